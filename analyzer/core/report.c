@@ -1,0 +1,137 @@
+#include "analyzer/core/report.h"
+
+Report *report_new(void) {
+    Arena *arena = arena_new();
+    Report *report = ARENA_NEW(arena, Report);
+    *report = (Report){
+        .arena = arena,
+        .findings = arena_ptr_array(arena),
+        .kernels = arena_ptr_array(arena),
+        .failures = arena_ptr_array(arena),
+        .notices = arena_ptr_array(arena),
+    };
+    return report;
+}
+
+void report_free(Report *report) {
+    if (report)
+        arena_free(report->arena);
+}
+
+static void count_columns(const Source *source, uint32_t line, uint32_t offset, uint32_t *characters,
+                          uint32_t *utf16_units) {
+    *characters = *utf16_units = 1;
+    for (const char *at = source->text + source->line_starts[line - 1]; at < source->text + offset;
+         at = g_utf8_next_char(at)) {
+        *characters += 1;
+        *utf16_units += g_utf8_get_char(at) > 0xFFFF ? 2 : 1;
+    }
+}
+
+Position report_position(Report *report, Loc loc) {
+    loc = loc_origin(loc);
+    if (!loc.source)
+        return (Position){.file = "", .line_text = ""};
+
+    const uint32_t begin = MIN(loc.begin, loc.source->length);
+    const uint32_t end = CLAMP(loc.end, begin, loc.source->length);
+    Position position = {
+        .file = arena_strdup(report->arena, loc.source->path),
+        .line = source_line_at(loc.source, begin),
+        .end_line = source_line_at(loc.source, end),
+    };
+    count_columns(loc.source, position.line, begin, &position.column, &position.utf16_column);
+    count_columns(loc.source, position.end_line, end, &position.end_column, &position.utf16_end_column);
+
+    size_t length = 0;
+    const char *text = source_line_text(loc.source, position.line, &length);
+    position.line_text = arena_strndup(report->arena, text, length);
+    return position;
+}
+
+Finding *report_add_finding(Report *report, const char *rule, Severity severity, Loc loc,
+                            const char *message) {
+    Finding *finding = ARENA_NEW(report->arena, Finding);
+    *finding = (Finding){
+        .rule = arena_strdup(report->arena, rule),
+        .severity = severity,
+        .message = arena_strdup(report->arena, message),
+        .position = report_position(report, loc),
+        .related = arena_array(report->arena, sizeof(Related)),
+    };
+    g_ptr_array_add(report->findings, finding);
+    return finding;
+}
+
+Related *finding_relate(Report *report, Finding *finding, Loc loc, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const Related related = {
+        .position = report_position(report, loc),
+        .message = arena_own(report->arena, g_strdup_vprintf(format, arguments), g_free),
+    };
+    va_end(arguments);
+    g_array_append_val(finding->related, related);
+    return &g_array_index(finding->related, Related, finding->related->len - 1);
+}
+
+void finding_set_help(Report *report, Finding *finding, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    finding->help = arena_own(report->arena, g_strdup_vprintf(format, arguments), g_free);
+    va_end(arguments);
+}
+
+KernelResult *report_kernel(Report *report, const char *name, Loc loc) {
+    const Position position = report_position(report, loc);
+    for (unsigned i = 0; i < report->kernels->len; i++) {
+        KernelResult *known = report->kernels->pdata[i];
+        if (known->line == position.line && g_str_equal(known->name, name) &&
+            g_str_equal(known->file, position.file))
+            return known;
+    }
+    KernelResult *result = ARENA_NEW(report->arena, KernelResult);
+    *result = (KernelResult){
+        .name = arena_strdup(report->arena, name),
+        .file = position.file,
+        .line = position.line,
+        .reason = "not analysed",
+    };
+    g_ptr_array_add(report->kernels, result);
+    return result;
+}
+
+static void add_remark(Arena *arena, GPtrArray *remarks, const char *file, const char *message) {
+    Remark *remark = ARENA_NEW(arena, Remark);
+    *remark = (Remark){.file = arena_strdup(arena, file), .message = arena_strdup(arena, message)};
+    g_ptr_array_add(remarks, remark);
+}
+
+void report_add_failure(Report *report, const char *file, const char *message) {
+    add_remark(report->arena, report->failures, file, message);
+}
+
+void report_add_notice(Report *report, const char *file, const char *message) {
+    add_remark(report->arena, report->notices, file, message);
+}
+
+const char *severity_name(Severity severity) {
+    static const char *const names[] = {
+        [SEVERITY_NOTE] = "note", [SEVERITY_WARNING] = "warning", [SEVERITY_ERROR] = "error"};
+    return names[severity];
+}
+
+const char *confirmation_name(Confirmation confirmation) {
+    static const char *const names[] = {[CONFIRMATION_NOT_RUN] = "not-run",
+                                        [CONFIRMATION_NOT_REPRODUCED] = "not-reproduced",
+                                        [CONFIRMATION_CONFIRMED] = "confirmed"};
+    return names[confirmation];
+}
+
+const char *verdict_name(Verdict verdict) {
+    static const char *const names[] = {[VERDICT_UNKNOWN] = "unknown",
+                                        [VERDICT_SAFE] = "safe",
+                                        [VERDICT_CONDITIONAL] = "conditional",
+                                        [VERDICT_FAULTY] = "faulty"};
+    return names[verdict];
+}

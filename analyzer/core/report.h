@@ -1,0 +1,80 @@
+// analyzer/core/report.h: what a job found, free of the IR that it was found in.
+// A report copies all that it is given, so it outlives the file's arena and can cross to another process.
+#pragma once
+
+#include "analyzer/core/source.h"
+#include "analyzer/core/witness.h"
+
+typedef enum { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
+typedef enum { CONFIRMATION_NOT_RUN, CONFIRMATION_NOT_REPRODUCED, CONFIRMATION_CONFIRMED } Confirmation;
+typedef enum { VERDICT_UNKNOWN, VERDICT_SAFE, VERDICT_CONDITIONAL, VERDICT_FAULTY } Verdict;
+
+// Lines and columns count from 1; columns count characters, and the end is exclusive.
+typedef struct {
+    const char *file;
+    uint32_t line, column, end_line, end_column; // The line is 0 where it cannot be known.
+    uint32_t utf16_column, utf16_end_column;
+    const char *line_text; // The first line, for excerpts and fingerprints.
+} Position;
+
+typedef struct {
+    Position position;
+    const char *message;
+    bool is_access; // One of the two accesses of a race; SARIF puts them in a thread flow.
+} Related;
+
+typedef struct {
+    const char *rule;
+    Severity severity;
+    const char *message;
+    Position position;
+    GArray *related;     // Of Related.
+    const char *kernel;  // NULL outside a kernel.
+    const char *help;    // How to mend it, or NULL.
+    const char *command; // A shell command, already quoted, that shows the fault again; or NULL.
+    Confirmation confirmation;
+    const Witness *witness; // NULL, or valid as long as the file's arena. It stays in this process.
+} Finding;
+
+typedef struct {
+    const char *name, *file;
+    uint32_t line;
+    Verdict verdict;
+    const char *reason;
+    unsigned launches; // Runs made on a device.
+} KernelResult;
+
+// A failure makes the exit status 2. A notice is one line for standard error, and fails nothing.
+typedef struct {
+    const char *file, *message;
+} Remark;
+
+typedef struct {
+    Arena *arena;        // Holds every string and record below.
+    GPtrArray *findings; // Of Finding.
+    GPtrArray *kernels;  // Of KernelResult.
+    GPtrArray *failures; // Of Remark.
+    GPtrArray *notices;  // Of Remark.
+} Report;
+
+Report *report_new(void);
+void report_free(Report *report);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
+
+Position report_position(Report *report, Loc loc);
+
+Finding *report_add_finding(Report *report, const char *rule, Severity severity, Loc loc,
+                            const char *message);
+Related *finding_relate(Report *report, Finding *finding, Loc loc, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+void finding_set_help(Report *report, Finding *finding, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+// The entry of the kernel that is declared at `loc`, made on first use with the verdict `unknown`.
+KernelResult *report_kernel(Report *report, const char *name, Loc loc);
+
+void report_add_failure(Report *report, const char *file, const char *message);
+void report_add_notice(Report *report, const char *file, const char *message);
+
+const char *severity_name(Severity severity);
+const char *confirmation_name(Confirmation confirmation);
+const char *verdict_name(Verdict verdict);

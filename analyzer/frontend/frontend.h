@@ -1,0 +1,27 @@
+// analyzer/frontend/frontend.h: source text in, IR out.
+// Code that does not compile still gives a unit, with diagnostics. NULL and an error mean that the job could
+// not be done: a directive cannot be read, a flag is refused, or a limit was passed.
+#pragma once
+
+#include "analyzer/ir/unit.h"
+
+// A directive that came from a flag, such as `--assume 'n > 0'`.
+typedef struct {
+    const char *text;   // As it would follow `clcheck:` in a comment: `assume n > 0`.
+    const char *origin; // Names it in an error: `--assume`.
+    bool overrides;     // It wins over the file's own directives, as the flags of `run` do.
+} FlagDirective;
+
+typedef struct {
+    // Build options in joined form (`-DN=4`, `-Idir`, `-cl-std=CL2.0`), but for `-include` and its file.
+    const char *const *flags; // Ends with NULL, or is NULL.
+
+    // Each applies to those of the chosen kernels that have the parameters that it names.
+    const FlagDirective *directives;
+    unsigned directive_count;
+    const char *kernel; // The only kernel to keep in `Unit.kernels`, or NULL.
+} FrontendOptions;
+
+// Lowers `source` and reads its directives, so that every kernel has its `spec`.
+Unit *frontend_load(Arena *arena, const Source *source, Language language, const FrontendOptions *options,
+                    GError **error);

@@ -1,0 +1,120 @@
+// analyzer/ir/builtins.h: the one table of OpenCL C's built-in functions, and what each one does.
+#pragma once
+
+#include "analyzer/ir/ir.h"
+
+// Clang's values of the CLK_*_MEM_FENCE flags and of memory_scope, as they appear in the IR.
+enum { FENCE_LOCAL = 1, FENCE_GLOBAL = 2, FENCE_IMAGE = 4 };
+enum { SCOPE_WORK_ITEM, SCOPE_WORK_GROUP, SCOPE_DEVICE, SCOPE_ALL_DEVICES, SCOPE_SUB_GROUP };
+
+typedef enum {
+    BUILTIN_PURE,              // The result depends on the arguments alone.
+    BUILTIN_POINTER_RESULT,    // Pure, but stores a second result through its last argument: `sincos`.
+    BUILTIN_WORK_ITEM,         // Ids and sizes of the launch; `op` says which.
+    BUILTIN_SUB_GROUP,         // Ids, sizes and collective functions of a sub-group.
+    BUILTIN_BARRIER,           // (flags[, scope])
+    BUILTIN_SUB_GROUP_BARRIER, // (flags[, scope])
+    BUILTIN_FENCE,             // (flags, ...). It makes no other work-item wait.
+    BUILTIN_GROUP,             // A collective function that the whole group must reach.
+    BUILTIN_ATOMIC,            // (pointer, ...); `op` says which.
+    BUILTIN_VLOAD,             // (offset, pointer)
+    BUILTIN_VSTORE,            // (value, offset, pointer)
+    BUILTIN_ASYNC_COPY,        // (destination, source, count[, stride], event)
+    BUILTIN_WAIT_EVENTS,       // (count, events)
+    BUILTIN_IMAGE_READ,        // (image[, sampler], coordinate, ...)
+    BUILTIN_IMAGE_WRITE,       // (image, coordinate, ..., colour)
+    BUILTIN_IMAGE_QUERY,       // (image)
+    BUILTIN_ADDRESS_CAST,      // `to_global` and its kin.
+    BUILTIN_INERT,             // Touches no memory of the kernel's: `printf`, `prefetch`.
+} BuiltinKind;
+
+// The built-ins that some analysis tells apart within their kind.
+typedef enum {
+    OP_OTHER,
+
+    OP_WORK_DIM,
+    OP_GLOBAL_ID,
+    OP_GLOBAL_SIZE,
+    OP_GLOBAL_OFFSET,
+    OP_LOCAL_ID,
+    OP_LOCAL_SIZE,
+    OP_GROUP_ID,
+    OP_NUM_GROUPS,
+    OP_GLOBAL_LINEAR_ID,
+    OP_LOCAL_LINEAR_ID,
+
+    OP_SUB_GROUP_ID,
+    OP_SUB_GROUP_LOCAL_ID,
+    OP_SUB_GROUP_SIZE,
+    OP_MAX_SUB_GROUP_SIZE,
+    OP_NUM_SUB_GROUPS,
+
+    // Pure functions. Atomics and collective functions use these names for the operation that they apply.
+    OP_ADD,
+    OP_SUB,
+    OP_AND,
+    OP_OR,
+    OP_XOR,
+    OP_MIN,
+    OP_MAX,
+    OP_CLAMP,
+    OP_ABS,
+    OP_ABS_DIFF,
+    OP_MUL, // `mul24`
+    OP_MAD, // `mad24`, `mad`, `fma`
+    OP_MUL_HI,
+    OP_MAD_HI,
+    OP_HADD,
+    OP_RHADD,
+    OP_ADD_SAT,
+    OP_SUB_SAT,
+    OP_ROTATE,
+    OP_CLZ,
+    OP_CTZ,
+    OP_POPCOUNT,
+    OP_SELECT,
+    OP_BITSELECT,
+    OP_ANY,
+    OP_ALL,
+    OP_CONVERT,
+    OP_BROADCAST,
+
+    OP_INC,
+    OP_DEC,
+    OP_EXCHANGE,
+    OP_COMPARE_EXCHANGE,    // (pointer, expected, desired), giving the old value
+    OP_COMPARE_EXCHANGE_AT, // (pointer, &expected, desired), giving whether it stored
+    OP_LOAD,
+    OP_STORE,
+    OP_INIT, // `atomic_init`, which is a plain store
+    OP_TEST_AND_SET,
+    OP_CLEAR,
+} BuiltinOp;
+
+typedef enum {
+    BUILTIN_IS_FAMILY = 1 << 0,   // `name` is a prefix: `convert_`, `vload`.
+    BUILTIN_MIXES_LANES = 1 << 1, // A lane of the result depends on other lanes: `dot`, `shuffle`.
+    BUILTIN_SCANS = 1 << 2,       // A collective function whose result differs between work-items.
+    BUILTIN_EXCLUSIVE = 1 << 3,   // A scan that leaves out the work-item's own value.
+    BUILTIN_HALF = 1 << 4,        // Loads or stores `half` in memory.
+    BUILTIN_ALIGNED = 1 << 5,     // `vloada_half3` steps by 4 elements.
+    BUILTIN_IS_TEST = 1 << 6,     // Gives 1 for true on scalars and -1 in vectors: `isnan`.
+} BuiltinFlag;
+
+struct Builtin {
+    const char *name;
+    BuiltinKind kind;
+    BuiltinOp op;
+    unsigned flags;
+    // The exact function on floating-point values, where one of these fits.
+    double (*unary)(double);
+    double (*binary)(double, double);
+    // The error that the specification allows in single precision; INFINITY where it sets no bound.
+    double ulps;
+};
+
+// NULL if `name` is not a built-in. `atom_add`, `atomic_fetch_add_explicit` and `native_sin` all have a row.
+const Builtin *builtin_find(const char *name);
+
+// The whole table.
+const Builtin *builtins_all(size_t *count);

@@ -1,0 +1,35 @@
+// analyzer/ir/eval.h: the one evaluator of the IR's operators, on single lanes.
+// Integers wrap and shift counts are masked, as in OpenCL C. Floating results are rounded to their type.
+// A function that returns false has no value to give: a division by zero, or an operation it does not know.
+#pragma once
+
+#include "analyzer/ir/ir.h"
+
+bool scalar_is_true(const Type *type, Scalar value);
+// Cuts an integer to its type's width, or rounds a floating value to its type's precision.
+Scalar scalar_normalize(const Type *type, Scalar value);
+// To and from `type->size` bytes of little-endian memory.
+Scalar scalar_load(const Type *type, const void *bytes);
+void scalar_store(const Type *type, Scalar value, void *bytes);
+
+static inline bool binary_is_comparison(BinaryOp op) {
+    return op >= BINARY_EQ && op <= BINARY_GE;
+}
+
+// `type` is that of the (left) operand. Comparisons and logical operators give 0 or 1.
+Scalar eval_convert(const Type *from, const Type *to, Scalar value);
+Scalar eval_unary(UnaryOp op, const Type *type, Scalar operand);
+bool eval_binary(BinaryOp op, const Type *type, Scalar lhs, Scalar rhs, Scalar *result);
+
+// One lane of `call`, an EXPR_BUILTIN of kind BUILTIN_PURE that does not mix lanes, from that lane of each
+// argument. A scalar argument stands in every lane.
+bool eval_builtin(const Expr *call, const Scalar *args, Scalar *result);
+
+// Gives the value of a node that the evaluator cannot work out alone, such as a load or `get_local_size(0)`.
+typedef bool (*EvalLeaf)(const Expr *expr, void *data, Scalar *result);
+
+// A scalar expression with no side effects. `leaf` may be NULL. Constant variables need no leaf.
+bool eval_expr(const Expr *expr, EvalLeaf leaf, void *data, Scalar *result);
+
+// An expression of a LaunchSpec, from what is known of `launch`: scalar parameters and launch sizes.
+bool eval_in_launch(const Expr *expr, const Launch *launch, Scalar *result);

@@ -1,0 +1,22 @@
+// analyzer/ir/unit.h: one file with all that it includes, lowered.
+#pragma once
+
+#include "analyzer/ir/ir.h"
+
+typedef enum { LANGUAGE_OPENCL, LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_PYTHON } Language;
+
+// What the compiler had to say; see diagnostic.h.
+typedef struct Diagnostic Diagnostic;
+
+typedef struct {
+    const Source *source;
+    Language language;
+    unsigned opencl_version; // 100, 110, 120, 200 or 300; 0 in host code.
+
+    GPtrArray *functions;   // Of Function, in source order: those of `source`, and all that they reach.
+    GPtrArray *kernels;     // Of Function: those of `functions` that are kernels and have a body.
+    GPtrArray *globals;     // Of Variable: the STORAGE_STATIC ones that `functions` use.
+    GPtrArray *headers;     // Of Source: the user's files that it includes, at any depth.
+    GPtrArray *diagnostics; // Of Diagnostic.
+    bool has_errors;        // Somewhere, not only in a function.
+} Unit;

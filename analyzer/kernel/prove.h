@@ -1,0 +1,38 @@
+// analyzer/kernel/prove.h: proves, for every launch of a shape, that work-items neither race nor disagree at
+// a barrier. It never refutes: what it leaves open goes to the witness search. A step budget or a construct
+// that is not understood leaves things open, never proved.
+#pragma once
+
+#include "analyzer/kernel/shape.h"
+
+typedef enum {
+    OPEN_RACE_IN_GROUP,
+    OPEN_RACE_BETWEEN_GROUPS,
+    OPEN_DIVERGENCE,
+    OPEN_ASYNC_COPY,
+    OPEN_BOUNDS, // Of an array whose size is known. It has no bearing on the verdict.
+} OpenKind;
+
+typedef struct {
+    OpenKind kind;
+    const Variable *array; // A pointer parameter of the kernel, or a variable. NULL for a barrier.
+    const Expr *sites[2];  // The places or built-in calls; one site is named twice.
+    bool depends_on_data;  // An address, or the way to a barrier, comes from memory.
+} OpenQuestion;
+
+typedef struct {
+    const char *obstacle; // What could not be followed, so that nothing is proved; else NULL.
+    GArray *open;         // Of OpenQuestion.
+
+    // With this `assume` expression, no race or divergence is left open. NULL if none is needed or known.
+    const char *condition;
+} Proofs;
+
+typedef struct Prover Prover;
+
+// The first tier, which takes microseconds a pair.
+Prover *prover_new(Arena *arena, const LaunchShape *shape);
+const Proofs *prover_proofs(const Prover *prover);
+
+// The costly tier: looks for a condition and asks the solver. For when no witness was found.
+const Proofs *prover_try_harder(Prover *prover);

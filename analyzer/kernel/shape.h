@@ -1,0 +1,22 @@
+// analyzer/kernel/shape.h: the launches that a kernel is analysed for: the facts given, and where they are
+// silent, what its author evidently meant.
+#pragma once
+
+#include "analyzer/ir/ir.h"
+
+typedef struct {
+    const Function *kernel;
+    const Launch *given; // What a host passes, or NULL. It never contradicts the rest.
+    unsigned dimensions;
+
+    // 0 where any size may be used. An assumed 1 is written here like a given one.
+    uint64_t local_size[MAX_DIMENSIONS], group_count[MAX_DIMENSIONS];
+    // The author evidently means more than one work-item, or more than one group, in this dimension.
+    bool wants_wide_group[MAX_DIMENSIONS], wants_several_groups[MAX_DIMENSIONS];
+
+    // What was assumed rather than given, for the verdict's reason; empty if nothing was.
+    const char *assumed;
+} LaunchShape;
+
+// Sizes that depend on arguments, and `assume` lines, stay in `kernel->spec` and hold as well.
+const LaunchShape *shape_infer(Arena *arena, const Function *kernel, const Launch *given);

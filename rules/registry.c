@@ -1,0 +1,39 @@
+#include "rules/registry.h"
+
+static const RuleEntry entries[] = {
+#define RULE(group, name) {&rule_##name, #group},
+#include "rules/rules.def"
+#undef RULE
+};
+
+const RuleEntry *rules_all(size_t *count) {
+    *count = G_N_ELEMENTS(entries);
+    return entries;
+}
+
+const RuleEntry *rules_find(const char *id) {
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
+        if (g_str_equal(entries[i].rule->id, id))
+            return &entries[i];
+    return NULL;
+}
+
+void rules_check_kernels(Arena *arena, const Unit *unit, const RuleFilter *filter, Report *report) {
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
+        RuleContext ctx = {.report = report, .arena = arena, .rule = entries[i].rule};
+        if (ctx.rule->check_unit && filter->wants(&entries[i], filter->data))
+            ctx.rule->check_unit(&ctx, unit);
+    }
+    for (unsigned i = 0; i < unit->kernels->len; i++) {
+        const Function *kernel = unit->kernels->pdata[i];
+        report_kernel(report, kernel->name, kernel->loc);
+    }
+}
+
+void rules_check_host(Arena *arena, const HostModel *model, const RuleFilter *filter, Report *report) {
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
+        RuleContext ctx = {.report = report, .arena = arena, .rule = entries[i].rule};
+        if (ctx.rule->check_host && filter->wants(&entries[i], filter->data))
+            ctx.rule->check_host(&ctx, model);
+    }
+}

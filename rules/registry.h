@@ -1,0 +1,23 @@
+// rules/registry.h: the list of all rules, and running them over what the analyser found.
+#pragma once
+
+#include "rules/rule.h"
+
+typedef struct {
+    const Rule *rule;
+    const char *group;
+} RuleEntry;
+
+// In the order of rules.def.
+const RuleEntry *rules_all(size_t *count);
+const RuleEntry *rules_find(const char *id);
+
+// Says whether the user wants a rule's findings.
+typedef struct {
+    bool (*wants)(const RuleEntry *entry, const void *data);
+    const void *data;
+} RuleFilter;
+
+// Runs the wanted rules over a unit of OpenCL C, and gives each of its kernels a verdict.
+void rules_check_kernels(Arena *arena, const Unit *unit, const RuleFilter *filter, Report *report);
+void rules_check_host(Arena *arena, const HostModel *model, const RuleFilter *filter, Report *report);

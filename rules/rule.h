@@ -1,0 +1,41 @@
+// rules/rule.h: what a rule is, and how it reports. `explain`, SARIF's help and the docs all come from Rule.
+#pragma once
+
+#include "analyzer/core/report.h"
+#include "analyzer/ir/unit.h"
+
+typedef struct HostModel HostModel;
+typedef struct KernelFacts KernelFacts;
+typedef struct Rule Rule;
+
+typedef struct {
+    Report *report;
+    Arena *arena; // The file's.
+    const Rule *rule;
+    const Function *kernel; // The kernel that findings belong to, or NULL.
+} RuleContext;
+
+struct Rule {
+    const char *id;
+    Severity severity;
+    bool is_opt_in; // Off unless selected.
+
+    // A rule of the `run` group has none of these; the runner reports through it.
+    void (*check_unit)(RuleContext *ctx, const Unit *unit);
+    void (*check_kernel)(RuleContext *ctx, const KernelFacts *facts);
+    void (*check_host)(RuleContext *ctx, const HostModel *model);
+
+    const char *summary;     // One line, in lower case, with no full stop.
+    const char *explanation; // Why it is a fault, and how to mend it.
+    const char *bad, *good;  // Whole files that do and do not draw this rule.
+    Language example_language;
+};
+
+#define RULE(group, name) extern const Rule rule_##name;
+#include "rules/rules.def"
+#undef RULE
+
+// Adds a finding of `ctx->rule`. Give it notes and help with finding_relate and finding_set_help.
+Finding *rule_report(RuleContext *ctx, Loc loc, const char *format, ...) G_GNUC_PRINTF(3, 4);
+// Notes the macro in whose body `expr` is written, if there is one.
+void rule_relate_macro(RuleContext *ctx, Finding *finding, const Expr *expr);
