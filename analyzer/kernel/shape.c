@@ -1,0 +1,175 @@
+#include "analyzer/kernel/shape.h"
+
+#include "analyzer/ir/builtins.h"
+#include "analyzer/ir/eval.h"
+#include "analyzer/ir/launch_spec.h"
+#include "analyzer/ir/walk.h"
+
+enum { EVERY_DIMENSION = (1 << MAX_DIMENSIONS) - 1 };
+
+// What a kernel asks about its launch. Each number is a set of dimensions.
+typedef struct {
+    unsigned local_id, global_id, group_id, local_size, global_size, group_count;
+    bool linear_local_id, uses_local_memory;
+    GHashTable *seen; // Of Function.
+} Queries;
+
+static void survey_function(const Function *function, Queries *queries);
+
+static unsigned asked_dimensions(const Expr *call) {
+    Scalar dimension;
+    if (call->builtin.count == 0)
+        return 1;
+    if (!eval_expr(call->builtin.args[0], NULL, NULL, &dimension))
+        return EVERY_DIMENSION;
+    return dimension.u < MAX_DIMENSIONS ? 1U << dimension.u : 0;
+}
+
+static void survey_builtin(const Expr *call, Queries *queries) {
+    const struct {
+        BuiltinOp op;
+        unsigned *dimensions;
+    } askers[] = {
+        {OP_LOCAL_ID, &queries->local_id},           {OP_LOCAL_LINEAR_ID, &queries->local_id},
+        {OP_SUB_GROUP_LOCAL_ID, &queries->local_id}, {OP_SUB_GROUP_ID, &queries->local_id},
+        {OP_GLOBAL_ID, &queries->global_id},         {OP_GLOBAL_LINEAR_ID, &queries->global_id},
+        {OP_GROUP_ID, &queries->group_id},           {OP_LOCAL_SIZE, &queries->local_size},
+        {OP_GLOBAL_SIZE, &queries->global_size},     {OP_NUM_GROUPS, &queries->group_count},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(askers); i++)
+        if (askers[i].op == call->builtin.builtin->op)
+            *askers[i].dimensions |= asked_dimensions(call);
+    queries->linear_local_id |= call->builtin.builtin->op == OP_LOCAL_LINEAR_ID;
+}
+
+static bool survey_expr(const Expr *expr, void *data) {
+    Queries *queries = data;
+    if (expr->kind == EXPR_BUILTIN)
+        survey_builtin(expr, queries);
+    else if (expr->kind == EXPR_CALL && expr->call.function)
+        survey_function(expr->call.function, queries);
+    else if (expr->kind == EXPR_VARIABLE)
+        queries->uses_local_memory |= expr->variable->space == SPACE_LOCAL ||
+                                      (expr->type->kind == TYPE_POINTER && expr->type->space == SPACE_LOCAL);
+    return true;
+}
+
+static void survey_function(const Function *function, Queries *queries) {
+    if (g_hash_table_add(queries->seen, (void *)function))
+        walk_stmt(function->body, &(Visitor){.expr = survey_expr, .data = queries});
+}
+
+// The sizes that `assume` lines speak of. Assuming a value for one of these could contradict them.
+static Queries survey_assumptions(const LaunchSpec *spec, GHashTable *seen) {
+    Queries queries = {.seen = seen};
+    for (unsigned i = 0; i < spec->assumption_count; i++)
+        walk_expr(spec->assumptions[i].condition, &(Visitor){.expr = survey_expr, .data = &queries});
+    return queries;
+}
+
+typedef struct {
+    bool is_given;
+    uint64_t value; // 0 if it depends on arguments.
+} GivenSize;
+
+static GivenSize spec_size(const Expr *const *sizes, unsigned rank, unsigned d, const Launch *given) {
+    if (d >= rank)
+        return (GivenSize){.is_given = rank > 0, .value = rank > 0};
+    Scalar value;
+    const bool is_known =
+        given ? eval_in_launch(sizes[d], given, &value) : eval_expr(sizes[d], NULL, NULL, &value);
+    return (GivenSize){.is_given = true, .value = is_known && value.i > 0 ? value.u : 0};
+}
+
+static bool is_past_given_rank(const LaunchShape *shape, unsigned d) {
+    return shape->given && shape->given->dimensions > 0 && d >= shape->given->dimensions;
+}
+
+static GivenSize given_local_size(const LaunchShape *shape, unsigned d) {
+    const LaunchSpec *spec = shape->kernel->spec;
+    if (shape->kernel->required_local_size[d])
+        return (GivenSize){true, shape->kernel->required_local_size[d]};
+    if (is_past_given_rank(shape, d))
+        return (GivenSize){true, 1};
+    if (shape->given && shape->given->local_size[d])
+        return (GivenSize){true, shape->given->local_size[d]};
+    return spec_size(spec->local_size, spec->local_rank, d, shape->given);
+}
+
+static GivenSize given_global_size(const LaunchShape *shape, unsigned d) {
+    const LaunchSpec *spec = shape->kernel->spec;
+    if (is_past_given_rank(shape, d))
+        return (GivenSize){true, 1};
+    if (shape->given && shape->given->global_size[d])
+        return (GivenSize){true, shape->given->global_size[d]};
+    return spec_size(spec->global_size, spec->global_rank, d, shape->given);
+}
+
+// The dimensions in which a size of 1 was assumed.
+typedef struct {
+    unsigned narrow, single;
+} Assumed;
+
+static void shape_dimension(LaunchShape *shape, unsigned d, const Queries *code, const Queries *assume,
+                            Assumed *assumed) {
+    const unsigned bit = 1U << d;
+    const unsigned placed = code->global_id | code->group_id;
+    const unsigned wide = code->local_id && !code->linear_local_id ? code->local_id : code->local_id | placed;
+    const GivenSize local = given_local_size(shape, d);
+    const GivenSize global = given_global_size(shape, d);
+
+    shape->local_size[d] = global.value == 1 && !local.is_given ? 1 : local.value;
+    const bool is_local_free = !local.is_given && global.value != 1 && !(assume->local_size & bit);
+    if (is_local_free && !(wide & bit)) {
+        shape->local_size[d] = 1;
+        assumed->narrow |= bit;
+    }
+    const bool is_count_free = (!global.is_given || shape->local_size[d] == 0) &&
+                               !(global.is_given && local.is_given) &&
+                               !((assume->group_count | assume->global_size) & bit);
+    if (shape->local_size[d] && global.value) {
+        shape->group_count[d] = (global.value + shape->local_size[d] - 1) / shape->local_size[d];
+    } else if (is_count_free && !(placed & bit)) {
+        shape->group_count[d] = 1;
+        shape->local_size[d] = shape->local_size[d] ? shape->local_size[d] : global.value;
+        assumed->single |= bit;
+    }
+
+    const bool knows_groups = code->local_id || code->local_size || code->uses_local_memory;
+    shape->wants_wide_group[d] = shape->local_size[d] != 1 && (wide & bit);
+    shape->wants_several_groups[d] = shape->group_count[d] != 1 && (placed & bit) && !knows_groups;
+    if (((code->local_id | placed) & bit) || shape->local_size[d] != 1 || shape->group_count[d] != 1)
+        shape->dimensions = d + 1;
+}
+
+static void describe_dimensions(GString *text, unsigned dimensions, const char *phrase) {
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+        if (dimensions & (1U << d))
+            g_string_append_printf(text, "%s%s in dimension %u", text->len ? ", " : "", phrase, d);
+}
+
+static const char *describe_assumed(Arena *arena, const LaunchShape *shape, Assumed assumed) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    const unsigned used = (1U << shape->dimensions) - 1;
+    if ((assumed.narrow | assumed.single) & ~used)
+        g_string_printf(text, "a launch in %u dimension%s", shape->dimensions,
+                        shape->dimensions > 1 ? "s" : "");
+    describe_dimensions(text, assumed.narrow & used, "a local size of 1");
+    describe_dimensions(text, assumed.single & used, "one group");
+    return arena_strdup(arena, text->str);
+}
+
+const LaunchShape *shape_infer(Arena *arena, const Function *kernel, const Launch *given) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    Queries code = {.seen = seen};
+    survey_function(kernel, &code);
+    const Queries assume = survey_assumptions(kernel->spec, seen);
+
+    LaunchShape *shape = ARENA_NEW(arena, LaunchShape);
+    *shape = (LaunchShape){.kernel = kernel, .given = given, .dimensions = 1};
+    Assumed assumed = {0};
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+        shape_dimension(shape, d, &code, &assume, &assumed);
+    shape->assumed = describe_assumed(arena, shape, assumed);
+    return shape;
+}
