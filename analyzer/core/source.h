@@ -46,6 +46,8 @@ Source *source_from_text(Arena *arena, const char *path, const char *text, size_
 
 // The path that names this file in output: relative to the working directory, with no `.` parts.
 char *source_display_path(const char *path);
+// The way from `folder` to `path`. Both are absolute, with no `.` or `..` parts.
+char *source_relative_path(const char *path, const char *folder);
 
 // Lines count from 1. A line's text has no line end.
 uint32_t source_line_at(const Source *source, uint32_t offset);
