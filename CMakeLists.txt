@@ -5,6 +5,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug or RelWithDebInfo" FORCE)
 endif()
 option(CLCHECK_DEVELOPER "Treat warnings as errors, and build the tests" OFF)
+option(CLCHECK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -17,18 +18,49 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 if(CLCHECK_DEVELOPER)
   add_compile_options(-Werror)
 endif()
+if(CLCHECK_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.74)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.74 gio-2.0 gio-unix-2.0)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+find_package(LibClang 17 REQUIRED)
+find_package(Z3 REQUIRED)
+find_package(OpenCL)
 
-set(CLCHECK_LLVM_DIR /usr/lib/llvm-19 CACHE PATH "The installation of LLVM whose libclang to use")
-add_library(LibClang INTERFACE)
-target_include_directories(LibClang SYSTEM INTERFACE ${CLCHECK_LLVM_DIR}/include)
-target_link_libraries(LibClang INTERFACE ${CLCHECK_LLVM_DIR}/lib/libclang.so)
-target_compile_definitions(LibClang INTERFACE CLCHECK_CLANG_RESOURCE_DIR="${CLCHECK_LLVM_DIR}/lib/clang/19")
-
+# All of clcheck but its main function, so that the tests can link it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS analyzer/*.c rules/*.c runner/*.c cli/*.c)
-list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$|/runner/worker/")
+file(GLOB worker_sources CONFIGURE_DEPENDS runner/worker/*.c)
+list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/cli/main.c ${worker_sources})
 add_library(clcheck_lib STATIC ${sources})
-target_link_libraries(clcheck_lib PUBLIC PkgConfig::GLIB PkgConfig::JANSSON LibClang m)
+target_link_libraries(clcheck_lib PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::YAML
+                                         LibClang::LibClang Z3::Headers ${CMAKE_DL_LIBS} m)
+target_compile_definitions(clcheck_lib PUBLIC
+  CLCHECK_VERSION="${PROJECT_VERSION}"
+  CLCHECK_CLANG_RESOURCE_DIR="${LibClang_RESOURCE_DIR}"
+  CLCHECK_Z3_LIBRARY="${Z3_LOAD_NAME}")
+
+file(GLOB main_source CONFIGURE_DEPENDS cli/main.c)
+if(main_source)
+add_executable(clcheck cli/main.c)
+target_link_libraries(clcheck PRIVATE clcheck_lib)
+endif()
+
+# The worker needs only libc and the ICD loader, so that it can be copied to a machine with a GPU.
+if(OpenCL_FOUND)
+  if(worker_sources)
+  add_executable(clcheck-worker ${worker_sources})
+  target_link_libraries(clcheck-worker PRIVATE OpenCL::OpenCL)
+  endif()
+else()
+  message(STATUS "No OpenCL ICD loader (Debian: ocl-icd-opencl-dev): clcheck will check kernels but not run them")
+endif()
+
+if(CLCHECK_DEVELOPER)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,57 @@
+"""What the end-to-end tests share. They test build/clcheck, or the one in $CLCHECK_BINARY_DIR."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY_DIR = Path(os.environ.get("CLCHECK_BINARY_DIR", ROOT / "build")).resolve()
+
+
+class Clcheck:
+    """Runs the program, by default in the test's own temporary folder."""
+
+    path = BINARY_DIR / "clcheck"
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *args, env=None, **options):
+        """Gives the CompletedProcess. `env` adds to the environment; `options` go to subprocess.run."""
+        defaults = {
+            "cwd": self.folder,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+            "text": True,
+            "timeout": 300,
+        }
+        return subprocess.run(
+            [self.path, *map(str, args)], env=os.environ | (env or {}), check=False, **defaults | options
+        )
+
+    def json(self, *args, **options):
+        """Gives the report of a run with `--format json`."""
+        result = self(*args, "--format", "json", **options)
+        assert result.returncode in (0, 1, 2) and result.stdout, result.stderr
+        return json.loads(result.stdout)
+
+    def write(self, name, content):
+        """Makes a file, from text or bytes, in the folder where the program runs."""
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+
+@pytest.fixture
+def clcheck(tmp_path):
+    return Clcheck(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def root():
+    """The project's root folder."""
+    return ROOT
