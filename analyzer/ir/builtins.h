@@ -68,6 +68,8 @@ typedef enum {
     OP_RHADD,
     OP_ADD_SAT,
     OP_SUB_SAT,
+    OP_MAD_SAT,
+    OP_UPSAMPLE,
     OP_ROTATE,
     OP_CLZ,
     OP_CTZ,
@@ -78,6 +80,15 @@ typedef enum {
     OP_ALL,
     OP_CONVERT,
     OP_BROADCAST,
+    OP_NEXT_AFTER,
+    OP_IS_NORMAL,
+    OP_MIX,
+    OP_SMOOTHSTEP,
+    OP_DOT,
+    OP_CROSS,
+    OP_LENGTH,
+    OP_DISTANCE,
+    OP_NORMALIZE,
 
     OP_INC,
     OP_DEC,
@@ -92,7 +103,7 @@ typedef enum {
 } BuiltinOp;
 
 typedef enum {
-    BUILTIN_IS_FAMILY = 1 << 0,   // `name` is a prefix: `convert_`, `vload`.
+    BUILTIN_IS_FAMILY = 1 << 0,   // `name` is followed by a type, a width or a mode: `convert_`, `vload`.
     BUILTIN_MIXES_LANES = 1 << 1, // A lane of the result depends on other lanes: `dot`, `shuffle`.
     BUILTIN_SCANS = 1 << 2,       // A collective function whose result differs between work-items.
     BUILTIN_EXCLUSIVE = 1 << 3,   // A scan that leaves out the work-item's own value.

@@ -5,12 +5,23 @@
 
 #include "analyzer/ir/ir.h"
 
+enum { MAX_PURE_ARGUMENTS = 4 };
+
 bool scalar_is_true(const Type *type, Scalar value);
 // Cuts an integer to its type's width, or rounds a floating value to its type's precision.
 Scalar scalar_normalize(const Type *type, Scalar value);
 // To and from `type->size` bytes of little-endian memory.
 Scalar scalar_load(const Type *type, const void *bytes);
 void scalar_store(const Type *type, Scalar value, void *bytes);
+// The ends of an integer type's range.
+Scalar scalar_lowest(const Type *type);
+Scalar scalar_highest(const Type *type);
+
+// Whether `?:` takes its first arm. With a vector condition, that depends on the lane's top bit.
+static inline bool condition_selects(const Type *type, Scalar lane) {
+    return type->kind == TYPE_VECTOR ? lane.u >> (8 * type->element->size - 1) & 1
+                                     : scalar_is_true(type, lane);
+}
 
 static inline bool binary_is_comparison(BinaryOp op) {
     return op >= BINARY_EQ && op <= BINARY_GE;
@@ -24,6 +35,8 @@ bool eval_binary(BinaryOp op, const Type *type, Scalar lhs, Scalar rhs, Scalar *
 // One lane of `call`, an EXPR_BUILTIN of kind BUILTIN_PURE that does not mix lanes, from that lane of each
 // argument. A scalar argument stands in every lane.
 bool eval_builtin(const Expr *call, const Scalar *args, Scalar *result);
+// The same for a call on floating-point values, with the result not rounded to the call's type.
+bool eval_real_builtin(const Expr *call, const double *args, double *result);
 
 // Gives the value of a node that the evaluator cannot work out alone, such as a load or `get_local_size(0)`.
 typedef bool (*EvalLeaf)(const Expr *expr, void *data, Scalar *result);
@@ -33,3 +46,5 @@ bool eval_expr(const Expr *expr, EvalLeaf leaf, void *data, Scalar *result);
 
 // An expression of a LaunchSpec, from what is known of `launch`: scalar parameters and launch sizes.
 bool eval_in_launch(const Expr *expr, const Launch *launch, Scalar *result);
+// The same for a vector or a struct too, into `expr->type->size` bytes.
+bool eval_bytes_in_launch(const Expr *expr, const Launch *launch, uint8_t *bytes);
