@@ -1,0 +1,42 @@
+// runner/worker/steps.h: carries out the steps of a plan, as protocol.h describes them.
+// A step is given an empty RECORD_DONE to fill. The parts of a record come from malloc.
+#pragma once
+
+#include "runner/worker/protocol.h"
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 120
+#endif
+#include <CL/cl.h>
+
+typedef struct {
+    cl_mem memory;
+    cl_sampler sampler;
+    size_t region[3], image_bytes; // Of an image.
+} Object;
+
+typedef struct {
+    cl_device_id device;
+    cl_context context;
+    cl_command_queue queue; // NULL until a device is open.
+    cl_program programs[SLOT_COUNT];
+    Object objects[SLOT_COUNT];
+} Session;
+
+typedef void Step(Session *session, const Message *step, Message *record);
+
+Step step_describe, step_open;
+Step step_file, step_link;
+Step step_build, step_binary, step_launch;
+Step step_buffer, step_image, step_sampler, step_write, step_fill, step_copy, step_read, step_release;
+
+// Checks that the step is well formed, and carries it out.
+Step step_run;
+
+// Gives the record a zeroed part, which is followed by a NUL.
+void *record_allocate(Message *record, unsigned part, size_t size) __attribute__((returns_nonnull));
+// Makes the record one of this kind, with this text as its first part.
+void record_say(Message *record, RecordKind kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+// True for CL_SUCCESS. Any other status makes the record a refusal of `call`.
+bool record_check(Message *record, cl_int status, const char *call);
