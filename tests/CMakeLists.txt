@@ -14,3 +14,28 @@ foreach(source IN LISTS unit_tests)
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+find_package(OpenCL REQUIRED)
+add_executable(example-sum ${PROJECT_SOURCE_DIR}/kernels/host/sum.c)
+target_link_libraries(example-sum PRIVATE OpenCL::OpenCL)
+
+# Each is one pytest module. The system's Python comes first, since it is the one that has apt's pytest.
+find_program(CLCHECK_PYTHON python3 HINTS /usr/bin REQUIRED)
+file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(module IN LISTS e2e_tests)
+  cmake_path(GET module STEM name)
+  add_test(NAME ${name} COMMAND ${CLCHECK_PYTHON} -B -m pytest -q --tb=short -p no:cacheprovider ${module}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
+
+set(environment CLCHECK_BINARY_DIR=${PROJECT_BINARY_DIR})
+if(CLCHECK_SANITIZE)
+  # The sanitizers' usual exit status, 1, would pass for "there are findings".
+  list(APPEND environment
+    ASAN_OPTIONS=exitcode=70
+    UBSAN_OPTIONS=exitcode=70:print_stacktrace=1
+    "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp'"
+    G_SLICE=always-malloc)
+endif()
+get_directory_property(tests TESTS)
+set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)

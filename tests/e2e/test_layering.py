@@ -1,0 +1,57 @@
+"""Holds the layering of docs/architecture.md: a folder includes only from those before it."""
+
+import re
+
+import pytest
+from conftest import ROOT
+
+LAYERS = [
+    "analyzer/core/",
+    "analyzer/ir/",
+    "analyzer/frontend/",
+    "analyzer/kernel/",
+    "analyzer/host/",
+    "rules/",
+    "runner/",
+    "cli/",
+]
+INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^">]+)', re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def includes():
+    """Every (file, header, is_ours) of the product's source."""
+    return [
+        (path.relative_to(ROOT).as_posix(), header, opening == '"')
+        for folder in {layer.split("/")[0] for layer in LAYERS}
+        for path in (ROOT / folder).rglob("*.[ch]")
+        for opening, header in INCLUDE.findall(path.read_text())
+    ]
+
+
+def layer_of(path):
+    matches = [index for index, layer in enumerate(LAYERS) if path.startswith(layer)]
+    assert matches, f"{path} is in no layer; includes start at the project's root"
+    return matches[0]
+
+
+def includers(includes, prefix):
+    return {file for file, header, _ in includes if header.startswith(prefix)}
+
+
+def test_folders_use_only_those_before_them(includes):
+    ours = [(file, header) for file, header, is_ours in includes if is_ours]
+    assert ours
+    assert [(file, header) for file, header in ours if layer_of(header) > layer_of(file)] == []
+
+
+def test_only_the_front_end_includes_libclang(includes):
+    assert {LAYERS[layer_of(file)] for file in includers(includes, "clang-c/")} == {"analyzer/frontend/"}
+
+
+def test_at_most_one_file_includes_z3(includes):
+    assert len(includers(includes, "z3")) <= 1
+
+
+def test_only_the_worker_includes_opencl(includes):
+    assert {file for file in includers(includes, "CL/") if not file.startswith("runner/worker/")} == set()
