@@ -1,0 +1,78 @@
+# What the scripts share: installing packages and building. Set `root` to the project's folder first.
+# Nothing here writes to standard output or reads standard input, which belong to the program that runs next.
+# shellcheck shell=bash disable=SC2034,SC2154
+
+# Debian's names. Each list adds to the one before it.
+run_packages=(
+    gcc libc6-dev cmake ninja-build pkgconf
+    libclang-19-dev libclang-common-19-dev libglib2.0-dev libjansson-dev libyaml-dev libz3-dev
+    ocl-icd-opencl-dev opencl-c-headers pocl-opencl-icd
+)
+test_packages=("${run_packages[@]}" libcmocka-dev python3-pytest)
+lint_packages=("${test_packages[@]}" clang-format-19 clang-tidy-19 git mypy shellcheck)
+
+jobs=$(getconf _NPROCESSORS_ONLN)
+
+say() {
+    echo "${0##*/}: $*" >&2
+}
+
+die() {
+    say "$@"
+    exit 2
+}
+
+has() {
+    command -v "$1" >/dev/null
+}
+
+is_installed() {
+    dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -x installed >/dev/null
+}
+
+# Installs those of the named packages that are missing. Without apt, the build finds out what is there.
+install_packages() {
+    if ! has apt-get || ! has dpkg-query; then
+        needs="this needs your system's equivalents of these Debian packages: $*"
+        [[ -x $root/build/clcheck ]] || say "$needs"
+        return
+    fi
+
+    local package missing=() as_root=()
+    for package; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    if ((EUID != 0)); then
+        has sudo || die "packages are missing; as root, run: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    say "installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=120)
+    # One broken source fails the update, though the others may have all that is needed.
+    "${apt[@]}" update >&2 </dev/null || true
+    "${apt[@]}" install -y --no-install-recommends --no-remove "${missing[@]}" >&2 </dev/null ||
+        die "apt-get could not install: ${missing[*]}"
+}
+
+# Runs a step of the build, and shows its output only if it fails.
+build_step() {
+    local output
+    output=$("$@" 2>&1 </dev/null) && return
+    echo "$output" >&2
+    die "the build failed${needs:+; $needs}"
+}
+
+# configure FOLDER [CMAKE-OPTION...]
+configure() {
+    local generator=${CMAKE_GENERATOR:-} # CMake heeds it only in a new folder.
+    if [[ -z $generator ]] && has ninja; then generator=Ninja; fi
+    build_step env ${generator:+"CMAKE_GENERATOR=$generator"} cmake -S "$root" -B "$@"
+}
+
+# build FOLDER TARGET
+build() {
+    [[ -x $1/clcheck ]] || say "building in $1"
+    build_step cmake --build "$1" --target "$2" --parallel "$jobs"
+}
