@@ -1,5 +1,6 @@
 #include "rules/registry.h"
 
+#include "analyzer/host/model.h"
 static const RuleEntry entries[] = {
 #define RULE(group, name) {&rule_##name, #group},
 #include "rules/rules.def"
@@ -30,10 +31,17 @@ void rules_check_kernels(Arena *arena, const Unit *unit, const RuleFilter *filte
     }
 }
 
-void rules_check_host(Arena *arena, const HostModel *model, const RuleFilter *filter, Report *report) {
+static void show_event(const HostModel *model, const ApiEvent *event, void *data) {
+    RuleContext *ctx = data;
+    ctx->rule->check_host(ctx, model, event);
+}
+
+void rules_watch_host(Arena *arena, HostModel *model, const RuleFilter *filter, Report *report) {
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
-        RuleContext ctx = {.report = report, .arena = arena, .rule = entries[i].rule};
-        if (ctx.rule->check_host && filter->wants(&entries[i], filter->data))
-            ctx.rule->check_host(&ctx, model);
+        if (!entries[i].rule->check_host || !filter->wants(&entries[i], filter->data))
+            continue;
+        RuleContext *ctx = ARENA_NEW(arena, RuleContext);
+        *ctx = (RuleContext){.report = report, .arena = arena, .rule = entries[i].rule};
+        host_model_watch(model, show_event, ctx);
     }
 }

@@ -20,4 +20,5 @@ typedef struct {
 
 // Runs the wanted rules over a unit of OpenCL C, and gives each of its kernels a verdict.
 void rules_check_kernels(Arena *arena, const Unit *unit, const RuleFilter *filter, Report *report);
-void rules_check_host(Arena *arena, const HostModel *model, const RuleFilter *filter, Report *report);
+// Has the wanted rules check each event that `model` is given from now on.
+void rules_watch_host(Arena *arena, HostModel *model, const RuleFilter *filter, Report *report);

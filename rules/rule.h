@@ -4,6 +4,7 @@
 #include "analyzer/core/report.h"
 #include "analyzer/ir/unit.h"
 
+typedef struct ApiEvent ApiEvent;
 typedef struct HostModel HostModel;
 typedef struct KernelFacts KernelFacts;
 typedef struct Rule Rule;
@@ -13,6 +14,7 @@ typedef struct {
     Arena *arena; // The file's.
     const Rule *rule;
     const Function *kernel; // The kernel that findings belong to, or NULL.
+    GHashTable *reported;   // What a host rule has reported so far; see host/finding.h.
 } RuleContext;
 
 struct Rule {
@@ -23,7 +25,8 @@ struct Rule {
     // A rule of the `run` group has none of these; the runner reports through it.
     void (*check_unit)(RuleContext *ctx, const Unit *unit);
     void (*check_kernel)(RuleContext *ctx, const KernelFacts *facts);
-    void (*check_host)(RuleContext *ctx, const HostModel *model);
+    // Sees each call that the host makes, with the model as it was just before.
+    void (*check_host)(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 
     const char *summary;     // One line, in lower case, with no full stop.
     const char *explanation; // Why it is a fault, and how to mend it.

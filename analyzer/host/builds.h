@@ -1,0 +1,34 @@
+// analyzer/host/builds.h: compiles the sources that a host builds, and finds the kernels that it may mean.
+// Each source is compiled once for each set of options, and all results last as long as the arena.
+#pragma once
+
+#include "analyzer/host/options.h"
+#include "analyzer/host/text.h"
+#include "analyzer/ir/unit.h"
+
+typedef struct Builds Builds;
+
+typedef struct {
+    const Source *source;     // A file, or strings whose pieces lead back to the host's text.
+    const char *const *flags; // As in FrontendOptions.
+    const Unit *unit;         // NULL if it could not be compiled.
+    bool is_exact;            // The host builds just this text with just these options.
+} Build;
+
+// A kernel that a handle may stand for.
+typedef struct {
+    const Function *kernel;
+    const Build *build;
+    const bool
+        *is_firm; // For each parameter: no option or device can change its place, its kind or its size.
+} Signature;
+
+Builds *builds_new(Arena *arena, const HostOptions *options);
+
+// `source` has no holes. `options` is NULL if it is not known. `host` is the file that asks, or NULL.
+const Build *builds_compile(Builds *builds, const Text *source, const Text *options, const Source *host);
+
+// NULL if `build` has no such kernel.
+const Signature *builds_signature(Builds *builds, const Build *build, const char *name);
+// Of Signature: every kernel of that name in the project's files and in the sources built so far.
+const GPtrArray *builds_search(Builds *builds, const char *name);

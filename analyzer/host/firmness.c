@@ -1,0 +1,99 @@
+#include "analyzer/host/firmness.h"
+
+#include <string.h>
+
+static const char any_condition[] = "^\\s*#\\s*if";
+static const char device_condition[] = "^\\s*#\\s*(el)?if.*\\b(cl_|CL_|FP_FAST_|__)";
+static const char builtin_type[] =
+    "^((u?(char|short|int|long)|half|float|double)(2|3|4|8|16)?|(un)?signed|sampler_t|image\\w+_t)$";
+static const char qualifier[] =
+    "^(__)?(const|volatile|restrict|struct|private|global|local|constant|read_only|write_only|read_write)$";
+
+static bool matches(const char *pattern, const char *text) {
+    return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE, 0);
+}
+
+static bool unit_matches(const Unit *unit, const char *pattern) {
+    for (unsigned i = 0; i < unit->headers->len; i++)
+        if (matches(pattern, ((const Source *)unit->headers->pdata[i])->text))
+            return true;
+    return matches(pattern, unit->source->text);
+}
+
+unsigned count_declarations(const Source *source, const char *name) {
+    if (!strstr(source->text, name))
+        return 0;
+    // A call starts a statement, and a declaration follows `void` or an attribute.
+    g_autofree char *escaped = g_regex_escape_string(name, -1);
+    g_autofree char *pattern = g_strdup_printf("(?:\\bvoid\\s|\\)\\))\\s*%s\\s*\\(", escaped);
+    g_auto(GStrv) parts = g_regex_split_simple(pattern, source->text, 0, 0);
+    return parts && parts[0] ? g_strv_length(parts) - 1 : 0;
+}
+
+// The text from one parameter's name up to the next.
+typedef struct {
+    unsigned separators, builtin_types, other_words;
+    bool is_pointer, is_irregular;
+} Declaration;
+
+static void read_token(Declaration *declaration, GTokenType token, const GScanner *scanner) {
+    const bool is_separator = token == G_TOKEN_COMMA || token == G_TOKEN_LEFT_PAREN;
+    const bool is_word = token == G_TOKEN_IDENTIFIER;
+    if (is_separator)
+        declaration->separators++;
+    else if (declaration->separators == 0 || (!is_word && token != (GTokenType)'*'))
+        declaration->is_irregular = true;
+    else if (!is_word)
+        declaration->is_pointer = true;
+    else if (matches(builtin_type, scanner->value.v_identifier))
+        declaration->builtin_types++;
+    else if (!matches(qualifier, scanner->value.v_identifier))
+        declaration->other_words++;
+}
+
+static Declaration read_declaration(Loc previous, Loc name) {
+    if (!name.source || name.source != previous.source || name.begin < previous.end)
+        return (Declaration){.is_irregular = true};
+    g_autofree char *text = g_strndup(name.source->text + previous.end, name.begin - previous.end);
+    g_autoptr(GRegex) comment = g_regex_new("//[^\\n]*|/\\*.*?\\*/", G_REGEX_DOTALL, 0, NULL);
+    g_autofree char *code = g_regex_replace_literal(comment, text, -1, 0, " ", 0, NULL);
+
+    GScanner *scanner = g_scanner_new(NULL);
+    scanner->config->cpair_comment_single = NULL;
+    scanner->config->scan_identifier_1char = TRUE;
+    g_scanner_input_text(scanner, code, (unsigned)strlen(code));
+    Declaration declaration = {0};
+    while (g_scanner_get_next_token(scanner) != G_TOKEN_EOF)
+        read_token(&declaration, scanner->token, scanner);
+    g_scanner_destroy(scanner);
+    return declaration;
+}
+
+// Whether it is one parameter, with no room for a macro that adds more.
+static bool is_one_parameter(Declaration declaration) {
+    const bool has_only_a_type = declaration.other_words == (declaration.builtin_types > 0 ? 0 : 1);
+    return !declaration.is_irregular && declaration.separators == 1 &&
+           (declaration.is_pointer || has_only_a_type);
+}
+
+const bool *firm_parameters(Arena *arena, const Unit *unit, const Function *kernel, bool options_are_known) {
+    bool *is_firm = ARENA_ARRAY(arena, bool, kernel->param_count + 1);
+    if (!unit->has_errors && !unit_matches(unit, options_are_known ? device_condition : any_condition)) {
+        memset(is_firm, true, kernel->param_count);
+        return is_firm;
+    }
+    if (!kernel->loc.source || count_declarations(kernel->loc.source, kernel->name) > 1)
+        return is_firm;
+
+    Loc previous = kernel->loc;
+    for (unsigned i = 0; i < kernel->param_count; i++) {
+        const Variable *param = kernel->variables[i];
+        const Declaration declaration = read_declaration(previous, param->loc);
+        if (!is_one_parameter(declaration))
+            break;
+        is_firm[i] =
+            declaration.is_pointer ? param->type->kind == TYPE_POINTER : declaration.other_words == 0;
+        previous = param->loc;
+    }
+    return is_firm;
+}

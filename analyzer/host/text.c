@@ -1,0 +1,81 @@
+#include "analyzer/host/text.h"
+
+#include <string.h>
+
+bool text_is_complete(const Text *text) {
+    return !memchr(text->bytes, TEXT_HOLE[0], text->length);
+}
+
+const Text *text_of_source(Arena *arena, const Source *source) {
+    SourcePiece *piece = ARENA_NEW(arena, SourcePiece);
+    piece->origin = (Loc){.source = source, .end = source->length};
+    Text *text = ARENA_NEW(arena, Text);
+    *text = (Text){.bytes = source->text, .length = source->length, .pieces = piece, .piece_count = 1};
+    return text;
+}
+
+const Source *text_whole_source(const Text *text) {
+    const Source *source = text->piece_count > 0 ? text->pieces[0].origin.source : NULL;
+    const bool is_copy =
+        source && source->length == text->length && memcmp(source->text, text->bytes, text->length) == 0;
+    return is_copy ? source : NULL;
+}
+
+TextBuilder text_builder(void) {
+    return (TextBuilder){.bytes = g_string_new(NULL),
+                         .pieces = g_array_new(FALSE, FALSE, sizeof(SourcePiece))};
+}
+
+void text_builder_clear(TextBuilder *builder) {
+    g_string_free(builder->bytes, TRUE);
+    g_array_unref(builder->pieces);
+}
+
+static void add_piece(TextBuilder *builder, size_t offset, Loc origin) {
+    const SourcePiece piece = {.offset = (uint32_t)offset, .origin = origin};
+    g_array_append_val(builder->pieces, piece);
+}
+
+void text_append(TextBuilder *builder, const Text *text, size_t start, size_t length) {
+    if (length == 0)
+        return;
+    if (text->piece_count == 0)
+        add_piece(builder, builder->bytes->len, (Loc){0});
+    for (uint32_t i = 0; i < text->piece_count && text->pieces[i].offset < start + length; i++) {
+        if (i + 1 < text->piece_count && text->pieces[i + 1].offset <= start)
+            continue;
+        const size_t from = MAX(start, text->pieces[i].offset);
+        Loc origin = text->pieces[i].origin;
+        origin.begin = MIN(origin.end, origin.begin + (uint32_t)(from - text->pieces[i].offset));
+        add_piece(builder, builder->bytes->len + from - start, origin);
+    }
+    g_string_append_len(builder->bytes, text->bytes + start, (gssize)length);
+}
+
+void text_append_computed(TextBuilder *builder, const char *bytes, size_t length, Loc origin) {
+    const SourcePiece piece = {.origin = origin};
+    const Text text = {.bytes = bytes, .length = length, .pieces = &piece, .piece_count = 1};
+    text_append(builder, &text, 0, length);
+}
+
+void text_append_hole(TextBuilder *builder) {
+    text_append_computed(builder, TEXT_HOLE, 1, (Loc){0});
+}
+
+Text text_view(const TextBuilder *builder) {
+    return (Text){
+        .bytes = builder->bytes->str,
+        .length = builder->bytes->len,
+        .pieces = (const SourcePiece *)(const void *)builder->pieces->data,
+        .piece_count = builder->pieces->len,
+    };
+}
+
+const Text *text_finish(Arena *arena, const TextBuilder *builder) {
+    Text *text = ARENA_NEW(arena, Text);
+    *text = text_view(builder);
+    text->bytes = arena_copy(arena, text->bytes, text->length + 1, 1);
+    if (text->piece_count > 0)
+        text->pieces = arena_copy(arena, text->pieces, text->piece_count, sizeof(SourcePiece));
+    return text;
+}
