@@ -1,0 +1,203 @@
+#include "analyzer/core/pool.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// Only the pages that a job reaches take memory.
+enum { WORKER_STACK_BYTES = 256 << 20 };
+
+typedef struct {
+    pid_t pid; // 0 while there is no process. A process always has a job.
+    int socket;
+    size_t job;
+} Worker;
+
+typedef struct {
+    const PoolTask *task;
+    size_t next_job, job_count;
+    Worker *workers;
+    unsigned worker_count, running;
+} Pool;
+
+static bool send_all(int socket, const void *data, size_t size) {
+    for (size_t done = 0; done < size;) {
+        const ssize_t sent = send(socket, (const char *)data + done, size - done, MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR)
+            return false;
+        done += MAX(sent, 0);
+    }
+    return true;
+}
+
+static bool receive_all(int socket, void *data, size_t size) {
+    for (size_t done = 0; done < size;) {
+        const ssize_t received = recv(socket, (char *)data + done, size - done, 0);
+        if (received == 0 || (received < 0 && errno != EINTR))
+            return false;
+        done += MAX(received, 0);
+    }
+    return true;
+}
+
+static bool send_result(int socket, GVariant *result) {
+    g_autoptr(GVariant) boxed = g_variant_ref_sink(g_variant_new_variant(result));
+    const size_t size = g_variant_get_size(boxed);
+    return send_all(socket, &size, sizeof size) && send_all(socket, g_variant_get_data(boxed), size);
+}
+
+// NULL if the worker died first.
+static GVariant *receive_result(int socket) {
+    size_t size = 0;
+    void *data = receive_all(socket, &size, sizeof size) ? g_try_malloc(size) : NULL;
+    if (!data || !receive_all(socket, data, size)) {
+        g_free(data);
+        return NULL;
+    }
+    g_autoptr(GVariant) boxed =
+        g_variant_ref_sink(g_variant_new_from_data(G_VARIANT_TYPE_VARIANT, data, size, FALSE, g_free, data));
+    return g_variant_get_variant(boxed);
+}
+
+typedef struct {
+    const PoolTask *task;
+    int socket;
+} Service;
+
+static void *serve(void *data) {
+    const Service *service = data;
+    size_t job = 0;
+    while (receive_all(service->socket, &job, sizeof job)) {
+        g_autoptr(GVariant) result = g_variant_take_ref(service->task->work(job, service->task->data));
+        if (!send_result(service->socket, result))
+            break;
+    }
+    return NULL;
+}
+
+static _Noreturn void become_worker(Service service, pid_t parent) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent)
+        _exit(1);
+
+    // A second thread would get a heap of its own, which grows by a system call a page.
+    mallopt(M_ARENA_MAX, 1);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
+    pthread_t thread = 0;
+    if (pthread_create(&thread, &attributes, serve, &service) == 0)
+        pthread_join(thread, NULL);
+    else
+        serve(&service); // A cap on address space leaves us the ordinary stack.
+    _exit(0);
+}
+
+// On failure, errno says why.
+static bool start_worker(Pool *pool, Worker *worker) {
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+        return false;
+    const pid_t parent = getpid();
+    (void)fflush(NULL);
+    const pid_t pid = fork();
+    if (pid == 0) {
+        close(sockets[0]);
+        for (unsigned i = 0; i < pool->worker_count; i++)
+            if (pool->workers[i].pid)
+                close(pool->workers[i].socket);
+        become_worker((Service){pool->task, sockets[1]}, parent);
+    }
+    close(sockets[1]);
+    if (pid < 0) {
+        close(sockets[0]);
+        return false;
+    }
+    *worker = (Worker){.pid = pid, .socket = sockets[0]};
+    pool->running++;
+    return true;
+}
+
+// Returns the worker's wait status.
+static int stop_worker(Pool *pool, Worker *worker) {
+    close(worker->socket);
+    int status = 0;
+    while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    worker->pid = 0;
+    pool->running--;
+    return status;
+}
+
+// A worker that cannot be reached shows as dead when its result is read.
+static void give_job(Pool *pool, Worker *worker) {
+    worker->job = pool->next_job++;
+    send_all(worker->socket, &worker->job, sizeof worker->job);
+}
+
+static void start_workers(Pool *pool) {
+    for (unsigned i = 0; i < pool->worker_count && pool->next_job < pool->job_count; i++) {
+        Worker *worker = &pool->workers[i];
+        if (worker->pid)
+            continue;
+        if (start_worker(pool, worker)) {
+            give_job(pool, worker);
+        } else if (pool->running == 0) {
+            g_autofree char *cause = g_strdup_printf("no process could be started: %s", strerror(errno));
+            pool->task->on_loss(pool->next_job++, cause, pool->task->data);
+        }
+    }
+}
+
+static char *describe_death(int status) {
+    if (!WIFSIGNALED(status))
+        return g_strdup_printf("its process ended with status %d", WEXITSTATUS(status));
+    if (WTERMSIG(status) == SIGKILL)
+        return g_strdup("its process was killed, perhaps for want of memory");
+    return g_strdup_printf("its process crashed: %s", strsignal(WTERMSIG(status)));
+}
+
+static void collect(Pool *pool, Worker *worker) {
+    const size_t job = worker->job;
+    g_autoptr(GVariant) result = receive_result(worker->socket);
+    if (!result) {
+        g_autofree char *cause = describe_death(stop_worker(pool, worker));
+        pool->task->on_loss(job, cause, pool->task->data);
+        return;
+    }
+    if (pool->next_job < pool->job_count)
+        give_job(pool, worker);
+    else
+        stop_worker(pool, worker);
+    pool->task->on_result(job, result, pool->task->data);
+}
+
+static void collect_finished(Pool *pool) {
+    g_autofree struct pollfd *watches = g_new(struct pollfd, pool->worker_count);
+    for (unsigned i = 0; i < pool->worker_count; i++)
+        watches[i] =
+            (struct pollfd){.fd = pool->workers[i].pid ? pool->workers[i].socket : -1, .events = POLLIN};
+    const bool can_poll = poll(watches, pool->worker_count, -1) >= 0 || errno == EINTR;
+    for (unsigned i = 0; i < pool->worker_count; i++)
+        if (pool->workers[i].pid && (watches[i].revents || !can_poll))
+            collect(pool, &pool->workers[i]);
+}
+
+void pool_run(const PoolTask *task, size_t job_count, unsigned max_workers) {
+    const unsigned worker_count = (unsigned)MIN(MAX(max_workers, 1), job_count);
+    g_autofree Worker *workers = g_new0(Worker, worker_count);
+    Pool pool = {.task = task, .job_count = job_count, .workers = workers, .worker_count = worker_count};
+    while (pool.next_job < job_count || pool.running > 0) {
+        start_workers(&pool);
+        if (pool.running > 0)
+            collect_finished(&pool);
+    }
+}

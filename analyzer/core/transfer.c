@@ -1,0 +1,113 @@
+#include "analyzer/core/transfer.h"
+
+#define POSITION_TYPE "(ayuuuuuuay)"
+#define RELATED_TYPE "(" POSITION_TYPE "ayb)"
+#define FINDING_TYPE "(ayuay" POSITION_TYPE "a" RELATED_TYPE "maymaymayu)"
+#define KERNEL_TYPE "(ayayuumayu)"
+#define REMARK_TYPE "(ayay)"
+
+static GVariant *pack_position(const Position *p) {
+    return g_variant_new("(^ayuuuuuu^ay)", p->file, p->line, p->column, p->end_line, p->end_column,
+                         p->utf16_column, p->utf16_end_column, p->line_text);
+}
+
+static GVariant *pack_optional(const char *text) {
+    return g_variant_new_maybe(G_VARIANT_TYPE_BYTESTRING, text ? g_variant_new_bytestring(text) : NULL);
+}
+
+static GVariant *pack_finding(const void *item) {
+    const Finding *f = item;
+    GVariantBuilder related = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" RELATED_TYPE));
+    for (unsigned i = 0; i < f->related->len; i++) {
+        const Related *note = &g_array_index(f->related, Related, i);
+        g_variant_builder_add(&related, "(*^ayb)", pack_position(&note->position), note->message,
+                              note->is_access);
+    }
+    return g_variant_new("(^ayu^ay*****u)", f->rule, f->severity, f->message, pack_position(&f->position),
+                         g_variant_builder_end(&related), pack_optional(f->kernel), pack_optional(f->help),
+                         pack_optional(f->command), f->confirmation);
+}
+
+static GVariant *pack_kernel(const void *item) {
+    const KernelResult *k = item;
+    return g_variant_new("(^ay^ayuu*u)", k->name, k->file, k->line, k->verdict, pack_optional(k->reason),
+                         k->launches);
+}
+
+static GVariant *pack_remark(const void *item) {
+    const Remark *remark = item;
+    return g_variant_new("(^ay^ay)", remark->file, remark->message);
+}
+
+static GVariant *pack_list(const GPtrArray *items, const char *item_type, GVariant *(*pack)(const void *)) {
+    g_autofree GVariant **packed = g_new(GVariant *, items->len);
+    for (unsigned i = 0; i < items->len; i++)
+        packed[i] = pack(items->pdata[i]);
+    return g_variant_new_array(G_VARIANT_TYPE(item_type), packed, items->len);
+}
+
+GVariant *report_pack(const Report *report) {
+    return g_variant_new("(****)", pack_list(report->findings, FINDING_TYPE, pack_finding),
+                         pack_list(report->kernels, KERNEL_TYPE, pack_kernel),
+                         pack_list(report->failures, REMARK_TYPE, pack_remark),
+                         pack_list(report->notices, REMARK_TYPE, pack_remark));
+}
+
+// The arena keeps the packed bytes alive, so the unpacked strings can point into them.
+static Position unpack_position(GVariant *packed) {
+    Position p = {0};
+    g_variant_get(packed, "(^&ayuuuuuu^&ay)", &p.file, &p.line, &p.column, &p.end_line, &p.end_column,
+                  &p.utf16_column, &p.utf16_end_column, &p.line_text);
+    return p;
+}
+
+static void *unpack_finding(Arena *arena, GVariant *packed) {
+    Finding *f = ARENA_NEW(arena, Finding);
+    g_autoptr(GVariant) position = NULL;
+    g_autoptr(GVariantIter) notes = NULL;
+    g_variant_get(packed, "(^&ayu^&ay*a*m^&aym^&aym^&ayu)", &f->rule, &f->severity, &f->message, &position,
+                  &notes, &f->kernel, &f->help, &f->command, &f->confirmation);
+    f->position = unpack_position(position);
+
+    f->related = arena_array(arena, sizeof(Related));
+    GVariant *place = NULL;
+    const char *message = NULL;
+    gboolean is_access = FALSE;
+    while (g_variant_iter_loop(notes, "(*^&ayb)", &place, &message, &is_access)) {
+        const Related note = {unpack_position(place), message, is_access};
+        g_array_append_val(f->related, note);
+    }
+    return f;
+}
+
+static void *unpack_kernel(Arena *arena, GVariant *packed) {
+    KernelResult *k = ARENA_NEW(arena, KernelResult);
+    g_variant_get(packed, "(^&ay^&ayuum^&ayu)", &k->name, &k->file, &k->line, &k->verdict, &k->reason,
+                  &k->launches);
+    return k;
+}
+
+static void *unpack_remark(Arena *arena, GVariant *packed) {
+    Remark *remark = ARENA_NEW(arena, Remark);
+    g_variant_get(packed, "(^&ay^&ay)", &remark->file, &remark->message);
+    return remark;
+}
+
+static void unpack_list(Arena *arena, GVariant *packed, size_t field, GPtrArray *items,
+                        void *(*unpack)(Arena *, GVariant *)) {
+    g_autoptr(GVariant) list = g_variant_get_child_value(packed, field);
+    for (size_t i = 0; i < g_variant_n_children(list); i++) {
+        g_autoptr(GVariant) item = g_variant_get_child_value(list, i);
+        g_ptr_array_add(items, unpack(arena, item));
+    }
+}
+
+void report_unpack(Report *report, GVariant *packed) {
+    GVariant *kept = arena_own(report->arena, g_variant_ref_sink(packed), (GDestroyNotify)g_variant_unref);
+    g_variant_get_data(kept); // Makes it one block of bytes, which then stays where it is.
+
+    unpack_list(report->arena, kept, 0, report->findings, unpack_finding);
+    unpack_list(report->arena, kept, 1, report->kernels, unpack_kernel);
+    unpack_list(report->arena, kept, 2, report->failures, unpack_remark);
+    unpack_list(report->arena, kept, 3, report->notices, unpack_remark);
+}

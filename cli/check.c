@@ -1,0 +1,122 @@
+#include "cli/check.h"
+
+#include "analyzer/core/pool.h"
+#include "cli/collate.h"
+#include "cli/job.h"
+
+// The inputs that one set of workers shares out.
+typedef struct {
+    JobContext context;
+    Outcome *outcomes; // One for each input.
+    GArray *indices;   // Of unsigned: the input of each job.
+} Phase;
+
+static const Input *input_of(const Phase *phase, size_t job) {
+    return phase->context.inputs->pdata[g_array_index(phase->indices, unsigned, job)];
+}
+
+static Outcome *outcome_of(const Phase *phase, size_t job) {
+    return &phase->outcomes[g_array_index(phase->indices, unsigned, job)];
+}
+
+static GVariant *work(size_t job, void *data) {
+    Phase *phase = data;
+    Outcome outcome = outcome_new();
+    job_do(&phase->context, input_of(phase, job), &outcome);
+    GVariant *packed = outcome_pack(&outcome);
+    report_free(outcome.report);
+    return packed;
+}
+
+static void take_result(size_t job, GVariant *result, void *data) {
+    outcome_unpack(outcome_of(data, job), result);
+}
+
+static void take_loss(size_t job, const char *cause, void *data) {
+    const char *path = input_of(data, job)->path;
+    g_autofree char *message = g_strdup_printf("%s: the analysis did not finish: %s", path, cause);
+    report_add_failure(outcome_of(data, job)->report, path, message);
+}
+
+// Each phase forks its own workers, so they see what the earlier one brought back.
+static void run_phase(const JobContext *context, Outcome *outcomes, bool takes_kernels) {
+    Phase phase = {*context, outcomes, arena_array(context->arena, sizeof(unsigned))};
+    for (unsigned i = 0; i < context->inputs->len; i++) {
+        const Input *input = context->inputs->pdata[i];
+        if ((input->kind == FILE_KERNEL) == takes_kernels)
+            g_array_append_val(phase.indices, i);
+    }
+    const PoolTask task = {.work = work, .on_result = take_result, .on_loss = take_loss, .data = &phase};
+    pool_run(&task, phase.indices->len, context->options->jobs);
+}
+
+// A kernel file that others include may lean on their macros and types. Its errors as it stands are then no
+// fault, and whatever is really wrong in it shows in them.
+static void forget_fragments(const GPtrArray *inputs, const Outcome *outcomes) {
+    g_autoptr(GHashTable) included = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) covered = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < inputs->len; i++)
+        for (unsigned j = 0; j < outcomes[i].headers->len; j++)
+            g_hash_table_add(included, outcomes[i].headers->pdata[j]);
+    for (unsigned i = 0; i < inputs->len; i++) {
+        const Input *input = inputs->pdata[i];
+        // Files that include each other must not excuse each other.
+        if (input->kind == FILE_KERNEL && !g_hash_table_contains(included, input->path))
+            for (unsigned j = 0; j < outcomes[i].headers->len; j++)
+                g_hash_table_add(covered, outcomes[i].headers->pdata[j]);
+    }
+    for (unsigned i = 0; i < inputs->len; i++) {
+        const Input *input = inputs->pdata[i];
+        if (outcomes[i].has_errors && g_hash_table_contains(covered, input->path)) {
+            g_ptr_array_set_size(outcomes[i].report->findings, 0);
+            g_ptr_array_set_size(outcomes[i].report->kernels, 0);
+        }
+    }
+}
+
+// The runner reports without asking which rules are wanted.
+static void drop_unwanted(const Selection *selection, GPtrArray *findings) {
+    unsigned kept = 0;
+    for (unsigned i = 0; i < findings->len; i++) {
+        const RuleEntry *entry = rules_find(((const Finding *)findings->pdata[i])->rule);
+        if (!entry || selection_wants(selection, entry))
+            findings->pdata[kept++] = findings->pdata[i];
+    }
+    g_ptr_array_set_size(findings, (int)kept);
+}
+
+// Silence must not pass for a clean result when there was nothing to look at.
+static void remark_on_emptiness(const Options *options, const Results *results) {
+    Report *report = results->report;
+    if (report->failures->len > 0 || report->kernels->len > 0 || options->dumps_ir)
+        return;
+    if (options->kernel && results->file_count > 0)
+        report_add_failure(report, "",
+                           arena_printf(report->arena, "--kernel: no kernel is named '%s'", options->kernel));
+    else if (options->command == COMMAND_RUN && report->findings->len == 0)
+        report_add_failure(report, "", "nothing to run: no kernel was found");
+    else if (results->file_count == 0 && report->notices->len == 0)
+        report_add_notice(report, "", "no file with OpenCL in it was found");
+}
+
+void check_inputs(const Options *options, const GPtrArray *inputs, Results *results) {
+    g_autoptr(Arena) arena = arena_new();
+    const JobContext context = {arena, options, inputs, arena_hash_table(arena, g_str_hash, g_str_equal)};
+    Outcome *outcomes = ARENA_ARRAY(arena, Outcome, inputs->len);
+    for (unsigned i = 0; i < inputs->len; i++)
+        outcomes[i] = outcome_new();
+
+    run_phase(&context, outcomes, false);
+    run_phase(&context, outcomes, true);
+    forget_fragments(inputs, outcomes);
+
+    GPtrArray *parts = arena_ptr_array(arena);
+    for (unsigned i = 0; i < inputs->len; i++) {
+        drop_unwanted(&options->selection, outcomes[i].report->findings);
+        g_ptr_array_add(parts, outcomes[i].report);
+        g_string_append(results->dump, outcomes[i].dump);
+        results->file_count += outcomes[i].has_opencl;
+    }
+    collate(results->report, parts);
+    remark_on_emptiness(options, results);
+}

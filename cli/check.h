@@ -1,0 +1,14 @@
+// cli/check.h: gives every input to a worker, hosts before kernels, and gathers what comes back.
+// The result does not depend on the number of workers.
+#pragma once
+
+#include "cli/inputs.h"
+#include "cli/options.h"
+
+typedef struct {
+    Report *report;
+    GString *dump;       // For `--dump-ir`.
+    unsigned file_count; // Those that held OpenCL.
+} Results;
+
+void check_inputs(const Options *options, const GPtrArray *inputs, Results *results);

@@ -1,0 +1,12 @@
+// cli/info.h: the commands that only inform: `rules`, `explain` and `devices`.
+#pragma once
+
+#include "cli/options.h"
+#include "cli/printer.h"
+
+bool info_rules(const Printer *printer, const Options *options, GError **error);
+bool info_explain(const Printer *printer, const Options *options, GError **error);
+bool info_devices(const Printer *printer, const Options *options, GError **error);
+
+// The rule's explanation and its examples.
+void info_write_rule_body(const Printer *printer, const Rule *rule);

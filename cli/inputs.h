@@ -1,0 +1,17 @@
+// cli/inputs.h: turns the paths of the command line into the files to work on.
+#pragma once
+
+#include "cli/project.h"
+
+typedef struct {
+    const char *path; // As shown to the user.
+    FileKind kind;
+    bool is_named;      // On the command line, rather than found in a folder.
+    const char *folder; // The named folder that it was found in, or else its own.
+} Input;
+
+// Of Input, sorted by path. A file that is reached by several names is listed once.
+GPtrArray *inputs_collect(Arena *arena, const GPtrArray *paths, Report *report);
+
+// The input that is the same file as `path`, or NULL.
+const Input *inputs_find(const GPtrArray *inputs, const char *path);

@@ -1,0 +1,116 @@
+// The program: does what the command line asks, prints what went wrong, and picks the exit status.
+#include "analyzer/core/error.h"
+#include "cli/format.h"
+#include "cli/info.h"
+#include "cli/output.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+typedef enum { STATUS_CLEAN, STATUS_FINDINGS, STATUS_NOT_DONE } Status;
+
+static void print_remark(ColorChoice color, Severity severity, const char *message) {
+    g_autoptr(GString) line = g_string_new("clcheck: ");
+    const Printer printer = {line, output_has_color(color, STDERR_FILENO)};
+    printer_text(&printer, severity_style(severity), "%s: ", severity_name(severity));
+    printer_text(&printer, STYLE_PLAIN, "%s", message);
+    printer_end_line(&printer);
+    (void)fputs(line->str, stderr);
+}
+
+static void print_remarks(ColorChoice color, Severity severity, const GPtrArray *remarks) {
+    for (unsigned i = 0; i < remarks->len; i++)
+        print_remark(color, severity, ((const Remark *)remarks->pdata[i])->message);
+}
+
+static void write_results(const Printer *printer, const Options *options, const Results *results) {
+    if (options->dumps_ir) {
+        if (results->dump->len > 0)
+            printer_lines(printer, STYLE_PLAIN, 0, results->dump->str);
+        return;
+    }
+    switch (options->format) {
+    case FORMAT_TEXT:
+        format_text(printer, options, results);
+        break;
+    case FORMAT_CONCISE:
+        format_concise(printer, options, results->report);
+        break;
+    case FORMAT_JSON:
+        format_json(printer->out, results->report);
+        break;
+    case FORMAT_SARIF:
+        format_sarif(printer->out, results->report);
+        break;
+    }
+}
+
+static bool check_paths(const Printer *printer, const Options *options, Report *report, GError **error) {
+    const GPtrArray *inputs = inputs_collect(options->arena, options->operands, report);
+
+    // `-o *.cl` is a slip that would cost the first kernel file.
+    if (options->output &&
+        (file_kind(options->output) != FILE_OTHER || inputs_find(inputs, options->output))) {
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_USAGE,
+                    "%s: not written, since -o would replace a source file", options->output);
+        return false;
+    }
+    g_autoptr(GString) dump = g_string_new(NULL);
+    Results results = {.report = report, .dump = dump};
+    check_inputs(options, inputs, &results);
+    write_results(printer, options, &results);
+    return true;
+}
+
+static bool do_command(const Printer *printer, const Options *options, Report *report, GError **error) {
+    switch (options->command) {
+    case COMMAND_CHECK:
+    case COMMAND_RUN:
+        return check_paths(printer, options, report, error);
+    case COMMAND_DEVICES:
+        return info_devices(printer, options, error);
+    case COMMAND_RULES:
+        return info_rules(printer, options, error);
+    case COMMAND_EXPLAIN:
+        return info_explain(printer, options, error);
+    case COMMAND_HELP:
+        options_write_help(printer->out);
+        return true;
+    case COMMAND_VERSION:
+        g_string_append(printer->out, "clcheck " CLCHECK_VERSION "\n");
+        return true;
+    }
+    g_assert_not_reached();
+}
+
+static Status status_of(const Options *options, const Report *report) {
+    if (report->failures->len > 0)
+        return STATUS_NOT_DONE;
+    for (unsigned i = 0; i < report->findings->len; i++)
+        if (((const Finding *)report->findings->pdata[i])->severity >= options->fail_on)
+            return STATUS_FINDINGS;
+    return STATUS_CLEAN;
+}
+
+int main(int argc, char **argv) {
+    // If our parent ignores this signal, so do we, and could then not learn how a worker ended.
+    (void)signal(SIGCHLD, SIG_DFL);
+
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GError) error = NULL;
+    const Options *options = options_parse(arena, argc, argv, &error);
+    if (!options) {
+        print_remark(COLOR_AUTO, SEVERITY_ERROR, error->message);
+        return STATUS_NOT_DONE;
+    }
+
+    g_autoptr(Report) report = report_new();
+    g_autoptr(GString) out = g_string_new(NULL);
+    const Printer printer = {out, output_has_color(options->color, options->output ? -1 : STDOUT_FILENO)};
+    if (!do_command(&printer, options, report, &error) || !output_write(options->output, out, &error))
+        report_add_failure(report, "", error->message);
+    print_remarks(options->color, SEVERITY_NOTE, report->notices);
+    print_remarks(options->color, SEVERITY_ERROR, report->failures);
+    return (int)status_of(options, report);
+}

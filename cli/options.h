@@ -1,0 +1,51 @@
+// cli/options.h: what the command line asks for. One table of flags drives both the parser and `--help`.
+#pragma once
+
+#include "analyzer/frontend/frontend.h"
+#include "cli/selection.h"
+
+typedef enum {
+    COMMAND_CHECK,
+    COMMAND_RUN,
+    COMMAND_DEVICES,
+    COMMAND_RULES,
+    COMMAND_EXPLAIN,
+    COMMAND_HELP,
+    COMMAND_VERSION,
+} Command;
+
+typedef enum { FORMAT_TEXT, FORMAT_CONCISE, FORMAT_JSON, FORMAT_SARIF } Format;
+typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
+
+// No severity reaches it.
+enum { FAIL_ON_NEVER = SEVERITY_ERROR + 1 };
+
+// The lists of flags end with NULL.
+typedef struct {
+    Arena *arena;
+    Command command;
+    GPtrArray *operands; // Paths, or the rules to explain.
+
+    GPtrArray *kernel_flags; // Build options, as in FrontendOptions.
+    GPtrArray *host_flags;   // Those of them that also apply to host code.
+    GArray *directives;      // Of FlagDirective.
+    const char *kernel;
+
+    Selection selection;
+    unsigned fail_on; // A Severity, or FAIL_ON_NEVER.
+    Format format;
+    ColorChoice color;
+    const char *output; // NULL for standard output.
+    bool shows_verdicts, dumps_ir, confirms, wants_help, wants_version;
+    unsigned jobs;
+
+    const char *device;
+    uint64_t seed;
+    double timeout_seconds;
+    GPtrArray *repeat_flags; // As in RunOptions.
+} Options;
+
+// The options borrow the strings of `argv`.
+Options *options_parse(Arena *arena, int argc, char **argv, GError **error);
+
+void options_write_help(GString *out);

@@ -1,0 +1,11 @@
+// cli/output.h: where the results go.
+#pragma once
+
+#include "cli/options.h"
+
+// Whether to colour what goes to the file descriptor `stream`.
+bool output_has_color(ColorChoice choice, int stream);
+
+// Writes to standard output if `path` is NULL or `-`. A regular file is replaced in one step and keeps its
+// mode, so a failure leaves the old one whole.
+bool output_write(const char *path, const GString *text, GError **error);

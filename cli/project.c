@@ -1,0 +1,170 @@
+#include "cli/project.h"
+
+#include "cli/gitignore.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *extension;
+    FileKind kind;
+} extensions[] = {
+    {".cl", FILE_KERNEL},  {".ocl", FILE_KERNEL}, {".clc", FILE_KERNEL}, {".opencl", FILE_KERNEL},
+    {".c", FILE_C},        {".cc", FILE_CXX},     {".cpp", FILE_CXX},    {".cxx", FILE_CXX},
+    {".c++", FILE_CXX},    {".py", FILE_PYTHON},  {".h", FILE_HEADER},   {".hh", FILE_HEADER},
+    {".hpp", FILE_HEADER}, {".hxx", FILE_HEADER}, {".clh", FILE_HEADER},
+};
+
+FileKind file_kind(const char *path) {
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < G_N_ELEMENTS(extensions); i++)
+        if (g_ascii_strcasecmp(extension, extensions[i].extension) == 0)
+            return extensions[i].kind;
+    return FILE_OTHER;
+}
+
+bool file_may_be_opencl_c(const Source *source) {
+    static const char *const lisp_openings[] = {"(", ";", "#|", "#!", "#+", "#-"};
+    const char *opening = source->text + strspn(source->text, " \t\r\n\f");
+    for (size_t i = 0; i < G_N_ELEMENTS(lisp_openings); i++)
+        if (g_str_has_prefix(opening, lisp_openings[i]))
+            return false;
+
+    // A file of helpers has no kernel, and a macro may spell one, so any sign of C will do.
+    static const char signs_of_c[] =
+        "kernel\\s+(void|__attribute)|get_(global|local)_id|#\\s*(include|define|pragma)\\b|"
+        "\\b(void|u?(char|short|int|long)|half|float|double|struct|typedef)\\d*\\b[^;{]{0,999}[;{]";
+    return g_regex_match_simple(signs_of_c, opening, G_REGEX_RAW, 0);
+}
+
+static bool folder_holds(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static char *find_upwards(const char *start, const char *const *markers) {
+    char *folder = realpath(start, NULL);
+    while (folder) {
+        for (const char *const *marker = markers; *marker; marker++)
+            if (folder_holds(folder, *marker))
+                return folder;
+        char *parent = g_str_equal(folder, "/") ? NULL : g_path_get_dirname(folder);
+        g_free(folder);
+        folder = parent;
+    }
+    return NULL;
+}
+
+char *project_find_repository(const char *folder) {
+    return find_upwards(folder, (const char *const[]){".git", NULL});
+}
+
+char *project_find_root(const char *folder) {
+    return find_upwards(folder, (const char *const[]){".git", ".clcheck.yaml", NULL});
+}
+
+typedef struct {
+    Arena *arena;
+    Report *report;
+    GPtrArray *files;
+    const char *root;     // Absolute: the highest folder whose `.gitignore` counts.
+    Gitignore *gitignore; // NULL until a `.gitignore` is met, since starting git takes time.
+    bool has_met_gitignore;
+} Walk;
+
+static void look_for_gitignore(Walk *walk, const char *folder) {
+    if (walk->has_met_gitignore || !folder_holds(folder, ".gitignore"))
+        return;
+    walk->has_met_gitignore = true;
+    g_autoptr(GError) error = NULL;
+    walk->gitignore = gitignore_open(walk->root, &error);
+    if (!walk->gitignore)
+        report_add_notice(walk->report, "",
+                          arena_printf(walk->arena, ".gitignore is not read: %s", error->message));
+}
+
+static bool is_excluded(const Walk *walk, const char *absolute) {
+    if (!walk->gitignore)
+        return false;
+    g_autofree char *relative = source_relative_path(absolute, walk->root);
+    return gitignore_excludes(walk->gitignore, relative);
+}
+
+static bool is_real_folder(const struct dirent *entry, const char *path) {
+    if (entry->d_type != DT_UNKNOWN)
+        return entry->d_type == DT_DIR;
+    return g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+}
+
+static void walk_folder(Walk *walk, const char *absolute, const char *shown);
+
+static void walk_entry(Walk *walk, const char *folder, const char *shown_folder, const struct dirent *entry) {
+    g_autofree char *absolute = g_build_filename(folder, entry->d_name, NULL);
+    g_autofree char *shown = g_str_equal(shown_folder, ".")
+                                 ? g_strdup(entry->d_name)
+                                 : g_build_filename(shown_folder, entry->d_name, NULL);
+    const bool is_folder = is_real_folder(entry, absolute);
+    const FileKind kind = file_kind(entry->d_name);
+    if ((!is_folder && (kind == FILE_OTHER || kind == FILE_HEADER)) || is_excluded(walk, absolute))
+        return;
+    if (is_folder)
+        walk_folder(walk, absolute, shown);
+    else if (!g_file_test(absolute, G_FILE_TEST_IS_DIR))
+        g_ptr_array_add(walk->files, arena_strdup(walk->arena, shown));
+}
+
+static int is_visible(const struct dirent *entry) {
+    return entry->d_name[0] != '.';
+}
+
+static void walk_folder(Walk *walk, const char *absolute, const char *shown) {
+    g_autofree struct dirent **entries = NULL;
+    const int count = scandir(absolute, &entries, is_visible, alphasort);
+    if (count < 0)
+        report_add_failure(walk->report, shown, arena_printf(walk->arena, "%s: %s", shown, strerror(errno)));
+    look_for_gitignore(walk, absolute);
+    for (int i = 0; i < count; i++) {
+        walk_entry(walk, absolute, shown, entries[i]);
+        free(entries[i]);
+    }
+}
+
+// Outside a project, the working directory's `.gitignore` holds for the folders below it.
+static char *find_walk_root(const char *absolute) {
+    char *root = project_find_repository(absolute);
+    if (!root)
+        root = project_find_root(absolute);
+    if (root)
+        return root;
+    g_autofree char *shown = source_display_path(absolute);
+    return g_str_has_prefix(shown, "..") ? g_strdup(absolute) : realpath(".", NULL);
+}
+
+static void look_for_gitignore_above(Walk *walk, const char *absolute) {
+    if (strlen(absolute) <= strlen(walk->root))
+        return;
+    g_autofree char *parent = g_path_get_dirname(absolute);
+    look_for_gitignore(walk, parent);
+    look_for_gitignore_above(walk, parent);
+}
+
+GPtrArray *project_list_files(Arena *arena, const char *folder, Report *report) {
+    g_autofree char *real = realpath(folder, NULL);
+    const char *absolute = real ? real : folder;
+    g_autofree char *root = find_walk_root(absolute);
+    Walk walk = {
+        .arena = arena, .report = report, .files = arena_ptr_array(arena), .root = root ? root : absolute};
+    look_for_gitignore_above(&walk, absolute);
+
+    // Whoever names an excluded folder wants it all the same.
+    if (is_excluded(&walk, absolute)) {
+        gitignore_close(walk.gitignore);
+        walk = (Walk){.arena = arena, .report = report, .files = walk.files, .root = absolute};
+    }
+    g_autofree char *shown = source_display_path(folder);
+    walk_folder(&walk, absolute, shown);
+    gitignore_close(walk.gitignore);
+    return walk.files;
+}
