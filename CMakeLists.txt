@@ -44,18 +44,14 @@ target_compile_definitions(clcheck_lib PUBLIC
   CLCHECK_CLANG_RESOURCE_DIR="${LibClang_RESOURCE_DIR}"
   CLCHECK_Z3_LIBRARY="${Z3_LOAD_NAME}")
 
-file(GLOB main_source CONFIGURE_DEPENDS cli/main.c)
-if(main_source)
 add_executable(clcheck cli/main.c)
 target_link_libraries(clcheck PRIVATE clcheck_lib)
-endif()
 
 # The worker needs only libc and the ICD loader, so that it can be copied to a machine with a GPU.
 if(OpenCL_FOUND)
-  if(worker_sources)
   add_executable(clcheck-worker ${worker_sources})
   target_link_libraries(clcheck-worker PRIVATE OpenCL::OpenCL)
-  endif()
+  add_dependencies(clcheck clcheck-worker)
 else()
   message(STATUS "No OpenCL ICD loader (Debian: ocl-icd-opencl-dev): clcheck will check kernels but not run them")
 endif()
