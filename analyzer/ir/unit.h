@@ -20,3 +20,6 @@ typedef struct {
     GPtrArray *diagnostics; // Of Diagnostic.
     bool has_errors;        // Somewhere, not only in a function.
 } Unit;
+
+// The function whose text holds `loc`, or NULL.
+const Function *unit_function_at(const Unit *unit, Loc loc);

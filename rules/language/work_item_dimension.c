@@ -1,0 +1,317 @@
+// Follows constants into the work-item functions: through variables, counted loops and helpers' parameters.
+#include "analyzer/ir/builtins.h"
+#include "analyzer/ir/eval.h"
+#include "analyzer/ir/walk.h"
+#include "rules/language/finding.h"
+
+#include <inttypes.h>
+
+enum { MAX_TRIPS = MAX_DIMENSIONS + 2, MAX_CALL_DEPTH = 8, MAX_STEPS = 100000 };
+
+typedef struct {
+    RuleContext *ctx;
+    GHashTable
+        *may_ask; // From a function to whether it, or one that it calls, may ask for a wrong dimension.
+    GHashTable *findings; // From a query to its Finding, or to NULL if its macro's finding covers it.
+    unsigned steps;
+} Search;
+
+typedef struct {
+    unsigned assignments;
+    bool is_known;
+    Scalar value;
+} Slot;
+
+typedef struct Frame {
+    Search *search;
+    const Function *function;
+    Slot *slots;      // One for each of its variables.
+    const Expr *call; // What led here from `caller`, or NULL.
+    const struct Frame *caller;
+    unsigned depth;
+    bool has_left; // By a jump, so the rest of the block is not reached.
+} Frame;
+
+static bool is_query(const Expr *expr) {
+    return expr->kind == EXPR_BUILTIN && expr->builtin.builtin->kind == BUILTIN_WORK_ITEM &&
+           expr->builtin.count == 1;
+}
+
+typedef struct {
+    Search *search;
+    bool may_ask;
+} Screening;
+
+static bool may_ask(Search *search, const Function *function);
+
+static bool screen_expr(const Expr *expr, void *data) {
+    Screening *screening = data;
+    Scalar dimension;
+    if (is_query(expr))
+        screening->may_ask |=
+            !eval_expr(expr->builtin.args[0], NULL, NULL, &dimension) || dimension.u >= MAX_DIMENSIONS;
+    else if (expr->kind == EXPR_CALL && expr->call.function)
+        screening->may_ask |= may_ask(screening->search, expr->call.function);
+    return true;
+}
+
+// Nearly every function passes a plain 0, 1 or 2, and needs no closer look.
+static bool may_ask(Search *search, const Function *function) {
+    if (!g_hash_table_contains(search->may_ask, function)) {
+        Screening screening = {.search = search};
+        g_hash_table_insert(search->may_ask, (void *)function, NULL);
+        walk_stmt(function->body, &(Visitor){.expr = screen_expr, .data = &screening});
+        g_hash_table_insert(search->may_ask, (void *)function, screening.may_ask ? (void *)function : NULL);
+    }
+    return g_hash_table_lookup(search->may_ask, function);
+}
+
+// NULL for what cannot be followed: anything but an integer that only its own function can change.
+static Slot *slot_of(const Frame *frame, const Variable *variable) {
+    const bool is_followed =
+        variable->storage != STORAGE_STATIC && !variable->is_address_taken && type_is_integer(variable->type);
+    return is_followed ? &frame->slots[variable->index] : NULL;
+}
+
+static Slot *slot_at(const Frame *frame, const Expr *place) {
+    return place->kind == EXPR_VARIABLE ? slot_of(frame, place->variable) : NULL;
+}
+
+static bool read_slot(const Expr *expr, void *data, Scalar *result) {
+    const Slot *slot = expr->kind == EXPR_LOAD ? slot_at(data, expr->operand) : NULL;
+    if (slot)
+        *result = slot->value;
+    return slot && slot->is_known;
+}
+
+static bool evaluate(Frame *frame, const Expr *expr, Scalar *result) {
+    return expr && type_is_integer(expr->type) && eval_expr(expr, read_slot, frame, result);
+}
+
+static void bind(Slot *slot, Frame *scope, const Expr *value) {
+    if (slot && slot->assignments == 0)
+        slot->is_known = evaluate(scope, value, &slot->value);
+}
+
+static bool count_assignment(const Expr *expr, void *data) {
+    Slot *slot = expr->kind == EXPR_ASSIGN ? slot_at(data, expr->assign.target) : NULL;
+    if (slot)
+        slot->assignments++;
+    return true;
+}
+
+static void check_query(Frame *frame, const Expr *query) {
+    RuleContext *ctx = frame->search->ctx;
+    Scalar dimension;
+    if (!evaluate(frame, query->builtin.args[0], &dimension) || dimension.u < MAX_DIMENSIONS ||
+        g_hash_table_contains(frame->search->findings, query))
+        return;
+
+    const BuiltinOp op = query->builtin.builtin->op;
+    const bool is_size = op == OP_GLOBAL_SIZE || op == OP_LOCAL_SIZE || op == OP_NUM_GROUPS;
+    enter_function(ctx, frame->function);
+    Finding *finding = report_expr(
+        ctx, query,
+        arena_printf(ctx->arena, "there is no dimension %" PRId32 ", so this call of %s always gives %d",
+                     (int32_t)dimension.i, query->builtin.name, is_size));
+    g_hash_table_insert(frame->search->findings, (void *)query, finding);
+    if (!finding)
+        return;
+    for (const Frame *callee = frame; callee->call; callee = callee->caller)
+        finding_relate(ctx->report, finding, callee->call->loc, "through this call of '%s'",
+                       callee->function->name);
+    finding_set_help(ctx->report, finding, "count from zero: x is 0, y is 1 and z is 2");
+}
+
+static bool visit_stmt(const Stmt *stmt, void *data);
+static bool visit_expr(const Expr *expr, void *data);
+
+static void run_stmt(Frame *frame, const Stmt *stmt) {
+    walk_stmt(stmt, &(Visitor){.stmt = visit_stmt, .expr = visit_expr, .data = frame});
+}
+
+static void run_expr(Frame *frame, const Expr *expr) {
+    walk_expr(expr, &(Visitor){.stmt = visit_stmt, .expr = visit_expr, .data = frame});
+}
+
+// Whatever jump it ends in, what follows it may still be reached.
+static void run_perhaps(Frame *frame, const Stmt *stmt) {
+    run_stmt(frame, stmt);
+    frame->has_left = false;
+}
+
+static void run_function(Search *search, const Function *function, Frame *caller, const Expr *call) {
+    if (!may_ask(search, function) || (caller && caller->depth == MAX_CALL_DEPTH))
+        return;
+    g_autofree Slot *slots = g_new0(Slot, function->variable_count);
+    Frame frame = {.search = search,
+                   .function = function,
+                   .slots = slots,
+                   .call = call,
+                   .caller = caller,
+                   .depth = caller ? caller->depth + 1 : 0};
+    walk_stmt(function->body, &(Visitor){.expr = count_assignment, .data = &frame});
+    for (unsigned i = 0; call && i < MIN(call->call.count, function->param_count); i++)
+        bind(slot_of(&frame, function->variables[i]), caller, call->call.args[i]);
+    run_stmt(&frame, function->body);
+}
+
+static bool visit_expr(const Expr *expr, void *data) {
+    Frame *frame = data;
+    Scalar condition;
+    if (is_query(expr))
+        check_query(frame, expr);
+    if (expr->kind == EXPR_CALL && expr->call.function)
+        run_function(frame->search, expr->call.function, frame, expr);
+    if (expr->kind == EXPR_SELECT && evaluate(frame, expr->select.condition, &condition)) {
+        run_expr(frame, condition.u ? expr->select.if_true : expr->select.if_false);
+        return false;
+    }
+    const bool can_skip = expr->kind == EXPR_BINARY &&
+                          (expr->binary.op == BINARY_LOGICAL_AND || expr->binary.op == BINARY_LOGICAL_OR);
+    return !can_skip || !evaluate(frame, expr->binary.lhs, &condition) ||
+           (condition.u != 0) == (expr->binary.op == BINARY_LOGICAL_AND);
+}
+
+static void run_branch(Frame *frame, const Stmt *stmt) {
+    Scalar condition;
+    if (evaluate(frame, stmt->branch.condition, &condition)) {
+        run_stmt(frame, condition.u ? stmt->branch.then : stmt->branch.otherwise);
+        return;
+    }
+    run_expr(frame, stmt->branch.condition);
+    run_perhaps(frame, stmt->branch.then);
+    run_perhaps(frame, stmt->branch.otherwise);
+}
+
+static bool note_exit(const Stmt *stmt, void *data) {
+    *(bool *)data |= stmt->kind == STMT_BREAK || stmt->kind == STMT_RETURN || stmt->kind == STMT_GOTO;
+    return true;
+}
+
+// The counter of a `for` loop that declares it, changes it only in its step, and ends only by its condition.
+static const Variable *counter_of(const Frame *frame, const Stmt *loop) {
+    const Expr *step = loop->loop.step;
+    if (!step || step->kind != EXPR_ASSIGN || !step->assign.is_update)
+        return NULL;
+    const Slot *slot = slot_at(frame, step->assign.target);
+    bool has_exit = false;
+    walk_stmt(loop->loop.body, &(Visitor){.stmt = note_exit, .data = &has_exit});
+    if (!slot || slot->assignments != 1 || has_exit)
+        return NULL;
+    const Variable *counter = step->assign.target->variable;
+    const bool is_declared_here =
+        counter->loc.source == loop->loc.source && counter->loc.begin >= loop->loc.begin;
+    return is_declared_here ? counter : NULL;
+}
+
+static void run_trips(Frame *frame, const Stmt *loop, const Variable *counter) {
+    Slot *slot = slot_of(frame, counter);
+    const Expr *step = loop->loop.step;
+    Scalar goes_on;
+    Scalar stride;
+    slot->is_known = evaluate(frame, counter->init, &slot->value);
+    for (unsigned trip = 0; trip < MAX_TRIPS && slot->is_known; trip++) {
+        if (!evaluate(frame, loop->loop.condition, &goes_on) || !goes_on.u)
+            break;
+        run_perhaps(frame, loop->loop.body);
+        slot->is_known = evaluate(frame, step->assign.value, &stride) &&
+                         eval_binary(step->assign.op, counter->type, slot->value, stride, &slot->value);
+    }
+    slot->is_known = false;
+}
+
+static void run_loop(Frame *frame, const Stmt *loop) {
+    Scalar goes_on;
+    run_stmt(frame, loop->loop.init);
+    run_expr(frame, loop->loop.condition);
+    if (!loop->loop.tests_last && evaluate(frame, loop->loop.condition, &goes_on) && !goes_on.u)
+        return;
+    run_perhaps(frame, loop->loop.body);
+    run_expr(frame, loop->loop.step);
+    const Variable *counter = counter_of(frame, loop);
+    if (counter)
+        run_trips(frame, loop, counter);
+}
+
+static bool arm_takes(const SwitchArm *arm, Scalar value) {
+    for (unsigned i = 0; i < arm->case_count; i++)
+        if (arm->cases[i].first <= value.i && value.i <= arm->cases[i].last)
+            return true;
+    return false;
+}
+
+static void run_switch(Frame *frame, const Stmt *stmt) {
+    Scalar value;
+    const bool is_known = evaluate(frame, stmt->choice.value, &value);
+    bool is_matched = false;
+    for (unsigned i = 0; is_known && i < stmt->choice.arm_count; i++)
+        is_matched |= arm_takes(&stmt->choice.arms[i], value);
+    run_expr(frame, stmt->choice.value);
+    for (unsigned i = 0; i < stmt->choice.arm_count; i++) {
+        const SwitchArm *arm = &stmt->choice.arms[i];
+        if (!is_known || (is_matched ? arm_takes(arm, value) : arm->is_default))
+            run_perhaps(frame, arm->body);
+    }
+}
+
+static bool visit_stmt(const Stmt *stmt, void *data) {
+    Frame *frame = data;
+    frame->has_left &= stmt->kind != STMT_LABEL;
+    if (frame->has_left || frame->search->steps++ > MAX_STEPS)
+        return false;
+    switch (stmt->kind) {
+    case STMT_DECLARE:
+        bind(slot_of(frame, stmt->variable), frame, stmt->variable->init);
+        return true;
+    case STMT_IF:
+        run_branch(frame, stmt);
+        return false;
+    case STMT_LOOP:
+        run_loop(frame, stmt);
+        return false;
+    case STMT_SWITCH:
+        run_switch(frame, stmt);
+        return false;
+    case STMT_BREAK:
+    case STMT_CONTINUE:
+    case STMT_RETURN:
+    case STMT_GOTO:
+        frame->has_left = true;
+        return true;
+    case STMT_BLOCK:
+    case STMT_EXPR:
+    case STMT_LABEL:
+    case STMT_OPAQUE:
+        return true;
+    }
+    g_assert_not_reached();
+}
+
+static void check(RuleContext *ctx, const Unit *unit) {
+    Search search = {
+        .ctx = ctx,
+        .may_ask = arena_hash_table(ctx->arena, NULL, NULL),
+        .findings = arena_hash_table(ctx->arena, NULL, NULL),
+    };
+    for (unsigned i = 0; i < unit->functions->len; i++) {
+        search.steps = 0;
+        run_function(&search, unit->functions->pdata[i], NULL, NULL);
+    }
+}
+
+const Rule rule_work_item_dimension = {
+    .id = "work-item-dimension",
+    .severity = SEVERITY_ERROR,
+    .check_unit = check,
+    .summary = "a work-item function is asked for a dimension above 2",
+    .explanation = "The dimensions of a launch are 0, 1 and 2. For any other, the id functions give 0 and "
+                   "the size functions give 1, so the kernel compiles and runs but every work-item "
+                   "computes the same thing along that axis. The usual cause is counting from one.",
+    .bad = "kernel void layers(global uint *out) {\n"
+           "    out[get_global_id(0)] = get_global_size(3);\n"
+           "}\n",
+    .good = "kernel void layers(global uint *out) {\n"
+            "    out[get_global_id(0)] = get_global_size(2);\n"
+            "}\n",
+};
