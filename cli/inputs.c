@@ -57,14 +57,3 @@ GPtrArray *inputs_collect(Arena *arena, const GPtrArray *paths, Report *report) 
     g_ptr_array_sort(inputs, compare_paths);
     return inputs;
 }
-
-const Input *inputs_find(const GPtrArray *inputs, const char *path) {
-    g_autofree char *wanted = identify(path);
-    for (unsigned i = 0; i < inputs->len; i++) {
-        const Input *input = inputs->pdata[i];
-        g_autofree char *identity = identify(input->path);
-        if (g_str_equal(identity, wanted))
-            return input;
-    }
-    return NULL;
-}

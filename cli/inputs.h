@@ -12,6 +12,3 @@ typedef struct {
 
 // Of Input, sorted by path. A file that is reached by several names is listed once.
 GPtrArray *inputs_collect(Arena *arena, const GPtrArray *paths, Report *report);
-
-// The input that is the same file as `path`, or NULL.
-const Input *inputs_find(const GPtrArray *inputs, const char *path);

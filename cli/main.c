@@ -47,18 +47,15 @@ static void write_results(const Printer *printer, const Options *options, const 
 }
 
 static bool check_paths(const Printer *printer, const Options *options, Report *report, GError **error) {
-    const GPtrArray *inputs = inputs_collect(options->arena, options->operands, report);
-
     // `-o *.cl` is a slip that would cost the first kernel file.
-    if (options->output &&
-        (file_kind(options->output) != FILE_OTHER || inputs_find(inputs, options->output))) {
+    if (options->output && file_kind(options->output) != FILE_OTHER) {
         g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_USAGE,
-                    "%s: not written, since -o would replace a source file", options->output);
+                    "%s: not written, since -o takes no name of a source file", options->output);
         return false;
     }
     g_autoptr(GString) dump = g_string_new(NULL);
     Results results = {.report = report, .dump = dump};
-    check_inputs(options, inputs, &results);
+    check_inputs(options, inputs_collect(options->arena, options->operands, report), &results);
     write_results(printer, options, &results);
     return true;
 }
@@ -96,6 +93,8 @@ static Status status_of(const Options *options, const Report *report) {
 int main(int argc, char **argv) {
     // If our parent ignores this signal, so do we, and could then not learn how a worker ended.
     (void)signal(SIGCHLD, SIG_DFL);
+    // A limit on the size of files should be an error that we report, like a full disk.
+    (void)signal(SIGXFSZ, SIG_IGN);
 
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) error = NULL;

@@ -1,8 +1,8 @@
 #include "cli/options.h"
 
 #include "analyzer/core/error.h"
+#include "analyzer/core/spelling.h"
 #include "cli/flags.h"
-#include "cli/suggest.h"
 
 #include <getopt.h>
 #include <sched.h>
@@ -93,13 +93,13 @@ static const Flag *find_flag(const char *word, int letter) {
 
 static bool refuse_unknown(const Parser *parser, const char *word) {
     g_autofree char *name = g_strndup(word, strcspn(word, "="));
-    Suggestion nearest = {.typed = name};
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     size_t count = 0;
     for (const Flag *flag = flags_all(&count); count--; flag++)
-        if (strlen(name) > 2 && strlen(flag->name) > 2)
-            suggestion_consider(&nearest, flag->name);
-    if (nearest.best)
-        return refuse(parser, "unknown flag '%s'; did you mean '%s'?", name, nearest.best);
+        g_ptr_array_add(names, (void *)flag->name);
+    const char *nearest = spelling_nearest(name, (const char *const *)names->pdata);
+    if (nearest)
+        return refuse(parser, "unknown flag '%s'; did you mean '%s'?", name, nearest);
     return refuse(parser, "unknown flag '%s'; see 'clcheck --help'", name);
 }
 

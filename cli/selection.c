@@ -1,7 +1,7 @@
 #include "cli/selection.h"
 
 #include "analyzer/core/error.h"
-#include "cli/suggest.h"
+#include "analyzer/core/spelling.h"
 
 // How narrowly a name picks out a rule.
 typedef enum { MATCH_NONE, MATCH_ALL, MATCH_DEFAULT, MATCH_GROUP, MATCH_RULE } Match;
@@ -50,16 +50,17 @@ static bool is_known(const char *name) {
 }
 
 static void refuse_name(const char *name, bool may_be_group, GError **error) {
-    Suggestion nearest = {.typed = name};
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     size_t count = 0;
     const RuleEntry *entries = rules_all(&count);
     for (size_t i = 0; i < count; i++) {
-        suggestion_consider(&nearest, entries[i].rule->id);
+        g_ptr_array_add(names, (void *)entries[i].rule->id);
         if (may_be_group)
-            suggestion_consider(&nearest, entries[i].group);
+            g_ptr_array_add(names, (void *)entries[i].group);
     }
+    const char *nearest = spelling_nearest(name, (const char *const *)names->pdata);
     g_autofree char *advice =
-        nearest.best ? g_strdup_printf("did you mean '%s'?", nearest.best) : g_strdup("see 'clcheck rules'");
+        nearest ? g_strdup_printf("did you mean '%s'?", nearest) : g_strdup("see 'clcheck rules'");
     g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_USAGE, "unknown %s '%s'; %s",
                 may_be_group ? "rule or group" : "rule", name, advice);
 }

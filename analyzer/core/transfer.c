@@ -73,9 +73,10 @@ static void *unpack_finding(Arena *arena, GVariant *packed) {
     GVariant *place = NULL;
     const char *message = NULL;
     gboolean is_access = FALSE;
-    while (g_variant_iter_loop(notes, "(*^&ayb)", &place, &message, &is_access)) {
+    while (g_variant_iter_next(notes, "(*^&ayb)", &place, &message, &is_access)) {
         const Related note = {unpack_position(place), message, is_access};
         g_array_append_val(f->related, note);
+        g_variant_unref(place);
     }
     return f;
 }
