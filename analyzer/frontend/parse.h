@@ -7,6 +7,24 @@
 
 typedef struct Parse Parse;
 
+// Runs clang with `args`, an array of strings that must outlive the parse. Clang sees the decoded text of
+// every one of the user's files. Fails if one of them cannot be read, or if a limit is passed.
+Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, GError **error);
+// What was put in the arena stays.
+void parse_free(Parse *parse);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parse, parse_free)
+
+// Of Loc: where clang reported each error.
+const GArray *parse_errors(const Parse *parse);
+// Of Source: the user's files that were included.
+GPtrArray *parse_headers(const Parse *parse);
+// Of Loc, in the arena: as in Unit.
+GArray *parse_skipped(Parse *parse);
+// Whether any header, the system's too, has this base name.
+bool parse_includes(const Parse *parse, const char *name);
+// False only if neither the user's files nor the flags define a macro of this name.
+bool parse_may_be_macro(Parse *parse, const char *name);
+
 Arena *parse_arena(const Parse *parse);
 CXTranslationUnit parse_translation_unit(const Parse *parse);
 
@@ -16,6 +34,8 @@ Loc parse_range(Parse *parse, CXSourceRange range);
 Loc parse_token(Parse *parse, CXSourceLocation location);
 // Where `location` is written in a macro's body in one of the user's files, or NULL.
 const Loc *parse_macro_body(Parse *parse, CXSourceLocation location);
+// The empty place at which the text of `location` is written, be that in a macro's body or in an argument.
+Loc parse_spelling(Parse *parse, CXSourceLocation location);
 
 // Copies `string` into the arena and disposes of it.
 const char *parse_string(Parse *parse, CXString string);

@@ -27,7 +27,8 @@ typedef struct Type Type;
 typedef struct {
     const char *name; // Empty for an anonymous struct or union.
     const Type *type;
-    uint64_t offset; // In bytes.
+    uint64_t offset;   // In bytes.
+    bool is_bit_field; // Every access to one is opaque.
     Loc loc;
 } Field;
 

@@ -1,0 +1,198 @@
+#include "analyzer/frontend/compile.h"
+
+#include "analyzer/core/error.h"
+#include "analyzer/frontend/diagnostics.h"
+#include "analyzer/frontend/lower.h"
+
+#include <pthread.h>
+#include <string.h>
+
+enum { DEFAULT_VERSION = 120 };
+
+// Clang recurses once for each term of a sum and each `else if`. Only the pages that it touches cost memory.
+enum { STACK_BYTES = 512 << 20 };
+
+typedef struct {
+    Arena *arena;
+    const Source *source;
+    Language language;
+    GPtrArray *user_args;
+    unsigned version; // From `-cl-std`, or 0.
+    Unit *unit;
+    GError **error;
+} Job;
+
+static void add_args(GPtrArray *args, const char *const *more) {
+    for (; *more; more++)
+        g_ptr_array_add(args, (void *)*more);
+}
+
+#define ADD_ARGS(args, ...) add_args(args, (const char *const[]){__VA_ARGS__, NULL})
+
+// Past the driver, which would load a precompiled header that it found beside the file.
+static void add_forced_include(GPtrArray *args, const char *path) {
+    ADD_ARGS(args, "-Xclang", "-include", "-Xclang", path);
+}
+
+static bool refuse_flag(const Job *job, const char *flag, const char *why) {
+    g_set_error(job->error, CLCHECK_ERROR, CLCHECK_ERROR_USAGE, "%s: build option '%s' %s", job->source->path,
+                flag, why);
+    return false;
+}
+
+static bool read_version(Job *job, const char *flag) {
+    static const struct {
+        const char *name;
+        unsigned version;
+    } versions[] = {{"CL", 100},    {"CL1.0", 100}, {"CL1.1", 110},
+                    {"CL1.2", 120}, {"CL2.0", 200}, {"CL3.0", 300}};
+    for (size_t i = 0; i < G_N_ELEMENTS(versions); i++) {
+        if (g_ascii_strcasecmp(flag + strlen("-cl-std="), versions[i].name) == 0) {
+            job->version = versions[i].version;
+            return true;
+        }
+    }
+    return refuse_flag(job, flag, "names no version of OpenCL C: use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0");
+}
+
+static bool read_opencl_flag(Job *job, const char *flag) {
+    // The other `-cl-` options, many of them a vendor's own, only steer code generation.
+    static const char *const change_meaning[] = {"-cl-single-precision-constant", "-cl-fast-relaxed-math",
+                                                 "-cl-finite-math-only", NULL};
+    if (g_str_has_prefix(flag, "-cl-std="))
+        return read_version(job, flag);
+    if (job->language == LANGUAGE_OPENCL && g_strv_contains(change_meaning, flag))
+        ADD_ARGS(job->user_args, flag);
+    return true;
+}
+
+static bool read_flags(Job *job, const char *const *flags) {
+    for (; flags && *flags; flags++) {
+        const char *flag = *flags;
+        if (g_str_equal(flag, "-include")) {
+            if (!*++flags)
+                return refuse_flag(job, flag, "needs a file");
+            add_forced_include(job->user_args, *flags);
+        } else if (flag[0] == '-' && flag[1] && strchr("DUI", flag[1])) {
+            if (!flag[2])
+                return refuse_flag(job, flag, "needs a value");
+            ADD_ARGS(job->user_args, flag);
+        } else if (!g_str_has_prefix(flag, "-cl-")) {
+            return refuse_flag(job, flag, "is not one of -D, -U, -I, -include and -cl-*");
+        } else if (!read_opencl_flag(job, flag)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Parses with `args`, then what every language needs, then the user's flags.
+static Parse *parse_with(const Job *job, GPtrArray *args, GError **error) {
+    ADD_ARGS(args, "-isystem", CLCHECK_CLANG_RESOURCE_DIR "/include", "-ferror-limit=0",
+             "-fbracket-depth=256", "-Xclang", "-disable-pragma-debug-crash");
+    g_ptr_array_extend(args, job->user_args, NULL, NULL);
+    return parse_new(job->arena, job->source, args, error);
+}
+
+static Parse *parse_opencl(const Job *job, unsigned version, GError **error) {
+    GPtrArray *args = arena_ptr_array(job->arena);
+    ADD_ARGS(args, "-x", "cl", "-target", "spir64",
+             arena_printf(job->arena, "-cl-std=CL%u.%u", version / 100, version / 10 % 10),
+             arena_printf(job->arena, "-D__OPENCL_VERSION__=%u", version));
+    add_args(args, diagnostics_clang_flags());
+    return parse_with(job, args, error);
+}
+
+static Parse *parse_host(const Job *job, bool supplies_opencl, GError **error) {
+    GPtrArray *args = arena_ptr_array(job->arena);
+    // With no warnings, clang also lets old C pass: implicit declarations, and integers for pointers.
+    ADD_ARGS(args, "-x", "c", "-Wno-everything");
+    if (supplies_opencl)
+        add_forced_include(args, "CL/opencl.h");
+    return parse_with(job, args, error);
+}
+
+static unsigned error_count(const Parse *parse) {
+    return parse_errors(parse)->len;
+}
+
+// Keeps `other`, which may be NULL, in place of `*parse` if it has fewer errors than `limit`.
+static bool prefer(Parse **parse, Parse *other, unsigned limit) {
+    if (!other)
+        return false;
+    const bool is_better = error_count(other) < limit;
+    parse_free(is_better ? *parse : other);
+    if (is_better)
+        *parse = other;
+    return is_better;
+}
+
+static Unit *compile_opencl(const Job *job) {
+    static const unsigned later_versions[] = {200, 300};
+    const unsigned asked = job->version ? job->version : DEFAULT_VERSION;
+    g_autoptr(Parse) parse = parse_opencl(job, asked, job->error);
+    if (!parse)
+        return NULL;
+    unsigned version = asked;
+    for (size_t i = 0; i < G_N_ELEMENTS(later_versions) && !job->version && error_count(parse); i++)
+        if (prefer(&parse, parse_opencl(job, later_versions[i], NULL), 1))
+            version = later_versions[i];
+
+    Unit *unit = lower_unit(parse, job->source, LANGUAGE_OPENCL);
+    unit->opencl_version = version;
+    diagnostics_collect(parse, unit, asked);
+    return unit;
+}
+
+static Unit *compile_host(const Job *job) {
+    g_autoptr(Parse) parse = parse_host(job, false, job->error);
+    if (!parse)
+        return NULL;
+    // OpenCL's header may have been asked for by Apple's name, or by a header that is missing.
+    if (error_count(parse) && !parse_includes(parse, "cl_platform.h"))
+        prefer(&parse, parse_host(job, true, NULL), error_count(parse));
+    return lower_unit(parse, job->source, job->language);
+}
+
+static void *run_job(void *data) {
+    Job *job = data;
+    switch (job->language) {
+    case LANGUAGE_OPENCL:
+        job->unit = compile_opencl(job);
+        break;
+    case LANGUAGE_C:
+        job->unit = compile_host(job);
+        break;
+    case LANGUAGE_CXX:
+    case LANGUAGE_PYTHON:
+        g_set_error(job->error, CLCHECK_ERROR, CLCHECK_ERROR_INPUT, "%s: only host code in C can be read",
+                    job->source->path);
+        break;
+    }
+    return NULL;
+}
+
+// GLib's threads cannot be given a stack size.
+static void run_on_large_stack(Job *job) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    if (pthread_create(&thread, &attributes, run_job, job) == 0)
+        pthread_join(thread, NULL);
+    else
+        run_job(job);
+    pthread_attr_destroy(&attributes);
+}
+
+Unit *compile_unit(Arena *arena, const Source *source, Language language, const char *const *flags,
+                   GError **error) {
+    Job job = {.arena = arena,
+               .source = source,
+               .language = language,
+               .user_args = arena_ptr_array(arena),
+               .error = error};
+    if (read_flags(&job, flags))
+        run_on_large_stack(&job);
+    return job.unit;
+}

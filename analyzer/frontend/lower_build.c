@@ -1,0 +1,127 @@
+// Makes nodes of the IR, and spells out what C leaves implicit: loads, decay, conversions and temporaries.
+#include "analyzer/frontend/lower_internal.h"
+#include "analyzer/ir/eval.h"
+#include "analyzer/ir/walk.h"
+
+Expr *new_expr(Lowerer *lowerer, ExprKind kind, const Type *type, Node *node) {
+    const CXSourceRange range = node_range(node);
+    Expr *expr = ARENA_NEW(lowerer->arena, Expr);
+    expr->kind = kind;
+    expr->type = type;
+    expr->loc = parse_range(lowerer->parse, range);
+    expr->macro = parse_macro_body(lowerer->parse, clang_getRangeStart(range));
+    return expr;
+}
+
+Expr *derive_expr(Lowerer *lowerer, ExprKind kind, const Type *type, const Expr *from) {
+    Expr *expr = ARENA_NEW(lowerer->arena, Expr);
+    expr->kind = kind;
+    expr->type = type;
+    expr->loc = from->loc;
+    expr->macro = from->macro;
+    return expr;
+}
+
+Stmt *new_stmt(Lowerer *lowerer, StmtKind kind, Loc loc) {
+    Stmt *stmt = ARENA_NEW(lowerer->arena, Stmt);
+    stmt->kind = kind;
+    stmt->loc = loc;
+    return stmt;
+}
+
+const Expr *build_operation(Lowerer *lowerer, ExprKind kind, const Type *type, const Expr *operand) {
+    Expr *expr = derive_expr(lowerer, kind, type, operand);
+    expr->operand = operand;
+    return expr;
+}
+
+const Expr *build_number(Lowerer *lowerer, const Type *type, int number, const Expr *from) {
+    Expr *lane = derive_expr(lowerer, EXPR_CONST, type_lane(type), from);
+    if (lane->type->kind == TYPE_FLOAT)
+        lane->constant.f = number;
+    else
+        lane->constant.i = number;
+    return build_conversion(lowerer, lane, type);
+}
+
+const Expr *build_value(Lowerer *lowerer, const Expr *expr) {
+    if (expr->type->kind == TYPE_ARRAY)
+        return build_decay(lowerer, expr);
+    return expr_is_place(expr) ? build_operation(lowerer, EXPR_LOAD, expr->type, expr) : expr;
+}
+
+const Expr *build_conversion(Lowerer *lowerer, const Expr *value, const Type *type) {
+    if (type_equal(value->type, type))
+        return value;
+    if (value->type->kind == TYPE_VECTOR && type->kind == TYPE_VECTOR && value->type->size == type->size)
+        return build_operation(lowerer, EXPR_BITCAST, type, value); // C converts no vector lane by lane.
+    if (value->kind != EXPR_CONST || value->type->kind == TYPE_FLOAT)
+        return build_operation(lowerer, EXPR_CAST, type, value);
+
+    const bool is_null = type->kind == TYPE_POINTER && value->constant.u == 0;
+    if (!is_null && !(type_is_integer(value->type) && type_is_number(type)))
+        return build_operation(lowerer, EXPR_CAST, type, value);
+    Expr *folded = derive_expr(lowerer, EXPR_CONST, type, value);
+    if (!is_null)
+        folded->constant = eval_convert(value->type, type, value->constant);
+    return folded;
+}
+
+void add_variable(Lowerer *lowerer, Variable *variable) {
+    GPtrArray *owner =
+        variable->storage == STORAGE_STATIC ? lowerer->unit->globals : lowerer->scope.variables;
+    variable->index = owner->len;
+    g_ptr_array_add(owner, variable);
+}
+
+const Expr *build_temporary(Lowerer *lowerer, const Expr *value) {
+    Variable *variable = ARENA_NEW(lowerer->arena, Variable);
+    *variable = (Variable){
+        .name = "temporary",
+        .type = value->type,
+        .storage = lowerer->scope.variables ? STORAGE_BLOCK : STORAGE_STATIC,
+        .init = value,
+        .loc = value->loc,
+    };
+    add_variable(lowerer, variable);
+    Expr *place = derive_expr(lowerer, EXPR_VARIABLE, value->type, value);
+    place->variable = variable;
+    return place;
+}
+
+const Expr *build_with_temporary(Lowerer *lowerer, const Expr *temporary, const Expr *result) {
+    if (temporary->variable->storage == STORAGE_STATIC)
+        return result;
+    Stmt *declaration = new_stmt(lowerer, STMT_DECLARE, temporary->loc);
+    declaration->variable = temporary->variable;
+    Expr *block = derive_expr(lowerer, EXPR_BLOCK, result->type, result);
+    block->block.body = declaration;
+    block->block.result = result;
+    return block;
+}
+
+const Expr *build_address(Lowerer *lowerer, const Expr *expr, const Type *type) {
+    if (!expr_is_place(expr)) {
+        const Expr *temporary = build_temporary(lowerer, expr);
+        return build_with_temporary(lowerer, temporary, build_address(lowerer, temporary, type));
+    }
+    Variable *root = (Variable *)place_root(expr); // The lowering made it, and may still change it.
+    if (root)
+        root->is_address_taken = true;
+    return build_operation(lowerer, EXPR_ADDRESS, type, expr);
+}
+
+static AddressSpace space_of(const Lowerer *lowerer, const Expr *place) {
+    while (place->kind == EXPR_FIELD || place->kind == EXPR_SWIZZLE)
+        place = place->kind == EXPR_FIELD ? place->field.base : place->swizzle.base;
+    if (place->kind == EXPR_VARIABLE)
+        return place->variable->space;
+    if (place->kind == EXPR_DEREF || place->kind == EXPR_INDEX)
+        return (place->kind == EXPR_DEREF ? place->operand : place->index.base)->type->space;
+    return place->kind == EXPR_STRING && lowerer->unit->language == LANGUAGE_OPENCL ? SPACE_CONSTANT
+                                                                                    : SPACE_PRIVATE;
+}
+
+const Expr *build_decay(Lowerer *lowerer, const Expr *expr) {
+    return build_address(lowerer, expr, pointer_type(lowerer, expr->type->element, space_of(lowerer, expr)));
+}

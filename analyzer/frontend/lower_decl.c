@@ -1,0 +1,291 @@
+// Variables, functions and the unit. What a header declares is lowered only when something reaches it.
+#include "analyzer/frontend/lower.h"
+#include "analyzer/frontend/lower_internal.h"
+#include "analyzer/frontend/lower_text.h"
+
+#include <string.h>
+
+static void *canonical_identity(CXCursor declaration) {
+    return cursor_identity(clang_getCanonicalCursor(declaration));
+}
+
+static CXCursor definition_or_self(CXCursor declaration) {
+    const CXCursor definition = clang_getCursorDefinition(declaration);
+    return clang_Cursor_isNull(definition) ? declaration : definition;
+}
+
+static Loc name_loc(Lowerer *lowerer, CXCursor declaration) {
+    return parse_token(lowerer->parse, clang_getCursorLocation(declaration));
+}
+
+// Variables
+
+static Variable *new_variable(Lowerer *lowerer, CXCursor declaration, Storage storage) {
+    const CXType type = clang_getCursorType(declaration);
+    const CXType canonical = clang_getCanonicalType(type);
+    const Type *written = lower_type(lowerer, type);
+    Variable *variable = ARENA_NEW(lowerer->arena, Variable);
+    variable->name = parse_string(lowerer->parse, clang_getCursorSpelling(declaration));
+    variable->type = storage == STORAGE_PARAMETER ? lower_decayed_type(lowerer, type) : written;
+    variable->storage = storage;
+    variable->loc = name_loc(lowerer, declaration);
+    if (variable->type == written) { // Else the qualifiers are those of the elements.
+        variable->space = storage == STORAGE_PARAMETER ? SPACE_PRIVATE : lower_address_space(canonical);
+        variable->is_const = clang_isConstQualifiedType(canonical) || variable->space == SPACE_CONSTANT;
+        variable->is_volatile = clang_isVolatileQualifiedType(canonical);
+    }
+    g_hash_table_insert(lowerer->variables, canonical_identity(declaration), variable);
+    return variable;
+}
+
+static bool is_static(CXCursor declaration) {
+    return declaration.kind == CXCursor_VarDecl &&
+           (clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1 ||
+            lower_address_space(clang_getCursorType(declaration)) == SPACE_CONSTANT);
+}
+
+// Clang keeps a variable whose initialiser it cannot compile, as if it had none.
+static bool lost_initializer(Lowerer *lowerer, Node *node) {
+    if (!lowerer->unit->has_errors)
+        return false;
+    const Loc loc = parse_range(lowerer->parse, node_range(node));
+    return loc.source && *text_skip_blanks(loc.source->text + loc.end) == '=';
+}
+
+static void lower_initial_value(Lowerer *lowerer, Variable *variable, Node *node) {
+    Node *init = node_initializer(node);
+    if (init) {
+        variable->init = lower_initializer(lowerer, init, variable->type);
+    } else if (lost_initializer(lowerer, node)) {
+        Expr *lost = new_expr(lowerer, EXPR_OPAQUE, variable->type, node);
+        lost->opaque.what = NOT_COMPILED;
+        variable->init = lost;
+    }
+}
+
+const Variable *lower_local_variable(Lowerer *lowerer, Node *node) {
+    if (is_static(node->cursor))
+        return NULL;
+    Variable *variable = new_variable(lowerer, node->cursor, STORAGE_BLOCK);
+    add_variable(lowerer, variable);
+    lower_initial_value(lowerer, variable, node);
+    return variable;
+}
+
+static const Variable *lower_static_variable(Lowerer *lowerer, CXCursor declaration) {
+    Variable *variable = new_variable(lowerer, declaration, STORAGE_STATIC);
+    add_variable(lowerer, variable);
+    const Scope outer = lowerer->scope;
+    lowerer->scope = (Scope){.tree = tree_read(lowerer->parse, declaration), .depth = outer.depth};
+    lower_initial_value(lowerer, variable, lowerer->scope.tree.root);
+    tree_clear(&lowerer->scope.tree);
+    lowerer->scope = outer;
+    return variable;
+}
+
+const Variable *reach_variable(Lowerer *lowerer, CXCursor declaration) {
+    const Variable *variable = g_hash_table_lookup(lowerer->variables, canonical_identity(declaration));
+    if (variable || !is_static(declaration))
+        return variable;
+    return lower_static_variable(lowerer, definition_or_self(declaration));
+}
+
+// Functions
+
+// `at` is at the parenthesis, and clang has worked the sizes out.
+static void read_required_size(const char *at, Function *function) {
+    for (unsigned i = 0; i < MAX_DIMENSIONS && (*at == '(' || *at == ','); i++) {
+        char *end = NULL;
+        function->required_local_size[i] = g_ascii_strtoull(at + 1, &end, 10);
+        at = end;
+    }
+}
+
+// libclang exposes OpenCL's attributes only in the printed declaration.
+static void read_printed_attributes(CXCursor declaration, Function *function) {
+    if (!clang_Cursor_hasAttrs(declaration))
+        return;
+    g_autofree char *text = cursor_print(declaration, false);
+    for (const char *at = text; *at; at = text_skip_token(at)) {
+        if (text_starts_with_word(at, "kernel") || text_starts_with_word(at, "__kernel"))
+            function->is_kernel = true;
+        else if (text_starts_with_word(at, "reqd_work_group_size"))
+            read_required_size(text_skip_word(at), function);
+    }
+}
+
+// Attributes that a definition inherits from its prototype are not printed with it.
+static void read_attributes(const Lowerer *lowerer, CXCursor declaration, Function *function) {
+    if (lowerer->unit->language != LANGUAGE_OPENCL)
+        return;
+    const CXCursor first = clang_getCanonicalCursor(declaration);
+    if (!clang_equalCursors(first, declaration))
+        read_printed_attributes(first, function);
+    read_printed_attributes(declaration, function);
+}
+
+static void lower_parameters(Lowerer *lowerer, CXCursor declaration, Function *function) {
+    const int count = clang_Cursor_getNumArguments(declaration);
+    function->param_count = function->variable_count = MAX(count, 0);
+    const Variable **params = ARENA_ARRAY(lowerer->arena, const Variable *, function->param_count);
+    for (unsigned i = 0; i < function->param_count; i++) {
+        Variable *param = new_variable(lowerer, clang_Cursor_getArgument(declaration, i), STORAGE_PARAMETER);
+        param->index = i;
+        params[i] = param;
+    }
+    function->variables = params;
+}
+
+static Function *known_function(const Lowerer *lowerer, CXCursor declaration) {
+    return g_hash_table_lookup(lowerer->functions, canonical_identity(declaration));
+}
+
+const Function *reach_function(Lowerer *lowerer, CXCursor declaration) {
+    Function *function = known_function(lowerer, declaration);
+    if (function)
+        return function;
+    declaration = definition_or_self(declaration);
+    function = ARENA_NEW(lowerer->arena, Function);
+    function->name = parse_string(lowerer->parse, clang_getCursorSpelling(declaration));
+    function->result = lower_type(lowerer, clang_getCursorResultType(declaration));
+    function->is_variadic = clang_Cursor_isVariadic(declaration);
+    function->has_errors = clang_isInvalidDeclaration(declaration);
+    function->loc = name_loc(lowerer, declaration);
+    function->extent = parse_range(lowerer->parse, clang_getCursorExtent(declaration));
+    read_attributes(lowerer, declaration, function);
+    lower_parameters(lowerer, declaration, function);
+    g_hash_table_insert(lowerer->functions, canonical_identity(declaration), function);
+    g_array_append_val(lowerer->reached, declaration);
+    return function;
+}
+
+static void lower_body(Lowerer *lowerer, CXCursor declaration) {
+    if (!clang_isCursorDefinition(declaration))
+        return;
+    Function *function = known_function(lowerer, declaration);
+    g_autoptr(GPtrArray) variables = g_ptr_array_new();
+    for (unsigned i = 0; i < function->param_count; i++)
+        g_ptr_array_add(variables, (void *)function->variables[i]);
+    lowerer->scope = (Scope){
+        .tree = tree_read(lowerer->parse, declaration), .variables = variables, .result = function->result};
+
+    Node *body = lowerer->scope.tree.root->last;
+    if (body && node_kind(body) == CXCursor_CompoundStmt)
+        function->body = lower_stmt(lowerer, body);
+    function->variables = arena_copy(lowerer->arena, variables->pdata, variables->len, sizeof(Variable *));
+    function->variable_count = variables->len;
+    tree_clear(&lowerer->scope.tree);
+    lowerer->scope = (Scope){0};
+}
+
+// The unit
+
+static enum CXChildVisitResult collect_declaration(CXCursor cursor, CXCursor parent,
+                                                   CXClientData declarations) {
+    (void)parent;
+    if (cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_VarDecl)
+        g_array_append_val((GArray *)declarations, cursor);
+    return CXChildVisit_Continue;
+}
+
+static bool defines_kernel(const Lowerer *lowerer, CXCursor declaration) {
+    Function function = {0};
+    if (clang_isCursorDefinition(declaration))
+        read_attributes(lowerer, declaration, &function);
+    return function.is_kernel;
+}
+
+// The roots are the file's own functions, the kernels that it includes, and what host code offers other
+// files.
+static void reach_roots(Lowerer *lowerer, const GArray *declarations) {
+    const Unit *unit = lowerer->unit;
+    for (unsigned i = 0; i < declarations->len; i++) {
+        const CXCursor cursor = g_array_index(declarations, CXCursor, i);
+        const Source *source = name_loc(lowerer, cursor).source;
+        if (source && cursor.kind == CXCursor_FunctionDecl) {
+            g_hash_table_add(lowerer->user_functions, canonical_identity(cursor));
+            if (source == unit->source || defines_kernel(lowerer, cursor))
+                reach_function(lowerer, cursor);
+        } else if (source == unit->source && unit->language != LANGUAGE_OPENCL) {
+            reach_variable(lowerer, cursor);
+        }
+    }
+}
+
+static void list_function(Lowerer *lowerer, CXCursor declaration) {
+    Function *function = known_function(lowerer, declaration);
+    if (!function || (function->body && !clang_isCursorDefinition(declaration)))
+        return;
+    g_hash_table_remove(lowerer->functions, canonical_identity(declaration));
+    g_ptr_array_add(lowerer->unit->functions, function);
+    if (function->is_kernel && function->body)
+        g_ptr_array_add(lowerer->unit->kernels, function);
+}
+
+static void list_functions(Lowerer *lowerer, const GArray *declarations) {
+    for (unsigned i = 0; i < declarations->len; i++)
+        list_function(lowerer, g_array_index(declarations, CXCursor, i));
+}
+
+static void blame_errors(const Lowerer *lowerer) {
+    const Unit *unit = lowerer->unit;
+    const GArray *errors = parse_errors(lowerer->parse);
+    bool has_stray_error = false;
+    for (unsigned i = 0; i < errors->len; i++) {
+        const Loc loc = g_array_index(errors, Loc, i);
+        Function *function = loc.source ? (Function *)unit_function_at(unit, loc) : NULL;
+        if (function)
+            function->has_errors = true;
+        else
+            has_stray_error = true;
+    }
+    // A broken type or global spoils its users without a word. Host code has such errors as a matter of
+    // course.
+    for (unsigned i = 0; has_stray_error && unit->language == LANGUAGE_OPENCL && i < unit->functions->len;
+         i++)
+        ((Function *)unit->functions->pdata[i])->has_errors = true;
+}
+
+static Unit *new_unit(Parse *parse, const Source *source, Language language) {
+    Arena *arena = parse_arena(parse);
+    Unit *unit = ARENA_NEW(arena, Unit);
+    *unit = (Unit){
+        .source = source,
+        .language = language,
+        .functions = arena_ptr_array(arena),
+        .kernels = arena_ptr_array(arena),
+        .globals = arena_ptr_array(arena),
+        .headers = parse_headers(parse),
+        .skipped = parse_skipped(parse),
+        .diagnostics = arena_ptr_array(arena),
+        .has_errors = parse_errors(parse)->len > 0,
+    };
+    return unit;
+}
+
+Unit *lower_unit(Parse *parse, const Source *source, Language language) {
+    g_autoptr(Arena) scratch = arena_new();
+    Lowerer lowerer = {
+        .arena = parse_arena(parse),
+        .parse = parse,
+        .unit = new_unit(parse, source, language),
+        .types = arena_hash_table(scratch, NULL, NULL),
+        .records = arena_hash_table(scratch, NULL, NULL),
+        .fields = arena_hash_table(scratch, NULL, NULL),
+        .variables = arena_hash_table(scratch, NULL, NULL),
+        .functions = arena_hash_table(scratch, NULL, NULL),
+        .callees = arena_hash_table(scratch, NULL, NULL),
+        .user_functions = arena_hash_table(scratch, NULL, NULL),
+        .reached = arena_array(scratch, sizeof(CXCursor)),
+    };
+    GArray *declarations = arena_array(scratch, sizeof(CXCursor));
+    clang_visitChildren(clang_getTranslationUnitCursor(parse_translation_unit(parse)), collect_declaration,
+                        declarations);
+    reach_roots(&lowerer, declarations);
+    for (unsigned i = 0; i < lowerer.reached->len; i++)
+        lower_body(&lowerer, g_array_index(lowerer.reached, CXCursor, i));
+    list_functions(&lowerer, declarations);
+    list_functions(&lowerer, lowerer.reached); // Those that were declared in a block, or not at all.
+    blame_errors(&lowerer);
+    return lowerer.unit;
+}

@@ -1,0 +1,391 @@
+// Expressions, but for operators, initialisers and strings.
+#include "analyzer/frontend/lower_internal.h"
+#include "analyzer/ir/builtins.h"
+#include "analyzer/ir/eval.h"
+
+const Type *value_type(Lowerer *lowerer, const Node *node) {
+    return lower_decayed_type(lowerer, clang_getCursorType(node->cursor));
+}
+
+const Expr *lower_value(Lowerer *lowerer, Node *node) {
+    return build_value(lowerer, lower_expr(lowerer, node));
+}
+
+static Expr *new_opaque(Lowerer *lowerer, Node *node, const char *what) {
+    Expr *expr = new_expr(lowerer, EXPR_OPAQUE, value_type(lowerer, node), node);
+    expr->opaque.what = what;
+    return expr;
+}
+
+// For a node whose operand has been lowered already.
+static const Expr *opaque_around(Lowerer *lowerer, Node *node, const char *what, const Expr *operand) {
+    Expr *expr = new_opaque(lowerer, node, what);
+    expr->opaque.parts = arena_copy(lowerer->arena, &operand, 1, sizeof(Expr *));
+    expr->opaque.count = 1;
+    return expr;
+}
+
+static const Expr *opaque_of_parts(Lowerer *lowerer, Node *node, const char *what, Node *first) {
+    Expr *expr = new_opaque(lowerer, node, what);
+    const Expr **parts = ARENA_ARRAY(lowerer->arena, const Expr *, node->count);
+    for (Node *part = first; part; part = part->next)
+        if (clang_isExpression(node_kind(part)))
+            parts[expr->opaque.count++] = lower_expr(lowerer, part);
+    expr->opaque.parts = parts;
+    return expr;
+}
+
+const Expr *lower_opaque(Lowerer *lowerer, Node *node, const char *what) {
+    return opaque_of_parts(lowerer, node, what, node->first);
+}
+
+bool evaluate_constant(const Node *node, const Type *type, Scalar *value) {
+    CXEvalResult result = type_is_number(type) ? clang_Cursor_Evaluate(node->cursor) : NULL;
+    if (!result)
+        return false;
+    const bool is_float = type->kind == TYPE_FLOAT;
+    const bool is_known = clang_EvalResult_getKind(result) == (is_float ? CXEval_Float : CXEval_Int);
+    if (is_known && is_float)
+        value->f = clang_EvalResult_getAsDouble(result);
+    else if (is_known)
+        *value = scalar_normalize(type, (Scalar){.i = clang_EvalResult_getAsLongLong(result)});
+    clang_EvalResult_dispose(result);
+    return is_known;
+}
+
+// NULL if the node is not a constant.
+static const Expr *try_constant(Lowerer *lowerer, Node *node) {
+    const Type *type = value_type(lowerer, node);
+    Scalar value;
+    if (!evaluate_constant(node, type, &value))
+        return NULL;
+    Expr *expr = new_expr(lowerer, EXPR_CONST, type, node);
+    expr->constant = value;
+    return expr;
+}
+
+static const Expr *lower_constant(Lowerer *lowerer, Node *node, const char *otherwise) {
+    const Expr *constant = try_constant(lowerer, node);
+    return constant ? constant : lower_opaque(lowerer, node, otherwise);
+}
+
+static const Expr *lower_name(Lowerer *lowerer, Node *node) {
+    const CXCursor declaration = clang_getCursorReferenced(node->cursor);
+    if (declaration.kind == CXCursor_FunctionDecl) {
+        Expr *expr = new_expr(lowerer, EXPR_FUNCTION, value_type(lowerer, node), node);
+        expr->function = reach_function(lowerer, declaration);
+        return expr;
+    }
+    if (declaration.kind != CXCursor_VarDecl && declaration.kind != CXCursor_ParmDecl)
+        return lower_constant(lowerer, node, NOT_COMPILED);
+    const Variable *variable = reach_variable(lowerer, declaration);
+    if (!variable)
+        return new_opaque(lowerer, node, NOT_COMPILED);
+    Expr *expr = new_expr(lowerer, EXPR_VARIABLE, variable->type, node);
+    expr->variable = variable;
+    return expr;
+}
+
+// The left side of `.` or `->`.
+static const Expr *lower_holder(Lowerer *lowerer, Node *node) {
+    const Expr *holder = lower_expr(lowerer, node);
+    if (holder->type->kind != TYPE_POINTER)
+        return holder;
+    return build_operation(lowerer, EXPR_DEREF, holder->type->element, build_value(lowerer, holder));
+}
+
+static const Expr *select_field(Lowerer *lowerer, Node *node, const Expr *base, const Field *field) {
+    Expr *expr = new_expr(lowerer, EXPR_FIELD, field->type, node);
+    expr->field.base = base;
+    expr->field.field = field;
+    return expr;
+}
+
+// libclang may leave out the steps through anonymous members. NULL if there is no such field.
+static const Expr *reach_field(Lowerer *lowerer, Node *node, const Expr *base, CXCursor declaration) {
+    const Field *field = find_field(lowerer, base->type, declaration);
+    if (field)
+        return select_field(lowerer, node, base, field);
+    const Record *record = base->type->record;
+    for (unsigned i = 0; record && i < record->field_count; i++) {
+        if (*record->fields[i].name)
+            continue;
+        const Expr *inner =
+            reach_field(lowerer, node, select_field(lowerer, node, base, &record->fields[i]), declaration);
+        if (inner)
+            return inner;
+    }
+    return NULL;
+}
+
+static const Expr *lower_member(Lowerer *lowerer, Node *node) {
+    if (!node->first)
+        return new_opaque(lowerer, node, NOT_COMPILED);
+    const Expr *base = lower_holder(lowerer, node->first);
+    const Expr *member = reach_field(lowerer, node, base, clang_getCursorReferenced(node->cursor));
+    if (!member)
+        return opaque_around(lowerer, node, NOT_COMPILED, base);
+    return member->field.field->is_bit_field ? opaque_around(lowerer, node, "a bit-field", base) : member;
+}
+
+static const Expr *lower_swizzle(Lowerer *lowerer, Node *node) {
+    const Expr *base = lower_holder(lowerer, node->first);
+    Expr *expr = new_expr(lowerer, EXPR_SWIZZLE, value_type(lowerer, node), node);
+    expr->swizzle.base = base;
+    if (base->type->kind != TYPE_VECTOR ||
+        !tree_swizzle_lanes(&lowerer->scope.tree, node, type_lane_count(base->type), expr->swizzle.lanes))
+        return opaque_around(lowerer, node, "a swizzle whose lanes a macro hides", base);
+    return expr;
+}
+
+static const Expr *lower_subscript(Lowerer *lowerer, Node *node) {
+    const Expr *left = lower_expr(lowerer, node->first);
+    const Expr *right = lower_value(lowerer, node->last);
+    left = left->type->kind == TYPE_VECTOR ? build_decay(lowerer, left) : build_value(lowerer, left);
+    const bool is_reversed = right->type->kind == TYPE_POINTER;
+    const Expr *base = is_reversed ? right : left;
+    if (base->type->kind != TYPE_POINTER) {
+        Expr *both = derive_expr(lowerer, EXPR_COMMA, right->type, left);
+        both->comma.first = left;
+        both->comma.second = right;
+        return opaque_around(lowerer, node, NOT_COMPILED, both);
+    }
+    Expr *expr = new_expr(lowerer, EXPR_INDEX, base->type->element, node);
+    expr->index.base = base;
+    expr->index.index = is_reversed ? left : right;
+    return expr;
+}
+
+// With errors about, a conversion may be clang's stand-in for `f(x)` or `x.y`, which ends later than `f` or
+// `x`.
+static bool is_stand_in(const Lowerer *lowerer, Node *node) {
+    return lowerer->unit->has_errors && !clang_equalRanges(node_range(node), node_range(node->first));
+}
+
+static const Expr *lower_conversion(Lowerer *lowerer, Node *node) {
+    if (is_stand_in(lowerer, node))
+        return lower_opaque(lowerer, node, NOT_COMPILED);
+    const Expr *operand = lower_expr(lowerer, node->first);
+    const Type *type = value_type(lowerer, node);
+    if (operand->type->kind == TYPE_ARRAY && type->kind == TYPE_POINTER &&
+        type_equal(operand->type->element, type->element))
+        return build_address(lowerer, operand, type);
+    return build_conversion(lowerer, build_value(lowerer, operand), type);
+}
+
+static const Expr *lower_cast(Lowerer *lowerer, Node *node) {
+    const Type *type = value_type(lowerer, node);
+    if (type->kind == TYPE_RECORD && node_canonical_type(node->last).kind != CXType_Record)
+        return lower_opaque(lowerer, node, "a cast to a union");
+    const Expr *operand = lower_value(lowerer, node->last);
+    const Expr *converted = build_conversion(lowerer, operand, type);
+    // A cast that changes nothing stays, for the spelling and the qualifiers of its type.
+    Expr *expr = new_expr(lowerer, converted == operand ? EXPR_CAST : converted->kind, type, node);
+    if (converted->kind == EXPR_CONST) {
+        expr->kind = EXPR_CONST;
+        expr->constant = converted->constant;
+    } else {
+        expr->operand = operand;
+    }
+    return expr;
+}
+
+static const Expr *lower_as_type(Lowerer *lowerer, Node *node) {
+    Expr *expr = new_expr(lowerer, EXPR_BITCAST, value_type(lowerer, node), node);
+    expr->operand = lower_value(lowerer, node->first);
+    return expr;
+}
+
+static const Expr *lower_compound_literal(Lowerer *lowerer, Node *node) {
+    // A list covers the whole literal, and is a value until something needs its address.
+    node->last->range = node_range(node);
+    node->last->has_range = true;
+    return lower_initializer(lowerer, node->last, lower_type(lowerer, clang_getCursorType(node->cursor)));
+}
+
+// libclang shows which arm was chosen only through its type.
+static const Expr *lower_generic_selection(Lowerer *lowerer, Node *node) {
+    Node *chosen = NULL;
+    unsigned matches = 0;
+    for (Node *arm = node->first ? node->first->next : NULL; arm; arm = arm->next) {
+        if (clang_equalTypes(clang_getCursorType(arm->cursor), clang_getCursorType(node->cursor))) {
+            chosen = arm;
+            matches++;
+        }
+    }
+    return matches == 1 ? lower_expr(lowerer, chosen) : lower_constant(lowerer, node, "`_Generic`");
+}
+
+static const Expr *lower_hidden(Lowerer *lowerer, Node *node) {
+    switch (node_hidden(node)) {
+    case HIDDEN_CONVERSION:
+        return lower_conversion(lowerer, node);
+    case HIDDEN_SWIZZLE:
+        return lower_swizzle(lowerer, node);
+    case HIDDEN_AS_TYPE:
+        if (lowerer->unit->language == LANGUAGE_OPENCL)
+            return lower_as_type(lowerer, node);
+        break;
+    case HIDDEN_OR_ELSE:
+        return lower_or_else(lowerer, node);
+    case HIDDEN_ERROR:
+    case HIDDEN_DESIGNATION:
+        return lower_opaque(lowerer, node, NOT_COMPILED);
+    case HIDDEN_OTHER:
+        break;
+    }
+    if (node->count == 1 && node_kind(node->first) == CXCursor_StringLiteral) // `__func__`
+        return lower_expr(lowerer, node->first);
+    return lower_constant(lowerer, node,
+                          lowerer->unit->has_errors ? NOT_COMPILED : "an extension of the compiler's");
+}
+
+// Calls
+
+typedef struct {
+    const char *name;
+    const Builtin *builtin;
+    bool is_provided; // By the OpenCL compiler, not by the user.
+} Callee;
+
+static const Callee *describe_callee(Lowerer *lowerer, CXCursor declaration) {
+    Callee *callee = g_hash_table_lookup(lowerer->callees, cursor_identity(declaration));
+    if (callee)
+        return callee;
+    callee = ARENA_NEW(lowerer->arena, Callee);
+    callee->name = parse_string(lowerer->parse, clang_getCursorSpelling(declaration));
+    callee->is_provided = lowerer->unit->language == LANGUAGE_OPENCL &&
+                          clang_Cursor_isNull(clang_getCursorDefinition(declaration)) &&
+                          !g_hash_table_contains(lowerer->user_functions,
+                                                 cursor_identity(clang_getCanonicalCursor(declaration)));
+    if (callee->is_provided)
+        callee->builtin = builtin_find(callee->name);
+    g_hash_table_insert(lowerer->callees, cursor_identity(declaration), callee);
+    return callee;
+}
+
+// The function that `node` names, or a cursor of another kind.
+static CXCursor named_function(const Node *node) {
+    while (node->count == 1 &&
+           (node_kind(node) == CXCursor_UnexposedExpr || node_kind(node) == CXCursor_ParenExpr))
+        node = node->first;
+    return node_kind(node) == CXCursor_DeclRefExpr ? clang_getCursorReferenced(node->cursor) : node->cursor;
+}
+
+// `function` may be NULL. Clang has converted the arguments, unless the call saw no prototype.
+static const Expr *const *lower_arguments(Lowerer *lowerer, Node *call, const Function *function) {
+    const Expr **args = ARENA_ARRAY(lowerer->arena, const Expr *, call->count - 1);
+    unsigned i = 0;
+    for (Node *arg = call->first->next; arg; arg = arg->next, i++) {
+        args[i] = lower_value(lowerer, arg);
+        if (function && i < function->param_count)
+            args[i] = build_conversion(lowerer, args[i], function->variables[i]->type);
+    }
+    return args;
+}
+
+static const Expr *lower_builtin_call(Lowerer *lowerer, Node *node, const Callee *callee) {
+    if (!callee->builtin)
+        return opaque_of_parts(lowerer, node, arena_printf(lowerer->arena, "a call of `%s`", callee->name),
+                               node->first->next);
+    Expr *expr = new_expr(lowerer, EXPR_BUILTIN, value_type(lowerer, node), node);
+    expr->builtin.builtin = callee->builtin;
+    expr->builtin.name = callee->name;
+    expr->builtin.args = lower_arguments(lowerer, node, NULL);
+    expr->builtin.count = node->count - 1;
+    return expr;
+}
+
+// NULL unless the call is a hint, or a constant such as `INFINITY`.
+static const Expr *try_compiler_call(Lowerer *lowerer, Node *node, const char *name) {
+    if (!g_str_has_prefix(name, "__builtin_"))
+        return NULL;
+    if (g_str_equal(name, "__builtin_expect") && node->count == 3)
+        return lower_value(lowerer, node->first->next);
+    return try_constant(lowerer, node);
+}
+
+static const Expr *lower_call(Lowerer *lowerer, Node *node) {
+    const CXCursor declaration = named_function(node->first);
+    const Function *function = NULL;
+    if (declaration.kind == CXCursor_FunctionDecl) {
+        const Callee *callee = describe_callee(lowerer, declaration);
+        const Expr *simpler = try_compiler_call(lowerer, node, callee->name);
+        if (simpler)
+            return simpler;
+        if (callee->is_provided)
+            return lower_builtin_call(lowerer, node, callee);
+        function = reach_function(lowerer, declaration);
+    } else if (node_canonical_type(node->first).kind == CXType_BlockPointer) {
+        return lower_opaque(lowerer, node, "a block");
+    }
+    Expr *expr = new_expr(lowerer, EXPR_CALL, value_type(lowerer, node), node);
+    expr->call.function = function;
+    expr->call.pointer = function ? NULL : lower_value(lowerer, node->first);
+    expr->call.args = lower_arguments(lowerer, node, function);
+    expr->call.count = node->count - 1;
+    return expr;
+}
+
+// Nodes that have at least one child.
+static const Expr *lower_compound_expr(Lowerer *lowerer, Node *node) {
+    switch (node_kind(node)) {
+    case CXCursor_ParenExpr:
+        return lower_expr(lowerer, node->first);
+    case CXCursor_UnaryOperator:
+        return lower_unary(lowerer, node);
+    case CXCursor_BinaryOperator:
+    case CXCursor_CompoundAssignOperator:
+        return lower_binary(lowerer, node);
+    case CXCursor_ConditionalOperator:
+        return lower_select(lowerer, node);
+    case CXCursor_ArraySubscriptExpr:
+        return lower_subscript(lowerer, node);
+    case CXCursor_MemberRefExpr:
+        return lower_member(lowerer, node);
+    case CXCursor_CallExpr:
+        return lower_call(lowerer, node);
+    case CXCursor_CStyleCastExpr:
+        return lower_cast(lowerer, node);
+    case CXCursor_CompoundLiteralExpr:
+        return lower_compound_literal(lowerer, node);
+    case CXCursor_StmtExpr:
+        return lower_statement_expr(lowerer, node);
+    case CXCursor_GenericSelectionExpr:
+        return lower_generic_selection(lowerer, node);
+    case CXCursor_BlockExpr:
+        return new_opaque(lowerer, node, "a block");
+    default:
+        return lower_constant(lowerer, node, "this kind of expression");
+    }
+}
+
+static const Expr *lower_by_kind(Lowerer *lowerer, Node *node) {
+    if (lowerer->unit->has_errors && node_kind(node) != CXCursor_ParenExpr &&
+        node_canonical_type(node).kind == CXType_Dependent)
+        return lower_opaque(lowerer, node, NOT_COMPILED);
+    switch (node_kind(node)) {
+    case CXCursor_UnexposedExpr:
+        return lower_hidden(lowerer, node);
+    case CXCursor_DeclRefExpr:
+        return lower_name(lowerer, node);
+    case CXCursor_StringLiteral:
+        return lower_string(lowerer, node);
+    case CXCursor_InitListExpr:
+        return lower_initializer(lowerer, node, lower_type(lowerer, clang_getCursorType(node->cursor)));
+    case CXCursor_UnaryExpr:
+        return lower_constant(lowerer, node, "a size that is not constant");
+    default:
+        return node->first ? lower_compound_expr(lowerer, node)
+                           : lower_constant(lowerer, node, "this kind of constant");
+    }
+}
+
+const Expr *lower_expr(Lowerer *lowerer, Node *node) {
+    if (lowerer->scope.depth >= MAX_NESTING)
+        return new_opaque(lowerer, node, TOO_DEEP);
+    lowerer->scope.depth++;
+    const Expr *expr = lower_by_kind(lowerer, node);
+    lowerer->scope.depth--;
+    return expr;
+}

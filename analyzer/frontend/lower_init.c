@@ -1,0 +1,258 @@
+// Initialisers. libclang shows a list as it was written, so designators and elided braces are resolved here,
+// by the rules of C11 6.7.9.
+#include "analyzer/frontend/lower_internal.h"
+
+enum { MAX_ITEMS = 1 << 24 };
+
+// An aggregate that is being filled, and the member that comes next.
+typedef struct {
+    Expr *aggregate;
+    uint64_t next;
+    uint64_t repeats; // How many more elements take the same value, in GNU's `[1 ... 5] = x`.
+} Level;
+
+typedef struct {
+    Lowerer *lowerer;
+    GArray *levels; // Of Level: the braces' own object first, then those whose braces are elided.
+} Filler;
+
+static bool is_aggregate(const Type *type) {
+    return type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD;
+}
+
+static bool is_union(const Type *type) {
+    return type->kind == TYPE_RECORD && type->record->is_union;
+}
+
+static uint64_t member_count(const Type *type) {
+    return type->kind == TYPE_ARRAY ? type->count : type->record->field_count;
+}
+
+static const Type *member_type(const Level *level) {
+    const Type *type = level->aggregate->type;
+    return type->kind == TYPE_ARRAY ? type->element : type->record->fields[level->next].type;
+}
+
+static bool is_full(const Level *level) {
+    return level->next >= member_count(level->aggregate->type);
+}
+
+static Level *innermost(const Filler *filler) {
+    return &g_array_index(filler->levels, Level, filler->levels->len - 1);
+}
+
+// The room for a list's items is the next power of two, so it need not be stored.
+static size_t room_for(uint64_t count) {
+    return count ? (size_t)1 << g_bit_storage(count - 1) : 0;
+}
+
+static const Expr **slot_at(Lowerer *lowerer, Expr *aggregate, uint64_t index) {
+    const Expr **items = (const Expr **)aggregate->list.items; // They are ours until the list is finished.
+    if (index >= room_for(aggregate->list.count)) {
+        const Expr **larger = ARENA_ARRAY(lowerer->arena, const Expr *, room_for(index + 1));
+        for (unsigned i = 0; i < aggregate->list.count; i++)
+            larger[i] = items[i];
+        aggregate->list.items = items = larger;
+    }
+    aggregate->list.count = MAX(aggregate->list.count, (unsigned)index + 1);
+    return &items[index];
+}
+
+static void set_member(Lowerer *lowerer, const Level *level, const Expr *value) {
+    for (unsigned i = 0; is_union(level->aggregate->type) && i < level->aggregate->list.count; i++)
+        *slot_at(lowerer, level->aggregate, i) = NULL;
+    for (uint64_t i = 0; i <= level->repeats; i++)
+        *slot_at(lowerer, level->aggregate, level->next + i) = value;
+}
+
+static void advance(Level *level) {
+    const Type *type = level->aggregate->type;
+    level->next = is_union(type) ? member_count(type) : level->next + level->repeats + 1;
+    level->repeats = 0;
+}
+
+// Enters the next member, keeping what earlier items put there. That may be shared, so it is copied.
+static bool descend(Filler *filler) {
+    Lowerer *lowerer = filler->lowerer;
+    const Level *level = innermost(filler);
+    if (is_full(level) || !is_aggregate(member_type(level)))
+        return false;
+    const Expr *earlier = *slot_at(lowerer, level->aggregate, level->next);
+    if (earlier && earlier->kind != EXPR_AGGREGATE)
+        return false;
+    const Level inner = {.aggregate =
+                             derive_expr(lowerer, EXPR_AGGREGATE, member_type(level), level->aggregate)};
+    for (unsigned i = 0; earlier && i < earlier->list.count; i++)
+        *slot_at(lowerer, inner.aggregate, i) = earlier->list.items[i];
+    set_member(lowerer, level, inner.aggregate);
+    g_array_append_val(filler->levels, inner);
+    return true;
+}
+
+static bool read_index(const Node *node, uint64_t *index) {
+    Scalar value;
+    if (!evaluate_constant(node, type_int(sizeof value, false), &value))
+        return false;
+    *index = value.u;
+    return value.u < MAX_ITEMS;
+}
+
+// `[1 ... 5]` and `[1][5]` have the same children.
+static bool starts_range(const Filler *filler, Node *designator) {
+    Node *next = designator->next;
+    if (!next->next || node_kind(next) == CXCursor_MemberRef)
+        return false;
+    if (innermost(filler)->aggregate->type->element->kind != TYPE_ARRAY)
+        return true;
+    const Loc low = parse_range(filler->lowerer->parse, node_range(designator));
+    const Loc high = parse_range(filler->lowerer->parse, node_range(next));
+    return low.source && low.source == high.source && low.end < high.begin &&
+           g_strstr_len(low.source->text + low.end, high.begin - low.end, "...");
+}
+
+// Moves to the member that `*designator` names, and on to the node after it.
+static bool designate(Filler *filler, Node **designator) {
+    Level *level = innermost(filler);
+    const Type *type = level->aggregate->type;
+    Node *node = *designator;
+    level->repeats = 0;
+    *designator = node->next;
+    if (node_kind(node) == CXCursor_MemberRef) {
+        const Field *field = find_field(filler->lowerer, type, clang_getCursorReferenced(node->cursor));
+        if (field)
+            level->next = field - type->record->fields;
+        return field != NULL;
+    }
+    if (type->kind != TYPE_ARRAY || !read_index(node, &level->next))
+        return false;
+    if (!starts_range(filler, node))
+        return true;
+    uint64_t last = 0;
+    if (!read_index(node->next, &last) || last < level->next)
+        return false;
+    level->repeats = last - level->next;
+    *designator = node->next->next;
+    return true;
+}
+
+static bool follow_designators(Filler *filler, const Node *designation) {
+    g_array_set_size(filler->levels, 1);
+    for (Node *node = designation->first; designate(filler, &node);) {
+        if (node == designation->last)
+            return true;
+        if (!descend(filler))
+            break;
+    }
+    return false;
+}
+
+static bool is_whole(const Expr *expr, const Type *type) {
+    if (type->kind == TYPE_ARRAY)
+        return expr->kind == EXPR_STRING ? type_is_integer(type->element) : type_equal(expr->type, type);
+    return type->kind != TYPE_RECORD || type_equal(expr->type, type) || expr->type->kind == TYPE_OPAQUE;
+}
+
+// A string that fills an array gives it as many of its bytes as fit, and zeros after them.
+static const Expr *string_as_array(Lowerer *lowerer, const Expr *string, const Type *type) {
+    Expr *place = arena_copy(lowerer->arena, string, 1, sizeof *string);
+    if (type->count > string->string.length + 1) {
+        char *padded = ARENA_ARRAY(lowerer->arena, char, type->count);
+        for (size_t i = 0; i < string->string.length; i++)
+            padded[i] = string->string.bytes[i];
+        place->string.bytes = padded;
+    }
+    place->type = type;
+    return build_operation(lowerer, EXPR_LOAD, type, place);
+}
+
+static const Expr *initial_value(Lowerer *lowerer, const Expr *expr, const Type *type) {
+    if (type->kind != TYPE_ARRAY)
+        return build_conversion(lowerer, build_value(lowerer, expr), type);
+    return expr->kind == EXPR_STRING && type->count < MAX_ITEMS ? string_as_array(lowerer, expr, type)
+                                                                : build_conversion(lowerer, expr, type);
+}
+
+static bool place_item(Filler *filler, Node *item) {
+    Lowerer *lowerer = filler->lowerer;
+    if (node_kind(item) == CXCursor_UnexposedExpr && item->count >= 2 &&
+        node_hidden(item) == HIDDEN_DESIGNATION) {
+        if (!follow_designators(filler, item))
+            return false;
+        item = item->last;
+    }
+    while (is_full(innermost(filler)) && filler->levels->len > 1) {
+        g_array_set_size(filler->levels, filler->levels->len - 1);
+        advance(innermost(filler));
+    }
+    if (is_full(innermost(filler))) // Clang warns of items in excess, and ignores them.
+        return true;
+
+    const Expr *value = NULL;
+    if (node_kind(item) == CXCursor_InitListExpr) {
+        value = lower_initializer(lowerer, item, member_type(innermost(filler)));
+    } else {
+        value = lower_expr(lowerer, item);
+        while (!is_whole(value, member_type(innermost(filler))))
+            if (!descend(filler) || is_full(innermost(filler)))
+                return false;
+        value = initial_value(lowerer, value, member_type(innermost(filler)));
+    }
+    set_member(lowerer, innermost(filler), value);
+    advance(innermost(filler));
+    return true;
+}
+
+static const Expr *unreadable_list(Lowerer *lowerer, Node *list, const Type *type) {
+    Expr *expr = new_expr(lowerer, EXPR_OPAQUE, type, list);
+    expr->opaque.what = "this initialiser";
+    return expr;
+}
+
+static const Expr *lower_aggregate(Lowerer *lowerer, Node *list, const Type *type) {
+    g_autoptr(GArray) levels = g_array_new(false, false, sizeof(Level));
+    const Level outermost = {.aggregate = new_expr(lowerer, EXPR_AGGREGATE, type, list)};
+    g_array_append_val(levels, outermost);
+    Filler filler = {lowerer, levels};
+    for (Node *item = list->first; item; item = item->next)
+        if (!place_item(&filler, item))
+            return unreadable_list(lowerer, list, type);
+    return outermost.aggregate;
+}
+
+static const Expr *lower_vector(Lowerer *lowerer, Node *list, const Type *type) {
+    Expr *vector = new_expr(lowerer, EXPR_VECTOR, type, list);
+    const Expr **items = ARENA_ARRAY(lowerer->arena, const Expr *, type->count);
+    vector->list.items = items;
+    Node *item = list->first;
+    uint64_t lanes = 0;
+    while (lanes < type->count) {
+        const Expr *value =
+            item ? lower_value(lowerer, item) : build_number(lowerer, type->element, 0, vector);
+        if (value->type->kind != TYPE_VECTOR)
+            value = build_conversion(lowerer, value, type->element);
+        else if (!type_equal(value->type->element, type->element))
+            return unreadable_list(lowerer, list, type);
+        items[vector->list.count++] = value;
+        lanes += type_lane_count(value->type);
+        item = item ? item->next : NULL;
+    }
+    return lanes == type->count && !item ? vector : unreadable_list(lowerer, list, type);
+}
+
+static bool is_string_in_braces(const Node *list, const Type *type) {
+    return type->kind == TYPE_ARRAY && type_is_integer(type->element) && list->count == 1 &&
+           node_kind(list->first) == CXCursor_StringLiteral;
+}
+
+const Expr *lower_initializer(Lowerer *lowerer, Node *node, const Type *type) {
+    if (node_kind(node) != CXCursor_InitListExpr)
+        return initial_value(lowerer, lower_expr(lowerer, node), type);
+    if (type->kind == TYPE_VECTOR)
+        return lower_vector(lowerer, node, type);
+    if (is_aggregate(type) && !is_string_in_braces(node, type))
+        return lower_aggregate(lowerer, node, type);
+    if (type->kind == TYPE_OPAQUE)
+        return lower_opaque(lowerer, node, "this initialiser");
+    return node->first ? lower_initializer(lowerer, node->first, type)
+                       : new_expr(lowerer, EXPR_CONST, type, node);
+}

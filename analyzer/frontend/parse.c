@@ -1,0 +1,355 @@
+#include "analyzer/frontend/parse.h"
+
+#include "analyzer/core/error.h"
+#include "analyzer/frontend/lower_text.h"
+
+#include <string.h>
+
+struct Parse {
+    Arena *arena;
+    const Source *source;
+    const GPtrArray *args;
+    GArray *unsaved;         // Of CXUnsavedFile: the files whose text clang takes from us.
+    GHashTable *header_at;   // Display path to Source.
+    GHashTable *macro_names; // Built on first use.
+    bool needs_rerun;
+    bool keeps_record;       // Of what the preprocessor did. It costs time.
+    Loc last_use;            // The last macro use that was measured: each of its tokens asks again.
+    CXTranslationUnit clang; // This and the rest are renewed by each run of clang.
+    GPtrArray *included;     // Of CXFile.
+    GHashTable *source_of;   // CXFile to Source, for the user's files.
+    GPtrArray *headers;
+    GArray *errors;
+};
+
+Arena *parse_arena(const Parse *parse) {
+    return parse->arena;
+}
+
+CXTranslationUnit parse_translation_unit(const Parse *parse) {
+    return parse->clang;
+}
+
+const GArray *parse_errors(const Parse *parse) {
+    return parse->errors;
+}
+
+GPtrArray *parse_headers(const Parse *parse) {
+    return parse->headers;
+}
+
+const char *parse_string(Parse *parse, CXString string) {
+    const char *text = clang_getCString(string);
+    const char *copy = text && *text ? arena_strdup(parse->arena, text) : "";
+    clang_disposeString(string);
+    return copy;
+}
+
+// Places
+
+typedef void Locator(CXSourceLocation, CXFile *, unsigned *line, unsigned *column, unsigned *offset);
+
+static Loc locate(const Parse *parse, Locator *locator, CXSourceLocation location) {
+    CXFile file = NULL;
+    unsigned offset = 0;
+    locator(location, &file, NULL, NULL, &offset);
+    const Source *source = g_hash_table_lookup(parse->source_of, file);
+    return source && offset <= source->length ? (Loc){source, offset, offset} : (Loc){0};
+}
+
+static bool same_start(Loc a, Loc b) {
+    return a.source == b.source && a.begin == b.begin;
+}
+
+static Loc token_at(Loc start) {
+    if (start.source)
+        start.end = (uint32_t)(text_skip_token(start.source->text + start.begin) - start.source->text);
+    return start;
+}
+
+// The name of a macro, with its arguments.
+static Loc macro_use_at(Parse *parse, Loc start) {
+    if (!start.source)
+        return start;
+    if (!same_start(start, parse->last_use)) {
+        parse->last_use = token_at(start);
+        const char *text = start.source->text;
+        const char *next = text_skip_blanks(text + parse->last_use.end);
+        if (*next == '(')
+            parse->last_use.end = (uint32_t)(text_skip_group(next) - text);
+    }
+    return parse->last_use;
+}
+
+typedef struct {
+    Loc loc; // Empty, but for a location in a macro's body, where it is that macro's use.
+    Loc use; // Where the outermost macro around the location starts, or no place.
+} Point;
+
+static Point point_at(Parse *parse, CXSourceLocation location) {
+    Point point = {.loc = locate(parse, clang_getFileLocation, location)};
+    if (!point.loc.source || clang_Location_isFromMainFile(location))
+        return point;
+    const Loc use = locate(parse, clang_getExpansionLocation, location);
+    const bool in_body = !same_start(point.loc, parse_spelling(parse, location));
+    if (in_body || !same_start(point.loc, use))
+        point.use = use;
+    if (in_body)
+        point.loc = macro_use_at(parse, point.loc);
+    return point;
+}
+
+Loc parse_spelling(Parse *parse, CXSourceLocation location) {
+    return locate(parse, clang_getSpellingLocation, location);
+}
+
+Loc parse_range(Parse *parse, CXSourceRange range) {
+    Point first = point_at(parse, clang_getRangeStart(range));
+    Point last = point_at(parse, clang_getRangeEnd(range));
+    // A range that leaves a macro's arguments takes in the whole use.
+    if (!same_start(first.use, last.use)) {
+        if (first.use.source)
+            first.loc = first.use;
+        if (last.use.source)
+            last.loc = macro_use_at(parse, last.use);
+    }
+    if (first.loc.source != last.loc.source)
+        return token_at(first.loc);
+    if (last.loc.end <= first.loc.begin && first.use.source)
+        return macro_use_at(parse, first.use);
+    return (Loc){first.loc.source, MIN(first.loc.begin, last.loc.begin), MAX(first.loc.end, last.loc.end)};
+}
+
+Loc parse_token(Parse *parse, CXSourceLocation location) {
+    const Loc loc = point_at(parse, location).loc;
+    return loc.begin == loc.end ? token_at(loc) : loc;
+}
+
+const Loc *parse_macro_body(Parse *parse, CXSourceLocation location) {
+    if (clang_Location_isFromMainFile(location))
+        return NULL;
+    const Loc spelling = parse_spelling(parse, location);
+    if (!spelling.source || same_start(spelling, locate(parse, clang_getFileLocation, location)))
+        return NULL;
+    const Loc token = token_at(spelling);
+    return arena_copy(parse->arena, &token, 1, sizeof token);
+}
+
+// Macro names
+
+static void add_macro_name(Parse *parse, const char *name) {
+    g_hash_table_add(parse->macro_names, g_strndup(name, text_skip_word(name) - name));
+}
+
+static void add_macro_names(Parse *parse, const Source *source) {
+    static const char keyword[] = "define";
+    for (const char *at = strstr(source->text, keyword); at; at = strstr(at + 1, keyword))
+        add_macro_name(parse, text_skip_blanks(at + strlen(keyword)));
+}
+
+// Clang's own record of the macros would slow every parse down.
+bool parse_may_be_macro(Parse *parse, const char *name) {
+    if (!parse->macro_names) {
+        parse->macro_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        add_macro_names(parse, parse->source);
+        for (unsigned i = 0; i < parse->headers->len; i++)
+            add_macro_names(parse, parse->headers->pdata[i]);
+        for (unsigned i = 0; i < parse->args->len; i++) {
+            const char *arg = parse->args->pdata[i];
+            if (g_str_has_prefix(arg, "-D"))
+                add_macro_name(parse, text_skip_blanks(arg + 2));
+        }
+    }
+    return g_hash_table_contains(parse->macro_names, name);
+}
+
+// Headers
+
+bool parse_includes(const Parse *parse, const char *name) {
+    bool found = false;
+    for (unsigned i = 0; i < parse->included->len && !found; i++) {
+        const CXString path = clang_getFileName(parse->included->pdata[i]);
+        g_autofree char *base = g_path_get_basename(clang_getCString(path));
+        found = g_str_equal(base, name);
+        clang_disposeString(path);
+    }
+    return found;
+}
+
+static bool is_system_path(const char *path) {
+    static const char *const folders[] = {CLCHECK_CLANG_RESOURCE_DIR "/", "/usr/include/",
+                                          "/usr/local/include/", "/usr/lib/gcc/"};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
+        if (g_str_has_prefix(path, folders[i]))
+            return true;
+    return false;
+}
+
+static void give_text_to_clang(Parse *parse, const char *path, const Source *source) {
+    const struct CXUnsavedFile file = {path, source->text, source->length};
+    g_array_append_val(parse->unsaved, file);
+    parse->needs_rerun = true;
+}
+
+// A directive counts only outside the regions that `#if` skips.
+static void keep_record_for(Parse *parse, const Source *source) {
+    if (!parse->keeps_record && strstr(source->text, "clcheck:") && strstr(source->text, "endif"))
+        parse->keeps_record = parse->needs_rerun = true;
+}
+
+GArray *parse_skipped(Parse *parse) {
+    GArray *skipped = arena_array(parse->arena, sizeof(Loc));
+    CXSourceRangeList *list = clang_getAllSkippedRanges(parse->clang);
+    for (unsigned i = 0; i < list->count; i++) {
+        const Loc loc = parse_range(parse, list->ranges[i]);
+        if (loc.source)
+            g_array_append_val(skipped, loc);
+    }
+    clang_disposeSourceRangeList(list);
+    return skipped;
+}
+
+static const Source *load_header(Parse *parse, const char *path, GError **error) {
+    g_autofree char *shown = source_display_path(path);
+    Source *header = g_hash_table_lookup(parse->header_at, shown);
+    if (header)
+        return header;
+    header = source_load(parse->arena, path, error);
+    if (!header)
+        return NULL;
+    g_hash_table_insert(parse->header_at, g_steal_pointer(&shown), header);
+    if (header->has_bom || g_ascii_strcasecmp(header->encoding, "UTF-8") != 0)
+        give_text_to_clang(parse, path, header);
+    keep_record_for(parse, header);
+    return header;
+}
+
+static void note_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data) {
+    (void)stack;
+    (void)depth;
+    Parse *parse = data;
+    g_ptr_array_add(parse->included, file);
+}
+
+static bool load_headers(Parse *parse, const char *main_path, GError **error) {
+    CXFile main_file = clang_getFile(parse->clang, main_path);
+    clang_getInclusions(parse->clang, note_inclusion, parse);
+    for (unsigned i = 0; i < parse->included->len; i++) {
+        CXFile file = parse->included->pdata[i];
+        const Source *source = parse->source;
+        if (!clang_File_isEqual(file, main_file)) {
+            const char *path = parse_string(parse, clang_getFileName(file));
+            if (is_system_path(path))
+                continue;
+            source = load_header(parse, path, error);
+            if (!source)
+                return false;
+            if (!g_ptr_array_find(parse->headers, source, NULL))
+                g_ptr_array_add(parse->headers, (void *)source);
+        }
+        g_hash_table_insert(parse->source_of, file, (void *)source);
+    }
+    return true;
+}
+
+// Running clang
+
+static const char *limit_passed(CXDiagnostic diagnostic) {
+    static const struct {
+        const char *clang, *ours;
+    } limits[] = {
+        {"bracket nesting level exceeded", "brackets nest deeper than the limit of 256"},
+        {"#include nested too deeply", "includes nest deeper than the limit of 200"},
+    };
+    const CXString message = clang_getDiagnosticSpelling(diagnostic);
+    const char *limit = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
+        if (g_str_has_prefix(clang_getCString(message), limits[i].clang))
+            limit = limits[i].ours;
+    clang_disposeString(message);
+    return limit;
+}
+
+static bool collect_errors(Parse *parse, GError **error) {
+    CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(parse->clang);
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(diagnostics); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnosticInSet(diagnostics, i);
+        if (clang_getDiagnosticSeverity(diagnostic) < CXDiagnostic_Error)
+            continue;
+        const char *limit = limit_passed(diagnostic);
+        if (limit) {
+            g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT, "%s: %s", parse->source->path, limit);
+            return false;
+        }
+        const Loc loc = parse_token(parse, clang_getDiagnosticLocation(diagnostic));
+        g_array_append_val(parse->errors, loc);
+    }
+    return true;
+}
+
+static CXIndex shared_index(void) {
+    static CXIndex index;
+    if (!index) {
+        // Clang is to run on the caller's stack, which is larger than its own, and a crash is to be a crash.
+        g_setenv("LIBCLANG_NOTHREADS", "1", true);
+        g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", true);
+        index = clang_createIndex(false, false);
+    }
+    return index;
+}
+
+static bool run_clang(Parse *parse, const char *path, GError **error) {
+    g_clear_pointer(&parse->clang, clang_disposeTranslationUnit);
+    g_ptr_array_set_size(parse->included, 0);
+    g_ptr_array_set_size(parse->headers, 0);
+    g_hash_table_remove_all(parse->source_of);
+    const enum CXErrorCode code = clang_parseTranslationUnit2(
+        shared_index(), path, (const char *const *)parse->args->pdata, (int)parse->args->len,
+        &g_array_index(parse->unsaved, struct CXUnsavedFile, 0), parse->unsaved->len,
+        CXTranslationUnit_KeepGoing |
+            (parse->keeps_record ? CXTranslationUnit_DetailedPreprocessingRecord : 0),
+        &parse->clang);
+    if (code != CXError_Success) {
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INTERNAL, "%s: clang could not parse it (error %d)",
+                    parse->source->path, code);
+        return false;
+    }
+    return load_headers(parse, path, error);
+}
+
+Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, GError **error) {
+    g_autoptr(Parse) parse = g_new(Parse, 1);
+    *parse = (Parse){
+        .arena = arena,
+        .source = source,
+        .args = args,
+        .unsaved = g_array_new(false, false, sizeof(struct CXUnsavedFile)),
+        .header_at = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .included = g_ptr_array_new(),
+        .source_of = g_hash_table_new(NULL, NULL),
+        .headers = arena_ptr_array(arena),
+        .errors = g_array_new(false, false, sizeof(Loc)),
+    };
+    const char *path = source->path[0] == '-' ? arena_printf(arena, "./%s", source->path) : source->path;
+    give_text_to_clang(parse, path, source);
+    keep_record_for(parse, source);
+
+    // Only a run tells which headers there are. Another follows if one of them needs more than it got.
+    while (parse->needs_rerun) {
+        parse->needs_rerun = false;
+        if (!run_clang(parse, path, error))
+            return NULL;
+    }
+    return collect_errors(parse, error) ? g_steal_pointer(&parse) : NULL;
+}
+
+void parse_free(Parse *parse) {
+    g_clear_pointer(&parse->clang, clang_disposeTranslationUnit);
+    g_clear_pointer(&parse->macro_names, g_hash_table_unref);
+    g_array_unref(parse->unsaved);
+    g_hash_table_unref(parse->header_at);
+    g_ptr_array_unref(parse->included);
+    g_hash_table_unref(parse->source_of);
+    g_array_unref(parse->errors);
+    g_free(parse);
+}
