@@ -3,9 +3,8 @@
 #include "analyzer/core/error.h"
 #include "analyzer/core/transfer.h"
 #include "analyzer/host/host.h"
+#include "analyzer/ir/dump.h"
 #include "runner/runner.h"
-
-char *dump_unit(const Unit *unit);
 
 typedef struct {
     JobContext *context;
