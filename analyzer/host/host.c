@@ -1,6 +1,6 @@
 #include "analyzer/host/host.h"
 
-#include <string.h>
+#include "analyzer/host/interp/interpret.h"
 
 // The headers and bindings, and the start of any call or type of the API.
 static const char opencl_mention[] = "(?i:opencl)|\\bCL/|\\bcl(_[a-z]|[A-Z]|::|2?\\.h)";
@@ -11,6 +11,10 @@ bool host_may_use_opencl(const Source *source) {
            g_regex_match_simple("^\\s*#\\s*include\\s*\"", source->text, G_REGEX_MULTILINE, 0);
 }
 
+static void apply(const ApiEvent *event, void *model) {
+    host_model_apply(model, event);
+}
+
 void host_analyze(Arena *arena, const Unit *unit, HostModel *model) {
-    (void)arena, (void)unit, (void)model;
+    host_interpret(arena, unit, host_model_options(model), (ApiSink){.take = apply, .data = model});
 }

@@ -1,0 +1,261 @@
+#include "analyzer/host/interp/machine.h"
+#include "analyzer/ir/walk.h"
+
+// A longer list is data, which nothing here depends on.
+enum { MAX_INITIALIZERS = 4096 };
+
+static Value field_address(Value base, const Field *field) {
+    Value address = value_narrow(value_advance(base, value_integer((int64_t)field->offset), 1), field->type);
+    address.home = (Home){.holder = field};
+    return address;
+}
+
+static Value place_address(Machine *machine, const Expr *place) {
+    if (place->kind == EXPR_VARIABLE)
+        return machine_address(machine, place->variable);
+    if (place->kind == EXPR_STRING)
+        return machine_string(machine, place);
+    if (place->kind == EXPR_DEREF)
+        return machine_eval(machine, place->operand);
+    if (place->kind == EXPR_INDEX) {
+        const Value base = machine_eval(machine, place->index.base);
+        const Value index = machine_eval(machine, place->index.index);
+        return value_advance(base, index, place->type->size > 0 ? (int64_t)place->type->size : UNBOUNDED);
+    }
+    if (place->kind == EXPR_FIELD)
+        return field_address(place_address(machine, place->field.base), place->field.field);
+    if (place->kind == EXPR_SWIZZLE)
+        return value_advance(place_address(machine, place->swizzle.base), value_unknown(), 1);
+
+    // A temporary, such as a compound literal.
+    const Value value = machine_eval(machine, place);
+    const Value address =
+        value_start_of(memory_new_block(&machine->memory, (int64_t)place->type->size), NULL);
+    memory_store(&machine->memory, address, place->type, value);
+    return address;
+}
+
+static Value take_address(Machine *machine, const Expr *expr) {
+    const Type *type = expr->operand->type;
+    Value address = place_address(machine, expr->operand);
+    if (type->kind == TYPE_ARRAY && expr->operand->kind != EXPR_STRING)
+        address = value_narrow(address, type);
+    if (address.kind == VALUE_POINTER)
+        address.pointer.pointee = type->kind == TYPE_ARRAY ? type->element : type;
+    return address;
+}
+
+static Value load(Machine *machine, const Expr *place) {
+    const Value address = place_address(machine, place);
+    const Value value = memory_load(&machine->memory, address, place->type);
+    const bool is_known = value.kind != VALUE_UNKNOWN && value.kind != VALUE_UNSET;
+    return is_known || !address.home.holder ? value : homes_recall(machine, address.home, place->type);
+}
+
+static Value assign(Machine *machine, const Expr *expr) {
+    const Type *type = expr->assign.target->type;
+    Value value = machine_eval(machine, expr->assign.value);
+    const Value address = place_address(machine, expr->assign.target);
+    Value old = value_unknown();
+    if (expr->assign.is_update) {
+        // A counter cannot be trusted where some of its steps may not have compiled.
+        if (!machine->frame || !machine->frame->function->has_errors)
+            old = memory_load(&machine->memory, address, type);
+        const Type *operation = expr->assign.operation_type;
+        value = value_binary(expr->assign.op, operation, value_convert(type, operation, old), value);
+        value = value_convert(operation, type, value);
+    }
+    homes_note_store(machine, address.home, type, value);
+    memory_store(&machine->memory, address, type, value);
+    return expr->assign.yields_old_value ? old : value;
+}
+
+Truth machine_test(Machine *machine, const Expr *condition) {
+    return value_truth(condition->type, machine_eval(machine, condition));
+}
+
+static Value logical(Machine *machine, const Expr *expr) {
+    Memory *memory = &machine->memory;
+    const Truth decisive = expr->binary.op == BINARY_LOGICAL_OR ? TRUTH_TRUE : TRUTH_FALSE;
+    const Truth left = machine_test(machine, expr->binary.lhs);
+    if (left == decisive)
+        return value_integer(decisive == TRUTH_TRUE);
+
+    State *skipped = left == TRUTH_UNKNOWN ? state_copy(memory, memory->state) : NULL;
+    const Truth right = machine_test(machine, expr->binary.rhs);
+    state_join(memory, &memory->state, skipped);
+    if (right == TRUTH_UNKNOWN || (left == TRUTH_UNKNOWN && right != decisive))
+        return value_unknown();
+    return value_integer(right == TRUTH_TRUE);
+}
+
+static Value binary(Machine *machine, const Expr *expr) {
+    if (expr->binary.op == BINARY_LOGICAL_AND || expr->binary.op == BINARY_LOGICAL_OR)
+        return logical(machine, expr);
+    const Value lhs = machine_eval(machine, expr->binary.lhs);
+    const Value rhs = machine_eval(machine, expr->binary.rhs);
+    const bool is_distance = expr->binary.op == BINARY_SUB && expr->binary.rhs->type->kind == TYPE_POINTER;
+    if (is_distance && rhs.kind != VALUE_POINTER)
+        return value_unknown();
+    return value_binary(expr->binary.op, expr->binary.lhs->type, lhs, rhs);
+}
+
+static Value choose(Machine *machine, const Expr *expr) {
+    Memory *memory = &machine->memory;
+    const Truth truth = machine_test(machine, expr->select.condition);
+    if (truth != TRUTH_UNKNOWN)
+        return machine_eval(machine, truth == TRUTH_TRUE ? expr->select.if_true : expr->select.if_false);
+
+    State *other = state_copy(memory, memory->state);
+    const Value if_true = machine_eval(machine, expr->select.if_true);
+    State *first = state_take(memory);
+    memory->state = other;
+    const Value if_false = machine_eval(machine, expr->select.if_false);
+    const bool has_both = first && memory->state;
+    const Value only = first ? if_true : if_false;
+    state_join(memory, &memory->state, first);
+    return has_both ? memory_join_values(memory, if_true, if_false) : only;
+}
+
+// Tools that embed a kernel file write it as a list of character codes.
+static Value character_list(Machine *machine, const Expr *expr) {
+    g_auto(TextBuilder) builder = text_builder();
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    const uint64_t steps = machine->memory.steps;
+    for (unsigned i = 0; i < expr->list.count; i++) {
+        const Value item =
+            expr->list.items[i] ? machine_eval(machine, expr->list.items[i]) : value_integer(0);
+        if (item.kind != VALUE_NUMBER)
+            return value_unknown();
+        g_string_append_c(bytes, (char)item.number.u);
+        machine->memory.steps = steps;
+    }
+    text_append_computed(&builder, bytes->str, bytes->len, expr->loc);
+    g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(Cell));
+    cells_append(cells, 0, expr->list.count, value_text(text_finish(machine->memory.arena, &builder)));
+    cells_append(cells, expr->list.count, (int64_t)expr->type->size - expr->list.count, value_integer(0));
+    return cells_value(&machine->memory, cells);
+}
+
+static Value aggregate(Machine *machine, const Expr *expr) {
+    const Type *type = expr->type;
+    if (type->kind == TYPE_ARRAY && type->element->size == 1 && type->element->kind == TYPE_INT)
+        return character_list(machine, expr);
+    if (expr->list.count > MAX_INITIALIZERS || (type->kind != TYPE_ARRAY && type->kind != TYPE_RECORD))
+        return value_unknown();
+
+    g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(Cell));
+    int64_t end = 0;
+    for (unsigned i = 0; i < expr->list.count; i++) {
+        const Expr *item = expr->list.items[i];
+        const Field *field = type->kind == TYPE_RECORD ? &type->record->fields[i] : NULL;
+        const Type *item_type = field ? field->type : type->element;
+        const int64_t offset = (int64_t)(field ? field->offset : i * item_type->size);
+        if (!item)
+            continue;
+        if (offset < end)
+            return value_unknown(); // Bit-fields share their bytes.
+        const Value value = machine_initial_value(machine, item, item_type);
+        homes_note_store(machine, (Home){.holder = field}, item_type, value);
+        cells_append(cells, end, offset - end, value_integer(0));
+        cells_append(cells, offset, (int64_t)item_type->size, value_encode(item_type, value));
+        end = offset + (int64_t)item_type->size;
+    }
+    cells_append(cells, end, (int64_t)type->size - end, value_integer(0));
+    return cells_value(&machine->memory, cells);
+}
+
+Value machine_initial_value(Machine *machine, const Expr *init, const Type *type) {
+    const Expr *literal = init->kind == EXPR_LOAD ? init->operand : init;
+    if (literal->kind != EXPR_STRING)
+        return machine_eval(machine, init);
+    const Block *block = machine_string(machine, literal).pointer.block;
+    g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(Cell));
+    cells_append(cells, 0, block->size, value_text(block->text));
+    cells_append(cells, block->size, (int64_t)type->size - block->size, value_integer(0));
+    return cells_value(&machine->memory, cells);
+}
+
+static Value field_of_value(Machine *machine, const Expr *expr) {
+    const Value base = machine_eval(machine, expr->field.base);
+    if (base.kind != VALUE_CELLS)
+        return value_unknown();
+    return cells_load(&machine->memory, base.cells, (int64_t)expr->field.field->offset, expr->type);
+}
+
+static Value block_value(Machine *machine, const Expr *expr) {
+    // The result may use the block's variables, so they are not ended.
+    const Stmt *body = expr->block.body;
+    if (body && body->kind == STMT_BLOCK)
+        for (unsigned i = 0; i < body->block.count; i++)
+            machine_run(machine, body->block.items[i]);
+    else
+        machine_run(machine, body);
+    return expr->block.result ? machine_eval(machine, expr->block.result) : value_unknown();
+}
+
+// Anything may be done to the operands of what cannot be followed.
+static Value give_up(Machine *machine, const Expr *const *parts, unsigned count) {
+    for (unsigned i = 0; i < count; i++) {
+        const Expr *part = parts[i];
+        const Value value = expr_is_place(part) ? place_address(machine, part) : machine_eval(machine, part);
+        memory_expose(&machine->memory, value, REACH_WRITES);
+    }
+    return value_unknown();
+}
+
+Value machine_eval(Machine *machine, const Expr *expr) {
+    if (!machine_step(machine))
+        return value_unknown();
+    switch (expr->kind) {
+    case EXPR_VARIABLE:
+    case EXPR_DEREF:
+    case EXPR_INDEX:
+    case EXPR_STRING:
+        return load(machine, expr);
+    case EXPR_FIELD:
+        return expr_is_place(expr) ? load(machine, expr) : field_of_value(machine, expr);
+    case EXPR_CONST:
+        return (Value){.kind = VALUE_NUMBER, .number = expr->constant};
+    case EXPR_LOAD:
+        return load(machine, expr->operand);
+    case EXPR_ADDRESS:
+        return take_address(machine, expr);
+    case EXPR_FUNCTION:
+        return (Value){.kind = VALUE_FUNCTION, .function = expr->function};
+    case EXPR_CAST:
+        return value_convert(expr->operand->type, expr->type, machine_eval(machine, expr->operand));
+    case EXPR_UNARY:
+        return value_unary(expr->unary.op, expr->unary.operand->type,
+                           machine_eval(machine, expr->unary.operand));
+    case EXPR_BINARY:
+        return binary(machine, expr);
+    case EXPR_ASSIGN:
+        return assign(machine, expr);
+    case EXPR_SELECT:
+        return choose(machine, expr);
+    case EXPR_COMMA:
+        machine_eval(machine, expr->comma.first);
+        return machine_eval(machine, expr->comma.second);
+    case EXPR_AGGREGATE:
+        return aggregate(machine, expr);
+    case EXPR_CALL:
+        return machine_call(machine, expr);
+    case EXPR_BLOCK:
+        return block_value(machine, expr);
+    case EXPR_SWIZZLE:
+        return give_up(machine, &expr->swizzle.base, 1);
+    case EXPR_BITCAST:
+        return give_up(machine, &expr->operand, 1);
+    case EXPR_VECTOR:
+        return give_up(machine, expr->list.items, expr->list.count);
+    case EXPR_BUILTIN:
+        return give_up(machine, expr->builtin.args, expr->builtin.count);
+    case EXPR_OPAQUE:
+        return give_up(machine, expr->opaque.parts, expr->opaque.count);
+    case EXPR_OLD:
+    case EXPR_FOLD:
+        return value_unknown();
+    }
+    g_assert_not_reached();
+}

@@ -1,0 +1,12 @@
+// analyzer/host/interp/interpret.h: an abstract interpreter that foresees a host program's OpenCL calls.
+// It follows the path on which those calls succeed. Where a condition is not known it follows both sides and
+// then keeps what they agree on. It reads the files that the host would, and runs nothing.
+#pragma once
+
+#include "analyzer/host/event.h"
+#include "analyzer/host/options.h"
+#include "analyzer/ir/unit.h"
+
+// Starts at `main`, and then at each function that leads to the API and has not been reached.
+// What the events refer to for longer than a call is put in `arena`.
+void host_interpret(Arena *arena, const Unit *unit, const HostOptions *options, ApiSink sink);

@@ -1,0 +1,255 @@
+// The C library as a vocabulary: what hosts use to allocate, to build strings, to read files and to give up.
+#include "analyzer/host/interp/libc.h"
+
+#include <string.h>
+
+enum { BYTES_PER_STEP = 64 };
+
+static Value inert(Machine *machine, const Call *call) {
+    (void)machine, (void)call;
+    return value_unknown();
+}
+
+static Value succeed(Machine *machine, const Call *call) {
+    (void)machine, (void)call;
+    return value_integer(0);
+}
+
+static Value first_argument(Machine *machine, const Call *call) {
+    (void)machine;
+    return call->args[0];
+}
+
+static Value never_return(Machine *machine, const Call *call) {
+    (void)call;
+    state_free(&machine->memory, state_take(&machine->memory));
+    return value_unknown();
+}
+
+static Value allocate(Machine *machine, int64_t size, Value fill) {
+    Block *block = memory_new_block(&machine->memory, size);
+    memory_open(&machine->memory, block, fill);
+    return value_start_of(block, NULL);
+}
+
+static Value call_malloc(Machine *machine, const Call *call) {
+    return allocate(machine, value_count(call->args[0]), (Value){.kind = VALUE_UNSET});
+}
+
+static Value call_aligned_alloc(Machine *machine, const Call *call) {
+    return allocate(machine, value_count(call->args[1]), (Value){.kind = VALUE_UNSET});
+}
+
+static Value call_posix_memalign(Machine *machine, const Call *call) {
+    const Value fresh = allocate(machine, value_count(call->args[2]), (Value){.kind = VALUE_UNSET});
+    memory_store(&machine->memory, call->args[0], type_int(sizeof(void *), false), fresh);
+    return value_integer(0);
+}
+
+static Value call_calloc(Machine *machine, const Call *call) {
+    const Value size =
+        value_binary(BINARY_MUL, type_int(sizeof(size_t), false), call->args[0], call->args[1]);
+    return allocate(machine, value_count(size), value_integer(0));
+}
+
+static Value call_realloc(Machine *machine, const Call *call) {
+    const Value fresh = allocate(machine, value_count(call->args[1]), value_unknown());
+    const int64_t size = MIN(fresh.pointer.block->size, UNBOUNDED - 1);
+    memory_write(&machine->memory, fresh, size, memory_read(&machine->memory, call->args[0], size));
+    return fresh;
+}
+
+static Value call_memcpy(Machine *machine, const Call *call) {
+    const int64_t size = value_count(call->args[2]);
+    memory_write(&machine->memory, call->args[0], size, memory_read(&machine->memory, call->args[1], size));
+    return call->args[0];
+}
+
+static Value call_memset(Machine *machine, const Call *call) {
+    memory_write(&machine->memory, call->args[0], value_count(call->args[2]),
+                 value_is_zero(call->args[1]) ? value_integer(0) : value_unknown());
+    return call->args[0];
+}
+
+static void read_string(Machine *machine, Value address, TextBuilder *builder) {
+    memory_read_string(&machine->memory, address, UNBOUNDED, builder);
+    machine->memory.steps += builder->bytes->len / BYTES_PER_STEP;
+}
+
+// Appends at most `limit` bytes, where a limit that is not known may cut the string anywhere.
+static void read_prefix(Machine *machine, Value address, Value limit, TextBuilder *builder) {
+    if (limit.kind == VALUE_NUMBER)
+        memory_read_string(&machine->memory, address, value_count(limit), builder);
+    else
+        text_append_hole(builder);
+}
+
+static Value length_of(const TextBuilder *builder) {
+    const Text text = text_view(builder);
+    return text_is_complete(&text) ? value_integer((int64_t)text.length) : value_unknown();
+}
+
+static Value write_string(Machine *machine, Value address, const TextBuilder *builder) {
+    machine->memory.steps += builder->bytes->len / BYTES_PER_STEP + builder->pieces->len;
+    memory_write_string(&machine->memory, address, text_finish(machine->memory.arena, builder));
+    return address;
+}
+
+static Value new_string(Machine *machine, const TextBuilder *builder) {
+    const int64_t size = value_count(length_of(builder)) + 1;
+    return write_string(machine, allocate(machine, size, value_unknown()), builder);
+}
+
+static Value call_strlen(Machine *machine, const Call *call) {
+    g_auto(TextBuilder) builder = text_builder();
+    read_string(machine, call->args[0], &builder);
+    return length_of(&builder);
+}
+
+static Value call_strcmp(Machine *machine, const Call *call) {
+    g_auto(TextBuilder) first = text_builder();
+    g_auto(TextBuilder) second = text_builder();
+    read_string(machine, call->args[0], &first);
+    read_string(machine, call->args[1], &second);
+    if (length_of(&first).kind != VALUE_NUMBER || length_of(&second).kind != VALUE_NUMBER)
+        return value_unknown();
+    return value_integer(strcmp(first.bytes->str, second.bytes->str));
+}
+
+static Value call_strdup(Machine *machine, const Call *call) {
+    g_auto(TextBuilder) builder = text_builder();
+    read_string(machine, call->args[0], &builder);
+    return new_string(machine, &builder);
+}
+
+static Value call_strcpy(Machine *machine, const Call *call) {
+    g_auto(TextBuilder) builder = text_builder();
+    read_string(machine, call->args[1], &builder);
+    return write_string(machine, call->args[0], &builder);
+}
+
+static Value call_strncpy(Machine *machine, const Call *call) {
+    g_auto(TextBuilder) builder = text_builder();
+    read_prefix(machine, call->args[1], call->args[2], &builder);
+    const Text *text = text_finish(machine->memory.arena, &builder);
+    const int64_t size = value_count(call->args[2]);
+    if (!text_is_complete(text) || size == UNBOUNDED)
+        return write_string(machine, call->args[0], &builder);
+    memory_write(&machine->memory, call->args[0], size, value_integer(0));
+    memory_write(&machine->memory, call->args[0], (int64_t)text->length, value_text(text));
+    return call->args[0];
+}
+
+static Value call_strcat(Machine *machine, const Call *call) {
+    g_auto(TextBuilder) builder = text_builder();
+    read_string(machine, call->args[0], &builder);
+    read_prefix(machine, call->args[1], call->count > 2 ? call->args[2] : value_integer(UNBOUNDED), &builder);
+    return write_string(machine, call->args[0], &builder);
+}
+
+static Value call_sprintf(Machine *machine, const Call *call) {
+    g_auto(TextBuilder) builder = text_builder();
+    libc_format(machine, call, 1, &builder);
+    write_string(machine, call->args[0], &builder);
+    return length_of(&builder);
+}
+
+static Value call_snprintf(Machine *machine, const Call *call) {
+    g_auto(TextBuilder) builder = text_builder();
+    libc_format(machine, call, 2, &builder);
+    const int64_t size = value_count(call->args[1]);
+    if ((int64_t)builder.bytes->len < size)
+        write_string(machine, call->args[0], &builder);
+    else
+        memory_write(&machine->memory, call->args[0], size, value_unknown());
+    return length_of(&builder);
+}
+
+static Value call_asprintf(Machine *machine, const Call *call) {
+    g_auto(TextBuilder) builder = text_builder();
+    libc_format(machine, call, 1, &builder);
+    memory_store(&machine->memory, call->args[0], type_int(sizeof(void *), false),
+                 new_string(machine, &builder));
+    return length_of(&builder);
+}
+
+static const struct {
+    const char *name;
+    unsigned least_args;
+    LibraryFunction run;
+} functions[] = {
+    {"malloc", 1, call_malloc},
+    {"alloca", 1, call_malloc},
+    {"calloc", 2, call_calloc},
+    {"realloc", 2, call_realloc},
+    {"aligned_alloc", 2, call_aligned_alloc},
+    {"memalign", 2, call_aligned_alloc},
+    {"posix_memalign", 3, call_posix_memalign},
+    {"free", 1, inert},
+
+    {"memcpy", 3, call_memcpy},
+    {"memmove", 3, call_memcpy},
+    {"memset", 3, call_memset},
+    {"strlen", 1, call_strlen},
+    {"strcmp", 2, call_strcmp},
+    {"strdup", 1, call_strdup},
+    {"strcpy", 2, call_strcpy},
+    {"strncpy", 3, call_strncpy},
+    {"strcat", 2, call_strcat},
+    {"strncat", 3, call_strcat},
+    {"sprintf", 2, call_sprintf},
+    {"snprintf", 3, call_snprintf},
+    {"asprintf", 2, call_asprintf},
+
+    {"fopen", 2, libc_fopen},
+    {"open", 2, libc_open},
+    {"fileno", 1, first_argument},
+    {"fseek", 3, libc_fseek},
+    {"fseeko", 3, libc_fseek},
+    {"lseek", 3, libc_lseek},
+    {"rewind", 1, libc_rewind},
+    {"ftell", 1, libc_ftell},
+    {"ftello", 1, libc_ftell},
+    {"fread", 4, libc_fread},
+    {"read", 3, libc_read},
+    {"stat", 2, libc_stat},
+    {"fstat", 2, libc_fstat},
+    {"ferror", 1, succeed},
+    {"fclose", 1, succeed},
+    {"close", 1, succeed},
+
+    // These take pointers, and change nothing behind them.
+    {"printf", 1, inert},
+    {"fprintf", 2, inert},
+    {"puts", 1, inert},
+    {"fputs", 2, inert},
+    {"fwrite", 4, inert},
+    {"fflush", 1, inert},
+    {"perror", 1, inert},
+    {"memcmp", 3, inert},
+    {"expect", 2, first_argument},
+
+    {"exit", 1, never_return},
+    {"_exit", 1, never_return},
+    {"_Exit", 1, never_return},
+    {"quick_exit", 1, never_return},
+    {"abort", 0, never_return},
+    {"err", 2, never_return},
+    {"errx", 2, never_return},
+    {"longjmp", 2, never_return},
+    {"__assert_fail", 0, never_return},
+    {"trap", 0, never_return},
+    {"unreachable", 0, never_return},
+};
+
+bool libc_call(Machine *machine, const char *name, const Call *call, Value *result) {
+    if (g_str_has_prefix(name, "__builtin_"))
+        name += strlen("__builtin_");
+    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
+        if (g_str_equal(functions[i].name, name) && call->count >= functions[i].least_args) {
+            *result = functions[i].run(machine, call);
+            return true;
+        }
+    }
+    return false;
+}

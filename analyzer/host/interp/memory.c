@@ -1,0 +1,271 @@
+#include "analyzer/host/interp/memory.h"
+
+#include <string.h>
+
+enum { CELLS_PER_STEP = 8 };
+
+void memory_init(Memory *memory, Arena *arena) {
+    *memory = (Memory){
+        .arena = arena, .exposed = arena_ptr_array(arena), .scratch = arena_array(arena, sizeof(Cell))};
+}
+
+Block *memory_new_block(Memory *memory, int64_t size) {
+    Block *block = ARENA_NEW(memory->arena, Block);
+    *block = (Block){.id = memory->block_count++, .size = size > 0 && size < UNBOUNDED ? size : UNBOUNDED};
+    return block;
+}
+
+void memory_open(Memory *memory, const Block *block, Value fill) {
+    const Cell cell = {.size = block->size, .value = fill};
+    if (memory->state)
+        state_set_cells(memory, memory->state, block->id,
+                        (Cells){.items = &cell, .count = fill.kind != VALUE_UNKNOWN});
+}
+
+void memory_close(Memory *memory, const Block *block) {
+    if (memory->state && block->id < memory->state->contents->len)
+        memory->state->contents->pdata[block->id] = NULL;
+}
+
+void cells_append(GArray *cells, int64_t offset, int64_t size, Value value) {
+    if (value.kind == VALUE_CELLS) {
+        for (unsigned i = 0; i < value.cells.count && value.cells.items[i].offset < size; i++) {
+            const Cell part = cell_slice(&value.cells.items[i], 0, size);
+            cells_append(cells, offset + part.offset, part.size, part.value);
+        }
+    } else if (value.kind != VALUE_UNKNOWN && size > 0) {
+        const Cell cell = {.offset = offset, .size = size, .value = value};
+        g_array_append_val(cells, cell);
+    }
+}
+
+Cells cells_view(const GArray *cells) {
+    return (Cells){.items = (const Cell *)(const void *)cells->data, .count = cells->len};
+}
+
+Value cells_value(Memory *memory, const GArray *cells) {
+    Value value = {.kind = VALUE_CELLS, .cells.count = cells->len};
+    if (cells->len > 0)
+        value.cells.items = arena_copy(memory->arena, cells->data, cells->len, sizeof(Cell));
+    memory->steps += cells->len;
+    return value;
+}
+
+// The first cell that ends after `offset`.
+static unsigned first_after(Cells cells, int64_t offset) {
+    unsigned low = 0;
+    for (unsigned high = cells.count; low < high;) {
+        const unsigned middle = (low + high) / 2;
+        if (cells.items[middle].offset + cells.items[middle].size <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+// Appends what lies from `begin` to `end`, moved by `shift`.
+static void append_range(GArray *into, Cells cells, int64_t begin, int64_t end, int64_t shift) {
+    for (unsigned i = first_after(cells, begin); i < cells.count && cells.items[i].offset < end; i++) {
+        const Cell part = cell_slice(&cells.items[i], begin, end);
+        cells_append(into, part.offset + shift, part.size, part.value);
+    }
+}
+
+static Value cells_read(Memory *memory, Cells cells, int64_t offset, int64_t size) {
+    append_range(g_array_set_size(memory->scratch, 0), cells, offset, offset + size, -offset);
+    return cells_value(memory, memory->scratch);
+}
+
+Value cells_load(Memory *memory, Cells cells, int64_t offset, const Type *type) {
+    const int64_t size = (int64_t)MIN(type->size, (uint64_t)UNBOUNDED);
+    if (type->kind == TYPE_RECORD || type->kind == TYPE_ARRAY)
+        return cells_read(memory, cells, offset, size);
+    const unsigned first = first_after(cells, offset);
+    if (first == cells.count || cells.items[first].offset > offset || size == 0)
+        return value_unknown();
+    const Cell part = cell_slice(&cells.items[first], offset, offset + size);
+    return part.size == size ? value_decode(type, part.value) : value_unknown();
+}
+
+// Reading at an offset that is not known gives away whatever lies in reach.
+static bool can_read(Memory *memory, Value address) {
+    if (address.kind == VALUE_POINTER && !address.pointer.has_offset) {
+        const Cells cells = state_cells(memory->state, address.pointer.block);
+        memory_expose(
+            memory,
+            cells_read(memory, cells, address.pointer.low, address.pointer.high - address.pointer.low),
+            REACH_READS);
+    }
+    return value_is_address(address);
+}
+
+Value memory_load(Memory *memory, Value address, const Type *type) {
+    if (type_is_number(type) ? !value_is_address(address) : !can_read(memory, address))
+        return value_unknown();
+    return cells_load(memory, state_cells(memory->state, address.pointer.block), address.pointer.offset,
+                      type);
+}
+
+Value memory_read(Memory *memory, Value address, int64_t size) {
+    if (!can_read(memory, address))
+        return value_unknown();
+    return cells_read(memory, state_cells(memory->state, address.pointer.block), address.pointer.offset,
+                      size);
+}
+
+static void replace(Memory *memory, const Block *block, int64_t begin, int64_t end, Value value) {
+    if (!memory->state || begin >= end)
+        return;
+    const Cells old = state_cells(memory->state, block);
+    GArray *cells = g_array_set_size(memory->scratch, 0);
+    append_range(cells, old, 0, begin, 0);
+    cells_append(cells, begin, end - begin, value);
+    append_range(cells, old, end, 2 * UNBOUNDED, 0);
+    memory->steps += old.count / CELLS_PER_STEP;
+    state_set_cells(memory, memory->state, block->id, cells_view(cells));
+}
+
+// By C's rules of aliasing, a store changes only objects that are like its own `type`. NULL means bytes.
+static bool may_change(const Cell *cell, const Type *type) {
+    switch (cell->value.kind) {
+    case VALUE_UNKNOWN:
+    case VALUE_UNSET:
+        return false;
+    case VALUE_NUMBER:
+        return !type || !arithmetic_type(type) || cell->size >= (int64_t)type->size;
+    case VALUE_TEXT:
+        return !type || type->size == 1;
+    case VALUE_POINTER:
+    case VALUE_HANDLE:
+    case VALUE_FUNCTION:
+    case VALUE_CELLS:
+        return type && !type_is_number(type);
+    }
+    g_assert_not_reached();
+}
+
+static void write_anywhere(Memory *memory, const Type *type) {
+    for (unsigned i = 0; memory->state && i < memory->exposed->len; i++) {
+        const Block *block = memory->exposed->pdata[i];
+        const Cells old = state_cells(memory->state, block);
+        GArray *kept = g_array_set_size(memory->scratch, 0);
+        for (unsigned j = 0; j < old.count; j++)
+            if (!may_change(&old.items[j], type))
+                g_array_append_val(kept, old.items[j]);
+        memory->steps += 1 + old.count / CELLS_PER_STEP;
+        if (kept->len < old.count)
+            state_set_cells(memory, memory->state, block->id, cells_view(kept));
+    }
+}
+
+static void write_typed(Memory *memory, Value address, int64_t size, const Type *type, Value value) {
+    if (value_is_address(address) && size < UNBOUNDED) {
+        const Pointer *to = &address.pointer;
+        replace(memory, to->block, to->offset, MIN(to->offset + size, to->block->size), value);
+        return;
+    }
+    memory_expose(memory, value, REACH_READS);
+    if (address.kind == VALUE_POINTER) {
+        const Pointer *to = &address.pointer;
+        const int64_t begin = to->has_offset ? to->offset : to->low;
+        memory_expose(memory,
+                      cells_read(memory, state_cells(memory->state, to->block), begin, to->high - begin),
+                      REACH_READS);
+        replace(memory, to->block, begin, to->high, value_unknown());
+    } else if (!value_is_zero(address)) {
+        write_anywhere(memory, type);
+    }
+}
+
+void memory_store(Memory *memory, Value address, const Type *type, Value value) {
+    const int64_t size = type->size > 0 && type->size < UNBOUNDED ? (int64_t)type->size : UNBOUNDED;
+    write_typed(memory, address, size, type, value_encode(type, value));
+}
+
+void memory_write(Memory *memory, Value address, int64_t size, Value value) {
+    write_typed(memory, address, size, NULL, value);
+}
+
+// False once the string has ended.
+static bool append_characters(TextBuilder *builder, const Cell *cell) {
+    const Value *value = &cell->value;
+    if (value->kind == VALUE_TEXT) {
+        const size_t length = strnlen(value->run.text->bytes + value->run.start, (size_t)cell->size);
+        text_append(builder, value->run.text, value->run.start, length);
+        return length == (size_t)cell->size;
+    }
+    if (value->kind == VALUE_NUMBER && cell->size == 1 && !value_is_zero(*value)) {
+        const char character = (char)value->number.u;
+        text_append_computed(builder, &character, 1, (Loc){0});
+        return true;
+    }
+    if (!value_is_zero(*value))
+        text_append_hole(builder);
+    return false;
+}
+
+void memory_read_string(Memory *memory, Value address, int64_t limit, TextBuilder *builder) {
+    if (!value_is_address(address)) {
+        text_append_hole(builder);
+        return;
+    }
+    const Cells cells = state_cells(memory->state, address.pointer.block);
+    int64_t at = address.pointer.offset;
+    const int64_t end = at + limit;
+    for (unsigned i = first_after(cells, at); at < end && i < cells.count && cells.items[i].offset <= at;
+         i++) {
+        const Cell part = cell_slice(&cells.items[i], at, end);
+        if (!append_characters(builder, &part))
+            return;
+        at += part.size;
+    }
+    if (at < end)
+        text_append_hole(builder);
+}
+
+void memory_write_string(Memory *memory, Value address, const Text *text) {
+    // With a hole, the true end is not known, and nor is anything after it.
+    if (!text_is_complete(text))
+        memory_write(memory, address, UNBOUNDED, value_unknown());
+    memory_write(memory, address, (int64_t)text->length + 1, value_text(text));
+}
+
+static void expose(Memory *memory, Value value, Reach reach, GArray *pending) {
+    if (value.kind == VALUE_HANDLE)
+        memory->on_escape(value.handle, memory->data);
+    for (unsigned i = 0; value.kind == VALUE_CELLS && i < value.cells.count; i++)
+        g_array_append_val(pending, value.cells.items[i].value);
+    if (value.kind != VALUE_POINTER || value.pointer.block->visit == memory->last_visit)
+        return;
+
+    const Pointer *pointer = &value.pointer;
+    Block *block = pointer->block;
+    if (pointer->low == 0 && pointer->high >= block->size)
+        block->visit = memory->last_visit;
+    const Value inside =
+        cells_read(memory, state_cells(memory->state, block), pointer->low, pointer->high - pointer->low);
+    g_array_append_val(pending, inside);
+    if (block->is_constant)
+        return;
+    if (!block->is_exposed)
+        g_ptr_array_add(memory->exposed, block);
+    block->is_exposed = true;
+    if (reach == REACH_WRITES)
+        replace(memory, block, pointer->low, pointer->high, value_unknown());
+}
+
+void memory_expose(Memory *memory, Value value, Reach reach) {
+    if (value.kind != VALUE_HANDLE && value.kind != VALUE_POINTER && value.kind != VALUE_CELLS)
+        return;
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Value));
+    memory->last_visit++;
+    expose(memory, value, reach, pending);
+    for (unsigned i = 0; i < pending->len; i++) {
+        // Beyond the first pointer a whole block is taken at once, so that the walk ends on a cycle.
+        Value next = g_array_index(pending, Value, i);
+        if (next.kind == VALUE_POINTER)
+            next = value_start_of(next.pointer.block, NULL);
+        expose(memory, next, reach == REACH_READS ? REACH_READS : REACH_WRITES, pending);
+    }
+}

@@ -1,0 +1,221 @@
+// The C API as a vocabulary: turns a call into an event by its row in the API's table, and lets it succeed.
+#include "analyzer/host/interp/machine.h"
+
+enum { MAX_LIST_ITEMS = 4096, WORD = sizeof(void *) };
+
+typedef struct {
+    Machine *machine;
+    const ApiCall *row;
+    const Call *call;
+} Invocation;
+
+static Value argument(const Invocation *invocation, Role role) {
+    const int position = api_position(invocation->row, role);
+    return position < 0 ? value_unknown() : invocation->call->args[position];
+}
+
+// Element `index` of an array of pointers, handles or `size_t`.
+static Value load_word(Machine *machine, Value array, int64_t index) {
+    return memory_load(&machine->memory, value_advance(array, value_integer(index), WORD),
+                       type_int(WORD, false));
+}
+
+static Operand number_operand(Value value) {
+    return value.kind == VALUE_NUMBER ? (Operand){.kind = OPERAND_NUMBER, .number = value.number.u}
+                                      : (Operand){0};
+}
+
+// A handle that may be null is taken to be the object, since a call on nothing would not succeed.
+static Operand handle_operand(Value value) {
+    if (value.kind == VALUE_HANDLE)
+        return (Operand){.kind = OPERAND_HANDLE, .handle = value.handle};
+    return (Operand){.kind = value_is_zero(value) ? OPERAND_NULL : OPERAND_UNKNOWN};
+}
+
+static Operand text_operand(Machine *machine, const TextBuilder *builder) {
+    return (Operand){.kind = OPERAND_TEXT, .text = text_finish(machine->memory.arena, builder)};
+}
+
+static Operand string_operand(Machine *machine, Value value, bool may_be_incomplete) {
+    g_auto(TextBuilder) builder = text_builder();
+    memory_read_string(&machine->memory, value, UNBOUNDED, &builder);
+    if (may_be_incomplete) {
+        text_append_computed(&builder, " ", 1, (Loc){0});
+        text_append_hole(&builder);
+    }
+    return text_operand(machine, &builder);
+}
+
+static Operand source_operand(const Invocation *invocation, Value strings) {
+    Machine *machine = invocation->machine;
+    const int64_t count = value_count(argument(invocation, ROLE_SOURCE_COUNT));
+    const Value lengths = argument(invocation, ROLE_SOURCE_LENGTHS);
+    if (count > MAX_LIST_ITEMS)
+        return (Operand){0};
+    g_auto(TextBuilder) builder = text_builder();
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t length = value_count(load_word(machine, lengths, i));
+        memory_read_string(&machine->memory, load_word(machine, strings, i), length > 0 ? length : UNBOUNDED,
+                           &builder);
+    }
+    return text_operand(machine, &builder);
+}
+
+static Operand list_operand(const Invocation *invocation, Value array, Role count_role,
+                            Operand (*item)(Value)) {
+    Machine *machine = invocation->machine;
+    const int64_t count = value_count(argument(invocation, count_role));
+    if (count > MAX_LIST_ITEMS || !value_is_address(array) || array.may_be_null)
+        return (Operand){0};
+    Operand *items = ARENA_ARRAY(machine->memory.arena, Operand, count);
+    machine->memory.steps += (uint64_t)count;
+    for (int64_t i = 0; i < count; i++)
+        items[i] = item(load_word(machine, array, i));
+    return (Operand){.kind = OPERAND_LIST, .list = {.items = items, .count = (unsigned)count}};
+}
+
+// What an argument points to as it is written, before its casts; NULL if that is `void` or bytes.
+static const Type *written_pointee(const Expr *expr) {
+    while (expr->kind == EXPR_CAST && expr->operand->type->kind == TYPE_POINTER)
+        expr = expr->operand;
+    return expr->type->kind == TYPE_POINTER && expr->type->element->size > 1 ? expr->type->element : NULL;
+}
+
+static Operand memory_operand(const Expr *expr, Value value) {
+    Operand operand = {.kind = OPERAND_MEMORY, .memory.type = written_pointee(expr)};
+    HostMemory *memory = &operand.memory;
+    if (value.kind == VALUE_POINTER && value.pointer.pointee)
+        memory->type = value.pointer.pointee;
+    memory->holds = handle_kind(memory->type);
+    if (value_is_address(value) && !value.may_be_null) {
+        const Block *block = value.pointer.block;
+        memory->address = (uint64_t)(block->id + 1) * UNBOUNDED + (uint64_t)value.pointer.offset;
+        memory->available =
+            block->size < UNBOUNDED ? (uint64_t)MAX(block->size - value.pointer.offset, 0) : 0;
+    }
+    return operand;
+}
+
+static void add_contents(const Invocation *invocation, Value address, HostMemory *memory) {
+    Machine *machine = invocation->machine;
+    const int64_t size = value_count(argument(invocation, ROLE_SIZE));
+    if (size != 1 && size != 2 && size != 4 && size != 8)
+        return;
+    const Value contents = memory_load(&machine->memory, address, type_int((uint64_t)size, false));
+    if (contents.kind == VALUE_HANDLE) {
+        memory->handle = contents.handle;
+        if (!memory->holds)
+            memory->type = NULL; // It is kept as something else, such as an integer.
+    } else if (contents.kind == VALUE_NUMBER) {
+        memory->bytes = arena_copy(machine->memory.arena, &contents.number, 1, sizeof(Scalar));
+    }
+}
+
+static Operand operand_of(const Invocation *invocation, unsigned position) {
+    static const Operand null = {.kind = OPERAND_NULL};
+    Machine *machine = invocation->machine;
+    const Expr *expr = invocation->call->expr->call.args[position];
+    const Value value = invocation->call->args[position];
+    if (expr->type->kind == TYPE_POINTER && value_is_zero(value))
+        return null;
+    switch (invocation->row->params[position]) {
+    case ROLE_END:
+    case ROLE_OTHER:
+    case ROLE_CHOICES:
+        return (Operand){0};
+    case ROLE_SUBJECT:
+    case ROLE_PARENT:
+    case ROLE_QUEUE:
+    case ROLE_TARGET:
+        return handle_operand(value);
+    case ROLE_FLAGS:
+    case ROLE_INDEX:
+    case ROLE_SIZE:
+    case ROLE_OFFSET:
+    case ROLE_TARGET_OFFSET:
+    case ROLE_BLOCKING:
+    case ROLE_QUERY:
+    case ROLE_DIMENSIONS:
+    case ROLE_WAIT_COUNT:
+    case ROLE_SOURCE_COUNT:
+        return number_operand(value);
+    case ROLE_NAME:
+        return string_operand(machine, value, false);
+    case ROLE_OPTIONS:
+        return string_operand(machine, value, value.may_be_null || machine->frame->has_errors);
+    case ROLE_SOURCE:
+        return source_operand(invocation, value);
+    case ROLE_SOURCE_LENGTHS:
+        return list_operand(invocation, value, ROLE_SOURCE_COUNT, number_operand);
+    case ROLE_GLOBAL_OFFSET:
+    case ROLE_GLOBAL_SIZE:
+    case ROLE_LOCAL_SIZE:
+        return list_operand(invocation, value, ROLE_DIMENSIONS, number_operand);
+    case ROLE_WAIT_LIST:
+        return list_operand(invocation, value, ROLE_WAIT_COUNT, handle_operand);
+    case ROLE_VALUE: {
+        Operand operand = memory_operand(expr, value);
+        add_contents(invocation, value, &operand.memory);
+        return operand;
+    }
+    case ROLE_HOST_IN:
+    case ROLE_HOST_OUT:
+    case ROLE_OUT:
+    case ROLE_STATUS_OUT:
+    case ROLE_EVENT_OUT:
+        return memory_operand(expr, value);
+    }
+    g_assert_not_reached();
+}
+
+// Follows an argument outwards for as long as it is only a parameter that a helper passes on.
+static const CallSite *where_written(const Frame *frame, const Call *call, unsigned position) {
+    const Expr *expr = call->expr->call.args[position];
+    while (expr->kind == EXPR_CAST || expr->kind == EXPR_LOAD)
+        expr = expr->operand;
+    const bool is_passed_on = expr->kind == EXPR_VARIABLE && expr->variable->storage == STORAGE_PARAMETER &&
+                              frame->caller && expr->variable->index < frame->call->count;
+    return is_passed_on ? where_written(frame->caller, frame->call, expr->variable->index) : call->site;
+}
+
+// Stores what a call that succeeds leaves behind its pointers.
+static void store_results(const Invocation *invocation, Handle made) {
+    Memory *memory = &invocation->machine->memory;
+    for (unsigned i = 0; i < invocation->call->count; i++) {
+        const Role role = invocation->row->params[i];
+        const Value address = invocation->call->args[i];
+        if (role == ROLE_STATUS_OUT)
+            memory_store(memory, address, type_int(sizeof(int32_t), true), value_integer(0));
+        else if (role == ROLE_EVENT_OUT)
+            memory_store(memory, address, type_int(WORD, false), made ? value_handle(made) : value_unknown());
+        else if (role == ROLE_HOST_OUT)
+            memory_write(memory, address, value_count(argument(invocation, ROLE_SIZE)), value_unknown());
+        else if (role == ROLE_OUT)
+            memory_write(memory, address, UNBOUNDED, value_unknown());
+    }
+}
+
+bool opencl_call(Machine *machine, const char *name, const Call *call, Value *result) {
+    const ApiCall *row = g_str_has_prefix(name, "cl") ? api_find(name) : NULL;
+    if (!row || call->count != api_param_count(row))
+        return false;
+
+    const Invocation invocation = {.machine = machine, .row = row, .call = call};
+    Operand operands[API_MAX_PARAMS];
+    for (unsigned i = 0; i < call->count; i++) {
+        operands[i] = operand_of(&invocation, i);
+        operands[i].written_in = where_written(machine->frame, call, i);
+    }
+    const bool makes_object = row->makes || argument(&invocation, ROLE_EVENT_OUT).kind == VALUE_POINTER;
+    const Handle made = makes_object ? ++machine->last_handle : 0;
+    machine->call_count++;
+    machine_emit(machine, row, operands, made, call->site);
+    store_results(&invocation, made);
+
+    if (row->action == API_MAP)
+        *result = value_start_of(
+            memory_new_block(&machine->memory, value_count(argument(&invocation, ROLE_SIZE))), NULL);
+    else
+        *result = row->makes ? value_handle(made) : value_integer(0);
+    return true;
+}

@@ -1,0 +1,86 @@
+// C's operators on abstract values. The arithmetic itself is the IR's evaluator's.
+#include "analyzer/host/interp/machine.h"
+#include "analyzer/ir/eval.h"
+
+static Value value_number(Scalar number) {
+    return (Value){.kind = VALUE_NUMBER, .number = number};
+}
+
+// 1 if `truth` is `wanted`, and else 0.
+static Value truth_is(Truth truth, bool wanted) {
+    return truth == TRUTH_UNKNOWN ? value_unknown() : value_integer((truth == TRUTH_TRUE) == wanted);
+}
+
+Truth value_truth(const Type *type, Value value) {
+    switch (value.kind) {
+    case VALUE_NUMBER:
+        if (!arithmetic_type(type))
+            return TRUTH_UNKNOWN;
+        return scalar_is_true(arithmetic_type(type), value.number) ? TRUTH_TRUE : TRUTH_FALSE;
+    case VALUE_POINTER:
+    case VALUE_HANDLE:
+    case VALUE_FUNCTION:
+        return value.may_be_null ? TRUTH_UNKNOWN : TRUTH_TRUE;
+    case VALUE_UNKNOWN:
+    case VALUE_UNSET:
+    case VALUE_TEXT:
+    case VALUE_CELLS:
+        return TRUTH_UNKNOWN;
+    }
+    g_assert_not_reached();
+}
+
+Value value_convert(const Type *from, const Type *to, Value value) {
+    if (to->kind == TYPE_BOOL)
+        return truth_is(value_truth(from, value), true);
+    if (value.kind == VALUE_NUMBER) {
+        if (!arithmetic_type(from) || !arithmetic_type(to))
+            return value_unknown();
+        return value_number(eval_convert(arithmetic_type(from), arithmetic_type(to), value.number));
+    }
+    // Fresh memory takes the type that it is first used as.
+    if (value.kind == VALUE_POINTER && !value.pointer.pointee && to->kind == TYPE_POINTER &&
+        to->element->size > 1)
+        value.pointer.pointee = to->element;
+    return from->size == to->size || value.kind == VALUE_FUNCTION ? value : value_unknown();
+}
+
+Value value_unary(UnaryOp op, const Type *type, Value operand) {
+    if (op == UNARY_NOT)
+        return truth_is(value_truth(type, operand), false);
+    if (operand.kind != VALUE_NUMBER || !arithmetic_type(type))
+        return value_unknown();
+    return value_number(eval_unary(op, arithmetic_type(type), operand.number));
+}
+
+static int64_t stride(const Type *pointer) {
+    return (int64_t)CLAMP(pointer->element->size, 1, (uint64_t)UNBOUNDED); // GNU C counts `void *` in bytes.
+}
+
+static Value relate_pointers(BinaryOp op, const Type *type, Value lhs, Value rhs) {
+    if (!value_is_address(lhs) || !value_is_address(rhs) || lhs.pointer.block != rhs.pointer.block ||
+        lhs.may_be_null || rhs.may_be_null)
+        return value_unknown();
+    if (op == BINARY_SUB)
+        return value_integer((lhs.pointer.offset - rhs.pointer.offset) / stride(type));
+    return value_binary(op, type_int(sizeof(int64_t), true), value_integer(lhs.pointer.offset),
+                        value_integer(rhs.pointer.offset));
+}
+
+static Value pointer_binary(BinaryOp op, const Type *type, Value lhs, Value rhs) {
+    if ((op == BINARY_EQ || op == BINARY_NE) && (value_is_zero(lhs) || value_is_zero(rhs)))
+        return truth_is(value_truth(type, value_is_zero(rhs) ? lhs : rhs), op == BINARY_NE);
+    if (binary_is_comparison(op) || rhs.kind == VALUE_POINTER)
+        return relate_pointers(op, type, lhs, rhs);
+    return value_advance(lhs, rhs, op == BINARY_SUB ? -stride(type) : stride(type));
+}
+
+Value value_binary(BinaryOp op, const Type *type, Value lhs, Value rhs) {
+    if (type->kind == TYPE_POINTER)
+        return pointer_binary(op, type, lhs, rhs);
+    Scalar result;
+    if (lhs.kind == VALUE_NUMBER && rhs.kind == VALUE_NUMBER && arithmetic_type(type) &&
+        eval_binary(op, type, lhs.number, rhs.number, &result))
+        return value_number(result);
+    return value_unknown();
+}

@@ -1,0 +1,158 @@
+#include "analyzer/host/interp/memory.h"
+
+#include <string.h>
+
+enum { BLOCKS_PER_STEP = 64 };
+
+static State *adopt(Memory *memory, GPtrArray *contents) {
+    State *state = g_new(State, 1);
+    *state = (State){.contents = contents, .epoch = ++memory->last_epoch};
+    memory->live_states++;
+    return state;
+}
+
+State *state_new(Memory *memory) {
+    return adopt(memory, g_ptr_array_new());
+}
+
+State *state_copy(Memory *memory, State *state) {
+    if (!state)
+        return NULL;
+    memory->steps += state->contents->len / BLOCKS_PER_STEP;
+    state->epoch = ++memory->last_epoch;
+    return adopt(memory, g_ptr_array_copy(state->contents, NULL, NULL));
+}
+
+void state_free(Memory *memory, State *state) {
+    if (!state)
+        return;
+    memory->live_states--;
+    g_ptr_array_unref(state->contents);
+    g_free(state);
+}
+
+static Cells cells_of(const Contents *contents) {
+    return contents ? (Cells){.items = contents->cells, .count = contents->count} : (Cells){0};
+}
+
+Cells state_cells(const State *state, const Block *block) {
+    return cells_of(state && block->id < state->contents->len ? state->contents->pdata[block->id] : NULL);
+}
+
+static void make_room(State *state, unsigned block_count) {
+    if (state->contents->len < block_count)
+        g_ptr_array_set_size(state->contents, (int)block_count);
+}
+
+void state_set_cells(Memory *memory, State *state, unsigned block_id, Cells cells) {
+    make_room(state, block_id + 1);
+    Contents *contents = state->contents->pdata[block_id];
+    const bool is_own = contents && contents->epoch == state->epoch;
+    if (!is_own || contents->capacity < cells.count) {
+        const unsigned capacity = is_own ? 2 * cells.count : cells.count;
+        contents = ARENA_NEW(memory->arena, Contents);
+        *contents = (Contents){
+            .cells = ARENA_ARRAY(memory->arena, Cell, capacity), .capacity = capacity, .epoch = state->epoch};
+        state->contents->pdata[block_id] = contents;
+        memory->steps += capacity;
+    }
+    contents->count = cells.count;
+    if (cells.count > 0)
+        memcpy(contents->cells, cells.items, cells.count * sizeof(Cell));
+}
+
+static int64_t cell_end(const Cell *cell) {
+    return cell->offset + cell->size;
+}
+
+static void collect_lost(Cells before, Cells after, GArray *lost) {
+    unsigned next = 0;
+    for (const Cell *cell = before.items; cell != before.items + before.count; cell++) {
+        if (cell->value.kind != VALUE_POINTER && cell->value.kind != VALUE_HANDLE)
+            continue;
+        while (next < after.count && after.items[next].offset < cell->offset)
+            next++;
+        if (next == after.count || after.items[next].offset != cell->offset)
+            g_array_append_val(lost, cell->value);
+    }
+}
+
+// The result is in the scratch array. The pointers and handles that it lacks are added to `lost`.
+static Cells join_cells(Memory *memory, Cells a, Cells b, GArray *lost) {
+    GArray *joined = g_array_set_size(memory->scratch, 0);
+    memory->steps += (a.count + b.count) / 2;
+    for (unsigned i = 0, j = 0; i < a.count && j < b.count;) {
+        const Cell *left = &a.items[i];
+        const Cell *right = &b.items[j];
+        const int64_t begin = MAX(left->offset, right->offset);
+        const int64_t end = MIN(cell_end(left), cell_end(right));
+        if (begin < end)
+            cells_append(joined, begin, end - begin,
+                         value_join(cell_slice(left, begin, end).value, cell_slice(right, begin, end).value));
+        i += cell_end(left) == end;
+        j += cell_end(right) == end;
+    }
+    if (a.count > 0)
+        collect_lost(a, cells_view(joined), lost);
+    if (b.count > 0)
+        collect_lost(b, cells_view(joined), lost);
+    return cells_view(joined);
+}
+
+static bool cells_equal(Cells a, Cells b) {
+    for (unsigned i = 0; i < a.count && a.count == b.count; i++)
+        if (a.items[i].offset != b.items[i].offset || a.items[i].size != b.items[i].size ||
+            !value_equal(a.items[i].value, b.items[i].value))
+            return false;
+    return a.count == b.count;
+}
+
+static void expose_lost(Memory *memory, State *state, const GArray *lost) {
+    State *current = memory->state;
+    memory->state = state;
+    for (unsigned i = 0; i < lost->len; i++)
+        memory_expose(memory, g_array_index(lost, Value, i), REACH_READS);
+    memory->state = current;
+}
+
+bool state_join(Memory *memory, State **into, State *other) {
+    if (!other || !*into) {
+        *into = other ? other : *into;
+        return other;
+    }
+    State *state = *into;
+    g_autoptr(GArray) lost = g_array_new(FALSE, FALSE, sizeof(Value));
+    bool has_changed = false;
+    make_room(state, other->contents->len);
+    memory->steps += other->contents->len / BLOCKS_PER_STEP;
+    for (unsigned id = 0; id < other->contents->len; id++) {
+        Contents *ours = state->contents->pdata[id];
+        Contents *theirs = other->contents->pdata[id];
+        if (!ours) {
+            state->contents->pdata[id] = theirs; // Only the other paths can lead to this block.
+        } else if (theirs && theirs != ours) {
+            const Cells joined = join_cells(memory, cells_of(ours), cells_of(theirs), lost);
+            if (!cells_equal(joined, cells_of(ours))) {
+                state_set_cells(memory, state, id, joined);
+                has_changed = true;
+            }
+        }
+    }
+    state_free(memory, other);
+    expose_lost(memory, state, lost);
+    return has_changed;
+}
+
+Value memory_join_values(Memory *memory, Value a, Value b) {
+    g_autoptr(GArray) lost = g_array_new(FALSE, FALSE, sizeof(Value));
+    Value joined = value_join(a, b);
+    if (a.kind == VALUE_CELLS && b.kind == VALUE_CELLS) {
+        join_cells(memory, a.cells, b.cells, lost);
+        joined = cells_value(memory, memory->scratch);
+    } else if (joined.kind == VALUE_UNKNOWN) {
+        g_array_append_val(lost, a);
+        g_array_append_val(lost, b);
+    }
+    expose_lost(memory, memory->state, lost);
+    return joined;
+}

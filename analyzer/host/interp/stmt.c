@@ -1,0 +1,232 @@
+#include "analyzer/host/interp/machine.h"
+
+// A loop is followed pass by pass for this long. One that calls the API is worth more.
+enum { PLAIN_LOOP_STEPS = 2000, API_LOOP_STEPS = 50000, API_LOOP_PASSES = 64 };
+
+// Sends the current path to wait at `target`.
+static void jump(Machine *machine, State **target) {
+    state_join(&machine->memory, target, state_take(&machine->memory));
+}
+
+static void resume(Machine *machine, State *waiting) {
+    state_join(&machine->memory, &machine->memory.state, waiting);
+}
+
+static void run_block(Machine *machine, const Stmt *stmt) {
+    for (unsigned i = 0; i < stmt->block.count; i++)
+        machine_run(machine, stmt->block.items[i]);
+    for (unsigned i = 0; i < stmt->block.count; i++)
+        if (stmt->block.items[i]->kind == STMT_DECLARE)
+            machine_end_variable(machine, stmt->block.items[i]->variable);
+}
+
+static void run_if(Machine *machine, const Stmt *stmt) {
+    Memory *memory = &machine->memory;
+    const Truth truth = machine_test(machine, stmt->branch.condition);
+    State *otherwise = NULL;
+    if (truth != TRUTH_TRUE)
+        otherwise = truth == TRUTH_FALSE ? state_take(memory) : state_copy(memory, memory->state);
+    machine_run(machine, stmt->branch.then);
+    State *then = state_take(memory);
+    memory->state = otherwise;
+    machine_run(machine, stmt->branch.otherwise);
+    resume(machine, then);
+}
+
+typedef struct {
+    const Stmt *stmt;
+    State *broken, *continued;
+    unsigned passes;
+    uint64_t steps_before, calls_before;
+
+    // Once passes are no longer told apart: all the states in which one has started.
+    bool is_widening;
+    State *head;
+} Loop;
+
+static void run_pass(Machine *machine, Loop *loop) {
+    Memory *memory = &machine->memory;
+    const Stmt *stmt = loop->stmt;
+    if (stmt->loop.condition && !(stmt->loop.tests_last && loop->passes == 0)) {
+        const Truth truth = machine_test(machine, stmt->loop.condition);
+        if (truth == TRUTH_FALSE)
+            jump(machine, &loop->broken);
+        if (truth == TRUTH_UNKNOWN) {
+            state_join(memory, &loop->broken, state_copy(memory, memory->state));
+            // The next pass may never happen, so it must not be followed with its own counter.
+            if (!loop->head)
+                loop->head = state_copy(memory, memory->state);
+        }
+    }
+    machine_run(machine, stmt->loop.body);
+    resume(machine, g_steal_pointer(&loop->continued));
+    if (stmt->loop.step)
+        machine_eval(machine, stmt->loop.step);
+    loop->passes++;
+}
+
+static bool is_worth_unrolling(const Machine *machine, const Loop *loop) {
+    const uint64_t steps = machine->memory.steps - loop->steps_before;
+    if (loop->broken)
+        return false; // Its count is not known.
+    if (machine->call_count > loop->calls_before)
+        return steps < API_LOOP_STEPS && loop->passes < API_LOOP_PASSES;
+    return steps < PLAIN_LOOP_STEPS && machine->widening_loops == 0;
+}
+
+// Goes on from what all passes so far have in common, until a pass brings nothing new.
+static void widen(Machine *machine, Loop *loop) {
+    Memory *memory = &machine->memory;
+    const bool is_first = !loop->is_widening;
+    machine->widening_loops += is_first;
+    loop->is_widening = true;
+    if (state_join(memory, &loop->head, state_take(memory)) || is_first)
+        memory->state = state_copy(memory, loop->head);
+}
+
+static void run_loop(Machine *machine, const Stmt *stmt) {
+    Frame *frame = machine->frame;
+    machine_run(machine, stmt->loop.init);
+    Loop loop = {.stmt = stmt, .steps_before = machine->memory.steps, .calls_before = machine->call_count};
+    State **outer_broken = frame->broken;
+    State **outer_continued = frame->continued;
+    frame->broken = &loop.broken;
+    frame->continued = &loop.continued;
+    while (machine_step(machine)) {
+        run_pass(machine, &loop);
+        if (machine->memory.state && (loop.is_widening || !is_worth_unrolling(machine, &loop)))
+            widen(machine, &loop);
+    }
+    frame->broken = outer_broken;
+    frame->continued = outer_continued;
+    machine->widening_loops -= loop.is_widening;
+    state_free(&machine->memory, loop.head);
+    resume(machine, loop.broken);
+}
+
+// The arm at which control enters, or the number of arms if there is none.
+static unsigned find_arm(const Stmt *stmt, Value value) {
+    unsigned fallback = stmt->choice.arm_count;
+    for (unsigned i = 0; i < stmt->choice.arm_count; i++) {
+        const SwitchArm *arm = &stmt->choice.arms[i];
+        for (unsigned j = 0; j < arm->case_count && value.kind == VALUE_NUMBER; j++)
+            if (arm->cases[j].first <= value.number.i && value.number.i <= arm->cases[j].last)
+                return i;
+        if (arm->is_default)
+            fallback = i;
+    }
+    return fallback;
+}
+
+static void run_switch(Machine *machine, const Stmt *stmt) {
+    Memory *memory = &machine->memory;
+    const Value value = machine_eval(machine, stmt->choice.value);
+    const unsigned chosen = find_arm(stmt, value);
+    State *entry = state_take(memory);
+    State *broken = NULL;
+    State **outer_broken = machine->frame->broken;
+    machine->frame->broken = &broken;
+    for (unsigned i = 0; i < stmt->choice.arm_count; i++) {
+        if (value.kind != VALUE_NUMBER)
+            resume(machine, state_copy(memory, entry));
+        else if (i == chosen)
+            resume(machine, g_steal_pointer(&entry));
+        machine_run(machine, stmt->choice.arms[i].body);
+    }
+    machine->frame->broken = outer_broken;
+    resume(machine, broken);
+    if (chosen == stmt->choice.arm_count)
+        resume(machine, entry);
+    else
+        state_free(memory, entry);
+}
+
+static void run_return(Machine *machine, const Stmt *stmt) {
+    Memory *memory = &machine->memory;
+    Frame *frame = machine->frame;
+    const Value value = stmt->expr ? machine_eval(machine, stmt->expr) : value_unknown();
+    if (!memory->state)
+        return;
+    if (!frame->caller) {
+        // Nothing follows an entry point, so the paths that are left are all that matter.
+        memory_expose(memory, value, REACH_READS);
+        state_free(memory, state_take(memory));
+        return;
+    }
+    frame->result = frame->returned ? memory_join_values(memory, frame->result, value) : value;
+    jump(machine, &frame->returned);
+}
+
+static State *take_waiting(Frame *frame, const char *label) {
+    void *waiting = NULL;
+    if (frame->labels)
+        g_hash_table_steal_extended(frame->labels, label, NULL, &waiting);
+    return waiting;
+}
+
+// A jump backwards waits for a label that does not come again, so such a loop is followed once.
+static void run_goto(Machine *machine, const Stmt *stmt) {
+    Frame *frame = machine->frame;
+    State *waiting = take_waiting(frame, stmt->label);
+    jump(machine, &waiting);
+    if (!frame->labels)
+        frame->labels = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_insert(frame->labels, (char *)stmt->label, waiting);
+}
+
+static void run_opaque(Machine *machine) {
+    const Function *function = machine->frame->function;
+    for (unsigned i = 0; i < function->variable_count; i++)
+        machine_forget_number(machine, function->variables[i]);
+}
+
+// With no path to follow, only a label can bring one.
+static bool may_hold_label(const Machine *machine, const Stmt *stmt) {
+    const bool can_hold = stmt->kind == STMT_LABEL || stmt->kind == STMT_BLOCK || stmt->kind == STMT_IF ||
+                          stmt->kind == STMT_SWITCH;
+    return can_hold && machine->frame->labels && g_hash_table_size(machine->frame->labels) > 0;
+}
+
+void machine_run(Machine *machine, const Stmt *stmt) {
+    Frame *frame = machine->frame;
+    if (!stmt || !frame || (!machine_step(machine) && !may_hold_label(machine, stmt)))
+        return;
+    switch (stmt->kind) {
+    case STMT_BLOCK:
+        run_block(machine, stmt);
+        break;
+    case STMT_DECLARE:
+        machine_declare(machine, stmt->variable, (Value){.kind = VALUE_UNSET});
+        break;
+    case STMT_EXPR:
+        machine_eval(machine, stmt->expr);
+        break;
+    case STMT_IF:
+        run_if(machine, stmt);
+        break;
+    case STMT_LOOP:
+        run_loop(machine, stmt);
+        break;
+    case STMT_SWITCH:
+        run_switch(machine, stmt);
+        break;
+    case STMT_BREAK:
+        jump(machine, frame->broken ? frame->broken : &frame->returned);
+        break;
+    case STMT_CONTINUE:
+        jump(machine, frame->continued ? frame->continued : &frame->returned);
+        break;
+    case STMT_RETURN:
+        run_return(machine, stmt);
+        break;
+    case STMT_LABEL:
+        resume(machine, take_waiting(frame, stmt->label));
+        break;
+    case STMT_GOTO:
+        run_goto(machine, stmt);
+        break;
+    case STMT_OPAQUE:
+        run_opaque(machine);
+        break;
+    }
+}

@@ -1,0 +1,129 @@
+// analyzer/host/interp/value.h: what the interpreter knows of one value, on all the paths that lead here.
+#pragma once
+
+#include "analyzer/host/event.h"
+#include "analyzer/ir/ir.h"
+
+// The size of memory whose size is not known.
+#define UNBOUNDED ((int64_t)1 << 40)
+
+// A variable, a literal, an allocation or an open file.
+typedef struct {
+    unsigned id;
+    int64_t size;
+    bool is_constant;
+    bool is_exposed;  // A pointer that is not known may lead here.
+    unsigned visit;   // Marks it during one walk over memory.
+    const Text *text; // Of a literal, or of an open file, whose block holds only the position.
+} Block;
+
+typedef struct {
+    Block *block;
+    bool has_offset;
+    int64_t offset;
+    int64_t low, high;   // The array or the field that it stays inside.
+    const Type *pointee; // What the host keeps there, whatever the pointer is cast to; or NULL.
+} Pointer;
+
+// A global variable or a struct's field, with no regard to which struct, and an element if it is an array.
+typedef struct {
+    const void *holder; // A Variable or a Field; NULL for any other place.
+    int64_t element;    // ANY_ELEMENT if it is not known.
+} Home;
+
+#define ANY_ELEMENT INT64_MIN
+
+typedef enum {
+    VALUE_UNKNOWN,
+    VALUE_UNSET,  // Not written yet: unknown, but no object.
+    VALUE_NUMBER, // Also a null pointer.
+    VALUE_POINTER,
+    VALUE_HANDLE,
+    VALUE_FUNCTION,
+    VALUE_TEXT,  // A run of characters in memory.
+    VALUE_CELLS, // A struct or an array.
+} ValueKind;
+
+typedef struct Cell Cell;
+
+// By rising offset, with no overlap. What lies between them is unknown.
+typedef struct {
+    const Cell *items;
+    unsigned count;
+} Cells;
+
+typedef struct {
+    ValueKind kind;
+    bool may_be_null; // A pointer, handle or function is this one, or else none.
+    Home home;        // Where an address points. Even an unknown one may have it.
+    union {
+        Scalar number;
+        Pointer pointer;
+        Handle handle;
+        const Function *function;
+        Cells cells;
+        struct {
+            const Text *text;
+            size_t start;
+        } run;
+    };
+} Value;
+
+// A number in a cell is its bytes. Only zero fills more than eight of them.
+struct Cell {
+    int64_t offset, size;
+    Value value;
+};
+
+typedef enum { TRUTH_UNKNOWN, TRUTH_FALSE, TRUTH_TRUE } Truth;
+
+static inline Value value_unknown(void) {
+    return (Value){.kind = VALUE_UNKNOWN};
+}
+
+static inline Value value_integer(int64_t integer) {
+    return (Value){.kind = VALUE_NUMBER, .number.i = integer};
+}
+
+static inline Value value_handle(Handle handle) {
+    return (Value){.kind = VALUE_HANDLE, .handle = handle};
+}
+
+static inline Value value_text(const Text *text) {
+    return (Value){.kind = VALUE_TEXT, .run.text = text};
+}
+
+static inline bool value_is_zero(Value value) {
+    return value.kind == VALUE_NUMBER && value.number.u == 0;
+}
+
+// Whether it points at a known byte.
+static inline bool value_is_address(Value value) {
+    return value.kind == VALUE_POINTER && value.pointer.has_offset;
+}
+
+// A count of bytes or elements, or UNBOUNDED if it is not known or makes no sense.
+static inline int64_t value_count(Value value) {
+    return value.kind == VALUE_NUMBER && value.number.u < UNBOUNDED ? value.number.i : UNBOUNDED;
+}
+
+Value value_start_of(Block *block, const Type *pointee);
+// Moves a pointer by `count` elements of `size` bytes.
+Value value_advance(Value pointer, Value count, int64_t size);
+// Keeps a pointer inside the object of `type` at which it points.
+Value value_narrow(Value pointer, const Type *type);
+
+bool value_equal(Value a, Value b);
+// What holds if the value is either.
+Value value_join(Value a, Value b);
+
+// The type in which the evaluator works on a number or a pointer of `type`; NULL for any other.
+const Type *arithmetic_type(const Type *type);
+// The kind of OpenCL object that `type` is a handle of.
+ObjectKind handle_kind(const Type *type);
+
+// What a cell of `type` holds for a value, and back.
+Value value_encode(const Type *type, Value value);
+Value value_decode(const Type *type, Value value);
+// The part of `cell` from `begin` to `end`, which must overlap it.
+Cell cell_slice(const Cell *cell, int64_t begin, int64_t end);
