@@ -14,6 +14,7 @@
 
 // Only the pages that a job reaches take memory.
 enum { WORKER_STACK_BYTES = 256 << 20 };
+enum { KEPT_HEAP_BYTES = 64 << 20 };
 
 typedef struct {
     pid_t pid; // 0 while there is no process. A process always has a job.
@@ -90,6 +91,10 @@ static _Noreturn void become_worker(Service service, pid_t parent) {
 
     // A second thread would get a heap of its own, which grows by a system call a page.
     mallopt(M_ARENA_MAX, 1);
+    // Memory that is kept between jobs need not be faulted in again.
+    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
+    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES / 2);
+
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);

@@ -66,6 +66,8 @@ static Source *decode_as(Arena *arena, const char *path, const char *bytes, size
         converted = g_convert(bytes, (gssize)length, "UTF-8", encoding, NULL, &length, NULL);
         bytes = converted;
     }
+    if (bytes && length > 1 && bytes[length - 1] == '\0')
+        length--; // A program that saves its kernel's string often writes the terminator too.
     if (!bytes || !g_utf8_validate_len(bytes, length, NULL))
         return NULL;
     Source *source = source_from_text(arena, path, bytes, length);

@@ -5,6 +5,7 @@ import os
 import pty
 import re
 import resource
+import shlex
 import subprocess
 
 import pytest
@@ -333,3 +334,54 @@ def test_the_manual_names_every_flag(clcheck, root):
     manual = (root / "docs/command-line.md").read_text()
     assert "--fail-on" in flags
     assert [flag for flag in flags if f"`{flag}" not in manual] == []
+
+
+DOUBLING = """\
+// clcheck: global-size=n
+// clcheck: arg in = random[n]
+// clcheck: arg out = zeros[n]
+// clcheck: ensure out[i] == 2 * in[i]
+kernel void twice(global const int *in, global int *out, uint n) {
+    size_t i = get_global_id(0);
+    if (i < n) out[i] = FACTOR * in[i];
+}
+"""
+
+
+def test_a_failed_run_gives_a_command_that_repeats_it(clcheck):
+    clcheck.write("my k.cl", DOUBLING)
+    (finding,) = clcheck.json("run", "-D", "FACTOR=(1 + 2)", "--assume", "n > 4", "my k.cl")["findings"]
+    assert finding["rule"] == "wrong-result"
+    (again,) = clcheck.json(*shlex.split(finding["command"])[1:])["findings"]
+    assert again["message"] == finding["message"]
+
+
+def test_only_confirm_launches_during_a_check(clcheck):
+    clcheck.write("k.cl", DOUBLING)
+    assert clcheck.json("-DFACTOR=3", "k.cl")["kernels"][0]["launches"] == 0
+    assert clcheck("-DFACTOR=3", "--confirm", "--arg", "n=5", "k.cl").returncode == 1
+    result = clcheck("-DFACTOR=3", "--confirm", "--arg", "n=5", "--ignore", "wrong-result", "k.cl")
+    assert result.returncode == 0
+    assert "1 run on a device" in result.stdout
+
+
+def test_a_missing_driver_is_said_once_and_loses_no_finding(clcheck):
+    clcheck.write("a.cl", DOUBLING + FAULTY)
+    clcheck.write("b.cl", DOUBLING)
+    (clcheck.folder / "no-drivers").mkdir()
+    env = {"OCL_ICD_VENDORS": str(clcheck.folder / "no-drivers")}
+    result = clcheck("--confirm", "-DFACTOR=2", ".", env=env)
+    assert_refused(result, "pocl")
+    assert "missing-barrier" in result.stdout
+    assert_refused(clcheck("devices", env=env), "pocl")
+
+
+def test_devices_are_numbered_alike_in_text_and_json(clcheck):
+    first = clcheck.json("devices")[0]
+    assert clcheck("devices").stdout.startswith(f"{first['number']}: {first['name']}\n")
+
+
+@pytest.mark.parametrize(("name", "text"), [("m.c", "int x;"), ("helper.cl", "int one(void) { return 1; }")])
+def test_run_refuses_a_file_with_no_kernel(clcheck, name, text):
+    clcheck.write(name, text)
+    assert_refused(clcheck("run", name), "run")

@@ -17,6 +17,7 @@ static void assert_decoded(const Source *source, const char *encoding, bool has_
 
 static void test_every_encoding_gives_the_same_text(void **state) {
     assert_decoded(DECODE(state, "é€\n", NULL), "UTF-8", false);
+    assert_decoded(DECODE(state, "é€\n\0", NULL), "UTF-8", false);
     assert_decoded(DECODE(state, "\xEF\xBB\xBFé€\n", NULL), "UTF-8", true);
     assert_decoded(DECODE(state, "\xE9\x80\n", NULL), "WINDOWS-1252", false);
     assert_decoded(DECODE(state, "\xFF\xFE\xE9\0\xAC\x20\n\0", NULL), "UTF-16LE", true);
