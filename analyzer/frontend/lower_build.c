@@ -101,6 +101,11 @@ const Expr *build_with_temporary(Lowerer *lowerer, const Expr *temporary, const 
 }
 
 const Expr *build_address(Lowerer *lowerer, const Expr *expr, const Type *type) {
+    if (expr->kind == EXPR_OPAQUE) {
+        Expr *unknown = arena_copy(lowerer->arena, expr, 1, sizeof *expr);
+        unknown->type = type;
+        return unknown;
+    }
     if (!expr_is_place(expr)) {
         const Expr *temporary = build_temporary(lowerer, expr);
         return build_with_temporary(lowerer, temporary, build_address(lowerer, temporary, type));

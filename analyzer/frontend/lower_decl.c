@@ -21,7 +21,7 @@ static Loc name_loc(Lowerer *lowerer, CXCursor declaration) {
 // Variables
 
 static Variable *new_variable(Lowerer *lowerer, CXCursor declaration, Storage storage) {
-    const CXType type = clang_getCursorType(declaration);
+    const CXType type = declared_type(declaration);
     const CXType canonical = clang_getCanonicalType(type);
     const Type *written = lower_type(lowerer, type);
     Variable *variable = ARENA_NEW(lowerer->arena, Variable);

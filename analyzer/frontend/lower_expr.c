@@ -69,6 +69,27 @@ static const Expr *lower_constant(Lowerer *lowerer, Node *node, const char *othe
     return constant ? constant : lower_opaque(lowerer, node, otherwise);
 }
 
+typedef struct {
+    Lowerer *lowerer;
+    bool is_broken;
+} SizeCheck;
+
+static enum CXChildVisitResult check_sized_part(CXCursor cursor, CXCursor parent, CXClientData data) {
+    (void)parent;
+    SizeCheck *check = data;
+    check->is_broken |= lower_type(check->lowerer, clang_getCursorType(cursor))->size == 0;
+    return CXChildVisit_Continue;
+}
+
+// Clang gives a made-up size to a type that did not compile.
+static const Expr *lower_size(Lowerer *lowerer, Node *node) {
+    SizeCheck check = {.lowerer = lowerer};
+    if (lowerer->unit->has_errors)
+        clang_visitChildren(node->cursor, check_sized_part, &check);
+    return check.is_broken ? new_opaque(lowerer, node, NOT_COMPILED)
+                           : lower_constant(lowerer, node, "a size that is not constant");
+}
+
 static const Expr *lower_name(Lowerer *lowerer, Node *node) {
     const CXCursor declaration = clang_getCursorReferenced(node->cursor);
     if (declaration.kind == CXCursor_FunctionDecl) {
@@ -173,11 +194,29 @@ static const Expr *lower_conversion(Lowerer *lowerer, Node *node) {
     return build_conversion(lowerer, build_value(lowerer, operand), type);
 }
 
+static bool is_converted_bool(Node *node) {
+    while (node_kind(node) == CXCursor_UnexposedExpr && node->count == 1 &&
+           node_canonical_type(node).kind != CXType_Bool && node_hidden(node) == HIDDEN_CONVERSION)
+        node = node->first;
+    return node_canonical_type(node).kind == CXType_Bool;
+}
+
+// In a vector, true has all its bits set.
+static const Expr *negated(Lowerer *lowerer, const Expr *truth) {
+    Expr *expr = derive_expr(lowerer, EXPR_BINARY, truth->type, truth);
+    expr->binary.op = BINARY_SUB;
+    expr->binary.lhs = build_number(lowerer, truth->type, 0, truth);
+    expr->binary.rhs = truth;
+    return expr;
+}
+
 static const Expr *lower_cast(Lowerer *lowerer, Node *node) {
     const Type *type = value_type(lowerer, node);
     if (type->kind == TYPE_RECORD && node_canonical_type(node->last).kind != CXType_Record)
         return lower_opaque(lowerer, node, "a cast to a union");
     const Expr *operand = lower_value(lowerer, node->last);
+    if (type->kind == TYPE_VECTOR && is_converted_bool(node->last))
+        operand = negated(lowerer, operand);
     const Expr *converted = build_conversion(lowerer, operand, type);
     // A cast that changes nothing stays, for the spelling and the qualifiers of its type.
     Expr *expr = new_expr(lowerer, converted == operand ? EXPR_CAST : converted->kind, type, node);
@@ -374,7 +413,7 @@ static const Expr *lower_by_kind(Lowerer *lowerer, Node *node) {
     case CXCursor_InitListExpr:
         return lower_initializer(lowerer, node, lower_type(lowerer, clang_getCursorType(node->cursor)));
     case CXCursor_UnaryExpr:
-        return lower_constant(lowerer, node, "a size that is not constant");
+        return lower_size(lowerer, node);
     default:
         return node->first ? lower_compound_expr(lowerer, node)
                            : lower_constant(lowerer, node, "this kind of constant");

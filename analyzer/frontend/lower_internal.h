@@ -34,6 +34,8 @@ typedef struct {
 
 // lower_type.c
 
+// Invalid if the declaration names a type that is not known.
+CXType declared_type(CXCursor declaration);
 const Type *lower_type(Lowerer *lowerer, CXType type);
 // For parameters and values, whose type libclang shows as it was before it decayed.
 const Type *lower_decayed_type(Lowerer *lowerer, CXType type);

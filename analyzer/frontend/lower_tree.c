@@ -98,8 +98,7 @@ static bool has_address_space(CXType type) {
     return clang_getAddressSpace(type) != 0;
 }
 
-// libclang shows a pointer parameter that was declared as an array as that array.
-static CXType pointee_of(CXType type) {
+CXType pointee_of(CXType type) {
     return type.kind == CXType_Pointer ? clang_getPointeeType(type) : clang_getArrayElementType(type);
 }
 

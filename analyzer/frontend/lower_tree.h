@@ -33,6 +33,9 @@ void *cursor_identity(CXCursor cursor);
 // The declaration as clang prints it, with macros expanded. The caller frees it.
 char *cursor_print(CXCursor declaration, bool with_body);
 
+// Also an array's element: libclang shows a parameter that was declared as an array as that array.
+CXType pointee_of(CXType type);
+
 static inline enum CXCursorKind node_kind(const Node *node) {
     return node->cursor.kind;
 }

@@ -3,6 +3,19 @@
 
 #include <string.h>
 
+static const Type invalid_type = {.kind = TYPE_OPAQUE, .spelling = "<error>"};
+
+CXType declared_type(CXCursor declaration) {
+    const CXType type = clang_getCursorType(declaration);
+    if (!clang_isInvalidDeclaration(declaration))
+        return type;
+    // In place of a type that it does not know, clang puts `int`.
+    CXType core = clang_getCanonicalType(type);
+    while (pointee_of(core).kind != CXType_Invalid)
+        core = pointee_of(core);
+    return core.kind == CXType_Int ? (CXType){.kind = CXType_Invalid} : type;
+}
+
 static void *type_identity(CXType type) {
     return type.data[0];
 }
@@ -82,6 +95,8 @@ static const Type *lower_pointer(Lowerer *lowerer, CXType type) {
 static const Type *lower_array(Lowerer *lowerer, CXType type) {
     Type *array = new_type(lowerer, TYPE_ARRAY, type);
     array->element = lower_type(lowerer, clang_getArrayElementType(type));
+    if (array->element->size == 0)
+        array->size = 0;
     const char *element = array->element->spelling;
     const int stem = (int)strcspn(element, "[");
     if (type.kind == CXType_ConstantArray) {
@@ -110,15 +125,25 @@ static enum CXVisitorResult collect_field(CXCursor field, CXClientData fields) {
     return CXVisit_Continue;
 }
 
+static enum CXChildVisitResult collect_written_field(CXCursor cursor, CXCursor parent, CXClientData fields) {
+    (void)parent;
+    if (cursor.kind == CXCursor_FieldDecl)
+        collect_field(cursor, fields);
+    return CXChildVisit_Continue;
+}
+
 static const char *declared_name(Lowerer *lowerer, CXCursor declaration) {
     // Clang describes what has no name: `struct (unnamed at ...)`.
     const char *name = parse_string(lowerer->parse, clang_getCursorSpelling(declaration));
     return strchr(name, '(') ? "" : name;
 }
 
-static void lower_fields(Lowerer *lowerer, Record *record, CXType type) {
+static void lower_fields(Lowerer *lowerer, Record *record, CXCursor declaration) {
     g_autoptr(GArray) cursors = g_array_new(false, false, sizeof(CXCursor));
-    clang_Type_visitFields(type, collect_field, cursors);
+    if (clang_isInvalidDeclaration(declaration)) // It has no layout, but its sound fields can still be used.
+        clang_visitChildren(declaration, collect_written_field, cursors);
+    else
+        clang_Type_visitFields(clang_getCursorType(declaration), collect_field, cursors);
     Field *fields = ARENA_ARRAY(lowerer->arena, Field, cursors->len);
     record->fields = fields;
     for (unsigned i = 0; i < cursors->len; i++) {
@@ -126,7 +151,7 @@ static void lower_fields(Lowerer *lowerer, Record *record, CXType type) {
         const long long bit_offset = clang_Cursor_getOffsetOfField(cursor);
         const Field field = {
             .name = declared_name(lowerer, cursor),
-            .type = lower_type(lowerer, clang_getCursorType(cursor)),
+            .type = lower_type(lowerer, declared_type(cursor)),
             .offset = MAX(bit_offset, 0) / CHAR_BIT,
             .is_bit_field = clang_Cursor_isBitField(cursor),
             .loc = parse_token(lowerer->parse, clang_getCursorLocation(cursor)),
@@ -151,11 +176,13 @@ static const Type *lower_record(Lowerer *lowerer, CXType type) {
     record->loc = parse_token(lowerer->parse, clang_getCursorLocation(declaration));
     result = new_type(lowerer, TYPE_RECORD, type);
     result->record = record;
+    if (clang_isInvalidDeclaration(declaration))
+        result->size = result->align = 0;
     result->spelling = arena_printf(lowerer->arena, "%s %s", record->is_union ? "union" : "struct",
                                     *record->name ? record->name : "{...}");
     // Before the fields, which may point to the record.
     g_hash_table_insert(lowerer->records, key, result);
-    lower_fields(lowerer, record, type);
+    lower_fields(lowerer, record, declaration);
     return result;
 }
 
@@ -179,6 +206,8 @@ static const Type *lower_image(Lowerer *lowerer, CXType type) {
 
 static const Type *lower_typedef(Lowerer *lowerer, CXType type) {
     const CXCursor declaration = clang_getTypeDeclaration(type);
+    if (clang_isInvalidDeclaration(declaration))
+        return &invalid_type;
     Type *named = copy_type(lowerer, lower_type(lowerer, clang_getTypedefDeclUnderlyingType(declaration)));
     if (named->kind == TYPE_OPAQUE) // Its spelling is its identity.
         return named;
@@ -265,9 +294,9 @@ static const Type *lower_unqualified_type(Lowerer *lowerer, CXType type) {
 }
 
 const Type *lower_type(Lowerer *lowerer, CXType type) {
-    static const Type invalid = {.kind = TYPE_OPAQUE, .spelling = "<error>"};
+
     if (type.kind == CXType_Invalid || type.kind == CXType_Dependent)
-        return &invalid;
+        return &invalid_type;
     const Type *result = g_hash_table_lookup(lowerer->types, type_identity(type));
     if (!result) {
         const CXType unqualified = clang_getUnqualifiedType(type);

@@ -71,7 +71,7 @@ typedef enum {
     EXPR_INDEX,    // index: `base` is a pointer, so `a[i]` of an array is INDEX(ADDRESS(a), i)
     EXPR_FIELD,    // field: `p->x` is FIELD(DEREF(p)). It is a value when its base is one, as in `f().x`.
     EXPR_SWIZZLE,  // swizzle: likewise a place or a value, as its base is
-    EXPR_STRING,   // string: an array of char
+    EXPR_STRING,   // string: an array of char. One that initialises an array is loaded whole.
 
     // Values.
     EXPR_CONST,     // constant: a number or a null pointer. Enumerators, sizeof and offsetof end up here.

@@ -15,9 +15,10 @@ typedef struct {
 
     GPtrArray *functions; // Of Function, in source order: those of `source`, and all that they reach.
     GPtrArray *kernels;   // Of Function: those of `functions` that are kernels and have a body.
-    GPtrArray *globals;   // Of Variable: the STORAGE_STATIC ones that `functions` use.
-    GPtrArray *headers;   // Of Source: the user's files that it includes, at any depth.
-    GArray *skipped; // Of Loc: what `#if` left out. Sure to be there only for files that hold a directive.
+    GPtrArray
+        *globals; // Of Variable: the STORAGE_STATIC ones that `functions` use, and all of a host file's own.
+    GPtrArray *headers; // Of Source: the user's files that it includes, at any depth.
+    GArray *skipped;    // Of Loc: what `#if` left out. Sure to be there only for files that hold a directive.
     GPtrArray *diagnostics; // Of Diagnostic.
     bool has_errors;        // Somewhere, not only in a function.
 } Unit;
