@@ -1,0 +1,225 @@
+#include "runner/device.h"
+
+#include "analyzer/core/error.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#define WORKER_NAME "clcheck-worker"
+#define NO_DRIVER                                                                                            \
+    "there is no OpenCL device: install a driver, such as PoCL for the CPU (Debian: pocl-opencl-icd)"
+
+// A time-out that suits a launch may be too short for a driver to start, or to compile.
+enum { MIN_SETUP_SECONDS = 60, MAX_SECONDS = 1000000000 };
+enum { LOADER_FAILED = 127 }; // The exit status of a program that lacks a shared library.
+
+struct Device {
+    Arena *arena;
+    GPid worker; // 0 once it has been waited for.
+    int socket, complaints;
+    int wait_status;
+    uint64_t step_count;
+    double timeout_seconds;
+    const Message *description;
+};
+
+static char *find_worker(GError **error) {
+    static const char *const folders[] = {".", "../libexec/clcheck"};
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *home = g_path_get_dirname(program ? program : ".");
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *path = g_build_filename(home, folders[i], WORKER_NAME, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+            return g_steal_pointer(&path);
+    }
+    g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_DEVICE,
+                "running kernels needs " WORKER_NAME
+                ", which is not in %s: install the OpenCL ICD loader and "
+                "a driver (Debian: ocl-icd-opencl-dev, pocl-opencl-icd), and build clcheck again",
+                home);
+    return NULL;
+}
+
+static void end_with_parent(void *parent) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (getppid() != *(const pid_t *)parent)
+        _exit(EXIT_FAILURE);
+}
+
+static Device *device_start(double timeout_seconds, GError **error) {
+    g_autofree char *path = find_worker(error);
+    if (!path)
+        return NULL;
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0) {
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INTERNAL, "cannot start %s: %s", path,
+                    g_strerror(errno));
+        return NULL;
+    }
+    Device device = {.socket = sockets[0], .timeout_seconds = timeout_seconds};
+    pid_t parent = getpid();
+    const bool started = g_spawn_async_with_pipes_and_fds(
+        NULL, (const char *const[]){path, NULL}, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
+        end_with_parent, &parent, sockets[1], sockets[1], -1, NULL, NULL, 0, &device.worker, NULL, NULL,
+        &device.complaints, error);
+    close(sockets[1]);
+    if (!started) {
+        close(sockets[0]);
+        return NULL;
+    }
+    device.arena = arena_new();
+    return arena_copy(device.arena, &device, 1, sizeof device);
+}
+
+static void stop_worker(Device *device) {
+    if (!device->worker)
+        return;
+    close(device->socket);
+    kill(device->worker, SIGTERM);
+    while (waitpid(device->worker, &device->wait_status, 0) < 0 && errno == EINTR)
+        continue;
+    device->worker = 0;
+}
+
+void device_close(Device *device) {
+    if (!device)
+        return;
+    stop_worker(device);
+    close(device->complaints);
+    arena_free(device->arena);
+}
+
+const char *device_name(const Device *device) {
+    return record_text(device->arena, device->description, DEVICE_NAME);
+}
+
+const DeviceFacts *device_facts(const Device *device) {
+    return device->description->parts[DEVICE_FACTS];
+}
+
+bool device_is_lost(const Device *device) {
+    return device->worker == 0;
+}
+
+Message step_of(StepKind kind, unsigned slot, const void *first, size_t first_size, const void *second,
+                size_t second_size) {
+    return (Message){.header = {.kind = kind, .slot = slot, .sizes = {first_size, second_size}},
+                     .parts = {first, second}};
+}
+
+const char *record_text(Arena *arena, const Message *record, unsigned part) {
+    const char *bytes = record->parts[part];
+    char *text = arena_own(arena, g_utf8_make_valid(bytes ? bytes : "", -1), g_free);
+    return g_strstrip(text);
+}
+
+// Stands in for a record that never came, with what the worker had to say for itself.
+static const Message *missing_record(Device *device, Arena *arena, ReadResult result) {
+    stop_worker(device);
+    char complaint[512] = "";
+    read_fully(device->complaints, complaint, sizeof complaint - 1);
+    complaint[strcspn(complaint, "\n")] = '\0';
+
+    const char *text = *complaint ? arena_strdup(arena, complaint) : WORKER_NAME " ended without an answer";
+    if (result == READ_OTHER_VERSION)
+        text = WORKER_NAME " belongs to another version of clcheck";
+    const Message record = {.header = {.kind = RECORD_CRASHED, .sizes = {strlen(text)}}, .parts = {text}};
+    return arena_copy(arena, &record, 1, sizeof record);
+}
+
+static void clear_record(void *record) {
+    message_clear(record);
+}
+
+const Message *device_step(Device *device, Arena *arena, Message step) {
+    const double seconds = step.header.kind == STEP_LAUNCH ? device->timeout_seconds
+                                                           : MAX(device->timeout_seconds, MIN_SETUP_SECONDS);
+    step.header.nanoseconds = (uint64_t)(CLAMP(seconds, 0, MAX_SECONDS) * 1e9);
+    step.header.tag = ++device->step_count;
+    if (device_is_lost(device) || !message_write(device->socket, &step))
+        return missing_record(device, arena, READ_END);
+
+    Message *record = arena_own(arena, ARENA_NEW(arena, Message), clear_record);
+    const ReadResult result = message_read(device->socket, record);
+    if (result != READ_OK || record->header.kind >= RECORD_KIND_COUNT)
+        return missing_record(device, arena, result);
+    if (record->header.kind == RECORD_CRASHED || record->header.kind == RECORD_TIMED_OUT)
+        stop_worker(device);
+    else if (record->header.tag != step.header.tag)
+        return missing_record(device, arena, READ_DAMAGED);
+    return record;
+}
+
+static bool describes_device(const Message *record) {
+    return record_is_done(record) && record->header.sizes[DEVICE_FACTS] == sizeof(DeviceFacts);
+}
+
+static void explain_absence(Device *device, const Message *record, const char *wanted, GError **error) {
+    if (record->header.kind == RECORD_NO_DEVICE && record->header.status == 0)
+        g_set_error_literal(error, CLCHECK_ERROR, CLCHECK_ERROR_DEVICE, NO_DRIVER);
+    else if (record->header.kind == RECORD_NO_DEVICE)
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_DEVICE,
+                    "there is no device '%s'; `clcheck devices` lists the %d that there %s", wanted,
+                    record->header.status, record->header.status == 1 ? "is" : "are");
+    else if (WIFEXITED(device->wait_status) && WEXITSTATUS(device->wait_status) == LOADER_FAILED)
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_DEVICE,
+                    "install the OpenCL ICD loader and a driver (Debian: ocl-icd-libopencl1, "
+                    "pocl-opencl-icd): %s",
+                    record_text(device->arena, record, 0));
+    else
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_DEVICE, "cannot start the OpenCL driver: %s",
+                    record_text(device->arena, record, 0));
+}
+
+Device *device_open(const RunOptions *options, GError **error) {
+    g_autoptr(Device) device = device_start(options->timeout_seconds, error);
+    if (!device)
+        return NULL;
+    const char *wanted = options->device ? options->device : "";
+    device->description =
+        device_step(device, device->arena, step_of(STEP_OPEN, 0, wanted, strlen(wanted), NULL, 0));
+    if (describes_device(device->description))
+        return g_steal_pointer(&device);
+    explain_absence(device, device->description, wanted, error);
+    return NULL;
+}
+
+static const char *device_type_name(uint64_t type) {
+    // The bits of cl_device_type; clcheck itself is built without OpenCL's headers.
+    enum { CPU = 1 << 1, GPU = 1 << 2, ACCELERATOR = 1 << 3 };
+    return type & CPU ? "CPU" : type & GPU ? "GPU" : type & ACCELERATOR ? "accelerator" : "other";
+}
+
+static DeviceInfo *device_info(Arena *arena, const Message *record) {
+    const DeviceFacts *facts = record->parts[DEVICE_FACTS];
+    const DeviceInfo info = {
+        .name = record_text(arena, record, DEVICE_NAME),
+        .platform = record_text(arena, record, DEVICE_PLATFORM),
+        .type = device_type_name(facts->type),
+        .version = record_text(arena, record, DEVICE_VERSION),
+        .max_group_size = facts->max_group_size,
+        .local_memory_bytes = facts->local_memory_bytes,
+        .global_memory_bytes = facts->global_memory_bytes,
+    };
+    return arena_copy(arena, &info, 1, sizeof info);
+}
+
+GPtrArray *runner_list_devices(Arena *arena, GError **error) {
+    g_autoptr(Device) device = device_start(0, error);
+    if (!device)
+        return NULL;
+    GPtrArray *devices = arena_ptr_array(arena);
+    for (;;) {
+        const Message *record =
+            device_step(device, arena, step_of(STEP_DESCRIBE, devices->len, NULL, 0, NULL, 0));
+        if (record->header.kind == RECORD_NO_DEVICE && devices->len > 0)
+            return devices;
+        if (!describes_device(record)) {
+            explain_absence(device, record, "", error);
+            return NULL;
+        }
+        g_ptr_array_add(devices, device_info(arena, record));
+    }
+}
