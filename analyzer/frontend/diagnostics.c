@@ -75,7 +75,9 @@ static bool is_follow_on(const Sieve *sieve, const Complaint *complaint) {
     if (has_flag(complaint, COMPLAINT_IS_MISSING_MACRO))
         return false;
     if (complaint->name && complaint->diagnostic.kind == DIAGNOSTIC_UNKNOWN_BUILTIN)
-        return g_hash_table_contains(sieve->failed_words, complaint->name) && sieve->lacks_macro;
+        return sieve->lacks_macro && g_hash_table_contains(sieve->failed_words, complaint->name);
+    if (has_flag(complaint, COMPLAINT_MAY_FOLLOW) && g_hash_table_size(sieve->causes) > 0)
+        return true;
     return sieve->lacks_macro || follows_from_its_statement(sieve, complaint) ||
            follows_from_a_declaration(sieve, complaint) || was_declared_in_vain(sieve, complaint);
 }
@@ -99,8 +101,16 @@ static const char *place_as_cause(Arena *arena, const Complaint *complaint) {
                         written.begin);
 }
 
+static bool repeats_the_last(const Unit *unit, const Diagnostic *diagnostic) {
+    const Diagnostic *last =
+        unit->diagnostics->len ? unit->diagnostics->pdata[unit->diagnostics->len - 1] : NULL;
+    return last && same_line(last->loc, diagnostic->loc) && g_str_equal(last->message, diagnostic->message);
+}
+
 static void keep(Sieve *sieve, Complaint *complaint) {
     Diagnostic *diagnostic = &complaint->diagnostic;
+    if (repeats_the_last(sieve->collector->unit, diagnostic))
+        return;
     const char *place = place_as_cause(sieve->collector->arena, complaint);
     Diagnostic *first = g_hash_table_lookup(sieve->causes, place);
     if (!first && complaint->cause && !has_flag(complaint, COMPLAINT_STARTS_CAUSE))
@@ -182,6 +192,10 @@ static void keep_causes(Collector *collector) {
     for (unsigned i = 0; i < collector->complaints->len; i++)
         sift(&sieve, collector->complaints->pdata[i]);
     describe_missing_macros(&sieve);
+
+    // Code that does not compile never passes in silence, even if every error seemed to follow from another.
+    if (collector->unit->diagnostics->len == 0 && collector->complaints->len > 0)
+        keep(&sieve, collector->complaints->pdata[0]);
 }
 
 static void note_version_fallback(Collector *collector, unsigned asked) {

@@ -12,6 +12,7 @@ typedef enum {
     COMPLAINT_DERAILS = 1 << 3,      // The parser has lost its place, so later errors mean nothing.
     COMPLAINT_IS_MISSING_HEADER = 1 << 4, // Any undeclared name may have been declared there.
     COMPLAINT_IS_MISSING_MACRO = 1 << 5,  // `name` looks like something that a host would define.
+    COMPLAINT_MAY_FOLLOW = 1 << 6,        // Clang makes a rejected type an int, which then draws this.
 } ComplaintFlag;
 
 typedef struct {

@@ -179,6 +179,10 @@ static const Reading readings[] = {
     {"*does not support the '*' storage class specifier", DIAGNOSTIC_ERROR, "remove the specifier", NULL, NULL, 0},
     {"initializer element is not a compile-time constant", DIAGNOSTIC_ERROR,
      "write the value out, or compute it into a `const` variable inside the kernel", NULL, NULL, 0},
+    {"called object type*", DIAGNOSTIC_ERROR, "check for a missing operator, or a variable that hides a function",
+     NULL, NULL, COMPLAINT_MAY_FOLLOW},
+    {"subscripted value is not*", DIAGNOSTIC_ERROR, "index only arrays and pointers, once for each dimension", NULL,
+     NULL, COMPLAINT_MAY_FOLLOW},
     {"expected ';'*", DIAGNOSTIC_ERROR, "add the semicolon", NULL, NULL, 0},
 
     {"comparisons like 'X<=Y<=Z'*", DIAGNOSTIC_WARNING, "write `a < b && b < c`",
@@ -236,6 +240,18 @@ static bool says(const Message *message, const char *pattern) {
     return g_pattern_match_simple(pattern, message->words);
 }
 
+// The first of its notes that matches, or NULL.
+static const char *find_note(const Message *message, const char *pattern) {
+    CXDiagnosticSet notes = clang_getChildDiagnostics(message->raw);
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(notes); i++) {
+        const char *note = parse_string(message->collector->parse,
+                                        clang_getDiagnosticSpelling(clang_getDiagnosticInSet(notes, i)));
+        if (g_pattern_match_simple(pattern, note))
+            return note;
+    }
+    return NULL;
+}
+
 static bool reword(const Message *message, DiagnosticKind kind, const char *text, const char *help) {
     Complaint *complaint = message->complaint;
     complaint->diagnostic.kind = kind;
@@ -272,12 +288,20 @@ static bool read_undeclared_qualifier(const Message *message) {
 }
 
 static bool read_missing_header(const Message *message) {
-    return says(message, "'*' file not found*") &&
-           explain_standard_include(message->collector, message->complaint,
+    if (!says(message, "'*' file not found*"))
+        return false;
+    // One of clang's own headers wants it, and the user's #include of that is what to report.
+    if (!message->complaint->diagnostic.loc.source) {
+        message->complaint->flags = COMPLAINT_IS_MISSING_HEADER;
+        return true;
+    }
+    return explain_standard_include(message->collector, message->complaint,
                                     quoted(message->collector->arena, message->words, 0));
 }
 
 static bool read_half_parameter(const Message *message) {
+    if (find_note(message, "field of illegal type*half*"))
+        message->complaint->flags |= COMPLAINT_SPOILS_NAME;
     if (!says(message, "declaring function parameter of type '*half*"))
         return false;
     const Complaint *complaint = message->complaint;
@@ -307,24 +331,17 @@ static bool read_store_to_constant(const Message *message) {
 
 // Some overload of the built-in would have fitted, had the pointer been to other memory.
 static bool read_pointer_to_built_in(const Message *message) {
-    if (!says(message, "no matching function for call*"))
+    const char *note =
+        find_note(message, "*cannot pass pointer to address space '*' as a pointer to*'*' in *");
+    if (!note || !says(message, "no matching function for call*"))
         return false;
-    Collector *collector = message->collector;
-    CXDiagnosticSet notes = clang_getChildDiagnostics(message->raw);
-    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(notes); i++) {
-        const char *note =
-            parse_string(collector->parse, clang_getDiagnosticSpelling(clang_getDiagnosticInSet(notes, i)));
-        if (g_pattern_match_simple("*cannot pass pointer to address space '*' as a pointer to*'*' in *",
-                                   note))
-            return reword(
-                message, DIAGNOSTIC_ADDRESS_SPACE,
-                arena_printf(collector->arena, "'%s' cannot take a pointer to %s memory as its %s",
-                             quoted(collector->arena, message->words, 0), quoted(collector->arena, note, 0),
-                             g_strrstr(note, " in ") + strlen(" in ")),
-                arena_printf(collector->arena, "pass a pointer to memory that it accepts, such as %s",
-                             quoted(collector->arena, note, 1)));
-    }
-    return false;
+    Arena *arena = message->collector->arena;
+    const char *argument = g_strrstr(note, " in ") + strlen(" in ");
+    return reword(
+        message, DIAGNOSTIC_ADDRESS_SPACE,
+        arena_printf(arena, "'%s' cannot take a pointer to %s memory as its %s",
+                     quoted(arena, message->words, 0), quoted(arena, note, 0), argument),
+        arena_printf(arena, "pass a pointer to memory that it accepts, such as %s", quoted(arena, note, 1)));
 }
 
 static bool read_bare_list(const Message *message) {

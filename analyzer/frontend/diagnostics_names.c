@@ -140,14 +140,16 @@ static const char *without_decoration(Arena *arena, const char *name) {
     return is_whole_builtin(stem) ? stem : NULL;
 }
 
-static const char *nearest_builtin(const char *name) {
+// Among the built-ins and the unit's own functions.
+static const char *nearest_function(const Unit *unit, const char *name) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, NULL, true);
+    for (unsigned i = 0; i < unit->functions->len; i++)
+        g_ptr_array_add(names, (void *)((const Function *)unit->functions->pdata[i])->name);
     size_t count = 0;
     const Builtin *builtins = builtins_all(&count);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; i < count; i++)
         if (!(builtins[i].flags & BUILTIN_IS_FAMILY) && !g_str_equal(builtins[i].name, name))
             g_ptr_array_add(names, (void *)builtins[i].name);
-    g_ptr_array_add(names, NULL);
     return spelling_nearest(name, (const char *const *)names->pdata);
 }
 
@@ -199,10 +201,10 @@ static const char *did_you_mean(Arena *arena, const char *name) {
     return arena_printf(arena, "did you mean '%s'?", name);
 }
 
-static void explain_call(Collector *collector, Complaint *complaint, const char *suggestion) {
-    const char *builtin = nearest_builtin(complaint->name);
-    if (suggestion && find_function(collector->unit, suggestion))
-        blame_program(collector, complaint, did_you_mean(collector->arena, suggestion));
+static void explain_call(Collector *collector, Complaint *complaint) {
+    const char *nearest = nearest_function(collector->unit, complaint->name);
+    if (nearest && find_function(collector->unit, nearest))
+        blame_program(collector, complaint, did_you_mean(collector->arena, nearest));
     else if (word_is_one_of(complaint->name, "intel_* amd_* arm_* qcom_*"))
         blame_program(collector, complaint,
                       "declare a vendor's function in a header, and pass that with -include");
@@ -210,8 +212,8 @@ static void explain_call(Collector *collector, Complaint *complaint, const char 
         blame_builtin(collector, complaint,
                       "check the type, width and suffixes in its name, as in "
                       "'convert_uchar4_sat_rte', 'as_float4' and 'vload4'");
-    else if (builtin)
-        blame_builtin(collector, complaint, did_you_mean(collector->arena, builtin));
+    else if (nearest)
+        blame_builtin(collector, complaint, did_you_mean(collector->arena, nearest));
     else
         blame_builtin(collector, complaint, "define it above this call, or include the file that does");
 }
@@ -244,7 +246,7 @@ void explain_undeclared_name(Collector *collector, Complaint *complaint, bool is
         complaint->flags = COMPLAINT_IS_MISSING_MACRO;
         complaint->diagnostic.message = arena_printf(arena, "'%s' is first needed here", name);
     } else if (is_call) {
-        explain_call(collector, complaint, suggestion);
+        explain_call(collector, complaint);
     } else {
         blame_program(collector, complaint,
                       suggestion

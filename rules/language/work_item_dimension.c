@@ -78,6 +78,11 @@ static Slot *slot_at(const Frame *frame, const Expr *place) {
 }
 
 static bool read_slot(const Expr *expr, void *data, Scalar *result) {
+    // A dimension that is tested against it cannot pass its largest value.
+    if (expr->kind == EXPR_BUILTIN && expr->builtin.builtin->op == OP_WORK_DIM) {
+        result->u = MAX_DIMENSIONS;
+        return true;
+    }
     const Slot *slot = expr->kind == EXPR_LOAD ? slot_at(data, expr->operand) : NULL;
     if (slot)
         *result = slot->value;
