@@ -4,12 +4,12 @@
 
 # Debian's names. Each list adds to the one before it.
 run_packages=(
-    gcc libc6-dev cmake ninja-build pkgconf
+    gcc libc6-dev cmake ninja-build pkgconf git
     libclang-19-dev libclang-common-19-dev libglib2.0-dev libjansson-dev libyaml-dev libz3-dev
     ocl-icd-opencl-dev opencl-c-headers pocl-opencl-icd
 )
 test_packages=("${run_packages[@]}" libcmocka-dev python3-pytest)
-lint_packages=("${test_packages[@]}" clang-format-19 clang-tidy-19 git mypy shellcheck)
+lint_packages=("${test_packages[@]}" clang-format-19 clang-tidy-19 mypy shellcheck)
 
 jobs=$(getconf _NPROCESSORS_ONLN)
 

@@ -20,6 +20,7 @@ import pytest
 from conftest import ROOT, Clcheck
 
 TESTDATA = ROOT / "testdata"
+OTHER_TESTS_DATA = {"ir"}
 SOURCE_SUFFIXES = {".cl", ".ocl", ".clc", ".opencl", ".c", ".cpp", ".py"}
 MARKER = re.compile(rb"[ \t]*(?://|#) (expect[a-z-]*|flags): ((?:(?! //)[^\r\n])*)")
 
@@ -105,7 +106,9 @@ def read_fixture(path, files, folder):
 
 def find_fixtures():
     for path in sorted(TESTDATA.glob("*/*")):
-        if path.suffix in SOURCE_SUFFIXES and not path.with_suffix(".ir").exists():
+        if path.parent.name in OTHER_TESTS_DATA:
+            continue
+        if path.suffix in SOURCE_SUFFIXES:
             yield read_fixture(path, [path, *path.parent.glob("*.h")], path.parent)
         for side in (path / "bad", path / "good"):
             if side.is_dir():
