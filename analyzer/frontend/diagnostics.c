@@ -131,19 +131,17 @@ static void keep(Sieve *sieve, Complaint *complaint) {
         add_further_place(first, *complaint->macro, "in this macro");
 }
 
-static const char missing_macros[] = "missing macros";
-
 static void keep_missing_macro(Sieve *sieve, Complaint *complaint) {
     if (g_ptr_array_find_with_equal_func(sieve->macros, complaint->name, g_str_equal, NULL))
         return;
     g_ptr_array_add(sieve->macros, (void *)complaint->name);
-    complaint->cause = missing_macros;
+    complaint->cause = CAUSE_MISSING_MACROS;
     keep(sieve, complaint);
 }
 
 static void describe_missing_macros(const Sieve *sieve) {
-    Diagnostic *diagnostic = g_hash_table_lookup(sieve->causes, missing_macros);
-    if (!diagnostic)
+    Diagnostic *diagnostic = g_hash_table_lookup(sieve->causes, CAUSE_MISSING_MACROS);
+    if (!diagnostic || sieve->macros->len == 0)
         return;
     g_autoptr(GString) names = g_string_new("");
     g_autoptr(GString) flags = g_string_new("");

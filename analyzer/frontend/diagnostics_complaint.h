@@ -15,6 +15,12 @@ typedef enum {
     COMPLAINT_MAY_FOLLOW = 1 << 6,        // Clang makes a rejected type an int, which then draws this.
 } ComplaintFlag;
 
+// A cause is one of these, the name of an extension, or an undeclared name.
+#define CAUSE_FLEXIBLE_ARRAY "a flexible array"
+#define CAUSE_FUNCTION_POINTER "a function pointer"
+#define CAUSE_MISSING_MACROS "missing macros"
+#define CAUSE_VARIADIC "a variadic function"
+
 typedef struct {
     Diagnostic diagnostic;
     unsigned flags;

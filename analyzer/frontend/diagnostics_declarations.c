@@ -70,7 +70,7 @@ static void check_field(Collector *collector, CXCursor field, CXType type) {
         return;
     Complaint *complaint = reject(collector, field, DIAGNOSTIC_FLEXIBLE_ARRAY_MEMBER,
                                   "is an array member with no length, which OpenCL C does not support");
-    complaint->cause = "flexible array";
+    complaint->cause = CAUSE_FLEXIBLE_ARRAY;
     complaint->diagnostic.help =
         "give the array its largest length, or pass its elements in a buffer of their own";
 }
@@ -80,7 +80,7 @@ static void check_parameter(Collector *collector, CXCursor parameter, CXType typ
         return;
     Complaint *complaint = reject(collector, parameter, DIAGNOSTIC_FUNCTION_POINTER,
                                   "is a pointer to a function, which OpenCL C does not have");
-    complaint->cause = "function pointer";
+    complaint->cause = CAUSE_FUNCTION_POINTER;
     complaint->diagnostic.help =
         "pass an integer or an enum, and choose the function with an `if` or a `switch`";
 }

@@ -116,7 +116,7 @@ static void require(Collector *collector, const Extension *extension, Loc loc, c
     complaint->macro = macro;
     complaint->cause = extension->name;
     complaint->diagnostic.help = arena_printf(
-        collector->arena, "add `#pragma OPENCL EXTENSION %s : enable` above it", extension->name);
+        collector->arena, "add `#pragma OPENCL EXTENSION %s : enable` at the top", extension->name);
 }
 
 void require_double(Collector *collector, Loc loc) {

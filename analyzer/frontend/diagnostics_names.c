@@ -70,6 +70,7 @@ static const Habit foreign_names[] = {
     {"__clzll", "use 'clz'"},
     {"__umul24", "use 'mul24'"},
     {"__mulhi __umulhi", "use 'mul_hi'"},
+    {"__fadd_r? __fsub_r? __fmul_r? __fdiv_r?", "use the plain operator"},
     {"__fdividef", "use 'native_divide'"},
     {"__float_as_int floatBitsToInt", "use 'as_int'"},
     {"__float_as_uint floatBitsToUint", "use 'as_uint'"},
@@ -237,7 +238,7 @@ void explain_undeclared_name(Collector *collector, Complaint *complaint, bool is
         blame_program(collector, complaint,
                       "OpenCL C has no variadic functions, so pass an array and its length");
         complaint->diagnostic.kind = DIAGNOSTIC_VARIADIC_FUNCTION;
-        complaint->cause = "variadic";
+        complaint->cause = CAUSE_VARIADIC;
     } else if (type) {
         blame_program(collector, complaint, arena_printf(arena, "OpenCL C calls this type '%s'", type));
     } else if (advice) {

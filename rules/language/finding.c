@@ -59,6 +59,7 @@ void check_expressions(RuleContext *ctx, const Unit *unit, bool (*check)(const E
     enter_function(ctx, NULL);
     for (unsigned i = 0; i < unit->globals->len; i++)
         walk_expr(((const Variable *)unit->globals->pdata[i])->init, &visitor);
+
     for (unsigned i = 0; i < unit->functions->len; i++) {
         const Function *function = unit->functions->pdata[i];
         enter_function(ctx, function);

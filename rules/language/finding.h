@@ -15,5 +15,5 @@ void report_diagnostics(RuleContext *ctx, const Unit *unit, DiagnosticKind kind)
 // use. Returns NULL when it was such a further use.
 Finding *report_expr(RuleContext *ctx, const Expr *expr, const char *message);
 
-// Calls `check` on each expression of the unit's functions. One that returns false skips the operands.
+// Calls `check` on each expression of the unit. One that returns false skips the operands.
 void check_expressions(RuleContext *ctx, const Unit *unit, bool (*check)(const Expr *expr, void *ctx));

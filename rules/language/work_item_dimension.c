@@ -17,7 +17,7 @@ typedef struct {
 } Search;
 
 typedef struct {
-    unsigned assignments;
+    bool is_assigned;
     bool is_known;
     Scalar value;
 } Slot;
@@ -94,14 +94,14 @@ static bool evaluate(Frame *frame, const Expr *expr, Scalar *result) {
 }
 
 static void bind(Slot *slot, Frame *scope, const Expr *value) {
-    if (slot && slot->assignments == 0)
+    if (slot && !slot->is_assigned)
         slot->is_known = evaluate(scope, value, &slot->value);
 }
 
-static bool count_assignment(const Expr *expr, void *data) {
+static bool note_assignment(const Expr *expr, void *data) {
     Slot *slot = expr->kind == EXPR_ASSIGN ? slot_at(data, expr->assign.target) : NULL;
     if (slot)
-        slot->assignments++;
+        slot->is_assigned = true;
     return true;
 }
 
@@ -155,7 +155,7 @@ static void run_function(Search *search, const Function *function, Frame *caller
                    .call = call,
                    .caller = caller,
                    .depth = caller ? caller->depth + 1 : 0};
-    walk_stmt(function->body, &(Visitor){.expr = count_assignment, .data = &frame});
+    walk_stmt(function->body, &(Visitor){.expr = note_assignment, .data = &frame});
     for (unsigned i = 0; call && i < MIN(call->call.count, function->param_count); i++)
         bind(slot_of(&frame, function->variables[i]), caller, call->call.args[i]);
     run_stmt(&frame, function->body);
@@ -189,25 +189,46 @@ static void run_branch(Frame *frame, const Stmt *stmt) {
     run_perhaps(frame, stmt->branch.otherwise);
 }
 
+typedef struct {
+    const Variable *counter;
+    bool is_irregular; // The body changes the counter, or may leave the loop.
+} LoopScan;
+
 static bool note_exit(const Stmt *stmt, void *data) {
-    *(bool *)data |= stmt->kind == STMT_BREAK || stmt->kind == STMT_RETURN || stmt->kind == STMT_GOTO;
+    LoopScan *scan = data;
+    scan->is_irregular |= stmt->kind == STMT_BREAK || stmt->kind == STMT_RETURN || stmt->kind == STMT_GOTO;
     return true;
 }
 
-// The counter of a `for` loop that declares it, changes it only in its step, and ends only by its condition.
+static bool assigns(const Expr *expr, const Variable *variable) {
+    return expr->kind == EXPR_ASSIGN && place_root(expr->assign.target) == variable;
+}
+
+static bool note_change(const Expr *expr, void *data) {
+    LoopScan *scan = data;
+    scan->is_irregular |= assigns(expr, scan->counter);
+    return true;
+}
+
+// The variable that only the step of a `for` loop changes, or NULL.
 static const Variable *counter_of(const Frame *frame, const Stmt *loop) {
     const Expr *step = loop->loop.step;
-    if (!step || step->kind != EXPR_ASSIGN || !step->assign.is_update)
+    if (!step || step->kind != EXPR_ASSIGN || !step->assign.is_update || !slot_at(frame, step->assign.target))
         return NULL;
-    const Slot *slot = slot_at(frame, step->assign.target);
-    bool has_exit = false;
-    walk_stmt(loop->loop.body, &(Visitor){.stmt = note_exit, .data = &has_exit});
-    if (!slot || slot->assignments != 1 || has_exit)
-        return NULL;
-    const Variable *counter = step->assign.target->variable;
-    const bool is_declared_here =
-        counter->loc.source == loop->loc.source && counter->loc.begin >= loop->loc.begin;
-    return is_declared_here ? counter : NULL;
+    LoopScan scan = {.counter = step->assign.target->variable};
+    walk_stmt(loop->loop.body, &(Visitor){.stmt = note_exit, .expr = note_change, .data = &scan});
+    return scan.is_irregular ? NULL : scan.counter;
+}
+
+// What a loop's first clause sets `counter` to, or NULL.
+static const Expr *first_value(const Stmt *init, const Variable *counter) {
+    if (init && init->kind == STMT_BLOCK && init->block.count == 1)
+        return first_value(init->block.items[0], counter);
+    if (init && init->kind == STMT_DECLARE && init->variable == counter)
+        return counter->init;
+    const bool sets_it =
+        init && init->kind == STMT_EXPR && assigns(init->expr, counter) && !init->expr->assign.is_update;
+    return sets_it ? init->expr->assign.value : NULL;
 }
 
 static void run_trips(Frame *frame, const Stmt *loop, const Variable *counter) {
@@ -215,7 +236,7 @@ static void run_trips(Frame *frame, const Stmt *loop, const Variable *counter) {
     const Expr *step = loop->loop.step;
     Scalar goes_on;
     Scalar stride;
-    slot->is_known = evaluate(frame, counter->init, &slot->value);
+    slot->is_known = evaluate(frame, first_value(loop->loop.init, counter), &slot->value);
     for (unsigned trip = 0; trip < MAX_TRIPS && slot->is_known; trip++) {
         if (!evaluate(frame, loop->loop.condition, &goes_on) || !goes_on.u)
             break;

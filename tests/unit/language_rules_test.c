@@ -28,6 +28,7 @@ static const Case cases[] = {
     {"function-pointer", "`switch`", TWICE KERNEL("float (*f)(float) = twice;\nout[0] = f(1);"), NULL},
     {"function-pointer", "only call it", TWICE "typedef float (*Step)(float);\n"
      "float apply(Step f) { return f(1); }\n" KERNEL("out[0] = apply(twice);"), NULL},
+    {"function-pointer", "", "typedef float (*Step)(float);\nfloat apply(Step f) { return (*f)(1); }", NULL},
     {"function-pointer", "'f' is a pointer", TWICE "float apply(float f(float)) { return f(1); }\n"
      KERNEL("out[0] = apply(&twice);"), NULL},
     {"function-pointer", "no pointers", TWICE "typedef struct { float (*f)(float); } Layer;\n"
@@ -71,6 +72,8 @@ static const Case cases[] = {
 
     {"variadic-function", "fixed list", "int sum(int n, ...) {\nva_list all;\nva_start(all, n);\n"
      "int s = va_arg(all, int);\nva_end(all);\nreturn s; }\n" KERNEL("ints[0] = sum(1, 2);"), NULL},
+    {"variadic-function standard-include", "", "#include <stdarg.h>\nint first(int n, ...) {\nva_list all;\n"
+     "va_start(all, n);\nreturn va_arg(all, int); }", NULL},
     {"variadic-function", "", "kernel void k(global int *out, ...) {}", NULL},
     {"", "", "#define SAY(...) printf(__VA_ARGS__)\n" KERNEL("SAY(\"%d\\n\", n);"), NULL},
 
@@ -196,6 +199,11 @@ static const Case cases[] = {
     {"vector-literal", "comma", "kernel void k(read_only image2d_t i, sampler_t s, int x, global float4 *out) {\n"
      "out[0] = read_imagef(i, s, (x, x)); }", NULL},
     {"vector-literal", "expected 4 elements, have 3", VECTORS("out[0] = (float4)(pair, x);"), NULL},
+    {"vector-literal", "have 6", VECTORS("out[0] = (float4)(out[1], pair);"), NULL},
+    {"vector-literal", "is given 2", VECTORS("out[0] = (float4)(pair);"), NULL},
+    {"vector-literal vector-literal", "", "constant float4 unused[2] = {(1.0f, 2.0f, 3.0f, 4.0f),\n(0, 0, 0, 1)};", NULL},
+    {"vector-literal", "macro", "#define UP (0.0f, 1.0f, 0.0f)\nconstant float3 up = UP;\n"
+     VECTORS("out[0].xyz = up;"), NULL},
     {"vector-literal", "more values", VECTORS("out[0] = (float4)(1, 2, 3, 4, 5);"), NULL},
     {"vector-literal", "", VECTORS("float4 v = {1, 2};\nout[0] = v;"), NULL},
     {"vector-literal", "`(float4)(...)`", VECTORS("float4 v = float4(1, 2, 3, 4);\nout[0] = v;"), NULL},
@@ -206,6 +214,8 @@ static const Case cases[] = {
     {"work-item-dimension", "in this macro", "#define Z get_group_id(2 + 1)\n" KERNEL("ints[Z] = Z;\nout[Z] = 0;"), NULL},
     {"work-item-dimension", "", "constant uint z = 3;\n" KERNEL("ints[0] = get_global_offset(z);"), NULL},
     {"work-item-dimension", "", KERNEL("int y = 2, z = y + 1;\nints[0] = get_global_id(z);"), NULL},
+    {"work-item-dimension", "", KERNEL("int d;\nfor (d = 1; d < 4; ++d) ints[d] = get_global_size(d);"), NULL},
+    {"", "", KERNEL("for (int d = 0; d < 9; d++) { ints[d] = get_global_size(d); d += 8; }"), NULL},
     {"work-item-dimension", "call of 'id'", "int id(int axis) { return get_global_id(axis); }\n"
      "int next(int axis) { return id(axis + 1); }\n" KERNEL("ints[next(0)] = next(2);"), NULL},
     {"work-item-dimension", "", KERNEL("for (int d = 1; d <= 3; d++) n *= get_local_size(d);"), NULL},
@@ -223,6 +233,10 @@ static const Case cases[] = {
     {"compile-error", "'GLOBAL_AS'", "kernel void k(GLOBAL_AS float *x) { x[0] = 1; }", NULL},
     {"compile-error", "-DRESTRICT=", "kernel void k(global float *RESTRICT x) { x[0] = 1; }", NULL},
     {"compile-error", "-Dreal=", KERNEL("real x = 1;\nout[0] = x;"), NULL},
+    {"compile-error", "-DN=", "#ifndef N\n#error define N\n#endif\n" KERNEL("out[N] = 1;"), NULL},
+    {"compile-error", "#error no double", "#error no double\n" KERNEL(""), NULL},
+    {"compile-error", "'local' is a keyword", KERNEL("int local = n;\nout[local] = 1;"), NULL},
+    {"compile-error", "'half' is a keyword", KERNEL("float half = 0.5f;\nout[0] = half;"), NULL},
     {"compile-error", "-I", "#include \"absent.h\"\n" KERNEL("out[0] = helper(WIDTH);"), NULL},
     {"compile-error", "calls this type 'uint'", KERNEL("uint32_t x = 1;\nuint32_t y = x;\nints[0] = y;"), NULL},
     {"compile-error", "also here", KERNEL("ints[index] = 1;\nout[index] = 1;"), NULL},
@@ -256,6 +270,7 @@ static const Case cases[] = {
     {"compiler-warning", "same type", KERNEL("global int *p = out;"), NULL},
     {"compiler-warning", "zero", KERNEL("ints[0] = n / 0;"), NULL},
     {"compiler-warning", "checked as 2.0", KERNEL("ints[0] = work_group_reduce_add(n);"), NULL},
+    {"", "", VECTORS("printf(\"%v4hlf %.2f\\n\", out[0], x);"), NULL},
     {"", "", ENABLE("cl_amd_printf") KERNEL("int unused, unset;\nints[0] = n && unset || n << n + 1;"), NULL},
 };
 // clang-format on
