@@ -98,6 +98,7 @@ static Build *compile(Builds *builds, const Text *text, const Text *options, con
     add_user_flags(builds, flags, build->is_exact);
     g_ptr_array_add(flags, NULL);
     build->flags = (const char *const *)flags->pdata;
+    build->is_file = text_whole_source(text);
     build->source = source_of_text(builds->arena, text, host);
 
     // Why a kernel does not compile is for its own check to say.
@@ -131,6 +132,10 @@ const Build *builds_compile(Builds *builds, const Text *source, const Text *opti
         g_hash_table_remove_all(builds->searches);
     }
     return build;
+}
+
+const GPtrArray *builds_all(const Builds *builds) {
+    return builds->from_hosts;
 }
 
 static const Function *find_kernel(const Unit *unit, const char *name) {

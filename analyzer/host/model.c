@@ -55,6 +55,10 @@ const HostOptions *host_model_options(const HostModel *model) {
     return model->options;
 }
 
+const GPtrArray *host_model_builds(const HostModel *model) {
+    return builds_all(model->builds);
+}
+
 static HostObject *find(const HostModel *model, Handle handle) {
     return g_hash_table_lookup(model->objects, &handle);
 }

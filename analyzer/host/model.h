@@ -62,6 +62,8 @@ void host_model_watch(HostModel *model, HostWatcher watcher, void *data);
 void host_model_apply(HostModel *model, const ApiEvent *event);
 
 const HostOptions *host_model_options(const HostModel *model);
+// Of Build: each source that the host has built, once for each set of options.
+const GPtrArray *host_model_builds(const HostModel *model);
 // NULL unless `handle` is known, and is of that kind.
 const HostObject *host_model_object(const HostModel *model, Handle handle, ObjectKind kind);
 // Live objects, and the released ones that are still remembered.

@@ -58,9 +58,7 @@ static Value assign(Machine *machine, const Expr *expr) {
     const Value address = place_address(machine, expr->assign.target);
     Value old = value_unknown();
     if (expr->assign.is_update) {
-        // A counter cannot be trusted where some of its steps may not have compiled.
-        if (!machine->frame || !machine->frame->function->has_errors)
-            old = memory_load(&machine->memory, address, type);
+        old = memory_load(&machine->memory, address, type);
         const Type *operation = expr->assign.operation_type;
         value = value_binary(expr->assign.op, operation, value_convert(type, operation, old), value);
         value = value_convert(operation, type, value);
@@ -70,28 +68,47 @@ static Value assign(Machine *machine, const Expr *expr) {
     return expr->assign.yields_old_value ? old : value;
 }
 
-Truth machine_test(Machine *machine, const Expr *condition) {
-    return value_truth(condition->type, machine_eval(machine, condition));
+static bool is_logical(const Expr *expr) {
+    return expr->kind == EXPR_BINARY &&
+           (expr->binary.op == BINARY_LOGICAL_AND || expr->binary.op == BINARY_LOGICAL_OR);
 }
 
-static Value logical(Machine *machine, const Expr *expr) {
+static State *branch_on_logical(Machine *machine, const Expr *condition) {
     Memory *memory = &machine->memory;
-    const Truth decisive = expr->binary.op == BINARY_LOGICAL_OR ? TRUTH_TRUE : TRUTH_FALSE;
-    const Truth left = machine_test(machine, expr->binary.lhs);
-    if (left == decisive)
-        return value_integer(decisive == TRUTH_TRUE);
+    State *failed = machine_branch(machine, condition->binary.lhs);
+    if (condition->binary.op == BINARY_LOGICAL_AND) {
+        state_join(memory, &failed, machine_branch(machine, condition->binary.rhs));
+        return failed;
+    }
+    State *held = state_swap(memory, failed);
+    failed = machine_branch(machine, condition->binary.rhs);
+    state_join(memory, &memory->state, held);
+    return failed;
+}
 
-    State *skipped = left == TRUTH_UNKNOWN ? state_copy(memory, memory->state) : NULL;
-    const Truth right = machine_test(machine, expr->binary.rhs);
-    state_join(memory, &memory->state, skipped);
-    if (right == TRUTH_UNKNOWN || (left == TRUTH_UNKNOWN && right != decisive))
-        return value_unknown();
-    return value_integer(right == TRUTH_TRUE);
+State *machine_branch(Machine *machine, const Expr *condition) {
+    Memory *memory = &machine->memory;
+    if (is_logical(condition))
+        return branch_on_logical(machine, condition);
+    if (condition->kind == EXPR_UNARY && condition->unary.op == UNARY_NOT)
+        return state_swap(memory, machine_branch(machine, condition->unary.operand));
+    const Truth truth = value_truth(condition->type, machine_eval(machine, condition));
+    if (truth == TRUTH_TRUE)
+        return NULL;
+    return truth == TRUTH_FALSE ? state_take(memory) : state_copy(memory, memory->state);
+}
+
+// Joins the current path, whose value is `ours`, with another.
+static Value meet(Memory *memory, Value ours, State *other, Value theirs) {
+    const bool has_both = memory->state && other;
+    const Value only = other ? theirs : ours;
+    state_join(memory, &memory->state, other);
+    return has_both ? memory_join_values(memory, ours, theirs) : only;
 }
 
 static Value binary(Machine *machine, const Expr *expr) {
-    if (expr->binary.op == BINARY_LOGICAL_AND || expr->binary.op == BINARY_LOGICAL_OR)
-        return logical(machine, expr);
+    if (is_logical(expr))
+        return meet(&machine->memory, value_integer(1), machine_branch(machine, expr), value_integer(0));
     const Value lhs = machine_eval(machine, expr->binary.lhs);
     const Value rhs = machine_eval(machine, expr->binary.rhs);
     const bool is_distance = expr->binary.op == BINARY_SUB && expr->binary.rhs->type->kind == TYPE_POINTER;
@@ -101,20 +118,10 @@ static Value binary(Machine *machine, const Expr *expr) {
 }
 
 static Value choose(Machine *machine, const Expr *expr) {
-    Memory *memory = &machine->memory;
-    const Truth truth = machine_test(machine, expr->select.condition);
-    if (truth != TRUTH_UNKNOWN)
-        return machine_eval(machine, truth == TRUTH_TRUE ? expr->select.if_true : expr->select.if_false);
-
-    State *other = state_copy(memory, memory->state);
+    State *failed = machine_branch(machine, expr->select.condition);
     const Value if_true = machine_eval(machine, expr->select.if_true);
-    State *first = state_take(memory);
-    memory->state = other;
-    const Value if_false = machine_eval(machine, expr->select.if_false);
-    const bool has_both = first && memory->state;
-    const Value only = first ? if_true : if_false;
-    state_join(memory, &memory->state, first);
-    return has_both ? memory_join_values(memory, if_true, if_false) : only;
+    State *held = state_swap(&machine->memory, failed);
+    return meet(&machine->memory, machine_eval(machine, expr->select.if_false), held, if_true);
 }
 
 // Tools that embed a kernel file write it as a list of character codes.

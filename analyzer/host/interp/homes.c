@@ -1,5 +1,6 @@
 #include "analyzer/host/interp/machine.h"
 
+// What is known of one home.
 typedef struct {
     Home home;
     GArray *kernels;   // Of Operand.
@@ -16,13 +17,11 @@ struct Homes {
 
 static unsigned hash_home(const void *key) {
     const Home *home = key;
-    return g_direct_hash(home->holder) ^ g_int64_hash(&home->element);
+    return g_direct_hash(home->holder) ^ g_int64_hash(&home->offset);
 }
 
 static gboolean equal_homes(const void *a, const void *b) {
-    const Home *first = a;
-    const Home *second = b;
-    return first->holder == second->holder && first->element == second->element;
+    return home_equal(*(const Home *)a, *(const Home *)b);
 }
 
 Homes *homes_new(Arena *arena) {
@@ -56,14 +55,14 @@ void homes_note_store(Machine *machine, Home home, const Type *type, Value value
         return;
     Tenancy *tenancy = tenancy_of(machine->homes, home);
     const Operand kernel = {.kind = OPERAND_HANDLE, .handle = value.handle};
-    if (value.kind == VALUE_HANDLE && home.element != ANY_ELEMENT)
+    if (value.kind == VALUE_HANDLE && home.offset != ANY_OFFSET)
         g_array_append_val(tenancy->kernels, kernel);
     else
         tenancy->is_spoiled = true;
 }
 
 static bool can_answer(const Homes *homes, const Tenancy *tenancy) {
-    const Home anywhere = {.holder = tenancy->home.holder, .element = ANY_ELEMENT};
+    const Home anywhere = {.holder = tenancy->home.holder, .offset = ANY_OFFSET};
     const Tenancy *unplaced = g_hash_table_lookup(homes->by_home, &anywhere);
     return tenancy->kernels->len > 0 && !tenancy->is_spoiled && !(unplaced && unplaced->is_spoiled);
 }

@@ -69,7 +69,8 @@ void machine_emit(Machine *machine, const ApiCall *call, const Operand *operands
 Value machine_eval(Machine *machine, const Expr *expr);
 // The value with which an object of `type` starts.
 Value machine_initial_value(Machine *machine, const Expr *init, const Type *type);
-Truth machine_test(Machine *machine, const Expr *condition);
+// Goes on along the paths on which `condition` holds, and gives those on which it does not.
+State *machine_branch(Machine *machine, const Expr *condition);
 void machine_run(Machine *machine, const Stmt *stmt);
 Value machine_call(Machine *machine, const Expr *expr);
 Value machine_enter(Machine *machine, const Function *function, const Call *call);

@@ -33,7 +33,7 @@ void cells_append(GArray *cells, int64_t offset, int64_t size, Value value) {
             const Cell part = cell_slice(&value.cells.items[i], 0, size);
             cells_append(cells, offset + part.offset, part.size, part.value);
         }
-    } else if (value.kind != VALUE_UNKNOWN && size > 0) {
+    } else if ((value.kind != VALUE_UNKNOWN || value.home.holder) && size > 0) {
         const Cell cell = {.offset = offset, .size = size, .value = value};
         g_array_append_val(cells, cell);
     }

@@ -42,9 +42,15 @@ bool state_join(Memory *memory, State **into, State *other);
 // As value_join, but it also joins structs, and exposes what either value led to if that is lost.
 Value memory_join_values(Memory *memory, Value a, Value b);
 
-// Takes the current path out of `memory`, leaving none.
+// Makes `other` the current path, and gives the one that was.
+static inline State *state_swap(Memory *memory, State *other) {
+    State *current = memory->state;
+    memory->state = other;
+    return current;
+}
+
 static inline State *state_take(Memory *memory) {
-    return g_steal_pointer(&memory->state);
+    return state_swap(memory, NULL);
 }
 
 Cells state_cells(const State *state, const Block *block);

@@ -72,7 +72,8 @@ static void collect_lost(Cells before, Cells after, GArray *lost) {
             continue;
         while (next < after.count && after.items[next].offset < cell->offset)
             next++;
-        if (next == after.count || after.items[next].offset != cell->offset)
+        if (next == after.count || after.items[next].offset != cell->offset ||
+            after.items[next].value.kind != cell->value.kind)
             g_array_append_val(lost, cell->value);
     }
 }

@@ -21,14 +21,9 @@ static void run_block(Machine *machine, const Stmt *stmt) {
 }
 
 static void run_if(Machine *machine, const Stmt *stmt) {
-    Memory *memory = &machine->memory;
-    const Truth truth = machine_test(machine, stmt->branch.condition);
-    State *otherwise = NULL;
-    if (truth != TRUTH_TRUE)
-        otherwise = truth == TRUTH_FALSE ? state_take(memory) : state_copy(memory, memory->state);
+    State *otherwise = machine_branch(machine, stmt->branch.condition);
     machine_run(machine, stmt->branch.then);
-    State *then = state_take(memory);
-    memory->state = otherwise;
+    State *then = state_swap(&machine->memory, otherwise);
     machine_run(machine, stmt->branch.otherwise);
     resume(machine, then);
 }
@@ -48,15 +43,10 @@ static void run_pass(Machine *machine, Loop *loop) {
     Memory *memory = &machine->memory;
     const Stmt *stmt = loop->stmt;
     if (stmt->loop.condition && !(stmt->loop.tests_last && loop->passes == 0)) {
-        const Truth truth = machine_test(machine, stmt->loop.condition);
-        if (truth == TRUTH_FALSE)
-            jump(machine, &loop->broken);
-        if (truth == TRUTH_UNKNOWN) {
-            state_join(memory, &loop->broken, state_copy(memory, memory->state));
-            // The next pass may never happen, so it must not be followed with its own counter.
-            if (!loop->head)
-                loop->head = state_copy(memory, memory->state);
-        }
+        state_join(memory, &loop->broken, machine_branch(machine, stmt->loop.condition));
+        // If the next pass may never happen, it must not be followed with its own counter.
+        if (loop->broken && !loop->head)
+            loop->head = state_copy(memory, memory->state);
     }
     machine_run(machine, stmt->loop.body);
     resume(machine, g_steal_pointer(&loop->continued));
@@ -174,7 +164,9 @@ static void run_goto(Machine *machine, const Stmt *stmt) {
     g_hash_table_insert(frame->labels, (char *)stmt->label, waiting);
 }
 
+// Most often a statement that did not compile, which may have stepped a counter.
 static void run_opaque(Machine *machine) {
+    machine->frame->has_errors = true;
     const Function *function = machine->frame->function;
     for (unsigned i = 0; i < function->variable_count; i++)
         machine_forget_number(machine, function->variables[i]);

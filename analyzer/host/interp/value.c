@@ -14,10 +14,9 @@ Value value_advance(Value pointer, Value count, int64_t size) {
     const bool is_known = count.kind == VALUE_NUMBER &&
                           !__builtin_mul_overflow(count.number.i, size, &bytes) && bytes > -UNBOUNDED &&
                           bytes < UNBOUNDED;
-    if (!is_known || pointer.home.element == ANY_ELEMENT)
-        pointer.home.element = ANY_ELEMENT;
-    else
-        pointer.home.element += bytes;
+    Home *home = &pointer.home;
+    if (home->holder)
+        home->offset = is_known && home->offset != ANY_OFFSET ? home->offset + bytes : ANY_OFFSET;
     if (pointer.kind != VALUE_POINTER)
         return (Value){.kind = VALUE_UNKNOWN, .home = pointer.home};
 
@@ -50,7 +49,7 @@ static bool pointer_equal(const Pointer *a, const Pointer *b) {
 }
 
 bool value_equal(Value a, Value b) {
-    if (a.kind != b.kind || a.may_be_null != b.may_be_null)
+    if (a.kind != b.kind || a.may_be_null != b.may_be_null || !home_equal(a.home, b.home))
         return false;
     switch (a.kind) {
     case VALUE_UNKNOWN:
@@ -96,8 +95,8 @@ Value value_join(Value a, Value b) {
         return (Value){.kind = VALUE_UNSET};
 
     a.may_be_null = b.may_be_null = a.may_be_null || b.may_be_null;
-    if (a.home.holder != b.home.holder || a.home.element != b.home.element)
-        a.home = (Home){0};
+    if (!home_equal(a.home, b.home))
+        a.home = b.home = (Home){0};
     if (a.kind == VALUE_POINTER && b.kind == VALUE_POINTER && a.pointer.block == b.pointer.block) {
         a.pointer = pointer_join(a.pointer, &b.pointer);
         return a;

@@ -25,13 +25,17 @@ typedef struct {
     const Type *pointee; // What the host keeps there, whatever the pointer is cast to; or NULL.
 } Pointer;
 
-// A global variable or a struct's field, with no regard to which struct, and an element if it is an array.
+// A place in a global variable, or in a struct's field with no regard to which struct.
 typedef struct {
     const void *holder; // A Variable or a Field; NULL for any other place.
-    int64_t element;    // ANY_ELEMENT if it is not known.
+    int64_t offset;     // ANY_OFFSET if it is not known.
 } Home;
 
-#define ANY_ELEMENT INT64_MIN
+#define ANY_OFFSET INT64_MIN
+
+static inline bool home_equal(Home a, Home b) {
+    return a.holder == b.holder && a.offset == b.offset;
+}
 
 typedef enum {
     VALUE_UNKNOWN,

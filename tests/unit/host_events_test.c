@@ -1,0 +1,142 @@
+// The events that the interpreter foresees, and the API's table against the OpenCL headers.
+#include "analyzer/frontend/frontend.h"
+#include "analyzer/host/interp/interpret.h"
+#include "tests/support/support.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const Unit *compile(Arena *arena, const char *body) {
+    const char *text = arena_printf(arena,
+                                    "#define CL_TARGET_OPENCL_VERSION 300\n#include <CL/cl.h>\n"
+                                    "#include <stdlib.h>\nvoid keep(cl_mem);\n"
+                                    "#define BUFFER(size) clCreateBuffer(0, 0, size, 0, &status)\n"
+                                    "int main(int argc, char **argv) { cl_int status; %s }\n",
+                                    body);
+    const Source *source = source_from_text(arena, "host.c", text, strlen(text));
+    const Unit *unit = frontend_load(arena, source, LANGUAGE_C, &(FrontendOptions){0}, NULL);
+    assert_non_null(unit);
+    assert_false(unit->has_errors);
+    return unit;
+}
+
+// Prints a call's name, `?` if it is not certain, and its size or subject.
+static void print_event(const ApiEvent *event, void *trace) {
+    uint64_t number = event_handle(event, ROLE_SUBJECT);
+    event_number(event, ROLE_SIZE, &number);
+    g_string_append_printf(trace, "%s%s(%" PRIu64 ") ", event->call->name, event->is_certain ? "" : "?",
+                           number);
+}
+
+static void assert_trace(Arena *arena, const char *body, const char *expected) {
+    g_autoptr(GString) trace = g_string_new(NULL);
+    host_interpret(arena, compile(arena, body), &(HostOptions){0},
+                   (ApiSink){.take = print_event, .data = trace});
+    assert_string_equal(g_strchomp(trace->str), expected);
+}
+
+static void test_calls_succeed(void **state) {
+    assert_trace(*state, "cl_mem m = BUFFER(4); if (!m || status) BUFFER(5); if (clFinish(0)) BUFFER(6);",
+                 "clCreateBuffer(4) clFinish(0)");
+}
+
+static void test_a_call_is_certain_when_no_other_path_goes_on(void **state) {
+    assert_trace(*state, "if (argc > 1) BUFFER(1); if (argc > 2) exit(1); if (argc > 3) return 1; BUFFER(2);",
+                 "clCreateBuffer?(1) clCreateBuffer(2)");
+}
+
+static void test_a_short_loop_is_followed_in_full(void **state) {
+    assert_trace(*state,
+                 "for (int i = 1; i < 5; i++) { if (i == 2) continue; if (i == 4) break; BUFFER(i); }",
+                 "clCreateBuffer(1) clCreateBuffer(3)");
+}
+
+static void test_a_loop_of_unknown_length_forgets_what_it_changes(void **state) {
+    assert_trace(*state, "int a = 1, b = 1, c = 7; while (argc--) { b = a; a = 2; } BUFFER(b); BUFFER(c);",
+                 "clCreateBuffer(0) clCreateBuffer(7)");
+}
+
+static void test_a_handle_escapes_to_code_out_of_sight(void **state) {
+    assert_trace(*state, "cl_mem m = BUFFER(4); keep(m); clReleaseMemObject(m);",
+                 "clCreateBuffer(4) escape(1) clReleaseMemObject(1)");
+}
+
+static void test_handles_escape_when_they_cannot_be_told_apart(void **state) {
+    assert_trace(*state, "cl_mem m[] = {BUFFER(4), BUFFER(8)}; clReleaseMemObject(m[argc]);",
+                 "clCreateBuffer(4) clCreateBuffer(8) escape(1) escape(2) clReleaseMemObject(0)");
+}
+
+// Patterns for the names that the headers give to parameters.
+static const char *const header_names[] = {
+    [ROLE_SUBJECT] = "context|queue|memobj|buffer|image|sampler|program|kernel|event",
+    [ROLE_PARENT] = "context|program|buffer",
+    [ROLE_QUEUE] = "command_queue",
+    [ROLE_TARGET] = "dst_",
+    [ROLE_FLAGS] = "flags|properties",
+    [ROLE_INDEX] = "arg_index",
+    [ROLE_SIZE] = "size$",
+    [ROLE_OFFSET] = "^(src_)?offset",
+    [ROLE_TARGET_OFFSET] = "dst_offset",
+    [ROLE_BLOCKING] = "blocking",
+    [ROLE_QUERY] = "param_name",
+    [ROLE_DIMENSIONS] = "work_dim",
+    [ROLE_WAIT_COUNT] = "num_events",
+    [ROLE_SOURCE_COUNT] = "count",
+    [ROLE_NAME] = "kernel_name",
+    [ROLE_OPTIONS] = "options",
+    [ROLE_SOURCE] = "strings",
+    [ROLE_SOURCE_LENGTHS] = "lengths",
+    [ROLE_GLOBAL_OFFSET] = "global_work_offset",
+    [ROLE_GLOBAL_SIZE] = "global_work_size",
+    [ROLE_LOCAL_SIZE] = "local_work_size",
+    [ROLE_WAIT_LIST] = "^event_(wait_)?list",
+    [ROLE_VALUE] = "arg_value",
+    [ROLE_HOST_IN] = "ptr$",
+    [ROLE_HOST_OUT] = "^ptr|param_value$",
+    [ROLE_OUT] = "_ret$|platforms|devices|binary_status",
+    [ROLE_STATUS_OUT] = "errcode_ret",
+    [ROLE_EVENT_OUT] = "^event$",
+};
+
+static void assert_row_fits(const ApiCall *call, const Function *function) {
+    assert_int_equal(api_param_count(call), function->param_count);
+    assert_int_equal(call->makes != OBJECT_NONE, g_str_has_prefix(call->name, "clCreate"));
+    for (unsigned i = 0; i < function->param_count; i++) {
+        const char *pattern = header_names[call->params[i]];
+        if (pattern && !g_regex_match_simple(pattern, function->variables[i]->name, 0, 0))
+            fail_msg("parameter %u of %s is %s", i, call->name, function->variables[i]->name);
+    }
+}
+
+static void test_the_table_agrees_with_the_headers(void **state) {
+    size_t count = 0;
+    const ApiCall *calls = api_all(&count);
+    g_autoptr(GString) uses = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(uses, "(void)&%s;", calls[i].name);
+    const Unit *unit = compile(*state, uses->str);
+
+    size_t checked = 0;
+    for (unsigned i = 0; i < unit->functions->len; i++) {
+        const Function *function = unit->functions->pdata[i];
+        const ApiCall *call = api_find(function->name);
+        if (call) {
+            assert_row_fits(call, function);
+            checked++;
+        }
+    }
+    assert_int_equal(checked, count);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_calls_succeed),
+        cmocka_unit_test(test_a_call_is_certain_when_no_other_path_goes_on),
+        cmocka_unit_test(test_a_short_loop_is_followed_in_full),
+        cmocka_unit_test(test_a_loop_of_unknown_length_forgets_what_it_changes),
+        cmocka_unit_test(test_a_handle_escapes_to_code_out_of_sight),
+        cmocka_unit_test(test_handles_escape_when_they_cannot_be_told_apart),
+        cmocka_unit_test(test_the_table_agrees_with_the_headers),
+    };
+    return cmocka_run_group_tests(tests, arena_setup, arena_teardown);
+}

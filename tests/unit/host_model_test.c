@@ -1,0 +1,105 @@
+// The model and its rules, fed with events by hand as a running program would feed them.
+#include "analyzer/host/model.h"
+#include "rules/registry.h"
+#include "tests/support/support.h"
+
+#include <string.h>
+
+enum { PROGRAM = 1, KERNEL = 2, FIRST_BUFFER = 100 };
+
+static const CallSite site = {.callee = "clSetKernelArg"};
+static const HostOptions options = {0};
+
+static Operand number(uint64_t value) {
+    return (Operand){.kind = OPERAND_NUMBER, .number = value};
+}
+
+static Operand handle(Handle value) {
+    return (Operand){.kind = OPERAND_HANDLE, .handle = value};
+}
+
+static Operand text(Arena *arena, const char *bytes) {
+    Text *value = ARENA_NEW(arena, Text);
+    *value = (Text){.bytes = bytes, .length = strlen(bytes)};
+    return (Operand){.kind = OPERAND_TEXT, .text = value};
+}
+
+static void send(HostModel *model, const char *name, const Operand *operands, Handle result,
+                 bool is_certain) {
+    const ApiEvent event = {.call = api_find(name),
+                            .operands = operands,
+                            .result = result,
+                            .site = &site,
+                            .is_certain = is_certain};
+    host_model_apply(model, &event);
+}
+
+#define OPERANDS(...) ((const Operand[API_MAX_PARAMS]){__VA_ARGS__})
+
+static HostModel *model_with_kernel(Arena *arena) {
+    HostModel *model = host_model_new(arena, &options);
+    const Operand source = text(arena, "kernel void fill(T n, global int *out) {}");
+    send(model, "clCreateProgramWithSource", OPERANDS([2] = source), PROGRAM, true);
+    send(model, "clBuildProgram", OPERANDS(handle(PROGRAM), [3] = text(arena, "-D T=int")), 0, true);
+    send(model, "clCreateKernel", OPERANDS(handle(PROGRAM), text(arena, "fill")), KERNEL, true);
+    return model;
+}
+
+static bool wants_all(const RuleEntry *entry, const void *data) {
+    (void)entry, (void)data;
+    return true;
+}
+
+static void test_a_repeated_fault_is_one_finding(void **state) {
+    g_autoptr(Report) report = report_new();
+    HostModel *model = model_with_kernel(*state);
+    rules_watch_host(*state, model, &(RuleFilter){.wants = wants_all}, report);
+    send(model, "clSetKernelArg", OPERANDS(handle(KERNEL), number(0), number(4)), 0, true);
+    assert_int_equal(report->findings->len, 0);
+    for (unsigned size = 5; size < 10000; size++)
+        send(model, "clSetKernelArg", OPERANDS(handle(KERNEL), number(0), number(size)), 0, true);
+    assert_int_equal(report->findings->len, 1);
+}
+
+static void test_released_objects_do_not_pile_up(void **state) {
+    HostModel *model = host_model_new(*state, &options);
+    const Handle last = FIRST_BUFFER + 100000;
+    for (Handle buffer = FIRST_BUFFER; buffer <= last; buffer++) {
+        send(model, "clCreateBuffer", OPERANDS([2] = number(64)), buffer, true);
+        send(model, "clReleaseMemObject", OPERANDS(handle(buffer)), 0, true);
+    }
+    assert_in_range(host_model_object_count(model), 1, 5000);
+    assert_int_equal(host_model_object(model, last, OBJECT_MEM)->references, 0);
+}
+
+static void test_a_handle_may_be_used_again(void **state) {
+    HostModel *model = host_model_new(*state, &options);
+    send(model, "clCreateBuffer", OPERANDS([2] = number(64)), FIRST_BUFFER, true);
+    send(model, "clReleaseMemObject", OPERANDS(handle(FIRST_BUFFER)), 0, true);
+    send(model, "clCreateBuffer", OPERANDS([2] = number(32)), FIRST_BUFFER, true);
+    const HostObject *buffer = host_model_object(model, FIRST_BUFFER, OBJECT_MEM);
+    assert_int_equal(buffer->references, 1);
+    assert_int_equal(buffer->mem.size, 32);
+}
+
+static void test_an_uncertain_call_leaves_its_effect_open(void **state) {
+    HostModel *model = model_with_kernel(*state);
+    send(model, "clSetKernelArg", OPERANDS(handle(KERNEL), number(0), number(4)), 0, true);
+    send(model, "clSetKernelArg", OPERANDS(handle(KERNEL), number(1), number(8)), 0, false);
+    send(model, "clReleaseKernel", OPERANDS(handle(KERNEL)), 0, false);
+    const HostObject *kernel = host_model_object(model, KERNEL, OBJECT_KERNEL);
+    assert_int_equal(g_array_index(kernel->kernel.args, KernelArg, 0).state, ARG_SET);
+    assert_int_equal(g_array_index(kernel->kernel.args, KernelArg, 1).state, ARG_UNCERTAIN);
+    assert_int_equal(kernel->references, 1);
+    assert_true(kernel->count_is_open);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_repeated_fault_is_one_finding),
+        cmocka_unit_test(test_released_objects_do_not_pile_up),
+        cmocka_unit_test(test_a_handle_may_be_used_again),
+        cmocka_unit_test(test_an_uncertain_call_leaves_its_effect_open),
+    };
+    return cmocka_run_group_tests(tests, arena_setup, arena_teardown);
+}
