@@ -192,7 +192,7 @@ static const Builtin builtins[] = {
     ACROSS_LANES("distance", OP_DISTANCE, 2.5), ACROSS_LANES("fast_distance", OP_DISTANCE, HALF_ULPS),
     ACROSS_LANES("normalize", OP_NORMALIZE, 2), ACROSS_LANES("fast_normalize", OP_NORMALIZE, HALF_ULPS),
     ACROSS_LANES("any", OP_ANY, 0),             ACROSS_LANES("all", OP_ALL, 0),
-    ACROSS_LANES("shuffle", OP_OTHER, 0),       ACROSS_LANES("shuffle2", OP_OTHER, 0),
+    ACROSS_LANES("shuffle", OP_SHUFFLE, 0),     ACROSS_LANES("shuffle2", OP_SHUFFLE, 0),
     ACROSS_LANES("dot_acc_sat", OP_OTHER, 0),
     PURE("dot_4x8packed_ss_int", OP_OTHER),  PURE("dot_acc_sat_4x8packed_ss_int", OP_OTHER),
     PURE("dot_4x8packed_su_int", OP_OTHER),  PURE("dot_acc_sat_4x8packed_su_int", OP_OTHER),

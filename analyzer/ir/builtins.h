@@ -89,6 +89,7 @@ typedef enum {
     OP_LENGTH,
     OP_DISTANCE,
     OP_NORMALIZE,
+    OP_SHUFFLE,
 
     OP_INC,
     OP_DEC,

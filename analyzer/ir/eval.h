@@ -17,6 +17,14 @@ void scalar_store(const Type *type, Scalar value, void *bytes);
 Scalar scalar_lowest(const Type *type);
 Scalar scalar_highest(const Type *type);
 
+// In a vector, true is -1.
+static inline Scalar truth_in(const Type *type, bool holds) {
+    return (Scalar){.i = type->kind == TYPE_VECTOR ? -(int64_t)holds : holds};
+}
+
+// The item of an EXPR_VECTOR that holds `*lane`, which becomes a lane of that item.
+const Expr *vector_item(const Expr *vector, unsigned *lane);
+
 // Whether `?:` takes its first arm. With a vector condition, that depends on the lane's top bit.
 static inline bool condition_selects(const Type *type, Scalar lane) {
     return type->kind == TYPE_VECTOR ? lane.u >> (8 * type->element->size - 1) & 1

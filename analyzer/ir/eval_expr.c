@@ -130,11 +130,6 @@ static bool builtin_lane(const Evaluator *evaluator, const Expr *call, unsigned 
     return eval_builtin(call, args, result);
 }
 
-// In a vector, true is -1.
-static Scalar truth_in(const Type *type, bool holds) {
-    return (Scalar){.i = type->kind == TYPE_VECTOR ? -(int64_t)holds : holds};
-}
-
 static bool unary_lane(const Evaluator *evaluator, const Expr *expr, unsigned lane, Scalar *result) {
     if (!eval_lane(evaluator, expr->unary.operand, lane, result))
         return false;
@@ -190,14 +185,19 @@ static bool cast_lane(const Evaluator *evaluator, const Expr *expr, unsigned lan
     return true;
 }
 
-static bool vector_lane(const Evaluator *evaluator, const Expr *expr, unsigned lane, Scalar *result) {
-    for (unsigned i = 0; i < expr->list.count; i++) {
-        const unsigned count = type_lane_count(expr->list.items[i]->type);
-        if (lane < count)
-            return eval_lane(evaluator, expr->list.items[i], lane, result);
-        lane -= count;
+const Expr *vector_item(const Expr *vector, unsigned *lane) {
+    for (unsigned i = 0; i < vector->list.count; i++) {
+        const unsigned count = type_lane_count(vector->list.items[i]->type);
+        if (*lane < count)
+            return vector->list.items[i];
+        *lane -= count;
     }
-    return false;
+    return NULL;
+}
+
+static bool vector_lane(const Evaluator *evaluator, const Expr *expr, unsigned lane, Scalar *result) {
+    const Expr *item = vector_item(expr, &lane);
+    return item && eval_lane(evaluator, item, lane, result);
 }
 
 static bool ask_leaf(const Evaluator *evaluator, const Expr *expr, Scalar *result) {

@@ -16,11 +16,20 @@ typedef struct {
     const Variable *param;
     ArgKind kind;
     const Expr *value;      // ARG_VALUE has the parameter's type, and ARG_FILL the element's.
-    const Expr *low, *high; // ARG_RANDOM: both included; NULL for the default range.
+    const Expr *low, *high; // ARG_RANDOM: numbers of any type, both included; NULL for the default range.
     const Expr *count;      // Elements of the type that the parameter points to. NULL for a value or a file.
     const char *path;       // ARG_FILE, to be opened as it stands.
     Loc loc;
 } ArgSpec;
+
+// The counters of one `ensure`, its folds' included, are `int`s whose `index` numbers them from 0.
+enum { MAX_COUNTERS = 32 };
+
+static inline const char *fold_op_name(FoldOp op) {
+    static const char *const names[] = {
+        [FOLD_SUM] = "sum", [FOLD_PRODUCT] = "product", [FOLD_MIN] = "min", [FOLD_MAX] = "max"};
+    return names[op];
+}
 
 // `counter` runs from 0 up to `bound`, or with no bound over the elements of `buffer`.
 typedef struct {
@@ -38,9 +47,11 @@ typedef struct {
 } Ensure;
 
 struct LaunchSpec {
-    // The global size is rounded up to a multiple of the local size. A rank of 0 means not given.
+    // Integers of any type. A rank of 0 means not given.
     const Expr *local_size[MAX_DIMENSIONS], *global_size[MAX_DIMENSIONS];
     unsigned local_rank, global_rank;
+    bool is_global_size_exact; // It came from a flag. A directive's is rounded up to a multiple of the local
+                               // size.
 
     const Assumption *assumptions;
     unsigned assumption_count;
