@@ -1,16 +1,125 @@
 #include "analyzer/frontend/frontend.h"
 
 #include "analyzer/frontend/compile.h"
-#include "analyzer/ir/launch_spec.h"
+#include "analyzer/frontend/directive_bind.h"
+
+#define VERSION_FLAG "-cl-std="
+
+// `flags`, with `version` in place of any that they ask for. A NULL version changes nothing.
+static const char *const *with_version(Arena *arena, const char *const *flags, const char *version) {
+    if (!version)
+        return flags;
+    GPtrArray *changed = arena_ptr_array(arena);
+    for (; flags && *flags; flags++)
+        if (!starts_with(*flags, VERSION_FLAG))
+            g_ptr_array_add(changed, (gpointer)*flags);
+    g_ptr_array_add(changed, arena_printf(arena, VERSION_FLAG "%s", version));
+    g_ptr_array_add(changed, NULL);
+    return (const char *const *)changed->pdata;
+}
+
+static bool find_version(const GPtrArray *directives, const char **version, GError **error) {
+    *version = NULL;
+    for (unsigned i = 0; i < directives->len; i++) {
+        const Directive *directive = g_ptr_array_index(directives, i);
+        if (directive->kind != DIRECTIVE_STD)
+            continue;
+        if (*version && !g_str_equal(*version, directive->version))
+            return phrase_fail(error, directive->phrase, directive->phrase.text,
+                               "std=%s contradicts the earlier std=%s", directive->version, *version);
+        *version = directive->version;
+    }
+    return true;
+}
+
+// Only compiling shows which directives are active, so the first compilation takes the first `std=` on trust.
+static const char *guess_version(Arena *arena, const Source *source) {
+    const GArray *phrases = directives_scan(arena, source, LANGUAGE_OPENCL);
+    GPtrArray *directives = arena_ptr_array(arena);
+    for (unsigned i = 0; i < phrases->len; i++)
+        directives_parse(arena, g_array_index(phrases, Phrase, i), directives, NULL);
+    const char *version;
+    find_version(directives, &version, NULL);
+    return version;
+}
+
+static bool read_source(Arena *arena, const Unit *unit, const Source *source, GPtrArray *directives,
+                        GError **error) {
+    const GArray *phrases = directives_scan(arena, source, unit->language);
+    for (unsigned i = 0; i < phrases->len; i++) {
+        const Phrase phrase = g_array_index(phrases, Phrase, i);
+        if (!directive_is_inactive(unit, phrase.loc) && !directives_parse(arena, phrase, directives, error))
+            return false;
+    }
+    return true;
+}
+
+// The active directives of a unit. A host's headers are left out: kernels may share them.
+static GPtrArray *read_comments(Arena *arena, const Unit *unit, GError **error) {
+    GPtrArray *directives = arena_ptr_array(arena);
+    if (!read_source(arena, unit, unit->source, directives, error))
+        return NULL;
+    for (unsigned i = 0; unit->language == LANGUAGE_OPENCL && i < unit->headers->len; i++)
+        if (!read_source(arena, unit, g_ptr_array_index(unit->headers, i), directives, error))
+            return NULL;
+    return directives;
+}
+
+static bool read_flags(Arena *arena, const FrontendOptions *options, GPtrArray *directives, GError **error) {
+    for (unsigned i = 0; i < options->directive_count; i++) {
+        const FlagDirective *flag = arena_copy(arena, &options->directives[i], 1, sizeof *flag);
+        const Phrase phrase = {.text = flag->text, .flag = flag};
+        if (!g_utf8_validate(phrase.text, -1, NULL))
+            return phrase_fail(error, phrase, phrase.text, "the text is not valid UTF-8");
+        if (!directives_parse(arena, phrase, directives, error))
+            return false;
+    }
+    return true;
+}
+
+typedef struct {
+    Unit *unit;
+    GPtrArray *directives;
+} Reading;
+
+static bool compile_and_read(Arena *arena, const Source *source, Language language, const char *const *flags,
+                             Reading *reading, GError **error) {
+    return (reading->unit = compile_unit(arena, source, language, flags, error)) &&
+           (reading->directives = read_comments(arena, reading->unit, error));
+}
+
+static bool compile_as_directed(Arena *arena, const Source *source, Language language,
+                                const char *const *flags, Reading *reading, GError **error) {
+    if (language != LANGUAGE_OPENCL)
+        return compile_and_read(arena, source, language, flags, reading, error);
+    const char *guess = guess_version(arena, source), *version;
+    if (!compile_and_read(arena, source, language, with_version(arena, flags, guess), reading, error) ||
+        !find_version(reading->directives, &version, error))
+        return false;
+    return g_strcmp0(version, guess) == 0 ||
+           compile_and_read(arena, source, language, with_version(arena, flags, version), reading, error);
+}
+
+static void keep_only(GPtrArray *kernels, const char *name) {
+    for (unsigned i = kernels->len; i-- > 0;)
+        if (!g_str_equal(((const Function *)g_ptr_array_index(kernels, i))->name, name))
+            g_ptr_array_remove_index(kernels, i);
+}
 
 Unit *frontend_load(Arena *arena, const Source *source, Language language, const FrontendOptions *options,
                     GError **error) {
-    Unit *unit = compile_unit(arena, source, language, options->flags, error);
-    for (unsigned i = unit ? unit->kernels->len : 0; i-- > 0;) {
-        Function *kernel = g_ptr_array_index(unit->kernels, i);
-        kernel->spec = ARENA_NEW(arena, LaunchSpec);
-        if (options->kernel && !g_str_equal(kernel->name, options->kernel))
-            g_ptr_array_remove_index(unit->kernels, i);
-    }
+    Reading reading;
+    if (!compile_as_directed(arena, source, language, options->flags, &reading, error) ||
+        !read_flags(arena, options, reading.directives, error))
+        return NULL;
+
+    Unit *unit = reading.unit;
+    const char *version =
+        arena_printf(arena, "CL%u.%u", unit->opencl_version / 100, unit->opencl_version / 10 % 10);
+    if (!directives_bind(arena, unit, with_version(arena, options->flags, version), reading.directives,
+                         options->kernel, error))
+        return NULL;
+    if (options->kernel)
+        keep_only(unit->kernels, options->kernel);
     return unit;
 }
