@@ -1,6 +1,8 @@
 #include "rules/registry.h"
 
 #include "analyzer/host/model.h"
+#include "analyzer/kernel/facts.h"
+
 static const RuleEntry entries[] = {
 #define RULE(group, name) {&rule_##name, #group},
 #include "rules/rules.def"
@@ -19,16 +21,26 @@ const RuleEntry *rules_find(const char *id) {
     return NULL;
 }
 
+static void check_kernel(Arena *arena, const Function *kernel, const RuleFilter *filter, Report *report) {
+    const KernelFacts *facts = kernel_facts(arena, kernel, NULL);
+    KernelResult *result = report_kernel(report, kernel->name, kernel->loc);
+    result->verdict = facts->verdict;
+    result->reason = arena_strdup(report->arena, facts->reason);
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
+        RuleContext ctx = {.report = report, .arena = arena, .rule = entries[i].rule, .kernel = kernel};
+        if (ctx.rule->check_kernel && filter->wants(&entries[i], filter->data))
+            ctx.rule->check_kernel(&ctx, facts);
+    }
+}
+
 void rules_check_kernels(Arena *arena, const Unit *unit, const RuleFilter *filter, Report *report) {
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
         RuleContext ctx = {.report = report, .arena = arena, .rule = entries[i].rule};
         if (ctx.rule->check_unit && filter->wants(&entries[i], filter->data))
             ctx.rule->check_unit(&ctx, unit);
     }
-    for (unsigned i = 0; i < unit->kernels->len; i++) {
-        const Function *kernel = unit->kernels->pdata[i];
-        report_kernel(report, kernel->name, kernel->loc);
-    }
+    for (unsigned i = 0; i < unit->kernels->len; i++)
+        check_kernel(arena, unit->kernels->pdata[i], filter, report);
 }
 
 static void show_event(const HostModel *model, const ApiEvent *event, void *data) {

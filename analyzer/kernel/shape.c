@@ -137,7 +137,8 @@ static void shape_dimension(LaunchShape *shape, unsigned d, const Queries *code,
 
     const bool knows_groups = code->local_id || code->local_size || code->uses_local_memory;
     shape->wants_wide_group[d] = shape->local_size[d] != 1 && (wide & bit);
-    shape->wants_several_groups[d] = shape->group_count[d] != 1 && (placed & bit) && !knows_groups;
+    shape->wants_several_groups[d] =
+        shape->group_count[d] != 1 && (placed & bit) && (!knows_groups || (code->group_id & bit));
     if (((code->local_id | placed) & bit) || shape->local_size[d] != 1 || shape->group_count[d] != 1)
         shape->dimensions = d + 1;
 }

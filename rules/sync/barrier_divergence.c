@@ -1,7 +1,67 @@
-#include "rules/rule.h"
+#include "analyzer/ir/walk.h"
+#include "rules/sync/describe.h"
+
+// Finds the first statement that leaves an `if`. A `break` within a loop or switch of its own does not.
+static bool find_exit(const Stmt *stmt, void *data) {
+    const Stmt **found = data;
+    const StmtKind kind = stmt->kind;
+    if (!*found && (kind == STMT_RETURN || kind == STMT_BREAK || kind == STMT_CONTINUE || kind == STMT_GOTO))
+        *found = stmt;
+    return kind != STMT_LOOP && kind != STMT_SWITCH;
+}
+
+static const Stmt *early_exit(const Action *branch) {
+    const Stmt *found = NULL;
+    if (branch->expr && branch->stmt->kind == STMT_IF)
+        walk_stmt(branch->stmt, &(Visitor){.stmt = find_exit, .data = (void *)&found});
+    return found;
+}
+
+static const char *remedy(const Action *branch, const Stmt *exit) {
+    if (exit)
+        return "keep every work-item going until the last barrier, and guard only its loads and stores";
+    if (branch->expr && branch->stmt->kind == STMT_LOOP)
+        return "give the loop a bound that is the same for the whole group, and guard the work inside it";
+    return "move the call out of the branch, or make the test the same for the whole group";
+}
+
+static void report(RuleContext *ctx, const Fault *fault) {
+    const Action *wait = &fault->divergence.wait;
+    const Action *branch = &fault->divergence.branch;
+    const char *absent = sync_item_name(ctx, fault, &branch->item);
+    Finding *finding = rule_report(ctx, wait->expr->loc, "%s reaches this %s, but %s does not",
+                                   sync_item_name(ctx, fault, &wait->item), wait->expr->builtin.name, absent);
+    sync_relate_origin(ctx, finding, wait);
+    if (branch->expr) {
+        finding_relate(ctx->report, finding, branch->expr->loc, "this test sends %s another way", absent);
+        sync_relate_origin(ctx, finding, branch);
+    }
+    const Stmt *exit = early_exit(branch);
+    if (exit && loc_line(exit->loc) != loc_line(branch->expr->loc))
+        finding_relate(ctx->report, finding, exit->loc, "part of the group leaves here");
+    sync_relate_launch(ctx, finding, fault);
+    finding_set_help(ctx->report, finding, "%s", remedy(branch, exit));
+}
+
+static void check(RuleContext *ctx, const KernelFacts *facts) {
+    sync_report_faults(ctx, facts, FAULT_DIVERGENCE, report);
+}
 
 const Rule rule_barrier_divergence = {
     .id = "barrier-divergence",
     .severity = SEVERITY_ERROR,
-    .summary = "only part of the work-group reaches a barrier",
+    .check_kernel = check,
+    .summary = "only part of the work-group reaches this barrier",
+    .explanation = "Once one work-item reaches a barrier or a group-wide built-in, its whole work-group must "
+                   "reach it too, in the same pass of any loop. Otherwise the behaviour is undefined: the "
+                   "kernel may hang or read stale data.",
+    .bad = "kernel void fill(local int *tile, uint n) {\n"
+           "    if (get_local_id(0) >= n) return;\n"
+           "    tile[get_local_id(0)] = 0;\n"
+           "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+           "}\n",
+    .good = "kernel void fill(local int *tile, uint n) {\n"
+            "    if (get_local_id(0) < n) tile[get_local_id(0)] = 0;\n"
+            "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+            "}\n",
 };

@@ -1,7 +1,53 @@
-#include "rules/rule.h"
+#include "analyzer/ir/builtins.h"
+#include "rules/sync/describe.h"
+
+static const char *shortcoming(RuleContext *ctx, const Race *race) {
+    const Expr *call = race->separator.expr;
+    if (call->builtin.builtin->kind == BUILTIN_BARRIER)
+        return arena_printf(ctx->arena, "this barrier does not order %s", sync_fenced_memory(race));
+    const bool is_fence = call->builtin.builtin->kind == BUILTIN_FENCE;
+    return arena_printf(ctx->arena, "%s %s", call->builtin.name,
+                        is_fence ? "makes no other work-item wait" : "orders one sub-group only");
+}
+
+static void report(RuleContext *ctx, const Fault *fault) {
+    const Race *race = &fault->race;
+    const Expr *call = race->separator.expr;
+    Finding *finding =
+        rule_report(ctx, call->loc, "%s: %s", shortcoming(ctx, race), sync_race_sentence(ctx, fault));
+    sync_relate_origin(ctx, finding, &race->separator);
+    sync_relate_race(ctx, finding, fault);
+    if (call->builtin.builtin->kind == BUILTIN_BARRIER)
+        finding_set_help(ctx->report, finding, "add %s to the barrier's flags", sync_fence_flag(race));
+    else
+        finding_set_help(ctx->report, finding,
+                         "use barrier(%s) in its place, where the whole group reaches it",
+                         sync_fence_flag(race));
+}
+
+static void check(RuleContext *ctx, const KernelFacts *facts) {
+    sync_report_faults(ctx, facts, FAULT_FENCE_MISMATCH, report);
+}
 
 const Rule rule_fence_mismatch = {
     .id = "fence-mismatch",
     .severity = SEVERITY_ERROR,
-    .summary = "a barrier does not fence the memory that is shared across it",
+    .check_kernel = check,
+    .summary = "a barrier has the wrong flags, or a fence stands in its place",
+    .explanation =
+        "A barrier orders only the memory that its flags name: CLK_LOCAL_MEM_FENCE for local "
+        "memory, CLK_GLOBAL_MEM_FENCE for buffers. Join them with | if both are shared. mem_fence "
+        "orders one work-item's own accesses and makes nobody wait, so it cannot replace a barrier.",
+    .bad = "kernel void reverse(global int *data, local int *tile) {\n"
+           "    size_t i = get_local_id(0);\n"
+           "    tile[i] = data[get_global_id(0)];\n"
+           "    barrier(CLK_GLOBAL_MEM_FENCE);\n"
+           "    data[get_global_id(0)] = tile[get_local_size(0) - 1 - i];\n"
+           "}\n",
+    .good = "kernel void reverse(global int *data, local int *tile) {\n"
+            "    size_t i = get_local_id(0);\n"
+            "    tile[i] = data[get_global_id(0)];\n"
+            "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+            "    data[get_global_id(0)] = tile[get_local_size(0) - 1 - i];\n"
+            "}\n",
 };

@@ -1,0 +1,20 @@
+// analyzer/kernel/facts.h: all that is known about one kernel, from the prover and the witness search.
+#pragma once
+
+#include "analyzer/core/report.h"
+#include "analyzer/kernel/fault.h"
+#include "analyzer/kernel/prove.h"
+
+typedef struct KernelFacts KernelFacts;
+
+struct KernelFacts {
+    const Function *kernel;
+    const LaunchShape *shape;
+    const Proofs *proofs; // NULL if the kernel does not compile.
+    GPtrArray *faults;    // Of Fault, one for each cause.
+    Verdict verdict;
+    const char *reason; // For VERDICT_CONDITIONAL, just the condition, to be pasted after `assume`.
+};
+
+// `given` is what a host passes, or NULL.
+const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Launch *given);

@@ -1,0 +1,62 @@
+// analyzer/kernel/fault.h: a fault of synchronisation, as a run of the kernel showed it.
+#pragma once
+
+#include "analyzer/ir/ir.h"
+
+// Where two describe one array, the first wins.
+typedef enum {
+    FAULT_DIVERGENCE,
+    FAULT_DATA_RACE,
+    FAULT_FENCE_MISMATCH,
+    FAULT_MISSING_BARRIER,
+    FAULT_SAME_VALUE, // Work-items store one and the same value to one place. It is only a note.
+} FaultKind;
+
+typedef enum { ACTION_READ, ACTION_WRITE, ACTION_ATOMIC_READ, ACTION_ATOMIC_WRITE } ActionKind;
+
+// What one work-item did at one point of the code.
+typedef struct {
+    const Expr *expr; // A place, a built-in call or a condition.
+    const Stmt *stmt;
+    const Expr *const *calls; // Those that lead there, from the innermost out to the kernel's own.
+    unsigned call_count;
+    WorkItem item;
+    ActionKind kind;
+} Action;
+
+typedef struct {
+    const Variable *array; // A kernel's parameter, or a variable.
+    unsigned fence;        // The FENCE_ flag that orders its memory.
+    int64_t offset;        // Of the bytes that both accesses touch.
+    uint64_t size;
+    Action accesses[2]; // In the order of the program.
+    bool is_between_groups, is_update;
+
+    // Where the ways to the two accesses part: two statements of one function, or two passes of `loop`.
+    const Stmt *parting[2], *loop;
+    Action separator; // The barrier or fence that lies between them to no effect. Its `expr` may be NULL.
+} Race;
+
+typedef struct {
+    Action wait;   // The barrier or group-wide built-in, and a work-item that reaches it.
+    Action branch; // Where another work-item goes a different way. Its `expr` may be NULL.
+} Divergence;
+
+typedef struct {
+    FaultKind kind;
+    union {
+        Divergence divergence; // FAULT_DIVERGENCE
+        Race race;             // Every other kind.
+    };
+    GPtrArray *echoes; // Of Race: other pairs of accesses with the same cause.
+    const Witness *witness;
+    const bool *relevant_args; // By parameter: whether its value in the witness has a bearing on the fault.
+} Fault;
+
+static inline bool action_writes(ActionKind kind) {
+    return kind == ACTION_WRITE || kind == ACTION_ATOMIC_WRITE;
+}
+
+static inline bool action_is_atomic(ActionKind kind) {
+    return kind == ACTION_ATOMIC_READ || kind == ACTION_ATOMIC_WRITE;
+}

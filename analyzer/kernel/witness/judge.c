@@ -1,0 +1,104 @@
+#include "analyzer/kernel/witness/judge.h"
+
+#include "analyzer/ir/eval.h"
+
+enum { SMALLEST_USUAL_GROUP = 8 };
+
+static bool upholds(const Conflict *conflict, const Suspicion *suspicion) {
+    const Conflict *suspect = suspicion->conflict;
+    const bool same_sites =
+        (conflict->sites[0] == suspect->sites[0] && conflict->sites[1] == suspect->sites[1]) ||
+        (conflict->sites[0] == suspect->sites[1] && conflict->sites[1] == suspect->sites[0]);
+    return same_sites && conflict->race.array == suspect->race.array && conflict->harm >= suspicion->harm &&
+           conflict->race.is_between_groups == suspect->race.is_between_groups &&
+           (suspicion->is_any_kind || conflict->kind == suspect->kind);
+}
+
+// The first lane of an integer argument that is among `arguments`.
+static bool chosen_integer(const LaunchShape *shape, const Run *run, Marks arguments, unsigned param,
+                           int64_t *value) {
+    const Type *lane = type_lane(shape->kernel->variables[param]->type);
+    if (!(arguments & mark_of_argument(param)) || lane->kind != TYPE_INT)
+        return false;
+    *value = scalar_load(lane, run->trial.launch.args[param].value).i;
+    return true;
+}
+
+static bool has_argument_below(const LaunchShape *shape, const Run *run, Marks arguments, int64_t bound) {
+    int64_t value = 0;
+    for (unsigned i = 0; i < shape->kernel->param_count; i++)
+        if (chosen_integer(shape, run, arguments, i, &value) && value < bound)
+            return true;
+    return false;
+}
+
+// An argument that ids are tested against, and that addresses are made of, is an extent that the launch is
+// meant to cover. `a[i] = a[n - 1 - i]` is not mended by launching too few work-items.
+static bool leaves_extent_uncovered(const LaunchShape *shape, const Run *run, const Suspicion *suspicion) {
+    const Marks extents = suspicion->run->guards & suspicion->conflict->addresses;
+    const uint64_t *global = run->trial.launch.global_size;
+    int64_t value = 0;
+    for (unsigned i = 0; i < shape->kernel->param_count; i++)
+        if (chosen_integer(shape, run, extents, i, &value) &&
+            value > (int64_t)MAX(global[0], MAX(global[1], global[2])))
+            return true;
+    return false;
+}
+
+static Spread required_spread(const LaunchShape *shape, const Conflict *conflict) {
+    if (!conflict->race.is_between_groups)
+        return conflict->spread;
+    Spread spread = 0;
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+        spread |= (Spread)shape->wants_several_groups[d] << (MAX_DIMENSIONS + d);
+    return conflict->spread & spread;
+}
+
+// Whether the access happens in `run` as it did in the run that raised the suspicion.
+static bool covers(const LaunchShape *shape, const Run *run, const Suspicion *suspicion, unsigned access) {
+    const Conflict *conflict = suspicion->conflict;
+    const Coverage *then = run_coverage(suspicion->run, conflict->sites[access]);
+    const Coverage *now = run_coverage(run, conflict->sites[access]);
+    const Spread spread = then->spread & required_spread(shape, conflict);
+    const bool may_skip_passes = run->is_cut_short || has_argument_below(shape, run, run->loop_tests, 2);
+    const bool must_repeat = conflict->is_repeat[access] || (then->repeats && may_skip_passes);
+    return now->is_reached && (now->spread & spread) == spread && (now->repeats || !must_repeat) &&
+           (then->reads_unwritten || !now->reads_unwritten);
+}
+
+bool run_clears_conflict(const LaunchShape *shape, const Run *run, const Suspicion *suspicion) {
+    const Conflict *suspect = suspicion->conflict;
+    // Data is never chosen favourably.
+    const bool has_other_data = run->trial.data != suspicion->run->trial.data;
+    if (has_other_data || run->split || (run->overruns && !suspicion->run->overruns) ||
+        !covers(shape, run, suspicion, 0) || !covers(shape, run, suspicion, 1))
+        return false;
+    for (unsigned i = 0; i < run->conflicts->len; i++)
+        if (upholds(run->conflicts->pdata[i], suspicion))
+            return false;
+    return !has_argument_below(shape, run, suspect->addresses, 1) &&
+           !leaves_extent_uncovered(shape, run, suspicion);
+}
+
+bool split_depends_on_sizes(const Split *split) {
+    return split->branch && !marks_arguments(split->condition) &&
+           !(split->condition & (MARK_DATA | MARK_ATOMIC));
+}
+
+bool run_clears_split(const Run *run, const Split *split) {
+    const uint64_t *local = run->trial.launch.local_size;
+    if (!split_depends_on_sizes(split) || run->split || run->overruns ||
+        local[0] * local[1] * local[2] < SMALLEST_USUAL_GROUP)
+        return false;
+    const Coverage *branch = run_coverage(run, split->branch);
+    return branch->went[0] && branch->went[1];
+}
+
+bool run_is_proof(const LaunchShape *shape, const Run *run) {
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+        if (!shape->local_size[d] || !shape->group_count[d])
+            return false;
+    const bool had_choices = marks_arguments(run->steering) || (run->steering & MARKS_UNCERTAIN);
+    return !had_choices && !run->is_cut_short && !run->is_sampled && !run->is_approximate && !run->split &&
+           run->conflicts->len == 0;
+}

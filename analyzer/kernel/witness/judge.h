@@ -1,0 +1,24 @@
+// analyzer/kernel/witness/judge.h: whether one run clears the suspicion that another raised.
+// A fault is no finding if some sensible launch is free of it. A launch in which the accesses do not happen,
+// arrays are overrun, or memory is read that nothing wrote, is not sensible.
+#pragma once
+
+#include "analyzer/kernel/shape.h"
+#include "analyzer/kernel/witness/run.h"
+
+// A conflict, and the run that showed it.
+typedef struct {
+    const Run *run;
+    const Conflict *conflict;
+    Harm harm;        // What a run must show at least, to uphold it.
+    bool is_any_kind; // A conflict of the same two sites upholds it even if it is another kind of fault.
+} Suspicion;
+
+bool run_clears_conflict(const LaunchShape *shape, const Run *run, const Suspicion *suspicion);
+
+// Whether the sizes alone can decide a split. A test of an id against an argument or data can go either way.
+bool split_depends_on_sizes(const Split *split);
+bool run_clears_split(const Run *run, const Split *split);
+
+// Whether `run` shows that no launch of `shape` races or diverges.
+bool run_is_proof(const LaunchShape *shape, const Run *run);

@@ -1,0 +1,80 @@
+// analyzer/kernel/witness/run.h: runs a few groups of a kernel with concrete sizes, arguments and data, and
+// says what happened. Work-items take turns, each up to its next barrier; a conflict is seen in any order.
+#pragma once
+
+#include "analyzer/kernel/fault.h"
+#include "analyzer/kernel/witness/data.h"
+#include "analyzer/kernel/witness/program.h"
+
+typedef struct {
+    Launch launch; // Every size is known, and every argument that is a number or a vector.
+    Marks chosen;  // The arguments that no fact gave.
+    DataKind data;
+} Trial;
+
+// The ways in which some work-items differ: a bit for each local id, then for each group id.
+typedef unsigned Spread;
+enum {
+    SPREAD_IN_GROUP = (1 << MAX_DIMENSIONS) - 1,
+    SPREAD_ACROSS_GROUPS = SPREAD_IN_GROUP << MAX_DIMENSIONS
+};
+
+// What happened at one site.
+typedef struct {
+    bool is_reached;
+    bool repeats;         // One work-item came here twice.
+    bool reads_unwritten; // It read local memory that the group never wrote.
+    bool feeds_exchange;  // It is the plain read that starts a compare-and-swap.
+    bool went[2];         // Whether a branch failed, and whether it held.
+    Spread spread;
+    WorkItem first_item;
+} Coverage;
+
+typedef enum {
+    HARM_UNKNOWN,    // A scatter, or accesses that atomics may have ordered.
+    HARM_SAME_VALUE, // Every time, both work-items stored the same.
+    HARM_REAL,
+} Harm;
+
+// The gravest meeting of two sites on one array, for one kind of fault.
+typedef struct {
+    FaultKind kind;
+    Harm harm;
+    Race race;
+    const Site *sites[2];
+    bool is_repeat[2];   // The work-item had been at that site before.
+    Spread spread;       // Of the two work-items.
+    Marks addresses;     // Of both accesses.
+    const Site *opening; // The barrier that began the interval, or NULL.
+} Conflict;
+
+// A barrier that only part of a group reached.
+typedef struct {
+    Divergence divergence;
+    const Site *branch; // May be NULL.
+    Marks condition;
+} Split;
+
+typedef struct {
+    Trial trial;
+    GArray *coverage;     // Of Coverage, by site.
+    GPtrArray *conflicts; // Of Conflict.
+    const Split *split;   // The run ends at the first.
+    const WitnessDatum *data;
+    size_t data_count;
+
+    // What went into: any test or address; loops' tests; other tests that involve an id; shared addresses.
+    Marks steering, loop_tests, guards, addresses;
+
+    bool is_cut_short;   // A work-item ran out of steps, or met what cannot be followed.
+    bool is_sampled;     // Some groups were left out.
+    bool is_approximate; // It did something that a device may do otherwise, such as forming sub-groups.
+    bool overruns;       // An index that is not from data passed the end of an array.
+    uint64_t steps;
+} Run;
+
+// The result lives in the program's arena.
+const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget);
+
+// What happened at `site`, which may have been compiled after the run.
+const Coverage *run_coverage(const Run *run, const Site *site);

@@ -1,0 +1,224 @@
+#include "analyzer/kernel/witness/search.h"
+
+#include "analyzer/kernel/witness/judge.h"
+#include "analyzer/kernel/witness/trials.h"
+
+enum { MAX_FAULTS = 8 };
+
+// A race that was upheld, with the conflicts that it stands for.
+typedef struct {
+    Fault *fault;
+    GPtrArray *conflicts; // Of Conflict.
+} Cause;
+
+typedef struct {
+    Arena *arena;
+    Trials *trials;
+    unsigned hunted;   // The attempts before this one may raise suspicions.
+    bool fits_nowhere; // Every run overran an array, and no choice of a size could have helped.
+    GPtrArray *faults;
+    GArray *causes; // Of Cause.
+} Search;
+
+static const Attempt *attempt_at(const Search *search, unsigned index) {
+    return search->trials->attempts->pdata[index];
+}
+
+static Fault *add_fault(Search *search, FaultKind kind, const Run *run, Marks relevant, WorkItem first,
+                        WorkItem second) {
+    const unsigned count = run->trial.launch.arg_count;
+    const Witness witness = {run->trial.launch, run->data, run->data_count, {first, second}};
+    bool *relevant_args = ARENA_ARRAY(search->arena, bool, count);
+    for (unsigned i = 0; i < count; i++)
+        relevant_args[i] = relevant & mark_of_argument(i);
+    Fault *fault = ARENA_NEW(search->arena, Fault);
+    *fault = (Fault){.kind = kind,
+                     .echoes = arena_ptr_array(search->arena),
+                     .witness = arena_copy(search->arena, &witness, 1, sizeof witness),
+                     .relevant_args = relevant_args};
+    g_ptr_array_add(search->faults, fault);
+    return fault;
+}
+
+static bool is_cleared_already(const Search *search, ClearsSuspicion clears, const void *data) {
+    for (unsigned i = 0; i < search->trials->attempts->len; i++)
+        if (clears(attempt_at(search, i)->run, data))
+            return true;
+    return false;
+}
+
+static bool may_testify(const Search *search, const Run *run) {
+    return (!run->overruns || search->fits_nowhere) && search->faults->len < MAX_FAULTS;
+}
+
+static bool clears_split(const Run *run, const void *data) {
+    return run_clears_split(run, data);
+}
+
+static bool is_known_split(const Search *search, const Divergence *divergence) {
+    for (unsigned i = 0; i < search->faults->len; i++) {
+        const Divergence *known = &((const Fault *)search->faults->pdata[i])->divergence;
+        if (known->wait.expr == divergence->wait.expr || known->branch.stmt == divergence->branch.stmt)
+            return true;
+    }
+    return false;
+}
+
+static void judge_split(Search *search, const Attempt *attempt) {
+    const Split *split = attempt->run->split;
+    if (!split || (split->condition & (MARK_UNSET | MARK_RACY)) || !may_testify(search, attempt->run) ||
+        is_known_split(search, &split->divergence))
+        return;
+    if (split_depends_on_sizes(split) &&
+        (is_cleared_already(search, clears_split, split) ||
+         trials_challenge(search->trials, attempt, 0, clears_split, split) == CHALLENGE_CLEARED))
+        return;
+    Fault *fault = add_fault(search, FAULT_DIVERGENCE, attempt->run, split->condition,
+                             split->divergence.wait.item, split->divergence.branch.item);
+    fault->divergence = split->divergence;
+}
+
+typedef struct {
+    const LaunchShape *shape;
+    Suspicion suspicion;
+} Charge;
+
+static bool clears_charge(const Run *run, const void *data) {
+    const Charge *charge = data;
+    return run_clears_conflict(charge->shape, run, &charge->suspicion);
+}
+
+static unsigned shared_sites(const Conflict *a, const Conflict *b) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < 2; i++)
+        count += a->sites[i] == b->sites[0] || a->sites[i] == b->sites[1];
+    return count;
+}
+
+// One barrier mends every race of an interval, and one flag every race across a barrier.
+static bool have_one_cause(FaultKind known_kind, const Conflict *known, FaultKind kind,
+                           const Conflict *conflict) {
+    if (known->race.array == conflict->race.array &&
+        (known_kind != kind || kind == FAULT_DATA_RACE || kind == FAULT_SAME_VALUE ||
+         shared_sites(known, conflict)))
+        return true;
+    if (known_kind != kind)
+        return false;
+    if (kind == FAULT_FENCE_MISMATCH)
+        return known->race.separator.expr == conflict->race.separator.expr;
+    return kind == FAULT_MISSING_BARRIER && known->opening == conflict->opening;
+}
+
+static const Cause *find_cause(const Search *search, FaultKind kind, const Conflict *conflict) {
+    for (unsigned i = 0; i < search->causes->len; i++) {
+        const Cause *cause = &g_array_index(search->causes, Cause, i);
+        for (unsigned k = 0; k < cause->conflicts->len; k++)
+            if (have_one_cause(cause->fault->kind, cause->conflicts->pdata[k], kind, conflict))
+                return cause;
+    }
+    return NULL;
+}
+
+static void add_echo(const Cause *cause, const Conflict *conflict) {
+    for (unsigned i = 0; i < cause->conflicts->len; i++) {
+        const Conflict *known = cause->conflicts->pdata[i];
+        if (known->race.array == conflict->race.array && shared_sites(known, conflict) == 2)
+            return;
+    }
+    g_ptr_array_add(cause->conflicts, (void *)conflict);
+    g_ptr_array_add(cause->fault->echoes, (void *)&conflict->race);
+}
+
+static void add_cause(Search *search, FaultKind kind, const Run *run, const Conflict *conflict) {
+    const Action *accesses = conflict->race.accesses;
+    const Cause cause = {add_fault(search, kind, run, run->steering, accesses[0].item, accesses[1].item),
+                         arena_ptr_array(search->arena)};
+    cause.fault->race = conflict->race;
+    g_ptr_array_add(cause.conflicts, (void *)conflict);
+    g_array_append_val(search->causes, cause);
+}
+
+// The plain read that gives a compare-and-swap its first guess is checked by the swap itself.
+static bool starts_exchange(const Run *run, const Conflict *conflict) {
+    for (unsigned i = 0; i < 2; i++)
+        if (run_coverage(run, conflict->sites[i])->feeds_exchange &&
+            action_is_atomic(conflict->race.accesses[1 - i].kind))
+            return true;
+    return false;
+}
+
+static void judge_conflict(Search *search, const Attempt *attempt, FaultKind kind, Suspicion suspicion) {
+    const Conflict *conflict = suspicion.conflict;
+    const Charge charge = {search->trials->shape, suspicion};
+    if (starts_exchange(attempt->run, conflict) || is_cleared_already(search, clears_charge, &charge))
+        return;
+    const Cause *cause = find_cause(search, kind, conflict);
+    if (cause) {
+        if (cause->fault->kind == kind)
+            add_echo(cause, conflict);
+        return;
+    }
+    if (!may_testify(search, attempt->run))
+        return;
+    const ChallengeOutcome outcome =
+        trials_challenge(search->trials, attempt, conflict->addresses, clears_charge, &charge);
+    // With the budget spent, some value that was not tried may still keep the addresses apart.
+    if (outcome == CHALLENGE_UPHELD ||
+        (outcome == CHALLENGE_UNFINISHED && !marks_arguments(conflict->addresses)))
+        add_cause(search, kind, attempt->run, conflict);
+}
+
+// Stores of equal data are no note: only varied data shows that the values are always the same.
+static bool is_of_kind(const Run *run, const Conflict *conflict, FaultKind kind) {
+    if (kind != FAULT_SAME_VALUE)
+        return conflict->harm == HARM_REAL && conflict->kind == kind;
+    return conflict->harm == HARM_SAME_VALUE && run->trial.data == DATA_VARIED &&
+           conflict->race.accesses[0].kind == ACTION_WRITE && conflict->race.accesses[1].kind == ACTION_WRITE;
+}
+
+static void judge_conflicts(Search *search, FaultKind kind, bool is_any_kind) {
+    const Harm harm = kind == FAULT_SAME_VALUE ? HARM_SAME_VALUE : HARM_REAL;
+    for (unsigned i = 0; i < search->hunted; i++) {
+        const Attempt *attempt = attempt_at(search, i);
+        const Run *run = attempt->run;
+        const bool has_diverged = run->split && !(run->split->condition & (MARK_UNSET | MARK_RACY));
+        for (unsigned k = 0; k < run->conflicts->len && !has_diverged && may_testify(search, run); k++)
+            if (is_of_kind(run, run->conflicts->pdata[k], kind))
+                judge_conflict(search, attempt, kind,
+                               (Suspicion){run, run->conflicts->pdata[k], harm, is_any_kind});
+    }
+}
+
+static bool fits_nowhere(const Search *search) {
+    const uint64_t *sizes = search->trials->shape->local_size;
+    for (unsigned i = 0; i < search->hunted; i++)
+        if (!attempt_at(search, i)->run->overruns)
+            return false;
+    return sizes[0] && sizes[1] && sizes[2];
+}
+
+SearchResult witness_search(Arena *arena, const LaunchShape *shape) {
+    g_autoptr(Arena) own = arena_new();
+    Search search = {.arena = own,
+                     .trials = trials_new(own, shape),
+                     .faults = arena_ptr_array(arena),
+                     .causes = arena_array(own, sizeof(Cause))};
+    trials_hunt(search.trials);
+    search.hunted = search.trials->attempts->len;
+    search.fits_nowhere = fits_nowhere(&search);
+    const bool is_proof = search.hunted > 0 && run_is_proof(shape, attempt_at(&search, 0)->run);
+
+    for (unsigned i = 0; i < search.hunted; i++)
+        judge_split(&search, attempt_at(&search, i));
+    for (FaultKind kind = FAULT_DATA_RACE; kind <= FAULT_MISSING_BARRIER; kind++)
+        judge_conflicts(&search, kind, false);
+    // Two sites may conflict in every launch, though in one way here and in another there.
+    for (FaultKind kind = FAULT_MISSING_BARRIER; kind >= FAULT_DATA_RACE; kind--)
+        judge_conflicts(&search, kind, true);
+    if (search.faults->len == 0)
+        judge_conflicts(&search, FAULT_SAME_VALUE, true);
+
+    if (search.faults->len)
+        arena_own(arena, g_steal_pointer(&own), (GDestroyNotify)arena_free);
+    return (SearchResult){.faults = search.faults, .is_proof = is_proof};
+}

@@ -1,0 +1,13 @@
+// analyzer/kernel/witness/search.h: looks for races and barrier divergence by running a kernel on small
+// launches. Every fault has a witness, and stayed under the most favourable sensible launch that was tried.
+#pragma once
+
+#include "analyzer/kernel/fault.h"
+#include "analyzer/kernel/shape.h"
+
+typedef struct {
+    GPtrArray *faults; // Of Fault, one for each cause.
+    bool is_proof;     // The facts allow one launch only, and all of it ran with nothing left to choose.
+} SearchResult;
+
+SearchResult witness_search(Arena *arena, const LaunchShape *shape);

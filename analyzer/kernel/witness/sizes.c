@@ -1,0 +1,111 @@
+#include "analyzer/kernel/witness/sizes.h"
+
+#include "analyzer/ir/walk.h"
+
+#include <string.h>
+
+enum { LARGEST_GROUP = 1024, LARGEST_LIKELY_GROUP = 256, HINTS_USED = 5, WEIGHT_OF_EXTENT = 100 };
+
+// How much each number looks like a size that the author had in mind.
+typedef struct {
+    unsigned weights[LARGEST_GROUP + 1];
+    GHashTable *seen; // Of Function.
+} Hints;
+
+typedef struct {
+    GArray *sizes;
+    unsigned open[MAX_DIMENSIONS], open_count; // The dimensions whose size no fact gives.
+} Choices;
+
+static bool is_power_of_two(uint64_t number) {
+    return (number & (number - 1)) == 0;
+}
+
+static uint32_t power_of_two_below(uint64_t number) {
+    return 1U << (g_bit_storage(MIN(number, LARGEST_GROUP)) - 1);
+}
+
+static void weigh_function(const Function *function, Hints *hints);
+
+static bool weigh_expr(const Expr *expr, void *data) {
+    Hints *hints = data;
+    if (expr->kind == EXPR_CALL && expr->call.function)
+        weigh_function(expr->call.function, hints);
+    else if (expr->kind == EXPR_CONST && expr->type->kind == TYPE_INT && expr->constant.u <= LARGEST_GROUP)
+        hints->weights[expr->constant.u] += is_power_of_two(expr->constant.u) ? 4 : 1;
+    return true;
+}
+
+static void weigh_function(const Function *function, Hints *hints) {
+    if (!g_hash_table_add(hints->seen, (void *)function))
+        return;
+    for (unsigned i = 0; i < function->variable_count; i++) {
+        const Variable *variable = function->variables[i];
+        for (const Type *type = variable->type; variable->space == SPACE_LOCAL && type->kind == TYPE_ARRAY;
+             type = type->element) {
+            hints->weights[power_of_two_below(type->count)] += WEIGHT_OF_EXTENT;
+            hints->weights[MIN(type->count, LARGEST_GROUP)] += WEIGHT_OF_EXTENT / 2;
+        }
+    }
+    walk_stmt(function->body, &(Visitor){.expr = weigh_expr, .data = hints});
+}
+
+// The best hint that is left, or 0.
+static uint32_t take_hint(Hints *hints) {
+    uint32_t best = 0;
+    hints->weights[0] = 0;
+    for (uint32_t number = 3; number <= LARGEST_GROUP; number++)
+        best = hints->weights[number] > hints->weights[best] ? number : best;
+    hints->weights[best] = 0;
+    return best;
+}
+
+// `width` in the first open dimension, and `height` in the others.
+static void add_size(Choices *choices, uint32_t width, uint32_t height, bool is_likely) {
+    GroupSize size = {.size = {1, 1, 1}};
+    uint64_t total = 1;
+    for (unsigned i = 0; i < choices->open_count; i++)
+        total *= size.size[choices->open[i]] = MAX(i ? height : width, 2);
+    for (unsigned i = 0; i < choices->sizes->len; i++)
+        if (memcmp(g_array_index(choices->sizes, GroupSize, i).size, size.size, sizeof size.size) == 0)
+            return;
+    size.is_likely = is_likely && total <= LARGEST_LIKELY_GROUP;
+    if (total <= LARGEST_GROUP)
+        g_array_append_val(choices->sizes, size);
+}
+
+static void add_hinted_sizes(Choices *choices, const Function *kernel) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    Hints hints = {.seen = seen};
+    weigh_function(kernel, &hints);
+    uint32_t best[HINTS_USED];
+    unsigned count = 0;
+    while (count < HINTS_USED && (best[count] = take_hint(&hints)))
+        count++;
+    for (unsigned i = 0; i < count; i++)
+        add_size(choices, best[i], best[i], i < 2 && is_power_of_two(best[i]));
+    for (unsigned i = 0; i < MIN(count, 3); i++) {
+        add_size(choices, best[i] / 2, best[i] / 2, false);
+        for (unsigned k = 0; k < MIN(count, 3); k++)
+            add_size(choices, best[i], best[k], false);
+    }
+}
+
+GArray *sizes_worth_trying(Arena *arena, const LaunchShape *shape) {
+    Choices choices = {.sizes = arena_array(arena, sizeof(GroupSize))};
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+        if (shape->local_size[d] == 0)
+            choices.open[choices.open_count++] = d;
+    const bool is_flat = choices.open_count <= 1;
+    add_size(&choices, is_flat ? 8 : 4, choices.open_count == MAX_DIMENSIONS ? 2 : 4, true);
+    if (choices.open_count == 0)
+        return choices.sizes;
+
+    static const uint32_t small[][2] = {{4, 4}, {2, 2}, {8, 2}, {2, 8}, {4, 2}, {2, 4}, {16, 2}};
+    for (size_t i = 0; i < G_N_ELEMENTS(small); i++)
+        add_size(&choices, small[i][0], small[i][1], false);
+    add_size(&choices, is_flat ? 64 : 8, 8, is_flat);
+    add_hinted_sizes(&choices, shape->kernel);
+    add_size(&choices, is_flat ? 32 : 16, 16, false);
+    return choices.sizes;
+}

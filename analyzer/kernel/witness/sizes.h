@@ -1,0 +1,13 @@
+// analyzer/kernel/witness/sizes.h: the local sizes that are worth trying for a kernel, from the numbers in
+// it.
+#pragma once
+
+#include "analyzer/kernel/shape.h"
+
+typedef struct {
+    uint32_t size[MAX_DIMENSIONS];
+    bool is_likely; // A fault may be sought at this size. The others serve only to clear a suspicion.
+} GroupSize;
+
+// Of GroupSize, and never empty. The first is small; the rest are in order of promise.
+GArray *sizes_worth_trying(Arena *arena, const LaunchShape *shape);

@@ -1,0 +1,270 @@
+#include "analyzer/kernel/witness/trials.h"
+
+#include "analyzer/ir/launch_spec.h"
+#include "analyzer/kernel/witness/judge.h"
+#include "analyzer/kernel/witness/sizes.h"
+
+#include <string.h>
+
+enum {
+    STEPS_OF_RUN = 30000, // And, for each work-item of a group:
+    STEPS_OF_ITEM = 1500,
+    MAX_STEPS_OF_RUN = 500000,
+    STEPS_OF_PLAN = 100,
+    STEPS_OF_STAGE = 60000,
+    STEPS_OF_SEARCH = 8000000,
+    MIXED_PLANS_IN_HUNT = 4,
+    MIXED_PLANS_IN_CHALLENGE = 60,
+};
+
+static const Marks EVERY_ARGUMENT = ~0U << FIRST_ARGUMENT_BIT;
+
+static guint hash_plan(const void *key) {
+    const LaunchPlan *plan = key;
+    uint64_t hash = scramble(plan->data, plan->local_size[0] * 1024 + plan->local_size[1]);
+    for (unsigned i = 0; i < ARGUMENT_BITS; i++)
+        hash = scramble(hash, plan->levels[i]);
+    return (guint)hash;
+}
+
+static gboolean plans_equal(const void *first, const void *second) {
+    const LaunchPlan *a = first;
+    const LaunchPlan *b = second;
+    return memcmp(a->local_size, b->local_size, sizeof a->local_size) == 0 &&
+           a->is_one_group == b->is_one_group && a->data == b->data &&
+           memcmp(a->levels, b->levels, sizeof a->levels) == 0 && a->scaled_floats == b->scaled_floats;
+}
+
+Trials *trials_new(Arena *arena, const LaunchShape *shape) {
+    Trials *trials = ARENA_NEW(arena, Trials);
+    *trials = (Trials){
+        .arena = arena,
+        .shape = shape,
+        .program = program_new(arena, shape->kernel),
+        .sizes = sizes_worth_trying(arena, shape),
+        .attempts = arena_ptr_array(arena),
+        .planned = arena_hash_table(arena, hash_plan, plans_equal),
+    };
+    return trials;
+}
+
+// Whether `trial` would go as `run` did: it differs only in what steered nothing there.
+static bool repeats_run(const Trial *trial, const Run *run) {
+    const Launch *a = &trial->launch;
+    const Launch *b = &run->trial.launch;
+    if (memcmp(a->local_size, b->local_size, sizeof a->local_size) != 0 ||
+        memcmp(a->global_size, b->global_size, sizeof a->global_size) != 0)
+        return false;
+    if (trial->data != run->trial.data && ((run->steering & MARK_DATA) || run->conflicts->len))
+        return false;
+    for (unsigned i = 0; i < a->arg_count; i++)
+        if ((run->steering & mark_of_argument(i)) && a->args[i].value && b->args[i].value &&
+            memcmp(a->args[i].value, b->args[i].value, a->args[i].size) != 0)
+            return false;
+    return true;
+}
+
+static bool is_known_trial(const Trials *trials, const Trial *trial) {
+    for (unsigned i = 0; i < trials->attempts->len; i++)
+        if (repeats_run(trial, ((const Attempt *)trials->attempts->pdata[i])->run))
+            return true;
+    return false;
+}
+
+static bool is_spent(const Trials *trials) {
+    return trials->steps >= trials->step_limit;
+}
+
+// The run of `plan`, or NULL if it is impossible, would show nothing new, or is past the budget.
+static const Run *attempt_plan(Trials *trials, LaunchPlan plan) {
+    if (is_spent(trials) || g_hash_table_contains(trials->planned, &plan))
+        return NULL;
+    Attempt *attempt = ARENA_NEW(trials->arena, Attempt);
+    attempt->plan = plan;
+    g_hash_table_add(trials->planned, &attempt->plan);
+    trials->steps += STEPS_OF_PLAN * (1 + trials->shape->kernel->spec->assumption_count);
+    Trial trial;
+    if (!plan_realize(trials->arena, trials->shape, &plan, &trial) || is_known_trial(trials, &trial))
+        return NULL;
+
+    const uint64_t *local = trial.launch.local_size;
+    const uint64_t budget =
+        STEPS_OF_RUN + STEPS_OF_ITEM * local[0] * local[1] * local[2] * trial.launch.dimensions;
+    const Run *run = attempt->run = run_trial(trials->program, &trial, MIN(budget, MAX_STEPS_OF_RUN));
+    g_ptr_array_add(trials->attempts, attempt);
+    trials->steps += run->steps;
+    trials->steering |= run->steering;
+    trials->loop_tests |= run->loop_tests;
+    return run;
+}
+
+static LaunchPlan with_size(LaunchPlan plan, const Trials *trials, unsigned index) {
+    memcpy(plan.local_size, g_array_index(trials->sizes, GroupSize, index).size, sizeof plan.local_size);
+    return plan;
+}
+
+static LaunchPlan with_data(LaunchPlan plan, DataKind data) {
+    plan.data = data;
+    return plan;
+}
+
+// A loop that runs to a far bound would use up the run's steps.
+static LaunchPlan with_level(LaunchPlan plan, const Trials *trials, Marks arguments, Level level) {
+    return plan_with_level(plan, level == LEVEL_FAR ? arguments & ~trials->loop_tests : arguments, level);
+}
+
+// Each argument that steers gets a level of its own, with the early levels the more likely.
+static LaunchPlan with_mixed_levels(LaunchPlan plan, const Trials *trials, unsigned seed) {
+    for (unsigned i = 0; i < ARGUMENT_BITS; i++) {
+        const uint64_t random = scramble(scramble(0, seed), i);
+        const uint64_t level = (random >> 8) % (random % 2 ? LEVEL_TWICE_GLOBAL + 1 : LEVEL_ZERO);
+        plan = with_level(plan, trials, trials->steering & mark_of_argument(i), (Level)level);
+    }
+    return plan;
+}
+
+// The first plan so far that fits the kernel's arrays and gets through its barriers; else `fallback`.
+static LaunchPlan soundest_plan(const Trials *trials, LaunchPlan fallback) {
+    for (unsigned i = 0; i < trials->attempts->len; i++) {
+        const Attempt *attempt = trials->attempts->pdata[i];
+        if (!attempt->run->overruns && !attempt->run->split)
+            return attempt->plan;
+    }
+    return fallback;
+}
+
+static bool all_overrun(const Trials *trials) {
+    for (unsigned i = 0; i < trials->attempts->len; i++)
+        if (!((const Attempt *)trials->attempts->pdata[i])->run->overruns)
+            return false;
+    return true;
+}
+
+// Each stage of the hunt has a budget of its own, so that a costly one does not crowd out the next.
+static void begin_stage(Trials *trials) {
+    trials->step_limit = trials->steps + STEPS_OF_STAGE;
+}
+
+void trials_hunt(Trials *trials) {
+    static const Level levels[] = {LEVEL_RAGGED, LEVEL_TWICE_GLOBAL, LEVEL_THREE, LEVEL_ONE, LEVEL_ZERO};
+    LaunchPlan base = with_size((LaunchPlan){0}, trials, 0);
+    begin_stage(trials);
+    const Run *first = attempt_plan(trials, base);
+    if (first && run_is_proof(trials->shape, first))
+        return;
+
+    begin_stage(trials);
+    attempt_plan(trials, plan_with_level(base, EVERY_ARGUMENT, levels[0]));
+    begin_stage(trials);
+    for (size_t i = 1; i < G_N_ELEMENTS(levels); i++)
+        attempt_plan(trials, plan_with_level(base, EVERY_ARGUMENT, levels[i]));
+    for (unsigned i = 1; i < trials->sizes->len && all_overrun(trials); i++)
+        attempt_plan(trials, with_size(base, trials, i));
+    base = soundest_plan(trials, base);
+
+    begin_stage(trials);
+    for (DataKind data = DATA_VARIED + 1; data < DATA_KIND_COUNT; data++)
+        attempt_plan(trials, with_data(base, data));
+    begin_stage(trials);
+    for (unsigned i = 1; i < trials->sizes->len; i++)
+        if (g_array_index(trials->sizes, GroupSize, i).is_likely)
+            attempt_plan(trials, with_size(base, trials, i));
+    for (unsigned seed = 0; seed < MIXED_PLANS_IN_HUNT; seed++)
+        attempt_plan(trials, with_mixed_levels(base, trials, seed));
+}
+
+typedef struct {
+    Trials *trials;
+    LaunchPlan base;
+    Marks addresses;
+    ClearsSuspicion clears;
+    const void *data;
+} Challenge;
+
+static bool is_cleared_by(const Challenge *challenge, LaunchPlan plan) {
+    const Run *run = attempt_plan(challenge->trials, plan);
+    return run && challenge->clears(run, challenge->data);
+}
+
+// All the arguments in the addresses at one level, with the others as they were or at that level too.
+static bool try_common_levels(const Challenge *challenge, LaunchPlan plan, Level last) {
+    const Trials *trials = challenge->trials;
+    for (Level level = LEVEL_GLOBAL; level <= last; level++)
+        if (is_cleared_by(challenge, with_level(plan, trials, challenge->addresses, level)) ||
+            is_cleared_by(challenge, with_level(plan, trials, trials->steering, level)))
+            return true;
+    return false;
+}
+
+static bool try_single_arguments(const Challenge *challenge, LaunchPlan plan, Marks arguments, Level last) {
+    for (Level level = LEVEL_GLOBAL; level <= last; level++)
+        for (unsigned i = 0; i < ARGUMENT_BITS; i++)
+            if (is_cleared_by(challenge,
+                              with_level(plan, challenge->trials, arguments & mark_of_argument(i), level)))
+                return true;
+    return false;
+}
+
+// Far strides, which keep rows apart, beside loops and extents at each of the small levels.
+static bool try_far_strides(const Challenge *challenge) {
+    const Trials *trials = challenge->trials;
+    for (Level level = LEVEL_GLOBAL; level <= LEVEL_TWICE_LOCAL; level++) {
+        const LaunchPlan small = with_level(challenge->base, trials, trials->steering, level);
+        const LaunchPlan short_loops = with_level(challenge->base, trials, trials->loop_tests, level);
+        if (is_cleared_by(challenge, with_level(small, trials, challenge->addresses, LEVEL_FAR)) ||
+            is_cleared_by(challenge, short_loops))
+            return true;
+    }
+    return false;
+}
+
+static bool try_sizes(const Challenge *challenge) {
+    const Trials *trials = challenge->trials;
+    for (unsigned i = 0; i < trials->sizes->len; i++) {
+        const LaunchPlan plan = with_size(challenge->base, trials, i);
+        if (is_cleared_by(challenge, plan) ||
+            is_cleared_by(challenge, with_level(plan, trials, challenge->addresses, LEVEL_FAR)) ||
+            is_cleared_by(challenge, with_level(plan, trials, trials->steering, LEVEL_GLOBAL)))
+            return true;
+    }
+    return false;
+}
+
+static bool try_mixed_levels(const Challenge *challenge) {
+    for (unsigned seed = 0; seed < MIXED_PLANS_IN_CHALLENGE; seed++)
+        if (is_cleared_by(challenge, with_mixed_levels(challenge->base, challenge->trials, seed)))
+            return true;
+    return false;
+}
+
+static bool try_likely_cures(const Challenge *challenge) {
+    LaunchPlan one_group = challenge->base;
+    one_group.is_one_group = true;
+    return try_common_levels(challenge, challenge->base, LEVEL_TWO) || is_cleared_by(challenge, one_group) ||
+           try_single_arguments(challenge, challenge->base, challenge->addresses, LEVEL_ONE) ||
+           try_far_strides(challenge) || try_sizes(challenge);
+}
+
+static bool try_unlikely_cures(const Challenge *challenge) {
+    const Trials *trials = challenge->trials;
+    const LaunchPlan far = with_level(challenge->base, trials, challenge->addresses, LEVEL_FAR);
+    return try_common_levels(challenge, challenge->base, LEVEL_THREE) ||
+           try_single_arguments(challenge, challenge->base, challenge->addresses, LEVEL_THREE) ||
+           try_single_arguments(challenge, far, challenge->addresses, LEVEL_ONE) ||
+           try_single_arguments(challenge, challenge->base, trials->steering, LEVEL_ONE) ||
+           try_mixed_levels(challenge);
+}
+
+ChallengeOutcome trials_challenge(Trials *trials, const Attempt *attempt, Marks addresses,
+                                  ClearsSuspicion clears, const void *data) {
+    Challenge challenge = {trials, attempt->plan, marks_arguments(addresses), clears, data};
+    challenge.base.scaled_floats = challenge.addresses;
+    trials->step_limit = STEPS_OF_SEARCH;
+    if (try_likely_cures(&challenge))
+        return CHALLENGE_CLEARED;
+    const bool is_unfinished = is_spent(trials);
+    trials->step_limit = MIN(STEPS_OF_SEARCH, trials->steps + STEPS_OF_SEARCH / 4);
+    if (try_unlikely_cures(&challenge))
+        return CHALLENGE_CLEARED;
+    return is_unfinished ? CHALLENGE_UNFINISHED : CHALLENGE_UPHELD;
+}

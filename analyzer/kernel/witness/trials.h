@@ -1,0 +1,36 @@
+// analyzer/kernel/witness/trials.h: the runs made of one kernel, and the order in which launches are tried:
+// first to raise suspicions, then to clear them. Budgets are in steps, so the outcome is always the same.
+#pragma once
+
+#include "analyzer/kernel/witness/plan.h"
+
+typedef struct {
+    LaunchPlan plan;
+    const Run *run;
+} Attempt;
+
+typedef struct {
+    Arena *arena;
+    const LaunchShape *shape;
+    Program *program;
+    GArray *sizes;       // Of GroupSize.
+    GPtrArray *attempts; // Of Attempt, in order. No two have the same launch and data.
+    GHashTable *planned; // Of LaunchPlan.
+    uint64_t steps, step_limit;
+
+    // As in Run, over all runs.
+    Marks steering, loop_tests;
+} Trials;
+
+Trials *trials_new(Arena *arena, const LaunchShape *shape);
+
+// Runs the launches in which faults are most likely to show.
+void trials_hunt(Trials *trials);
+
+typedef enum { CHALLENGE_CLEARED, CHALLENGE_UPHELD, CHALLENGE_UNFINISHED } ChallengeOutcome;
+typedef bool (*ClearsSuspicion)(const Run *run, const void *data);
+
+// Runs launches near that of `attempt` until one clears the suspicion. `addresses` are the arguments that the
+// suspect accesses depend on.
+ChallengeOutcome trials_challenge(Trials *trials, const Attempt *attempt, Marks addresses,
+                                  ClearsSuspicion clears, const void *data);

@@ -1,0 +1,26 @@
+// rules/sync/describe.h: the words that the sync rules share, for work-items, elements, accesses and
+// launches.
+#pragma once
+
+#include "analyzer/kernel/facts.h"
+#include "rules/rule.h"
+
+typedef void (*FaultReporter)(RuleContext *ctx, const Fault *fault);
+void sync_report_faults(RuleContext *ctx, const KernelFacts *facts, FaultKind kind, FaultReporter report);
+
+// `work-item (1,0)`; with `of group 1` if the fault does not lie within the first group.
+const char *sync_item_name(RuleContext *ctx, const Fault *fault, const WorkItem *item);
+// `tile[2][3].x`
+const char *sync_element_name(RuleContext *ctx, const Race *race);
+// `work-item 0 reads tile[1] while work-item 1 may still be writing it`
+const char *sync_race_sentence(RuleContext *ctx, const Fault *fault);
+// `CLK_LOCAL_MEM_FENCE`, and `local memory`.
+const char *sync_fence_flag(const Race *race);
+const char *sync_fenced_memory(const Race *race);
+
+// Notes the macro and the calls that lead to `action`.
+void sync_relate_origin(RuleContext *ctx, Finding *finding, const Action *action);
+// Notes both accesses, the other accesses that have the same cause, and the launch.
+void sync_relate_race(RuleContext *ctx, Finding *finding, const Fault *fault);
+// Notes the launch, and gives the finding its witness.
+void sync_relate_launch(RuleContext *ctx, Finding *finding, const Fault *fault);
