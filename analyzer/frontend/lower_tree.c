@@ -17,7 +17,7 @@ char *cursor_print(CXCursor declaration, bool with_body) {
 
 typedef struct {
     Arena *arena;
-    GPtrArray *path; // Of Node: from the root to the last one that was entered.
+    Node *entered; // The last node whose children were asked for.
 } Reader;
 
 static bool same_thing(CXCursor a, CXCursor b) {
@@ -28,34 +28,31 @@ static enum CXChildVisitResult read_cursor(CXCursor cursor, CXCursor parent, CXC
     Reader *reader = data;
     if (cursor.kind == CXCursor_TypeRef || clang_isAttribute(cursor.kind))
         return CXChildVisit_Continue;
-    unsigned depth = reader->path->len;
-    while (depth > 1 && !same_thing(((Node *)reader->path->pdata[depth - 1])->cursor, parent))
-        depth--;
-    g_ptr_array_set_size(reader->path, (int)depth);
-    Node *holder = reader->path->pdata[depth - 1];
+    while (reader->entered->parent && !same_thing(reader->entered->cursor, parent))
+        reader->entered = reader->entered->parent;
+    Node *holder = reader->entered;
     // Clang's wrappers for constant and shared values show as a second copy of what they wrap.
     if (same_thing(cursor, holder->cursor))
         return CXChildVisit_Recurse;
 
     Node *node = ARENA_NEW(reader->arena, Node);
     node->cursor = cursor;
+    node->parent = holder;
     *(holder->last ? &holder->last->next : &holder->first) = node;
     holder->last = node;
     holder->count++;
     if (clang_isDeclaration(cursor.kind) && cursor.kind != CXCursor_VarDecl)
         return CXChildVisit_Continue;
-    g_ptr_array_add(reader->path, node);
+    reader->entered = node;
     return CXChildVisit_Recurse;
 }
 
 Tree tree_read(Parse *parse, CXCursor declaration) {
-    g_autoptr(GPtrArray) path = g_ptr_array_new();
-    Reader reader = {arena_new(), path};
-    Node *root = ARENA_NEW(reader.arena, Node);
+    Arena *arena = arena_new();
+    Node *root = ARENA_NEW(arena, Node);
     root->cursor = declaration;
-    g_ptr_array_add(path, root);
-    clang_visitChildren(declaration, read_cursor, &reader);
-    return (Tree){.parse = parse, .arena = reader.arena, .root = root};
+    clang_visitChildren(declaration, read_cursor, &(Reader){arena, root});
+    return (Tree){.parse = parse, .arena = arena, .root = root};
 }
 
 void tree_clear(Tree *tree) {

@@ -9,6 +9,7 @@ typedef enum { FOR_INIT = 1 << 0, FOR_CONDITION = 1 << 1, FOR_STEP = 1 << 2 } Fo
 typedef struct Node Node;
 struct Node {
     CXCursor cursor;
+    Node *parent;
     Node *first, *last, *next; // Its children, and its next sibling. Names of types are left out.
     unsigned count;
     bool has_range;

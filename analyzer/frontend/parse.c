@@ -5,21 +5,47 @@
 
 #include <string.h>
 
+// One of clang's locations in our terms.
+typedef struct {
+    Loc loc;  // Empty, but for a location in a macro's body, where it is that macro's use.
+    Loc use;  // Where the outermost macro around the location starts, or no place.
+    Loc body; // Where it is written in a macro's body, or no place.
+} Point;
+
+typedef struct {
+    unsigned number; // Clang's, for the location.
+    Point point;
+} KnownPoint;
+
+enum { KNOWN_POINTS = 251 };
+
+// Clang numbers the bytes of a file in order, from `first`.
+typedef struct {
+    const Source *source;
+    unsigned first;
+} Window;
+
 struct Parse {
     Arena *arena;
     const Source *source;
     const GPtrArray *args;
-    GArray *unsaved;         // Of CXUnsavedFile: the files whose text clang takes from us.
-    GHashTable *header_at;   // Display path to Source.
-    GHashTable *macro_names; // Built on first use.
+    GArray *unsaved;       // Of CXUnsavedFile: the files whose text clang takes from us.
+    GHashTable *header_at; // Display path to Source.
     bool needs_rerun;
-    bool keeps_record;       // Of what the preprocessor did. It costs time.
-    Loc last_use;            // The last macro use that was measured: each of its tokens asks again.
-    CXTranslationUnit clang; // This and the rest are renewed by each run of clang.
-    GPtrArray *included;     // Of CXFile.
-    GHashTable *source_of;   // CXFile to Source, for the user's files.
+    bool keeps_record; // Of what the preprocessor did. It costs time.
+
+    // From the last run of clang.
+    CXTranslationUnit clang;
+    GPtrArray *included;   // Of CXFile.
+    GHashTable *source_of; // CXFile to Source, for the user's files.
     GPtrArray *headers;
     GArray *errors;
+
+    // Answers that are kept for the next to ask.
+    GHashTable *macro_names;
+    Window window;
+    KnownPoint known_points[KNOWN_POINTS];
+    Loc last_use, outermost_use;
 };
 
 Arena *parse_arena(const Parse *parse) {
@@ -81,22 +107,37 @@ static Loc macro_use_at(Parse *parse, Loc start) {
     return parse->last_use;
 }
 
-typedef struct {
-    Loc loc; // Empty, but for a location in a macro's body, where it is that macro's use.
-    Loc use; // Where the outermost macro around the location starts, or no place.
-} Point;
-
-static Point point_at(Parse *parse, CXSourceLocation location) {
+static Point resolve(Parse *parse, CXSourceLocation location) {
     Point point = {.loc = locate(parse, clang_getFileLocation, location)};
-    if (!point.loc.source || clang_Location_isFromMainFile(location))
+    if (!point.loc.source)
         return point;
-    const Loc use = locate(parse, clang_getExpansionLocation, location);
-    const bool in_body = !same_start(point.loc, parse_spelling(parse, location));
-    if (in_body || !same_start(point.loc, use))
-        point.use = use;
-    if (in_body)
+    const Loc spelling = parse_spelling(parse, location);
+    if (!same_start(point.loc, spelling)) {
+        point.body = spelling;
+        if (!same_start(point.loc, parse->outermost_use))
+            parse->outermost_use = locate(parse, clang_getExpansionLocation, location);
+        point.use = parse->outermost_use;
         point.loc = macro_use_at(parse, point.loc);
+        return point;
+    }
+    const Loc use = locate(parse, clang_getExpansionLocation, location);
+    if (!same_start(point.loc, use))
+        point.use = use;
+    else
+        parse->window = (Window){point.loc.source, location.int_data - point.loc.begin};
     return point;
+}
+
+// Asking libclang about every location would take longer than the rest of the lowering.
+static Point point_at(Parse *parse, CXSourceLocation location) {
+    const Window window = parse->window;
+    const uint32_t offset = location.int_data - window.first;
+    if (window.source && offset <= window.source->length)
+        return (Point){.loc = {window.source, offset, offset}};
+    KnownPoint *known = &parse->known_points[location.int_data % KNOWN_POINTS];
+    if (known->number != location.int_data)
+        *known = (KnownPoint){location.int_data, resolve(parse, location)};
+    return known->point;
 }
 
 Loc parse_spelling(Parse *parse, CXSourceLocation location) {
@@ -126,13 +167,8 @@ Loc parse_token(Parse *parse, CXSourceLocation location) {
 }
 
 const Loc *parse_macro_body(Parse *parse, CXSourceLocation location) {
-    if (clang_Location_isFromMainFile(location))
-        return NULL;
-    const Loc spelling = parse_spelling(parse, location);
-    if (!spelling.source || same_start(spelling, locate(parse, clang_getFileLocation, location)))
-        return NULL;
-    const Loc token = token_at(spelling);
-    return arena_copy(parse->arena, &token, 1, sizeof token);
+    const Loc token = token_at(point_at(parse, location).body);
+    return token.source ? arena_copy(parse->arena, &token, 1, sizeof token) : NULL;
 }
 
 // Macro names
