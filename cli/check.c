@@ -101,12 +101,20 @@ static void remark_on_emptiness(const Options *options, const Results *results) 
 
 void check_inputs(const Options *options, const GPtrArray *inputs, Results *results) {
     g_autoptr(Arena) arena = arena_new();
-    const JobContext context = {arena, options, inputs, arena_hash_table(arena, g_str_hash, g_str_equal)};
+    const JobContext context = {
+        .arena = arena,
+        .options = options,
+        .inputs = inputs,
+        .kernel_files = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .builds = arena_array(arena, sizeof(FileBuild)),
+    };
     Outcome *outcomes = ARENA_ARRAY(arena, Outcome, inputs->len);
     for (unsigned i = 0; i < inputs->len; i++)
         outcomes[i] = outcome_new();
 
     run_phase(&context, outcomes, false);
+    for (unsigned i = 0; i < inputs->len; i++)
+        g_array_append_vals(context.builds, outcomes[i].builds->data, outcomes[i].builds->len);
     run_phase(&context, outcomes, true);
     forget_fragments(inputs, outcomes);
 

@@ -7,8 +7,9 @@ enum { TAB_WIDTH = 4, WINDOW_CHARACTERS = 160, WINDOW_LEAD = 40 };
 
 typedef struct {
     const Position *position;
-    const char *label;  // NULL for the finding's own position.
+    const char *label;  // May be NULL.
     unsigned file_rank; // Files are shown in the order in which the finding first names them.
+    bool is_main;
 } Mark;
 
 // A line as it will look, and the terminal columns that a mark covers in it.
@@ -101,7 +102,7 @@ static void write_mark(const Printer *printer, int gutter, const Mark *mark, con
             printer_text(printer, STYLE_PLAIN, " %s", layout.text->str);
         printer_end_line(printer);
     }
-    g_autofree char *underline = g_strnfill(layout.mark_end - layout.mark_start, mark->label ? '-' : '^');
+    g_autofree char *underline = g_strnfill(layout.mark_end - layout.mark_start, mark->is_main ? '^' : '-');
     write_bar(printer, gutter);
     printer_text(printer, STYLE_PLAIN, " %*s", (int)layout.mark_start, "");
     printer_text(printer, style, "%s%s%s", underline, mark->label ? " " : "", mark->label ? mark->label : "");
@@ -109,7 +110,17 @@ static void write_mark(const Printer *printer, int gutter, const Mark *mark, con
     g_string_free(layout.text, TRUE);
 }
 
+static bool is_same_range(const Position *a, const Position *b) {
+    return a->line == b->line && a->column == b->column && a->end_line == b->end_line &&
+           a->end_column == b->end_column && g_str_equal(a->file, b->file);
+}
+
 static void add_mark(GArray *marks, const Position *position, const char *label) {
+    Mark *first = &g_array_index(marks, Mark, 0);
+    if (!first->label && is_same_range(first->position, position)) {
+        first->label = label;
+        return;
+    }
     Mark mark = {.position = position, .label = label, .file_rank = marks->len};
     for (unsigned i = 0; i < marks->len && position->line > 0; i++) {
         const Mark *other = &g_array_index(marks, Mark, i);
@@ -129,7 +140,7 @@ static int compare_marks(const void *left, const void *right) {
 
 void excerpt_write(const Printer *printer, const Finding *finding) {
     g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(Mark));
-    add_mark(marks, &finding->position, NULL);
+    g_array_append_vals(marks, &(Mark){.position = &finding->position, .is_main = true}, 1);
     for (unsigned i = 0; i < finding->related->len; i++) {
         const Related *related = &g_array_index(finding->related, Related, i);
         add_mark(marks, &related->position, related->message);
@@ -145,6 +156,6 @@ void excerpt_write(const Printer *printer, const Finding *finding) {
             write_heading(printer, gutter, mark, ":::");
         if (mark->position->line > 0)
             write_mark(printer, gutter, mark, opens_file ? NULL : mark - 1,
-                       mark->label ? STYLE_BLUE : severity_style(finding->severity));
+                       mark->is_main ? severity_style(finding->severity) : STYLE_BLUE);
     }
 }

@@ -61,12 +61,14 @@ static void write_extent(const Printer *printer, const Options *options, const R
         launches += kernel->launches;
         launched += kernel->launches > 0;
     }
-    printer_text(printer, STYLE_PLAIN, " in %u file%s (%u kernel%s", results->file_count,
-                 plural(results->file_count), kernels->len, plural(kernels->len));
+    printer_text(printer, STYLE_PLAIN, " in %u file%s", results->file_count, plural(results->file_count));
+    if (kernels->len == 0)
+        return;
+    printer_text(printer, STYLE_PLAIN, " (%u kernel%s", kernels->len, plural(kernels->len));
     if (options->command == COMMAND_RUN || options->confirms)
         printer_text(printer, STYLE_PLAIN, "; %u run on a device, in %u launch%s", launched, launches,
                      launches == 1 ? "" : "es");
-    printer_text(printer, STYLE_PLAIN, ").");
+    printer_text(printer, STYLE_PLAIN, ")");
 }
 
 static void write_summary(const Printer *printer, const Options *options, const Results *results) {
@@ -87,6 +89,7 @@ static void write_summary(const Printer *printer, const Options *options, const 
     if (report->findings->len == 0)
         printer_text(printer, report->failures->len ? STYLE_PLAIN : STYLE_GREEN, "No findings");
     write_extent(printer, options, results);
+    printer_text(printer, STYLE_PLAIN, ".");
     if (report->failures->len > 0)
         printer_text(printer, STYLE_RED, " The check is incomplete.");
     printer_end_line(printer);

@@ -1,9 +1,9 @@
 #include "cli/job.h"
 
 #include "analyzer/core/error.h"
-#include "analyzer/core/transfer.h"
 #include "analyzer/host/host.h"
 #include "analyzer/ir/dump.h"
+#include "cli/collate.h"
 #include "runner/runner.h"
 
 typedef struct {
@@ -13,34 +13,6 @@ typedef struct {
     Arena *arena; // The file's.
     Outcome *outcome;
 } Job;
-
-Outcome outcome_new(void) {
-    Report *report = report_new();
-    return (Outcome){.report = report, .headers = arena_ptr_array(report->arena), .dump = ""};
-}
-
-GVariant *outcome_pack(const Outcome *outcome) {
-    GVariant *headers =
-        g_variant_new_bytestring_array((const char *const *)outcome->headers->pdata, outcome->headers->len);
-    return g_variant_new("(**^aybb)", report_pack(outcome->report), headers, outcome->dump,
-                         outcome->has_opencl, outcome->has_errors);
-}
-
-void outcome_unpack(Outcome *outcome, GVariant *packed) {
-    g_autoptr(GVariant) report = NULL;
-    g_autofree const char **headers = NULL;
-    const char *dump = NULL;
-    gboolean has_opencl = FALSE;
-    gboolean has_errors = FALSE;
-    g_variant_get(packed, "(*^a&ay^&aybb)", &report, &headers, &dump, &has_opencl, &has_errors);
-
-    report_unpack(outcome->report, report);
-    for (const char **header = headers; *header; header++)
-        g_ptr_array_add(outcome->headers, arena_strdup(outcome->report->arena, *header));
-    outcome->dump = arena_strdup(outcome->report->arena, dump);
-    outcome->has_opencl = has_opencl;
-    outcome->has_errors = has_errors;
-}
 
 static const char *const *as_strv(const GPtrArray *list) {
     return (const char *const *)list->pdata;
@@ -67,33 +39,29 @@ static const Unit *load_unit(const Job *job, const Source *source, Language lang
         return NULL;
     Outcome *outcome = job->outcome;
     outcome->has_opencl = true;
-    outcome->has_errors = unit->has_errors;
-    for (unsigned i = 0; i < unit->headers->len; i++) {
-        const Source *header = unit->headers->pdata[i];
-        g_ptr_array_add(outcome->headers, arena_strdup(outcome->report->arena, header->path));
-    }
+    outcome->has_errors |= unit->has_errors;
+    for (unsigned i = 0; i < unit->headers->len; i++)
+        outcome_add_header(outcome, ((const Source *)unit->headers->pdata[i])->path);
     if (job->options->dumps_ir)
         outcome->dump = arena_own(outcome->report->arena, dump_unit(unit), g_free);
     return unit;
 }
 
-static RunOptions run_options(const Options *options) {
+static RunOptions run_options(const Options *options, const char *const *flags) {
     return (RunOptions){
         .device = options->device,
         .seed = options->seed,
         .timeout_seconds = options->timeout_seconds,
-        .build_flags = as_strv(options->kernel_flags),
+        .build_flags = flags,
         .repeat_flags = as_strv(options->repeat_flags),
     };
 }
 
-static bool do_kernel_file(const Job *job, const Source *source, GError **error) {
-    if (!file_may_be_opencl_c(source))
-        return pass_over(job, "it holds no OpenCL", error);
-
+static bool do_variant(const Job *job, const Source *source, const char *const *flags, Report *report,
+                       GError **error) {
     const Options *options = job->options;
     const FrontendOptions frontend = {
-        .flags = as_strv(options->kernel_flags),
+        .flags = flags,
         .directives = (const FlagDirective *)options->directives->data,
         .directive_count = options->directives->len,
         .kernel = options->kernel,
@@ -102,13 +70,45 @@ static bool do_kernel_file(const Job *job, const Source *source, GError **error)
     if (!unit || options->dumps_ir)
         return unit != NULL;
 
-    Report *report = job->outcome->report;
-    const RunOptions run = run_options(options);
+    const RunOptions run = run_options(options, flags);
     if (options->command == COMMAND_RUN)
         return runner_run(job->arena, unit, &run, report, error);
     const RuleFilter filter = selection_filter(&options->selection);
     rules_check_kernels(job->arena, unit, &filter, report);
     return !options->confirms || runner_confirm(job->arena, unit, &run, report, error);
+}
+
+// The lists of flags to check a kernel file with: each that a host builds it with, or else the user's.
+static GPtrArray *list_variants(const Job *job) {
+    GPtrArray *variants = arena_ptr_array(job->arena);
+    for (unsigned i = 0; i < job->context->builds->len; i++) {
+        const FileBuild *build = &g_array_index(job->context->builds, FileBuild, i);
+        if (g_str_equal(build->path, job->input->path) &&
+            !g_ptr_array_find_with_equal_func(variants, build->flags, (GEqualFunc)g_strv_equal, NULL))
+            g_ptr_array_add(variants, (void *)build->flags);
+    }
+    if (variants->len == 0)
+        g_ptr_array_add(variants, job->options->kernel_flags->pdata);
+    return variants;
+}
+
+static bool do_kernel_file(const Job *job, const Source *source, GError **error) {
+    if (!file_may_be_opencl_c(source))
+        return pass_over(job, "it holds no OpenCL", error);
+
+    // With one report for all, a later variant's verdict would replace a worse one.
+    const GPtrArray *variants = list_variants(job);
+    GPtrArray *reports = arena_ptr_array(job->arena);
+    bool is_done = true;
+    for (unsigned i = 0; is_done && i < variants->len; i++) {
+        g_autoptr(Arena) arena = arena_new();
+        Job variant = *job;
+        variant.arena = arena;
+        g_ptr_array_add(reports, report_new());
+        is_done = do_variant(&variant, source, variants->pdata[i], reports->pdata[i], error);
+    }
+    collate(job->outcome->report, reports);
+    return is_done;
 }
 
 static char *find_project_root(const Input *input) {
@@ -170,6 +170,12 @@ static bool do_host_file(const Job *job, const Source *source, GError **error) {
     HostModel *model = host_model_new(job->arena, &host);
     rules_watch_host(job->arena, model, &filter, job->outcome->report);
     host_analyze(job->arena, unit, model);
+    const GPtrArray *builds = host_model_builds(model);
+    for (unsigned i = 0; i < builds->len; i++) {
+        const Build *build = builds->pdata[i];
+        if (build->is_file)
+            outcome_add_build(job->outcome, build->source->path, build->flags);
+    }
     return true;
 }
 

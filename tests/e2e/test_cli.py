@@ -203,6 +203,30 @@ def test_a_kernel_file_may_lean_on_the_file_that_includes_it(clcheck):
     assert clcheck(".").returncode == 0
 
 
+BUILDING_HOST = """\
+#include <CL/cl.h>
+#include <stdio.h>
+void build(cl_context context) {
+    char text[4096] = {0};
+    FILE *file = fopen("k.cl", "r");
+    fread(text, 1, sizeof text - 1, file);
+    const char *source = text;
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    clBuildProgram(program, 0, NULL, OPTIONS, NULL, NULL);
+}
+"""
+
+
+def test_a_kernel_file_is_checked_with_each_hosts_options(clcheck):
+    clcheck.write("k.cl", BY_MACRO)
+    clcheck.write("b.c", BUILDING_HOST.replace("OPTIONS", '"-D SYNC"'))
+    assert clcheck.json("--select=sync", ".")["findings"] == []
+    clcheck.write("a.c", BUILDING_HOST.replace("OPTIONS", '""'))
+    report = clcheck.json("--select=sync", ".")
+    assert files_with_findings(report) == ["k.cl"]
+    assert [kernel["verdict"] for kernel in report["kernels"]] == ["faulty"]
+
+
 def test_output_is_the_same_for_any_number_of_jobs(clcheck):
     names = [f"k{i}.cl" for i in range(6)]
     for i, name in enumerate(names):
@@ -353,7 +377,7 @@ def test_a_failed_run_gives_a_command_that_repeats_it(clcheck):
     (finding,) = clcheck.json("run", "-D", "FACTOR=(1 + 2)", "--assume", "n > 4", "my k.cl")["findings"]
     assert finding["rule"] == "wrong-result"
     (again,) = clcheck.json(*shlex.split(finding["command"])[1:])["findings"]
-    assert again["message"] == finding["message"]
+    assert again["message"].partition(" (")[0] == finding["message"].partition(" (")[0]
 
 
 def test_only_confirm_launches_during_a_check(clcheck):

@@ -39,6 +39,7 @@ static void test_text_shows_related_lines_in_their_order(void **state) {
     Finding *finding = add_race(report, "a.cl", text, "t[0]");
     finding_relate(report, finding, place(*state, "b.h", "int t[8];", "t["), "the array");
     finding_relate(report, finding, place(*state, "a.cl", text, "t[i]"), "the write");
+    finding_relate(report, finding, place(*state, "a.cl", text, "t[0]"), "the read");
     finding_set_help(report, finding, "add a barrier\nhere");
     assert_string_equal(as_text(report), "error[data-race]: a race\n"
                                          "  --> a.cl:10:5\n"
@@ -47,7 +48,7 @@ static void test_text_shows_related_lines_in_their_order(void **state) {
                                          "   | ---- the write\n"
                                          "...\n"
                                          "10 | x = t[0];\n"
-                                         "   |     ^^^^\n"
+                                         "   |     ^^^^ the read\n"
                                          "  ::: b.h:1:5\n"
                                          "   |\n"
                                          " 1 | int t[8];\n"

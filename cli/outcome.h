@@ -1,0 +1,30 @@
+// cli/outcome.h: what comes back from the worker that had one file.
+#pragma once
+
+#include "analyzer/core/report.h"
+
+// A kernel file, and the options with which a host builds it.
+typedef struct {
+    const char *path;
+    const char *const *flags; // As in FrontendOptions.
+} FileBuild;
+
+// The report's arena holds all of it.
+typedef struct {
+    Report *report;
+    GPtrArray *headers; // Paths of the user's files that it includes.
+    GArray *builds;     // Of FileBuild, if it is a host.
+    const char *dump;   // For `--dump-ir`; otherwise empty.
+    bool has_opencl;    // False if it was passed over, or could not be read.
+    bool has_errors;    // It does not compile as it stands.
+} Outcome;
+
+// The caller frees `report`.
+Outcome outcome_new(void);
+
+// These copy what they are given.
+void outcome_add_header(Outcome *outcome, const char *path);
+void outcome_add_build(Outcome *outcome, const char *path, const char *const *flags);
+
+GVariant *outcome_pack(const Outcome *outcome);
+void outcome_unpack(Outcome *outcome, GVariant *packed);
