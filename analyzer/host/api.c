@@ -16,6 +16,7 @@
     }
 
 const ApiCall api_escape = CALL(escape, API_ESCAPE, ROLE_SUBJECT);
+const ApiCall api_offer = CALL(offer, API_OFFER, ROLE_SOURCE);
 const ApiCall api_recall = CALL(recall, API_RECALL, ROLE_CHOICES);
 
 static const ApiCall calls[] = {

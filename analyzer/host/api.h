@@ -38,6 +38,7 @@ typedef enum {
 
     // These are not calls, but say what became of a static analysis.
     API_ESCAPE, // The subject went where it cannot be followed, so anything may be done to it unseen.
+    API_OFFER,  // The ROLE_SOURCE went where it cannot be followed, and may be built there.
     API_RECALL, // The result is one of the ROLE_CHOICES, in a state that is not known.
 } ApiAction;
 
@@ -94,7 +95,7 @@ typedef struct {
     Role params[API_MAX_PARAMS];
 } ApiCall;
 
-extern const ApiCall api_escape, api_recall;
+extern const ApiCall api_escape, api_offer, api_recall;
 
 // NULL if the table has no such call.
 const ApiCall *api_find(const char *name);

@@ -11,6 +11,7 @@ struct Builds {
     GHashTable *by_content; // From a digest of source and options to Build.
     GPtrArray *from_hosts;  // Of Build.
     GPtrArray *files;       // Of Source: the project's kernel files; NULL until they are needed.
+    GPtrArray *offered;     // Of Source.
     GHashTable *signatures; // From Function to Signature.
     GHashTable *searches;   // From a name to what builds_search gave.
 };
@@ -22,6 +23,7 @@ Builds *builds_new(Arena *arena, const HostOptions *options) {
         .options = options,
         .by_content = arena_hash_table(arena, g_str_hash, g_str_equal),
         .from_hosts = arena_ptr_array(arena),
+        .offered = arena_ptr_array(arena),
         .signatures = arena_hash_table(arena, NULL, NULL),
         .searches = arena_hash_table(arena, g_str_hash, g_str_equal),
     };
@@ -176,6 +178,19 @@ static const GPtrArray *project_files(Builds *builds) {
     return builds->files;
 }
 
+static gboolean have_same_text(const void *source, const void *text) {
+    return g_str_equal(((const Source *)source)->text, text);
+}
+
+void builds_offer(Builds *builds, const Text *source, const Source *host) {
+    if (g_ptr_array_find_with_equal_func(builds->offered, source->bytes, have_same_text, NULL))
+        return;
+    const Source *offered = source_of_text(builds->arena, source, host);
+    if (offered)
+        g_ptr_array_add(builds->offered, (Source *)offered);
+    g_hash_table_remove_all(builds->searches);
+}
+
 static void add_signature(Builds *builds, GPtrArray *found, const Build *build, const char *name) {
     const Signature *signature = builds_signature(builds, build, name);
     if (signature && !g_ptr_array_find(found, signature, NULL))
@@ -183,8 +198,7 @@ static void add_signature(Builds *builds, GPtrArray *found, const Build *build, 
 }
 
 // False if a file may define the kernel under options that are not known, so that the search is not complete.
-static bool search_files(Builds *builds, GPtrArray *found, const char *name) {
-    const GPtrArray *files = project_files(builds);
+static bool search(Builds *builds, const GPtrArray *files, const char *name, GPtrArray *found) {
     for (unsigned i = 0; i < files->len; i++) {
         const Source *file = files->pdata[i];
         if (count_declarations(file, name) == 0)
@@ -206,7 +220,9 @@ const GPtrArray *builds_search(Builds *builds, const char *name) {
         add_signature(builds, found, builds->from_hosts->pdata[i], name);
     // That one program has a kernel of this name does not show that another has the same one.
     const unsigned built = found->len;
-    if (!search_files(builds, found, name) || found->len == built)
+    const bool is_complete =
+        search(builds, project_files(builds), name, found) && search(builds, builds->offered, name, found);
+    if (!is_complete || found->len == built)
         g_ptr_array_set_size(found, 0);
     g_hash_table_insert(builds->searches, arena_strdup(builds->arena, name), found);
     return found;

@@ -34,5 +34,7 @@ const GPtrArray *builds_all(const Builds *builds);
 
 // NULL if `build` has no such kernel.
 const Signature *builds_signature(Builds *builds, const Build *build, const char *name);
-// Of Signature: every kernel of that name in the project's files and in the sources built so far.
+// Adds `source` to those that builds_search looks in.
+void builds_offer(Builds *builds, const Text *source, const Source *host);
+// Of Signature: every kernel of that name in the project's files and in the sources met so far.
 const GPtrArray *builds_search(Builds *builds, const char *name);

@@ -280,6 +280,9 @@ void host_model_apply(HostModel *model, const ApiEvent *event) {
     case API_ESCAPE:
         apply_escape(model, event);
         break;
+    case API_OFFER:
+        builds_offer(model->builds, event_operand(event, ROLE_SOURCE)->text, event->site->loc.source);
+        break;
     case API_RECALL:
         apply_recall(model, event);
         break;

@@ -161,6 +161,10 @@ FOUND = {
             SET(m->state->wide, 0, wide);
             SET(m->state->narrow, 0, n); //!
         }""",
+    "string built in another file": main(
+        'SET(clCreateKernel(build_elsewhere(SOURCE), "fill", NULL), 0, n); //!',
+        "cl_program build_elsewhere(const char *);",
+    ),
     "missing header": '#include "stdafx.h"\n'
     + main("log_line(LOG_INFO);\ncl_kernel k = make(SOURCE, NULL);\nSET(k, 0, n); //!"),
 }
@@ -219,7 +223,7 @@ QUIET = {
         *(argc ? &i : &j) = 1;
         SET(k, i, n);"""),
     "global set out of sight": main(
-        'configure();\nSET(make(is_wide ? WIDE_SOURCE : SOURCE, NULL), 0, n);',
+        "configure();\nSET(make(is_wide ? WIDE_SOURCE : SOURCE, NULL), 0, n);",
         "int is_wide = 0;\nvoid configure(void);",
     ),
     "branch that is never taken": main("if (sizeof n == 4) SET(make(SOURCE, NULL), 0, n);"),
@@ -237,6 +241,10 @@ QUIET = {
         int i = 0;
         SET(k, i++, undeclared);
         SET(k, i++, n);"""),
+    "assignment that does not compile": main("""cl_kernel k = make(SOURCE, NULL);
+        Setup setup = start();
+        k = clCreateKernel(setup.program, "other", NULL);
+        SET(k, 0, n);"""),
     "type from a missing header": '#include "types.h"\ntypedef index_t wide;\n'
     + main("""wide w = 0;
         SET(make(WIDE_SOURCE, NULL), 0, w);

@@ -1,5 +1,7 @@
 #include "analyzer/host/interp/machine.h"
 
+#include <string.h>
+
 enum { MAX_CALL_DEPTH = 64 };
 
 static void bind_parameters(Machine *machine, const Function *function, const Call *call) {
@@ -55,11 +57,22 @@ static bool can_enter(const Machine *machine, const Function *function) {
     return function->body;
 }
 
+// A helper in another file may be what builds the host's kernels.
+static void offer_source(Machine *machine, Value string, const CallSite *site) {
+    g_auto(TextBuilder) builder = text_builder();
+    memory_read_string(&machine->memory, string, UNBOUNDED, &builder);
+    const Text text = text_view(&builder);
+    if (text_is_complete(&text) && strstr(text.bytes, "kernel") && strchr(text.bytes, '{'))
+        machine_emit(machine, &api_offer, &(Operand){.kind = OPERAND_TEXT, .text = &text}, 0, site);
+}
+
 // A function out of sight may change all that its arguments lead to, and the user's own may set globals.
 static Value call_unknown(Machine *machine, const Function *function, const Call *call) {
     for (unsigned i = 0; i < call->count; i++) {
         const Type *type = call->expr->call.args[i]->type;
         const bool is_read_only = type->kind == TYPE_POINTER && type->points_to_const;
+        if (type->kind == TYPE_POINTER && type->element->size == 1)
+            offer_source(machine, call->args[i], call->site);
         if (type->kind == TYPE_POINTER && !is_read_only)
             homes_note_store(machine, call->args[i].home, type->element, value_unknown());
         memory_expose(&machine->memory, call->args[i], is_read_only ? REACH_WRITES_BEYOND : REACH_WRITES);

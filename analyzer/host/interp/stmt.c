@@ -1,5 +1,7 @@
 #include "analyzer/host/interp/machine.h"
 
+#include <string.h>
+
 // A loop is followed pass by pass for this long. One that calls the API is worth more.
 enum { PLAIN_LOOP_STEPS = 2000, API_LOOP_STEPS = 50000, API_LOOP_PASSES = 64 };
 
@@ -164,12 +166,43 @@ static void run_goto(Machine *machine, const Stmt *stmt) {
     g_hash_table_insert(frame->labels, (char *)stmt->label, waiting);
 }
 
-// Most often a statement that did not compile, which may have stepped a counter.
-static void run_opaque(Machine *machine) {
-    machine->frame->has_errors = true;
+// Whether the text at `loc` assigns to `variable` or to a part of it, or gives its address away.
+static bool seems_to_write(Loc loc, const Variable *variable) {
+    if (variable->is_const || !loc.source || !*variable->name)
+        return false;
+    g_autofree char *text = g_strndup(loc.source->text + loc.begin, loc.end - loc.begin);
+    if (!strstr(text, variable->name))
+        return false;
+    g_autofree char *name = g_regex_escape_string(variable->name, -1);
+    g_autofree char *pattern = variable->type->kind == TYPE_ARRAY && variable->type->element->size == 1
+                                   ? g_strdup_printf("\\b%s\\b", name)
+                                   : g_strdup_printf("&\\s*%s\\b|\\b%s\\b[^,;()=]*=(?!=)", name, name);
+    return g_regex_match_simple(pattern, text, 0, 0);
+}
+
+static void forget_if_written(Machine *machine, const Stmt *stmt, const Variable *variable) {
+    if (!seems_to_write(stmt->loc, variable))
+        return;
+    const Value address = machine_address(machine, variable);
+    homes_note_store(machine, address.home, variable->type, value_unknown());
+    memory_expose(&machine->memory, address, REACH_WRITES);
+}
+
+// Most often a statement that did not compile, of which only the text is left. A macro in it may step any
+// counter without naming it.
+static void run_opaque(Machine *machine, const Stmt *stmt) {
     const Function *function = machine->frame->function;
-    for (unsigned i = 0; i < function->variable_count; i++)
+    const GPtrArray *globals = machine->unit->globals;
+    machine->frame->has_errors = true;
+    machine->memory.steps += function->variable_count + globals->len;
+    for (unsigned i = 0; i < function->variable_count; i++) {
         machine_forget_number(machine, function->variables[i]);
+        forget_if_written(machine, stmt, function->variables[i]);
+    }
+    for (unsigned i = 0; i < globals->len; i++) {
+        machine_forget_number(machine, globals->pdata[i]);
+        forget_if_written(machine, stmt, globals->pdata[i]);
+    }
 }
 
 // With no path to follow, only a label can bring one.
@@ -218,7 +251,7 @@ void machine_run(Machine *machine, const Stmt *stmt) {
         run_goto(machine, stmt);
         break;
     case STMT_OPAQUE:
-        run_opaque(machine);
+        run_opaque(machine, stmt);
         break;
     }
 }
