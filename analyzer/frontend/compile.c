@@ -88,8 +88,9 @@ static bool read_flags(Job *job, const char *const *flags) {
 
 // Parses with `args`, then what every language needs, then the user's flags.
 static Parse *parse_with(const Job *job, GPtrArray *args, GError **error) {
-    ADD_ARGS(args, "-isystem", CLCHECK_CLANG_RESOURCE_DIR "/include", "-ferror-limit=0",
-             "-fbracket-depth=256", "-Xclang", "-disable-pragma-debug-crash");
+    static const char clang_headers[] = CLCHECK_CLANG_RESOURCE_DIR "/include";
+    ADD_ARGS(args, "-isystem", clang_headers, "-ferror-limit=0", "-fbracket-depth=256", "-Xclang",
+             "-disable-pragma-debug-crash");
     g_ptr_array_extend(args, job->user_args, NULL, NULL);
     return parse_new(job->arena, job->source, args, error);
 }

@@ -70,15 +70,15 @@ static void search_tree(Node *node, Matches *found) {
 
 // `at` is just inside the parenthesis.
 static uint8_t read_for_parts(const char *at) {
-    uint8_t parts = 0;
-    uint8_t part = FOR_INIT;
+    unsigned parts = 0;
+    unsigned part = FOR_INIT;
     for (at = text_skip_blanks(at); *at && *at != ')'; at = text_skip_blanks(text_skip_group(at))) {
         if (*at == ';')
             part <<= 1;
         else
             parts |= part;
     }
-    return parts;
+    return (uint8_t)parts;
 }
 
 static void search_text(Arena *arena, const char *text, Matches *found) {
