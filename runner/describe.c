@@ -81,7 +81,9 @@ const char *describe_command(Arena *arena, const Unit *unit, const RunOptions *o
     add_word(command, path[0] == '-' ? arena_printf(arena, "./%s", path) : path);
     add_words(command, options->build_flags);
     add_words(command, options->repeat_flags);
-    if (trial)
+    if (trial) {
         add_trial(command, arena, trial);
+        add_flag(command, "--seed", arena_printf(arena, "%" G_GUINT64_FORMAT, options->seed));
+    }
     return arena_strdup(arena, command->str);
 }

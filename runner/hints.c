@@ -3,8 +3,7 @@
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/walk.h"
-
-#include <string.h>
+#include "runner/contents.h"
 
 // Variables can be defined by each other many times over, so following them has a limit.
 enum { MAX_DEFINITIONS_FOLLOWED = 64 };
@@ -15,7 +14,6 @@ typedef struct {
     const Function *kernel;
     Hints *hints;
     GHashTable *seen; // Of Function.
-    Launch probe;     // Has a value for every argument, and no sizes.
 } Survey;
 
 const ArgSpec *kernel_arg_spec(const Function *kernel, const Variable *param) {
@@ -119,14 +117,17 @@ static void note_limit(Survey *survey, const Expr *position, const Expr *limit) 
 
     // `id < n - 1` speaks of the edge of `n` items.
     limit = plain(survey->hints, limit);
-    if (limit->kind == EXPR_BINARY && limit->binary.op == BINARY_SUB)
+    const bool is_edge = limit->kind == EXPR_BINARY && limit->binary.op == BINARY_SUB;
+    if (is_edge)
         limit = limit->binary.lhs;
     Scalar value;
-    if (!type_is_integer(limit->type) || !hints_eval(survey->hints, limit, &survey->probe, &value) ||
+    if (!type_is_integer(limit->type) || !hints_eval(survey->hints, limit, &survey->hints->probe, &value) ||
         (eval_expr(limit, NULL, NULL, &value) && value.i < MIN_CONSTANT_LIMIT))
         return;
     AxisHints *axis = &survey->hints->axes[g_bit_nth_lsf(placed, -1)];
     g_ptr_array_add(ids.global || ids.local ? axis->item_limits : axis->group_limits, (void *)limit);
+    if (!axis->guard && !is_edge && id_dimension(survey->hints, position, OP_GLOBAL_ID) >= 0)
+        axis->guard = limit;
 }
 
 static void note_subscript(Survey *survey, const Expr *base, const Expr *index) {
@@ -184,19 +185,21 @@ static Launch probe_launch(Arena *arena, const Function *kernel) {
                      .arg_count = kernel->param_count};
     for (unsigned i = 0; i < kernel->param_count; i++) {
         const uint64_t size = kernel->variables[i]->type->size;
-        launch.args[i] = (LaunchArg){memset(arena_alloc(arena, size, 1), 1, size), size};
+        launch.args[i] = (LaunchArg){arena_alloc(arena, size, 1), size};
+        contents_fill_plain(kernel->variables[i]->type, i, (uint8_t *)launch.args[i].value);
     }
     return launch;
 }
 
 const Hints *hints_gather(Arena *arena, const Function *kernel) {
     Hints *hints = ARENA_NEW(arena, Hints);
+    hints->probe = probe_launch(arena, kernel);
     hints->assigned = arena_hash_table(arena, NULL, NULL);
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
         hints->axes[d].item_limits = arena_ptr_array(arena);
         hints->axes[d].group_limits = arena_ptr_array(arena);
     }
-    Survey survey = {kernel, hints, arena_hash_table(arena, NULL, NULL), probe_launch(arena, kernel)};
+    Survey survey = {kernel, hints, arena_hash_table(arena, NULL, NULL)};
     walk_stmt(kernel->body, &(Visitor){.expr = note_uses, .data = &survey});
     walk_stmt(kernel->body, &(Visitor){.expr = note_sizes, .data = &survey});
     return hints;

@@ -6,6 +6,7 @@
 
 typedef struct {
     GPtrArray *item_limits;  // Of Expr: what the global id is compared with, as `n` in `if (id < n)`.
+    const Expr *guard;       // The first of those that is plainly where the work ends, or NULL.
     GPtrArray *group_limits; // The same for the group id.
     const Variable *buffer; // The first parameter with an `arg` that the global id indexes as it is, or NULL.
     uint64_t tile;          // The length of the shortest local array that the local id so indexes, or 0.
@@ -17,6 +18,7 @@ typedef struct {
     bool knows_global_size; // So it may stride over its work.
     const char *image_call; // The name of its first call that reads or writes an image, or NULL.
     GHashTable *assigned;   // Of Variable: those that change after their declaration.
+    Launch probe;           // Has a value for every argument, and no sizes.
 } Hints;
 
 const Hints *hints_gather(Arena *arena, const Function *kernel);

@@ -57,6 +57,17 @@ static uint64_t usual_local_size(const Space *space, const LaunchShape *shape, u
     return tile % 16 == 0 ? tile : (uint64_t)1 << g_bit_nth_msf(tile, -1);
 }
 
+// Whether the kernel turns away the work-items that rounding its global size up would add.
+static bool is_guarded(const Space *space, unsigned d) {
+    const Hints *hints = space->hints;
+    const LaunchSpec *spec = space->kernel->spec;
+    if (!hints->axes[d].guard || d >= spec->global_rank)
+        return hints->axes[d].guard;
+    Scalar limit, extent;
+    return hints_eval(hints, hints->axes[d].guard, &hints->probe, &limit) &&
+           eval_in_launch(spec->global_size[d], &hints->probe, &extent) && limit.u == extent.u;
+}
+
 static void plan_local_size(Space *space, const LaunchShape *shape, unsigned d, bool narrow) {
     const Function *kernel = space->kernel;
     Axis *axis = &space->axes[d];
@@ -70,7 +81,7 @@ static void plan_local_size(Space *space, const LaunchShape *shape, unsigned d, 
     else if (shape->local_size[d] == 0 && shape->group_count[d] == 1 && d < kernel->spec->global_rank)
         axis->local = kernel->spec->global_size[d];
     else if (shape->local_size[d] == 0 && !narrow &&
-             (space->hints->knows_groups || assumes_groups(kernel->spec)))
+             (space->hints->knows_groups || assumes_groups(kernel->spec) || is_guarded(space, d)))
         axis->local_knob = add_size_knob(space, KNOB_LOCAL_SIZE, d, usual_local_size(space, shape, d));
 }
 
