@@ -90,9 +90,8 @@ static void narrow_root(GString *root, const char *folder) {
         common++;
     if (common == root->len && (folder[common] == '/' || folder[common] == '\0'))
         return;
-    while (common > 0 && root->str[--common] != '/')
-        continue;
-    g_string_truncate(root, common);
+    const char *slash = memrchr(root->str, '/', common);
+    g_string_truncate(root, slash ? (size_t)(slash - root->str) : 0);
 }
 
 // The length of the part that all the folders and headers share.
