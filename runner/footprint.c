@@ -11,7 +11,6 @@
 #include <string.h>
 
 enum {
-    MAX_STEPS = 1 << 27,
     MAX_CALL_DEPTH = 32,
     MAX_UNSURE_ROUNDS = 64, // Of a loop that data may have ended.
     MAX_UNSURE_BYTES = 1 << 24,
@@ -536,14 +535,16 @@ static void trace_work_item(Tracer *tracer, const Function *kernel) {
     run_frame(&frame);
 }
 
-const Footprint *footprints_measure(Arena *arena, const Function *kernel, const Launch *launch) {
+const Footprint *footprints_measure(Arena *arena, const Function *kernel, const Launch *launch,
+                                    int64_t *steps_left) {
     Tracer tracer = {.launch = launch,
                      .footprints = ARENA_ARRAY(arena, Footprint, kernel->param_count),
-                     .steps_left = MAX_STEPS};
+                     .steps_left = *steps_left};
     uint64_t *id = tracer.global_id;
     for (id[2] = 0; id[2] < launch->global_size[2] && tracer.steps_left > 0; id[2]++)
         for (id[1] = 0; id[1] < launch->global_size[1] && tracer.steps_left > 0; id[1]++)
             for (id[0] = 0; id[0] < launch->global_size[0] && tracer.steps_left > 0; id[0]++)
                 trace_work_item(&tracer, kernel);
+    *steps_left = tracer.steps_left;
     return tracer.steps_left > 0 ? tracer.footprints : NULL;
 }

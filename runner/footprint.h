@@ -10,5 +10,7 @@ typedef struct {
     bool is_read, is_written, is_updated_atomically;
 } Footprint;
 
-// One for each of the kernel's parameters. NULL if the launch is too long to follow, or uses `goto`.
-const Footprint *footprints_measure(Arena *arena, const Function *kernel, const Launch *launch);
+// One for each of the kernel's parameters. It takes the steps that it makes from `steps_left`, and gives NULL
+// if they run out, as they do at once at a `goto`.
+const Footprint *footprints_measure(Arena *arena, const Function *kernel, const Launch *launch,
+                                    int64_t *steps_left);

@@ -7,6 +7,9 @@
 
 enum { PLAIN_PROGRAM }; // The worker's slots for programs.
 
+// For sizing buffers with no `arg`. A launch that the user spelled out is worth a longer wait.
+enum { SWEEP_STEPS = 1 << 25, ONE_LAUNCH_STEPS = 1 << 29 };
+
 // One unit on one device. The worker, and its build, last until a kernel brings them down.
 typedef struct {
     Reporter reporter;
@@ -20,6 +23,7 @@ typedef struct {
     Runner *runner;
     const Function *kernel;
     Sweep sweep;
+    TrialLimits limits;
     unsigned launches;
     bool *is_broken;        // For each `ensure`.
     const char **undefined; // For each `ensure`, why it first had no value; or NULL.
@@ -133,8 +137,7 @@ static bool try_signs(KernelRun *run, Trial *trial, Signs signs) {
 static void try_launch(KernelRun *run, const Launch *launch) {
     g_autoptr(Arena) arena = arena_new();
     const char *problem = NULL;
-    Trial *trial = trial_new(arena, run->kernel, run->sweep.hints, launch,
-                             device_facts(run->runner->device)->max_buffer_bytes, &problem);
+    Trial *trial = trial_new(arena, run->kernel, run->sweep.hints, launch, &run->limits, &problem);
     if (!trial)
         skip_launch(run, problem);
     for (Signs signs = SIGNS_MIXED; trial && signs < SIGNS_COUNT && try_signs(run, trial, signs);)
@@ -175,6 +178,8 @@ static unsigned sweep_kernel(Runner *runner, const Function *kernel) {
         fail_kernel(runner, kernel, run.sweep.problem);
         return 0;
     }
+    run.limits = (TrialLimits){device_facts(runner->device)->max_buffer_bytes,
+                               run.sweep.launches->len == 1 ? ONE_LAUNCH_STEPS : SWEEP_STEPS};
     for (unsigned i = 0; i < run.sweep.launches->len && !run.has_ended; i++)
         try_launch(&run, run.sweep.launches->pdata[i]);
     report_gaps(&run);

@@ -104,12 +104,16 @@ static uint64_t guessed_length(const Trial *trial, const Variable *param) {
 }
 
 // Gives the problem, or NULL.
-static const char *infer_length(Trial *trial, Arena *arena, const Variable *param, uint64_t *length) {
+static const char *infer_length(Trial *trial, Arena *arena, const Variable *param, TrialLimits *limits,
+                                uint64_t *length) {
     if (!trial->footprints)
-        trial->footprints = footprints_measure(arena, trial->kernel, &trial->launch);
+        trial->footprints = footprints_measure(arena, trial->kernel, &trial->launch, &limits->steps_left);
     const Mentions mentions = mentions_in_trial(trial, param);
     const Footprint *footprint = trial->footprints ? &trial->footprints[param->index] : NULL;
-    if (!footprint || (footprint->is_unbounded && mentions.is_used_whole))
+    if (!footprint)
+        return arena_printf(arena, "it is too hard to work out how long '%s' is; give it an `arg` line",
+                            param->name);
+    if (footprint->is_unbounded && mentions.is_used_whole)
         return arena_printf(arena, "its accesses do not show how long '%s' is; give it an `arg` line",
                             param->name);
 
@@ -118,7 +122,10 @@ static const char *infer_length(Trial *trial, Arena *arena, const Variable *para
     *length = MAX((footprint->bytes + size - 1) / size, mentions.is_used_whole ? 1 : MAX(mentions.length, 1));
     if (footprint->is_unbounded)
         *length = MAX(*length, guessed_length(trial, param));
-    return NULL;
+    limits->steps_left -= (int64_t)*length;
+    return limits->steps_left < 0
+               ? arena_printf(arena, "'%s' would be very long; give it an `arg` line", param->name)
+               : NULL;
 }
 
 static const char *given_length(const Trial *trial, Arena *arena, const ArgSpec *arg, uint64_t *length) {
@@ -132,15 +139,15 @@ static const char *given_length(const Trial *trial, Arena *arena, const ArgSpec 
     return NULL;
 }
 
-static const char *size_pointer(Trial *trial, Arena *arena, const Variable *param, uint64_t max_bytes) {
+static const char *size_pointer(Trial *trial, Arena *arena, const Variable *param, TrialLimits *limits) {
     const ArgSpec *arg = kernel_arg_spec(trial->kernel, param);
     uint64_t length = 0;
     const char *problem =
-        arg ? given_length(trial, arena, arg, &length) : infer_length(trial, arena, param, &length);
+        arg ? given_length(trial, arena, arg, &length) : infer_length(trial, arena, param, limits, &length);
     if (problem)
         return problem;
     const uint64_t size = param_element(param)->size;
-    if (length > max_bytes / size)
+    if (length > limits->buffer_bytes / size)
         return arena_printf(arena,
                             "'%s' has %" G_GUINT64_FORMAT " elements, more than a buffer on the device holds",
                             param->name, length);
@@ -160,7 +167,7 @@ static void match_lengths(Trial *trial, const Ensure *ensure, const Variable *ra
 }
 
 Trial *trial_new(Arena *arena, const Function *kernel, const Hints *hints, const Launch *launch,
-                 uint64_t max_buffer_bytes, const char **problem) {
+                 TrialLimits *limits, const char **problem) {
     Trial *trial = ARENA_NEW(arena, Trial);
     *trial = (Trial){
         .kernel = kernel,
@@ -172,8 +179,7 @@ Trial *trial_new(Arena *arena, const Function *kernel, const Hints *hints, const
     trial->launch.args = arena_copy(arena, launch->args, launch->arg_count, sizeof *launch->args);
     for (unsigned i = 0; i < kernel->param_count; i++) {
         const Variable *param = kernel->variables[i];
-        if (param->type->kind == TYPE_POINTER &&
-            (*problem = size_pointer(trial, arena, param, max_buffer_bytes)))
+        if (param->type->kind == TYPE_POINTER && (*problem = size_pointer(trial, arena, param, limits)))
             return NULL;
     }
     for (unsigned i = 0; i < kernel->spec->ensure_count; i++) {

@@ -25,9 +25,15 @@ typedef struct {
     bool heeds_signs; // Other signs would give other data.
 } Trial;
 
+typedef struct {
+    uint64_t buffer_bytes; // The most in one buffer.
+    // For following the kernel's accesses, and for each element of a buffer that is sized by them.
+    int64_t steps_left;
+} TrialLimits;
+
 // Sizes the buffers. NULL, and `problem` says why, if the launch cannot be made.
 Trial *trial_new(Arena *arena, const Function *kernel, const Hints *hints, const Launch *launch,
-                 uint64_t max_buffer_bytes, const char **problem);
+                 TrialLimits *limits, const char **problem);
 
 // Sets every buffer's `before`. False, and `problem` says why, if an `arg` gives no values.
 bool trial_fill(Trial *trial, Arena *arena, uint64_t seed, Signs signs, const char **problem);

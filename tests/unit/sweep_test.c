@@ -125,7 +125,8 @@ static Trial *first_trial(Arena *arena, const char *text) {
     const Function *kernel = kernel_of(arena, text);
     const Sweep sweep = sweep_plan(arena, kernel);
     const char *problem = NULL;
-    Trial *trial = trial_new(arena, kernel, sweep.hints, sweep.launches->pdata[0], 1 << 30, &problem);
+    Trial *trial = trial_new(arena, kernel, sweep.hints, sweep.launches->pdata[0],
+                             &(TrialLimits){1 << 30, 1 << 20}, &problem);
     assert_string_equal(problem ? problem : "", "");
     return trial;
 }
