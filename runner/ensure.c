@@ -139,6 +139,7 @@ static const char *describe(Check *check, EnsureOutcome outcome) {
         g_string_append_printf(text, "it %s", evaluation->problem);
     } else {
         evaluation->steps = 0;
+        evaluation->wants_bounds = true;
         const Expr *part = culprit(evaluation, check->ensure->condition, check->lane);
         const bool compares = part->kind == EXPR_BINARY && binary_is_comparison(part->binary.op);
         if (!compares || !write_comparison(evaluation, text, part, check->lane))

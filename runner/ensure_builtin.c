@@ -75,9 +75,9 @@ static bool evaluate_lanewise(Evaluation *evaluation, const Expr *call, unsigned
         scalars[i] = args[i].scalar;
     }
     if (!eval_builtin(call, scalars, &value->scalar))
-        return evaluation_fail(evaluation, "calls '%s', which cannot be evaluated", call->builtin.name);
+        return EVALUATION_FAIL(evaluation, "calls '%s', which cannot be evaluated", call->builtin.name);
     value_set_known(evaluation, type, value);
-    if (type->kind != TYPE_FLOAT)
+    if (!evaluation_bounds(evaluation, type))
         return true;
 
     if (op == OP_SELECT && count == 3) {
@@ -103,8 +103,8 @@ static bool read_vectors(Evaluation *evaluation, const Expr *call, Vectors *vect
     vectors->count = type_lane_count(call->builtin.args[0]->type);
     for (unsigned lane = 0; lane < vectors->count; lane++) {
         Value a, b;
-        if (!evaluate(evaluation, call->builtin.args[0], lane, &a) ||
-            !evaluate(evaluation, call->builtin.args[call->builtin.count - 1], lane, &b))
+        if (!evaluate_with_bounds(evaluation, call->builtin.args[0], lane, &a) ||
+            !evaluate_with_bounds(evaluation, call->builtin.args[call->builtin.count - 1], lane, &b))
             return false;
         vectors->a[lane] = a.real;
         vectors->b[lane] = b.real;
@@ -219,7 +219,7 @@ bool evaluate_builtin(Evaluation *evaluation, const Expr *call, unsigned lane, V
     if (builtin->kind == BUILTIN_WORK_ITEM) {
         value->is_wide = false;
         return eval_in_launch(call, evaluation->launch, &value->scalar) ||
-               evaluation_fail(evaluation, "calls '%s', whose value is not known", call->builtin.name);
+               EVALUATION_FAIL(evaluation, "calls '%s', whose value is not known", call->builtin.name);
     }
     if (!(builtin->flags & BUILTIN_MIXES_LANES))
         return evaluate_lanewise(evaluation, call, lane, value);
@@ -229,5 +229,5 @@ bool evaluate_builtin(Evaluation *evaluation, const Expr *call, unsigned lane, V
         return evaluate_shuffle(evaluation, call, lane, value);
     if (type_lane(call->type)->kind == TYPE_FLOAT)
         return evaluate_geometric(evaluation, call, lane, value);
-    return evaluation_fail(evaluation, "calls '%s', which cannot be evaluated", call->builtin.name);
+    return EVALUATION_FAIL(evaluation, "calls '%s', which cannot be evaluated", call->builtin.name);
 }

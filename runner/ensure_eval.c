@@ -8,17 +8,16 @@
 // A few minutes' work.
 #define MAX_STEPS (UINT64_C(1) << 32)
 
-bool evaluation_fail(Evaluation *evaluation, const char *format, ...) {
+void evaluation_set_problem(Evaluation *evaluation, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     evaluation->problem = arena_own(evaluation->arena, g_strdup_vprintf(format, arguments), g_free);
     va_end(arguments);
-    return false;
 }
 
 bool evaluation_spend(Evaluation *evaluation, uint64_t count) {
     evaluation->steps += count;
-    return evaluation->steps <= MAX_STEPS || evaluation_fail(evaluation, "has more than 2^32 terms");
+    return evaluation->steps <= MAX_STEPS || EVALUATION_FAIL(evaluation, "has more than 2^32 terms");
 }
 
 const Precision *evaluation_precision(const Evaluation *evaluation, const Type *type) {
@@ -27,7 +26,7 @@ const Precision *evaluation_precision(const Evaluation *evaluation, const Type *
 
 void value_set_known(const Evaluation *evaluation, const Type *type, Value *value) {
     value->is_wide = false;
-    if (type->kind != TYPE_FLOAT)
+    if (!evaluation_bounds(evaluation, type))
         return;
     value->real = real_known(value->scalar.f);
     if (type->size > evaluation->widest_float)
@@ -54,12 +53,13 @@ static const Type *wide_type(const Type *type) {
 }
 
 bool value_update(Evaluation *evaluation, BinaryOp op, const Type *type, Value *value, const Value *operand) {
-    if (type->kind == TYPE_FLOAT)
+    if (evaluation_bounds(evaluation, type))
         update_real(evaluation_precision(evaluation, type), op, &value->real, &operand->real);
-    else if ((value->is_wide |= operand->is_wide))
+    value->is_wide |= operand->is_wide;
+    if (type->kind == TYPE_INT && value->is_wide)
         type = wide_type(type);
     return eval_binary(op, type, value->scalar, operand->scalar, &value->scalar) ||
-           evaluation_fail(evaluation, "divides by zero");
+           EVALUATION_FAIL(evaluation, "divides by zero");
 }
 
 // The floating type from which `expr` was widened, or NULL.
@@ -81,7 +81,8 @@ static bool match_floats(Evaluation *evaluation, const Expr *expr, unsigned lane
     if (narrow)
         evaluation->widest_float = sizeof(float);
     comparison->precision = evaluation_precision(evaluation, type_lane(expr->binary.lhs->type));
-    const bool ok = evaluate_sides(evaluation, expr, lane, comparison);
+    const bool ok = evaluate_with_bounds(evaluation, expr->binary.lhs, lane, &comparison->lhs) &&
+                    evaluate_with_bounds(evaluation, expr->binary.rhs, lane, &comparison->rhs);
     evaluation->widest_float = outer;
     if (!ok)
         return false;
@@ -100,11 +101,14 @@ bool evaluate_comparison(Evaluation *evaluation, const Expr *expr, unsigned lane
     const BinaryOp op = expr->binary.op;
     const Type *type = type_lane(expr->binary.lhs->type);
     const bool is_equality = op == BINARY_EQ || op == BINARY_NE;
-    if (is_equality && type->kind == TYPE_FLOAT)
+    if (is_equality && evaluation_bounds(evaluation, type))
         return match_floats(evaluation, expr, lane, comparison);
     comparison->precision = NULL;
     if (!evaluate_sides(evaluation, expr, lane, comparison))
         return false;
+
+    if (is_equality && type->kind == TYPE_FLOAT && comparison->lhs.scalar.f != comparison->rhs.scalar.f)
+        return match_floats(evaluation, expr, lane, comparison);
 
     // A kernel's sum wraps, so wide ones are equal if they wrap to the same.
     Scalar lhs = comparison->lhs.scalar, rhs = comparison->rhs.scalar, holds;
@@ -156,9 +160,9 @@ static bool evaluate_unary(Evaluation *evaluation, const Expr *expr, unsigned la
         return false;
     if (expr->unary.op == UNARY_NOT)
         return set_truth(expr, !scalar_is_true(type, value->scalar), value);
-    if (type->kind == TYPE_FLOAT)
+    if (evaluation_bounds(evaluation, type))
         value->real = real_negate(&value->real);
-    else if (value->is_wide)
+    if (type->kind == TYPE_INT && value->is_wide)
         type = wide_type(type);
     value->scalar = eval_unary(expr->unary.op, type, value->scalar);
     return true;
@@ -168,11 +172,11 @@ static bool evaluate_cast(Evaluation *evaluation, const Expr *expr, unsigned lan
     const Type *from = type_lane(expr->operand->type), *to = type_lane(expr->type);
     if (!evaluate(evaluation, expr->operand, lane, value))
         return false;
-    if (to->kind == TYPE_FLOAT && from->kind != TYPE_FLOAT) {
+    if (evaluation_bounds(evaluation, to) && from->kind != TYPE_FLOAT) {
         const Real whole = real_known(from->is_signed ? (double)value->scalar.i : (double)value->scalar.u);
         value->real =
             real_convert(precision_of(sizeof(double)), evaluation_precision(evaluation, to), &whole);
-    } else if (to->kind == TYPE_FLOAT && from->size != to->size) {
+    } else if (evaluation_bounds(evaluation, to) && from->size != to->size) {
         value->real = real_convert(evaluation_precision(evaluation, from),
                                    evaluation_precision(evaluation, to), &value->real);
     }
@@ -203,11 +207,11 @@ static bool evaluate_select(Evaluation *evaluation, const Expr *expr, unsigned l
 
 bool evaluate(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *value) {
     if (!type_is_number(type_lane(expr->type)))
-        return evaluation_fail(evaluation, "uses a value of type '%s' as a number", expr->type->spelling);
+        return EVALUATION_FAIL(evaluation, "uses a value of type '%s' as a number", expr->type->spelling);
     if (expr->type->kind != TYPE_VECTOR)
         lane = 0;
     else if (lane >= expr->type->count)
-        return evaluation_fail(evaluation, "reads the fourth lane of a vector of three");
+        return EVALUATION_FAIL(evaluation, "reads the fourth lane of a vector of three");
 
     switch (expr->kind) {
     case EXPR_CONST:
@@ -254,7 +258,15 @@ bool evaluate(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *va
     case EXPR_OLD:
         break;
     }
-    return evaluation_fail(evaluation, "uses an operation that cannot be evaluated");
+    return EVALUATION_FAIL(evaluation, "uses an operation that cannot be evaluated");
+}
+
+bool evaluate_with_bounds(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *value) {
+    const bool wanted = evaluation->wants_bounds;
+    evaluation->wants_bounds = true;
+    const bool ok = evaluate(evaluation, expr, lane, value);
+    evaluation->wants_bounds = wanted;
+    return ok;
 }
 
 // As an `int`, like its counter. So `n - 2` is an empty range when an unsigned `n` is 1.
@@ -263,5 +275,5 @@ bool evaluate_bound(Evaluation *evaluation, const Expr *bound, int64_t *end) {
     if (!evaluate(evaluation, bound, 0, &value))
         return false;
     *end = MAX(bound->type->size <= sizeof(int32_t) ? (int32_t)value.scalar.i : value.scalar.i, 0);
-    return *end <= INT32_MAX || evaluation_fail(evaluation, "has a range that is too long for an int");
+    return *end <= INT32_MAX || EVALUATION_FAIL(evaluation, "has a range that is too long for an int");
 }

@@ -8,7 +8,7 @@
 typedef struct {
     Scalar scalar; // As OpenCL C gives it. This decides `<`, `?:` and conversions to integers.
     bool is_wide;  // An integer that comes from a fold, and has not been cut to its type's width.
-    Real real;     // Only in a floating value.
+    Real real;     // Only in a floating value, and only while the evaluation `wants_bounds`.
 } Value;
 
 typedef struct {
@@ -17,18 +17,27 @@ typedef struct {
     const BufferContents *buffers;
     int64_t counters[MAX_COUNTERS];
     uint64_t widest_float; // In bytes: no operation is taken to be more precise than this type.
+    bool wants_bounds;     // They cost most of the time, so they are worked out only where they may matter.
     uint64_t steps;        // Elements and terms visited.
     GHashTable *memos;     // What has been worked out for folds and constant tables.
     const char *problem;   // Completes "it ...": `divides by zero`.
 } Evaluation;
 
-bool evaluation_fail(Evaluation *evaluation, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void evaluation_set_problem(Evaluation *evaluation, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define EVALUATION_FAIL(evaluation, ...) (evaluation_set_problem(evaluation, __VA_ARGS__), false)
+
 // Counts `count` more steps against the limit.
 bool evaluation_spend(Evaluation *evaluation, uint64_t count);
 const Precision *evaluation_precision(const Evaluation *evaluation, const Type *type);
 
+static inline bool evaluation_bounds(const Evaluation *evaluation, const Type *type) {
+    return evaluation->wants_bounds && type->kind == TYPE_FLOAT;
+}
+
 // A scalar stands in every lane.
 bool evaluate(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *value);
+// The same, with `value->real` whether or not the evaluation wants it.
+bool evaluate_with_bounds(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *value);
 // The end of a counter's range, which is never negative.
 bool evaluate_bound(Evaluation *evaluation, const Expr *bound, int64_t *end);
 

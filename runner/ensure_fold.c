@@ -127,7 +127,7 @@ static bool fold_buffer(Evaluation *evaluation, const Expr *fold, unsigned lane,
                *type = type_lane(fold->type);
     Address buffer;
     if (!type_is_number(stored))
-        return evaluation_fail(evaluation, "folds a buffer that does not hold numbers");
+        return EVALUATION_FAIL(evaluation, "folds a buffer that does not hold numbers");
     if (!evaluate_pointer(evaluation, fold->fold.term, &buffer))
         return false;
     const uint64_t stride = element_size(pointer);
@@ -145,10 +145,13 @@ static bool fold_buffer(Evaluation *evaluation, const Expr *fold, unsigned lane,
 }
 
 bool evaluate_fold(Evaluation *evaluation, const Expr *fold, unsigned lane, Value *value) {
+    const bool is_float = type_lane(fold->type)->kind == TYPE_FLOAT;
+    if (is_float && !evaluation->wants_bounds)
+        return evaluate_with_bounds(evaluation, fold, lane, value);
     if (!(fold->fold.counter ? fold_range : fold_buffer)(evaluation, fold, lane, value))
         return false;
     // The order in which the terms were taken here is only one of many, and often the worst.
-    if (type_lane(fold->type)->kind == TYPE_FLOAT)
+    if (is_float)
         value->scalar = scalar_normalize(type_lane(fold->type), (Scalar){.f = value->real.exact});
     return true;
 }

@@ -13,7 +13,7 @@ static bool buffer_address(Evaluation *evaluation, const Variable *param, bool i
     *address = (Address){param, is_old ? contents->before : contents->after,
                          evaluation->launch->args[param->index].size, 0};
     return address->bytes || address->size == 0 ||
-           evaluation_fail(evaluation, "reads '%s', whose contents are not known", param->name);
+           EVALUATION_FAIL(evaluation, "reads '%s', whose contents are not known", param->name);
 }
 
 static const uint8_t *constant_bytes(Evaluation *evaluation, const Variable *constant) {
@@ -32,7 +32,7 @@ static bool variable_address(Evaluation *evaluation, const Variable *variable, A
     const uint8_t *bytes =
         is_param ? evaluation->launch->args[variable->index].value : constant_bytes(evaluation, variable);
     *address = (Address){variable, bytes, variable->type->size, 0};
-    return bytes || evaluation_fail(evaluation, "reads '%s', whose value is not known", variable->name);
+    return bytes || EVALUATION_FAIL(evaluation, "reads '%s', whose value is not known", variable->name);
 }
 
 static bool offset_pointer(Evaluation *evaluation, const Expr *pointer, const Expr *count, int sign,
@@ -43,7 +43,7 @@ static bool offset_pointer(Evaluation *evaluation, const Expr *pointer, const Ex
     int64_t bytes;
     if (__builtin_mul_overflow(elements.scalar.i, sign * (int64_t)element_size(pointer->type), &bytes) ||
         __builtin_add_overflow(address->offset, bytes, &address->offset))
-        return evaluation_fail(evaluation, "reads far outside '%s'", address->variable->name);
+        return EVALUATION_FAIL(evaluation, "reads far outside '%s'", address->variable->name);
     return true;
 }
 
@@ -55,7 +55,7 @@ static bool evaluate_place(Evaluation *evaluation, const Expr *place, Address *a
     if (place->kind == EXPR_DEREF)
         return evaluate_pointer(evaluation, place->operand, address);
     if (place->kind != EXPR_FIELD)
-        return evaluation_fail(evaluation, "reads from what is not a buffer, an argument or a constant");
+        return EVALUATION_FAIL(evaluation, "reads from what is not a buffer, an argument or a constant");
     if (!evaluate_place(evaluation, place->field.base, address))
         return false;
     address->offset = (int64_t)((uint64_t)address->offset + place->field.field->offset);
@@ -76,7 +76,7 @@ bool evaluate_pointer(Evaluation *evaluation, const Expr *pointer, Address *addr
         return offset_pointer(evaluation, pointer->binary.lhs, pointer->binary.rhs,
                               pointer->binary.op == BINARY_SUB ? -1 : 1, address);
     if (pointer->kind != EXPR_SELECT)
-        return evaluation_fail(evaluation, "follows a pointer that is not one of the kernel's buffers");
+        return EVALUATION_FAIL(evaluation, "follows a pointer that is not one of the kernel's buffers");
 
     Value condition;
     if (!evaluate(evaluation, pointer->select.condition, 0, &condition))
@@ -88,11 +88,11 @@ bool evaluate_pointer(Evaluation *evaluation, const Expr *pointer, Address *addr
 static bool fail_outside(Evaluation *evaluation, const Address *address) {
     const Variable *variable = address->variable;
     if (variable->type->kind != TYPE_POINTER && variable->type->kind != TYPE_ARRAY)
-        return evaluation_fail(evaluation, "reads outside '%s'", variable->name);
+        return EVALUATION_FAIL(evaluation, "reads outside '%s'", variable->name);
     const int64_t size = (int64_t)element_size(variable->type);
     const int64_t index = address->offset / size - (address->offset % size < 0);
     const uint64_t count = address->size / size;
-    return evaluation_fail(evaluation, "reads %s[%" PRId64 "], but '%s' has %" PRIu64 " element%s",
+    return EVALUATION_FAIL(evaluation, "reads %s[%" PRId64 "], but '%s' has %" PRIu64 " element%s",
                            variable->name, index, variable->name, count, count == 1 ? "" : "s");
 }
 

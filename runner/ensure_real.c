@@ -2,9 +2,6 @@
 
 #include "analyzer/ir/eval.h"
 
-#include <float.h>
-#include <math.h>
-
 const Precision *precision_of(uint64_t size) {
     static const Precision half = {0x1p11, 0x1p-11 + 0x1p-53, 0x1p-14, 65504, 1};
     static const Precision single = {0x1p24, 0x1p-24 + 0x1p-53, FLT_MIN, FLT_MAX, 2.5};
@@ -26,19 +23,6 @@ Real real_near(double exact, double error) {
     if (!isfinite(exact))
         return (Real){.exact = exact, .terms = 1};
     return (Real){exact, error, greater(0, exact), greater(0, -exact), exact != 0 || error != 0, 0};
-}
-
-static double lowest_bit(double value) {
-    const uint64_t fraction_bits = (UINT64_C(1) << (DBL_MANT_DIG - 1)) - 1;
-    const Scalar whole = {.f = fabs(value)}, rest = {.u = whole.u & (whole.u - 1)};
-    return whole.u & fraction_bits ? whole.f - rest.f : whole.f;
-}
-
-Real real_known(double value) {
-    Real real = real_near(value, 0);
-    if (isfinite(value))
-        real.quantum = value == 0 ? INFINITY : lowest_bit(value);
-    return real;
 }
 
 void real_add(Real *sum, const Real *term) {

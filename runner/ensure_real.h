@@ -2,7 +2,10 @@
 // Additions are kept open until the sum is used, so that the bound holds for every order of its terms.
 #pragma once
 
-#include "analyzer/ir/type.h"
+#include "analyzer/ir/ir.h"
+
+#include <float.h>
+#include <math.h>
 
 typedef struct {
     double span;     // 2 to the number of significant bits.
@@ -23,9 +26,23 @@ typedef struct {
     double quantum;            // A power of two that divides every term; 0 if a term may have been rounded.
 } Real;
 
-Real real_known(double value);
 // One term that is within `error` of `exact`.
 Real real_near(double exact, double error);
+
+// One term with no error. Every load makes one, so it is inline.
+static inline Real real_known(double value) {
+    const uint64_t fraction_bits = (UINT64_C(1) << (DBL_MANT_DIG - 1)) - 1;
+    const Scalar size = {.f = fabs(value)}, rest = {.u = size.u & (size.u - 1)};
+    const double lowest_bit = size.u & fraction_bits ? size.f - rest.f : size.f;
+    if (!isfinite(value))
+        return (Real){.exact = value, .terms = 1};
+    return (Real){value,
+                  0,
+                  value > 0 ? value : 0,
+                  value < 0 ? -value : 0,
+                  value != 0,
+                  value != 0 ? lowest_bit : INFINITY};
+}
 
 void real_add(Real *sum, const Real *term);
 Real real_negate(const Real *real);

@@ -118,10 +118,10 @@ static bool check_arg_kind(const Binder *binder, const Directive *directive, con
 }
 
 static const Type *operand_target(const Binding *binding, Role role) {
+    if (!binding->param || (role != ROLE_VALUE && role != ROLE_FILL))
+        return NULL;
     if (role == ROLE_VALUE)
         return binding->param->type;
-    if (role != ROLE_FILL)
-        return NULL;
     const Type *element = binding->param->type->element;
     return element->kind == TYPE_VOID ? type_int(1, false) : element;
 }

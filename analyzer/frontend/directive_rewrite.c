@@ -55,9 +55,11 @@ static bool check_text(const Rewriter *rewriter) {
         if (token_end(at) == at + 1 && !check_byte(rewriter, at))
             return false;
         const char *closer = strchr(closers, *at);
-        if (closer && (depth == 0 || *open[--depth] != openers[closer - closers]))
+        if (closer && (depth == 0 || *open[depth - 1] != openers[closer - closers]))
             return FAIL(rewriter, at, "this '%c' closes nothing", *at);
-        if (strchr(openers, *at)) {
+        if (closer) {
+            depth--;
+        } else if (strchr(openers, *at)) {
             if (depth == MAX_DEPTH)
                 return FAIL(rewriter, at, "brackets nest at most %d deep in a directive", MAX_DEPTH);
             open[depth++] = at;

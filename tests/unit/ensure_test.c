@@ -186,6 +186,7 @@ static float ulps_above(float value, int count) {
 static void test_only_the_specified_ulps_are_allowed(void **state) {
     FAILS(FLOATS, "out[i] == in[i]", VALUES(float, ulps_above(0.1f, 1)), VALUES(float, 0.1f));
     HOLDS(FLOATS, "out[i] == in[i] / 3", VALUES(float, ulps_above(1.0f / 3, 2)), VALUES(float, 1));
+    FAILS(FLOATS, "out[i] != in[i] / 3", VALUES(float, ulps_above(1.0f / 3, 2)), VALUES(float, 1));
     FAILS(FLOATS, "out[i] == in[i] / 3", VALUES(float, ulps_above(1.0f / 3, 3)), VALUES(float, 1));
     HOLDS(FLOATS, "out[i] == sin(in[i])", VALUES(float, ulps_above(sinf(1), 3)), VALUES(float, 1));
     FAILS(FLOATS, "out[i] == sin(in[i])", VALUES(float, ulps_above(sinf(1), 5)), VALUES(float, 1));
