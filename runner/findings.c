@@ -86,9 +86,9 @@ void report_wrong_result(const Reporter *reporter, Arena *arena, const Trial *tr
     relate_choices(reporter, finding, trial, ensure);
     finding_set_help(
         reporter->report, finding,
-        "this is the smallest launch that broke `%s` on %s; if the kernel is not meant for it, say so "
+        "this is the smallest launch that broke it on %s; if the kernel is not meant for it, say so "
         "with `assume`",
-        ensure->text, reporter->device_name);
+        reporter->device_name);
     mark_seen(reporter, finding, trial);
 }
 

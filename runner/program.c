@@ -140,7 +140,9 @@ const Message *program_build(Device *device, Arena *arena, unsigned slot, const 
     g_string_printf(options, "-cl-std=CL%u.%u -I .", version / 100, version / 10 % 10);
     add_search_folder(&program, folder_of(arena, unit->source->path));
     add_flags(&program, flags);
-    add_original_folders(&program);
+    // Left out where they cannot matter, so that the driver's cache serves a file that has moved.
+    if (unit->headers->len > 0 || strstr(unit->source->text, "include"))
+        add_original_folders(&program);
     add_text(&program, unit);
 
     const Message *failure = send_files(device, &program, unit);

@@ -125,7 +125,7 @@ static void plan_extent(Space *space, const LaunchShape *shape, unsigned d) {
     axis->rounds_up = hints->item_limits->len + hints->group_limits->len > 0;
     if (spec->global_rank > 0) {
         axis->extent = d < spec->global_rank ? spec->global_size[d] : NULL;
-        axis->rounds_up |= axis->local_knob < 0;
+        axis->rounds_up = !spec->is_global_size_exact && (axis->rounds_up || axis->local_knob < 0);
         return;
     }
     if (shape->group_count[d] == 1)
@@ -252,7 +252,8 @@ static void add_conditions(Space *space, Arena *arena) {
             .kind = CONDITION_AXIS,
             .axis = d,
             .knobs = space_axis_knobs(space, d),
-            .text = arena_printf(arena, "dimension %u has whole groups and at least one work-item", d),
+            .text = arena_printf(
+                arena, "the global size is a positive multiple of the local size in dimension %u", d),
         };
         g_array_append_val(space->conditions, condition);
     }

@@ -73,6 +73,13 @@ def test_the_mended_kernel_is_tried_with_each_mix_of_signs(clcheck):
     assert report["kernels"][0]["launches"] == 3
 
 
+def test_a_global_size_from_a_flag_is_not_rounded(clcheck):
+    text = "// clcheck: ensure out[0] == 100\nkernel void k(global int *out, int n) {\n"
+    text += "    if (get_global_id(0) < n) out[get_global_id(0)] = get_global_size(0);\n}"
+    assert_clean(run(clcheck, text, "--global-size", 100, "--arg", "n=100"))
+    assert "multiple" in run(clcheck, text, "--global-size", 100, "--local-size", 8)["failures"][0]["message"]
+
+
 def test_confirm_runs_only_the_kernels_with_an_ensure(clcheck):
     clcheck.write("k.cl", ONE.format(2, "wrong", "out[0] = 1;") + "kernel void idle() {}\n")
     report = clcheck.json("--confirm", "k.cl")
