@@ -11,7 +11,8 @@ enum { EVERY_DIMENSION = (1 << MAX_DIMENSIONS) - 1 };
 typedef struct {
     unsigned local_id, global_id, group_id, local_size, global_size, group_count;
     bool linear_local_id, uses_local_memory;
-    GHashTable *seen; // Of Function.
+    GHashTable *seen;   // Of Function.
+    GHashTable *unused; // Of Variable: those that hold a local id, until they are first used.
 } Queries;
 
 static void survey_function(const Function *function, Queries *queries);
@@ -42,6 +43,16 @@ static void survey_builtin(const Expr *call, Queries *queries) {
     queries->linear_local_id |= call->builtin.builtin->op == OP_LOCAL_LINEAR_ID;
 }
 
+static bool survey_expr(const Expr *expr, void *data);
+
+static void survey_variable(const Variable *variable, Queries *queries) {
+    const Type *type = variable->type;
+    queries->uses_local_memory |=
+        variable->space == SPACE_LOCAL || (type->kind == TYPE_POINTER && type->space == SPACE_LOCAL);
+    if (g_hash_table_remove(queries->unused, variable))
+        walk_expr(variable->init, &(Visitor){.expr = survey_expr, .data = queries});
+}
+
 static bool survey_expr(const Expr *expr, void *data) {
     Queries *queries = data;
     if (expr->kind == EXPR_BUILTIN)
@@ -49,19 +60,30 @@ static bool survey_expr(const Expr *expr, void *data) {
     else if (expr->kind == EXPR_CALL && expr->call.function)
         survey_function(expr->call.function, queries);
     else if (expr->kind == EXPR_VARIABLE)
-        queries->uses_local_memory |= expr->variable->space == SPACE_LOCAL ||
-                                      (expr->type->kind == TYPE_POINTER && expr->type->space == SPACE_LOCAL);
+        survey_variable(expr->variable, queries);
     return true;
+}
+
+// Kernels often open by naming every id, needed or not. A local id that is only named says nothing.
+static bool survey_stmt(const Stmt *stmt, void *data) {
+    Queries *queries = data;
+    const Expr *init = stmt->kind == STMT_DECLARE ? stmt->variable->init : NULL;
+    while (init && init->kind == EXPR_CAST)
+        init = init->operand;
+    const bool names_id = init && init->kind == EXPR_BUILTIN && init->builtin.builtin->op == OP_LOCAL_ID;
+    if (names_id)
+        g_hash_table_add(queries->unused, (void *)stmt->variable);
+    return !names_id;
 }
 
 static void survey_function(const Function *function, Queries *queries) {
     if (g_hash_table_add(queries->seen, (void *)function))
-        walk_stmt(function->body, &(Visitor){.expr = survey_expr, .data = queries});
+        walk_stmt(function->body, &(Visitor){.stmt = survey_stmt, .expr = survey_expr, .data = queries});
 }
 
 // The sizes that `assume` lines speak of. Assuming a value for one of these could contradict them.
-static Queries survey_assumptions(const LaunchSpec *spec, GHashTable *seen) {
-    Queries queries = {.seen = seen};
+static Queries survey_assumptions(const LaunchSpec *spec, const Queries *code) {
+    Queries queries = {.seen = code->seen, .unused = code->unused};
     for (unsigned i = 0; i < spec->assumption_count; i++)
         walk_expr(spec->assumptions[i].condition, &(Visitor){.expr = survey_expr, .data = &queries});
     return queries;
@@ -162,9 +184,10 @@ static const char *describe_assumed(Arena *arena, const LaunchShape *shape, Assu
 
 const LaunchShape *shape_infer(Arena *arena, const Function *kernel, const Launch *given) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    Queries code = {.seen = seen};
+    g_autoptr(GHashTable) unused = g_hash_table_new(NULL, NULL);
+    Queries code = {.seen = seen, .unused = unused};
     survey_function(kernel, &code);
-    const Queries assume = survey_assumptions(kernel->spec, seen);
+    const Queries assume = survey_assumptions(kernel->spec, &code);
 
     LaunchShape *shape = ARENA_NEW(arena, LaunchShape);
     *shape = (LaunchShape){.kernel = kernel, .given = given, .dimensions = 1};

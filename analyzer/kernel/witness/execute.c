@@ -159,12 +159,21 @@ static void unary(Cell *cells, const Instruction *in) {
     }
 }
 
+// `pattern >> id` looks up a table that is packed into an argument. The search could never guess a sensible
+// one, so its entries count as data.
+static bool is_table_lookup(Cell table, Cell shift) {
+    const Marks ids = MARK_ITEM_ID | MARK_GROUP_ID;
+    return marks_arguments(table.marks) && !(table.marks & ids) && (shift.marks & ids);
+}
+
 static void binary(Cell *cells, const Instruction *in) {
     const BinaryOp op = in->operation;
     for (unsigned i = 0; i < in->lanes; i++) {
         Cell result = {.marks = cells[in->a + i].marks | cells[in->b + i].marks};
         if (!eval_binary(op, in->type, cells[in->a + i].value, cells[in->b + i].value, &result.value))
             result = (Cell){.marks = result.marks | MARK_UNSET};
+        if (op == BINARY_SHR && is_table_lookup(cells[in->a + i], cells[in->b + i]))
+            result.marks |= MARK_DATA;
         if (op >= BINARY_EQ)
             result.value = as_lane_truth(in, result.value);
         else if (in->type->kind == TYPE_FLOAT) // A device may fuse it with its neighbour, or divide roughly.

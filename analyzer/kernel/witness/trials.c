@@ -257,14 +257,18 @@ static bool try_unlikely_cures(const Challenge *challenge) {
 
 ChallengeOutcome trials_challenge(Trials *trials, const Attempt *attempt, Marks addresses,
                                   ClearsSuspicion clears, const void *data) {
-    Challenge challenge = {trials, attempt->plan, marks_arguments(addresses), clears, data};
-    challenge.base.scaled_floats = challenge.addresses;
+    Challenge near = {trials, attempt->plan, marks_arguments(addresses), clears, data};
+    near.base.scaled_floats = near.addresses;
+    // The suspect launch may be odd in several ways at once, so the plainest is a second place to start from.
+    Challenge plain = near;
+    plain.base = plan_with_level(plain.base, EVERY_ARGUMENT, LEVEL_GLOBAL);
+
     trials->step_limit = STEPS_OF_SEARCH;
-    if (try_likely_cures(&challenge))
+    if (try_likely_cures(&plain) || try_likely_cures(&near))
         return CHALLENGE_CLEARED;
     const bool is_unfinished = is_spent(trials);
     trials->step_limit = MIN(STEPS_OF_SEARCH, trials->steps + STEPS_OF_SEARCH / 4);
-    if (try_unlikely_cures(&challenge))
+    if (try_unlikely_cures(&plain) || try_unlikely_cures(&near))
         return CHALLENGE_CLEARED;
     return is_unfinished ? CHALLENGE_UNFINISHED : CHALLENGE_UPHELD;
 }
