@@ -36,7 +36,7 @@ static Cell guess(const Call *call, const Type *type, unsigned lane) {
             summary.value.u = scramble(summary.value.u, argument(call, i)[k].value.u);
             summary.marks |= argument(call, i)[k].marks;
         }
-    return (Cell){data_choose(DATA_VARIED, type, summary.value.u), summary.marks};
+    return (Cell){data_choose((Data){.kind = DATA_VARIED}, type, summary.value.u), summary.marks};
 }
 
 static void guess_result(const Call *call) {
@@ -284,7 +284,7 @@ static void ask_image(const Call *call) {
     const Trial *trial = &call->m->run->trial;
     const uint64_t side = MAX(trial->launch.global_size[0], trial->launch.global_size[1]);
     for (unsigned lane = 0; lane < call->in->lanes; lane++)
-        call->result[lane] = (Cell){{.u = side - (trial->data == DATA_WIDE && side > 1)}, MARK_DATA};
+        call->result[lane] = (Cell){{.u = side - (trial->data.kind == DATA_WIDE && side > 1)}, MARK_DATA};
 }
 
 static void cast_address(const Call *call) {

@@ -49,10 +49,12 @@ static Fork compile_loop_test(Compiler *c, const Expr *condition, Reg outcome) {
 static void compile_loop(Compiler *c, const Stmt *stmt) {
     const Label outer_break = c->break_to;
     const Label outer_continue = c->continue_to;
+    const Reg outer_control = c->break_control;
     const Label top = new_label(c);
     const Expr *condition = stmt->loop.condition;
     compile_stmt(c, stmt->loop.init);
     const Reg outcome = emit_constant(c, 1);
+    c->break_control = emit_constant(c, 0);
     const unsigned first_assigned = c->assigned->len;
     c->break_to = new_label(c);
     c->continue_to = new_label(c);
@@ -76,6 +78,8 @@ static void compile_loop(Compiler *c, const Stmt *stmt) {
     fork.first_assigned = first_assigned;
     if (condition)
         emit_join(c, fork);
+    emit_dependence(c, c->break_control, first_assigned);
+    c->break_control = outer_control;
     c->break_to = outer_break;
     c->continue_to = outer_continue;
 }
@@ -100,8 +104,9 @@ static void compile_switch(Compiler *c, const Stmt *stmt) {
 }
 
 static void compile_return(Compiler *c, const Expr *result) {
-    Instruction leave = {.code = CODE_RETURN};
+    Instruction leave = {.code = CODE_RETURN, .b = c->return_control};
     if (result) {
+        note_assigned(c, c->return_control, 1);
         leave.a = compile_value(c, result);
         leave.lanes = (uint8_t)type_lane_count(result->type);
     }
@@ -130,6 +135,7 @@ static void compile_by_kind(Compiler *c, const Stmt *stmt) {
         compile_switch(c, stmt);
         break;
     case STMT_BREAK:
+        note_assigned(c, c->break_control, 1);
         emit_jump(c, c->break_to);
         break;
     case STMT_CONTINUE:
@@ -202,6 +208,9 @@ Routine *compile_function(Program *program, const Function *function) {
                   .assigned = assigned,
                   .homes = ARENA_ARRAY(program->arena, Reg, function->variable_count)};
     new_label(&c); // The target of instructions that go nowhere.
+
+    c.break_control = emit_constant(&c, 0);
+    c.return_control = emit_constant(&c, 0);
 
     Reg *arrivals = ARENA_ARRAY(program->arena, Reg, function->variable_count);
     for (unsigned i = 0; i < function->variable_count; i++)

@@ -17,6 +17,8 @@ typedef struct {
 
     const Stmt *stmt;
     Label break_to, continue_to;
+    // These cells gather the marks of the tests that decide a `break` or a `return`.
+    Reg break_control, return_control;
     unsigned loop_depth;
 } Compiler;
 
@@ -54,5 +56,7 @@ void note_assigned(Compiler *c, Reg first, unsigned lanes);
 
 // Goes to `otherwise` unless `condition`, whose value is in `value`, holds.
 Fork emit_fork(Compiler *c, const Expr *condition, Reg value, Label otherwise, bool is_loop_test);
+// What was assigned since `first_assigned` depends on the value in `condition`.
+void emit_dependence(Compiler *c, Reg condition, unsigned first_assigned);
 // Where the ways meet again. What was assigned since the fork depends on its condition.
 void emit_join(Compiler *c, Fork fork);

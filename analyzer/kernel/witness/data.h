@@ -9,8 +9,28 @@ typedef enum {
     DATA_ONES,   // All equal, so that indices collide.
     DATA_WIDE,   // Both signs and a large range, so that tests go both ways.
     DATA_ZEROS,
-    DATA_KIND_COUNT,
+    DATA_CRITICAL, // On both sides of the constants that the kernel tests data against.
 } DataKind;
 
+enum { MAX_THRESHOLDS = 8 };
+
+// The constants that a run saw a chosen value compared with. Other runs try values near them.
+typedef struct {
+    struct {
+        Marks marks; // Of the chosen value.
+        double constant;
+    } items[MAX_THRESHOLDS];
+    unsigned count;
+} Thresholds;
+
+void thresholds_note(Thresholds *thresholds, const Type *type, Scalar constant, Marks marks);
+// The `choice`th, counting round, of those that a value with one of `marks` was compared with.
+bool thresholds_pick(const Thresholds *thresholds, Marks marks, uint64_t choice, double *constant);
+
+typedef struct {
+    DataKind kind;
+    const Thresholds *thresholds; // For DATA_CRITICAL.
+} Data;
+
 // `type` is a number type.
-Scalar data_choose(DataKind kind, const Type *type, uint64_t place);
+Scalar data_choose(Data data, const Type *type, uint64_t place);

@@ -80,15 +80,20 @@ Fork emit_fork(Compiler *c, const Expr *condition, Reg value, Label otherwise, b
     return fork;
 }
 
-void emit_join(Compiler *c, Fork fork) {
-    const unsigned count = c->assigned->len - fork.first_assigned;
+void emit_dependence(Compiler *c, Reg condition, unsigned first_assigned) {
+    const unsigned count = c->assigned->len - first_assigned;
     if (count == 0)
         return;
-    const Reg *cells = arena_copy(c->program->arena, &g_array_index(c->assigned, Reg, fork.first_assigned),
-                                  count, sizeof(Reg));
+    const Reg *cells =
+        arena_copy(c->program->arena, &g_array_index(c->assigned, Reg, first_assigned), count, sizeof(Reg));
+    emit_code(c, (Instruction){.code = CODE_JOIN, .a = condition, .list = {cells, count}});
+}
+
+void emit_join(Compiler *c, Fork fork) {
+    const unsigned join = c->code->len;
+    emit_dependence(c, fork.condition, fork.first_assigned);
     // The branch marks them too: a loop's counter is in use, and a `break` is taken, before the ways meet.
-    Instruction *branch = &g_array_index(c->code, Instruction, fork.instruction);
-    branch->list.items = cells;
-    branch->list.count = count;
-    emit_code(c, (Instruction){.code = CODE_JOIN, .a = fork.condition, .list = {cells, count}});
+    if (join < c->code->len)
+        g_array_index(c->code, Instruction, fork.instruction).list =
+            g_array_index(c->code, Instruction, join).list;
 }

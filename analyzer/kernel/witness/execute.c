@@ -88,9 +88,11 @@ static void give_back(Item *item, const Instruction *in) {
         return;
     }
     const Instruction *call = frame->caller->next - 1;
-    for (unsigned i = 0; i < call->lanes; i++)
-        frame->caller->cells[call->dst + i] =
-            i < in->lanes ? frame->cells[in->a + i] : (Cell){.marks = MARK_UNSET};
+    for (unsigned i = 0; i < call->lanes; i++) {
+        Cell *result = &frame->caller->cells[call->dst + i];
+        *result = i < in->lanes ? frame->cells[in->a + i] : (Cell){.marks = MARK_UNSET};
+        result->marks |= frame->cells[in->b].marks;
+    }
     item->trail = frame->entry->outer;
     item->frame = frame->caller;
 }
@@ -140,6 +142,11 @@ static uint32_t arm_entry(const Instruction *in, Scalar value) {
 }
 
 static void choose_arm(Machine *m, Frame *frame, const Instruction *in) {
+    const Stmt *stmt = in->site->stmt;
+    for (unsigned i = 0; i < stmt->choice.arm_count && m->item->serial == 1; i++)
+        if (stmt->choice.arms[i].case_count)
+            thresholds_note(&m->run->thresholds, in->type, (Scalar){.i = stmt->choice.arms[i].cases[0].first},
+                            frame->cells[in->a].marks);
     const uint32_t entry = arm_entry(in, frame->cells[in->a].value);
     decide(m, in, frame->cells[in->a].marks, entry);
     frame->next = frame->code + entry;
@@ -159,25 +166,34 @@ static void unary(Cell *cells, const Instruction *in) {
     }
 }
 
-// `pattern >> id` looks up a table that is packed into an argument. The search could never guess a sensible
-// one, so its entries count as data.
-static bool is_table_lookup(Cell table, Cell shift) {
+// What an operator adds to the marks of its operands.
+static Marks marks_of_operation(BinaryOp op, const Type *type, Marks lhs, Marks rhs) {
     const Marks ids = MARK_ITEM_ID | MARK_GROUP_ID;
-    return marks_arguments(table.marks) && !(table.marks & ids) && (shift.marks & ids);
+    if (type->kind == TYPE_FLOAT) // A device may fuse it with its neighbour, or divide roughly.
+        return MARK_INEXACT;
+    if (!marks_arguments(lhs))
+        return 0;
+    // `pattern >> id` looks up a table that is packed into an argument. The search could never guess a
+    // sensible one, so its entries count as data.
+    if (op == BINARY_SHR && !(lhs & ids) && (rhs & ids))
+        return MARK_DATA;
+    return (op == BINARY_REM || op == BINARY_AND) && (lhs & ids) ? MARK_ROTATED : 0;
 }
 
-static void binary(Cell *cells, const Instruction *in) {
+static void binary(Machine *m, Cell *cells, const Instruction *in) {
     const BinaryOp op = in->operation;
     for (unsigned i = 0; i < in->lanes; i++) {
-        Cell result = {.marks = cells[in->a + i].marks | cells[in->b + i].marks};
-        if (!eval_binary(op, in->type, cells[in->a + i].value, cells[in->b + i].value, &result.value))
+        const Cell lhs = cells[in->a + i];
+        const Cell rhs = cells[in->b + i];
+        Cell result = {.marks = lhs.marks | rhs.marks};
+        if (!eval_binary(op, in->type, lhs.value, rhs.value, &result.value))
             result = (Cell){.marks = result.marks | MARK_UNSET};
-        if (op == BINARY_SHR && is_table_lookup(cells[in->a + i], cells[in->b + i]))
-            result.marks |= MARK_DATA;
-        if (op >= BINARY_EQ)
+        if (op < BINARY_EQ)
+            result.marks |= marks_of_operation(op, in->type, lhs.marks, rhs.marks);
+        else
             result.value = as_lane_truth(in, result.value);
-        else if (in->type->kind == TYPE_FLOAT) // A device may fuse it with its neighbour, or divide roughly.
-            result.marks |= MARK_INEXACT;
+        if (binary_is_comparison(op) && !lhs.marks != !rhs.marks && m->item->serial == 1)
+            thresholds_note(&m->run->thresholds, in->type, lhs.marks ? rhs.value : lhs.value, result.marks);
         cells[in->dst + i] = result;
     }
 }
@@ -246,7 +262,7 @@ static inline void execute(Machine *m, Frame *frame, const Instruction *in) {
         unary(cells, in);
         break;
     case CODE_BINARY:
-        binary(cells, in);
+        binary(m, cells, in);
         break;
     case CODE_PICK:
         pick(cells, in);

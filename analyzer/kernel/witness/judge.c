@@ -32,17 +32,27 @@ static bool has_argument_below(const LaunchShape *shape, const Run *run, Marks a
     return false;
 }
 
-// An argument that ids are tested against, and that addresses are made of, is an extent that the launch is
-// meant to cover. `a[i] = a[n - 1 - i]` is not mended by launching too few work-items.
-static bool leaves_extent_uncovered(const LaunchShape *shape, const Run *run, const Suspicion *suspicion) {
-    const Marks extents = suspicion->run->guards & suspicion->conflict->addresses;
+static bool has_argument_past_launch(const LaunchShape *shape, const Run *run, Marks arguments) {
     const uint64_t *global = run->trial.launch.global_size;
     int64_t value = 0;
     for (unsigned i = 0; i < shape->kernel->param_count; i++)
-        if (chosen_integer(shape, run, extents, i, &value) &&
+        if (chosen_integer(shape, run, arguments, i, &value) &&
             value > (int64_t)MAX(global[0], MAX(global[1], global[2])))
             return true;
     return false;
+}
+
+// Whether `run` keeps the accesses apart by a choice that the suspect run did not need and nobody would make.
+static bool has_idle_arguments(const LaunchShape *shape, const Run *run, const Suspicion *suspicion) {
+    const Marks addresses = suspicion->conflict->addresses;
+    if (has_argument_below(shape, run, addresses, 1) &&
+        !has_argument_below(shape, suspicion->run, addresses, 1))
+        return true;
+    // An argument that ids are tested against, and that addresses are made of, is an extent that the launch
+    // is meant to cover. `a[i] = a[n - 1 - i]` is not mended by launching too few work-items.
+    const Marks extents = suspicion->run->guards & addresses;
+    return has_argument_past_launch(shape, run, extents) &&
+           !has_argument_past_launch(shape, suspicion->run, extents);
 }
 
 static Spread required_spread(const LaunchShape *shape, const Conflict *conflict) {
@@ -62,27 +72,30 @@ static bool covers(const LaunchShape *shape, const Run *run, const Suspicion *su
     const Spread spread = then->spread & required_spread(shape, conflict);
     const bool may_skip_passes = run->is_cut_short || has_argument_below(shape, run, run->loop_tests, 2);
     const bool must_repeat = conflict->is_repeat[access] || (then->repeats && may_skip_passes);
+    // `tile[(id + shift) % size]` is not mended by a shift that moves nothing.
+    if ((conflict->addresses & MARK_ROTATED) && then->is_handed_over && !now->is_handed_over)
+        return false;
     return now->is_reached && (now->spread & spread) == spread && (now->repeats || !must_repeat) &&
            (then->reads_unwritten || !now->reads_unwritten);
 }
 
 bool run_clears_conflict(const LaunchShape *shape, const Run *run, const Suspicion *suspicion) {
-    const Conflict *suspect = suspicion->conflict;
     // Data is never chosen favourably.
-    const bool has_other_data = run->trial.data != suspicion->run->trial.data;
+    const bool has_other_data =
+        run->trial.data.kind != suspicion->run->trial.data.kind && run_depends_on_data(run);
     if (has_other_data || run->split || (run->overruns && !suspicion->run->overruns) ||
         !covers(shape, run, suspicion, 0) || !covers(shape, run, suspicion, 1))
         return false;
     for (unsigned i = 0; i < run->conflicts->len; i++)
         if (upholds(run->conflicts->pdata[i], suspicion))
             return false;
-    return !has_argument_below(shape, run, suspect->addresses, 1) &&
-           !leaves_extent_uncovered(shape, run, suspicion);
+    return !has_idle_arguments(shape, run, suspicion);
 }
 
 bool split_depends_on_sizes(const Split *split) {
-    return split->branch && !marks_arguments(split->condition) &&
-           !(split->condition & (MARK_DATA | MARK_ATOMIC));
+    if (!split->branch || ((split->condition & MARK_GROUP_ID) && split->branch->stmt->kind != STMT_LOOP))
+        return false;
+    return !marks_arguments(split->condition) && !(split->condition & (MARK_DATA | MARK_ATOMIC));
 }
 
 bool run_clears_split(const Run *run, const Split *split) {

@@ -16,7 +16,8 @@ typedef struct {
 
 bool run_clears_conflict(const LaunchShape *shape, const Run *run, const Suspicion *suspicion);
 
-// Whether the sizes alone can decide a split. A test of an id against an argument or data can go either way.
+// Whether the sizes alone can decide a split. A test of an id against an argument, data or the end
+// of the work can go either way.
 bool split_depends_on_sizes(const Split *split);
 bool run_clears_split(const Run *run, const Split *split);
 

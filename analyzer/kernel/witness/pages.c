@@ -31,7 +31,7 @@ static gboolean pages_equal(const void *first, const void *second) {
     return a->start == b->start && a->owner == b->owner;
 }
 
-Pages *pages_new(Arena *arena, Program *program, const Launch *launch, DataKind data) {
+Pages *pages_new(Arena *arena, Program *program, const Launch *launch, Data data) {
     Pages *pages = ARENA_NEW(arena, Pages);
     pages->arena = arena;
     pages->program = program;

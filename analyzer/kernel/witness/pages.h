@@ -19,14 +19,14 @@ typedef struct {
     Arena *arena;
     Program *program;
     const Launch *launch;
-    DataKind data;
+    Data data;
     uint32_t item, group; // Whose private and local memory addresses now lead to.
     GArray *chosen;       // Of WitnessDatum.
     GHashTable *table;    // Of Page.
     Page *cache[PAGE_CACHE_SIZE];
 } Pages;
 
-Pages *pages_new(Arena *arena, Program *program, const Launch *launch, DataKind data);
+Pages *pages_new(Arena *arena, Program *program, const Launch *launch, Data data);
 
 // `type` is a number type.
 Cell pages_load(Pages *pages, Address address, const Type *type);

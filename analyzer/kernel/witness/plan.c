@@ -52,6 +52,8 @@ static uint64_t level_value(Level level, const Launch *launch, unsigned param) {
         [LEVEL_THREE] = 3,
         [LEVEL_RAGGED] = widest > 4 ? widest - 3 : 3,
         [LEVEL_ZERO] = 0,
+        [LEVEL_THRESHOLD] = MAX(widest, 2),
+        [LEVEL_PAST_THRESHOLD] = MAX(widest, 2),
     };
     return MIN(values[level], INT32_MAX / 2);
 }
@@ -61,14 +63,22 @@ static uint64_t knob_or(const Draft *draft, unsigned knob, uint64_t fallback) {
                                      : fallback;
 }
 
+static uint64_t planned_groups(const Draft *draft, unsigned d) {
+    const LaunchPlan *plan = draft->plan;
+    double bound = 0;
+    if (d == 0 && plan->passes_id_threshold && thresholds_pick(plan->thresholds, MARK_GROUP_ID, 0, &bound))
+        return (uint64_t)MIN(bound, MAX_GROUP_COUNT) / draft->trial->launch.local_size[0] + 1;
+    return plan->is_one_group && !draft->shape->wants_several_groups[d] ? 1 : GROUPS_IN_DIMENSION;
+}
+
 static void choose_sizes(const Draft *draft) {
     const LaunchShape *shape = draft->shape;
     Launch *launch = &draft->trial->launch;
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
-        const bool is_single = draft->plan->is_one_group && !shape->wants_several_groups[d];
-        const uint64_t count = knob_or(draft, KNOB_GROUP_COUNT + d, is_single ? 1 : GROUPS_IN_DIMENSION);
+
         const uint64_t local = knob_or(draft, KNOB_LOCAL_SIZE + d, draft->plan->local_size[d]);
         launch->local_size[d] = shape->local_size[d] ? shape->local_size[d] : local;
+        const uint64_t count = knob_or(draft, KNOB_GROUP_COUNT + d, planned_groups(draft, d));
         launch->global_size[d] =
             launch->local_size[d] * (shape->group_count[d] ? shape->group_count[d] : count);
     }
@@ -77,10 +87,14 @@ static void choose_sizes(const Draft *draft) {
 static double argument_value(const Draft *draft, const Type *type, unsigned param) {
     if (draft->knobs[KNOB_PARAMETER + param].is_set)
         return draft->knobs[KNOB_PARAMETER + param].value;
+    const Level level = draft->plan->levels[param % ARGUMENT_BITS];
+    double constant = 0;
+    if (level >= LEVEL_THRESHOLD &&
+        thresholds_pick(draft->plan->thresholds, mark_of_argument(param), 0, &constant))
+        return constant + (level == LEVEL_PAST_THRESHOLD);
     if (type->kind == TYPE_FLOAT && !(draft->plan->scaled_floats & mark_of_argument(param)))
         return 0.25;
-    const uint64_t value =
-        level_value(draft->plan->levels[param % ARGUMENT_BITS], &draft->trial->launch, param);
+    const uint64_t value = level_value(level, &draft->trial->launch, param);
     return (double)(type->kind == TYPE_FLOAT ? value : MIN(value, scalar_highest(type).u));
 }
 
@@ -281,7 +295,7 @@ bool plan_realize(Arena *arena, const LaunchShape *shape, const LaunchPlan *plan
     *trial = (Trial){.launch = {.dimensions = shape->dimensions,
                                 .args = ARENA_ARRAY(arena, LaunchArg, kernel->param_count),
                                 .arg_count = kernel->param_count},
-                     .data = plan->data};
+                     .data = {plan->data, plan->thresholds}};
     g_autoptr(GPtrArray) conditions = g_ptr_array_new();
     const Draft draft = {
         .shape = shape,

@@ -20,13 +20,17 @@ typedef enum {
     LEVEL_THREE,
     LEVEL_RAGGED, // An extent that ends within the last group.
     LEVEL_ZERO,
+    LEVEL_THRESHOLD, // A constant that the argument is compared with.
+    LEVEL_PAST_THRESHOLD,
     LEVEL_COUNT,
 } Level;
 
 typedef struct {
     uint32_t local_size[MAX_DIMENSIONS]; // Used where the facts leave it open.
     bool is_one_group;                   // In each dimension where the author may have meant just one.
+    bool passes_id_threshold; // There are enough groups for an id to pass the constant it is compared with.
     DataKind data;
+    const Thresholds *thresholds;  // May be NULL.
     uint8_t levels[ARGUMENT_BITS]; // Of Level: one for each mark of an argument.
     Marks scaled_floats;           // The floating arguments that follow their level. The rest are a fraction.
 } LaunchPlan;

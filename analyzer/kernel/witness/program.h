@@ -50,7 +50,7 @@ typedef enum {
     CODE_LEAVE,       // control is now within `depth` loops
     CODE_CALL,        // dst = the site's function of `list`
     CODE_BUILTIN,     // the same
-    CODE_RETURN,      // give a
+    CODE_RETURN,      // give a, which depends on b
     CODE_STOP,        // what comes next cannot be followed
 } Opcode;
 

@@ -219,7 +219,7 @@ const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget)
         .pages = pages_new(arena, program, &trial->launch, trial->data),
         .group_size = group_size,
         // A device chooses this. Two sub-groups or more show what a sub-group barrier leaves unordered.
-        .sub_group_size = CLAMP(group_size / 2, 2, MAX_SUB_GROUP_SIZE),
+        .sub_group_size = CLAMP(group_size / 2, 1, MAX_SUB_GROUP_SIZE),
         .reach = ARENA_ARRAY(arena, uint64_t, trial->launch.arg_count),
         .conflicts = arena_hash_table(arena, g_int64_hash, g_int64_equal),
         .unset_reads = arena_array(arena, sizeof(UnsetRead)),

@@ -9,7 +9,7 @@
 typedef struct {
     Launch launch; // Every size is known, and every argument that is a number or a vector.
     Marks chosen;  // The arguments that no fact gave.
-    DataKind data;
+    Data data;
 } Trial;
 
 // The ways in which some work-items differ: a bit for each local id, then for each group id.
@@ -24,6 +24,7 @@ typedef struct {
     bool is_reached;
     bool repeats;         // One work-item came here twice.
     bool reads_unwritten; // It read local memory that the group never wrote.
+    bool is_handed_over;  // It touched bytes that the same work-item had not just used the other way.
     bool feeds_exchange;  // It is the plain read that starts a compare-and-swap.
     bool went[2];         // Whether a branch failed, and whether it held.
     Spread spread;
@@ -66,6 +67,8 @@ typedef struct {
     // What went into: any test or address; loops' tests; other tests that involve an id; shared addresses.
     Marks steering, loop_tests, guards, addresses;
 
+    Thresholds thresholds;
+
     bool is_cut_short;   // A work-item ran out of steps, or met what cannot be followed.
     bool is_sampled;     // Some groups were left out.
     bool is_approximate; // It did something that a device may do otherwise, such as forming sub-groups.
@@ -75,6 +78,11 @@ typedef struct {
 
 // The result lives in the program's arena.
 const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget);
+
+// Whether a run with other data might have gone otherwise, or stored other values where it matters.
+static inline bool run_depends_on_data(const Run *run) {
+    return (run->steering & MARK_DATA) || run->conflicts->len > 0;
+}
 
 // What happened at `site`, which may have been compiled after the run.
 const Coverage *run_coverage(const Run *run, const Site *site);

@@ -3,7 +3,7 @@
 #include "analyzer/kernel/witness/judge.h"
 #include "analyzer/kernel/witness/trials.h"
 
-enum { MAX_FAULTS = 8 };
+enum { MAX_FAULTS = 8, STEPS_TO_JUDGE_FAULTS = 12000000, STEPS_TO_JUDGE_NOTES = 200000 };
 
 // A race that was upheld, with the conflicts that it stands for.
 typedef struct {
@@ -172,7 +172,7 @@ static void judge_conflict(Search *search, const Attempt *attempt, FaultKind kin
 static bool is_of_kind(const Run *run, const Conflict *conflict, FaultKind kind) {
     if (kind != FAULT_SAME_VALUE)
         return conflict->harm == HARM_REAL && conflict->kind == kind;
-    return conflict->harm == HARM_SAME_VALUE && run->trial.data == DATA_VARIED &&
+    return conflict->harm == HARM_SAME_VALUE && run->trial.data.kind == DATA_VARIED &&
            conflict->race.accesses[0].kind == ACTION_WRITE && conflict->race.accesses[1].kind == ACTION_WRITE;
 }
 
@@ -204,6 +204,7 @@ SearchResult witness_search(Arena *arena, const LaunchShape *shape) {
                      .faults = arena_ptr_array(arena),
                      .causes = arena_array(own, sizeof(Cause))};
     trials_hunt(search.trials);
+    search.trials->last_step = search.trials->steps + STEPS_TO_JUDGE_FAULTS;
     search.hunted = search.trials->attempts->len;
     search.fits_nowhere = fits_nowhere(&search);
     const bool is_proof = search.hunted > 0 && run_is_proof(shape, attempt_at(&search, 0)->run);
@@ -215,6 +216,7 @@ SearchResult witness_search(Arena *arena, const LaunchShape *shape) {
     // Two sites may conflict in every launch, though in one way here and in another there.
     for (FaultKind kind = FAULT_MISSING_BARRIER; kind >= FAULT_DATA_RACE; kind--)
         judge_conflicts(&search, kind, true);
+    search.trials->last_step = search.trials->steps + STEPS_TO_JUDGE_NOTES;
     if (search.faults->len == 0)
         judge_conflicts(&search, FAULT_SAME_VALUE, true);
 

@@ -12,7 +12,7 @@ typedef struct {
     const Passage *barrier, *fence;
     uint32_t epoch, sub_epoch;
     uint64_t step;
-    bool is_repeat;
+    bool is_repeat, has_acquired;
     bool follows_own_read, follows_own_write; // Of the same bytes, since the last barrier.
 } Visit;
 
@@ -50,15 +50,17 @@ static uint32_t passage_count(const Passage *passage) {
     return passage ? passage->count : 0;
 }
 
-// A barrier or fence that one of the two work-items had passed at its access, and the other had not.
+// A barrier or fence that lies between two accesses, of which `a` ran first.
 static const Passage *separator_of(const Visit *a, const Visit *b) {
     if (a->item->group != b->item->group)
         return NULL;
     if (a->barrier != b->barrier)
         return b->barrier;
-    if (passage_count(a->fence) == passage_count(b->fence))
-        return NULL;
-    return passage_count(a->fence) > passage_count(b->fence) ? a->fence : b->fence;
+    if (passage_count(a->fence) != passage_count(b->fence))
+        return passage_count(a->fence) > passage_count(b->fence) ? a->fence : b->fence;
+    // A fence that only the first work-item passes, as in `if (is_leader) { x = ...; mem_fence(...); }`.
+    const Passage *since = a->item->fence;
+    return since && since != a->fence && trails_part(&since->trail, &b->trail).order < 0 ? since : NULL;
 }
 
 static bool is_data_update(const Visit *visit) {
@@ -93,7 +95,10 @@ static bool may_be_ordered_by_atomics(const Visit *earlier, const Visit *later) 
         return false;
     const Item *first = earlier->item;
     const bool is_other_group = first->group != later->item->group;
-    return later->item->has_acquired &&
+    // Chosen data may have started a counter so that the group which should come last came first.
+    if (is_other_group && earlier->has_acquired)
+        return true;
+    return later->has_acquired &&
            (is_other_group ? first->group->last_atomic : first->last_atomic) > earlier->step;
 }
 
@@ -104,7 +109,7 @@ static bool is_liable(const Machine *m, const Meeting *meeting, const Visit *vis
         return true;
     // An id beside the data marks out a work-item's own slice, which only data out of range would leave.
     const bool has_id = address & (MARK_ITEM_ID | MARK_GROUP_ID);
-    const bool is_equal_data = m->run->trial.data == DATA_ONES || m->run->trial.data == DATA_ZEROS;
+    const bool is_equal_data = m->run->trial.data.kind == DATA_ONES || m->run->trial.data.kind == DATA_ZEROS;
     if (has_id && (!is_equal_data || visit->item->group != other->item->group))
         return false;
     const bool is_local = meeting->object->space == SPACE_LOCAL;
@@ -299,6 +304,7 @@ bool shadow_touch(Machine *m, const Object *object, const Touch *touch) {
         .sub_epoch = item->sub_epochs[space],
         .step = m->run->steps,
         .is_repeat = machine_cover(m, touch->site),
+        .has_acquired = item->has_acquired,
     };
     const bool writes = action_writes(touch->kind);
     const Address begin = touch->address.value.u;
@@ -315,5 +321,6 @@ bool shadow_touch(Machine *m, const Object *object, const Touch *touch) {
         enter_visit(m, writes ? &granule->writes : &granule->reads, bytes, visit);
         at += length;
     }
+    machine_coverage(m, touch->site)->is_handed_over |= !visit->follows_own_read && !visit->follows_own_write;
     return m->has_raced;
 }

@@ -12,7 +12,8 @@ enum {
     MAX_STEPS_OF_RUN = 500000,
     STEPS_OF_PLAN = 100,
     STEPS_OF_STAGE = 60000,
-    STEPS_OF_SEARCH = 8000000,
+    STEPS_OF_UNLIKELY_CURES = 1500000,
+
     MIXED_PLANS_IN_HUNT = 4,
     MIXED_PLANS_IN_CHALLENGE = 60,
 };
@@ -31,8 +32,9 @@ static gboolean plans_equal(const void *first, const void *second) {
     const LaunchPlan *a = first;
     const LaunchPlan *b = second;
     return memcmp(a->local_size, b->local_size, sizeof a->local_size) == 0 &&
-           a->is_one_group == b->is_one_group && a->data == b->data &&
-           memcmp(a->levels, b->levels, sizeof a->levels) == 0 && a->scaled_floats == b->scaled_floats;
+           a->is_one_group == b->is_one_group && a->passes_id_threshold == b->passes_id_threshold &&
+           a->data == b->data && memcmp(a->levels, b->levels, sizeof a->levels) == 0 &&
+           a->scaled_floats == b->scaled_floats;
 }
 
 Trials *trials_new(Arena *arena, const LaunchShape *shape) {
@@ -55,7 +57,7 @@ static bool repeats_run(const Trial *trial, const Run *run) {
     if (memcmp(a->local_size, b->local_size, sizeof a->local_size) != 0 ||
         memcmp(a->global_size, b->global_size, sizeof a->global_size) != 0)
         return false;
-    if (trial->data != run->trial.data && ((run->steering & MARK_DATA) || run->conflicts->len))
+    if (trial->data.kind != run->trial.data.kind && run_depends_on_data(run))
         return false;
     for (unsigned i = 0; i < a->arg_count; i++)
         if ((run->steering & mark_of_argument(i)) && a->args[i].value && b->args[i].value &&
@@ -145,6 +147,20 @@ static void begin_stage(Trials *trials) {
     trials->step_limit = trials->steps + STEPS_OF_STAGE;
 }
 
+static void hunt_at_thresholds(Trials *trials, LaunchPlan base) {
+    double constant = 0;
+    if (thresholds_pick(base.thresholds, MARK_DATA, 0, &constant))
+        attempt_plan(trials, with_data(base, DATA_CRITICAL));
+    attempt_plan(trials, plan_with_level(base, EVERY_ARGUMENT, LEVEL_THRESHOLD));
+    attempt_plan(trials, plan_with_level(base, EVERY_ARGUMENT, LEVEL_PAST_THRESHOLD));
+    if (!thresholds_pick(base.thresholds, MARK_GROUP_ID, 0, &constant))
+        return;
+    base.passes_id_threshold = true;
+    for (unsigned i = 0; i < trials->sizes->len; i++)
+        if (g_array_index(trials->sizes, GroupSize, i).is_likely)
+            attempt_plan(trials, with_size(base, trials, i));
+}
+
 void trials_hunt(Trials *trials) {
     static const Level levels[] = {LEVEL_RAGGED, LEVEL_TWICE_GLOBAL, LEVEL_THREE, LEVEL_ONE, LEVEL_ZERO};
     LaunchPlan base = with_size((LaunchPlan){0}, trials, 0);
@@ -161,10 +177,13 @@ void trials_hunt(Trials *trials) {
     for (unsigned i = 1; i < trials->sizes->len && all_overrun(trials); i++)
         attempt_plan(trials, with_size(base, trials, i));
     base = soundest_plan(trials, base);
+    base.thresholds = first ? &first->thresholds : NULL;
 
     begin_stage(trials);
-    for (DataKind data = DATA_VARIED + 1; data < DATA_KIND_COUNT; data++)
+    for (DataKind data = DATA_ONES; data <= DATA_ZEROS; data++)
         attempt_plan(trials, with_data(base, data));
+    begin_stage(trials);
+    hunt_at_thresholds(trials, base);
     begin_stage(trials);
     for (unsigned i = 1; i < trials->sizes->len; i++)
         if (g_array_index(trials->sizes, GroupSize, i).is_likely)
@@ -263,11 +282,11 @@ ChallengeOutcome trials_challenge(Trials *trials, const Attempt *attempt, Marks 
     Challenge plain = near;
     plain.base = plan_with_level(plain.base, EVERY_ARGUMENT, LEVEL_GLOBAL);
 
-    trials->step_limit = STEPS_OF_SEARCH;
+    trials->step_limit = trials->last_step;
     if (try_likely_cures(&plain) || try_likely_cures(&near))
         return CHALLENGE_CLEARED;
     const bool is_unfinished = is_spent(trials);
-    trials->step_limit = MIN(STEPS_OF_SEARCH, trials->steps + STEPS_OF_SEARCH / 4);
+    trials->step_limit = MIN(trials->last_step, trials->steps + STEPS_OF_UNLIKELY_CURES);
     if (try_unlikely_cures(&plain) || try_unlikely_cures(&near))
         return CHALLENGE_CLEARED;
     return is_unfinished ? CHALLENGE_UNFINISHED : CHALLENGE_UPHELD;

@@ -16,7 +16,9 @@ typedef struct {
     GArray *sizes;       // Of GroupSize.
     GPtrArray *attempts; // Of Attempt, in order. No two have the same launch and data.
     GHashTable *planned; // Of LaunchPlan.
-    uint64_t steps, step_limit;
+    uint64_t steps;
+    uint64_t last_step;  // Of all challenges together. The caller sets it.
+    uint64_t step_limit; // Of the stage that is under way.
 
     // As in Run, over all runs.
     Marks steering, loop_tests;

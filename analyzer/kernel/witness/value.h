@@ -18,11 +18,13 @@ enum {
     MARK_GROUP_ID = 1 << 8,
     MARK_RACY = 1 << 9, // A read that raced. What goes wrong with such a value follows from that race.
 
+    MARK_ROTATED = 1 << 10, // An id and an argument, brought into range by a remainder or a mask.
+
     // Another run of the same launch may have another value.
     MARKS_UNCERTAIN = MARK_DATA | MARK_UNSET | MARK_INEXACT | MARK_ATOMIC | MARK_RACY,
 
     // The other bits stand for the arguments whose values the search chose.
-    FIRST_ARGUMENT_BIT = 10,
+    FIRST_ARGUMENT_BIT = 11,
     ARGUMENT_BITS = 32 - FIRST_ARGUMENT_BIT,
 };
 
