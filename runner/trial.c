@@ -122,10 +122,10 @@ static const char *infer_length(Trial *trial, Arena *arena, const Variable *para
     *length = MAX((footprint->bytes + size - 1) / size, mentions.is_used_whole ? 1 : MAX(mentions.length, 1));
     if (footprint->is_unbounded)
         *length = MAX(*length, guessed_length(trial, param));
+    if ((int64_t)*length > limits->steps_left)
+        return arena_printf(arena, "'%s' would be very long; give it an `arg` line", param->name);
     limits->steps_left -= (int64_t)*length;
-    return limits->steps_left < 0
-               ? arena_printf(arena, "'%s' would be very long; give it an `arg` line", param->name)
-               : NULL;
+    return NULL;
 }
 
 static const char *given_length(const Trial *trial, Arena *arena, const ArgSpec *arg, uint64_t *length) {
