@@ -197,3 +197,15 @@ kernel void stop_flag(global float *data, int rounds) {
             break;
     }
 }
+
+kernel void after_many_rounds(global int *data, local int *tile) {
+    int l = get_local_id(0), value = l;
+    for (int round = 0; round < 200; round++) {
+        tile[l] = value;
+        SYNC;
+        value += tile[l ^ 1];
+        SYNC;
+    }
+    tile[l] = value;
+    data[get_global_id(0)] = tile[l ^ 1]; // expect: missing-barrier
+}

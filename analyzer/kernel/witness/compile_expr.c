@@ -364,7 +364,6 @@ Reg compile_value(Compiler *c, const Expr *expr) {
         compile_stmt(c, expr->block.body);
         return expr->block.result ? compile_value(c, expr->block.result) : new_reg(c, 1);
     case EXPR_OPAQUE:
-        return emit_stop(c, expr->type);
     case EXPR_FUNCTION:
     case EXPR_OLD:
     case EXPR_FOLD:

@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum {
+    STEPS_OF_FIRST_RUN = 250000,
     STEPS_OF_RUN = 30000, // And, for each work-item of a group:
     STEPS_OF_ITEM = 1500,
     MAX_STEPS_OF_RUN = 500000,
@@ -91,7 +92,7 @@ static const Run *attempt_plan(Trials *trials, LaunchPlan plan) {
 
     const uint64_t *local = trial.launch.local_size;
     const uint64_t budget =
-        STEPS_OF_RUN + STEPS_OF_ITEM * local[0] * local[1] * local[2] * trial.launch.dimensions;
+        trials->run_steps + STEPS_OF_ITEM * local[0] * local[1] * local[2] * trial.launch.dimensions;
     const Run *run = attempt->run = run_trial(trials->program, &trial, MIN(budget, MAX_STEPS_OF_RUN));
     g_ptr_array_add(trials->attempts, attempt);
     trials->steps += run->steps;
@@ -145,6 +146,7 @@ static bool all_overrun(const Trials *trials) {
 // Each stage of the hunt has a budget of its own, so that a costly one does not crowd out the next.
 static void begin_stage(Trials *trials) {
     trials->step_limit = trials->steps + STEPS_OF_STAGE;
+    trials->run_steps = trials->attempts->len ? STEPS_OF_RUN : STEPS_OF_FIRST_RUN;
 }
 
 static void hunt_at_thresholds(Trials *trials, LaunchPlan base) {
@@ -282,6 +284,8 @@ ChallengeOutcome trials_challenge(Trials *trials, const Attempt *attempt, Marks 
     Challenge plain = near;
     plain.base = plan_with_level(plain.base, EVERY_ARGUMENT, LEVEL_GLOBAL);
 
+    // A run that stops short of the suspect accesses can clear nothing.
+    trials->run_steps = STEPS_OF_RUN + 2 * attempt->run->steps;
     trials->step_limit = trials->last_step;
     if (try_likely_cures(&plain) || try_likely_cures(&near))
         return CHALLENGE_CLEARED;

@@ -20,6 +20,8 @@ typedef struct {
     uint64_t last_step;  // Of all challenges together. The caller sets it.
     uint64_t step_limit; // Of the stage that is under way.
 
+    uint64_t run_steps; // What a run of that stage may take, however small its groups.
+
     // As in Run, over all runs.
     Marks steering, loop_tests;
 } Trials;
