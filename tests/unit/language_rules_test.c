@@ -1,6 +1,6 @@
 // Many spellings of each fault of the language group. Each must draw its own rule, once, and nothing else.
 // The rows also hold the table of clang's messages to the words of the installed clang.
-#include "analyzer/frontend/compile.h"
+#include "analyzer/frontend/frontend.h"
 #include "rules/registry.h"
 #include "tests/support/support.h"
 
@@ -293,7 +293,8 @@ static bool holds(const Case *row) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Report) report = report_new();
     const Source *source = source_from_text(arena, "case.cl", row->source, strlen(row->source));
-    const Unit *unit = compile_unit(arena, source, LANGUAGE_OPENCL, (const char *[]){row->flag, NULL}, NULL);
+    const FrontendOptions options = {.flags = (const char *[]){row->flag, NULL}};
+    const Unit *unit = frontend_load(arena, source, LANGUAGE_OPENCL, &options, NULL);
     assert_non_null(unit);
     rules_check_kernels(arena, unit, &(RuleFilter){.wants = is_language_rule}, report);
 
