@@ -209,3 +209,11 @@ kernel void after_many_rounds(global int *data, local int *tile) {
     tile[l] = value;
     data[get_global_id(0)] = tile[l ^ 1]; // expect: missing-barrier
 }
+
+kernel void long_random_walk(global const int2 *starts, global int *visits, int width, int steps) {
+    int2 at = starts[get_global_id(0)];
+    for (int i = 0; i < steps * 1000; i++) {
+        visits[at.y * width + at.x] += 1; // expect: data-race
+        at = starts[at.x];
+    }
+}

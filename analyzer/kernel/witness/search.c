@@ -178,8 +178,10 @@ static bool is_of_kind(const Run *run, const Conflict *conflict, FaultKind kind)
 
 static void judge_conflicts(Search *search, FaultKind kind, bool is_any_kind) {
     const Harm harm = kind == FAULT_SAME_VALUE ? HARM_SAME_VALUE : HARM_REAL;
+    // The first run is the deepest. If even it did not end, what it shows is the costliest to challenge.
+    const unsigned start = search->hunted > 0 && attempt_at(search, 0)->run->is_cut_short;
     for (unsigned i = 0; i < search->hunted; i++) {
-        const Attempt *attempt = attempt_at(search, i);
+        const Attempt *attempt = attempt_at(search, (start + i) % search->hunted);
         const Run *run = attempt->run;
         const bool has_diverged = run->split && !(run->split->condition & (MARK_UNSET | MARK_RACY));
         for (unsigned k = 0; k < run->conflicts->len && !has_diverged && may_testify(search, run); k++)
