@@ -5,7 +5,7 @@
 // The first question that bears on the verdict, or NULL.
 static const OpenQuestion *first_open_question(const Proofs *proofs) {
     for (unsigned i = 0; proofs->open && i < proofs->open->len; i++)
-        if (g_array_index(proofs->open, OpenQuestion, i).kind != OPEN_BOUNDS)
+        if (open_kind_bears_on_verdict(g_array_index(proofs->open, OpenQuestion, i).kind))
             return &g_array_index(proofs->open, OpenQuestion, i);
     return NULL;
 }
@@ -20,7 +20,6 @@ static const char *describe_question(Arena *arena, const OpenQuestion *question)
         [OPEN_RACE_BETWEEN_GROUPS] = "a race between groups",
         [OPEN_DIVERGENCE] = "barrier divergence",
         [OPEN_ASYNC_COPY] = "a race with an asynchronous copy",
-        [OPEN_BOUNDS] = "an access out of bounds",
     };
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "could neither rule out nor show %s", subjects[question->kind]);
@@ -90,7 +89,7 @@ const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Laun
     }
     Prover *prover = prover_new(arena, facts->shape);
     facts->proofs = prover_proofs(prover);
-    if (!is_proved(facts->proofs)) {
+    if (facts->proofs->obstacle || facts->proofs->open->len) {
         if (search_for_faults(arena, facts))
             return facts;
         facts->proofs = prover_try_harder(prover);

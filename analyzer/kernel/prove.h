@@ -10,8 +10,13 @@ typedef enum {
     OPEN_RACE_BETWEEN_GROUPS,
     OPEN_DIVERGENCE,
     OPEN_ASYNC_COPY,
-    OPEN_BOUNDS, // Of an array whose size is known. It has no bearing on the verdict.
+    OPEN_BOUNDS,     // Of an array whose size is known.
+    OPEN_SAME_VALUE, // Two stores may meet, but they are proved to store one value.
 } OpenKind;
+
+static inline bool open_kind_bears_on_verdict(OpenKind kind) {
+    return kind != OPEN_BOUNDS && kind != OPEN_SAME_VALUE;
+}
 
 typedef struct {
     OpenKind kind;

@@ -1,0 +1,272 @@
+#include "analyzer/kernel/prover/clashes.h"
+
+#include "analyzer/kernel/prover/logic/operations.h"
+#include "analyzer/kernel/prover/tickets.h"
+
+enum { MAX_OPEN = 120, MAX_PAIRS = 400000, MANY_ACCESSES = 12 };
+
+typedef struct {
+    Asker *asker;
+    Logic *logic;
+    Clashes result;
+    unsigned pairs;
+    bool is_crowded; // Many accesses to one object: a question without their guards may settle several pairs.
+} Survey;
+
+static bool goes_on(Survey *survey) {
+    survey->result.is_complete &= survey->result.open->len < MAX_OPEN && survey->pairs < MAX_PAIRS;
+    return survey->result.is_complete;
+}
+
+static bool is_ruled_out(const Survey *survey, const Question *question) {
+    return asker_rules_out(survey->asker, cond_and(survey->logic, question->clash, question->setting));
+}
+
+static void ask(Survey *survey, Question question) {
+    if (!is_ruled_out(survey, &question))
+        g_array_append_val(survey->result.open, question);
+}
+
+// ---- Divergence
+
+static void check_meeting(Survey *survey, const Event *meeting) {
+    Asker *asker = survey->asker;
+    Logic *logic = survey->logic;
+    if (!(meeting->guard->depends & ON_ITEM))
+        return;
+    const Cond *setting = cond_and(logic, asker_reaches(asker, meeting), asker_items_differ(asker));
+    if (meeting->kind == EVENT_SUB_GROUP_MEETING) {
+        const Geometry *g = &asker->trace->geometry;
+        const Term *sub_group = term_quotient(logic, ROUND_DOWN, g->rank, g->sub_group_size);
+        setting =
+            cond_and(logic, setting, cond_eq(logic, sub_group, rewrite_term(asker->in_step, sub_group)));
+    }
+    const Cond *stays_away = cond_not(logic, rewrite_cond(asker->in_step, meeting->guard));
+    ask(survey, (Question){OPEN_DIVERGENCE, {meeting, meeting}, setting, stays_away});
+}
+
+// ---- Races
+
+static const Cond *overlaps(Logic *logic, const Event *a, const Event *b, Rewrite *mirror) {
+    if (!a->object || !b->object)
+        return cond_true;
+    const Term *distance = term_sub(logic, a->offset, rewrite_term(mirror, b->offset));
+    const Cond *reaches_b =
+        cond_non_negative(logic, term_offset(logic, term_add(logic, distance, a->size), -1));
+    const Cond *reaches_a = cond_lt(logic, distance, rewrite_term(mirror, b->size));
+    const bool is_equation = reaches_a->kind == COND_NON_NEGATIVE && reaches_b->kind == COND_NON_NEGATIVE &&
+                             term_scale(logic, reaches_a->term, -1) == reaches_b->term;
+    const Cond *overlap =
+        is_equation ? cond_zero(logic, reaches_a->term) : cond_and(logic, reaches_a, reaches_b);
+    if (!a->row || !b->row)
+        return overlap;
+    return cond_and(logic, overlap,
+                    cond_and(logic, cond_eq(logic, a->row, rewrite_term(mirror, b->row)),
+                             cond_eq(logic, a->layer, rewrite_term(mirror, b->layer))));
+}
+
+static Question pair_question(const Survey *survey, OpenKind kind, const Event *a, const Event *b,
+                              const Cond *differ) {
+    Asker *asker = survey->asker;
+    Logic *logic = survey->logic;
+    Rewrite *mirror = kind == OPEN_RACE_BETWEEN_GROUPS ? asker->in_launch : asker->in_group;
+    Question question = {kind, {a, b}, cond_false, overlaps(logic, a, b, mirror)};
+    if (question.clash == cond_false || differ == cond_false ||
+        (survey->is_crowded && asker_rules_out(asker, cond_and(logic, question.clash, differ))))
+        return question;
+    const Cond *both =
+        cond_and(logic, asker_reaches(asker, a), rewrite_cond(mirror, asker_reaches(asker, b)));
+    question.setting = cond_and(logic, cond_and(logic, differ, both), tickets_differ(asker, a, b, mirror));
+    return question;
+}
+
+// Two stores of one value to one place are no race, though they are worth a note.
+static void ask_about_race(Survey *survey, Question question, const Cond *stores_differ) {
+    if (is_ruled_out(survey, &question))
+        return;
+    Question harmful = question;
+    harmful.clash = cond_and(survey->logic, question.clash, stores_differ);
+    if (stores_differ != cond_true && is_ruled_out(survey, &harmful))
+        question.kind = OPEN_SAME_VALUE;
+    else
+        question = harmful;
+    g_array_append_val(survey->result.open, question);
+}
+
+static const Cond *stores_differ(Logic *logic, const Event *a, const Event *b, Rewrite *mirror) {
+    if (!a->stored || !b->stored || a->size != b->size || !a->object || !b->object)
+        return cond_true;
+    return cond_or(logic, cond_ne(logic, a->stored, rewrite_term(mirror, b->stored)),
+                   cond_ne(logic, a->offset, rewrite_term(mirror, b->offset)));
+}
+
+// Equal rounds are better substituted than stated: then all that depends on them is equal at sight.
+static void equate_rounds(Logic *logic, Rewrite *rewrite, const Term *a, const Term *b) {
+    const Term *sides[] = {a, b};
+    const unsigned later = a->constant < b->constant ? 0 : 1;
+    const Symbol *counter = term_sole_symbol(sides[later]);
+    const Term *value = term_offset(logic, sides[1 - later], -sides[later]->constant);
+    if (counter && counter->kind == SYMBOL_COUNTER && sides[later]->addends[0].coefficient == 1 &&
+        value->range.low >= 0 && !term_mentions(value, counter))
+        rewrite_bind(rewrite, counter, value);
+}
+
+static void ask_in_interval(Survey *survey, Question question, const Origin *a, const Origin *b) {
+    Logic *logic = survey->logic;
+    Rewrite *mirror = survey->asker->in_group;
+    g_autoptr(Rewrite) same_rounds = rewrite_new(logic);
+    const Cond *setting = cond_and(logic, a->cond, rewrite_cond(mirror, b->cond));
+    for (unsigned i = 0; i < a->round_count; i++) {
+        const Term *other = rewrite_term(mirror, b->rounds[i]);
+        setting = cond_and(logic, setting, cond_eq(logic, a->rounds[i], other));
+        equate_rounds(logic, same_rounds, a->rounds[i], other);
+    }
+    question.setting = rewrite_cond(same_rounds, cond_and(logic, question.setting, setting));
+    question.clash = rewrite_cond(same_rounds, question.clash);
+    ask_about_race(
+        survey, question,
+        rewrite_cond(same_rounds, stores_differ(logic, question.events[0], question.events[1], mirror)));
+}
+
+static void check_in_group(Survey *survey, OpenKind kind, const Event *a, const Event *b,
+                           const Cond *differ) {
+    Question question = {0};
+    // An access through a generic pointer is ordered only by a barrier for both spaces.
+    for (Fenced fenced = 0; fenced < FENCED_COUNT; fenced++) {
+        const Event *known = a->space == SPACE_GENERIC ? b : a;
+        if (known->space == SPACE_GENERIC ? fenced == FENCED_IMAGE : fenced != event_fenced(known))
+            continue;
+        for (const Origin *x = a->origins[fenced]; x; x = x->next) {
+            for (const Origin *y = b->origins[fenced]; y; y = y->next) {
+                if (x->barrier != y->barrier)
+                    continue;
+                if (!question.clash)
+                    question = pair_question(survey, kind, a, b, differ);
+                if (question.setting != cond_false)
+                    ask_in_interval(survey, question, x, y);
+            }
+        }
+    }
+}
+
+static bool is_pending(const Event *copy, const Event *access) {
+    for (const Copy *pending = access->pending; pending; pending = pending->next)
+        if (pending->site == copy->site)
+            return true;
+    return false;
+}
+
+// A copy clashes with what comes before it in its barrier interval, and after it until its wait.
+static void check_copy(Survey *survey, const Event *copy, const Event *access) {
+    Logic *logic = survey->logic;
+    if (is_pending(copy, access)) {
+        ask(survey, pair_question(survey, OPEN_ASYNC_COPY, copy, access, cond_true));
+        return;
+    }
+    const Cond *is_earlier = access < copy ? cond_true : cond_false;
+    for (unsigned i = 0;
+         i < MIN(copy->loop_count, access->loop_count) && copy->counters[i] == access->counters[i]; i++)
+        is_earlier = cond_or(
+            logic, is_earlier,
+            cond_lt(logic, rewrite_term(survey->asker->in_group, access->counters[i]), copy->counters[i]));
+    if (!access->is_copy)
+        check_in_group(survey, OPEN_ASYNC_COPY, copy, access, is_earlier);
+}
+
+static void check_pair(Survey *survey, const Event *a, const Event *b) {
+    Asker *asker = survey->asker;
+    const bool both_atomic = a->is_atomic && b->is_atomic;
+    survey->pairs++;
+    if (a->is_copy)
+        check_copy(survey, a, b);
+    if (b->is_copy && a != b)
+        check_copy(survey, b, a);
+    if (!a->is_copy && !b->is_copy && !both_atomic && !asker->trace->geometry.is_flat)
+        check_in_group(survey, OPEN_RACE_IN_GROUP, a, b, asker_items_differ(asker));
+    if (a->space == SPACE_LOCAL || b->space == SPACE_LOCAL ||
+        (both_atomic && !a->is_group_scoped && !b->is_group_scoped))
+        return;
+    const Question question =
+        pair_question(survey, OPEN_RACE_BETWEEN_GROUPS, a, b, asker_groups_differ(asker));
+    if (question.setting != cond_false)
+        ask_about_race(survey, question, stores_differ(survey->logic, a, b, asker->in_launch));
+}
+
+static bool may_share_memory(const Event *a, const Event *b) {
+    if (a->object && b->object)
+        return a->object == b->object;
+    return a->space == b->space || a->space == SPACE_GENERIC || b->space == SPACE_GENERIC;
+}
+
+static guint access_hash(const void *key) {
+    const Event *event = key;
+    return g_direct_hash(event->offset) * 31 + g_direct_hash(event->guard) + event->stretch;
+}
+
+static gboolean access_equal(const void *left, const void *right) {
+    const Event *a = left, *b = right;
+    for (unsigned i = 0; i < FENCED_COUNT; i++)
+        if (a->origins[i] != b->origins[i])
+            return FALSE;
+    return a->kind == b->kind && a->object == b->object && a->space == b->space && a->offset == b->offset &&
+           a->size == b->size && a->row == b->row && a->layer == b->layer && a->stored == b->stored &&
+           a->guard == b->guard && a->facts == b->facts && a->stretch == b->stretch &&
+           a->pending == b->pending && a->is_atomic == b->is_atomic &&
+           a->is_group_scoped == b->is_group_scoped && !a->is_copy && !b->is_copy;
+}
+
+static void check_write(Survey *survey, const GPtrArray *accesses, unsigned index) {
+    const Event *write = accesses->pdata[index];
+    unsigned rivals = 0;
+    for (unsigned i = 0; i < accesses->len; i++)
+        rivals += may_share_memory(write, accesses->pdata[i]);
+    survey->is_crowded = rivals > MANY_ACCESSES;
+    for (unsigned i = 0; i < accesses->len && goes_on(survey); i++) {
+        const Event *other = accesses->pdata[i];
+        if ((other->kind == EVENT_READ || i >= index) && may_share_memory(write, other))
+            check_pair(survey, write, other);
+    }
+}
+
+Clashes find_clashes(Asker *asker) {
+    Survey survey = {
+        asker, asker->logic, {arena_array(asker->logic->arena, sizeof(Question)), true}, 0, false};
+    g_autoptr(GHashTable) seen = g_hash_table_new(access_hash, access_equal);
+    g_autoptr(GPtrArray) accesses = g_ptr_array_new();
+    const GArray *events = asker->trace->events;
+    for (unsigned i = 0; i < events->len && goes_on(&survey); i++) {
+        Event *event = &g_array_index(events, Event, i);
+        // Around a copy, the order of two equal accesses matters.
+        if (event->is_copy)
+            g_hash_table_remove_all(seen);
+        if (!event->offset)
+            check_meeting(&survey, event);
+        else if (event->space != SPACE_PRIVATE && event->space != SPACE_CONSTANT &&
+                 g_hash_table_add(seen, event))
+            g_ptr_array_add(accesses, event);
+    }
+    for (unsigned i = 0; i < accesses->len; i++)
+        if (((const Event *)accesses->pdata[i])->kind == EVENT_WRITE)
+            check_write(&survey, accesses, i);
+    return survey.result;
+}
+
+void find_overruns(Asker *asker, GArray *open) {
+    Logic *logic = asker->logic;
+    g_autoptr(GHashTable) open_sites = g_hash_table_new(NULL, NULL);
+    const GArray *events = asker->trace->events;
+    for (unsigned i = 0; i < events->len; i++) {
+        const Event *event = &g_array_index(events, Event, i);
+        if (!event->object || !event->object->size || g_hash_table_contains(open_sites, event->site))
+            continue;
+        const Term *room =
+            term_sub(logic, term_constant(logic, (int64_t)event->object->size + 1), event->size);
+        const Cond *passes = cond_not(logic, cond_below(logic, event->offset, room));
+        if (passes == cond_false ||
+            asker_rules_out(asker, cond_and(logic, passes, asker_reaches(asker, event))))
+            continue;
+        g_hash_table_add(open_sites, (void *)event->site);
+        g_array_append_val(open,
+                           ((Question){OPEN_BOUNDS, {event, event}, asker_reaches(asker, event), passes}));
+    }
+}

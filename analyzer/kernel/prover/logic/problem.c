@@ -1,0 +1,126 @@
+#include "analyzer/kernel/prover/logic/problem.h"
+
+#include "analyzer/kernel/prover/logic/operations.h"
+
+void problem_init(Problem *problem, Logic *logic) {
+    *problem = (Problem){
+        .logic = logic,
+        .facts = g_ptr_array_new(),
+        .atoms = g_ptr_array_new(),
+        .seen = g_hash_table_new(NULL, NULL),
+        .column_of = g_hash_table_new(NULL, NULL),
+    };
+}
+
+void problem_clear(Problem *problem) {
+    g_ptr_array_unref(problem->facts);
+    g_ptr_array_unref(problem->atoms);
+    g_hash_table_unref(problem->seen);
+    g_hash_table_unref(problem->column_of);
+    if (problem->products)
+        g_array_unref(problem->products);
+}
+
+int problem_column(const Problem *problem, const Monomial *monomial) {
+    return GPOINTER_TO_INT(g_hash_table_lookup(problem->column_of, monomial)) - 1;
+}
+
+bool problem_covers(const Problem *problem, const Term *term) {
+    for (unsigned i = 0; i < term->count; i++)
+        if (problem_column(problem, term->addends[i].monomial) < 0)
+            return false;
+    return true;
+}
+
+static void add_columns(Problem *problem, const Term *term);
+
+static void add_column(Problem *problem, const Monomial *monomial) {
+    if (problem_column(problem, monomial) >= 0)
+        return;
+    if (problem->column_count == MAX_COLUMNS) {
+        problem->is_too_large = true;
+        return;
+    }
+    problem->columns[problem->column_count++] = monomial;
+    g_hash_table_insert(problem->column_of, (void *)monomial, GUINT_TO_POINTER(problem->column_count));
+
+    Logic *logic = problem->logic;
+    if (monomial->degree == 1) {
+        problem_add(problem, symbol_definition(logic, monomial->factors[0]));
+        return;
+    }
+    for (unsigned i = 0; i < monomial->degree; i++)
+        add_columns(problem, term_divide(logic, term_monomial(logic, monomial),
+                                         symbol_monomial(monomial->factors[i]), NULL));
+}
+
+static void add_columns(Problem *problem, const Term *term) {
+    for (unsigned i = 0; i < term->count; i++)
+        add_column(problem, term->addends[i].monomial);
+}
+
+static void add_atoms(Problem *problem, const Cond *cond) {
+    if (!cond || !g_hash_table_add(problem->seen, (void *)cond))
+        return;
+    if (cond->term) {
+        g_ptr_array_add(problem->atoms, (void *)cond);
+        add_columns(problem, cond->term);
+    }
+    add_atoms(problem, cond->left);
+    add_atoms(problem, cond->right);
+}
+
+bool problem_add(Problem *problem, const Cond *fact) {
+    if (fact->kind == COND_AND) {
+        const bool left_is_new = problem_add(problem, fact->left);
+        return problem_add(problem, fact->right) || left_is_new;
+    }
+    if (fact == cond_true ||
+        (g_hash_table_contains(problem->seen, fact) && g_ptr_array_find(problem->facts, fact, NULL)))
+        return false;
+    g_ptr_array_add(problem->facts, (void *)fact);
+    add_atoms(problem, fact);
+    return true;
+}
+
+int64_t problem_value(const Problem *problem, const Term *term) {
+    uint64_t sum = (uint64_t)term->constant;
+    for (unsigned i = 0; i < term->count; i++) {
+        const int column = problem_column(problem, term->addends[i].monomial);
+        if (column >= 0)
+            sum += (uint64_t)term->addends[i].coefficient * (uint64_t)problem->values[column];
+    }
+    return (int64_t)sum;
+}
+
+bool problem_satisfies(const Problem *problem, const Cond *cond) {
+    switch (cond->kind) {
+    case COND_TRUE:
+        return true;
+    case COND_FALSE:
+        return false;
+    case COND_NON_NEGATIVE:
+        return problem_value(problem, cond->term) >= 0;
+    case COND_ZERO:
+        return problem_value(problem, cond->term) == 0;
+    case COND_NON_ZERO:
+        return problem_value(problem, cond->term) != 0;
+    case COND_AND:
+        return problem_satisfies(problem, cond->left) && problem_satisfies(problem, cond->right);
+    case COND_OR:
+        return problem_satisfies(problem, cond->left) || problem_satisfies(problem, cond->right);
+    }
+    g_assert_not_reached();
+}
+
+bool problem_products_agree(const Problem *problem) {
+    for (unsigned i = 0; i < problem->column_count; i++) {
+        const Monomial *monomial = problem->columns[i];
+        uint64_t product = 1;
+        for (unsigned j = 0; j < monomial->degree; j++)
+            product *= (uint64_t)problem_value(problem, monomial->factors[j]->term);
+        if ((int64_t)product != problem->values[i])
+            return false;
+    }
+    return true;
+}

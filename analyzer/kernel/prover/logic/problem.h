@@ -1,0 +1,44 @@
+// analyzer/kernel/prover/logic/problem.h: one question to the solver, with each monomial taken as a variable
+// of its own. That makes it linear; what is lost comes back as lemmas, added when a solution breaks them.
+#pragma once
+
+#include "analyzer/kernel/prover/logic/cond.h"
+#include "analyzer/kernel/prover/logic/linear.h"
+
+typedef struct {
+    Logic *logic;
+    GPtrArray *facts; // Of Cond: atoms and disjunctions that all hold.
+    GPtrArray *atoms; // Of Cond: every atom in them, at any depth.
+    GHashTable *seen; // Of Cond.
+
+    const Monomial *columns[MAX_COLUMNS];
+    unsigned column_count;
+    GHashTable *column_of; // Monomial to its column, plus 1.
+    bool is_too_large;
+
+    int64_t values[MAX_COLUMNS]; // The latest solution.
+    GArray *products;            // See lemmas.c; made on demand.
+} Problem;
+
+void problem_init(Problem *problem, Logic *logic);
+void problem_clear(Problem *problem);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Problem, problem_clear)
+
+// Also adds the definitions of its symbols. False if the problem had all of it already.
+bool problem_add(Problem *problem, const Cond *fact);
+
+// -1 if it has none.
+int problem_column(const Problem *problem, const Monomial *monomial);
+bool problem_covers(const Problem *problem, const Term *term);
+
+// In the latest solution.
+int64_t problem_value(const Problem *problem, const Term *term);
+bool problem_satisfies(const Problem *problem, const Cond *cond);
+
+// Adds a true statement about products or functions that the latest solution breaks, if it knows one.
+bool problem_add_lemma(Problem *problem);
+// Whether the latest solution gives each product the product of its factors.
+bool problem_products_agree(const Problem *problem);
+
+// Asks Z3, within a fixed number of its steps. False also if Z3 is not installed.
+bool problem_refuted_by_z3(const Problem *problem);

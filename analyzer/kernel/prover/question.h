@@ -1,0 +1,34 @@
+// analyzer/kernel/prover/question.h: turns events into conditions under which two work-items would clash.
+#pragma once
+
+#include "analyzer/kernel/prove.h"
+#include "analyzer/kernel/prover/logic/solve.h"
+#include "analyzer/kernel/prover/trace/trace.h"
+
+typedef struct {
+    OpenKind kind;
+    const Event *events[2];
+    const Cond *setting; // Both work-items get there.
+    const Cond *clash;   // ...and that goes wrong.
+} Question;
+
+typedef struct {
+    const Trace *trace;
+    Logic *logic;
+    Solver *solver;
+    // They give the second work-item's view: in the same round of each loop, in the same group, in any group.
+    Rewrite *in_step, *in_group, *in_launch;
+    GHashTable *reached; // Event to Cond.
+} Asker;
+
+Asker *asker_new(const Trace *trace);
+
+// That a work-item gets to `event`.
+const Cond *asker_reaches(Asker *asker, const Event *event);
+// `cond`, with what is known of the launch that bears on it.
+const Cond *asker_in_launch(Asker *asker, const Cond *cond);
+// That two work-items of one group, or two groups, differ.
+const Cond *asker_items_differ(Asker *asker);
+const Cond *asker_groups_differ(Asker *asker);
+
+bool asker_rules_out(Asker *asker, const Cond *cond);

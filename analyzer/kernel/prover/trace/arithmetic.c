@@ -1,0 +1,200 @@
+// C's operators on single lanes.
+#include "analyzer/ir/eval.h"
+#include "analyzer/kernel/prover/trace/tracer.h"
+
+enum { MAX_USEFUL_ADDENDS = 24, HASH_MULTIPLIER = 1 << 24 };
+
+const Term *lane_constant(Tracer *tracer, const Type *type, Scalar value) {
+    // The bits of a floating value serve to tell it from others.
+    if (type->kind == TYPE_INT && type->size == 4)
+        value.i = (int32_t)value.u;
+    return value.i == INT64_MIN ? blank_new(tracer, 0, INTERVAL_ALL) : term_constant(tracer->logic, value.i);
+}
+
+static Scalar as_scalar(const Type *type, const Term *constant) {
+    return scalar_normalize(type, (Scalar){.i = constant->constant});
+}
+
+const Term *lane_of(const Type *type, Parts parts, unsigned lane) {
+    return type->kind == TYPE_VECTOR && type->element->kind == TYPE_INT ? parts[lane] : parts[0];
+}
+
+static const Term *forget(Tracer *tracer, const Type *type, Depends depends, Interval range) {
+    const Interval limits = type_range(type);
+    const bool may_wrap = type->size == 4 && range.high != INT64_MAX && range.high > INT32_MAX;
+    return blank_new(tracer, depends, interval_within(range, limits) && !may_wrap ? range : limits);
+}
+
+// Data of each work-item's own, about which only a range is worth keeping.
+static bool is_noise(const Term *term) {
+    return (term->depends & (ON_DATA | ON_ITEM | ON_TICKET | ON_POINTER)) == (ON_DATA | ON_ITEM);
+}
+
+// Values that plainly can wrap, as in a hash, are not indices that are taken not to.
+static bool plainly_wraps(const Type *type, const Term *term) {
+    const int64_t limit = type->size == 4 ? INT32_MAX : INT64_MAX / 4;
+    for (unsigned i = 0; i < term->count; i++)
+        if (ABS(term->addends[i].coefficient) > (type->size == 4 ? HASH_MULTIPLIER : INT64_C(1) << 40))
+            return true;
+    return ABS(term->constant) > limit / 2 || (term->range.high != INT64_MAX && term->range.high > limit) ||
+           (term->range.low != INT64_MIN && term->range.low < -limit);
+}
+
+// Brings a mathematical result into `type`.
+static const Term *fit(Tracer *tracer, const Type *type, const Term *term) {
+    if (term_is_constant(term))
+        return lane_constant(tracer, type, as_scalar(type, term));
+    const Interval limits = type_range(type);
+    if (term->is_blank)
+        return interval_within(term->range, limits) &&
+                       (type->size != 4 || term->range.high <= INT32_MAX || term->range.high == INT64_MAX)
+                   ? term
+                   : forget(tracer, type, term->depends, term->range);
+    if (type->size >= 4 && plainly_wraps(type, term) &&
+        !interval_within(term->range, (Interval){INT32_MIN, INT32_MAX}))
+        return forget(tracer, type, term->depends, limits);
+    if (term->depth > MAX_USEFUL_DEPTH || term->count > MAX_USEFUL_ADDENDS)
+        return forget(tracer, type, term->depends, term->range);
+    if (interval_within(term->range, limits))
+        return term;
+    if (is_noise(term))
+        return forget(tracer, type, term->depends, limits);
+    Logic *logic = tracer->logic;
+    const Term *count = term_constant(logic, limits.high - limits.low + 1);
+    return term_offset(logic, term_remainder(logic, ROUND_DOWN, term_offset(logic, term, -limits.low), count),
+                       limits.low);
+}
+
+const Cond *lane_is_true(Tracer *tracer, const Type *type, const Term *value) {
+    if (type->kind == TYPE_FLOAT)
+        value = blank_new(tracer, value->depends, (Interval){0, 1});
+    return cond_non_zero(tracer->logic, blank_name(tracer, value));
+}
+
+const Cond *lane_selects(Tracer *tracer, const Type *type, const Term *value) {
+    if (type->kind != TYPE_VECTOR)
+        return lane_is_true(tracer, type, value);
+    const Term *as_signed = lane_convert(tracer, type->element, type_int(type->element->size, true), value);
+    return cond_lt(tracer->logic, blank_name(tracer, as_signed), term_constant(tracer->logic, 0));
+}
+
+const Term *lane_convert(Tracer *tracer, const Type *from, const Type *to, const Term *value) {
+    if (to->kind == TYPE_BOOL)
+        return term_truth(tracer->logic, lane_is_true(tracer, from, value));
+    if (type_is_number(from) && type_is_number(to) && term_is_constant(value)) {
+        const Scalar known =
+            from->kind == TYPE_FLOAT ? (Scalar){.i = value->constant} : as_scalar(from, value);
+        return lane_constant(tracer, to, eval_convert(from, to, known));
+    }
+    if (from->kind == TYPE_FLOAT || to->kind == TYPE_FLOAT)
+        return blank_new(tracer, value->depends, type_range(to));
+    return to->kind == TYPE_INT && (to->size < from->size || to->size < 4) ? fit(tracer, to, value) : value;
+}
+
+static const Cond *is_less(Logic *logic, bool is_unsigned, const Term *a, const Term *b) {
+    const Cond *less = cond_lt(logic, a, b);
+    if (!is_unsigned)
+        return less;
+    const Cond *a_is_small = cond_non_negative(logic, a), *b_is_small = cond_non_negative(logic, b);
+    if (a_is_small == cond_true)
+        return cond_or(logic, less, cond_not(logic, b_is_small));
+    if (b_is_small == cond_true)
+        return cond_and(logic, a_is_small, less);
+    return cond_or(logic, cond_and(logic, less, cond_or(logic, a_is_small, cond_not(logic, b_is_small))),
+                   cond_and(logic, a_is_small, cond_not(logic, b_is_small)));
+}
+
+// An unsigned argument is taken to be small, but a test against a huge constant asks just that.
+static bool tests_for_huge(const Type *type, const Term *value, const Term *bound) {
+    return !type->is_signed && term_is_constant(bound) && bound->constant < 0 && value->range.low >= 0 &&
+           value->range.high == INT64_MAX && value->depends & ON_LAUNCH;
+}
+
+const Cond *lane_compare(Tracer *tracer, BinaryOp op, const Type *type, const Term *a, const Term *b) {
+    Logic *logic = tracer->logic;
+    const bool is_unsigned = type->kind == TYPE_INT && !type->is_signed;
+    if (type->kind == TYPE_FLOAT || (is_noise(a) && is_noise(b) && (a->is_blank || b->is_blank)) ||
+        tests_for_huge(type, a, b) || tests_for_huge(type, b, a))
+        return lane_is_true(tracer, type_bool(),
+                            blank_new(tracer, a->depends | b->depends, (Interval){0, 1}));
+    a = blank_name(tracer, a);
+    b = blank_name(tracer, b);
+    if (op == BINARY_EQ || op == BINARY_NE)
+        return op == BINARY_EQ ? cond_eq(logic, a, b) : cond_ne(logic, a, b);
+    const bool swaps = op == BINARY_GT || op == BINARY_LE;
+    const Cond *less = is_less(logic, is_unsigned, swaps ? b : a, swaps ? a : b);
+    return op == BINARY_LT || op == BINARY_GT ? less : cond_not(logic, less);
+}
+
+static Rounding rounding_in(const Type *type, BinaryOp op) {
+    if (!type->is_signed)
+        return ROUND_UNSIGNED;
+    return op == BINARY_SHR ? ROUND_DOWN : ROUND_TO_ZERO;
+}
+
+// `b` is a factor or a divisor where the operator is a shift.
+static Interval result_range(BinaryOp op, const Type *type, Interval a, Interval b) {
+    if (op == BINARY_SHR || op == BINARY_DIV) {
+        if (!type->is_signed && type->size == 4 && (a.low < 0 || a.high == INT64_MAX) && b.low >= 2)
+            a = (Interval){0, UINT32_MAX};
+        return quotient_range(rounding_in(type, op), a, b);
+    }
+    if (op == BINARY_REM)
+        return remainder_range(rounding_in(type, op), a, b);
+    if (op == BINARY_AND || op == BINARY_OR || op == BINARY_XOR)
+        return op == BINARY_AND ? bit_and_range(a, b) : bit_or_range(a, b);
+    if (a.high == INT64_MAX || b.high == INT64_MAX)
+        return INTERVAL_ALL; // Data does wrap.
+    if (op == BINARY_ADD || op == BINARY_SUB)
+        return interval_add(a, op == BINARY_ADD ? b : interval_mul(b, (Interval){-1, -1}));
+    return interval_mul(a, b);
+}
+
+static const Term *exact_result(Logic *logic, BinaryOp op, const Type *type, const Term *a, const Term *b) {
+    if (op == BINARY_ADD || op == BINARY_SUB)
+        return op == BINARY_ADD ? term_add(logic, a, b) : term_sub(logic, a, b);
+    if (op == BINARY_MUL || op == BINARY_SHL)
+        return term_mul(logic, a, b);
+    if (op == BINARY_DIV || op == BINARY_SHR)
+        return term_quotient(logic, rounding_in(type, op), a, b);
+    if (op == BINARY_REM)
+        return term_remainder(logic, rounding_in(type, op), a, b);
+    if (op == BINARY_AND || op == BINARY_OR)
+        return op == BINARY_AND ? term_bit_and(logic, a, b) : term_bit_or(logic, a, b);
+    return term_bit_xor(logic, a, b);
+}
+
+static const Term *shift_factor(Tracer *tracer, const Type *type, const Term *count) {
+    Logic *logic = tracer->logic;
+    const int64_t width = 8 * (int64_t)type->size;
+    count = blank_name(tracer, count);
+    if (count->depends & ON_DATA || (count->range.high != INT64_MAX && count->range.low != INT64_MIN))
+        count = term_remainder(logic, ROUND_DOWN, count, term_constant(logic, width));
+    return term_power_of_two(logic, count);
+}
+
+// Noise matters to an address only where it is added to, or scaled by, something that is not noise.
+static bool gives_noise(BinaryOp op, const Term *a, const Term *b) {
+    if (is_noise(a) && is_noise(b))
+        return a->is_blank || b->is_blank || (op != BINARY_ADD && op != BINARY_SUB);
+    const bool scrambles =
+        op == BINARY_SHR || op == BINARY_DIV || op == BINARY_REM || op == BINARY_AND || op == BINARY_XOR;
+    return scrambles && ((is_noise(a) && term_is_constant(b)) || (is_noise(b) && op != BINARY_AND));
+}
+
+const Term *lane_binary(Tracer *tracer, BinaryOp op, const Type *type, const Term *a, const Term *b) {
+    if (!type_is_integer(type))
+        return blank_new(tracer, a->depends | b->depends, INTERVAL_ALL);
+    if (term_is_constant(a) && term_is_constant(b)) {
+        Scalar result;
+        if (eval_binary(op, type, as_scalar(type, a), as_scalar(type, b), &result))
+            return lane_constant(tracer, type, result);
+        return blank_new(tracer, ON_ITEM | tracer_loops(tracer), type_range(type));
+    }
+    if (op == BINARY_SHL || op == BINARY_SHR)
+        b = shift_factor(tracer, type, b);
+    if (gives_noise(op, a, b))
+        return forget(tracer, type, a->depends | b->depends, result_range(op, type, a->range, b->range));
+    return fit(tracer, type,
+               exact_result(tracer->logic, op, type, blank_name(tracer, a), blank_name(tracer, b)));
+}

@@ -1,0 +1,425 @@
+#include "analyzer/ir/builtins.h"
+#include "analyzer/ir/eval.h"
+#include "analyzer/kernel/prover/trace/tracer.h"
+
+#include <string.h>
+
+// A call with its arguments traced.
+typedef struct {
+    Tracer *tracer;
+    const Expr *expr;
+    const Builtin *builtin;
+    Parts *args;
+    unsigned count;
+    Depends depends; // Of all the arguments.
+} Call;
+
+static const Type *arg_type(const Call *call, unsigned index) {
+    return call->expr->builtin.args[index]->type;
+}
+
+static const Term *integer_arg(const Call *call, unsigned index) {
+    return blank_name(call->tracer, call->args[index][0]);
+}
+
+static Location pointer_arg(const Call *call, unsigned index) {
+    return location_at(call->tracer, call->args[index][0], arg_type(call, index), call->expr);
+}
+
+static Parts unknown_result(const Call *call, Depends depends) {
+    return parts_blank(call->tracer, call->expr->type, depends);
+}
+
+static Parts own_result(const Call *call) {
+    return unknown_result(call, ON_ITEM | ON_DATA | tracer_loops(call->tracer));
+}
+
+// ---- Arithmetic
+
+static const Term *extreme(Tracer *tracer, const Type *type, bool is_minimum, const Term *a, const Term *b) {
+    a = blank_name(tracer, a);
+    b = blank_name(tracer, b);
+    if (type->is_signed || (a->range.low >= 0 && b->range.low >= 0))
+        return is_minimum ? term_minimum(tracer->logic, a, b) : term_maximum(tracer->logic, a, b);
+    return term_choice(tracer->logic, lane_compare(tracer, is_minimum ? BINARY_LT : BINARY_GT, type, a, b), a,
+                       b);
+}
+
+// `mul24` gives a result of the device's choosing beyond 24 bits, which is wrapping by another name.
+static const Term *integer_lane(const Call *call, unsigned lane) {
+    Tracer *tracer = call->tracer;
+    const Type *from = type_lane(arg_type(call, 0)), *type = type_lane(call->expr->type);
+    const Term *x[MAX_PURE_ARGUMENTS] = {NULL};
+    for (unsigned i = 0; i < call->count && i < MAX_PURE_ARGUMENTS; i++)
+        x[i] = lane_of(arg_type(call, i), call->args[i], lane);
+
+    const BuiltinOp op = call->builtin->op;
+    if (op == OP_MIN || op == OP_MAX)
+        return extreme(tracer, type, op == OP_MIN, x[0], x[1]);
+    if (op == OP_CLAMP)
+        return extreme(tracer, type, true, extreme(tracer, type, false, x[0], x[1]), x[2]);
+    if (op == OP_MUL || op == OP_MAD) {
+        const Term *product = lane_binary(tracer, BINARY_MUL, type, x[0], x[1]);
+        return op == OP_MAD ? lane_binary(tracer, BINARY_ADD, type, product, x[2]) : product;
+    }
+    if (op == OP_ABS && from->is_signed)
+        return extreme(tracer, from, false, x[0], term_scale(tracer->logic, blank_name(tracer, x[0]), -1));
+    if (op == OP_CONVERT && !strstr(call->expr->builtin.name, "_sat"))
+        return lane_convert(tracer, from, type, x[0]);
+
+    Scalar known[MAX_PURE_ARGUMENTS], result;
+    bool is_known = true;
+    for (unsigned i = 0; i < call->count && i < MAX_PURE_ARGUMENTS; i++) {
+        is_known &= term_is_constant(x[i]);
+        known[i] = scalar_normalize(type_lane(arg_type(call, i)), (Scalar){.i = x[i]->constant});
+    }
+    if (is_known && eval_builtin(call->expr, known, &result))
+        return lane_constant(tracer, type, result);
+    const bool counts_bits = op == OP_CLZ || op == OP_CTZ || op == OP_POPCOUNT;
+    return blank_new(tracer, call->depends,
+                     counts_bits ? (Interval){0, 8 * (int64_t)type->size} : type_range(type));
+}
+
+static Parts trace_any_or_all(const Call *call) {
+    Tracer *tracer = call->tracer;
+    const Type *type = arg_type(call, 0);
+    const bool is_any = call->builtin->op == OP_ANY;
+    const Cond *result = is_any ? cond_false : cond_true;
+    for (unsigned i = 0; i < type_lane_count(type); i++) {
+        const Cond *is_set =
+            cond_lt(tracer->logic, blank_name(tracer, lane_of(type, call->args[0], i)), tracer->zero);
+        result = (is_any ? cond_or : cond_and)(tracer->logic, result, is_set);
+    }
+    return parts_single(tracer, term_truth(tracer->logic, result));
+}
+
+static Parts trace_pure(const Call *call) {
+    Tracer *tracer = call->tracer;
+    const Type *type = call->expr->type;
+    const BuiltinOp op = call->builtin->op;
+    bool on_integers = call->count > 0 && type_lane(type)->kind == TYPE_INT;
+    for (unsigned i = 0; i < call->count; i++)
+        on_integers &= type_is_integer(type_lane(arg_type(call, i)));
+    if (on_integers && op == OP_SELECT)
+        return parts_select(tracer, type, arg_type(call, 2), call->args[2], call->args[1], call->args[0]);
+    if (on_integers && (op == OP_ANY || op == OP_ALL))
+        return trace_any_or_all(call);
+    if (!on_integers || call->builtin->flags & BUILTIN_MIXES_LANES)
+        return unknown_result(call, call->depends);
+    const Term **lanes = parts_new(tracer, type);
+    for (unsigned i = 0; i < parts_count(tracer, type); i++)
+        lanes[i] = integer_lane(call, i);
+    return lanes;
+}
+
+// ---- Ids and sizes
+
+static const Term *linear_id(Logic *logic, Parts ids, Parts sizes) {
+    const Term *id = ids[MAX_DIMENSIONS - 1];
+    for (unsigned d = MAX_DIMENSIONS - 1; d-- > 0;)
+        id = term_add(logic, term_mul(logic, id, sizes[d]), ids[d]);
+    return id;
+}
+
+static const Term *work_item_value(const Call *call) {
+    Logic *logic = call->tracer->logic;
+    const Geometry *g = &call->tracer->trace->geometry;
+    const struct {
+        BuiltinOp op;
+        Parts values;
+        int64_t beyond; // For a dimension that does not exist.
+    } queries[] = {
+        {OP_GLOBAL_ID, g->global_id, 0},   {OP_LOCAL_ID, g->local_id, 0},
+        {OP_GROUP_ID, g->group_id, 0},     {OP_GLOBAL_SIZE, g->global_size, 1},
+        {OP_LOCAL_SIZE, g->local_size, 1}, {OP_NUM_GROUPS, g->group_count, 1},
+    };
+    const BuiltinOp op = call->builtin->op;
+    for (size_t i = 0; i < G_N_ELEMENTS(queries); i++) {
+        if (queries[i].op != op)
+            continue;
+        const Term *value = term_constant(logic, queries[i].beyond);
+        for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+            value = term_choice(logic, cond_eq(logic, integer_arg(call, 0), term_constant(logic, d)),
+                                queries[i].values[d], value);
+        return value;
+    }
+    if (op == OP_LOCAL_LINEAR_ID)
+        return linear_id(logic, g->local_id, g->local_size);
+    if (op == OP_GLOBAL_LINEAR_ID)
+        return linear_id(logic, g->global_id, g->global_size);
+    return op == OP_GLOBAL_OFFSET ? call->tracer->zero
+                                  : blank_new(call->tracer, ON_LAUNCH, (Interval){1, MAX_DIMENSIONS});
+}
+
+static Parts trace_sub_group(const Call *call) {
+    Tracer *tracer = call->tracer;
+    const Geometry *g = &tracer->trace->geometry;
+    const BuiltinOp op = call->builtin->op;
+    if (op == OP_SUB_GROUP_ID || op == OP_SUB_GROUP_LOCAL_ID)
+        return parts_single(tracer, (op == OP_SUB_GROUP_ID ? term_quotient : term_remainder)(
+                                        tracer->logic, ROUND_DOWN, g->rank, g->sub_group_size));
+    if (op == OP_MAX_SUB_GROUP_SIZE)
+        return parts_single(tracer, g->sub_group_size);
+    if (op == OP_NUM_SUB_GROUPS) {
+        const Term *last = term_offset(tracer->logic, geometry_group_volume(tracer->logic, g), -1);
+        return parts_single(
+            tracer,
+            term_offset(tracer->logic, term_quotient(tracer->logic, ROUND_DOWN, last, g->sub_group_size), 1));
+    }
+    if (op != OP_SUB_GROUP_SIZE)
+        tracer_record(tracer, EVENT_SUB_GROUP_MEETING, call->expr);
+    for (unsigned i = 0; i < call->count; i++)
+        if (arg_type(call, i)->kind == TYPE_POINTER || arg_type(call, i)->kind == TYPE_IMAGE)
+            tracer_give_up(tracer, call->expr->loc, "a block transfer of a sub-group");
+    return own_result(call);
+}
+
+// ---- Synchronisation
+
+static void trace_barrier(const Call *call) {
+    static const int flags[FENCED_COUNT] = {
+        [FENCED_LOCAL] = FENCE_LOCAL, [FENCED_GLOBAL] = FENCE_GLOBAL, [FENCED_IMAGE] = FENCE_IMAGE};
+    Tracer *tracer = call->tracer;
+    const Event *meeting = tracer_record(tracer, EVENT_MEETING, call->expr);
+    const Origin origin = {.barrier = logic_fresh_tag(tracer->logic),
+                           .rounds = meeting->counters,
+                           .round_count = meeting->loop_count,
+                           .cond = cond_true};
+    const Origin *origins = origins_add(tracer->logic, NULL, &origin, cond_true);
+    // Flags that are not constant fence nothing that can be counted on, and nor does too narrow a scope.
+    const Term *fences = call->args[0][0], *scope = call->count > 1 ? call->args[1][0] : NULL;
+    const bool covers_group = !scope || (term_is_constant(scope) && scope->constant != SCOPE_WORK_ITEM &&
+                                         scope->constant != SCOPE_SUB_GROUP);
+    for (unsigned i = 0; covers_group && term_is_constant(fences) && i < FENCED_COUNT; i++)
+        if (fences->constant & flags[i])
+            tracer->path.origins[i] = origins;
+    tracer->stretch = logic_fresh_tag(tracer->logic);
+}
+
+static Parts trace_group_function(const Call *call) {
+    tracer_record(call->tracer, EVENT_MEETING, call->expr);
+    const bool names_own_source =
+        call->builtin->op == OP_BROADCAST && call->count > 1 &&
+        (call->args[1][0]->depends | call->args[call->count - 1][0]->depends) & ON_ITEM;
+    if (call->builtin->flags & BUILTIN_SCANS || names_own_source)
+        return own_result(call);
+    return unknown_result(call, ON_GROUP | ON_DATA | tracer_loops(call->tracer));
+}
+
+// What the atomic adds to its counter, or NULL if it does something else.
+static const Term *atomic_amount(const Call *call) {
+    const BuiltinOp op = call->builtin->op;
+    if (op == OP_INC || op == OP_DEC)
+        return term_constant(call->tracer->logic, op == OP_INC ? 1 : -1);
+    if ((op != OP_ADD && op != OP_SUB) || call->expr->type->kind != TYPE_INT)
+        return NULL;
+    return term_scale(call->tracer->logic, integer_arg(call, 1), op == OP_ADD ? 1 : -1);
+}
+
+static int atomic_scope(const Call *call) {
+    const Term *last = call->args[call->count - 1][0];
+    const BuiltinOp op = call->builtin->op;
+    const unsigned values = op == OP_LOAD || op == OP_TEST_AND_SET || op == OP_CLEAR ? 0 : 1;
+    // The scope follows the pointer, the values and the memory orders.
+    if (call->count < (op == OP_COMPARE_EXCHANGE_AT ? 6 : values + 3))
+        return SCOPE_DEVICE;
+    return term_is_constant(last) ? (int)last->constant : SCOPE_WORK_ITEM;
+}
+
+static Parts trace_atomic(const Call *call) {
+    Tracer *tracer = call->tracer;
+    const BuiltinOp op = call->builtin->op;
+    const Location counter = pointer_arg(call, 0);
+    const Term *amount = atomic_amount(call), *ticket = NULL;
+    if (amount) {
+        const Term *args[] = {
+            [TICKET_OFFSET] = counter.object ? counter.offset : tracer->zero, [TICKET_AMOUNT] = amount};
+        ticket = tracer_function(tracer, logic_fresh_tag(tracer->logic), args, G_N_ELEMENTS(args),
+                                 ON_ITEM | ON_DATA | ON_TICKET | tracer_loops(tracer), INTERVAL_ALL);
+    }
+    const int scope = atomic_scope(call);
+    Event *event = location_touch(tracer, &counter, op == OP_LOAD ? EVENT_READ : EVENT_WRITE,
+                                  term_constant(tracer->logic, (int64_t)counter.type->size));
+    if (event) {
+        event->is_atomic = op != OP_INIT && scope != SCOPE_WORK_ITEM && scope != SCOPE_SUB_GROUP;
+        event->is_group_scoped = scope == SCOPE_WORK_GROUP;
+        event->ticket = counter.object ? ticket : NULL;
+    }
+    if (counter.space == SPACE_PRIVATE)
+        private_scramble(tracer, call->args[0][0], ON_ITEM | ON_DATA | tracer_loops(tracer));
+    if (op == OP_COMPARE_EXCHANGE_AT) {
+        const Location expected = pointer_arg(call, 1);
+        location_store(tracer, &expected,
+                       parts_blank(tracer, expected.type, ON_ITEM | ON_DATA | tracer_loops(tracer)));
+    }
+    return ticket ? parts_single(tracer, ticket) : own_result(call);
+}
+
+static void record_copy_side(const Call *call, unsigned index, EventKind kind) {
+    Tracer *tracer = call->tracer;
+    const Location side = pointer_arg(call, index);
+    const Term *count = integer_arg(call, 2);
+    // A strided copy is taken to cover its gaps too.
+    if (call->count > 4 && arg_type(call, index)->space != SPACE_LOCAL) {
+        const Term *gaps =
+            term_mul(tracer->logic, term_offset(tracer->logic, count, -1), integer_arg(call, 3));
+        count = term_offset(tracer->logic, gaps, 1);
+    }
+    Event *event =
+        location_touch(tracer, &side, kind, term_scale(tracer->logic, count, (int64_t)side.type->size));
+    if (event)
+        event->is_copy = true;
+}
+
+static Parts trace_copy(const Call *call) {
+    Tracer *tracer = call->tracer;
+    if (call->count > 5) {
+        tracer_give_up(tracer, call->expr->loc, "a copy of several dimensions");
+        return own_result(call);
+    }
+    tracer_record(tracer, EVENT_MEETING, call->expr);
+    if (call->depends & ON_ITEM)
+        tracer->trace->loose_copy = call->expr;
+    record_copy_side(call, 1, EVENT_READ);
+    record_copy_side(call, 0, EVENT_WRITE);
+    const Term *given = call->args[call->count - 1][0];
+    const Term *event =
+        given == tracer->zero ? term_constant(tracer->logic, logic_fresh_tag(tracer->logic)) : given;
+    tracer->path.pending =
+        arena_copy(tracer->arena, &(Copy){tracer->path.pending, call->expr, event}, 1, sizeof(Copy));
+    return parts_single(tracer, event);
+}
+
+static const Copy *without_event(Tracer *tracer, const Copy *copies, const Term *event) {
+    if (!copies)
+        return NULL;
+    const Copy *rest = without_event(tracer, copies->next, event);
+    if (copies->event == event && term_is_constant(event))
+        return rest;
+    return rest == copies->next
+               ? copies
+               : arena_copy(tracer->arena, &(Copy){rest, copies->site, copies->event}, 1, sizeof(Copy));
+}
+
+static void trace_wait(const Call *call) {
+    Tracer *tracer = call->tracer;
+    tracer_record(tracer, EVENT_MEETING, call->expr);
+    Location list = pointer_arg(call, 1);
+    for (int64_t i = 0; i < MIN(call->args[0][0]->range.low, MAX_SLOTS_IN_VALUE); i++) {
+        tracer->path.pending = without_event(tracer, tracer->path.pending, location_load(tracer, &list)[0]);
+        list.offset = term_offset(tracer->logic, list.offset, (int64_t)list.type->size);
+    }
+}
+
+// ---- Memory
+
+// The lanes in memory of `vloadn` or `vstoren`, as an array, since 3 of them take no room for a fourth.
+static Location vector_location(const Call *call, const Type *vector, unsigned offset_index) {
+    Tracer *tracer = call->tracer;
+    const unsigned lanes = type_lane_count(vector);
+    const unsigned stride = lanes == 3 && call->builtin->flags & BUILTIN_ALIGNED ? 4 : lanes;
+    Location location = pointer_arg(call, offset_index + 1);
+    const Type *element = location.type;
+    location.offset = term_add(
+        tracer->logic, location.offset,
+        term_scale(tracer->logic, integer_arg(call, offset_index), (int64_t)(stride * element->size)));
+    const Type array = {
+        .kind = TYPE_ARRAY, .element = element, .count = lanes, .size = lanes * element->size};
+    location.type = arena_copy(tracer->arena, &array, 1, sizeof array);
+    return location;
+}
+
+static void trace_image(const Call *call, EventKind kind) {
+    Tracer *tracer = call->tracer;
+    if (arg_type(call, 0)->access != IMAGE_READ_WRITE)
+        return;
+    Event *event = tracer_record(tracer, kind, call->expr);
+    event->offset = integer_arg(call, 0);
+    event->object = object_at(tracer, &event->offset);
+    event->space = SPACE_GLOBAL;
+    event->size = term_constant(tracer->logic, 1);
+
+    const Type *type = arg_type(call, 1);
+    const Term **coordinates[] = {&event->offset, &event->row, &event->layer};
+    for (unsigned i = 0; i < G_N_ELEMENTS(coordinates); i++) {
+        if (type_lane(type)->kind != TYPE_INT)
+            *coordinates[i] = blank_name(tracer, own_result(call)[0]);
+        else
+            *coordinates[i] = i < type_lane_count(type) ? blank_name(tracer, call->args[1][i]) : tracer->zero;
+    }
+}
+
+static Parts trace_memory_builtin(const Call *call) {
+    Tracer *tracer = call->tracer;
+    const Type *type = call->expr->type;
+    if (call->builtin->kind == BUILTIN_VLOAD) {
+        const Location source = vector_location(call, type, 0);
+        return unknown_result(
+            call, parts_depends(location_load(tracer, &source), parts_count(tracer, source.type)));
+    }
+    const Location target = call->builtin->kind == BUILTIN_VSTORE
+                                ? vector_location(call, arg_type(call, 0), 1)
+                                : pointer_arg(call, call->count - 1);
+    location_store(tracer, &target, parts_blank(tracer, target.type, call->depends));
+    return unknown_result(call, call->depends);
+}
+
+Parts trace_builtin(Tracer *tracer, const Expr *expr) {
+    Call call = {tracer,
+                 expr,
+                 expr->builtin.builtin,
+                 ARENA_ARRAY(tracer->arena, Parts, expr->builtin.count),
+                 expr->builtin.count,
+                 0};
+    for (unsigned i = 0; i < call.count; i++) {
+        call.args[i] = trace_value(tracer, expr->builtin.args[i]);
+        call.depends |= parts_depends(call.args[i], parts_count(tracer, arg_type(&call, i))) & ~ON_POINTER;
+    }
+    if (tracer->trace->obstacle)
+        return own_result(&call);
+    switch (call.builtin->kind) {
+    case BUILTIN_PURE:
+        return trace_pure(&call);
+    case BUILTIN_POINTER_RESULT:
+    case BUILTIN_VLOAD:
+    case BUILTIN_VSTORE:
+        return trace_memory_builtin(&call);
+    case BUILTIN_WORK_ITEM:
+        return parts_single(tracer, work_item_value(&call));
+    case BUILTIN_SUB_GROUP:
+    case BUILTIN_SUB_GROUP_BARRIER:
+        return trace_sub_group(&call);
+    case BUILTIN_BARRIER:
+        trace_barrier(&call);
+        break;
+    case BUILTIN_GROUP:
+        return trace_group_function(&call);
+    case BUILTIN_ATOMIC:
+        return trace_atomic(&call);
+    case BUILTIN_ASYNC_COPY:
+        return trace_copy(&call);
+    case BUILTIN_WAIT_EVENTS:
+        trace_wait(&call);
+        break;
+    case BUILTIN_IMAGE_READ:
+        trace_image(&call, EVENT_READ);
+        if (arg_type(&call, 0)->access == IMAGE_READ_WRITE)
+            return own_result(&call);
+        return unknown_result(&call, call.depends | ON_DATA);
+    case BUILTIN_IMAGE_WRITE:
+        trace_image(&call, EVENT_WRITE);
+        break;
+    case BUILTIN_IMAGE_QUERY:
+        return unknown_result(&call, call.depends | ON_LAUNCH);
+    case BUILTIN_ADDRESS_CAST: {
+        // It is null for a pointer into another address space.
+        const Term *converts = blank_new(tracer, call.depends, (Interval){0, 1});
+        return parts_single(tracer, tracer_choose(tracer, lane_is_true(tracer, type_bool(), converts),
+                                                  call.args[0][0], tracer->zero));
+    }
+    case BUILTIN_FENCE:
+    case BUILTIN_INERT:
+        break;
+    }
+    return own_result(&call);
+}

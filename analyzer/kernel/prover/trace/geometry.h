@@ -1,0 +1,23 @@
+// analyzer/kernel/prover/trace/geometry.h: a launch's ids and sizes as terms, and what is known of them.
+#pragma once
+
+#include "analyzer/kernel/prover/logic/rewrite.h"
+#include "analyzer/kernel/shape.h"
+
+typedef struct {
+    // The kernel cannot tell which group it is in. Global ids are then symbols of their own, which is
+    // simpler.
+    bool is_flat;
+    const Term *local_id[MAX_DIMENSIONS], *group_id[MAX_DIMENSIONS], *global_id[MAX_DIMENSIONS];
+    const Term *local_size[MAX_DIMENSIONS], *group_count[MAX_DIMENSIONS], *global_size[MAX_DIMENSIONS];
+    const Term *item, *group; // Their identities.
+    // A work-item's place in the order of sub-groups, which the device chooses, and the size of those.
+    const Term *rank, *sub_group_size;
+} Geometry;
+
+Geometry geometry_new(Logic *logic, const LaunchShape *shape, bool is_flat);
+
+// Replaces symbols in the sizes, and narrows the ids to match.
+void geometry_rewrite(Logic *logic, Geometry *geometry, Rewrite *rewrite);
+
+const Term *geometry_group_volume(Logic *logic, const Geometry *geometry);

@@ -1,0 +1,427 @@
+// A loop is traced for one symbolic round, with a symbol for each value that it carries. The symbols are then
+// replaced by closed forms in the round's counter. A short loop is unrolled if that leaves something hard.
+#include "analyzer/kernel/prover/trace/recurrence.h"
+
+enum { MAX_UNROLLED_ROUNDS = 33, MAX_UNROLLED_EVENTS = 3000, MAX_CARRIED = 64 };
+
+// What a slot is known to do in a loop. It only grows, and is kept for the next time the loop is met.
+typedef struct {
+    bool changes;
+    bool is_vague;     // It holds a blank, so it has no recurrence.
+    bool moves_object; // It is a pointer that does not stay in one object.
+    Depends depends;
+} SlotPlan;
+
+typedef struct {
+    Tracer *tracer;
+    const Stmt *stmt;
+    Path entry;
+    unsigned first_event, first_leap;
+
+    SlotPlan *plan;
+    const Term *counter;
+    unsigned marker;     // Stands for the origins at the top of a round, until they are known.
+    const Term **values; // Of the slots, at the top of a round.
+    const Cond *test;
+    Path back; // At the end of a round.
+} Loop;
+
+static void roll_back(Loop *loop) {
+    Tracer *tracer = loop->tracer;
+    g_array_set_size(tracer->trace->events, loop->first_event);
+    leaps_drop(tracer, loop->first_leap);
+    path_clear(&loop->back);
+    path_clear(&tracer->path);
+    tracer->path = path_copy(&loop->entry);
+}
+
+static const Cond *trace_test(Tracer *tracer, const Stmt *stmt) {
+    if (!stmt->loop.condition || !path_is_live(&tracer->path))
+        return cond_true;
+    const Cond *test = trace_condition(tracer, stmt->loop.condition);
+    const Leap leaving = {.kind = STMT_BREAK, .path = tracer_fork(tracer, test)};
+    if (path_is_live(&leaving.path))
+        g_array_append_val(tracer->leaps, leaving);
+    return test;
+}
+
+// Leaves the path at the end of the round, and the ways out among the leaps. Returns the loop's test.
+static const Cond *trace_round(Tracer *tracer, const Stmt *stmt) {
+    const Cond *test = stmt->loop.tests_last ? NULL : trace_test(tracer, stmt);
+    const Guard *entry = tracer->path.guard;
+    const unsigned first_leap = tracer->leaps->len;
+    trace_scope(tracer, stmt->loop.body);
+    leaps_land(tracer, first_leap, STMT_CONTINUE, NULL);
+    tracer_rejoin(tracer, entry, first_leap);
+    if (stmt->loop.step && path_is_live(&tracer->path))
+        trace_value(tracer, stmt->loop.step);
+    return test ? test : trace_test(tracer, stmt);
+}
+
+// ---- One symbolic round
+
+static SlotPlan *plan_for(const Loop *loop) {
+    Tracer *tracer = loop->tracer;
+    const guint64 key =
+        (tracer->frame->path * 1000003 + (uintptr_t)loop->stmt) * 1000003 + loop->entry.slot_count;
+    SlotPlan *plan = g_hash_table_lookup(tracer->loop_plans, &key);
+    if (!plan) {
+        plan = ARENA_ARRAY(tracer->arena, SlotPlan, loop->entry.slot_count);
+        g_hash_table_insert(tracer->loop_plans, arena_copy(tracer->arena, &key, 1, sizeof key), plan);
+    }
+    return plan;
+}
+
+// The start of the object that `value` plainly points into, or zero.
+static const Term *start_of(Tracer *tracer, const Term *value) {
+    const Object *object = value && !value->is_blank ? object_at(tracer, &value) : NULL;
+    return object ? object->start : tracer->zero;
+}
+
+static const Term *carried_value(const Loop *loop, unsigned slot) {
+    Tracer *tracer = loop->tracer;
+    const SlotPlan *plan = &loop->plan[slot];
+    const Term *first = path_get(&loop->entry, slot);
+    const Depends depends = plan->depends | (first ? first->depends & ~ON_TICKET : 0) | tracer_loops(tracer);
+    if (!first || plan->is_vague)
+        return blank_new(tracer, depends, INTERVAL_ALL);
+    const Term *start = plan->moves_object ? tracer->zero : start_of(tracer, first);
+    const Depends traits = (start == tracer->zero ? depends : depends & ~ON_POINTER) | ON_HARD;
+    return term_add(tracer->logic, start,
+                    tracer_function(tracer, logic_fresh_tag(tracer->logic), NULL, 0, traits, INTERVAL_ALL));
+}
+
+// Returns whether the round did something that the plan had not allowed for.
+static bool widen_plan(Loop *loop, unsigned slot) {
+    const Term *value = loop->values[slot], *next = path_get(&loop->back, slot);
+    if (next == value || !next)
+        return false;
+    SlotPlan *plan = &loop->plan[slot];
+    const SlotPlan old = *plan;
+    const Depends gained =
+        next->depends & (ON_ITEM | ON_GROUP | ON_DATA | ON_POINTER) & ~(value ? value->depends : 0);
+    plan->changes = true;
+    plan->depends |= gained;
+    plan->is_vague |= next->is_blank && old.changes;
+    const Term *start = start_of(loop->tracer, value);
+    plan->moves_object |= start != loop->tracer->zero && start != start_of(loop->tracer, next);
+    return !old.changes || gained || plan->moves_object != old.moves_object;
+}
+
+static bool trace_symbolic_round(Loop *loop) {
+    Tracer *tracer = loop->tracer;
+    roll_back(loop);
+    for (unsigned slot = 0; slot < loop->entry.slot_count; slot++) {
+        loop->values[slot] =
+            loop->plan[slot].changes ? carried_value(loop, slot) : path_get(&loop->entry, slot);
+        path_set(&tracer->path, slot, loop->values[slot]);
+    }
+    const Origin *top =
+        origins_add(tracer->logic, NULL, &(Origin){.barrier = loop->marker, .cond = cond_true}, cond_true);
+    for (unsigned i = 0; i < FENCED_COUNT; i++)
+        tracer->path.origins[i] = top;
+    tracer->stretch = logic_fresh_tag(tracer->logic);
+    tracer->steps += loop->entry.slot_count / 8;
+
+    loop->test = trace_round(tracer, loop->stmt);
+    loop->back = path_take(&tracer->path);
+    bool is_stable = true;
+    for (unsigned slot = 0; slot < loop->entry.slot_count; slot++)
+        is_stable &= !widen_plan(loop, slot);
+    return is_stable || tracer->trace->obstacle;
+}
+
+static Rewrite *solve_carried(const Loop *loop) {
+    Tracer *tracer = loop->tracer;
+    Carried carried[MAX_CARRIED];
+    unsigned count = 0;
+    for (unsigned slot = 0; slot < loop->entry.slot_count && count < MAX_CARRIED; slot++) {
+        const Term *value = loop->values[slot], *next = path_get(&loop->back, slot);
+        if (!loop->plan[slot].changes || value->is_blank || !next || next->is_blank)
+            continue;
+        const Term *start = start_of(tracer, value);
+        carried[count++] = (Carried){
+            .symbol = term_as_symbol(term_sub(tracer->logic, value, start)),
+            .first = term_sub(tracer->logic, blank_name(tracer, path_get(&loop->entry, slot)), start),
+            .next = term_sub(tracer->logic, next, start),
+        };
+    }
+    return recurrences_solve(tracer, loop->counter, carried, count);
+}
+
+// ---- Barrier intervals across the back edge
+
+static Rewrite *counter_as(const Loop *loop, const Term *value) {
+    return rewrite_new_single(loop->tracer->logic, term_as_symbol(loop->counter), value);
+}
+
+static bool can_skip_barriers(const Loop *loop, const Origin *at_end) {
+    Logic *logic = loop->tracer->logic;
+    for (; at_end; at_end = at_end->next) {
+        if (at_end->barrier != loop->marker)
+            continue;
+        const Cond *skips = cond_and(logic, guard_all(loop->back.guard), at_end->cond);
+        for (const Fact *fact = loop->back.facts; fact != loop->entry.facts && fact; fact = fact->next)
+            skips = cond_and(logic, skips, fact->cond);
+        if (at_end->cond == cond_true || solver_ask(loop->tracer->solver, skips) != ANSWER_NEVER)
+            return true;
+    }
+    return false;
+}
+
+// At the top of a round, the last barrier came before the loop or in an earlier round: the one just before,
+// unless a round can pass without any.
+static const Origin *origins_at_top(const Loop *loop, Fenced fenced) {
+    Tracer *tracer = loop->tracer;
+    Logic *logic = tracer->logic;
+    const Origin *at_end = path_is_live(&loop->back) ? loop->back.origins[fenced] : NULL;
+    if (!at_end || (!at_end->next && at_end->barrier == loop->marker))
+        return loop->entry.origins[fenced];
+
+    const bool can_skip = can_skip_barriers(loop, at_end);
+    const Term *earlier = can_skip
+                              ? tracer_function(tracer, logic_fresh_tag(logic), NULL, 0,
+                                                ON_GROUP | ON_HARD | tracer_loops(tracer), INTERVAL_FROM(0))
+                              : term_offset(logic, loop->counter, -1);
+    g_autoptr(Rewrite) in_earlier = counter_as(loop, earlier);
+    const Origin *origins = NULL;
+    for (const Origin *origin = loop->entry.origins[fenced]; origin; origin = origin->next)
+        origins = origins_add(logic, origins, origin, can_skip ? cond_true : cond_zero(logic, loop->counter));
+    for (const Origin *origin = origins_rewrite(logic, in_earlier, at_end); origin; origin = origin->next)
+        if (origin->barrier != loop->marker)
+            origins = origins_add(logic, origins, origin, cond_below(logic, earlier, loop->counter));
+    return origins;
+}
+
+static const Origin *replace_marker(const Loop *loop, const Origin *origins, const Origin *at_top) {
+    Logic *logic = loop->tracer->logic;
+    if (origins && !origins->next && origins->cond == cond_true)
+        return origins->barrier == loop->marker ? at_top : origins;
+    const Origin *result = NULL;
+    for (const Origin *origin = origins; origin; origin = origin->next) {
+        if (origin->barrier != loop->marker)
+            result = origins_add(logic, result, origin, cond_true);
+        for (const Origin *top = at_top; origin->barrier == loop->marker && top; top = top->next)
+            result = origins_add(logic, result, top, origin->cond);
+    }
+    return result;
+}
+
+// ---- From one round to all of them
+
+typedef struct {
+    Rewrite *closed;
+    const Origin *at_top[FENCED_COUNT];
+    const Cond *goes_on;  // At the end of a round.
+    const Cond *got_here; // At the top of one.
+} Summary;
+
+static void generalize_event(const Loop *loop, const Summary *summary, Event *event) {
+    Logic *logic = loop->tracer->logic;
+    const Term **terms[] = {&event->offset, &event->size,   &event->row,
+                            &event->layer,  &event->stored, &event->ticket};
+    for (size_t i = 0; i < G_N_ELEMENTS(terms); i++)
+        *terms[i] = rewrite_term(summary->closed, *terms[i]);
+    event->guard = rewrite_cond(summary->closed, event->guard);
+    event->facts =
+        facts_add(logic, facts_rewrite(logic, summary->closed, event->facts), summary->got_here, 0);
+    for (unsigned i = 0; i < FENCED_COUNT; i++)
+        event->origins[i] = replace_marker(loop, origins_rewrite(logic, summary->closed, event->origins[i]),
+                                           summary->at_top[i]);
+}
+
+// Work-items that meet in a loop must also agree on going round again.
+static void require_same_rounds(const Loop *loop, const Summary *summary) {
+    GArray *events = loop->tracer->trace->events;
+    const unsigned count = events->len;
+    for (EventKind kind = EVENT_MEETING; kind <= EVENT_SUB_GROUP_MEETING; kind++) {
+        unsigned i = loop->first_event;
+        while (i < count && g_array_index(events, Event, i).kind != kind)
+            i++;
+        if (i == count)
+            continue;
+        Event again = g_array_index(events, Event, i);
+        again.guard = cond_and(loop->tracer->logic, guard_all(loop->entry.guard), summary->goes_on);
+        again.facts = facts_add(loop->tracer->logic, loop->entry.facts, summary->got_here, 0);
+        g_array_append_val(events, again);
+    }
+}
+
+// The number of rounds that go to their end, if the loop runs while `limit - step * counter >= 0`.
+static const Term *count_rounds(const Loop *loop, const Cond *goes_on) {
+    Logic *logic = loop->tracer->logic;
+    if (goes_on == cond_false)
+        return loop->tracer->zero;
+    const int64_t step = goes_on->kind == COND_NON_NEGATIVE
+                             ? -term_coefficient(goes_on->term, term_as_symbol(loop->counter))
+                             : 0;
+    const Term *limit =
+        step > 0 ? term_add(logic, goes_on->term, term_scale(logic, loop->counter, step)) : NULL;
+    if (!limit || limit->depends & loop->counter->depends)
+        return NULL;
+    const Term *rounds =
+        term_offset(logic, term_quotient(logic, ROUND_DOWN, limit, term_constant(logic, step)), 1);
+    return term_maximum(logic, rounds, loop->tracer->zero);
+}
+
+static const Term *value_at_exit(const Loop *loop, Rewrite *closed, Rewrite *last, const Term *rounds,
+                                 const Term *value) {
+    if (!value || !(value->depends & loop->counter->depends))
+        return value;
+    if (value->is_blank)
+        return blank_new(loop->tracer, (value->depends & ~loop->counter->depends) | rounds->depends,
+                         value->range);
+    return rewrite_term(last, rewrite_term(closed, value));
+}
+
+// Each way out is taken in the last round.
+static void generalize_exits(const Loop *loop, const Summary *summary) {
+    Tracer *tracer = loop->tracer;
+    Logic *logic = tracer->logic;
+    const Term *rounds = count_rounds(loop, summary->goes_on);
+    const unsigned subject = rounds ? 0 : logic_fresh_tag(logic);
+    if (!rounds) {
+        const Depends depends =
+            summary->goes_on->depends & ~(loop->counter->depends | ON_POINTER | ON_TICKET);
+        rounds = tracer_function(tracer, subject, NULL, 0, depends, INTERVAL_FROM(0));
+    }
+    g_autoptr(Rewrite) last = counter_as(loop, rounds);
+    for (unsigned i = loop->first_leap; i < tracer->leaps->len; i++) {
+        Path *path = &g_array_index(tracer->leaps, Leap, i).path;
+        for (unsigned slot = 0; slot < path->slot_count; slot++)
+            path_set(path, slot, value_at_exit(loop, summary->closed, last, rounds, path_get(path, slot)));
+        path_rewrite_path(logic, path, summary->closed, loop->entry.guard);
+        for (unsigned j = 0; j < FENCED_COUNT; j++)
+            path->origins[j] = replace_marker(loop, path->origins[j], summary->at_top[j]);
+        path_rewrite_path(logic, path, last, loop->entry.guard);
+    }
+    leaps_land(tracer, loop->first_leap, STMT_BREAK, NULL);
+
+    tracer->path.facts = loop->entry.facts;
+    if (subject) {
+        const Cond *ended = cond_and(logic, summary->got_here, cond_not(logic, summary->goes_on));
+        path_add_fact(logic, &tracer->path, rewrite_cond(last, ended), subject);
+    }
+    tracer_rejoin(tracer, loop->entry.guard, loop->first_leap);
+}
+
+static bool leaves_something_hard(const Loop *loop) {
+    const GArray *events = loop->tracer->trace->events;
+    Depends depends = 0;
+    for (unsigned i = loop->first_event; i < events->len; i++) {
+        const Event *event = &g_array_index(events, Event, i);
+        if (event->kind != EVENT_READ || event->space == SPACE_LOCAL || !event->object || event->object->size)
+            depends |= event->guard->depends & loop->counter->depends ? event->guard->depends : 0;
+        if (event->offset && event->offset->depends & loop->counter->depends &&
+            !(event->offset->depends & ON_DATA))
+            depends |= event->offset->depends;
+    }
+    return (depends | loop->test->depends) & ON_HARD || loop->back.pending != loop->entry.pending;
+}
+
+// Whether the test is known in the first round, and not known to hold in a late one.
+static bool may_be_short(const Loop *loop) {
+    Logic *logic = loop->tracer->logic;
+    g_autoptr(Rewrite) first = counter_as(loop, term_constant(logic, 0));
+    g_autoptr(Rewrite) late = counter_as(loop, term_constant(logic, MAX_UNROLLED_ROUNDS));
+    return loop->stmt->loop.condition &&
+           !(rewrite_cond(first, loop->test)->depends & (ON_ITEM | ON_GROUP | ON_LAUNCH | ON_DATA)) &&
+           rewrite_cond(late, loop->test) != cond_true;
+}
+
+static void summarize(Loop *loop, Summary *summary) {
+    Tracer *tracer = loop->tracer;
+    Logic *logic = tracer->logic;
+    summary->closed = solve_carried(loop);
+    // A test that only wrapping can fail, as in `for (bit = 1; bit; bit <<= 1)`, must stay able to.
+    if (loop->test != cond_true && rewrite_cond(summary->closed, loop->test) == cond_true) {
+        rewrite_free(summary->closed);
+        summary->closed = rewrite_new(logic);
+    }
+    loop->test = rewrite_cond(summary->closed, loop->test);
+    path_rewrite_path(logic, &loop->back, summary->closed, loop->entry.guard);
+    summary->goes_on =
+        path_is_live(&loop->back) ? guard_since(logic, loop->back.guard, loop->entry.guard) : cond_false;
+    g_autoptr(Rewrite) previous = counter_as(loop, term_offset(logic, loop->counter, -1));
+    summary->got_here =
+        cond_or(logic, cond_zero(logic, loop->counter), rewrite_cond(previous, summary->goes_on));
+    for (unsigned i = 0; i < FENCED_COUNT; i++)
+        summary->at_top[i] = origins_at_top(loop, i);
+
+    // For a plain test at the top, that earlier rounds passed it adds little, and each fact costs.
+    Summary for_events = *summary;
+    if (!loop->stmt->loop.tests_last && summary->goes_on == loop->test && count_rounds(loop, loop->test))
+        for_events.got_here = cond_true;
+    GArray *events = tracer->trace->events;
+    tracer->steps += events->len - loop->first_event;
+    for (unsigned i = loop->first_event; i < events->len; i++)
+        generalize_event(loop, &for_events, &g_array_index(events, Event, i));
+    require_same_rounds(loop, &for_events);
+}
+
+// Returns false, with the loop unfinished, if it had better be unrolled.
+static bool trace_all_rounds(Loop *loop, bool may_unroll) {
+    Tracer *tracer = loop->tracer;
+    const Symbol counter = {.kind = SYMBOL_COUNTER,
+                            .tag = logic_fresh_tag(tracer->logic),
+                            .traits = 1U << tracer->loop_count,
+                            .range = INTERVAL_FROM(0)};
+    loop->counter = tracer->counters[tracer->loop_count++] = term_symbol(tracer->logic, &counter);
+    loop->marker = logic_fresh_tag(tracer->logic);
+    while (!trace_symbolic_round(loop))
+        ;
+    Summary summary = {0};
+    bool is_done = tracer->trace->obstacle != NULL;
+    if (!is_done) {
+        summarize(loop, &summary);
+        is_done = !(may_unroll && leaves_something_hard(loop) && may_be_short(loop));
+        if (is_done && path_is_live(&loop->back) && loop->back.pending != loop->entry.pending)
+            tracer->trace->loose_copy = (loop->back.pending ? loop->back.pending : loop->entry.pending)->site;
+        if (is_done)
+            generalize_exits(loop, &summary);
+        rewrite_free(summary.closed);
+    }
+    tracer->loop_count--;
+    tracer->stretch = logic_fresh_tag(tracer->logic);
+    return is_done;
+}
+
+// Returns false if the loop turns out to be long, or its test not constant.
+static bool unroll(Loop *loop) {
+    Tracer *tracer = loop->tracer;
+    roll_back(loop);
+    for (unsigned round = 0; path_is_live(&tracer->path); round++) {
+        const Cond *test = trace_round(tracer, loop->stmt);
+        if (round == MAX_UNROLLED_ROUNDS || (test != cond_true && test != cond_false) ||
+            tracer->trace->events->len > loop->first_event + MAX_UNROLLED_EVENTS)
+            return false;
+    }
+    leaps_land(tracer, loop->first_leap, STMT_BREAK, NULL);
+    tracer_rejoin(tracer, loop->entry.guard, loop->first_leap);
+    return true;
+}
+
+void trace_loop(Tracer *tracer, const Stmt *stmt) {
+    trace_stmt(tracer, stmt->loop.init);
+    if (tracer->loop_count == MAX_LOOP_DEPTH)
+        tracer_give_up(tracer, stmt->loc, "loops nested this deeply");
+    if (!path_is_live(&tracer->path))
+        return;
+    Loop loop = {
+        .tracer = tracer,
+        .stmt = stmt,
+        .entry = path_copy(&tracer->path),
+        .first_event = tracer->trace->events->len,
+        .first_leap = tracer->leaps->len,
+        .values = g_new(const Term *, tracer->path.slot_count),
+    };
+    loop.plan = plan_for(&loop);
+    // `do { ... } while (0)` is how macros write a block.
+    const Expr *condition = stmt->loop.condition;
+    const bool runs_once = condition && condition->kind == EXPR_CONST && condition->constant.u == 0;
+    if (!(runs_once ? unroll(&loop) : trace_all_rounds(&loop, true) || unroll(&loop)))
+        trace_all_rounds(&loop, false);
+    path_clear(&loop.entry);
+    path_clear(&loop.back);
+    g_free((void *)loop.values);
+}

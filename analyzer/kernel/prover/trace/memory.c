@@ -1,0 +1,258 @@
+// Loads and stores: private memory is kept in slots, and an access to anything else becomes an event.
+#include "analyzer/kernel/prover/trace/tracer.h"
+
+const Term *object_start(Tracer *tracer, Object *object) {
+    if (!object->start) {
+        const Symbol start = {.kind = SYMBOL_OBJECT,
+                              .tag = tracer->objects->len,
+                              .traits = ON_POINTER,
+                              .range = INTERVAL_FROM(0)};
+        object->start = term_symbol(tracer->logic, &start);
+        g_ptr_array_add(tracer->objects, object);
+    }
+    return object->start;
+}
+
+Object *object_of(Tracer *tracer, const Variable *variable) {
+    if (variable->storage != STORAGE_STATIC)
+        return &tracer->frame->objects[variable->index];
+    Object *object = g_hash_table_lookup(tracer->statics, variable);
+    if (!object) {
+        const bool is_fixed = variable->space != SPACE_GLOBAL || variable->is_const;
+        object = ARENA_NEW(tracer->arena, Object);
+        *object = (Object){.variable = variable,
+                           .space = is_fixed ? SPACE_CONSTANT : SPACE_GLOBAL,
+                           .size = variable->type->size};
+        g_hash_table_insert(tracer->statics, (void *)variable, object);
+        if (is_fixed && variable->init &&
+            (variable->type->kind != TYPE_ARRAY || parts_are_members(tracer, variable->type)))
+            object->value = trace_value(tracer, variable->init);
+    }
+    return object;
+}
+
+Object *object_at(Tracer *tracer, const Term **address) {
+    for (unsigned i = 0; i < (*address)->count; i++) {
+        const Addend addend = (*address)->addends[i];
+        const Symbol *symbol = addend.monomial->factors[0];
+        if (symbol->kind != SYMBOL_OBJECT || addend.monomial->degree != 1 || addend.coefficient != 1)
+            continue;
+        const Term *offset = term_sub(tracer->logic, *address, symbol->term);
+        if (offset->depends & ON_POINTER)
+            return NULL;
+        *address = offset;
+        return tracer->objects->pdata[symbol->tag];
+    }
+    return NULL;
+}
+
+Location location_at(Tracer *tracer, const Term *pointer, const Type *pointer_type, const Expr *site) {
+    Location location = {.offset = blank_name(tracer, pointer), .type = pointer_type->element, .site = site};
+    location.object = object_at(tracer, &location.offset);
+    location.space = location.object ? location.object->space : pointer_type->space;
+    return location;
+}
+
+const Term *location_address(Tracer *tracer, const Location *location) {
+    return location->object
+               ? term_add(tracer->logic, object_start(tracer, location->object), location->offset)
+               : location->offset;
+}
+
+Event *location_touch(Tracer *tracer, const Location *location, EventKind kind, const Term *size) {
+    const Object *object = location->object;
+    if (location->space == SPACE_PRIVATE || location->space == SPACE_CONSTANT) {
+        // Only the bounds are in question, and the range of the offset often settles them.
+        const int64_t last = object ? (int64_t)object->size - size->range.high : 0;
+        if (!object || !object->size || interval_within(location->offset->range, (Interval){0, last}))
+            return NULL;
+    }
+    Event *event = tracer_record(tracer, kind, location->site);
+    event->object = location->object;
+    event->space = location->space;
+    event->offset = location->offset;
+    event->size = size;
+    return event;
+}
+
+// ---- Private memory
+
+static SlotSpan whole_span(Tracer *tracer, const Object *object) {
+    return (SlotSpan){.first = object->first_slot, .count = parts_count(tracer, object->variable->type)};
+}
+
+static Depends span_depends(const Tracer *tracer, SlotSpan span) {
+    Depends depends = 0;
+    for (unsigned i = 0; i < span.count; i++) {
+        const Term *value = path_get(&tracer->path, span.first + i);
+        depends |= value ? value->depends : 0;
+    }
+    return depends;
+}
+
+// Each slot may keep its value, or take one that `depends` and lies in `range`.
+static void scramble_span(Tracer *tracer, SlotSpan span, Depends depends, Interval range) {
+    for (unsigned slot = span.first; slot < span.first + span.count; slot++) {
+        const Term *old = path_get(&tracer->path, slot);
+        path_set(&tracer->path, slot,
+                 blank_new(tracer, depends | (old ? old->depends : 0),
+                           old ? interval_join(old->range, range) : range));
+    }
+}
+
+// The private objects that `pointer` may lead to, at any depth.
+static GPtrArray *reachable_objects(Tracer *tracer, const Term *pointer) {
+    GPtrArray *objects = g_ptr_array_new();
+    pointer = blank_name(tracer, pointer);
+    Object *known = object_at(tracer, &pointer);
+    if (known && known->space != SPACE_PRIVATE)
+        return objects;
+    if (known && !(span_depends(tracer, whole_span(tracer, known)) & ON_POINTER)) {
+        g_ptr_array_add(objects, known);
+        return objects;
+    }
+    for (const Frame *frame = tracer->frame; frame; frame = frame->caller)
+        for (unsigned i = 0; i < frame->function->variable_count; i++)
+            if (frame->objects[i].space == SPACE_PRIVATE && frame->objects[i].variable->is_address_taken)
+                g_ptr_array_add(objects, &frame->objects[i]);
+    tracer->steps += objects->len;
+    return objects;
+}
+
+Depends private_depends(Tracer *tracer, const Term *pointer) {
+    g_autoptr(GPtrArray) objects = reachable_objects(tracer, pointer);
+    Depends depends = pointer->depends & ~ON_POINTER;
+    for (unsigned i = 0; i < objects->len; i++)
+        depends |= span_depends(tracer, whole_span(tracer, objects->pdata[i]));
+    return depends;
+}
+
+void private_scramble(Tracer *tracer, const Term *pointer, Depends depends) {
+    g_autoptr(GPtrArray) objects = reachable_objects(tracer, pointer);
+    for (unsigned i = 0; i < objects->len; i++)
+        scramble_span(tracer, whole_span(tracer, objects->pdata[i]),
+                      depends | (pointer->depends & ~ON_POINTER), INTERVAL_ALL);
+}
+
+static Parts load_private(Tracer *tracer, const Location *location) {
+    const Object *object = location->object;
+    if (!object)
+        return parts_blank(tracer, location->type, private_depends(tracer, location->offset));
+    const SlotSpan span = parts_locate(tracer, object->variable->type, location->offset, location->type);
+    const Term *slots[MAX_SLOTS_IN_VALUE];
+    for (unsigned i = 0; i < span.count; i++)
+        slots[i] = object->value ? object->value[span.first + i]
+                                 : path_get(&tracer->path, object->first_slot + span.first + i);
+    return parts_extract(tracer, slots, span, location->offset, location->type);
+}
+
+static void store_private(Tracer *tracer, const Location *location, Parts value) {
+    const Object *object = location->object;
+    const Depends depends = parts_depends(value, parts_count(tracer, location->type));
+    if (!object) {
+        private_scramble(tracer, location->offset, depends);
+        return;
+    }
+    SlotSpan span = parts_locate(tracer, object->variable->type, location->offset, location->type);
+    span.first += object->first_slot;
+    if (!span.is_exact)
+        scramble_span(tracer, span, depends | location->offset->depends,
+                      span.is_element ? value[0]->range : INTERVAL_ALL);
+    for (unsigned i = 0; span.is_exact && i < span.count; i++)
+        path_set(&tracer->path, span.first + i, value[i]);
+}
+
+// ---- Memory that work-items share
+
+static bool keeps_its_contents(const Tracer *tracer, const Location *location) {
+    return location->space == SPACE_CONSTANT ||
+           (location->space == SPACE_GLOBAL && location->object &&
+            !g_hash_table_contains(tracer->unstable, location->object->variable));
+}
+
+static Parts load_stable(Tracer *tracer, const Location *location) {
+    const Type *type = location->type;
+    Object *object = location->object;
+    if (object)
+        object->is_taken_as_stable = true;
+    if (!object || type->kind != TYPE_INT)
+        return parts_blank(tracer, type, (location->offset->depends & ~ON_POINTER) | ON_DATA);
+    // One function for each width and sign.
+    const unsigned kinds = 2 * sizeof(int64_t) + 2;
+    if (!object->contents_tag) {
+        object->contents_tag = tracer->logic->next_tag;
+        tracer->logic->next_tag += kinds;
+    }
+    const unsigned tag = object->contents_tag + 2 * (unsigned)type->size + type->is_signed;
+    return parts_single(tracer,
+                        tracer_function(tracer, tag, &location->offset, 1, ON_DATA, type_range(type)));
+}
+
+// If the kernel has no race, work-items that read one address at one point of it see one value.
+static Parts load_shared(Tracer *tracer, const Location *location) {
+    const Depends depends =
+        (location->offset->depends & ~ON_POINTER) | ON_DATA | ON_GROUP | tracer_loops(tracer);
+    const bool is_worth_relying_on =
+        location->type->kind == TYPE_INT || !(location->offset->depends & ON_ITEM);
+    if (is_worth_relying_on && keeps_its_contents(tracer, location))
+        return load_stable(tracer, location);
+    const bool may_be_own = location->space == SPACE_GENERIC || tracer->trace->geometry.is_flat;
+    return parts_blank(tracer, location->type,
+                       depends | (may_be_own && location->space != SPACE_CONSTANT ? ON_ITEM : 0));
+}
+
+static const Term *size_of(Tracer *tracer, const Type *type) {
+    return term_constant(tracer->logic, (int64_t)type->size);
+}
+
+static Location lane_location(Tracer *tracer, const Location *vector, unsigned index) {
+    Location lane = *vector;
+    lane.type = type_lane(vector->type);
+    lane.lane_count = 0;
+    lane.offset =
+        term_offset(tracer->logic, vector->offset, (int64_t)(vector->lanes[index] * lane.type->size));
+    return lane;
+}
+
+static Parts load_lanes(Tracer *tracer, const Location *location) {
+    const Term *lanes[MAX_LANES];
+    for (unsigned i = 0; i < location->lane_count; i++) {
+        const Location lane = lane_location(tracer, location, i);
+        lanes[i] = location_load(tracer, &lane)[0];
+    }
+    if (parts_count(tracer, location->type) != location->lane_count)
+        return parts_blank(tracer, location->type, parts_depends(lanes, location->lane_count));
+    return (Parts)arena_copy(tracer->arena, (void *)lanes, location->lane_count, sizeof(Term *));
+}
+
+Parts location_load(Tracer *tracer, const Location *location) {
+    if (location->lane_count)
+        return load_lanes(tracer, location);
+    if (location->object == NULL || location->space != SPACE_PRIVATE ||
+        location->object->variable->is_address_taken)
+        location_touch(tracer, location, EVENT_READ, size_of(tracer, location->type));
+    const bool is_in_slots =
+        location->space == SPACE_PRIVATE || (location->object && location->object->value);
+    return is_in_slots ? load_private(tracer, location) : load_shared(tracer, location);
+}
+
+void location_store(Tracer *tracer, const Location *location, Parts value) {
+    for (unsigned i = 0; i < location->lane_count; i++) {
+        const Location lane = lane_location(tracer, location, i);
+        const Term *part = lane_of(location->type, value, i);
+        if (part->is_blank && location->type->kind == TYPE_VECTOR && lane.type->kind == TYPE_FLOAT)
+            part = blank_new(tracer, part->depends, INTERVAL_ALL);
+        location_store(tracer, &lane, &part);
+    }
+    if (location->lane_count)
+        return;
+    if (location->space == SPACE_PRIVATE || location->space == SPACE_GENERIC)
+        store_private(tracer, location, value);
+    Event *event = location_touch(tracer, location, EVENT_WRITE, size_of(tracer, location->type));
+    if (!event)
+        return;
+    const unsigned count = parts_count(tracer, location->type);
+    const Term *stored = count == 1 ? value[0] : blank_new(tracer, parts_depends(value, count), INTERVAL_ALL);
+    if (!stored->is_blank || !(stored->depends & ON_ITEM))
+        event->stored = blank_name(tracer, stored);
+}

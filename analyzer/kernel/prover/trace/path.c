@@ -1,0 +1,233 @@
+#include "analyzer/kernel/prover/trace/path.h"
+
+#include <string.h>
+
+struct Slots {
+    unsigned references, capacity;
+    const Term *values[];
+};
+
+static void own_slots(Path *path, unsigned capacity) {
+    Slots *old = path->slots;
+    if (old && old->references == 1 && old->capacity >= capacity)
+        return;
+    capacity += capacity / 2;
+    path->slots = g_malloc(sizeof(Slots) + capacity * sizeof(Term *));
+    path->slots->references = 1;
+    path->slots->capacity = capacity;
+    if (old) {
+        memcpy((void *)path->slots->values, (void *)old->values, path->slot_count * sizeof(Term *));
+        if (--old->references == 0)
+            g_free(old);
+    }
+}
+
+Path path_start(Logic *logic) {
+    Origin *start = ARENA_NEW(logic->arena, Origin);
+    start->cond = cond_true;
+    Path path = {.origins = {start, start, start}};
+    own_slots(&path, 0);
+    return path;
+}
+
+Path path_copy(const Path *path) {
+    if (path->slots)
+        path->slots->references++;
+    return *path;
+}
+
+Path path_take(Path *path) {
+    const Path taken = *path;
+    path->slots = NULL;
+    return taken;
+}
+
+void path_clear(Path *path) {
+    if (path->slots && --path->slots->references == 0)
+        g_free(path->slots);
+    path->slots = NULL;
+}
+
+const Term *path_get(const Path *path, unsigned slot) {
+    return path->slots && slot < path->slot_count ? path->slots->values[slot] : NULL;
+}
+
+void path_set(Path *path, unsigned slot, const Term *value) {
+    if (!path->slots || slot >= path->slot_count || path->slots->values[slot] == value)
+        return;
+    own_slots(path, path->slot_count);
+    path->slots->values[slot] = value;
+}
+
+void path_resize(Path *path, unsigned slot_count) {
+    if (path->slots && slot_count > path->slot_count) {
+        own_slots(path, slot_count);
+        for (unsigned i = path->slot_count; i < slot_count; i++)
+            path->slots->values[i] = NULL;
+    }
+    path->slot_count = slot_count;
+}
+
+const Cond *guard_all(const Guard *guard) {
+    return guard ? guard->all : cond_true;
+}
+
+const Cond *guard_since(Logic *logic, const Guard *guard, const Guard *outer) {
+    const Cond *cond = cond_true;
+    for (; guard && guard != outer; guard = guard->outer)
+        cond = cond_and(logic, guard->cond, cond);
+    return cond;
+}
+
+static unsigned guard_length(const Guard *guard) {
+    return guard ? guard->length : 0;
+}
+
+static const Guard *common_guard(const Guard *a, const Guard *b) {
+    while (a != b) {
+        const Guard **longer = guard_length(a) > guard_length(b) ? &a : &b;
+        *longer = (*longer)->outer;
+    }
+    return a;
+}
+
+static const Guard *guard_add(Logic *logic, const Guard *outer, const Cond *cond) {
+    if (cond == cond_true)
+        return outer;
+    const Guard guard = {outer, cond, cond_and(logic, guard_all(outer), cond), guard_length(outer) + 1};
+    return arena_copy(logic->arena, &guard, 1, sizeof guard);
+}
+
+void path_assume(Logic *logic, Path *path, const Cond *cond) {
+    if (cond == cond_false)
+        path_clear(path);
+    else
+        path->guard = guard_add(logic, path->guard, cond);
+}
+
+const Fact *facts_add(Logic *logic, const Fact *facts, const Cond *cond, unsigned subject) {
+    return cond == cond_true ? facts
+                             : arena_copy(logic->arena, &(Fact){facts, cond, subject}, 1, sizeof(Fact));
+}
+
+void path_add_fact(Logic *logic, Path *path, const Cond *cond, unsigned subject) {
+    path->facts = facts_add(logic, path->facts, cond, subject);
+}
+
+static const Fact *common_facts(const Fact *a, const Fact *b) {
+    const Fact *x = a, *y = b;
+    while (x != y) {
+        x = x ? x->next : b;
+        y = y ? y->next : a;
+    }
+    return x;
+}
+
+static bool is_same_instance(const Origin *a, const Origin *b) {
+    if (a->barrier != b->barrier)
+        return false;
+    for (unsigned i = 0; i < a->round_count; i++)
+        if (a->rounds[i] != b->rounds[i])
+            return false;
+    return true;
+}
+
+static const Origin *find_instance(const Origin *origins, const Origin *origin) {
+    while (origins && !is_same_instance(origins, origin))
+        origins = origins->next;
+    return origins;
+}
+
+const Origin *origins_add(Logic *logic, const Origin *origins, const Origin *origin, const Cond *when) {
+    Origin added = *origin;
+    added.next = origins;
+    added.cond = cond_and(logic, origin->cond, when);
+    return added.cond == cond_false ? origins : arena_copy(logic->arena, &added, 1, sizeof added);
+}
+
+// An origin on both sides keeps its own conditions only, which keeps them small.
+static const Origin *merge_origins(Logic *logic, const Origin *a, const Cond *when_a, const Origin *b,
+                                   const Cond *when_b) {
+    if (a == b)
+        return a;
+    const Origin *merged = NULL;
+    for (const Origin *origin = a; origin; origin = origin->next) {
+        const Origin *twin = find_instance(b, origin);
+        Origin either = *origin;
+        if (twin)
+            either.cond = cond_or(logic, origin->cond, twin->cond);
+        merged = origins_add(logic, merged, &either, twin ? cond_true : when_a);
+    }
+    for (const Origin *origin = b; origin; origin = origin->next) {
+        const Origin *twin = find_instance(a, origin);
+        if (!twin || find_instance(b, origin) != origin)
+            merged = origins_add(logic, merged, origin, when_b);
+    }
+    return merged;
+}
+
+static const Copy *merge_copies(Logic *logic, const Copy *a, const Copy *b) {
+    for (const Copy *copy = a == b ? NULL : b; copy; copy = copy->next) {
+        const Copy *twin = a;
+        while (twin && (twin->site != copy->site || twin->event != copy->event))
+            twin = twin->next;
+        if (!twin)
+            a = arena_copy(logic->arena, &(Copy){a, copy->site, copy->event}, 1, sizeof(Copy));
+    }
+    return a;
+}
+
+void path_merge(Logic *logic, Path *path, Path *other, Chooser choose, void *data) {
+    if (!path_is_live(other))
+        return;
+    if (!path_is_live(path)) {
+        *path = path_take(other);
+        return;
+    }
+    const Guard *common = common_guard(path->guard, other->guard);
+    const Cond *here = guard_since(logic, path->guard, common),
+               *there = guard_since(logic, other->guard, common);
+    for (unsigned i = 0; path->slots != other->slots && i < path->slot_count; i++)
+        if (path_get(path, i) != path_get(other, i))
+            path_set(path, i, choose(data, here, path_get(path, i), path_get(other, i)));
+    for (unsigned i = 0; i < FENCED_COUNT; i++)
+        path->origins[i] = merge_origins(logic, path->origins[i], here, other->origins[i], there);
+    path->guard = guard_add(logic, common, cond_or(logic, here, there));
+    path->facts = common_facts(path->facts, other->facts);
+    path->pending = merge_copies(logic, path->pending, other->pending);
+    path_clear(other);
+}
+
+const Origin *origins_rewrite(Logic *logic, Rewrite *rewrite, const Origin *origins) {
+    if (!origins)
+        return NULL;
+    const Term *rounds[MAX_LOOP_DEPTH] = {NULL};
+    Origin changed = *origins;
+    changed.cond = rewrite_cond(rewrite, origins->cond);
+    changed.rounds = rounds;
+    for (unsigned i = 0; i < origins->round_count; i++)
+        rounds[i] = rewrite_term(rewrite, origins->rounds[i]);
+    const Origin *rest = origins_rewrite(logic, rewrite, origins->next);
+    if (rest == origins->next && changed.cond == origins->cond && is_same_instance(&changed, origins))
+        return origins;
+    changed.rounds =
+        (const Term **)arena_copy(logic->arena, (void *)rounds, changed.round_count, sizeof(Term *));
+    return origins_add(logic, rest, &changed, cond_true);
+}
+
+const Fact *facts_rewrite(Logic *logic, Rewrite *rewrite, const Fact *facts) {
+    if (!facts)
+        return NULL;
+    const Fact *rest = facts_rewrite(logic, rewrite, facts->next);
+    const Cond *cond = rewrite_cond(rewrite, facts->cond);
+    return rest == facts->next && cond == facts->cond ? facts : facts_add(logic, rest, cond, facts->subject);
+}
+
+void path_rewrite_path(Logic *logic, Path *path, Rewrite *rewrite, const Guard *fixed) {
+    const Cond *choices = rewrite_cond(rewrite, guard_since(logic, path->guard, fixed));
+    path->guard = fixed;
+    path->facts = facts_rewrite(logic, rewrite, path->facts);
+    for (unsigned i = 0; i < FENCED_COUNT; i++)
+        path->origins[i] = origins_rewrite(logic, rewrite, path->origins[i]);
+    path_assume(logic, path, choices);
+}

@@ -1,0 +1,46 @@
+#include "analyzer/kernel/prover/trace/tracer.h"
+
+enum { MAX_ALTERNATIVES = 4 };
+
+static const Symbol *pointer_choice_in(const Term *address) {
+    for (unsigned i = 0; i < address->count; i++) {
+        const Symbol *symbol = address->addends[i].monomial->factors[0];
+        if (symbol->kind == SYMBOL_CHOICE && symbol->depends & ON_POINTER)
+            return symbol;
+    }
+    return NULL;
+}
+
+static void resolve(Tracer *tracer, Event event, unsigned depth, GArray *resolved) {
+    Logic *logic = tracer->logic;
+    if (event.guard == cond_false)
+        return;
+    if (event.offset && !event.object && !event.row) {
+        const Symbol *choice = depth < MAX_ALTERNATIVES ? pointer_choice_in(event.offset) : NULL;
+        for (unsigned side = 0; choice && side < 2; side++) {
+            if (choice->args[side] == tracer->zero && depth == 0 &&
+                !(term_sub(logic, event.offset, choice->term)->depends & ON_POINTER))
+                continue; // The null pointer leads to no object.
+            g_autoptr(Rewrite) rewrite = rewrite_new_single(logic, choice, choice->args[side]);
+            Event alternative = event;
+            alternative.offset = rewrite_term(rewrite, event.offset);
+            alternative.guard =
+                cond_and(logic, event.guard, side ? cond_not(logic, choice->cond) : choice->cond);
+            resolve(tracer, alternative, depth + 1, resolved);
+        }
+        if (choice)
+            return;
+        event.object = object_at(tracer, &event.offset);
+        event.space = event.object ? event.object->space : event.space;
+    }
+    if (event.object && event.kind == EVENT_WRITE)
+        event.object->is_written = true;
+    g_array_append_val(resolved, event);
+}
+
+void resolve_objects(Tracer *tracer) {
+    GArray *events = tracer->trace->events, *resolved = arena_array(tracer->arena, sizeof(Event));
+    for (unsigned i = 0; !tracer->trace->obstacle && i < events->len; i++)
+        resolve(tracer, g_array_index(events, Event, i), 0, resolved);
+    tracer->trace->events = resolved;
+}

@@ -1,0 +1,118 @@
+#include "analyzer/kernel/prover/trace/effects.h"
+#include "analyzer/kernel/prover/trace/tracer.h"
+
+enum { MAX_STEPS = 1500000, MAX_EVENTS = 60000, LARGE_KERNEL = 4000 };
+
+void tracer_give_up(Tracer *tracer, Loc loc, const char *what) {
+    if (!tracer->trace->obstacle)
+        tracer->trace->obstacle =
+            loc.source ? arena_printf(tracer->arena, "%s at line %u", what, loc_line(loc)) : what;
+    path_clear(&tracer->path);
+}
+
+bool tracer_step(Tracer *tracer) {
+    if (++tracer->steps > MAX_STEPS || tracer->trace->events->len > MAX_EVENTS)
+        tracer_give_up(tracer, (Loc){0}, "a kernel this large within the budget of steps");
+    return !tracer->trace->obstacle;
+}
+
+Path tracer_fork(Tracer *tracer, const Cond *cond) {
+    Path otherwise = path_copy(&tracer->path);
+    path_assume(tracer->logic, &otherwise, cond_not(tracer->logic, cond));
+    path_assume(tracer->logic, &tracer->path, cond);
+    return otherwise;
+}
+
+void tracer_merge(Tracer *tracer, Path *other) {
+    tracer->steps += other->slot_count / 32;
+    path_merge(tracer->logic, &tracer->path, other, tracer_choose, tracer);
+}
+
+Event *tracer_record(Tracer *tracer, EventKind kind, const Expr *site) {
+    const Path *path = &tracer->path;
+    const Event event = {
+        .kind = kind,
+        .site = site,
+        .guard = path_is_live(path) ? guard_all(path->guard) : cond_false,
+        .facts = path->facts,
+        .origins = {path->origins[FENCED_LOCAL], path->origins[FENCED_GLOBAL], path->origins[FENCED_IMAGE]},
+        .counters =
+            (Parts)arena_copy(tracer->arena, (void *)tracer->counters, tracer->loop_count, sizeof(Term *)),
+        .loop_count = tracer->loop_count,
+        .stretch = tracer->stretch,
+        .pending = path->pending,
+    };
+    GArray *events = g_array_append_val(tracer->trace->events, event);
+    return &g_array_index(events, Event, events->len - 1);
+}
+
+Fenced event_fenced(const Event *event) {
+    if (event->row)
+        return FENCED_IMAGE;
+    return event->space == SPACE_LOCAL ? FENCED_LOCAL : FENCED_GLOBAL;
+}
+
+// A buffer is first taken to keep its contents, so that equal addresses give equal values. Returns whether
+// the trace relied on that for one that it writes.
+static bool find_unstable_buffers(const Tracer *tracer) {
+    const GArray *events = tracer->trace->events;
+    bool writes_anywhere = false;
+    for (unsigned i = 0; i < events->len; i++) {
+        const Event *event = &g_array_index(events, Event, i);
+        writes_anywhere |= event->kind == EVENT_WRITE && !event->object && event->space != SPACE_LOCAL;
+    }
+    bool found = false;
+    for (unsigned i = 0; i < tracer->objects->len; i++) {
+        const Object *object = tracer->objects->pdata[i];
+        if (object->space == SPACE_GLOBAL && (object->is_written || writes_anywhere))
+            found |=
+                g_hash_table_add(tracer->unstable, (void *)object->variable) && object->is_taken_as_stable;
+    }
+    return found;
+}
+
+// Returns whether the trace stands.
+static bool trace_once(Trace *trace, const LaunchShape *shape, GHashTable *effects, GHashTable *unstable) {
+    Arena *arena = trace->logic->arena;
+    const Effects *summary = effects_of(arena, effects, shape->kernel);
+    trace->geometry = geometry_new(trace->logic, shape, !summary->knows_group);
+    Tracer tracer = {
+        .trace = trace,
+        .arena = arena,
+        .logic = trace->logic,
+        .solver = solver_new(trace->logic),
+        .zero = term_constant(trace->logic, 0),
+        .path = path_start(trace->logic),
+        .leaps = arena_array(arena, sizeof(Leap)),
+        .objects = arena_ptr_array(arena),
+        .statics = arena_hash_table(arena, NULL, NULL),
+        .effects = effects,
+        .slot_count = arena_hash_table(arena, NULL, NULL),
+        .loop_plans = arena_hash_table(arena, g_int64_hash, g_int64_equal),
+        .unstable = unstable,
+        .skips_pure_calls = summary->weight > LARGE_KERNEL,
+    };
+
+    Frame frame;
+    frame_enter(&tracer, &frame, shape->kernel, NULL);
+    launch_begin(&tracer, shape);
+    if (summary->is_recursive)
+        tracer_give_up(&tracer, (Loc){0}, "recursion");
+    frame_run(&tracer);
+    if (path_is_live(&tracer.path) && tracer.path.pending)
+        trace->loose_copy = tracer.path.pending->site;
+    path_clear(&tracer.path);
+
+    resolve_objects(&tracer);
+    return trace->obstacle || !find_unstable_buffers(&tracer);
+}
+
+const Trace *trace_kernel(Arena *arena, const LaunchShape *shape) {
+    GHashTable *effects = arena_hash_table(arena, NULL, NULL),
+               *unstable = arena_hash_table(arena, NULL, NULL);
+    Trace *trace = ARENA_NEW(arena, Trace);
+    do {
+        *trace = (Trace){.logic = logic_new(arena), .events = arena_array(arena, sizeof(Event))};
+    } while (!trace_once(trace, shape, effects, unstable));
+    return trace;
+}

@@ -1,0 +1,92 @@
+// analyzer/kernel/prover/trace/trace.h: all that one symbolic work-item may do, with helpers inlined.
+// An event in a loop stands for every round of it, through the loop's counter.
+#pragma once
+
+#include "analyzer/kernel/prover/trace/geometry.h"
+
+// A buffer, an image, or one instance of a variable.
+typedef struct {
+    const Variable *variable;
+    AddressSpace space;
+    uint64_t size;            // 0 if not known.
+    const Term *start;        // Its address; made on demand.
+    unsigned first_slot;      // In private memory: where the tracer keeps its value.
+    const Term *const *value; // Of a small constant.
+    unsigned contents_tag;    // Names the function from its addresses to its values.
+    bool is_written, is_taken_as_stable;
+} Object;
+
+// Something known on the way here that is not a choice between ways, such as why a loop ended.
+typedef struct Fact {
+    const struct Fact *next;
+    const Cond *cond;
+    unsigned subject; // It matters only beside the function with this tag; 0 if always.
+} Fact;
+
+// A barrier that may have been the last one passed, when `cond` holds. Two work-items are in the same barrier
+// interval only if that was the same barrier, in the same round of the loops around it.
+typedef struct Origin {
+    const struct Origin *next;
+    unsigned barrier; // 0 for the start of the kernel.
+    const Term *const *rounds;
+    unsigned round_count;
+    const Cond *cond;
+} Origin;
+
+typedef enum { FENCED_LOCAL, FENCED_GLOBAL, FENCED_IMAGE, FENCED_COUNT } Fenced;
+
+typedef struct Copy {
+    const struct Copy *next;
+    const Expr *site;
+    const Term *event;
+} Copy;
+
+typedef enum {
+    EVENT_READ,
+    EVENT_WRITE,
+    EVENT_MEETING, // A barrier or a collective function, or going round a loop that holds one.
+    EVENT_SUB_GROUP_MEETING,
+} EventKind;
+
+typedef struct {
+    EventKind kind;
+    const Expr *site;
+    const Cond *guard;
+    const Fact *facts;
+    const Origin *origins[FENCED_COUNT];
+    const Term *const *counters; // Of the loops around it, outermost first.
+    unsigned loop_count;
+    unsigned stretch; // Events with the same one have no barrier between them.
+
+    // With no object, the access may be to anything in `space`, and `offset` is its whole address.
+    Object *object;
+    AddressSpace space;
+    const Term *offset, *size;
+    const Term *row, *layer; // In an image, whose column is `offset`.
+    const Term *stored;      // What a plain write stores, or NULL.
+
+    bool is_atomic, is_group_scoped;
+    const Term *ticket; // The result of an atomic that only adds.
+
+    bool is_copy;
+    const Copy *pending; // The copies that may not have been waited for.
+} Event;
+
+// The first arguments of a ticket's symbol.
+enum { TICKET_OFFSET, TICKET_AMOUNT };
+
+typedef struct {
+    Logic *logic;
+    Geometry geometry;
+    const Cond *assumed; // Of the launch.
+    // Groups are taken to fit the local arrays that they index. 0 where that sets no limit.
+    int64_t largest_group[MAX_DIMENSIONS];
+
+    GArray *events;         // Of Event, in program order.
+    const char *obstacle;   // Completes "cannot follow ..."; the rest then means nothing.
+    const Expr *loose_copy; // One that may outlast its round of a loop, or the kernel.
+} Trace;
+
+const Trace *trace_kernel(Arena *arena, const LaunchShape *shape);
+
+Fenced event_fenced(const Event *event);

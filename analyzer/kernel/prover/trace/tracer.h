@@ -1,0 +1,164 @@
+// analyzer/kernel/prover/trace/tracer.h: the symbolic interpreter that makes a Trace. For this folder only.
+//
+// An integer is a mathematical one, taken not to wrap. A negative value in an unsigned type stands for a huge
+// one. Other values, and integers that are scrambled data, are blanks (see term.h).
+#pragma once
+
+#include "analyzer/kernel/prover/logic/operations.h"
+#include "analyzer/kernel/prover/logic/solve.h"
+#include "analyzer/kernel/prover/trace/path.h"
+
+enum { MAX_SLOTS_IN_VALUE = 40, MAX_USEFUL_DEPTH = 16, TRACER_SOLVER_STEPS = 200000 };
+
+// A term for each slot of its type. Integer lanes, pointers and events have a slot each; a floating vector,
+// a union or a large aggregate has one for all of it.
+typedef const Term *const *Parts;
+
+typedef struct Frame {
+    const Function *function;
+    Object *objects; // For each of its variables.
+    unsigned result_slot;
+    guint64 path; // Tells apart the calls that lead here.
+    struct Frame *caller;
+} Frame;
+
+// A path that has left its statement, and waits for its target.
+typedef struct {
+    StmtKind kind;
+    const char *label;
+    Path path;
+} Leap;
+
+typedef struct {
+    Trace *trace;
+    Arena *arena;
+    Logic *logic;
+    Solver *solver;
+    const Term *zero;
+
+    Path path;
+    Frame *frame;
+    GArray *leaps; // Of Leap.
+    const Term *counters[MAX_LOOP_DEPTH];
+    unsigned loop_count;
+    unsigned stretch;
+
+    GPtrArray *objects;     // Of Object, by the tag of its address.
+    GHashTable *statics;    // Variable to Object.
+    GHashTable *effects;    // See effects.h.
+    GHashTable *slot_count; // Record to its number of slots.
+    GHashTable *loop_plans; // See loop.c.
+    GHashTable *unstable;   // Of Variable: the buffers that are known to be written.
+    bool skips_pure_calls;
+    uint64_t steps;
+} Tracer;
+
+// Stops the trace, since `what` cannot be followed. `loc` may be empty.
+void tracer_give_up(Tracer *tracer, Loc loc, const char *what);
+// Counts a step. False once the trace has been given up.
+bool tracer_step(Tracer *tracer);
+// Narrows the present path to where `cond` holds, and returns the path where it does not.
+Path tracer_fork(Tracer *tracer, const Cond *cond);
+void tracer_merge(Tracer *tracer, Path *other);
+// An event at the present path. It is valid until the next one.
+Event *tracer_record(Tracer *tracer, EventKind kind, const Expr *site);
+
+// ---- values.c
+
+const Term *blank_new(Tracer *tracer, Depends depends, Interval range);
+// The term itself, or for a blank a symbol that stands for it.
+const Term *blank_name(Tracer *tracer, const Term *term);
+// An uninterpreted function of `args`, and of the identities and counters that `depends` lists.
+const Term *tracer_function(Tracer *tracer, unsigned tag, Parts args, unsigned count, Depends depends,
+                            Interval range);
+Depends tracer_loops(const Tracer *tracer);
+const Term *tracer_choose(void *tracer, const Cond *cond, const Term *a, const Term *b);
+
+// The values that the tracer may hold for `type`.
+Interval type_range(const Type *type);
+unsigned parts_count(Tracer *tracer, const Type *type);
+bool parts_are_members(Tracer *tracer, const Type *type);
+const Term **parts_new(Tracer *tracer, const Type *type);
+Parts parts_single(Tracer *tracer, const Term *term);
+Parts parts_blank(Tracer *tracer, const Type *type, Depends depends);
+Depends parts_depends(Parts parts, unsigned count);
+
+// The slots of a `whole` that hold the `part` at `offset`. Unless it is exact, they hold more than that.
+typedef struct {
+    unsigned first, count;
+    bool is_exact;
+    bool is_element; // The part is one of those slots, but which is not known.
+} SlotSpan;
+SlotSpan parts_locate(Tracer *tracer, const Type *whole, const Term *offset, const Type *part);
+// `parts` are the slots of `span`, of which some may be unset.
+Parts parts_extract(Tracer *tracer, Parts parts, SlotSpan span, const Term *offset, const Type *part);
+
+// ---- arithmetic.c: on single lanes
+
+const Term *lane_constant(Tracer *tracer, const Type *type, Scalar value);
+const Term *lane_convert(Tracer *tracer, const Type *from, const Type *to, const Term *value);
+const Term *lane_binary(Tracer *tracer, BinaryOp op, const Type *type, const Term *a, const Term *b);
+const Cond *lane_compare(Tracer *tracer, BinaryOp op, const Type *type, const Term *a, const Term *b);
+const Cond *lane_is_true(Tracer *tracer, const Type *type, const Term *value);
+// The first when the lane's top bit is set, or for a scalar when it is not zero.
+const Cond *lane_selects(Tracer *tracer, const Type *type, const Term *value);
+// A lane of a vector, or the scalar itself.
+const Term *lane_of(const Type *type, Parts parts, unsigned lane);
+
+// ---- memory.c
+
+typedef struct {
+    Object *object; // NULL if `offset` is a whole address.
+    const Term *offset;
+    AddressSpace space;
+    const Type *type;
+    const Expr *site;
+    unsigned lane_count; // Not 0 if only these lanes of the vector at `offset` are meant.
+    uint8_t lanes[MAX_LANES];
+} Location;
+
+const Term *object_start(Tracer *tracer, Object *object);
+Object *object_of(Tracer *tracer, const Variable *variable);
+// The object that `*address` plainly lies in, whose start is then taken off it; else NULL.
+Object *object_at(Tracer *tracer, const Term **address);
+Location location_at(Tracer *tracer, const Term *pointer, const Type *pointer_type, const Expr *site);
+const Term *location_address(Tracer *tracer, const Location *location);
+
+// NULL where no other work-item and no bound is concerned.
+Event *location_touch(Tracer *tracer, const Location *location, EventKind kind, const Term *size);
+Parts location_load(Tracer *tracer, const Location *location);
+void location_store(Tracer *tracer, const Location *location, Parts value);
+// What the private memory behind `pointer` depends on, and letting it change in a way that `depends`.
+Depends private_depends(Tracer *tracer, const Term *pointer);
+void private_scramble(Tracer *tracer, const Term *pointer, Depends depends);
+
+// ---- expressions.c, builtins.c, statements.c, loop.c, launch.c, resolve.c
+
+Parts trace_value(Tracer *tracer, const Expr *expr);
+const Term *trace_integer(Tracer *tracer, const Expr *expr);
+const Cond *trace_condition(Tracer *tracer, const Expr *expr);
+Parts parts_select(Tracer *tracer, const Type *type, const Type *mask_type, Parts mask, Parts if_true,
+                   Parts if_false);
+Parts trace_builtin(Tracer *tracer, const Expr *call);
+Parts trace_call(Tracer *tracer, const Expr *call);
+void trace_stmt(Tracer *tracer, const Stmt *stmt);
+void trace_loop(Tracer *tracer, const Stmt *loop);
+// As trace_stmt, and then unsets the variables that end with it, so that they need no merging.
+void trace_scope(Tracer *tracer, const Stmt *stmt);
+// Where no path has left a statement for good, all who entered it come out of it.
+void tracer_rejoin(Tracer *tracer, const Guard *entry, unsigned leap_count);
+
+// Pushes a frame, with its variables unset.
+void frame_enter(Tracer *tracer, Frame *frame, const Function *function, const Expr *call);
+// Runs the frame's function to its end.
+void frame_run(Tracer *tracer);
+// Joins the leaps of `kind` that were made since there were `first` of them.
+void leaps_land(Tracer *tracer, unsigned first, StmtKind kind, const char *label);
+void leaps_drop(Tracer *tracer, unsigned first);
+
+// Gives the kernel's parameters their values, and fills in what is assumed of the launch.
+void launch_begin(Tracer *tracer, const LaunchShape *shape);
+// Assumes that groups are small enough for `index` to stay within a local array of `length`.
+void launch_fit_groups(Tracer *tracer, const Term *index, uint64_t length);
+// Finds the objects of the accesses that were made through pointers that could lead to several.
+void resolve_objects(Tracer *tracer);
