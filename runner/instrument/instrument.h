@@ -1,0 +1,88 @@
+// runner/instrument/instrument.h: a kernel that checks itself as it runs, and the faults that it records.
+// It is printed from the IR as OpenCL C 1.2 with no barrier in it: one device work-item runs a whole logical
+// group. It leaves in the user's buffers what the plain kernel would, so they must be set again for that one.
+// Nothing here talks to a device.
+#pragma once
+
+#include "rules/rule.h"
+
+typedef struct Layout Layout;
+typedef struct Evidence Evidence;
+
+typedef struct {
+    const Function *kernel;
+    const char *obstacle;     // Why it cannot be instrumented, or NULL. With one, nothing below is set.
+    const char *name;         // Of the instrumented kernel.
+    const char *text;         // For instrument_source.
+    GPtrArray *gaps;          // Of sentences: what no run of it checks.
+    bool needs_int64_atomics; // The device must list cl_khr_int64_base_atomics.
+    const Layout *layout;
+} Instrumented;
+
+// The result depends on the kernel alone, so one build serves every launch.
+const Instrumented *instrument_kernel(Arena *arena, const Unit *unit, const Function *kernel);
+
+// One program for kernels of one unit, none with an obstacle. It needs no header and no build option.
+const char *instrument_source(Arena *arena, const Instrumented *const *kernels, unsigned count);
+
+// An argument of the instrumented kernel. It is one of the user's buffers, images, samplers or values, given
+// as to the plain kernel (never a `local` pointer); or else a new buffer, which must hold `head` and then
+// zeros at the start of each launch.
+typedef struct {
+    const Variable *param; // NULL for a new buffer.
+    uint64_t size;         // Of a new buffer: a multiple of 8, and never 0.
+    const void *head;
+    uint64_t head_size; // May be 0.
+} InstrumentedArg;
+
+// This argument is the new buffer to read back. Its first four bytes stay zero unless the plain kernel must
+// not run, so it can be the gate of that launch.
+enum { RECORDS_ARG = 0 };
+
+typedef struct {
+    const Instrumented *instrumented;
+    const Launch *logical;
+    uint64_t global_size, local_size; // The device launch has one dimension.
+    const InstrumentedArg *args;      // In the order of the instrumented kernel's parameters.
+    unsigned arg_count;
+} InstrumentedLaunch;
+
+// `logical` has every local and global size, and the bytes behind every pointer, `local` ones too; 0 for a
+// null pointer. No two parameters share a buffer. `width` is the number of groups worth having in flight:
+// some dozens on a CPU, thousands on a GPU, and 0 for a default that suits both tolerably. NULL, and
+// `problem` says why, if the launch is beyond what the shadow can describe.
+const InstrumentedLaunch *instrument_launch(Arena *arena, const Instrumented *instrumented,
+                                            const Launch *logical, unsigned width, const char **problem);
+
+typedef struct {
+    const Rule *rule;
+    Severity severity;     // A note for stores of one and the same value.
+    const Variable *array; // The memory or the variable at fault; NULL for divergence.
+    Loc loc;               // Where its finding goes.
+    // `work-item 0 reads tile[1] while work-item 1 may still be writing it`
+    const char *sentence;
+    // Local slots that were written and never read. That bears out a static reduction-drops-elements, but is
+    // no finding by itself.
+    bool only_confirms;
+    const Evidence *evidence;
+} RunFault;
+
+typedef struct {
+    GPtrArray *faults; // Of RunFault: one for each cause, with the rules' precedence applied.
+    GPtrArray *gaps;   // Of sentences: what this run left unchecked, beyond the kernel's own `gaps`.
+    bool allows_plain; // Nothing diverged or went out of bounds, so the plain kernel is safe to launch.
+} RunOutcome;
+
+// `records` is all of the buffer RECORDS_ARG after the launch. NULL if those bytes cannot be its records.
+// The result points into `launch`, and to its `logical`.
+const RunOutcome *instrument_outcome(Arena *arena, const InstrumentedLaunch *launch, const void *records,
+                                     uint64_t size);
+
+// For telling a new fault from one that an earlier launch of the kernel showed.
+bool run_fault_same_cause(const RunFault *a, const RunFault *b);
+
+// Whether it is the fault that a static finding of the same kernel describes.
+bool run_fault_confirms(const RunFault *fault, const Finding *finding);
+
+// Adds its finding, with both accesses and help. The caller adds the launch, the device and the command.
+Finding *run_fault_report(Report *report, Arena *arena, const RunFault *fault);
