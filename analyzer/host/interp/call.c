@@ -1,4 +1,4 @@
-#include "analyzer/host/interp/machine.h"
+#include "analyzer/host/interp/vocabulary.h"
 
 #include <string.h>
 
@@ -66,10 +66,16 @@ static void offer_source(Machine *machine, Value string, const CallSite *site) {
         machine_emit(machine, &api_offer, &(Operand){.kind = OPERAND_TEXT, .text = &text}, 0, site);
 }
 
+// A vocabulary may pass arguments that are written nowhere.
+static const Type *argument_type(const Call *call, unsigned position) {
+    const Expr *expr = call->expr;
+    return expr && expr->call.count == call->count ? expr->call.args[position]->type : type_void();
+}
+
 // A function out of sight may change all that its arguments lead to, and the user's own may set globals.
 static Value call_unknown(Machine *machine, const Function *function, const Call *call) {
     for (unsigned i = 0; i < call->count; i++) {
-        const Type *type = call->expr->call.args[i]->type;
+        const Type *type = argument_type(call, i);
         const bool is_read_only = type->kind == TYPE_POINTER && type->points_to_const;
         if (type->kind == TYPE_POINTER && type->element->size == 1)
             offer_source(machine, call->args[i], call->site);
@@ -81,6 +87,14 @@ static Value call_unknown(Machine *machine, const Function *function, const Call
         for (unsigned i = 0; i < machine->unit->globals->len; i++)
             machine_forget_number(machine, machine->unit->globals->pdata[i]);
     return value_unknown();
+}
+
+Value machine_invoke(Machine *machine, const Function *function, const Call *call) {
+    Value result = value_unknown();
+    if (function && vocabulary_call(machine, function, call, &result))
+        return result;
+    return function && can_enter(machine, function) ? machine_enter(machine, function, call)
+                                                    : call_unknown(machine, function, call);
 }
 
 static const Function *find_callee(Machine *machine, const Expr *expr) {
@@ -106,14 +120,5 @@ Value machine_call(Machine *machine, const Expr *expr) {
         .caller = machine->frame->call->site,
     };
     const Call call = {.expr = expr, .site = site, .args = args, .count = expr->call.count};
-    if (!function)
-        return call_unknown(machine, NULL, &call);
-
-    Value result = value_unknown();
-    const bool is_users = function->body && function->loc.source;
-    if (opencl_call(machine, function->name, &call, &result) ||
-        (!is_users && libc_call(machine, function->name, &call, &result)))
-        return result;
-    return can_enter(machine, function) ? machine_enter(machine, function, &call)
-                                        : call_unknown(machine, function, &call);
+    return machine_invoke(machine, function, &call);
 }

@@ -1,4 +1,4 @@
-#include "analyzer/host/interp/machine.h"
+#include "analyzer/host/interp/vocabulary.h"
 #include "analyzer/ir/walk.h"
 
 enum { ENTRY_STEPS = 1 << 20, UNIT_STEPS = 1 << 22 };
@@ -32,7 +32,7 @@ static void find_api_users(Survey *survey) {
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, survey->callers);
     for (void *callee = NULL; g_hash_table_iter_next(&iterator, &callee, NULL);)
-        if (api_find(((const Function *)callee)->name))
+        if (vocabulary_leads_to_api(callee))
             g_ptr_array_add(pending, callee);
     for (unsigned i = 0; i < pending->len; i++) {
         const GPtrArray *callers = g_hash_table_lookup(survey->callers, pending->pdata[i]);
@@ -76,9 +76,10 @@ static void declare_globals(Machine *machine, const Survey *survey, const Functi
         const Variable *global = machine->unit->globals->pdata[i];
         if (has_initial_value(survey, entry, global) && global->init)
             machine_declare(machine, global, value_unknown());
+        else if (is_main(entry))
+            machine_declare(machine, global, (Value){.kind = VALUE_UNSET});
         else
-            memory_open(&machine->memory, machine_address(machine, global).pointer.block,
-                        is_main(entry) ? (Value){.kind = VALUE_UNSET} : value_unknown());
+            memory_open(&machine->memory, machine_address(machine, global).pointer.block, value_unknown());
     }
 }
 
@@ -101,7 +102,8 @@ static void run_entry(Machine *machine, const Survey *survey, const Function *en
     declare_globals(machine, survey, entry);
     g_autofree Value *args = g_new(Value, entry->param_count + 1);
     for (unsigned i = 0; i < entry->param_count; i++)
-        args[i] = unknown_argument(memory, entry->variables[i]->type);
+        if (!vocabulary_unknown_argument(machine, entry->variables[i]->type, &args[i]))
+            args[i] = unknown_argument(memory, entry->variables[i]->type);
     machine_enter(machine, entry, &(Call){.args = args, .count = entry->param_count});
     state_free(memory, state_take(memory));
 }

@@ -242,7 +242,10 @@ static const struct {
     {"unreachable", 0, never_return},
 };
 
-bool libc_call(Machine *machine, const char *name, const Call *call, Value *result) {
+static bool libc_call(Machine *machine, const Function *function, const Call *call, Value *result) {
+    const char *name = function->name;
+    if (function->body && function->loc.source)
+        return false; // The user's own.
     if (g_str_has_prefix(name, "__builtin_"))
         name += strlen("__builtin_");
     for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
@@ -253,3 +256,5 @@ bool libc_call(Machine *machine, const char *name, const Call *call, Value *resu
     }
     return false;
 }
+
+const Vocabulary vocabulary_libc = {.call = libc_call};

@@ -1,7 +1,9 @@
 // analyzer/host/interp/libc.h: the parts of the C library that have files of their own.
 #pragma once
 
-#include "analyzer/host/interp/machine.h"
+#include "analyzer/host/interp/vocabulary.h"
+
+extern const Vocabulary vocabulary_libc;
 
 // The table in libc.c promises each function its least number of arguments.
 typedef Value (*LibraryFunction)(Machine *machine, const Call *call);

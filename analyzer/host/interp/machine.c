@@ -1,4 +1,4 @@
-#include "analyzer/host/interp/machine.h"
+#include "analyzer/host/interp/vocabulary.h"
 
 bool machine_step(Machine *machine) {
     Memory *memory = &machine->memory;
@@ -46,17 +46,23 @@ Value machine_string(Machine *machine, const Expr *literal) {
 void machine_declare(Machine *machine, const Variable *variable, Value fill) {
     const Value address = machine_address(machine, variable);
     memory_open(&machine->memory, address.pointer.block, fill);
-    if (!variable->init)
+    if (!variable->init) {
+        if (variable->storage != STORAGE_PARAMETER)
+            vocabulary_begin(machine, variable->type, address);
         return;
+    }
     const Value value = machine_initial_value(machine, variable->init, variable->type);
     homes_note_store(machine, address.home, variable->type, value);
     memory_store(&machine->memory, address, variable->type, value);
 }
 
 void machine_end_variable(Machine *machine, const Variable *variable) {
-    const Block *block = g_hash_table_lookup(machine->blocks, variable);
-    if (block)
-        memory_close(&machine->memory, block);
+    Block *block = g_hash_table_lookup(machine->blocks, variable);
+    if (!block)
+        return;
+    if (state_cells(machine->memory.state, block).count > 0)
+        vocabulary_end(machine, variable->type, value_start_of(block, NULL));
+    memory_close(&machine->memory, block);
 }
 
 void machine_forget_number(Machine *machine, const Variable *variable) {

@@ -73,6 +73,9 @@ Value machine_initial_value(Machine *machine, const Expr *init, const Type *type
 State *machine_branch(Machine *machine, const Expr *condition);
 void machine_run(Machine *machine, const Stmt *stmt);
 Value machine_call(Machine *machine, const Expr *expr);
+// Calls `function` as the program would: through a vocabulary, by its body, or as code out of sight.
+// It is NULL if it is not known.
+Value machine_invoke(Machine *machine, const Function *function, const Call *call);
 Value machine_enter(Machine *machine, const Function *function, const Call *call);
 
 Truth value_truth(const Type *type, Value value);
@@ -81,9 +84,7 @@ Value value_unary(UnaryOp op, const Type *type, Value operand);
 // `type` is that of the left operand.
 Value value_binary(BinaryOp op, const Type *type, Value lhs, Value rhs);
 
-// The vocabularies: libc.c and opencl.c. Each gives false if it does not know the function.
-
-bool libc_call(Machine *machine, const char *name, const Call *call, Value *result);
+// opencl.c: false if the API has no such function.
 bool opencl_call(Machine *machine, const char *name, const Call *call, Value *result);
 
 // homes.c: a kernel is often made in one entry point and used in another, through a global or a field. So

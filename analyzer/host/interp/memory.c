@@ -139,6 +139,7 @@ static bool may_change(const Cell *cell, const Type *type) {
     case VALUE_POINTER:
     case VALUE_HANDLE:
     case VALUE_FUNCTION:
+    case VALUE_TOKEN:
     case VALUE_CELLS:
         return type && !type_is_number(type);
     }

@@ -23,6 +23,7 @@ Truth value_truth(const Type *type, Value value) {
         return value.may_be_null ? TRUTH_UNKNOWN : TRUTH_TRUE;
     case VALUE_UNKNOWN:
     case VALUE_UNSET:
+    case VALUE_TOKEN:
     case VALUE_TEXT:
     case VALUE_CELLS:
         return TRUTH_UNKNOWN;

@@ -63,6 +63,8 @@ bool value_equal(Value a, Value b) {
         return a.handle == b.handle;
     case VALUE_FUNCTION:
         return a.function == b.function;
+    case VALUE_TOKEN:
+        return a.token.kind == b.token.kind && a.token.data == b.token.data;
     case VALUE_TEXT:
         return a.run.text == b.run.text && a.run.start == b.run.start;
     case VALUE_CELLS:
@@ -72,7 +74,8 @@ bool value_equal(Value a, Value b) {
 }
 
 static bool is_reference(Value value) {
-    return value.kind == VALUE_POINTER || value.kind == VALUE_HANDLE || value.kind == VALUE_FUNCTION;
+    return value.kind == VALUE_POINTER || value.kind == VALUE_HANDLE || value.kind == VALUE_FUNCTION ||
+           value.kind == VALUE_TOKEN;
 }
 
 static Pointer pointer_join(Pointer a, const Pointer *b) {

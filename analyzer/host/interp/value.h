@@ -12,9 +12,10 @@ typedef struct {
     unsigned id;
     int64_t size;
     bool is_constant;
-    bool is_exposed;  // A pointer that is not known may lead here.
-    unsigned visit;   // Marks it during one walk over memory.
-    const Text *text; // Of a literal, or of an open file, whose block holds only the position.
+    bool is_exposed;         // A pointer that is not known may lead here.
+    unsigned visit;          // Marks it during one walk over memory.
+    const Text *text;        // Of a literal, or of an open file, whose block holds only the position.
+    const void *object_kind; // Of a vocabulary's object.
 } Block;
 
 typedef struct {
@@ -44,6 +45,7 @@ typedef enum {
     VALUE_POINTER,
     VALUE_HANDLE,
     VALUE_FUNCTION,
+    VALUE_TOKEN, // Something of a vocabulary's that never changes.
     VALUE_TEXT,  // A run of characters in memory.
     VALUE_CELLS, // A struct or an array.
 } ValueKind;
@@ -65,6 +67,9 @@ typedef struct {
         Pointer pointer;
         Handle handle;
         const Function *function;
+        struct {
+            const void *kind, *data;
+        } token;
         Cells cells;
         struct {
             const Text *text;
@@ -91,6 +96,11 @@ static inline Value value_integer(int64_t integer) {
 
 static inline Value value_handle(Handle handle) {
     return (Value){.kind = VALUE_HANDLE, .handle = handle};
+}
+
+// It fills one word of memory. Two tokens are the same if both addresses are, and else they join as unknown.
+static inline Value value_token(const void *kind, const void *data) {
+    return (Value){.kind = VALUE_TOKEN, .token = {.kind = kind, .data = data}};
 }
 
 static inline Value value_text(const Text *text) {
