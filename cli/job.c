@@ -137,7 +137,10 @@ static GPtrArray *list_kernel_files(const JobContext *context, const char *root)
     return kernels;
 }
 
-static const char *const *kernel_files_of(JobContext *context, const char *root) {
+static const char *const *kernel_files_of(void *data) {
+    const Job *job = data;
+    JobContext *context = job->context;
+    g_autofree char *root = find_project_root(job->input);
     GPtrArray *files = g_hash_table_lookup(context->kernel_files, root);
     if (!files) {
         files = list_kernel_files(context, root);
@@ -164,7 +167,7 @@ static bool do_host_file(const Job *job, const Source *source, GError **error) {
     const HostOptions host = {
         .kernel_flags = as_strv(options->kernel_flags),
         .project_root = root,
-        .kernel_files = kernel_files_of(job->context, root),
+        .project = {.kernel_files = kernel_files_of, .data = (Job *)job},
     };
     const RuleFilter filter = selection_filter(&options->selection);
     HostModel *model = host_model_new(job->arena, &host);

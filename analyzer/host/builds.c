@@ -170,7 +170,7 @@ static const GPtrArray *project_files(Builds *builds) {
     if (builds->files)
         return builds->files;
     builds->files = arena_ptr_array(builds->arena);
-    for (const char *const *path = builds->options->kernel_files; path && *path; path++) {
+    for (const char *const *path = host_kernel_files(builds->options); *path; path++) {
         Source *file = source_load(builds->arena, *path, NULL);
         if (file)
             g_ptr_array_add(builds->files, file);

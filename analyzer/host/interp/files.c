@@ -25,7 +25,7 @@ static bool may_read(const char *path, const char *root) {
 static const char *only_file_ending_in(const Machine *machine, const char *tail) {
     g_autofree char *suffix = g_strconcat("/", tail, NULL);
     const char *found = NULL;
-    for (const char *const *path = machine->options->kernel_files; path && *path; path++) {
+    for (const char *const *path = host_kernel_files(machine->options); *path; path++) {
         if (!g_str_has_suffix(*path, suffix) && !g_str_equal(*path, tail))
             continue;
         if (found)

@@ -1,0 +1,11 @@
+#include "analyzer/host/options.h"
+
+const char *const *host_kernel_files(const HostOptions *options) {
+    static const char *const none[] = {NULL};
+    return options->project.kernel_files ? options->project.kernel_files(options->project.data) : none;
+}
+
+const Unit *host_unit_defining(const HostOptions *options, const char *name) {
+    const HostProject *project = &options->project;
+    return project->unit_defining ? project->unit_defining(name, project->data) : NULL;
+}
