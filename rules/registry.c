@@ -21,8 +21,9 @@ const RuleEntry *rules_find(const char *id) {
     return NULL;
 }
 
-static void check_kernel(Arena *arena, const Function *kernel, const RuleFilter *filter, Report *report) {
-    const KernelFacts *facts = kernel_facts(arena, kernel, NULL);
+void rules_check_kernel(Arena *arena, const Function *kernel, const Launch *given, const RuleFilter *filter,
+                        Report *report) {
+    const KernelFacts *facts = kernel_facts(arena, kernel, given);
     KernelResult *result = report_kernel(report, kernel->name, kernel->loc);
     result->verdict = facts->verdict;
     result->reason = arena_strdup(report->arena, facts->reason);
@@ -33,14 +34,18 @@ static void check_kernel(Arena *arena, const Function *kernel, const RuleFilter 
     }
 }
 
-void rules_check_kernels(Arena *arena, const Unit *unit, const RuleFilter *filter, Report *report) {
+void rules_check_unit(Arena *arena, const Unit *unit, const RuleFilter *filter, Report *report) {
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
         RuleContext ctx = {.report = report, .arena = arena, .rule = entries[i].rule};
         if (ctx.rule->check_unit && filter->wants(&entries[i], filter->data))
             ctx.rule->check_unit(&ctx, unit);
     }
+}
+
+void rules_check_kernels(Arena *arena, const Unit *unit, const RuleFilter *filter, Report *report) {
+    rules_check_unit(arena, unit, filter, report);
     for (unsigned i = 0; i < unit->kernels->len; i++)
-        check_kernel(arena, unit->kernels->pdata[i], filter, report);
+        rules_check_kernel(arena, unit->kernels->pdata[i], NULL, filter, report);
 }
 
 static void show_event(const HostModel *model, const ApiEvent *event, void *data) {

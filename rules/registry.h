@@ -20,5 +20,9 @@ typedef struct {
 
 // Runs the wanted rules over a unit of OpenCL C, and gives each of its kernels a verdict.
 void rules_check_kernels(Arena *arena, const Unit *unit, const RuleFilter *filter, Report *report);
+// The two halves of that. `given` is what a host passes, or NULL.
+void rules_check_unit(Arena *arena, const Unit *unit, const RuleFilter *filter, Report *report);
+void rules_check_kernel(Arena *arena, const Function *kernel, const Launch *given, const RuleFilter *filter,
+                        Report *report);
 // Has the wanted rules check each event that `model` is given from now on.
 void rules_watch_host(Arena *arena, HostModel *model, const RuleFilter *filter, Report *report);
