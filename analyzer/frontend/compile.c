@@ -66,6 +66,15 @@ static bool read_opencl_flag(Job *job, const char *flag) {
     return true;
 }
 
+// A standard of the other language is passed over: one set of flags may serve a whole project.
+static void read_host_standard(Job *job, const char *flag) {
+    static const char pattern[] =
+        "^-std=((c|gnu)(89|90|99|11|17|18|2x|23)|(c|gnu)\\+\\+(98|03|0x|11|1y|14|1z|17|2a|20|2b|23))$";
+    if (g_regex_match_simple(pattern, flag, 0, 0) &&
+        (strchr(flag, '+') != NULL) == (job->language == LANGUAGE_CXX))
+        ADD_ARGS(job->user_args, flag);
+}
+
 static bool read_flags(Job *job, const char *const *flags) {
     for (; flags && *flags; flags++) {
         const char *flag = *flags;
@@ -76,6 +85,11 @@ static bool read_flags(Job *job, const char *const *flags) {
         } else if (flag[0] == '-' && flag[1] && strchr("DUI", flag[1])) {
             if (!flag[2])
                 return refuse_flag(job, flag, "needs a value");
+            ADD_ARGS(job->user_args, flag);
+        } else if (job->language != LANGUAGE_OPENCL && g_str_has_prefix(flag, "-std=")) {
+            read_host_standard(job, flag);
+        } else if (job->language != LANGUAGE_OPENCL && g_str_has_prefix(flag, "-isystem") &&
+                   flag[strlen("-isystem")]) {
             ADD_ARGS(job->user_args, flag);
         } else if (!g_str_has_prefix(flag, "-cl-")) {
             return refuse_flag(job, flag, "is not one of -D, -U, -I, -include and -cl-*");

@@ -18,6 +18,15 @@ static Loc name_loc(Lowerer *lowerer, CXCursor declaration) {
     return parse_token(lowerer->parse, clang_getCursorLocation(declaration));
 }
 
+// Clang's USR tells overloads apart, and is the same in C and under `extern "C"`.
+static const char *symbol_of(Lowerer *lowerer, CXCursor declaration) {
+    if (lowerer->unit->language == LANGUAGE_OPENCL ||
+        clang_getCursorLinkage(declaration) != CXLinkage_External)
+        return NULL;
+    const char *usr = parse_string(lowerer->parse, clang_getCursorUSR(declaration));
+    return *usr ? usr : NULL;
+}
+
 // Variables
 
 static Variable *new_variable(Lowerer *lowerer, CXCursor declaration, Storage storage) {
@@ -74,6 +83,10 @@ const Variable *lower_local_variable(Lowerer *lowerer, Node *node) {
 
 static const Variable *lower_static_variable(Lowerer *lowerer, CXCursor declaration) {
     Variable *variable = new_variable(lowerer, declaration, STORAGE_STATIC);
+    variable->symbol = symbol_of(lowerer, declaration);
+    variable->is_extern =
+        !clang_isCursorDefinition(declaration) &&
+        (lowerer->unit->language == LANGUAGE_CXX || clang_Cursor_hasVarDeclExternalStorage(declaration) == 1);
     add_variable(lowerer, variable);
     const Scope outer = lowerer->scope;
     lowerer->scope = (Scope){.tree = tree_read(lowerer->parse, declaration), .depth = outer.depth};
@@ -147,6 +160,7 @@ const Function *reach_function(Lowerer *lowerer, CXCursor declaration) {
     declaration = definition_or_self(declaration);
     function = ARENA_NEW(lowerer->arena, Function);
     function->name = parse_string(lowerer->parse, clang_getCursorSpelling(declaration));
+    function->symbol = symbol_of(lowerer, declaration);
     function->result = lower_type(lowerer, clang_getCursorResultType(declaration));
     function->is_variadic = clang_Cursor_isVariadic(declaration);
     function->has_errors = clang_isInvalidDeclaration(declaration);

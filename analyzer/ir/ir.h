@@ -37,6 +37,8 @@ typedef struct {
     bool is_address_taken; // Some EXPR_ADDRESS has it as its root. Indexing an array does that too.
     const Expr *init;      // Or NULL. It has the variable's type.
     Loc loc;               // Its name.
+    const char *symbol;    // As in Function.
+    bool is_extern;        // It is only declared here, so another file gives it its first value.
 } Variable;
 
 typedef enum { UNARY_NEGATE, UNARY_COMPLEMENT, UNARY_NOT } UnaryOp;
@@ -242,12 +244,14 @@ struct Stmt {
 };
 
 struct Function {
-    const char *name;
+    const char *name;   // In C++ it is qualified, with no template arguments: `std::vector::size`.
+    const char *symbol; // What it is in every file of a host program; NULL if it has no external linkage.
     const Type *result;
     const Variable *const *variables; // The parameters, then every other variable that is not static.
     unsigned param_count, variable_count;
     const Stmt *body; // NULL if it is only declared.
     bool is_kernel, is_variadic;
+    bool is_method;  // Its first parameter is `this`. A constructor is called on storage that exists.
     bool has_errors; // Clang reported an error in it, so statements may be missing.
     uint64_t required_local_size[MAX_DIMENSIONS]; // `reqd_work_group_size`, or zeros.
     const LaunchSpec *spec;                       // Every kernel has one, which may be empty.

@@ -39,6 +39,11 @@ typedef struct {
     const Field *fields; // None if the record is only declared.
     unsigned field_count;
     Loc loc;
+
+    // In C++, `name` is qualified as a Function's is, and the bases are the first fields, with no names.
+    const Type *const *arguments; // A template's arguments that are types.
+    unsigned argument_count;
+    const struct Function *destructor; // The one that the user wrote, which leaves the fields alone; or NULL.
 } Record;
 
 struct Type {
