@@ -2,6 +2,7 @@
 // Every language and binding is described in these terms, since all of them end in these calls.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef enum {
@@ -13,6 +14,7 @@ typedef enum {
     OBJECT_MEM, // A buffer, an image or a pipe.
     OBJECT_SAMPLER,
     OBJECT_EVENT,
+    OBJECT_SVM, // An allocation of shared virtual memory. Its address is its handle.
 } ObjectKind;
 
 typedef enum {
@@ -20,6 +22,7 @@ typedef enum {
     API_RETAIN,
     API_RELEASE,
     API_BUILD,
+    API_COMPILE,
     API_SET_ARG,
     API_SET_SVM_ARG,
     API_LAUNCH,
@@ -29,12 +32,32 @@ typedef enum {
     API_FILL,
     API_MAP,
     API_UNMAP,
+    API_MIGRATE, // Any command that takes its turn and changes no data.
     API_MARKER,
     API_BARRIER,
     API_FLUSH,
     API_FINISH,
     API_WAIT,
     API_QUERY,
+    API_SIGNAL,   // A user event is completed.
+    API_CALLBACK, // The host will be told when the subject completes, or is destroyed.
+    API_SVM_ALLOC,
+    API_SVM_FREE,
+    API_OTHER, // It uses its handles, and changes nothing that is modelled.
+
+    // These are not calls, but what the host's own code does. No rule needs them to be sent.
+    //
+    // It reads, writes or frees ROLE_SIZE bytes at ROLE_HOST_IN; the end of a variable's scope frees it. Only
+    // memory that was lent to a command (see api_lends_memory) matters, and only at a known address. A free
+    // of unknown size gives any size that stops short of other memory.
+    API_HOST_READ,
+    API_HOST_WRITE,
+    API_HOST_FREE,
+    API_LOSE,        // The last copy of the subject is overwritten or leaves scope, before `main` ends.
+    API_END,         // The program ends normally, with whatever it still holds.
+    API_DROP_STATUS, // Nothing can test the status of the call at `site` any more. ROLE_NAME names its row.
+    API_COUNT_ARGS,  // A binding is about to set all of the subject's arguments, and was given ROLE_INDEX.
+    API_DESCRIBE,    // A binding says that the subject holds elements of ROLE_HOST_IN's type.
 
     // These are not calls, but say what became of a static analysis.
     API_ESCAPE, // The subject went where it cannot be followed, so anything may be done to it unseen.
@@ -63,6 +86,16 @@ typedef enum {
     ROLE_DIMENSIONS,
     ROLE_WAIT_COUNT,
     ROLE_SOURCE_COUNT,
+    ROLE_OBJECT_COUNT,
+    ROLE_PATTERN_SIZE,
+    ROLE_WIDTH,
+    ROLE_HEIGHT,
+    ROLE_DEPTH,
+    ROLE_ROW_PITCH, // The subject's.
+    ROLE_SLICE_PITCH,
+    ROLE_TARGET_ROW_PITCH, // The target's, or that of the host's memory.
+    ROLE_TARGET_SLICE_PITCH,
+    ROLE_EXECUTION_STATUS,
 
     // Strings.
     ROLE_NAME,
@@ -76,9 +109,19 @@ typedef enum {
     ROLE_LOCAL_SIZE,
     ROLE_WAIT_LIST,
     ROLE_CHOICES,
+    ROLE_OBJECTS,       // ROLE_OBJECT_COUNT handles.
+    ROLE_PROPERTIES,    // Keys and values in turn, without the 0 that ends them.
+    ROLE_RANGE,         // A cl_buffer_region: its origin and its size.
+    ROLE_FORMAT,        // A cl_image_format: its channel order and its channel type.
+    ROLE_SHAPE,         // A cl_image_desc, as ShapeItem says.
+    ROLE_ORIGIN,        // Three numbers, as are the next two. The subject's.
+    ROLE_TARGET_ORIGIN, // The target's, or that in the host's memory.
+    ROLE_REGION,
 
     // The host's memory.
     ROLE_VALUE,    // A kernel argument's bytes.
+    ROLE_PATTERN,  // What a fill repeats. It is copied before the call returns.
+    ROLE_POINTER,  // Mapped or shared memory, which the call only names.
     ROLE_HOST_IN,  // Read by the command.
     ROLE_HOST_OUT, // Written by the command or the query.
     ROLE_OUT,      // Some other result.
@@ -86,16 +129,32 @@ typedef enum {
     ROLE_EVENT_OUT,
 } Role;
 
+typedef enum {
+    SHAPE_TYPE,
+    SHAPE_WIDTH,
+    SHAPE_HEIGHT,
+    SHAPE_DEPTH,
+    SHAPE_ARRAY_SIZE,
+    SHAPE_ROW_PITCH,
+    SHAPE_SLICE_PITCH,
+    SHAPE_ITEM_COUNT,
+} ShapeItem;
+
+typedef enum { MEM_UNKNOWN, MEM_BUFFER, MEM_IMAGE, MEM_PIPE } MemKind;
+
 enum { API_MAX_PARAMS = 14 };
 
 typedef struct {
     const char *name;
     ApiAction action;
-    ObjectKind makes; // What the call returns, if that is an object.
+    ObjectKind makes;        // What the call returns, if that is an object.
+    MemKind subject, target; // What the memory objects must be; for a create, `subject` is what it makes.
     Role params[API_MAX_PARAMS];
 } ApiCall;
 
 extern const ApiCall api_escape, api_offer, api_recall;
+extern const ApiCall api_host_read, api_host_write, api_host_free;
+extern const ApiCall api_lose, api_end, api_drop_status, api_count_args, api_describe;
 
 // NULL if the table has no such call.
 const ApiCall *api_find(const char *name);
@@ -104,3 +163,9 @@ const ApiCall *api_all(size_t *count);
 unsigned api_param_count(const ApiCall *call);
 // The position of the parameter that has `role`, or -1.
 int api_position(const ApiCall *call, Role role);
+// Whether it puts a command on a queue.
+bool api_is_command(const ApiCall *call);
+// Whether it may still use its ROLE_HOST_IN or ROLE_HOST_OUT after it returns, or returns mapped memory.
+bool api_lends_memory(const ApiCall *call);
+// Whether it is a create, a build, a transfer or a launch, whose status must not be lost.
+bool api_status_matters(const ApiCall *call);

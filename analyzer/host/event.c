@@ -14,6 +14,20 @@ bool event_number(const ApiEvent *event, Role role, uint64_t *number) {
     return true;
 }
 
+bool event_item(const ApiEvent *event, Role role, unsigned index, uint64_t *number) {
+    const Operand *operand = event_operand(event, role);
+    if (operand->kind != OPERAND_LIST || index >= operand->list.count ||
+        operand->list.items[index].kind != OPERAND_NUMBER)
+        return false;
+    *number = operand->list.items[index].number;
+    return true;
+}
+
+const HostMemory *event_memory(const ApiEvent *event, Role role) {
+    const Operand *operand = event_operand(event, role);
+    return operand->kind == OPERAND_MEMORY ? &operand->memory : NULL;
+}
+
 Handle event_handle(const ApiEvent *event, Role role) {
     const Operand *operand = event_operand(event, role);
     return operand->kind == OPERAND_HANDLE ? operand->handle : 0;
@@ -22,6 +36,19 @@ Handle event_handle(const ApiEvent *event, Role role) {
 const CallSite *event_site_of(const ApiEvent *event, Role role) {
     const CallSite *site = event_operand(event, role)->written_in;
     return site ? site : event->site;
+}
+
+Moment event_moment(const ApiEvent *event) {
+    return (Moment){.site = event->site, .branch = event->branch, .is_certain = event->is_certain};
+}
+
+bool event_follows(const ApiEvent *event, Moment earlier) {
+    if (earlier.is_certain || !earlier.branch)
+        return earlier.is_certain;
+    const Branch *branch = event->branch;
+    while (branch && branch->depth > earlier.branch->depth)
+        branch = branch->parent;
+    return branch == earlier.branch;
 }
 
 const CallSite *site_outer(const CallSite *a, const CallSite *b) {

@@ -1,6 +1,6 @@
 // analyzer/host/event.h: one OpenCL call, as plain data, whether an interpreter foresaw it or a run made it.
-// Call sites, types and the sources behind positions outlive the model. All else in an event is valid only
-// while it is being applied.
+// Call sites, branches, types and the sources behind positions outlive the model. All else in an event is
+// valid only while it is being applied.
 #pragma once
 
 #include "analyzer/host/api.h"
@@ -16,16 +16,27 @@ struct CallSite {
     Loc loc;
     const Loc *macro;       // Where the call is written in a macro's body, or NULL.
     const CallSite *caller; // The call of the function that holds this one, or NULL.
+    const char *function;   // The name of that function, or NULL.
+};
+
+// The paths that have taken the same turns at conditions that are not known. Each side of such a condition is
+// a new child of the branch that reached it, and paths that meet go on in a new child of their nearest common
+// ancestor. So whatever happened earlier on a branch or its ancestors has surely happened.
+typedef struct Branch Branch;
+struct Branch {
+    const Branch *parent; // NULL at a root.
+    unsigned depth;       // Its number of ancestors.
 };
 
 // What a pointer into the host's memory leads to. A member that is zero is not known.
 typedef struct {
-    uint64_t address;     // Good for telling overlap, and nothing else.
-    uint64_t available;   // Bytes from there to the end of the variable or allocation.
-    const Type *type;     // What the host keeps there.
-    ObjectKind holds;     // The kind of handle that it keeps there.
-    Handle handle;        // That handle.
-    const uint8_t *bytes; // For ROLE_VALUE: as many as ROLE_SIZE says.
+    uint64_t address;       // Good for telling overlap, and nothing else.
+    uint64_t available;     // Bytes from there to the end of the variable or allocation.
+    const Type *type;       // What the host keeps there: a scalar, a struct, or an array of them.
+    ObjectKind holds;       // The kind of handle that it keeps there.
+    Handle handle;          // That handle.
+    const uint8_t *bytes;   // For ROLE_VALUE: as many as ROLE_SIZE says.
+    const char *unpassable; // For ROLE_VALUE: what it is, if the binding refuses it: "a plain Python int".
 } HostMemory;
 
 typedef enum {
@@ -60,11 +71,21 @@ typedef struct ApiEvent {
     const ApiCall *call;
     const Operand *operands; // One for each of the call's parameters.
     Handle result;           // The object that it made, or a command's event; else 0.
+    uint64_t address;        // The memory that a map or clSVMAlloc returned, as in HostMemory; else 0.
     const CallSite *site;    // Never NULL.
     // False under a condition that is not known. Such a call may be wrong in itself, but whether it has been
     // made is open from then on.
     bool is_certain;
+    const Branch *branch; // Where it is made. It may be NULL, and must be if calls may have been missed.
+    bool is_managed;      // A binding owns the result and will release it, so it cannot leak.
 } ApiEvent;
+
+// When something was done, for telling later whether it surely was.
+typedef struct {
+    const CallSite *site;
+    const Branch *branch;
+    bool is_certain;
+} Moment;
 
 // Where events go.
 typedef struct {
@@ -76,10 +97,18 @@ typedef struct {
 const Operand *event_operand(const ApiEvent *event, Role role);
 // False if it is not known.
 bool event_number(const ApiEvent *event, Role role, uint64_t *number);
+// The same for one item of a list.
+bool event_item(const ApiEvent *event, Role role, unsigned index, uint64_t *number);
+// NULL if it is null or not known.
+const HostMemory *event_memory(const ApiEvent *event, Role role);
 // 0 if it is null or not known.
 Handle event_handle(const ApiEvent *event, Role role);
 // The call in which the user wrote this operand.
 const CallSite *event_site_of(const ApiEvent *event, Role role);
+
+Moment event_moment(const ApiEvent *event);
+// Whether every path to `event` has passed `earlier`.
+bool event_follows(const ApiEvent *event, Moment earlier);
 
 // Of two sites on one call stack, the one that is nearer to the entry point, or to the API call.
 const CallSite *site_outer(const CallSite *a, const CallSite *b);

@@ -267,6 +267,7 @@ void host_model_apply(HostModel *model, const ApiEvent *event) {
     case API_FILL:
     case API_MAP:
     case API_UNMAP:
+    case API_MIGRATE:
     case API_MARKER:
     case API_BARRIER:
         if (event->result)
@@ -276,6 +277,20 @@ void host_model_apply(HostModel *model, const ApiEvent *event) {
     case API_FINISH:
     case API_WAIT:
     case API_QUERY:
+    case API_COMPILE:
+    case API_SIGNAL:
+    case API_CALLBACK:
+    case API_SVM_ALLOC:
+    case API_SVM_FREE:
+    case API_OTHER:
+    case API_HOST_READ:
+    case API_HOST_WRITE:
+    case API_HOST_FREE:
+    case API_LOSE:
+    case API_END:
+    case API_DROP_STATUS:
+    case API_COUNT_ARGS:
+    case API_DESCRIBE:
         break;
     case API_ESCAPE:
         apply_escape(model, event);

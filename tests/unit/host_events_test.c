@@ -8,7 +8,7 @@
 
 static const Unit *compile(Arena *arena, const char *body) {
     const char *text = arena_printf(arena,
-                                    "#define CL_TARGET_OPENCL_VERSION 300\n#include <CL/cl.h>\n"
+                                    "#define CL_TARGET_OPENCL_VERSION 300\n#include <CL/cl_gl.h>\n"
                                     "#include <stdlib.h>\nvoid keep(cl_mem);\n"
                                     "#define BUFFER(size) clCreateBuffer(0, 0, size, 0, &status)\n"
                                     "int main(int argc, char **argv) { cl_int status; %s }\n",
@@ -68,8 +68,8 @@ static void test_handles_escape_when_they_cannot_be_told_apart(void **state) {
 
 // Patterns for the names that the headers give to parameters.
 static const char *const header_names[] = {
-    [ROLE_SUBJECT] = "context|queue|memobj|buffer|image|sampler|program|kernel|event",
-    [ROLE_PARENT] = "context|program|buffer",
+    [ROLE_SUBJECT] = "context|queue|memobj|buffer|image|sampler|program|kernel|event|pipe",
+    [ROLE_PARENT] = "context|program|buffer|source_kernel",
     [ROLE_QUEUE] = "command_queue",
     [ROLE_TARGET] = "dst_",
     [ROLE_FLAGS] = "flags|properties",
@@ -82,6 +82,16 @@ static const char *const header_names[] = {
     [ROLE_DIMENSIONS] = "work_dim",
     [ROLE_WAIT_COUNT] = "num_events",
     [ROLE_SOURCE_COUNT] = "count",
+    [ROLE_OBJECT_COUNT] = "^num_(input_|mem_|objects)",
+    [ROLE_PATTERN_SIZE] = "pattern_size",
+    [ROLE_WIDTH] = "width",
+    [ROLE_HEIGHT] = "height",
+    [ROLE_DEPTH] = "depth",
+    [ROLE_ROW_PITCH] = "(buffer|src|image)_row_pitch",
+    [ROLE_SLICE_PITCH] = "(buffer|src|image)_slice_pitch",
+    [ROLE_TARGET_ROW_PITCH] = "^(host_|dst_|input_)?row_pitch",
+    [ROLE_TARGET_SLICE_PITCH] = "^(host_|dst_|input_)?slice_pitch",
+    [ROLE_EXECUTION_STATUS] = "execution_status",
     [ROLE_NAME] = "kernel_name",
     [ROLE_OPTIONS] = "options",
     [ROLE_SOURCE] = "strings",
@@ -90,17 +100,28 @@ static const char *const header_names[] = {
     [ROLE_GLOBAL_SIZE] = "global_work_size",
     [ROLE_LOCAL_SIZE] = "local_work_size",
     [ROLE_WAIT_LIST] = "^event_(wait_)?list",
+    [ROLE_OBJECTS] = "^input_|mem_objects",
+    [ROLE_PROPERTIES] = "properties",
+    [ROLE_RANGE] = "buffer_create_info",
+    [ROLE_FORMAT] = "image_format",
+    [ROLE_SHAPE] = "image_desc",
+    [ROLE_ORIGIN] = "^(buffer_|src_)?(origin|offset)",
+    [ROLE_TARGET_ORIGIN] = "^(host|dst)_(origin|offset)",
+    [ROLE_REGION] = "region",
     [ROLE_VALUE] = "arg_value",
+    [ROLE_PATTERN] = "pattern$|fill_color",
+    [ROLE_POINTER] = "mapped_ptr|svm_|arg_value",
     [ROLE_HOST_IN] = "ptr$",
-    [ROLE_HOST_OUT] = "^ptr|param_value$",
-    [ROLE_OUT] = "_ret$|platforms|devices|binary_status",
+    [ROLE_HOST_OUT] = "^(dst_|svm_)?ptr|param_value$",
+    [ROLE_OUT] = "_ret$|platforms|devices|binary_status|kernels|formats|_pitch",
     [ROLE_STATUS_OUT] = "errcode_ret",
     [ROLE_EVENT_OUT] = "^event$",
 };
 
 static void assert_row_fits(const ApiCall *call, const Function *function) {
     assert_int_equal(api_param_count(call), function->param_count);
-    assert_int_equal(call->makes != OBJECT_NONE, g_str_has_prefix(call->name, "clCreate"));
+    assert_int_equal(call->makes != OBJECT_NONE, g_str_has_prefix(function->result->spelling, "cl_") &&
+                                                     function->result->kind == TYPE_POINTER);
     for (unsigned i = 0; i < function->param_count; i++) {
         const char *pattern = header_names[call->params[i]];
         if (pattern && !g_regex_match_simple(pattern, function->variables[i]->name, 0, 0))

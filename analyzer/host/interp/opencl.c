@@ -61,10 +61,7 @@ static Operand source_operand(const Invocation *invocation, Value strings) {
     return text_operand(machine, &builder);
 }
 
-static Operand list_operand(const Invocation *invocation, Value array, Role count_role,
-                            Operand (*item)(Value)) {
-    Machine *machine = invocation->machine;
-    const int64_t count = value_count(argument(invocation, count_role));
+static Operand words_operand(Machine *machine, Value array, int64_t count, Operand (*item)(Value)) {
     if (count > MAX_LIST_ITEMS || !value_is_address(array) || array.may_be_null)
         return (Operand){0};
     Operand *items = ARENA_ARRAY(machine->memory.arena, Operand, count);
@@ -72,6 +69,33 @@ static Operand list_operand(const Invocation *invocation, Value array, Role coun
     for (int64_t i = 0; i < count; i++)
         items[i] = item(load_word(machine, array, i));
     return (Operand){.kind = OPERAND_LIST, .list = {.items = items, .count = (unsigned)count}};
+}
+
+static Operand list_operand(const Invocation *invocation, Value array, Role count_role,
+                            Operand (*item)(Value)) {
+    return words_operand(invocation->machine, array, value_count(argument(invocation, count_role)), item);
+}
+
+static Operand properties_operand(Machine *machine, Value array) {
+    for (int64_t count = 0; count < MAX_LIST_ITEMS; count += 2) {
+        const Value key = load_word(machine, array, count);
+        if (key.kind != VALUE_NUMBER)
+            break;
+        if (value_is_zero(key))
+            return words_operand(machine, array, count, number_operand);
+    }
+    return (Operand){0};
+}
+
+// A struct that starts with `narrow` fields of 32 bits, and has words after those.
+static Operand fields_operand(Machine *machine, Value record, unsigned narrow, unsigned count) {
+    Operand operand = words_operand(machine, record, count, number_operand);
+    Operand *items = (Operand *)operand.list.items;
+    for (unsigned i = 0; items && i < narrow; i++) {
+        const Value field = value_advance(record, value_integer(i), sizeof(uint32_t));
+        items[i] = number_operand(memory_load(&machine->memory, field, type_int(sizeof(uint32_t), false)));
+    }
+    return operand;
 }
 
 // What an argument points to as it is written, before its casts; NULL if that is `void` or bytes.
@@ -138,6 +162,16 @@ static Operand operand_of(const Invocation *invocation, unsigned position) {
     case ROLE_DIMENSIONS:
     case ROLE_WAIT_COUNT:
     case ROLE_SOURCE_COUNT:
+    case ROLE_OBJECT_COUNT:
+    case ROLE_PATTERN_SIZE:
+    case ROLE_WIDTH:
+    case ROLE_HEIGHT:
+    case ROLE_DEPTH:
+    case ROLE_ROW_PITCH:
+    case ROLE_SLICE_PITCH:
+    case ROLE_TARGET_ROW_PITCH:
+    case ROLE_TARGET_SLICE_PITCH:
+    case ROLE_EXECUTION_STATUS:
         return number_operand(value);
     case ROLE_NAME:
         return string_operand(machine, value, false);
@@ -153,11 +187,27 @@ static Operand operand_of(const Invocation *invocation, unsigned position) {
         return list_operand(invocation, value, ROLE_DIMENSIONS, number_operand);
     case ROLE_WAIT_LIST:
         return list_operand(invocation, value, ROLE_WAIT_COUNT, handle_operand);
+    case ROLE_OBJECTS:
+        return list_operand(invocation, value, ROLE_OBJECT_COUNT, handle_operand);
+    case ROLE_PROPERTIES:
+        return properties_operand(machine, value);
+    case ROLE_RANGE:
+        return words_operand(machine, value, 2, number_operand);
+    case ROLE_FORMAT:
+        return fields_operand(machine, value, 2, 2);
+    case ROLE_SHAPE:
+        return fields_operand(machine, value, 1, SHAPE_ITEM_COUNT);
+    case ROLE_ORIGIN:
+    case ROLE_TARGET_ORIGIN:
+    case ROLE_REGION:
+        return words_operand(machine, value, MAX_DIMENSIONS, number_operand);
     case ROLE_VALUE: {
         Operand operand = memory_operand(expr, value);
         add_contents(invocation, value, &operand.memory);
         return operand;
     }
+    case ROLE_PATTERN:
+    case ROLE_POINTER:
     case ROLE_HOST_IN:
     case ROLE_HOST_OUT:
     case ROLE_OUT:
@@ -212,7 +262,7 @@ bool opencl_call(Machine *machine, const char *name, const Call *call, Value *re
     machine_emit(machine, row, operands, made, call->site);
     store_results(&invocation, made);
 
-    if (row->action == API_MAP)
+    if (call->expr->type->kind == TYPE_POINTER && !row->makes)
         *result = value_start_of(
             memory_new_block(&machine->memory, value_count(argument(&invocation, ROLE_SIZE))), NULL);
     else
