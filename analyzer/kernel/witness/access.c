@@ -46,6 +46,28 @@ static bool is_shared(const Object *object) {
     return object->space == SPACE_LOCAL || object->space == SPACE_GLOBAL;
 }
 
+static Action action_of(const Machine *m, const Touch *touch) {
+    const Trail trail = trail_at(m->item->trail, touch->site);
+    Action action = trail_action(m->program->arena, &trail, &m->item->ids);
+    action.kind = touch->kind;
+    return action;
+}
+
+static void note_reach(Machine *m, Reach *reach, const Touch *touch) {
+    const int64_t offset = address_offset(touch->address.value.u);
+    if (!marks_arguments(m->item->settings) && !(m->item->settings & MARKS_UNCERTAIN)) {
+        if (!reach->write.expr && action_writes(touch->kind))
+            reach->write = action_of(m, touch);
+        if (!reach->read.expr && touch->kind != ACTION_WRITE)
+            reach->read = action_of(m, touch);
+    }
+    const Marks marks = touch->address.marks;
+    if (!(marks & MARKS_UNCERTAIN) && !marks_arguments(marks) && offset >= 0 &&
+        offset + touch->size > reach->offset + reach->size)
+        *reach = (Reach){reach->read, reach->write, action_of(m, touch),
+                         offset,      touch->size,  marks | m->item->tests};
+}
+
 // The object that the access lies in, or NULL if it passes the end of one or has a stray pointer.
 static const Object *check_bounds(Machine *m, const Touch *touch) {
     const Object *object = program_object(m->program, touch->address.value.u);
@@ -58,6 +80,8 @@ static const Object *check_bounds(Machine *m, const Touch *touch) {
     if (object->is_buffer && object->space != SPACE_PRIVATE) {
         uint64_t *reach = &m->reach[object->variable->index];
         *reach = offset < 0 ? *reach : MAX(*reach, offset + touch->size);
+        if (m->run->reaches && touch->site)
+            note_reach(m, &m->run->reaches[object->variable->index], touch);
         return object;
     }
     if (offset >= 0 && offset + touch->size <= object->type->size)
@@ -81,7 +105,9 @@ static Marks watch(Machine *m, const Object *object, const Touch *touch) {
     const bool is_unset = (touch->value.marks & (MARK_UNSET | MARK_SHARED)) == MARK_UNSET;
     if (is_unset && !action_writes(touch->kind))
         g_array_append_val(m->unset_reads, ((UnsetRead){touch->site, touch->address.value.u}));
-    return shadow_touch(m, object, touch) ? MARK_RACY : 0;
+    if (m->run->trial.watch.races)
+        return shadow_touch(m, object, touch) ? MARK_RACY : 0;
+    return 0;
 }
 
 // Chosen data is as good at one address as at another; a table's entry depends on its index.

@@ -103,6 +103,9 @@ static void decide(Machine *m, const Instruction *in, Marks condition, uint32_t 
     *decision = (Decision){trail_at(item->trail, in->site), outcome, condition, item->decision};
     item->decision = decision;
     item->has_acquired |= (condition & MARK_ATOMIC) != 0;
+    item->tests |= condition;
+    if (!(condition & (MARK_ITEM_ID | MARK_GROUP_ID | MARK_OWN_DATA)) && in->site->stmt->kind != STMT_LOOP)
+        item->settings |= condition;
     m->run->steering |= condition;
     machine_coverage(m, in->site)->went[outcome != 0] = true;
 }

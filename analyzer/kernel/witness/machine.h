@@ -64,6 +64,8 @@ typedef struct {
     uint32_t sub_epochs[FENCED_SPACES]; // Sub-group barriers that ordered each space.
     uint64_t visited[16];               // A bit for each site.
     uint64_t last_atomic;
+    Marks tests;       // Of all that it has branched on.
+    Marks settings;    // Of those tests that involve no id and end no loop.
     bool has_acquired; // It has branched on the result of an atomic.
 } Item;
 

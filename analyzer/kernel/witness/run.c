@@ -210,6 +210,8 @@ const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget)
     *run = (Run){.trial = *trial,
                  .coverage = arena_array(program->arena, sizeof(Coverage)),
                  .conflicts = arena_ptr_array(program->arena)};
+    if (trial->watch.buffers)
+        run->reaches = ARENA_ARRAY(program->arena, Reach, trial->launch.arg_count);
     const uint64_t *sizes = trial->launch.local_size;
     const uint32_t group_size = (uint32_t)(sizes[0] * sizes[1] * sizes[2]);
     Machine m = {

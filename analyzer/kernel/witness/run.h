@@ -6,10 +6,16 @@
 #include "analyzer/kernel/witness/data.h"
 #include "analyzer/kernel/witness/program.h"
 
+// What a run looks out for, beside faults of single work-items and divergence.
+typedef struct {
+    bool races, reductions, buffers;
+} Watch;
+
 typedef struct {
     Launch launch; // Every size is known, and every argument that is a number or a vector.
     Marks chosen;  // The arguments that no fact gave.
     Data data;
+    Watch watch;
 } Trial;
 
 // The ways in which some work-items differ: a bit for each local id, then for each group id.
@@ -56,8 +62,18 @@ typedef struct {
     Marks condition;
 } Split;
 
+// How a buffer was used. An action's `expr` is NULL if there was none.
+typedef struct {
+    Action read, write; // The first that no unknown setting switched on.
+    Action furthest;    // Of those at an index that is not from data.
+    int64_t offset;
+    uint64_t size;
+    Marks marks; // Of its address, and of the tests on the way to it.
+} Reach;
+
 typedef struct {
     Trial trial;
+    Reach *reaches;       // By parameter, if buffers are watched.
     GArray *coverage;     // Of Coverage, by site.
     GPtrArray *conflicts; // Of Conflict.
     const Split *split;   // The run ends at the first.

@@ -202,7 +202,7 @@ static bool fits_nowhere(const Search *search) {
 SearchResult witness_search(Arena *arena, const LaunchShape *shape) {
     g_autoptr(Arena) own = arena_new();
     Search search = {.arena = own,
-                     .trials = trials_new(own, shape),
+                     .trials = trials_new(own, shape, (Watch){.races = true}),
                      .faults = arena_ptr_array(arena),
                      .causes = arena_array(own, sizeof(Cause))};
     trials_hunt(search.trials);

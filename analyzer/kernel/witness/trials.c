@@ -38,11 +38,12 @@ static gboolean plans_equal(const void *first, const void *second) {
            a->scaled_floats == b->scaled_floats;
 }
 
-Trials *trials_new(Arena *arena, const LaunchShape *shape) {
+Trials *trials_new(Arena *arena, const LaunchShape *shape, Watch watch) {
     Trials *trials = ARENA_NEW(arena, Trials);
     *trials = (Trials){
         .arena = arena,
         .shape = shape,
+        .watch = watch,
         .program = program_new(arena, shape->kernel),
         .sizes = sizes_worth_trying(arena, shape),
         .attempts = arena_ptr_array(arena),
@@ -90,6 +91,7 @@ static const Run *attempt_plan(Trials *trials, LaunchPlan plan) {
     if (!plan_realize(trials->arena, trials->shape, &plan, &trial) || is_known_trial(trials, &trial))
         return NULL;
 
+    trial.watch = trials->watch;
     const uint64_t *local = trial.launch.local_size;
     const uint64_t budget =
         trials->run_steps + STEPS_OF_ITEM * local[0] * local[1] * local[2] * trial.launch.dimensions;
@@ -147,6 +149,17 @@ static bool all_overrun(const Trials *trials) {
 static void begin_stage(Trials *trials) {
     trials->step_limit = trials->steps + STEPS_OF_STAGE;
     trials->run_steps = trials->attempts->len ? STEPS_OF_RUN : STEPS_OF_FIRST_RUN;
+}
+
+void trials_sample(Trials *trials) {
+    const LaunchPlan plans[] = {with_size((LaunchPlan){.data = DATA_VARIED}, trials, 0),
+                                {.local_size = {1, 1, 1}},
+                                {.local_size = {64, 4, 1}}};
+    for (size_t i = 0; i < G_N_ELEMENTS(plans); i++) {
+        begin_stage(trials);
+        trials->run_steps = STEPS_OF_FIRST_RUN;
+        attempt_plan(trials, plans[i]);
+    }
 }
 
 static void hunt_at_thresholds(Trials *trials, LaunchPlan base) {

@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const LaunchShape *shape;
+    Watch watch;
     Program *program;
     GArray *sizes;       // Of GroupSize.
     GPtrArray *attempts; // Of Attempt, in order. No two have the same launch and data.
@@ -26,7 +27,10 @@ typedef struct {
     Marks steering, loop_tests;
 } Trials;
 
-Trials *trials_new(Arena *arena, const LaunchShape *shape);
+Trials *trials_new(Arena *arena, const LaunchShape *shape, Watch watch);
+
+// Runs the plainest launch, and if the local size is open, a small and a large group too.
+void trials_sample(Trials *trials);
 
 // Runs the launches in which faults are most likely to show.
 void trials_hunt(Trials *trials);
