@@ -3,6 +3,7 @@
 #include "analyzer/core/pool.h"
 #include "cli/collate.h"
 #include "cli/job.h"
+#include "cli/partners.h"
 
 // The inputs that one set of workers shares out.
 typedef struct {
@@ -50,8 +51,8 @@ static void run_phase(const JobContext *context, Outcome *outcomes, bool takes_k
     pool_run(&task, phase.indices->len, context->options->jobs);
 }
 
-// A kernel file that others include may lean on their macros and types. Its errors as it stands are then no
-// fault, and whatever is really wrong in it shows in them.
+// A kernel file that others include may lean on their macros and types, or be a string of a host's. Its
+// errors as it stands are then no fault, and whatever is really wrong in it shows in them.
 static void forget_fragments(const GPtrArray *inputs, const Outcome *outcomes) {
     g_autoptr(GHashTable) included = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) covered = g_hash_table_new(g_str_hash, g_str_equal);
@@ -61,17 +62,59 @@ static void forget_fragments(const GPtrArray *inputs, const Outcome *outcomes) {
     for (unsigned i = 0; i < inputs->len; i++) {
         const Input *input = inputs->pdata[i];
         // Files that include each other must not excuse each other.
-        if (input->kind == FILE_KERNEL && !g_hash_table_contains(included, input->path))
+        if (!g_hash_table_contains(included, input->path))
             for (unsigned j = 0; j < outcomes[i].headers->len; j++)
                 g_hash_table_add(covered, outcomes[i].headers->pdata[j]);
     }
     for (unsigned i = 0; i < inputs->len; i++) {
         const Input *input = inputs->pdata[i];
-        if (outcomes[i].has_errors && g_hash_table_contains(covered, input->path)) {
+        if (input->kind == FILE_KERNEL && outcomes[i].has_errors &&
+            g_hash_table_contains(covered, input->path)) {
             g_ptr_array_set_size(outcomes[i].report->findings, 0);
             g_ptr_array_set_size(outcomes[i].report->kernels, 0);
         }
     }
+}
+
+// The files whose findings the user wants: those asked for, and the headers that are read through them.
+static GHashTable *gather_subjects(const JobContext *context, const Outcome *outcomes) {
+    GHashTable *subjects = arena_hash_table(context->arena, g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < context->inputs->len; i++) {
+        const Input *input = context->inputs->pdata[i];
+        for (unsigned j = 0; j < outcomes[i].subjects->len; j++)
+            g_hash_table_add(subjects, outcomes[i].subjects->pdata[j]);
+        if (input->is_partner)
+            continue;
+        g_hash_table_add(subjects, (char *)input->path);
+        for (unsigned j = 0; j < outcomes[i].headers->len; j++)
+            g_hash_table_add(subjects, outcomes[i].headers->pdata[j]);
+    }
+    return subjects;
+}
+
+static bool involves(const Finding *finding, GHashTable *subjects) {
+    for (unsigned i = 0; i < finding->related->len; i++)
+        if (g_hash_table_contains(subjects, g_array_index(finding->related, Related, i).position.file))
+            return true;
+    return g_hash_table_contains(subjects, finding->position.file);
+}
+
+// A host's analysis reaches into files that were not asked for.
+static void drop_foreign(Report *report, GHashTable *subjects) {
+    for (unsigned i = report->findings->len; i-- > 0;)
+        if (!involves(report->findings->pdata[i], subjects))
+            g_ptr_array_remove_index(report->findings, i);
+    for (unsigned i = report->kernels->len; i-- > 0;)
+        if (!g_hash_table_contains(subjects, ((const KernelResult *)report->kernels->pdata[i])->file))
+            g_ptr_array_remove_index(report->kernels, i);
+}
+
+// A partner that cannot be analysed leaves its kernels checked as they would be without it.
+static void excuse_partner(const Options *options, Report *report) {
+    if (options->confirms)
+        return; // The failure may be the device's.
+    g_ptr_array_extend(report->notices, report->failures, NULL, NULL);
+    g_ptr_array_set_size(report->failures, 0);
 }
 
 // The runner reports without asking which rules are wanted.
@@ -99,32 +142,61 @@ static void remark_on_emptiness(const Options *options, const Results *results) 
         report_add_notice(report, "", "no file with OpenCL in it was found");
 }
 
-void check_inputs(const Options *options, const GPtrArray *inputs, Results *results) {
-    g_autoptr(Arena) arena = arena_new();
-    const JobContext context = {
+static JobContext make_context(Arena *arena, const Options *options, const GPtrArray *asked, Report *report) {
+    GPtrArray *inputs = arena_ptr_array(arena);
+    g_ptr_array_extend(inputs, (GPtrArray *)asked, NULL, NULL);
+    if (options->command == COMMAND_CHECK && !options->dumps_ir)
+        partners_add(arena, inputs);
+
+    JobContext context = {
         .arena = arena,
         .options = options,
         .inputs = inputs,
-        .kernel_files = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .asked = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .listings = arena_hash_table(arena, g_str_hash, g_str_equal),
         .builds = arena_array(arena, sizeof(FileBuild)),
     };
-    Outcome *outcomes = ARENA_ARRAY(arena, Outcome, inputs->len);
-    for (unsigned i = 0; i < inputs->len; i++)
+    bool has_compiled_host = false;
+    for (unsigned i = 0; i < inputs->len; i++) {
+        const Input *input = inputs->pdata[i];
+        if (!input->is_partner)
+            g_hash_table_add(context.asked, (char *)input->path);
+        has_compiled_host |= input->kind == FILE_C || input->kind == FILE_CXX;
+    }
+    if (options->compile_commands || (has_compiled_host && options->command == COMMAND_CHECK))
+        context.commands = compile_commands_load(arena, options->compile_commands, report);
+    return context;
+}
+
+static void gather(const JobContext *context, const Outcome *outcomes, Results *results) {
+    GHashTable *subjects = gather_subjects(context, outcomes);
+    GPtrArray *parts = arena_ptr_array(context->arena);
+    for (unsigned i = 0; i < context->inputs->len; i++) {
+        const Input *input = context->inputs->pdata[i];
+        drop_unwanted(&context->options->selection, outcomes[i].report->findings);
+        if (file_is_host(input->kind))
+            drop_foreign(outcomes[i].report, subjects);
+        if (input->is_partner)
+            excuse_partner(context->options, outcomes[i].report);
+        g_ptr_array_add(parts, outcomes[i].report);
+        g_string_append(results->dump, outcomes[i].dump);
+        results->file_count += outcomes[i].has_opencl && !input->is_partner;
+    }
+    collate(results->report, parts);
+}
+
+void check_inputs(const Options *options, const GPtrArray *inputs, Results *results) {
+    g_autoptr(Arena) arena = arena_new();
+    const JobContext context = make_context(arena, options, inputs, results->report);
+    Outcome *outcomes = ARENA_ARRAY(arena, Outcome, context.inputs->len);
+    for (unsigned i = 0; i < context.inputs->len; i++)
         outcomes[i] = outcome_new();
 
     run_phase(&context, outcomes, false);
-    for (unsigned i = 0; i < inputs->len; i++)
+    for (unsigned i = 0; i < context.inputs->len; i++)
         g_array_append_vals(context.builds, outcomes[i].builds->data, outcomes[i].builds->len);
     run_phase(&context, outcomes, true);
-    forget_fragments(inputs, outcomes);
-
-    GPtrArray *parts = arena_ptr_array(arena);
-    for (unsigned i = 0; i < inputs->len; i++) {
-        drop_unwanted(&options->selection, outcomes[i].report->findings);
-        g_ptr_array_add(parts, outcomes[i].report);
-        g_string_append(results->dump, outcomes[i].dump);
-        results->file_count += outcomes[i].has_opencl;
-    }
-    collate(results->report, parts);
+    forget_fragments(context.inputs, outcomes);
+    gather(&context, outcomes, results);
     remark_on_emptiness(options, results);
 }

@@ -105,9 +105,7 @@ static int compare_kernels(const void *left, const void *right) {
 
 // Files may include one kernel under different macros. It is only as safe as the worst of them.
 static void merge_kernel(KernelResult *kept, const KernelResult *other) {
-    static const int badness[] = {
-        [VERDICT_SAFE] = 0, [VERDICT_CONDITIONAL] = 1, [VERDICT_UNKNOWN] = 2, [VERDICT_FAULTY] = 3};
-    if (badness[other->verdict] > badness[kept->verdict]) {
+    if (verdict_is_worse(other->verdict, kept->verdict)) {
         kept->verdict = other->verdict;
         kept->reason = other->reason;
     }

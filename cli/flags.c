@@ -153,6 +153,8 @@ static const Flag flags[] = {
      .help = "CL1.0, CL1.1, CL1.2 (the default), CL2.0 or CL3.0"},
     {.name = "-cl-", .value = "OPTION", .store = store_build_option,
      .help = "Any other build option of clBuildProgram"},
+    {.name = "-p", .letter = 'p', .value = "DIR", .store = store_text, FIELD(compile_commands), ONLY_CHECK,
+     .help = "Read host code with the flags in DIR/compile_commands.json"},
 
     {.heading = "Launch facts",
      .name = "--kernel", .value = "NAME", .store = store_text, FIELD(kernel),

@@ -49,11 +49,17 @@ GPtrArray *inputs_collect(Arena *arena, const GPtrArray *paths, Report *report) 
             add_input(arena, inputs, (Input){.path = path, .is_named = true, .folder = folder});
             continue;
         }
-        const GPtrArray *files = project_list_files(arena, path, report);
+        const GPtrArray *files = project_list_files(arena, path, FILE_SET(FILE_KERNEL) | HOST_FILES, report);
         for (unsigned j = 0; j < files->len; j++)
             add_input(arena, inputs, (Input){.path = files->pdata[j], .folder = path});
     }
     inputs = without_repeats(arena, inputs);
     g_ptr_array_sort(inputs, compare_paths);
     return inputs;
+}
+
+char *input_project_root(const Input *input) {
+    g_autofree char *folder = g_path_get_dirname(input->path);
+    g_autofree char *root = project_find_root(folder);
+    return source_display_path(root ? root : input->folder);
 }

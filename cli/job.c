@@ -1,25 +1,15 @@
 #include "cli/job.h"
 
 #include "analyzer/core/error.h"
-#include "analyzer/host/host.h"
 #include "analyzer/ir/dump.h"
 #include "cli/collate.h"
 #include "runner/runner.h"
-
-typedef struct {
-    JobContext *context;
-    const Options *options;
-    const Input *input;
-    Arena *arena; // The file's.
-    Outcome *outcome;
-} Job;
 
 static const char *const *as_strv(const GPtrArray *list) {
     return (const char *const *)list->pdata;
 }
 
-// A file in a folder is passed over in silence. One that was named gets a notice, or fails a `run`.
-static bool pass_over(const Job *job, const char *reason, GError **error) {
+bool job_pass_over(const Job *job, const char *reason, GError **error) {
     const char *path = job->input->path;
     if (!job->input->is_named)
         return true;
@@ -32,9 +22,8 @@ static bool pass_over(const Job *job, const char *reason, GError **error) {
     return true;
 }
 
-static const Unit *load_unit(const Job *job, const Source *source, Language language,
-                             const FrontendOptions *options, GError **error) {
-    const Unit *unit = frontend_load(job->arena, source, language, options, error);
+const Unit *job_load(const Job *job, const Source *source, const FrontendOptions *options, GError **error) {
+    const Unit *unit = frontend_load(job->arena, source, file_language(job->input->kind), options, error);
     if (!unit)
         return NULL;
     Outcome *outcome = job->outcome;
@@ -57,47 +46,85 @@ static RunOptions run_options(const Options *options, const char *const *flags) 
     };
 }
 
-static bool do_variant(const Job *job, const Source *source, const char *const *flags, Report *report,
+bool job_check_program(const Job *job, const ProgramCheck *check, Report *report, GError **error) {
+    const RuleFilter filter = selection_filter(&job->options->selection);
+    const Unit *checked = rules_check_program(job->arena, check, &filter, report);
+    const RunOptions run = run_options(job->options, check->flags);
+    return !job->options->confirms || checked->kernels->len == 0 ||
+           runner_confirm(job->arena, checked, &run, report, error);
+}
+
+static gboolean are_alike(const void *left, const void *right) {
+    const FileBuild *a = left, *b = right;
+    return g_str_equal(a->path, b->path) && !a->is_part && !b->is_part && g_strv_equal(a->flags, b->flags) &&
+           g_strv_equal(a->unknowns, b->unknowns);
+}
+
+// Those that no host has checked with their launches.
+static GPtrArray *remaining_kernels(const Job *job, const Unit *unit, const FileBuild *variant) {
+    GPtrArray *kernels = arena_ptr_array(job->arena);
+    g_ptr_array_extend(kernels, unit->kernels, NULL, NULL);
+    for (unsigned i = 0; i < job->context->builds->len; i++) {
+        const FileBuild *build = &g_array_index(job->context->builds, FileBuild, i);
+        for (unsigned j = are_alike(build, variant) ? kernels->len : 0; j-- > 0;)
+            if (g_strv_contains(build->checked_kernels, ((const Function *)kernels->pdata[j])->name))
+                g_ptr_array_remove_index(kernels, j);
+    }
+    return kernels;
+}
+
+static bool do_variant(const Job *job, const Source *source, const FileBuild *variant, Report *report,
                        GError **error) {
     const Options *options = job->options;
     const FrontendOptions frontend = {
-        .flags = flags,
+        .flags = variant->flags,
         .directives = (const FlagDirective *)options->directives->data,
         .directive_count = options->directives->len,
         .kernel = options->kernel,
     };
-    const Unit *unit = load_unit(job, source, LANGUAGE_OPENCL, &frontend, error);
+    const Unit *unit = job_load(job, source, &frontend, error);
     if (!unit || options->dumps_ir)
         return unit != NULL;
 
-    const RunOptions run = run_options(options, flags);
+    const RunOptions run = run_options(options, variant->flags);
     if (options->command == COMMAND_RUN)
         return runner_run(job->arena, unit, &run, report, error);
-    const RuleFilter filter = selection_filter(&options->selection);
-    rules_check_kernels(job->arena, unit, &filter, report);
-    return !options->confirms || runner_confirm(job->arena, unit, &run, report, error);
+    const ProgramCheck check = {
+        .unit = unit,
+        .flags = variant->flags,
+        .unknowns = variant->unknowns,
+        .kernels = remaining_kernels(job, unit, variant),
+    };
+    return job_check_program(job, &check, report, error);
 }
 
-// The lists of flags to check a kernel file with: each that a host builds it with, or else the user's.
+// Of FileBuild: each way in which a host builds the file as it stands, or with no host the user's way.
 static GPtrArray *list_variants(const Job *job) {
+    static const char *const none[] = {NULL};
     GPtrArray *variants = arena_ptr_array(job->arena);
+    bool is_built = false;
     for (unsigned i = 0; i < job->context->builds->len; i++) {
-        const FileBuild *build = &g_array_index(job->context->builds, FileBuild, i);
-        if (g_str_equal(build->path, job->input->path) &&
-            !g_ptr_array_find_with_equal_func(variants, build->flags, (GEqualFunc)g_strv_equal, NULL))
-            g_ptr_array_add(variants, (void *)build->flags);
+        FileBuild *build = &g_array_index(job->context->builds, FileBuild, i);
+        if (!g_str_equal(build->path, job->input->path))
+            continue;
+        is_built = true;
+        if (!build->is_part && !g_ptr_array_find_with_equal_func(variants, build, are_alike, NULL))
+            g_ptr_array_add(variants, build);
     }
-    if (variants->len == 0)
-        g_ptr_array_add(variants, job->options->kernel_flags->pdata);
+    const FileBuild users = {
+        .path = job->input->path, .flags = as_strv(job->options->kernel_flags), .unknowns = none};
+    if (!is_built)
+        g_ptr_array_add(variants, arena_copy(job->arena, &users, 1, sizeof users));
     return variants;
 }
 
 static bool do_kernel_file(const Job *job, const Source *source, GError **error) {
     if (!file_may_be_opencl_c(source))
-        return pass_over(job, "it holds no OpenCL", error);
+        return job_pass_over(job, "it holds no OpenCL", error);
 
     // With one report for all, a later variant's verdict would replace a worse one.
     const GPtrArray *variants = list_variants(job);
+    job->outcome->has_opencl = variants->len == 0; // Its host has checked it.
     GPtrArray *reports = arena_ptr_array(job->arena);
     bool is_done = true;
     for (unsigned i = 0; is_done && i < variants->len; i++) {
@@ -111,77 +138,6 @@ static bool do_kernel_file(const Job *job, const Source *source, GError **error)
     return is_done;
 }
 
-static char *find_project_root(const Input *input) {
-    g_autofree char *folder = g_path_get_dirname(input->path);
-    g_autofree char *root = project_find_root(folder);
-    return source_display_path(root ? root : input->folder);
-}
-
-// Those of the project, and any others that the user named.
-static GPtrArray *list_kernel_files(const JobContext *context, const char *root) {
-    // A folder that was not asked about fails nothing by being unreadable.
-    g_autoptr(Report) unheard = report_new();
-    GPtrArray *files = project_list_files(context->arena, root, unheard);
-    for (unsigned i = 0; i < context->inputs->len; i++) {
-        const Input *input = context->inputs->pdata[i];
-        if (input->is_named)
-            g_ptr_array_add(files, arena_strdup(context->arena, input->path));
-    }
-
-    GPtrArray *kernels = arena_ptr_array(context->arena);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < files->len; i++)
-        if (file_kind(files->pdata[i]) == FILE_KERNEL && g_hash_table_add(seen, files->pdata[i]))
-            g_ptr_array_add(kernels, files->pdata[i]);
-    g_ptr_array_add(kernels, NULL);
-    return kernels;
-}
-
-static const char *const *kernel_files_of(void *data) {
-    const Job *job = data;
-    JobContext *context = job->context;
-    g_autofree char *root = find_project_root(job->input);
-    GPtrArray *files = g_hash_table_lookup(context->kernel_files, root);
-    if (!files) {
-        files = list_kernel_files(context, root);
-        g_hash_table_insert(context->kernel_files, arena_strdup(context->arena, root), files);
-    }
-    return as_strv(files);
-}
-
-static bool do_host_file(const Job *job, const Source *source, GError **error) {
-    const Options *options = job->options;
-    if (options->command == COMMAND_RUN)
-        return pass_over(job, "it is host code, and 'run' takes kernel files", error);
-    if (!(options->dumps_ir && job->input->is_named) && !host_may_use_opencl(source))
-        return pass_over(job, "it holds no OpenCL", error);
-    if (job->input->kind != FILE_C)
-        return pass_over(job, "only hosts in C are supported", error);
-
-    const FrontendOptions frontend = {.flags = as_strv(options->host_flags)};
-    const Unit *unit = load_unit(job, source, LANGUAGE_C, &frontend, error);
-    if (!unit || options->dumps_ir)
-        return unit != NULL;
-
-    g_autofree char *root = find_project_root(job->input);
-    const HostOptions host = {
-        .kernel_flags = as_strv(options->kernel_flags),
-        .project_root = root,
-        .project = {.kernel_files = kernel_files_of, .data = (Job *)job},
-    };
-    const RuleFilter filter = selection_filter(&options->selection);
-    HostModel *model = host_model_new(job->arena, &host);
-    rules_watch_host(job->arena, model, &filter, job->outcome->report);
-    host_analyze(job->arena, unit, model);
-    const GPtrArray *builds = host_model_builds(model);
-    for (unsigned i = 0; i < builds->len; i++) {
-        const Build *build = builds->pdata[i];
-        if (build->is_file)
-            outcome_add_build(job->outcome, build->source->path, build->flags);
-    }
-    return true;
-}
-
 static bool do_file(const Job *job, GError **error) {
     const Source *source = source_load(job->arena, job->input->path, error);
     if (!source)
@@ -192,17 +148,17 @@ static bool do_file(const Job *job, GError **error) {
     case FILE_C:
     case FILE_CXX:
     case FILE_PYTHON:
-        return do_host_file(job, source, error);
+        return job_do_host(job, source, error);
     case FILE_HEADER:
-        return pass_over(job, "a header is read through the files that include it", error);
+        return job_pass_over(job, "a header is read through the files that include it", error);
     case FILE_OTHER:
-        return pass_over(
+        return job_pass_over(
             job, "its name is not that of a kernel file (.cl, .ocl, .clc, .opencl) or of host code", error);
     }
     g_assert_not_reached();
 }
 
-void job_do(JobContext *context, const Input *input, Outcome *outcome) {
+void job_do(const JobContext *context, const Input *input, Outcome *outcome) {
     g_autoptr(Arena) arena = arena_new();
     const Job job = {context, context->options, input, arena, outcome};
     g_autoptr(GError) error = NULL;

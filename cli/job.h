@@ -1,17 +1,39 @@
 // cli/job.h: all that is done to one file. It runs in a worker, and only its outcome comes back.
 #pragma once
 
+#include "cli/compile_commands.h"
 #include "cli/inputs.h"
 #include "cli/options.h"
 #include "cli/outcome.h"
+#include "rules/programs.h"
 
 // What the jobs of one worker share.
 typedef struct {
     Arena *arena;
     const Options *options;
     const GPtrArray *inputs;
-    GHashTable *kernel_files; // From a project's root to its kernel files; filled as hosts need them.
-    GArray *builds;           // Of FileBuild: those of all the hosts, once they are done.
+    GHashTable *asked;               // The paths of the inputs that are not partners.
+    const CompileCommands *commands; // May be NULL.
+    GHashTable *listings;            // What neighbours.c has learnt of the project.
+    GArray *builds;                  // Of FileBuild: those of all the hosts, once they are done.
 } JobContext;
 
-void job_do(JobContext *context, const Input *input, Outcome *outcome);
+typedef struct {
+    const JobContext *context;
+    const Options *options;
+    const Input *input;
+    Arena *arena; // The file's.
+    Outcome *outcome;
+} Job;
+
+void job_do(const JobContext *context, const Input *input, Outcome *outcome);
+
+// The rest is shared with job_host.c.
+
+// A file in a folder is passed over in silence. One that was named gets a notice, or fails a `run`.
+bool job_pass_over(const Job *job, const char *reason, GError **error);
+// Loads the input itself, and tells the outcome of it.
+const Unit *job_load(const Job *job, const Source *source, const FrontendOptions *options, GError **error);
+// Applies the kernel rules, and `--confirm`.
+bool job_check_program(const Job *job, const ProgramCheck *check, Report *report, GError **error);
+bool job_do_host(const Job *job, const Source *source, GError **error);

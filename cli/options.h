@@ -26,9 +26,10 @@ typedef struct {
     Command command;
     GPtrArray *operands; // Paths, or the rules to explain.
 
-    GPtrArray *kernel_flags; // Build options, as in FrontendOptions.
-    GPtrArray *host_flags;   // Those of them that also apply to host code.
-    GArray *directives;      // Of FlagDirective.
+    GPtrArray *kernel_flags;      // Build options, as in FrontendOptions.
+    GPtrArray *host_flags;        // Those of them that also apply to host code.
+    const char *compile_commands; // Its folder, or NULL.
+    GArray *directives;           // Of FlagDirective.
     const char *kernel;
 
     Selection selection;

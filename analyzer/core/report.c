@@ -115,6 +115,12 @@ void report_add_notice(Report *report, const char *file, const char *message) {
     add_remark(report->arena, report->notices, file, message);
 }
 
+bool verdict_is_worse(Verdict verdict, Verdict than) {
+    static const int badness[] = {
+        [VERDICT_SAFE] = 0, [VERDICT_CONDITIONAL] = 1, [VERDICT_UNKNOWN] = 2, [VERDICT_FAULTY] = 3};
+    return badness[verdict] > badness[than];
+}
+
 const char *severity_name(Severity severity) {
     static const char *const names[] = {
         [SEVERITY_NOTE] = "note", [SEVERITY_WARNING] = "warning", [SEVERITY_ERROR] = "error"};

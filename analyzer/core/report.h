@@ -75,6 +75,8 @@ KernelResult *report_kernel(Report *report, const char *name, Loc loc);
 void report_add_failure(Report *report, const char *file, const char *message);
 void report_add_notice(Report *report, const char *file, const char *message);
 
+bool verdict_is_worse(Verdict verdict, Verdict than);
+
 const char *severity_name(Severity severity);
 const char *confirmation_name(Confirmation confirmation);
 const char *verdict_name(Verdict verdict);

@@ -2,6 +2,7 @@
 
 #include "analyzer/frontend/frontend.h"
 #include "analyzer/host/firmness.h"
+#include "analyzer/host/openness.h"
 
 #include <string.h>
 
@@ -43,29 +44,44 @@ static void add_include_folder(Builds *builds, GPtrArray *flags, const char *fol
             g_ptr_array_add(flags, arena_printf(builds->arena, "-I%s/%s", bases[i], folder));
 }
 
-// Keeps the options that change what the source means. False if any of them may have been missed.
-static bool add_host_flags(Builds *builds, GPtrArray *flags, const Text *options, const Source *host) {
-    if (!options)
-        return false;
-    if (options->bytes[strspn(options->bytes, " \t\r\n")] == '\0')
-        return true;
+// What an option with a hole in it leaves open.
+static const char *unknown_of(Arena *arena, const char *flag) {
+    const size_t name_end = strcspn(flag, "=(" TEXT_HOLE);
+    if (g_str_has_prefix(flag, "-D") && flag[name_end] != TEXT_HOLE[0])
+        return arena_strndup(arena, flag + 2, name_end - 2);
+    return g_str_has_prefix(flag, "-I") ? UNKNOWN_FOLDER : UNKNOWN_ANYTHING;
+}
+
+// The others, such as -w, -Werror and -g, only steer the compiler.
+static bool changes_meaning(const char *flag) {
+    static const char *const options[] = {"-cl-fast-relaxed-math", "-cl-finite-math-only",
+                                          "-cl-single-precision-constant", NULL};
+    return ((g_str_has_prefix(flag, "-D") || g_str_has_prefix(flag, "-U")) && flag[2]) ||
+           g_str_has_prefix(flag, "-cl-std=") || g_strv_contains(options, flag);
+}
+
+static void add_host_flags(Builds *builds, GPtrArray *flags, GPtrArray *unknowns, const Text *options,
+                           const Source *host) {
+    if (options && options->bytes[strspn(options->bytes, " \t\r\n")] == '\0')
+        return;
     g_auto(GStrv) words = NULL;
-    if (!g_shell_parse_argv(options->bytes, NULL, &words, NULL))
-        return false;
-    for (char **word = words; *word; word++) {
+    if (!options || !g_shell_parse_argv(options->bytes, NULL, &words, NULL))
+        g_ptr_array_add(unknowns, (char *)UNKNOWN_ANYTHING);
+    for (char **word = words; word && *word; word++) {
         const char *flag = *word;
         const bool is_separate = strlen(flag) == 2 && flag[0] == '-' && strchr("DUI", flag[1]) && word[1];
         const char *operand = is_separate ? *++word : "";
         char *joined = arena_printf(builds->arena, "%s%s", flag, operand);
         if (strstr(joined, TEXT_HOLE))
-            continue;
-        if (g_str_has_prefix(joined, "-I"))
+            g_ptr_array_add(unknowns, (char *)unknown_of(builds->arena, joined));
+        else if (g_str_has_prefix(joined, "-I"))
             add_include_folder(builds, flags, joined + 2, host);
-        else if (g_str_has_prefix(joined, "-D") || g_str_has_prefix(joined, "-U") ||
-                 g_str_has_prefix(joined, "-cl-std=") || g_str_equal(joined, "-cl-fast-relaxed-math"))
+        else if (g_str_equal(joined, "-include"))
+            g_ptr_array_add(unknowns,
+                            (char *)UNKNOWN_ANYTHING); // A vendor's own option, with its own search.
+        else if (changes_meaning(joined))
             g_ptr_array_add(flags, joined);
     }
-    return text_is_complete(options);
 }
 
 // The user's own options stand in for the host's where those are not known. Folders to search always help.
@@ -96,17 +112,27 @@ static const Source *source_of_text(Arena *arena, const Text *text, const Source
 static Build *compile(Builds *builds, const Text *text, const Text *options, const Source *host) {
     Build *build = ARENA_NEW(builds->arena, Build);
     GPtrArray *flags = arena_ptr_array(builds->arena);
-    build->is_exact = add_host_flags(builds, flags, options, host);
+    GPtrArray *unknowns = arena_ptr_array(builds->arena);
+    add_host_flags(builds, flags, unknowns, options, host);
+    build->is_exact = options && text_is_complete(options) && unknowns->len == 0;
+    g_ptr_array_add(unknowns, NULL);
+    build->unknowns = (const char *const *)unknowns->pdata;
     add_user_flags(builds, flags, build->is_exact);
     g_ptr_array_add(flags, NULL);
     build->flags = (const char *const *)flags->pdata;
     build->is_file = text_whole_source(text);
     build->source = source_of_text(builds->arena, text, host);
 
-    // Why a kernel does not compile is for its own check to say.
-    const FrontendOptions frontend = {.flags = build->flags};
+    const FrontendOptions frontend = {
+        .flags = build->flags,
+        .directives = builds->options->directives,
+        .directive_count = builds->options->directive_count,
+    };
+    GError *error = NULL;
     if (build->source)
-        build->unit = frontend_load(builds->arena, build->source, LANGUAGE_OPENCL, &frontend, NULL);
+        build->unit = frontend_load(builds->arena, build->source, LANGUAGE_OPENCL, &frontend, &error);
+    if (error)
+        build->error = arena_own(builds->arena, error, (GDestroyNotify)g_error_free);
     return build;
 }
 
@@ -127,6 +153,13 @@ static const Build *compile_once(Builds *builds, const Text *text, const Text *o
     return build;
 }
 
+// With options that are not known. `source` may itself be made of strings.
+static const Build *compile_alone(Builds *builds, const Source *source) {
+    const Text strings = {source->text, source->length, source->pieces, source->piece_count};
+    return compile_once(builds, source->piece_count > 0 ? &strings : text_of_source(builds->arena, source),
+                        NULL, NULL);
+}
+
 const Build *builds_compile(Builds *builds, const Text *source, const Text *options, const Source *host) {
     const Build *build = compile_once(builds, source, options, host);
     if (!g_ptr_array_find(builds->from_hosts, build, NULL)) {
@@ -136,8 +169,22 @@ const Build *builds_compile(Builds *builds, const Text *source, const Text *opti
     return build;
 }
 
-const GPtrArray *builds_all(const Builds *builds) {
-    return builds->from_hosts;
+static gboolean is_built_from(const void *build, const void *text) {
+    const Source *source = ((const Build *)build)->source;
+    return source && strstr(source->text, text);
+}
+
+const GPtrArray *builds_all(Builds *builds) {
+    GPtrArray *all = arena_ptr_array(builds->arena);
+    g_ptr_array_extend(all, builds->from_hosts, NULL, NULL);
+    for (unsigned i = 0; i < builds->offered->len; i++) {
+        const Source *source = builds->offered->pdata[i];
+        if (source->piece_count > 0 &&
+            g_regex_match_simple("kernel\\s+(void|__attribute)", source->text, 0, 0) &&
+            !g_ptr_array_find_with_equal_func(all, source->text, is_built_from, NULL))
+            g_ptr_array_add(all, (Build *)compile_alone(builds, source));
+    }
+    return all;
 }
 
 static const Function *find_kernel(const Unit *unit, const char *name) {
@@ -203,7 +250,7 @@ static bool search(Builds *builds, const GPtrArray *files, const char *name, GPt
         const Source *file = files->pdata[i];
         if (count_declarations(file, name) == 0)
             continue;
-        const Build *build = compile_once(builds, text_of_source(builds->arena, file), NULL, NULL);
+        const Build *build = compile_alone(builds, file);
         if (!find_kernel(build->unit, name))
             return false;
         add_signature(builds, found, build, name);

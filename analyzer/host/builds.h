@@ -9,11 +9,13 @@
 typedef struct Builds Builds;
 
 typedef struct {
-    const Source *source;     // A file, or strings whose pieces lead back to the host's text.
-    const char *const *flags; // As in FrontendOptions.
-    const Unit *unit;         // NULL if it could not be compiled.
-    bool is_file;             // `source` is a whole file, and nothing else.
-    bool is_exact;            // The host builds just this text with just these options.
+    const Source *source;        // A file, or strings whose pieces lead back to the host's text.
+    const char *const *flags;    // As in FrontendOptions.
+    const char *const *unknowns; // What is not known of the host's options; see openness.h.
+    const Unit *unit;            // NULL if it could not be loaded.
+    const GError *error;         // Why not, or NULL.
+    bool is_file;                // `source` is a whole file, and nothing else.
+    bool is_exact;               // The host builds just this text with just these options.
 } Build;
 
 // A kernel that a handle may stand for.
@@ -29,8 +31,9 @@ Builds *builds_new(Arena *arena, const HostOptions *options);
 // `source` has no holes. `options` is NULL if it is not known. `host` is the file that asks, or NULL.
 const Build *builds_compile(Builds *builds, const Text *source, const Text *options, const Source *host);
 
-// Of Build: all that builds_compile has given, each once.
-const GPtrArray *builds_all(const Builds *builds);
+// Of Build: all that builds_compile has given, each once, and then the strings with kernels that were
+// offered.
+const GPtrArray *builds_all(Builds *builds);
 
 // NULL if `build` has no such kernel.
 const Signature *builds_signature(Builds *builds, const Build *build, const char *name);

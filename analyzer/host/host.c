@@ -4,11 +4,41 @@
 
 // The headers and bindings, and the start of any call or type of the API.
 static const char opencl_mention[] = "(?i:opencl)|\\bCL/|\\bcl(_[a-z]|[A-Z]|::|2?\\.h)";
+// What a host that has wrapped the API beyond recognition still shows.
+static const char kernel_mention[] = "(?i:kernel)|\\.cl\"";
+static const char python_mention[] = "(?i:opencl)|\\bcl\\.[A-Za-z]|\\bkernel\\s+void\\b|__kernel\\b";
 
-bool host_may_use_opencl(const Source *source) {
-    // A header of the user's may bring in the API, and wrap it beyond recognition.
-    return g_regex_match_simple(opencl_mention, source->text, 0, 0) ||
-           g_regex_match_simple("^\\s*#\\s*include\\s*\"", source->text, G_REGEX_MULTILINE, 0);
+static bool mentions(const Source *source, const char *pattern) {
+    return g_regex_match_simple(pattern, source->text, G_REGEX_RAW, 0);
+}
+
+// Follows the quoted includes that lie beside the file.
+static bool leads_to_opencl(Arena *arena, const Source *source, GHashTable *seen) {
+    if (mentions(source, opencl_mention))
+        return true;
+    g_autoptr(GRegex) include =
+        g_regex_new("^\\s*#\\s*include\\s*\"([^\"\\n]+)\"", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *folder = g_path_get_dirname(source->path);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(include, source->text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (!g_hash_table_add(seen, source_display_path(path)))
+            continue;
+        const Source *header = source_load(arena, path, NULL);
+        if (header ? leads_to_opencl(arena, header, seen) : mentions(source, kernel_mention))
+            return true;
+    }
+    return false;
+}
+
+bool host_may_use_opencl(const Source *source, Language language) {
+    if (language == LANGUAGE_PYTHON)
+        return mentions(source, python_mention);
+    g_autoptr(Arena) scratch = arena_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return leads_to_opencl(scratch, source, seen);
 }
 
 static void apply(const ApiEvent *event, void *model) {

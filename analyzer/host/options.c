@@ -9,3 +9,8 @@ const Unit *host_unit_defining(const HostOptions *options, const char *name) {
     const HostProject *project = &options->project;
     return project->unit_defining ? project->unit_defining(name, project->data) : NULL;
 }
+
+const GPtrArray *host_units_matching(const HostOptions *options, const char *pattern) {
+    const HostProject *project = &options->project;
+    return project->units_matching ? project->units_matching(pattern, project->data) : NULL;
+}

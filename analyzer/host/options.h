@@ -4,12 +4,20 @@
 #include "analyzer/frontend/frontend.h"
 
 // The other files of a host's project. Looking at them takes time, so they are asked for only when needed.
-// Either function may be NULL.
+// Each function may be NULL.
 typedef struct {
     const char *const *(*kernel_files)(void *data);
     const Unit *(*unit_defining)(const char *name, void *data);
+    const GPtrArray *(*units_matching)(const char *pattern, void *data);
     void *data;
 } HostProject;
+
+// A helper whose body is not in sight, and the call of the API that it makes.
+typedef struct {
+    const char *function, *as;
+    const unsigned *arguments; // The helper's that it passes on, counted from 1.
+    unsigned argument_count;
+} HostWrapper;
 
 typedef struct {
     const char *const *kernel_flags; // The user's build options, as in FrontendOptions. May be NULL.
@@ -17,11 +25,15 @@ typedef struct {
     unsigned directive_count;
     const char *project_root; // Files that the host reads are looked for here and beside it.
     HostProject project;
+    const HostWrapper *wrappers;
+    unsigned wrapper_count;
 } HostOptions;
 
 // The paths of the project's kernel files. The list ends with NULL.
 const char *const *host_kernel_files(const HostOptions *options);
-// The unit of the one other host file that defines the function `name`; NULL if there is none, or if it is
-// not clear which. In C++, `name` may be qualified. A file always gives the same unit, which lasts as long as
-// the host's own.
+// The unit of the one other host file that defines the function or variable `name`; NULL if there is none, or
+// if it is not clear which. In C++, `name` may be qualified. A file always gives the same unit, which lasts
+// as long as the host's own.
 const Unit *host_unit_defining(const HostOptions *options, const char *name);
+// Of Unit: the nearest few other files of the host's program whose text matches a GRegex. It may be NULL.
+const GPtrArray *host_units_matching(const HostOptions *options, const char *pattern);

@@ -1,0 +1,210 @@
+#include "analyzer/host/launches.h"
+
+#include "analyzer/ir/eval.h"
+#include "analyzer/ir/launch_spec.h"
+
+#include <string.h>
+
+// Each launch costs an analysis. One loop must not use up the share of the launches that follow it.
+enum { MAX_PER_SITE = 4, MAX_PER_KERNEL = 12, MAX_LAUNCHES = 128 };
+
+struct Launches {
+    Arena *arena;
+    GPtrArray *kernels;    // Of LaunchedKernel: those that have a launch.
+    GHashTable *by_kernel; // From Function to LaunchedKernel, with or without one.
+    unsigned count;
+};
+
+static void read_sizes(const ApiEvent *event, Launch *launch) {
+    if (api_position(event->call, ROLE_DIMENSIONS) < 0) { // A task.
+        launch->dimensions = 1;
+        launch->global_size[0] = launch->local_size[0] = 1;
+        return;
+    }
+    uint64_t dimensions = 0;
+    if (!event_number(event, ROLE_DIMENSIONS, &dimensions) || dimensions > MAX_DIMENSIONS)
+        return;
+    launch->dimensions = (unsigned)dimensions;
+    for (unsigned d = 0; d < launch->dimensions; d++) {
+        event_item(event, ROLE_GLOBAL_SIZE, d, &launch->global_size[d]);
+        event_item(event, ROLE_LOCAL_SIZE, d, &launch->local_size[d]);
+    }
+}
+
+// A Launch has no room for an offset or for a last group that is smaller than the others.
+static bool is_plain(const ApiEvent *event, const Launch *launch) {
+    const bool has_offset = api_position(event->call, ROLE_GLOBAL_OFFSET) >= 0 &&
+                            event_operand(event, ROLE_GLOBAL_OFFSET)->kind != OPERAND_NULL;
+    for (unsigned d = 0; d < launch->dimensions; d++) {
+        uint64_t offset = 0;
+        if (has_offset && (!event_item(event, ROLE_GLOBAL_OFFSET, d, &offset) || offset != 0))
+            return false;
+        if (launch->local_size[d] && launch->global_size[d] % launch->local_size[d] != 0)
+            return false;
+    }
+    return launch->dimensions > 0;
+}
+
+static LaunchArg read_arg(Arena *arena, const HostModel *model, const KernelArg *arg, const Type *type,
+                          ArgSites *sites) {
+    sites->set = arg->site;
+    if (type->kind == TYPE_POINTER && type->space == SPACE_LOCAL)
+        return (LaunchArg){.size = arg->size};
+    if (type->kind == TYPE_POINTER) {
+        const HostObject *buffer = host_model_object(model, arg->object, OBJECT_MEM);
+        sites->created = buffer ? buffer->created_at : NULL;
+        return (LaunchArg){.size = buffer ? buffer->mem.size : 0};
+    }
+    if (!arg->has_bytes || arg->size != type->size || type->kind == TYPE_IMAGE || type->kind == TYPE_SAMPLER)
+        return (LaunchArg){0};
+    return (LaunchArg){.value = arena_copy(arena, arg->bytes, arg->size, 1), .size = arg->size};
+}
+
+// NULL if the launch cannot be described.
+static HostLaunch *read_launch(Arena *arena, const HostModel *model, const ApiEvent *event,
+                               const HostObject *object, const Signature *signature) {
+    const Function *kernel = signature->kernel;
+    HostLaunch *launch = ARENA_NEW(arena, HostLaunch);
+    read_sizes(event, &launch->facts);
+    if (!is_plain(event, &launch->facts))
+        return NULL;
+    ArgSites *sites = ARENA_ARRAY(arena, ArgSites, kernel->param_count);
+    LaunchArg *args = ARENA_ARRAY(arena, LaunchArg, kernel->param_count);
+    for (unsigned i = 0; i < kernel->param_count && i < object->kernel.args->len; i++) {
+        const KernelArg *arg = &g_array_index(object->kernel.args, KernelArg, i);
+        if (arg->state == ARG_SET && !object->has_escaped && signature->is_firm[i])
+            args[i] = read_arg(arena, model, arg, kernel->variables[i]->type, &sites[i]);
+    }
+    launch->facts.args = args;
+    launch->facts.arg_count = kernel->param_count;
+    launch->args = sites;
+    launch->site = event->site;
+    return launch;
+}
+
+// Whether the host's size, if it is known, is sure to be the directive's rounded up to a multiple of `unit`.
+static bool size_agrees(const Launch *launch, uint64_t size, const Expr *directed, uint64_t unit) {
+    Scalar wanted = {.u = 1};
+    if (size == 0)
+        return true;
+    return (!directed || eval_in_launch(directed, launch, &wanted)) && size >= wanted.u &&
+           size - wanted.u < MAX(unit, 1);
+}
+
+static bool dimension_agrees(const Function *kernel, const Launch *launch, unsigned d) {
+    const LaunchSpec *spec = kernel->spec;
+    const uint64_t local = d < launch->dimensions ? launch->local_size[d] : 1;
+    const uint64_t global = d < launch->dimensions ? launch->global_size[d] : 1;
+    const uint64_t required = kernel->required_local_size[d];
+    if (required && ((local && local != required) || global % required != 0))
+        return false;
+    if (spec->local_rank && !size_agrees(launch, local, d < spec->local_rank ? spec->local_size[d] : NULL, 1))
+        return false;
+    return !spec->global_rank ||
+           size_agrees(launch, global, d < spec->global_rank ? spec->global_size[d] : NULL,
+                       spec->is_global_size_exact ? 1 : local);
+}
+
+// Directives win. A launch that they contradict is dropped whole, as its buffers were sized for it.
+static bool agrees_with_directives(const Function *kernel, const Launch *launch) {
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+        if (!dimension_agrees(kernel, launch, d))
+            return false;
+    for (unsigned i = 0; i < kernel->spec->assumption_count; i++) {
+        const Expr *condition = kernel->spec->assumptions[i].condition;
+        Scalar holds;
+        if (eval_in_launch(condition, launch, &holds) && !scalar_is_true(condition->type, holds))
+            return false;
+    }
+    return true;
+}
+
+static bool args_equal(const LaunchArg *a, const LaunchArg *b) {
+    return a->size == b->size &&
+           (a->value && b->value ? memcmp(a->value, b->value, a->size) == 0 : a->value == b->value);
+}
+
+static gboolean launches_equal(const void *left, const void *right) {
+    const Launch *a = &((const HostLaunch *)left)->facts, *b = &((const HostLaunch *)right)->facts;
+    bool are_equal = a->dimensions == b->dimensions &&
+                     memcmp(a->local_size, b->local_size, sizeof a->local_size) == 0 &&
+                     memcmp(a->global_size, b->global_size, sizeof a->global_size) == 0;
+    for (unsigned i = 0; are_equal && i < a->arg_count; i++)
+        are_equal = args_equal(&a->args[i], &b->args[i]);
+    return are_equal;
+}
+
+// A run's sites have no places, and are told apart by their addresses.
+static bool is_same_place(const CallSite *a, const CallSite *b) {
+    for (; a != b && a && b; a = a->caller, b = b->caller)
+        if (!a->loc.source || !loc_equal(a->loc, b->loc))
+            return false;
+    return a == b;
+}
+
+static bool has_room(const Launches *launches, const LaunchedKernel *entry, const CallSite *site) {
+    unsigned from_site = 0;
+    for (unsigned i = 0; i < entry->launches->len; i++)
+        from_site += is_same_place(((const HostLaunch *)entry->launches->pdata[i])->site, site);
+    return from_site < MAX_PER_SITE && entry->launches->len < MAX_PER_KERNEL &&
+           launches->count < MAX_LAUNCHES;
+}
+
+static LaunchedKernel *entry_of(Launches *launches, const Signature *signature) {
+    LaunchedKernel *entry = g_hash_table_lookup(launches->by_kernel, signature->kernel);
+    if (!entry) {
+        entry = ARENA_NEW(launches->arena, LaunchedKernel);
+        *entry =
+            (LaunchedKernel){signature->kernel, signature->build, arena_ptr_array(launches->arena), false};
+        g_hash_table_insert(launches->by_kernel, (Function *)signature->kernel, entry);
+    }
+    return entry;
+}
+
+// False if the launch is not among those kept.
+static bool keep_launch(Launches *launches, const HostModel *model, const ApiEvent *event,
+                        const HostObject *object, const Signature *signature) {
+    LaunchedKernel *entry = entry_of(launches, signature);
+    g_autoptr(Arena) scratch = arena_new();
+    const HostLaunch *launch = read_launch(scratch, model, event, object, signature);
+    if (!launch || !agrees_with_directives(entry->kernel, &launch->facts))
+        return false;
+    if (g_ptr_array_find_with_equal_func(entry->launches, launch, launches_equal, NULL))
+        return true;
+    if (!has_room(launches, entry, event->site))
+        return false;
+    if (entry->launches->len == 0)
+        g_ptr_array_add(launches->kernels, entry);
+    g_ptr_array_add(entry->launches, read_launch(launches->arena, model, event, object, signature));
+    launches->count++;
+    return true;
+}
+
+static void see_event(const HostModel *model, const ApiEvent *event, void *data) {
+    if (event->call->action != API_LAUNCH)
+        return;
+    const HostObject *object = host_model_object(model, event_handle(event, ROLE_SUBJECT), OBJECT_KERNEL);
+    const GPtrArray *signatures = object ? object->kernel.signatures : NULL;
+    for (unsigned i = 0; signatures && i < signatures->len; i++) {
+        const bool gives_facts = signatures->len == 1 && event->is_certain;
+        if (!gives_facts || !keep_launch(data, model, event, object, signatures->pdata[i]))
+            entry_of(data, signatures->pdata[i])->has_others = true;
+    }
+}
+
+Launches *launches_watch(Arena *arena, HostModel *model) {
+    Launches *launches = ARENA_NEW(arena, Launches);
+    *launches = (Launches){
+        .arena = arena, .kernels = arena_ptr_array(arena), .by_kernel = arena_hash_table(arena, NULL, NULL)};
+    host_model_watch(model, see_event, launches);
+    return launches;
+}
+
+const GPtrArray *launches_kernels(const Launches *launches) {
+    return launches->kernels;
+}
+
+const LaunchedKernel *launches_find(const Launches *launches, const Function *kernel) {
+    const LaunchedKernel *entry = launches ? g_hash_table_lookup(launches->by_kernel, kernel) : NULL;
+    return entry && entry->launches->len > 0 ? entry : NULL;
+}

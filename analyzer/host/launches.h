@@ -1,0 +1,33 @@
+// analyzer/host/launches.h: what a host passes to its kernels, as facts for their analysis.
+// It keeps a few distinct launches from each place, so its size does not follow the number of calls.
+#pragma once
+
+#include "analyzer/host/model.h"
+
+typedef struct Launches Launches;
+
+// Where the host gave an argument, and made its buffer. Either may be NULL.
+typedef struct {
+    const CallSite *set, *created;
+} ArgSites;
+
+typedef struct {
+    Launch facts; // They agree with the kernel's attributes and directives.
+    const CallSite *site;
+    const ArgSites *args; // One for each parameter.
+} HostLaunch;
+
+typedef struct {
+    const Function *kernel;
+    const Build *build;
+    GPtrArray *launches; // Of HostLaunch. There is at least one.
+    bool has_others;     // It is also launched in ways that are not listed.
+} LaunchedKernel;
+
+// Collects from now on. Add it after the rules' watchers, so that a call with a finding gives no facts.
+Launches *launches_watch(Arena *arena, HostModel *model);
+
+// Of LaunchedKernel, in the order of their first launches.
+const GPtrArray *launches_kernels(const Launches *launches);
+// NULL if no launch of `kernel` is known. `launches` may be NULL.
+const LaunchedKernel *launches_find(const Launches *launches, const Function *kernel);

@@ -1,0 +1,15 @@
+// analyzer/host/openness.h: what remains sure of a unit when some of its build options are not known.
+// The IR shows one outcome of the preprocessor, so only the text can tell. It is used to silence, never to
+// report.
+#pragma once
+
+#include "analyzer/ir/unit.h"
+
+// A list of unknowns names the macros whose values are not known, and may also hold these. It ends with NULL.
+#define UNKNOWN_ANYTHING "*"
+#define UNKNOWN_FOLDER "-I"
+
+// A copy of `unit` without the functions, kernels and diagnostics that the `unknowns` could change.
+// `flags` are those that it was compiled with.
+const Unit *unit_without_open_parts(Arena *arena, const Unit *unit, const char *const *flags,
+                                    const char *const *unknowns);

@@ -1,0 +1,119 @@
+#include "rules/host/launch_facts.h"
+
+#include "analyzer/kernel/buffers.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// Out of a library's header.
+static const CallSite *users_site(const CallSite *site) {
+    while (!site->loc.source && site->caller)
+        site = site->caller;
+    return site;
+}
+
+const char *launch_name(Arena *arena, const HostLaunch *launch) {
+    const Loc loc = users_site(launch->site)->loc;
+    return loc.source ? arena_printf(arena, "the launch at %s:%u", loc.source->path, loc_line(loc))
+                      : "the host's launch";
+}
+
+static void describe_size(GString *text, const char *kind, const uint64_t *sizes, unsigned dimensions) {
+    for (unsigned d = 0; d < dimensions; d++)
+        if (sizes[d] == 0)
+            return;
+    g_string_append_printf(text, " %s a %s size of ", text->len ? "and" : "with", kind);
+    for (unsigned d = 0; d < dimensions; d++)
+        g_string_append_printf(text, "%s%" PRIu64, d ? " x " : "", sizes[d]);
+}
+
+static bool is_related(Report *report, const Finding *finding, Loc loc) {
+    const Position position = report_position(report, loc);
+    for (unsigned i = 0; i < finding->related->len; i++) {
+        const Position *known = &g_array_index(finding->related, Related, i).position;
+        if (known->line == position.line && known->column == position.column &&
+            g_str_equal(known->file, position.file))
+            return true;
+    }
+    return false;
+}
+
+static void relate_stack(Report *report, Finding *finding, const CallSite *site, const char *message) {
+    site = users_site(site);
+    if (site->loc.source && !is_related(report, finding, site->loc))
+        finding_relate(report, finding, site->loc, "%s", message);
+    for (site = site->caller; site; site = site->caller)
+        if (site->loc.source && !is_related(report, finding, site->loc))
+            finding_relate(report, finding, site->loc, "%s is called here", site->callee);
+}
+
+void launch_relate(Report *report, Finding *finding, const HostLaunch *launch) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    describe_size(text, "global", launch->facts.global_size, launch->facts.dimensions);
+    describe_size(text, "local", launch->facts.local_size, launch->facts.dimensions);
+    relate_stack(report, finding, launch->site, g_string_prepend(text, "the host launches it here")->str);
+}
+
+static const char *describe_overrun(Arena *arena, const Variable *param, const BufferOverrun *overrun,
+                                    uint64_t available) {
+    const char *verb = action_writes(overrun->access.kind) ? "writes" : "reads";
+    const char *memory = param->type->space == SPACE_LOCAL ? "local memory" : "buffer";
+    const int64_t element = (int64_t)param->type->element->size;
+    const char *place =
+        element > 0 && overrun->offset % element == 0 && overrun->size == (uint64_t)element
+            ? arena_printf(arena, "%s[%" PRId64 "], which ends", param->name, overrun->offset / element)
+            : arena_printf(arena, "'%s' up to a place that ends", param->name);
+    return arena_printf(arena,
+                        "the kernel %s %s at byte %" PRId64 ", but the host's %s has %" PRIu64 " bytes", verb,
+                        place, overrun->offset + (int64_t)overrun->size, memory, available);
+}
+
+static void report_overrun(RuleContext *ctx, const HostLaunch *launch, const Variable *param, unsigned index,
+                           const BufferOverrun *overrun) {
+    const uint64_t available = launch->facts.args[index].size;
+    const Action *access = &overrun->access;
+    Finding *finding =
+        rule_report(ctx, access->expr->loc, "%s", describe_overrun(ctx->arena, param, overrun, available));
+    rule_relate_macro(ctx, finding, access->expr);
+    for (unsigned i = 0; i < access->call_count; i++)
+        finding_relate(ctx->report, finding, access->calls[i]->loc, "in this call");
+    launch_relate(ctx->report, finding, launch);
+
+    const ArgSites *sites = &launch->args[index];
+    if (sites->created)
+        relate_stack(ctx->report, finding, sites->created,
+                     arena_printf(ctx->arena, "the buffer is made here, with %" PRIu64 " bytes", available));
+    if (sites->set)
+        relate_stack(ctx->report, finding, sites->set,
+                     arena_printf(ctx->arena, "'%s' is given here", param->name));
+    finding_set_help(ctx->report, finding, "%s",
+                     param->type->space == SPACE_LOCAL
+                         ? "give the size of local memory in bytes, with room for all that a group uses"
+                         : "make the buffer larger, or have the kernel test the index against its length");
+}
+
+// A guard that is left out lets a work-item pass the end of every buffer, which is one fault.
+static bool has_surplus_work_item(const BufferUse *uses, const Function *kernel, unsigned index) {
+    const WorkItem *item = &uses[index].overrun->access.item;
+    for (unsigned i = 0; i < index; i++)
+        if (uses[i].overrun && kernel->variables[i]->type->space != SPACE_LOCAL &&
+            kernel->variables[index]->type->space != SPACE_LOCAL &&
+            memcmp(&uses[i].overrun->access.item, item, sizeof *item) == 0)
+            return true;
+    return false;
+}
+
+void launch_report_overruns(RuleContext *ctx, const LaunchedKernel *launched) {
+    const Function *kernel = launched->kernel;
+    bool *is_reported = ARENA_ARRAY(ctx->arena, bool, kernel->param_count);
+    for (unsigned i = 0; i < launched->launches->len; i++) {
+        const HostLaunch *launch = launched->launches->pdata[i];
+        g_autoptr(Arena) scratch = arena_new();
+        const BufferUse *uses = kernel_buffer_uses(scratch, kernel, &launch->facts);
+        for (unsigned j = 0; j < kernel->param_count; j++) {
+            if (uses[j].overrun && !is_reported[j] && !has_surplus_work_item(uses, kernel, j))
+                report_overrun(ctx, launch, kernel->variables[j], j, uses[j].overrun);
+            is_reported[j] |= uses[j].overrun != NULL;
+        }
+    }
+}

@@ -1,0 +1,168 @@
+#include "rules/programs.h"
+
+#include "analyzer/host/openness.h"
+#include "rules/host/launch_facts.h"
+
+#include <string.h>
+
+typedef struct {
+    Arena *arena;
+    const RuleFilter *filter;
+    Report *report;
+    const Function *kernel;
+} Checker;
+
+// What one analysis of a kernel gave. Its findings are not yet listed in the report.
+typedef struct {
+    GPtrArray *findings;
+    Verdict verdict;
+    const char *reason;
+} Analysis;
+
+static KernelResult *result_of(const Checker *checker) {
+    return report_kernel(checker->report, checker->kernel->name, checker->kernel->loc);
+}
+
+static Analysis analyse(const Checker *checker, const Launch *given) {
+    Report aside = *checker->report;
+    aside.findings = arena_ptr_array(checker->arena);
+    rules_check_kernel(checker->arena, checker->kernel, given, checker->filter, &aside);
+    const KernelResult *result = result_of(checker);
+    return (Analysis){aside.findings, result->verdict, result->reason};
+}
+
+static bool is_same_start(const Position *a, const Position *b) {
+    return a->line == b->line && a->column == b->column && g_str_equal(a->file, b->file);
+}
+
+static bool names_access_at(const Finding *finding, const Position *position) {
+    for (unsigned i = 0; i < finding->related->len; i++) {
+        const Related *related = &g_array_index(finding->related, Related, i);
+        if (related->is_access && is_same_start(&related->position, position))
+            return true;
+    }
+    return false;
+}
+
+// Two launches may meet one fault from different ends.
+static gboolean have_one_cause(const void *left, const void *right) {
+    const Finding *a = left, *b = right;
+    if ((a->severity == SEVERITY_NOTE) != (b->severity == SEVERITY_NOTE))
+        return false;
+    return is_same_start(&a->position, &b->position) ||
+           (g_str_equal(a->rule, b->rule) &&
+            (names_access_at(a, &b->position) || names_access_at(b, &a->position)));
+}
+
+static bool has_cause(GPtrArray *findings, const Finding *finding) {
+    return g_ptr_array_find_with_equal_func(findings, finding, have_one_cause, NULL);
+}
+
+// Advice must hold for the kernel as it is written, not only for one host's use of it.
+static bool is_advice(const Finding *finding) {
+    return finding->severity == SEVERITY_NOTE || rules_find(finding->rule)->rule->is_opt_in;
+}
+
+static void take_worse(Analysis *whole, const Analysis *part) {
+    if (!whole->reason || verdict_is_worse(part->verdict, whole->verdict)) {
+        whole->verdict = part->verdict;
+        whole->reason = part->reason;
+    }
+}
+
+// Returns the verdict's reason, which for `conditional` is to be pasted and so stays as it is.
+static const char *reason_with_launch(const Checker *checker, const Analysis *analysis,
+                                      const LaunchedKernel *launched, const HostLaunch *launch) {
+    if (analysis->verdict == VERDICT_CONDITIONAL)
+        return analysis->reason;
+    const bool is_of_all = analysis->verdict == VERDICT_SAFE && launched->launches->len > 1;
+    const char *which = is_of_all
+                            ? arena_printf(checker->arena, "the host's %u launches", launched->launches->len)
+                            : launch_name(checker->arena, launch);
+    return arena_printf(checker->report->arena, "%s, for %s", analysis->reason, which);
+}
+
+// Sets `is_settled` to false if a launch was left undecided.
+static Analysis analyse_launches(const Checker *checker, const LaunchedKernel *launched, bool *is_settled) {
+    Analysis whole = {.findings = arena_ptr_array(checker->arena)};
+    for (unsigned i = 0; i < launched->launches->len; i++) {
+        const HostLaunch *launch = launched->launches->pdata[i];
+        Analysis part = analyse(checker, &launch->facts);
+        part.reason = reason_with_launch(checker, &part, launched, launch);
+        take_worse(&whole, &part);
+        *is_settled &= part.verdict != VERDICT_UNKNOWN;
+        for (unsigned j = part.findings->len; j-- > 0;)
+            if (has_cause(whole.findings, part.findings->pdata[j]))
+                g_ptr_array_remove_index(part.findings, j);
+            else
+                launch_relate(checker->report, part.findings->pdata[j], launch);
+        g_ptr_array_extend(whole.findings, part.findings, NULL, NULL);
+    }
+    return whole;
+}
+
+// Of what holds with no host, keeps all if the host's launches are not all known, and else what they show.
+static void merge_plain_analysis(const Checker *checker, Analysis *whole, bool has_others, bool is_settled) {
+    const Analysis plain = analyse(checker, NULL);
+    GPtrArray *merged = arena_ptr_array(checker->arena);
+    for (unsigned i = 0; i < plain.findings->len; i++)
+        if (!is_settled || has_cause(whole->findings, plain.findings->pdata[i]))
+            g_ptr_array_add(merged, plain.findings->pdata[i]);
+    for (unsigned i = 0; i < whole->findings->len; i++)
+        if (!has_cause(plain.findings, whole->findings->pdata[i]) && !is_advice(whole->findings->pdata[i]))
+            g_ptr_array_add(merged, whole->findings->pdata[i]);
+    whole->findings = merged;
+    if (has_others || (!is_settled && plain.verdict == VERDICT_FAULTY))
+        take_worse(whole, &plain);
+}
+
+static void check_launched(const Checker *checker, const LaunchedKernel *launched) {
+    bool is_settled = !launched->has_others;
+    Analysis whole = analyse_launches(checker, launched, &is_settled);
+    if (!is_settled || whole.findings->len > 0)
+        merge_plain_analysis(checker, &whole, launched->has_others, is_settled);
+    g_ptr_array_extend(checker->report->findings, whole.findings, NULL, NULL);
+    KernelResult *result = result_of(checker);
+    result->verdict = whole.verdict;
+    result->reason = whole.reason;
+
+    const RuleEntry *overrun = rules_find("buffer-size");
+    if (overrun && checker->filter->wants(overrun, checker->filter->data))
+        launch_report_overruns(&(RuleContext){.report = checker->report,
+                                              .arena = checker->arena,
+                                              .rule = overrun->rule,
+                                              .kernel = checker->kernel},
+                               launched);
+}
+
+static const char *describe_unknowns(Arena *arena, const char *const *unknowns) {
+    if (g_strv_contains(unknowns, UNKNOWN_ANYTHING) || g_strv_contains(unknowns, UNKNOWN_FOLDER))
+        return "it depends on what the host builds it with, which is not known";
+    g_autofree char *names = g_strjoinv(" or ", (char **)unknowns);
+    return arena_printf(arena, "it depends on the host's value of %s, which is not known; give one with -D",
+                        names);
+}
+
+const Unit *rules_check_program(Arena *arena, const ProgramCheck *check, const RuleFilter *filter,
+                                Report *report) {
+    const Unit *settled = unit_without_open_parts(arena, check->unit, check->flags, check->unknowns);
+    if (!check->skips_text)
+        rules_check_unit(arena, settled, filter, report);
+
+    Unit *checked = arena_copy(arena, settled, 1, sizeof *settled);
+    checked->kernels = arena_ptr_array(arena);
+    for (unsigned i = 0; i < check->kernels->len; i++) {
+        const Checker checker = {arena, filter, report, check->kernels->pdata[i]};
+        if (!g_ptr_array_find(settled->kernels, checker.kernel, NULL)) {
+            result_of(&checker)->reason = describe_unknowns(report->arena, check->unknowns);
+            continue;
+        }
+        const LaunchedKernel *launched = launches_find(check->launches, checker.kernel);
+        if (launched && !checker.kernel->has_errors)
+            check_launched(&checker, launched);
+        else
+            rules_check_kernel(arena, checker.kernel, NULL, filter, report);
+        g_ptr_array_add(checked->kernels, (Function *)checker.kernel);
+    }
+    return checked;
+}
