@@ -35,6 +35,7 @@ typedef struct {
     const Type *type;       // What the host keeps there: a scalar, a struct, or an array of them.
     ObjectKind holds;       // The kind of handle that it keeps there.
     Handle handle;          // That handle.
+    bool holds_address;     // For ROLE_VALUE: it keeps a pointer to the host's own memory there.
     const uint8_t *bytes;   // For ROLE_VALUE: as many as ROLE_SIZE says.
     const char *unpassable; // For ROLE_VALUE: what it is, if the binding refuses it: "a plain Python int".
 } HostMemory;
@@ -42,9 +43,10 @@ typedef struct {
 typedef enum {
     OPERAND_UNKNOWN, // Also what a call that has no such parameter gives.
     OPERAND_NULL,    // A null pointer or handle.
+    OPERAND_UNSET,   // A handle that was never given a value.
     OPERAND_NUMBER,
-    OPERAND_HANDLE,
-    OPERAND_TEXT, // It may have holes.
+    OPERAND_HANDLE, // Also a ROLE_VALUE that is a handle itself, where its address belongs.
+    OPERAND_TEXT,   // It may have holes.
     OPERAND_LIST,
     OPERAND_MEMORY,
 } OperandKind;
@@ -60,6 +62,7 @@ struct Operand {
         struct {
             const Operand *items;
             unsigned count;
+            unsigned room; // How many items its array has from there on; 0 if not known.
         } list;
     };
     // The call whose argument it was written as: the event's own, or one that helpers only passed it on from.
