@@ -92,6 +92,7 @@ FrontendOptions neighbours_frontend(Neighbours *neighbours, const char *path) {
     GPtrArray *flags = arena_ptr_array(job->arena);
     compile_commands_add_flags(job->context->commands, job->arena, path, flags);
     g_ptr_array_extend(flags, job->options->host_flags, NULL, NULL);
+    g_ptr_array_add(flags, NULL);
     return (FrontendOptions){.flags = (const char *const *)flags->pdata,
                              .headers = project_headers(neighbours)};
 }
