@@ -46,10 +46,12 @@ static RunOptions run_options(const Options *options, const char *const *flags) 
     };
 }
 
-bool job_check_program(const Job *job, const ProgramCheck *check, Report *report, GError **error) {
+bool job_check_program(const Job *job, ProgramCheck check, const char *const *flags, Report *report,
+                       GError **error) {
+    check.users_flags = as_strv(job->options->kernel_flags);
     const RuleFilter filter = selection_filter(&job->options->selection);
-    const Unit *checked = rules_check_program(job->arena, check, &filter, report);
-    const RunOptions run = run_options(job->options, check->flags);
+    const Unit *checked = rules_check_program(job->arena, &check, &filter, report);
+    const RunOptions run = run_options(job->options, flags);
     return !job->options->confirms || checked->kernels->len == 0 ||
            runner_confirm(job->arena, checked, &run, report, error);
 }
@@ -91,11 +93,10 @@ static bool do_variant(const Job *job, const Source *source, const FileBuild *va
         return runner_run(job->arena, unit, &run, report, error);
     const ProgramCheck check = {
         .unit = unit,
-        .flags = variant->flags,
         .unknowns = variant->unknowns,
         .kernels = remaining_kernels(job, unit, variant),
     };
-    return job_check_program(job, &check, report, error);
+    return job_check_program(job, check, variant->flags, report, error);
 }
 
 // Of FileBuild: each way in which a host builds the file as it stands, or with no host the user's way.

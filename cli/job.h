@@ -34,6 +34,7 @@ void job_do(const JobContext *context, const Input *input, Outcome *outcome);
 bool job_pass_over(const Job *job, const char *reason, GError **error);
 // Loads the input itself, and tells the outcome of it.
 const Unit *job_load(const Job *job, const Source *source, const FrontendOptions *options, GError **error);
-// Applies the kernel rules, and `--confirm`.
-bool job_check_program(const Job *job, const ProgramCheck *check, Report *report, GError **error);
+// Applies the kernel rules, and `--confirm`, to a unit that was compiled with `flags`.
+bool job_check_program(const Job *job, ProgramCheck check, const char *const *flags, Report *report,
+                       GError **error);
 bool job_do_host(const Job *job, const Source *source, GError **error);

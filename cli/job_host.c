@@ -114,7 +114,6 @@ static bool check_build(const Job *job, const Build *build, bool is_seen, const 
     const bool takes_all = is_wanted && !build->is_file;
     const ProgramCheck check = {
         .unit = build->unit,
-        .flags = build->flags,
         .unknowns = build->unknowns,
         .launches = launches,
         .kernels = kernels_to_check(job, build->unit, launches, takes_all),
@@ -122,7 +121,7 @@ static bool check_build(const Job *job, const Build *build, bool is_seen, const 
     };
     if (build->is_file && is_seen)
         note_file_build(job, build, check.kernels);
-    return job_check_program(job, &check, report, error);
+    return job_check_program(job, check, build->flags, report, error);
 }
 
 static bool check_builds(const Job *job, const HostModel *model, const Launches *launches, GError **error) {

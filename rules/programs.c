@@ -145,7 +145,7 @@ static const char *describe_unknowns(Arena *arena, const char *const *unknowns) 
 
 const Unit *rules_check_program(Arena *arena, const ProgramCheck *check, const RuleFilter *filter,
                                 Report *report) {
-    const Unit *settled = unit_without_open_parts(arena, check->unit, check->flags, check->unknowns);
+    const Unit *settled = unit_without_open_parts(arena, check->unit, check->users_flags, check->unknowns);
     if (!check->skips_text)
         rules_check_unit(arena, settled, filter, report);
 

@@ -8,11 +8,11 @@
 
 typedef struct {
     const Unit *unit;
-    const char *const *flags;    // As in Build.
-    const char *const *unknowns; // As in Build. May be NULL.
-    const Launches *launches;    // May be NULL.
-    const GPtrArray *kernels;    // Of Function: those of the unit to check.
-    bool skips_text;             // The rules that look at a whole unit are run elsewhere.
+    const char *const *unknowns;    // As in Build. May be NULL.
+    const char *const *users_flags; // They stand in for what is not known. May be NULL.
+    const Launches *launches;       // May be NULL.
+    const GPtrArray *kernels;       // Of Function: those of the unit to check.
+    bool skips_text;                // The rules that look at a whole unit are run elsewhere.
 } ProgramCheck;
 
 // Each kernel gets the worst verdict of its launches, so give each build of one source its own `report`.

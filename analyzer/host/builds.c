@@ -109,6 +109,22 @@ static const Source *source_of_text(Arena *arena, const Text *text, const Source
     return source;
 }
 
+static void find_fixed_kernels(const Builds *builds, Build *build) {
+    Arena *arena = builds->arena;
+    build->fixed_kernels = arena_ptr_array(arena);
+    if (!build->unit || build->unit->has_errors)
+        return;
+    GPtrArray *unknowns = arena_ptr_array(arena);
+    for (const char *const *unknown = build->unknowns; *unknown; unknown++)
+        g_ptr_array_add(unknowns, (char *)*unknown);
+    g_ptr_array_add(unknowns, (char *)UNKNOWN_DEVICE);
+    g_ptr_array_add(unknowns, NULL);
+    const Unit *fixed = unit_without_open_parts(arena, build->unit, builds->options->kernel_flags,
+                                                (const char *const *)unknowns->pdata);
+    build->fixed_kernels = fixed->kernels;
+    build->is_fixed = fixed->functions->len == build->unit->functions->len && fixed->functions->len > 0;
+}
+
 static Build *compile(Builds *builds, const Text *text, const Text *options, const Source *host) {
     Build *build = ARENA_NEW(builds->arena, Build);
     GPtrArray *flags = arena_ptr_array(builds->arena);
@@ -133,6 +149,7 @@ static Build *compile(Builds *builds, const Text *text, const Text *options, con
         build->unit = frontend_load(builds->arena, build->source, LANGUAGE_OPENCL, &frontend, &error);
     if (error)
         build->error = arena_own(builds->arena, error, (GDestroyNotify)g_error_free);
+    find_fixed_kernels(builds, build);
     return build;
 }
 
@@ -203,10 +220,15 @@ const Signature *builds_signature(Builds *builds, const Build *build, const char
     Signature *signature = g_hash_table_lookup(builds->signatures, kernel);
     if (!signature) {
         signature = ARENA_NEW(builds->arena, Signature);
+        const bool is_fixed = g_ptr_array_find((GPtrArray *)build->fixed_kernels, kernel, NULL);
+        const Firmness firmness = firmness_of(builds->arena, kernel, is_fixed);
         *signature = (Signature){
             .kernel = kernel,
             .build = build,
-            .is_firm = firm_parameters(builds->arena, build->unit, kernel, build->is_exact),
+            .is_firm = firmness.is_firm,
+            .is_firm_element = firmness.is_firm_element,
+            .has_firm_count = firmness.has_firm_count,
+            .is_fixed = is_fixed,
         };
         g_hash_table_insert(builds->signatures, (Function *)kernel, signature);
     }

@@ -16,14 +16,19 @@ typedef struct {
     const GError *error;         // Why not, or NULL.
     bool is_file;                // `source` is a whole file, and nothing else.
     bool is_exact;               // The host builds just this text with just these options.
+    bool is_fixed;               // It compiles, and no option or device can add, remove or change a kernel.
+    const GPtrArray *fixed_kernels; // Of Function: those that none can change.
 } Build;
 
 // A kernel that a handle may stand for.
 typedef struct {
     const Function *kernel;
     const Build *build;
-    const bool
-        *is_firm; // For each parameter: no option or device can change its place, its kind or its size.
+    // What no option or device can change.
+    const bool *is_firm;         // For each parameter: its place, its kind and its size.
+    const bool *is_firm_element; // For each parameter: what it points to, or a struct's layout.
+    bool has_firm_count;         // The number of parameters.
+    bool is_fixed;               // Any of it, its attributes and its body included.
 } Signature;
 
 Builds *builds_new(Arena *arena, const HostOptions *options);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-static const char any_condition[] = "^\\s*#\\s*if";
-static const char device_condition[] = "^\\s*#\\s*(el)?if.*\\b(cl_|CL_|FP_FAST_|__)";
 static const char builtin_type[] =
     "^((u?(char|short|int|long)|half|float|double)(2|3|4|8|16)?|(un)?signed|sampler_t|image\\w+_t)$";
 static const char qualifier[] =
@@ -11,13 +9,6 @@ static const char qualifier[] =
 
 static bool matches(const char *pattern, const char *text) {
     return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE, 0);
-}
-
-static bool unit_matches(const Unit *unit, const char *pattern) {
-    for (unsigned i = 0; i < unit->headers->len; i++)
-        if (matches(pattern, ((const Source *)unit->headers->pdata[i])->text))
-            return true;
-    return matches(pattern, unit->source->text);
 }
 
 unsigned count_declarations(const Source *source, const char *name) {
@@ -76,24 +67,33 @@ static bool is_one_parameter(Declaration declaration) {
            (declaration.is_pointer || has_only_a_type);
 }
 
-const bool *firm_parameters(Arena *arena, const Unit *unit, const Function *kernel, bool options_are_known) {
+// Whether the list of parameters ends just after `last`, with no room for a macro or a condition.
+static bool ends_list(Loc last, bool is_empty) {
+    const char *pattern =
+        is_empty ? "\\A\\s*\\(\\s*(void\\s*)?\\)" : "\\A(\\s++|\\[\\w*\\]|//.*+|/\\*(?s:.*?)\\*/)*+\\)";
+    return matches(pattern, last.source->text + last.end);
+}
+
+Firmness firmness_of(Arena *arena, const Function *kernel, bool is_fixed) {
     bool *is_firm = ARENA_ARRAY(arena, bool, kernel->param_count + 1);
-    if (!unit->has_errors && !unit_matches(unit, options_are_known ? device_condition : any_condition)) {
-        memset(is_firm, true, kernel->param_count);
-        return is_firm;
-    }
-    if (!kernel->loc.source || count_declarations(kernel->loc.source, kernel->name) > 1)
-        return is_firm;
+    bool *is_firm_element = ARENA_ARRAY(arena, bool, kernel->param_count + 1);
+    Firmness firmness = {is_firm, is_firm_element, is_fixed};
+    memset(is_firm, is_fixed, kernel->param_count);
+    memset(is_firm_element, is_fixed, kernel->param_count);
+    if (is_fixed || !kernel->loc.source || count_declarations(kernel->loc.source, kernel->name) > 1)
+        return firmness;
 
     Loc previous = kernel->loc;
     for (unsigned i = 0; i < kernel->param_count; i++) {
         const Variable *param = kernel->variables[i];
         const Declaration declaration = read_declaration(previous, param->loc);
         if (!is_one_parameter(declaration))
-            break;
+            return firmness;
         is_firm[i] =
             declaration.is_pointer ? param->type->kind == TYPE_POINTER : declaration.other_words == 0;
+        is_firm_element[i] = is_firm[i] && declaration.other_words == 0;
         previous = param->loc;
     }
-    return is_firm;
+    firmness.has_firm_count = ends_list(previous, kernel->param_count == 0);
+    return firmness;
 }

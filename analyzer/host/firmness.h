@@ -5,8 +5,14 @@
 
 #include "analyzer/ir/unit.h"
 
-// One for each parameter. With `options_are_known`, only the device can change the outcome.
-const bool *firm_parameters(Arena *arena, const Unit *unit, const Function *kernel, bool options_are_known);
+// The members are as in Signature.
+typedef struct {
+    const bool *is_firm, *is_firm_element;
+    bool has_firm_count;
+} Firmness;
+
+// `is_fixed` says that nothing in the kernel can change, which spares reading its text.
+Firmness firmness_of(Arena *arena, const Function *kernel, bool is_fixed);
 
 // How often the text seems to declare a kernel of this name, in any branch of any `#if`.
 unsigned count_declarations(const Source *source, const char *name);

@@ -7,7 +7,7 @@
 
 // A comment, a directive, a word or a bracket.
 static const char token_pattern[] = "//[^\\n]*|/\\*.*?\\*/|^[ \\t]*#[ \\t]*(?<directive>\\w+)"
-                                    "(?<rest>(?:[^\\n\\\\/]++|\\\\\\r?.|/(?![/*]))*+)|(?<code>\\w+|[{}()])";
+                                    "(?<rest>(?:[^\\n\\\\/]++|\\\\\\r?.|/(?![/*]))*+)|\\w+|[{}()]";
 static const char guard_pattern[] = "\\A\\s*#\\s*(?:ifndef|if\\s*!\\s*defined)[\\s(]*(\\w+)[^\\n]*\\s*"
                                     "#\\s*define\\s+\\1[ \\t]*(?:\\r?\\n|/[/*])";
 
@@ -25,11 +25,15 @@ typedef struct {
     bool is_in_body, follows_parenthesis;
 } Scan;
 
+static bool is_word(const char *text) {
+    return g_ascii_isalnum(*text) || *text == '_';
+}
+
 static bool may_be_defined(const Scan *scan, const char *name) {
     static const char *const devices_prefixes[] = {"cl_", "CL_", "FP_FAST_", "__"};
     for (size_t i = 0; i < G_N_ELEMENTS(devices_prefixes); i++)
         if (g_str_has_prefix(name, devices_prefixes[i]))
-            return false;
+            return g_strv_contains(scan->unknowns, UNKNOWN_DEVICE);
     return g_strv_contains(scan->unknowns, UNKNOWN_ANYTHING) && !g_str_equal(name, "defined") &&
            !g_hash_table_contains(scan->settled_macros, name);
 }
@@ -95,6 +99,18 @@ static void scan_directive(Scan *scan, const char *name, const char *rest, Loc l
     }
 }
 
+static void scan_token(Scan *scan, const GMatchInfo *match, Loc loc) {
+    const char *start = loc.source->text + loc.begin;
+    if (is_word(start) || strchr("{}()", *start)) {
+        g_autofree char *code = g_match_info_fetch(match, 0);
+        scan_code(scan, code, loc);
+    } else if (*start != '/') {
+        g_autofree char *directive = g_match_info_fetch_named(match, "directive");
+        g_autofree char *rest = g_match_info_fetch_named(match, "rest");
+        scan_directive(scan, directive, rest, loc);
+    }
+}
+
 static void scan_source(Scan *scan, const Source *source) {
     scan->depth = scan->open_depth = scan->braces = 0;
     scan->is_in_body = false;
@@ -104,13 +120,7 @@ static void scan_source(Scan *scan, const Source *source) {
         int begin = 0, end = 0;
         g_match_info_fetch_pos(match, 0, &begin, &end);
         const Loc loc = {source, (uint32_t)begin, (uint32_t)end};
-        g_autofree char *code = g_match_info_fetch_named(match, "code");
-        g_autofree char *directive = g_match_info_fetch_named(match, "directive");
-        g_autofree char *rest = g_match_info_fetch_named(match, "rest");
-        if (code && *code)
-            scan_code(scan, code, loc);
-        else if (directive && *directive)
-            scan_directive(scan, directive, rest ? rest : "", loc);
+        scan_token(scan, match, loc);
     }
 }
 
@@ -125,13 +135,25 @@ static void scan_unit(Scan *scan) {
     } while (g_hash_table_size(scan->open_macros) > known && !scan->is_all_open);
 }
 
+static bool has_condition(const Source *source) {
+    return g_regex_match_simple("#\\s*if", source->text, G_REGEX_RAW, 0);
+}
+
+// Most files have no conditions, and are spared the scan.
+static bool may_be_open(const Scan *scan) {
+    for (unsigned i = 0; i < scan->unit->headers->len; i++)
+        if (has_condition(scan->unit->headers->pdata[i]))
+            return true;
+    return g_hash_table_size(scan->open_macros) > 0 || has_condition(scan->unit->source);
+}
+
 static void read_options(Scan *scan, const char *const *flags) {
     for (; flags && *flags; flags++)
         if (g_str_has_prefix(*flags, "-D") || g_str_has_prefix(*flags, "-U"))
             g_hash_table_add(scan->settled_macros,
                              arena_strndup(scan->arena, *flags + 2, strcspn(*flags + 2, "=(")));
     for (const char *const *name = scan->unknowns; *name; name++)
-        if (!g_hash_table_contains(scan->settled_macros, *name))
+        if (is_word(*name) && !g_hash_table_contains(scan->settled_macros, *name))
             g_hash_table_add(scan->open_macros, (char *)*name);
 }
 
@@ -194,12 +216,12 @@ static GPtrArray *settled_diagnostics(const Scan *scan) {
     return settled;
 }
 
-const Unit *unit_without_open_parts(Arena *arena, const Unit *unit, const char *const *flags,
+const Unit *unit_without_open_parts(Arena *arena, const Unit *unit, const char *const *users_flags,
                                     const char *const *unknowns) {
     if (!unknowns || !*unknowns)
         return unit;
-    g_autoptr(GRegex) token =
-        g_regex_new(token_pattern, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GRegex) token = g_regex_new(
+        token_pattern, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_DOTALL | G_REGEX_OPTIMIZE, 0, NULL);
     Scan scan = {
         .arena = arena,
         .unit = unit,
@@ -209,10 +231,11 @@ const Unit *unit_without_open_parts(Arena *arena, const Unit *unit, const char *
         .settled_macros = arena_hash_table(arena, g_str_hash, g_str_equal),
         .open_functions = arena_hash_table(arena, NULL, NULL),
     };
-    read_options(&scan, flags);
+    read_options(&scan, users_flags);
     if (g_strv_contains(unknowns, UNKNOWN_ANYTHING) || g_strv_contains(unknowns, UNKNOWN_FOLDER))
         open_errors(&scan);
-    scan_unit(&scan);
+    if (may_be_open(&scan))
+        scan_unit(&scan);
 
     Unit *settled = arena_copy(arena, unit, 1, sizeof *unit);
     settled->functions = settled_functions(&scan, unit->functions);

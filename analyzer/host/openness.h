@@ -6,10 +6,11 @@
 #include "analyzer/ir/unit.h"
 
 // A list of unknowns names the macros whose values are not known, and may also hold these. It ends with NULL.
-#define UNKNOWN_ANYTHING "*"
-#define UNKNOWN_FOLDER "-I"
+#define UNKNOWN_ANYTHING "*"     // Any option at all.
+#define UNKNOWN_FOLDER "-I"      // A folder of headers.
+#define UNKNOWN_DEVICE "-device" // The macros that a device's compiler defines.
 
 // A copy of `unit` without the functions, kernels and diagnostics that the `unknowns` could change.
-// `flags` are those that it was compiled with.
-const Unit *unit_without_open_parts(Arena *arena, const Unit *unit, const char *const *flags,
+// A macro that is among the `users_flags` is known all the same.
+const Unit *unit_without_open_parts(Arena *arena, const Unit *unit, const char *const *users_flags,
                                     const char *const *unknowns);
