@@ -117,9 +117,10 @@ static void ask_in_interval(Survey *survey, Question question, const Origin *a, 
     g_autoptr(Rewrite) same_rounds = rewrite_new(logic);
     const Cond *setting = cond_and(logic, a->cond, rewrite_cond(mirror, b->cond));
     for (unsigned i = 0; i < a->round_count; i++) {
-        const Term *other = rewrite_term(mirror, b->rounds[i]);
-        setting = cond_and(logic, setting, cond_eq(logic, a->rounds[i], other));
-        equate_rounds(logic, same_rounds, a->rounds[i], other);
+        const Term *own = rewrite_term(same_rounds, a->rounds[i]);
+        const Term *other = rewrite_term(same_rounds, rewrite_term(mirror, b->rounds[i]));
+        setting = cond_and(logic, setting, cond_eq(logic, own, other));
+        equate_rounds(logic, same_rounds, own, other);
     }
     question.setting = rewrite_cond(same_rounds, cond_and(logic, question.setting, setting));
     question.clash = rewrite_cond(same_rounds, question.clash);

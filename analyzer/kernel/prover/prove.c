@@ -1,8 +1,9 @@
 #include "analyzer/kernel/prove.h"
 
 #include "analyzer/kernel/prover/clashes.h"
+#include "analyzer/kernel/prover/condition.h"
 
-enum { CLASH_STEPS = 6000000, BOUNDS_STEPS = 200000, Z3_STEPS = 1000000 };
+enum { CLASH_STEPS = 6000000, BOUNDS_STEPS = 200000, Z3_STEPS = 1000000, CONDITION_STEPS = 400000 };
 
 struct Prover {
     Arena *arena;
@@ -80,5 +81,7 @@ const Proofs *prover_try_harder(Prover *prover) {
         return &prover->proofs;
     ask_z3(prover);
     publish(prover);
+    solver_set_budget(prover->asker->solver, CONDITION_STEPS);
+    prover->proofs.condition = find_condition(prover->asker, prover->shape, prover->clashes.open);
     return &prover->proofs;
 }

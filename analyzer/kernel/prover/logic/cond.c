@@ -20,17 +20,19 @@ static const Cond *intern(Logic *logic, Cond pattern) {
 
 typedef const Cond *(*Test)(Logic *logic, const Term *term);
 
-// A truth value that went through an integer comes back as the condition that it was made from.
+// A truth value that went through an integer comes back as the condition that it was made from. So does the
+// choice in `(c ? x : 0) > 0`.
 static const Cond *test_each_choice(Logic *logic, const Term *term, Test test) {
     const Symbol *choice = term_sole_symbol(term);
-    if (!choice || choice->kind != SYMBOL_CHOICE || !term_is_constant(choice->args[0]) ||
-        !term_is_constant(choice->args[1]))
+    if (!choice || choice->kind != SYMBOL_CHOICE || !term_is_constant(choice->args[1]))
         return NULL;
     const Cond *outcomes[2];
     for (unsigned i = 0; i < 2; i++) {
         const Term *scaled = term_scale(logic, choice->args[i], term->addends[0].coefficient);
         outcomes[i] = test(logic, term_offset(logic, scaled, term->constant));
     }
+    if (!term_is_constant(choice->args[0]) && outcomes[1] != cond_false)
+        return NULL;
     return cond_or(logic, cond_and(logic, choice->cond, outcomes[0]),
                    cond_and(logic, cond_not(logic, choice->cond), outcomes[1]));
 }

@@ -1,8 +1,8 @@
 // True statements about products and functions, which a linear solution knows nothing of.
 #include "analyzer/kernel/prover/logic/operations.h"
-#include "analyzer/kernel/prover/logic/problem.h"
+#include "analyzer/kernel/prover/logic/products.h"
 
-enum { MAX_PRODUCTS = 400, FEW_VALUES = 16, SMALL_VALUE = 1 << 20 };
+enum { FEW_VALUES = 16, SMALL_VALUE = 1 << 20 };
 
 // Adds `lemma` if the solution breaks it.
 static bool offer(Problem *problem, const Cond *lemma) {
@@ -10,118 +10,6 @@ static bool offer(Problem *problem, const Cond *lemma) {
 }
 
 // ---- Products
-
-// `radix * digit`, all of whose monomials are columns. In `y * W + x`, the radix is W.
-typedef struct {
-    const Term *radix, *digit, *product;
-} Product;
-
-static void consider(Problem *problem, const Term *radix, const Term *digit) {
-    if (term_is_constant(radix) || term_is_constant(digit) || problem->products->len == MAX_PRODUCTS ||
-        !problem_covers(problem, radix) || !problem_covers(problem, digit))
-        return;
-    const Product product = {radix, digit, term_mul(problem->logic, radix, digit)};
-    if (!problem_covers(problem, product.product))
-        return;
-    for (unsigned i = 0; i < problem->products->len; i++)
-        if (g_array_index(problem->products, Product, i).product == product.product)
-            return;
-    g_array_append_val(problem->products, product);
-}
-
-// Moves the factors that all addends of `digit` share into `radix`.
-static void move_common_factors(Logic *logic, const Term **radix, const Term **digit) {
-    const int64_t content = greatest_common_divisor(term_content(*digit), (*digit)->constant);
-    const int64_t divisor = (*digit)->addends[0].coefficient < 0 ? -content : content;
-    *digit = term_reduce(logic, *digit, divisor, (*digit)->constant / divisor);
-
-    const Monomial *first = (*digit)->addends[0].monomial;
-    for (unsigned i = 0; i < first->degree; i++) {
-        const Term *rest = NULL;
-        const Term *quotient = term_divide(logic, *digit, symbol_monomial(first->factors[i]), &rest);
-        if (term_is_constant(rest) && rest->constant == 0 && !term_is_constant(quotient)) {
-            *radix = term_mul(logic, *radix, first->factors[i]->term);
-            *digit = quotient;
-        }
-    }
-}
-
-// The whole factor of `digit` in `sum`, such as `W - 2` where the digit was found beside W.
-static const Term *whole_radix(Logic *logic, const Term *sum, const Term *digit) {
-    const Addend lead = digit->addends[digit->count - 1];
-    const Term *radix = term_divide(logic, sum, lead.monomial, NULL);
-    const int64_t content = greatest_common_divisor(term_content(radix), radix->constant);
-    return content ? term_reduce(logic, radix, lead.coefficient < 0 ? -content : content,
-                                 radix->constant / (lead.coefficient < 0 ? -content : content))
-                   : radix;
-}
-
-static void consider_factors_of(Problem *problem, const Term *sum) {
-    Logic *logic = problem->logic;
-    for (unsigned i = 0; i < sum->count; i++) {
-        const Monomial *monomial = sum->addends[i].monomial;
-        for (unsigned j = 0; monomial->degree > 1 && j < monomial->degree; j++) {
-            const Term *radix = monomial->factors[j]->term;
-            const Term *digit = term_divide(logic, sum, symbol_monomial(monomial->factors[j]), NULL);
-            if (digit->count + (digit->constant != 0) < 2)
-                continue;
-            move_common_factors(logic, &radix, &digit);
-            consider(problem, whole_radix(logic, sum, digit), digit);
-            consider(problem, radix, digit);
-        }
-    }
-}
-
-static bool has_factor(const Monomial *monomial, const Symbol *symbol) {
-    for (unsigned i = 0; i < monomial->degree; i++)
-        if (monomial->factors[i] == symbol)
-            return true;
-    return false;
-}
-
-// What multiplies `radix` in each column. Facts about these, and their order, carry over to the products.
-static void consider_multiples_of(Problem *problem, const Monomial *radix) {
-    Logic *logic = problem->logic;
-    const Term *factor = term_monomial(logic, radix);
-    const Term *digits[MAX_COLUMNS];
-    unsigned count = 0;
-    for (unsigned i = 0; i < problem->column_count; i++) {
-        const Monomial *column = problem->columns[i];
-        if (column->degree <= radix->degree || !has_factor(column, radix->factors[0]))
-            continue;
-        const Term *digit = term_divide(logic, term_monomial(logic, column), radix, NULL);
-        if (!term_is_constant(digit))
-            digits[count++] = digit;
-    }
-    for (unsigned i = 0; count && i < problem->atoms->len; i++) {
-        const Term *fact = ((const Cond *)problem->atoms->pdata[i])->term;
-        unsigned matched = 0;
-        for (unsigned j = 0; j < fact->count; j++)
-            for (unsigned k = 0; k < count; k++)
-                matched += fact->addends[j].monomial == digits[k]->addends[0].monomial;
-        if (matched == fact->count)
-            consider(problem, factor, fact);
-    }
-    for (unsigned i = 0; i < count; i++) {
-        for (unsigned j = 0; j < i; j++)
-            consider(problem, factor, term_sub(logic, digits[i], digits[j]));
-        consider(problem, factor, digits[i]);
-    }
-}
-
-static void find_products(Problem *problem) {
-    problem->products = g_array_new(FALSE, FALSE, sizeof(Product));
-    // The equation between two addresses is what the proof turns on, so equations go first.
-    for (int equations = 1; equations >= 0; equations--) {
-        for (unsigned i = 0; i < problem->atoms->len; i++) {
-            const Cond *atom = problem->atoms->pdata[i];
-            if ((atom->kind == COND_ZERO) == equations)
-                consider_factors_of(problem, atom->term);
-        }
-    }
-    for (unsigned i = 0; i < problem->column_count; i++)
-        consider_multiples_of(problem, problem->columns[i]);
-}
 
 typedef struct {
     int64_t radix, digit, product;
@@ -188,8 +76,10 @@ static bool offer_for_products(Problem *problem,
                                bool (*offer_for)(Problem *, const Product *, ProductValues)) {
     if (problem_products_agree(problem))
         return false;
-    if (!problem->products)
-        find_products(problem);
+    if (!problem->products) {
+        problem->products = g_array_new(FALSE, FALSE, sizeof(Product));
+        products_in_problem(problem, problem->products);
+    }
     for (unsigned i = 0; i < problem->products->len; i++) {
         const Product *p = &g_array_index(problem->products, Product, i);
         const ProductValues at = {problem_value(problem, p->radix), problem_value(problem, p->digit),
@@ -239,7 +129,9 @@ static bool offer_for_quotients(Problem *problem, const Symbol *a, const Symbol 
                                     cond_non_negative(logic, term_offset(logic, a->args[1], -1)));
     const Cond *divides_twice = cond_eq(logic, term_scale(logic, a->args[1], 2), b->args[1]);
     const Term *odd_bit = term_sub(logic, a->term, term_scale(logic, b->term, 2));
-    return offer_rule(problem, cond_and(logic, is_plain, divides_twice),
+    const Cond *divides_more = cond_le(logic, term_scale(logic, a->args[1], 2), b->args[1]);
+    return offer_rule(problem, cond_and(logic, is_plain, divides_more), cond_non_negative(logic, odd_bit)) ||
+           offer_rule(problem, cond_and(logic, is_plain, divides_twice),
                       cond_below(logic, odd_bit, term_constant(logic, 2)));
 }
 

@@ -70,13 +70,17 @@ static void add_atoms(Problem *problem, const Cond *cond) {
     add_atoms(problem, cond->right);
 }
 
+bool problem_has(const Problem *problem, const Cond *fact) {
+    return fact == cond_true ||
+           (g_hash_table_contains(problem->seen, fact) && g_ptr_array_find(problem->facts, fact, NULL));
+}
+
 bool problem_add(Problem *problem, const Cond *fact) {
     if (fact->kind == COND_AND) {
         const bool left_is_new = problem_add(problem, fact->left);
         return problem_add(problem, fact->right) || left_is_new;
     }
-    if (fact == cond_true ||
-        (g_hash_table_contains(problem->seen, fact) && g_ptr_array_find(problem->facts, fact, NULL)))
+    if (problem_has(problem, fact))
         return false;
     g_ptr_array_add(problem->facts, (void *)fact);
     add_atoms(problem, fact);
@@ -111,6 +115,13 @@ bool problem_satisfies(const Problem *problem, const Cond *cond) {
         return problem_satisfies(problem, cond->left) || problem_satisfies(problem, cond->right);
     }
     g_assert_not_reached();
+}
+
+bool problem_ranges_hold(const Problem *problem) {
+    for (unsigned i = 0; i < problem->column_count; i++)
+        if (!interval_within((Interval){problem->values[i], problem->values[i]}, problem->columns[i]->range))
+            return false;
+    return true;
 }
 
 bool problem_products_agree(const Problem *problem) {

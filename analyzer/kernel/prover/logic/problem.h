@@ -17,7 +17,7 @@ typedef struct {
     bool is_too_large;
 
     int64_t values[MAX_COLUMNS]; // The latest solution.
-    GArray *products;            // See lemmas.c; made on demand.
+    GArray *products;            // Of Product; made on demand.
 } Problem;
 
 void problem_init(Problem *problem, Logic *logic);
@@ -26,6 +26,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Problem, problem_clear)
 
 // Also adds the definitions of its symbols. False if the problem had all of it already.
 bool problem_add(Problem *problem, const Cond *fact);
+
+bool problem_has(const Problem *problem, const Cond *fact);
 
 // -1 if it has none.
 int problem_column(const Problem *problem, const Monomial *monomial);
@@ -37,6 +39,7 @@ bool problem_satisfies(const Problem *problem, const Cond *cond);
 
 // Adds a true statement about products or functions that the latest solution breaks, if it knows one.
 bool problem_add_lemma(Problem *problem);
+bool problem_ranges_hold(const Problem *problem);
 // Whether the latest solution gives each product the product of its factors.
 bool problem_products_agree(const Problem *problem);
 

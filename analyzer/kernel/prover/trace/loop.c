@@ -155,14 +155,21 @@ static Rewrite *counter_as(const Loop *loop, const Term *value) {
     return rewrite_new_single(loop->tracer->logic, term_as_symbol(loop->counter), value);
 }
 
+// Why the loops within a round ended.
+static const Cond *facts_of_round(const Loop *loop) {
+    const Cond *facts = cond_true;
+    for (const Fact *fact = loop->back.facts; fact && fact != loop->entry.facts; fact = fact->next)
+        facts = cond_and(loop->tracer->logic, facts, fact->cond);
+    return facts;
+}
+
 static bool can_skip_barriers(const Loop *loop, const Origin *at_end) {
     Logic *logic = loop->tracer->logic;
     for (; at_end; at_end = at_end->next) {
         if (at_end->barrier != loop->marker)
             continue;
-        const Cond *skips = cond_and(logic, guard_all(loop->back.guard), at_end->cond);
-        for (const Fact *fact = loop->back.facts; fact != loop->entry.facts && fact; fact = fact->next)
-            skips = cond_and(logic, skips, fact->cond);
+        const Cond *skips =
+            cond_and(logic, cond_and(logic, guard_all(loop->back.guard), at_end->cond), facts_of_round(loop));
         if (at_end->cond == cond_true || solver_ask(loop->tracer->solver, skips) != ANSWER_NEVER)
             return true;
     }
@@ -184,12 +191,14 @@ static const Origin *origins_at_top(const Loop *loop, Fenced fenced) {
                                                 ON_GROUP | ON_HARD | tracer_loops(tracer), INTERVAL_FROM(0))
                               : term_offset(logic, loop->counter, -1);
     g_autoptr(Rewrite) in_earlier = counter_as(loop, earlier);
+    const Cond *came_before = cond_and(logic, cond_below(logic, earlier, loop->counter),
+                                       rewrite_cond(in_earlier, facts_of_round(loop)));
     const Origin *origins = NULL;
     for (const Origin *origin = loop->entry.origins[fenced]; origin; origin = origin->next)
         origins = origins_add(logic, origins, origin, can_skip ? cond_true : cond_zero(logic, loop->counter));
     for (const Origin *origin = origins_rewrite(logic, in_earlier, at_end); origin; origin = origin->next)
         if (origin->barrier != loop->marker)
-            origins = origins_add(logic, origins, origin, cond_below(logic, earlier, loop->counter));
+            origins = origins_add(logic, origins, origin, came_before);
     return origins;
 }
 
@@ -329,6 +338,10 @@ static bool may_be_short(const Loop *loop) {
            rewrite_cond(late, loop->test) != cond_true;
 }
 
+static bool is_ordering(const Cond *test) {
+    return test->left ? is_ordering(test->left) && is_ordering(test->right) : test->kind != COND_NON_ZERO;
+}
+
 static void summarize(Loop *loop, Summary *summary) {
     Tracer *tracer = loop->tracer;
     Logic *logic = tracer->logic;
@@ -348,9 +361,9 @@ static void summarize(Loop *loop, Summary *summary) {
     for (unsigned i = 0; i < FENCED_COUNT; i++)
         summary->at_top[i] = origins_at_top(loop, i);
 
-    // For a plain test at the top, that earlier rounds passed it adds little, and each fact costs.
+    // For a test of order at the top, that earlier rounds passed it adds little, and each fact costs.
     Summary for_events = *summary;
-    if (!loop->stmt->loop.tests_last && summary->goes_on == loop->test && count_rounds(loop, loop->test))
+    if (!loop->stmt->loop.tests_last && summary->goes_on == loop->test && is_ordering(loop->test))
         for_events.got_here = cond_true;
     GArray *events = tracer->trace->events;
     tracer->steps += events->len - loop->first_event;

@@ -125,12 +125,28 @@ static bool solve_alternating(System *system) {
     return progressed;
 }
 
+// A value that starts out non-negative, and that no round takes below zero, stays so.
+static void bound_by_sign(System *system, const Carried *carried) {
+    Symbol unsigned_symbol = *carried->symbol;
+    unsigned_symbol.version++;
+    unsigned_symbol.range = INTERVAL_FROM(0);
+    const Term *value = term_symbol(system->logic, &unsigned_symbol);
+    g_autoptr(Rewrite) supposed = rewrite_new_single(system->logic, carried->symbol, value);
+    if (carried->first->range.low >= 0 &&
+        rewrite_term(supposed, rewrite_term(system->solved, carried->next))->range.low >= 0)
+        rewrite_bind(system->solved, carried->symbol, value);
+}
+
 // A value that only grows, or only shrinks, does so from its first by multiples of what its steps share.
 static void bound_monotone(System *system, const Carried *carried) {
     Logic *logic = system->logic;
     const Term *step = term_sub(logic, rewrite_term(system->solved, carried->next), carried->symbol->term);
-    if ((step->range.low < 0 && step->range.high > 0) || (step->depends & ON_POINTER))
+    if (step->depends & ON_POINTER)
         return;
+    if (step->range.low < 0 && step->range.high > 0) {
+        bound_by_sign(system, carried);
+        return;
+    }
     Symbol distance = *carried->symbol;
     distance.tag = logic_fresh_tag(logic);
     distance.range = INTERVAL_FROM(0);

@@ -19,7 +19,7 @@ const Term *tracer_function(Tracer *tracer, unsigned tag, Parts args, unsigned c
         all[i] = args[i];
     if (depends & ON_ITEM)
         all[count++] = geometry->item;
-    else if (depends & ON_GROUP)
+    if (depends & ON_GROUP)
         all[count++] = geometry->group;
     for (unsigned i = 0; i < tracer->loop_count; i++)
         if (depends >> i & 1)

@@ -1,0 +1,288 @@
+#include "analyzer/kernel/prover/candidates.h"
+
+#include "analyzer/kernel/prover/logic/operations.h"
+
+enum { MAX_SUBJECTS = 8, MIN_GROUP_SIZE = 4, MAX_GROUP_SIZE = 4096 };
+
+typedef struct {
+    Logic *logic;
+    const Geometry *geometry;
+    const Function *kernel;
+    const SymbolSet *used;
+    GArray *list;
+} Listing;
+
+// ---- Terms as text
+
+static const Variable *parameter_of(const Listing *listing, const Symbol *symbol) {
+    return symbol->kind == SYMBOL_PARAMETER ? listing->kernel->variables[symbol->tag / MAX_LANES] : NULL;
+}
+
+// Sizes are unsigned, so beside a signed argument they need a cast to mean what they seem to.
+static bool append_symbol(const Listing *listing, GString *text, const Symbol *symbol, bool as_signed) {
+    const Variable *parameter = parameter_of(listing, symbol);
+    const char *query = symbol->kind == SYMBOL_LOCAL_SIZE    ? "get_local_size"
+                        : symbol->kind == SYMBOL_GROUP_COUNT ? "get_num_groups"
+                        : symbol->kind == SYMBOL_GLOBAL_SIZE ? "get_global_size"
+                                                             : NULL;
+    if (as_signed && !(parameter && type_lane(parameter->type)->is_signed))
+        g_string_append(text, "(int)");
+    if (query)
+        g_string_append_printf(text, "%s(%u)", query, symbol->tag);
+    else if (parameter && parameter->type->kind == TYPE_VECTOR)
+        g_string_append_printf(text, "%s.s%x", parameter->name, symbol->tag % MAX_LANES);
+    else if (parameter)
+        g_string_append(text, parameter->name);
+    return query || parameter;
+}
+
+static bool append_monomial(const Listing *listing, GString *text, const Monomial *monomial, bool as_signed) {
+    for (unsigned d = 0; d < MAX_DIMENSIONS && monomial->degree == 2; d++) {
+        if (term_monomial(listing->logic, monomial) == listing->geometry->global_size[d])
+            return append_symbol(listing, text, &(Symbol){.kind = SYMBOL_GLOBAL_SIZE, .tag = d}, as_signed);
+    }
+    for (unsigned i = 0; i < monomial->degree; i++)
+        if (!append_symbol(listing, g_string_append(text, i ? " * " : ""), monomial->factors[i], as_signed))
+            return false;
+    return true;
+}
+
+// NULL unless it is made of sizes and arguments.
+static const char *term_text(const Listing *listing, const Term *term, bool as_signed) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned i = 0; i < term->count; i++) {
+        const int64_t coefficient = term->addends[i].coefficient;
+        g_string_append(text, coefficient < 0 ? (i ? " - " : "-") : (i ? " + " : ""));
+        if (ABS(coefficient) != 1)
+            g_string_append_printf(text, "%" G_GINT64_FORMAT " * ", ABS(coefficient));
+        if (!append_monomial(listing, text, term->addends[i].monomial, as_signed))
+            return NULL;
+    }
+    if (term->count == 0)
+        g_string_append_printf(text, "%" G_GINT64_FORMAT, term->constant);
+    else if (term->constant)
+        g_string_append_printf(text, " %c %" G_GINT64_FORMAT, term->constant < 0 ? '-' : '+',
+                               ABS(term->constant));
+    return arena_strdup(listing->logic->arena, text->str);
+}
+
+// ---- Kinds of candidate
+
+typedef enum { AT_LEAST, AT_MOST, EQUAL } Relation;
+
+static void add(Listing *listing, Candidate candidate) {
+    for (unsigned i = 0; i < listing->list->len; i++)
+        if (g_str_equal(g_array_index(listing->list, Candidate, i).text, candidate.text))
+            return;
+    if (candidate.cond != cond_true && candidate.cond != cond_false)
+        g_array_append_val(listing->list, candidate);
+}
+
+static void add_relation(Listing *listing, const Symbol *subject, Relation relation, const Term *other,
+                         bool is_mild) {
+    static const char *const operators[] = {[AT_LEAST] = ">=", [AT_MOST] = "<=", [EQUAL] = "=="};
+    Logic *logic = listing->logic;
+    const Variable *parameter = parameter_of(listing, subject);
+    const bool as_signed = relation != EQUAL && parameter && type_lane(parameter->type)->is_signed;
+    const char *left = term_text(listing, subject->term, false),
+               *right = term_text(listing, other, as_signed);
+    if (!left || !right || term_mentions(other, subject))
+        return;
+    const Term *excess =
+        term_scale(logic, term_sub(logic, subject->term, other), relation == AT_MOST ? -1 : 1);
+    add(listing, (Candidate){
+                     .text = arena_printf(logic->arena, "%s %s %s", left, operators[relation], right),
+                     .cond = relation == EQUAL ? cond_zero(logic, excess) : cond_non_negative(logic, excess),
+                     .subject = subject,
+                     .value = relation == EQUAL ? other : NULL,
+                     .is_mild = is_mild,
+                 });
+}
+
+static void add_power_of_two(Listing *listing, const Symbol *subject) {
+    Logic *logic = listing->logic;
+    const char *name = term_text(listing, subject->term, false);
+    const Symbol exponent = {.kind = SYMBOL_FUNCTION,
+                             .tag = logic_fresh_tag(logic),
+                             .traits = ON_LAUNCH,
+                             .range = INTERVAL_FROM(0)};
+    const Term *power = term_power_of_two(logic, term_symbol(logic, &exponent));
+    const char *is_positive = subject->range.low < 1 ? arena_printf(logic->arena, "%s > 0 && ", name) : "";
+    add(listing,
+        (Candidate){.text = arena_printf(logic->arena, "%s(%s & (%s - 1)) == 0", is_positive, name, name),
+                    .cond = cond_eq(logic, subject->term, power),
+                    .subject = subject,
+                    .value = power});
+}
+
+// ---- Strides that must leave room for what lies between their multiples
+
+// The dimension of the ids in `monomial`, or -1.
+static int dimension_of(const Monomial *monomial) {
+    for (unsigned i = 0; i < monomial->degree; i++) {
+        const SymbolKind kind = monomial->factors[i]->kind;
+        if (kind == SYMBOL_LOCAL_ID || kind == SYMBOL_GROUP_ID || kind == SYMBOL_GLOBAL_ID)
+            return (int)monomial->factors[i]->tag;
+    }
+    return -1;
+}
+
+static bool varies(const Term *term) {
+    return term->depends & (ON_ITEM | ON_GROUP | ON_LOOPS);
+}
+
+// The largest value of a symbol that starts at 0, from the guard or the launch; NULL if there is none.
+static const Term *largest_value(const Listing *listing, const Symbol *symbol, const Cond *guard) {
+    Logic *logic = listing->logic;
+    const Geometry *g = listing->geometry;
+    g_autoptr(GPtrArray) tests = g_ptr_array_new();
+    cond_flatten(guard, COND_AND, tests);
+    for (unsigned i = 0; i < tests->len; i++) {
+        const Cond *test = tests->pdata[i];
+        if (test->kind == COND_NON_NEGATIVE && !varies(term_add(logic, test->term, symbol->term)))
+            return term_add(logic, test->term, symbol->term);
+    }
+    const Term *size = symbol->kind == SYMBOL_LOCAL_ID    ? g->local_size[symbol->tag]
+                       : symbol->kind == SYMBOL_GROUP_ID  ? g->group_count[symbol->tag]
+                       : symbol->kind == SYMBOL_GLOBAL_ID ? g->global_size[symbol->tag]
+                                                          : NULL;
+    if (size)
+        return term_offset(logic, size, -1);
+    return symbol->range.high == INT64_MAX ? NULL : term_constant(logic, symbol->range.high);
+}
+
+static const Term *span_of(const Listing *listing, Addend addend, const Cond *guard) {
+    const Term *span = term_constant(listing->logic, ABS(addend.coefficient));
+    for (unsigned i = 0; span && i < addend.monomial->degree; i++) {
+        const Symbol *factor = addend.monomial->factors[i];
+        const Term *largest = varies(factor->term) ? largest_value(listing, factor, guard) : factor->term;
+        span = largest ? term_mul(listing->logic, span, largest) : NULL;
+    }
+    return span;
+}
+
+static bool has_parameter(const Monomial *monomial) {
+    for (unsigned i = 0; i < monomial->degree; i++)
+        if (monomial->factors[i]->kind == SYMBOL_PARAMETER)
+            return true;
+    return false;
+}
+
+// In `stride * y + rest`, the stride must pass the span of the rest, but for the digits above `y`.
+static void add_room_for(Listing *listing, const Symbol *stride, const Event *event) {
+    Logic *logic = listing->logic;
+    const Term *rest = NULL, *digits = term_divide(logic, event->offset, symbol_monomial(stride), &rest);
+    if (!varies(digits))
+        return;
+    int level = MAX_DIMENSIONS;
+    for (unsigned i = 0; i < digits->count; i++)
+        if (dimension_of(digits->addends[i].monomial) >= 0)
+            level = MIN(level, dimension_of(digits->addends[i].monomial));
+
+    const int64_t unit = term_content(digits);
+    const Term *room = term_constant(logic, 0);
+    for (unsigned i = 0; i < rest->count; i++) {
+        const Addend addend = rest->addends[i];
+        const Term *monomial = term_monomial(logic, addend.monomial);
+        if (!varies(monomial) || term_divide(logic, digits, addend.monomial, NULL)->constant ||
+            (has_parameter(addend.monomial) && dimension_of(addend.monomial) >= level))
+            continue;
+        const Term *span = span_of(listing, addend, event->guard);
+        if (!span)
+            return;
+        room = term_add(logic, room, span);
+    }
+    if (term_content(room) % unit == 0)
+        add_relation(listing, stride, AT_LEAST,
+                     term_reduce(logic, room, unit, floor_div(room->constant, unit) + 1), true);
+    if (term_content(room) % unit == 0 && term_content(room) > unit)
+        add_relation(listing, stride, AT_LEAST, term_reduce(logic, room, unit, 0), true);
+}
+
+// ---- The list
+
+// A size may be limited to the step that another id, or a counter, takes beside its own id.
+static void add_fixed_sizes(Listing *listing, const Symbol *size, const Term *id, const Term *offset,
+                            Relation relation) {
+    const Symbol *id_symbol = term_as_symbol(id);
+    const int64_t unit = id_symbol ? ABS(term_coefficient(offset, id_symbol)) : 0;
+    for (unsigned i = 0; unit && i <= offset->count; i++) {
+        const int64_t step = ABS(i < offset->count ? offset->addends[i].coefficient : offset->constant);
+        const bool is_id =
+            i == offset->count || varies(term_monomial(listing->logic, offset->addends[i].monomial));
+        if (is_id && step / unit >= MIN_GROUP_SIZE &&
+            (size->kind == SYMBOL_GLOBAL_SIZE || step / unit <= MAX_GROUP_SIZE))
+            add_relation(listing, size, relation, term_constant(listing->logic, step / unit), false);
+    }
+}
+
+static void add_for_sizes(Listing *listing, const Question *question, Relation relation) {
+    const Geometry *g = listing->geometry;
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
+        const Symbol *size = term_as_symbol(g->is_flat ? g->global_size[d] : g->local_size[d]);
+        for (unsigned i = 0; size && i < 2 && question->events[i]->offset; i++)
+            add_fixed_sizes(listing, size, g->is_flat ? g->global_id[d] : g->local_id[d],
+                            question->events[i]->offset, relation);
+        for (unsigned other = 0; size && relation == EQUAL && other < d; other++)
+            if (!term_is_constant(g->local_size[other]))
+                add_relation(listing, size, EQUAL, g->is_flat ? g->global_size[other] : g->local_size[other],
+                             false);
+    }
+}
+
+static void add_for_parameter(Listing *listing, const Symbol *parameter, Relation relation) {
+    const Geometry *g = listing->geometry;
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
+        const Symbol *local_id = term_as_symbol(g->local_id[d]);
+        if (local_id && symbol_set_has(listing->used, local_id))
+            add_relation(listing, parameter, relation, g->local_size[d], false);
+    }
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
+        const Symbol *id = term_as_symbol(g->is_flat ? g->global_id[d] : g->group_id[d]);
+        if (id && symbol_set_has(listing->used, id))
+            add_relation(listing, parameter, relation, g->global_size[d], false);
+    }
+}
+
+GArray *candidates_for(Asker *asker, const Function *kernel, const Question *question) {
+    Logic *logic = asker->logic;
+    g_autoptr(SymbolSet) used = symbol_set_new();
+    symbol_set_add_cond(used, question->clash);
+    const unsigned in_clash = used->symbols->len;
+    symbol_set_add_cond(used, question->setting);
+    Listing listing = {logic, &asker->trace->geometry, kernel, used,
+                       arena_array(logic->arena, sizeof(Candidate))};
+
+    const Symbol *parameters[MAX_SUBJECTS];
+    unsigned count = 0, strides = 0;
+    for (unsigned i = 0; i < used->symbols->len && count < MAX_SUBJECTS; i++) {
+        if (((const Symbol *)used->symbols->pdata[i])->kind == SYMBOL_PARAMETER) {
+            parameters[count++] = used->symbols->pdata[i];
+            strides += i < in_clash;
+        }
+    }
+    for (int64_t least = 0; least <= 1; least++)
+        for (unsigned i = 0; i < count; i++)
+            add_relation(&listing, parameters[i], AT_LEAST, term_constant(logic, least), true);
+    for (unsigned i = 0; i < strides && question->events[0]->object; i++) {
+        add_room_for(&listing, parameters[i], question->events[0]);
+        if (question->events[1]->object)
+            add_room_for(&listing, parameters[i], question->events[1]);
+    }
+    add_for_sizes(&listing, question, AT_MOST);
+    for (unsigned i = 0; i < strides; i++) {
+        add_for_parameter(&listing, parameters[i], AT_LEAST);
+        for (unsigned j = 0; j < count; j++)
+            add_relation(&listing, parameters[i], AT_LEAST, parameters[j]->term, false);
+    }
+    for (unsigned i = 0;
+         (question->clash->depends | question->setting->depends) & ON_HARD && i < used->symbols->len; i++) {
+        const Symbol *symbol = used->symbols->pdata[i];
+        if (symbol->kind == SYMBOL_LOCAL_SIZE || symbol->kind == SYMBOL_PARAMETER)
+            add_power_of_two(&listing, symbol);
+    }
+    for (unsigned i = 0; i < count; i++)
+        add_for_parameter(&listing, parameters[i], EQUAL);
+    add_for_sizes(&listing, question, EQUAL);
+    return listing.list;
+}

@@ -1,0 +1,142 @@
+#include "analyzer/kernel/prover/condition.h"
+
+#include "analyzer/kernel/prover/candidates.h"
+
+typedef struct {
+    Asker *asker;
+    const LaunchShape *shape;
+    GPtrArray *chosen; // Of Candidate.
+} Search;
+
+// `cond` with the launch, where the chosen candidates hold.
+static const Cond *under_chosen(const Search *search, const Cond *cond) {
+    Logic *logic = search->asker->logic;
+    for (unsigned i = 0; i < search->chosen->len; i++)
+        cond = cond_and(logic, cond, ((const Candidate *)search->chosen->pdata[i])->cond);
+    cond = asker_in_launch(search->asker, cond);
+    for (unsigned i = 0; i < search->chosen->len; i++) {
+        const Candidate *candidate = search->chosen->pdata[i];
+        if (candidate->value) {
+            g_autoptr(Rewrite) rewrite = rewrite_new_single(logic, candidate->subject, candidate->value);
+            cond = rewrite_cond(rewrite, cond);
+        }
+    }
+    return cond;
+}
+
+static bool is_impossible(const Search *search, const Cond *cond) {
+    return solver_ask(search->asker->solver, under_chosen(search, cond)) == ANSWER_NEVER;
+}
+
+static const Cond *has_several_items(const Search *search) {
+    Logic *logic = search->asker->logic;
+    const Geometry *g = &search->asker->trace->geometry;
+    const Term *one = term_constant(logic, 1);
+    const Cond *several = cond_true;
+    for (unsigned d = 0; d < search->shape->dimensions; d++) {
+        const Term *size = g->is_flat ? g->global_size[d] : g->local_size[d];
+        if (!term_is_constant(size))
+            several = cond_and(logic, several, cond_lt(logic, one, size));
+        if (search->shape->wants_several_groups[d] && !term_is_constant(g->group_count[d]))
+            several = cond_and(logic, several, cond_lt(logic, one, g->group_count[d]));
+    }
+    return several;
+}
+
+static bool is_ruled_out(const Search *search, const Question *question) {
+    return is_impossible(search, cond_and(search->asker->logic, question->clash, question->setting));
+}
+
+static bool keeps_reachable(const Search *search, const Question *question) {
+    for (unsigned i = 0; i < 2; i++) {
+        const Cond *reaches = asker_reaches(search->asker, question->events[i]);
+        if (is_impossible(search, cond_and(search->asker->logic, has_several_items(search), reaches)))
+            return false;
+    }
+    return true;
+}
+
+// Drops those chosen since `first` that the question does not need, strongest first.
+static void drop_needless(Search *search, const Question *question, unsigned first) {
+    for (unsigned i = search->chosen->len; i-- > first;) {
+        void *dropped = g_ptr_array_steal_index(search->chosen, i);
+        if (search->chosen->len == first || !is_ruled_out(search, question))
+            g_ptr_array_insert(search->chosen, (int)i, dropped);
+    }
+}
+
+// Keeps those chosen since `first` if they settle the question, and else takes back those since `trial`.
+static bool settles(Search *search, const Question *question, unsigned first, unsigned trial) {
+    if (is_ruled_out(search, question) && keeps_reachable(search, question)) {
+        drop_needless(search, question, first);
+        return true;
+    }
+    g_ptr_array_set_size(search->chosen, (int)trial);
+    return false;
+}
+
+// All the mild candidates at once, then with one other, then with two that give values.
+static bool settle(Search *search, const Question *question) {
+    GArray *list = candidates_for(search->asker, search->shape->kernel, question);
+    Candidate *candidates = (Candidate *)(void *)list->data;
+    const unsigned first = search->chosen->len;
+    for (unsigned i = 0; i < list->len; i++)
+        if (candidates[i].is_mild)
+            g_ptr_array_add(search->chosen, &candidates[i]);
+    if (!keeps_reachable(search, question))
+        g_ptr_array_set_size(search->chosen, (int)first);
+    const unsigned trial = search->chosen->len;
+    if (settles(search, question, first, trial))
+        return true;
+
+    for (unsigned i = 0; i < list->len; i++) {
+        g_ptr_array_add(search->chosen, &candidates[i]);
+        if (settles(search, question, first, trial))
+            return true;
+    }
+    for (unsigned i = 0; i < list->len && !solver_is_exhausted(search->asker->solver); i++) {
+        for (unsigned j = 0; j < i && !candidates[i].is_mild; j++) {
+            const bool are_alike = candidates[i].value ? candidates[j].value != NULL
+                                                       : candidates[i].subject->kind != SYMBOL_PARAMETER;
+            if (candidates[j].is_mild || !are_alike)
+                continue;
+            g_ptr_array_add(search->chosen, &candidates[j]);
+            g_ptr_array_add(search->chosen, &candidates[i]);
+            if (settles(search, question, first, trial))
+                return true;
+        }
+    }
+    return false;
+}
+
+// A later choice may have made an earlier one needless.
+static void drop_implied(Search *search) {
+    for (unsigned i = 0; i < search->chosen->len; i++) {
+        Candidate *candidate = g_ptr_array_steal_index(search->chosen, i);
+        if (is_impossible(search, cond_not(search->asker->logic, candidate->cond)))
+            i--;
+        else
+            g_ptr_array_insert(search->chosen, (int)i, candidate);
+    }
+}
+
+const char *find_condition(Asker *asker, const LaunchShape *shape, const GArray *open) {
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    Search search = {asker, shape, chosen};
+    for (unsigned i = 0; i < open->len; i++) {
+        const Question *question = &g_array_index(open, Question, i);
+        if (open_kind_bears_on_verdict(question->kind) && !is_ruled_out(&search, question) &&
+            !settle(&search, question))
+            return NULL;
+    }
+    for (unsigned i = 0; i < open->len; i++)
+        if (!keeps_reachable(&search, &g_array_index(open, Question, i)))
+            return NULL;
+    drop_implied(&search);
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned i = 0; i < chosen->len; i++)
+        g_string_append_printf(text, "%s%s", i ? " && " : "", ((const Candidate *)chosen->pdata[i])->text);
+    return chosen->len && !solver_is_exhausted(asker->solver) ? arena_strdup(asker->logic->arena, text->str)
+                                                              : NULL;
+}
