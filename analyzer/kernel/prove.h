@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     const char *obstacle; // What could not be followed, so that nothing is proved; else NULL.
-    GArray *open;         // Of OpenQuestion.
+    GArray *open;         // Of OpenQuestion. Of those that bear on the verdict, only the first is listed.
 
     // With this `assume` expression, no race or divergence is left open. NULL if none is needed or known.
     const char *condition;

@@ -3,28 +3,32 @@
 #include "analyzer/kernel/prover/logic/operations.h"
 #include "analyzer/kernel/prover/tickets.h"
 
-enum { MAX_OPEN = 120, MAX_PAIRS = 400000, MANY_ACCESSES = 12 };
+enum { MAX_PAIRS = 400000, MANY_ACCESSES = 12 };
 
 typedef struct {
     Asker *asker;
     Logic *logic;
-    Clashes result;
+    OpenHandler handler;
+    void *data;
+    SurveyOutcome outcome;
     unsigned pairs;
     bool is_crowded; // Many accesses to one object: a question without their guards may settle several pairs.
 } Survey;
 
 static bool goes_on(Survey *survey) {
-    survey->result.is_complete &= survey->result.open->len < MAX_OPEN && survey->pairs < MAX_PAIRS;
-    return survey->result.is_complete;
+    if (survey->pairs > MAX_PAIRS)
+        survey->outcome = SURVEY_TOO_LARGE;
+    return survey->outcome == SURVEY_COMPLETE;
 }
 
-static bool is_ruled_out(const Survey *survey, const Question *question) {
-    return asker_rules_out(survey->asker, cond_and(survey->logic, question->clash, question->setting));
+static void leave_open(Survey *survey, const Question *question) {
+    if (!survey->handler(question, survey->data))
+        survey->outcome = SURVEY_STOPPED;
 }
 
 static void ask(Survey *survey, Question question) {
-    if (!is_ruled_out(survey, &question))
-        g_array_append_val(survey->result.open, question);
+    if (goes_on(survey) && !asker_settles(survey->asker, &question))
+        leave_open(survey, &question);
 }
 
 // ---- Divergence
@@ -82,15 +86,15 @@ static Question pair_question(const Survey *survey, OpenKind kind, const Event *
 
 // Two stores of one value to one place are no race, though they are worth a note.
 static void ask_about_race(Survey *survey, Question question, const Cond *stores_differ) {
-    if (is_ruled_out(survey, &question))
+    if (!goes_on(survey) || asker_settles(survey->asker, &question))
         return;
     Question harmful = question;
     harmful.clash = cond_and(survey->logic, question.clash, stores_differ);
-    if (stores_differ != cond_true && is_ruled_out(survey, &harmful))
+    if (stores_differ != cond_true && asker_settles(survey->asker, &harmful))
         question.kind = OPEN_SAME_VALUE;
     else
         question = harmful;
-    g_array_append_val(survey->result.open, question);
+    leave_open(survey, &question);
 }
 
 static const Cond *stores_differ(Logic *logic, const Event *a, const Event *b, Rewrite *mirror) {
@@ -229,9 +233,8 @@ static void check_write(Survey *survey, const GPtrArray *accesses, unsigned inde
     }
 }
 
-Clashes find_clashes(Asker *asker) {
-    Survey survey = {
-        asker, asker->logic, {arena_array(asker->logic->arena, sizeof(Question)), true}, 0, false};
+SurveyOutcome find_clashes(Asker *asker, OpenHandler handler, void *data) {
+    Survey survey = {.asker = asker, .logic = asker->logic, .handler = handler, .data = data};
     g_autoptr(GHashTable) seen = g_hash_table_new(access_hash, access_equal);
     g_autoptr(GPtrArray) accesses = g_ptr_array_new();
     const GArray *events = asker->trace->events;
@@ -249,10 +252,10 @@ Clashes find_clashes(Asker *asker) {
     for (unsigned i = 0; i < accesses->len; i++)
         if (((const Event *)accesses->pdata[i])->kind == EVENT_WRITE)
             check_write(&survey, accesses, i);
-    return survey.result;
+    return survey.outcome;
 }
 
-void find_overruns(Asker *asker, GArray *open) {
+void find_overruns(Asker *asker, OpenHandler handler, void *data) {
     Logic *logic = asker->logic;
     g_autoptr(GHashTable) open_sites = g_hash_table_new(NULL, NULL);
     const GArray *events = asker->trace->events;
@@ -267,7 +270,7 @@ void find_overruns(Asker *asker, GArray *open) {
             asker_rules_out(asker, cond_and(logic, passes, asker_reaches(asker, event))))
             continue;
         g_hash_table_add(open_sites, (void *)event->site);
-        g_array_append_val(open,
-                           ((Question){OPEN_BOUNDS, {event, event}, asker_reaches(asker, event), passes}));
+        if (!handler(&(Question){OPEN_BOUNDS, {event, event}, asker_reaches(asker, event), passes}, data))
+            return;
     }
 }

@@ -3,12 +3,12 @@
 
 #include "analyzer/kernel/prover/question.h"
 
-typedef struct {
-    GArray *open;     // Of Question: those that the solver could not rule out.
-    bool is_complete; // False if there were too many, or the budget ran out, so that some were never asked.
-} Clashes;
+// Hears of a question that the solver could not rule out, and says whether to go on.
+typedef bool (*OpenHandler)(const Question *question, void *data);
+
+typedef enum { SURVEY_COMPLETE, SURVEY_STOPPED, SURVEY_TOO_LARGE } SurveyOutcome;
 
 // Races, divergence and copies.
-Clashes find_clashes(Asker *asker);
-// Appends to `open` the accesses that may pass the end of an object of known size, one for each site.
-void find_overruns(Asker *asker, GArray *open);
+SurveyOutcome find_clashes(Asker *asker, OpenHandler handler, void *data);
+// The accesses that may pass the end of an object of known size, one for each site.
+void find_overruns(Asker *asker, OpenHandler handler, void *data);

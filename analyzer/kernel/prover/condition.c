@@ -8,26 +8,6 @@ typedef struct {
     GPtrArray *chosen; // Of Candidate.
 } Search;
 
-// `cond` with the launch, where the chosen candidates hold.
-static const Cond *under_chosen(const Search *search, const Cond *cond) {
-    Logic *logic = search->asker->logic;
-    for (unsigned i = 0; i < search->chosen->len; i++)
-        cond = cond_and(logic, cond, ((const Candidate *)search->chosen->pdata[i])->cond);
-    cond = asker_in_launch(search->asker, cond);
-    for (unsigned i = 0; i < search->chosen->len; i++) {
-        const Candidate *candidate = search->chosen->pdata[i];
-        if (candidate->value) {
-            g_autoptr(Rewrite) rewrite = rewrite_new_single(logic, candidate->subject, candidate->value);
-            cond = rewrite_cond(rewrite, cond);
-        }
-    }
-    return cond;
-}
-
-static bool is_impossible(const Search *search, const Cond *cond) {
-    return solver_ask(search->asker->solver, under_chosen(search, cond)) == ANSWER_NEVER;
-}
-
 static const Cond *has_several_items(const Search *search) {
     Logic *logic = search->asker->logic;
     const Geometry *g = &search->asker->trace->geometry;
@@ -43,14 +23,11 @@ static const Cond *has_several_items(const Search *search) {
     return several;
 }
 
-static bool is_ruled_out(const Search *search, const Question *question) {
-    return is_impossible(search, cond_and(search->asker->logic, question->clash, question->setting));
-}
-
 static bool keeps_reachable(const Search *search, const Question *question) {
     for (unsigned i = 0; i < 2; i++) {
         const Cond *reaches = asker_reaches(search->asker, question->events[i]);
-        if (is_impossible(search, cond_and(search->asker->logic, has_several_items(search), reaches)))
+        if (asker_rules_out(search->asker,
+                            cond_and(search->asker->logic, has_several_items(search), reaches)))
             return false;
     }
     return true;
@@ -60,14 +37,14 @@ static bool keeps_reachable(const Search *search, const Question *question) {
 static void drop_needless(Search *search, const Question *question, unsigned first) {
     for (unsigned i = search->chosen->len; i-- > first;) {
         void *dropped = g_ptr_array_steal_index(search->chosen, i);
-        if (search->chosen->len == first || !is_ruled_out(search, question))
+        if (search->chosen->len == first || !asker_settles(search->asker, question))
             g_ptr_array_insert(search->chosen, (int)i, dropped);
     }
 }
 
 // Keeps those chosen since `first` if they settle the question, and else takes back those since `trial`.
 static bool settles(Search *search, const Question *question, unsigned first, unsigned trial) {
-    if (is_ruled_out(search, question) && keeps_reachable(search, question)) {
+    if (asker_settles(search->asker, question) && keeps_reachable(search, question)) {
         drop_needless(search, question, first);
         return true;
     }
@@ -113,30 +90,27 @@ static bool settle(Search *search, const Question *question) {
 static void drop_implied(Search *search) {
     for (unsigned i = 0; i < search->chosen->len; i++) {
         Candidate *candidate = g_ptr_array_steal_index(search->chosen, i);
-        if (is_impossible(search, cond_not(search->asker->logic, candidate->cond)))
+        if (asker_rules_out(search->asker, cond_not(search->asker->logic, candidate->cond)))
             i--;
         else
             g_ptr_array_insert(search->chosen, (int)i, candidate);
     }
 }
 
-const char *find_condition(Asker *asker, const LaunchShape *shape, const GArray *open) {
-    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+bool suppose_enough_for(Asker *asker, const LaunchShape *shape, const Question *question) {
+    return settle(&(Search){asker, shape, asker->supposed}, question);
+}
+
+const char *state_condition(Asker *asker, const LaunchShape *shape, const GArray *settled) {
+    GPtrArray *chosen = asker->supposed;
     Search search = {asker, shape, chosen};
-    for (unsigned i = 0; i < open->len; i++) {
-        const Question *question = &g_array_index(open, Question, i);
-        if (open_kind_bears_on_verdict(question->kind) && !is_ruled_out(&search, question) &&
-            !settle(&search, question))
-            return NULL;
-    }
-    for (unsigned i = 0; i < open->len; i++)
-        if (!keeps_reachable(&search, &g_array_index(open, Question, i)))
+    for (unsigned i = 0; i < settled->len; i++)
+        if (!keeps_reachable(&search, &g_array_index(settled, Question, i)))
             return NULL;
     drop_implied(&search);
 
     g_autoptr(GString) text = g_string_new(NULL);
     for (unsigned i = 0; i < chosen->len; i++)
         g_string_append_printf(text, "%s%s", i ? " && " : "", ((const Candidate *)chosen->pdata[i])->text);
-    return chosen->len && !solver_is_exhausted(asker->solver) ? arena_strdup(asker->logic->arena, text->str)
-                                                              : NULL;
+    return !solver_is_exhausted(asker->solver) ? arena_strdup(asker->logic->arena, text->str) : NULL;
 }

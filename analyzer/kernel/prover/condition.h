@@ -4,6 +4,9 @@
 
 #include "analyzer/kernel/prover/question.h"
 
-// An `assume` expression under which all of `open` (of Question) that bear on the verdict are ruled out, or
-// NULL. It leaves several work-items in play, and does not work by making an access unreachable.
-const char *find_condition(Asker *asker, const LaunchShape *shape, const GArray *open);
+// Adds to what `asker` supposes so that `question` is ruled out, if it finds a way. That leaves several
+// work-items in play, and does not work by making the accesses unreachable.
+bool suppose_enough_for(Asker *asker, const LaunchShape *shape, const Question *question);
+
+// What is supposed, as an `assume` expression. NULL if that makes one of `settled` (of Question) unreachable.
+const char *state_condition(Asker *asker, const LaunchShape *shape, const GArray *settled);

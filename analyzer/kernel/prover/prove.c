@@ -3,55 +3,58 @@
 #include "analyzer/kernel/prover/clashes.h"
 #include "analyzer/kernel/prover/condition.h"
 
-enum { CLASH_STEPS = 6000000, BOUNDS_STEPS = 200000, Z3_STEPS = 1000000, CONDITION_STEPS = 400000 };
+enum { CLASH_STEPS = 10000000, BOUNDS_STEPS = 100000, Z3_STEPS = 1000000, CONDITION_STEPS = 150000 };
 
 struct Prover {
     Arena *arena;
     const LaunchShape *shape;
     Asker *asker;
-    Clashes clashes;
     Proofs proofs;
+    GArray *settled; // Of Question: those that a condition was needed for.
+    uint64_t z3_steps, condition_steps;
 };
 
-static OpenQuestion describe(const Question *question) {
+static void note_open(Prover *prover, const Question *question) {
     const Event *a = question->events[0], *b = question->events[1];
     const Object *object = a->object ? a->object : b->object;
     const Depends depends = a->offset ? a->offset->depends | b->offset->depends : a->guard->depends;
-    return (OpenQuestion){
+    const OpenQuestion open = {
         question->kind, object ? object->variable : NULL, {a->site, b->site}, depends & ON_DATA};
+    g_array_append_val(prover->proofs.open, open);
 }
 
-static void publish(Prover *prover) {
-    const Expr *copy = prover->asker->trace->loose_copy;
-    GArray *open = prover->proofs.open = arena_array(prover->arena, sizeof(OpenQuestion));
-    for (unsigned i = 0; i < prover->clashes.open->len; i++) {
-        const OpenQuestion question = describe(&g_array_index(prover->clashes.open, Question, i));
-        g_array_append_val(open, question);
-    }
-    if (copy)
-        g_array_append_val(open, ((OpenQuestion){.kind = OPEN_ASYNC_COPY, .sites = {copy, copy}}));
+// One open question is enough to call for the witness search, which may make the rest moot.
+static bool stop_at_first(const Question *question, void *prover) {
+    note_open(prover, question);
+    return !open_kind_bears_on_verdict(question->kind);
 }
 
-static bool any_bears_on_verdict(const GArray *questions) {
-    for (unsigned i = 0; i < questions->len; i++)
-        if (open_kind_bears_on_verdict(g_array_index(questions, Question, i).kind))
-            return true;
-    return false;
+static SurveyOutcome survey(Prover *prover, OpenHandler handler) {
+    solver_set_budget(prover->asker->solver, CLASH_STEPS);
+    const SurveyOutcome outcome = find_clashes(prover->asker, handler, prover);
+    if (outcome == SURVEY_TOO_LARGE || solver_is_exhausted(prover->asker->solver))
+        prover->proofs.obstacle = "this many pairs of accesses within the budget of steps";
+    return outcome;
 }
 
 Prover *prover_new(Arena *arena, const LaunchShape *shape) {
     const Trace *trace = trace_kernel(arena, shape);
     Prover *prover = ARENA_NEW(arena, Prover);
     *prover = (Prover){
-        .arena = arena, .shape = shape, .asker = asker_new(trace), .proofs.obstacle = trace->obstacle};
-
-    solver_set_budget(prover->asker->solver, CLASH_STEPS);
-    prover->clashes = find_clashes(prover->asker);
-    if (!prover->clashes.is_complete && !any_bears_on_verdict(prover->clashes.open))
-        prover->proofs.obstacle = "this many pairs of accesses within the budget of steps";
+        .arena = arena,
+        .shape = shape,
+        .asker = asker_new(trace),
+        .proofs = {.obstacle = trace->obstacle, .open = arena_array(arena, sizeof(OpenQuestion))},
+        .settled = arena_array(arena, sizeof(Question)),
+        .z3_steps = Z3_STEPS,
+        .condition_steps = CONDITION_STEPS,
+    };
+    const OpenQuestion copy = {.kind = OPEN_ASYNC_COPY, .sites = {trace->loose_copy, trace->loose_copy}};
+    if (trace->loose_copy)
+        g_array_append_val(prover->proofs.open, copy);
+    survey(prover, stop_at_first);
     solver_set_budget(prover->asker->solver, BOUNDS_STEPS);
-    find_overruns(prover->asker, prover->clashes.open);
-    publish(prover);
+    find_overruns(prover->asker, stop_at_first, prover);
     return prover;
 }
 
@@ -59,29 +62,38 @@ const Proofs *prover_proofs(const Prover *prover) {
     return &prover->proofs;
 }
 
-// One question that stays open decides the verdict, so there is no use in asking the rest.
-static void ask_z3(Prover *prover) {
+// Z3 and the search for a condition each draw on a budget of their own.
+static bool try_harder_on(const Question *question, void *data) {
+    Prover *prover = data;
     Asker *asker = prover->asker;
-    GArray *open = prover->clashes.open;
-    solver_set_budget(asker->solver, Z3_STEPS);
-    for (unsigned i = open->len; i-- > 0;) {
-        const Question *question = &g_array_index(open, Question, i);
-        if (!open_kind_bears_on_verdict(question->kind))
-            continue;
-        const Cond *whole =
-            asker_in_launch(asker, cond_and(asker->logic, question->clash, question->setting));
-        if (solver_ask_z3(asker->solver, whole) != ANSWER_NEVER)
-            return;
-        g_array_remove_index(open, i);
+    if (!open_kind_bears_on_verdict(question->kind))
+        return true;
+    const uint64_t survey_steps = solver_set_budget(asker->solver, prover->z3_steps);
+    const Cond *whole = asker_in_launch(asker, cond_and(asker->logic, question->clash, question->setting));
+    bool is_settled = solver_ask_z3(asker->solver, whole) == ANSWER_NEVER;
+    prover->z3_steps = solver_set_budget(asker->solver, prover->condition_steps);
+    if (!is_settled) {
+        is_settled = suppose_enough_for(asker, prover->shape, question);
+        g_array_append_val(prover->settled, *question);
     }
+    prover->condition_steps = solver_set_budget(asker->solver, survey_steps);
+    return is_settled;
 }
 
 const Proofs *prover_try_harder(Prover *prover) {
-    if (prover->proofs.obstacle || !prover->clashes.is_complete || prover->asker->trace->loose_copy)
+    GArray *open = prover->proofs.open;
+    unsigned first = 0;
+    while (first < open->len && !open_kind_bears_on_verdict(g_array_index(open, OpenQuestion, first).kind))
+        first++;
+    if (first == open->len || prover->proofs.obstacle || prover->asker->trace->loose_copy)
         return &prover->proofs;
-    ask_z3(prover);
-    publish(prover);
-    solver_set_budget(prover->asker->solver, CONDITION_STEPS);
-    prover->proofs.condition = find_condition(prover->asker, prover->shape, prover->clashes.open);
+
+    const SurveyOutcome outcome = survey(prover, try_harder_on);
+    g_array_remove_index(open, first);
+    if (prover->settled->len == 0)
+        return &prover->proofs;
+    note_open(prover, &g_array_index(prover->settled, Question, prover->settled->len - 1));
+    if (outcome == SURVEY_COMPLETE)
+        prover->proofs.condition = state_condition(prover->asker, prover->shape, prover->settled);
     return &prover->proofs;
 }

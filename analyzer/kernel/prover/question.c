@@ -14,6 +14,7 @@ Asker *asker_new(const Trace *trace) {
         .in_step = mirror(logic, ON_ITEM),
         .in_group = mirror(logic, ON_ITEM | ON_LOOPS),
         .in_launch = mirror(logic, ON_ITEM | ON_LOOPS | ON_GROUP),
+        .supposed = arena_ptr_array(logic->arena),
         .reached = arena_hash_table(logic->arena, NULL, NULL),
     };
     return asker;
@@ -63,7 +64,7 @@ static const Cond *id_is_within(Asker *asker, const SymbolSet *used, const Term 
     return facts;
 }
 
-const Cond *asker_in_launch(Asker *asker, const Cond *cond) {
+static const Cond *with_launch_facts(Asker *asker, const Cond *cond) {
     Logic *logic = asker->logic;
     const Trace *trace = asker->trace;
     const Geometry *g = &trace->geometry;
@@ -96,6 +97,22 @@ const Cond *asker_in_launch(Asker *asker, const Cond *cond) {
                     id_is_within(asker, used, g->rank, geometry_group_volume(logic, g)));
 }
 
+const Cond *asker_in_launch(Asker *asker, const Cond *cond) {
+    const GPtrArray *supposed = asker->supposed;
+    for (unsigned i = 0; i < supposed->len; i++)
+        cond = cond_and(asker->logic, cond, ((const Candidate *)supposed->pdata[i])->cond);
+    cond = with_launch_facts(asker, cond);
+    for (unsigned i = 0; i < supposed->len; i++) {
+        const Candidate *candidate = supposed->pdata[i];
+        if (candidate->value) {
+            g_autoptr(Rewrite) rewrite =
+                rewrite_new_single(asker->logic, candidate->subject, candidate->value);
+            cond = rewrite_cond(rewrite, cond);
+        }
+    }
+    return cond;
+}
+
 static const Cond *any_differs(Asker *asker, const Term *const *ids) {
     const Cond *differs = cond_false;
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
@@ -115,4 +132,8 @@ const Cond *asker_groups_differ(Asker *asker) {
 
 bool asker_rules_out(Asker *asker, const Cond *cond) {
     return solver_ask(asker->solver, asker_in_launch(asker, cond)) == ANSWER_NEVER;
+}
+
+bool asker_settles(Asker *asker, const Question *question) {
+    return asker_rules_out(asker, cond_and(asker->logic, question->clash, question->setting));
 }

@@ -12,6 +12,15 @@ typedef struct {
     const Cond *clash;   // ...and that goes wrong.
 } Question;
 
+// A condition on sizes and arguments that is supposed to hold.
+typedef struct {
+    const char *text; // As it would follow `assume`.
+    const Cond *cond;
+    const Symbol *subject; // What it constrains.
+    const Term *value;     // What can take the subject's place, or NULL.
+    bool is_mild;          // It asks only for enough room, so any number of these can hold together.
+} Candidate;
+
 typedef struct {
     const Trace *trace;
     Logic *logic;
@@ -19,16 +28,18 @@ typedef struct {
     // They give the second work-item's view: in the same round of each loop, in the same group, in any group.
     Rewrite *in_step, *in_group, *in_launch;
     GHashTable *reached; // Event to Cond.
+    GPtrArray *supposed; // Of Candidate.
 } Asker;
 
 Asker *asker_new(const Trace *trace);
 
 // That a work-item gets to `event`.
 const Cond *asker_reaches(Asker *asker, const Event *event);
-// `cond`, with what is known of the launch that bears on it.
+// `cond`, with what is known or supposed of the launch that bears on it.
 const Cond *asker_in_launch(Asker *asker, const Cond *cond);
 // That two work-items of one group, or two groups, differ.
 const Cond *asker_items_differ(Asker *asker);
 const Cond *asker_groups_differ(Asker *asker);
 
 bool asker_rules_out(Asker *asker, const Cond *cond);
+bool asker_settles(Asker *asker, const Question *question);

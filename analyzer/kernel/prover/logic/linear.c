@@ -8,10 +8,20 @@
 enum { MAX_LIVE_ROWS = 400, MAX_ROWS = 4000 };
 #define MAX_MAGNITUDE (INT64_C(1) << 61)
 
+__extension__ typedef unsigned __int128 Columns;
+
+#define COLUMN(index) ((Columns)1 << (index))
+
+static inline unsigned take_lowest(Columns *columns) {
+    const uint64_t low = (uint64_t)*columns, high = (uint64_t)(*columns >> 64);
+    *columns &= *columns - 1;
+    return low ? __builtin_ctzll(low) : 64 + __builtin_ctzll(high);
+}
+
 typedef struct {
+    Columns used; // The other cells count as 0, whatever they hold.
     int64_t *cells;
     int64_t constant;
-    uint64_t signature; // Linear in the cells, so the opposite row has the opposite signature.
     Reasons reasons;
     bool is_equality, is_normal;
 } Row;
@@ -29,6 +39,7 @@ struct LinearSystem {
     int64_t *cells;
     size_t cell_capacity;
     unsigned row_count;
+    Row *latest;
 
     Row *live[MAX_LIVE_ROWS];
     unsigned live_count;
@@ -74,7 +85,7 @@ static bool is_full(const LinearSystem *system) {
     return system->row_count == MAX_ROWS - 1 || system->live_count == MAX_LIVE_ROWS;
 }
 
-int64_t *linear_add(LinearSystem *system, int64_t constant, bool is_equality, Reasons reasons) {
+void linear_add(LinearSystem *system, int64_t constant, bool is_equality, Reasons reasons) {
     const bool fits = !is_full(system);
     Row *row = new_row(system);
     row->constant = constant;
@@ -82,7 +93,16 @@ int64_t *linear_add(LinearSystem *system, int64_t constant, bool is_equality, Re
     row->reasons = reasons;
     if (fits)
         system->live[system->live_count++] = row;
-    return memset(row->cells, 0, system->columns * sizeof(int64_t));
+    system->latest = row;
+}
+
+void linear_set(LinearSystem *system, unsigned column, int64_t coefficient) {
+    system->latest->used |= COLUMN(column);
+    system->latest->cells[column] = coefficient;
+}
+
+static int64_t cell(const Row *row, unsigned column) {
+    return row->used & COLUMN(column) ? row->cells[column] : 0;
 }
 
 static void remove_live(LinearSystem *system, unsigned index) {
@@ -105,43 +125,44 @@ static bool mix_rows(LinearSystem *system, Row *result, const Row *a, int64_t a_
     system->work++;
     result->reasons = a->reasons | b->reasons;
     result->is_normal = false;
-    for (unsigned i = 0; i < system->columns; i++) {
-        if (!(a->cells[i] | b->cells[i]))
-            result->cells[i] = 0;
-        else if (!mix_cells(&result->cells[i], a->cells[i], a_factor, b->cells[i], b_factor))
+    Columns used = a->used | b->used;
+    for (Columns left = used; left;) {
+        const unsigned i = take_lowest(&left);
+        if (!mix_cells(&result->cells[i], cell(a, i), a_factor, cell(b, i), b_factor))
             return false;
+        if (!result->cells[i])
+            used &= ~COLUMN(i);
     }
+    result->used = used;
     return mix_cells(&result->constant, a->constant, a_factor, b->constant, b_factor);
 }
 
 typedef enum { ROW_OPEN, ROW_TRUE, ROW_FALSE } RowState;
 
-static RowState normalize(const LinearSystem *system, Row *row) {
+static RowState normalize(Row *row) {
     int64_t content = 0;
-    for (unsigned i = 0; i < system->columns && content != 1; i++)
-        if (row->cells[i])
-            content = greatest_common_divisor(row->cells[i], content);
+    for (Columns left = row->used; left && content != 1;) {
+        const int64_t coefficient = row->cells[take_lowest(&left)];
+        content = content ? greatest_common_divisor(coefficient, content) : ABS(coefficient);
+    }
     if (content == 0)
         return (row->is_equality ? row->constant == 0 : row->constant >= 0) ? ROW_TRUE : ROW_FALSE;
     if (content > 1) {
         if (row->is_equality && row->constant % content)
             return ROW_FALSE;
         row->constant = floor_div(row->constant, content);
-        for (unsigned i = 0; i < system->columns; i++)
-            row->cells[i] /= content;
+        for (Columns left = row->used; left;)
+            row->cells[take_lowest(&left)] /= content;
     }
-    row->signature = 0;
-    for (unsigned i = 0; i < system->columns; i++)
-        row->signature = row->signature * UINT64_C(0x9E3779B97F4A7C15) + (uint64_t)row->cells[i];
     return ROW_OPEN;
 }
 
-static bool is_multiple(const LinearSystem *system, const Row *a, const Row *b, int64_t sign) {
-    if (a->signature != b->signature * (uint64_t)sign)
-        return false;
-    for (unsigned i = 0; i < system->columns; i++)
+static bool is_multiple(const Row *a, const Row *b, int64_t sign) {
+    for (Columns left = a->used; left;) {
+        const unsigned i = take_lowest(&left);
         if (a->cells[i] != sign * b->cells[i])
             return false;
+    }
     return true;
 }
 
@@ -149,13 +170,13 @@ static bool is_multiple(const LinearSystem *system, const Row *a, const Row *b, 
 static RowState compare_with_parallels(LinearSystem *system, Row *row) {
     for (unsigned i = 0; i < system->live_count; i++) {
         Row *other = system->live[i];
-        if (!other->is_normal || other->is_equality)
+        if (other->used != row->used || !other->is_normal || other->is_equality)
             continue;
-        if (is_multiple(system, row, other, 1)) {
+        if (is_multiple(row, other, 1)) {
             if (other->constant <= row->constant)
                 return ROW_TRUE;
             other->constant = MAX_MAGNITUDE; // Superseded; swept away by tidy.
-        } else if (is_multiple(system, row, other, -1) && row->constant <= -other->constant) {
+        } else if (is_multiple(row, other, -1) && row->constant <= -other->constant) {
             row->reasons |= other->reasons;
             if (row->constant < -other->constant)
                 return ROW_FALSE;
@@ -172,7 +193,7 @@ static bool tidy(LinearSystem *system) {
         Row *row = system->live[i];
         if (row->is_normal)
             continue;
-        RowState state = normalize(system, row);
+        RowState state = normalize(row);
         if (state == ROW_OPEN && !row->is_equality)
             state = compare_with_parallels(system, row);
         row->is_normal = true;
@@ -194,16 +215,19 @@ static bool tidy(LinearSystem *system) {
 static void subtract_from_all(LinearSystem *system, const Row *source, unsigned column, int64_t sign) {
     for (unsigned i = system->live_count; i-- > 0;) {
         Row *row = system->live[i];
-        if (row->cells[column] && !mix_rows(system, row, row, 1, source, -sign * row->cells[column]))
+        if (cell(row, column) && !mix_rows(system, row, row, 1, source, -sign * row->cells[column]))
             remove_live(system, i);
     }
 }
 
-static unsigned smallest_column(const LinearSystem *system, const Row *row) {
-    unsigned best = 0;
-    for (unsigned i = 1; i < system->columns; i++)
-        if (row->cells[i] && (!row->cells[best] || ABS(row->cells[i]) <= ABS(row->cells[best])))
+static unsigned smallest_column(const Row *row) {
+    Columns left = row->used;
+    unsigned best = take_lowest(&left);
+    while (left) {
+        const unsigned i = take_lowest(&left);
+        if (ABS(row->cells[i]) <= ABS(row->cells[best]))
             best = i;
+    }
     return best;
 }
 
@@ -211,7 +235,7 @@ static unsigned smallest_column(const LinearSystem *system, const Row *row) {
 // algorithm would, which makes the other coefficients smaller.
 static void reduce_equality(LinearSystem *system, unsigned index) {
     const Row *equality = system->live[index];
-    const unsigned column = smallest_column(system, equality);
+    const unsigned column = smallest_column(equality);
     const int64_t pivot = equality->cells[column];
     if (ABS(pivot) == 1) {
         remove_live(system, index);
@@ -221,51 +245,21 @@ static void reduce_equality(LinearSystem *system, unsigned index) {
         remove_live(system, index);
     } else {
         Row *shift = new_row(system);
-        for (unsigned i = 0; i < system->columns; i++)
-            shift->cells[i] = i == column ? 0 : equality->cells[i] / pivot;
+        shift->used = equality->used & ~COLUMN(column);
+        for (Columns left = shift->used; left;) {
+            const unsigned i = take_lowest(&left);
+            shift->cells[i] = equality->cells[i] / pivot;
+        }
         subtract_from_all(system, shift, column, 1);
         record(system, (Step){STEP_SHIFTED, column, shift});
     }
-}
-
-typedef struct {
-    int lower, upper;
-    bool steep_lower, steep_upper; // Some coefficient is not 1.
-} Bounds;
-
-// Prefers a column whose elimination loses nothing over the integers, and then one that makes few rows.
-static int choose_column(LinearSystem *system) {
-    Bounds bounds[MAX_COLUMNS];
-    memset(bounds, 0, system->columns * sizeof *bounds);
-    for (unsigned r = 0; r < system->live_count; r++) {
-        const int64_t *cells = system->live[r]->cells;
-        for (unsigned i = 0; i < system->columns; i++) {
-            if (!cells[i])
-                continue;
-            bounds[i].lower += cells[i] > 0;
-            bounds[i].upper += cells[i] < 0;
-            bounds[i].steep_lower |= cells[i] > 1;
-            bounds[i].steep_upper |= cells[i] < -1;
-        }
-    }
-    system->work += system->live_count / 2;
-    int best = -1, least = INT_MAX;
-    for (unsigned i = 0; i < system->columns; i++) {
-        const Bounds b = bounds[i];
-        const int cost = (b.lower - 1) * (b.upper - 1) + (b.steep_lower && b.steep_upper ? 64 : 0);
-        if (b.lower + b.upper > 0 && cost < least) {
-            best = (int)i;
-            least = cost;
-        }
-    }
-    return best;
 }
 
 static void eliminate(LinearSystem *system, unsigned column) {
     const Row *bounds[MAX_LIVE_ROWS];
     unsigned count = 0;
     for (unsigned i = system->live_count; i-- > 0;) {
-        if (system->live[i]->cells[column]) {
+        if (system->live[i]->used & COLUMN(column)) {
             bounds[count++] = system->live[i];
             record(system, (Step){STEP_BOUNDED, column, system->live[i]});
             remove_live(system, i);
@@ -283,12 +277,58 @@ static void eliminate(LinearSystem *system, unsigned column) {
     }
 }
 
+typedef struct {
+    int lower, upper;
+    bool steep_lower, steep_upper; // Some coefficient is not 1.
+} Bounds;
+
+static Columns count_bounds(LinearSystem *system, Bounds *bounds) {
+    Columns used = 0;
+    memset(bounds, 0, system->columns * sizeof *bounds);
+    for (unsigned r = 0; r < system->live_count; r++) {
+        const Row *row = system->live[r];
+        used |= row->used;
+        for (Columns left = row->used; left;) {
+            const unsigned i = take_lowest(&left);
+            bounds[i].lower += row->cells[i] > 0;
+            bounds[i].upper += row->cells[i] < 0;
+            bounds[i].steep_lower |= row->cells[i] > 1;
+            bounds[i].steep_upper |= row->cells[i] < -1;
+        }
+    }
+    system->work += system->live_count / 2;
+    return used;
+}
+
+// Columns that are bounded on one side only go first, all at once. Of the rest, it prefers one whose
+// elimination loses nothing over the integers, and then one that makes few rows.
+static void eliminate_next(LinearSystem *system) {
+    Bounds bounds[MAX_COLUMNS];
+    unsigned best = 0;
+    int least = INT_MAX;
+    for (Columns left = count_bounds(system, bounds); left;) {
+        const unsigned i = take_lowest(&left);
+        const Bounds b = bounds[i];
+        const int cost = (b.lower - 1) * (b.upper - 1) + (b.steep_lower && b.steep_upper ? 64 : 0);
+        if (!b.lower || !b.upper) {
+            eliminate(system, i);
+            least = -1;
+        } else if (cost < least) {
+            best = i;
+            least = cost;
+        }
+    }
+    if (least >= 0)
+        eliminate(system, best);
+}
+
 // The row's value without `column`. It wraps rather than fails, as a solution is only a guess.
-static int64_t rest_of(const LinearSystem *system, const Step *step, const int64_t *solution) {
+static int64_t rest_of(const Step *step, const int64_t *solution) {
     uint64_t sum = (uint64_t)step->row->constant;
-    for (unsigned i = 0; i < system->columns; i++)
-        if (i != step->column)
-            sum += (uint64_t)step->row->cells[i] * (uint64_t)solution[i];
+    for (Columns left = step->row->used & ~COLUMN(step->column); left;) {
+        const unsigned i = take_lowest(&left);
+        sum += (uint64_t)step->row->cells[i] * (uint64_t)solution[i];
+    }
     return CLAMP((int64_t)sum, -MAX_MAGNITUDE, MAX_MAGNITUDE);
 }
 
@@ -297,7 +337,7 @@ static void substitute_back(const LinearSystem *system, int64_t *solution) {
     memset(solution, 0, system->columns * sizeof *solution);
     for (unsigned i = system->step_count; i-- > 0;) {
         const Step *step = &system->steps[i];
-        const int64_t rest = rest_of(system, step, solution), pivot = step->row->cells[step->column];
+        const int64_t rest = rest_of(step, solution), pivot = cell(step->row, step->column);
         int64_t *value = &solution[step->column];
         switch (step->kind) {
         case STEP_SOLVED:
@@ -322,10 +362,9 @@ static bool eliminate_all(LinearSystem *system) {
             reduce_equality(system, equality);
             continue;
         }
-        const int column = choose_column(system);
-        if (column < 0)
+        if (system->live_count == 0)
             return true;
-        eliminate(system, (unsigned)column);
+        eliminate_next(system);
     }
     return false;
 }

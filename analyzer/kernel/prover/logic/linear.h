@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MAX_COLUMNS = 160 };
+enum { MAX_COLUMNS = 128 };
 
 // The decisions that a constraint rests on, one bit for each.
 typedef uint64_t Reasons;
@@ -19,8 +19,9 @@ void linear_free(LinearSystem *system);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LinearSystem, linear_free)
 
 void linear_reset(LinearSystem *system, unsigned columns);
-// Adds `row · x + constant >= 0`, or `== 0`. Returns the zeroed row, to be filled in before the next call.
-int64_t *linear_add(LinearSystem *system, int64_t constant, bool is_equality, Reasons reasons);
+// Adds `constant >= 0`, or `== 0`, to whose left side linear_set then adds multiples of columns.
+void linear_add(LinearSystem *system, int64_t constant, bool is_equality, Reasons reasons);
+void linear_set(LinearSystem *system, unsigned column, int64_t coefficient);
 
 // False, with the `conflict` behind it, if there is no solution. Adds the work done to `steps`.
 bool linear_solve(LinearSystem *system, int64_t *solution, Reasons *conflict, uint64_t *steps);

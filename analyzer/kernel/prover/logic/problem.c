@@ -2,13 +2,15 @@
 
 #include "analyzer/kernel/prover/logic/operations.h"
 
+#include <string.h>
+
 void problem_init(Problem *problem, Logic *logic) {
     *problem = (Problem){
         .logic = logic,
         .facts = g_ptr_array_new(),
         .atoms = g_ptr_array_new(),
         .seen = g_hash_table_new(NULL, NULL),
-        .column_of = g_hash_table_new(NULL, NULL),
+        .column_of = g_byte_array_new(),
     };
 }
 
@@ -16,13 +18,13 @@ void problem_clear(Problem *problem) {
     g_ptr_array_unref(problem->facts);
     g_ptr_array_unref(problem->atoms);
     g_hash_table_unref(problem->seen);
-    g_hash_table_unref(problem->column_of);
+    g_byte_array_unref(problem->column_of);
     if (problem->products)
         g_array_unref(problem->products);
 }
 
 int problem_column(const Problem *problem, const Monomial *monomial) {
-    return GPOINTER_TO_INT(g_hash_table_lookup(problem->column_of, monomial)) - 1;
+    return monomial->id < problem->column_of->len ? problem->column_of->data[monomial->id] - 1 : -1;
 }
 
 bool problem_covers(const Problem *problem, const Term *term) {
@@ -42,7 +44,12 @@ static void add_column(Problem *problem, const Monomial *monomial) {
         return;
     }
     problem->columns[problem->column_count++] = monomial;
-    g_hash_table_insert(problem->column_of, (void *)monomial, GUINT_TO_POINTER(problem->column_count));
+    const unsigned known = problem->column_of->len;
+    if (monomial->id >= known) {
+        g_byte_array_set_size(problem->column_of, g_hash_table_size(problem->logic->monomials));
+        memset(problem->column_of->data + known, 0, problem->column_of->len - known);
+    }
+    problem->column_of->data[monomial->id] = (guint8)problem->column_count;
 
     Logic *logic = problem->logic;
     if (monomial->degree == 1) {

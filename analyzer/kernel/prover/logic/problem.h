@@ -13,7 +13,7 @@ typedef struct {
 
     const Monomial *columns[MAX_COLUMNS];
     unsigned column_count;
-    GHashTable *column_of; // Monomial to its column, plus 1.
+    GByteArray *column_of; // By the id of a monomial: its column, plus 1.
     bool is_too_large;
 
     int64_t values[MAX_COLUMNS]; // The latest solution.

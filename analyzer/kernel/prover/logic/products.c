@@ -10,7 +10,8 @@ static void consider(const Problem *problem, const Term *radix, const Term *digi
     if (!problem_covers(problem, product.product))
         return;
     for (unsigned i = 0; i < products->len; i++)
-        if (g_array_index(products, Product, i).product == product.product)
+        if (g_array_index(products, Product, i).product == product.product &&
+            g_array_index(products, Product, i).digit == digit)
             return;
     g_array_append_val(products, product);
 }

@@ -33,10 +33,10 @@ static void add_row(const Search *search, Literal literal) {
         return;
     if (!problem_covers(search->problem, term))
         return;
-    int64_t *row =
-        linear_add(search->effort.system, term->constant, literal.cond->kind == COND_ZERO, literal.reasons);
+    linear_add(search->effort.system, term->constant, literal.cond->kind == COND_ZERO, literal.reasons);
     for (unsigned i = 0; i < term->count; i++)
-        row[problem_column(search->problem, term->addends[i].monomial)] = term->addends[i].coefficient;
+        linear_set(search->effort.system, problem_column(search->problem, term->addends[i].monomial),
+                   term->addends[i].coefficient);
 }
 
 static bool solve_linear_part(const Search *search, Reasons *conflict) {
@@ -48,10 +48,14 @@ static bool solve_linear_part(const Search *search, Reasons *conflict) {
     // The limits of a wide type prove nothing, and slow the elimination down.
     for (unsigned i = 0; i < problem->column_count; i++) {
         const Interval range = problem->columns[i]->range;
-        if (range.low > INT32_MIN)
-            linear_add(system, -range.low, false, 0)[i] = 1;
-        if (range.high < INT32_MAX)
-            linear_add(system, range.high, false, 0)[i] = -1;
+        if (range.low > INT32_MIN) {
+            linear_add(system, -range.low, false, 0);
+            linear_set(system, i, 1);
+        }
+        if (range.high < INT32_MAX) {
+            linear_add(system, range.high, false, 0);
+            linear_set(system, i, -1);
+        }
     }
     return linear_solve(system, problem->values, conflict, search->effort.steps);
 }

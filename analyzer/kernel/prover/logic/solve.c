@@ -19,8 +19,10 @@ Solver *solver_new(Logic *logic) {
     return solver;
 }
 
-void solver_set_budget(Solver *solver, uint64_t steps) {
+uint64_t solver_set_budget(Solver *solver, uint64_t steps) {
+    const uint64_t left = solver_is_exhausted(solver) ? 0 : solver->last_step - solver->steps;
     solver->last_step = solver->steps + steps;
+    return left;
 }
 
 bool solver_is_exhausted(const Solver *solver) {

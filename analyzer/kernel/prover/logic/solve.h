@@ -13,8 +13,8 @@ typedef enum {
 typedef struct Solver Solver;
 
 Solver *solver_new(Logic *logic);
-// Allows this many more steps, over all the questions to come.
-void solver_set_budget(Solver *solver, uint64_t steps);
+// Allows this many more steps, over all the questions to come. Returns what was left of the budget before.
+uint64_t solver_set_budget(Solver *solver, uint64_t steps);
 bool solver_is_exhausted(const Solver *solver);
 
 Answer solver_ask(Solver *solver, const Cond *cond);

@@ -1,0 +1,98 @@
+"""Holds the verdicts on random kernels against exhaustive runs of small launches.
+
+CLCHECK_SEEDS=FIRST:LAST tries other kernels than the usual few hundred.
+"""
+
+import itertools
+import os
+import re
+from contextlib import suppress
+
+import pytest
+from conftest import Clcheck
+from exhaustive_run import Launch, OutOfScope, faults_in
+from random_kernels import make_kernel
+
+SEEDS = range(*map(int, os.environ.get("CLCHECK_SEEDS", "0:250").split(":")))
+GROUP_SHAPES = {False: [(2, 1), (3, 1), (4, 1), (7, 1), (8, 1)], True: [(2, 2), (3, 2), (1, 3)]}
+ARGUMENTS = [-1, 0, 1, 2, 3, 4, 8]
+WITNESS = re.compile(r"local size \(?([\dx, ]+?)\)?, global size \(?([\dx, ]+?)\)?(?:, n = (-?\d+))?$")
+
+
+def check(clcheck, texts):
+    clcheck.write("random.cl", "".join(texts))
+    report = clcheck.json("--select", "sync", "random.cl")
+    assert not report["failures"]
+    return report
+
+
+@pytest.fixture(scope="module")
+def checked(tmp_path_factory):
+    kernels = {kernel.name: kernel for kernel in map(make_kernel, SEEDS)}
+    clcheck = Clcheck(tmp_path_factory.mktemp("verdicts"))
+    return kernels, check(clcheck, [kernel.text for kernel in kernels.values()])
+
+
+def with_verdict(checked, verdict):
+    kernels, report = checked
+    found = [(kernels[k["name"]], k["reason"]) for k in report["kernels"] if k["verdict"] == verdict]
+    assert len(found) > len(SEEDS) // 50, f"too few kernels are {verdict} to tell anything"
+    return found
+
+
+def small_launches(kernel):
+    return [Launch(w, h, 2, n) for (w, h), n in itertools.product(GROUP_SHAPES[kernel.is_2d], ARGUMENTS)]
+
+
+def assert_clean(kernel, launches):
+    for launch in launches:
+        with suppress(OutOfScope):
+            assert not faults_in(kernel, launch), f"{launch}\n{kernel.text}"
+
+
+def holds(condition, launch):
+    sizes = {
+        "get_local_size": [launch.width, launch.height].__getitem__,
+        "get_global_size": [launch.width * launch.groups, launch.height].__getitem__,
+        "get_num_groups": [launch.groups, 1].__getitem__,
+    }
+    return eval(condition.replace("(int)", "").replace("&&", "and"), {"n": launch.n, **sizes})
+
+
+def test_no_safe_kernel_goes_wrong(checked):
+    for kernel, _ in with_verdict(checked, "safe"):
+        assert_clean(kernel, small_launches(kernel))
+
+
+def test_no_conditional_kernel_goes_wrong_where_its_condition_holds(checked):
+    for kernel, condition in with_verdict(checked, "conditional"):
+        assert_clean(kernel, [launch for launch in small_launches(kernel) if holds(condition, launch)])
+
+
+def test_a_condition_pasted_as_an_assumption_gives_safe(checked, clcheck):
+    texts = [f"// clcheck: assume {reason}\n{k.text}" for k, reason in with_verdict(checked, "conditional")]
+    verdicts = [kernel["verdict"] for kernel in check(clcheck, texts)["kernels"]]
+    # The solver is incomplete, and an assumption reaches it in another form, so a rare proof is not found again.
+    assert "faulty" not in verdicts and verdicts.count("safe") >= 0.9 * len(texts)
+
+
+def witness_launches(finding):
+    """The finding's launch. An argument that it does not name has no bearing, so any value will do."""
+    match = next(filter(None, (WITNESS.search(note["message"]) for note in finding["related"])))
+    local, whole = ([*map(int, re.findall(r"\d+", sizes)), 1] for sizes in match.groups()[:2])
+    values = [int(match[3])] if match[3] else ARGUMENTS
+    return [Launch(local[0], local[1], whole[0] // local[0], n) for n in values]
+
+
+def test_every_witness_is_real(checked):
+    kernels, report = checked
+    # The judge has contents of its own, so it cannot follow a witness that chose some.
+    findings = [f for f in report["findings"] if f["severity"] != "note" and not kernels[f["kernel"]].uses_data]
+    assert len(findings) > len(SEEDS) // 10
+    for finding in findings:
+        kernel = kernels[finding["kernel"]]
+        fault = "divergence" if finding["rule"] == "barrier-divergence" else "race"
+        with suppress(OutOfScope):
+            assert any(fault in faults_in(kernel, launch) for launch in witness_launches(finding)), (
+                f"{finding}\n{kernel.text}"
+            )
