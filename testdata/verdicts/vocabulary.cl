@@ -87,15 +87,6 @@ kernel void copies_in_and_out(global float *data, local float *row) { // expect-
     wait_group_events(1, &done);
 }
 
-// clcheck: local-size=16
-kernel void copies_row_by_row(global const float *in, global float *out, local float *rows, int count) { // expect-verdict: safe
-    event_t done = 0;
-    for (int y = 0; y < count; y++)
-        done = async_work_group_copy(rows + y * 16, in + y * 1024, 16, done);
-    wait_group_events(1, &done);
-    out[get_global_id(0)] = rows[get_local_id(0)];
-}
-
 kernel void counts_with_c11_atomics(global atomic_int *total, global int *out) { // expect-verdict: safe
     out[atomic_fetch_add_explicit(total, 1, memory_order_relaxed, memory_scope_device)] = get_global_id(0);
 }

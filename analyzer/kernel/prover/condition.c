@@ -23,9 +23,20 @@ static const Cond *has_several_items(const Search *search) {
     return several;
 }
 
+static const Cond *is_in_later_group(const Search *search) {
+    Logic *logic = search->asker->logic;
+    const Cond *is_later = cond_false;
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+        is_later = cond_or(logic, is_later, cond_non_zero(logic, search->asker->trace->geometry.group_id[d]));
+    return is_later == cond_false ? cond_true : is_later;
+}
+
 static bool keeps_reachable(const Search *search, const Question *question) {
     for (unsigned i = 0; i < 2; i++) {
-        const Cond *reaches = asker_reaches(search->asker, question->events[i]);
+        const Event *event = question->events[i];
+        const Cond *reaches = asker_reaches(search->asker, event);
+        if (event->offset && event->offset->depends & ON_GROUP)
+            reaches = cond_and(search->asker->logic, reaches, is_in_later_group(search));
         if (asker_rules_out(search->asker,
                             cond_and(search->asker->logic, has_several_items(search), reaches)))
             return false;
@@ -98,7 +109,10 @@ static void drop_implied(Search *search) {
 }
 
 bool suppose_enough_for(Asker *asker, const LaunchShape *shape, const Question *question) {
-    return settle(&(Search){asker, shape, asker->supposed}, question);
+    solver_set_hasty(asker->solver, true);
+    const bool is_settled = settle(&(Search){asker, shape, asker->supposed}, question);
+    solver_set_hasty(asker->solver, false);
+    return is_settled;
 }
 
 const char *state_condition(Asker *asker, const LaunchShape *shape, const GArray *settled) {

@@ -71,10 +71,6 @@ static const Cond *with_launch_facts(Asker *asker, const Cond *cond) {
     cond = cond_and(logic, cond, trace->assumed);
     if (cond == cond_false)
         return cond;
-    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
-        if (trace->largest_group[d])
-            cond = cond_and(logic, cond,
-                            cond_le(logic, g->local_size[d], term_constant(logic, trace->largest_group[d])));
 
     g_autoptr(SymbolSet) used = symbol_set_new();
     symbol_set_add_cond(used, cond);

@@ -2,7 +2,7 @@
 #include "analyzer/kernel/prover/logic/operations.h"
 #include "analyzer/kernel/prover/logic/products.h"
 
-enum { FEW_VALUES = 16, SMALL_VALUE = 1 << 20 };
+enum { FEW_VALUES = 16, FEW_OPERANDS = 64, SMALL_VALUE = 1 << 20 };
 
 // Adds `lemma` if the solution breaks it.
 static bool offer(Problem *problem, const Cond *lemma) {
@@ -201,7 +201,25 @@ static bool offer_power_values(Problem *problem) {
     return false;
 }
 
+static bool offer_and_values(Problem *problem) {
+    Logic *logic = problem->logic;
+    for (unsigned i = 0; i < problem->column_count; i++) {
+        const Symbol *both = function_in(problem, i);
+        if (!both || both->kind != SYMBOL_BIT_AND ||
+            !interval_is_narrow(both->args[0]->range, FEW_OPERANDS) ||
+            !interval_is_narrow(both->args[1]->range, FEW_OPERANDS))
+            continue;
+        const int64_t a = problem_value(problem, both->args[0]), b = problem_value(problem, both->args[1]);
+        const Cond *is_here = cond_and(logic, cond_eq(logic, both->args[0], term_constant(logic, a)),
+                                       cond_eq(logic, both->args[1], term_constant(logic, b)));
+        if (offer_rule(problem, is_here, cond_eq(logic, both->term, term_constant(logic, a & b))))
+            return true;
+    }
+    return false;
+}
+
 bool problem_add_lemma(Problem *problem) {
     return offer_for_products(problem, offer_signs) || offer_for_functions(problem) ||
-           offer_for_products(problem, offer_values) || offer_power_values(problem);
+           offer_for_products(problem, offer_values) || offer_power_values(problem) ||
+           offer_and_values(problem);
 }

@@ -161,17 +161,21 @@ Interval bit_or_range(Interval a, Interval b) {
     return (Interval){0, highest ? (int64_t)(UINT64_MAX >> __builtin_clzll(highest)) : 0};
 }
 
-// A run of ones from bit `low` up to bit `high` keeps `a % 2^high - a % 2^low`.
+// A run of ones from bit `low` up to bit `high` keeps `a / 2^low % 2^(high - low) * 2^low`.
 static const Term *and_constant(Logic *logic, const Term *a, int64_t mask) {
-    const uint64_t edges = (uint64_t)mask ^ ((uint64_t)mask << 1);
+    uint64_t edges = (uint64_t)mask ^ ((uint64_t)mask << 1);
     if (__builtin_popcountll(edges) > MAX_MASK_EDGES || edges >> MAX_EXPONENT)
         return NULL;
-    const Term *sum = mask < 0 ? a : term_constant(logic, 0);
-    for (int bit = 1; bit < MAX_EXPONENT; bit++) {
-        if (!(edges >> bit & 1))
-            continue;
-        const Term *below = term_remainder(logic, ROUND_DOWN, a, term_constant(logic, INT64_C(1) << bit));
-        sum = (uint64_t)mask >> bit & 1 ? term_sub(logic, sum, below) : term_add(logic, sum, below);
+    const Term *sum = term_constant(logic, 0);
+    while (edges) {
+        const int64_t low = (int64_t)(edges & -edges);
+        edges -= (uint64_t)low;
+        const int64_t high = (int64_t)(edges & -edges);
+        edges -= (uint64_t)high;
+        const Term *bits = term_quotient(logic, ROUND_DOWN, a, term_constant(logic, low));
+        if (high)
+            bits = term_remainder(logic, ROUND_DOWN, bits, term_constant(logic, high / low));
+        sum = term_add(logic, sum, term_scale(logic, bits, low));
     }
     return sum;
 }
@@ -262,6 +266,15 @@ static const Term *common_addends(Logic *logic, const Term *a, const Term *b) {
 const Term *term_choice(Logic *logic, const Cond *cond, const Term *if_true, const Term *if_false) {
     if (cond == cond_true || cond == cond_false || if_true == if_false)
         return cond == cond_false ? if_false : if_true;
+    // `a < b ? a : b` is a minimum, of which more is known without taking cases.
+    const Term *gap = term_sub(logic, if_false, if_true);
+    if (cond->kind == COND_NON_NEGATIVE && !(gap->depends & ON_POINTER) && gap->count > 0) {
+        if (cond->term == gap || cond->term == term_offset(logic, gap, -1))
+            return term_minimum(logic, if_true, if_false);
+        const Term *sum = term_add(logic, cond->term, gap);
+        if (term_is_constant(sum) && (sum->constant == 0 || sum->constant == -1))
+            return term_maximum(logic, if_true, if_false);
+    }
     // What both sides share, such as the start of an array, stays in plain sight.
     const Term *common = common_addends(logic, if_true, if_false);
     if_true = term_sub(logic, if_true, common);

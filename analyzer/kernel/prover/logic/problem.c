@@ -56,9 +56,14 @@ static void add_column(Problem *problem, const Monomial *monomial) {
         problem_add(problem, symbol_definition(logic, monomial->factors[0]));
         return;
     }
-    for (unsigned i = 0; i < monomial->degree; i++)
-        add_columns(problem, term_divide(logic, term_monomial(logic, monomial),
-                                         symbol_monomial(monomial->factors[i]), NULL));
+    const Term *whole = term_monomial(logic, monomial);
+    for (unsigned i = 0; i < monomial->degree; i++) {
+        const Term *rest = term_divide(logic, whole, symbol_monomial(monomial->factors[i]), NULL);
+        add_columns(problem, rest);
+        // A product of sizes is at least as large as each of them.
+        if (monomial->range.low >= 1 && rest->range.low >= 1)
+            problem_add(problem, cond_le(logic, rest, whole));
+    }
 }
 
 static void add_columns(Problem *problem, const Term *term) {

@@ -9,6 +9,7 @@ struct Solver {
     LinearSystem *system;
     GHashTable *answers; // Cond to its Answer, plus 1.
     uint64_t steps, last_step;
+    bool is_hasty;
 };
 
 Solver *solver_new(Logic *logic) {
@@ -23,6 +24,10 @@ uint64_t solver_set_budget(Solver *solver, uint64_t steps) {
     const uint64_t left = solver_is_exhausted(solver) ? 0 : solver->last_step - solver->steps;
     solver->last_step = solver->steps + steps;
     return left;
+}
+
+void solver_set_hasty(Solver *solver, bool is_hasty) {
+    solver->is_hasty = is_hasty;
 }
 
 bool solver_is_exhausted(const Solver *solver) {
@@ -51,7 +56,7 @@ static Answer solve(Solver *solver, const Cond *cond, bool may_use_z3, unsigned 
     if (simpler != cond)
         return solve(solver, simpler, may_use_z3, simplifications + 1);
     effort = effort_for(solver, &problem, STEPS_PER_QUESTION);
-    if (answer == ANSWER_UNKNOWN)
+    if (answer == ANSWER_UNKNOWN && !solver->is_hasty)
         answer = search_problem(&effort);
     if (answer != ANSWER_UNKNOWN || !may_use_z3 || problem.is_too_large)
         return answer;

@@ -15,6 +15,8 @@ typedef struct Solver Solver;
 Solver *solver_new(Logic *logic);
 // Allows this many more steps, over all the questions to come. Returns what was left of the budget before.
 uint64_t solver_set_budget(Solver *solver, uint64_t steps);
+// A hasty solver gives each question only a short search.
+void solver_set_hasty(Solver *solver, bool is_hasty);
 bool solver_is_exhausted(const Solver *solver);
 
 Answer solver_ask(Solver *solver, const Cond *cond);

@@ -11,7 +11,7 @@ const Term *lane_constant(Tracer *tracer, const Type *type, Scalar value) {
     return value.i == INT64_MIN ? blank_new(tracer, 0, INTERVAL_ALL) : term_constant(tracer->logic, value.i);
 }
 
-static Scalar as_scalar(const Type *type, const Term *constant) {
+Scalar lane_scalar(const Type *type, const Term *constant) {
     return scalar_normalize(type, (Scalar){.i = constant->constant});
 }
 
@@ -36,14 +36,15 @@ static bool plainly_wraps(const Type *type, const Term *term) {
     for (unsigned i = 0; i < term->count; i++)
         if (ABS(term->addends[i].coefficient) > (type->size == 4 ? HASH_MULTIPLIER : INT64_C(1) << 40))
             return true;
-    return ABS(term->constant) > limit / 2 || (term->range.high != INT64_MAX && term->range.high > limit) ||
-           (term->range.low != INT64_MIN && term->range.low < -limit);
+    const bool passes_limit = (term->range.high != INT64_MAX && term->range.high > limit) ||
+                              (term->range.low != INT64_MIN && term->range.low < -limit);
+    return ABS(term->constant) > limit / 2 || (passes_limit && term->depends & ON_DATA);
 }
 
 // Brings a mathematical result into `type`.
 static const Term *fit(Tracer *tracer, const Type *type, const Term *term) {
     if (term_is_constant(term))
-        return lane_constant(tracer, type, as_scalar(type, term));
+        return lane_constant(tracer, type, lane_scalar(type, term));
     const Interval limits = type_range(type);
     if (term->is_blank)
         return interval_within(term->range, limits) &&
@@ -82,9 +83,7 @@ const Term *lane_convert(Tracer *tracer, const Type *from, const Type *to, const
     if (to->kind == TYPE_BOOL)
         return term_truth(tracer->logic, lane_is_true(tracer, from, value));
     if (type_is_number(from) && type_is_number(to) && term_is_constant(value)) {
-        const Scalar known =
-            from->kind == TYPE_FLOAT ? (Scalar){.i = value->constant} : as_scalar(from, value);
-        return lane_constant(tracer, to, eval_convert(from, to, known));
+        return lane_constant(tracer, to, eval_convert(from, to, lane_scalar(from, value)));
     }
     if (from->kind == TYPE_FLOAT || to->kind == TYPE_FLOAT)
         return blank_new(tracer, value->depends, type_range(to));
@@ -183,14 +182,14 @@ static bool gives_noise(BinaryOp op, const Term *a, const Term *b) {
 }
 
 const Term *lane_binary(Tracer *tracer, BinaryOp op, const Type *type, const Term *a, const Term *b) {
-    if (!type_is_integer(type))
-        return blank_new(tracer, a->depends | b->depends, INTERVAL_ALL);
-    if (term_is_constant(a) && term_is_constant(b)) {
+    if (type_is_number(type) && term_is_constant(a) && term_is_constant(b)) {
         Scalar result;
-        if (eval_binary(op, type, as_scalar(type, a), as_scalar(type, b), &result))
+        if (eval_binary(op, type, lane_scalar(type, a), lane_scalar(type, b), &result))
             return lane_constant(tracer, type, result);
         return blank_new(tracer, ON_ITEM | tracer_loops(tracer), type_range(type));
     }
+    if (!type_is_integer(type))
+        return blank_new(tracer, a->depends | b->depends, INTERVAL_ALL);
     if (op == BINARY_SHL || op == BINARY_SHR)
         b = shift_factor(tracer, type, b);
     if (gives_noise(op, a, b))

@@ -45,6 +45,23 @@ static const Term *extreme(Tracer *tracer, const Type *type, bool is_minimum, co
                        b);
 }
 
+// NULL unless the arguments are constant, and the result is the same on every device.
+static const Term *constant_lane(const Call *call, unsigned lane) {
+    Scalar known[MAX_PURE_ARGUMENTS], result;
+    if (call->count > MAX_PURE_ARGUMENTS || call->builtin->ulps > 0 ||
+        call->builtin->flags & BUILTIN_MIXES_LANES)
+        return NULL;
+    for (unsigned i = 0; i < call->count; i++) {
+        const Term *value = lane_of(arg_type(call, i), call->args[i], lane);
+        if (!term_is_constant(value))
+            return NULL;
+        known[i] = lane_scalar(type_lane(arg_type(call, i)), value);
+    }
+    return eval_builtin(call->expr, known, &result)
+               ? lane_constant(call->tracer, type_lane(call->expr->type), result)
+               : NULL;
+}
+
 // `mul24` gives a result of the device's choosing beyond 24 bits, which is wrapping by another name.
 static const Term *integer_lane(const Call *call, unsigned lane) {
     Tracer *tracer = call->tracer;
@@ -67,14 +84,9 @@ static const Term *integer_lane(const Call *call, unsigned lane) {
     if (op == OP_CONVERT && !strstr(call->expr->builtin.name, "_sat"))
         return lane_convert(tracer, from, type, x[0]);
 
-    Scalar known[MAX_PURE_ARGUMENTS], result;
-    bool is_known = true;
-    for (unsigned i = 0; i < call->count && i < MAX_PURE_ARGUMENTS; i++) {
-        is_known &= term_is_constant(x[i]);
-        known[i] = scalar_normalize(type_lane(arg_type(call, i)), (Scalar){.i = x[i]->constant});
-    }
-    if (is_known && eval_builtin(call->expr, known, &result))
-        return lane_constant(tracer, type, result);
+    const Term *known = constant_lane(call, lane);
+    if (known)
+        return known;
     const bool counts_bits = op == OP_CLZ || op == OP_CTZ || op == OP_POPCOUNT;
     return blank_new(tracer, call->depends,
                      counts_bits ? (Interval){0, 8 * (int64_t)type->size} : type_range(type));
@@ -104,6 +116,9 @@ static Parts trace_pure(const Call *call) {
         return parts_select(tracer, type, arg_type(call, 2), call->args[2], call->args[1], call->args[0]);
     if (on_integers && (op == OP_ANY || op == OP_ALL))
         return trace_any_or_all(call);
+    const Term *known = !on_integers && type_is_number(type) ? constant_lane(call, 0) : NULL;
+    if (known)
+        return parts_single(tracer, known);
     if (!on_integers || call->builtin->flags & BUILTIN_MIXES_LANES)
         return unknown_result(call, call->depends);
     const Term **lanes = parts_new(tracer, type);

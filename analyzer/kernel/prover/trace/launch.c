@@ -175,7 +175,23 @@ void launch_fit_groups(Tracer *tracer, const Term *index, uint64_t length) {
         if (stride <= 0 || term_is_constant(trace->geometry.local_size[d]) || guard_tests(tracer, id))
             continue;
         const int64_t most = floor_div((int64_t)length - 1 - index->range.low, stride) + 1;
-        if (most > 1 && (!trace->largest_group[d] || most < trace->largest_group[d]))
-            trace->largest_group[d] = most;
+        if (most > 1 && (!tracer->largest_group[d] || most < tracer->largest_group[d]))
+            tracer->largest_group[d] = most;
     }
+}
+
+void launch_end(Tracer *tracer) {
+    Trace *trace = tracer->trace;
+    const Cond *fits = trace->assumed;
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
+        const Term *largest = term_constant(tracer->logic, tracer->largest_group[d]);
+        if (tracer->largest_group[d])
+            fits =
+                cond_and(tracer->logic, fits, cond_le(tracer->logic, trace->geometry.local_size[d], largest));
+    }
+    // What is given comes first, and a contradiction would prove anything.
+    solver_set_budget(tracer->solver, TRACER_SOLVER_STEPS);
+    trace->fits_local_arrays = fits != trace->assumed && solver_ask(tracer->solver, fits) == ANSWER_POSSIBLE;
+    if (trace->fits_local_arrays)
+        trace->assumed = fits;
 }

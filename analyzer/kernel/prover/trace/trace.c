@@ -103,6 +103,7 @@ static bool trace_once(Trace *trace, const LaunchShape *shape, GHashTable *effec
         trace->loose_copy = tracer.path.pending->site;
     path_clear(&tracer.path);
 
+    launch_end(&tracer);
     resolve_objects(&tracer);
     return trace->obstacle || !find_unstable_buffers(&tracer);
 }

@@ -78,9 +78,8 @@ enum { TICKET_OFFSET, TICKET_AMOUNT };
 typedef struct {
     Logic *logic;
     Geometry geometry;
-    const Cond *assumed; // Of the launch.
-    // Groups are taken to fit the local arrays that they index. 0 where that sets no limit.
-    int64_t largest_group[MAX_DIMENSIONS];
+    const Cond *assumed;    // Of the launch.
+    bool fits_local_arrays; // That includes that groups are no larger than the local arrays they index.
 
     GArray *events;         // Of Event, in program order.
     const char *obstacle;   // Completes "cannot follow ..."; the rest then means nothing.

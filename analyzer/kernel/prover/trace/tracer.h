@@ -43,12 +43,13 @@ typedef struct {
     unsigned loop_count;
     unsigned stretch;
 
-    GPtrArray *objects;     // Of Object, by the tag of its address.
-    GHashTable *statics;    // Variable to Object.
-    GHashTable *effects;    // See effects.h.
-    GHashTable *slot_count; // Record to its number of slots.
-    GHashTable *loop_plans; // See loop.c.
-    GHashTable *unstable;   // Of Variable: the buffers that are known to be written.
+    GPtrArray *objects;                    // Of Object, by the tag of its address.
+    GHashTable *statics;                   // Variable to Object.
+    GHashTable *effects;                   // See effects.h.
+    GHashTable *slot_count;                // Record to its number of slots.
+    GHashTable *loop_plans;                // See loop.c.
+    GHashTable *unstable;                  // Of Variable: the buffers that are known to be written.
+    int64_t largest_group[MAX_DIMENSIONS]; // That fits the local arrays; 0 where they set no limit.
     bool skips_pure_calls;
     uint64_t steps;
 } Tracer;
@@ -96,6 +97,7 @@ Parts parts_extract(Tracer *tracer, Parts parts, SlotSpan span, const Term *offs
 // ---- arithmetic.c: on single lanes
 
 const Term *lane_constant(Tracer *tracer, const Type *type, Scalar value);
+Scalar lane_scalar(const Type *type, const Term *constant);
 const Term *lane_convert(Tracer *tracer, const Type *from, const Type *to, const Term *value);
 const Term *lane_binary(Tracer *tracer, BinaryOp op, const Type *type, const Term *a, const Term *b);
 const Cond *lane_compare(Tracer *tracer, BinaryOp op, const Type *type, const Term *a, const Term *b);
@@ -160,5 +162,6 @@ void leaps_drop(Tracer *tracer, unsigned first);
 void launch_begin(Tracer *tracer, const LaunchShape *shape);
 // Assumes that groups are small enough for `index` to stay within a local array of `length`.
 void launch_fit_groups(Tracer *tracer, const Term *index, uint64_t length);
+void launch_end(Tracer *tracer);
 // Finds the objects of the accesses that were made through pointers that could lead to several.
 void resolve_objects(Tracer *tracer);
