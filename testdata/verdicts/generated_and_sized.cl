@@ -43,7 +43,7 @@ kernel void shifted_start(global float *a, int n, int pivot) { // expect-verdict
     for (long c1 = 32 * b0 + 256 * ((pivot - 32 * b0 + 225) / 256); c1 < n; c1 += 256)
         for (long c2 = 32 * b1 + 256 * ((pivot - 32 * b1 + 225) / 256); c2 < n; c2 += 256)
             if (n >= t0 + c1 + 1 && t0 + c1 >= pivot + 1)
-                for (long c4 = MOST(t1, ((t1 + c2 - pivot + 15) % 16) - c2 + pivot + 1); c4 <= LEAST(31, n - c2 - 1); c4 += 16)
+                for (long c4 = MOST(t1, ((t1 + c2 - pivot + 31) % 16) - c2 + pivot + 1); c4 <= LEAST(31, n - c2 - 1); c4 += 16)
                     a[(t0 + c1) * n + c2 + c4] -= a[(t0 + c1) * n + pivot] * a[pivot * n + c2 + c4];
 }
 

@@ -270,18 +270,22 @@ GArray *candidates_for(Asker *asker, const Function *kernel, const Question *que
             add_room_for(&listing, parameters[i], question->events[1]);
     }
     add_for_sizes(&listing, question, AT_MOST);
-    for (unsigned i = 0; i < strides; i++) {
-        add_for_parameter(&listing, parameters[i], AT_LEAST);
-        for (unsigned j = 0; j < count; j++)
-            add_relation(&listing, parameters[i], AT_LEAST, parameters[j]->term, false);
-    }
+
     for (unsigned i = 0;
          (question->clash->depends | question->setting->depends) & ON_HARD && i < used->symbols->len; i++) {
         const Symbol *symbol = used->symbols->pdata[i];
         if (symbol->kind == SYMBOL_LOCAL_SIZE || symbol->kind == SYMBOL_PARAMETER)
             add_power_of_two(&listing, symbol);
     }
-    for (unsigned i = 0; i < count; i++)
+    // An equation is quick to try, since it takes a symbol out of the question.
+    for (unsigned i = 0; i < strides; i++)
+        add_for_parameter(&listing, parameters[i], EQUAL);
+    for (unsigned i = 0; i < strides; i++) {
+        add_for_parameter(&listing, parameters[i], AT_LEAST);
+        for (unsigned j = 0; j < count; j++)
+            add_relation(&listing, parameters[i], AT_LEAST, parameters[j]->term, false);
+    }
+    for (unsigned i = strides; i < count; i++)
         add_for_parameter(&listing, parameters[i], EQUAL);
     add_for_sizes(&listing, question, EQUAL);
     return listing.list;

@@ -4,5 +4,5 @@
 
 #include "analyzer/kernel/prover/question.h"
 
-// Of Candidate, weakest first: those that bear on `question`.
+// Of Candidate, likeliest first: those that bear on `question`.
 GArray *candidates_for(Asker *asker, const Function *kernel, const Question *question);

@@ -3,7 +3,13 @@
 #include "analyzer/kernel/prover/clashes.h"
 #include "analyzer/kernel/prover/condition.h"
 
-enum { CLASH_STEPS = 10000000, BOUNDS_STEPS = 100000, Z3_STEPS = 1000000, CONDITION_STEPS = 150000 };
+enum {
+    CLASH_STEPS = 10000000,
+    BOUNDS_STEPS = 100000,
+    Z3_STEPS = 1000000,
+    CONDITION_STEPS = 100000,
+    MAX_CONDITIONS = 6
+};
 
 struct Prover {
     Arena *arena;
@@ -11,7 +17,7 @@ struct Prover {
     Asker *asker;
     Proofs proofs;
     GArray *settled; // Of Question: those that a condition was needed for.
-    uint64_t z3_steps, condition_steps;
+    uint64_t z3_steps;
 };
 
 static void note_open(Prover *prover, const Question *question) {
@@ -49,7 +55,7 @@ Prover *prover_new(Arena *arena, const LaunchShape *shape) {
                    .open = arena_array(arena, sizeof(OpenQuestion))},
         .settled = arena_array(arena, sizeof(Question)),
         .z3_steps = Z3_STEPS,
-        .condition_steps = CONDITION_STEPS,
+
     };
     const OpenQuestion copy = {.kind = OPEN_ASYNC_COPY, .sites = {trace->loose_copy, trace->loose_copy}};
     if (trace->loose_copy)
@@ -64,7 +70,7 @@ const Proofs *prover_proofs(const Prover *prover) {
     return &prover->proofs;
 }
 
-// Z3 and the search for a condition each draw on a budget of their own.
+// Z3 and the search for a condition each draw on a budget of their own. The latter grows with each success.
 static bool try_harder_on(const Question *question, void *data) {
     Prover *prover = data;
     Asker *asker = prover->asker;
@@ -73,12 +79,14 @@ static bool try_harder_on(const Question *question, void *data) {
     const uint64_t survey_steps = solver_set_budget(asker->solver, prover->z3_steps);
     const Cond *whole = asker_in_launch(asker, cond_and(asker->logic, question->clash, question->setting));
     bool is_settled = solver_ask_z3(asker->solver, whole) == ANSWER_NEVER;
-    prover->z3_steps = solver_set_budget(asker->solver, prover->condition_steps);
+    prover->z3_steps =
+        solver_set_budget(asker->solver, CONDITION_STEPS * (uint64_t)(1 + prover->settled->len));
     if (!is_settled) {
-        is_settled = suppose_enough_for(asker, prover->shape, question);
+        is_settled =
+            prover->settled->len < MAX_CONDITIONS && suppose_enough_for(asker, prover->shape, question);
         g_array_append_val(prover->settled, *question);
     }
-    prover->condition_steps = solver_set_budget(asker->solver, survey_steps);
+    solver_set_budget(asker->solver, survey_steps);
     return is_settled;
 }
 

@@ -2,7 +2,13 @@
 
 #include "analyzer/kernel/prover/logic/simplify.h"
 
-enum { STEPS_PER_QUESTION = 60000, STEPS_FOR_FIRST_TRY = 4000, Z3_COST = 300000, MAX_SIMPLIFICATIONS = 4 };
+enum {
+    STEPS_PER_QUESTION = 60000,
+    STEPS_FOR_FIRST_TRY = 4000,
+    STEPS_IN_HASTE = 8000,
+    Z3_COST = 300000,
+    MAX_SIMPLIFICATIONS = 4
+};
 
 struct Solver {
     Logic *logic;
@@ -55,8 +61,8 @@ static Answer solve(Solver *solver, const Cond *cond, bool may_use_z3, unsigned 
     const Cond *simpler = simplifications < MAX_SIMPLIFICATIONS ? settle_symbols(&effort, cond) : cond;
     if (simpler != cond)
         return solve(solver, simpler, may_use_z3, simplifications + 1);
-    effort = effort_for(solver, &problem, STEPS_PER_QUESTION);
-    if (answer == ANSWER_UNKNOWN && !solver->is_hasty)
+    effort = effort_for(solver, &problem, solver->is_hasty ? STEPS_IN_HASTE : STEPS_PER_QUESTION);
+    if (answer == ANSWER_UNKNOWN)
         answer = search_problem(&effort);
     if (answer != ANSWER_UNKNOWN || !may_use_z3 || problem.is_too_large)
         return answer;
