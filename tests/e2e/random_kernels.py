@@ -124,7 +124,9 @@ class Generator:
     def declare(self, value, is_shared):
         variable = name(self.fresh("v"), self.chance(0.3))
         kind = "uint" if variable.is_unsigned else "int"
-        self.emit(f"{kind} {variable.c} = {value.c};", f"{variable.c} = {convert(value, variable.is_unsigned)}")
+        self.emit(
+            f"{kind} {variable.c} = {value.c};", f"{variable.c} = {convert(value, variable.is_unsigned)}"
+        )
         (self.uniform if is_shared else self.varying).append(variable)
         return variable
 
@@ -140,12 +142,14 @@ class Generator:
             self.statement()
         self.depth -= 1
         self.emit("}", *closing)
-        for scope, length in zip(scopes, lengths):
+        for scope, length in zip(scopes, lengths, strict=True):
             del scope[length:]
 
     def store(self):
         c, python = self.place()
-        self.emit(f"{c} = sum + 7 * id + 100 * group;", f"run.store({python}, i32(sum + 7 * id + 100 * group))")
+        self.emit(
+            f"{c} = sum + 7 * id + 100 * group;", f"run.store({python}, i32(sum + 7 * id + 100 * group))"
+        )
 
     def load(self):
         c, python = self.place()
@@ -199,7 +203,9 @@ class Generator:
     def update(self):
         if not self.mutable or self.chance(0.3):
             is_shared = self.chance(0.5)
-            self.mutable.append(self.declare(self.shared_value() if is_shared else self.own_value(), is_shared))
+            self.mutable.append(
+                self.declare(self.shared_value() if is_shared else self.own_value(), is_shared)
+            )
             return
         variable = self.pick(self.mutable)
         self.assign(variable, self.pick([
@@ -238,7 +244,9 @@ def make_kernel(seed):
     generator = Generator(seed)
     if generator.is_2d:
         generator.emit("const int x = get_local_id(0), y = get_local_id(1);")
-        generator.emit("const int size = get_local_size(0) * get_local_size(1), id = y * get_local_size(0) + x;")
+        generator.emit(
+            "const int size = get_local_size(0) * get_local_size(1), id = y * get_local_size(0) + x;"
+        )
         generator.varying += [name("x"), name("y")]
     else:
         generator.emit("const int size = get_local_size(0), id = get_local_id(0);")

@@ -72,7 +72,7 @@ def test_no_conditional_kernel_goes_wrong_where_its_condition_holds(checked):
 def test_a_condition_pasted_as_an_assumption_gives_safe(checked, clcheck):
     texts = [f"// clcheck: assume {reason}\n{k.text}" for k, reason in with_verdict(checked, "conditional")]
     verdicts = [kernel["verdict"] for kernel in check(clcheck, texts)["kernels"]]
-    # The solver is incomplete, and an assumption reaches it in another form, so a rare proof is not found again.
+    # The solver is incomplete, and an assumption reaches it in another form, so a rare proof is lost.
     assert "faulty" not in verdicts and verdicts.count("safe") >= 0.9 * len(texts)
 
 
@@ -87,7 +87,9 @@ def witness_launches(finding):
 def test_every_witness_is_real(checked):
     kernels, report = checked
     # The judge has contents of its own, so it cannot follow a witness that chose some.
-    findings = [f for f in report["findings"] if f["severity"] != "note" and not kernels[f["kernel"]].uses_data]
+    findings = [
+        f for f in report["findings"] if f["severity"] != "note" and not kernels[f["kernel"]].uses_data
+    ]
     assert len(findings) > len(SEEDS) // 10
     for finding in findings:
         kernel = kernels[finding["kernel"]]

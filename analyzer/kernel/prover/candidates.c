@@ -79,7 +79,7 @@ static void add(Listing *listing, Candidate candidate) {
 }
 
 static void add_relation(Listing *listing, const Symbol *subject, Relation relation, const Term *other,
-                         bool is_mild) {
+                         CandidateKind kind) {
     static const char *const operators[] = {[AT_LEAST] = ">=", [AT_MOST] = "<=", [EQUAL] = "=="};
     Logic *logic = listing->logic;
     const Variable *parameter = parameter_of(listing, subject);
@@ -95,7 +95,7 @@ static void add_relation(Listing *listing, const Symbol *subject, Relation relat
                      .cond = relation == EQUAL ? cond_zero(logic, excess) : cond_non_negative(logic, excess),
                      .subject = subject,
                      .value = relation == EQUAL ? other : NULL,
-                     .is_mild = is_mild,
+                     .kind = kind,
                  });
 }
 
@@ -112,7 +112,8 @@ static void add_power_of_two(Listing *listing, const Symbol *subject) {
         (Candidate){.text = arena_printf(logic->arena, "%s(%s & (%s - 1)) == 0", is_positive, name, name),
                     .cond = cond_eq(logic, subject->term, power),
                     .subject = subject,
-                    .value = power});
+                    .value = power,
+                    .kind = CANDIDATE_OTHER});
 }
 
 // ---- Strides that must leave room for what lies between their multiples
@@ -194,9 +195,9 @@ static void add_room_for(Listing *listing, const Symbol *stride, const Event *ev
     }
     if (term_content(room) % unit == 0)
         add_relation(listing, stride, AT_LEAST,
-                     term_reduce(logic, room, unit, floor_div(room->constant, unit) + 1), true);
+                     term_reduce(logic, room, unit, floor_div(room->constant, unit) + 1), CANDIDATE_ROOM);
     if (term_content(room) % unit == 0 && term_content(room) > unit)
-        add_relation(listing, stride, AT_LEAST, term_reduce(logic, room, unit, 0), true);
+        add_relation(listing, stride, AT_LEAST, term_reduce(logic, room, unit, 0), CANDIDATE_ROOM);
 }
 
 // ---- The list
@@ -212,7 +213,8 @@ static void add_fixed_sizes(Listing *listing, const Symbol *size, const Term *id
             i == offset->count || varies(term_monomial(listing->logic, offset->addends[i].monomial));
         if (is_id && step / unit >= MIN_GROUP_SIZE &&
             (size->kind == SYMBOL_GLOBAL_SIZE || step / unit <= MAX_GROUP_SIZE))
-            add_relation(listing, size, relation, term_constant(listing->logic, step / unit), false);
+            add_relation(listing, size, relation, term_constant(listing->logic, step / unit),
+                         CANDIDATE_OTHER);
     }
 }
 
@@ -226,7 +228,7 @@ static void add_for_sizes(Listing *listing, const Question *question, Relation r
         for (unsigned other = 0; size && relation == EQUAL && other < d; other++)
             if (!term_is_constant(g->local_size[other]))
                 add_relation(listing, size, EQUAL, g->is_flat ? g->global_size[other] : g->local_size[other],
-                             false);
+                             CANDIDATE_OTHER);
     }
 }
 
@@ -235,12 +237,12 @@ static void add_for_parameter(Listing *listing, const Symbol *parameter, Relatio
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
         const Symbol *local_id = term_as_symbol(g->local_id[d]);
         if (local_id && symbol_set_has(listing->used, local_id))
-            add_relation(listing, parameter, relation, g->local_size[d], false);
+            add_relation(listing, parameter, relation, g->local_size[d], CANDIDATE_OTHER);
     }
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
         const Symbol *id = term_as_symbol(g->is_flat ? g->global_id[d] : g->group_id[d]);
         if (id && symbol_set_has(listing->used, id))
-            add_relation(listing, parameter, relation, g->global_size[d], false);
+            add_relation(listing, parameter, relation, g->global_size[d], CANDIDATE_OTHER);
     }
 }
 
@@ -263,7 +265,7 @@ GArray *candidates_for(Asker *asker, const Function *kernel, const Question *que
     }
     for (int64_t least = 0; least <= 1; least++)
         for (unsigned i = 0; i < count; i++)
-            add_relation(&listing, parameters[i], AT_LEAST, term_constant(logic, least), true);
+            add_relation(&listing, parameters[i], AT_LEAST, term_constant(logic, least), CANDIDATE_SIGN);
     for (unsigned i = 0; i < strides && question->events[0]->object; i++) {
         add_room_for(&listing, parameters[i], question->events[0]);
         if (question->events[1]->object)
@@ -283,7 +285,7 @@ GArray *candidates_for(Asker *asker, const Function *kernel, const Question *que
     for (unsigned i = 0; i < strides; i++) {
         add_for_parameter(&listing, parameters[i], AT_LEAST);
         for (unsigned j = 0; j < count; j++)
-            add_relation(&listing, parameters[i], AT_LEAST, parameters[j]->term, false);
+            add_relation(&listing, parameters[i], AT_LEAST, parameters[j]->term, CANDIDATE_OTHER);
     }
     for (unsigned i = strides; i < count; i++)
         add_for_parameter(&listing, parameters[i], EQUAL);

@@ -63,38 +63,50 @@ static bool settles(Search *search, const Question *question, unsigned first, un
     return false;
 }
 
-// All the mild candidates at once, then with one other, then with two that give values.
-static bool settle(Search *search, const Question *question) {
-    GArray *list = candidates_for(search->asker, search->shape->kernel, question);
-    Candidate *candidates = (Candidate *)(void *)list->data;
-    const unsigned first = search->chosen->len;
+static void choose_kind(Search *search, const GArray *list, CandidateKind kind) {
     for (unsigned i = 0; i < list->len; i++)
-        if (candidates[i].is_mild)
-            g_ptr_array_add(search->chosen, &candidates[i]);
-    if (!keeps_reachable(search, question))
-        g_ptr_array_set_size(search->chosen, (int)first);
-    const unsigned trial = search->chosen->len;
-    if (settles(search, question, first, trial))
-        return true;
+        if (g_array_index(list, Candidate, i).kind == kind)
+            g_ptr_array_add(search->chosen, &g_array_index(list, Candidate, i));
+}
 
+static bool settles_with_one(Search *search, const Question *question, const GArray *list, unsigned first) {
+    const unsigned trial = search->chosen->len;
     for (unsigned i = 0; i < list->len; i++) {
-        g_ptr_array_add(search->chosen, &candidates[i]);
+        g_ptr_array_add(search->chosen, &g_array_index(list, Candidate, i));
         if (settles(search, question, first, trial))
             return true;
     }
+    return false;
+}
+
+// Two values, or two limits on sizes.
+static bool settles_with_two(Search *search, const Question *question, const GArray *list, unsigned first) {
+    const unsigned trial = search->chosen->len;
     for (unsigned i = 0; i < list->len && !solver_is_exhausted(search->asker->solver); i++) {
-        for (unsigned j = 0; j < i && !candidates[i].is_mild; j++) {
-            const bool are_alike = candidates[i].value ? candidates[j].value != NULL
-                                                       : candidates[i].subject->kind != SYMBOL_PARAMETER;
-            if (candidates[j].is_mild || !are_alike)
+        for (unsigned j = 0; j < i; j++) {
+            Candidate *a = &g_array_index(list, Candidate, j), *b = &g_array_index(list, Candidate, i);
+            const bool are_alike = b->value ? a->value != NULL : b->subject->kind != SYMBOL_PARAMETER;
+            if (a->kind != CANDIDATE_OTHER || !are_alike)
                 continue;
-            g_ptr_array_add(search->chosen, &candidates[j]);
-            g_ptr_array_add(search->chosen, &candidates[i]);
+            g_ptr_array_add(search->chosen, a);
+            g_ptr_array_add(search->chosen, b);
             if (settles(search, question, first, trial))
                 return true;
         }
     }
     return false;
+}
+
+static bool settle(Search *search, const Question *question) {
+    const GArray *list = candidates_for(search->asker, search->shape->kernel, question);
+    const unsigned first = search->chosen->len;
+    choose_kind(search, list, CANDIDATE_SIGN);
+    if (!keeps_reachable(search, question))
+        g_ptr_array_set_size(search->chosen, (int)first);
+    const unsigned with_signs = search->chosen->len;
+    choose_kind(search, list, CANDIDATE_ROOM);
+    return settles(search, question, first, with_signs) || settles_with_one(search, question, list, first) ||
+           settles_with_two(search, question, list, first);
 }
 
 // A later choice may have made an earlier one needless.

@@ -12,13 +12,20 @@ typedef struct {
     const Cond *clash;   // ...and that goes wrong.
 } Question;
 
+// Any number of the first two kinds can hold together.
+typedef enum {
+    CANDIDATE_SIGN, // An argument is not negative, or not zero.
+    CANDIDATE_ROOM, // A stride leaves room for what lies between its multiples.
+    CANDIDATE_OTHER,
+} CandidateKind;
+
 // A condition on sizes and arguments that is supposed to hold.
 typedef struct {
     const char *text; // As it would follow `assume`.
     const Cond *cond;
     const Symbol *subject; // What it constrains.
     const Term *value;     // What can take the subject's place, or NULL.
-    bool is_mild;          // It asks only for enough room, so any number of these can hold together.
+    CandidateKind kind;
 } Candidate;
 
 typedef struct {

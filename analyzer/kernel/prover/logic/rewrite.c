@@ -42,7 +42,7 @@ void rewrite_bind(Rewrite *rewrite, const Symbol *symbol, const Term *value) {
     g_hash_table_remove_all(rewrite->done);
     // Whatever holds the symbol has all its dependencies, so the rarest one is enough to look for.
     const Depends loops = symbol->depends & ON_LOOPS;
-    rewrite->affected |= loops ? 1U << g_bit_nth_msf(loops, -1) : symbol->depends;
+    rewrite->affected |= loops ? (1U << 31) >> __builtin_clz(loops) : symbol->depends;
 }
 
 static const Term *rebuild(Logic *logic, const Symbol *symbol) {

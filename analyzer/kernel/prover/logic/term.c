@@ -91,8 +91,8 @@ static const Monomial *intern_monomial(Logic *logic, const Monomial *pattern) {
         return monomial;
     monomial = arena_copy(logic->arena, pattern, 1, sizeof *pattern);
     monomial->id = g_hash_table_size(logic->monomials);
-    monomial->range = pattern->factors[0]->range;
-    for (unsigned i = 1; i < pattern->degree; i++)
+    monomial->range = (Interval){1, 1};
+    for (unsigned i = 0; i < pattern->degree; i++)
         monomial->range = interval_mul(monomial->range, pattern->factors[i]->range);
     g_hash_table_add(logic->monomials, monomial);
     return monomial;
@@ -168,10 +168,11 @@ static const Term *add_scaled(Logic *logic, const Term *a, const Term *b, int64_
     Addend sum[2 * MAX_ADDENDS];
     unsigned count = 0;
     for (unsigned i = 0, j = 0; i < a->count || j < b->count;) {
-        const unsigned left = i < a->count ? a->addends[i].monomial->id : UINT_MAX;
-        const unsigned right = j < b->count ? b->addends[j].monomial->id : UINT_MAX;
-        Addend addend = left <= right ? a->addends[i++] : (Addend){b->addends[j].monomial, 0};
-        if (right <= left && !accumulate(&addend.coefficient, b->addends[j++].coefficient, factor))
+        const bool from_a =
+            j >= b->count || (i < a->count && a->addends[i].monomial->id <= b->addends[j].monomial->id);
+        Addend addend = from_a ? a->addends[i++] : (Addend){b->addends[j].monomial, 0};
+        if (j < b->count && b->addends[j].monomial == addend.monomial &&
+            !accumulate(&addend.coefficient, b->addends[j++].coefficient, factor))
             return NULL;
         if (addend.coefficient)
             sum[count++] = addend;
@@ -188,7 +189,9 @@ const Term *term_add(Logic *logic, const Term *a, const Term *b) {
 }
 
 const Term *term_scale(Logic *logic, const Term *term, int64_t factor) {
-    const Term *product = factor == 1 ? term : add_scaled(logic, &(Term){0}, term, factor);
+    if (factor == 1)
+        return term;
+    const Term *product = add_scaled(logic, &(Term){0}, term, factor);
     return product ? product : uninterpreted(logic, TAG_PRODUCT, term, term_constant(logic, factor));
 }
 
@@ -198,7 +201,9 @@ const Term *term_sub(Logic *logic, const Term *a, const Term *b) {
 }
 
 const Term *term_offset(Logic *logic, const Term *term, int64_t amount) {
-    const Term *sum = amount ? add_scaled(logic, term, &(Term){.constant = amount}, 1) : term;
+    if (amount == 0)
+        return term;
+    const Term *sum = add_scaled(logic, term, &(Term){.constant = amount}, 1);
     return sum ? sum : uninterpreted(logic, TAG_SUM, term, term_constant(logic, amount));
 }
 

@@ -84,11 +84,13 @@ static unsigned guard_length(const Guard *guard) {
 }
 
 static const Guard *common_guard(const Guard *a, const Guard *b) {
-    while (a != b) {
-        const Guard **longer = guard_length(a) > guard_length(b) ? &a : &b;
-        *longer = (*longer)->outer;
+    while (a && b && a != b) {
+        if (a->length > b->length)
+            a = a->outer;
+        else
+            b = b->outer;
     }
-    return a;
+    return a == b ? a : NULL;
 }
 
 static const Guard *guard_add(Logic *logic, const Guard *outer, const Cond *cond) {

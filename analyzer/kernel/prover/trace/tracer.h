@@ -73,7 +73,7 @@ const Term *blank_name(Tracer *tracer, const Term *term);
 const Term *tracer_function(Tracer *tracer, unsigned tag, Parts args, unsigned count, Depends depends,
                             Interval range);
 Depends tracer_loops(const Tracer *tracer);
-const Term *tracer_choose(void *tracer, const Cond *cond, const Term *a, const Term *b);
+const Term *tracer_choose(void *data, const Cond *cond, const Term *a, const Term *b);
 
 // The values that the tracer may hold for `type`.
 Interval type_range(const Type *type);
@@ -141,10 +141,10 @@ const Term *trace_integer(Tracer *tracer, const Expr *expr);
 const Cond *trace_condition(Tracer *tracer, const Expr *expr);
 Parts parts_select(Tracer *tracer, const Type *type, const Type *mask_type, Parts mask, Parts if_true,
                    Parts if_false);
-Parts trace_builtin(Tracer *tracer, const Expr *call);
+Parts trace_builtin(Tracer *tracer, const Expr *expr);
 Parts trace_call(Tracer *tracer, const Expr *call);
 void trace_stmt(Tracer *tracer, const Stmt *stmt);
-void trace_loop(Tracer *tracer, const Stmt *loop);
+void trace_loop(Tracer *tracer, const Stmt *stmt);
 // As trace_stmt, and then unsets the variables that end with it, so that they need no merging.
 void trace_scope(Tracer *tracer, const Stmt *stmt);
 // Where no path has left a statement for good, all who entered it come out of it.
