@@ -116,3 +116,13 @@ kernel void cyclic_reduction(global float *x, local float *d, int levels) { // e
     SYNC;
     vstore2(vload2(t, d), get_global_id(0), x);
 }
+
+// clcheck: local-size=64
+kernel void offsets_from_tables(global float *signal) { // expect-verdict: safe
+    const int reversed[4] = {0, 2, 1, 3};
+    int places[4];
+    for (int i = 0; i < 4; i++)
+        places[i] = get_group_id(0) * 256 + reversed[i] * 64 + get_local_id(0);
+    for (int i = 0; i < 4; i++)
+        signal[places[i]] *= i;
+}

@@ -209,8 +209,6 @@ static const Term *and_mask(Logic *logic, const Term *a, const Term *mask) {
 }
 
 static const Term *exact_and(Logic *logic, const Term *a, const Term *b) {
-    if (a == b)
-        return a;
     if (term_is_constant(a) && term_is_constant(b))
         return term_constant(logic, a->constant & b->constant);
     const Term *result = and_mask(logic, a, b);
@@ -218,6 +216,8 @@ static const Term *exact_and(Logic *logic, const Term *a, const Term *b) {
 }
 
 const Term *term_bit_and(Logic *logic, const Term *a, const Term *b) {
+    if (a == b)
+        return a;
     const Term *exact = exact_and(logic, a, b);
     const Symbol pattern = {
         .kind = SYMBOL_BIT_AND, .traits = ON_HARD, .range = bit_and_range(a->range, b->range)};
@@ -232,9 +232,11 @@ const Term *term_bit_or(Logic *logic, const Term *a, const Term *b) {
 }
 
 const Term *term_bit_xor(Logic *logic, const Term *a, const Term *b) {
+    if (a == b)
+        return term_constant(logic, 0);
     const Term *common = exact_and(logic, a, b);
     // The symbol is known to undo itself, which says more than a product of unknown bits would.
-    if (common && (term_is_constant(a) || term_is_constant(b) || term_is_constant(common) || a == b))
+    if (common && (term_is_constant(a) || term_is_constant(b) || term_is_constant(common)))
         return term_sub(logic, term_add(logic, a, b), term_scale(logic, common, 2));
     const Symbol pattern = {
         .kind = SYMBOL_BIT_XOR, .traits = ON_HARD, .range = bit_or_range(a->range, b->range)};

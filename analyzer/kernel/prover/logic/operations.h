@@ -15,7 +15,7 @@ const Term *term_remainder(Logic *logic, Rounding rounding, const Term *dividend
 const Term *term_power_of_two(Logic *logic, const Term *exponent);
 
 // In two's complement.
-const Term *term_bit_and(Logic *logic, const Term *a, const Term *b) __attribute__((nonnull));
+const Term *term_bit_and(Logic *logic, const Term *a, const Term *b);
 const Term *term_bit_or(Logic *logic, const Term *a, const Term *b);
 const Term *term_bit_xor(Logic *logic, const Term *a, const Term *b);
 

@@ -325,7 +325,8 @@ static bool leaves_something_hard(const Loop *loop) {
             !(event->offset->depends & ON_DATA))
             depends |= event->offset->depends;
     }
-    return (depends | loop->test->depends) & ON_HARD || loop->back.pending != loop->entry.pending;
+    return (depends | loop->test->depends) & ON_HARD ||
+           loop->tracer->indexing_loops & loop->counter->depends || loop->back.pending != loop->entry.pending;
 }
 
 // Whether the test is known in the first round, and not known to hold in a late one.
@@ -381,6 +382,7 @@ static bool trace_all_rounds(Loop *loop, bool may_unroll) {
                             .range = INTERVAL_FROM(0)};
     loop->counter = tracer->counters[tracer->loop_count++] = term_symbol(tracer->logic, &counter);
     loop->marker = logic_fresh_tag(tracer->logic);
+    tracer->indexing_loops &= ~counter.traits;
     while (!trace_symbolic_round(loop))
         ;
     Summary summary = {0};

@@ -134,6 +134,13 @@ void private_scramble(Tracer *tracer, const Term *pointer, Depends depends) {
                       depends | (pointer->depends & ~ON_POINTER), INTERVAL_ALL);
 }
 
+// A table of offsets keeps its meaning only if the loop that goes through it is unrolled.
+static void note_table(Tracer *tracer, SlotSpan span, const Term *offset, Depends contents) {
+    if (!span.is_exact && span.count > 1 && !tracer->skips_pure_calls &&
+        !((offset->depends | contents) & ON_DATA))
+        tracer->indexing_loops |= offset->depends & ON_LOOPS;
+}
+
 static Parts load_private(Tracer *tracer, const Location *location) {
     const Object *object = location->object;
     if (!object)
@@ -143,6 +150,7 @@ static Parts load_private(Tracer *tracer, const Location *location) {
     for (unsigned i = 0; i < span.count; i++)
         slots[i] = object->value ? object->value[span.first + i]
                                  : path_get(&tracer->path, object->first_slot + span.first + i);
+    note_table(tracer, span, location->offset, parts_depends(slots, span.count));
     return parts_extract(tracer, slots, span, location->offset, location->type);
 }
 
@@ -155,6 +163,7 @@ static void store_private(Tracer *tracer, const Location *location, Parts value)
     }
     SlotSpan span = parts_locate(tracer, object->variable->type, location->offset, location->type);
     span.first += object->first_slot;
+    note_table(tracer, span, location->offset, depends);
     if (!span.is_exact)
         scramble_span(tracer, span, depends | location->offset->depends,
                       span.is_element ? value[0]->range : INTERVAL_ALL);
