@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from harness import CLANG, ROOT, Bench, Figure
 
-HOSTS = {"C": ROOT / "kernels/host/sum.c", "C++": ROOT / "bench/hosts/saxpy.cpp"}
+HOSTS = {"C": ROOT / "bench/hosts/total.c", "C++": ROOT / "bench/hosts/saxpy.cpp"}
 
 
 def figures(bench: Bench) -> Iterator[Figure]:

@@ -78,6 +78,15 @@ static void count_partner(void *partner_count, G_GNUC_UNUSED void *value, G_GNUC
     *(unsigned *)partner_count += 1;
 }
 
+// Many times quicker than looking for clues, and most of a large tree fails it.
+static bool speaks_of_kernels(const char *text) {
+    static const char *const signs[] = {"ernel", "KERNEL", ".cl", "cl_", "cl::", "opencl", "OpenCL"};
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (strstr(text, signs[i]))
+            return true;
+    return false;
+}
+
 static bool is_partner(Search *search, const Source *source) {
     const FileKind kind = file_kind(source->path);
     if (!search->clues)
@@ -96,7 +105,7 @@ static bool consider(const char *path, void *data) {
         return true;
     g_autoptr(Arena) scratch = arena_new();
     const Source *source = source_load(scratch, path, NULL);
-    if (source && is_partner(search, source)) {
+    if (source && speaks_of_kernels(source->text) && is_partner(search, source)) {
         const Input partner = {
             .path = arena_strdup(search->arena, path),
             .kind = file_kind(path),
