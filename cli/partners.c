@@ -18,6 +18,8 @@ typedef struct {
     // From a word by which a host may name a kernel file, to an array of such files' counts of partners.
     // NULL until a host is met.
     GHashTable *clues;
+    const GRegex
+        *sign; // Of kernels. It is quicker to look for than clues, and most of a large tree has none.
     const Input *origin; // The kernel file around which the search is.
     size_t bytes_read;
 } Search;
@@ -78,15 +80,6 @@ static void count_partner(void *partner_count, G_GNUC_UNUSED void *value, G_GNUC
     *(unsigned *)partner_count += 1;
 }
 
-// Many times quicker than looking for clues, and most of a large tree fails it.
-static bool speaks_of_kernels(const char *text) {
-    static const char *const signs[] = {"ernel", "KERNEL", ".cl", "cl_", "cl::", "opencl", "OpenCL"};
-    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
-        if (strstr(text, signs[i]))
-            return true;
-    return false;
-}
-
 static bool is_partner(Search *search, const Source *source) {
     const FileKind kind = file_kind(source->path);
     if (!search->clues)
@@ -105,7 +98,7 @@ static bool consider(const char *path, void *data) {
         return true;
     g_autoptr(Arena) scratch = arena_new();
     const Source *source = source_load(scratch, path, NULL);
-    if (source && speaks_of_kernels(source->text) && is_partner(search, source)) {
+    if (source && g_regex_match(search->sign, source->text, 0, NULL) && is_partner(search, source)) {
         const Input partner = {
             .path = arena_strdup(search->arena, path),
             .kind = file_kind(path),
@@ -119,8 +112,12 @@ static bool consider(const char *path, void *data) {
 }
 
 void partners_add(Arena *arena, GPtrArray *inputs) {
-    Search search = {
-        .arena = arena, .inputs = inputs, .known = arena_hash_table(arena, g_str_hash, g_str_equal)};
+    g_autoptr(GRegex) sign =
+        g_regex_new("ernel|KERNEL|cl[_:\"']|pencl|penCL", G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+    Search search = {.arena = arena,
+                     .inputs = inputs,
+                     .sign = sign,
+                     .known = arena_hash_table(arena, g_str_hash, g_str_equal)};
     const unsigned count = inputs->len;
     for (unsigned i = 0; i < count; i++)
         g_hash_table_add(search.known, (char *)((const Input *)inputs->pdata[i])->path);
