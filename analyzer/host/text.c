@@ -32,6 +32,12 @@ void text_builder_clear(TextBuilder *builder) {
 }
 
 static void add_piece(TextBuilder *builder, size_t offset, Loc origin) {
+    const GArray *pieces = builder->pieces;
+    const SourcePiece *last = pieces->len > 0 ? &g_array_index(pieces, SourcePiece, pieces->len - 1) : NULL;
+    // Text that only goes on where the last piece stopped needs no piece of its own.
+    if (last && origin.source && last->origin.source == origin.source && last->origin.end == origin.end &&
+        last->origin.begin + (offset - last->offset) == origin.begin)
+        return;
     const SourcePiece piece = {.offset = (uint32_t)offset, .origin = origin};
     g_array_append_val(builder->pieces, piece);
 }

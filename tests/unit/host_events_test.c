@@ -11,6 +11,7 @@ static const Unit *compile(Arena *arena, const char *body) {
                                     "#define CL_TARGET_OPENCL_VERSION 300\n#include <CL/cl_gl.h>\n"
                                     "#include <stdlib.h>\nvoid keep(cl_mem);\n"
                                     "#define BUFFER(size) clCreateBuffer(0, 0, size, 0, &status)\n"
+                                    "#define BUILD clBuildProgram(0, 0, 0, 0, 0, 0)\n"
                                     "int main(int argc, char **argv) { cl_int status; %s }\n",
                                     body);
     const Source *source = source_from_text(arena, "host.c", text, strlen(text));
@@ -28,11 +29,35 @@ static void print_event(const ApiEvent *event, void *trace) {
                            number);
 }
 
-static void assert_trace(Arena *arena, const char *body, const char *expected) {
+static bool is_deed(const ApiEvent *event) {
+    return event->call->action >= API_HOST_READ && event->call->action <= API_DROP_STATUS;
+}
+
+static void print_call(const ApiEvent *event, void *trace) {
+    if (!is_deed(event))
+        print_event(event, trace);
+}
+
+static void print_deed(const ApiEvent *event, void *trace) {
+    if (event->call == &api_drop_status)
+        g_string_append_printf(trace, "drop(%s) ", event_operand(event, ROLE_NAME)->text->bytes);
+    else if (is_deed(event) && event->call != &api_end)
+        print_event(event, trace);
+}
+
+static void assert_printed(Arena *arena, void (*print)(const ApiEvent *, void *), const char *body,
+                           const char *expected) {
     g_autoptr(GString) trace = g_string_new(NULL);
-    host_interpret(arena, compile(arena, body), &(HostOptions){0},
-                   (ApiSink){.take = print_event, .data = trace});
+    host_interpret(arena, compile(arena, body), &(HostOptions){0}, (ApiSink){.take = print, .data = trace});
     assert_string_equal(g_strchomp(trace->str), expected);
+}
+
+static void assert_trace(Arena *arena, const char *body, const char *expected) {
+    assert_printed(arena, print_call, body, expected);
+}
+
+static void assert_deeds(Arena *arena, const char *body, const char *expected) {
+    assert_printed(arena, print_deed, body, expected);
 }
 
 static void test_calls_succeed(void **state) {
@@ -64,6 +89,53 @@ static void test_a_handle_escapes_to_code_out_of_sight(void **state) {
 static void test_handles_escape_when_they_cannot_be_told_apart(void **state) {
     assert_trace(*state, "cl_mem m[] = {BUFFER(4), BUFFER(8)}; clReleaseMemObject(m[argc]);",
                  "clCreateBuffer(4) clCreateBuffer(8) escape(1) escape(2) clReleaseMemObject(0)");
+}
+
+static void test_a_handle_is_lost_with_its_last_copy(void **state) {
+    assert_deeds(*state, "cl_mem m = BUFFER(4), n = m; m = 0; if (status) exit(1);", "");
+    assert_deeds(*state, "cl_mem m = BUFFER(4), n = m; m = 0; n = 0; if (status) exit(1);", "lose(1)");
+    assert_deeds(*state, "{ cl_mem m = BUFFER(4); } return status;", "lose(1)");
+    assert_deeds(*state, "{ cl_mem m = BUFFER(4); keep(m); }", "");
+    assert_deeds(*state, "cl_mem *m = malloc(8); *m = BUFFER(4); free(m); return status;", "lose(1)");
+}
+
+static void test_a_status_is_dropped_if_nothing_looks_at_it(void **state) {
+    const char *const looks[] = {
+        "if (BUILD) exit(1);",
+        "(void)BUILD;",
+        "status = BUILD; status |= clFinish(0); return status;",
+        "status = BUILD; long copy = status; status = 0; exit(copy);",
+        "status = argc; if (argc > 1) status = BUILD; if (status) exit(1);",
+        "cl_mem m = BUFFER(4); if (!m) exit(1);",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(looks); i++)
+        assert_deeds(*state, looks[i], "");
+    assert_deeds(*state, "BUILD;", "drop(clBuildProgram)");
+    assert_deeds(*state, "status = BUILD; status = clFinish(0); return status;", "drop(clBuildProgram)");
+}
+
+static void test_only_lent_memory_is_watched(void **state) {
+    assert_deeds(
+        *state,
+        "int *a = malloc(32), b[8]; a[0] = 1; (void)clEnqueueWriteBuffer(0, 0, 0, 0, 32, a, 0, 0, 0);"
+        "b[0] = a[1]; a[2] = 0; free(a);",
+        "read(4) write(4) free(32)");
+}
+
+static void keep_branch(const ApiEvent *event, void *moments) {
+    g_array_append_val(moments, *event);
+}
+
+static void test_branches_tell_what_has_surely_happened(void **state) {
+    g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(ApiEvent));
+    const Unit *unit =
+        compile(*state, "if (argc) { clFlush(0); if (argc > 1) clFlush(0); else clFlush(0); clFlush(0); }");
+    host_interpret(*state, unit, &(HostOptions){0}, (ApiSink){.take = keep_branch, .data = seen});
+    const ApiEvent *events = &g_array_index(seen, ApiEvent, 0);
+    assert_true(event_follows(&events[1], event_moment(&events[0])));
+    assert_false(event_follows(&events[2], event_moment(&events[1])));
+    assert_false(event_follows(&events[3], event_moment(&events[2])));
+    assert_true(event_follows(&events[3], event_moment(&events[0])));
 }
 
 // Patterns for the names that the headers give to parameters.
@@ -157,6 +229,10 @@ int main(void) {
         cmocka_unit_test(test_a_loop_of_unknown_length_forgets_what_it_changes),
         cmocka_unit_test(test_a_handle_escapes_to_code_out_of_sight),
         cmocka_unit_test(test_handles_escape_when_they_cannot_be_told_apart),
+        cmocka_unit_test(test_a_handle_is_lost_with_its_last_copy),
+        cmocka_unit_test(test_a_status_is_dropped_if_nothing_looks_at_it),
+        cmocka_unit_test(test_only_lent_memory_is_watched),
+        cmocka_unit_test(test_branches_tell_what_has_surely_happened),
         cmocka_unit_test(test_the_table_agrees_with_the_headers),
     };
     return cmocka_run_group_tests(tests, arena_setup, arena_teardown);

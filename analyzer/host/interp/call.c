@@ -8,12 +8,46 @@ static void bind_parameters(Machine *machine, const Function *function, const Ca
     for (unsigned i = 0; i < function->param_count; i++) {
         const Variable *param = function->variables[i];
         machine_declare(machine, param, value_unknown());
-        if (i < call->count)
-            memory_store(&machine->memory, machine_address(machine, param), param->type, call->args[i]);
+        const Value address = machine_address(machine, param);
+        const Value value = i < call->count ? call->args[i] : value_unknown();
+        homes_note_store(machine, address.home, param->type, value);
+        memory_store(&machine->memory, address, param->type, value);
     }
-    // What `va_arg` gives is not followed.
-    for (unsigned i = function->param_count; i < call->count; i++)
-        memory_expose(&machine->memory, call->args[i], REACH_WRITES);
+    if (call->count > function->param_count)
+        machine->frame->varargs = varargs_gather(machine, function, call);
+}
+
+// Statements that did not compile may do anything with the handles that they can reach.
+static void allow_for_errors(Machine *machine, const Call *call) {
+    for (unsigned i = 0; i < call->count; i++)
+        memory_expose(&machine->memory, call->args[i], REACH_READS);
+    const GPtrArray *globals = linker_globals(machine->linker);
+    for (unsigned i = 0; i < globals->len; i++)
+        if (type_leads_to_handle(((const Variable *)globals->pdata[i])->type))
+            memory_expose(&machine->memory, machine_address(machine, globals->pdata[i]), REACH_READS);
+}
+
+static void end_variables(Machine *machine, const Frame *frame) {
+    for (unsigned i = frame->function->variable_count; i-- > 0;)
+        machine_end_variable(machine, frame->function->variables[i]);
+    if (frame->varargs.kind == VALUE_POINTER)
+        memory_close(&machine->memory, frame->varargs.pointer.block);
+}
+
+// Nothing follows an entry point, so the paths that are left are all that matter.
+void machine_leave_entry(Machine *machine, Value value, Loc loc) {
+    Memory *memory = &machine->memory;
+    memory_expose(memory, value, REACH_READS);
+    if (!machine->is_in_main) {
+        const bool is_early_exit = memory->live_states > 1;
+        const unsigned displaced = memory->displaced->len;
+        if (!is_early_exit) {
+            end_variables(machine, machine->frame);
+            machine_find_losses(machine, displaced, loc);
+        }
+        state_see_statuses(memory);
+    }
+    machine_end_program(machine, loc);
 }
 
 static void drop_waiting_jumps(Memory *memory, GHashTable *labels) {
@@ -37,15 +71,18 @@ Value machine_enter(Machine *machine, const Function *function, const Call *call
     g_hash_table_add(machine->reached, (Function *)function);
     machine->frame = &frame;
     bind_parameters(machine, function, call);
-    machine_run(machine, function->body);
+    if (function->has_errors)
+        allow_for_errors(machine, call);
+    machine_run_open(machine, function->body);
+    if (!caller)
+        machine_leave_entry(machine, value_unknown(), function->loc);
 
     if (memory->state)
         frame.result = memory_join_values(memory, frame.result, value_unknown());
     state_join(memory, &memory->state, frame.returned);
     if (frame.labels)
         drop_waiting_jumps(memory, frame.labels);
-    for (unsigned i = 0; i < function->variable_count; i++)
-        machine_end_variable(machine, function->variables[i]);
+    end_variables(machine, &frame);
     machine->frame = caller;
     return frame.result;
 }
@@ -72,7 +109,34 @@ static const Type *argument_type(const Call *call, unsigned position) {
     return expr && expr->call.count == call->count ? expr->call.args[position]->type : type_void();
 }
 
-// A function out of sight may change all that its arguments lead to, and the user's own may set globals.
+// Whether other files are meant to use a global, and not merely able to.
+static bool is_published(const Machine *machine, const Variable *global) {
+    return global->symbol && (global->is_extern || global->loc.source != machine->unit->source);
+}
+
+// The user's own code may set the globals that it can name, and through a callback any code may set them all.
+static void forget_globals(Machine *machine, const Function *function, const Call *call) {
+    bool calls_back = !function || function->body;
+    bool calls_api = function && linker_uses_api(machine->linker, function);
+    for (unsigned i = 0; i < call->count; i++) {
+        if (call->args[i].kind == VALUE_FUNCTION) {
+            calls_back = true;
+            calls_api |= linker_uses_api(machine->linker, call->args[i].function);
+        }
+    }
+    if (!calls_back && !function->loc.source)
+        return;
+    const GPtrArray *globals = linker_globals(machine->linker);
+    for (unsigned i = 0; i < globals->len; i++) {
+        const Variable *global = globals->pdata[i];
+        if (calls_back || global->symbol)
+            machine_forget_number(machine, global);
+        if ((calls_api || !function || is_published(machine, global)) && type_leads_to_handle(global->type))
+            memory_expose(&machine->memory, machine_address(machine, global), REACH_READS);
+    }
+}
+
+// A function out of sight may change all that its arguments lead to.
 static Value call_unknown(Machine *machine, const Function *function, const Call *call) {
     for (unsigned i = 0; i < call->count; i++) {
         const Type *type = argument_type(call, i);
@@ -80,12 +144,11 @@ static Value call_unknown(Machine *machine, const Function *function, const Call
         if (type->kind == TYPE_POINTER && type->element->size == 1)
             offer_source(machine, call->args[i], call->site);
         if (type->kind == TYPE_POINTER && !is_read_only)
-            homes_note_store(machine, call->args[i].home, type->element, value_unknown());
+            homes_note_store(machine, (Home){.holder = call->args[i].home.holder, .offset = ANY_OFFSET},
+                             type->element, value_unknown());
         memory_expose(&machine->memory, call->args[i], is_read_only ? REACH_WRITES_BEYOND : REACH_WRITES);
     }
-    if (!function || function->loc.source)
-        for (unsigned i = 0; i < machine->unit->globals->len; i++)
-            machine_forget_number(machine, machine->unit->globals->pdata[i]);
+    forget_globals(machine, function, call);
     return value_unknown();
 }
 
@@ -93,6 +156,8 @@ Value machine_invoke(Machine *machine, const Function *function, const Call *cal
     Value result = value_unknown();
     if (function && vocabulary_call(machine, function, call, &result))
         return result;
+    if (function && !function->body)
+        function = loader_find_function(machine, function, call);
     return function && can_enter(machine, function) ? machine_enter(machine, function, call)
                                                     : call_unknown(machine, function, call);
 }
@@ -112,13 +177,8 @@ Value machine_call(Machine *machine, const Expr *expr) {
     if (!machine->memory.state || !machine->frame)
         return value_unknown();
 
-    CallSite *site = ARENA_NEW(machine->arena, CallSite);
-    *site = (CallSite){
-        .callee = function ? function->name : "",
-        .loc = expr->loc,
-        .macro = expr->macro,
-        .caller = machine->frame->call->site,
-    };
+    CallSite *site = machine_site(machine, function ? function->name : "", expr->loc);
+    site->macro = expr->macro;
     const Call call = {.expr = expr, .site = site, .args = args, .count = expr->call.count};
     return machine_invoke(machine, function, &call);
 }

@@ -4,9 +4,9 @@
 // A longer list is data, which nothing here depends on.
 enum { MAX_INITIALIZERS = 4096 };
 
-static Value field_address(Value base, const Field *field) {
+static Value field_address(Machine *machine, Value base, const Type *record, const Field *field) {
     Value address = value_narrow(value_advance(base, value_integer((int64_t)field->offset), 1), field->type);
-    address.home = (Home){.holder = field};
+    address.home = home_of_field(machine->homes, record, field);
     return address;
 }
 
@@ -23,7 +23,8 @@ static Value place_address(Machine *machine, const Expr *place) {
         return value_advance(base, index, place->type->size > 0 ? (int64_t)place->type->size : UNBOUNDED);
     }
     if (place->kind == EXPR_FIELD)
-        return field_address(place_address(machine, place->field.base), place->field.field);
+        return field_address(machine, place_address(machine, place->field.base), place->field.base->type,
+                             place->field.field);
     if (place->kind == EXPR_SWIZZLE)
         return value_advance(place_address(machine, place->swizzle.base), value_unknown(), 1);
 
@@ -47,9 +48,16 @@ static Value take_address(Machine *machine, const Expr *expr) {
 
 static Value load(Machine *machine, const Expr *place) {
     const Value address = place_address(machine, place);
-    const Value value = memory_load(&machine->memory, address, place->type);
+    machine_touch(machine, &api_host_read, address, (int64_t)place->type->size, place->loc);
+    if (place->kind == EXPR_VARIABLE && place->variable->is_volatile && type_is_number(place->type))
+        return value_unknown();
+    Value value = memory_load(&machine->memory, address, place->type);
     const bool is_known = value.kind != VALUE_UNKNOWN && value.kind != VALUE_UNSET;
-    return is_known || !address.home.holder ? value : homes_recall(machine, address.home, place->type);
+    if (address.home.holder && !is_known && handle_kind(place->type) == OBJECT_KERNEL)
+        return homes_recall(machine, address.home, place->type);
+    if (!value.home.holder && (value.kind == VALUE_POINTER || value.kind == VALUE_UNKNOWN))
+        value.home = home_behind(address.home, place->type);
+    return value;
 }
 
 static Value assign(Machine *machine, const Expr *expr) {
@@ -63,6 +71,7 @@ static Value assign(Machine *machine, const Expr *expr) {
         value = value_binary(expr->assign.op, operation, value_convert(type, operation, old), value);
         value = value_convert(operation, type, value);
     }
+    machine_touch(machine, &api_host_write, address, (int64_t)type->size, expr->loc);
     homes_note_store(machine, address.home, type, value);
     memory_store(&machine->memory, address, type, value);
     return expr->assign.yields_old_value ? old : value;
@@ -163,7 +172,8 @@ static Value aggregate(Machine *machine, const Expr *expr) {
         if (offset < end)
             return value_unknown(); // Bit-fields share their bytes.
         const Value value = machine_initial_value(machine, item, item_type);
-        homes_note_store(machine, (Home){.holder = field}, item_type, value);
+        if (field)
+            homes_note_store(machine, home_of_field(machine->homes, type, field), item_type, value);
         cells_append(cells, end, offset - end, value_integer(0));
         cells_append(cells, offset, (int64_t)item_type->size, value_encode(item_type, value));
         end = offset + (int64_t)item_type->size;
@@ -192,12 +202,7 @@ static Value field_of_value(Machine *machine, const Expr *expr) {
 
 static Value block_value(Machine *machine, const Expr *expr) {
     // The result may use the block's variables, so they are not ended.
-    const Stmt *body = expr->block.body;
-    if (body && body->kind == STMT_BLOCK)
-        for (unsigned i = 0; i < body->block.count; i++)
-            machine_run(machine, body->block.items[i]);
-    else
-        machine_run(machine, body);
+    machine_run_open(machine, expr->block.body);
     return expr->block.result ? machine_eval(machine, expr->block.result) : value_unknown();
 }
 

@@ -1,80 +1,13 @@
-// Reading files. An open file is a block that holds its position; a descriptor is the same pointer.
+// Reading files. An open file is a block that holds its position and whether a read has met its end; a
+// descriptor is the same pointer.
 #include "analyzer/host/interp/libc.h"
 
 #include <fcntl.h>
-#include <glib/gstdio.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FILE_BYTES = 8 << 20 }; // A larger one holds data.
-
-// Checking a stranger's code must not bring this machine's other files into a report.
-static bool may_read(const char *path, const char *root) {
-    g_autofree char *real = realpath(path, NULL);
-    g_autofree char *real_root = realpath(root, NULL);
-    GStatBuf status;
-    if (!real || !real_root || g_stat(real, &status) != 0 || status.st_size > MAX_FILE_BYTES)
-        return false;
-    const size_t length = strlen(real_root);
-    const bool is_inside = g_str_has_prefix(real, real_root) && (real[length] == '/' || length == 1);
-    return is_inside || g_str_has_suffix(real, ".cl");
-}
-
-// The one kernel file of the project whose path ends with `tail`, or NULL.
-static const char *only_file_ending_in(const Machine *machine, const char *tail) {
-    g_autofree char *suffix = g_strconcat("/", tail, NULL);
-    const char *found = NULL;
-    for (const char *const *path = host_kernel_files(machine->options); *path; path++) {
-        if (!g_str_has_suffix(*path, suffix) && !g_str_equal(*path, tail))
-            continue;
-        if (found)
-            return NULL;
-        found = *path;
-    }
-    return found;
-}
-
-// `path` without its first folder, or NULL if it has none.
-static const char *after_folder(const char *path) {
-    const char *slash = strchr(path, '/');
-    return slash ? slash + 1 : NULL;
-}
-
-// The folder in which the host runs is not known, and nor may the start of the path be.
-static char *find_file(const Machine *machine, const char *path) {
-    const char *hole = strrchr(path, TEXT_HOLE[0]);
-    g_autofree char *beside_host = g_path_get_dirname(machine->unit->source->path);
-    const char *root = machine->options->project_root ? machine->options->project_root : beside_host;
-    const char *const bases[] = {beside_host, root};
-    for (size_t i = 0; i < G_N_ELEMENTS(bases) && !hole; i++) {
-        g_autofree char *tried =
-            g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(bases[i], path, NULL);
-        if (may_read(tried, root))
-            return g_steal_pointer(&tried);
-    }
-    for (const char *tail = hole ? after_folder(hole) : path; tail; tail = after_folder(tail)) {
-        const char *found = only_file_ending_in(machine, tail);
-        if (found)
-            return g_strdup(found);
-    }
-    return NULL;
-}
-
-static const Text *contents_at(Machine *machine, Value path) {
-    g_auto(TextBuilder) name = text_builder();
-    memory_read_string(&machine->memory, path, UNBOUNDED, &name);
-    void *text = NULL;
-    if (g_hash_table_lookup_extended(machine->files, name.bytes->str, NULL, &text))
-        return text;
-    g_autofree char *found = find_file(machine, name.bytes->str);
-    g_autofree char *shown = found ? source_display_path(found) : NULL;
-    const Source *source = shown ? source_load(machine->arena, shown, NULL) : NULL;
-    const Text *contents = source ? text_of_source(machine->memory.arena, source) : NULL;
-    g_hash_table_insert(machine->files, arena_strdup(machine->memory.arena, name.bytes->str),
-                        (Text *)contents);
-    return contents;
-}
+// Reading a kernel piece by piece earns the steps that it takes, but reading data does not.
+enum { MAX_PIECEMEAL_BYTES = 48 << 10, STEPS_PER_PIECE = 128, BYTES_PER_EARNED_STEP = 8 };
 
 static const Type *position_type(void) {
     return type_int(sizeof(int64_t), true);
@@ -88,17 +21,26 @@ static Value position_of(Machine *machine, Value file) {
     return contents_of(file) ? memory_load(&machine->memory, file, position_type()) : value_unknown();
 }
 
+static Value end_flag(Value file) {
+    return value_advance(file, value_integer(1), sizeof(int64_t));
+}
+
 static void set_position(Machine *machine, Value file, Value position) {
-    if (contents_of(file))
-        memory_store(&machine->memory, file, position_type(), position);
+    if (!contents_of(file))
+        return;
+    memory_store(&machine->memory, file, position_type(), position);
+    memory_store(&machine->memory, end_flag(file), position_type(),
+                 position.kind == VALUE_NUMBER ? value_integer(0) : value_unknown());
 }
 
 static Value open_file(Machine *machine, Value path) {
-    const Text *contents = contents_at(machine, path);
+    const Text *contents = machine_file(machine, path);
     if (!contents)
         return value_unknown();
-    Block *block = memory_new_block(&machine->memory, sizeof(int64_t));
+    Block *block = memory_new_block(&machine->memory, 2 * sizeof(int64_t));
     block->text = contents;
+    block->is_kernel_file = contents->length <= MAX_PIECEMEAL_BYTES && strstr(contents->bytes, "kernel") &&
+                            strchr(contents->bytes, '{');
     memory_open(&machine->memory, block, value_integer(0));
     return value_start_of(block, NULL);
 }
@@ -143,6 +85,24 @@ Value libc_ftell(Machine *machine, const Call *call) {
     return position_of(machine, call->args[0]);
 }
 
+static void earn_steps(Machine *machine, Value file, int64_t bytes) {
+    const uint64_t earned = STEPS_PER_PIECE + (uint64_t)bytes / BYTES_PER_EARNED_STEP;
+    if (file.pointer.block->is_kernel_file && machine->step_credit < MAX_STEP_CREDIT) {
+        machine->step_credit += earned;
+        machine->step_limit += earned;
+    }
+}
+
+// -1 if it is not known.
+static int64_t bytes_left(Machine *machine, Value file) {
+    const int64_t position = value_count(position_of(machine, file));
+    return position == UNBOUNDED ? -1 : MAX((int64_t)contents_of(file)->length - position, 0);
+}
+
+static void meet_end(Machine *machine, Value file) {
+    memory_store(&machine->memory, end_flag(file), position_type(), value_integer(1));
+}
+
 // Gives the number of bytes read.
 static Value read_bytes(Machine *machine, Value file, Value buffer, Value size) {
     const Text *contents = contents_of(file);
@@ -157,17 +117,93 @@ static Value read_bytes(Machine *machine, Value file, Value buffer, Value size) 
     run.run.start = (size_t)position;
     memory_write(&machine->memory, buffer, count, run);
     set_position(machine, file, value_integer(position + count));
+    if (count < value_count(size))
+        meet_end(machine, file);
+    if (count > 0)
+        earn_steps(machine, file, position);
     return value_integer(count);
 }
 
 Value libc_fread(Machine *machine, const Call *call) {
     const Value size = value_binary(BINARY_MUL, position_type(), call->args[1], call->args[2]);
+    machine_touch(machine, &api_host_write, call->args[0], value_count(size), call->site->loc);
     const Value count = read_bytes(machine, call->args[3], call->args[0], size);
     return value_binary(BINARY_DIV, position_type(), count, call->args[1]);
 }
 
 Value libc_read(Machine *machine, const Call *call) {
     return read_bytes(machine, call->args[0], call->args[1], call->args[2]);
+}
+
+Value libc_feof(Machine *machine, const Call *call) {
+    const Value file = call->args[0];
+    return contents_of(file) ? memory_load(&machine->memory, end_flag(file), position_type())
+                             : value_unknown();
+}
+
+Value libc_getc(Machine *machine, const Call *call) {
+    const Value file = call->args[0];
+    const int64_t left = bytes_left(machine, file);
+    if (left < 0)
+        return value_unknown();
+    if (left == 0) {
+        meet_end(machine, file);
+        return value_integer(EOF);
+    }
+    const Text *contents = contents_of(file);
+    const size_t position = contents->length - (size_t)left;
+    set_position(machine, file, value_integer((int64_t)position + 1));
+    earn_steps(machine, file, 0);
+    machine->memory.last_character = value_text(contents);
+    machine->memory.last_character.run.start = position;
+    return value_integer((uint8_t)contents->bytes[position]);
+}
+
+// The length of the next line with its end, or -1 if that is not known.
+static int64_t line_length(Machine *machine, Value file) {
+    const int64_t left = bytes_left(machine, file);
+    if (left <= 0)
+        return left;
+    const char *line = contents_of(file)->bytes + contents_of(file)->length - left;
+    return MIN(left, (int64_t)strcspn(line, "\n") + 1);
+}
+
+// Gives the number of bytes read, which is 0 only at the end.
+static Value read_line(Machine *machine, Value file, Value buffer, int64_t room) {
+    const int64_t length = line_length(machine, file);
+    if (length < 0 || room < 2 || room == UNBOUNDED) {
+        read_bytes(machine, file, buffer, value_unknown());
+        return value_unknown();
+    }
+    const Value count = read_bytes(machine, file, buffer, value_integer(CLAMP(length, 1, room - 1)));
+    if (length > 0)
+        memory_write(&machine->memory, value_advance(buffer, count, 1), 1, value_integer(0));
+    return count;
+}
+
+Value libc_fgets(Machine *machine, const Call *call) {
+    Value line = call->args[0];
+    const Value count = read_line(machine, call->args[2], line, value_count(call->args[1]));
+    line.may_be_null |= count.kind != VALUE_NUMBER;
+    return value_is_zero(count) ? count : line;
+}
+
+Value libc_getline(Machine *machine, const Call *call) {
+    const Value line = value_start_of(memory_new_block(&machine->memory, UNBOUNDED), NULL);
+    const Value count = read_line(machine, call->args[2], line, UNBOUNDED - 1);
+    memory_store(&machine->memory, call->args[0], position_type(), line);
+    memory_store(&machine->memory, call->args[1], position_type(), value_unknown());
+    return value_is_zero(count) ? value_integer(-1) : count;
+}
+
+Value libc_mmap(Machine *machine, const Call *call) {
+    const Text *contents = contents_of(call->args[4]);
+    if (!contents || !value_is_zero(call->args[5]))
+        return value_unknown();
+    const Value mapped =
+        value_start_of(memory_new_block(&machine->memory, (int64_t)contents->length + 1), NULL);
+    memory_write_string(&machine->memory, mapped, contents);
+    return mapped;
 }
 
 static Value describe_file(Machine *machine, const Call *call, const Text *contents) {
@@ -186,7 +222,7 @@ static Value describe_file(Machine *machine, const Call *call, const Text *conte
 }
 
 Value libc_stat(Machine *machine, const Call *call) {
-    return describe_file(machine, call, contents_at(machine, call->args[0]));
+    return describe_file(machine, call, machine_file(machine, call->args[0]));
 }
 
 Value libc_fstat(Machine *machine, const Call *call) {

@@ -5,7 +5,7 @@
 
 enum { BYTES_PER_STEP = 64 };
 
-static Value inert(Machine *machine, const Call *call) {
+Value libc_inert(Machine *machine, const Call *call) {
     (void)machine, (void)call;
     return value_unknown();
 }
@@ -26,8 +26,19 @@ static Value never_return(Machine *machine, const Call *call) {
     return value_unknown();
 }
 
+static Value call_exit(Machine *machine, const Call *call) {
+    if (value_is_zero(call->args[0]))
+        machine_end_program(machine, call->site->loc);
+    return never_return(machine, call);
+}
+
+static void touch(Machine *machine, const Call *call, const ApiCall *deed, unsigned position, int64_t size) {
+    machine_touch(machine, deed, call->args[position], size, call->site->loc);
+}
+
 static Value allocate(Machine *machine, int64_t size, Value fill) {
     Block *block = memory_new_block(&machine->memory, size);
+    block->is_heap = true;
     memory_open(&machine->memory, block, fill);
     return value_start_of(block, NULL);
 }
@@ -52,20 +63,51 @@ static Value call_calloc(Machine *machine, const Call *call) {
     return allocate(machine, value_count(size), value_integer(0));
 }
 
+static Value call_free(Machine *machine, const Call *call) {
+    const Value address = call->args[0];
+    touch(machine, call, &api_host_free, 0, UNBOUNDED);
+    if (value_is_address(address) && address.pointer.block->is_heap && !address.may_be_null)
+        memory_close(&machine->memory, address.pointer.block);
+    return value_unknown();
+}
+
 static Value call_realloc(Machine *machine, const Call *call) {
     const Value fresh = allocate(machine, value_count(call->args[1]), value_unknown());
     const int64_t size = MIN(fresh.pointer.block->size, UNBOUNDED - 1);
     memory_write(&machine->memory, fresh, size, memory_read(&machine->memory, call->args[0], size));
+    call_free(machine, call);
     return fresh;
 }
 
 static Value call_memcpy(Machine *machine, const Call *call) {
     const int64_t size = value_count(call->args[2]);
+    touch(machine, call, &api_host_read, 1, size);
+    touch(machine, call, &api_host_write, 0, size);
     memory_write(&machine->memory, call->args[0], size, memory_read(&machine->memory, call->args[1], size));
     return call->args[0];
 }
 
+static Value call_memcmp(Machine *machine, const Call *call) {
+    touch(machine, call, &api_host_read, 0, value_count(call->args[2]));
+    touch(machine, call, &api_host_read, 1, value_count(call->args[2]));
+    return value_unknown();
+}
+
+static Value call_fwrite(Machine *machine, const Call *call) {
+    const Value size =
+        value_binary(BINARY_MUL, type_int(sizeof(size_t), false), call->args[1], call->args[2]);
+    touch(machine, call, &api_host_read, 0, value_count(size));
+    return call->args[2];
+}
+
+static Value call_fopen_s(Machine *machine, const Call *call) {
+    const Value file = libc_fopen(machine, &(Call){.args = call->args + 1, .count = 2});
+    memory_store(&machine->memory, call->args[0], type_int(sizeof(void *), false), file);
+    return file.kind == VALUE_POINTER ? value_integer(0) : value_unknown();
+}
+
 static Value call_memset(Machine *machine, const Call *call) {
+    touch(machine, call, &api_host_write, 0, value_count(call->args[2]));
     memory_write(&machine->memory, call->args[0], value_count(call->args[2]),
                  value_is_zero(call->args[1]) ? value_integer(0) : value_unknown());
     return call->args[0];
@@ -84,7 +126,7 @@ static void read_prefix(Machine *machine, Value address, Value limit, TextBuilde
         text_append_hole(builder);
 }
 
-static Value length_of(const TextBuilder *builder) {
+Value libc_length(const TextBuilder *builder) {
     const Text text = text_view(builder);
     return text_is_complete(&text) ? value_integer((int64_t)text.length) : value_unknown();
 }
@@ -95,15 +137,15 @@ static Value write_string(Machine *machine, Value address, const TextBuilder *bu
     return address;
 }
 
-static Value new_string(Machine *machine, const TextBuilder *builder) {
-    const int64_t size = value_count(length_of(builder)) + 1;
+Value libc_new_string(Machine *machine, const TextBuilder *builder) {
+    const int64_t size = value_count(libc_length(builder)) + 1;
     return write_string(machine, allocate(machine, size, value_unknown()), builder);
 }
 
 static Value call_strlen(Machine *machine, const Call *call) {
     g_auto(TextBuilder) builder = text_builder();
     read_string(machine, call->args[0], &builder);
-    return length_of(&builder);
+    return libc_length(&builder);
 }
 
 static Value call_strcmp(Machine *machine, const Call *call) {
@@ -111,7 +153,7 @@ static Value call_strcmp(Machine *machine, const Call *call) {
     g_auto(TextBuilder) second = text_builder();
     read_string(machine, call->args[0], &first);
     read_string(machine, call->args[1], &second);
-    if (length_of(&first).kind != VALUE_NUMBER || length_of(&second).kind != VALUE_NUMBER)
+    if (libc_length(&first).kind != VALUE_NUMBER || libc_length(&second).kind != VALUE_NUMBER)
         return value_unknown();
     return value_integer(strcmp(first.bytes->str, second.bytes->str));
 }
@@ -119,7 +161,7 @@ static Value call_strcmp(Machine *machine, const Call *call) {
 static Value call_strdup(Machine *machine, const Call *call) {
     g_auto(TextBuilder) builder = text_builder();
     read_string(machine, call->args[0], &builder);
-    return new_string(machine, &builder);
+    return libc_new_string(machine, &builder);
 }
 
 static Value call_strcpy(Machine *machine, const Call *call) {
@@ -151,7 +193,7 @@ static Value call_sprintf(Machine *machine, const Call *call) {
     g_auto(TextBuilder) builder = text_builder();
     libc_format(machine, call, 1, &builder);
     write_string(machine, call->args[0], &builder);
-    return length_of(&builder);
+    return libc_length(&builder);
 }
 
 static Value call_snprintf(Machine *machine, const Call *call) {
@@ -162,22 +204,30 @@ static Value call_snprintf(Machine *machine, const Call *call) {
         write_string(machine, call->args[0], &builder);
     else
         memory_write(&machine->memory, call->args[0], size, value_unknown());
-    return length_of(&builder);
+    return libc_length(&builder);
 }
 
 static Value call_asprintf(Machine *machine, const Call *call) {
     g_auto(TextBuilder) builder = text_builder();
     libc_format(machine, call, 1, &builder);
     memory_store(&machine->memory, call->args[0], type_int(sizeof(void *), false),
-                 new_string(machine, &builder));
-    return length_of(&builder);
+                 libc_new_string(machine, &builder));
+    return libc_length(&builder);
 }
 
-static const struct {
-    const char *name;
-    unsigned least_args;
-    LibraryFunction run;
-} functions[] = {
+static Value call_vsprintf(Machine *machine, const Call *call) {
+    return varargs_forward(machine, call, call_sprintf);
+}
+
+static Value call_vsnprintf(Machine *machine, const Call *call) {
+    return varargs_forward(machine, call, call_snprintf);
+}
+
+static Value call_vasprintf(Machine *machine, const Call *call) {
+    return varargs_forward(machine, call, call_asprintf);
+}
+
+static const LibraryRow functions[] = {
     {"malloc", 1, call_malloc},
     {"alloca", 1, call_malloc},
     {"calloc", 2, call_calloc},
@@ -185,7 +235,12 @@ static const struct {
     {"aligned_alloc", 2, call_aligned_alloc},
     {"memalign", 2, call_aligned_alloc},
     {"posix_memalign", 3, call_posix_memalign},
-    {"free", 1, inert},
+    {"_aligned_malloc", 2, call_malloc},
+    {"_mm_malloc", 2, call_malloc},
+    {"valloc", 1, call_malloc},
+    {"free", 1, call_free},
+    {"_aligned_free", 1, call_free},
+    {"_mm_free", 1, call_free},
 
     {"memcpy", 3, call_memcpy},
     {"memmove", 3, call_memcpy},
@@ -199,9 +254,21 @@ static const struct {
     {"strncat", 3, call_strcat},
     {"sprintf", 2, call_sprintf},
     {"snprintf", 3, call_snprintf},
+    {"sprintf_s", 3, call_snprintf},
+    {"_snprintf", 3, call_snprintf},
     {"asprintf", 2, call_asprintf},
+    {"vsprintf", 3, call_vsprintf},
+    {"vsnprintf", 4, call_vsnprintf},
+    {"vasprintf", 3, call_vasprintf},
+
+    {"va_start", 1, libc_va_start},
+    {"va_copy", 2, libc_va_copy},
+    {"va_arg", 1, libc_va_arg},
+    {"va_end", 1, libc_inert},
 
     {"fopen", 2, libc_fopen},
+    {"fopen64", 2, libc_fopen},
+    {"fopen_s", 3, call_fopen_s},
     {"open", 2, libc_open},
     {"fileno", 1, first_argument},
     {"fseek", 3, libc_fseek},
@@ -212,6 +279,13 @@ static const struct {
     {"ftello", 1, libc_ftell},
     {"fread", 4, libc_fread},
     {"read", 3, libc_read},
+    {"feof", 1, libc_feof},
+    {"getc", 1, libc_getc},
+    {"fgetc", 1, libc_getc},
+    {"fgets", 3, libc_fgets},
+    {"getline", 3, libc_getline},
+    {"mmap", 6, libc_mmap},
+    {"munmap", 2, succeed},
     {"stat", 2, libc_stat},
     {"fstat", 2, libc_fstat},
     {"ferror", 1, succeed},
@@ -219,17 +293,19 @@ static const struct {
     {"close", 1, succeed},
 
     // These take pointers, and change nothing behind them.
-    {"printf", 1, inert},
-    {"fprintf", 2, inert},
-    {"puts", 1, inert},
-    {"fputs", 2, inert},
-    {"fwrite", 4, inert},
-    {"fflush", 1, inert},
-    {"perror", 1, inert},
-    {"memcmp", 3, inert},
+    {"printf", 1, libc_inert},
+    {"fprintf", 2, libc_inert},
+    {"puts", 1, libc_inert},
+    {"fputs", 2, libc_inert},
+    {"vprintf", 2, libc_inert},
+    {"vfprintf", 3, libc_inert},
+    {"fwrite", 4, call_fwrite},
+    {"fflush", 1, libc_inert},
+    {"perror", 1, libc_inert},
+    {"memcmp", 3, call_memcmp},
     {"expect", 2, first_argument},
 
-    {"exit", 1, never_return},
+    {"exit", 1, call_exit},
     {"_exit", 1, never_return},
     {"_Exit", 1, never_return},
     {"quick_exit", 1, never_return},
@@ -242,19 +318,28 @@ static const struct {
     {"unreachable", 0, never_return},
 };
 
+bool library_call(const LibraryRow *rows, size_t count, const char *name, Machine *machine, const Call *call,
+                  Value *result) {
+    for (const LibraryRow *row = rows; row < rows + count; row++) {
+        if (!g_str_equal(row->name, name) || call->count < row->least_args)
+            continue;
+        for (unsigned i = 0; i < call->count; i++)
+            status_see(call->args[i].status);
+        *result = row->run(machine, call);
+        return true;
+    }
+    return false;
+}
+
 static bool libc_call(Machine *machine, const Function *function, const Call *call, Value *result) {
+    static const char *const prefixes[] = {"__builtin_", "std::"};
     const char *name = function->name;
     if (function->body && function->loc.source)
         return false; // The user's own.
-    if (g_str_has_prefix(name, "__builtin_"))
-        name += strlen("__builtin_");
-    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
-        if (g_str_equal(functions[i].name, name) && call->count >= functions[i].least_args) {
-            *result = functions[i].run(machine, call);
-            return true;
-        }
-    }
-    return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        if (g_str_has_prefix(name, prefixes[i]))
+            name += strlen(prefixes[i]);
+    return library_call(functions, G_N_ELEMENTS(functions), name, machine, call, result);
 }
 
 const Vocabulary vocabulary_libc = {.call = libc_call};

@@ -17,11 +17,11 @@ static Block *block_of(Machine *machine, const void *key, uint64_t size) {
 }
 
 Value machine_address(Machine *machine, const Variable *variable) {
+    variable = linker_variable(machine->linker, variable);
     Block *block = block_of(machine, variable, variable->type->size);
     block->is_constant = variable->is_const;
     Value address = value_start_of(block, NULL);
-    if (variable->storage == STORAGE_STATIC)
-        address.home.holder = variable;
+    address.home = home_of_variable(machine->homes, variable);
     return address;
 }
 
@@ -46,6 +46,7 @@ Value machine_string(Machine *machine, const Expr *literal) {
 void machine_declare(Machine *machine, const Variable *variable, Value fill) {
     const Value address = machine_address(machine, variable);
     memory_open(&machine->memory, address.pointer.block, fill);
+    homes_vacate(address.home);
     if (!variable->init) {
         if (variable->storage != STORAGE_PARAMETER)
             vocabulary_begin(machine, variable->type, address);
@@ -53,6 +54,11 @@ void machine_declare(Machine *machine, const Variable *variable, Value fill) {
     }
     const Value value = machine_initial_value(machine, variable->init, variable->type);
     homes_note_store(machine, address.home, variable->type, value);
+    for (unsigned i = 0; address.home.holder && value.kind == VALUE_CELLS &&
+                         variable->type->kind == TYPE_ARRAY && i < value.cells.count;
+         i++)
+        homes_note_store(machine, (Home){.holder = address.home.holder, .offset = ANY_OFFSET},
+                         variable->type->element, value.cells.items[i].value);
     memory_store(&machine->memory, address, variable->type, value);
 }
 
@@ -62,6 +68,8 @@ void machine_end_variable(Machine *machine, const Variable *variable) {
         return;
     if (state_cells(machine->memory.state, block).count > 0)
         vocabulary_end(machine, variable->type, value_start_of(block, NULL));
+    if (state_has(machine->memory.state, block))
+        machine_touch(machine, &api_host_free, value_start_of(block, NULL), UNBOUNDED, variable->loc);
     memory_close(&machine->memory, block);
 }
 
@@ -73,15 +81,29 @@ void machine_forget_number(Machine *machine, const Variable *variable) {
         memory_open(&machine->memory, block, value_unknown());
 }
 
+void machine_send(Machine *machine, ApiEvent event) {
+    static const CallSite nowhere = {.callee = ""};
+    const Memory *memory = &machine->memory;
+    const bool has_gaps = machine->frame && machine->frame->has_errors;
+    event.site = event.site ? event.site : &nowhere;
+    event.is_certain = memory->live_states == 1 && !has_gaps;
+    event.branch = memory->state && !has_gaps ? memory->state->branch : NULL;
+    machine->sink.take(&event, machine->sink.data);
+}
+
 void machine_emit(Machine *machine, const ApiCall *call, const Operand *operands, Handle result,
                   const CallSite *site) {
-    static const CallSite nowhere = {.callee = ""};
-    const ApiEvent event = {
-        .call = call,
-        .operands = operands,
-        .result = result,
-        .site = site ? site : &nowhere,
-        .is_certain = machine->memory.live_states == 1 && !(machine->frame && machine->frame->has_errors),
+    machine_send(machine, (ApiEvent){.call = call, .operands = operands, .result = result, .site = site});
+}
+
+CallSite *machine_site(Machine *machine, const char *callee, Loc loc) {
+    const Frame *frame = machine->frame;
+    CallSite *site = ARENA_NEW(machine->arena, CallSite);
+    *site = (CallSite){
+        .callee = callee,
+        .loc = loc,
+        .caller = frame ? frame->call->site : NULL,
+        .function = frame ? frame->function->name : NULL,
     };
-    machine->sink.take(&event, machine->sink.data);
+    return site;
 }

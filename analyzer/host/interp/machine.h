@@ -2,7 +2,10 @@
 #pragma once
 
 #include "analyzer/host/interp/interpret.h"
+#include "analyzer/host/interp/linker.h"
 #include "analyzer/host/interp/memory.h"
+
+enum { MAX_STEP_CREDIT = 1 << 23 };
 
 // A call whose arguments have been evaluated.
 typedef struct {
@@ -18,6 +21,7 @@ struct Frame {
     const Function *function;
     const Call *call;
     unsigned depth;
+    Value varargs;   // What `va_start` gives.
     bool has_errors; // In this function or a caller, so that statements may have been missed.
 
     // The paths that wait for control to reach them.
@@ -30,22 +34,28 @@ struct Frame {
 typedef struct Homes Homes;
 
 typedef struct {
-    Arena *arena; // For what outlasts the interpreter. All else goes in `memory.arena`.
-    const Unit *unit;
+    Arena *arena;     // For what outlasts the interpreter. All else goes in `memory.arena`.
+    const Unit *unit; // The one being checked.
+    Linker *linker;
     const HostOptions *options;
     ApiSink sink;
 
     Memory memory;
     Frame *frame;
+    bool is_in_main; // Rather than in another entry point.
     uint64_t step_limit;
+    uint64_t step_credit;    // Steps that have been earned by reading a kernel.
     unsigned widening_loops; // How many of the enclosing loops are no longer followed pass by pass.
     uint64_t call_count;     // Of the API, so far.
     Handle last_handle;
 
-    GHashTable *blocks;  // From a Variable or a string literal to its Block. Recursion is not followed.
-    GHashTable *reached; // Of Function.
-    GHashTable *escaped; // Of Handle.
-    GHashTable *files;   // From a path to its Text, or to NULL if it cannot be read.
+    GHashTable *blocks;      // From a Variable or a string literal to its Block. Recursion is not followed.
+    GHashTable *reached;     // Of Function.
+    GHashTable *sought;      // Of Function and Variable: those that other files were asked for.
+    GHashTable *statuses;    // From the Expr of a call to its Status.
+    GPtrArray *status_order; // The same, as they were met.
+    GHashTable *escaped;     // Of Handle.
+    GHashTable *files;       // From a path to its Text, or to NULL if it cannot be read.
     Homes *homes;
 } Machine;
 
@@ -63,6 +73,37 @@ void machine_forget_number(Machine *machine, const Variable *variable);
 // Sends an event, which is certain if no other path is waiting. `site` may be NULL if it is not a call.
 void machine_emit(Machine *machine, const ApiCall *call, const Operand *operands, Handle result,
                   const CallSite *site);
+// The same, for an event that has more to say. Its certainty and its branch are filled in.
+void machine_send(Machine *machine, ApiEvent event);
+// A place in the function being followed.
+CallSite *machine_site(Machine *machine, const char *callee, Loc loc);
+
+// deeds.c
+
+// `deed` is api_host_read, api_host_write or api_host_free.
+void machine_touch(Machine *machine, const ApiCall *deed, Value address, int64_t size, Loc loc);
+// Reports the displaced handles, from the `first` on, of which no copy is left. None may be in flight.
+void machine_find_losses(Machine *machine, unsigned first, Loc loc);
+// Ends the current path, as a return from `main` does.
+void machine_end_program(Machine *machine, Loc loc);
+// The mark for the values that tell whether `call` succeeded; NULL if that does not matter.
+Status *machine_status(Machine *machine, const ApiCall *row, const Call *call);
+void machine_report_statuses(Machine *machine);
+
+// loader.c
+
+// False if `unit` is NULL, or is a part of the program already.
+bool loader_add_unit(Machine *machine, const Unit *unit);
+// The definition of `function`, from another file if that is worth it; else itself.
+const Function *loader_find_function(Machine *machine, const Function *function, const Call *call);
+// Starts an entry point's first path.
+void loader_start_globals(Machine *machine);
+
+// paths.c: the file that the string at `path` names, or NULL.
+const Text *machine_file(Machine *machine, Value path);
+
+// varargs.c
+Value varargs_gather(Machine *machine, const Function *function, const Call *call);
 
 // expr.c, operators.c, stmt.c and call.c
 
@@ -72,6 +113,10 @@ Value machine_initial_value(Machine *machine, const Expr *init, const Type *type
 // Goes on along the paths on which `condition` holds, and gives those on which it does not.
 State *machine_branch(Machine *machine, const Expr *condition);
 void machine_run(Machine *machine, const Stmt *stmt);
+// As machine_run, but the variables that a block declares live on.
+void machine_run_open(Machine *machine, const Stmt *stmt);
+// Ends the current path, which returns `value` from an entry point.
+void machine_leave_entry(Machine *machine, Value value, Loc loc);
 Value machine_call(Machine *machine, const Expr *expr);
 // Calls `function` as the program would: through a vocabulary, by its body, or as code out of sight.
 // It is NULL if it is not known.
@@ -87,10 +132,20 @@ Value value_binary(BinaryOp op, const Type *type, Value lhs, Value rhs);
 // opencl.c: false if the API has no such function.
 bool opencl_call(Machine *machine, const char *name, const Call *call, Value *result);
 
-// homes.c: a kernel is often made in one entry point and used in another, through a global or a field. So
-// each such home remembers the kernels that were ever stored in it, for a second look at those who ask.
+// homes.c: a kernel is often made in one entry point and used in another, through a global or a field; or
+// picked from several by an index or a condition that is not known. So each home remembers the kernels that
+// were ever stored in it. The entry points that ask too early get a second look.
 
 Homes *homes_new(Arena *arena);
+void homes_begin_entry(Homes *homes, const Function *entry);
+Home home_of_variable(Homes *homes, const Variable *variable);
+Home home_of_field(Homes *homes, const Type *record, const Field *field);
+// The home of the array that a pointer of `type` leads to, when the pointer is kept at `home`.
+Home home_behind(Home home, const Type *type);
+// A function's variable starts a new life.
+void homes_vacate(Home home);
+// A GRegex for the code that may make the kernels which were asked for in vain; or NULL.
+char *homes_makers_pattern(const Homes *homes);
 void homes_note_store(Machine *machine, Home home, const Type *type, Value value);
 // What a load of `type` gives, when memory does not know.
 Value homes_recall(Machine *machine, Home home, const Type *type);

@@ -4,9 +4,15 @@
 
 enum { CELLS_PER_STEP = 8 };
 
-void memory_init(Memory *memory, Arena *arena) {
+void memory_init(Memory *memory, Arena *arena, Arena *lasting) {
     *memory = (Memory){
-        .arena = arena, .exposed = arena_ptr_array(arena), .scratch = arena_array(arena, sizeof(Cell))};
+        .arena = arena,
+        .lasting = lasting,
+        .states = arena_ptr_array(arena),
+        .displaced = arena_array(arena, sizeof(Handle)),
+        .exposed = arena_ptr_array(arena),
+        .scratch = arena_array(arena, sizeof(Cell)),
+    };
 }
 
 Block *memory_new_block(Memory *memory, int64_t size) {
@@ -15,7 +21,15 @@ Block *memory_new_block(Memory *memory, int64_t size) {
     return block;
 }
 
+static void displace(Memory *memory, const Block *block, int64_t begin, int64_t end) {
+    const Cells cells = state_cells(memory->state, block);
+    for (unsigned i = 0; i < cells.count && cells.items[i].offset < end; i++)
+        if (cells.items[i].value.kind == VALUE_HANDLE && cells.items[i].offset + cells.items[i].size > begin)
+            g_array_append_val(memory->displaced, cells.items[i].value.handle);
+}
+
 void memory_open(Memory *memory, const Block *block, Value fill) {
+    displace(memory, block, 0, UNBOUNDED);
     const Cell cell = {.size = block->size, .value = fill};
     if (memory->state)
         state_set_cells(memory, memory->state, block->id,
@@ -23,8 +37,20 @@ void memory_open(Memory *memory, const Block *block, Value fill) {
 }
 
 void memory_close(Memory *memory, const Block *block) {
+    displace(memory, block, 0, UNBOUNDED);
     if (memory->state && block->id < memory->state->contents->len)
         memory->state->contents->pdata[block->id] = NULL;
+}
+
+// Text that is read piece by piece stays one run.
+static bool extend_run(GArray *cells, int64_t offset, int64_t size, Value value) {
+    Cell *last = cells->len > 0 ? &g_array_index(cells, Cell, cells->len - 1) : NULL;
+    if (!last || value.kind != VALUE_TEXT || last->value.kind != VALUE_TEXT ||
+        last->offset + last->size != offset || last->value.run.text != value.run.text ||
+        last->value.run.start + (size_t)last->size != value.run.start)
+        return false;
+    last->size += size;
+    return true;
 }
 
 void cells_append(GArray *cells, int64_t offset, int64_t size, Value value) {
@@ -33,7 +59,8 @@ void cells_append(GArray *cells, int64_t offset, int64_t size, Value value) {
             const Cell part = cell_slice(&value.cells.items[i], 0, size);
             cells_append(cells, offset + part.offset, part.size, part.value);
         }
-    } else if ((value.kind != VALUE_UNKNOWN || value.home.holder) && size > 0) {
+    } else if ((value.kind != VALUE_UNKNOWN || value.home.holder) && size > 0 &&
+               !extend_run(cells, offset, size, value)) {
         const Cell cell = {.offset = offset, .size = size, .value = value};
         g_array_append_val(cells, cell);
     }
@@ -117,6 +144,7 @@ Value memory_read(Memory *memory, Value address, int64_t size) {
 static void replace(Memory *memory, const Block *block, int64_t begin, int64_t end, Value value) {
     if (!memory->state || begin >= end)
         return;
+    displace(memory, block, begin, end);
     const Cells old = state_cells(memory->state, block);
     GArray *cells = g_array_set_size(memory->scratch, 0);
     append_range(cells, old, 0, begin, 0);
@@ -181,6 +209,11 @@ static void write_typed(Memory *memory, Value address, int64_t size, const Type 
 
 void memory_store(Memory *memory, Value address, const Type *type, Value value) {
     const int64_t size = type->size > 0 && type->size < UNBOUNDED ? (int64_t)type->size : UNBOUNDED;
+    const Value *character = &memory->last_character;
+    // One that is copied straight from a file keeps its place in that file.
+    if (size == 1 && value.kind == VALUE_NUMBER && character->kind == VALUE_TEXT &&
+        character->run.text->bytes[character->run.start] == (char)value.number.u)
+        value = *character;
     write_typed(memory, address, size, type, value_encode(type, value));
 }
 
@@ -206,6 +239,15 @@ static bool append_characters(TextBuilder *builder, const Cell *cell) {
     return false;
 }
 
+// Many a host leaves the NUL off a file that it has read, and gets by because fresh memory is zero.
+static bool ends_file(Cells cells, unsigned position) {
+    const Cell *cell = &cells.items[position];
+    const Cell *next = position + 1 < cells.count ? cell + 1 : NULL;
+    return cell->value.kind == VALUE_TEXT &&
+           cell->value.run.start + (size_t)cell->size == cell->value.run.text->length &&
+           (!next || next->value.kind == VALUE_UNSET) && text_whole_source(cell->value.run.text);
+}
+
 void memory_read_string(Memory *memory, Value address, int64_t limit, TextBuilder *builder) {
     if (!value_is_address(address)) {
         text_append_hole(builder);
@@ -217,7 +259,7 @@ void memory_read_string(Memory *memory, Value address, int64_t limit, TextBuilde
     for (unsigned i = first_after(cells, at); at < end && i < cells.count && cells.items[i].offset <= at;
          i++) {
         const Cell part = cell_slice(&cells.items[i], at, end);
-        if (!append_characters(builder, &part))
+        if (!append_characters(builder, &part) || ends_file(cells, i))
             return;
         at += part.size;
     }
@@ -233,6 +275,7 @@ void memory_write_string(Memory *memory, Value address, const Text *text) {
 }
 
 static void expose(Memory *memory, Value value, Reach reach, GArray *pending) {
+    status_see(value.status);
     if (value.kind == VALUE_HANDLE)
         memory->on_escape(value.handle, memory->data);
     for (unsigned i = 0; value.kind == VALUE_CELLS && i < value.cells.count; i++)
@@ -257,6 +300,7 @@ static void expose(Memory *memory, Value value, Reach reach, GArray *pending) {
 }
 
 void memory_expose(Memory *memory, Value value, Reach reach) {
+    status_see(value.status);
     if (value.kind != VALUE_HANDLE && value.kind != VALUE_POINTER && value.kind != VALUE_CELLS)
         return;
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Value));

@@ -9,21 +9,26 @@ typedef struct Contents Contents;
 // What each block holds on some set of paths. NULL stands for no path at all.
 typedef struct {
     GPtrArray *contents; // Of Contents, by the block's id; NULL where the block does not exist.
-    unsigned epoch;      // It may write in place to the contents that have this epoch.
+    const Branch *branch;
+    unsigned epoch; // It may write in place to the contents that have this epoch.
 } State;
 
 typedef struct {
     Arena *arena;
-    State *state; // The path being followed. With none, loads are unknown and stores do nothing.
+    Arena *lasting; // For what events refer to.
+    State *state;   // The path being followed. With none, loads are unknown and stores do nothing.
     unsigned live_states;
-    uint64_t steps; // Work done, for the interpreter's budget.
+    GPtrArray *states; // All of those.
+    uint64_t steps;    // Work done, for the interpreter's budget.
 
     // Told of each handle that goes where it cannot be followed.
     void (*on_escape)(Handle handle, void *data);
     void *data;
 
-    GPtrArray *exposed; // Of Block.
-    GArray *scratch;    // Of Cell.
+    GArray *displaced;    // Of Handle: a copy of each has been overwritten, or has ended.
+    Value last_character; // The text of the last character that was read from a file by itself.
+    GPtrArray *exposed;   // Of Block.
+    GArray *scratch;      // Of Cell.
     unsigned block_count, last_epoch, last_visit;
 } Memory;
 
@@ -53,13 +58,21 @@ static inline State *state_take(Memory *memory) {
     return state_swap(memory, NULL);
 }
 
+// Gives the waiting paths the blocks from `first_id` on, as the current one has them.
+void state_share(Memory *memory, unsigned first_id);
+// Whether any block on the current path holds `handle`.
+bool state_holds(Memory *memory, Handle handle);
+// Whoever comes after the current path may look at all the statuses that it holds.
+void state_see_statuses(Memory *memory);
+
+bool state_has(const State *state, const Block *block);
 Cells state_cells(const State *state, const Block *block);
 // `cells` is copied.
 void state_set_cells(Memory *memory, State *state, unsigned block_id, Cells cells);
 
 // memory.c
 
-void memory_init(Memory *memory, Arena *arena);
+void memory_init(Memory *memory, Arena *arena, Arena *lasting);
 Block *memory_new_block(Memory *memory, int64_t size);
 // Brings a block into being with each byte unset, zero or unknown; and ends it.
 void memory_open(Memory *memory, const Block *block, Value fill);

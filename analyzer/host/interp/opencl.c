@@ -29,6 +29,8 @@ static Operand number_operand(Value value) {
 static Operand handle_operand(Value value) {
     if (value.kind == VALUE_HANDLE)
         return (Operand){.kind = OPERAND_HANDLE, .handle = value.handle};
+    if (value.kind == VALUE_UNSET && !value.may_be_null)
+        return (Operand){.kind = OPERAND_UNSET};
     return (Operand){.kind = value_is_zero(value) ? OPERAND_NULL : OPERAND_UNKNOWN};
 }
 
@@ -68,7 +70,11 @@ static Operand words_operand(Machine *machine, Value array, int64_t count, Opera
     machine->memory.steps += (uint64_t)count;
     for (int64_t i = 0; i < count; i++)
         items[i] = item(load_word(machine, array, i));
-    return (Operand){.kind = OPERAND_LIST, .list = {.items = items, .count = (unsigned)count}};
+    const int64_t room = (array.pointer.block->size - array.pointer.offset) / WORD;
+    return (Operand){.kind = OPERAND_LIST,
+                     .list = {.items = items,
+                              .count = (unsigned)count,
+                              .room = room <= MAX_LIST_ITEMS ? (unsigned)room : 0}};
 }
 
 static Operand list_operand(const Invocation *invocation, Value array, Role count_role,
@@ -113,7 +119,7 @@ static Operand memory_operand(const Expr *expr, Value value) {
     memory->holds = handle_kind(memory->type);
     if (value_is_address(value) && !value.may_be_null) {
         const Block *block = value.pointer.block;
-        memory->address = (uint64_t)(block->id + 1) * UNBOUNDED + (uint64_t)value.pointer.offset;
+        memory->address = value_location(value);
         memory->available =
             block->size < UNBOUNDED ? (uint64_t)MAX(block->size - value.pointer.offset, 0) : 0;
     }
@@ -126,6 +132,7 @@ static void add_contents(const Invocation *invocation, Value address, HostMemory
     if (size != 1 && size != 2 && size != 4 && size != 8)
         return;
     const Value contents = memory_load(&machine->memory, address, type_int((uint64_t)size, false));
+    memory->holds_address = contents.kind == VALUE_POINTER;
     if (contents.kind == VALUE_HANDLE) {
         memory->handle = contents.handle;
         if (!memory->holds)
@@ -202,6 +209,8 @@ static Operand operand_of(const Invocation *invocation, unsigned position) {
     case ROLE_REGION:
         return words_operand(machine, value, MAX_DIMENSIONS, number_operand);
     case ROLE_VALUE: {
+        if (value.kind == VALUE_HANDLE)
+            return handle_operand(value);
         Operand operand = memory_operand(expr, value);
         add_contents(invocation, value, &operand.memory);
         return operand;
@@ -229,13 +238,13 @@ static const CallSite *where_written(const Frame *frame, const Call *call, unsig
 }
 
 // Stores what a call that succeeds leaves behind its pointers.
-static void store_results(const Invocation *invocation, Handle made) {
+static void store_results(const Invocation *invocation, Handle made, Value success) {
     Memory *memory = &invocation->machine->memory;
     for (unsigned i = 0; i < invocation->call->count; i++) {
         const Role role = invocation->row->params[i];
         const Value address = invocation->call->args[i];
         if (role == ROLE_STATUS_OUT)
-            memory_store(memory, address, type_int(sizeof(int32_t), true), value_integer(0));
+            memory_store(memory, address, type_int(sizeof(int32_t), true), success);
         else if (role == ROLE_EVENT_OUT)
             memory_store(memory, address, type_int(WORD, false), made ? value_handle(made) : value_unknown());
         else if (role == ROLE_HOST_OUT)
@@ -243,6 +252,33 @@ static void store_results(const Invocation *invocation, Handle made) {
         else if (role == ROLE_OUT)
             memory_write(memory, address, UNBOUNDED, value_unknown());
     }
+}
+
+static void note_lent_memory(const Invocation *invocation) {
+    for (unsigned i = 0; api_lends_memory(invocation->row) && i < invocation->call->count; i++) {
+        const Role role = invocation->row->params[i];
+        const Value address = invocation->call->args[i];
+        if ((role == ROLE_HOST_IN || role == ROLE_HOST_OUT) && address.kind == VALUE_POINTER)
+            address.pointer.block->is_lent = true;
+    }
+}
+
+static Value result_of(const Invocation *invocation, Handle made) {
+    const ApiCall *row = invocation->row;
+    if (row->action != API_MAP && row->action != API_SVM_ALLOC)
+        return row->makes ? value_handle(made) : value_integer(0);
+    if (api_position(row, ROLE_POINTER) >= 0)
+        return value_integer(0); // Shared memory is mapped where it is.
+    Block *block =
+        memory_new_block(&invocation->machine->memory, value_count(argument(invocation, ROLE_SIZE)));
+    block->is_lent = true;
+    return value_start_of(block, NULL);
+}
+
+// A binding or a wrapper that makes the call for the user looks at the status itself.
+static bool is_written_by_user(const ApiCall *row, const Call *call) {
+    const Function *function = call->expr->call.function;
+    return function && g_str_equal(function->name, row->name) && g_str_equal(call->site->callee, row->name);
 }
 
 bool opencl_call(Machine *machine, const char *name, const Call *call, Value *result) {
@@ -259,13 +295,19 @@ bool opencl_call(Machine *machine, const char *name, const Call *call, Value *re
     const bool makes_object = row->makes || argument(&invocation, ROLE_EVENT_OUT).kind == VALUE_POINTER;
     const Handle made = makes_object ? ++machine->last_handle : 0;
     machine->call_count++;
-    machine_emit(machine, row, operands, made, call->site);
-    store_results(&invocation, made);
+    *result = result_of(&invocation, made);
+    machine_send(machine, (ApiEvent){
+                              .call = row,
+                              .operands = operands,
+                              .result = made,
+                              .address = value_is_address(*result) ? value_location(*result) : 0,
+                              .site = call->site,
+                          });
+    note_lent_memory(&invocation);
 
-    if (call->expr->type->kind == TYPE_POINTER && !row->makes)
-        *result = value_start_of(
-            memory_new_block(&machine->memory, value_count(argument(&invocation, ROLE_SIZE))), NULL);
-    else
-        *result = row->makes ? value_handle(made) : value_integer(0);
+    Value success = value_integer(0);
+    success.status = result->status =
+        is_written_by_user(row, call) ? machine_status(machine, row, call) : NULL;
+    store_results(&invocation, made, success);
     return true;
 }

@@ -2,6 +2,8 @@
 #include "analyzer/host/interp/machine.h"
 #include "analyzer/ir/eval.h"
 
+enum { SOME_DESCRIPTOR = 3 };
+
 static Value value_number(Scalar number) {
     return (Value){.kind = VALUE_NUMBER, .number = number};
 }
@@ -12,6 +14,7 @@ static Value truth_is(Truth truth, bool wanted) {
 }
 
 Truth value_truth(const Type *type, Value value) {
+    status_see(value.status);
     switch (value.kind) {
     case VALUE_NUMBER:
         if (!arithmetic_type(type))
@@ -34,11 +37,14 @@ Truth value_truth(const Type *type, Value value) {
 Value value_convert(const Type *from, const Type *to, Value value) {
     if (to->kind == TYPE_BOOL)
         return truth_is(value_truth(from, value), true);
-    if (value.kind == VALUE_NUMBER) {
-        if (!arithmetic_type(from) || !arithmetic_type(to))
-            return value_unknown();
-        return value_number(eval_convert(arithmetic_type(from), arithmetic_type(to), value.number));
+    if (value.kind == VALUE_NUMBER && arithmetic_type(from) && arithmetic_type(to)) {
+        value.number = eval_convert(arithmetic_type(from), arithmetic_type(to), value.number);
+        return value;
     }
+    if (value.kind == VALUE_NUMBER || from->size != to->size)
+        status_see(value.status); // A cast to `void` says that it is meant.
+    if (value.kind == VALUE_NUMBER)
+        return value_unknown();
     // Fresh memory takes the type that it is first used as.
     if (value.kind == VALUE_POINTER && !value.pointer.pointee && to->kind == TYPE_POINTER &&
         to->element->size > 1)
@@ -49,6 +55,7 @@ Value value_convert(const Type *from, const Type *to, Value value) {
 Value value_unary(UnaryOp op, const Type *type, Value operand) {
     if (op == UNARY_NOT)
         return truth_is(value_truth(type, operand), false);
+    status_see(operand.status);
     if (operand.kind != VALUE_NUMBER || !arithmetic_type(type))
         return value_unknown();
     return value_number(eval_unary(op, arithmetic_type(type), operand.number));
@@ -71,17 +78,37 @@ static Value relate_pointers(BinaryOp op, const Type *type, Value lhs, Value rhs
 static Value pointer_binary(BinaryOp op, const Type *type, Value lhs, Value rhs) {
     if ((op == BINARY_EQ || op == BINARY_NE) && (value_is_zero(lhs) || value_is_zero(rhs)))
         return truth_is(value_truth(type, value_is_zero(rhs) ? lhs : rhs), op == BINARY_NE);
+    // `mmap` fails with (void *)-1, which no object's address is.
+    if ((op == BINARY_EQ || op == BINARY_NE) && lhs.kind == VALUE_POINTER && rhs.kind == VALUE_NUMBER &&
+        rhs.number.i == -1)
+        return value_integer(op == BINARY_NE);
     if (binary_is_comparison(op) || rhs.kind == VALUE_POINTER)
         return relate_pointers(op, type, lhs, rhs);
     return value_advance(lhs, rhs, op == BINARY_SUB ? -stride(type) : stride(type));
 }
 
-Value value_binary(BinaryOp op, const Type *type, Value lhs, Value rhs) {
+static Value compute(BinaryOp op, const Type *type, Value lhs, Value rhs) {
     if (type->kind == TYPE_POINTER)
         return pointer_binary(op, type, lhs, rhs);
+    // A file descriptor is held as a pointer, and is above those of the standard streams.
+    if (lhs.kind == VALUE_POINTER && lhs.pointer.block->text && !lhs.may_be_null &&
+        binary_is_comparison(op) && rhs.kind == VALUE_NUMBER && rhs.number.i <= 0)
+        lhs = value_integer(SOME_DESCRIPTOR);
     Scalar result;
     if (lhs.kind == VALUE_NUMBER && rhs.kind == VALUE_NUMBER && arithmetic_type(type) &&
         eval_binary(op, type, lhs.number, rhs.number, &result))
         return value_number(result);
     return value_unknown();
+}
+
+Value value_binary(BinaryOp op, const Type *type, Value lhs, Value rhs) {
+    Value result = compute(op, type, lhs, rhs);
+    // Hosts gather statuses with `|=` or `+=`, to test them together.
+    if ((op == BINARY_OR || op == BINARY_ADD) && result.kind == VALUE_NUMBER) {
+        result.status = status_pool(lhs.status, rhs.status);
+    } else {
+        status_see(lhs.status);
+        status_see(rhs.status);
+    }
+    return result;
 }

@@ -4,15 +4,33 @@
 
 enum { BLOCKS_PER_STEP = 64 };
 
-static State *adopt(Memory *memory, GPtrArray *contents) {
+static const Branch *branch_from(Memory *memory, const Branch *parent) {
+    Branch *branch = ARENA_NEW(memory->lasting, Branch);
+    *branch = (Branch){.parent = parent, .depth = parent ? parent->depth + 1 : 0};
+    return branch;
+}
+
+static const Branch *common_ancestor(const Branch *a, const Branch *b) {
+    while (a && b && a != b) {
+        if (a->depth >= b->depth)
+            a = a->parent;
+        else
+            b = b->parent;
+    }
+    return a == b ? a : NULL;
+}
+
+static State *adopt(Memory *memory, GPtrArray *contents, const Branch *parent) {
     State *state = g_new(State, 1);
-    *state = (State){.contents = contents, .epoch = ++memory->last_epoch};
+    *state =
+        (State){.contents = contents, .branch = branch_from(memory, parent), .epoch = ++memory->last_epoch};
     memory->live_states++;
+    g_ptr_array_add(memory->states, state);
     return state;
 }
 
 State *state_new(Memory *memory) {
-    return adopt(memory, g_ptr_array_new());
+    return adopt(memory, g_ptr_array_new(), NULL);
 }
 
 State *state_copy(Memory *memory, State *state) {
@@ -20,13 +38,16 @@ State *state_copy(Memory *memory, State *state) {
         return NULL;
     memory->steps += state->contents->len / BLOCKS_PER_STEP;
     state->epoch = ++memory->last_epoch;
-    return adopt(memory, g_ptr_array_copy(state->contents, NULL, NULL));
+    const Branch *fork = state->branch;
+    state->branch = branch_from(memory, fork);
+    return adopt(memory, g_ptr_array_copy(state->contents, NULL, NULL), fork);
 }
 
 void state_free(Memory *memory, State *state) {
     if (!state)
         return;
     memory->live_states--;
+    g_ptr_array_remove_fast(memory->states, state);
     g_ptr_array_unref(state->contents);
     g_free(state);
 }
@@ -35,8 +56,12 @@ static Cells cells_of(const Contents *contents) {
     return contents ? (Cells){.items = contents->cells, .count = contents->count} : (Cells){0};
 }
 
+bool state_has(const State *state, const Block *block) {
+    return state && block->id < state->contents->len && state->contents->pdata[block->id];
+}
+
 Cells state_cells(const State *state, const Block *block) {
-    return cells_of(state && block->id < state->contents->len ? state->contents->pdata[block->id] : NULL);
+    return cells_of(state_has(state, block) ? state->contents->pdata[block->id] : NULL);
 }
 
 static void make_room(State *state, unsigned block_count) {
@@ -61,6 +86,37 @@ void state_set_cells(Memory *memory, State *state, unsigned block_id, Cells cell
         memcpy(contents->cells, cells.items, cells.count * sizeof(Cell));
 }
 
+void state_share(Memory *memory, unsigned first_id) {
+    const GPtrArray *contents = memory->state ? memory->state->contents : NULL;
+    for (unsigned i = 0; contents && i < memory->states->len; i++) {
+        State *state = memory->states->pdata[i];
+        state->epoch = ++memory->last_epoch;
+        make_room(state, contents->len);
+        for (unsigned id = first_id; id < contents->len; id++)
+            state->contents->pdata[id] = contents->pdata[id];
+    }
+}
+
+bool state_holds(Memory *memory, Handle handle) {
+    const GPtrArray *contents = memory->state->contents;
+    memory->steps += contents->len / BLOCKS_PER_STEP;
+    for (unsigned id = 0; id < contents->len; id++) {
+        const Cells cells = cells_of(contents->pdata[id]);
+        for (unsigned i = 0; i < cells.count; i++)
+            if (cells.items[i].value.kind == VALUE_HANDLE && cells.items[i].value.handle == handle)
+                return true;
+    }
+    return false;
+}
+
+void state_see_statuses(Memory *memory) {
+    for (unsigned id = 0; memory->state && id < memory->state->contents->len; id++) {
+        const Cells cells = cells_of(memory->state->contents->pdata[id]);
+        for (unsigned i = 0; i < cells.count; i++)
+            status_see(cells.items[i].value.status);
+    }
+}
+
 static int64_t cell_end(const Cell *cell) {
     return cell->offset + cell->size;
 }
@@ -68,7 +124,7 @@ static int64_t cell_end(const Cell *cell) {
 static void collect_lost(Cells before, Cells after, GArray *lost) {
     unsigned next = 0;
     for (const Cell *cell = before.items; cell != before.items + before.count; cell++) {
-        if (cell->value.kind != VALUE_POINTER && cell->value.kind != VALUE_HANDLE)
+        if (cell->value.kind != VALUE_POINTER && cell->value.kind != VALUE_HANDLE && !cell->value.status)
             continue;
         while (next < after.count && after.items[next].offset < cell->offset)
             next++;
@@ -139,6 +195,7 @@ bool state_join(Memory *memory, State **into, State *other) {
             }
         }
     }
+    state->branch = branch_from(memory, common_ancestor(state->branch, other->branch));
     state_free(memory, other);
     expose_lost(memory, state, lost);
     return has_changed;

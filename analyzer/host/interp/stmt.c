@@ -14,9 +14,16 @@ static void resume(Machine *machine, State *waiting) {
     state_join(&machine->memory, &machine->memory.state, waiting);
 }
 
+void machine_run_open(Machine *machine, const Stmt *stmt) {
+    if (!stmt || stmt->kind != STMT_BLOCK)
+        machine_run(machine, stmt);
+    else
+        for (unsigned i = 0; i < stmt->block.count; i++)
+            machine_run(machine, stmt->block.items[i]);
+}
+
 static void run_block(Machine *machine, const Stmt *stmt) {
-    for (unsigned i = 0; i < stmt->block.count; i++)
-        machine_run(machine, stmt->block.items[i]);
+    machine_run_open(machine, stmt);
     for (unsigned i = 0; i < stmt->block.count; i++)
         if (stmt->block.items[i]->kind == STMT_DECLARE)
             machine_end_variable(machine, stmt->block.items[i]->variable);
@@ -34,7 +41,7 @@ typedef struct {
     const Stmt *stmt;
     State *broken, *continued;
     unsigned passes;
-    uint64_t steps_before, calls_before;
+    uint64_t steps_before, credit_before, calls_before;
 
     // Once passes are no longer told apart: all the states in which one has started.
     bool is_widening;
@@ -63,7 +70,8 @@ static bool is_worth_unrolling(const Machine *machine, const Loop *loop) {
         return false; // Its count is not known.
     if (machine->call_count > loop->calls_before)
         return steps < API_LOOP_STEPS && loop->passes < API_LOOP_PASSES;
-    return steps < PLAIN_LOOP_STEPS && machine->widening_loops == 0;
+    return steps < PLAIN_LOOP_STEPS + (machine->step_credit - loop->credit_before) &&
+           machine->widening_loops == 0;
 }
 
 // Goes on from what all passes so far have in common, until a pass brings nothing new.
@@ -79,7 +87,10 @@ static void widen(Machine *machine, Loop *loop) {
 static void run_loop(Machine *machine, const Stmt *stmt) {
     Frame *frame = machine->frame;
     machine_run(machine, stmt->loop.init);
-    Loop loop = {.stmt = stmt, .steps_before = machine->memory.steps, .calls_before = machine->call_count};
+    Loop loop = {.stmt = stmt,
+                 .steps_before = machine->memory.steps,
+                 .credit_before = machine->step_credit,
+                 .calls_before = machine->call_count};
     State **outer_broken = frame->broken;
     State **outer_continued = frame->continued;
     frame->broken = &loop.broken;
@@ -113,6 +124,7 @@ static unsigned find_arm(const Stmt *stmt, Value value) {
 static void run_switch(Machine *machine, const Stmt *stmt) {
     Memory *memory = &machine->memory;
     const Value value = machine_eval(machine, stmt->choice.value);
+    status_see(value.status);
     const unsigned chosen = find_arm(stmt, value);
     State *entry = state_take(memory);
     State *broken = NULL;
@@ -140,9 +152,7 @@ static void run_return(Machine *machine, const Stmt *stmt) {
     if (!memory->state)
         return;
     if (!frame->caller) {
-        // Nothing follows an entry point, so the paths that are left are all that matter.
-        memory_expose(memory, value, REACH_READS);
-        state_free(memory, state_take(memory));
+        machine_leave_entry(machine, value, stmt->loc);
         return;
     }
     frame->result = frame->returned ? memory_join_values(memory, frame->result, value) : value;
@@ -192,8 +202,9 @@ static void forget_if_written(Machine *machine, const Stmt *stmt, const Variable
 // counter without naming it.
 static void run_opaque(Machine *machine, const Stmt *stmt) {
     const Function *function = machine->frame->function;
-    const GPtrArray *globals = machine->unit->globals;
+    const GPtrArray *globals = linker_globals(machine->linker);
     machine->frame->has_errors = true;
+    state_see_statuses(&machine->memory);
     machine->memory.steps += function->variable_count + globals->len;
     for (unsigned i = 0; i < function->variable_count; i++) {
         machine_forget_number(machine, function->variables[i]);
@@ -212,10 +223,8 @@ static bool may_hold_label(const Machine *machine, const Stmt *stmt) {
     return can_hold && machine->frame->labels && g_hash_table_size(machine->frame->labels) > 0;
 }
 
-void machine_run(Machine *machine, const Stmt *stmt) {
+static void dispatch(Machine *machine, const Stmt *stmt) {
     Frame *frame = machine->frame;
-    if (!stmt || !frame || (!machine_step(machine) && !may_hold_label(machine, stmt)))
-        return;
     switch (stmt->kind) {
     case STMT_BLOCK:
         run_block(machine, stmt);
@@ -254,4 +263,14 @@ void machine_run(Machine *machine, const Stmt *stmt) {
         run_opaque(machine, stmt);
         break;
     }
+}
+
+void machine_run(Machine *machine, const Stmt *stmt) {
+    if (!stmt || !machine->frame || (!machine_step(machine) && !may_hold_label(machine, stmt)))
+        return;
+    const unsigned displaced = machine->memory.displaced->len;
+    dispatch(machine, stmt);
+    // What a function returns is in flight, so the statement that called it must judge.
+    if (stmt->kind != STMT_RETURN)
+        machine_find_losses(machine, displaced, stmt->loc);
 }

@@ -10,6 +10,7 @@ Value value_start_of(Block *block, const Type *pointee) {
 }
 
 Value value_advance(Value pointer, Value count, int64_t size) {
+    status_see(count.status);
     int64_t bytes = 0;
     const bool is_known = count.kind == VALUE_NUMBER &&
                           !__builtin_mul_overflow(count.number.i, size, &bytes) && bytes > -UNBOUNDED &&
@@ -49,7 +50,8 @@ static bool pointer_equal(const Pointer *a, const Pointer *b) {
 }
 
 bool value_equal(Value a, Value b) {
-    if (a.kind != b.kind || a.may_be_null != b.may_be_null || !home_equal(a.home, b.home))
+    if (a.kind != b.kind || a.may_be_null != b.may_be_null || !home_equal(a.home, b.home) ||
+        !a.status != !b.status)
         return false;
     switch (a.kind) {
     case VALUE_UNKNOWN:
@@ -95,8 +97,9 @@ Value value_join(Value a, Value b) {
         return a;
     }
     if ((value_is_zero(a) && b.kind == VALUE_UNSET) || (a.kind == VALUE_UNSET && value_is_zero(b)))
-        return (Value){.kind = VALUE_UNSET};
+        return value_null_or_unset();
 
+    a.status = b.status = status_pool(a.status, b.status);
     a.may_be_null = b.may_be_null = a.may_be_null || b.may_be_null;
     if (!home_equal(a.home, b.home))
         a.home = b.home = (Home){0};
@@ -134,6 +137,7 @@ Value value_encode(const Type *type, Value value) {
     if (!arithmetic_type(type))
         return value_unknown();
     Value bytes = value_integer(0);
+    bytes.status = value.status;
     scalar_store(arithmetic_type(type), value.number, &bytes.number);
     return bytes;
 }

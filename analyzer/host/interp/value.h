@@ -1,7 +1,7 @@
 // analyzer/host/interp/value.h: what the interpreter knows of one value, on all the paths that lead here.
 #pragma once
 
-#include "analyzer/host/event.h"
+#include "analyzer/host/interp/status.h"
 #include "analyzer/ir/ir.h"
 
 // The size of memory whose size is not known.
@@ -12,7 +12,10 @@ typedef struct {
     unsigned id;
     int64_t size;
     bool is_constant;
-    bool is_exposed;         // A pointer that is not known may lead here.
+    bool is_exposed; // A pointer that is not known may lead here.
+    bool is_heap;
+    bool is_lent;            // A command has been given it, so what the host does to it is of interest.
+    bool is_kernel_file;     // An open file that seems to hold kernels.
     unsigned visit;          // Marks it during one walk over memory.
     const Text *text;        // Of a literal, or of an open file, whose block holds only the position.
     const void *object_kind; // Of a vocabulary's object.
@@ -26,9 +29,9 @@ typedef struct {
     const Type *pointee; // What the host keeps there, whatever the pointer is cast to; or NULL.
 } Pointer;
 
-// A place in a global variable, or in a struct's field with no regard to which struct.
+// A place that may hold a kernel: in a variable, or in a struct's field with no regard to which struct.
 typedef struct {
-    const void *holder; // A Variable or a Field; NULL for any other place.
+    const void *holder; // See homes.c; NULL for any other place.
     int64_t offset;     // ANY_OFFSET if it is not known.
 } Home;
 
@@ -62,6 +65,7 @@ typedef struct {
     ValueKind kind;
     bool may_be_null; // A pointer, handle or function is this one, or else none.
     Home home;        // Where an address points. Even an unknown one may have it.
+    Status *status;   // The call whose outcome it tells, or NULL.
     union {
         Scalar number;
         Pointer pointer;
@@ -88,6 +92,11 @@ typedef enum { TRUTH_UNKNOWN, TRUTH_FALSE, TRUTH_TRUE } Truth;
 
 static inline Value value_unknown(void) {
     return (Value){.kind = VALUE_UNKNOWN};
+}
+
+// No object either, but not for certain a mistake to use.
+static inline Value value_null_or_unset(void) {
+    return (Value){.kind = VALUE_UNSET, .may_be_null = true};
 }
 
 static inline Value value_integer(int64_t integer) {
@@ -119,6 +128,11 @@ static inline bool value_is_address(Value value) {
 // A count of bytes or elements, or UNBOUNDED if it is not known or makes no sense.
 static inline int64_t value_count(Value value) {
     return value.kind == VALUE_NUMBER && value.number.u < UNBOUNDED ? value.number.i : UNBOUNDED;
+}
+
+// An address as events give it. Blocks lie far apart.
+static inline uint64_t value_location(Value address) {
+    return (uint64_t)(address.pointer.block->id + 1) * UNBOUNDED + (uint64_t)address.pointer.offset;
 }
 
 Value value_start_of(Block *block, const Type *pointee);

@@ -13,8 +13,10 @@ static bool is_c_api(const Function *function) {
 static const Vocabulary vocabulary_opencl = {.call = call_c_api, .leads_to_api = is_c_api};
 
 static const Vocabulary *const vocabularies[] = {
+    &vocabulary_wrappers,
     &vocabulary_opencl,
     &vocabulary_libc,
+    &vocabulary_sdk,
 };
 
 bool vocabulary_call(Machine *machine, const Function *function, const Call *call, Value *result) {

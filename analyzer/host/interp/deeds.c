@@ -1,0 +1,70 @@
+// The events for what the host's own code does: to memory that it has lent, to handles and to statuses.
+#include "analyzer/host/interp/machine.h"
+
+#include <string.h>
+
+void machine_touch(Machine *machine, const ApiCall *deed, Value address, int64_t size, Loc loc) {
+    if (!value_is_address(address) || !address.pointer.block->is_lent || !machine->memory.state || size <= 0)
+        return;
+    const int64_t room = MIN(address.pointer.block->size, UNBOUNDED / 2) - address.pointer.offset;
+    // An access of unknown size is sure to touch only its first byte.
+    const int64_t sure = size < UNBOUNDED || deed == &api_host_free ? MIN(size, room) : 1;
+    const Operand operands[] = {
+        {.kind = OPERAND_MEMORY, .memory.address = value_location(address)},
+        {.kind = OPERAND_NUMBER, .number = (uint64_t)MAX(sure, 1)},
+    };
+    machine_emit(machine, deed, operands, 0, machine_site(machine, deed->name, loc));
+}
+
+void machine_find_losses(Machine *machine, unsigned first, Loc loc) {
+    Memory *memory = &machine->memory;
+    for (unsigned i = first; memory->state && i < memory->displaced->len; i++) {
+        const Handle handle = g_array_index(memory->displaced, Handle, i);
+        bool is_repeat = false;
+        for (unsigned j = first; j < i; j++)
+            is_repeat |= g_array_index(memory->displaced, Handle, j) == handle;
+        if (!is_repeat && !g_hash_table_contains(machine->escaped, GSIZE_TO_POINTER(handle)) &&
+            !machine->frame->has_errors && !state_holds(memory, handle))
+            machine_emit(machine, &api_lose, &(Operand){.kind = OPERAND_HANDLE, .handle = handle}, 0,
+                         machine_site(machine, api_lose.name, loc));
+    }
+    g_array_set_size(memory->displaced, MIN(first, memory->displaced->len));
+}
+
+void machine_end_program(Machine *machine, Loc loc) {
+    // While another path waits, this is an early way out.
+    if (machine->is_in_main && machine->memory.state && machine->memory.live_states == 1)
+        machine_emit(machine, &api_end, NULL, 0, machine_site(machine, api_end.name, loc));
+    state_free(&machine->memory, state_take(&machine->memory));
+}
+
+Status *machine_status(Machine *machine, const ApiCall *row, const Call *call) {
+    if (!api_status_matters(row))
+        return NULL;
+    Status *status = g_hash_table_lookup(machine->statuses, call->expr);
+    if (!status) {
+        status = ARENA_NEW(machine->memory.arena, Status);
+        *status = (Status){.call = row, .site = call->site};
+        g_hash_table_insert(machine->statuses, (Expr *)call->expr, status);
+        g_ptr_array_add(machine->status_order, status);
+    }
+    if (machine->frame->has_errors)
+        status_see(status);
+    return status;
+}
+
+void machine_report_statuses(Machine *machine) {
+    for (unsigned i = 0; i < machine->status_order->len; i++) {
+        Status *status = machine->status_order->pdata[i];
+        if (status_is_seen(status))
+            continue;
+        const Text name = {.bytes = status->call->name, .length = strlen(status->call->name)};
+        const ApiEvent event = {
+            .call = &api_drop_status,
+            .operands = &(Operand){.kind = OPERAND_TEXT, .text = &name},
+            .site = status->site,
+            .is_certain = true,
+        };
+        machine->sink.take(&event, machine->sink.data);
+    }
+}

@@ -1,0 +1,170 @@
+#include "analyzer/host/interp/linker.h"
+
+#include "analyzer/host/interp/vocabulary.h"
+#include "analyzer/ir/walk.h"
+
+enum { MAX_TYPE_DEPTH = 4 };
+
+// A function or a variable is known by its key, which is the same in every unit.
+struct Linker {
+    Arena *arena;
+    const HostOptions *options;
+    GPtrArray *units, *globals;
+    GHashTable *symbols;             // From a symbol to the key of all that have it.
+    GHashTable *definitions;         // From a key to its Function or Variable.
+    GHashTable *callers;             // From a key to an array of the keys of those that call it.
+    GHashTable *api_users, *written; // Of keys.
+    GHashTable *variables;           // From a Variable with a symbol to the first that had it.
+};
+
+typedef struct {
+    Linker *linker;
+    const Function *function;
+} Survey;
+
+Linker *linker_new(Arena *arena, const HostOptions *options) {
+    Linker *linker = ARENA_NEW(arena, Linker);
+    *linker = (Linker){
+        .arena = arena,
+        .options = options,
+        .units = arena_ptr_array(arena),
+        .globals = arena_ptr_array(arena),
+        .symbols = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .definitions = arena_hash_table(arena, NULL, NULL),
+        .callers = arena_hash_table(arena, NULL, NULL),
+        .api_users = arena_hash_table(arena, NULL, NULL),
+        .written = arena_hash_table(arena, NULL, NULL),
+        .variables = arena_hash_table(arena, NULL, NULL),
+    };
+    return linker;
+}
+
+static void *key_of(const Linker *linker, const Function *function) {
+    void *key = function->symbol ? g_hash_table_lookup(linker->symbols, function->symbol) : NULL;
+    return key ? key : (Function *)function;
+}
+
+static void add_function(Linker *linker, Function *function) {
+    if (function->symbol && !g_hash_table_contains(linker->symbols, function->symbol))
+        g_hash_table_insert(linker->symbols, (char *)function->symbol, function);
+    void *key = key_of(linker, function);
+    if (function->body && !g_hash_table_contains(linker->definitions, key))
+        g_hash_table_insert(linker->definitions, key, function);
+}
+
+// A variable's symbol is kept apart from a function's, in case two files disagree about what a name is.
+static void add_global(Linker *linker, Variable *global) {
+    char *symbol = global->symbol ? arena_printf(linker->arena, "&%s", global->symbol) : NULL;
+    Variable *first = symbol ? g_hash_table_lookup(linker->symbols, symbol) : NULL;
+    if (first) {
+        g_hash_table_insert(linker->variables, global, first);
+        const Variable *defined = linker_definition(linker, first);
+        if (!defined->init && (global->init || defined->is_extern))
+            g_hash_table_insert(linker->definitions, first, global);
+    } else {
+        g_ptr_array_add(linker->globals, global);
+        if (symbol)
+            g_hash_table_insert(linker->symbols, symbol, global);
+    }
+    const TypeKind kind = global->type->kind;
+    if (global->is_address_taken && kind != TYPE_POINTER && kind != TYPE_ARRAY)
+        g_hash_table_add(linker->written, first ? first : global);
+}
+
+static void mark_api_user(Linker *linker, void *key) {
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    g_ptr_array_add(pending, key);
+    for (unsigned i = 0; i < pending->len; i++) {
+        GPtrArray *callers = g_hash_table_lookup(linker->callers, pending->pdata[i]);
+        if (g_hash_table_add(linker->api_users, pending->pdata[i]) && callers)
+            g_ptr_array_extend(pending, callers, NULL, NULL);
+    }
+}
+
+static void add_call(Linker *linker, const Function *caller, const Function *callee) {
+    void *key = key_of(linker, callee);
+    GPtrArray *callers = g_hash_table_lookup(linker->callers, key);
+    if (!callers) {
+        callers = arena_ptr_array(linker->arena);
+        g_hash_table_insert(linker->callers, key, callers);
+    }
+    g_ptr_array_add(callers, key_of(linker, caller));
+    if (!linker_uses_api(linker, caller) &&
+        (linker_uses_api(linker, callee) || vocabulary_leads_to_api(callee) ||
+         wrapper_find(linker->options, callee)))
+        mark_api_user(linker, key_of(linker, caller));
+}
+
+static bool survey_expr(const Expr *expr, void *data) {
+    const Survey *survey = data;
+    const Variable *target = expr->kind == EXPR_ASSIGN ? place_root(expr->assign.target) : NULL;
+    if (target && target->storage == STORAGE_STATIC)
+        g_hash_table_add(survey->linker->written, (Variable *)linker_variable(survey->linker, target));
+    if (expr->kind == EXPR_CALL && expr->call.function)
+        add_call(survey->linker, survey->function, expr->call.function);
+    return true;
+}
+
+bool linker_add(Linker *linker, const Unit *unit) {
+    if (g_ptr_array_find(linker->units, unit, NULL))
+        return false;
+    g_ptr_array_add(linker->units, (Unit *)unit);
+    for (unsigned i = 0; i < unit->globals->len; i++)
+        add_global(linker, unit->globals->pdata[i]);
+    for (unsigned i = 0; i < unit->functions->len; i++)
+        add_function(linker, unit->functions->pdata[i]);
+    for (unsigned i = 0; i < unit->functions->len; i++) {
+        Survey survey = {.linker = linker, .function = unit->functions->pdata[i]};
+        walk_stmt(survey.function->body, &(Visitor){.expr = survey_expr, .data = &survey});
+    }
+    return true;
+}
+
+const Function *linker_function(const Linker *linker, const Function *function) {
+    const Function *defined =
+        function->body ? NULL : g_hash_table_lookup(linker->definitions, key_of(linker, function));
+    return defined ? defined : function;
+}
+
+const GPtrArray *linker_globals(const Linker *linker) {
+    return linker->globals;
+}
+
+const Variable *linker_variable(const Linker *linker, const Variable *variable) {
+    const Variable *first = variable->symbol ? g_hash_table_lookup(linker->variables, variable) : NULL;
+    return first ? first : variable;
+}
+
+const Variable *linker_definition(const Linker *linker, const Variable *global) {
+    const Variable *defined = g_hash_table_lookup(linker->definitions, global);
+    return defined ? defined : global;
+}
+
+bool linker_uses_api(const Linker *linker, const Function *function) {
+    return g_hash_table_contains(linker->api_users, key_of(linker, function));
+}
+
+bool linker_calls(const Linker *linker, const Function *function) {
+    return g_hash_table_contains(linker->callers, key_of(linker, function));
+}
+
+bool linker_writes(const Linker *linker, const Variable *global) {
+    return g_hash_table_contains(linker->written, global);
+}
+
+static bool leads_to_handle(const Type *type, unsigned depth) {
+    if (handle_kind(type) != OBJECT_NONE)
+        return true;
+    if (depth == 0)
+        return false;
+    if (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY)
+        return leads_to_handle(type->element, depth - 1);
+    for (unsigned i = 0; type->kind == TYPE_RECORD && i < type->record->field_count; i++)
+        if (leads_to_handle(type->record->fields[i].type, depth - 1))
+            return true;
+    return false;
+}
+
+bool type_leads_to_handle(const Type *type) {
+    return leads_to_handle(type, MAX_TYPE_DEPTH);
+}
