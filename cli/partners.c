@@ -18,8 +18,7 @@ typedef struct {
     // From a word by which a host may name a kernel file, to an array of such files' counts of partners.
     // NULL until a host is met.
     GHashTable *clues;
-    const GRegex
-        *sign; // Of kernels. It is quicker to look for than clues, and most of a large tree has none.
+    const GRegex *sign;  // Of kernels. Most of a large tree has none.
     const Input *origin; // The kernel file around which the search is.
     size_t bytes_read;
 } Search;
@@ -92,13 +91,26 @@ static bool is_partner(Search *search, const Source *source) {
     return true;
 }
 
+// It looks at the bytes as they are, which is much quicker than decoding them. UTF-16 has to pass.
+static bool shows_sign(Search *search, const char *path) {
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    const size_t length = file ? g_mapped_file_get_length(file) : 0;
+    if (length == 0 || length > MAX_BYTES)
+        return false;
+    search->bytes_read += length;
+    const char *bytes = g_mapped_file_get_contents(file);
+    return memchr(bytes, '\0', length) ||
+           g_regex_match_full(search->sign, bytes, (gssize)length, 0, 0, NULL, NULL);
+}
+
 static bool consider(const char *path, void *data) {
     Search *search = data;
     if (g_hash_table_contains(search->known, path))
         return true;
     g_autoptr(Arena) scratch = arena_new();
-    const Source *source = source_load(scratch, path, NULL);
-    if (source && g_regex_match(search->sign, source->text, 0, NULL) && is_partner(search, source)) {
+    const Source *source = shows_sign(search, path) ? source_load(scratch, path, NULL) : NULL;
+    if (source && is_partner(search, source)) {
         const Input partner = {
             .path = arena_strdup(search->arena, path),
             .kind = file_kind(path),
@@ -107,7 +119,6 @@ static bool consider(const char *path, void *data) {
         };
         g_ptr_array_add(search->inputs, arena_copy(search->arena, &partner, 1, sizeof partner));
     }
-    search->bytes_read += source ? source->length : 0;
     return search->bytes_read < MAX_BYTES;
 }
 
