@@ -1,6 +1,7 @@
 // A host file: its own calls, and then the kernels that it builds, with what it passes to them.
 // A kernel file among the inputs has its own job, which checks all that this one has no facts about.
 #include "analyzer/core/error.h"
+#include "analyzer/host/firmness.h"
 #include "analyzer/host/host.h"
 #include "analyzer/host/openness.h"
 #include "cli/collate.h"
@@ -38,6 +39,21 @@ static void see_incomplete_source(G_GNUC_UNUSED const HostModel *model, const Ap
                                             .flags = (const char *const *)job->options->kernel_flags->pdata,
                                             .unknowns = anything,
                                         });
+}
+
+// The model binds no kernel to a source with holes, but what does not touch them can still be checked.
+static void see_incomplete_build(const HostModel *model, const ApiEvent *event, void *incomplete) {
+    static const Text no_options = {.bytes = ""};
+    const HostObject *program = host_model_object(model, event_handle(event, ROLE_SUBJECT), OBJECT_PROGRAM);
+    if (event->call->action != API_BUILD || !program)
+        return;
+    const Text source = text_view(&program->program.source);
+    if (text_is_complete(&source) || !seems_to_hold_kernel(source.bytes))
+        return;
+    const Operand *options = event_operand(event, ROLE_OPTIONS);
+    const Text *known = options->kind == OPERAND_TEXT ? options->text : NULL;
+    builds_compile(incomplete, &source, options->kind == OPERAND_NULL ? &no_options : known,
+                   event->site->loc.source);
 }
 
 static bool is_hosts_own(const Job *job, const Source *source) {
@@ -124,9 +140,11 @@ static bool check_build(const Job *job, const Build *build, bool is_seen, const 
     return job_check_program(job, check, build->flags, report, error);
 }
 
-static bool check_builds(const Job *job, const HostModel *model, const Launches *launches, GError **error) {
+static bool check_builds(const Job *job, const HostModel *model, Builds *incomplete, const Launches *launches,
+                         GError **error) {
     GPtrArray *builds = arena_ptr_array(job->arena);
     g_ptr_array_extend(builds, (GPtrArray *)host_model_builds(model), NULL, NULL);
+    g_ptr_array_extend(builds, (GPtrArray *)builds_all(incomplete), NULL, NULL);
     const unsigned seen_count = builds->len;
     const GPtrArray *launched = launches_kernels(launches);
     for (unsigned i = 0; i < launched->len; i++)
@@ -167,7 +185,9 @@ bool job_do_host(const Job *job, const Source *source, GError **error) {
     HostModel *model = host_model_new(job->arena, &host);
     rules_watch_host(job->arena, model, &filter, job->outcome->report);
     host_model_watch(model, see_incomplete_source, (Job *)job);
+    Builds *incomplete = builds_new(job->arena, &host);
+    host_model_watch(model, see_incomplete_build, incomplete);
     const Launches *launches = launches_watch(job->arena, model);
     host_analyze(job->arena, unit, model);
-    return check_builds(job, model, launches, error);
+    return check_builds(job, model, incomplete, launches, error);
 }

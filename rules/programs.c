@@ -136,8 +136,8 @@ static void check_launched(const Checker *checker, const LaunchedKernel *launche
 }
 
 static const char *describe_unknowns(Arena *arena, const char *const *unknowns) {
-    if (g_strv_contains(unknowns, UNKNOWN_ANYTHING) || g_strv_contains(unknowns, UNKNOWN_FOLDER))
-        return "it depends on what the host builds it with, which is not known";
+    if (!unknowns_are_macros(unknowns))
+        return "it depends on text or options that the host gives it, which are not known";
     g_autofree char *names = g_strjoinv(" or ", (char **)unknowns);
     return arena_printf(arena, "it depends on the host's value of %s, which is not known; give one with -D",
                         names);

@@ -102,7 +102,8 @@ static const Source *source_of_text(Arena *arena, const Text *text, const Source
     for (uint32_t i = 0; i < text->piece_count; i++)
         if (text->pieces[i].origin.source && text->pieces[i].origin.source != host)
             origin = text->pieces[i].origin.source;
-    Source *source = source_from_text(arena, origin ? origin->path : "program", text->bytes, text->length);
+    g_autofree char *bytes = g_strdelimit(g_strndup(text->bytes, text->length), TEXT_HOLE, UNKNOWN_TEXT[0]);
+    Source *source = source_from_text(arena, origin ? origin->path : "program", bytes, text->length);
     if (text->piece_count > 0)
         source->pieces = arena_copy(arena, text->pieces, text->piece_count, sizeof(SourcePiece));
     source->piece_count = text->piece_count;
@@ -130,6 +131,8 @@ static Build *compile(Builds *builds, const Text *text, const Text *options, con
     GPtrArray *flags = arena_ptr_array(builds->arena);
     GPtrArray *unknowns = arena_ptr_array(builds->arena);
     add_host_flags(builds, flags, unknowns, options, host);
+    if (!text_is_complete(text))
+        g_ptr_array_add(unknowns, (char *)UNKNOWN_TEXT);
     build->is_exact = options && text_is_complete(options) && unknowns->len == 0;
     g_ptr_array_add(unknowns, NULL);
     build->unknowns = (const char *const *)unknowns->pdata;
@@ -196,8 +199,7 @@ const GPtrArray *builds_all(Builds *builds) {
     g_ptr_array_extend(all, builds->from_hosts, NULL, NULL);
     for (unsigned i = 0; i < builds->offered->len; i++) {
         const Source *source = builds->offered->pdata[i];
-        if (source->piece_count > 0 &&
-            g_regex_match_simple("kernel\\s+(void|__attribute)", source->text, 0, 0) &&
+        if (source->piece_count > 0 && seems_to_hold_kernel(source->text) &&
             !g_ptr_array_find_with_equal_func(all, source->text, is_built_from, NULL))
             g_ptr_array_add(all, (Build *)compile_alone(builds, source));
     }

@@ -33,7 +33,7 @@ typedef struct {
 
 Builds *builds_new(Arena *arena, const HostOptions *options);
 
-// `source` has no holes. `options` is NULL if it is not known. `host` is the file that asks, or NULL.
+// `options` is NULL if it is not known. `host` is the file that asks, or NULL.
 const Build *builds_compile(Builds *builds, const Text *source, const Text *options, const Source *host);
 
 // Of Build: all that builds_compile has given, each once, and then the strings with kernels that were

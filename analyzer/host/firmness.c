@@ -11,6 +11,10 @@ static bool matches(const char *pattern, const char *text) {
     return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE, 0);
 }
 
+bool seems_to_hold_kernel(const char *text) {
+    return g_regex_match_simple("kernel\\s+(void|__attribute)", text, G_REGEX_RAW, 0);
+}
+
 unsigned count_declarations(const Source *source, const char *name) {
     if (!strstr(source->text, name))
         return 0;

@@ -14,5 +14,6 @@ typedef struct {
 // `is_fixed` says that nothing in the kernel can change, which spares reading its text.
 Firmness firmness_of(Arena *arena, const Function *kernel, bool is_fixed);
 
+bool seems_to_hold_kernel(const char *text);
 // How often the text seems to declare a kernel of this name, in any branch of any `#if`.
 unsigned count_declarations(const Source *source, const char *name);

@@ -7,7 +7,7 @@
 
 // A comment, a directive, a word or a bracket.
 static const char token_pattern[] = "//[^\\n]*|/\\*.*?\\*/|^[ \\t]*#[ \\t]*(?<directive>\\w+)"
-                                    "(?<rest>(?:[^\\n\\\\/]++|\\\\\\r?.|/(?![/*]))*+)|\\w+|[{}()]";
+                                    "(?<rest>(?:[^\\n\\\\/]++|\\\\\\r?.|/(?![/*]))*+)|\\w+|[{}()$]";
 static const char guard_pattern[] = "\\A\\s*#\\s*(?:ifndef|if\\s*!\\s*defined)[\\s(]*(\\w+)[^\\n]*\\s*"
                                     "#\\s*define\\s+\\1[ \\t]*(?:\\r?\\n|/[/*])";
 
@@ -43,6 +43,8 @@ static GStrv words_in(const char *text) {
 }
 
 static bool has_open_word(const Scan *scan, const char *text, bool is_condition) {
+    if (g_hash_table_contains(scan->open_macros, UNKNOWN_TEXT) && strstr(text, UNKNOWN_TEXT))
+        return true;
     g_auto(GStrv) words = words_in(text);
     for (char **word = words; *word; word++)
         if (**word && (g_hash_table_contains(scan->open_macros, *word) ||
@@ -73,6 +75,7 @@ static void scan_code(Scan *scan, const char *token, Loc loc) {
 static void scan_definition(Scan *scan, const char *text) {
     text += strspn(text, " \t");
     char *name = arena_strndup(scan->arena, text, strcspn(text, " \t\r("));
+    scan->is_all_open |= strstr(name, UNKNOWN_TEXT) != NULL;
     const bool is_open = scan->open_depth > 0 || has_open_word(scan, text, false);
     g_hash_table_add(is_open ? scan->open_macros : scan->settled_macros, name);
 }
@@ -94,14 +97,14 @@ static void scan_directive(Scan *scan, const char *name, const char *rest, Loc l
             scan->open_depth = 0;
     } else if (g_str_equal(name, "define") || g_str_equal(name, "undef")) {
         scan_definition(scan, rest);
-    } else if (g_str_equal(name, "include") && scan->open_depth > 0) {
+    } else if (g_str_equal(name, "include") && (scan->open_depth > 0 || has_open_word(scan, rest, false))) {
         scan->is_all_open = true;
     }
 }
 
 static void scan_token(Scan *scan, const GMatchInfo *match, Loc loc) {
     const char *start = loc.source->text + loc.begin;
-    if (is_word(start) || strchr("{}()", *start)) {
+    if (is_word(start) || strchr("{}()$", *start)) {
         g_autofree char *code = g_match_info_fetch(match, 0);
         scan_code(scan, code, loc);
     } else if (*start != '/') {
@@ -153,7 +156,8 @@ static void read_options(Scan *scan, const char *const *flags) {
             g_hash_table_add(scan->settled_macros,
                              arena_strndup(scan->arena, *flags + 2, strcspn(*flags + 2, "=(")));
     for (const char *const *name = scan->unknowns; *name; name++)
-        if (is_word(*name) && !g_hash_table_contains(scan->settled_macros, *name))
+        if ((is_word(*name) || g_str_equal(*name, UNKNOWN_TEXT)) &&
+            !g_hash_table_contains(scan->settled_macros, *name))
             g_hash_table_add(scan->open_macros, (char *)*name);
 }
 
@@ -216,6 +220,12 @@ static GPtrArray *settled_diagnostics(const Scan *scan) {
     return settled;
 }
 
+bool unknowns_are_macros(const char *const *unknowns) {
+    while (*unknowns && is_word(*unknowns))
+        unknowns++;
+    return !*unknowns;
+}
+
 const Unit *unit_without_open_parts(Arena *arena, const Unit *unit, const char *const *users_flags,
                                     const char *const *unknowns) {
     if (!unknowns || !*unknowns)
@@ -232,7 +242,7 @@ const Unit *unit_without_open_parts(Arena *arena, const Unit *unit, const char *
         .open_functions = arena_hash_table(arena, NULL, NULL),
     };
     read_options(&scan, users_flags);
-    if (g_strv_contains(unknowns, UNKNOWN_ANYTHING) || g_strv_contains(unknowns, UNKNOWN_FOLDER))
+    if (!unknowns_are_macros(unknowns))
         open_errors(&scan);
     if (may_be_open(&scan))
         scan_unit(&scan);
