@@ -1,7 +1,5 @@
 #include "analyzer/host/interp/vocabulary.h"
 
-#include <string.h>
-
 enum { MAX_CALL_DEPTH = 64 };
 
 static void bind_parameters(Machine *machine, const Function *function, const Call *call) {
@@ -94,64 +92,6 @@ static bool can_enter(const Machine *machine, const Function *function) {
     return function->body;
 }
 
-// A helper in another file may be what builds the host's kernels.
-static void offer_source(Machine *machine, Value string, const CallSite *site) {
-    g_auto(TextBuilder) builder = text_builder();
-    memory_read_string(&machine->memory, string, UNBOUNDED, &builder);
-    const Text text = text_view(&builder);
-    if (text_is_complete(&text) && strstr(text.bytes, "kernel") && strchr(text.bytes, '{'))
-        machine_emit(machine, &api_offer, &(Operand){.kind = OPERAND_TEXT, .text = &text}, 0, site);
-}
-
-// A vocabulary may pass arguments that are written nowhere.
-static const Type *argument_type(const Call *call, unsigned position) {
-    const Expr *expr = call->expr;
-    return expr && expr->call.count == call->count ? expr->call.args[position]->type : type_void();
-}
-
-// Whether other files are meant to use a global, and not merely able to.
-static bool is_published(const Machine *machine, const Variable *global) {
-    return global->symbol && (global->is_extern || global->loc.source != machine->unit->source);
-}
-
-// The user's own code may set the globals that it can name, and through a callback any code may set them all.
-static void forget_globals(Machine *machine, const Function *function, const Call *call) {
-    bool calls_back = !function || function->body;
-    bool calls_api = function && linker_uses_api(machine->linker, function);
-    for (unsigned i = 0; i < call->count; i++) {
-        if (call->args[i].kind == VALUE_FUNCTION) {
-            calls_back = true;
-            calls_api |= linker_uses_api(machine->linker, call->args[i].function);
-        }
-    }
-    if (!calls_back && !function->loc.source)
-        return;
-    const GPtrArray *globals = linker_globals(machine->linker);
-    for (unsigned i = 0; i < globals->len; i++) {
-        const Variable *global = globals->pdata[i];
-        if (calls_back || global->symbol)
-            machine_forget_number(machine, global);
-        if ((calls_api || !function || is_published(machine, global)) && type_leads_to_handle(global->type))
-            memory_expose(&machine->memory, machine_address(machine, global), REACH_READS);
-    }
-}
-
-// A function out of sight may change all that its arguments lead to.
-static Value call_unknown(Machine *machine, const Function *function, const Call *call) {
-    for (unsigned i = 0; i < call->count; i++) {
-        const Type *type = argument_type(call, i);
-        const bool is_read_only = type->kind == TYPE_POINTER && type->points_to_const;
-        if (type->kind == TYPE_POINTER && type->element->size == 1)
-            offer_source(machine, call->args[i], call->site);
-        if (type->kind == TYPE_POINTER && !is_read_only)
-            homes_note_store(machine, (Home){.holder = call->args[i].home.holder, .offset = ANY_OFFSET},
-                             type->element, value_unknown());
-        memory_expose(&machine->memory, call->args[i], is_read_only ? REACH_WRITES_BEYOND : REACH_WRITES);
-    }
-    forget_globals(machine, function, call);
-    return value_unknown();
-}
-
 Value machine_invoke(Machine *machine, const Function *function, const Call *call) {
     Value result = value_unknown();
     if (function && vocabulary_call(machine, function, call, &result))
@@ -159,7 +99,7 @@ Value machine_invoke(Machine *machine, const Function *function, const Call *cal
     if (function && !function->body)
         function = loader_find_function(machine, function, call);
     return function && can_enter(machine, function) ? machine_enter(machine, function, call)
-                                                    : call_unknown(machine, function, call);
+                                                    : machine_call_unseen(machine, function, call);
 }
 
 static const Function *find_callee(Machine *machine, const Expr *expr) {

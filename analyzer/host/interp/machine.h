@@ -102,6 +102,9 @@ void loader_start_globals(Machine *machine);
 // paths.c: the file that the string at `path` names, or NULL.
 const Text *machine_file(Machine *machine, Value path);
 
+// unseen.c: `function` is NULL if it is not known.
+Value machine_call_unseen(Machine *machine, const Function *function, const Call *call);
+
 // varargs.c
 Value varargs_gather(Machine *machine, const Function *function, const Call *call);
 

@@ -158,8 +158,9 @@ static void replace(Memory *memory, const Block *block, int64_t begin, int64_t e
 static bool may_change(const Cell *cell, const Type *type) {
     switch (cell->value.kind) {
     case VALUE_UNKNOWN:
-    case VALUE_UNSET:
         return false;
+    case VALUE_UNSET:
+        return true;
     case VALUE_NUMBER:
         return !type || !arithmetic_type(type) || cell->size >= (int64_t)type->size;
     case VALUE_TEXT:
