@@ -110,10 +110,10 @@ static int likelihood(const Source *file, const Unit *host, const char *name) {
     if (!seems_to_define(file, own_name) || !helpers_may_link(file, host))
         return 0;
     const int steps = MIN(distance(host->source->path, file->path), FAR - 1);
-    const bool is_declared = shares_header(file, host, own_name) || has_header_named_by(file, host);
-    if (!is_declared && steps > 0)
+    const int ties = 2 * shares_header(file, host, own_name) + has_header_named_by(file, host);
+    if (ties == 0 && steps > 0)
         return 0;
-    return (2 * seems_to_define(file, last_parts(name, 2)) + is_declared + 1) * FAR - steps;
+    return (4 * seems_to_define(file, last_parts(name, 2)) + ties + 1) * FAR - steps;
 }
 
 const Source *helpers_find(const GPtrArray *files, const Unit *host, const char *name) {
