@@ -54,11 +54,16 @@ static void show_event(const HostModel *model, const ApiEvent *event, void *data
 }
 
 void rules_watch_host(Arena *arena, HostModel *model, const RuleFilter *filter, Report *report) {
+    // A rule that is not wanted still runs, so that no other reports what follows from its faults.
+    Report *unread = arena_own(arena, report_new(), (GDestroyNotify)report_free);
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
-        if (!entries[i].rule->check_host || !filter->wants(&entries[i], filter->data))
+        if (!entries[i].rule->check_host)
             continue;
         RuleContext *ctx = ARENA_NEW(arena, RuleContext);
-        *ctx = (RuleContext){.report = report, .arena = arena, .rule = entries[i].rule};
+        *ctx = (RuleContext){.report = filter->wants(&entries[i], filter->data) ? report : unread,
+                             .arena = arena,
+                             .rule = entries[i].rule,
+                             .model = model};
         host_model_watch(model, show_event, ctx);
     }
 }

@@ -14,6 +14,7 @@ typedef struct {
     Arena *arena; // The file's.
     const Rule *rule;
     const Function *kernel; // The kernel that findings belong to, or NULL.
+    HostModel *model;       // The one that a host rule watches, or NULL.
     GHashTable *reported;   // What a host rule has reported so far; see host/finding.h.
 } RuleContext;
 

@@ -29,13 +29,17 @@ const HostMemory *event_memory(const ApiEvent *event, Role role) {
 }
 
 Handle event_handle(const ApiEvent *event, Role role) {
-    const Operand *operand = event_operand(event, role);
-    return operand->kind == OPERAND_HANDLE ? operand->handle : 0;
+    return operand_handle(event_operand(event, role));
 }
 
 const CallSite *event_site_of(const ApiEvent *event, Role role) {
     const CallSite *site = event_operand(event, role)->written_in;
     return site ? site : event->site;
+}
+
+const CallSite *event_site_of_arg(const ApiEvent *event) {
+    const CallSite *value = site_inner(event_site_of(event, ROLE_SIZE), event_site_of(event, ROLE_VALUE));
+    return site_outer(event_site_of(event, ROLE_INDEX), value);
 }
 
 Moment event_moment(const ApiEvent *event) {

@@ -96,6 +96,11 @@ typedef struct {
     void *data;
 } ApiSink;
 
+// 0 if it is null or not known.
+static inline Handle operand_handle(const Operand *operand) {
+    return operand->kind == OPERAND_HANDLE ? operand->handle : 0;
+}
+
 // Never NULL.
 const Operand *event_operand(const ApiEvent *event, Role role);
 // False if it is not known.
@@ -110,8 +115,14 @@ Handle event_handle(const ApiEvent *event, Role role);
 const CallSite *event_site_of(const ApiEvent *event, Role role);
 
 Moment event_moment(const ApiEvent *event);
+// Whether all the calls on the way to `event` have been seen.
+static inline bool event_is_traced(const ApiEvent *event) {
+    return event->is_certain || event->branch;
+}
 // Whether every path to `event` has passed `earlier`.
 bool event_follows(const ApiEvent *event, Moment earlier);
+// The call in which the user paired an argument's index with its value, which helpers may only pass on.
+const CallSite *event_site_of_arg(const ApiEvent *event);
 
 // Of two sites on one call stack, the one that is nearer to the entry point, or to the API call.
 const CallSite *site_outer(const CallSite *a, const CallSite *b);

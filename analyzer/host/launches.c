@@ -47,12 +47,12 @@ static bool is_plain(const ApiEvent *event, const Launch *launch) {
 
 static LaunchArg read_arg(Arena *arena, const HostModel *model, const KernelArg *arg, const Type *type,
                           ArgSites *sites) {
-    sites->set = arg->site;
+    sites->set = arg->set.site;
     if (type->kind == TYPE_POINTER && type->space == SPACE_LOCAL)
         return (LaunchArg){.size = arg->size};
     if (type->kind == TYPE_POINTER) {
         const HostObject *buffer = host_model_object(model, arg->object, OBJECT_MEM);
-        sites->created = buffer ? buffer->created_at : NULL;
+        sites->created = buffer ? buffer->created.site : NULL;
         return (LaunchArg){.size = buffer ? buffer->mem.size : 0};
     }
     if (!arg->has_bytes || arg->size != type->size || type->kind == TYPE_IMAGE || type->kind == TYPE_SAMPLER)
@@ -72,7 +72,7 @@ static HostLaunch *read_launch(Arena *arena, const HostModel *model, const ApiEv
     LaunchArg *args = ARENA_ARRAY(arena, LaunchArg, kernel->param_count);
     for (unsigned i = 0; i < kernel->param_count && i < object->kernel.args->len; i++) {
         const KernelArg *arg = &g_array_index(object->kernel.args, KernelArg, i);
-        if (arg->state == ARG_SET && !object->has_escaped && signature->is_firm[i])
+        if (object_arg(object, i, event) && signature->is_firm[i])
             args[i] = read_arg(arena, model, arg, kernel->variables[i]->type, &sites[i]);
     }
     launch->facts.args = args;
@@ -186,7 +186,7 @@ static void see_event(const HostModel *model, const ApiEvent *event, void *data)
     const HostObject *object = host_model_object(model, event_handle(event, ROLE_SUBJECT), OBJECT_KERNEL);
     const GPtrArray *signatures = object ? object->kernel.signatures : NULL;
     for (unsigned i = 0; signatures && i < signatures->len; i++) {
-        const bool gives_facts = signatures->len == 1 && event->is_certain;
+        const bool gives_facts = signatures->len == 1 && event->is_certain && !host_model_is_faulty(model);
         if (!gives_facts || !keep_launch(data, model, event, object, signatures->pdata[i]))
             entry_of(data, signatures->pdata[i])->has_others = true;
     }

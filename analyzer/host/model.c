@@ -1,27 +1,11 @@
-#include "analyzer/host/model.h"
+#include "analyzer/host/model_internal.h"
 
-#include <string.h>
-
-enum {
-    REMEMBERED_RELEASES = 4096,
-    MAX_ARGS = 1024, // No kernel takes more, since CL_DEVICE_MAX_PARAMETER_SIZE bounds their bytes.
-};
+#include "analyzer/host/constants.h"
 
 typedef struct {
     HostWatcher see;
     void *data;
 } Watch;
-
-struct HostModel {
-    const HostOptions *options;
-    Builds *builds;
-    GArray *watches;     // Of Watch.
-    GHashTable *objects; // From Handle to HostObject, which it owns.
-
-    // A ring of the latest handles to be released.
-    Handle released[REMEMBERED_RELEASES];
-    size_t release_count;
-};
 
 static void object_free(void *data) {
     HostObject *object = data;
@@ -32,6 +16,8 @@ static void object_free(void *data) {
         g_free(object->kernel.name);
         g_ptr_array_unref(object->kernel.signatures);
         g_array_unref(object->kernel.args);
+    } else if (object->kind == OBJECT_MEM) {
+        g_array_unref(object->mem.mappings);
     }
     g_free(object);
 }
@@ -40,6 +26,8 @@ HostModel *host_model_new(Arena *arena, const HostOptions *options) {
     HostModel *model = ARENA_NEW(arena, HostModel);
     model->options = options;
     model->builds = builds_new(arena, options);
+    model->order = order_new(arena);
+    model->traits = traits_new(arena);
     model->watches = arena_array(arena, sizeof(Watch));
     model->objects = arena_own(arena, g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, object_free),
                                (GDestroyNotify)g_hash_table_unref);
@@ -51,214 +39,184 @@ void host_model_watch(HostModel *model, HostWatcher watcher, void *data) {
     g_array_append_val(model->watches, watch);
 }
 
+void host_model_blame(HostModel *model) {
+    model->is_faulty = true;
+}
+
+bool host_model_is_faulty(const HostModel *model) {
+    return model->is_faulty;
+}
+
 const HostOptions *host_model_options(const HostModel *model) {
     return model->options;
+}
+
+const Order *host_model_order(const HostModel *model) {
+    return model->order;
+}
+
+Traits *host_model_traits(const HostModel *model) {
+    return model->traits;
 }
 
 const GPtrArray *host_model_builds(const HostModel *model) {
     return builds_all(model->builds);
 }
 
-static HostObject *find(const HostModel *model, Handle handle) {
-    return g_hash_table_lookup(model->objects, &handle);
+HostObject *model_find(const HostModel *model, Handle handle, ObjectKind kind) {
+    HostObject *object = handle ? g_hash_table_lookup(model->objects, &handle) : NULL;
+    return object && (kind == OBJECT_NONE || object->kind == kind) ? object : NULL;
 }
 
-static HostObject *find_kind(const HostModel *model, Handle handle, ObjectKind kind) {
-    HostObject *object = find(model, handle);
-    return object && object->kind == kind ? object : NULL;
+HostObject *model_operand(const HostModel *model, const ApiEvent *event, Role role, ObjectKind kind) {
+    return model_find(model, event_handle(event, role), kind);
 }
 
 const HostObject *host_model_object(const HostModel *model, Handle handle, ObjectKind kind) {
-    return find_kind(model, handle, kind);
+    return model_find(model, handle, kind);
+}
+
+const HostObject *host_model_operand(const HostModel *model, const ApiEvent *event, Role role,
+                                     ObjectKind kind) {
+    return model_operand(model, event, role, kind);
 }
 
 unsigned host_model_object_count(const HostModel *model) {
     return g_hash_table_size(model->objects);
 }
 
-static HostObject *add_object(HostModel *model, const ApiEvent *event, ObjectKind kind) {
+static int by_age(const void *a, const void *b) {
+    return (*(const HostObject *const *)a)->number < (*(const HostObject *const *)b)->number ? -1 : 1;
+}
+
+static void collect(void *handle, void *object, void *objects) {
+    (void)handle;
+    g_ptr_array_add(objects, object);
+}
+
+GPtrArray *host_model_objects(const HostModel *model) {
+    GPtrArray *objects = g_ptr_array_new();
+    g_hash_table_foreach(model->objects, collect, objects);
+    g_ptr_array_sort(objects, by_age);
+    return objects;
+}
+
+HostObject *model_add(HostModel *model, const ApiEvent *event, Handle handle, ObjectKind kind) {
     HostObject *object = g_new0(HostObject, 1);
     object->kind = kind;
-    object->handle = event->result;
-    object->created_at = event->site;
+    object->handle = handle;
+    object->number = ++model->object_count;
+    object->created = event_moment(event);
     object->references = 1;
+    object->counted.is_certain = true; // Whoever has the handle comes after its making.
+    object->is_managed = event->is_managed;
+    object->context = kind == OBJECT_CONTEXT ? handle : 0;
+
+    HostObject *parent =
+        model_operand(model, event, api_is_command(event->call) ? ROLE_QUEUE : ROLE_PARENT, OBJECT_NONE);
+    if (parent) {
+        parent->dependents++;
+        object->parent = parent->handle;
+        object->context = parent->context;
+    }
     if (kind == OBJECT_PROGRAM) {
         object->program = (ProgramObject){.source = text_builder(), .builds = g_ptr_array_new()};
     } else if (kind == OBJECT_KERNEL) {
         object->kernel.signatures = g_ptr_array_new();
         object->kernel.args = g_array_new(FALSE, TRUE, sizeof(KernelArg));
+    } else if (kind == OBJECT_MEM) {
+        object->mem.mappings = g_array_new(FALSE, TRUE, sizeof(Mapping));
     }
     g_hash_table_replace(model->objects, &object->handle, object);
     return object;
 }
 
-static void add_once(GPtrArray *set, const void *item) {
-    if (!g_ptr_array_find(set, item, NULL))
-        g_ptr_array_add(set, (void *)item);
-}
-
-static void add_all(GPtrArray *set, const GPtrArray *items) {
-    for (unsigned i = 0; i < items->len; i++)
-        add_once(set, items->pdata[i]);
-}
-
-static void init_program(ProgramObject *program, const ApiEvent *event) {
-    const Operand *source = event_operand(event, ROLE_SOURCE);
-    if (source->kind == OPERAND_TEXT)
-        text_append(&program->source, source->text, 0, source->text->length);
-    else
-        text_append_hole(&program->source);
-}
-
-static void build_program(HostModel *model, HostObject *object, const Text *options, const ApiEvent *event) {
-    const Text source = text_view(&object->program.source);
-    if (!text_is_complete(&source))
-        return;
-    if (event->is_certain)
-        g_ptr_array_set_size(object->program.builds, 0);
-    add_once(object->program.builds,
-             builds_compile(model->builds, &source, options, event->site->loc.source));
-}
-
-static void apply_build(HostModel *model, const ApiEvent *event) {
-    static const Text no_options = {.bytes = ""};
-    HostObject *program = find_kind(model, event_handle(event, ROLE_SUBJECT), OBJECT_PROGRAM);
-    const Operand *options = event_operand(event, ROLE_OPTIONS);
-    if (program && options->kind == OPERAND_NULL)
-        build_program(model, program, &no_options, event);
-    else if (program)
-        build_program(model, program, options->kind == OPERAND_TEXT ? options->text : NULL, event);
-}
-
-static void bind_kernel(HostModel *model, KernelObject *kernel, const ApiEvent *event) {
-    HostObject *parent = find_kind(model, event_handle(event, ROLE_PARENT), OBJECT_PROGRAM);
-    if (parent && (parent->has_escaped || parent->program.builds->len == 0))
-        build_program(model, parent, NULL, event); // It was built out of sight.
-
-    if (parent && parent->program.builds->len > 0) {
-        for (unsigned i = 0; i < parent->program.builds->len; i++) {
-            const Build *build = parent->program.builds->pdata[i];
-            const Signature *signature = builds_signature(model->builds, build, kernel->name);
-            if (signature)
-                add_once(kernel->signatures, signature);
-        }
-    } else if (!parent || !strstr(parent->program.source.bytes->str, kernel->name)) {
-        add_all(kernel->signatures, builds_search(model->builds, kernel->name));
-    }
-}
-
-static void init_kernel(HostModel *model, KernelObject *kernel, const ApiEvent *event) {
-    const Operand *name = event_operand(event, ROLE_NAME);
-    if (name->kind == OPERAND_TEXT && text_is_complete(name->text)) {
-        kernel->name = g_strdup(name->text->bytes);
-        bind_kernel(model, kernel, event);
-    }
-}
-
 static void apply_create(HostModel *model, const ApiEvent *event) {
-    if (!event->result)
+    // A handle that is its own parent would free what it is about to read.
+    if (!event->result || event->result == event_handle(event, ROLE_PARENT))
         return;
-    HostObject *object = add_object(model, event, event->call->makes);
-    if (object->kind == OBJECT_PROGRAM) {
-        init_program(&object->program, event);
-    } else if (object->kind == OBJECT_KERNEL) {
-        init_kernel(model, &object->kernel, event);
-    } else if (object->kind == OBJECT_MEM) {
-        event_number(event, ROLE_SIZE, &object->mem.size);
-        object->mem.has_flags = event_number(event, ROLE_FLAGS, &object->mem.flags);
-    }
+    HostObject *object = model_add(model, event, event->result, event->call->makes);
+    if (object->kind == OBJECT_PROGRAM)
+        model_init_program(model, object, event);
+    else if (object->kind == OBJECT_KERNEL)
+        model_init_kernel(model, object, event);
+    else if (object->kind == OBJECT_MEM)
+        model_init_mem(model, object, event);
+    else if (object->kind == OBJECT_QUEUE)
+        model_init_queue(object, event);
 }
 
-static void apply_recall(HostModel *model, const ApiEvent *event) {
-    const Operand *choices = event_operand(event, ROLE_CHOICES);
-    HostObject *object = add_object(model, event, OBJECT_KERNEL);
-    object->has_escaped = true;
-    for (unsigned i = 0; i < choices->list.count; i++) {
-        const HostObject *choice = find_kind(model, choices->list.items[i].handle, OBJECT_KERNEL);
-        if (!choice || choice->kernel.signatures->len == 0) {
-            g_ptr_array_set_size(object->kernel.signatures, 0);
-            return;
-        }
-        add_all(object->kernel.signatures, choice->kernel.signatures);
-    }
-}
+static void remember_release(HostModel *model, const HostObject *object) {
+    HostObject *parent = model_find(model, object->parent, OBJECT_NONE);
+    if (parent && parent->dependents > 0)
+        parent->dependents--;
 
-static void remember_release(HostModel *model, Handle handle) {
     Handle *slot = &model->released[model->release_count++ % REMEMBERED_RELEASES];
-    const HostObject *oldest = find(model, *slot);
-    if (oldest && oldest->references == 0 && *slot != handle)
+    const HostObject *oldest = model_find(model, *slot, OBJECT_NONE);
+    if (oldest && oldest->references == 0 && oldest != object)
         g_hash_table_remove(model->objects, slot);
-    *slot = handle;
+    *slot = object->handle;
 }
 
-static void apply_reference(HostModel *model, const ApiEvent *event) {
-    HostObject *object = find(model, event_handle(event, ROLE_SUBJECT));
-    if (!object || object->references == 0)
-        return;
-    if (!event->is_certain || object->has_escaped)
-        object->count_is_open = true;
-    if (object->count_is_open)
-        return;
-    if (event->call->action == API_RETAIN)
-        object->references++;
-    else if (--object->references == 0)
-        remember_release(model, object->handle);
-}
-
-static KernelArg arg_of_event(const ApiEvent *event) {
-    if (!event->is_certain)
-        return (KernelArg){.state = ARG_UNCERTAIN};
-    KernelArg arg = {.state = ARG_SET, .site = event->site};
-    event_number(event, ROLE_SIZE, &arg.size);
-    const Operand *value = event_operand(event, ROLE_VALUE);
-    if (value->kind == OPERAND_MEMORY) {
-        arg.object = value->memory.handle;
-        arg.has_bytes = value->memory.bytes && arg.size <= MAX_ARG_BYTES;
-        if (arg.has_bytes)
-            memcpy(arg.bytes, value->memory.bytes, arg.size);
-    }
-    return arg;
-}
-
-static void apply_set_arg(HostModel *model, const ApiEvent *event) {
-    HostObject *object = find_kind(model, event_handle(event, ROLE_SUBJECT), OBJECT_KERNEL);
-    uint64_t index = 0;
+static void count_reference(HostModel *model, HostObject *object, const ApiEvent *event) {
     if (!object)
         return;
-    if (!event_number(event, ROLE_INDEX, &index)) {
-        object->has_escaped = true;
-    } else if (index < MAX_ARGS) {
-        GArray *args = object->kernel.args;
-        g_array_set_size(args, MAX(args->len, (unsigned)index + 1));
-        g_array_index(args, KernelArg, index) = arg_of_event(event);
+    const bool is_retain = event->call->action == API_RETAIN;
+    if (!object_is_held(object, event) || !event_is_traced(event)) {
+        object->count_is_open = true;
+        return;
     }
+    object->counted = event_moment(event);
+    if (is_retain)
+        object->references++;
+    else if (--object->references == 0)
+        remember_release(model, object);
 }
 
-static void apply_escape(HostModel *model, const ApiEvent *event) {
-    HostObject *object = find(model, event_handle(event, ROLE_SUBJECT));
-    if (object)
-        object->has_escaped = true;
+static void apply_svm_free(HostModel *model, const ApiEvent *event) {
+    const HostMemory *pointer = event_memory(event, ROLE_POINTER);
+    count_reference(model, model_find(model, pointer ? pointer->address : 0, OBJECT_SVM), event);
 }
 
-void host_model_apply(HostModel *model, const ApiEvent *event) {
-    for (unsigned i = 0; i < model->watches->len; i++) {
-        const Watch *watch = &g_array_index(model->watches, Watch, i);
-        watch->see(model, event, watch->data);
-    }
+static void apply_query(HostModel *model, const ApiEvent *event) {
+    uint64_t query = 0;
+    if (event_number(event, ROLE_QUERY, &query) && query == CL_EVENT_COMMAND_EXECUTION_STATUS)
+        model_may_know_complete(model, model_operand(model, event, ROLE_SUBJECT, OBJECT_EVENT));
+}
+
+// For the actions that change one object that the model knows.
+static void apply_to_subject(HostModel *model, const ApiEvent *event) {
+    HostObject *subject = model_operand(model, event, ROLE_SUBJECT, OBJECT_NONE);
+    const ApiAction action = event->call->action;
+    if (!subject)
+        return;
+    subject->has_escaped |= action == API_ESCAPE;
+    subject->is_lost |= action == API_LOSE;
+    if (action == API_SIGNAL && subject->kind == OBJECT_EVENT)
+        subject->event.signalled = event_moment(event);
+    if (action == API_ESCAPE || action == API_CALLBACK)
+        model_may_know_complete(model, subject);
+}
+
+static void apply(HostModel *model, const ApiEvent *event) {
     switch (event->call->action) {
     case API_CREATE:
         apply_create(model, event);
         break;
     case API_RETAIN:
     case API_RELEASE:
-        apply_reference(model, event);
+        count_reference(model, model_operand(model, event, ROLE_SUBJECT, OBJECT_NONE), event);
         break;
     case API_BUILD:
-        apply_build(model, event);
+    case API_COMPILE:
+        model_build(model, event);
+        break;
+    case API_COUNT_ARGS:
+        model_count_args(model, event);
         break;
     case API_SET_ARG:
     case API_SET_SVM_ARG:
-        apply_set_arg(model, event);
+        model_set_arg(model, event);
         break;
     case API_LAUNCH:
     case API_READ:
@@ -270,36 +228,60 @@ void host_model_apply(HostModel *model, const ApiEvent *event) {
     case API_MIGRATE:
     case API_MARKER:
     case API_BARRIER:
-        if (event->result)
-            add_object(model, event, OBJECT_EVENT);
+        model_move_data(model, event);
+        model_use_args(model, event);
+        model_commit_command(model, event);
         break;
-    case API_FLUSH:
     case API_FINISH:
+        model_may_know_complete(model, model_operand(model, event, ROLE_QUEUE, OBJECT_QUEUE));
+        break;
     case API_WAIT:
+        model_wait(model, event);
+        break;
     case API_QUERY:
-    case API_COMPILE:
+        apply_query(model, event);
+        break;
+    case API_SVM_ALLOC:
+        if (event->address)
+            model_add(model, event, event->address, OBJECT_SVM)->is_managed =
+                true; // A queue may free it unseen.
+        break;
+    case API_SVM_FREE:
+        apply_svm_free(model, event);
+        break;
     case API_SIGNAL:
     case API_CALLBACK:
-    case API_SVM_ALLOC:
-    case API_SVM_FREE:
-    case API_OTHER:
-    case API_HOST_READ:
-    case API_HOST_WRITE:
-    case API_HOST_FREE:
     case API_LOSE:
-    case API_END:
-    case API_DROP_STATUS:
-    case API_COUNT_ARGS:
-    case API_DESCRIBE:
-        break;
     case API_ESCAPE:
-        apply_escape(model, event);
+        apply_to_subject(model, event);
+        break;
+    case API_DESCRIBE:
+        model_describe(model, event);
         break;
     case API_OFFER:
         builds_offer(model->builds, event_operand(event, ROLE_SOURCE)->text, event->site->loc.source);
         break;
     case API_RECALL:
-        apply_recall(model, event);
+        model_recall(model, event);
+        break;
+    case API_FLUSH:
+    case API_OTHER:
+    case API_HOST_READ:
+    case API_HOST_WRITE:
+    case API_HOST_FREE:
+    case API_END:
+    case API_DROP_STATUS:
         break;
     }
+}
+
+void host_model_apply(HostModel *model, const ApiEvent *event) {
+    model->is_faulty = false;
+    if (api_is_command(event->call))
+        model_begin_command(model, event);
+    for (unsigned i = 0; i < model->watches->len; i++) {
+        const Watch *watch = &g_array_index(model->watches, Watch, i);
+        watch->see(model, event, watch->data);
+    }
+    apply(model, event);
 }

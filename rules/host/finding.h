@@ -4,8 +4,26 @@
 #include "analyzer/host/model.h"
 #include "rules/rule.h"
 
+// Blames the event, and says whether this rule has yet to report that place for that `subject`, which tells
+// apart the faults of one line, such as a kernel's parameters.
+bool host_is_first(RuleContext *ctx, const CallSite *site, uint64_t subject);
+
 // Adds a finding at `site`, which is on the event's call stack, and relates the calls and macros that lead
-// to it and on to the API. Gives NULL if this rule has already reported that place for that `subject`, which
-// tells apart the faults of one line, such as a kernel's parameters.
+// to it and on to the API. Gives NULL unless host_is_first.
 Finding *host_report(RuleContext *ctx, const ApiEvent *event, const CallSite *site, uint64_t subject,
                      const char *format, ...) G_GNUC_PRINTF(5, 6);
+
+// These do nothing to a NULL finding, or with no place.
+
+// Relates an earlier call, and those that led to it.
+void host_relate(RuleContext *ctx, Finding *finding, const CallSite *site, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+void host_relate_creation(RuleContext *ctx, Finding *finding, const HostObject *object);
+// Relates a kernel, or one of its parameters, and says that the finding belongs to that kernel.
+void host_relate_kernel(RuleContext *ctx, Finding *finding, const Function *kernel);
+void host_relate_param(RuleContext *ctx, Finding *finding, const Function *kernel, unsigned index);
+void host_help(RuleContext *ctx, Finding *finding, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+static inline const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,58 @@
+// analyzer/host/model_internal.h: what the parts of the model share.
+#pragma once
+
+#include "analyzer/host/model.h"
+
+enum { REMEMBERED_RELEASES = 4096, REMEMBERED_MAPS = 32 };
+
+struct HostModel {
+    const HostOptions *options;
+    Builds *builds;
+    Order *order;
+    Traits *traits;
+    GArray *watches;     // Of Watch.
+    GHashTable *objects; // From Handle to HostObject, which it owns.
+    uint64_t object_count;
+    bool is_faulty;
+
+    // Rings of the latest handles to be released, and to be mapped.
+    Handle released[REMEMBERED_RELEASES];
+    size_t release_count;
+    Handle mapped[REMEMBERED_MAPS];
+    size_t map_count;
+};
+
+// model.c
+
+// As host_model_object and host_model_operand.
+HostObject *model_find(const HostModel *model, Handle handle, ObjectKind kind);
+HostObject *model_operand(const HostModel *model, const ApiEvent *event, Role role, ObjectKind kind);
+HostObject *model_add(HostModel *model, const ApiEvent *event, Handle handle, ObjectKind kind);
+
+// model_kernels.c
+
+void model_init_program(HostModel *model, HostObject *program, const ApiEvent *event);
+void model_build(HostModel *model, const ApiEvent *event);
+void model_init_kernel(HostModel *model, HostObject *kernel, const ApiEvent *event);
+void model_recall(HostModel *model, const ApiEvent *event);
+void model_count_args(HostModel *model, const ApiEvent *event);
+void model_set_arg(HostModel *model, const ApiEvent *event);
+void model_use_args(HostModel *model, const ApiEvent *event);
+bool model_may_have_offset(const ApiEvent *launch);
+
+// model_memory.c
+
+void model_init_mem(HostModel *model, HostObject *object, const ApiEvent *event);
+void model_describe(HostModel *model, const ApiEvent *event);
+// Follows what a command leaves in memory objects, and what it maps and unmaps.
+void model_move_data(HostModel *model, const ApiEvent *event);
+
+// model_commands.c
+
+void model_init_queue(HostObject *object, const ApiEvent *event);
+void model_begin_command(HostModel *model, const ApiEvent *event);
+void model_commit_command(HostModel *model, const ApiEvent *event);
+void model_wait(HostModel *model, const ApiEvent *event);
+// The host may know that the commands of this event or queue are complete. With NULL, that may be any
+// command.
+void model_may_know_complete(HostModel *model, const HostObject *object);

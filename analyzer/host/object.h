@@ -1,0 +1,135 @@
+// analyzer/host/object.h: what the model knows of one OpenCL object.
+// A deed that does harm, such as a release, keeps its Moment, and counts only for the events that surely
+// follow it. One that mends, such as a wait, counts as soon as it may have been done.
+#pragma once
+
+#include "analyzer/host/builds.h"
+#include "analyzer/host/event.h"
+
+typedef enum { ARG_UNSET, ARG_SET, ARG_UNCERTAIN, ARG_FAULTY } ArgState;
+
+enum { MAX_ARG_BYTES = 16 };
+
+// Beyond `state`, it is filled in only for ARG_SET.
+typedef struct {
+    ArgState state;
+    Moment set;
+    const CallSite *written_in; // Where the user paired the index with the value.
+    bool is_fresh;              // No launch has used it yet.
+    uint64_t size;              // 0 if not known. For shared memory, the bytes behind the pointer.
+    Handle object;              // The memory object, sampler or shared allocation, if it is known to be one.
+    bool has_bytes;
+    uint8_t bytes[MAX_ARG_BYTES];
+} KernelArg;
+
+typedef struct {
+    TextBuilder source; // It has a hole wherever it is not known.
+    GPtrArray *builds;  // Of Build: it is one of these. None if it is not known to be built from source.
+    bool may_be_built;
+    bool is_linked; // It is all of `builds` together.
+} ProgramObject;
+
+// An index that two calls set with no launch between them.
+typedef struct {
+    const CallSite *first, *second; // NULL if there is none.
+    unsigned index;
+} RepeatedArg;
+
+typedef struct {
+    char *name;            // NULL if not known.
+    GPtrArray *signatures; // Of Signature: it is one of these. None if that is not known.
+    GArray *args;          // Of KernelArg, by index. Those past the end are unset.
+    RepeatedArg repeated;
+    bool has_faulty_call; // Some call that set its arguments was at fault, so more may look wrong.
+    bool is_miscounted;   // Those that are being set for the next launch are too many or too few.
+    bool has_unknown_index;
+} KernelObject;
+
+// From `begin` up to `end`.
+typedef struct {
+    uint64_t begin, end;
+} Span;
+
+typedef struct {
+    Moment made;
+    uint64_t address; // 0 if not known.
+    uint64_t size;    // Likewise.
+    Span span;        // Bytes of the object that it surely covers; perhaps none.
+    bool has_flags;
+    uint64_t flags;
+} Mapping;
+
+// What a buffer was last filled with.
+typedef struct {
+    const Type *type; // NULL if not known.
+    Moment stored;
+    const Variable *param;  // The kernel's parameter through which it was stored; NULL if the host did that.
+    const CallSite *set_at; // Where the buffer was passed for that parameter.
+} Content;
+
+typedef struct {
+    MemKind kind;
+    uint64_t size; // In bytes; 0 if not known, and for an image.
+    uint64_t flags;
+    bool has_flags;
+    bool is_sub_buffer;
+    Handle root;           // The buffer of which it is a known part; else itself.
+    uint64_t origin;       // Where it starts in that.
+    bool is_used_in_parts; // Some transfer did not start at its first byte.
+    Content content;
+
+    uint64_t image_type; // A CL_MEM_OBJECT_ constant. Like the next two, it is 0 if not known.
+    uint64_t pixel_size;
+    uint64_t extent[MAX_DIMENSIONS]; // In pixels, rows and slices, as a region counts them.
+
+    GArray *mappings;       // Of Mapping: those that have surely not been unmapped.
+    Mapping unmapped;       // The last one to end, with the moment at which it did.
+    bool has_lost_mappings; // There may be more.
+} MemObject;
+
+typedef struct {
+    bool has_properties;
+    uint64_t properties;
+} QueueObject;
+
+typedef struct {
+    uint64_t command;            // Its number in the order; 0 for a user event.
+    Moment signalled;            // Of a user event; it has no site until then.
+    const CallSite *plain_queue; // Where its queue was made, if that is known to keep no times.
+} EventObject;
+
+typedef struct {
+    ObjectKind kind;
+    Handle handle;
+    Handle parent, context; // 0 if not known.
+    uint64_t number;        // Objects are numbered as they are made.
+    Moment created;
+    unsigned references; // The host's own. At 0 the object is remembered for a while, as released.
+    unsigned dependents; // Unreleased objects that were made from it, and keep it alive.
+    Moment counted;      // When `references` last changed.
+    bool count_is_open;  // It was retained or released under a condition that is not known.
+    bool has_escaped;    // Calls on it may have been missed, so only what it was made with can be trusted.
+    bool is_managed;     // As in ApiEvent.
+    bool is_lost;
+    union {
+        ProgramObject program;
+        KernelObject kernel;
+        MemObject mem;
+        QueueObject queue;
+        EventObject event;
+    };
+} HostObject;
+
+// These accept NULL, and say whether it is sure at `event`.
+bool object_is_released(const HostObject *object, const ApiEvent *event);
+bool object_is_held(const HostObject *object, const ApiEvent *event);
+// The argument that `kernel` surely has at `event`, or NULL.
+const KernelArg *object_arg(const HostObject *kernel, unsigned index, const ApiEvent *event);
+// The one kernel that it stands for, or NULL.
+const Signature *object_signature(const HostObject *kernel);
+// "buffer", "kernel", ...
+const char *object_noun(const HostObject *object);
+
+static inline bool spans_overlap(Span a, Span b) {
+    return MAX(a.begin, b.begin) < MIN(a.end, b.end);
+}

@@ -1,0 +1,61 @@
+// analyzer/host/order.h: which commands may still be running, and which of them wait for which.
+// It follows only the latest ORDER_WINDOW commands. Earlier ones count as complete, which can only silence.
+#pragma once
+
+#include "analyzer/host/object.h"
+
+enum { ORDER_WINDOW = 64 };
+
+// Memory that a command uses.
+typedef struct {
+    Handle object, root; // As in MemObject. Both are 0 for the host's memory.
+    Span span;           // Offsets in `root`, or addresses.
+    bool writes;         // For a transfer.
+
+    // For a kernel, which uses some unknown part of `span`, and perhaps none.
+    const Function *kernel;
+    unsigned param;
+} Touch;
+
+// A set of commands, seen from a later one: bit 0 is the one just before it.
+typedef uint64_t CommandSet;
+
+typedef struct {
+    uint64_t number; // Commands are numbered from 1.
+    const ApiCall *call;
+    Moment made;
+    Handle queue;
+    CommandSet after; // Those that end before it starts.
+    bool is_gated;    // It waits for a user event, so the host decides when it starts.
+    uint64_t digest;  // Of a launch: equal for the same work; 0 if that is not known.
+    bool has_offset;  // Of a launch: it may have a global offset.
+    GArray *touches;  // Of Touch.
+} QueuedCommand;
+
+typedef struct Order Order;
+
+Order *order_new(Arena *arena);
+
+// Starts the next command, behind those that its queue makes it wait for. It is not yet among the pending.
+QueuedCommand *order_begin(Order *order, const ApiEvent *event, bool is_in_order);
+// Makes that command wait for command `number`; for all that are on its own queue; or for all.
+void order_put_after(Order *order, uint64_t number);
+void order_put_after_queue(Order *order);
+void order_put_after_all(Order *order);
+void order_commit(Order *order);
+
+// The host knows that these are complete, and so is all that they waited for.
+void order_complete(Order *order, uint64_t number);
+void order_complete_queue(Order *order, Handle queue);
+void order_complete_all(Order *order);
+
+// The command that has begun.
+const QueuedCommand *order_next(const Order *order);
+// QueuedCommand `number`, if it surely may still be running at `event`; else NULL.
+const QueuedCommand *order_running(const Order *order, uint64_t number, const ApiEvent *event);
+// Steps through those, latest first, from a `previous` of NULL. It gives NULL at the end.
+const QueuedCommand *order_each_running(const Order *order, const QueuedCommand *previous,
+                                        const ApiEvent *event);
+// The same for those of them that the command that has begun does not wait for.
+const QueuedCommand *order_each_unordered(const Order *order, const QueuedCommand *previous,
+                                          const ApiEvent *event);

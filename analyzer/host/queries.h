@@ -1,0 +1,16 @@
+// analyzer/host/queries.h: how many bytes each clGet*Info query gives, where the specification fixes that.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *name;
+    uint32_t value;
+    const char *type; // Of its result, or of the start of it.
+    uint32_t size;
+} Query;
+
+// NULL if its result has no fixed size.
+const Query *query_find(uint64_t value);
+const Query *queries_all(size_t *count);

@@ -1,0 +1,67 @@
+#include "analyzer/host/traits.h"
+
+#include "analyzer/ir/builtins.h"
+#include "analyzer/ir/eval.h"
+#include "analyzer/ir/walk.h"
+
+struct Traits {
+    Arena *arena;
+    GHashTable *ids;     // From Function to IdUse.
+    GHashTable *buffers; // From Function to a BufferUse for each parameter.
+};
+
+Traits *traits_new(Arena *arena) {
+    Traits *traits = ARENA_NEW(arena, Traits);
+    *traits = (Traits){.arena = arena,
+                       .ids = arena_hash_table(arena, NULL, NULL),
+                       .buffers = arena_hash_table(arena, NULL, NULL)};
+    return traits;
+}
+
+typedef struct {
+    IdUse *use;
+    GHashTable *visited; // Of Function.
+} IdSearch;
+
+static void note_query(IdUse *use, const Expr *call) {
+    const BuiltinOp op = call->builtin.builtin->op;
+    Scalar dimension = {0};
+    use->asks_rank |= op == OP_WORK_DIM;
+    use->asks_width |= op == OP_GLOBAL_SIZE || op == OP_NUM_GROUPS || op == OP_LOCAL_SIZE;
+    if ((op == OP_GLOBAL_ID || op == OP_LOCAL_ID || op == OP_GROUP_ID) && call->builtin.count == 1 &&
+        eval_expr(call->builtin.args[0], NULL, NULL, &dimension) && dimension.u < MAX_DIMENSIONS &&
+        dimension.u >= use->dimensions) {
+        use->dimensions = (unsigned)dimension.u + 1;
+        use->highest_id = call;
+    }
+}
+
+static bool find_queries(const Expr *expr, void *data) {
+    IdSearch *search = data;
+    if (expr->kind == EXPR_BUILTIN && expr->builtin.builtin->kind == BUILTIN_WORK_ITEM)
+        note_query(search->use, expr);
+    if (expr->kind == EXPR_CALL && expr->call.function &&
+        g_hash_table_add(search->visited, (void *)expr->call.function))
+        walk_stmt(expr->call.function->body, &(Visitor){.expr = find_queries, .data = search});
+    return true;
+}
+
+const IdUse *traits_ids(Traits *traits, const Function *kernel) {
+    IdUse *use = g_hash_table_lookup(traits->ids, kernel);
+    if (!use) {
+        g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
+        use = ARENA_NEW(traits->arena, IdUse);
+        walk_stmt(kernel->body, &(Visitor){.expr = find_queries, .data = &(IdSearch){use, visited}});
+        g_hash_table_insert(traits->ids, (void *)kernel, use);
+    }
+    return use;
+}
+
+const BufferUse *traits_buffer(Traits *traits, const Function *kernel, unsigned param) {
+    const BufferUse *uses = g_hash_table_lookup(traits->buffers, kernel);
+    if (!uses) {
+        uses = kernel_buffer_uses(traits->arena, kernel, NULL);
+        g_hash_table_insert(traits->buffers, (void *)kernel, (void *)uses);
+    }
+    return &uses[param];
+}

@@ -1,0 +1,18 @@
+// analyzer/host/traits.h: what a kernel's body means for the host that launches it. Each is worked out once.
+#pragma once
+
+#include "analyzer/kernel/buffers.h"
+
+typedef struct Traits Traits;
+
+typedef struct {
+    const Expr *highest_id; // The call that asks for an id in the highest dimension, or NULL.
+    unsigned dimensions;    // That dimension, plus 1.
+    bool asks_rank;         // It calls get_work_dim.
+    bool asks_width;        // It asks for the size of the whole launch, as one that flattens its ids does.
+} IdUse;
+
+Traits *traits_new(Arena *arena);
+const IdUse *traits_ids(Traits *traits, const Function *kernel);
+// What every launch does to the memory of parameter `param`.
+const BufferUse *traits_buffer(Traits *traits, const Function *kernel, unsigned param);

@@ -1,0 +1,80 @@
+#include "rules/host/example.h"
+#include "rules/host/finding.h"
+
+static bool is_unset(const KernelObject *kernel, unsigned index) {
+    return index >= kernel->args->len || g_array_index(kernel->args, KernelArg, index).state == ARG_UNSET;
+}
+
+// The kernel with the fewest parameters that the handle may stand for; NULL if that is not known.
+static const Function *shortest(const KernelObject *kernel) {
+    const Function *found = NULL;
+    for (unsigned i = 0; i < kernel->signatures->len; i++) {
+        const Signature *signature = kernel->signatures->pdata[i];
+        if (!signature->has_firm_count)
+            return NULL;
+        if (!found || signature->kernel->param_count < found->param_count)
+            found = signature->kernel;
+    }
+    return found;
+}
+
+static void report(RuleContext *ctx, const ApiEvent *event, const HostObject *object, const Function *kernel,
+                   unsigned index, unsigned others) {
+    const RepeatedArg *repeated = &object->kernel.repeated;
+    g_autofree char *more = others ? g_strdup_printf(", and %u more", others) : g_strdup("");
+    Finding *finding = host_report(ctx, event, event_site_of(event, ROLE_SUBJECT), (uintptr_t)kernel,
+                                   "'%s' is launched without argument %u, '%s'%s", kernel->name, index,
+                                   kernel->variables[index]->name, more);
+    host_relate_param(ctx, finding, kernel, index);
+    host_relate(ctx, finding, repeated->first, "argument %u is set here", repeated->index);
+    host_relate(ctx, finding, repeated->second, "argument %u is set again here", repeated->index);
+    if (repeated->first) {
+        host_help(ctx, finding, "one of the two calls that set argument %u should probably set %u",
+                  repeated->index, index);
+    } else {
+        host_relate_creation(ctx, finding, object);
+        host_help(ctx, finding,
+                  "set every parameter on this kernel object before its first launch, local memory included");
+    }
+}
+
+static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
+    if (event->call->action != API_LAUNCH || !event_is_traced(event))
+        return;
+    const HostObject *object = host_model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
+    const Function *kernel = object ? shortest(&object->kernel) : NULL;
+    if (!kernel || object->kernel.has_unknown_index || object->kernel.has_faulty_call)
+        return;
+    unsigned first = 0;
+    unsigned count = 0;
+    for (unsigned i = kernel->param_count; i-- > 0;) {
+        if (is_unset(&object->kernel, i)) {
+            first = i;
+            count++;
+        }
+    }
+    // Code out of sight may set any argument, but not as the odd one out beside an index that is set twice.
+    if (object->has_escaped ? count == 1 && object->kernel.repeated.first : count > 0)
+        report(ctx, event, object, kernel, first, count - 1);
+}
+
+// clang-format off
+#define EXAMPLE(set) HOST_EXAMPLE( \
+    WITH_KERNEL("clear", "kernel void clear(local int *tile) { tile[get_local_id(0)] = 0; }") \
+    WITH_QUEUE("0") \
+    "    size_t size = 64;\n" \
+    set \
+    CALL("clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &size, &size, 0, NULL, NULL)"))
+// clang-format on
+
+const Rule rule_arg_unset = {
+    .id = "arg-unset",
+    .severity = SEVERITY_ERROR,
+    .check_host = check,
+    .summary = "a kernel is launched with an argument that was never set",
+    .explanation =
+        "The launch fails with CL_INVALID_KERNEL_ARGS. Every parameter needs its clSetKernelArg, local memory too, and on the very kernel object that is launched: each clCreateKernel, and each program.name in PyOpenCL, makes a new one. The usual cause is a copied line whose index was not changed.",
+    .bad = EXAMPLE(""),
+    .good = EXAMPLE(CALL("clSetKernelArg(kernel, 0, size * sizeof(cl_int), NULL)")),
+    .example_language = LANGUAGE_C,
+};

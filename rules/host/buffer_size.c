@@ -1,0 +1,104 @@
+#include "analyzer/host/constants.h"
+#include "analyzer/host/extent.h"
+#include "rules/host/example.h"
+#include "rules/host/finding.h"
+
+#include <inttypes.h>
+
+static bool check_image(RuleContext *ctx, const ApiEvent *event, Role role, const HostObject *image) {
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
+        uint64_t origin = 0;
+        uint64_t length = 0;
+        event_item(event, role == ROLE_TARGET ? ROLE_TARGET_ORIGIN : ROLE_ORIGIN, d, &origin);
+        event_item(event, ROLE_REGION, d, &length);
+        const uint64_t end = extent_add(origin, length);
+        if (image->mem.extent[d] && end > image->mem.extent[d]) {
+            Finding *finding =
+                host_report(ctx, event, event_site_of(event, ROLE_REGION), 0,
+                            "the region ends at %" PRIu64 " in dimension %u, but the image ends at %" PRIu64,
+                            end, d, image->mem.extent[d]);
+            host_relate_creation(ctx, finding, image);
+            host_help(ctx, finding, "an image's origin and region count pixels, not bytes");
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool check_buffer(RuleContext *ctx, const ApiEvent *event, const HostObject *buffer, const char *what,
+                         uint64_t end) {
+    if (!buffer->mem.size || end <= buffer->mem.size)
+        return false;
+    Finding *finding = host_report(ctx, event, event_site_of(event, ROLE_SIZE), 0,
+                                   "the %s ends at byte %" PRIu64 ", but the buffer has only %" PRIu64, what,
+                                   end, buffer->mem.size);
+    host_relate_creation(ctx, finding, buffer);
+    host_help(ctx, finding, "sizes and offsets count bytes, both here and where the buffer is created");
+    return true;
+}
+
+static bool check_object(RuleContext *ctx, const HostModel *model, const ApiEvent *event, Role role) {
+    const HostObject *object = host_model_operand(model, event, role, OBJECT_MEM);
+    if (!object || object->mem.kind != (role == ROLE_TARGET ? event->call->target : event->call->subject))
+        return false;
+    return object->mem.kind == MEM_IMAGE ? check_image(ctx, event, role, object)
+                                         : check_buffer(ctx, event, object, "transfer",
+                                                        extent_in_object(event, role, &object->mem).end);
+}
+
+static void check_host_memory(RuleContext *ctx, const ApiEvent *event, Role role, uint64_t needed) {
+    const HostMemory *memory = event_memory(event, role);
+    if (memory && memory->available && needed > memory->available)
+        host_report(ctx, event, event_site_of(event, ROLE_SIZE), 0,
+                    "this %s %" PRIu64 " bytes of the host's memory, but only %" PRIu64 " are there",
+                    role == ROLE_HOST_OUT ? "writes" : "reads", needed, memory->available);
+}
+
+static void check_creation(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
+    const HostObject *parent = host_model_operand(model, event, ROLE_PARENT, OBJECT_MEM);
+    uint64_t flags = 0;
+    uint64_t origin = 0;
+    uint64_t size = 0;
+    if (parent) {
+        event_item(event, ROLE_RANGE, 0, &origin);
+        event_item(event, ROLE_RANGE, 1, &size);
+        check_buffer(ctx, event, parent, "sub-buffer", extent_add(origin, size));
+    } else if (event_number(event, ROLE_FLAGS, &flags) && flags & HOST_DATA_FLAGS) {
+        MemObject image = {0};
+        extent_describe_image(event, &image);
+        check_host_memory(ctx, event, ROLE_HOST_IN,
+                          event_number(event, ROLE_SIZE, &size) ? size : extent_of_image(&image));
+    }
+}
+
+static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
+    if (event->call->makes == OBJECT_MEM)
+        check_creation(ctx, model, event);
+    if (!api_is_command(event->call) || !api_lends_memory(event->call) ||
+        check_object(ctx, model, event, ROLE_SUBJECT) || check_object(ctx, model, event, ROLE_TARGET))
+        return;
+    const HostObject *subject = host_model_operand(model, event, ROLE_SUBJECT, OBJECT_MEM);
+    const uint64_t needed = extent_in_host(event, subject ? &subject->mem : NULL).end;
+    check_host_memory(ctx, event, ROLE_HOST_IN, needed);
+    check_host_memory(ctx, event, ROLE_HOST_OUT, needed);
+}
+
+// clang-format off
+#define EXAMPLE(size) HOST_EXAMPLE( \
+    "    float data[100] = {0};\n" \
+    WITH_QUEUE("0") \
+    WITH_BUFFER("CL_MEM_READ_WRITE", size) \
+    CALL("clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, sizeof data, data, 0, NULL, NULL)"))
+// clang-format on
+
+const Rule rule_buffer_size = {
+    .id = "buffer-size",
+    .severity = SEVERITY_ERROR,
+    .check_host = check,
+    .summary = "a transfer or a kernel passes the end of its memory",
+    .explanation =
+        "A transfer past the end of a buffer or an image fails with CL_INVALID_VALUE. One past the end of the host's array is not noticed at all, and nor is a kernel that indexes past its buffer or its local argument: they corrupt other memory. The usual causes are a size in elements where bytes are meant, and a global size that was rounded up for a kernel with no `if (i < n)`.",
+    .bad = EXAMPLE("100"),
+    .good = EXAMPLE("sizeof data"),
+    .example_language = LANGUAGE_C,
+};

@@ -1,0 +1,59 @@
+#include "rules/host/example.h"
+#include "rules/host/finding.h"
+
+static bool is_leaked(const HostObject *object, const ApiEvent *event) {
+    return object_is_held(object, event) && event_is_traced(event) && !object->is_managed && !object->is_lost;
+}
+
+static void report_loss(RuleContext *ctx, const ApiEvent *event, const HostObject *object) {
+    const ApiEvent creation = {.site = object->created.site};
+    Finding *finding =
+        host_report(ctx, &creation, creation.site, 0,
+                    "this %s is never released, and the last handle to it is lost", object_noun(object));
+    host_relate(ctx, finding, event->site, "the handle is overwritten or goes out of scope here");
+    host_relate(ctx, finding, object->counted.site, "this leaves it with %u reference%s", object->references,
+                plural(object->references));
+    host_help(ctx, finding, "release it before that, once for its creation and once for each retain");
+}
+
+static void report_leftover(RuleContext *ctx, const HostObject *object) {
+    const ApiEvent creation = {.site = object->created.site};
+    Finding *finding = host_report(ctx, &creation, creation.site, 0,
+                                   "this %s is still unreleased when the program ends", object_noun(object));
+    if (finding)
+        finding->severity = SEVERITY_NOTE;
+}
+
+static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
+    if (event->call->action == API_LOSE) {
+        const HostObject *object = host_model_operand(model, event, ROLE_SUBJECT, OBJECT_NONE);
+        if (is_leaked(object, event))
+            report_loss(ctx, event, object);
+    } else if (event->call->action == API_END) {
+        g_autoptr(GPtrArray) objects = host_model_objects(model);
+        for (unsigned i = 0; i < objects->len; i++)
+            if (is_leaked(objects->pdata[i], event))
+                report_leftover(ctx, objects->pdata[i]);
+    }
+}
+
+// clang-format off
+#define EXAMPLE(release) HOST_EXAMPLE( \
+    "    for (int pass = 0; pass < 3; pass++) {\n" \
+    "        cl_mem scratch = clCreateBuffer(context, CL_MEM_READ_WRITE, 4096, NULL, NULL);\n" \
+    "        CHECK(scratch);\n" \
+    release \
+    "    }\n")
+// clang-format on
+
+const Rule rule_resource_leak = {
+    .id = "resource-leak",
+    .severity = SEVERITY_WARNING,
+    .check_host = check,
+    .summary = "an object is never released",
+    .explanation =
+        "An object lives until each of its references is released. Once its last handle is overwritten or goes out of scope, nothing can release it, and in a loop or a long-lived program the device runs out of memory. Events count too: each command that returns one makes a new object. What is only left until the program ends is a note.",
+    .bad = EXAMPLE(""),
+    .good = EXAMPLE("        clReleaseMemObject(scratch);\n"),
+    .example_language = LANGUAGE_C,
+};
