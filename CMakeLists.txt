@@ -44,6 +44,17 @@ target_compile_definitions(clcheck_lib PUBLIC
   CLCHECK_CLANG_RESOURCE_DIR="${LibClang_RESOURCE_DIR}"
   CLCHECK_Z3_LIBRARY="${Z3_LOAD_NAME}")
 
+# Makes a file's bytes available to C, as a list for an initialiser: `#include "FILE.inc"`.
+function(embed path)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} hex HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+  file(CONFIGURE OUTPUT embedded/${path}.inc CONTENT "${bytes}\n")
+endfunction()
+target_include_directories(clcheck_lib PRIVATE ${PROJECT_BINARY_DIR}/embedded)
+embed(analyzer/frontend/python/syntax_tree.py)
+include(runner/instrument/runtime.cmake)
+
 add_executable(clcheck cli/main.c)
 target_link_libraries(clcheck PRIVATE clcheck_lib)
 

@@ -3,6 +3,7 @@
 #include "analyzer/core/error.h"
 #include "analyzer/frontend/diagnostics.h"
 #include "analyzer/frontend/lower.h"
+#include "analyzer/frontend/python/python.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -178,8 +179,10 @@ static void *run_job(void *data) {
     case LANGUAGE_C:
         job->unit = compile_host(job);
         break;
-    case LANGUAGE_CXX:
     case LANGUAGE_PYTHON:
+        job->unit = python_compile(job->arena, job->source, job->error);
+        break;
+    case LANGUAGE_CXX:
         g_set_error(job->error, CLCHECK_ERROR, CLCHECK_ERROR_INPUT, "%s: only host code in C can be read",
                     job->source->path);
         break;

@@ -57,6 +57,7 @@ typedef struct {
     GHashTable *escaped;     // Of Handle.
     GHashTable *files;       // From a path to its Text, or to NULL if it cannot be read.
     Homes *homes;
+    struct Python *python; // That vocabulary's own.
 } Machine;
 
 // machine.c
@@ -101,6 +102,8 @@ void loader_start_globals(Machine *machine);
 
 // paths.c: the file that the string at `path` names, or NULL.
 const Text *machine_file(Machine *machine, Value path);
+// The same for a path that is at hand. It may have holes.
+const Text *machine_read_file(Machine *machine, const char *path);
 
 // unseen.c: `function` is NULL if it is not known.
 Value machine_call_unseen(Machine *machine, const Function *function, const Call *call);

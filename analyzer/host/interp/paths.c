@@ -74,15 +74,18 @@ static char *find_file(const Machine *machine, const char *path) {
 const Text *machine_file(Machine *machine, Value path) {
     g_auto(TextBuilder) name = text_builder();
     memory_read_string(&machine->memory, path, UNBOUNDED, &name);
-    g_strdelimit(name.bytes->str, "\\", '/');
+    return machine_read_file(machine, name.bytes->str);
+}
+
+const Text *machine_read_file(Machine *machine, const char *path) {
+    g_autofree char *name = g_strdelimit(g_strdup(path), "\\", '/');
     void *text = NULL;
-    if (g_hash_table_lookup_extended(machine->files, name.bytes->str, NULL, &text))
+    if (g_hash_table_lookup_extended(machine->files, name, NULL, &text))
         return text;
-    g_autofree char *found = find_file(machine, name.bytes->str);
+    g_autofree char *found = find_file(machine, name);
     g_autofree char *shown = found ? source_display_path(found) : NULL;
     const Source *source = shown ? source_load(machine->arena, shown, NULL) : NULL;
     const Text *contents = source ? text_of_source(machine->memory.arena, source) : NULL;
-    g_hash_table_insert(machine->files, arena_strdup(machine->memory.arena, name.bytes->str),
-                        (Text *)contents);
+    g_hash_table_insert(machine->files, arena_strdup(machine->memory.arena, name), (Text *)contents);
     return contents;
 }

@@ -1,6 +1,7 @@
 #include "analyzer/host/interp/vocabulary.h"
 
 #include "analyzer/host/interp/libc.h"
+#include "analyzer/host/interp/python/vocabulary.h"
 
 static bool call_c_api(Machine *machine, const Function *function, const Call *call, Value *result) {
     return opencl_call(machine, function->name, call, result);
@@ -13,10 +14,7 @@ static bool is_c_api(const Function *function) {
 static const Vocabulary vocabulary_opencl = {.call = call_c_api, .leads_to_api = is_c_api};
 
 static const Vocabulary *const vocabularies[] = {
-    &vocabulary_wrappers,
-    &vocabulary_opencl,
-    &vocabulary_libc,
-    &vocabulary_sdk,
+    &vocabulary_python, &vocabulary_wrappers, &vocabulary_opencl, &vocabulary_libc, &vocabulary_sdk,
 };
 
 bool vocabulary_call(Machine *machine, const Function *function, const Call *call, Value *result) {

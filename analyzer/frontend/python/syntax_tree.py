@@ -1,0 +1,108 @@
+"""Prints, as JSON, the syntax tree of the Python source on standard input. It runs none of it.
+
+A node is an object with its class in "node", its range of bytes in "begin" and "end", and its fields.
+Source that cannot be parsed gives {"error": ..., "line": ..., "column": ...}.
+"""
+
+import ast
+import json
+import re
+import sys
+import warnings
+from itertools import accumulate
+
+MAX_DEPTH = 2000
+
+# What Python 3 refuses of Python 2. Strings and comments are matched only to be passed over.
+PYTHON_2 = r"""(?mx)
+      \#.* | '{3}(?:\\[\s\S]|[^\\])*?'{3} | "{3}(?:\\[\s\S]|[^\\])*?"{3}
+    | '(?:\\[\s\S]|[^\\'\n])*' | "(?:\\[\s\S]|[^\\"\n])*"
+    | (?P<indent> ^[ ]*\t[ \t]* )
+    | (?<![\w.]) (?:
+          (?P<statement> (?:print|exec)\b (?![ \t]*(?:[(=,.)]|>>)) )
+        | (?P<handler> except\b [ \t]* (?:[\w.]+|\([^()\n]*\)) [ \t]* , [ \t]* \w+ )
+        | (?P<throw> raise\b [ \t]* [\w.]+ [ \t]* , )
+        | (?P<long> (?:0[xX][0-9a-fA-F]+|\d+)[lL]\b )
+        | (?P<octal> (?<![eE][-+]) 0\d+\b (?!\.) )
+        | (?P<raw> [uU][rR](?=['"]) ) )
+    | (?P<unequal> <> )
+    | (?P<backquote> `[^`\n]*` )
+"""
+
+
+def modernize(match: "re.Match[str]") -> str:
+    """Python 3 for a piece of Python 2. Only an indent changes its length."""
+    text = match.group()
+    if match.lastgroup == "indent":
+        return text.expandtabs()
+    replacements = {
+        "statement": "0,",
+        "handler": text.rpartition(",")[0],
+        "throw": text[:-1] + "+",
+        "long": text[:-1],
+        "octal": "...",
+        "raw": " r",
+        "unequal": "!=",
+        "backquote": f"({text[1:-1]})",
+    }
+    return replacements.get(match.lastgroup or "", text)[: len(text)].ljust(len(text))
+
+
+def parse(source: str) -> "tuple[ast.AST, str]":
+    """The tree, and the text of which it was made."""
+    try:
+        return ast.parse(source), source
+    except SyntaxError as error:
+        modern = re.sub(PYTHON_2, modernize, source)
+        try:
+            return ast.parse(modern), modern
+        except SyntaxError as other:
+            # The reading that got further is the one that the author meant.
+            raise max(error, other, key=lambda fault: fault.lineno or 0) from None
+
+
+def constant(value: object) -> object:
+    """A constant as JSON can hold it, or else an empty list."""
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()
+    if isinstance(value, (int, float)) and abs(value) < 2**63:
+        return value
+    return None if value is None else []
+
+
+def to_json(source: str) -> str:
+    tree, parsed = parse(source)
+    # Counted from the lines' ends, positions hold for the source even where an indent was changed.
+    ends = accumulate(map(len, source.encode().splitlines(keepends=True)))
+    starts = [end - len(line) for end, line in zip(ends, parsed.encode().splitlines(keepends=True))]
+
+    def describe(node: ast.AST) -> "dict[str, object]":
+        fields = {"node": type(node).__name__, **vars(node)}
+        fields.pop("ctx", None)
+        if "lineno" in fields and "col_offset" in fields:
+            fields["begin"] = starts[fields.pop("lineno") - 1] + fields.pop("col_offset")
+            fields["end"] = starts[fields.pop("end_lineno") - 1] + fields.pop("end_col_offset")
+        if isinstance(node, (ast.Constant, getattr(ast, "MatchSingleton", ast.Constant))):
+            fields["value"] = constant(fields["value"])
+        if node is tree:
+            fields["is_python_2"] = parsed is not source
+        return fields
+
+    return json.dumps(tree, default=describe, check_circular=False, separators=(",", ":"))
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")
+    sys.setrecursionlimit(MAX_DEPTH)
+    try:
+        print(to_json(sys.stdin.buffer.read().decode()))
+    except SyntaxError as error:
+        print(json.dumps({"error": error.msg, "line": error.lineno, "column": error.offset}))
+    except (RecursionError, MemoryError):
+        print(json.dumps({"error": "expressions nest too deeply"}))
+
+
+if __name__ == "__main__":
+    main()

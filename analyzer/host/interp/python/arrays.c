@@ -1,0 +1,179 @@
+// The shapes and the memory of NumPy's arrays. Their elements are never known.
+#include "analyzer/host/interp/python/python.h"
+
+static const Shape unknown_shape = {.rank = UNKNOWN_COUNT};
+
+Shape py_shape(Python *python, Value value) {
+    const Object *object = py_object(python, value);
+    if (object->sort == SORT_INT ||
+        (object->sort == SORT_NUMPY && (object->shape.rank == 0 || object->is_cast)))
+        return (Shape){1, {py_count_of(python, value)}};
+    if (object->sort != SORT_TUPLE && object->sort != SORT_LIST)
+        return unknown_shape;
+    const Items items = py_items(python, value);
+    if (items.is_open || items.count > MAX_RANK)
+        return unknown_shape;
+    Shape shape = {.rank = (int)items.count};
+    for (unsigned i = 0; i < items.count; i++)
+        shape.extents[i] = py_count_of(python, items.items[i]);
+    return shape;
+}
+
+static int64_t multiply(int64_t a, int64_t b) {
+    int64_t product = 0;
+    return a < 0 || b < 0 || __builtin_mul_overflow(a, b, &product) || product >= UNBOUNDED ? UNKNOWN_COUNT
+                                                                                            : product;
+}
+
+int64_t shape_count(Shape shape) {
+    int64_t count = shape.rank < 0 ? UNKNOWN_COUNT : 1;
+    for (int i = 0; i < shape.rank; i++)
+        count = multiply(count, shape.extents[i]);
+    return count;
+}
+
+static int64_t item_size(const Object *array) {
+    return array->dtype ? (int64_t)array->dtype->size : UNKNOWN_COUNT;
+}
+
+int64_t py_byte_count(const Object *array) {
+    const bool is_array = array->sort == SORT_NUMPY || array->sort == SORT_DEVICE_ARRAY;
+    return is_array ? multiply(shape_count(array->shape), item_size(array)) : UNKNOWN_COUNT;
+}
+
+Value py_array(Python *python, const Type *dtype, Shape shape) {
+    Object array = {.sort = SORT_NUMPY, .dtype = dtype, .shape = shape};
+    if (shape.rank == 0)
+        return py_intern(python, array, "scalar %p", (const void *)dtype);
+    array.address = ++python->array_count * UNBOUNDED;
+    return py_token(python, array);
+}
+
+static Value shape_tuple(Python *python, Shape shape) {
+    Value extents[MAX_RANK];
+    for (int i = 0; i < shape.rank; i++)
+        extents[i] = py_count(python, shape.extents[i]);
+    return py_tuple(python, (Items){extents, (unsigned)MAX(shape.rank, 0), shape.rank < 0});
+}
+
+Value py_array_attribute(Python *python, const Object *array, const char *name) {
+    const struct {
+        const char *name;
+        int64_t count;
+    } counts[] = {{"nbytes", py_byte_count(array)},
+                  {"size", shape_count(array->shape)},
+                  {"itemsize", item_size(array)},
+                  {"ndim", array->shape.rank}};
+    // A device array computes its sizes with NumPy's types if its shape was given in them.
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        if (g_str_equal(name, counts[i].name))
+            return array->sort == SORT_NUMPY ? py_count(python, counts[i].count)
+                                             : py_cast(python, NULL, py_count(python, counts[i].count));
+    if (g_str_equal(name, "shape"))
+        return shape_tuple(python, array->shape);
+    if (g_str_equal(name, "dtype"))
+        return py_dtype_value(python, array->dtype);
+    if (g_str_equal(name, "base") && array->mapping)
+        return array->mapping->owner;
+    return py_absent();
+}
+
+void py_touch(Python *python, const Object *array, const ApiCall *access) {
+    const int64_t size = py_byte_count(array);
+    if (size == 0 || !g_hash_table_contains(python->lent, py_allocation(array->address)))
+        return;
+    py_collect(python);
+    EMIT(python, access, SORT_NONE,
+         {ROLE_HOST_IN, {.kind = OPERAND_MEMORY, .memory.address = array->address}},
+         {ROLE_SIZE, operand_of_count(size < 0 ? 1 : size)});
+}
+
+static bool is_index(const Object *key) {
+    return key->sort == SORT_INT ||
+           (key->sort == SORT_NUMPY && key->shape.rank == 0 && key->dtype && key->dtype->kind == TYPE_INT);
+}
+
+// Applies one part of a subscript to the axis `axis` of `view`. False if it is not an index or a slice.
+static bool narrow(Python *python, Object *view, int *axis, Value key) {
+    const Object *part = py_object(python, key);
+    Shape *shape = &view->shape;
+    if (*axis >= shape->rank || (!is_index(part) && part->sort != SORT_SLICE))
+        return false;
+    const int64_t extent = shape->extents[*axis];
+    int64_t start = py_count_of(python, key), count = UNKNOWN_COUNT;
+    if (part->sort == SORT_SLICE && !py_slice_range(python, part, extent, &start, &count))
+        start = py_is_given(part->items.items[0]) || py_is_given(part->items.items[2]) ? UNKNOWN_COUNT : 0;
+
+    shape->extents[*axis] = 1;
+    const int64_t offset = start == 0 ? 0 : multiply(start, py_byte_count(view));
+    const bool is_contiguous = *axis == 0 || (count >= 0 && count == extent);
+    view->address = view->address && offset >= 0 && is_contiguous ? view->address + (uint64_t)offset : 0;
+    if (part->sort == SORT_SLICE) {
+        shape->extents[(*axis)++] = count;
+    } else {
+        shape->rank--;
+        memmove(&shape->extents[*axis], &shape->extents[*axis + 1],
+                (size_t)(shape->rank - *axis) * sizeof(int64_t));
+    }
+    return true;
+}
+
+Value py_array_item(Python *python, const Object *array, Value key, const ApiCall *access) {
+    const Object *subscript = py_object(python, key);
+    const Items parts = subscript->sort == SORT_TUPLE ? subscript->items : (Items){&key, 1, false};
+    Object view = {.sort = SORT_NUMPY,
+                   .dtype = array->dtype,
+                   .shape = array->shape,
+                   .address = array->address,
+                   .mapping = array->mapping};
+    int axis = 0;
+    bool is_understood = !parts.is_open;
+    for (unsigned i = 0; i < parts.count && is_understood; i++)
+        is_understood = narrow(python, &view, &axis, parts.items[i]);
+    if (!is_understood) {
+        // A name picks a field. Anything else picks elements, or a single one.
+        const bool keeps_dtype = array->dtype && type_is_number(array->dtype);
+        return keeps_dtype ? py_token(python, (Object){.sort = SORT_NUMPY,
+                                                       .dtype = array->dtype,
+                                                       .shape = unknown_shape,
+                                                       .may_be_scalar = true,
+                                                       .mapping = array->mapping})
+                           : value_unknown();
+    }
+    if (view.shape.rank == 0 || access == &api_host_write)
+        py_touch(python, &view, access);
+    return view.shape.rank == 0 ? py_array(python, view.dtype, view.shape) : py_token(python, view);
+}
+
+static Shape broadcast(Shape a, Shape b) {
+    if (a.rank < 0 || b.rank < 0)
+        return unknown_shape;
+    if (a.rank < b.rank)
+        return broadcast(b, a);
+    for (int i = 0; i < b.rank; i++) {
+        int64_t *extent = &a.extents[a.rank - b.rank + i];
+        if (*extent == 1 || b.extents[i] > 1)
+            *extent = b.extents[i];
+    }
+    return a;
+}
+
+Value py_array_arithmetic(Python *python, const char *operator, const Object * left, const Object *right) {
+    static const char *const unclear[] = {"ClassicDiv", "MatMult", "Eq",  "NotEq", "Lt",
+                                          "LtE",        "Gt",      "GtE", NULL};
+    py_touch(python, left, &api_host_read);
+    py_touch(python, right, &api_host_read);
+    if (left->sort < SORT_BOOL || right->sort < SORT_BOOL || g_strv_contains(unclear, operator))
+        return value_unknown();
+    const Type *dtype = py_promote(left, right);
+    if (dtype && dtype->kind == TYPE_BOOL)
+        dtype = NULL;
+    if (dtype && dtype->kind == TYPE_INT && g_str_equal(operator, "Div"))
+        dtype = type_float(sizeof(double));
+    const Value result = py_array(python, dtype, broadcast(left->shape, right->shape));
+    const bool may_be_scalar =
+        (left->may_be_scalar || left->shape.rank == 0) && (right->may_be_scalar || right->shape.rank == 0);
+    if (may_be_scalar && (left->may_be_scalar || right->may_be_scalar))
+        py_object(python, result)->may_be_scalar = true;
+    return result;
+}

@@ -1,0 +1,372 @@
+// Tuples, lists, dicts and ranges. Slot 0 of a list holds its length, and its items follow. A dict is a list
+// of keys and values in turn. Once either is exposed, only the lasting handles in it are trusted.
+#include "analyzer/host/interp/python/python.h"
+
+static const Items open_items = {.is_open = true};
+
+Value py_tuple(Python *python, Items items) {
+    if (items.count > 0)
+        items.items = arena_copy(python->arena, items.items, items.count, sizeof(Value));
+    const Object tuple = {.sort = SORT_TUPLE, .items = items};
+    g_autoptr(GString) description = g_string_new(items.is_open ? "open" : "");
+    bool is_plain = true;
+    for (unsigned i = 0; i < items.count; i++) {
+        is_plain &= items.items[i].kind != VALUE_POINTER && items.items[i].kind != VALUE_HANDLE;
+        g_string_append_printf(description, " %p %d", (void *)py_object(python, items.items[i]),
+                               items.items[i].may_be_null);
+    }
+    if (is_plain)
+        return py_intern(python, tuple, "tuple %s", description->str);
+    const Value made = py_with_slots(python, tuple);
+    for (unsigned i = 0; i < items.count; i++)
+        object_set(python->machine, made, i, items.items[i]);
+    return made;
+}
+
+static Value new_empty(Python *python, Sort sort) {
+    const Value made = py_with_slots(python, (Object){.sort = sort});
+    object_set(python->machine, made, 0, value_integer(0));
+    return made;
+}
+
+static int64_t slots_used(Python *python, Value container) {
+    const Value length = object_get(python->machine, container, 0);
+    return length.kind == VALUE_NUMBER && !py_is_exposed(container) ? length.number.i : UNKNOWN_COUNT;
+}
+
+static Value slot_item(Python *python, Value container, int64_t index) {
+    return object_get(python->machine, container, (unsigned)index + 1);
+}
+
+static Value give_up(Python *python, Value container) {
+    py_expose(python, container);
+    return value_unknown();
+}
+
+void py_append(Python *python, Value list, Value item) {
+    const int64_t length = slots_used(python, list);
+    if (length < 0 || length >= MAX_ITEMS) {
+        py_expose(python, item);
+        py_expose(python, list);
+        return;
+    }
+    object_set(python->machine, list, (unsigned)length + 1, item);
+    object_set(python->machine, list, 0, value_integer(length + 1));
+}
+
+static void extend(Python *python, Value list, Items items) {
+    for (unsigned i = 0; i < items.count; i++)
+        py_append(python, list, items.items[i]);
+    if (items.is_open)
+        py_expose(python, list);
+}
+
+Value py_list(Python *python, Items items) {
+    const Value list = new_empty(python, SORT_LIST);
+    extend(python, list, items);
+    return list;
+}
+
+Value py_dict(Python *python) {
+    return new_empty(python, SORT_DICT);
+}
+
+static int64_t range_length(const Python *python, const Object *range) {
+    int64_t start = 0, stop = 0, step = 0;
+    const Value *bounds = range->items.items;
+    if (!py_integer(python, bounds[0], &start) || !py_integer(python, bounds[1], &stop) ||
+        !py_integer(python, bounds[2], &step))
+        return UNKNOWN_COUNT;
+    if (step == 0 || MIN(MIN(start, stop), step) < -UNBOUNDED || MAX(MAX(start, stop), step) > UNBOUNDED)
+        return UNKNOWN_COUNT;
+    return MAX((stop - start + step - (step > 0 ? 1 : -1)) / step, 0);
+}
+
+int64_t py_length(Python *python, Value value) {
+    const Object *object = py_object(python, value);
+    const char *chars = py_chars(python, value);
+    if (chars)
+        return g_utf8_strlen(chars, -1);
+    if (object->sort == SORT_TUPLE && !object->items.is_open)
+        return object->items.count;
+    if (object->sort == SORT_RANGE)
+        return range_length(python, object);
+    if ((object->sort == SORT_NUMPY || object->sort == SORT_DEVICE_ARRAY) && object->shape.rank > 0)
+        return object->shape.extents[0];
+    const int64_t used =
+        object->sort == SORT_LIST || object->sort == SORT_DICT ? slots_used(python, value) : UNKNOWN_COUNT;
+    return used > 0 && object->sort == SORT_DICT ? used / 2 : used;
+}
+
+Items py_items(Python *python, Value value) {
+    const Object *object = py_object(python, value);
+    if (object->sort == SORT_TUPLE)
+        return object->items;
+    if (object->sort == SORT_FILE)
+        return py_lines(python, object->text);
+    const int64_t length = object->sort == SORT_STR ? UNKNOWN_COUNT : py_length(python, value);
+    if (length < 0 || length > MAX_ITEMS) {
+        py_expose(python, value);
+        return open_items;
+    }
+    Value *items = ARENA_ARRAY(python->arena, Value, length);
+    python->machine->memory.steps += (uint64_t)length;
+    for (int64_t i = 0; i < length; i++) {
+        if (object->sort == SORT_LIST || object->sort == SORT_DICT)
+            items[i] = slot_item(python, value, object->sort == SORT_DICT ? 2 * i : i);
+        else
+            items[i] = py_get_item(python, value, py_int(python, i));
+    }
+    return (Items){items, (unsigned)length, false};
+}
+
+Value py_iterate(Python *python, Value value) {
+    const Sort sort = py_sort(python, value);
+    return sort == SORT_RANGE || sort == SORT_NUMPY || sort == SORT_TUPLE
+               ? value
+               : py_tuple(python, py_items(python, value));
+}
+
+// The slot of a key's value. It is 0 if the dict lacks the key, and negative if that is not known.
+static int64_t find_key(Python *python, Value dict, Value key) {
+    bool is_sure = slots_used(python, dict) >= 0;
+    for (int64_t i = 0; i < MAX_ITEMS && !py_is_absent(slot_item(python, dict, i)); i += 2) {
+        const Truth is_same = py_equal(python, slot_item(python, dict, i), key);
+        python->machine->memory.steps++;
+        if (is_same == TRUTH_TRUE)
+            return i + 2;
+        is_sure &= is_same == TRUTH_FALSE;
+    }
+    return is_sure ? 0 : UNKNOWN_COUNT;
+}
+
+static Value trusted(Python *python, Value container, Value item) {
+    if (!py_is_exposed(container))
+        return item;
+    py_expose(python, item);
+    return py_is_lasting(python, item) ? item : value_unknown();
+}
+
+Value py_lookup(Python *python, Value dict, Value key) {
+    const int64_t slot = py_sort(python, dict) == SORT_DICT ? find_key(python, dict, key) : UNKNOWN_COUNT;
+    if (slot <= 0)
+        return slot == 0 ? py_absent() : give_up(python, dict);
+    return trusted(python, dict, object_get(python->machine, dict, (unsigned)slot));
+}
+
+static bool slice_bound(const Python *python, Value given, int64_t preset, int64_t length, int64_t *bound) {
+    *bound = preset;
+    if (py_is_given(given) && !py_integer(python, given, bound))
+        return false;
+    *bound = *bound < 0 ? MAX(*bound + length, 0) : MIN(*bound, length);
+    return true;
+}
+
+bool py_slice_range(const Python *python, const Object *slice, int64_t length, int64_t *start,
+                    int64_t *count) {
+    const Value *parts = slice->items.items;
+    int64_t stop = 0;
+    if (length < 0 || py_is_given(parts[2]) || !slice_bound(python, parts[0], 0, length, start) ||
+        !slice_bound(python, parts[1], length, length, &stop))
+        return false;
+    *count = MAX(stop - *start, 0);
+    return true;
+}
+
+static Value take_slice(Python *python, Value sequence, const Object *slice) {
+    const Items items = py_items(python, sequence);
+    int64_t start = 0, count = 0;
+    if (items.is_open || !py_slice_range(python, slice, items.count, &start, &count))
+        return give_up(python, sequence);
+    const Items part = {count > 0 ? items.items + start : NULL, (unsigned)count, false};
+    return py_sort(python, sequence) == SORT_LIST ? py_list(python, part) : py_tuple(python, part);
+}
+
+// UNKNOWN_COUNT unless `key` surely names an item.
+static int64_t index_in(Python *python, Value sequence, Value key) {
+    const int64_t length = py_length(python, sequence);
+    int64_t index = 0;
+    if (!py_integer(python, key, &index) || length < 0 || index >= length || index < -length)
+        return UNKNOWN_COUNT;
+    return index < 0 ? index + length : index;
+}
+
+// What holds of every item.
+static Value any_item(Python *python, Value sequence) {
+    const Items items = py_items(python, sequence);
+    if (items.is_open || items.count == 0)
+        return give_up(python, sequence);
+    Value any = items.items[0];
+    for (unsigned i = 1; i < items.count; i++)
+        any = memory_join_values(&python->machine->memory, any, items.items[i]);
+    return any;
+}
+
+Value py_get_item(Python *python, Value value, Value key) {
+    const Object *object = py_object(python, value);
+    if (object->sort == SORT_DICT)
+        return py_lookup(python, value, key);
+    if (object->sort == SORT_NUMPY)
+        return py_array_item(python, object, key, &api_host_read);
+    if (object->sort != SORT_TUPLE && object->sort != SORT_LIST && object->sort != SORT_RANGE)
+        return give_up(python, value);
+    if (py_sort(python, key) == SORT_SLICE)
+        return take_slice(python, value, py_object(python, key));
+
+    const int64_t index = index_in(python, value, key);
+    if (object->sort == SORT_RANGE) {
+        const Value *bounds = object->items.items;
+        return index < 0 ? py_some(python, SORT_INT)
+                         : py_int(python, py_object(python, bounds[0])->integer +
+                                              index * py_object(python, bounds[2])->integer);
+    }
+    if (index < 0)
+        return any_item(python, value);
+    return object->sort == SORT_TUPLE ? object->items.items[index] : slot_item(python, value, index);
+}
+
+void py_set_item(Python *python, Value target, Value key, Value value) {
+    const Object *object = py_object(python, target);
+    int64_t slot = UNKNOWN_COUNT;
+    if (object->sort == SORT_NUMPY) {
+        py_touch(python, py_object(python, value), &api_host_read);
+        py_array_item(python, object, key, &api_host_write);
+        return;
+    }
+    if (object->sort == SORT_DICT)
+        slot = find_key(python, target, key);
+    else if (object->sort == SORT_LIST && index_in(python, target, key) >= 0)
+        slot = index_in(python, target, key) + 1;
+
+    if (slot > 0) {
+        object_set(python->machine, target, (unsigned)slot, value);
+    } else if (slot == 0) {
+        py_append(python, target, key);
+        py_append(python, target, value);
+    } else {
+        py_expose(python, value);
+        py_expose(python, target);
+    }
+}
+
+static Value list_append(Python *python, const Args *args) {
+    py_append(python, py_arg(args, 0, NULL), py_arg(args, 1, NULL));
+    return py_none();
+}
+
+static Value list_extend(Python *python, const Args *args) {
+    extend(python, py_arg(args, 0, NULL), py_items(python, py_arg(args, 1, NULL)));
+    return py_none();
+}
+
+static Items items_of_first(Python *python, const Args *args) {
+    const Value first = py_arg(args, 0, NULL);
+    return py_is_absent(first) ? (Items){0} : py_items(python, first);
+}
+
+static Value make_list(Python *python, const Args *args) {
+    return py_list(python, items_of_first(python, args));
+}
+
+static Value make_tuple(Python *python, const Args *args) {
+    return py_tuple(python, items_of_first(python, args));
+}
+
+static Value dict_update(Python *python, const Args *args) {
+    const Value dict = py_arg(args, 0, NULL), other = py_arg(args, 1, NULL);
+    if (args->named.is_open || (!py_is_absent(other) && py_sort(python, other) != SORT_DICT))
+        return py_call_unknown(python, args);
+    const Items keys = py_is_absent(other) ? (Items){0} : py_items(python, other);
+    for (unsigned i = 0; i < keys.count; i++)
+        py_set_item(python, dict, keys.items[i], py_get_item(python, other, keys.items[i]));
+    for (unsigned i = 0; i < args->named.count; i++)
+        py_set_item(python, dict, py_str(python, args->names[i]), args->named.items[i]);
+    return keys.is_open ? give_up(python, dict) : py_none();
+}
+
+static Value make_dict(Python *python, const Args *args) {
+    const Value operands[] = {py_dict(python), py_arg(args, 0, NULL)};
+    dict_update(python, &(Args){{operands, 2, false}, args->names, args->named});
+    return operands[0];
+}
+
+static Value dict_get(Python *python, const Args *args) {
+    const Value found = py_lookup(python, py_arg(args, 0, NULL), py_arg(args, 1, NULL));
+    if (!py_is_absent(found))
+        return found;
+    return py_is_absent(py_arg(args, 2, NULL)) ? py_none() : py_arg(args, 2, NULL);
+}
+
+static Value dict_values(Python *python, const Args *args) {
+    Items items = items_of_first(python, args);
+    Value *values = ARENA_ARRAY(python->arena, Value, items.count);
+    for (unsigned i = 0; i < items.count; i++)
+        values[i] = slot_item(python, py_arg(args, 0, NULL), 2 * (int64_t)i + 1);
+    items.items = values;
+    return py_tuple(python, items);
+}
+
+static Value zip(Python *python, const Args *args) {
+    const unsigned width = args->positional.count;
+    Items *columns = ARENA_ARRAY(python->arena, Items, width);
+    unsigned count = width > 0 ? MAX_ITEMS : 0;
+    for (unsigned i = 0; i < width; i++) {
+        columns[i] = py_items(python, args->positional.items[i]);
+        if (columns[i].is_open)
+            return py_call_unknown(python, args);
+        count = MIN(count, columns[i].count);
+    }
+    Value *rows = ARENA_ARRAY(python->arena, Value, count);
+    Value *row = ARENA_ARRAY(python->arena, Value, width);
+    for (unsigned i = 0; i < count; i++) {
+        for (unsigned j = 0; j < width; j++)
+            row[j] = columns[j].items[i];
+        rows[i] = py_tuple(python, (Items){row, width, false});
+    }
+    return args->positional.is_open ? py_call_unknown(python, args)
+                                    : py_tuple(python, (Items){rows, count, false});
+}
+
+static Value zip_two(Python *python, Value first, Value second) {
+    return zip(python, &(Args){.positional = {(Value[]){first, second}, 2, false}});
+}
+
+static Value dict_items(Python *python, const Args *args) {
+    return zip_two(python, py_arg(args, 0, NULL), dict_values(python, args));
+}
+
+static Value range(Python *python, const Args *args) {
+    const bool has_start = !py_is_absent(py_arg(args, 1, NULL));
+    Value *bounds = ARENA_ARRAY(python->arena, Value, 3);
+    bounds[0] = has_start ? py_arg(args, 0, NULL) : py_int(python, 0);
+    bounds[1] = py_arg(args, has_start, NULL);
+    bounds[2] = py_is_absent(py_arg(args, 2, NULL)) ? py_int(python, 1) : py_arg(args, 2, NULL);
+    return py_token(python, (Object){.sort = SORT_RANGE, .items = {bounds, 3, false}});
+}
+
+static Value enumerate(Python *python, const Args *args) {
+    const Value sequence = py_iterate(python, py_arg(args, 0, NULL));
+    const Value start = py_is_absent(py_arg(args, 1, "start")) ? py_int(python, 0) : py_arg(args, 1, "start");
+    const Value bounds[] = {start,
+                            py_binary(python, "Add", start, py_count(python, py_length(python, sequence)))};
+    return zip_two(python, range(python, &(Args){.positional = {bounds, 2, false}}), sequence);
+}
+
+const LibraryRow container_rows[] = {
+    {"builtins.", "list", make_list},
+    {"builtins.", "tuple", make_tuple},
+    {"builtins.", "dict", make_dict},
+    {"builtins.", "range xrange", range},
+    {"builtins.", "zip", zip},
+    {"builtins.", "enumerate", enumerate},
+    {"list.", "append", list_append},
+    {"list.", "extend", list_extend},
+    {"list.", "copy", make_list},
+    {"dict.", "keys", make_tuple},
+    {"dict.", "values itervalues", dict_values},
+    {"dict.", "items iteritems", dict_items},
+    {"dict.", "get", dict_get},
+    {"dict.", "update", dict_update},
+    {"dict.", "copy", make_dict},
+    {0},
+};

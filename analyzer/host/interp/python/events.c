@@ -1,0 +1,147 @@
+// Sends PyOpenCL's calls to the model as those of the C API, with the ones that its destructors make.
+#include "analyzer/host/interp/python/python.h"
+
+Operand operand_of_count(int64_t count) {
+    return count < 0 ? (Operand){0} : (Operand){.kind = OPERAND_NUMBER, .number = (uint64_t)count};
+}
+
+Operand operand_of_handle(Value value) {
+    return value.kind == VALUE_HANDLE ? (Operand){.kind = OPERAND_HANDLE, .handle = value.handle}
+                                      : (Operand){0};
+}
+
+Operand py_number_operand(const Python *python, Value value, int64_t preset) {
+    return operand_of_count(py_is_absent(value) ? preset : py_count_of(python, value));
+}
+
+Operand py_memory_operand(const Python *python, Value value) {
+    const Object *array = py_exactly(python, value);
+    if (!py_is_given(value))
+        return (Operand){.kind = OPERAND_NULL};
+    if (array->sort != SORT_NUMPY)
+        return (Operand){0};
+    if (array->address)
+        g_hash_table_add(python->lent, py_allocation(array->address));
+    return (Operand){.kind = OPERAND_MEMORY,
+                     .memory = {.address = array->address,
+                                .available = (uint64_t)MAX(py_byte_count(array), 0),
+                                .type = array->dtype}};
+}
+
+static void fill_operands(const ApiCall *row, const Given *given, Operand *operands) {
+    for (; given->role != ROLE_END; given++)
+        if (api_position(row, given->role) >= 0)
+            operands[api_position(row, given->role)] = given->operand;
+}
+
+static Value send(Python *python, const ApiCall *row, Sort makes, const Operand *operands) {
+    Machine *machine = python->machine;
+    if (!machine->memory.state)
+        return value_unknown();
+    const Handle made = makes == SORT_NONE ? 0 : ++machine->last_handle;
+    const CallSite *site = machine_site(machine, row->name, python->call->site->loc);
+    machine->call_count += row->action != API_HOST_READ && row->action != API_HOST_WRITE;
+    machine_send(machine,
+                 (ApiEvent){.call = row,
+                            .operands = operands,
+                            .result = made,
+                            .site = site,
+                            .is_managed = true,
+                            .address = row->action == API_MAP ? python->array_count * UNBOUNDED : 0});
+    if (!made)
+        return py_none();
+    g_hash_table_insert(python->handles, GSIZE_TO_POINTER(made),
+                        arena_copy(python->arena, &(Object){.sort = makes}, 1, sizeof(Object)));
+    return value_handle(made);
+}
+
+Value py_emit(Python *python, const ApiCall *row, Sort makes, const Given *given) {
+    Operand operands[API_MAX_PARAMS] = {0};
+    fill_operands(row, given, operands);
+    return send(python, row, makes, operands);
+}
+
+static void fill_wait_list(Python *python, const ApiCall *row, Items events, Operand *operands) {
+    Operand *items = ARENA_ARRAY(python->arena, Operand, events.count);
+    for (unsigned i = 0; i < events.count; i++)
+        items[i] = operand_of_handle(events.items[i]);
+    const Operand list = {.kind = events.count > 0 ? OPERAND_LIST : OPERAND_NULL,
+                          .list = {items, events.count}};
+    if (events.is_open)
+        py_expose_items(python, events);
+    else
+        fill_operands(
+            row,
+            (const Given[]){{ROLE_WAIT_COUNT, operand_of_count(events.count)}, {ROLE_WAIT_LIST, list}, {0}},
+            operands);
+}
+
+Value py_enqueue(Python *python, const char *function, Value queue, Value wait_for, const Given *given) {
+    const ApiCall *row = api_find(function);
+    Operand operands[API_MAX_PARAMS] = {0};
+    fill_operands(row, given, operands);
+    fill_operands(row,
+                  (const Given[]){{ROLE_QUEUE, operand_of_handle(queue)},
+                                  {ROLE_EVENT_OUT, {.kind = OPERAND_MEMORY}},
+                                  {0}},
+                  operands);
+    fill_wait_list(python, row, py_is_given(wait_for) ? py_items(python, wait_for) : (Items){0}, operands);
+    return send(python, row, SORT_EVENT, operands);
+}
+
+void py_wait(Python *python, Items events) {
+    const ApiCall *row = api_find("clWaitForEvents");
+    Operand operands[API_MAX_PARAMS] = {0};
+    fill_wait_list(python, row, events, operands);
+    send(python, row, SORT_NONE, operands);
+}
+
+Value py_unmap(Python *python, Object *mapping, Value queue, Value wait_for) {
+    if (!mapping->is_mapped)
+        return value_unknown();
+    mapping->is_mapped = false;
+    return ENQUEUE(python, "clEnqueueUnmapMemObject", queue, wait_for,
+                   {ROLE_SUBJECT, operand_of_handle(mapping->receiver)},
+                   {ROLE_POINTER, {.kind = OPERAND_MEMORY, .memory.address = mapping->address}});
+}
+
+static void mark(Python *python, Value root, GHashTable *reached) {
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Value));
+    g_array_append_val(pending, root);
+    for (unsigned i = 0; i < pending->len; i++) {
+        const Value value = g_array_index(pending, Value, i);
+        Object *object = py_object(python, value);
+        if (!g_hash_table_add(reached, object))
+            continue;
+        if (object->mapping)
+            g_hash_table_add(reached, object->mapping);
+        const Cells cells =
+            object_kind(value) ? state_cells(python->machine->memory.state, value.pointer.block) : (Cells){0};
+        for (unsigned j = 0; j < cells.count; j++)
+            g_array_append_val(pending, cells.items[j].value);
+        g_array_append_vals(pending, object->items.items, object->items.count);
+    }
+    python->machine->memory.steps += pending->len / 8;
+}
+
+// Only what is surely still referred to is spared, which errs on the side of quiet.
+void py_collect(Python *python) {
+    if (python->watched->len == 0)
+        return;
+    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < python->scopes->len; i++)
+        mark(python, g_array_index(python->scopes, Value, i), reached);
+    for (unsigned i = python->watched->len; i-- > 0;) {
+        const Value value = g_array_index(python->watched, Value, i);
+        Object *object = py_object(python, value);
+        if (g_hash_table_contains(reached, object))
+            continue;
+        g_array_remove_index(python->watched, i);
+        if (object->sort == SORT_EVENT) {
+            py_wait(python, (Items){&value, 1, false});
+        } else {
+            py_unmap(python, object, object->queue, py_none());
+            g_hash_table_remove(python->lent, py_allocation(object->address));
+        }
+    }
+}

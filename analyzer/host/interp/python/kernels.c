@@ -1,0 +1,222 @@
+// A kernel's arguments and its launch, as pyopencl/invoker.py makes them.
+#include "analyzer/host/interp/python/python.h"
+#include "analyzer/ir/eval.h"
+
+Value py_new_kernel(Python *python, Value program, const Text *name) {
+    const Value kernel =
+        EMIT(python, api_find("clCreateKernel"), SORT_KERNEL, {ROLE_PARENT, operand_of_handle(program)},
+             {ROLE_NAME, {.kind = name ? OPERAND_TEXT : OPERAND_UNKNOWN, .text = name}});
+    if (kernel.kind == VALUE_HANDLE)
+        py_object(python, kernel)->parent = py_list(python, (Items){(Value[]){py_none()}, 1, false});
+    return kernel;
+}
+
+// `None` if there surely are none.
+static Value declared_dtypes(Python *python, Value kernel) {
+    const Value dtypes = py_get_item(python, py_object(python, kernel)->parent, py_int(python, 0));
+    const bool may_be_declared =
+        g_hash_table_contains(python->machine->escaped, GSIZE_TO_POINTER(kernel.handle));
+    return value_is_zero(dtypes) && may_be_declared ? value_unknown() : dtypes;
+}
+
+typedef struct {
+    int64_t size;
+    Operand value;
+} Argument;
+
+static const Argument unknown_argument = {.size = UNKNOWN_COUNT};
+
+static Argument by_value(Python *python, const Type *type, const Object *source) {
+    HostMemory memory = {.type = type, .available = type->size};
+    if (source->has_number && type_is_number(type)) {
+        uint8_t *bytes = ARENA_ARRAY(python->arena, uint8_t, sizeof(Scalar));
+        scalar_store(type,
+                     type->kind == TYPE_FLOAT ? (Scalar){.f = source->real} : (Scalar){.i = source->integer},
+                     bytes);
+        memory.bytes = bytes;
+    }
+    return (Argument){(int64_t)type->size, {.kind = OPERAND_MEMORY, .memory = memory}};
+}
+
+static Argument by_handle(Value value, ObjectKind kind) {
+    return (Argument){sizeof(void *),
+                      {.kind = OPERAND_MEMORY, .memory = {.holds = kind, .handle = value.handle}}};
+}
+
+static Argument of_array(Python *python, const Object *array) {
+    const int64_t count = array->is_cast ? 1 : shape_count(array->shape);
+    if (!array->dtype || count <= 0)
+        return unknown_argument;
+    return by_value(python, count == 1 ? array->dtype : py_array_type(python, array->dtype, (uint64_t)count),
+                    array);
+}
+
+// What `Kernel.set_arg` makes of a value.
+static Argument undeclared(Python *python, Value value) {
+    static const char *const refused[SORT_EVENT + 1] = {
+        [SORT_BOOL] = "a plain Python bool",
+        [SORT_INT] = "a plain Python int",
+        [SORT_FLOAT] = "a plain Python float",
+        [SORT_TUPLE] = "a Python tuple",
+        [SORT_LIST] = "a Python list",
+        [SORT_DEVICE_ARRAY] = "a pyopencl.array.Array rather than its .data",
+    };
+    const Object *object = value.kind == VALUE_HANDLE ? py_object(python, value) : py_exactly(python, value);
+    if (refused[object->sort])
+        return (Argument){UNKNOWN_COUNT,
+                          {.kind = OPERAND_MEMORY, .memory.unpassable = refused[object->sort]}};
+    if (object->sort == SORT_BUFFER || object->sort == SORT_IMAGE || object->sort == SORT_SAMPLER)
+        return by_handle(value, object->sort == SORT_SAMPLER ? OBJECT_SAMPLER : OBJECT_MEM);
+    if (object->sort == SORT_NONE) // It points to a null buffer.
+        return (Argument){sizeof(void *), {.kind = OPERAND_MEMORY, .memory.holds = OBJECT_MEM}};
+    if (object->sort == SORT_LOCAL_MEMORY)
+        return (Argument){object->has_number ? object->integer : UNKNOWN_COUNT, {.kind = OPERAND_NULL}};
+    return object->sort == SORT_NUMPY ? of_array(python, object) : unknown_argument;
+}
+
+static Argument declared(Python *python, Value value, Value declaration) {
+    const Type *dtype = py_dtype(python, declaration);
+    if (value_is_zero(declaration) || value.kind == VALUE_HANDLE ||
+        py_sort(python, value) == SORT_LOCAL_MEMORY)
+        return undeclared(python, value);
+    if (!dtype) {
+        py_expose(python, value);
+        return unknown_argument;
+    }
+    // A struct or a vector is passed as it is, whatever was declared.
+    return type_is_number(dtype) ? by_value(python, dtype, py_object(python, py_cast(python, dtype, value)))
+                                 : undeclared(python, value);
+}
+
+static void set_argument(Python *python, Value kernel, int64_t index, Argument argument) {
+    EMIT(python, api_find("clSetKernelArg"), SORT_NONE, {ROLE_SUBJECT, operand_of_handle(kernel)},
+         {ROLE_INDEX, operand_of_count(index)}, {ROLE_SIZE, operand_of_count(argument.size)},
+         {ROLE_VALUE, argument.value});
+}
+
+static void count_arguments(Python *python, Value kernel, unsigned count) {
+    EMIT(python, &api_count_args, SORT_NONE, {ROLE_SUBJECT, operand_of_handle(kernel)},
+         {ROLE_INDEX, operand_of_count(count)});
+}
+
+static void set_all(Python *python, Value kernel, Items values) {
+    const Value dtypes = declared_dtypes(python, kernel);
+    const Object *list = py_exactly(python, dtypes);
+    const bool is_declared = list->sort == SORT_TUPLE && list->items.count == values.count;
+    if (values.is_open)
+        py_expose(python, kernel);
+    else
+        count_arguments(python, kernel, values.count);
+    for (unsigned i = 0; i < values.count; i++) {
+        const Value declaration = is_declared ? list->items.items[i] : value_unknown();
+        set_argument(python, kernel, i,
+                     declared(python, values.items[i], value_is_zero(dtypes) ? dtypes : declaration));
+    }
+}
+
+Value py_set_arg(Python *python, const Args *args) {
+    set_argument(python, py_arg(args, 0, NULL), py_count_of(python, py_arg(args, 1, NULL)),
+                 undeclared(python, py_arg(args, 2, NULL)));
+    return py_none();
+}
+
+Value py_set_args(Python *python, const Args *args) {
+    set_all(python, py_arg(args, 0, NULL), py_args_after(args, 1).positional);
+    return py_none();
+}
+
+Value py_set_arg_dtypes(Python *python, const Args *args) {
+    const Value kernel = py_arg(args, 0, NULL);
+    const Items dtypes = py_items(python, py_arg(args, 1, "arg_types"));
+    // What is not a dtype may stand for two arguments.
+    bool is_clear = !dtypes.is_open;
+    for (unsigned i = 0; i < dtypes.count; i++)
+        is_clear &= value_is_zero(dtypes.items[i]) || py_dtype(python, dtypes.items[i]);
+    if (is_clear)
+        count_arguments(python, kernel, dtypes.count);
+    py_set_item(python, py_object(python, kernel)->parent, py_int(python, 0),
+                dtypes.is_open ? value_unknown() : py_tuple(python, dtypes));
+    return py_none();
+}
+
+static Shape launch_shape(Python *python, Value value) {
+    const Sort sort = py_exactly(python, value)->sort;
+    return py_shape(python, sort == SORT_TUPLE || sort == SORT_LIST ? value : value_unknown());
+}
+
+static Operand size_list(Python *python, Value given, Shape shape, int dimensions) {
+    if (!py_is_given(given))
+        return (Operand){.kind = OPERAND_NULL};
+    if (dimensions < 0 || shape.rank != dimensions)
+        return (Operand){0};
+    Operand *items = ARENA_ARRAY(python->arena, Operand, shape.rank);
+    for (int i = 0; i < shape.rank; i++)
+        items[i] = operand_of_count(shape.extents[i]);
+    return (Operand){.kind = OPERAND_LIST, .list = {items, (unsigned)shape.rank}};
+}
+
+// With `g_times_l`, the global size counts groups, and the shorter of the two is filled up with ones.
+static void multiply_by_groups(Shape *global, Shape *local) {
+    const int rank = global->rank < 0 || local->rank < 0 ? UNKNOWN_COUNT : MAX(global->rank, local->rank);
+    for (int i = 0; i < rank; i++) {
+        local->extents[i] = i < local->rank ? local->extents[i] : 1;
+        global->extents[i] =
+            shape_count((Shape){2, {i < global->rank ? global->extents[i] : 1, local->extents[i]}});
+    }
+    global->rank = local->rank = rank;
+}
+
+typedef struct {
+    Value queue, kernel, global, local, offset, wait_for, counts_groups, may_be_empty;
+} Request;
+
+static Value launch(Python *python, Request request) {
+    Shape global = launch_shape(python, request.global), local = launch_shape(python, request.local);
+    const Truth counts_groups = py_is_absent(request.counts_groups) || !py_is_given(request.local)
+                                    ? TRUTH_FALSE
+                                    : py_truth(python, request.counts_groups);
+    if (counts_groups == TRUTH_TRUE)
+        multiply_by_groups(&global, &local);
+    if (counts_groups == TRUTH_UNKNOWN || (py_is_given(request.may_be_empty) && shape_count(global) == 0))
+        global.rank = UNKNOWN_COUNT;
+    const int dimensions = global.rank < 0 && counts_groups == TRUTH_FALSE ? local.rank : global.rank;
+    py_collect(python);
+    return ENQUEUE(python, "clEnqueueNDRangeKernel", request.queue, request.wait_for,
+                   {ROLE_SUBJECT, operand_of_handle(request.kernel)},
+                   {ROLE_DIMENSIONS, operand_of_count(dimensions)},
+                   {ROLE_GLOBAL_OFFSET,
+                    size_list(python, request.offset, launch_shape(python, request.offset), dimensions)},
+                   {ROLE_GLOBAL_SIZE, size_list(python, request.global, global, dimensions)},
+                   {ROLE_LOCAL_SIZE, size_list(python, request.local, local, dimensions)});
+}
+
+Value py_call_kernel(Python *python, const Args *args) {
+    // Before 2011, the local size was a keyword that followed the arguments.
+    const bool is_old =
+        !args->named.is_open && !py_is_absent(py_keyword(args, "local_size")) && args->positional.count > 3;
+    set_all(python, py_arg(args, 0, NULL), py_args_after(args, is_old ? 3 : 4).positional);
+    return launch(python,
+                  (Request){
+                      .kernel = py_arg(args, 0, NULL),
+                      .queue = py_arg(args, 1, "queue"),
+                      .global = py_arg(args, 2, "global_size"),
+                      .local = is_old ? py_keyword(args, "local_size") : py_arg(args, 3, "local_size"),
+                      .offset = py_keyword(args, "global_offset"),
+                      .wait_for = py_keyword(args, "wait_for"),
+                      .counts_groups = py_keyword(args, "g_times_l"),
+                      .may_be_empty = py_keyword(args, "allow_empty_ndrange"),
+                  });
+}
+
+Value py_enqueue_kernel(Python *python, const Args *args) {
+    return launch(python, (Request){
+                              .queue = py_arg(args, 0, "queue"),
+                              .kernel = py_arg(args, 1, "kernel"),
+                              .global = py_arg(args, 2, "global_work_size"),
+                              .local = py_arg(args, 3, "local_work_size"),
+                              .offset = py_arg(args, 4, "global_work_offset"),
+                              .wait_for = py_arg(args, 5, "wait_for"),
+                              .counts_groups = py_arg(args, 6, "g_times_l"),
+                              .may_be_empty = py_arg(args, 7, "allow_empty_ndrange"),
+                          });
+}

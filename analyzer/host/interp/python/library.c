@@ -1,0 +1,268 @@
+// Finds a library's functions and constants by name, and holds the built-in functions.
+#include "analyzer/host/interp/python/python.h"
+
+#include <math.h>
+
+// What goes before the name of a method in the tables.
+static const char *const method_prefixes[SORT_EVENT + 1] = {
+    [SORT_NUMPY] = "ndarray.",       [SORT_STR] = "str.",
+    [SORT_PATH] = "Path.",           [SORT_TEMPLATE] = "Template.",
+    [SORT_FILE] = "file.",           [SORT_MAPPING] = "MemoryMap.",
+    [SORT_LIST] = "list.",           [SORT_DICT] = "dict.",
+    [SORT_DEVICE_ARRAY] = "Array.",  [SORT_QUEUE] = "CommandQueue.",
+    [SORT_PROGRAM] = "Program.",     [SORT_KERNEL] = "Kernel.",
+    [SORT_BUFFER] = "MemoryObject.", [SORT_IMAGE] = "MemoryObject.",
+    [SORT_EVENT] = "Event.",
+};
+
+// Whatever else these offer keeps and changes none of the objects that it is given.
+static const char *const reading_prefixes[] = {"numpy.", "ndarray.", "str.",     "math.",
+                                               "time.",  "os.",      "logging.", "sys.std"};
+
+void py_load_library(Python *python) {
+    const LibraryRow *const tables[] = {builtin_rows, container_rows, string_rows,
+                                        numpy_rows,   pyopencl_rows,  transfer_rows};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        for (const LibraryRow *row = tables[i]; row->prefix; row++) {
+            g_auto(GStrv) names = g_strsplit(row->names, " ", 0);
+            for (char **name = names; *name; name++)
+                g_hash_table_insert(python->library, arena_printf(python->arena, "%s%s", row->prefix, *name),
+                                    (LibraryRow *)row);
+        }
+    }
+}
+
+Value py_library_member(Python *python, const char *module, const char *name) {
+    g_autofree char *path = g_strconcat(module, ".", name, NULL);
+    const int64_t constant = py_opencl_constant(path);
+    const Type *dtype = g_str_equal(module, "builtins") ? NULL : py_dtype_named(python, path);
+    if (constant >= 0)
+        return py_int(python, constant);
+    if (g_str_equal(path, "math.pi") || g_str_equal(path, "numpy.pi"))
+        return py_float(python, G_PI);
+    return dtype ? py_dtype_value(python, dtype) : py_external(python, path);
+}
+
+Value py_builtin(Python *python, const char *name) {
+    for (unsigned i = python->star_imports->len; i-- > 0;) {
+        const char *module = python->star_imports->pdata[i];
+        g_autofree char *path = g_strconcat(module, ".", name, NULL);
+        const bool is_kept =
+            g_str_equal(name, "int") || g_str_equal(name, "float") || g_str_equal(name, "bool");
+        if (g_hash_table_contains(python->library, path) || g_str_equal(path, "pyopencl.mem_flags") ||
+            (py_dtype_named(python, path) && !is_kept))
+            return py_library_member(python, module, name);
+    }
+    return py_library_member(python, "builtins", name);
+}
+
+Value py_call_unknown(Python *python, const Args *args) {
+    py_expose_items(python, args->positional);
+    py_expose_items(python, args->named);
+    py_forget_changeable(python);
+    return value_unknown();
+}
+
+static void read_items(Python *python, Items items) {
+    for (unsigned i = 0; i < items.count; i++) {
+        const Object *object = py_object(python, items.items[i]);
+        py_touch(python, object, &api_host_read);
+        if (object->sort == SORT_DEVICE_ARRAY || object->sort == SORT_FUNCTION)
+            py_expose(python, items.items[i]);
+    }
+}
+
+Value py_call_reader(Python *python, const Args *args) {
+    read_items(python, args->positional);
+    read_items(python, args->named);
+    return value_unknown();
+}
+
+Value py_call_library(Python *python, const Object *callee, const Args *args) {
+    const char *prefix =
+        py_is_absent(callee->receiver) ? "" : method_prefixes[py_sort(python, callee->receiver)];
+    g_autofree char *name = g_strconcat(prefix ? prefix : "object.", callee->name, NULL);
+    const LibraryRow *row = g_hash_table_lookup(python->library, name);
+    if (row)
+        return row->function(python, args);
+    const Type *vector = py_vector_made_by(python, name);
+    if (vector)
+        return py_array(python, vector, (Shape){0});
+    for (size_t i = 0; i < G_N_ELEMENTS(reading_prefixes); i++)
+        if (g_str_has_prefix(name, reading_prefixes[i]))
+            return py_call_reader(python, args);
+    return py_call_unknown(python, args);
+}
+
+static Value first(const Args *args) {
+    return py_arg(args, 0, NULL);
+}
+
+Value py_call_harmless(Python *python G_GNUC_UNUSED, const Args *args G_GNUC_UNUSED) {
+    return value_unknown();
+}
+
+static Value length(Python *python, const Args *args) {
+    return py_count(python, py_length(python, first(args)));
+}
+
+// The number that an argument surely is, or NaN.
+static double real_of(Python *python, const Args *args) {
+    const Object *number = py_exactly(python, first(args));
+    py_call_reader(python, args);
+    return number->has_number && number->sort <= SORT_NUMPY ? number->real : NAN;
+}
+
+static Value whole(Python *python, double real) {
+    return fabs(real) < 0x1p53 ? py_int(python, (int64_t)real) : py_some(python, SORT_INT);
+}
+
+static Value real_or_some(Python *python, double real) {
+    return isfinite(real) ? py_float(python, real) : py_some(python, SORT_FLOAT);
+}
+
+static Value to_int(Python *python, const Args *args) {
+    return whole(python, real_of(python, args));
+}
+
+static Value to_float(Python *python, const Args *args) {
+    return real_or_some(python, real_of(python, args));
+}
+
+static Value to_bool(Python *python, const Args *args) {
+    return py_bool(python, py_truth(python, first(args)));
+}
+
+static Value round_up(Python *python, const Args *args) {
+    return whole(python, ceil(real_of(python, args)));
+}
+
+static Value round_down(Python *python, const Args *args) {
+    return whole(python, floor(real_of(python, args)));
+}
+
+static Value square_root(Python *python, const Args *args) {
+    return real_or_some(python, sqrt(real_of(python, args)));
+}
+
+static Value extreme(Python *python, const Args *args, const char *comparison) {
+    const Items items = args->positional;
+    if (items.count < 2 || items.is_open || args->named.count > 0)
+        return py_call_reader(python, args);
+    Value best = items.items[0];
+    for (unsigned i = 1; i < items.count; i++) {
+        const Truth is_better = py_truth(python, py_binary(python, comparison, items.items[i], best));
+        if (is_better == TRUTH_UNKNOWN)
+            return value_unknown();
+        best = is_better == TRUTH_TRUE ? items.items[i] : best;
+    }
+    return best;
+}
+
+static Value minimum(Python *python, const Args *args) {
+    return extreme(python, args, "Lt");
+}
+
+static Value maximum(Python *python, const Args *args) {
+    return extreme(python, args, "Gt");
+}
+
+static Value get_attribute(Python *python, const Args *args) {
+    const char *name = py_chars(python, py_arg(args, 1, NULL));
+    if (name && args->positional.count == 2)
+        return py_get_attribute(python, first(args), name);
+    return py_call_unknown(python, args);
+}
+
+// Any attribute may be meant if the name is not known.
+static Value set_attribute(Python *python, const Args *args) {
+    const char *name = py_chars(python, py_arg(args, 1, NULL));
+    if (name) {
+        py_set_attribute(python, first(args), name, py_arg(args, 2, NULL));
+    } else {
+        py_call_unknown(python, args);
+        memory_expose(&python->machine->memory, first(args), REACH_WRITES);
+    }
+    return py_none();
+}
+
+static Value super(Python *python, const Args *args) {
+    const Object *scope = py_object(python, python->scope);
+    const bool is_explicit = args->positional.count == 2;
+    const Value class = is_explicit ? first(args) : scope->owner;
+    if (py_sort(python, class) != SORT_CLASS)
+        return py_call_unknown(python, args);
+    return py_token(python, (Object){.sort = SORT_SUPER,
+                                     .owner = class,
+                                     .receiver = is_explicit ? py_arg(args, 1, NULL) : scope->receiver});
+}
+
+// `object.__init__` does nothing, but a base class out of sight may keep what it is given.
+static Value initialize_base(Python *python, const Args *args) {
+    const Args rest = py_args_after(args, 1);
+    if (rest.positional.count + rest.named.count > 0)
+        return py_call_unknown(python, args);
+    return py_none();
+}
+
+static Value rebind(Python *python, const Args *args, Binding binding) {
+    Object *function = py_object(python, first(args));
+    if (function->sort != SORT_FUNCTION)
+        return py_call_unknown(python, args);
+    function->binding = binding;
+    return first(args);
+}
+
+static Value static_method(Python *python, const Args *args) {
+    return rebind(python, args, BINDS_NOTHING);
+}
+
+static Value class_method(Python *python, const Args *args) {
+    return rebind(python, args, BINDS_CLASS);
+}
+
+static Value property(Python *python, const Args *args) {
+    return rebind(python, args, BINDS_AS_PROPERTY);
+}
+
+static Value leave(Python *python, const Args *args G_GNUC_UNUSED) {
+    py_end_path(python);
+    return value_unknown();
+}
+
+static Value local_names(Python *python, const Args *args G_GNUC_UNUSED) {
+    const Value dict = py_dict(python);
+    g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(python->slots), (GCompareFunc)strcmp);
+    for (const GList *name = names; name; name = name->next) {
+        const Value value = object_get(python->machine, python->scope, py_slot(python, name->data));
+        if (!py_is_absent(value))
+            py_set_item(python, dict, py_str(python, name->data), value);
+    }
+    return dict;
+}
+
+const LibraryRow builtin_rows[] = {
+    {"builtins.", "len", length},
+    {"builtins.", "int long", to_int},
+    {"builtins.", "float", to_float},
+    {"builtins.", "bool", to_bool},
+    {"builtins.", "min", minimum},
+    {"builtins.", "max", maximum},
+    {"builtins.", "getattr", get_attribute},
+    {"builtins.", "setattr", set_attribute},
+    {"builtins.", "super", super},
+    {"builtins.", "staticmethod", static_method},
+    {"builtins.", "classmethod", class_method},
+    {"builtins.", "property", property},
+    {"builtins.", "locals", local_names},
+    {"builtins.", "exit quit", leave},
+    {"builtins.", "print repr abs round sum all any", py_call_reader},
+    {"builtins.", "isinstance hasattr type id callable", py_call_harmless},
+    {"object.", "__init__", initialize_base},
+    {"sys.", "exit", leave},
+    {"os.", "_exit", leave},
+    {"math.", "ceil", round_up},
+    {"math.", "floor", round_down},
+    {"math.", "sqrt", square_root},
+    {0},
+};

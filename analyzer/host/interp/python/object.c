@@ -1,0 +1,200 @@
+#include "analyzer/host/interp/python/python.h"
+
+static const char token_kind;
+
+static Object *fresh(Python *python, const Object *object) {
+    return arena_copy(python->arena, object, 1, sizeof *object);
+}
+
+Object *py_object(const Python *python, Value value) {
+    static Object unknown = {.sort = SORT_UNKNOWN}, none = {.sort = SORT_NONE};
+    Object *object = (Object *)object_kind(value);
+    if (value.kind == VALUE_TOKEN)
+        object = (Object *)value.token.data;
+    else if (value.kind == VALUE_HANDLE)
+        object = g_hash_table_lookup(python->handles, GSIZE_TO_POINTER(value.handle));
+    else if (value_is_zero(value))
+        object = &none;
+    return object ? object : &unknown;
+}
+
+Object *py_exactly(const Python *python, Value value) {
+    return py_object(python, value.may_be_null ? value_unknown() : value);
+}
+
+Sort py_sort(const Python *python, Value value) {
+    return py_object(python, value)->sort;
+}
+
+Value py_token(Python *python, Object object) {
+    return value_token(&token_kind, fresh(python, &object));
+}
+
+Value py_intern(Python *python, Object object, const char *format, ...) {
+    va_list details;
+    va_start(details, format);
+    g_autofree char *description = g_strdup_vprintf(format, details);
+    va_end(details);
+    Object *known = g_hash_table_lookup(python->tokens, description);
+    if (!known) {
+        known = fresh(python, &object);
+        g_hash_table_insert(python->tokens, arena_strdup(python->arena, description), known);
+    }
+    return value_token(&token_kind, known);
+}
+
+Value py_with_slots(Python *python, Object object) {
+    return object_new(python->machine, fresh(python, &object), py_absent());
+}
+
+Value py_some(Python *python, Sort sort) {
+    return py_intern(python, (Object){.sort = sort}, "some %d", sort);
+}
+
+Value py_bool(Python *python, Truth truth) {
+    const int holds = truth == TRUTH_TRUE;
+    const Object object = {.sort = SORT_BOOL, .has_number = true, .integer = holds, .real = holds};
+    return truth == TRUTH_UNKNOWN ? py_some(python, SORT_BOOL) : py_intern(python, object, "bool %d", holds);
+}
+
+Value py_int(Python *python, int64_t integer) {
+    const Object object = {.sort = SORT_INT, .has_number = true, .integer = integer, .real = (double)integer};
+    return py_intern(python, object, "int %" G_GINT64_FORMAT, integer);
+}
+
+Value py_float(Python *python, double real) {
+    return py_intern(python, (Object){.sort = SORT_FLOAT, .has_number = true, .real = real}, "float %a",
+                     real);
+}
+
+Value py_count(Python *python, int64_t count) {
+    return count < 0 ? py_some(python, SORT_INT) : py_int(python, count);
+}
+
+Value py_textual(Python *python, Sort sort, const Text *text) {
+    return py_token(python, (Object){.sort = sort, .text = text});
+}
+
+Value py_built(Python *python, const TextBuilder *builder) {
+    enum { BYTES_PER_STEP = 256, MAX_BYTES = 8 << 20 };
+    python->machine->memory.steps += builder->bytes->len / BYTES_PER_STEP + builder->pieces->len;
+    return builder->bytes->len > MAX_BYTES
+               ? value_unknown()
+               : py_textual(python, SORT_STR, text_finish(python->arena, builder));
+}
+
+Value py_str(Python *python, const char *bytes) {
+    g_auto(TextBuilder) builder = text_builder();
+    text_append_computed(&builder, bytes, strlen(bytes), python->call->site->loc);
+    return py_built(python, &builder);
+}
+
+Value py_external(Python *python, const char *name) {
+    const Object object = {
+        .sort = SORT_EXTERNAL, .name = arena_strdup(python->arena, name), .receiver = py_absent()};
+    return py_intern(python, object, "external %s", name);
+}
+
+Value py_method(Python *python, Value receiver, const char *name) {
+    return py_token(python, (Object){.sort = SORT_EXTERNAL, .name = name, .receiver = receiver});
+}
+
+static bool is_whole(const Object *number) {
+    return number->sort == SORT_INT || number->sort == SORT_BOOL ||
+           (number->sort == SORT_NUMPY && (!number->dtype || type_is_integer(number->dtype)));
+}
+
+bool py_integer(const Python *python, Value value, int64_t *integer) {
+    const Object *object = py_exactly(python, value);
+    *integer = object->integer;
+    return object->has_number && is_whole(object);
+}
+
+int64_t py_count_of(const Python *python, Value value) {
+    int64_t count = 0;
+    return py_integer(python, value, &count) && count >= 0 && count < UNBOUNDED ? count : UNKNOWN_COUNT;
+}
+
+const char *py_chars(const Python *python, Value value) {
+    const Object *object = py_exactly(python, value);
+    return object->sort == SORT_STR && text_is_complete(object->text) ? object->text->bytes : NULL;
+}
+
+static bool is_known_number(const Object *object) {
+    return object->has_number && object->sort <= SORT_NUMPY;
+}
+
+Truth py_truth(Python *python, Value value) {
+    const Object *object = py_exactly(python, value);
+    if (is_known_number(object))
+        return py_holds(object->real != 0);
+    if (object->sort == SORT_NONE || object->sort == SORT_FUNCTION || object->sort >= SORT_CONTEXT)
+        return py_holds(object->sort != SORT_NONE);
+    const int64_t length =
+        object->sort == SORT_NUMPY || value.may_be_null ? UNKNOWN_COUNT : py_length(python, value);
+    return length < 0 ? TRUTH_UNKNOWN : py_holds(length > 0);
+}
+
+Truth py_equal(const Python *python, Value a, Value b) {
+    const Object *left = py_exactly(python, a), *right = py_exactly(python, b);
+    const char *left_chars = py_chars(python, a), *right_chars = py_chars(python, b);
+    if (is_known_number(left) && is_known_number(right))
+        return py_holds(is_whole(left) && is_whole(right) ? left->integer == right->integer
+                                                          : left->real == right->real);
+    if (left_chars && right_chars)
+        return py_holds(g_str_equal(left_chars, right_chars));
+    const bool left_is_plain = left_chars || is_known_number(left) || left->sort == SORT_NONE;
+    const bool right_is_plain = right_chars || is_known_number(right) || right->sort == SORT_NONE;
+    if (left_is_plain && right_is_plain)
+        return py_holds(left == right);
+    return TRUTH_UNKNOWN;
+}
+
+Value py_keyword(const Args *args, const char *name) {
+    for (unsigned i = 0; name && i < args->named.count; i++)
+        if (g_str_equal(args->names[i], name))
+            return args->named.items[i];
+    return name && args->named.is_open ? value_unknown() : py_absent();
+}
+
+Value py_arg(const Args *args, unsigned position, const char *name) {
+    if (position < args->positional.count)
+        return args->positional.items[position];
+    const Value named = py_keyword(args, name);
+    return py_is_absent(named) && args->positional.is_open ? value_unknown() : named;
+}
+
+Args py_args_after(const Args *args, unsigned count) {
+    Args rest = *args;
+    count = MIN(count, rest.positional.count);
+    if (count > 0)
+        rest.positional.items += count;
+    rest.positional.count -= count;
+    return rest;
+}
+
+void py_expose(Python *python, Value value) {
+    const Object *object = py_object(python, value);
+    memory_expose(&python->machine->memory, value, REACH_READS);
+    if (object->sort == SORT_FUNCTION || object->sort == SORT_EXTERNAL)
+        py_expose(python, object->receiver);
+    if (object->sort == SORT_FUNCTION)
+        for (Value scope = object->parent; py_is_given(scope); scope = py_object(python, scope)->parent)
+            py_expose(python, scope);
+    if (object->sort == SORT_MAPPING)
+        py_unmap(python, py_object(python, value), object->queue, py_none());
+}
+
+void py_expose_items(Python *python, Items items) {
+    for (unsigned i = 0; i < items.count; i++)
+        py_expose(python, items.items[i]);
+}
+
+bool py_is_exposed(Value object) {
+    return object_kind(object) && object.pointer.block->is_exposed;
+}
+
+bool py_is_lasting(const Python *python, Value value) {
+    const Sort sort = py_sort(python, value);
+    return sort >= SORT_CONTEXT && sort <= SORT_KERNEL;
+}

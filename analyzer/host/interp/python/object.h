@@ -1,0 +1,193 @@
+// analyzer/host/interp/python/object.h: Python's values, as the interpreter holds them.
+// `None` is the number 0, an OpenCL object is its handle, what never changes is a token, and the rest are
+// objects with slots in memory. Each has an Object, which says what is true of it on every path.
+#pragma once
+
+#include "analyzer/host/interp/vocabulary.h"
+
+typedef enum {
+    SORT_UNKNOWN,
+    SORT_NONE,
+
+    // Tokens.
+    SORT_BOOL,
+    SORT_INT,
+    SORT_FLOAT,
+    SORT_NUMPY, // An array or a scalar.
+    SORT_DTYPE,
+    SORT_STR, // Bytes too.
+    SORT_PATH,
+    SORT_TEMPLATE,
+    SORT_FILE,
+    SORT_TUPLE, // It has slots if its items lead to memory or to handles.
+    SORT_SLICE,
+    SORT_RANGE,
+    SORT_EXTERNAL, // A library's module or member, or a method of `receiver`, known by `name`.
+    SORT_FUNCTION, // The user's. It is a method if it has a `receiver`.
+    SORT_SUPER,
+    SORT_LOCAL_MEMORY,
+    SORT_MAPPING,
+
+    // Objects with slots.
+    SORT_LIST,
+    SORT_DICT,
+    SORT_SCOPE, // A module, or one call of a function.
+    SORT_CLASS,
+    SORT_INSTANCE,
+    SORT_DEVICE_ARRAY,
+
+    // Handles.
+    SORT_CONTEXT,
+    SORT_QUEUE,
+    SORT_PROGRAM,
+    SORT_KERNEL,
+    SORT_BUFFER,
+    SORT_IMAGE,
+    SORT_SAMPLER,
+    SORT_EVENT,
+} Sort;
+
+enum { MAX_RANK = 6, UNKNOWN_COUNT = -1, MAX_ITEMS = 256 };
+
+// The rank and any extent may be UNKNOWN_COUNT.
+typedef struct {
+    int rank;
+    int64_t extents[MAX_RANK];
+} Shape;
+
+typedef struct {
+    const Value *items;
+    unsigned count;
+    bool is_open; // More may follow.
+} Items;
+
+typedef enum { BINDS_INSTANCE, BINDS_CLASS, BINDS_NOTHING, BINDS_AS_PROPERTY } Binding;
+
+typedef struct Object Object;
+struct Object {
+    Sort sort;
+
+    bool has_number; // Of a number or a NumPy scalar; or the size of a buffer or of local memory.
+    int64_t integer;
+    double real;
+
+    const Text *text; // It may have holes.
+    const char *name;
+    Items items;    // Of a tuple; a slice's or a range's three; a class's bases; a function's defaults.
+    Value receiver; // What a method is bound to; the buffer of a device array or of a mapping.
+    Value queue;    // Of a device array or of a mapping.
+
+    const Type *dtype; // NULL if it is not known.
+    Shape shape;
+    bool may_be_scalar; // Its rank is not known, and may be 0.
+    bool is_cast;       // It is `numpy.float32(x)` or the like, which a kernel is given only as a scalar.
+    uint64_t address;   // As in HostMemory.
+    Object *mapping;    // What keeps an array's memory mapped.
+    bool is_mapped;     // Of a mapping.
+
+    const Expr *definition; // Of a function: the call that made it.
+    Binding binding;
+    Value parent; // The scope around a function or a scope; an instance's class; a kernel's declared dtypes.
+    Value owner;  // The class in which a function, or that of a scope or of `super()`, was defined; a mapping
+                  // itself.
+    GHashTable *shared; // Of a scope: from each of its `global` and `nonlocal` names to the intrinsic.
+    bool is_captured;   // Of a scope: a function or a class was defined in it.
+};
+
+typedef struct Python {
+    Machine *machine;
+    Arena *arena;
+    const Call *call; // Of the intrinsic being run.
+    Value scope;
+
+    GHashTable *tokens;      // From a description to its Object, so that equal ones stay equal at a merge.
+    GHashTable *handles;     // From a Handle to its Object.
+    GHashTable *slots;       // From a name to its slot in every scope, class and instance.
+    GHashTable *library;     // From a name to its LibraryRow.
+    GHashTable *modules;     // From a path to the Value of its module.
+    GPtrArray *star_imports; // The names of libraries.
+    GHashTable *changeable;  // The slots that a function other than `__init__` may assign from afar.
+    GArray *namespaces;      // Of Value: modules, classes and instances.
+    GArray *scopes;          // Of Value: those of the calls under way.
+    GArray *definitions;     // Of Value: the functions that have been defined.
+    GArray *watched;         // Of Value: the events and mappings that act when they are collected.
+    GHashTable *lent;        // The arrays' allocations that commands have been given.
+    uint64_t array_count;
+    State *last_exit;  // The memory with which the program last ended.
+    bool is_finishing; // The functions that it did not reach are being followed.
+} Python;
+
+// The arguments of a call. A method's first is its receiver.
+typedef struct {
+    Items positional;
+    const char *const *names;
+    Items named;
+} Args;
+
+static inline Value py_none(void) {
+    return value_integer(0);
+}
+
+// An argument that was not given, or a slot that was never set.
+static inline Value py_absent(void) {
+    return (Value){.kind = VALUE_UNSET};
+}
+
+static inline bool py_is_absent(Value value) {
+    return value.kind == VALUE_UNSET;
+}
+
+static inline bool py_is_given(Value value) {
+    return !py_is_absent(value) && !value_is_zero(value);
+}
+
+// Never NULL. What may be `None` or something else is taken to be that, since `None` would raise.
+Object *py_object(const Python *python, Value value);
+// The same where `None` would do too, so that such a value is not known.
+Object *py_exactly(const Python *python, Value value);
+Sort py_sort(const Python *python, Value value);
+
+Value py_token(Python *python, Object object);
+// A token that equals every other with the same description.
+Value py_intern(Python *python, Object object, const char *format, ...) G_GNUC_PRINTF(3, 4);
+Value py_with_slots(Python *python, Object object);
+
+Value py_bool(Python *python, Truth truth);
+Value py_int(Python *python, int64_t integer);
+Value py_float(Python *python, double real);
+// A `bool`, an `int` or a `float` whose value is not known.
+Value py_some(Python *python, Sort sort);
+// An `int`, which is not known if `count` is negative.
+Value py_count(Python *python, int64_t count);
+// A string, a path, a template or a file.
+Value py_textual(Python *python, Sort sort, const Text *text);
+Value py_built(Python *python, const TextBuilder *builder);
+Value py_str(Python *python, const char *bytes);
+Value py_external(Python *python, const char *name);
+Value py_method(Python *python, Value receiver, const char *name);
+
+// False unless it is a whole number that is known.
+bool py_integer(const Python *python, Value value, int64_t *integer);
+// UNKNOWN_COUNT unless it is such a number, and not negative.
+int64_t py_count_of(const Python *python, Value value);
+// NULL unless it is a string that is known in full.
+const char *py_chars(const Python *python, Value value);
+Truth py_truth(Python *python, Value value);
+Truth py_equal(const Python *python, Value a, Value b);
+
+static inline Truth py_holds(bool condition) {
+    return condition ? TRUTH_TRUE : TRUTH_FALSE;
+}
+
+// The argument at `position` or called `name`, which may be NULL. It is absent if it surely was not given.
+Value py_arg(const Args *args, unsigned position, const char *name);
+Value py_keyword(const Args *args, const char *name);
+// The same arguments without the first `count`.
+Args py_args_after(const Args *args, unsigned count);
+
+// Code out of sight may now use `value`.
+void py_expose(Python *python, Value value);
+void py_expose_items(Python *python, Items items);
+bool py_is_exposed(Value object);
+// Whether it is a handle that stays of use however much else is forgotten.
+bool py_is_lasting(const Python *python, Value value);

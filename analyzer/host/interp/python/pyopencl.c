@@ -1,0 +1,280 @@
+// PyOpenCL's objects: how they are made, and what their attributes and methods do.
+#include "analyzer/host/interp/python/python.h"
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+
+#define FLAG(class, prefix, name) {"pyopencl." #class "." #name, prefix##name}
+
+int64_t py_opencl_constant(const char *name) {
+    static const struct {
+        const char *name;
+        int64_t value;
+    } constants[] = {
+        FLAG(mem_flags, CL_MEM_, READ_WRITE),
+        FLAG(mem_flags, CL_MEM_, WRITE_ONLY),
+        FLAG(mem_flags, CL_MEM_, READ_ONLY),
+        FLAG(mem_flags, CL_MEM_, USE_HOST_PTR),
+        FLAG(mem_flags, CL_MEM_, ALLOC_HOST_PTR),
+        FLAG(mem_flags, CL_MEM_, COPY_HOST_PTR),
+        FLAG(mem_flags, CL_MEM_, HOST_WRITE_ONLY),
+        FLAG(mem_flags, CL_MEM_, HOST_READ_ONLY),
+        FLAG(mem_flags, CL_MEM_, HOST_NO_ACCESS),
+        FLAG(map_flags, CL_MAP_, READ),
+        FLAG(map_flags, CL_MAP_, WRITE),
+        FLAG(map_flags, CL_MAP_, WRITE_INVALIDATE_REGION),
+        FLAG(command_queue_properties, CL_QUEUE_, OUT_OF_ORDER_EXEC_MODE_ENABLE),
+        FLAG(command_queue_properties, CL_QUEUE_, PROFILING_ENABLE),
+        FLAG(profiling_info, CL_PROFILING_COMMAND_, QUEUED),
+        FLAG(profiling_info, CL_PROFILING_COMMAND_, SUBMIT),
+        FLAG(profiling_info, CL_PROFILING_COMMAND_, START),
+        FLAG(profiling_info, CL_PROFILING_COMMAND_, END),
+        FLAG(profiling_info, CL_PROFILING_COMMAND_, COMPLETE),
+        FLAG(command_execution_status, CL_, COMPLETE),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(constants); i++)
+        if (g_str_equal(constants[i].name, name))
+            return constants[i].value;
+    return UNKNOWN_COUNT;
+}
+
+static Value receiver(const Args *args) {
+    return py_arg(args, 0, NULL);
+}
+
+static Given parent(const Args *args) {
+    return (Given){ROLE_PARENT, operand_of_handle(py_arg(args, 0, "context"))};
+}
+
+static Given subject(const Args *args) {
+    return (Given){ROLE_SUBJECT, operand_of_handle(receiver(args))};
+}
+
+static Value new_context(Python *python, const Args *args G_GNUC_UNUSED) {
+    return py_emit(python, api_find("clCreateContext"), SORT_CONTEXT, &(Given){0});
+}
+
+static Value new_queue(Python *python, const Args *args) {
+    const Value properties = py_arg(args, 2, "properties");
+    return EMIT(
+        python, api_find("clCreateCommandQueue"), SORT_QUEUE, parent(args),
+        {ROLE_FLAGS, py_number_operand(python, value_is_zero(properties) ? py_absent() : properties, 0)});
+}
+
+static Value finish(Python *python, const Args *args) {
+    return EMIT(python, api_find("clFinish"), SORT_NONE, {ROLE_QUEUE, operand_of_handle(receiver(args))});
+}
+
+static Value flush(Python *python, const Args *args) {
+    return EMIT(python, api_find("clFlush"), SORT_NONE, {ROLE_QUEUE, operand_of_handle(receiver(args))});
+}
+
+static Operand text_operand(const Python *python, Value value) {
+    const Object *string = py_object(python, value);
+    return string->sort == SORT_STR ? (Operand){.kind = OPERAND_TEXT, .text = string->text} : (Operand){0};
+}
+
+static Value new_program(Python *python, const Args *args) {
+    const Value source = py_arg(args, 1, "arg2");
+    if (args->positional.count != 2 || args->positional.is_open)
+        return EMIT(python, api_find("clCreateProgramWithBinary"), SORT_PROGRAM, parent(args));
+    const Value program =
+        EMIT(python, api_find("clCreateProgramWithSource"), SORT_PROGRAM, parent(args),
+             {ROLE_SOURCE_COUNT, operand_of_count(1)}, {ROLE_SOURCE, text_operand(python, source)},
+             {ROLE_SOURCE_LENGTHS, {.kind = OPERAND_NULL}});
+    if (program.kind == VALUE_HANDLE)
+        py_object(python, program)->text = text_operand(python, source).text;
+    return program;
+}
+
+static Value build(Python *python, const Args *args) {
+    const Text *source = py_object(python, receiver(args))->text;
+    const Value given = py_arg(args, 1, "options");
+    Value options = py_is_given(given) ? given : py_str(python, "");
+    if (py_sort(python, options) != SORT_STR)
+        options = py_join(python, py_str(python, " "), py_items(python, options));
+    // PyOpenCL adds the folder of its own headers, and where that is is not known.
+    if (given.may_be_null || (source && strstr(source->bytes, "pyopencl-")))
+        options =
+            py_join(python, py_str(python, " "), (Items){(Value[]){options, value_unknown()}, 2, false});
+    EMIT(python, api_find("clBuildProgram"), SORT_NONE, subject(args),
+         {ROLE_OPTIONS, text_operand(python, options)});
+    return receiver(args);
+}
+
+static Value new_kernel(Python *python, const Args *args) {
+    return py_new_kernel(python, py_arg(args, 0, "prg"), text_operand(python, py_arg(args, 1, "name")).text);
+}
+
+static Value sized(Python *python, Value buffer, int64_t size) {
+    if (buffer.kind == VALUE_HANDLE) {
+        py_object(python, buffer)->has_number = size >= 0;
+        py_object(python, buffer)->integer = size;
+    }
+    return buffer;
+}
+
+static Value new_buffer(Python *python, const Args *args) {
+    const Value given = py_arg(args, 2, "size"), host = py_arg(args, 3, "hostbuf");
+    int64_t size = py_is_absent(given) ? 0 : py_count_of(python, given);
+    if (size == 0 && py_is_given(host))
+        size = py_byte_count(py_object(python, host));
+    const Value buffer =
+        EMIT(python, api_find("clCreateBuffer"), SORT_BUFFER, parent(args),
+             {ROLE_FLAGS, py_number_operand(python, py_arg(args, 1, "flags"), UNKNOWN_COUNT)},
+             {ROLE_SIZE, operand_of_count(size)}, {ROLE_HOST_IN, py_memory_operand(python, host)});
+    return sized(python, buffer, size);
+}
+
+static Value sub_region(Python *python, const Args *args) {
+    const Value size = py_arg(args, 2, "size");
+    const Operand range[] = {py_number_operand(python, py_arg(args, 1, "origin"), UNKNOWN_COUNT),
+                             py_number_operand(python, size, UNKNOWN_COUNT)};
+    const Value buffer = EMIT(python, api_find("clCreateSubBuffer"), SORT_BUFFER, parent(args),
+                              {ROLE_FLAGS, py_number_operand(python, py_arg(args, 3, "flags"), 0)},
+                              {ROLE_RANGE, {.kind = OPERAND_LIST, .list = {range, 2}}});
+    return sized(python, buffer, py_count_of(python, size));
+}
+
+static Value new_image(Python *python, const Args *args) {
+    return EMIT(python, api_find("clCreateImage"), SORT_IMAGE, parent(args),
+                {ROLE_FLAGS, py_number_operand(python, py_arg(args, 1, "flags"), UNKNOWN_COUNT)},
+                {ROLE_HOST_IN, {.kind = py_memory_operand(python, py_arg(args, 5, "hostbuf")).kind}});
+}
+
+static Value image_from_array(Python *python, const Args *args) {
+    return EMIT(python, api_find("clCreateImage"), SORT_IMAGE, parent(args));
+}
+
+static Value new_gl_buffer(Python *python, const Args *args) {
+    return EMIT(python, api_find("clCreateFromGLBuffer"), SORT_BUFFER, parent(args),
+                {ROLE_FLAGS, py_number_operand(python, py_arg(args, 1, "flags"), UNKNOWN_COUNT)});
+}
+
+static Value release(Python *python, const Args *args) {
+    return EMIT(python, api_find("clReleaseMemObject"), SORT_NONE, subject(args));
+}
+
+static Value new_sampler(Python *python, const Args *args) {
+    return EMIT(python, api_find("clCreateSampler"), SORT_SAMPLER, parent(args));
+}
+
+static Value local_memory(Python *python, const Args *args) {
+    const int64_t size = py_count_of(python, py_arg(args, 0, "size"));
+    return py_intern(python, (Object){.sort = SORT_LOCAL_MEMORY, .has_number = size >= 0, .integer = size},
+                     "local %" G_GINT64_FORMAT, size);
+}
+
+static Value new_user_event(Python *python, const Args *args) {
+    return EMIT(python, api_find("clCreateUserEvent"), SORT_EVENT, parent(args));
+}
+
+static Value set_status(Python *python, const Args *args) {
+    return EMIT(python, api_find("clSetUserEventStatus"), SORT_NONE, subject(args),
+                {ROLE_EXECUTION_STATUS,
+                 py_number_operand(python, py_arg(args, 1, "execution_status"), UNKNOWN_COUNT)});
+}
+
+static Value wait_for_one(Python *python, const Args *args) {
+    py_wait(python, (Items){args->positional.items, 1, false});
+    return py_none();
+}
+
+static Value wait_for_all(Python *python, const Args *args) {
+    py_wait(python, py_items(python, py_arg(args, 0, "events")));
+    return py_none();
+}
+
+static Value ask_time(Python *python, Value event, int64_t query) {
+    py_collect(python);
+    EMIT(python, api_find("clGetEventProfilingInfo"), SORT_NONE, {ROLE_SUBJECT, operand_of_handle(event)},
+         {ROLE_QUERY, operand_of_count(query)}, {ROLE_SIZE, operand_of_count(sizeof(cl_ulong))});
+    return py_some(python, SORT_INT);
+}
+
+static Value profiling_info(Python *python, const Args *args) {
+    return ask_time(python, receiver(args), py_count_of(python, py_arg(args, 1, NULL)));
+}
+
+// Any attribute that a program does not have is a new kernel.
+static Value program_attribute(Python *python, Value program, const char *name) {
+    static const char *const own[] = {"all_kernels",
+                                      "binaries",
+                                      "binary_sizes",
+                                      "build",
+                                      "compile",
+                                      "context",
+                                      "devices",
+                                      "from_int_ptr",
+                                      "get_build_info",
+                                      "get_info",
+                                      "il",
+                                      "int_ptr",
+                                      "kernel_names",
+                                      "kind",
+                                      "num_devices",
+                                      "num_kernels",
+                                      "reference_count",
+                                      "scope_global_ctors_present",
+                                      "scope_global_dtors_present",
+                                      "source",
+                                      NULL};
+    if (name[0] == '_' || g_strv_contains(own, name))
+        return py_absent();
+    return py_new_kernel(python, program, py_object(python, py_str(python, name))->text);
+}
+
+Value py_opencl_attribute(Python *python, Value value, const char *name) {
+    const Object *object = py_object(python, value);
+    if (object->sort == SORT_PROGRAM)
+        return program_attribute(python, value, name);
+    if (object->sort == SORT_BUFFER && g_str_equal(name, "size"))
+        return py_count(python, object->has_number ? object->integer : UNKNOWN_COUNT);
+    if (object->sort == SORT_DEVICE_ARRAY && (g_str_equal(name, "data") || g_str_equal(name, "base_data")))
+        return object->receiver;
+    if (object->sort == SORT_DEVICE_ARRAY && g_str_equal(name, "queue"))
+        return object->queue;
+    if (object->sort == SORT_EXTERNAL && py_sort(python, object->receiver) == SORT_EVENT &&
+        g_str_equal(object->name, "profile")) {
+        g_autofree char *upper = g_ascii_strup(name, -1);
+        return ask_time(python, object->receiver,
+                        py_count_of(python, py_library_member(python, "pyopencl.profiling_info", upper)));
+    }
+    // A host that polls an event knows when it is done.
+    if (object->sort == SORT_EVENT && g_str_equal(name, "command_execution_status"))
+        py_expose(python, value);
+    return py_absent();
+}
+
+const LibraryRow pyopencl_rows[] = {
+    {"pyopencl.", "Context create_some_context", new_context},
+    {"pyopencl.", "CommandQueue", new_queue},
+    {"pyopencl.", "Program", new_program},
+    {"pyopencl.", "Kernel", new_kernel},
+    {"pyopencl.", "Buffer", new_buffer},
+    {"pyopencl.", "GLBuffer", new_gl_buffer},
+    {"pyopencl.", "Image", new_image},
+    {"pyopencl.", "image_from_array", image_from_array},
+    {"pyopencl.", "Sampler", new_sampler},
+    {"pyopencl.", "LocalMemory", local_memory},
+    {"pyopencl.", "UserEvent", new_user_event},
+    {"pyopencl.", "wait_for_events", wait_for_all},
+    {"pyopencl.", "enqueue_nd_range_kernel", py_enqueue_kernel},
+    {"CommandQueue.", "finish __exit__", finish},
+    {"CommandQueue.", "flush", flush},
+    {"CommandQueue.", "get_info", py_call_harmless},
+    {"Program.", "build", build},
+    {"Program.", "get_info get_build_info", py_call_harmless},
+    {"Kernel.", "__call__", py_call_kernel},
+    {"Kernel.", "set_arg", py_set_arg},
+    {"Kernel.", "set_args", py_set_args},
+    {"Kernel.", "set_scalar_arg_dtypes set_arg_types", py_set_arg_dtypes},
+    {"Kernel.", "get_info get_arg_info get_work_group_info", py_call_harmless},
+    {"MemoryObject.", "release", release},
+    {"MemoryObject.", "get_sub_region", sub_region},
+    {"MemoryObject.", "get_info get_image_info", py_call_harmless},
+    {"Event.", "wait", wait_for_one},
+    {"Event.", "set_status", set_status},
+    {"Event.", "get_profiling_info", profiling_info},
+    {0},
+};

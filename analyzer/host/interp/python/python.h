@@ -1,0 +1,178 @@
+// analyzer/host/interp/python/python.h: what the parts of the Python vocabulary offer one another.
+#pragma once
+
+#include "analyzer/host/interp/python/object.h"
+#include "analyzer/ir/intrinsics.h"
+
+// library.c: the functions and methods of Python's libraries, by their full names.
+
+typedef Value (*PyFunction)(Python *python, const Args *args);
+
+// `names` are separated by spaces, and each follows `prefix`. A table ends with an empty row.
+typedef struct {
+    const char *prefix, *names;
+    PyFunction function;
+} LibraryRow;
+
+extern const LibraryRow builtin_rows[], container_rows[], string_rows[], numpy_rows[], pyopencl_rows[],
+    transfer_rows[];
+
+void py_load_library(Python *python);
+// The member `name` of a library's module or class.
+Value py_library_member(Python *python, const char *module, const char *name);
+// What a name means that the program has not bound.
+Value py_builtin(Python *python, const char *name);
+Value py_call_library(Python *python, const Object *callee, const Args *args);
+// Calls code that is out of sight.
+Value py_call_unknown(Python *python, const Args *args);
+// Calls code that changes and keeps nothing, but reads the arrays that it is given.
+Value py_call_reader(Python *python, const Args *args);
+// Calls code that does not even do that.
+Value py_call_harmless(Python *python, const Args *args);
+
+// scopes.c
+
+unsigned py_slot(Python *python, const char *name);
+Value py_load(Python *python, const char *name);
+void py_store(Python *python, const char *name, Value value);
+void py_share(Python *python, const char *name, Intrinsic how);
+Value py_get_attribute(Python *python, Value object, const char *name);
+void py_set_attribute(Python *python, Value object, const char *name, Value value);
+Value py_new_namespace(Python *python, Object object);
+// Runs `body` with its names in `scope`.
+Value py_run_in(Python *python, Value scope, const Function *body);
+// Forgets what the user's functions may have changed, if code out of sight has called them.
+void py_forget_changeable(Python *python);
+
+// calls.c
+
+Value py_call(Python *python, Value callee, const Args *args);
+// `parts` are the values of the intrinsic's arguments.
+Value py_define_function(Python *python, const Call *parts);
+Value py_define_class(Python *python, const Function *body, Items bases);
+const Function *py_body(const Object *function);
+// The arguments of an intrinsic from `first` on, with stars and keywords resolved.
+Args py_gather(Python *python, const Call *call, unsigned first);
+
+// modules.c
+
+void py_run_program(Python *python, const Function *body);
+Value py_import(Python *python, const char *name);
+void py_import_all(Python *python, Value module);
+// Ends the path being followed, as an exception or an exit does.
+void py_end_path(Python *python);
+
+// containers.c
+
+Value py_tuple(Python *python, Items items);
+Value py_list(Python *python, Items items);
+Value py_dict(Python *python);
+// What iterating over `value` gives. If that is open, any item beyond those known has been exposed.
+Items py_items(Python *python, Value value);
+int64_t py_length(Python *python, Value value);
+Value py_iterate(Python *python, Value value);
+void py_append(Python *python, Value list, Value item);
+Value py_get_item(Python *python, Value object, Value key);
+void py_set_item(Python *python, Value object, Value key, Value value);
+// Absent if the dict surely lacks the key.
+Value py_lookup(Python *python, Value dict, Value key);
+// The start and the count of a slice with no step, in a sequence of `length`. False if they are not known.
+bool py_slice_range(const Python *python, const Object *slice, int64_t length, int64_t *start,
+                    int64_t *count);
+
+// operators.c
+
+Value py_unary(Python *python, const char *operator, Value operand);
+Value py_binary(Python *python, const char *operator, Value left, Value right);
+Value py_update(Python *python, const char *operator, Value left, Value right);
+
+// format.c
+
+// Appends `format(value, specification)`, or a hole.
+void py_append_formatted(Python *python, Value value, const char *specification, TextBuilder *builder);
+Value py_percent(Python *python, const Text *format, Value operand);
+Value py_str_format(Python *python, const Args *args);
+Value py_substitute(Python *python, const Args *args);
+
+// strings.c
+
+Value py_concatenate(Python *python, Value left, Value right);
+Value py_join(Python *python, Value separator, Items parts);
+Value py_path_attribute(Python *python, Value path, const char *name);
+Items py_lines(Python *python, const Text *text);
+
+// dtypes.c: a dtype is a Type, or NULL if it is not known.
+
+// What `numpy.dtype(value)` gives.
+const Type *py_dtype(Python *python, Value value);
+Value py_dtype_value(Python *python, const Type *dtype);
+// The scalar or vector type that a library's member names, such as `numpy.float32`.
+const Type *py_dtype_named(Python *python, const char *name);
+// The same for a function such as `pyopencl.cltypes.make_float4`.
+const Type *py_vector_made_by(Python *python, const char *name);
+const Type *py_array_type(Python *python, const Type *element, uint64_t count);
+Value py_make_dtype(Python *python, const Args *args);
+// The dtype of arithmetic on two values, if NumPy 1 and 2 agree on it.
+const Type *py_promote(const Object *left, const Object *right);
+
+// arrays.c
+
+Shape py_shape(Python *python, Value value);
+int64_t shape_count(Shape shape);
+int64_t py_byte_count(const Object *array);
+// A new array, or a scalar if the shape has rank 0.
+Value py_array(Python *python, const Type *dtype, Shape shape);
+// Absent if arrays have no such attribute, or it is a method.
+Value py_array_attribute(Python *python, const Object *array, const char *name);
+Value py_array_item(Python *python, const Object *array, Value key, const ApiCall *access);
+Value py_array_arithmetic(Python *python, const char *operator, const Object * left, const Object *right);
+// The key of an array's allocation in `lent`.
+static inline void *py_allocation(uint64_t address) {
+    return GSIZE_TO_POINTER(address / UNBOUNDED);
+}
+// Tells the model that the host reads or writes all of an array.
+void py_touch(Python *python, const Object *array, const ApiCall *access);
+
+// numpy.c
+
+// The call of a scalar type.
+Value py_cast(Python *python, const Type *dtype, Value value);
+
+// events.c
+
+typedef struct {
+    Role role;
+    Operand operand;
+} Given;
+
+// Sends the event of `row`, of whose operands only those given are known. They end with an empty one.
+// It makes an object of the sort `makes`, unless that is SORT_NONE.
+Value py_emit(Python *python, const ApiCall *row, Sort makes, const Given *given);
+#define EMIT(python, row, makes, ...) py_emit(python, row, makes, (const Given[]){__VA_ARGS__, {0}})
+// The same for a command, which gives its event.
+Value py_enqueue(Python *python, const char *function, Value queue, Value wait_for, const Given *given);
+#define ENQUEUE(python, function, queue, wait_for, ...)                                                      \
+    py_enqueue(python, function, queue, wait_for, (const Given[]){__VA_ARGS__, {0}})
+
+Operand operand_of_count(int64_t count);
+Operand operand_of_handle(Value value);
+// An argument that is a whole number, which is `preset` if it is absent.
+Operand py_number_operand(const Python *python, Value value, int64_t preset);
+Operand py_memory_operand(const Python *python, Value value);
+void py_wait(Python *python, Items events);
+Value py_unmap(Python *python, Object *mapping, Value queue, Value wait_for);
+// Does what CPython does when it collects the transfers' events and the mappings that nothing refers to.
+void py_collect(Python *python);
+
+// pyopencl.c, kernels.c and transfers.c
+
+// The value of a constant such as `pyopencl.mem_flags.READ_ONLY`, or UNKNOWN_COUNT.
+int64_t py_opencl_constant(const char *name);
+// Absent if it is a method, or not an attribute of PyOpenCL's.
+Value py_opencl_attribute(Python *python, Value object, const char *name);
+Value py_new_kernel(Python *python, Value program, const Text *name);
+Value py_call_kernel(Python *python, const Args *args);
+Value py_enqueue_kernel(Python *python, const Args *args);
+Value py_set_arg(Python *python, const Args *args);
+Value py_set_args(Python *python, const Args *args);
+Value py_set_arg_dtypes(Python *python, const Args *args);

@@ -1,0 +1,253 @@
+// Strings, paths and the files that they name.
+#include "analyzer/host/interp/python/python.h"
+
+#define BLANKS " \t\r\n\f\v"
+
+// A string or a path; anything else is one hole.
+static const Text *text_of(const Python *python, Value value) {
+    static const Text hole = {.bytes = TEXT_HOLE, .length = 1};
+    const Object *object = py_object(python, value);
+    return object->sort == SORT_STR || object->sort == SORT_PATH ? object->text : &hole;
+}
+
+static const Text *first_text(const Python *python, const Args *args) {
+    return text_of(python, py_arg(args, 0, NULL));
+}
+
+static void append_all(TextBuilder *builder, const Text *text) {
+    text_append(builder, text, 0, text->length);
+}
+
+static Value part_of(Python *python, const Text *text, size_t start, size_t length) {
+    g_auto(TextBuilder) builder = text_builder();
+    text_append(&builder, text, start, length);
+    return py_built(python, &builder);
+}
+
+Value py_join(Python *python, Value separator, Items parts) {
+    g_auto(TextBuilder) builder = text_builder();
+    for (unsigned i = 0; i < parts.count && builder.bytes->len < SOURCE_MAX_BYTES; i++) {
+        if (i > 0 && py_is_given(separator))
+            append_all(&builder, text_of(python, separator));
+        append_all(&builder, text_of(python, parts.items[i]));
+    }
+    if (parts.is_open)
+        text_append_hole(&builder);
+    return py_built(python, &builder);
+}
+
+Value py_concatenate(Python *python, Value left, Value right) {
+    return py_join(python, py_none(), (Items){(Value[]){left, right}, 2, false});
+}
+
+static Value join(Python *python, const Args *args) {
+    return py_join(python, py_arg(args, 0, NULL), py_items(python, py_arg(args, 1, NULL)));
+}
+
+static Value itself(Python *python G_GNUC_UNUSED, const Args *args) {
+    return py_arg(args, 0, NULL);
+}
+
+static Value to_str(Python *python, const Args *args) {
+    g_auto(TextBuilder) builder = text_builder();
+    py_append_formatted(python, py_arg(args, 0, NULL), "", &builder);
+    return py_built(python, &builder);
+}
+
+static Value replace(Python *python, const Args *args) {
+    const Text *text = first_text(python, args);
+    const char *old = py_chars(python, py_arg(args, 1, NULL));
+    if (!old || !*old || !py_is_absent(py_arg(args, 3, "count")))
+        return value_unknown();
+    g_auto(TextBuilder) builder = text_builder();
+    size_t copied = 0;
+    for (const char *at = NULL;
+         builder.bytes->len < SOURCE_MAX_BYTES && (at = strstr(text->bytes + copied, old));) {
+        text_append(&builder, text, copied, (size_t)(at - text->bytes) - copied);
+        append_all(&builder, text_of(python, py_arg(args, 2, NULL)));
+        copied = (size_t)(at - text->bytes) + strlen(old);
+    }
+    text_append(&builder, text, copied, text->length - copied);
+    return py_built(python, &builder);
+}
+
+static Value strip_ends(Python *python, const Args *args, bool strips_start, bool strips_end) {
+    const Text *text = first_text(python, args);
+    const char *unwanted =
+        py_is_given(py_arg(args, 1, NULL)) ? py_chars(python, py_arg(args, 1, NULL)) : BLANKS;
+    if (!unwanted)
+        return value_unknown();
+    const size_t start = strips_start ? strspn(text->bytes, unwanted) : 0;
+    size_t end = text->length;
+    while (strips_end && end > start && strchr(unwanted, text->bytes[end - 1]))
+        end--;
+    return part_of(python, text, start, end - start);
+}
+
+static Value strip(Python *python, const Args *args) {
+    return strip_ends(python, args, true, true);
+}
+
+static Value strip_start(Python *python, const Args *args) {
+    return strip_ends(python, args, true, false);
+}
+
+static Value strip_end(Python *python, const Args *args) {
+    return strip_ends(python, args, false, true);
+}
+
+static Value split(Python *python, const Args *args) {
+    const Text *text = first_text(python, args);
+    if (args->positional.count + args->named.count > 1 || !text_is_complete(text))
+        return value_unknown();
+    const Value words = py_list(python, (Items){0});
+    for (size_t at = strspn(text->bytes, BLANKS); text->bytes[at]; at += strspn(text->bytes + at, BLANKS)) {
+        const size_t length = strcspn(text->bytes + at, BLANKS);
+        py_append(python, words, part_of(python, text, at, length));
+        at += length;
+    }
+    return words;
+}
+
+static size_t line_length(const Text *text, size_t start) {
+    const char *end = memchr(text->bytes + start, '\n', text->length - start);
+    return end ? (size_t)(end + 1 - text->bytes) - start : text->length - start;
+}
+
+Items py_lines(Python *python, const Text *text) {
+    GArray *lines = arena_array(python->arena, sizeof(Value));
+    for (size_t at = 0; at < text->length; at += line_length(text, at)) {
+        const Value line = part_of(python, text, at, line_length(text, at));
+        g_array_append_val(lines, line);
+    }
+    return (Items){(const Value *)(const void *)lines->data, lines->len, !text_is_complete(text)};
+}
+
+static Value dedent(Python *python, const Args *args) {
+    const Text *text = first_text(python, args);
+    size_t margin = SIZE_MAX;
+    for (size_t at = 0; at < text->length; at += line_length(text, at)) {
+        const size_t indent = strspn(text->bytes + at, " \t");
+        if (!strchr("\r\n", text->bytes[at + indent]))
+            margin = MIN(margin, indent);
+    }
+    g_auto(TextBuilder) builder = text_builder();
+    for (size_t at = 0; at < text->length; at += line_length(text, at)) {
+        const size_t cut = MIN(margin, strspn(text->bytes + at, " \t"));
+        text_append(&builder, text, at + cut, line_length(text, at) - cut);
+    }
+    return py_built(python, &builder);
+}
+
+static Value make_template(Python *python, const Args *args) {
+    return py_textual(python, SORT_TEMPLATE, first_text(python, args));
+}
+
+static Value join_path(Python *python, const Args *args) {
+    Args parts = *args;
+    for (unsigned i = 1; i < args->positional.count; i++)
+        if (text_of(python, args->positional.items[i])->bytes[0] == '/' ||
+            text_of(python, args->positional.items[i - 1])->length == 0)
+            parts = py_args_after(args, i);
+    return py_join(python, py_str(python, "/"), parts.positional);
+}
+
+static Value as_path(Python *python, Value string) {
+    return py_textual(python, SORT_PATH, text_of(python, string));
+}
+
+static Value make_path(Python *python, const Args *args) {
+    return as_path(python, join_path(python, args));
+}
+
+static Value folder_of(Python *python, Value path) {
+    const Text *text = text_of(python, path);
+    const char *slash = strrchr(text->bytes, '/');
+    return text_is_complete(text) ? part_of(python, text, 0, slash ? (size_t)(slash - text->bytes) : 0)
+                                  : value_unknown();
+}
+
+static Value dirname_of(Python *python, const Args *args) {
+    return folder_of(python, py_arg(args, 0, NULL));
+}
+
+static Value with_name(Python *python, const Args *args) {
+    const Value parts[] = {dirname_of(python, args), py_arg(args, 1, "name")};
+    return make_path(python, &(Args){.positional = {parts, 2, false}});
+}
+
+static Value with_suffix(Python *python, const Args *args) {
+    const Text *text = first_text(python, args);
+    const char *dot = strrchr(text->bytes, '.');
+    const Value stem =
+        part_of(python, text, 0, dot && !strchr(dot, '/') ? (size_t)(dot - text->bytes) : text->length);
+    return as_path(python, py_concatenate(python, stem, py_arg(args, 1, "suffix")));
+}
+
+Value py_path_attribute(Python *python, Value path, const char *name) {
+    return g_str_equal(name, "parent") ? as_path(python, folder_of(python, path)) : py_absent();
+}
+
+static Value contents_as(Python *python, Sort sort, Value path) {
+    const Text *contents = machine_read_file(python->machine, text_of(python, path)->bytes);
+    return contents ? py_textual(python, sort, contents) : value_unknown();
+}
+
+static Value open_file(Python *python, const Args *args) {
+    const Value mode = py_arg(args, 1, "mode");
+    const char *letters = py_is_absent(mode) ? "r" : py_chars(python, mode);
+    return letters && strchr(letters, 'r') ? contents_as(python, SORT_FILE, py_arg(args, 0, "file"))
+                                           : value_unknown();
+}
+
+static Value read_path(Python *python, const Args *args) {
+    return contents_as(python, SORT_STR, py_arg(args, 0, NULL));
+}
+
+// Once a file has been read in some other way, its position is not known.
+static Value read_part(Python *python, const Args *args) {
+    py_object(python, py_arg(args, 0, NULL))->text = text_of(python, value_unknown());
+    return value_unknown();
+}
+
+static Value read_all(Python *python, const Args *args) {
+    if (args->positional.count > 1)
+        return read_part(python, args);
+    return py_textual(python, SORT_STR, py_object(python, py_arg(args, 0, NULL))->text);
+}
+
+static Value read_lines(Python *python, const Args *args) {
+    return py_tuple(python, py_items(python, py_arg(args, 0, NULL)));
+}
+
+const LibraryRow string_rows[] = {
+    {"builtins.", "str", to_str},
+    {"builtins.", "open file", open_file},
+    {"io.", "open", open_file},
+    {"codecs.", "open", open_file},
+    {"str.", "encode decode", itself},
+    {"str.", "format", py_str_format},
+    {"str.", "join", join},
+    {"str.", "replace", replace},
+    {"str.", "split", split},
+    {"str.", "strip", strip},
+    {"str.", "lstrip", strip_start},
+    {"str.", "rstrip", strip_end},
+    {"textwrap.", "dedent", dedent},
+    {"string.", "Template", make_template},
+    {"Template.", "substitute safe_substitute", py_substitute},
+    {"os.path.", "join", join_path},
+    {"os.path.", "dirname", dirname_of},
+    {"os.path.", "abspath realpath normpath", itself},
+    {"pathlib.", "Path", make_path},
+    {"Path.", "joinpath", make_path},
+    {"Path.", "resolve absolute", itself},
+    {"Path.", "with_name", with_name},
+    {"Path.", "with_suffix", with_suffix},
+    {"Path.", "open", open_file},
+    {"Path.", "read_text read_bytes", read_path},
+    {"file.", "read", read_all},
+    {"file.", "readlines", read_lines},
+    {"file.", "readline seek next", read_part},
+    {0},
+};

@@ -1,0 +1,189 @@
+#include "analyzer/host/interp/python/vocabulary.h"
+
+#include "analyzer/host/interp/python/python.h"
+
+static Value literal_string(Python *python, const Expr *literal) {
+    const Text text = {literal->string.bytes, literal->string.length, literal->string.pieces,
+                       literal->string.piece_count};
+    const Object string = {.sort = SORT_STR, .text = arena_copy(python->arena, &text, 1, sizeof text)};
+    return py_intern(python, string, "literal %p", (const void *)literal);
+}
+
+static Value format_field(Python *python, Value value, Value specification) {
+    g_auto(TextBuilder) builder = text_builder();
+    py_append_formatted(python, value, py_is_given(specification) ? py_chars(python, specification) : "",
+                        &builder);
+    return py_built(python, &builder);
+}
+
+static Value make_dict(Python *python, const Call *call) {
+    const Value dict = py_dict(python);
+    for (unsigned i = 0; i + 1 < call->count; i += 2)
+        py_set_item(python, dict, call->args[i], call->args[i + 1]);
+    return dict;
+}
+
+static Value as_condition(Truth truth) {
+    return truth == TRUTH_UNKNOWN ? value_unknown() : value_integer(truth == TRUTH_TRUE);
+}
+
+static Truth has_nth(Python *python, Value sequence, Value position) {
+    const int64_t length = py_length(python, sequence);
+    return length < 0 || position.kind != VALUE_NUMBER ? TRUTH_UNKNOWN : py_holds(position.number.i < length);
+}
+
+// Of the libraries' managers, each that matters gives itself.
+static Value manage(Python *python, Value manager, const char *method) {
+    const Sort sort = py_sort(python, manager);
+    if (sort != SORT_INSTANCE && !g_str_equal(method, "__exit__"))
+        return manager;
+    return sort == SORT_FILE ? py_none()
+                             : py_call(python, py_get_attribute(python, manager, method), &(Args){0});
+}
+
+static Value call_with_arguments(Python *python, const Call *call) {
+    const Args args = py_gather(python, call, 1);
+    return py_call(python, call->args[0], &args);
+}
+
+static const char *name_in(const Call *call) {
+    return intrinsic_literal(call->expr)->string.bytes;
+}
+
+static Value run_intrinsic(Python *python, Intrinsic intrinsic, const Call *call) {
+    const Value *args = call->args;
+    switch (intrinsic) {
+    case INTRINSIC_RUN:
+        py_run_program(python, args[0].function);
+        break;
+    case INTRINSIC_UNKNOWN:
+        py_expose_items(python, (Items){args, call->count, false});
+        break;
+    case INTRINSIC_RAISE:
+        py_end_path(python);
+        break;
+    case INTRINSIC_BOOL:
+        return py_bool(python, py_holds(args[0].number.i));
+    case INTRINSIC_INT:
+        return py_int(python, args[0].number.i);
+    case INTRINSIC_FLOAT:
+        return py_float(python, args[0].number.f);
+    case INTRINSIC_STR:
+        return literal_string(python, intrinsic_literal(call->expr));
+    case INTRINSIC_FORMAT:
+        return format_field(python, args[0], args[1]);
+    case INTRINSIC_TUPLE:
+        return py_tuple(python, py_gather(python, call, 0).positional);
+    case INTRINSIC_LIST:
+        return py_list(python, py_gather(python, call, 0).positional);
+    case INTRINSIC_DICT:
+        return make_dict(python, call);
+    case INTRINSIC_SLICE:
+        return py_token(python, (Object){.sort = SORT_SLICE, .items = py_gather(python, call, 0).positional});
+    case INTRINSIC_KEYWORD:
+        return call->count > 1 ? args[1] : value_unknown();
+    case INTRINSIC_STAR:
+    case INTRINSIC_DOUBLE_STAR:
+        return args[0];
+    case INTRINSIC_LOAD:
+        return py_load(python, name_in(call));
+    case INTRINSIC_STORE:
+        py_store(python, name_in(call), args[1]);
+        break;
+    case INTRINSIC_GLOBAL:
+    case INTRINSIC_NONLOCAL:
+        py_share(python, name_in(call), intrinsic);
+        break;
+    case INTRINSIC_GET_ATTRIBUTE:
+        return py_get_attribute(python, args[1], name_in(call));
+    case INTRINSIC_SET_ATTRIBUTE:
+        py_set_attribute(python, args[1], name_in(call), args[2]);
+        break;
+    case INTRINSIC_GET_ITEM:
+        return py_get_item(python, args[0], args[1]);
+    case INTRINSIC_SET_ITEM:
+        py_set_item(python, args[0], args[1], args[2]);
+        break;
+    case INTRINSIC_UNARY:
+        return py_unary(python, name_in(call), args[1]);
+    case INTRINSIC_BINARY:
+        return py_binary(python, name_in(call), args[1], args[2]);
+    case INTRINSIC_UPDATE:
+        return py_update(python, name_in(call), args[1], args[2]);
+    case INTRINSIC_TRUTH:
+        return as_condition(py_truth(python, args[0]));
+    case INTRINSIC_CALL:
+        return call_with_arguments(python, call);
+    case INTRINSIC_ITERATE:
+        return py_iterate(python, args[0]);
+    case INTRINSIC_HAS_NTH:
+        return as_condition(has_nth(python, args[0], args[1]));
+    case INTRINSIC_NTH:
+        return py_get_item(python, args[0],
+                           py_count(python, args[1].kind == VALUE_NUMBER ? args[1].number.i : UNKNOWN_COUNT));
+    case INTRINSIC_APPEND:
+        py_append(python, args[0], args[1]);
+        break;
+    case INTRINSIC_ENTER:
+        return manage(python, args[0], "__enter__");
+    case INTRINSIC_EXIT:
+        return manage(python, args[0], "__exit__");
+    case INTRINSIC_FUNCTION:
+        return py_define_function(python, call);
+    case INTRINSIC_CLASS:
+        return py_define_class(python, args[0].function, py_gather(python, call, 1).positional);
+    case INTRINSIC_IMPORT:
+        return py_import(python, name_in(call));
+    case INTRINSIC_IMPORT_ALL:
+        py_import_all(python, args[0]);
+        break;
+    case INTRINSIC_COUNT:
+        break;
+    }
+    return value_unknown();
+}
+
+static Python *new_python(Machine *machine) {
+    Arena *arena = machine->memory.arena;
+    Python *python = ARENA_NEW(arena, Python);
+    *python = (Python){
+        .machine = machine,
+        .arena = arena,
+        .tokens = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .handles = arena_hash_table(arena, NULL, NULL),
+        .slots = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .library = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .modules = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .star_imports = arena_ptr_array(arena),
+        .changeable = arena_hash_table(arena, NULL, NULL),
+        .namespaces = arena_array(arena, sizeof(Value)),
+        .scopes = arena_array(arena, sizeof(Value)),
+        .definitions = arena_array(arena, sizeof(Value)),
+        .watched = arena_array(arena, sizeof(Value)),
+        .lent = arena_hash_table(arena, NULL, NULL),
+    };
+    py_load_library(python);
+    return python;
+}
+
+static bool call_intrinsic(Machine *machine, const Function *function, const Call *call, Value *result) {
+    const Intrinsic intrinsic = intrinsic_of(function);
+    if (intrinsic == INTRINSIC_COUNT)
+        return false;
+    if (intrinsic == INTRINSIC_RUN)
+        machine->python = new_python(machine);
+    Python *python = machine->python;
+    const Call *outer = python->call;
+    python->call = call;
+    *result = run_intrinsic(python, intrinsic, call);
+    if (py_is_absent(*result))
+        *result = value_unknown();
+    python->call = outer;
+    return true;
+}
+
+static bool runs_program(const Function *function) {
+    return intrinsic_of(function) == INTRINSIC_RUN;
+}
+
+const Vocabulary vocabulary_python = {.call = call_intrinsic, .leads_to_api = runs_program};
