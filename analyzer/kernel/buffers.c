@@ -20,7 +20,7 @@ static bool has_global_size(const LaunchShape *shape) {
 }
 
 static const Run *run_at(const Trials *trials, unsigned index) {
-    return ((const Attempt *)trials->attempts->pdata[index])->run;
+    return trials_attempt(trials, index)->run;
 }
 
 // An overrun must show at each local size that was tried, since the driver may choose any.

@@ -1,5 +1,7 @@
 #include "analyzer/kernel/facts.h"
 
+#include "analyzer/kernel/unset.h"
+#include "analyzer/kernel/witness/lapses.h"
 #include "analyzer/kernel/witness/search.h"
 
 // The first question that bears on the verdict, or NULL.
@@ -40,6 +42,9 @@ static const char *describe_fault(Arena *arena, const Fault *fault) {
     if (fault->kind == FAULT_DIVERGENCE)
         return arena_printf(arena, "only part of a group reaches line %u",
                             loc_line(fault->divergence.wait.expr->loc));
+    if (!fault_is_race(fault->kind))
+        return arena_printf(arena, "an asynchronous copy of '%s' goes wrong at line %u",
+                            fault->lapse.variable->name, loc_line(fault->lapse.action.expr->loc));
     return arena_printf(arena, "two work-items race on '%s' at line %u", fault->race.array->name,
                         loc_line(fault->race.accesses[1].expr->loc));
 }
@@ -51,6 +56,9 @@ static void conclude(KernelFacts *facts, Verdict verdict, const char *reason) {
 
 static void conclude_safe(Arena *arena, KernelFacts *facts, const char *how) {
     const char *assumed = facts->shape->assumed;
+    if (facts->proofs->assumes_groups_fit)
+        assumed =
+            arena_printf(arena, "%s%sthat groups fit the local arrays", assumed, *assumed ? ", and " : "");
     conclude(facts, VERDICT_SAFE, *assumed ? arena_printf(arena, "%s, assuming %s", how, assumed) : how);
 }
 
@@ -66,17 +74,71 @@ static void conclude_from_proofs(Arena *arena, KernelFacts *facts) {
         conclude(facts, VERDICT_UNKNOWN, describe_question(arena, first_open_question(proofs)));
 }
 
-// Returns whether that settled the verdict.
-static bool search_for_faults(Arena *arena, KernelFacts *facts) {
-    const SearchResult result = witness_search(arena, facts->shape);
-    const Fault *first = result.faults->len ? result.faults->pdata[0] : NULL;
-    const bool is_faulty = first && first->kind != FAULT_SAME_VALUE;
-    facts->faults = result.faults;
-    if (is_faulty)
-        conclude(facts, VERDICT_FAULTY, describe_fault(arena, first));
-    else if (result.is_proof)
-        conclude_safe(arena, facts, "proved by running the whole launch");
-    return is_faulty || result.is_proof;
+static const Variable *variable_at_fault(const Fault *fault) {
+    if (fault->kind == FAULT_DIVERGENCE)
+        return NULL;
+    return fault_is_race(fault->kind) ? fault->race.array : fault->lapse.variable;
+}
+
+// Whether `fault` may be no more than an outcome of `graver`. An overrun and a race are separate faults.
+static bool yields_to(const Fault *fault, const Fault *graver) {
+    if (fault->kind == FAULT_OUT_OF_BOUNDS || fault->kind == FAULT_DIVERGENCE ||
+        graver->kind >= fault->kind || !fault_bears_on_verdict(graver->kind))
+        return false;
+    if (graver->kind == FAULT_DIVERGENCE)
+        return !fault_is_race(fault->kind) && fault->kind != FAULT_UNSET_PRIVATE;
+    return variable_at_fault(fault) == variable_at_fault(graver) &&
+           fault_is_race(fault->kind) != fault_is_race(graver->kind);
+}
+
+static void drop_outcomes(GPtrArray *faults) {
+    for (unsigned i = faults->len; i-- > 0;)
+        for (unsigned k = 0; k < faults->len; k++)
+            if (yields_to(faults->pdata[i], faults->pdata[k])) {
+                g_ptr_array_remove_index(faults, i);
+                break;
+            }
+}
+
+static void add_sure_read(Arena *arena, GPtrArray *faults, const Lapse *read) {
+    for (unsigned i = 0; i < faults->len; i++)
+        if (variable_at_fault(faults->pdata[i]) == read->variable)
+            return;
+    const Fault fault = {.kind = FAULT_UNSET_PRIVATE, .lapse = *read};
+    g_ptr_array_add(faults, arena_copy(arena, &fault, 1, sizeof fault));
+}
+
+static bool has_open_bounds(const Proofs *proofs) {
+    for (unsigned i = 0; i < proofs->open->len; i++)
+        if (g_array_index(proofs->open, OpenQuestion, i).kind == OPEN_BOUNDS)
+            return true;
+    return proofs->obstacle;
+}
+
+static bool may_race(const Proofs *proofs) {
+    for (unsigned i = 0; i < proofs->open->len; i++)
+        if (g_array_index(proofs->open, OpenQuestion, i).kind != OPEN_BOUNDS)
+            return true;
+    return proofs->obstacle;
+}
+
+static void search_for_lapses(Arena *arena, KernelFacts *facts) {
+    const UnsetSurvey survey = unset_survey(arena, facts->kernel);
+    if (survey.has_local_memory || survey.may_read_unset || has_open_bounds(facts->proofs))
+        g_ptr_array_extend(facts->faults,
+                           lapses_search(arena, facts->shape, &survey, !is_proved(facts->proofs)), NULL,
+                           NULL);
+    for (unsigned i = 0; i < survey.sure_reads->len; i++)
+        add_sure_read(arena, facts->faults, &g_array_index(survey.sure_reads, Lapse, i));
+    drop_outcomes(facts->faults);
+}
+
+// The first fault that makes the verdict `faulty`, or NULL.
+static const Fault *first_sync_fault(const GPtrArray *faults) {
+    for (unsigned i = 0; i < faults->len; i++)
+        if (fault_bears_on_verdict(((const Fault *)faults->pdata[i])->kind))
+            return faults->pdata[i];
+    return NULL;
 }
 
 const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Launch *given) {
@@ -89,11 +151,19 @@ const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Laun
     }
     Prover *prover = prover_new(arena, facts->shape);
     facts->proofs = prover_proofs(prover);
-    if (facts->proofs->obstacle || facts->proofs->open->len) {
-        if (search_for_faults(arena, facts))
-            return facts;
-        facts->proofs = prover_try_harder(prover);
+    const SearchResult races = may_race(facts->proofs) ? witness_search(arena, facts->shape)
+                                                       : (SearchResult){.faults = facts->faults};
+    facts->faults = races.faults;
+    search_for_lapses(arena, facts);
+
+    const Fault *fault = first_sync_fault(facts->faults);
+    if (fault) {
+        conclude(facts, VERDICT_FAULTY, describe_fault(arena, fault));
+    } else if (races.is_proof) {
+        conclude_safe(arena, facts, "proved by running the whole launch");
+    } else {
+        facts->proofs = is_proved(facts->proofs) ? facts->proofs : prover_try_harder(prover);
+        conclude_from_proofs(arena, facts);
     }
-    conclude_from_proofs(arena, facts);
     return facts;
 }

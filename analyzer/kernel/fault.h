@@ -1,4 +1,4 @@
-// analyzer/kernel/fault.h: a fault of synchronisation, as a run of the kernel showed it.
+// analyzer/kernel/fault.h: a fault of synchronisation or of memory, as a run of the kernel showed it.
 #pragma once
 
 #include "analyzer/ir/ir.h"
@@ -6,10 +6,18 @@
 // Where two describe one array, the first wins.
 typedef enum {
     FAULT_DIVERGENCE,
+    FAULT_COPY_MISMATCH,  // Work-items give one asynchronous copy different arguments.
+    FAULT_COPY_IN_USE,    // Memory is used before its copy was waited for.
+    FAULT_COPY_UNAWAITED, // The kernel ends first.
     FAULT_DATA_RACE,
     FAULT_FENCE_MISMATCH,
     FAULT_MISSING_BARRIER,
     FAULT_SAME_VALUE, // Work-items store one and the same value to one place. It is only a note.
+    FAULT_OUT_OF_BOUNDS,
+    FAULT_UNSET_LOCAL,
+    FAULT_UNSET_PRIVATE,
+    FAULT_SLOT_DROPPED, // By a reduction.
+    FAULT_SLOT_REPEATED,
 } FaultKind;
 
 typedef enum { ACTION_READ, ACTION_WRITE, ACTION_ATOMIC_READ, ACTION_ATOMIC_WRITE } ActionKind;
@@ -42,16 +50,39 @@ typedef struct {
     Action branch; // Where another work-item goes a different way. Its `expr` may be NULL.
 } Divergence;
 
+// What one work-item, or the group as one, does wrong with a variable.
+typedef struct {
+    const Variable *variable; // As in Race.
+    int64_t offset;
+    uint64_t size;
+    Action action; // The access, the copy, or the first step of the reduction.
+    // The pending copy; the use of the unset value; the store that filled the slot. Its `expr` may be NULL.
+    Action partner;
+
+    // Of a reduction: its other steps (of Expr), and how many of its slots go wrong.
+    const GPtrArray *steps;
+    unsigned wrong_slots, slot_count;
+} Lapse;
+
 typedef struct {
     FaultKind kind;
     union {
         Divergence divergence; // FAULT_DIVERGENCE
-        Race race;             // Every other kind.
+        Race race;             // FAULT_DATA_RACE to FAULT_SAME_VALUE
+        Lapse lapse;           // Every other kind.
     };
-    GPtrArray *echoes; // Of Race: other pairs of accesses with the same cause.
-    const Witness *witness;
+    GPtrArray *echoes;         // Of Race: other pairs of accesses with the same cause.
+    const Witness *witness;    // NULL only for a variable that is unset on every path.
     const bool *relevant_args; // By parameter: whether its value in the witness has a bearing on the fault.
 } Fault;
+
+static inline bool fault_is_race(FaultKind kind) {
+    return kind >= FAULT_DATA_RACE && kind <= FAULT_SAME_VALUE;
+}
+
+static inline bool fault_bears_on_verdict(FaultKind kind) {
+    return kind < FAULT_SAME_VALUE;
+}
 
 static inline bool action_writes(ActionKind kind) {
     return kind == ACTION_WRITE || kind == ACTION_ATOMIC_WRITE;

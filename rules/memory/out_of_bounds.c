@@ -1,7 +1,55 @@
-#include "rules/rule.h"
+#include "rules/sync/describe.h"
+
+#include <inttypes.h>
+
+static const char *extent_of(RuleContext *ctx, const Lapse *lapse) {
+    const Type *type = lapse->variable->type;
+    if (type->kind == TYPE_ARRAY && lapse->size <= type->element->size)
+        return arena_printf(ctx->arena, "%" PRIu64 " %s%s", type->count,
+                            type->element->kind == TYPE_ARRAY ? "row" : "element",
+                            type->count == 1 ? "" : "s");
+    return arena_printf(ctx->arena, "%" PRIu64 " bytes", type->size);
+}
+
+static const char *part_used(RuleContext *ctx, const Lapse *lapse) {
+    const Type *type = lapse->variable->type;
+    if (type->kind == TYPE_ARRAY && lapse->size <= type->element->size)
+        return sync_lapse_element(ctx, lapse);
+    return arena_printf(ctx->arena, "%" PRIu64 " bytes at offset %" PRId64, lapse->size, lapse->offset);
+}
+
+static void report(RuleContext *ctx, const Fault *fault) {
+    const Lapse *lapse = &fault->lapse;
+    const char *message = arena_printf(ctx->arena, "%s %s %s, but '%s' has %s",
+                                       sync_actor(ctx, fault, &lapse->action), sync_verb(&lapse->action),
+                                       part_used(ctx, lapse), lapse->variable->name, extent_of(ctx, lapse));
+    Finding *finding = sync_report_lapse(ctx, fault, message, NULL);
+    if (finding)
+        finding_set_help(ctx->report, finding, "%s",
+                         lapse->offset < 0 ? "test the index first, or leave room before the first element"
+                                           : "test the index first, or make the array larger");
+}
+
+static void check(RuleContext *ctx, const KernelFacts *facts) {
+    sync_report_faults(ctx, facts, FAULT_OUT_OF_BOUNDS, report);
+}
 
 const Rule rule_out_of_bounds = {
     .id = "out-of-bounds",
     .severity = SEVERITY_ERROR,
+    .check_kernel = check,
     .summary = "an access passes the end of an array",
+    .explanation =
+        "A work-item reads or writes outside a local, private or constant array, and so uses or "
+        "overwrites whatever lies beside it. Slots from an atomic counter are distinct, but nothing "
+        "keeps them in range. An index from data counts only where the kernel's own mask, remainder "
+        "or clamp lets it pass the array. With no local size given, groups are taken to fit.",
+    .bad = "kernel void weigh(global const uint *codes, global int *out) {\n"
+           "    const int weights[4] = {1, 3, 5, 7};\n"
+           "    out[get_global_id(0)] = weights[codes[get_global_id(0)] & 7];\n"
+           "}\n",
+    .good = "kernel void weigh(global const uint *codes, global int *out) {\n"
+            "    const int weights[4] = {1, 3, 5, 7};\n"
+            "    out[get_global_id(0)] = weights[codes[get_global_id(0)] & 3];\n"
+            "}\n",
 };

@@ -1,7 +1,61 @@
-#include "rules/rule.h"
+#include "rules/sync/describe.h"
+
+#include <inttypes.h>
+
+static void report(RuleContext *ctx, const Fault *fault) {
+    const Lapse *lapse = &fault->lapse;
+    const bool drops = fault->kind == FAULT_SLOT_DROPPED;
+    const uint64_t *local = fault->witness->launch.local_size;
+    const char *slot = sync_lapse_element(ctx, lapse);
+    const char *message =
+        arena_printf(ctx->arena, "with %" PRIu64 " work-items in a group, %s %s (%u of %u slots)",
+                     local[0] * local[1] * local[2], slot,
+                     drops ? "never reaches the result" : "is counted more than once", lapse->wrong_slots,
+                     lapse->slot_count);
+    const char *store =
+        arena_printf(ctx->arena, "%s fills %s here", sync_actor(ctx, fault, &lapse->partner), slot);
+    Finding *finding = sync_report_lapse(ctx, fault, message, store);
+    if (!finding)
+        return;
+    uint32_t line = loc_line(lapse->action.expr->loc);
+    for (unsigned i = 0; i < lapse->steps->len; i++) {
+        const Expr *step = lapse->steps->pdata[i];
+        if (loc_line(step->loc) != line)
+            finding_relate(ctx->report, finding, step->loc, "the reduction goes on here");
+        line = loc_line(step->loc);
+    }
+    finding_set_help(ctx->report, finding, "%s",
+                     drops ? "check the first and last strides, and round an odd count up when halving it"
+                           : "check that each round folds in only the slots that are still live");
+}
+
+static void check(RuleContext *ctx, const KernelFacts *facts) {
+    sync_report_faults(ctx, facts, FAULT_SLOT_DROPPED, report);
+    sync_report_faults(ctx, facts, FAULT_SLOT_REPEATED, report);
+}
+
+#define EXAMPLE(size)                                                                                        \
+    "kernel __attribute__((reqd_work_group_size(" size ", 1, 1)))\n"                                         \
+    "void sum(global const int *in, global int *out, local int *part) {\n"                                   \
+    "    size_t i = get_local_id(0);\n"                                                                      \
+    "    part[i] = in[get_global_id(0)];\n"                                                                  \
+    "    for (size_t s = get_local_size(0) / 2; s > 0; s /= 2) {\n"                                          \
+    "        barrier(CLK_LOCAL_MEM_FENCE);\n"                                                                \
+    "        if (i < s) part[i] += part[i + s];\n"                                                           \
+    "    }\n"                                                                                                \
+    "    if (i == 0) out[get_group_id(0)] = part[0];\n"                                                      \
+    "}\n"
 
 const Rule rule_reduction_drops_elements = {
     .id = "reduction-drops-elements",
     .severity = SEVERITY_ERROR,
+    .check_kernel = check,
     .summary = "a reduction leaves slots out, or counts them twice",
+    .explanation =
+        "The group combines the slots of a local array into one result, but for the group size in use "
+        "some slots never reach it, or a sum or product takes them in twice. Halving loses a slot "
+        "whenever the count is odd, and an unrolled tree fits one size only. With no local size given, "
+        "a tree that is right for some size is not reported.",
+    .bad = EXAMPLE("48"),
+    .good = EXAMPLE("64"),
 };

@@ -1,7 +1,62 @@
-#include "rules/rule.h"
+#include "rules/sync/describe.h"
+
+static void report_mismatch(RuleContext *ctx, const Fault *fault) {
+    const Lapse *lapse = &fault->lapse;
+    const char *message = arena_printf(ctx->arena, "%s and %s give this copy different arguments",
+                                       sync_item_name(ctx, fault, &lapse->action.item),
+                                       sync_item_name(ctx, fault, &lapse->partner.item));
+    Finding *finding = sync_report_lapse(ctx, fault, message, NULL);
+    if (finding)
+        finding_set_help(
+            ctx->report, finding,
+            "the group makes one copy together: pass the whole block, the same in every work-item");
+}
+
+static void report_use(RuleContext *ctx, const Fault *fault) {
+    const Lapse *lapse = &fault->lapse;
+    const char *message = arena_printf(ctx->arena, "%s %s %s while an asynchronous copy may still be %s it",
+                                       sync_actor(ctx, fault, &lapse->action), sync_verb(&lapse->action),
+                                       sync_lapse_element(ctx, lapse),
+                                       action_writes(lapse->partner.kind) ? "writing" : "reading");
+    Finding *finding = sync_report_lapse(ctx, fault, message, "this copy has not been waited for");
+    if (finding)
+        finding_set_help(ctx->report, finding,
+                         "first pass the copy's event to wait_group_events; a barrier does not wait for it");
+}
+
+static void report_unawaited(RuleContext *ctx, const Fault *fault) {
+    const char *message = arena_printf(ctx->arena, "the kernel ends without waiting for this copy to '%s'",
+                                       fault->lapse.variable->name);
+    Finding *finding = sync_report_lapse(ctx, fault, message, NULL);
+    if (finding)
+        finding_set_help(ctx->report, finding,
+                         "pass its event to wait_group_events before the kernel returns");
+}
+
+static void check(RuleContext *ctx, const KernelFacts *facts) {
+    sync_report_faults(ctx, facts, FAULT_COPY_MISMATCH, report_mismatch);
+    sync_report_faults(ctx, facts, FAULT_COPY_IN_USE, report_use);
+    sync_report_faults(ctx, facts, FAULT_COPY_UNAWAITED, report_unawaited);
+}
 
 const Rule rule_async_copy = {
     .id = "async-copy",
     .severity = SEVERITY_ERROR,
+    .check_kernel = check,
     .summary = "memory is used before its copy was waited for",
+    .explanation =
+        "async_work_group_copy only starts a copy. Until wait_group_events has been given its event, "
+        "the destination must not be used and the source must not be changed; a barrier does not "
+        "wait for it. Every copy must be waited for before the kernel ends, and all work-items of "
+        "the group must give it the same arguments.",
+    .bad = "kernel void first(global const int *in, global int *out, local int *tile) {\n"
+           "    event_t copied = async_work_group_copy(tile, in, 4, 0);\n"
+           "    out[get_global_id(0)] = tile[0];\n"
+           "    wait_group_events(1, &copied);\n"
+           "}\n",
+    .good = "kernel void first(global const int *in, global int *out, local int *tile) {\n"
+            "    event_t copied = async_work_group_copy(tile, in, 4, 0);\n"
+            "    wait_group_events(1, &copied);\n"
+            "    out[get_global_id(0)] = tile[0];\n"
+            "}\n",
 };

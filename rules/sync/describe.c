@@ -81,10 +81,10 @@ static const Field *field_holding(const Record *record, uint64_t offset, uint64_
 
 // Names the smallest part of a `type` that holds `size` bytes at `offset`.
 static void append_part(GString *text, const Type *type, int64_t offset, uint64_t size) {
-    if (type->kind == TYPE_ARRAY && (size < type->size || type->count == 1)) {
+    if (type->kind == TYPE_ARRAY && (size < type->size || type->count == 1 || offset != 0)) {
         const int64_t within = append_subscript(text, type->element, offset);
         append_part(text, type->element, within, size);
-    } else if (type->kind == TYPE_VECTOR && size <= type->element->size) {
+    } else if (type->kind == TYPE_VECTOR && size <= type->element->size && (uint64_t)offset < type->size) {
         const unsigned lane = (unsigned)(offset / type->element->size);
         if (type->count <= 4)
             g_string_append_printf(text, ".%c", "xyzw"[lane]);
@@ -99,27 +99,47 @@ static void append_part(GString *text, const Type *type, int64_t offset, uint64_
     }
 }
 
-const char *sync_element_name(RuleContext *ctx, const Race *race) {
-    const Type *type = race->array->type;
+static const char *element_name(RuleContext *ctx, const Variable *array, int64_t offset, uint64_t size) {
+    const Type *type = array->type;
     if (type->kind == TYPE_IMAGE)
-        return arena_printf(ctx->arena, "a pixel of %s", race->array->name);
-    g_autoptr(GString) text = g_string_new(race->array->name);
-    if (race->array->storage == STORAGE_PARAMETER) {
-        const int64_t within = append_subscript(text, type->element, race->offset);
-        append_part(text, type->element, within, race->size);
+        return arena_printf(ctx->arena, "a pixel of %s", array->name);
+    g_autoptr(GString) text = g_string_new(array->name);
+    if (type->kind == TYPE_POINTER) {
+        const int64_t within = append_subscript(text, type->element, offset);
+        append_part(text, type->element, within, size);
     } else {
-        append_part(text, type, race->offset, race->size);
+        append_part(text, type, offset, size);
     }
     return arena_strdup(ctx->arena, text->str);
+}
+
+const char *sync_element_name(RuleContext *ctx, const Race *race) {
+    return element_name(ctx, race->array, race->offset, race->size);
+}
+
+const char *sync_lapse_element(RuleContext *ctx, const Lapse *lapse) {
+    return element_name(ctx, lapse->variable, lapse->offset, lapse->size);
+}
+
+const char *sync_verb(const Action *access) {
+    return verbs[access->kind].does;
+}
+
+// An asynchronous copy is the whole group's doing.
+const char *sync_actor(RuleContext *ctx, const Fault *fault, const Action *access) {
+    const bool is_copy =
+        access->expr->kind == EXPR_BUILTIN && access->expr->builtin.builtin->kind == BUILTIN_ASYNC_COPY;
+    if (is_copy && !(fault_is_race(fault->kind) && fault->race.is_between_groups))
+        return "the group's copy";
+    return sync_item_name(ctx, fault, &access->item);
 }
 
 const char *sync_race_sentence(RuleContext *ctx, const Fault *fault) {
     const Action *first = &fault->race.accesses[0];
     const Action *second = &fault->race.accesses[1];
-    return arena_printf(ctx->arena, "%s %s %s while %s may still be %s it",
-                        sync_item_name(ctx, fault, &second->item), verbs[second->kind].does,
-                        sync_element_name(ctx, &fault->race), sync_item_name(ctx, fault, &first->item),
-                        verbs[first->kind].doing);
+    return arena_printf(ctx->arena, "%s %s %s while %s may still be %s it", sync_actor(ctx, fault, second),
+                        verbs[second->kind].does, sync_element_name(ctx, &fault->race),
+                        sync_actor(ctx, fault, first), verbs[first->kind].doing);
 }
 
 static bool is_related(RuleContext *ctx, const Finding *finding, Loc loc, bool is_line_enough) {
@@ -162,7 +182,7 @@ void sync_relate_race(RuleContext *ctx, Finding *finding, const Fault *fault) {
     for (unsigned i = 0; i < 2; i++) {
         const Action *access = &fault->race.accesses[i];
         finding_relate(ctx->report, finding, access->expr->loc, "%s %s %s here",
-                       sync_item_name(ctx, fault, &access->item), verbs[access->kind].does, element)
+                       sync_actor(ctx, fault, access), verbs[access->kind].does, element)
             ->is_access = true;
         sync_relate_origin(ctx, finding, access);
     }
@@ -199,4 +219,27 @@ void sync_relate_launch(RuleContext *ctx, Finding *finding, const Fault *fault) 
     }
     finding_relate(ctx->report, finding, ctx->kernel->loc, "in a launch with %s", text->str);
     finding->witness = fault->witness;
+}
+
+Finding *sync_report_lapse(RuleContext *ctx, const Fault *fault, const char *message, const char *partner) {
+    const Lapse *lapse = &fault->lapse;
+    const Position position = report_position(ctx->report, lapse->action.expr->loc);
+    for (unsigned i = 0; i < ctx->report->findings->len; i++) {
+        const Finding *known = ctx->report->findings->pdata[i];
+        if (g_str_equal(known->rule, ctx->rule->id) && known->position.line == position.line &&
+            known->position.column == position.column && g_str_equal(known->position.file, position.file))
+            return NULL;
+    }
+    Finding *finding = rule_report(ctx, lapse->action.expr->loc, "%s", message);
+    sync_relate_origin(ctx, finding, &lapse->action);
+    if (lapse->partner.expr && partner) {
+        finding_relate(ctx->report, finding, lapse->partner.expr->loc, "%s", partner);
+        sync_relate_origin(ctx, finding, &lapse->partner);
+    }
+    if (lapse->variable->storage != STORAGE_PARAMETER)
+        finding_relate(ctx->report, finding, lapse->variable->loc, "'%s' is declared here",
+                       lapse->variable->name);
+    if (fault->witness)
+        sync_relate_launch(ctx, finding, fault);
+    return finding;
 }

@@ -1,5 +1,5 @@
-// rules/sync/describe.h: the words that the sync rules share, for work-items, elements, accesses and
-// launches.
+// rules/sync/describe.h: the words that the sync and memory rules share, for work-items, elements, accesses
+// and launches.
 #pragma once
 
 #include "analyzer/kernel/facts.h"
@@ -12,6 +12,10 @@ void sync_report_faults(RuleContext *ctx, const KernelFacts *facts, FaultKind ki
 const char *sync_item_name(RuleContext *ctx, const Fault *fault, const WorkItem *item);
 // `tile[2][3].x`
 const char *sync_element_name(RuleContext *ctx, const Race *race);
+const char *sync_lapse_element(RuleContext *ctx, const Lapse *lapse);
+// `work-item 3`, or `the group's copy`; and `reads`.
+const char *sync_actor(RuleContext *ctx, const Fault *fault, const Action *access);
+const char *sync_verb(const Action *access);
 // `work-item 0 reads tile[1] while work-item 1 may still be writing it`
 const char *sync_race_sentence(RuleContext *ctx, const Fault *fault);
 // `CLK_LOCAL_MEM_FENCE`, and `local memory`.
@@ -24,3 +28,7 @@ void sync_relate_origin(RuleContext *ctx, Finding *finding, const Action *action
 void sync_relate_race(RuleContext *ctx, Finding *finding, const Fault *fault);
 // Notes the launch, and gives the finding its witness.
 void sync_relate_launch(RuleContext *ctx, Finding *finding, const Fault *fault);
+
+// Reports a lapse, with `partner` as the note on its other action, the variable and the launch.
+// NULL if another kernel has drawn that finding already, through a helper that they share.
+Finding *sync_report_lapse(RuleContext *ctx, const Fault *fault, const char *message, const char *partner);

@@ -46,25 +46,18 @@ static bool is_shared(const Object *object) {
     return object->space == SPACE_LOCAL || object->space == SPACE_GLOBAL;
 }
 
-static Action action_of(const Machine *m, const Touch *touch) {
-    const Trail trail = trail_at(m->item->trail, touch->site);
-    Action action = trail_action(m->program->arena, &trail, &m->item->ids);
-    action.kind = touch->kind;
-    return action;
-}
-
 static void note_reach(Machine *m, Reach *reach, const Touch *touch) {
     const int64_t offset = address_offset(touch->address.value.u);
     if (!marks_arguments(m->item->settings) && !(m->item->settings & MARKS_UNCERTAIN)) {
         if (!reach->write.expr && action_writes(touch->kind))
-            reach->write = action_of(m, touch);
+            reach->write = machine_action(m, touch->site, touch->kind);
         if (!reach->read.expr && touch->kind != ACTION_WRITE)
-            reach->read = action_of(m, touch);
+            reach->read = machine_action(m, touch->site, touch->kind);
     }
     const Marks marks = touch->address.marks;
     if (!(marks & MARKS_UNCERTAIN) && !marks_arguments(marks) && offset >= 0 &&
         offset + touch->size > reach->offset + reach->size)
-        *reach = (Reach){reach->read, reach->write, action_of(m, touch),
+        *reach = (Reach){reach->read, reach->write, machine_action(m, touch->site, touch->kind),
                          offset,      touch->size,  marks | m->item->tests};
 }
 
@@ -77,6 +70,11 @@ static const Object *check_bounds(Machine *m, const Touch *touch) {
         m->run->is_approximate = true;
         return NULL;
     }
+    if (object->space == SPACE_LOCAL) {
+        ArrayUse *use = array_use(m, touch->address.value.u);
+        use->addresses |= touch->address.marks;
+        use->last_writer = touch->kind == ACTION_WRITE ? m->pages->group : use->last_writer;
+    }
     if (object->is_buffer && object->space != SPACE_PRIVATE) {
         uint64_t *reach = &m->reach[object->variable->index];
         *reach = offset < 0 ? *reach : MAX(*reach, offset + touch->size);
@@ -84,20 +82,25 @@ static const Object *check_bounds(Machine *m, const Touch *touch) {
             note_reach(m, &m->run->reaches[object->variable->index], touch);
         return object;
     }
+    m->run->has_data_index |= (touch->address.marks & (MARK_DATA | MARK_RAW)) == MARK_DATA;
     if (offset >= 0 && offset + touch->size <= object->type->size)
         return object;
     m->run->is_approximate = true;
     m->run->overruns |= !(touch->address.marks & MARKS_UNCERTAIN);
+    note_overrun(m, object, touch);
     return NULL;
 }
 
 // Returns MARK_RACY if the access races.
 static Marks watch(Machine *m, const Object *object, const Touch *touch) {
-    if (!touch->site || !is_shared(object))
+    if (!touch->site || touch->is_update)
         return 0;
-    if (object->is_read_only) {
-        m->run->is_approximate |= action_writes(touch->kind);
-        return 0;
+    m->run->is_approximate |= is_shared(object) && object->is_read_only && action_writes(touch->kind);
+    const bool is_watched = is_shared(object) && !object->is_read_only;
+    const bool meets_copy = is_watched && m->copies && copies_check(m, object, touch);
+    if (!is_watched || !m->run->trial.watch.races) {
+        machine_cover(m, touch->site);
+        return meets_copy ? MARK_RACY : 0;
     }
     m->run->addresses |= touch->address.marks;
     m->run->steps += STEPS_OF_SHARED_ACCESS;
@@ -105,16 +108,14 @@ static Marks watch(Machine *m, const Object *object, const Touch *touch) {
     const bool is_unset = (touch->value.marks & (MARK_UNSET | MARK_SHARED)) == MARK_UNSET;
     if (is_unset && !action_writes(touch->kind))
         g_array_append_val(m->unset_reads, ((UnsetRead){touch->site, touch->address.value.u}));
-    if (m->run->trial.watch.races)
-        return shadow_touch(m, object, touch) ? MARK_RACY : 0;
-    return 0;
+    return shadow_touch(m, object, touch) || meets_copy ? MARK_RACY : 0;
 }
 
 // Chosen data is as good at one address as at another; a table's entry depends on its index.
 static Marks marks_from_address(const Object *object, Marks address) {
     const bool varies = address & (MARK_ITEM_ID | MARK_GROUP_ID | MARK_OWN_DATA);
     if (object->is_buffer && object->space != SPACE_LOCAL)
-        return (address & MARKS_UNCERTAIN) | (varies ? MARK_OWN_DATA : 0);
+        return (address & (MARKS_UNCERTAIN | MARKS_OF_INCIDENTS)) | (varies ? MARK_OWN_DATA : 0);
     return address & ~(Marks)(MARK_ITEM_ID | MARK_GROUP_ID | MARK_CURSOR);
 }
 
@@ -140,8 +141,11 @@ void machine_load(Machine *m, Touch touch, const Type *type, Cell *cells) {
         return;
     touch.value = digest(cells, lanes);
     const Marks marks = watch(m, object, &touch) | marks_from_address(object, touch.address.marks);
-    for (unsigned i = 0; i < lanes; i++)
+    for (unsigned i = 0; i < lanes; i++) {
+        if (cells[i].marks & MARK_BLANK)
+            cells[i].marks = note_blank_read(m, object, &touch);
         cells[i].marks |= marks;
+    }
 }
 
 void machine_store(Machine *m, Touch touch, const Type *type, const Cell *cells) {
@@ -153,6 +157,9 @@ void machine_store(Machine *m, Touch touch, const Type *type, const Cell *cells)
     for (unsigned i = 0; i < lanes; i++)
         pages_store(m->pages, touch.address.value.u + i * type->size, type,
                     (Cell){cells[i].value, cells[i].marks | marks_of_store(object)});
+    // Kernels often leave a vector's later lanes unset, when they have no use for them.
+    if (object->space == SPACE_GLOBAL)
+        note_effect(m, touch.site, touch.address.marks | cells[0].marks);
     touch.value = digest(cells, lanes);
     watch(m, object, &touch);
 }
@@ -164,8 +171,11 @@ void machine_copy(Machine *m, const Site *site, Cell to, Cell from, const Type *
     const Object *target = check_bounds(m, &write);
     if (!source || !target)
         return;
-    const Marks marks =
-        watch(m, source, &read) | marks_from_address(source, from.marks) | marks_of_store(target);
+    const bool is_blank = pages_is_blank(m->pages, from.value.u, type->size);
+    const Marks marks = (is_blank ? note_blank_read(m, source, &read) : 0) | watch(m, source, &read) |
+                        marks_from_address(source, from.marks) | marks_of_store(target);
     write.value = pages_copy(m->pages, to.value.u, from.value.u, type, marks);
+    if (target->space == SPACE_GLOBAL)
+        note_effect(m, site, to.marks | write.value.marks);
     watch(m, target, &write);
 }

@@ -30,11 +30,11 @@ static Cell argument_lane(const Call *call, unsigned index, unsigned lane) {
 
 // For a function that is not modelled: a value that depends on the arguments alone, and counts as data.
 static Cell guess(const Call *call, const Type *type, unsigned lane) {
-    Cell summary = {{.u = lane}, MARK_INEXACT | MARK_DATA};
+    Cell summary = {{.u = lane}, MARK_INEXACT | MARK_DATA | MARK_RAW};
     for (unsigned i = 0; i < call->in->list.count; i++)
         for (unsigned k = 0; k < type_lane_count(argument_type(call, i)); k++) {
             summary.value.u = scramble(summary.value.u, argument(call, i)[k].value.u);
-            summary.marks |= argument(call, i)[k].marks;
+            summary.marks |= argument(call, i)[k].marks & (k ? ~MARKS_OF_INCIDENTS : ~(Marks)0);
         }
     return (Cell){data_choose((Data){.kind = DATA_VARIED}, type, summary.value.u), summary.marks};
 }
@@ -48,11 +48,13 @@ static void apply_by_lane(const Call *call) {
     const unsigned count = MIN(call->in->list.count, MAX_PURE_ARGUMENTS);
     for (unsigned lane = 0; lane < call->in->lanes; lane++) {
         Scalar args[MAX_PURE_ARGUMENTS] = {0};
-        Cell result = {.marks = call->in->type->kind == TYPE_FLOAT ? MARK_INEXACT : 0};
+        Cell cells[MAX_PURE_ARGUMENTS] = {0};
         for (unsigned i = 0; i < count; i++) {
-            args[i] = argument_lane(call, i, lane).value;
-            result.marks |= argument_lane(call, i, lane).marks;
+            cells[i] = argument_lane(call, i, lane);
+            args[i] = cells[i].value;
         }
+        Cell result = {.marks = marks_after_builtin(call->expr, cells, count) |
+                                (call->in->type->kind == TYPE_FLOAT ? MARK_INEXACT : 0)};
         call->result[lane] =
             eval_builtin(call->expr, args, &result.value) ? result : guess(call, call->in->type, lane);
     }
@@ -152,7 +154,7 @@ static void ask_sub_group(const Call *call) {
     Machine *m = call->m;
     const BuiltinOp op = call->builtin->op;
     const uint32_t width = m->sub_group_size;
-    m->run->is_approximate = true;
+    m->run->is_approximate = m->run->has_sub_groups = true;
     if (op == OP_SUB_GROUP_ID)
         *call->result = (Cell){{.u = m->item->sub_group}, MARK_ITEM_ID};
     else if (op == OP_SUB_GROUP_LOCAL_ID)
@@ -210,7 +212,9 @@ static void apply_atomic(const Call *call) {
     const Type *type = cell_type(argument_type(call, 0)->element);
     Touch touch = touch_at(call, *argument(call, 0), type->size, ACTION_ATOMIC_READ);
     touch.is_group_scoped = is_group_scoped(call);
-    touch.site = op == OP_LOAD ? touch.site : NULL; // An update shows in the shadow as its store.
+    touch.is_update = op != OP_LOAD;
+    if (op == OP_STORE || op == OP_INIT || op == OP_CLEAR)
+        touch.site = NULL;
     Cell old;
     machine_load(m, touch, type, &old);
     old.marks |= MARK_ATOMIC;
@@ -219,6 +223,7 @@ static void apply_atomic(const Call *call) {
         return;
     const Cell outcome = atomic_outcome(call, type, old);
     touch.site = call->in->site;
+    touch.is_update = false;
     touch.kind = op == OP_INIT ? ACTION_WRITE : ACTION_ATOMIC_WRITE;
     touch.is_exchange = op == OP_COMPARE_EXCHANGE || op == OP_COMPARE_EXCHANGE_AT;
     machine_store(m, touch, type, &outcome);
@@ -267,7 +272,7 @@ static void read_image(const Call *call) {
     const bool varies = address.marks & (MARK_ITEM_ID | MARK_GROUP_ID | MARK_OWN_DATA);
     for (unsigned lane = 0; lane < call->in->lanes; lane++)
         call->result[lane] = (Cell){data_choose(call->m->run->trial.data, type, address.value.u + lane),
-                                    MARK_DATA | (varies ? MARK_OWN_DATA : 0)};
+                                    MARK_DATA | MARK_RAW | (varies ? MARK_OWN_DATA : 0)};
 }
 
 static void write_image(const Call *call) {
@@ -277,6 +282,9 @@ static void write_image(const Call *call) {
     if (argument_type(call, 0)->access == IMAGE_READ_WRITE)
         machine_store(call->m, touch_at(call, pixel_address(call, 1), size, ACTION_WRITE), cell_type(colour),
                       argument(call, last));
+    else
+        machine_cover(call->m, call->in->site);
+    note_effect(call->m, call->in->site, argument(call, 1)->marks | argument(call, last)->marks);
 }
 
 // An image is as large as the launch, or with wide data a little smaller.
@@ -284,7 +292,8 @@ static void ask_image(const Call *call) {
     const Trial *trial = &call->m->run->trial;
     const uint64_t side = MAX(trial->launch.global_size[0], trial->launch.global_size[1]);
     for (unsigned lane = 0; lane < call->in->lanes; lane++)
-        call->result[lane] = (Cell){{.u = side - (trial->data.kind == DATA_WIDE && side > 1)}, MARK_DATA};
+        call->result[lane] =
+            (Cell){{.u = side - (trial->data.kind == DATA_WIDE && side > 1)}, MARK_DATA | MARK_RAW};
 }
 
 static void cast_address(const Call *call) {

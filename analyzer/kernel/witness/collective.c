@@ -1,10 +1,8 @@
-// What work-items do together: barriers, collective functions and asynchronous copies.
+// What work-items do together: barriers and collective functions.
 #include "analyzer/ir/eval.h"
 #include "analyzer/kernel/witness/machine.h"
 
 #include <math.h>
-
-enum { MAX_COPIED_ELEMENTS = 1 << 14 };
 
 // The work-items that wait at one call, by rising id.
 typedef struct {
@@ -120,29 +118,6 @@ static void share_values(const Party *party) {
                 result_of(party, i)[lane] = (Cell){.marks = MARK_UNSET};
 }
 
-// The copy is made at once, and leaves no trace in the shadow.
-static void copy_for_group(const Party *party) {
-    Machine *m = party->m;
-    const Type *pointer = party->expr->builtin.args[0]->type;
-    const int64_t size = (int64_t)pointer->element->size;
-    const Cell count = operand_of(party, 0, 2);
-    const int64_t stride = party->in->list.count > 4 ? operand_of(party, 0, 3).value.i : 1;
-    const bool gathers = pointer->space == SPACE_LOCAL;
-    m->run->is_approximate = true;
-    m->run->loop_tests |= count.marks;
-    m->run->is_cut_short |= count.value.u > MAX_COPIED_ELEMENTS;
-    for (uint64_t i = 0; i < MIN(count.value.u, MAX_COPIED_ELEMENTS); i++) {
-        const Cell dense = {{.u = i}, MARK_ITEM_ID};
-        const Cell sparse = {{.u = i * stride}, MARK_ITEM_ID};
-        machine_copy(m, NULL, pointer_advance(operand_of(party, 0, 0), gathers ? dense : sparse, size),
-                     pointer_advance(operand_of(party, 0, 1), gathers ? sparse : dense, size),
-                     pointer->element);
-        m->run->steps += size;
-    }
-    for (unsigned i = 0; i < party->count; i++)
-        *result_of(party, i) = (Cell){.value.u = 1};
-}
-
 void collective_complete(Machine *m, Item *const *items, unsigned count) {
     const Instruction *in = items[0]->frame->next - 1;
     const Party party = {m, in, in->site->expr, items, count};
@@ -150,8 +125,10 @@ void collective_complete(Machine *m, Item *const *items, unsigned count) {
     if (kind == BUILTIN_BARRIER || kind == BUILTIN_SUB_GROUP_BARRIER)
         pass_barrier(&party, kind == BUILTIN_BARRIER);
     else if (kind == BUILTIN_ASYNC_COPY)
-        copy_for_group(&party);
-    else if (kind != BUILTIN_WAIT_EVENTS)
+        copies_start(m, items, in);
+    else if (kind == BUILTIN_WAIT_EVENTS)
+        copies_wait(m, items[0], in);
+    else
         share_values(&party);
     for (unsigned i = 0; i < count; i++) {
         if (items[i]->state == ITEM_WAITS_FOR_GROUP)

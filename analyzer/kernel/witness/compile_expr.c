@@ -1,3 +1,4 @@
+#include "analyzer/ir/walk.h"
 #include "analyzer/kernel/witness/compiler.h"
 
 // Where a value is kept: in cells, or in memory at the address in `reg`.
@@ -93,6 +94,17 @@ static Reg emit_duplicate(Compiler *c, Reg value, const Type *type) {
     return emit_value(c, (Instruction){.code = CODE_MOVE, .lanes = lanes_of(type), .a = value});
 }
 
+static void emit_read(Compiler *c, const Place *place) {
+    const Variable *variable = place_root(place->expr);
+    if (!variable || variable->init || variable->storage != STORAGE_BLOCK)
+        return;
+    const Site *site = new_site(c, place->expr);
+    const uint8_t lanes = lanes_of(place->expr->type);
+    const uint8_t width = place->is_swizzled ? 1 : lanes;
+    for (unsigned i = 0; i < lanes; i += width)
+        emit_code(c, (Instruction){CODE_READ, width, .a = place->reg + place->lanes[i], .site = site});
+}
+
 static Reg load_place(Compiler *c, const Place *place) {
     const Type *type = place->expr->type;
     if (type_is_aggregate(type)) {
@@ -100,6 +112,8 @@ static Reg load_place(Compiler *c, const Place *place) {
         emit_copy(c, copy, place->reg, type, new_site(c, place->expr));
         return copy;
     }
+    if (place->is_in_cells)
+        emit_read(c, place);
     if (place->is_in_cells && (!place->is_swizzled || lanes_of(type) == 1))
         return place->reg + place->lanes[0];
     const Reg value = new_reg(c, lanes_of(type));

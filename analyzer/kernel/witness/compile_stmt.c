@@ -17,7 +17,9 @@ static void compile_declaration(Compiler *c, const Variable *variable) {
     const Reg home = c->homes[variable->index];
     const unsigned lanes = type_lane_count(variable->type);
     if (variable_is_in_cells(variable)) {
-        emit_code(c, (Instruction){.code = CODE_UNSET, .lanes = (uint8_t)lanes, .dst = home});
+        emit_code(
+            c, (Instruction){
+                   .code = CODE_UNSET, .operation = !variable->init, .lanes = (uint8_t)lanes, .dst = home});
         if (variable->init)
             emit_move(c, home, compile_value(c, variable->init), lanes);
     } else if (variable->init) {
@@ -27,17 +29,34 @@ static void compile_declaration(Compiler *c, const Variable *variable) {
     }
 }
 
+static bool is_replaced(const Compiler *c, const Expr *operand, const Fork *fork) {
+    while (operand->kind == EXPR_CAST)
+        operand = operand->operand;
+    if (operand->kind != EXPR_LOAD || operand->operand->kind != EXPR_VARIABLE ||
+        !variable_is_in_cells(operand->operand->variable))
+        return false;
+    for (unsigned i = fork->first_assigned; i < c->assigned->len; i++)
+        if (g_array_index(c->assigned, Reg, i) == c->homes[operand->operand->variable->index])
+            return true;
+    return false;
+}
+
 static void compile_if(Compiler *c, const Stmt *stmt) {
     const Label otherwise = new_label(c);
     const Label end = new_label(c);
     const Expr *condition = stmt->branch.condition;
     const Fork fork = emit_fork(c, condition, compile_value(c, condition), otherwise, false);
+    const unsigned exits = c->exits;
     compile_stmt(c, stmt->branch.then);
     if (stmt->branch.otherwise)
         emit_jump(c, end);
     place_label(c, otherwise);
     compile_stmt(c, stmt->branch.otherwise);
     place_label(c, end);
+    fork.site->seeks_extreme =
+        condition->kind == EXPR_BINARY &&
+        (is_replaced(c, condition->binary.lhs, &fork) || is_replaced(c, condition->binary.rhs, &fork));
+    fork.site->leaves_loop = c->loop_depth > 0 && c->exits > exits;
     emit_join(c, fork);
 }
 
@@ -78,7 +97,7 @@ static void compile_loop(Compiler *c, const Stmt *stmt) {
     fork.first_assigned = first_assigned;
     if (condition)
         emit_join(c, fork);
-    emit_dependence(c, c->break_control, first_assigned);
+    emit_dependence(c, c->break_control, first_assigned, true);
     c->break_control = outer_control;
     c->break_to = outer_break;
     c->continue_to = outer_continue;
@@ -163,6 +182,7 @@ void compile_stmt(Compiler *c, const Stmt *stmt) {
     const Stmt *outer = c->stmt;
     const Reg first_temporary = c->next_reg;
     c->stmt = stmt;
+    c->exits += stmt->kind == STMT_BREAK || stmt->kind == STMT_RETURN || stmt->kind == STMT_GOTO;
     compile_by_kind(c, stmt);
     c->stmt = outer;
     c->next_reg = first_temporary;

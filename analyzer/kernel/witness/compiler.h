@@ -20,12 +20,14 @@ typedef struct {
     // These cells gather the marks of the tests that decide a `break` or a `return`.
     Reg break_control, return_control;
     unsigned loop_depth;
+    unsigned exits; // The `break`, `return` and `goto` statements so far.
 } Compiler;
 
 // A branch whose arms are being compiled.
 typedef struct {
     unsigned instruction, first_assigned;
     Reg condition;
+    Site *site;
 } Fork;
 
 // compile_stmt.c
@@ -40,7 +42,7 @@ void compile_initializer(Compiler *c, Reg address, const Expr *init);
 // emit.c
 bool variable_is_in_cells(const Variable *variable);
 Reg new_reg(Compiler *c, unsigned lanes);
-const Site *new_site(Compiler *c, const Expr *expr);
+Site *new_site(Compiler *c, const Expr *expr);
 Label new_label(Compiler *c);
 void place_label(Compiler *c, Label label);
 
@@ -57,6 +59,6 @@ void note_assigned(Compiler *c, Reg first, unsigned lanes);
 // Goes to `otherwise` unless `condition`, whose value is in `value`, holds.
 Fork emit_fork(Compiler *c, const Expr *condition, Reg value, Label otherwise, bool is_loop_test);
 // What was assigned since `first_assigned` depends on the value in `condition`.
-void emit_dependence(Compiler *c, Reg condition, unsigned first_assigned);
+void emit_dependence(Compiler *c, Reg condition, unsigned first_assigned, bool ends_loop);
 // Where the ways meet again. What was assigned since the fork depends on its condition.
 void emit_join(Compiler *c, Fork fork);

@@ -49,6 +49,11 @@ static double wide_number(const Type *type, uint64_t random) {
     return share < 5 && (type->is_signed || type->kind == TYPE_FLOAT) ? -magnitude : magnitude;
 }
 
+static double large_number(const Type *type, uint64_t random) {
+    const uint64_t top = type->kind == TYPE_FLOAT ? UINT16_MAX : MIN(scalar_highest(type).u, UINT32_MAX);
+    return (double)(random % 4 ? random >> 8 & top : top);
+}
+
 static double critical_number(const Thresholds *thresholds, const Type *type, uint64_t random) {
     double constant = 0;
     if (!thresholds_pick(thresholds, MARK_DATA, random >> 8, &constant))
@@ -67,6 +72,8 @@ static double choose_number(Data data, const Type *type, uint64_t random) {
         return 1;
     case DATA_WIDE:
         return wide_number(type, random);
+    case DATA_LARGE:
+        return large_number(type, random);
     case DATA_ZEROS:
         return 0;
     }

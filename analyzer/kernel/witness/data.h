@@ -10,6 +10,7 @@ typedef enum {
     DATA_WIDE,   // Both signs and a large range, so that tests go both ways.
     DATA_ZEROS,
     DATA_CRITICAL, // On both sides of the constants that the kernel tests data against.
+    DATA_LARGE,    // Up to the top of the type, so that masks and clamps give all that they can.
 } DataKind;
 
 enum { MAX_THRESHOLDS = 8 };

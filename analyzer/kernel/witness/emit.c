@@ -14,7 +14,7 @@ Reg new_reg(Compiler *c, unsigned lanes) {
     return reg;
 }
 
-const Site *new_site(Compiler *c, const Expr *expr) {
+Site *new_site(Compiler *c, const Expr *expr) {
     Site *site = ARENA_NEW(c->program->arena, Site);
     *site = (Site){.id = c->program->site_count++, .expr = expr, .stmt = c->stmt};
     return site;
@@ -70,28 +70,33 @@ void note_assigned(Compiler *c, Reg first, unsigned lanes) {
 }
 
 Fork emit_fork(Compiler *c, const Expr *condition, Reg value, Label otherwise, bool is_loop_test) {
-    const Fork fork = {.instruction = c->code->len, .first_assigned = c->assigned->len, .condition = value};
+    const Fork fork = {.instruction = c->code->len,
+                       .first_assigned = c->assigned->len,
+                       .condition = value,
+                       .site = new_site(c, condition)};
+    fork.site->leaves_loop = is_loop_test;
     emit_code(c, (Instruction){.code = CODE_BRANCH,
                                .operation = is_loop_test,
                                .a = value,
                                .target = otherwise,
                                .type = cell_type(condition->type),
-                               .site = new_site(c, condition)});
+                               .site = fork.site});
     return fork;
 }
 
-void emit_dependence(Compiler *c, Reg condition, unsigned first_assigned) {
+void emit_dependence(Compiler *c, Reg condition, unsigned first_assigned, bool ends_loop) {
     const unsigned count = c->assigned->len - first_assigned;
     if (count == 0)
         return;
     const Reg *cells =
         arena_copy(c->program->arena, &g_array_index(c->assigned, Reg, first_assigned), count, sizeof(Reg));
-    emit_code(c, (Instruction){.code = CODE_JOIN, .a = condition, .list = {cells, count}});
+    emit_code(
+        c, (Instruction){.code = CODE_JOIN, .operation = ends_loop, .a = condition, .list = {cells, count}});
 }
 
 void emit_join(Compiler *c, Fork fork) {
     const unsigned join = c->code->len;
-    emit_dependence(c, fork.condition, fork.first_assigned);
+    emit_dependence(c, fork.condition, fork.first_assigned, fork.site->leaves_loop);
     // The branch marks them too: a loop's counter is in use, and a `break` is taken, before the ways meet.
     if (join < c->code->len)
         g_array_index(c->code, Instruction, fork.instruction).list =

@@ -1,5 +1,5 @@
 #include "analyzer/ir/eval.h"
-#include "analyzer/kernel/witness/machine.h"
+#include "analyzer/kernel/witness/lineage.h"
 
 #include <string.h>
 
@@ -7,13 +7,14 @@
 enum { MAX_TRAIL_DEPTH = 200 };
 
 // What a variable takes on from a test that decides whether it is assigned.
-static const Marks CONTROL_MARKS = MARKS_UNCERTAIN | MARK_OWN_DATA | MARK_SHARED;
+static const Marks CONTROL_MARKS = MARKS_UNCERTAIN | MARK_OWN_DATA | MARK_SHARED | MARKS_OF_INCIDENTS;
 
 static Frame *enter_frame(Machine *m, Frame *caller, const Routine *routine, const Trail *entry) {
     Frame *frame = caller && caller->callee ? caller->callee : ARENA_NEW(m->arena, Frame);
     if (frame->capacity < routine->cell_count) {
         frame->capacity = routine->cell_count;
         frame->cells = ARENA_ARRAY(m->arena, Cell, frame->capacity);
+        frame->strands = m->lineage ? ARENA_ARRAY(m->arena, Strand *, frame->capacity) : NULL;
         m->run->steps += frame->capacity / 16;
     }
     frame->code = frame->next = routine->code;
@@ -49,6 +50,11 @@ static void push_trail(Machine *m, const Trail *outer, const Site *site, uint32_
     *trail = trail_at(outer, site);
     trail->pass = pass;
     m->item->trail = trail;
+}
+
+static void forget_data_loop(Item *item) {
+    if (item->data_loop > trail_depth(item->trail))
+        item->data_loop = 0;
 }
 
 static void leave_loops(Item *item, unsigned depth) {
@@ -94,6 +100,7 @@ static void give_back(Item *item, const Instruction *in) {
         result->marks |= frame->cells[in->b].marks;
     }
     item->trail = frame->entry->outer;
+    forget_data_loop(item);
     item->frame = frame->caller;
 }
 
@@ -111,7 +118,9 @@ static void decide(Machine *m, const Instruction *in, Marks condition, uint32_t 
 }
 
 static void mark_dependents(Cell *cells, const Instruction *in) {
-    const Marks marks = cells[in->a].marks & CONTROL_MARKS;
+    Marks marks = cells[in->a].marks & CONTROL_MARKS;
+    if (in->operation && (marks & MARK_DATA)) // Only the data bounds what such a loop counts.
+        marks |= MARK_RAW;
     if (marks & MARKS_UNCERTAIN)
         for (unsigned i = 0; i < in->list.count; i++)
             cells[in->list.items[i]].marks |= marks;
@@ -121,6 +130,7 @@ static void branch(Machine *m, Frame *frame, const Instruction *in) {
     const Cell condition = frame->cells[in->a];
     const bool holds = scalar_is_true(in->type, condition.value);
     decide(m, in, condition.marks, holds);
+    note_test(m, in->site, condition.marks, holds);
     if (in->operation)
         m->run->loop_tests |= condition.marks;
     else if (condition.marks & (MARK_ITEM_ID | MARK_GROUP_ID))
@@ -152,6 +162,7 @@ static void choose_arm(Machine *m, Frame *frame, const Instruction *in) {
                             frame->cells[in->a].marks);
     const uint32_t entry = arm_entry(in, frame->cells[in->a].value);
     decide(m, in, frame->cells[in->a].marks, entry);
+    note_test(m, in->site, frame->cells[in->a].marks, entry != in->target);
     frame->next = frame->code + entry;
 }
 
@@ -179,7 +190,7 @@ static Marks marks_of_operation(BinaryOp op, const Type *type, Marks lhs, Marks 
     // `pattern >> id` looks up a table that is packed into an argument. The search could never guess a
     // sensible one, so its entries count as data.
     if (op == BINARY_SHR && !(lhs & ids) && (rhs & ids))
-        return MARK_DATA;
+        return MARK_DATA | MARK_RAW;
     return (op == BINARY_REM || op == BINARY_AND) && (lhs & ids) ? MARK_ROTATED : 0;
 }
 
@@ -189,6 +200,8 @@ static void binary(Machine *m, Cell *cells, const Instruction *in) {
         const Cell lhs = cells[in->a + i];
         const Cell rhs = cells[in->b + i];
         Cell result = {.marks = lhs.marks | rhs.marks};
+        if (result.marks & (MARK_RAW | MARKS_OF_INCIDENTS))
+            result.marks = marks_after_binary(op, in->type, lhs, rhs);
         if (!eval_binary(op, in->type, lhs.value, rhs.value, &result.value))
             result = (Cell){.marks = result.marks | MARK_UNSET};
         if (op < BINARY_EQ)
@@ -214,7 +227,7 @@ static void reinterpret(Cell *cells, const Instruction *in) {
     Marks marks = 0;
     for (unsigned i = 0; i < type_lane_count(in->type); i++) {
         scalar_store(from, cells[in->a + i].value, bytes + i * from->size);
-        marks |= cells[in->a + i].marks;
+        marks |= cells[in->a + i].marks & (i ? ~MARKS_OF_INCIDENTS : ~(Marks)0);
     }
     for (unsigned i = 0; i < in->lanes; i++)
         cells[in->dst + i] = (Cell){scalar_load(to, bytes + i * to->size), marks};
@@ -239,6 +252,13 @@ static Touch plain_touch(const Cell *cells, const Instruction *in, ActionKind ki
         .site = in->site, .address = cells[in->a], .size = in->lanes * in->type->size, .kind = kind};
 }
 
+static void read_variable(Machine *m, Cell *cells, const Instruction *in) {
+    machine_coverage(m, in->site)->is_reached = true;
+    for (unsigned i = 0; i < in->lanes; i++)
+        if (cells[i].marks & MARK_BLANK)
+            cells[i].marks = note_blank_read(m, NULL, &(Touch){.site = in->site});
+}
+
 static inline void execute(Machine *m, Frame *frame, const Instruction *in) {
     Cell *cells = frame->cells;
     switch (in->code) {
@@ -246,7 +266,10 @@ static inline void execute(Machine *m, Frame *frame, const Instruction *in) {
         cells[in->dst] = (Cell){.value = in->constant};
         break;
     case CODE_UNSET:
-        fill(cells + in->dst, in->lanes, (Cell){.marks = MARK_UNSET});
+        fill(cells + in->dst, in->lanes, (Cell){.marks = MARK_UNSET | (in->operation ? MARK_BLANK : 0)});
+        break;
+    case CODE_READ:
+        read_variable(m, cells + in->a, in);
         break;
     case CODE_MOVE:
         for (unsigned i = 0; i < in->lanes; i++)
@@ -311,6 +334,7 @@ static inline void execute(Machine *m, Frame *frame, const Instruction *in) {
         break;
     case CODE_LEAVE:
         leave_loops(m->item, in->depth);
+        forget_data_loop(m->item);
         break;
     case CODE_CALL:
         call(m, in);
@@ -330,11 +354,15 @@ static inline void execute(Machine *m, Frame *frame, const Instruction *in) {
 void item_resume(Machine *m, uint64_t last_step) {
     Item *item = m->item;
     while (item->state == ITEM_READY) {
-        const Instruction *in = item->frame->next++;
+        Frame *frame = item->frame;
+        const Instruction *in = frame->next++;
         m->run->steps += in->cost;
-        if (m->run->steps > last_step)
+        if (m->run->steps > last_step) {
             item->state = ITEM_ABANDONED;
-        else
-            execute(m, item->frame, in);
+            return;
+        }
+        execute(m, frame, in);
+        if (m->lineage)
+            lineage_follow(m, frame, in);
     }
 }

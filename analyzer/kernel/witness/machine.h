@@ -9,11 +9,15 @@
 // Local memory, global memory and images, in the order of their FENCE_ flags.
 enum { FENCED_SPACES = 3 };
 
+typedef struct Lineage Lineage;
+typedef struct Strand Strand;
+
 typedef struct Frame Frame;
 struct Frame {
     const Instruction *code, *next;
     const Trail *entry; // The call that made it.
     Cell *cells;
+    Strand **strands; // Beside each cell, if reductions are watched; see lineage.h.
     unsigned capacity;
     Frame *caller, *callee; // A frame is kept for the next call from the same depth.
 };
@@ -64,10 +68,20 @@ typedef struct {
     uint32_t sub_epochs[FENCED_SPACES]; // Sub-group barriers that ordered each space.
     uint64_t visited[16];               // A bit for each site.
     uint64_t last_atomic;
-    Marks tests;       // Of all that it has branched on.
-    Marks settings;    // Of those tests that involve no id and end no loop.
-    bool has_acquired; // It has branched on the result of an atomic.
+    Marks tests;        // Of all that it has branched on.
+    Marks settings;     // Of those tests that involve no id and end no loop.
+    uint32_t data_loop; // The trail's depth in the outermost loop that data may end, or 0.
+    bool is_astray;     // It went where no real input would send it, such as past every arm of a switch.
+    const Site *failed_match; // Its latest test, if that asked whether an input equals something, and failed.
+    bool is_copier;           // It stands for the whole group in an asynchronous copy.
+    bool has_acquired;        // It has branched on the result of an atomic.
 } Item;
+
+// What the run has done with one local array.
+typedef struct {
+    Marks addresses;
+    uint32_t last_writer; // The serial of a group.
+} ArrayUse;
 
 typedef struct {
     Arena *arena; // Ends with the run.
@@ -80,6 +94,9 @@ typedef struct {
     GHashTable *conflicts; // Finds a Conflict of the run by its sites, array and kind.
     bool has_raced;        // The access that is being recorded is in a harmful conflict.
     GArray *unset_reads;   // Of UnsetRead, in this group.
+    GArray *array_uses;    // Of ArrayUse, by object.
+    GArray *copies;        // Those of this group that are pending; see copies.c.
+    Lineage *lineage;      // NULL unless this group's reductions are followed.
 } Machine;
 
 typedef struct {
@@ -95,6 +112,7 @@ typedef struct {
     ActionKind kind;
     Cell value;           // A digest of what is read or stored.
     bool is_group_scoped; // An atomic that other groups need not see as one.
+    bool is_update;       // The read of an atomic update, which shows in the shadow as its store.
     bool is_exchange;     // A compare-and-swap.
 } Touch;
 
@@ -114,6 +132,30 @@ void machine_store(Machine *m, Touch touch, const Type *type, const Cell *cells)
 void machine_copy(Machine *m, const Site *site, Cell to, Cell from, const Type *type);
 // `count` steps of `size` bytes on from `base`. A pointer never wanders into another object.
 Cell pointer_advance(Cell base, Cell count, int64_t size);
+
+// incidents.c
+Action machine_action(const Machine *m, const Site *site, ActionKind kind);
+// The incident of that kind at `touch`'s site, made on first use. NULL if the run has too many.
+Incident *incident_at(Machine *m, FaultKind kind, const Variable *variable, const Touch *touch);
+void note_overrun(Machine *m, const Object *object, const Touch *touch);
+ArrayUse *array_use(Machine *m, Address address);
+// The marks of a value that `touch` reads from blank memory. `object` is NULL for a variable in cells.
+Marks note_blank_read(Machine *m, const Object *object, const Touch *touch);
+// A value with `marks` decides a result at `site`.
+void note_effect(Machine *m, const Site *site, Marks marks);
+// What a test means for the incidents that may follow. `is_taken` says whether it chose an arm.
+void note_test(Machine *m, const Site *site, Marks condition, bool is_taken);
+// What an operation leaves of its operands' marks: it may bound data, or discard an unset value.
+Marks marks_after_binary(BinaryOp op, const Type *type, Cell lhs, Cell rhs);
+Marks marks_after_builtin(const Expr *call, const Cell *args, unsigned count);
+
+// copies.c: asynchronous copies, for a group whose work-items all wait at the call.
+void copies_start(Machine *m, Item *const *items, const Instruction *in);
+void copies_wait(Machine *m, Item *item, const Instruction *in);
+// Returns whether `touch` meets a pending copy.
+bool copies_check(Machine *m, const Object *object, const Touch *touch);
+// Forgets the group's copies. If it ran to its end, they were never waited for.
+void copies_finish(Machine *m, bool has_ended);
 
 // shadow.c: records an access of `m->item` to shared memory, and the conflicts that it completes.
 // Returns whether one of them does harm.

@@ -122,7 +122,7 @@ static Marks first_contents(Pages *pages, const Object *object, Address address,
         return 0;
     }
     if (!holds_data(object))
-        return MARK_UNSET;
+        return MARK_UNSET | MARK_BLANK;
     scalar_store(type, data_choose(pages->data, type, address), bytes);
     if (object && object->is_buffer && object->variable->type->kind == TYPE_POINTER &&
         address_offset(address) >= 0) {
@@ -130,7 +130,7 @@ static Marks first_contents(Pages *pages, const Object *object, Address address,
         memcpy(datum.bytes, bytes, type->size);
         g_array_append_val(pages->chosen, datum);
     }
-    return MARK_DATA;
+    return MARK_DATA | MARK_RAW;
 }
 
 static void fill_number(Pages *pages, Address address, const Type *type) {
@@ -159,13 +159,15 @@ Cell pages_load(Pages *pages, Address address, const Type *type) {
         fill_number(pages, address, type);
     uint8_t bytes[sizeof(Scalar)];
     Marks marks = 0;
+    Marks common = ~(Marks)0;
     for (unsigned i = 0; i < type->size; i++) {
         const unsigned at = (address + i) % PAGE_BYTES;
         page = at || !i ? page : find_page(pages, address + i);
         bytes[i] = page->bytes[at];
         marks |= page->marks[at];
+        common &= page->marks[at];
     }
-    return (Cell){scalar_load(type, bytes), marks};
+    return (Cell){scalar_load(type, bytes), (marks & ~MARK_BLANK) | common};
 }
 
 void pages_store(Pages *pages, Address address, const Type *type, Cell cell) {
@@ -197,7 +199,8 @@ static void fill_value(Pages *pages, Address address, const Type *type) {
 Cell pages_copy(Pages *pages, Address to, Address from, const Type *type, Marks marks) {
     if (holds_data(program_object(pages->program, from)))
         fill_value(pages, from, type);
-    Cell summary = {0};
+    const Marks kept = marks & MARK_UNSET ? ~MARK_BLANK : ~(Marks)0;
+    Cell summary = {.marks = marks & MARKS_OF_INCIDENTS};
     for (uint64_t done = 0; done < type->size;) {
         const uint64_t length = span_length(to + done, span_length(from + done, type->size - done));
         const Page *source = find_page(pages, from + done);
@@ -207,7 +210,7 @@ Cell pages_copy(Pages *pages, Address to, Address from, const Type *type, Marks 
             const unsigned at = (from + done) % PAGE_BYTES;
             const bool has_value = source->filled >> at & 1;
             const uint8_t byte = has_value ? source->bytes[at] : 0;
-            const Marks own = has_value ? source->marks[at] : MARK_UNSET;
+            const Marks own = (has_value ? source->marks[at] : MARK_UNSET | MARK_BLANK) & kept;
             target->bytes[(to + done) % PAGE_BYTES] = byte;
             target->marks[(to + done) % PAGE_BYTES] = own | marks;
             summary = (Cell){{.u = scramble(summary.value.u, byte)}, summary.marks | own};
@@ -241,6 +244,15 @@ void pages_forget(Pages *pages, Address address, uint64_t size) {
 
 bool pages_is_unset(Pages *pages, Address address) {
     return (pages_load(pages, address, type_int(1, false)).marks & (MARK_UNSET | MARK_SHARED)) == MARK_UNSET;
+}
+
+bool pages_is_blank(Pages *pages, Address address, uint64_t size) {
+    if (holds_data(program_object(pages->program, address)))
+        return false;
+    for (Address at = address; at < address + size; at++)
+        if (!(pages_load(pages, at, type_int(1, false)).marks & MARK_BLANK))
+            return false;
+    return true;
 }
 
 Granule *pages_granule(Pages *pages, Address address) {

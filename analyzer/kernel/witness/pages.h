@@ -38,4 +38,6 @@ void pages_clear(Pages *pages, Address address, uint64_t size);
 void pages_forget(Pages *pages, Address address, uint64_t size);
 
 bool pages_is_unset(Pages *pages, Address address);
+// Whether none of the bytes has been given a value.
+bool pages_is_blank(Pages *pages, Address address, uint64_t size);
 Granule *pages_granule(Pages *pages, Address address);

@@ -10,8 +10,10 @@ typedef uint32_t Reg;
 // A point of the code that findings can name. Within a function, ids rise in the order of execution.
 typedef struct {
     unsigned id;
-    const Expr *expr; // The place, call or condition. NULL for a loop.
-    const Stmt *stmt; // The innermost statement around it.
+    const Expr *expr;   // The place, call or condition. NULL for a loop.
+    const Stmt *stmt;   // The innermost statement around it.
+    bool seeks_extreme; // It compares with a variable that it then replaces, as a search for a minimum does.
+    bool leaves_loop;   // It is a loop's test, or that of an `if` which holds a way out of one.
 } Site;
 
 // A variable that lives in memory, a temporary, or what a kernel's parameter points to.
@@ -26,7 +28,8 @@ typedef struct {
 
 typedef enum {
     CODE_CONSTANT,    // dst = constant
-    CODE_UNSET,       // dst has no value
+    CODE_UNSET,       // dst has no value; `operation` says that no initialiser follows
+    CODE_READ,        // the variable in a, which may have no value, is read
     CODE_MOVE,        // dst = a
     CODE_SPLAT,       // each lane of dst = a
     CODE_CONVERT,     // dst = a, from `type` to `result_type`
@@ -45,13 +48,13 @@ typedef enum {
     CODE_JUMP,        // go to `target`
     CODE_BRANCH,      // go to `target` unless a holds; `operation` says that this is a loop's test
     CODE_SWITCH,      // go to the entry of `list` for the arm that a selects, or else to `target`
-    CODE_JOIN,        // the variables in `list` depend on the condition a
-    CODE_ITERATE,     // begin a pass of the loop that lies within `depth` others
-    CODE_LEAVE,       // control is now within `depth` loops
-    CODE_CALL,        // dst = the site's function of `list`
-    CODE_BUILTIN,     // the same
-    CODE_RETURN,      // give a, which depends on b
-    CODE_STOP,        // what comes next cannot be followed
+    CODE_JOIN,    // the variables in `list` depend on the condition a; `operation` says that it ends a loop
+    CODE_ITERATE, // begin a pass of the loop that lies within `depth` others
+    CODE_LEAVE,   // control is now within `depth` loops
+    CODE_CALL,    // dst = the site's function of `list`
+    CODE_BUILTIN, // the same
+    CODE_RETURN,  // give a, which depends on b
+    CODE_STOP,    // what comes next cannot be followed
 } Opcode;
 
 typedef struct {

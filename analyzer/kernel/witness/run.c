@@ -1,4 +1,4 @@
-#include "analyzer/kernel/witness/machine.h"
+#include "analyzer/kernel/witness/lineage.h"
 
 // A launch of more work-items than this is sampled.
 enum { MAX_ITEMS_RUN = 2048, MAX_SUB_GROUP_SIZE = 32, STEPS_OF_ITEM = 16 };
@@ -179,9 +179,14 @@ static bool run_interval(Machine *m, Item *const *items, uint64_t last_step) {
 }
 
 static void run_group(Machine *m, const GroupId *id, uint32_t serial, uint64_t last_step) {
+    m->lineage = serial == 1 && m->run->trial.watch.reductions ? lineage_new(m->arena) : NULL;
     Item *const *items = start_items(m, id, serial);
     while (run_interval(m, items, last_step))
         continue;
+    const bool has_ended = !m->run->is_cut_short && !m->run->split;
+    copies_finish(m, has_ended);
+    if (m->lineage && has_ended)
+        reductions_judge(m);
     for (unsigned i = 0; i < m->unset_reads->len; i++) {
         const UnsetRead *read = &g_array_index(m->unset_reads, UnsetRead, i);
         machine_coverage(m, read->site)->reads_unwritten |= pages_is_unset(m->pages, read->address);
@@ -209,7 +214,8 @@ const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget)
     Run *run = ARENA_NEW(program->arena, Run);
     *run = (Run){.trial = *trial,
                  .coverage = arena_array(program->arena, sizeof(Coverage)),
-                 .conflicts = arena_ptr_array(program->arena)};
+                 .conflicts = arena_ptr_array(program->arena),
+                 .incidents = arena_ptr_array(program->arena)};
     if (trial->watch.buffers)
         run->reaches = ARENA_ARRAY(program->arena, Reach, trial->launch.arg_count);
     const uint64_t *sizes = trial->launch.local_size;
@@ -225,6 +231,7 @@ const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget)
         .reach = ARENA_ARRAY(arena, uint64_t, trial->launch.arg_count),
         .conflicts = arena_hash_table(arena, g_int64_hash, g_int64_equal),
         .unset_reads = arena_array(arena, sizeof(UnsetRead)),
+        .array_uses = arena_array(arena, sizeof(ArrayUse)),
     };
     const GArray *groups = choose_groups(&m);
     for (unsigned i = 0; i < groups->len && !run->split; i++) {
@@ -235,7 +242,21 @@ const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget)
         run_group(&m, &g_array_index(groups, GroupId, i), i + 1,
                   share_of_steps(&m, step_budget, groups->len - i, groups->len));
     }
-    if (run->conflicts->len || run->split)
+    if (run->conflicts->len || run->incidents->len || run->split)
         keep_witness(&m);
     return run;
+}
+
+Fault *run_fault(Arena *arena, const Run *run, FaultKind kind, Marks relevant, WorkItem first,
+                 WorkItem second) {
+    const unsigned count = run->trial.launch.arg_count;
+    const Witness witness = {run->trial.launch, run->data, run->data_count, {first, second}};
+    bool *relevant_args = ARENA_ARRAY(arena, bool, count);
+    for (unsigned i = 0; i < count; i++)
+        relevant_args[i] = relevant & mark_of_argument(i);
+    const Fault fault = {.kind = kind,
+                         .echoes = arena_ptr_array(arena),
+                         .witness = arena_copy(arena, &witness, 1, sizeof witness),
+                         .relevant_args = relevant_args};
+    return arena_copy(arena, &fault, 1, sizeof fault);
 }

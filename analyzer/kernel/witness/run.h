@@ -33,6 +33,9 @@ typedef struct {
     bool is_handed_over;  // It touched bytes that the same work-item had not just used the other way.
     bool feeds_exchange;  // It is the plain read that starts a compare-and-swap.
     bool went[2];         // Whether a branch failed, and whether it held.
+    // Of a test of an id that is not a loop's: whether it went both ways within a group, and how it last went.
+    bool divides_group, last_outcome;
+    uint32_t last_group;
     Spread spread;
     WorkItem first_item;
 } Coverage;
@@ -62,6 +65,16 @@ typedef struct {
     Marks condition;
 } Split;
 
+// The first lapse of one kind at one site.
+typedef struct {
+    FaultKind kind;
+    Lapse lapse;
+    const Site *site, *partner_site; // The second may be NULL.
+    bool has_effect;                 // An unset value has none until it reaches a result.
+    Marks addresses;                 // Of an overrun; else of every access to that local array.
+    bool is_never_written;           // The local array, when the read came.
+} Incident;
+
 // How a buffer was used. An action's `expr` is NULL if there was none.
 typedef struct {
     Action read, write; // The first that no unknown setting switched on.
@@ -76,6 +89,7 @@ typedef struct {
     Reach *reaches;       // By parameter, if buffers are watched.
     GArray *coverage;     // Of Coverage, by site.
     GPtrArray *conflicts; // Of Conflict.
+    GPtrArray *incidents; // Of Incident.
     const Split *split;   // The run ends at the first.
     const WitnessDatum *data;
     size_t data_count;
@@ -89,6 +103,9 @@ typedef struct {
     bool is_sampled;     // Some groups were left out.
     bool is_approximate; // It did something that a device may do otherwise, such as forming sub-groups.
     bool overruns;       // An index that is not from data passed the end of an array.
+    bool has_sub_groups; // It asked about them, so it may count on a size that they did not have.
+    bool has_data_index; // An array of known size was indexed by data that the kernel had bounded.
+    bool has_reduction;  // A tree in local memory brought many slots to a few results.
     uint64_t steps;
 } Run;
 
@@ -102,3 +119,7 @@ static inline bool run_depends_on_data(const Run *run) {
 
 // What happened at `site`, which may have been compiled after the run.
 const Coverage *run_coverage(const Run *run, const Site *site);
+
+// A fault of the two work-items, with `run` as its witness. The arguments in `relevant` bear on it.
+Fault *run_fault(Arena *arena, const Run *run, FaultKind kind, Marks relevant, WorkItem first,
+                 WorkItem second);

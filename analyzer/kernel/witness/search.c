@@ -26,16 +26,7 @@ static const Attempt *attempt_at(const Search *search, unsigned index) {
 
 static Fault *add_fault(Search *search, FaultKind kind, const Run *run, Marks relevant, WorkItem first,
                         WorkItem second) {
-    const unsigned count = run->trial.launch.arg_count;
-    const Witness witness = {run->trial.launch, run->data, run->data_count, {first, second}};
-    bool *relevant_args = ARENA_ARRAY(search->arena, bool, count);
-    for (unsigned i = 0; i < count; i++)
-        relevant_args[i] = relevant & mark_of_argument(i);
-    Fault *fault = ARENA_NEW(search->arena, Fault);
-    *fault = (Fault){.kind = kind,
-                     .echoes = arena_ptr_array(search->arena),
-                     .witness = arena_copy(search->arena, &witness, 1, sizeof witness),
-                     .relevant_args = relevant_args};
+    Fault *fault = run_fault(search->arena, run, kind, relevant, first, second);
     g_ptr_array_add(search->faults, fault);
     return fault;
 }
@@ -73,7 +64,7 @@ static void judge_split(Search *search, const Attempt *attempt) {
         (is_cleared_already(search, clears_split, split) ||
          trials_challenge(search->trials, attempt, 0, clears_split, split) == CHALLENGE_CLEARED))
         return;
-    Fault *fault = add_fault(search, FAULT_DIVERGENCE, attempt->run, split->condition,
+    Fault *fault = add_fault(search, FAULT_DIVERGENCE, attempt->run, attempt->run->steering,
                              split->divergence.wait.item, split->divergence.branch.item);
     fault->divergence = split->divergence;
 }

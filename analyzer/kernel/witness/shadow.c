@@ -42,7 +42,7 @@ static bool in_one_epoch(const Visit *a, const Visit *b) {
 }
 
 static bool are_unordered_in_group(const Visit *a, const Visit *b) {
-    return a && a->item != b->item && in_one_epoch(a, b) &&
+    return a && !a->item->is_copier && a->item != b->item && in_one_epoch(a, b) &&
            (a->item->sub_group != b->item->sub_group || a->sub_epoch == b->sub_epoch);
 }
 
@@ -192,7 +192,7 @@ static uint64_t conflict_key(const Meeting *meeting, FaultKind kind) {
     const uint64_t a = meeting->earlier->touch.site->id;
     const uint64_t b = meeting->later->touch.site->id;
     const bool is_between_groups = meeting->earlier->item->group != meeting->later->item->group;
-    const uint64_t what = (uint64_t)address_object(meeting->later->touch.address.value.u) << 4 |
+    const uint64_t what = (uint64_t)address_object(meeting->later->touch.address.value.u) << 5 |
                           (uint64_t)kind << 1 | is_between_groups;
     return scramble(scramble(0, MIN(a, b) << 32 | MAX(a, b)), what);
 }

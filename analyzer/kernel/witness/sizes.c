@@ -91,11 +91,16 @@ static void add_hinted_sizes(Choices *choices, const Function *kernel) {
     }
 }
 
-GArray *sizes_worth_trying(Arena *arena, const LaunchShape *shape) {
+static Choices open_choices(Arena *arena, const LaunchShape *shape) {
     Choices choices = {.sizes = arena_array(arena, sizeof(GroupSize))};
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
         if (shape->local_size[d] == 0)
             choices.open[choices.open_count++] = d;
+    return choices;
+}
+
+GArray *sizes_worth_trying(Arena *arena, const LaunchShape *shape) {
+    Choices choices = open_choices(arena, shape);
     const bool is_flat = choices.open_count <= 1;
     add_size(&choices, is_flat ? 8 : 4, choices.open_count == MAX_DIMENSIONS ? 2 : 4, true);
     if (choices.open_count == 0)
@@ -107,5 +112,24 @@ GArray *sizes_worth_trying(Arena *arena, const LaunchShape *shape) {
     add_size(&choices, is_flat ? 64 : 8, 8, is_flat);
     add_hinted_sizes(&choices, shape->kernel);
     add_size(&choices, is_flat ? 32 : 16, 16, false);
+    return choices.sizes;
+}
+
+GArray *sizes_that_may_fit(Arena *arena, const LaunchShape *shape) {
+    Choices choices = open_choices(arena, shape);
+    if (choices.open_count == 0)
+        return choices.sizes;
+    add_hinted_sizes(&choices, shape->kernel);
+    const unsigned hinted = choices.sizes->len;
+    for (uint32_t height = 2; height <= LARGEST_GROUP; height *= 2)
+        for (uint32_t width = 2; width <= LARGEST_GROUP; width *= 2)
+            add_size(&choices, width, height, false);
+    // An array may hold a halo beside the group's own slots, or several slots for each work-item.
+    for (unsigned i = 0; i < MIN(hinted, HINTS_USED); i++) {
+        const uint32_t hint = g_array_index(choices.sizes, GroupSize, i).size[choices.open[0]];
+        const uint32_t near[] = {hint - 1, hint - 2, hint + 1, hint / 3, hint / 4};
+        for (size_t k = 0; k < G_N_ELEMENTS(near); k++)
+            add_size(&choices, near[k], near[k], false);
+    }
     return choices.sizes;
 }

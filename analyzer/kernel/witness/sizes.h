@@ -11,3 +11,6 @@ typedef struct {
 
 // Of GroupSize, and never empty. The first is small; the rest are in order of promise.
 GArray *sizes_worth_trying(Arena *arena, const LaunchShape *shape);
+
+// Of GroupSize: every size for which the author may have laid out the kernel's arrays, the likeliest first.
+GArray *sizes_that_may_fit(Arena *arena, const LaunchShape *shape);

@@ -13,6 +13,7 @@ enum {
     MAX_STEPS_OF_RUN = 500000,
     STEPS_OF_PLAN = 100,
     STEPS_OF_STAGE = 60000,
+    STEPS_OF_VARIATIONS = 600000,
     STEPS_OF_UNLIKELY_CURES = 1500000,
 
     MIXED_PLANS_IN_HUNT = 4,
@@ -307,4 +308,51 @@ ChallengeOutcome trials_challenge(Trials *trials, const Attempt *attempt, Marks 
     if (try_unlikely_cures(&plain) || try_unlikely_cures(&near))
         return CHALLENGE_CLEARED;
     return is_unfinished ? CHALLENGE_UNFINISHED : CHALLENGE_UPHELD;
+}
+
+void trials_begin(Trials *trials) {
+    begin_stage(trials);
+    LaunchPlan plan = with_size((LaunchPlan){0}, trials, 0);
+    if (!trials->watch.reductions) { // Without local memory, a few work-items show all that there is.
+        trials->run_steps = STEPS_OF_RUN;
+        plan = trials->shape->dimensions > 1 ? (LaunchPlan){.local_size = {2, 2, 2}} : plan;
+    }
+    attempt_plan(trials, plan);
+}
+
+void trials_vary(Trials *trials, const Attempt *attempt) {
+    LaunchPlan base = attempt->plan;
+    base.thresholds = &attempt->run->thresholds;
+    trials->step_limit = trials->steps + STEPS_OF_VARIATIONS;
+    trials->run_steps = attempt->run->is_cut_short ? 0 : attempt->run->steps;
+    if (attempt->run->has_data_index)
+        attempt_plan(trials, with_data(base, DATA_LARGE));
+    // Where the steps do not reach the end of the work, the work must end in the first group.
+    const Level short_of_work = attempt->run->is_cut_short ? LEVEL_HALF_LOCAL : LEVEL_RAGGED;
+    attempt_plan(trials, plan_with_level(base, attempt->run->guards, short_of_work));
+    attempt_plan(trials, with_data(base, DATA_WIDE));
+    double constant = 0;
+    if (thresholds_pick(base.thresholds, MARK_DATA, 0, &constant))
+        attempt_plan(trials, with_data(base, DATA_CRITICAL));
+    if (attempt->run->has_data_index)
+        attempt_plan(trials, with_data(base, DATA_ONES));
+    base.passes_id_threshold = thresholds_pick(base.thresholds, MARK_GROUP_ID, 0, &constant);
+    attempt_plan(trials, base);
+}
+
+ChallengeOutcome trials_resize(Trials *trials, const Attempt *attempt, ClearsSuspicion clears,
+                               const void *data) {
+    const GArray *sizes = sizes_that_may_fit(trials->arena, trials->shape);
+    const Challenge challenge = {trials, attempt->plan, 0, clears, data};
+    trials->run_steps = STEPS_OF_RUN + 2 * attempt->run->steps;
+    trials->step_limit = trials->last_step;
+    for (unsigned i = 0; i < sizes->len; i++) {
+        const GroupSize *size = &g_array_index(sizes, GroupSize, i);
+        LaunchPlan plan = attempt->plan;
+        memcpy(plan.local_size, size->size, sizeof plan.local_size);
+        if (is_cleared_by(&challenge, plan) ||
+            (size->is_likely && try_common_levels(&challenge, plan, LEVEL_ONE)))
+            return CHALLENGE_CLEARED;
+    }
+    return is_spent(trials) ? CHALLENGE_UNFINISHED : CHALLENGE_UPHELD;
 }

@@ -42,3 +42,16 @@ typedef bool (*ClearsSuspicion)(const Run *run, const void *data);
 // suspect accesses depend on.
 ChallengeOutcome trials_challenge(Trials *trials, const Attempt *attempt, Marks addresses,
                                   ClearsSuspicion clears, const void *data);
+
+// Runs the plainest launch alone.
+void trials_begin(Trials *trials);
+// Runs the launches like `plan` in which the author's own tests go the other way: on other data, and with
+// work that ends within a group.
+void trials_vary(Trials *trials, const Attempt *attempt);
+// Runs `attempt` at every local size that may fit, until one clears the suspicion.
+ChallengeOutcome trials_resize(Trials *trials, const Attempt *attempt, ClearsSuspicion clears,
+                               const void *data);
+
+static inline const Attempt *trials_attempt(const Trials *trials, unsigned index) {
+    return trials->attempts->pdata[index];
+}

@@ -4,7 +4,7 @@
 #include "analyzer/ir/ir.h"
 
 // What a value was computed from. Marks pass through operators, memory, and branches on data.
-typedef uint32_t Marks;
+typedef uint64_t Marks;
 
 enum {
     MARK_DATA = 1 << 0,     // Contents of a buffer or an image, which the run chose.
@@ -23,17 +23,24 @@ enum {
     // Another run of the same launch may have another value.
     MARKS_UNCERTAIN = MARK_DATA | MARK_UNSET | MARK_INEXACT | MARK_ATOMIC | MARK_RACY,
 
-    // The other bits stand for the arguments whose values the search chose.
+    // The bits up to 31 stand for the arguments whose values the search chose.
     FIRST_ARGUMENT_BIT = 11,
     ARGUMENT_BITS = 32 - FIRST_ARGUMENT_BIT,
 };
+
+#define MARK_BLANK ((Marks)1 << 32) // The contents of an unset variable, until something reads them.
+#define MARK_RAW ((Marks)1 << 33)   // Data whose range no mask, remainder or clamp of the kernel's has set.
+
+// The top bits stand for the run's first incidents: the reads of unset memory that the value comes from.
+enum { FIRST_INCIDENT_BIT = 36, INCIDENT_BITS = 64 - FIRST_INCIDENT_BIT };
+#define MARKS_OF_INCIDENTS (~(Marks)0 << FIRST_INCIDENT_BIT)
 
 static inline Marks mark_of_argument(unsigned param) {
     return 1U << (FIRST_ARGUMENT_BIT + param % ARGUMENT_BITS);
 }
 
 static inline Marks marks_arguments(Marks marks) {
-    return marks >> FIRST_ARGUMENT_BIT << FIRST_ARGUMENT_BIT;
+    return (uint32_t)marks >> FIRST_ARGUMENT_BIT << FIRST_ARGUMENT_BIT;
 }
 
 // One lane of a value. A struct or an array is held as the address of a private copy.

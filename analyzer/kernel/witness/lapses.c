@@ -1,0 +1,225 @@
+#include "analyzer/kernel/witness/lapses.h"
+
+#include "analyzer/ir/launch_spec.h"
+#include "analyzer/kernel/witness/trials.h"
+
+#include <string.h>
+
+enum { MAX_FAULTS = 8, MAX_MOVES = 3, STEPS_WITH_LOCAL_MEMORY = 14000000, STEPS_WITHOUT = 1500000 };
+
+typedef struct {
+    Arena *arena;
+    const UnsetSurvey *survey;
+    Trials *trials;
+    GPtrArray *faults;
+} Inquiry;
+
+typedef struct {
+    const Run *run;
+    const Incident *incident;
+    bool keeps_guards; // The tests of ids that divided a group must do so in a run that clears it.
+} Charge;
+
+static bool is_unset(FaultKind kind) {
+    return kind == FAULT_UNSET_LOCAL || kind == FAULT_UNSET_PRIVATE;
+}
+
+static bool is_of_reduction(FaultKind kind) {
+    return kind == FAULT_SLOT_DROPPED || kind == FAULT_SLOT_REPEATED;
+}
+
+static bool is_of_copy(FaultKind kind) {
+    return fault_bears_on_verdict(kind);
+}
+
+static bool have_one_size(const Run *a, const Run *b) {
+    return memcmp(a->trial.launch.local_size, b->trial.launch.local_size,
+                  sizeof a->trial.launch.local_size) == 0;
+}
+
+static bool reaches(const Run *run, const Site *site) {
+    const Coverage *coverage = site ? run_coverage(run, site) : NULL;
+    return !coverage || coverage->is_reached || coverage->went[0] || coverage->went[1];
+}
+
+// Whether `run` shows the same fault, or one that leaves no room to judge it.
+static bool shows_fault(const Run *run, const Incident *suspect) {
+    for (unsigned i = 0; i < run->incidents->len; i++) {
+        const Incident *incident = run->incidents->pdata[i];
+        const bool is_as_grave = incident->kind <= suspect->kind || suspect->kind > FAULT_OUT_OF_BOUNDS;
+        if ((incident->has_effect || run->is_cut_short) && is_as_grave &&
+            incident->lapse.variable == suspect->lapse.variable)
+            return true;
+    }
+    return false;
+}
+
+static bool keeps_guards(const Run *run, const Run *suspect) {
+    for (unsigned i = 0; i < suspect->coverage->len; i++) {
+        const Coverage *then = &g_array_index(suspect->coverage, Coverage, i);
+        const Coverage *now = run_coverage(run, &(Site){.id = i});
+        if (then->divides_group && now->last_group && !now->divides_group)
+            return false;
+    }
+    return true;
+}
+
+static bool clears(const Run *run, const void *data) {
+    const Charge *charge = data;
+    const Incident *incident = charge->incident;
+    const bool has_other_data =
+        run->trial.data.kind != charge->run->trial.data.kind && run_depends_on_data(run);
+    if (has_other_data || (run->split && !charge->run->split) || shows_fault(run, incident))
+        return false;
+    // A large group may run out of steps on the way, and may be the very one that the kernel is meant for.
+    if (run->is_cut_short && !charge->keeps_guards && !have_one_size(run, charge->run))
+        return true;
+    return reaches(run, incident->site) && reaches(run, incident->partner_site) &&
+           (run->has_reduction || !is_of_reduction(incident->kind)) &&
+           (!charge->keeps_guards || keeps_guards(run, charge->run));
+}
+
+static const Attempt *find_clearing(const Inquiry *inquiry, const Charge *charge, bool is_of_one_size) {
+    for (unsigned i = 0; i < inquiry->trials->attempts->len; i++) {
+        const Attempt *attempt = trials_attempt(inquiry->trials, i);
+        if ((!is_of_one_size || have_one_size(attempt->run, charge->run)) && clears(attempt->run, charge))
+            return attempt;
+    }
+    return NULL;
+}
+
+static bool has_conflict(const Run *run, const Variable *array) {
+    for (unsigned i = 0; i < run->conflicts->len; i++) {
+        const Conflict *conflict = run->conflicts->pdata[i];
+        if (conflict->race.array == array && conflict->harm != HARM_SAME_VALUE)
+            return true;
+    }
+    return false;
+}
+
+static bool has_graver_incident(const Run *run, const Incident *suspect) {
+    for (unsigned i = 0; i < run->incidents->len; i++) {
+        const Incident *incident = run->incidents->pdata[i];
+        if (incident->has_effect && incident->kind < suspect->kind &&
+            (incident->lapse.variable == suspect->lapse.variable || incident->kind == FAULT_OUT_OF_BOUNDS))
+            return true;
+    }
+    return false;
+}
+
+static bool is_credible(const Run *run, const Incident *incident) {
+    const FaultKind kind = incident->kind;
+    if (!incident->has_effect || has_graver_incident(run, incident))
+        return false;
+    if (is_of_copy(kind))
+        return true;
+    if (run->has_sub_groups)
+        return false;
+    return kind == FAULT_OUT_OF_BOUNDS || kind == FAULT_UNSET_PRIVATE ||
+           (!run->split && !run->overruns && !has_conflict(run, incident->lapse.variable));
+}
+
+static bool is_known(const Inquiry *inquiry, const Incident *incident) {
+    for (unsigned i = 0; i < inquiry->faults->len; i++) {
+        const Fault *fault = inquiry->faults->pdata[i];
+        const bool is_one_copy = incident->kind == FAULT_COPY_UNAWAITED &&
+                                 fault->lapse.partner.expr == incident->lapse.action.expr;
+        if (fault->lapse.variable == incident->lapse.variable || is_one_copy)
+            return true;
+    }
+    return false;
+}
+
+// Arguments that lay an array out may need values in a relation that no search would hit on.
+static bool hangs_on_layout(const Inquiry *inquiry, const Charge *charge) {
+    const Incident *incident = charge->incident;
+    return marks_arguments(incident->addresses) && !is_of_copy(incident->kind) &&
+           !incident->is_never_written && !charge->keeps_guards &&
+           inquiry->trials->shape->kernel->spec->assumption_count == 0;
+}
+
+static bool size_is_no_cure(Trials *trials, const Attempt *attempt, const Charge *charge) {
+    return charge->keeps_guards || trials_resize(trials, attempt, clears, charge) == CHALLENGE_UPHELD;
+}
+
+static bool survives_challenge(Trials *trials, const Attempt *attempt, const Charge *charge) {
+    if (trials->steps >= trials->last_step)
+        return false;
+    const bool may_depend_on_size = trials->watch.reductions;
+    return (!may_depend_on_size || size_is_no_cure(trials, attempt, charge)) &&
+           trials_challenge(trials, attempt, attempt->run->steering, clears, charge) != CHALLENGE_CLEARED;
+}
+
+static void add_fault(Inquiry *inquiry, const Run *run, const Incident *incident) {
+    const Lapse *lapse = &incident->lapse;
+    const WorkItem other = incident->kind == FAULT_COPY_MISMATCH ? lapse->partner.item : lapse->action.item;
+    Fault *fault = run_fault(inquiry->arena, run, incident->kind, run->steering, lapse->action.item, other);
+    fault->lapse = *lapse;
+    g_ptr_array_add(inquiry->faults, fault);
+}
+
+static bool is_sure(const Inquiry *inquiry, const Incident *incident) {
+    for (unsigned i = 0; i < inquiry->survey->sure_reads->len; i++)
+        if (g_array_index(inquiry->survey->sure_reads, Lapse, i).action.expr == incident->site->expr)
+            return true;
+    return false;
+}
+
+// Returns a launch that is free of the incident, or NULL.
+static const Attempt *judge(Inquiry *inquiry, const Attempt *attempt, const Incident *incident) {
+    if (is_sure(inquiry, incident)) {
+        add_fault(inquiry, attempt->run, incident);
+        return NULL;
+    }
+    Charge charge = {attempt->run, incident, false};
+    // If the same group is sound in another run, a guard is the cause, and a guard can go either way.
+    charge.keeps_guards = is_unset(incident->kind) && find_clearing(inquiry, &charge, true);
+    if (!find_clearing(inquiry, &charge, false) && survives_challenge(inquiry->trials, attempt, &charge) &&
+        !hangs_on_layout(inquiry, &charge))
+        add_fault(inquiry, attempt->run, incident);
+    return find_clearing(inquiry, &charge, false);
+}
+
+// Returns a launch that suits the kernel better than `attempt`, or NULL.
+static const Attempt *judge_all(Inquiry *inquiry, const Attempt *attempt) {
+    const Attempt *better = NULL;
+    for (unsigned i = 0; i < attempt->run->incidents->len && inquiry->faults->len < MAX_FAULTS; i++) {
+        const Incident *incident = attempt->run->incidents->pdata[i];
+        if (!is_credible(attempt->run, incident) || is_known(inquiry, incident))
+            continue;
+        const Attempt *sound = judge(inquiry, attempt, incident);
+        better = better ? better : sound;
+    }
+    return better;
+}
+
+// First finds a launch that the kernel was meant for. Only there does it send the author's tests the other
+// way.
+static void inquire(Inquiry *inquiry) {
+    Trials *trials = inquiry->trials;
+    const Attempt *start = trials_attempt(trials, 0);
+    for (unsigned i = 0; i < MAX_MOVES; i++) {
+        const Attempt *better = judge_all(inquiry, start);
+        if (!better)
+            break;
+        start = better;
+    }
+    const unsigned first = trials->attempts->len;
+    trials_vary(trials, start);
+    for (unsigned i = first, last = trials->attempts->len; i < last; i++)
+        judge_all(inquiry, trials_attempt(trials, i));
+}
+
+GPtrArray *lapses_search(Arena *arena, const LaunchShape *shape, const UnsetSurvey *survey, bool may_race) {
+    const bool has_local_memory = survey->has_local_memory;
+    g_autoptr(Arena) own = arena_new();
+    const Watch watch = {.races = may_race && has_local_memory, .reductions = has_local_memory};
+    Inquiry inquiry = {own, survey, trials_new(own, shape, watch), arena_ptr_array(arena)};
+    inquiry.trials->last_step = has_local_memory ? STEPS_WITH_LOCAL_MEMORY : STEPS_WITHOUT;
+    trials_begin(inquiry.trials);
+    if (inquiry.trials->attempts->len)
+        inquire(&inquiry);
+    if (inquiry.faults->len)
+        arena_own(arena, g_steal_pointer(&own), (GDestroyNotify)arena_free);
+    return inquiry.faults;
+}

@@ -1,0 +1,10 @@
+// analyzer/kernel/witness/lapses.h: looks for the faults that need no second work-item: overruns, unset
+// values, careless copies and faulty reductions. Each has a witness, and no sensible launch that was tried
+// removes it.
+#pragma once
+
+#include "analyzer/kernel/shape.h"
+#include "analyzer/kernel/unset.h"
+
+// Of Fault: at most one for a variable.
+GPtrArray *lapses_search(Arena *arena, const LaunchShape *shape, const UnsetSurvey *survey, bool may_race);

@@ -1,0 +1,40 @@
+// clcheck: std=CL2.0
+#define LID get_local_id(0)
+#define GID get_global_id(0)
+
+kernel void read_and_write_fences(global int *data, local int *tile) {
+    tile[LID] = data[GID];
+    work_group_barrier(CLK_LOCAL_MEM_FENCE);
+    data[GID] = tile[LID ^ 1];
+}
+
+kernel void c11_fence(global int *data, local int *tile) {
+    tile[LID] = data[GID];
+    work_group_barrier(CLK_LOCAL_MEM_FENCE, memory_scope_work_group);
+    data[GID] = tile[LID ^ 1];
+}
+
+kernel void scope_does_not_make_a_flag(global int *data, local int *tile) {
+    tile[LID] = data[GID];
+    work_group_barrier(CLK_LOCAL_MEM_FENCE, memory_scope_work_group);
+    data[GID] = tile[LID ^ 1];
+}
+
+kernel void device_scope_spans_no_groups(global int *data, global int *out) {
+    data[GID] = GID;
+    work_group_barrier(CLK_GLOBAL_MEM_FENCE, memory_scope_device);
+    out[GID] = data[get_group_id(0) * get_local_size(0)];
+}
+
+kernel void collective_under_a_guard(global int *data, int n) {
+    data[GID] = work_group_scan_inclusive_add(data[GID]);
+}
+
+kernel void plain_read_of_an_atomic(global int *out) {
+    local atomic_int count;
+    if (LID == 0) atomic_init(&count, 0);
+    work_group_barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_fetch_add_explicit(&count, 1, memory_order_relaxed, memory_scope_work_group);
+    work_group_barrier(CLK_LOCAL_MEM_FENCE);
+    out[GID] = *(local int *)&count;
+}
