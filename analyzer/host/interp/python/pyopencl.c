@@ -1,8 +1,6 @@
 // PyOpenCL's objects: how they are made, and what their attributes and methods do.
+#include "analyzer/host/constants.h"
 #include "analyzer/host/interp/python/python.h"
-
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl.h>
 
 #define FLAG(class, prefix, name) {"pyopencl." #class "." #name, prefix##name}
 
@@ -188,7 +186,7 @@ static Value wait_for_all(Python *python, const Args *args) {
 static Value ask_time(Python *python, Value event, int64_t query) {
     py_collect(python);
     EMIT(python, api_find("clGetEventProfilingInfo"), SORT_NONE, {ROLE_SUBJECT, operand_of_handle(event)},
-         {ROLE_QUERY, operand_of_count(query)}, {ROLE_SIZE, operand_of_count(sizeof(cl_ulong))});
+         {ROLE_QUERY, operand_of_count(query)}, {ROLE_SIZE, operand_of_count(sizeof(uint64_t))});
     return py_some(python, SORT_INT);
 }
 
