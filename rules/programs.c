@@ -3,8 +3,6 @@
 #include "analyzer/host/openness.h"
 #include "rules/host/launch_facts.h"
 
-#include <string.h>
-
 typedef struct {
     Arena *arena;
     const RuleFilter *filter;
@@ -95,7 +93,8 @@ static Analysis analyse_launches(const Checker *checker, const LaunchedKernel *l
             if (has_cause(whole.findings, part.findings->pdata[j]))
                 g_ptr_array_remove_index(part.findings, j);
             else
-                launch_relate(checker->report, part.findings->pdata[j], launch);
+                launch_relate(&(RuleContext){.report = checker->report, .arena = checker->arena},
+                              part.findings->pdata[j], launch);
         g_ptr_array_extend(whole.findings, part.findings, NULL, NULL);
     }
     return whole;
@@ -126,8 +125,8 @@ static void check_launched(const Checker *checker, const LaunchedKernel *launche
     result->verdict = whole.verdict;
     result->reason = whole.reason;
 
-    const RuleEntry *overrun = rules_find("buffer-size");
-    if (overrun && checker->filter->wants(overrun, checker->filter->data))
+    const RuleEntry *overrun = rules_find(rule_buffer_size.id);
+    if (checker->filter->wants(overrun, checker->filter->data))
         launch_report_overruns(&(RuleContext){.report = checker->report,
                                               .arena = checker->arena,
                                               .rule = overrun->rule,

@@ -15,71 +15,24 @@ struct Launches {
     unsigned count;
 };
 
-static void read_sizes(const ApiEvent *event, Launch *launch) {
-    if (api_position(event->call, ROLE_DIMENSIONS) < 0) { // A task.
-        launch->dimensions = 1;
-        launch->global_size[0] = launch->local_size[0] = 1;
-        return;
-    }
-    uint64_t dimensions = 0;
-    if (!event_number(event, ROLE_DIMENSIONS, &dimensions) || dimensions > MAX_DIMENSIONS)
-        return;
-    launch->dimensions = (unsigned)dimensions;
-    for (unsigned d = 0; d < launch->dimensions; d++) {
-        event_item(event, ROLE_GLOBAL_SIZE, d, &launch->global_size[d]);
-        event_item(event, ROLE_LOCAL_SIZE, d, &launch->local_size[d]);
-    }
-}
-
-// A Launch has no room for an offset or for a last group that is smaller than the others.
-static bool is_plain(const ApiEvent *event, const Launch *launch) {
-    const bool has_offset = api_position(event->call, ROLE_GLOBAL_OFFSET) >= 0 &&
-                            event_operand(event, ROLE_GLOBAL_OFFSET)->kind != OPERAND_NULL;
-    for (unsigned d = 0; d < launch->dimensions; d++) {
-        uint64_t offset = 0;
-        if (has_offset && (!event_item(event, ROLE_GLOBAL_OFFSET, d, &offset) || offset != 0))
-            return false;
+// A Launch has no room for a last group that is smaller than the others.
+static bool has_whole_groups(const Launch *launch) {
+    for (unsigned d = 0; d < launch->dimensions; d++)
         if (launch->local_size[d] && launch->global_size[d] % launch->local_size[d] != 0)
             return false;
-    }
     return launch->dimensions > 0;
 }
 
-static LaunchArg read_arg(Arena *arena, const HostModel *model, const KernelArg *arg, const Type *type,
-                          ArgSites *sites) {
-    sites->set = arg->set.site;
-    if (type->kind == TYPE_POINTER && type->space == SPACE_LOCAL)
-        return (LaunchArg){.size = arg->size};
-    if (type->kind == TYPE_POINTER) {
-        const HostObject *buffer = host_model_object(model, arg->object, OBJECT_MEM);
-        sites->created = buffer ? buffer->created.site : NULL;
-        return (LaunchArg){.size = buffer ? buffer->mem.size : 0};
-    }
-    if (!arg->has_bytes || arg->size != type->size || type->kind == TYPE_IMAGE || type->kind == TYPE_SAMPLER)
-        return (LaunchArg){0};
-    return (LaunchArg){.value = arena_copy(arena, arg->bytes, arg->size, 1), .size = arg->size};
-}
-
-// NULL if the launch cannot be described.
 static HostLaunch *read_launch(Arena *arena, const HostModel *model, const ApiEvent *event,
                                const HostObject *object, const Signature *signature) {
-    const Function *kernel = signature->kernel;
-    HostLaunch *launch = ARENA_NEW(arena, HostLaunch);
-    read_sizes(event, &launch->facts);
-    if (!is_plain(event, &launch->facts))
-        return NULL;
-    ArgSites *sites = ARENA_ARRAY(arena, ArgSites, kernel->param_count);
-    LaunchArg *args = ARENA_ARRAY(arena, LaunchArg, kernel->param_count);
-    for (unsigned i = 0; i < kernel->param_count && i < object->kernel.args->len; i++) {
-        const KernelArg *arg = &g_array_index(object->kernel.args, KernelArg, i);
-        if (object_arg(object, i, event) && signature->is_firm[i])
-            args[i] = read_arg(arena, model, arg, kernel->variables[i]->type, &sites[i]);
+    ArgSites *sites = ARENA_ARRAY(arena, ArgSites, signature->kernel->param_count);
+    for (unsigned i = 0; i < signature->kernel->param_count; i++) {
+        const KernelArg *arg = object_arg(object, i, event);
+        const HostObject *buffer = arg ? host_model_object(model, arg->object, OBJECT_MEM) : NULL;
+        sites[i] = (ArgSites){arg ? arg->set.site : NULL, buffer ? buffer->created.site : NULL};
     }
-    launch->facts.args = args;
-    launch->facts.arg_count = kernel->param_count;
-    launch->args = sites;
-    launch->site = event->site;
-    return launch;
+    const HostLaunch launch = {host_model_launch(arena, model, event, signature), event->site, sites};
+    return arena_copy(arena, &launch, 1, sizeof launch);
 }
 
 // Whether the host's size, if it is known, is sure to be the directive's rounded up to a multiple of `unit`.
@@ -167,7 +120,7 @@ static bool keep_launch(Launches *launches, const HostModel *model, const ApiEve
     LaunchedKernel *entry = entry_of(launches, signature);
     g_autoptr(Arena) scratch = arena_new();
     const HostLaunch *launch = read_launch(scratch, model, event, object, signature);
-    if (!launch || !agrees_with_directives(entry->kernel, &launch->facts))
+    if (!has_whole_groups(&launch->facts) || !agrees_with_directives(entry->kernel, &launch->facts))
         return false;
     if (g_ptr_array_find_with_equal_func(entry->launches, launch, launches_equal, NULL))
         return true;
@@ -186,7 +139,8 @@ static void see_event(const HostModel *model, const ApiEvent *event, void *data)
     const HostObject *object = host_model_object(model, event_handle(event, ROLE_SUBJECT), OBJECT_KERNEL);
     const GPtrArray *signatures = object ? object->kernel.signatures : NULL;
     for (unsigned i = 0; signatures && i < signatures->len; i++) {
-        const bool gives_facts = signatures->len == 1 && event->is_certain && !host_model_is_faulty(model);
+        const bool gives_facts =
+            signatures->len == 1 && event_is_traced(event) && !host_model_is_faulty(model);
         if (!gives_facts || !keep_launch(data, model, event, object, signatures->pdata[i]))
             entry_of(data, signatures->pdata[i])->has_others = true;
     }

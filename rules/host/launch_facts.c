@@ -1,6 +1,7 @@
 #include "rules/host/launch_facts.h"
 
 #include "analyzer/kernel/buffers.h"
+#include "rules/host/finding.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -27,31 +28,11 @@ static void describe_size(GString *text, const char *kind, const uint64_t *sizes
         g_string_append_printf(text, "%s%" PRIu64, d ? " x " : "", sizes[d]);
 }
 
-static bool is_related(Report *report, const Finding *finding, Loc loc) {
-    const Position position = report_position(report, loc);
-    for (unsigned i = 0; i < finding->related->len; i++) {
-        const Position *known = &g_array_index(finding->related, Related, i).position;
-        if (known->line == position.line && known->column == position.column &&
-            g_str_equal(known->file, position.file))
-            return true;
-    }
-    return false;
-}
-
-static void relate_stack(Report *report, Finding *finding, const CallSite *site, const char *message) {
-    site = users_site(site);
-    if (site->loc.source && !is_related(report, finding, site->loc))
-        finding_relate(report, finding, site->loc, "%s", message);
-    for (site = site->caller; site; site = site->caller)
-        if (site->loc.source && !is_related(report, finding, site->loc))
-            finding_relate(report, finding, site->loc, "%s is called here", site->callee);
-}
-
-void launch_relate(Report *report, Finding *finding, const HostLaunch *launch) {
+void launch_relate(RuleContext *ctx, Finding *finding, const HostLaunch *launch) {
     g_autoptr(GString) text = g_string_new(NULL);
     describe_size(text, "global", launch->facts.global_size, launch->facts.dimensions);
     describe_size(text, "local", launch->facts.local_size, launch->facts.dimensions);
-    relate_stack(report, finding, launch->site, g_string_prepend(text, "the host launches it here")->str);
+    host_relate(ctx, finding, launch->site, "the host launches it here%s", text->str);
 }
 
 static const char *describe_overrun(Arena *arena, const Variable *param, const BufferOverrun *overrun,
@@ -77,15 +58,11 @@ static void report_overrun(RuleContext *ctx, const HostLaunch *launch, const Var
     rule_relate_macro(ctx, finding, access->expr);
     for (unsigned i = 0; i < access->call_count; i++)
         finding_relate(ctx->report, finding, access->calls[i]->loc, "in this call");
-    launch_relate(ctx->report, finding, launch);
+    launch_relate(ctx, finding, launch);
 
     const ArgSites *sites = &launch->args[index];
-    if (sites->created)
-        relate_stack(ctx->report, finding, sites->created,
-                     arena_printf(ctx->arena, "the buffer is made here, with %" PRIu64 " bytes", available));
-    if (sites->set)
-        relate_stack(ctx->report, finding, sites->set,
-                     arena_printf(ctx->arena, "'%s' is given here", param->name));
+    host_relate(ctx, finding, sites->created, "the buffer is made here, with %" PRIu64 " bytes", available);
+    host_relate(ctx, finding, sites->set, "'%s' is given here", param->name);
     finding_set_help(ctx->report, finding, "%s",
                      param->type->space == SPACE_LOCAL
                          ? "give the size of local memory in bytes, with room for all that a group uses"

@@ -7,7 +7,7 @@
 // `the launch at main.c:40`
 const char *launch_name(Arena *arena, const HostLaunch *launch);
 // Notes the launch with its sizes, and the calls that lead to it.
-void launch_relate(Report *report, Finding *finding, const HostLaunch *launch);
+void launch_relate(RuleContext *ctx, Finding *finding, const HostLaunch *launch);
 
 // Reports each parameter whose buffer or local memory is too short for one of the launches, once.
 void launch_report_overruns(RuleContext *ctx, const LaunchedKernel *launched);
