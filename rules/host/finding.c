@@ -7,8 +7,7 @@
     g_autofree char *message = g_strdup_vprintf(format, arguments);                                          \
     va_end(arguments)
 
-// The nearest call that is not in a library's header.
-static const CallSite *in_users_code(const CallSite *site) {
+const CallSite *in_users_code(const CallSite *site) {
     while (!site->loc.source && site->caller)
         site = site->caller;
     return site;

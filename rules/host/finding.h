@@ -4,6 +4,9 @@
 #include "analyzer/host/model.h"
 #include "rules/rule.h"
 
+// The nearest call on the stack that is not in a library's header.
+const CallSite *in_users_code(const CallSite *site);
+
 // Blames the event, and says whether this rule has yet to report that place for that `subject`, which tells
 // apart the faults of one line, such as a kernel's parameters.
 bool host_is_first(RuleContext *ctx, const CallSite *site, uint64_t subject);

@@ -6,15 +6,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-// Out of a library's header.
-static const CallSite *users_site(const CallSite *site) {
-    while (!site->loc.source && site->caller)
-        site = site->caller;
-    return site;
-}
-
 const char *launch_name(Arena *arena, const HostLaunch *launch) {
-    const Loc loc = users_site(launch->site)->loc;
+    const Loc loc = in_users_code(launch->site)->loc;
     return loc.source ? arena_printf(arena, "the launch at %s:%u", loc.source->path, loc_line(loc))
                       : "the host's launch";
 }
