@@ -1,8 +1,10 @@
 #include "cli/flags.h"
 
 #include "analyzer/core/error.h"
+#include "runner/runner.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool expected(const FlagUse *use, const char *what) {
     g_set_error(use->error, CLCHECK_ERROR, CLCHECK_ERROR_USAGE, "expected %s, not '%s'", what, use->value);
@@ -120,6 +122,33 @@ static bool store_timeout(const FlagUse *use) {
     return (!*end && isfinite(seconds) && seconds > 0) || expected(use, "a number of seconds above 0");
 }
 
+// Only this ending is taken, so that a slip cannot overwrite a source file.
+static bool store_save(const FlagUse *use) {
+    const char *equals = strchr(use->value, '=');
+    if (!equals || equals == use->value || !g_str_has_suffix(equals, ".npy"))
+        return expected(use, "NAME=FILE.npy");
+    const SaveRequest request = {arena_strndup(use->options->arena, use->value, equals - use->value),
+                                 equals + 1};
+    g_array_append_val(use->options->saves, request);
+    return true;
+}
+
+static bool store_bytes(const FlagUse *use) {
+    if (!g_regex_match_simple("^[^@=]+@[0-9]{1,18}=(?:[[:xdigit:]]{2})++\\z", use->value, G_REGEX_RAW, 0))
+        return expected(use, "NAME@OFFSET=HEX, as in 'in@8=2a000000'");
+    Arena *arena = use->options->arena;
+    const char *at = strchr(use->value, '@'), *digits = strchr(at, '=') + 1;
+    const size_t size = strlen(digits) / 2;
+    uint8_t *bytes = arena_alloc(arena, size, 1);
+    for (size_t i = 0; i < size; i++)
+        bytes[i] =
+            (uint8_t)(g_ascii_xdigit_value(digits[2 * i]) * 16 + g_ascii_xdigit_value(digits[2 * i + 1]));
+    const BytePatch patch = {arena_strndup(arena, use->value, at - use->value),
+                             g_ascii_strtoull(at + 1, NULL, 10), size, bytes};
+    g_array_append_val(use->options->patches, patch);
+    return true;
+}
+
 static const char *const standards[] = {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", NULL};
 static const char *const formats[] = {[FORMAT_TEXT] = "text",
                                       [FORMAT_CONCISE] = "concise",
@@ -136,6 +165,7 @@ static const char *const thresholds[] = {[SEVERITY_NOTE] = "note",
 
 #define FIELD(member) .field = offsetof(Options, member)
 #define ONLY_CHECK .commands = 1U << COMMAND_CHECK
+#define ONLY_RUN .commands = 1U << COMMAND_RUN
 #define ANY_COMMAND .commands = ~0U
 
 // clang-format off
@@ -192,13 +222,23 @@ static const Flag flags[] = {
 
     {.heading = "Running on a device",
      .name = "--confirm", .store = store_true, FIELD(confirms), ONLY_CHECK,
-     .help = "After checking, run the kernels that have an 'ensure'"},
+     .help = "Run the kernels behind findings, and those with an 'ensure'"},
     {.name = "--device", .value = "N|NAME", .store = store_text, FIELD(device), .is_repeated = true,
      .help = "A number or part of a name from 'clcheck devices'"},
     {.name = "--seed", .value = "N", .store = store_seed,
      .help = "The same seed gives the same data"},
     {.name = "--timeout", .value = "SECONDS", .store = store_timeout, .is_repeated = true,
      .help = "The limit for one launch (default: 60)"},
+    {.name = "--bytes", .value = "NAME@OFFSET=HEX", .store = store_bytes, .is_repeated = true, ONLY_RUN,
+     .help = "Set some bytes of an argument before the launch"},
+    {.name = "--save", .value = "NAME=FILE.npy", .store = store_save, ONLY_RUN,
+     .help = "Write a buffer or an image as the kernel left it"},
+    {.name = "--profile", .store = store_true, FIELD(profiles), ONLY_RUN,
+     .help = "Time the largest launch, and give its effective bandwidth"},
+    {.name = "--save-plan", .value = "DIR", .store = store_text, FIELD(plan_folder), ONLY_RUN,
+     .help = "Write the launches down, for clcheck-worker on another machine"},
+    {.name = "--records", .value = "DIR", .store = store_text, FIELD(records_folder), ONLY_RUN,
+     .help = "Report from the records that clcheck-worker left"},
 
     {.heading = "Other",
      .name = "--jobs", .letter = 'j', .value = "N", .store = store_jobs,

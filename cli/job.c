@@ -3,7 +3,7 @@
 #include "analyzer/core/error.h"
 #include "analyzer/ir/dump.h"
 #include "cli/collate.h"
-#include "runner/runner.h"
+#include "cli/run.h"
 
 static const char *const *as_strv(const GPtrArray *list) {
     return (const char *const *)list->pdata;
@@ -36,22 +36,12 @@ const Unit *job_load(const Job *job, const Source *source, const FrontendOptions
     return unit;
 }
 
-static RunOptions run_options(const Options *options, const char *const *flags) {
-    return (RunOptions){
-        .device = options->device,
-        .seed = options->seed,
-        .timeout_seconds = options->timeout_seconds,
-        .build_flags = flags,
-        .repeat_flags = as_strv(options->repeat_flags),
-    };
-}
-
 bool job_check_program(const Job *job, ProgramCheck check, const char *const *flags, Report *report,
                        GError **error) {
     check.users_flags = as_strv(job->options->kernel_flags);
     const RuleFilter filter = selection_filter(&job->options->selection);
     const Unit *checked = rules_check_program(job->arena, &check, &filter, report);
-    const RunOptions run = run_options(job->options, flags);
+    const RunOptions run = run_options(job->options, flags, job->output);
     return !job->options->confirms || checked->kernels->len == 0 ||
            runner_confirm(job->arena, checked, &run, report, error);
 }
@@ -88,7 +78,7 @@ static bool do_variant(const Job *job, const Source *source, const FileBuild *va
     if (!unit || options->dumps_ir)
         return unit != NULL;
 
-    const RunOptions run = run_options(options, variant->flags);
+    const RunOptions run = run_options(options, variant->flags, job->output);
     if (options->command == COMMAND_RUN)
         return runner_run(job->arena, unit, &run, report, error);
     const ProgramCheck check = {
@@ -143,6 +133,10 @@ static bool do_file(const Job *job, GError **error) {
     const Source *source = source_load(job->arena, job->input->path, error);
     if (!source)
         return false;
+    if (run_is_sim(source->path))
+        return job->options->command == COMMAND_RUN
+                   ? run_sim_file(job->arena, job->options, source, job->outcome->report, job->output, error)
+                   : job_pass_over(job, "it describes a launch, which 'clcheck run' makes", error);
     switch (job->input->kind) {
     case FILE_KERNEL:
         return do_kernel_file(job, source, error);
@@ -161,8 +155,11 @@ static bool do_file(const Job *job, GError **error) {
 
 void job_do(const JobContext *context, const Input *input, Outcome *outcome) {
     g_autoptr(Arena) arena = arena_new();
-    const Job job = {context, context->options, input, arena, outcome};
+    g_autoptr(GString) output = g_string_new(NULL);
+    const Job job = {context, context->options, input, arena, outcome, output};
     g_autoptr(GError) error = NULL;
     if (!do_file(&job, &error))
         report_add_failure(outcome->report, input->path, error->message);
+    if (output->len > 0)
+        outcome->dump = arena_strdup(outcome->report->arena, output->str);
 }

@@ -24,6 +24,7 @@ typedef struct {
     const Input *input;
     Arena *arena; // The file's.
     Outcome *outcome;
+    GString *output; // As in RunOptions.
 } Job;
 
 void job_do(const JobContext *context, const Input *input, Outcome *outcome);

@@ -24,12 +24,22 @@ static void print_remarks(ColorChoice color, Severity severity, const GPtrArray 
         print_remark(color, severity, ((const Remark *)remarks->pdata[i])->message);
 }
 
-static void write_results(const Printer *printer, const Options *options, const Results *results) {
-    if (options->dumps_ir) {
-        if (results->dump->len > 0)
-            printer_lines(printer, STYLE_PLAIN, 0, results->dump->str);
+// It goes to standard error where it would spoil a document.
+static void write_dump(const Printer *printer, const Options *options, const char *dump) {
+    if (options->dumps_ir || options->format == FORMAT_TEXT || options->format == FORMAT_CONCISE) {
+        printer_lines(printer, STYLE_PLAIN, 0, dump);
         return;
     }
+    g_autoptr(GString) text = g_string_new(NULL);
+    printer_lines(&(Printer){text, false}, STYLE_PLAIN, 0, dump);
+    (void)fputs(text->str, stderr);
+}
+
+static void write_results(const Printer *printer, const Options *options, const Results *results) {
+    if (results->dump->len > 0)
+        write_dump(printer, options, results->dump->str);
+    if (options->dumps_ir)
+        return;
     switch (options->format) {
     case FORMAT_TEXT:
         format_text(printer, options, results);

@@ -3,6 +3,7 @@
 #include "analyzer/core/error.h"
 #include "analyzer/core/spelling.h"
 #include "cli/flags.h"
+#include "runner/runner.h"
 
 #include <getopt.h>
 #include <sched.h>
@@ -18,7 +19,7 @@ typedef struct {
 
 static const CommandInfo commands[] = {
     [COMMAND_CHECK] = {"check", "PATH", "Check files and folders without running them (the default)"},
-    [COMMAND_RUN] = {"run", "FILE", "Run a file's kernels on a device, and test their 'ensure' lines"},
+    [COMMAND_RUN] = {"run", "FILE", "Run a file's kernels, or a .sim file's launch, and check them"},
     [COMMAND_DEVICES] = {"devices", NULL, "List the OpenCL devices"},
     [COMMAND_RULES] = {"rules", NULL, "List the rules"},
     [COMMAND_EXPLAIN] = {"explain", "RULE", "Describe a rule, with an example and its mend"},
@@ -181,6 +182,8 @@ static bool store_flag(const Parser *parser, const FlagUse *use) {
 static bool check_operands(const Parser *parser) {
     const Options *options = parser->options;
     const CommandInfo *command = &commands[options->command];
+    if (options->plan_folder && options->records_folder)
+        return refuse(parser, "--save-plan does not go with --records");
     if (command->operands && options->operands->len == 0)
         return refuse(parser, "no %s given; see 'clcheck --help'", command->operands);
     if (command->help && !command->operands && options->operands->len > 0)
@@ -209,6 +212,8 @@ Options *options_parse(Arena *arena, int argc, char **argv, GError **error) {
         .kernel_flags = flag_list(arena),
         .host_flags = flag_list(arena),
         .repeat_flags = flag_list(arena),
+        .saves = arena_array(arena, sizeof(SaveRequest)),
+        .patches = arena_array(arena, sizeof(BytePatch)),
         .directives = arena_array(arena, sizeof(FlagDirective)),
         .selection = {arena_ptr_array(arena), arena_ptr_array(arena)},
         .fail_on = SEVERITY_WARNING,

@@ -44,6 +44,10 @@ typedef struct {
     uint64_t seed;
     double timeout_seconds;
     GPtrArray *repeat_flags; // As in RunOptions.
+    GArray *saves;           // Of SaveRequest.
+    GArray *patches;         // Of BytePatch.
+    const char *plan_folder, *records_folder;
+    bool profiles;
 } Options;
 
 // The options borrow the strings of `argv`.

@@ -8,6 +8,8 @@
 // clcheck: arg in = random[n]
 // clcheck: arg out = zeros[(n + 1) / 2]
 // clcheck: ensure sum(out) == sum(in)
+// clcheck: repeat in = out, n = (n + 1) / 2 until n == 1
+// clcheck: ensure last(out)[0] == sum(in)
 kernel void reduce_pairwise(global const int *in, global int *out, int n) {
     const int i = get_global_id(0);
     const int left = 2 * i;

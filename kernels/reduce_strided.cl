@@ -9,6 +9,8 @@
 // clcheck: arg in = random[n]
 // clcheck: arg partials = zeros[get_num_groups(0)]
 // clcheck: ensure sum(partials) == sum(in)
+// clcheck: then reduce_strided: in = partials, n = get_num_groups(0), global-size = GROUP_SIZE
+// clcheck: ensure last(partials)[0] == sum(in)
 __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 kernel void reduce_strided(global const float *in, global float *partials, uint n) {
     local float scratch[GROUP_SIZE];

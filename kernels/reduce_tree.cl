@@ -1,4 +1,4 @@
-// A sum as a tree in local memory. Each group leaves one partial sum.
+// A sum as a tree in local memory. Each group leaves one partial sum, and further launches add those up.
 //
 // Halving reaches every slot only if the group's size is a power of two, and the `assume` says so.
 
@@ -9,6 +9,8 @@
 // clcheck: arg partials = zeros[get_num_groups(0)]
 // clcheck: arg scratch = local[get_local_size(0)]
 // clcheck: ensure sum(partials) == sum(in)
+// clcheck: repeat in = partials, n = get_num_groups(0) until n == 1
+// clcheck: ensure last(partials)[0] == sum(in)
 kernel void reduce_tree(global const int *in, global int *partials, uint n, local int *scratch) {
     const uint gid = get_global_id(0);
     const uint lid = get_local_id(0);

@@ -22,9 +22,10 @@ static const char *sizes_text(Arena *arena, const uint64_t *sizes, unsigned coun
     return arena_strdup(arena, text->str);
 }
 
-// The value of an argument that the sweep chose, or NULL.
+// The value of an argument that clcheck chose, or NULL.
 static const char *chosen_value(Arena *arena, const Trial *trial, const Variable *param) {
-    if (!type_is_number(param->type) || kernel_arg_spec(trial->kernel, param))
+    const bool is_given = kernel_arg_spec(trial->kernel, param) && !trial->witness_data && !trial->previous;
+    if (!type_is_number(param->type) || is_given)
         return NULL;
     return number_text(arena, param->type, trial->launch.args[param->index].value);
 }
@@ -37,6 +38,8 @@ const char *describe_trial(Arena *arena, const Trial *trial) {
     };
     const Launch *launch = &trial->launch;
     g_autoptr(GString) text = g_string_new(NULL);
+    if (trial->previous)
+        g_string_append_printf(text, "launch %u: ", trial->stage + 1);
     for (unsigned i = 0; i < trial->kernel->param_count; i++) {
         const char *value = chosen_value(arena, trial, trial->kernel->variables[i]);
         if (value)
@@ -64,7 +67,6 @@ static void add_flag(GString *command, const char *flag, const char *value) {
 
 static void add_trial(GString *command, Arena *arena, const Trial *trial) {
     const Launch *launch = &trial->launch;
-    add_flag(command, "--kernel", trial->kernel->name);
     add_flag(command, "--global-size", sizes_text(arena, launch->global_size, launch->dimensions));
     add_flag(command, "--local-size", sizes_text(arena, launch->local_size, launch->dimensions));
     for (unsigned i = 0; i < trial->kernel->param_count; i++) {
@@ -75,15 +77,55 @@ static void add_trial(GString *command, Arena *arena, const Trial *trial) {
     }
 }
 
-const char *describe_command(Arena *arena, const Unit *unit, const RunOptions *options, const Trial *trial) {
-    g_autoptr(GString) command = g_string_new("clcheck run");
-    const char *path = unit->source->path;
+// Neighbours share a flag.
+static void add_patches(GString *command, const GArray *patches) {
+    g_autoptr(GString) word = g_string_new(NULL);
+    for (unsigned i = 0; i < patches->len; i++) {
+        const BytePatch *patch = &g_array_index(patches, BytePatch, i);
+        if (word->len == 0)
+            g_string_printf(word, "%s@%" G_GUINT64_FORMAT "=", patch->name, patch->offset);
+        for (uint64_t at = 0; at < patch->size; at++)
+            g_string_append_printf(word, "%02x", patch->bytes[at]);
+        if (i + 1 == patches->len || patch[1].name != patch->name ||
+            patch[1].offset != patch->offset + patch->size) {
+            add_flag(command, "--bytes", word->str);
+            g_string_truncate(word, 0);
+        }
+    }
+}
+
+static void add_witness(GString *command, Arena *arena, const Trial *trial) {
+    const LaunchSpec *spec = trial->kernel->spec;
+    for (const ArgSpec *arg = spec->args; arg < spec->args + spec->arg_count; arg++) {
+        if (arg->kind == ARG_VALUE || !*arg->param->name)
+            continue;
+        const char *generator = arg->kind == ARG_LOCAL
+                                    ? "local"
+                                    : arena_printf(arena, "random(%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT ")",
+                                                   arg->low->constant.i, arg->high->constant.i);
+        add_flag(command, "--arg",
+                 arena_printf(arena, "%s=%s[%" G_GINT64_FORMAT "]", arg->param->name, generator,
+                              arg->count->constant.i));
+    }
+    add_patches(command, trial->witness_data);
+}
+
+const char *describe_command(Arena *arena, const Unit *unit, const char *path, const RunOptions *options,
+                             const Trial *trial) {
+    const bool is_in_host = unit->source->pieces != NULL;
+    g_autoptr(GString) command = g_string_new(is_in_host ? "clcheck --confirm" : "clcheck run");
     add_word(command, path[0] == '-' ? arena_printf(arena, "./%s", path) : path);
     add_words(command, options->build_flags);
     add_words(command, options->repeat_flags);
-    if (trial) {
+    if (!trial || trial->sim_path)
+        return arena_strdup(arena, command->str);
+
+    trial = trial_first(trial);
+    add_flag(command, "--kernel", trial->kernel->name);
+    if (!is_in_host)
         add_trial(command, arena, trial);
-        add_flag(command, "--seed", arena_printf(arena, "%" G_GUINT64_FORMAT, options->seed));
-    }
+    if (!is_in_host && trial->witness_data)
+        add_witness(command, arena, trial);
+    add_flag(command, "--seed", arena_printf(arena, "%" G_GUINT64_FORMAT, options->seed));
     return arena_strdup(arena, command->str);
 }

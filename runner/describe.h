@@ -8,5 +8,6 @@
 const char *describe_trial(Arena *arena, const Trial *trial);
 
 // A shell command, quoted. With a trial, it pins the sizes and arguments, and so makes the same data again.
-// With none, it runs the whole file.
-const char *describe_command(Arena *arena, const Unit *unit, const RunOptions *options, const Trial *trial);
+// With none, it runs all of the file at `path`. A kernel in a host's strings can only be confirmed again.
+const char *describe_command(Arena *arena, const Unit *unit, const char *path, const RunOptions *options,
+                             const Trial *trial);

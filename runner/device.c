@@ -1,7 +1,9 @@
 #include "runner/device.h"
 
 #include "analyzer/core/error.h"
+#include "runner/archive.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -11,8 +13,7 @@
 #define NO_DRIVER                                                                                            \
     "there is no OpenCL device: install a driver, such as PoCL for the CPU (Debian: pocl-opencl-icd)"
 
-// A time-out that suits a launch may be too short for a driver to start, or to compile.
-enum { MIN_SETUP_SECONDS = 60, MAX_SECONDS = 1000000000 };
+enum { MAX_SECONDS = 1000000000, TICK_MILLISECONDS = 250, ACTIVITY_BYTES = 256 };
 enum { LOADER_FAILED = 127 }; // The exit status of a program that lacks a shared library.
 
 struct Device {
@@ -23,6 +24,13 @@ struct Device {
     uint64_t step_count;
     double timeout_seconds;
     const Message *description;
+
+    Archive *archive; // In place of a worker, or NULL.
+    bool is_planning;
+
+    void (*show_progress)(const char *activity);
+    char activity[ACTIVITY_BYTES];
+    unsigned done, total;
 };
 
 static char *find_worker(GError **error) {
@@ -87,7 +95,10 @@ void device_close(Device *device) {
     if (!device)
         return;
     stop_worker(device);
-    close(device->complaints);
+    if (!device->archive)
+        close(device->complaints);
+    if (device->show_progress)
+        device->show_progress(NULL);
     arena_free(device->arena);
 }
 
@@ -96,11 +107,59 @@ const char *device_name(const Device *device) {
 }
 
 const DeviceFacts *device_facts(const Device *device) {
-    return device->description->parts[DEVICE_FACTS];
+    static const DeviceFacts portable = {.max_buffer_bytes = INT32_MAX};
+    return device->archive ? &portable : device->description->parts[DEVICE_FACTS];
+}
+
+const Message *device_description(const Device *device) {
+    return device->description;
+}
+
+bool device_lacks(const Device *device, const char *extension) {
+    return !device->archive && !strstr(device->description->parts[DEVICE_EXTENSIONS], extension);
+}
+
+bool device_is_live(const Device *device) {
+    return !device->archive;
 }
 
 bool device_is_lost(const Device *device) {
-    return device->worker == 0;
+    return !device->archive && device->worker == 0;
+}
+
+const char *device_plan_path(const Device *device) {
+    return device->is_planning ? archive_path(device->archive) : NULL;
+}
+
+bool device_finish(Device *device, GError **error) {
+    return !device->archive || archive_finish(device->archive, error);
+}
+
+void device_start_afresh(Device *device) {
+    if (device->archive)
+        archive_start_afresh(device->archive);
+}
+
+void device_announce(Device *device, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(device->activity, sizeof device->activity, format, arguments);
+    va_end(arguments);
+}
+
+void device_count_progress(Device *device, unsigned done, unsigned total) {
+    device->done = done;
+    device->total = total;
+}
+
+static void show_progress_until_answer(const Device *device) {
+    g_autofree char *text = device->total > 1 ? g_strdup_printf("%s, size %u of %u", device->activity,
+                                                                device->done, device->total)
+                                              : g_strdup(device->activity);
+    struct pollfd answer = {.fd = device->socket, .events = POLLIN};
+    do
+        device->show_progress(text);
+    while (poll(&answer, 1, TICK_MILLISECONDS) == 0);
 }
 
 Message step_of(StepKind kind, unsigned slot, const void *first, size_t first_size, const void *second,
@@ -113,6 +172,17 @@ const char *record_text(Arena *arena, const Message *record, unsigned part) {
     const char *bytes = record->parts[part];
     char *text = arena_own(arena, g_utf8_make_valid(bytes ? bytes : "", -1), g_free);
     return g_strstrip(text);
+}
+
+const char *record_first_error(Arena *arena, const Message *record) {
+    const char *log = record_text(arena, record, 0);
+    if (record->header.kind != RECORD_REFUSED)
+        return arena_printf(arena, "the compiler stopped (%s)", log);
+    char **lines = arena_own(arena, g_strsplit(log, "\n", -1), (GDestroyNotify)g_strfreev);
+    for (char **line = lines; *line; line++)
+        if (strcasestr(*line, "error"))
+            return g_strstrip(*line);
+    return lines[0] ? lines[0] : "the driver gave no log";
 }
 
 // Stands in for a record that never came, with what the worker had to say for itself.
@@ -137,9 +207,13 @@ const Message *device_step(Device *device, Arena *arena, Message step) {
     const double seconds = step.header.kind == STEP_LAUNCH ? device->timeout_seconds
                                                            : MAX(device->timeout_seconds, MIN_SETUP_SECONDS);
     step.header.nanoseconds = (uint64_t)(CLAMP(seconds, 0, MAX_SECONDS) * 1e9);
+    if (device->archive)
+        return archive_step(device->archive, step);
     step.header.tag = ++device->step_count;
     if (device_is_lost(device) || !message_write(device->socket, &step))
         return missing_record(device, arena, READ_END);
+    if (device->show_progress)
+        show_progress_until_answer(device);
 
     Message *record = arena_own(arena, ARENA_NEW(arena, Message), clear_record);
     const ReadResult result = message_read(device->socket, record);
@@ -157,7 +231,10 @@ static bool describes_device(const Message *record) {
 }
 
 static void explain_absence(Device *device, const Message *record, const char *wanted, GError **error) {
-    if (record->header.kind == RECORD_NO_DEVICE && record->header.status == 0)
+    if (device->archive)
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_DEVICE, "%s: the worker opened no device: %s",
+                    archive_path(device->archive), record_text(device->arena, record, 0));
+    else if (record->header.kind == RECORD_NO_DEVICE && record->header.status == 0)
         g_set_error_literal(error, CLCHECK_ERROR, CLCHECK_ERROR_DEVICE, NO_DRIVER);
     else if (record->header.kind == RECORD_NO_DEVICE)
         g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_DEVICE,
@@ -173,23 +250,40 @@ static void explain_absence(Device *device, const Message *record, const char *w
                     record_text(device->arena, record, 0));
 }
 
-Device *device_open(const RunOptions *options, GError **error) {
-    g_autoptr(Device) device = device_start(options->timeout_seconds, error);
+static Device *open_archive(const RunOptions *options, const char *path, GError **error) {
+    g_autoptr(Arena) arena = arena_new();
+    Device *device = ARENA_NEW(arena, Device);
+    *device = (Device){.timeout_seconds = options->timeout_seconds,
+                       .archive = archive_open(arena, options, path, error),
+                       .is_planning = options->plan_folder != NULL};
+    if (!device->archive)
+        return NULL;
+    device->arena = g_steal_pointer(&arena);
+    return device;
+}
+
+Device *device_open(const RunOptions *options, const char *path, GError **error) {
+    g_autoptr(Device) device = options->plan_folder || options->records_folder
+                                   ? open_archive(options, path, error)
+                                   : device_start(options->timeout_seconds, error);
     if (!device)
         return NULL;
+    device->show_progress = options->show_progress;
+    device_announce(device, "opening the device");
     const char *wanted = options->device ? options->device : "";
     device->description =
         device_step(device, device->arena, step_of(STEP_OPEN, 0, wanted, strlen(wanted), NULL, 0));
-    if (describes_device(device->description))
+    if (device->is_planning || describes_device(device->description))
         return g_steal_pointer(&device);
     explain_absence(device, device->description, wanted, error);
     return NULL;
 }
 
 static const char *device_type_name(uint64_t type) {
-    // The bits of cl_device_type; clcheck itself is built without OpenCL's headers.
-    enum { CPU = 1 << 1, GPU = 1 << 2, ACCELERATOR = 1 << 3 };
-    return type & CPU ? "CPU" : type & GPU ? "GPU" : type & ACCELERATOR ? "accelerator" : "other";
+    return type & DEVICE_IS_CPU           ? "CPU"
+           : type & DEVICE_IS_GPU         ? "GPU"
+           : type & DEVICE_IS_ACCELERATOR ? "accelerator"
+                                          : "other";
 }
 
 static DeviceInfo *device_info(Arena *arena, const Message *record) {

@@ -1,66 +1,47 @@
 #include "runner/execute.h"
 
-#include "analyzer/ir/eval.h"
 #include "runner/space.h"
 
 #include <string.h>
 
-// Poison follows every global buffer. A small overrun then harms nothing, does the same in every run, and is
-// seen if it writes.
-enum { MARGIN_BYTES = 4096 };
-enum { MAX_PATTERN_BYTES = 128, MAX_IMAGE_SIDE = 2048, MAX_VOLUME_SIDE = 128 };
+enum { MAX_PATTERN_BYTES = 128 };
 
-// The numbers of CL/cl.h, which clcheck itself is built without.
-enum {
-    OPENCL_RGBA = 0x10B5,
-    OPENCL_SIGNED_INT32 = 0x10D9,
-    OPENCL_UNSIGNED_INT32 = 0x10DC,
-    OPENCL_FLOAT = 0x10DE,
-    OPENCL_ADDRESS_CLAMP_TO_EDGE = 0x1131,
-    OPENCL_FILTER_NEAREST = 0x1140,
-};
+// Launches that follow each other take turns with two banks of slots, so each can copy from the last.
+enum { BANK_SLOTS = MAX_TRIAL_PARAMS, FIRST_SHADOW_SLOT = 2 * BANK_SLOTS };
+
+// Groups in flight, for each compute unit.
+enum { CPU_WIDTH = 8, GPU_WIDTH = 64 };
 
 typedef struct {
-    const char *name;
-    uint64_t type;
-    unsigned dimensions;
-} ImageKind;
-
-static const ImageKind image_kinds[] = {
-    {"image1d_t", 0x10F4, 1},
-    {"image2d_t", 0x10F1, 2},
-    {"image3d_t", 0x10F2, 3},
-};
-
-typedef struct {
-    Device *device;
+    Rig *rig;
     Arena *arena;
     Trial *trial;
     Execution execution;
 } Executor;
 
-static const ImageKind *image_kind(const Type *type) {
-    for (size_t i = 0; type->kind == TYPE_IMAGE && i < G_N_ELEMENTS(image_kinds); i++)
-        if (g_str_equal(image_kinds[i].name, type->image_name))
-            return &image_kinds[i];
-    return NULL;
-}
-
-const char *execute_obstacle(Arena *arena, const Function *kernel) {
-    for (unsigned i = 0; i < kernel->param_count; i++) {
-        const Variable *param = kernel->variables[i];
-        const TypeKind kind = param->type->kind;
-        if (!param_is_value(param) && kind != TYPE_POINTER && kind != TYPE_SAMPLER &&
-            !image_kind(param->type))
-            return arena_printf(arena, "clcheck cannot make the `%s` that '%s' needs", param->type->spelling,
-                                param->name);
-    }
-    return NULL;
-}
+// The arguments of one launch, as STEP_LAUNCH takes them.
+typedef struct {
+    GArray *arguments; // Of Argument.
+    GArray *values;    // Of bytes.
+} ArgumentList;
 
 static bool perform(Executor *executor, Message step) {
-    executor->execution.record = device_step(executor->device, executor->arena, step);
+    executor->execution.record = device_step(executor->rig->device, executor->arena, step);
     return record_is_done(executor->execution.record);
+}
+
+static unsigned slot_of(const Trial *trial, const Variable *param) {
+    return trial->stage % 2 * BANK_SLOTS + param->index;
+}
+
+static bool has_buffer(const Trial *trial, const Variable *param) {
+    return param_is_buffer(param) && !trial->origins[param->index].is_null;
+}
+
+// A kernel may cast `const` away, so only these are sure to stay as they are.
+static bool is_immutable(const Variable *param) {
+    return param->type->kind == TYPE_IMAGE ? param->type->access == IMAGE_READ_ONLY
+                                           : param->type->space == SPACE_CONSTANT;
 }
 
 // The length of a pattern that makes up all of `bytes`, or 0.
@@ -71,133 +52,237 @@ static uint64_t pattern_length(const uint8_t *bytes, uint64_t size) {
     return 0;
 }
 
-// Constant memory is too scarce for a margin, and cannot be written.
-static uint64_t margin_of(const Variable *param) {
-    return param->type->space == SPACE_CONSTANT ? 0 : MARGIN_BYTES;
+static bool make_buffer(Executor *executor, unsigned slot, uint64_t size) {
+    const Span whole = {0, MAX(size, 1)};
+    return perform(executor, step_of(STEP_BUFFER, slot, &whole, sizeof whole, NULL, 0));
 }
 
-static bool make_buffer(Executor *executor, const Variable *param) {
-    const unsigned slot = param->index;
-    const uint8_t *bytes = executor->trial->contents[slot].before;
-    const Span data = {0, executor->trial->launch.args[slot].size};
-    const Span margin = {data.size, margin_of(param)};
-    const Span whole = {0, MAX(data.size + margin.size, 1)};
-    const uint64_t pattern = pattern_length(bytes, data.size);
-    const uint8_t poison = POISON_BYTE;
-    return perform(executor, step_of(STEP_BUFFER, slot, &whole, sizeof whole, NULL, 0)) &&
-           perform(executor, pattern ? step_of(STEP_FILL, slot, &data, sizeof data, bytes, pattern)
-                                     : step_of(STEP_WRITE, slot, &data, sizeof data, bytes, data.size)) &&
-           perform(executor, step_of(STEP_FILL, slot, &margin, sizeof margin, &poison, 1));
+static bool write_buffer(Executor *executor, unsigned slot, const uint8_t *bytes, uint64_t size) {
+    const Span span = {0, size};
+    const uint64_t pattern = pattern_length(bytes, size);
+    return perform(executor, pattern ? step_of(STEP_FILL, slot, &span, sizeof span, bytes, pattern)
+                                     : step_of(STEP_WRITE, slot, &span, sizeof span, bytes, size));
 }
 
-// Large enough for a work-item a pixel, and for any argument that may be its width or height.
-static uint64_t image_side(const Trial *trial, const ImageKind *kind, unsigned d) {
-    if (d >= kind->dimensions)
-        return 0;
-    const uint64_t most = kind->dimensions == 3 ? MAX_VOLUME_SIDE : MAX_IMAGE_SIDE;
-    uint64_t side = MAX(trial->launch.global_size[d], 2);
-    for (unsigned i = 0; i < trial->kernel->param_count; i++) {
-        const Type *type = trial->kernel->variables[i]->type;
-        if (type_is_integer(type) && trial->launch.args[i].value)
-            side = MAX(side, MIN(scalar_load(type, trial->launch.args[i].value).u, most));
-    }
-    return side;
-}
-
-static bool make_image(Executor *executor, const Variable *param) {
+// Gives a buffer or an image the contents with which the launch starts.
+static bool fill_object(Executor *executor, const Variable *param) {
     const Trial *trial = executor->trial;
-    const ImageKind *kind = image_kind(param->type);
-    const char *call = trial->hints->image_call ? trial->hints->image_call : "";
-    const bool is_integer = g_str_has_suffix(call, "i"), is_unsigned = g_str_has_suffix(call, "ui");
-    const ImageLayout layout = {
-        .type = kind->type,
-        .channel_order = OPENCL_RGBA,
-        .channel_type = is_unsigned  ? OPENCL_UNSIGNED_INT32
-                        : is_integer ? OPENCL_SIGNED_INT32
-                                     : OPENCL_FLOAT,
-        .width = image_side(trial, kind, 0),
-        .height = image_side(trial, kind, 1),
-        .depth = image_side(trial, kind, 2),
-    };
-    const Type *channel = is_integer ? type_int(4, false) : type_float(4);
-    const uint64_t count = 4 * layout.width * MAX(layout.height, 1) * MAX(layout.depth, 1);
-    uint8_t *pixels = arena_alloc(executor->arena, count, channel->size);
-    contents_fill_random(channel, count, &(Randomness){.stream = param->index, .signs = SIGNS_POSITIVE},
-                         pixels);
-    return perform(executor,
-                   step_of(STEP_IMAGE, param->index, &layout, sizeof layout, pixels, count * channel->size));
-}
-
-static bool make_sampler(Executor *executor, const Variable *param) {
-    const SamplerModes modes = {false, OPENCL_ADDRESS_CLAMP_TO_EDGE, OPENCL_FILTER_NEAREST};
-    return perform(executor, step_of(STEP_SAMPLER, param->index, &modes, sizeof modes, NULL, 0));
-}
-
-// A parameter's object has the slot of the same number.
-static bool make_argument(Executor *executor, const Variable *param, Argument *argument, GByteArray *values) {
-    const LaunchArg *arg = &executor->trial->launch.args[param->index];
-    if (param_is_value(param)) {
-        *argument = (Argument){.kind = ARGUMENT_VALUE, .size = arg->size};
-        g_byte_array_append(values, arg->value, (guint)arg->size);
-        return true;
+    const unsigned slot = slot_of(trial, param);
+    const uint8_t *bytes = trial->contents[param->index].before;
+    if (param->type->kind == TYPE_IMAGE) {
+        const Image *image = &trial->images[param->index];
+        return perform(executor,
+                       step_of(STEP_IMAGE, slot, &image->layout, sizeof image->layout, bytes, image->size));
     }
-    if (param->type->kind == TYPE_POINTER && !param_is_buffer(param)) {
-        *argument = (Argument){.kind = ARGUMENT_LOCAL, .size = MAX(arg->size, 1)};
+    if (!has_buffer(trial, param))
         return true;
-    }
-    *argument = (Argument){.kind = ARGUMENT_SLOT, .slot = param->index};
-    if (param_is_buffer(param))
-        return make_buffer(executor, param);
-    return param->type->kind == TYPE_IMAGE ? make_image(executor, param) : make_sampler(executor, param);
+    const uint64_t size = trial->launch.args[param->index].size;
+    const Variable *source = trial->origins[param->index].handed_from;
+    if (!source)
+        return write_buffer(executor, slot, bytes, size);
+    const CopySpan span = {.source_slot = slot_of(trial->previous, source), .size = size};
+    return perform(executor, step_of(STEP_COPY, slot, &span, sizeof span, NULL, 0));
 }
 
-static bool launch_kernel(Executor *executor, unsigned program) {
+static bool make_objects(Executor *executor) {
+    const Trial *trial = executor->trial;
+    bool ok = true;
+    for (unsigned i = 0; ok && i < trial->kernel->param_count; i++) {
+        const Variable *param = trial->kernel->variables[i];
+        const unsigned slot = slot_of(trial, param);
+        if (param->type->kind == TYPE_SAMPLER) {
+            const SamplerModes modes = sampler_modes(&trial->launch.args[i]);
+            ok = perform(executor, step_of(STEP_SAMPLER, slot, &modes, sizeof modes, NULL, 0));
+        } else if (has_buffer(trial, param)) {
+            ok = make_buffer(executor, slot, trial->launch.args[i].size);
+        }
+        ok = ok && fill_object(executor, param);
+    }
+    return ok;
+}
+
+static bool refill_objects(Executor *executor) {
     const Function *kernel = executor->trial->kernel;
-    Argument *arguments = ARENA_ARRAY(executor->arena, Argument, kernel->param_count);
-    g_autoptr(GByteArray) values = g_byte_array_new();
     for (unsigned i = 0; i < kernel->param_count; i++)
-        if (!make_argument(executor, kernel->variables[i], &arguments[i], values))
+        if (!is_immutable(kernel->variables[i]) && !fill_object(executor, kernel->variables[i]))
             return false;
+    return true;
+}
 
-    const Launch *launch = &executor->trial->launch;
-    Grid grid = {.dimensions = launch->dimensions};
-    memcpy(grid.global_size, launch->global_size, sizeof grid.global_size);
-    memcpy(grid.local_size, launch->local_size, sizeof grid.local_size);
-    Message step = step_of(STEP_LAUNCH, program, &grid, sizeof grid, kernel->name, strlen(kernel->name));
-    message_set(&step, 2, arguments, kernel->param_count * sizeof *arguments);
-    message_set(&step, 3, values->data, values->len);
+static ArgumentList argument_list(Arena *arena) {
+    return (ArgumentList){arena_array(arena, sizeof(Argument)), arena_array(arena, 1)};
+}
+
+static void pass_param(ArgumentList list, const Trial *trial, const Variable *param) {
+    const LaunchArg *arg = &trial->launch.args[param->index];
+    Argument argument = {.kind = ARGUMENT_SLOT, .slot = slot_of(trial, param)};
+    if (param_is_value(param)) {
+        argument = (Argument){.kind = ARGUMENT_VALUE, .size = arg->size};
+        g_array_append_vals(list.values, arg->value, (guint)arg->size);
+    } else if (trial->origins[param->index].is_null) {
+        argument = (Argument){.kind = ARGUMENT_NULL};
+    } else if (param->type->kind == TYPE_POINTER && !param_is_buffer(param)) {
+        argument = (Argument){.kind = ARGUMENT_LOCAL, .size = MAX(arg->size, 1)};
+    }
+    g_array_append_val(list.arguments, argument);
+}
+
+static bool launch(Executor *executor, unsigned program, const char *name, Grid grid, ArgumentList list) {
+    Message step = step_of(STEP_LAUNCH, program, &grid, sizeof grid, name, strlen(name));
+    message_set(&step, 2, list.arguments->data, list.arguments->len * sizeof(Argument));
+    message_set(&step, 3, list.values->data, list.values->len);
     const bool is_done = perform(executor, step);
-    executor->execution.was_launched = executor->execution.record->header.kind != RECORD_REFUSED;
+    const RecordKind kind = (RecordKind)executor->execution.record->header.kind;
+    executor->execution.was_launched |= is_done || kind == RECORD_CRASHED || kind == RECORD_TIMED_OUT;
     return is_done;
 }
 
-static bool read_buffer(Executor *executor, const Variable *param) {
-    const uint64_t size = executor->trial->launch.args[param->index].size;
-    const Span span = {0, size + margin_of(param)};
-    if (!perform(executor, step_of(STEP_READ, param->index, &span, sizeof span, NULL, 0)))
+// `*bytes` is NULL while a plan is written.
+static bool read_object(Executor *executor, unsigned slot, uint64_t size, const uint8_t **bytes) {
+    static const char short_text[] = "the worker gave the wrong number of bytes";
+    static const Message short_record = {.header = {.kind = RECORD_REFUSED}, .parts = {short_text}};
+    const Message *last = executor->execution.record;
+    const Span span = {0, size};
+    if (!perform(executor, step_of(STEP_READ, slot, &span, sizeof span, NULL, 0)))
         return false;
-    const uint8_t *bytes = executor->execution.record->parts[0];
-    g_assert(executor->execution.record->header.sizes[0] == span.size);
-    executor->trial->contents[param->index].after = bytes;
+    *bytes = executor->execution.record->parts[0];
+    const bool is_whole = !*bytes || executor->execution.record->header.sizes[0] == size;
+    executor->execution.record = is_whole ? last : &short_record;
+    return is_whole;
+}
 
-    for (uint64_t at = size; at < span.size && !executor->execution.overrun; at++) {
-        if (bytes[at] != POISON_BYTE) {
-            executor->execution.overrun = param;
-            executor->execution.overrun_index = at / param_element(param)->size;
-        }
+// The instrumented kernel
+
+static bool pass_shadow(Executor *executor, ArgumentList list, const InstrumentedArg *arg, unsigned slot) {
+    static const uint64_t zero;
+    const Span whole = {0, arg->size};
+    g_array_append_vals(list.arguments, &(Argument){.kind = ARGUMENT_SLOT, .slot = slot}, 1);
+    return make_buffer(executor, slot, arg->size) &&
+           perform(executor, step_of(STEP_FILL, slot, &whole, sizeof whole, &zero, sizeof zero)) &&
+           (arg->head_size == 0 || write_buffer(executor, slot, arg->head, arg->head_size));
+}
+
+static unsigned groups_in_flight(const Device *device) {
+    const DeviceFacts *facts = device_facts(device);
+    return (unsigned)facts->compute_units * (facts->type & DEVICE_IS_CPU ? CPU_WIDTH : GPU_WIDTH);
+}
+
+static bool launch_checked(Executor *executor, const CheckedProgram *program,
+                           const InstrumentedLaunch *plan) {
+    const ArgumentList list = argument_list(executor->arena);
+    for (unsigned i = 0; i < plan->arg_count; i++) {
+        if (plan->args[i].param)
+            pass_param(list, executor->trial, plan->args[i].param);
+        else if (!pass_shadow(executor, list, &plan->args[i], FIRST_SHADOW_SLOT + i))
+            return false;
+    }
+    const Grid grid = {.dimensions = 1, .global_size = {plan->global_size}, .local_size = {plan->local_size}};
+    const uint64_t size = plan->args[RECORDS_ARG].size;
+    const uint8_t *records = NULL;
+    if (!launch(executor, program->slot, program->instrumented->name, grid, list) ||
+        !read_object(executor, FIRST_SHADOW_SLOT + RECORDS_ARG, size, &records))
+        return false;
+    if (records && !(executor->execution.outcome = instrument_outcome(executor->arena, plan, records, size)))
+        executor->execution.unchecked = "the records of its instrumented run are damaged";
+    return true;
+}
+
+// Gives whether the instrumented kernel ran to its end.
+static bool run_checked(Executor *executor, const CheckedProgram *program) {
+    Execution *execution = &executor->execution;
+    Arena *arena = executor->arena;
+    if ((execution->unchecked = program->obstacle))
+        return false;
+    Launch *logical = arena_copy(arena, &executor->trial->launch, 1, sizeof *logical);
+    logical->args = arena_copy(arena, logical->args, logical->arg_count, sizeof *logical->args);
+    const InstrumentedLaunch *plan =
+        instrument_launch(arena, program->instrumented, logical, groups_in_flight(executor->rig->device),
+                          &execution->unchecked);
+    if (!plan)
+        return false;
+    if (launch_checked(executor, program, plan))
+        return true;
+    execution->unchecked =
+        arena_printf(arena, "its instrumented run failed: %s", record_text(arena, execution->record, 0));
+    return false;
+}
+
+// The user's own kernel
+
+static bool launch_plain(Executor *executor, bool has_gate) {
+    const Trial *trial = executor->trial;
+    const ArgumentList list = argument_list(executor->arena);
+    for (unsigned i = 0; i < trial->kernel->param_count; i++)
+        pass_param(list, trial, trial->kernel->variables[i]);
+    Grid grid = {
+        .dimensions = trial->launch.dimensions,
+        .has_gate = has_gate,
+        .gate_slot = FIRST_SHADOW_SLOT + RECORDS_ARG,
+    };
+    memcpy(grid.global_size, trial->launch.global_size, sizeof grid.global_size);
+    memcpy(grid.local_size, trial->launch.local_size, sizeof grid.local_size);
+    return launch(executor, PLAIN_PROGRAM, trial->kernel->name, grid, list);
+}
+
+static int compare_times(const void *a, const void *b) {
+    const uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+    return (x > y) - (x < y);
+}
+
+static bool time_plain(Executor *executor, bool has_gate, unsigned runs) {
+    uint64_t *times = ARENA_ARRAY(executor->arena, uint64_t, runs);
+    for (unsigned i = 0; i < runs; i++) {
+        if (!refill_objects(executor) || !launch_plain(executor, has_gate))
+            return false;
+        times[i] = executor->execution.record->header.nanoseconds;
+    }
+    qsort(times, runs, sizeof *times, compare_times);
+    executor->execution.nanoseconds = times[runs / 2];
+    return true;
+}
+
+static bool read_results(Executor *executor) {
+    Trial *trial = executor->trial;
+    for (unsigned i = 0; i < trial->kernel->param_count; i++) {
+        const Variable *param = trial->kernel->variables[i];
+        const bool is_image = param->type->kind == TYPE_IMAGE;
+        if ((is_image || has_buffer(trial, param)) &&
+            !read_object(executor, slot_of(trial, param),
+                         is_image ? trial->images[i].size : trial->launch.args[i].size,
+                         &trial->contents[i].after))
+            return false;
     }
     return true;
 }
 
-Execution execute_trial(Device *device, Arena *arena, unsigned program, Trial *trial) {
-    Executor executor = {.device = device, .arena = arena, .trial = trial};
-    if (!launch_kernel(&executor, program))
-        return executor.execution;
-    const Message *launch = executor.execution.record;
-    for (unsigned i = 0; i < trial->kernel->param_count; i++)
-        if (param_is_buffer(trial->kernel->variables[i]) &&
-            !read_buffer(&executor, trial->kernel->variables[i]))
-            return executor.execution;
-    executor.execution.record = launch;
-    return executor.execution;
+// A crash in code that clcheck wrote, or in the driver's compiler, is no fault of the user's kernel.
+static bool recover(Executor *executor) {
+    Rig *rig = executor->rig;
+    if (!device_is_lost(rig->device))
+        return true;
+    if (executor->trial->previous || !rig_open(rig, NULL))
+        return false;
+    executor->execution.record = rig_build_plain(rig);
+    return record_is_done(executor->execution.record) && make_objects(executor);
+}
+
+Execution execute_trial(Rig *rig, Arena *arena, Trial *trial, ExecutionGoal goal) {
+    Executor executor = {.rig = rig, .arena = arena, .trial = trial};
+    Execution *execution = &executor.execution;
+    const CheckedProgram *program = rig_build_checked(rig, trial->kernel);
+    device_announce(rig->device, "running '%s'", trial->kernel->name);
+    if (!trial->previous)
+        device_start_afresh(rig->device);
+    if (!device_is_lost(rig->device) && !make_objects(&executor))
+        return *execution;
+
+    const bool is_checked = run_checked(&executor, program);
+    const bool has_hung = execution->record && execution->record->header.kind == RECORD_TIMED_OUT;
+    if (!goal.runs_plain || has_hung || (execution->outcome && !execution->outcome->allows_plain) ||
+        !recover(&executor))
+        return *execution;
+    execution->plain_has_run = refill_objects(&executor) && launch_plain(&executor, is_checked) &&
+                               (goal.timed_runs == 0 || time_plain(&executor, is_checked, goal.timed_runs)) &&
+                               (!goal.reads_buffers || read_results(&executor));
+    return *execution;
 }

@@ -1,18 +1,23 @@
-// runner/execute.h: carries out a trial on a device: makes its buffers, launches it, and reads them back.
+// runner/execute.h: carries out a trial on a device: first the instrumented kernel, and then, if that found
+// it safe to launch, the user's own.
 #pragma once
 
-#include "runner/device.h"
+#include "runner/rig.h"
 #include "runner/trial.h"
 
 typedef struct {
-    const Message *record;   // Of the step that failed, or else of the launch.
-    bool was_launched;       // The device took the launch, whatever then became of it.
-    const Variable *overrun; // A buffer that was written past its end, or NULL.
-    uint64_t overrun_index;  // The first element there that changed.
+    bool runs_plain, reads_buffers;
+    unsigned timed_runs; // More launches of the plain kernel, for its time.
+} ExecutionGoal;
+
+typedef struct {
+    const Message *record;     // Of the step that failed, or else of the last launch. NULL if there was none.
+    bool was_launched;         // The device took a launch, whatever then became of it.
+    const RunOutcome *outcome; // Of the instrumented kernel, or NULL.
+    const char *unchecked;     // Why there is no outcome; NULL while a plan is written.
+    bool plain_has_run;        // And the buffers have their `after`, if that was asked for.
+    uint64_t nanoseconds;      // The median of the timed runs.
 } Execution;
 
-// Why a parameter cannot be given a value, or NULL.
-const char *execute_obstacle(Arena *arena, const Function *kernel);
-
-// Sets every buffer's `after`, if the record is RECORD_DONE.
-Execution execute_trial(Device *device, Arena *arena, unsigned program, Trial *trial);
+// The rig must be open. The outcome needs nothing but the arena, and the launch's values.
+Execution execute_trial(Rig *rig, Arena *arena, Trial *trial, ExecutionGoal goal);

@@ -20,6 +20,9 @@ const ArgSpec *kernel_arg_spec(const Function *kernel, const Variable *param) {
     for (unsigned i = 0; i < kernel->spec->arg_count; i++)
         if (kernel->spec->args[i].param == param)
             return &kernel->spec->args[i];
+    for (unsigned i = 0; i < kernel->spec->object_arg_count; i++)
+        if (kernel->spec->object_args[i].param == param)
+            return &kernel->spec->object_args[i];
     return NULL;
 }
 
@@ -163,8 +166,6 @@ static void note_builtin(Hints *hints, const Expr *call) {
                            op == OP_LOCAL_ID || op == OP_LOCAL_LINEAR_ID || op == OP_LOCAL_SIZE ||
                            op == OP_GROUP_ID || op == OP_NUM_GROUPS;
     hints->knows_global_size |= op == OP_GLOBAL_SIZE || op == OP_NUM_GROUPS;
-    if (!hints->image_call && (kind == BUILTIN_IMAGE_READ || kind == BUILTIN_IMAGE_WRITE))
-        hints->image_call = call->builtin.name;
 }
 
 static bool note_uses(const Expr *expr, void *data) {

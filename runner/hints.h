@@ -16,7 +16,6 @@ typedef struct {
     AxisHints axes[MAX_DIMENSIONS];
     bool knows_groups;      // It uses local ids, group sizes, local memory or barriers.
     bool knows_global_size; // So it may stride over its work.
-    const char *image_call; // The name of its first call that reads or writes an image, or NULL.
     GHashTable *assigned;   // Of Variable: those that change after their declaration.
     Launch probe;           // Has a value for every argument, and no sizes.
 } Hints;

@@ -130,8 +130,7 @@ static const Message *send_files(Device *device, const Program *program, const U
     return NULL;
 }
 
-const Message *program_build(Device *device, Arena *arena, unsigned slot, const Unit *unit,
-                             const char *const *flags) {
+PlainProgram program_prepare(Device *device, Arena *arena, const Unit *unit, const char *const *flags) {
     g_autoptr(GString) source = g_string_new(NULL);
     g_autoptr(GString) options = g_string_new(NULL);
     Program program = {arena, arena_ptr_array(arena), source, options};
@@ -141,13 +140,16 @@ const Message *program_build(Device *device, Arena *arena, unsigned slot, const 
     add_search_folder(&program, folder_of(arena, unit->source->path));
     add_flags(&program, flags);
     // Left out where they cannot matter, so that the driver's cache serves a file that has moved.
-    if (unit->headers->len > 0 || strstr(unit->source->text, "include"))
+    const bool is_self_contained =
+        unit->headers->len == 0 && !strstr(unit->source->text, "include") && !strstr(source->str, "#include");
+    if (!is_self_contained)
         add_original_folders(&program);
     add_text(&program, unit);
 
-    const Message *failure = send_files(device, &program, unit);
-    if (failure)
-        return failure;
-    return device_step(device, arena,
-                       step_of(STEP_BUILD, slot, source->str, source->len, options->str, options->len));
+    return (PlainProgram){
+        .failure = send_files(device, &program, unit),
+        .build = step_of(STEP_BUILD, 0, arena_strdup(arena, source->str), source->len,
+                         arena_strdup(arena, options->str), options->len),
+        .is_self_contained = is_self_contained,
+    };
 }

@@ -1,9 +1,14 @@
-// runner/program.h: builds a unit's own source on a device, with its headers and build flags.
+// runner/program.h: makes a unit's own source ready to build on a device, with its headers and build flags.
 // The headers travel in the plan. No user's text goes into the build options, which drivers split at spaces.
 #pragma once
 
 #include "runner/device.h"
 
-// `flags` is as in RunOptions. Gives the record of the step that failed, or else that of the build.
-const Message *program_build(Device *device, Arena *arena, unsigned slot, const Unit *unit,
-                             const char *const *flags);
+typedef struct {
+    const Message *failure; // The record of a step that failed, or NULL.
+    Message build;          // The STEP_BUILD, but for its slot.
+    bool is_self_contained; // What it builds depends on no file.
+} PlainProgram;
+
+// Sends the headers. `flags` is as in RunOptions.
+PlainProgram program_prepare(Device *device, Arena *arena, const Unit *unit, const char *const *flags);

@@ -5,6 +5,18 @@
 #include "analyzer/core/report.h"
 #include "analyzer/ir/unit.h"
 
+// `--save NAME=FILE`
+typedef struct {
+    const char *name, *path;
+} SaveRequest;
+
+// `--bytes NAME@OFFSET=HEX`
+typedef struct {
+    const char *name;
+    uint64_t offset, size;
+    const uint8_t *bytes;
+} BytePatch;
+
 typedef struct {
     const char *device; // A number or part of a name from `clcheck devices`; NULL for the first.
     uint64_t seed;
@@ -12,12 +24,29 @@ typedef struct {
     const char *const *build_flags; // As in FrontendOptions.
     // The user's flags that a repeating `clcheck run` command needs beside those, unquoted. Ends with NULL.
     const char *const *repeat_flags;
+
+    const SaveRequest *saves;
+    const BytePatch *patches;
+    unsigned save_count, patch_count;
+    bool profiles;
+    // With either of these, no device is opened: launches are written down, or answered from records.
+    const char *plan_folder, *records_folder;
+
+    GString *output; // Takes what was asked for beside findings: dumped buffers and timings.
+    // Called often with what is going on, and with NULL once nothing is. May be NULL.
+    void (*show_progress)(const char *activity);
 } RunOptions;
 
 // `clcheck run`: sweeps every kernel of the unit, and counts the launches in its KernelResult.
 bool runner_run(Arena *arena, const Unit *unit, const RunOptions *options, Report *report, GError **error);
 
-// `--confirm`: as runner_run, for the kernels that have an `ensure`. `report` holds the unit's findings.
+// `clcheck run FILE.sim`: makes that one launch. `unit` is the program that it names.
+typedef struct Sim Sim;
+bool runner_run_sim(Arena *arena, const Unit *unit, const Sim *sim, const RunOptions *options, Report *report,
+                    GError **error);
+
+// `--confirm`: tries to show the unit's findings, which `report` holds, and then does as runner_run for the
+// kernels that have an `ensure`.
 bool runner_confirm(Arena *arena, const Unit *unit, const RunOptions *options, Report *report,
                     GError **error);
 

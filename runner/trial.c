@@ -2,6 +2,7 @@
 
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/walk.h"
+#include "runner/space.h"
 
 #include <string.h>
 
@@ -14,6 +15,22 @@ bool param_is_buffer(const Variable *param) {
 
 const Type *param_element(const Variable *param) {
     return param->type->element->size ? param->type->element : type_int(1, false);
+}
+
+const char *kernel_obstacle(Arena *arena, const Function *kernel) {
+    if (kernel->has_errors)
+        return "it has errors, which `clcheck check` shows";
+    if (kernel->param_count > MAX_TRIAL_PARAMS)
+        return arena_printf(arena, "it has more than %d parameters", MAX_TRIAL_PARAMS);
+    for (unsigned i = 0; i < kernel->param_count; i++) {
+        const Variable *param = kernel->variables[i];
+        const TypeKind kind = param->type->kind;
+        if (!param_is_value(param) && kind != TYPE_POINTER && kind != TYPE_SAMPLER &&
+            !image_is_supported(param->type))
+            return arena_printf(arena, "clcheck cannot make the `%s` that '%s' needs", param->type->spelling,
+                                param->name);
+    }
+    return NULL;
 }
 
 // What the `ensure` lines do with a buffer
@@ -96,11 +113,11 @@ static uint64_t length_of(const Trial *trial, const Variable *param) {
     return trial->launch.args[param->index].size / param_element(param)->size;
 }
 
-static uint64_t guessed_length(const Trial *trial, const Variable *param) {
+uint64_t trial_guessed_bytes(const Launch *launch, const Variable *param) {
+    const uint64_t *global = launch->global_size;
     if (!param_is_buffer(param))
-        return GUESSED_LOCAL_BYTES / param_element(param)->size;
-    const uint64_t *global = trial->launch.global_size;
-    return MAX(GUESSED_ELEMENTS, 4 * global[0] * global[1] * global[2]);
+        return GUESSED_LOCAL_BYTES;
+    return MAX(GUESSED_ELEMENTS, 4 * global[0] * global[1] * global[2]) * param_element(param)->size;
 }
 
 // Gives the problem, or NULL.
@@ -121,7 +138,7 @@ static const char *infer_length(Trial *trial, Arena *arena, const Variable *para
     const uint64_t size = param_element(param)->size;
     *length = MAX((footprint->bytes + size - 1) / size, mentions.is_used_whole ? 1 : MAX(mentions.length, 1));
     if (footprint->is_unbounded)
-        *length = MAX(*length, guessed_length(trial, param));
+        *length = MAX(*length, trial_guessed_bytes(&trial->launch, param) / size);
     if ((int64_t)*length > limits->steps_left)
         return arena_printf(arena, "'%s' would be very long; give it an `arg` line", param->name);
     limits->steps_left -= (int64_t)*length;
@@ -129,9 +146,6 @@ static const char *infer_length(Trial *trial, Arena *arena, const Variable *para
 }
 
 static const char *given_length(const Trial *trial, Arena *arena, const ArgSpec *arg, uint64_t *length) {
-    if (arg->kind == ARG_FILE)
-        return arena_printf(arena, "'%s' comes from a file, and this version reads no .npy files",
-                            arg->param->name);
     Scalar count;
     if (!arg->count || !eval_in_launch(arg->count, &trial->launch, &count))
         return arena_printf(arena, "the length of '%s' cannot be worked out", arg->param->name);
@@ -166,8 +180,7 @@ static void match_lengths(Trial *trial, const Ensure *ensure, const Variable *ra
     }
 }
 
-Trial *trial_new(Arena *arena, const Function *kernel, const Hints *hints, const Launch *launch,
-                 TrialLimits *limits, const char **problem) {
+Trial *trial_blank(Arena *arena, const Function *kernel, const Hints *hints, const Launch *launch) {
     Trial *trial = ARENA_NEW(arena, Trial);
     *trial = (Trial){
         .kernel = kernel,
@@ -175,13 +188,35 @@ Trial *trial_new(Arena *arena, const Function *kernel, const Hints *hints, const
         .launch = *launch,
         .origins = ARENA_ARRAY(arena, BufferOrigin, kernel->param_count),
         .contents = ARENA_ARRAY(arena, BufferContents, kernel->param_count),
+        .images = ARENA_ARRAY(arena, Image, kernel->param_count),
     };
     trial->launch.args = arena_copy(arena, launch->args, launch->arg_count, sizeof *launch->args);
-    for (unsigned i = 0; i < kernel->param_count; i++) {
-        const Variable *param = kernel->variables[i];
-        if (param->type->kind == TYPE_POINTER && (*problem = size_pointer(trial, arena, param, limits)))
+    return trial;
+}
+
+// Gives the problem, or NULL.
+static const char *plan_param(Trial *trial, Arena *arena, const Variable *param, TrialLimits *limits) {
+    if (param->type->kind == TYPE_POINTER)
+        return size_pointer(trial, arena, param, limits);
+    if (param->type->kind == TYPE_IMAGE)
+        return image_plan(arena, trial->kernel, param, &trial->launch, limits->buffer_bytes,
+                          &trial->images[param->index]);
+    const ArgSpec *arg = param->type->kind == TYPE_SAMPLER ? kernel_arg_spec(trial->kernel, param) : NULL;
+    if (!arg)
+        return NULL;
+    uint8_t *bits = arena_alloc(arena, arg->value->type->size, 1);
+    trial->launch.args[param->index] = (LaunchArg){.value = bits, .size = arg->value->type->size};
+    return eval_bytes_in_launch(arg->value, &trial->launch, bits)
+               ? NULL
+               : arena_printf(arena, "the modes of '%s' cannot be worked out", param->name);
+}
+
+Trial *trial_new(Arena *arena, const Function *kernel, const Hints *hints, const Launch *launch,
+                 TrialLimits *limits, const char **problem) {
+    Trial *trial = trial_blank(arena, kernel, hints, launch);
+    for (unsigned i = 0; i < kernel->param_count; i++)
+        if ((*problem = plan_param(trial, arena, kernel->variables[i], limits)))
             return NULL;
-    }
     for (unsigned i = 0; i < kernel->spec->ensure_count; i++) {
         const Ensure *ensure = &kernel->spec->ensures[i];
         if (ensure->quantifier_count > 0 && !ensure->quantifiers[0].bound)
@@ -235,9 +270,21 @@ static bool eval_range(const Trial *trial, const ArgSpec *arg, Randomness *rando
                eval_convert(arg->high->type, type_float(8), randomness->high).f;
 }
 
+// An image's `fill` is a number of any type.
+static bool eval_element(const Trial *trial, const Expr *value, const Type *element, uint8_t *bytes) {
+    Scalar number;
+    if (!type_is_number(value->type) || !type_is_number(element))
+        return value->type->size == element->size && eval_bytes_in_launch(value, &trial->launch, bytes);
+    if (!eval_in_launch(value, &trial->launch, &number))
+        return false;
+    scalar_store(element, eval_convert(value->type, element, number), bytes);
+    return true;
+}
+
 static bool fill_given(Trial *trial, const ArgSpec *arg, Randomness randomness, uint8_t *bytes) {
-    const Type *element = param_element(arg->param);
-    const uint64_t length = length_of(trial, arg->param);
+    const Image *image = arg->param->type->kind == TYPE_IMAGE ? &trial->images[arg->param->index] : NULL;
+    const Type *element = image ? image->channel : param_element(arg->param);
+    const uint64_t length = image ? image->size / element->size : length_of(trial, arg->param);
     switch (arg->kind) {
     case ARG_RANDOM:
         if (arg->low && !eval_range(trial, arg, &randomness))
@@ -248,16 +295,19 @@ static bool fill_given(Trial *trial, const ArgSpec *arg, Randomness randomness, 
         contents_fill_iota(element, length, bytes);
         return true;
     case ARG_FILL:
-        if (length > 0 && (arg->value->type->size != element->size ||
-                           !eval_bytes_in_launch(arg->value, &trial->launch, bytes)))
+        if (length > 0 && !eval_element(trial, arg->value, element, bytes))
             return false;
         for (uint64_t i = 1; i < length; i++)
             memcpy(bytes + i * element->size, bytes, element->size);
         return true;
     case ARG_ZEROS:
         return true;
-    case ARG_VALUE:
     case ARG_FILE:
+        if (image)
+            return image_copy_array(image, arg->array, bytes);
+        memcpy(bytes, arg->array->bytes, length * element->size);
+        return true;
+    case ARG_VALUE:
     case ARG_LOCAL:
         return false;
     }
@@ -268,18 +318,56 @@ bool trial_fill(Trial *trial, Arena *arena, uint64_t seed, Signs signs, const ch
     trial->signs = signs;
     for (unsigned i = 0; i < trial->kernel->param_count; i++) {
         const Variable *param = trial->kernel->variables[i];
-        if (!param_is_buffer(param))
+        const Image *image = param->type->kind == TYPE_IMAGE ? &trial->images[i] : NULL;
+        if (!image && !param_is_buffer(param))
             continue;
         const ArgSpec *arg = kernel_arg_spec(trial->kernel, param);
-        const Randomness randomness = {.seed = seed, .stream = i, .signs = signs};
-        uint8_t *bytes = arena_alloc(arena, trial->launch.args[i].size, 1);
+        const Randomness randomness = {
+            .seed = seed, .stream = i, .signs = image && !arg ? SIGNS_POSITIVE : signs};
+        uint8_t *bytes = arena_alloc(arena, image ? image->size : trial->launch.args[i].size, 1);
         trial->contents[i] = (BufferContents){.before = bytes};
-        if (!arg) {
+        if (!arg && image) {
+            contents_fill_random(image->channel, image->size / image->channel->size, &randomness, bytes);
+        } else if (!arg) {
             fill_inferred(trial, param, randomness, bytes);
         } else if (!fill_given(trial, arg, randomness, bytes)) {
-            *problem = arena_printf(arena, "the `arg` line of '%s' gives no values", param->name);
+            *problem = arena_printf(arena, "the `arg` line of '%s' gives no values that fit", param->name);
             return false;
         }
     }
     return true;
+}
+
+const Variable *trial_param(const Trial *trial, const char *name) {
+    for (unsigned i = 0; i < trial->kernel->param_count; i++)
+        if (g_str_equal(trial->kernel->variables[i]->name, name))
+            return trial->kernel->variables[i];
+    return NULL;
+}
+
+bool trial_patch(Trial *trial, Arena *arena, const BytePatch *patches, unsigned count, const char **problem) {
+    for (unsigned i = 0; i < count; i++) {
+        const BytePatch *patch = &patches[i];
+        const Variable *param = trial_param(trial, patch->name);
+        const LaunchArg *arg = param ? &trial->launch.args[param->index] : NULL;
+        // Both belong to this trial's arena or its sweep's, and to no other kernel.
+        uint8_t *bytes =
+            !param ? NULL
+                   : (uint8_t *)(param_is_buffer(param) ? trial->contents[param->index].before : arg->value);
+        if (!bytes || patch->offset > arg->size || patch->size > arg->size - patch->offset) {
+            *problem = arena_printf(arena,
+                                    bytes ? "--bytes passes the end of '%s'"
+                                          : "--bytes names '%s', which is none of its buffers or values",
+                                    patch->name);
+            return false;
+        }
+        memcpy(bytes + patch->offset, patch->bytes, patch->size);
+    }
+    return true;
+}
+
+const Trial *trial_first(const Trial *trial) {
+    while (trial->previous)
+        trial = trial->previous;
+    return trial;
 }

@@ -8,7 +8,7 @@ run_packages=(
     libclang-19-dev libclang-common-19-dev libglib2.0-dev libjansson-dev libyaml-dev libz3-dev
     ocl-icd-opencl-dev opencl-c-headers pocl-opencl-icd python3
 )
-test_packages=("${run_packages[@]}" libcmocka-dev python3-pytest python3-numpy opencl-clhpp-headers)
+test_packages=("${run_packages[@]}" libcmocka-dev python3-pytest python3-numpy opencl-clhpp-headers oclgrind)
 lint_packages=("${test_packages[@]}" clang-format-19 clang-tidy-19 mypy shellcheck)
 
 jobs=$(getconf _NPROCESSORS_ONLN)

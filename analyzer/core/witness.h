@@ -12,11 +12,14 @@ typedef struct {
     uint64_t size; // Bytes in that value, or behind a global, constant or local pointer; 0 if not known.
 } LaunchArg;
 
+typedef enum { PERMIT_ALL, PERMIT_READS, PERMIT_WRITES } Permission;
+
 typedef struct {
     unsigned dimensions;                                              // 0 if not known.
     uint64_t local_size[MAX_DIMENSIONS], global_size[MAX_DIMENSIONS]; // 0 if not known.
     LaunchArg *args; // One for each of the kernel's parameters.
     unsigned arg_count;
+    const Permission *permissions; // For each parameter, what its buffer was made for; or NULL.
 } Launch;
 
 typedef struct {

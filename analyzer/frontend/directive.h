@@ -21,6 +21,8 @@ typedef enum {
     DIRECTIVE_ASSUME,
     DIRECTIVE_ARG,
     DIRECTIVE_ENSURE,
+    DIRECTIVE_REPEAT,
+    DIRECTIVE_THEN,
     DIRECTIVE_IGNORE,
     DIRECTIVE_IGNORE_FILE,
 } DirectiveKind;
@@ -31,11 +33,12 @@ typedef enum { ROLE_SIZE, ROLE_ASSUMPTION, ROLE_VALUE, ROLE_FILL, ROLE_LIMIT, RO
 typedef struct {
     Role role;
     Phrase phrase;
+    Phrase name;        // What it is handed to, in a `repeat` or a `then`. Its text is otherwise NULL.
     const char *code;   // In OpenCL C.
     bool is_quantified; // It starts with `for`.
 } Operand;
 
-enum { MAX_OPERANDS = 3 };
+enum { MAX_OPERANDS = 16 };
 
 typedef struct {
     DirectiveKind kind;
@@ -48,6 +51,8 @@ typedef struct {
     Phrase param; // DIRECTIVE_ARG
     ArgKind arg_kind;
     const char *path; // ARG_FILE, as written.
+
+    Phrase next_kernel; // DIRECTIVE_THEN
 
     const char *const *rules; // DIRECTIVE_IGNORE, DIRECTIVE_IGNORE_FILE. Ends with NULL; not looked up here.
     const char *reason;
@@ -68,6 +73,10 @@ const char *generator_nearest(const char *word);
 #define MARKER_PREFIX "__clcheck_"
 #define MARKER_FOR "for"
 #define MARKER_OLD "old"
+
+// `last(out)` becomes a name of its own, which starts like this.
+#define WORD_LAST "last"
+#define LAST_PREFIX MARKER_PREFIX WORD_LAST "_"
 
 bool fold_op_named(const char *name, size_t length, FoldOp *op);
 

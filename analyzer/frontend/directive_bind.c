@@ -1,14 +1,6 @@
 #include "analyzer/frontend/directive_bind.h"
 
-#include "analyzer/frontend/directive_probe.h"
-
-// One directive, as it applies to one kernel.
-typedef struct {
-    const Directive *directive;
-    Function *kernel;
-    const Variable *param;      // DIRECTIVE_ARG
-    Probe probes[MAX_OPERANDS]; // One for each operand.
-} Binding;
+#include "analyzer/frontend/directive_sequel.h"
 
 typedef struct {
     Arena *arena;
@@ -102,8 +94,14 @@ static bool refuse_value_for_buffer(const Binder *binder, const Directive *direc
 static bool check_arg_kind(const Binder *binder, const Directive *directive, const Type *type) {
     const Phrase name = directive->param;
     const ArgKind kind = directive->arg_kind;
+    if (type->kind == TYPE_IMAGE)
+        return (kind != ARG_VALUE && kind != ARG_LOCAL) ||
+               FAIL(binder, name, "'%s' is an image; give it random[W, H], zeros[W, H] or @FILE.npy",
+                    name.text);
+    if (directive->operand_count > 1 && directive->operands[directive->operand_count - 2].role == ROLE_COUNT)
+        return FAIL(binder, name, "'%s' is not an image, so it has one length", name.text);
     if (type->kind != TYPE_POINTER) {
-        if (!type_is_number(type_lane(type)) && type->kind != TYPE_RECORD)
+        if (!type_is_number(type_lane(type)) && type->kind != TYPE_RECORD && type->kind != TYPE_SAMPLER)
             return FAIL(binder, name, "'arg' cannot give '%s' a value of type '%s'", name.text,
                         type->spelling);
         return kind == ARG_VALUE || FAIL(binder, name, "'%s' is not a buffer; give it a value of type '%s'",
@@ -117,12 +115,16 @@ static bool check_arg_kind(const Binder *binder, const Directive *directive, con
     return kind != ARG_VALUE || refuse_value_for_buffer(binder, directive);
 }
 
-static const Type *operand_target(const Binding *binding, Role role) {
-    if (!binding->param || (role != ROLE_VALUE && role != ROLE_FILL))
+static const Type *operand_target(const Binding *binding, unsigned index) {
+    const Role role = binding->directive->operands[index].role;
+    const Variable *param = binding->handovers ? binding->handovers[index].param : binding->param;
+    if (!param || (role != ROLE_VALUE && role != ROLE_FILL))
         return NULL;
     if (role == ROLE_VALUE)
-        return binding->param->type;
-    const Type *element = binding->param->type->element;
+        return param->type->kind == TYPE_SAMPLER ? type_int(4, false) : param->type;
+    if (param->type->kind == TYPE_IMAGE)
+        return type_float(8);
+    const Type *element = param->type->element;
     return element->kind == TYPE_VOID ? type_int(1, false) : element;
 }
 
@@ -139,10 +141,18 @@ static bool bind(const Binder *binder, const Directive *directive, Function *ker
         if (!check_arg_kind(binder, directive, binding->param->type))
             return false;
     }
+    // Where there are errors, clang may have dropped a kernel or a parameter, and nothing can be run anyway.
+    const bool is_sequel = directive->kind == DIRECTIVE_REPEAT || directive->kind == DIRECTIVE_THEN;
+    if ((is_sequel || directive_uses_last(directive)) && binder->unit->has_errors)
+        return true;
+    if (is_sequel && !sequel_resolve(binder->arena, binder->unit, binding, binder->error))
+        return false;
     for (unsigned i = 0; i < directive->operand_count; i++) {
         const Operand *operand = &directive->operands[i];
+        if (is_sequel && binding->handovers[i].buffer)
+            continue;
         binding->probes[i] =
-            (Probe){.kernel = kernel, .operand = operand, .target = operand_target(binding, operand->role)};
+            (Probe){.kernel = kernel, .operand = operand, .target = operand_target(binding, i)};
         g_ptr_array_add(binder->probes, &binding->probes[i]);
     }
     g_ptr_array_add(binder->bindings, binding);
@@ -243,8 +253,9 @@ static bool compete(const Binder *binder, const Binding **holder, const Binding 
 // What has been settled for one kernel so far.
 typedef struct {
     const Binding *local_size, *global_size;
-    const Binding **args; // By parameter.
-    GArray *assumptions, *ensures;
+    const Binding *later_global_size, *repeat, *then;
+    const Binding **args, **own_args; // By parameter. The second are the file's, whatever the flags say.
+    GArray *assumptions, *ensures, *final_ensures;
 } Draft;
 
 static bool draft_add(const Binder *binder, Draft *draft, const Binding *binding) {
@@ -254,8 +265,15 @@ static bool draft_add(const Binder *binder, Draft *draft, const Binding *binding
     case DIRECTIVE_LOCAL_SIZE:
         return compete(binder, &draft->local_size, binding);
     case DIRECTIVE_GLOBAL_SIZE:
+        draft->later_global_size = phrase.flag ? draft->later_global_size : binding;
         return compete(binder, &draft->global_size, binding);
+    case DIRECTIVE_REPEAT:
+        return compete(binder, &draft->repeat, binding);
+    case DIRECTIVE_THEN:
+        return compete(binder, &draft->then, binding);
     case DIRECTIVE_ARG:
+        if (!binding->directive->phrase.flag)
+            draft->own_args[binding->param->index] = binding;
         return compete(binder, &draft->args[binding->param->index], binding);
     case DIRECTIVE_ASSUME:
         g_array_append_vals(draft->assumptions, &(Assumption){probe->expr, phrase.text, phrase.loc}, 1);
@@ -263,7 +281,10 @@ static bool draft_add(const Binder *binder, Draft *draft, const Binding *binding
     case DIRECTIVE_ENSURE: {
         const Loc loc = phrase.flag ? binding->kernel->loc : phrase.loc;
         const Ensure ensure = {probe->quantifiers, probe->quantifier_count, probe->expr, phrase.text, loc};
-        g_array_append_val(draft->ensures, ensure);
+        const bool is_final = directive_uses_last(binding->directive);
+        if (is_final)
+            last_restore_names(binder->arena, binding);
+        g_array_append_val(is_final ? draft->final_ensures : draft->ensures, ensure);
         return true;
     }
     case DIRECTIVE_STD:
@@ -299,13 +320,32 @@ static ArgSpec make_arg(Arena *arena, const Binding *binding) {
                    .loc = directive->param.loc};
     for (unsigned i = 0; i < directive->operand_count; i++) {
         const Role role = directive->operands[i].role;
-        const Expr **part = role == ROLE_COUNT   ? &arg.count
+        const Expr **part = role == ROLE_COUNT   ? (!arg.count    ? &arg.count
+                                                    : !arg.height ? &arg.height
+                                                                  : &arg.depth)
                             : role != ROLE_LIMIT ? &arg.value
                             : i == 0             ? &arg.low
                                                  : &arg.high;
         *part = binding->probes[i].expr;
     }
     return arg;
+}
+
+static void add_args(Arena *arena, const Function *kernel, const Draft *draft, LaunchSpec *spec) {
+    ArgSpec *args = ARENA_ARRAY(arena, ArgSpec, kernel->param_count);
+    ArgSpec *objects = ARENA_ARRAY(arena, ArgSpec, kernel->param_count);
+    for (unsigned i = 0; i < kernel->param_count; i++) {
+        if (!draft->args[i])
+            continue;
+        const TypeKind kind = kernel->variables[i]->type->kind;
+        ArgSpec *arg = kind == TYPE_IMAGE || kind == TYPE_SAMPLER ? &objects[spec->object_arg_count++]
+                                                                  : &args[spec->arg_count++];
+        *arg = make_arg(arena, draft->args[i]);
+        if (draft->own_args[i] && draft->own_args[i] != draft->args[i])
+            arg->replaced_count = make_arg(arena, draft->own_args[i]).count;
+    }
+    spec->args = args;
+    spec->object_args = objects;
 }
 
 static const LaunchSpec *make_spec(Arena *arena, const Function *kernel, const Draft *draft) {
@@ -318,17 +358,20 @@ static const LaunchSpec *make_spec(Arena *arena, const Function *kernel, const D
     spec->ensures = (const Ensure *)draft->ensures->data;
     spec->ensure_count = draft->ensures->len;
 
-    ArgSpec *args = ARENA_ARRAY(arena, ArgSpec, kernel->param_count);
-    for (unsigned i = 0; i < kernel->param_count; i++)
-        if (draft->args[i])
-            args[spec->arg_count++] = make_arg(arena, draft->args[i]);
-    spec->args = args;
+    spec->final_ensures = (const Ensure *)draft->final_ensures->data;
+    spec->final_ensure_count = draft->final_ensures->len;
+    spec->later_global_rank = copy_sizes(draft->later_global_size, spec->later_global_size);
+    spec->repeat = sequel_make(arena, draft->repeat);
+    spec->then = sequel_make(arena, draft->then);
+    add_args(arena, kernel, draft, spec);
     return spec;
 }
 
 static bool settle_kernel(const Binder *binder, Function *kernel) {
     Draft draft = {
         .args = ARENA_ARRAY(binder->arena, const Binding *, kernel->param_count),
+        .own_args = ARENA_ARRAY(binder->arena, const Binding *, kernel->param_count),
+        .final_ensures = arena_array(binder->arena, sizeof(Ensure)),
         .assumptions = arena_array(binder->arena, sizeof(Assumption)),
         .ensures = arena_array(binder->arena, sizeof(Ensure)),
     };
@@ -356,6 +399,12 @@ bool directives_bind(Arena *arena, Unit *unit, const char *const *flags, const G
         if (describes_launch(directive->kind) &&
             !(directive->phrase.flag ? bind_flag(&binder, directive, chosen_kernel)
                                      : bind_comment(&binder, directive)))
+            return false;
+    }
+    for (unsigned i = 0; i < binder.bindings->len; i++) {
+        Binding *binding = binder.bindings->pdata[i];
+        if (directive_uses_last(binding->directive) &&
+            !last_widen_probe(arena, binder.bindings, binding, error))
             return false;
     }
     if (!probes_run(arena, unit, flags, binder.probes, error))

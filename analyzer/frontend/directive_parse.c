@@ -169,7 +169,15 @@ static bool parse_buffer(Parser *parser, Directive *directive, const Generator *
         !(parse_enclosed(parser, directive, ROLE_LIMIT, ",)", example) &&
           parse_enclosed(parser, directive, ROLE_LIMIT, ")", example)))
         return false;
-    if (!expect(parser, '[', example) || !parse_enclosed(parser, directive, ROLE_COUNT, "]", example))
+    if (!expect(parser, '[', example))
+        return false;
+    // An image has a length for each side.
+    unsigned sides = 0;
+    do {
+        if (!parse_operand(parser, directive, ROLE_COUNT, ",]"))
+            return false;
+    } while (++sides < MAX_DIMENSIONS && accept(parser, ','));
+    if (!expect(parser, ']', example))
         return false;
     const char *rest = skip_spaces(parser->at);
     return !*rest || FAIL(parser, rest, "unexpected text after the buffer's length");
@@ -198,6 +206,46 @@ static bool parse_arg(Parser *parser, Directive *directive) {
         }
     }
     return parse_operand(parser, directive, ROLE_VALUE, "");
+}
+
+// `NAME = E, NAME = E`, up to the end of the text.
+static bool parse_handovers(Parser *parser, Directive *directive, const char *example) {
+    do {
+        const Phrase name = take_word(parser);
+        if (!*name.text)
+            return FAIL(parser, parser->at, "expected a parameter's name, as in '%s'", example);
+        if (directive->operand_count == MAX_OPERANDS - 1)
+            return FAIL(parser, parser->at, "a launch hands on at most %d values", MAX_OPERANDS - 1);
+        const bool is_size = g_str_equal(name.text, "local-size") || g_str_equal(name.text, "global-size");
+        if (!expect(parser, '=', example) ||
+            !parse_operand(parser, directive, is_size ? ROLE_SIZE : ROLE_VALUE, ","))
+            return false;
+        directive->operands[directive->operand_count - 1].name = name;
+    } while (accept(parser, ','));
+    return true;
+}
+
+static bool parse_repeat(Parser *parser, Directive *directive) {
+    static const char example[] = "repeat in = out, n = (n + 1) / 2 until n == 1", until[] = "until";
+    const char *word = parser->at;
+    while (*word && !(starts_with(word, until) && skip_name(word) == word + strlen(until)))
+        word = MAX(skip_name(word), word + 1);
+    if (!*word)
+        return FAIL(parser, word, "expected 'until', as in '%s'", example);
+    Parser head = *parser;
+    head.phrase = take_until(parser, word);
+    head.at = head.phrase.text;
+    parser->at += strlen(until);
+    return parse_handovers(&head, directive, example) &&
+           parse_operand(parser, directive, ROLE_ASSUMPTION, "");
+}
+
+static bool parse_then(Parser *parser, Directive *directive) {
+    static const char example[] = "then finish: in = partials, n = get_num_groups(0)";
+    directive->next_kernel = take_word(parser);
+    if (!*directive->next_kernel.text)
+        return FAIL(parser, parser->at, "expected a kernel's name, as in '%s'", example);
+    return expect(parser, ':', example) && parse_handovers(parser, directive, example);
 }
 
 static bool parse_ignore(Parser *parser, Directive *directive) {
@@ -232,13 +280,15 @@ static const Syntax syntaxes[] = {
     [DIRECTIVE_ASSUME] = {"assume", parse_assume},
     [DIRECTIVE_ARG] = {"arg", parse_arg},
     [DIRECTIVE_ENSURE] = {"ensure", parse_ensure},
+    [DIRECTIVE_REPEAT] = {"repeat", parse_repeat},
+    [DIRECTIVE_THEN] = {"then", parse_then},
     [DIRECTIVE_IGNORE] = {"ignore", parse_ignore},
     [DIRECTIVE_IGNORE_FILE] = {"ignore-file", parse_ignore},
 };
 
 static bool parse_directive(Parser *parser, Directive *directive) {
     static const char known[] =
-        "use std, local-size, global-size, assume, arg, ensure, ignore or ignore-file";
+        "use std, local-size, global-size, assume, arg, ensure, repeat, then, ignore or ignore-file";
     const char *start = skip_spaces(parser->at);
     directive->phrase = take_word(parser);
     const char *word = directive->phrase.text;

@@ -1,5 +1,5 @@
 // analyzer/frontend/directive_rewrite.c: turns a directive's expression into OpenCL C.
-// Only `for`, `old` and the folds change. The rest is copied, for clang to make sense of.
+// Only `for`, `old`, `last` and the folds change. The rest is copied, for clang to make sense of.
 #include "analyzer/frontend/directive.h"
 
 // Clang parses by recursion, and each fold costs it three brackets.
@@ -139,10 +139,19 @@ static const char *marker_of_call(const char *name, const char *open, const char
     return fold_op_named(name, length, &op) ? fold_op_name(op) : NULL;
 }
 
+static bool rewrite_last(const Rewriter *rewriter, const char *open, const char *close) {
+    const char *name = skip_spaces(open + 1), *end = skip_name(name);
+    g_string_append_printf(rewriter->code, LAST_PREFIX "%.*s ", (int)(end - name), name);
+    return (end > name && skip_spaces(end) == close) ||
+           FAIL(rewriter, name, "'last' takes the name of a parameter, as in 'last(out)[0]'");
+}
+
 // Gives the end of what it consumed, or NULL.
 static const char *rewrite_token(const Rewriter *rewriter, const char *at, const char *end) {
     const char *next = token_end(at), *open = skip_spaces(next);
     const char *close = is_name_byte(*at) && *open == '(' ? find(open + 1, end, ')') : NULL;
+    if (close && rewriter->is_ensure && starts_with(at, WORD_LAST) && next == at + strlen(WORD_LAST))
+        return rewrite_last(rewriter, open, close) ? close + 1 : NULL;
     const char *marker = close ? marker_of_call(at, open, close) : NULL;
     if (!marker) {
         g_string_append_len(rewriter->code, g_ascii_isspace(*at) ? " " : at, next - at);

@@ -10,6 +10,8 @@ typedef struct {
     Loc loc;          // No place, if it came from a flag.
 } Assumption;
 
+typedef struct NpyArray NpyArray;
+
 typedef enum { ARG_VALUE, ARG_RANDOM, ARG_IOTA, ARG_ZEROS, ARG_FILL, ARG_FILE, ARG_LOCAL } ArgKind;
 
 typedef struct {
@@ -18,7 +20,10 @@ typedef struct {
     const Expr *value;      // ARG_VALUE has the parameter's type, and ARG_FILL the element's.
     const Expr *low, *high; // ARG_RANDOM: numbers of any type, both included; NULL for the default range.
     const Expr *count;      // Elements of the type that the parameter points to. NULL for a value or a file.
-    const char *path;       // ARG_FILE, to be opened as it stands.
+    const Expr *height, *depth; // Of an image, whose `count` is its width; NULL where not given.
+    const char *path;           // ARG_FILE, to be opened as it stands.
+    const NpyArray *array;      // What is in it. Only the runner reads it, and it then sets `count` too.
+    const Expr *replaced_count; // That of the directive which a flag overrides, or NULL.
     Loc loc;
 } ArgSpec;
 
@@ -46,6 +51,24 @@ typedef struct {
     Loc loc; // The kernel's name, if it came from a flag.
 } Ensure;
 
+typedef enum { HANDOVER_VALUE, HANDOVER_BUFFER, HANDOVER_LOCAL_SIZE, HANDOVER_GLOBAL_SIZE } HandoverKind;
+
+// `NAME = E` in a `repeat` or a `then`. The right side belongs to the launch that has just ended.
+typedef struct {
+    HandoverKind kind;
+    const Variable *param; // Of the next kernel; NULL for a size.
+    const Expr *value;     // NULL for a buffer.
+    const Variable *buffer;
+} Handover;
+
+// A launch that follows another.
+typedef struct {
+    const Function *kernel;
+    const Handover *handovers;
+    unsigned handover_count;
+    const Expr *until; // Ends a `repeat`.
+} Sequel;
+
 struct LaunchSpec {
     // Integers of any type. A rank of 0 means not given.
     const Expr *local_size[MAX_DIMENSIONS], *global_size[MAX_DIMENSIONS];
@@ -59,4 +82,14 @@ struct LaunchSpec {
     unsigned arg_count;
     const Ensure *ensures;
     unsigned ensure_count;
+
+    // The rest is for the runner alone.
+    const ArgSpec *object_args; // Those of images, and of samplers, whose value is a `uint`.
+    unsigned object_arg_count;
+    const Sequel *repeat, *then;                   // Either may be NULL.
+    const Expr *later_global_size[MAX_DIMENSIONS]; // The directive's, since a flag sizes only a first launch.
+    unsigned later_global_rank;
+    // Those that use `last()`. The last kernel's parameters are numbered on from the end of this one's.
+    const Ensure *final_ensures;
+    unsigned final_ensure_count;
 };

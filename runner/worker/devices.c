@@ -64,6 +64,7 @@ static void describe(cl_device_id device, Message *record) {
     describe_text(device, CL_DEVICE_NAME, record, DEVICE_NAME);
     describe_text(device, CL_DEVICE_VERSION, record, DEVICE_VERSION);
     describe_text(device, CL_DEVICE_EXTENSIONS, record, DEVICE_EXTENSIONS);
+    describe_text(device, CL_DRIVER_VERSION, record, DEVICE_DRIVER);
     describe_platform(device, record);
 }
 

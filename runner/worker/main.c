@@ -11,7 +11,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 
 enum { EXIT_BAD_INPUT = 2, MAX_OUTPUT_BYTES = 1 << 16 };
@@ -42,14 +41,6 @@ static bool send_record(const Channels *channels, Message *record) {
     const bool sent = message_write(channels->records, record);
     message_clear(record);
     return sent;
-}
-
-// SIGALRM ends the child, whatever its threads are doing. 0 lifts the limit.
-static void limit_time(uint64_t nanoseconds) {
-    const uint64_t microseconds = nanoseconds / 1000 + (nanoseconds % 1000 != 0);
-    const struct itimerval timer = {
-        .it_value = {(time_t)(microseconds / 1000000), (suseconds_t)(microseconds % 1000000)}};
-    setitimer(ITIMER_REAL, &timer, NULL);
 }
 
 static bool answer_step(const Channels *channels, Session *session) {

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+enum { POLL_MICROSECONDS = 200 };
 enum { BUILD_SOURCE, BUILD_OPTIONS, BUILD_BINARY };
 enum { LAUNCH_GRID, LAUNCH_NAME, LAUNCH_ARGUMENTS, LAUNCH_VALUES };
 
@@ -150,7 +151,26 @@ static uint64_t elapsed_nanoseconds(cl_event event) {
     return end > start ? end - start : 0;
 }
 
-static void run_kernel(const Session *session, cl_kernel kernel, const Grid *grid, Message *record) {
+// A CPU's driver may compile a kernel between taking its launch and starting it. That time is not the
+// kernel's. A GPU's driver may never say that a kernel has started.
+static void await_start(const Session *session, cl_event event, uint64_t limit) {
+    const uint64_t setup_limit = MIN_SETUP_SECONDS * UINT64_C(1000000000);
+    cl_device_type type = 0;
+    clGetDeviceInfo(session->device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    if (!(type & CL_DEVICE_TYPE_CPU) || limit == 0 || limit >= setup_limit)
+        return;
+    limit_time(setup_limit);
+    clFlush(session->queue);
+    cl_int state = CL_QUEUED;
+    while (clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL) ==
+               CL_SUCCESS &&
+           state > CL_RUNNING)
+        usleep(POLL_MICROSECONDS);
+    limit_time(limit);
+}
+
+static void run_kernel(const Session *session, cl_kernel kernel, const Message *step, Message *record) {
+    const Grid *grid = step->parts[LAUNCH_GRID];
     const size_t global[] = {grid->global_size[0], grid->global_size[1], grid->global_size[2]};
     const size_t local[] = {grid->local_size[0], grid->local_size[1], grid->local_size[2]};
     cl_event event = NULL;
@@ -160,6 +180,7 @@ static void run_kernel(const Session *session, cl_kernel kernel, const Grid *gri
                                                       global, local[0] ? local : NULL, 0, NULL, &event);
     if (!record_check(record, status, "clEnqueueNDRangeKernel"))
         return;
+    await_start(session, event, step->header.nanoseconds);
     // This is how a GPU reports a bad address. Its context is of no more use.
     if (!record_check(record, clWaitForEvents(1, &event), "clWaitForEvents"))
         record->header.kind = RECORD_CRASHED;
@@ -177,6 +198,6 @@ void step_launch(Session *session, const Message *step, Message *record) {
     if (!record_check(record, status, "clCreateKernel"))
         return;
     if (set_arguments(session, kernel, step, record) && fits_local_memory(session, kernel, record))
-        run_kernel(session, kernel, grid, record);
+        run_kernel(session, kernel, step, record);
     clReleaseKernel(kernel);
 }

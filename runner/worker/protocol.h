@@ -15,8 +15,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "messages are written 
 
 enum {
     PROTOCOL_MAGIC = 0x6b636c63, // "clck"
-    PROTOCOL_VERSION = 1,
-    MESSAGE_PARTS = 6,
+    PROTOCOL_VERSION = 2,
+    MESSAGE_PARTS = 7,
     SLOT_COUNT = 1024, // Of programs, and apart from them, of buffers, images and samplers.
 };
 
@@ -48,10 +48,18 @@ typedef enum {
     RECORD_NO_DEVICE, // `status` is the number of devices that there are.
     RECORD_CRASHED,   // This and the next end the records.
     RECORD_TIMED_OUT,
+    RECORD_ABSENT, // No worker writes it: a file of records has no answer to the step.
     RECORD_KIND_COUNT,
 } RecordKind;
 
-typedef enum { DEVICE_FACTS, DEVICE_NAME, DEVICE_PLATFORM, DEVICE_VERSION, DEVICE_EXTENSIONS } DevicePart;
+typedef enum {
+    DEVICE_FACTS,
+    DEVICE_NAME,
+    DEVICE_PLATFORM,
+    DEVICE_VERSION,
+    DEVICE_EXTENSIONS,
+    DEVICE_DRIVER
+} DevicePart;
 
 // In every record, this part holds the start of what the driver and the kernel printed during the step.
 enum { PART_OUTPUT = MESSAGE_PARTS - 1 };
@@ -72,6 +80,12 @@ typedef struct {
     Header header;
     const void *parts[MESSAGE_PARTS];
 } Message;
+
+// The bits of cl_device_type; clcheck itself is built without OpenCL's headers.
+enum { DEVICE_IS_CPU = 1 << 1, DEVICE_IS_GPU = 1 << 2, DEVICE_IS_ACCELERATOR = 1 << 3 };
+
+// A time limit that suits a launch may be too short for a driver to start, or to compile.
+enum { MIN_SETUP_SECONDS = 60 };
 
 typedef struct {
     uint64_t type; // A cl_device_type.
@@ -170,10 +184,11 @@ static inline ReadResult message_read(int fd, Message *message) {
     const uint64_t header_size = read_fully(fd, &message->header, sizeof message->header);
     if (header_size == 0)
         return READ_END;
+    // The magic number and the version keep their places, whatever else a version changes.
+    if (message->header.magic == PROTOCOL_MAGIC && message->header.version != PROTOCOL_VERSION)
+        return READ_OTHER_VERSION;
     if (header_size < sizeof message->header || message->header.magic != PROTOCOL_MAGIC)
         return READ_DAMAGED;
-    if (message->header.version != PROTOCOL_VERSION)
-        return READ_OTHER_VERSION;
 
     const uint64_t max_part_size = (uint64_t)1 << 36;
     for (unsigned i = 0; i < MESSAGE_PARTS; i++) {

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/time.h>
 
 static const struct {
     Step *run;
@@ -113,4 +114,11 @@ bool record_check(Message *record, cl_int status, const char *call) {
     record_say(record, RECORD_REFUSED, "%s gave %s (%d)", call, status_name(status), status);
     record->header.status = status;
     return false;
+}
+
+void limit_time(uint64_t nanoseconds) {
+    const uint64_t microseconds = nanoseconds / 1000 + (nanoseconds % 1000 != 0);
+    const struct itimerval timer = {
+        .it_value = {(time_t)(microseconds / 1000000), (suseconds_t)(microseconds % 1000000)}};
+    setitimer(ITIMER_REAL, &timer, NULL);
 }

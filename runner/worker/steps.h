@@ -40,3 +40,6 @@ void record_say(Message *record, RecordKind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 // True for CL_SUCCESS. Any other status makes the record a refusal of `call`.
 bool record_check(Message *record, cl_int status, const char *call);
+
+// SIGALRM ends the process, whatever its threads are doing. 0 lifts the limit.
+void limit_time(uint64_t nanoseconds);

@@ -10,6 +10,9 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BINARY_DIR = Path(os.environ.get("CLCHECK_BINARY_DIR", ROOT / "build")).resolve()
 
+# Saving a binary costs more than a test that runs once gets back.
+os.environ["CLCHECK_CACHE_DIR"] = ""
+
 
 class Clcheck:
     """Runs the program, by default in the test's own temporary folder."""

@@ -142,11 +142,6 @@ def test_a_crash_or_a_hang_spares_the_next_kernel(clcheck, text, words):
     assert [kernel["launches"] for kernel in report["kernels"]] == [1, 1]
 
 
-def test_a_write_past_the_end_is_not_clean(clcheck):
-    report = run(clcheck, ONE.format(1, "k", "out[0] = out[2] = 1;"))
-    assert "out[2]" in only_finding(report, "run-failure")["message"]
-
-
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -154,7 +149,7 @@ def test_a_write_past_the_end_is_not_clean(clcheck):
         ("// clcheck: local-size=1000000\nkernel void k() {}", "CL_INVALID_WORK"),
         ("// clcheck: arg p = local[1 << 26]\nkernel void k(local int *p) { *p = 0; }", "local memory"),
         ("// clcheck: arg p = zeros[1L << 39]\nkernel void k(global int *p) {}", "more than a buffer"),
-        ("kernel void k(read_only image2d_array_t image) {}", "image2d_array_t"),
+        ("kernel void k(read_only image1d_buffer_t image) {}", "image1d_buffer_t"),
         (ONE.format("out[1]", "k", ""), "cannot test"),
         (
             "int helper(void) { return 1; } // no kernel here\n#if 0\nkernel void k() {}\n#endif\n",

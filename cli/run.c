@@ -1,0 +1,64 @@
+#include "cli/run.h"
+
+#include "analyzer/core/error.h"
+#include "cli/progress.h"
+#include "runner/sim.h"
+
+#include <string.h>
+
+RunOptions run_options(const Options *options, const char *const *flags, GString *output) {
+    return (RunOptions){
+        .device = options->device,
+        .seed = options->seed,
+        .timeout_seconds = options->timeout_seconds,
+        .build_flags = flags,
+        .repeat_flags = (const char *const *)options->repeat_flags->pdata,
+        .saves = (const SaveRequest *)options->saves->data,
+        .save_count = options->saves->len,
+        .patches = (const BytePatch *)options->patches->data,
+        .patch_count = options->patches->len,
+        .profiles = options->profiles,
+        .plan_folder = options->plan_folder,
+        .records_folder = options->records_folder,
+        .output = output,
+        .show_progress = progress_is_visible() ? progress_show : NULL,
+    };
+}
+
+bool run_is_sim(const char *path) {
+    const char *extension = strrchr(path, '.');
+    return extension && g_ascii_strcasecmp(extension, ".sim") == 0;
+}
+
+// The first flag that would contradict the file, or NULL.
+static const char *rival_flag(const Options *options, const Sim *sim) {
+    for (unsigned i = 0; i < options->directives->len; i++) {
+        const char *flag = g_array_index(options->directives, FlagDirective, i).origin;
+        if (!g_str_equal(flag, "--ensure"))
+            return flag;
+    }
+    return options->kernel && !g_str_equal(options->kernel, sim->kernel) ? "--kernel" : NULL;
+}
+
+bool run_sim_file(Arena *arena, const Options *options, const Source *source, Report *report, GString *output,
+                  GError **error) {
+    const Sim *sim = sim_read(arena, source, error);
+    if (!sim)
+        return false;
+    const char *rival = rival_flag(options, sim);
+    if (rival) {
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_USAGE,
+                    "%s: it gives the whole launch, so %s does not apply", source->path, rival);
+        return false;
+    }
+    const FrontendOptions frontend = {
+        .flags = (const char *const *)options->kernel_flags->pdata,
+        .directives = (const FlagDirective *)options->directives->data,
+        .directive_count = options->directives->len,
+        .kernel = sim->kernel,
+    };
+    const Source *program = source_load(arena, sim->program, error);
+    const Unit *unit = program ? frontend_load(arena, program, LANGUAGE_OPENCL, &frontend, error) : NULL;
+    const RunOptions run = run_options(options, frontend.flags, output);
+    return unit && runner_run_sim(arena, unit, sim, &run, report, error);
+}
