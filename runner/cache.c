@@ -2,6 +2,7 @@
 
 #include <glib/gstdio.h>
 #include <string.h>
+#include <utime.h>
 
 enum { MAX_ENTRIES = 512, MAX_BINARY_BYTES = 4 << 20, DIGEST_LENGTH = 64 };
 enum { BUILD_BINARY_PART = 2 };
@@ -90,7 +91,7 @@ static void prune(Arena *arena, const char *folder) {
 
 void cache_update(const CacheEntry *entry, Device *device) {
     if (entry->has_binary) {
-        g_utime(entry->path, NULL);
+        utime(entry->path, NULL);
         return;
     }
     g_autoptr(Arena) arena = arena_new();

@@ -217,6 +217,8 @@ static bool try_stage(Attempt *attempt, Trial *trial) {
     judge_outcome(attempt, trial, &execution);
     if (execution.record)
         judge_record(attempt, trial, execution.record);
+    else
+        skip_trial(attempt, trial, execution.unchecked);
     if (execution.plain_has_run)
         check_ensures(attempt, trial, trial->kernel->spec->ensures, trial->kernel->spec->ensure_count);
     // What a kernel prints is wanted beside a failure, or from a launch that the user spelled out.
@@ -309,7 +311,7 @@ void hearing_sweep(Hearing *hearing) {
     const char *problem = kernel_obstacle(rig->arena, hearing->kernel);
     const Function *kernel = problem ? NULL : kernel_with_files(rig->arena, hearing->kernel, &problem);
     const Sweep sweep = kernel ? sweep_plan(rig->arena, kernel) : (Sweep){.problem = problem};
-    if (sweep.problem) {
+    if (!kernel || sweep.problem) {
         hearing_skip(hearing, sweep.problem);
         return;
     }

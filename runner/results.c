@@ -91,8 +91,8 @@ static uint64_t bytes_moved(Arena *arena, const Trial *trial) {
 }
 
 void results_write_profile(const Rig *rig, Arena *arena, const Trial *last, uint64_t nanoseconds) {
-    uint64_t bytes = 0;
-    for (const Trial *trial = last; trial; trial = trial->previous)
+    uint64_t bytes = bytes_moved(arena, last);
+    for (const Trial *trial = last->previous; trial; trial = trial->previous)
         bytes += bytes_moved(arena, trial);
     const Trial *first = trial_first(last);
     GString *out = rig->options->output;
