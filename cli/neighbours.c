@@ -94,7 +94,8 @@ FrontendOptions neighbours_frontend(Neighbours *neighbours, const char *path) {
     g_ptr_array_extend(flags, job->options->host_flags, NULL, NULL);
     g_ptr_array_add(flags, NULL);
     return (FrontendOptions){.flags = (const char *const *)flags->pdata,
-                             .headers = project_headers(neighbours)};
+                             .list_headers = project_headers,
+                             .headers_data = neighbours};
 }
 
 static const GPtrArray *host_sources(Neighbours *neighbours) {

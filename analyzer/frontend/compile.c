@@ -2,13 +2,15 @@
 
 #include "analyzer/core/error.h"
 #include "analyzer/frontend/diagnostics.h"
+#include "analyzer/frontend/includes.h"
 #include "analyzer/frontend/lower.h"
+#include "analyzer/frontend/placeholders.h"
 #include "analyzer/frontend/python/python.h"
 
 #include <pthread.h>
 #include <string.h>
 
-enum { DEFAULT_VERSION = 120 };
+enum { DEFAULT_VERSION = 120, MAX_HOST_RETRIES = 3 };
 
 // Clang recurses once for each term of a sum and each `else if`. Only the pages that it touches cost memory.
 enum { STACK_BYTES = 512 << 20 };
@@ -17,6 +19,7 @@ typedef struct {
     Arena *arena;
     const Source *source;
     Language language;
+    const FrontendOptions *options;
     GPtrArray *user_args;
     unsigned version; // From `-cl-std`, or 0.
     Unit *unit;
@@ -102,12 +105,12 @@ static bool read_flags(Job *job, const char *const *flags) {
 }
 
 // Parses with `args`, then what every language needs, then the user's flags.
-static Parse *parse_with(const Job *job, GPtrArray *args, GError **error) {
+static Parse *parse_with(const Job *job, GPtrArray *args, const GArray *supplied, GError **error) {
     static const char clang_headers[] = CLCHECK_CLANG_RESOURCE_DIR "/include";
     ADD_ARGS(args, "-isystem", clang_headers, "-ferror-limit=0", "-fbracket-depth=256", "-Xclang",
              "-disable-pragma-debug-crash");
     g_ptr_array_extend(args, job->user_args, NULL, NULL);
-    return parse_new(job->arena, job->source, args, error);
+    return parse_new(job->arena, job->source, args, supplied, error);
 }
 
 static Parse *parse_opencl(const Job *job, unsigned version, GError **error) {
@@ -116,16 +119,7 @@ static Parse *parse_opencl(const Job *job, unsigned version, GError **error) {
              arena_printf(job->arena, "-cl-std=CL%u.%u", version / 100, version / 10 % 10),
              arena_printf(job->arena, "-D__OPENCL_VERSION__=%u", version));
     add_args(args, diagnostics_clang_flags());
-    return parse_with(job, args, error);
-}
-
-static Parse *parse_host(const Job *job, bool supplies_opencl, GError **error) {
-    GPtrArray *args = arena_ptr_array(job->arena);
-    // With no warnings, clang also lets old C pass: implicit declarations, and integers for pointers.
-    ADD_ARGS(args, "-x", "c", "-Wno-everything");
-    if (supplies_opencl)
-        add_forced_include(args, "CL/opencl.h");
-    return parse_with(job, args, error);
+    return parse_with(job, args, NULL, error);
 }
 
 static unsigned error_count(const Parse *parse) {
@@ -160,13 +154,33 @@ static Unit *compile_opencl(const Job *job) {
     return unit;
 }
 
+static Parse *parse_host(const Job *job, const GPtrArray *folders, const char *prelude, GError **error) {
+    GPtrArray *args = arena_ptr_array(job->arena);
+    // With no warnings, clang also lets old code pass: implicit declarations, integers for pointers,
+    // `register`.
+    ADD_ARGS(args, "-x", job->language == LANGUAGE_CXX ? "c++" : "c", "-Wno-everything", "-idirafter",
+             SUPPLIED_FOLDER);
+    // OpenCL's header would bring in the processor's intrinsics, which take longer to parse than all the
+    // rest.
+    if (!strstr(job->source->text, "intrin.h"))
+        ADD_ARGS(args, "-U__MMX__", "-U__SSE__", "-U__SSE2__");
+    for (unsigned i = 0; i < folders->len; i++)
+        ADD_ARGS(args, "-idirafter", folders->pdata[i]);
+    add_forced_include(args, PRELUDE_PATH);
+    return parse_with(job, args, includes_supplied(job->arena, prelude), error);
+}
+
+// What missing headers would have declared is made up, for as long as that leaves fewer errors.
 static Unit *compile_host(const Job *job) {
-    g_autoptr(Parse) parse = parse_host(job, false, job->error);
+    const GPtrArray *folders = includes_find_folders(job->arena, job->source, job->options);
+    g_autoptr(Parse) parse = parse_host(job, folders, "", job->error);
     if (!parse)
         return NULL;
-    // OpenCL's header may have been asked for by Apple's name, or by a header that is missing.
-    if (error_count(parse) && !parse_includes(parse, "cl_platform.h"))
-        prefer(&parse, parse_host(job, true, NULL), error_count(parse));
+    Placeholders *placeholders = placeholders_new(job->arena, job->language);
+    for (unsigned i = 0; i < MAX_HOST_RETRIES && placeholders_extend(placeholders, parse); i++)
+        if (!prefer(&parse, parse_host(job, folders, placeholders_text(placeholders), NULL),
+                    placeholders_error_limit(placeholders, error_count(parse))))
+            break;
     return lower_unit(parse, job->source, job->language);
 }
 
@@ -177,14 +191,11 @@ static void *run_job(void *data) {
         job->unit = compile_opencl(job);
         break;
     case LANGUAGE_C:
+    case LANGUAGE_CXX:
         job->unit = compile_host(job);
         break;
     case LANGUAGE_PYTHON:
         job->unit = python_compile(job->arena, job->source, job->error);
-        break;
-    case LANGUAGE_CXX:
-        g_set_error(job->error, CLCHECK_ERROR, CLCHECK_ERROR_INPUT, "%s: only host code in C can be read",
-                    job->source->path);
         break;
     }
     return NULL;
@@ -203,14 +214,20 @@ static void run_on_large_stack(Job *job) {
     pthread_attr_destroy(&attributes);
 }
 
-Unit *compile_unit(Arena *arena, const Source *source, Language language, const char *const *flags,
-                   GError **error) {
+Unit *compile_with_options(Arena *arena, const Source *source, Language language,
+                           const FrontendOptions *options, GError **error) {
     Job job = {.arena = arena,
                .source = source,
                .language = language,
+               .options = options,
                .user_args = arena_ptr_array(arena),
                .error = error};
-    if (read_flags(&job, flags))
+    if (read_flags(&job, options->flags))
         run_on_large_stack(&job);
     return job.unit;
+}
+
+Unit *compile_unit(Arena *arena, const Source *source, Language language, const char *const *flags,
+                   GError **error) {
+    return compile_with_options(arena, source, language, &(FrontendOptions){.flags = flags}, error);
 }

@@ -82,22 +82,25 @@ typedef struct {
     GPtrArray *directives;
 } Reading;
 
-static bool compile_and_read(Arena *arena, const Source *source, Language language, const char *const *flags,
-                             Reading *reading, GError **error) {
-    return (reading->unit = compile_unit(arena, source, language, flags, error)) &&
+static bool compile_and_read(Arena *arena, const Source *source, Language language,
+                             const FrontendOptions *options, const char *version, Reading *reading,
+                             GError **error) {
+    FrontendOptions directed = *options;
+    directed.flags = with_version(arena, options->flags, version);
+    return (reading->unit = compile_with_options(arena, source, language, &directed, error)) &&
            (reading->directives = read_comments(arena, reading->unit, error));
 }
 
 static bool compile_as_directed(Arena *arena, const Source *source, Language language,
-                                const char *const *flags, Reading *reading, GError **error) {
+                                const FrontendOptions *options, Reading *reading, GError **error) {
     if (language != LANGUAGE_OPENCL)
-        return compile_and_read(arena, source, language, flags, reading, error);
+        return compile_and_read(arena, source, language, options, NULL, reading, error);
     const char *guess = guess_version(arena, source), *version;
-    if (!compile_and_read(arena, source, language, with_version(arena, flags, guess), reading, error) ||
+    if (!compile_and_read(arena, source, language, options, guess, reading, error) ||
         !find_version(reading->directives, &version, error))
         return false;
     return g_strcmp0(version, guess) == 0 ||
-           compile_and_read(arena, source, language, with_version(arena, flags, version), reading, error);
+           compile_and_read(arena, source, language, options, version, reading, error);
 }
 
 static void keep_only(GPtrArray *kernels, const char *name) {
@@ -109,7 +112,7 @@ static void keep_only(GPtrArray *kernels, const char *name) {
 Unit *frontend_load(Arena *arena, const Source *source, Language language, const FrontendOptions *options,
                     GError **error) {
     Reading reading;
-    if (!compile_as_directed(arena, source, language, options->flags, &reading, error) ||
+    if (!compile_as_directed(arena, source, language, options, &reading, error) ||
         !read_flags(arena, options, reading.directives, error))
         return NULL;
 

@@ -16,8 +16,9 @@ typedef struct {
     // Build options in joined form (`-DN=4`, `-Idir`, `-cl-std=CL2.0`), but for `-include` and its file.
     // Host code also takes `-isystemDIR` and `-std=`.
     const char *const *flags; // Ends with NULL, or is NULL.
-    // The project's headers, among which one that a host includes in vain is looked for. Likewise ended.
-    const char *const *headers;
+    // Lists the project's headers, likewise ended. Asked only if a host includes one that is not at hand.
+    const char *const *(*list_headers)(void *data); // May be NULL.
+    void *headers_data;
 
     // Each applies to those of the chosen kernels that have the parameters that it names.
     const FlagDirective *directives;

@@ -1,5 +1,5 @@
 // Makes nodes of the IR, and spells out what C leaves implicit: loads, decay, conversions and temporaries.
-#include "analyzer/frontend/lower_internal.h"
+#include "analyzer/frontend/cxx/cxx.h"
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/walk.h"
 
@@ -47,6 +47,8 @@ const Expr *build_number(Lowerer *lowerer, const Type *type, int number, const E
 const Expr *build_value(Lowerer *lowerer, const Expr *expr) {
     if (expr->type->kind == TYPE_ARRAY)
         return build_decay(lowerer, expr);
+    if (lowers_cxx(lowerer) && expr_is_place(expr) && cxx_is_managed(expr->type))
+        return cxx_copy_of(lowerer, expr);
     return expr_is_place(expr) ? build_operation(lowerer, EXPR_LOAD, expr->type, expr) : expr;
 }
 
@@ -74,19 +76,37 @@ void add_variable(Lowerer *lowerer, Variable *variable) {
     g_ptr_array_add(owner, variable);
 }
 
-const Expr *build_temporary(Lowerer *lowerer, const Expr *value) {
+const Expr *build_variable(Lowerer *lowerer, const Variable *variable) {
+    Expr *place = derive_expr(lowerer, EXPR_VARIABLE, variable->type, &(Expr){.loc = variable->loc});
+    place->variable = variable;
+    return place;
+}
+
+static const Expr *new_temporary(Lowerer *lowerer, const Type *type, const Expr *init, const Expr *from) {
     Variable *variable = ARENA_NEW(lowerer->arena, Variable);
     *variable = (Variable){
         .name = "temporary",
-        .type = value->type,
+        .type = type,
         .storage = lowerer->scope.variables ? STORAGE_BLOCK : STORAGE_STATIC,
-        .init = value,
-        .loc = value->loc,
+        .init = init,
+        .loc = from->loc,
     };
-    add_variable(lowerer, variable);
-    Expr *place = derive_expr(lowerer, EXPR_VARIABLE, value->type, value);
+    // In C++ a static variable's initialiser is code, which declares its temporaries as it runs.
+    if (lowers_cxx(lowerer) && variable->storage == STORAGE_STATIC)
+        variable->storage = STORAGE_BLOCK;
+    else
+        add_variable(lowerer, variable);
+    Expr *place = derive_expr(lowerer, EXPR_VARIABLE, type, from);
     place->variable = variable;
     return place;
+}
+
+const Expr *build_temporary(Lowerer *lowerer, const Expr *value) {
+    return new_temporary(lowerer, value->type, value, value);
+}
+
+const Expr *build_unset_temporary(Lowerer *lowerer, const Type *type, const Expr *from) {
+    return new_temporary(lowerer, type, NULL, from);
 }
 
 const Expr *build_with_temporary(Lowerer *lowerer, const Expr *temporary, const Expr *result) {
@@ -129,4 +149,45 @@ static AddressSpace space_of(const Lowerer *lowerer, const Expr *place) {
 
 const Expr *build_decay(Lowerer *lowerer, const Expr *expr) {
     return build_address(lowerer, expr, pointer_type(lowerer, expr->type->element, space_of(lowerer, expr)));
+}
+
+const Expr *build_field(Lowerer *lowerer, const Expr *base, const Field *field) {
+    Expr *expr = derive_expr(lowerer, EXPR_FIELD, field->type, base);
+    expr->field.base = base;
+    expr->field.field = field;
+    return expr;
+}
+
+Expr *build_assignment(Lowerer *lowerer, const Expr *target, const Expr *value) {
+    Expr *expr = derive_expr(lowerer, EXPR_ASSIGN, target->type, value);
+    expr->assign.target = target;
+    expr->assign.value = value;
+    expr->assign.operation_type = target->type;
+    return expr;
+}
+
+const Expr *build_sequence(Lowerer *lowerer, const Expr *first, const Expr *second) {
+    if (!first || !second)
+        return first ? first : second;
+    Expr *both = derive_expr(lowerer, EXPR_COMMA, second->type, first);
+    both->comma.first = first;
+    both->comma.second = second;
+    return both;
+}
+
+Expr *build_call(Lowerer *lowerer, const Function *function, const Type *type, const Expr *from,
+                 const Expr *const *args, unsigned count) {
+    Expr *call = derive_expr(lowerer, EXPR_CALL, type, from);
+    call->call.function = function;
+    call->call.args = arena_copy(lowerer->arena, args, count, sizeof(Expr *));
+    call->call.count = count;
+    return call;
+}
+
+const Expr *build_opaque(Lowerer *lowerer, const Type *type, const char *what, const Expr *part) {
+    Expr *expr = derive_expr(lowerer, EXPR_OPAQUE, type, part);
+    expr->opaque.what = what;
+    expr->opaque.parts = arena_copy(lowerer->arena, &part, 1, sizeof(Expr *));
+    expr->opaque.count = 1;
+    return expr;
 }

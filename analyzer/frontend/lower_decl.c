@@ -1,11 +1,12 @@
 // Variables, functions and the unit. What a header declares is lowered only when something reaches it.
+#include "analyzer/frontend/cxx/cxx.h"
 #include "analyzer/frontend/lower.h"
-#include "analyzer/frontend/lower_internal.h"
 #include "analyzer/frontend/lower_text.h"
+#include "analyzer/frontend/placeholders.h"
 
 #include <string.h>
 
-static void *canonical_identity(CXCursor declaration) {
+void *canonical_identity(CXCursor declaration) {
     return cursor_identity(clang_getCanonicalCursor(declaration));
 }
 
@@ -14,7 +15,7 @@ static CXCursor definition_or_self(CXCursor declaration) {
     return clang_Cursor_isNull(definition) ? declaration : definition;
 }
 
-static Loc name_loc(Lowerer *lowerer, CXCursor declaration) {
+Loc name_loc(Lowerer *lowerer, CXCursor declaration) {
     return parse_token(lowerer->parse, clang_getCursorLocation(declaration));
 }
 
@@ -63,7 +64,11 @@ static bool lost_initializer(Lowerer *lowerer, Node *node) {
 
 static void lower_initial_value(Lowerer *lowerer, Variable *variable, Node *node) {
     Node *init = node_initializer(node);
-    if (init) {
+    if (init && lowers_cxx(lowerer) && !variable->type->is_reference && cxx_construction(init)) {
+        const Expr *place = build_variable(lowerer, variable);
+        const Expr *effect = cxx_initialize(lowerer, place, init);
+        variable->init = effect ? cxx_constructed(lowerer, place, effect) : NULL;
+    } else if (init) {
         variable->init = lower_initializer(lowerer, init, variable->type);
     } else if (lost_initializer(lowerer, node)) {
         Expr *lost = new_expr(lowerer, EXPR_OPAQUE, variable->type, node);
@@ -87,12 +92,17 @@ static const Variable *lower_static_variable(Lowerer *lowerer, CXCursor declarat
     variable->is_extern =
         !clang_isCursorDefinition(declaration) &&
         (lowerer->unit->language == LANGUAGE_CXX || clang_Cursor_hasVarDeclExternalStorage(declaration) == 1);
-    add_variable(lowerer, variable);
+    // C++ runs initialisers, so those that this one uses have to come first.
+    if (!lowers_cxx(lowerer))
+        add_variable(lowerer, variable);
     const Scope outer = lowerer->scope;
     lowerer->scope = (Scope){.tree = tree_read(lowerer->parse, declaration), .depth = outer.depth};
     lower_initial_value(lowerer, variable, lowerer->scope.tree.root);
     tree_clear(&lowerer->scope.tree);
     lowerer->scope = outer;
+    if (lowers_cxx(lowerer))
+        add_variable(lowerer, variable);
+    variable->is_extern &= !variable->init;
     return variable;
 }
 
@@ -100,7 +110,10 @@ const Variable *reach_variable(Lowerer *lowerer, CXCursor declaration) {
     const Variable *variable = g_hash_table_lookup(lowerer->variables, canonical_identity(declaration));
     if (variable || !is_static(declaration))
         return variable;
-    return lower_static_variable(lowerer, definition_or_self(declaration));
+    // A class's constant has its value where it is declared, not where it is defined.
+    const CXCursor first = clang_getCanonicalCursor(declaration);
+    const bool first_has_value = !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(first));
+    return lower_static_variable(lowerer, first_has_value ? first : definition_or_self(declaration));
 }
 
 // Functions
@@ -137,16 +150,53 @@ static void read_attributes(const Lowerer *lowerer, CXCursor declaration, Functi
     read_printed_attributes(declaration, function);
 }
 
+static bool is_cxx_library(const Lowerer *lowerer, const Function *function) {
+    return lowers_cxx(lowerer) && !function->loc.source && strstr(function->name, "::");
+}
+
+static Variable *new_this(Lowerer *lowerer, CXCursor method, Loc loc) {
+    const Type *owner = lower_type(lowerer, clang_getCursorType(clang_getCursorSemanticParent(method)));
+    Type *type = arena_copy(lowerer->arena, reference_type(lowerer, owner), 1, sizeof *type);
+    type->points_to_const = clang_CXXMethod_isConst(method);
+    Variable *self = ARENA_NEW(lowerer->arena, Variable);
+    *self = (Variable){.name = "this", .type = type, .storage = STORAGE_PARAMETER, .loc = loc};
+    return self;
+}
+
 static void lower_parameters(Lowerer *lowerer, CXCursor declaration, Function *function) {
     const int count = clang_Cursor_getNumArguments(declaration);
-    function->param_count = function->variable_count = MAX(count, 0);
+    function->param_count = function->variable_count = MAX(count, 0) + function->is_method;
     const Variable **params = ARENA_ARRAY(lowerer->arena, const Variable *, function->param_count);
-    for (unsigned i = 0; i < function->param_count; i++) {
-        Variable *param = new_variable(lowerer, clang_Cursor_getArgument(declaration, i), STORAGE_PARAMETER);
+    if (function->is_method)
+        params[0] = new_this(lowerer, declaration, function->loc);
+    for (unsigned i = function->is_method; i < function->param_count; i++) {
+        Variable *param = new_variable(
+            lowerer, clang_Cursor_getArgument(declaration, i - function->is_method), STORAGE_PARAMETER);
+        // A library only borrows the objects that it is given by value, which its caller then destroys.
+        if (is_cxx_library(lowerer, function) && param->type->kind == TYPE_RECORD)
+            param->type = reference_type(lowerer, param->type);
         param->index = i;
         params[i] = param;
     }
     function->variables = params;
+}
+
+static bool is_noreturn(const Lowerer *lowerer, CXCursor declaration) {
+    if (lowerer->unit->language == LANGUAGE_OPENCL ||
+        clang_getCursorResultType(declaration).kind != CXType_Void || clang_isCursorDefinition(declaration))
+        return false;
+    g_autofree char *text = cursor_print(declaration, false);
+    return strstr(text, "noreturn)") || strstr(text, "noreturn]") || strstr(text, "_Noreturn ");
+}
+
+const Function *made_up_function(Lowerer *lowerer, const char *name) {
+    Function *function = g_hash_table_lookup(lowerer->made_up, name);
+    if (!function) {
+        function = ARENA_NEW(lowerer->arena, Function);
+        *function = (Function){.name = name, .result = type_void(), .is_variadic = true};
+        g_hash_table_insert(lowerer->made_up, (char *)name, function);
+    }
+    return function;
 }
 
 static Function *known_function(const Lowerer *lowerer, CXCursor declaration) {
@@ -159,7 +209,12 @@ const Function *reach_function(Lowerer *lowerer, CXCursor declaration) {
         return function;
     declaration = definition_or_self(declaration);
     function = ARENA_NEW(lowerer->arena, Function);
-    function->name = parse_string(lowerer->parse, clang_getCursorSpelling(declaration));
+    // Before its types, since a class leads to its destructor.
+    g_hash_table_insert(lowerer->functions, canonical_identity(declaration), function);
+    function->name = lowers_cxx(lowerer) ? cxx_qualified_name(lowerer, declaration)
+                                         : parse_string(lowerer->parse, clang_getCursorSpelling(declaration));
+    function->is_method = cursor_is_method(declaration);
+    function->is_noreturn = is_noreturn(lowerer, declaration);
     function->symbol = symbol_of(lowerer, declaration);
     function->result = lower_type(lowerer, clang_getCursorResultType(declaration));
     function->is_variadic = clang_Cursor_isVariadic(declaration);
@@ -168,15 +223,26 @@ const Function *reach_function(Lowerer *lowerer, CXCursor declaration) {
     function->extent = parse_range(lowerer->parse, clang_getCursorExtent(declaration));
     read_attributes(lowerer, declaration, function);
     lower_parameters(lowerer, declaration, function);
-    g_hash_table_insert(lowerer->functions, canonical_identity(declaration), function);
+    if (placeholder_declares(declaration)) // It is the user's own, in a header that is missing.
+        function->loc = (Loc){.source = lowerer->unit->source};
     g_array_append_val(lowerer->reached, declaration);
     return function;
 }
 
+// In a lambda, `this` is that of the method around it.
+static const Expr *self_in(Lowerer *lowerer, CXCursor declaration) {
+    const CXCursor owner = clang_getCursorSemanticParent(declaration);
+    if (!cursor_is_method(declaration))
+        return NULL;
+    if (cursor_is_closure(owner))
+        return self_in(lowerer, clang_getCursorSemanticParent(owner));
+    return cxx_referent(lowerer, build_variable(lowerer, reach_function(lowerer, declaration)->variables[0]));
+}
+
 static void lower_body(Lowerer *lowerer, CXCursor declaration) {
-    if (!clang_isCursorDefinition(declaration))
-        return;
     Function *function = known_function(lowerer, declaration);
+    if (!clang_isCursorDefinition(declaration) || is_cxx_library(lowerer, function))
+        return;
     g_autoptr(GPtrArray) variables = g_ptr_array_new();
     for (unsigned i = 0; i < function->param_count; i++)
         g_ptr_array_add(variables, (void *)function->variables[i]);
@@ -184,8 +250,10 @@ static void lower_body(Lowerer *lowerer, CXCursor declaration) {
         .tree = tree_read(lowerer->parse, declaration), .variables = variables, .result = function->result};
 
     Node *body = lowerer->scope.tree.root->last;
-    if (body && node_kind(body) == CXCursor_CompoundStmt)
-        function->body = lower_stmt(lowerer, body);
+    lowerer->scope.self = self_in(lowerer, declaration);
+    if (body && (node_kind(body) == CXCursor_CompoundStmt || node_kind(body) == CXCursor_CXXTryStmt))
+        function->body =
+            lowers_cxx(lowerer) ? cxx_function_body(lowerer, function, body) : lower_stmt(lowerer, body);
     function->variables = arena_copy(lowerer->arena, variables->pdata, variables->len, sizeof(Variable *));
     function->variable_count = variables->len;
     tree_clear(&lowerer->scope.tree);
@@ -194,11 +262,27 @@ static void lower_body(Lowerer *lowerer, CXCursor declaration) {
 
 // The unit
 
-static enum CXChildVisitResult collect_declaration(CXCursor cursor, CXCursor parent,
-                                                   CXClientData declarations) {
+typedef struct {
+    Lowerer *lowerer;
+    GArray *declarations;
+} Collector;
+
+static enum CXChildVisitResult collect_declaration(CXCursor cursor, CXCursor parent, CXClientData data) {
     (void)parent;
-    if (cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_VarDecl)
-        g_array_append_val((GArray *)declarations, cursor);
+    const Collector *collector = data;
+    const bool holds_more = cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec ||
+                            cursor.kind == CXCursor_UnexposedDecl || cursor_is_class(cursor);
+    if (cursor.kind == CXCursor_Namespace && lowers_cxx(collector->lowerer))
+        collector->lowerer->unit->throws_api_errors |= cxx_declares_api_error(cursor);
+    if (holds_more && lowers_cxx(collector->lowerer) && name_loc(collector->lowerer, cursor).source)
+        return CXChildVisit_Recurse;
+    // The members of a class template are lowered only through its instantiations.
+    const enum CXCursorKind owner = clang_getCursorSemanticParent(cursor).kind;
+    if ((cursor_is_function(cursor) || cursor.kind == CXCursor_VarDecl) && owner != CXCursor_ClassTemplate &&
+        owner != CXCursor_ClassTemplatePartialSpecialization)
+        g_array_append_val(collector->declarations, cursor);
+    if (cursor.kind == CXCursor_CXXMethod)
+        cxx_note_overrides(collector->lowerer, cursor);
     return CXChildVisit_Continue;
 }
 
@@ -216,7 +300,7 @@ static void reach_roots(Lowerer *lowerer, const GArray *declarations) {
     for (unsigned i = 0; i < declarations->len; i++) {
         const CXCursor cursor = g_array_index(declarations, CXCursor, i);
         const Source *source = name_loc(lowerer, cursor).source;
-        if (source && cursor.kind == CXCursor_FunctionDecl) {
+        if (source && cursor_is_function(cursor)) {
             g_hash_table_add(lowerer->user_functions, canonical_identity(cursor));
             if (source == unit->source || defines_kernel(lowerer, cursor))
                 reach_function(lowerer, cursor);
@@ -281,6 +365,7 @@ Unit *lower_unit(Parse *parse, const Source *source, Language language) {
     g_autoptr(Arena) scratch = arena_new();
     Lowerer lowerer = {
         .arena = parse_arena(parse),
+        .scratch = scratch,
         .parse = parse,
         .unit = new_unit(parse, source, language),
         .types = arena_hash_table(scratch, NULL, NULL),
@@ -290,11 +375,15 @@ Unit *lower_unit(Parse *parse, const Source *source, Language language) {
         .functions = arena_hash_table(scratch, NULL, NULL),
         .callees = arena_hash_table(scratch, NULL, NULL),
         .user_functions = arena_hash_table(scratch, NULL, NULL),
+        .overriders = arena_hash_table(scratch, NULL, NULL),
+        .classes = arena_hash_table(scratch, NULL, NULL),
+        .field_cursors = arena_hash_table(scratch, NULL, NULL),
+        .made_up = arena_hash_table(scratch, g_str_hash, g_str_equal),
         .reached = arena_array(scratch, sizeof(CXCursor)),
     };
     GArray *declarations = arena_array(scratch, sizeof(CXCursor));
     clang_visitChildren(clang_getTranslationUnitCursor(parse_translation_unit(parse)), collect_declaration,
-                        declarations);
+                        &(Collector){&lowerer, declarations});
     reach_roots(&lowerer, declarations);
     for (unsigned i = 0; i < lowerer.reached->len; i++)
         lower_body(&lowerer, g_array_index(lowerer.reached, CXCursor, i));

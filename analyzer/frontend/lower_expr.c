@@ -1,7 +1,8 @@
 // Expressions, but for operators, initialisers and strings.
-#include "analyzer/frontend/lower_internal.h"
+#include "analyzer/frontend/cxx/cxx.h"
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
+#include "analyzer/ir/walk.h"
 
 const Type *value_type(Lowerer *lowerer, const Node *node) {
     return lower_decayed_type(lowerer, clang_getCursorType(node->cursor));
@@ -15,6 +16,17 @@ static Expr *new_opaque(Lowerer *lowerer, Node *node, const char *what) {
     Expr *expr = new_expr(lowerer, EXPR_OPAQUE, value_type(lowerer, node), node);
     expr->opaque.what = what;
     return expr;
+}
+
+const Expr *lower_unknown(Lowerer *lowerer, Node *node, const char *what) {
+    return new_opaque(lowerer, node, what);
+}
+
+const Expr *lower_discarded(Lowerer *lowerer, Node *node) {
+    const Expr *expr = lower_expr(lowerer, node);
+    if (lowers_cxx(lowerer) && (expr_is_place(expr) || cxx_is_managed(expr->type)))
+        return cxx_reference_to(lowerer, expr);
+    return build_value(lowerer, expr);
 }
 
 // For a node whose operand has been lowered already.
@@ -53,8 +65,7 @@ bool evaluate_constant(const Node *node, const Type *type, Scalar *value) {
     return is_known;
 }
 
-// NULL if the node is not a constant.
-static const Expr *try_constant(Lowerer *lowerer, Node *node) {
+const Expr *try_constant(Lowerer *lowerer, Node *node) {
     const Type *type = value_type(lowerer, node);
     Scalar value;
     if (!evaluate_constant(node, type, &value))
@@ -74,25 +85,33 @@ typedef struct {
     bool is_broken;
 } SizeCheck;
 
+static bool has_true_size(const Type *type) {
+    bool is_true = type->size > 0 && (type->kind != TYPE_ARRAY || has_true_size(type->element));
+    for (unsigned i = 0; type->record && !type_is_library_class(type) && i < type->record->field_count; i++)
+        is_true &= has_true_size(type->record->fields[i].type);
+    return is_true;
+}
+
 static enum CXChildVisitResult check_sized_part(CXCursor cursor, CXCursor parent, CXClientData data) {
     (void)parent;
     SizeCheck *check = data;
-    check->is_broken |= lower_type(check->lowerer, clang_getCursorType(cursor))->size == 0;
+    if (cursor.kind == CXCursor_TypeRef || clang_isExpression(cursor.kind))
+        check->is_broken |= !has_true_size(lower_type(check->lowerer, clang_getCursorType(cursor)));
     return CXChildVisit_Continue;
 }
 
 // Clang gives a made-up size to a type that did not compile.
 static const Expr *lower_size(Lowerer *lowerer, Node *node) {
     SizeCheck check = {.lowerer = lowerer};
-    if (lowerer->unit->has_errors)
+    if (lowerer->unit->has_errors || lowerer->unit->language != LANGUAGE_OPENCL)
         clang_visitChildren(node->cursor, check_sized_part, &check);
     return check.is_broken ? new_opaque(lowerer, node, NOT_COMPILED)
                            : lower_constant(lowerer, node, "a size that is not constant");
 }
 
-static const Expr *lower_name(Lowerer *lowerer, Node *node) {
+const Expr *lower_name(Lowerer *lowerer, Node *node) {
     const CXCursor declaration = clang_getCursorReferenced(node->cursor);
-    if (declaration.kind == CXCursor_FunctionDecl) {
+    if (cursor_is_function(declaration)) {
         Expr *expr = new_expr(lowerer, EXPR_FUNCTION, value_type(lowerer, node), node);
         expr->function = reach_function(lowerer, declaration);
         return expr;
@@ -104,7 +123,7 @@ static const Expr *lower_name(Lowerer *lowerer, Node *node) {
         return new_opaque(lowerer, node, NOT_COMPILED);
     Expr *expr = new_expr(lowerer, EXPR_VARIABLE, variable->type, node);
     expr->variable = variable;
-    return expr;
+    return cxx_referent(lowerer, expr);
 }
 
 // The left side of `.` or `->`.
@@ -122,8 +141,8 @@ static const Expr *select_field(Lowerer *lowerer, Node *node, const Expr *base, 
     return expr;
 }
 
-// libclang may leave out the steps through anonymous members. NULL if there is no such field.
-static const Expr *reach_field(Lowerer *lowerer, Node *node, const Expr *base, CXCursor declaration) {
+// libclang may leave out the steps through anonymous members.
+const Expr *reach_field(Lowerer *lowerer, Node *node, const Expr *base, CXCursor declaration) {
     const Field *field = find_field(lowerer, base->type, declaration);
     if (field)
         return select_field(lowerer, node, base, field);
@@ -165,12 +184,8 @@ static const Expr *lower_subscript(Lowerer *lowerer, Node *node) {
     left = left->type->kind == TYPE_VECTOR ? build_decay(lowerer, left) : build_value(lowerer, left);
     const bool is_reversed = right->type->kind == TYPE_POINTER;
     const Expr *base = is_reversed ? right : left;
-    if (base->type->kind != TYPE_POINTER) {
-        Expr *both = derive_expr(lowerer, EXPR_COMMA, right->type, left);
-        both->comma.first = left;
-        both->comma.second = right;
-        return opaque_around(lowerer, node, NOT_COMPILED, both);
-    }
+    if (base->type->kind != TYPE_POINTER)
+        return opaque_around(lowerer, node, NOT_COMPILED, build_sequence(lowerer, left, right));
     Expr *expr = new_expr(lowerer, EXPR_INDEX, base->type->element, node);
     expr->index.base = base;
     expr->index.index = is_reversed ? left : right;
@@ -188,6 +203,10 @@ static const Expr *lower_conversion(Lowerer *lowerer, Node *node) {
         return lower_opaque(lowerer, node, NOT_COMPILED);
     const Expr *operand = lower_expr(lowerer, node->first);
     const Type *type = value_type(lowerer, node);
+    if (lowers_cxx(lowerer)) {
+        const Type *written = lower_type(lowerer, clang_getCursorType(node->cursor));
+        return cxx_conversion(lowerer, operand, operand->type->kind == TYPE_ARRAY ? written : type);
+    }
     if (operand->type->kind == TYPE_ARRAY && type->kind == TYPE_POINTER &&
         type_equal(operand->type->element, type->element))
         return build_address(lowerer, operand, type);
@@ -210,7 +229,7 @@ static const Expr *negated(Lowerer *lowerer, const Expr *truth) {
     return expr;
 }
 
-static const Expr *lower_cast(Lowerer *lowerer, Node *node) {
+const Expr *lower_cast(Lowerer *lowerer, Node *node) {
     const Type *type = value_type(lowerer, node);
     if (type->kind == TYPE_RECORD && node_canonical_type(node->last).kind != CXType_Record)
         return lower_opaque(lowerer, node, "a cast to a union");
@@ -255,7 +274,24 @@ static const Expr *lower_generic_selection(Lowerer *lowerer, Node *node) {
     return matches == 1 ? lower_expr(lowerer, chosen) : lower_constant(lowerer, node, "`_Generic`");
 }
 
+static bool is_va_arg(Lowerer *lowerer, Node *node) {
+    if (lowerer->unit->language == LANGUAGE_OPENCL || node->count != 1)
+        return false;
+    const Type *list = value_type(lowerer, node->first);
+    return list->kind == TYPE_POINTER && list->element->record &&
+           g_str_equal(list->element->record->name, "__va_list_tag") &&
+           !clang_equalRanges(node_range(node), node_range(node->first));
+}
+
+static const Expr *lower_va_arg(Lowerer *lowerer, Node *node) {
+    const Expr *list = lower_value(lowerer, node->first);
+    const Expr *from = new_opaque(lowerer, node, "`va_arg`");
+    return build_call(lowerer, made_up_function(lowerer, "__builtin_va_arg"), from->type, from, &list, 1);
+}
+
 static const Expr *lower_hidden(Lowerer *lowerer, Node *node) {
+    if (is_va_arg(lowerer, node))
+        return lower_va_arg(lowerer, node);
     switch (node_hidden(node)) {
     case HIDDEN_CONVERSION:
         return lower_conversion(lowerer, node);
@@ -403,6 +439,9 @@ static const Expr *lower_by_kind(Lowerer *lowerer, Node *node) {
     if (lowerer->unit->has_errors && node_kind(node) != CXCursor_ParenExpr &&
         node_canonical_type(node).kind == CXType_Dependent)
         return lower_opaque(lowerer, node, NOT_COMPILED);
+    const Expr *of_cxx = lowers_cxx(lowerer) ? cxx_try_expr(lowerer, node) : NULL;
+    if (of_cxx)
+        return of_cxx;
     switch (node_kind(node)) {
     case CXCursor_UnexposedExpr:
         return lower_hidden(lowerer, node);

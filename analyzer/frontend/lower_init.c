@@ -1,6 +1,6 @@
 // Initialisers. libclang shows a list as it was written, so designators and elided braces are resolved here,
 // by the rules of C11 6.7.9.
-#include "analyzer/frontend/lower_internal.h"
+#include "analyzer/frontend/cxx/cxx.h"
 
 enum { MAX_ITEMS = 1 << 24 };
 
@@ -146,7 +146,14 @@ static bool follow_designators(Filler *filler, const Node *designation) {
     return false;
 }
 
-static bool is_whole(const Expr *expr, const Type *type) {
+// A class that braces hand over to a constructor.
+static bool is_constructed(Lowerer *lowerer, const Type *type) {
+    return lowers_cxx(lowerer) && type->kind == TYPE_RECORD && !cxx_is_aggregate(lowerer, type);
+}
+
+static bool is_whole(Lowerer *lowerer, const Expr *expr, const Type *type) {
+    if (is_constructed(lowerer, type))
+        return true;
     if (type->kind == TYPE_ARRAY)
         return expr->kind == EXPR_STRING ? type_is_integer(type->element) : type_equal(expr->type, type);
     return type->kind != TYPE_RECORD || type_equal(expr->type, type) || expr->type->kind == TYPE_OPAQUE;
@@ -166,6 +173,8 @@ static const Expr *string_as_array(Lowerer *lowerer, const Expr *string, const T
 }
 
 static const Expr *initial_value(Lowerer *lowerer, const Expr *expr, const Type *type) {
+    if (lowers_cxx(lowerer) && (type->is_reference || type->kind == TYPE_RECORD))
+        return cxx_initial_value(lowerer, expr, type);
     if (type->kind != TYPE_ARRAY)
         return build_conversion(lowerer, build_value(lowerer, expr), type);
     return expr->kind == EXPR_STRING && type->count < MAX_ITEMS ? string_as_array(lowerer, expr, type)
@@ -192,7 +201,7 @@ static bool place_item(Filler *filler, Node *item) {
         value = lower_initializer(lowerer, item, member_type(innermost(filler)));
     } else {
         value = lower_expr(lowerer, item);
-        while (!is_whole(value, member_type(innermost(filler))))
+        while (!is_whole(lowerer, value, member_type(innermost(filler))))
             if (!descend(filler) || is_full(innermost(filler)))
                 return false;
         value = initial_value(lowerer, value, member_type(innermost(filler)));
@@ -208,6 +217,26 @@ static const Expr *unreadable_list(Lowerer *lowerer, Node *list, const Type *typ
     return expr;
 }
 
+// In C++, what the braces leave out may have an initialiser of its own.
+static void add_omitted_fields(Lowerer *lowerer, Expr *aggregate) {
+    const Record *record = aggregate->type->record;
+    for (unsigned i = 0; record && !record->is_union && i < record->field_count; i++)
+        if (!*slot_at(lowerer, aggregate, i))
+            *slot_at(lowerer, aggregate, i) = cxx_omitted_field(lowerer, &record->fields[i], aggregate);
+}
+
+// libclang does not show which constructor braces within braces call.
+static const Expr *lower_constructor_list(Lowerer *lowerer, Node *list, const Type *type) {
+    if (!type_is_library_class(type))
+        return build_opaque(lowerer, type, "this initialiser",
+                            lower_opaque(lowerer, list, "this initialiser"));
+    g_autoptr(GPtrArray) items = g_ptr_array_new();
+    for (Node *item = list->first; item; item = item->next)
+        g_ptr_array_add(items, (void *)lower_expr(lowerer, item));
+    return cxx_library_object(lowerer, type, unreadable_list(lowerer, list, type),
+                              (const Expr *const *)items->pdata, items->len);
+}
+
 static const Expr *lower_aggregate(Lowerer *lowerer, Node *list, const Type *type) {
     g_autoptr(GArray) levels = g_array_new(false, false, sizeof(Level));
     const Level outermost = {.aggregate = new_expr(lowerer, EXPR_AGGREGATE, type, list)};
@@ -216,6 +245,8 @@ static const Expr *lower_aggregate(Lowerer *lowerer, Node *list, const Type *typ
     for (Node *item = list->first; item; item = item->next)
         if (!place_item(&filler, item))
             return unreadable_list(lowerer, list, type);
+    if (lowers_cxx(lowerer))
+        add_omitted_fields(lowerer, outermost.aggregate);
     return outermost.aggregate;
 }
 
@@ -247,6 +278,10 @@ static bool is_string_in_braces(const Node *list, const Type *type) {
 const Expr *lower_initializer(Lowerer *lowerer, Node *node, const Type *type) {
     if (node_kind(node) != CXCursor_InitListExpr)
         return initial_value(lowerer, lower_expr(lowerer, node), type);
+    if (type->is_reference)
+        return initial_value(lowerer, lower_initializer(lowerer, node, type->element), type);
+    if (is_constructed(lowerer, type))
+        return lower_constructor_list(lowerer, node, type);
     if (type->kind == TYPE_VECTOR)
         return lower_vector(lowerer, node, type);
     if (is_aggregate(type) && !is_string_in_braces(node, type))

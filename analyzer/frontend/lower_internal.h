@@ -17,10 +17,16 @@ typedef struct {
     const Type *result;   // The function's.
     GArray *buried_cases; // Of SwitchArm: ways to the labels that lie deep in the innermost switch.
     unsigned depth;
+
+    // Only in C++.
+    const Expr *self; // What `this` points to, or NULL.
+    GPtrArray *objects,
+        *temporaries; // Of Expr: the variables that are destroyed with their block or statement.
+    unsigned kept_by_break, kept_by_continue; // How many of `objects` outlive each jump.
 } Scope;
 
 typedef struct {
-    Arena *arena;
+    Arena *arena, *scratch;
     Parse *parse;
     Unit *unit;
     Scope scope;
@@ -29,6 +35,10 @@ typedef struct {
     // Each is keyed by the identity of clang's type or declaration.
     GHashTable *types, *records, *fields, *variables, *functions, *callees;
     GHashTable *user_functions; // The set of those that the user's files declare.
+    GHashTable *overriders;     // To an array of CXCursor.
+    GHashTable *classes;        // From a Record to what is known of its special members.
+    GHashTable *field_cursors;  // From a Field to its CXCursor.
+    GHashTable *made_up;        // From a name to its Function.
     GArray *reached; // Of CXCursor: each function of `functions`, in the order in which it was met.
 } Lowerer;
 
@@ -41,6 +51,7 @@ const Type *lower_type(Lowerer *lowerer, CXType type);
 const Type *lower_decayed_type(Lowerer *lowerer, CXType type);
 AddressSpace lower_address_space(CXType type);
 const Type *pointer_type(Lowerer *lowerer, const Type *element, AddressSpace space);
+const Type *reference_type(Lowerer *lowerer, const Type *element);
 // NULL if `declaration` is not a field of `record`.
 const Field *find_field(Lowerer *lowerer, const Type *record, CXCursor declaration);
 
@@ -62,6 +73,16 @@ const Expr *build_decay(Lowerer *lowerer, const Expr *expr);
 // Keeps `value` in a new variable, whose place it returns; build_with_temporary then makes the whole.
 const Expr *build_temporary(Lowerer *lowerer, const Expr *value);
 const Expr *build_with_temporary(Lowerer *lowerer, const Expr *temporary, const Expr *result);
+const Expr *build_unset_temporary(Lowerer *lowerer, const Type *type, const Expr *from);
+const Expr *build_variable(Lowerer *lowerer, const Variable *variable);
+const Expr *build_field(Lowerer *lowerer, const Expr *base, const Field *field);
+Expr *build_assignment(Lowerer *lowerer, const Expr *target, const Expr *value);
+// One after the other. Either may be NULL.
+const Expr *build_sequence(Lowerer *lowerer, const Expr *first, const Expr *second);
+// `args` is copied.
+Expr *build_call(Lowerer *lowerer, const Function *function, const Type *type, const Expr *from,
+                 const Expr *const *args, unsigned count);
+const Expr *build_opaque(Lowerer *lowerer, const Type *type, const char *what, const Expr *part);
 // Numbers `variable` in its function, or among the unit's globals.
 void add_variable(Lowerer *lowerer, Variable *variable);
 
@@ -71,6 +92,16 @@ void add_variable(Lowerer *lowerer, Variable *variable);
 const Expr *lower_expr(Lowerer *lowerer, Node *node);
 const Expr *lower_value(Lowerer *lowerer, Node *node);
 const Expr *lower_opaque(Lowerer *lowerer, Node *node, const char *what);
+// The same, with no parts.
+const Expr *lower_unknown(Lowerer *lowerer, Node *node, const char *what);
+// For its effects alone.
+const Expr *lower_discarded(Lowerer *lowerer, Node *node);
+const Expr *lower_name(Lowerer *lowerer, Node *node);
+const Expr *lower_cast(Lowerer *lowerer, Node *node);
+// The field of `base`, through any anonymous members and bases. NULL if there is no such field.
+const Expr *reach_field(Lowerer *lowerer, Node *node, const Expr *base, CXCursor declaration);
+// NULL if the node is not a constant.
+const Expr *try_constant(Lowerer *lowerer, Node *node);
 // Clang's value for a constant expression, as `type`.
 bool evaluate_constant(const Node *node, const Type *type, Scalar *value);
 const Type *value_type(Lowerer *lowerer, const Node *node);
@@ -92,9 +123,23 @@ const Expr *lower_string(Lowerer *lowerer, Node *node);
 
 const Stmt *lower_stmt(Lowerer *lowerer, Node *node);
 const Expr *lower_statement_expr(Lowerer *lowerer, Node *node);
+// `element` is the variable that a range-`for` declares anew in each pass, or NULL.
+const Stmt *lower_loop_body(Lowerer *lowerer, Node *element, Node *body);
+// Empties `list`.
+Stmt *make_block(Lowerer *lowerer, Loc loc, GPtrArray *list);
+void append_opaque(Lowerer *lowerer, Loc loc, const char *what, GPtrArray *list);
+// `effect` may be NULL.
+void append_effect(Lowerer *lowerer, const Expr *effect, GPtrArray *list);
+void append_declaration(Lowerer *lowerer, const Variable *variable, Loc loc, GPtrArray *list);
+// Lowers and declares it. NULL for a static variable.
+const Variable *append_variable(Lowerer *lowerer, Node *declaration, GPtrArray *list);
 
 // lower_decl.c
 
+void *canonical_identity(CXCursor declaration);
+Loc name_loc(Lowerer *lowerer, CXCursor declaration);
+// One that is declared nowhere, and takes any arguments.
+const Function *made_up_function(Lowerer *lowerer, const char *name);
 // Its body is lowered later, if it has one.
 const Function *reach_function(Lowerer *lowerer, CXCursor declaration);
 // NULL for a local variable whose declaration clang dropped.

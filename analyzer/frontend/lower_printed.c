@@ -56,7 +56,7 @@ static bool is_field_like_accessor(const Node *node) {
 
 static void search_tree(Node *node, Matches *found) {
     const Hidden hidden = node_kind(node) == CXCursor_UnexposedExpr ? node_hidden(node) : HIDDEN_OTHER;
-    if (node_kind(node) == CXCursor_ForStmt)
+    if (node_kind(node) == CXCursor_ForStmt || node_kind(node) == CXCursor_CXXForRangeStmt)
         g_ptr_array_add(found->loops, node);
     Node *child = node_kind(node) == CXCursor_VarDecl ? node_initializer(node) : node->first;
     for (; child; child = child->next) {

@@ -1,5 +1,5 @@
 // Statements. One of clang's may give none of ours, or several, so most functions here append to a list.
-#include "analyzer/frontend/lower_internal.h"
+#include "analyzer/frontend/cxx/cxx.h"
 #include "analyzer/frontend/lower_text.h"
 
 static void append_stmt(Lowerer *lowerer, Node *node, GPtrArray *list);
@@ -14,12 +14,31 @@ static Stmt *append_new(Lowerer *lowerer, StmtKind kind, Loc loc, GPtrArray *lis
     return stmt;
 }
 
-static void append_opaque(Lowerer *lowerer, Loc loc, const char *what, GPtrArray *list) {
+void append_opaque(Lowerer *lowerer, Loc loc, const char *what, GPtrArray *list) {
     append_new(lowerer, STMT_OPAQUE, loc, list)->what = what;
 }
 
-// Empties `list`.
-static Stmt *make_block(Lowerer *lowerer, Loc loc, GPtrArray *list) {
+void append_effect(Lowerer *lowerer, const Expr *effect, GPtrArray *list) {
+    if (effect)
+        append_new(lowerer, STMT_EXPR, effect->loc, list)->expr = effect;
+}
+
+void append_declaration(Lowerer *lowerer, const Variable *variable, Loc loc, GPtrArray *list) {
+    append_new(lowerer, STMT_DECLARE, loc, list)->variable = variable;
+}
+
+// Both of a Scope's lists of objects are NULL but in C++.
+static unsigned count_of(const GPtrArray *objects) {
+    return objects ? objects->len : 0;
+}
+
+static void end_objects(Lowerer *lowerer, GPtrArray *objects, unsigned kept, GPtrArray *list) {
+    cxx_destroy(lowerer, objects, kept, NULL, list);
+    if (objects)
+        g_ptr_array_set_size(objects, (int)kept);
+}
+
+Stmt *make_block(Lowerer *lowerer, Loc loc, GPtrArray *list) {
     Stmt *block = new_stmt(lowerer, STMT_BLOCK, loc);
     block->block.items = arena_copy(lowerer->arena, list->pdata, list->len, sizeof(Stmt *));
     block->block.count = list->len;
@@ -76,12 +95,14 @@ static void mark_dropped(Lowerer *lowerer, Node *block, Node *before, Node *afte
 // The statements of `block` up to `stop`, which may be NULL.
 static const Stmt *lower_block(Lowerer *lowerer, Node *block, Node *stop) {
     g_autoptr(GPtrArray) list = g_ptr_array_sized_new(block->count);
+    const unsigned outer_objects = count_of(lowerer->scope.objects);
     Node *before = NULL;
     for (Node *child = block->first; child != stop; before = child, child = child->next) {
         mark_dropped(lowerer, block, before, child, list);
         append_stmt(lowerer, child, list);
     }
     mark_dropped(lowerer, block, before, stop, list);
+    end_objects(lowerer, lowerer->scope.objects, outer_objects, list);
     return make_block(lowerer, loc_of(lowerer, block), list);
 }
 
@@ -98,8 +119,20 @@ const Expr *lower_statement_expr(Lowerer *lowerer, Node *node) {
 }
 
 static void append_expr(Lowerer *lowerer, Node *node, GPtrArray *list) {
-    const Expr *value = lower_value(lowerer, node);
-    append_new(lowerer, STMT_EXPR, value->loc, list)->expr = value;
+    append_effect(lowerer, lower_discarded(lowerer, node), list);
+}
+
+const Variable *append_variable(Lowerer *lowerer, Node *declaration, GPtrArray *list) {
+    const unsigned first_temporary = count_of(lowerer->scope.temporaries);
+    const Variable *variable = lower_local_variable(lowerer, declaration);
+    if (variable) {
+        Node *whole = declaration->parent && node_kind(declaration->parent) == CXCursor_DeclStmt
+                          ? declaration->parent
+                          : declaration;
+        append_declaration(lowerer, variable, loc_of(lowerer, whole), list);
+        cxx_begin_variable(lowerer, variable, first_temporary);
+    }
+    return variable;
 }
 
 static void append_declarations(Lowerer *lowerer, Node *node, GPtrArray *list) {
@@ -109,18 +142,51 @@ static void append_declarations(Lowerer *lowerer, Node *node, GPtrArray *list) {
         if (node_canonical_type(child).kind == CXType_VariableArray)
             for (Node *length = child->first; length; length = length->next)
                 append_expr(lowerer, length, list);
-        const Variable *variable = lower_local_variable(lowerer, child);
-        if (variable)
-            append_new(lowerer, STMT_DECLARE, loc_of(lowerer, node), list)->variable = variable;
+        append_variable(lowerer, child, list);
     }
 }
 
+// Appends what C++ declares ahead of a statement's condition, and returns the condition.
+static Node *append_preamble(Lowerer *lowerer, Node *node, GPtrArray *list) {
+    Node *part = node->first;
+    for (; part != node->last && !clang_isExpression(node_kind(part)); part = part->next) {
+        if (node_kind(part) == CXCursor_VarDecl)
+            append_variable(lowerer, part, list);
+        else
+            append_stmt(lowerer, part, list);
+    }
+    return part;
+}
+
 static void append_if(Lowerer *lowerer, Node *node, GPtrArray *list) {
+    Node *condition = append_preamble(lowerer, node, list);
     Stmt *stmt = append_new(lowerer, STMT_IF, loc_of(lowerer, node), list);
-    stmt->branch.condition = lower_value(lowerer, node->first);
-    stmt->branch.then = lower_stmt(lowerer, node->first->next);
-    if (node->count == 3)
+    Node *then = condition->next ? condition->next : condition;
+    stmt->branch.condition = lower_value(lowerer, condition);
+    stmt->branch.then = lower_stmt(lowerer, then);
+    if (then->next)
         stmt->branch.otherwise = lower_stmt(lowerer, node->last);
+}
+
+const Stmt *lower_loop_body(Lowerer *lowerer, Node *element, Node *body) {
+    Scope *scope = &lowerer->scope;
+    const unsigned outer_break = scope->kept_by_break;
+    const unsigned outer_continue = scope->kept_by_continue;
+    const unsigned kept = scope->kept_by_break = scope->kept_by_continue = count_of(scope->objects);
+    g_autoptr(GPtrArray) list = g_ptr_array_new();
+    if (element)
+        append_variable(lowerer, element, list);
+    const Stmt *lowered = lower_stmt(lowerer, body);
+    g_ptr_array_add(list, (void *)lowered);
+    end_objects(lowerer, scope->objects, kept, list);
+    scope->kept_by_break = outer_break;
+    scope->kept_by_continue = outer_continue;
+    return list->len == 1 ? lowered : make_block(lowerer, lowered->loc, list);
+}
+
+static void append_jump(Lowerer *lowerer, StmtKind kind, Node *node, unsigned kept, GPtrArray *list) {
+    cxx_destroy(lowerer, lowerer->scope.objects, kept, NULL, list);
+    append_new(lowerer, kind, loc_of(lowerer, node), list);
 }
 
 // `parts` says what the children before the body are.
@@ -136,22 +202,35 @@ static void append_loop(Lowerer *lowerer, Node *node, unsigned parts, GPtrArray 
         part = part->next;
     }
     if (parts & FOR_STEP)
-        stmt->loop.step = lower_value(lowerer, part);
-    stmt->loop.body = lower_stmt(lowerer, node->last);
+        stmt->loop.step = lower_discarded(lowerer, part);
+    stmt->loop.body = lower_loop_body(lowerer, NULL, node->last);
 }
 
 static void append_for(Lowerer *lowerer, Node *node, GPtrArray *list) {
     unsigned parts = 0;
-    if (tree_for_parts(&lowerer->scope.tree, node, &parts))
+    if (node->count <= 4 && tree_for_parts(&lowerer->scope.tree, node, &parts))
         append_loop(lowerer, node, parts, list);
     else
         append_opaque(lowerer, loc_of(lowerer, node), "this `for` loop", list);
 }
 
+static void append_while(Lowerer *lowerer, Node *node, GPtrArray *list) {
+    g_autoptr(GPtrArray) preamble = g_ptr_array_new();
+    Stmt *stmt = append_new(lowerer, STMT_LOOP, loc_of(lowerer, node), list);
+    stmt->loop.condition = lower_value(lowerer, append_preamble(lowerer, node, preamble));
+    if (preamble->len > 0) {
+        Expr *test = derive_expr(lowerer, EXPR_BLOCK, stmt->loop.condition->type, stmt->loop.condition);
+        test->block.body = make_block(lowerer, test->loc, preamble);
+        test->block.result = stmt->loop.condition;
+        stmt->loop.condition = test;
+    }
+    stmt->loop.body = lower_loop_body(lowerer, NULL, node->last);
+}
+
 static void append_do(Lowerer *lowerer, Node *node, GPtrArray *list) {
     Stmt *stmt = append_new(lowerer, STMT_LOOP, loc_of(lowerer, node), list);
     stmt->loop.tests_last = true;
-    stmt->loop.body = lower_stmt(lowerer, node->first);
+    stmt->loop.body = lower_loop_body(lowerer, NULL, node->first);
     stmt->loop.condition = lower_value(lowerer, node->last);
 }
 
@@ -241,14 +320,18 @@ static void lower_arms(Lowerer *lowerer, Node *body, GArray *arms) {
 }
 
 static void append_switch(Lowerer *lowerer, Node *node, GPtrArray *list) {
+    Node *value = append_preamble(lowerer, node, list);
     Stmt *stmt = append_new(lowerer, STMT_SWITCH, loc_of(lowerer, node), list);
-    stmt->choice.value = lower_value(lowerer, node->first);
+    stmt->choice.value = lower_value(lowerer, value);
 
     g_autoptr(GArray) arms = g_array_new(false, false, sizeof(SwitchArm));
     g_autoptr(GArray) buried = g_array_new(false, false, sizeof(SwitchArm));
     GArray *outer = lowerer->scope.buried_cases;
     lowerer->scope.buried_cases = buried;
+    const unsigned outer_break = lowerer->scope.kept_by_break;
+    lowerer->scope.kept_by_break = count_of(lowerer->scope.objects);
     lower_arms(lowerer, node->last, arms);
+    lowerer->scope.kept_by_break = outer_break;
     lowerer->scope.buried_cases = outer;
 
     g_array_prepend_vals(arms, buried->data, buried->len); // At the front, nothing runs on into them.
@@ -273,6 +356,7 @@ static bool is_complete(const Node *node) {
     case CXCursor_ForStmt:
     case CXCursor_LabelStmt:
     case CXCursor_GotoStmt:
+    case CXCursor_CXXTryStmt:
     case CXCursor_UnexposedStmt:
         return node->count >= 1;
     default:
@@ -297,7 +381,7 @@ static void append_by_kind(Lowerer *lowerer, Node *node, GPtrArray *list) {
         append_for(lowerer, node, list);
         break;
     case CXCursor_WhileStmt:
-        append_loop(lowerer, node, FOR_CONDITION, list);
+        append_while(lowerer, node, list);
         break;
     case CXCursor_DoStmt:
         append_do(lowerer, node, list);
@@ -310,13 +394,19 @@ static void append_by_kind(Lowerer *lowerer, Node *node, GPtrArray *list) {
         append_buried_case(lowerer, node, list);
         break;
     case CXCursor_BreakStmt:
-        append_new(lowerer, STMT_BREAK, loc_of(lowerer, node), list);
+        append_jump(lowerer, STMT_BREAK, node, lowerer->scope.kept_by_break, list);
         break;
     case CXCursor_ContinueStmt:
-        append_new(lowerer, STMT_CONTINUE, loc_of(lowerer, node), list);
+        append_jump(lowerer, STMT_CONTINUE, node, lowerer->scope.kept_by_continue, list);
         break;
     case CXCursor_ReturnStmt:
-        append_return(lowerer, node, list);
+        (lowerer->scope.objects ? cxx_append_return : append_return)(lowerer, node, list);
+        break;
+    case CXCursor_CXXForRangeStmt:
+        cxx_append_range_for(lowerer, node, list);
+        break;
+    case CXCursor_CXXTryStmt:
+        append_stmt(lowerer, node->first, list);
         break;
     case CXCursor_GotoStmt:
         append_named(lowerer, STMT_GOTO, loc_of(lowerer, node), node->first, list);
@@ -334,6 +424,7 @@ static void append_by_kind(Lowerer *lowerer, Node *node, GPtrArray *list) {
 }
 
 static void append_stmt(Lowerer *lowerer, Node *node, GPtrArray *list) {
+    const unsigned outer_temporaries = count_of(lowerer->scope.temporaries);
     if (clang_isExpression(node_kind(node))) {
         append_expr(lowerer, node, list);
     } else if (lowerer->scope.depth >= MAX_NESTING) {
@@ -345,4 +436,5 @@ static void append_stmt(Lowerer *lowerer, Node *node, GPtrArray *list) {
         append_by_kind(lowerer, node, list);
         lowerer->scope.depth--;
     }
+    end_objects(lowerer, lowerer->scope.temporaries, outer_temporaries, list);
 }

@@ -89,6 +89,21 @@ static void trace_literal(Tracer *tracer, const char *quote) {
     }
 }
 
+// Line by line, since the compiler drops the carriage returns.
+static void trace_raw(Tracer *tracer, const char *at, const char *end) {
+    while (at < end) {
+        const char *line_end = memchr(at, '\r', end - at);
+        const size_t length = (line_end ? line_end : end) - at;
+        const char *rest = tracer->bytes->str + tracer->placed;
+        const char *found = memmem(rest, tracer->bytes->len - tracer->placed, at, length);
+        if (!found)
+            return;
+        place_bytes(tracer, found - rest, tracer->macro);
+        place_bytes(tracer, length, loc_between(tracer, at, at + length));
+        at += length + 1;
+    }
+}
+
 // The argument of a macro that makes a string of it: the same tokens, with at most a space between them.
 static void trace_stringified(Tracer *tracer, const char *at, const char *end) {
     for (at = text_skip_blanks(at); at < end && tracer->placed < tracer->bytes->len;) {
@@ -119,7 +134,12 @@ static void trace_from(Tracer *tracer, Loc start) {
     tracer->source = start.source;
     const char *at = start.source->text + start.begin;
     for (; tracer->placed < tracer->bytes->len; at = text_skip_blanks(at)) {
-        if (*at == '"') {
+        const char *begin = NULL;
+        const char *end = NULL;
+        if (text_raw_string(at, &begin, &end)) {
+            trace_raw(tracer, begin, end);
+            at = text_skip_token(at);
+        } else if (*at == '"') {
             trace_literal(tracer, at);
             at = text_skip_token(at);
         } else if (*at == '#') {

@@ -33,7 +33,26 @@ static const char *skip_quoted(const char *at) {
     return *at == quote ? at + 1 : at;
 }
 
+bool text_raw_string(const char *at, const char **begin, const char **end) {
+    enum { MAX_DELIMITER = 16 };
+    at += at[0] == 'u' && at[1] == '8' ? 2 : 0;
+    if (at[0] != 'R' || at[1] != '"')
+        return false;
+    const char *delimiter = at + 2;
+    const size_t length = strcspn(delimiter, "( \n");
+    if (delimiter[length] != '(' || length > MAX_DELIMITER)
+        return false;
+    g_autofree char *closer = g_strdup_printf(")%.*s\"", (int)length, delimiter);
+    *begin = delimiter + length + 1;
+    *end = strstr(*begin, closer);
+    return *end;
+}
+
 const char *text_skip_token(const char *at) {
+    const char *begin = NULL;
+    const char *end = NULL;
+    if (text_raw_string(at, &begin, &end))
+        return strchr(end, '"') + 1;
     if (text_is_word_char(*at))
         return text_skip_word(at);
     if (*at == '"' || *at == '\'')

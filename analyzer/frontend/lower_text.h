@@ -12,6 +12,8 @@ static inline bool text_is_word_char(char c) {
 const char *text_skip_word(const char *at);
 // White space, comments and spliced line ends.
 const char *text_skip_blanks(const char *at);
+// Whether a raw string starts here, and if so where its contents lie.
+bool text_raw_string(const char *at, const char **begin, const char **end);
 // A word, a quoted literal, or else one character.
 const char *text_skip_token(const char *at);
 // A token, or from an opening bracket to just past the one that closes it.

@@ -26,7 +26,8 @@ static bool same_thing(CXCursor a, CXCursor b) {
 
 static enum CXChildVisitResult read_cursor(CXCursor cursor, CXCursor parent, CXClientData data) {
     Reader *reader = data;
-    if (cursor.kind == CXCursor_TypeRef || clang_isAttribute(cursor.kind))
+    if (cursor.kind == CXCursor_TypeRef || cursor.kind == CXCursor_NamespaceRef ||
+        cursor.kind == CXCursor_TemplateRef || clang_isAttribute(cursor.kind))
         return CXChildVisit_Continue;
     while (reader->entered->parent && !same_thing(reader->entered->cursor, parent))
         reader->entered = reader->entered->parent;

@@ -1,5 +1,7 @@
 // Clang's types into ours. Each is lowered once.
-#include "analyzer/frontend/lower_internal.h"
+#include "analyzer/frontend/cxx/cxx.h"
+
+#include "analyzer/frontend/placeholders.h"
 
 #include <string.h>
 
@@ -77,6 +79,16 @@ const Type *pointer_type(Lowerer *lowerer, const Type *element, AddressSpace spa
     return finish_pointer(lowerer, (Type){.element = element, .space = space});
 }
 
+static const Type *as_reference(Lowerer *lowerer, const Type *pointer) {
+    Type *reference = copy_type(lowerer, pointer);
+    reference->is_reference = true;
+    return reference;
+}
+
+const Type *reference_type(Lowerer *lowerer, const Type *element) {
+    return as_reference(lowerer, pointer_type(lowerer, element, SPACE_PRIVATE));
+}
+
 // `qualified` is canonical, and has the qualifiers of what is pointed to.
 static const Type *qualified_pointer(Lowerer *lowerer, const Type *element, CXType qualified) {
     return finish_pointer(lowerer, (Type){.element = element,
@@ -144,8 +156,13 @@ static void lower_fields(Lowerer *lowerer, Record *record, CXCursor declaration)
         clang_visitChildren(declaration, collect_written_field, cursors);
     else
         clang_Type_visitFields(clang_getCursorType(declaration), collect_field, cursors);
-    Field *fields = ARENA_ARRAY(lowerer->arena, Field, cursors->len);
+    g_autoptr(GArray) bases = g_array_new(false, false, sizeof(Field));
+    if (lowers_cxx(lowerer) && record->loc.source)
+        cxx_add_bases(lowerer, declaration, bases);
+    Field *fields = ARENA_ARRAY(lowerer->arena, Field, bases->len + cursors->len);
     record->fields = fields;
+    for (unsigned i = 0; i < bases->len; i++)
+        fields[record->field_count++] = g_array_index(bases, Field, i);
     for (unsigned i = 0; i < cursors->len; i++) {
         const CXCursor cursor = g_array_index(cursors, CXCursor, i);
         const long long bit_offset = clang_Cursor_getOffsetOfField(cursor);
@@ -159,6 +176,9 @@ static void lower_fields(Lowerer *lowerer, Record *record, CXCursor declaration)
         if (field.is_bit_field && !*field.name) // Mere padding, which initialisers skip.
             continue;
         fields[record->field_count] = field;
+        if (lowers_cxx(lowerer))
+            g_hash_table_insert(lowerer->field_cursors, &fields[record->field_count],
+                                arena_copy(lowerer->scratch, &cursor, 1, sizeof cursor));
         g_hash_table_insert(lowerer->fields, cursor_identity(cursor), &fields[record->field_count++]);
     }
 }
@@ -170,8 +190,15 @@ static const Type *lower_record(Lowerer *lowerer, CXType type) {
     if (result)
         return result;
 
+    const char *name = declared_name(lowerer, declaration);
+    if (g_str_equal(name, UNKNOWN_TYPE))
+        return &invalid_type;
+    const Type *pointer = lowers_cxx(lowerer) ? cxx_class_as_pointer(lowerer, type) : NULL;
+    if (pointer)
+        return pointer;
+
     Record *record = ARENA_NEW(lowerer->arena, Record);
-    record->name = declared_name(lowerer, declaration);
+    record->name = lowers_cxx(lowerer) && *name ? cxx_qualified_name(lowerer, declaration) : name;
     record->is_union = declaration.kind == CXCursor_UnionDecl;
     record->loc = parse_token(lowerer->parse, clang_getCursorLocation(declaration));
     result = new_type(lowerer, TYPE_RECORD, type);
@@ -180,9 +207,13 @@ static const Type *lower_record(Lowerer *lowerer, CXType type) {
         result->size = result->align = 0;
     result->spelling = arena_printf(lowerer->arena, "%s %s", record->is_union ? "union" : "struct",
                                     *record->name ? record->name : "{...}");
+    if (lowers_cxx(lowerer) && *record->name)
+        result->spelling = record->name;
     // Before the fields, which may point to the record.
     g_hash_table_insert(lowerer->records, key, result);
     lower_fields(lowerer, record, declaration);
+    if (lowers_cxx(lowerer))
+        cxx_describe_class(lowerer, declaration, record);
     return result;
 }
 
@@ -206,12 +237,13 @@ static const Type *lower_image(Lowerer *lowerer, CXType type) {
 
 static const Type *lower_typedef(Lowerer *lowerer, CXType type) {
     const CXCursor declaration = clang_getTypeDeclaration(type);
-    if (clang_isInvalidDeclaration(declaration))
+    const char *name = parse_string(lowerer->parse, clang_getCursorSpelling(declaration));
+    if (clang_isInvalidDeclaration(declaration) || g_str_equal(name, UNKNOWN_TYPE))
         return &invalid_type;
     Type *named = copy_type(lowerer, lower_type(lowerer, clang_getTypedefDeclUnderlyingType(declaration)));
     if (named->kind == TYPE_OPAQUE) // Its spelling is its identity.
         return named;
-    named->spelling = parse_string(lowerer->parse, clang_getCursorSpelling(declaration));
+    named->spelling = name;
     if (clang_Cursor_hasAttrs(declaration) && named->size)
         named->align = clang_Type_getAlignOf(type);
     return named;
@@ -277,6 +309,11 @@ static const Type *lower_unqualified_type(Lowerer *lowerer, CXType type) {
         return lower_type(lowerer, clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
     case CXType_Pointer:
         return lower_pointer(lowerer, type);
+    case CXType_LValueReference:
+    case CXType_RValueReference:
+        return as_reference(lowerer, lower_pointer(lowerer, type));
+    case CXType_NullPtr:
+        return pointer_type(lowerer, type_void(), SPACE_PRIVATE);
     case CXType_Vector:
     case CXType_ExtVector:
         return lower_vector(lowerer, type);

@@ -214,11 +214,12 @@ bool parse_includes(const Parse *parse, const char *name) {
 
 static bool is_system_path(const char *path) {
     static const char *const folders[] = {CLCHECK_CLANG_RESOURCE_DIR "/", "/usr/include/",
-                                          "/usr/local/include/", "/usr/lib/gcc/"};
+                                          "/usr/local/include/", SUPPLIED_FOLDER "/"};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
         if (g_str_has_prefix(path, folders[i]))
             return true;
-    return false;
+    // Clang finds the C++ library from GCC's folder, by a path that winds through links.
+    return path[0] == '/' && strstr(path, "/lib/gcc/");
 }
 
 static void give_text_to_clang(Parse *parse, const char *path, const Source *source) {
@@ -267,6 +268,11 @@ static void note_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth,
     g_ptr_array_add(parse->included, file);
 }
 
+// Many projects keep their own copy of OpenCL's C++ bindings, which are a library all the same.
+static bool is_copy_of_bindings(const Source *header) {
+    return strstr(header->text, "The Khronos Group") && strstr(header->text, "\nnamespace cl");
+}
+
 static bool load_headers(Parse *parse, const char *main_path, GError **error) {
     CXFile main_file = clang_getFile(parse->clang, main_path);
     clang_getInclusions(parse->clang, note_inclusion, parse);
@@ -280,6 +286,8 @@ static bool load_headers(Parse *parse, const char *main_path, GError **error) {
             source = load_header(parse, path, error);
             if (!source)
                 return false;
+            if (is_copy_of_bindings(source))
+                continue;
             if (!g_ptr_array_find(parse->headers, source, NULL))
                 g_ptr_array_add(parse->headers, (void *)source);
         }
@@ -353,7 +361,8 @@ static bool run_clang(Parse *parse, const char *path, GError **error) {
     return load_headers(parse, path, error);
 }
 
-Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, GError **error) {
+Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, const GArray *supplied,
+                 GError **error) {
     g_autoptr(Parse) parse = g_new(Parse, 1);
     *parse = (Parse){
         .arena = arena,
@@ -367,6 +376,8 @@ Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, GErr
         .errors = g_array_new(false, false, sizeof(Loc)),
     };
     const char *path = source->path[0] == '-' ? arena_printf(arena, "./%s", source->path) : source->path;
+    if (supplied)
+        g_array_append_vals(parse->unsaved, supplied->data, supplied->len);
     give_text_to_clang(parse, path, source);
     keep_record_for(parse, source);
 

@@ -5,11 +5,16 @@
 
 #include <clang-c/Index.h>
 
+// Where clang is told that our own headers are. They are on no disk, and count as the system's.
+#define SUPPLIED_FOLDER "/clcheck-headers"
+
 typedef struct Parse Parse;
 
 // Runs clang with `args`, an array of strings that must outlive the parse. Clang sees the decoded text of
 // every one of the user's files. Fails if one of them cannot be read, or if a limit is passed.
-Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, GError **error);
+// `supplied` holds the CXUnsavedFile of each header in SUPPLIED_FOLDER, or is NULL.
+Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, const GArray *supplied,
+                 GError **error);
 // What was put in the arena stays.
 void parse_free(Parse *parse);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parse, parse_free)

@@ -251,6 +251,7 @@ struct Function {
     unsigned param_count, variable_count;
     const Stmt *body; // NULL if it is only declared.
     bool is_kernel, is_variadic;
+    bool is_noreturn;
     bool is_method;  // Its first parameter is `this`. A constructor is called on storage that exists.
     bool has_errors; // Clang reported an error in it, so statements may be missing.
     uint64_t required_local_size[MAX_DIMENSIONS]; // `reqd_work_group_size`, or zeros.

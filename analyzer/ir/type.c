@@ -1,5 +1,7 @@
 #include "analyzer/ir/type.h"
 
+#include <string.h>
+
 #define SCALAR(type_kind, bytes, name, sign)                                                                 \
     {.kind = (type_kind), .size = (bytes), .align = (bytes), .spelling = (name), .is_signed = (sign)}
 
@@ -34,6 +36,10 @@ const Type *type_int(uint64_t size, bool is_signed) {
 
 const Type *type_float(uint64_t size) {
     return find_scalar(TYPE_FLOAT, size, false);
+}
+
+bool type_is_library_class(const Type *type) {
+    return type->kind == TYPE_RECORD && !type->record->loc.source && strstr(type->record->name, "::");
 }
 
 bool type_equal(const Type *a, const Type *b) {

@@ -59,6 +59,7 @@ struct Type {
 
     AddressSpace space;                       // TYPE_POINTER: where it points.
     bool points_to_const, points_to_volatile; // TYPE_POINTER
+    bool is_reference;                        // TYPE_POINTER: it was written as one of C++'s references.
 
     const Record *record; // TYPE_RECORD
 
@@ -88,6 +89,9 @@ static inline const Type *type_lane(const Type *type) {
 static inline unsigned type_lane_count(const Type *type) {
     return type->kind == TYPE_VECTOR ? (unsigned)type->count : 1;
 }
+
+// Whether it is a class of C++'s that no file of the user's defines.
+bool type_is_library_class(const Type *type);
 
 // Whatever the spelling and the qualifiers.
 bool type_equal(const Type *a, const Type *b);

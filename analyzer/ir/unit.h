@@ -20,6 +20,7 @@ typedef struct {
     GPtrArray *headers; // Of Source: the user's files that it includes, at any depth.
     GArray *skipped;    // Of Loc: what `#if` left out. Sure to be there only for files that hold a directive.
     GPtrArray *diagnostics; // Of Diagnostic.
+    bool throws_api_errors; // The C++ bindings report a failure with an exception.
     bool has_errors;        // Somewhere, not only in a function.
 } Unit;
 

@@ -163,7 +163,7 @@ static void test_broken_global_spoils_every_kernel(void **state) {
 }
 
 static void test_unknown_types_have_no_size(void **state) {
-    const char *declarations = "typedef missing_t real; struct app { other_t *log; int n; };";
+    const char *declarations = "typedef missing_t real; struct app { other_t log; int n; };";
     assert_int_equal(lower_in(*state, LANGUAGE_C, declarations, "void", "sizeof(real)")->kind, EXPR_OPAQUE);
     assert_int_equal(lower_in(*state, LANGUAGE_C, declarations, "real x", "sizeof(x)")->kind, EXPR_OPAQUE);
     assert_int_equal(lower_in(*state, LANGUAGE_C, declarations, "void", "sizeof(struct app)")->kind,
@@ -171,7 +171,7 @@ static void test_unknown_types_have_no_size(void **state) {
     assert_string_equal(dumped(*state, lower_in(*state, LANGUAGE_C, declarations, "struct app *a", "a->n")),
                         "(load (deref a).n)");
 
-    const Stmt *lost = last_stmt(compile_text(*state, LANGUAGE_C, "void f(void) { int n = MISSING; }"));
+    const Stmt *lost = last_stmt(compile_text(*state, LANGUAGE_C, "void f(void) { int n = 1 +; }"));
     assert_int_equal(lost->variable->init->kind, EXPR_OPAQUE);
 }
 

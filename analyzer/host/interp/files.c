@@ -85,7 +85,7 @@ Value libc_ftell(Machine *machine, const Call *call) {
     return position_of(machine, call->args[0]);
 }
 
-static void earn_steps(Machine *machine, Value file, int64_t bytes) {
+void libc_earn_steps(Machine *machine, Value file, int64_t bytes) {
     const uint64_t earned = STEPS_PER_PIECE + (uint64_t)bytes / BYTES_PER_EARNED_STEP;
     if (file.pointer.block->is_kernel_file && machine->step_credit < MAX_STEP_CREDIT) {
         machine->step_credit += earned;
@@ -120,7 +120,7 @@ static Value read_bytes(Machine *machine, Value file, Value buffer, Value size) 
     if (count < value_count(size))
         meet_end(machine, file);
     if (count > 0)
-        earn_steps(machine, file, position);
+        libc_earn_steps(machine, file, position);
     return value_integer(count);
 }
 
@@ -153,7 +153,7 @@ Value libc_getc(Machine *machine, const Call *call) {
     const Text *contents = contents_of(file);
     const size_t position = contents->length - (size_t)left;
     set_position(machine, file, value_integer((int64_t)position + 1));
-    earn_steps(machine, file, 0);
+    libc_earn_steps(machine, file, 0);
     machine->memory.last_character = value_text(contents);
     machine->memory.last_character.run.start = position;
     return value_integer((uint8_t)contents->bytes[position]);

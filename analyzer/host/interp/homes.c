@@ -66,6 +66,9 @@ static bool may_hold_kernels(const Type *type) {
         return handle_kind(type) == OBJECT_KERNEL;
     if (type->kind == TYPE_ARRAY || (type->kind == TYPE_POINTER && type->element->kind == TYPE_POINTER))
         return may_hold_kernels(type->element);
+    if (type_is_library_class(type) && g_str_has_prefix(type->record->name, "std::") &&
+        type->record->argument_count > 0)
+        return may_hold_kernels(type->record->arguments[0]);
     return type->kind == TYPE_RECORD && g_str_has_prefix(type->record->name, "cl::");
 }
 

@@ -49,3 +49,5 @@ Value libc_getline(Machine *machine, const Call *call);
 Value libc_mmap(Machine *machine, const Call *call);
 Value libc_stat(Machine *machine, const Call *call);
 Value libc_fstat(Machine *machine, const Call *call);
+// Pays for the loop that has just read `bytes` of an open file, if that is a kernel.
+void libc_earn_steps(Machine *machine, Value file, int64_t bytes);

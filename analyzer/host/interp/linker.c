@@ -157,6 +157,12 @@ static bool leads_to_handle(const Type *type, unsigned depth) {
         return true;
     if (depth == 0)
         return false;
+    if (type_is_library_class(type))
+        return g_str_has_prefix(type->record->name, "cl::") ||
+               (type->record->argument_count > 0 &&
+                (leads_to_handle(type->record->arguments[0], depth - 1) ||
+                 (type->record->argument_count > 1 &&
+                  leads_to_handle(type->record->arguments[1], depth - 1))));
     if (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY)
         return leads_to_handle(type->element, depth - 1);
     for (unsigned i = 0; type->kind == TYPE_RECORD && i < type->record->field_count; i++)

@@ -3,6 +3,8 @@
 
 // Characters, or a list of them.
 static bool holds_text(const Type *type) {
+    if (type_is_library_class(type))
+        return g_str_equal(type->record->name, "std::basic_string");
     const bool is_indirect = type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY;
     return is_indirect &&
            ((type->element->kind == TYPE_INT && type->element->size == 1) || holds_text(type->element));

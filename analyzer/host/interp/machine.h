@@ -13,6 +13,7 @@ typedef struct {
     const CallSite *site; // Likewise.
     const Value *args;
     unsigned count;
+    bool is_managed; // A binding makes it, and owns the object that it gives.
 } Call;
 
 typedef struct Frame Frame;

@@ -302,6 +302,7 @@ bool opencl_call(Machine *machine, const char *name, const Call *call, Value *re
                               .result = made,
                               .address = value_is_address(*result) ? value_location(*result) : 0,
                               .site = call->site,
+                              .is_managed = call->is_managed,
                           });
     note_lent_memory(&invocation);
 

@@ -1,5 +1,6 @@
 #include "analyzer/host/interp/vocabulary.h"
 
+#include "analyzer/host/interp/cxx/library.h"
 #include "analyzer/host/interp/libc.h"
 #include "analyzer/host/interp/python/vocabulary.h"
 
@@ -14,7 +15,8 @@ static bool is_c_api(const Function *function) {
 static const Vocabulary vocabulary_opencl = {.call = call_c_api, .leads_to_api = is_c_api};
 
 static const Vocabulary *const vocabularies[] = {
-    &vocabulary_python, &vocabulary_wrappers, &vocabulary_opencl, &vocabulary_libc, &vocabulary_sdk,
+    &vocabulary_python, &vocabulary_wrappers, &vocabulary_opencl,
+    &vocabulary_cxx,    &vocabulary_libc,     &vocabulary_sdk,
 };
 
 bool vocabulary_call(Machine *machine, const Function *function, const Call *call, Value *result) {

@@ -1,0 +1,343 @@
+// Vectors, arrays, maps, pairs, iterators and smart pointers.
+#include "analyzer/host/interp/cxx/library.h"
+
+enum { MAX_FILLED_ELEMENTS = 16, MAX_ENTRIES = 256 };
+
+#define CONTAINERS SEQUENCES ",std::array"
+#define POINTERS "std::unique_ptr,std::shared_ptr,std::auto_ptr,std::__shared_ptr,std::__shared_ptr_access"
+#define ITERATORS "__gnu_cxx::__normal_iterator,__gnu_cxx,std::__wrap_iter"
+
+static bool is_inline(const Type *type) {
+    return type->kind == TYPE_ARRAY || is_class(type, "std::array");
+}
+
+static int64_t stride_of(const Type *sequence) {
+    return element_of(sequence)->size > 0 ? (int64_t)element_of(sequence)->size : UNBOUNDED;
+}
+
+Value sequence_data(Machine *machine, Argument sequence) {
+    Value data = value_unknown();
+    if (is_inline(sequence.type))
+        data = value_narrow(sequence.value, sequence.type);
+    else if (is_class(sequence.type, SEQUENCES))
+        data = word_get(machine, sequence.value, 0);
+    if (data.kind == VALUE_POINTER && element_of(sequence.type)->size > 1)
+        data.pointer.pointee = element_of(sequence.type);
+    // All of a vector's elements share its home.
+    if (is_class(sequence.type, "std::vector") && sequence.value.home.offset == 0)
+        data.home = sequence.value.home;
+    return data;
+}
+
+Value sequence_count(Machine *machine, Argument sequence) {
+    if (is_inline(sequence.type) && sequence.type->size > 0)
+        return value_integer((int64_t)sequence.type->size / stride_of(sequence.type));
+    return is_class(sequence.type, SEQUENCES) ? word_get(machine, sequence.value, 1) : value_unknown();
+}
+
+static Value element_address(Machine *machine, Argument sequence, Value index) {
+    const Value data = sequence_data(machine, sequence);
+    return value_is_zero(data) && value_is_zero(index) ? data
+                                                       : value_advance(data, index, stride_of(sequence.type));
+}
+
+Value sequence_end(Machine *machine, Argument sequence) {
+    return element_address(machine, sequence, sequence_count(machine, sequence));
+}
+
+void sequence_set(Machine *machine, Value sequence, Value data, Value count) {
+    word_set(machine, sequence, 0, data);
+    word_set(machine, sequence, 1, count);
+}
+
+static bool ask_sequence(const Use *use, Value *result) {
+    Machine *machine = use->machine;
+    const Argument self = use->args[0];
+    if (!is_inline(self.type) && !is_class(self.type, SEQUENCES))
+        return false;
+    const Value count = sequence_count(machine, self);
+    if (is_member(use, "size,length"))
+        *result = count;
+    else if (is_member(use, "empty"))
+        *result = word_arithmetic(BINARY_EQ, count, value_integer(0));
+    else if (is_member(use, "end,cend"))
+        *result = sequence_end(machine, self);
+    else if (is_member(use, "back"))
+        *result = element_address(machine, self, word_arithmetic(BINARY_SUB, count, value_integer(1)));
+    else
+        *result = element_address(machine, self, use_value(use, 1));
+    // What is empty here may have been filled by code that was missed.
+    if (value_is_zero(*result) && use->result->is_reference)
+        *result = value_unknown();
+    return true;
+}
+
+// Vectors
+
+static Value bytes_in(const Type *sequence, Value count) {
+    return word_arithmetic(BINARY_MUL, count, value_integer(stride_of(sequence)));
+}
+
+// Moves the elements to memory of `size` bytes, whose rest is `fill`.
+static void reallocate(const Use *use, int64_t size, Value fill) {
+    Machine *machine = use->machine;
+    const Argument self = use->args[0];
+    const Value old = word_get(machine, self.value, 0);
+    const int64_t used = value_count(bytes_in(self.type, sequence_count(machine, self)));
+    const Value data =
+        allocate_bytes(machine, size, used < UNBOUNDED ? fill : value_unknown(), element_of(self.type));
+    if (used < UNBOUNDED)
+        memory_write(&machine->memory, data, MIN(used, size), memory_read(&machine->memory, old, used));
+    else
+        memory_expose(&machine->memory, old, REACH_READS);
+    word_set(machine, self.value, 0, data);
+}
+
+// A vector that grows has room for any number of elements.
+static bool reserve(const Use *use, Value *result) {
+    const Value data = word_get(use->machine, use->args[0].value, 0);
+    if (value_is_zero(data) || (data.kind == VALUE_POINTER && data.pointer.block->size < UNBOUNDED))
+        reallocate(use, UNBOUNDED, (Value){.kind = VALUE_UNSET});
+    return give_unknown(use, result);
+}
+
+static bool resize(const Use *use, Value *result) {
+    Machine *machine = use->machine;
+    const Argument self = use->args[0];
+    const Type *element = element_of(self.type);
+    const Value count = use_value(use, 1);
+    const int64_t old_count = value_count(sequence_count(machine, self));
+    const bool is_zeroed = use->count == 2 ? arithmetic_type(element) || type_is_library_class(element)
+                                           : value_is_zero(use_value(use, 2));
+    if (old_count == UNBOUNDED || value_count(count) > old_count)
+        reallocate(use, value_count(bytes_in(self.type, count)),
+                   is_zeroed ? value_integer(0) : value_unknown());
+    word_set(machine, self.value, 1, count);
+    if (use->count > 2 && !is_zeroed && value_count(count) > MAX_FILLED_ELEMENTS &&
+        !is_class(use->args[2].type, STRINGS))
+        memory_expose(&machine->memory, use->args[2].value, REACH_READS);
+    for (int64_t i = old_count;
+         use->count > 2 && value_count(count) <= MAX_FILLED_ELEMENTS && i < count.number.i; i++)
+        construct(use, element_address(machine, self, value_integer(i)), element, &use->args[2], 1);
+    return give_unknown(use, result);
+}
+
+// What it held keeps its references, and so escapes.
+static bool clear(const Use *use, Value *result) {
+    memory_expose(&use->machine->memory, word_get(use->machine, use->args[0].value, 0), REACH_READS);
+    sequence_set(use->machine, use->args[0].value, value_integer(0), value_integer(0));
+    return give_unknown(use, result);
+}
+
+static bool fill_vector(const Use *use, Value *result) {
+    Machine *machine = use->machine;
+    const Argument self = use->args[0];
+    const Argument first = use->args[1];
+    const Type *element = element_of(self.type);
+    const bool is_range =
+        first.type->kind == TYPE_POINTER && type_equal(first.type->element, element) && use->count == 3;
+    const bool is_list = is_class(first.type, "std::initializer_list");
+    if (element->kind == TYPE_BOOL || (!is_range && !is_list && !type_is_integer(first.type)))
+        return false;
+    clear(use, result);
+    if (is_list)
+        sequence_copy(use, self.value, sequence_data(machine, first), sequence_count(machine, first),
+                      element);
+    else if (is_range)
+        sequence_copy(use, self.value, use_value(use, 1),
+                      value_binary(BINARY_SUB, first.type, use_value(use, 2), use_value(use, 1)), element);
+    else
+        resize(use, result);
+    return give_first(use, result);
+}
+
+static bool push_back(const Use *use, Value *result) {
+    Machine *machine = use->machine;
+    const Argument self = use->args[0];
+    reserve(use, result);
+    *result = sequence_end(machine, self);
+    construct(use, *result, element_of(self.type), use->args + 1, use->count - 1);
+    word_set(machine, self.value, 1,
+             word_arithmetic(BINARY_ADD, sequence_count(machine, self), value_integer(1)));
+    return true;
+}
+
+// Maps are sequences of entries, each a word for its key and then its value.
+
+static Value key_of(const Use *use, Argument key) {
+    if (type_is_integer(key.type))
+        return argument_value(use->machine, key);
+    g_auto(TextBuilder) builder = text_builder();
+    string_read(use->machine, key, &builder);
+    const Text text = text_view(&builder);
+    return text_is_complete(&text) ? value_integer(g_quark_from_string(text.bytes)) : value_unknown();
+}
+
+static bool look_up(const Use *use, Value *result) {
+    Machine *machine = use->machine;
+    const Value self = use->args[0].value;
+    const Type *type = use->result->element;
+    const Value key = key_of(use, use->args[1]);
+    const int64_t count = value_count(word_get(machine, self, 1));
+    if (key.kind != VALUE_NUMBER || count > MAX_ENTRIES || !type || type->size == 0)
+        return false;
+    if (count == 0)
+        word_set(machine, self, 0, allocate_bytes(machine, UNBOUNDED, value_unknown(), NULL));
+    const Value entries = word_get(machine, self, 0);
+    for (int64_t i = 0; i <= count; i++) {
+        const Value entry = value_advance(entries, value_integer(i), WORD_BYTES + (int64_t)type->size);
+        *result = value_narrow(word_address(entry, 1), type);
+        if (i == count) {
+            word_set(machine, entry, 0, key);
+            word_set(machine, self, 1, value_integer(count + 1));
+            construct(use, *result, type, NULL, 0);
+        } else if (word_get(machine, entry, 0).kind != VALUE_NUMBER) {
+            return false;
+        } else if (word_get(machine, entry, 0).number.u == key.number.u) {
+            break;
+        }
+    }
+    return true;
+}
+
+// Pairs
+
+static bool fill_pair(const Use *use, Value address, const Type *type, const Argument *given,
+                      unsigned count) {
+    const bool converts =
+        count == 1 && is_class(given->type, "std::pair") && given->type->record->field_count == 2;
+    if (type->kind != TYPE_RECORD || type->record->field_count != 2 || (count != 2 && !converts))
+        return false;
+    for (unsigned i = 0; i < 2; i++) {
+        const Field *field = &type->record->fields[i];
+        const Field *other = converts ? &given->type->record->fields[i] : NULL;
+        const Argument item =
+            other ? argument_at(value_advance(given->value, value_integer((int64_t)other->offset), 1),
+                                other->type)
+                  : given[i];
+        construct(use, value_advance(address, value_integer((int64_t)field->offset), 1), field->type, &item,
+                  1);
+    }
+    return true;
+}
+
+static bool make_pair(const Use *use, Value *result) {
+    if (use->is_method)
+        return fill_pair(use, use->args[0].value, use->args[0].type, use->args + 1, use->count - 1);
+    const Value storage = result_storage(use);
+    const bool is_filled = fill_pair(use, storage, use->result, use->args, use->count);
+    *result = result_in(use, storage);
+    return is_filled;
+}
+
+// Iterators, which are pointers, and operators on numbers.
+
+static bool operate(const Use *use, Value *result) {
+    static const struct {
+        const char *members;
+        BinaryOp op;
+    } operators[] = {
+        {"operator+,operator[],operator++,operator+=", BINARY_ADD},
+        {"operator-,operator--,operator-=", BINARY_SUB},
+        {"operator==", BINARY_EQ},
+        {"operator!=", BINARY_NE},
+        {"operator<", BINARY_LT},
+        {"operator|", BINARY_OR},
+    };
+    const Argument self = use->args[0];
+    const Value old = use_value(use, 0);
+    const bool steps = is_member(use, "operator++,operator--");
+    *result = old;
+    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++)
+        if (is_member(use, operators[i].members))
+            *result =
+                value_binary(operators[i].op, self.type, old, steps ? value_integer(1) : use_value(use, 1));
+    if (steps || is_member(use, "operator+=,operator-=")) {
+        memory_store(&use->machine->memory, self.value, self.type, *result);
+        *result = use->result->is_reference ? self.value : old;
+    }
+    return arithmetic_type(self.type);
+}
+
+static bool pick(const Use *use, Value *result) {
+    const Type *type = use->args[0].type;
+    if (use->count != 2 || !type_is_number(type) || !use->result->is_reference)
+        return false;
+    const Value takes_second = value_binary(is_member(use, "max") ? BINARY_LT : BINARY_GT, type,
+                                            use_value(use, 0), use_value(use, 1));
+    *result = takes_second.kind == VALUE_NUMBER
+                  ? use->args[!value_is_zero(takes_second)].value
+                  : allocate_bytes(use->machine, (int64_t)type->size, value_unknown(), type);
+    return true;
+}
+
+static bool swap(const Use *use, Value *result) {
+    Memory *memory = &use->machine->memory;
+    const Type *type = use->args[0].type;
+    const Value first = memory_load(memory, use->args[0].value, type);
+    const Value second = memory_load(memory, use->args[1].value, type);
+    memory_store(memory, use->args[0].value, type, second);
+    memory_store(memory, use->args[1].value, type, first);
+    return give_unknown(use, result);
+}
+
+// Smart pointers hold one word. What they point to is never destroyed.
+
+static bool point_to(const Use *use, Value *result) {
+    const Argument given = use_argument(use, 1);
+    const Value pointer =
+        is_class(given.type, POINTERS) ? word_get(use->machine, given.value, 0) : use_value(use, 1);
+    if (pointer.kind == VALUE_HANDLE) // A deleter will release it.
+        memory_expose(&use->machine->memory, pointer, REACH_READS);
+    word_set(use->machine, use->args[0].value, 0, pointer.kind == VALUE_CELLS ? value_unknown() : pointer);
+    return pointer.kind != VALUE_CELLS && give_first(use, result);
+}
+
+static bool follow(const Use *use, Value *result) {
+    *result = word_get(use->machine, use->args[0].value, 0);
+    if (is_member(use, "operator bool"))
+        *result = value_convert(type_int(WORD_BYTES, false), type_bool(), *result);
+    else if (is_member(use, "operator[]"))
+        *result = value_advance(*result, use_value(use, 1), (int64_t)use->result->element->size);
+    return true;
+}
+
+static bool make_pointer(const Use *use, Value *result) {
+    Machine *machine = use->machine;
+    const Type *type = element_of(use->result);
+    const bool is_array = type->kind == TYPE_ARRAY;
+    const Value size = is_array ? bytes_in(type, use_value(use, 0)) : value_integer((int64_t)type->size);
+    const Value object =
+        allocate_bytes(machine, value_count(size), value_unknown(), is_array ? type->element : type);
+    if (!is_array)
+        construct(use, object, type, use->args, use->count);
+    const Value storage = result_storage(use);
+    word_set(machine, storage, 0, object);
+    *result = result_in(use, storage);
+    return true;
+}
+
+const CxxRow cxx_container_rows[] = {
+    {CONTAINERS ",std", "size,length,empty,data,c_str,begin,cbegin,end,cend,front,back,at,operator[]", 1,
+     ask_sequence},
+    {CONTAINERS, "capacity,max_size,shrink_to_fit", 1, give_unknown},
+    {"std::vector", CONSTRUCTOR ",assign,operator=", 2, fill_vector},
+    {"std::vector", "push_back,emplace_back", 1, push_back},
+    {"std::vector", "resize", 2, resize},
+    {"std::vector", "reserve", 2, reserve},
+    {"std::vector," STRINGS, "clear", 1, clear},
+    {"std,std::vector," STRINGS, "swap", 2, swap},
+    {MAPS, "operator[],at", 2, look_up},
+    {MAPS, "size,empty,count", 1, give_unknown},
+    {"std::pair", CONSTRUCTOR, 2, make_pair},
+    {"std", "make_pair", 2, make_pair},
+    {ITERATORS, "operator*,operator->,operator[],operator++,operator--,operator+=,operator-=", 1, operate},
+    {ITERATORS, "operator+,operator-,operator==,operator!=,operator<", 2, operate},
+    {"std", "operator|", 2, operate},
+    {"std", "min,max", 2, pick},
+    {"std", "addressof", 1, give_first},
+    {POINTERS, CONSTRUCTOR ",reset,operator=", 1, point_to},
+    {POINTERS, "get,release,operator->,operator*,operator[],operator bool", 1, follow},
+    {"std", "make_unique,make_shared", 0, make_pointer},
+    {0},
+};

@@ -1,0 +1,118 @@
+// analyzer/host/interp/cxx/library.h: C++'s standard library and OpenCL's bindings, as tables of rows.
+// An object keeps its state in its first words, in a layout of our own, and all zeros is its empty state.
+// Rows go by the types of the arguments as they are written, so one row serves all of a name's overloads.
+#pragma once
+
+#include "analyzer/host/interp/vocabulary.h"
+
+enum { WORD_BYTES = sizeof(void *) };
+
+extern const Vocabulary vocabulary_cxx;
+
+typedef struct {
+    Value value; // Its address, if it is a place.
+    const Type *type;
+    bool is_place;
+    const Expr *expr; // NULL if it is written nowhere.
+} Argument;
+
+// One call of the library. A method's first argument is its object.
+typedef struct {
+    Machine *machine;
+    const Call *call;
+    const char *member; // The function's own name, or CONSTRUCTOR.
+    const Type *result;
+    const Argument *args;
+    unsigned count;
+    bool is_method;
+} Use;
+
+#define CONSTRUCTOR "new"
+
+// False if it does not know this form of the call, which is then code out of sight.
+typedef bool Handler(const Use *use, Value *result);
+
+// Both lists are separated by commas. A table ends with an empty row.
+typedef struct {
+    const char *owners; // Classes or namespaces. One that ends in `*` is a prefix.
+    const char *members;
+    unsigned least_args;
+    Handler *run;
+} CxxRow;
+
+extern const CxxRow cxx_container_rows[], cxx_string_rows[], cxx_stream_rows[], cxx_binding_rows[];
+
+// library.c
+
+bool is_class(const Type *type, const char *names);
+bool is_member(const Use *use, const char *names);
+// The template's first argument, or a type of no size.
+const Type *element_of(const Type *type);
+Argument argument_at(Value address, const Type *type);
+// One that is missing is zero, as the libraries' defaults are.
+Argument use_argument(const Use *use, unsigned position);
+// Its value, where an array decays.
+Value argument_value(Machine *machine, Argument argument);
+Value use_value(const Use *use, unsigned position);
+Value word_address(Value object, int64_t index);
+Value word_get(Machine *machine, Value object, int64_t index);
+void word_set(Machine *machine, Value object, int64_t index, Value value);
+Value word_arithmetic(BinaryOp op, Value lhs, Value rhs);
+// Fresh memory, of a size that need not be known.
+Value allocate_bytes(Machine *machine, int64_t size, Value fill, const Type *pointee);
+// Room for a result of class type, and the value that has been put there.
+Value result_storage(const Use *use);
+Value result_in(const Use *use, Value storage);
+// Constructs an object of `type` from `args`, as `use` asks.
+void construct(const Use *use, Value address, const Type *type, const Argument *args, unsigned count);
+// Rows for calls that change nothing, and that give their first argument or nothing known.
+bool give_first(const Use *use, Value *result);
+bool give_unknown(const Use *use, Value *result);
+
+// lifetime.c
+
+typedef void Transfer(const Use *use, Value target, Value source, const Type *type);
+Transfer object_copy, object_move;
+void object_assign(const Use *use, Value target, Value source, const Type *type, Transfer *transfer);
+void object_destroy(const Use *use, Value address, const Type *type);
+void object_delete(const Use *use, Argument pointer);
+
+// containers.c: a sequence starts with a pointer to its elements and their number. A string is one too.
+
+#define SEQUENCES "std::vector,std::initializer_list,std::basic_string,std::basic_string_view"
+#define MAPS "std::map,std::unordered_map"
+#define STRINGS "std::basic_string,std::basic_string_view"
+
+// All three take C's arrays and `std::array` as well.
+Value sequence_data(Machine *machine, Argument sequence);
+Value sequence_count(Machine *machine, Argument sequence);
+Value sequence_end(Machine *machine, Argument sequence);
+void sequence_set(Machine *machine, Value sequence, Value data, Value count);
+// Gives `target` its own copies of `count` elements at `data`.
+void sequence_copy(const Use *use, Value target, Value data, Value count, const Type *element);
+
+// strings.c and streams.c
+
+#define STRING_STREAMS "std::basic_stringstream,std::basic_istringstream,std::basic_ostringstream"
+
+// Appends a string, a C string or a character.
+void string_read(Machine *machine, Argument string, TextBuilder *builder);
+Value string_characters(Machine *machine, Value string);
+void string_set(Machine *machine, Value string, const TextBuilder *builder);
+// Appends a number as a stream prints it.
+void string_print_number(const Use *use, Argument number, TextBuilder *builder);
+Handler stream_open_string;
+// Appends all that is left to read, and leaves the stream at its end.
+void stream_read_rest(Machine *machine, Value stream, TextBuilder *builder);
+
+// handles.c: a wrapper of the bindings is its handle.
+
+#define FUNCTORS "cl::KernelFunctor,cl::make_kernel,cl::compatibility::make_kernel"
+
+// OBJECT_NONE unless it is one of the bindings' wrappers, or derives from one.
+ObjectKind wrapper_kind(const Type *type);
+const Type *wrapper_handle_type(ObjectKind kind);
+Value wrapper_get(Machine *machine, Argument wrapper);
+void wrapper_set(Machine *machine, Value address, ObjectKind kind, Value handle);
+void wrapper_retain(const Use *use, ObjectKind kind, Value handle);
+void wrapper_release(const Use *use, ObjectKind kind, Value handle);

@@ -1,0 +1,235 @@
+// Streams that read files, and that read or write strings. A stream starts as a string does, with its text.
+// One that writes to a file or a terminal is never known.
+#include "analyzer/host/interp/cxx/library.h"
+#include "analyzer/host/interp/libc.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+enum {
+    STREAM_TEXT,
+    STREAM_LENGTH,
+    STREAM_POSITION,
+    STREAM_HAS_FAILED,
+    STREAM_IS_AT_END,
+    STREAM_LAST_COUNT,
+    STREAM_FILE
+};
+
+// libstdc++'s values of `std::ios::ate`, `cur` and `end`.
+enum { OPEN_AT_END = 2, SEEK_FROM_HERE = 1, SEEK_FROM_END = 2 };
+
+#define FILE_STREAMS "std::basic_ifstream,std::basic_fstream"
+#define STREAMS                                                                                              \
+    FILE_STREAMS                                                                                             \
+    "," STRING_STREAMS                                                                                       \
+    ",std::basic_istream,std::basic_ostream,std::basic_iostream,std::basic_ofstream,std::basic_ios"
+
+static Value get(const Use *use, int64_t slot) {
+    return word_get(use->machine, use->args[0].value, slot);
+}
+
+static void set(const Use *use, int64_t slot, Value value) {
+    word_set(use->machine, use->args[0].value, slot, value);
+}
+
+static bool forget(const Use *use, Value *result) {
+    for (int64_t slot = STREAM_TEXT; slot <= STREAM_FILE; slot++)
+        set(use, slot, value_unknown());
+    return give_first(use, result);
+}
+
+static bool open_file(const Use *use, Value *result) {
+    Machine *machine = use->machine;
+    const Argument name = use->args[1];
+    const Value args[] = {is_class(name.type, STRINGS) ? sequence_data(machine, name) : use_value(use, 1),
+                          value_integer(O_RDONLY)};
+    const Value file =
+        libc_open(machine, &(Call){.site = use->call->site, .args = args, .count = G_N_ELEMENTS(args)});
+    const Value mode = use_value(use, 2);
+    if (!value_is_address(file) || !file.pointer.block->text || mode.kind != VALUE_NUMBER)
+        return forget(use, result);
+    g_auto(TextBuilder) builder = text_builder();
+    text_append(&builder, file.pointer.block->text, 0, file.pointer.block->text->length);
+    for (int64_t slot = STREAM_POSITION; slot <= STREAM_FILE; slot++)
+        set(use, slot, value_integer(0));
+    string_set(machine, use->args[0].value, &builder);
+    set(use, STREAM_FILE, file);
+    if (mode.number.u & OPEN_AT_END)
+        set(use, STREAM_POSITION, get(use, STREAM_LENGTH));
+    return true;
+}
+
+// Writing to a stream that has a text overwrites it, which is not followed.
+bool stream_open_string(const Use *use, Value *result) {
+    g_auto(TextBuilder) builder = text_builder();
+    if (!type_is_integer(use->args[1].type))
+        string_read(use->machine, use->args[1], &builder);
+    if (builder.bytes->len > 0 && is_class(use->args[0].type, "std::basic_ostringstream"))
+        return forget(use, result);
+    string_set(use->machine, use->args[0].value, &builder);
+    set(use, STREAM_POSITION, value_integer(0));
+    return true;
+}
+
+static Value read_position(Machine *machine, Value stream) {
+    return value_advance(word_get(machine, stream, STREAM_TEXT), word_get(machine, stream, STREAM_POSITION),
+                         1);
+}
+
+void stream_read_rest(Machine *machine, Value stream, TextBuilder *builder) {
+    memory_read_string(&machine->memory, read_position(machine, stream), UNBOUNDED, builder);
+    word_set(machine, stream, STREAM_POSITION, word_get(machine, stream, STREAM_LENGTH));
+}
+
+// False for a manipulator, which may change how all the rest is printed.
+static bool print(const Use *use, TextBuilder *builder) {
+    const Argument item = use->args[1];
+    const Value value = item.type->kind == TYPE_RECORD ? item.value : use_value(use, 1);
+    if (value.kind == VALUE_FUNCTION) {
+        text_append_computed(builder, "\n", 1, use->call->site->loc);
+        return g_str_equal(value.function->name, "std::endl");
+    }
+    if (item.type->kind == TYPE_POINTER && is_class(item.type->element, "std::basic_*"))
+        stream_read_rest(use->machine, value, builder);
+    else if (type_is_number(item.type) && (item.type->size > 1 || item.type->kind == TYPE_BOOL))
+        string_print_number(use, item, builder);
+    else
+        string_read(use->machine, item, builder);
+    return item.type->kind != TYPE_RECORD || is_class(item.type, STRINGS);
+}
+
+static bool insert(const Use *use, Value *result) {
+    Machine *machine = use->machine;
+    const Value text = get(use, STREAM_TEXT);
+    if (!value_is_zero(text) && text.kind != VALUE_POINTER)
+        return give_first(use, result);
+    g_auto(TextBuilder) builder = text_builder();
+    if (text.may_be_null)
+        text_append_hole(&builder);
+    else if (!value_is_zero(text))
+        memory_read_string(&machine->memory, text, UNBOUNDED, &builder);
+    if (!print(use, &builder))
+        return forget(use, result);
+    string_set(machine, use->args[0].value, &builder);
+    return give_first(use, result);
+}
+
+static bool read_block(const Use *use, Value *result) {
+    Memory *memory = &use->machine->memory;
+    const int64_t wanted = value_count(use_value(use, 2));
+    const int64_t left =
+        value_count(word_arithmetic(BINARY_SUB, get(use, STREAM_LENGTH), get(use, STREAM_POSITION)));
+    if (wanted == UNBOUNDED || left == UNBOUNDED || value_is_zero(get(use, STREAM_TEXT))) {
+        memory_write(memory, use_value(use, 1), wanted, value_unknown());
+        return forget(use, result);
+    }
+    const int64_t count = MIN(wanted, left);
+    memory_write(memory, use_value(use, 1), count,
+                 memory_read(memory, read_position(use->machine, use->args[0].value), count));
+    set(use, STREAM_POSITION, word_arithmetic(BINARY_ADD, get(use, STREAM_POSITION), value_integer(count)));
+    set(use, STREAM_LAST_COUNT, value_integer(count));
+    set(use, STREAM_HAS_FAILED, value_integer(count < wanted));
+    set(use, STREAM_IS_AT_END, value_integer(count < wanted));
+    return give_first(use, result);
+}
+
+static bool get_line(const Use *use, Value *result) {
+    Machine *machine = use->machine;
+    g_auto(TextBuilder) rest = text_builder();
+    memory_read_string(&machine->memory, read_position(machine, use->args[0].value), UNBOUNDED, &rest);
+    const Text text = text_view(&rest);
+    const Value delimiter = use->count > 2 ? use_value(use, 2) : value_integer('\n');
+    if (!text_is_complete(&text) || delimiter.kind != VALUE_NUMBER) {
+        sequence_set(machine, use->args[1].value, value_unknown(), value_unknown());
+        return forget(use, result);
+    }
+    const size_t length = strcspn(text.bytes, (char[]){(char)delimiter.number.u, '\0'});
+    g_auto(TextBuilder) line = text_builder();
+    text_append(&line, &text, 0, length);
+    string_set(machine, use->args[1].value, &line);
+    const int64_t taken = (int64_t)MIN(length + 1, text.length);
+    set(use, STREAM_POSITION, word_arithmetic(BINARY_ADD, get(use, STREAM_POSITION), value_integer(taken)));
+    set(use, STREAM_HAS_FAILED, value_integer(taken == 0));
+    set(use, STREAM_IS_AT_END, value_integer(length == text.length));
+    if (taken > 0 && get(use, STREAM_FILE).kind == VALUE_POINTER)
+        libc_earn_steps(machine, get(use, STREAM_FILE), (int64_t)value_count(get(use, STREAM_POSITION)));
+    return give_first(use, result);
+}
+
+static Value offset_in(const Use *use, unsigned position) {
+    const Argument offset = use_argument(use, position);
+    return offset.type->kind == TYPE_RECORD ? word_get(use->machine, offset.value, 0)
+                                            : use_value(use, position);
+}
+
+static bool seek(const Use *use, Value *result) {
+    Value base = use_value(use, 2);
+    if (value_count(base) == SEEK_FROM_END)
+        base = get(use, STREAM_LENGTH);
+    else if (value_count(base) == SEEK_FROM_HERE)
+        base = get(use, STREAM_POSITION);
+    set(use, STREAM_POSITION, word_arithmetic(BINARY_ADD, base, offset_in(use, 1)));
+    return give_first(use, result);
+}
+
+static bool tell(const Use *use, Value *result) {
+    const Value storage = result_storage(use);
+    word_set(use->machine, storage, 0, get(use, STREAM_POSITION));
+    *result = result_in(use, storage);
+    return true;
+}
+
+static bool ask_state(const Use *use, Value *result) {
+    const Value at_end = get(use, STREAM_IS_AT_END);
+    const Value failed = get(use, STREAM_HAS_FAILED);
+    if (is_member(use, "gcount"))
+        *result = get(use, STREAM_LAST_COUNT);
+    else if (is_member(use, "eof"))
+        *result = at_end;
+    else if (is_member(use, "fail,operator!"))
+        *result = failed;
+    else if (is_member(use, "is_open"))
+        *result = get(use, STREAM_TEXT).kind == VALUE_POINTER ? value_integer(1) : value_unknown();
+    else if (is_member(use, "bad"))
+        *result = value_integer(0);
+    else
+        *result = word_arithmetic(
+            BINARY_EQ, is_member(use, "good") ? word_arithmetic(BINARY_OR, failed, at_end) : failed,
+            value_integer(0));
+    return true;
+}
+
+static bool clear_state(const Use *use, Value *result) {
+    set(use, STREAM_HAS_FAILED, use_value(use, 1));
+    set(use, STREAM_IS_AT_END, use_value(use, 1));
+    return give_unknown(use, result);
+}
+
+// A position holds its offset, and an iterator the address of its stream or of that stream's buffer.
+static bool hold_word(const Use *use, Value *result) {
+    set(use, 0, use->args[1].type->kind == TYPE_RECORD ? use->args[1].value : use_value(use, 1));
+    return give_unknown(use, result);
+}
+
+static bool measure_position(const Use *use, Value *result) {
+    *result = word_arithmetic(BINARY_SUB, offset_in(use, 0), offset_in(use, 1));
+    return type_is_integer(use->result);
+}
+
+const CxxRow cxx_stream_rows[] = {
+    {FILE_STREAMS, CONSTRUCTOR ",open", 2, open_file},
+    {"std::basic_ofstream", CONSTRUCTOR ",open", 2, forget},
+    {STRING_STREAMS, CONSTRUCTOR, 2, stream_open_string},
+    {STREAMS ",std", "operator<<", 2, insert},
+    {STREAMS, "read", 3, read_block},
+    {"std", "getline", 2, get_line},
+    {STREAMS, "seekg", 2, seek},
+    {STREAMS, "tellg", 1, tell},
+    {STREAMS, "operator bool,operator!,good,fail,bad,eof,is_open,gcount", 1, ask_state},
+    {STREAMS, "clear", 1, clear_state},
+    {STREAMS, "rdbuf,close,flush,exceptions", 1, give_first},
+    {"std::fpos,std::istreambuf_iterator", CONSTRUCTOR, 2, hold_word},
+    {"std::fpos", "operator long,operator-", 1, measure_position},
+    {0},
+};

@@ -1,0 +1,179 @@
+// `std::string`. Each change gives it new characters, so paths that disagree on them know nothing.
+#include "analyzer/host/interp/cxx/library.h"
+
+#include <string.h>
+
+enum { BYTES_PER_STEP = 256 };
+
+static bool is_characters(const Type *type) {
+    return (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY) && type->element->size == 1;
+}
+
+static void read_counted(Machine *machine, Value data, Value count, TextBuilder *builder) {
+    if (data.may_be_null) // It is empty on some paths.
+        text_append_hole(builder);
+    else if (!value_is_zero(count))
+        memory_read_string(&machine->memory, data, value_count(count), builder);
+}
+
+void string_read(Machine *machine, Argument string, TextBuilder *builder) {
+    const Value value = string.type->kind == TYPE_RECORD ? string.value : argument_value(machine, string);
+    if (is_class(string.type, STRINGS)) {
+        read_counted(machine, word_get(machine, value, 0), word_get(machine, value, 1), builder);
+    } else if (is_characters(string.type)) {
+        memory_read_string(&machine->memory, value, UNBOUNDED, builder);
+    } else if (string.type->size == 1 && value.kind == VALUE_NUMBER) {
+        const char character = (char)value.number.u;
+        text_append_computed(builder, &character, character != '\0', (Loc){0});
+    } else {
+        text_append_hole(builder);
+    }
+}
+
+void string_set(Machine *machine, Value string, const TextBuilder *builder) {
+    const Text *text = text_finish(machine->memory.arena, builder);
+    const Value data = allocate_bytes(machine, UNBOUNDED, value_unknown(), NULL);
+    machine->memory.steps += text->length / BYTES_PER_STEP;
+    memory_write_string(&machine->memory, data, text);
+    sequence_set(machine, string, data,
+                 text_is_complete(text) ? value_integer((int64_t)text->length) : value_unknown());
+}
+
+void string_print_number(const Use *use, Argument number, TextBuilder *builder) {
+    const Value value = argument_value(use->machine, number);
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    if (value.kind != VALUE_NUMBER || !type_is_number(number.type)) {
+        text_append_hole(builder);
+        return;
+    }
+    if (number.type->kind == TYPE_FLOAT)
+        g_ascii_formatd(digits, sizeof digits, is_member(use, "to_string") ? "%f" : "%g", value.number.f);
+    else if (number.type->is_signed)
+        g_snprintf(digits, sizeof digits, "%" G_GINT64_FORMAT, value.number.i);
+    else
+        g_snprintf(digits, sizeof digits, "%" G_GUINT64_FORMAT, value.number.u);
+    text_append_computed(builder, digits, strlen(digits), use->call->site->loc);
+}
+
+// The text that a constructor, `assign` or `append` is given.
+static void read_operands(const Use *use, TextBuilder *builder) {
+    Machine *machine = use->machine;
+    const Argument first = use->args[1];
+    const Argument second = use_argument(use, 2);
+    if (use->count == 2)
+        string_read(machine, first, builder);
+    else if (is_class(first.type, "std::istreambuf_iterator"))
+        stream_read_rest(machine, word_get(machine, first.value, 0), builder);
+    else if (is_characters(first.type) && type_is_integer(second.type))
+        read_counted(machine, use_value(use, 1), use_value(use, 2), builder);
+    else if (is_characters(first.type) && is_characters(second.type))
+        read_counted(machine, use_value(use, 1),
+                     value_binary(BINARY_SUB, first.type, use_value(use, 2), use_value(use, 1)), builder);
+    else
+        text_append_hole(builder);
+}
+
+// Room that is about to be filled, as by reading a file.
+static bool make_room(const Use *use, Value *result) {
+    Machine *machine = use->machine;
+    const Value count = use_value(use, 1);
+    const Value old = word_get(machine, use->args[0].value, 0);
+    const int64_t kept = is_member(use, "resize")
+                             ? MIN(value_count(word_get(machine, use->args[0].value, 1)), value_count(count))
+                             : 0;
+    const Value data = allocate_bytes(machine, UNBOUNDED, value_unknown(), NULL);
+    if (value_count(count) < UNBOUNDED) {
+        if (value_is_zero(use_value(use, 2)))
+            memory_write(&machine->memory, data, count.number.i, value_integer(0));
+        memory_write(&machine->memory, data, kept, memory_read(&machine->memory, old, kept));
+        memory_write(&machine->memory, value_advance(data, count, 1), 1, value_integer(0));
+    }
+    sequence_set(machine, use->args[0].value, data, count);
+    return give_first(use, result);
+}
+
+static bool change(const Use *use, Value *result) {
+    const bool appends = is_member(use, "append,operator+=,push_back");
+    if (!appends && use->count == 3 && type_is_integer(use->args[1].type))
+        return make_room(use, result);
+    g_auto(TextBuilder) builder = text_builder();
+    if (appends)
+        string_read(use->machine, use->args[0], &builder);
+    read_operands(use, &builder);
+    string_set(use->machine, use->args[0].value, &builder);
+    return give_first(use, result);
+}
+
+static bool give_string(const Use *use, const TextBuilder *builder, Value *result) {
+    if (!is_class(use->result, STRINGS))
+        return false;
+    const Value storage = result_storage(use);
+    string_set(use->machine, storage, builder);
+    *result = result_in(use, storage);
+    return true;
+}
+
+static bool concatenate(const Use *use, Value *result) {
+    g_auto(TextBuilder) builder = text_builder();
+    for (unsigned i = 0; i < use->count; i++)
+        string_read(use->machine, use->args[i], &builder);
+    return give_string(use, &builder, result);
+}
+
+static bool to_string(const Use *use, Value *result) {
+    g_auto(TextBuilder) builder = text_builder();
+    string_print_number(use, use->args[0], &builder);
+    return give_string(use, &builder, result);
+}
+
+static bool stream_contents(const Use *use, Value *result) {
+    g_auto(TextBuilder) builder = text_builder();
+    const Value stream = use->args[0].value;
+    if (use->count > 1)
+        return stream_open_string(use, result);
+    read_counted(use->machine, word_get(use->machine, stream, 0), word_get(use->machine, stream, 1),
+                 &builder);
+    return give_string(use, &builder, result);
+}
+
+static bool compare(const Use *use, Value *result) {
+    if (use->count != 2 || (!is_class(use->args[0].type, STRINGS) && !is_class(use->args[1].type, STRINGS)))
+        return give_unknown(use, result);
+    g_auto(TextBuilder) first = text_builder();
+    g_auto(TextBuilder) second = text_builder();
+    string_read(use->machine, use->args[0], &first);
+    string_read(use->machine, use->args[1], &second);
+    if (strstr(first.bytes->str, TEXT_HOLE) || strstr(second.bytes->str, TEXT_HOLE))
+        return give_unknown(use, result);
+    const int order = strcmp(first.bytes->str, second.bytes->str);
+    *result = value_integer(is_member(use, "compare") ? order : (order == 0) == is_member(use, "operator=="));
+    return true;
+}
+
+// An empty string has no memory until it is asked for.
+Value string_characters(Machine *machine, Value string) {
+    if (value_is_zero(word_get(machine, string, 0)))
+        word_set(machine, string, 0, allocate_bytes(machine, 1, value_integer(0), NULL));
+    const Value data = word_get(machine, string, 0);
+    return data.may_be_null ? value_unknown() : data;
+}
+
+static bool characters(const Use *use, Value *result) {
+    *result = string_characters(use->machine, use->args[0].value);
+    return true;
+}
+
+const CxxRow cxx_string_rows[] = {
+    {STRINGS, CONSTRUCTOR ",operator=,assign,append,operator+=,push_back", 2, change},
+    {STRINGS, "resize", 2, make_room},
+    {STRINGS, "c_str,data", 1, characters},
+    {STRINGS, "operator basic_string_view", 1, concatenate},
+    {STRINGS, "compare", 2, compare},
+    {STRINGS, "reserve,substr,find*,rfind", 1, give_unknown},
+    {"std", "operator==,operator!=", 2, compare},
+    {"std", "operator+", 2, concatenate},
+    {"std", "to_string", 1, to_string},
+    {"std", "stoi,stol,stoul,stof,stod", 1, give_unknown},
+    {STRING_STREAMS, "str", 1, stream_contents},
+    {0},
+};
