@@ -45,9 +45,10 @@ typedef struct {
     Frame *frame;
     bool is_in_main; // Rather than in another entry point.
     uint64_t step_limit;
-    uint64_t step_credit;    // Steps that have been earned by reading a kernel.
-    unsigned widening_loops; // How many of the enclosing loops are no longer followed pass by pass.
-    uint64_t call_count;     // Of the API, so far.
+    uint64_t step_credit;     // Steps that have been earned by reading a kernel.
+    unsigned widening_loops;  // How many of the enclosing loops are no longer followed pass by pass.
+    const Branch *widened_at; // Where the outermost of those was entered.
+    uint64_t call_count;      // Of the API, so far.
     Handle last_handle;
 
     GHashTable *blocks;      // From a Variable or a string literal to its Block. Recursion is not followed.

@@ -58,6 +58,8 @@ static inline State *state_take(Memory *memory) {
     return state_swap(memory, NULL);
 }
 
+// Makes `state`, which may be NULL, go on from `parent` and forget what has happened since.
+void state_rebranch(Memory *memory, State *state, const Branch *parent);
 // Gives the waiting paths the blocks from `first_id` on, as the current one has them.
 void state_share(Memory *memory, unsigned first_id);
 // Whether any block on the current path holds `handle`.

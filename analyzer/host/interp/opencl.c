@@ -275,6 +275,14 @@ static Value result_of(const Invocation *invocation, Handle made) {
     return value_start_of(block, NULL);
 }
 
+// Programs made in a loop of unknown length cannot be told apart, so their kernels are found by name.
+static void offer_looped_source(const Invocation *invocation, const Operand *operands) {
+    const int position = api_position(invocation->row, ROLE_SOURCE);
+    if (position >= 0 && invocation->machine->widening_loops > 0 && operands[position].kind == OPERAND_TEXT &&
+        text_is_complete(operands[position].text))
+        machine_emit(invocation->machine, &api_offer, &operands[position], 0, invocation->call->site);
+}
+
 // A binding or a wrapper that makes the call for the user looks at the status itself.
 static bool is_written_by_user(const ApiCall *row, const Call *call) {
     const Function *function = call->expr->call.function;
@@ -305,6 +313,7 @@ bool opencl_call(Machine *machine, const char *name, const Call *call, Value *re
                               .is_managed = call->is_managed,
                           });
     note_lent_memory(&invocation);
+    offer_looped_source(&invocation, operands);
 
     Value success = value_integer(0);
     success.status = result->status =

@@ -86,6 +86,11 @@ void state_set_cells(Memory *memory, State *state, unsigned block_id, Cells cell
         memcpy(contents->cells, cells.items, cells.count * sizeof(Cell));
 }
 
+void state_rebranch(Memory *memory, State *state, const Branch *parent) {
+    if (state)
+        state->branch = branch_from(memory, parent);
+}
+
 void state_share(Memory *memory, unsigned first_id) {
     const GPtrArray *contents = memory->state ? memory->state->contents : NULL;
     for (unsigned i = 0; contents && i < memory->states->len; i++) {

@@ -29,8 +29,18 @@ static void run_block(Machine *machine, const Stmt *stmt) {
             machine_end_variable(machine, stmt->block.items[i]->variable);
 }
 
+// Once a loop's counter is forgotten, a condition may pick out its first pass, which follows no other.
+static void doubt_earlier_passes(Machine *machine, State *state) {
+    if (machine->widening_loops > 0)
+        state_rebranch(&machine->memory, state, machine->widened_at);
+}
+
 static void run_if(Machine *machine, const Stmt *stmt) {
     State *otherwise = machine_branch(machine, stmt->branch.condition);
+    if (otherwise && machine->memory.state) {
+        doubt_earlier_passes(machine, otherwise);
+        doubt_earlier_passes(machine, machine->memory.state);
+    }
     machine_run(machine, stmt->branch.then);
     State *then = state_swap(&machine->memory, otherwise);
     machine_run(machine, stmt->branch.otherwise);
@@ -41,6 +51,7 @@ typedef struct {
     const Stmt *stmt;
     State *broken, *continued;
     unsigned passes;
+    const Branch *entered_at;
     uint64_t steps_before, credit_before, calls_before;
 
     // Once passes are no longer told apart: all the states in which one has started.
@@ -78,10 +89,14 @@ static bool is_worth_unrolling(const Machine *machine, const Loop *loop) {
 static void widen(Machine *machine, Loop *loop) {
     Memory *memory = &machine->memory;
     const bool is_first = !loop->is_widening;
+    const Branch *last_pass = memory->state->branch;
+    if (machine->widening_loops == 0)
+        machine->widened_at = loop->entered_at;
     machine->widening_loops += is_first;
     loop->is_widening = true;
     if (state_join(memory, &loop->head, state_take(memory)) || is_first)
         memory->state = state_copy(memory, loop->head);
+    state_rebranch(memory, memory->state, last_pass);
 }
 
 static void run_loop(Machine *machine, const Stmt *stmt) {
@@ -91,6 +106,10 @@ static void run_loop(Machine *machine, const Stmt *stmt) {
                  .steps_before = machine->memory.steps,
                  .credit_before = machine->step_credit,
                  .calls_before = machine->call_count};
+    if (machine->memory.state) {
+        loop.entered_at = machine->memory.state->branch;
+        state_rebranch(&machine->memory, machine->memory.state, loop.entered_at);
+    }
     State **outer_broken = frame->broken;
     State **outer_continued = frame->continued;
     frame->broken = &loop.broken;
@@ -127,6 +146,8 @@ static void run_switch(Machine *machine, const Stmt *stmt) {
     status_see(value.status);
     const unsigned chosen = find_arm(stmt, value);
     State *entry = state_take(memory);
+    if (value.kind != VALUE_NUMBER)
+        doubt_earlier_passes(machine, entry);
     State *broken = NULL;
     State **outer_broken = machine->frame->broken;
     machine->frame->broken = &broken;
