@@ -53,6 +53,7 @@ const ApiCall api_end = CALL(end, API_END, ROLE_END);
 const ApiCall api_drop_status = CALL(drop_status, API_DROP_STATUS, ROLE_NAME);
 const ApiCall api_count_args = CALL(count_args, API_COUNT_ARGS, ROLE_SUBJECT, ROLE_INDEX);
 const ApiCall api_describe = CALL(describe, API_DESCRIBE, ROLE_SUBJECT, ROLE_HOST_IN);
+const ApiCall api_enter = CALL(enter, API_ENTER, ROLE_END);
 const ApiCall api_escape = CALL(escape, API_ESCAPE, ROLE_SUBJECT);
 const ApiCall api_offer = CALL(offer, API_OFFER, ROLE_SOURCE);
 const ApiCall api_recall = CALL(recall, API_RECALL, ROLE_CHOICES);

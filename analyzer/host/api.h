@@ -60,6 +60,7 @@ typedef enum {
     API_DESCRIBE,    // A binding says that the subject holds elements of ROLE_HOST_IN's type.
 
     // These are not calls, but say what became of a static analysis.
+    API_ENTER,  // An entry point is followed, which is called at some other time than those before it.
     API_ESCAPE, // The subject went where it cannot be followed, so anything may be done to it unseen.
     API_OFFER,  // The ROLE_SOURCE went where it cannot be followed, and may be built there.
     API_RECALL, // The result is one of the ROLE_CHOICES, in a state that is not known.
@@ -152,7 +153,7 @@ typedef struct {
     Role params[API_MAX_PARAMS];
 } ApiCall;
 
-extern const ApiCall api_escape, api_offer, api_recall;
+extern const ApiCall api_enter, api_escape, api_offer, api_recall;
 extern const ApiCall api_host_read, api_host_write, api_host_free;
 extern const ApiCall api_lose, api_end, api_drop_status, api_count_args, api_describe;
 

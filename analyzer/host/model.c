@@ -258,6 +258,9 @@ static void apply(HostModel *model, const ApiEvent *event) {
     case API_DESCRIBE:
         model_describe(model, event);
         break;
+    case API_ENTER:
+        order_complete_all(model->order);
+        break;
     case API_OFFER:
         builds_offer(model->builds, event_operand(event, ROLE_SOURCE)->text, event->site->loc.source);
         break;

@@ -58,6 +58,15 @@ const IdUse *traits_ids(Traits *traits, const Function *kernel) {
 }
 
 const BufferUse *traits_buffer(Traits *traits, const Function *kernel, unsigned param) {
+    // An image's qualifier says how it is used, and a driver holds the host to that.
+    static const Action declared;
+    static const BufferUse images[] = {[IMAGE_READ_ONLY] = {.read = &declared},
+                                       [IMAGE_WRITE_ONLY] = {.write = &declared},
+                                       [IMAGE_READ_WRITE] = {.read = &declared, .write = &declared}};
+    const Type *type = kernel->variables[param]->type;
+    if (type->kind == TYPE_IMAGE)
+        return &images[type->access];
+
     const BufferUse *uses = g_hash_table_lookup(traits->buffers, kernel);
     if (!uses) {
         uses = kernel_buffer_uses(traits->arena, kernel, NULL);

@@ -14,5 +14,5 @@ typedef struct {
 
 Traits *traits_new(Arena *arena);
 const IdUse *traits_ids(Traits *traits, const Function *kernel);
-// What every launch does to the memory of parameter `param`.
+// What every launch does to the memory of parameter `param`. An image's Actions have no `expr`.
 const BufferUse *traits_buffer(Traits *traits, const Function *kernel, unsigned param);

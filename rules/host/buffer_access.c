@@ -6,12 +6,12 @@ static void report(RuleContext *ctx, const ApiEvent *event, const Function *kern
                    const KernelArg *arg, const HostObject *object, const Action *access) {
     const bool writes = object->mem.flags & CL_MEM_READ_ONLY;
     const ApiEvent set = {.site = arg->set.site};
-    Finding *finding =
-        host_report(ctx, &set, arg->written_in, index, "'%s' %s '%s', but its %s was created with %s",
-                    kernel->name, writes ? "writes" : "reads", kernel->variables[index]->name,
-                    object_noun(object), writes ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY");
+    Finding *finding = host_report(ctx, &set, arg->written_in, (uintptr_t)kernel->variables[index],
+                                   "'%s' %s '%s', but its %s was created with %s", kernel->name,
+                                   writes ? "writes" : "reads", kernel->variables[index]->name,
+                                   object_noun(object), writes ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY");
     host_relate_param(ctx, finding, kernel, index);
-    if (finding && access->expr->loc.source)
+    if (finding && access->expr && access->expr->loc.source)
         finding_relate(ctx->report, finding, access->expr->loc, "the %s", writes ? "write" : "read");
     host_relate_creation(ctx, finding, object);
     host_relate(ctx, finding, event->site, "the kernel is launched here");

@@ -56,7 +56,7 @@ static void check_argument(RuleContext *ctx, const HostModel *model, const ApiEv
 
     g_autofree char *how = describe(&match);
     const ApiEvent set = {.site = arg->set.site};
-    Finding *finding = host_report(ctx, &set, arg->written_in, index,
+    Finding *finding = host_report(ctx, &set, arg->written_in, (uintptr_t)param,
                                    "argument %u of '%s', '%s', is a buffer of another type: %s", index,
                                    kernel->name, param->name, how);
     host_relate_param(ctx, finding, kernel, index);

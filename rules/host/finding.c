@@ -13,11 +13,15 @@ const CallSite *in_users_code(const CallSite *site) {
     return site;
 }
 
-bool host_is_first(RuleContext *ctx, const CallSite *site, uint64_t subject) {
-    site = in_users_code(site);
-    // A site with no place in any file is known by its address.
-    const uint64_t key[] = {site->loc.source ? (uintptr_t)site->loc.source : (uintptr_t)site, site->loc.begin,
-                            subject};
+// A site with no place in any file is known by its address.
+static void append_site(GByteArray *key, const CallSite *site) {
+    const uint64_t place[] = {site->loc.source ? (uintptr_t)site->loc.source : (uintptr_t)site,
+                              site->loc.begin};
+    g_byte_array_append(key, (const uint8_t *)place, sizeof place);
+}
+
+// Consumes `key`.
+static bool is_first(RuleContext *ctx, GByteArray *key) {
     if (ctx->model)
         host_model_blame(ctx->model);
     if (!ctx->reported) {
@@ -25,7 +29,22 @@ bool host_is_first(RuleContext *ctx, const CallSite *site, uint64_t subject) {
             g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
         ctx->reported = arena_own(ctx->arena, reported, (GDestroyNotify)g_hash_table_unref);
     }
-    return g_hash_table_add(ctx->reported, g_bytes_new(key, sizeof key));
+    return g_hash_table_add(ctx->reported, g_byte_array_free_to_bytes(key));
+}
+
+bool host_is_new_cause(RuleContext *ctx, const CallSite *cause) {
+    GByteArray *key = g_byte_array_new();
+    append_site(key, in_users_code(cause));
+    for (const CallSite *site = in_users_code(cause)->caller; site; site = site->caller)
+        if (site->loc.source)
+            append_site(key, site);
+    return is_first(ctx, key);
+}
+
+static bool is_new_place(RuleContext *ctx, const CallSite *site, uint64_t subject) {
+    GByteArray *key = g_byte_array_new();
+    append_site(key, in_users_code(site));
+    return is_first(ctx, g_byte_array_append(key, (const uint8_t *)&subject, sizeof subject));
 }
 
 static bool names_place(RuleContext *ctx, const Finding *finding, Loc loc) {
@@ -47,7 +66,7 @@ static void relate_call(RuleContext *ctx, Finding *finding, const CallSite *site
 
 Finding *host_report(RuleContext *ctx, const ApiEvent *event, const CallSite *site, uint64_t subject,
                      const char *format, ...) {
-    if (!host_is_first(ctx, site, subject))
+    if (!is_new_place(ctx, site, subject))
         return NULL;
     FORMAT_MESSAGE(format);
     Finding *finding = rule_report(ctx, in_users_code(site)->loc, "%s", message);

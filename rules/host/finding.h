@@ -4,17 +4,18 @@
 #include "analyzer/host/model.h"
 #include "rules/rule.h"
 
-// The nearest call on the stack that is not in a library's header.
-const CallSite *in_users_code(const CallSite *site);
-
-// Blames the event, and says whether this rule has yet to report that place for that `subject`, which tells
-// apart the faults of one line, such as a kernel's parameters.
-bool host_is_first(RuleContext *ctx, const CallSite *site, uint64_t subject);
+// Blames the event, and says whether this rule has yet to meet `cause`: the earlier call that is at the root
+// of the fault, such as a release. Calls from different stacks are different causes.
+bool host_is_new_cause(RuleContext *ctx, const CallSite *cause);
 
 // Adds a finding at `site`, which is on the event's call stack, and relates the calls and macros that lead
-// to it and on to the API. Gives NULL unless host_is_first.
+// to it and on to the API. It blames the event, and gives NULL if this rule has already reported that place
+// for that `subject`, which tells apart the faults of one line, such as a kernel's parameters.
 Finding *host_report(RuleContext *ctx, const ApiEvent *event, const CallSite *site, uint64_t subject,
                      const char *format, ...) G_GNUC_PRINTF(5, 6);
+
+// The nearest call that is not in a library's header.
+const CallSite *in_users_code(const CallSite *site);
 
 // These do nothing to a NULL finding, or with no place.
 

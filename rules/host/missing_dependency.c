@@ -58,7 +58,7 @@ static char *name_user(const Touch *touch, const char *otherwise) {
 
 static void report(RuleContext *ctx, const HostModel *model, const ApiEvent *event,
                    const QueuedCommand *first, const Touch *a, const Touch *b) {
-    if (!host_is_first(ctx, first->made.site, 1))
+    if (!host_is_new_cause(ctx, first->made.site))
         return;
     const HostObject *object = host_model_object(model, b->object, OBJECT_MEM);
     const bool is_same_queue = first->queue == event_handle(event, ROLE_QUEUE);

@@ -128,7 +128,7 @@ static void check_touch(RuleContext *ctx, const HostModel *model, const ApiEvent
         const Mapping *mapping = &g_array_index(object->mem.mappings, Mapping, i);
         const char *use =
             event_follows(event, mapping->made) ? forbidden_use(model, touch, &object->mem, mapping) : NULL;
-        if (!use || !host_is_first(ctx, mapping->made.site, 1))
+        if (!use || !host_is_new_cause(ctx, mapping->made.site))
             continue;
         Finding *finding =
             host_report(ctx, event, event->site, 0, "the %s is %s by this %s while it is still mapped",
@@ -177,7 +177,7 @@ void misuse_check_mapped_pointer(RuleContext *ctx, const HostModel *model, const
     const bool has_ended = mapping == &object->mem.unmapped;
     const bool is_read_only = mapping->has_flags && mapping->flags == CL_MAP_READ;
     if ((!has_ended && !(action == API_HOST_WRITE && is_read_only)) ||
-        !host_is_first(ctx, mapping->made.site, 2))
+        !host_is_new_cause(ctx, mapping->made.site))
         return;
     Finding *finding =
         host_report(ctx, event, event->site, 0, "%s",

@@ -56,7 +56,7 @@ void misuse_check_program(RuleContext *ctx, const HostModel *model, const ApiEve
         return;
     const HostObject *program = host_model_operand(model, event, ROLE_PARENT, OBJECT_PROGRAM);
     if (!program || program->has_escaped || program->program.may_be_built ||
-        !host_is_first(ctx, program->created.site, 1))
+        !host_is_new_cause(ctx, program->created.site))
         return;
     Finding *finding = host_report(ctx, event, event_site_of(event, ROLE_PARENT), 0,
                                    "a kernel is asked of a program that has not been built");

@@ -12,15 +12,15 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
         return;
     const EventObject *asked = &object->event;
     const CallSite *site = event_site_of(event, ROLE_SUBJECT);
-    if (asked->command == 0 && host_is_first(ctx, object->created.site, 1)) {
+    if (asked->command == 0 && host_is_new_cause(ctx, object->created.site)) {
         host_relate_creation(ctx, host_report(ctx, event, site, 0, "a user event has no times"), object);
-    } else if (asked->plain_queue && host_is_first(ctx, asked->plain_queue, 1)) {
+    } else if (asked->plain_queue && host_is_new_cause(ctx, asked->plain_queue)) {
         Finding *finding =
             host_report(ctx, event, site, 0, "times are asked of a command whose queue does not record them");
         host_relate(ctx, finding, asked->plain_queue, "the queue is created here");
         host_help(ctx, finding, "create the queue with CL_QUEUE_PROFILING_ENABLE");
     } else if (!asked->plain_queue && order_running(host_model_order(model), asked->command, event) &&
-               host_is_first(ctx, object->created.site, 1)) {
+               host_is_new_cause(ctx, object->created.site)) {
         Finding *finding =
             host_report(ctx, event, site, 0, "times are asked of a command that may not be complete");
         host_relate(ctx, finding, object->created.site, "the command is enqueued here");

@@ -5,13 +5,10 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
     (void)model;
     if (event->call->action != API_DROP_STATUS)
         return;
-    const CallSite *site = event->site;
-    while (!site->loc.source && site->caller)
-        site = site->caller;
-    // Once a function: the start of its file stands for its place, and its name tells it from the others.
-    const CallSite file = {.loc.source = site->loc.source};
-    if (!site->loc.source ||
-        !host_is_first(ctx, &file, g_str_hash(site->function ? site->function : "") + 1ULL))
+    const CallSite *site = in_users_code(event->site);
+    // Once a function. A place that no call has stands for it: its file, and a hash of its name.
+    const CallSite function = {.loc = {site->loc.source, g_str_hash(site->function ? site->function : "")}};
+    if (!site->loc.source || !host_is_new_cause(ctx, &function))
         return;
     const Operand *name = event_operand(event, ROLE_NAME);
     Finding *finding = host_report(ctx, event, site, 0, "the status of %s is never tested",

@@ -11,9 +11,17 @@ static const Function *find(const GPtrArray *functions, const char *name) {
     return NULL;
 }
 
+// An option may define a name in capitals as any other.
+static bool may_be_renamed(const Build *build) {
+    for (unsigned i = 0; !build->is_exact && i < build->unit->kernels->len; i++)
+        if (!strpbrk(((const Function *)build->unit->kernels->pdata[i])->name, "abcdefghijklmnopqrstuvwxyz"))
+            return true;
+    return false;
+}
+
 static bool surely_lacks(const Build *build, const char *name) {
     const Unit *unit = build->unit;
-    if (!unit || unit->has_errors || find(unit->kernels, name))
+    if (!unit || unit->has_errors || find(unit->kernels, name) || may_be_renamed(build))
         return false;
     // The device's macros can hide a kernel, but not make up its name.
     return build->is_fixed || (build->is_exact && unit->headers->len == 0 &&

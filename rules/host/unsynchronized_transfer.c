@@ -34,7 +34,7 @@ static HostAccess access_of(const ApiEvent *event) {
 
 static void report(RuleContext *ctx, const ApiEvent *event, const HostAccess *access,
                    const QueuedCommand *command, const Touch *touch) {
-    if (!host_is_first(ctx, command->made.site, 1))
+    if (!host_is_new_cause(ctx, command->made.site))
         return;
     const char *what = command->call->action == API_MAP ? "mapping" : touch->writes ? "filling" : "reading";
     Finding *finding =

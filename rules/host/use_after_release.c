@@ -9,7 +9,7 @@ static void check_object(RuleContext *ctx, const ApiEvent *event, const HostObje
     // A query of a live object gives the handles that it keeps alive, and those may be retained.
     if (event->call->action == API_RETAIN && object->dependents > 0)
         return;
-    if (!host_is_first(ctx, object->counted.site, object->created.site->loc.begin + 1ULL))
+    if (!host_is_new_cause(ctx, object->counted.site))
         return;
     const bool is_release = event->call->action == API_RELEASE || event->call->action == API_SVM_FREE;
     Finding *finding =

@@ -34,7 +34,7 @@ static bool is_deed(const ApiEvent *event) {
 }
 
 static void print_call(const ApiEvent *event, void *trace) {
-    if (!is_deed(event))
+    if (!is_deed(event) && event->call != &api_enter)
         print_event(event, trace);
 }
 
@@ -131,7 +131,7 @@ static void test_branches_tell_what_has_surely_happened(void **state) {
     const Unit *unit =
         compile(*state, "if (argc) { clFlush(0); if (argc > 1) clFlush(0); else clFlush(0); clFlush(0); }");
     host_interpret(*state, unit, &(HostOptions){0}, (ApiSink){.take = keep_branch, .data = seen});
-    const ApiEvent *events = &g_array_index(seen, ApiEvent, 0);
+    const ApiEvent *events = &g_array_index(seen, ApiEvent, 1); // After the entry.
     assert_true(event_follows(&events[1], event_moment(&events[0])));
     assert_false(event_follows(&events[2], event_moment(&events[1])));
     assert_false(event_follows(&events[3], event_moment(&events[2])));

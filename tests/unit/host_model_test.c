@@ -1,5 +1,8 @@
 // The model and its rules, fed with events by hand as a running program would feed them.
+#include "analyzer/frontend/frontend.h"
+#include "analyzer/host/constants.h"
 #include "analyzer/host/model.h"
+#include "analyzer/host/queries.h"
 #include "rules/registry.h"
 #include "tests/support/support.h"
 
@@ -94,12 +97,107 @@ static void test_an_uncertain_call_leaves_its_effect_open(void **state) {
     assert_true(kernel->count_is_open);
 }
 
+enum { QUEUE = 3, OTHER_QUEUE = 4, FIRST_EVENT = 1000 };
+
+static Operand memory(uint64_t address) {
+    return (Operand){.kind = OPERAND_MEMORY, .memory.address = address};
+}
+
+static void transfer(HostModel *model, const char *name, Handle queue, uint64_t address, Handle event) {
+    const Operand none = {.kind = OPERAND_NULL};
+    send(model, name,
+         OPERANDS(handle(queue), handle(FIRST_BUFFER), number(0), number(0), number(64), memory(address),
+                  number(0), none),
+         event, true);
+}
+
+static void test_a_long_run_is_still_checked_in_bounded_memory(void **state) {
+    g_autoptr(Report) report = report_new();
+    HostModel *model = host_model_new(*state, &options);
+    rules_watch_host(*state, model, &(RuleFilter){.wants = wants_all}, report);
+    send(model, "clCreateCommandQueue", OPERANDS([2] = number(0)), QUEUE, true);
+    send(model, "clCreateCommandQueue", OPERANDS([2] = number(0)), OTHER_QUEUE, true);
+    send(model, "clCreateBuffer", OPERANDS([2] = number(64)), FIRST_BUFFER, true);
+    for (Handle event = FIRST_EVENT; event < 20000; event++) {
+        transfer(model, "clEnqueueWriteBuffer", QUEUE, 0x1000, event);
+        send(model, "clReleaseEvent", OPERANDS(handle(event)), 0, true);
+    }
+    assert_int_equal(report->findings->len, 0);
+    assert_in_range(host_model_object_count(model), 1, 5000);
+
+    transfer(model, "clEnqueueReadBuffer", OTHER_QUEUE, 0x2000, 0);
+    assert_int_equal(report->findings->len, 1);
+    assert_string_equal(((const Finding *)report->findings->pdata[0])->rule, "missing-dependency");
+}
+
+static void test_a_deed_counts_only_on_the_paths_that_did_it(void **state) {
+    (void)state;
+    const Branch root = {0};
+    const Branch then = {&root, 1}, otherwise = {&root, 1}, nested = {&then, 2};
+    const Moment deed = {.branch = &then};
+    assert_true(event_follows(&(ApiEvent){.branch = &nested}, deed));
+    assert_false(event_follows(&(ApiEvent){.branch = &otherwise}, deed));
+    assert_false(event_follows(&(ApiEvent){.branch = &root, .is_certain = true}, deed));
+    assert_false(event_follows(&(ApiEvent){0}, (Moment){0}));
+}
+
+#define CONSTANT(name) {#name, name}
+
+static void test_constants_and_queries_agree_with_the_headers(void **state) {
+    static const struct {
+        const char *name;
+        unsigned value;
+    } constants[] = {
+        CONSTANT(CL_MEM_READ_WRITE),
+        CONSTANT(CL_MEM_WRITE_ONLY),
+        CONSTANT(CL_MEM_READ_ONLY),
+        CONSTANT(CL_MEM_USE_HOST_PTR),
+        CONSTANT(CL_MEM_ALLOC_HOST_PTR),
+        CONSTANT(CL_MEM_COPY_HOST_PTR),
+        CONSTANT(CL_MEM_HOST_WRITE_ONLY),
+        CONSTANT(CL_MEM_HOST_READ_ONLY),
+        CONSTANT(CL_MEM_HOST_NO_ACCESS),
+        CONSTANT(CL_MAP_READ),
+        CONSTANT(CL_MAP_WRITE),
+        CONSTANT(CL_MAP_WRITE_INVALIDATE_REGION),
+        CONSTANT(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
+        CONSTANT(CL_QUEUE_PROFILING_ENABLE),
+        CONSTANT(CL_QUEUE_PROPERTIES),
+        CONSTANT(CL_MEM_OBJECT_IMAGE2D),
+        CONSTANT(CL_MEM_OBJECT_IMAGE3D),
+        CONSTANT(CL_MEM_OBJECT_IMAGE2D_ARRAY),
+        CONSTANT(CL_MEM_OBJECT_IMAGE1D),
+        CONSTANT(CL_MEM_OBJECT_IMAGE1D_ARRAY),
+        CONSTANT(CL_MEM_OBJECT_IMAGE1D_BUFFER),
+        CONSTANT(CL_EVENT_COMMAND_EXECUTION_STATUS),
+        CONSTANT(CL_PROFILING_COMMAND_QUEUED),
+        CONSTANT(CL_PROFILING_COMMAND_COMPLETE),
+    };
+    g_autoptr(GString) code = g_string_new("#define CL_TARGET_OPENCL_VERSION 300\n#include <CL/cl.h>\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(constants); i++)
+        g_string_append_printf(code, "_Static_assert(%s == %u, \"\");\n", constants[i].name,
+                               constants[i].value);
+    size_t count = 0;
+    const Query *queries = queries_all(&count);
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(code, "_Static_assert(%s == %u, \"\");\n", queries[i].name, queries[i].value);
+
+    const Source *source = source_from_text(*state, "host.c", code->str, code->len);
+    const Unit *unit = frontend_load(*state, source, LANGUAGE_C, &(FrontendOptions){0}, NULL);
+    assert_non_null(unit);
+    assert_false(unit->has_errors);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_repeated_fault_is_one_finding),
         cmocka_unit_test(test_released_objects_do_not_pile_up),
         cmocka_unit_test(test_a_handle_may_be_used_again),
         cmocka_unit_test(test_an_uncertain_call_leaves_its_effect_open),
+        cmocka_unit_test(test_a_long_run_is_still_checked_in_bounded_memory),
+        cmocka_unit_test(test_a_deed_counts_only_on_the_paths_that_did_it),
+        cmocka_unit_test(test_constants_and_queries_agree_with_the_headers),
+
     };
     return cmocka_run_group_tests(tests, arena_setup, arena_teardown);
 }

@@ -26,6 +26,7 @@ static void run_entry(Machine *machine, const Function *entry) {
         return;
     machine->is_in_main = is_main(entry);
     homes_begin_entry(machine->homes, entry);
+    machine_emit(machine, &api_enter, NULL, 0, NULL);
     loader_start_globals(machine);
     g_autofree Value *args = g_new(Value, entry->param_count + 1);
     for (unsigned i = 0; i < entry->param_count; i++)
