@@ -12,7 +12,7 @@ int read_too_early(void) {
 void refilled_on_each_pass(void) {
     cl_command_queue q = queue(0);
     cl_mem a = buffer();
-    while (unknown()) {
+    for (int pass = 0; pass < 4; pass++) {
         memset(data, 0, sizeof data); // expect: unsynchronized-transfer
         clEnqueueWriteBuffer(q, a, CL_FALSE, 0, 256, data, NO_EVENTS);
         clFlush(q);
