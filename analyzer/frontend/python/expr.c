@@ -32,6 +32,8 @@ static const Expr *lower_name(PyLowerer *lowerer, Syntax *node) {
 static const Expr *lower_attribute(PyLowerer *lowerer, Syntax *node) {
     const char *name = syntax_text(node, "attr");
     const Expr *object = child(lowerer, node, "value");
+    if (lowerer->is_probing)
+        return IR_CALL(lowerer, UNKNOWN, object);
     lowerer->loc.begin =
         lowerer->loc.end - MIN((uint32_t)strlen(name), lowerer->loc.end - lowerer->loc.begin);
     return IR_CALL(lowerer, GET_ATTRIBUTE, ir_name(lowerer, name), object);

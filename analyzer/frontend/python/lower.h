@@ -20,6 +20,7 @@ typedef struct {
     GPtrArray *block;     // Of Stmt: where statements go.
     GPtrArray *variables; // The temporaries of the function being lowered.
     bool has_yield;       // In that function.
+    bool is_probing; // Inside a `try` that expects an attribute to be missing, such as a program's kernel.
 } PyLowerer;
 
 // NULL where Python has `None`.

@@ -148,9 +148,20 @@ static void lower_raise(PyLowerer *lowerer, Syntax *node) {
     ir_add_expr(lowerer, ir_call(lowerer, INTRINSIC_RAISE, NULL, 0));
 }
 
+static bool names_attribute_error(Syntax *type) {
+    FOR_EACH_CHILD(item, type, "elts")
+        if (names_attribute_error(item))
+            return true;
+    return g_strcmp0(syntax_text(type, "id"), "AttributeError") == 0;
+}
+
 // Hosts are followed on the path where calls succeed, which leads to no handler.
 static void lower_try(PyLowerer *lowerer, Syntax *node) {
+    const bool was_probing = lowerer->is_probing;
+    FOR_EACH_CHILD(handler, node, "handlers")
+        lowerer->is_probing |= names_attribute_error(syntax_child(handler, "type"));
     add_statements(lowerer, node, "body");
+    lowerer->is_probing = was_probing;
     add_statements(lowerer, node, "orelse");
     add_statements(lowerer, node, "finalbody");
 }

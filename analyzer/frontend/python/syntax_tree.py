@@ -75,11 +75,11 @@ def constant(value: object) -> object:
 def to_json(source: str) -> str:
     tree, parsed = parse(source)
     # Counted from the lines' ends, positions hold for the source even where an indent was changed.
-    ends = accumulate(map(len, source.encode().splitlines(keepends=True)))
-    starts = [end - len(line) for end, line in zip(ends, parsed.encode().splitlines(keepends=True))]
+    ends = list(accumulate(map(len, source.encode().splitlines(keepends=True))))
+    starts = [ends[i] - len(line) for i, line in enumerate(parsed.encode().splitlines(keepends=True))]
 
     def describe(node: ast.AST) -> "dict[str, object]":
-        fields = {"node": type(node).__name__, **vars(node)}
+        fields = dict(vars(node), node=type(node).__name__)
         fields.pop("ctx", None)
         if "lineno" in fields and "col_offset" in fields:
             fields["begin"] = starts[fields.pop("lineno") - 1] + fields.pop("col_offset")

@@ -66,7 +66,7 @@ static void fill_wait_list(Python *python, const ApiCall *row, Items events, Ope
     for (unsigned i = 0; i < events.count; i++)
         items[i] = operand_of_handle(events.items[i]);
     const Operand list = {.kind = events.count > 0 ? OPERAND_LIST : OPERAND_NULL,
-                          .list = {items, events.count}};
+                          .list = {.items = items, .count = events.count}};
     if (events.is_open)
         py_expose_items(python, events);
     else

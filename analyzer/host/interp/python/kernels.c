@@ -11,12 +11,14 @@ Value py_new_kernel(Python *python, Value program, const Text *name) {
     return kernel;
 }
 
+static bool has_escaped(const Python *python, Value handle) {
+    return g_hash_table_contains(python->machine->escaped, GSIZE_TO_POINTER(handle.handle));
+}
+
 // `None` if there surely are none.
 static Value declared_dtypes(Python *python, Value kernel) {
     const Value dtypes = py_get_item(python, py_object(python, kernel)->parent, py_int(python, 0));
-    const bool may_be_declared =
-        g_hash_table_contains(python->machine->escaped, GSIZE_TO_POINTER(kernel.handle));
-    return value_is_zero(dtypes) && may_be_declared ? value_unknown() : dtypes;
+    return value_is_zero(dtypes) && has_escaped(python, kernel) ? value_unknown() : dtypes;
 }
 
 typedef struct {
@@ -147,12 +149,12 @@ static Shape launch_shape(Python *python, Value value) {
 static Operand size_list(Python *python, Value given, Shape shape, int dimensions) {
     if (!py_is_given(given))
         return (Operand){.kind = OPERAND_NULL};
-    if (dimensions < 0 || shape.rank != dimensions)
+    if (dimensions < 0 || shape.rank < 0 || shape.rank > dimensions)
         return (Operand){0};
-    Operand *items = ARENA_ARRAY(python->arena, Operand, shape.rank);
+    Operand *items = ARENA_ARRAY(python->arena, Operand, dimensions);
     for (int i = 0; i < shape.rank; i++)
         items[i] = operand_of_count(shape.extents[i]);
-    return (Operand){.kind = OPERAND_LIST, .list = {items, (unsigned)shape.rank}};
+    return (Operand){.kind = OPERAND_LIST, .list = {items, (unsigned)dimensions, (unsigned)shape.rank}};
 }
 
 // With `g_times_l`, the global size counts groups, and the shorter of the two is filled up with ones.
@@ -179,7 +181,7 @@ static Value launch(Python *python, Request request) {
         multiply_by_groups(&global, &local);
     if (counts_groups == TRUTH_UNKNOWN || (py_is_given(request.may_be_empty) && shape_count(global) == 0))
         global.rank = UNKNOWN_COUNT;
-    const int dimensions = global.rank < 0 && counts_groups == TRUTH_FALSE ? local.rank : global.rank;
+    const int dimensions = counts_groups == TRUTH_FALSE ? MAX(global.rank, local.rank) : global.rank;
     py_collect(python);
     return ENQUEUE(python, "clEnqueueNDRangeKernel", request.queue, request.wait_for,
                    {ROLE_SUBJECT, operand_of_handle(request.kernel)},
@@ -206,6 +208,39 @@ Value py_call_kernel(Python *python, const Args *args) {
                       .counts_groups = py_keyword(args, "g_times_l"),
                       .may_be_empty = py_keyword(args, "allow_empty_ndrange"),
                   });
+}
+
+bool py_looks_like_launch(const Python *python, const Args *args) {
+    const Sort queue = py_sort(python, py_arg(args, 1, NULL));
+    const Sort global = py_sort(python, py_arg(args, 2, NULL));
+    const Sort local = py_sort(python, py_arg(args, 3, NULL));
+    if (queue == SORT_QUEUE && local == SORT_NONE)
+        return global == SORT_TUPLE || global == SORT_EXTERNAL || global == SORT_UNKNOWN;
+    return (queue == SORT_QUEUE || queue == SORT_EXTERNAL || queue == SORT_UNKNOWN) && global == SORT_TUPLE &&
+           (local == SORT_NONE || local == SORT_TUPLE);
+}
+
+// One of the programs that were lost from sight, if all of them that may have the kernel share one source.
+static Value lost_program(const Python *python, const char *name) {
+    Value found = value_unknown();
+    for (unsigned i = 0; i < python->programs->len; i++) {
+        const Value program = g_array_index(python->programs, Value, i);
+        const Text *source = py_object(python, program)->text, *other = py_object(python, found)->text;
+        if (!has_escaped(python, program) || (source && !strstr(source->bytes, name)))
+            continue;
+        if (!source || (other && !g_str_equal(source->bytes, other->bytes)))
+            return value_unknown();
+        found = program;
+    }
+    return found;
+}
+
+Value py_launch_by_name(Python *python, const char *name, const Args *args) {
+    const Value kernel =
+        py_new_kernel(python, lost_program(python, name), py_object(python, py_str(python, name))->text);
+    const Args rest = py_args_after(args, 1);
+    py_expose(python, kernel); // It may be one that was kept under its name, with dtypes declared.
+    return py_call(python, kernel, &rest);
 }
 
 Value py_enqueue_kernel(Python *python, const Args *args) {

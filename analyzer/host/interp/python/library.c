@@ -85,6 +85,8 @@ Value py_call_library(Python *python, const Object *callee, const Args *args) {
     const LibraryRow *row = g_hash_table_lookup(python->library, name);
     if (row)
         return row->function(python, args);
+    if (callee->receiver.kind == VALUE_UNKNOWN && py_looks_like_launch(python, args))
+        return py_launch_by_name(python, callee->name, args);
     const Type *vector = py_vector_made_by(python, name);
     if (vector)
         return py_array(python, vector, (Shape){0});
@@ -225,6 +227,15 @@ static Value property(Python *python, const Args *args) {
     return rebind(python, args, BINDS_AS_PROPERTY);
 }
 
+// `functools.wraps(f)` gives a decorator that changes no behaviour.
+static Value wraps(Python *python, const Args *args G_GNUC_UNUSED) {
+    return py_external(python, "functools.update_wrapper");
+}
+
+static Value update_wrapper(Python *python G_GNUC_UNUSED, const Args *args) {
+    return first(args);
+}
+
 static Value leave(Python *python, const Args *args G_GNUC_UNUSED) {
     py_end_path(python);
     return value_unknown();
@@ -259,6 +270,8 @@ const LibraryRow builtin_rows[] = {
     {"builtins.", "print repr abs round sum all any", py_call_reader},
     {"builtins.", "isinstance hasattr type id callable", py_call_harmless},
     {"object.", "__init__", initialize_base},
+    {"functools.", "wraps", wraps},
+    {"functools.", "update_wrapper", update_wrapper},
     {"sys.", "exit", leave},
     {"os.", "_exit", leave},
     {"math.", "ceil", round_up},

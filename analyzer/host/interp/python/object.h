@@ -110,6 +110,7 @@ typedef struct Python {
     GArray *namespaces;      // Of Value: modules, classes and instances.
     GArray *scopes;          // Of Value: those of the calls under way.
     GArray *definitions;     // Of Value: the functions that have been defined.
+    GArray *programs;        // Of Value: those that were made from source.
     GArray *watched;         // Of Value: the events and mappings that act when they are collected.
     GHashTable *lent;        // The arrays' allocations that commands have been given.
     uint64_t array_count;

@@ -80,8 +80,10 @@ static Value new_program(Python *python, const Args *args) {
         EMIT(python, api_find("clCreateProgramWithSource"), SORT_PROGRAM, parent(args),
              {ROLE_SOURCE_COUNT, operand_of_count(1)}, {ROLE_SOURCE, text_operand(python, source)},
              {ROLE_SOURCE_LENGTHS, {.kind = OPERAND_NULL}});
-    if (program.kind == VALUE_HANDLE)
+    if (program.kind == VALUE_HANDLE) {
         py_object(python, program)->text = text_operand(python, source).text;
+        g_array_append_val(python->programs, program);
+    }
     return program;
 }
 
@@ -130,7 +132,7 @@ static Value sub_region(Python *python, const Args *args) {
                              py_number_operand(python, size, UNKNOWN_COUNT)};
     const Value buffer = EMIT(python, api_find("clCreateSubBuffer"), SORT_BUFFER, parent(args),
                               {ROLE_FLAGS, py_number_operand(python, py_arg(args, 3, "flags"), 0)},
-                              {ROLE_RANGE, {.kind = OPERAND_LIST, .list = {range, 2}}});
+                              {ROLE_RANGE, {.kind = OPERAND_LIST, .list = {.items = range, .count = 2}}});
     return sized(python, buffer, py_count_of(python, size));
 }
 

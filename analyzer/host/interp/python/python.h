@@ -172,6 +172,9 @@ int64_t py_opencl_constant(const char *name);
 Value py_opencl_attribute(Python *python, Value object, const char *name);
 Value py_new_kernel(Python *python, Value program, const Text *name);
 Value py_call_kernel(Python *python, const Args *args);
+// Whether a method of an object that is not known is given a queue, a global size and a local size.
+bool py_looks_like_launch(const Python *python, const Args *args);
+Value py_launch_by_name(Python *python, const char *name, const Args *args);
 Value py_enqueue_kernel(Python *python, const Args *args);
 Value py_set_arg(Python *python, const Args *args);
 Value py_set_args(Python *python, const Args *args);

@@ -115,9 +115,7 @@ Value py_get_attribute(Python *python, Value value, const char *name) {
     const Object *object = py_object(python, value);
     const Sort sort = object->sort;
     Value found = py_absent();
-    if (sort == SORT_UNKNOWN || sort == SORT_NONE)
-        found = value_unknown();
-    else if (sort == SORT_SCOPE || sort == SORT_CLASS || sort == SORT_INSTANCE || sort == SORT_SUPER)
+    if (sort == SORT_SCOPE || sort == SORT_CLASS || sort == SORT_INSTANCE || sort == SORT_SUPER)
         found = member_of(python, value, name);
     else if (sort == SORT_EXTERNAL && py_is_absent(object->receiver))
         found = py_library_member(python, object->name, name);

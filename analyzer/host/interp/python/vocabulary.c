@@ -159,6 +159,7 @@ static Python *new_python(Machine *machine) {
         .namespaces = arena_array(arena, sizeof(Value)),
         .scopes = arena_array(arena, sizeof(Value)),
         .definitions = arena_array(arena, sizeof(Value)),
+        .programs = arena_array(arena, sizeof(Value)),
         .watched = arena_array(arena, sizeof(Value)),
         .lent = arena_hash_table(arena, NULL, NULL),
     };
