@@ -61,16 +61,16 @@ typedef struct {
     Loc loc;               // Where its finding goes.
     // `work-item 0 reads tile[1] while work-item 1 may still be writing it`
     const char *sentence;
-    // Local slots that were written and never read. That bears out a static reduction-drops-elements, but is
-    // no finding by itself.
+    // It may bear out a static finding, but is none by itself: it follows from another fault, or is a local
+    // slot that was written and never read.
     bool only_confirms;
     const Evidence *evidence;
 } RunFault;
 
 typedef struct {
-    GPtrArray *faults; // Of RunFault: one for each cause, with the rules' precedence applied.
+    GPtrArray *faults; // Of RunFault: one for each cause, beside those that only confirm.
     GPtrArray *gaps;   // Of sentences: what this run left unchecked, beyond the kernel's own `gaps`.
-    bool allows_plain; // Nothing diverged or went out of bounds, so the plain kernel is safe to launch.
+    bool allows_plain; // Nothing diverged, strayed or was steered by an unset value.
 } RunOutcome;
 
 // `records` is all of the buffer RECORDS_ARG after the launch. NULL if those bytes cannot be its records.

@@ -1,0 +1,264 @@
+// Turns the numbers of an entry back into code, work-items and elements.
+#include "analyzer/ir/builtins.h"
+#include "runner/instrument/evidence.h"
+
+typedef struct {
+    Arena *arena;
+    const Layout *layout;
+    const Launch *launch;
+    Evidence *evidence;
+    WorkItem items[2]; // The entry's own, then the other.
+} Decoder;
+
+static const Point *point_of(const Layout *layout, uint32_t site) {
+    const GPtrArray *points = site & IS_RANK ? layout->ranked : layout->points;
+    const uint32_t index = site & ~(uint32_t)IS_RANK;
+    return index < points->len ? points->pdata[index] : NULL;
+}
+
+static WorkItem work_item(const Launch *launch, uint32_t item, uint32_t group) {
+    WorkItem result = {0};
+    item = item >= (1U << ITEM_BITS) - 1 ? 0 : item; // A copy, or unknown.
+    group = group == UNKNOWN_ID ? 0 : group;
+    for (unsigned d = 0; d < launch->dimensions; d++) {
+        const uint64_t size = launch->local_size[d], count = launch->global_size[d] / size;
+        result.local_id[d] = (uint32_t)(item % size);
+        result.group_id[d] = (uint32_t)(group % count);
+        item = (uint32_t)(item / size);
+        group = (uint32_t)(group / count);
+    }
+    return result;
+}
+
+static const Stmt *statement_of(const Nest *nest) {
+    while (nest && !nest->stmt)
+        nest = nest->outer;
+    return nest ? nest->stmt : NULL;
+}
+
+static Action action_at(Arena *arena, const Point *point, WorkItem item) {
+    GPtrArray *calls = arena_ptr_array(arena);
+    for (const Nest *nest = point->nest; nest; nest = nest->outer)
+        if (nest->call)
+            g_ptr_array_add(calls, (void *)nest->call);
+    return (Action){
+        point->expr,  statement_of(point->nest), (const Expr *const *)calls->pdata, calls->len, item,
+        point->action};
+}
+
+// The innermost nest around both. `ways` become its children that lead to each, unless that is itself.
+static const Nest *common_nest(const Nest *a, const Nest *b, const Nest *ways[2]) {
+    ways[0] = a, ways[1] = b;
+    while (a && b && a != b) {
+        const bool is_a_deeper = a->depth >= b->depth;
+        ways[!is_a_deeper] = is_a_deeper ? a : b;
+        *(is_a_deeper ? &a : &b) = ways[!is_a_deeper]->outer;
+    }
+    return a == b ? a : NULL;
+}
+
+static const Stmt *common_loop(const Point *a, const Point *b) {
+    const Nest *ways[2];
+    for (const Nest *nest = common_nest(a->nest, b->nest, ways); nest; nest = nest->outer)
+        if (nest->stmt && nest->stmt->kind == STMT_LOOP)
+            return nest->stmt;
+    return NULL;
+}
+
+bool point_may_precede(const Point *from, const Point *to) {
+    return from->id < to->id || common_loop(from, to);
+}
+
+// The first point of that kind between two others in the program, or NULL.
+static const Point *point_between(const Layout *layout, PointKind kind, const Point *first,
+                                  const Point *second) {
+    for (unsigned id = first->id + 1; id < second->id; id++)
+        if (((const Point *)layout->points->pdata[id])->kind == kind)
+            return layout->points->pdata[id];
+    return NULL;
+}
+
+static bool has_barrier_between(const Layout *layout, const Point *first, const Point *second) {
+    const Point *meeting = point_between(layout, POINT_MEETING, first, second);
+    return meeting && (meeting->expr->builtin.builtin->kind == BUILTIN_BARRIER ||
+                       has_barrier_between(layout, meeting, second));
+}
+
+static void find_object(Decoder *d, unsigned id) {
+    Evidence *evidence = d->evidence;
+    evidence->object = id < d->layout->objects->len ? d->layout->objects->pdata[id] : NULL;
+    if (evidence->object) {
+        evidence->variable = evidence->object->variable;
+        evidence->size = object_size_in(evidence->object, d->launch);
+    }
+}
+
+// Finds the object of the entry's address, and gives the offset in it.
+static int64_t find_address(Decoder *d, const Point *point) {
+    const uint64_t address = d->evidence->entry.address;
+    const Region *root = region_root(point->region);
+    find_object(d, (unsigned)(address >> POINTER_OFFSET_BITS));
+    const MemoryObject *object = d->evidence->object;
+    if (!object ||
+        region_root(object->region) != root) { // A wild index has changed the number of the object.
+        const bool is_plain = root && root->objects->len == 1 && !(root->traits & REGION_HAS_ESCAPED);
+        d->evidence->variable = NULL;
+        find_object(d, is_plain ? ((const MemoryObject *)root->objects->pdata[0])->id : 0);
+    }
+    return d->evidence->object ? (int64_t)(address - ADDRESS(d->evidence->object->id)) : 0;
+}
+
+static void set_lapse(Decoder *d, FaultKind kind, int64_t offset) {
+    Evidence *evidence = d->evidence;
+    evidence->fault.kind = kind;
+    evidence->fault.lapse = (Lapse){
+        .variable = evidence->variable,
+        .offset = offset,
+        .size = evidence->point->size,
+        .action = action_at(d->arena, evidence->point, d->items[0]),
+        .partner = evidence->other ? action_at(d->arena, evidence->other, d->items[1]) : (Action){0},
+    };
+}
+
+static FaultKind race_kind(const Evidence *evidence, const Race *race, const Point *separator) {
+    if (evidence->entry.kind == ENTRY_SAME_VALUE)
+        return FAULT_SAME_VALUE;
+    if (race->is_between_groups)
+        return FAULT_DATA_RACE;
+    if (separator)
+        return FAULT_FENCE_MISMATCH;
+    return evidence->point->nest == evidence->other->nest ? FAULT_DATA_RACE : FAULT_MISSING_BARRIER;
+}
+
+static bool decode_race(Decoder *d) {
+    Evidence *evidence = d->evidence;
+    const Entry *entry = &evidence->entry;
+    const int64_t offset = find_address(d, evidence->point);
+    if (!evidence->other || !evidence->other->expr || !evidence->variable)
+        return false;
+    const bool is_between_groups = entry->group != entry->other_group;
+    if (evidence->other->kind == POINT_COPY && !is_between_groups) {
+        set_lapse(d, FAULT_COPY_IN_USE, offset);
+        return true;
+    }
+
+    const Point *const seen[2] = {evidence->point, evidence->other};
+    const unsigned later = seen[1]->id > seen[0]->id;
+    const Point *early = seen[!later], *late = seen[later];
+    // With a barrier between them in the text and none in the run, the later one ran in an earlier pass.
+    const Stmt *loop = is_between_groups || entry->barrier || !has_barrier_between(d->layout, early, late)
+                           ? NULL
+                           : common_loop(early, late);
+    const unsigned second = loop ? !later : later;
+    const Point *separator = entry->barrier ? point_of(d->layout, entry->barrier)
+                             : loop         ? NULL
+                                            : point_between(d->layout, POINT_FENCE, early, late);
+    const Nest *ways[2];
+    common_nest(early->nest, late->nest, ways);
+    Race *race = &evidence->fault.race;
+    *race = (Race){
+        .array = evidence->variable,
+        .fence = evidence->object->home == OBJECT_IN_LOCAL ? FENCE_LOCAL : FENCE_GLOBAL,
+        .offset = offset,
+        .size = MIN(early->size, late->size),
+        .accesses = {action_at(d->arena, seen[!second], d->items[!second]),
+                     action_at(d->arena, seen[second], d->items[second])},
+        .is_between_groups = is_between_groups,
+        .is_update = early->expr == late->expr && late->is_update,
+        .parting = {statement_of(ways[0]), statement_of(ways[1])},
+        .loop = loop,
+        .separator =
+            separator && !is_between_groups ? action_at(d->arena, separator, d->items[0]) : (Action){0},
+    };
+    evidence->fault.kind = race_kind(evidence, race, separator);
+    return race->parting[0] && race->parting[1];
+}
+
+static bool decode_divergence(Decoder *d) {
+    Evidence *evidence = d->evidence;
+    const Expr *wait = evidence->point->expr;
+    if (evidence->point->kind != POINT_MEETING)
+        return false;
+    evidence->fault.kind = FAULT_DIVERGENCE;
+    evidence->fault.divergence =
+        (Divergence){action_at(d->arena, evidence->point, d->items[0]), {.item = d->items[1]}};
+    if (evidence->other == evidence->point && wait->builtin.builtin->kind == BUILTIN_ASYNC_COPY) {
+        const Point *copy =
+            point_between(d->layout, POINT_COPY, evidence->point, &(Point){.id = d->layout->points->len});
+        const Region *root = copy ? region_root(copy->region) : NULL;
+        find_object(d, root && root->objects->len ? ((const MemoryObject *)root->objects->pdata[0])->id : 0);
+        if (evidence->variable)
+            set_lapse(d, FAULT_COPY_MISMATCH, 0);
+    }
+    return true;
+}
+
+static bool decode_stray(Decoder *d) {
+    Evidence *evidence = d->evidence;
+    const Point *point = evidence->point;
+    evidence->variable = point->variable;
+    const int64_t offset = point->variable ? 0 : find_address(d, point);
+    evidence->is_forbidden =
+        evidence->object && offset >= 0 && (uint64_t)offset + point->size <= evidence->size;
+    set_lapse(d, FAULT_OUT_OF_BOUNDS, offset);
+    return true;
+}
+
+// The finding goes where the value was read. The entry's own site is where it was used.
+static bool decode_unset(Decoder *d) {
+    Evidence *evidence = d->evidence;
+    const Point *read = evidence->other;
+    const uint64_t unset = evidence->entry.address;
+    if (!read || !read->expr)
+        return false;
+    evidence->other = evidence->point;
+    evidence->point = read;
+    evidence->variable = read->variable;
+    if (!read->variable)
+        find_object(d, unset >> UNSET_OBJECT_AT & ((1U << OBJECT_BITS) - 1));
+    const uint64_t granule = unset >> UNSET_GRANULE_AT & FAR_GRANULE;
+    const bool is_local = evidence->object && evidence->object->home == OBJECT_IN_LOCAL;
+    set_lapse(d, is_local ? FAULT_UNSET_LOCAL : FAULT_UNSET_PRIVATE,
+              evidence->object ? (int64_t)(granule << region_shift(evidence->object->region)) : 0);
+    return evidence->variable != NULL;
+}
+
+static bool decode_kind(Decoder *d) {
+    const Evidence *evidence = d->evidence;
+    const uint32_t kind = evidence->entry.kind;
+    if (kind == ENTRY_DIVERGENCE)
+        return decode_divergence(d);
+    if (kind == ENTRY_RACE || kind == ENTRY_SAME_VALUE)
+        return decode_race(d);
+    if (kind == ENTRY_STRAY)
+        return decode_stray(d);
+    if (kind == ENTRY_UNSET)
+        return decode_unset(d);
+    const int64_t offset = find_address(d, evidence->point);
+    set_lapse(d, kind == ENTRY_UNWAITED ? FAULT_COPY_UNAWAITED : FAULT_SLOT_DROPPED, offset);
+    return kind < ENTRY_KIND_COUNT && evidence->variable;
+}
+
+Evidence *evidence_decode(Arena *arena, const InstrumentedLaunch *launch, const Entry *entry) {
+    const Launch *logical = launch->logical;
+    Evidence *evidence = ARENA_NEW(arena, Evidence);
+    Decoder d = {
+        .arena = arena,
+        .layout = launch->instrumented->layout,
+        .launch = logical,
+        .evidence = evidence,
+        .items = {work_item(logical, entry->item, entry->group),
+                  work_item(logical, entry->other_item, entry->other_group)},
+    };
+    const Witness witness = {.launch = *logical, .items = {d.items[0], d.items[1]}};
+    *evidence = (Evidence){
+        .kernel = launch->instrumented->kernel,
+        .fault = {.echoes = arena_ptr_array(arena),
+                  .witness = arena_copy(arena, &witness, 1, sizeof witness),
+                  .relevant_args = ARENA_ARRAY(arena, bool, logical->arg_count + 1)},
+        .entry = *entry,
+        .point = point_of(d.layout, entry->site),
+        .other = point_of(d.layout, entry->other_site),
+    };
+    return evidence->point && evidence->point->expr && decode_kind(&d) ? evidence : NULL;
+}

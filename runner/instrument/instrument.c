@@ -1,0 +1,91 @@
+#include "runner/instrument/print/writer.h"
+
+// Each file uses only those before it.
+static const unsigned char runtime[] = {
+#include "runner/instrument/runtime/shared.h.inc"
+
+#include "runner/instrument/runtime/log.cl.inc"
+
+#include "runner/instrument/runtime/local.cl.inc"
+
+#include "runner/instrument/runtime/global.cl.inc"
+
+#include "runner/instrument/runtime/access.cl.inc"
+
+#include "runner/instrument/runtime/group.cl.inc"
+};
+
+static void free_text(void *text) {
+    g_string_free(text, TRUE);
+}
+
+static GString *new_text(Arena *arena) {
+    return arena_own(arena, g_string_new(NULL), free_text);
+}
+
+static GPtrArray *list_from_one(Arena *arena) {
+    GPtrArray *list = arena_ptr_array(arena);
+    g_ptr_array_add(list, NULL);
+    return list;
+}
+
+// Keeps only the facts of the last pass.
+static void start_pass(Writer *w) {
+    Arena *arena = arena_new();
+    g_clear_pointer(&w->arena, arena_free);
+    *w = (Writer){
+        .lasting = w->lasting,
+        .arena = arena,
+        .facts = w->facts,
+        .has_labels = w->has_labels,
+        .gaps = w->gaps,
+        .layout = {list_from_one(arena), list_from_one(arena), list_from_one(arena), 0, 0, false},
+        .group_head = new_text(arena),
+        .item_head = new_text(arena),
+        .body = new_text(arena),
+        .meetings = arena_array(arena, sizeof(unsigned)),
+        .statics = arena_hash_table(arena, NULL, NULL),
+        .lookups = arena_hash_table(arena, NULL, NULL),
+        .stretches = arena_array(arena, sizeof(Stretch)),
+        .registers = arena_ptr_array(arena),
+        .temporaries = arena_array(arena, sizeof(Operand)),
+    };
+}
+
+const Instrumented *instrument_kernel(Arena *arena, const Unit *unit, const Function *kernel) {
+    Instrumented *result = ARENA_NEW(arena, Instrumented);
+    result->kernel = kernel;
+    if (unit->has_errors) {
+        result->obstacle = "its file does not compile";
+        return result;
+    }
+    Writer w = {.lasting = arena, .facts = arena_ptr_array(arena), .gaps = arena_ptr_array(arena)};
+    // Even a pass that learns nothing has met some objects only after the pointers to them, if it is the
+    // first.
+    for (unsigned pass = 0; !w.obstacle && (pass < 2 || w.has_learnt); pass++) {
+        start_pass(&w);
+        ocl_kernel_body(&w, kernel);
+    }
+    arena_own(arena, w.arena, (GDestroyNotify)arena_free);
+
+    g_autofree char *ascii = g_str_to_ascii(kernel->name, "C");
+    result->name =
+        arena_printf(arena, "checked_%s", g_strcanon(ascii, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_'));
+    result->text = w.obstacle ? NULL : ocl_kernel_text(&w, kernel, result->name);
+    result->obstacle = w.obstacle;
+    result->gaps = w.gaps;
+    result->needs_int64_atomics = w.needs_int64_atomics;
+    result->layout = arena_copy(arena, &w.layout, 1, sizeof w.layout);
+    return result;
+}
+
+const char *instrument_source(Arena *arena, const Instrumented *const *kernels, unsigned count) {
+    GString *source = new_text(arena);
+    for (unsigned i = 0; i < count && source->len == 0; i++)
+        if (kernels[i]->needs_int64_atomics)
+            g_string_append(source, "#define NEEDS_INT64_ATOMICS\n");
+    g_string_append_len(source, (const char *)runtime, sizeof runtime);
+    for (unsigned i = 0; i < count; i++)
+        g_string_append(source, kernels[i]->text);
+    return source->str;
+}

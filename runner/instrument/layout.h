@@ -1,0 +1,93 @@
+// runner/instrument/layout.h: what the numbers in an instrumented kernel stand for.
+#pragma once
+
+#include "analyzer/kernel/fault.h"
+#include "runner/instrument/instrument.h"
+#include "runner/instrument/runtime/shared.h"
+
+// Objects that one pointer may reach, and all that is done through such pointers. Regions only ever merge.
+typedef struct Region Region;
+struct Region {
+    Region *parent;
+    GPtrArray *objects; // Of Object.
+    uint64_t strides;   // Every offset and width, joined by `|`. Its lowest bit is the granule.
+    unsigned traits;
+};
+
+typedef enum {
+    REGION_IS_WRITTEN = 1 << 0,
+    REGION_HAS_ATOMICS = 1 << 1,
+    REGION_MAY_BE_UNSET = 1 << 2,
+    REGION_HAS_ESCAPED = 1 << 3, // Its pointers pass through memory or integers.
+    REGION_KEEPS_UNSET = 1 << 4, // It has local or private objects, whose granules are no wider than a lane.
+} RegionTrait;
+
+typedef enum { OBJECT_IN_BUFFER, OBJECT_IN_SETUP, OBJECT_IN_LOCAL, OBJECT_IN_FRAME } ObjectHome;
+
+typedef struct {
+    unsigned id; // From 1.
+    ObjectHome home;
+    const Variable *variable; // NULL for a temporary or a string.
+    uint64_t size;            // 0 if the launch gives it.
+    Region *region;
+    bool is_writable;
+    unsigned extent;        // Which of the setup's; not for OBJECT_IN_FRAME.
+    uint64_t data, cells;   // OBJECT_IN_FRAME: where they start.
+    const uint8_t *initial; // OBJECT_IN_SETUP
+} MemoryObject;
+
+// The statements and calls around a site, from the innermost out.
+typedef struct Nest Nest;
+struct Nest {
+    const Nest *outer;
+    const Stmt *stmt; // NULL for a call.
+    const Expr *call;
+    unsigned depth;
+};
+
+typedef enum { POINT_ACCESS, POINT_COPY, POINT_MEETING, POINT_FENCE, POINT_OTHER } PointKind;
+
+// What runtime/shared.h calls a site. They are numbered in the order of the program.
+typedef struct {
+    unsigned id;
+    PointKind kind;
+    const Expr *expr; // NULL where a work-item ends.
+    const Nest *nest;
+    ActionKind action;
+    uint64_t size;
+    Region *region;
+    const Variable *variable; // An image, or a variable that is not in memory.
+    bool is_update;
+} Point;
+
+struct Layout {
+    GPtrArray *objects; // Of MemoryObject, by id. The first is NULL, as in the next two.
+    GPtrArray *points;  // Of Point, by id.
+    GPtrArray *ranked;  // Of Point, by rank.
+    unsigned extent_count;
+    uint64_t frame_bytes;
+    bool has_meetings; // Every work-item of a group then needs a frame of its own.
+};
+
+enum { FRAME_ALIGNMENT = 16 };
+
+static inline uint64_t round_up_to(uint64_t size, uint64_t unit) {
+    return (size + unit - 1) / unit * unit;
+}
+
+// region.c. A null pointer has no region, and all of these accept that.
+Region *region_root(Region *region);
+bool region_has(Region *region, RegionTrait trait);
+unsigned region_shift(Region *region);
+// These give whether anything changed.
+bool region_merge(Region *a, Region *b);
+bool region_learn(Region *region, unsigned traits, uint64_t stride);
+// A WATCH_ constant, or 0 if only its bounds are checked.
+unsigned object_watch(const MemoryObject *object);
+uint64_t object_cell_count(const MemoryObject *object, uint64_t size);
+// launch.c
+uint64_t object_size_in(const MemoryObject *object, const Launch *launch);
+
+static inline bool param_is_local_pointer(const Variable *param) {
+    return param->type->kind == TYPE_POINTER && param->type->space == SPACE_LOCAL;
+}

@@ -1,0 +1,216 @@
+// Calls of built-in functions.
+#include "analyzer/ir/eval.h"
+#include "runner/instrument/print/writer.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// Pure functions that OpenCL C 1.2 lacks.
+static const char *const foreign_prefixes[] = {"amd_", "bit_reverse", "bitfield_", "dot_4x8", "dot_acc"};
+
+const char *ocl_call_text(Writer *w, const Expr *call, const Operand *args, unsigned count,
+                          const char *last) {
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (unsigned i = 0; i < count; i++)
+        g_string_append_printf(list, "%s%s", i ? ", " : "", args[i].text);
+    return ocl_text(w, "%s(%s%s)", call->builtin.name, list->str, last);
+}
+
+Operand ocl_plain_call(Writer *w, const Expr *call, const Operand *args) {
+    const unsigned count = call->builtin.count;
+    const char *text = ocl_call_text(w, call, args, count, "");
+    if (type_is_integer(call->type)) // `size_t` may be narrower on the device.
+        text = ocl_text(w, "((%s)%s)", ocl_type(w, call->type), text);
+    if (!(call->builtin.builtin->flags & BUILTIN_MIXES_LANES))
+        return ocl_derive(w, call->type, text, args, count);
+    // Such a function may well ignore a lane.
+    Operand whole = {.type = call->type, .is_fixed = true};
+    for (unsigned i = 0; i < count; i++) {
+        whole.unset = ocl_either(w, whole.unset, ocl_wholly(w, args[i], call->type));
+        whole.is_fixed &= args[i].is_fixed;
+    }
+    if (call->builtin.builtin->op == OP_SHUFFLE)
+        whole.unset = NULL;
+    return ocl_derive(w, call->type, text, &whole, 1);
+}
+
+Operand ocl_select(Writer *w, Operand if_false, Operand if_true, Operand condition) {
+    const Type *type = if_false.type;
+    Operand chosen = {.type = type, .is_fixed = if_false.is_fixed && if_true.is_fixed};
+    if (if_false.unset || if_true.unset) {
+        condition = ocl_hold(w, condition);
+        const char *mask = ocl_text(w, "(%s != 0)", condition.text);
+        for (unsigned i = 0; type->kind == TYPE_VECTOR && i < type->count; i++)
+            mask = ocl_text(w, "%s | ((ulong)%s >> %" PRIu64 " & 1) << %u", i ? mask : "0",
+                            ocl_lane(w, condition, i), 8 * type->element->size - 1, i);
+        chosen.unset = ocl_text(w, "selected(%s, %s, %s)", ocl_unset(if_false), ocl_unset(if_true), mask);
+    }
+    const char *text = ocl_text(w, "select(%s, %s, %s)", if_false.text, if_true.text, condition.text);
+    return ocl_derive(w, type, text, (Operand[]){chosen, condition}, 2);
+}
+
+static Operand pure_call(Writer *w, const Expr *call, const Operand *args) {
+    for (size_t i = 0; i < G_N_ELEMENTS(foreign_prefixes); i++)
+        if (g_str_has_prefix(call->builtin.name, foreign_prefixes[i]))
+            return ocl_refuse(w, ocl_text(w, "'%s', which OpenCL C 1.2 lacks", call->builtin.name),
+                              call->type);
+    if (call->builtin.builtin->op == OP_SELECT)
+        return ocl_select(w, args[0], args[1], args[2]);
+    if (call->builtin.builtin->op != OP_CTZ)
+        return ocl_plain_call(w, call, args);
+    const Operand value = ocl_hold(w, args[0]);
+    const char *name = ocl_type(w, call->type);
+    const char *text = ocl_text(w, "popcount((%s)(~%s & (%s - (%s)1)))", name, value.text, value.text, name);
+    return ocl_derive(w, call->type, text, &value, 1);
+}
+
+static Operand call_with_pointer_result(Writer *w, const Expr *call, const Operand *args) {
+    const unsigned count = call->builtin.count - 1;
+    const Type *type = args[count].type->element;
+    Operand second = ocl_copy(w, ocl_constant(w, type, (Scalar){0}));
+    const char *text = ocl_call_text(w, call, args, count, ocl_text(w, ", &%s", second.text));
+    const Operand first = ocl_copy(w, ocl_derive(w, call->type, text, args, count));
+    second.unset = first.unset;
+    ocl_write(w, call, args[count], second);
+    return first;
+}
+
+// The kernel has these as variables, for each dimension.
+static const struct {
+    const char *variable;
+    unsigned beyond; // The value in a dimension that does not exist.
+} geometry[] = {
+    [OP_GLOBAL_ID] = {"global_id", 0}, [OP_GLOBAL_SIZE] = {"global_size", 1},
+    [OP_LOCAL_ID] = {"local_id", 0},   [OP_LOCAL_SIZE] = {"local_size", 1},
+    [OP_GROUP_ID] = {"group_id", 0},   [OP_NUM_GROUPS] = {"group_count", 1},
+};
+
+static const char *geometry_text(Writer *w, const Expr *call, const Operand *args) {
+    const BuiltinOp op = call->builtin.builtin->op;
+    if (op == OP_WORK_DIM)
+        return "dimensions";
+    if (op == OP_GLOBAL_OFFSET)
+        return "0";
+    if (op == OP_LOCAL_LINEAR_ID)
+        return "item";
+    if (op == OP_GLOBAL_LINEAR_ID)
+        return "((global_id2 * global_size1 + global_id1) * global_size0 + global_id0)";
+    const Expr *dimension = call->builtin.args[0];
+    Scalar known;
+    if (eval_expr(dimension, NULL, NULL, &known) && known.u < MAX_DIMENSIONS)
+        return ocl_text(w, "%s%" PRIu64, geometry[op].variable, known.u);
+    return ocl_text(w, "IN_DIMENSION(%s, %s, %u)", geometry[op].variable, ocl_hold(w, args[0]).text,
+                    geometry[op].beyond);
+}
+
+// What a `vload` or `vstore` of `value` touches: its type in memory, and its address.
+static const Type *vector_in_memory(Writer *w, const Expr *call, const Type *value, const Operand *args,
+                                    Operand *address) {
+    const unsigned flags = call->builtin.builtin->flags, count = type_lane_count(value);
+    const Type *type = value;
+    if (flags & BUILTIN_HALF) {
+        const Type *bits = type_int(sizeof(uint16_t), false);
+        const Type vector = {.kind = TYPE_VECTOR, .element = bits, .count = count};
+        type = count == 1 ? bits : arena_copy(w->arena, &vector, 1, sizeof vector);
+    }
+    const unsigned step = count == 3 && (flags & BUILTIN_ALIGNED) ? 4 : count;
+    *address = ocl_step(w, args[1], '+', args[0], step * type_lane(type)->size);
+    return type;
+}
+
+// `vload_half4` for `vloada_half4`.
+static const char *unaligned_name(Writer *w, const Expr *call) {
+    const char *name = call->builtin.name;
+    const bool stores = call->builtin.builtin->kind == BUILTIN_VSTORE;
+    return ocl_text(w, "%s%s", stores ? "vstore" : "vload", strchr(name, '_'));
+}
+
+static Operand vector_load(Writer *w, const Expr *call, const Operand *args) {
+    Operand address;
+    const Type *type = vector_in_memory(w, call, call->type, args, &address);
+    const Operand value = ocl_read(w, call, address, type);
+    if (type == call->type)
+        return value;
+    const char *text = ocl_text(w, "%s(0, (const half *)&%s)", unaligned_name(w, call), value.text);
+    return ocl_copy(w, ocl_derive(w, call->type, text, &value, 1));
+}
+
+static void vector_store(Writer *w, const Expr *call, const Operand *args) {
+    Operand address, value = args[0];
+    const Type *type = vector_in_memory(w, call, value.type, args + 1, &address);
+    if (type != value.type) {
+        value = ocl_copy(w, ocl_constant(w, type, (Scalar){0}));
+        ocl_line(w, "%s(%s, 0, (half *)&%s);", unaligned_name(w, call), args[0].text, value.text);
+        value.unset = args[0].unset;
+    }
+    ocl_write(w, call, address, value);
+}
+
+// `to_global` and its kin, which give null for a pointer into other memory.
+static Operand address_cast(Writer *w, const Expr *call, Operand pointer) {
+    static const AddressSpace spaces[] = {[OBJECT_IN_BUFFER] = SPACE_GLOBAL,
+                                          [OBJECT_IN_SETUP] = SPACE_GLOBAL,
+                                          [OBJECT_IN_LOCAL] = SPACE_LOCAL,
+                                          [OBJECT_IN_FRAME] = SPACE_PRIVATE};
+    pointer = ocl_hold(w, pointer);
+    const GPtrArray *objects = pointer.region ? region_root(pointer.region)->objects : NULL;
+    const char *test = "0";
+    for (unsigned i = 0; objects && i < objects->len; i++) {
+        const MemoryObject *object = objects->pdata[i];
+        if (spaces[object->home] == call->type->space)
+            test = ocl_text(w, "%s || object_at(%s) == %u", test, pointer.text, object->id);
+    }
+    pointer.text = ocl_text(w, "(%s ? %s : 0)", test, pointer.text);
+    pointer.type = call->type;
+    return pointer;
+}
+
+Operand ocl_builtin(Writer *w, const Expr *call) {
+    Operand *args = ocl_exprs(w, call->builtin.args, call->builtin.count);
+    const Operand nothing = {.type = call->type, .text = "0"};
+    if (w->obstacle)
+        return nothing;
+    switch (call->builtin.builtin->kind) {
+    case BUILTIN_PURE:
+        return pure_call(w, call, args);
+    case BUILTIN_POINTER_RESULT:
+        return call_with_pointer_result(w, call, args);
+    case BUILTIN_WORK_ITEM: {
+        const char *text = ocl_text(w, "((%s)%s)", ocl_type(w, call->type), geometry_text(w, call, args));
+        return ocl_derive(w, call->type, text, args, call->builtin.count);
+    }
+    case BUILTIN_SUB_GROUP:
+    case BUILTIN_SUB_GROUP_BARRIER:
+        return ocl_refuse(w, "sub-groups, whose size only the device knows", call->type);
+    case BUILTIN_BARRIER:
+        return ocl_barrier(w, call, args);
+    case BUILTIN_FENCE:
+        ocl_point(w, POINT_FENCE, call);
+        ocl_line(w, "mem_fence(CLK_GLOBAL_MEM_FENCE);");
+        return nothing;
+    case BUILTIN_GROUP:
+        return ocl_collective(w, call, args);
+    case BUILTIN_ATOMIC:
+        return ocl_atomic(w, call, args);
+    case BUILTIN_VLOAD:
+        return vector_load(w, call, args);
+    case BUILTIN_VSTORE:
+        vector_store(w, call, args);
+        return nothing;
+    case BUILTIN_ASYNC_COPY:
+        return ocl_async_copy(w, call, args);
+    case BUILTIN_WAIT_EVENTS:
+        return ocl_wait(w, call, args);
+    case BUILTIN_IMAGE_READ:
+    case BUILTIN_IMAGE_WRITE:
+    case BUILTIN_IMAGE_QUERY:
+        return ocl_image_call(w, call, args);
+    case BUILTIN_ADDRESS_CAST:
+        return address_cast(w, call, args[0]);
+    case BUILTIN_INERT: // Only the plain kernel prints. `get_fence` may name both memories.
+        return g_str_equal(call->builtin.name, "get_fence")
+                   ? ocl_constant(w, call->type, (Scalar){.u = FENCE_LOCAL | FENCE_GLOBAL})
+                   : nothing;
+    }
+    g_assert_not_reached();
+}

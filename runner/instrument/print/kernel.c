@@ -1,0 +1,192 @@
+// The kernel around the body: its parameters, its objects, and the loops that give work-items their turns.
+#include "runner/instrument/print/writer.h"
+
+#include <inttypes.h>
+
+static const char *const opening =
+    "global Lane *lane = start_lane(records, setup);\n"
+    "const global Extent *extents = (const global Extent *)(setup + 1);\n"
+    "global uchar *scratch = scratches + get_global_id(0) * setup->scratch_bytes;\n"
+    "global uchar *frames = scratch + setup->frames_at;\n"
+    "const uint dimensions = (uint)setup->dimensions, item_count = lane->item_count;\n"
+    "DECLARE_SIZES(0); DECLARE_SIZES(1); DECLARE_SIZES(2);\n";
+
+static const char *const group_start =
+    "while (start_group(records, lane, setup, scratch)) {\n"
+    "const ulong group_id0 = lane->group % group_count0, group_id1 = lane->group / group_count0 % group_count1;\n"
+    "const ulong group_id2 = lane->group / group_count0 / group_count1;\n"
+    "Stop first = {0, 0};\n";
+
+static const char *const turn_start =
+    "do {\n"
+    "const ulong phase = STAMP(lane->phase, 0), epoch = STAMP(lane->local_epoch, 0);\n"
+    "const uint resume = first.site;\n"
+    "uint fences = 0, local_id0 = 0, local_id1 = 0, local_id2 = 0;\n"
+    "for (uint item = 0; item < item_count; item++) {\n"
+    "const ulong now = phase | STAMP(0, item);\n"
+    "DECLARE_GLOBAL_ID(0); DECLARE_GLOBAL_ID(1); DECLARE_GLOBAL_ID(2);\n"
+    "Stop stop = {HAS_ENDED, 0};\n"
+    "lane->item = item;\n";
+
+static const char *const turn_end =
+    "stopped:\n"
+    "if (item == 0) first = stop;\n"
+    "if (!stop_together(first, stop)) { diverge(lane, first.site, stop.site); goto abandoned; }\n"
+    "if (++local_id0 == local_size0) local_id0 = 0, local_id1++;\n"
+    "if (local_id1 == local_size1) local_id1 = 0, local_id2++;\n"
+    "}\n"
+    "if (fences) pass_barrier(lane, setup, shadow, first.site, fences);\n"
+    "} while (!(first.site & HAS_ENDED));\n";
+
+static Operand pointer_argument(Writer *w, const Variable *param) {
+    const ObjectHome home = param_is_local_pointer(param) ? OBJECT_IN_LOCAL : OBJECT_IN_BUFFER;
+    MemoryObject *object = ocl_object(w, home, param, 0);
+    object->is_writable = param->type->space != SPACE_CONSTANT;
+    Operand address = ocl_address(w, object);
+    address.type = param->type;
+    address.text = ocl_text(w, "p%u", object->id);
+    return address;
+}
+
+// A record arrives as bytes, and is copied into the frame so that a pointer can reach it.
+static Operand record_argument(Writer *w, const Variable *param) {
+    const MemoryObject *object = ocl_object(w, OBJECT_IN_FRAME, NULL, param->type->size);
+    ocl_reset(w, object, false);
+    ocl_line(w, "for (uint i = 0; i < sizeof a%u; i++) m%u.data[i] = ((const uchar *)&a%u)[i];", param->index,
+             object->id, param->index);
+    return ocl_read(w, NULL, ocl_address(w, object), param->type);
+}
+
+static Operand argument(Writer *w, const Variable *param) {
+    const Type *type = param->type;
+    if (type->kind == TYPE_POINTER)
+        return pointer_argument(w, param);
+    if (type->kind == TYPE_RECORD)
+        return record_argument(w, param);
+    if (type->kind == TYPE_IMAGE && type->access == IMAGE_READ_WRITE)
+        return ocl_refuse(w, "a `read_write` image, which OpenCL C 1.2 lacks", type);
+    return (Operand){
+        .type = type, .text = ocl_text(w, "a%u", param->index), .is_fixed = true, .handle = param};
+}
+
+void ocl_kernel_body(Writer *w, const Function *kernel) {
+    Operand *args = ARENA_ARRAY(w->arena, Operand, kernel->param_count);
+    for (unsigned i = 0; i < kernel->param_count; i++)
+        args[i] = argument(w, kernel->variables[i]);
+    ocl_inline(w, kernel, NULL, args);
+    w->layout.has_meetings = w->meetings->len > 0;
+    w->layout.frame_bytes = w->private_bytes + round_up_to(w->saved_bytes, sizeof(uint64_t));
+    w->layout.frame_bytes = round_up_to(w->layout.frame_bytes, FRAME_ALIGNMENT);
+}
+
+static const char *parameter_type(Writer *w, const char *kernel_name, const Variable *param) {
+    const Type *type = param->type;
+    if (type->kind == TYPE_POINTER)
+        return "global uchar *";
+    if (type->kind == TYPE_IMAGE)
+        return ocl_text(w, "%s %s", type->access == IMAGE_READ_ONLY ? "read_only" : "write_only",
+                        type->image_name);
+    if (type->kind == TYPE_RECORD)
+        return ocl_text(w, "%s_%u", kernel_name, param->index);
+    return type->kind == TYPE_SAMPLER ? "sampler_t" : ocl_type(w, type);
+}
+
+static void append_signature(Writer *w, GString *text, const Function *kernel, const char *name) {
+    for (unsigned i = 0; i < kernel->param_count; i++) {
+        const Type *type = kernel->variables[i]->type;
+        if (type->kind == TYPE_RECORD)
+            g_string_append_printf(text,
+                                   "typedef struct { uchar bytes[%" PRIu64
+                                   "]; } __attribute__((aligned(%" PRIu64 "))) %s;\n",
+                                   type->size, type->align, parameter_type(w, name, kernel->variables[i]));
+    }
+    g_string_append_printf(text,
+                           "kernel void %s(global RecordsHead *records, global Setup *setup, "
+                           "global uchar *scratches, global uchar *shadow",
+                           name);
+    for (unsigned i = 0; i < kernel->param_count; i++)
+        if (!param_is_local_pointer(kernel->variables[i]))
+            g_string_append_printf(text, ", %s a%u", parameter_type(w, name, kernel->variables[i]), i);
+    g_string_append(text, ") {\n");
+}
+
+static void append_shared_object(Writer *w, GString *text, const MemoryObject *object) {
+    const bool is_local = object->home == OBJECT_IN_LOCAL;
+    const char *extent = ocl_text(w, "extents[%u]", object->extent);
+    const char *base = object->home == OBJECT_IN_BUFFER ? ocl_text(w, "a%u", object->variable->index)
+                       : is_local                       ? "scratch"
+                                                        : "(global uchar *)setup";
+    // A size that the compiler knows lets it drop many checks.
+    const char *sizes = object->size ? ocl_text(w, "%" PRIu64 ", %" PRIu64, object->size,
+                                                object->is_writable ? object->size : 0)
+                                     : ocl_text(w, "%s.readable, %s.writable", extent, extent);
+    g_string_append_printf(text, "const Memory m%u = {%s + %s.data, %s + %s.cells, %s, %u, %u};\n",
+                           object->id, base, extent, is_local ? "scratch" : "shadow", extent, sizes,
+                           object->id, object_watch(object));
+    if (!object->size)
+        g_string_append_printf(text, "const ulong p%u = m%u.readable | m%u.writable ? ADDRESS(%u) : 0;\n",
+                               object->id, object->id, object->id, object->id);
+}
+
+static void append_private_object(GString *text, const MemoryObject *object) {
+    g_string_append_printf(text,
+                           "const Memory m%u = {frame + %" PRIu64 ", frame + %" PRIu64 ", %" PRIu64
+                           ", %" PRIu64 ", %u, %u};\n",
+                           object->id, object->data, object->cells, object->size, object->size, object->id,
+                           object_watch(object));
+}
+
+// The candidates for pointers that may reach several objects. Each list is named after its first.
+static void append_lookup(const Writer *w, GString *text, const MemoryObject *first) {
+    const Region *root = region_root(first->region);
+    if (root->objects->pdata[0] != first || !g_hash_table_contains(w->lookups, root))
+        return;
+    g_string_append_printf(text, "const Memory r%u[] = {", first->id);
+    for (unsigned i = 0; i < root->objects->len; i++)
+        g_string_append_printf(text, "m%u, ", ((const MemoryObject *)root->objects->pdata[i])->id);
+    g_string_append(text, "};\n");
+}
+
+static void append_turn(const Writer *w, GString *text) {
+    const GPtrArray *objects = w->layout.objects;
+    g_string_append(text, turn_start);
+    g_string_append_printf(
+        text, "global uchar *frame = frames + item * %" PRIu64 "UL, *saved = frame + %" PRIu64 ";\n",
+        w->layout.has_meetings ? w->layout.frame_bytes : 0, w->private_bytes);
+    for (unsigned i = 1; i < objects->len; i++)
+        if (((const MemoryObject *)objects->pdata[i])->home == OBJECT_IN_FRAME)
+            append_private_object(text, objects->pdata[i]);
+    for (unsigned i = 1; i < objects->len; i++)
+        append_lookup(w, text, objects->pdata[i]);
+    g_string_append(text, w->item_head->str);
+    for (unsigned i = 0; i < w->meetings->len; i++) {
+        const unsigned site = g_array_index(w->meetings, unsigned, i);
+        g_string_append_printf(text, "if (resume == %u) goto resume%u;\n", site, site);
+    }
+    g_string_append(text, w->body->str);
+    g_string_append(text, turn_end);
+}
+
+const char *ocl_kernel_text(Writer *w, const Function *kernel, const char *name) {
+    const GPtrArray *objects = w->layout.objects;
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_signature(w, text, kernel, name);
+    g_string_append(text, opening);
+    for (unsigned i = 1; i < objects->len; i++)
+        if (((const MemoryObject *)objects->pdata[i])->home != OBJECT_IN_FRAME)
+            append_shared_object(w, text, objects->pdata[i]);
+    g_string_append(text, w->group_head->str);
+    g_string_append(text, group_start);
+    if (w->has_copies)
+        g_string_append(text, "Copies copies;\ncopies.count = 0, copies.last_event = 0;\n");
+    append_turn(w, text);
+    if (w->has_copies)
+        g_string_append(text, "find_unwaited(lane, &copies);\n");
+    for (unsigned i = 1; i < objects->len; i++) {
+        const MemoryObject *object = objects->pdata[i];
+        if (object->home == OBJECT_IN_LOCAL)
+            g_string_append_printf(text, "find_unread(lane, m%u, %u);\n", i, region_shift(object->region));
+    }
+    g_string_append(text, "abandoned:;\n}\n}\n");
+    return arena_strdup(w->lasting, text->str);
+}

@@ -1,0 +1,251 @@
+// Objects, and checked accesses to them.
+#include "runner/instrument/print/writer.h"
+
+#include <inttypes.h>
+
+static const char *const action_names[] = {
+    [ACTION_READ] = "PLAIN_READ",
+    [ACTION_WRITE] = "PLAIN_WRITE",
+    [ACTION_ATOMIC_READ] = "ATOMIC_READ",
+    [ACTION_ATOMIC_WRITE] = "ATOMIC_WRITE",
+};
+
+static uint64_t take_from_frame(Writer *w, uint64_t bytes) {
+    const uint64_t start = w->frame_top;
+    w->frame_top += round_up_to(bytes, FRAME_ALIGNMENT);
+    w->private_bytes = MAX(w->private_bytes, w->frame_top);
+    return start;
+}
+
+MemoryObject *ocl_object(Writer *w, ObjectHome home, const Variable *variable, uint64_t size) {
+    MemoryObject *object = ocl_fact(w, sizeof *object);
+    Region *region = ocl_region(w);
+    if (!object->region)
+        g_ptr_array_add(region->objects, object);
+    object->id = w->layout.objects->len;
+    object->home = home;
+    object->variable = variable;
+    object->size = size;
+    object->region = region;
+    g_ptr_array_add(w->layout.objects, object);
+    if (object->id >> OBJECT_BITS)
+        ocl_refuse(w, "too many arrays, once its helpers are inlined", type_void());
+
+    if (home == OBJECT_IN_LOCAL || home == OBJECT_IN_FRAME) {
+        object->is_writable = true;
+        region_learn(region, REGION_KEEPS_UNSET | (home == OBJECT_IN_LOCAL ? REGION_MAY_BE_UNSET : 0), 0);
+    }
+    if (home == OBJECT_IN_FRAME) {
+        object->data = take_from_frame(w, size);
+        object->cells = take_from_frame(w, object_cell_count(object, size) * sizeof(uint64_t));
+    } else {
+        object->extent = w->layout.extent_count++;
+    }
+    return object;
+}
+
+Operand ocl_address(Writer *w, const MemoryObject *object) {
+    return (Operand){.type = type_int(sizeof(uint64_t), false),
+                     .text = ocl_text(w, "ADDRESS(%u)", object->id),
+                     .region = object->region,
+                     .is_fixed = true};
+}
+
+Operand ocl_advance(Writer *w, Operand address, uint64_t bytes) {
+    w->has_learnt |= region_learn(address.region, 0, bytes);
+    if (bytes)
+        address.text = ocl_text(w, "(%s + %" PRIu64 "UL)", address.text, bytes);
+    return address;
+}
+
+void ocl_reset(Writer *w, const MemoryObject *object, bool is_unset) {
+    w->has_learnt |= is_unset && region_learn(object->region, REGION_MAY_BE_UNSET, 0);
+    ocl_line(w, "reset_private(m%u.data, m%u.cells, %" PRIu64 ", %" PRIu64 ", %s);", object->id, object->id,
+             object->size, object_cell_count(object, object->size), is_unset ? "FRESH" : "0");
+}
+
+const char *ocl_peek(Writer *w, const Type *type, const char *bytes, bool is_aligned) {
+    const Type *lane = type_lane(type);
+    const char *name = ocl_type(w, lane);
+    if (type == lane && is_aligned)
+        return ocl_text(w, "*(global %s *)(%s)", name, bytes);
+    if (type == lane)
+        return ocl_text(w, "as_%s(vload%" PRIu64 "(0, %s))", name, type->size, bytes);
+    if (is_aligned)
+        return ocl_text(w, "vload%u(0, (global %s *)(%s))", type_lane_count(type), name, bytes);
+    const char *lanes = ocl_peek(w, lane, bytes, false);
+    for (unsigned i = 1; i < type->count; i++)
+        lanes = ocl_text(w, "%s, %s", lanes,
+                         ocl_peek(w, lane, ocl_text(w, "%s + %" PRIu64, bytes, i * lane->size), false));
+    return ocl_text(w, "(%s)(%s)", ocl_type(w, type), lanes);
+}
+
+void ocl_poke(Writer *w, Operand value, const char *bytes, bool is_aligned) {
+    const Type *lane = type_lane(value.type);
+    const unsigned count = type_lane_count(value.type);
+    if (is_aligned && count == 1)
+        ocl_line(w, "*(global %s *)(%s) = %s;", ocl_type(w, lane), bytes, value.text);
+    else if (is_aligned)
+        ocl_line(w, "vstore%u(%s, 0, (global %s *)(%s));", count, value.text, ocl_type(w, lane), bytes);
+    for (unsigned i = 0; !is_aligned && i < count; i++)
+        ocl_line(w, "vstore%" PRIu64 "(as_uchar%" PRIu64 "(%s), %u, %s);", lane->size, lane->size,
+                 ocl_lane(w, value, i), i, bytes);
+}
+
+static unsigned watches_of(Region *region) {
+    unsigned watches = 0;
+    const GPtrArray *objects = region ? region_root(region)->objects : NULL;
+    for (unsigned i = 0; objects && i < objects->len; i++)
+        watches |= object_watch(objects->pdata[i]);
+    return watches;
+}
+
+// The Memory that `address` points into.
+static const char *memory_of(Writer *w, Operand address) {
+    Region *root = region_root(address.region);
+    if (!root || root->objects->len == 0)
+        return "find(0, 0, 0)";
+    const MemoryObject *first = root->objects->pdata[0];
+    if (root->objects->len == 1)
+        return ocl_text(w, "m%u", first->id);
+    g_hash_table_add(w->lookups, root);
+    return ocl_text(w, "find(r%u, %u, %s)", first->id, root->objects->len, address.text);
+}
+
+// Every size at which a part of `type` can be set or unset on its own, joined by `|`.
+static uint64_t part_sizes(const Type *type) {
+    if (type->kind == TYPE_ARRAY || type->kind == TYPE_VECTOR)
+        return part_sizes(type->element);
+    uint64_t sizes = type->size;
+    for (unsigned i = 0; type->kind == TYPE_RECORD && i < type->record->field_count; i++)
+        sizes |= type->record->fields[i].offset | part_sizes(type->record->fields[i].type);
+    return sizes;
+}
+
+static Point *access_point(Writer *w, PointKind kind, const Expr *expr, Operand address, const Type *type,
+                           ActionKind action) {
+    ocl_use(w, address, expr, true);
+    Point *point = ocl_point(w, kind, expr);
+    point->action = action;
+    point->size = type_lane(type)->size * type_lane_count(type);
+    point->region = address.region;
+    const unsigned traits =
+        (action_writes(action) ? REGION_IS_WRITTEN : 0) | (action_is_atomic(action) ? REGION_HAS_ATOMICS : 0);
+    const uint64_t parts = region_has(address.region, REGION_KEEPS_UNSET) ? part_sizes(type) : 0;
+    w->has_learnt |= region_learn(address.region, traits, point->size | parts);
+    return point;
+}
+
+// Its id, with a rank if it needs one.
+static unsigned site_number(Writer *w, Point *point) {
+    if (!(watches_of(point->region) & WATCH_GLOBAL))
+        return point->id;
+    const unsigned rank = w->layout.ranked->len;
+    g_ptr_array_add(w->layout.ranked, point);
+    w->needs_int64_atomics = true;
+    if (rank >> RANK_BITS)
+        ocl_refuse(w, "too many accesses to buffers that it writes", type_void());
+    return rank << SITE_BITS | point->id;
+}
+
+Checked ocl_check(Writer *w, const Expr *expr, Operand address, const Type *type, ActionKind action) {
+    if (address.region && region_root(address.region)->objects->len > 1)
+        address = ocl_hold(w, address);
+    Point *point = access_point(w, POINT_ACCESS, expr, address, type, action);
+    const unsigned watches = watches_of(address.region), shift = region_shift(address.region);
+    const uint64_t lane_size = type_lane(type)->size;
+    Checked access = {
+        .point = point,
+        .type = type,
+        .spot = ocl_text(w, "s%u", point->id),
+        .data = ocl_text(w, "s%u.data", point->id),
+        .knows_unset = watches & (WATCH_LOCAL | WATCH_PRIVATE),
+        .is_aligned = lane_size <= (uint64_t)1 << shift || lane_size == 1,
+    };
+    ocl_line(w, "Spot %s = locate(lane, %s, %s, %" PRIu64 ", %s, %u);", access.spot, memory_of(w, address),
+             address.text, point->size, action_names[action], point->id);
+    if (watches)
+        access.watch =
+            ocl_text(w, "HERE, %s, %" PRIu64 ", %" PRIu64 ", %u, %s, %u, %u%s", access.spot, point->size,
+                     lane_size, shift, action_names[action], site_number(w, point), watches,
+                     region_has(address.region, REGION_HAS_ATOMICS) ? " | WATCH_ATOMICS" : "");
+    return access;
+}
+
+const char *ocl_watch_read(Writer *w, const Checked *access) {
+    if (access->knows_unset)
+        return ocl_text(w, "watch_read(%s)", access->watch);
+    if (access->watch)
+        ocl_line(w, "watch_read(%s);", access->watch);
+    return NULL;
+}
+
+static const char *digest_of(Writer *w, Operand value) {
+    const char *bits = ocl_type(w, type_int(type_lane(value.type)->size, false));
+    const char *digest = "0";
+    for (unsigned i = 0; i < type_lane_count(value.type); i++)
+        digest = ocl_text(w, "mix_in(%s, as_%s(%s))", digest, bits, ocl_lane(w, value, i));
+    return digest;
+}
+
+void ocl_watch_write(Writer *w, const Checked *access, Operand value) {
+    Region *region = access->point->region;
+    const unsigned watches = watches_of(region);
+    if (value.unset && (watches & WATCH_GLOBAL)) {
+        Operand output = value;
+        output.unset = ocl_text(w, "(%s.watch == WATCH_GLOBAL ? %s : 0)", access->spot, value.unset);
+        ocl_use(w, output, access->point->expr, false);
+    }
+    if (value.unset && region_has(region, REGION_KEEPS_UNSET))
+        w->has_learnt |= region_learn(region, REGION_MAY_BE_UNSET, 0);
+    if (access->watch)
+        ocl_line(w, "watch_write(%s, %s, %s);", access->watch,
+                 watches == WATCH_PRIVATE ? "0" : digest_of(w, value), ocl_unset(value));
+}
+
+Operand ocl_read(Writer *w, const Expr *expr, Operand address, const Type *type) {
+    if (type_is_aggregate(type)) {
+        address.type = type;
+        address.origin = expr;
+        return address;
+    }
+    const Checked access = ocl_check(w, expr, address, type, ACTION_READ);
+    const Operand value = {
+        .type = type,
+        .text = ocl_peek(w, type, access.data, access.is_aligned),
+        .unset = ocl_watch_read(w, &access),
+        .region = type->kind == TYPE_POINTER ? ocl_escaped(w, type) : NULL,
+    };
+    return ocl_copy(w, value);
+}
+
+const char *ocl_side(Writer *w, PointKind kind, const Expr *expr, Operand address, const Type *type,
+                     ActionKind action) {
+    address = ocl_hold(w, address);
+    Point *point = access_point(w, kind, expr, address, type, action);
+    w->has_learnt |= region_learn(address.region, 0, type->size);
+    return ocl_text(w, "side(%s, %s, %u, %u)", memory_of(w, address), address.text,
+                    region_shift(address.region), site_number(w, point));
+}
+
+static void copy_aggregate(Writer *w, const Expr *expr, Operand address, Operand value) {
+    if (region_has(value.region, REGION_MAY_BE_UNSET) && region_has(address.region, REGION_KEEPS_UNSET))
+        w->has_learnt |= region_learn(address.region, REGION_MAY_BE_UNSET, 0);
+    const char *from =
+        ocl_side(w, POINT_ACCESS, value.origin ? value.origin : expr, value, value.type, ACTION_READ);
+    const char *to = ocl_side(w, POINT_ACCESS, expr, address, value.type, ACTION_WRITE);
+    ocl_line(w, "copy_bytes(HERE, %s, %s, %" PRIu64 ");", to, from, value.type->size);
+}
+
+void ocl_write(Writer *w, const Expr *expr, Operand address, Operand value) {
+    if (type_is_aggregate(value.type)) {
+        copy_aggregate(w, expr, address, value);
+        return;
+    }
+    if (value.type->kind == TYPE_POINTER)
+        w->has_learnt |= region_merge(ocl_escaped(w, value.type), value.region);
+    value = ocl_hold(w, value);
+    const Checked access = ocl_check(w, expr, address, value.type, ACTION_WRITE);
+    ocl_watch_write(w, &access, value);
+    ocl_poke(w, value, access.data, access.is_aligned);
+}

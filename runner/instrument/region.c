@@ -1,0 +1,59 @@
+#include "runner/instrument/layout.h"
+
+enum { WIDEST_GRANULE = 16 };
+
+Region *region_root(Region *region) {
+    for (; region && region->parent; region = region->parent)
+        if (region->parent->parent)
+            region->parent = region->parent->parent;
+    return region;
+}
+
+bool region_has(Region *region, RegionTrait trait) {
+    return region && (region_root(region)->traits & trait);
+}
+
+unsigned region_shift(Region *region) {
+    return region ? (unsigned)g_bit_nth_lsf(region_root(region)->strides | WIDEST_GRANULE, -1) : 0;
+}
+
+bool region_learn(Region *region, unsigned traits, uint64_t stride) {
+    if (!region)
+        return false;
+    Region *root = region_root(region);
+    const unsigned old_traits = root->traits, old_shift = region_shift(root);
+    root->traits |= traits;
+    root->strides |= stride;
+    return root->traits != old_traits || region_shift(root) != old_shift;
+}
+
+bool region_merge(Region *a, Region *b) {
+    a = region_root(a);
+    b = region_root(b);
+    if (!a || !b || a == b)
+        return false;
+    Region *larger = a->objects->len >= b->objects->len ? a : b;
+    Region *smaller = larger == a ? b : a;
+    region_learn(larger, smaller->traits, smaller->strides);
+    g_ptr_array_extend(larger->objects, smaller->objects, NULL, NULL);
+    smaller->parent = larger;
+    return true;
+}
+
+unsigned object_watch(const MemoryObject *object) {
+    switch (object->home) {
+    case OBJECT_IN_BUFFER:
+    case OBJECT_IN_SETUP:
+        return object->is_writable && region_has(object->region, REGION_IS_WRITTEN) ? WATCH_GLOBAL : 0;
+    case OBJECT_IN_LOCAL:
+        return WATCH_LOCAL;
+    case OBJECT_IN_FRAME:
+        return region_has(object->region, REGION_MAY_BE_UNSET) ? WATCH_PRIVATE : 0;
+    }
+    g_assert_not_reached();
+}
+
+uint64_t object_cell_count(const MemoryObject *object, uint64_t size) {
+    const uint64_t granule = (uint64_t)1 << region_shift(object->region);
+    return object_watch(object) ? round_up_to(size, granule) / granule : 0;
+}

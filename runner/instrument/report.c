@@ -1,0 +1,185 @@
+// Findings from evidence. The static rules word them, but for what only a run can see.
+#include "rules/registry.h"
+#include "rules/sync/describe.h"
+#include "runner/instrument/evidence.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const Rule *rule_of(const Evidence *evidence) {
+    static const Rule *const rules[] = {
+        [FAULT_DIVERGENCE] = &rule_barrier_divergence,
+        [FAULT_COPY_MISMATCH] = &rule_async_copy,
+        [FAULT_COPY_IN_USE] = &rule_async_copy,
+        [FAULT_COPY_UNAWAITED] = &rule_async_copy,
+        [FAULT_DATA_RACE] = &rule_data_race,
+        [FAULT_FENCE_MISMATCH] = &rule_fence_mismatch,
+        [FAULT_MISSING_BARRIER] = &rule_missing_barrier,
+        [FAULT_SAME_VALUE] = &rule_data_race,
+        [FAULT_OUT_OF_BOUNDS] = &rule_out_of_bounds,
+        [FAULT_UNSET_LOCAL] = &rule_uninitialized_local,
+        [FAULT_UNSET_PRIVATE] = &rule_uninitialized_private,
+        [FAULT_SLOT_DROPPED] = &rule_reduction_drops_elements,
+    };
+    return evidence->is_forbidden ? &rule_buffer_access : rules[evidence->fault.kind];
+}
+
+// What a stray access reaches, where the kernel does not declare its size.
+static const char *stray_target(RuleContext *ctx, const Evidence *evidence) {
+    const Variable *variable = evidence->variable;
+    const Lapse *lapse = &evidence->fault.lapse;
+    const uint64_t address = evidence->entry.address;
+    if (variable && variable->type->kind == TYPE_IMAGE)
+        return arena_printf(ctx->arena, "a pixel outside '%s', at x = %d, y = %d", variable->name,
+                            (int32_t)address, (int32_t)(address >> 32));
+    if (!evidence->object || evidence->size == 0)
+        return address >> POINTER_OFFSET_BITS ? "through a pointer that leads nowhere"
+                                              : "through a null pointer";
+    if (!variable)
+        return arena_printf(ctx->arena, "at offset %" PRId64 " of a literal of %" PRIu64 " bytes",
+                            lapse->offset, evidence->size);
+    const char *element = sync_lapse_element(ctx, lapse);
+    if (evidence->is_forbidden)
+        return arena_printf(ctx->arena, "%s, but '%s' is %s-only", element, variable->name,
+                            action_writes(lapse->action.kind) ? "read" : "write");
+    const uint64_t each = MAX(variable->type->element->size, 1), count = evidence->size / each;
+    if (lapse->size > each || evidence->size % each)
+        return arena_printf(ctx->arena, "%" PRIu64 " bytes at %s, but '%s' has %" PRIu64 " bytes",
+                            lapse->size, element, variable->name, evidence->size);
+    return arena_printf(ctx->arena, "%s, but '%s' has %" PRIu64 " element%s", element, variable->name, count,
+                        count == 1 ? "" : "s");
+}
+
+static bool is_sized_by_launch(const Evidence *evidence) {
+    return !evidence->variable || !evidence->object || !evidence->object->size || evidence->is_forbidden;
+}
+
+// The message of a fault that its rule has no words for, or NULL.
+static const char *own_message(RuleContext *ctx, const Evidence *evidence, const Action **action) {
+    const Fault *fault = &evidence->fault;
+    *action = &fault->lapse.action;
+    if (fault->kind == FAULT_OUT_OF_BOUNDS && is_sized_by_launch(evidence))
+        return arena_printf(ctx->arena, "%s %s %s", sync_actor(ctx, fault, *action), sync_verb(*action),
+                            stray_target(ctx, evidence));
+    if (fault->kind == FAULT_SLOT_DROPPED)
+        return arena_printf(ctx->arena, "%s writes %s, which nothing reads", sync_actor(ctx, fault, *action),
+                            sync_lapse_element(ctx, &fault->lapse));
+    if (!fault_is_race(fault->kind) || evidence_names_partner(evidence))
+        return NULL;
+    *action = &fault->race.accesses[fault->race.accesses[1].expr == evidence->point->expr];
+    return arena_printf(ctx->arena, "%s %s %s while another %s may still be using it",
+                        sync_actor(ctx, fault, *action), sync_verb(*action),
+                        sync_element_name(ctx, &fault->race),
+                        fault->race.is_between_groups ? "group" : "work-item");
+}
+
+// Where a work-item that missed the barrier went instead.
+static void relate_absence(RuleContext *ctx, Finding *finding, const Evidence *evidence) {
+    const Point *stop = evidence->other;
+    const char *name = sync_item_name(ctx, &evidence->fault, &evidence->fault.divergence.branch.item);
+    if (stop == evidence->point)
+        finding_relate(ctx->report, finding, stop->expr->loc, "%s gets here in another pass of the loop",
+                       name);
+    else if (stop && stop->expr)
+        finding_relate(ctx->report, finding, stop->expr->loc, "%s waits here instead", name);
+    else if (stop)
+        finding_relate(ctx->report, finding, stop->nest->stmt->loc, "%s leaves here", name);
+}
+
+static Finding *report_evidence(Report *report, Arena *arena, const Evidence *evidence) {
+    RuleContext ctx = {
+        .report = report, .arena = arena, .rule = rule_of(evidence), .kernel = evidence->kernel};
+    const Action *action = NULL;
+    const char *message = own_message(&ctx, evidence, &action);
+    if (message) {
+        Finding *finding = rule_report(&ctx, action->expr->loc, "%s", message);
+        sync_relate_origin(&ctx, finding, action);
+        if (evidence->other)
+            finding_relate(report, finding, evidence->other->expr->loc, "the other access");
+        return finding;
+    }
+
+    // A rule keeps quiet about a place that it has reported, so it is shown no other findings.
+    GPtrArray *findings = report->findings;
+    g_autoptr(GPtrArray) made = g_ptr_array_new();
+    g_autoptr(GPtrArray) faults = g_ptr_array_new();
+    g_ptr_array_add(faults, (void *)&evidence->fault);
+    report->findings = made;
+    ctx.rule->check_kernel(&ctx, &(KernelFacts){.kernel = evidence->kernel, .faults = faults});
+    report->findings = findings;
+    Finding *finding = made->pdata[0];
+    g_ptr_array_add(findings, finding);
+    g_array_set_size(finding->related, finding->related->len - 1); // The launch, which the caller words.
+    finding->witness = NULL;
+    if (evidence->fault.kind == FAULT_DIVERGENCE)
+        relate_absence(&ctx, finding, evidence);
+    return finding;
+}
+
+Finding *run_fault_report(Report *report, Arena *arena, const RunFault *fault) {
+    return report_evidence(report, arena, fault->evidence);
+}
+
+static Loc loc_of(const Evidence *evidence) {
+    const Fault *fault = &evidence->fault;
+    if (!fault_is_race(fault->kind) || !evidence_names_partner(evidence))
+        return evidence->point->expr->loc;
+    return (fault->kind == FAULT_FENCE_MISMATCH ? fault->race.separator : fault->race.accesses[1]).expr->loc;
+}
+
+RunFault *evidence_fault(Arena *arena, const Evidence *evidence) {
+    g_autoptr(Report) draft = report_new();
+    const Finding *finding = report_evidence(draft, arena, evidence);
+    const RunFault fault = {
+        .rule = rule_of(evidence),
+        .severity = finding->severity,
+        .array = evidence->variable,
+        .loc = loc_of(evidence),
+        .sentence = arena_strdup(arena, finding->message),
+        .only_confirms = evidence->is_echo,
+        .evidence = evidence,
+    };
+    return arena_copy(arena, &fault, 1, sizeof fault);
+}
+
+// One run cannot always tell which of these it saw.
+static bool is_race_rule(const char *id) {
+    return g_str_equal(id, rule_data_race.id) || g_str_equal(id, rule_missing_barrier.id) ||
+           g_str_equal(id, rule_fence_mismatch.id);
+}
+
+static bool are_kin(const char *a, const char *b) {
+    return g_str_equal(a, b) || (is_race_rule(a) && is_race_rule(b));
+}
+
+bool run_fault_same_cause(const RunFault *a, const RunFault *b) {
+    return a->evidence->kernel == b->evidence->kernel && are_kin(a->rule->id, b->rule->id) &&
+           a->array == b->array;
+}
+
+static bool is_at(const Position *position, const Point *point) {
+    if (!point || !point->expr)
+        return false;
+    const Loc origin = loc_origin(point->expr->loc);
+    return origin.source && position->line == loc_line(origin) &&
+           g_str_equal(position->file, origin.source->path);
+}
+
+static bool mentions(const Finding *finding, const Point *point) {
+    bool is_found = is_at(&finding->position, point);
+    for (unsigned i = 0; i < finding->related->len && !is_found; i++)
+        is_found = is_at(&g_array_index(finding->related, Related, i).position, point);
+    return is_found;
+}
+
+bool run_fault_confirms(const RunFault *fault, const Finding *finding) {
+    const Evidence *evidence = fault->evidence;
+    if (!are_kin(fault->rule->id, finding->rule) ||
+        (fault->severity == SEVERITY_NOTE && finding->severity != SEVERITY_NOTE))
+        return false;
+    // Findings name their memory, though not always first.
+    if (fault->array && !strstr(finding->message, fault->array->name) &&
+        !is_at(&finding->position, evidence->point))
+        return false;
+    return mentions(finding, evidence->point) || mentions(finding, evidence->other);
+}

@@ -1,0 +1,170 @@
+// Logs faults, checks bounds, and follows unset values.
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
+#ifdef cl_khr_3d_image_writes
+#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable
+#endif
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+
+#define HOT static inline __attribute__((always_inline))
+#define COLD static __attribute__((noinline))
+
+enum { PLAIN_READ, PLAIN_WRITE, ATOMIC_READ, ATOMIC_WRITE };
+
+// The other party to a fault.
+typedef struct {
+    uint site, item, group, barrier;
+} Partner;
+
+HOT uint object_at(ulong address) {
+    return (uint)(address >> POINTER_OFFSET_BITS);
+}
+
+HOT ulong offset_at(ulong address) {
+    return address - ADDRESS(object_at(address));
+}
+
+HOT ulong mix_in(ulong digest, ulong word) {
+    digest = (digest ^ word) * 0x9e3779b97f4a7c15UL;
+    return digest ^ digest >> 32;
+}
+
+static void log_entry(global Lane *lane, uint kind, uint site, ulong address, Partner other) {
+    site &= SITE_MASK;
+    for (uint probe = 0; probe < LOG_SIZE; probe++) {
+        global Entry *entry = &lane->log[(site * 7 + other.site + probe) % LOG_SIZE];
+        if (entry->kind == ENTRY_NONE) {
+            const Entry made = {address,    kind,       lane->doubts, site,          lane->item, lane->group,
+                                other.site, other.item, other.group,  other.barrier, lane->entry_count++};
+            *entry = made;
+            return;
+        }
+        if (entry->kind == kind && entry->site == site && entry->other_site == other.site &&
+            (entry->other_group == entry->group) == (other.group == lane->group) &&
+            (entry->other_item == UNKNOWN_ID) == (other.item == UNKNOWN_ID))
+            return;
+    }
+    lane->losses |= LOST_ENTRIES;
+}
+
+COLD void log_own(global Lane *lane, uint kind, uint site, ulong address, uint other_site) {
+    const Partner self = {other_site, lane->item, lane->group, 0};
+    log_entry(lane, kind, site, address, self);
+}
+
+static void log_race(global Lane *lane, bool is_same_value, uint site, ulong address, Partner other) {
+    log_entry(lane, is_same_value ? ENTRY_SAME_VALUE : ENTRY_RACE, site, address, other);
+    lane->doubts |= is_same_value ? 0 : DOUBT_RACE;
+}
+
+COLD global uchar *stray(global Lane *lane, ulong address, uint kind, uint site) {
+    log_own(lane, ENTRY_STRAY, site, address, 0);
+    lane->forbids_plain = 1;
+    lane->doubts |= kind == PLAIN_WRITE ? 0 : DOUBT_STRAY;
+    return (global uchar *)(kind == PLAIN_READ ? lane->zeros : lane->sink);
+}
+
+// An object, and a checked place in one. A stray place has no watch.
+typedef struct {
+    global uchar *data, *cells;
+    ulong readable, writable; // In bytes.
+    uint object, watch;
+} Memory;
+
+typedef struct {
+    global uchar *data, *cells;
+    ulong address;
+    uint watch;
+} Spot;
+
+HOT Memory find(const Memory *candidates, uint count, ulong address) {
+    Memory found = {0, 0, 0, 0, 0, 0};
+    for (uint i = 0; i < count; i++)
+        if (candidates[i].object == object_at(address))
+            found = candidates[i];
+    return found;
+}
+
+HOT bool holds(Memory m, ulong address, ulong bytes, uint kind) {
+    const ulong size = kind == PLAIN_WRITE || kind == ATOMIC_WRITE ? m.writable : m.readable;
+    return bytes <= size && address - ADDRESS(m.object) <= size - bytes;
+}
+
+HOT Spot locate(global Lane *lane, Memory m, ulong address, ulong bytes, uint kind, uint site) {
+    Spot spot = {m.data + (address - ADDRESS(m.object)), m.cells, address, m.watch};
+    if (!holds(m, address, bytes, kind)) {
+        spot.data = stray(lane, address, kind, site);
+        spot.watch = 0;
+    }
+    return spot;
+}
+
+// In a cell or a variable, this stands for memory that nothing has read or written yet.
+#define FRESH 1UL
+
+HOT ulong all_lanes(uint count) {
+    return (1UL << count) - 1;
+}
+
+HOT ulong with_lanes(ulong unset, ulong lanes) {
+    return lanes ? (unset & ~(ulong)UNSET_LANES) | lanes : 0;
+}
+
+HOT ulong either(ulong a, ulong b) {
+    return max(a, b) | ((a | b) & UNSET_LANES);
+}
+
+// Unset in all of `to` lanes if it is in all of its `from` lanes.
+HOT ulong wholly(ulong unset, uint from, uint to) {
+    return (unset & UNSET_LANES) == all_lanes(from) ? with_lanes(unset, all_lanes(to)) : 0;
+}
+
+HOT ulong moved(ulong unset, uint first_lane) {
+    return with_lanes(unset, (unset & UNSET_LANES) << first_lane);
+}
+
+HOT ulong selected(ulong if_false, ulong if_true, ulong true_lanes) {
+    return either(with_lanes(if_false, if_false & UNSET_LANES & ~true_lanes),
+                  with_lanes(if_true, if_true & true_lanes));
+}
+
+// `lanes` has four bits for each lane of a swizzle.
+HOT ulong picked(ulong unset, ulong lanes, uint count) {
+    ulong mask = 0;
+    for (uint i = 0; i < count; i++)
+        mask |= (unset >> (lanes >> 4 * i & 15) & 1) << i;
+    return with_lanes(unset, mask);
+}
+
+HOT ulong replaced(ulong old, ulong unset, ulong lanes, uint count) {
+    ulong mask = old & UNSET_LANES;
+    for (uint i = 0; i < count; i++) {
+        const ulong lane = lanes >> 4 * i & 15;
+        mask = (mask & ~(1UL << lane)) | (unset >> i & 1) << lane;
+    }
+    return with_lanes(max(old, unset), mask);
+}
+
+// The unset word of a variable, as `site` reads it.
+HOT ulong seen(ulong unset, uint site) {
+    return unset && unset <= UNSET_LANES ? unset | (ulong)site << UNSET_SITE_AT : unset;
+}
+
+COLD void log_unset(global Lane *lane, ulong unset, uint site, bool steers) {
+    log_own(lane, ENTRY_UNSET, site, unset, (uint)(unset >> UNSET_SITE_AT));
+    lane->doubts |= steers ? DOUBT_UNSET : 0;
+    lane->forbids_plain |= steers;
+}
+
+// An unset value may be copied and computed with. It is a fault once it is output, or steers the kernel.
+HOT void use(global Lane *lane, ulong unset, uint site, bool steers) {
+    if (unset)
+        log_unset(lane, unset, site, steers);
+}
