@@ -74,6 +74,7 @@ KNOWN = [
     "(f4 * 2.0).itemsize, (f4 * f4[0].astype('i4')).itemsize, (np.ones(2, 'u1') + 1).itemsize",
     "(np.ones(2, 'i4') / 2).itemsize, (np.ones(2, 'i1') + np.ones(2, 'u1')).itemsize, np.sin(f4).itemsize",
     "np.dtype([('a', 'u1'), ('b', 'f4', 2)]).itemsize, np.dtype([('a', 'u1'), ('b', 'f4')], True).itemsize",
+    "np.cumsum(f4).astype('u2').itemsize",
     "np.int32(6) * 2, np.dtype(float).itemsize, np.full(3, 1.5).nbytes, (f4 + np.ones((2, 1, 3))).size",
 ]
 # NumPy 1 and 2 disagree on these, or only a run can tell.

@@ -40,7 +40,8 @@ static inline bool syntax_is(Syntax *node, const char *kind) {
 #define FOR_EACH_CHILD(child, node, field)                                                                   \
     for (size_t child##_index = 0; child##_index < json_array_size(syntax_child(node, field));               \
          child##_index++)                                                                                    \
-        for (Syntax *child = json_array_get(syntax_child(node, field), child##_index); child; (child) = NULL)
+        for (Syntax * (child) = json_array_get(syntax_child(node, field), child##_index); child;             \
+             (child) = NULL)
 
 // build.c: each node is placed at the lowerer's `loc`.
 

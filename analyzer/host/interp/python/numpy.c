@@ -329,6 +329,7 @@ const LibraryRow numpy_rows[] = {
     {"numpy.random.", "default_rng RandomState", generator},
     {"numpy.random.", "shuffle", py_call_unknown},
     {"ndarray.", "astype", convert},
+    {"object.", "astype", convert},
     {"ndarray.", "copy", copy},
     {"ndarray.", "flatten", flatten},
     {"ndarray.", "ravel", ravel},

@@ -36,8 +36,8 @@ unsigned py_slot(Python *python, const char *name);
 Value py_load(Python *python, const char *name);
 void py_store(Python *python, const char *name, Value value);
 void py_share(Python *python, const char *name, Intrinsic how);
-Value py_get_attribute(Python *python, Value object, const char *name);
-void py_set_attribute(Python *python, Value object, const char *name, Value value);
+Value py_get_attribute(Python *python, Value value, const char *name);
+void py_set_attribute(Python *python, Value target, const char *name, Value value);
 Value py_new_namespace(Python *python, Object object);
 // Runs `body` with its names in `scope`.
 Value py_run_in(Python *python, Value scope, const Function *body);
@@ -72,8 +72,8 @@ Items py_items(Python *python, Value value);
 int64_t py_length(Python *python, Value value);
 Value py_iterate(Python *python, Value value);
 void py_append(Python *python, Value list, Value item);
-Value py_get_item(Python *python, Value object, Value key);
-void py_set_item(Python *python, Value object, Value key, Value value);
+Value py_get_item(Python *python, Value value, Value key);
+void py_set_item(Python *python, Value target, Value key, Value value);
 // Absent if the dict surely lacks the key.
 Value py_lookup(Python *python, Value dict, Value key);
 // The start and the count of a slice with no step, in a sequence of `length`. False if they are not known.
@@ -169,7 +169,7 @@ void py_collect(Python *python);
 // The value of a constant such as `pyopencl.mem_flags.READ_ONLY`, or UNKNOWN_COUNT.
 int64_t py_opencl_constant(const char *name);
 // Absent if it is a method, or not an attribute of PyOpenCL's.
-Value py_opencl_attribute(Python *python, Value object, const char *name);
+Value py_opencl_attribute(Python *python, Value value, const char *name);
 Value py_new_kernel(Python *python, Value program, const Text *name);
 Value py_call_kernel(Python *python, const Args *args);
 // Whether a method of an object that is not known is given a queue, a global size and a local size.
