@@ -74,6 +74,16 @@ kernel void private_list_overflows(global const float *in, global float *out) {
     out[GID] = kept[0] + kept[3];
 }
 
+// clcheck: local-size=64
+kernel void every_element_may_match(global const int *in, int n, int key, global int *out) {
+    local int hits[32], count;
+    if (LID == 0) count = 0;
+    SYNC;
+    if (GID < n && in[GID] == key) hits[atomic_inc(&count)] = GID; // expect: out-of-bounds
+    SYNC;
+    if (LID < min(count, 32)) out[GID] = hits[LID];
+}
+
 // clcheck: local-size=32
 kernel void copy_outgrows_tile(global const int *in, global int *out) {
     local int tile[32];

@@ -59,6 +59,15 @@ kernel void product_of_unpadded_tiles(global const float *a, global const float 
     c[row * get_global_size(0) + column] = sum;
 }
 
+// clcheck: local-size=32
+kernel void only_positives_are_stored(global const float *in, int n, global float *out) {
+    local float kept[32];
+    if (GID >= n || in[GID] <= 0) kept[LID] = 0;
+    else if (in[GID] > 0) kept[LID] = in[GID];
+    SYNC;
+    out[GID] = kept[31 - LID];
+}
+
 kernel void flag_set_only_on_a_hit(global const int *in, global int *out) {
     local int found;
     if (LID == 0) found = 0;

@@ -93,6 +93,12 @@ kernel void window_fills_as_it_slides(global const int *in, global int *out) {
     }
 }
 
+kernel void filled_through_a_permutation(global const uint *order, global uint *out) {
+    uint inverse[8];
+    for (int i = 0; i < 8; i++) inverse[order[i] & 7] = i;
+    out[GID] = inverse[GID % 8];
+}
+
 kernel void alpha_is_never_used(global const float4 *in, global float4 *out) {
     float4 pixel;
     pixel.xyz = in[GID].zyx;

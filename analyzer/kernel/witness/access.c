@@ -157,6 +157,8 @@ void machine_store(Machine *m, Touch touch, const Type *type, const Cell *cells)
     for (unsigned i = 0; i < lanes; i++)
         pages_store(m->pages, touch.address.value.u + i * type->size, type,
                     (Cell){cells[i].value, cells[i].marks | marks_of_store(object)});
+    if ((touch.address.marks & MARK_DATA) && !(cells[0].marks & MARK_UNSET) && touch.kind == ACTION_WRITE)
+        array_use(m, touch.address.value.u)->is_scattered_to = true;
     // Kernels often leave a vector's later lanes unset, when they have no use for them.
     if (object->space == SPACE_GLOBAL)
         note_effect(m, touch.site, touch.address.marks | cells[0].marks);

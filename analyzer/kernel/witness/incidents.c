@@ -65,7 +65,9 @@ Marks note_blank_read(Machine *m, const Object *object, const Touch *touch) {
     const ArrayUse *use =
         object && object->space == SPACE_LOCAL ? array_use(m, touch->address.value.u) : NULL;
     const bool is_never_written = use && use->last_writer != m->pages->group;
-    const bool is_excused = object ? is_led_by_data(m, touch->address.marks) : m->item->is_astray;
+    const bool is_excused = object ? is_led_by_data(m, touch->address.marks) ||
+                                         array_use(m, touch->address.value.u)->is_scattered_to
+                                   : m->item->is_astray;
     if (!variable || variable->type->kind == TYPE_EVENT || (is_excused && !is_never_written))
         return MARK_UNSET;
 
@@ -127,8 +129,13 @@ void note_test(Machine *m, const Site *site, Marks condition, bool is_taken) {
         note_unset_test(m, site, condition);
     if (site->leaves_loop && (condition & MARK_DATA) && !item->data_loop)
         item->data_loop = trail_depth(item->trail);
-    if (stmt->kind != STMT_LOOP && (condition & (MARK_ITEM_ID | MARK_GROUP_ID)))
+    if (stmt->kind != STMT_LOOP && (condition & (MARK_ITEM_ID | MARK_GROUP_ID | MARK_OWN_DATA)))
         note_guard(machine_coverage(m, site), item->group->serial, is_taken);
+
+    if ((condition & (MARK_ITEM_ID | MARK_GROUP_ID)) && !(condition & MARK_DATA))
+        m->run->extents |= condition;
+    if ((condition & MARK_ATOMIC) || (condition & (MARK_ITEM_ID | MARK_GROUP_ID)) == MARK_ITEM_ID)
+        m->run->quotas |= condition;
 
     const bool finds_no_code = !is_taken && ((condition & MARK_DATA) || marks_arguments(condition));
     const bool fails_match = finds_no_code && stmt->kind == STMT_IF && !site->leaves_loop &&

@@ -1,6 +1,5 @@
 #include "analyzer/kernel/witness/lapses.h"
 
-#include "analyzer/ir/launch_spec.h"
 #include "analyzer/kernel/witness/trials.h"
 
 #include <string.h>
@@ -46,7 +45,9 @@ static bool reaches(const Run *run, const Site *site) {
 static bool shows_fault(const Run *run, const Incident *suspect) {
     for (unsigned i = 0; i < run->incidents->len; i++) {
         const Incident *incident = run->incidents->pdata[i];
-        const bool is_as_grave = incident->kind <= suspect->kind || suspect->kind > FAULT_OUT_OF_BOUNDS;
+        const bool is_as_grave = suspect->kind == FAULT_OUT_OF_BOUNDS
+                                     ? incident->kind == suspect->kind && incident->site == suspect->site
+                                     : incident->kind <= suspect->kind || !is_of_copy(suspect->kind);
         if ((incident->has_effect || run->is_cut_short) && is_as_grave &&
             incident->lapse.variable == suspect->lapse.variable)
             return true;
@@ -64,12 +65,21 @@ static bool keeps_guards(const Run *run, const Run *suspect) {
     return true;
 }
 
+// Each work-item takes one slot from a counter, and no argument limits how many do. Then a launch in which
+// fewer happen to is no cure.
+static bool outgrows_list(const Run *run, const Incident *incident) {
+    return incident->kind == FAULT_OUT_OF_BOUNDS && (incident->addresses & MARK_ATOMIC) &&
+           !run_coverage(run, incident->site)->repeats && !marks_arguments(run->quotas | incident->addresses);
+}
+
 static bool clears(const Run *run, const void *data) {
     const Charge *charge = data;
     const Incident *incident = charge->incident;
     const bool has_other_data =
         run->trial.data.kind != charge->run->trial.data.kind && run_depends_on_data(run);
     if (has_other_data || (run->split && !charge->run->split) || shows_fault(run, incident))
+        return false;
+    if (outgrows_list(charge->run, incident) && have_one_size(run, charge->run))
         return false;
     // A large group may run out of steps on the way, and may be the very one that the kernel is meant for.
     if (run->is_cut_short && !charge->keeps_guards && !have_one_size(run, charge->run))
@@ -79,13 +89,21 @@ static bool clears(const Run *run, const void *data) {
            (!charge->keeps_guards || keeps_guards(run, charge->run));
 }
 
-static const Attempt *find_clearing(const Inquiry *inquiry, const Charge *charge, bool is_of_one_size) {
-    for (unsigned i = 0; i < inquiry->trials->attempts->len; i++) {
-        const Attempt *attempt = trials_attempt(inquiry->trials, i);
-        if ((!is_of_one_size || have_one_size(attempt->run, charge->run)) && clears(attempt->run, charge))
-            return attempt;
-    }
+static const Attempt *find_clearing(const Inquiry *inquiry, const Charge *charge) {
+    for (unsigned i = 0; i < inquiry->trials->attempts->len; i++)
+        if (clears(trials_attempt(inquiry->trials, i)->run, charge))
+            return trials_attempt(inquiry->trials, i);
     return NULL;
+}
+
+// Whether a group of the same size is sound in another run, so that a test is what leaves the value unset.
+static bool is_due_to_guard(const Inquiry *inquiry, const Run *suspect, const Incident *incident) {
+    for (unsigned i = 0; i < inquiry->trials->attempts->len; i++) {
+        const Run *run = trials_attempt(inquiry->trials, i)->run;
+        if (have_one_size(run, suspect) && clears(run, &(Charge){run, incident, false}))
+            return true;
+    }
+    return false;
 }
 
 static bool has_conflict(const Run *run, const Variable *array) {
@@ -130,12 +148,25 @@ static bool is_known(const Inquiry *inquiry, const Incident *incident) {
     return false;
 }
 
+// Whether assumptions gave these arguments one value in every run.
+static bool are_pinned(const Trials *trials, const Run *run, Marks arguments) {
+    const Launch *launch = &run->trial.launch;
+    for (unsigned i = 0; i < trials->attempts->len; i++)
+        for (unsigned k = 0; k < launch->arg_count; k++) {
+            const uint8_t *other = trials_attempt(trials, i)->run->trial.launch.args[k].value;
+            if ((arguments & mark_of_argument(k)) && other &&
+                memcmp(other, launch->args[k].value, launch->args[k].size) != 0)
+                return false;
+        }
+    return true;
+}
+
 // Arguments that lay an array out may need values in a relation that no search would hit on.
 static bool hangs_on_layout(const Inquiry *inquiry, const Charge *charge) {
     const Incident *incident = charge->incident;
     return marks_arguments(incident->addresses) && !is_of_copy(incident->kind) &&
            !incident->is_never_written && !charge->keeps_guards &&
-           inquiry->trials->shape->kernel->spec->assumption_count == 0;
+           !are_pinned(inquiry->trials, charge->run, incident->addresses);
 }
 
 static bool size_is_no_cure(Trials *trials, const Attempt *attempt, const Charge *charge) {
@@ -171,13 +202,12 @@ static const Attempt *judge(Inquiry *inquiry, const Attempt *attempt, const Inci
         add_fault(inquiry, attempt->run, incident);
         return NULL;
     }
-    Charge charge = {attempt->run, incident, false};
-    // If the same group is sound in another run, a guard is the cause, and a guard can go either way.
-    charge.keeps_guards = is_unset(incident->kind) && find_clearing(inquiry, &charge, true);
-    if (!find_clearing(inquiry, &charge, false) && survives_challenge(inquiry->trials, attempt, &charge) &&
+    const Charge charge = {attempt->run, incident,
+                           is_unset(incident->kind) && is_due_to_guard(inquiry, attempt->run, incident)};
+    if (!find_clearing(inquiry, &charge) && survives_challenge(inquiry->trials, attempt, &charge) &&
         !hangs_on_layout(inquiry, &charge))
         add_fault(inquiry, attempt->run, incident);
-    return find_clearing(inquiry, &charge, false);
+    return find_clearing(inquiry, &charge);
 }
 
 // Returns a launch that suits the kernel better than `attempt`, or NULL.

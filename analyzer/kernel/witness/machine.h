@@ -77,9 +77,10 @@ typedef struct {
     bool has_acquired;        // It has branched on the result of an atomic.
 } Item;
 
-// What the run has done with one local array.
+// What the run has done with one local or private variable.
 typedef struct {
     Marks addresses;
+    bool is_scattered_to; // At indices from data, which may well be meant to cover it.
     uint32_t last_writer; // The serial of a group.
 } ArrayUse;
 

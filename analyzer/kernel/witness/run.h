@@ -33,7 +33,8 @@ typedef struct {
     bool is_handed_over;  // It touched bytes that the same work-item had not just used the other way.
     bool feeds_exchange;  // It is the plain read that starts a compare-and-swap.
     bool went[2];         // Whether a branch failed, and whether it held.
-    // Of a test of an id that is not a loop's: whether it went both ways within a group, and how it last went.
+    // Of a test of an id or of data that is not a loop's: whether it went both ways within a group, and how
+    // it last went.
     bool divides_group, last_outcome;
     uint32_t last_group;
     Spread spread;
@@ -96,6 +97,9 @@ typedef struct {
 
     // What went into: any test or address; loops' tests; other tests that involve an id; shared addresses.
     Marks steering, loop_tests, guards, addresses;
+
+    Marks extents; // What went into tests of an id that involve no data.
+    Marks quotas;  // What went into tests of an atomic's result, or of a local id alone.
 
     Thresholds thresholds;
 

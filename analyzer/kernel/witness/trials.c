@@ -336,6 +336,10 @@ void trials_vary(Trials *trials, const Attempt *attempt) {
         attempt_plan(trials, with_data(base, DATA_CRITICAL));
     if (attempt->run->has_data_index)
         attempt_plan(trials, with_data(base, DATA_ONES));
+    if (trials->watch.reductions && (attempt->run->steering & MARK_DATA)) { // Every element matches a key.
+        const Marks keys = attempt->run->steering & ~(attempt->run->extents | attempt->run->loop_tests);
+        attempt_plan(trials, plan_with_level(with_data(base, DATA_ONES), keys, LEVEL_ONE));
+    }
     base.passes_id_threshold = thresholds_pick(base.thresholds, MARK_GROUP_ID, 0, &constant);
     attempt_plan(trials, base);
 }
