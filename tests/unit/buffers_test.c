@@ -11,7 +11,11 @@ static const BufferUse *uses_of(Arena *arena, const char *body, uint64_t local_s
     const Source *source = source_from_text(arena, "test.cl", text, strlen(text));
     const Unit *unit = frontend_load(arena, source, LANGUAGE_OPENCL, &(FrontendOptions){0}, NULL);
     LaunchArg args[] = {{.size = 16000}, {.size = 64}, {(const uint8_t *)n, sizeof *n}};
-    const Launch launch = {1, {local_size}, {4096}, args, G_N_ELEMENTS(args)};
+    const Launch launch = {.dimensions = 1,
+                           .local_size = {local_size},
+                           .global_size = {4096},
+                           .args = args,
+                           .arg_count = G_N_ELEMENTS(args)};
     return kernel_buffer_uses(arena, unit->kernels->pdata[0], &launch);
 }
 
