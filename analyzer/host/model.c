@@ -255,6 +255,9 @@ static void apply(HostModel *model, const ApiEvent *event) {
     case API_ESCAPE:
         apply_to_subject(model, event);
         break;
+    case API_HOST_FREE:
+        model_free_host_memory(model, event);
+        break;
     case API_DESCRIBE:
         model_describe(model, event);
         break;
@@ -271,7 +274,7 @@ static void apply(HostModel *model, const ApiEvent *event) {
     case API_OTHER:
     case API_HOST_READ:
     case API_HOST_WRITE:
-    case API_HOST_FREE:
+
     case API_END:
     case API_DROP_STATUS:
         break;

@@ -39,6 +39,11 @@ unsigned host_model_object_count(const HostModel *model);
 // Of HostObject: those, oldest first. The caller frees the array.
 GPtrArray *host_model_objects(const HostModel *model);
 
+typedef enum { USE_NONE, USE_READ, USE_WRITE } MemoryUse;
+
+// What a command surely does to that memory. A write may go with a read.
+MemoryUse host_model_use(const HostModel *model, const Touch *touch);
+
 // What is sure of the launch that `event` makes of `signature`. With a global offset, which a Launch cannot
 // tell, it has neither a global size nor buffers' sizes.
 Launch host_model_launch(Arena *arena, const HostModel *model, const ApiEvent *event,

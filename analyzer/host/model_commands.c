@@ -77,10 +77,13 @@ static void touch_args(const HostModel *model, QueuedCommand *command, const Api
         const KernelArg *arg = object_arg(kernel, i, event);
         const HostObject *object = arg ? model_find(model, arg->object, OBJECT_MEM) : NULL;
         command->digest = mix_arg(command->digest, arg);
-        if (object)
-            add_object_touch(
-                command, object,
-                (Touch){.span.end = MAX(object->mem.size, 1), .kernel = signature->kernel, .param = i});
+        if (!object)
+            continue;
+        Touch touch = {.span.end = MAX(object->mem.size, 1), .kernel = signature->kernel, .param = i};
+        add_object_touch(command, object, touch);
+        touch.span = object->mem.backing;
+        if (touch.span.end > 0)
+            g_array_append_val(command->touches, touch);
     }
 }
 
@@ -167,4 +170,11 @@ void model_wait(HostModel *model, const ApiEvent *event) {
     }
     for (unsigned i = 0; i < list->list.count; i++)
         model_may_know_complete(model, model_find(model, operand_handle(&list->list.items[i]), OBJECT_EVENT));
+}
+
+MemoryUse host_model_use(const HostModel *model, const Touch *touch) {
+    if (!touch->kernel)
+        return touch->writes ? USE_WRITE : USE_READ;
+    const BufferUse *use = traits_buffer(model->traits, touch->kernel, touch->param);
+    return use->write ? USE_WRITE : use->read ? USE_READ : USE_NONE;
 }

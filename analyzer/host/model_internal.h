@@ -15,11 +15,13 @@ struct HostModel {
     uint64_t object_count;
     bool is_faulty;
 
-    // Rings of the latest handles to be released, and to be mapped.
+    // Rings of the latest handles to be released, to be mapped, and to be made in the host's memory.
     Handle released[REMEMBERED_RELEASES];
     size_t release_count;
     Handle mapped[REMEMBERED_MAPS];
     size_t map_count;
+    Handle backed[REMEMBERED_MAPS];
+    size_t backed_count;
 };
 
 // model.c
@@ -31,9 +33,9 @@ HostObject *model_add(HostModel *model, const ApiEvent *event, Handle handle, Ob
 
 // model_kernels.c
 
-void model_init_program(HostModel *model, HostObject *program, const ApiEvent *event);
+void model_init_program(HostModel *model, HostObject *object, const ApiEvent *event);
 void model_build(HostModel *model, const ApiEvent *event);
-void model_init_kernel(HostModel *model, HostObject *kernel, const ApiEvent *event);
+void model_init_kernel(HostModel *model, HostObject *object, const ApiEvent *event);
 void model_recall(HostModel *model, const ApiEvent *event);
 void model_count_args(HostModel *model, const ApiEvent *event);
 void model_set_arg(HostModel *model, const ApiEvent *event);
@@ -43,6 +45,7 @@ bool model_may_have_offset(const ApiEvent *launch);
 // model_memory.c
 
 void model_init_mem(HostModel *model, HostObject *object, const ApiEvent *event);
+void model_free_host_memory(HostModel *model, const ApiEvent *event);
 void model_describe(HostModel *model, const ApiEvent *event);
 // Follows what a command leaves in memory objects, and what it maps and unmaps.
 void model_move_data(HostModel *model, const ApiEvent *event);

@@ -134,9 +134,8 @@ void model_count_args(HostModel *model, const ApiEvent *event) {
 }
 
 static KernelArg arg_of_event(const ApiEvent *event) {
-    if (!event_is_traced(event))
-        return (KernelArg){.state = ARG_UNCERTAIN};
-    KernelArg arg = {.state = ARG_SET,
+
+    KernelArg arg = {.state = event_is_traced(event) ? ARG_SET : ARG_UNCERTAIN,
                      .set = event_moment(event),
                      .written_in = event_site_of_arg(event),
                      .is_fresh = true};
@@ -169,8 +168,9 @@ void model_set_arg(HostModel *model, const ApiEvent *event) {
 
     KernelArg *slot = arg_slot(kernel, (unsigned)index);
     const KernelArg arg = is_faulty ? (KernelArg){.state = ARG_FAULTY} : arg_of_event(event);
-    if (slot->is_fresh && arg.is_fresh && event_follows(event, slot->set) &&
-        !loc_equal(slot->written_in->loc, arg.written_in->loc))
+    // Where paths are not known, arg-unset asks for a second sign before it believes this.
+    const bool follows = !event_is_traced(event) || event_follows(event, slot->set);
+    if (slot->is_fresh && arg.is_fresh && follows && !loc_equal(slot->written_in->loc, arg.written_in->loc))
         kernel->repeated =
             (RepeatedArg){.first = slot->written_in, .second = arg.written_in, .index = (unsigned)index};
     *slot = arg;

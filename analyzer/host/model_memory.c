@@ -38,6 +38,25 @@ void model_init_mem(HostModel *model, HostObject *object, const ApiEvent *event)
         extent_describe_image(event, mem);
     else
         mem->content = host_content(event);
+
+    const HostMemory *data = event_memory(event, ROLE_HOST_IN);
+    if (mem->flags & CL_MEM_USE_HOST_PTR && data && data->address) {
+        mem->backing = (Span){data->address, extent_add(data->address, MAX(mem->size, 1))};
+        model->backed[model->backed_count++ % REMEMBERED_MAPS] = object->handle;
+    }
+}
+
+void model_free_host_memory(HostModel *model, const ApiEvent *event) {
+    const HostMemory *freed = event_memory(event, ROLE_HOST_IN);
+    uint64_t size = 0;
+    if (!freed || !event_number(event, ROLE_SIZE, &size))
+        return;
+    for (size_t i = 0; i < REMEMBERED_MAPS; i++) {
+        HostObject *object = model_find(model, model->backed[i], OBJECT_MEM);
+        if (object &&
+            spans_overlap(object->mem.backing, (Span){freed->address, extent_add(freed->address, size)}))
+            object->mem.backing_freed = event_moment(event);
+    }
 }
 
 void model_describe(HostModel *model, const ApiEvent *event) {

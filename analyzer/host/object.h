@@ -10,7 +10,7 @@ typedef enum { ARG_UNSET, ARG_SET, ARG_UNCERTAIN, ARG_FAULTY } ArgState;
 
 enum { MAX_ARG_BYTES = 16 };
 
-// Beyond `state`, it is filled in only for ARG_SET.
+// Beyond `state`, it can be trusted only for ARG_SET.
 typedef struct {
     ArgState state;
     Moment set;
@@ -77,6 +77,8 @@ typedef struct {
     uint64_t origin;       // Where it starts in that.
     bool is_used_in_parts; // Some transfer did not start at its first byte.
     Content content;
+    Span backing;         // The host's memory that CL_MEM_USE_HOST_PTR makes it live in, if that is known.
+    Moment backing_freed; // It has no site until then.
 
     uint64_t image_type; // A CL_MEM_OBJECT_ constant. Like the next two, it is 0 if not known.
     uint64_t pixel_size;

@@ -2,8 +2,9 @@
 #include "rules/host/misuse.h"
 
 static const MisuseCheck checks[] = {
-    misuse_check_query,    misuse_check_contexts, misuse_check_program,    misuse_check_user_event,
-    misuse_check_creation, misuse_check_transfer, misuse_check_mapped_use, misuse_check_mapped_pointer,
+    misuse_check_handles,    misuse_check_query,          misuse_check_contexts, misuse_check_program,
+    misuse_check_user_event, misuse_check_creation,       misuse_check_transfer, misuse_check_backing,
+    misuse_check_mapped_use, misuse_check_mapped_pointer,
 };
 
 static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {

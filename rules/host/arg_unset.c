@@ -39,7 +39,7 @@ static void report(RuleContext *ctx, const ApiEvent *event, const HostObject *ob
 }
 
 static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
-    if (event->call->action != API_LAUNCH || !event_is_traced(event))
+    if (event->call->action != API_LAUNCH)
         return;
     const HostObject *object = host_model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
     const Function *kernel = object ? shortest(&object->kernel) : NULL;
@@ -54,7 +54,8 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
         }
     }
     // Code out of sight may set any argument, but not as the odd one out beside an index that is set twice.
-    if (object->has_escaped ? count == 1 && object->kernel.repeated.first : count > 0)
+    if (object->has_escaped || !event_is_traced(event) ? count == 1 && object->kernel.repeated.first
+                                                       : count > 0)
         report(ctx, event, object, kernel, first, count - 1);
 }
 

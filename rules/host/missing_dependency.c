@@ -1,15 +1,6 @@
 #include "rules/host/example.h"
 #include "rules/host/finding.h"
 
-typedef enum { USE_NONE, USE_READ, USE_WRITE } Use;
-
-static Use use_of(const HostModel *model, const Touch *touch) {
-    if (!touch->kernel)
-        return touch->writes ? USE_WRITE : USE_READ;
-    const BufferUse *use = traits_buffer(host_model_traits(model), touch->kernel, touch->param);
-    return use->write ? USE_WRITE : use->read ? USE_READ : USE_NONE;
-}
-
 static bool is_used_in_parts(const HostModel *model, const Touch *touch) {
     const HostObject *object = host_model_object(model, touch->object, OBJECT_MEM);
     return !object || object->mem.is_used_in_parts;
@@ -41,8 +32,8 @@ static bool conflict(const HostModel *model, const QueuedCommand *first, const T
                      const QueuedCommand *second, const Touch *b) {
     if (a->root != b->root || !spans_overlap(a->span, b->span))
         return false;
-    const Use earlier = use_of(model, a);
-    const Use later = use_of(model, b);
+    const MemoryUse earlier = host_model_use(model, a);
+    const MemoryUse later = host_model_use(model, b);
     if (earlier == USE_NONE || later == USE_NONE || (earlier != USE_WRITE && later != USE_WRITE))
         return false;
     if (a->kernel && b->kernel)
@@ -66,10 +57,10 @@ static void report(RuleContext *ctx, const HostModel *model, const ApiEvent *eve
     g_autofree char *later = name_user(b, "this command");
     Finding *finding = host_report(ctx, event, event_site_of(event, ROLE_QUEUE), 0,
                                    "%s %s the %s while %s on %s queue may still be %s it", later,
-                                   use_of(model, b) == USE_WRITE ? "writes" : "reads",
+                                   host_model_use(model, b) == USE_WRITE ? "writes" : "reads",
                                    object ? object_noun(object) : "host's memory", earlier,
                                    is_same_queue ? "the same out-of-order" : "another",
-                                   use_of(model, a) == USE_WRITE ? "writing" : "reading");
+                                   host_model_use(model, a) == USE_WRITE ? "writing" : "reading");
     host_relate(ctx, finding, first->made.site, "that command is enqueued here");
     host_help(ctx, finding, "put that command's event in this one's wait list, or %s between them",
               is_same_queue ? "a barrier" : "finish its queue");

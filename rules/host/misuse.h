@@ -6,6 +6,7 @@
 typedef void (*MisuseCheck)(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 
 // misuse_objects.c
+void misuse_check_handles(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 void misuse_check_query(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 void misuse_check_contexts(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 void misuse_check_program(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
@@ -14,5 +15,6 @@ void misuse_check_user_event(RuleContext *ctx, const HostModel *model, const Api
 // misuse_memory.c
 void misuse_check_creation(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 void misuse_check_transfer(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
+void misuse_check_backing(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 void misuse_check_mapped_use(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 void misuse_check_mapped_pointer(RuleContext *ctx, const HostModel *model, const ApiEvent *event);

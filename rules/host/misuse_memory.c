@@ -114,11 +114,10 @@ static const char *forbidden_use(const HostModel *model, const Touch *touch, con
 
     if (!spans_overlap(span, touch->span) || (touch->kernel && mem->is_used_in_parts))
         return NULL;
-    const BufferUse *use =
-        touch->kernel ? traits_buffer(host_model_traits(model), touch->kernel, touch->param) : NULL;
-    if (use ? use->write != NULL : touch->writes)
+    const MemoryUse use = host_model_use(model, touch);
+    if (use == USE_WRITE)
         return "written";
-    return (!use || use->read) && mapping->flags & MAP_WRITE_FLAGS ? "read" : NULL;
+    return use == USE_READ && mapping->flags & MAP_WRITE_FLAGS ? "read" : NULL;
 }
 
 static void check_touch(RuleContext *ctx, const HostModel *model, const ApiEvent *event, const Touch *touch,
@@ -130,9 +129,9 @@ static void check_touch(RuleContext *ctx, const HostModel *model, const ApiEvent
             event_follows(event, mapping->made) ? forbidden_use(model, touch, &object->mem, mapping) : NULL;
         if (!use || !host_is_new_cause(ctx, mapping->made.site))
             continue;
-        Finding *finding =
-            host_report(ctx, event, event->site, 0, "the %s is %s by this %s while it is still mapped",
-                        object_noun(object), use, touch->kernel ? "launch" : "command");
+        Finding *finding = host_report(ctx, event, event_site_of(event, ROLE_SUBJECT), 0,
+                                       "the %s is %s by this %s while it is still mapped",
+                                       object_noun(object), use, touch->kernel ? "launch" : "command");
         host_relate(ctx, finding, mapping->made.site, "it is mapped here");
         if (touch->kernel)
             host_relate_param(ctx, finding, touch->kernel, touch->param);
@@ -184,4 +183,23 @@ void misuse_check_mapped_pointer(RuleContext *ctx, const HostModel *model, const
                     has_ended ? "this pointer is used after it was unmapped"
                               : "this writes through a pointer that is mapped only for reading");
     host_relate(ctx, finding, mapping->made.site, "it is %s here", has_ended ? "unmapped" : "mapped");
+}
+
+void misuse_check_backing(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
+    const GArray *touches = order_next(host_model_order(model))->touches;
+    for (unsigned i = 0; api_is_command(event->call) && i < touches->len; i++) {
+        const HostObject *object =
+            host_model_object(model, g_array_index(touches, Touch, i).root, OBJECT_MEM);
+        const Moment freed = object ? object->mem.backing_freed : (Moment){0};
+        if (!freed.site || !event_follows(event, freed) || !host_is_new_cause(ctx, object->created.site))
+            continue;
+        Finding *finding =
+            host_report(ctx, event, event_site_of(event, ROLE_SUBJECT), 0,
+                        "the %s lives in host memory that has been freed", object_noun(object));
+        host_relate_creation(ctx, finding, object);
+        host_relate(ctx, finding, freed.site, "that memory is freed, or goes out of scope, here");
+        host_help(
+            ctx, finding,
+            "keep the memory for as long as the object is used, or create it with CL_MEM_COPY_HOST_PTR");
+    }
 }

@@ -1,8 +1,17 @@
-// Misuse of queries, contexts, programs and user events.
+// Misuse of handles, queries, contexts, programs and user events.
 #include "analyzer/host/queries.h"
 #include "rules/host/misuse.h"
 
 #include <inttypes.h>
+
+void misuse_check_handles(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
+    static const Role roles[] = {ROLE_QUEUE, ROLE_SUBJECT, ROLE_TARGET};
+    (void)model;
+    for (size_t i = 0; i < G_N_ELEMENTS(roles) && event_is_traced(event); i++)
+        if (event_operand(event, roles[i])->kind == OPERAND_UNSET)
+            host_report(ctx, event, event_site_of(event, roles[i]), 0,
+                        "%s is given a handle that was never set", event->call->name);
+}
 
 void misuse_check_query(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
     (void)model;

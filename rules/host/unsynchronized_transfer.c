@@ -1,3 +1,4 @@
+#include "analyzer/host/constants.h"
 #include "analyzer/host/extent.h"
 #include "rules/host/example.h"
 #include "rules/host/finding.h"
@@ -21,22 +22,26 @@ static HostAccess access_at(const ApiEvent *event, Role role, Role size_role, bo
 
 static HostAccess access_of(const ApiEvent *event) {
     const ApiAction action = event->call->action;
+    uint64_t flags = 0;
     if (action == API_HOST_WRITE || action == API_HOST_FREE)
         return access_at(event, ROLE_HOST_IN, ROLE_SIZE, true, action == API_HOST_FREE ? "freed" : "changed");
     if (action == API_SVM_FREE)
         return access_at(event, ROLE_POINTER, ROLE_SIZE, true, "freed");
     if (action == API_SET_ARG)
         return access_at(event, ROLE_VALUE, ROLE_SIZE, false, "read");
-    if (action == API_HOST_READ || action == API_CREATE)
+    if (action == API_HOST_READ ||
+        (action == API_CREATE && event_number(event, ROLE_FLAGS, &flags) && flags & CL_MEM_COPY_HOST_PTR))
         return access_at(event, ROLE_HOST_IN, ROLE_SIZE, false, "read");
     return (HostAccess){0};
 }
 
 static void report(RuleContext *ctx, const ApiEvent *event, const HostAccess *access,
-                   const QueuedCommand *command, const Touch *touch) {
+                   const QueuedCommand *command, MemoryUse use) {
     if (!host_is_new_cause(ctx, command->made.site))
         return;
-    const char *what = command->call->action == API_MAP ? "mapping" : touch->writes ? "filling" : "reading";
+    const char *what = command->call->action == API_MAP ? "mapping"
+                       : use == USE_WRITE               ? "filling"
+                                                        : "reading";
     Finding *finding =
         host_report(ctx, event, event->site, 0,
                     "this memory is %s while a non-blocking command may still be %s it", access->verb, what);
@@ -53,9 +58,10 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
          access.verb && (command = order_each_running(order, command, event));) {
         for (unsigned i = 0; i < command->touches->len && !command->is_gated; i++) {
             const Touch *touch = &g_array_index(command->touches, Touch, i);
-            if (!touch->root && (touch->writes || access.changes) &&
-                spans_overlap(touch->span, access.span)) {
-                report(ctx, event, &access, command, touch);
+            const bool overlaps = !touch->root && spans_overlap(touch->span, access.span);
+            const MemoryUse use = overlaps ? host_model_use(model, touch) : USE_NONE;
+            if (use == USE_WRITE || (use == USE_READ && access.changes)) {
+                report(ctx, event, &access, command, use);
                 return;
             }
         }

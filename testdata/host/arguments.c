@@ -133,6 +133,15 @@ void copied_line_of_a_kernel_that_escapes(void) {
     }
 }
 
+void copied_line_beside_code_that_does_not_compile(void) {
+    cl_mem in = buffer(), out = buffer();
+    cl_kernel k = make(COPY);
+    start_timer(TIMER_FROM_A_MISSING_HEADER);
+    SET(k, 0, in);
+    SET(k, 0, out); // expect: arg-unset
+    launch(queue(0), k);
+}
+
 void clone_made_too_early(void) {
     cl_kernel k = make(COPY);
     launch(queue(0), clCloneKernel(k, NULL)); // expect: arg-unset

@@ -126,6 +126,18 @@ void buffer_of_another_context(void) {
     clEnqueueReadBuffer(clCreateCommandQueue(a, device, 0, NULL), mem, CL_TRUE, 0, 256, data, NO_EVENTS); // expect: api-misuse
 }
 
+void backing_is_freed(void) {
+    int *staging = calloc(64, sizeof *staging);
+    cl_mem a = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 256, staging, NULL);
+    free(staging);
+    launch(queue(0), bumper(a)); // expect: api-misuse
+}
+
+void handle_never_set(void) {
+    cl_command_queue q;
+    clFinish(q); // expect: api-misuse
+}
+
 void never_built(void) {
     const char *source = BUMP;
     cl_program p = clCreateProgramWithSource(context, 1, &source, NULL, NULL);

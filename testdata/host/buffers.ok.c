@@ -127,6 +127,18 @@ void buffer_of_another_context(void) {
     clEnqueueReadBuffer(clCreateCommandQueue(a, device, 0, NULL), mem, CL_TRUE, 0, 256, data, NO_EVENTS);
 }
 
+void backing_is_freed(void) {
+    int *staging = calloc(64, sizeof *staging);
+    cl_mem a = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 256, staging, NULL);
+    free(staging);
+    launch(queue(0), bumper(a));
+}
+
+void handle_never_set(void) {
+    cl_command_queue q = queue(0);
+    clFinish(q);
+}
+
 void never_built(void) {
     const char *source = BUMP;
     cl_program p = clCreateProgramWithSource(context, 1, &source, NULL, NULL);

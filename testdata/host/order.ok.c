@@ -12,7 +12,7 @@ int read_too_early(void) {
 void refilled_on_each_pass(void) {
     cl_command_queue q = queue(0);
     cl_mem a = buffer();
-    for (int pass = 0; pass < 4; pass++) {
+    while (unknown()) {
         memset(data, 0, sizeof data);
         clEnqueueWriteBuffer(q, a, CL_FALSE, 0, 256, data, NO_EVENTS);
         clFinish(q);
@@ -50,6 +50,13 @@ int blocking_read_of_something_else(void) {
     cl_command_queue q = queue(0);
     clEnqueueReadBuffer(q, buffer(), CL_FALSE, 0, 256, data, NO_EVENTS);
     clEnqueueReadBuffer(q, buffer(), CL_TRUE, 0, 256, other, NO_EVENTS);
+    return data[0];
+}
+
+int kernel_works_in_the_hosts_array(void) {
+    cl_command_queue q = queue(0);
+    launch(q, bumper(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 256, data, NULL)));
+    clFinish(q);
     return data[0];
 }
 
