@@ -173,9 +173,9 @@ void ocl_store(Writer *w, const Lvalue *place, Operand value) {
     else if (place->lane_count <= 1)
         ocl_write(w, place->expr, place->lane_count ? lane_address(w, place, 0) : place->address, value);
     else
-        for (uint8_t i = 0; i < place->lane_count; i++)
+        for (unsigned i = 0; i < place->lane_count; i++)
             ocl_write(w, place->expr, lane_address(w, place, i),
-                      ocl_swizzle(w, value, &i, value.type->element));
+                      ocl_swizzle(w, value, &(uint8_t){(uint8_t)i}, value.type->element));
 }
 
 Lvalue ocl_gather(Writer *w, const Expr *expr) {
