@@ -236,3 +236,8 @@ def test_an_interrupted_run_leaves_nothing_behind(clcheck, send, number):
         send(process.pid, number)
         wait_until(lambda: not processes_of_session(process.pid))
     assert list(scratch.glob("clcheck-*")) == []
+
+
+def test_an_access_past_the_end_is_out_of_bounds(clcheck):
+    report = run(clcheck, ONE.format(1, "k", "out[0] = out[2] = 1;"))
+    assert "out[2]" in only_finding(report, "out-of-bounds")["message"]

@@ -78,3 +78,10 @@ def test_what_oclgrind_refuses_is_refused_with_its_place(clcheck, right, wrong, 
         ["oclgrind-kernel", "a.sim"], cwd=clcheck.folder, capture_output=True, check=False
     )
     assert theirs.returncode != 0
+
+
+@pytest.mark.parametrize(("right", "wrong"), [("noinit wo", "noinit ro"), ("ro hex", "wo hex")])
+def test_a_buffer_is_used_only_as_its_header_allows(clcheck, right, wrong):
+    clcheck.write("k.cl", KERNEL)
+    clcheck.write("a.sim", SIM.replace(right, wrong))
+    assert [finding["rule"] for finding in clcheck.json("run", "a.sim")["findings"]] == ["buffer-access"]

@@ -1,0 +1,56 @@
+"""`--confirm` shows static findings on a device, and says how to see them again."""
+
+import json
+import os
+import subprocess
+
+import pytest
+from test_run import only_finding
+
+# No random data reaches this race.
+HIDDEN = """\
+kernel void mark(global const int *keys, global int *out, int mode) {
+    local int seen;
+    if (keys[get_global_id(0)] == 12345) seen = get_local_id(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = mode;
+}
+"""
+HOST = """\
+#include <CL/cl.h>
+const char *text = "kernel void mark(global int *out) { local int t[8]; int i = get_local_id(0);"
+                   "t[i] = i; out[get_global_id(0)] = t[7 - i]; }";
+void build(cl_context context) {
+    cl_program program = clCreateProgramWithSource(context, 1, &text, NULL, NULL);
+    clBuildProgram(program, 0, NULL, "", NULL, NULL);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "rule", "address"),
+    [("it's.cl", HIDDEN, "data-race", "seen"), ("host.c", HOST, "missing-barrier", "t[")],
+    ids=["file", "host"],
+)
+def test_a_confirmed_finding_names_what_was_seen_and_repeats(clcheck, name, text, rule, address):
+    clcheck.write(name, text)
+    device = clcheck.json("devices")[0]
+    finding = only_finding(clcheck.json("--confirm", name, "--select", "sync"), rule)
+    assert finding["confirmation"] == "confirmed"
+    sighting = finding["related"][-1]["message"]
+    assert all(words in sighting for words in (device["name"], "work-item", address))
+
+    again = subprocess.run(
+        ["sh", "-c", f"{finding['command']} --select sync --format json"],
+        cwd=clcheck.folder,
+        env=os.environ | {"PATH": f"{clcheck.path.parent}:{os.environ['PATH']}"},
+        capture_output=True,
+        check=False,
+    )
+    assert only_finding(json.loads(again.stdout), rule)["confirmation"] == "confirmed"
+
+
+def test_a_finding_stays_when_no_run_can_be_made(clcheck):
+    clcheck.write("k.cl", HIDDEN.replace("int mode", "int mode, read_only image1d_buffer_t image"))
+    assert only_finding(clcheck.json("--confirm", "k.cl"), "data-race")["confirmation"] == "not-run"
+    assert "image1d_buffer_t" in clcheck("--confirm", "k.cl").stderr
