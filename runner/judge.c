@@ -99,8 +99,11 @@ static bool is_known(const Judge *judge, const RunFault *fault) {
 // Then the fault is in clcheck's guess, and not in the kernel.
 static bool passes_guess(const Trial *trial, const RunFault *fault) {
     const Variable *array = fault->array;
-    return fault->rule == &rule_out_of_bounds && array && array->index < trial->kernel->param_count &&
-           trial->kernel->variables[array->index] == array && trial->origins[array->index].is_guessed;
+    if (fault->rule != &rule_out_of_bounds || !array || array->index >= trial->kernel->param_count ||
+        trial->kernel->variables[array->index] != array)
+        return false;
+    return array->type->kind == TYPE_IMAGE ? !kernel_arg_spec(trial->kernel, array)
+                                           : trial->origins[array->index].is_guessed;
 }
 
 static void judge_fault(Attempt *attempt, const Trial *trial, const RunFault *fault) {
@@ -108,7 +111,7 @@ static void judge_fault(Attempt *attempt, const Trial *trial, const RunFault *fa
     if (passes_guess(trial, fault)) {
         skip_trial(attempt, trial,
                    arena_printf(attempt->arena,
-                                "the length of '%s' was guessed too short; give it an `arg` line",
+                                "the size of '%s' was guessed too small; give it an `arg` line",
                                 fault->array->name));
     } else if (!confirm_suspects(attempt, trial, fault) && !attempt->hearing->only_confirms &&
                !fault->only_confirms && !is_known(judge, fault)) {

@@ -157,9 +157,9 @@ static void await_start(const Session *session, cl_event event, uint64_t limit) 
     const uint64_t setup_limit = MIN_SETUP_SECONDS * UINT64_C(1000000000);
     cl_device_type type = 0;
     clGetDeviceInfo(session->device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    if (!(type & CL_DEVICE_TYPE_CPU) || limit == 0 || limit >= setup_limit)
+    if (!(type & CL_DEVICE_TYPE_CPU) || limit == 0)
         return;
-    limit_time(setup_limit);
+    limit_time(limit > setup_limit ? limit : setup_limit);
     clFlush(session->queue);
     cl_int state = CL_QUEUED;
     while (clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL) ==
