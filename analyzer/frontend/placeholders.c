@@ -30,7 +30,7 @@ static const struct {
     const char *text;
     bool is_cxx;
 } libraries[] = {
-    {"^cl$", "#include <CL/cl.hpp>\n", true},
+    {"^cl(::.*)?$", "#include <CL/cl.hpp>\n", true},
     {"^(cl_[a-z]|CL_[A-Z]|cl(Create|Set|Enqueue|Release|Get|Build)[A-Z])", "#include <CL/opencl.h>\n", false},
     {"^(NULL|FILE|size_t|bool|true|false|u?int\\d+_t|stderr|EXIT_FAILURE|s?n?printf|malloc|exit|strlen|assert)$",
      C_HEADERS, false},
@@ -39,18 +39,20 @@ static const struct {
 };
 
 // In C++ it converts to and from anything, and takes part in any arithmetic.
-static const char unknown_class[] = "struct " UNKNOWN_TYPE " {\n"
-                                    "    typedef " UNKNOWN_TYPE " U;\n"
-                                    "    template <class... T> " UNKNOWN_TYPE "(const T &...);\n"
-                                    "    template <class T> operator T *() const;\n"
-                                    "    operator long() const;\n"
-                                    "    template <class T> U &operator[](const T &) const;\n"
-                                    "    template <class... T> U &operator()(T &&...) const;\n"
-                                    "    template <class T> U &operator<<(const T &) const;\n"
-                                    "    template <class T> U &operator+=(const T &);\n"
-                                    "    template <class T> U &operator|=(const T &);\n"
-                                    "    U &operator++(), &operator++(int);\n"
-                                    "};\n";
+static const char unknown_class[] =
+    "struct " UNKNOWN_TYPE " {\n"
+    "    typedef " UNKNOWN_TYPE " U;\n"
+    "    template <class... T> " UNKNOWN_TYPE "(const T &...);\n"
+    "    template <class T> operator T *() const;\n"
+    "    template <class T, class = typename T::traits_type> operator T() const;\n"
+    "    operator long() const;\n"
+    "    template <class T> U &operator[](const T &) const;\n"
+    "    template <class... T> U &operator()(T &&...) const;\n"
+    "    template <class T> U &operator<<(const T &) const;\n"
+    "    template <class T> U &operator+=(const T &);\n"
+    "    template <class T> U &operator|=(const T &);\n"
+    "    U &operator++(), &operator++(int);\n"
+    "};\n";
 
 Placeholders *placeholders_new(Arena *arena, Language language) {
     Placeholders *placeholders = ARENA_NEW(arena, Placeholders);
@@ -71,10 +73,16 @@ static bool starts_statement(Loc name) {
     return at == 0 || strchr("\n;{}", text[at - 1]);
 }
 
+// A word, or two with `::` between them.
+static const char *skip_name(const char *at) {
+    at = text_skip_word(at);
+    return at[0] == ':' && at[1] == ':' && text_is_word_char(at[2]) ? text_skip_word(at + 2) : at;
+}
+
 // What the text around an undeclared name takes it for.
 static NameKind kind_by_use(Loc name) {
     const char *start = name.source->text + name.begin;
-    const char *next = text_skip_blanks(text_skip_word(start));
+    const char *next = text_skip_blanks(skip_name(start));
     const char *after_stars = next + strspn(next, "*& ");
     if (*next == '(')
         return NAME_FUNCTION;
@@ -112,8 +120,7 @@ static const char *undeclared_name(Parse *parse, CXDiagnostic diagnostic, NameKi
         if (!g_str_has_prefix(message, messages[i].message))
             continue;
         *kind = messages[i].kind == NAME_VARIABLE ? kind_by_use(loc) : messages[i].kind;
-        return arena_printf(parse_arena(parse), "%s%.*s", messages[i].prefix, (int)(text_skip_word(at) - at),
-                            at);
+        return arena_printf(parse_arena(parse), "%s%.*s", messages[i].prefix, (int)(skip_name(at) - at), at);
     }
     return NULL;
 }
@@ -128,9 +135,13 @@ static void ask_libraries(Placeholders *placeholders, const char *name) {
     }
 }
 
+static NameKind kind_of(const Placeholders *placeholders, const char *name) {
+    return (NameKind)GPOINTER_TO_UINT(g_hash_table_lookup(placeholders->kinds, name));
+}
+
 // True if that is news.
 static bool declare(Placeholders *placeholders, const char *name, NameKind kind) {
-    const NameKind known = (NameKind)GPOINTER_TO_UINT(g_hash_table_lookup(placeholders->kinds, name));
+    const NameKind known = kind_of(placeholders, name);
     if (kind <= known)
         return false;
     if (known == NAME_NONE)
@@ -169,8 +180,18 @@ bool placeholders_extend(Placeholders *placeholders, Parse *parse) {
     return has_new_name;
 }
 
-static void append_declaration_of(const Placeholders *placeholders, const char *name, GString *text) {
-    switch ((NameKind)GPOINTER_TO_UINT(g_hash_table_lookup(placeholders->kinds, name))) {
+static void append_declaration_of(const Placeholders *placeholders, const char *name, NameKind kind,
+                                  GString *text) {
+    const char *colon = strchr(name, ':');
+    if (colon) {
+        if (!placeholders->is_cxx)
+            return;
+        g_string_append_printf(text, "namespace %.*s {\n", (int)(colon - name), name);
+        append_declaration_of(placeholders, colon + 2, kind, text);
+        g_string_append(text, "}\n");
+        return;
+    }
+    switch (kind) {
     case NAME_NONE:
         break;
     case NAME_VARIABLE:
@@ -194,7 +215,8 @@ const char *placeholders_text(const Placeholders *placeholders) {
             g_string_append(text, libraries[i].text);
     g_string_append(text, placeholders->is_cxx ? unknown_class : "typedef long " UNKNOWN_TYPE ";\n");
     for (unsigned i = 0; i < placeholders->names->len; i++)
-        append_declaration_of(placeholders, placeholders->names->pdata[i], text);
+        append_declaration_of(placeholders, placeholders->names->pdata[i],
+                              kind_of(placeholders, placeholders->names->pdata[i]), text);
     return arena_strdup(placeholders->arena, text->str);
 }
 

@@ -62,15 +62,17 @@ static bool is_provided(Lowerer *lowerer, CXCursor method) {
 
 // Constructors
 
-static bool copies_or_moves(CXCursor constructor) {
-    return clang_CXXConstructor_isCopyConstructor(constructor) ||
-           clang_CXXConstructor_isMoveConstructor(constructor);
-}
-
 // Before C++17, a copy that the compiler may leave out. libclang does not name its constructor.
 static bool is_elided_copy(const Node *call) {
     return node_kind(call) == CXCursor_CallExpr && call->count > 0 &&
            clang_Cursor_getNumArguments(call->cursor) == (int)call->count;
+}
+
+static bool have_one_type(const Node *a, const Node *b) {
+    const CXType first = node_canonical_type(a);
+    const CXType second = node_canonical_type(b);
+    return first.kind == second.kind && first.kind != CXType_Invalid &&
+           clang_equalTypes(clang_getUnqualifiedType(first), clang_getUnqualifiedType(second));
 }
 
 Node *cxx_construction(Node *node) {
@@ -81,9 +83,7 @@ Node *cxx_construction(Node *node) {
         Node *inner = is_elided_copy(node) ? node->first : node->last;
         const bool is_wrapper = kind == CXCursor_CXXFunctionalCastExpr || kind == CXCursor_ParenExpr ||
                                 (kind == CXCursor_UnexposedExpr && node->count == 1) || is_elided_copy(node);
-        if (!is_wrapper || !inner ||
-            !clang_equalTypes(clang_getUnqualifiedType(node_canonical_type(node)),
-                              clang_getUnqualifiedType(node_canonical_type(inner))))
+        if (!is_wrapper || !inner || !have_one_type(node, inner))
             return NULL;
         node = inner;
     }
@@ -108,7 +108,7 @@ const Expr *cxx_construct(Lowerer *lowerer, const Expr *place, Node *constructio
     if (place->type->kind == TYPE_ARRAY || (!first && is_provided(lowerer, constructor)))
         return cxx_initialize_by_default(lowerer, place);
     const bool is_pointer = place->type->kind == TYPE_POINTER;
-    if (first && (is_pointer || (copies_or_moves(constructor) && is_provided(lowerer, constructor))))
+    if (first && (is_pointer || (cursor_copies_or_moves(constructor) && is_provided(lowerer, constructor))))
         return transfer(lowerer, clang_CXXConstructor_isMoveConstructor(constructor) ? CXX_MOVE : CXX_COPY,
                         place, lower_expr(lowerer, first), from);
     return call_constructor(lowerer, place, constructor, first, from);
@@ -219,10 +219,33 @@ static bool only_casts(const Function *function) {
     return function->param_count == 1 && g_strv_contains(names, function->name);
 }
 
+// A library's body is not lowered, so the user's constructor is called from here. NULL if it is not plain
+// which.
+static const Expr *try_smart_pointer(Lowerer *lowerer, const CallParts *parts, const Function *function,
+                                     const Expr *from) {
+    static const char *const names[] = {"std::make_unique", "std::make_shared", NULL};
+    const Record *record = function->result->record;
+    if (!g_strv_contains(names, function->name) || !record || record->argument_count == 0)
+        return NULL;
+    const Type *type = record->arguments[0];
+    const CXCursor constructor = cxx_only_constructor(lowerer, type, (int)function->param_count);
+    if (clang_Cursor_isNull(constructor) ||
+        (parts->rest && type_equal(value_type(lowerer, parts->rest), type)))
+        return NULL;
+    const Expr *kept = cxx_allocate(lowerer, parts->node, pointer_type(lowerer, type, SPACE_PRIVATE));
+    const Expr *object = build_operation(lowerer, EXPR_DEREF, type, build_value(lowerer, kept));
+    const Expr *effect = call_constructor(lowerer, object, constructor, parts->rest, from);
+    const Expr *pointer = build_with_temporary(lowerer, kept, cxx_constructed(lowerer, kept, effect));
+    return cxx_library_object(lowerer, function->result, from, &pointer, 1);
+}
+
 static const Expr *lower_function_call(Lowerer *lowerer, const CallParts *parts, const Expr *from) {
     const Function *function = reach_function(lowerer, parts->declaration);
     if (parts->rest && only_casts(function))
         return lower_expr(lowerer, parts->rest);
+    const Expr *smart_pointer = try_smart_pointer(lowerer, parts, function, from);
+    if (smart_pointer)
+        return smart_pointer;
     // Such as `numeric_limits<int>::max()`.
     const Expr *constant =
         is_librarys(function) && function->param_count == 0 ? try_constant(lowerer, parts->node) : NULL;

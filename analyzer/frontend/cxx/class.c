@@ -5,6 +5,7 @@
 
 typedef struct {
     bool has_constructors;
+    GArray *constructors;         // Of CXCursor: those that can be found, but for copies and moves.
     CXCursor default_constructor; // Null unless the user wrote it.
 } ClassFacts;
 
@@ -22,6 +23,11 @@ bool cursor_is_class(CXCursor cursor) {
 bool cursor_is_method(CXCursor cursor) {
     return cursor_is_function(cursor) && cursor.kind != CXCursor_FunctionDecl &&
            !clang_CXXMethod_isStatic(cursor);
+}
+
+bool cursor_copies_or_moves(CXCursor constructor) {
+    return clang_CXXConstructor_isCopyConstructor(constructor) ||
+           clang_CXXConstructor_isMoveConstructor(constructor);
 }
 
 static bool name_starts_with(CXCursor declaration, const char *prefix) {
@@ -144,6 +150,7 @@ void cxx_describe_class(Lowerer *lowerer, CXCursor declaration, Record *record) 
         return;
     ClassFacts *facts = ARENA_NEW(lowerer->scratch, ClassFacts);
     facts->default_constructor = clang_getNullCursor();
+    facts->constructors = arena_array(lowerer->scratch, sizeof(CXCursor));
     g_hash_table_insert(lowerer->classes, record, facts);
 
     bool are_templates = false;
@@ -156,6 +163,8 @@ void cxx_describe_class(Lowerer *lowerer, CXCursor declaration, Record *record) 
                                    clang_getTemplateCursorKind(member) == CXCursor_Constructor;
         if (!are_templates && clang_CXXConstructor_isDefaultConstructor(member))
             facts->default_constructor = member;
+        if (!are_templates && member.kind == CXCursor_Constructor && !cursor_copies_or_moves(member))
+            g_array_append_val(facts->constructors, member);
         if (member.kind == CXCursor_Destructor)
             record->destructor = are_templates ? made_up_function(lowerer, "a template's destructor")
                                                : reach_function(lowerer, member);
@@ -174,6 +183,26 @@ CXCursor cxx_default_constructor(Lowerer *lowerer, const Type *type) {
     return facts ? facts->default_constructor : clang_getNullCursor();
 }
 
+static bool accepts(CXCursor function, int count) {
+    const int most = clang_Cursor_getNumArguments(function);
+    return count == most || (count < most && !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(
+                                                 clang_Cursor_getArgument(function, count))));
+}
+
+CXCursor cxx_only_constructor(Lowerer *lowerer, const Type *type, int count) {
+    const ClassFacts *facts = g_hash_table_lookup(lowerer->classes, type->record);
+    CXCursor found = clang_getNullCursor();
+    for (unsigned i = 0; facts && i < facts->constructors->len; i++) {
+        const CXCursor constructor = g_array_index(facts->constructors, CXCursor, i);
+        if (!accepts(constructor, count))
+            continue;
+        if (!clang_Cursor_isNull(found))
+            return clang_getNullCursor();
+        found = constructor;
+    }
+    return found;
+}
+
 static const Expr *find_base(Lowerer *lowerer, const Expr *object, const Type *type) {
     if (type_equal(object->type, type))
         return object;
@@ -186,6 +215,25 @@ static const Expr *find_base(Lowerer *lowerer, const Expr *object, const Type *t
     return NULL;
 }
 
+uint64_t cxx_offset_in_whole(const Expr *part) {
+    return part->kind == EXPR_FIELD ? part->field.field->offset + cxx_offset_in_whole(part->field.base) : 0;
+}
+
+// The object of the derived `type` that has `base` as a part.
+static const Expr *find_whole(Lowerer *lowerer, const Expr *base, const Type *type) {
+    const Expr *part = find_base(lowerer, derive_expr(lowerer, EXPR_OPAQUE, type, base), base->type);
+    const Type *pointer = pointer_type(lowerer, type, SPACE_PRIVATE);
+    if (!part || cxx_offset_in_whole(part) == 0)
+        return build_operation(lowerer, EXPR_DEREF, type, build_address(lowerer, base, pointer));
+    const Type *bytes = pointer_type(lowerer, type_int(1, false), SPACE_PRIVATE);
+    Expr *start = derive_expr(lowerer, EXPR_BINARY, bytes, base);
+    start->binary.op = BINARY_SUB;
+    start->binary.lhs = build_address(lowerer, base, bytes);
+    start->binary.rhs =
+        build_number(lowerer, type_int(sizeof(int), true), (int)cxx_offset_in_whole(part), base);
+    return build_operation(lowerer, EXPR_DEREF, type, build_conversion(lowerer, start, pointer));
+}
+
 const Expr *cxx_as_class(Lowerer *lowerer, const Expr *object, const Type *type) {
     object = cxx_materialize(lowerer, object);
     const Expr *base = find_base(lowerer, object, type);
@@ -194,8 +242,7 @@ const Expr *cxx_as_class(Lowerer *lowerer, const Expr *object, const Type *type)
     // A library's object is known by its address and its own class, whichever base a method comes from.
     if (type_is_library_class(object->type) && type_is_library_class(type))
         return object;
-    return build_operation(lowerer, EXPR_DEREF, type,
-                           build_address(lowerer, object, pointer_type(lowerer, type, SPACE_PRIVATE)));
+    return find_whole(lowerer, object, type);
 }
 
 static void note_overrider(Lowerer *lowerer, CXCursor method, CXCursor overrider) {

@@ -18,6 +18,7 @@ bool cursor_is_function(CXCursor cursor);
 bool cursor_is_class(CXCursor cursor);
 // Whether it takes `this`.
 bool cursor_is_method(CXCursor cursor);
+bool cursor_copies_or_moves(CXCursor constructor);
 bool cursor_is_closure(CXCursor declaration);
 const char *cxx_qualified_name(Lowerer *lowerer, CXCursor declaration);
 // Whether this is the namespace of the bindings, with the exception that they have only when asked to.
@@ -34,6 +35,10 @@ bool cxx_is_aggregate(Lowerer *lowerer, const Type *type);
 CXCursor cxx_default_constructor(Lowerer *lowerer, const Type *type);
 // The place of the part of `object` that has `type`, be that a base or a class derived from it.
 const Expr *cxx_as_class(Lowerer *lowerer, const Expr *object, const Type *type);
+// How far a chain of fields leads into the object at its root.
+uint64_t cxx_offset_in_whole(const Expr *part);
+// The one constructor that the user wrote for `count` arguments, or a null cursor.
+CXCursor cxx_only_constructor(Lowerer *lowerer, const Type *type, int count);
 // Notes which methods `method` overrides.
 void cxx_note_overrides(Lowerer *lowerer, CXCursor method);
 // The only method that a virtual call of `method` can reach, or a null cursor.
@@ -75,6 +80,8 @@ const Expr *cxx_construct_by_default(Lowerer *lowerer, const Expr *place, CXCurs
 
 // expr.c
 
+// A place for the pointer of `type` that `new` would give, whose object is not constructed yet.
+const Expr *cxx_allocate(Lowerer *lowerer, Node *node, const Type *type);
 // NULL if C has this kind of expression too.
 const Expr *cxx_try_expr(Lowerer *lowerer, Node *node);
 const Expr *cxx_conversion(Lowerer *lowerer, const Expr *operand, const Type *type);

@@ -76,15 +76,12 @@ static const Expr *lower_initializer_list(Lowerer *lowerer, const Expr *array, c
     return list;
 }
 
-static uint64_t offset_in_whole(const Expr *part) {
-    return part->kind == EXPR_FIELD ? part->field.field->offset + offset_in_whole(part->field.base) : 0;
-}
-
 static const Expr *convert_pointer(Lowerer *lowerer, const Expr *pointer, const Type *type) {
     if (pointer->type->kind == TYPE_POINTER && pointer->type->element->record && type->element->record) {
         const Expr *object = build_operation(lowerer, EXPR_DEREF, pointer->type->element, pointer);
         const Expr *base = cxx_as_class(lowerer, object, type->element);
-        if (offset_in_whole(base) > 0)
+        if (cxx_offset_in_whole(base) > 0 ||
+            (base->kind == EXPR_DEREF && base->operand->kind == EXPR_CAST && base != object))
             return build_address(lowerer, base, type);
     }
     return build_conversion(lowerer, pointer, type);
@@ -134,8 +131,8 @@ static bool makes_array(Lowerer *lowerer, Node *node) {
            !type_equal(made, size_type());
 }
 
-static const Expr *allocate(Lowerer *lowerer, Node *node, const Expr *count, bool is_zeroed) {
-    const Type *type = value_type(lowerer, node);
+static const Expr *allocate(Lowerer *lowerer, Node *node, const Type *type, const Expr *count,
+                            bool is_zeroed) {
     const Expr *from = new_expr(lowerer, EXPR_OPAQUE, type, node);
     Expr *size = derive_expr(lowerer, EXPR_BINARY, size_type(), from);
     size->binary.op = BINARY_MUL;
@@ -148,14 +145,18 @@ static const Expr *allocate(Lowerer *lowerer, Node *node, const Expr *count, boo
     return build_conversion(lowerer, memory, type);
 }
 
+const Expr *cxx_allocate(Lowerer *lowerer, Node *node, const Type *type) {
+    return build_temporary(lowerer, allocate(lowerer, node, type, NULL, false));
+}
+
 static const Expr *lower_new(Lowerer *lowerer, Node *node) {
     const Type *type = value_type(lowerer, node);
     if (type->kind != TYPE_POINTER)
         return lower_opaque(lowerer, node, NOT_COMPILED);
     if (makes_array(lowerer, node))
-        return allocate(lowerer, node, lower_value(lowerer, node->first),
+        return allocate(lowerer, node, type, lower_value(lowerer, node->first),
                         type_is_library_class(type->element));
-    const Expr *pointer = build_temporary(lowerer, allocate(lowerer, node, NULL, false));
+    const Expr *pointer = cxx_allocate(lowerer, node, type);
     const Expr *object = build_operation(lowerer, EXPR_DEREF, type->element, build_value(lowerer, pointer));
     const bool has_init = node->last && type_equal(value_type(lowerer, node->last), type->element);
     const Expr *effect = has_init ? cxx_initialize(lowerer, object, node->last) : NULL;
