@@ -61,7 +61,10 @@ static bool lost_initializer(Lowerer *lowerer, Node *node) {
     const Loc loc = parse_range(lowerer->parse, node_range(node));
     const char *next = loc.source ? text_skip_blanks(loc.source->text + loc.end) : "";
     // In C++, an object of a class always has a constructor, unless that did not compile.
-    return *next == '=' || (lowers_cxx(lowerer) && (*next == '(' || *next == '{' || node_canonical_type(node).kind == CXType_Record) && !clang_Cursor_hasVarDeclExternalStorage(node->cursor));
+    return *next == '=' ||
+           (lowers_cxx(lowerer) &&
+            (*next == '(' || *next == '{' || node_canonical_type(node).kind == CXType_Record) &&
+            !clang_Cursor_hasVarDeclExternalStorage(node->cursor));
 }
 
 static void lower_initial_value(Lowerer *lowerer, Variable *variable, Node *node) {

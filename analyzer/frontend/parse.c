@@ -31,6 +31,7 @@ struct Parse {
     const GPtrArray *args;
     GArray *unsaved;       // Of CXUnsavedFile: the files whose text clang takes from us.
     GHashTable *header_at; // Display path to Source.
+    bool is_host;
     bool needs_rerun;
     bool keeps_record; // Of what the preprocessor did. It costs time.
 
@@ -314,11 +315,17 @@ static const char *limit_passed(CXDiagnostic diagnostic) {
     return limit;
 }
 
+// A macro from a host's missing header may need no semicolon. Clang supplies one, and nothing is lost.
+static bool is_harmless(Parse *parse, CXDiagnostic diagnostic) {
+    return parse->is_host && g_str_equal(parse_string(parse, clang_getDiagnosticSpelling(diagnostic)),
+                                         "expected ';' after expression");
+}
+
 static bool collect_errors(Parse *parse, GError **error) {
     CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(parse->clang);
     for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(diagnostics); i++) {
         CXDiagnostic diagnostic = clang_getDiagnosticInSet(diagnostics, i);
-        if (clang_getDiagnosticSeverity(diagnostic) < CXDiagnostic_Error)
+        if (clang_getDiagnosticSeverity(diagnostic) < CXDiagnostic_Error || is_harmless(parse, diagnostic))
             continue;
         const char *limit = limit_passed(diagnostic);
         if (limit) {
@@ -368,6 +375,7 @@ Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, cons
         .arena = arena,
         .source = source,
         .args = args,
+        .is_host = supplied != NULL,
         .unsaved = g_array_new(false, false, sizeof(struct CXUnsavedFile)),
         .header_at = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .included = g_ptr_array_new(),

@@ -12,7 +12,7 @@ typedef struct Parse Parse;
 
 // Runs clang with `args`, an array of strings that must outlive the parse. Clang sees the decoded text of
 // every one of the user's files. Fails if one of them cannot be read, or if a limit is passed.
-// `supplied` holds the CXUnsavedFile of each header in SUPPLIED_FOLDER, or is NULL.
+// `supplied` holds the CXUnsavedFile of each header in SUPPLIED_FOLDER. It is NULL but for a host.
 Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, const GArray *supplied,
                  GError **error);
 // What was put in the arena stays.

@@ -241,7 +241,6 @@ int main() {
 OLD_BINDINGS = r"""
 #define __CL_ENABLE_EXCEPTIONS
 #include "cl.hpp"
-#include "util.hpp"
 #include <fstream>
 int main() {
     std::ifstream file("fill.cl");
@@ -250,16 +249,11 @@ int main() {
     cl::Program::Sources sources(1, std::make_pair(code.c_str(), code.length() + 1));
     cl::Program program = cl::Program(context, sources);
     program.build();
-    util::Timer timer;
     std::vector<int> data(64);
     cl::Buffer out(context, data.begin(), data.end(), false);
     cl::CommandQueue queue(context);
     cl::make_kernel<size_t, cl::Buffer> fill(program, "fill");
     fill(cl::EnqueueArgs(queue, cl::NDRange(64)), 1, out); //! arg-size
-
-    cl::Program unread(context, util::loadProgram("fill.cl"), true);
-    cl::Kernel kernel(unread, "fill");
-    kernel.setArg(7, out); //! arg-index
 }
 """
 
@@ -277,6 +271,7 @@ int main(int argc, char **argv) {
     cl_kernel kernel = clCreateKernel(program, "fill", &status);
     SDK_CHECK(clSetKernelArg(kernel, 0, sizeof(scale), &scale), "a size that is not known");
     SDK_CHECK(clSetKernelArg(kernel, 0, sizeof(sdk_real), &sdkCount), "likewise");
+    START_TIMER(timer)
     status |= clSetKernelArg(kernel, 2, sizeof(cl_mem), (void *)&sdkBuffer); //! arg-index
     return status == CL_SUCCESS ? SDK_SUCCESS : EXIT_FAILURE;
 }
@@ -302,7 +297,8 @@ SAMPLE = r"""
 int Fill::setupCL() {
     cl_int status;
     buildProgramData data;
-    data.kernelName = std::string("fill.cl");
+    util::Timer timer;
+    data.kernelName = util::path("fill.cl");
     CHECK_ERROR(buildOpenCLProgram(program, sampleArgs->context, data), SDK_SUCCESS, "build");
     kernel = clCreateKernel(program, "fill", &status);
     CHECK_OPENCL_ERROR(status, "clCreateKernel failed.");
