@@ -6,7 +6,7 @@
         .kind = TYPE_POINTER,                                                                                \
         .size = WORD_BYTES,                                                                                  \
         .align = WORD_BYTES,                                                                                 \
-        .spelling = tag,                                                                                     \
+        .spelling = (tag),                                                                                   \
         .element = &(const Type){.kind = TYPE_RECORD,                                                        \
                                  .spelling = "_" tag,                                                        \
                                  .record = &(const Record){.name = "_" tag}},                                \

@@ -196,12 +196,15 @@ static bool call_library(Machine *machine, const Function *function, const Call 
     if (function->body || function->loc.source || (member == function->name && !is_intrinsic) ||
         !call->expr || call->expr->call.count != call->count)
         return false;
-    g_autofree Argument *args = g_new(Argument, call->count + 1);
+    g_autofree Argument *args = g_new0(Argument, call->count + 1);
     Use use = {
         machine, call, member, call->expr->type, args, gather_arguments(call, args), function->is_method};
     *result = value_unknown();
     if (is_intrinsic)
         return use.count > 0 && run_intrinsic(&use, result);
+
+    if (function->is_method && use.count == 0)
+        return false;
 
     // A method belongs to its object's class, whichever base declares it.
     g_autofree char *scope = g_strndup(function->name, member - function->name - 2);

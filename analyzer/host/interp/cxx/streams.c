@@ -153,7 +153,7 @@ static bool get_line(const Use *use, Value *result) {
     set(use, STREAM_HAS_FAILED, value_integer(taken == 0));
     set(use, STREAM_IS_AT_END, value_integer(length == text.length));
     if (taken > 0 && get(use, STREAM_FILE).kind == VALUE_POINTER)
-        libc_earn_steps(machine, get(use, STREAM_FILE), (int64_t)value_count(get(use, STREAM_POSITION)));
+        libc_earn_steps(machine, get(use, STREAM_FILE), value_count(get(use, STREAM_POSITION)));
     return give_first(use, result);
 }
 
