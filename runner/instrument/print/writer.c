@@ -21,10 +21,10 @@ void ocl_goto(Writer *w, unsigned label) {
 }
 
 Operand ocl_refuse(Writer *w, const char *what, const Type *type) {
-    const uint32_t line = w->nest && w->nest->stmt ? loc_line(w->nest->stmt->loc) : 0;
+    const Loc at = w->nest && w->nest->stmt ? loc_origin(w->nest->stmt->loc) : (Loc){0};
     if (!w->obstacle)
-        w->obstacle =
-            arena_printf(w->lasting, "it uses %s%s", what, line ? ocl_text(w, " (line %u)", line) : "");
+        w->obstacle = arena_printf(w->lasting, "it uses %s%s", what,
+                                   at.source ? ocl_text(w, " (%s:%u)", at.source->path, loc_line(at)) : "");
     return (Operand){.type = type, .text = "0"};
 }
 
