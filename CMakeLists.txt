@@ -28,6 +28,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.74 gio-2.0 gio-unix-2.0)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
+pkg_check_modules(LIBUNWIND IMPORTED_TARGET libunwind)
 find_package(LibClang 17 REQUIRED)
 find_package(Z3 REQUIRED)
 find_package(OpenCL)
@@ -35,9 +37,10 @@ find_package(OpenCL)
 # All of clcheck but its main function, so that the tests can link it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS analyzer/*.c rules/*.c runner/*.c cli/*.c)
 file(GLOB worker_sources CONFIGURE_DEPENDS runner/worker/*.c)
-list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/cli/main.c ${worker_sources})
+file(GLOB layer_sources CONFIGURE_DEPENDS runner/layer/*.c)
+list(REMOVE_ITEM sources ${layer_sources} ${PROJECT_SOURCE_DIR}/cli/main.c ${worker_sources})
 add_library(clcheck_lib STATIC ${sources})
-target_link_libraries(clcheck_lib PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::YAML
+target_link_libraries(clcheck_lib PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::YAML PkgConfig::LIBDW
                                          LibClang::LibClang Z3::Headers ${CMAKE_DL_LIBS} m)
 target_compile_definitions(clcheck_lib PUBLIC
   CLCHECK_VERSION="${PROJECT_VERSION}"
@@ -65,6 +68,19 @@ if(OpenCL_FOUND)
   add_dependencies(clcheck clcheck-worker)
 else()
   message(STATUS "No OpenCL ICD loader (Debian: ocl-icd-opencl-dev): clcheck will check kernels but not run them")
+endif()
+
+# The layer is loaded into other people's programs, so it is never sanitized and brings no library but libunwind.
+if(OpenCL_FOUND AND LIBUNWIND_FOUND AND EXISTS ${OpenCL_INCLUDE_DIR}/CL/cl_layer.h)
+  add_library(clcheck-layer MODULE ${layer_sources} analyzer/host/api.c)
+  set_target_properties(clcheck-layer PROPERTIES C_VISIBILITY_PRESET hidden)
+  target_include_directories(clcheck-layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIR} ${GLIB_INCLUDE_DIRS})
+  target_compile_options(clcheck-layer PRIVATE -fno-sanitize=all)
+  target_link_options(clcheck-layer PRIVATE -fno-sanitize=all LINKER:-z,nodelete,-z,defs)
+  target_link_libraries(clcheck-layer PRIVATE PkgConfig::LIBUNWIND)
+  add_dependencies(clcheck clcheck-layer)
+else()
+  message(STATUS "No libunwind or CL/cl_layer.h (Debian: libunwind-dev, opencl-c-headers): no `clcheck exec`")
 endif()
 
 if(CLCHECK_DEVELOPER)

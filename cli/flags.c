@@ -166,6 +166,7 @@ static const char *const thresholds[] = {[SEVERITY_NOTE] = "note",
 #define FIELD(member) .field = offsetof(Options, member)
 #define ONLY_CHECK .commands = 1U << COMMAND_CHECK
 #define ONLY_RUN .commands = 1U << COMMAND_RUN
+#define WITH_EXEC .commands = 1U << COMMAND_CHECK | 1U << COMMAND_RUN | 1U << COMMAND_EXEC
 #define ANY_COMMAND .commands = ~0U
 
 // clang-format off
@@ -201,11 +202,11 @@ static const Flag flags[] = {
      .help = "What must hold after a launch: 'out[i] == 2 * in[i]'"},
 
     {.heading = "Rules",
-     .name = "--select", .value = "RULES", .store = store_rules, FIELD(selection.selected),
+     .name = "--select", .value = "RULES", .store = store_rules, FIELD(selection.selected), WITH_EXEC,
      .help = "Report only these rules or groups; also 'default' and 'all'"},
-    {.name = "--ignore", .value = "RULES", .store = store_rules, FIELD(selection.ignored),
+    {.name = "--ignore", .value = "RULES", .store = store_rules, FIELD(selection.ignored), WITH_EXEC,
      .help = "Leave out these rules or groups"},
-    {.name = "--fail-on", .value = "LEVEL", .store = store_choice, FIELD(fail_on), .choices = thresholds,
+    {.name = "--fail-on", .value = "LEVEL", .store = store_choice, FIELD(fail_on), .choices = thresholds, WITH_EXEC,
      .help = "error, warning (the default), note or never"},
 
     {.heading = "Output",
@@ -215,7 +216,7 @@ static const Flag flags[] = {
      .help = "Write to FILE instead of standard output"},
     {.name = "--color", .value = "WHEN", .is_value_optional = true, .store = store_color, FIELD(color),
      .choices = colors, ANY_COMMAND, .help = "auto (the default), always or never"},
-    {.name = "--verdicts", .store = store_true, FIELD(shows_verdicts),
+    {.name = "--verdicts", .store = store_true, FIELD(shows_verdicts), WITH_EXEC,
      .help = "Print each kernel's verdict"},
     {.name = "--dump-ir", .store = store_true, FIELD(dumps_ir), ONLY_CHECK,
      .help = "Print the code as clcheck understands it, and check nothing"},

@@ -1,5 +1,6 @@
 // The program: does what the command line asks, prints what went wrong, and picks the exit status.
 #include "analyzer/core/error.h"
+#include "cli/exec.h"
 #include "cli/format.h"
 #include "cli/info.h"
 #include "cli/output.h"
@@ -36,7 +37,7 @@ static void write_dump(const Printer *printer, const Options *options, const cha
 }
 
 static void write_results(const Printer *printer, const Options *options, const Results *results) {
-    if (results->dump->len > 0)
+    if (results->dump && results->dump->len > 0)
         write_dump(printer, options, results->dump->str);
     if (options->dumps_ir)
         return;
@@ -70,11 +71,16 @@ static bool check_paths(const Printer *printer, const Options *options, Report *
     return true;
 }
 
-static bool do_command(const Printer *printer, const Options *options, Report *report, GError **error) {
+static bool do_command(const Printer *printer, const Options *options, Report *report, int *clean_status,
+                       GError **error) {
     switch (options->command) {
     case COMMAND_CHECK:
     case COMMAND_RUN:
         return check_paths(printer, options, report, error);
+    case COMMAND_EXEC:
+        *clean_status = exec_program(options, report);
+        write_results(printer, options, &(Results){.report = report});
+        return true;
     case COMMAND_DEVICES:
         return info_devices(printer, options, error);
     case COMMAND_RULES:
@@ -116,10 +122,15 @@ int main(int argc, char **argv) {
 
     g_autoptr(Report) report = report_new();
     g_autoptr(GString) out = g_string_new(NULL);
-    const Printer printer = {out, output_has_color(options->color, options->output ? -1 : STDOUT_FILENO)};
-    if (!do_command(&printer, options, report, &error) || !output_write(options->output, out, &error))
+    // Under `exec`, standard output is the program's, and so is the status when there is nothing to report.
+    const int stream = options->command == COMMAND_EXEC ? STDERR_FILENO : STDOUT_FILENO;
+    int clean_status = STATUS_CLEAN;
+    const Printer printer = {out, output_has_color(options->color, options->output ? -1 : stream)};
+    if (!do_command(&printer, options, report, &clean_status, &error) ||
+        !output_write(options->output, stream, out, &error))
         report_add_failure(report, "", error->message);
     print_remarks(options->color, SEVERITY_NOTE, report->notices);
     print_remarks(options->color, SEVERITY_ERROR, report->failures);
-    return (int)status_of(options, report);
+    const Status status = status_of(options, report);
+    return status == STATUS_CLEAN ? clean_status : (int)status;
 }

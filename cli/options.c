@@ -20,6 +20,8 @@ typedef struct {
 static const CommandInfo commands[] = {
     [COMMAND_CHECK] = {"check", "PATH", "Check files and folders without running them (the default)"},
     [COMMAND_RUN] = {"run", "FILE", "Run a file's kernels, or a .sim file's launch, and check them"},
+    [COMMAND_EXEC] = {"exec", "PROGRAM",
+                      "Run the program and its arguments after '--', and check its OpenCL calls"},
     [COMMAND_DEVICES] = {"devices", NULL, "List the OpenCL devices"},
     [COMMAND_RULES] = {"rules", NULL, "List the rules"},
     [COMMAND_EXPLAIN] = {"explain", "RULE", "Describe a rule, with an example and its mend"},
@@ -146,6 +148,10 @@ static bool read_words(Parser *parser) {
             g_ptr_array_add(parser->options->operands, optarg);
         else if (!read_flag(parser, word, code))
             return false;
+        // What follows the name of a program is that program's.
+        const GPtrArray *operands = parser->options->operands;
+        if (operands->len == 2 && g_str_equal(operands->pdata[0], commands[COMMAND_EXEC].name))
+            break;
     }
     while (optind < parser->argc)
         g_ptr_array_add(parser->options->operands, parser->argv[optind++]);

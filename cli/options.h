@@ -7,6 +7,7 @@
 typedef enum {
     COMMAND_CHECK,
     COMMAND_RUN,
+    COMMAND_EXEC,
     COMMAND_DEVICES,
     COMMAND_RULES,
     COMMAND_EXPLAIN,
@@ -24,7 +25,7 @@ enum { FAIL_ON_NEVER = SEVERITY_ERROR + 1 };
 typedef struct {
     Arena *arena;
     Command command;
-    GPtrArray *operands; // Paths, or the rules to explain.
+    GPtrArray *operands; // Paths, the rules to explain, or a program and its arguments.
 
     GPtrArray *kernel_flags;      // Build options, as in FrontendOptions.
     GPtrArray *host_flags;        // Those of them that also apply to host code.

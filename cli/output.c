@@ -77,9 +77,9 @@ static bool write_file(const char *path, const GString *text) {
     return target && access(target, W_OK) == 0 && replace(target, &old, text);
 }
 
-bool output_write(const char *path, const GString *text, GError **error) {
+bool output_write(const char *path, int stream, const GString *text, GError **error) {
     const bool is_standard = !path || g_str_equal(path, "-");
-    if (is_standard ? write_all(STDOUT_FILENO, text) : write_file(path, text))
+    if (is_standard ? write_all(path ? STDOUT_FILENO : stream, text) : write_file(path, text))
         return true;
     const char *cause = strerror(errno);
     g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INPUT, "%s: cannot be written: %s",

@@ -13,9 +13,9 @@ typedef struct {
     Report *report;
     Arena *arena; // The file's.
     const Rule *rule;
-    const Function *kernel; // The kernel that findings belong to, or NULL.
-    HostModel *model;       // The one that a host rule watches, or NULL.
-    GHashTable *reported;   // What a host rule has reported so far; see host/finding.h.
+    const Function *kernel;    // The kernel that findings belong to, or NULL.
+    HostModel *model;          // The one that a host rule watches, or NULL.
+    struct Reported *reported; // What a host rule has reported so far; see host/finding.h.
 } RuleContext;
 
 struct Rule {

@@ -2,6 +2,7 @@
 
 #include "analyzer/core/error.h"
 #include "runner/archive.h"
+#include "runner/companions.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -33,23 +34,6 @@ struct Device {
     unsigned done, total;
 };
 
-static char *find_worker(GError **error) {
-    static const char *const folders[] = {".", "../libexec/clcheck"};
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *home = g_path_get_dirname(program ? program : ".");
-    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-        g_autofree char *path = g_build_filename(home, folders[i], WORKER_NAME, NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
-            return g_steal_pointer(&path);
-    }
-    g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_DEVICE,
-                "running kernels needs " WORKER_NAME
-                ", which is not in %s: install the OpenCL ICD loader and "
-                "a driver (Debian: ocl-icd-opencl-dev, pocl-opencl-icd), and build clcheck again",
-                home);
-    return NULL;
-}
-
 static void end_with_parent(void *parent) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (getppid() != *(const pid_t *)parent)
@@ -57,7 +41,7 @@ static void end_with_parent(void *parent) {
 }
 
 static Device *device_start(double timeout_seconds, GError **error) {
-    g_autofree char *path = find_worker(error);
+    g_autofree char *path = companion_path(WORKER_NAME, error);
     if (!path)
         return NULL;
     int sockets[2];

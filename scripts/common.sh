@@ -6,6 +6,7 @@
 run_packages=(
     gcc libc6-dev cmake ninja-build pkgconf git
     libclang-19-dev libclang-common-19-dev libglib2.0-dev libjansson-dev libyaml-dev libz3-dev
+    libdw-dev libunwind-dev
     ocl-icd-opencl-dev opencl-c-headers pocl-opencl-icd python3
 )
 test_packages=("${run_packages[@]}" libcmocka-dev python3-pytest python3-numpy opencl-clhpp-headers oclgrind)

@@ -3,7 +3,7 @@
 #include <stdalign.h>
 #include <string.h>
 
-enum { FIRST_BLOCK_SIZE = 8 << 10, LARGEST_BLOCK_SIZE = 256 << 10 };
+enum { FIRST_BLOCK_SIZE = 1 << 10, LARGEST_BLOCK_SIZE = 256 << 10 };
 
 typedef struct Owned {
     struct Owned *next;

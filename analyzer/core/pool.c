@@ -1,9 +1,10 @@
 #include "analyzer/core/pool.h"
 
+#include "analyzer/core/stack.h"
+
 #include <errno.h>
 #include <malloc.h>
 #include <poll.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,7 +14,7 @@
 #include <unistd.h>
 
 // Only the pages that a job reaches take memory.
-enum { WORKER_STACK_BYTES = 256 << 20 };
+
 enum { KEPT_HEAP_BYTES = 64 << 20 };
 
 typedef struct {
@@ -89,20 +90,11 @@ static _Noreturn void become_worker(Service service, pid_t parent) {
     if (getppid() != parent)
         _exit(1);
 
-    // A second thread would get a heap of its own, which grows by a system call a page.
-    mallopt(M_ARENA_MAX, 1);
     // Memory that is kept between jobs need not be faulted in again.
     mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
     mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES / 2);
 
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
-    pthread_t thread = 0;
-    if (pthread_create(&thread, &attributes, serve, &service) == 0)
-        pthread_join(thread, NULL);
-    else
-        serve(&service); // A cap on address space leaves us the ordinary stack.
+    call_on_large_stack(serve, &service);
     _exit(0);
 }
 

@@ -30,8 +30,9 @@ static void count_columns(const Source *source, uint32_t line, uint32_t offset, 
 
 Position report_position(Report *report, Loc loc) {
     loc = loc_origin(loc);
-    if (!loc.source)
-        return (Position){.file = "", .line_text = ""};
+    if (!loc.source || loc.source->line_count == 0)
+        return (Position){.file = loc.source ? arena_strdup(report->arena, loc.source->path) : "",
+                          .line_text = ""};
 
     const uint32_t begin = MIN(loc.begin, loc.source->length);
     const uint32_t end = CLAMP(loc.end, begin, loc.source->length);

@@ -33,6 +33,7 @@ typedef struct {
     const char *help;    // How to mend it, or NULL.
     const char *command; // A shell command, already quoted, that shows the fault again; or NULL.
     Confirmation confirmation;
+    uint64_t repeats;       // How often a host made the same fault again. It stays in this process.
     const Witness *witness; // NULL, or valid as long as the file's arena. It stays in this process.
 } Finding;
 

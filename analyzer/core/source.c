@@ -37,6 +37,12 @@ static void index_lines(Arena *arena, Source *source) {
     source->line_count = starts->len;
 }
 
+Source *source_without_lines(Arena *arena, const char *path) {
+    Source *source = source_from_text(arena, path, "", 0);
+    source->line_count = 0;
+    return source;
+}
+
 Source *source_from_text(Arena *arena, const char *path, const char *text, size_t length) {
     Source *source = ARENA_NEW(arena, Source);
     *source = (Source){

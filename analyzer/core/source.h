@@ -44,6 +44,9 @@ Source *source_decode(Arena *arena, const char *path, const char *bytes, size_t 
 // `text` must be UTF-8. It is copied.
 Source *source_from_text(Arena *arena, const char *path, const char *text, size_t length);
 
+// A file that a finding can name but not point into, such as a program with no debug information.
+Source *source_without_lines(Arena *arena, const char *path);
+
 // The path that names this file in output: relative to the working directory, with no `.` parts.
 char *source_display_path(const char *path);
 // The way from `folder` to `path`. Both are absolute, with no `.` or `..` parts.

@@ -17,6 +17,7 @@ struct CallSite {
     const Loc *macro;       // Where the call is written in a macro's body, or NULL.
     const CallSite *caller; // The call of the function that holds this one, or NULL.
     const char *function;   // The name of that function, or NULL.
+    bool is_vague;          // Many calls share it, as all those of a script do in a running interpreter.
 };
 
 // The paths that have taken the same turns at conditions that are not known. Each side of such a condition is

@@ -7,6 +7,9 @@
 
 // Each launch costs an analysis. One loop must not use up the share of the launches that follow it.
 enum { MAX_PER_SITE = 4, MAX_PER_KERNEL = 12, MAX_LAUNCHES = 128 };
+// A run can afford more. What it limits most is launches that differ only in their scalars, such as a time
+// step.
+enum { LIVE_PER_SHAPE = 16, LIVE_PER_KERNEL = 512, LIVE_LAUNCHES = 8192 };
 
 struct Launches {
     Arena *arena;
@@ -72,18 +75,25 @@ static bool agrees_with_directives(const Function *kernel, const Launch *launch)
     return true;
 }
 
-static bool args_equal(const LaunchArg *a, const LaunchArg *b) {
-    return a->size == b->size &&
-           (a->value && b->value ? memcmp(a->value, b->value, a->size) == 0 : a->value == b->value);
-}
-
-static gboolean launches_equal(const void *left, const void *right) {
-    const Launch *a = &((const HostLaunch *)left)->facts, *b = &((const HostLaunch *)right)->facts;
+// The sizes of the launch and of its buffers.
+static bool shapes_equal(const Launch *a, const Launch *b) {
     bool are_equal = a->dimensions == b->dimensions &&
                      memcmp(a->local_size, b->local_size, sizeof a->local_size) == 0 &&
                      memcmp(a->global_size, b->global_size, sizeof a->global_size) == 0;
     for (unsigned i = 0; are_equal && i < a->arg_count; i++)
-        are_equal = args_equal(&a->args[i], &b->args[i]);
+        are_equal = a->args[i].size == b->args[i].size;
+    return are_equal;
+}
+
+static bool values_equal(const LaunchArg *a, const LaunchArg *b) {
+    return a->value && b->value ? memcmp(a->value, b->value, a->size) == 0 : a->value == b->value;
+}
+
+static gboolean launches_equal(const void *left, const void *right) {
+    const Launch *a = &((const HostLaunch *)left)->facts, *b = &((const HostLaunch *)right)->facts;
+    bool are_equal = shapes_equal(a, b);
+    for (unsigned i = 0; are_equal && i < a->arg_count; i++)
+        are_equal = values_equal(&a->args[i], &b->args[i]);
     return are_equal;
 }
 
@@ -103,12 +113,21 @@ static bool has_room(const Launches *launches, const LaunchedKernel *entry, cons
            launches->count < MAX_LAUNCHES;
 }
 
+static bool has_live_room(const Launches *launches, const LaunchedKernel *entry, const Launch *launch) {
+    unsigned alike = 0;
+    for (unsigned i = 0; i < entry->launches->len; i++)
+        alike += shapes_equal(&((const HostLaunch *)entry->launches->pdata[i])->facts, launch);
+    return alike < LIVE_PER_SHAPE && entry->launches->len < LIVE_PER_KERNEL &&
+           launches->count < LIVE_LAUNCHES;
+}
+
 static LaunchedKernel *entry_of(Launches *launches, const Signature *signature) {
     LaunchedKernel *entry = g_hash_table_lookup(launches->by_kernel, signature->kernel);
     if (!entry) {
         entry = ARENA_NEW(launches->arena, LaunchedKernel);
-        *entry =
-            (LaunchedKernel){signature->kernel, signature->build, arena_ptr_array(launches->arena), false};
+        *entry = (LaunchedKernel){.kernel = signature->kernel,
+                                  .build = signature->build,
+                                  .launches = arena_ptr_array(launches->arena)};
         g_hash_table_insert(launches->by_kernel, (Function *)signature->kernel, entry);
     }
     return entry;
@@ -124,8 +143,11 @@ static bool keep_launch(Launches *launches, const HostModel *model, const ApiEve
         return false;
     if (g_ptr_array_find_with_equal_func(entry->launches, launch, launches_equal, NULL))
         return true;
-    if (!has_room(launches, entry, event->site))
+    if (host_model_options(model)->is_live ? !has_live_room(launches, entry, &launch->facts)
+                                           : !has_room(launches, entry, event->site)) {
+        entry->is_full = true;
         return false;
+    }
     if (entry->launches->len == 0)
         g_ptr_array_add(launches->kernels, entry);
     g_ptr_array_add(entry->launches, read_launch(launches->arena, model, event, object, signature));

@@ -22,6 +22,7 @@ typedef struct {
     const Build *build;
     GPtrArray *launches; // Of HostLaunch. There is at least one.
     bool has_others;     // It is also launched in ways that are not listed.
+    bool is_full;        // Some of those were left out only for lack of room.
 } LaunchedKernel;
 
 // Collects from now on. Add it after the rules' watchers, so that a call with a finding gives no facts.

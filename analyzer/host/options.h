@@ -27,6 +27,7 @@ typedef struct {
     HostProject project;
     const HostWrapper *wrappers;
     unsigned wrapper_count;
+    bool is_live; // The events come from a running program.
 } HostOptions;
 
 // The paths of the project's kernel files. The list ends with NULL.

@@ -13,23 +13,46 @@ const CallSite *in_users_code(const CallSite *site) {
     return site;
 }
 
-// A site with no place in any file is known by its address.
+static bool has_line(const CallSite *site) {
+    return site->loc.source && site->loc.source->line_count > 0;
+}
+
+// A site with no line in any file is known by its address.
 static void append_site(GByteArray *key, const CallSite *site) {
-    const uint64_t place[] = {site->loc.source ? (uintptr_t)site->loc.source : (uintptr_t)site,
+    const uint64_t place[] = {has_line(site) ? (uintptr_t)site->loc.source : (uintptr_t)site,
                               site->loc.begin};
     g_byte_array_append(key, (const uint8_t *)place, sizeof place);
 }
 
-// Consumes `key`.
-static bool is_first(RuleContext *ctx, GByteArray *key) {
+// A place that a rule has asked about, and the finding that it then made.
+typedef struct {
+    Finding *finding;
+} Place;
+
+typedef struct Reported {
+    GHashTable *places;
+    Place *cause; // The latest new one, whose repeats are those of the next finding.
+} Reported;
+
+// Consumes `key`. If the place is not new, it counts a repeat and gives NULL.
+static Place *new_place(RuleContext *ctx, GByteArray *key) {
     if (ctx->model)
         host_model_blame(ctx->model);
     if (!ctx->reported) {
-        GHashTable *reported =
+        GHashTable *places =
             g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-        ctx->reported = arena_own(ctx->arena, reported, (GDestroyNotify)g_hash_table_unref);
+        ctx->reported = ARENA_NEW(ctx->arena, Reported);
+        ctx->reported->places = arena_own(ctx->arena, places, (GDestroyNotify)g_hash_table_unref);
     }
-    return g_hash_table_add(ctx->reported, g_byte_array_free_to_bytes(key));
+    g_autoptr(GBytes) name = g_byte_array_free_to_bytes(key);
+    Place *place = g_hash_table_lookup(ctx->reported->places, name);
+    if (place && place->finding)
+        place->finding->repeats++;
+    if (place)
+        return NULL;
+    place = ARENA_NEW(ctx->arena, Place);
+    g_hash_table_insert(ctx->reported->places, g_steal_pointer(&name), place);
+    return place;
 }
 
 bool host_is_new_cause(RuleContext *ctx, const CallSite *cause) {
@@ -38,13 +61,19 @@ bool host_is_new_cause(RuleContext *ctx, const CallSite *cause) {
     for (const CallSite *site = in_users_code(cause)->caller; site; site = site->caller)
         if (site->loc.source)
             append_site(key, site);
-    return is_first(ctx, key);
+    Place *place = new_place(ctx, key);
+    ctx->reported->cause = place;
+    return place != NULL;
 }
 
-static bool is_new_place(RuleContext *ctx, const CallSite *site, uint64_t subject) {
+// Faults at a vague site are told apart by their words, but not by their numbers, which a loop may change.
+static GByteArray *key_of(const CallSite *site, uint64_t subject, const char *message) {
     GByteArray *key = g_byte_array_new();
     append_site(key, in_users_code(site));
-    return is_first(ctx, g_byte_array_append(key, (const uint8_t *)&subject, sizeof subject));
+    for (; site->is_vague && *message; message++)
+        if (!g_ascii_isdigit(*message))
+            g_byte_array_append(key, (const uint8_t *)message, 1);
+    return g_byte_array_append(key, (const uint8_t *)&subject, sizeof subject);
 }
 
 static bool names_place(RuleContext *ctx, const Finding *finding, Loc loc) {
@@ -60,16 +89,20 @@ static bool names_place(RuleContext *ctx, const Finding *finding, Loc loc) {
 }
 
 static void relate_call(RuleContext *ctx, Finding *finding, const CallSite *site) {
-    if (site->loc.source && !names_place(ctx, finding, site->loc))
+    if (has_line(site) && !names_place(ctx, finding, site->loc))
         finding_relate(ctx->report, finding, site->loc, "%s is called here", site->callee);
 }
 
 Finding *host_report(RuleContext *ctx, const ApiEvent *event, const CallSite *site, uint64_t subject,
                      const char *format, ...) {
-    if (!is_new_place(ctx, site, subject))
-        return NULL;
     FORMAT_MESSAGE(format);
-    Finding *finding = rule_report(ctx, in_users_code(site)->loc, "%s", message);
+    Place *place = new_place(ctx, key_of(site, subject, message));
+    Place *cause = g_steal_pointer(&ctx->reported->cause);
+    if (!place)
+        return NULL;
+    Finding *finding = place->finding = rule_report(ctx, in_users_code(site)->loc, "%s", message);
+    if (cause)
+        cause->finding = finding;
     for (site = event->site; site; site = site->caller) {
         if (site->macro)
             finding_relate(ctx->report, finding, *site->macro, "this macro calls %s", site->callee);
@@ -79,7 +112,7 @@ Finding *host_report(RuleContext *ctx, const ApiEvent *event, const CallSite *si
 }
 
 void host_relate(RuleContext *ctx, Finding *finding, const CallSite *site, const char *format, ...) {
-    if (!finding || !site || !(site = in_users_code(site))->loc.source)
+    if (!finding || !site || !has_line(site = in_users_code(site)))
         return;
     FORMAT_MESSAGE(format);
     finding_relate(ctx->report, finding, site->loc, "%s", message);

@@ -16,12 +16,31 @@ static void report_loss(RuleContext *ctx, const ApiEvent *event, const HostObjec
     host_help(ctx, finding, "release it before that, once for its creation and once for each retain");
 }
 
-static void report_leftover(RuleContext *ctx, const HostObject *object) {
+// In a run, what one call stack made again and again, and left, was lost on the way.
+static void report_leftover(RuleContext *ctx, const HostObject *object, unsigned alike) {
     const ApiEvent creation = {.site = object->created.site};
-    Finding *finding = host_report(ctx, &creation, creation.site, 0,
+    const bool piles_up = alike > 1 && host_model_options(ctx->model)->is_live && !creation.site->is_vague;
+    Finding *finding = host_report(ctx, &creation, creation.site, piles_up,
                                    "this %s is still unreleased when the program ends", object_noun(object));
-    if (finding)
+    if (finding && !piles_up)
         finding->severity = SEVERITY_NOTE;
+    if (piles_up)
+        host_help(ctx, finding, "release each one before the next is made");
+}
+
+static void report_leftovers(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
+    g_autoptr(GPtrArray) objects = host_model_objects(model);
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    for (int is_counted = 0; is_counted < 2; is_counted++) {
+        for (unsigned i = 0; i < objects->len; i++) {
+            const HostObject *object = objects->pdata[i];
+            const unsigned alike = GPOINTER_TO_UINT(g_hash_table_lookup(counts, object->created.site));
+            if (is_leaked(object, event) && is_counted)
+                report_leftover(ctx, object, alike);
+            else if (is_leaked(object, event))
+                g_hash_table_insert(counts, (void *)object->created.site, GUINT_TO_POINTER(alike + 1));
+        }
+    }
 }
 
 static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
@@ -30,10 +49,7 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
         if (is_leaked(object, event))
             report_loss(ctx, event, object);
     } else if (event->call->action == API_END) {
-        g_autoptr(GPtrArray) objects = host_model_objects(model);
-        for (unsigned i = 0; i < objects->len; i++)
-            if (is_leaked(objects->pdata[i], event))
-                report_leftover(ctx, objects->pdata[i]);
+        report_leftovers(ctx, model, event);
     }
 }
 
@@ -52,7 +68,7 @@ const Rule rule_resource_leak = {
     .check_host = check,
     .summary = "an object is never released",
     .explanation =
-        "An object lives until each of its references is released. Once its last handle is overwritten or goes out of scope, nothing can release it, and in a loop or a long-lived program the device runs out of memory. Events count too: each command that returns one makes a new object. What is only left until the program ends is a note.",
+        "An object lives until each of its references is released. Once its last handle is overwritten or goes out of scope, nothing can release it, and in a loop or a long-lived program the device runs out of memory. Events count too: each command that returns one makes a new object. What is only left until the program ends is a note, unless a run shows one call leaving several.",
     .bad = EXAMPLE(""),
     .good = EXAMPLE("        clReleaseMemObject(scratch);\n"),
     .example_language = LANGUAGE_C,

@@ -53,5 +53,5 @@ def test_at_most_one_file_includes_z3(includes):
     assert len(includers(includes, "z3")) <= 1
 
 
-def test_only_the_worker_includes_opencl(includes):
-    assert {file for file in includers(includes, "CL/") if not file.startswith("runner/worker/")} == set()
+def test_only_the_worker_and_the_layer_include_opencl(includes):
+    assert {file.rpartition("/")[0] for file in includers(includes, "CL/")} == {"runner/worker", "runner/layer"}

@@ -1,0 +1,206 @@
+// A call becomes an event when it returns, since only then is its result known. That is before the program
+// can use the result in any thread. A release is sent at once, as another thread may be given the same
+// address.
+#include "runner/live/replay.h"
+
+#include "runner/layer/recording.h"
+#include "runner/live/operands.h"
+#include "runner/live/stacks.h"
+
+#include <string.h>
+
+enum { MAX_EXTENSIONS = 32, MAX_OPEN_CALLS = 4096 };
+
+static const Branch only_path;
+
+typedef struct {
+    uint64_t thread, number;
+    const ApiCall *call;
+    const CallSite *site;
+    GByteArray *arguments;
+    bool is_sent;
+} OpenCall;
+
+struct Replay {
+    Arena *arena;
+    ApiSink sink;
+    Stacks *stacks;
+    Operands *operands;
+    GByteArray *unread;
+    GPtrArray *calls; // Of OpenCall: the first `open_count`, oldest first, and then spare ones.
+    unsigned open_count;
+    GPtrArray *extensions;
+    uint64_t call_count, call_number;
+    bool is_broken;
+};
+
+Replay *replay_new(Arena *arena, const HostModel *model, ApiSink sink) {
+    Replay *replay = ARENA_NEW(arena, Replay);
+    *replay = (Replay){
+        .arena = arena,
+        .sink = sink,
+        .stacks = stacks_new(arena),
+        .operands = operands_new(arena, model),
+        .unread = arena_own(arena, g_byte_array_new(), (GDestroyNotify)g_byte_array_unref),
+        .calls = arena_ptr_array(arena),
+        .extensions = arena_ptr_array(arena),
+    };
+    return replay;
+}
+
+// What a call that failed, or has not returned, has done is open.
+static void send_call(Replay *replay, OpenCall *open, bool is_certain, uint64_t value, Handle event) {
+    if (open->is_sent)
+        return;
+    open->is_sent = true;
+    const ApiCall *call = open->call;
+    Reading reading = {open->arguments->data, open->arguments->data + open->arguments->len};
+    const bool returns_memory = call->action == API_SVM_ALLOC ||
+                                (call->action == API_MAP && api_position(call, ROLE_STATUS_OUT) >= 0);
+    replay->call_number = open->number;
+    replay->sink.take(&(ApiEvent){.call = call,
+                                  .operands = operands_read(replay->operands, call, &reading),
+                                  .result = call->makes != OBJECT_NONE ? value : event,
+                                  .address = returns_memory ? value : 0,
+                                  .site = open->site,
+                                  .is_certain = is_certain,
+                                  .branch = &only_path},
+                      replay->sink.data);
+}
+
+static OpenCall *latest_call(const Replay *replay, uint64_t thread, unsigned *index) {
+    for (*index = replay->open_count; (*index)-- > 0;)
+        if (((OpenCall *)replay->calls->pdata[*index])->thread == thread)
+            return replay->calls->pdata[*index];
+    return NULL;
+}
+
+static OpenCall *open_new_call(Replay *replay) {
+    if (replay->open_count == replay->calls->len) {
+        OpenCall *made = ARENA_NEW(replay->arena, OpenCall);
+        made->arguments =
+            arena_own(replay->arena, g_byte_array_sized_new(256), (GDestroyNotify)g_byte_array_unref);
+        g_ptr_array_add(replay->calls, made);
+    }
+    return replay->calls->pdata[replay->open_count++];
+}
+
+static bool take_call(Replay *replay, const RecordHeader *header, Reading *reading) {
+    size_t count = 0;
+    const ApiCall *calls = api_all(&count);
+    const Blob stack = reading_blob(reading);
+    if (header->call >= count || !stack.bytes || stack.size > MAX_FRAMES * sizeof(uint64_t) ||
+        replay->open_count == MAX_OPEN_CALLS)
+        return false;
+    // A call from within a call comes from a callback, such as the one that follows a build.
+    unsigned index = 0;
+    OpenCall *outer = latest_call(replay, header->thread, &index);
+    if (outer && outer->call->makes == OBJECT_NONE && !api_is_command(outer->call))
+        send_call(replay, outer, true, 0, 0);
+
+    uint64_t frames[MAX_FRAMES];
+    memcpy(frames, stack.bytes, stack.size);
+    const ApiCall *call = &calls[header->call];
+    OpenCall *open = open_new_call(replay);
+    *open = (OpenCall){
+        .thread = header->thread,
+        .number = ++replay->call_count,
+        .call = call,
+        .site = stacks_site(replay->stacks, call->name, frames, stack.size / sizeof *frames),
+        .arguments = g_byte_array_append(g_byte_array_set_size(open->arguments, 0), reading->at,
+                                         (unsigned)(reading->end - reading->at)),
+    };
+    // What a signal sets off in other threads is recorded before it returns, too.
+    if (call->action == API_RELEASE || call->action == API_SVM_FREE || call->action == API_SIGNAL ||
+        call->action == API_CALLBACK)
+        send_call(replay, open, true, 0, 0);
+    return true;
+}
+
+static void take_return(Replay *replay, const RecordHeader *header, Reading *reading) {
+    unsigned index = 0;
+    OpenCall *open = latest_call(replay, header->thread, &index);
+    if (!open)
+        return;
+    const bool succeeded = reading_word(reading) == 0;
+    const uint64_t value = reading_word(reading);
+    send_call(replay, open, succeeded, succeeded ? value : 0, reading_word(reading));
+    g_ptr_array_add(replay->calls, g_ptr_array_steal_index(replay->calls, index));
+    replay->open_count--;
+}
+
+static char *blob_text(Blob blob) {
+    return blob.bytes ? g_utf8_make_valid((const char *)blob.bytes, (gssize)blob.size) : g_strdup("");
+}
+
+static void take_module(Replay *replay, Reading *reading) {
+    const uint64_t start = reading_word(reading), end = reading_word(reading), bias = reading_word(reading);
+    const Blob blob = reading_blob(reading);
+    g_autofree char *path = blob.bytes ? g_strndup((const char *)blob.bytes, blob.size) : NULL;
+    if (path && g_path_is_absolute(path))
+        stacks_add_module(replay->stacks, path, start, end, bias);
+}
+
+static void take_extension(Replay *replay, Reading *reading) {
+    g_autofree char *name = blob_text(reading_blob(reading));
+    if (g_str_has_prefix(name, "clEnqueue") && replay->extensions->len < MAX_EXTENSIONS &&
+        !g_ptr_array_find_with_equal_func(replay->extensions, name, g_str_equal, NULL))
+        g_ptr_array_add(replay->extensions, arena_strdup(replay->arena, name));
+}
+
+static bool take_record(Replay *replay, const RecordHeader *header, Reading reading) {
+    switch ((RecordKind)header->kind) {
+    case RECORD_MODULE:
+        take_module(replay, &reading);
+        return true;
+    case RECORD_CALL:
+        return take_call(replay, header, &reading);
+    case RECORD_RETURN:
+        take_return(replay, header, &reading);
+        return true;
+    case RECORD_EXTENSION:
+        take_extension(replay, &reading);
+        return true;
+    }
+    return false;
+}
+
+bool replay_feed(Replay *replay, const uint8_t *bytes, size_t size) {
+    if (replay->is_broken)
+        return false;
+    GByteArray *unread = g_byte_array_append(replay->unread, bytes, (unsigned)size);
+    size_t used = 0;
+    while (!replay->is_broken && unread->len - used >= sizeof(RecordHeader)) {
+        RecordHeader header;
+        memcpy(&header, unread->data + used, sizeof header);
+        replay->is_broken = header.size < sizeof header || header.size > MAX_RECORD_BYTES;
+        if (replay->is_broken || header.size > unread->len - used)
+            break;
+        const uint8_t *start = unread->data + used;
+        replay->is_broken =
+            !take_record(replay, &header, (Reading){start + sizeof header, start + header.size});
+        used += header.size;
+    }
+    if (used)
+        g_byte_array_remove_range(unread, 0, (unsigned)used);
+    return !replay->is_broken;
+}
+
+void replay_finish(Replay *replay, bool ended_normally) {
+    for (unsigned i = 0; i < replay->open_count; i++)
+        send_call(replay, replay->calls->pdata[i], false, 0, 0);
+    static const CallSite nowhere = {.callee = "exit"};
+    replay->call_number = 0;
+    if (ended_normally && !replay->is_broken)
+        replay->sink.take(
+            &(ApiEvent){.call = &api_end, .site = &nowhere, .is_certain = true, .branch = &only_path},
+            replay->sink.data);
+}
+
+uint64_t replay_call_number(const Replay *replay) {
+    return replay->call_number;
+}
+
+const GPtrArray *replay_extensions(const Replay *replay) {
+    return replay->extensions;
+}
