@@ -83,6 +83,10 @@ else()
   message(STATUS "No libunwind or CL/cl_layer.h (Debian: libunwind-dev, opencl-c-headers): no `clcheck exec`")
 endif()
 
+if(NOT CLCHECK_SANITIZE)
+  include(Packaging)
+endif()
+
 if(CLCHECK_DEVELOPER)
   enable_testing()
   add_subdirectory(tests)

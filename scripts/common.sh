@@ -9,10 +9,18 @@ run_packages=(
     libdw-dev libunwind-dev
     ocl-icd-opencl-dev opencl-c-headers pocl-opencl-icd python3
 )
-test_packages=("${run_packages[@]}" libcmocka-dev python3-pytest python3-numpy opencl-clhpp-headers oclgrind)
+test_packages=(
+    "${run_packages[@]}" libcmocka-dev python3-pytest python3-numpy opencl-clhpp-headers oclgrind
+    ccache make dpkg-dev file pre-commit man-db zsh vim python3-jsonschema python3-pexpect python3-yaml
+)
+# Node from its makers brings npm, and conflicts with Debian's.
+command -v npm >/dev/null || test_packages+=(npm)
 lint_packages=("${test_packages[@]}" clang-format-19 clang-tidy-19 mypy shellcheck)
 
 jobs=$(getconf _NPROCESSORS_ONLN)
+
+# Where the tools that Debian lacks are kept.
+tools=${XDG_CACHE_HOME:-${HOME:-}/.cache}/clcheck-lint
 
 say() {
     echo "${0##*/}: $*" >&2

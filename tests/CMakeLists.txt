@@ -24,10 +24,16 @@ add_library(bench-host OBJECT ${PROJECT_SOURCE_DIR}/bench/hosts/total.c)
 # Each is one pytest module. The system's Python comes first, since it is the one that has apt's pytest.
 find_program(CLCHECK_PYTHON python3 HINTS /usr/bin REQUIRED)
 file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
+if(CLCHECK_SANITIZE)
+  # A sanitized build is not packaged.
+  list(FILTER e2e_tests EXCLUDE REGEX "/test_(install|integrations)\\.py$")
+endif()
 foreach(module IN LISTS e2e_tests)
   cmake_path(GET module STEM name)
   add_test(NAME ${name} COMMAND ${CLCHECK_PYTHON} -B -m pytest -q --tb=short -p no:cacheprovider ${module}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  # These are the long ones. Started first, they leave the unit tests to keep every core busy to the end.
+  set_tests_properties(${name} PROPERTIES COST 1)
 endforeach()
 
 set(environment CLCHECK_BINARY_DIR=${PROJECT_BINARY_DIR})

@@ -1,0 +1,11 @@
+# Run by cpack. dpkg-shlibdeps sees only what is linked, so this adds the packages of what clcheck opens as it runs.
+if(CPACK_GENERATOR STREQUAL "DEB")
+  foreach(link IN LISTS CPACK_CLCHECK_LOADED_FILES)
+    file(REAL_PATH ${link} path)
+    execute_process(COMMAND dpkg-query --search ${path} OUTPUT_VARIABLE owner ERROR_QUIET)
+    if(NOT owner MATCHES "^([a-z0-9.+-]+):")
+      message(FATAL_ERROR "clcheck needs ${path}, which is in no Debian package that the .deb could depend on")
+    endif()
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", ${CMAKE_MATCH_1}")
+  endforeach()
+endif()
