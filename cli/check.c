@@ -2,7 +2,7 @@
 
 #include "analyzer/core/pool.h"
 #include "cli/collate.h"
-#include "cli/job.h"
+#include "cli/fix.h"
 #include "cli/partners.h"
 
 // The inputs that one set of workers shares out.
@@ -199,4 +199,6 @@ void check_inputs(const Options *options, const GPtrArray *inputs, Results *resu
     forget_fragments(context.inputs, outcomes);
     gather(&context, outcomes, results);
     remark_on_emptiness(options, results);
+    if (fixes_are_wanted(options))
+        results->fixes = fixes_find(&context, outcomes, results->report);
 }

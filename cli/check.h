@@ -9,6 +9,7 @@ typedef struct {
     Report *report;
     GString *dump;       // For `--dump-ir`.
     unsigned file_count; // Those that held OpenCL.
+    GPtrArray *fixes;    // Of FileFix, if the options call for them.
 } Results;
 
 void check_inputs(const Options *options, const GPtrArray *inputs, Results *results);

@@ -109,6 +109,7 @@ static void merge_kernel(KernelResult *kept, const KernelResult *other) {
         kept->verdict = other->verdict;
         kept->reason = other->reason;
     }
+    kept->may_diverge |= other->may_diverge;
     kept->launches += other->launches;
 }
 

@@ -221,6 +221,12 @@ static const Flag flags[] = {
     {.name = "--dump-ir", .store = store_true, FIELD(dumps_ir), ONLY_CHECK,
      .help = "Print the code as clcheck understands it, and check nothing"},
 
+    {.heading = "Fixes",
+     .name = "--fix", .store = store_true, FIELD(applies_fixes), ONLY_CHECK,
+     .help = "Apply the fixes that have been checked, and report what is left"},
+    {.name = "--diff", .store = store_true, FIELD(shows_diff), ONLY_CHECK,
+     .help = "Print those fixes as a patch, and change nothing"},
+
     {.heading = "Running on a device",
      .name = "--confirm", .store = store_true, FIELD(confirms), ONLY_CHECK,
      .help = "Run the kernels behind findings, and those with an 'ensure'"},

@@ -56,21 +56,31 @@ static json_t *message_json(const char *text) {
     return json_pack("{so}", "text", json_text(literal->str));
 }
 
+static json_t *exact_region_json(const Position *position) {
+    return json_pack("{si si si si}", "startLine", position->line, "startColumn", position->utf16_column,
+                     "endLine", position->end_line, "endColumn", position->utf16_end_column);
+}
+
 static json_t *region_json(const Position *position) {
     if (position->line == 0)
         return NULL;
     const bool is_empty = position->end_line == position->line && position->end_column == position->column;
     const bool can_widen = is_empty && position->column <= g_utf8_strlen(position->line_text, -1);
-    return json_pack("{si si si si}", "startLine", position->line, "startColumn", position->utf16_column,
-                     "endLine", position->end_line, "endColumn", position->utf16_end_column + can_widen);
+    Position visible = *position;
+    visible.utf16_end_column += can_widen;
+    return exact_region_json(&visible);
+}
+
+static json_t *artifact_json(const Log *log, const char *path) {
+    return json_pack("{ss ss}", "uri", uri_of(log, path), "uriBaseId", BASE_ID);
 }
 
 // `message` may be NULL.
 static json_t *location_json(const Log *log, const Position *position, const char *message) {
     json_t *physical = NULL;
     if (*position->file)
-        physical = json_pack("{s{ss ss} so*}", "artifactLocation", "uri", uri_of(log, position->file),
-                             "uriBaseId", BASE_ID, "region", region_json(position));
+        physical = json_pack("{so so*}", "artifactLocation", artifact_json(log, position->file), "region",
+                             region_json(position));
     return json_pack("{so* so*}", "physicalLocation", physical, "message",
                      message ? message_json(message) : NULL);
 }
@@ -128,6 +138,24 @@ static json_t *code_flows_json(const Log *log, const Finding *finding) {
     return json_array_size(steps) ? json_pack("[{s[{sO}]}]", "threadFlows", "locations", steps) : NULL;
 }
 
+// An empty region is the place of an insertion (3.57.3).
+static json_t *fixes_json(const Log *log, const Finding *finding) {
+    if (!finding->fix)
+        return NULL;
+    json_t *replacements = json_array();
+    for (unsigned i = 0; i < finding->fix->len; i++) {
+        const Replacement *replacement = &g_array_index(finding->fix, Replacement, i);
+        json_array_append_new(
+            replacements, json_pack("{so s{so}}", "deletedRegion", exact_region_json(&replacement->position),
+                                    "insertedContent", "text", json_text(replacement->text)));
+    }
+    g_autofree char *description = finding->kernel ? g_strdup_printf("Mend kernel '%s'", finding->kernel)
+                                                   : g_strdup_printf("Mend this %s", finding->rule);
+    const char *file = g_array_index(finding->fix, Replacement, 0).position.file;
+    return json_pack("[{so s[{so so}]}]", "description", message_json(description), "artifactChanges",
+                     "artifactLocation", artifact_json(log, file), "replacements", replacements);
+}
+
 static json_t *rule_index_json(const char *id) {
     size_t count = 0;
     const RuleEntry *entry = rules_find(id);
@@ -138,7 +166,7 @@ static json_t *result_json(const Log *log, const Finding *finding) {
     const char *fingerprint =
         fingerprinter_next(log->fingerprinter, finding, uri_of(log, finding->position.file));
     // clang-format off
-    return json_pack("{ss so* ss so s[o] so* so* s{ss} s{so* ss so*}}",
+    return json_pack("{ss so* ss so s[o] so* so* so* s{ss} s{so* ss so*}}",
                      "ruleId", finding->rule,
                      "ruleIndex", rule_index_json(finding->rule),
                      "level", severity_name(finding->severity),
@@ -146,6 +174,7 @@ static json_t *result_json(const Log *log, const Finding *finding) {
                      "locations", location_json(log, &finding->position, NULL),
                      "relatedLocations", related_locations_json(log, finding),
                      "codeFlows", code_flows_json(log, finding),
+                     "fixes", fixes_json(log, finding),
                      "partialFingerprints", "clcheckFinding/v1", fingerprint,
                      "properties",
                          "kernel", json_text(finding->kernel),

@@ -109,7 +109,7 @@ static GPtrArray *list_variants(const Job *job) {
     return variants;
 }
 
-static bool do_kernel_file(const Job *job, const Source *source, GError **error) {
+bool job_do_kernel_file(const Job *job, const Source *source, GError **error) {
     if (!file_may_be_opencl_c(source))
         return job_pass_over(job, "it holds no OpenCL", error);
 
@@ -122,8 +122,10 @@ static bool do_kernel_file(const Job *job, const Source *source, GError **error)
         g_autoptr(Arena) arena = arena_new();
         Job variant = *job;
         variant.arena = arena;
-        g_ptr_array_add(reports, report_new());
-        is_done = do_variant(&variant, source, variants->pdata[i], reports->pdata[i], error);
+        Report *report = report_new();
+        report->wants_proposals = job->outcome->report->wants_proposals;
+        g_ptr_array_add(reports, report);
+        is_done = do_variant(&variant, source, variants->pdata[i], report, error);
     }
     collate(job->outcome->report, reports);
     return is_done;
@@ -139,7 +141,7 @@ static bool do_file(const Job *job, GError **error) {
                    : job_pass_over(job, "it describes a launch, which 'clcheck run' makes", error);
     switch (job->input->kind) {
     case FILE_KERNEL:
-        return do_kernel_file(job, source, error);
+        return job_do_kernel_file(job, source, error);
     case FILE_C:
     case FILE_CXX:
     case FILE_PYTHON:

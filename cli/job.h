@@ -29,7 +29,7 @@ typedef struct {
 
 void job_do(const JobContext *context, const Input *input, Outcome *outcome);
 
-// The rest is shared with job_host.c.
+// The rest is shared with job_host.c and fix_search.c.
 
 // A file in a folder is passed over in silence. One that was named gets a notice, or fails a `run`.
 bool job_pass_over(const Job *job, const char *reason, GError **error);
@@ -38,4 +38,5 @@ const Unit *job_load(const Job *job, const Source *source, const FrontendOptions
 // Applies the kernel rules, and `--confirm`, to a unit that was compiled with `flags`.
 bool job_check_program(const Job *job, ProgramCheck check, const char *const *flags, Report *report,
                        GError **error);
+bool job_do_kernel_file(const Job *job, const Source *source, GError **error);
 bool job_do_host(const Job *job, const Source *source, GError **error);

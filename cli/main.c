@@ -1,6 +1,7 @@
 // The program: does what the command line asks, prints what went wrong, and picks the exit status.
 #include "analyzer/core/error.h"
 #include "cli/exec.h"
+#include "cli/fix.h"
 #include "cli/format.h"
 #include "cli/info.h"
 #include "cli/output.h"
@@ -41,6 +42,10 @@ static void write_results(const Printer *printer, const Options *options, const 
         write_dump(printer, options, results->dump->str);
     if (options->dumps_ir)
         return;
+    if (options->shows_diff) {
+        fixes_show(printer, options, results->fixes, results->report);
+        return;
+    }
     switch (options->format) {
     case FORMAT_TEXT:
         format_text(printer, options, results);
@@ -57,6 +62,17 @@ static void write_results(const Printer *printer, const Options *options, const 
     }
 }
 
+// Checks the files once for their fixes. What is left of the findings comes from the check that follows.
+static void fix_paths(const Options *options, Report *report) {
+    g_autoptr(Report) before = report_new();
+    g_autoptr(GString) dump = g_string_new(NULL);
+    Options mending = *options;
+    mending.confirms = false;
+    Results results = {.report = before, .dump = dump};
+    check_inputs(&mending, inputs_collect(options->arena, options->operands, before), &results);
+    fixes_apply(results.fixes, report);
+}
+
 static bool check_paths(const Printer *printer, const Options *options, Report *report, GError **error) {
     // `-o *.cl` is a slip that would cost the first kernel file.
     if (options->output && file_kind(options->output) != FILE_OTHER) {
@@ -64,9 +80,13 @@ static bool check_paths(const Printer *printer, const Options *options, Report *
                     "%s: not written, since -o takes no name of a source file", options->output);
         return false;
     }
+    Options checking = *options;
+    checking.applies_fixes = false;
+    if (options->applies_fixes && !options->shows_diff && !options->dumps_ir)
+        fix_paths(options, report);
     g_autoptr(GString) dump = g_string_new(NULL);
     Results results = {.report = report, .dump = dump};
-    check_inputs(options, inputs_collect(options->arena, options->operands, report), &results);
+    check_inputs(&checking, inputs_collect(options->arena, options->operands, report), &results);
     write_results(printer, options, &results);
     return true;
 }

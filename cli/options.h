@@ -39,6 +39,7 @@ typedef struct {
     ColorChoice color;
     const char *output; // NULL for standard output.
     bool shows_verdicts, dumps_ir, confirms, wants_help, wants_version;
+    bool applies_fixes, shows_diff;
     unsigned jobs;
 
     const char *device;

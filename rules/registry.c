@@ -26,6 +26,7 @@ void rules_check_kernel(Arena *arena, const Function *kernel, const Launch *give
     const KernelFacts *facts = kernel_facts(arena, kernel, given);
     KernelResult *result = report_kernel(report, kernel->name, kernel->loc);
     result->verdict = facts->verdict;
+    result->may_diverge |= kernel_may_diverge(facts);
     result->reason = arena_strdup(report->arena, facts->reason);
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
         RuleContext ctx = {.report = report, .arena = arena, .rule = entries[i].rule, .kernel = kernel};

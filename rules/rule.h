@@ -21,7 +21,8 @@ typedef struct {
 struct Rule {
     const char *id;
     Severity severity;
-    bool is_opt_in; // Off unless selected.
+    bool is_opt_in;      // Off unless selected.
+    bool proposes_fixes; // See propose.h.
 
     // A rule of the `run` group has none of these; the runner reports through it.
     void (*check_unit)(RuleContext *ctx, const Unit *unit);

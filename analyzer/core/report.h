@@ -2,7 +2,7 @@
 // A report copies all that it is given, so it outlives the file's arena and can cross to another process.
 #pragma once
 
-#include "analyzer/core/source.h"
+#include "analyzer/core/edit.h"
 #include "analyzer/core/witness.h"
 
 typedef enum { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
@@ -24,6 +24,11 @@ typedef struct {
 } Related;
 
 typedef struct {
+    Position position; // Of the text that goes, which may be none.
+    const char *text;
+} Replacement;
+
+typedef struct {
     const char *rule;
     Severity severity;
     const char *message;
@@ -35,6 +40,8 @@ typedef struct {
     Confirmation confirmation;
     uint64_t repeats;       // How often a host made the same fault again. It stays in this process.
     const Witness *witness; // NULL, or valid as long as the file's arena. It stays in this process.
+    GArray *proposals;      // Of Proposal, or NULL. These two stay in this process too.
+    const GArray *fix;      // Of Replacement: the checked edits that mend its kernel whole; or NULL.
 } Finding;
 
 typedef struct {
@@ -43,6 +50,7 @@ typedef struct {
     Verdict verdict;
     const char *reason;
     unsigned launches; // Runs made on a device.
+    bool may_diverge;  // The prover doubts that a whole group reaches each barrier. It stays in this process.
 } KernelResult;
 
 // A failure makes the exit status 2. A notice is one line for standard error, and fails nothing.
@@ -51,11 +59,12 @@ typedef struct {
 } Remark;
 
 typedef struct {
-    Arena *arena;        // Holds every string and record below.
-    GPtrArray *findings; // Of Finding.
-    GPtrArray *kernels;  // Of KernelResult.
-    GPtrArray *failures; // Of Remark.
-    GPtrArray *notices;  // Of Remark.
+    Arena *arena;         // Holds every string and record below.
+    GPtrArray *findings;  // Of Finding.
+    GPtrArray *kernels;   // Of KernelResult.
+    GPtrArray *failures;  // Of Remark.
+    GPtrArray *notices;   // Of Remark.
+    bool wants_proposals; // Rules are to say how their findings might be mended.
 } Report;
 
 Report *report_new(void);

@@ -186,7 +186,24 @@ static const Function *find_function(const Unit *unit, const char *name) {
     return NULL;
 }
 
+// Their built-ins differ from them for some arguments, or in the sign of the result.
+static const char inexact_names[] =
+    "labs llabs native_pow mod __syncwarp __threadfence* __umul24 __*mulhi *ll";
+
+// What may be written for `name` with no further thought, or NULL. A near name is a guess, and could be a
+// function from a missing header, but for the work-item functions.
+static const char *sure_counterpart(Arena *arena, const char *name, const char *advice) {
+    const bool is_sure =
+        (g_pattern_match_simple("use '*'", advice) && !word_is_one_of(name, inexact_names)) ||
+        g_pattern_match_simple("did you mean 'get_*'?", advice);
+    g_auto(GStrv) parts = g_strsplit(advice, "'", -1);
+    return is_sure && g_strv_length(parts) == 3 && !strchr(parts[1], ',') ? arena_strdup(arena, parts[1])
+                                                                          : NULL;
+}
+
 static void blame_builtin(Collector *collector, Complaint *complaint, const char *advice) {
+    complaint->diagnostic.misnamed = complaint->name;
+    complaint->diagnostic.meant = sure_counterpart(collector->arena, complaint->name, advice);
     complaint->diagnostic.kind = DIAGNOSTIC_UNKNOWN_BUILTIN;
     complaint->diagnostic.message =
         arena_printf(collector->arena, "'%s' is not an OpenCL C built-in; %s", complaint->name, advice);

@@ -30,6 +30,7 @@ struct Diagnostic {
     DiagnosticKind kind;
     Loc loc; // Always in one of the user's files.
     const char *message;
-    const char *help; // How to mend it, or NULL.
-    GArray *notes;    // Of DiagnosticNote.
+    const char *help;             // How to mend it, or NULL.
+    GArray *notes;                // Of DiagnosticNote.
+    const char *misnamed, *meant; // An undeclared name, and the built-in that does the same; or NULL.
 };

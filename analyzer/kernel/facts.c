@@ -167,3 +167,12 @@ const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Laun
     }
     return facts;
 }
+
+bool kernel_may_diverge(const KernelFacts *facts) {
+    if (facts->verdict == VERDICT_SAFE)
+        return false;
+    if (!facts->proofs || facts->proofs->obstacle)
+        return true;
+    const OpenQuestion *question = first_open_question(facts->proofs);
+    return question && question->kind == OPEN_DIVERGENCE;
+}

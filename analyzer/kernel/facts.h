@@ -18,3 +18,5 @@ struct KernelFacts {
 
 // `given` is what a host passes, or NULL.
 const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Launch *given);
+// Whether the prover stopped at a barrier, or could not follow the kernel at all.
+bool kernel_may_diverge(const KernelFacts *facts);

@@ -1,6 +1,7 @@
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/walk.h"
 #include "rules/language/finding.h"
+#include "rules/propose.h"
 
 static bool note_effect(const Expr *expr, void *data) {
     *(bool *)data |= expr->kind == EXPR_ASSIGN || expr->kind == EXPR_OPAQUE ||
@@ -39,6 +40,21 @@ static const Expr *list_behind(const Expr *expr) {
     return list;
 }
 
+// The list's place starts at its first value, or at the parenthesis before that.
+static void propose_type(RuleContext *ctx, Finding *finding, const Expr *list, const char *type) {
+    const Loc written = list->macro ? *list->macro : list->loc;
+    if (!rule_may_propose(ctx, finding) || !written.source)
+        return;
+    const char *text = written.source->text, *cast = arena_printf(ctx->arena, "(%s)", type);
+    uint32_t at = written.begin;
+    if (text[at] == '(')
+        rule_propose(ctx, finding, (Loc){written.source, at, at}, cast);
+    while (at > 0 && g_ascii_isspace(text[at - 1]))
+        at--;
+    if (at > 0 && text[at - 1] == '(')
+        rule_propose(ctx, finding, (Loc){written.source, at - 1, at - 1}, cast);
+}
+
 static void report_list(RuleContext *ctx, const Expr *list, const char *type) {
     Finding *finding = report_expr(
         ctx, list,
@@ -46,6 +62,7 @@ static void report_list(RuleContext *ctx, const Expr *list, const char *type) {
     if (finding)
         finding_set_help(ctx->report, finding, "write the type directly before the values: `(%s)(...)`",
                          type);
+    propose_type(ctx, finding, list, type);
 }
 
 static unsigned list_length(const Expr *list) {
@@ -78,6 +95,10 @@ static bool check_comma(RuleContext *ctx, const Expr *comma) {
         report_expr(ctx, comma, "only the first of these values is assigned, and it fills every lane");
     if (finding)
         finding_set_help(ctx->report, finding, "write them as `(%s)(...)`", first->type->spelling);
+    const Loc values = {comma->loc.source, first->assign.value->loc.begin, comma->loc.end};
+    if (rule_may_propose(ctx, finding) && !comma->macro && values.source && values.begin < values.end)
+        rule_propose_around(ctx, finding, values, arena_printf(ctx->arena, "(%s)(", first->type->spelling),
+                            ")");
     return false;
 }
 
@@ -102,6 +123,7 @@ static void check(RuleContext *ctx, const Unit *unit) {
 const Rule rule_vector_literal = {
     .id = "vector-literal",
     .severity = SEVERITY_ERROR,
+    .proposes_fixes = true,
     .check_unit = check,
     .summary = "a vector literal lacks its type, or has the wrong number of values",
     .explanation = "A vector is written as its type in parentheses and then its values: `(float4)(1, 2, 3, "

@@ -1,5 +1,5 @@
 #include "analyzer/ir/builtins.h"
-#include "rules/sync/describe.h"
+#include "rules/sync/mend.h"
 
 static const char *shortcoming(RuleContext *ctx, const Race *race) {
     const Expr *call = race->separator.expr;
@@ -17,6 +17,8 @@ static void report(RuleContext *ctx, const Fault *fault) {
         rule_report(ctx, call->loc, "%s: %s", shortcoming(ctx, race), sync_race_sentence(ctx, fault));
     sync_relate_origin(ctx, finding, &race->separator);
     sync_relate_race(ctx, finding, fault);
+    sync_propose_separator(ctx, finding, race);
+    sync_propose_barriers(ctx, finding, race);
     if (call->builtin.builtin->kind == BUILTIN_BARRIER)
         finding_set_help(ctx->report, finding, "add %s to the barrier's flags", sync_fence_flag(race));
     else
@@ -32,6 +34,7 @@ static void check(RuleContext *ctx, const KernelFacts *facts) {
 const Rule rule_fence_mismatch = {
     .id = "fence-mismatch",
     .severity = SEVERITY_ERROR,
+    .proposes_fixes = true,
     .check_kernel = check,
     .summary = "a barrier has the wrong flags, or a fence stands in its place",
     .explanation =

@@ -1,4 +1,4 @@
-#include "rules/sync/describe.h"
+#include "rules/sync/mend.h"
 
 static const char *place_for_barrier(RuleContext *ctx, const Race *race) {
     if (race->loop)
@@ -15,6 +15,7 @@ static void report(RuleContext *ctx, const Fault *fault) {
     const Race *race = &fault->race;
     Finding *finding = rule_report(ctx, race->accesses[1].expr->loc, "%s", sync_race_sentence(ctx, fault));
     sync_relate_race(ctx, finding, fault);
+    sync_propose_barriers(ctx, finding, race);
     finding_set_help(ctx->report, finding, "put barrier(%s) %s, where the whole group reaches it",
                      sync_fence_flag(race), place_for_barrier(ctx, race));
 }
@@ -26,6 +27,7 @@ static void check(RuleContext *ctx, const KernelFacts *facts) {
 const Rule rule_missing_barrier = {
     .id = "missing-barrier",
     .severity = SEVERITY_ERROR,
+    .proposes_fixes = true,
     .check_kernel = check,
     .summary = "two work-items of a group use the same memory with no barrier between",
     .explanation =

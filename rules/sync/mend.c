@@ -1,0 +1,174 @@
+#include "rules/sync/mend.h"
+
+#include "analyzer/ir/builtins.h"
+#include "analyzer/ir/walk.h"
+#include "rules/propose.h"
+
+#include <string.h>
+
+enum { MAX_GAPS = 8 };
+
+// What may follow the last token of a line. A backslash would join the next line to it.
+#define REST_OF_LINE "(?:[ \\t]|/\\*[^\\r\\n]*?\\*/)*+(?://[^\\r\\n]*+)?(?<!\\\\)(?=[\\r\\n])"
+
+// A place in a block where a statement can be added.
+typedef struct {
+    uint32_t begin, end;   // From the end of what comes before it, to the start of what comes after.
+    const Stmt *neighbour; // The statement whose indentation to take.
+    unsigned depth;
+} Gap;
+
+typedef struct {
+    Loc range; // Where the barrier has to be.
+    unsigned depth;
+    GArray *gaps;
+} Survey;
+
+static bool is_written_block(const Stmt *stmt) {
+    return stmt->kind == STMT_BLOCK && stmt->loc.source && stmt->loc.source->text[stmt->loc.begin] == '{';
+}
+
+// An expression's place leaves its semicolon out.
+static uint32_t end_of_statement(const Stmt *stmt) {
+    Loc semicolon;
+    return text_matches(stmt->loc.source, stmt->loc.end, "\\s*;", &semicolon, 1) ? semicolon.end
+                                                                                 : stmt->loc.end;
+}
+
+static void add_gap(Survey *survey, const Stmt *block, unsigned index) {
+    const Stmt *before = index > 0 ? block->block.items[index - 1] : NULL;
+    const Stmt *after = index < block->block.count ? block->block.items[index] : NULL;
+    const Stmt *neighbour = before ? before : after;
+    const Source *source = survey->range.source;
+    if (!neighbour || neighbour->loc.source != source || (after && after->loc.source != source))
+        return;
+    const uint32_t begin = before ? before->loc.end : block->loc.begin + 1;
+    if (begin <= survey->range.begin || begin >= survey->range.end)
+        return;
+    const Gap gap = {before ? end_of_statement(before) : begin, after ? after->loc.begin : block->loc.end - 1,
+                     neighbour, survey->depth};
+    // Nothing fits between the statements of one macro, or the variables of one declaration.
+    if (gap.begin <= gap.end && !text_matches(source, gap.begin, "\\s*,", NULL, 0))
+        g_array_append_val(survey->gaps, gap);
+}
+
+static bool survey_block(const Stmt *stmt, void *data) {
+    Survey *survey = data;
+    if (!is_written_block(stmt) || stmt->loc.source != survey->range.source)
+        return true;
+    survey->depth++;
+    for (unsigned i = 0; i <= stmt->block.count; i++)
+        add_gap(survey, stmt, i);
+    for (unsigned i = 0; i < stmt->block.count; i++)
+        walk_stmt(stmt->block.items[i], &(Visitor){.stmt = survey_block, .data = survey});
+    survey->depth--;
+    return false;
+}
+
+// The later a barrier stands, the more of the accesses before it it puts in order.
+static int compare_gaps(const void *left, const void *right) {
+    const Gap *a = left, *b = right;
+    if (a->depth != b->depth)
+        return a->depth < b->depth ? -1 : 1;
+    return (a->begin < b->begin) - (a->begin > b->begin);
+}
+
+// A line end as the file has them, and the indentation of the line that holds `loc`.
+static const char *new_line_like(Arena *arena, Loc loc) {
+    const char *line = loc.source->text + loc.source->line_starts[source_line_at(loc.source, loc.begin) - 1];
+    const char *end = strpbrk(line, "\r\n");
+    end = end ? end : strpbrk(loc.source->text, "\r\n");
+    const char *line_end = !end || *end == '\n' ? "\n" : end[1] == '\n' ? "\r\n" : "\r";
+    return arena_printf(arena, "%s%.*s", line_end, (int)strspn(line, " \t"), line);
+}
+
+// A barrier within an `#if` would be missing from other builds.
+static uint32_t past_conditionals(const Source *source, const Gap *gap) {
+    const char *last = g_strrstr_len(source->text + gap->begin, gap->end - gap->begin, "#endif");
+    return last ? (uint32_t)(last - source->text + strlen("#endif")) : gap->begin;
+}
+
+static void propose_in_gap(RuleContext *ctx, Finding *finding, const Gap *gap, const char *barrier) {
+    const Source *source = gap->neighbour->loc.source;
+    const uint32_t begin = past_conditionals(source, gap);
+    Loc rest = {source, begin, begin};
+    const char *space = text_matches(source, begin, REST_OF_LINE, &rest, 1) && rest.end <= gap->end
+                            ? new_line_like(ctx->arena, gap->neighbour->loc)
+                            : " ";
+    const uint32_t at = *space == ' ' ? begin : rest.end;
+    rule_propose(ctx, finding, (Loc){source, at, at}, arena_printf(ctx->arena, "%s%s", space, barrier));
+}
+
+// The body of a loop needs braces before it can take a second statement.
+static void propose_in_bare_body(RuleContext *ctx, Finding *finding, const Stmt *loop, const char *barrier) {
+    const Stmt *body = loop->loop.body;
+    const Source *source = loop->loc.source;
+    if (!body || is_written_block(body) || body->loc.source != source || body->loc.begin <= loop->loc.begin)
+        return;
+    Loc text = {source, body->loc.begin, end_of_statement(body)}, rest;
+    while (g_ascii_isspace(source->text[text.begin - 1]))
+        text.begin--;
+    if (source->text[text.begin - 1] != ')')
+        return;
+    if (loc_line(text) == loc_line(body->loc) || !text_matches(source, text.end, REST_OF_LINE, &rest, 1)) {
+        rule_propose_around(ctx, finding, text, " {", arena_printf(ctx->arena, " %s }", barrier));
+        return;
+    }
+    text.end = rest.end;
+    rule_propose_around(ctx, finding, text, " {",
+                        arena_printf(ctx->arena, "%s%s%s}", new_line_like(ctx->arena, body->loc), barrier,
+                                     new_line_like(ctx->arena, loop->loc)));
+}
+
+static const Function *function_holding(const Function *kernel, const Action *access, Loc loc) {
+    for (unsigned i = 0; i < access->call_count; i++) {
+        const Function *called = access->calls[i]->kind == EXPR_CALL ? access->calls[i]->call.function : NULL;
+        if (called && called->extent.source == loc.source && called->extent.begin <= loc.begin &&
+            loc.begin < called->extent.end)
+            return called;
+    }
+    return kernel;
+}
+
+static Loc range_between_accesses(const Race *race) {
+    if (race->loop)
+        return race->loop->loc;
+    const Stmt *first = race->parting[0], *second = race->parting[1];
+    if (!first || !second || first->loc.source != second->loc.source)
+        return (Loc){0};
+    return (Loc){first->loc.source, first->loc.begin, second->loc.end};
+}
+
+void sync_propose_barriers(RuleContext *ctx, Finding *finding, const Race *race) {
+    if (!rule_may_propose(ctx, finding))
+        return;
+    Survey survey = {.range = range_between_accesses(race), .gaps = arena_array(ctx->arena, sizeof(Gap))};
+    if (!survey.range.source)
+        return;
+    const char *barrier = arena_printf(ctx->arena, "barrier(%s);", sync_fence_flag(race));
+    if (race->loop)
+        propose_in_bare_body(ctx, finding, race->loop, barrier);
+    walk_stmt(function_holding(ctx->kernel, &race->accesses[1], survey.range)->body,
+              &(Visitor){.stmt = survey_block, .data = &survey});
+    g_array_sort(survey.gaps, compare_gaps);
+    for (unsigned i = 0; i < MIN(survey.gaps->len, MAX_GAPS); i++)
+        propose_in_gap(ctx, finding, &g_array_index(survey.gaps, Gap, i), barrier);
+}
+
+void sync_propose_separator(RuleContext *ctx, Finding *finding, const Race *race) {
+    enum { CALL, NAME, FLAGS, PART_COUNT };
+    const Expr *call = race->separator.expr;
+    const Loc written = call->macro ? *call->macro : call->loc;
+    Loc parts[PART_COUNT];
+    if (!rule_may_propose(ctx, finding) ||
+        !text_matches(written.source, written.begin,
+                      "((?:work_group_)?barrier|(?:read_|write_)?mem_fence)\\s*\\(\\s*([\\w\\s|]+?)\\s*[,)]",
+                      parts, PART_COUNT))
+        return;
+    const char *flags = text_at(ctx->arena, parts[FLAGS]), *missing = sync_fence_flag(race);
+    if (call->builtin.builtin->kind == BUILTIN_FENCE)
+        rule_propose(ctx, finding, parts[NAME], "barrier");
+    else
+        rule_propose(ctx, finding, parts[FLAGS],
+                     g_str_equal(flags, "0") ? missing : arena_printf(ctx->arena, "%s | %s", flags, missing));
+}

@@ -1,0 +1,166 @@
+"""`--fix`, `--diff` and the fixes in SARIF."""
+
+import json
+import subprocess
+
+import pytest
+
+BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);"
+HEAD = """kernel void reverse(global int *data, local int *tile, int n) {
+    size_t i = get_local_id(0), g = get_global_id(0), last = get_local_size(0) - 1;
+"""
+WRITE = "    tile[i] = data[g]; // café\n"
+READ = "    data[g] = tile[last - i];\n"
+WAIT = f"    {BARRIER}\n"
+
+
+def kernel(*lines):
+    return HEAD + "".join(lines) + "}\n"
+
+
+def floats(body):
+    head = "kernel void k(global float4 *v, global float *f)"
+    return f"{head} {{\n    int g = get_global_id(0);\n    {body}\n}}\n"
+
+
+RACY, MENDED = kernel(WRITE, READ), kernel(WRITE, WAIT, READ)
+STEP = "void step_down(local int *t, size_t i, int gap) { if (i < gap) t[i] += t[i + gap]; }\n"
+SIZED = STEP + "// clcheck: local-size=8\n"
+
+# In each text, `«old|new»` marks what the fix changes.
+FIXED = {
+    "between": kernel(WRITE, f"«|{WAIT}»", READ),
+    "outside a branch": kernel(WRITE, f"«|{WAIT}»", "    if (g < n) {\n    ", READ, "    }\n"),
+    "inside a uniform branch": kernel("    if (n > 0) {\n    ", WRITE, f"«|    {WAIT}»    ", READ, "    }\n"),
+    "twice in a loop": kernel(
+        "    while (n-- > 0) {\n    ", WRITE, f"«|    {WAIT}»    ", READ, f"«|    {WAIT}»    }}\n"
+    ),
+    "on one line": kernel(f"    tile[i] = 1;«| {BARRIER}» data[g] = tile[last - i];\n"),
+    "before a pragma": kernel(
+        WRITE, f"«|{WAIT}»", "#pragma unroll\n    for (int k = 0; k < 2; k++)\n    ", READ
+    ),
+    "after a conditional": kernel("#ifndef A\n", WRITE, "#else\n", WRITE, f"#endif\n«|{WAIT}»", READ),
+    "between calls": SIZED
+    + kernel(
+        WRITE,
+        WAIT,
+        *(f"    step_down(tile, i, {gap});\n«|{WAIT}»" for gap in (4, 2)),
+        "    step_down(tile, i, 1);\n",
+    ),
+    "loop with no braces": SIZED
+    + kernel(
+        WRITE,
+        WAIT,
+        "    for (int s = 4; s > 0; s /= 2)«| {»\n        step_down(tile, i, s);\n",
+        f"«|    {WAIT}    }}\n»",
+    ),
+    "flags": kernel(WRITE, "    barrier(CLK_GLOBAL_MEM_FENCE«| | CLK_LOCAL_MEM_FENCE»);\n", READ),
+    "no flags": kernel(WRITE, "    barrier(«0|CLK_LOCAL_MEM_FENCE»);\n", READ),
+    "fence": kernel(WRITE, "    «mem_fence|barrier»(CLK_LOCAL_MEM_FENCE);\n", READ),
+    "fence in a macro": "#define SYNC «mem_fence|barrier»(CLK_LOCAL_MEM_FENCE)\n"
+    + kernel(WRITE, "    SYNC;\n", READ),
+    "cuda": kernel(
+        "    tile[«threadIdx.x|get_local_id(0)»] = 1;\n", f"    «__syncthreads();|{BARRIER}»\n", READ
+    ),
+    "name that hides a race": kernel("    tile[i] = «__popc|popcount»(n);\n", f"«|{WAIT}»", READ),
+    "names": floats(
+        "f[g] = «sqrtf|sqrt»(f[g]) + «sqrtf|sqrt»(2.0f) + «get_global_work_size|get_global_size»(0);"
+    ),
+    "name in a macro": "#define ROOT(x) «sqrtf|sqrt»(x)\n" + floats("f[g] = ROOT(f[g]);"),
+    "name in a helper": "float root(float x) { return «sqrtf|sqrt»(x); }\n" + floats("f[g] = root(f[g]);"),
+    "vector": floats("v[g] = «|(float4)»(1.0f, 2.0f, 3.0f, 4.0f);"),
+    "vector argument": floats("f[g] = length(«|(float2)»(f[g], 1.0f));"),
+    "vector with no parentheses": floats("v[g] = «|(float4)(»1.0f, 2.0f, 3.0f, 4.0f«|)»;"),
+    "two kernels": kernel(WRITE, f"«|{WAIT}»", READ) + floats("f[g] = «fabsf|fabs»(f[g]);"),
+    "one of two kernels": kernel(WRITE, f"«|{WAIT}»", READ) + floats("f[0] += g;"),
+}
+
+LEFT_ALONE = {
+    "after an early return": kernel("    if (g >= n) return;\n", WRITE, READ),
+    "in a divergent branch": kernel("    if (i < n) {\n", WRITE, READ, "    }\n"),
+    "with another fault": kernel(WRITE, READ, "    data[0] += i;\n"),
+    "guessed name": floats("f[g] = sinc(f[g]);"),
+    "name with another meaning": floats("f[g] = native_pow(f[g], 2.0f);"),
+    "too few values": floats("v[g] = (1.0f, 2.0f, 3.0f);"),
+}
+
+
+def side(text, index):
+    first, *rest = text.split("«")
+    return first + "".join(
+        change.split("|", 1)[index] + tail for change, tail in (r.split("»") for r in rest)
+    )
+
+
+def write_all(clcheck):
+    return {clcheck.write(f"{name}.cl", side(text, 0)): side(text, 1) for name, text in FIXED.items()}
+
+
+def test_fix_mends_each_kind_of_fault(clcheck):
+    expected = write_all(clcheck)
+    left = clcheck.json("--fix", ".")["findings"]
+    assert {path: path.read_text() for path in expected} == expected
+    assert [(f["file"], f["rule"]) for f in left] == [("one of two kernels.cl", "data-race")]
+
+
+def test_diff_is_a_patch_with_the_same_changes(clcheck):
+    expected = write_all(clcheck)
+    expected[clcheck.write("é.cl", RACY.rstrip())] = MENDED.rstrip()
+    result = clcheck("--diff", "--fix", ".")
+    assert result.returncode == 1
+    assert "1 finding has no fix" in result.stderr
+    subprocess.run(["git", "apply"], input=result.stdout, text=True, cwd=clcheck.folder, check=True)
+    assert {path: path.read_text() for path in expected} == expected
+
+
+@pytest.mark.parametrize("flags", [[], ["--select", "missing-barrier"]])
+def test_a_kernel_that_cannot_be_mended_whole_is_left_alone(clcheck, flags):
+    texts = {name: text for name, text in LEFT_ALONE.items() if not flags or name != "with another fault"}
+    paths = {clcheck.write(f"{name}.cl", text): text for name, text in texts.items()}
+    assert clcheck("--fix", ".", *flags).returncode == 1
+    assert {path: path.read_text() for path in paths} == paths
+
+
+def test_only_reported_findings_are_fixed(clcheck):
+    path = clcheck.write("k.cl", RACY)
+    assert clcheck("--fix", "--ignore", "missing-barrier", "k.cl").returncode == 0
+    assert path.read_text() == RACY
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: text.replace("    ", "\t").rstrip().encode("latin-1"),
+        lambda text: text.encode() + b"\0",
+    ],
+)
+def test_a_file_stays_as_it_was_saved(clcheck, save):
+    path = clcheck.write("real/k.cl", save(RACY))
+    path.chmod(0o640)
+    link = clcheck.folder / "link.cl"
+    link.symlink_to(path)
+    result = clcheck("--fix", "link.cl")
+    assert (result.returncode, result.stderr) == (0, "clcheck: note: link.cl: fixed 1 finding\n")
+    assert path.read_bytes() == save(MENDED)
+    assert link.is_symlink()
+    assert path.stat().st_mode & 0o777 == 0o640
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_sarif_holds_the_fix_and_changes_nothing(clcheck):
+    path = clcheck.write("k.cl", RACY.replace("é", "😀") + floats("f[0] += g;"))
+    before = path.read_text()
+    race, other = json.loads(clcheck("--format", "sarif", "k.cl").stdout)["runs"][0]["results"]
+    [change] = race["fixes"][0]["artifactChanges"]
+    assert change["artifactLocation"]["uri"] == "k.cl"
+    end = len(WRITE) + 1  # The emoji takes two units.
+    assert change["replacements"] == [
+        {
+            "deletedRegion": {"startLine": 3, "startColumn": end, "endLine": 3, "endColumn": end},
+            "insertedContent": {"text": f"\n    {BARRIER}"},
+        }
+    ]
+    assert "fixes" not in other
+    assert path.read_text() == before
