@@ -18,8 +18,8 @@ endforeach()
 find_package(OpenCL REQUIRED)
 add_executable(example-sum ${PROJECT_SOURCE_DIR}/kernels/host/sum.c)
 target_link_libraries(example-sum PRIVATE OpenCL::OpenCL)
-# So that the benchmark's host is linted like any other file.
-add_library(bench-host OBJECT ${PROJECT_SOURCE_DIR}/bench/hosts/total.c)
+# So that the benchmarks' hosts are linted like any other file.
+add_library(bench-host OBJECT ${PROJECT_SOURCE_DIR}/bench/hosts/total.c ${PROJECT_SOURCE_DIR}/bench/hosts/launch_loop.c)
 
 # Each is one pytest module. The system's Python comes first, since it is the one that has apt's pytest.
 find_program(CLCHECK_PYTHON python3 HINTS /usr/bin REQUIRED)

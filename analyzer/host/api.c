@@ -218,13 +218,6 @@ unsigned api_param_count(const ApiCall *call) {
     return end < 0 ? API_MAX_PARAMS : (unsigned)end;
 }
 
-int api_position(const ApiCall *call, Role role) {
-    for (int i = 0; i < API_MAX_PARAMS; i++)
-        if (call->params[i] == role)
-            return i;
-    return -1;
-}
-
 bool api_is_command(const ApiCall *call) {
     return call->params[0] == ROLE_QUEUE && call->action != API_FLUSH && call->action != API_FINISH;
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 typedef enum {
     OBJECT_NONE,
@@ -66,7 +67,8 @@ typedef enum {
     API_RECALL, // The result is one of the ROLE_CHOICES, in a state that is not known.
 } ApiAction;
 
-typedef enum {
+// One byte each, so that a row can be searched at once.
+typedef enum __attribute__((packed)) {
     ROLE_END,   // Past the last parameter.
     ROLE_OTHER, // Of no interest.
 
@@ -163,7 +165,10 @@ const ApiCall *api_all(size_t *count);
 
 unsigned api_param_count(const ApiCall *call);
 // The position of the parameter that has `role`, or -1.
-int api_position(const ApiCall *call, Role role);
+static inline int api_position(const ApiCall *call, Role role) {
+    const Role *found = memchr(call->params, role, sizeof call->params);
+    return found ? (int)(found - call->params) : -1;
+}
 // Whether it is one of OpenCL's own functions.
 static inline bool api_is_call(const ApiCall *call) {
     return call->action <= API_OTHER;

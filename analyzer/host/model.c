@@ -285,7 +285,10 @@ void host_model_apply(HostModel *model, const ApiEvent *event) {
     model->is_faulty = false;
     if (api_is_command(event->call))
         model_begin_command(model, event);
-    for (unsigned i = 0; i < model->watches->len; i++) {
+    // These are most of a run's calls, and a run shows nothing more of them, such as their types.
+    const bool is_routine = host_model_options(model)->is_live && event->call->action == API_SET_ARG &&
+                            model_repeats_arg(model, event);
+    for (unsigned i = 0; !is_routine && i < model->watches->len; i++) {
         const Watch *watch = &g_array_index(model->watches, Watch, i);
         watch->see(model, event, watch->data);
     }

@@ -38,6 +38,8 @@ void model_build(HostModel *model, const ApiEvent *event);
 void model_init_kernel(HostModel *model, HostObject *object, const ApiEvent *event);
 void model_recall(HostModel *model, const ApiEvent *event);
 void model_count_args(HostModel *model, const ApiEvent *event);
+// Whether a clSetKernelArg differs at most in a scalar's value from the one before, which was found right.
+bool model_repeats_arg(const HostModel *model, const ApiEvent *event);
 void model_set_arg(HostModel *model, const ApiEvent *event);
 void model_use_args(HostModel *model, const ApiEvent *event);
 bool model_may_have_offset(const ApiEvent *launch);

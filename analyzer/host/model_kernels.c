@@ -176,6 +176,20 @@ void model_set_arg(HostModel *model, const ApiEvent *event) {
     *slot = arg;
 }
 
+bool model_repeats_arg(const HostModel *model, const ApiEvent *event) {
+    const HostObject *kernel = model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
+    uint64_t index = 0;
+    if (!kernel || !kernel->references || !event_number(event, ROLE_INDEX, &index) ||
+        index >= kernel->kernel.args->len)
+        return false;
+    const KernelArg *before = &g_array_index(kernel->kernel.args, KernelArg, index),
+                    now = arg_of_event(event);
+    const HostObject *object = model_find(model, now.object, OBJECT_NONE);
+    return before->state == ARG_SET && now.state == ARG_SET && before->set.site == event->site &&
+           before->size == now.size && before->has_bytes == now.has_bytes && before->object == now.object &&
+           (!object || object->references) && !order_each_borrower(host_model_order(model), NULL, event);
+}
+
 void model_use_args(HostModel *model, const ApiEvent *event) {
     HostObject *object = model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
     if (!object)

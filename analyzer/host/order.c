@@ -5,8 +5,9 @@ enum { SLOTS = ORDER_WINDOW + 1 };
 
 struct Order {
     QueuedCommand slots[SLOTS];
-    uint64_t next;      // The number of the command that begins next.
-    CommandSet pending; // Seen from that one.
+    uint64_t next;        // The number of the command that begins next.
+    CommandSet pending;   // Seen from that one.
+    CommandSet borrowers; // Those that use the host's memory, pending or not.
 };
 
 Order *order_new(Arena *arena) {
@@ -37,11 +38,10 @@ static const QueuedCommand *find_pending(const Order *order, uint64_t number) {
 
 // The latest command of `set` before `previous`, which may be NULL.
 static const QueuedCommand *each_of(const Order *order, CommandSet set, const QueuedCommand *previous) {
-    for (uint64_t age = previous ? order->next - previous->number : 0; age < ORDER_WINDOW && set >> age;
-         age++)
-        if (set >> age & 1)
-            return &order->slots[(order->next - age - 1) % SLOTS];
-    return NULL;
+    const uint64_t age = previous ? order->next - previous->number : 0;
+    if (age >= ORDER_WINDOW || !(set >> age))
+        return NULL;
+    return &order->slots[(order->next - age - __builtin_ctzll(set >> age) - 1) % SLOTS];
 }
 
 static const QueuedCommand *each_pending(const Order *order, const QueuedCommand *previous) {
@@ -96,6 +96,10 @@ QueuedCommand *order_begin(Order *order, const ApiEvent *event, bool is_in_order
 }
 
 void order_commit(Order *order) {
+    const GArray *touches = order_next(order)->touches;
+    order->borrowers <<= 1;
+    for (unsigned i = 0; i < touches->len; i++)
+        order->borrowers |= !g_array_index(touches, Touch, i).root;
     order->pending = order->pending << 1 | 1;
     order->next++;
 }
@@ -129,9 +133,9 @@ static const QueuedCommand *each_running(const Order *order, CommandSet set, con
     return command;
 }
 
-const QueuedCommand *order_each_running(const Order *order, const QueuedCommand *previous,
-                                        const ApiEvent *event) {
-    return each_running(order, order->pending, previous, event);
+const QueuedCommand *order_each_borrower(const Order *order, const QueuedCommand *previous,
+                                         const ApiEvent *event) {
+    return each_running(order, order->pending & order->borrowers, previous, event);
 }
 
 const QueuedCommand *order_each_unordered(const Order *order, const QueuedCommand *previous,

@@ -55,7 +55,7 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
     const HostAccess access = access_of(event);
     const Order *order = host_model_order(model);
     for (const QueuedCommand *command = NULL;
-         access.verb && (command = order_each_running(order, command, event));) {
+         access.verb && (command = order_each_borrower(order, command, event));) {
         for (unsigned i = 0; i < command->touches->len && !command->is_gated; i++) {
             const Touch *touch = &g_array_index(command->touches, Touch, i);
             const bool overlaps = !touch->root && spans_overlap(touch->span, access.span);

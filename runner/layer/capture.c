@@ -9,7 +9,13 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { PAGE_BYTES = 4096, LOWEST_MAPPING = 1 << 16, MAX_HANDLES = 1 << 16, MAX_DIMENSIONS = 3 };
+enum {
+    PAGE_BYTES = 4096,
+    LOWEST_MAPPING = 1 << 16,
+    MAX_HANDLES = 1 << 16,
+    MAX_DIMENSIONS = 3,
+    SEEN_ADDRESSES = 251
+};
 
 static Word argument(const ApiCall *call, const Word *args, Role role) {
     const int position = api_position(call, role);
@@ -85,12 +91,30 @@ static void record_contents(Record *record, const ApiCall *call, const Word *arg
     }
 }
 
+// Asking the dynamic loader takes its lock, so that is done only for an address not seen lately.
+static bool has_new_caller(void *const *frames, int depth) {
+    static _Thread_local const void *seen[SEEN_ADDRESSES];
+    static _Thread_local unsigned generation;
+    if (generation != writer_generation()) {
+        generation = writer_generation();
+        memset((void *)seen, 0, sizeof seen);
+    }
+    bool has_new = false;
+    for (int i = 0; i < depth; i++) {
+        const void **slot = &seen[(Word)frames[i] % SEEN_ADDRESSES];
+        has_new |= *slot != frames[i];
+        *slot = frames[i];
+    }
+    return has_new;
+}
+
 void capture_call(const ApiCall *call, unsigned index, const Word *args) {
     const int saved = errno;
     void *frames[MAX_FRAMES];
     const int depth = unw_backtrace(frames, MAX_FRAMES);
     errno = saved;
-    writer_note_modules();
+    if (has_new_caller(frames, depth))
+        writer_note_modules();
 
     Record record;
     record_begin(&record, RECORD_CALL, index);

@@ -19,6 +19,7 @@ static char folder[PATH_MAX];
 static Ring *ring;
 static bool needs_ring; // After a fork.
 static _Atomic unsigned long long modules_noted;
+static unsigned generation;
 
 static Ring *map_new_file(char *path) {
     const int file = mkostemp(path, O_CLOEXEC);
@@ -61,6 +62,7 @@ static void after_fork_in_child(void) {
         munmap(ring, sizeof(Ring));
     ring = NULL;
     needs_ring = true;
+    generation++;
     modules_noted = 0;
     pthread_mutex_unlock(&lock);
 }
@@ -175,6 +177,10 @@ void record_send(Record *record) {
     if (record->bytes != record->first)
         free(record->bytes);
     errno = saved;
+}
+
+unsigned writer_generation(void) {
+    return generation;
 }
 
 static int read_load_count(struct dl_phdr_info *info, size_t size, void *count) {

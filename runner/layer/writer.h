@@ -26,5 +26,7 @@ uint8_t *record_reserve_blob(Record *record, size_t size);
 // Also frees it.
 void record_send(Record *record);
 
+// Changes when the records begin to go to a new ring, after a fork.
+unsigned writer_generation(void);
 // Sends the files that have been loaded, if there are new ones.
 void writer_note_modules(void);
