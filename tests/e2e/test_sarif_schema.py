@@ -36,7 +36,7 @@ def test_a_race_in_a_file_with_an_awkward_name_and_a_failure(clcheck, validator)
     clcheck.write("déjà vu/a [1] #2.cl", RACE)
     log = valid_log(clcheck, validator, ".", "missing.cl")
     (result,) = log["runs"][0]["results"]
-    assert result["codeFlows"]
+    assert result["codeFlows"] and result["fixes"]
     assert log["runs"][0]["invocations"][0]["toolExecutionNotifications"]
 
     result["level"] = "fatal"
