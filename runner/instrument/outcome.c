@@ -81,9 +81,12 @@ static bool may_be_ordered_by_atomics(const Layout *layout, const Evidence *evid
 
 static bool is_fault(Reader *reader, const Evidence *evidence) {
     const Layout *layout = reader->layout;
+    // No disguise of a real pointer is a small number.
     if (evidence->fault.kind == FAULT_OUT_OF_BOUNDS && !evidence->object &&
-        region_has(evidence->point->region, REGION_HAS_ESCAPED)) {
-        add_gap(reader, "a pointer that was kept in memory or in an integer could not be followed");
+        evidence->entry.address > UINT32_MAX && region_has(evidence->point->region, REGION_HAS_ESCAPED)) {
+        add_gap(
+            reader,
+            "a pointer that was kept in memory or in an integer could not be followed, so the result was not tested either");
         return false;
     }
     if (!fault_is_race(evidence->fault.kind))

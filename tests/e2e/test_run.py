@@ -28,7 +28,8 @@ ONE = """\
 kernel void {}(global int *out) {{ {} }}
 """
 SPIN = ONE.format(1, "spin", "while (*(volatile global int *)out == 0);")
-CRASH = ONE.format(1, "crash", "*(volatile global int *)(size_t)(out[0] + 8) = 1;")
+CRASH = ONE.format(1, "crash", "__builtin_trap();")
+WILD = ONE.format(1, "wild", "*(volatile global int *)(size_t)(out[0] + 8) = 1;")
 FINE = ONE.format(1, "fine", "out[0] = 1;")
 
 
@@ -126,6 +127,10 @@ def test_structs_images_and_samplers_get_values(clcheck):
         out[i] = read_imagef(image, sampler, (int2)(i, 0)).x * options.count * options.shift.y;
     }"""
     assert_clean(run(clcheck, text))
+
+
+def test_a_pointer_made_from_a_number_is_out_of_bounds(clcheck):
+    assert only_finding(run(clcheck, WILD), "out-of-bounds")["kernel"] == "wild"
 
 
 def test_a_failed_build_comes_with_its_log(clcheck):
