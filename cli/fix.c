@@ -80,7 +80,10 @@ static void take_failure(size_t index, const char *cause, void *data) {
     report_add_notice(round->report, path, message);
 }
 
+// A host's mistake is no fault of the kernel that it names.
 static bool touches(const Finding *finding, const char *path) {
+    if (file_is_host(file_kind(finding->position.file)))
+        return false;
     bool is_in_file = g_str_equal(finding->position.file, path);
     for (unsigned i = 0; i < finding->related->len; i++)
         is_in_file |= g_str_equal(g_array_index(finding->related, Related, i).position.file, path);
@@ -89,6 +92,11 @@ static bool touches(const Finding *finding, const char *path) {
 
 // A change to it would reach code that its own analysis does not cover.
 static bool is_included(const JobContext *context, const Outcome *outcomes, const char *path) {
+    for (unsigned i = 0; i < context->builds->len; i++) {
+        const FileBuild *build = &g_array_index(context->builds, FileBuild, i);
+        if (build->is_part && g_str_equal(build->path, path))
+            return true;
+    }
     for (unsigned i = 0; i < context->inputs->len; i++)
         if (g_ptr_array_find_with_equal_func(outcomes[i].headers, path, g_str_equal, NULL))
             return true;

@@ -17,6 +17,7 @@ typedef struct {
 
     GPtrArray *targets; // Of Finding: those of the original text that have to go.
     const char *kernel; // Theirs, or NULL.
+    const char *focus;  // The only kernel that trials analyse, or NULL for all.
     unsigned trials, failed_trials;
 } Search;
 
@@ -55,11 +56,11 @@ static const Report *analyse(const Job *job, const Source *source, const char *k
     return job_do_kernel_file(&again, source, &error) ? outcome.report : NULL;
 }
 
-// `kernel` may name the only one that matters. A flag such as `--assume` may need the others even so.
-static Trial try_edits(const Search *search, const GArray *edits, const char *kernel) {
+// A flag such as `--assume` may be meant for a kernel that is not in focus, and be refused without it.
+static Trial try_edits(const Search *search, const GArray *edits) {
     const Source *source = edits_apply(search->job->arena, search->original.source, edits);
-    const Report *report = analyse(search->job, source, kernel);
-    return (Trial){edits, source, report || !kernel ? report : analyse(search->job, source, NULL)};
+    const Report *report = analyse(search->job, source, search->focus);
+    return (Trial){edits, source, report || !search->focus ? report : analyse(search->job, source, NULL)};
 }
 
 static uint32_t original_offset(const Trial *trial, const Position *position) {
@@ -124,19 +125,24 @@ static bool adds_barrier(const GArray *edits) {
     return false;
 }
 
+static bool was_in_doubt(const Search *search, const KernelResult *kernel) {
+    const GPtrArray *olds = search->original.report->kernels;
+    for (unsigned i = 0; i < olds->len; i++) {
+        const KernelResult *old = olds->pdata[i];
+        if (old->may_diverge && g_str_equal(old->name, kernel->name))
+            return true;
+    }
+    return false;
+}
+
 // A finding also goes when the analysis loses sight of it, so a new barrier must leave no doubt behind.
 static bool raises_doubt(const Search *search, const Trial *trial) {
-    const GPtrArray *olds = search->original.report->kernels, *news = trial->report->kernels;
-    for (unsigned i = 0; i < news->len; i++) {
-        const KernelResult *now = news->pdata[i];
-        if (now->may_diverge && g_strcmp0(now->name, search->kernel) == 0 && adds_barrier(trial->edits))
-            return true;
-        for (unsigned j = 0; j < olds->len; j++) {
-            const KernelResult *old = olds->pdata[j];
-            if (g_str_equal(old->name, now->name) && now->may_diverge && !old->may_diverge &&
-                adds_barrier(trial->edits))
-                return true;
-        }
+    const GPtrArray *kernels = trial->report->kernels;
+    for (unsigned i = 0; i < kernels->len; i++) {
+        const KernelResult *kernel = kernels->pdata[i];
+        if (kernel->may_diverge &&
+            (g_strcmp0(kernel->name, search->kernel) == 0 || !was_in_doubt(search, kernel)))
+            return adds_barrier(trial->edits);
     }
     return false;
 }
@@ -175,7 +181,7 @@ static const GArray *complete(Search *search, const Trial *trial) {
             with_proposal(search->job->arena, trial, &g_array_index(fault->proposals, Proposal, i));
         if (!edits)
             continue;
-        const Trial next = try_edits(search, edits, search->kernel);
+        const Trial next = try_edits(search, edits);
         const GArray *whole = next.report && !still_has(&next, trial, fault) ? complete(search, &next) : NULL;
         if (whole)
             return whole;
@@ -185,11 +191,11 @@ static const GArray *complete(Search *search, const Trial *trial) {
 }
 
 // A later barrier may have made an earlier one needless.
-static GArray *prune(const Search *search, const GArray *whole) {
+static const GArray *prune(const Search *search, const GArray *whole) {
     GArray *kept = edits_copy(search->job->arena, whole);
     for (unsigned i = kept->len; adds_barrier(kept) && kept->len > 1 && i-- > 0;) {
         GArray *fewer = g_array_remove_index(edits_copy(search->job->arena, kept), i);
-        const Trial trial = try_edits(search, fewer, search->kernel);
+        const Trial trial = try_edits(search, fewer);
         if (is_mended(search, &trial))
             kept = fewer;
     }
@@ -202,11 +208,15 @@ static bool is_reported_as(const Finding *finding, const Finding *reported) {
            a->line == b->line && a->column == b->column;
 }
 
-static const Finding *find_original(const Search *search, const Finding *reported) {
-    for (unsigned i = 0; i < search->original.report->findings->len; i++)
-        if (is_reported_as(finding_at(&search->original, i), reported))
-            return finding_at(&search->original, i);
-    return NULL;
+// False if the original text shows no such finding. Several kernels may have it, through a helper.
+static bool add_targets(Search *search, const Finding *reported) {
+    const unsigned before = search->targets->len;
+    for (unsigned i = 0; i < search->original.report->findings->len; i++) {
+        const Finding *finding = finding_at(&search->original, i);
+        if (finding->severity != SEVERITY_NOTE && is_reported_as(finding, reported))
+            g_ptr_array_add(search->targets, (Finding *)finding);
+    }
+    return search->targets->len > before;
 }
 
 static bool belong_together(const Finding *a, const Finding *b) {
@@ -216,7 +226,7 @@ static bool belong_together(const Finding *a, const Finding *b) {
 // Takes as targets the reported findings of one kernel, and lists them in `mend`. False if one of them needs
 // a host or a device to show, so that no analysis here could tell that it has gone.
 static bool aim(Search *search, const Finding *first, Mend *mend) {
-    search->kernel = first->kernel;
+    search->kernel = search->focus = first->kernel;
     search->targets = arena_ptr_array(search->job->arena);
     search->trials = search->failed_trials = 0;
     bool are_all_seen = true;
@@ -224,9 +234,7 @@ static bool aim(Search *search, const Finding *first, Mend *mend) {
         const Finding *finding = search->reported->pdata[i];
         if (finding->severity == SEVERITY_NOTE || !belong_together(first, finding))
             continue;
-        const Finding *original = find_original(search, finding);
-        are_all_seen &= original != NULL;
-        g_ptr_array_add(search->targets, (Finding *)original);
+        are_all_seen &= add_targets(search, finding);
         g_array_append_val(mend->findings, i);
     }
     return are_all_seen && search->targets->len > 0;
@@ -239,14 +247,26 @@ static bool is_first_of_its_kernel(const GPtrArray *reported, unsigned index) {
     return true;
 }
 
-// The search has looked at one kernel, but others may share a helper or a macro with it.
-static bool holds_for_file(const Search *search, const GArray *edits) {
-    const Trial trial = try_edits(search, edits, NULL);
-    return is_mended(search, &trial);
+// Other kernels may share a helper or a macro with the one in focus, and a fault in it is reported only once.
+static const GArray *mend_targets(Search *search) {
+    const GArray *edits = complete(search, &search->original);
+    if (!edits)
+        return NULL;
+    edits = prune(search, edits);
+    const bool has_seen_all = !search->focus || search->original.report->kernels->len == 1;
+    search->focus = NULL;
+    if (has_seen_all)
+        return edits;
+    const Trial trial = try_edits(search, edits);
+    return trial.report ? complete(search, &trial) : NULL;
 }
 
-static bool stays_within_sight(const Search *search) {
-    return !search->kernel || search->original.report->kernels->len == 1;
+static bool hold_together(const Search *search, const GArray *edits, GPtrArray *earlier_targets) {
+    if (earlier_targets->len == 0)
+        return true;
+    g_ptr_array_extend(search->targets, earlier_targets, NULL, NULL);
+    const Trial trial = try_edits(search, edits);
+    return is_mended(search, &trial);
 }
 
 GArray *fix_search(const Job *job, const Source *source, const GPtrArray *reported) {
@@ -258,15 +278,9 @@ GArray *fix_search(const Job *job, const Source *source, const GPtrArray *report
         Mend mend = {.findings = arena_array(job->arena, sizeof(uint32_t))};
         if (!is_first_of_its_kernel(reported, i) || !aim(&search, reported->pdata[i], &mend))
             continue;
-        const GArray *whole = complete(&search, &search.original);
-        if (!whole)
-            continue;
-        mend.edits = prune(&search, whole);
-        const GArray *merged = edits_merge(job->arena, all, mend.edits);
-        if (!merged || !(stays_within_sight(&search) || holds_for_file(&search, mend.edits)))
-            continue;
-        g_ptr_array_extend(search.targets, mended, NULL, NULL);
-        if (mends->len > 0 && !holds_for_file(&search, merged))
+        mend.edits = mend_targets(&search);
+        const GArray *merged = mend.edits ? edits_merge(job->arena, all, mend.edits) : NULL;
+        if (!merged || !hold_together(&search, merged, mended))
             continue;
         all = merged;
         mended = search.targets;

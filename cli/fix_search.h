@@ -7,7 +7,7 @@
 
 // What mends one kernel whole, or else one finding outside any kernel.
 typedef struct {
-    GArray *edits;
+    const GArray *edits;
     GArray *findings; // Of uint32_t: indices of the reported findings that it does away with.
 } Mend;
 

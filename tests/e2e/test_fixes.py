@@ -26,6 +26,7 @@ def floats(body):
 RACY, MENDED = kernel(WRITE, READ), kernel(WRITE, WAIT, READ)
 STEP = "void step_down(local int *t, size_t i, int gap) { if (i < gap) t[i] += t[i + gap]; }\n"
 SIZED = STEP + "// clcheck: local-size=8\n"
+SHARER = kernel(WRITE, WAIT, f"    step_down(tile, i, 2);\n«|{WAIT}»    step_down(tile, i, 1);\n")
 
 # In each text, `«old|new»` marks what the fix changes.
 FIXED = {
@@ -72,6 +73,10 @@ FIXED = {
     "vector argument": floats("f[g] = length(«|(float2)»(f[g], 1.0f));"),
     "vector with no parentheses": floats("v[g] = «|(float4)(»1.0f, 2.0f, 3.0f, 4.0f«|)»;"),
     "two kernels": kernel(WRITE, f"«|{WAIT}»", READ) + floats("f[g] = «fabsf|fabs»(f[g]);"),
+    "kernels that share a helper": SIZED
+    + SHARER
+    + "// clcheck: local-size=8\n"
+    + SHARER.replace("reverse", "other"),
     "one of two kernels": kernel(WRITE, f"«|{WAIT}»", READ) + floats("f[0] += g;"),
 }
 
