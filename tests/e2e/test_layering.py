@@ -54,4 +54,7 @@ def test_at_most_one_file_includes_z3(includes):
 
 
 def test_only_the_worker_and_the_layer_include_opencl(includes):
-    assert {file.rpartition("/")[0] for file in includers(includes, "CL/")} == {"runner/worker", "runner/layer"}
+    assert {file.rpartition("/")[0] for file in includers(includes, "CL/")} == {
+        "runner/worker",
+        "runner/layer",
+    }

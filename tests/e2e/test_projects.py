@@ -117,7 +117,11 @@ def test_a_kernel_in_a_string_has_its_findings_in_the_host(clcheck):
 
 def test_a_string_that_is_built_out_of_sight_is_checked(clcheck):
     source = literal(RACY.replace("SIZE", "8"))
-    write_host(clcheck, "elsewhere(source, queue);\nclFinish(queue);", f"void elsewhere(const char *, void *); char source[] =\n{source};")
+    write_host(
+        clcheck,
+        "elsewhere(source, queue);\nclFinish(queue);",
+        f"void elsewhere(const char *, void *); char source[] =\n{source};",
+    )
     assert found(clcheck, "host.c") == [("missing-barrier", "host.c", 6)]
 
 

@@ -7,20 +7,14 @@
 
 enum { Z3_STEP_LIMIT = 400000, MAX_LISTED_VALUES = 64 };
 
+// clang-format off
 #define Z3_FUNCTIONS(X)                                                                                      \
-    X(mk_config)                                                                                             \
-    X(del_config)                                                                                            \
-    X(mk_context)                                                                                            \
-    X(del_context)                                                                                           \
-    X(set_error_handler)                                                                                     \
-    X(mk_int_sort)                                                                                           \
-    X(mk_int64)                                                                                              \
-    X(mk_int_symbol)                                                                                         \
-    X(mk_string_symbol)                                                                                      \
-    X(mk_const)                                                                                              \
-    X(mk_add) X(mk_mul) X(mk_eq) X(mk_ge) X(mk_not) X(mk_and) X(mk_or) X(mk_implies) X(mk_true) X(mk_false)  \
-        X(mk_simple_solver) X(solver_inc_ref) X(solver_dec_ref) X(solver_assert) X(solver_check)             \
-            X(solver_set_params) X(mk_params) X(params_inc_ref) X(params_dec_ref) X(params_set_uint)
+    X(mk_config) X(del_config) X(mk_context) X(del_context) X(set_error_handler) X(mk_int_sort) X(mk_int64)  \
+    X(mk_int_symbol) X(mk_string_symbol) X(mk_const) X(mk_add) X(mk_mul) X(mk_eq) X(mk_ge) X(mk_not)         \
+    X(mk_and) X(mk_or) X(mk_implies) X(mk_true) X(mk_false) X(mk_simple_solver) X(solver_inc_ref)            \
+    X(solver_dec_ref) X(solver_assert) X(solver_check) X(solver_set_params) X(mk_params) X(params_inc_ref)   \
+    X(params_dec_ref) X(params_set_uint)
+// clang-format on
 
 typedef struct {
 #define DECLARE(name) __typeof__(Z3_##name) *(name);
