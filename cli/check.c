@@ -1,15 +1,19 @@
 #include "cli/check.h"
 
 #include "analyzer/core/pool.h"
+#include "analyzer/core/transfer.h"
+#include "cli/baseline.h"
 #include "cli/collate.h"
 #include "cli/fix.h"
-#include "cli/partners.h"
+#include "cli/job_context.h"
+#include "cli/sift.h"
 
 // The inputs that one set of workers shares out.
 typedef struct {
     JobContext context;
     Outcome *outcomes; // One for each input.
     GArray *indices;   // Of unsigned: the input of each job.
+    Report *ignores;   // The notes of all the jobs.
 } Phase;
 
 static const Input *input_of(const Phase *phase, size_t job) {
@@ -20,17 +24,33 @@ static Outcome *outcome_of(const Phase *phase, size_t job) {
     return &phase->outcomes[g_array_index(phase->indices, unsigned, job)];
 }
 
+// A kernel file's job takes all its variants at once.
+static void do_input(const JobContext *shared, const Input *input, Outcome *outcome, Report *ignores) {
+    JobContext context = job_context_for(shared, input);
+    context.ignores = ignores;
+    const GPtrArray *variants = settings_variants(context.settings, input->path);
+    for (unsigned i = 0; i < (input->kind == FILE_KERNEL ? 1 : variants->len); i++) {
+        context.options = variants->pdata[i];
+        job_do(&context, input, outcome);
+    }
+}
+
 static GVariant *work(size_t job, void *data) {
     Phase *phase = data;
     Outcome outcome = outcome_new();
-    job_do(&phase->context, input_of(phase, job), &outcome);
-    GVariant *packed = outcome_pack(&outcome);
+    g_autoptr(Report) ignores = report_new();
+    do_input(&phase->context, input_of(phase, job), &outcome, ignores);
+    GVariant *packed = g_variant_new("(**)", outcome_pack(&outcome), report_pack(ignores));
     report_free(outcome.report);
     return packed;
 }
 
 static void take_result(size_t job, GVariant *result, void *data) {
-    outcome_unpack(outcome_of(data, job), result);
+    const Phase *phase = data;
+    g_autoptr(GVariant) outcome = g_variant_get_child_value(result, 0);
+    g_autoptr(GVariant) ignores = g_variant_get_child_value(result, 1);
+    outcome_unpack(outcome_of(phase, job), outcome);
+    report_unpack(phase->ignores, ignores);
 }
 
 static void take_loss(size_t job, const char *cause, void *data) {
@@ -40,8 +60,8 @@ static void take_loss(size_t job, const char *cause, void *data) {
 }
 
 // Each phase forks its own workers, so they see what the earlier one brought back.
-static void run_phase(const JobContext *context, Outcome *outcomes, bool takes_kernels) {
-    Phase phase = {*context, outcomes, arena_array(context->arena, sizeof(unsigned))};
+static void run_phase(const JobContext *context, Outcome *outcomes, Report *ignores, bool takes_kernels) {
+    Phase phase = {*context, outcomes, arena_array(context->arena, sizeof(unsigned)), ignores};
     for (unsigned i = 0; i < context->inputs->len; i++) {
         const Input *input = context->inputs->pdata[i];
         if ((input->kind == FILE_KERNEL) == takes_kernels)
@@ -131,7 +151,8 @@ static void drop_unwanted(const Selection *selection, GPtrArray *findings) {
 // Silence must not pass for a clean result when there was nothing to look at.
 static void remark_on_emptiness(const Options *options, const Results *results) {
     Report *report = results->report;
-    if (report->failures->len > 0 || report->kernels->len > 0 || options->dumps_ir)
+    if (report->failures->len > 0 || report->kernels->len > 0 || options->dumps_ir ||
+        options->shard.count > 1)
         return;
     if (options->kernel && results->file_count > 0)
         report_add_failure(report, "",
@@ -142,39 +163,14 @@ static void remark_on_emptiness(const Options *options, const Results *results) 
         report_add_notice(report, "", "no file with OpenCL in it was found");
 }
 
-static JobContext make_context(Arena *arena, const Options *options, const GPtrArray *asked, Report *report) {
-    GPtrArray *inputs = arena_ptr_array(arena);
-    g_ptr_array_extend(inputs, (GPtrArray *)asked, NULL, NULL);
-    if (options->command == COMMAND_CHECK && !options->dumps_ir)
-        partners_add(arena, inputs);
-
-    JobContext context = {
-        .arena = arena,
-        .options = options,
-        .inputs = inputs,
-        .asked = arena_hash_table(arena, g_str_hash, g_str_equal),
-        .listings = arena_hash_table(arena, g_str_hash, g_str_equal),
-        .builds = arena_array(arena, sizeof(FileBuild)),
-    };
-    bool has_compiled_host = false;
-    for (unsigned i = 0; i < inputs->len; i++) {
-        const Input *input = inputs->pdata[i];
-        if (!input->is_partner)
-            g_hash_table_add(context.asked, (char *)input->path);
-        has_compiled_host |= input->kind == FILE_C || input->kind == FILE_CXX;
-    }
-    if (options->compile_commands || (has_compiled_host && options->command == COMMAND_CHECK))
-        context.commands = compile_commands_load(arena, options->compile_commands, report);
-    return context;
-}
-
 static void gather(const JobContext *context, const Outcome *outcomes, Results *results) {
     GHashTable *subjects = gather_subjects(context, outcomes);
     GPtrArray *parts = arena_ptr_array(context->arena);
     for (unsigned i = 0; i < context->inputs->len; i++) {
         const Input *input = context->inputs->pdata[i];
-        drop_unwanted(&context->options->selection, outcomes[i].report->findings);
-        if (file_is_host(input->kind))
+        drop_unwanted(&settings_options(context->settings, input->path)->selection,
+                      outcomes[i].report->findings);
+        if (file_is_host(input->kind) || input->is_partner)
             drop_foreign(outcomes[i].report, subjects);
         if (input->is_partner)
             excuse_partner(context->options, outcomes[i].report);
@@ -187,18 +183,32 @@ static void gather(const JobContext *context, const Outcome *outcomes, Results *
 
 void check_inputs(const Options *options, const GPtrArray *inputs, Results *results) {
     g_autoptr(Arena) arena = arena_new();
-    const JobContext context = make_context(arena, options, inputs, results->report);
+    g_autoptr(GError) error = NULL;
+    const bool has_baseline = options->baseline && !options->new_baseline;
+    const Baseline *baseline = has_baseline ? baseline_load(arena, options->baseline, &error) : NULL;
+    if (error) {
+        report_add_failure(results->report, options->baseline, error->message);
+        results->fixes = arena_ptr_array(results->report->arena);
+        return;
+    }
+    const JobContext context = job_context_new(arena, options, inputs, results->report);
     Outcome *outcomes = ARENA_ARRAY(arena, Outcome, context.inputs->len);
     for (unsigned i = 0; i < context.inputs->len; i++)
         outcomes[i] = outcome_new();
 
-    run_phase(&context, outcomes, false);
+    g_autoptr(Report) ignores = report_new();
+    run_phase(&context, outcomes, ignores, false);
     for (unsigned i = 0; i < context.inputs->len; i++)
         g_array_append_vals(context.builds, outcomes[i].builds->data, outcomes[i].builds->len);
-    run_phase(&context, outcomes, true);
+    run_phase(&context, outcomes, ignores, true);
     forget_fragments(context.inputs, outcomes);
     gather(&context, outcomes, results);
     remark_on_emptiness(options, results);
+    sift_report(&context, ignores, results->report);
+    if (baseline)
+        baseline_apply(baseline, results->report);
+    if (options->new_baseline)
+        baseline_write(options->new_baseline, results->report);
     if (fixes_are_wanted(options))
         results->fixes = fixes_find(&context, outcomes, results->report);
 }

@@ -19,13 +19,16 @@ static uint64_t end_of(const Position *position) {
     return (uint64_t)position->end_line << 32 | position->end_column;
 }
 
-static int compare_entries(const void *left, const void *right) {
-    const Finding *a = ((const Entry *)left)->finding;
-    const Finding *b = ((const Entry *)right)->finding;
+static int compare_findings(const void *left, const void *right) {
+    const Finding *a = *(const Finding *const *)left, *b = *(const Finding *const *)right;
     int order = strcmp(a->position.file, b->position.file);
     if (order == 0)
         order = compare_numbers(start_of(&a->position), start_of(&b->position));
     return order ? order : strcmp(a->rule, b->rule);
+}
+
+static int compare_entries(const void *left, const void *right) {
+    return compare_findings(&((const Entry *)left)->finding, &((const Entry *)right)->finding);
 }
 
 // Of the entries with one rule and place, keeps those of the file that has the most to show, each message
@@ -151,4 +154,9 @@ void collate(Report *report, const GPtrArray *parts) {
     collate_kernels(report->kernels);
     collate_remarks(report->failures);
     collate_remarks(report->notices);
+}
+
+void collate_order(Report *report) {
+    g_ptr_array_sort(report->findings, compare_findings);
+    collate_remarks(report->failures);
 }

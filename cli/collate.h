@@ -5,3 +5,5 @@
 
 // Moves what `parts` (of Report) found into `report`, which then owns them. Between repeats, the first wins.
 void collate(Report *report, const GPtrArray *parts);
+// Puts a report that has since been added to back in that order.
+void collate_order(Report *report);

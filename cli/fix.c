@@ -2,6 +2,7 @@
 
 #include "analyzer/core/pool.h"
 #include "cli/fix_search.h"
+#include "cli/job_context.h"
 
 #define MEND_TYPE "(aua(uus))"
 
@@ -38,10 +39,9 @@ static GVariant *search_for_mends(size_t index, void *data) {
     const Round *round = data;
     const Patient *patient = round->patients->pdata[index];
     g_autoptr(Arena) arena = arena_new();
-    const Job job = {.context = round->context,
-                     .options = round->context->options,
-                     .input = patient->input,
-                     .arena = arena};
+    const JobContext context = job_context_for(round->context, patient->input);
+    const Job job = {
+        .context = &context, .options = context.options, .input = patient->input, .arena = arena};
     const GArray *mends = fix_search(&job, patient->fix.source, patient->findings);
     GVariantBuilder packed = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" MEND_TYPE));
     for (unsigned i = 0; i < mends->len; i++)

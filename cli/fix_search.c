@@ -38,7 +38,8 @@ static GArray *builds_with_nothing_checked(const Job *job) {
 // NULL if the job cannot be done.
 static const Report *analyse(const Job *job, const Source *source, const char *kernel) {
     Options options = *job->options;
-    options.selection = (Selection){arena_ptr_array(job->arena), arena_ptr_array(job->arena)};
+    options.selection =
+        (Selection){.selected = arena_ptr_array(job->arena), .ignored = arena_ptr_array(job->arena)};
     options.kernel = kernel;
     options.confirms = false;
     JobContext context = *job->context;

@@ -110,6 +110,16 @@ static bool store_jobs(const FlagUse *use) {
     return true;
 }
 
+static bool store_shard(const FlagUse *use) {
+    g_auto(GStrv) parts = g_strsplit(use->value, "/", 2);
+    guint64 number = 0, count = 0;
+    if (!parts[1] || !g_ascii_string_to_unsigned(parts[1], 10, 1, G_MAXUINT, &count, NULL) ||
+        !g_ascii_string_to_unsigned(parts[0], 10, 1, count, &number, NULL))
+        return expected(use, "K/N, with K from 1 to N");
+    use->options->shard = (Shard){(unsigned)number, (unsigned)count};
+    return true;
+}
+
 static bool store_seed(const FlagUse *use) {
     return g_ascii_string_to_unsigned(use->value, 10, 0, G_MAXUINT64, &use->options->seed, NULL) ||
            expected(use, "a whole number of 0 or more");
@@ -150,11 +160,9 @@ static bool store_bytes(const FlagUse *use) {
 }
 
 static const char *const standards[] = {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", NULL};
-static const char *const formats[] = {[FORMAT_TEXT] = "text",
-                                      [FORMAT_CONCISE] = "concise",
-                                      [FORMAT_JSON] = "json",
-                                      [FORMAT_SARIF] = "sarif",
-                                      NULL};
+static const char *const formats[] = {
+    [FORMAT_TEXT] = "text",   [FORMAT_CONCISE] = "concise", [FORMAT_JSON] = "json",
+    [FORMAT_SARIF] = "sarif", [FORMAT_GITHUB] = "github",   NULL};
 static const char *const colors[] = {
     [COLOR_AUTO] = "auto", [COLOR_ALWAYS] = "always", [COLOR_NEVER] = "never", NULL};
 static const char *const thresholds[] = {[SEVERITY_NOTE] = "note",
@@ -166,24 +174,32 @@ static const char *const thresholds[] = {[SEVERITY_NOTE] = "note",
 #define FIELD(member) .field = offsetof(Options, member)
 #define ONLY_CHECK .commands = 1U << COMMAND_CHECK
 #define ONLY_RUN .commands = 1U << COMMAND_RUN
-#define WITH_EXEC .commands = 1U << COMMAND_CHECK | 1U << COMMAND_RUN | 1U << COMMAND_EXEC
+#define WITH_EXEC .commands = (1U << COMMAND_CHECK | 1U << COMMAND_RUN | 1U << COMMAND_EXEC)
 #define ANY_COMMAND .commands = ~0U
 
 // clang-format off
 static const Flag flags[] = {
+    {.heading = "Files",
+     .name = "--config", .value = "FILE", .store = store_text, FIELD(config),
+     .help = "Read FILE instead of each file's nearest .clcheck.yaml"},
+    {.name = "--stdin-filename", .value = "PATH", .store = store_text, FIELD(stdin_filename),
+     .help = "Check standard input, '-', as if it were the file at PATH"},
+    {.name = "--shard", .value = "K/N", .store = store_shard,
+     .help = "Take the Kth of N stable shares of the files"},
+
     {.heading = "Building",
      .name = "-D", .letter = 'D', .value = "NAME[=VALUE]", .store = store_macro,
-     .help = "Define a macro"},
+     .is_build_option = true, .help = "Define a macro"},
     {.name = "-U", .letter = 'U', .value = "NAME", .store = store_macro,
-     .help = "Undefine a macro"},
+     .is_build_option = true, .help = "Undefine a macro"},
     {.name = "-I", .letter = 'I', .value = "DIR", .store = store_shared_option,
-     .help = "Look for headers in DIR"},
+     .is_build_option = true, .help = "Look for headers in DIR"},
     {.name = "-include", .value = "FILE", .store = store_include,
-     .help = "Read FILE before each kernel file"},
+     .is_build_option = true, .help = "Read FILE before each kernel file"},
     {.name = "-cl-std=", .value = "VERSION", .store = store_standard, .choices = standards,
-     .help = "CL1.0, CL1.1, CL1.2 (the default), CL2.0 or CL3.0"},
+     .is_build_option = true, .help = "CL1.0, CL1.1, CL1.2 (the default), CL2.0 or CL3.0"},
     {.name = "-cl-", .value = "OPTION", .store = store_build_option,
-     .help = "Any other build option of clBuildProgram"},
+     .is_build_option = true, .help = "Any other build option of clBuildProgram"},
     {.name = "-p", .letter = 'p', .value = "DIR", .store = store_text, FIELD(compile_commands), ONLY_CHECK,
      .help = "Read host code with the flags in DIR/compile_commands.json"},
 
@@ -208,10 +224,14 @@ static const Flag flags[] = {
      .help = "Leave out these rules or groups"},
     {.name = "--fail-on", .value = "LEVEL", .store = store_choice, FIELD(fail_on), .choices = thresholds, WITH_EXEC,
      .help = "error, warning (the default), note or never"},
+    {.name = "--baseline", .value = "FILE", .store = store_text, FIELD(baseline),
+     .help = "Report only the findings that FILE does not hold"},
+    {.name = "--write-baseline", .value = "FILE", .store = store_text, FIELD(new_baseline),
+     .help = "Write the findings to FILE instead of reporting them"},
 
     {.heading = "Output",
      .name = "--format", .value = "FORMAT", .store = store_choice, FIELD(format), .choices = formats,
-     .commands = ~(1U << COMMAND_EXPLAIN), .help = "text (the default), concise, json or sarif"},
+     .commands = ~(1U << COMMAND_EXPLAIN), .help = "text (the default), concise, json, sarif or github"},
     {.name = "--output", .letter = 'o', .value = "FILE", .store = store_text, FIELD(output), ANY_COMMAND,
      .help = "Write to FILE instead of standard output"},
     {.name = "--color", .value = "WHEN", .is_value_optional = true, .store = store_color, FIELD(color),

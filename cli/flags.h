@@ -24,6 +24,7 @@ struct Flag {
     unsigned commands;          // A bit for each Command that takes it; 0 for `check` and `run`.
     char letter;                // Its short form, or 0.
     bool is_value_optional;     // It can then be given only after `=`.
+    bool is_build_option;       // A config may give it.
     bool is_repeated;           // A command that repeats a launch needs it too.
 };
 

@@ -8,3 +8,4 @@ void format_text(const Printer *printer, const Options *options, const Results *
 void format_concise(const Printer *printer, const Options *options, const Report *report);
 void format_json(GString *out, const Report *report);
 void format_sarif(GString *out, const Report *report);
+void format_github(GString *out, const Report *report);

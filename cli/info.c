@@ -10,10 +10,11 @@
 enum { PROSE_WIDTH = 80, EXAMPLE_INDENT = 4 };
 
 static bool check_list_format(const Options *options, GError **error) {
-    if (options->format == FORMAT_SARIF)
+    const bool is_for_findings = options->format == FORMAT_SARIF || options->format == FORMAT_GITHUB;
+    if (is_for_findings)
         g_set_error_literal(error, CLCHECK_ERROR, CLCHECK_ERROR_USAGE,
                             "--format: this list is written as text or json");
-    return options->format != FORMAT_SARIF;
+    return !is_for_findings;
 }
 
 static json_t *rules_json(void) {

@@ -3,6 +3,7 @@
 #include "analyzer/core/error.h"
 #include "analyzer/ir/dump.h"
 #include "cli/collate.h"
+#include "cli/ignores.h"
 #include "cli/run.h"
 
 static const char *const *as_strv(const GPtrArray *list) {
@@ -26,6 +27,7 @@ const Unit *job_load(const Job *job, const Source *source, const FrontendOptions
     const Unit *unit = frontend_load(job->arena, source, file_language(job->input->kind), options, error);
     if (!unit)
         return NULL;
+    ignores_note(job->context->ignores, unit);
     Outcome *outcome = job->outcome;
     outcome->has_opencl = true;
     outcome->has_errors |= unit->has_errors;

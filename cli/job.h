@@ -5,6 +5,7 @@
 #include "cli/inputs.h"
 #include "cli/options.h"
 #include "cli/outcome.h"
+#include "cli/settings.h"
 #include "rules/programs.h"
 
 // What the jobs of one worker share.
@@ -16,6 +17,9 @@ typedef struct {
     const CompileCommands *commands; // May be NULL.
     GHashTable *listings;            // What neighbours.c has learnt of the project.
     GArray *builds;                  // Of FileBuild: those of all the hosts, once they are done.
+    Settings *settings;
+    GHashTable *elsewhere; // The paths of the files that other shards take.
+    Report *ignores;       // Where a job notes `ignore` directives, or NULL.
 } JobContext;
 
 typedef struct {

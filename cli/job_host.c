@@ -5,11 +5,27 @@
 #include "analyzer/host/host.h"
 #include "analyzer/host/openness.h"
 #include "cli/collate.h"
+#include "cli/ignores.h"
 #include "cli/job.h"
 #include "cli/neighbours.h"
 
 static bool is_asked(const Job *job, const Source *source) {
     return g_hash_table_contains(job->context->asked, source->path);
+}
+
+static const Options *options_of(const Job *job, const Source *source) {
+    return g_str_equal(source->path, job->input->path)
+               ? job->options
+               : settings_options(job->context->settings, source->path);
+}
+
+static FrontendOptions kernel_frontend(const Source *source, const void *job) {
+    const Options *options = options_of(job, source);
+    return (FrontendOptions){
+        .flags = (const char *const *)options->kernel_flags->pdata,
+        .directives = (const FlagDirective *)options->directives->data,
+        .directive_count = options->directives->len,
+    };
 }
 
 static void add_once(GPtrArray *set, const void *item) {
@@ -36,7 +52,7 @@ static void see_incomplete_source(G_GNUC_UNUSED const HostModel *model, const Ap
     for (unsigned i = 0; i < origins->len; i++)
         outcome_add_build(job->outcome, &(FileBuild){
                                             .path = ((const Source *)origins->pdata[i])->path,
-                                            .flags = (const char *const *)job->options->kernel_flags->pdata,
+                                            .flags = kernel_frontend(origins->pdata[i], job).flags,
                                             .unknowns = anything,
                                         });
 }
@@ -137,7 +153,10 @@ static bool check_build(const Job *job, const Build *build, bool is_seen, const 
     };
     if (build->is_file && is_seen)
         note_file_build(job, build, check.kernels);
-    return job_check_program(job, check, build->flags, report, error);
+    ignores_note(takes_all ? job->context->ignores : NULL, build->unit);
+    Job kernels_job = *job;
+    kernels_job.options = options_of(job, build->source);
+    return job_check_program(&kernels_job, check, build->flags, report, error);
 }
 
 static bool check_builds(const Job *job, const HostModel *model, Builds *incomplete, const Launches *launches,
@@ -175,9 +194,10 @@ bool job_do_host(const Job *job, const Source *source, GError **error) {
         return unit != NULL;
 
     const HostOptions host = {
-        .kernel_flags = (const char *const *)options->kernel_flags->pdata,
-        .directives = (const FlagDirective *)options->directives->data,
-        .directive_count = options->directives->len,
+        .kernel_frontend = kernel_frontend,
+        .kernel_frontend_data = job,
+        .wrappers = (const HostWrapper *)options->wrappers->data,
+        .wrapper_count = options->wrappers->len,
         .project_root = neighbours_root(neighbours),
         .project = neighbours_project(neighbours, unit),
     };

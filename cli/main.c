@@ -3,6 +3,7 @@
 #include "cli/exec.h"
 #include "cli/fix.h"
 #include "cli/format.h"
+#include "cli/ignores.h"
 #include "cli/info.h"
 #include "cli/output.h"
 
@@ -56,6 +57,9 @@ static void write_results(const Printer *printer, const Options *options, const 
     case FORMAT_JSON:
         format_json(printer->out, results->report);
         break;
+    case FORMAT_GITHUB:
+        format_github(printer->out, results->report);
+        break;
     case FORMAT_SARIF:
         format_sarif(printer->out, results->report);
         break;
@@ -80,6 +84,8 @@ static bool check_paths(const Printer *printer, const Options *options, Report *
                     "%s: not written, since -o takes no name of a source file", options->output);
         return false;
     }
+    if (options->stdin_filename && !source_take_stream(options->arena, options->stdin_filename, stdin, error))
+        return false;
     Options checking = *options;
     checking.applies_fixes = false;
     if (options->applies_fixes && !options->shows_diff && !options->dumps_ir)
@@ -99,6 +105,7 @@ static bool do_command(const Printer *printer, const Options *options, Report *r
         return check_paths(printer, options, report, error);
     case COMMAND_EXEC:
         *clean_status = exec_program(options, report);
+        ignores_apply(arena_own(options->arena, report_new(), (GDestroyNotify)report_free), NULL, report);
         write_results(printer, options, &(Results){.report = report});
         return true;
     case COMMAND_DEVICES:

@@ -2,7 +2,9 @@
 
 #include "analyzer/core/error.h"
 #include "analyzer/core/spelling.h"
+#include "analyzer/host/options.h"
 #include "cli/flags.h"
+#include "cli/project.h"
 #include "runner/runner.h"
 
 #include <getopt.h>
@@ -35,6 +37,7 @@ typedef struct {
     char **argv;
     GArray *uses; // Of FlagUse. They are stored once the command is known.
     GError **error;
+    bool takes_only_build_options;
 } Parser;
 
 G_GNUC_PRINTF(2, 3) static bool refuse(const Parser *parser, const char *format, ...) {
@@ -44,6 +47,10 @@ G_GNUC_PRINTF(2, 3) static bool refuse(const Parser *parser, const char *format,
                       g_error_new_valist(CLCHECK_ERROR, CLCHECK_ERROR_USAGE, format, arguments));
     va_end(arguments);
     return false;
+}
+
+static bool refuse_in_config(const Parser *parser, const char *word) {
+    return refuse(parser, "'%s' is not one of -D, -U, -I, -include and -cl-*", word);
 }
 
 static bool is_long(const Flag *flag) {
@@ -122,6 +129,8 @@ static const char *find_value(const Parser *parser, const Flag *flag, const char
 static bool read_flag(Parser *parser, const char *word, int code) {
     const bool is_refused = code == '?' || code == ':';
     const Flag *flag = find_flag(word, is_refused ? optopt : code);
+    if (parser->takes_only_build_options && !(flag && flag->is_build_option))
+        return refuse_in_config(parser, word);
     if (!flag)
         return refuse_unknown(parser, word);
     if (code == '?')
@@ -185,6 +194,42 @@ static bool store_flag(const Parser *parser, const FlagUse *use) {
     return true;
 }
 
+static bool store_flags(const Parser *parser) {
+    for (unsigned i = 0; i < parser->uses->len; i++)
+        if (!store_flag(parser, &g_array_index(parser->uses, FlagUse, i)))
+            return false;
+    return true;
+}
+
+// The name takes the place of `-` among the paths.
+static bool check_standard_input(const Parser *parser) {
+    Options *options = parser->options;
+    if (options->command != COMMAND_CHECK && options->command != COMMAND_RUN)
+        return true;
+    unsigned index = 0;
+    const bool has_dash = g_ptr_array_find_with_equal_func(options->operands, "-", g_str_equal, &index);
+    if (!options->stdin_filename)
+        return !has_dash || refuse(parser, "'-' needs --stdin-filename, which says what kind of file it is");
+    if (options->applies_fixes && !options->shows_diff)
+        return refuse(parser, "--fix cannot change standard input; use --diff");
+    if (has_dash)
+        g_ptr_array_remove_index(options->operands, index);
+    g_ptr_array_add(options->operands, (char *)options->stdin_filename);
+    return true;
+}
+
+static bool check_baseline(const Parser *parser) {
+    const Options *options = parser->options;
+    if (!options->new_baseline)
+        return true;
+    if (options->shard.count > 1 || options->dumps_ir || options->applies_fixes || options->shows_diff)
+        return refuse(parser, "--write-baseline does not go with --shard, --fix, --diff or --dump-ir");
+    // `--write-baseline *.cl` is a slip that would cost the first kernel file.
+    return file_kind(options->new_baseline) == FILE_OTHER ||
+           refuse(parser, "%s: not written, since --write-baseline takes no name of a source file",
+                  options->new_baseline);
+}
+
 static bool check_operands(const Parser *parser) {
     const Options *options = parser->options;
     const CommandInfo *command = &commands[options->command];
@@ -210,7 +255,7 @@ static GPtrArray *flag_list(Arena *arena) {
                      (GDestroyNotify)g_ptr_array_unref);
 }
 
-Options *options_parse(Arena *arena, int argc, char **argv, GError **error) {
+static Options *default_options(Arena *arena) {
     Options *options = ARENA_NEW(arena, Options);
     *options = (Options){
         .arena = arena,
@@ -221,22 +266,36 @@ Options *options_parse(Arena *arena, int argc, char **argv, GError **error) {
         .saves = arena_array(arena, sizeof(SaveRequest)),
         .patches = arena_array(arena, sizeof(BytePatch)),
         .directives = arena_array(arena, sizeof(FlagDirective)),
-        .selection = {arena_ptr_array(arena), arena_ptr_array(arena)},
+        .wrappers = arena_array(arena, sizeof(HostWrapper)),
+        .selection = {.selected = arena_ptr_array(arena), .ignored = arena_ptr_array(arena)},
         .fail_on = SEVERITY_WARNING,
         .jobs = count_usable_cores(),
         .seed = DEFAULT_SEED,
         .timeout_seconds = DEFAULT_TIMEOUT_SECONDS,
     };
-    Parser parser = {options, argc, argv, arena_array(arena, sizeof(FlagUse)), error};
+    return options;
+}
+
+Options *options_parse_build(Arena *arena, int argc, char **argv, GError **error) {
+    Parser parser = {default_options(arena), argc, argv, arena_array(arena, sizeof(FlagUse)), error, true};
+    if (!read_words(&parser) ||
+        (parser.options->operands->len > 0 && !refuse_in_config(&parser, parser.options->operands->pdata[0])))
+        return NULL;
+    return store_flags(&parser) ? parser.options : NULL;
+}
+
+Options *options_parse(Arena *arena, int argc, char **argv, GError **error) {
+    Options *options = default_options(arena);
+    Parser parser = {options, argc, argv, arena_array(arena, sizeof(FlagUse)), error, false};
     if (!read_words(&parser))
         return NULL;
     options->command = take_command(options->operands);
-    for (unsigned i = 0; i < parser.uses->len; i++)
-        if (!store_flag(&parser, &g_array_index(parser.uses, FlagUse, i)))
-            return NULL;
+    if (!store_flags(&parser))
+        return NULL;
     if (options->wants_help || options->wants_version)
         options->command = options->wants_help ? COMMAND_HELP : COMMAND_VERSION;
-    return check_operands(&parser) ? options : NULL;
+    return check_standard_input(&parser) && check_baseline(&parser) && check_operands(&parser) ? options
+                                                                                               : NULL;
 }
 
 static void write_flag_help(GString *out, const Flag *flag) {

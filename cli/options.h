@@ -15,11 +15,15 @@ typedef enum {
     COMMAND_VERSION,
 } Command;
 
-typedef enum { FORMAT_TEXT, FORMAT_CONCISE, FORMAT_JSON, FORMAT_SARIF } Format;
+typedef enum { FORMAT_TEXT, FORMAT_CONCISE, FORMAT_JSON, FORMAT_SARIF, FORMAT_GITHUB } Format;
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
 
 // No severity reaches it.
 enum { FAIL_ON_NEVER = SEVERITY_ERROR + 1 };
+
+typedef struct {
+    unsigned number, count; // Zeros for all the files.
+} Shard;
 
 // The lists of flags end with NULL.
 typedef struct {
@@ -32,6 +36,11 @@ typedef struct {
     const char *compile_commands; // Its folder, or NULL.
     GArray *directives;           // Of FlagDirective.
     const char *kernel;
+
+    const char *config, *stdin_filename, *baseline, *new_baseline; // Each may be NULL.
+    Shard shard;
+    GArray *wrappers; // Of HostWrapper. Only a config sets this and the next.
+    bool is_variant;
 
     Selection selection;
     unsigned fail_on; // A Severity, or FAIL_ON_NEVER.
@@ -54,5 +63,7 @@ typedef struct {
 
 // The options borrow the strings of `argv`.
 Options *options_parse(Arena *arena, int argc, char **argv, GError **error);
+// The same, but anything other than a compiler's build options is an error.
+Options *options_parse_build(Arena *arena, int argc, char **argv, GError **error);
 
 void options_write_help(GString *out);

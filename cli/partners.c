@@ -122,7 +122,7 @@ static bool consider(const char *path, void *data) {
     return search->bytes_read < MAX_BYTES;
 }
 
-void partners_add(Arena *arena, GPtrArray *inputs) {
+void partners_add(Arena *arena, GPtrArray *inputs, bool is_shard) {
     g_autoptr(GRegex) sign =
         g_regex_new("ernel|KERNEL|cl[_:\"']|pencl|penCL", G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
     Search search = {.arena = arena,
@@ -147,7 +147,7 @@ void partners_add(Arena *arena, GPtrArray *inputs) {
             !g_hash_table_add(starts, g_path_get_dirname(search.origin->path)))
             continue;
         g_autofree char *root = input_project_root(search.origin);
-        if (search.origin->is_named || !g_str_equal(root, search.origin->folder))
+        if (is_shard || search.origin->is_named || !g_str_equal(root, search.origin->folder))
             project_search_around(arena, search.origin->path, root, &hosts);
     }
 }

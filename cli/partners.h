@@ -5,4 +5,5 @@
 #include "cli/inputs.h"
 
 // Appends those that are not inputs already, with `is_partner` set.
-void partners_add(Arena *arena, GPtrArray *inputs);
+// `is_shard` says that the inputs are only some of the files in their folders.
+void partners_add(Arena *arena, GPtrArray *inputs, bool is_shard);

@@ -49,6 +49,17 @@ bool file_may_be_opencl_c(const Source *source) {
     return g_regex_match_simple(signs_of_c, opening, G_REGEX_RAW, 0);
 }
 
+char *project_absolute_path(const char *path) {
+    g_autofree char *working_directory = realpath(".", NULL);
+    g_autofree char *shown = source_display_path(path);
+    return g_canonicalize_filename(shown, working_directory);
+}
+
+char *project_path_from(const char *folder, const char *path) {
+    g_autofree char *absolute = project_absolute_path(path);
+    return source_relative_path(absolute, folder);
+}
+
 static bool folder_holds(const char *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     return g_file_test(path, G_FILE_TEST_EXISTS);

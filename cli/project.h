@@ -17,6 +17,10 @@ Language file_language(FileKind kind);
 // Whether a kernel file's text can be OpenCL C. Lisp and other languages use `.cl` too.
 bool file_may_be_opencl_c(const Source *source);
 
+char *project_absolute_path(const char *path);
+// The way to the file at `path` from `folder`, which is absolute.
+char *project_path_from(const char *folder, const char *path);
+
 // The nearest folder at or above `folder` with a `.git`, as an absolute path; or NULL.
 char *project_find_repository(const char *folder);
 // The same, for a `.git` or a `.clcheck.yaml`.

@@ -25,10 +25,15 @@ static Match match_names(const GPtrArray *names, const RuleEntry *entry) {
     return best;
 }
 
+bool selection_names(const char *name, const RuleEntry *entry) {
+    return match_name(name, entry) != MATCH_NONE;
+}
+
 bool selection_wants(const Selection *selection, const RuleEntry *entry) {
     const Match ignored = match_names(selection->ignored, entry);
     if (selection->selected->len == 0)
-        return !entry->rule->is_opt_in && ignored == MATCH_NONE;
+        return ignored == MATCH_NONE &&
+               (selection->base ? selection_wants(selection->base, entry) : !entry->rule->is_opt_in);
     return match_names(selection->selected, entry) > ignored;
 }
 

@@ -4,13 +4,15 @@
 
 #include "rules/registry.h"
 
-typedef struct {
+typedef struct Selection {
     GPtrArray *selected, *ignored; // Of names. With nothing selected, `default` is.
+    const struct Selection *base;  // A config's, which stands in for `default`; or NULL.
 } Selection;
 
 // Adds a comma list to `names`. An unknown name is an error.
 bool selection_add(Arena *arena, GPtrArray *names, const char *list, GError **error);
 
+bool selection_names(const char *name, const RuleEntry *entry);
 bool selection_wants(const Selection *selection, const RuleEntry *entry);
 RuleFilter selection_filter(const Selection *selection);
 

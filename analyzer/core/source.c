@@ -87,8 +87,8 @@ static Source *refuse(GError **error, ClcheckError code, const char *path, const
 }
 
 static Source *refuse_size(GError **error, const char *path) {
-    g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT,
-                "%s: larger than the limit of %d MiB for a source file", path, SOURCE_MAX_BYTES >> 20);
+    g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT, "%s: larger than the limit of %d MiB for a file",
+                path, SOURCE_MAX_BYTES >> 20);
     return NULL;
 }
 
@@ -112,8 +112,21 @@ Source *source_decode(Arena *arena, const char *path, const char *bytes, size_t 
     return source;
 }
 
+static const Source *stand_in;
+
+bool source_take_stream(Arena *arena, const char *path, FILE *stream, GError **error) {
+    g_autofree char *shown = source_display_path(path);
+    g_autofree char *bytes = g_malloc(SOURCE_MAX_BYTES + 1);
+    const size_t length = fread(bytes, 1, SOURCE_MAX_BYTES + 1, stream);
+    stand_in = ferror(stream) ? refuse(error, CLCHECK_ERROR_INPUT, shown, strerror(errno))
+                              : source_decode(arena, shown, bytes, length, error);
+    return stand_in != NULL;
+}
+
 Source *source_load(Arena *arena, const char *path, GError **error) {
     g_autofree char *shown = source_display_path(path);
+    if (stand_in && g_str_equal(shown, stand_in->path))
+        return arena_copy(arena, stand_in, 1, sizeof *stand_in);
 
     // Looking before opening keeps a pipe or a device from blocking us.
     struct stat status;

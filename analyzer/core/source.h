@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 enum { SOURCE_MAX_BYTES = 64 << 20 };
 
@@ -39,7 +40,10 @@ struct Source {
 
 // Refuses what is not a regular file, is not text, or is larger than SOURCE_MAX_BYTES.
 Source *source_load(Arena *arena, const char *path, GError **error);
-// The same, for the bytes of a file that were read elsewhere.
+// From now on source_load gives what `stream` holds in place of the file at `path`, which need not exist.
+// That is how an editor's unsaved text reaches a host that reads the file. `arena` must outlive those calls.
+bool source_take_stream(Arena *arena, const char *path, FILE *stream, GError **error);
+// As source_load, for the bytes of a file that were read elsewhere.
 Source *source_decode(Arena *arena, const char *path, const char *bytes, size_t length, GError **error);
 // `text` must be UTF-8. It is copied.
 Source *source_from_text(Arena *arena, const char *path, const char *text, size_t length);

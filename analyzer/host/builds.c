@@ -85,9 +85,9 @@ static void add_host_flags(Builds *builds, GPtrArray *flags, GPtrArray *unknowns
 }
 
 // The user's own options stand in for the host's where those are not known. Folders to search always help.
-static void add_user_flags(const Builds *builds, GPtrArray *flags, bool is_exact) {
+static void add_user_flags(const char *const *users_flags, GPtrArray *flags, bool is_exact) {
     int position = 0;
-    for (const char *const *flag = builds->options->kernel_flags; flag && *flag; flag++)
+    for (const char *const *flag = users_flags; flag && *flag; flag++)
         if (!is_exact || g_str_has_prefix(*flag, "-I"))
             g_ptr_array_insert(flags, position++, (char *)*flag);
 }
@@ -110,7 +110,7 @@ static const Source *source_of_text(Arena *arena, const Text *text, const Source
     return source;
 }
 
-static void find_fixed_kernels(const Builds *builds, Build *build) {
+static void find_fixed_kernels(const Builds *builds, Build *build, const char *const *users_flags) {
     Arena *arena = builds->arena;
     build->fixed_kernels = arena_ptr_array(arena);
     if (!build->unit || build->unit->has_errors)
@@ -120,10 +120,16 @@ static void find_fixed_kernels(const Builds *builds, Build *build) {
         g_ptr_array_add(unknowns, (char *)*unknown);
     g_ptr_array_add(unknowns, (char *)UNKNOWN_DEVICE);
     g_ptr_array_add(unknowns, NULL);
-    const Unit *fixed = unit_without_open_parts(arena, build->unit, builds->options->kernel_flags,
-                                                (const char *const *)unknowns->pdata);
+    const Unit *fixed =
+        unit_without_open_parts(arena, build->unit, users_flags, (const char *const *)unknowns->pdata);
     build->fixed_kernels = fixed->kernels;
     build->is_fixed = fixed->functions->len == build->unit->functions->len && fixed->functions->len > 0;
+}
+
+static FrontendOptions users_frontend(const HostOptions *options, const Source *source) {
+    return source && options->kernel_frontend
+               ? options->kernel_frontend(source, options->kernel_frontend_data)
+               : (FrontendOptions){0};
 }
 
 static Build *compile(Builds *builds, const Text *text, const Text *options, const Source *host) {
@@ -136,23 +142,20 @@ static Build *compile(Builds *builds, const Text *text, const Text *options, con
     build->is_exact = options && text_is_complete(options) && unknowns->len == 0;
     g_ptr_array_add(unknowns, NULL);
     build->unknowns = (const char *const *)unknowns->pdata;
-    add_user_flags(builds, flags, build->is_exact);
-    g_ptr_array_add(flags, NULL);
-    build->flags = (const char *const *)flags->pdata;
     build->is_file = text_whole_source(text);
     build->source = source_of_text(builds->arena, text, host);
 
-    const FrontendOptions frontend = {
-        .flags = build->flags,
-        .directives = builds->options->directives,
-        .directive_count = builds->options->directive_count,
-    };
+    const FrontendOptions users = users_frontend(builds->options, build->source);
+    add_user_flags(users.flags, flags, build->is_exact);
+    g_ptr_array_add(flags, NULL);
+    FrontendOptions frontend = users;
+    frontend.flags = build->flags = (const char *const *)flags->pdata;
     GError *error = NULL;
     if (build->source)
         build->unit = frontend_load(builds->arena, build->source, LANGUAGE_OPENCL, &frontend, &error);
     if (error)
         build->error = arena_own(builds->arena, error, (GDestroyNotify)g_error_free);
-    find_fixed_kernels(builds, build);
+    find_fixed_kernels(builds, build, users.flags);
     return build;
 }
 

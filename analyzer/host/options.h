@@ -20,9 +20,9 @@ typedef struct {
 } HostWrapper;
 
 typedef struct {
-    const char *const *kernel_flags; // The user's build options, as in FrontendOptions. May be NULL.
-    const FlagDirective *directives; // The user's launch facts, as in FrontendOptions.
-    unsigned directive_count;
+    // The user's build options and launch facts for one program. May be NULL.
+    FrontendOptions (*kernel_frontend)(const Source *program, const void *data);
+    const void *kernel_frontend_data;
     const char *project_root; // Files that the host reads are looked for here and beside it.
     HostProject project;
     const HostWrapper *wrappers;
