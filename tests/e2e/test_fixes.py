@@ -126,6 +126,24 @@ def test_a_kernel_that_cannot_be_mended_whole_is_left_alone(clcheck, flags):
     assert {path: path.read_text() for path in paths} == paths
 
 
+def test_a_fix_must_hold_for_every_variant(clcheck):
+    text = kernel("    if (STOP) return;\n", WRITE, f"«|{WAIT}»", READ)
+    path = clcheck.write("k.cl", side(text, 0))
+    for stop, index in (("i>4", 0), ("n>4", 1)):
+        clcheck.write(".clcheck.yaml", f"files: [{{match: k.cl, variants: [[-DSTOP=0], ['-DSTOP={stop}']]}}]")
+        assert clcheck("--fix", "k.cl").returncode == 1 - index
+        assert path.read_text() == side(text, index)
+
+
+def test_a_silenced_finding_does_not_stand_in_the_way(clcheck):
+    text = floats(
+        "f[0] += g; // clcheck: ignore data-race -- meant\n    v[g] = «|(float4)»(1.0f, 2.0f, 3.0f, 4.0f);"
+    )
+    path = clcheck.write("k.cl", side(text, 0))
+    assert clcheck("--fix", "k.cl").returncode == 0
+    assert path.read_text() == side(text, 1)
+
+
 def test_only_reported_findings_are_fixed(clcheck):
     path = clcheck.write("k.cl", RACY)
     assert clcheck("--fix", "--ignore", "missing-barrier", "k.cl").returncode == 0
