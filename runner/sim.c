@@ -39,7 +39,7 @@ static bool has_more(Reader *reader) {
         reader->at += strspn(reader->at, SPACES);
         if (*reader->at != '#')
             return *reader->at != '\0';
-        reader->at += strcspn(reader->at, "\n");
+        reader->at += strcspn(reader->at, "\r\n");
     }
 }
 
@@ -204,7 +204,7 @@ static bool read_header(Reader *reader, const Variable *param, ArgHeader *header
         return FAIL(reader, "the file ends too soon");
     if (*reader->at != '<')
         return FAIL(reader, "expected a header such as <size=4 int>, not '%.40s'", peek_word(reader));
-    const size_t length = strcspn(++reader->at, ">#\n");
+    const size_t length = strcspn(++reader->at, ">#\r\n");
     if (reader->at[length] != '>')
         return FAIL(reader, "the header has no '>' on its line");
     const char *text = arena_strndup(reader->arena, reader->at, length);
@@ -344,7 +344,7 @@ Trial *sim_trial(Arena *arena, const Sim *sim, const Function *kernel, uint64_t 
             g_array_append_vals(dumps, &(SimDump){param, header.type, header.hex}, 1);
     }
     // Oclgrind does not look at the rest of the last line that it needed.
-    reader.at += strcspn(reader.at, "\n");
+    reader.at += strcspn(reader.at, "\r\n");
     if (!has_more(&reader))
         return trial;
     reader.topic = "after the last argument";

@@ -11,6 +11,7 @@ FILES = {
 }
 FORMS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "latin-1": lambda text: text.encode("latin-1"),
@@ -38,3 +39,15 @@ def test_upper_case_extensions_odd_folders_and_links(clcheck):
     for name, link in zip(FILES, ("K.CL", "HOST.C", ".clcheck.yaml"), strict=True):
         (folder / link).symlink_to(clcheck.write(f"store/{name}.txt", FILES[name]))
     assert places(clcheck.json(folder)) == EXPECTED
+
+
+def test_a_launch_file_in_any_form(clcheck):
+    clcheck.write("k.cl", FILES["k.cl"])
+    for form, save in FORMS.items():
+        # A reader that gets as far as the size has understood all before it, and no device is needed.
+        clcheck.write(f"{form} é.SIM", save("# Größe\nk.cl\nk\n  4 1 1\n  oops 1 1\n"))
+    failures = clcheck.json("run", *clcheck.folder.glob("*.SIM"))["failures"]
+    assert len(failures) == len(FORMS)
+    for failure in failures:
+        assert failure["message"].startswith(failure["file"] + ":5:")
+        assert "oops" in failure["message"]
