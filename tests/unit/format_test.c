@@ -167,7 +167,7 @@ static void test_the_narrower_choice_of_rules_wins(void **state) {
         {"usual", "group", true, false}, {"usual", "usual", false, false},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        const Selection selection = {arena_ptr_array(*state), arena_ptr_array(*state)};
+        const Selection selection = {.selected = arena_ptr_array(*state), .ignored = arena_ptr_array(*state)};
         if (cases[i].selected)
             g_ptr_array_add(selection.selected, (void *)cases[i].selected);
         if (cases[i].ignored)
