@@ -135,6 +135,8 @@ static void apply_create(HostModel *model, const ApiEvent *event) {
     // A handle that is its own parent would free what it is about to read.
     if (!event->result || event->result == event_handle(event, ROLE_PARENT))
         return;
+    // A driver gives out an address again only once the commands on its last owner are done.
+    order_complete_users(model->order, event->result);
     HostObject *object = model_add(model, event, event->result, event->call->makes);
     if (object->kind == OBJECT_PROGRAM)
         model_init_program(model, object, event);

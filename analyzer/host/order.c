@@ -116,6 +116,16 @@ void order_complete_queue(Order *order, Handle queue) {
             order_complete(order, command->number);
 }
 
+void order_complete_users(Order *order, Handle object) {
+    for (const QueuedCommand *command = NULL; (command = each_pending(order, command));) {
+        bool uses = command->queue == object;
+        for (unsigned i = 0; i < command->touches->len; i++)
+            uses |= g_array_index(command->touches, Touch, i).object == object;
+        if (uses)
+            order_complete(order, command->number);
+    }
+}
+
 void order_complete_all(Order *order) {
     order->pending = 0;
 }

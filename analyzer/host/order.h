@@ -47,6 +47,8 @@ void order_commit(Order *order);
 // The host knows that these are complete, and so is all that they waited for.
 void order_complete(Order *order, uint64_t number);
 void order_complete_queue(Order *order, Handle queue);
+// Those that are on the queue, or use the memory object.
+void order_complete_users(Order *order, Handle object);
 void order_complete_all(Order *order);
 
 // The command that has begun.

@@ -68,6 +68,15 @@ int main(int argc, char **argv) {
             pthread_create(&threads[i], NULL, churn, NULL);
         for (int i = 0; i < 4; i++)
             pthread_join(threads[i], NULL);
+    } else if (!strcmp(mode, "reuse")) {
+        cl_command_queue queues[] = {queue, clCreateCommandQueue(context, device, 0, NULL)};
+        for (int i = 0; i < 60; i++) {
+            cl_mem scratch = buffer(64);
+            clEnqueueFillBuffer(queues[i % 2], scratch, &i, sizeof i, 0, 64, 0, NULL, NULL);
+            clFlush(queues[i % 2]);
+            usleep(2000);
+            clReleaseMemObject(scratch);
+        }
     } else if (!strcmp(mode, "echo")) {
         printf("out %s\n", fgets(bytes, sizeof bytes, stdin));
         fputs("err\n", stderr);
@@ -158,6 +167,10 @@ def test_leftovers_are_a_warning_only_when_one_call_piles_them_up(clcheck, progr
 def test_threads_that_share_addresses_draw_nothing(clcheck, programs):
     result, findings = run(clcheck, programs / "debug", "threads")
     assert (result.returncode, findings) == (0, [])
+
+
+def test_a_new_buffer_at_an_old_address_has_no_past(clcheck, programs):
+    assert run(clcheck, programs / "debug", "reuse")[1] == []
 
 
 def test_child_processes_are_checked(clcheck, programs):
