@@ -1,4 +1,4 @@
-"""`clcheck exec`: a loop of small launches beside the bare program, and clcheck's memory as the loop grows."""
+"""`clcheck exec`: a loop of small launches beside the bare program, and memory as the loop grows."""
 
 import re
 import subprocess

@@ -1,6 +1,7 @@
 #include "analyzer/host/api.h"
 
 #include <glib.h>
+#include <string.h>
 
 // The parameters with which most commands, and all queries, end.
 #define EVENTS ROLE_WAIT_COUNT, ROLE_WAIT_LIST, ROLE_EVENT_OUT
@@ -216,6 +217,11 @@ const ApiCall *api_all(size_t *count) {
 unsigned api_param_count(const ApiCall *call) {
     const int end = api_position(call, ROLE_END);
     return end < 0 ? API_MAX_PARAMS : (unsigned)end;
+}
+
+int api_position(const ApiCall *call, Role role) {
+    const Role *found = memchr(call->params, role, sizeof call->params);
+    return found ? (int)(found - call->params) : -1;
 }
 
 bool api_is_command(const ApiCall *call) {

@@ -4,7 +4,6 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <string.h>
 
 typedef enum {
     OBJECT_NONE,
@@ -165,14 +164,12 @@ const ApiCall *api_all(size_t *count);
 
 unsigned api_param_count(const ApiCall *call);
 // The position of the parameter that has `role`, or -1.
-static inline int api_position(const ApiCall *call, Role role) {
-    const Role *found = memchr(call->params, role, sizeof call->params);
-    return found ? (int)(found - call->params) : -1;
-}
+int api_position(const ApiCall *call, Role role);
 // Whether it is one of OpenCL's own functions.
 static inline bool api_is_call(const ApiCall *call) {
     return call->action <= API_OTHER;
 }
+
 // Whether it puts a command on a queue.
 bool api_is_command(const ApiCall *call);
 // Whether it may still use its ROLE_HOST_IN or ROLE_HOST_OUT after it returns, or returns mapped memory.
