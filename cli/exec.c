@@ -2,7 +2,9 @@
 
 #include "analyzer/core/stack.h"
 #include "cli/collate.h"
+#include "cli/ignores.h"
 #include "cli/live_sources.h"
+#include "cli/settings.h"
 #include "rules/programs.h"
 #include "runner/live/replay.h"
 #include "runner/live/watch.h"
@@ -16,6 +18,7 @@ typedef struct {
     HostOptions host;
     LiveSources *sources;
     Report *report;     // Of the run as a whole.
+    Report *ignores;    // The directives of its kernels.
     GPtrArray *reports; // Of its processes and their programs.
     Ending ending;
 } Exec;
@@ -111,6 +114,7 @@ static void check_program(const Process *process, const Build *build) {
                                 .unknowns = build->unknowns,
                                 .launches = process->launches,
                                 .kernels = build->unit->kernels};
+    ignores_note(exec->ignores, build->unit);
     Report *report = report_new();
     rules_check_program(process->arena, &check, &exec->filter, report);
     g_ptr_array_add(exec->reports, report);
@@ -160,9 +164,15 @@ static void *watch(void *data) {
 }
 
 int exec_program(const Options *options, Report *report) {
+    // The config that counts is that of the working directory.
+    const Options *configured = settings_options(settings_new(report->arena, options, report), "program");
+    if (report->failures->len > 0)
+        return 0;
+    g_autoptr(Report) ignores = report_new();
     Exec exec = {
         .options = options,
-        .filter = selection_filter(&options->selection),
+        .filter = selection_filter(&configured->selection),
+        .ignores = ignores,
         .host = {.is_live = true, .project_root = "."},
         .sources = live_sources_new(report->arena),
         .report = report,
@@ -170,6 +180,7 @@ int exec_program(const Options *options, Report *report) {
     };
     call_on_large_stack(watch, &exec);
     collate(report, exec.reports);
+    ignores_apply(ignores, NULL, report);
     for (unsigned i = 0; i < report->findings->len; i++) {
         Finding *finding = report->findings->pdata[i];
         if (finding->repeats > 0)

@@ -10,7 +10,7 @@ enum { SIZE_SLACK = 4 };
 struct LiveSources {
     Arena *arena;
     GHashTable *named;    // From the bytes to Text.
-    GHashTable *listings; // From a folder to the paths of the kernel files around it.
+    GHashTable *listings; // From a project's root, or a folder outside any, to its kernel files.
     unsigned unnamed_count;
 };
 
@@ -22,12 +22,12 @@ LiveSources *live_sources_new(Arena *arena) {
 }
 
 static const GPtrArray *kernel_files_around(LiveSources *sources, const char *folder) {
-    GPtrArray *paths = g_hash_table_lookup(sources->listings, folder);
+    g_autofree char *root = project_find_root(folder), *inside = g_build_filename(folder, "program", NULL);
+    const char *top = root ? root : folder;
+    GPtrArray *paths = g_hash_table_lookup(sources->listings, top);
     if (!paths) {
-        g_autofree char *root = project_find_root(folder),
-                        *inside = g_build_filename(folder, "program", NULL);
-        paths = project_list_around(sources->arena, inside, root ? root : folder, FILE_SET(FILE_KERNEL));
-        g_hash_table_insert(sources->listings, arena_strdup(sources->arena, folder), paths);
+        paths = project_list_around(sources->arena, inside, top, FILE_SET(FILE_KERNEL));
+        g_hash_table_insert(sources->listings, arena_strdup(sources->arena, top), paths);
     }
     return paths;
 }
@@ -51,9 +51,10 @@ const Text *live_sources_name(LiveSources *sources, const Text *text, const Sour
     if (named)
         return named;
     g_autofree char *name = g_strdup_printf("<program %u>", sources->unnamed_count + 1);
-    const Source *source = source_decode(sources->arena, name, text->bytes, text->length, NULL);
+    Source *source = source_decode(sources->arena, name, text->bytes, text->length, NULL);
     if (!source)
         return text;
+    source->is_generated = true;
     const Source *file = find_file(sources, ".", source, text->length);
     if (!file && caller && caller->line_count > 0) {
         g_autofree char *folder = g_path_get_dirname(caller->path);

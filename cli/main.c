@@ -3,7 +3,6 @@
 #include "cli/exec.h"
 #include "cli/fix.h"
 #include "cli/format.h"
-#include "cli/ignores.h"
 #include "cli/info.h"
 #include "cli/output.h"
 
@@ -105,7 +104,6 @@ static bool do_command(const Printer *printer, const Options *options, Report *r
         return check_paths(printer, options, report, error);
     case COMMAND_EXEC:
         *clean_status = exec_program(options, report);
-        ignores_apply(arena_own(options->arena, report_new(), (GDestroyNotify)report_free), NULL, report);
         write_results(printer, options, &(Results){.report = report});
         return true;
     case COMMAND_DEVICES:

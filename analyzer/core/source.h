@@ -32,6 +32,7 @@ struct Source {
     uint32_t line_count;
     const char *encoding; // How the file was saved, as iconv names it.
     bool has_bom;
+    bool is_generated; // A running program made it, so its layout means nothing.
 
     // Only in text that was put together from other sources, such as a kernel in a host's strings.
     const SourcePiece *pieces; // By rising offset.

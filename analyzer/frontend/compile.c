@@ -119,6 +119,8 @@ static Parse *parse_opencl(const Job *job, unsigned version, GError **error) {
              arena_printf(job->arena, "-cl-std=CL%u.%u", version / 100, version / 10 % 10),
              arena_printf(job->arena, "-D__OPENCL_VERSION__=%u", version));
     add_args(args, diagnostics_clang_flags());
+    if (job->source->is_generated)
+        ADD_ARGS(args, "-Wno-misleading-indentation");
     return parse_with(job, args, NULL, error);
 }
 

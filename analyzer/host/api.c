@@ -1,7 +1,6 @@
 #include "analyzer/host/api.h"
 
 #include <glib.h>
-#include <string.h>
 
 // The parameters with which most commands, and all queries, end.
 #define EVENTS ROLE_WAIT_COUNT, ROLE_WAIT_LIST, ROLE_EVENT_OUT
@@ -212,20 +211,6 @@ const ApiCall *api_find(const char *name) {
 const ApiCall *api_all(size_t *count) {
     *count = G_N_ELEMENTS(calls);
     return calls;
-}
-
-unsigned api_param_count(const ApiCall *call) {
-    const int end = api_position(call, ROLE_END);
-    return end < 0 ? API_MAX_PARAMS : (unsigned)end;
-}
-
-int api_position(const ApiCall *call, Role role) {
-    const Role *found = memchr(call->params, role, sizeof call->params);
-    return found ? (int)(found - call->params) : -1;
-}
-
-bool api_is_command(const ApiCall *call) {
-    return call->params[0] == ROLE_QUEUE && call->action != API_FLUSH && call->action != API_FINISH;
 }
 
 static bool is_transfer(const ApiCall *call) {

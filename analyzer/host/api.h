@@ -66,7 +66,7 @@ typedef enum {
     API_RECALL, // The result is one of the ROLE_CHOICES, in a state that is not known.
 } ApiAction;
 
-// One byte each, so that a row can be searched at once.
+// One byte each, so that a row is searched quickly.
 typedef enum __attribute__((packed)) {
     ROLE_END,   // Past the last parameter.
     ROLE_OTHER, // Of no interest.
@@ -162,16 +162,32 @@ extern const ApiCall api_lose, api_end, api_drop_status, api_count_args, api_des
 const ApiCall *api_find(const char *name);
 const ApiCall *api_all(size_t *count);
 
-unsigned api_param_count(const ApiCall *call);
 // The position of the parameter that has `role`, or -1.
-int api_position(const ApiCall *call, Role role);
+static inline int api_position(const ApiCall *call, Role role) {
+    for (int i = 0; i < API_MAX_PARAMS; i++) {
+        if (call->params[i] == role)
+            return i;
+        if (call->params[i] == ROLE_END)
+            break;
+    }
+    return -1;
+}
+
+static inline unsigned api_param_count(const ApiCall *call) {
+    const int end = api_position(call, ROLE_END);
+    return end < 0 ? API_MAX_PARAMS : (unsigned)end;
+}
+
 // Whether it is one of OpenCL's own functions.
 static inline bool api_is_call(const ApiCall *call) {
     return call->action <= API_OTHER;
 }
 
 // Whether it puts a command on a queue.
-bool api_is_command(const ApiCall *call);
+static inline bool api_is_command(const ApiCall *call) {
+    return call->params[0] == ROLE_QUEUE && call->action != API_FLUSH && call->action != API_FINISH;
+}
+
 // Whether it may still use its ROLE_HOST_IN or ROLE_HOST_OUT after it returns, or returns mapped memory.
 bool api_lends_memory(const ApiCall *call);
 // Whether it is a create, a build, a transfer or a launch, whose status must not be lost.

@@ -71,6 +71,17 @@ struct Operand {
     const CallSite *written_in;
 };
 
+// Shared by the calls of a run that differ at most in the value of a scalar argument. Whoever makes the
+// events gives it a number. The rest is the model's, which notes here that it has found such a call right.
+typedef struct {
+    uint64_t number; // From 1.
+    uint64_t era;
+    struct KernelObject *kernel;
+    uint64_t index, arg_changes, value_changes;
+    bool takes_any_values;     // No rule looks at the values of this launch.
+    struct Extremes *extremes; // Where its values go, once there is no room for each; or NULL.
+} Habit;
+
 typedef struct ApiEvent {
     const ApiCall *call;
     const Operand *operands; // One for each of the call's parameters.
@@ -82,6 +93,7 @@ typedef struct ApiEvent {
     bool is_certain;
     const Branch *branch; // Where it is made. It may be NULL, and must be if calls may have been missed.
     bool is_managed;      // A binding owns the result and will release it, so it cannot leak.
+    Habit *habit;         // Only for setting an argument, or a launch. It may be NULL.
 } ApiEvent;
 
 // When something was done, for telling later whether it surely was.

@@ -1,5 +1,6 @@
 #include "analyzer/host/launches.h"
 
+#include "analyzer/host/extremes.h"
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/launch_spec.h"
 
@@ -8,13 +9,14 @@
 // Each launch costs an analysis. One loop must not use up the share of the launches that follow it.
 enum { MAX_PER_SITE = 4, MAX_PER_KERNEL = 12, MAX_LAUNCHES = 128 };
 // A run can afford more. What it limits most is launches that differ only in their scalars, such as a time
-// step.
+// step: past the first of those, it keeps the ones in which some integer is lowest or highest.
 enum { LIVE_PER_SHAPE = 16, LIVE_PER_KERNEL = 512, LIVE_LAUNCHES = 8192 };
 
 struct Launches {
     Arena *arena;
     GPtrArray *kernels;    // Of LaunchedKernel: those that have a launch.
     GHashTable *by_kernel; // From Function to LaunchedKernel, with or without one.
+    GHashTable *extremes;  // From the first HostLaunch of a shape that has no more room, to Extremes.
     unsigned count;
 };
 
@@ -81,12 +83,16 @@ static bool shapes_equal(const Launch *a, const Launch *b) {
                      memcmp(a->local_size, b->local_size, sizeof a->local_size) == 0 &&
                      memcmp(a->global_size, b->global_size, sizeof a->global_size) == 0;
     for (unsigned i = 0; are_equal && i < a->arg_count; i++)
-        are_equal = a->args[i].size == b->args[i].size;
+        are_equal = a->args[i].size == b->args[i].size && !a->args[i].value == !b->args[i].value;
     return are_equal;
 }
 
+static gboolean have_one_shape(const void *a, const void *b) {
+    return shapes_equal(&((const HostLaunch *)a)->facts, &((const HostLaunch *)b)->facts);
+}
+
 static bool values_equal(const LaunchArg *a, const LaunchArg *b) {
-    return a->value && b->value ? memcmp(a->value, b->value, a->size) == 0 : a->value == b->value;
+    return !a->value || memcmp(a->value, b->value, a->size) == 0;
 }
 
 static gboolean launches_equal(const void *left, const void *right) {
@@ -133,6 +139,21 @@ static LaunchedKernel *entry_of(Launches *launches, const Signature *signature) 
     return entry;
 }
 
+static void keep_if_extreme(Launches *launches, LaunchedKernel *entry, const HostLaunch *launch,
+                            const ApiEvent *event, const KernelObject *kernel) {
+    unsigned index = 0;
+    if (!event->habit || !g_ptr_array_find_with_equal_func(entry->launches, launch, have_one_shape, &index))
+        return;
+    const HostLaunch *example = entry->launches->pdata[index];
+    Extremes *extremes = g_hash_table_lookup(launches->extremes, example);
+    if (!extremes) {
+        extremes = extremes_new(launches->arena, entry, example);
+        g_hash_table_insert(launches->extremes, (void *)example, extremes);
+    }
+    extremes_see(extremes, kernel);
+    event->habit->extremes = extremes;
+}
+
 // False if the launch is not among those kept.
 static bool keep_launch(Launches *launches, const HostModel *model, const ApiEvent *event,
                         const HostObject *object, const Signature *signature) {
@@ -146,6 +167,7 @@ static bool keep_launch(Launches *launches, const HostModel *model, const ApiEve
     if (host_model_options(model)->is_live ? !has_live_room(launches, entry, &launch->facts)
                                            : !has_room(launches, entry, event->site)) {
         entry->is_full = true;
+        keep_if_extreme(launches, entry, launch, event, &object->kernel);
         return false;
     }
     if (entry->launches->len == 0)
@@ -168,11 +190,25 @@ static void see_event(const HostModel *model, const ApiEvent *event, void *data)
     }
 }
 
+static void see_habit(const HostModel *model, const ApiEvent *event, void *data) {
+    Habit *habit = event->habit;
+    if (habit->value_changes == habit->kernel->value_changes)
+        return;
+    habit->value_changes = habit->kernel->value_changes;
+    if (habit->extremes)
+        extremes_see(habit->extremes, habit->kernel);
+    else
+        see_event(model, event, data);
+}
+
 Launches *launches_watch(Arena *arena, HostModel *model) {
     Launches *launches = ARENA_NEW(arena, Launches);
-    *launches = (Launches){
-        .arena = arena, .kernels = arena_ptr_array(arena), .by_kernel = arena_hash_table(arena, NULL, NULL)};
+    *launches = (Launches){.arena = arena,
+                           .kernels = arena_ptr_array(arena),
+                           .by_kernel = arena_hash_table(arena, NULL, NULL),
+                           .extremes = arena_hash_table(arena, NULL, NULL)};
     host_model_watch(model, see_event, launches);
+    host_model_watch_habits(model, see_habit, launches);
     return launches;
 }
 

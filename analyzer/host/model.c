@@ -2,11 +2,6 @@
 
 #include "analyzer/host/constants.h"
 
-typedef struct {
-    HostWatcher see;
-    void *data;
-} Watch;
-
 static void object_free(void *data) {
     HostObject *object = data;
     if (object->kind == OBJECT_PROGRAM) {
@@ -25,11 +20,12 @@ static void object_free(void *data) {
 HostModel *host_model_new(Arena *arena, const HostOptions *options) {
     HostModel *model = ARENA_NEW(arena, HostModel);
     model->options = options;
+    model->era = 1;
     model->builds = builds_new(arena, options);
     model->order = order_new(arena);
     model->traits = traits_new(arena);
     model->watches = arena_array(arena, sizeof(Watch));
-    model->objects = arena_own(arena, g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, object_free),
+    model->objects = arena_own(arena, g_hash_table_new_full(NULL, NULL, NULL, object_free),
                                (GDestroyNotify)g_hash_table_unref);
     return model;
 }
@@ -37,6 +33,10 @@ HostModel *host_model_new(Arena *arena, const HostOptions *options) {
 void host_model_watch(HostModel *model, HostWatcher watcher, void *data) {
     const Watch watch = {.see = watcher, .data = data};
     g_array_append_val(model->watches, watch);
+}
+
+void host_model_watch_habits(HostModel *model, HostWatcher watcher, void *data) {
+    model->habit_watch = (Watch){.see = watcher, .data = data};
 }
 
 void host_model_blame(HostModel *model) {
@@ -63,8 +63,12 @@ const GPtrArray *host_model_builds(const HostModel *model) {
     return builds_all(model->builds);
 }
 
+static void *key_of(Handle handle) {
+    return GSIZE_TO_POINTER(handle); // NOLINT(performance-no-int-to-ptr): it is only compared.
+}
+
 HostObject *model_find(const HostModel *model, Handle handle, ObjectKind kind) {
-    HostObject *object = handle ? g_hash_table_lookup(model->objects, &handle) : NULL;
+    HostObject *object = handle ? g_hash_table_lookup(model->objects, key_of(handle)) : NULL;
     return object && (kind == OBJECT_NONE || object->kind == kind) ? object : NULL;
 }
 
@@ -127,7 +131,9 @@ HostObject *model_add(HostModel *model, const ApiEvent *event, Handle handle, Ob
     } else if (kind == OBJECT_MEM) {
         object->mem.mappings = g_array_new(FALSE, TRUE, sizeof(Mapping));
     }
-    g_hash_table_replace(model->objects, &object->handle, object);
+    // Habits point at kernels.
+    model->era += model_find(model, handle, OBJECT_KERNEL) != NULL;
+    g_hash_table_replace(model->objects, key_of(handle), object);
     return object;
 }
 
@@ -156,7 +162,7 @@ static void remember_release(HostModel *model, const HostObject *object) {
     Handle *slot = &model->released[model->release_count++ % REMEMBERED_RELEASES];
     const HostObject *oldest = model_find(model, *slot, OBJECT_NONE);
     if (oldest && oldest->references == 0 && oldest != object)
-        g_hash_table_remove(model->objects, slot);
+        g_hash_table_remove(model->objects, key_of(*slot));
     *slot = object->handle;
 }
 
@@ -276,23 +282,29 @@ static void apply(HostModel *model, const ApiEvent *event) {
     case API_OTHER:
     case API_HOST_READ:
     case API_HOST_WRITE:
-
     case API_END:
     case API_DROP_STATUS:
         break;
     }
 }
 
+static void show_to_watchers(HostModel *model, const ApiEvent *event) {
+    for (unsigned i = 0; i < model->watches->len; i++) {
+        const Watch *watch = &g_array_index(model->watches, Watch, i);
+        watch->see(model, event, watch->data);
+    }
+    model_learn_habit(model, event);
+}
+
 void host_model_apply(HostModel *model, const ApiEvent *event) {
     model->is_faulty = false;
     if (api_is_command(event->call))
         model_begin_command(model, event);
-    // These are most of a run's calls, and a run shows nothing more of them, such as their types.
-    const bool is_routine = host_model_options(model)->is_live && event->call->action == API_SET_ARG &&
-                            model_repeats_arg(model, event);
-    for (unsigned i = 0; !is_routine && i < model->watches->len; i++) {
-        const Watch *watch = &g_array_index(model->watches, Watch, i);
-        watch->see(model, event, watch->data);
-    }
+    if (!model_is_habit(model, event))
+        show_to_watchers(model, event);
+    else if (event->call->action == API_LAUNCH && model->habit_watch.see)
+        model->habit_watch.see(model, event, model->habit_watch.data);
+    else if (event->call->action == API_SET_ARG && model_repeat_arg(event))
+        return;
     apply(model, event);
 }

@@ -9,11 +9,14 @@
 typedef struct HostModel HostModel;
 
 // Sees each event with the model as it was just before. A command has begun in the order by then.
+// It is spared the repeats of a call that has a Habit, for as long as they cannot be at fault.
 typedef void (*HostWatcher)(const HostModel *model, const ApiEvent *event, void *data);
 
 // The model ends with the arena. `options` must last as long.
 HostModel *host_model_new(Arena *arena, const HostOptions *options);
 void host_model_watch(HostModel *model, HostWatcher watcher, void *data);
+// Sets the one watcher that sees the launches which the others are spared.
+void host_model_watch_habits(HostModel *model, HostWatcher watcher, void *data);
 void host_model_apply(HostModel *model, const ApiEvent *event);
 
 // Says that the event being watched is at fault. It counts as made, but nothing more is concluded from it.

@@ -5,14 +5,21 @@
 
 enum { REMEMBERED_RELEASES = 4096, REMEMBERED_MAPS = 32 };
 
+typedef struct {
+    HostWatcher see;
+    void *data;
+} Watch;
+
 struct HostModel {
     const HostOptions *options;
     Builds *builds;
     Order *order;
     Traits *traits;
-    GArray *watches;     // Of Watch.
+    GArray *watches; // Of Watch.
+    Watch habit_watch;
     GHashTable *objects; // From Handle to HostObject, which it owns.
     uint64_t object_count;
+    uint64_t era; // From 1; see model_habits.c.
     bool is_faulty;
 
     // Rings of the latest handles to be released, to be mapped, and to be made in the host's memory.
@@ -38,11 +45,18 @@ void model_build(HostModel *model, const ApiEvent *event);
 void model_init_kernel(HostModel *model, HostObject *object, const ApiEvent *event);
 void model_recall(HostModel *model, const ApiEvent *event);
 void model_count_args(HostModel *model, const ApiEvent *event);
-// Whether a clSetKernelArg differs at most in a scalar's value from the one before, which was found right.
-bool model_repeats_arg(const HostModel *model, const ApiEvent *event);
 void model_set_arg(HostModel *model, const ApiEvent *event);
 void model_use_args(HostModel *model, const ApiEvent *event);
 bool model_may_have_offset(const ApiEvent *launch);
+
+// model_habits.c
+
+// Whether the watchers have found such a call right, and would again.
+bool model_is_habit(const HostModel *model, const ApiEvent *event);
+// Applies such a call, if it is the one that last set its argument.
+bool model_repeat_arg(const ApiEvent *event);
+// For each event that all watchers have just seen.
+void model_learn_habit(HostModel *model, const ApiEvent *event);
 
 // model_memory.c
 

@@ -134,10 +134,10 @@ void model_count_args(HostModel *model, const ApiEvent *event) {
 }
 
 static KernelArg arg_of_event(const ApiEvent *event) {
-
     KernelArg arg = {.state = event_is_traced(event) ? ARG_SET : ARG_UNCERTAIN,
                      .set = event_moment(event),
                      .written_in = event_site_of_arg(event),
+                     .habit = event->habit ? event->habit->number : 0,
                      .is_fresh = true};
     const HostMemory *pointer = event_memory(event, ROLE_POINTER);
     const HostMemory *value = event_memory(event, ROLE_VALUE);
@@ -162,6 +162,7 @@ void model_set_arg(HostModel *model, const ApiEvent *event) {
     KernelObject *kernel = &object->kernel;
     const bool is_faulty = model->is_faulty || kernel->is_miscounted;
     kernel->has_faulty_call |= is_faulty;
+    kernel->arg_changes++;
     kernel->has_unknown_index |= !event_number(event, ROLE_INDEX, &index);
     if (kernel->has_unknown_index || index >= MAX_ARGS)
         return;
@@ -174,20 +175,6 @@ void model_set_arg(HostModel *model, const ApiEvent *event) {
         kernel->repeated =
             (RepeatedArg){.first = slot->written_in, .second = arg.written_in, .index = (unsigned)index};
     *slot = arg;
-}
-
-bool model_repeats_arg(const HostModel *model, const ApiEvent *event) {
-    const HostObject *kernel = model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
-    uint64_t index = 0;
-    if (!kernel || !kernel->references || !event_number(event, ROLE_INDEX, &index) ||
-        index >= kernel->kernel.args->len)
-        return false;
-    const KernelArg *before = &g_array_index(kernel->kernel.args, KernelArg, index),
-                    now = arg_of_event(event);
-    const HostObject *object = model_find(model, now.object, OBJECT_NONE);
-    return before->state == ARG_SET && now.state == ARG_SET && before->set.site == event->site &&
-           before->size == now.size && before->has_bytes == now.has_bytes && before->object == now.object &&
-           (!object || object->references) && !order_each_borrower(host_model_order(model), NULL, event);
 }
 
 void model_use_args(HostModel *model, const ApiEvent *event) {

@@ -18,6 +18,7 @@ typedef struct {
     bool is_fresh;              // No launch has used it yet.
     uint64_t size;              // 0 if not known. For shared memory, the bytes behind the pointer.
     Handle object;              // The memory object, sampler or shared allocation, if it is known to be one.
+    uint64_t habit;             // The number of the call's Habit, or 0.
     bool has_bytes;
     uint8_t bytes[MAX_ARG_BYTES];
 } KernelArg;
@@ -35,11 +36,13 @@ typedef struct {
     unsigned index;
 } RepeatedArg;
 
-typedef struct {
+typedef struct KernelObject {
     char *name;            // NULL if not known.
     GPtrArray *signatures; // Of Signature: it is one of these. None if that is not known.
     GArray *args;          // Of KernelArg, by index. Those past the end are unset.
     RepeatedArg repeated;
+    uint64_t arg_changes,
+        value_changes;    // How often an argument was set in another way, or only to another value.
     bool has_faulty_call; // Some call that set its arguments was at fault, so more may look wrong.
     bool is_miscounted;   // Those that are being set for the next launch are too many or too few.
     bool has_unknown_index;

@@ -1,10 +1,9 @@
 #include "runner/layer/capture.h"
 
+#include "runner/layer/unwind.h"
 #include "runner/layer/writer.h"
 
-#define UNW_LOCAL_ONLY
 #include <errno.h>
-#include <libunwind.h>
 #include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -13,15 +12,22 @@ enum {
     PAGE_BYTES = 4096,
     LOWEST_MAPPING = 1 << 16,
     MAX_HANDLES = 1 << 16,
-    MAX_DIMENSIONS = 3,
-    SEEN_ADDRESSES = 251
+    MAX_DIMENSIONS = 3
+
 };
 
-static Word argument(const ApiCall *call, const Word *args, Role role) {
-    const int position = api_position(call, role);
-    if (position < 0)
-        return 0;
-    return role_is_32_bit(role) ? (uint32_t)args[position] : args[position];
+CapturePlan capture_plan(const ApiCall *call) {
+    size_t count = 0;
+    CapturePlan plan = {
+        .call = call, .param_count = api_param_count(call), .number = (uint16_t)(call - api_all(&count))};
+    for (unsigned i = 0; i < plan.param_count; i++) {
+        const Contents contents = contents_of(call->params[i]);
+        plan.masks[i] = role_is_32_bit(call->params[i]) ? UINT32_MAX : UINT64_MAX;
+        if (contents.kind != CONTENTS_NONE)
+            plan.pointers[plan.pointer_count++] = (PointerPlan){
+                contents, (int)i, contents.count == ROLE_END ? -1 : api_position(call, contents.count)};
+    }
+    return plan;
 }
 
 // The driver may refuse a call for its size without reading, so a wrong size must not make the layer crash.
@@ -35,10 +41,11 @@ static void record_memory(Record *record, Word address, size_t size) {
             size = 0;
         errno = saved;
     }
-    uint8_t *room = record_reserve_blob(record, address ? size : 0);
+    size = address ? size : 0;
+    uint8_t *room = record_reserve_blob(record, size);
     // Not memcpy, which a program built with AddressSanitizer would check.
     const volatile uint8_t *bytes = word_pointer(address);
-    for (size_t i = 0; room && address && i < size; i++)
+    for (size_t i = 0; room && i < size; i++)
         room[i] = bytes[i];
 }
 
@@ -58,9 +65,11 @@ static size_t property_count(const uint64_t *properties) {
     return count;
 }
 
-static void record_contents(Record *record, const ApiCall *call, const Word *args, unsigned position) {
-    const Contents contents = contents_of(call->params[position]);
-    const size_t count = contents.count == ROLE_END ? contents.length : argument(call, args, contents.count);
+static void record_contents(Record *record, const CapturePlan *plan, const PointerPlan *planned,
+                            const Word *args) {
+    const Contents contents = planned->contents;
+    const int position = planned->position, counter = planned->count_position;
+    const size_t count = counter < 0 ? contents.length : args[counter] & plan->masks[counter];
     const void *pointer = word_pointer(args[position]);
     switch (contents.kind) {
     case CONTENTS_NONE:
@@ -70,7 +79,7 @@ static void record_contents(Record *record, const ApiCall *call, const Word *arg
         break;
     case CONTENTS_SOURCE:
         record_source(record, (const char *const *)pointer,
-                      word_pointer(argument(call, args, ROLE_SOURCE_LENGTHS)), count);
+                      word_pointer(args[api_position(plan->call, ROLE_SOURCE_LENGTHS)]), count);
         break;
     case CONTENTS_VALUE:
         record_memory(record, args[position], count <= MAX_VALUE_BYTES ? count : sizeof(Word));
@@ -91,39 +100,16 @@ static void record_contents(Record *record, const ApiCall *call, const Word *arg
     }
 }
 
-// Asking the dynamic loader takes its lock, so that is done only for an address not seen lately.
-static bool has_new_caller(void *const *frames, int depth) {
-    static _Thread_local const void *seen[SEEN_ADDRESSES];
-    static _Thread_local unsigned generation;
-    if (generation != writer_generation()) {
-        generation = writer_generation();
-        memset((void *)seen, 0, sizeof seen);
-    }
-    bool has_new = false;
-    for (int i = 0; i < depth; i++) {
-        const void **slot = &seen[(Word)frames[i] % SEEN_ADDRESSES];
-        has_new |= *slot != frames[i];
-        *slot = frames[i];
-    }
-    return has_new;
-}
-
-void capture_call(const ApiCall *call, unsigned index, const Word *args) {
-    const int saved = errno;
-    void *frames[MAX_FRAMES];
-    const int depth = unw_backtrace(frames, MAX_FRAMES);
-    errno = saved;
-    if (has_new_caller(frames, depth))
-        writer_note_modules();
-
+void capture_call(const CapturePlan *plan, const Word *args) {
+    Frames spare;
+    const Frames *frames = unwind_stack(&spare);
     Record record;
-    record_begin(&record, RECORD_CALL, index);
-    record_blob(&record, (void *)frames, depth > 0 ? (size_t)depth * sizeof(void *) : 0);
-    const unsigned count = api_param_count(call);
-    for (unsigned i = 0; i < count; i++)
-        record_word(&record, role_is_32_bit(call->params[i]) ? (uint32_t)args[i] : args[i]);
-    for (unsigned i = 0; i < count; i++)
-        record_contents(&record, call, args, i);
+    record_begin(&record, RECORD_CALL, plan->number);
+    record_blob(&record, (const void *)frames->addresses, frames->count * sizeof(void *));
+    for (unsigned i = 0; i < plan->param_count; i++)
+        record_word(&record, args[i] & plan->masks[i]);
+    for (unsigned i = 0; i < plan->pointer_count; i++)
+        record_contents(&record, plan, &plan->pointers[i], args);
     record_send(&record);
 }
 

@@ -12,6 +12,20 @@ static inline void *word_pointer(Word word) {
     return (void *)word; // NOLINT(performance-no-int-to-ptr)
 }
 
-// `index` is the call's place in api_all.
-void capture_call(const ApiCall *call, unsigned index, const Word *args);
+typedef struct {
+    Contents contents;
+    int position, count_position; // The second is -1 where the length is fixed.
+} PointerPlan;
+
+// What to record of one function, worked out once.
+typedef struct {
+    const ApiCall *call;
+    unsigned param_count, pointer_count;
+    uint16_t number; // Its place in api_all.
+    Word masks[API_MAX_PARAMS];
+    PointerPlan pointers[API_MAX_PARAMS];
+} CapturePlan;
+
+CapturePlan capture_plan(const ApiCall *call);
+void capture_call(const CapturePlan *plan, const Word *args);
 void capture_return(int32_t status, Word value, Word event);

@@ -24,8 +24,7 @@ typedef struct {
     const char *name;
     size_t slot; // Its offset in the dispatch table.
     AnyCall wrapper, next;
-    const ApiCall *call;
-    unsigned index;
+    CapturePlan plan;
     int status_out, event_out; // Positions, or -1.
 } Entry;
 
@@ -48,18 +47,17 @@ static void record_each_kernel(cl_program program, const cl_kernel *kernels, cl_
     for (size_t i = 0; kernels && i < count && i < room; i++) {
         char name[1024] = "";
         next_table->clGetKernelInfo(kernels[i], CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
-        capture_call(create->call, create->index,
-                     (Word[API_MAX_PARAMS]){(Word)program, *name ? (Word)name : 0});
+        capture_call(&create->plan, (Word[API_MAX_PARAMS]){(Word)program, *name ? (Word)name : 0});
         capture_return(CL_SUCCESS, (Word)kernels[i], 0);
     }
 }
 
 static Word intercept(const Entry *entry, const Word *x) {
-    capture_call(entry->call, entry->index, x);
+    capture_call(&entry->plan, x);
     const Word value =
         entry->next(x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7], x[8], x[9], x[10], x[11], x[12], x[13]);
 
-    const ApiAction action = entry->call->action;
+    const ApiAction action = entry->plan.call->action;
     cl_int status = action == API_SVM_FREE ? CL_SUCCESS : (cl_int)value;
     if (entry->status_out >= 0 || action == API_SVM_ALLOC)
         status = value ? CL_SUCCESS : CL_INVALID_VALUE;
@@ -98,13 +96,12 @@ static void *get_platform_extension(cl_platform_id platform, const char *name) {
 }
 
 static void install(Entry *entry, size_t table_size) {
-    size_t count = 0;
-    entry->call = api_find(entry->name);
-    if (!entry->call || entry->slot >= table_size)
+    const ApiCall *call = api_find(entry->name);
+    if (!call || entry->slot >= table_size)
         return;
-    entry->index = (unsigned)(entry->call - api_all(&count));
-    entry->status_out = api_position(entry->call, ROLE_STATUS_OUT);
-    entry->event_out = api_position(entry->call, ROLE_EVENT_OUT);
+    entry->plan = capture_plan(call);
+    entry->status_out = api_position(call, ROLE_STATUS_OUT);
+    entry->event_out = api_position(call, ROLE_EVENT_OUT);
     memcpy((void *)&entry->next, (const char *)next_table + entry->slot, sizeof(AnyCall));
     if (entry->next)
         memcpy((char *)&own_table + entry->slot, (void *)&entry->wrapper, sizeof(AnyCall));

@@ -10,7 +10,7 @@
 #define RECORDING_FOLDER "CLCHECK_RECORDING"
 #define RING_SUFFIX ".ring"
 
-enum { RECORDING_VERSION = 1, RING_BYTES = 1 << 20, MAX_FRAMES = 24, MAX_RECORD_BYTES = 1 << 27 };
+enum { RECORDING_VERSION = 1, RING_BYTES = 1 << 21, MAX_FRAMES = 24, MAX_RECORD_BYTES = 1 << 27 };
 
 // A stream of records, each of a length that is a multiple of 8. One may be longer than the ring.
 typedef struct {

@@ -12,7 +12,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { WAIT_MICROSECONDS = 200, WAITS_BETWEEN_CHECKS = 500 };
+enum { WAIT_MICROSECONDS = 200, WAITS_BETWEEN_CHECKS = 500, SEEN_ADDRESSES = 4096 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char folder[PATH_MAX];
@@ -20,6 +20,7 @@ static Ring *ring;
 static bool needs_ring; // After a fork.
 static _Atomic unsigned long long modules_noted;
 static unsigned generation;
+static _Atomic uintptr_t seen_addresses[SEEN_ADDRESSES];
 
 static Ring *map_new_file(char *path) {
     const int file = mkostemp(path, O_CLOEXEC);
@@ -63,6 +64,8 @@ static void after_fork_in_child(void) {
     ring = NULL;
     needs_ring = true;
     generation++;
+    for (size_t i = 0; i < SEEN_ADDRESSES; i++)
+        seen_addresses[i] = 0;
     modules_noted = 0;
     pthread_mutex_unlock(&lock);
 }
@@ -115,50 +118,20 @@ static void write_bytes(const uint8_t *bytes, size_t size) {
     }
 }
 
-static uint8_t *reserve(Record *record, size_t size) {
-    record->is_lost |= size > MAX_RECORD_BYTES - record->size;
-    if (!record->is_lost && record->size + size > record->capacity) {
-        const size_t capacity = 2 * record->size + size;
-        uint8_t *larger = malloc(capacity);
-        record->is_lost = larger == NULL;
-        if (larger) {
-            memcpy(larger, record->bytes, record->size);
-            if (record->bytes != record->first)
-                free(record->bytes);
-            record->bytes = larger;
-            record->capacity = capacity;
-        }
+bool record_grow(Record *record, size_t size) {
+    const size_t capacity = 2 * record->size + size;
+    uint8_t *larger = !record->is_lost && size <= MAX_RECORD_BYTES - record->size ? malloc(capacity) : NULL;
+    if (!larger) {
+        record->is_lost = true;
+        record->capacity = record->size;
+        return false;
     }
-    if (record->is_lost)
-        return NULL;
-    record->size += size;
-    return record->bytes + record->size - size;
-}
-
-void record_begin(Record *record, RecordKind kind, unsigned call) {
-    const RecordHeader header = {.kind = kind, .call = (uint16_t)call, .thread = (uint64_t)pthread_self()};
-    record->bytes = memcpy(record->first, &header, sizeof header);
-    record->size = sizeof header;
-    record->capacity = sizeof record->first;
-    record->is_lost = false;
-}
-
-void record_word(Record *record, uint64_t word) {
-    uint8_t *room = reserve(record, sizeof word);
-    if (room)
-        memcpy(room, &word, sizeof word);
-}
-
-uint8_t *record_reserve_blob(Record *record, size_t size) {
-    record->is_lost |= size > MAX_RECORD_BYTES;
-    record_word(record, size);
-    return reserve(record, padded_size(size));
-}
-
-void record_blob(Record *record, const void *bytes, size_t size) {
-    uint8_t *room = record_reserve_blob(record, size);
-    if (room && size)
-        memcpy(room, bytes, size);
+    memcpy(larger, record->bytes, record->size);
+    if (record->bytes != record->first)
+        free(record->bytes);
+    record->bytes = larger;
+    record->capacity = capacity < MAX_RECORD_BYTES ? capacity : MAX_RECORD_BYTES;
+    return true;
 }
 
 // Of a record that grew too large, the part that fitted is sent. The reader takes what is missing as unknown.
@@ -213,7 +186,7 @@ static int send_module(struct dl_phdr_info *info, size_t size, void *data) {
     return 0;
 }
 
-void writer_note_modules(void) {
+static void note_new_modules(void) {
     unsigned long long count = 0;
     dl_iterate_phdr(read_load_count, &count);
     if (count == modules_noted)
@@ -222,4 +195,19 @@ void writer_note_modules(void) {
     dl_iterate_phdr(send_module, NULL);
     modules_noted = count;
     errno = saved;
+}
+
+// Asking the dynamic loader takes its lock, so that is done only for an address not seen lately.
+void writer_note_modules(void *const *frames, size_t count) {
+    bool has_asked = false;
+    for (size_t i = 0; i < count; i++) {
+        const uintptr_t address = (uintptr_t)frames[i];
+        _Atomic uintptr_t *seen = &seen_addresses[address % SEEN_ADDRESSES];
+        if (atomic_load_explicit(seen, memory_order_acquire) == address)
+            continue;
+        if (!has_asked)
+            note_new_modules();
+        has_asked = true;
+        atomic_store_explicit(seen, address, memory_order_release);
+    }
 }

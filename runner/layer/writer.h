@@ -5,8 +5,10 @@
 
 #include "runner/layer/recording.h"
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 typedef struct {
     uint8_t *bytes;
@@ -18,15 +20,46 @@ typedef struct {
 // False if clcheck is not listening.
 bool writer_open(void);
 
-void record_begin(Record *record, RecordKind kind, unsigned call);
-void record_word(Record *record, uint64_t word);
-void record_blob(Record *record, const void *bytes, size_t size);
+// Makes room for `size` more bytes. If it cannot, the record takes no more.
+bool record_grow(Record *record, size_t size);
+
+static inline uint8_t *record_reserve(Record *record, size_t size) {
+    if (size > record->capacity - record->size && !record_grow(record, size))
+        return NULL;
+    record->size += size;
+    return record->bytes + record->size - size;
+}
+
+static inline void record_begin(Record *record, RecordKind kind, unsigned call) {
+    const RecordHeader header = {.kind = kind, .call = (uint16_t)call, .thread = (uint64_t)pthread_self()};
+    record->bytes = memcpy(record->first, &header, sizeof header);
+    record->size = sizeof header;
+    record->capacity = sizeof record->first;
+    record->is_lost = false;
+}
+
+static inline void record_word(Record *record, uint64_t word) {
+    uint8_t *room = record_reserve(record, sizeof word);
+    if (room)
+        memcpy(room, &word, sizeof word);
+}
+
 // Room for a blob, to be filled in at once; NULL if there is none.
-uint8_t *record_reserve_blob(Record *record, size_t size);
+static inline uint8_t *record_reserve_blob(Record *record, size_t size) {
+    record_word(record, size);
+    return record_reserve(record, size <= MAX_RECORD_BYTES ? padded_size(size) : size);
+}
+
+static inline void record_blob(Record *record, const void *bytes, size_t size) {
+    uint8_t *room = record_reserve_blob(record, size);
+    if (room && size)
+        memcpy(room, bytes, size);
+}
+
 // Also frees it.
 void record_send(Record *record);
 
 // Changes when the records begin to go to a new ring, after a fork.
 unsigned writer_generation(void);
-// Sends the files that have been loaded, if there are new ones.
-void writer_note_modules(void);
+// Sends the files that have been loaded, if these return addresses may lie in a new one.
+void writer_note_modules(void *const *frames, size_t count);

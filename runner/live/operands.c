@@ -11,27 +11,8 @@ struct Operands {
     GArray *items[API_MAX_PARAMS]; // Of Operand.
     GString *strings[API_MAX_PARAMS];
     Text texts[API_MAX_PARAMS];
+    uint64_t value_address, value_size;
 };
-
-uint64_t reading_word(Reading *reading) {
-    uint64_t word = 0;
-    if ((size_t)(reading->end - reading->at) >= sizeof word) {
-        memcpy(&word, reading->at, sizeof word);
-        reading->at += sizeof word;
-    }
-    return word;
-}
-
-Blob reading_blob(Reading *reading) {
-    const bool has_size = (size_t)(reading->end - reading->at) >= sizeof(uint64_t);
-    const uint64_t size = reading_word(reading);
-    if (!has_size || size > MAX_RECORD_BYTES || padded_size(size) > (size_t)(reading->end - reading->at)) {
-        reading->at = reading->end;
-        return (Blob){0};
-    }
-    reading->at += padded_size(size);
-    return (Blob){reading->at - padded_size(size), size};
-}
 
 static void free_string(void *string) {
     g_string_free(string, TRUE);
@@ -91,21 +72,45 @@ static Operand list_operand(Operands *operands, unsigned position, Role role, Bl
 }
 
 // Only the model can tell a handle from a number of the same width.
-static Operand value_operand(const Operands *operands, uint64_t address, uint64_t size, Blob blob) {
-    const HostObject *itself = host_model_object(operands->model, address, OBJECT_NONE);
-    if (itself && itself->references > 0 && itself->kind != OBJECT_SVM)
-        return handle_operand(address);
-    Operand operand = {.kind = OPERAND_MEMORY,
-                       .memory = {.address = address, .bytes = blob.size == size ? blob.bytes : NULL}};
+static const HostObject *object_held(const Operands *operands, Blob value) {
     Handle handle = 0;
-    if (blob.size >= sizeof handle && size >= sizeof handle)
-        memcpy(&handle, blob.bytes, sizeof handle);
+    if (value.size < sizeof handle || operands->value_size < sizeof handle)
+        return NULL;
+    memcpy(&handle, value.bytes, sizeof handle);
     const HostObject *object = host_model_object(operands->model, handle, OBJECT_NONE);
-    if (object && object->kind != OBJECT_SVM) {
-        operand.memory.holds = object->kind;
-        operand.memory.handle = handle;
-    }
-    return operand;
+    return object && object->kind != OBJECT_SVM ? object : NULL;
+}
+
+static bool is_handle_itself(const Operands *operands) {
+    const HostObject *object = host_model_object(operands->model, operands->value_address, OBJECT_NONE);
+    return object && object->references > 0 && object->kind != OBJECT_SVM;
+}
+
+static void read_value(const Operands *operands, Operand *operand, Blob value) {
+    const HostObject *held = object_held(operands, value);
+    if (is_handle_itself(operands))
+        *operand = handle_operand(operands->value_address);
+    else
+        *operand = (Operand){.kind = OPERAND_MEMORY,
+                             .memory = {.address = operands->value_address,
+                                        .holds = held ? held->kind : OBJECT_NONE,
+                                        .handle = held ? held->handle : 0,
+                                        .bytes = value.size == operands->value_size ? value.bytes : NULL}};
+}
+
+bool operands_renew_value(Operands *operands, const ApiCall *call, Blob value) {
+    Operand *operand = &operands->operands[api_position(call, ROLE_VALUE)];
+    if (operand->kind == OPERAND_NULL)
+        return false;
+    const HostObject *held = object_held(operands, value);
+    const bool is_alike = operand->kind == OPERAND_MEMORY && operand->memory.bytes &&
+                          operand->memory.handle == (held ? held->handle : 0) &&
+                          operand->memory.holds == (held ? held->kind : OBJECT_NONE);
+    if (is_alike)
+        operand->memory.bytes = value.bytes;
+    else
+        read_value(operands, operand, value);
+    return !is_alike;
 }
 
 const Operand *operands_read(Operands *operands, const ApiCall *call, Reading *reading) {
@@ -113,6 +118,10 @@ const Operand *operands_read(Operands *operands, const ApiCall *call, Reading *r
     uint64_t words[API_MAX_PARAMS] = {0};
     for (unsigned i = 0; i < count; i++)
         words[i] = reading_word(reading);
+    if (call->action == API_SET_ARG) {
+        operands->value_address = words[api_position(call, ROLE_VALUE)];
+        operands->value_size = words[api_position(call, ROLE_SIZE)];
+    }
     for (unsigned i = 0; i < count; i++) {
         const Role role = call->params[i];
         const ContentsKind kind = contents_of(role).kind;
@@ -125,7 +134,7 @@ const Operand *operands_read(Operands *operands, const ApiCall *call, Reading *r
         else if (kind == CONTENTS_TEXT || kind == CONTENTS_SOURCE)
             *operand = text_operand(operands, i, blob);
         else if (kind == CONTENTS_VALUE)
-            *operand = value_operand(operands, words[i], words[api_position(call, ROLE_SIZE)], blob);
+            read_value(operands, operand, blob);
         else
             *operand = list_operand(operands, i, role, blob);
     }

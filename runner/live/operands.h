@@ -1,20 +1,8 @@
-// runner/live/operands.h: reads a record, and makes a call's operands from it.
+// runner/live/operands.h: makes a call's operands from its record.
 #pragma once
 
 #include "analyzer/host/model.h"
-
-typedef struct {
-    const uint8_t *at, *end;
-} Reading;
-
-typedef struct {
-    const uint8_t *bytes; // NULL if the record ends before it.
-    size_t size;
-} Blob;
-
-// 0 past the end.
-uint64_t reading_word(Reading *reading);
-Blob reading_blob(Reading *reading);
+#include "runner/live/reading.h"
 
 // Holds the operands of one call at a time.
 typedef struct Operands Operands;
@@ -22,3 +10,5 @@ typedef struct Operands Operands;
 Operands *operands_new(Arena *arena, const HostModel *model);
 // `reading` stands at the arguments. The result points into it, and is valid until the next call.
 const Operand *operands_read(Operands *operands, const ApiCall *call, Reading *reading);
+// Gives the clSetKernelArg that was last read other bytes. True if more has changed than a scalar's value.
+bool operands_renew_value(Operands *operands, const ApiCall *call, Blob value);

@@ -4,8 +4,7 @@
 #include "runner/live/replay.h"
 
 #include "runner/layer/recording.h"
-#include "runner/live/operands.h"
-#include "runner/live/stacks.h"
+#include "runner/live/forms.h"
 
 #include <string.h>
 
@@ -16,8 +15,7 @@ static const Branch only_path;
 typedef struct {
     uint64_t thread, number;
     const ApiCall *call;
-    const CallSite *site;
-    GByteArray *arguments;
+    GByteArray *record;
     bool is_sent;
 } OpenCall;
 
@@ -25,7 +23,7 @@ struct Replay {
     Arena *arena;
     ApiSink sink;
     Stacks *stacks;
-    Operands *operands;
+    Forms *forms;
     GByteArray *unread;
     GPtrArray *calls; // Of OpenCall: the first `open_count`, oldest first, and then spare ones.
     unsigned open_count;
@@ -36,11 +34,12 @@ struct Replay {
 
 Replay *replay_new(Arena *arena, const HostModel *model, ApiSink sink) {
     Replay *replay = ARENA_NEW(arena, Replay);
+    Stacks *stacks = stacks_new(arena);
     *replay = (Replay){
         .arena = arena,
         .sink = sink,
-        .stacks = stacks_new(arena),
-        .operands = operands_new(arena, model),
+        .stacks = stacks,
+        .forms = forms_new(arena, model, stacks),
         .unread = arena_own(arena, g_byte_array_new(), (GDestroyNotify)g_byte_array_unref),
         .calls = arena_ptr_array(arena),
         .extensions = arena_ptr_array(arena),
@@ -54,18 +53,16 @@ static void send_call(Replay *replay, OpenCall *open, bool is_certain, uint64_t 
         return;
     open->is_sent = true;
     const ApiCall *call = open->call;
-    Reading reading = {open->arguments->data, open->arguments->data + open->arguments->len};
     const bool returns_memory = call->action == API_SVM_ALLOC ||
                                 (call->action == API_MAP && api_position(call, ROLE_STATUS_OUT) >= 0);
     replay->call_number = open->number;
-    replay->sink.take(&(ApiEvent){.call = call,
-                                  .operands = operands_read(replay->operands, call, &reading),
-                                  .result = call->makes != OBJECT_NONE ? value : event,
-                                  .address = returns_memory ? value : 0,
-                                  .site = open->site,
-                                  .is_certain = is_certain,
-                                  .branch = &only_path},
-                      replay->sink.data);
+    ApiEvent made = {.call = call,
+                     .result = call->makes != OBJECT_NONE ? value : event,
+                     .address = returns_memory ? value : 0,
+                     .is_certain = is_certain,
+                     .branch = &only_path};
+    forms_read(replay->forms, (Reading){open->record->data, open->record->data + open->record->len}, &made);
+    replay->sink.take(&made, replay->sink.data);
 }
 
 static OpenCall *latest_call(const Replay *replay, uint64_t thread, unsigned *index) {
@@ -78,17 +75,17 @@ static OpenCall *latest_call(const Replay *replay, uint64_t thread, unsigned *in
 static OpenCall *open_new_call(Replay *replay) {
     if (replay->open_count == replay->calls->len) {
         OpenCall *made = ARENA_NEW(replay->arena, OpenCall);
-        made->arguments =
+        made->record =
             arena_own(replay->arena, g_byte_array_sized_new(256), (GDestroyNotify)g_byte_array_unref);
         g_ptr_array_add(replay->calls, made);
     }
     return replay->calls->pdata[replay->open_count++];
 }
 
-static bool take_call(Replay *replay, const RecordHeader *header, Reading *reading) {
+static bool take_call(Replay *replay, const RecordHeader *header, Reading record) {
     size_t count = 0;
     const ApiCall *calls = api_all(&count);
-    const Blob stack = reading_blob(reading);
+    const Blob stack = reading_blob(&(Reading){record.at, record.end});
     if (header->call >= count || !stack.bytes || stack.size > MAX_FRAMES * sizeof(uint64_t) ||
         replay->open_count == MAX_OPEN_CALLS)
         return false;
@@ -98,18 +95,15 @@ static bool take_call(Replay *replay, const RecordHeader *header, Reading *readi
     if (outer && outer->call->makes == OBJECT_NONE && !api_is_command(outer->call))
         send_call(replay, outer, true, 0, 0);
 
-    uint64_t frames[MAX_FRAMES];
-    memcpy(frames, stack.bytes, stack.size);
     const ApiCall *call = &calls[header->call];
     OpenCall *open = open_new_call(replay);
     *open = (OpenCall){
         .thread = header->thread,
         .number = ++replay->call_count,
         .call = call,
-        .site = stacks_site(replay->stacks, call->name, frames, stack.size / sizeof *frames),
-        .arguments = g_byte_array_append(g_byte_array_set_size(open->arguments, 0), reading->at,
-                                         (unsigned)(reading->end - reading->at)),
+        .record = g_byte_array_set_size(open->record, (unsigned)(record.end - record.at)),
     };
+    memcpy(open->record->data, record.at, open->record->len);
     // What a signal sets off in other threads is recorded before it returns, too.
     if (call->action == API_RELEASE || call->action == API_SVM_FREE || call->action == API_SIGNAL ||
         call->action == API_CALLBACK)
@@ -125,8 +119,8 @@ static void take_return(Replay *replay, const RecordHeader *header, Reading *rea
     const bool succeeded = reading_word(reading) == 0;
     const uint64_t value = reading_word(reading);
     send_call(replay, open, succeeded, succeeded ? value : 0, reading_word(reading));
-    g_ptr_array_add(replay->calls, g_ptr_array_steal_index(replay->calls, index));
-    replay->open_count--;
+    if (index != --replay->open_count)
+        g_ptr_array_add(replay->calls, g_ptr_array_steal_index(replay->calls, index));
 }
 
 static char *blob_text(Blob blob) {
@@ -154,7 +148,7 @@ static bool take_record(Replay *replay, const RecordHeader *header, Reading read
         take_module(replay, &reading);
         return true;
     case RECORD_CALL:
-        return take_call(replay, header, &reading);
+        return take_call(replay, header, reading);
     case RECORD_RETURN:
         take_return(replay, header, &reading);
         return true;

@@ -8,16 +8,19 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { BUSY_PAUSE = 1000, IDLE_PAUSE = 16000, CHUNK_BYTES = 64 << 10 }; // Pauses in microseconds.
+enum { BUSY_PAUSE = 2, IDLE_PAUSE = 16, CHUNK_BYTES = 64 << 10 }; // Pauses in milliseconds.
 
 typedef struct {
     Ring *ring;
@@ -153,11 +156,17 @@ static bool start(const char *const *command, char **environment, pid_t *program
 
 static void follow(Watch *watch, pid_t program, Ending *ending) {
     int status = 0;
-    unsigned long pause = BUSY_PAUSE;
+    int pause = BUSY_PAUSE;
+    // The end of the program cuts a pause short, where the system can tell of it.
+    struct pollfd end = {.fd = (int)syscall(SYS_pidfd_open, program, 0), .events = POLLIN};
+    // Waking up to read must not take a core from the program.
+    (void)sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     while (waitpid(program, &status, WNOHANG) == 0) {
         pause = serve(watch, false) ? BUSY_PAUSE : MIN(2 * pause, IDLE_PAUSE);
-        g_usleep(pause);
+        (void)poll(&end, 1, pause);
     }
+    if (end.fd >= 0)
+        close(end.fd);
     running_program = 0;
     ending->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     ending->status = ending->signal ? 128 + ending->signal : WEXITSTATUS(status);

@@ -38,6 +38,34 @@ static void *churn(void *unused) {
     return unused;
 }
 
+// Every round is right but the last, which goes wrong in the way that `turn` says.
+static void loop(const char *turn) {
+    enum { ROUNDS = 500 };
+    const char *source = "// clcheck: assume value >= 0\n"
+                         "kernel void mark(global int *out, int at, int value) { out[at] = value; }\n";
+    cl_program program = build(strcmp(turn, "assume") ? strchr(source, '\n') : source);
+    cl_kernel kernel = clCreateKernel(program, "mark", NULL);
+    cl_mem out = buffer(4 * ROUNDS), small = buffer(4);
+    size_t one = 1;
+    for (int i = 0; i < ROUNDS; i++) {
+        const char *now = i == ROUNDS - 1 ? turn : "";
+        int at = i + !strcmp(now, "past"), value = strcmp(now, "assume") ? 1 : -1;
+        cl_mem target = strcmp(now, "swap") ? out : small;
+        if (!strcmp(now, "map"))
+            clEnqueueMapBuffer(queue, out, CL_TRUE, CL_MAP_WRITE, 0, 4 * ROUNDS, 0, NULL, NULL, NULL);
+        clSetKernelArg(kernel, 0, sizeof target, &target);
+        clSetKernelArg(kernel, 1, sizeof at, &at);
+        clSetKernelArg(kernel, 2, strcmp(now, "size") ? sizeof value : 2, &value); // third argument
+        // The driver is spared the launches that would overrun, by an event that never comes.
+        if (!strcmp(turn, "past") || !strcmp(turn, "swap"))
+            if (i == 0)
+                clEnqueueBarrierWithWaitList(queue, 1, (cl_event[]){clCreateUserEvent(context, NULL)}, NULL);
+        clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL); // round
+    }
+    if (strcmp(turn, "past") && strcmp(turn, "swap"))
+        clFinish(queue);
+}
+
 int main(int argc, char **argv) {
     cl_platform_id platform;
     clGetPlatformIDs(1, &platform, NULL);
@@ -59,6 +87,10 @@ int main(int argc, char **argv) {
         clSetKernelArg(kernel, 0, sizeof out, &out);
         clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, &local, 0, NULL, NULL); // launch
         clFinish(queue);
+    } else if (!strcmp(mode, "build")) {
+        build(argv[2]);
+    } else if (!strcmp(mode, "loop")) {
+        loop(argv[2]);
     } else if (!strcmp(mode, "leak")) {
         for (int i = 0; i < atoi(argv[2]); i++)
             buffer(64);
@@ -152,9 +184,50 @@ def test_a_generated_kernel_gets_the_kernel_rules(clcheck, programs):
     assert (finding["rule"], finding["file"], finding["line"]) == ("missing-barrier", "<program 1>", 4)
 
 
+def test_the_layout_of_generated_text_is_no_fault(clcheck, programs):
+    source = "kernel void set(global int *a) {\n  if (a[0])\n    return;\n    a[get_global_id(0) + 1] = 1;\n}"
+    assert run(clcheck, programs / "debug", "build", source)[1] == []
+    clcheck.write("set.cl", source)
+    _, [finding] = run(clcheck, programs / "debug", "build", source)
+    assert (finding["rule"], finding["file"]) == ("compiler-warning", "set.cl")
+
+
+def test_a_directive_in_a_generated_kernel_silences_it(clcheck, programs):
+    source = "kernel void count(global int *total) {\n    *total += get_global_id(0); %s\n}"
+    assert [f["rule"] for f in run(clcheck, programs / "debug", "build", source % "")[1]] == ["data-race"]
+    assert run(clcheck, programs / "debug", "build", source % "// clcheck: ignore data-race -- rough")[1] == []
+
+
+def test_the_config_chooses_the_rules(clcheck, programs):
+    clcheck.write(".clcheck.yaml", "ignore: [buffer-size]\n")
+    assert run(clcheck, programs / "debug", "overrun", 1)[1] == []
+    clcheck.write(".clcheck.yaml", "ignore: [buffer-sise]\n")
+    broken = clcheck("exec", "--", "echo", "started")
+    assert (broken.returncode, broken.stdout) == (2, "") and "buffer-size" in broken.stderr
+
+
 def test_a_launch_is_held_against_its_buffers(clcheck, programs):
     _, [finding] = run(clcheck, programs / "debug", "short")
     assert finding["rule"] == "buffer-size" and line_of("launch") in lines_of(finding)
+
+
+@pytest.mark.parametrize(
+    ("turn", "rule", "marker"),
+    [
+        ("past", "buffer-size", "round"),
+        ("swap", "buffer-size", "round"),
+        ("map", "api-misuse", "round"),
+        ("assume", "launch-size", "round"),
+        ("size", "arg-size", "third argument"),
+    ],
+)
+def test_a_loop_that_goes_wrong_in_its_last_round(clcheck, programs, turn, rule, marker):
+    _, [finding] = run(clcheck, programs / "inlined", "loop", turn)
+    assert finding["rule"] == rule and line_of(marker) in lines_of(finding)
+
+
+def test_a_loop_that_stays_right(clcheck, programs):
+    assert run(clcheck, programs / "inlined", "loop", "never")[1] == []
 
 
 @pytest.mark.parametrize("build", ["debug", "inlined"])

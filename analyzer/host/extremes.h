@@ -1,0 +1,12 @@
+// analyzer/host/extremes.h: of the many launches that differ only in their scalars, keeps those in which some
+// integer is lowest or highest. A loop that overruns a buffer mostly does so in its first or last round.
+#pragma once
+
+#include "analyzer/host/launches.h"
+
+typedef struct Extremes Extremes;
+
+// Launches like `example` are added to those of `entry`, and overwritten there when they are outdone.
+Extremes *extremes_new(Arena *arena, LaunchedKernel *entry, const HostLaunch *example);
+// Takes in a launch of that shape, with the arguments that `kernel` has now.
+void extremes_see(Extremes *extremes, const KernelObject *kernel);

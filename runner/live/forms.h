@@ -1,0 +1,13 @@
+// runner/live/forms.h: turns the record of a call into its site and its operands.
+// Loops set the same arguments and make the same launches over and over, so those are read only once.
+#pragma once
+
+#include "runner/live/operands.h"
+#include "runner/live/stacks.h"
+
+typedef struct Forms Forms;
+
+Forms *forms_new(Arena *arena, const HostModel *model, Stacks *stacks);
+// Fills in the site, the operands and the habit of `event->call`, from a record whose stack is whole. They
+// last until the next call of this function.
+void forms_read(Forms *forms, Reading record, ApiEvent *event);
