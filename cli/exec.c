@@ -1,6 +1,8 @@
 #include "cli/exec.h"
 
+#include "analyzer/core/pool.h"
 #include "analyzer/core/stack.h"
+#include "analyzer/core/transfer.h"
 #include "cli/collate.h"
 #include "cli/ignores.h"
 #include "cli/live_sources.h"
@@ -101,23 +103,55 @@ static bool feed_process(void *data, const uint8_t *bytes, size_t size) {
 
 // ---- When it has ended
 
-static void check_program(const Process *process, const Build *build) {
-    Exec *exec = process->exec;
-    // The driver, which has extensions and macros of its own, has the last word on what compiles.
-    if (!build->unit || (build->unit->has_errors && !process->has_failed_build)) {
-        notice(exec, "the kernels of %s are not checked: %s",
-               build->source ? build->source->path : "a program",
-               build->error ? build->error->message : "they compile only with its driver");
-        return;
-    }
+typedef struct {
+    const Process *process;
+    GPtrArray *builds;
+    unsigned first_report; // Theirs come in their own order, whichever is done first.
+} Programs;
+
+static GVariant *check_program(size_t job, void *data) {
+    const Programs *programs = data;
+    const Build *build = programs->builds->pdata[job];
     const ProgramCheck check = {.unit = build->unit,
                                 .unknowns = build->unknowns,
-                                .launches = process->launches,
+                                .launches = programs->process->launches,
                                 .kernels = build->unit->kernels};
-    ignores_note(exec->ignores, build->unit);
-    Report *report = report_new();
-    rules_check_program(process->arena, &check, &exec->filter, report);
-    g_ptr_array_add(exec->reports, report);
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Report) report = report_new();
+    rules_check_program(arena, &check, &programs->process->exec->filter, report);
+    return report_pack(report);
+}
+
+static void take_report(size_t job, GVariant *result, void *data) {
+    const Programs *programs = data;
+    report_unpack(programs->process->exec->reports->pdata[programs->first_report + job], result);
+}
+
+static void take_loss(size_t job, const char *cause, void *data) {
+    const Programs *programs = data;
+    const char *path = ((const Build *)programs->builds->pdata[job])->source->path;
+    Report *report = programs->process->exec->report;
+    report_add_failure(report, path, arena_printf(report->arena, "%s: %s", path, cause));
+}
+
+static void check_programs(const Process *process) {
+    Programs programs = {process, arena_ptr_array(process->arena), process->exec->reports->len};
+    const GPtrArray *builds = host_model_builds(process->model);
+    for (unsigned i = 0; i < builds->len; i++) {
+        Build *build = builds->pdata[i];
+        // The driver, which has extensions and macros of its own, has the last word on what compiles.
+        if (build->unit && (!build->unit->has_errors || process->has_failed_build)) {
+            ignores_note(process->exec->ignores, build->unit);
+            g_ptr_array_add(programs.builds, build);
+            g_ptr_array_add(process->exec->reports, report_new());
+        } else {
+            notice(process->exec, "the kernels of %s are not checked: %s",
+                   build->source ? build->source->path : "a program",
+                   build->error ? build->error->message : "they compile only with its driver");
+        }
+    }
+    pool_run(&(PoolTask){check_program, take_report, take_loss, &programs}, programs.builds->len,
+             process->exec->options->jobs);
 }
 
 static void say_what_was_missed(const Process *process) {
@@ -139,9 +173,7 @@ static void say_what_was_missed(const Process *process) {
 static void end_process(void *data, bool ended_normally) {
     const Process *process = data;
     replay_finish(process->replay, ended_normally);
-    const GPtrArray *builds = host_model_builds(process->model);
-    for (unsigned i = 0; i < builds->len; i++)
-        check_program(process, builds->pdata[i]);
+    check_programs(process);
     say_what_was_missed(process);
     arena_free(process->arena);
 }

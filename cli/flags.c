@@ -180,7 +180,7 @@ static const char *const thresholds[] = {[SEVERITY_NOTE] = "note",
 // clang-format off
 static const Flag flags[] = {
     {.heading = "Files",
-     .name = "--config", .value = "FILE", .store = store_text, FIELD(config),
+     .name = "--config", .value = "FILE", .store = store_text, FIELD(config), WITH_EXEC,
      .help = "Read FILE instead of each file's nearest .clcheck.yaml"},
     {.name = "--stdin-filename", .value = "PATH", .store = store_text, FIELD(stdin_filename),
      .help = "Check standard input, '-', as if it were the file at PATH"},
@@ -268,7 +268,7 @@ static const Flag flags[] = {
      .help = "Report from the records that clcheck-worker left"},
 
     {.heading = "Other",
-     .name = "--jobs", .letter = 'j', .value = "N", .store = store_jobs,
+     .name = "--jobs", .letter = 'j', .value = "N", .store = store_jobs, WITH_EXEC,
      .help = "Files to work on at once (default: the number of cores)"},
     {.name = "--help", .letter = 'h', .store = store_true, FIELD(wants_help), ANY_COMMAND,
      .help = "Print this help"},

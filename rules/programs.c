@@ -3,6 +3,9 @@
 #include "analyzer/host/openness.h"
 #include "rules/host/launch_facts.h"
 
+// Each of these has used up a whole budget, and the kernel's verdict can no longer be `safe`.
+enum { MAX_UNDECIDED_LAUNCHES = 12 };
+
 typedef struct {
     Arena *arena;
     const RuleFilter *filter;
@@ -24,7 +27,13 @@ static KernelResult *result_of(const Checker *checker) {
 static Analysis analyse(const Checker *checker, const Launch *given) {
     Report aside = *checker->report;
     aside.findings = arena_ptr_array(checker->arena);
-    rules_check_kernel(checker->arena, checker->kernel, given, checker->filter, &aside);
+    Arena *scratch = arena_new();
+    rules_check_kernel(scratch, checker->kernel, given, checker->filter, &aside);
+    // A kernel may have hundreds of launches, and only a finding's witness needs what was worked out.
+    if (aside.findings->len > 0)
+        arena_own(checker->arena, scratch, (GDestroyNotify)arena_free);
+    else
+        arena_free(scratch);
     const KernelResult *result = result_of(checker);
     return (Analysis){aside.findings, result->verdict, result->reason};
 }
@@ -83,12 +92,13 @@ static const char *reason_with_launch(const Checker *checker, const Analysis *an
 // Sets `is_settled` to false if a launch was left undecided.
 static Analysis analyse_launches(const Checker *checker, const LaunchedKernel *launched, bool *is_settled) {
     Analysis whole = {.findings = arena_ptr_array(checker->arena)};
-    for (unsigned i = 0; i < launched->launches->len; i++) {
+    unsigned undecided = 0;
+    for (unsigned i = 0; i < launched->launches->len && undecided < MAX_UNDECIDED_LAUNCHES; i++) {
         const HostLaunch *launch = launched->launches->pdata[i];
         Analysis part = analyse(checker, &launch->facts);
         part.reason = reason_with_launch(checker, &part, launched, launch);
         take_worse(&whole, &part);
-        *is_settled &= part.verdict != VERDICT_UNKNOWN;
+        undecided += part.verdict == VERDICT_UNKNOWN;
         for (unsigned j = part.findings->len; j-- > 0;)
             if (has_cause(whole.findings, part.findings->pdata[j]))
                 g_ptr_array_remove_index(part.findings, j);
@@ -97,6 +107,7 @@ static Analysis analyse_launches(const Checker *checker, const LaunchedKernel *l
                               part.findings->pdata[j], launch);
         g_ptr_array_extend(whole.findings, part.findings, NULL, NULL);
     }
+    *is_settled &= undecided == 0;
     return whole;
 }
 
