@@ -15,6 +15,11 @@ foreach(source IN LISTS unit_tests)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+add_subdirectory(fuzz)
+foreach(name IN LISTS fuzz_targets)
+  add_test(NAME ${name}_fuzz COMMAND ${name}_fuzz tests/fuzz/inputs/${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
+
 find_package(OpenCL REQUIRED)
 add_executable(example-sum ${PROJECT_SOURCE_DIR}/kernels/host/sum.c)
 target_link_libraries(example-sum PRIVATE OpenCL::OpenCL)

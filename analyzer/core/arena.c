@@ -5,6 +5,16 @@
 
 enum { FIRST_BLOCK_SIZE = 1 << 10, LARGEST_BLOCK_SIZE = 256 << 10 };
 
+// AddressSanitizer sees an overrun within a block only if there is a forbidden gap after each object.
+#ifdef CLCHECK_SANITIZE
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)(memory), (void)(size))
+#define ASAN_UNPOISON_MEMORY_REGION ASAN_POISON_MEMORY_REGION
+enum { GAP_BYTES = 0 };
+#endif
+
 typedef struct Owned {
     struct Owned *next;
     void *object;
@@ -44,18 +54,21 @@ void *arena_alloc(Arena *arena, size_t count, size_t size) {
     size_t bytes = 0;
     if (!g_size_checked_mul(&bytes, count, size) || bytes > G_MAXSSIZE)
         g_error("cannot allocate %zu objects of %zu bytes", count, size);
-    bytes = (MAX(bytes, 1) + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    const size_t asked = bytes;
+    bytes = (MAX(bytes, 1) + GAP_BYTES + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
 
     if (bytes > arena->left) {
         if (bytes > arena->block_size / 4)
-            return add_block(arena, bytes);
+            return add_block(arena, MAX(asked, 1));
         arena->next = add_block(arena, arena->block_size);
+        ASAN_POISON_MEMORY_REGION(arena->next, arena->block_size);
         arena->left = arena->block_size;
         arena->block_size = MIN(2 * arena->block_size, LARGEST_BLOCK_SIZE);
     }
     void *memory = arena->next;
     arena->next += bytes;
     arena->left -= bytes;
+    ASAN_UNPOISON_MEMORY_REGION(memory, asked);
     return memory;
 }
 

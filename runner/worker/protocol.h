@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "messages are written as they lie in memory");
@@ -190,7 +191,10 @@ static inline ReadResult message_read(int fd, Message *message) {
     if (header_size < sizeof message->header || message->header.magic != PROTOCOL_MAGIC)
         return READ_DAMAGED;
 
-    const uint64_t max_part_size = (uint64_t)1 << 36;
+    // A damaged file must not make us reserve more than it holds.
+    struct stat file;
+    const bool is_file = fstat(fd, &file) == 0 && S_ISREG(file.st_mode);
+    const uint64_t max_part_size = is_file ? (uint64_t)file.st_size : (uint64_t)1 << 36;
     for (unsigned i = 0; i < MESSAGE_PARTS; i++) {
         const uint64_t size = message->header.sizes[i];
         char *part = size <= max_part_size ? calloc(size + 1, 1) : NULL;

@@ -1,0 +1,16 @@
+// A `.clcheck.yaml`, and its patterns against a path.
+#include "cli/config.h"
+#include "tests/fuzz/fuzz.h"
+
+void fuzz_one(Arena *arena, const uint8_t *bytes, size_t size) {
+    g_autoptr(GError) error = NULL;
+    const Config *config = config_load(arena, fuzz_file(arena, CONFIG_NAME, bytes, size), &error);
+    ASSERT_EXPLAINED(config, error);
+    if (!config)
+        return;
+    const char *path =
+        arena_printf(arena, "%s/src/a/a/a/a/a/a/a/a/fft/aaaaaaaaaaaaaaaaaaaaaaaa.cl", config->folder);
+    config_matches(config, config->excludes, path);
+    for (unsigned i = 0; i < config->sections->len; i++)
+        config_matches(config, ((const ConfigSection *)config->sections->pdata[i])->patterns, path);
+}

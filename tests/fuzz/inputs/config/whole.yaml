@@ -1,0 +1,13 @@
+version: 1
+exclude: ["third_party/**", "*.gen.cl", "a?[b-d]/"]
+select: [default, double-literal]
+ignore: &quiet [unchecked-error]
+files:
+  - match: "src/**/fft/*.cl"
+    flags: [-DRADIX=4, -include, src/common.h, -I, inc, -cl-std=CL2.0]
+    local-size: [8, 8]
+  - match: ["src/blas/*.cl"]
+    local-size: 64
+    variants: [[-DREAL=float], [-DREAL=double]]
+wrappers:
+  - {function: set_arg, as: clSetKernelArg, arguments: [2, 3, 4, 5]}
