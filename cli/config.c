@@ -1,6 +1,6 @@
 #include "cli/config.h"
 
-#include "analyzer/frontend/directive.h"
+#include "analyzer/frontend/directive/directive.h"
 #include "cli/project.h"
 
 #include <fnmatch.h>

@@ -1,6 +1,6 @@
 #include "cli/ignores.h"
 
-#include "analyzer/frontend/directive_bind.h"
+#include "analyzer/frontend/directive/bind.h"
 #include "cli/project.h"
 #include "cli/reach.h"
 #include "cli/selection.h"

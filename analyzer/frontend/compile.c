@@ -1,9 +1,9 @@
 #include "analyzer/frontend/compile.h"
 
 #include "analyzer/core/error.h"
-#include "analyzer/frontend/diagnostics.h"
+#include "analyzer/frontend/diagnostics/diagnostics.h"
 #include "analyzer/frontend/includes.h"
-#include "analyzer/frontend/lower.h"
+#include "analyzer/frontend/lower/lower.h"
 #include "analyzer/frontend/placeholders.h"
 #include "analyzer/frontend/python/python.h"
 

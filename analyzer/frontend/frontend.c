@@ -1,7 +1,7 @@
 #include "analyzer/frontend/frontend.h"
 
 #include "analyzer/frontend/compile.h"
-#include "analyzer/frontend/directive_bind.h"
+#include "analyzer/frontend/directive/bind.h"
 
 #define VERSION_FLAG "-cl-std="
 

@@ -1,7 +1,7 @@
 #include "analyzer/frontend/parse.h"
 
 #include "analyzer/core/error.h"
-#include "analyzer/frontend/lower_text.h"
+#include "analyzer/frontend/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "analyzer/frontend/placeholders.h"
 
 #include "analyzer/frontend/includes.h"
-#include "analyzer/frontend/lower_text.h"
+#include "analyzer/frontend/text.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // A file's comments, read as directives in each language, without a compiler.
-#include "analyzer/frontend/directive.h"
+#include "analyzer/frontend/directive/directive.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_one(Arena *arena, const uint8_t *bytes, size_t size) {

@@ -1,4 +1,4 @@
-#include "analyzer/frontend/directive.h"
+#include "analyzer/frontend/directive/directive.h"
 #include "analyzer/ir/eval.h"
 #include "tests/support/support.h"
 

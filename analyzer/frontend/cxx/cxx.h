@@ -6,7 +6,7 @@
 // A value of class type belongs to whoever takes it: a variable, a callee, or else a temporary.
 #pragma once
 
-#include "analyzer/frontend/lower_internal.h"
+#include "analyzer/frontend/lower/internal.h"
 
 static inline bool lowers_cxx(const Lowerer *lowerer) {
     return lowerer->unit->language == LANGUAGE_CXX;

@@ -1,6 +1,6 @@
 // The lives of objects: temporaries, references, initialisation, copies and destruction.
 #include "analyzer/frontend/cxx/cxx.h"
-#include "analyzer/frontend/lower_text.h"
+#include "analyzer/frontend/text.h"
 #include "analyzer/ir/cxx_operations.h"
 #include "analyzer/ir/walk.h"
 

@@ -1,0 +1,138 @@
+#include "analyzer/frontend/diagnostics/tokens.h"
+
+#include <string.h>
+
+struct Lexicon {
+    Parse *parse;
+    GHashTable *files; // From CXFile to TokenRange.
+};
+
+Lexicon *lexicon_new(Parse *parse) {
+    Lexicon *lexicon = ARENA_NEW(parse_arena(parse), Lexicon);
+    *lexicon = (Lexicon){.parse = parse, .files = arena_hash_table(parse_arena(parse), NULL, NULL)};
+    return lexicon;
+}
+
+static Token read_token(Parse *parse, CXToken raw) {
+    CXTranslationUnit translation_unit = parse_translation_unit(parse);
+    Token token = {
+        .text = parse_string(parse, clang_getTokenSpelling(translation_unit, raw)),
+        .is_identifier = clang_getTokenKind(raw) == CXToken_Identifier,
+        .location = clang_getTokenLocation(translation_unit, raw),
+    };
+    clang_getFileLocation(token.location, NULL, NULL, NULL, &token.offset);
+    return token;
+}
+
+static TokenRange read_file(Parse *parse, CXFile file) {
+    CXTranslationUnit translation_unit = parse_translation_unit(parse);
+    size_t size = 0;
+    clang_getFileContents(translation_unit, file, &size);
+    const CXSourceRange whole =
+        clang_getRange(clang_getLocationForOffset(translation_unit, file, 0),
+                       clang_getLocationForOffset(translation_unit, file, (unsigned)size));
+    CXToken *raw = NULL;
+    unsigned count = 0;
+    clang_tokenize(translation_unit, whole, &raw, &count);
+
+    Token *tokens = ARENA_ARRAY(parse_arena(parse), Token, count + 2);
+    Token *end = tokens + 1;
+    for (unsigned i = 0; i < count; i++)
+        if (clang_getTokenKind(raw[i]) != CXToken_Comment)
+            *end++ = read_token(parse, raw[i]);
+    tokens->text = end->text = "";
+    clang_disposeTokens(translation_unit, raw, count);
+    return (TokenRange){tokens + 1, end};
+}
+
+TokenRange lexicon_file(Lexicon *lexicon, CXFile file) {
+    TokenRange *tokens = g_hash_table_lookup(lexicon->files, file);
+    if (!tokens) {
+        tokens = ARENA_NEW(parse_arena(lexicon->parse), TokenRange);
+        *tokens = read_file(lexicon->parse, file);
+        g_hash_table_insert(lexicon->files, file, tokens);
+    }
+    return *tokens;
+}
+
+static const Token *token_at(Lexicon *lexicon, CXFile file, unsigned offset) {
+    if (!file)
+        return NULL;
+    TokenRange range = lexicon_file(lexicon, file);
+    if (range.begin == range.end)
+        return NULL;
+    while (range.end - range.begin > 1) {
+        const Token *middle = range.begin + (range.end - range.begin) / 2;
+        *(middle->offset <= offset ? &range.begin : &range.end) = middle;
+    }
+    return range.begin;
+}
+
+const Token *lexicon_token(Lexicon *lexicon, CXSourceLocation location) {
+    CXFile file = NULL;
+    unsigned offset = 0;
+    clang_getSpellingLocation(location, &file, NULL, NULL, &offset);
+    return token_at(lexicon, file, offset);
+}
+
+static bool ends_statement(const Token *token) {
+    return token->text[0] == '\0' || strchr(";{}", token->text[0]);
+}
+
+TokenRange lexicon_statement(Lexicon *lexicon, CXSourceLocation location) {
+    CXFile file = NULL;
+    unsigned offset = 0;
+    clang_getExpansionLocation(location, &file, NULL, NULL, &offset);
+    const Token *token = token_at(lexicon, file, offset);
+    TokenRange range = {token, token};
+    if (!token)
+        return range;
+    while (!ends_statement(range.begin - 1))
+        range.begin--;
+    while (!ends_statement(range.end))
+        range.end++;
+    return range;
+}
+
+bool token_is(const Token *token, const char *text) {
+    return g_str_equal(token->text, text);
+}
+
+bool word_is_one_of(const char *word, const char *choices) {
+    g_auto(GStrv) patterns = g_strsplit(choices, " ", 0);
+    for (char **pattern = patterns; *pattern; pattern++)
+        if (g_pattern_match_simple(*pattern, word))
+            return true;
+    return false;
+}
+
+const Token *tokens_find(TokenRange range, const char *text) {
+    for (const Token *token = range.begin; token != range.end; token++)
+        if (token_is(token, text))
+            return token;
+    return NULL;
+}
+
+// The list that `open` starts, if it closes before `end` and has a comma of its own.
+static TokenRange list_from(const Token *open, const Token *end) {
+    unsigned depth = 0;
+    bool has_comma = false;
+    for (const Token *token = open; token != end; token++) {
+        depth += token_is(token, "(");
+        has_comma |= depth == 1 && token_is(token, ",");
+        if (token_is(token, ")") && --depth == 0)
+            return has_comma ? (TokenRange){open, token + 1} : (TokenRange){0};
+    }
+    return (TokenRange){0};
+}
+
+TokenRange tokens_find_bare_list(TokenRange range) {
+    for (const Token *token = range.begin; token != range.end; token++) {
+        if (!token_is(token, "(") || token[-1].is_identifier || token_is(token - 1, ")"))
+            continue;
+        const TokenRange list = list_from(token, range.end);
+        if (list.begin)
+            return list;
+    }
+    return (TokenRange){0};
+}

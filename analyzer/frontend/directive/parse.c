@@ -1,0 +1,320 @@
+// analyzer/frontend/directive/parse.c: splits a directive into its words and expressions.
+#include "analyzer/core/error.h"
+#include "analyzer/core/spelling.h"
+#include "analyzer/frontend/directive/directive.h"
+
+#include <stdarg.h>
+
+Phrase phrase_part(Arena *arena, Phrase phrase, const char *start, size_t length) {
+    const char *end = start + length;
+    while (start < end && g_ascii_isspace(*start))
+        start++;
+    while (end > start && g_ascii_isspace(end[-1]))
+        end--;
+    if (phrase.loc.source) {
+        phrase.loc.begin += (uint32_t)(start - phrase.text);
+        phrase.loc.end = phrase.loc.begin + (uint32_t)(end - start);
+    }
+    phrase.text = arena_strndup(arena, start, end - start);
+    return phrase;
+}
+
+static char *describe_place(Phrase phrase, const char *at) {
+    if (phrase.flag)
+        return g_strdup(phrase.flag->origin);
+    const uint32_t offset = phrase.loc.begin + (uint32_t)(at - phrase.text);
+    const Loc loc = loc_origin((Loc){phrase.loc.source, offset, offset});
+    const uint32_t line = source_line_at(loc.source, loc.begin);
+    const uint32_t line_start = loc.source->line_starts[line - 1];
+    const glong column = 1 + g_utf8_strlen(loc.source->text + line_start, loc.begin - line_start);
+    return g_strdup_printf("%s:%u:%ld", loc.source->path, line, column);
+}
+
+bool phrase_fail(GError **error, Phrase phrase, const char *at, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    for (char *byte = cause; *byte; byte++)
+        if (g_ascii_iscntrl(*byte))
+            *byte = ' ';
+    g_autofree char *place = describe_place(phrase, at);
+    g_set_error(error, CLCHECK_ERROR, phrase.flag ? CLCHECK_ERROR_USAGE : CLCHECK_ERROR_DIRECTIVE, "%s: %s",
+                place, cause);
+    return false;
+}
+
+typedef struct {
+    Arena *arena;
+    Phrase phrase;
+    const char *at;
+    GError **error;
+} Parser;
+
+#define FAIL(parser, at, ...) phrase_fail((parser)->error, (parser)->phrase, at, __VA_ARGS__)
+
+static bool accept(Parser *parser, char byte) {
+    const char *at = skip_spaces(parser->at);
+    if (*at == byte)
+        parser->at = at + 1;
+    return *at == byte;
+}
+
+static bool expect(Parser *parser, char byte, const char *example) {
+    return accept(parser, byte) ||
+           FAIL(parser, skip_spaces(parser->at), "expected '%c', as in '%s'", byte, example);
+}
+
+static Phrase take_until(Parser *parser, const char *end) {
+    const Phrase part = phrase_part(parser->arena, parser->phrase, parser->at, end - parser->at);
+    parser->at = end;
+    return part;
+}
+
+// A name that may hold single hyphens, as those of directives and rules do.
+static Phrase take_word(Parser *parser) {
+    const char *end = skip_name(skip_spaces(parser->at));
+    while (*end == '-' && is_name_byte(end[1]))
+        end = skip_name(end + 1);
+    return take_until(parser, end);
+}
+
+// The first of `stops` outside brackets, or the end of the text.
+static const char *find_outside_brackets(const char *at, const char *stops) {
+    for (size_t depth = 0; *at && (depth > 0 || !strchr(stops, *at)); at++) {
+        if (strchr("([{", *at))
+            depth++;
+        else if (depth > 0 && strchr(")]}", *at))
+            depth--;
+    }
+    return at;
+}
+
+static bool parse_operand(Parser *parser, Directive *directive, Purpose purpose, const char *stops) {
+    Operand *operand = &directive->operands[directive->operand_count++];
+    *operand =
+        (Operand){.purpose = purpose, .phrase = take_until(parser, find_outside_brackets(parser->at, stops))};
+    return operand_rewrite(parser->arena, operand, parser->error);
+}
+
+static bool parse_std(Parser *parser, Directive *directive) {
+    static const char *const versions[] = {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"};
+    if (!expect(parser, '=', "std=CL2.0"))
+        return false;
+    parser->at = skip_spaces(parser->at);
+    const char *start = parser->at;
+    const Phrase word = take_until(parser, start + strcspn(start, " \t"));
+    for (size_t i = 0; i < G_N_ELEMENTS(versions); i++)
+        if (g_ascii_strcasecmp(word.text, versions[i]) == 0)
+            directive->version = versions[i];
+    return directive->version ||
+           FAIL(parser, start, "unknown version '%s'; use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0", word.text);
+}
+
+static bool parse_sizes(Parser *parser, Directive *directive) {
+    if (!expect(parser, '=', directive->kind == DIRECTIVE_LOCAL_SIZE ? "local-size=64" : "global-size=n"))
+        return false;
+    do {
+        parser->at = skip_spaces(parser->at);
+        if (directive->operand_count == MAX_DIMENSIONS)
+            return FAIL(parser, parser->at, "a launch has at most %d dimensions", MAX_DIMENSIONS);
+        if (!parse_operand(parser, directive, PURPOSE_SIZE, parser->phrase.flag ? "," : ", \t"))
+            return false;
+    } while (accept(parser, ','));
+
+    const char *next = skip_spaces(parser->at);
+    return !*next || g_ascii_isalpha(*next) ||
+           FAIL(parser, next, "a size has no spaces outside parentheses; write it as '(n + 1)' or 'n+1'");
+}
+
+static bool parse_assume(Parser *parser, Directive *directive) {
+    return parse_operand(parser, directive, PURPOSE_ASSUMPTION, "");
+}
+
+static bool parse_ensure(Parser *parser, Directive *directive) {
+    return parse_operand(parser, directive, PURPOSE_ENSURE, "");
+}
+
+typedef struct {
+    const char *name;
+    ArgKind kind;
+    const char *example;
+} Generator;
+
+static const Generator generators[] = {
+    {"random", ARG_RANDOM, "random(0, 9)[n]"}, {"iota", ARG_IOTA, "iota[n]"},
+    {"zeros", ARG_ZEROS, "zeros[n]"},          {"fill", ARG_FILL, "fill(1)[n]"},
+    {"local", ARG_LOCAL, "local[64]"},
+};
+
+const char *generator_nearest(const char *word) {
+    const char *names[G_N_ELEMENTS(generators) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(generators); i++)
+        names[i] = generators[i].name;
+    return spelling_nearest(word, names);
+}
+
+static bool parse_enclosed(Parser *parser, Directive *directive, Purpose purpose, const char *closer,
+                           const char *example) {
+    return parse_operand(parser, directive, purpose, closer) && expect(parser, *closer, example);
+}
+
+static bool parse_buffer(Parser *parser, Directive *directive, const Generator *generator) {
+    const char *example = generator->example;
+    directive->arg_kind = generator->kind;
+    if (generator->kind == ARG_FILL &&
+        !(expect(parser, '(', example) && parse_enclosed(parser, directive, PURPOSE_FILL, ")", example)))
+        return false;
+    if (generator->kind == ARG_RANDOM && accept(parser, '(') &&
+        !(parse_enclosed(parser, directive, PURPOSE_LIMIT, ",)", example) &&
+          parse_enclosed(parser, directive, PURPOSE_LIMIT, ")", example)))
+        return false;
+    if (!expect(parser, '[', example))
+        return false;
+    // An image has a length for each side.
+    unsigned sides = 0;
+    do {
+        if (!parse_operand(parser, directive, PURPOSE_COUNT, ",]"))
+            return false;
+    } while (++sides < MAX_DIMENSIONS && accept(parser, ','));
+    if (!expect(parser, ']', example))
+        return false;
+    const char *rest = skip_spaces(parser->at);
+    return !*rest || FAIL(parser, rest, "unexpected text after the buffer's length");
+}
+
+static bool parse_arg(Parser *parser, Directive *directive) {
+    const char *name = skip_spaces(parser->at);
+    directive->param = take_until(parser, skip_name(name));
+    if (!*directive->param.text)
+        return FAIL(parser, name, "expected a parameter's name, as in 'arg n = 1000'");
+    if (!expect(parser, '=', "arg n = 1000"))
+        return false;
+
+    if (accept(parser, '@')) {
+        directive->arg_kind = ARG_FILE;
+        directive->path = take_until(parser, strchr(parser->at, '\0')).text;
+        return *directive->path || FAIL(parser, parser->at, "expected a file's name, as in '@data.npy'");
+    }
+    Parser ahead = *parser;
+    const Phrase word = take_until(&ahead, skip_name(skip_spaces(ahead.at)));
+    const bool has_bracket = *skip_spaces(ahead.at) == '[' || *skip_spaces(ahead.at) == '(';
+    for (size_t i = 0; has_bracket && i < G_N_ELEMENTS(generators); i++) {
+        if (g_str_equal(word.text, generators[i].name)) {
+            parser->at = ahead.at;
+            return parse_buffer(parser, directive, &generators[i]);
+        }
+    }
+    return parse_operand(parser, directive, PURPOSE_VALUE, "");
+}
+
+// `NAME = E, NAME = E`, up to the end of the text.
+static bool parse_handovers(Parser *parser, Directive *directive, const char *example) {
+    do {
+        const Phrase name = take_word(parser);
+        if (!*name.text)
+            return FAIL(parser, parser->at, "expected a parameter's name, as in '%s'", example);
+        if (directive->operand_count == MAX_OPERANDS - 1)
+            return FAIL(parser, parser->at, "a launch hands on at most %d values", MAX_OPERANDS - 1);
+        const bool is_size = g_str_equal(name.text, "local-size") || g_str_equal(name.text, "global-size");
+        if (!expect(parser, '=', example) ||
+            !parse_operand(parser, directive, is_size ? PURPOSE_SIZE : PURPOSE_VALUE, ","))
+            return false;
+        directive->operands[directive->operand_count - 1].name = name;
+    } while (accept(parser, ','));
+    return true;
+}
+
+static bool parse_repeat(Parser *parser, Directive *directive) {
+    static const char example[] = "repeat in = out, n = (n + 1) / 2 until n == 1", until[] = "until";
+    const char *word = parser->at;
+    while (*word && !(starts_with(word, until) && skip_name(word) == word + strlen(until)))
+        word = MAX(skip_name(word), word + 1);
+    if (!*word)
+        return FAIL(parser, word, "expected 'until', as in '%s'", example);
+    Parser head = *parser;
+    head.phrase = take_until(parser, word);
+    head.at = head.phrase.text;
+    parser->at += strlen(until);
+    return parse_handovers(&head, directive, example) &&
+           parse_operand(parser, directive, PURPOSE_ASSUMPTION, "");
+}
+
+static bool parse_then(Parser *parser, Directive *directive) {
+    static const char example[] = "then finish: in = partials, n = get_num_groups(0)";
+    directive->next_kernel = take_word(parser);
+    if (!*directive->next_kernel.text)
+        return FAIL(parser, parser->at, "expected a kernel's name, as in '%s'", example);
+    return expect(parser, ':', example) && parse_handovers(parser, directive, example);
+}
+
+static bool parse_ignore(Parser *parser, Directive *directive) {
+    static const char example[] = "ignore data-race -- each index occurs once";
+    GPtrArray *rules = arena_ptr_array(parser->arena);
+    do {
+        const char *rule = take_word(parser).text;
+        if (!*rule)
+            return FAIL(parser, parser->at, "expected a rule's name, as in '%s'", example);
+        g_ptr_array_add(rules, (gpointer)rule);
+    } while (accept(parser, ','));
+    g_ptr_array_add(rules, NULL);
+    directive->rules = (const char *const *)rules->pdata;
+
+    const char *dashes = skip_spaces(parser->at);
+    if (!starts_with(dashes, "--") || !*skip_spaces(dashes + 2))
+        return FAIL(parser, dashes, "expected '--' and a reason, as in '%s'", example);
+    parser->at = dashes + 2;
+    directive->reason = take_until(parser, strchr(parser->at, '\0')).text;
+    return true;
+}
+
+typedef struct {
+    const char *word;
+    bool (*parse)(Parser *parser, Directive *directive);
+} Syntax;
+
+static const Syntax syntaxes[] = {
+    [DIRECTIVE_STD] = {"std", parse_std},
+    [DIRECTIVE_LOCAL_SIZE] = {"local-size", parse_sizes},
+    [DIRECTIVE_GLOBAL_SIZE] = {"global-size", parse_sizes},
+    [DIRECTIVE_ASSUME] = {"assume", parse_assume},
+    [DIRECTIVE_ARG] = {"arg", parse_arg},
+    [DIRECTIVE_ENSURE] = {"ensure", parse_ensure},
+    [DIRECTIVE_REPEAT] = {"repeat", parse_repeat},
+    [DIRECTIVE_THEN] = {"then", parse_then},
+    [DIRECTIVE_IGNORE] = {"ignore", parse_ignore},
+    [DIRECTIVE_IGNORE_FILE] = {"ignore-file", parse_ignore},
+};
+
+static bool parse_directive(Parser *parser, Directive *directive) {
+    static const char known[] =
+        "use std, local-size, global-size, assume, arg, ensure, repeat, then, ignore or ignore-file";
+    const char *start = skip_spaces(parser->at);
+    directive->phrase = take_word(parser);
+    const char *word = directive->phrase.text;
+    const char *words[G_N_ELEMENTS(syntaxes) + 1] = {0};
+    for (size_t kind = 0; kind < G_N_ELEMENTS(syntaxes); kind++) {
+        if (g_str_equal(word, syntaxes[kind].word)) {
+            directive->kind = (DirectiveKind)kind;
+            return syntaxes[kind].parse(parser, directive);
+        }
+        words[kind] = syntaxes[kind].word;
+    }
+    if (!*word)
+        return FAIL(parser, start, "expected a directive; %s", known);
+    const char *nearest = spelling_nearest(word, words);
+    if (nearest)
+        return FAIL(parser, start, "unknown directive '%s'; did you mean '%s'?", word, nearest);
+    return FAIL(parser, start, "unknown directive '%s'; %s", word, known);
+}
+
+bool directives_parse(Arena *arena, Phrase phrase, GPtrArray *directives, GError **error) {
+    Parser parser = {.arena = arena, .phrase = phrase, .at = phrase.text, .error = error};
+    do {
+        Directive *directive = ARENA_NEW(arena, Directive);
+        if (!parse_directive(&parser, directive))
+            return false;
+        g_ptr_array_add(directives, directive);
+    } while (*skip_spaces(parser.at));
+    return true;
+}

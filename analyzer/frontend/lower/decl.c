@@ -1,0 +1,399 @@
+// Variables, functions and the unit. What a header declares is lowered only when something reaches it.
+#include "analyzer/frontend/cxx/cxx.h"
+#include "analyzer/frontend/lower/lower.h"
+#include "analyzer/frontend/placeholders.h"
+#include "analyzer/frontend/text.h"
+
+#include <string.h>
+
+void *canonical_identity(CXCursor declaration) {
+    return cursor_identity(clang_getCanonicalCursor(declaration));
+}
+
+static CXCursor definition_or_self(CXCursor declaration) {
+    const CXCursor definition = clang_getCursorDefinition(declaration);
+    return clang_Cursor_isNull(definition) ? declaration : definition;
+}
+
+Loc name_loc(Lowerer *lowerer, CXCursor declaration) {
+    return parse_token(lowerer->parse, clang_getCursorLocation(declaration));
+}
+
+// Clang's USR tells overloads apart, and is the same in C and under `extern "C"`.
+static const char *symbol_of(Lowerer *lowerer, CXCursor declaration) {
+    if (lowerer->unit->language == LANGUAGE_OPENCL ||
+        clang_getCursorLinkage(declaration) != CXLinkage_External)
+        return NULL;
+    const char *usr = parse_string(lowerer->parse, clang_getCursorUSR(declaration));
+    return *usr ? usr : NULL;
+}
+
+// Variables
+
+static Variable *new_variable(Lowerer *lowerer, CXCursor declaration, Storage storage) {
+    const CXType type = declared_type(declaration);
+    const CXType canonical = clang_getCanonicalType(type);
+    const Type *written = lower_type(lowerer, type);
+    Variable *variable = ARENA_NEW(lowerer->arena, Variable);
+    variable->name = parse_string(lowerer->parse, clang_getCursorSpelling(declaration));
+    variable->type = storage == STORAGE_PARAMETER ? lower_decayed_type(lowerer, type) : written;
+    variable->storage = storage;
+    variable->loc = name_loc(lowerer, declaration);
+    if (variable->type == written) { // Else the qualifiers are those of the elements.
+        variable->space = storage == STORAGE_PARAMETER ? SPACE_PRIVATE : lower_address_space(canonical);
+        variable->is_const = clang_isConstQualifiedType(canonical) || variable->space == SPACE_CONSTANT;
+        variable->is_volatile = clang_isVolatileQualifiedType(canonical);
+    }
+    g_hash_table_insert(lowerer->variables, canonical_identity(declaration), variable);
+    return variable;
+}
+
+static bool is_static(CXCursor declaration) {
+    return declaration.kind == CXCursor_VarDecl &&
+           (clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1 ||
+            lower_address_space(clang_getCursorType(declaration)) == SPACE_CONSTANT);
+}
+
+// Clang keeps a variable whose initialiser it cannot compile, as if it had none.
+static bool lost_initializer(Lowerer *lowerer, Node *node) {
+    if (!lowerer->unit->has_errors)
+        return false;
+    const Loc loc = parse_range(lowerer->parse, node_range(node));
+    const char *next = loc.source ? text_skip_blanks(loc.source->text + loc.end) : "";
+    // In C++, an object of a class always has a constructor, unless that did not compile.
+    return *next == '=' ||
+           (lowers_cxx(lowerer) &&
+            (*next == '(' || *next == '{' || node_canonical_type(node).kind == CXType_Record) &&
+            !clang_Cursor_hasVarDeclExternalStorage(node->cursor));
+}
+
+static void lower_initial_value(Lowerer *lowerer, Variable *variable, Node *node) {
+    Node *init = node_initializer(node);
+    if (init && lowers_cxx(lowerer) && !variable->type->is_reference && cxx_construction(init)) {
+        const Expr *place = build_variable(lowerer, variable);
+        const Expr *effect = cxx_initialize(lowerer, place, init);
+        variable->init = effect ? cxx_constructed(lowerer, place, effect) : NULL;
+    } else if (init) {
+        variable->init = lower_initializer(lowerer, init, variable->type);
+    } else if (lost_initializer(lowerer, node)) {
+        Expr *lost = new_expr(lowerer, EXPR_OPAQUE, variable->type, node);
+        lost->opaque.what = NOT_COMPILED;
+        variable->init = lost;
+    }
+}
+
+const Variable *lower_local_variable(Lowerer *lowerer, Node *node) {
+    if (is_static(node->cursor))
+        return NULL;
+    Variable *variable = new_variable(lowerer, node->cursor, STORAGE_BLOCK);
+    add_variable(lowerer, variable);
+    lower_initial_value(lowerer, variable, node);
+    return variable;
+}
+
+static const Variable *lower_static_variable(Lowerer *lowerer, CXCursor declaration) {
+    Variable *variable = new_variable(lowerer, declaration, STORAGE_STATIC);
+    variable->symbol = symbol_of(lowerer, declaration);
+    variable->is_extern =
+        !clang_isCursorDefinition(declaration) &&
+        (lowerer->unit->language == LANGUAGE_CXX || clang_Cursor_hasVarDeclExternalStorage(declaration) == 1);
+    // C++ runs initialisers, so those that this one uses have to come first.
+    if (!lowers_cxx(lowerer))
+        add_variable(lowerer, variable);
+    const Scope outer = lowerer->scope;
+    lowerer->scope = (Scope){.tree = tree_read(lowerer->parse, declaration), .depth = outer.depth};
+    lower_initial_value(lowerer, variable, lowerer->scope.tree.root);
+    tree_clear(&lowerer->scope.tree);
+    lowerer->scope = outer;
+    if (lowers_cxx(lowerer))
+        add_variable(lowerer, variable);
+    variable->is_extern &= !variable->init;
+    return variable;
+}
+
+const Variable *reach_variable(Lowerer *lowerer, CXCursor declaration) {
+    const Variable *variable = g_hash_table_lookup(lowerer->variables, canonical_identity(declaration));
+    if (variable || !is_static(declaration))
+        return variable;
+    // A class's constant has its value where it is declared, not where it is defined.
+    const CXCursor first = clang_getCanonicalCursor(declaration);
+    const bool first_has_value = !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(first));
+    return lower_static_variable(lowerer, first_has_value ? first : definition_or_self(declaration));
+}
+
+// Functions
+
+// `at` is at the parenthesis, and clang has worked the sizes out.
+static void read_required_size(const char *at, Function *function) {
+    for (unsigned i = 0; i < MAX_DIMENSIONS && (*at == '(' || *at == ','); i++) {
+        char *end = NULL;
+        function->required_local_size[i] = g_ascii_strtoull(at + 1, &end, 10);
+        at = end;
+    }
+}
+
+// libclang exposes OpenCL's attributes only in the printed declaration.
+static void read_printed_attributes(CXCursor declaration, Function *function) {
+    if (!clang_Cursor_hasAttrs(declaration))
+        return;
+    g_autofree char *text = cursor_print(declaration, false);
+    for (const char *at = text; *at; at = text_skip_token(at)) {
+        if (text_starts_with_word(at, "kernel") || text_starts_with_word(at, "__kernel"))
+            function->is_kernel = true;
+        else if (text_starts_with_word(at, "reqd_work_group_size"))
+            read_required_size(text_skip_word(at), function);
+    }
+}
+
+// Attributes that a definition inherits from its prototype are not printed with it.
+static void read_attributes(const Lowerer *lowerer, CXCursor declaration, Function *function) {
+    if (lowerer->unit->language != LANGUAGE_OPENCL)
+        return;
+    const CXCursor first = clang_getCanonicalCursor(declaration);
+    if (!clang_equalCursors(first, declaration))
+        read_printed_attributes(first, function);
+    read_printed_attributes(declaration, function);
+}
+
+static bool is_cxx_library(const Lowerer *lowerer, const Function *function) {
+    return lowers_cxx(lowerer) && !function->loc.source && strstr(function->name, "::");
+}
+
+static Variable *new_this(Lowerer *lowerer, CXCursor method, Loc loc) {
+    const Type *owner = lower_type(lowerer, clang_getCursorType(clang_getCursorSemanticParent(method)));
+    Type *type = arena_copy(lowerer->arena, reference_type(lowerer, owner), 1, sizeof *type);
+    type->points_to_const = clang_CXXMethod_isConst(method);
+    Variable *self = ARENA_NEW(lowerer->arena, Variable);
+    *self = (Variable){.name = "this", .type = type, .storage = STORAGE_PARAMETER, .loc = loc};
+    return self;
+}
+
+static void lower_parameters(Lowerer *lowerer, CXCursor declaration, Function *function) {
+    const int count = clang_Cursor_getNumArguments(declaration);
+    function->param_count = function->variable_count = MAX(count, 0) + function->is_method;
+    const Variable **params = ARENA_ARRAY(lowerer->arena, const Variable *, function->param_count);
+    if (function->is_method)
+        params[0] = new_this(lowerer, declaration, function->loc);
+    for (unsigned i = function->is_method; i < function->param_count; i++) {
+        Variable *param = new_variable(
+            lowerer, clang_Cursor_getArgument(declaration, i - function->is_method), STORAGE_PARAMETER);
+        // A library only borrows the objects that it is given by value, which its caller then destroys.
+        if (is_cxx_library(lowerer, function) && param->type->kind == TYPE_RECORD)
+            param->type = reference_type(lowerer, param->type);
+        param->index = i;
+        params[i] = param;
+    }
+    function->variables = params;
+}
+
+static bool is_noreturn(const Lowerer *lowerer, CXCursor declaration) {
+    if (lowerer->unit->language == LANGUAGE_OPENCL ||
+        clang_getCursorResultType(declaration).kind != CXType_Void || clang_isCursorDefinition(declaration))
+        return false;
+    g_autofree char *text = cursor_print(declaration, false);
+    return strstr(text, "noreturn)") || strstr(text, "noreturn]") || strstr(text, "_Noreturn ");
+}
+
+const Function *made_up_function(Lowerer *lowerer, const char *name) {
+    Function *function = g_hash_table_lookup(lowerer->made_up, name);
+    if (!function) {
+        function = ARENA_NEW(lowerer->arena, Function);
+        *function = (Function){.name = name, .result = type_void(), .is_variadic = true};
+        g_hash_table_insert(lowerer->made_up, (char *)name, function);
+    }
+    return function;
+}
+
+static Function *known_function(const Lowerer *lowerer, CXCursor declaration) {
+    return g_hash_table_lookup(lowerer->functions, canonical_identity(declaration));
+}
+
+const Function *reach_function(Lowerer *lowerer, CXCursor declaration) {
+    Function *function = known_function(lowerer, declaration);
+    if (function)
+        return function;
+    declaration = definition_or_self(declaration);
+    function = ARENA_NEW(lowerer->arena, Function);
+    // Before its types, since a class leads to its destructor.
+    g_hash_table_insert(lowerer->functions, canonical_identity(declaration), function);
+    function->name = lowers_cxx(lowerer) ? cxx_qualified_name(lowerer, declaration)
+                                         : parse_string(lowerer->parse, clang_getCursorSpelling(declaration));
+    function->is_method = cursor_is_method(declaration);
+    function->is_noreturn = is_noreturn(lowerer, declaration);
+    function->symbol = symbol_of(lowerer, declaration);
+    function->result = lower_type(lowerer, clang_getCursorResultType(declaration));
+    function->is_variadic = clang_Cursor_isVariadic(declaration);
+    function->has_errors = clang_isInvalidDeclaration(declaration);
+    function->loc = name_loc(lowerer, declaration);
+    function->extent = parse_range(lowerer->parse, clang_getCursorExtent(declaration));
+    read_attributes(lowerer, declaration, function);
+    lower_parameters(lowerer, declaration, function);
+    if (placeholder_declares(declaration)) // It is the user's own, in a header that is missing.
+        function->loc = (Loc){.source = lowerer->unit->source};
+    g_array_append_val(lowerer->reached, declaration);
+    return function;
+}
+
+// In a lambda, `this` is that of the method around it.
+static const Expr *self_in(Lowerer *lowerer, CXCursor declaration) {
+    const CXCursor owner = clang_getCursorSemanticParent(declaration);
+    if (!cursor_is_method(declaration))
+        return NULL;
+    if (cursor_is_closure(owner))
+        return self_in(lowerer, clang_getCursorSemanticParent(owner));
+    return cxx_referent(lowerer, build_variable(lowerer, reach_function(lowerer, declaration)->variables[0]));
+}
+
+static void lower_body(Lowerer *lowerer, CXCursor declaration) {
+    Function *function = known_function(lowerer, declaration);
+    if (!clang_isCursorDefinition(declaration) || is_cxx_library(lowerer, function))
+        return;
+    g_autoptr(GPtrArray) variables = g_ptr_array_new();
+    for (unsigned i = 0; i < function->param_count; i++)
+        g_ptr_array_add(variables, (void *)function->variables[i]);
+    lowerer->scope = (Scope){
+        .tree = tree_read(lowerer->parse, declaration), .variables = variables, .result = function->result};
+
+    Node *body = lowerer->scope.tree.root->last;
+    lowerer->scope.self = self_in(lowerer, declaration);
+    if (body && (node_kind(body) == CXCursor_CompoundStmt || node_kind(body) == CXCursor_CXXTryStmt))
+        function->body =
+            lowers_cxx(lowerer) ? cxx_function_body(lowerer, function, body) : lower_stmt(lowerer, body);
+    function->variables = arena_copy(lowerer->arena, variables->pdata, variables->len, sizeof(Variable *));
+    function->variable_count = variables->len;
+    tree_clear(&lowerer->scope.tree);
+    lowerer->scope = (Scope){0};
+}
+
+// The unit
+
+typedef struct {
+    Lowerer *lowerer;
+    GArray *declarations;
+} Collector;
+
+static enum CXChildVisitResult collect_declaration(CXCursor cursor, CXCursor parent, CXClientData data) {
+    (void)parent;
+    const Collector *collector = data;
+    const bool holds_more = cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec ||
+                            cursor.kind == CXCursor_UnexposedDecl || cursor_is_class(cursor);
+    if (cursor.kind == CXCursor_Namespace && lowers_cxx(collector->lowerer))
+        collector->lowerer->unit->throws_api_errors |= cxx_declares_api_error(cursor);
+    if (holds_more && lowers_cxx(collector->lowerer) && name_loc(collector->lowerer, cursor).source)
+        return CXChildVisit_Recurse;
+    // The members of a class template are lowered only through its instantiations.
+    const enum CXCursorKind owner = clang_getCursorSemanticParent(cursor).kind;
+    if ((cursor_is_function(cursor) || cursor.kind == CXCursor_VarDecl) && owner != CXCursor_ClassTemplate &&
+        owner != CXCursor_ClassTemplatePartialSpecialization)
+        g_array_append_val(collector->declarations, cursor);
+    if (cursor.kind == CXCursor_CXXMethod)
+        cxx_note_overrides(collector->lowerer, cursor);
+    return CXChildVisit_Continue;
+}
+
+static bool defines_kernel(const Lowerer *lowerer, CXCursor declaration) {
+    Function function = {0};
+    if (clang_isCursorDefinition(declaration))
+        read_attributes(lowerer, declaration, &function);
+    return function.is_kernel;
+}
+
+// The roots are the file's own functions, the kernels that it includes, and what host code offers other
+// files.
+static void reach_roots(Lowerer *lowerer, const GArray *declarations) {
+    const Unit *unit = lowerer->unit;
+    for (unsigned i = 0; i < declarations->len; i++) {
+        const CXCursor cursor = g_array_index(declarations, CXCursor, i);
+        const Source *source = name_loc(lowerer, cursor).source;
+        if (source && cursor_is_function(cursor)) {
+            g_hash_table_add(lowerer->user_functions, canonical_identity(cursor));
+            if (source == unit->source || defines_kernel(lowerer, cursor))
+                reach_function(lowerer, cursor);
+        } else if (source == unit->source && unit->language != LANGUAGE_OPENCL) {
+            reach_variable(lowerer, cursor);
+        }
+    }
+}
+
+static void list_function(Lowerer *lowerer, CXCursor declaration) {
+    Function *function = known_function(lowerer, declaration);
+    if (!function || (function->body && !clang_isCursorDefinition(declaration)))
+        return;
+    g_hash_table_remove(lowerer->functions, canonical_identity(declaration));
+    g_ptr_array_add(lowerer->unit->functions, function);
+    if (function->is_kernel && function->body)
+        g_ptr_array_add(lowerer->unit->kernels, function);
+}
+
+static void list_functions(Lowerer *lowerer, const GArray *declarations) {
+    for (unsigned i = 0; i < declarations->len; i++)
+        list_function(lowerer, g_array_index(declarations, CXCursor, i));
+}
+
+static void blame_errors(const Lowerer *lowerer) {
+    const Unit *unit = lowerer->unit;
+    const GArray *errors = parse_errors(lowerer->parse);
+    bool has_stray_error = false;
+    for (unsigned i = 0; i < errors->len; i++) {
+        const Loc loc = g_array_index(errors, Loc, i);
+        Function *function = loc.source ? (Function *)unit_function_at(unit, loc) : NULL;
+        if (function)
+            function->has_errors = true;
+        else
+            has_stray_error = true;
+    }
+    // A broken type or global spoils its users without a word. Host code has such errors as a matter of
+    // course.
+    for (unsigned i = 0; has_stray_error && unit->language == LANGUAGE_OPENCL && i < unit->functions->len;
+         i++)
+        ((Function *)unit->functions->pdata[i])->has_errors = true;
+}
+
+static Unit *new_unit(Parse *parse, const Source *source, Language language) {
+    Arena *arena = parse_arena(parse);
+    Unit *unit = ARENA_NEW(arena, Unit);
+    *unit = (Unit){
+        .source = source,
+        .language = language,
+        .functions = arena_ptr_array(arena),
+        .kernels = arena_ptr_array(arena),
+        .globals = arena_ptr_array(arena),
+        .headers = parse_headers(parse),
+        .skipped = parse_skipped(parse),
+        .diagnostics = arena_ptr_array(arena),
+        .has_errors = parse_errors(parse)->len > 0,
+    };
+    return unit;
+}
+
+Unit *lower_unit(Parse *parse, const Source *source, Language language) {
+    g_autoptr(Arena) scratch = arena_new();
+    Lowerer lowerer = {
+        .arena = parse_arena(parse),
+        .scratch = scratch,
+        .parse = parse,
+        .unit = new_unit(parse, source, language),
+        .types = arena_hash_table(scratch, NULL, NULL),
+        .records = arena_hash_table(scratch, NULL, NULL),
+        .fields = arena_hash_table(scratch, NULL, NULL),
+        .variables = arena_hash_table(scratch, NULL, NULL),
+        .functions = arena_hash_table(scratch, NULL, NULL),
+        .callees = arena_hash_table(scratch, NULL, NULL),
+        .user_functions = arena_hash_table(scratch, NULL, NULL),
+        .overriders = arena_hash_table(scratch, NULL, NULL),
+        .classes = arena_hash_table(scratch, NULL, NULL),
+        .field_cursors = arena_hash_table(scratch, NULL, NULL),
+        .made_up = arena_hash_table(scratch, g_str_hash, g_str_equal),
+        .reached = arena_array(scratch, sizeof(CXCursor)),
+    };
+    GArray *declarations = arena_array(scratch, sizeof(CXCursor));
+    clang_visitChildren(clang_getTranslationUnitCursor(parse_translation_unit(parse)), collect_declaration,
+                        &(Collector){&lowerer, declarations});
+    reach_roots(&lowerer, declarations);
+    for (unsigned i = 0; i < lowerer.reached->len; i++)
+        lower_body(&lowerer, g_array_index(lowerer.reached, CXCursor, i));
+    list_functions(&lowerer, declarations);
+    list_functions(&lowerer, lowerer.reached); // Those that were declared in a block, or not at all.
+    blame_errors(&lowerer);
+    return lowerer.unit;
+}

@@ -1,0 +1,148 @@
+// analyzer/frontend/lower/internal.h: what the parts of the lowering share.
+// Nothing here fails: what cannot be lowered becomes an opaque node.
+#pragma once
+
+#include "analyzer/frontend/lower/tree.h"
+
+// Deeper than this a node is opaque, so that those who read the IR may recurse.
+enum { MAX_NESTING = 10000 };
+
+#define NOT_COMPILED "code that does not compile"
+#define TOO_DEEP "code that nests this deep"
+
+// The function, or the initialiser of a static variable, that is being lowered.
+typedef struct {
+    Tree tree;
+    GPtrArray *variables; // Of Variable. NULL outside a function.
+    const Type *result;   // The function's.
+    GArray *buried_cases; // Of SwitchArm: ways to the labels that lie deep in the innermost switch.
+    unsigned depth;
+
+    // Only in C++.
+    const Expr *self; // What `this` points to, or NULL.
+    GPtrArray *objects,
+        *temporaries; // Of Expr: the variables that are destroyed with their block or statement.
+    unsigned kept_by_break, kept_by_continue; // How many of `objects` outlive each jump.
+} Scope;
+
+typedef struct {
+    Arena *arena, *scratch;
+    Parse *parse;
+    Unit *unit;
+    Scope scope;
+    unsigned label_count; // Of those that the lowering made up.
+
+    // Each is keyed by the identity of clang's type or declaration.
+    GHashTable *types, *records, *fields, *variables, *functions, *callees;
+    GHashTable *user_functions; // The set of those that the user's files declare.
+    GHashTable *overriders;     // To an array of CXCursor.
+    GHashTable *classes;        // From a Record to what is known of its special members.
+    GHashTable *field_cursors;  // From a Field to its CXCursor.
+    GHashTable *made_up;        // From a name to its Function.
+    GArray *reached; // Of CXCursor: each function of `functions`, in the order in which it was met.
+} Lowerer;
+
+// type.c
+
+// Invalid if the declaration names a type that is not known.
+CXType declared_type(CXCursor declaration);
+const Type *lower_type(Lowerer *lowerer, CXType type);
+// For parameters and values, whose type libclang shows as it was before it decayed.
+const Type *lower_decayed_type(Lowerer *lowerer, CXType type);
+AddressSpace lower_address_space(CXType type);
+const Type *pointer_type(Lowerer *lowerer, const Type *element, AddressSpace space);
+const Type *reference_type(Lowerer *lowerer, const Type *element);
+// NULL if `declaration` is not a field of `record`.
+const Field *find_field(Lowerer *lowerer, const Type *record, CXCursor declaration);
+
+// build.c: nodes that have no cursor of their own take their place from `from` or their operand.
+
+Expr *new_expr(Lowerer *lowerer, ExprKind kind, const Type *type, Node *node);
+Expr *derive_expr(Lowerer *lowerer, ExprKind kind, const Type *type, const Expr *from);
+Stmt *new_stmt(Lowerer *lowerer, StmtKind kind, Loc loc);
+const Expr *build_operation(Lowerer *lowerer, ExprKind kind, const Type *type, const Expr *operand);
+// A small whole number of any arithmetic or vector type.
+const Expr *build_number(Lowerer *lowerer, const Type *type, int number, const Expr *from);
+// Loads a place, or lets an array decay. A value stays as it is.
+const Expr *build_value(Lowerer *lowerer, const Expr *expr);
+const Expr *build_conversion(Lowerer *lowerer, const Expr *value, const Type *type);
+// A value is first given a variable to live in.
+const Expr *build_address(Lowerer *lowerer, const Expr *expr, const Type *type);
+// A pointer to the first element of an array or the first lane of a vector.
+const Expr *build_decay(Lowerer *lowerer, const Expr *expr);
+// Keeps `value` in a new variable, whose place it returns; build_with_temporary then makes the whole.
+const Expr *build_temporary(Lowerer *lowerer, const Expr *value);
+const Expr *build_with_temporary(Lowerer *lowerer, const Expr *temporary, const Expr *result);
+const Expr *build_unset_temporary(Lowerer *lowerer, const Type *type, const Expr *from);
+const Expr *build_variable(Lowerer *lowerer, const Variable *variable);
+const Expr *build_field(Lowerer *lowerer, const Expr *base, const Field *field);
+Expr *build_assignment(Lowerer *lowerer, const Expr *target, const Expr *value);
+// One after the other. Either may be NULL.
+const Expr *build_sequence(Lowerer *lowerer, const Expr *first, const Expr *second);
+// `args` is copied.
+Expr *build_call(Lowerer *lowerer, const Function *function, const Type *type, const Expr *from,
+                 const Expr *const *args, unsigned count);
+const Expr *build_opaque(Lowerer *lowerer, const Type *type, const char *what, const Expr *part);
+// Numbers `variable` in its function, or among the unit's globals.
+void add_variable(Lowerer *lowerer, Variable *variable);
+
+// expr.c
+
+// A place or a value, as the source has it.
+const Expr *lower_expr(Lowerer *lowerer, Node *node);
+const Expr *lower_value(Lowerer *lowerer, Node *node);
+const Expr *lower_opaque(Lowerer *lowerer, Node *node, const char *what);
+// The same, with no parts.
+const Expr *lower_unknown(Lowerer *lowerer, Node *node, const char *what);
+// For its effects alone.
+const Expr *lower_discarded(Lowerer *lowerer, Node *node);
+const Expr *lower_name(Lowerer *lowerer, Node *node);
+const Expr *lower_cast(Lowerer *lowerer, Node *node);
+// The field of `base`, through any anonymous members and bases. NULL if there is no such field.
+const Expr *reach_field(Lowerer *lowerer, Node *node, const Expr *base, CXCursor declaration);
+// NULL if the node is not a constant.
+const Expr *try_constant(Lowerer *lowerer, Node *node);
+// Clang's value for a constant expression, as `type`.
+bool evaluate_constant(const Node *node, const Type *type, Scalar *value);
+const Type *value_type(Lowerer *lowerer, const Node *node);
+
+// operator.c
+
+const Expr *lower_unary(Lowerer *lowerer, Node *node);
+const Expr *lower_binary(Lowerer *lowerer, Node *node);
+const Expr *lower_select(Lowerer *lowerer, Node *node);
+const Expr *lower_or_else(Lowerer *lowerer, Node *node);
+
+// init.c: a value of `type`, from an expression or a list in braces.
+const Expr *lower_initializer(Lowerer *lowerer, Node *node, const Type *type);
+
+// string.c
+const Expr *lower_string(Lowerer *lowerer, Node *node);
+
+// stmt.c
+
+const Stmt *lower_stmt(Lowerer *lowerer, Node *node);
+const Expr *lower_statement_expr(Lowerer *lowerer, Node *node);
+// `element` is the variable that a range-`for` declares anew in each pass, or NULL.
+const Stmt *lower_loop_body(Lowerer *lowerer, Node *element, Node *body);
+// Empties `list`.
+Stmt *make_block(Lowerer *lowerer, Loc loc, GPtrArray *list);
+void append_opaque(Lowerer *lowerer, Loc loc, const char *what, GPtrArray *list);
+// `effect` may be NULL.
+void append_effect(Lowerer *lowerer, const Expr *effect, GPtrArray *list);
+void append_declaration(Lowerer *lowerer, const Variable *variable, Loc loc, GPtrArray *list);
+// Lowers and declares it. NULL for a static variable.
+const Variable *append_variable(Lowerer *lowerer, Node *declaration, GPtrArray *list);
+
+// decl.c
+
+void *canonical_identity(CXCursor declaration);
+Loc name_loc(Lowerer *lowerer, CXCursor declaration);
+// One that is declared nowhere, and takes any arguments.
+const Function *made_up_function(Lowerer *lowerer, const char *name);
+// Its body is lowered later, if it has one.
+const Function *reach_function(Lowerer *lowerer, CXCursor declaration);
+// NULL for a local variable whose declaration clang dropped.
+const Variable *reach_variable(Lowerer *lowerer, CXCursor declaration);
+// NULL for a static variable, which is lowered when it is used.
+const Variable *lower_local_variable(Lowerer *lowerer, Node *node);

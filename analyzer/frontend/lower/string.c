@@ -1,0 +1,186 @@
+// String literals, and for host code the places at which their bytes are written.
+#include "analyzer/frontend/lower/internal.h"
+#include "analyzer/frontend/text.h"
+
+#include <string.h>
+
+static const char *read_digits(const char *at, int base, unsigned most, gunichar *value) {
+    for (*value = 0; most > 0 && g_ascii_isxdigit(*at) && g_ascii_xdigit_value(*at) < base; most--)
+        *value = *value * base + g_ascii_xdigit_value(*at++);
+    return at;
+}
+
+// Appends what the escape after a backslash stands for, and returns its end. g_strcompress knows too few.
+static const char *decode_escape(const char *at, GString *bytes) {
+    static const char names[] = "abefnrtv", meanings[] = "\a\b\033\f\n\r\t\v";
+    gunichar value = (unsigned char)*at;
+    const char *end = at + 1;
+    if (*at == '\0')
+        return at;
+    if (*at == '\n' || *at == '\r')
+        return end + (at[0] == '\r' && at[1] == '\n');
+    if (*at == 'u' || *at == 'U') {
+        end = read_digits(end, 16, *at == 'u' ? 4 : 8, &value);
+        g_string_append_unichar(bytes, value);
+        return end;
+    }
+    if (*at == 'x')
+        end = read_digits(end, 16, UINT_MAX, &value);
+    else if (*at >= '0' && *at <= '7')
+        end = read_digits(at, 8, 3, &value);
+    else if (strchr(names, *at))
+        value = (gunichar)meanings[strchr(names, *at) - names];
+    g_string_append_c(bytes, (char)value);
+    return end;
+}
+
+// Decodes one escape, or the plain text up to the next, and returns its end.
+static const char *decode_run(const char *at, GString *bytes) {
+    if (*at == '\\')
+        return decode_escape(at + 1, bytes);
+    const size_t length = strcspn(at, "\\\"\n");
+    g_string_append_len(bytes, at, (gssize)length);
+    return at + length;
+}
+
+static bool ends_literal(char c) {
+    return c == '"' || c == '\n' || c == '\0';
+}
+
+static void decode_literal(const char *quote, GString *bytes) {
+    for (const char *at = quote + 1; !ends_literal(*at);)
+        at = decode_run(at, bytes);
+}
+
+// Lays the bytes of a string beside the source that gave them. Clang does not say where its tokens are.
+typedef struct {
+    const GString *bytes;
+    size_t placed; // How many of them have a piece.
+    const Source *source;
+    Loc macro; // The last one that was passed: bytes that are found nowhere else are put down to it.
+    GArray *pieces;
+} Tracer;
+
+static Loc loc_between(const Tracer *tracer, const char *begin, const char *end) {
+    const char *text = tracer->source->text;
+    return (Loc){tracer->source, (uint32_t)(begin - text), (uint32_t)(end - text)};
+}
+
+static void place_bytes(Tracer *tracer, size_t count, Loc origin) {
+    if (count == 0)
+        return;
+    const SourcePiece piece = {(uint32_t)tracer->placed, origin};
+    g_array_append_val(tracer->pieces, piece);
+    tracer->placed += count;
+}
+
+static void trace_literal(Tracer *tracer, const char *quote) {
+    g_autoptr(GString) decoded = g_string_new(NULL);
+    decode_literal(quote, decoded);
+    const char *rest = tracer->bytes->str + tracer->placed;
+    const char *found = memmem(rest, tracer->bytes->len - tracer->placed, decoded->str, decoded->len);
+    if (!found) // The preprocessor left it out.
+        return;
+    place_bytes(tracer, found - rest, tracer->macro);
+    for (const char *at = quote + 1; !ends_literal(*at);) {
+        const char *end = decode_run(at, g_string_truncate(decoded, 0));
+        place_bytes(tracer, decoded->len, loc_between(tracer, at, end));
+        at = end;
+    }
+}
+
+// Line by line, since the compiler drops the carriage returns.
+static void trace_raw(Tracer *tracer, const char *at, const char *end) {
+    while (at < end) {
+        const char *line_end = memchr(at, '\r', end - at);
+        const size_t length = (line_end ? line_end : end) - at;
+        const char *rest = tracer->bytes->str + tracer->placed;
+        const char *found = memmem(rest, tracer->bytes->len - tracer->placed, at, length);
+        if (!found)
+            return;
+        place_bytes(tracer, found - rest, tracer->macro);
+        place_bytes(tracer, length, loc_between(tracer, at, at + length));
+        at += length + 1;
+    }
+}
+
+// The argument of a macro that makes a string of it: the same tokens, with at most a space between them.
+static void trace_stringified(Tracer *tracer, const char *at, const char *end) {
+    for (at = text_skip_blanks(at); at < end && tracer->placed < tracer->bytes->len;) {
+        const char *token_end = text_skip_token(at);
+        const size_t length = token_end - at;
+        const char *rest = tracer->bytes->str + tracer->placed;
+        if (strncmp(rest, at, length) == 0)
+            place_bytes(tracer, length + (rest[length] == ' '),
+                        loc_between(tracer, at, token_end + (rest[length] == ' ')));
+        else
+            return;
+        at = text_skip_blanks(token_end);
+    }
+}
+
+static const char *trace_macro(Tracer *tracer, const char *name) {
+    const char *end = text_skip_word(name);
+    const char *open = text_skip_blanks(end);
+    if (*open == '(') {
+        end = text_skip_group(open);
+        trace_stringified(tracer, open + 1, end - 1);
+    }
+    tracer->macro = loc_between(tracer, name, end);
+    return end;
+}
+
+static void trace_from(Tracer *tracer, Loc start) {
+    tracer->source = start.source;
+    const char *at = start.source->text + start.begin;
+    for (; tracer->placed < tracer->bytes->len; at = text_skip_blanks(at)) {
+        const char *begin = NULL;
+        const char *end = NULL;
+        if (text_raw_string(at, &begin, &end)) {
+            trace_raw(tracer, begin, end);
+            at = text_skip_token(at);
+        } else if (*at == '"') {
+            trace_literal(tracer, at);
+            at = text_skip_token(at);
+        } else if (*at == '#') {
+            at += strcspn(at, "\n");
+        } else if (text_is_word_char(*at)) {
+            at = trace_macro(tracer, at);
+        } else {
+            return;
+        }
+    }
+}
+
+static void trace_pieces(Lowerer *lowerer, Expr *string, const GString *bytes) {
+    if (!string->loc.source)
+        return;
+    g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(SourcePiece));
+    Tracer tracer = {.bytes = bytes, .macro = string->loc, .pieces = pieces};
+    if (string->macro)
+        trace_from(&tracer, *string->macro);
+    trace_from(&tracer, string->loc);
+    place_bytes(&tracer, bytes->len - tracer.placed, tracer.macro);
+    string->string.pieces = arena_copy(lowerer->arena, pieces->data, pieces->len, sizeof(SourcePiece));
+    string->string.piece_count = pieces->len;
+}
+
+const Expr *lower_string(Lowerer *lowerer, Node *node) {
+    const Type *type = lower_type(lowerer, clang_getCursorType(node->cursor));
+    if (type->kind != TYPE_ARRAY || type->element->size != 1)
+        return lower_opaque(lowerer, node, "a wide string");
+    // Clang spells the whole string as one literal.
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    const CXString spelling = clang_getCursorSpelling(node->cursor);
+    const char *quote = strchr(clang_getCString(spelling), '"');
+    if (quote)
+        decode_literal(quote, bytes);
+    clang_disposeString(spelling);
+
+    Expr *expr = new_expr(lowerer, EXPR_STRING, type, node);
+    expr->string.bytes = arena_copy(lowerer->arena, bytes->str, bytes->len + 1, 1);
+    expr->string.length = bytes->len;
+    if (lowerer->unit->language != LANGUAGE_OPENCL)
+        trace_pieces(lowerer, expr, bytes);
+    return expr;
+}

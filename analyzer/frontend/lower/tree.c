@@ -1,0 +1,152 @@
+#include "analyzer/frontend/lower/tree.h"
+
+void *cursor_identity(CXCursor cursor) {
+    return (void *)cursor.data[clang_isDeclaration(cursor.kind) ? 0 : 1];
+}
+
+char *cursor_print(CXCursor declaration, bool with_body) {
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(declaration);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, !with_body);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_Indentation, 0);
+    const CXString printed = clang_getCursorPrettyPrinted(declaration, policy);
+    char *text = g_strdup(clang_getCString(printed));
+    clang_disposeString(printed);
+    clang_PrintingPolicy_dispose(policy);
+    return text;
+}
+
+typedef struct {
+    Arena *arena;
+    Node *entered; // The last node whose children were asked for.
+} Reader;
+
+static bool same_thing(CXCursor a, CXCursor b) {
+    return a.kind == b.kind && cursor_identity(a) == cursor_identity(b);
+}
+
+static enum CXChildVisitResult read_cursor(CXCursor cursor, CXCursor parent, CXClientData data) {
+    Reader *reader = data;
+    if (cursor.kind == CXCursor_TypeRef || cursor.kind == CXCursor_NamespaceRef ||
+        cursor.kind == CXCursor_TemplateRef || clang_isAttribute(cursor.kind))
+        return CXChildVisit_Continue;
+    while (reader->entered->parent && !same_thing(reader->entered->cursor, parent))
+        reader->entered = reader->entered->parent;
+    Node *holder = reader->entered;
+    // Clang's wrappers for constant and shared values show as a second copy of what they wrap.
+    if (same_thing(cursor, holder->cursor))
+        return CXChildVisit_Recurse;
+
+    Node *node = ARENA_NEW(reader->arena, Node);
+    node->cursor = cursor;
+    node->parent = holder;
+    *(holder->last ? &holder->last->next : &holder->first) = node;
+    holder->last = node;
+    holder->count++;
+    if (clang_isDeclaration(cursor.kind) && cursor.kind != CXCursor_VarDecl)
+        return CXChildVisit_Continue;
+    reader->entered = node;
+    return CXChildVisit_Recurse;
+}
+
+Tree tree_read(Parse *parse, CXCursor declaration) {
+    Arena *arena = arena_new();
+    Node *root = ARENA_NEW(arena, Node);
+    root->cursor = declaration;
+    clang_visitChildren(declaration, read_cursor, &(Reader){arena, root});
+    return (Tree){.parse = parse, .arena = arena, .root = root};
+}
+
+void tree_clear(Tree *tree) {
+    g_clear_pointer(&tree->arena, arena_free);
+}
+
+CXType node_canonical_type(const Node *node) {
+    return clang_getCanonicalType(clang_getCursorType(node->cursor));
+}
+
+// Clang walks down a chain of operators or of `else if` to find its ends, which is quadratic over the chain.
+static CXSourceRange measure(Node *node) {
+    const enum CXCursorKind kind = node_kind(node);
+    const bool is_infix = kind == CXCursor_BinaryOperator || kind == CXCursor_CompoundAssignOperator ||
+                          kind == CXCursor_ConditionalOperator;
+    if (node->count < 2 || (!is_infix && kind != CXCursor_IfStmt))
+        return clang_getCursorExtent(node->cursor);
+    return clang_getRange(is_infix ? clang_getRangeStart(node_range(node->first))
+                                   : clang_getCursorLocation(node->cursor),
+                          clang_getRangeEnd(node_range(node->last)));
+}
+
+CXSourceRange node_range(Node *node) {
+    if (!node->has_range) {
+        node->range = measure(node);
+        node->has_range = true;
+    }
+    return node->range;
+}
+
+Node *node_initializer(const Node *variable) {
+    return clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(variable->cursor)) ? NULL : variable->last;
+}
+
+static bool is_vector(CXType type) {
+    return type.kind == CXType_ExtVector;
+}
+
+static bool has_address_space(CXType type) {
+    return clang_getAddressSpace(type) != 0;
+}
+
+CXType pointee_of(CXType type) {
+    return type.kind == CXType_Pointer ? clang_getPointeeType(type) : clang_getArrayElementType(type);
+}
+
+static bool is_lvalue(Node *node) {
+    const enum CXCursorKind kind = node_kind(node);
+    if (kind == CXCursor_UnaryOperator)
+        return clang_getCursorUnaryOperatorKind(node->cursor) == CXUnaryOperator_Deref;
+
+    if (kind == CXCursor_ParenExpr || kind == CXCursor_MemberRefExpr ||
+        (kind == CXCursor_UnexposedExpr && node_hidden(node) == HIDDEN_SWIZZLE))
+        return node->first && (pointee_of(node_canonical_type(node->first)).kind != CXType_Invalid ||
+                               is_lvalue(node->first));
+    return kind == CXCursor_DeclRefExpr || kind == CXCursor_ArraySubscriptExpr ||
+           kind == CXCursor_CompoundLiteralExpr;
+}
+
+// In a macro, a swizzle has the same extent as its operand, so only the types tell it from a conversion.
+// A swizzle of all the lanes of a vector literal passes for the load, and the load above it for the swizzle.
+static bool is_swizzle(Node *node, CXType type) {
+    const CXType operand = node_canonical_type(node->first);
+    if (!is_vector(operand)) {
+        const CXType pointee = pointee_of(operand);
+        return is_vector(pointee) && (is_vector(type) || type.kind == clang_getElementType(pointee).kind);
+    }
+    if (!is_vector(type) || clang_getNumElements(type) != clang_getNumElements(operand))
+        return true;
+    // It keeps its operand's qualifiers, which a load drops; and no value is cast to its own type.
+    return clang_equalTypes(type, operand) && (has_address_space(type) || !is_lvalue(node->first));
+}
+
+static bool starts_with_operand(Node *node) {
+    return clang_equalLocations(clang_getCursorLocation(node->cursor),
+                                clang_getCursorLocation(node->first->cursor)) ||
+           clang_equalLocations(clang_getRangeStart(node_range(node)),
+                                clang_getRangeStart(node_range(node->first)));
+}
+
+Hidden node_hidden(Node *node) {
+    const CXType type = node_canonical_type(node);
+    if (type.kind == CXType_Dependent)
+        return HIDDEN_ERROR;
+    if (node->count >= 2 && type.kind == CXType_Void)
+        return HIDDEN_DESIGNATION;
+    if (node->count == 4 && same_thing(node->first->cursor, node->first->next->cursor))
+        return HIDDEN_OR_ELSE;
+    if (node->count != 1 || !clang_isExpression(node_kind(node->first)))
+        return HIDDEN_OTHER;
+    if (starts_with_operand(node))
+        return is_swizzle(node, type) ? HIDDEN_SWIZZLE : HIDDEN_CONVERSION;
+    const bool keeps_size =
+        clang_Type_getSizeOf(type) == clang_Type_getSizeOf(node_canonical_type(node->first));
+    return keeps_size && node_kind(node->first) == CXCursor_ParenExpr ? HIDDEN_AS_TYPE : HIDDEN_OTHER;
+}

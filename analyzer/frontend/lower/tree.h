@@ -1,0 +1,64 @@
+// analyzer/frontend/lower/tree.h: the cursors of one declaration as a tree, read from libclang in one visit,
+// and the facts about them that libclang does not expose.
+#pragma once
+
+#include "analyzer/frontend/parse.h"
+
+typedef enum { FOR_INIT = 1 << 0, FOR_CONDITION = 1 << 1, FOR_STEP = 1 << 2 } ForPart;
+
+typedef struct Node Node;
+struct Node {
+    CXCursor cursor;
+    Node *parent;
+    Node *first, *last, *next; // Its children, and its next sibling. Names of types are left out.
+    unsigned count;
+    bool has_range;
+    uint8_t for_parts;    // Of ForPart; read it through tree_for_parts.
+    const char *accessor; // Read it through tree_swizzle_lanes.
+    CXSourceRange range;  // Read it through node_range.
+};
+
+typedef struct {
+    Parse *parse;
+    Arena *arena; // Holds the nodes.
+    Node *root;
+    bool is_printed; // What only clang's printed text tells has been put in the nodes.
+} Tree;
+
+Tree tree_read(Parse *parse, CXCursor declaration);
+void tree_clear(Tree *tree);
+
+// The declaration, expression or statement of clang's behind `cursor`. Cursors for one thing differ by the
+// way in which they were reached, and this does not.
+void *cursor_identity(CXCursor cursor);
+// The declaration as clang prints it, with macros expanded. The caller frees it.
+char *cursor_print(CXCursor declaration, bool with_body);
+
+// Also an array's element: libclang shows a parameter that was declared as an array as that array.
+CXType pointee_of(CXType type);
+
+static inline enum CXCursorKind node_kind(const Node *node) {
+    return node->cursor.kind;
+}
+
+CXType node_canonical_type(const Node *node);
+CXSourceRange node_range(Node *node);
+// The child that gives a variable's initial value, or NULL.
+Node *node_initializer(const Node *variable);
+
+// What stands behind one of libclang's unexposed expressions.
+typedef enum {
+    HIDDEN_OTHER,
+    HIDDEN_CONVERSION, // Implicit: a load, a decay or a cast.
+    HIDDEN_SWIZZLE,
+    HIDDEN_AS_TYPE,
+    HIDDEN_DESIGNATION, // `.x = 1` or `[2] = 1` in an initialiser.
+    HIDDEN_OR_ELSE,     // GNU's `a ?: b`.
+    HIDDEN_ERROR,
+} Hidden;
+
+Hidden node_hidden(Node *node);
+
+// Both return false if the answer cannot be found. `width` is the lane count of the swizzle's operand.
+bool tree_swizzle_lanes(Tree *tree, Node *swizzle, unsigned width, uint8_t lanes[MAX_LANES]);
+bool tree_for_parts(Tree *tree, Node *loop, unsigned *parts);

@@ -1,0 +1,21 @@
+// analyzer/frontend/text.h: steps over C text, where libclang has no answer or only a costly one.
+// Every text ends with a NUL, which no step passes.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+static inline bool text_is_word_char(char c) {
+    return g_ascii_isalnum(c) || c == '_' || c == '$' || (c & 0x80);
+}
+
+const char *text_skip_word(const char *at);
+// White space, comments and spliced line ends.
+const char *text_skip_blanks(const char *at);
+// Whether a raw string starts here, and if so where its contents lie.
+bool text_raw_string(const char *at, const char **begin, const char **end);
+// A word, a quoted literal, or else one character.
+const char *text_skip_token(const char *at);
+// A token, or from an opening bracket to just past the one that closes it.
+const char *text_skip_group(const char *at);
+bool text_starts_with_word(const char *at, const char *word);
