@@ -71,7 +71,7 @@ target_link_libraries(clcheck PRIVATE clcheck_lib)
 
 # The worker needs only libc and the ICD loader, so that it can be copied to a machine with a GPU.
 if(OpenCL_FOUND)
-  add_executable(clcheck-worker ${worker_sources})
+  add_executable(clcheck-worker ${worker_sources} analyzer/core/draft.c)
   target_link_libraries(clcheck-worker PRIVATE OpenCL::OpenCL)
   add_dependencies(clcheck clcheck-worker)
 else()

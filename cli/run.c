@@ -2,7 +2,7 @@
 
 #include "analyzer/core/error.h"
 #include "cli/progress.h"
-#include "runner/sim.h"
+#include "runner/trial/sim.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "runner/confirm.h"
 
 #include "rules/registry.h"
-#include "runner/pinned.h"
+#include "runner/trial/pinned.h"
 
 enum { WITNESS_STEPS = 1 << 25 }; // For sizing buffers.
 
@@ -17,50 +17,50 @@ static bool can_be_shown(const Finding *finding) {
            (g_str_equal(entry->group, "sync") || g_str_equal(entry->group, "memory") || finding->witness);
 }
 
-static void try_witness(Hearing *hearing, const Finding *finding) {
-    const Rig *rig = &hearing->judge->rig;
-    hearing->limits = (TrialLimits){device_facts(rig->device)->max_buffer_bytes, WITNESS_STEPS};
+static void try_witness(KernelRun *run, const Finding *finding) {
+    const RunSession *session = &run->unit_run->session;
+    run->limits = (TrialLimits){device_facts(session->device)->max_buffer_bytes, WITNESS_STEPS};
     // More room than the witness has would hide an access that is out of bounds.
     const bool keeps_sizes = !g_str_equal(rules_find(finding->rule)->group, "sync");
-    const char *problem = kernel_obstacle(rig->arena, hearing->kernel);
+    const char *problem = kernel_obstacle(session->arena, run->kernel);
     Trial *trial = problem ? NULL
-                           : pinned_trial(rig->arena, hearing->kernel, finding->witness, keeps_sizes,
-                                          rig->options->seed, &hearing->limits, &problem);
+                           : pinned_trial(session->arena, run->kernel, finding->witness, keeps_sizes,
+                                          session->options->seed, &run->limits, &problem);
     if (trial)
-        hearing_try(hearing, rig->arena, trial, (Billing){0});
+        kernel_run_try(run, session->arena, trial, (TrialExtras){0});
     else
-        hearing_skip(hearing, problem);
+        kernel_run_skip(run, problem);
 }
 
-static bool confirm_kernel(Judge *judge, const Function *kernel, GError **error) {
-    Rig *rig = &judge->rig;
-    const unsigned first = judge->suspects->len;
-    for (unsigned i = 0; i < rig->report->findings->len; i++) {
-        Finding *finding = rig->report->findings->pdata[i];
+static bool confirm_kernel(UnitRun *unit_run, const Function *kernel, GError **error) {
+    RunSession *session = &unit_run->session;
+    const unsigned first = unit_run->suspects->len;
+    for (unsigned i = 0; i < session->report->findings->len; i++) {
+        Finding *finding = session->report->findings->pdata[i];
         if (lies_in(finding, kernel) && can_be_shown(finding))
-            g_ptr_array_add(judge->suspects, finding);
+            g_ptr_array_add(unit_run->suspects, finding);
     }
-    if (!judge_has_suspects(judge, kernel))
+    if (!unit_run_has_suspects(unit_run, kernel))
         return true;
 
-    Hearing hearing = {.judge = judge, .kernel = kernel, .only_confirms = true};
-    for (unsigned i = first; i < judge->suspects->len; i++) {
-        const Finding *finding = judge->suspects->pdata[i];
-        if (!rig_open(rig, error))
+    KernelRun run = {.unit_run = unit_run, .kernel = kernel, .only_confirms = true};
+    for (unsigned i = first; i < unit_run->suspects->len; i++) {
+        const Finding *finding = unit_run->suspects->pdata[i];
+        if (!session_open(session, error))
             return false;
         if (finding->witness && finding->confirmation != CONFIRMATION_CONFIRMED)
-            try_witness(&hearing, finding);
+            try_witness(&run, finding);
     }
-    if (!hearing.has_ended)
-        hearing_sweep(&hearing);
-    hearing_close(&hearing);
+    if (!run.has_ended)
+        kernel_run_sweep(&run);
+    kernel_run_close(&run);
     return true;
 }
 
-bool confirm_findings(Judge *judge, GError **error) {
-    const GPtrArray *kernels = judge->rig.unit->kernels;
+bool confirm_findings(UnitRun *unit_run, GError **error) {
+    const GPtrArray *kernels = unit_run->session.unit->kernels;
     for (unsigned i = 0; i < kernels->len; i++)
-        if (!confirm_kernel(judge, kernels->pdata[i], error))
+        if (!confirm_kernel(unit_run, kernels->pdata[i], error))
             return false;
     return true;
 }

@@ -3,7 +3,7 @@
 // gets the kernel's sweep. No finding is added or removed.
 #pragma once
 
-#include "runner/judge.h"
+#include "runner/unit_run.h"
 
 // Opens the device only if some finding is of a kind that a run can show.
-bool confirm_findings(Judge *judge, GError **error);
+bool confirm_findings(UnitRun *unit_run, GError **error);

@@ -1,6 +1,6 @@
 #include "runner/execute.h"
 
-#include "runner/space.h"
+#include "runner/sweep/space.h"
 
 #include <string.h>
 
@@ -13,7 +13,7 @@ enum { BANK_SLOTS = MAX_TRIAL_PARAMS, FIRST_SHADOW_SLOT = 2 * BANK_SLOTS };
 enum { CPU_WIDTH = 8, GPU_WIDTH = 64 };
 
 typedef struct {
-    Rig *rig;
+    RunSession *session;
     Arena *arena;
     Trial *trial;
     Execution execution;
@@ -26,7 +26,7 @@ typedef struct {
 } ArgumentList;
 
 static bool perform(Executor *executor, Message step) {
-    executor->execution.record = device_step(executor->rig->device, executor->arena, step);
+    executor->execution.record = device_step(executor->session->device, executor->arena, step);
     return record_is_done(executor->execution.record);
 }
 
@@ -196,7 +196,7 @@ static bool run_checked(Executor *executor, const CheckedProgram *program) {
     Launch *logical = arena_copy(arena, &executor->trial->launch, 1, sizeof *logical);
     logical->args = arena_copy(arena, logical->args, logical->arg_count, sizeof *logical->args);
     const InstrumentedLaunch *plan =
-        instrument_launch(arena, program->instrumented, logical, groups_in_flight(executor->rig->device),
+        instrument_launch(arena, program->instrumented, logical, groups_in_flight(executor->session->device),
                           &execution->unchecked);
     if (!plan)
         return false;
@@ -257,23 +257,23 @@ static bool read_results(Executor *executor) {
 
 // A crash in code that clcheck wrote, or in the driver's compiler, is no fault of the user's kernel.
 static bool recover(Executor *executor) {
-    Rig *rig = executor->rig;
-    if (!device_is_lost(rig->device))
+    RunSession *session = executor->session;
+    if (!device_is_lost(session->device))
         return true;
-    if (executor->trial->previous || !rig_open(rig, NULL))
+    if (executor->trial->previous || !session_open(session, NULL))
         return false;
-    executor->execution.record = rig_build_plain(rig);
+    executor->execution.record = session_build_plain(session);
     return record_is_done(executor->execution.record) && make_objects(executor);
 }
 
-Execution execute_trial(Rig *rig, Arena *arena, Trial *trial, ExecutionGoal goal) {
-    Executor executor = {.rig = rig, .arena = arena, .trial = trial};
+Execution execute_trial(RunSession *session, Arena *arena, Trial *trial, ExecutionGoal goal) {
+    Executor executor = {.session = session, .arena = arena, .trial = trial};
     Execution *execution = &executor.execution;
-    const CheckedProgram *program = rig_build_checked(rig, trial->kernel);
-    device_announce(rig->device, "running '%s'", trial->kernel->name);
+    const CheckedProgram *program = session_build_checked(session, trial->kernel);
+    device_announce(session->device, "running '%s'", trial->kernel->name);
     if (!trial->previous)
-        device_start_afresh(rig->device);
-    if (!device_is_lost(rig->device) && !make_objects(&executor))
+        device_start_afresh(session->device);
+    if (!device_is_lost(session->device) && !make_objects(&executor))
         return *execution;
 
     const bool is_checked = run_checked(&executor, program);

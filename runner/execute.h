@@ -2,8 +2,8 @@
 // it safe to launch, the user's own.
 #pragma once
 
-#include "runner/rig.h"
-#include "runner/trial.h"
+#include "runner/session.h"
+#include "runner/trial/trial.h"
 
 typedef struct {
     bool runs_plain, reads_buffers;
@@ -19,5 +19,5 @@ typedef struct {
     uint64_t nanoseconds;      // The median of the timed runs.
 } Execution;
 
-// The rig must be open. The outcome needs nothing but the arena, and the launch's values.
-Execution execute_trial(Rig *rig, Arena *arena, Trial *trial, ExecutionGoal goal);
+// The session must be open. The outcome needs nothing but the arena, and the launch's values.
+Execution execute_trial(RunSession *session, Arena *arena, Trial *trial, ExecutionGoal goal);

@@ -1,7 +1,7 @@
 // Directives above a kernel: typed by clang, made into launches with data, and their `ensure` lines judged.
 #include "analyzer/frontend/frontend.h"
-#include "runner/sweep.h"
-#include "runner/trial.h"
+#include "runner/sweep/sweep.h"
+#include "runner/trial/trial.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

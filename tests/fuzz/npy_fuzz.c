@@ -1,5 +1,5 @@
 // A `.npy` file, and its items as other types.
-#include "runner/npy.h"
+#include "runner/data/npy.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_one(Arena *arena, const uint8_t *bytes, size_t size) {

@@ -1,5 +1,5 @@
 // A `.sim` file for the kernel `k` of `k.cl`, and the dumps that it asks for.
-#include "runner/sim.h"
+#include "runner/trial/sim.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_one(Arena *arena, const uint8_t *bytes, size_t size) {

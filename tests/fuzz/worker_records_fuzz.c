@@ -1,5 +1,5 @@
 // The records of a device worker, each also read as the log of an instrumented launch.
-#include "runner/device.h"
+#include "runner/device/device.h"
 #include "runner/instrument/instrument.h"
 #include "tests/fuzz/fuzz.h"
 

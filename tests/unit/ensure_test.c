@@ -1,5 +1,5 @@
 #include "analyzer/frontend/frontend.h"
-#include "runner/ensure.h"
+#include "runner/ensure/ensure.h"
 #include "tests/support/support.h"
 
 #include <float.h>

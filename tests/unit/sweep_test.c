@@ -3,8 +3,8 @@
 
 #include "analyzer/frontend/frontend.h"
 #include "analyzer/ir/eval.h"
-#include "runner/sweep.h"
-#include "runner/trial.h"
+#include "runner/sweep/sweep.h"
+#include "runner/trial/trial.h"
 
 #include <string.h>
 

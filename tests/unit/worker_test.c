@@ -1,7 +1,7 @@
 // The steps of the worker's plan, on a real device, and the same plan as a file.
 #include "tests/support/support.h"
 
-#include "runner/device.h"
+#include "runner/device/device.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

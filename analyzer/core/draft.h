@@ -1,0 +1,20 @@
+// analyzer/core/draft.h: a file that takes the place of another only once all of it is written.
+// Until then it has no name, so a full disk or a kill leaves the old file whole and nothing beside it.
+// It needs only libc, since the device worker uses it too.
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct {
+    int fd;          // Write to this. It is -1 once the draft has ended.
+    char *path;      // With its symbolic links followed.
+    char *temporary; // Its name meanwhile, on a file system that cannot do without one; else NULL.
+} Draft;
+
+// These two give why they failed, or NULL. A path that exists must be a regular file that may be written,
+// and it keeps its mode.
+const char *draft_open(Draft *draft, const char *path);
+const char *draft_commit(Draft *draft);
+
+// Does nothing to a draft that has ended, or that could not be opened.
+void draft_discard(Draft *draft);

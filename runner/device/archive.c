@@ -1,0 +1,157 @@
+#include "runner/device/archive.h"
+
+#include "analyzer/core/error.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <string.h>
+
+enum { NAME_DIGEST_LENGTH = 8, SHA256_BYTES = 32 };
+
+struct Archive {
+    Arena *arena;
+    const char *path;
+    uint64_t chain; // The tag of the last step that was not part of a build.
+
+    const char *draft; // Where a plan is written until it is finished.
+    int fd, write_errno;
+
+    GHashTable *records; // From a tag to its Message; NULL for a plan.
+    bool ends_early;     // The worker crashed or timed out.
+};
+
+static bool fail(const Archive *archive, GError **error, const char *cause) {
+    g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INPUT, "%s: %s", archive->path, cause);
+    return false;
+}
+
+// Files of one name in several folders, and the variants of one file, each get a plan of their own.
+static char *name_for(const RunOptions *options, const char *path) {
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(digest, (const guchar *)path, (gssize)strlen(path) + 1);
+    for (const char *const *flag = options->build_flags; flag && *flag; flag++)
+        g_checksum_update(digest, (const guchar *)*flag, (gssize)strlen(*flag) + 1);
+    g_autofree char *base = g_path_get_basename(path);
+    return g_strdup_printf("%s-%.*s.%s", base, NAME_DIGEST_LENGTH, g_checksum_get_string(digest),
+                           options->plan_folder ? "plan" : "records");
+}
+
+static void discard_draft(void *data) {
+    const Archive *archive = data;
+    if (archive->fd < 0)
+        return;
+    close(archive->fd);
+    unlink(archive->draft);
+}
+
+static bool start_plan(Archive *archive, const char *folder, GError **error) {
+    char *draft = arena_printf(archive->arena, "%s.XXXXXX", archive->path);
+    archive->draft = draft;
+    archive->fd =
+        g_mkdir_with_parents(folder, 0777) == 0 ? g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666) : -1;
+    arena_own(archive->arena, archive, discard_draft);
+    return archive->fd >= 0 || fail(archive, error, g_strerror(errno));
+}
+
+static void clear_record(void *record) {
+    message_clear(record);
+}
+
+static ReadResult index_records(Archive *archive, int fd) {
+    for (;;) {
+        Message *record = arena_own(archive->arena, ARENA_NEW(archive->arena, Message), clear_record);
+        const ReadResult result = message_read(fd, record);
+        if (result != READ_OK)
+            return result;
+        if (record->header.kind >= RECORD_KIND_COUNT)
+            return READ_DAMAGED;
+        archive->ends_early =
+            record->header.kind == RECORD_CRASHED || record->header.kind == RECORD_TIMED_OUT;
+        g_hash_table_replace(archive->records, &record->header.tag, record);
+    }
+}
+
+static bool load_records(Archive *archive, GError **error) {
+    const int fd = open(archive->path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail(archive, error,
+                    arena_printf(archive->arena, "%s; run clcheck-worker on the plan that --save-plan wrote",
+                                 g_strerror(errno)));
+    archive->records = arena_hash_table(archive->arena, g_int64_hash, g_int64_equal);
+    const ReadResult result = index_records(archive, fd);
+    close(fd);
+    return result == READ_END ||
+           fail(archive, error,
+                result == READ_OTHER_VERSION ? "it was written by the worker of another version of clcheck"
+                                             : "it is cut short, or holds no records");
+}
+
+Archive *archive_open(Arena *arena, const RunOptions *options, const char *path, GError **error) {
+    const char *folder = options->plan_folder ? options->plan_folder : options->records_folder;
+    g_autofree char *name = name_for(options, path);
+    Archive *archive = ARENA_NEW(arena, Archive);
+    *archive =
+        (Archive){.arena = arena, .path = arena_own(arena, g_build_filename(folder, name, NULL), g_free)};
+    const bool is_open =
+        options->plan_folder ? start_plan(archive, folder, error) : load_records(archive, error);
+    return is_open ? archive : NULL;
+}
+
+const char *archive_path(const Archive *archive) {
+    return archive->path;
+}
+
+void archive_start_afresh(Archive *archive) {
+    archive->chain = 0;
+}
+
+// The time limit and the choice of a device are left out: reading records needs neither.
+static uint64_t tag_of(Archive *archive, const Message *step) {
+    const StepKind kind = (StepKind)step->header.kind;
+    const bool stands_alone =
+        kind == STEP_OPEN || kind == STEP_FILE || kind == STEP_LINK || kind == STEP_BUILD;
+    const uint64_t head[] = {stands_alone ? 0 : archive->chain, kind, step->header.slot};
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(digest, (const guchar *)head, sizeof head);
+    for (unsigned i = 0; i < MESSAGE_PARTS && kind != STEP_OPEN; i++) {
+        g_checksum_update(digest, (const guchar *)&step->header.sizes[i], sizeof(uint64_t));
+        g_checksum_update(digest, step->parts[i], (gssize)step->header.sizes[i]);
+    }
+    uint64_t words[SHA256_BYTES / sizeof(uint64_t)];
+    g_checksum_get_digest(digest, (guint8 *)words, &(gsize){sizeof words});
+    if (!stands_alone)
+        archive->chain = words[0];
+    return words[0];
+}
+
+static const Message *absent_record(const Archive *archive) {
+    const char *text =
+        arena_printf(archive->arena,
+                     archive->ends_early ? "%s ends with a crash or a time-out before this point"
+                                         : "%s was made from other source, flags or data",
+                     archive->path);
+    const Message record = {.header = {.kind = RECORD_ABSENT, .sizes = {strlen(text)}}, .parts = {text}};
+    return arena_copy(archive->arena, &record, 1, sizeof record);
+}
+
+const Message *archive_step(Archive *archive, Message step) {
+    static const Message done = {.header.kind = RECORD_DONE};
+    step.header.tag = tag_of(archive, &step);
+    if (archive->records) {
+        const Message *record = g_hash_table_lookup(archive->records, &step.header.tag);
+        return record ? record : absent_record(archive);
+    }
+    if (!archive->write_errno && !message_write(archive->fd, &step))
+        archive->write_errno = errno;
+    return &done;
+}
+
+bool archive_finish(Archive *archive, GError **error) {
+    if (archive->records)
+        return true;
+    if (archive->write_errno || rename(archive->draft, archive->path) != 0)
+        return fail(archive, error, g_strerror(archive->write_errno ? archive->write_errno : errno));
+    const bool is_closed = close(archive->fd) == 0;
+    archive->fd = -1;
+    return is_closed || fail(archive, error, g_strerror(errno));
+}

@@ -1,0 +1,303 @@
+#include "runner/device/device.h"
+
+#include "analyzer/core/error.h"
+#include "runner/companions.h"
+#include "runner/device/archive.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#define WORKER_NAME "clcheck-worker"
+#define NO_DRIVER                                                                                            \
+    "there is no OpenCL device: install a driver, such as PoCL for the CPU (Debian: pocl-opencl-icd)"
+
+enum { MAX_SECONDS = 1000000000, TICK_MILLISECONDS = 250, ACTIVITY_BYTES = 256 };
+enum { LOADER_FAILED = 127 }; // The exit status of a program that lacks a shared library.
+
+struct Device {
+    Arena *arena;
+    GPid worker; // 0 once it has been waited for.
+    int socket, complaints;
+    int wait_status;
+    uint64_t step_count;
+    double timeout_seconds;
+    const Message *description;
+
+    Archive *archive; // In place of a worker, or NULL.
+    bool is_planning;
+
+    void (*show_progress)(const char *activity);
+    char activity[ACTIVITY_BYTES];
+    unsigned done, total;
+};
+
+static void end_with_parent(void *parent) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (getppid() != *(const pid_t *)parent)
+        _exit(EXIT_FAILURE);
+}
+
+static Device *device_start(double timeout_seconds, GError **error) {
+    g_autofree char *path = companion_path(WORKER_NAME, error);
+    if (!path)
+        return NULL;
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0) {
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INTERNAL, "cannot start %s: %s", path,
+                    g_strerror(errno));
+        return NULL;
+    }
+    Device device = {.socket = sockets[0], .timeout_seconds = timeout_seconds};
+    pid_t parent = getpid();
+    const bool started = g_spawn_async_with_pipes_and_fds(
+        NULL, (const char *const[]){path, NULL}, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
+        end_with_parent, &parent, sockets[1], sockets[1], -1, NULL, NULL, 0, &device.worker, NULL, NULL,
+        &device.complaints, error);
+    close(sockets[1]);
+    if (!started) {
+        close(sockets[0]);
+        return NULL;
+    }
+    device.arena = arena_new();
+    return arena_copy(device.arena, &device, 1, sizeof device);
+}
+
+static void stop_worker(Device *device) {
+    if (!device->worker)
+        return;
+    close(device->socket);
+    kill(device->worker, SIGTERM);
+    while (waitpid(device->worker, &device->wait_status, 0) < 0 && errno == EINTR)
+        continue;
+    device->worker = 0;
+}
+
+void device_close(Device *device) {
+    if (!device)
+        return;
+    stop_worker(device);
+    if (!device->archive)
+        close(device->complaints);
+    if (device->show_progress)
+        device->show_progress(NULL);
+    arena_free(device->arena);
+}
+
+const char *device_name(const Device *device) {
+    return record_text(device->arena, device->description, DEVICE_NAME);
+}
+
+const DeviceFacts *device_facts(const Device *device) {
+    static const DeviceFacts portable = {.max_buffer_bytes = INT32_MAX};
+    return device->archive ? &portable : device->description->parts[DEVICE_FACTS];
+}
+
+const Message *device_description(const Device *device) {
+    return device->description;
+}
+
+bool device_lacks(const Device *device, const char *extension) {
+    return !device->archive && !strstr(device->description->parts[DEVICE_EXTENSIONS], extension);
+}
+
+bool device_is_live(const Device *device) {
+    return !device->archive;
+}
+
+bool device_is_lost(const Device *device) {
+    return !device->archive && device->worker == 0;
+}
+
+const char *device_plan_path(const Device *device) {
+    return device->is_planning ? archive_path(device->archive) : NULL;
+}
+
+bool device_finish(Device *device, GError **error) {
+    return !device->archive || archive_finish(device->archive, error);
+}
+
+void device_start_afresh(Device *device) {
+    if (device->archive)
+        archive_start_afresh(device->archive);
+}
+
+void device_announce(Device *device, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(device->activity, sizeof device->activity, format, arguments);
+    va_end(arguments);
+}
+
+void device_count_progress(Device *device, unsigned done, unsigned total) {
+    device->done = done;
+    device->total = total;
+}
+
+static void show_progress_until_answer(const Device *device) {
+    g_autofree char *text = device->total > 1 ? g_strdup_printf("%s, size %u of %u", device->activity,
+                                                                device->done, device->total)
+                                              : g_strdup(device->activity);
+    struct pollfd answer = {.fd = device->socket, .events = POLLIN};
+    do
+        device->show_progress(text);
+    while (poll(&answer, 1, TICK_MILLISECONDS) == 0);
+}
+
+Message step_of(StepKind kind, unsigned slot, const void *first, size_t first_size, const void *second,
+                size_t second_size) {
+    return (Message){.header = {.kind = kind, .slot = slot, .sizes = {first_size, second_size}},
+                     .parts = {first, second}};
+}
+
+const char *record_text(Arena *arena, const Message *record, unsigned part) {
+    const char *bytes = record->parts[part];
+    char *text = arena_own(arena, g_utf8_make_valid(bytes ? bytes : "", -1), g_free);
+    return g_strstrip(text);
+}
+
+const char *record_first_error(Arena *arena, const Message *record) {
+    const char *log = record_text(arena, record, 0);
+    if (record->header.kind != RECORD_REFUSED)
+        return arena_printf(arena, "the compiler stopped (%s)", log);
+    char **lines = arena_own(arena, g_strsplit(log, "\n", -1), (GDestroyNotify)g_strfreev);
+    for (char **line = lines; *line; line++)
+        if (strcasestr(*line, "error"))
+            return g_strstrip(*line);
+    return lines[0] ? lines[0] : "the driver gave no log";
+}
+
+// Stands in for a record that never came, with what the worker had to say for itself.
+static const Message *missing_record(Device *device, Arena *arena, ReadResult result) {
+    stop_worker(device);
+    char complaint[512] = "";
+    read_fully(device->complaints, complaint, sizeof complaint - 1);
+    complaint[strcspn(complaint, "\n")] = '\0';
+
+    const char *text = *complaint ? arena_strdup(arena, complaint) : WORKER_NAME " ended without an answer";
+    if (result == READ_OTHER_VERSION)
+        text = WORKER_NAME " belongs to another version of clcheck";
+    const Message record = {.header = {.kind = RECORD_CRASHED, .sizes = {strlen(text)}}, .parts = {text}};
+    return arena_copy(arena, &record, 1, sizeof record);
+}
+
+static void clear_record(void *record) {
+    message_clear(record);
+}
+
+const Message *device_step(Device *device, Arena *arena, Message step) {
+    const double seconds = step.header.kind == STEP_LAUNCH ? device->timeout_seconds
+                                                           : MAX(device->timeout_seconds, MIN_SETUP_SECONDS);
+    step.header.nanoseconds = (uint64_t)(CLAMP(seconds, 0, MAX_SECONDS) * 1e9);
+    if (device->archive)
+        return archive_step(device->archive, step);
+    step.header.tag = ++device->step_count;
+    if (device_is_lost(device) || !message_write(device->socket, &step))
+        return missing_record(device, arena, READ_END);
+    if (device->show_progress)
+        show_progress_until_answer(device);
+
+    Message *record = arena_own(arena, ARENA_NEW(arena, Message), clear_record);
+    const ReadResult result = message_read(device->socket, record);
+    if (result != READ_OK || record->header.kind >= RECORD_KIND_COUNT)
+        return missing_record(device, arena, result);
+    if (record->header.kind == RECORD_CRASHED || record->header.kind == RECORD_TIMED_OUT)
+        stop_worker(device);
+    else if (record->header.tag != step.header.tag)
+        return missing_record(device, arena, READ_DAMAGED);
+    return record;
+}
+
+static bool describes_device(const Message *record) {
+    return record_is_done(record) && record->header.sizes[DEVICE_FACTS] == sizeof(DeviceFacts);
+}
+
+static void explain_absence(Device *device, const Message *record, const char *wanted, GError **error) {
+    if (device->archive)
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_DEVICE, "%s: the worker opened no device: %s",
+                    archive_path(device->archive), record_text(device->arena, record, 0));
+    else if (record->header.kind == RECORD_NO_DEVICE && record->header.status == 0)
+        g_set_error_literal(error, CLCHECK_ERROR, CLCHECK_ERROR_DEVICE, NO_DRIVER);
+    else if (record->header.kind == RECORD_NO_DEVICE)
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_DEVICE,
+                    "there is no device '%s'; `clcheck devices` lists the %d that there %s", wanted,
+                    record->header.status, record->header.status == 1 ? "is" : "are");
+    else if (WIFEXITED(device->wait_status) && WEXITSTATUS(device->wait_status) == LOADER_FAILED)
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_DEVICE,
+                    "install the OpenCL ICD loader and a driver (Debian: ocl-icd-libopencl1, "
+                    "pocl-opencl-icd): %s",
+                    record_text(device->arena, record, 0));
+    else
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_DEVICE, "cannot start the OpenCL driver: %s",
+                    record_text(device->arena, record, 0));
+}
+
+static Device *open_archive(const RunOptions *options, const char *path, GError **error) {
+    g_autoptr(Arena) arena = arena_new();
+    Device *device = ARENA_NEW(arena, Device);
+    *device = (Device){.timeout_seconds = options->timeout_seconds,
+                       .archive = archive_open(arena, options, path, error),
+                       .is_planning = options->plan_folder != NULL};
+    if (!device->archive)
+        return NULL;
+    device->arena = g_steal_pointer(&arena);
+    return device;
+}
+
+Device *device_open(const RunOptions *options, const char *path, GError **error) {
+    g_autoptr(Device) device = options->plan_folder || options->records_folder
+                                   ? open_archive(options, path, error)
+                                   : device_start(options->timeout_seconds, error);
+    if (!device)
+        return NULL;
+    device->show_progress = options->show_progress;
+    device_announce(device, "opening the device");
+    const char *wanted = options->device ? options->device : "";
+    device->description =
+        device_step(device, device->arena, step_of(STEP_OPEN, 0, wanted, strlen(wanted), NULL, 0));
+    if (device->is_planning || describes_device(device->description))
+        return g_steal_pointer(&device);
+    explain_absence(device, device->description, wanted, error);
+    return NULL;
+}
+
+static const char *device_type_name(uint64_t type) {
+    return type & DEVICE_IS_CPU           ? "CPU"
+           : type & DEVICE_IS_GPU         ? "GPU"
+           : type & DEVICE_IS_ACCELERATOR ? "accelerator"
+                                          : "other";
+}
+
+static DeviceInfo *device_info(Arena *arena, const Message *record) {
+    const DeviceFacts *facts = record->parts[DEVICE_FACTS];
+    const DeviceInfo info = {
+        .name = record_text(arena, record, DEVICE_NAME),
+        .platform = record_text(arena, record, DEVICE_PLATFORM),
+        .type = device_type_name(facts->type),
+        .version = record_text(arena, record, DEVICE_VERSION),
+        .max_group_size = facts->max_group_size,
+        .local_memory_bytes = facts->local_memory_bytes,
+        .global_memory_bytes = facts->global_memory_bytes,
+    };
+    return arena_copy(arena, &info, 1, sizeof info);
+}
+
+GPtrArray *runner_list_devices(Arena *arena, GError **error) {
+    g_autoptr(Device) device = device_start(0, error);
+    if (!device)
+        return NULL;
+    GPtrArray *devices = arena_ptr_array(arena);
+    for (;;) {
+        const Message *record =
+            device_step(device, arena, step_of(STEP_DESCRIBE, devices->len, NULL, 0, NULL, 0));
+        if (record->header.kind == RECORD_NO_DEVICE && devices->len > 0)
+            return devices;
+        if (!describes_device(record)) {
+            explain_absence(device, record, "", error);
+            return NULL;
+        }
+        g_ptr_array_add(devices, device_info(arena, record));
+    }
+}

@@ -1,0 +1,70 @@
+// runner/ensure/evaluation.h: the values of an `ensure`'s expressions over the buffers of one launch.
+// They are worked out a lane at a time. A function that returns false has set the evaluation's `problem`.
+#pragma once
+
+#include "runner/ensure/ensure.h"
+#include "runner/ensure/real.h"
+
+typedef struct {
+    Scalar scalar; // As OpenCL C gives it. This decides `<`, `?:` and conversions to integers.
+    bool is_wide;  // An integer that comes from a fold, and has not been cut to its type's width.
+    Real real;     // Only in a floating value, and only while the evaluation `wants_bounds`.
+} Value;
+
+typedef struct {
+    Arena *arena;
+    const Launch *launch;
+    const BufferContents *buffers;
+    int64_t counters[MAX_COUNTERS];
+    uint64_t widest_float; // In bytes: no operation is taken to be more precise than this type.
+    bool wants_bounds;     // They cost most of the time, so they are worked out only where they may matter.
+    uint64_t steps;        // Elements and terms visited.
+    GHashTable *memos;     // What has been worked out for folds and constant tables.
+    const char *problem;   // Completes "it ...": `divides by zero`.
+} Evaluation;
+
+void evaluation_set_problem(Evaluation *evaluation, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define EVALUATION_FAIL(evaluation, ...) (evaluation_set_problem(evaluation, __VA_ARGS__), false)
+
+// Counts `count` more steps against the limit.
+bool evaluation_spend(Evaluation *evaluation, uint64_t count);
+const Precision *evaluation_precision(const Evaluation *evaluation, const Type *type);
+
+static inline bool evaluation_bounds(const Evaluation *evaluation, const Type *type) {
+    return evaluation->wants_bounds && type->kind == TYPE_FLOAT;
+}
+
+// A scalar stands in every lane.
+bool evaluate(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *value);
+// The same, with `value->real` whether or not the evaluation wants it.
+bool evaluate_with_bounds(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *value);
+// The end of a counter's range, which is never negative.
+bool evaluate_bound(Evaluation *evaluation, const Expr *bound, int64_t *end);
+
+typedef struct {
+    Value lhs, rhs;
+    const Precision *precision; // Of floating operands, else NULL.
+    bool holds;
+} Comparison;
+
+bool evaluate_comparison(Evaluation *evaluation, const Expr *expr, unsigned lane, Comparison *comparison);
+// `*value op= operand`, for the arithmetic operators on lanes of `type`.
+bool value_update(Evaluation *evaluation, BinaryOp op, const Type *type, Value *value, const Value *operand);
+// Completes a value whose `scalar` is the same on every device.
+void value_set_known(const Evaluation *evaluation, const Type *type, Value *value);
+
+bool evaluate_builtin(Evaluation *evaluation, const Expr *call, unsigned lane, Value *value);
+bool evaluate_fold(Evaluation *evaluation, const Expr *fold, unsigned lane, Value *value);
+
+// A place in a buffer, an argument or a constant. The offset may lie outside it.
+typedef struct {
+    const Variable *variable;
+    const uint8_t *bytes;
+    uint64_t size;
+    int64_t offset;
+} Address;
+
+bool evaluate_pointer(Evaluation *evaluation, const Expr *pointer, Address *address);
+bool evaluate_load(Evaluation *evaluation, const Expr *place, unsigned lane, Value *value);
+// The bytes from one element of a buffer to the next.
+uint64_t element_size(const Type *pointer);

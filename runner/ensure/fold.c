@@ -1,0 +1,157 @@
+// runner/ensure/fold.c: `sum`, `product`, `min` and `max`.
+// A fold goes on from where it last stopped if its terms are the same. So `in[i] / sum(in)` and the prefix
+// sum `sum(k < i + 1: in[k])` take linear time.
+#include "analyzer/ir/eval.h"
+#include "analyzer/ir/walk.h"
+#include "runner/ensure/evaluation.h"
+
+#include <math.h>
+
+typedef struct {
+    int64_t counters[MAX_COUNTERS]; // The outer ones, when the terms were taken.
+    int64_t done;                   // How many terms are in `total`.
+    Value total;
+} Progress;
+
+typedef struct {
+    uint64_t mentioned, bound; // Sets of counters, by index.
+    Progress *lanes;
+} Memo;
+
+static bool note_counters(const Expr *expr, void *data) {
+    Memo *memo = data;
+    if (expr->kind == EXPR_VARIABLE && expr->variable->storage == STORAGE_BLOCK)
+        memo->mentioned |= UINT64_C(1) << expr->variable->index;
+    if (expr->kind == EXPR_FOLD && expr->fold.counter)
+        memo->bound |= UINT64_C(1) << expr->fold.counter->index;
+    return true;
+}
+
+static Memo *memo_of(Evaluation *evaluation, const Expr *fold) {
+    Memo *memo = g_hash_table_lookup(evaluation->memos, fold);
+    if (!memo) {
+        memo = ARENA_NEW(evaluation->arena, Memo);
+        memo->lanes = ARENA_ARRAY(evaluation->arena, Progress, type_lane_count(fold->type));
+        const Visitor visitor = {.expr = note_counters, .data = memo};
+        note_counters(fold, memo);
+        walk_expr(fold->fold.term, &visitor);
+        g_hash_table_insert(evaluation->memos, (gpointer)fold, memo);
+    }
+    return memo;
+}
+
+static Scalar identity(FoldOp op, const Type *type) {
+    const bool is_float = type->kind == TYPE_FLOAT;
+    switch (op) {
+    case FOLD_SUM:
+        return (Scalar){0};
+    case FOLD_PRODUCT:
+        return is_float ? (Scalar){.f = 1} : (Scalar){.u = 1};
+    case FOLD_MIN:
+        return is_float ? (Scalar){.f = INFINITY} : scalar_highest(type);
+    case FOLD_MAX:
+        return is_float ? (Scalar){.f = -INFINITY} : scalar_lowest(type);
+    }
+    g_assert_not_reached();
+}
+
+static Progress *resume(Evaluation *evaluation, const Expr *fold, unsigned lane, int64_t end) {
+    const Memo *memo = memo_of(evaluation, fold);
+    Progress *progress = &memo->lanes[lane];
+    for (uint64_t outer = memo->mentioned & ~memo->bound; outer; outer &= outer - 1) {
+        const int index = __builtin_ctzll(outer);
+        if (progress->counters[index] != evaluation->counters[index])
+            progress->done = 0;
+        progress->counters[index] = evaluation->counters[index];
+    }
+    if (progress->done == 0 || progress->done > end) {
+        progress->done = 0;
+        progress->total.scalar = identity(fold->fold.op, type_lane(fold->type));
+        value_set_known(evaluation, type_lane(fold->type), &progress->total);
+        progress->total.is_wide = fold->fold.op == FOLD_SUM || fold->fold.op == FOLD_PRODUCT;
+    }
+    return progress;
+}
+
+// As `fmin` and `fmax` do, this passes over a NaN.
+static void keep_extreme(const Evaluation *evaluation, BinaryOp beats, const Type *type, Value *best,
+                         const Value *term) {
+    Scalar wins;
+    eval_binary(beats, type, term->scalar, best->scalar, &wins);
+    if (type->kind == TYPE_FLOAT) {
+        const Precision *precision = evaluation_precision(evaluation, type);
+        const double error = fmax(best->real.error, real_tolerance(precision, &term->real));
+        best->real = real_near(wins.u ? term->real.exact : best->real.exact, error);
+    }
+    if (wins.u) {
+        best->scalar = term->scalar;
+        best->is_wide = term->is_wide;
+    }
+}
+
+static bool take_term(Evaluation *evaluation, const Expr *fold, Value *total, const Value *term) {
+    const Type *type = type_lane(fold->type);
+    switch (fold->fold.op) {
+    case FOLD_SUM:
+        return value_update(evaluation, BINARY_ADD, type, total, term);
+    case FOLD_PRODUCT:
+        return value_update(evaluation, BINARY_MUL, type, total, term);
+    case FOLD_MIN:
+    case FOLD_MAX:
+        keep_extreme(evaluation, fold->fold.op == FOLD_MIN ? BINARY_LT : BINARY_GT, type, total, term);
+        return true;
+    }
+    g_assert_not_reached();
+}
+
+static bool fold_range(Evaluation *evaluation, const Expr *fold, unsigned lane, Value *value) {
+    int64_t end;
+    if (!evaluate_bound(evaluation, fold->fold.bound, &end))
+        return false;
+    Progress *progress = resume(evaluation, fold, lane, end);
+    if (!evaluation_spend(evaluation, end - progress->done))
+        return false;
+    for (; progress->done < end; progress->done++) {
+        Value term;
+        evaluation->counters[fold->fold.counter->index] = progress->done;
+        if (!evaluate(evaluation, fold->fold.term, lane, &term) ||
+            !take_term(evaluation, fold, &progress->total, &term))
+            return false;
+    }
+    *value = progress->total;
+    return true;
+}
+
+static bool fold_buffer(Evaluation *evaluation, const Expr *fold, unsigned lane, Value *value) {
+    const Type *pointer = fold->fold.term->type, *stored = type_lane(pointer->element),
+               *type = type_lane(fold->type);
+    Address buffer;
+    if (!type_is_number(stored))
+        return EVALUATION_FAIL(evaluation, "folds a buffer that does not hold numbers");
+    if (!evaluate_pointer(evaluation, fold->fold.term, &buffer))
+        return false;
+    const uint64_t stride = element_size(pointer);
+    const int64_t end = (int64_t)(buffer.size / stride);
+    Progress *progress = resume(evaluation, fold, lane, end);
+    for (; progress->done < end; progress->done++) {
+        Value term;
+        term.scalar = scalar_load(stored, buffer.bytes + progress->done * stride + lane * stored->size);
+        value_set_known(evaluation, type, &term);
+        if (!take_term(evaluation, fold, &progress->total, &term))
+            return false;
+    }
+    *value = progress->total;
+    return true;
+}
+
+bool evaluate_fold(Evaluation *evaluation, const Expr *fold, unsigned lane, Value *value) {
+    const bool is_float = type_lane(fold->type)->kind == TYPE_FLOAT;
+    if (is_float && !evaluation->wants_bounds)
+        return evaluate_with_bounds(evaluation, fold, lane, value);
+    if (!(fold->fold.counter ? fold_range : fold_buffer)(evaluation, fold, lane, value))
+        return false;
+    // The order in which the terms were taken here is only one of many, and often the worst.
+    if (is_float)
+        value->scalar = scalar_normalize(type_lane(fold->type), (Scalar){.f = value->real.exact});
+    return true;
+}

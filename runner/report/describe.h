@@ -1,0 +1,13 @@
+// runner/report/describe.h: puts a trial into words, and into the command that repeats it.
+#pragma once
+
+#include "runner/runner.h"
+#include "runner/trial/trial.h"
+
+// Such as `n = 5, global size 64, local size 32, all inputs negative`.
+const char *describe_trial(Arena *arena, const Trial *trial);
+
+// A shell command, quoted. With a trial, it pins the sizes and arguments, and so makes the same data again.
+// With none, it runs all of the file at `path`. A kernel in a host's strings can only be confirmed again.
+const char *describe_command(Arena *arena, const Unit *unit, const char *path, const RunOptions *options,
+                             const Trial *trial);

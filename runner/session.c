@@ -1,0 +1,137 @@
+#include "runner/session.h"
+
+#include "runner/device/program.h"
+
+#include <string.h>
+
+// A binary holds every kernel of its program, compiled, which is too dear for a large file.
+enum { MAX_CACHED_KERNELS = 4 };
+
+RunSession session_new(Arena *arena, const Unit *unit, const char *path, const RunOptions *options,
+                       Report *report) {
+    return (RunSession){
+        .arena = arena,
+        .report = report,
+        .unit = unit,
+        .options = options,
+        .path = path,
+        .checked = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .cache_entries = arena_ptr_array(arena),
+    };
+}
+
+bool session_open(RunSession *session, GError **error) {
+    if (session->device && !device_is_lost(session->device))
+        return true;
+    device_close(session->device);
+    session->plain_build = NULL;
+    g_ptr_array_set_size(session->cache_entries, 0);
+    GHashTableIter programs;
+    g_hash_table_iter_init(&programs, session->checked);
+    for (void *program; g_hash_table_iter_next(&programs, NULL, &program);)
+        ((CheckedProgram *)program)->is_built = false;
+    session->device = device_open(session->options, session->path, error);
+    return session->device != NULL;
+}
+
+bool session_close(RunSession *session, GError **error) {
+    if (!session->device)
+        return true;
+    for (unsigned i = 0; i < session->cache_entries->len && !device_is_lost(session->device); i++)
+        cache_update(session->cache_entries->pdata[i], session->device);
+    const char *plan = device_plan_path(session->device);
+    const bool is_finished = device_finish(session->device, error);
+    if (plan && is_finished)
+        session_notice(session, "wrote %s", plan);
+    device_close(g_steal_pointer(&session->device));
+    return is_finished;
+}
+
+static const Message *build(RunSession *session, Message step, bool may_cache) {
+    CacheEntry *entry = may_cache ? cache_consult(session->arena, session->device, &step) : NULL;
+    const Message *record = device_step(session->device, session->arena, step);
+    if (entry && record_is_done(record))
+        g_ptr_array_add(session->cache_entries, entry);
+    return record;
+}
+
+static unsigned count_kernels(const Unit *unit) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < unit->functions->len; i++)
+        count += ((const Function *)unit->functions->pdata[i])->is_kernel;
+    return count;
+}
+
+const Message *session_build_plain(RunSession *session) {
+    if (session->plain_build)
+        return session->plain_build;
+    device_announce(session->device, "building %s", session->unit->source->path);
+    PlainProgram program =
+        program_prepare(session->device, session->arena, session->unit, session->options->build_flags);
+    program.build.header.slot = PLAIN_PROGRAM;
+    const bool may_cache = program.is_self_contained && count_kernels(session->unit) <= MAX_CACHED_KERNELS;
+    return session->plain_build =
+               program.failure ? program.failure : build(session, program.build, may_cache);
+}
+
+static CheckedProgram *instrument(RunSession *session, const char *name) {
+    CheckedProgram *program = ARENA_NEW(session->arena, CheckedProgram);
+    for (unsigned i = 0; i < session->unit->functions->len; i++) {
+        const Function *function = session->unit->functions->pdata[i];
+        program->slot += function->is_kernel;
+        if (function->body && g_str_equal(function->name, name)) {
+            program->instrumented = instrument_kernel(session->arena, session->unit, function);
+            break;
+        }
+    }
+    g_assert(program->instrumented);
+    program->obstacle =
+        program->slot < SLOT_COUNT ? program->instrumented->obstacle : "its file has too many kernels";
+    if (!program->obstacle && program->instrumented->needs_int64_atomics &&
+        device_lacks(session->device, "cl_khr_int64_base_atomics"))
+        program->obstacle = "the device lacks cl_khr_int64_base_atomics";
+    return program;
+}
+
+const CheckedProgram *session_build_checked(RunSession *session, const Function *kernel) {
+    CheckedProgram *program = g_hash_table_lookup(session->checked, kernel->name);
+    if (!program) {
+        program = instrument(session, kernel->name);
+        g_hash_table_insert(session->checked, (void *)kernel->name, program);
+    }
+    if (program->obstacle || program->is_built)
+        return program;
+    device_announce(session->device, "building the checks of '%s'", kernel->name);
+    const char *source = instrument_source(session->arena, &program->instrumented, 1);
+    const Message *record =
+        build(session, step_of(STEP_BUILD, program->slot, source, strlen(source), NULL, 0), true);
+    program->is_built = record_is_done(record);
+    if (record->header.kind == RECORD_ABSENT)
+        program->obstacle = record_text(session->arena, record, 0);
+    else if (!program->is_built)
+        program->obstacle =
+            arena_printf(session->arena, "its instrumented form does not build on %s: %s",
+                         device_name(session->device), record_first_error(session->arena, record));
+    return program;
+}
+
+void session_notice(const RunSession *session, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    for (unsigned i = 0; i < session->report->notices->len; i++)
+        if (g_str_equal(((const Remark *)session->report->notices->pdata[i])->message, message))
+            return;
+    report_add_notice(session->report, session->path, message);
+}
+
+void session_fail_at(const RunSession *session, Loc loc, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const Position at = report_position(session->report, loc);
+    report_add_failure(session->report, at.file,
+                       arena_printf(session->arena, "%s:%u:%u: %s", at.file, at.line, at.column, cause));
+}

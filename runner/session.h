@@ -1,0 +1,43 @@
+// runner/session.h: one unit on one device, with its programs, each built when it is first wanted.
+// The worker and its builds last until a kernel brings them down, and are then made again.
+#pragma once
+
+#include "runner/device/cache.h"
+#include "runner/instrument/instrument.h"
+
+enum { PLAIN_PROGRAM }; // The worker's slot for the user's own source.
+
+typedef struct {
+    const Instrumented *instrumented;
+    const char *obstacle; // Why it cannot be run, or NULL.
+    unsigned slot;
+    bool is_built;
+} CheckedProgram;
+
+typedef struct {
+    Arena *arena;
+    Report *report;
+    const Unit *unit;
+    const RunOptions *options;
+    const char *path; // Of the file that the user gave.
+
+    Device *device;
+    const Message *plain_build; // Its record, or NULL until it is tried.
+    GHashTable *checked;        // From a kernel's name to its CheckedProgram.
+    GPtrArray *cache_entries;   // Of CacheEntry: those of the programs that the worker holds.
+} RunSession;
+
+RunSession session_new(Arena *arena, const Unit *unit, const char *path, const RunOptions *options,
+                       Report *report);
+// Opens the device, unless it is open and well.
+bool session_open(RunSession *session, GError **error);
+// False if a plan could not be written. `error` may be NULL.
+bool session_close(RunSession *session, GError **error);
+
+// Gives the record of the step that failed, or else that of the build.
+const Message *session_build_plain(RunSession *session);
+const CheckedProgram *session_build_checked(RunSession *session, const Function *kernel);
+
+// A notice is given once, however often it comes up.
+void session_notice(const RunSession *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void session_fail_at(const RunSession *session, Loc loc, const char *format, ...) G_GNUC_PRINTF(3, 4);

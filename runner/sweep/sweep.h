@@ -1,0 +1,13 @@
+// runner/sweep/sweep.h: chooses the launches that a kernel is tried with: sizes and the values of its
+// arguments. Each one satisfies the kernel's assumptions, and the same kernel always gets the same ones.
+#pragma once
+
+#include "runner/sweep/hints.h"
+
+typedef struct {
+    const Hints *hints;
+    GPtrArray *launches; // Of Launch, smallest first. The sizes of buffers are left at 0.
+    const char *problem; // Why there are no launches, or NULL.
+} Sweep;
+
+Sweep sweep_plan(Arena *arena, const Function *kernel);

@@ -1,0 +1,29 @@
+// runner/trial/image.h: the images and samplers that a kernel is given. Every image is RGBA, with four bytes
+// a channel.
+#pragma once
+
+#include "runner/data/npy.h"
+#include "runner/sweep/hints.h"
+#include "runner/worker/protocol.h"
+
+enum { IMAGE_CHANNELS = 4 };
+
+typedef struct {
+    ImageLayout layout;
+    const Type *channel;
+    unsigned rank;                  // An array of images has one more than each of them.
+    uint64_t sides[MAX_DIMENSIONS]; // The width first.
+    uint64_t size;                  // In bytes.
+} Image;
+
+bool image_is_supported(const Type *type);
+
+// Shapes the image of `param` by its `arg`, or else by the launch. Gives the problem, or NULL.
+const char *image_plan(Arena *arena, const Function *kernel, const Variable *param, const Launch *launch,
+                       uint64_t max_bytes, Image *image);
+
+// Channels that the file lacks are 0, and alpha is 1. False if a value does not fit.
+bool image_copy_array(const Image *image, const NpyArray *array, uint8_t *pixels);
+
+// `arg` holds the CLK_ bits of a sampler, or no value for the default.
+SamplerModes sampler_modes(const LaunchArg *arg);

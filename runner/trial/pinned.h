@@ -1,0 +1,29 @@
+// runner/trial/pinned.h: trials in which more is settled than a kernel's directives say.
+// Each works on a copy of the kernel whose LaunchSpec says the rest, just as flags would have made it. So the
+// flags repeat the trial.
+#pragma once
+
+#include "runner/trial/trial.h"
+
+// A kernel whose spec may be changed. Its variables and its body are the original's.
+typedef struct {
+    Arena *arena;
+    Function *kernel;
+    LaunchSpec *spec;
+    ArgSpec *args; // Those of `spec`, with room for every parameter.
+} Pinned;
+
+Pinned pinned_new(Arena *arena, const Function *kernel);
+// Replaces the `arg` of its parameter, if there is one.
+void pinned_set_arg(const Pinned *pinned, ArgSpec arg);
+void pinned_set_number(const Pinned *pinned, const Variable *param, Scalar value);
+const Expr *pinned_count(const Pinned *pinned, uint64_t count);
+
+// The kernel with the files of its `arg` lines read, and their lengths known. NULL, and `problem` says why,
+// if one cannot be read.
+const Function *kernel_with_files(Arena *arena, const Function *kernel, const char **problem);
+
+// The witness's launch, with its data over small positive values. Unless it `keeps_sizes`, a buffer is also
+// long enough for all the work-items, and not only for those of the witness.
+Trial *pinned_trial(Arena *arena, const Function *kernel, const Witness *witness, bool keeps_sizes,
+                    uint64_t seed, TrialLimits *limits, const char **problem);

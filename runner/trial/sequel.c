@@ -1,0 +1,147 @@
+#include "runner/trial/sequel.h"
+
+#include "analyzer/ir/eval.h"
+#include "runner/sweep/sweep.h"
+#include "runner/trial/pinned.h"
+
+#include <string.h>
+
+enum { MAX_STAGES = 256 };
+
+static bool hand_value(const Pinned *pinned, const Trial *trial, const Handover *handover) {
+    Scalar value;
+    if (!eval_in_launch(handover->value, &trial->launch, &value))
+        return false;
+    LaunchSpec *spec = pinned->spec;
+    if (handover->kind == HANDOVER_VALUE) {
+        pinned_set_number(pinned, handover->param, value);
+    } else if (handover->kind == HANDOVER_LOCAL_SIZE) {
+        spec->local_size[0] = pinned_count(pinned, value.u);
+        spec->local_rank = MAX(spec->local_rank, 1);
+    } else {
+        spec->global_size[0] = pinned_count(pinned, value.u);
+        spec->global_rank = MAX(spec->global_rank, 1);
+    }
+    return true;
+}
+
+// A kernel that is launched again keeps the numbers that clcheck chose for it.
+static void keep_choices(const Pinned *pinned, const Trial *trial) {
+    for (unsigned i = 0; i < trial->kernel->param_count; i++) {
+        const Variable *param = trial->kernel->variables[i];
+        if (type_is_number(param->type) && !kernel_arg_spec(pinned->kernel, param))
+            pinned_set_number(pinned, param, scalar_load(param->type, trial->launch.args[i].value));
+    }
+    if (pinned->spec->local_rank > 0)
+        return;
+    pinned->spec->local_rank = trial->launch.dimensions;
+    for (unsigned d = 0; d < trial->launch.dimensions; d++)
+        pinned->spec->local_size[d] = pinned_count(pinned, trial->launch.local_size[d]);
+}
+
+// The next kernel, with all that is handed to it in its spec.
+static const Function *next_kernel(Arena *arena, const Trial *trial, const Sequel *sequel,
+                                   const char **problem) {
+    const Pinned pinned = pinned_new(arena, sequel->kernel);
+    memcpy((void *)pinned.spec->global_size, (const void *)pinned.spec->later_global_size,
+           sizeof pinned.spec->global_size);
+    pinned.spec->global_rank = pinned.spec->later_global_rank;
+    pinned.spec->is_global_size_exact = false;
+    if (sequel->kernel->body == trial->kernel->body)
+        keep_choices(&pinned, trial);
+    for (const Handover *each = sequel->handovers; each < sequel->handovers + sequel->handover_count;
+         each++) {
+        if (each->kind == HANDOVER_BUFFER) {
+            const uint64_t length =
+                trial->launch.args[each->buffer->index].size / param_element(each->param)->size;
+            pinned_set_arg(
+                &pinned,
+                (ArgSpec){.param = each->param, .kind = ARG_ZEROS, .count = pinned_count(&pinned, length)});
+        } else if (!hand_value(&pinned, trial, each)) {
+            *problem = "a value for the next launch cannot be worked out";
+            return NULL;
+        }
+    }
+    return kernel_with_files(arena, pinned.kernel, problem);
+}
+
+// `until` sees the values that another launch would get.
+static bool is_finished(Arena *arena, const Trial *trial, const Sequel *repeat, const char **problem) {
+    Launch next = trial->launch;
+    next.args = arena_copy(arena, next.args, next.arg_count, sizeof *next.args);
+    bool is_known = true, has_changed = false;
+    for (const Handover *each = repeat->handovers; each < repeat->handovers + repeat->handover_count;
+         each++) {
+        if (each->kind != HANDOVER_VALUE)
+            continue;
+        LaunchArg *arg = &next.args[each->param->index];
+        uint8_t *bytes = arena_alloc(arena, arg->size, 1);
+        is_known &= eval_bytes_in_launch(each->value, &trial->launch, bytes);
+        has_changed |= memcmp(bytes, arg->value, arg->size) != 0;
+        arg->value = bytes;
+    }
+    Scalar holds;
+    if (!is_known || !eval_in_launch(repeat->until, &next, &holds))
+        *problem = "the `until` of its `repeat` cannot be worked out";
+    else if (scalar_is_true(repeat->until->type, holds))
+        return true;
+    else if (!has_changed)
+        *problem = "its `repeat` changes no value, so its `until` never holds";
+    else if (trial->stage + 1 >= MAX_STAGES)
+        *problem =
+            arena_printf(arena, "the `until` of its `repeat` does not hold after %d launches", MAX_STAGES);
+    return false;
+}
+
+// A `then` is followed once, so one may name its own kernel.
+static const Sequel *choose_sequel(Arena *arena, const Trial *trial, const char **problem) {
+    const LaunchSpec *spec = trial->kernel->spec;
+    for (const Trial *each = trial; each->previous; each = each->previous)
+        if (each->sequel == spec->then)
+            return NULL;
+    if (spec->repeat && !is_finished(arena, trial, spec->repeat, problem))
+        return *problem ? NULL : spec->repeat;
+    return spec->then;
+}
+
+Trial *sequel_next(Arena *arena, const Trial *trial, const RunOptions *options, TrialLimits *limits,
+                   const char **problem) {
+    const Sequel *sequel = trial->sim_path ? NULL : choose_sequel(arena, trial, problem);
+    if (sequel && (*problem = kernel_obstacle(arena, sequel->kernel)))
+        return NULL;
+    const Function *kernel = sequel ? next_kernel(arena, trial, sequel, problem) : NULL;
+    if (!kernel)
+        return NULL;
+    const Sweep sweep = sweep_plan(arena, kernel);
+    if ((*problem = sweep.problem))
+        return NULL;
+    Trial *next = trial_new(arena, kernel, sweep.hints, sweep.launches->pdata[0], limits, problem);
+    if (!next || !trial_fill(next, arena, options->seed, trial->signs, problem))
+        return NULL;
+    next->previous = trial;
+    next->sequel = sequel;
+    next->stage = trial->stage + 1;
+    for (const Handover *each = sequel->handovers; each < sequel->handovers + sequel->handover_count;
+         each++) {
+        if (each->kind == HANDOVER_BUFFER) {
+            next->origins[each->param->index].handed_from = each->buffer;
+            next->contents[each->param->index].before = trial->contents[each->buffer->index].after;
+        }
+    }
+    return next;
+}
+
+const Trial *sequel_join(Arena *arena, const Trial *last) {
+    const Trial *first = trial_first(last);
+    const unsigned own = first->launch.arg_count, count = own + last->launch.arg_count;
+    Trial *joint = arena_copy(arena, first, 1, sizeof *first);
+    joint->launch.arg_count = count;
+    joint->launch.args = ARENA_ARRAY(arena, LaunchArg, count);
+    joint->contents = ARENA_ARRAY(arena, BufferContents, count);
+    for (unsigned i = 0; i < count; i++) {
+        const Trial *owner = i < own ? first : last;
+        joint->launch.args[i] = owner->launch.args[i < own ? i : i - own];
+        joint->contents[i] = owner->contents[i < own ? i : i - own];
+    }
+    return joint;
+}

@@ -1,0 +1,12 @@
+// runner/trial/sequel.h: the launches that `repeat` and `then` add to a trial.
+// Their sizes depend on no data, and buffers are handed on inside the device, so they fit in a saved plan.
+#pragma once
+
+#include "runner/trial/trial.h"
+
+// The trial that follows, filled. NULL if there is none, or if `problem` says why it cannot be made.
+Trial *sequel_next(Arena *arena, const Trial *trial, const RunOptions *options, TrialLimits *limits,
+                   const char **problem);
+
+// What a final `ensure` sees: the first trial, with the arguments of the last after its own.
+const Trial *sequel_join(Arena *arena, const Trial *last);

@@ -1,0 +1,31 @@
+// runner/trial/sim.h: reads the `.sim` files of Oclgrind, each of which spells out one launch with its data.
+// The arguments can be read only once the kernel is known, since its parameters give their default types.
+#pragma once
+
+#include "runner/runner.h"
+#include "runner/trial/trial.h"
+
+struct Sim {
+    const Source *source;
+    const char *program; // A path that exists, as shown to the user.
+    const char *kernel;
+    uint64_t global_size[MAX_DIMENSIONS], local_size[MAX_DIMENSIONS];
+    const char *arguments; // The rest of the text.
+};
+
+// An argument whose header says `dump`.
+typedef struct {
+    const Variable *param;
+    const Type *type;
+    bool is_hex;
+} SimDump;
+
+// Reads as far as the arguments.
+const Sim *sim_read(Arena *arena, const Source *source, GError **error);
+
+// Reads the arguments, and adds each SimDump to `dumps`.
+Trial *sim_trial(Arena *arena, const Sim *sim, const Function *kernel, uint64_t max_buffer_bytes,
+                 GArray *dumps, GError **error);
+
+// Writes what the trial left in the buffer, as Oclgrind does.
+void sim_write_dump(GString *out, const Trial *trial, const SimDump *dump);

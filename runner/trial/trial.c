@@ -1,0 +1,373 @@
+#include "runner/trial/trial.h"
+
+#include "analyzer/ir/eval.h"
+#include "analyzer/ir/walk.h"
+#include "runner/sweep/space.h"
+
+#include <string.h>
+
+// Room for an index that is made from two random values, where nothing bounds it.
+enum { GUESSED_ELEMENTS = 1 << 14, GUESSED_LOCAL_BYTES = 8 << 10 };
+
+bool param_is_buffer(const Variable *param) {
+    return param->type->kind == TYPE_POINTER && param->type->space != SPACE_LOCAL;
+}
+
+const Type *param_element(const Variable *param) {
+    return param->type->element->size ? param->type->element : type_int(1, false);
+}
+
+const char *kernel_obstacle(Arena *arena, const Function *kernel) {
+    if (kernel->has_errors)
+        return "it has errors, which `clcheck check` shows";
+    if (kernel->param_count > MAX_TRIAL_PARAMS)
+        return arena_printf(arena, "it has more than %d parameters", MAX_TRIAL_PARAMS);
+    for (unsigned i = 0; i < kernel->param_count; i++) {
+        const Variable *param = kernel->variables[i];
+        const TypeKind kind = param->type->kind;
+        if (!param_is_value(param) && kind != TYPE_POINTER && kind != TYPE_SAMPLER &&
+            !image_is_supported(param->type))
+            return arena_printf(arena, "clcheck cannot make the `%s` that '%s' needs", param->type->spelling,
+                                param->name);
+    }
+    return NULL;
+}
+
+// What the `ensure` lines do with a buffer
+
+typedef struct {
+    const Variable *buffer;
+    const Launch *launch; // NULL if `length` is not wanted.
+    bool is_used, is_old_used, is_used_whole;
+    uint64_t length;   // In elements, up to the furthest subscript.
+    GHashTable *lasts; // From a counter to its last value, as a Scalar.
+} Mentions;
+
+static bool names_buffer(const Expr *pointer, const Variable *buffer) {
+    const Expr *named = pointer->kind == EXPR_LOAD ? pointer->operand : pointer;
+    return (named->kind == EXPR_VARIABLE || named->kind == EXPR_OLD) && named->variable == buffer;
+}
+
+static bool eval_at_last(const Expr *expr, void *data, Scalar *result) {
+    const Mentions *mentions = data;
+    const bool is_variable = expr->kind == EXPR_LOAD && expr->operand->kind == EXPR_VARIABLE;
+    const Scalar *last = is_variable ? g_hash_table_lookup(mentions->lasts, expr->operand->variable) : NULL;
+    if (!last)
+        return mentions->launch && eval_in_launch(expr, mentions->launch, result);
+    *result = *last;
+    return true;
+}
+
+static void note_counter(Mentions *mentions, const Variable *counter, const Expr *bound) {
+    Scalar value;
+    if (!bound || !type_is_integer(bound->type) || !eval_expr(bound, eval_at_last, mentions, &value) ||
+        value.i-- <= 0)
+        return;
+    g_hash_table_insert(mentions->lasts, (void *)counter, g_memdup2(&value, sizeof value));
+}
+
+static bool note_mention(const Expr *expr, void *data) {
+    Mentions *mentions = data;
+    Scalar index;
+    if (names_buffer(expr, mentions->buffer)) {
+        mentions->is_used = true;
+        mentions->is_old_used |= expr->kind == EXPR_OLD;
+    } else if (expr->kind == EXPR_FOLD) {
+        mentions->is_used_whole |= !expr->fold.counter && names_buffer(expr->fold.term, mentions->buffer);
+        note_counter(mentions, expr->fold.counter, expr->fold.bound);
+    } else if (expr->kind == EXPR_INDEX && names_buffer(expr->index.base, mentions->buffer) &&
+               eval_expr(expr->index.index, eval_at_last, mentions, &index) && index.u < INT32_MAX) {
+        mentions->length = MAX(mentions->length, index.u + 1);
+    }
+    return true;
+}
+
+static Mentions find_mentions(const Ensure *ensures, unsigned count, const Variable *buffer,
+                              const Launch *launch) {
+    g_autoptr(GHashTable) lasts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Mentions mentions = {.buffer = buffer, .launch = launch, .lasts = lasts};
+    for (const Ensure *ensure = ensures; ensure && ensure < ensures + count; ensure++) {
+        for (unsigned i = 0; i < ensure->quantifier_count; i++) {
+            const Quantifier *quantifier = &ensure->quantifiers[i];
+            mentions.is_used_whole |= !quantifier->bound && quantifier->buffer == buffer;
+            note_counter(&mentions, quantifier->counter, quantifier->bound);
+        }
+        walk_expr(ensure->condition, &(Visitor){.expr = note_mention, .data = &mentions});
+    }
+    mentions.lasts = NULL;
+    return mentions;
+}
+
+static Mentions mentions_in_trial(const Trial *trial, const Variable *buffer) {
+    const LaunchSpec *spec = trial->kernel->spec;
+    return find_mentions(spec->ensures, spec->ensure_count, buffer, &trial->launch);
+}
+
+bool ensure_uses(const Ensure *ensure, const Variable *buffer) {
+    return find_mentions(ensure, 1, buffer, NULL).is_used;
+}
+
+// Sizes
+
+static uint64_t length_of(const Trial *trial, const Variable *param) {
+    return trial->launch.args[param->index].size / param_element(param)->size;
+}
+
+uint64_t trial_guessed_bytes(const Launch *launch, const Variable *param) {
+    const uint64_t *global = launch->global_size;
+    if (!param_is_buffer(param))
+        return GUESSED_LOCAL_BYTES;
+    return MAX(GUESSED_ELEMENTS, 4 * global[0] * global[1] * global[2]) * param_element(param)->size;
+}
+
+// Gives the problem, or NULL.
+static const char *infer_length(Trial *trial, Arena *arena, const Variable *param, TrialLimits *limits,
+                                uint64_t *length) {
+    if (!trial->footprints)
+        trial->footprints = footprints_measure(arena, trial->kernel, &trial->launch, &limits->steps_left);
+    const Mentions mentions = mentions_in_trial(trial, param);
+    const Footprint *footprint = trial->footprints ? &trial->footprints[param->index] : NULL;
+    if (!footprint)
+        return arena_printf(arena, "it is too hard to work out how long '%s' is; give it an `arg` line",
+                            param->name);
+    if (footprint->is_unbounded && mentions.is_used_whole)
+        return arena_printf(arena, "its accesses do not show how long '%s' is; give it an `arg` line",
+                            param->name);
+
+    trial->origins[param->index] = (BufferOrigin){.is_inferred = true, .is_guessed = footprint->is_unbounded};
+    const uint64_t size = param_element(param)->size;
+    *length = MAX((footprint->bytes + size - 1) / size, mentions.is_used_whole ? 1 : MAX(mentions.length, 1));
+    if (footprint->is_unbounded)
+        *length = MAX(*length, trial_guessed_bytes(&trial->launch, param) / size);
+    if ((int64_t)*length > limits->steps_left)
+        return arena_printf(arena, "'%s' would be very long; give it an `arg` line", param->name);
+    limits->steps_left -= (int64_t)*length;
+    return NULL;
+}
+
+static const char *given_length(const Trial *trial, Arena *arena, const ArgSpec *arg, uint64_t *length) {
+    Scalar count;
+    if (!arg->count || !eval_in_launch(arg->count, &trial->launch, &count))
+        return arena_printf(arena, "the length of '%s' cannot be worked out", arg->param->name);
+    *length = eval_convert(arg->count->type, type_int(8, false), count).u;
+    return NULL;
+}
+
+static const char *size_pointer(Trial *trial, Arena *arena, const Variable *param, TrialLimits *limits) {
+    const ArgSpec *arg = kernel_arg_spec(trial->kernel, param);
+    uint64_t length = 0;
+    const char *problem =
+        arg ? given_length(trial, arena, arg, &length) : infer_length(trial, arena, param, limits, &length);
+    if (problem)
+        return problem;
+    const uint64_t size = param_element(param)->size;
+    if (length > limits->buffer_bytes / size)
+        return arena_printf(arena,
+                            "'%s' has %" G_GUINT64_FORMAT " elements, more than a buffer on the device holds",
+                            param->name, length);
+    trial->launch.args[param->index] = (LaunchArg){.size = length * size};
+    return NULL;
+}
+
+// An `ensure` such as `out[i] == in[i]` reads `in` as far as `out` is long, even if the kernel does not.
+static void match_lengths(Trial *trial, const Ensure *ensure, const Variable *ranged) {
+    for (unsigned i = 0; i < trial->kernel->param_count; i++) {
+        const Variable *param = trial->kernel->variables[i];
+        if (trial->origins[i].is_inferred && ensure_uses(ensure, param) &&
+            !mentions_in_trial(trial, param).is_used_whole)
+            trial->launch.args[i].size =
+                MAX(length_of(trial, param), length_of(trial, ranged)) * param_element(param)->size;
+    }
+}
+
+Trial *trial_blank(Arena *arena, const Function *kernel, const Hints *hints, const Launch *launch) {
+    Trial *trial = ARENA_NEW(arena, Trial);
+    *trial = (Trial){
+        .kernel = kernel,
+        .hints = hints,
+        .launch = *launch,
+        .origins = ARENA_ARRAY(arena, BufferOrigin, kernel->param_count),
+        .contents = ARENA_ARRAY(arena, BufferContents, kernel->param_count),
+        .images = ARENA_ARRAY(arena, Image, kernel->param_count),
+    };
+    trial->launch.args = arena_copy(arena, launch->args, launch->arg_count, sizeof *launch->args);
+    return trial;
+}
+
+// Gives the problem, or NULL.
+static const char *plan_param(Trial *trial, Arena *arena, const Variable *param, TrialLimits *limits) {
+    if (param->type->kind == TYPE_POINTER)
+        return size_pointer(trial, arena, param, limits);
+    if (param->type->kind == TYPE_IMAGE)
+        return image_plan(arena, trial->kernel, param, &trial->launch, limits->buffer_bytes,
+                          &trial->images[param->index]);
+    const ArgSpec *arg = param->type->kind == TYPE_SAMPLER ? kernel_arg_spec(trial->kernel, param) : NULL;
+    if (!arg)
+        return NULL;
+    uint8_t *bits = arena_alloc(arena, arg->value->type->size, 1);
+    trial->launch.args[param->index] = (LaunchArg){.value = bits, .size = arg->value->type->size};
+    return eval_bytes_in_launch(arg->value, &trial->launch, bits)
+               ? NULL
+               : arena_printf(arena, "the modes of '%s' cannot be worked out", param->name);
+}
+
+Trial *trial_new(Arena *arena, const Function *kernel, const Hints *hints, const Launch *launch,
+                 TrialLimits *limits, const char **problem) {
+    Trial *trial = trial_blank(arena, kernel, hints, launch);
+    for (unsigned i = 0; i < kernel->param_count; i++)
+        if ((*problem = plan_param(trial, arena, kernel->variables[i], limits)))
+            return NULL;
+    for (unsigned i = 0; i < kernel->spec->ensure_count; i++) {
+        const Ensure *ensure = &kernel->spec->ensures[i];
+        if (ensure->quantifier_count > 0 && !ensure->quantifiers[0].bound)
+            match_lengths(trial, ensure, ensure->quantifiers[0].buffer);
+    }
+    return trial;
+}
+
+// Contents
+
+static bool has_unbounded_access(const Trial *trial) {
+    for (unsigned i = 0; i < trial->kernel->param_count; i++)
+        if (trial->footprints[i].is_unbounded)
+            return true;
+    return false;
+}
+
+static bool has_input(const Trial *trial) {
+    for (unsigned i = 0; i < trial->kernel->param_count; i++)
+        if (param_is_buffer(trial->kernel->variables[i]) && trial->footprints[i].is_read &&
+            !trial->footprints[i].is_written)
+            return true;
+    return false;
+}
+
+// `bytes` start as zeros, which is how counters and accumulators are meant to start.
+static void fill_inferred(Trial *trial, const Variable *param, Randomness randomness, uint8_t *bytes) {
+    const Footprint *use = &trial->footprints[param->index];
+    const bool needs_old = mentions_in_trial(trial, param).is_old_used;
+    if (!needs_old && (use->is_updated_atomically || (use->is_read && use->is_written && has_input(trial))))
+        return;
+    if (!needs_old && !use->is_read && !param->type->points_to_const &&
+        param->type->space != SPACE_CONSTANT) {
+        trial->origins[param->index].is_poisoned = true;
+        memset(bytes, POISON_BYTE, trial->launch.args[param->index].size);
+        return;
+    }
+    // These may be the indices that have no bound, and a negative one would be outside any buffer.
+    const bool may_index = type_lane(param_element(param))->kind != TYPE_FLOAT && has_unbounded_access(trial);
+    randomness.signs = may_index ? SIGNS_POSITIVE : randomness.signs;
+    trial->heeds_signs |=
+        contents_fill_random(param_element(param), length_of(trial, param), &randomness, bytes) && !may_index;
+}
+
+static bool eval_range(const Trial *trial, const ArgSpec *arg, Randomness *randomness) {
+    randomness->low_type = arg->low->type;
+    randomness->high_type = arg->high->type;
+    return eval_in_launch(arg->low, &trial->launch, &randomness->low) &&
+           eval_in_launch(arg->high, &trial->launch, &randomness->high) &&
+           eval_convert(arg->low->type, type_float(8), randomness->low).f <=
+               eval_convert(arg->high->type, type_float(8), randomness->high).f;
+}
+
+// An image's `fill` is a number of any type.
+static bool eval_element(const Trial *trial, const Expr *value, const Type *element, uint8_t *bytes) {
+    Scalar number;
+    if (!type_is_number(value->type) || !type_is_number(element))
+        return value->type->size == element->size && eval_bytes_in_launch(value, &trial->launch, bytes);
+    if (!eval_in_launch(value, &trial->launch, &number))
+        return false;
+    scalar_store(element, eval_convert(value->type, element, number), bytes);
+    return true;
+}
+
+static bool fill_given(Trial *trial, const ArgSpec *arg, Randomness randomness, uint8_t *bytes) {
+    const Image *image = arg->param->type->kind == TYPE_IMAGE ? &trial->images[arg->param->index] : NULL;
+    const Type *element = image ? image->channel : param_element(arg->param);
+    const uint64_t length = image ? image->size / element->size : length_of(trial, arg->param);
+    switch (arg->kind) {
+    case ARG_RANDOM:
+        if (arg->low && !eval_range(trial, arg, &randomness))
+            return false;
+        trial->heeds_signs |= contents_fill_random(element, length, &randomness, bytes);
+        return true;
+    case ARG_IOTA:
+        contents_fill_iota(element, length, bytes);
+        return true;
+    case ARG_FILL:
+        if (length > 0 && !eval_element(trial, arg->value, element, bytes))
+            return false;
+        for (uint64_t i = 1; i < length; i++)
+            memcpy(bytes + i * element->size, bytes, element->size);
+        return true;
+    case ARG_ZEROS:
+        return true;
+    case ARG_FILE:
+        if (image)
+            return image_copy_array(image, arg->array, bytes);
+        memcpy(bytes, arg->array->bytes, length * element->size);
+        return true;
+    case ARG_VALUE:
+    case ARG_LOCAL:
+        return false;
+    }
+    g_assert_not_reached();
+}
+
+bool trial_fill(Trial *trial, Arena *arena, uint64_t seed, Signs signs, const char **problem) {
+    trial->signs = signs;
+    for (unsigned i = 0; i < trial->kernel->param_count; i++) {
+        const Variable *param = trial->kernel->variables[i];
+        const Image *image = param->type->kind == TYPE_IMAGE ? &trial->images[i] : NULL;
+        if (!image && !param_is_buffer(param))
+            continue;
+        const ArgSpec *arg = kernel_arg_spec(trial->kernel, param);
+        const Randomness randomness = {
+            .seed = seed, .stream = i, .signs = image && !arg ? SIGNS_POSITIVE : signs};
+        uint8_t *bytes = arena_alloc(arena, image ? image->size : trial->launch.args[i].size, 1);
+        trial->contents[i] = (BufferContents){.before = bytes};
+        if (!arg && image) {
+            contents_fill_random(image->channel, image->size / image->channel->size, &randomness, bytes);
+        } else if (!arg) {
+            fill_inferred(trial, param, randomness, bytes);
+        } else if (!fill_given(trial, arg, randomness, bytes)) {
+            *problem = arena_printf(arena, "the `arg` line of '%s' gives no values that fit", param->name);
+            return false;
+        }
+    }
+    return true;
+}
+
+const Variable *trial_param(const Trial *trial, const char *name) {
+    for (unsigned i = 0; i < trial->kernel->param_count; i++)
+        if (g_str_equal(trial->kernel->variables[i]->name, name))
+            return trial->kernel->variables[i];
+    return NULL;
+}
+
+bool trial_patch(Trial *trial, Arena *arena, const BytePatch *patches, unsigned count, const char **problem) {
+    for (unsigned i = 0; i < count; i++) {
+        const BytePatch *patch = &patches[i];
+        const Variable *param = trial_param(trial, patch->name);
+        const LaunchArg *arg = param ? &trial->launch.args[param->index] : NULL;
+        // Both belong to this trial's arena or its sweep's, and to no other kernel.
+        uint8_t *bytes =
+            !param ? NULL
+                   : (uint8_t *)(param_is_buffer(param) ? trial->contents[param->index].before : arg->value);
+        if (!bytes || patch->offset > arg->size || patch->size > arg->size - patch->offset) {
+            *problem = arena_printf(arena,
+                                    bytes ? "--bytes passes the end of '%s'"
+                                          : "--bytes names '%s', which is none of its buffers or values",
+                                    patch->name);
+            return false;
+        }
+        memcpy(bytes + patch->offset, patch->bytes, patch->size);
+    }
+    return true;
+}
+
+const Trial *trial_first(const Trial *trial) {
+    while (trial->previous)
+        trial = trial->previous;
+    return trial;
+}

@@ -1,0 +1,76 @@
+// runner/trial/trial.h: one launch with all its data, ready for a device.
+// The data depends only on the kernel, the launch, the seed and the signs, so a trial can be repeated.
+#pragma once
+
+#include "runner/data/contents.h"
+#include "runner/ensure/ensure.h"
+#include "runner/runner.h"
+#include "runner/trial/footprint.h"
+#include "runner/trial/image.h"
+
+enum { MAX_TRIAL_PARAMS = 256 };
+
+// What is known of a pointer parameter beyond its bytes.
+typedef struct {
+    bool is_inferred; // It has no `arg`, so its size and contents come from the kernel's accesses.
+    bool is_guessed;  // Those gave no bound.
+    bool is_poisoned; // It is only written, and starts as POISON_BYTE.
+    bool is_null;
+    const Variable *handed_from; // The buffer of the previous trial that it starts as, or NULL.
+} BufferOrigin;
+
+typedef struct Trial Trial;
+
+struct Trial {
+    const Function *kernel;
+    const Hints *hints;
+    Launch launch;               // With the size of every buffer.
+    BufferOrigin *origins;       // For each parameter.
+    const Footprint *footprints; // Likewise; NULL if every pointer has an `arg`.
+    BufferContents *contents;    // Likewise. A local buffer has none.
+    Image *images;               // Likewise. Their pixels are in `contents`.
+    Signs signs;
+    bool heeds_signs; // Other signs would give other data.
+
+    const char *sim_path;       // The file that spells it out, or NULL.
+    const GArray *witness_data; // Of BytePatch, if it comes from a witness; else NULL.
+
+    const Trial *previous; // The trial that it follows, by `sequel`; or NULL.
+    const Sequel *sequel;
+    unsigned stage; // The number of trials before it.
+};
+
+typedef struct {
+    uint64_t buffer_bytes; // The most in one buffer.
+    // For following the kernel's accesses, and for each element of a buffer that is sized by them.
+    int64_t steps_left;
+} TrialLimits;
+
+// Why no trial can be made of the kernel, or NULL.
+const char *kernel_obstacle(Arena *arena, const Function *kernel);
+
+// With the launch as it stands, and no data.
+Trial *trial_blank(Arena *arena, const Function *kernel, const Hints *hints, const Launch *launch);
+
+// Sizes the buffers and images. NULL, and `problem` says why, if the launch cannot be made.
+Trial *trial_new(Arena *arena, const Function *kernel, const Hints *hints, const Launch *launch,
+                 TrialLimits *limits, const char **problem);
+
+// Sets every buffer's `before`. False, and `problem` says why, if an `arg` gives no values.
+bool trial_fill(Trial *trial, Arena *arena, uint64_t seed, Signs signs, const char **problem);
+
+// Overwrites parts of a filled trial's buffers and values.
+bool trial_patch(Trial *trial, Arena *arena, const BytePatch *patches, unsigned count, const char **problem);
+
+const Trial *trial_first(const Trial *trial);
+// NULL if the kernel has none of that name.
+const Variable *trial_param(const Trial *trial, const char *name);
+// The size of a pointer's memory, where nothing bounds its indices.
+uint64_t trial_guessed_bytes(const Launch *launch, const Variable *param);
+
+// Whether it points to global or constant memory.
+bool param_is_buffer(const Variable *param);
+// What a pointer parameter's length counts: bytes, where its type has no size.
+const Type *param_element(const Variable *param);
+// Whether the condition reads the buffer, before or after the launch.
+bool ensure_uses(const Ensure *ensure, const Variable *buffer);
