@@ -1,7 +1,7 @@
 #include "cli/info.h"
 
 #include "analyzer/core/error.h"
-#include "cli/json.h"
+#include "cli/output/json.h"
 #include "runner/runner.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 // cli/info.h: the commands that only inform: `rules`, `explain` and `devices`.
 #pragma once
 
-#include "cli/options.h"
-#include "cli/printer.h"
+#include "cli/options/options.h"
+#include "cli/output/printer.h"
 
 bool info_rules(const Printer *printer, const Options *options, GError **error);
 bool info_explain(const Printer *printer, const Options *options, GError **error);

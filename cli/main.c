@@ -1,10 +1,10 @@
 // The program: does what the command line asks, prints what went wrong, and picks the exit status.
 #include "analyzer/core/error.h"
-#include "cli/exec.h"
-#include "cli/fix.h"
-#include "cli/format.h"
+#include "cli/exec/exec.h"
+#include "cli/fix/fix.h"
 #include "cli/info.h"
-#include "cli/output.h"
+#include "cli/output/format.h"
+#include "cli/output/output.h"
 
 #include <signal.h>
 #include <stdio.h>

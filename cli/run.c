@@ -1,7 +1,7 @@
 #include "cli/run.h"
 
 #include "analyzer/core/error.h"
-#include "cli/progress.h"
+#include "cli/output/progress.h"
 #include "runner/trial/sim.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // cli/run.h: connects the command line to the runner.
 #pragma once
 
-#include "cli/options.h"
+#include "cli/options/options.h"
 #include "runner/runner.h"
 
 // `flags` are the build options. What the run has to show beside findings is added to `output`.

@@ -1,4 +1,4 @@
-// Only the whole report shows that a directive silences nothing, so cli/ignores.c reports through this rule.
+// Only the whole report shows that a directive silences nothing, so `cli` reports through this rule.
 #include "rules/rule.h"
 
 const Rule rule_unused_ignore = {

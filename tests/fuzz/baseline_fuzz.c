@@ -1,5 +1,5 @@
 // A baseline, held against the report of one finding.
-#include "cli/baseline.h"
+#include "cli/findings/baseline.h"
 #include "rules/rule.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,5 +1,5 @@
 // A `.clcheck.yaml`, and its patterns against a path.
-#include "cli/config.h"
+#include "cli/config/config.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_one(Arena *arena, const uint8_t *bytes, size_t size) {

@@ -1,7 +1,7 @@
 #include "tests/support/support.h"
 
-#include "cli/collate.h"
-#include "cli/format.h"
+#include "cli/findings/collate.h"
+#include "cli/output/format.h"
 
 #include <jansson.h>
 #include <string.h>

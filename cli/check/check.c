@@ -1,0 +1,214 @@
+#include "cli/check/check.h"
+
+#include "analyzer/core/pool.h"
+#include "analyzer/core/transfer.h"
+#include "cli/check/job_context.h"
+#include "cli/findings/baseline.h"
+#include "cli/findings/collate.h"
+#include "cli/findings/sift.h"
+#include "cli/fix/fix.h"
+
+// The inputs that one set of workers shares out.
+typedef struct {
+    JobContext context;
+    Outcome *outcomes; // One for each input.
+    GArray *indices;   // Of unsigned: the input of each job.
+    Report *ignores;   // The notes of all the jobs.
+} Phase;
+
+static const Input *input_of(const Phase *phase, size_t job) {
+    return phase->context.inputs->pdata[g_array_index(phase->indices, unsigned, job)];
+}
+
+static Outcome *outcome_of(const Phase *phase, size_t job) {
+    return &phase->outcomes[g_array_index(phase->indices, unsigned, job)];
+}
+
+// A kernel file's job takes all its variants at once.
+static void do_input(const JobContext *shared, const Input *input, Outcome *outcome, Report *ignores) {
+    JobContext context = job_context_for(shared, input);
+    context.ignores = ignores;
+    const GPtrArray *variants = settings_variants(context.settings, input->path);
+    for (unsigned i = 0; i < (input->kind == FILE_KERNEL ? 1 : variants->len); i++) {
+        context.options = variants->pdata[i];
+        job_do(&context, input, outcome);
+    }
+}
+
+static GVariant *work(size_t job, void *data) {
+    Phase *phase = data;
+    Outcome outcome = outcome_new();
+    g_autoptr(Report) ignores = report_new();
+    do_input(&phase->context, input_of(phase, job), &outcome, ignores);
+    GVariant *packed = g_variant_new("(**)", outcome_pack(&outcome), report_pack(ignores));
+    report_free(outcome.report);
+    return packed;
+}
+
+static void take_result(size_t job, GVariant *result, void *data) {
+    const Phase *phase = data;
+    g_autoptr(GVariant) outcome = g_variant_get_child_value(result, 0);
+    g_autoptr(GVariant) ignores = g_variant_get_child_value(result, 1);
+    outcome_unpack(outcome_of(phase, job), outcome);
+    report_unpack(phase->ignores, ignores);
+}
+
+static void take_loss(size_t job, const char *cause, void *data) {
+    const char *path = input_of(data, job)->path;
+    g_autofree char *message = g_strdup_printf("%s: the analysis did not finish: %s", path, cause);
+    report_add_failure(outcome_of(data, job)->report, path, message);
+}
+
+// Each phase forks its own workers, so they see what the earlier one brought back.
+static void run_phase(const JobContext *context, Outcome *outcomes, Report *ignores, bool takes_kernels) {
+    Phase phase = {*context, outcomes, arena_array(context->arena, sizeof(unsigned)), ignores};
+    for (unsigned i = 0; i < context->inputs->len; i++) {
+        const Input *input = context->inputs->pdata[i];
+        if ((input->kind == FILE_KERNEL) == takes_kernels)
+            g_array_append_val(phase.indices, i);
+    }
+    const PoolTask task = {.work = work, .on_result = take_result, .on_loss = take_loss, .data = &phase};
+    pool_run(&task, phase.indices->len, context->options->jobs);
+}
+
+// A kernel file that others include may lean on their macros and types, or be a string of a host's. Its
+// errors as it stands are then no fault, and whatever is really wrong in it shows in them.
+static void forget_fragments(const GPtrArray *inputs, const Outcome *outcomes) {
+    g_autoptr(GHashTable) included = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) covered = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < inputs->len; i++)
+        for (unsigned j = 0; j < outcomes[i].headers->len; j++)
+            g_hash_table_add(included, outcomes[i].headers->pdata[j]);
+    for (unsigned i = 0; i < inputs->len; i++) {
+        const Input *input = inputs->pdata[i];
+        // Files that include each other must not excuse each other.
+        if (!g_hash_table_contains(included, input->path))
+            for (unsigned j = 0; j < outcomes[i].headers->len; j++)
+                g_hash_table_add(covered, outcomes[i].headers->pdata[j]);
+    }
+    for (unsigned i = 0; i < inputs->len; i++) {
+        const Input *input = inputs->pdata[i];
+        if (input->kind == FILE_KERNEL && outcomes[i].has_errors &&
+            g_hash_table_contains(covered, input->path)) {
+            g_ptr_array_set_size(outcomes[i].report->findings, 0);
+            g_ptr_array_set_size(outcomes[i].report->kernels, 0);
+        }
+    }
+}
+
+// The files whose findings the user wants: those asked for, and the headers that are read through them.
+static GHashTable *gather_subjects(const JobContext *context, const Outcome *outcomes) {
+    GHashTable *subjects = arena_hash_table(context->arena, g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < context->inputs->len; i++) {
+        const Input *input = context->inputs->pdata[i];
+        for (unsigned j = 0; j < outcomes[i].subjects->len; j++)
+            g_hash_table_add(subjects, outcomes[i].subjects->pdata[j]);
+        if (input->is_partner)
+            continue;
+        g_hash_table_add(subjects, (char *)input->path);
+        for (unsigned j = 0; j < outcomes[i].headers->len; j++)
+            g_hash_table_add(subjects, outcomes[i].headers->pdata[j]);
+    }
+    return subjects;
+}
+
+static bool involves(const Finding *finding, GHashTable *subjects) {
+    for (unsigned i = 0; i < finding->related->len; i++)
+        if (g_hash_table_contains(subjects, g_array_index(finding->related, Related, i).position.file))
+            return true;
+    return g_hash_table_contains(subjects, finding->position.file);
+}
+
+// A host's analysis reaches into files that were not asked for.
+static void drop_foreign(Report *report, GHashTable *subjects) {
+    for (unsigned i = report->findings->len; i-- > 0;)
+        if (!involves(report->findings->pdata[i], subjects))
+            g_ptr_array_remove_index(report->findings, i);
+    for (unsigned i = report->kernels->len; i-- > 0;)
+        if (!g_hash_table_contains(subjects, ((const KernelResult *)report->kernels->pdata[i])->file))
+            g_ptr_array_remove_index(report->kernels, i);
+}
+
+// A partner that cannot be analysed leaves its kernels checked as they would be without it.
+static void excuse_partner(const Options *options, Report *report) {
+    if (options->confirms)
+        return; // The failure may be the device's.
+    g_ptr_array_extend(report->notices, report->failures, NULL, NULL);
+    g_ptr_array_set_size(report->failures, 0);
+}
+
+// The runner reports without asking which rules are wanted.
+static void drop_unwanted(const Selection *selection, GPtrArray *findings) {
+    unsigned kept = 0;
+    for (unsigned i = 0; i < findings->len; i++) {
+        const RuleEntry *entry = rules_find(((const Finding *)findings->pdata[i])->rule);
+        if (!entry || selection_wants(selection, entry))
+            findings->pdata[kept++] = findings->pdata[i];
+    }
+    g_ptr_array_set_size(findings, (int)kept);
+}
+
+// Silence must not pass for a clean result when there was nothing to look at.
+static void remark_on_emptiness(const Options *options, const Results *results) {
+    Report *report = results->report;
+    if (report->failures->len > 0 || report->kernels->len > 0 || options->dumps_ir ||
+        options->shard.count > 1)
+        return;
+    if (options->kernel && results->file_count > 0)
+        report_add_failure(report, "",
+                           arena_printf(report->arena, "--kernel: no kernel is named '%s'", options->kernel));
+    else if (options->command == COMMAND_RUN && report->findings->len == 0)
+        report_add_failure(report, "", "nothing to run: no kernel was found");
+    else if (results->file_count == 0 && report->notices->len == 0)
+        report_add_notice(report, "", "no file with OpenCL in it was found");
+}
+
+static void gather(const JobContext *context, const Outcome *outcomes, Results *results) {
+    GHashTable *subjects = gather_subjects(context, outcomes);
+    GPtrArray *parts = arena_ptr_array(context->arena);
+    for (unsigned i = 0; i < context->inputs->len; i++) {
+        const Input *input = context->inputs->pdata[i];
+        drop_unwanted(&settings_options(context->settings, input->path)->selection,
+                      outcomes[i].report->findings);
+        if (file_is_host(input->kind) || input->is_partner)
+            drop_foreign(outcomes[i].report, subjects);
+        if (input->is_partner)
+            excuse_partner(context->options, outcomes[i].report);
+        g_ptr_array_add(parts, outcomes[i].report);
+        g_string_append(results->dump, outcomes[i].dump);
+        results->file_count += outcomes[i].has_opencl && !input->is_partner;
+    }
+    collate(results->report, parts);
+}
+
+void check_inputs(const Options *options, const GPtrArray *inputs, Results *results) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GError) error = NULL;
+    const bool has_baseline = options->baseline && !options->new_baseline;
+    const Baseline *baseline = has_baseline ? baseline_load(arena, options->baseline, &error) : NULL;
+    if (error) {
+        report_add_failure(results->report, options->baseline, error->message);
+        results->fixes = arena_ptr_array(results->report->arena);
+        return;
+    }
+    const JobContext context = job_context_new(arena, options, inputs, results->report);
+    Outcome *outcomes = ARENA_ARRAY(arena, Outcome, context.inputs->len);
+    for (unsigned i = 0; i < context.inputs->len; i++)
+        outcomes[i] = outcome_new();
+
+    g_autoptr(Report) ignores = report_new();
+    run_phase(&context, outcomes, ignores, false);
+    for (unsigned i = 0; i < context.inputs->len; i++)
+        g_array_append_vals(context.builds, outcomes[i].builds->data, outcomes[i].builds->len);
+    run_phase(&context, outcomes, ignores, true);
+    forget_fragments(context.inputs, outcomes);
+    gather(&context, outcomes, results);
+    remark_on_emptiness(options, results);
+    sift_report(&context, ignores, results->report);
+    if (baseline)
+        baseline_apply(baseline, results->report);
+    if (options->new_baseline)
+        baseline_write(options->new_baseline, results->report);
+    if (fixes_are_wanted(options))
+        results->fixes = fixes_find(&context, outcomes, results->report);
+}

@@ -1,0 +1,15 @@
+// cli/check/check.h: gives every input to a worker, hosts before kernels, and gathers what comes back.
+// The result does not depend on the number of workers.
+#pragma once
+
+#include "cli/options/options.h"
+#include "cli/project/inputs.h"
+
+typedef struct {
+    Report *report;
+    GString *dump;       // For `--dump-ir`.
+    unsigned file_count; // Those that held OpenCL.
+    GPtrArray *fixes;    // Of FileFix, if the options call for them.
+} Results;
+
+void check_inputs(const Options *options, const GPtrArray *inputs, Results *results);

@@ -1,0 +1,46 @@
+// cli/check/job.h: all that is done to one file. It runs in a worker, and only its outcome comes back.
+#pragma once
+
+#include "cli/check/outcome.h"
+#include "cli/config/compile_commands.h"
+#include "cli/config/settings.h"
+#include "cli/options/options.h"
+#include "cli/project/inputs.h"
+#include "rules/programs.h"
+
+// What the jobs of one worker share.
+typedef struct {
+    Arena *arena;
+    const Options *options;
+    const GPtrArray *inputs;
+    GHashTable *asked;               // The paths of the inputs that are not partners.
+    const CompileCommands *commands; // May be NULL.
+    GHashTable *listings;            // What neighbours.c has learnt of the project.
+    GArray *builds;                  // Of FileBuild: those of all the hosts, once they are done.
+    Settings *settings;
+    GHashTable *elsewhere; // The paths of the files that other shards take.
+    Report *ignores;       // Where a job notes `ignore` directives, or NULL.
+} JobContext;
+
+typedef struct {
+    const JobContext *context;
+    const Options *options;
+    const Input *input;
+    Arena *arena; // The file's.
+    Outcome *outcome;
+    GString *output; // As in RunOptions.
+} Job;
+
+void job_do(const JobContext *context, const Input *input, Outcome *outcome);
+
+// The rest is shared with job_host.c and fix_search.c.
+
+// A file in a folder is passed over in silence. One that was named gets a notice, or fails a `run`.
+bool job_pass_over(const Job *job, const char *reason, GError **error);
+// Loads the input itself, and tells the outcome of it.
+const Unit *job_load(const Job *job, const Source *source, const FrontendOptions *options, GError **error);
+// Applies the kernel rules, and `--confirm`, to a unit that was compiled with `flags`.
+bool job_check_program(const Job *job, ProgramCheck check, const char *const *flags, Report *report,
+                       GError **error);
+bool job_do_kernel_file(const Job *job, const Source *source, GError **error);
+bool job_do_host(const Job *job, const Source *source, GError **error);

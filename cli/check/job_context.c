@@ -1,0 +1,79 @@
+#include "cli/check/job_context.h"
+
+#include "cli/project/partners.h"
+#include "cli/project/shard.h"
+
+// A hook that names each changed file relies on `exclude` too, so it holds for named files.
+static bool admit(const JobContext *context, const Input *input, Report *report) {
+    const bool is_meant = input->is_named && context->options->command == COMMAND_RUN;
+    const char *excluder = is_meant ? NULL : settings_excluder(context->settings, input->path);
+    if (excluder && input->is_named)
+        report_add_notice(
+            report, input->path,
+            arena_printf(context->arena, "%s: not checked: %s excludes it", input->path, excluder));
+    return !excluder && settings_variants(context->settings, input->path)->len > 0;
+}
+
+static GPtrArray *admitted(const JobContext *context, const GPtrArray *inputs, Report *report) {
+    GPtrArray *kept = arena_ptr_array(context->arena);
+    for (unsigned i = 0; i < inputs->len; i++)
+        if (admit(context, inputs->pdata[i], report))
+            g_ptr_array_add(kept, inputs->pdata[i]);
+    return kept;
+}
+
+static GPtrArray *choose_inputs(const JobContext *context, const GPtrArray *asked, Report *report) {
+    const Options *options = context->options;
+    GPtrArray *inputs = admitted(context, asked, report);
+    const GPtrArray *others = shard_split(context->arena, options->shard, inputs);
+    for (unsigned i = 0; i < others->len; i++)
+        g_hash_table_add(context->elsewhere, (char *)((const Input *)others->pdata[i])->path);
+    if (options->command != COMMAND_CHECK || options->dumps_ir)
+        return inputs;
+    shard_add_includers(context->arena, inputs, others);
+    partners_add(context->arena, inputs, others->len > 0);
+    return admitted(context, inputs, report);
+}
+
+JobContext job_context_new(Arena *arena, const Options *options, const GPtrArray *asked, Report *report) {
+    JobContext context = {
+        .arena = arena,
+        .options = options,
+        .settings = settings_new(arena, options, report),
+        .asked = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .elsewhere = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .listings = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .builds = arena_array(arena, sizeof(FileBuild)),
+    };
+    context.inputs = choose_inputs(&context, asked, report);
+    bool has_compiled_host = false;
+    for (unsigned i = 0; i < context.inputs->len; i++) {
+        const Input *input = context.inputs->pdata[i];
+        if (!input->is_partner)
+            g_hash_table_add(context.asked, (char *)input->path);
+        has_compiled_host |= input->kind == FILE_C || input->kind == FILE_CXX;
+    }
+    if (options->compile_commands || (has_compiled_host && options->command == COMMAND_CHECK))
+        context.commands = compile_commands_load(arena, options->compile_commands, report);
+    return context;
+}
+
+JobContext job_context_for(const JobContext *context, const Input *input) {
+    static const char *const none[] = {NULL};
+    JobContext own = *context;
+    own.options = settings_options(context->settings, input->path);
+    if (input->kind != FILE_KERNEL || !own.options->is_variant)
+        return own;
+    own.builds = arena_array(context->arena, sizeof(FileBuild));
+    const GPtrArray *variants = settings_variants(context->settings, input->path);
+    for (unsigned i = 0; i < variants->len; i++) {
+        const FileBuild build = {
+            .path = input->path,
+            .flags = (const char *const *)((const Options *)variants->pdata[i])->kernel_flags->pdata,
+            .unknowns = none,
+            .checked_kernels = none,
+        };
+        g_array_append_val(own.builds, build);
+    }
+    return own;
+}

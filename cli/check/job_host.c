@@ -1,0 +1,213 @@
+// A host file: its own calls, and then the kernels that it builds, with what it passes to them.
+// A kernel file among the inputs has its own job, which checks all that this one has no facts about.
+#include "analyzer/core/error.h"
+#include "analyzer/host/firmness.h"
+#include "analyzer/host/host.h"
+#include "analyzer/host/openness.h"
+#include "cli/check/job.h"
+#include "cli/check/neighbours.h"
+#include "cli/findings/collate.h"
+#include "cli/findings/ignores.h"
+
+static bool is_asked(const Job *job, const Source *source) {
+    return g_hash_table_contains(job->context->asked, source->path);
+}
+
+static const Options *options_of(const Job *job, const Source *source) {
+    return g_str_equal(source->path, job->input->path)
+               ? job->options
+               : settings_options(job->context->settings, source->path);
+}
+
+static FrontendOptions kernel_frontend(const Source *source, const void *job) {
+    const Options *options = options_of(job, source);
+    return (FrontendOptions){
+        .flags = (const char *const *)options->kernel_flags->pdata,
+        .directives = (const FlagDirective *)options->directives->data,
+        .directive_count = options->directives->len,
+    };
+}
+
+static void add_once(GPtrArray *set, const void *item) {
+    if (item && !g_ptr_array_find(set, item, NULL))
+        g_ptr_array_add(set, (void *)item);
+}
+
+// Of Source: the files in which the pieces were written.
+static GPtrArray *origins_of(Arena *arena, const SourcePiece *pieces, uint32_t count) {
+    GPtrArray *origins = arena_ptr_array(arena);
+    for (uint32_t i = 0; i < count; i++)
+        add_once(origins, pieces[i].origin.source);
+    return origins;
+}
+
+// Text that is not known may define anything for the kernel files that it is joined to.
+static void see_incomplete_source(G_GNUC_UNUSED const HostModel *model, const ApiEvent *event, void *data) {
+    static const char *const anything[] = {UNKNOWN_ANYTHING, NULL};
+    const Job *job = data;
+    const Operand *source = event_operand(event, ROLE_SOURCE);
+    if (event->call->action != API_CREATE || source->kind != OPERAND_TEXT || text_is_complete(source->text))
+        return;
+    const GPtrArray *origins = origins_of(job->arena, source->text->pieces, source->text->piece_count);
+    for (unsigned i = 0; i < origins->len; i++)
+        outcome_add_build(job->outcome, &(FileBuild){
+                                            .path = ((const Source *)origins->pdata[i])->path,
+                                            .flags = kernel_frontend(origins->pdata[i], job).flags,
+                                            .unknowns = anything,
+                                        });
+}
+
+// The model binds no kernel to a source with holes, but what does not touch them can still be checked.
+static void see_incomplete_build(const HostModel *model, const ApiEvent *event, void *incomplete) {
+    static const Text no_options = {.bytes = ""};
+    const HostObject *program = host_model_object(model, event_handle(event, ROLE_SUBJECT), OBJECT_PROGRAM);
+    if (event->call->action != API_BUILD || !program)
+        return;
+    const Text source = text_view(&program->program.source);
+    if (text_is_complete(&source) || !seems_to_hold_kernel(source.bytes))
+        return;
+    const Operand *options = event_operand(event, ROLE_OPTIONS);
+    const Text *known = options->kind == OPERAND_TEXT ? options->text : NULL;
+    builds_compile(incomplete, &source, options->kind == OPERAND_NULL ? &no_options : known,
+                   event->site->loc.source);
+}
+
+static bool is_hosts_own(const Job *job, const Source *source) {
+    return !job->input->is_partner &&
+           g_ptr_array_find_with_equal_func(job->outcome->headers, source->path, g_str_equal, NULL);
+}
+
+// Notes the files that a program is put together from. Returns whether the user asked about any of them.
+static bool note_parts(const Job *job, const Build *build) {
+    GPtrArray *parts = origins_of(job->arena, build->source->pieces, build->source->piece_count);
+    bool is_wanted = parts->len == 0 && !job->input->is_partner, has_foreign_file = false;
+    for (unsigned i = 0; i < parts->len; i++) {
+        const Source *part = parts->pdata[i];
+        const bool is_asked_for = is_asked(job, part) || is_hosts_own(job, part);
+        is_wanted |= is_asked_for;
+        has_foreign_file |= !is_asked_for && file_kind(part->path) == FILE_KERNEL;
+    }
+    const bool shows_headers = is_wanted && !has_foreign_file;
+    g_ptr_array_extend(parts, build->unit->headers, NULL, NULL);
+    for (unsigned i = 0; i < parts->len; i++) {
+        const Source *part = parts->pdata[i];
+        is_wanted |= is_asked(job, part);
+        outcome_add_build(job->outcome, &(FileBuild){.path = part->path, .is_part = true});
+        if (shows_headers && !file_is_host(file_kind(part->path)))
+            outcome_add_subject(job->outcome, part->path);
+    }
+    return is_wanted;
+}
+
+static GPtrArray *kernels_to_check(const Job *job, const Unit *unit, const Launches *launches,
+                                   bool takes_all) {
+    GPtrArray *kernels = arena_ptr_array(job->arena);
+    for (unsigned i = 0; i < unit->kernels->len; i++) {
+        const Function *kernel = unit->kernels->pdata[i];
+        if ((takes_all || launches_find(launches, kernel)) &&
+            (!job->options->kernel || g_str_equal(kernel->name, job->options->kernel)))
+            g_ptr_array_add(kernels, (Function *)kernel);
+    }
+    return kernels;
+}
+
+static void note_file_build(const Job *job, const Build *build, const GPtrArray *checked) {
+    const char **names = ARENA_ARRAY(job->arena, const char *, checked->len + 1);
+    for (unsigned i = 0; i < checked->len; i++)
+        names[i] = ((const Function *)checked->pdata[i])->name;
+    outcome_add_build(job->outcome, &(FileBuild){
+                                        .path = build->source->path,
+                                        .flags = build->flags,
+                                        .unknowns = build->unknowns,
+                                        .checked_kernels = names,
+                                    });
+}
+
+// A kernel file's own job says why it cannot be loaded. For strings, nothing else would.
+static void report_unloaded(const Job *job, const Build *build) {
+    const bool is_users_fault = g_error_matches(build->error, CLCHECK_ERROR, CLCHECK_ERROR_DIRECTIVE) ||
+                                g_error_matches(build->error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT);
+    if (build->is_file)
+        note_file_build(job, build, arena_ptr_array(job->arena));
+    else if (is_users_fault)
+        report_add_failure(job->outcome->report, job->input->path, build->error->message);
+}
+
+// `is_seen` is false for a file in which a kernel was found by its name alone.
+static bool check_build(const Job *job, const Build *build, bool is_seen, const Launches *launches,
+                        Report *report, GError **error) {
+    if (!build->unit) {
+        report_unloaded(job, build);
+        return true;
+    }
+    const bool is_wanted = build->is_file ? is_asked(job, build->source) : note_parts(job, build);
+    if (!is_wanted && job->input->is_partner)
+        return true;
+    const bool takes_all = is_wanted && !build->is_file;
+    const ProgramCheck check = {
+        .unit = build->unit,
+        .unknowns = build->unknowns,
+        .launches = launches,
+        .kernels = kernels_to_check(job, build->unit, launches, takes_all),
+        .skips_text = !takes_all,
+    };
+    if (build->is_file && is_seen)
+        note_file_build(job, build, check.kernels);
+    ignores_note(takes_all ? job->context->ignores : NULL, build->unit);
+    Job kernels_job = *job;
+    kernels_job.options = options_of(job, build->source);
+    return job_check_program(&kernels_job, check, build->flags, report, error);
+}
+
+static bool check_builds(const Job *job, const HostModel *model, Builds *incomplete, const Launches *launches,
+                         GError **error) {
+    GPtrArray *builds = arena_ptr_array(job->arena);
+    g_ptr_array_extend(builds, (GPtrArray *)host_model_builds(model), NULL, NULL);
+    g_ptr_array_extend(builds, (GPtrArray *)builds_all(incomplete), NULL, NULL);
+    const unsigned seen_count = builds->len;
+    const GPtrArray *launched = launches_kernels(launches);
+    for (unsigned i = 0; i < launched->len; i++)
+        add_once(builds, ((const LaunchedKernel *)launched->pdata[i])->build);
+
+    GPtrArray *reports = arena_ptr_array(job->arena);
+    bool is_done = true;
+    for (unsigned i = 0; is_done && i < builds->len; i++) {
+        g_ptr_array_add(reports, report_new());
+        is_done = check_build(job, builds->pdata[i], i < seen_count, launches, reports->pdata[i], error);
+    }
+    collate(job->outcome->report, reports);
+    return is_done;
+}
+
+bool job_do_host(const Job *job, const Source *source, GError **error) {
+    const Options *options = job->options;
+    if (options->command == COMMAND_RUN)
+        return job_pass_over(job, "it is host code, and 'run' takes kernel files", error);
+    if (!(options->dumps_ir && job->input->is_named) &&
+        !host_may_use_opencl(source, file_language(job->input->kind)))
+        return job_pass_over(job, "it holds no OpenCL", error);
+
+    Neighbours *neighbours = neighbours_new(job);
+    const FrontendOptions frontend = neighbours_frontend(neighbours, source->path);
+    const Unit *unit = job_load(job, source, &frontend, error);
+    if (!unit || options->dumps_ir)
+        return unit != NULL;
+
+    const HostOptions host = {
+        .kernel_frontend = kernel_frontend,
+        .kernel_frontend_data = job,
+        .wrappers = (const HostWrapper *)options->wrappers->data,
+        .wrapper_count = options->wrappers->len,
+        .project_root = neighbours_root(neighbours),
+        .project = neighbours_project(neighbours, unit),
+    };
+    const RuleFilter filter = selection_filter(&options->selection);
+    HostModel *model = host_model_new(job->arena, &host);
+    rules_watch_host(job->arena, model, &filter, job->outcome->report);
+    host_model_watch(model, see_incomplete_source, (Job *)job);
+    Builds *incomplete = builds_new(job->arena, &host);
+    host_model_watch(model, see_incomplete_build, incomplete);
+    const Launches *launches = launches_watch(job->arena, model);
+    host_analyze(job->arena, unit, model);
+    return check_builds(job, model, incomplete, launches, error);
+}

@@ -1,0 +1,89 @@
+#include "cli/check/outcome.h"
+
+#include "analyzer/core/transfer.h"
+
+Outcome outcome_new(void) {
+    Report *report = report_new();
+    return (Outcome){
+        .report = report,
+        .headers = arena_ptr_array(report->arena),
+        .subjects = arena_ptr_array(report->arena),
+        .builds = arena_array(report->arena, sizeof(FileBuild)),
+        .dump = "",
+    };
+}
+
+void outcome_add_header(Outcome *outcome, const char *path) {
+    g_ptr_array_add(outcome->headers, arena_strdup(outcome->report->arena, path));
+}
+
+void outcome_add_subject(Outcome *outcome, const char *path) {
+    g_ptr_array_add(outcome->subjects, arena_strdup(outcome->report->arena, path));
+}
+
+static const char *const *copy_list(Arena *arena, const char *const *list) {
+    return arena_own(arena, list ? g_strdupv((char **)list) : g_new0(char *, 1), (GDestroyNotify)g_strfreev);
+}
+
+void outcome_add_build(Outcome *outcome, const FileBuild *build) {
+    Arena *arena = outcome->report->arena;
+    const FileBuild copy = {
+        .path = arena_strdup(arena, build->path),
+        .flags = copy_list(arena, build->flags),
+        .unknowns = copy_list(arena, build->unknowns),
+        .checked_kernels = copy_list(arena, build->checked_kernels),
+        .is_part = build->is_part,
+    };
+    g_array_append_val(outcome->builds, copy);
+}
+
+static GVariant *pack_paths(const GPtrArray *paths) {
+    return g_variant_new_bytestring_array((const char *const *)paths->pdata, paths->len);
+}
+
+GVariant *outcome_pack(const Outcome *outcome) {
+    GVariantBuilder builds = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayaayaayaayb)"));
+    for (unsigned i = 0; i < outcome->builds->len; i++) {
+        const FileBuild *build = &g_array_index(outcome->builds, FileBuild, i);
+        g_variant_builder_add(&builds, "(^ay^aay^aay^aayb)", build->path, build->flags, build->unknowns,
+                              build->checked_kernels, build->is_part);
+    }
+    return g_variant_new("(****^aybb)", report_pack(outcome->report), pack_paths(outcome->headers),
+                         pack_paths(outcome->subjects), g_variant_builder_end(&builds), outcome->dump,
+                         outcome->has_opencl, outcome->has_errors);
+}
+
+static void unpack_builds(Outcome *outcome, GVariantIter *builds) {
+    FileBuild build;
+    gboolean is_part = FALSE;
+    while (g_variant_iter_next(builds, "(^&ay^a&ay^a&ay^a&ayb)", &build.path, &build.flags, &build.unknowns,
+                               &build.checked_kernels, &is_part)) {
+        build.is_part = is_part;
+        outcome_add_build(outcome, &build);
+        g_free((void *)build.flags);
+        g_free((void *)build.unknowns);
+        g_free((void *)build.checked_kernels);
+    }
+}
+
+void outcome_unpack(Outcome *outcome, GVariant *packed) {
+    g_autoptr(GVariant) report = NULL;
+    g_autofree const char **headers = NULL;
+    g_autofree const char **subjects = NULL;
+    g_autoptr(GVariantIter) builds = NULL;
+    const char *dump = NULL;
+    gboolean has_opencl = FALSE;
+    gboolean has_errors = FALSE;
+    g_variant_get(packed, "(*^a&ay^a&aya*^&aybb)", &report, &headers, &subjects, &builds, &dump, &has_opencl,
+                  &has_errors);
+
+    report_unpack(outcome->report, report);
+    for (const char **header = headers; *header; header++)
+        outcome_add_header(outcome, *header);
+    for (const char **subject = subjects; *subject; subject++)
+        outcome_add_subject(outcome, *subject);
+    unpack_builds(outcome, builds);
+    outcome->dump = arena_strdup(outcome->report->arena, dump);
+    outcome->has_opencl = has_opencl;
+    outcome->has_errors = has_errors;
+}

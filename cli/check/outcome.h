@@ -1,0 +1,34 @@
+// cli/check/outcome.h: what comes back from the worker that had one file.
+#pragma once
+
+#include "analyzer/core/report.h"
+
+// A kernel file, and how a host builds it. The lists end with NULL; outcome_add_build takes NULL for none.
+typedef struct {
+    const char *path;
+    const char *const *flags, *const *unknowns; // As in Build.
+    const char *const *checked_kernels;         // The host's job has checked these, with their launches.
+    bool is_part;                               // Of a larger text, all of which that job has checked.
+} FileBuild;
+
+// The report's arena holds all of it.
+typedef struct {
+    Report *report;
+    GPtrArray *headers;  // Paths of the user's files that it includes.
+    GPtrArray *subjects; // Paths of files, beside the inputs, whose findings are wanted.
+    GArray *builds;      // Of FileBuild, if it is a host.
+    const char *dump;    // What `--dump-ir` or a run shows beside findings.
+    bool has_opencl;     // False if it was passed over, or could not be read.
+    bool has_errors;     // It does not compile as it stands.
+} Outcome;
+
+// The caller frees `report`.
+Outcome outcome_new(void);
+
+// These copy what they are given.
+void outcome_add_header(Outcome *outcome, const char *path);
+void outcome_add_subject(Outcome *outcome, const char *path);
+void outcome_add_build(Outcome *outcome, const FileBuild *build);
+
+GVariant *outcome_pack(const Outcome *outcome);
+void outcome_unpack(Outcome *outcome, GVariant *packed);

@@ -1,0 +1,220 @@
+#include "cli/config/config.h"
+
+#include "analyzer/frontend/directive/directive.h"
+#include "cli/project/project.h"
+
+#include <fnmatch.h>
+
+#define CONFIG_VERSION "1"
+
+static bool read_version(Yaml *yaml, const YamlNode *node, G_GNUC_UNUSED void *config) {
+    const char *version = yaml_read_text(yaml, node, "a version");
+    return version &&
+           (g_str_equal(version, CONFIG_VERSION) ||
+            yaml_fail(yaml, node, "this clcheck reads version " CONFIG_VERSION ", not %s", version));
+}
+
+// A pattern is the list of its names. As in `.gitignore`, a lone name is looked for at any depth.
+static bool read_pattern(Yaml *yaml, const YamlNode *node, void *patterns) {
+    const char *text = yaml_read_text(yaml, node, "a pattern, such as \"src/*.cl\"");
+    if (!text)
+        return false;
+    if (*text == '!' || strpbrk(text, "\\{"))
+        return yaml_fail(yaml, node,
+                         "a pattern has '*', '?', '[...]', '**' and '/', but no '!', '{' or '\\'");
+    const char *slash = strchr(text, '/');
+    g_autofree char *rooted =
+        g_strconcat((slash && slash[1]) || g_str_equal(text, "./") ? "" : "**/", text, "/**", NULL);
+    g_auto(GStrv) names = g_strsplit(rooted, "/", -1);
+    GPtrArray *pattern = arena_ptr_array(yaml_arena(yaml));
+    for (char **name = names; *name; name++)
+        if (**name && !g_str_equal(*name, "."))
+            g_ptr_array_add(pattern, arena_strdup(yaml_arena(yaml), *name));
+    g_ptr_array_add(patterns, pattern);
+    return true;
+}
+
+// fnmatch takes each name, but knows no `**`. Only the last of those that was passed need be tried again.
+static bool pattern_matches(const GPtrArray *pattern, char **names) {
+    char **retry_names = NULL;
+    unsigned at = 0, retry_at = 0;
+    while (at < pattern->len) {
+        if (g_str_equal(pattern->pdata[at], "**")) {
+            retry_at = ++at;
+            retry_names = names;
+        } else if (*names && fnmatch(pattern->pdata[at], *names, 0) == 0) {
+            at++;
+            names++;
+        } else if (retry_names && *retry_names) {
+            at = retry_at;
+            names = ++retry_names;
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool config_matches(const Config *config, const GPtrArray *patterns, const char *path) {
+    if (patterns->len == 0)
+        return false;
+    g_autofree char *relative = project_path_from(config->folder, path);
+    g_auto(GStrv) names = g_strsplit(relative, "/", -1);
+    for (unsigned i = 0; i < patterns->len; i++)
+        if (pattern_matches(patterns->pdata[i], names))
+            return true;
+    return false;
+}
+
+static bool read_rules(Yaml *yaml, const YamlNode *node, void *names) {
+    const char *list = yaml_read_text(yaml, node, "a rule or a group");
+    g_autoptr(GError) error = NULL;
+    return list && (selection_add(yaml_arena(yaml), names, list, &error) ||
+                    yaml_fail(yaml, node, "%s", error->message));
+}
+
+// `-D N=4` is two words, as on a command line. In `-DTYPE=unsigned int` the space belongs to the value.
+static bool read_words(Yaml *yaml, const YamlNode *node, void *words) {
+    const char *text = yaml_read_text(yaml, node, "a compiler flag, such as -DN=4");
+    if (!text)
+        return false;
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "(?:^|(?<=\\s))(-[DUI]|-include)\\s+|\\s+(?=-(?:[DUI]|include|cl-))", text, 0, 0);
+    for (char **part = parts; *part; part++)
+        if (**part)
+            g_ptr_array_add(words, arena_strdup(yaml_arena(yaml), *part));
+    return true;
+}
+
+static const char *beside_config(const Yaml *yaml, const char *path) {
+    g_autofree char *folder = g_path_get_dirname(yaml_path(yaml));
+    g_autofree char *joined = g_build_filename(folder, path, NULL);
+    return g_path_is_absolute(path) ? path : arena_own(yaml_arena(yaml), source_display_path(joined), g_free);
+}
+
+static void rebase_paths(const Yaml *yaml, GPtrArray *flags) {
+    for (unsigned i = 0; i < flags->len; i++) {
+        const char *flag = flags->pdata[i];
+        if (g_str_has_prefix(flag, "-I")) {
+            flags->pdata[i] = arena_printf(yaml_arena(yaml), "-I%s", beside_config(yaml, flag + 2));
+        } else if (g_str_equal(flag, "-include")) {
+            i++;
+            flags->pdata[i] = (char *)beside_config(yaml, flags->pdata[i]);
+        }
+    }
+}
+
+static const Options *read_build_options(Yaml *yaml, const YamlNode *node) {
+    g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    g_ptr_array_add(words, (char *)CONFIG_NAME);
+    if (!yaml_read_list(yaml, node, read_words, words))
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    const Options *options =
+        options_parse_build(yaml_arena(yaml), (int)words->len, (char **)words->pdata, &error);
+    if (!options) {
+        yaml_fail(yaml, node, "%s", error->message);
+        return NULL;
+    }
+    rebase_paths(yaml, options->kernel_flags);
+    rebase_paths(yaml, options->host_flags);
+    return options;
+}
+
+static bool read_match(Yaml *yaml, const YamlNode *node, void *section) {
+    return yaml_read_list(yaml, node, read_pattern, ((ConfigSection *)section)->patterns);
+}
+
+static bool read_flags(Yaml *yaml, const YamlNode *node, void *section) {
+    return (((ConfigSection *)section)->flags = read_build_options(yaml, node)) != NULL;
+}
+
+static bool read_variant(Yaml *yaml, const YamlNode *node, void *variants) {
+    const Options *variant = read_build_options(yaml, node);
+    g_ptr_array_add(variants, (Options *)variant);
+    return variant != NULL;
+}
+
+static bool read_variants(Yaml *yaml, const YamlNode *node, void *section) {
+    return yaml_read_list(yaml, node, read_variant, ((ConfigSection *)section)->variants);
+}
+
+static bool read_size(Yaml *yaml, const YamlNode *node, void *data) {
+    GString *text = data;
+    const char *size = yaml_read_text(yaml, node, "a size, such as 64");
+    if (size)
+        g_string_append_printf(text, "%s%s", text->len ? "," : "", size);
+    return size != NULL;
+}
+
+static bool read_local_size(Yaml *yaml, const YamlNode *node, void *section) {
+    g_autoptr(GString) sizes = g_string_new(NULL);
+    if (!yaml_read_list(yaml, node, read_size, sizes))
+        return false;
+    g_string_replace(sizes, " ", "", 0);
+    FlagDirective *directive = &((ConfigSection *)section)->local_size;
+    directive->text = arena_printf(yaml_arena(yaml), "local-size=%s", sizes->str);
+    directive->origin = yaml_position(yaml, node);
+    const Phrase phrase = {.text = directive->text, .flag = &(FlagDirective){.origin = "local-size"}};
+    g_autoptr(GError) error = NULL;
+    return directives_parse(yaml_arena(yaml), phrase, arena_ptr_array(yaml_arena(yaml)), &error) ||
+           yaml_fail(yaml, node, "%s", error->message);
+}
+
+static bool read_section(Yaml *yaml, const YamlNode *node, void *sections) {
+    static const YamlKey keys[] = {
+        {"match", read_match, true},
+        {"flags", read_flags, false},
+        {"variants", read_variants, false},
+        {"local-size", read_local_size, false},
+        {0},
+    };
+    ConfigSection *section = ARENA_NEW(yaml_arena(yaml), ConfigSection);
+    section->patterns = arena_ptr_array(yaml_arena(yaml));
+    section->variants = arena_ptr_array(yaml_arena(yaml));
+    g_ptr_array_add(sections, section);
+    return yaml_read_mapping(yaml, node, keys, section);
+}
+
+static bool read_exclude(Yaml *yaml, const YamlNode *node, void *config) {
+    return yaml_read_list(yaml, node, read_pattern, ((Config *)config)->excludes);
+}
+
+static bool read_select(Yaml *yaml, const YamlNode *node, void *config) {
+    return yaml_read_list(yaml, node, read_rules, ((Config *)config)->selection.selected);
+}
+
+static bool read_ignore(Yaml *yaml, const YamlNode *node, void *config) {
+    return yaml_read_list(yaml, node, read_rules, ((Config *)config)->selection.ignored);
+}
+
+static bool read_files(Yaml *yaml, const YamlNode *node, void *config) {
+    return yaml_read_list(yaml, node, read_section, ((Config *)config)->sections);
+}
+
+static bool read_wrappers(Yaml *yaml, const YamlNode *node, void *config) {
+    return yaml_read_list(yaml, node, config_read_wrapper, ((Config *)config)->wrappers);
+}
+
+const Config *config_load(Arena *arena, const char *path, GError **error) {
+    static const YamlKey keys[] = {
+        {"version", read_version, false},
+        {"exclude", read_exclude, false},
+        {"select", read_select, false},
+        {"ignore", read_ignore, false},
+        {"files", read_files, false},
+        {"wrappers", read_wrappers, false},
+        {0},
+    };
+    g_autofree char *absolute = project_absolute_path(path);
+    Config *config = ARENA_NEW(arena, Config);
+    *config = (Config){
+        .path = arena_own(arena, source_display_path(path), g_free),
+        .folder = arena_own(arena, g_path_get_dirname(absolute), g_free),
+        .excludes = arena_ptr_array(arena),
+        .selection = {.selected = arena_ptr_array(arena), .ignored = arena_ptr_array(arena)},
+        .sections = arena_ptr_array(arena),
+        .wrappers = arena_array(arena, sizeof(HostWrapper)),
+    };
+    return yaml_read_file(arena, path, keys, config, error) ? config : NULL;
+}

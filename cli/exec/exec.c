@@ -1,0 +1,223 @@
+#include "cli/exec/exec.h"
+
+#include "analyzer/core/pool.h"
+#include "analyzer/core/stack.h"
+#include "analyzer/core/transfer.h"
+#include "cli/config/settings.h"
+#include "cli/exec/live_sources.h"
+#include "cli/findings/collate.h"
+#include "cli/findings/ignores.h"
+#include "rules/programs.h"
+#include "runner/live/replay.h"
+#include "runner/live/watch.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct {
+    const Options *options;
+    RuleFilter filter;
+    HostOptions host;
+    LiveSources *sources;
+    Report *report;     // Of the run as a whole.
+    Report *ignores;    // The directives of its kernels.
+    GPtrArray *reports; // Of its processes and their programs.
+    Ending ending;
+} Exec;
+
+typedef struct {
+    Exec *exec;
+    Arena *arena;
+    Report *report;
+    HostModel *model;
+    const Launches *launches;
+    Replay *replay;
+    bool has_failed_build, has_binary;
+} Process;
+
+G_GNUC_PRINTF(2, 3) static void notice(const Exec *exec, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const char *program = exec->options->operands->pdata[0];
+    report_add_notice(exec->report, program, arena_printf(exec->report->arena, "%s: %s", program, text));
+}
+
+// ---- While a process runs
+
+static void apply_with_named_source(const Process *process, const ApiEvent *event, int position) {
+    Operand operands[API_MAX_PARAMS];
+    memcpy(operands, event->operands, api_param_count(event->call) * sizeof *operands);
+    operands[position].text =
+        live_sources_name(process->exec->sources, operands[position].text, event->site->loc.source);
+    ApiEvent named = *event;
+    named.operands = operands;
+    host_model_apply(process->model, &named);
+}
+
+static void take_event(const ApiEvent *event, void *data) {
+    Process *process = data;
+    const GPtrArray *findings = process->report->findings;
+    const unsigned known = findings->len;
+    const int source = event->call->makes == OBJECT_PROGRAM ? api_position(event->call, ROLE_SOURCE) : -1;
+    if (source >= 0 && event->operands[source].kind == OPERAND_TEXT)
+        apply_with_named_source(process, event, source);
+    else
+        host_model_apply(process->model, event);
+    process->has_binary |=
+        event->call->makes == OBJECT_PROGRAM && source < 0 && api_position(event->call, ROLE_OBJECTS) < 0;
+    process->has_failed_build |=
+        (event->call->action == API_BUILD || event->call->action == API_COMPILE) && !event->is_certain;
+
+    // With no line to point at, the call's number lets a debugger find it.
+    const uint64_t number = replay_call_number(process->replay);
+    for (unsigned i = known; number && i < findings->len; i++) {
+        Finding *finding = findings->pdata[i];
+        if (finding->position.line == 0)
+            finding->message = arena_printf(process->report->arena, "%s, in call %" PRIu64 " (%s)",
+                                            finding->message, number, event->call->name);
+    }
+}
+
+static void *begin_process(void *data) {
+    Exec *exec = data;
+    Arena *arena = arena_new();
+    Process *process = ARENA_NEW(arena, Process);
+    *process = (Process){
+        .exec = exec, .arena = arena, .report = report_new(), .model = host_model_new(arena, &exec->host)};
+    rules_watch_host(arena, process->model, &exec->filter, process->report);
+    process->launches = launches_watch(arena, process->model);
+    process->replay = replay_new(arena, process->model, (ApiSink){take_event, process});
+    g_ptr_array_add(exec->reports, process->report);
+    return process;
+}
+
+static bool feed_process(void *data, const uint8_t *bytes, size_t size) {
+    const Process *process = data;
+    const bool makes_sense = replay_feed(process->replay, bytes, size);
+    if (!makes_sense)
+        notice(process->exec, "its records were overwritten, so its later calls are not checked");
+    return makes_sense;
+}
+
+// ---- When it has ended
+
+typedef struct {
+    const Process *process;
+    GPtrArray *builds;
+    unsigned first_report; // Theirs come in their own order, whichever is done first.
+} Programs;
+
+static GVariant *check_program(size_t job, void *data) {
+    const Programs *programs = data;
+    const Build *build = programs->builds->pdata[job];
+    const ProgramCheck check = {.unit = build->unit,
+                                .unknowns = build->unknowns,
+                                .launches = programs->process->launches,
+                                .kernels = build->unit->kernels};
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Report) report = report_new();
+    rules_check_program(arena, &check, &programs->process->exec->filter, report);
+    return report_pack(report);
+}
+
+static void take_report(size_t job, GVariant *result, void *data) {
+    const Programs *programs = data;
+    report_unpack(programs->process->exec->reports->pdata[programs->first_report + job], result);
+}
+
+static void take_loss(size_t job, const char *cause, void *data) {
+    const Programs *programs = data;
+    const char *path = ((const Build *)programs->builds->pdata[job])->source->path;
+    Report *report = programs->process->exec->report;
+    report_add_failure(report, path, arena_printf(report->arena, "%s: %s", path, cause));
+}
+
+static void check_programs(const Process *process) {
+    Programs programs = {process, arena_ptr_array(process->arena), process->exec->reports->len};
+    const GPtrArray *builds = host_model_builds(process->model);
+    for (unsigned i = 0; i < builds->len; i++) {
+        Build *build = builds->pdata[i];
+        // The driver, which has extensions and macros of its own, has the last word on what compiles.
+        if (build->unit && (!build->unit->has_errors || process->has_failed_build)) {
+            ignores_note(process->exec->ignores, build->unit);
+            g_ptr_array_add(programs.builds, build);
+            g_ptr_array_add(process->exec->reports, report_new());
+        } else {
+            notice(process->exec, "the kernels of %s are not checked: %s",
+                   build->source ? build->source->path : "a program",
+                   build->error ? build->error->message : "they compile only with its driver");
+        }
+    }
+    pool_run(&(PoolTask){check_program, take_report, take_loss, &programs}, programs.builds->len,
+             process->exec->options->jobs);
+}
+
+static void say_what_was_missed(const Process *process) {
+    const GPtrArray *extensions = replay_extensions(process->replay),
+                    *launched = launches_kernels(process->launches);
+    for (unsigned i = 0; i < extensions->len; i++)
+        notice(process->exec, "calls of %s go straight to the driver, and are not checked",
+               (const char *)extensions->pdata[i]);
+    if (process->has_binary)
+        notice(process->exec, "a program came with no source, so only the calls on it are checked");
+    for (unsigned i = 0; i < launched->len; i++) {
+        const LaunchedKernel *kernel = launched->pdata[i];
+        if (kernel->is_full)
+            notice(process->exec, "'%s' was launched in very many ways, of which %u are analysed one by one",
+                   kernel->kernel->name, kernel->launches->len);
+    }
+}
+
+static void end_process(void *data, bool ended_normally) {
+    const Process *process = data;
+    replay_finish(process->replay, ended_normally);
+    check_programs(process);
+    say_what_was_missed(process);
+    arena_free(process->arena);
+}
+
+static void *watch(void *data) {
+    Exec *exec = data;
+    const GPtrArray *operands = exec->options->operands;
+    const char **command = ARENA_ARRAY(exec->report->arena, const char *, operands->len + 1);
+    memcpy((void *)command, (const void *)operands->pdata, operands->len * sizeof *command);
+
+    g_autoptr(GError) error = NULL;
+    if (!watch_program(command, &(Listener){begin_process, feed_process, end_process, exec}, &exec->ending,
+                       &error))
+        report_add_failure(exec->report, command[0], error->message);
+    else if (exec->ending.signal)
+        notice(exec, "it was ended by a signal: %s", g_strsignal(exec->ending.signal));
+    else if (exec->ending.process_count == 0)
+        notice(exec, "it made no OpenCL call");
+    return NULL;
+}
+
+int exec_program(const Options *options, Report *report) {
+    // The config that counts is that of the working directory.
+    const Options *configured = settings_options(settings_new(report->arena, options, report), "program");
+    if (report->failures->len > 0)
+        return 0;
+    g_autoptr(Report) ignores = report_new();
+    Exec exec = {
+        .options = options,
+        .filter = selection_filter(&configured->selection),
+        .ignores = ignores,
+        .host = {.is_live = true, .project_root = "."},
+        .sources = live_sources_new(report->arena),
+        .report = report,
+        .reports = arena_ptr_array(report->arena),
+    };
+    call_on_large_stack(watch, &exec);
+    collate(report, exec.reports);
+    ignores_apply(ignores, NULL, report);
+    for (unsigned i = 0; i < report->findings->len; i++) {
+        Finding *finding = report->findings->pdata[i];
+        if (finding->repeats > 0)
+            finding->message =
+                arena_printf(report->arena, "%s (%" PRIu64 " times)", finding->message, finding->repeats + 1);
+    }
+    return exec.ending.status;
+}

@@ -1,0 +1,112 @@
+#include "cli/findings/baseline.h"
+
+#include "analyzer/core/error.h"
+#include "cli/findings/fingerprint.h"
+#include "cli/output/json.h"
+#include "cli/output/output.h"
+#include "cli/project/project.h"
+
+#include <unistd.h>
+
+enum { BASELINE_VERSION = 1 };
+
+struct Baseline {
+    const char *path;
+    GHashTable *fingerprints; // A set.
+};
+
+static const Baseline *refuse(GError **error, const Source *source, const char *cause) {
+    g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INPUT, "%s: %s; make one with --write-baseline",
+                source->path, cause);
+    return NULL;
+}
+
+const Baseline *baseline_load(Arena *arena, const char *path, GError **error) {
+    const Source *source = source_load(arena, path, error);
+    if (!source)
+        return NULL;
+    json_error_t cause;
+    json_auto_t *document = json_loadb(source->text, source->length, 0, &cause);
+    if (!document) {
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INPUT, "%s:%d:%d: not a baseline: %s", source->path,
+                    cause.line, cause.column, cause.text);
+        return NULL;
+    }
+    const json_t *entries = json_object_get(document, "baseline");
+    if (!json_is_array(entries))
+        return refuse(error, source, "not a baseline");
+    if (json_integer_value(json_object_get(document, "version")) != BASELINE_VERSION)
+        return refuse(error, source, "a baseline of a version that this clcheck does not read");
+
+    Baseline *baseline = ARENA_NEW(arena, Baseline);
+    *baseline = (Baseline){source->path, arena_hash_table(arena, g_str_hash, g_str_equal)};
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const char *fingerprint =
+            json_string_value(json_object_get(json_array_get(entries, i), "fingerprint"));
+        if (!fingerprint)
+            return refuse(error, source, arena_printf(arena, "entry %zu has no fingerprint", i + 1));
+        g_hash_table_add(baseline->fingerprints, arena_strdup(arena, fingerprint));
+    }
+    return baseline;
+}
+
+// A name that is the same in every checkout, from any working directory.
+static const char *stable_path(Arena *arena, const char *baseline_path, const Finding *finding) {
+    g_autofree char *folder = g_path_get_dirname(finding->position.file);
+    g_autofree char *root = project_find_repository(folder);
+    if (!root) {
+        g_autofree char *absolute = project_absolute_path(baseline_path);
+        root = g_path_get_dirname(absolute);
+    }
+    return arena_own(arena, project_path_from(root, finding->position.file), g_free);
+}
+
+void baseline_apply(const Baseline *baseline, Report *report) {
+    g_autoptr(Arena) arena = arena_new();
+    Fingerprinter *fingerprinter = fingerprinter_new(arena);
+    unsigned kept = 0;
+    for (unsigned i = 0; i < report->findings->len; i++) {
+        Finding *finding = report->findings->pdata[i];
+        const char *path = stable_path(arena, baseline->path, finding);
+        if (!g_hash_table_contains(baseline->fingerprints, fingerprinter_next(fingerprinter, finding, path)))
+            report->findings->pdata[kept++] = finding;
+    }
+    g_ptr_array_set_size(report->findings, (int)kept);
+}
+
+// No entry names a line, so the file changes only when the findings do.
+static json_t *baseline_json(const char *baseline_path, const Report *report) {
+    g_autoptr(Arena) arena = arena_new();
+    Fingerprinter *fingerprinter = fingerprinter_new(arena);
+    json_t *entries = json_array();
+    for (unsigned i = 0; i < report->findings->len; i++) {
+        const Finding *finding = report->findings->pdata[i];
+        const char *path = stable_path(arena, baseline_path, finding);
+        json_array_append_new(entries,
+                              json_pack("{so ss so* ss}", "file", json_text(path), "rule", finding->rule,
+                                        "kernel", json_text(finding->kernel), "fingerprint",
+                                        fingerprinter_next(fingerprinter, finding, path)));
+    }
+    return json_pack("{si so}", "version", BASELINE_VERSION, "baseline", entries);
+}
+
+void baseline_write(const char *path, Report *report) {
+    if (report->failures->len > 0) {
+        report_add_failure(
+            report, path,
+            arena_printf(report->arena, "%s: not written, since the check is not complete", path));
+        return;
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_write(text, baseline_json(path, report));
+    g_autoptr(GError) error = NULL;
+    if (!output_write(path, STDOUT_FILENO, text, &error)) {
+        report_add_failure(report, path, error->message);
+        return;
+    }
+    const unsigned count = report->findings->len;
+    report_add_notice(
+        report, path,
+        arena_printf(report->arena, "%s: wrote %u finding%s", path, count, count == 1 ? "" : "s"));
+    g_ptr_array_set_size(report->findings, 0);
+}

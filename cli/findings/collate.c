@@ -1,0 +1,162 @@
+#include "cli/findings/collate.h"
+
+#include <string.h>
+
+typedef struct {
+    Finding *finding;
+    unsigned part;
+} Entry;
+
+static int compare_numbers(uint64_t a, uint64_t b) {
+    return (a > b) - (a < b);
+}
+
+static uint64_t start_of(const Position *position) {
+    return (uint64_t)position->line << 32 | position->column;
+}
+
+static uint64_t end_of(const Position *position) {
+    return (uint64_t)position->end_line << 32 | position->end_column;
+}
+
+static int compare_findings(const void *left, const void *right) {
+    const Finding *a = *(const Finding *const *)left, *b = *(const Finding *const *)right;
+    int order = strcmp(a->position.file, b->position.file);
+    if (order == 0)
+        order = compare_numbers(start_of(&a->position), start_of(&b->position));
+    return order ? order : strcmp(a->rule, b->rule);
+}
+
+static int compare_entries(const void *left, const void *right) {
+    return compare_findings(&((const Entry *)left)->finding, &((const Entry *)right)->finding);
+}
+
+// Of the entries with one rule and place, keeps those of the file that has the most to show, each message
+// once.
+static void keep_distinct(const Entry *entries, unsigned count, GPtrArray *kept) {
+    const Entry *best = entries;
+    for (const Entry *entry = entries; entry < entries + count; entry++) {
+        const int order = compare_numbers(entry->finding->severity, best->finding->severity);
+        if (order > 0 || (order == 0 && entry->finding->confirmation > best->finding->confirmation))
+            best = entry;
+    }
+    g_autoptr(GHashTable) messages = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_add(messages, (void *)best->finding->message);
+    g_ptr_array_add(kept, best->finding);
+    for (const Entry *entry = entries; entry < entries + count; entry++)
+        if (entry->part == best->part && g_hash_table_add(messages, (void *)entry->finding->message))
+            g_ptr_array_add(kept, entry->finding);
+}
+
+static GPtrArray *distinct_findings(const GPtrArray *parts) {
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    for (unsigned part = 0; part < parts->len; part++) {
+        const GPtrArray *findings = ((const Report *)parts->pdata[part])->findings;
+        for (unsigned i = 0; i < findings->len; i++)
+            g_array_append_vals(entries, &(Entry){findings->pdata[i], part}, 1);
+    }
+    g_array_sort(entries, compare_entries); // It is stable.
+
+    GPtrArray *kept = g_ptr_array_new();
+    for (unsigned first = 0, end = 0; first < entries->len; first = end) {
+        const Entry *entry = &g_array_index(entries, Entry, first);
+        while (end < entries->len && compare_entries(entry, &g_array_index(entries, Entry, end)) == 0)
+            end++;
+        keep_distinct(entry, end - first, kept);
+    }
+    return kept;
+}
+
+static bool is_compilers(const Finding *finding) {
+    return g_str_equal(finding->rule, "compile-error") || g_str_equal(finding->rule, "compiler-warning");
+}
+
+static bool overlap(const Position *a, const Position *b) {
+    return g_str_equal(a->file, b->file) &&
+           (start_of(a) == start_of(b) || (start_of(a) < end_of(b) && start_of(b) < end_of(a)));
+}
+
+// A note does not stand in for what would have failed the run.
+static bool is_outranked(const Finding *finding, const GPtrArray *own) {
+    for (unsigned i = 0; i < own->len; i++) {
+        const Finding *other = own->pdata[i];
+        if (other->severity != SEVERITY_NOTE && overlap(&finding->position, &other->position))
+            return true;
+    }
+    return false;
+}
+
+static void collate_findings(Report *report, const GPtrArray *parts) {
+    g_autoptr(GPtrArray) findings = distinct_findings(parts);
+    g_autoptr(GPtrArray) own = g_ptr_array_new();
+    for (unsigned i = 0; i < findings->len; i++)
+        if (!is_compilers(findings->pdata[i]))
+            g_ptr_array_add(own, findings->pdata[i]);
+    for (unsigned i = 0; i < findings->len; i++)
+        if (!is_compilers(findings->pdata[i]) || !is_outranked(findings->pdata[i], own))
+            g_ptr_array_add(report->findings, findings->pdata[i]);
+}
+
+static int compare_kernels(const void *left, const void *right) {
+    const KernelResult *a = *(const KernelResult *const *)left;
+    const KernelResult *b = *(const KernelResult *const *)right;
+    int order = strcmp(a->file, b->file);
+    if (order == 0)
+        order = compare_numbers(a->line, b->line);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+// Files may include one kernel under different macros. It is only as safe as the worst of them.
+static void merge_kernel(KernelResult *kept, const KernelResult *other) {
+    if (verdict_is_worse(other->verdict, kept->verdict)) {
+        kept->verdict = other->verdict;
+        kept->reason = other->reason;
+    }
+    kept->may_diverge |= other->may_diverge;
+    kept->launches += other->launches;
+}
+
+static void collate_kernels(GPtrArray *kernels) {
+    g_ptr_array_sort(kernels, compare_kernels);
+    unsigned kept = 0;
+    for (unsigned i = 0; i < kernels->len; i++) {
+        if (kept > 0 && compare_kernels(&kernels->pdata[kept - 1], &kernels->pdata[i]) == 0)
+            merge_kernel(kernels->pdata[kept - 1], kernels->pdata[i]);
+        else
+            kernels->pdata[kept++] = kernels->pdata[i];
+    }
+    g_ptr_array_set_size(kernels, (int)kept);
+}
+
+static int compare_remarks(const void *a, const void *b) {
+    return strcmp((*(const Remark *const *)a)->file, (*(const Remark *const *)b)->file);
+}
+
+// A cause that many files share, such as a missing driver, gives each the same message.
+static void collate_remarks(GPtrArray *remarks) {
+    g_ptr_array_sort(remarks, compare_remarks);
+    g_autoptr(GHashTable) messages = g_hash_table_new(g_str_hash, g_str_equal);
+    unsigned kept = 0;
+    for (unsigned i = 0; i < remarks->len; i++)
+        if (g_hash_table_add(messages, (void *)((const Remark *)remarks->pdata[i])->message))
+            remarks->pdata[kept++] = remarks->pdata[i];
+    g_ptr_array_set_size(remarks, (int)kept);
+}
+
+void collate(Report *report, const GPtrArray *parts) {
+    for (unsigned i = 0; i < parts->len; i++) {
+        const Report *part = arena_own(report->arena, parts->pdata[i], (GDestroyNotify)report_free);
+        g_ptr_array_extend(report->kernels, part->kernels, NULL, NULL);
+        g_ptr_array_extend(report->failures, part->failures, NULL, NULL);
+        g_ptr_array_extend(report->notices, part->notices, NULL, NULL);
+    }
+    collate_findings(report, parts);
+    collate_kernels(report->kernels);
+    collate_remarks(report->failures);
+    collate_remarks(report->notices);
+}
+
+void collate_order(Report *report) {
+    g_ptr_array_sort(report->findings, compare_findings);
+    collate_remarks(report->failures);
+}

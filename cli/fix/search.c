@@ -1,0 +1,291 @@
+#include "cli/fix/search.h"
+
+// Budgets for one kernel, in analyses.
+enum { MAX_TRIALS = 200, MAX_FAILED_TRIALS = 24 };
+
+// The analysis of the file with some edits made.
+typedef struct {
+    const GArray *edits;
+    const Source *source;
+    const Report *report;
+} Trial;
+
+typedef struct {
+    const Job *job;
+    const GPtrArray *reported;
+    Trial original;
+
+    GPtrArray *targets; // Of Finding: those of the original text that have to go.
+    const char *kernel; // Theirs, or NULL.
+    const char *focus;  // The only kernel that trials analyse, or NULL for all.
+    unsigned trials, failed_trials;
+} Search;
+
+static const Finding *finding_at(const Trial *trial, unsigned index) {
+    return trial->report->findings->pdata[index];
+}
+
+static GArray *builds_with_nothing_checked(const Job *job) {
+    static const char *const none[] = {NULL};
+    GArray *builds = arena_array(job->arena, sizeof(FileBuild));
+    g_array_append_vals(builds, job->context->builds->data, job->context->builds->len);
+    for (unsigned i = 0; i < builds->len; i++)
+        g_array_index(builds, FileBuild, i).checked_kernels = none;
+    return builds;
+}
+
+// With all the default rules, since a fix must not bring in a fault that the user happens not to ask about.
+// NULL if the job cannot be done.
+static const Report *analyse(const Job *job, const Source *source, const char *kernel) {
+    Options options = *job->options;
+    options.selection =
+        (Selection){.selected = arena_ptr_array(job->arena), .ignored = arena_ptr_array(job->arena)};
+    options.kernel = kernel;
+    options.confirms = false;
+    JobContext context = *job->context;
+    context.options = &options;
+    context.builds = builds_with_nothing_checked(job);
+    Outcome outcome = outcome_new();
+    outcome.report->wants_proposals = true;
+    arena_own(job->arena, outcome.report, (GDestroyNotify)report_free);
+
+    Job again = *job;
+    again.context = &context;
+    again.options = &options;
+    again.outcome = &outcome;
+    g_autoptr(GError) error = NULL;
+    return job_do_kernel_file(&again, source, &error) ? outcome.report : NULL;
+}
+
+// A flag such as `--assume` may be meant for a kernel that is not in focus, and be refused without it.
+static Trial try_edits(const Search *search, const GArray *edits) {
+    const Source *source = edits_apply(search->job->arena, search->original.source, edits);
+    const Report *report = analyse(search->job, source, search->focus);
+    return (Trial){edits, source, report || !search->focus ? report : analyse(search->job, source, NULL)};
+}
+
+static uint32_t original_offset(const Trial *trial, const Position *position) {
+    const Source *source = trial->source;
+    const char *line = source->text + source->line_starts[position->line - 1];
+    return edits_origin(trial->edits,
+                        (uint32_t)(g_utf8_offset_to_pointer(line, position->column - 1) - source->text));
+}
+
+static bool is_same_place(const Trial *one, const Position *a, const Trial *other, const Position *b) {
+    if (!g_str_equal(a->file, b->file))
+        return false;
+    if (!g_str_equal(a->file, one->source->path) || a->line == 0 || b->line == 0)
+        return a->line == b->line && a->column == b->column;
+    return original_offset(one, a) == original_offset(other, b);
+}
+
+static bool is_same_finding(const Trial *one, const Finding *a, const Trial *other, const Finding *b) {
+    return g_str_equal(a->rule, b->rule) && is_same_place(one, &a->position, other, &b->position);
+}
+
+// The same accesses, reached by the same calls.
+static bool is_same_in_detail(const Trial *one, const Finding *a, const Trial *other, const Finding *b) {
+    bool is_same = is_same_finding(one, a, other, b) && a->related->len == b->related->len;
+    for (unsigned i = 0; is_same && i < a->related->len; i++)
+        is_same = is_same_place(one, &g_array_index(a->related, Related, i).position, other,
+                                &g_array_index(b->related, Related, i).position);
+    return is_same;
+}
+
+// Whether the original text has the finding too, and it is none of those that have to go.
+static bool may_stay(const Search *search, const Trial *trial, const Finding *finding) {
+    if (finding->severity == SEVERITY_NOTE)
+        return true;
+    for (unsigned i = 0; i < search->original.report->findings->len; i++) {
+        const Finding *old = finding_at(&search->original, i);
+        if (old->severity != SEVERITY_NOTE && is_same_finding(trial, finding, &search->original, old) &&
+            !g_ptr_array_find(search->targets, old, NULL))
+            return true;
+    }
+    return false;
+}
+
+// NULL if none is left. One that no edit is proposed for comes first, since it ends the search.
+static const Finding *next_fault(const Search *search, const Trial *trial) {
+    const Finding *first = NULL;
+    for (unsigned i = 0; i < trial->report->findings->len; i++) {
+        const Finding *finding = finding_at(trial, i);
+        if (may_stay(search, trial, finding))
+            continue;
+        if (!finding->proposals)
+            return finding;
+        first = first ? first : finding;
+    }
+    return first;
+}
+
+static bool adds_barrier(const GArray *edits) {
+    for (unsigned i = 0; i < edits->len; i++)
+        if (g_strrstr(g_array_index(edits, Edit, i).text, "barrier"))
+            return true;
+    return false;
+}
+
+static bool was_in_doubt(const Search *search, const KernelResult *kernel) {
+    const GPtrArray *olds = search->original.report->kernels;
+    for (unsigned i = 0; i < olds->len; i++) {
+        const KernelResult *old = olds->pdata[i];
+        if (old->may_diverge && g_str_equal(old->name, kernel->name))
+            return true;
+    }
+    return false;
+}
+
+// A finding also goes when the analysis loses sight of it, so a new barrier must leave no doubt behind.
+static bool raises_doubt(const Search *search, const Trial *trial) {
+    const GPtrArray *kernels = trial->report->kernels;
+    for (unsigned i = 0; i < kernels->len; i++) {
+        const KernelResult *kernel = kernels->pdata[i];
+        if (kernel->may_diverge &&
+            (g_strcmp0(kernel->name, search->kernel) == 0 || !was_in_doubt(search, kernel)))
+            return adds_barrier(trial->edits);
+    }
+    return false;
+}
+
+static bool is_mended(const Search *search, const Trial *trial) {
+    return trial->report && !next_fault(search, trial) && !raises_doubt(search, trial);
+}
+
+static bool still_has(const Trial *trial, const Trial *earlier, const Finding *finding) {
+    for (unsigned i = 0; i < trial->report->findings->len; i++)
+        if (is_same_in_detail(trial, finding_at(trial, i), earlier, finding))
+            return true;
+    return false;
+}
+
+// NULL if the proposal is for another file, or does not fit.
+static GArray *with_proposal(Arena *arena, const Trial *trial, const Proposal *proposal) {
+    if (!g_str_equal(proposal->file, trial->source->path))
+        return NULL;
+    GArray *edits = edits_copy(arena, trial->edits);
+    for (unsigned i = proposal->count; i-- > 0;)
+        if (!edits_add(arena, edits, proposal->edits[i]))
+            return NULL;
+    return edits;
+}
+
+// Goes on from `trial`, one fault at a time, since mending one may bring the next to light. NULL if in vain.
+static const GArray *complete(Search *search, const Trial *trial) {
+    const Finding *fault = next_fault(search, trial);
+    if (!fault)
+        return raises_doubt(search, trial) ? NULL : trial->edits;
+    for (unsigned i = 0; fault->proposals && i < fault->proposals->len; i++) {
+        if (search->trials++ >= MAX_TRIALS || search->failed_trials >= MAX_FAILED_TRIALS)
+            break;
+        const GArray *edits =
+            with_proposal(search->job->arena, trial, &g_array_index(fault->proposals, Proposal, i));
+        if (!edits)
+            continue;
+        const Trial next = try_edits(search, edits);
+        const GArray *whole = next.report && !still_has(&next, trial, fault) ? complete(search, &next) : NULL;
+        if (whole)
+            return whole;
+        search->failed_trials++;
+    }
+    return NULL;
+}
+
+// A later barrier may have made an earlier one needless.
+static const GArray *prune(const Search *search, const GArray *whole) {
+    GArray *kept = edits_copy(search->job->arena, whole);
+    for (unsigned i = kept->len; adds_barrier(kept) && kept->len > 1 && i-- > 0;) {
+        GArray *fewer = g_array_remove_index(edits_copy(search->job->arena, kept), i);
+        const Trial trial = try_edits(search, fewer);
+        if (is_mended(search, &trial))
+            kept = fewer;
+    }
+    return kept;
+}
+
+static bool is_reported_as(const Finding *finding, const Finding *reported) {
+    const Position *a = &finding->position, *b = &reported->position;
+    return g_str_equal(finding->rule, reported->rule) && g_str_equal(a->file, b->file) &&
+           a->line == b->line && a->column == b->column;
+}
+
+// False if the original text shows no such finding. Several kernels may have it, through a helper.
+static bool add_targets(Search *search, const Finding *reported) {
+    const unsigned before = search->targets->len;
+    for (unsigned i = 0; i < search->original.report->findings->len; i++) {
+        const Finding *finding = finding_at(&search->original, i);
+        if (finding->severity != SEVERITY_NOTE && is_reported_as(finding, reported))
+            g_ptr_array_add(search->targets, (Finding *)finding);
+    }
+    return search->targets->len > before;
+}
+
+static bool belong_together(const Finding *a, const Finding *b) {
+    return a == b || (a->kernel && g_strcmp0(a->kernel, b->kernel) == 0);
+}
+
+// Takes as targets the reported findings of one kernel, and lists them in `mend`. False if one of them needs
+// a host or a device to show, so that no analysis here could tell that it has gone.
+static bool aim(Search *search, const Finding *first, Mend *mend) {
+    search->kernel = search->focus = first->kernel;
+    search->targets = arena_ptr_array(search->job->arena);
+    search->trials = search->failed_trials = 0;
+    bool are_all_seen = true;
+    for (uint32_t i = 0; i < search->reported->len; i++) {
+        const Finding *finding = search->reported->pdata[i];
+        if (finding->severity == SEVERITY_NOTE || !belong_together(first, finding))
+            continue;
+        are_all_seen &= add_targets(search, finding);
+        g_array_append_val(mend->findings, i);
+    }
+    return are_all_seen && search->targets->len > 0;
+}
+
+static bool is_first_of_its_kernel(const GPtrArray *reported, unsigned index) {
+    for (unsigned i = 0; i < index; i++)
+        if (belong_together(reported->pdata[i], reported->pdata[index]))
+            return false;
+    return true;
+}
+
+// Other kernels may share a helper or a macro with the one in focus, and a fault in it is reported only once.
+static const GArray *mend_targets(Search *search) {
+    const GArray *edits = complete(search, &search->original);
+    if (!edits)
+        return NULL;
+    edits = prune(search, edits);
+    const bool has_seen_all = !search->focus || search->original.report->kernels->len == 1;
+    search->focus = NULL;
+    if (has_seen_all)
+        return edits;
+    const Trial trial = try_edits(search, edits);
+    return trial.report ? complete(search, &trial) : NULL;
+}
+
+static bool hold_together(const Search *search, const GArray *edits, GPtrArray *earlier_targets) {
+    if (earlier_targets->len == 0)
+        return true;
+    g_ptr_array_extend(search->targets, earlier_targets, NULL, NULL);
+    const Trial trial = try_edits(search, edits);
+    return is_mended(search, &trial);
+}
+
+GArray *fix_search(const Job *job, const Source *source, const GPtrArray *reported) {
+    GArray *mends = arena_array(job->arena, sizeof(Mend));
+    const GArray *all = edits_new(job->arena);
+    GPtrArray *mended = arena_ptr_array(job->arena);
+    Search search = {.job = job, .reported = reported, .original = {all, source, analyse(job, source, NULL)}};
+    for (unsigned i = 0; search.original.report && i < reported->len; i++) {
+        Mend mend = {.findings = arena_array(job->arena, sizeof(uint32_t))};
+        if (!is_first_of_its_kernel(reported, i) || !aim(&search, reported->pdata[i], &mend))
+            continue;
+        mend.edits = mend_targets(&search);
+        const GArray *merged = mend.edits ? edits_merge(job->arena, all, mend.edits) : NULL;
+        if (!merged || !hold_together(&search, merged, mended))
+            continue;
+        all = merged;
+        mended = search.targets;
+        g_array_append_val(mends, mend);
+    }
+    return mends;
+}

@@ -1,0 +1,15 @@
+// cli/fix/search.h: finds, among what the rules propose, the edits that mend one kernel file.
+// Edits count only if the changed text has been analysed, and shows none of the kernel's reported findings
+// and no new one. Analysis goes through the file's job, so it covers every way in which the file is built.
+#pragma once
+
+#include "cli/check/job.h"
+
+// What mends one kernel whole, or else one finding outside any kernel.
+typedef struct {
+    const GArray *edits;
+    GArray *findings; // Of uint32_t: indices of the reported findings that it does away with.
+} Mend;
+
+// Of Mend. They hold each alone, and all together. `reported` has the Findings that the user would see.
+GArray *fix_search(const Job *job, const Source *source, const GPtrArray *reported);

@@ -1,0 +1,329 @@
+#include "cli/options/options.h"
+
+#include "analyzer/core/error.h"
+#include "analyzer/core/spelling.h"
+#include "analyzer/host/options.h"
+#include "cli/options/flags.h"
+#include "cli/project/project.h"
+#include "runner/runner.h"
+
+#include <getopt.h>
+#include <sched.h>
+#include <string.h>
+
+enum { DEFAULT_TIMEOUT_SECONDS = 60, DEFAULT_SEED = 1, HELP_COLUMN = 28 };
+
+typedef struct {
+    const char *name;
+    const char *operands; // What it needs one or more of; NULL if it takes none.
+    const char *help;
+} CommandInfo;
+
+static const CommandInfo commands[] = {
+    [COMMAND_CHECK] = {"check", "PATH", "Check files and folders without running them (the default)"},
+    [COMMAND_RUN] = {"run", "FILE", "Run a file's kernels, or a .sim file's launch, and check them"},
+    [COMMAND_EXEC] = {"exec", "PROGRAM",
+                      "Run the program and its arguments after '--', and check its OpenCL calls"},
+    [COMMAND_DEVICES] = {"devices", NULL, "List the OpenCL devices"},
+    [COMMAND_RULES] = {"rules", NULL, "List the rules"},
+    [COMMAND_EXPLAIN] = {"explain", "RULE", "Describe a rule, with an example and its mend"},
+    [COMMAND_HELP] = {"help", NULL, NULL},
+    [COMMAND_VERSION] = {"version", NULL, NULL},
+};
+
+typedef struct {
+    Options *options;
+    int argc;
+    char **argv;
+    GArray *uses; // Of FlagUse. They are stored once the command is known.
+    GError **error;
+    bool takes_only_build_options;
+} Parser;
+
+G_GNUC_PRINTF(2, 3) static bool refuse(const Parser *parser, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(parser->error,
+                      g_error_new_valist(CLCHECK_ERROR, CLCHECK_ERROR_USAGE, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+static bool refuse_in_config(const Parser *parser, const char *word) {
+    return refuse(parser, "'%s' is not one of -D, -U, -I, -include and -cl-*", word);
+}
+
+static bool is_long(const Flag *flag) {
+    return g_str_has_prefix(flag->name, "--");
+}
+
+// Clang's `-include` and `-cl-` have one dash, so getopt sees `-i` or `-c` with a value joined to it.
+static bool is_single_dash_word(const Flag *flag) {
+    return !is_long(flag) && !flag->letter;
+}
+
+static const char *short_options(Arena *arena) {
+    g_autoptr(GString) letters = g_string_new("-:"); // Keep the order of operands, and print nothing.
+    size_t count = 0;
+    for (const Flag *flag = flags_all(&count); count--; flag++) {
+        if (flag->letter)
+            g_string_append_printf(letters, "%c%s", flag->letter, flag->value ? ":" : "");
+        else if (is_single_dash_word(flag))
+            g_string_append_printf(letters, "%c::", flag->name[1]);
+    }
+    return arena_strdup(arena, letters->str);
+}
+
+static const struct option *long_options(Arena *arena) {
+    size_t count = 0;
+    const Flag *flag = flags_all(&count);
+    struct option *table = ARENA_ARRAY(arena, struct option, count + 1);
+    for (struct option *row = table; count--; flag++) {
+        const int with_value = flag->is_value_optional ? optional_argument : required_argument;
+        if (is_long(flag))
+            *row++ =
+                (struct option){.name = flag->name + 2, .has_arg = flag->value ? with_value : no_argument};
+    }
+    return table;
+}
+
+// Abbreviations, which getopt allows, would change their meaning as flags are added.
+static const Flag *find_flag(const char *word, int letter) {
+    const size_t length = strcspn(word, "=");
+    size_t count = 0;
+    for (const Flag *flag = flags_all(&count); count--; flag++) {
+        if (is_single_dash_word(flag) && g_str_has_prefix(word, flag->name))
+            return flag;
+        if (word[1] == '-' ? strlen(flag->name) == length && g_str_has_prefix(word, flag->name)
+                           : flag->letter == letter)
+            return flag;
+    }
+    return NULL;
+}
+
+static bool refuse_unknown(const Parser *parser, const char *word) {
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    size_t count = 0;
+    for (const Flag *flag = flags_all(&count); count--; flag++)
+        g_ptr_array_add(names, (void *)flag->name);
+    const char *nearest = spelling_nearest(name, (const char *const *)names->pdata);
+    if (nearest)
+        return refuse(parser, "unknown flag '%s'; did you mean '%s'?", name, nearest);
+    return refuse(parser, "unknown flag '%s'; see 'clcheck --help'", name);
+}
+
+// Takes the values that getopt leaves: that of `-include FILE`, and of `--color never`.
+static const char *find_value(const Parser *parser, const Flag *flag, const char *word) {
+    const char *next = optind < parser->argc ? parser->argv[optind] : NULL;
+    if (is_single_dash_word(flag)) {
+        const char *joined = word + strlen(flag->name);
+        return *joined || !next ? joined : parser->argv[optind++];
+    }
+    if (flag->is_value_optional && !optarg && next && g_strv_contains(flag->choices, next))
+        return parser->argv[optind++];
+    return optarg;
+}
+
+// `code` is what getopt made of `word`.
+static bool read_flag(Parser *parser, const char *word, int code) {
+    const bool is_refused = code == '?' || code == ':';
+    const Flag *flag = find_flag(word, is_refused ? optopt : code);
+    if (parser->takes_only_build_options && !(flag && flag->is_build_option))
+        return refuse_in_config(parser, word);
+    if (!flag)
+        return refuse_unknown(parser, word);
+    if (code == '?')
+        return refuse(parser, "%s takes no value", flag->name);
+
+    const char *value = is_refused ? "" : find_value(parser, flag, word);
+    if (value && !*value)
+        return refuse(parser, "%.*s needs a value: %s", (int)strcspn(word, "="), word, flag->value);
+    const FlagUse use = {.flag = flag, .value = value, .options = parser->options, .error = parser->error};
+    g_array_append_val(parser->uses, use);
+    return true;
+}
+
+static bool read_words(Parser *parser) {
+    const char *letters = short_options(parser->options->arena);
+    const struct option *names = long_options(parser->options->arena);
+    optind = 0;
+    for (;;) {
+        const char *word = parser->argv[MAX(optind, 1)];
+        const int code = getopt_long(parser->argc, parser->argv, letters, names, NULL);
+        if (code == -1)
+            break;
+        if (code == 1)
+            g_ptr_array_add(parser->options->operands, optarg);
+        else if (!read_flag(parser, word, code))
+            return false;
+        // What follows the name of a program is that program's.
+        const GPtrArray *operands = parser->options->operands;
+        if (operands->len == 2 && g_str_equal(operands->pdata[0], commands[COMMAND_EXEC].name))
+            break;
+    }
+    while (optind < parser->argc)
+        g_ptr_array_add(parser->options->operands, parser->argv[optind++]);
+    return true;
+}
+
+static Command take_command(GPtrArray *operands) {
+    for (Command command = 0; operands->len > 0 && command < G_N_ELEMENTS(commands); command++) {
+        if (g_str_equal(operands->pdata[0], commands[command].name)) {
+            g_ptr_array_remove_index(operands, 0);
+            return command;
+        }
+    }
+    return COMMAND_CHECK;
+}
+
+static bool store_flag(const Parser *parser, const FlagUse *use) {
+    Options *options = parser->options;
+    const Flag *flag = use->flag;
+    const unsigned takers = flag->commands ? flag->commands : 1U << COMMAND_CHECK | 1U << COMMAND_RUN;
+    if (!(takers & 1U << options->command))
+        return refuse(parser, "'clcheck %s' does not take %s", commands[options->command].name, flag->name);
+    if (!flag->store(use)) {
+        g_prefix_error(parser->error, "%.*s: ", (int)strcspn(flag->name, "="), flag->name);
+        return false;
+    }
+    if (flag->is_repeated) {
+        g_ptr_array_add(options->repeat_flags, arena_strdup(options->arena, flag->name));
+        g_ptr_array_add(options->repeat_flags, arena_strdup(options->arena, use->value));
+    }
+    return true;
+}
+
+static bool store_flags(const Parser *parser) {
+    for (unsigned i = 0; i < parser->uses->len; i++)
+        if (!store_flag(parser, &g_array_index(parser->uses, FlagUse, i)))
+            return false;
+    return true;
+}
+
+// The name takes the place of `-` among the paths.
+static bool check_standard_input(const Parser *parser) {
+    Options *options = parser->options;
+    if (options->command != COMMAND_CHECK && options->command != COMMAND_RUN)
+        return true;
+    unsigned index = 0;
+    const bool has_dash = g_ptr_array_find_with_equal_func(options->operands, "-", g_str_equal, &index);
+    if (!options->stdin_filename)
+        return !has_dash || refuse(parser, "'-' needs --stdin-filename, which says what kind of file it is");
+    if (options->applies_fixes && !options->shows_diff)
+        return refuse(parser, "--fix cannot change standard input; use --diff");
+    if (has_dash)
+        g_ptr_array_remove_index(options->operands, index);
+    g_ptr_array_add(options->operands, (char *)options->stdin_filename);
+    return true;
+}
+
+static bool check_baseline(const Parser *parser) {
+    const Options *options = parser->options;
+    if (!options->new_baseline)
+        return true;
+    if (options->shard.count > 1 || options->dumps_ir || options->applies_fixes || options->shows_diff)
+        return refuse(parser, "--write-baseline does not go with --shard, --fix, --diff or --dump-ir");
+    // `--write-baseline *.cl` is a slip that would cost the first kernel file.
+    return file_kind(options->new_baseline) == FILE_OTHER ||
+           refuse(parser, "%s: not written, since --write-baseline takes no name of a source file",
+                  options->new_baseline);
+}
+
+static bool check_operands(const Parser *parser) {
+    const Options *options = parser->options;
+    const CommandInfo *command = &commands[options->command];
+    if (options->plan_folder && options->records_folder)
+        return refuse(parser, "--save-plan does not go with --records");
+    if (command->operands && options->operands->len == 0)
+        return refuse(parser, "no %s given; see 'clcheck --help'", command->operands);
+    if (command->help && !command->operands && options->operands->len > 0)
+        return refuse(parser, "'clcheck %s' does not take '%s'", command->name,
+                      (const char *)options->operands->pdata[0]);
+    return true;
+}
+
+// GLib counts the machine's cores, even those that this process may not use.
+static unsigned count_usable_cores(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores)
+                                                           : g_get_num_processors();
+}
+
+static GPtrArray *flag_list(Arena *arena) {
+    return arena_own(arena, g_ptr_array_new_null_terminated(1, NULL, TRUE),
+                     (GDestroyNotify)g_ptr_array_unref);
+}
+
+static Options *default_options(Arena *arena) {
+    Options *options = ARENA_NEW(arena, Options);
+    *options = (Options){
+        .arena = arena,
+        .operands = arena_ptr_array(arena),
+        .kernel_flags = flag_list(arena),
+        .host_flags = flag_list(arena),
+        .repeat_flags = flag_list(arena),
+        .saves = arena_array(arena, sizeof(SaveRequest)),
+        .patches = arena_array(arena, sizeof(BytePatch)),
+        .directives = arena_array(arena, sizeof(FlagDirective)),
+        .wrappers = arena_array(arena, sizeof(HostWrapper)),
+        .selection = {.selected = arena_ptr_array(arena), .ignored = arena_ptr_array(arena)},
+        .fail_on = SEVERITY_WARNING,
+        .jobs = count_usable_cores(),
+        .seed = DEFAULT_SEED,
+        .timeout_seconds = DEFAULT_TIMEOUT_SECONDS,
+    };
+    return options;
+}
+
+Options *options_parse_build(Arena *arena, int argc, char **argv, GError **error) {
+    Parser parser = {default_options(arena), argc, argv, arena_array(arena, sizeof(FlagUse)), error, true};
+    if (!read_words(&parser) ||
+        (parser.options->operands->len > 0 && !refuse_in_config(&parser, parser.options->operands->pdata[0])))
+        return NULL;
+    return store_flags(&parser) ? parser.options : NULL;
+}
+
+Options *options_parse(Arena *arena, int argc, char **argv, GError **error) {
+    Options *options = default_options(arena);
+    Parser parser = {options, argc, argv, arena_array(arena, sizeof(FlagUse)), error, false};
+    if (!read_words(&parser))
+        return NULL;
+    options->command = take_command(options->operands);
+    if (!store_flags(&parser))
+        return NULL;
+    if (options->wants_help || options->wants_version)
+        options->command = options->wants_help ? COMMAND_HELP : COMMAND_VERSION;
+    return check_standard_input(&parser) && check_baseline(&parser) && check_operands(&parser) ? options
+                                                                                               : NULL;
+}
+
+static void write_flag_help(GString *out, const Flag *flag) {
+    g_autoptr(GString) form = g_string_new(NULL);
+    if (flag->letter && is_long(flag))
+        g_string_append_printf(form, "-%c, ", flag->letter);
+    g_string_append(form, flag->name);
+    if (flag->is_value_optional)
+        g_string_append_printf(form, "[=%s]", flag->value);
+    else if (flag->value)
+        g_string_append_printf(form, "%s%s", g_str_has_prefix(flag->name, "-cl-") ? "" : " ", flag->value);
+    if (flag->heading)
+        g_string_append_printf(out, "\n%s:\n", flag->heading);
+    g_string_append_printf(out, "  %-*s%s\n", HELP_COLUMN, form->str, flag->help);
+}
+
+void options_write_help(GString *out) {
+    g_string_append(out, "clcheck finds faults in OpenCL kernels and in the host code that launches them.\n\n"
+                         "Usage: clcheck [COMMAND] [FLAG...] PATH...\n\nCommands:\n");
+    for (const CommandInfo *command = commands; command->help; command++) {
+        g_autofree char *form = command->operands
+                                    ? g_strdup_printf("%s %s...", command->name, command->operands)
+                                    : g_strdup(command->name);
+        g_string_append_printf(out, "  %-*s%s\n", HELP_COLUMN, form, command->help);
+    }
+    size_t count = 0;
+    for (const Flag *flag = flags_all(&count); count--; flag++)
+        write_flag_help(out, flag);
+    g_string_append(
+        out, "\nExit status: 0 nothing at or above --fail-on, 1 findings, 2 the job could not be done.\n");
+}

@@ -1,0 +1,70 @@
+// cli/options/options.h: what the command line asks for. One table of flags drives both the parser and
+// `--help`.
+#pragma once
+
+#include "analyzer/frontend/frontend.h"
+#include "cli/options/selection.h"
+
+typedef enum {
+    COMMAND_CHECK,
+    COMMAND_RUN,
+    COMMAND_EXEC,
+    COMMAND_DEVICES,
+    COMMAND_RULES,
+    COMMAND_EXPLAIN,
+    COMMAND_HELP,
+    COMMAND_VERSION,
+} Command;
+
+typedef enum { FORMAT_TEXT, FORMAT_CONCISE, FORMAT_JSON, FORMAT_SARIF, FORMAT_GITHUB } Format;
+typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
+
+// No severity reaches it.
+enum { FAIL_ON_NEVER = SEVERITY_ERROR + 1 };
+
+typedef struct {
+    unsigned number, count; // Zeros for all the files.
+} Shard;
+
+// The lists of flags end with NULL.
+typedef struct {
+    Arena *arena;
+    Command command;
+    GPtrArray *operands; // Paths, the rules to explain, or a program and its arguments.
+
+    GPtrArray *kernel_flags;      // Build options, as in FrontendOptions.
+    GPtrArray *host_flags;        // Those of them that also apply to host code.
+    const char *compile_commands; // Its folder, or NULL.
+    GArray *directives;           // Of FlagDirective.
+    const char *kernel;
+
+    const char *config, *stdin_filename, *baseline, *new_baseline; // Each may be NULL.
+    Shard shard;
+    GArray *wrappers; // Of HostWrapper. Only a config sets this and the next.
+    bool is_variant;
+
+    Selection selection;
+    unsigned fail_on; // A Severity, or FAIL_ON_NEVER.
+    Format format;
+    ColorChoice color;
+    const char *output; // NULL for standard output.
+    bool shows_verdicts, dumps_ir, confirms, wants_help, wants_version;
+    bool applies_fixes, shows_diff;
+    unsigned jobs;
+
+    const char *device;
+    uint64_t seed;
+    double timeout_seconds;
+    GPtrArray *repeat_flags; // As in RunOptions.
+    GArray *saves;           // Of SaveRequest.
+    GArray *patches;         // Of BytePatch.
+    const char *plan_folder, *records_folder;
+    bool profiles;
+} Options;
+
+// The options borrow the strings of `argv`.
+Options *options_parse(Arena *arena, int argc, char **argv, GError **error);
+// The same, but anything other than a compiler's build options is an error.
+Options *options_parse_build(Arena *arena, int argc, char **argv, GError **error);
+
+void options_write_help(GString *out);

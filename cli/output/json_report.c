@@ -1,0 +1,58 @@
+#include "cli/output/format.h"
+
+#include "cli/output/json.h"
+
+enum { JSON_FORMAT_VERSION = 1 };
+
+static json_t *related_json(const Related *related) {
+    const Position *position = &related->position;
+    return json_pack("{so si si so}", "file", json_text(position->file), "line", position->line, "column",
+                     position->column, "message", json_text(related->message));
+}
+
+static json_t *finding_json(const void *item) {
+    const Finding *finding = item;
+    json_t *related = json_array();
+    for (unsigned i = 0; i < finding->related->len; i++)
+        json_array_append_new(related, related_json(&g_array_index(finding->related, Related, i)));
+    // clang-format off
+    return json_pack("{ss ss so? so so si si so ss so* so*}",
+                     "rule", finding->rule,
+                     "severity", severity_name(finding->severity),
+                     "kernel", json_text(finding->kernel),
+                     "message", json_text(finding->message),
+                     "file", json_text(finding->position.file),
+                     "line", finding->position.line,
+                     "column", finding->position.column,
+                     "related", related,
+                     "confirmation", confirmation_name(finding->confirmation),
+                     "help", json_text(finding->help),
+                     "command", json_text(finding->command));
+    // clang-format on
+}
+
+static json_t *kernel_json(const void *item) {
+    const KernelResult *kernel = item;
+    return json_pack("{so so ss so si}", "name", json_text(kernel->name), "file", json_text(kernel->file),
+                     "verdict", verdict_name(kernel->verdict), "reason",
+                     json_text(kernel->reason ? kernel->reason : ""), "launches", kernel->launches);
+}
+
+static json_t *failure_json(const void *item) {
+    const Remark *failure = item;
+    return json_pack("{so so}", "file", json_text(failure->file), "message", json_text(failure->message));
+}
+
+static json_t *list_json(const GPtrArray *items, json_t *(*convert)(const void *)) {
+    json_t *list = json_array();
+    for (unsigned i = 0; i < items->len; i++)
+        json_array_append_new(list, convert(items->pdata[i]));
+    return list;
+}
+
+void format_json(GString *out, const Report *report) {
+    json_write(out, json_pack("{si so so so}", "version", JSON_FORMAT_VERSION, "findings",
+                              list_json(report->findings, finding_json), "kernels",
+                              list_json(report->kernels, kernel_json), "failures",
+                              list_json(report->failures, failure_json)));
+}

@@ -1,0 +1,265 @@
+// SARIF 2.1.0, as GitHub code scanning and VS Code's viewer read it. Section numbers are the standard's.
+#include "cli/output/format.h"
+
+#include "cli/findings/fingerprint.h"
+#include "cli/info.h"
+#include "cli/output/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SCHEMA_URI                                                                                           \
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+#define BASE_ID "%SRCROOT%"
+
+typedef struct {
+    Arena *arena;
+    const char *working_directory, *base; // Absolute. URIs are relative to the base.
+    Fingerprinter *fingerprinter;
+} Log;
+
+// The working directory's repository, unless the findings lie outside it and in another.
+static char *find_base(const Report *report, const char *working_directory) {
+    g_autofree char *own = project_find_repository(working_directory);
+    const char *file =
+        report->findings->len ? ((const Finding *)report->findings->pdata[0])->position.file : "";
+    g_autofree char *folder = g_path_get_dirname(file);
+    g_autofree char *theirs = project_find_repository(folder);
+    g_autofree char *way = own && theirs ? source_relative_path(theirs, own) : NULL;
+    if (theirs && (!way || g_str_has_prefix(way, "..")))
+        return g_steal_pointer(&theirs);
+    return g_strdup(own ? own : working_directory);
+}
+
+static const char *uri_of(const Log *log, const char *path) {
+    g_autofree char *absolute = g_canonicalize_filename(path, log->working_directory);
+    g_autofree char *relative = source_relative_path(absolute, log->base);
+    return arena_own(log->arena, g_uri_escape_string(relative, "/", FALSE), g_free);
+}
+
+// Braces would be placeholders (3.11.5), and `](` would close a link (3.11.6).
+static void append_literal(GString *out, const char *text, bool is_link_text) {
+    for (; *text; text++) {
+        if (*text == '{' || *text == '}')
+            g_string_append_c(out, *text);
+        if (is_link_text && strchr("[]\\", *text))
+            g_string_append_c(out, '\\');
+        g_string_append_c(out, *text);
+        if (text[0] == ']' && text[1] == '(')
+            g_string_append_c(out, ' ');
+    }
+}
+
+static json_t *message_json(const char *text) {
+    g_autoptr(GString) literal = g_string_new(NULL);
+    append_literal(literal, text, false);
+    return json_pack("{so}", "text", json_text(literal->str));
+}
+
+static json_t *exact_region_json(const Position *position) {
+    return json_pack("{si si si si}", "startLine", position->line, "startColumn", position->utf16_column,
+                     "endLine", position->end_line, "endColumn", position->utf16_end_column);
+}
+
+static json_t *region_json(const Position *position) {
+    if (position->line == 0)
+        return NULL;
+    const bool is_empty = position->end_line == position->line && position->end_column == position->column;
+    const bool can_widen = is_empty && position->column <= g_utf8_strlen(position->line_text, -1);
+    Position visible = *position;
+    visible.utf16_end_column += can_widen;
+    return exact_region_json(&visible);
+}
+
+static json_t *artifact_json(const Log *log, const char *path) {
+    return json_pack("{ss ss}", "uri", uri_of(log, path), "uriBaseId", BASE_ID);
+}
+
+// `message` may be NULL.
+static json_t *location_json(const Log *log, const Position *position, const char *message) {
+    json_t *physical = NULL;
+    if (*position->file)
+        physical = json_pack("{so so*}", "artifactLocation", artifact_json(log, position->file), "region",
+                             region_json(position));
+    return json_pack("{so* so*}", "physicalLocation", physical, "message",
+                     message ? message_json(message) : NULL);
+}
+
+static const Related *related_at(const Finding *finding, unsigned index) {
+    return &g_array_index(finding->related, Related, index);
+}
+
+static void start_sentence(GString *text) {
+    g_string_append(text, text->len > 0 && strchr(".?", text->str[text->len - 1]) ? " " : ". ");
+}
+
+// Viewers show a related location only where the message links to it.
+static json_t *result_message_json(const Finding *finding) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_literal(text, finding->message, false);
+    for (unsigned i = 0; i < finding->related->len; i++) {
+        if (i == 0)
+            start_sentence(text);
+        g_string_append(text, i == 0 ? "See: [" : "; [");
+        append_literal(text, related_at(finding, i)->message, true);
+        g_string_append_printf(text, "](%u)", i + 1);
+    }
+    if (finding->help) {
+        start_sentence(text);
+        g_string_append(text, "Help: ");
+        append_literal(text, finding->help, false);
+    }
+    return json_pack("{so}", "text", json_text(text->str));
+}
+
+static json_t *related_locations_json(const Log *log, const Finding *finding) {
+    json_t *locations = finding->related->len ? json_array() : NULL;
+    for (unsigned i = 0; i < finding->related->len; i++) {
+        json_t *location =
+            location_json(log, &related_at(finding, i)->position, related_at(finding, i)->message);
+        json_object_set_new(location, "id", json_integer(i + 1));
+        json_array_append_new(locations, location);
+    }
+    return locations;
+}
+
+static void add_step(json_t *steps, const Log *log, const Position *position, const char *message) {
+    json_array_append_new(steps, json_pack("{so}", "location", location_json(log, position, message)));
+}
+
+// Where only one access is a related position, the finding's own is the other.
+static json_t *code_flows_json(const Log *log, const Finding *finding) {
+    json_auto_t *steps = json_array();
+    for (unsigned i = 0; i < finding->related->len; i++)
+        if (related_at(finding, i)->is_access)
+            add_step(steps, log, &related_at(finding, i)->position, related_at(finding, i)->message);
+    if (json_array_size(steps) == 1)
+        add_step(steps, log, &finding->position, finding->message);
+    return json_array_size(steps) ? json_pack("[{s[{sO}]}]", "threadFlows", "locations", steps) : NULL;
+}
+
+// An empty region is the place of an insertion (3.57.3).
+static json_t *fixes_json(const Log *log, const Finding *finding) {
+    if (!finding->fix)
+        return NULL;
+    json_t *replacements = json_array();
+    for (unsigned i = 0; i < finding->fix->len; i++) {
+        const Replacement *replacement = &g_array_index(finding->fix, Replacement, i);
+        json_array_append_new(
+            replacements, json_pack("{so s{so}}", "deletedRegion", exact_region_json(&replacement->position),
+                                    "insertedContent", "text", json_text(replacement->text)));
+    }
+    g_autofree char *description = finding->kernel ? g_strdup_printf("Mend kernel '%s'", finding->kernel)
+                                                   : g_strdup_printf("Mend this %s", finding->rule);
+    const char *file = g_array_index(finding->fix, Replacement, 0).position.file;
+    return json_pack("[{so s[{so so}]}]", "description", message_json(description), "artifactChanges",
+                     "artifactLocation", artifact_json(log, file), "replacements", replacements);
+}
+
+static json_t *rule_index_json(const char *id) {
+    size_t count = 0;
+    const RuleEntry *entry = rules_find(id);
+    return entry ? json_integer(entry - rules_all(&count)) : NULL;
+}
+
+static json_t *result_json(const Log *log, const Finding *finding) {
+    const char *fingerprint =
+        fingerprinter_next(log->fingerprinter, finding, uri_of(log, finding->position.file));
+    // clang-format off
+    return json_pack("{ss so* ss so s[o] so* so* so* s{ss} s{so* ss so*}}",
+                     "ruleId", finding->rule,
+                     "ruleIndex", rule_index_json(finding->rule),
+                     "level", severity_name(finding->severity),
+                     "message", result_message_json(finding),
+                     "locations", location_json(log, &finding->position, NULL),
+                     "relatedLocations", related_locations_json(log, finding),
+                     "codeFlows", code_flows_json(log, finding),
+                     "fixes", fixes_json(log, finding),
+                     "partialFingerprints", "clcheckFinding/v1", fingerprint,
+                     "properties",
+                         "kernel", json_text(finding->kernel),
+                         "confirmation", confirmation_name(finding->confirmation),
+                         "command", json_text(finding->command));
+    // clang-format on
+}
+
+static json_t *help_json(const Rule *rule) {
+    static const char *const fences[] = {[LANGUAGE_OPENCL] = "opencl",
+                                         [LANGUAGE_C] = "c",
+                                         [LANGUAGE_CXX] = "cpp",
+                                         [LANGUAGE_PYTHON] = "python"};
+    g_autoptr(GString) text = g_string_new(NULL);
+    info_write_rule_body(&(Printer){.out = text}, rule);
+    g_autoptr(GString) markdown = g_string_new(rule->explanation);
+    const char *fence = fences[rule->example_language];
+    if (rule->bad && rule->good)
+        g_string_append_printf(markdown, "\n\nFaulty:\n\n```%s\n%s```\n\nCorrect:\n\n```%s\n%s```\n", fence,
+                               rule->bad, fence, rule->good);
+    return json_pack("{so so}", "text", json_text(text->str), "markdown", json_text(markdown->str));
+}
+
+static json_t *rule_json(const RuleEntry *entry) {
+    const Rule *rule = entry->rule;
+    // clang-format off
+    return json_pack("{ss s{ss} s{ss} so s{ss sb} s{s[s]}}",
+                     "id", rule->id,
+                     "shortDescription", "text", rule->summary,
+                     "fullDescription", "text", rule->explanation,
+                     "help", help_json(rule),
+                     "defaultConfiguration", "level", severity_name(rule->severity), "enabled", !rule->is_opt_in,
+                     "properties", "tags", entry->group);
+    // clang-format on
+}
+
+static json_t *tool_json(void) {
+    json_t *rules = json_array();
+    size_t count = 0;
+    for (const RuleEntry *entry = rules_all(&count); count--; entry++)
+        json_array_append_new(rules, rule_json(entry));
+    return json_pack("{s{ss ss ss so}}", "driver", "name", "clcheck", "version", CLCHECK_VERSION,
+                     "semanticVersion", CLCHECK_VERSION, "rules", rules);
+}
+
+static void add_notifications(json_t *list, const Log *log, const GPtrArray *remarks, const char *level) {
+    for (unsigned i = 0; i < remarks->len; i++) {
+        const Remark *remark = remarks->pdata[i];
+        const Position whole_file = {.file = remark->file};
+        json_t *locations = *remark->file ? json_pack("[o]", location_json(log, &whole_file, NULL)) : NULL;
+        json_array_append_new(list, json_pack("{ss so so*}", "level", level, "message",
+                                              message_json(remark->message), "locations", locations));
+    }
+}
+
+static json_t *invocation_json(const Log *log, const Report *report) {
+    json_t *notifications = json_array();
+    add_notifications(notifications, log, report->failures, "error");
+    add_notifications(notifications, log, report->notices, "note");
+    return json_pack("{sb so}", "executionSuccessful", report->failures->len == 0,
+                     "toolExecutionNotifications", notifications);
+}
+
+static json_t *run_json(const Log *log, const Report *report) {
+    json_t *results = json_array();
+    for (unsigned i = 0; i < report->findings->len; i++)
+        json_array_append_new(results, result_json(log, report->findings->pdata[i]));
+    g_autofree char *folder = g_build_filename(log->base, "/", NULL);
+    g_autofree char *base = g_uri_escape_string(folder, "/", FALSE);
+    // clang-format off
+    return json_pack("{so s[o] s{s{ss+}} ss so}",
+                     "tool", tool_json(),
+                     "invocations", invocation_json(log, report),
+                     "originalUriBaseIds", BASE_ID, "uri", "file://", base,
+                     "columnKind", "utf16CodeUnits",
+                     "results", results);
+    // clang-format on
+}
+
+void format_sarif(GString *out, const Report *report) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autofree char *real = realpath(".", NULL);
+    const char *working_directory = real ? real : "/";
+    g_autofree char *base = find_base(report, working_directory);
+    const Log log = {arena, working_directory, base, fingerprinter_new(arena)};
+    json_write(out, json_pack("{ss ss s[o]}", "$schema", SCHEMA_URI, "version", "2.1.0", "runs",
+                              run_json(&log, report)));
+}

@@ -1,0 +1,129 @@
+#include "cli/project/helpers.h"
+
+#include <string.h>
+
+enum { MAX_BYTES = 4 << 20 };
+
+static bool is_word_character(char c) {
+    return g_ascii_isalnum(c) || c == '_';
+}
+
+// Whether `text` is a list of parameters, and then a body or a constructor's initialisers.
+static bool opens_definition(const char *text) {
+    static GRegex *opening;
+    if (!opening)
+        opening = g_regex_new("\\s*(\\((?:[^(){};]++|(?1))*\\))"
+                              "(?:\\s++|const|noexcept|throw\\s*\\(\\)|try|//[^\\n]*+|/\\*.*?\\*/)*+"
+                              "(?:\\{|:\\s*[\\w:]+\\s*[({][^;]*\\{)",
+                              G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_ANCHORED, 0, NULL);
+    enum { MAX_HEAD_BYTES = 4096 };
+    return g_regex_match_full(opening, text, (gssize)strnlen(text, MAX_HEAD_BYTES), 0, 0, NULL, NULL);
+}
+
+// Whether `text`, which follows the name at `name`, gives a value to a variable outside any function.
+static bool initialises_global(const Source *source, const char *name, const char *text) {
+    size_t length = 0;
+    const char *line =
+        source_line_text(source, source_line_at(source, (uint32_t)(name - source->text)), &length);
+    text += strspn(text, " \t[]" G_CSET_DIGITS);
+    return g_ascii_isalpha(*line) && line < name && !memchr(line, '(', (size_t)(name - line)) &&
+           !g_str_has_prefix(line, "static") && text[0] == '=' && text[1] != '=';
+}
+
+static bool seems_to_define(const Source *source, const char *name) {
+    for (const char *at = strstr(source->text, name); *name && at; at = strstr(at + 1, name)) {
+        const char *end = at + strlen(name);
+        if ((at == source->text || !is_word_character(at[-1])) && !is_word_character(*end) &&
+            (opens_definition(end) || initialises_global(source, at, end)))
+            return true;
+    }
+    return false;
+}
+
+GPtrArray *helpers_read(Arena *arena, const GPtrArray *paths) {
+    GPtrArray *sources = arena_ptr_array(arena);
+    size_t bytes = 0;
+    for (unsigned i = 0; i < paths->len && bytes < MAX_BYTES; i++) {
+        Source *source = source_load(arena, paths->pdata[i], NULL);
+        if (source)
+            g_ptr_array_add(sources, source);
+        bytes += source ? source->length : 0;
+    }
+    return sources;
+}
+
+// Steps from the folder of one file to that of another.
+static int distance(const char *from, const char *to) {
+    g_autofree char *path = g_canonicalize_filename(to, NULL);
+    g_autofree char *own = g_canonicalize_filename(from, NULL);
+    g_autofree char *folder = g_path_get_dirname(own);
+    g_autofree char *way = source_relative_path(path, folder);
+    int steps = 0;
+    for (const char *at = way; *at; at++)
+        steps += *at == '/';
+    return steps;
+}
+
+// Whether `file` names one of the host's headers that mentions `name`, which may be empty.
+static bool shares_header(const Source *file, const Unit *host, const char *name) {
+    for (unsigned i = 0; i < host->headers->len; i++) {
+        const Source *header = host->headers->pdata[i];
+        g_autofree char *header_name = g_path_get_basename(header->path);
+        if (strstr(header->text, name) && strstr(file->text, header_name))
+            return true;
+    }
+    return false;
+}
+
+// Without the host's header, as when its folder was not given, the host's own text must name it.
+static bool has_header_named_by(const Source *file, const Unit *host) {
+    g_autofree char *stem = g_path_get_basename(file->path);
+    *strrchr(stem, '.') = '\0';
+    g_autofree char *header_name = g_strconcat(stem, ".h", NULL);
+    return strstr(host->source->text, header_name);
+}
+
+bool helpers_may_link(const Source *file, const Unit *host) {
+    if (g_str_equal(file->path, host->source->path) ||
+        (seems_to_define(file, "main") && seems_to_define(host->source, "main")))
+        return false;
+    return distance(host->source->path, file->path) == 0 || shares_header(file, host, "") ||
+           has_header_named_by(file, host);
+}
+
+// The part of a qualified name that follows its last `count` separators.
+static const char *last_parts(const char *name, unsigned count) {
+    const char *start = name + strlen(name);
+    for (; count > 0; count--) {
+        const char *separator = g_strrstr_len(name, start - name, "::");
+        if (!separator)
+            return name;
+        start = separator;
+    }
+    return start + strlen("::");
+}
+
+// 0 if `file` is not to be taken. A namesake far away, with no header in common, is another program's.
+static int likelihood(const Source *file, const Unit *host, const char *name) {
+    enum { FAR = 1 << 10 };
+    const char *own_name = last_parts(name, 1);
+    if (!seems_to_define(file, own_name) || !helpers_may_link(file, host))
+        return 0;
+    const int steps = MIN(distance(host->source->path, file->path), FAR - 1);
+    const int ties = 2 * shares_header(file, host, own_name) + has_header_named_by(file, host);
+    if (ties == 0 && steps > 0)
+        return 0;
+    return (4 * seems_to_define(file, last_parts(name, 2)) + ties + 1) * FAR - steps;
+}
+
+const Source *helpers_find(const GPtrArray *files, const Unit *host, const char *name) {
+    const Source *best = NULL;
+    int highest = 0;
+    for (unsigned i = 0; i < files->len; i++) {
+        const int score = likelihood(files->pdata[i], host, name);
+        if (score >= highest)
+            best = score > highest ? files->pdata[i] : NULL;
+        highest = MAX(highest, score);
+    }
+    return best;
+}

@@ -1,0 +1,18 @@
+// cli/project/inputs.h: turns the paths of the command line into the files to work on.
+#pragma once
+
+#include "cli/project/project.h"
+
+typedef struct {
+    const char *path; // As shown to the user.
+    FileKind kind;
+    bool is_named;      // On the command line, rather than found in a folder.
+    bool is_partner;    // A host that was not asked for, and is read only for its bearing on the others.
+    const char *folder; // The named folder that it was found in, or else its own.
+} Input;
+
+// Of Input, sorted by path. A file that is reached by several names is listed once.
+GPtrArray *inputs_collect(Arena *arena, const GPtrArray *paths, Report *report);
+
+// The nearest folder with a `.git` or a `.clcheck.yaml`, or else the input's `folder`.
+char *input_project_root(const Input *input);

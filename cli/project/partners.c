@@ -1,0 +1,153 @@
+#include "cli/project/partners.h"
+
+#include "analyzer/host/host.h"
+
+#include <string.h>
+
+enum {
+    MAX_PARTNERS = 16,    // Of one kernel file. In a tree of samples, every host may name a `kernel.cl`.
+    MAX_BYTES = 16 << 20, // Of hosts' text that is read around one folder.
+};
+
+static const char word_characters[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_";
+
+typedef struct {
+    Arena *arena;
+    GPtrArray *inputs;
+    GHashTable *known; // The inputs' paths.
+    // From a word by which a host may name a kernel file, to an array of such files' counts of partners.
+    // NULL until a host is met.
+    GHashTable *clues;
+    const GRegex *sign;  // Of kernels. Most of a large tree has none.
+    const Input *origin; // The kernel file around which the search is.
+    size_t bytes_read;
+} Search;
+
+static void add_clue(Search *search, const char *text, unsigned *partner_count) {
+    text += strcspn(text, word_characters);
+    char *word = arena_strndup(search->arena, text, strspn(text, word_characters));
+    GPtrArray *counts = g_hash_table_lookup(search->clues, word);
+    if (!counts) {
+        counts = arena_ptr_array(search->arena);
+        g_hash_table_insert(search->clues, word, counts);
+    }
+    g_ptr_array_add(counts, partner_count);
+}
+
+// A file is named by the start of its name, or by one of its kernels. A macro may stand for `kernel`.
+static void add_clues(Search *search, const GRegex *procedure, const char *path) {
+    unsigned *partner_count = ARENA_NEW(search->arena, unsigned);
+    g_autofree char *name = g_path_get_basename(path);
+    add_clue(search, name, partner_count);
+
+    g_autoptr(Arena) scratch = arena_new();
+    const Source *source = source_load(scratch, path, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(procedure, source ? source->text : "", 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *word = g_match_info_fetch_named(match, "name");
+        add_clue(search, word, partner_count);
+    }
+}
+
+static void gather_clues(Search *search) {
+    g_autoptr(GRegex) procedure =
+        g_regex_new("\\bvoid\\s+(?:__attribute__\\s*(\\((?:[^()]++|(?1))*\\))\\s*)*(?<name>\\w+)\\s*\\(",
+                    G_REGEX_RAW, 0, NULL);
+    search->clues = arena_hash_table(search->arena, g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < search->inputs->len; i++) {
+        const Input *input = search->inputs->pdata[i];
+        if (input->kind == FILE_KERNEL)
+            add_clues(search, procedure, input->path);
+    }
+}
+
+// Adds the counts of the kernel files that `text` names, in a string, a path or a Python attribute.
+static void find_clues(const Search *search, const char *text, FileKind kind, GHashTable *named) {
+    const char *openers = kind == FILE_PYTHON ? "\"'/\\." : "\"/\\<";
+    g_autoptr(GString) word = g_string_new(NULL);
+    for (const char *at = strpbrk(text, openers); at; at = strpbrk(at + 1, openers)) {
+        g_string_append_len(g_string_truncate(word, 0), at + 1, (gssize)strspn(at + 1, word_characters));
+        const GPtrArray *counts = word->len ? g_hash_table_lookup(search->clues, word->str) : NULL;
+        for (unsigned i = 0; counts && i < counts->len; i++)
+            if (*(const unsigned *)counts->pdata[i] < MAX_PARTNERS)
+                g_hash_table_add(named, counts->pdata[i]);
+    }
+}
+
+static void count_partner(void *partner_count, G_GNUC_UNUSED void *value, G_GNUC_UNUSED void *data) {
+    *(unsigned *)partner_count += 1;
+}
+
+static bool is_partner(Search *search, const Source *source) {
+    const FileKind kind = file_kind(source->path);
+    if (!search->clues)
+        gather_clues(search);
+    g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
+    find_clues(search, source->text, kind, named);
+    if (g_hash_table_size(named) == 0 || !host_may_use_opencl(source, file_language(kind)))
+        return false;
+    g_hash_table_foreach(named, count_partner, NULL);
+    return true;
+}
+
+// It looks at the bytes as they are, which is much quicker than decoding them. UTF-16 has to pass.
+static bool shows_sign(Search *search, const char *path) {
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    const size_t length = file ? g_mapped_file_get_length(file) : 0;
+    if (length == 0 || length > MAX_BYTES)
+        return false;
+    search->bytes_read += length;
+    const char *bytes = g_mapped_file_get_contents(file);
+    return memchr(bytes, '\0', length) ||
+           g_regex_match_full(search->sign, bytes, (gssize)length, 0, 0, NULL, NULL);
+}
+
+static bool consider(const char *path, void *data) {
+    Search *search = data;
+    if (g_hash_table_contains(search->known, path))
+        return true;
+    g_autoptr(Arena) scratch = arena_new();
+    const Source *source = shows_sign(search, path) ? source_load(scratch, path, NULL) : NULL;
+    if (source && is_partner(search, source)) {
+        const Input partner = {
+            .path = arena_strdup(search->arena, path),
+            .kind = file_kind(path),
+            .folder = search->origin->folder,
+            .is_partner = true,
+        };
+        g_ptr_array_add(search->inputs, arena_copy(search->arena, &partner, 1, sizeof partner));
+    }
+    return search->bytes_read < MAX_BYTES;
+}
+
+void partners_add(Arena *arena, GPtrArray *inputs, bool is_shard) {
+    g_autoptr(GRegex) sign =
+        g_regex_new("ernel|KERNEL|cl[_:\"']|pencl|penCL", G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+    Search search = {.arena = arena,
+                     .inputs = inputs,
+                     .sign = sign,
+                     .known = arena_hash_table(arena, g_str_hash, g_str_equal)};
+    const unsigned count = inputs->len;
+    for (unsigned i = 0; i < count; i++)
+        g_hash_table_add(search.known, (char *)((const Input *)inputs->pdata[i])->path);
+
+    const FileSearch hosts = {
+        .kinds = HOST_FILES,
+        .visit = consider,
+        .data = &search,
+        .searched = arena_hash_table(arena, g_str_hash, g_str_equal),
+    };
+    g_autoptr(GHashTable) starts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < count; i++) {
+        search.origin = inputs->pdata[i];
+        search.bytes_read = 0;
+        if (search.origin->kind != FILE_KERNEL ||
+            !g_hash_table_add(starts, g_path_get_dirname(search.origin->path)))
+            continue;
+        g_autofree char *root = input_project_root(search.origin);
+        if (is_shard || search.origin->is_named || !g_str_equal(root, search.origin->folder))
+            project_search_around(arena, search.origin->path, root, &hosts);
+    }
+}
