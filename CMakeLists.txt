@@ -69,6 +69,9 @@ include(runner/instrument/runtime.cmake)
 add_executable(clcheck cli/main.c)
 target_link_libraries(clcheck PRIVATE clcheck_lib)
 
+add_executable(print_instrumented EXCLUDE_FROM_ALL bench/print_instrumented.c)
+target_link_libraries(print_instrumented PRIVATE clcheck_lib)
+
 # The worker needs only libc and the ICD loader, so that it can be copied to a machine with a GPU.
 if(OpenCL_FOUND)
   add_executable(clcheck-worker ${worker_sources} analyzer/core/draft.c)

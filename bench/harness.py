@@ -1,16 +1,18 @@
-"""What the benchmarks share: running a command, comparing it with a peer, and Debian's packages."""
+"""What the benchmarks share: running a command, comparing it with a peer, and the figures that result."""
 
+import json
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 CLANG = ["clang-19", "-fsyntax-only", "-w"]
+CLANG_OPENCL = [*CLANG, "-x", "cl", "-cl-std=CL1.2", "-target", "spir64"]
 
 Command = Sequence[str | Path]
 
@@ -42,11 +44,55 @@ class Figure:
     def is_missed(self) -> bool:
         return self.at_most is not None and self.ratio > self.at_most
 
+    def __str__(self) -> str:
+        both = f"{self.ours:.3g} {self.unit} against {self.theirs:.3g} {self.unit}"
+        line = f"{self.ratio:>7.3g} x {self.peer} ({both})"
+        return describe(
+            self.name, line, f"at most {self.at_most:.3g}" if self.at_most else None, self.is_missed
+        )
+
+
+@dataclass(frozen=True)
+class Count:
+    name: str
+    part: int
+    whole: int
+    unit: str
+    at_least: float | None = None  # The target for the share.
+
+    @property
+    def is_missed(self) -> bool:
+        return self.whole == 0 or (self.at_least is not None and self.part < self.at_least * self.whole)
+
+    def __str__(self) -> str:
+        line = f"{self.part:>7} of {self.whole} {self.unit} ({self.part / max(self.whole, 1):.1%})"
+        return describe(
+            self.name, line, f"at least {self.at_least:.0%}" if self.at_least else None, self.is_missed
+        )
+
+
+def describe(name: str, result: str, target: str | None, is_missed: bool) -> str:
+    return f"{name:<36}{result}" + (f"; {target}: {'MISSED' if is_missed else 'met'}" if target else "")
+
 
 @dataclass(frozen=True)
 class Bench:
     clcheck: Path
     counts_cpu: bool  # Rather than the time that passes.
+    plans: Path | None = None  # Where launches for a device on another machine are kept.
+
+    def succeeds(self, command: Command) -> bool:
+        return subprocess.run(command, capture_output=True).returncode == 0
+
+    def output(self, arguments: Command, folder: Path = ROOT) -> str:
+        """What clcheck prints."""
+        done = subprocess.run([self.clcheck, *arguments], cwd=folder, capture_output=True, text=True)
+        if done.returncode not in (0, 1):
+            raise BenchError(f"clcheck ended with {done.returncode}: {done.stderr.strip()}")
+        return done.stdout
+
+    def report(self, arguments: Command, folder: Path = ROOT) -> dict[str, Any]:
+        return dict(json.loads(self.output([*arguments, "--format", "json"], folder)))
 
     def run(self, command: Command, folder: Path = ROOT) -> Cost:
         """Only clcheck may end with 1, which means findings."""
@@ -76,18 +122,3 @@ class Bench:
 
         our_costs, their_costs = zip(*[(total(ours), total(theirs)) for _ in range(rounds)], strict=True)
         return best(our_costs), best(their_costs)
-
-
-def debian_package(name: str) -> Path:
-    """The folder in which the package is unpacked. It is downloaded once, and not installed."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "clcheck-corpus"
-    if (cache / name).is_dir():
-        return cache / name
-    print(f"downloading {name} into {cache}", file=sys.stderr)
-    cache.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=cache) as work:
-        subprocess.run(["apt-get", "-q", "download", name], cwd=work, stdout=sys.stderr, check=True)
-        (archive,) = Path(work).glob("*.deb")
-        subprocess.run(["dpkg-deb", "--extract", archive, name], cwd=work, check=True)
-        Path(work, name).rename(cache / name)
-    return cache / name

@@ -1,4 +1,4 @@
-"""Runs each bench/measure_NAME.py, whose `figures(bench)` yields Figures. Exits 1 if a target is missed."""
+"""Runs each bench/measure_NAME.py, whose `figures(bench)` yields results. Exits 1 if a target is missed."""
 
 import argparse
 import importlib
@@ -6,19 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import ROOT, Bench, BenchError, Figure
+from harness import ROOT, Bench, BenchError
 
 PREFIX = "measure_"
-
-
-def describe(figure: Figure) -> str:
-    line = (
-        f"{figure.name:<28}{figure.ratio:>7.3g} x {figure.peer}"
-        f" ({figure.ours:.3g} {figure.unit} against {figure.theirs:.3g} {figure.unit})"
-    )
-    if figure.at_most is None:
-        return line
-    return f"{line}; at most {figure.at_most:.3g}: {'MISSED' if figure.is_missed else 'met'}"
 
 
 def measure(name: str, bench: Bench) -> int:
@@ -26,7 +16,7 @@ def measure(name: str, bench: Bench) -> int:
     status = 0
     try:
         for figure in importlib.import_module(PREFIX + name).figures(bench):
-            print(describe(figure), flush=True)
+            print(figure, flush=True)
             status |= figure.is_missed
     except (BenchError, OSError, subprocess.CalledProcessError) as error:
         print(f"{name}: {error}", file=sys.stderr)
@@ -40,11 +30,14 @@ def main() -> int:
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(known)}; by default, all")
     parser.add_argument("--cpu", action="store_true", help="count CPU time, as suits a busy machine")
     parser.add_argument("--clcheck", type=Path, default=ROOT / "build/clcheck", help="the program to measure")
+    parser.add_argument(
+        "--plans", type=Path, help="for `device`: a folder of plans and records of another machine"
+    )
     options = parser.parse_args()
     for name in options.names:
         if name not in known:
             parser.error(f"no benchmark is named '{name}'; there are {', '.join(known)}")
-    bench = Bench(options.clcheck.resolve(), options.cpu)
+    bench = Bench(options.clcheck.resolve(), options.cpu, options.plans and options.plans.resolve())
     return max([measure(name, bench) for name in options.names or known])
 
 

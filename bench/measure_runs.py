@@ -1,24 +1,14 @@
 """Instrumented runs: whole processes against Oclgrind, and time on the device against the plain kernel."""
 
 import math
-import struct
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from harness import ROOT, Bench, BenchError, Figure
+from plans import read_records, run_plan
 
 FOLDER = ROOT / "bench/launches"
-HEADER = struct.Struct("<24xQ7Q")  # Of runner/worker/protocol.h: the nanoseconds, and the parts' sizes.
-
-
-def launch_seconds(records: bytes) -> Iterator[float]:
-    at = 0
-    while at < len(records):
-        nanoseconds, *sizes = HEADER.unpack_from(records, at)
-        at += HEADER.size + sum(sizes)
-        if nanoseconds:
-            yield nanoseconds / 1e9
 
 
 def device_seconds(bench: Bench, launch: str) -> tuple[float, float]:
@@ -26,10 +16,10 @@ def device_seconds(bench: Bench, launch: str) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as plans:
         bench.run([bench.clcheck, "run", launch, "--profile", "--save-plan", plans], FOLDER)
         (plan,) = Path(plans).glob("*.plan")
-        records, rounds = plan.with_suffix(".records"), []
-        for _ in range(3):
-            bench.run([bench.clcheck.with_name("clcheck-worker"), plan, records])
-            rounds.append(list(launch_seconds(records.read_bytes())))
+        rounds = [
+            [record.seconds for record in read_records(run_plan(bench, plan)) if record.seconds]
+            for _ in range(3)
+        ]
     if any(len(times) < 2 for times in rounds):
         raise BenchError(f"{launch} was not run both ways")
     return min(times[0] for times in rounds), min(min(times[1:]) for times in rounds)
@@ -45,4 +35,4 @@ def figures(bench: Bench) -> Iterator[Figure]:
         theirs.append(bench.run(["oclgrind-kernel", "--data-races", path.name], FOLDER).seconds)
         yield Figure(f"{path.stem}, whole run", ours[-1], theirs[-1], "s", "Oclgrind")
     means = [math.prod(times) ** (1 / len(times)) for times in (ours, theirs)]
-    yield Figure("runs, geometric mean", means[0], means[1], "s", "Oclgrind", at_most=1 / 60)
+    yield Figure("runs, geometric mean", means[0], means[1], "s", "Oclgrind", at_most=1 / 120)
