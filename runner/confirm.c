@@ -1,13 +1,12 @@
 #include "runner/confirm.h"
 
 #include "rules/registry.h"
+#include "runner/kernel_run.h"
 #include "runner/trial/pinned.h"
-
-enum { WITNESS_STEPS = 1 << 25 }; // For sizing buffers.
 
 // A host may build several programs whose kernels share a name, and confirm them one by one.
 static bool lies_in(const Finding *finding, const Function *kernel) {
-    return g_strcmp0(finding->kernel, kernel->name) == 0 &&
+    return finding_is_in(finding, kernel) &&
            (!finding->witness || finding->witness->launch.arg_count == kernel->param_count);
 }
 
@@ -19,17 +18,17 @@ static bool can_be_shown(const Finding *finding) {
 
 static void try_witness(KernelRun *run, const Finding *finding) {
     const RunSession *session = &run->unit_run->session;
-    run->limits = (TrialLimits){device_facts(session->device)->max_buffer_bytes, WITNESS_STEPS};
+    kernel_run_set_limits(run, false);
     // More room than the witness has would hide an access that is out of bounds.
     const bool keeps_sizes = !g_str_equal(rules_find(finding->rule)->group, "sync");
     const char *problem = kernel_obstacle(session->arena, run->kernel);
     Trial *trial = problem ? NULL
                            : pinned_trial(session->arena, run->kernel, finding->witness, keeps_sizes,
                                           session->options->seed, &run->limits, &problem);
-    if (trial)
-        kernel_run_try(run, session->arena, trial, (TrialExtras){0});
-    else
+    if (!trial)
         kernel_run_skip(run, problem);
+    else if (kernel_run_admit(run, trial))
+        kernel_run_try(run, session->arena, trial, (TrialExtras){0});
 }
 
 static bool confirm_kernel(UnitRun *unit_run, const Function *kernel, GError **error) {

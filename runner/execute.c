@@ -1,7 +1,5 @@
 #include "runner/execute.h"
 
-#include "runner/sweep/space.h"
-
 #include <string.h>
 
 enum { MAX_PATTERN_BYTES = 128 };
@@ -121,7 +119,7 @@ static void pass_param(ArgumentList list, const Trial *trial, const Variable *pa
         g_array_append_vals(list.values, arg->value, (guint)arg->size);
     } else if (trial->origins[param->index].is_null) {
         argument = (Argument){.kind = ARGUMENT_NULL};
-    } else if (param->type->kind == TYPE_POINTER && !param_is_buffer(param)) {
+    } else if (param_is_local_pointer(param)) {
         argument = (Argument){.kind = ARGUMENT_LOCAL, .size = MAX(arg->size, 1)};
     }
     g_array_append_val(list.arguments, argument);
@@ -129,25 +127,25 @@ static void pass_param(ArgumentList list, const Trial *trial, const Variable *pa
 
 static bool launch(Executor *executor, unsigned program, const char *name, Grid grid, ArgumentList list) {
     Message step = step_of(STEP_LAUNCH, program, &grid, sizeof grid, name, strlen(name));
-    message_set(&step, 2, list.arguments->data, list.arguments->len * sizeof(Argument));
-    message_set(&step, 3, list.values->data, list.values->len);
+    message_set(&step, LAUNCH_ARGUMENTS, list.arguments->data, list.arguments->len * sizeof(Argument));
+    message_set(&step, LAUNCH_VALUES, list.values->data, list.values->len);
     const bool is_done = perform(executor, step);
-    const RecordKind kind = (RecordKind)executor->execution.record->header.kind;
-    executor->execution.was_launched |= is_done || kind == RECORD_CRASHED || kind == RECORD_TIMED_OUT;
+
+    executor->execution.was_launched |= is_done || record_is_fatal(executor->execution.record);
     return is_done;
 }
 
 // `*bytes` is NULL while a plan is written.
 static bool read_object(Executor *executor, unsigned slot, uint64_t size, const uint8_t **bytes) {
-    static const char short_text[] = "the worker gave the wrong number of bytes";
-    static const Message short_record = {.header = {.kind = RECORD_REFUSED}, .parts = {short_text}};
     const Message *last = executor->execution.record;
     const Span span = {0, size};
     if (!perform(executor, step_of(STEP_READ, slot, &span, sizeof span, NULL, 0)))
         return false;
     *bytes = executor->execution.record->parts[0];
     const bool is_whole = !*bytes || executor->execution.record->header.sizes[0] == size;
-    executor->execution.record = is_whole ? last : &short_record;
+    executor->execution.record = is_whole ? last
+                                          : record_stand_in(executor->arena, RECORD_REFUSED,
+                                                            "the worker gave the wrong number of bytes");
     return is_whole;
 }
 
@@ -165,6 +163,21 @@ static bool pass_shadow(Executor *executor, ArgumentList list, const Instrumente
 static unsigned groups_in_flight(const Device *device) {
     const DeviceFacts *facts = device_facts(device);
     return (unsigned)facts->compute_units * (facts->type & DEVICE_IS_CPU ? CPU_WIDTH : GPU_WIDTH);
+}
+
+ShadowSize execute_shadow_size(RunSession *session, Arena *arena, const Trial *trial) {
+    const CheckedProgram *program = session_instrument(session, trial->kernel);
+    const char *problem = NULL;
+    const InstrumentedLaunch *plan = program->obstacle || !device_is_live(session->device)
+                                         ? NULL
+                                         : instrument_launch(arena, program->instrumented, &trial->launch,
+                                                             groups_in_flight(session->device), &problem);
+    ShadowSize size = {0};
+    for (unsigned i = 0; plan && i < plan->arg_count; i++) {
+        size.bytes = size_plus(size.bytes, plan->args[i].size);
+        size.largest_buffer = MAX(size.largest_buffer, plan->args[i].size);
+    }
+    return size;
 }
 
 static bool launch_checked(Executor *executor, const CheckedProgram *program,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runner/session.h"
-#include "runner/trial/trial.h"
+#include "runner/trial/limits.h"
 
 typedef struct {
     bool runs_plain, reads_buffers;
@@ -21,3 +21,7 @@ typedef struct {
 
 // The session must be open. The outcome needs nothing but the arena, and the launch's values.
 Execution execute_trial(RunSession *session, Arena *arena, Trial *trial, ExecutionGoal goal);
+
+// What the instrumented run of a sized trial would need. This builds nothing. It is 0 where there would be no
+// such run, and for a device that is not at hand.
+ShadowSize execute_shadow_size(RunSession *session, Arena *arena, const Trial *trial);

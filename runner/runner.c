@@ -2,15 +2,29 @@
 
 #include "analyzer/core/error.h"
 #include "runner/confirm.h"
+#include "runner/kernel_run.h"
+#include "runner/trial/limits.h"
 #include "runner/trial/sim.h"
 
 static bool has_ensure(const Function *kernel) {
     return kernel->spec->ensure_count + kernel->spec->final_ensure_count > 0;
 }
 
+// A source with errors is built at once, for the device's log. Any other waits for a launch that fits.
+static bool open_device(UnitRun *unit_run, GError **error) {
+    if (unit_run->does_not_build)
+        return true;
+    const Unit *unit = unit_run->session.unit;
+    if (!session_open(&unit_run->session, error))
+        return false;
+    if (unit->has_errors)
+        unit_run_build(unit_run);
+    return true;
+}
+
 static bool run_kernel(UnitRun *unit_run, const Function *kernel, GError **error) {
     report_kernel(unit_run->session.report, kernel->name, kernel->loc);
-    if (!unit_run_prepare(unit_run, error))
+    if (!open_device(unit_run, error))
         return false;
     if (unit_run->does_not_build)
         return true;
@@ -26,12 +40,33 @@ static bool run_kernel(UnitRun *unit_run, const Function *kernel, GError **error
 bool runner_run(Arena *arena, const Unit *unit, const RunOptions *options, Report *report, GError **error) {
     const char *path = unit->source->path;
     UnitRun unit_run = unit_run_new(session_new(arena, unit, path, options, report));
-    bool ok = unit_run_prepare(&unit_run, error);
+    bool ok = open_device(&unit_run, error);
     for (unsigned i = 0; ok && i < unit->kernels->len; i++)
         ok = run_kernel(&unit_run, unit->kernels->pdata[i], error);
     if (ok && unit->kernels->len == 0 && !unit_run.does_not_build)
         report_add_failure(report, path, arena_printf(arena, "%s: there is no kernel to run", path));
     return unit_run_close(&unit_run, ok, error);
+}
+
+// Gives whether the user's own kernel ran.
+static bool try_sim(KernelRun *run, const Sim *sim, Trial *trial) {
+    const RunSession *session = &run->unit_run->session;
+    const RunOptions *options = session->options;
+    kernel_run_set_limits(run, true);
+    const char *problem = limits_check_launch(session->arena, run->kernel, &trial->launch, &run->limits);
+    if (problem) {
+        kernel_run_skip(run, problem);
+        return false;
+    }
+    if (!kernel_run_admit(run, trial))
+        return false;
+    sim_fill(session->arena, sim, trial);
+    if (!trial_patch(trial, session->arena, options->patches, options->patch_count, &problem)) {
+        kernel_run_skip(run, problem);
+        return false;
+    }
+    return kernel_run_try(run, session->arena, trial,
+                          (TrialExtras){.is_saved_and_timed = true, .shows_output = true});
 }
 
 static bool run_sim(UnitRun *unit_run, const Sim *sim, GError **error) {
@@ -43,23 +78,18 @@ static bool run_sim(UnitRun *unit_run, const Sim *sim, GError **error) {
     }
     const Function *kernel = session->unit->kernels->pdata[0];
     GArray *dumps = arena_array(session->arena, sizeof(SimDump));
-    KernelRun run = {.unit_run = unit_run, .kernel = kernel};
-    const char *problem = kernel_obstacle(session->arena, kernel);
-    Trial *trial = problem ? NULL
-                           : sim_trial(session->arena, sim, kernel,
-                                       device_facts(session->device)->max_buffer_bytes, dumps, error);
-    if (!trial && !problem)
+    const char *obstacle = kernel_obstacle(session->arena, kernel);
+    Trial *trial = obstacle ? NULL : sim_trial(session->arena, sim, kernel, dumps, error);
+    if (!trial && !obstacle)
         return false;
 
-    run.reads_buffers = dumps->len > 0;
-    if (!trial || !trial_patch(trial, session->arena, session->options->patches,
-                               session->options->patch_count, &problem)) {
-        kernel_run_skip(&run, problem);
-    } else if (kernel_run_try(&run, session->arena, trial,
-                              (TrialExtras){.is_saved_and_timed = true, .shows_output = true})) {
+    KernelRun run = {.unit_run = unit_run, .kernel = kernel, .reads_buffers = dumps->len > 0};
+    if (obstacle) {
+        kernel_run_skip(&run, obstacle);
+    } else if (try_sim(&run, sim, trial)) {
         for (unsigned i = 0; i < dumps->len && !session->options->plan_folder; i++)
             sim_write_dump(session->options->output, trial, &g_array_index(dumps, SimDump, i));
-    } else if (dumps->len > 0) {
+    } else if (dumps->len > 0 && run.launches > 0) {
         session_notice(session, "nothing is dumped, since '%s' could not be run to its end", kernel->name);
     }
     kernel_run_close(&run);
@@ -72,7 +102,7 @@ bool runner_run_sim(Arena *arena, const Unit *unit, const Sim *sim, const RunOpt
     for (unsigned i = 0; i < unit->kernels->len; i++)
         report_kernel(report, sim->kernel, ((const Function *)unit->kernels->pdata[i])->loc);
     const bool ok =
-        unit_run_prepare(&unit_run, error) && (unit_run.does_not_build || run_sim(&unit_run, sim, error));
+        open_device(&unit_run, error) && (unit_run.does_not_build || run_sim(&unit_run, sim, error));
     return unit_run_close(&unit_run, ok, error);
 }
 

@@ -34,17 +34,20 @@ bool session_open(RunSession *session, GError **error) {
     return session->device != NULL;
 }
 
-bool session_close(RunSession *session, GError **error) {
+bool session_finish(RunSession *session, GError **error) {
     if (!session->device)
         return true;
     for (unsigned i = 0; i < session->cache_entries->len && !device_is_lost(session->device); i++)
         cache_update(session->cache_entries->pdata[i], session->device);
-    const char *plan = device_plan_path(session->device);
-    const bool is_finished = device_finish(session->device, error);
-    if (plan && is_finished)
-        session_notice(session, "wrote %s", plan);
+    if (!device_finish(session->device, error))
+        return false;
+    if (device_plan_path(session->device))
+        session_notice(session, "wrote %s", device_plan_path(session->device));
+    return true;
+}
+
+void session_close(RunSession *session) {
     device_close(g_steal_pointer(&session->device));
-    return is_finished;
 }
 
 static const Message *build(RunSession *session, Message step, bool may_cache) {
@@ -93,16 +96,21 @@ static CheckedProgram *instrument(RunSession *session, const char *name) {
     return program;
 }
 
-const CheckedProgram *session_build_checked(RunSession *session, const Function *kernel) {
+CheckedProgram *session_instrument(RunSession *session, const Function *kernel) {
     CheckedProgram *program = g_hash_table_lookup(session->checked, kernel->name);
     if (!program) {
         program = instrument(session, kernel->name);
         g_hash_table_insert(session->checked, (void *)kernel->name, program);
     }
+    return program;
+}
+
+const CheckedProgram *session_build_checked(RunSession *session, const Function *kernel) {
+    CheckedProgram *program = session_instrument(session, kernel);
     if (program->obstacle || program->is_built)
         return program;
     device_announce(session->device, "building the checks of '%s'", kernel->name);
-    const char *source = instrument_source(session->arena, &program->instrumented, 1);
+    const char *source = instrument_source(session->arena, program->instrumented);
     const Message *record =
         build(session, step_of(STEP_BUILD, program->slot, source, strlen(source), NULL, 0), true);
     program->is_built = record_is_done(record);

@@ -31,11 +31,14 @@ RunSession session_new(Arena *arena, const Unit *unit, const char *path, const R
                        Report *report);
 // Opens the device, unless it is open and well.
 bool session_open(RunSession *session, GError **error);
-// False if a plan could not be written. `error` may be NULL.
-bool session_close(RunSession *session, GError **error);
+// Keeps the binaries, and puts a plan in its place. False if that could not be written.
+bool session_finish(RunSession *session, GError **error);
+void session_close(RunSession *session);
 
 // Gives the record of the step that failed, or else that of the build.
 const Message *session_build_plain(RunSession *session);
+// The first only prints the instrumented kernel; the second builds it too.
+CheckedProgram *session_instrument(RunSession *session, const Function *kernel);
 const CheckedProgram *session_build_checked(RunSession *session, const Function *kernel);
 
 // A notice is given once, however often it comes up.

@@ -58,6 +58,16 @@ const char *draft_open(Draft *draft, const char *path) {
     return is_open ? NULL : give_up(draft);
 }
 
+void draft_write(Draft *draft, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size && !draft->write_errno;) {
+        const ssize_t count = write(draft->fd, (const char *)bytes + done, size - done);
+        if (count >= 0)
+            done += (size_t)count;
+        else if (errno != EINTR)
+            draft->write_errno = errno;
+    }
+}
+
 // A link cannot replace a file, so the draft needs a name of its own for a moment.
 static bool give_name(Draft *draft) {
     char open_file[sizeof OPEN_FILES "/2147483647" + 1];
@@ -75,7 +85,8 @@ static bool close_file(Draft *draft) {
 }
 
 const char *draft_commit(Draft *draft) {
-    if (!(draft->temporary || give_name(draft)) || !close_file(draft) ||
+    errno = draft->write_errno;
+    if (draft->write_errno || !(draft->temporary || give_name(draft)) || !close_file(draft) ||
         rename(draft->temporary, draft->path) != 0)
         return give_up(draft);
     free(draft->temporary);

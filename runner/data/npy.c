@@ -1,13 +1,14 @@
 #include "runner/data/npy.h"
 
+#include "analyzer/core/draft.h"
 #include "analyzer/ir/eval.h"
+#include "runner/data/room.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #define MAGIC "\x93NUMPY"
-#define NOT_NPY "it is not a .npy file"
 
 enum { MAGIC_LENGTH = sizeof MAGIC - 1, LENGTH_OFFSET = MAGIC_LENGTH + 2, DATA_ALIGNMENT = 64 };
 
@@ -95,7 +96,7 @@ static const char *read_array(Arena *arena, const char *header, uint8_t *data, N
 
 static const char *read_file(Arena *arena, char *bytes, size_t size, NpyArray *array) {
     if (size < LENGTH_OFFSET + sizeof(uint32_t) || memcmp(bytes, MAGIC, MAGIC_LENGTH) != 0)
-        return NOT_NPY;
+        return "it is not a .npy file";
     const unsigned version = (uint8_t)bytes[MAGIC_LENGTH];
     if (version < 1 || version > 3)
         return arena_printf(arena, "it has version %u of the format, and clcheck reads 1 to 3", version);
@@ -109,21 +110,23 @@ static const char *read_file(Arena *arena, char *bytes, size_t size, NpyArray *a
                       array);
 }
 
-const NpyArray *npy_load(Arena *arena, const char *path, const char **problem) {
+// Gives the problem, or NULL.
+static const char *load_file(Arena *arena, const char *path, NpyArray *array) {
     g_autoptr(GError) error = NULL;
     char *bytes = NULL;
     gsize size = 0;
+    if (!g_file_get_contents(path, &bytes, &size, &error))
+        return arena_strdup(arena, error->message);
+    return read_file(arena, arena_own(arena, bytes, g_free), size, array);
+}
+
+const NpyArray *npy_load(Arena *arena, const char *path, uint64_t max_bytes, const char **problem) {
     NpyArray *array = ARENA_NEW(arena, NpyArray);
-    const char *cause = NULL;
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        cause = g_file_test(path, G_FILE_TEST_EXISTS) ? NOT_NPY : "there is no such file";
-    else if (!g_file_get_contents(path, &bytes, &size, &error))
-        cause = error->message;
-    else
-        cause = read_file(arena, arena_own(arena, bytes, g_free), size, array);
-    if (cause)
-        *problem = arena_printf(arena, "%s: %s", path, cause);
-    return cause ? NULL : array;
+    const char *cause = file_refusal(arena, path, max_bytes);
+    if (!cause && !(cause = load_file(arena, path, array)))
+        return array;
+    *problem = arena_printf(arena, "%s: %s", path, cause);
+    return NULL;
 }
 
 static long double exact_value(const Type *type, Scalar value) {
@@ -146,9 +149,9 @@ bool npy_convert(const NpyArray *array, uint64_t index, const Type *to, uint8_t 
     return exact_value(from, value) == exact_value(to, converted);
 }
 
-bool npy_save(const NpyArray *array, const char *path, GError **error) {
+static GString *header_of(const NpyArray *array) {
     const Type *type = array->type;
-    g_autoptr(GString) file = g_string_new_len(MAGIC "\1\0\0\0", LENGTH_OFFSET + sizeof(uint16_t));
+    GString *file = g_string_new_len(MAGIC "\1\0\0\0", LENGTH_OFFSET + sizeof(uint16_t));
     const size_t start = file->len;
     g_string_append_printf(file, "{'descr': '%s%s%" PRIu64 "', 'fortran_order': False, 'shape': (",
                            type->size == 1 ? "|" : "<",
@@ -163,6 +166,16 @@ bool npy_save(const NpyArray *array, const char *path, GError **error) {
         g_string_append_c(file, ' ');
     g_string_append_c(file, '\n');
     scalar_store(type_int(2, false), (Scalar){.u = file->len - start}, file->str + LENGTH_OFFSET);
-    g_string_append_len(file, (const char *)array->bytes, (gssize)array->size);
-    return g_file_set_contents(path, file->str, (gssize)file->len, error);
+    return file;
+}
+
+const char *npy_save(const NpyArray *array, const char *path) {
+    Draft draft;
+    const char *problem = draft_open(&draft, path);
+    if (problem)
+        return problem;
+    g_autoptr(GString) header = header_of(array);
+    draft_write(&draft, header->str, header->len);
+    draft_write(&draft, array->bytes, array->size);
+    return draft_commit(&draft);
 }

@@ -14,11 +14,11 @@ struct NpyArray {
 };
 
 // Complex numbers become pairs, in one more dimension. NULL, and `problem` says why, if it cannot be read.
-const NpyArray *npy_load(Arena *arena, const char *path, const char **problem);
+const NpyArray *npy_load(Arena *arena, const char *path, uint64_t max_bytes, const char **problem);
 
 // Item `index` as a number of type `to`. False if that would change a value, other than by rounding a
 // floating one.
 bool npy_convert(const NpyArray *array, uint64_t index, const Type *to, uint8_t *bytes);
 
-// Replaces the file only once all of it is written.
-bool npy_save(const NpyArray *array, const char *path, GError **error);
+// Replaces the file only once all of it is written. Gives why it could not, or NULL.
+const char *npy_save(const NpyArray *array, const char *path);

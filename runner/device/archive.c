@@ -1,6 +1,8 @@
 #include "runner/device/archive.h"
 
+#include "analyzer/core/draft.h"
 #include "analyzer/core/error.h"
+#include "runner/data/room.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -13,8 +15,7 @@ struct Archive {
     const char *path;
     uint64_t chain; // The tag of the last step that was not part of a build.
 
-    const char *draft; // Where a plan is written until it is finished.
-    int fd, write_errno;
+    Draft plan;
 
     GHashTable *records; // From a tag to its Message; NULL for a plan.
     bool ends_early;     // The worker crashed or timed out.
@@ -36,47 +37,38 @@ static char *name_for(const RunOptions *options, const char *path) {
                            options->plan_folder ? "plan" : "records");
 }
 
-static void discard_draft(void *data) {
-    const Archive *archive = data;
-    if (archive->fd < 0)
-        return;
-    close(archive->fd);
-    unlink(archive->draft);
+static void discard_draft(void *draft) {
+    draft_discard(draft);
 }
 
 static bool start_plan(Archive *archive, const char *folder, GError **error) {
-    char *draft = arena_printf(archive->arena, "%s.XXXXXX", archive->path);
-    archive->draft = draft;
-    archive->fd =
-        g_mkdir_with_parents(folder, 0777) == 0 ? g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666) : -1;
-    arena_own(archive->arena, archive, discard_draft);
-    return archive->fd >= 0 || fail(archive, error, g_strerror(errno));
-}
-
-static void clear_record(void *record) {
-    message_clear(record);
+    if (g_mkdir_with_parents(folder, ACCESSPERMS) != 0)
+        return fail(archive, error, g_strerror(errno));
+    const char *problem = draft_open(&archive->plan, archive->path);
+    arena_own(archive->arena, &archive->plan, discard_draft);
+    return !problem || fail(archive, error, problem);
 }
 
 static ReadResult index_records(Archive *archive, int fd) {
     for (;;) {
-        Message *record = arena_own(archive->arena, ARENA_NEW(archive->arena, Message), clear_record);
+        Message *record = record_new(archive->arena);
         const ReadResult result = message_read(fd, record);
         if (result != READ_OK)
             return result;
         if (record->header.kind >= RECORD_KIND_COUNT)
             return READ_DAMAGED;
-        archive->ends_early =
-            record->header.kind == RECORD_CRASHED || record->header.kind == RECORD_TIMED_OUT;
+        archive->ends_early = record_is_fatal(record);
         g_hash_table_replace(archive->records, &record->header.tag, record);
     }
 }
 
 static bool load_records(Archive *archive, GError **error) {
-    const int fd = open(archive->path, O_RDONLY | O_CLOEXEC);
+    const char *refusal = file_refusal(archive->arena, archive->path, memory_room());
+    const int fd = refusal ? -1 : open(archive->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return fail(archive, error,
                     arena_printf(archive->arena, "%s; run clcheck-worker on the plan that --save-plan wrote",
-                                 g_strerror(errno)));
+                                 refusal ? refusal : g_strerror(errno)));
     archive->records = arena_hash_table(archive->arena, g_int64_hash, g_int64_equal);
     const ReadResult result = index_records(archive, fd);
     close(fd);
@@ -130,8 +122,7 @@ static const Message *absent_record(const Archive *archive) {
                      archive->ends_early ? "%s ends with a crash or a time-out before this point"
                                          : "%s was made from other source, flags or data",
                      archive->path);
-    const Message record = {.header = {.kind = RECORD_ABSENT, .sizes = {strlen(text)}}, .parts = {text}};
-    return arena_copy(archive->arena, &record, 1, sizeof record);
+    return record_stand_in(archive->arena, RECORD_ABSENT, text);
 }
 
 const Message *archive_step(Archive *archive, Message step) {
@@ -141,17 +132,12 @@ const Message *archive_step(Archive *archive, Message step) {
         const Message *record = g_hash_table_lookup(archive->records, &step.header.tag);
         return record ? record : absent_record(archive);
     }
-    if (!archive->write_errno && !message_write(archive->fd, &step))
-        archive->write_errno = errno;
+    if (!archive->plan.write_errno && !message_write(archive->plan.fd, &step))
+        archive->plan.write_errno = errno;
     return &done;
 }
 
 bool archive_finish(Archive *archive, GError **error) {
-    if (archive->records)
-        return true;
-    if (archive->write_errno || rename(archive->draft, archive->path) != 0)
-        return fail(archive, error, g_strerror(archive->write_errno ? archive->write_errno : errno));
-    const bool is_closed = close(archive->fd) == 0;
-    archive->fd = -1;
-    return is_closed || fail(archive, error, g_strerror(errno));
+    const char *problem = archive->records ? NULL : draft_commit(&archive->plan);
+    return !problem || fail(archive, error, problem);
 }

@@ -4,8 +4,8 @@
 // of other source, data or sizes therefore answer nothing.
 #pragma once
 
+#include "runner/device/messages.h"
 #include "runner/runner.h"
-#include "runner/worker/protocol.h"
 
 typedef struct Archive Archive;
 

@@ -1,11 +1,12 @@
 #include "runner/device/cache.h"
+#include "runner/data/room.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <utime.h>
 
 enum { MAX_ENTRIES = 512, MAX_BINARY_BYTES = 4 << 20, DIGEST_LENGTH = 64 };
-enum { BUILD_BINARY_PART = 2 };
 
 // The file is empty after a first build. Later it holds a digest of the binary, and then the binary.
 struct CacheEntry {
@@ -14,16 +15,26 @@ struct CacheEntry {
     bool was_seen, has_binary;
 };
 
-// A binary is code that we run, so a folder that others can write to is not used.
+static void close_folder(void *fd) {
+    close(GPOINTER_TO_INT(fd));
+}
+
+// A binary is code that we run, so a folder that others can write to is not used. It is reached through its
+// descriptor, since in a place such as /tmp the name could lead elsewhere once we have looked.
 static const char *private_folder(Arena *arena) {
     const char *chosen = g_getenv("CLCHECK_CACHE_DIR");
     const char *base = chosen ? chosen : arena_printf(arena, "%s/clcheck", g_get_user_cache_dir());
     const char *folder = arena_printf(arena, "%s/binaries", base);
-    GStatBuf status;
-    const bool is_private = *base && g_mkdir_with_parents(folder, S_IRWXU) == 0 &&
-                            g_stat(folder, &status) == 0 && status.st_uid == geteuid() &&
-                            !(status.st_mode & (S_IWGRP | S_IWOTH));
-    return is_private ? folder : NULL;
+    if (!*base || g_mkdir_with_parents(folder, S_IRWXU) != 0)
+        return NULL;
+    const int fd = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    arena_own(arena, GINT_TO_POINTER(fd), close_folder);
+    struct stat status;
+    const bool is_private =
+        fstat(fd, &status) == 0 && status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH));
+    return is_private ? arena_printf(arena, "/proc/self/fd/%d", fd) : NULL;
 }
 
 static void digest_parts(GChecksum *digest, const Message *message) {
@@ -58,10 +69,11 @@ CacheEntry *cache_consult(Arena *arena, const Device *device, Message *build) {
                         .slot = build->header.slot};
     char *bytes = NULL;
     gsize size = 0;
-    entry.was_seen = g_file_get_contents(entry.path, &bytes, &size, NULL);
+    entry.was_seen = !file_refusal(arena, entry.path, DIGEST_LENGTH + MAX_BINARY_BYTES) &&
+                     g_file_get_contents(entry.path, &bytes, &size, NULL);
     entry.has_binary = entry.was_seen && is_whole(arena_own(arena, bytes, g_free), size);
     if (entry.has_binary)
-        message_set(build, BUILD_BINARY_PART, bytes + DIGEST_LENGTH, size - DIGEST_LENGTH);
+        message_set(build, BUILD_BINARY, bytes + DIGEST_LENGTH, size - DIGEST_LENGTH);
     return arena_copy(arena, &entry, 1, sizeof entry);
 }
 

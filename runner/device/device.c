@@ -91,7 +91,10 @@ const char *device_name(const Device *device) {
 }
 
 const DeviceFacts *device_facts(const Device *device) {
-    static const DeviceFacts portable = {.max_buffer_bytes = INT32_MAX};
+    static const DeviceFacts portable = {.max_group_size = UINT16_MAX,
+                                         .local_memory_bytes = INT32_MAX,
+                                         .global_memory_bytes = UINT64_MAX,
+                                         .max_buffer_bytes = INT32_MAX};
     return device->archive ? &portable : device->description->parts[DEVICE_FACTS];
 }
 
@@ -146,29 +149,6 @@ static void show_progress_until_answer(const Device *device) {
     while (poll(&answer, 1, TICK_MILLISECONDS) == 0);
 }
 
-Message step_of(StepKind kind, unsigned slot, const void *first, size_t first_size, const void *second,
-                size_t second_size) {
-    return (Message){.header = {.kind = kind, .slot = slot, .sizes = {first_size, second_size}},
-                     .parts = {first, second}};
-}
-
-const char *record_text(Arena *arena, const Message *record, unsigned part) {
-    const char *bytes = record->parts[part];
-    char *text = arena_own(arena, g_utf8_make_valid(bytes ? bytes : "", -1), g_free);
-    return g_strstrip(text);
-}
-
-const char *record_first_error(Arena *arena, const Message *record) {
-    const char *log = record_text(arena, record, 0);
-    if (record->header.kind != RECORD_REFUSED)
-        return arena_printf(arena, "the compiler stopped (%s)", log);
-    char **lines = arena_own(arena, g_strsplit(log, "\n", -1), (GDestroyNotify)g_strfreev);
-    for (char **line = lines; *line; line++)
-        if (strcasestr(*line, "error"))
-            return g_strstrip(*line);
-    return lines[0] ? lines[0] : "the driver gave no log";
-}
-
 // Stands in for a record that never came, with what the worker had to say for itself.
 static const Message *missing_record(Device *device, Arena *arena, ReadResult result) {
     stop_worker(device);
@@ -179,12 +159,7 @@ static const Message *missing_record(Device *device, Arena *arena, ReadResult re
     const char *text = *complaint ? arena_strdup(arena, complaint) : WORKER_NAME " ended without an answer";
     if (result == READ_OTHER_VERSION)
         text = WORKER_NAME " belongs to another version of clcheck";
-    const Message record = {.header = {.kind = RECORD_CRASHED, .sizes = {strlen(text)}}, .parts = {text}};
-    return arena_copy(arena, &record, 1, sizeof record);
-}
-
-static void clear_record(void *record) {
-    message_clear(record);
+    return record_stand_in(arena, RECORD_CRASHED, text);
 }
 
 const Message *device_step(Device *device, Arena *arena, Message step) {
@@ -199,11 +174,11 @@ const Message *device_step(Device *device, Arena *arena, Message step) {
     if (device->show_progress)
         show_progress_until_answer(device);
 
-    Message *record = arena_own(arena, ARENA_NEW(arena, Message), clear_record);
+    Message *record = record_new(arena);
     const ReadResult result = message_read(device->socket, record);
     if (result != READ_OK || record->header.kind >= RECORD_KIND_COUNT)
         return missing_record(device, arena, result);
-    if (record->header.kind == RECORD_CRASHED || record->header.kind == RECORD_TIMED_OUT)
+    if (record_is_fatal(record))
         stop_worker(device);
     else if (record->header.tag != step.header.tag)
         return missing_record(device, arena, READ_DAMAGED);

@@ -2,8 +2,8 @@
 // The worker ends with the Device, and also when this process does, however that happens.
 #pragma once
 
+#include "runner/device/messages.h"
 #include "runner/runner.h"
-#include "runner/worker/protocol.h"
 
 typedef struct Device Device;
 
@@ -16,8 +16,8 @@ void device_close(Device *device);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Device, device_close)
 
 const char *device_name(const Device *device);
-// A plan is written before its device is known, so it and its records have the same modest facts, with no
-// compute units.
+// A plan is written before its device is known, so it and its records have the same facts: those
+// that any device might have, with no type and no compute units.
 const DeviceFacts *device_facts(const Device *device);
 // The record with the DevicePart list.
 const Message *device_description(const Device *device);
@@ -38,16 +38,3 @@ void device_start_afresh(Device *device);
 // What to show as progress during the steps that follow, and which of a sweep's sizes they are for.
 void device_announce(Device *device, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void device_count_progress(Device *device, unsigned done, unsigned total);
-
-// A step with one part, or with two unless `second` is NULL.
-Message step_of(StepKind kind, unsigned slot, const void *first, size_t first_size, const void *second,
-                size_t second_size);
-
-static inline bool record_is_done(const Message *record) {
-    return record->header.kind == RECORD_DONE;
-}
-
-// A part as valid UTF-8, with no space at its ends.
-const char *record_text(Arena *arena, const Message *record, unsigned part);
-// The line of a failed build's record that says most.
-const char *record_first_error(Arena *arena, const Message *record);

@@ -21,13 +21,17 @@ static char *folder_of(Arena *arena, const char *path) {
 
 // A relative -include is looked for in the working directory, and only then along the search path.
 static void add_forced_include(Program *program, const char *path) {
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        g_string_append_printf(program->source, "#include \"%s\"\n", path);
-        return;
+    const bool is_here = g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    g_autofree char *name = is_here ? g_path_get_basename(path) : g_strdup(path);
+    if (strpbrk(name, "\"\r\n")) {
+        g_string_append(program->source,
+                        "#error C has no way to include a file with a quote or a line end in its name\n");
+    } else if (is_here) {
+        g_string_append_printf(program->source, "#include \"dir%u/%s\"\n", program->folders->len, name);
+        g_ptr_array_add(program->folders, folder_of(program->arena, path));
+    } else {
+        g_string_append_printf(program->source, "#include \"%s\"\n", name);
     }
-    g_autofree char *name = g_path_get_basename(path);
-    g_string_append_printf(program->source, "#include \"dir%u/%s\"\n", program->folders->len, name);
-    g_ptr_array_add(program->folders, folder_of(program->arena, path));
 }
 
 static void add_search_folder(Program *program, char *folder) {
@@ -43,6 +47,14 @@ static void add_definition(GString *source, const char *definition) {
                            (int)strcspn(value, "\r\n"), value);
 }
 
+// Drivers split their options at spaces, and some heed quotes or hand them to a shell.
+static bool is_one_option(const char *text) {
+    for (; *text; text++)
+        if (!g_ascii_isalnum(*text) && !strchr("_-+=.,/:@%~", *text) && (unsigned char)*text <= SCHAR_MAX)
+            return false;
+    return true;
+}
+
 static void add_flags(Program *program, const char *const *flags) {
     g_autoptr(GPtrArray) forced = g_ptr_array_new();
     for (; flags && *flags; flags++) {
@@ -56,7 +68,7 @@ static void add_flags(Program *program, const char *const *flags) {
                                    flag + 2);
         else if (g_str_has_prefix(flag, "-I"))
             add_search_folder(program, absolute(program->arena, flag + 2));
-        else if (g_str_has_prefix(flag, "-cl-") && !g_str_has_prefix(flag, "-cl-std="))
+        else if (g_str_has_prefix(flag, "-cl-") && !g_str_has_prefix(flag, "-cl-std=") && is_one_option(flag))
             g_string_append_printf(program->options, " %s", flag);
     }
     for (unsigned i = 0; i < forced->len; i++)
@@ -67,7 +79,7 @@ static void add_flags(Program *program, const char *const *flags) {
 static void add_original_folders(Program *program) {
     for (unsigned i = 0; i < program->folders->len; i++) {
         const char *folder = program->folders->pdata[i];
-        if (!strpbrk(folder, " \t\r\n\"'\\"))
+        if (is_one_option(folder))
             g_string_append_printf(program->options, " -I %s", folder);
     }
 }
@@ -79,9 +91,11 @@ static void add_text(Program *program, const Unit *unit) {
         const Source *header = unit->headers->pdata[i];
         g_checksum_update(headers, (const guchar *)header->text, (gssize)header->length + 1);
     }
-    g_autofree char *path = g_strescape(unit->source->path, NULL);
+    g_autoptr(GString) path =
+        g_string_new(arena_own(program->arena, g_strescape(unit->source->path, NULL), g_free));
+    g_string_replace(path, "?", "\\?", 0); // Two would start a trigraph, which can stand for a backslash.
     g_string_append_printf(program->source, "/* %s */\n#line 1 \"%s\"\n%s\n", g_checksum_get_string(headers),
-                           path, unit->source->text);
+                           path->str, unit->source->text);
 }
 
 static void narrow_root(GString *root, const char *folder) {

@@ -1,5 +1,5 @@
 // runner/device/program.h: makes a unit's own source ready to build on a device, with its headers and build
-// flags. The headers travel in the plan. No user's text goes into the build options, which drivers split at
+// flags. The headers travel in the plan. Only plain words go into the build options, which drivers split at
 // spaces.
 #pragma once
 

@@ -3,10 +3,14 @@
 #include "runner/ensure/ensure.h"
 
 #include "analyzer/ir/eval.h"
+#include "runner/data/sizes.h"
 #include "runner/ensure/evaluation.h"
 
 #include <inttypes.h>
 #include <math.h>
+
+// From a second or two of work to a few minutes'. A product of large matrices stays within it.
+static const uint64_t min_steps = UINT64_C(1) << 26, steps_for_a_byte = 1024, max_steps = UINT64_C(1) << 32;
 
 static void write_lane(GString *text, const Type *vector, unsigned lane) {
     if (vector->count <= 4)
@@ -136,7 +140,7 @@ typedef struct {
 static const char *describe(Check *check, EnsureOutcome outcome) {
     Evaluation *evaluation = &check->evaluation;
     g_autoptr(GString) text = g_string_new(NULL);
-    if (outcome == ENSURE_UNDEFINED) {
+    if (outcome != ENSURE_FAILS) {
         g_string_append_printf(text, "it %s", evaluation->problem);
     } else {
         evaluation->steps = 0;
@@ -179,7 +183,9 @@ static EnsureOutcome check_from(Check *check, unsigned depth) {
     if (!quantifier->bound)
         end = (int64_t)(evaluation->launch->args[quantifier->buffer->index].size /
                         element_size(quantifier->buffer->type));
+    const CounterSet outer = depth ? (CounterSet)1 << quantifier[-1].counter->index : 0;
     if ((quantifier->bound && !evaluate_bound(evaluation, quantifier->bound, &end)) ||
+        !evaluation_foresee(evaluation, quantifier->counter, !free_counters(quantifier->bound), end, outer) ||
         !evaluation_spend(evaluation, end))
         return ENSURE_UNDEFINED;
 
@@ -191,6 +197,13 @@ static EnsureOutcome check_from(Check *check, unsigned depth) {
     return outcome;
 }
 
+static uint64_t step_limit(const Launch *launch) {
+    uint64_t bytes = 0;
+    for (unsigned i = 0; i < launch->arg_count; i++)
+        bytes += launch->args[i].size;
+    return CLAMP(size_times(bytes, steps_for_a_byte), min_steps, max_steps);
+}
+
 EnsureOutcome ensure_check(Arena *arena, const Ensure *ensure, const Launch *launch,
                            const BufferContents *buffers, const char **detail) {
     g_autoptr(Arena) scratch = arena_new();
@@ -199,10 +212,13 @@ EnsureOutcome ensure_check(Arena *arena, const Ensure *ensure, const Launch *lau
                        .launch = launch,
                        .buffers = buffers,
                        .widest_float = sizeof(double),
+                       .max_steps = step_limit(launch),
                        .memos = arena_hash_table(scratch, NULL, NULL)},
         .ensure = ensure,
     };
-    const EnsureOutcome outcome = check_from(&check, 0);
+    EnsureOutcome outcome = check_from(&check, 0);
+    if (check.evaluation.steps > check.evaluation.max_steps)
+        outcome = ENSURE_TOO_LONG;
     if (outcome != ENSURE_HOLDS)
         *detail = arena_strdup(arena, describe(&check, outcome));
     return outcome;

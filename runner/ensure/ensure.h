@@ -13,6 +13,7 @@ typedef enum {
     ENSURE_HOLDS,
     ENSURE_FAILS,
     ENSURE_UNDEFINED, // It reads outside a buffer, divides by zero, or uses what cannot be evaluated.
+    ENSURE_TOO_LONG,  // It has far more terms than its buffers have elements.
 } EnsureOutcome;
 
 // `buffers` has an entry for each parameter. Unless it holds, `detail` says where and with which values:

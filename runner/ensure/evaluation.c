@@ -2,11 +2,10 @@
 #include "runner/ensure/evaluation.h"
 
 #include "analyzer/ir/eval.h"
+#include "analyzer/ir/walk.h"
+#include "runner/data/sizes.h"
 
 #include <math.h>
-
-// A few minutes' work.
-#define MAX_STEPS (UINT64_C(1) << 32)
 
 void evaluation_set_problem(Evaluation *evaluation, const char *format, ...) {
     va_list arguments;
@@ -16,8 +15,40 @@ void evaluation_set_problem(Evaluation *evaluation, const char *format, ...) {
 }
 
 bool evaluation_spend(Evaluation *evaluation, uint64_t count) {
-    evaluation->steps += count;
-    return evaluation->steps <= MAX_STEPS || EVALUATION_FAIL(evaluation, "has more than 2^32 terms");
+    evaluation->steps = size_plus(evaluation->steps, count);
+    return evaluation->steps <= evaluation->max_steps ||
+           EVALUATION_FAIL(evaluation,
+                           "has more than %" G_GUINT64_FORMAT " terms, the limit for buffers of this size",
+                           evaluation->max_steps);
+}
+
+bool evaluation_foresee(Evaluation *evaluation, const Variable *counter, bool is_end_steady, int64_t end,
+                        CounterSet outer) {
+    uint64_t visits = 1;
+    for (; outer; outer &= outer - 1)
+        visits = MAX(visits, evaluation->visits[__builtin_ctzll(outer)]);
+    visits = size_times(visits, is_end_steady ? end : 1);
+    evaluation->visits[counter->index] = visits;
+    return visits <= evaluation->max_steps || evaluation_spend(evaluation, visits);
+}
+
+typedef struct {
+    CounterSet used, defined;
+} Counters;
+
+static bool note_counters(const Expr *expr, void *data) {
+    Counters *counters = data;
+    if (expr->kind == EXPR_VARIABLE && expr->variable->storage == STORAGE_BLOCK)
+        counters->used |= (CounterSet)1 << expr->variable->index;
+    if (expr->kind == EXPR_FOLD && expr->fold.counter)
+        counters->defined |= (CounterSet)1 << expr->fold.counter->index;
+    return true;
+}
+
+CounterSet free_counters(const Expr *expr) {
+    Counters counters = {0};
+    walk_expr(expr, &(Visitor){.expr = note_counters, .data = &counters});
+    return counters.used & ~counters.defined;
 }
 
 const Precision *evaluation_precision(const Evaluation *evaluation, const Type *type) {

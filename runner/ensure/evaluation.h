@@ -18,9 +18,10 @@ typedef struct {
     int64_t counters[MAX_COUNTERS];
     uint64_t widest_float; // In bytes: no operation is taken to be more precise than this type.
     bool wants_bounds;     // They cost most of the time, so they are worked out only where they may matter.
-    uint64_t steps;        // Elements and terms visited.
-    GHashTable *memos;     // What has been worked out for folds and constant tables.
-    const char *problem;   // Completes "it ...": `divides by zero`.
+    uint64_t steps, max_steps;     // Elements and terms visited.
+    uint64_t visits[MAX_COUNTERS]; // For each open counter, how many values it is sure to take in all.
+    GHashTable *memos;             // What has been worked out for folds and constant tables.
+    const char *problem;           // Completes "it ...": `divides by zero`.
 } Evaluation;
 
 void evaluation_set_problem(Evaluation *evaluation, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -28,6 +29,13 @@ void evaluation_set_problem(Evaluation *evaluation, const char *format, ...) G_G
 
 // Counts `count` more steps against the limit.
 bool evaluation_spend(Evaluation *evaluation, uint64_t count);
+typedef uint64_t CounterSet; // By index.
+// Says that `counter` runs up to `end`, and does so again for each value of the `outer` counters.
+// Nested ranges that must pass the limit so fail before the work is done.
+bool evaluation_foresee(Evaluation *evaluation, const Variable *counter, bool is_end_steady, int64_t end,
+                        CounterSet outer);
+// The counters that `expr` uses and does not itself define. It may be NULL.
+CounterSet free_counters(const Expr *expr);
 const Precision *evaluation_precision(const Evaluation *evaluation, const Type *type);
 
 static inline bool evaluation_bounds(const Evaluation *evaluation, const Type *type) {

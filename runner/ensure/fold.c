@@ -2,7 +2,7 @@
 // A fold goes on from where it last stopped if its terms are the same. So `in[i] / sum(in)` and the prefix
 // sum `sum(k < i + 1: in[k])` take linear time.
 #include "analyzer/ir/eval.h"
-#include "analyzer/ir/walk.h"
+
 #include "runner/ensure/evaluation.h"
 
 #include <math.h>
@@ -14,27 +14,19 @@ typedef struct {
 } Progress;
 
 typedef struct {
-    uint64_t mentioned, bound; // Sets of counters, by index.
+    CounterSet outer; // Those on which its terms depend.
+    bool is_end_steady;
     Progress *lanes;
 } Memo;
-
-static bool note_counters(const Expr *expr, void *data) {
-    Memo *memo = data;
-    if (expr->kind == EXPR_VARIABLE && expr->variable->storage == STORAGE_BLOCK)
-        memo->mentioned |= UINT64_C(1) << expr->variable->index;
-    if (expr->kind == EXPR_FOLD && expr->fold.counter)
-        memo->bound |= UINT64_C(1) << expr->fold.counter->index;
-    return true;
-}
 
 static Memo *memo_of(Evaluation *evaluation, const Expr *fold) {
     Memo *memo = g_hash_table_lookup(evaluation->memos, fold);
     if (!memo) {
         memo = ARENA_NEW(evaluation->arena, Memo);
         memo->lanes = ARENA_ARRAY(evaluation->arena, Progress, type_lane_count(fold->type));
-        const Visitor visitor = {.expr = note_counters, .data = memo};
-        note_counters(fold, memo);
-        walk_expr(fold->fold.term, &visitor);
+        const CounterSet own = fold->fold.counter ? (CounterSet)1 << fold->fold.counter->index : 0;
+        memo->outer = free_counters(fold->fold.term) & ~own;
+        memo->is_end_steady = !free_counters(fold->fold.bound);
         g_hash_table_insert(evaluation->memos, (gpointer)fold, memo);
     }
     return memo;
@@ -55,10 +47,14 @@ static Scalar identity(FoldOp op, const Type *type) {
     g_assert_not_reached();
 }
 
+// NULL if the terms that are left are too many.
 static Progress *resume(Evaluation *evaluation, const Expr *fold, unsigned lane, int64_t end) {
     const Memo *memo = memo_of(evaluation, fold);
+    if (fold->fold.counter &&
+        !evaluation_foresee(evaluation, fold->fold.counter, memo->is_end_steady, end, memo->outer))
+        return NULL;
     Progress *progress = &memo->lanes[lane];
-    for (uint64_t outer = memo->mentioned & ~memo->bound; outer; outer &= outer - 1) {
+    for (CounterSet outer = memo->outer; outer; outer &= outer - 1) {
         const int index = __builtin_ctzll(outer);
         if (progress->counters[index] != evaluation->counters[index])
             progress->done = 0;
@@ -70,7 +66,7 @@ static Progress *resume(Evaluation *evaluation, const Expr *fold, unsigned lane,
         value_set_known(evaluation, type_lane(fold->type), &progress->total);
         progress->total.is_wide = fold->fold.op == FOLD_SUM || fold->fold.op == FOLD_PRODUCT;
     }
-    return progress;
+    return evaluation_spend(evaluation, end - progress->done) ? progress : NULL;
 }
 
 // As `fmin` and `fmax` do, this passes over a NaN.
@@ -109,7 +105,7 @@ static bool fold_range(Evaluation *evaluation, const Expr *fold, unsigned lane, 
     if (!evaluate_bound(evaluation, fold->fold.bound, &end))
         return false;
     Progress *progress = resume(evaluation, fold, lane, end);
-    if (!evaluation_spend(evaluation, end - progress->done))
+    if (!progress)
         return false;
     for (; progress->done < end; progress->done++) {
         Value term;
@@ -133,6 +129,8 @@ static bool fold_buffer(Evaluation *evaluation, const Expr *fold, unsigned lane,
     const uint64_t stride = element_size(pointer);
     const int64_t end = (int64_t)(buffer.size / stride);
     Progress *progress = resume(evaluation, fold, lane, end);
+    if (!progress)
+        return false;
     for (; progress->done < end; progress->done++) {
         Value term;
         term.scalar = scalar_load(stored, buffer.bytes + progress->done * stride + lane * stored->size);

@@ -79,13 +79,8 @@ const Instrumented *instrument_kernel(Arena *arena, const Unit *unit, const Func
     return result;
 }
 
-const char *instrument_source(Arena *arena, const Instrumented *const *kernels, unsigned count) {
-    GString *source = new_text(arena);
-    for (unsigned i = 0; i < count && source->len == 0; i++)
-        if (kernels[i]->needs_int64_atomics)
-            g_string_append(source, "#define NEEDS_INT64_ATOMICS\n");
-    g_string_append_len(source, (const char *)runtime, sizeof runtime);
-    for (unsigned i = 0; i < count; i++)
-        g_string_append(source, kernels[i]->text);
-    return source->str;
+const char *instrument_source(Arena *arena, const Instrumented *instrumented) {
+    return arena_printf(arena, "%s%.*s%s",
+                        instrumented->needs_int64_atomics ? "#define NEEDS_INT64_ATOMICS\n" : "",
+                        (int)sizeof runtime, (const char *)runtime, instrumented->text);
 }

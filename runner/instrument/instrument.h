@@ -22,8 +22,8 @@ typedef struct {
 // The result depends on the kernel alone, so one build serves every launch.
 const Instrumented *instrument_kernel(Arena *arena, const Unit *unit, const Function *kernel);
 
-// One program for kernels of one unit, none with an obstacle. It needs no header and no build option.
-const char *instrument_source(Arena *arena, const Instrumented *const *kernels, unsigned count);
+// The whole program of one that has no obstacle. It needs no header and no build option.
+const char *instrument_source(Arena *arena, const Instrumented *instrumented);
 
 // An argument of the instrumented kernel. It is one of the user's buffers, images, samplers or values, given
 // as to the plain kernel (never a `local` pointer); or else a new buffer, which must hold `head` and then

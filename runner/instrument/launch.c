@@ -1,4 +1,5 @@
 // The buffers and the device launch that stand for a logical launch.
+#include "runner/data/sizes.h"
 #include "runner/instrument/layout.h"
 
 #include <string.h>
@@ -6,14 +7,6 @@
 enum { SETUP_ARG = RECORDS_ARG + 1, SCRATCH_ARG, SHADOW_ARG, EXTRA_ARG_COUNT };
 enum { DEFAULT_WIDTH = 128, SCRATCH_BUDGET = 256 << 20, CACHE_LINE = 128 };
 enum { MIN_PHASE_BITS = 4, MIN_DIGEST_BITS = 4, MAX_FIELD_BITS = 24, MAX_GROUP_BITS = 30 };
-
-static uint64_t product_of(const uint64_t *sizes) {
-    uint64_t product = 1;
-    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
-        if (!g_uint64_checked_mul(&product, product, sizes[d]))
-            return UINT64_MAX;
-    return product;
-}
 
 static unsigned bits_for(uint64_t count) {
     return count > 1 ? g_bit_storage(count - 1) : 0;
@@ -101,7 +94,7 @@ const InstrumentedLaunch *instrument_launch(Arena *arena, const Instrumented *in
         }
         setup.group_count[d] = is_used ? logical->global_size[d] / setup.local_size[d] : 1;
     }
-    const uint64_t items = product_of(setup.local_size), groups = product_of(setup.group_count);
+    const uint64_t items = size_volume(setup.local_size), groups = size_volume(setup.group_count);
     if (items >= (1U << ITEM_BITS) - 1 || groups >> MAX_GROUP_BITS ||
         !choose_format(&setup.format, layout, items, groups)) {
         *problem = "it has more work-items than the shadow can tell apart";

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/kernel/fault.h"
+#include "runner/data/params.h"
 #include "runner/instrument/instrument.h"
 #include "runner/instrument/runtime/shared.h"
 
@@ -87,7 +88,3 @@ unsigned object_watch(const MemoryObject *object);
 uint64_t object_cell_count(const MemoryObject *object, uint64_t size);
 // launch.c
 uint64_t object_size_in(const MemoryObject *object, const Launch *launch);
-
-static inline bool param_is_local_pointer(const Variable *param) {
-    return param->type->kind == TYPE_POINTER && param->type->space == SPACE_LOCAL;
-}

@@ -50,8 +50,35 @@ const char *describe_trial(Arena *arena, const Trial *trial) {
                         sizes_text(arena, launch->local_size, launch->dimensions), signs[trial->signs]);
 }
 
+// Output shows such characters as escapes, and `##[` would be a command to GitHub's runner.
+static bool is_shown_as_it_is(const char *word) {
+    if (!g_utf8_validate(word, -1, NULL) || strstr(word, "##["))
+        return false;
+    for (; *word; word = g_utf8_next_char(word))
+        if (*word != ' ' &&
+            (!g_unichar_isgraph(g_utf8_get_char(word)) || g_unichar_isspace(g_utf8_get_char(word))))
+            return false;
+    return true;
+}
+
+// Not every shell has $'...', but each has printf.
+static void add_spelled_word(GString *command, const char *word) {
+    g_string_append(command, " \"$(printf '");
+    for (; *word; word++) {
+        if (g_ascii_isalnum(*word) || strchr("_./ ", *word))
+            g_string_append_c(command, *word);
+        else
+            g_string_append_printf(command, "\\%03o", (unsigned char)*word);
+    }
+    g_string_append(command, "')\"");
+}
+
 static void add_word(GString *command, const char *word) {
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,/:@%";
+    if (!is_shown_as_it_is(word)) {
+        add_spelled_word(command, word);
+        return;
+    }
     g_autofree char *quoted = *word && !word[strspn(word, plain)] ? g_strdup(word) : g_shell_quote(word);
     g_string_append_printf(command, " %s", quoted);
 }

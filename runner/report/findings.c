@@ -1,6 +1,7 @@
 #include "runner/report/findings.h"
 
 #include "rules/rule.h"
+#include "runner/ensure/mentions.h"
 #include "runner/report/describe.h"
 
 enum { MAX_SHOWN_LINES = 40 };

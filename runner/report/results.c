@@ -21,14 +21,14 @@ static NpyArray buffer_array(Arena *arena, const Type *element, uint64_t size, c
     const uint64_t count = size / element->size,
                    width = has_numbers ? type_lane_count(element) : element->size;
     const uint64_t row = width * type->size;
-    uint8_t *packed = arena_alloc(arena, count, row);
-    for (uint64_t i = 0; i < count; i++)
+    uint8_t *packed = row < element->size ? arena_alloc(arena, count, row) : NULL;
+    for (uint64_t i = 0; packed && i < count; i++)
         memcpy(packed + i * row, bytes + i * element->size, row);
     return (NpyArray){.type = type,
                       .shape = {count, width},
                       .rank = type_is_number(element) ? 1 : 2,
                       .size = count * row,
-                      .bytes = packed};
+                      .bytes = packed ? packed : bytes};
 }
 
 static void save_param(const RunSession *session, Arena *arena, const Trial *trial, const Variable *param,
@@ -38,13 +38,13 @@ static void save_param(const RunSession *session, Arena *arena, const Trial *tri
     const NpyArray array = param->type->kind == TYPE_IMAGE
                                ? image_array(&trial->images[i], bytes)
                                : buffer_array(arena, param_element(param), trial->launch.args[i].size, bytes);
-    g_autoptr(GError) error = NULL;
-    if (npy_save(&array, path, &error))
+    const char *problem = npy_save(&array, path);
+    if (!problem)
         session_notice(session, "wrote %s from '%s' of '%s' (%s)", path, param->name, trial->kernel->name,
                        describe_trial(arena, trial));
     else
         report_add_failure(session->report, session->path,
-                           arena_printf(arena, "%s: not written: %s", path, error->message));
+                           arena_printf(arena, "%s: not written: %s", path, problem));
 }
 
 void results_save(const RunSession *session, Arena *arena, const Trial *last, GHashTable *saved) {

@@ -16,16 +16,6 @@ typedef struct {
     GHashTable *seen; // Of Function.
 } Survey;
 
-const ArgSpec *kernel_arg_spec(const Function *kernel, const Variable *param) {
-    for (unsigned i = 0; i < kernel->spec->arg_count; i++)
-        if (kernel->spec->args[i].param == param)
-            return &kernel->spec->args[i];
-    for (unsigned i = 0; i < kernel->spec->object_arg_count; i++)
-        if (kernel->spec->object_args[i].param == param)
-            return &kernel->spec->object_args[i];
-    return NULL;
-}
-
 static const Variable *loaded_variable(const Expr *expr) {
     return expr->kind == EXPR_LOAD && expr->operand->kind == EXPR_VARIABLE ? expr->operand->variable : NULL;
 }

@@ -2,7 +2,7 @@
 // Hints only fill in what directives and flags leave open.
 #pragma once
 
-#include "analyzer/ir/launch_spec.h"
+#include "runner/data/params.h"
 
 typedef struct {
     GPtrArray *item_limits;  // Of Expr: what the global id is compared with, as `n` in `if (id < n)`.
@@ -26,6 +26,3 @@ const Hints *hints_gather(Arena *arena, const Function *kernel);
 bool hints_eval(const Hints *hints, const Expr *limit, const Launch *launch, Scalar *result);
 // The initialiser that `expr` loads, if its variable never changes; else NULL.
 const Expr *hints_definition(const Hints *hints, const Expr *expr);
-
-// The `arg` of a parameter, or NULL.
-const ArgSpec *kernel_arg_spec(const Function *kernel, const Variable *param);

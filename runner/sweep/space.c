@@ -5,13 +5,7 @@
 #include "analyzer/ir/walk.h"
 #include "analyzer/kernel/shape.h"
 #include "runner/data/contents.h"
-
-static const uint64_t max_extent = (uint64_t)1 << 40;
-
-bool param_is_value(const Variable *param) {
-    const TypeKind kind = param->type->kind;
-    return type_is_number(param->type) || kind == TYPE_VECTOR || kind == TYPE_RECORD;
-}
+#include "runner/data/sizes.h"
 
 // Gives its number, or -1 if there is no room.
 static int add_knob(Space *space, KnobKind kind, unsigned index, const Type *type, Scalar usual) {
@@ -295,7 +289,7 @@ static uint64_t eval_size(const Space *space, const Expr *expr) {
     if (!hints_eval(space->hints, expr, &space->launch, &value))
         return 0;
     value = eval_convert(expr->type, type_int(8, true), value);
-    return value.u <= max_extent ? value.u : 0;
+    return MAX(value.i, 0);
 }
 
 static uint64_t largest_limit(const Space *space, const GPtrArray *limits) {
@@ -303,6 +297,11 @@ static uint64_t largest_limit(const Space *space, const GPtrArray *limits) {
     for (unsigned i = 0; i < limits->len; i++)
         largest = MAX(largest, eval_size(space, limits->pdata[i]));
     return largest;
+}
+
+// It leaves room for rounding up.
+static uint64_t items_in(uint64_t groups, uint64_t local_size) {
+    return MIN(size_times(groups, local_size), INT64_MAX);
 }
 
 static uint64_t axis_extent(const Space *space, unsigned d, const Scalar *setting) {
@@ -314,8 +313,8 @@ static uint64_t axis_extent(const Space *space, unsigned d, const Scalar *settin
     if (axis->uses_limits && hints->item_limits->len > 0)
         return largest_limit(space, hints->item_limits);
     if (axis->uses_limits)
-        return largest_limit(space, hints->group_limits) * local;
-    return axis->extent_knob < 0 ? local : setting[axis->extent_knob].u * local;
+        return items_in(largest_limit(space, hints->group_limits), local);
+    return axis->extent_knob < 0 ? local : items_in(setting[axis->extent_knob].u, local);
 }
 
 // Gives whether its sizes are known now.

@@ -74,6 +74,3 @@ static inline const Knob *space_knob(const Space *space, unsigned index) {
 static inline const Condition *space_condition(const Space *space, unsigned index) {
     return &g_array_index(space->conditions, Condition, index);
 }
-
-// Whether the host passes the parameter's own bytes, and not a buffer, an image or a sampler.
-bool param_is_value(const Variable *param);

@@ -30,6 +30,8 @@ typedef struct {
 // The values of one knob
 
 static int64_t prime_above(int64_t number) {
+    if (number > INT32_MAX) // The search would be slow, and no launch is that large.
+        return number;
     for (int64_t candidate = number + 1;; candidate++) {
         int64_t divisor = 2;
         while (divisor * divisor <= candidate && candidate % divisor != 0)
@@ -75,7 +77,7 @@ static Scale scale_of(Planner *planner, unsigned knob) {
     const bool sets_size = d < space->launch.dimensions;
     const uint64_t group = space->launch.local_size[sets_size ? d : 0];
     const int64_t usual_group = space->launch.dimensions == 1 ? 64 : 8;
-    return (Scale){group > 2 ? (int64_t)group : usual_group,
+    return (Scale){group > 2 && group < WORK_BUDGET ? (int64_t)group : usual_group,
                    sets_size ? 0 : (int64_t)space->launch.global_size[0]};
 }
 
@@ -243,7 +245,7 @@ static Sweep sweep_space(Arena *arena, Space *space) {
         planner.pools[i] = pool_of(&planner, planner.swept[i]);
     add_settings(&planner);
 
-    Sweep sweep = {.hints = space->hints, .launches = choose_launches(&planner)};
+    Sweep sweep = {.launches = choose_launches(&planner)};
     if (sweep.launches->len == 0) {
         const Condition *broken = broken_condition(space, planner.base.values);
         sweep.problem = arena_printf(arena, "no launch was found in which %s",

@@ -2,10 +2,10 @@
 // arguments. Each one satisfies the kernel's assumptions, and the same kernel always gets the same ones.
 #pragma once
 
-#include "runner/sweep/hints.h"
+#include "analyzer/ir/launch_spec.h"
 
 typedef struct {
-    const Hints *hints;
+
     GPtrArray *launches; // Of Launch, smallest first. The sizes of buffers are left at 0.
     const char *problem; // Why there are no launches, or NULL.
 } Sweep;

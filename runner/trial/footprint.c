@@ -5,6 +5,7 @@
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/walk.h"
+#include "runner/data/sizes.h"
 #include "runner/trial/range.h"
 
 #include <math.h>
@@ -12,6 +13,7 @@
 
 enum {
     MAX_CALL_DEPTH = 32,
+    MIN_ITEM_STEPS = 8,     // What one access at a work-item's id costs.
     MAX_UNSURE_ROUNDS = 64, // Of a loop that data may have ended.
     MAX_UNSURE_BYTES = 1 << 24,
 };
@@ -537,6 +539,8 @@ static void trace_work_item(Tracer *tracer, const Function *kernel) {
 
 const Footprint *footprints_measure(Arena *arena, const Function *kernel, const Launch *launch,
                                     int64_t *steps_left) {
+    if (size_volume(launch->global_size) > (uint64_t)MAX(*steps_left, 0) / MIN_ITEM_STEPS)
+        return NULL;
     Tracer tracer = {.launch = launch,
                      .footprints = ARENA_ARRAY(arena, Footprint, kernel->param_count),
                      .steps_left = *steps_left};

@@ -3,6 +3,7 @@
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/walk.h"
+#include "runner/data/sizes.h"
 
 enum { MAX_IMAGE_SIDE = 2048, MAX_VOLUME_SIDE = 128, MAX_HELPER_DEPTH = 8 };
 
@@ -116,7 +117,7 @@ static bool take_sides(const ArgSpec *arg, const Launch *launch, Image *image) {
 }
 
 const char *image_plan(Arena *arena, const Function *kernel, const Variable *param, const Launch *launch,
-                       uint64_t max_bytes, Image *image) {
+                       Image *image) {
     const ImageKind *kind = image_kind(param->type);
     const ArgSpec *arg = kernel_arg_spec(kernel, param);
     *image = (Image){.channel = channel_of(kernel, param), .rank = kind->rank};
@@ -136,8 +137,7 @@ const char *image_plan(Arena *arena, const Function *kernel, const Variable *par
         if (!arg)
             image->sides[d] = default_side(kernel, launch, kind->rank, d);
         *(kind->is_array && d + 1 == kind->rank ? &image->layout.array_size : fields[d]) = image->sides[d];
-        if (__builtin_mul_overflow(image->size, image->sides[d], &image->size) || image->size > max_bytes)
-            return arena_printf(arena, "'%s' has more pixels than an image on the device holds", param->name);
+        image->size = size_times(image->size, image->sides[d]);
     }
     return NULL;
 }

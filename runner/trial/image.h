@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runner/data/npy.h"
-#include "runner/sweep/hints.h"
+#include "runner/data/params.h"
 #include "runner/worker/protocol.h"
 
 enum { IMAGE_CHANNELS = 4 };
@@ -20,7 +20,7 @@ bool image_is_supported(const Type *type);
 
 // Shapes the image of `param` by its `arg`, or else by the launch. Gives the problem, or NULL.
 const char *image_plan(Arena *arena, const Function *kernel, const Variable *param, const Launch *launch,
-                       uint64_t max_bytes, Image *image);
+                       Image *image);
 
 // Channels that the file lacks are 0, and alpha is 1. False if a value does not fit.
 bool image_copy_array(const Image *image, const NpyArray *array, uint8_t *pixels);

@@ -1,7 +1,7 @@
 #include "runner/trial/pinned.h"
 
 #include "analyzer/ir/eval.h"
-#include "runner/sweep/space.h"
+#include "runner/data/room.h"
 
 #include <string.h>
 
@@ -45,7 +45,8 @@ const Expr *pinned_count(const Pinned *pinned, uint64_t count) {
 // Files
 
 // A vector of three is three numbers in a file, and four in a buffer.
-static const char *copy_elements(Arena *arena, const NpyArray *array, const Type *element, NpyArray *copy) {
+static const char *copy_elements(Arena *arena, const NpyArray *array, const Type *element, uint64_t max_bytes,
+                                 NpyArray *copy) {
     const Type *lane = type_lane(element);
     const bool has_numbers = array->type && type_is_number(lane);
     const bool is_padded =
@@ -57,6 +58,11 @@ static const char *copy_elements(Arena *arena, const NpyArray *array, const Type
                        .bytes = array->bytes};
     if (!has_numbers)
         return NULL;
+    copy->size = copy->count * element->size;
+    if (copy->size > max_bytes)
+        return arena_printf(
+            arena, "they need %" G_GUINT64_FORMAT " bytes, and there is memory for %" G_GUINT64_FORMAT,
+            copy->size, max_bytes);
     uint8_t *bytes = arena_alloc(arena, copy->count, element->size);
     copy->bytes = bytes;
     for (uint64_t i = 0; i < array->count; i++)
@@ -75,18 +81,26 @@ static void adopt_length(const Pinned *pinned, const Expr *count, uint64_t lengt
         pinned_set_number(pinned, param, (Scalar){.u = length});
 }
 
+// This and the next take what they hold from `room`.
+static const NpyArray *load_array(Arena *arena, const char *path, uint64_t *room, const char **problem) {
+    const NpyArray *array = npy_load(arena, path, *room, problem);
+    *room -= array ? array->size : 0;
+    return array;
+}
+
 // Gives the problem, or NULL.
-static const char *read_buffer_file(const Pinned *pinned, ArgSpec *arg) {
+static const char *read_buffer_file(const Pinned *pinned, ArgSpec *arg, uint64_t *room) {
     const char *problem = NULL;
-    const NpyArray *array = npy_load(pinned->arena, arg->path, &problem);
+    const NpyArray *array = load_array(pinned->arena, arg->path, room, &problem);
     if (!array)
         return problem;
     // `void *` takes the bytes as they are.
     NpyArray source = *array, *elements = ARENA_NEW(pinned->arena, NpyArray);
     source.type = arg->param->type->element->size ? array->type : NULL;
-    if ((problem = copy_elements(pinned->arena, &source, param_element(arg->param), elements)))
+    if ((problem = copy_elements(pinned->arena, &source, param_element(arg->param), *room, elements)))
         return arena_printf(pinned->arena, "%s cannot give the %s values of '%s': %s", arg->path,
                             param_element(arg->param)->spelling, arg->param->name, problem);
+    *room -= elements->size;
     adopt_length(pinned, arg->replaced_count, elements->count);
     arg->array = elements;
     arg->count = pinned_count(pinned, elements->count);
@@ -98,13 +112,14 @@ const Function *kernel_with_files(Arena *arena, const Function *kernel, const ch
     const LaunchSpec *spec = kernel->spec;
     ArgSpec *objects = arena_copy(arena, spec->object_args, spec->object_arg_count, sizeof *objects);
     pinned.spec->object_args = objects;
+    uint64_t room = memory_room() / 2; // The trials need as much again.
     *problem = NULL;
     for (unsigned i = 0; i < spec->arg_count && !*problem; i++)
         if (pinned.args[i].kind == ARG_FILE && !pinned.args[i].array)
-            *problem = read_buffer_file(&pinned, &pinned.args[i]);
+            *problem = read_buffer_file(&pinned, &pinned.args[i], &room);
     for (unsigned i = 0; i < spec->object_arg_count && !*problem; i++)
         if (objects[i].kind == ARG_FILE && !objects[i].array)
-            objects[i].array = npy_load(arena, objects[i].path, problem);
+            objects[i].array = load_array(arena, objects[i].path, &room, problem);
     return *problem ? NULL : pinned.kernel;
 }
 
@@ -142,7 +157,7 @@ static uint64_t witness_length(const Witness *witness, const Variable *param, co
         if (witness->data[i].param == param->index)
             bytes = MAX(bytes, witness->data[i].offset + witness->data[i].size);
     const uint64_t size = param_element(param)->size;
-    return (bytes + size - 1) / size;
+    return bytes / size + (bytes % size != 0);
 }
 
 static int compare_patches(const void *a, const void *b) {
@@ -177,8 +192,8 @@ Trial *pinned_trial(Arena *arena, const Function *kernel, const Witness *witness
     if (!(kernel = kernel_with_files(arena, kernel, problem)))
         return NULL;
     const Launch launch = complete_launch(arena, kernel, &witness->launch);
-    const Hints *hints = hints_gather(arena, kernel);
-    const Trial *sized = trial_new(arena, kernel, hints, &launch, limits, problem);
+
+    const Trial *sized = trial_new(arena, kernel, &launch, limits, problem);
     const Pinned pinned = pinned_new(arena, kernel);
     for (unsigned i = 0; i < kernel->param_count; i++) {
         const Variable *param = kernel->variables[i];
@@ -194,7 +209,7 @@ Trial *pinned_trial(Arena *arena, const Function *kernel, const Witness *witness
                        });
     }
     const GArray *patches = witness_patches(arena, kernel, witness, &launch);
-    Trial *trial = trial_new(arena, pinned.kernel, hints, &launch, limits, problem);
+    Trial *trial = trial_new(arena, pinned.kernel, &launch, limits, problem);
     if (!trial || !trial_fill(trial, arena, seed, SIGNS_MIXED, problem) ||
         !trial_patch(trial, arena, (const BytePatch *)patches->data, patches->len, problem))
         return NULL;

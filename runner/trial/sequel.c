@@ -104,8 +104,7 @@ static const Sequel *choose_sequel(Arena *arena, const Trial *trial, const char 
     return spec->then;
 }
 
-Trial *sequel_next(Arena *arena, const Trial *trial, const RunOptions *options, TrialLimits *limits,
-                   const char **problem) {
+Trial *sequel_next(Arena *arena, const Trial *trial, TrialLimits *limits, const char **problem) {
     const Sequel *sequel = trial->sim_path ? NULL : choose_sequel(arena, trial, problem);
     if (sequel && (*problem = kernel_obstacle(arena, sequel->kernel)))
         return NULL;
@@ -115,20 +114,27 @@ Trial *sequel_next(Arena *arena, const Trial *trial, const RunOptions *options, 
     const Sweep sweep = sweep_plan(arena, kernel);
     if ((*problem = sweep.problem))
         return NULL;
-    Trial *next = trial_new(arena, kernel, sweep.hints, sweep.launches->pdata[0], limits, problem);
-    if (!next || !trial_fill(next, arena, options->seed, trial->signs, problem))
+    Trial *next = trial_new(arena, kernel, sweep.launches->pdata[0], limits, problem);
+    if (!next)
         return NULL;
     next->previous = trial;
     next->sequel = sequel;
     next->stage = trial->stage + 1;
-    for (const Handover *each = sequel->handovers; each < sequel->handovers + sequel->handover_count;
-         each++) {
-        if (each->kind == HANDOVER_BUFFER) {
-            next->origins[each->param->index].handed_from = each->buffer;
-            next->contents[each->param->index].before = trial->contents[each->buffer->index].after;
+    return next;
+}
+
+bool sequel_fill(Trial *trial, Arena *arena, uint64_t seed, const char **problem) {
+    if (!trial_fill(trial, arena, seed, trial->previous->signs, problem))
+        return false;
+    for (unsigned i = 0; i < trial->sequel->handover_count; i++) {
+        const Handover *handover = &trial->sequel->handovers[i];
+        if (handover->kind == HANDOVER_BUFFER) {
+            trial->origins[handover->param->index].handed_from = handover->buffer;
+            trial->contents[handover->param->index].before =
+                trial->previous->contents[handover->buffer->index].after;
         }
     }
-    return next;
+    return true;
 }
 
 const Trial *sequel_join(Arena *arena, const Trial *last) {

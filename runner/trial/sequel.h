@@ -4,9 +4,10 @@
 
 #include "runner/trial/trial.h"
 
-// The trial that follows, filled. NULL if there is none, or if `problem` says why it cannot be made.
-Trial *sequel_next(Arena *arena, const Trial *trial, const RunOptions *options, TrialLimits *limits,
-                   const char **problem);
+// The trial that follows, sized. NULL if there is none, or if `problem` says why it cannot be made.
+Trial *sequel_next(Arena *arena, const Trial *trial, TrialLimits *limits, const char **problem);
+// As trial_fill, once the trial before it has run.
+bool sequel_fill(Trial *trial, Arena *arena, uint64_t seed, const char **problem);
 
 // What a final `ensure` sees: the first trial, with the arguments of the last after its own.
 const Trial *sequel_join(Arena *arena, const Trial *last);

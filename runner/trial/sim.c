@@ -2,7 +2,7 @@
 
 #include "analyzer/core/error.h"
 #include "analyzer/ir/eval.h"
-#include "runner/sweep/space.h"
+#include "runner/data/room.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -11,12 +11,16 @@
 
 #define SPACES " \t\r\n\f\v"
 
+// What a line of a dump costs, with the copies that are made of it on its way out.
+enum { DUMPED_VALUE_BYTES = 256 };
+
 typedef struct {
     Arena *arena;
     const Source *source;
     const char *at;
     const char *topic; // What is being read, for errors.
     GError **error;
+    bool fills_buffers; // If not, their data is only checked.
 } Reader;
 
 static G_GNUC_PRINTF(2, 3) void complain(const Reader *reader, const char *format, ...) {
@@ -112,7 +116,7 @@ static bool read_program(Reader *reader, const char **program) {
 }
 
 const Sim *sim_read(Arena *arena, const Source *source, GError **error) {
-    Reader reader = {arena, source, source->text, "the program", error};
+    Reader reader = {arena, source, source->text, "the program", error, false};
     Sim sim = {.source = source};
     if (!read_program(&reader, &sim.program))
         return NULL;
@@ -217,6 +221,7 @@ static bool read_header(Reader *reader, const Variable *param, ArgHeader *header
 }
 
 // Data
+// Where `bytes` is NULL, nothing is stored.
 
 // NULL for a struct that needs numbers, since it may hold several types.
 static const Type *default_type(const Variable *param, const ArgHeader *header) {
@@ -233,8 +238,9 @@ static bool write_fill(const Reader *reader, const ArgHeader *header, uint64_t s
     const char *end = scan_number(header->fill, header->type, header->hex, &value);
     if (!end || *end)
         return FAIL(reader, "fill=%s is no value of type %s", header->fill, header->type->spelling);
-    if (size > 0)
-        scalar_store(header->type, value, bytes);
+    if (!bytes || size == 0)
+        return true;
+    scalar_store(header->type, value, bytes);
     for (uint64_t done = header->type->size; done < size; done *= 2)
         memcpy(bytes + done, bytes, MIN(done, size - done));
     return true;
@@ -257,7 +263,7 @@ static bool write_range(const Reader *reader, const ArgHeader *header, uint64_t 
     if (!(fabs(steps + 1 - (double)count) <= (type->kind == TYPE_FLOAT ? 1e-6 * (double)count : 0)))
         return FAIL(reader, "range=%s gives %g values, and the size holds %" PRIu64, header->range, steps + 1,
                     count);
-    for (uint64_t i = 0; i < count; i++) {
+    for (uint64_t i = 0; bytes && i < count; i++) {
         scalar_store(type, parts[START], bytes + i * type->size);
         eval_binary(BINARY_ADD, type, parts[START], parts[STEP], &parts[START]);
     }
@@ -278,7 +284,8 @@ static bool read_data(Reader *reader, const ArgHeader *header, uint64_t size, ui
         Scalar value;
         if (!read_number(reader, type, header->hex, &value))
             return false;
-        scalar_store(type, value, bytes + at);
+        if (bytes)
+            scalar_store(type, value, bytes + at);
     }
     return true;
 }
@@ -287,7 +294,7 @@ static bool read_data(Reader *reader, const ArgHeader *header, uint64_t size, ui
 static bool read_value(Reader *reader, const Variable *param, const ArgHeader *header, uint64_t size,
                        Trial *trial) {
     const Type *type = param->type->kind == TYPE_SAMPLER ? type_int(4, false) : param->type;
-    if (size < type_lane(type)->size * type_lane_count(type))
+    if (size < type_lane(type)->size * type_lane_count(type) || size > MAX_VALUE_BYTES)
         return FAIL(reader, "a value of type %s has %" PRIu64 " bytes, not %" PRIu64, param->type->spelling,
                     type->size, size);
     uint8_t *bytes = arena_alloc(reader->arena, MAX(size, type->size), 1);
@@ -295,8 +302,7 @@ static bool read_value(Reader *reader, const Variable *param, const ArgHeader *h
     return read_data(reader, header, size, bytes);
 }
 
-static bool read_argument(Reader *reader, const Variable *param, uint64_t max_bytes, Trial *trial,
-                          ArgHeader *header) {
+static bool read_argument(Reader *reader, const Variable *param, Trial *trial, ArgHeader *header) {
     const TypeKind kind = param->type->kind;
     if (!param_is_value(param) && kind != TYPE_POINTER && kind != TYPE_SAMPLER)
         return FAIL(reader, "a .sim file cannot give a value of type %s", param->type->spelling);
@@ -307,21 +313,29 @@ static bool read_argument(Reader *reader, const Variable *param, uint64_t max_by
         return true;
 
     guint64 size = 0;
-    if (!g_ascii_string_to_unsigned(header->size, 10, 0, max_bytes, &size, NULL))
-        return FAIL(reader, "size=%s is not a number of bytes up to %" PRIu64, header->size, max_bytes);
+    if (!g_ascii_string_to_unsigned(header->size, 10, 0, UINT64_MAX, &size, NULL))
+        return FAIL(reader, "size=%s is not a number of bytes below 2^64", header->size);
     header->type = header->type ? header->type : default_type(param, header);
     if (kind != TYPE_POINTER)
         return read_value(reader, param, header, size, trial);
     trial->launch.args[param->index].size = size;
     if (!param_is_buffer(param))
         return true;
-    uint8_t *bytes = arena_alloc(reader->arena, size, 1);
+    uint8_t *bytes = reader->fills_buffers ? arena_alloc(reader->arena, size, 1) : NULL;
     trial->contents[param->index].before = bytes;
     return read_data(reader, header, size, bytes);
 }
 
-Trial *sim_trial(Arena *arena, const Sim *sim, const Function *kernel, uint64_t max_buffer_bytes,
-                 GArray *dumps, GError **error) {
+static bool take_dump_room(const Reader *reader, uint64_t values, uint64_t *room) {
+    if (values > *room)
+        return FAIL(reader,
+                    "its dump has %" PRIu64 " values, and there is memory for %" PRIu64 "; use --save",
+                    values, *room);
+    *room -= values;
+    return true;
+}
+
+Trial *sim_trial(Arena *arena, const Sim *sim, const Function *kernel, GArray *dumps, GError **error) {
     Permission *permissions = ARENA_ARRAY(arena, Permission, kernel->param_count);
     Launch launch = {.dimensions = MAX_DIMENSIONS,
                      .args = ARENA_ARRAY(arena, LaunchArg, kernel->param_count),
@@ -329,15 +343,18 @@ Trial *sim_trial(Arena *arena, const Sim *sim, const Function *kernel, uint64_t 
                      .permissions = permissions};
     memcpy(launch.global_size, sim->global_size, sizeof launch.global_size);
     memcpy(launch.local_size, sim->local_size, sizeof launch.local_size);
-    Trial *trial = trial_blank(arena, kernel, NULL, &launch);
+    Trial *trial = trial_blank(arena, kernel, &launch);
     trial->sim_path = sim->source->path;
 
-    Reader reader = {arena, sim->source, sim->arguments, NULL, error};
+    Reader reader = {arena, sim->source, sim->arguments, NULL, error, false};
+    uint64_t dump_room = memory_room() / DUMPED_VALUE_BYTES;
     for (unsigned i = 0; i < kernel->param_count; i++) {
         const Variable *param = kernel->variables[i];
         ArgHeader header = {0};
         reader.topic = arena_printf(arena, "argument '%s'", param->name);
-        if (!read_argument(&reader, param, max_buffer_bytes, trial, &header))
+        if (!read_argument(&reader, param, trial, &header) ||
+            (header.dump &&
+             !take_dump_room(&reader, trial->launch.args[i].size / header.type->size, &dump_room)))
             return NULL;
         permissions[i] = header.ro ? PERMIT_READS : header.wo ? PERMIT_WRITES : PERMIT_ALL;
         if (header.dump)
@@ -350,6 +367,12 @@ Trial *sim_trial(Arena *arena, const Sim *sim, const Function *kernel, uint64_t 
     reader.topic = "after the last argument";
     complain(&reader, "unexpected '%.40s'", peek_word(&reader));
     return NULL;
+}
+
+void sim_fill(Arena *arena, const Sim *sim, Trial *trial) {
+    Reader reader = {arena, sim->source, sim->arguments, "", NULL, true};
+    for (unsigned i = 0; i < trial->kernel->param_count; i++)
+        read_argument(&reader, trial->kernel->variables[i], trial, &(ArgHeader){0});
 }
 
 static void write_dumped(GString *out, const SimDump *dump, const uint8_t *bytes) {

@@ -23,9 +23,10 @@ typedef struct {
 // Reads as far as the arguments.
 const Sim *sim_read(Arena *arena, const Source *source, GError **error);
 
-// Reads the arguments, and adds each SimDump to `dumps`.
-Trial *sim_trial(Arena *arena, const Sim *sim, const Function *kernel, uint64_t max_buffer_bytes,
-                 GArray *dumps, GError **error);
+// Reads the arguments, and adds each SimDump to `dumps`. The buffers get their sizes, but no memory yet.
+Trial *sim_trial(Arena *arena, const Sim *sim, const Function *kernel, GArray *dumps, GError **error);
+// Gives the buffers of that trial their contents.
+void sim_fill(Arena *arena, const Sim *sim, Trial *trial);
 
 // Writes what the trial left in the buffer, as Oclgrind does.
 void sim_write_dump(GString *out, const Trial *trial, const SimDump *dump);

@@ -1,21 +1,13 @@
 #include "runner/trial/trial.h"
 
 #include "analyzer/ir/eval.h"
-#include "analyzer/ir/walk.h"
-#include "runner/sweep/space.h"
+#include "runner/ensure/mentions.h"
+#include "runner/trial/limits.h"
 
 #include <string.h>
 
 // Room for an index that is made from two random values, where nothing bounds it.
-enum { GUESSED_ELEMENTS = 1 << 14, GUESSED_LOCAL_BYTES = 8 << 10 };
-
-bool param_is_buffer(const Variable *param) {
-    return param->type->kind == TYPE_POINTER && param->type->space != SPACE_LOCAL;
-}
-
-const Type *param_element(const Variable *param) {
-    return param->type->element->size ? param->type->element : type_int(1, false);
-}
+enum { GUESSED_ELEMENTS = 1 << 14, GUESSED_ELEMENTS_AN_ITEM = 4, GUESSED_LOCAL_BYTES = 8 << 10 };
 
 const char *kernel_obstacle(Arena *arena, const Function *kernel) {
     if (kernel->has_errors)
@@ -29,82 +21,17 @@ const char *kernel_obstacle(Arena *arena, const Function *kernel) {
             !image_is_supported(param->type))
             return arena_printf(arena, "clcheck cannot make the `%s` that '%s' needs", param->type->spelling,
                                 param->name);
+        if (param->type->size > MAX_VALUE_BYTES)
+            return arena_printf(arena,
+                                "'%s' has %" G_GUINT64_FORMAT " bytes, and the limit for an argument is %d",
+                                param->name, param->type->size, MAX_VALUE_BYTES);
     }
     return NULL;
 }
 
-// What the `ensure` lines do with a buffer
-
-typedef struct {
-    const Variable *buffer;
-    const Launch *launch; // NULL if `length` is not wanted.
-    bool is_used, is_old_used, is_used_whole;
-    uint64_t length;   // In elements, up to the furthest subscript.
-    GHashTable *lasts; // From a counter to its last value, as a Scalar.
-} Mentions;
-
-static bool names_buffer(const Expr *pointer, const Variable *buffer) {
-    const Expr *named = pointer->kind == EXPR_LOAD ? pointer->operand : pointer;
-    return (named->kind == EXPR_VARIABLE || named->kind == EXPR_OLD) && named->variable == buffer;
-}
-
-static bool eval_at_last(const Expr *expr, void *data, Scalar *result) {
-    const Mentions *mentions = data;
-    const bool is_variable = expr->kind == EXPR_LOAD && expr->operand->kind == EXPR_VARIABLE;
-    const Scalar *last = is_variable ? g_hash_table_lookup(mentions->lasts, expr->operand->variable) : NULL;
-    if (!last)
-        return mentions->launch && eval_in_launch(expr, mentions->launch, result);
-    *result = *last;
-    return true;
-}
-
-static void note_counter(Mentions *mentions, const Variable *counter, const Expr *bound) {
-    Scalar value;
-    if (!bound || !type_is_integer(bound->type) || !eval_expr(bound, eval_at_last, mentions, &value) ||
-        value.i-- <= 0)
-        return;
-    g_hash_table_insert(mentions->lasts, (void *)counter, g_memdup2(&value, sizeof value));
-}
-
-static bool note_mention(const Expr *expr, void *data) {
-    Mentions *mentions = data;
-    Scalar index;
-    if (names_buffer(expr, mentions->buffer)) {
-        mentions->is_used = true;
-        mentions->is_old_used |= expr->kind == EXPR_OLD;
-    } else if (expr->kind == EXPR_FOLD) {
-        mentions->is_used_whole |= !expr->fold.counter && names_buffer(expr->fold.term, mentions->buffer);
-        note_counter(mentions, expr->fold.counter, expr->fold.bound);
-    } else if (expr->kind == EXPR_INDEX && names_buffer(expr->index.base, mentions->buffer) &&
-               eval_expr(expr->index.index, eval_at_last, mentions, &index) && index.u < INT32_MAX) {
-        mentions->length = MAX(mentions->length, index.u + 1);
-    }
-    return true;
-}
-
-static Mentions find_mentions(const Ensure *ensures, unsigned count, const Variable *buffer,
-                              const Launch *launch) {
-    g_autoptr(GHashTable) lasts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Mentions mentions = {.buffer = buffer, .launch = launch, .lasts = lasts};
-    for (const Ensure *ensure = ensures; ensure && ensure < ensures + count; ensure++) {
-        for (unsigned i = 0; i < ensure->quantifier_count; i++) {
-            const Quantifier *quantifier = &ensure->quantifiers[i];
-            mentions.is_used_whole |= !quantifier->bound && quantifier->buffer == buffer;
-            note_counter(&mentions, quantifier->counter, quantifier->bound);
-        }
-        walk_expr(ensure->condition, &(Visitor){.expr = note_mention, .data = &mentions});
-    }
-    mentions.lasts = NULL;
-    return mentions;
-}
-
 static Mentions mentions_in_trial(const Trial *trial, const Variable *buffer) {
     const LaunchSpec *spec = trial->kernel->spec;
-    return find_mentions(spec->ensures, spec->ensure_count, buffer, &trial->launch);
-}
-
-bool ensure_uses(const Ensure *ensure, const Variable *buffer) {
-    return find_mentions(ensure, 1, buffer, NULL).is_used;
+    return mentions_find(spec->ensures, spec->ensure_count, buffer, &trial->launch);
 }
 
 // Sizes
@@ -114,10 +41,10 @@ static uint64_t length_of(const Trial *trial, const Variable *param) {
 }
 
 uint64_t trial_guessed_bytes(const Launch *launch, const Variable *param) {
-    const uint64_t *global = launch->global_size;
     if (!param_is_buffer(param))
         return GUESSED_LOCAL_BYTES;
-    return MAX(GUESSED_ELEMENTS, 4 * global[0] * global[1] * global[2]) * param_element(param)->size;
+    const uint64_t length = size_times(size_volume(launch->global_size), GUESSED_ELEMENTS_AN_ITEM);
+    return size_times(MAX(length, GUESSED_ELEMENTS), param_element(param)->size);
 }
 
 // Gives the problem, or NULL.
@@ -158,15 +85,8 @@ static const char *size_pointer(Trial *trial, Arena *arena, const Variable *para
     uint64_t length = 0;
     const char *problem =
         arg ? given_length(trial, arena, arg, &length) : infer_length(trial, arena, param, limits, &length);
-    if (problem)
-        return problem;
-    const uint64_t size = param_element(param)->size;
-    if (length > limits->buffer_bytes / size)
-        return arena_printf(arena,
-                            "'%s' has %" G_GUINT64_FORMAT " elements, more than a buffer on the device holds",
-                            param->name, length);
-    trial->launch.args[param->index] = (LaunchArg){.size = length * size};
-    return NULL;
+    trial->launch.args[param->index] = (LaunchArg){.size = size_times(length, param_element(param)->size)};
+    return problem;
 }
 
 // An `ensure` such as `out[i] == in[i]` reads `in` as far as `out` is long, even if the kernel does not.
@@ -175,16 +95,16 @@ static void match_lengths(Trial *trial, const Ensure *ensure, const Variable *ra
         const Variable *param = trial->kernel->variables[i];
         if (trial->origins[i].is_inferred && ensure_uses(ensure, param) &&
             !mentions_in_trial(trial, param).is_used_whole)
-            trial->launch.args[i].size =
-                MAX(length_of(trial, param), length_of(trial, ranged)) * param_element(param)->size;
+            trial->launch.args[i].size = size_times(MAX(length_of(trial, param), length_of(trial, ranged)),
+                                                    param_element(param)->size);
     }
 }
 
-Trial *trial_blank(Arena *arena, const Function *kernel, const Hints *hints, const Launch *launch) {
+Trial *trial_blank(Arena *arena, const Function *kernel, const Launch *launch) {
     Trial *trial = ARENA_NEW(arena, Trial);
     *trial = (Trial){
         .kernel = kernel,
-        .hints = hints,
+
         .launch = *launch,
         .origins = ARENA_ARRAY(arena, BufferOrigin, kernel->param_count),
         .contents = ARENA_ARRAY(arena, BufferContents, kernel->param_count),
@@ -199,8 +119,7 @@ static const char *plan_param(Trial *trial, Arena *arena, const Variable *param,
     if (param->type->kind == TYPE_POINTER)
         return size_pointer(trial, arena, param, limits);
     if (param->type->kind == TYPE_IMAGE)
-        return image_plan(arena, trial->kernel, param, &trial->launch, limits->buffer_bytes,
-                          &trial->images[param->index]);
+        return image_plan(arena, trial->kernel, param, &trial->launch, &trial->images[param->index]);
     const ArgSpec *arg = param->type->kind == TYPE_SAMPLER ? kernel_arg_spec(trial->kernel, param) : NULL;
     if (!arg)
         return NULL;
@@ -211,9 +130,11 @@ static const char *plan_param(Trial *trial, Arena *arena, const Variable *param,
                : arena_printf(arena, "the modes of '%s' cannot be worked out", param->name);
 }
 
-Trial *trial_new(Arena *arena, const Function *kernel, const Hints *hints, const Launch *launch,
-                 TrialLimits *limits, const char **problem) {
-    Trial *trial = trial_blank(arena, kernel, hints, launch);
+Trial *trial_new(Arena *arena, const Function *kernel, const Launch *launch, TrialLimits *limits,
+                 const char **problem) {
+    if ((*problem = limits_check_launch(arena, kernel, launch, limits)))
+        return NULL;
+    Trial *trial = trial_blank(arena, kernel, launch);
     for (unsigned i = 0; i < kernel->param_count; i++)
         if ((*problem = plan_param(trial, arena, kernel->variables[i], limits)))
             return NULL;
@@ -222,7 +143,8 @@ Trial *trial_new(Arena *arena, const Function *kernel, const Hints *hints, const
         if (ensure->quantifier_count > 0 && !ensure->quantifiers[0].bound)
             match_lengths(trial, ensure, ensure->quantifiers[0].buffer);
     }
-    return trial;
+    *problem = limits_check_memory(arena, trial, (ShadowSize){0}, limits);
+    return *problem ? NULL : trial;
 }
 
 // Contents

@@ -8,7 +8,7 @@
 #include "runner/trial/footprint.h"
 #include "runner/trial/image.h"
 
-enum { MAX_TRIAL_PARAMS = 256 };
+enum { MAX_TRIAL_PARAMS = 256, MAX_VALUE_BYTES = 64 << 10 };
 
 // What is known of a pointer parameter beyond its bytes.
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct Trial Trial;
 
 struct Trial {
     const Function *kernel;
-    const Hints *hints;
+
     Launch launch;               // With the size of every buffer.
     BufferOrigin *origins;       // For each parameter.
     const Footprint *footprints; // Likewise; NULL if every pointer has an `arg`.
@@ -40,8 +40,12 @@ struct Trial {
     unsigned stage; // The number of trials before it.
 };
 
+// limits.h makes and checks them.
 typedef struct {
-    uint64_t buffer_bytes; // The most in one buffer.
+    uint64_t group_items, local_bytes, item_private_bytes, group_private_bytes;
+    uint64_t buffer_bytes, device_bytes; // The most in one buffer, and in all.
+    uint64_t host_bytes;
+    bool shares_host_memory; // The device is a CPU.
     // For following the kernel's accesses, and for each element of a buffer that is sized by them.
     int64_t steps_left;
 } TrialLimits;
@@ -50,11 +54,11 @@ typedef struct {
 const char *kernel_obstacle(Arena *arena, const Function *kernel);
 
 // With the launch as it stands, and no data.
-Trial *trial_blank(Arena *arena, const Function *kernel, const Hints *hints, const Launch *launch);
+Trial *trial_blank(Arena *arena, const Function *kernel, const Launch *launch);
 
 // Sizes the buffers and images. NULL, and `problem` says why, if the launch cannot be made.
-Trial *trial_new(Arena *arena, const Function *kernel, const Hints *hints, const Launch *launch,
-                 TrialLimits *limits, const char **problem);
+Trial *trial_new(Arena *arena, const Function *kernel, const Launch *launch, TrialLimits *limits,
+                 const char **problem);
 
 // Sets every buffer's `before`. False, and `problem` says why, if an `arg` gives no values.
 bool trial_fill(Trial *trial, Arena *arena, uint64_t seed, Signs signs, const char **problem);
@@ -67,10 +71,3 @@ const Trial *trial_first(const Trial *trial);
 const Variable *trial_param(const Trial *trial, const char *name);
 // The size of a pointer's memory, where nothing bounds its indices.
 uint64_t trial_guessed_bytes(const Launch *launch, const Variable *param);
-
-// Whether it points to global or constant memory.
-bool param_is_buffer(const Variable *param);
-// What a pointer parameter's length counts: bytes, where its type has no size.
-const Type *param_element(const Variable *param);
-// Whether the condition reads the buffer, before or after the launch.
-bool ensure_uses(const Ensure *ensure, const Variable *buffer);

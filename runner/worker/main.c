@@ -1,10 +1,13 @@
 // runner/worker/main.c: clcheck-worker, which carries out a plan on an OpenCL device and writes its records.
 // The driver runs in a child, in a process group and a scratch folder of its own. The parent turns the
 // child's death into a record, and leaves neither a process nor a file behind, whoever stops it.
+#include "analyzer/core/draft.h"
 #include "runner/worker/steps.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,16 +23,25 @@ typedef struct {
     uint64_t tag;     // Of the step in hand.
     bool has_stopped; // The child ended of its own accord.
     ReadResult last_read;
+    uint64_t step_count;
+    int write_errno; // Of a record that could not be written, or 0.
 } Progress;
 
 typedef struct {
     int plan, records;
+    const char *plan_name, *records_name;
     int output[2]; // A pipe that never blocks, for what the driver and kernels print.
     volatile Progress *progress;
 } Channels;
 
 static int complain(const char *what, const char *why) {
-    (void)fprintf(stderr, "clcheck-worker: %s: %s\n", what, why);
+    // A file's name may hold a terminal's escapes, or the `##[` of a command to GitHub's runner.
+    char name[PATH_MAX];
+    (void)snprintf(name, sizeof name, "%s", what);
+    for (char *byte = name; *byte; byte++)
+        if (!isprint((unsigned char)*byte) || *byte == '#')
+            *byte = '?';
+    (void)fprintf(stderr, "clcheck-worker: %s: %s\n", name, why);
     return EXIT_BAD_INPUT;
 }
 
@@ -39,15 +51,27 @@ static bool send_record(const Channels *channels, Message *record) {
     record->header.sizes[PART_OUTPUT] = read_fully(channels->output[0], output, MAX_OUTPUT_BYTES);
     record->header.tag = channels->progress->tag;
     const bool sent = message_write(channels->records, record);
+    if (!sent)
+        channels->progress->write_errno = errno;
     message_clear(record);
     return sent;
 }
 
+// Records start with a device's description, which reads as a STEP_DESCRIBE that has parts.
+static ReadResult read_step(int plan, Message *step) {
+    const ReadResult result = message_read(plan, step);
+    if (result != READ_OK || step->header.kind != STEP_DESCRIBE || step->header.sizes[0] == 0)
+        return result;
+    message_clear(step);
+    return READ_DAMAGED;
+}
+
 static bool answer_step(const Channels *channels, Session *session) {
     Message step;
-    channels->progress->last_read = message_read(channels->plan, &step);
+    channels->progress->last_read = read_step(channels->plan, &step);
     if (channels->progress->last_read != READ_OK)
         return false;
+    channels->progress->step_count++;
 
     Message record = {0};
     channels->progress->tag = step.header.tag;
@@ -101,14 +125,7 @@ static int end_group(pid_t child) {
     return status;
 }
 
-static int report_end(const Channels *channels, int status) {
-    if (channels->progress->has_stopped) {
-        if (channels->progress->last_read == READ_OTHER_VERSION)
-            return complain("cannot read the plan", "it was written by another version of clcheck");
-        if (channels->progress->last_read == READ_DAMAGED)
-            return complain("cannot read the plan", "it is cut short, or is not a plan");
-        return channels->progress->last_read == READ_END ? EXIT_SUCCESS : EXIT_FAILURE;
-    }
+static void record_death(const Channels *channels, int status) {
     Message record = {0};
     if (!WIFSIGNALED(status))
         record_say(&record, RECORD_CRASHED, "the driver exited with status %d", WEXITSTATUS(status));
@@ -117,7 +134,28 @@ static int report_end(const Channels *channels, int status) {
     else
         record_say(&record, RECORD_CRASHED, "%s", strsignal(WTERMSIG(status)));
     send_record(channels, &record);
-    return EXIT_FAILURE;
+}
+
+// With EXIT_SUCCESS or EXIT_FAILURE, the records are whole.
+static int report_end(const Channels *channels, int status) {
+    const volatile Progress *progress = channels->progress;
+    if (!progress->has_stopped)
+        record_death(channels, status);
+    if (progress->write_errno)
+        return complain(channels->records_name, strerror(progress->write_errno));
+    if (!progress->has_stopped)
+        return EXIT_FAILURE;
+    switch (progress->last_read) {
+    case READ_OK:
+        return EXIT_FAILURE;
+    case READ_END:
+        return progress->step_count > 0 ? EXIT_SUCCESS : complain(channels->plan_name, "it is empty");
+    case READ_DAMAGED:
+        return complain(channels->plan_name, "it is cut short, or is not a plan");
+    case READ_OTHER_VERSION:
+        return complain(channels->plan_name, "it was written by another version of clcheck");
+    }
+    abort();
 }
 
 static int supervise(const Channels *channels, const sigset_t *signals, const char *folder) {
@@ -140,7 +178,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return 0;
 }
 
-static int work(const Channels *channels) {
+static sigset_t take_signals(void) {
     static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
     sigset_t signals;
     sigemptyset(&signals);
@@ -149,6 +187,16 @@ static int work(const Channels *channels) {
     sigprocmask(SIG_BLOCK, &signals, NULL);
     (void)signal(SIGCHLD, SIG_DFL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    (void)signal(SIGXFSZ, SIG_IGN); // A limit on the size of files is then an error, like a full disk.
+    return signals;
+}
+
+static int work(Channels *channels) {
+    channels->progress =
+        mmap(NULL, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (channels->progress == MAP_FAILED || pipe2(channels->output, O_NONBLOCK | O_CLOEXEC) != 0)
+        return complain("cannot start", strerror(errno));
+    const sigset_t signals = take_signals();
 
     const char *temporary = getenv("TMPDIR");
     char *folder = NULL;
@@ -165,21 +213,43 @@ static int work(const Channels *channels) {
     return status;
 }
 
-int main(int argc, char **argv) {
-    if (argc != 3 && (argc != 1 || isatty(STDIN_FILENO)))
-        return complain("usage", "clcheck-worker PLAN RECORDS, or with both as standard input and output");
-
-    Channels channels = {0};
-    channels.plan = argc == 3 ? open(argv[1], O_RDONLY | O_CLOEXEC) : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-    if (channels.plan < 0)
-        return complain(argc == 3 ? argv[1] : "standard input", strerror(errno));
-    channels.records = argc == 3 ? open(argv[2], O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)
-                                 : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    if (channels.records < 0)
-        return complain(argc == 3 ? argv[2] : "standard output", strerror(errno));
-    channels.progress =
-        mmap(NULL, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (channels.progress == MAP_FAILED || pipe2(channels.output, O_NONBLOCK | O_CLOEXEC) != 0)
-        return complain("cannot start", strerror(errno));
+static int work_on_streams(void) {
+    Channels channels = {.plan = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0),
+                         .records = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0),
+                         .plan_name = "standard input",
+                         .records_name = "standard output"};
+    if (channels.plan < 0 || channels.records < 0)
+        return complain(channels.plan < 0 ? channels.plan_name : channels.records_name, strerror(errno));
     return work(&channels);
+}
+
+static int work_on_files(const char *plan_path, const char *records_path) {
+    struct stat plan = {0}, old;
+    if (stat(plan_path, &plan) == 0 && !S_ISREG(plan.st_mode))
+        return complain(plan_path, "not a regular file");
+    Channels channels = {
+        .plan = open(plan_path, O_RDONLY | O_CLOEXEC), .plan_name = plan_path, .records_name = records_path};
+    if (channels.plan < 0)
+        return complain(plan_path, strerror(errno));
+    if (stat(records_path, &old) == 0 && old.st_dev == plan.st_dev && old.st_ino == plan.st_ino)
+        return complain(records_path, "the records would replace their plan");
+    Draft records;
+    const char *problem = draft_open(&records, records_path);
+    if (problem)
+        return complain(records_path, problem);
+
+    channels.records = records.fd;
+    const int status = work(&channels);
+    if (status == EXIT_SUCCESS || status == EXIT_FAILURE)
+        problem = draft_commit(&records);
+    draft_discard(&records);
+    return problem ? complain(records_path, problem) : status;
+}
+
+int main(int argc, char **argv) {
+    if (argc == 3)
+        return work_on_files(argv[1], argv[2]);
+    if (argc == 1 && !isatty(STDIN_FILENO))
+        return work_on_streams();
+    return complain("usage", "clcheck-worker PLAN RECORDS, or with both as standard input and output");
 }

@@ -4,8 +4,6 @@
 #include <string.h>
 
 enum { POLL_MICROSECONDS = 200 };
-enum { BUILD_SOURCE, BUILD_OPTIONS, BUILD_BINARY };
-enum { LAUNCH_GRID, LAUNCH_NAME, LAUNCH_ARGUMENTS, LAUNCH_VALUES };
 
 // NULL if the step has no binary, or one that this driver does not take.
 static cl_program build_binary(const Session *session, const Message *step) {

@@ -62,6 +62,9 @@ typedef enum {
     DEVICE_DRIVER
 } DevicePart;
 
+enum { BUILD_SOURCE, BUILD_OPTIONS, BUILD_BINARY };
+enum { LAUNCH_GRID, LAUNCH_NAME, LAUNCH_ARGUMENTS, LAUNCH_VALUES };
+
 // In every record, this part holds the start of what the driver and the kernel printed during the step.
 enum { PART_OUTPUT = MESSAGE_PARTS - 1 };
 

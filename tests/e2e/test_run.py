@@ -151,9 +151,7 @@ def test_a_crash_or_a_hang_spares_the_next_kernel(clcheck, text, words):
     ("text", "words"),
     [
         ("// clcheck: assume n > 3 && n < 2\nkernel void k(int n) {}", "n > 3 && n < 2"),
-        ("// clcheck: local-size=1000000\nkernel void k() {}", "CL_INVALID_WORK"),
         ("// clcheck: arg p = local[1 << 26]\nkernel void k(local int *p) { *p = 0; }", "local memory"),
-        ("// clcheck: arg p = zeros[1L << 39]\nkernel void k(global int *p) {}", "more than a buffer"),
         ("kernel void k(read_only image1d_buffer_t image) {}", "image1d_buffer_t"),
         (ONE.format("out[1]", "k", ""), "cannot test"),
         (

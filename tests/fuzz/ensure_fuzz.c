@@ -1,15 +1,19 @@
 // Directives above a kernel: typed by clang, made into launches with data, and their `ensure` lines judged.
 #include "analyzer/frontend/frontend.h"
 #include "runner/sweep/sweep.h"
-#include "runner/trial/trial.h"
+#include "runner/trial/limits.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>
 
-static void judge(Arena *arena, const Function *kernel, const Hints *hints, const Launch *launch) {
+static void judge(Arena *arena, const Function *kernel, const Launch *launch) {
     const char *problem = NULL;
-    TrialLimits limits = {.buffer_bytes = 1 << 14, .steps_left = 1 << 16};
-    Trial *trial = trial_new(arena, kernel, hints, launch, &limits, &problem);
+    TrialLimits limits = limits_of(&(DeviceFacts){.max_group_size = 1024,
+                                                  .local_memory_bytes = 1 << 14,
+                                                  .global_memory_bytes = 1 << 20,
+                                                  .max_buffer_bytes = 1 << 14});
+    limits.steps_left = 1 << 16;
+    Trial *trial = trial_new(arena, kernel, launch, &limits, &problem);
     const bool is_filled = trial && trial_fill(trial, arena, 0, SIGNS_MIXED, &problem);
     ASSERT_EXPLAINED(is_filled, problem);
     for (unsigned i = 0; is_filled && i < kernel->param_count; i++)
@@ -37,5 +41,5 @@ void fuzz_one(Arena *arena, const uint8_t *bytes, size_t size) {
     const Sweep sweep = sweep_plan(arena, kernel);
     ASSERT_EXPLAINED(sweep.launches->len > 0, sweep.problem);
     if (sweep.launches->len > 0)
-        judge(arena, kernel, sweep.hints, sweep.launches->pdata[sweep.launches->len / 2]);
+        judge(arena, kernel, sweep.launches->pdata[sweep.launches->len / 2]);
 }

@@ -4,7 +4,7 @@
 
 void fuzz_one(Arena *arena, const uint8_t *bytes, size_t size) {
     const char *problem = NULL;
-    const NpyArray *array = npy_load(arena, fuzz_file(arena, "data.npy", bytes, size), &problem);
+    const NpyArray *array = npy_load(arena, fuzz_file(arena, "data.npy", bytes, size), size, &problem);
     ASSERT_EXPLAINED(array, problem);
     g_assert(!array || array->size <= size);
     const Type *types[] = {type_int(1, false), type_int(8, true), type_float(2), type_float(8)};

@@ -1,4 +1,5 @@
 // A `.sim` file for the kernel `k` of `k.cl`, and the dumps that it asks for.
+#include "runner/trial/limits.h"
 #include "runner/trial/sim.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -14,9 +15,14 @@ void fuzz_one(Arena *arena, const uint8_t *bytes, size_t size) {
     g_autoptr(GError) error = NULL;
     GArray *dumps = arena_array(arena, sizeof(SimDump));
     const Sim *sim = sim_read(arena, source, &error);
-    Trial *trial = sim ? sim_trial(arena, sim, fuzz_unit()->kernels->pdata[0], 1 << 14, dumps, &error) : NULL;
+    Trial *trial = sim ? sim_trial(arena, sim, fuzz_unit()->kernels->pdata[0], dumps, &error) : NULL;
     ASSERT_EXPLAINED(trial, error);
-    for (unsigned i = 0; trial && i < dumps->len; i++) {
+    const TrialLimits limits = limits_of(&(DeviceFacts){
+        .local_memory_bytes = 1 << 14, .global_memory_bytes = 1 << 20, .max_buffer_bytes = 1 << 14});
+    if (!trial || limits_check_memory(arena, trial, (ShadowSize){0}, &limits))
+        return;
+    sim_fill(arena, sim, trial);
+    for (unsigned i = 0; i < dumps->len; i++) {
         const SimDump *dump = &g_array_index(dumps, SimDump, i);
         g_autoptr(GString) out = g_string_new(NULL);
         trial->contents[dump->param->index].after = trial->contents[dump->param->index].before;

@@ -4,7 +4,7 @@
 #include "analyzer/frontend/frontend.h"
 #include "analyzer/ir/eval.h"
 #include "runner/sweep/sweep.h"
-#include "runner/trial/trial.h"
+#include "runner/trial/limits.h"
 
 #include <string.h>
 
@@ -125,8 +125,12 @@ static Trial *first_trial(Arena *arena, const char *text) {
     const Function *kernel = kernel_of(arena, text);
     const Sweep sweep = sweep_plan(arena, kernel);
     const char *problem = NULL;
-    Trial *trial = trial_new(arena, kernel, sweep.hints, sweep.launches->pdata[0],
-                             &(TrialLimits){1 << 30, 1 << 20}, &problem);
+    TrialLimits limits = limits_of(&(DeviceFacts){.max_group_size = 1024,
+                                                  .local_memory_bytes = 1 << 16,
+                                                  .global_memory_bytes = 1 << 30,
+                                                  .max_buffer_bytes = 1 << 30});
+    limits.steps_left = 1 << 20;
+    Trial *trial = trial_new(arena, kernel, sweep.launches->pdata[0], &limits, &problem);
     assert_string_equal(problem ? problem : "", "");
     return trial;
 }

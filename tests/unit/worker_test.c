@@ -65,8 +65,8 @@ static uint64_t add_read(Files *files, unsigned slot) {
 static Message launch_step(unsigned program, const char *name, const Grid *grid, const int32_t *k) {
     static const Argument arguments[] = {{ARGUMENT_SLOT, 0, 0}, {ARGUMENT_VALUE, 0, sizeof *k}};
     Message step = step_of(STEP_LAUNCH, program, grid, sizeof *grid, name, strlen(name));
-    message_set(&step, 2, arguments, sizeof arguments);
-    message_set(&step, 3, k, sizeof *k);
+    message_set(&step, LAUNCH_ARGUMENTS, arguments, sizeof arguments);
+    message_set(&step, LAUNCH_VALUES, k, sizeof *k);
     return step;
 }
 
@@ -152,9 +152,9 @@ static void test_a_binary_stands_in_for_its_source(void **state) {
 
     // The plan grows, and is run again from its start.
     Message from_binary = step_of(STEP_BUILD, 1, "#error", strlen("#error"), NULL, 0);
-    message_set(&from_binary, 2, binary->parts[0], binary->header.sizes[0]);
+    message_set(&from_binary, BUILD_BINARY, binary->parts[0], binary->header.sizes[0]);
     Message from_source = step_of(STEP_BUILD, 2, add_source, strlen(add_source), NULL, 0);
-    message_set(&from_source, 2, "not a binary", strlen("not a binary"));
+    message_set(&from_source, BUILD_BINARY, "not a binary", strlen("not a binary"));
     add_step(files, from_binary);
     add_step(files, from_source);
     add_filled_buffer(files, 0, 0);

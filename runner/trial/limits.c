@@ -1,0 +1,179 @@
+#include "runner/trial/limits.h"
+
+#include "analyzer/ir/walk.h"
+#include "runner/data/room.h"
+
+#include <inttypes.h>
+#include <sys/resource.h>
+
+// Beyond this, an id no longer fits the `int` in which most kernels keep it.
+static const uint64_t max_work_items = UINT64_C(1) << 31;
+
+enum {
+    MAX_PROGRAM_BYTES = 64 << 20,    // Of a program's own variables, which are compiled into it.
+    GPU_PRIVATE_BYTES = 512 << 10,   // No query gives it. This is NVIDIA's, for each work-item.
+    UNLIMITED_STACK_BYTES = 2 << 20, // What glibc gives a thread when `ulimit -s` does not say.
+};
+
+static uint64_t thread_stack_bytes(void) {
+    struct rlimit stack;
+    const bool is_given = getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur != RLIM_INFINITY;
+    return is_given ? stack.rlim_cur : UNLIMITED_STACK_BYTES;
+}
+
+TrialLimits limits_of(const DeviceFacts *device) {
+    return (TrialLimits){
+        .group_items = device->max_group_size,
+        .local_bytes = device->local_memory_bytes,
+        // A CPU's driver keeps a whole group's private memory on one thread's stack, and crashes past its
+        // end.
+        .item_private_bytes = device->type & DEVICE_IS_GPU ? GPU_PRIVATE_BYTES : memory_room(),
+        .group_private_bytes = device->type & DEVICE_IS_CPU ? thread_stack_bytes() : UINT64_MAX,
+        .buffer_bytes = device->max_buffer_bytes,
+        .device_bytes = device->global_memory_bytes,
+        .host_bytes = memory_room(),
+        .shares_host_memory = device->type & DEVICE_IS_CPU,
+    };
+}
+
+// The memory that a kernel declares
+
+typedef struct {
+    uint64_t private_bytes; // Along the deepest chain of calls.
+    uint64_t local_bytes, program_bytes;
+} Declared;
+
+typedef struct {
+    GHashTable *seen; // From a Function to its private bytes; it holds the program's Variables too.
+    Declared *total;
+    uint64_t deepest_call;
+} Census;
+
+static uint64_t count_function(const Function *function, GHashTable *seen, Declared *total);
+
+static bool count_use(const Expr *expr, void *data) {
+    Census *census = data;
+    if (expr->kind == EXPR_CALL && expr->call.function) {
+        const uint64_t bytes = count_function(expr->call.function, census->seen, census->total);
+        census->deepest_call = MAX(census->deepest_call, bytes);
+    } else if (expr->kind == EXPR_VARIABLE && expr->variable->storage == STORAGE_STATIC &&
+               g_hash_table_add(census->seen, (void *)expr->variable)) {
+        census->total->program_bytes = size_plus(census->total->program_bytes, expr->variable->type->size);
+    }
+    return true;
+}
+
+// Gives its private bytes.
+static uint64_t count_function(const Function *function, GHashTable *seen, Declared *total) {
+    void *known = NULL;
+    if (g_hash_table_lookup_extended(seen, function, NULL, &known))
+        return GPOINTER_TO_SIZE(known);
+    g_hash_table_insert(seen, (void *)function, NULL); // In case it calls itself.
+    Census census = {seen, total, 0};
+    walk_stmt(function->body, &(Visitor){.expr = count_use, .data = &census});
+    uint64_t private_bytes = census.deepest_call;
+    for (unsigned i = function->param_count; i < function->variable_count; i++) {
+        const Variable *variable = function->variables[i];
+        uint64_t *sum = variable->space == SPACE_LOCAL ? &total->local_bytes : &private_bytes;
+        *sum = size_plus(*sum, variable->type->size);
+    }
+    g_hash_table_insert(seen, (void *)function, GSIZE_TO_POINTER(private_bytes));
+    return private_bytes;
+}
+
+static Declared declared_by(const Function *kernel) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    Declared total = {0};
+    const uint64_t private_bytes = count_function(kernel, seen, &total);
+    total.private_bytes = private_bytes;
+    return total;
+}
+
+// Checks
+
+// It reads "SUBJECT AMOUNT UNIT, and HOLDER LIMIT".
+typedef struct {
+    const char *subject;
+    uint64_t amount;
+    const char *unit, *holder;
+    uint64_t limit;
+} Demand;
+
+static const char *first_excess(Arena *arena, const Demand *demands, size_t count) {
+    for (const Demand *demand = demands; demand < demands + count; demand++) {
+        if (demand->amount <= demand->limit)
+            continue;
+        const char *amount =
+            demand->amount == UINT64_MAX ? "2^64 or more" : arena_printf(arena, "%" PRIu64, demand->amount);
+        return arena_printf(arena, "%s %s %s, and %s %" PRIu64, demand->subject, amount, demand->unit,
+                            demand->holder, demand->limit);
+    }
+    return NULL;
+}
+
+const char *limits_check_launch(Arena *arena, const Function *kernel, const Launch *launch,
+                                const TrialLimits *limits) {
+    const Declared declared = declared_by(kernel);
+    const uint64_t group = size_volume(launch->local_size);
+    const Demand demands[] = {
+        {"its local size is", group, "work-items", "the device allows", limits->group_items},
+        {"its global size is", size_volume(launch->global_size), "work-items", "clcheck launches at most",
+         max_work_items},
+        {"it needs", declared.local_bytes, "bytes of local memory", "the device has", limits->local_bytes},
+        {"a work-item needs", declared.private_bytes, "bytes of private memory", "the limit is",
+         limits->item_private_bytes},
+        {"a group needs", size_times(declared.private_bytes, group), "bytes of private memory",
+         "its stack (`ulimit -s`) holds", limits->group_private_bytes},
+        {"its program's variables have", declared.program_bytes, "bytes", "the limit is", MAX_PROGRAM_BYTES},
+    };
+    return first_excess(arena, demands, G_N_ELEMENTS(demands));
+}
+
+// Of a buffer or an image; else 0.
+static uint64_t bytes_of(const Trial *trial, const Variable *param) {
+    return param_is_buffer(param) ? trial->launch.args[param->index].size : trial->images[param->index].size;
+}
+
+static uint64_t total_bytes(const Trial *trial) {
+    uint64_t bytes = 0;
+    for (unsigned i = 0; i < trial->kernel->param_count; i++)
+        bytes = size_plus(bytes, bytes_of(trial, trial->kernel->variables[i]));
+    return bytes;
+}
+
+// Each buffer is held as it was before its launch, and as it is after.
+static uint64_t held_bytes(const Trial *trial) {
+    uint64_t bytes = 0;
+    for (; trial; trial = trial->previous)
+        bytes = size_plus(bytes, size_times(total_bytes(trial), 2));
+    return bytes;
+}
+
+const char *limits_check_memory(Arena *arena, const Trial *trial, ShadowSize shadow,
+                                const TrialLimits *limits) {
+    const Function *kernel = trial->kernel;
+    uint64_t local_bytes = declared_by(kernel).local_bytes, largest = 0;
+    const char *largest_name = "";
+    for (unsigned i = 0; i < kernel->param_count; i++) {
+        const Variable *param = kernel->variables[i];
+        if (param_is_local_pointer(param)) {
+            local_bytes = size_plus(local_bytes, trial->launch.args[i].size);
+        } else if (bytes_of(trial, param) > largest) {
+            largest = bytes_of(trial, param);
+            largest_name = param->name;
+        }
+    }
+    const char *buffers = shadow.bytes ? "its buffers and their shadow memory need" : "its buffers need";
+    const Demand demands[] = {
+        {"it needs", local_bytes, "bytes of local memory", "the device has", limits->local_bytes},
+        {arena_printf(arena, "'%s' needs", largest_name), largest, "bytes", "a buffer on the device holds",
+         limits->buffer_bytes},
+        {"its shadow memory needs", shadow.largest_buffer, "bytes", "a buffer on the device holds",
+         limits->buffer_bytes},
+        {buffers, size_plus(total_bytes(trial), shadow.bytes), "bytes", "the device has",
+         limits->device_bytes},
+        {buffers, size_plus(held_bytes(trial), limits->shares_host_memory ? shadow.bytes : 0),
+         "bytes with clcheck's copies", "there is memory for", limits->host_bytes},
+    };
+    return first_excess(arena, demands, G_N_ELEMENTS(demands));
+}

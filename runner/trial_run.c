@@ -1,0 +1,228 @@
+// runner/trial_run.c: makes one trial and the launches that follow it, and reports what goes wrong in them.
+#include "runner/execute.h"
+#include "runner/kernel_run.h"
+#include "runner/report/describe.h"
+#include "runner/report/findings.h"
+#include "runner/report/results.h"
+#include "runner/trial/sequel.h"
+
+enum { TIMED_RUNS = 5 };
+
+typedef struct {
+    KernelRun *run;
+    Arena *arena;
+    TrialExtras extras;
+    bool has_failed; // Something new was reported.
+    bool is_spoiled; // A result was wrong, so the final one would be too.
+    uint64_t nanoseconds;
+} TrialRun;
+
+// Faults
+
+// Gives whether a static finding describes the fault.
+static bool confirm_suspects(const TrialRun *attempt, const Trial *trial, const RunFault *fault) {
+    const UnitRun *unit_run = attempt->run->unit_run;
+    bool is_described = false;
+    for (unsigned i = 0; i < unit_run->suspects->len; i++) {
+        Finding *finding = unit_run->suspects->pdata[i];
+        if (!finding_is_in(finding, trial->kernel) || !run_fault_confirms(fault, finding))
+            continue;
+        is_described = true;
+        if (finding->confirmation != CONFIRMATION_CONFIRMED)
+            report_confirmation(&unit_run->session, attempt->arena, trial, fault, finding);
+    }
+    return is_described;
+}
+
+static bool is_known(const UnitRun *unit_run, const RunFault *fault) {
+    for (unsigned i = 0; i < unit_run->faults->len; i++) {
+        const RunFault *known = unit_run->faults->pdata[i];
+        if (known->severity >= fault->severity && run_fault_same_cause(known, fault))
+            return true;
+    }
+    return false;
+}
+
+// Then the fault is in clcheck's guess, and not in the kernel.
+static bool passes_guess(const Trial *trial, const RunFault *fault) {
+    const Variable *array = fault->array;
+    if (fault->rule != &rule_out_of_bounds || !array || array->index >= trial->kernel->param_count ||
+        trial->kernel->variables[array->index] != array)
+        return false;
+    return array->type->kind == TYPE_IMAGE ? !kernel_arg_spec(trial->kernel, array)
+                                           : trial->origins[array->index].is_guessed;
+}
+
+static void judge_fault(TrialRun *attempt, const Trial *trial, const RunFault *fault) {
+    UnitRun *unit_run = attempt->run->unit_run;
+    if (passes_guess(trial, fault)) {
+        kernel_run_skip_trial(attempt->run, trial,
+                              arena_printf(attempt->arena,
+                                           "the size of '%s' was guessed too small; give it an `arg` line",
+                                           fault->array->name));
+    } else if (!confirm_suspects(attempt, trial, fault) && !attempt->run->only_confirms &&
+               !fault->only_confirms && !is_known(unit_run, fault)) {
+        g_ptr_array_add(unit_run->faults, (void *)fault);
+        report_fault(&unit_run->session, attempt->arena, trial, fault);
+        attempt->has_failed = true;
+    }
+}
+
+static void note_gaps(const RunSession *session, const Function *kernel, const GPtrArray *gaps) {
+    for (unsigned i = 0; gaps && i < gaps->len; i++)
+        session_notice(session, "not checked in '%s': %s", kernel->name, (const char *)gaps->pdata[i]);
+}
+
+static void judge_outcome(TrialRun *attempt, const Trial *trial, const Execution *execution) {
+    UnitRun *unit_run = attempt->run->unit_run;
+    const Function *kernel = trial->kernel;
+    if (execution->unchecked && (execution->plain_has_run || attempt->run->only_confirms))
+        session_notice(&unit_run->session, "'%s' was not checked for races and memory faults: %s",
+                       kernel->name, execution->unchecked);
+    if (!execution->outcome)
+        return;
+    for (unsigned i = 0; i < unit_run->suspects->len; i++) {
+        Finding *finding = unit_run->suspects->pdata[i];
+        if (finding_is_in(finding, kernel))
+            finding->confirmation = MAX(finding->confirmation, CONFIRMATION_NOT_REPRODUCED);
+    }
+    for (unsigned i = 0; i < execution->outcome->faults->len; i++)
+        judge_fault(attempt, trial, execution->outcome->faults->pdata[i]);
+    const CheckedProgram *program = g_hash_table_lookup(unit_run->session.checked, kernel->name);
+    note_gaps(&unit_run->session, kernel, program->instrumented->gaps);
+    note_gaps(&unit_run->session, kernel, execution->outcome->gaps);
+}
+
+// Results
+
+static void check_ensures(TrialRun *attempt, const Trial *trial, const Ensure *ensures, unsigned count) {
+    UnitRun *unit_run = attempt->run->unit_run;
+    for (unsigned i = 0; i < count && !unit_run->session.options->plan_folder; i++) {
+        const Ensure *ensure = &ensures[i];
+        const char *detail = NULL;
+        const bool was_broken = g_hash_table_contains(unit_run->broken, ensure);
+        const EnsureOutcome outcome =
+            was_broken ? ENSURE_FAILS
+                       : ensure_check(attempt->arena, ensure, &trial->launch, trial->contents, &detail);
+        attempt->is_spoiled |= outcome == ENSURE_FAILS;
+        attempt->run->has_ended |= outcome == ENSURE_TOO_LONG;
+        if (outcome == ENSURE_FAILS && !was_broken) {
+            g_hash_table_add(unit_run->broken, (void *)ensure);
+            g_hash_table_remove(unit_run->undefined, ensure);
+            report_wrong_result(&unit_run->session, attempt->arena, trial, ensure, detail);
+            attempt->has_failed = true;
+        } else if (outcome != ENSURE_HOLDS && outcome != ENSURE_FAILS &&
+                   !g_hash_table_contains(unit_run->undefined, ensure)) {
+            g_hash_table_insert(unit_run->undefined, (void *)ensure,
+                                arena_printf(unit_run->session.arena, "%s (%s)", detail,
+                                             describe_trial(attempt->arena, trial)));
+        }
+    }
+}
+
+static bool all_are_broken(const UnitRun *unit_run, const LaunchSpec *spec) {
+    const Ensure *ensures = spec->ensure_count > 0 ? spec->ensures : spec->final_ensures;
+    const unsigned count = spec->ensure_count > 0 ? spec->ensure_count : spec->final_ensure_count;
+    for (unsigned i = 0; i < count; i++)
+        if (!g_hash_table_contains(unit_run->broken, &ensures[i]))
+            return false;
+    return count > 0;
+}
+
+static void judge_record(TrialRun *attempt, const Trial *trial, const Message *record) {
+    KernelRun *run = attempt->run;
+    const RecordKind kind = (RecordKind)record->header.kind;
+    if (kind == RECORD_DONE)
+        return;
+    const bool is_fatal = record_is_fatal(record);
+    run->has_ended |= is_fatal || kind == RECORD_ABSENT;
+    if (is_fatal && !run->only_confirms) {
+        report_launch_failure(&run->unit_run->session, attempt->arena, trial, record);
+        attempt->has_failed = true;
+    } else if (kind == RECORD_ABSENT) {
+        session_fail_at(&run->unit_run->session, trial->kernel->loc, "cannot report on '%s': %s",
+                        trial->kernel->name, record_text(attempt->arena, record, 0));
+    } else {
+        kernel_run_skip_trial(attempt->run, trial, record_text(attempt->arena, record, 0));
+    }
+}
+
+static ExecutionGoal goal_of(const TrialRun *attempt, const Trial *trial) {
+    const KernelRun *run = attempt->run;
+    const RunOptions *options = run->unit_run->session.options;
+    const LaunchSpec *spec = trial->kernel->spec;
+    return (ExecutionGoal){
+        .runs_plain = !run->only_confirms,
+        .reads_buffers = run->reads_buffers || options->save_count > 0 || spec->ensure_count > 0 ||
+                         spec->repeat || spec->then || trial->previous,
+        .timed_runs = options->profiles && attempt->extras.is_saved_and_timed ? TIMED_RUNS : 0,
+    };
+}
+
+// Gives whether the user's own kernel ran.
+static bool try_stage(TrialRun *attempt, Trial *trial) {
+    KernelRun *run = attempt->run;
+    RunSession *session = &run->unit_run->session;
+    const Execution execution = execute_trial(session, attempt->arena, trial, goal_of(attempt, trial));
+    run->launches += execution.was_launched;
+    attempt->nanoseconds += execution.nanoseconds;
+    judge_outcome(attempt, trial, &execution);
+    if (execution.record)
+        judge_record(attempt, trial, execution.record);
+    else
+        kernel_run_skip_trial(attempt->run, trial, execution.unchecked);
+    if (execution.plain_has_run)
+        check_ensures(attempt, trial, trial->kernel->spec->ensures, trial->kernel->spec->ensure_count);
+    // What a kernel prints is wanted beside a failure, or from a launch that the user spelled out.
+    if (execution.record && !run->only_confirms && (attempt->has_failed || attempt->extras.shows_output))
+        report_output(session, attempt->arena, trial->kernel, execution.record);
+    run->has_ended |= run->only_confirms && execution.unchecked;
+    return execution.plain_has_run;
+}
+
+// Gives the last trial, if all of them ran.
+static const Trial *try_stages(TrialRun *attempt, Trial *first) {
+    KernelRun *run = attempt->run;
+    for (Trial *trial = first; try_stage(attempt, trial);) {
+        const char *problem = NULL;
+        Trial *next = sequel_next(attempt->arena, trial, &run->limits, &problem);
+        if (problem ||
+            (next && !sequel_fill(next, attempt->arena, run->unit_run->session.options->seed, &problem))) {
+            kernel_run_stop_after(run, trial, problem);
+            return NULL;
+        }
+        if (!next)
+            return trial;
+        trial = next;
+    }
+    return NULL;
+}
+
+bool kernel_run_try(KernelRun *run, Arena *arena, Trial *trial, TrialExtras extras) {
+    UnitRun *unit_run = run->unit_run;
+    const RunOptions *options = unit_run->session.options;
+    const LaunchSpec *spec = trial->kernel->spec;
+    const unsigned known_faults = unit_run->faults->len, skipped = run->skipped;
+    TrialRun attempt = {.run = run, .arena = arena, .extras = extras};
+    const Trial *last = try_stages(&attempt, trial);
+    run->completed += run->skipped == skipped;
+    if (last && !attempt.is_spoiled && spec->final_ensure_count > 0 && !trial->sim_path)
+        check_ensures(&attempt, sequel_join(arena, last), spec->final_ensures, spec->final_ensure_count);
+
+    if (last && !options->plan_folder && !run->has_saved &&
+        (extras.is_saved_and_timed || attempt.has_failed)) {
+        results_save(&unit_run->session, arena, last, unit_run->saved);
+        run->has_saved = true;
+    }
+    if (last && !options->plan_folder && options->profiles && extras.is_saved_and_timed)
+        results_write_profile(&unit_run->session, arena, last, attempt.nanoseconds);
+    run->has_ended |=
+        run->only_confirms ? !unit_run_has_suspects(unit_run, run->kernel) : all_are_broken(unit_run, spec);
+
+    // The faults that were reported are compared with later ones.
+    if (unit_run->faults->len > known_faults && arena != unit_run->session.arena)
+        arena_own(unit_run->session.arena, arena, (GDestroyNotify)arena_free);
+    else if (arena != unit_run->session.arena)
+        arena_free(arena);
+    return last != NULL;
+}
