@@ -1,12 +1,13 @@
 // The program: does what the command line asks, prints what went wrong, and picks the exit status.
 #include "analyzer/core/error.h"
 #include "cli/exec/exec.h"
-#include "cli/fix/fix.h"
+#include "cli/fix/apply.h"
+#include "cli/fix/diff.h"
 #include "cli/info.h"
 #include "cli/output/format.h"
 #include "cli/output/output.h"
+#include "cli/process.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -72,17 +73,12 @@ static void fix_paths(const Options *options, Report *report) {
     Options mending = *options;
     mending.confirms = false;
     Results results = {.report = before, .dump = dump};
-    check_inputs(&mending, inputs_collect(options->arena, options->operands, before), &results);
+    check_files(&mending, &results);
     fixes_apply(results.fixes, report);
 }
 
 static bool check_paths(const Printer *printer, const Options *options, Report *report, GError **error) {
-    // `-o *.cl` is a slip that would cost the first kernel file.
-    if (options->output && file_kind(options->output) != FILE_OTHER) {
-        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_USAGE,
-                    "%s: not written, since -o takes no name of a source file", options->output);
-        return false;
-    }
+    process_drop_relative_search_paths();
     if (options->stdin_filename && !source_take_stream(options->arena, options->stdin_filename, stdin, error))
         return false;
     Options checking = *options;
@@ -91,7 +87,7 @@ static bool check_paths(const Printer *printer, const Options *options, Report *
         fix_paths(options, report);
     g_autoptr(GString) dump = g_string_new(NULL);
     Results results = {.report = report, .dump = dump};
-    check_inputs(&checking, inputs_collect(options->arena, options->operands, report), &results);
+    check_files(&checking, &results);
     write_results(printer, options, &results);
     return true;
 }
@@ -131,12 +127,12 @@ static Status status_of(const Options *options, const Report *report) {
     return STATUS_CLEAN;
 }
 
-int main(int argc, char **argv) {
-    // If our parent ignores this signal, so do we, and could then not learn how a worker ended.
-    (void)signal(SIGCHLD, SIG_DFL);
-    // A limit on the size of files should be an error that we report, like a full disk.
-    (void)signal(SIGXFSZ, SIG_IGN);
+static bool deliver(const Options *options, int stream, const GString *out, GError **error) {
+    return options->output ? output_write_file(options->output, out, error)
+                           : output_write_stream(stream, out, error);
+}
 
+static int do_command_line(int argc, char **argv) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) error = NULL;
     const Options *options = options_parse(arena, argc, argv, &error);
@@ -152,10 +148,20 @@ int main(int argc, char **argv) {
     int clean_status = STATUS_CLEAN;
     const Printer printer = {out, output_has_color(options->color, options->output ? -1 : stream)};
     if (!do_command(&printer, options, report, &clean_status, &error) ||
-        !output_write(options->output, stream, out, &error))
+        !deliver(options, stream, out, &error))
         report_add_failure(report, "", error->message);
     print_remarks(options->color, SEVERITY_NOTE, report->notices);
     print_remarks(options->color, SEVERITY_ERROR, report->failures);
     const Status status = status_of(options, report);
     return status == STATUS_CLEAN ? clean_status : (int)status;
+}
+
+int main(int argc, char **argv) {
+    process_set_signals();
+    const int status = do_command_line(argc, argv);
+#ifdef CLCHECK_SANITIZE
+    return status; // Leaks are looked for on the way out.
+#else
+    _exit(status); // Nothing is buffered, and LLVM's thousands of destructors would only cost time.
+#endif
 }

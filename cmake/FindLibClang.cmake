@@ -37,6 +37,18 @@ if(LibClang_FOUND AND NOT TARGET LibClang::LibClang)
   set_target_properties(LibClang::LibClang PROPERTIES
     IMPORTED_LOCATION ${LibClang_LIBRARY}
     INTERFACE_INCLUDE_DIRECTORIES ${LibClang_INCLUDE_DIR})
+
+  # The loader looks for each of LLVM's many symbols in every library that comes before it, so it goes first.
+  if(NOT DEFINED LibClang_LLVM_LIBRARY)
+    file(STRINGS ${LibClang_LIBRARY} _llvm_name REGEX "^libLLVM[-0-9]*\\.so[.0-9]*$" LIMIT_COUNT 1)
+    if(_llvm_name)
+      find_library(LibClang_LLVM_LIBRARY ${_llvm_name} HINTS ${_prefix}/lib ${_prefix}/lib64)
+    endif()
+  endif()
+  if(LibClang_LLVM_LIBRARY)
+    target_link_options(LibClang::LibClang INTERFACE
+      "LINKER:--push-state,--no-as-needed,${LibClang_LIBRARY},${LibClang_LLVM_LIBRARY},--pop-state")
+  endif()
 elseif(NOT LibClang_FOUND)
   # Forget a version that was too old, so that the next run sees a newly installed one.
   unset(LibClang_INCLUDE_DIR CACHE)

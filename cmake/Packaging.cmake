@@ -2,8 +2,9 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-# libclang may lie outside the loader's folders.
-set_target_properties(clcheck PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# libclang may lie outside the loader's folders. Unless the program is built with the path that it is installed with,
+# CMake pads that with an empty entry, and libraries are then loaded from the working directory: a stranger's, perhaps.
+set_target_properties(clcheck PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS clcheck)
 
 # clcheck looks here, counting from its own folder, so an installation can be moved.
@@ -63,8 +64,8 @@ set(CPACK_PACKAGE_DESCRIPTION
 string(JOIN "" CPACK_PACKAGE_DESCRIPTION ${CPACK_PACKAGE_DESCRIPTION})
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Python reads PyOpenCL hosts, and git reads .gitignore.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "git, python3")
+# Python reads PyOpenCL hosts.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS python3)
 # A driver for `run`, a loader that knows layers for `exec`, and the headers that host code includes.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
   "pocl-opencl-icd | opencl-icd, ocl-icd-libopencl1 (>= 2.3.0), opencl-headers, libc6-dev | libc-dev")

@@ -3,9 +3,10 @@
 #include "analyzer/core/pool.h"
 #include "analyzer/core/transfer.h"
 #include "cli/check/job_context.h"
+#include "cli/check/sift.h"
 #include "cli/findings/baseline.h"
 #include "cli/findings/collate.h"
-#include "cli/findings/sift.h"
+#include "cli/findings/retain.h"
 #include "cli/fix/fix.h"
 
 // The inputs that one set of workers shares out.
@@ -112,21 +113,22 @@ static GHashTable *gather_subjects(const JobContext *context, const Outcome *out
     return subjects;
 }
 
-static bool involves(const Finding *finding, GHashTable *subjects) {
+static bool involves_subject(const void *item, void *subjects) {
+    const Finding *finding = item;
     for (unsigned i = 0; i < finding->related->len; i++)
         if (g_hash_table_contains(subjects, g_array_index(finding->related, Related, i).position.file))
             return true;
     return g_hash_table_contains(subjects, finding->position.file);
 }
 
+static bool lies_in_subject(const void *kernel, void *subjects) {
+    return g_hash_table_contains(subjects, ((const KernelResult *)kernel)->file);
+}
+
 // A host's analysis reaches into files that were not asked for.
 static void drop_foreign(Report *report, GHashTable *subjects) {
-    for (unsigned i = report->findings->len; i-- > 0;)
-        if (!involves(report->findings->pdata[i], subjects))
-            g_ptr_array_remove_index(report->findings, i);
-    for (unsigned i = report->kernels->len; i-- > 0;)
-        if (!g_hash_table_contains(subjects, ((const KernelResult *)report->kernels->pdata[i])->file))
-            g_ptr_array_remove_index(report->kernels, i);
+    retain_items(report->findings, involves_subject, subjects);
+    retain_items(report->kernels, lies_in_subject, subjects);
 }
 
 // A partner that cannot be analysed leaves its kernels checked as they would be without it.
@@ -138,14 +140,9 @@ static void excuse_partner(const Options *options, Report *report) {
 }
 
 // The runner reports without asking which rules are wanted.
-static void drop_unwanted(const Selection *selection, GPtrArray *findings) {
-    unsigned kept = 0;
-    for (unsigned i = 0; i < findings->len; i++) {
-        const RuleEntry *entry = rules_find(((const Finding *)findings->pdata[i])->rule);
-        if (!entry || selection_wants(selection, entry))
-            findings->pdata[kept++] = findings->pdata[i];
-    }
-    g_ptr_array_set_size(findings, (int)kept);
+static bool is_selected(const void *finding, void *selection) {
+    const RuleEntry *entry = rules_find(((const Finding *)finding)->rule);
+    return !entry || selection_wants(selection, entry);
 }
 
 // Silence must not pass for a clean result when there was nothing to look at.
@@ -168,8 +165,8 @@ static void gather(const JobContext *context, const Outcome *outcomes, Results *
     GPtrArray *parts = arena_ptr_array(context->arena);
     for (unsigned i = 0; i < context->inputs->len; i++) {
         const Input *input = context->inputs->pdata[i];
-        drop_unwanted(&settings_options(context->settings, input->path)->selection,
-                      outcomes[i].report->findings);
+        const Selection *selection = &settings_options(context->settings, input->path)->selection;
+        retain_items(outcomes[i].report->findings, is_selected, (Selection *)selection);
         if (file_is_host(input->kind) || input->is_partner)
             drop_foreign(outcomes[i].report, subjects);
         if (input->is_partner)
@@ -181,7 +178,7 @@ static void gather(const JobContext *context, const Outcome *outcomes, Results *
     collate(results->report, parts);
 }
 
-void check_inputs(const Options *options, const GPtrArray *inputs, Results *results) {
+void check_files(const Options *options, Results *results) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) error = NULL;
     const bool has_baseline = options->baseline && !options->new_baseline;
@@ -191,7 +188,7 @@ void check_inputs(const Options *options, const GPtrArray *inputs, Results *resu
         results->fixes = arena_ptr_array(results->report->arena);
         return;
     }
-    const JobContext context = job_context_new(arena, options, inputs, results->report);
+    const JobContext context = job_context_new(arena, options, results->report);
     Outcome *outcomes = ARENA_ARRAY(arena, Outcome, context.inputs->len);
     for (unsigned i = 0; i < context.inputs->len; i++)
         outcomes[i] = outcome_new();
@@ -199,7 +196,7 @@ void check_inputs(const Options *options, const GPtrArray *inputs, Results *resu
     g_autoptr(Report) ignores = report_new();
     run_phase(&context, outcomes, ignores, false);
     for (unsigned i = 0; i < context.inputs->len; i++)
-        g_array_append_vals(context.builds, outcomes[i].builds->data, outcomes[i].builds->len);
+        job_context_add_builds(&context, outcomes[i].builds);
     run_phase(&context, outcomes, ignores, true);
     forget_fragments(context.inputs, outcomes);
     gather(&context, outcomes, results);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "cli/options/options.h"
-#include "cli/project/inputs.h"
 
 typedef struct {
     Report *report;
@@ -12,4 +11,5 @@ typedef struct {
     GPtrArray *fixes;    // Of FileFix, if the options call for them.
 } Results;
 
-void check_inputs(const Options *options, const GPtrArray *inputs, Results *results);
+// Checks, or runs, the files that the options name.
+void check_files(const Options *options, Results *results);

@@ -50,7 +50,7 @@ bool job_check_program(const Job *job, ProgramCheck check, const char *const *fl
 
 static gboolean are_alike(const void *left, const void *right) {
     const FileBuild *a = left, *b = right;
-    return g_str_equal(a->path, b->path) && !a->is_part && !b->is_part && g_strv_equal(a->flags, b->flags) &&
+    return !a->is_part && !b->is_part && g_strv_equal(a->flags, b->flags) &&
            g_strv_equal(a->unknowns, b->unknowns);
 }
 
@@ -60,7 +60,9 @@ static GPtrArray *remaining_kernels(const Job *job, const Unit *unit, const File
     g_ptr_array_extend(kernels, unit->kernels, NULL, NULL);
     for (unsigned i = 0; i < job->context->builds->len; i++) {
         const FileBuild *build = &g_array_index(job->context->builds, FileBuild, i);
-        for (unsigned j = are_alike(build, variant) ? kernels->len : 0; j-- > 0;)
+        if (!are_alike(build, variant))
+            continue;
+        for (unsigned j = kernels->len; j-- > 0;)
             if (g_strv_contains(build->checked_kernels, ((const Function *)kernels->pdata[j])->name))
                 g_ptr_array_remove_index(kernels, j);
     }
@@ -95,18 +97,14 @@ static bool do_variant(const Job *job, const Source *source, const FileBuild *va
 static GPtrArray *list_variants(const Job *job) {
     static const char *const none[] = {NULL};
     GPtrArray *variants = arena_ptr_array(job->arena);
-    bool is_built = false;
     for (unsigned i = 0; i < job->context->builds->len; i++) {
         FileBuild *build = &g_array_index(job->context->builds, FileBuild, i);
-        if (!g_str_equal(build->path, job->input->path))
-            continue;
-        is_built = true;
         if (!build->is_part && !g_ptr_array_find_with_equal_func(variants, build, are_alike, NULL))
             g_ptr_array_add(variants, build);
     }
     const FileBuild users = {
         .path = job->input->path, .flags = as_strv(job->options->kernel_flags), .unknowns = none};
-    if (!is_built)
+    if (job->context->builds->len == 0)
         g_ptr_array_add(variants, arena_copy(job->arena, &users, 1, sizeof users));
     return variants;
 }

@@ -1,6 +1,7 @@
 // cli/check/job.h: all that is done to one file. It runs in a worker, and only its outcome comes back.
 #pragma once
 
+#include "cli/check/helpers.h"
 #include "cli/check/outcome.h"
 #include "cli/config/compile_commands.h"
 #include "cli/config/settings.h"
@@ -12,14 +13,19 @@
 typedef struct {
     Arena *arena;
     const Options *options;
-    const GPtrArray *inputs;
-    GHashTable *asked;               // The paths of the inputs that are not partners.
-    const CompileCommands *commands; // May be NULL.
-    GHashTable *listings;            // What neighbours.c has learnt of the project.
-    GArray *builds;                  // Of FileBuild: those of all the hosts, once they are done.
     Settings *settings;
-    GHashTable *elsewhere; // The paths of the files that other shards take.
-    Report *ignores;       // Where a job notes `ignore` directives, or NULL.
+    const CompileCommands *commands; // May be NULL.
+    Tree *tree;
+    HelperCache *helper_cache;
+
+    const GPtrArray *inputs;
+    GHashTable *asked;          // The paths of the inputs that are not partners.
+    GHashTable *elsewhere;      // The paths of the files that other shards take.
+    GHashTable *builds_by_path; // To an array of FileBuild: those of all the hosts, once they are done.
+
+    // These are for one input.
+    const GArray *builds; // Of FileBuild: the ways in which it is built.
+    Report *ignores;      // Where its job notes `ignore` directives, or NULL.
 } JobContext;
 
 typedef struct {
@@ -33,7 +39,7 @@ typedef struct {
 
 void job_do(const JobContext *context, const Input *input, Outcome *outcome);
 
-// The rest is shared with job_host.c and fix_search.c.
+// The rest is shared with job_host.c and the search for fixes.
 
 // A file in a folder is passed over in silence. One that was named gets a notice, or fails a `run`.
 bool job_pass_over(const Job *job, const char *reason, GError **error);

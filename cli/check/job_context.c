@@ -22,8 +22,9 @@ static GPtrArray *admitted(const JobContext *context, const GPtrArray *inputs, R
     return kept;
 }
 
-static GPtrArray *choose_inputs(const JobContext *context, const GPtrArray *asked, Report *report) {
+static GPtrArray *choose_inputs(const JobContext *context, Report *report) {
     const Options *options = context->options;
+    const GPtrArray *asked = inputs_collect(context->arena, context->tree, options->operands, report);
     GPtrArray *inputs = admitted(context, asked, report);
     const GPtrArray *others = shard_split(context->arena, options->shard, inputs);
     for (unsigned i = 0; i < others->len; i++)
@@ -31,21 +32,23 @@ static GPtrArray *choose_inputs(const JobContext *context, const GPtrArray *aske
     if (options->command != COMMAND_CHECK || options->dumps_ir)
         return inputs;
     shard_add_includers(context->arena, inputs, others);
-    partners_add(context->arena, inputs, others->len > 0);
+    partners_add(context->arena, context->tree, inputs, others->len > 0);
     return admitted(context, inputs, report);
 }
 
-JobContext job_context_new(Arena *arena, const Options *options, const GPtrArray *asked, Report *report) {
+JobContext job_context_new(Arena *arena, const Options *options, Report *report) {
     JobContext context = {
         .arena = arena,
         .options = options,
         .settings = settings_new(arena, options, report),
         .asked = arena_hash_table(arena, g_str_hash, g_str_equal),
         .elsewhere = arena_hash_table(arena, g_str_hash, g_str_equal),
-        .listings = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .tree = tree_new(arena),
+        .helper_cache = helper_cache_new(arena),
+        .builds_by_path = arena_hash_table(arena, g_str_hash, g_str_equal),
         .builds = arena_array(arena, sizeof(FileBuild)),
     };
-    context.inputs = choose_inputs(&context, asked, report);
+    context.inputs = choose_inputs(&context, report);
     bool has_compiled_host = false;
     for (unsigned i = 0; i < context.inputs->len; i++) {
         const Input *input = context.inputs->pdata[i];
@@ -58,13 +61,21 @@ JobContext job_context_new(Arena *arena, const Options *options, const GPtrArray
     return context;
 }
 
-JobContext job_context_for(const JobContext *context, const Input *input) {
+void job_context_add_builds(const JobContext *context, const GArray *builds) {
+    for (unsigned i = 0; i < builds->len; i++) {
+        const FileBuild *build = &g_array_index(builds, FileBuild, i);
+        GArray *same_file = g_hash_table_lookup(context->builds_by_path, build->path);
+        if (!same_file) {
+            same_file = arena_array(context->arena, sizeof(FileBuild));
+            g_hash_table_insert(context->builds_by_path, (char *)build->path, same_file);
+        }
+        g_array_append_vals(same_file, build, 1);
+    }
+}
+
+static GArray *builds_of_variants(const JobContext *context, const Input *input) {
     static const char *const none[] = {NULL};
-    JobContext own = *context;
-    own.options = settings_options(context->settings, input->path);
-    if (input->kind != FILE_KERNEL || !own.options->is_variant)
-        return own;
-    own.builds = arena_array(context->arena, sizeof(FileBuild));
+    GArray *builds = arena_array(context->arena, sizeof(FileBuild));
     const GPtrArray *variants = settings_variants(context->settings, input->path);
     for (unsigned i = 0; i < variants->len; i++) {
         const FileBuild build = {
@@ -73,7 +84,18 @@ JobContext job_context_for(const JobContext *context, const Input *input) {
             .unknowns = none,
             .checked_kernels = none,
         };
-        g_array_append_val(own.builds, build);
+        g_array_append_val(builds, build);
     }
+    return builds;
+}
+
+JobContext job_context_for(const JobContext *context, const Input *input) {
+    JobContext own = *context;
+    own.options = settings_options(context->settings, input->path);
+    const GArray *by_hosts = g_hash_table_lookup(context->builds_by_path, input->path);
+    if (input->kind == FILE_KERNEL && own.options->is_variant)
+        own.builds = builds_of_variants(context, input);
+    else if (by_hosts)
+        own.builds = by_hosts;
     return own;
 }

@@ -3,8 +3,12 @@
 
 #include "cli/check/job.h"
 
-// Its inputs are those of `asked` that no config excludes and that are in the shard, and their partners.
-JobContext job_context_new(Arena *arena, const Options *options, const GPtrArray *asked, Report *report);
+// Its inputs are the files asked for that no config excludes and that are in the shard, and their partners.
+JobContext job_context_new(Arena *arena, const Options *options, Report *report);
 
-// The same, as the input's config has it. A kernel file's variants take the place of its hosts' builds.
+// Files the builds that a host has made under the paths of their kernel files.
+void job_context_add_builds(const JobContext *context, const GArray *builds);
+
+// The context for one input, as its config has it. A kernel file's variants take the place of its hosts'
+// builds.
 JobContext job_context_for(const JobContext *context, const Input *input);

@@ -1,7 +1,5 @@
 #include "cli/check/neighbours.h"
 
-#include "cli/project/helpers.h"
-
 // Each helper file costs a parse.
 enum { MAX_HELPER_UNITS = 8, MAX_MATCHING_UNITS = 3 };
 
@@ -9,9 +7,10 @@ struct Neighbours {
     const Job *job;
     const char *root;
     const Unit *host;
-    GPtrArray *sources;      // Of Source: the nearest C and C++ files. NULL until they are needed.
-    GHashTable *units;       // From a helper's Source to its Unit, or to NULL.
-    GHashTable *definitions; // From a name to the Unit that defines it, or to NULL.
+    GPtrArray *kernel_files, *headers; // Of paths, ended by NULL. These three are NULL until they are needed.
+    GPtrArray *sources;                // Of Source: the nearest C and C++ files.
+    GHashTable *units;                 // From a helper's Source to its Unit, or to NULL.
+    GHashTable *definitions;           // From a name to the Unit that defines it, or to NULL.
 };
 
 Neighbours *neighbours_new(const Job *job) {
@@ -30,59 +29,41 @@ const char *neighbours_root(const Neighbours *neighbours) {
 }
 
 // Those of the project, and any others that the user named.
-static GPtrArray *list_kernel_files(const Neighbours *neighbours) {
-    const JobContext *context = neighbours->job->context;
+static GPtrArray *list_kernel_files(const Job *job, const char *root) {
     // A folder that was not asked about fails nothing by being unreadable.
-    g_autoptr(Report) unheard = report_new();
-    GPtrArray *files = project_list_files(context->arena, neighbours->root, FILE_SET(FILE_KERNEL), unheard);
-    for (unsigned i = 0; i < context->inputs->len; i++) {
-        const Input *input = context->inputs->pdata[i];
-        if (input->is_named && input->kind == FILE_KERNEL &&
-            !g_ptr_array_find_with_equal_func(files, input->path, g_str_equal, NULL))
+    GPtrArray *files = tree_list_files(job->context->tree, job->arena, root, FILE_SET(FILE_KERNEL), NULL);
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < files->len; i++)
+        g_hash_table_add(listed, files->pdata[i]);
+    for (unsigned i = 0; i < job->context->inputs->len; i++) {
+        const Input *input = job->context->inputs->pdata[i];
+        if (input->is_named && input->kind == FILE_KERNEL && !g_hash_table_contains(listed, input->path))
             g_ptr_array_add(files, (char *)input->path);
     }
-    g_ptr_array_add(files, NULL);
     return files;
 }
 
 static GPtrArray *list_around(const Neighbours *neighbours, unsigned kinds) {
     const Job *job = neighbours->job;
-    return project_list_around(job->context->arena, job->input->path, neighbours->root, kinds);
+    return tree_list_around(job->context->tree, job->arena, job->input->path, neighbours->root, kinds);
 }
 
-static GPtrArray *list_headers(const Neighbours *neighbours) {
-    GPtrArray *headers = list_around(neighbours, FILE_SET(FILE_HEADER));
-    g_ptr_array_add(headers, NULL);
-    return headers;
-}
-
-static GPtrArray *list_host_files(const Neighbours *neighbours) {
-    return list_around(neighbours, FILE_SET(FILE_C) | FILE_SET(FILE_CXX));
-}
-
-// The hosts of one folder share their lists.
-static GPtrArray *listing(const Neighbours *neighbours, const char *what, const char *folder,
-                          GPtrArray *(*list)(const Neighbours *)) {
-    const JobContext *context = neighbours->job->context;
-    g_autofree char *key = g_strjoin("\n", what, neighbours->root, folder, NULL);
-    GPtrArray *items = g_hash_table_lookup(context->listings, key);
-    if (!items) {
-        items = list(neighbours);
-        g_hash_table_insert(context->listings, arena_strdup(context->arena, key), items);
+static const char *const *kernel_files(void *data) {
+    Neighbours *neighbours = data;
+    if (!neighbours->kernel_files) {
+        neighbours->kernel_files = list_kernel_files(neighbours->job, neighbours->root);
+        g_ptr_array_add(neighbours->kernel_files, NULL);
     }
-    return items;
+    return (const char *const *)neighbours->kernel_files->pdata;
 }
 
-static const char *own_folder(const Neighbours *neighbours) {
-    return arena_own(neighbours->job->arena, g_path_get_dirname(neighbours->job->input->path), g_free);
-}
-
-static const char *const *kernel_files(void *neighbours) {
-    return (const char *const *)listing(neighbours, "kernels", "", list_kernel_files)->pdata;
-}
-
-static const char *const *project_headers(void *neighbours) {
-    return (const char *const *)listing(neighbours, "headers", own_folder(neighbours), list_headers)->pdata;
+static const char *const *project_headers(void *data) {
+    Neighbours *neighbours = data;
+    if (!neighbours->headers) {
+        neighbours->headers = list_around(neighbours, FILE_SET(FILE_HEADER));
+        g_ptr_array_add(neighbours->headers, NULL);
+    }
+    return (const char *const *)neighbours->headers->pdata;
 }
 
 FrontendOptions neighbours_frontend(Neighbours *neighbours, const char *path) {
@@ -100,8 +81,8 @@ FrontendOptions neighbours_frontend(Neighbours *neighbours, const char *path) {
 
 static const GPtrArray *host_sources(Neighbours *neighbours) {
     if (!neighbours->sources)
-        neighbours->sources = helpers_read(
-            neighbours->job->arena, listing(neighbours, "hosts", own_folder(neighbours), list_host_files));
+        neighbours->sources = helpers_read(neighbours->job->context->helper_cache, neighbours->job->arena,
+                                           list_around(neighbours, FILE_SET(FILE_C) | FILE_SET(FILE_CXX)));
     return neighbours->sources;
 }
 

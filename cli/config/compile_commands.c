@@ -1,5 +1,7 @@
 #include "cli/config/compile_commands.h"
 
+#include "cli/project/file_kind.h"
+
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>

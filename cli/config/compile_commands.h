@@ -2,7 +2,7 @@
 // Only macros, include paths and the language's version are taken, so nothing is run or loaded.
 #pragma once
 
-#include "cli/project/project.h"
+#include "analyzer/core/report.h"
 
 typedef struct CompileCommands CompileCommands;
 

@@ -1,11 +1,12 @@
 #include "cli/config/config.h"
 
 #include "analyzer/frontend/directive/directive.h"
-#include "cli/project/project.h"
-
-#include <fnmatch.h>
+#include "cli/project/glob.h"
 
 #define CONFIG_VERSION "1"
+
+// Each costs a check of every file that the section matches.
+enum { MAX_VARIANTS = 1000 };
 
 static bool read_version(Yaml *yaml, const YamlNode *node, G_GNUC_UNUSED void *config) {
     const char *version = yaml_read_text(yaml, node, "a version");
@@ -26,44 +27,39 @@ static bool read_pattern(Yaml *yaml, const YamlNode *node, void *patterns) {
     g_autofree char *rooted =
         g_strconcat((slash && slash[1]) || g_str_equal(text, "./") ? "" : "**/", text, "/**", NULL);
     g_auto(GStrv) names = g_strsplit(rooted, "/", -1);
-    GPtrArray *pattern = arena_ptr_array(yaml_arena(yaml));
+    g_autoptr(GStrvBuilder) pattern = g_strv_builder_new();
     for (char **name = names; *name; name++)
         if (**name && !g_str_equal(*name, "."))
-            g_ptr_array_add(pattern, arena_strdup(yaml_arena(yaml), *name));
-    g_ptr_array_add(patterns, pattern);
+            g_strv_builder_add(pattern, *name);
+    g_ptr_array_add(patterns,
+                    arena_own(yaml_arena(yaml), g_strv_builder_end(pattern), (GDestroyNotify)g_strfreev));
     return true;
 }
 
-// fnmatch takes each name, but knows no `**`. Only the last of those that was passed need be tried again.
-static bool pattern_matches(const GPtrArray *pattern, char **names) {
-    char **retry_names = NULL;
-    unsigned at = 0, retry_at = 0;
-    while (at < pattern->len) {
-        if (g_str_equal(pattern->pdata[at], "**")) {
-            retry_at = ++at;
-            retry_names = names;
-        } else if (*names && fnmatch(pattern->pdata[at], *names, 0) == 0) {
-            at++;
-            names++;
-        } else if (retry_names && *retry_names) {
-            at = retry_at;
-            names = ++retry_names;
-        } else {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool config_matches(const Config *config, const GPtrArray *patterns, const char *path) {
-    if (patterns->len == 0)
-        return false;
+static GStrv names_from(const Config *config, const char *path) {
     g_autofree char *relative = project_path_from(config->folder, path);
-    g_auto(GStrv) names = g_strsplit(relative, "/", -1);
+    return g_strsplit(relative, "/", -1);
+}
+
+static bool any_matches(const GPtrArray *patterns, GStrv names) {
     for (unsigned i = 0; i < patterns->len; i++)
-        if (pattern_matches(patterns->pdata[i], names))
+        if (glob_matches(patterns->pdata[i], names))
             return true;
     return false;
+}
+
+bool config_excludes(const Config *config, const char *path) {
+    g_auto(GStrv) names = names_from(config, path);
+    return any_matches(config->excludes, names);
+}
+
+GPtrArray *config_sections_for(const Config *config, const char *path) {
+    g_auto(GStrv) names = names_from(config, path);
+    GPtrArray *sections = g_ptr_array_new();
+    for (unsigned i = 0; i < config->sections->len; i++)
+        if (any_matches(((const ConfigSection *)config->sections->pdata[i])->patterns, names))
+            g_ptr_array_add(sections, config->sections->pdata[i]);
+    return sections;
 }
 
 static bool read_rules(Yaml *yaml, const YamlNode *node, void *names) {
@@ -79,17 +75,21 @@ static bool read_words(Yaml *yaml, const YamlNode *node, void *words) {
     if (!text)
         return false;
     g_auto(GStrv) parts = g_regex_split_simple(
-        "(?:^|(?<=\\s))(-[DUI]|-include)\\s+|\\s+(?=-(?:[DUI]|include|cl-))", text, 0, 0);
+        "(?:^|(?<=\\s))(-[DUI]|-include)\\s+|(?<!\\s)\\s++(?=-(?:[DUI]|include|cl-))", text, 0, 0);
     for (char **part = parts; *part; part++)
         if (**part)
             g_ptr_array_add(words, arena_strdup(yaml_arena(yaml), *part));
     return true;
 }
 
+// The result cannot be mistaken for a flag, or for a file of flags.
 static const char *beside_config(const Yaml *yaml, const char *path) {
+    if (g_path_is_absolute(path))
+        return path;
     g_autofree char *folder = g_path_get_dirname(yaml_path(yaml));
     g_autofree char *joined = g_build_filename(folder, path, NULL);
-    return g_path_is_absolute(path) ? path : arena_own(yaml_arena(yaml), source_display_path(joined), g_free);
+    g_autofree char *shown = source_display_path(joined);
+    return arena_printf(yaml_arena(yaml), "%s%s", *shown == '-' || *shown == '@' ? "./" : "", shown);
 }
 
 static void rebase_paths(const Yaml *yaml, GPtrArray *flags) {
@@ -130,6 +130,8 @@ static bool read_flags(Yaml *yaml, const YamlNode *node, void *section) {
 }
 
 static bool read_variant(Yaml *yaml, const YamlNode *node, void *variants) {
+    if (((const GPtrArray *)variants)->len == MAX_VARIANTS)
+        return yaml_fail(yaml, node, "past the limit of %d variants", MAX_VARIANTS);
     const Options *variant = read_build_options(yaml, node);
     g_ptr_array_add(variants, (Options *)variant);
     return variant != NULL;
@@ -142,16 +144,20 @@ static bool read_variants(Yaml *yaml, const YamlNode *node, void *section) {
 static bool read_size(Yaml *yaml, const YamlNode *node, void *data) {
     GString *text = data;
     const char *size = yaml_read_text(yaml, node, "a size, such as 64");
-    if (size)
-        g_string_append_printf(text, "%s%s", text->len ? "," : "", size);
-    return size != NULL;
+    if (!size)
+        return false;
+    if (text->len > 0)
+        g_string_append_c(text, ',');
+    for (; *size; size++) // In a directive, a space ends the sizes.
+        if (*size != ' ')
+            g_string_append_c(text, *size);
+    return true;
 }
 
 static bool read_local_size(Yaml *yaml, const YamlNode *node, void *section) {
     g_autoptr(GString) sizes = g_string_new(NULL);
     if (!yaml_read_list(yaml, node, read_size, sizes))
         return false;
-    g_string_replace(sizes, " ", "", 0);
     FlagDirective *directive = &((ConfigSection *)section)->local_size;
     directive->text = arena_printf(yaml_arena(yaml), "local-size=%s", sizes->str);
     directive->origin = yaml_position(yaml, node);

@@ -5,8 +5,7 @@
 #include "analyzer/host/options.h"
 #include "cli/config/yaml.h"
 #include "cli/options/options.h"
-
-#define CONFIG_NAME ".clcheck.yaml"
+#include "cli/project/project.h"
 
 // An entry of `files`. Build options are held as the Options that they would give on the command line.
 typedef struct {
@@ -27,8 +26,10 @@ typedef struct {
 
 const Config *config_load(Arena *arena, const char *path, GError **error);
 
-// Whether one of `patterns` names the file at `path`, or a folder that holds it.
-bool config_matches(const Config *config, const GPtrArray *patterns, const char *path);
+// A pattern takes in the file at `path` if it names the file, or a folder that holds it.
+bool config_excludes(const Config *config, const char *path);
+// Of ConfigSection: those that take in the file, in their order. The caller frees the list.
+GPtrArray *config_sections_for(const Config *config, const char *path);
 
-// Shared with config_wrapper.c. `wrappers` is as in Config.
+// Shared with wrapper.c. `wrappers` is as in Config.
 bool config_read_wrapper(Yaml *yaml, const YamlNode *node, void *wrappers);

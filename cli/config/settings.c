@@ -65,69 +65,88 @@ Settings *settings_new(Arena *arena, const Options *options, Report *report) {
 
 const char *settings_excluder(Settings *settings, const char *path) {
     const Config *config = *path ? config_of(settings, path) : NULL;
-    return config && config != &broken && config_matches(config, config->excludes, path) ? config->path
-                                                                                         : NULL;
+    return config && config != &broken && config_excludes(config, path) ? config->path : NULL;
 }
 
-// Whether `later` defines or undefines the same macro as `flag`, or like it gives the version.
-static gboolean is_overridden_by(const void *later, const void *flag) {
-    const char *a = later, *b = flag;
-    if (g_str_has_prefix(a, "-cl-std="))
-        return g_str_has_prefix(b, "-cl-std=");
-    const size_t length = strcspn(a, "=(");
-    return (g_str_has_prefix(a, "-D") || g_str_has_prefix(a, "-U")) &&
-           (g_str_has_prefix(b, "-D") || g_str_has_prefix(b, "-U")) && strcspn(b, "=(") == length &&
-           strncmp(a + 2, b + 2, length - 2) == 0;
+// What a flag settles, so that a weaker one cannot: a macro's name, or the version. NULL for other flags.
+static char *subject_of(const char *flag) {
+    if (g_str_has_prefix(flag, "-cl-std="))
+        return g_strdup("-cl-std=");
+    const bool is_macro = g_str_has_prefix(flag, "-D") || g_str_has_prefix(flag, "-U");
+    return is_macro ? g_strndup(flag + 2, strcspn(flag + 2, "=(")) : NULL;
 }
 
-// The stronger's folders are searched first, and its other flags come last.
-static GPtrArray *lay_over(Arena *arena, GPtrArray *stronger, const GPtrArray *weaker) {
-    GPtrArray *flags =
-        arena_own(arena, g_ptr_array_new_null_terminated(1, NULL, TRUE), (GDestroyNotify)g_ptr_array_unref);
-    for (unsigned i = 0; i < weaker->len; i++)
-        if (!g_ptr_array_find_with_equal_func(stronger, weaker->pdata[i], is_overridden_by, NULL))
-            g_ptr_array_add(flags, weaker->pdata[i]);
-    int folders = 0;
-    for (unsigned i = 0; i < stronger->len; i++)
-        g_ptr_array_insert(flags, g_str_has_prefix(stronger->pdata[i], "-I") ? folders++ : -1,
-                           stronger->pdata[i]);
+// Sorts one list of flags into `folders` and `others`, less those whose subject is in `settled`, which grows.
+static void take_layer(const GPtrArray *layer, GHashTable *settled, GPtrArray *folders, GQueue *others) {
+    for (unsigned i = 0; i < layer->len; i++)
+        if (g_str_has_prefix(layer->pdata[i], "-I"))
+            g_ptr_array_add(folders, layer->pdata[i]);
+    for (unsigned i = layer->len; i-- > 0;) {
+        g_autofree char *subject = subject_of(layer->pdata[i]);
+        if (!g_str_has_prefix(layer->pdata[i], "-I") && !(subject && g_hash_table_contains(settled, subject)))
+            g_queue_push_head(others, layer->pdata[i]);
+    }
+    for (unsigned i = 0; i < layer->len; i++) {
+        char *subject = subject_of(layer->pdata[i]);
+        if (subject)
+            g_hash_table_add(settled, subject);
+    }
+}
+
+// `layers` has Options, the strongest first. Its folders are searched first, and its other flags come last.
+static GPtrArray *merge_flags(Arena *arena, const GPtrArray *layers, bool is_for_hosts) {
+    GPtrArray *flags = options_new_flag_list(arena);
+    g_autoptr(GHashTable) settled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GQueue others = G_QUEUE_INIT;
+    for (unsigned i = 0; i < layers->len; i++) {
+        const Options *layer = layers->pdata[i];
+        take_layer(is_for_hosts ? layer->host_flags : layer->kernel_flags, settled, flags, &others);
+    }
+    while (!g_queue_is_empty(&others))
+        g_ptr_array_add(flags, g_queue_pop_head(&others));
     return flags;
 }
 
-static void add_weaker_flags(Arena *arena, Options *options, const Options *weaker) {
-    options->kernel_flags = lay_over(arena, options->kernel_flags, weaker->kernel_flags);
-    options->host_flags = lay_over(arena, options->host_flags, weaker->host_flags);
+// Of two directives the later wins, so the command line's come last.
+static GArray *merge_directives(Arena *arena, const GPtrArray *sections, const GArray *from_flags) {
+    GArray *directives = arena_array(arena, sizeof(FlagDirective));
+    for (unsigned i = 0; i < sections->len; i++) {
+        const ConfigSection *section = sections->pdata[i];
+        if (section->local_size.text)
+            g_array_append_val(directives, section->local_size);
+    }
+    return g_array_append_vals(directives, from_flags->data, from_flags->len);
 }
 
-// `variant` may be NULL. Of two directives the later wins, and of two sections.
+// `variant` may be NULL. It wins over the sections, and of two sections the later does.
 static Options *combine(const Settings *settings, const Config *config, const GPtrArray *sections,
                         const Options *variant) {
+    g_autoptr(GPtrArray) layers = g_ptr_array_new();
+    g_ptr_array_add(layers, (Options *)settings->options);
+    if (variant)
+        g_ptr_array_add(layers, (Options *)variant);
+    for (unsigned i = sections->len; i-- > 0;) {
+        const ConfigSection *section = sections->pdata[i];
+        if (section->flags)
+            g_ptr_array_add(layers, (Options *)section->flags);
+    }
+
     Arena *arena = settings->arena;
     Options *options = arena_copy(arena, settings->options, 1, sizeof(Options));
     options->selection.base = &config->selection;
     options->wrappers = config->wrappers;
     options->is_variant = variant != NULL;
-    options->directives = arena_own(arena, g_array_copy(options->directives), (GDestroyNotify)g_array_unref);
-    if (variant)
-        add_weaker_flags(arena, options, variant);
-    for (unsigned i = sections->len; i-- > 0;) {
-        const ConfigSection *section = sections->pdata[i];
-        if (section->flags)
-            add_weaker_flags(arena, options, section->flags);
-        if (section->local_size.text)
-            g_array_prepend_vals(options->directives, &section->local_size, 1);
-    }
+    options->kernel_flags = merge_flags(arena, layers, false);
+    options->host_flags = merge_flags(arena, layers, true);
+    options->directives = merge_directives(arena, sections, options->directives);
     return options;
 }
 
 static void list_variants(const Settings *settings, const Config *config, const char *path, GPtrArray *list) {
-    g_autoptr(GPtrArray) sections = g_ptr_array_new();
+    g_autoptr(GPtrArray) sections = config_sections_for(config, path);
     const GPtrArray *variants = NULL;
-    for (unsigned i = 0; i < config->sections->len; i++) {
-        ConfigSection *section = config->sections->pdata[i];
-        if (!config_matches(config, section->patterns, path))
-            continue;
-        g_ptr_array_add(sections, section);
+    for (unsigned i = 0; i < sections->len; i++) {
+        const ConfigSection *section = sections->pdata[i];
         variants = section->variants->len > 0 ? section->variants : variants;
     }
     for (unsigned i = 0; i < (variants ? variants->len : 1); i++)

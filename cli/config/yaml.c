@@ -10,7 +10,7 @@
 #define NO_BREAK_SPACE "\xC2\xA0"
 
 // libyaml takes quadratic time in the depth and in the number of anchors.
-enum { MAX_DEPTH = 256, MAX_ANCHORS = 1000, MAX_VALUES = 200000 };
+enum { MAX_DEPTH = 256, MAX_ANCHORS = 1000, MAX_VALUES = 200000, MAX_VALUE_BYTES = 64 << 10 };
 
 struct Yaml {
     Arena *arena;
@@ -78,7 +78,10 @@ const char *yaml_read_text(Yaml *yaml, const YamlNode *node, const char *what) {
         yaml_fail(yaml, node, "expected %s", what);
         return NULL;
     }
-    return spend(yaml, node) ? arena_strdup(yaml->arena, text) : NULL;
+    const bool is_allowed =
+        is_within(yaml, node->start_mark, strlen(text), MAX_VALUE_BYTES, "bytes in a value") &&
+        spend(yaml, node);
+    return is_allowed ? arena_strdup(yaml->arena, text) : NULL;
 }
 
 bool yaml_read_list(Yaml *yaml, const YamlNode *node, YamlReader read, void *target) {

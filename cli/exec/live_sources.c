@@ -1,6 +1,7 @@
 #include "cli/exec/live_sources.h"
 
 #include "cli/project/project.h"
+#include "cli/project/tree.h"
 
 #include <glib/gstdio.h>
 
@@ -26,7 +27,8 @@ static const GPtrArray *kernel_files_around(LiveSources *sources, const char *fo
     const char *top = root ? root : folder;
     GPtrArray *paths = g_hash_table_lookup(sources->listings, top);
     if (!paths) {
-        paths = project_list_around(sources->arena, inside, top, FILE_SET(FILE_KERNEL));
+        paths =
+            tree_list_around(tree_new(sources->arena), sources->arena, inside, top, FILE_SET(FILE_KERNEL));
         g_hash_table_insert(sources->listings, arena_strdup(sources->arena, top), paths);
     }
     return paths;

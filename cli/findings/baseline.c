@@ -2,11 +2,11 @@
 
 #include "analyzer/core/error.h"
 #include "cli/findings/fingerprint.h"
+#include "cli/findings/retain.h"
 #include "cli/output/json.h"
 #include "cli/output/output.h"
+#include "cli/output/printer.h"
 #include "cli/project/project.h"
-
-#include <unistd.h>
 
 enum { BASELINE_VERSION = 1 };
 
@@ -50,42 +50,55 @@ const Baseline *baseline_load(Arena *arena, const char *path, GError **error) {
     return baseline;
 }
 
-// A name that is the same in every checkout, from any working directory.
-static const char *stable_path(Arena *arena, const char *baseline_path, const Finding *finding) {
-    g_autofree char *folder = g_path_get_dirname(finding->position.file);
+// Names findings in a way that is the same in every checkout, from any working directory.
+typedef struct {
+    Arena *arena;
+    const Baseline *baseline;
+    Fingerprinter *fingerprinter;
+    const char *file, *stable_path; // Of the last finding. Those of one file come together.
+} Namer;
+
+static const char *stable_path(const Namer *namer, const char *file) {
+    g_autofree char *folder = g_path_get_dirname(file);
     g_autofree char *root = project_find_repository(folder);
     if (!root) {
-        g_autofree char *absolute = project_absolute_path(baseline_path);
+        g_autofree char *absolute = project_absolute_path(namer->baseline->path);
         root = g_path_get_dirname(absolute);
     }
-    return arena_own(arena, project_path_from(root, finding->position.file), g_free);
+    return arena_own(namer->arena, project_path_from(root, file), g_free);
+}
+
+static const char *next_fingerprint(Namer *namer, const Finding *finding) {
+    if (g_strcmp0(namer->file, finding->position.file) != 0) {
+        namer->file = finding->position.file;
+        namer->stable_path = stable_path(namer, namer->file);
+    }
+    return fingerprinter_next(namer->fingerprinter, finding, namer->stable_path);
+}
+
+static bool is_new(const void *finding, void *data) {
+    Namer *namer = data;
+    return !g_hash_table_contains(namer->baseline->fingerprints, next_fingerprint(namer, finding));
 }
 
 void baseline_apply(const Baseline *baseline, Report *report) {
     g_autoptr(Arena) arena = arena_new();
-    Fingerprinter *fingerprinter = fingerprinter_new(arena);
-    unsigned kept = 0;
-    for (unsigned i = 0; i < report->findings->len; i++) {
-        Finding *finding = report->findings->pdata[i];
-        const char *path = stable_path(arena, baseline->path, finding);
-        if (!g_hash_table_contains(baseline->fingerprints, fingerprinter_next(fingerprinter, finding, path)))
-            report->findings->pdata[kept++] = finding;
-    }
-    g_ptr_array_set_size(report->findings, (int)kept);
+    Namer namer = {.arena = arena, .baseline = baseline, .fingerprinter = fingerprinter_new(arena)};
+    retain_items(report->findings, is_new, &namer);
 }
 
 // No entry names a line, so the file changes only when the findings do.
 static json_t *baseline_json(const char *baseline_path, const Report *report) {
     g_autoptr(Arena) arena = arena_new();
-    Fingerprinter *fingerprinter = fingerprinter_new(arena);
+    const Baseline baseline = {.path = baseline_path};
+    Namer namer = {.arena = arena, .baseline = &baseline, .fingerprinter = fingerprinter_new(arena)};
     json_t *entries = json_array();
     for (unsigned i = 0; i < report->findings->len; i++) {
         const Finding *finding = report->findings->pdata[i];
-        const char *path = stable_path(arena, baseline_path, finding);
-        json_array_append_new(entries,
-                              json_pack("{so ss so* ss}", "file", json_text(path), "rule", finding->rule,
-                                        "kernel", json_text(finding->kernel), "fingerprint",
-                                        fingerprinter_next(fingerprinter, finding, path)));
+        const char *fingerprint = next_fingerprint(&namer, finding);
+        json_array_append_new(entries, json_pack("{so ss so* ss}", "file", json_text(namer.stable_path),
+                                                 "rule", finding->rule, "kernel", json_text(finding->kernel),
+                                                 "fingerprint", fingerprint));
     }
     return json_pack("{si so}", "version", BASELINE_VERSION, "baseline", entries);
 }
@@ -100,13 +113,13 @@ void baseline_write(const char *path, Report *report) {
     g_autoptr(GString) text = g_string_new(NULL);
     json_write(text, baseline_json(path, report));
     g_autoptr(GError) error = NULL;
-    if (!output_write(path, STDOUT_FILENO, text, &error)) {
+    if (!output_write_file(path, text, &error)) {
         report_add_failure(report, path, error->message);
         return;
     }
     const unsigned count = report->findings->len;
     report_add_notice(
         report, path,
-        arena_printf(report->arena, "%s: wrote %u finding%s", path, count, count == 1 ? "" : "s"));
+        arena_printf(report->arena, "%s: wrote %u finding%s", path, count, plural_ending(count)));
     g_ptr_array_set_size(report->findings, 0);
 }

@@ -1,5 +1,7 @@
 #include "cli/findings/collate.h"
 
+#include "cli/findings/retain.h"
+
 #include <string.h>
 
 typedef struct {
@@ -72,29 +74,36 @@ static bool is_compilers(const Finding *finding) {
 }
 
 static bool overlap(const Position *a, const Position *b) {
-    return g_str_equal(a->file, b->file) &&
-           (start_of(a) == start_of(b) || (start_of(a) < end_of(b) && start_of(b) < end_of(a)));
+    return start_of(a) == start_of(b) || (start_of(a) < end_of(b) && start_of(b) < end_of(a));
 }
 
-// A note does not stand in for what would have failed the run.
-static bool is_outranked(const Finding *finding, const GPtrArray *own) {
-    for (unsigned i = 0; i < own->len; i++) {
-        const Finding *other = own->pdata[i];
-        if (other->severity != SEVERITY_NOTE && overlap(&finding->position, &other->position))
+static bool overlaps_any(const Finding *finding, const GPtrArray *others) {
+    for (unsigned i = 0; i < others->len; i++)
+        if (overlap(&finding->position, &((const Finding *)others->pdata[i])->position))
             return true;
-    }
     return false;
 }
 
+// Our rules win over the compiler, but a note does not stand in for what would have failed the run.
+static void add_findings_of_file(Report *report, Finding *const *findings, unsigned count) {
+    g_autoptr(GPtrArray) winners = g_ptr_array_new();
+    for (unsigned i = 0; i < count; i++)
+        if (!is_compilers(findings[i]) && findings[i]->severity != SEVERITY_NOTE)
+            g_ptr_array_add(winners, findings[i]);
+    for (unsigned i = 0; i < count; i++)
+        if (!is_compilers(findings[i]) || !overlaps_any(findings[i], winners))
+            g_ptr_array_add(report->findings, findings[i]);
+}
+
 static void collate_findings(Report *report, const GPtrArray *parts) {
-    g_autoptr(GPtrArray) findings = distinct_findings(parts);
-    g_autoptr(GPtrArray) own = g_ptr_array_new();
-    for (unsigned i = 0; i < findings->len; i++)
-        if (!is_compilers(findings->pdata[i]))
-            g_ptr_array_add(own, findings->pdata[i]);
-    for (unsigned i = 0; i < findings->len; i++)
-        if (!is_compilers(findings->pdata[i]) || !is_outranked(findings->pdata[i], own))
-            g_ptr_array_add(report->findings, findings->pdata[i]);
+    g_autoptr(GPtrArray) distinct = distinct_findings(parts);
+    Finding *const *findings = (Finding *const *)distinct->pdata;
+    for (unsigned first = 0, end = 0; first < distinct->len; first = end) {
+        while (end < distinct->len &&
+               g_str_equal(findings[end]->position.file, findings[first]->position.file))
+            end++;
+        add_findings_of_file(report, findings + first, end - first);
+    }
 }
 
 static int compare_kernels(const void *left, const void *right) {
@@ -132,15 +141,15 @@ static int compare_remarks(const void *a, const void *b) {
     return strcmp((*(const Remark *const *)a)->file, (*(const Remark *const *)b)->file);
 }
 
+static bool has_new_message(const void *remark, void *messages) {
+    return g_hash_table_add(messages, (void *)((const Remark *)remark)->message);
+}
+
 // A cause that many files share, such as a missing driver, gives each the same message.
 static void collate_remarks(GPtrArray *remarks) {
     g_ptr_array_sort(remarks, compare_remarks);
     g_autoptr(GHashTable) messages = g_hash_table_new(g_str_hash, g_str_equal);
-    unsigned kept = 0;
-    for (unsigned i = 0; i < remarks->len; i++)
-        if (g_hash_table_add(messages, (void *)((const Remark *)remarks->pdata[i])->message))
-            remarks->pdata[kept++] = remarks->pdata[i];
-    g_ptr_array_set_size(remarks, (int)kept);
+    retain_items(remarks, has_new_message, messages);
 }
 
 void collate(Report *report, const GPtrArray *parts) {

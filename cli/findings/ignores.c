@@ -2,8 +2,9 @@
 
 #include "analyzer/frontend/directive/bind.h"
 #include "cli/findings/reach.h"
+#include "cli/findings/retain.h"
 #include "cli/options/selection.h"
-#include "cli/project/project.h"
+#include "cli/project/file_kind.h"
 
 // One name in one directive.
 typedef struct {
@@ -144,19 +145,21 @@ static bool silence_at(Index *index, const char *rule, const Position *position)
     bool is_silenced = false;
     for (unsigned i = 0; entry && i < ignores->len; i++) {
         Ignore *ignore = &g_array_index(ignores, Ignore, i);
-        if (selection_names(ignore->name, entry) && reaches(ignore, position))
+        if (reaches(ignore, position) && selection_names(ignore->name, entry))
             is_silenced = ignore->is_used = true;
     }
     return is_silenced;
 }
 
-static bool silence(Index *index, const Finding *finding) {
+// Every directive that applies counts as used, so none is skipped.
+static bool is_heard(const void *item, void *index) {
+    const Finding *finding = item;
     bool is_silenced = silence_at(index, finding->rule, &finding->position);
     for (unsigned i = 0; i < finding->related->len; i++) {
         const Related *related = &g_array_index(finding->related, Related, i);
         is_silenced |= related->is_access && silence_at(index, finding->rule, &related->position);
     }
-    return is_silenced;
+    return !is_silenced;
 }
 
 static void report_unused(Index *index, const Ignore *ignore) {
@@ -176,11 +179,7 @@ void ignores_apply(Report *notes, const IgnoreJudge *judge, Report *report) {
     g_autoptr(Arena) arena = arena_new();
     Index index = {arena, notes, report, arena_hash_table(arena, g_str_hash, g_str_equal)};
     take_notes(&index);
-    unsigned kept = 0;
-    for (unsigned i = 0; i < report->findings->len; i++)
-        if (!silence(&index, report->findings->pdata[i]))
-            report->findings->pdata[kept++] = report->findings->pdata[i];
-    g_ptr_array_set_size(report->findings, (int)kept);
+    retain_items(report->findings, is_heard, &index);
 
     g_autoptr(GList) files = judge ? g_hash_table_get_values(index.by_file) : NULL;
     for (const GList *file = files; file; file = file->next) {

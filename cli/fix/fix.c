@@ -11,12 +11,12 @@ typedef struct {
     const Input *input;
     GPtrArray *findings;
     FileFix fix;
-} Patient;
+} FaultyFile;
 
 typedef struct {
     const JobContext *context;
     Report *report;
-    GPtrArray *patients;
+    GPtrArray *files;
 } Round;
 
 bool fixes_are_wanted(const Options *options) {
@@ -37,30 +37,29 @@ static GVariant *pack_mend(const Mend *mend) {
 
 static GVariant *search_for_mends(size_t index, void *data) {
     const Round *round = data;
-    const Patient *patient = round->patients->pdata[index];
+    const FaultyFile *file = round->files->pdata[index];
     g_autoptr(Arena) arena = arena_new();
-    const JobContext context = job_context_for(round->context, patient->input);
-    const Job job = {
-        .context = &context, .options = context.options, .input = patient->input, .arena = arena};
-    const GArray *mends = fix_search(&job, patient->fix.source, patient->findings);
+    const JobContext context = job_context_for(round->context, file->input);
+    const Job job = {.context = &context, .options = context.options, .input = file->input, .arena = arena};
+    const GArray *mends = fix_search(&job, file->fix.source, file->findings);
     GVariantBuilder packed = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" MEND_TYPE));
     for (unsigned i = 0; i < mends->len; i++)
         g_variant_builder_add_value(&packed, pack_mend(&g_array_index(mends, Mend, i)));
     return g_variant_builder_end(&packed);
 }
 
-static void take_mend(Report *report, Patient *patient, GVariantIter *findings, GVariantIter *packed_edits) {
+static void take_mend(Report *report, FaultyFile *file, GVariantIter *findings, GVariantIter *packed_edits) {
     GArray *edits = edits_new(report->arena), *replacements = arena_array(report->arena, sizeof(Replacement));
     for (Edit edit; g_variant_iter_next(packed_edits, "(uu&s)", &edit.begin, &edit.end, &edit.text);) {
         edit.text = arena_strdup(report->arena, edit.text);
         g_array_append_val(edits, edit);
         const Replacement replacement = {
-            report_position(report, (Loc){patient->fix.source, edit.begin, edit.end}), edit.text};
+            report_position(report, (Loc){file->fix.source, edit.begin, edit.end}), edit.text};
         g_array_append_val(replacements, replacement);
     }
-    patient->fix.edits = edits_merge(report->arena, patient->fix.edits, edits);
-    for (uint32_t index = 0; g_variant_iter_next(findings, "u", &index); patient->fix.finding_count++)
-        ((Finding *)patient->findings->pdata[index])->fix = replacements;
+    file->fix.edits = edits_merge(report->arena, file->fix.edits, edits);
+    for (uint32_t index = 0; g_variant_iter_next(findings, "u", &index); file->fix.finding_count++)
+        ((Finding *)file->findings->pdata[index])->fix = replacements;
 }
 
 static void take_mends(size_t index, GVariant *result, void *data) {
@@ -69,75 +68,96 @@ static void take_mends(size_t index, GVariant *result, void *data) {
         g_autoptr(GVariantIter) findings = NULL;
         g_autoptr(GVariantIter) edits = NULL;
         g_variant_get_child(result, i, MEND_TYPE, &findings, &edits);
-        take_mend(round->report, round->patients->pdata[index], findings, edits);
+        take_mend(round->report, round->files->pdata[index], findings, edits);
     }
 }
 
 static void take_failure(size_t index, const char *cause, void *data) {
     const Round *round = data;
-    const char *path = ((const Patient *)round->patients->pdata[index])->input->path;
+    const char *path = ((const FaultyFile *)round->files->pdata[index])->input->path;
     g_autofree char *message = g_strdup_printf("%s: the search for fixes did not finish: %s", path, cause);
     report_add_notice(round->report, path, message);
 }
 
-// A host's mistake is no fault of the kernel that it names.
-static bool touches(const Finding *finding, const char *path) {
-    if (file_is_host(file_kind(finding->position.file)))
-        return false;
-    bool is_in_file = g_str_equal(finding->position.file, path);
-    for (unsigned i = 0; i < finding->related->len; i++)
-        is_in_file |= g_str_equal(g_array_index(finding->related, Related, i).position.file, path);
-    return is_in_file;
-}
-
-// A change to it would reach code that its own analysis does not cover.
-static bool is_included(const JobContext *context, const Outcome *outcomes, const char *path) {
-    for (unsigned i = 0; i < context->builds->len; i++) {
-        const FileBuild *build = &g_array_index(context->builds, FileBuild, i);
-        if (build->is_part && g_str_equal(build->path, path))
-            return true;
-    }
-    for (unsigned i = 0; i < context->inputs->len; i++)
-        if (g_ptr_array_find_with_equal_func(outcomes[i].headers, path, g_str_equal, NULL))
+static bool is_joined_to_other_text(const JobContext *context, const char *path) {
+    const GArray *builds = g_hash_table_lookup(context->builds_by_path, path);
+    for (unsigned i = 0; builds && i < builds->len; i++)
+        if (g_array_index(builds, FileBuild, i).is_part)
             return true;
     return false;
 }
 
-static void admit(const Round *round, const Outcome *outcomes, const Input *input) {
-    Arena *arena = round->report->arena;
-    Patient patient = {input, arena_ptr_array(arena), {.edits = edits_new(arena)}};
-    bool has_hope = false;
-    for (unsigned i = 0; i < round->report->findings->len; i++) {
-        Finding *finding = round->report->findings->pdata[i];
-        if (!touches(finding, input->path))
+// From a path to a FaultyFile with no findings yet, for each kernel file that may be changed.
+// A change to one that is part of another would reach code that its own analysis does not cover.
+static GHashTable *changeable_files(const JobContext *context, const Outcome *outcomes, Arena *arena) {
+    GHashTable *files = arena_hash_table(context->arena, g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < context->inputs->len; i++) {
+        const Input *input = context->inputs->pdata[i];
+        if (input->kind != FILE_KERNEL || input->is_partner || is_joined_to_other_text(context, input->path))
             continue;
-        g_ptr_array_add(patient.findings, finding);
-        const RuleEntry *entry = rules_find(finding->rule);
-        has_hope |= entry && entry->rule->proposes_fixes;
+        const FaultyFile file = {
+            input, arena_ptr_array(arena), {.edits = edits_new(arena), .is_named = input->is_named}};
+        g_hash_table_insert(files, (char *)input->path, arena_copy(arena, &file, 1, sizeof file));
     }
-    if (!has_hope || is_included(round->context, outcomes, input->path))
+    for (unsigned i = 0; i < context->inputs->len; i++)
+        for (unsigned j = 0; j < outcomes[i].headers->len; j++)
+            g_hash_table_remove(files, outcomes[i].headers->pdata[j]);
+    return files;
+}
+
+static void add_to_file(GHashTable *files, const char *path, Finding *finding) {
+    const FaultyFile *file = g_hash_table_lookup(files, path);
+    if (file && (file->findings->len == 0 || file->findings->pdata[file->findings->len - 1] != finding))
+        g_ptr_array_add(file->findings, finding);
+}
+
+// A host's mistake is no fault of the kernel that it names.
+static void add_to_files(GHashTable *files, Finding *finding) {
+    if (file_is_host(file_kind(finding->position.file)))
         return;
-    patient.fix.source = source_load(arena, input->path, NULL);
-    if (patient.fix.source)
-        g_ptr_array_add(round->patients, arena_copy(arena, &patient, 1, sizeof patient));
+    add_to_file(files, finding->position.file, finding);
+    for (unsigned i = 0; i < finding->related->len; i++)
+        add_to_file(files, g_array_index(finding->related, Related, i).position.file, finding);
+}
+
+static bool may_have_fix(const GPtrArray *findings) {
+    for (unsigned i = 0; i < findings->len; i++) {
+        const RuleEntry *entry = rules_find(((const Finding *)findings->pdata[i])->rule);
+        if (entry && entry->rule->proposes_fixes)
+            return true;
+    }
+    return false;
+}
+
+static GPtrArray *list_faulty_files(const JobContext *context, const Outcome *outcomes,
+                                    const Report *report) {
+    GHashTable *changeable = changeable_files(context, outcomes, report->arena);
+    for (unsigned i = 0; i < report->findings->len; i++)
+        add_to_files(changeable, report->findings->pdata[i]);
+    GPtrArray *files = arena_ptr_array(context->arena);
+    for (unsigned i = 0; i < context->inputs->len; i++) {
+        const char *path = ((const Input *)context->inputs->pdata[i])->path;
+        FaultyFile *file = g_hash_table_lookup(changeable, path);
+        if (!file || !may_have_fix(file->findings))
+            continue;
+        file->fix.source = source_load(report->arena, path, NULL);
+        if (file->fix.source)
+            g_ptr_array_add(files, file);
+    }
+    return files;
 }
 
 GPtrArray *fixes_find(const JobContext *context, const Outcome *outcomes, Report *report) {
-    Round round = {context, report, arena_ptr_array(context->arena)};
-    for (unsigned i = 0; i < context->inputs->len; i++) {
-        const Input *input = context->inputs->pdata[i];
-        if (input->kind == FILE_KERNEL && !input->is_partner)
-            admit(&round, outcomes, input);
-    }
+    Round round = {context, report, list_faulty_files(context, outcomes, report)};
     const PoolTask task = {
         .work = search_for_mends, .on_result = take_mends, .on_loss = take_failure, .data = &round};
-    pool_run(&task, round.patients->len, context->options->jobs);
+    pool_run(&task, round.files->len, context->options->jobs);
 
     GPtrArray *fixes = arena_ptr_array(report->arena);
-    for (unsigned i = 0; i < round.patients->len; i++) {
-        Patient *patient = round.patients->pdata[i];
-        if (patient->fix.finding_count > 0)
-            g_ptr_array_add(fixes, &patient->fix);
+    for (unsigned i = 0; i < round.files->len; i++) {
+        FaultyFile *file = round.files->pdata[i];
+        if (file->fix.finding_count > 0)
+            g_ptr_array_add(fixes, &file->fix);
     }
     return fixes;
 }

@@ -4,7 +4,7 @@
 #include "analyzer/core/spelling.h"
 #include "analyzer/host/options.h"
 #include "cli/options/flags.h"
-#include "cli/project/project.h"
+#include "cli/project/file_kind.h"
 #include "runner/runner.h"
 
 #include <getopt.h>
@@ -218,16 +218,19 @@ static bool check_standard_input(const Parser *parser) {
     return true;
 }
 
-static bool check_baseline(const Parser *parser) {
+// `-o *.cl` is a slip that would cost the first kernel file.
+static bool check_output_name(const Parser *parser, const char *flag, const char *path) {
+    return !path || file_kind(path) == FILE_OTHER ||
+           refuse(parser, "%s: not written, since %s takes no name of a source file", path, flag);
+}
+
+static bool check_outputs(const Parser *parser) {
     const Options *options = parser->options;
-    if (!options->new_baseline)
-        return true;
-    if (options->shard.count > 1 || options->dumps_ir || options->applies_fixes || options->shows_diff)
+    if (options->new_baseline &&
+        (options->shard.count > 1 || options->dumps_ir || options->applies_fixes || options->shows_diff))
         return refuse(parser, "--write-baseline does not go with --shard, --fix, --diff or --dump-ir");
-    // `--write-baseline *.cl` is a slip that would cost the first kernel file.
-    return file_kind(options->new_baseline) == FILE_OTHER ||
-           refuse(parser, "%s: not written, since --write-baseline takes no name of a source file",
-                  options->new_baseline);
+    return check_output_name(parser, "--write-baseline", options->new_baseline) &&
+           check_output_name(parser, "-o", options->output);
 }
 
 static bool check_operands(const Parser *parser) {
@@ -250,7 +253,7 @@ static unsigned count_usable_cores(void) {
                                                            : g_get_num_processors();
 }
 
-static GPtrArray *flag_list(Arena *arena) {
+GPtrArray *options_new_flag_list(Arena *arena) {
     return arena_own(arena, g_ptr_array_new_null_terminated(1, NULL, TRUE),
                      (GDestroyNotify)g_ptr_array_unref);
 }
@@ -260,9 +263,9 @@ static Options *default_options(Arena *arena) {
     *options = (Options){
         .arena = arena,
         .operands = arena_ptr_array(arena),
-        .kernel_flags = flag_list(arena),
-        .host_flags = flag_list(arena),
-        .repeat_flags = flag_list(arena),
+        .kernel_flags = options_new_flag_list(arena),
+        .host_flags = options_new_flag_list(arena),
+        .repeat_flags = options_new_flag_list(arena),
         .saves = arena_array(arena, sizeof(SaveRequest)),
         .patches = arena_array(arena, sizeof(BytePatch)),
         .directives = arena_array(arena, sizeof(FlagDirective)),
@@ -294,8 +297,8 @@ Options *options_parse(Arena *arena, int argc, char **argv, GError **error) {
         return NULL;
     if (options->wants_help || options->wants_version)
         options->command = options->wants_help ? COMMAND_HELP : COMMAND_VERSION;
-    return check_standard_input(&parser) && check_baseline(&parser) && check_operands(&parser) ? options
-                                                                                               : NULL;
+    const bool is_sound = check_standard_input(&parser) && check_outputs(&parser) && check_operands(&parser);
+    return is_sound ? options : NULL;
 }
 
 static void write_flag_help(GString *out, const Flag *flag) {

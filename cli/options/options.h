@@ -67,4 +67,7 @@ Options *options_parse(Arena *arena, int argc, char **argv, GError **error);
 // The same, but anything other than a compiler's build options is an error.
 Options *options_parse_build(Arena *arena, int argc, char **argv, GError **error);
 
+// An empty list that always ends with NULL.
+GPtrArray *options_new_flag_list(Arena *arena);
+
 void options_write_help(GString *out);

@@ -1,5 +1,7 @@
 #include "cli/output/excerpt.h"
 
+#include "cli/output/harmless.h"
+
 #include <string.h>
 
 // A line longer than the window, as generated code has, is cut to the part around its mark.
@@ -55,9 +57,9 @@ static Layout lay_out(const Position *position) {
             g_string_append_printf(layout.text, "%*s", (int)(TAB_WIDTH - width % TAB_WIDTH), "");
             at++;
         } else {
-            at = printer_escape_character(layout.text, at);
+            at = harmless_append_character(layout.text, at);
         }
-        width += printer_width(layout.text->str + before);
+        width += harmless_width(layout.text->str + before);
         if (column < position->column)
             layout.mark_start = width;
         else if (column < end && !is_space)
@@ -73,9 +75,9 @@ static void write_bar(const Printer *printer, int gutter) {
     printer_text(printer, STYLE_BLUE, "%*s |", gutter, "");
 }
 
-static void write_heading(const Printer *printer, int gutter, const Mark *mark, const char *arrow) {
+static void write_heading(const Printer *printer, int gutter, const Mark *mark) {
     g_autofree char *name = position_name(mark->position);
-    printer_text(printer, STYLE_BLUE, "%*s%s ", gutter, "", arrow);
+    printer_text(printer, STYLE_BLUE, "%*s--> ", gutter, "");
     printer_text(printer, STYLE_PLAIN, "%s", name);
     if (mark->position->line == 0 && mark->label)
         printer_text(printer, STYLE_PLAIN, ": %s", mark->label);
@@ -146,14 +148,14 @@ void excerpt_write(const Printer *printer, const Finding *finding) {
         add_mark(marks, &related->position, related->message);
     }
     const int gutter = (int)excerpt_gutter(finding);
-    write_heading(printer, gutter, &g_array_index(marks, Mark, 0), "-->");
+    write_heading(printer, gutter, &g_array_index(marks, Mark, 0));
 
     g_array_sort(marks, compare_marks);
     for (unsigned i = 0; i < marks->len; i++) {
         const Mark *mark = &g_array_index(marks, Mark, i);
         const bool opens_file = i == 0 || mark[-1].file_rank != mark->file_rank;
         if (opens_file && i > 0)
-            write_heading(printer, gutter, mark, ":::");
+            write_heading(printer, gutter, mark);
         if (mark->position->line > 0)
             write_mark(printer, gutter, mark, opens_file ? NULL : mark - 1,
                        mark->is_main ? severity_style(finding->severity) : STYLE_BLUE);

@@ -1,18 +1,19 @@
 #include "cli/output/json.h"
 
+#include "cli/output/harmless.h"
+
 json_t *json_text(const char *text) {
     g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
     return json_string(valid);
 }
 
 static int append_bytes(const char *bytes, size_t length, void *out) {
-    g_string_append_len(out, bytes, (gssize)length);
+    harmless_append_json(out, bytes, length);
     return 0;
 }
 
 void json_write(GString *out, json_t *document) {
     g_assert(document);
-    // Escaping all but ASCII also keeps control characters from a terminal.
     json_dump_callback(document, append_bytes, out, JSON_INDENT(2) | JSON_ENSURE_ASCII);
     g_string_append_c(out, '\n');
     json_decref(document);

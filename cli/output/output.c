@@ -1,12 +1,14 @@
 #include "cli/output/output.h"
 
+#include "analyzer/core/draft.h"
 #include "analyzer/core/error.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <poll.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,41 +19,83 @@ bool output_has_color(ColorChoice choice, int stream) {
     return !(no_color && *no_color) && g_strcmp0(g_getenv("TERM"), "dumb") != 0 && isatty(stream);
 }
 
+bool output_is_file(const char *path) {
+    struct stat file;
+    if (!path || g_str_equal(path, "-"))
+        return fstat(STDOUT_FILENO, &file) == 0 && S_ISREG(file.st_mode);
+    return stat(path, &file) != 0 || S_ISREG(file.st_mode);
+}
+
 // Here and below, errno says why a write failed.
 static bool write_all(int stream, const GString *text) {
     for (size_t done = 0; done < text->len;) {
         const ssize_t written = write(stream, text->str + done, text->len - done);
-        if (written < 0 && errno != EINTR)
+        if (written < 0 && errno == EAGAIN) // Whoever shares a pipe with us may have made it non-blocking.
+            poll(&(struct pollfd){.fd = stream, .events = POLLOUT}, 1, -1);
+        else if (written < 0 && errno != EINTR)
             return false;
         done += MAX(written, 0);
     }
     return true;
 }
 
-static bool write_in_place(const char *path, const GString *text) {
-    const int stream = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
-    if (stream < 0)
-        return false;
-    const bool is_written = write_all(stream, text);
-    return close(stream) == 0 && is_written;
+static bool close_after(int stream, bool is_written) {
+    const int cause = errno;
+    const bool is_closed = close(stream) == 0;
+    if (!is_written)
+        errno = cause;
+    return is_written && is_closed;
 }
 
-// g_file_set_contents would lose the mode to the umask, and name its temporary file in the error.
-static bool replace(const char *path, const struct stat *old, const GString *text) {
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *temporary = g_build_filename(folder, ".clcheck-XXXXXX", NULL);
-    const int stream = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, old ? S_IRUSR | S_IWUSR : DEFFILEMODE);
-    if (stream < 0)
-        return old && errno == EACCES &&
-               write_in_place(path, text); // The file may be ours when its folder is not.
+// For what has no old contents to lose, such as a pipe or a device.
+static bool write_through(const char *path, const GString *text) {
+    const int stream = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
+    return stream >= 0 && close_after(stream, write_all(stream, text));
+}
 
-    const bool is_written = write_all(stream, text) && (!old || fchmod(stream, old->st_mode & ALLPERMS) == 0);
-    if (close(stream) == 0 && is_written && rename(temporary, path) == 0)
-        return true;
+// On failure the file is as long as it was.
+static bool make_room(int stream, off_t old_size, size_t size) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
+        errno = EFBIG;
+        return false;
+    }
+    const int cause = size > 0 ? posix_fallocate(stream, 0, (off_t)size) : 0;
+    if (cause != 0 && ftruncate(stream, old_size) == 0)
+        errno = cause;
+    return cause == 0;
+}
+
+// For a file that cannot be replaced. No byte changes before there is room for all, and signals wait.
+static bool overwrite(const char *path, const struct stat *old, const GString *text) {
+    const int stream = open(path, O_WRONLY | O_CLOEXEC);
+    if (stream < 0)
+        return false;
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    const bool is_written = make_room(stream, old->st_size, text->len) && write_all(stream, text) &&
+                            ftruncate(stream, (off_t)text->len) == 0;
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return close_after(stream, is_written);
+}
+
+// `old` is NULL for a new file.
+static bool replace(const char *path, const struct stat *old, const GString *text) {
+    Draft draft;
+    if (draft_open(&draft, path))
+        return false;
+    if ((!old || fchown(draft.fd, old->st_uid, old->st_gid) == 0) && write_all(draft.fd, text))
+        return !draft_commit(&draft);
     const int cause = errno;
-    unlink(temporary);
+    draft_discard(&draft);
     errno = cause;
-    return cause == EBUSY && write_in_place(path, text); // A file that is mounted into a container.
+    return false;
+}
+
+// The folder is not ours, the file is another user's, or it is mounted into a container.
+static bool forbids_replacing(int cause) {
+    return cause == EACCES || cause == EPERM || cause == EINVAL || cause == EBUSY || cause == EROFS;
 }
 
 static bool is_open_as(const struct stat *file, int stream) {
@@ -63,7 +107,7 @@ static bool is_open_as(const struct stat *file, int stream) {
 static bool write_file(const char *path, const GString *text) {
     struct stat old;
     if (stat(path, &old) != 0)
-        return g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? write_in_place(path, text)
+        return g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? write_through(path, text)
                                                          : replace(path, NULL, text);
 
     // Whoever holds the file open, as a shell does behind /dev/stdout, would never see its replacement.
@@ -71,18 +115,25 @@ static bool write_file(const char *path, const GString *text) {
         if (is_open_as(&old, stream))
             return write_all(stream, text);
     if (!S_ISREG(old.st_mode) || g_str_has_prefix(path, "/dev/fd/") || g_str_has_prefix(path, "/proc/"))
-        return write_in_place(path, text);
-
-    g_autofree char *target = realpath(path, NULL);
-    return target && access(target, W_OK) == 0 && replace(target, &old, text);
+        return write_through(path, text);
+    if (old.st_nlink > 1) // Its other names would keep the old text.
+        return overwrite(path, &old, text);
+    return replace(path, &old, text) || (forbids_replacing(errno) && overwrite(path, &old, text));
 }
 
-bool output_write(const char *path, int stream, const GString *text, GError **error) {
-    const bool is_standard = !path || g_str_equal(path, "-");
-    if (is_standard ? write_all(path ? STDOUT_FILENO : stream, text) : write_file(path, text))
-        return true;
+static bool fail_to_write(const char *name, GError **error) {
     const char *cause = strerror(errno);
-    g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INPUT, "%s: cannot be written: %s",
-                is_standard ? "standard output" : path, cause);
+    g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INPUT, "%s: cannot be written: %s", name, cause);
     return false;
+}
+
+bool output_write_stream(int stream, const GString *text, GError **error) {
+    return write_all(stream, text) ||
+           fail_to_write(stream == STDOUT_FILENO ? "standard output" : "standard error", error);
+}
+
+bool output_write_file(const char *path, const GString *text, GError **error) {
+    if (g_str_equal(path, "-"))
+        return output_write_stream(STDOUT_FILENO, text, error);
+    return write_file(path, text) || fail_to_write(path, error);
 }

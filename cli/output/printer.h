@@ -1,5 +1,5 @@
 // cli/output/printer.h: text for a terminal, in colour if wanted.
-// Users' text goes through printer_text, which shows each control character as an escape such as `\x1b`.
+// All that it prints is made harmless, as in harmless.h.
 #pragma once
 
 #include "analyzer/core/report.h"
@@ -17,9 +17,5 @@ void printer_text(const Printer *printer, Style style, const char *format, ...) 
 void printer_lines(const Printer *printer, Style style, unsigned indent, const char *text);
 void printer_end_line(const Printer *printer);
 
-// Appends the character at `text` in its harmless form, and returns the next one.
-const char *printer_escape_character(GString *out, const char *text);
-// The columns that harmless text takes on a terminal.
-unsigned printer_width(const char *text);
-
 Style severity_style(Severity severity);
+const char *plural_ending(unsigned count);

@@ -1,6 +1,7 @@
 #include "cli/output/progress.h"
 
-#include <glib.h>
+#include "cli/output/harmless.h"
+
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -13,16 +14,17 @@ bool progress_is_visible(void) {
     return isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
-// A line that wrapped could not be cleared, and a path may hold control characters.
+// A line that wrapped could not be cleared.
 static void draw(const char *activity, int64_t seconds) {
     struct winsize window = {0};
-    const size_t columns =
+    const unsigned columns =
         ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col : USUAL_COLUMNS;
-    g_autofree char *line = g_strdup_printf("[%" G_GINT64_FORMAT " s] %s", seconds, activity);
-    for (char *byte = line; *byte; byte++)
-        if (!g_ascii_isprint(*byte))
-            *byte = '?';
-    (void)fprintf(stderr, CLEAR_LINE "%.*s\r", (int)columns - 1, line);
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "[%" G_GINT64_FORMAT " s] ", seconds);
+    harmless_append(line, activity, "");
+    while (harmless_width(line->str) >= columns)
+        g_string_truncate(line, g_utf8_prev_char(line->str + line->len) - line->str);
+    (void)fprintf(stderr, CLEAR_LINE "%s\r", line->str);
 }
 
 void progress_show(const char *activity) {

@@ -3,7 +3,9 @@
 
 #include "cli/findings/fingerprint.h"
 #include "cli/info.h"
+#include "cli/output/harmless.h"
 #include "cli/output/json.h"
+#include "cli/project/project.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,22 +39,9 @@ static const char *uri_of(const Log *log, const char *path) {
     return arena_own(log->arena, g_uri_escape_string(relative, "/", FALSE), g_free);
 }
 
-// Braces would be placeholders (3.11.5), and `](` would close a link (3.11.6).
-static void append_literal(GString *out, const char *text, bool is_link_text) {
-    for (; *text; text++) {
-        if (*text == '{' || *text == '}')
-            g_string_append_c(out, *text);
-        if (is_link_text && strchr("[]\\", *text))
-            g_string_append_c(out, '\\');
-        g_string_append_c(out, *text);
-        if (text[0] == ']' && text[1] == '(')
-            g_string_append_c(out, ' ');
-    }
-}
-
 static json_t *message_json(const char *text) {
     g_autoptr(GString) literal = g_string_new(NULL);
-    append_literal(literal, text, false);
+    harmless_append_sarif(literal, text, false);
     return json_pack("{so}", "text", json_text(literal->str));
 }
 
@@ -96,18 +85,18 @@ static void start_sentence(GString *text) {
 // Viewers show a related location only where the message links to it.
 static json_t *result_message_json(const Finding *finding) {
     g_autoptr(GString) text = g_string_new(NULL);
-    append_literal(text, finding->message, false);
+    harmless_append_sarif(text, finding->message, false);
     for (unsigned i = 0; i < finding->related->len; i++) {
         if (i == 0)
             start_sentence(text);
         g_string_append(text, i == 0 ? "See: [" : "; [");
-        append_literal(text, related_at(finding, i)->message, true);
+        harmless_append_sarif(text, related_at(finding, i)->message, true);
         g_string_append_printf(text, "](%u)", i + 1);
     }
     if (finding->help) {
         start_sentence(text);
         g_string_append(text, "Help: ");
-        append_literal(text, finding->help, false);
+        harmless_append_sarif(text, finding->help, false);
     }
     return json_pack("{so}", "text", json_text(text->str));
 }

@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-static const char *plural(unsigned count) {
-    return count == 1 ? "" : "s";
-}
-
 static void write_footnote(const Printer *printer, const Finding *finding, const char *title,
                            const char *text) {
     if (!text)
@@ -61,10 +57,11 @@ static void write_extent(const Printer *printer, const Options *options, const R
         launches += kernel->launches;
         launched += kernel->launches > 0;
     }
-    printer_text(printer, STYLE_PLAIN, " in %u file%s", results->file_count, plural(results->file_count));
+    printer_text(printer, STYLE_PLAIN, " in %u file%s", results->file_count,
+                 plural_ending(results->file_count));
     if (kernels->len == 0)
         return;
-    printer_text(printer, STYLE_PLAIN, " (%u kernel%s", kernels->len, plural(kernels->len));
+    printer_text(printer, STYLE_PLAIN, " (%u kernel%s", kernels->len, plural_ending(kernels->len));
     if (options->command == COMMAND_RUN || options->confirms)
         printer_text(printer, STYLE_PLAIN, "; %u run on a device, in %u launch%s", launched, launches,
                      launches == 1 ? "" : "es");
@@ -83,7 +80,7 @@ static void write_summary(const Printer *printer, const Options *options, const 
             continue;
         printer_text(printer, STYLE_PLAIN, "%s", separator);
         printer_text(printer, severity_style(severity), "%u %s%s", counts[severity], severity_name(severity),
-                     plural(counts[severity]));
+                     plural_ending(counts[severity]));
         separator = ", ";
     }
     if (report->findings->len == 0)

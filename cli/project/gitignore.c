@@ -1,105 +1,107 @@
 #include "cli/project/gitignore.h"
 
-#include "analyzer/core/arena.h"
+#include "analyzer/core/error.h"
+#include "analyzer/core/source.h"
+#include "cli/project/glob.h"
 
-#include <errno.h>
-#include <stdio.h>
+#include <fnmatch.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
+
+// Each name in a tree is held against each rule.
+enum { MAX_GITIGNORE_BYTES = 1 << 20 };
+
+typedef struct {
+    const char *name; // A pattern for a name at any depth; or NULL, and then `path` starts at the folder.
+    GStrv path;
+    bool is_exception, is_for_folders;
+} IgnoreRule;
 
 struct Gitignore {
-    Arena *arena;
-    const char *repository;
-    GPid pid;
-    FILE *channel; // A socket, on which a write to a dead git raises no signal.
+    const Gitignore *above;
+    size_t folder_length;
+    GArray *rules;
 };
 
-// With HEAD, the least that git takes for a repository.
-static const char *const repository_folders[] = {"objects", "refs"};
-
-static const char *in_repository(const Gitignore *gitignore, const char *name) {
-    return arena_printf(gitignore->arena, "%s/%s", gitignore->repository, name);
-}
-
-static bool make_repository(Gitignore *gitignore, GError **error) {
-    g_autofree char *folder = g_dir_make_tmp("clcheck-XXXXXX", error);
-    if (!folder)
-        return false;
-    gitignore->repository = arena_own(gitignore->arena, g_canonicalize_filename(folder, NULL), g_free);
-    for (size_t i = 0; i < G_N_ELEMENTS(repository_folders); i++)
-        mkdir(in_repository(gitignore, repository_folders[i]), S_IRWXU);
-    return g_file_set_contents_full(in_repository(gitignore, "HEAD"), "ref: refs/heads/main\n", -1,
-                                    G_FILE_SET_CONTENTS_NONE, S_IRUSR, error);
-}
-
-static void remove_repository(const Gitignore *gitignore) {
-    for (size_t i = 0; i < G_N_ELEMENTS(repository_folders); i++)
-        rmdir(in_repository(gitignore, repository_folders[i]));
-    unlink(in_repository(gitignore, "HEAD"));
-    rmdir(gitignore->repository);
-}
-
-static bool start_git(Gitignore *gitignore, const char *root, GError **error) {
-    // Looked up before the change of folder, so that a `.` in PATH cannot pick a program from the tree.
-    g_autofree char *git = g_find_program_in_path("git");
-    int sockets[2];
-    if (!git || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0) {
-        g_set_error_literal(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED,
-                            git ? strerror(errno) : "git is not installed");
-        return false;
+// Spaces at the end do not count, unless a backslash quotes them.
+static size_t trimmed_length(const char *line, size_t length) {
+    size_t end = 0;
+    for (size_t i = 0; i < length; i++) {
+        const bool is_quoted = line[i] == '\\' && i + 1 < length;
+        i += is_quoted;
+        if (is_quoted || line[i] != ' ')
+            end = i + 1;
     }
-    const char *const argv[] = {git,  "check-ignore", "--no-index",     "--stdin",
-                                "-z", "--verbose",    "--non-matching", NULL};
-    const char *const environment[] = {arena_printf(gitignore->arena, "GIT_DIR=%s", gitignore->repository),
-                                       "GIT_WORK_TREE=.", "GIT_CONFIG_NOSYSTEM=1", "GIT_FLUSH=1", NULL};
-    gitignore->channel = fdopen(sockets[0], "r");
-    const bool started = g_spawn_async_with_pipes_and_fds(
-        root, argv, environment, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
-        sockets[1], sockets[1], -1, NULL, NULL, 0, &gitignore->pid, NULL, NULL, NULL, error);
-    close(sockets[1]);
-    return started;
+    return end;
 }
 
-Gitignore *gitignore_open(const char *root, GError **error) {
-    Arena *arena = arena_new();
+static IgnoreRule parse_rule(Arena *arena, const char *line, size_t length) {
+    IgnoreRule rule = {.is_exception = line[0] == '!', .is_for_folders = line[length - 1] == '/'};
+    const char *text =
+        arena_strndup(arena, line + rule.is_exception, length - rule.is_exception - rule.is_for_folders);
+    if (!strchr(text, '/')) {
+        rule.name = text;
+        return rule;
+    }
+    // `folder/**` is all that the folder holds, but not the folder.
+    const bool takes_contents = glob_spans_folders(strrchr(text, '/') + 1);
+    g_autofree char *path = g_strconcat(text + (*text == '/'), takes_contents ? "/*" : "", NULL);
+    rule.path = arena_own(arena, g_strsplit(path, "/", -1), (GDestroyNotify)g_strfreev);
+    return rule;
+}
+
+const Gitignore *gitignore_read(Arena *arena, const char *folder, const Gitignore *above, GError **error) {
+    g_autofree char *path = g_build_filename(folder, ".gitignore", NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return above;
+    g_autoptr(Arena) scratch = arena_new();
+    const Source *source = source_load(scratch, path, error);
+    if (!source)
+        return above;
+    if (source->length > MAX_GITIGNORE_BYTES) {
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT, "%s: larger than the limit of %d MiB",
+                    source->path, MAX_GITIGNORE_BYTES >> 20);
+        return above;
+    }
     Gitignore *gitignore = ARENA_NEW(arena, Gitignore);
-    gitignore->arena = arena;
-    if (make_repository(gitignore, error) && start_git(gitignore, root, error))
-        return gitignore;
-    gitignore_close(gitignore);
+    *gitignore = (Gitignore){above, strlen(folder), arena_array(arena, sizeof(IgnoreRule))};
+    for (uint32_t number = 1; number <= source->line_count; number++) {
+        size_t length = 0;
+        const char *line = source_line_text(source, number, &length);
+        length = trimmed_length(line, length);
+        if (length > 0 && line[0] != '#') {
+            const IgnoreRule rule = parse_rule(arena, line, length);
+            g_array_append_val(gitignore->rules, rule);
+        }
+    }
+    return gitignore;
+}
+
+static GStrv names_below(const Gitignore *gitignore, const char *folder, const char *name) {
+    g_autofree char *path = g_strconcat(folder + gitignore->folder_length, "/", name, NULL);
+    return g_strsplit(path + (*path == '/'), "/", -1);
+}
+
+// The last rule of this one file that names the entry, or NULL.
+static const IgnoreRule *find_rule(const Gitignore *gitignore, const char *folder, const char *name,
+                                   bool is_folder) {
+    g_auto(GStrv) names = NULL;
+    for (unsigned i = gitignore->rules->len; i-- > 0;) {
+        const IgnoreRule *rule = &g_array_index(gitignore->rules, IgnoreRule, i);
+        if (rule->is_for_folders && !is_folder)
+            continue;
+        if (!rule->name && !names)
+            names = names_below(gitignore, folder, name);
+        if (rule->name ? fnmatch(rule->name, name, 0) == 0 : glob_matches(rule->path, names))
+            return rule;
+    }
     return NULL;
 }
 
-void gitignore_close(Gitignore *gitignore) {
-    if (!gitignore)
-        return;
-    if (gitignore->channel)
-        (void)fclose(gitignore->channel);
-    if (gitignore->pid)
-        waitpid(gitignore->pid, NULL, 0);
-    if (gitignore->repository)
-        remove_repository(gitignore);
-    arena_free(gitignore->arena);
-}
-
-bool gitignore_excludes(Gitignore *gitignore, const char *path) {
-    // Without the `./`, a leading colon would start pathspec magic.
-    g_autofree char *question = g_strconcat("./", path, NULL);
-    if (send(fileno(gitignore->channel), question, strlen(question) + 1, MSG_NOSIGNAL) < 0)
-        return false;
-
-    enum { FIELD_SOURCE, FIELD_LINE, FIELD_PATTERN, FIELD_PATH, FIELD_COUNT };
-    g_autofree char *text = NULL;
-    size_t capacity = 0;
-    bool is_excluded = false;
-    for (int field = FIELD_SOURCE; field < FIELD_COUNT; field++) {
-        if (getdelim(&text, &capacity, '\0', gitignore->channel) < 0)
-            return false;
-        if (field == FIELD_PATTERN)
-            is_excluded = *text && *text != '!';
+bool gitignore_excludes(const Gitignore *gitignore, const char *folder, const char *name, bool is_folder) {
+    for (; gitignore; gitignore = gitignore->above) {
+        const IgnoreRule *rule = find_rule(gitignore, folder, name, is_folder);
+        if (rule)
+            return !rule->is_exception;
     }
-    return is_excluded;
+    return false;
 }

@@ -1,5 +1,7 @@
 #include "cli/project/inputs.h"
 
+#include "cli/project/project.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,7 +42,7 @@ static GPtrArray *without_repeats(Arena *arena, const GPtrArray *inputs) {
     return kept;
 }
 
-GPtrArray *inputs_collect(Arena *arena, const GPtrArray *paths, Report *report) {
+GPtrArray *inputs_collect(Arena *arena, Tree *tree, const GPtrArray *paths, Report *report) {
     GPtrArray *inputs = arena_ptr_array(arena);
     for (unsigned i = 0; i < paths->len; i++) {
         const char *path = arena_own(arena, source_display_path(paths->pdata[i]), g_free);
@@ -49,7 +51,8 @@ GPtrArray *inputs_collect(Arena *arena, const GPtrArray *paths, Report *report) 
             add_input(arena, inputs, (Input){.path = path, .is_named = true, .folder = folder});
             continue;
         }
-        const GPtrArray *files = project_list_files(arena, path, FILE_SET(FILE_KERNEL) | HOST_FILES, report);
+        const GPtrArray *files =
+            tree_list_files(tree, arena, path, FILE_SET(FILE_KERNEL) | HOST_FILES, report);
         for (unsigned j = 0; j < files->len; j++)
             add_input(arena, inputs, (Input){.path = files->pdata[j], .folder = path});
     }

@@ -1,7 +1,7 @@
 // cli/project/inputs.h: turns the paths of the command line into the files to work on.
 #pragma once
 
-#include "cli/project/project.h"
+#include "cli/project/tree.h"
 
 typedef struct {
     const char *path; // As shown to the user.
@@ -12,7 +12,7 @@ typedef struct {
 } Input;
 
 // Of Input, sorted by path. A file that is reached by several names is listed once.
-GPtrArray *inputs_collect(Arena *arena, const GPtrArray *paths, Report *report);
+GPtrArray *inputs_collect(Arena *arena, Tree *tree, const GPtrArray *paths, Report *report);
 
 // The nearest folder with a `.git` or a `.clcheck.yaml`, or else the input's `folder`.
 char *input_project_root(const Input *input);

@@ -2,7 +2,10 @@
 
 #include "analyzer/host/host.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     MAX_PARTNERS = 16,    // Of one kernel file. In a tree of samples, every host may name a `kernel.cl`.
@@ -18,8 +21,9 @@ typedef struct {
     // From a word by which a host may name a kernel file, to an array of such files' counts of partners.
     // NULL until a host is met.
     GHashTable *clues;
-    const GRegex *sign;  // Of kernels. Most of a large tree has none.
-    const Input *origin; // The kernel file around which the search is.
+    bool opens_clue[UCHAR_MAX + 1]; // By the first byte of a word. It spares most look-ups.
+    GString *bytes;                 // Of the host in hand.
+    const Input *origin;            // The kernel file around which the search is.
     size_t bytes_read;
 } Search;
 
@@ -32,6 +36,7 @@ static void add_clue(Search *search, const char *text, unsigned *partner_count) 
         g_hash_table_insert(search->clues, word, counts);
     }
     g_ptr_array_add(counts, partner_count);
+    search->opens_clue[(unsigned char)*word] = true;
 }
 
 // A file is named by the start of its name, or by one of its kernels. A macro may stand for `kernel`.
@@ -67,6 +72,8 @@ static void find_clues(const Search *search, const char *text, FileKind kind, GH
     const char *openers = kind == FILE_PYTHON ? "\"'/\\." : "\"/\\<";
     g_autoptr(GString) word = g_string_new(NULL);
     for (const char *at = strpbrk(text, openers); at; at = strpbrk(at + 1, openers)) {
+        if (!search->opens_clue[(unsigned char)at[1]])
+            continue;
         g_string_append_len(g_string_truncate(word, 0), at + 1, (gssize)strspn(at + 1, word_characters));
         const GPtrArray *counts = word->len ? g_hash_table_lookup(search->clues, word->str) : NULL;
         for (unsigned i = 0; counts && i < counts->len; i++)
@@ -79,38 +86,50 @@ static void count_partner(void *partner_count, G_GNUC_UNUSED void *value, G_GNUC
     *(unsigned *)partner_count += 1;
 }
 
-static bool is_partner(Search *search, const Source *source) {
-    const FileKind kind = file_kind(source->path);
+// Most hosts of a large tree name none of the kernels, and their bytes show that without being decoded.
+static bool read_bytes(Search *search, const char *path) {
+    const int file = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    struct stat status;
+    const bool is_read =
+        fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= MAX_BYTES &&
+        read(file, g_string_set_size(search->bytes, status.st_size)->str, status.st_size) == status.st_size;
+    close(file);
+    search->bytes_read += is_read ? search->bytes->len : 0;
+    return is_read;
+}
+
+static bool speaks_of_opencl(const Source *source, FileKind kind) {
+    return g_regex_match_simple("ernel|KERNEL|cl[_:\"']|pencl|penCL", source->text, G_REGEX_RAW, 0) &&
+           host_may_use_opencl(source, file_language(kind));
+}
+
+static bool is_partner(Search *search, const char *path) {
+    if (!read_bytes(search, path))
+        return false;
     if (!search->clues)
         gather_clues(search);
+    const FileKind kind = file_kind(path);
     g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
-    find_clues(search, source->text, kind, named);
-    if (g_hash_table_size(named) == 0 || !host_may_use_opencl(source, file_language(kind)))
+    find_clues(search, search->bytes->str, kind, named);
+    const bool may_be_utf16 = strlen(search->bytes->str) < search->bytes->len;
+    if (g_hash_table_size(named) == 0 && !may_be_utf16)
+        return false;
+
+    g_autoptr(Arena) scratch = arena_new();
+    const Source *source = source_load(scratch, path, NULL);
+    if (source && may_be_utf16)
+        find_clues(search, source->text, kind, named);
+    if (!source || g_hash_table_size(named) == 0 || !speaks_of_opencl(source, kind))
         return false;
     g_hash_table_foreach(named, count_partner, NULL);
     return true;
 }
 
-// It looks at the bytes as they are, which is much quicker than decoding them. UTF-16 has to pass.
-static bool shows_sign(Search *search, const char *path) {
-    g_autoptr(GMappedFile) file =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-    const size_t length = file ? g_mapped_file_get_length(file) : 0;
-    if (length == 0 || length > MAX_BYTES)
-        return false;
-    search->bytes_read += length;
-    const char *bytes = g_mapped_file_get_contents(file);
-    return memchr(bytes, '\0', length) ||
-           g_regex_match_full(search->sign, bytes, (gssize)length, 0, 0, NULL, NULL);
-}
-
 static bool consider(const char *path, void *data) {
     Search *search = data;
-    if (g_hash_table_contains(search->known, path))
-        return true;
-    g_autoptr(Arena) scratch = arena_new();
-    const Source *source = shows_sign(search, path) ? source_load(scratch, path, NULL) : NULL;
-    if (source && is_partner(search, source)) {
+    if (!g_hash_table_contains(search->known, path) && is_partner(search, path)) {
         const Input partner = {
             .path = arena_strdup(search->arena, path),
             .kind = file_kind(path),
@@ -122,12 +141,11 @@ static bool consider(const char *path, void *data) {
     return search->bytes_read < MAX_BYTES;
 }
 
-void partners_add(Arena *arena, GPtrArray *inputs, bool is_shard) {
-    g_autoptr(GRegex) sign =
-        g_regex_new("ernel|KERNEL|cl[_:\"']|pencl|penCL", G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+void partners_add(Arena *arena, Tree *tree, GPtrArray *inputs, bool is_shard) {
+    g_autoptr(GString) bytes = g_string_new(NULL);
     Search search = {.arena = arena,
                      .inputs = inputs,
-                     .sign = sign,
+                     .bytes = bytes,
                      .known = arena_hash_table(arena, g_str_hash, g_str_equal)};
     const unsigned count = inputs->len;
     for (unsigned i = 0; i < count; i++)
@@ -148,6 +166,6 @@ void partners_add(Arena *arena, GPtrArray *inputs, bool is_shard) {
             continue;
         g_autofree char *root = input_project_root(search.origin);
         if (is_shard || search.origin->is_named || !g_str_equal(root, search.origin->folder))
-            project_search_around(arena, search.origin->path, root, &hosts);
+            tree_search_around(tree, search.origin->path, root, &hosts);
     }
 }

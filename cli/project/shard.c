@@ -1,11 +1,15 @@
 #include "cli/project/shard.h"
 
+#include "cli/project/project.h"
+
+enum { HASH_DIGITS = 8 };
+
 static unsigned share_of(const Input *input, unsigned count) {
     g_autofree char *folder = g_path_get_dirname(input->path);
     g_autofree char *root = project_find_root(folder);
     g_autofree char *path = root ? project_path_from(root, input->path) : g_strdup(input->path);
     g_autofree char *digits = g_compute_checksum_for_string(G_CHECKSUM_SHA256, path, -1);
-    digits[8] = '\0';
+    digits[HASH_DIGITS] = '\0';
     return (unsigned)(g_ascii_strtoull(digits, NULL, 16) % count) + 1;
 }
 

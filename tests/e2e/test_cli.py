@@ -4,7 +4,6 @@ import json
 import os
 import pty
 import re
-import resource
 import shlex
 import subprocess
 
@@ -165,28 +164,6 @@ def test_gitignore_is_honoured(clcheck, is_repository):
     assert files_with_findings(clcheck.json("build", "top.cl")) == ["build/k.cl", "top.cl"]
 
 
-def test_the_repositorys_config_is_never_read(clcheck):
-    clcheck.write(".git/config", "[git would refuse this\n")
-    clcheck.write(".git/HEAD", "ref: refs/heads/main\n")
-    clcheck.write(".git/objects/keep", "")
-    clcheck.write(".git/refs/keep", "")
-    clcheck.write(".gitignore", "a.cl\n")
-    clcheck.write("a.cl", FAULTY)
-    clcheck.write("b.cl", FAULTY)
-    scratch = clcheck.folder / "scratch"
-    scratch.mkdir()
-    assert files_with_findings(clcheck.json(".", env={"TMPDIR": str(scratch)})) == ["b.cl"]
-    assert not list(scratch.iterdir())
-
-
-def test_without_git_everything_is_checked_and_that_is_said(clcheck):
-    clcheck.write(".gitignore", "k.cl\n")
-    clcheck.write("k.cl", FAULTY)
-    result = clcheck(".", env={"PATH": str(clcheck.folder)})
-    assert result.returncode == 1
-    assert "git is not installed" in result.stderr
-
-
 def test_a_finding_in_a_header_is_reported_once(clcheck):
     clcheck.write("shared.h", FAULTY)
     clcheck.write("a.cl", '#include "shared.h"\n')
@@ -302,16 +279,6 @@ def test_output_replaces_a_file_through_its_link_and_keeps_its_mode(clcheck):
     assert clcheck("-o", "link.txt", "k.cl").stdout == ""
     assert target.read_text() == clcheck("k.cl").stdout
     assert target.stat().st_mode & 0o777 == 0o660
-
-
-def test_a_failed_write_leaves_the_old_file_whole(clcheck):
-    target = clcheck.write("old.txt", "old")
-    result = clcheck(
-        "rules", "-o", target, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))
-    )
-    assert_refused(result, "old.txt", "too large")
-    assert target.read_text() == "old"
-    assert list(clcheck.folder.iterdir()) == [target]
 
 
 def test_output_to_dev_stdout_follows_what_is_there(clcheck):

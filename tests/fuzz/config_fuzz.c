@@ -10,7 +10,6 @@ void fuzz_one(Arena *arena, const uint8_t *bytes, size_t size) {
         return;
     const char *path =
         arena_printf(arena, "%s/src/a/a/a/a/a/a/a/a/fft/aaaaaaaaaaaaaaaaaaaaaaaa.cl", config->folder);
-    config_matches(config, config->excludes, path);
-    for (unsigned i = 0; i < config->sections->len; i++)
-        config_matches(config, ((const ConfigSection *)config->sections->pdata[i])->patterns, path);
+    config_excludes(config, path);
+    g_ptr_array_unref(config_sections_for(config, path));
 }

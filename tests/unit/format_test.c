@@ -49,7 +49,7 @@ static void test_text_shows_related_lines_in_their_order(void **state) {
                                          "...\n"
                                          "10 | x = t[0];\n"
                                          "   |     ^^^^ the read\n"
-                                         "  ::: b.h:1:5\n"
+                                         "  --> b.h:1:5\n"
                                          "   |\n"
                                          " 1 | int t[8];\n"
                                          "   |     -- the array\n"

@@ -1,58 +1,14 @@
-// Turns the edits of a file into its new bytes, or into a diff.
-#include "analyzer/core/error.h"
+#include "cli/fix/diff.h"
+
 #include "cli/fix/fix.h"
 #include "cli/output/output.h"
 
 #include <string.h>
 #include <unistd.h>
 
+#define UTF8_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 enum { CONTEXT_LINES = 3 };
-
-static char *encode(const Source *source, size_t *length) {
-    return g_convert(source->text, source->length, source->encoding, "UTF-8", NULL, length, NULL);
-}
-
-static bool refuse_to_fix(const Source *source, const char *cause, GError **error) {
-    g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INPUT, "%s: not fixed, since %s", source->path, cause);
-    return false;
-}
-
-static bool apply(const FileFix *fix, GError **error) {
-    g_autoptr(Arena) arena = arena_new();
-    const Source *old = fix->source;
-    g_autofree char *bytes = NULL;
-    size_t length = 0, old_length = 0, new_length = 0;
-    if (!g_file_get_contents(old->path, &bytes, &length, error))
-        return false;
-    const Source *present = source_decode(arena, old->path, bytes, length, NULL);
-    if (!present || !g_str_equal(present->text, old->text))
-        return refuse_to_fix(old, "it changed while it was checked", error);
-
-    // What lies around the text, such as a byte-order mark, stays as it is.
-    g_autofree char *old_text = encode(old, &old_length);
-    g_autofree char *new_text = encode(edits_apply(arena, old, fix->edits), &new_length);
-    const char *start = old_text && new_text ? memmem(bytes, length, old_text, old_length) : NULL;
-    if (!start)
-        return refuse_to_fix(old, "its encoding could not be kept", error);
-    g_autoptr(GString) content = g_string_new_len(bytes, (gssize)length);
-    g_string_erase(content, start - bytes, (gssize)old_length);
-    g_string_insert_len(content, start - bytes, new_text, (gssize)new_length);
-    return output_write(old->path, -1, content, error);
-}
-
-void fixes_apply(const GPtrArray *fixes, Report *report) {
-    for (unsigned i = 0; i < fixes->len; i++) {
-        const FileFix *fix = fixes->pdata[i];
-        const char *path = fix->source->path;
-        g_autoptr(GError) error = NULL;
-        if (apply(fix, &error))
-            report_add_notice(report, path,
-                              arena_printf(report->arena, "%s: fixed %u finding%s", path, fix->finding_count,
-                                           fix->finding_count == 1 ? "" : "s"));
-        else
-            report_add_failure(report, path, error->message);
-    }
-}
 
 // Whole lines of the old text, from `first` to `last`, and the number of lines that their edits add.
 typedef struct {
@@ -97,7 +53,7 @@ static void write_lines(GString *out, char sign, const Source *source, uint32_t 
     for (uint32_t line = first; line < end; line++) {
         g_string_append_c(out, sign);
         if (line == 1 && source->has_bom && g_str_equal(source->encoding, "UTF-8"))
-            g_string_append_unichar(out, 0xFEFF);
+            g_string_append(out, UTF8_BYTE_ORDER_MARK);
         size_t length = 0;
         const char *text = whole_line(source, line, &length);
         g_string_append_len(out, text, (gssize)length);
@@ -156,44 +112,68 @@ static void write_name(GString *out, const char *marker, const char *side, const
         g_string_append_printf(out, "%s \"%s/%s\"\n", marker, side, escaped);
 }
 
-static void show_on_terminal(const Printer *printer, const char *diff) {
+// Tabs and page breaks stay.
+static void show_lines(const Printer *printer, const char *diff) {
     g_auto(GStrv) lines = g_strsplit(diff, "\n", -1);
     for (char **line = lines; line[1]; line++) {
         const Style style = **line == '+' ? STYLE_GREEN : **line == '-' ? STYLE_RED : STYLE_PLAIN;
-        g_auto(GStrv) parts = g_strsplit(g_strchomp(*line), "\t", -1);
-        for (char **part = parts; *part; part++) {
-            g_string_append(printer->out, part == parts ? "" : "\t");
-            printer_text(printer, style, "%s", *part);
+        for (const char *at = *line; *at;) {
+            const size_t length = strcspn(at, "\t\f"), spaces = strspn(at + length, "\t\f");
+            printer_text(printer, style, "%.*s", (int)length, at);
+            g_string_append_len(printer->out, at + length, (gssize)spaces);
+            at += length + spaces;
         }
         printer_end_line(printer);
     }
 }
 
-static void write_diff(const Printer *printer, const FileFix *fix, bool is_for_terminal) {
+// Without what only records how the file was saved.
+static char *visible_text(const GString *diff) {
+    g_autoptr(GRegex) saved_form =
+        g_regex_new("\\r(?=\\n)|(?<=\\n[-+ ])" UTF8_BYTE_ORDER_MARK, G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(saved_form, diff->str, (gssize)diff->len, 0, "", 0, NULL);
+}
+
+static bool is_harmless_diff(const char *diff) {
+    g_autoptr(GString) shown = g_string_new(NULL);
+    show_lines(&(Printer){.out = shown}, diff);
+    return g_str_equal(shown->str, diff);
+}
+
+// A patch has to match the file's bytes, but `patch` cannot work on UTF-16 at all.
+static void write_exactly(GString *out, const char *diff, const char *encoding) {
+    g_autofree char *encoded =
+        g_str_has_prefix(encoding, "UTF-") ? NULL : g_convert(diff, -1, encoding, "UTF-8", NULL, NULL, NULL);
+    g_string_append(out, encoded ? encoded : diff);
+}
+
+static void write_diff(const Printer *printer, const Options *options, const FileFix *fix, Report *report) {
+    const char *path = fix->source->path;
     g_autoptr(GString) diff = g_string_new(NULL);
-    write_name(diff, "---", "a", fix->source->path);
-    write_name(diff, "+++", "b", fix->source->path);
+    write_name(diff, "---", "a", path);
+    write_name(diff, "+++", "b", path);
     write_hunks(diff, fix);
-    if (is_for_terminal) {
-        show_on_terminal(printer, diff->str);
-        return;
+
+    g_autofree char *visible = visible_text(diff);
+    if (printer->has_color || (!options->output && isatty(STDOUT_FILENO))) {
+        show_lines(printer, visible);
+    } else if (output_is_file(options->output) || is_harmless_diff(visible)) {
+        write_exactly(printer->out, diff->str, fix->source->encoding);
+    } else {
+        show_lines(printer, visible);
+        report_add_notice(report, path,
+                          arena_printf(report->arena,
+                                       "%s: its diff is shown with escapes; -o FILE gives one that applies",
+                                       path));
     }
-    // A patch has to match the file's bytes, but `patch` cannot work on UTF-16 at all.
-    const char *encoding = fix->source->encoding;
-    g_autofree char *encoded = g_str_has_prefix(encoding, "UTF-")
-                                   ? NULL
-                                   : g_convert(diff->str, -1, encoding, "UTF-8", NULL, NULL, NULL);
-    g_string_append(printer->out, encoded ? encoded : diff->str);
 }
 
 void fixes_show(const Printer *printer, const Options *options, const GPtrArray *fixes, Report *report) {
-    unsigned left = report->findings->len;
-    for (unsigned i = 0; i < fixes->len; i++) {
-        const FileFix *fix = fixes->pdata[i];
-        write_diff(printer, fix, printer->has_color || (!options->output && isatty(STDOUT_FILENO)));
-    }
+    for (unsigned i = 0; i < fixes->len; i++)
+        write_diff(printer, options, fixes->pdata[i], report);
+    unsigned left = 0;
     for (unsigned i = 0; i < report->findings->len; i++)
-        left -= ((const Finding *)report->findings->pdata[i])->fix != NULL;
+        left += !((const Finding *)report->findings->pdata[i])->fix;
     if (left > 0)
         report_add_notice(report, "",
                           arena_printf(report->arena, "%u finding%s no fix; check without --diff to see",

@@ -1,4 +1,4 @@
-// cli/findings/sift.h: takes out of the whole report what the user has asked not to see.
+// cli/check/sift.h: takes out of the whole report what the user has asked not to see.
 #pragma once
 
 #include "cli/check/job.h"

@@ -1,8 +1,14 @@
-#include "cli/project/helpers.h"
+#include "cli/check/helpers.h"
 
 #include <string.h>
 
-enum { MAX_BYTES = 4 << 20 };
+enum { MAX_BYTES = 4 << 20, MAX_CACHED_BYTES = 4 * MAX_BYTES };
+
+struct HelperCache {
+    Arena *arena;
+    GHashTable *sources; // From a path to its Source, or to NULL.
+    size_t bytes;
+};
 
 static bool is_word_character(char c) {
     return g_ascii_isalnum(c) || c == '_';
@@ -40,11 +46,37 @@ static bool seems_to_define(const Source *source, const char *name) {
     return false;
 }
 
-GPtrArray *helpers_read(Arena *arena, const GPtrArray *paths) {
+static void empty_cache(void *data) {
+    HelperCache *cache = data;
+    arena_free(cache->arena);
+    *cache = (HelperCache){0};
+}
+
+HelperCache *helper_cache_new(Arena *arena) {
+    return arena_own(arena, ARENA_NEW(arena, HelperCache), empty_cache);
+}
+
+static Source *load_once(HelperCache *cache, const char *path) {
+    if (!cache->arena) {
+        cache->arena = arena_new();
+        cache->sources = arena_hash_table(cache->arena, g_str_hash, g_str_equal);
+    }
+    void *known = NULL;
+    if (g_hash_table_lookup_extended(cache->sources, path, NULL, &known))
+        return known;
+    Source *source = source_load(cache->arena, path, NULL);
+    g_hash_table_insert(cache->sources, arena_strdup(cache->arena, path), source);
+    cache->bytes += source ? source->length : 0;
+    return source;
+}
+
+GPtrArray *helpers_read(HelperCache *cache, Arena *arena, const GPtrArray *paths) {
+    if (cache->bytes > MAX_CACHED_BYTES)
+        empty_cache(cache);
     GPtrArray *sources = arena_ptr_array(arena);
     size_t bytes = 0;
     for (unsigned i = 0; i < paths->len && bytes < MAX_BYTES; i++) {
-        Source *source = source_load(arena, paths->pdata[i], NULL);
+        Source *source = load_once(cache, paths->pdata[i]);
         if (source)
             g_ptr_array_add(sources, source);
         bytes += source ? source->length : 0;
@@ -105,15 +137,17 @@ static const char *last_parts(const char *name, unsigned count) {
 
 // 0 if `file` is not to be taken. A namesake far away, with no header in common, is another program's.
 static int likelihood(const Source *file, const Unit *host, const char *name) {
-    enum { FAR = 1 << 10 };
+    // Each outweighs all that follow it, and the distance least of all.
+    enum { FAR = 1 << 10, HAS_SCOPE = 4 * FAR, SHARES_HEADER = 2 * FAR, IS_NAMED_BY_HOST = FAR };
     const char *own_name = last_parts(name, 1);
     if (!seems_to_define(file, own_name) || !helpers_may_link(file, host))
         return 0;
     const int steps = MIN(distance(host->source->path, file->path), FAR - 1);
-    const int ties = 2 * shares_header(file, host, own_name) + has_header_named_by(file, host);
+    const int ties = SHARES_HEADER * shares_header(file, host, own_name) +
+                     IS_NAMED_BY_HOST * has_header_named_by(file, host);
     if (ties == 0 && steps > 0)
         return 0;
-    return (4 * seems_to_define(file, last_parts(name, 2)) + ties + 1) * FAR - steps;
+    return HAS_SCOPE * seems_to_define(file, last_parts(name, 2)) + ties + FAR - steps;
 }
 
 const Source *helpers_find(const GPtrArray *files, const Unit *host, const char *name) {

@@ -1,36 +1,42 @@
-#include "cli/findings/sift.h"
+#include "cli/check/sift.h"
 
 #include "cli/findings/collate.h"
 #include "cli/findings/ignores.h"
+#include "cli/findings/retain.h"
+#include "cli/project/project.h"
 
 static bool is_left_out(const JobContext *context, const char *file) {
     return g_hash_table_contains(context->elsewhere, file) ||
            (context->options->command == COMMAND_CHECK && settings_excluder(context->settings, file));
 }
 
-static void drop_left_out(const JobContext *context, Report *report) {
-    for (unsigned i = report->findings->len; i-- > 0;)
-        if (is_left_out(context, ((const Finding *)report->findings->pdata[i])->position.file))
-            g_ptr_array_remove_index(report->findings, i);
-    for (unsigned i = report->kernels->len; i-- > 0;)
-        if (is_left_out(context, ((const KernelResult *)report->kernels->pdata[i])->file))
-            g_ptr_array_remove_index(report->kernels, i);
+static bool keeps_finding(const void *finding, void *context) {
+    return !is_left_out(context, ((const Finding *)finding)->position.file);
+}
+
+static bool keeps_kernel(const void *kernel, void *context) {
+    return !is_left_out(context, ((const KernelResult *)kernel)->file);
+}
+
+static bool is_below_walked_folder(const JobContext *context, const char *file) {
+    g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL); // The files of one walk share its string.
+    for (unsigned i = 0; i < context->inputs->len; i++) {
+        const Input *input = context->inputs->pdata[i];
+        if (input->is_named || input->is_partner || !g_hash_table_add(tried, (char *)input->folder))
+            continue;
+        g_autofree char *folder = project_absolute_path(input->folder);
+        g_autofree char *way = project_path_from(folder, file);
+        if (!g_str_has_prefix(way, "../"))
+            return true;
+    }
+    return false;
 }
 
 // What a header draws depends on the file that includes it, and only a walk has met all of those.
 static bool is_fully_checked(const JobContext *context, const char *file) {
-    if (g_hash_table_contains(context->asked, file))
-        return true;
-    if (context->options->shard.count > 1 || is_left_out(context, file))
-        return false;
-    for (unsigned i = 0; i < context->inputs->len; i++) {
-        const Input *input = context->inputs->pdata[i];
-        g_autofree char *folder = project_absolute_path(input->folder);
-        g_autofree char *way = project_path_from(folder, file);
-        if (!input->is_named && !input->is_partner && !g_str_has_prefix(way, "../"))
-            return true;
-    }
-    return false;
+    return g_hash_table_contains(context->asked, file) ||
+           (context->options->shard.count <= 1 && !is_left_out(context, file) &&
+            is_below_walked_folder(context, file));
 }
 
 // Only if a finding would have been reported, had there been one.
@@ -52,6 +58,7 @@ void sift_report(const JobContext *context, Report *ignores, Report *report) {
     const bool has_seen_all = options->command == COMMAND_CHECK && !options->kernel && !options->dumps_ir &&
                               report->failures->len == 0;
     ignores_apply(ignores, has_seen_all ? &(IgnoreJudge){is_needless, context} : NULL, report);
-    drop_left_out(context, report);
+    retain_items(report->findings, keeps_finding, (JobContext *)context);
+    retain_items(report->kernels, keeps_kernel, (JobContext *)context);
     collate_order(report);
 }

@@ -1,0 +1,23 @@
+// cli/output/harmless.h: the one place that keeps users' text from acting on whatever shows it.
+// A terminal obeys control characters. A CI service obeys `##[...]` anywhere in its log, and `::...::` at the
+// start of a line. A SARIF viewer follows links. Harmless text shows each of those as an escape, such as
+// `\x1b`.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+// Appends the character at `text` in its harmless form, and returns the next one.
+const char *harmless_append_character(GString *out, const char *text);
+// Appends all of `text`, but leaves the ASCII characters of `kept` as they are.
+void harmless_append(GString *out, const char *text, const char *kept);
+// Ends the last line of `out`, which then opens no workflow command.
+void harmless_end_line(GString *out);
+
+// For a message of SARIF, which has no placeholder or link afterwards.
+void harmless_append_sarif(GString *out, const char *text, bool is_link_text);
+// For part of a JSON document that is all ASCII. Its meaning stays the same.
+void harmless_append_json(GString *out, const char *json, size_t length);
+
+// The columns that harmless text takes on a terminal.
+unsigned harmless_width(const char *text);
