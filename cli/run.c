@@ -57,8 +57,10 @@ bool run_sim_file(Arena *arena, const Options *options, const Source *source, Re
         .directive_count = options->directives->len,
         .kernel = sim->kernel,
     };
+    RunOptions run = run_options(options, frontend.flags, output);
+    run.head_start = runner_head_start(arena, &run);
     const Source *program = source_load(arena, sim->program, error);
     const Unit *unit = program ? frontend_load(arena, program, LANGUAGE_OPENCL, &frontend, error) : NULL;
-    const RunOptions run = run_options(options, frontend.flags, output);
+
     return unit && runner_run_sim(arena, unit, sim, &run, report, error);
 }

@@ -8,6 +8,7 @@
 
 enum { TIMED_RUNS = 5 };
 
+// One trial, and the launches that follow it.
 typedef struct {
     KernelRun *run;
     Arena *arena;
@@ -15,12 +16,12 @@ typedef struct {
     bool has_failed; // Something new was reported.
     bool is_spoiled; // A result was wrong, so the final one would be too.
     uint64_t nanoseconds;
-} TrialRun;
+} Attempt;
 
 // Faults
 
 // Gives whether a static finding describes the fault.
-static bool confirm_suspects(const TrialRun *attempt, const Trial *trial, const RunFault *fault) {
+static bool confirm_suspects(const Attempt *attempt, const Trial *trial, const RunFault *fault) {
     const UnitRun *unit_run = attempt->run->unit_run;
     bool is_described = false;
     for (unsigned i = 0; i < unit_run->suspects->len; i++) {
@@ -53,7 +54,7 @@ static bool passes_guess(const Trial *trial, const RunFault *fault) {
                                            : trial->origins[array->index].is_guessed;
 }
 
-static void judge_fault(TrialRun *attempt, const Trial *trial, const RunFault *fault) {
+static void judge_fault(Attempt *attempt, const Trial *trial, const RunFault *fault) {
     UnitRun *unit_run = attempt->run->unit_run;
     if (passes_guess(trial, fault)) {
         kernel_run_skip_trial(attempt->run, trial,
@@ -73,7 +74,7 @@ static void note_gaps(const RunSession *session, const Function *kernel, const G
         session_notice(session, "not checked in '%s': %s", kernel->name, (const char *)gaps->pdata[i]);
 }
 
-static void judge_outcome(TrialRun *attempt, const Trial *trial, const Execution *execution) {
+static void judge_outcome(Attempt *attempt, const Trial *trial, const Execution *execution) {
     UnitRun *unit_run = attempt->run->unit_run;
     const Function *kernel = trial->kernel;
     if (execution->unchecked && (execution->plain_has_run || attempt->run->only_confirms))
@@ -95,7 +96,7 @@ static void judge_outcome(TrialRun *attempt, const Trial *trial, const Execution
 
 // Results
 
-static void check_ensures(TrialRun *attempt, const Trial *trial, const Ensure *ensures, unsigned count) {
+static void check_ensures(Attempt *attempt, const Trial *trial, const Ensure *ensures, unsigned count) {
     UnitRun *unit_run = attempt->run->unit_run;
     for (unsigned i = 0; i < count && !unit_run->session.options->plan_folder; i++) {
         const Ensure *ensure = &ensures[i];
@@ -104,6 +105,7 @@ static void check_ensures(TrialRun *attempt, const Trial *trial, const Ensure *e
         const EnsureOutcome outcome =
             was_broken ? ENSURE_FAILS
                        : ensure_check(attempt->arena, ensure, &trial->launch, trial->contents, &detail);
+        const bool has_no_value = outcome == ENSURE_UNDEFINED || outcome == ENSURE_TOO_LONG;
         attempt->is_spoiled |= outcome == ENSURE_FAILS;
         attempt->run->has_ended |= outcome == ENSURE_TOO_LONG;
         if (outcome == ENSURE_FAILS && !was_broken) {
@@ -111,8 +113,7 @@ static void check_ensures(TrialRun *attempt, const Trial *trial, const Ensure *e
             g_hash_table_remove(unit_run->undefined, ensure);
             report_wrong_result(&unit_run->session, attempt->arena, trial, ensure, detail);
             attempt->has_failed = true;
-        } else if (outcome != ENSURE_HOLDS && outcome != ENSURE_FAILS &&
-                   !g_hash_table_contains(unit_run->undefined, ensure)) {
+        } else if (has_no_value && !g_hash_table_contains(unit_run->undefined, ensure)) {
             g_hash_table_insert(unit_run->undefined, (void *)ensure,
                                 arena_printf(unit_run->session.arena, "%s (%s)", detail,
                                              describe_trial(attempt->arena, trial)));
@@ -129,7 +130,7 @@ static bool all_are_broken(const UnitRun *unit_run, const LaunchSpec *spec) {
     return count > 0;
 }
 
-static void judge_record(TrialRun *attempt, const Trial *trial, const Message *record) {
+static void judge_record(Attempt *attempt, const Trial *trial, const Message *record) {
     KernelRun *run = attempt->run;
     const RecordKind kind = (RecordKind)record->header.kind;
     if (kind == RECORD_DONE)
@@ -147,7 +148,7 @@ static void judge_record(TrialRun *attempt, const Trial *trial, const Message *r
     }
 }
 
-static ExecutionGoal goal_of(const TrialRun *attempt, const Trial *trial) {
+static ExecutionGoal goal_of(const Attempt *attempt, const Trial *trial) {
     const KernelRun *run = attempt->run;
     const RunOptions *options = run->unit_run->session.options;
     const LaunchSpec *spec = trial->kernel->spec;
@@ -160,7 +161,7 @@ static ExecutionGoal goal_of(const TrialRun *attempt, const Trial *trial) {
 }
 
 // Gives whether the user's own kernel ran.
-static bool try_stage(TrialRun *attempt, Trial *trial) {
+static bool try_stage(Attempt *attempt, Trial *trial) {
     KernelRun *run = attempt->run;
     RunSession *session = &run->unit_run->session;
     const Execution execution = execute_trial(session, attempt->arena, trial, goal_of(attempt, trial));
@@ -181,7 +182,7 @@ static bool try_stage(TrialRun *attempt, Trial *trial) {
 }
 
 // Gives the last trial, if all of them ran.
-static const Trial *try_stages(TrialRun *attempt, Trial *first) {
+static const Trial *try_stages(Attempt *attempt, Trial *first) {
     KernelRun *run = attempt->run;
     for (Trial *trial = first; try_stage(attempt, trial);) {
         const char *problem = NULL;
@@ -203,7 +204,7 @@ bool kernel_run_try(KernelRun *run, Arena *arena, Trial *trial, TrialExtras extr
     const RunOptions *options = unit_run->session.options;
     const LaunchSpec *spec = trial->kernel->spec;
     const unsigned known_faults = unit_run->faults->len, skipped = run->skipped;
-    TrialRun attempt = {.run = run, .arena = arena, .extras = extras};
+    Attempt attempt = {.run = run, .arena = arena, .extras = extras};
     const Trial *last = try_stages(&attempt, trial);
     run->completed += run->skipped == skipped;
     if (last && !attempt.is_spoiled && spec->final_ensure_count > 0 && !trial->sim_path)

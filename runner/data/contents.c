@@ -2,6 +2,11 @@
 
 #include "analyzer/ir/eval.h"
 
+// A product of two narrow integers should fit their type, though they are summed as `int`.
+enum { LARGEST_CHAR = 11, LARGEST_INTEGER = 100 };
+// A range that is cut to one sign stops this much short of zero, as a share of its other end.
+static const double nearest_to_zero = 0x1p-10;
+
 typedef Scalar (*Generator)(const Type *type, void *state);
 
 // Gives every number in a value of this type. A union is filled as its first member.
@@ -51,9 +56,9 @@ static Scalar draw_in_range(const Type *type, void *state) {
     if (is_real ? low.f < 0 && high.f > 0 : type->is_signed && low.i < 0 && high.i > 0) {
         dice->heeds_signs = true;
         if (asked->signs == SIGNS_NEGATIVE)
-            high = is_real ? (Scalar){.f = low.f / 1024} : (Scalar){.i = -1};
+            high = is_real ? (Scalar){.f = low.f * nearest_to_zero} : (Scalar){.i = -1};
         else if (asked->signs == SIGNS_POSITIVE)
-            low = is_real ? (Scalar){.f = high.f / 1024} : (Scalar){.i = 1};
+            low = is_real ? (Scalar){.f = high.f * nearest_to_zero} : (Scalar){.i = 1};
     }
     return draw_between(dice, type, low, high);
 }
@@ -62,8 +67,8 @@ static Scalar draw_magnitude(Dice *dice, const Type *type) {
     // The geometric mean of this range is close to 1, so that long products stay finite too.
     if (type->kind == TYPE_FLOAT)
         return draw_between(dice, type, (Scalar){.f = 0.25}, (Scalar){.f = 2});
-    // Narrow types are summed as `int`, but a product of two should fit.
-    const uint64_t largest = type->kind == TYPE_BOOL ? 1 : type->size == 1 ? 11 : 100;
+
+    const uint64_t largest = type->kind == TYPE_BOOL ? 1 : type->size == 1 ? LARGEST_CHAR : LARGEST_INTEGER;
     const uint64_t room = type->size == 8 ? largest : INT32_MAX / dice->count;
     return draw_between(dice, type, (Scalar){.u = 1}, (Scalar){.u = CLAMP(room, 1, largest)});
 }

@@ -14,7 +14,7 @@
 #define NO_DRIVER                                                                                            \
     "there is no OpenCL device: install a driver, such as PoCL for the CPU (Debian: pocl-opencl-icd)"
 
-enum { MAX_SECONDS = 1000000000, TICK_MILLISECONDS = 250, ACTIVITY_BYTES = 256 };
+enum { MAX_SECONDS = 1000000000, TICK_MILLISECONDS = 250, ACTIVITY_BYTES = 256, COMPLAINT_BYTES = 512 };
 enum { LOADER_FAILED = 127 }; // The exit status of a program that lacks a shared library.
 
 struct Device {
@@ -152,7 +152,7 @@ static void show_progress_until_answer(const Device *device) {
 // Stands in for a record that never came, with what the worker had to say for itself.
 static const Message *missing_record(Device *device, Arena *arena, ReadResult result) {
     stop_worker(device);
-    char complaint[512] = "";
+    char complaint[COMPLAINT_BYTES] = "";
     read_fully(device->complaints, complaint, sizeof complaint - 1);
     complaint[strcspn(complaint, "\n")] = '\0';
 
@@ -162,14 +162,22 @@ static const Message *missing_record(Device *device, Arena *arena, ReadResult re
     return record_stand_in(arena, RECORD_CRASHED, text);
 }
 
-const Message *device_step(Device *device, Arena *arena, Message step) {
-    const double seconds = step.header.kind == STEP_LAUNCH ? device->timeout_seconds
-                                                           : MAX(device->timeout_seconds, MIN_SETUP_SECONDS);
-    step.header.nanoseconds = (uint64_t)(CLAMP(seconds, 0, MAX_SECONDS) * 1e9);
-    if (device->archive)
-        return archive_step(device->archive, step);
+static void set_time_limit(const Device *device, Message *step) {
+    const double seconds = step->header.kind == STEP_LAUNCH ? device->timeout_seconds
+                                                            : MAX(device->timeout_seconds, MIN_SETUP_SECONDS);
+    step->header.nanoseconds = (uint64_t)(CLAMP(seconds, 0, MAX_SECONDS) * 1e9);
+}
+
+// A worker that cannot be written to has ended, which receive_record finds out.
+static void send_step(Device *device, Message step) {
+    set_time_limit(device, &step);
     step.header.tag = ++device->step_count;
-    if (device_is_lost(device) || !message_write(device->socket, &step))
+    if (!device_is_lost(device) && !message_write(device->socket, &step))
+        stop_worker(device);
+}
+
+static const Message *receive_record(Device *device, Arena *arena) {
+    if (device_is_lost(device))
         return missing_record(device, arena, READ_END);
     if (device->show_progress)
         show_progress_until_answer(device);
@@ -180,9 +188,18 @@ const Message *device_step(Device *device, Arena *arena, Message step) {
         return missing_record(device, arena, result);
     if (record_is_fatal(record))
         stop_worker(device);
-    else if (record->header.tag != step.header.tag)
+    else if (record->header.tag != device->step_count)
         return missing_record(device, arena, READ_DAMAGED);
     return record;
+}
+
+const Message *device_step(Device *device, Arena *arena, Message step) {
+    if (device->archive) {
+        set_time_limit(device, &step);
+        return archive_step(device->archive, step);
+    }
+    send_step(device, step);
+    return receive_record(device, arena);
 }
 
 static bool describes_device(const Message *record) {
@@ -221,20 +238,53 @@ static Device *open_archive(const RunOptions *options, const char *path, GError 
     return device;
 }
 
+static const char *wanted_device(const RunOptions *options) {
+    return options->device ? options->device : "";
+}
+
+static Message open_step(const RunOptions *options) {
+    return step_of(STEP_OPEN, 0, wanted_device(options), strlen(wanted_device(options)), NULL, 0);
+}
+
+static bool uses_archive(const RunOptions *options) {
+    return options->plan_folder || options->records_folder;
+}
+
+// Does not wait for the answer.
+static Device *start_opening(const RunOptions *options, GError **error) {
+    Device *device = device_start(options->timeout_seconds, error);
+    if (device)
+        send_step(device, open_step(options));
+    return device;
+}
+
+struct HeadStart {
+    Device *device; // Until device_open takes it.
+};
+
+static void end_head_start(void *head_start) {
+    device_close(((HeadStart *)head_start)->device);
+}
+
+HeadStart *runner_head_start(Arena *arena, const RunOptions *options) {
+    HeadStart *head_start = arena_own(arena, ARENA_NEW(arena, HeadStart), end_head_start);
+    head_start->device = uses_archive(options) ? NULL : start_opening(options, NULL);
+    return head_start;
+}
+
 Device *device_open(const RunOptions *options, const char *path, GError **error) {
-    g_autoptr(Device) device = options->plan_folder || options->records_folder
-                                   ? open_archive(options, path, error)
-                                   : device_start(options->timeout_seconds, error);
+    g_autoptr(Device) device = options->head_start ? g_steal_pointer(&options->head_start->device) : NULL;
+    if (!device)
+        device = uses_archive(options) ? open_archive(options, path, error) : start_opening(options, error);
     if (!device)
         return NULL;
     device->show_progress = options->show_progress;
     device_announce(device, "opening the device");
-    const char *wanted = options->device ? options->device : "";
-    device->description =
-        device_step(device, device->arena, step_of(STEP_OPEN, 0, wanted, strlen(wanted), NULL, 0));
+    device->description = device->archive ? device_step(device, device->arena, open_step(options))
+                                          : receive_record(device, device->arena);
     if (device->is_planning || describes_device(device->description))
         return g_steal_pointer(&device);
-    explain_absence(device, device->description, wanted, error);
+    explain_absence(device, device->description, wanted_device(options), error);
     return NULL;
 }
 

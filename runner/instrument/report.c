@@ -100,15 +100,17 @@ static Finding *report_evidence(Report *report, Arena *arena, const Evidence *ev
     }
 
     // A rule keeps quiet about a place that it has reported, so it is shown no other findings.
-    GPtrArray *findings = report->findings;
+
     g_autoptr(GPtrArray) made = g_ptr_array_new();
     g_autoptr(GPtrArray) faults = g_ptr_array_new();
     g_ptr_array_add(faults, (void *)&evidence->fault);
-    report->findings = made;
+    Report alone = *report;
+    alone.findings = made;
+    ctx.report = &alone;
     ctx.rule->check_kernel(&ctx, &(KernelFacts){.kernel = evidence->kernel, .faults = faults});
-    report->findings = findings;
+    ctx.report = report;
     Finding *finding = made->pdata[0];
-    g_ptr_array_add(findings, finding);
+    g_ptr_array_add(report->findings, finding);
     g_array_set_size(finding->related, finding->related->len - 1); // The launch, which the caller words.
     finding->witness = NULL;
     if (evidence->fault.kind == FAULT_DIVERGENCE)

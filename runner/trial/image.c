@@ -18,38 +18,6 @@ enum {
     OPENCL_FILTER_LINEAR = 0x1141,
 };
 
-// Clang's values of the CLK_ names.
-enum {
-    SAMPLER_NORMALIZED = 0x1,
-    SAMPLER_ADDRESSING = 0xE,
-    SAMPLER_CLAMP_TO_EDGE = 0x2,
-    SAMPLER_LINEAR = 0x20
-};
-
-typedef struct {
-    const char *name;
-    uint64_t type;
-    unsigned rank;
-    bool is_array;
-} ImageKind;
-
-static const ImageKind image_kinds[] = {
-    {"image1d_t", 0x10F4, 1, false},      {"image2d_t", 0x10F1, 2, false},
-    {"image3d_t", 0x10F2, 3, false},      {"image1d_array_t", 0x10F5, 2, true},
-    {"image2d_array_t", 0x10F3, 3, true},
-};
-
-static const ImageKind *image_kind(const Type *type) {
-    for (size_t i = 0; type->kind == TYPE_IMAGE && i < G_N_ELEMENTS(image_kinds); i++)
-        if (g_str_equal(image_kinds[i].name, type->image_name))
-            return &image_kinds[i];
-    return NULL;
-}
-
-bool image_is_supported(const Type *type) {
-    return image_kind(type) != NULL;
-}
-
 typedef struct {
     const Variable *image;
     const char *call; // That reads or writes it.
@@ -118,14 +86,14 @@ static bool take_sides(const ArgSpec *arg, const Launch *launch, Image *image) {
 
 const char *image_plan(Arena *arena, const Function *kernel, const Variable *param, const Launch *launch,
                        Image *image) {
-    const ImageKind *kind = image_kind(param->type);
+    const ImageKind *kind = image_kind_of(param->type);
     const ArgSpec *arg = kernel_arg_spec(kernel, param);
     *image = (Image){.channel = channel_of(kernel, param), .rank = kind->rank};
     if (arg && !take_sides(arg, launch, image))
         return arena_printf(arena, "the `arg` of '%s' must give %u side%s, and a file up to %d channels",
                             param->name, kind->rank, kind->rank == 1 ? "" : "s", IMAGE_CHANNELS);
     image->layout = (ImageLayout){
-        .type = kind->type,
+        .type = kind->object_type,
         .channel_order = OPENCL_RGBA,
         .channel_type = image->channel->kind == TYPE_FLOAT ? OPENCL_FLOAT
                         : image->channel->is_signed        ? OPENCL_SIGNED_INT32
@@ -136,7 +104,7 @@ const char *image_plan(Arena *arena, const Function *kernel, const Variable *par
     for (unsigned d = 0; d < MIN(kind->rank, MAX_DIMENSIONS); d++) {
         if (!arg)
             image->sides[d] = default_side(kernel, launch, kind->rank, d);
-        *(kind->is_array && d + 1 == kind->rank ? &image->layout.array_size : fields[d]) = image->sides[d];
+        *(image_side_is_array_size(kind, d) ? &image->layout.array_size : fields[d]) = image->sides[d];
         image->size = size_times(image->size, image->sides[d]);
     }
     return NULL;
@@ -160,7 +128,7 @@ SamplerModes sampler_modes(const LaunchArg *arg) {
     const uint64_t bits = arg->value ? scalar_load(type_int(4, false), arg->value).u : SAMPLER_CLAMP_TO_EDGE;
     return (SamplerModes){
         .is_normalized = bits & SAMPLER_NORMALIZED,
-        .addressing = OPENCL_ADDRESS_NONE + (uint32_t)(bits & SAMPLER_ADDRESSING) / 2,
+        .addressing = OPENCL_ADDRESS_NONE + sampler_addressing(bits),
         .filter = bits & SAMPLER_LINEAR ? OPENCL_FILTER_LINEAR : OPENCL_FILTER_NEAREST,
     };
 }

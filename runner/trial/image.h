@@ -2,6 +2,7 @@
 // a channel.
 #pragma once
 
+#include "runner/data/image_kinds.h"
 #include "runner/data/npy.h"
 #include "runner/data/params.h"
 #include "runner/worker/protocol.h"
@@ -15,8 +16,6 @@ typedef struct {
     uint64_t sides[MAX_DIMENSIONS]; // The width first.
     uint64_t size;                  // In bytes.
 } Image;
-
-bool image_is_supported(const Type *type);
 
 // Shapes the image of `param` by its `arg`, or else by the launch. Gives the problem, or NULL.
 const char *image_plan(Arena *arena, const Function *kernel, const Variable *param, const Launch *launch,

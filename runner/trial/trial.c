@@ -18,7 +18,7 @@ const char *kernel_obstacle(Arena *arena, const Function *kernel) {
         const Variable *param = kernel->variables[i];
         const TypeKind kind = param->type->kind;
         if (!param_is_value(param) && kind != TYPE_POINTER && kind != TYPE_SAMPLER &&
-            !image_is_supported(param->type))
+            !image_kind_of(param->type))
             return arena_printf(arena, "clcheck cannot make the `%s` that '%s' needs", param->type->spelling,
                                 param->name);
         if (param->type->size > MAX_VALUE_BYTES)

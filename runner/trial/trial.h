@@ -4,8 +4,8 @@
 
 #include "runner/data/contents.h"
 #include "runner/ensure/ensure.h"
+#include "runner/footprint/footprint.h"
 #include "runner/runner.h"
-#include "runner/trial/footprint.h"
 #include "runner/trial/image.h"
 
 enum { MAX_TRIAL_PARAMS = 256, MAX_VALUE_BYTES = 64 << 10 };

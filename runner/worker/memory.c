@@ -27,11 +27,6 @@ static void finish(Session *session, Message *record, cl_int status, const char 
         record_check(record, clFinish(session->queue), call);
 }
 
-void step_release(Session *session, const Message *step, Message *record) {
-    (void)record;
-    empty_slot(session, step);
-}
-
 void step_buffer(Session *session, const Message *step, Message *record) {
     const Span *span = step->parts[0];
     Object *object = empty_slot(session, step);

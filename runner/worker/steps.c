@@ -23,12 +23,12 @@ static const struct {
     [STEP_FILL] = {step_fill, sizeof(Span), true},
     [STEP_COPY] = {step_copy, sizeof(CopySpan), true},
     [STEP_READ] = {step_read, sizeof(Span), true},
-    [STEP_RELEASE] = {step_release, 0, true},
+
     [STEP_LAUNCH] = {step_launch, sizeof(Grid), true},
 };
 
 static bool is_well_formed(const Header *header) {
-    if (header->kind >= STEP_KIND_COUNT || header->slot >= SLOT_COUNT)
+    if (header->kind >= STEP_KIND_COUNT || !steps[header->kind].run || header->slot >= SLOT_COUNT)
         return false;
     const size_t size = steps[header->kind].first_part_size;
     return size == 0 || size == header->sizes[0];

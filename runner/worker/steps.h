@@ -28,7 +28,7 @@ typedef void Step(Session *session, const Message *step, Message *record);
 Step step_describe, step_open;
 Step step_file, step_link;
 Step step_build, step_binary, step_launch;
-Step step_buffer, step_image, step_sampler, step_write, step_fill, step_copy, step_read, step_release;
+Step step_buffer, step_image, step_sampler, step_write, step_fill, step_copy, step_read;
 
 // Checks that the step is well formed, and carries it out.
 Step step_run;

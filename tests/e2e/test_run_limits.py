@@ -178,6 +178,30 @@ def test_the_worker_takes_only_a_plan(clcheck):
         assert plan.read_bytes() == whole
 
 
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_a_cache_that_others_could_change_is_not_used(clcheck, is_linked):
+    shared = clcheck.folder / ("elsewhere" if is_linked else "binaries")
+    shared.mkdir()
+    shared.chmod(0o700 if is_linked else 0o777)
+    if is_linked:
+        (clcheck.folder / "binaries").symlink_to(shared)
+    clcheck.write("k.cl", FINE)
+    assert clcheck("run", "k.cl", env={"CLCHECK_CACHE_DIR": str(clcheck.folder)}).returncode == 0
+    assert list(shared.iterdir()) == []
+
+
+def test_a_cache_entry_that_is_a_pipe_is_replaced(clcheck):
+    clcheck.write("k.cl", FINE)
+    env = {"CLCHECK_CACHE_DIR": str(clcheck.folder)}
+    clcheck("run", "k.cl", env=env)
+    entries = list((clcheck.folder / "binaries").iterdir())
+    for entry in entries:
+        entry.unlink()
+        os.mkfifo(entry)
+    assert clcheck("run", "k.cl", env=env, timeout=60).returncode == 0
+    assert {entry.stat().st_mode for entry in entries} == {0o100600}
+
+
 def test_users_text_stays_text_and_the_command_still_repeats(clcheck):
     name = "-a 'b' \"c\" $(touch x) ??\n::error::\x1b[31m\u202e##[d].cl"
     body = r'printf("\n::error::a\n\x1b[2J##[error]b\n"); out[0] = VALUE;'

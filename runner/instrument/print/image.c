@@ -1,53 +1,40 @@
 // Images and samplers. They stay the device's own, so only their coordinates are checked.
 #include "analyzer/ir/eval.h"
+#include "runner/data/image_kinds.h"
 #include "runner/instrument/print/writer.h"
 
 #include <string.h>
 
-// Clang's values of the CLK_ constants are in the IR. A vendor's may differ, so they are printed by name.
-enum { NORMALIZED = 0x1, ADDRESS_MODES = 0xe, FILTER_LINEAR = 0x20 };
+// Modes are printed by name, since a vendor's numbers may differ from clang's.
 static const char *const address_modes[] = {"NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT"};
-
-static const struct {
-    const char *type, *limits[MAX_DIMENSIONS];
-} shapes[] = {
-    {"image1d_t", {"width"}},
-    {"image1d_buffer_t", {"width"}},
-    {"image1d_array_t", {"width", "array_size"}},
-    {"image2d_t", {"width", "height"}},
-    {"image2d_array_t", {"width", "height", "array_size"}},
-    {"image3d_t", {"width", "height", "depth"}},
-};
 
 Operand ocl_sampler(Writer *w, const Expr *expr) {
     const Expr *number = expr->kind == EXPR_CAST ? expr->operand : expr;
     Scalar modes = number->constant;
     const bool is_known = number->kind == EXPR_CONST || eval_expr(number, NULL, NULL, &modes);
-    const uint64_t addressing = (modes.u & ADDRESS_MODES) >> 1;
+    const unsigned addressing = sampler_addressing(modes.u);
     if (expr->type->kind != TYPE_SAMPLER || !is_known || addressing >= G_N_ELEMENTS(address_modes))
         return ocl_refuse(w, "an image or a sampler that is chosen as it runs", expr->type);
     const char *name = ocl_text(w, "sampler%x", (unsigned)modes.u);
     const char *declaration =
         ocl_text(w, "const sampler_t %s = CLK_NORMALIZED_COORDS_%s | CLK_ADDRESS_%s | CLK_FILTER_%s;\n", name,
-                 modes.u & NORMALIZED ? "TRUE" : "FALSE", address_modes[addressing],
-                 modes.u & FILTER_LINEAR ? "LINEAR" : "NEAREST");
+                 modes.u & SAMPLER_NORMALIZED ? "TRUE" : "FALSE", address_modes[addressing],
+                 modes.u & SAMPLER_LINEAR ? "LINEAR" : "NEAREST");
     if (!strstr(w->group_head->str, declaration))
         g_string_append(w->group_head, declaration);
     return (Operand){.type = expr->type, .text = name, .is_fixed = true};
 }
 
-// NULL for a kind of image that OpenCL C 1.2 lacks.
 static const char *is_inside(Writer *w, Operand image, Operand coordinate) {
-    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
-        if (!g_str_equal(shapes[i].type, image.type->image_name))
-            continue;
-        const char *test = "1";
-        for (unsigned d = 0; d < MAX_DIMENSIONS && shapes[i].limits[d]; d++)
-            test = ocl_text(w, "%s && (uint)%s < (uint)get_image_%s(%s)", test, ocl_lane(w, coordinate, d),
-                            shapes[i].limits[d], image.text);
-        return test;
-    }
-    return ocl_refuse(w, ocl_text(w, "`%s`", image.type->image_name), image.type).text;
+    static const char *const sides[MAX_DIMENSIONS] = {"width", "height", "depth"};
+    const ImageKind *kind = image_kind_of(image.type);
+    if (!kind)
+        return ocl_refuse(w, ocl_text(w, "`%s`", image.type->image_name), image.type).text;
+    const char *test = "1";
+    for (unsigned d = 0; d < MIN(kind->rank, MAX_DIMENSIONS); d++)
+        test = ocl_text(w, "%s && (uint)%s < (uint)get_image_%s(%s)", test, ocl_lane(w, coordinate, d),
+                        image_side_is_array_size(kind, d) ? "array_size" : sides[d], image.text);
+    return test;
 }
 
 // With no sampler, a coordinate outside the image is undefined.

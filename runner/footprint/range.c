@@ -1,4 +1,4 @@
-#include "runner/trial/range.h"
+#include "runner/footprint/range.h"
 
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"

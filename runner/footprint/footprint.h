@@ -1,4 +1,4 @@
-// runner/trial/footprint.h: how much of each buffer a launch can reach, whatever its data.
+// runner/footprint/footprint.h: how much of each buffer a launch can reach, whatever its data.
 // It sizes the buffers that have no `arg`. It is an estimate, and nothing is reported on its word.
 #pragma once
 

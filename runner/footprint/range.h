@@ -1,5 +1,5 @@
-// runner/trial/range.h: the numbers that an expression may have, as an interval; exact where it is a single
-// one.
+// runner/footprint/range.h: the numbers that an expression may have, as an interval; exact where it is a
+// single one.
 #pragma once
 
 #include "analyzer/ir/ir.h"

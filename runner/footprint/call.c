@@ -1,0 +1,91 @@
+// runner/footprint/call.c: calls of helpers and of built-in functions.
+#include "analyzer/ir/builtins.h"
+#include "analyzer/ir/eval.h"
+#include "runner/footprint/estimate.h"
+
+enum { MAX_CALL_DEPTH = 32 };
+
+Range estimate_call(EstimateFrame *frame, const Expr *call) {
+    const Function *function = call->call.function;
+    Estimator *estimator = frame->estimator;
+    if (!function || !function->body || function->param_count != call->call.count ||
+        estimator->depth >= MAX_CALL_DEPTH)
+        return estimate_unknown(frame, call, call->call.args, call->call.count);
+    EstimateFrame callee = estimate_new_frame(estimator, function);
+    for (unsigned i = 0; i < function->param_count; i++)
+        callee.now[i] = estimate_expr(frame, call->call.args[i]);
+    estimator->depth++;
+    const Range result = estimate_run_frame(&callee);
+    estimator->depth--;
+    return result;
+}
+
+static Range work_item_value(const Estimator *estimator, const Expr *call, Range dimension) {
+    if (call->builtin.count == 0 || !range_is_point(dimension) || dimension.low >= MAX_DIMENSIONS)
+        return range_any(call->type);
+    const unsigned d = (unsigned)dimension.low;
+    const uint64_t id = estimator->global_id[d];
+    const uint64_t local = estimator->launch->local_size[d], global = estimator->launch->global_size[d];
+    const uint64_t values[] = {
+        [OP_GLOBAL_ID] = id,
+        [OP_GLOBAL_SIZE] = global,
+        [OP_GLOBAL_OFFSET] = 0,
+        [OP_LOCAL_ID] = id % local,
+        [OP_LOCAL_SIZE] = local,
+        [OP_GROUP_ID] = id / local,
+        [OP_NUM_GROUPS] = global / local,
+    };
+    const BuiltinOp op = call->builtin.builtin->op;
+    return op < G_N_ELEMENTS(values) ? range_point((double)values[op]) : range_any(call->type);
+}
+
+// `vloadN(offset, pointer)`, or the last two arguments of `vstoreN`.
+static void touch_vector(const EstimateFrame *frame, const Expr *call, const Range *args, const Type *vector,
+                         TouchKind kind) {
+    const unsigned last = call->builtin.count - 1;
+    const double lanes = type_lane_count(vector);
+    const double step = lanes == 3 && (call->builtin.builtin->flags & BUILTIN_ALIGNED) ? 4 : lanes;
+    const Type *pointer = call->builtin.args[last]->type;
+    const Range offset = {args[last - 1].low * step, args[last - 1].high * step, NULL};
+    estimate_touch(frame, range_binary(BINARY_ADD, pointer, args[last], offset),
+                   lanes * (double)pointer->element->size, kind);
+}
+
+static void touch_copy(const EstimateFrame *frame, const Expr *call, const Range *args) {
+    const Type *destination = call->builtin.args[0]->type;
+    const double size = (double)destination->element->size, count = args[2].high;
+    const double stride = call->builtin.count > 4 ? args[3].high : 1;
+    const double near = count * size, far = ((count - 1) * stride + 1) * size;
+    estimate_touch(frame, args[0], destination->space == SPACE_LOCAL ? near : far, TOUCH_WRITE);
+    estimate_touch(frame, args[1], destination->space == SPACE_LOCAL ? far : near, TOUCH_READ);
+}
+
+Range estimate_builtin(EstimateFrame *frame, const Expr *call) {
+    const unsigned count = call->builtin.count;
+    const BuiltinKind kind = call->builtin.builtin->kind;
+    Range args[MAX_PURE_ARGUMENTS] = {0};
+    for (unsigned i = 0; i < count; i++) {
+        const Range value = estimate_expr(frame, call->builtin.args[i]);
+        if (i < MAX_PURE_ARGUMENTS)
+            args[i] = value;
+    }
+    if (kind == BUILTIN_WORK_ITEM)
+        return work_item_value(frame->estimator, call, args[0]);
+    if (kind == BUILTIN_PURE && count <= MAX_PURE_ARGUMENTS)
+        return range_builtin(call, args);
+    if (kind == BUILTIN_ADDRESS_CAST)
+        return args[0];
+
+    if (kind == BUILTIN_ATOMIC)
+        estimate_touch(frame, args[0], (double)call->builtin.args[0]->type->element->size, TOUCH_ATOMIC);
+    else if (kind == BUILTIN_POINTER_RESULT)
+        estimate_touch(frame, args[count - 1], (double)call->builtin.args[count - 1]->type->element->size,
+                       TOUCH_WRITE);
+    else if (kind == BUILTIN_VLOAD)
+        touch_vector(frame, call, args, call->type, TOUCH_READ);
+    else if (kind == BUILTIN_VSTORE)
+        touch_vector(frame, call, args, call->builtin.args[0]->type, TOUCH_WRITE);
+    else if (kind == BUILTIN_ASYNC_COPY)
+        touch_copy(frame, call, args);
+    return range_any(call->type);
+}
