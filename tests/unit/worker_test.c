@@ -3,6 +3,7 @@
 
 #include "runner/device/device.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -79,6 +80,10 @@ static int run_plan(Files *files) {
     assert_true(g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, NULL, NULL,
                              &status, NULL));
     assert_true(WIFEXITED(status));
+    // The records have replaced the file.
+    close(files->records);
+    files->records = open(files->records_path, O_RDONLY | O_CLOEXEC);
+    files->record_count = 0;
     return WEXITSTATUS(status);
 }
 
@@ -161,8 +166,6 @@ static void test_a_binary_stands_in_for_its_source(void **state) {
     add_step(files, launch_step(1, "add", &plain_grid, &(int32_t){1}));
     add_step(files, launch_step(2, "add", &plain_grid, &(int32_t){2}));
     const uint64_t result = add_read(files, 0);
-    lseek(files->records, 0, SEEK_SET);
-    files->record_count = 0;
 
     assert_int_equal(run_plan(files), 0);
     assert_all_equal(record_of(files, result), 3);
@@ -203,6 +206,9 @@ static void test_senseless_steps_are_refused_and_the_plan_goes_on(void **state) 
     add_read(files, 0); // No device is open.
     add_step(files, step_of(STEP_KIND_COUNT, 0, NULL, 0, NULL, 0));
     add_step(files, step_of(STEP_DESCRIBE, SLOT_COUNT, NULL, 0, NULL, 0));
+    add_text_step(files, STEP_FILE, 0, files->plan_path, "");
+    add_text_step(files, STEP_LINK, 0, "up", "..");
+    add_text_step(files, STEP_LINK, 0, "../link", "a");
     const uint64_t last = add_text_step(files, STEP_FILE, 0, "a/../b.h", "");
 
     assert_int_equal(run_plan(files), 0);
