@@ -23,16 +23,21 @@ const RuleEntry *rules_find(const char *id) {
 
 void rules_check_kernel(Arena *arena, const Function *kernel, const Launch *given, const RuleFilter *filter,
                         Report *report) {
-    const KernelFacts *facts = kernel_facts(arena, kernel, given);
+    g_autoptr(Arena) scratch = arena_new();
+    const unsigned known_findings = report->findings->len;
+    const KernelFacts *facts = kernel_facts(scratch, kernel, given);
     KernelResult *result = report_kernel(report, kernel->name, kernel->loc);
     result->verdict = facts->verdict;
-    result->may_diverge |= kernel_may_diverge(facts);
+    result->may_diverge |= facts->may_diverge;
     result->reason = arena_strdup(report->arena, facts->reason);
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
-        RuleContext ctx = {.report = report, .arena = arena, .rule = entries[i].rule, .kernel = kernel};
+        RuleContext ctx = {.report = report, .arena = scratch, .rule = entries[i].rule, .kernel = kernel};
         if (ctx.rule->check_kernel && filter->wants(&entries[i], filter->data))
             ctx.rule->check_kernel(&ctx, facts);
     }
+    // A file may have thousands of analyses, and only a finding's witness needs what was worked out.
+    if (report->findings->len > known_findings)
+        arena_own(arena, g_steal_pointer(&scratch), (GDestroyNotify)arena_free);
 }
 
 void rules_check_unit(Arena *arena, const Unit *unit, const RuleFilter *filter, Report *report) {

@@ -1,5 +1,6 @@
 #include "analyzer/kernel/facts.h"
 
+#include "analyzer/kernel/prove.h"
 #include "analyzer/kernel/unset.h"
 #include "analyzer/kernel/witness/lapses.h"
 #include "analyzer/kernel/witness/search.h"
@@ -16,7 +17,7 @@ static bool is_proved(const Proofs *proofs) {
     return !proofs->obstacle && !first_open_question(proofs);
 }
 
-static const char *describe_question(Arena *arena, const OpenQuestion *question) {
+static const char *describe_question(Arena *arena, const OpenQuestion *question, bool is_cut_short) {
     static const char *const subjects[] = {
         [OPEN_RACE_IN_GROUP] = "a race within a group",
         [OPEN_RACE_BETWEEN_GROUPS] = "a race between groups",
@@ -35,6 +36,8 @@ static const char *describe_question(Arena *arena, const OpenQuestion *question)
         g_string_append_printf(text, " at lines %u and %u", MIN(first, second), MAX(first, second));
     if (question->depends_on_data)
         g_string_append(text, ": it depends on data");
+    else if (is_cut_short)
+        g_string_append(text, ": no run ended within the budget of steps");
     return arena_strdup(arena, text->str);
 }
 
@@ -54,24 +57,26 @@ static void conclude(KernelFacts *facts, Verdict verdict, const char *reason) {
     facts->reason = reason;
 }
 
-static void conclude_safe(Arena *arena, KernelFacts *facts, const char *how) {
+static void conclude_safe(Arena *arena, KernelFacts *facts, const Proofs *proofs, const char *how) {
     const char *assumed = facts->shape->assumed;
-    if (facts->proofs->assumes_groups_fit)
+    if (proofs->assumes_groups_fit)
         assumed =
             arena_printf(arena, "%s%sthat groups fit the local arrays", assumed, *assumed ? ", and " : "");
     conclude(facts, VERDICT_SAFE, *assumed ? arena_printf(arena, "%s, assuming %s", how, assumed) : how);
 }
 
-static void conclude_from_proofs(Arena *arena, KernelFacts *facts) {
-    const Proofs *proofs = facts->proofs;
+static void conclude_from_proofs(Arena *arena, KernelFacts *facts, const Proofs *proofs,
+                                 const SearchResult *races) {
+
     if (is_proved(proofs))
-        conclude_safe(arena, facts, "proved");
+        conclude_safe(arena, facts, proofs, "proved");
     else if (proofs->obstacle)
         conclude(facts, VERDICT_UNKNOWN, arena_printf(arena, "cannot follow %s", proofs->obstacle));
     else if (proofs->condition)
-        conclude(facts, VERDICT_CONDITIONAL, proofs->condition);
+        conclude(facts, VERDICT_CONDITIONAL, arena_strdup(arena, proofs->condition));
     else
-        conclude(facts, VERDICT_UNKNOWN, describe_question(arena, first_open_question(proofs)));
+        conclude(facts, VERDICT_UNKNOWN,
+                 describe_question(arena, first_open_question(proofs), races->is_cut_short));
 }
 
 static const Variable *variable_at_fault(const Fault *fault) {
@@ -122,12 +127,11 @@ static bool may_race(const Proofs *proofs) {
     return proofs->obstacle;
 }
 
-static void search_for_lapses(Arena *arena, KernelFacts *facts) {
+static void search_for_lapses(Arena *arena, KernelFacts *facts, const Proofs *proofs) {
     const UnsetSurvey survey = unset_survey(arena, facts->kernel);
-    if (survey.has_local_memory || survey.may_read_unset || has_open_bounds(facts->proofs))
-        g_ptr_array_extend(facts->faults,
-                           lapses_search(arena, facts->shape, &survey, !is_proved(facts->proofs)), NULL,
-                           NULL);
+    if (survey.has_local_memory || survey.may_read_unset || has_open_bounds(proofs))
+        g_ptr_array_extend(facts->faults, lapses_search(arena, facts->shape, &survey, !is_proved(proofs)),
+                           NULL, NULL);
     for (unsigned i = 0; i < survey.sure_reads->len; i++)
         add_sure_read(arena, facts->faults, &g_array_index(survey.sure_reads, Lapse, i));
     drop_outcomes(facts->faults);
@@ -141,38 +145,39 @@ static const Fault *first_sync_fault(const GPtrArray *faults) {
     return NULL;
 }
 
+static bool may_diverge(Verdict verdict, const Proofs *proofs) {
+    const OpenQuestion *question = first_open_question(proofs);
+    return verdict != VERDICT_SAFE && (proofs->obstacle || (question && question->kind == OPEN_DIVERGENCE));
+}
+
 const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Launch *given) {
     KernelFacts *facts = ARENA_NEW(arena, KernelFacts);
     *facts = (KernelFacts){
         .kernel = kernel, .shape = shape_infer(arena, kernel, given), .faults = arena_ptr_array(arena)};
     if (kernel->has_errors) {
         conclude(facts, VERDICT_UNKNOWN, "it does not compile");
+        facts->may_diverge = true;
         return facts;
     }
-    Prover *prover = prover_new(arena, facts->shape);
-    facts->proofs = prover_proofs(prover);
-    const SearchResult races = may_race(facts->proofs) ? witness_search(arena, facts->shape)
-                                                       : (SearchResult){.faults = facts->faults};
+    // A fault keeps `arena` for as long as its file is checked, and the prover's terms are large.
+    g_autoptr(Arena) prover_arena = arena_new();
+    Prover *prover = prover_new(prover_arena, facts->shape);
+    const Proofs *proofs = prover_proofs(prover);
+    const SearchResult races =
+        may_race(proofs) ? witness_search(arena, facts->shape) : (SearchResult){.faults = facts->faults};
     facts->faults = races.faults;
-    search_for_lapses(arena, facts);
+    search_for_lapses(arena, facts, proofs);
 
     const Fault *fault = first_sync_fault(facts->faults);
     if (fault) {
         conclude(facts, VERDICT_FAULTY, describe_fault(arena, fault));
     } else if (races.is_proof) {
-        conclude_safe(arena, facts, "proved by running the whole launch");
+        conclude_safe(arena, facts, proofs, "proved by running the whole launch");
     } else {
-        facts->proofs = is_proved(facts->proofs) ? facts->proofs : prover_try_harder(prover);
-        conclude_from_proofs(arena, facts);
+        if (!is_proved(proofs))
+            prover_try_harder(prover);
+        conclude_from_proofs(arena, facts, proofs, &races);
     }
+    facts->may_diverge = may_diverge(facts->verdict, proofs);
     return facts;
-}
-
-bool kernel_may_diverge(const KernelFacts *facts) {
-    if (facts->verdict == VERDICT_SAFE)
-        return false;
-    if (!facts->proofs || facts->proofs->obstacle)
-        return true;
-    const OpenQuestion *question = first_open_question(facts->proofs);
-    return question && question->kind == OPEN_DIVERGENCE;
 }

@@ -3,20 +3,19 @@
 
 #include "analyzer/core/report.h"
 #include "analyzer/kernel/fault.h"
-#include "analyzer/kernel/prove.h"
+#include "analyzer/kernel/shape.h"
 
 typedef struct KernelFacts KernelFacts;
 
 struct KernelFacts {
     const Function *kernel;
     const LaunchShape *shape;
-    const Proofs *proofs; // NULL if the kernel does not compile.
-    GPtrArray *faults;    // Of Fault, one for each cause.
+
+    GPtrArray *faults; // Of Fault, one for each cause.
     Verdict verdict;
     const char *reason; // For VERDICT_CONDITIONAL, just the condition, to be pasted after `assume`.
+    bool may_diverge;   // The prover stopped at a barrier, or could not follow the kernel at all.
 };
 
 // `given` is what a host passes, or NULL.
 const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Launch *given);
-// Whether the prover stopped at a barrier, or could not follow the kernel at all.
-bool kernel_may_diverge(const KernelFacts *facts);

@@ -42,4 +42,5 @@ Prover *prover_new(Arena *arena, const LaunchShape *shape);
 const Proofs *prover_proofs(const Prover *prover);
 
 // The costly tier: looks for a condition and asks the solver. For when no witness was found.
-const Proofs *prover_try_harder(Prover *prover);
+// It updates the proofs in place.
+void prover_try_harder(Prover *prover);

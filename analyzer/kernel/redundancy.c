@@ -2,6 +2,7 @@
 
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/walk.h"
+#include "analyzer/kernel/prove.h"
 
 enum { MAX_BARRIERS_TRIED = 32 };
 

@@ -1,10 +1,12 @@
 #include "rules/language/finding.h"
 
-static bool holds_half(const Type *type) {
+// `seen` has the records that were looked into, since they may share members many times over.
+static bool holds_half(const Type *type, GHashTable *seen) {
     if (type->kind == TYPE_ARRAY)
-        return holds_half(type->element);
-    for (unsigned i = 0; type->kind == TYPE_RECORD && i < type->record->field_count; i++)
-        if (holds_half(type->record->fields[i].type))
+        return holds_half(type->element, seen);
+    const bool is_new_record = type->kind == TYPE_RECORD && g_hash_table_add(seen, (void *)type->record);
+    for (unsigned i = 0; is_new_record && i < type->record->field_count; i++)
+        if (holds_half(type->record->fields[i].type, seen))
             return true;
     return type_equal(type, type_float(2));
 }
@@ -14,7 +16,8 @@ static void check_half_parameters(RuleContext *ctx, const Function *kernel) {
     enter_function(ctx, kernel);
     for (unsigned i = 0; i < kernel->param_count; i++) {
         const Variable *parameter = kernel->variables[i];
-        if (!holds_half(parameter->type))
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        if (!holds_half(parameter->type, seen))
             continue;
         Finding *finding =
             rule_report(ctx, parameter->loc,

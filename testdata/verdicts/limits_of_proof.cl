@@ -77,3 +77,42 @@ again:
     if (--n > 0)
         goto again;
 }
+
+kernel void widened_underflow(local int *t) { // expect-verdict: faulty
+    const uint l = get_local_id(0);
+    const ulong wide = l - 100;
+    if (l < 50 && wide < 0x100000000UL)
+        t[0] = l; // expect: data-race
+}
+
+// The test shows that the author expects groups that do not fit the array.
+kernel void fallback_for_large_groups(global int *out) { // expect-verdict: faulty
+    local int t[8];
+    if (get_local_size(0) <= 8)
+        t[get_local_id(0)] = 1;
+    else
+        out[get_group_id(0)] = get_local_id(0); // expect: data-race
+}
+
+// A run of the whole launch sees only one of the ways that these can go. Only a run can follow popcount.
+#define OWN_SLOT (1 + get_local_id(0) + 8 * popcount(get_local_id(0)))
+
+// clcheck: local-size=4 global-size=4
+kernel void null_buffer(local int *t, global int *optional) { // expect-verdict: unknown
+    t[optional ? OWN_SLOT : 0] = get_local_id(0);
+}
+
+// clcheck: local-size=4 global-size=4
+kernel void place_of_buffer(local int *t, global int *g) { // expect-verdict: unknown
+    t[OWN_SLOT * (((size_t)g & 4096) == 0)] = get_local_id(0);
+}
+
+// clcheck: local-size=4 global-size=4
+kernel void last_to_exchange(local int *t) { // expect-verdict: unknown
+    if (get_local_id(0) == 0)
+        t[0] = 0;
+    SYNC;
+    atomic_xchg(t, get_local_id(0));
+    SYNC;
+    t[t[0] == 3 ? OWN_SLOT : 1] = get_local_id(0);
+}

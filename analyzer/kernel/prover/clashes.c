@@ -1,9 +1,15 @@
 #include "analyzer/kernel/prover/clashes.h"
 
+#include "analyzer/kernel/prover/bundles.h"
 #include "analyzer/kernel/prover/logic/operations.h"
 #include "analyzer/kernel/prover/tickets.h"
 
-enum { MAX_PAIRS = 400000, MANY_ACCESSES = 12 };
+enum {
+    LOGIC_STEPS_OF_CLASHES = 1500000,
+    LOGIC_STEPS_OF_OVERRUNS = 500000,
+    GLANCES_PER_STEP = 8,
+    MANY_ACCESSES = 12
+};
 
 typedef struct {
     Asker *asker;
@@ -11,12 +17,15 @@ typedef struct {
     OpenHandler handler;
     void *data;
     SurveyOutcome outcome;
-    unsigned pairs;
+    uint64_t last_step; // Of the logic.
     bool is_crowded; // Many accesses to one object: a question without their guards may settle several pairs.
+    bool skips_other_groups; // An earlier pair has asked the same about them.
 } Survey;
 
 static bool goes_on(Survey *survey) {
-    if (survey->pairs > MAX_PAIRS)
+    const bool is_spent =
+        survey->logic->steps > survey->last_step || solver_is_exhausted(survey->asker->solver);
+    if (is_spent && survey->outcome == SURVEY_COMPLETE)
         survey->outcome = SURVEY_TOO_LARGE;
     return survey->outcome == SURVEY_COMPLETE;
 }
@@ -38,7 +47,7 @@ static void check_meeting(Survey *survey, const Event *meeting) {
     Logic *logic = survey->logic;
     if (!(meeting->guard->depends & ON_ITEM))
         return;
-    const Cond *setting = cond_and(logic, asker_reaches(asker, meeting), asker_items_differ(asker));
+    const Cond *setting = cond_and(logic, asker_reaches(asker, meeting), asker->items_differ);
     if (meeting->kind == EVENT_SUB_GROUP_MEETING) {
         const Geometry *g = &asker->trace->geometry;
         const Term *sub_group = term_quotient(logic, ROUND_DOWN, g->rank, g->sub_group_size);
@@ -141,14 +150,16 @@ static void check_in_group(Survey *survey, OpenKind kind, const Event *a, const 
         const Event *known = a->space == SPACE_GENERIC ? b : a;
         if (known->space == SPACE_GENERIC ? fenced == FENCED_IMAGE : fenced != event_fenced(known))
             continue;
-        for (const Origin *x = a->origins[fenced]; x; x = x->next) {
+        for (const Origin *x = a->origins[fenced]; x && goes_on(survey); x = x->next) {
             for (const Origin *y = b->origins[fenced]; y; y = y->next) {
+                survey->logic->steps++;
                 if (x->barrier != y->barrier)
                     continue;
                 if (!question.clash)
                     question = pair_question(survey, kind, a, b, differ);
-                if (question.setting != cond_false)
-                    ask_in_interval(survey, question, x, y);
+                if (question.setting == cond_false)
+                    return;
+                ask_in_interval(survey, question, x, y);
             }
         }
     }
@@ -181,18 +192,17 @@ static void check_copy(Survey *survey, const Event *copy, const Event *access) {
 static void check_pair(Survey *survey, const Event *a, const Event *b) {
     Asker *asker = survey->asker;
     const bool both_atomic = a->is_atomic && b->is_atomic;
-    survey->pairs++;
+
     if (a->is_copy)
         check_copy(survey, a, b);
     if (b->is_copy && a != b)
         check_copy(survey, b, a);
     if (!a->is_copy && !b->is_copy && !both_atomic && !asker->trace->geometry.is_flat)
-        check_in_group(survey, OPEN_RACE_IN_GROUP, a, b, asker_items_differ(asker));
-    if (a->space == SPACE_LOCAL || b->space == SPACE_LOCAL ||
+        check_in_group(survey, OPEN_RACE_IN_GROUP, a, b, asker->items_differ);
+    if (survey->skips_other_groups || a->space == SPACE_LOCAL || b->space == SPACE_LOCAL ||
         (both_atomic && !a->is_group_scoped && !b->is_group_scoped))
         return;
-    const Question question =
-        pair_question(survey, OPEN_RACE_BETWEEN_GROUPS, a, b, asker_groups_differ(asker));
+    const Question question = pair_question(survey, OPEN_RACE_BETWEEN_GROUPS, a, b, asker->groups_differ);
     if (question.setting != cond_false)
         ask_about_race(survey, question, stores_differ(survey->logic, a, b, asker->in_launch));
 }
@@ -203,60 +213,71 @@ static bool may_share_memory(const Event *a, const Event *b) {
     return a->space == b->space || a->space == SPACE_GENERIC || b->space == SPACE_GENERIC;
 }
 
-static guint access_hash(const void *key) {
-    const Event *event = key;
-    return g_direct_hash(event->offset) * 31 + g_direct_hash(event->guard) + event->stretch;
+static bool stop(const Question *question G_GNUC_UNUSED, void *data G_GNUC_UNUSED) {
+    return false;
 }
 
-static gboolean access_equal(const void *left, const void *right) {
-    const Event *a = left, *b = right;
-    for (unsigned i = 0; i < FENCED_COUNT; i++)
-        if (a->origins[i] != b->origins[i])
-            return FALSE;
-    return a->kind == b->kind && a->object == b->object && a->space == b->space && a->offset == b->offset &&
-           a->size == b->size && a->row == b->row && a->layer == b->layer && a->stored == b->stored &&
-           a->guard == b->guard && a->facts == b->facts && a->stretch == b->stretch &&
-           a->pending == b->pending && a->is_atomic == b->is_atomic &&
-           a->is_group_scoped == b->is_group_scoped && !a->is_copy && !b->is_copy;
+// Whether a short search rules out every clash between the two. If not, the handler hears nothing of it.
+static bool are_plainly_apart(const Survey *survey, const Event *a, const Event *b) {
+    if (a->is_copy ||
+        b->is_copy) // What clashes with a copy depends on the order of events, which a summary lacks.
+        return false;
+    Survey trial = *survey;
+    trial.handler = stop;
+    solver_set_hasty(survey->asker->solver, true);
+    check_pair(&trial, a, b);
+    solver_set_hasty(survey->asker->solver, false);
+    return trial.outcome == SURVEY_COMPLETE;
 }
 
-static void check_write(Survey *survey, const GPtrArray *accesses, unsigned index) {
-    const Event *write = accesses->pdata[index];
+static void check_bundles(Survey *survey, const Bundle *writes, const Bundle *others) {
+    survey->skips_other_groups = writes->is_repeat_in_launch || others->is_repeat_in_launch;
+    if (writes->members->len > 1 && are_plainly_apart(survey, writes->summary, others->summary))
+        return;
+    for (unsigned i = 0; i < writes->members->len && goes_on(survey); i++) {
+        const Event *write = writes->members->pdata[i];
+        if (others->members->len > 1 && are_plainly_apart(survey, write, others->summary))
+            continue;
+        for (unsigned k = writes == others ? i : 0; k < others->members->len && goes_on(survey); k++)
+            check_pair(survey, write, others->members->pdata[k]);
+    }
+}
+
+// Pairs a bundle of writes with all the reads, and with the writes from itself on.
+static void check_writes(Survey *survey, const Bundle *bundles, unsigned count, unsigned index) {
+    const Event *write = bundles[index].summary;
     unsigned rivals = 0;
-    for (unsigned i = 0; i < accesses->len; i++)
-        rivals += may_share_memory(write, accesses->pdata[i]);
+    for (unsigned i = 0; i < count; i++)
+        rivals += may_share_memory(write, bundles[i].summary);
     survey->is_crowded = rivals > MANY_ACCESSES;
-    for (unsigned i = 0; i < accesses->len && goes_on(survey); i++) {
-        const Event *other = accesses->pdata[i];
+    survey->logic->steps += count / GLANCES_PER_STEP;
+    for (unsigned i = 0; i < count && goes_on(survey); i++) {
+        const Event *other = bundles[i].summary;
         if ((other->kind == EVENT_READ || i >= index) && may_share_memory(write, other))
-            check_pair(survey, write, other);
+            check_bundles(survey, &bundles[index], &bundles[i]);
     }
 }
 
 SurveyOutcome find_clashes(Asker *asker, OpenHandler handler, void *data) {
-    Survey survey = {.asker = asker, .logic = asker->logic, .handler = handler, .data = data};
-    g_autoptr(GHashTable) seen = g_hash_table_new(access_hash, access_equal);
-    g_autoptr(GPtrArray) accesses = g_ptr_array_new();
+    Survey survey = {.asker = asker,
+                     .logic = asker->logic,
+                     .handler = handler,
+                     .data = data,
+                     .last_step = asker->logic->steps + LOGIC_STEPS_OF_CLASHES};
     const GArray *events = asker->trace->events;
-    for (unsigned i = 0; i < events->len && goes_on(&survey); i++) {
-        Event *event = &g_array_index(events, Event, i);
-        // Around a copy, the order of two equal accesses matters.
-        if (event->is_copy)
-            g_hash_table_remove_all(seen);
-        if (!event->offset)
-            check_meeting(&survey, event);
-        else if (event->space != SPACE_PRIVATE && event->space != SPACE_CONSTANT &&
-                 g_hash_table_add(seen, event))
-            g_ptr_array_add(accesses, event);
-    }
-    for (unsigned i = 0; i < accesses->len; i++)
-        if (((const Event *)accesses->pdata[i])->kind == EVENT_WRITE)
-            check_write(&survey, accesses, i);
+    for (unsigned i = 0; i < events->len && goes_on(&survey); i++)
+        if (!g_array_index(events, Event, i).offset)
+            check_meeting(&survey, &g_array_index(events, Event, i));
+    const GArray *bundles = bundle_accesses(asker->trace);
+    for (unsigned i = 0; i < bundles->len && goes_on(&survey); i++)
+        if (g_array_index(bundles, Bundle, i).summary->kind == EVENT_WRITE)
+            check_writes(&survey, &g_array_index(bundles, Bundle, 0), bundles->len, i);
     return survey.outcome;
 }
 
 void find_overruns(Asker *asker, OpenHandler handler, void *data) {
     Logic *logic = asker->logic;
+    const uint64_t last_step = logic->steps + LOGIC_STEPS_OF_OVERRUNS;
     g_autoptr(GHashTable) open_sites = g_hash_table_new(NULL, NULL);
     const GArray *events = asker->trace->events;
     for (unsigned i = 0; i < events->len; i++) {
@@ -266,11 +287,14 @@ void find_overruns(Asker *asker, OpenHandler handler, void *data) {
         const Term *room =
             term_sub(logic, term_constant(logic, (int64_t)event->object->size + 1), event->size);
         const Cond *passes = cond_not(logic, cond_below(logic, event->offset, room));
-        if (passes == cond_false ||
-            asker_rules_out(asker, cond_and(logic, passes, asker_reaches(asker, event))))
+        if (passes == cond_false)
+            continue;
+        const bool is_spent = logic->steps > last_step;
+        if (!is_spent && asker_rules_out(asker, cond_and(logic, passes, asker_reaches(asker, event))))
             continue;
         g_hash_table_add(open_sites, (void *)event->site);
-        if (!handler(&(Question){OPEN_BOUNDS, {event, event}, asker_reaches(asker, event), passes}, data))
+        if (!handler(&(Question){OPEN_BOUNDS, {event, event}, asker_reaches(asker, event), passes}, data) ||
+            is_spent)
             return;
     }
 }

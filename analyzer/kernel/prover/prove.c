@@ -4,7 +4,7 @@
 #include "analyzer/kernel/prover/condition.h"
 
 enum {
-    CLASH_STEPS = 10000000,
+    CLASH_STEPS = 4000000,
     BOUNDS_STEPS = 100000,
     Z3_STEPS = 1000000,
     CONDITION_STEPS = 100000,
@@ -90,20 +90,19 @@ static bool try_harder_on(const Question *question, void *data) {
     return is_settled;
 }
 
-const Proofs *prover_try_harder(Prover *prover) {
+void prover_try_harder(Prover *prover) {
     GArray *open = prover->proofs.open;
     unsigned first = 0;
     while (first < open->len && !open_kind_bears_on_verdict(g_array_index(open, OpenQuestion, first).kind))
         first++;
     if (first == open->len || prover->proofs.obstacle || prover->asker->trace->loose_copy)
-        return &prover->proofs;
+        return;
 
     const SurveyOutcome outcome = survey(prover, try_harder_on);
     g_array_remove_index(open, first);
     if (prover->settled->len == 0)
-        return &prover->proofs;
+        return;
     note_open(prover, &g_array_index(prover->settled, Question, prover->settled->len - 1));
     if (outcome == SURVEY_COMPLETE)
         prover->proofs.condition = state_condition(prover->asker, prover->shape, prover->settled);
-    return &prover->proofs;
 }

@@ -1,5 +1,13 @@
 #include "analyzer/kernel/prover/question.h"
 
+static const Cond *any_differs(Asker *asker, const Term *const *ids) {
+    const Cond *differs = cond_false;
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+        differs = cond_or(asker->logic, differs,
+                          cond_ne(asker->logic, ids[d], rewrite_term(asker->in_launch, ids[d])));
+    return differs;
+}
+
 static Rewrite *mirror(Logic *logic, Depends depends) {
     return arena_own(logic->arena, rewrite_new_mirror(logic, depends), (GDestroyNotify)rewrite_free);
 }
@@ -17,6 +25,9 @@ Asker *asker_new(const Trace *trace) {
         .supposed = arena_ptr_array(logic->arena),
         .reached = arena_hash_table(logic->arena, NULL, NULL),
     };
+    const Geometry *g = &trace->geometry;
+    asker->items_differ = any_differs(asker, g->local_id);
+    asker->groups_differ = any_differs(asker, g->is_flat ? g->global_id : g->group_id);
     return asker;
 }
 
@@ -29,6 +40,7 @@ static const Cond *with_relevant_facts(Logic *logic, const Event *event) {
 
     const Cond *reaches = event->guard;
     for (const Fact *fact = event->facts; fact; fact = fact->next) {
+        logic->steps++;
         if (!fact->subject || symbol_set_has_function(used, fact->subject)) {
             reaches = cond_and(logic, reaches, fact->cond);
             symbol_set_add_cond(used, fact->cond);
@@ -74,6 +86,7 @@ static const Cond *with_launch_facts(Asker *asker, const Cond *cond) {
 
     g_autoptr(SymbolSet) used = symbol_set_new();
     symbol_set_add_cond(used, cond);
+    logic->steps += g_hash_table_size(used->seen);
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
         if (g->is_flat)
             cond = cond_and(logic, cond, id_is_within(asker, used, g->global_id[d], g->global_size[d]));
@@ -84,7 +97,7 @@ static const Cond *with_launch_facts(Asker *asker, const Cond *cond) {
         return cond;
     const Cond *same_rank = cond_eq(logic, g->rank, rewrite_term(asker->in_group, g->rank));
     const Cond *ranks_differ =
-        cond_or(logic, cond_not(logic, same_rank), cond_not(logic, asker_items_differ(asker)));
+        cond_or(logic, cond_not(logic, same_rank), cond_not(logic, asker->items_differ));
     if (uses_any_of(used, rewrite_term(asker->in_launch, g->group_id[0])) ||
         uses_any_of(used, rewrite_term(asker->in_launch, g->group_id[1])) ||
         uses_any_of(used, rewrite_term(asker->in_launch, g->group_id[2])))
@@ -107,23 +120,6 @@ const Cond *asker_in_launch(Asker *asker, const Cond *cond) {
         }
     }
     return cond;
-}
-
-static const Cond *any_differs(Asker *asker, const Term *const *ids) {
-    const Cond *differs = cond_false;
-    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
-        differs = cond_or(asker->logic, differs,
-                          cond_ne(asker->logic, ids[d], rewrite_term(asker->in_launch, ids[d])));
-    return differs;
-}
-
-const Cond *asker_items_differ(Asker *asker) {
-    return any_differs(asker, asker->trace->geometry.local_id);
-}
-
-const Cond *asker_groups_differ(Asker *asker) {
-    const Geometry *g = &asker->trace->geometry;
-    return any_differs(asker, g->is_flat ? g->global_id : g->group_id);
 }
 
 bool asker_rules_out(Asker *asker, const Cond *cond) {

@@ -34,8 +34,9 @@ typedef struct {
     Solver *solver;
     // They give the second work-item's view: in the same round of each loop, in the same group, in any group.
     Rewrite *in_step, *in_group, *in_launch;
-    GHashTable *reached; // Event to Cond.
-    GPtrArray *supposed; // Of Candidate.
+    const Cond *items_differ, *groups_differ; // The two work-items within a group; their groups.
+    GHashTable *reached;                      // Event to Cond.
+    GPtrArray *supposed;                      // Of Candidate.
 } Asker;
 
 Asker *asker_new(const Trace *trace);
@@ -44,9 +45,6 @@ Asker *asker_new(const Trace *trace);
 const Cond *asker_reaches(Asker *asker, const Event *event);
 // `cond`, with what is known or supposed of the launch that bears on it.
 const Cond *asker_in_launch(Asker *asker, const Cond *cond);
-// That two work-items of one group, or two groups, differ.
-const Cond *asker_items_differ(Asker *asker);
-const Cond *asker_groups_differ(Asker *asker);
 
 bool asker_rules_out(Asker *asker, const Cond *cond);
 bool asker_settles(Asker *asker, const Question *question);

@@ -27,6 +27,7 @@ static bool comes_before(const Event *a, const Event *b) {
 // A plain store in the draws' own barrier interval would be a race, which is asked about apart.
 static int counter_direction(const Asker *asker, const Event *const draws[2], bool in_one_interval) {
     const GArray *events = asker->trace->events;
+    asker->logic->steps += events->len;
     bool rises = true, falls = true;
     for (unsigned i = 0; i < events->len; i++) {
         const Event *write = &g_array_index(events, Event, i);

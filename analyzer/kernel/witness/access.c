@@ -116,7 +116,7 @@ static Marks marks_from_address(const Object *object, Marks address) {
     const bool varies = address & (MARK_ITEM_ID | MARK_GROUP_ID | MARK_OWN_DATA);
     if (object->is_buffer && object->space != SPACE_LOCAL)
         return (address & (MARKS_UNCERTAIN | MARKS_OF_INCIDENTS)) | (varies ? MARK_OWN_DATA : 0);
-    return address & ~(Marks)(MARK_ITEM_ID | MARK_GROUP_ID | MARK_CURSOR);
+    return address & ~(MARK_ITEM_ID | MARK_GROUP_ID | MARK_CURSOR | MARK_ADDRESS);
 }
 
 static Marks marks_of_store(const Object *object) {

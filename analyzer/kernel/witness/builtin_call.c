@@ -227,6 +227,7 @@ static void apply_atomic(const Call *call) {
     touch.kind = op == OP_INIT ? ACTION_WRITE : ACTION_ATOMIC_WRITE;
     touch.is_exchange = op == OP_COMPARE_EXCHANGE || op == OP_COMPARE_EXCHANGE_AT;
     machine_store(m, touch, type, &outcome);
+    m->run->has_atomic_stores = true;
     m->item->last_atomic = m->item->group->last_atomic = m->run->steps;
 }
 

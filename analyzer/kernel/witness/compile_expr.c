@@ -1,3 +1,4 @@
+#include "analyzer/ir/builtins.h"
 #include "analyzer/ir/walk.h"
 #include "analyzer/kernel/witness/compiler.h"
 
@@ -221,6 +222,8 @@ static Reg compile_assign(Compiler *c, const Expr *expr) {
     const Type *type = expr->assign.target->type;
     const Reg operand = compile_value(c, expr->assign.value);
     const Place place = compile_place(c, expr->assign.target);
+    const Variable *root = place_root(expr->assign.target);
+    c->stores += !root || root->space == SPACE_LOCAL;
     if (!expr->assign.is_update) {
         store_place(c, &place, operand);
         return operand;
@@ -373,6 +376,7 @@ Reg compile_value(Compiler *c, const Expr *expr) {
     case EXPR_CALL:
         return compile_call(c, expr);
     case EXPR_BUILTIN:
+        c->stores += expr->builtin.builtin->kind == BUILTIN_ATOMIC;
         return emit_call(c, CODE_BUILTIN, expr, expr->builtin.args, expr->builtin.count);
     case EXPR_BLOCK:
         compile_stmt(c, expr->block.body);

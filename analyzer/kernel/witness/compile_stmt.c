@@ -45,6 +45,7 @@ static void compile_if(Compiler *c, const Stmt *stmt) {
     const Label otherwise = new_label(c);
     const Label end = new_label(c);
     const Expr *condition = stmt->branch.condition;
+    const unsigned stores = c->stores;
     const Fork fork = emit_fork(c, condition, compile_value(c, condition), otherwise, false);
     const unsigned exits = c->exits;
     compile_stmt(c, stmt->branch.then);
@@ -56,6 +57,7 @@ static void compile_if(Compiler *c, const Stmt *stmt) {
     fork.site->seeks_extreme =
         condition->kind == EXPR_BINARY &&
         (is_replaced(c, condition->binary.lhs, &fork) || is_replaced(c, condition->binary.rhs, &fork));
+    fork.site->guards_store = c->stores > stores;
     fork.site->leaves_loop = c->loop_depth > 0 && c->exits > exits;
     emit_join(c, fork);
 }

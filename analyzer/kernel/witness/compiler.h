@@ -20,7 +20,8 @@ typedef struct {
     // These cells gather the marks of the tests that decide a `break` or a `return`.
     Reg break_control, return_control;
     unsigned loop_depth;
-    unsigned exits; // The `break`, `return` and `goto` statements so far.
+    unsigned exits;  // The `break`, `return` and `goto` statements so far.
+    unsigned stores; // Likewise, the atomics and the assignments that may be to shared memory.
 } Compiler;
 
 // A branch whose arms are being compiled.

@@ -2,7 +2,7 @@
 // came before it like any work-item's access; after the wait, the whole group may use what it wrote.
 #include "analyzer/kernel/witness/machine.h"
 
-enum { MAX_COPIED_ELEMENTS = 1 << 14, MAX_EVENTS = 64 };
+enum { MAX_COPIED_BYTES = 1 << 17, MAX_PENDING_COPIES = 256, MAX_EVENTS = 64 };
 
 // The elements on one side of a copy.
 typedef struct {
@@ -51,20 +51,21 @@ void copies_start(Machine *m, Item *const *items, const Instruction *in) {
     const Cell stride = in->list.count > 4 ? *call_argument(items[0], in, 3) : (Cell){.value.u = 1};
     const uint64_t shared_event = call_argument(items[0], in, in->list.count - 1)->value.u;
     const bool gathers = pointer->space == SPACE_LOCAL;
+    const uint64_t most = MAX_COPIED_BYTES / MAX(size, sizeof(int64_t));
     become_copier(m, items[0]);
     const PendingCopy copy = {
         .action = machine_action(m, in->site, ACTION_WRITE),
         .site = in->site,
         .target = {*call_argument(items[0], in, 0), gathers ? size : size * stride.value.u},
         .source = {*call_argument(items[0], in, 1), gathers ? size * stride.value.u : size},
-        .count = MIN(count.value.u, MAX_COPIED_ELEMENTS),
+        .count = MIN(count.value.u, most),
         .size = size,
         .event = shared_event ? shared_event : m->run->steps,
     };
     m->run->is_approximate = true;
     m->run->steering |= count.marks | stride.marks;
     m->run->loop_tests |= count.marks;
-    m->run->is_cut_short |= count.value.u > MAX_COPIED_ELEMENTS;
+    m->run->is_cut_short |= count.value.u > most;
     machine_cover(m, in->site);
     const Object *tile = program_object(m->program, (gathers ? copy.target : copy.source).start.value.u);
     if (tile && tile->variable)
@@ -79,7 +80,10 @@ void copies_start(Machine *m, Item *const *items, const Instruction *in) {
         m->run->steps += size;
     }
     m->copies = m->copies ? m->copies : arena_array(m->arena, sizeof(PendingCopy));
-    g_array_append_val(m->copies, copy);
+    if (m->copies->len < MAX_PENDING_COPIES)
+        g_array_append_val(m->copies, copy);
+    else
+        m->run->is_cut_short = true;
     for (uint32_t i = 0; i < m->group_size; i++)
         items[i]->frame->cells[in->dst] = (Cell){.value.u = copy.event};
 }

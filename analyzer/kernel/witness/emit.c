@@ -1,6 +1,6 @@
 #include "analyzer/kernel/witness/compiler.h"
 
-enum { BYTES_PER_STEP = 8 };
+enum { BYTES_PER_STEP = 8, LIST_ITEMS_PER_STEP = 32 };
 
 bool variable_is_in_cells(const Variable *variable) {
     return variable->storage != STORAGE_STATIC && variable->space != SPACE_LOCAL &&
@@ -33,7 +33,10 @@ void emit_code(Compiler *c, Instruction instruction) {
     const bool is_bulk =
         instruction.code == CODE_COPY || instruction.code == CODE_CLEAR || instruction.code == CODE_FORGET;
     const uint64_t bytes = is_bulk ? instruction.type->size : 0;
-    instruction.cost = (uint32_t)MIN(1 + instruction.lanes / 2 + bytes / BYTES_PER_STEP, UINT32_MAX);
+    const unsigned listed =
+        instruction.code == CODE_SWITCH || instruction.code == CODE_JOIN ? instruction.list.count : 0;
+    instruction.cost = (uint32_t)MIN(
+        1 + instruction.lanes / 2 + bytes / BYTES_PER_STEP + listed / LIST_ITEMS_PER_STEP, UINT32_MAX);
     g_array_append_val(c->code, instruction);
 }
 
@@ -98,7 +101,9 @@ void emit_join(Compiler *c, Fork fork) {
     const unsigned join = c->code->len;
     emit_dependence(c, fork.condition, fork.first_assigned, fork.site->leaves_loop);
     // The branch marks them too: a loop's counter is in use, and a `break` is taken, before the ways meet.
-    if (join < c->code->len)
-        g_array_index(c->code, Instruction, fork.instruction).list =
-            g_array_index(c->code, Instruction, join).list;
+    if (join == c->code->len)
+        return;
+    Instruction *branch = &g_array_index(c->code, Instruction, fork.instruction);
+    branch->list = g_array_index(c->code, Instruction, join).list;
+    branch->cost = g_array_index(c->code, Instruction, join).cost;
 }

@@ -28,7 +28,8 @@ static Frame *enter_frame(Machine *m, Frame *caller, const Routine *routine, con
 static void pass_kernel_argument(const Trial *trial, const Variable *param, Cell *cells) {
     const Type *lane = type_lane(param->type);
     if (!type_is_number(lane)) {
-        cells[0].value.u = program_argument_address(param->index);
+        cells[0] = (Cell){{.u = program_argument_address(param->index)},
+                          param->type->kind == TYPE_POINTER ? MARK_ADDRESS : 0};
         return;
     }
     const uint8_t *bytes = trial->launch.args[param->index].value;
@@ -114,6 +115,7 @@ static void decide(Machine *m, const Instruction *in, Marks condition, uint32_t 
     if (!(condition & (MARK_ITEM_ID | MARK_GROUP_ID | MARK_OWN_DATA)) && in->site->stmt->kind != STMT_LOOP)
         item->settings |= condition;
     m->run->steering |= condition;
+    m->run->is_approximate |= (condition & MARK_ADDRESS) != 0;
     machine_coverage(m, in->site)->went[outcome != 0] = true;
 }
 
@@ -297,6 +299,7 @@ static inline void execute(Machine *m, Frame *frame, const Instruction *in) {
         cells[in->a].marks |= cells[in->a].marks & ~cells[in->b].marks & MARK_DATA ? MARK_CURSOR : 0;
         break;
     case CODE_INDEX:
+        m->run->is_approximate |= (cells[in->b].marks & MARK_ADDRESS) != 0;
         cells[in->dst] = pointer_advance(cells[in->a], cells[in->b], in->constant.i);
         break;
     case CODE_OFFSET:
@@ -353,16 +356,18 @@ static inline void execute(Machine *m, Frame *frame, const Instruction *in) {
 
 void item_resume(Machine *m, uint64_t last_step) {
     Item *item = m->item;
+    Run *run = m->run;
+    const bool has_lineage = m->lineage;
     while (item->state == ITEM_READY) {
         Frame *frame = item->frame;
         const Instruction *in = frame->next++;
-        m->run->steps += in->cost;
-        if (m->run->steps > last_step) {
+        run->steps += in->cost;
+        if (run->steps > last_step) {
             item->state = ITEM_ABANDONED;
             return;
         }
         execute(m, frame, in);
-        if (m->lineage)
+        if (has_lineage)
             lineage_follow(m, frame, in);
     }
 }

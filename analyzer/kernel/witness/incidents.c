@@ -98,22 +98,13 @@ void note_effect(Machine *m, const Site *site, Marks marks) {
         give_effect(m, site, marks, true);
 }
 
-static bool find_shared_store(const Expr *expr, void *data) {
-    const Variable *root = expr->kind == EXPR_ASSIGN ? place_root(expr->assign.target) : NULL;
-    *(bool *)data |= expr->kind == EXPR_ASSIGN && (!root || root->space == SPACE_LOCAL);
-    *(bool *)data |= expr->kind == EXPR_BUILTIN && expr->builtin.builtin->kind == BUILTIN_ATOMIC;
-    return true;
-}
-
 // Work-items past the edge may test the junk in a tile, so long as nothing comes of it.
 static void note_unset_test(Machine *m, const Site *site, Marks condition) {
     const Stmt *stmt = site->stmt;
     const bool is_if = stmt->kind == STMT_IF && stmt->branch.condition == site->expr;
-    bool stores = false;
-    if (is_if)
-        walk_stmt(stmt, &(Visitor){.expr = find_shared_store, .data = &stores});
+
     if (is_if || site->leaves_loop || stmt->kind == STMT_SWITCH)
-        give_effect(m, site, condition, stores);
+        give_effect(m, site, condition, site->guards_store);
 }
 
 static void note_guard(Coverage *coverage, uint32_t group, bool outcome) {

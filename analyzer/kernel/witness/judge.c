@@ -14,6 +14,13 @@ static bool upholds(const Conflict *conflict, const Suspicion *suspicion) {
            (suspicion->is_any_kind || conflict->kind == suspect->kind);
 }
 
+bool run_upholds_conflict(const Run *run, const Suspicion *suspicion) {
+    for (unsigned i = 0; i < run->conflicts->len; i++)
+        if (upholds(run->conflicts->pdata[i], suspicion))
+            return true;
+    return false;
+}
+
 // The first lane of an integer argument that is among `arguments`.
 static bool chosen_integer(const LaunchShape *shape, const Run *run, Marks arguments, unsigned param,
                            int64_t *value) {
@@ -86,10 +93,7 @@ bool run_clears_conflict(const LaunchShape *shape, const Run *run, const Suspici
     if (has_other_data || run->split || (run->overruns && !suspicion->run->overruns) ||
         !covers(shape, run, suspicion, 0) || !covers(shape, run, suspicion, 1))
         return false;
-    for (unsigned i = 0; i < run->conflicts->len; i++)
-        if (upholds(run->conflicts->pdata[i], suspicion))
-            return false;
-    return !has_idle_arguments(shape, run, suspicion);
+    return !run_upholds_conflict(run, suspicion) && !has_idle_arguments(shape, run, suspicion);
 }
 
 bool split_depends_on_sizes(const Split *split) {
@@ -112,6 +116,7 @@ bool run_is_proof(const LaunchShape *shape, const Run *run) {
         if (!shape->local_size[d] || !shape->group_count[d])
             return false;
     const bool had_choices = marks_arguments(run->steering) || (run->steering & MARKS_UNCERTAIN);
-    return !had_choices && !run->is_cut_short && !run->is_sampled && !run->is_approximate && !run->split &&
-           run->conflicts->len == 0;
+    const bool had_luck = run->has_atomic_stores && (run->steering & MARK_SHARED);
+    return !had_choices && !had_luck && !run->is_cut_short && !run->is_sampled && !run->is_approximate &&
+           !run->split && run->conflicts->len == 0;
 }

@@ -14,6 +14,7 @@ typedef struct {
     bool is_any_kind; // A conflict of the same two sites upholds it even if it is another kind of fault.
 } Suspicion;
 
+bool run_upholds_conflict(const Run *run, const Suspicion *suspicion);
 bool run_clears_conflict(const LaunchShape *shape, const Run *run, const Suspicion *suspicion);
 
 // Whether the sizes alone can decide a split. A test of an id against an argument, data or the end

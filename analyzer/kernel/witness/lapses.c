@@ -89,18 +89,16 @@ static bool clears(const Run *run, const void *data) {
            (!charge->keeps_guards || keeps_guards(run, charge->run));
 }
 
-static const Attempt *find_clearing(const Inquiry *inquiry, const Charge *charge) {
-    for (unsigned i = 0; i < inquiry->trials->attempts->len; i++)
-        if (clears(trials_attempt(inquiry->trials, i)->run, charge))
-            return trials_attempt(inquiry->trials, i);
-    return NULL;
+static bool upholds(const Run *run, const void *data) {
+    return shows_fault(run, ((const Charge *)data)->incident);
 }
 
 // Whether a group of the same size is sound in another run, so that a test is what leaves the value unset.
 static bool is_due_to_guard(const Inquiry *inquiry, const Run *suspect, const Incident *incident) {
     for (unsigned i = 0; i < inquiry->trials->attempts->len; i++) {
         const Run *run = trials_attempt(inquiry->trials, i)->run;
-        if (have_one_size(run, suspect) && clears(run, &(Charge){run, incident, false}))
+        if (!run->is_interrupted && have_one_size(run, suspect) &&
+            clears(run, &(Charge){run, incident, false}))
             return true;
     }
     return false;
@@ -169,16 +167,13 @@ static bool hangs_on_layout(const Inquiry *inquiry, const Charge *charge) {
            !are_pinned(inquiry->trials, charge->run, incident->addresses);
 }
 
-static bool size_is_no_cure(Trials *trials, const Attempt *attempt, const Charge *charge) {
-    return charge->keeps_guards || trials_resize(trials, attempt, clears, charge) == CHALLENGE_UPHELD;
-}
-
-static bool survives_challenge(Trials *trials, const Attempt *attempt, const Charge *charge) {
+static bool survives_challenge(Trials *trials, const Attempt *attempt, const Judge *judge) {
     if (trials->steps >= trials->last_step)
         return false;
-    const bool may_depend_on_size = trials->watch.reductions;
-    return (!may_depend_on_size || size_is_no_cure(trials, attempt, charge)) &&
-           trials_challenge(trials, attempt, attempt->run->steering, clears, charge) != CHALLENGE_CLEARED;
+    const bool may_depend_on_size = trials->watch.reductions && !((const Charge *)judge->data)->keeps_guards;
+    if (may_depend_on_size && trials_resize(trials, attempt, judge) != CHALLENGE_UPHELD)
+        return false;
+    return trials_challenge(trials, attempt, attempt->run->steering, judge) != CHALLENGE_CLEARED;
 }
 
 static void add_fault(Inquiry *inquiry, const Run *run, const Incident *incident) {
@@ -197,17 +192,18 @@ static bool is_sure(const Inquiry *inquiry, const Incident *incident) {
 }
 
 // Returns a launch that is free of the incident, or NULL.
-static const Attempt *judge(Inquiry *inquiry, const Attempt *attempt, const Incident *incident) {
+static const Attempt *judge_incident(Inquiry *inquiry, const Attempt *attempt, const Incident *incident) {
     if (is_sure(inquiry, incident)) {
         add_fault(inquiry, attempt->run, incident);
         return NULL;
     }
     const Charge charge = {attempt->run, incident,
                            is_unset(incident->kind) && is_due_to_guard(inquiry, attempt->run, incident)};
-    if (!find_clearing(inquiry, &charge) && survives_challenge(inquiry->trials, attempt, &charge) &&
-        !hangs_on_layout(inquiry, &charge))
+    const Judge judge = {clears, upholds, &charge};
+    if (!trials_find_clearing(inquiry->trials, &judge) &&
+        survives_challenge(inquiry->trials, attempt, &judge) && !hangs_on_layout(inquiry, &charge))
         add_fault(inquiry, attempt->run, incident);
-    return find_clearing(inquiry, &charge);
+    return trials_find_clearing(inquiry->trials, &judge);
 }
 
 // Returns a launch that suits the kernel better than `attempt`, or NULL.
@@ -217,7 +213,7 @@ static const Attempt *judge_all(Inquiry *inquiry, const Attempt *attempt) {
         const Incident *incident = attempt->run->incidents->pdata[i];
         if (!is_credible(attempt->run, incident) || is_known(inquiry, incident))
             continue;
-        const Attempt *sound = judge(inquiry, attempt, incident);
+        const Attempt *sound = judge_incident(inquiry, attempt, incident);
         better = better ? better : sound;
     }
     return better;
@@ -243,7 +239,9 @@ static void inquire(Inquiry *inquiry) {
 GPtrArray *lapses_search(Arena *arena, const LaunchShape *shape, const UnsetSurvey *survey, bool may_race) {
     const bool has_local_memory = survey->has_local_memory;
     g_autoptr(Arena) own = arena_new();
-    const Watch watch = {.races = may_race && has_local_memory, .reductions = has_local_memory};
+    const Watch watch = {.races = may_race && has_local_memory,
+                         .reductions = has_local_memory,
+                         .ignores_neighbours = has_local_memory};
     Inquiry inquiry = {own, survey, trials_new(own, shape, watch), arena_ptr_array(arena)};
     inquiry.trials->last_step = has_local_memory ? STEPS_WITH_LOCAL_MEMORY : STEPS_WITHOUT;
     trials_begin(inquiry.trials);

@@ -1,6 +1,7 @@
 #include "analyzer/kernel/witness/lineage.h"
 
 #include "analyzer/ir/eval.h"
+#include "analyzer/kernel/witness/numbers.h"
 
 #include <string.h>
 
@@ -173,25 +174,17 @@ static void store(Machine *m, const Site *site, Address address, Marks marks, St
 }
 
 typedef struct {
+    Machine *m;
     const Site *site;
     Address to, from;
-    bool is_done[MAX_COPIED_BYTES]; // The members of a union share their offsets, and count once.
 } Copying;
 
-static void copy(Machine *m, Copying *copying, uint64_t offset, const Type *type) {
-    if (type->kind == TYPE_RECORD) {
-        for (unsigned i = 0; i < type->record->field_count; i++)
-            copy(m, copying, offset + type->record->fields[i].offset, type->record->fields[i].type);
-    } else if (type->kind == TYPE_ARRAY || type->kind == TYPE_VECTOR) {
-        for (uint64_t at = 0; at < type->count * type->element->size; at += type->element->size)
-            copy(m, copying, offset + at, type->element);
-    } else if (offset < MAX_COPIED_BYTES && !copying->is_done[offset]) {
-        const Address from = copying->from + offset;
-        Strand *strand = load(m, copying->site, from);
-        store(m, copying->site, copying->to + offset, pages_load(m->pages, from, cell_type(type)).marks,
-              &strand);
-        copying->is_done[offset] = true;
-    }
+static void copy_member(const Type *number, uint64_t offset, void *data) {
+    const Copying *copying = data;
+    Machine *m = copying->m;
+    const Address from = copying->from + offset;
+    Strand *strand = load(m, copying->site, from);
+    store(m, copying->site, copying->to + offset, pages_load(m->pages, from, number).marks, &strand);
 }
 
 static void give_up(Machine *m, Address address) {
@@ -207,8 +200,8 @@ static void follow_memory(Machine *m, const Frame *frame, const Instruction *in)
         give_up(m, address);
         give_up(m, frame->cells[in->b].value.u);
     } else if (in->code == CODE_COPY) {
-        copy(m, &(Copying){.site = in->site, .to = address, .from = frame->cells[in->b].value.u}, 0,
-             in->type);
+        visit_numbers(in->type, 0, copy_member,
+                      &(Copying){m, in->site, address, frame->cells[in->b].value.u});
     }
     for (unsigned i = 0; i < in->lanes; i++) {
         if (in->code == CODE_STORE) {

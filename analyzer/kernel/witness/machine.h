@@ -88,6 +88,7 @@ typedef struct {
     Arena *arena; // Ends with the run.
     Program *program;
     Run *run;
+    Goal goal;
     Pages *pages;
     uint32_t group_size, sub_group_size;
     uint64_t *reach;       // By parameter: how many bytes of its buffer are in use.
@@ -116,6 +117,9 @@ typedef struct {
     bool is_update;       // The read of an atomic update, which shows in the shadow as its store.
     bool is_exchange;     // A compare-and-swap.
 } Touch;
+
+// run.c: if the run has shown what was asked of it, it is marked as interrupted.
+bool machine_meets_goal(const Machine *m);
 
 // execute.c
 void item_start(Machine *m, Item *item);

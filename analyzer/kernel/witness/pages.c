@@ -1,6 +1,7 @@
 #include "analyzer/kernel/witness/pages.h"
 
 #include "analyzer/ir/eval.h"
+#include "analyzer/kernel/witness/numbers.h"
 
 #include <string.h>
 
@@ -183,22 +184,20 @@ void pages_store(Pages *pages, Address address, const Type *type, Cell cell) {
     }
 }
 
-// Chooses data member by member, since a sensible number is not made of sensible bytes.
-static void fill_value(Pages *pages, Address address, const Type *type) {
-    if (type->kind == TYPE_RECORD) {
-        for (unsigned i = 0; i < type->record->field_count; i++)
-            fill_value(pages, address + type->record->fields[i].offset, type->record->fields[i].type);
-    } else if (type->kind == TYPE_ARRAY || type->kind == TYPE_VECTOR) {
-        for (uint64_t i = 0; i < type->count; i++)
-            fill_value(pages, address + i * type->element->size, type->element);
-    } else {
-        pages_load(pages, address, cell_type(type));
-    }
+typedef struct {
+    Pages *pages;
+    Address start;
+} Filling;
+
+// Data is chosen member by member, since a sensible number is not made of sensible bytes.
+static void fill_member(const Type *number, uint64_t offset, void *data) {
+    const Filling *filling = data;
+    pages_load(filling->pages, filling->start + offset, number);
 }
 
 Cell pages_copy(Pages *pages, Address to, Address from, const Type *type, Marks marks) {
     if (holds_data(program_object(pages->program, from)))
-        fill_value(pages, from, type);
+        visit_numbers(type, 0, fill_member, &(Filling){pages, from});
     const Marks kept = marks & MARK_UNSET ? ~MARK_BLANK : ~(Marks)0;
     Cell summary = {.marks = marks & MARKS_OF_INCIDENTS};
     for (uint64_t done = 0; done < type->size;) {

@@ -5,7 +5,16 @@
 #include "analyzer/ir/launch_spec.h"
 #include "analyzer/ir/walk.h"
 
-enum { MAX_GROUP_SIZE = 1024, MAX_GROUP_COUNT = 1 << 30, GROUPS_IN_DIMENSION = 2, REPAIRS_PER_CONDITION = 3 };
+enum {
+    MAX_GROUP_SIZE = 1024,
+    MAX_GROUP_COUNT = 1 << 30,
+    MAX_ARGUMENT_BYTES = 1 << 16, // Devices take a few thousand.
+    STEPS_OF_PLAN = 100,
+    STEPS_OF_CONDITION = 20,
+    MAX_STEPS_OF_REPAIRS = 500000,
+    GROUPS_IN_DIMENSION = 2,
+    REPAIRS_PER_CONDITION = 3
+};
 
 // The numbers of a launch that can be turned to meet an assumption. Parameters follow the sizes.
 enum { KNOB_LOCAL_SIZE = 0, KNOB_GROUP_COUNT = MAX_DIMENSIONS, KNOB_PARAMETER = 2 * MAX_DIMENSIONS };
@@ -22,6 +31,7 @@ typedef struct {
     Knob *knobs;
     uint8_t **values;      // By parameter: room for its bytes.
     GPtrArray *conditions; // Of Expr: the assumptions, split at each `&&`.
+    uint64_t *steps, last_step;
 } Draft;
 
 LaunchPlan plan_with_level(LaunchPlan plan, Marks arguments, Level level) {
@@ -178,6 +188,7 @@ static bool build_launch(const Draft *draft) {
 }
 
 static bool holds(const Draft *draft, const Expr *condition) {
+    *draft->steps += STEPS_OF_CONDITION;
     Scalar value;
     return eval_in_launch(condition, &draft->trial->launch, &value) && scalar_is_true(condition->type, value);
 }
@@ -272,7 +283,7 @@ static bool repair(const Draft *draft, const Expr *condition) {
     walk_expr(condition, &(Visitor){.expr = collect_part, .data = &(Parts){draft, handles, numbers}});
     Repair best = {.cost = UINT_MAX};
     for (unsigned h = 0; h < handles->len && best.cost; h++)
-        for (unsigned n = 0; n < numbers->len && best.cost; n++)
+        for (unsigned n = 0; n < numbers->len && best.cost && *draft->steps < draft->last_step; n++)
             try_handle(draft, condition, &g_array_index(handles, Handle, h),
                        g_array_index(numbers, double, n), &best);
     if (best.cost == UINT_MAX)
@@ -290,7 +301,8 @@ static void add_conditions(GPtrArray *conditions, const Expr *expr) {
     }
 }
 
-bool plan_realize(Arena *arena, const LaunchShape *shape, const LaunchPlan *plan, Trial *trial) {
+bool plan_realize(Arena *arena, const LaunchShape *shape, const LaunchPlan *plan, Trial *trial,
+                  uint64_t *steps) {
     const Function *kernel = shape->kernel;
     *trial = (Trial){.launch = {.dimensions = shape->dimensions,
                                 .args = ARENA_ARRAY(arena, LaunchArg, kernel->param_count),
@@ -304,9 +316,15 @@ bool plan_realize(Arena *arena, const LaunchShape *shape, const LaunchPlan *plan
         .knobs = ARENA_ARRAY(arena, Knob, KNOB_PARAMETER + kernel->param_count),
         .values = ARENA_ARRAY(arena, uint8_t *, kernel->param_count),
         .conditions = conditions,
+        .steps = steps,
+        .last_step = *steps + MAX_STEPS_OF_REPAIRS,
     };
-    for (unsigned i = 0; i < kernel->param_count; i++)
+    *steps += STEPS_OF_PLAN * (1 + (uint64_t)kernel->spec->assumption_count);
+    for (unsigned i = 0; i < kernel->param_count; i++) {
+        if (kernel->variables[i]->type->size > MAX_ARGUMENT_BYTES)
+            return false;
         draft.values[i] = arena_alloc(arena, kernel->variables[i]->type->size, 1);
+    }
     for (unsigned i = 0; i < kernel->spec->assumption_count; i++)
         add_conditions(conditions, kernel->spec->assumptions[i].condition);
     if (!build_launch(&draft))

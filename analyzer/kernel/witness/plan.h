@@ -39,4 +39,6 @@ typedef struct {
 LaunchPlan plan_with_level(LaunchPlan plan, Marks arguments, Level level);
 
 // False if the facts rule out every launch near the plan, or the group would be too large to run.
-bool plan_realize(Arena *arena, const LaunchShape *shape, const LaunchPlan *plan, Trial *trial);
+// Adds its work to `steps`.
+bool plan_realize(Arena *arena, const LaunchShape *shape, const LaunchPlan *plan, Trial *trial,
+                  uint64_t *steps);

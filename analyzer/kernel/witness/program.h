@@ -14,6 +14,7 @@ typedef struct {
     const Stmt *stmt;   // The innermost statement around it.
     bool seeks_extreme; // It compares with a variable that it then replaces, as a search for a minimum does.
     bool leaves_loop;   // It is a loop's test, or that of an `if` which holds a way out of one.
+    bool guards_store;  // It is that of an `if` which may store to shared memory.
 } Site;
 
 // A variable that lives in memory, a temporary, or what a kernel's parameter points to.

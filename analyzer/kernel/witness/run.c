@@ -12,11 +12,22 @@ const Coverage *run_coverage(const Run *run, const Site *site) {
     return site->id < run->coverage->len ? &g_array_index(run->coverage, Coverage, site->id) : &nothing;
 }
 
+bool run_depends_on_data(const Run *run) {
+    for (unsigned i = 0; i < run->conflicts->len; i++)
+        if (((const Conflict *)run->conflicts->pdata[i])->harm != HARM_REAL)
+            return true;
+    return run->steering & MARK_DATA;
+}
+
 static void unflatten(uint64_t linear, const uint64_t sizes[MAX_DIMENSIONS], uint32_t ids[MAX_DIMENSIONS]) {
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
         ids[d] = (uint32_t)(linear % sizes[d]);
         linear /= sizes[d];
     }
+}
+
+static bool are_all_corners(const uint64_t counts[MAX_DIMENSIONS]) {
+    return counts[0] <= 2 && counts[1] <= 2 && counts[2] <= 2;
 }
 
 // All groups if they are few. Otherwise the first, its neighbours, and the last, where data ends.
@@ -31,7 +42,9 @@ static GArray *choose_groups(Machine *m) {
         total = MIN(total * counts[d], MAX_ITEMS_RUN + 1);
         last.id[d] = (uint32_t)counts[d] - 1;
     }
-    m->run->is_sampled = total > MAX_DIMENSIONS + 1 && total * m->group_size > MAX_ITEMS_RUN;
+    const bool takes_corners = m->run->trial.watch.ignores_neighbours && total > 2 && are_all_corners(counts);
+    m->run->is_sampled =
+        takes_corners || (total > MAX_DIMENSIONS + 1 && total * m->group_size > MAX_ITEMS_RUN);
     g_array_set_size(groups, m->run->is_sampled ? 1 : (unsigned)total);
     if (!m->run->is_sampled) {
         for (unsigned i = 0; i < total; i++)
@@ -41,7 +54,7 @@ static GArray *choose_groups(Machine *m) {
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
         GroupId neighbour = {0};
         neighbour.id[d] = 1;
-        if (counts[d] > 1)
+        if (counts[d] > 1 && !takes_corners)
             g_array_append_val(groups, neighbour);
     }
     return g_array_append_val(groups, last);
@@ -72,7 +85,14 @@ static uint64_t share_of_steps(const Machine *m, uint64_t last_step, uint64_t co
     return m->run->steps + left * weight / (count - 1 + weight);
 }
 
-// Returns false if one was abandoned.
+bool machine_meets_goal(const Machine *m) {
+    Run *run = m->run;
+    const bool has_news = run->conflicts->len || run->incidents->len;
+    run->is_interrupted = has_news && m->goal.has_shown && m->goal.has_shown(run, m->goal.data);
+    return run->is_interrupted;
+}
+
+// Returns false if one was abandoned, or the run has met its goal.
 static bool resume_items(Machine *m, Item *const *items, uint64_t last_step) {
     bool is_whole = true;
     for (uint32_t i = 0; i < m->group_size; i++) {
@@ -80,6 +100,8 @@ static bool resume_items(Machine *m, Item *const *items, uint64_t last_step) {
         m->pages->item = items[i]->serial;
         item_resume(m, share_of_steps(m, last_step, m->group_size - i, 4));
         is_whole &= items[i]->state != ITEM_ABANDONED;
+        if (machine_meets_goal(m))
+            return false;
     }
     return is_whole;
 }
@@ -209,7 +231,7 @@ static void keep_witness(Machine *m) {
             launch->args[i].size = m->reach[i];
 }
 
-const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget) {
+const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget, Goal goal) {
     g_autoptr(Arena) arena = arena_new();
     Run *run = ARENA_NEW(program->arena, Run);
     *run = (Run){.trial = *trial,
@@ -224,6 +246,7 @@ const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget)
         .arena = arena,
         .program = program,
         .run = run,
+        .goal = goal,
         .pages = pages_new(arena, program, &trial->launch, trial->data),
         .group_size = group_size,
         // A device chooses this. Two sub-groups or more show what a sub-group barrier leaves unordered.
@@ -234,7 +257,7 @@ const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget)
         .array_uses = arena_array(arena, sizeof(ArrayUse)),
     };
     const GArray *groups = choose_groups(&m);
-    for (unsigned i = 0; i < groups->len && !run->split; i++) {
+    for (unsigned i = 0; i < groups->len && !run->split && !machine_meets_goal(&m); i++) {
         if (run->steps >= step_budget) {
             run->is_cut_short = true;
             break;
@@ -242,7 +265,8 @@ const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget)
         run_group(&m, &g_array_index(groups, GroupId, i), i + 1,
                   share_of_steps(&m, step_budget, groups->len - i, groups->len));
     }
-    if (run->conflicts->len || run->incidents->len || run->split)
+    run->is_cut_short |= run->is_interrupted;
+    if (!run->is_interrupted && (run->conflicts->len || run->incidents->len || run->split))
         keep_witness(&m);
     return run;
 }

@@ -9,7 +9,16 @@
 // What a run looks out for, beside faults of single work-items and divergence.
 typedef struct {
     bool races, reductions, buffers;
+    bool ignores_neighbours; // No fault needs two groups, so the first and the last stand for a few.
 } Watch;
+
+typedef struct Run Run;
+
+// Ends a run as soon as it has shown what is asked. `has_shown` may be NULL; once true, it must stay so.
+typedef struct {
+    bool (*has_shown)(const Run *run, const void *data);
+    const void *data;
+} Goal;
 
 typedef struct {
     Launch launch; // Every size is known, and every argument that is a number or a vector.
@@ -85,7 +94,7 @@ typedef struct {
     Marks marks; // Of its address, and of the tests on the way to it.
 } Reach;
 
-typedef struct {
+struct Run {
     Trial trial;
     Reach *reaches;       // By parameter, if buffers are watched.
     GArray *coverage;     // Of Coverage, by site.
@@ -103,23 +112,23 @@ typedef struct {
 
     Thresholds thresholds;
 
-    bool is_cut_short;   // A work-item ran out of steps, or met what cannot be followed.
-    bool is_sampled;     // Some groups were left out.
-    bool is_approximate; // It did something that a device may do otherwise, such as forming sub-groups.
-    bool overruns;       // An index that is not from data passed the end of an array.
-    bool has_sub_groups; // It asked about them, so it may count on a size that they did not have.
-    bool has_data_index; // An array of known size was indexed by data that the kernel had bounded.
-    bool has_reduction;  // A tree in local memory brought many slots to a few results.
+    bool is_cut_short;      // A work-item ran out of steps, or met what cannot be followed.
+    bool is_interrupted;    // It met its goal, and says nothing else. It counts as cut short too.
+    bool is_sampled;        // Some groups were left out.
+    bool is_approximate;    // It did something that a device may do otherwise, such as forming sub-groups.
+    bool overruns;          // An index that is not from data passed the end of an array.
+    bool has_atomic_stores; // What they leave in memory may depend on the order of work-items.
+    bool has_sub_groups;    // It asked about them, so it may count on a size that they did not have.
+    bool has_data_index;    // An array of known size was indexed by data that the kernel had bounded.
+    bool has_reduction;     // A tree in local memory brought many slots to a few results.
     uint64_t steps;
-} Run;
+};
 
 // The result lives in the program's arena.
-const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget);
+const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget, Goal goal);
 
 // Whether a run with other data might have gone otherwise, or stored other values where it matters.
-static inline bool run_depends_on_data(const Run *run) {
-    return (run->steering & MARK_DATA) || run->conflicts->len > 0;
-}
+bool run_depends_on_data(const Run *run);
 
 // What happened at `site`, which may have been compiled after the run.
 const Coverage *run_coverage(const Run *run, const Site *site);

@@ -20,22 +20,11 @@ typedef struct {
     GArray *causes; // Of Cause.
 } Search;
 
-static const Attempt *attempt_at(const Search *search, unsigned index) {
-    return search->trials->attempts->pdata[index];
-}
-
 static Fault *add_fault(Search *search, FaultKind kind, const Run *run, Marks relevant, WorkItem first,
                         WorkItem second) {
     Fault *fault = run_fault(search->arena, run, kind, relevant, first, second);
     g_ptr_array_add(search->faults, fault);
     return fault;
-}
-
-static bool is_cleared_already(const Search *search, ClearsSuspicion clears, const void *data) {
-    for (unsigned i = 0; i < search->trials->attempts->len; i++)
-        if (clears(attempt_at(search, i)->run, data))
-            return true;
-    return false;
 }
 
 static bool may_testify(const Search *search, const Run *run) {
@@ -60,9 +49,10 @@ static void judge_split(Search *search, const Attempt *attempt) {
     if (!split || (split->condition & (MARK_UNSET | MARK_RACY)) || !may_testify(search, attempt->run) ||
         is_known_split(search, &split->divergence))
         return;
+    const Judge judge = {.clears = clears_split, .data = split};
     if (split_depends_on_sizes(split) &&
-        (is_cleared_already(search, clears_split, split) ||
-         trials_challenge(search->trials, attempt, 0, clears_split, split) == CHALLENGE_CLEARED))
+        (trials_find_clearing(search->trials, &judge) ||
+         trials_challenge(search->trials, attempt, 0, &judge) == CHALLENGE_CLEARED))
         return;
     Fault *fault = add_fault(search, FAULT_DIVERGENCE, attempt->run, attempt->run->steering,
                              split->divergence.wait.item, split->divergence.branch.item);
@@ -77,6 +67,11 @@ typedef struct {
 static bool clears_charge(const Run *run, const void *data) {
     const Charge *charge = data;
     return run_clears_conflict(charge->shape, run, &charge->suspicion);
+}
+
+static bool upholds_charge(const Run *run, const void *data) {
+    const Charge *charge = data;
+    return run_upholds_conflict(run, &charge->suspicion);
 }
 
 static unsigned shared_sites(const Conflict *a, const Conflict *b) {
@@ -141,7 +136,8 @@ static bool starts_exchange(const Run *run, const Conflict *conflict) {
 static void judge_conflict(Search *search, const Attempt *attempt, FaultKind kind, Suspicion suspicion) {
     const Conflict *conflict = suspicion.conflict;
     const Charge charge = {search->trials->shape, suspicion};
-    if (starts_exchange(attempt->run, conflict) || is_cleared_already(search, clears_charge, &charge))
+    const Judge judge = {clears_charge, upholds_charge, &charge};
+    if (starts_exchange(attempt->run, conflict) || trials_find_clearing(search->trials, &judge))
         return;
     const Cause *cause = find_cause(search, kind, conflict);
     if (cause) {
@@ -151,8 +147,7 @@ static void judge_conflict(Search *search, const Attempt *attempt, FaultKind kin
     }
     if (!may_testify(search, attempt->run))
         return;
-    const ChallengeOutcome outcome =
-        trials_challenge(search->trials, attempt, conflict->addresses, clears_charge, &charge);
+    const ChallengeOutcome outcome = trials_challenge(search->trials, attempt, conflict->addresses, &judge);
     // With the budget spent, some value that was not tried may still keep the addresses apart.
     if (outcome == CHALLENGE_UPHELD ||
         (outcome == CHALLENGE_UNFINISHED && !marks_arguments(conflict->addresses)))
@@ -170,9 +165,9 @@ static bool is_of_kind(const Run *run, const Conflict *conflict, FaultKind kind)
 static void judge_conflicts(Search *search, FaultKind kind, bool is_any_kind) {
     const Harm harm = kind == FAULT_SAME_VALUE ? HARM_SAME_VALUE : HARM_REAL;
     // The first run is the deepest. If even it did not end, what it shows is the costliest to challenge.
-    const unsigned start = search->hunted > 0 && attempt_at(search, 0)->run->is_cut_short;
+    const unsigned start = search->hunted > 0 && trials_attempt(search->trials, 0)->run->is_cut_short;
     for (unsigned i = 0; i < search->hunted; i++) {
-        const Attempt *attempt = attempt_at(search, (start + i) % search->hunted);
+        const Attempt *attempt = trials_attempt(search->trials, (start + i) % search->hunted);
         const Run *run = attempt->run;
         const bool has_diverged = run->split && !(run->split->condition & (MARK_UNSET | MARK_RACY));
         for (unsigned k = 0; k < run->conflicts->len && !has_diverged && may_testify(search, run); k++)
@@ -185,9 +180,16 @@ static void judge_conflicts(Search *search, FaultKind kind, bool is_any_kind) {
 static bool fits_nowhere(const Search *search) {
     const uint64_t *sizes = search->trials->shape->local_size;
     for (unsigned i = 0; i < search->hunted; i++)
-        if (!attempt_at(search, i)->run->overruns)
+        if (!trials_attempt(search->trials, i)->run->overruns)
             return false;
     return sizes[0] && sizes[1] && sizes[2];
+}
+
+static bool is_cut_short(const Search *search) {
+    for (unsigned i = 0; i < search->hunted; i++)
+        if (!trials_attempt(search->trials, i)->run->is_cut_short)
+            return false;
+    return true;
 }
 
 SearchResult witness_search(Arena *arena, const LaunchShape *shape) {
@@ -200,10 +202,11 @@ SearchResult witness_search(Arena *arena, const LaunchShape *shape) {
     search.trials->last_step = search.trials->steps + STEPS_TO_JUDGE_FAULTS;
     search.hunted = search.trials->attempts->len;
     search.fits_nowhere = fits_nowhere(&search);
-    const bool is_proof = search.hunted > 0 && run_is_proof(shape, attempt_at(&search, 0)->run);
+    const bool is_proof = search.hunted > 0 && run_is_proof(shape, trials_attempt(search.trials, 0)->run);
 
+    const SearchResult result = {search.faults, is_proof, is_cut_short(&search)};
     for (unsigned i = 0; i < search.hunted; i++)
-        judge_split(&search, attempt_at(&search, i));
+        judge_split(&search, trials_attempt(search.trials, i));
     for (FaultKind kind = FAULT_DATA_RACE; kind <= FAULT_MISSING_BARRIER; kind++)
         judge_conflicts(&search, kind, false);
     // Two sites may conflict in every launch, though in one way here and in another there.
@@ -215,5 +218,5 @@ SearchResult witness_search(Arena *arena, const LaunchShape *shape) {
 
     if (search.faults->len)
         arena_own(arena, g_steal_pointer(&own), (GDestroyNotify)arena_free);
-    return (SearchResult){.faults = search.faults, .is_proof = is_proof};
+    return result;
 }

@@ -8,6 +8,7 @@
 typedef struct {
     GPtrArray *faults; // Of Fault, one for each cause.
     bool is_proof;     // The facts allow one launch only, and all of it ran with nothing left to choose.
+    bool is_cut_short; // No run came to its end.
 } SearchResult;
 
 SearchResult witness_search(Arena *arena, const LaunchShape *shape);

@@ -216,6 +216,8 @@ static void record_meeting(Machine *m, const Meeting *meeting) {
         g_hash_table_insert(m->conflicts, arena_copy(m->arena, &key, 1, sizeof key), conflict);
     }
     *conflict = describe_conflict(m->program->arena, meeting, kind, harm);
+    if (machine_meets_goal(m))
+        m->item->state = ITEM_ABANDONED;
 }
 
 static void meet_entry(Machine *m, const Object *object, const ShadowEntry *entry, const Visit *visit) {

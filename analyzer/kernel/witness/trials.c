@@ -11,7 +11,7 @@ enum {
     STEPS_OF_RUN = 30000, // And, for each work-item of a group:
     STEPS_OF_ITEM = 1500,
     MAX_STEPS_OF_RUN = 500000,
-    STEPS_OF_PLAN = 100,
+
     STEPS_OF_STAGE = 60000,
     STEPS_OF_VARIATIONS = 600000,
     STEPS_OF_UNLIKELY_CURES = 1500000,
@@ -69,10 +69,13 @@ static bool repeats_run(const Trial *trial, const Run *run) {
     return true;
 }
 
-static bool is_known_trial(const Trials *trials, const Trial *trial) {
-    for (unsigned i = 0; i < trials->attempts->len; i++)
-        if (repeats_run(trial, ((const Attempt *)trials->attempts->pdata[i])->run))
+static bool is_known_trial(const Trials *trials, const Trial *trial, Goal goal) {
+    for (unsigned i = 0; i < trials->attempts->len; i++) {
+        const Run *run = trials_attempt(trials, i)->run;
+        if (repeats_run(trial, run) &&
+            (!run->is_interrupted || (goal.has_shown && goal.has_shown(run, goal.data))))
             return true;
+    }
     return false;
 }
 
@@ -81,27 +84,33 @@ static bool is_spent(const Trials *trials) {
 }
 
 // The run of `plan`, or NULL if it is impossible, would show nothing new, or is past the budget.
-static const Run *attempt_plan(Trials *trials, LaunchPlan plan) {
+static const Run *pursue(Trials *trials, LaunchPlan plan, Goal goal) {
     if (is_spent(trials) || g_hash_table_contains(trials->planned, &plan))
         return NULL;
     Attempt *attempt = ARENA_NEW(trials->arena, Attempt);
     attempt->plan = plan;
-    g_hash_table_add(trials->planned, &attempt->plan);
-    trials->steps += STEPS_OF_PLAN * (1 + trials->shape->kernel->spec->assumption_count);
+    if (!goal.has_shown) // Otherwise a later suspicion may need more of the same run.
+        g_hash_table_add(trials->planned, &attempt->plan);
+
     Trial trial;
-    if (!plan_realize(trials->arena, trials->shape, &plan, &trial) || is_known_trial(trials, &trial))
+    if (!plan_realize(trials->arena, trials->shape, &plan, &trial, &trials->steps) ||
+        is_known_trial(trials, &trial, goal))
         return NULL;
 
     trial.watch = trials->watch;
     const uint64_t *local = trial.launch.local_size;
     const uint64_t budget =
         trials->run_steps + STEPS_OF_ITEM * local[0] * local[1] * local[2] * trial.launch.dimensions;
-    const Run *run = attempt->run = run_trial(trials->program, &trial, MIN(budget, MAX_STEPS_OF_RUN));
+    const Run *run = attempt->run = run_trial(trials->program, &trial, MIN(budget, MAX_STEPS_OF_RUN), goal);
     g_ptr_array_add(trials->attempts, attempt);
     trials->steps += run->steps;
     trials->steering |= run->steering;
     trials->loop_tests |= run->loop_tests;
     return run;
+}
+
+static const Run *attempt_plan(Trials *trials, LaunchPlan plan) {
+    return pursue(trials, plan, (Goal){0});
 }
 
 static LaunchPlan with_size(LaunchPlan plan, const Trials *trials, unsigned index) {
@@ -141,7 +150,7 @@ static LaunchPlan soundest_plan(const Trials *trials, LaunchPlan fallback) {
 
 static bool all_overrun(const Trials *trials) {
     for (unsigned i = 0; i < trials->attempts->len; i++)
-        if (!((const Attempt *)trials->attempts->pdata[i])->run->overruns)
+        if (!trials_attempt(trials, i)->run->overruns)
             return false;
     return true;
 }
@@ -212,13 +221,24 @@ typedef struct {
     Trials *trials;
     LaunchPlan base;
     Marks addresses;
-    ClearsSuspicion clears;
-    const void *data;
+    const Judge *judge;
 } Challenge;
 
+static bool clears(const Judge *judge, const Run *run) {
+    return !run->is_interrupted && judge->clears(run, judge->data);
+}
+
+const Attempt *trials_find_clearing(const Trials *trials, const Judge *judge) {
+    for (unsigned i = 0; i < trials->attempts->len; i++)
+        if (clears(judge, trials_attempt(trials, i)->run))
+            return trials_attempt(trials, i);
+    return NULL;
+}
+
 static bool is_cleared_by(const Challenge *challenge, LaunchPlan plan) {
-    const Run *run = attempt_plan(challenge->trials, plan);
-    return run && challenge->clears(run, challenge->data);
+    const Judge *judge = challenge->judge;
+    const Run *run = pursue(challenge->trials, plan, (Goal){judge->upholds, judge->data});
+    return run && clears(judge, run);
 }
 
 // All the arguments in the addresses at one level, with the others as they were or at that level too.
@@ -291,8 +311,8 @@ static bool try_unlikely_cures(const Challenge *challenge) {
 }
 
 ChallengeOutcome trials_challenge(Trials *trials, const Attempt *attempt, Marks addresses,
-                                  ClearsSuspicion clears, const void *data) {
-    Challenge near = {trials, attempt->plan, marks_arguments(addresses), clears, data};
+                                  const Judge *judge) {
+    Challenge near = {trials, attempt->plan, marks_arguments(addresses), judge};
     near.base.scaled_floats = near.addresses;
     // The suspect launch may be odd in several ways at once, so the plainest is a second place to start from.
     Challenge plain = near;
@@ -344,10 +364,9 @@ void trials_vary(Trials *trials, const Attempt *attempt) {
     attempt_plan(trials, base);
 }
 
-ChallengeOutcome trials_resize(Trials *trials, const Attempt *attempt, ClearsSuspicion clears,
-                               const void *data) {
+ChallengeOutcome trials_resize(Trials *trials, const Attempt *attempt, const Judge *judge) {
     const GArray *sizes = sizes_that_may_fit(trials->arena, trials->shape);
-    const Challenge challenge = {trials, attempt->plan, 0, clears, data};
+    const Challenge challenge = {trials, attempt->plan, 0, judge};
     trials->run_steps = STEPS_OF_RUN + 2 * attempt->run->steps;
     trials->step_limit = trials->last_step;
     for (unsigned i = 0; i < sizes->len; i++) {

@@ -15,7 +15,7 @@ typedef struct {
     Watch watch;
     Program *program;
     GArray *sizes;       // Of GroupSize.
-    GPtrArray *attempts; // Of Attempt, in order. No two have the same launch and data.
+    GPtrArray *attempts; // Of Attempt, in order. No two whole runs have the same launch and data.
     GHashTable *planned; // Of LaunchPlan.
     uint64_t steps;
     uint64_t last_step;  // Of all challenges together. The caller sets it.
@@ -36,12 +36,21 @@ void trials_sample(Trials *trials);
 void trials_hunt(Trials *trials);
 
 typedef enum { CHALLENGE_CLEARED, CHALLENGE_UPHELD, CHALLENGE_UNFINISHED } ChallengeOutcome;
-typedef bool (*ClearsSuspicion)(const Run *run, const void *data);
+// How a run bears on one suspicion. Both functions are given `data`.
+typedef struct {
+    bool (*clears)(const Run *run, const void *data);
+    bool (*upholds)(const Run *run,
+                    const void *data); // Then the rest of the run cannot clear it. May be NULL.
+    const void *data;
+} Judge;
+
+// The first attempt so far that clears the suspicion, or NULL.
+const Attempt *trials_find_clearing(const Trials *trials, const Judge *judge);
 
 // Runs launches near that of `attempt` until one clears the suspicion. `addresses` are the arguments that the
 // suspect accesses depend on.
 ChallengeOutcome trials_challenge(Trials *trials, const Attempt *attempt, Marks addresses,
-                                  ClearsSuspicion clears, const void *data);
+                                  const Judge *judge);
 
 // Runs the plainest launch alone.
 void trials_begin(Trials *trials);
@@ -49,8 +58,7 @@ void trials_begin(Trials *trials);
 // work that ends within a group.
 void trials_vary(Trials *trials, const Attempt *attempt);
 // Runs `attempt` at every local size that may fit, until one clears the suspicion.
-ChallengeOutcome trials_resize(Trials *trials, const Attempt *attempt, ClearsSuspicion clears,
-                               const void *data);
+ChallengeOutcome trials_resize(Trials *trials, const Attempt *attempt, const Judge *judge);
 
 static inline const Attempt *trials_attempt(const Trials *trials, unsigned index) {
     return trials->attempts->pdata[index];

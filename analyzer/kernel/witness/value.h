@@ -31,6 +31,8 @@ enum {
 #define MARK_BLANK ((Marks)1 << 32) // The contents of an unset variable, until something reads them.
 #define MARK_RAW ((Marks)1 << 33)   // Data whose range no mask, remainder or clamp of the kernel's has set.
 
+#define MARK_ADDRESS ((Marks)1 << 34) // Where a buffer lies. A host may pass it anywhere, or pass none.
+
 // The top bits stand for the run's first incidents: the reads of unset memory that the value comes from.
 enum { FIRST_INCIDENT_BIT = 36, INCIDENT_BITS = 64 - FIRST_INCIDENT_BIT };
 #define MARKS_OF_INCIDENTS (~(Marks)0 << FIRST_INCIDENT_BIT)

@@ -8,12 +8,14 @@ const Cond *const cond_true = &constants[0];
 const Cond *const cond_false = &constants[1];
 
 static const Cond *intern(Logic *logic, Cond pattern) {
+    logic->steps++;
     Cond *cond = g_hash_table_lookup(logic->conds, &pattern);
     if (cond)
         return cond;
     cond = arena_copy(logic->arena, &pattern, 1, sizeof pattern);
     cond->depends = cond->term ? cond->term->depends : cond->left->depends | cond->right->depends;
     cond->depth = cond->term ? cond->term->depth : MAX(cond->left->depth, cond->right->depth);
+    cond->size = cond->term ? 1 : cond->left->size + MIN(cond->right->size, UINT_MAX - cond->left->size);
     g_hash_table_add(logic->conds, cond);
     return cond;
 }
@@ -144,8 +146,18 @@ const Cond *cond_below(Logic *logic, const Term *term, const Term *limit) {
     return cond_and(logic, cond_non_negative(logic, term), cond_lt(logic, term, limit));
 }
 
+const Cond *cond_common_start(const Cond *a, const Cond *b) {
+    while (a != b) {
+        const Cond **larger = a->size > b->size ? &a : &b;
+        if ((*larger)->kind != COND_AND)
+            return cond_true;
+        *larger = (*larger)->left;
+    }
+    return a;
+}
+
 void cond_flatten(const Cond *cond, CondKind kind, GPtrArray *operands) {
-    if (cond->kind == kind) {
+    if (cond->kind == kind && cond->size <= MAX_COND_SIZE) {
         cond_flatten(cond->left, kind, operands);
         cond_flatten(cond->right, kind, operands);
     } else {

@@ -4,6 +4,9 @@
 
 #include "analyzer/kernel/prover/logic/term.h"
 
+// A few lines can make a condition that is exponentially large. One past this size is not looked into.
+enum { MAX_COND_SIZE = 2000 };
+
 typedef enum {
     COND_TRUE,
     COND_FALSE,
@@ -20,6 +23,7 @@ struct Cond {
     const Cond *left, *right;
     Depends depends;
     unsigned depth;
+    unsigned size;        // Its atoms, with shared parts counted each time, as a walk through it meets them.
     const Cond *negation; // Made on demand.
 };
 
@@ -42,6 +46,9 @@ const Cond *cond_lt(Logic *logic, const Term *a, const Term *b);
 const Cond *cond_is(Logic *logic, const Symbol *symbol, const Term *value);
 // `0 <= term < limit`
 const Cond *cond_below(Logic *logic, const Term *term, const Term *limit);
+
+// The longest run of conjuncts with which both start, so each of them implies it.
+const Cond *cond_common_start(const Cond *a, const Cond *b);
 
 // Appends the operands of the outermost `kind` (COND_AND or COND_OR) nodes, or else `cond` itself.
 void cond_flatten(const Cond *cond, CondKind kind, GPtrArray *operands);

@@ -88,6 +88,9 @@ bool problem_has(const Problem *problem, const Cond *fact) {
 }
 
 bool problem_add(Problem *problem, const Cond *fact) {
+    problem->is_too_large |= fact->size > MAX_COND_SIZE;
+    if (problem->is_too_large)
+        return false;
     if (fact->kind == COND_AND) {
         const bool left_is_new = problem_add(problem, fact->left);
         return problem_add(problem, fact->right) || left_is_new;

@@ -3,6 +3,7 @@
 #include "analyzer/kernel/prover/logic/simplify.h"
 
 enum {
+    STEPS_PER_ATOM = 4,
     STEPS_PER_QUESTION = 60000,
     STEPS_FOR_FIRST_TRY = 4000,
     STEPS_IN_HASTE = 8000,
@@ -49,7 +50,9 @@ static Answer solve(Solver *solver, const Cond *cond, bool may_use_z3, unsigned 
     g_auto(Problem) problem;
     problem_init(&problem, solver->logic);
     problem_add(&problem, cond);
-    solver->steps += 4 * (uint64_t)problem.atoms->len;
+    solver->steps += STEPS_PER_ATOM * (uint64_t)problem.atoms->len;
+    if (problem.is_too_large)
+        return ANSWER_UNKNOWN;
 
     Effort effort = effort_for(solver, &problem, STEPS_PER_QUESTION);
     separate_digits(&effort);

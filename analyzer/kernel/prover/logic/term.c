@@ -100,6 +100,7 @@ static const Monomial *intern_monomial(Logic *logic, const Monomial *pattern) {
 
 const Term *term_from_addends(Logic *logic, const Addend *addends, unsigned count, int64_t constant) {
     const Term pattern = {.constant = constant, .addends = addends, .count = count};
+    logic->steps++;
     Term *term = g_hash_table_lookup(logic->terms, &pattern);
     if (term)
         return term;

@@ -98,6 +98,8 @@ typedef struct {
     Arena *arena;
     GHashTable *symbols, *monomials, *terms, *conds;
     unsigned next_tag;
+    uint64_t
+        steps; // The terms and conditions that have been built or visited. Its users' budgets count them.
 } Logic;
 
 Logic *logic_new(Arena *arena);

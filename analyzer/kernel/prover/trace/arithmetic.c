@@ -3,6 +3,7 @@
 #include "analyzer/kernel/prover/trace/tracer.h"
 
 enum { MAX_USEFUL_ADDENDS = 24, HASH_MULTIPLIER = 1 << 24 };
+static const int64_t UINT_VALUES = INT64_C(1) << 32;
 
 const Term *lane_constant(Tracer *tracer, const Type *type, Scalar value) {
     // The bits of a floating value serve to tell it from others.
@@ -79,6 +80,25 @@ const Cond *lane_selects(Tracer *tracer, const Type *type, const Term *value) {
     return cond_lt(tracer->logic, blank_name(tracer, as_signed), term_constant(tracer->logic, 0));
 }
 
+// A `uint` difference that falls below zero is 2^32 more in a wider type, which is no longer huge.
+static const Term *widen_unsigned(Tracer *tracer, const Term *value) {
+    if (value->range.low >= 0)
+        return value;
+    Logic *logic = tracer->logic;
+    value = blank_name(tracer, value);
+    const Term *is_below_zero = term_truth(logic, cond_lt(logic, value, tracer->zero));
+    return term_add(logic, value, term_scale(logic, is_below_zero, UINT_VALUES));
+}
+
+// Narrowing takes that off again, so that `i += get_num_groups(0)` stays a plain step.
+static const Term *drop_high_addends(Logic *logic, const Term *value) {
+    const Term *low = value;
+    for (unsigned i = 0; i < value->count; i++)
+        if (value->addends[i].coefficient % UINT_VALUES == 0)
+            low = term_sub(logic, low, term_from_addends(logic, &value->addends[i], 1, 0));
+    return low;
+}
+
 const Term *lane_convert(Tracer *tracer, const Type *from, const Type *to, const Term *value) {
     if (to->kind == TYPE_BOOL)
         return term_truth(tracer->logic, lane_is_true(tracer, from, value));
@@ -87,7 +107,12 @@ const Term *lane_convert(Tracer *tracer, const Type *from, const Type *to, const
     }
     if (from->kind == TYPE_FLOAT || to->kind == TYPE_FLOAT)
         return blank_new(tracer, value->depends, type_range(to));
-    return to->kind == TYPE_INT && (to->size < from->size || to->size < 4) ? fit(tracer, to, value) : value;
+    if (to->kind != TYPE_INT)
+        return value;
+    if (from->kind == TYPE_INT && !from->is_signed && from->size == 4 && to->size > 4)
+        return widen_unsigned(tracer, value);
+    return to->size < from->size || to->size < 4 ? fit(tracer, to, drop_high_addends(tracer->logic, value))
+                                                 : value;
 }
 
 static const Cond *is_less(Logic *logic, bool is_unsigned, const Term *a, const Term *b) {

@@ -156,12 +156,15 @@ void launch_begin(Tracer *tracer, const LaunchShape *shape) {
         tracer_give_up(tracer, (Loc){0}, "launch facts that contradict each other");
 }
 
-// A guard that tests the local id alone shows that the author expects larger groups.
-static bool guard_tests(const Tracer *tracer, const Symbol *id) {
+// A guard that tests the local id alone, or the local size, shows that the author expects larger groups.
+static bool expects_larger_groups(const Tracer *tracer, const Symbol *id, const Symbol *size) {
     for (const Guard *guard = tracer->path.guard; guard; guard = guard->outer) {
         g_autoptr(SymbolSet) set = symbol_set_new();
         symbol_set_add_cond(set, guard->cond);
-        if (symbol_set_has(set, id) && !(guard->cond->depends & ON_GROUP))
+        tracer->logic->steps += set->symbols->len;
+        const Depends depends = guard->cond->depends;
+        if ((symbol_set_has(set, id) && !(depends & ON_GROUP)) ||
+            (symbol_set_has(set, size) && depends == ON_LAUNCH))
             return true;
     }
     return false;
@@ -172,10 +175,12 @@ void launch_fit_groups(Tracer *tracer, const Term *index, uint64_t length) {
     for (unsigned d = 0; d < MAX_DIMENSIONS && index->range.low >= 0; d++) {
         const Symbol *id = term_as_symbol(trace->geometry.local_id[d]);
         const int64_t stride = id ? term_coefficient(index, id) : 0;
-        if (stride <= 0 || term_is_constant(trace->geometry.local_size[d]) || guard_tests(tracer, id))
+        const Term *size = trace->geometry.local_size[d];
+        if (stride <= 0 || term_is_constant(size))
             continue;
         const int64_t most = floor_div((int64_t)length - 1 - index->range.low, stride) + 1;
-        if (most > 1 && (!tracer->largest_group[d] || most < tracer->largest_group[d]))
+        const bool is_tighter = most > 1 && (!tracer->largest_group[d] || most < tracer->largest_group[d]);
+        if (is_tighter && !expects_larger_groups(tracer, id, term_as_symbol(size)))
             tracer->largest_group[d] = most;
     }
 }

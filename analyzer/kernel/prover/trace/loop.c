@@ -2,7 +2,12 @@
 // replaced by closed forms in the round's counter. A short loop is unrolled if that leaves something hard.
 #include "analyzer/kernel/prover/trace/recurrence.h"
 
-enum { MAX_UNROLLED_ROUNDS = 33, MAX_UNROLLED_EVENTS = 3000, MAX_CARRIED = 64 };
+enum {
+    MAX_UNROLLED_ROUNDS = 33,
+    MAX_UNROLLED_EVENTS = 3000,
+    MAX_UNROLLED_IN_KERNEL = 4000, // Rounds. Nested loops multiply them.
+    MAX_CARRIED = 64
+};
 
 // What a slot is known to do in a loop. It only grows, and is kept for the next time the loop is met.
 typedef struct {
@@ -314,6 +319,10 @@ static void generalize_exits(const Loop *loop, const Summary *summary) {
     tracer_rejoin(tracer, loop->entry.guard, loop->first_leap);
 }
 
+static bool may_unroll_more(const Tracer *tracer) {
+    return tracer->unrolled_rounds < MAX_UNROLLED_IN_KERNEL;
+}
+
 static bool leaves_something_hard(const Loop *loop) {
     const GArray *events = loop->tracer->trace->events;
     Depends depends = 0;
@@ -340,6 +349,8 @@ static bool may_be_short(const Loop *loop) {
 }
 
 static bool is_ordering(const Cond *test) {
+    if (test->size > MAX_COND_SIZE)
+        return false;
     return test->left ? is_ordering(test->left) && is_ordering(test->right) : test->kind != COND_NON_ZERO;
 }
 
@@ -389,7 +400,8 @@ static bool trace_all_rounds(Loop *loop, bool may_unroll) {
     bool is_done = tracer->trace->obstacle != NULL;
     if (!is_done) {
         summarize(loop, &summary);
-        is_done = !(may_unroll && leaves_something_hard(loop) && may_be_short(loop));
+        is_done =
+            !(may_unroll && may_unroll_more(tracer) && leaves_something_hard(loop) && may_be_short(loop));
         if (is_done && path_is_live(&loop->back) && loop->back.pending != loop->entry.pending)
             tracer->trace->loose_copy = (loop->back.pending ? loop->back.pending : loop->entry.pending)->site;
         if (is_done)
@@ -407,7 +419,9 @@ static bool unroll(Loop *loop) {
     roll_back(loop);
     for (unsigned round = 0; path_is_live(&tracer->path); round++) {
         const Cond *test = trace_round(tracer, loop->stmt);
+        tracer->unrolled_rounds += round > 0;
         if (round == MAX_UNROLLED_ROUNDS || (test != cond_true && test != cond_false) ||
+            (round > 0 && !may_unroll_more(tracer)) ||
             tracer->trace->events->len > loop->first_event + MAX_UNROLLED_EVENTS)
             return false;
     }

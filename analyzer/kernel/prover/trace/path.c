@@ -134,9 +134,9 @@ static bool is_same_instance(const Origin *a, const Origin *b) {
     return true;
 }
 
-static const Origin *find_instance(const Origin *origins, const Origin *origin) {
-    while (origins && !is_same_instance(origins, origin))
-        origins = origins->next;
+static const Origin *find_instance(Logic *logic, const Origin *origins, const Origin *origin) {
+    for (; origins && !is_same_instance(origins, origin); origins = origins->next)
+        logic->steps++;
     return origins;
 }
 
@@ -154,15 +154,15 @@ static const Origin *merge_origins(Logic *logic, const Origin *a, const Cond *wh
         return a;
     const Origin *merged = NULL;
     for (const Origin *origin = a; origin; origin = origin->next) {
-        const Origin *twin = find_instance(b, origin);
+        const Origin *twin = find_instance(logic, b, origin);
         Origin either = *origin;
         if (twin)
             either.cond = cond_or(logic, origin->cond, twin->cond);
         merged = origins_add(logic, merged, &either, twin ? cond_true : when_a);
     }
     for (const Origin *origin = b; origin; origin = origin->next) {
-        const Origin *twin = find_instance(a, origin);
-        if (!twin || find_instance(b, origin) != origin)
+        const Origin *twin = find_instance(logic, a, origin);
+        if (!twin || find_instance(logic, b, origin) != origin)
             merged = origins_add(logic, merged, origin, when_b);
     }
     return merged;
@@ -203,6 +203,7 @@ void path_merge(Logic *logic, Path *path, Path *other, Chooser choose, void *dat
 const Origin *origins_rewrite(Logic *logic, Rewrite *rewrite, const Origin *origins) {
     if (!origins)
         return NULL;
+    logic->steps++;
     const Term *rounds[MAX_LOOP_DEPTH] = {NULL};
     Origin changed = *origins;
     changed.cond = rewrite_cond(rewrite, origins->cond);
@@ -220,6 +221,7 @@ const Origin *origins_rewrite(Logic *logic, Rewrite *rewrite, const Origin *orig
 const Fact *facts_rewrite(Logic *logic, Rewrite *rewrite, const Fact *facts) {
     if (!facts)
         return NULL;
+    logic->steps++;
     const Fact *rest = facts_rewrite(logic, rewrite, facts->next);
     const Cond *cond = rewrite_cond(rewrite, facts->cond);
     return rest == facts->next && cond == facts->cond ? facts : facts_add(logic, rest, cond, facts->subject);

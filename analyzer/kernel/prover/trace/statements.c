@@ -212,7 +212,7 @@ static Parts skip_call(Tracer *tracer, const Expr *call, const Parts *args) {
         for (unsigned i = 0; i < call->call.count; i++) {
             const Type *type = call->call.args[i]->type;
             for (unsigned j = 0; j < parts_count(tracer, type); j++) {
-                const bool leads_on = args[i][j]->depends & ON_POINTER;
+                const bool leads_on = type->kind == TYPE_POINTER || args[i][j]->depends & ON_POINTER;
                 if (pass == 0)
                     depends |= leads_on ? private_depends(tracer, args[i][j]) : args[i][j]->depends;
                 else if (leads_on)

@@ -1,7 +1,7 @@
 #include "analyzer/kernel/prover/trace/effects.h"
 #include "analyzer/kernel/prover/trace/tracer.h"
 
-enum { MAX_STEPS = 1500000, MAX_EVENTS = 60000, LARGE_KERNEL = 4000 };
+enum { MAX_STEPS = 600000, MAX_LOGIC_STEPS = 3000000, MAX_EVENTS = 60000, LARGE_KERNEL = 4000 };
 
 void tracer_give_up(Tracer *tracer, Loc loc, const char *what) {
     if (!tracer->trace->obstacle)
@@ -11,7 +11,8 @@ void tracer_give_up(Tracer *tracer, Loc loc, const char *what) {
 }
 
 bool tracer_step(Tracer *tracer) {
-    if (++tracer->steps > MAX_STEPS || tracer->trace->events->len > MAX_EVENTS)
+    if (++tracer->steps > MAX_STEPS || tracer->logic->steps > MAX_LOGIC_STEPS ||
+        tracer->trace->events->len > MAX_EVENTS)
         tracer_give_up(tracer, (Loc){0}, "a kernel this large within the budget of steps");
     return !tracer->trace->obstacle;
 }

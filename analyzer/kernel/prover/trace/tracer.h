@@ -51,7 +51,8 @@ typedef struct {
     GHashTable *unstable;                  // Of Variable: the buffers that are known to be written.
     int64_t largest_group[MAX_DIMENSIONS]; // That fits the local arrays; 0 where they set no limit.
     bool skips_pure_calls;
-    Depends indexing_loops; // Those whose counters pick from a private table of indices.
+    Depends indexing_loops;   // Those whose counters pick from a private table of indices.
+    unsigned unrolled_rounds; // Of all loops, including those that were taken back.
     uint64_t steps;
 } Tracer;
 

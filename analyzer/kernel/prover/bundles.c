@@ -1,0 +1,142 @@
+#include "analyzer/kernel/prover/bundles.h"
+
+enum { FEW_ACCESSES = 64, BUNDLES_KEPT_OPEN = 16 };
+
+// The members' offsets are the first one's, plus `unit` times a multiple of `stride` within `span`.
+typedef struct {
+    GPtrArray *members;
+    const Term *unit; // NULL while the offsets are all the same.
+    Interval span;
+    int64_t stride;
+} Draft;
+
+static bool are_of_one_kind(const Event *a, const Event *b) {
+    return a->kind == b->kind && a->object == b->object && a->space == b->space && a->size == b->size &&
+           a->row == b->row && a->layer == b->layer && a->pending == b->pending &&
+           a->is_atomic == b->is_atomic && a->is_group_scoped == b->is_group_scoped && !a->is_copy &&
+           !b->is_copy;
+}
+
+static bool follow_the_same_barriers(const Event *a, const Event *b) {
+    for (unsigned i = 0; i < FENCED_COUNT; i++)
+        if (a->origins[i] != b->origins[i])
+            return false;
+    return a->stretch == b->stretch;
+}
+
+static guint hash_in_launch(const void *key) {
+    const Event *event = key;
+    return g_direct_hash(event->offset) * 31 + g_direct_hash(event->guard);
+}
+
+static gboolean equal_in_launch(const void *left, const void *right) {
+    const Event *a = left, *b = right;
+    return are_of_one_kind(a, b) && a->offset == b->offset && a->stored == b->stored &&
+           a->guard == b->guard && a->facts == b->facts;
+}
+
+static guint hash_in_group(const void *key) {
+    return hash_in_launch(key) + ((const Event *)key)->stretch;
+}
+
+static gboolean equal_in_group(const void *left, const void *right) {
+    return equal_in_launch(left, right) && follow_the_same_barriers(left, right);
+}
+
+static GPtrArray *distinct_accesses(const GArray *events) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(hash_in_group, equal_in_group);
+    GPtrArray *accesses = g_ptr_array_new();
+    for (unsigned i = 0; i < events->len; i++) {
+        Event *event = &g_array_index(events, Event, i);
+        // Around a copy, the order of two equal accesses matters.
+        if (event->is_copy)
+            g_hash_table_remove_all(seen);
+        const bool is_shared =
+            event->offset && event->space != SPACE_PRIVATE && event->space != SPACE_CONSTANT;
+        if (is_shared && g_hash_table_add(seen, event))
+            g_ptr_array_add(accesses, event);
+    }
+    return accesses;
+}
+
+// Widens the draft to take in a member at `distance` from the first, if that lies along its unit.
+static bool extend(Logic *logic, Draft *draft, const Term *distance) {
+    const int64_t content = greatest_common_divisor(term_content(distance), distance->constant);
+    if (content == 0)
+        return true;
+    if (distance->depends & ~ON_LAUNCH || content > INT32_MAX)
+        return false;
+    const int64_t lead = distance->count ? distance->addends[0].coefficient : distance->constant;
+    const int64_t multiple = lead < 0 ? -content : content;
+    const Term *unit = term_reduce(logic, distance, multiple, distance->constant / multiple);
+    if (draft->unit && draft->unit != unit)
+        return false;
+    draft->unit = unit;
+    draft->span = interval_join(draft->span, (Interval){multiple, multiple});
+    draft->stride = greatest_common_divisor(draft->stride, multiple);
+    return true;
+}
+
+static bool join_a_draft(Logic *logic, GArray *drafts, const Event *access) {
+    for (unsigned age = 1; age <= MIN(drafts->len, BUNDLES_KEPT_OPEN); age++) {
+        Draft *draft = &g_array_index(drafts, Draft, drafts->len - age);
+        const Event *first = draft->members->pdata[0];
+        if (are_of_one_kind(first, access) && follow_the_same_barriers(first, access) &&
+            extend(logic, draft, term_sub(logic, access->offset, first->offset))) {
+            g_ptr_array_add(draft->members, (void *)access);
+            return true;
+        }
+    }
+    return false;
+}
+
+// The distance from the first member to one that each work-item picks for itself.
+static const Term *any_distance(Logic *logic, const Draft *draft) {
+    const Symbol pick = {.kind = SYMBOL_FUNCTION,
+                         .tag = logic_fresh_tag(logic),
+                         .traits = ON_ITEM,
+                         .range = {draft->span.low / draft->stride, draft->span.high / draft->stride}};
+    return term_mul(logic, term_symbol(logic, &pick), term_scale(logic, draft->unit, draft->stride));
+}
+
+static const Event *summarize(Logic *logic, const Draft *draft) {
+    if (draft->members->len == 1)
+        return draft->members->pdata[0];
+    Event *summary = arena_copy(logic->arena, draft->members->pdata[0], 1, sizeof *summary);
+    for (unsigned i = 1; i < draft->members->len; i++) {
+        const Event *member = draft->members->pdata[i];
+        summary->guard = cond_common_start(summary->guard, member->guard);
+        summary->facts = member->facts == summary->facts ? summary->facts : NULL;
+    }
+    summary->stored = NULL;
+    if (draft->unit)
+        summary->offset = term_add(logic, summary->offset, any_distance(logic, draft));
+    return summary;
+}
+
+static GArray *draft_bundles(const Trace *trace) {
+    g_autoptr(GPtrArray) accesses = distinct_accesses(trace->events);
+    GArray *drafts = g_array_new(FALSE, FALSE, sizeof(Draft));
+    for (unsigned i = 0; i < accesses->len; i++) {
+        if (accesses->len > FEW_ACCESSES && join_a_draft(trace->logic, drafts, accesses->pdata[i]))
+            continue;
+        const Draft draft = {.members = arena_ptr_array(trace->logic->arena)};
+        g_ptr_array_add(draft.members, accesses->pdata[i]);
+        g_array_append_val(drafts, draft);
+    }
+    return drafts;
+}
+
+GArray *bundle_accesses(const Trace *trace) {
+    g_autoptr(GArray) drafts = draft_bundles(trace);
+    g_autoptr(GHashTable) seen = g_hash_table_new(hash_in_launch, equal_in_launch);
+    GArray *bundles = arena_array(trace->logic->arena, sizeof(Bundle));
+    for (unsigned i = 0; i < drafts->len; i++) {
+        const Draft *draft = &g_array_index(drafts, Draft, i);
+        Bundle bundle = {.members = draft->members, .summary = summarize(trace->logic, draft)};
+        bundle.is_repeat_in_launch =
+            draft->members->len == 1 && !g_hash_table_add(seen, (void *)bundle.summary);
+        g_array_append_val(bundles, bundle);
+    }
+    return bundles;
+}
