@@ -1,4 +1,4 @@
-// analyzer/host/api.h: the one table of OpenCL's host calls: what each does, and what its parameters mean.
+// analyzer/host/api.h: what each of OpenCL's host calls does, and what its parameters mean; see api.def.
 // Every language and binding is described in these terms, since all of them end in these calls.
 #pragma once
 

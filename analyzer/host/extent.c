@@ -102,12 +102,12 @@ static void read_shape(const ApiEvent *event, MemObject *image) {
         uint64_t type;
         ShapeItem rows, slices;
     } layouts[] = {
-        {CL_MEM_OBJECT_IMAGE1D, SHAPE_TYPE, SHAPE_TYPE},
-        {CL_MEM_OBJECT_IMAGE1D_BUFFER, SHAPE_TYPE, SHAPE_TYPE},
-        {CL_MEM_OBJECT_IMAGE1D_ARRAY, SHAPE_ARRAY_SIZE, SHAPE_TYPE},
-        {CL_MEM_OBJECT_IMAGE2D, SHAPE_HEIGHT, SHAPE_TYPE},
-        {CL_MEM_OBJECT_IMAGE2D_ARRAY, SHAPE_HEIGHT, SHAPE_ARRAY_SIZE},
-        {CL_MEM_OBJECT_IMAGE3D, SHAPE_HEIGHT, SHAPE_DEPTH},
+        {OCL_MEM_OBJECT_IMAGE1D, SHAPE_TYPE, SHAPE_TYPE},
+        {OCL_MEM_OBJECT_IMAGE1D_BUFFER, SHAPE_TYPE, SHAPE_TYPE},
+        {OCL_MEM_OBJECT_IMAGE1D_ARRAY, SHAPE_ARRAY_SIZE, SHAPE_TYPE},
+        {OCL_MEM_OBJECT_IMAGE2D, SHAPE_HEIGHT, SHAPE_TYPE},
+        {OCL_MEM_OBJECT_IMAGE2D_ARRAY, SHAPE_HEIGHT, SHAPE_ARRAY_SIZE},
+        {OCL_MEM_OBJECT_IMAGE3D, SHAPE_HEIGHT, SHAPE_DEPTH},
     };
     event_item(event, ROLE_SHAPE, SHAPE_TYPE, &image->image_type);
     for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
@@ -132,7 +132,7 @@ void extent_describe_image(const ApiEvent *event, MemObject *image) {
         return;
     }
     const bool is_flat = !has_role(event, ROLE_DEPTH);
-    image->image_type = is_flat ? CL_MEM_OBJECT_IMAGE2D : CL_MEM_OBJECT_IMAGE3D;
+    image->image_type = is_flat ? OCL_MEM_OBJECT_IMAGE2D : OCL_MEM_OBJECT_IMAGE3D;
     image->extent[2] = is_flat;
     event_number(event, ROLE_WIDTH, &image->extent[0]);
     event_number(event, ROLE_HEIGHT, &image->extent[1]);

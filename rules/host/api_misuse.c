@@ -1,5 +1,5 @@
 #include "rules/host/example.h"
-#include "rules/host/misuse.h"
+#include "rules/host/misuse/checks.h"
 
 static const MisuseCheck checks[] = {
     misuse_check_handles,    misuse_check_query,          misuse_check_contexts, misuse_check_program,

@@ -66,12 +66,12 @@ uint64_t argument_image_type(const Type *type) {
         const char *name;
         uint64_t type;
     } images[] = {
-        {"image1d_t", CL_MEM_OBJECT_IMAGE1D},
-        {"image1d_array_t", CL_MEM_OBJECT_IMAGE1D_ARRAY},
-        {"image1d_buffer_t", CL_MEM_OBJECT_IMAGE1D_BUFFER},
-        {"image2d_t", CL_MEM_OBJECT_IMAGE2D},
-        {"image2d_array_t", CL_MEM_OBJECT_IMAGE2D_ARRAY},
-        {"image3d_t", CL_MEM_OBJECT_IMAGE3D},
+        {"image1d_t", OCL_MEM_OBJECT_IMAGE1D},
+        {"image1d_array_t", OCL_MEM_OBJECT_IMAGE1D_ARRAY},
+        {"image1d_buffer_t", OCL_MEM_OBJECT_IMAGE1D_BUFFER},
+        {"image2d_t", OCL_MEM_OBJECT_IMAGE2D},
+        {"image2d_array_t", OCL_MEM_OBJECT_IMAGE2D_ARRAY},
+        {"image3d_t", OCL_MEM_OBJECT_IMAGE3D},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(images); i++)
         if (g_strcmp0(type->image_name, images[i].name) == 0)

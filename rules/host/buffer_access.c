@@ -4,7 +4,7 @@
 
 static void report(RuleContext *ctx, const ApiEvent *event, const Function *kernel, unsigned index,
                    const KernelArg *arg, const HostObject *object, const Action *access) {
-    const bool writes = object->mem.flags & CL_MEM_READ_ONLY;
+    const bool writes = object->mem.flags & OCL_MEM_READ_ONLY;
     const ApiEvent set = {.site = arg->set.site};
     Finding *finding = host_report(ctx, &set, arg->written_in, (uintptr_t)kernel->variables[index],
                                    "'%s' %s '%s', but its %s was created with %s", kernel->name,
@@ -35,10 +35,10 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
         const bool may_write = type->kind == TYPE_IMAGE
                                    ? type->access != IMAGE_READ_ONLY
                                    : !type->points_to_const && type->space == SPACE_GLOBAL;
-        if (!(flags & CL_MEM_WRITE_ONLY) && !(flags & CL_MEM_READ_ONLY && may_write))
+        if (!(flags & OCL_MEM_WRITE_ONLY) && !(flags & OCL_MEM_READ_ONLY && may_write))
             continue;
         const BufferUse *use = traits_buffer(host_model_traits(model), signature->kernel, i);
-        const Action *forbidden = flags & CL_MEM_READ_ONLY ? use->write : use->read;
+        const Action *forbidden = flags & OCL_MEM_READ_ONLY ? use->write : use->read;
         if (forbidden)
             report(ctx, event, signature->kernel, i, arg, object, forbidden);
     }

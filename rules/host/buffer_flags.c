@@ -2,20 +2,20 @@
 #include "rules/host/example.h"
 #include "rules/host/finding.h"
 
-#define FLAG(name) {name, #name}
+#define FLAG(name) {OCL_##name, "CL_" #name}
 
 static const struct {
     uint64_t value;
     const char *name;
 } flag_names[] = {
-    FLAG(CL_MEM_READ_WRITE),      FLAG(CL_MEM_WRITE_ONLY),     FLAG(CL_MEM_READ_ONLY),
-    FLAG(CL_MEM_USE_HOST_PTR),    FLAG(CL_MEM_ALLOC_HOST_PTR), FLAG(CL_MEM_COPY_HOST_PTR),
-    FLAG(CL_MEM_HOST_WRITE_ONLY), FLAG(CL_MEM_HOST_READ_ONLY), FLAG(CL_MEM_HOST_NO_ACCESS),
+    FLAG(MEM_READ_WRITE),      FLAG(MEM_WRITE_ONLY),     FLAG(MEM_READ_ONLY),
+    FLAG(MEM_USE_HOST_PTR),    FLAG(MEM_ALLOC_HOST_PTR), FLAG(MEM_COPY_HOST_PTR),
+    FLAG(MEM_HOST_WRITE_ONLY), FLAG(MEM_HOST_READ_ONLY), FLAG(MEM_HOST_NO_ACCESS),
 };
 
 // At most one flag of each may be given.
 static const uint64_t exclusive[] = {KERNEL_ACCESS_FLAGS, HOST_ACCESS_FLAGS, HOST_DATA_FLAGS,
-                                     CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR};
+                                     OCL_MEM_USE_HOST_PTR | OCL_MEM_ALLOC_HOST_PTR};
 
 // The name of the lowest of `flags`.
 static const char *name_of(uint64_t flags) {
@@ -47,15 +47,15 @@ static char *pointer_fault(const ApiEvent *event, uint64_t flags) {
 }
 
 static char *sub_buffer_fault(const MemObject *parent, uint64_t flags) {
-    const uint64_t placement = flags & (HOST_DATA_FLAGS | CL_MEM_ALLOC_HOST_PTR);
+    const uint64_t placement = flags & (HOST_DATA_FLAGS | OCL_MEM_ALLOC_HOST_PTR);
     if (placement)
         return g_strdup_printf("a sub-buffer cannot be given %s", name_of(placement));
     const uint64_t limit = parent->has_flags ? parent->flags : 0;
-    const uint64_t device_limit = limit & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
+    const uint64_t device_limit = limit & (OCL_MEM_READ_ONLY | OCL_MEM_WRITE_ONLY);
     const uint64_t host_limit = limit & HOST_ACCESS_FLAGS;
     const uint64_t device_excess = device_limit ? flags & KERNEL_ACCESS_FLAGS & ~device_limit : 0;
     const uint64_t host_excess =
-        host_limit ? flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY) & ~host_limit : 0;
+        host_limit ? flags & (OCL_MEM_HOST_READ_ONLY | OCL_MEM_HOST_WRITE_ONLY) & ~host_limit : 0;
     if (!device_excess && !host_excess)
         return NULL;
     return g_strdup_printf("a sub-buffer cannot be %s when its buffer is %s",
@@ -65,7 +65,7 @@ static char *sub_buffer_fault(const MemObject *parent, uint64_t flags) {
 
 static char *fault_of(const HostModel *model, const ApiEvent *event, uint64_t flags) {
     if (event->call->action == API_MAP)
-        return flags & CL_MAP_WRITE_INVALIDATE_REGION && flags & (CL_MAP_READ | CL_MAP_WRITE)
+        return flags & OCL_MAP_WRITE_INVALIDATE_REGION && flags & (OCL_MAP_READ | OCL_MAP_WRITE)
                    ? g_strdup("CL_MAP_WRITE_INVALIDATE_REGION excludes CL_MAP_READ and CL_MAP_WRITE")
                    : NULL;
     if (event->call->makes != OBJECT_MEM && event->call->action != API_SVM_ALLOC)

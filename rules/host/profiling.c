@@ -4,8 +4,8 @@
 
 static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
     uint64_t query = 0;
-    if (!event_number(event, ROLE_QUERY, &query) || query < CL_PROFILING_COMMAND_QUEUED ||
-        query > CL_PROFILING_COMMAND_COMPLETE)
+    if (!event_number(event, ROLE_QUERY, &query) || query < OCL_PROFILING_COMMAND_QUEUED ||
+        query > OCL_PROFILING_COMMAND_COMPLETE)
         return;
     const HostObject *object = host_model_operand(model, event, ROLE_SUBJECT, OBJECT_EVENT);
     if (!object || object_is_released(object, event))

@@ -30,7 +30,7 @@ static HostAccess access_of(const ApiEvent *event) {
     if (action == API_SET_ARG)
         return access_at(event, ROLE_VALUE, ROLE_SIZE, false, "read");
     if (action == API_HOST_READ ||
-        (action == API_CREATE && event_number(event, ROLE_FLAGS, &flags) && flags & CL_MEM_COPY_HOST_PTR))
+        (action == API_CREATE && event_number(event, ROLE_FLAGS, &flags) && flags & OCL_MEM_COPY_HOST_PTR))
         return access_at(event, ROLE_HOST_IN, ROLE_SIZE, false, "read");
     return (HostAccess){0};
 }

@@ -12,14 +12,13 @@ enum {
     PAGE_BYTES = 4096,
     LOWEST_MAPPING = 1 << 16,
     MAX_HANDLES = 1 << 16,
-    MAX_DIMENSIONS = 3
-
+    MAX_DIMENSIONS = 3,
 };
 
-CapturePlan capture_plan(const ApiCall *call) {
+CapturePlan capture_plan(uint16_t number) {
     size_t count = 0;
-    CapturePlan plan = {
-        .call = call, .param_count = api_param_count(call), .number = (uint16_t)(call - api_all(&count))};
+    const ApiCall *call = &api_all(&count)[number];
+    CapturePlan plan = {.call = call, .param_count = api_param_count(call), .number = number};
     for (unsigned i = 0; i < plan.param_count; i++) {
         const Contents contents = contents_of(call->params[i]);
         plan.masks[i] = role_is_32_bit(call->params[i]) ? UINT32_MAX : UINT64_MAX;

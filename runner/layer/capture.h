@@ -26,6 +26,6 @@ typedef struct {
     PointerPlan pointers[API_MAX_PARAMS];
 } CapturePlan;
 
-CapturePlan capture_plan(const ApiCall *call);
+CapturePlan capture_plan(uint16_t number);
 void capture_call(const CapturePlan *plan, const Word *args);
 void capture_return(int32_t status, Word value, Word event);

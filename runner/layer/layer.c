@@ -21,17 +21,14 @@ _Static_assert(sizeof(Word) == sizeof(uint64_t) && API_MAX_PARAMS == 14,
 typedef Word (*AnyCall)(WORDS(Word));
 
 typedef struct {
-    const char *name;
-    size_t slot; // Its offset in the dispatch table.
-    AnyCall wrapper, next;
+    AnyCall next; // The next layer's function, or the driver's.
     CapturePlan plan;
     int status_out, event_out; // Positions, or -1.
 } Entry;
 
 enum {
-#define ENTRY(name) ENTRY_##name,
-#include "runner/layer/entries.def"
-#undef ENTRY
+#define API(function, ...) ENTRY_##function,
+#include "analyzer/host/api.def"
     ENTRY_COUNT
 };
 
@@ -70,12 +67,11 @@ static Word intercept(const Entry *entry, const Word *x) {
     return value;
 }
 
-#define ENTRY(name)                                                                                          \
-    static Word wrap_##name(WORDS(Word)) {                                                                   \
-        return intercept(&entries[ENTRY_##name], (const Word[]){WORDS()});                                   \
+#define API(function, ...)                                                                                   \
+    static Word wrap_##function(WORDS(Word)) {                                                               \
+        return intercept(&entries[ENTRY_##function], (const Word[]){WORDS()});                               \
     }
-#include "runner/layer/entries.def"
-#undef ENTRY
+#include "analyzer/host/api.def"
 
 static void *note_extension(const char *name, void *address) {
     if (address) {
@@ -95,16 +91,17 @@ static void *get_platform_extension(cl_platform_id platform, const char *name) {
     return note_extension(name, next_table->clGetExtensionFunctionAddressForPlatform(platform, name));
 }
 
-static void install(Entry *entry, size_t table_size) {
-    const ApiCall *call = api_find(entry->name);
-    if (!call || entry->slot >= table_size)
+// `slot` is the function's offset in a dispatch table, which an old loader's may be too short to have.
+static void install(uint16_t number, size_t slot, AnyCall wrapper, size_t table_size) {
+    if (slot >= table_size)
         return;
-    entry->plan = capture_plan(call);
-    entry->status_out = api_position(call, ROLE_STATUS_OUT);
-    entry->event_out = api_position(call, ROLE_EVENT_OUT);
-    memcpy((void *)&entry->next, (const char *)next_table + entry->slot, sizeof(AnyCall));
+    Entry *entry = &entries[number];
+    entry->plan = capture_plan(number);
+    entry->status_out = api_position(entry->plan.call, ROLE_STATUS_OUT);
+    entry->event_out = api_position(entry->plan.call, ROLE_EVENT_OUT);
+    memcpy((void *)&entry->next, (const char *)next_table + slot, sizeof(AnyCall));
     if (entry->next)
-        memcpy((char *)&own_table + entry->slot, (void *)&entry->wrapper, sizeof(AnyCall));
+        memcpy((char *)&own_table + slot, (void *)&wrapper, sizeof(AnyCall));
 }
 
 EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
@@ -119,13 +116,9 @@ EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_d
     next_table = target_dispatch;
     memcpy(&own_table, target_dispatch, table_size);
 
-#define ENTRY(function)                                                                                      \
-    entries[ENTRY_##function] =                                                                              \
-        (Entry){.name = #function, .slot = offsetof(cl_icd_dispatch, function), .wrapper = wrap_##function};
-#include "runner/layer/entries.def"
-#undef ENTRY
-    for (size_t i = 0; i < ENTRY_COUNT; i++)
-        install(&entries[i], table_size);
+#define API(function, ...)                                                                                   \
+    install(ENTRY_##function, offsetof(cl_icd_dispatch, function), wrap_##function, table_size);
+#include "analyzer/host/api.def"
     own_table.clGetExtensionFunctionAddress = get_extension;
     own_table.clGetExtensionFunctionAddressForPlatform = get_platform_extension;
 

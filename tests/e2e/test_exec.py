@@ -6,7 +6,6 @@ import signal
 import subprocess
 
 import pytest
-from conftest import ROOT
 
 PROGRAM = r"""
 #define CL_TARGET_OPENCL_VERSION 120
@@ -279,10 +278,3 @@ def test_programs_that_cannot_run_or_use_no_opencl(clcheck):
     assert missing.returncode == 2 and "absent: cannot be run" in missing.stderr
     plain = clcheck("exec", "--", "sh", "-c", "exit 3")
     assert plain.returncode == 3 and "no OpenCL call" in plain.stderr
-
-
-def test_the_layer_wraps_every_row_of_the_api_table():
-    rows = set(re.findall(r"\((cl[A-Z]\w+),", (ROOT / "analyzer/host/api.c").read_text()))
-    assert rows and rows == set(
-        re.findall(r"ENTRY\((\w+)\)", (ROOT / "runner/layer/entries.def").read_text())
-    )

@@ -1,7 +1,7 @@
 #include "analyzer/host/interp/vocabulary.h"
 
+#include "analyzer/host/interp/c/libc.h"
 #include "analyzer/host/interp/cxx/library.h"
-#include "analyzer/host/interp/libc.h"
 #include "analyzer/host/interp/python/vocabulary.h"
 
 static bool call_c_api(Machine *machine, const Function *function, const Call *call, Value *result) {

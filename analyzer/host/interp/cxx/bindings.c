@@ -244,7 +244,7 @@ static bool ask_time(const Use *use, Value *result) {
     Request request = request_new(use, "clGetEventProfilingInfo");
     request_set_argument(&request, ROLE_SUBJECT, use->args[0]);
     request_set(&request, ROLE_QUERY,
-                use->count > 2 ? use_value(use, 1) : value_integer(CL_PROFILING_COMMAND_QUEUED));
+                use->count > 2 ? use_value(use, 1) : value_integer(OCL_PROFILING_COMMAND_QUEUED));
     request_set(&request, ROLE_HOST_OUT, allocate_bytes(use->machine, WORD_BYTES, value_unknown(), NULL));
     request_set(&request, ROLE_SIZE, value_integer(WORD_BYTES));
     request_send(&request);

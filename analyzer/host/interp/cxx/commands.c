@@ -145,8 +145,8 @@ bool make_buffer_of_range(const Use *use, Value *result) {
     Request request = request_new(use, "clCreateBuffer");
     if (only_read.kind == VALUE_NUMBER && shares.kind == VALUE_NUMBER)
         request_set(&request, ROLE_FLAGS,
-                    value_integer((value_is_zero(only_read) ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY) |
-                                  (value_is_zero(shares) ? CL_MEM_COPY_HOST_PTR : CL_MEM_USE_HOST_PTR)));
+                    value_integer((value_is_zero(only_read) ? OCL_MEM_READ_WRITE : OCL_MEM_READ_ONLY) |
+                                  (value_is_zero(shares) ? OCL_MEM_COPY_HOST_PTR : OCL_MEM_USE_HOST_PTR)));
     request_set(&request, ROLE_SIZE, span.bytes);
     request_set(&request, ROLE_HOST_IN, span.data);
     request_set(&request, ROLE_STATUS_OUT, use_value(use, first + 4));

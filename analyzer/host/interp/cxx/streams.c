@@ -1,7 +1,7 @@
 // Streams that read files, and that read or write strings. A stream starts as a string does, with its text.
 // One that writes to a file or a terminal is never known.
+#include "analyzer/host/interp/c/libc.h"
 #include "analyzer/host/interp/cxx/library.h"
-#include "analyzer/host/interp/libc.h"
 
 #include <fcntl.h>
 #include <string.h>

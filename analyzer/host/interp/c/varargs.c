@@ -1,6 +1,6 @@
 // `va_list` as a vocabulary. One starts with a pointer into a block that holds two words for each argument:
 // its value, and how it was written.
-#include "analyzer/host/interp/libc.h"
+#include "analyzer/host/interp/c/libc.h"
 
 enum { WORD = sizeof(void *), MAX_FORWARDED = 64 };
 

@@ -1,4 +1,4 @@
-// analyzer/host/interp/libc.h: the parts of the C library that have files of their own.
+// analyzer/host/interp/c/libc.h: the parts of the C library that have files of their own.
 #pragma once
 
 #include "analyzer/host/interp/vocabulary.h"

@@ -1,6 +1,6 @@
 // Misuse of handles, queries, contexts, programs and user events.
 #include "analyzer/host/queries.h"
-#include "rules/host/misuse.h"
+#include "rules/host/misuse/checks.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 // The model's queues and events: it places each command in the order, with the memory that it uses.
 #include "analyzer/host/constants.h"
 #include "analyzer/host/extent.h"
-#include "analyzer/host/model_internal.h"
+#include "analyzer/host/model/parts.h"
 
 void model_init_queue(HostObject *object, const ApiEvent *event) {
     QueueObject *queue = &object->queue;
@@ -10,7 +10,7 @@ void model_init_queue(HostObject *object, const ApiEvent *event) {
                             list->kind == OPERAND_NULL || list->kind == OPERAND_LIST;
     uint64_t key = 0;
     for (unsigned i = 0; event_item(event, ROLE_PROPERTIES, i, &key); i += 2)
-        if (key == CL_QUEUE_PROPERTIES)
+        if (key == OCL_QUEUE_PROPERTIES)
             queue->has_properties = event_item(event, ROLE_PROPERTIES, i + 1, &queue->properties);
 }
 
@@ -118,7 +118,7 @@ static bool is_followed(const HostObject *queue) {
 void model_begin_command(HostModel *model, const ApiEvent *event) {
     const HostObject *queue = model_operand(model, event, ROLE_QUEUE, OBJECT_QUEUE);
     const ApiAction action = event->call->action;
-    const bool is_in_order = !queue || !(queue->queue.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    const bool is_in_order = !queue || !(queue->queue.properties & OCL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     QueuedCommand *command = order_begin(model->order, event, is_in_order);
     if (!wait_for_list(model, command, event) && (action == API_MARKER || action == API_BARRIER))
         order_put_after_queue(model->order);
@@ -144,7 +144,7 @@ void model_commit_command(HostModel *model, const ApiEvent *event) {
     const HostObject *queue = model_operand(model, event, ROLE_QUEUE, OBJECT_QUEUE);
     const uint64_t number = order_next(model->order)->number;
     const bool is_plain =
-        queue && queue->queue.has_properties && !(queue->queue.properties & CL_QUEUE_PROFILING_ENABLE);
+        queue && queue->queue.has_properties && !(queue->queue.properties & OCL_QUEUE_PROFILING_ENABLE);
     const EventObject made = {.command = number, .plain_queue = is_plain ? queue->created.site : NULL};
     order_commit(model->order);
     if (may_block(event) || !is_followed(queue))

@@ -1,5 +1,5 @@
 // `printf` formats. What is not known, or not understood, becomes a hole.
-#include "analyzer/host/interp/libc.h"
+#include "analyzer/host/interp/c/libc.h"
 #include "analyzer/ir/eval.h"
 
 #include <string.h>

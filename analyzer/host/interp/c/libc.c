@@ -1,5 +1,5 @@
 // The C library as a vocabulary: what hosts use to allocate, to build strings, to read files and to give up.
-#include "analyzer/host/interp/libc.h"
+#include "analyzer/host/interp/c/libc.h"
 
 #include <string.h>
 

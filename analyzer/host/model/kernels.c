@@ -1,5 +1,5 @@
 // The model's programs and kernels: what they are built from, and the arguments that they are given.
-#include "analyzer/host/model_internal.h"
+#include "analyzer/host/model/parts.h"
 
 #include <string.h>
 

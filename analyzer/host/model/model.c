@@ -1,4 +1,4 @@
-#include "analyzer/host/model_internal.h"
+#include "analyzer/host/model/parts.h"
 
 #include "analyzer/host/constants.h"
 
@@ -188,7 +188,7 @@ static void apply_svm_free(HostModel *model, const ApiEvent *event) {
 
 static void apply_query(HostModel *model, const ApiEvent *event) {
     uint64_t query = 0;
-    if (event_number(event, ROLE_QUERY, &query) && query == CL_EVENT_COMMAND_EXECUTION_STATUS)
+    if (event_number(event, ROLE_QUERY, &query) && query == OCL_EVENT_COMMAND_EXECUTION_STATUS)
         model_may_know_complete(model, model_operand(model, event, ROLE_SUBJECT, OBJECT_EVENT));
 }
 

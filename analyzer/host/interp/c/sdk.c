@@ -1,6 +1,6 @@
 // The helpers of vendors' SDKs and of GLib with which hosts find and read their kernels. Samples are passed
 // around without those libraries, so their bodies are seldom in sight.
-#include "analyzer/host/interp/libc.h"
+#include "analyzer/host/interp/c/libc.h"
 
 static Value text_copy(Machine *machine, const TextBuilder *builder, Value length_out) {
     if (length_out.kind == VALUE_POINTER) {

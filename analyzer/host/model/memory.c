@@ -1,7 +1,7 @@
 // The model's buffers and images: their sizes and flags, what they hold, and where they are mapped.
 #include "analyzer/host/constants.h"
 #include "analyzer/host/extent.h"
-#include "analyzer/host/model_internal.h"
+#include "analyzer/host/model/parts.h"
 
 enum { MAX_MAPPINGS = 64 };
 
@@ -40,7 +40,7 @@ void model_init_mem(HostModel *model, HostObject *object, const ApiEvent *event)
         mem->content = host_content(event);
 
     const HostMemory *data = event_memory(event, ROLE_HOST_IN);
-    if (mem->flags & CL_MEM_USE_HOST_PTR && data && data->address) {
+    if (mem->flags & OCL_MEM_USE_HOST_PTR && data && data->address) {
         mem->backing = (Span){data->address, extent_add(data->address, MAX(mem->size, 1))};
         model->backed[model->backed_count++ % REMEMBERED_MAPS] = object->handle;
     }

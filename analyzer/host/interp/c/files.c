@@ -1,6 +1,6 @@
 // Reading files. An open file is a block that holds its position and whether a read has met its end; a
 // descriptor is the same pointer.
-#include "analyzer/host/interp/libc.h"
+#include "analyzer/host/interp/c/libc.h"
 
 #include <fcntl.h>
 #include <stdio.h>

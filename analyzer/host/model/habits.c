@@ -1,6 +1,6 @@
 // Spares the watchers the calls of a running loop, once they have found them right.
 // What they found holds for an era, which ends with any event that could change it.
-#include "analyzer/host/model_internal.h"
+#include "analyzer/host/model/parts.h"
 
 #include "analyzer/ir/launch_spec.h"
 

@@ -1,18 +1,18 @@
-// rules/host/misuse.h: the checks that make up api-misuse.
+// rules/host/misuse/checks.h: the checks that make up api-misuse.
 #pragma once
 
 #include "rules/host/finding.h"
 
 typedef void (*MisuseCheck)(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 
-// misuse_objects.c
+// objects.c
 void misuse_check_handles(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 void misuse_check_query(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 void misuse_check_contexts(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 void misuse_check_program(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 void misuse_check_user_event(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 
-// misuse_memory.c
+// memory.c
 void misuse_check_creation(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 void misuse_check_transfer(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 void misuse_check_backing(RuleContext *ctx, const HostModel *model, const ApiEvent *event);

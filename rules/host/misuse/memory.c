@@ -1,7 +1,7 @@
 // Misuse of buffers, images and their mappings.
 #include "analyzer/host/constants.h"
 #include "analyzer/host/extent.h"
-#include "rules/host/misuse.h"
+#include "rules/host/misuse/checks.h"
 
 #include <inttypes.h>
 
@@ -62,13 +62,13 @@ static const char *host_access_fault(const ApiEvent *event, const MemObject *mem
     const ApiAction action = event->call->action;
     uint64_t map = 0;
     event_number(event, ROLE_FLAGS, &map);
-    const bool reads = action == API_READ || map & CL_MAP_READ;
+    const bool reads = action == API_READ || map & OCL_MAP_READ;
     const bool writes = action == API_WRITE || map & MAP_WRITE_FLAGS;
-    if (mem->flags & CL_MEM_HOST_NO_ACCESS && (reads || writes))
+    if (mem->flags & OCL_MEM_HOST_NO_ACCESS && (reads || writes))
         return "the host uses memory that was created with CL_MEM_HOST_NO_ACCESS";
-    if (mem->flags & CL_MEM_HOST_WRITE_ONLY && reads)
+    if (mem->flags & OCL_MEM_HOST_WRITE_ONLY && reads)
         return "the host reads memory that was created with CL_MEM_HOST_WRITE_ONLY";
-    if (mem->flags & CL_MEM_HOST_READ_ONLY && writes)
+    if (mem->flags & OCL_MEM_HOST_READ_ONLY && writes)
         return "the host writes memory that was created with CL_MEM_HOST_READ_ONLY";
     return NULL;
 }
@@ -171,10 +171,10 @@ void misuse_check_mapped_pointer(RuleContext *ctx, const HostModel *model, const
     const Mapping *mapping = NULL;
     const HostObject *object = memory ? host_model_mapped_at(model, memory->address, &mapping) : NULL;
     // With CL_MEM_USE_HOST_PTR the pointer leads into the host's own array.
-    if (!object || !event_follows(event, mapping->made) || object->mem.flags & CL_MEM_USE_HOST_PTR)
+    if (!object || !event_follows(event, mapping->made) || object->mem.flags & OCL_MEM_USE_HOST_PTR)
         return;
     const bool has_ended = mapping == &object->mem.unmapped;
-    const bool is_read_only = mapping->has_flags && mapping->flags == CL_MAP_READ;
+    const bool is_read_only = mapping->has_flags && mapping->flags == OCL_MAP_READ;
     if ((!has_ended && !(action == API_HOST_WRITE && is_read_only)) ||
         !host_is_new_cause(ctx, mapping->made.site))
         return;

@@ -1,4 +1,4 @@
-// analyzer/host/model_internal.h: what the parts of the model share.
+// analyzer/host/model/parts.h: what the parts of the model share.
 #pragma once
 
 #include "analyzer/host/model.h"
@@ -19,7 +19,7 @@ struct HostModel {
     Watch habit_watch;
     GHashTable *objects; // From Handle to HostObject, which it owns.
     uint64_t object_count;
-    uint64_t era; // From 1; see model_habits.c.
+    uint64_t era; // From 1; see habits.c.
     bool is_faulty;
 
     // Rings of the latest handles to be released, to be mapped, and to be made in the host's memory.
@@ -38,7 +38,7 @@ HostObject *model_find(const HostModel *model, Handle handle, ObjectKind kind);
 HostObject *model_operand(const HostModel *model, const ApiEvent *event, Role role, ObjectKind kind);
 HostObject *model_add(HostModel *model, const ApiEvent *event, Handle handle, ObjectKind kind);
 
-// model_kernels.c
+// kernels.c
 
 void model_init_program(HostModel *model, HostObject *object, const ApiEvent *event);
 void model_build(HostModel *model, const ApiEvent *event);
@@ -49,7 +49,7 @@ void model_set_arg(HostModel *model, const ApiEvent *event);
 void model_use_args(HostModel *model, const ApiEvent *event);
 bool model_may_have_offset(const ApiEvent *launch);
 
-// model_habits.c
+// habits.c
 
 // Whether the watchers have found such a call right, and would again.
 bool model_is_habit(const HostModel *model, const ApiEvent *event);
@@ -58,7 +58,7 @@ bool model_repeat_arg(const ApiEvent *event);
 // For each event that all watchers have just seen.
 void model_learn_habit(HostModel *model, const ApiEvent *event);
 
-// model_memory.c
+// memory.c
 
 void model_init_mem(HostModel *model, HostObject *object, const ApiEvent *event);
 void model_free_host_memory(HostModel *model, const ApiEvent *event);
@@ -66,7 +66,7 @@ void model_describe(HostModel *model, const ApiEvent *event);
 // Follows what a command leaves in memory objects, and what it maps and unmaps.
 void model_move_data(HostModel *model, const ApiEvent *event);
 
-// model_commands.c
+// commands.c
 
 void model_init_queue(HostObject *object, const ApiEvent *event);
 void model_begin_command(HostModel *model, const ApiEvent *event);
