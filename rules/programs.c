@@ -29,7 +29,7 @@ static Analysis analyse(const Checker *checker, const Launch *given) {
     aside.findings = arena_ptr_array(checker->arena);
     Arena *scratch = arena_new();
     rules_check_kernel(scratch, checker->kernel, given, checker->filter, &aside);
-    // A kernel may have hundreds of launches, and only a finding's witness needs what was worked out.
+    // There may be thousands of kernels and launches, and only a finding's witness needs what was worked out.
     if (aside.findings->len > 0)
         arena_own(checker->arena, scratch, (GDestroyNotify)arena_free);
     else
@@ -171,7 +171,7 @@ const Unit *rules_check_program(Arena *arena, const ProgramCheck *check, const R
         if (launched && !checker.kernel->has_errors)
             check_launched(&checker, launched);
         else
-            rules_check_kernel(arena, checker.kernel, NULL, filter, report);
+            g_ptr_array_extend(report->findings, analyse(&checker, NULL).findings, NULL, NULL);
         g_ptr_array_add(checked->kernels, (Function *)checker.kernel);
     }
     return checked;

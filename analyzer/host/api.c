@@ -19,6 +19,8 @@ const ApiCall api_enter = NOT_A_CALL(enter, API_ENTER, ROLE_END);
 const ApiCall api_escape = NOT_A_CALL(escape, API_ESCAPE, ROLE_SUBJECT);
 const ApiCall api_offer = NOT_A_CALL(offer, API_OFFER, ROLE_SOURCE);
 const ApiCall api_recall = NOT_A_CALL(recall, API_RECALL, ROLE_CHOICES);
+const ApiCall api_cut_short = NOT_A_CALL(cut_short, API_CUT_SHORT, ROLE_END);
+const ApiCall api_bypass = NOT_A_CALL(bypass, API_BYPASS, ROLE_END);
 
 static const ApiCall calls[] = {
 #define API(function, ...) {.name = #function, __VA_ARGS__},

@@ -32,7 +32,7 @@ typedef enum {
     API_FILL,
     API_MAP,
     API_UNMAP,
-    API_MIGRATE, // Any command that takes its turn and changes no data.
+    API_MIGRATE, // Any other command, of which only its turn is followed.
     API_MARKER,
     API_BARRIER,
     API_FLUSH,
@@ -60,10 +60,14 @@ typedef enum {
     API_DESCRIBE,    // A binding says that the subject holds elements of ROLE_HOST_IN's type.
 
     // These are not calls, but say what became of a static analysis.
-    API_ENTER,  // An entry point is followed, which is called at some other time than those before it.
-    API_ESCAPE, // The subject went where it cannot be followed, so anything may be done to it unseen.
-    API_OFFER,  // The ROLE_SOURCE went where it cannot be followed, and may be built there.
-    API_RECALL, // The result is one of the ROLE_CHOICES, in a state that is not known.
+    API_ENTER,     // An entry point is followed, which is called at some other time than those before it.
+    API_ESCAPE,    // The subject went where it cannot be followed, so anything may be done to it unseen.
+    API_OFFER,     // The ROLE_SOURCE went where it cannot be followed, and may be built there.
+    API_RECALL,    // The result is one of the ROLE_CHOICES, in a state that is not known.
+    API_CUT_SHORT, // Its budget ran out, so some calls were missed.
+
+    // In a run: the program has a function that makes objects unseen, perhaps where released ones were.
+    API_BYPASS,
 } ApiAction;
 
 // One byte each, so that a row is searched quickly.
@@ -154,7 +158,7 @@ typedef struct {
     Role params[API_MAX_PARAMS];
 } ApiCall;
 
-extern const ApiCall api_enter, api_escape, api_offer, api_recall;
+extern const ApiCall api_enter, api_escape, api_offer, api_recall, api_cut_short, api_bypass;
 extern const ApiCall api_host_read, api_host_write, api_host_free;
 extern const ApiCall api_lose, api_end, api_drop_status, api_count_args, api_describe;
 

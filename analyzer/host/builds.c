@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+// Each build costs a parse, and then an analysis. A running program pays more than that for it, and has no
+// limit.
+enum { MAX_BUILDS = 128, MAX_BUILT_BYTES = SOURCE_MAX_BYTES };
+
 struct Builds {
     Arena *arena;
     const HostOptions *options;
@@ -15,6 +19,8 @@ struct Builds {
     GPtrArray *offered;     // Of Source.
     GHashTable *signatures; // From Function to Signature.
     GHashTable *searches;   // From a name to what builds_search gave.
+    size_t built_bytes;
+    Build *left_out; // Stands for all that there was no room for; NULL until then.
 };
 
 Builds *builds_new(Arena *arena, const HostOptions *options) {
@@ -166,13 +172,31 @@ static char *digest(const Text *text, const Text *options) {
     return g_strjoin("\n", sum, file ? file->path : "", options ? options->bytes : TEXT_HOLE, NULL);
 }
 
+static bool has_room(const Builds *builds) {
+    return builds->options->is_live ||
+           (g_hash_table_size(builds->by_content) < MAX_BUILDS && builds->built_bytes < MAX_BUILT_BYTES);
+}
+
+static const Build *leave_out(Builds *builds) {
+    if (!builds->left_out)
+        builds->left_out = ARENA_NEW(builds->arena, Build);
+    return builds->left_out;
+}
+
+bool builds_are_full(const Builds *builds) {
+    return builds->left_out;
+}
+
 static const Build *compile_once(Builds *builds, const Text *text, const Text *options, const Source *host) {
     g_autofree char *key = digest(text, options);
     Build *build = g_hash_table_lookup(builds->by_content, key);
-    if (!build) {
-        build = compile(builds, text, options, host);
-        g_hash_table_insert(builds->by_content, arena_strdup(builds->arena, key), build);
-    }
+    if (build)
+        return build;
+    if (!has_room(builds))
+        return leave_out(builds);
+    build = compile(builds, text, options, host);
+    builds->built_bytes += text->length;
+    g_hash_table_insert(builds->by_content, arena_strdup(builds->arena, key), build);
     return build;
 }
 
@@ -185,7 +209,7 @@ static const Build *compile_alone(Builds *builds, const Source *source) {
 
 const Build *builds_compile(Builds *builds, const Text *source, const Text *options, const Source *host) {
     const Build *build = compile_once(builds, source, options, host);
-    if (!g_ptr_array_find(builds->from_hosts, build, NULL)) {
+    if (build != builds->left_out && !g_ptr_array_find(builds->from_hosts, build, NULL)) {
         g_ptr_array_add(builds->from_hosts, (Build *)build);
         g_hash_table_remove_all(builds->searches);
     }
@@ -200,7 +224,7 @@ static gboolean is_built_from(const void *build, const void *text) {
 const GPtrArray *builds_all(Builds *builds) {
     GPtrArray *all = arena_ptr_array(builds->arena);
     g_ptr_array_extend(all, builds->from_hosts, NULL, NULL);
-    for (unsigned i = 0; i < builds->offered->len; i++) {
+    for (unsigned i = 0; i < builds->offered->len && !builds_are_full(builds); i++) {
         const Source *source = builds->offered->pdata[i];
         if (source->piece_count > 0 && seems_to_hold_kernel(source->text) &&
             !g_ptr_array_find_with_equal_func(all, source->text, is_built_from, NULL))
@@ -257,8 +281,13 @@ static gboolean have_same_text(const void *source, const void *text) {
 }
 
 void builds_offer(Builds *builds, const Text *source, const Source *host) {
-    if (g_ptr_array_find_with_equal_func(builds->offered, source->bytes, have_same_text, NULL))
+    if (builds_are_full(builds) ||
+        g_ptr_array_find_with_equal_func(builds->offered, source->bytes, have_same_text, NULL))
         return;
+    if (builds->offered->len == MAX_BUILDS) {
+        leave_out(builds);
+        return;
+    }
     const Source *offered = source_of_text(builds->arena, source, host);
     if (offered)
         g_ptr_array_add(builds->offered, (Source *)offered);
@@ -294,8 +323,8 @@ const GPtrArray *builds_search(Builds *builds, const char *name) {
         add_signature(builds, found, builds->from_hosts->pdata[i], name);
     // That one program has a kernel of this name does not show that another has the same one.
     const unsigned built = found->len;
-    const bool is_complete =
-        search(builds, project_files(builds), name, found) && search(builds, builds->offered, name, found);
+    const bool is_complete = !builds_are_full(builds) && search(builds, project_files(builds), name, found) &&
+                             search(builds, builds->offered, name, found);
     if (!is_complete || found->len == built)
         g_ptr_array_set_size(found, 0);
     g_hash_table_insert(builds->searches, arena_strdup(builds->arena, name), found);

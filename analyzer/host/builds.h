@@ -36,6 +36,9 @@ Builds *builds_new(Arena *arena, const HostOptions *options);
 // `options` is NULL if it is not known. `host` is the file that asks, or NULL.
 const Build *builds_compile(Builds *builds, const Text *source, const Text *options, const Source *host);
 
+// Whether some source was left out for lack of room. Its Build has no source and no unit.
+bool builds_are_full(const Builds *builds);
+
 // Of Build: all that builds_compile has given, each once, and then the strings with kernels that were
 // offered.
 const GPtrArray *builds_all(Builds *builds);

@@ -1,7 +1,10 @@
 #include "analyzer/host/event.h"
 
+#include "analyzer/host/constants.h"
+
+static const Operand absent = {.kind = OPERAND_UNKNOWN};
+
 const Operand *event_operand(const ApiEvent *event, Role role) {
-    static const Operand absent = {.kind = OPERAND_UNKNOWN};
     const int position = api_position(event->call, role);
     return position < 0 ? &absent : &event->operands[position];
 }
@@ -32,6 +35,12 @@ Handle event_handle(const ApiEvent *event, Role role) {
     return operand_handle(event_operand(event, role));
 }
 
+const Operand *event_initial_data(const ApiEvent *event) {
+    uint64_t flags = 0;
+    event_number(event, ROLE_FLAGS, &flags);
+    return flags & ~(uint64_t)STANDARD_MEM_FLAGS ? &absent : event_operand(event, ROLE_HOST_IN);
+}
+
 const CallSite *event_site_of(const ApiEvent *event, Role role) {
     const CallSite *site = event_operand(event, role)->written_in;
     return site ? site : event->site;
@@ -46,12 +55,23 @@ Moment event_moment(const ApiEvent *event) {
     return (Moment){.site = event->site, .branch = event->branch, .is_certain = event->is_certain};
 }
 
+// Two leaps of one length are joined into one, as in a skew-binary list, so any ancestor is few leaps away.
+const Branch *branch_new(Arena *arena, const Branch *parent) {
+    Branch *branch = ARENA_NEW(arena, Branch);
+    if (!parent)
+        return branch;
+    const Branch *near = parent->leap, *far = near ? near->leap : NULL;
+    const bool joins = far && parent->depth - near->depth == near->depth - far->depth;
+    *branch = (Branch){.parent = parent, .depth = parent->depth + 1, .leap = joins ? far : parent};
+    return branch;
+}
+
 bool event_follows(const ApiEvent *event, Moment earlier) {
     if (earlier.is_certain || !earlier.branch)
         return earlier.is_certain;
     const Branch *branch = event->branch;
     while (branch && branch->depth > earlier.branch->depth)
-        branch = branch->parent;
+        branch = branch->leap && branch->leap->depth >= earlier.branch->depth ? branch->leap : branch->parent;
     return branch == earlier.branch;
 }
 

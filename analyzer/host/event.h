@@ -27,7 +27,11 @@ typedef struct Branch Branch;
 struct Branch {
     const Branch *parent; // NULL at a root.
     unsigned depth;       // Its number of ancestors.
+    const Branch *leap;   // Some ancestor, which shortens the way to the others; or NULL.
 };
+
+// `parent` may be NULL.
+const Branch *branch_new(Arena *arena, const Branch *parent);
 
 // What a pointer into the host's memory leads to. A member that is zero is not known.
 typedef struct {
@@ -114,6 +118,10 @@ static inline Handle operand_handle(const Operand *operand) {
     return operand->kind == OPERAND_HANDLE ? operand->handle : 0;
 }
 
+// Whether the call has such a parameter.
+static inline bool event_has(const ApiEvent *event, Role role) {
+    return api_position(event->call, role) >= 0;
+}
 // Never NULL.
 const Operand *event_operand(const ApiEvent *event, Role role);
 // False if it is not known.
@@ -124,6 +132,9 @@ bool event_item(const ApiEvent *event, Role role, unsigned index, uint64_t *numb
 const HostMemory *event_memory(const ApiEvent *event, Role role);
 // 0 if it is null or not known.
 Handle event_handle(const ApiEvent *event, Role role);
+// The ROLE_HOST_IN of a call that makes a memory object. It is unknown under a vendor's own flags, with which
+// it may point to a description of the memory instead, as it does for CL_MEM_EXT_PTR_XILINX.
+const Operand *event_initial_data(const ApiEvent *event);
 // The call in which the user wrote this operand.
 const CallSite *event_site_of(const ApiEvent *event, Role role);
 

@@ -18,10 +18,6 @@ static uint64_t multiply(uint64_t a, uint64_t b) {
     return b && a > UINT64_MAX / b ? UINT64_MAX : a * b;
 }
 
-static bool has_role(const ApiEvent *event, Role role) {
-    return api_position(event->call, role) >= 0;
-}
-
 static bool read_triple(const ApiEvent *event, Role role, uint64_t *triple) {
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
         if (!event_item(event, role, d, &triple[d]))
@@ -35,7 +31,7 @@ static Extent rectangle(const ApiEvent *event, const Side *side, uint64_t unit) 
     uint64_t region[MAX_DIMENSIONS];
     uint64_t row = 0;
     uint64_t slice = 0;
-    if ((has_role(event, side->origin) && !read_triple(event, side->origin, origin)) ||
+    if ((event_has(event, side->origin) && !read_triple(event, side->origin, origin)) ||
         !read_triple(event, ROLE_REGION, region) || !event_number(event, side->row_pitch, &row) ||
         !event_number(event, side->slice_pitch, &slice) || !unit || !region[0] || !region[1] || !region[2])
         return (Extent){0};
@@ -68,14 +64,14 @@ Extent extent_in_object(const ApiEvent *event, Role role, const MemObject *mem) 
     uint64_t offset = 0;
     if (mem->kind == MEM_IMAGE)
         return (Extent){.first.end = starts_at_zero(event, side->origin)};
-    if (has_role(event, side->row_pitch))
+    if (event_has(event, side->row_pitch))
         return rectangle(event, side, 1);
     return event_number(event, side->offset, &offset) ? run_from(event, offset)
                                                       : (Extent){.end = run_from(event, 0).end};
 }
 
 Extent extent_in_host(const ApiEvent *event, const MemObject *mem) {
-    if (!has_role(event, target_side.row_pitch))
+    if (!event_has(event, target_side.row_pitch))
         return run_from(event, 0);
     if (event->call->subject != MEM_IMAGE)
         return rectangle(event, &target_side, 1);
@@ -127,11 +123,11 @@ void extent_describe_image(const ApiEvent *event, MemObject *image) {
     uint64_t type = 0;
     if (event_item(event, ROLE_FORMAT, 0, &order) && event_item(event, ROLE_FORMAT, 1, &type))
         image->pixel_size = pixel_size(order, type);
-    if (!has_role(event, ROLE_WIDTH)) {
+    if (!event_has(event, ROLE_WIDTH)) {
         read_shape(event, image);
         return;
     }
-    const bool is_flat = !has_role(event, ROLE_DEPTH);
+    const bool is_flat = !event_has(event, ROLE_DEPTH);
     image->image_type = is_flat ? OCL_MEM_OBJECT_IMAGE2D : OCL_MEM_OBJECT_IMAGE3D;
     image->extent[2] = is_flat;
     event_number(event, ROLE_WIDTH, &image->extent[0]);

@@ -51,23 +51,25 @@ static HostLaunch *add_copy(const Extremes *extremes) {
     return copy;
 }
 
-static void set_extreme(const Extremes *extremes, Extreme *extreme, uint64_t rank, const KernelArg *args) {
+static void set_extreme(const Extremes *extremes, Extreme *extreme, uint64_t rank, const KernelArg *args,
+                        const CallSite *site) {
     extreme->rank = rank;
     if (!extreme->launch)
         extreme->launch = add_copy(extremes);
+    extreme->launch->site = site;
     const Launch *facts = &extreme->launch->facts;
     for (unsigned i = 0; i < facts->arg_count; i++)
         if (facts->args[i].value)
             memcpy((uint8_t *)facts->args[i].value, args[i].bytes, facts->args[i].size);
 }
 
-void extremes_see(Extremes *extremes, const KernelObject *kernel) {
+void extremes_see(Extremes *extremes, const KernelObject *kernel, const CallSite *site) {
     const KernelArg *args = (const KernelArg *)(void *)kernel->args->data;
     for (Tracked *tracked = extremes->integers; tracked < extremes->integers + extremes->count; tracked++) {
         const uint64_t rank = rank_of(tracked->type, args[tracked->param].bytes);
         if (rank < tracked->lowest.rank)
-            set_extreme(extremes, &tracked->lowest, rank, args);
+            set_extreme(extremes, &tracked->lowest, rank, args, site);
         else if (rank > tracked->highest.rank)
-            set_extreme(extremes, &tracked->highest, rank, args);
+            set_extreme(extremes, &tracked->highest, rank, args, site);
     }
 }

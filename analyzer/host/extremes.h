@@ -8,5 +8,5 @@ typedef struct Extremes Extremes;
 
 // Launches like `example` are added to those of `entry`, and overwritten there when they are outdone.
 Extremes *extremes_new(Arena *arena, LaunchedKernel *entry, const HostLaunch *example);
-// Takes in a launch of that shape, with the arguments that `kernel` has now.
-void extremes_see(Extremes *extremes, const KernelObject *kernel);
+// Takes in a launch of that shape, made at `site` with the arguments that `kernel` has now.
+void extremes_see(Extremes *extremes, const KernelObject *kernel, const CallSite *site);

@@ -8,21 +8,37 @@ static const char qualifier[] =
     "^(__)?(const|volatile|restrict|struct|private|global|local|constant|read_only|write_only|read_write)$";
 
 static bool matches(const char *pattern, const char *text) {
-    return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE, 0);
+    return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
 bool seems_to_hold_kernel(const char *text) {
     return g_regex_match_simple("kernel\\s+(void|__attribute)", text, G_REGEX_RAW, 0);
 }
 
+// A call starts a statement, and a declaration follows `void` or an attribute.
+static bool is_declaration(const char *text, const char *name, size_t length) {
+    static const char blanks[] = " \t\r\n\f\v";
+    static const char result[] = "void";
+    const char *after = name + length, *before = name;
+    while (before > text && strchr(blanks, before[-1]))
+        before--;
+    if (after[strspn(after, blanks)] != '(')
+        return false;
+    if (before - text >= 2 && g_str_has_prefix(before - 2, "))"))
+        return true;
+    if (before == name || (size_t)(before - text) < strlen(result))
+        return false;
+    const char *word = before - strlen(result);
+    return g_str_has_prefix(word, result) &&
+           (word == text || !(g_ascii_isalnum(word[-1]) || word[-1] == '_'));
+}
+
 unsigned count_declarations(const Source *source, const char *name) {
-    if (!strstr(source->text, name))
-        return 0;
-    // A call starts a statement, and a declaration follows `void` or an attribute.
-    g_autofree char *escaped = g_regex_escape_string(name, -1);
-    g_autofree char *pattern = g_strdup_printf("(?:\\bvoid\\s|\\)\\))\\s*%s\\s*\\(", escaped);
-    g_auto(GStrv) parts = g_regex_split_simple(pattern, source->text, 0, 0);
-    return parts && parts[0] ? g_strv_length(parts) - 1 : 0;
+    const size_t length = strlen(name);
+    unsigned count = 0;
+    for (const char *at = source->text; length > 0 && (at = strstr(at, name)); at += length)
+        count += is_declaration(source->text, at, length);
+    return count;
 }
 
 // The text from one parameter's name up to the next.

@@ -2,6 +2,8 @@
 
 #include "analyzer/host/interp/interpret.h"
 
+#include <stdlib.h>
+
 // The headers and bindings, and the start of any call or type of the API.
 static const char opencl_mention[] = "(?i:opencl)|\\bCL/|\\bcl(_[a-z]|[A-Z]|::|2?\\.h)";
 // What a host that has wrapped the API beyond recognition still shows.
@@ -16,15 +18,16 @@ static bool mentions(const Source *source, const char *pattern) {
 static bool leads_to_opencl(Arena *arena, const Source *source, GHashTable *seen) {
     if (mentions(source, opencl_mention))
         return true;
-    g_autoptr(GRegex) include =
-        g_regex_new("^\\s*#\\s*include\\s*\"([^\"\\n]+)\"", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) include = g_regex_new("^[ \\t]*#[ \\t]*include[ \\t]*\"([^\"\\n]+)\"",
+                                            G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autofree char *folder = g_path_get_dirname(source->path);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(include, source->text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (!g_hash_table_add(seen, source_display_path(path)))
+        char *real = realpath(path, NULL); // Links can give one file any number of names.
+        if (real && !g_hash_table_add(seen, real))
             continue;
         const Source *header = source_load(arena, path, NULL);
         if (header ? leads_to_opencl(arena, header, seen) : mentions(source, kernel_mention))
@@ -37,7 +40,7 @@ bool host_may_use_opencl(const Source *source, Language language) {
     if (language == LANGUAGE_PYTHON)
         return mentions(source, python_mention);
     g_autoptr(Arena) scratch = arena_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
     return leads_to_opencl(scratch, source, seen);
 }
 

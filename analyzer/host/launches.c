@@ -150,7 +150,7 @@ static void keep_if_extreme(Launches *launches, LaunchedKernel *entry, const Hos
         extremes = extremes_new(launches->arena, entry, example);
         g_hash_table_insert(launches->extremes, (void *)example, extremes);
     }
-    extremes_see(extremes, kernel);
+    extremes_see(extremes, kernel, event->site);
     event->habit->extremes = extremes;
 }
 
@@ -177,7 +177,14 @@ static bool keep_launch(Launches *launches, const HostModel *model, const ApiEve
     return true;
 }
 
+static void expect_others(const Launches *launches) {
+    for (unsigned i = 0; i < launches->kernels->len; i++)
+        ((LaunchedKernel *)launches->kernels->pdata[i])->has_others = true;
+}
+
 static void see_event(const HostModel *model, const ApiEvent *event, void *data) {
+    if (event->call->action == API_CUT_SHORT)
+        expect_others(data);
     if (event->call->action != API_LAUNCH)
         return;
     const HostObject *object = host_model_object(model, event_handle(event, ROLE_SUBJECT), OBJECT_KERNEL);
@@ -196,7 +203,7 @@ static void see_habit(const HostModel *model, const ApiEvent *event, void *data)
         return;
     habit->value_changes = habit->kernel->value_changes;
     if (habit->extremes)
-        extremes_see(habit->extremes, habit->kernel);
+        extremes_see(habit->extremes, habit->kernel, event->site);
     else
         see_event(model, event, data);
 }

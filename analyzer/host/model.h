@@ -29,6 +29,8 @@ const Order *host_model_order(const HostModel *model);
 Traits *host_model_traits(const HostModel *model);
 // Of Build: each source that the host has built, once for each set of options.
 const GPtrArray *host_model_builds(const HostModel *model);
+// A clause that says why a budget cut the analysis short, or NULL.
+const char *host_model_shortfall(const HostModel *model);
 
 // NULL unless `handle` is known, and is of that kind. OBJECT_NONE stands for any kind.
 const HostObject *host_model_object(const HostModel *model, Handle handle, ObjectKind kind);

@@ -27,7 +27,7 @@ typedef struct {
     TextBuilder source; // It has a hole wherever it is not known.
     GPtrArray *builds;  // Of Build: it is one of these. None if it is not known to be built from source.
     bool may_be_built;
-    bool is_linked; // It is all of `builds` together.
+    bool has_unseen_build; // The last of `builds` stands for one that was made out of sight.
 } ProgramObject;
 
 // An index that two calls set with no launch between them.

@@ -82,7 +82,8 @@ static void scan_definition(Scan *scan, const char *text) {
 
 // Whether `line` opens a guard against being included twice.
 static bool is_guard(const char *line) {
-    g_autofree char *start = g_strndup(line, 512);
+    enum { LONGEST_GUARD = 512 };
+    g_autofree char *start = g_strndup(line, LONGEST_GUARD);
     return g_regex_match_simple(guard_pattern, start, G_REGEX_RAW, 0);
 }
 
@@ -181,15 +182,20 @@ static void reach_function(Reach *reach, const Function *function) {
         walk_stmt(function->body, &(Visitor){.expr = reach_callee, .data = reach});
 }
 
+static bool reaches_open_function(const Scan *scan, const Function *function) {
+    if (g_hash_table_size(scan->open_functions) == 0)
+        return false;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    Reach reach = {.scan = scan, .seen = seen};
+    reach_function(&reach, function);
+    return reach.is_open;
+}
+
 static GPtrArray *settled_functions(const Scan *scan, const GPtrArray *functions) {
     GPtrArray *settled = arena_ptr_array(scan->arena);
-    for (unsigned i = 0; i < functions->len && !scan->is_all_open; i++) {
-        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-        Reach reach = {.scan = scan, .seen = seen};
-        reach_function(&reach, functions->pdata[i]);
-        if (!reach.is_open)
+    for (unsigned i = 0; i < functions->len && !scan->is_all_open; i++)
+        if (!reaches_open_function(scan, functions->pdata[i]))
             g_ptr_array_add(settled, functions->pdata[i]);
-    }
     return settled;
 }
 

@@ -2,12 +2,14 @@
 
 #include <glib.h>
 
+static const char handle_type[] = "pointer";
+
 #define INT(name, value) {#name, value, "cl_int", 4}
 #define UINT(name, value) {#name, value, "cl_uint", 4}
 #define ULONG(name, value) {#name, value, "cl_ulong", 8}
 #define SIZE(name, value) {#name, value, "size_t", sizeof(size_t)}
 #define SIZES(name, value) {#name, value, "size_t[3]", 3 * sizeof(size_t)}
-#define HANDLE(name, value) {#name, value, "pointer", sizeof(void *)}
+#define HANDLE(name, value) {#name, value, handle_type, sizeof(void *)}
 
 static const Query queries[] = {
     ULONG(CL_PLATFORM_HOST_TIMER_RESOLUTION, 0x0905),
@@ -181,6 +183,11 @@ const Query *query_find(uint64_t value) {
         if (queries[i].value == value)
             return &queries[i];
     return NULL;
+}
+
+bool query_gives_handle(uint64_t value) {
+    const Query *query = query_find(value);
+    return query && query->type == handle_type;
 }
 
 const Query *queries_all(size_t *count) {

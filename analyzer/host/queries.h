@@ -1,6 +1,7 @@
 // analyzer/host/queries.h: how many bytes each clGet*Info query gives, where the specification fixes that.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,4 +14,5 @@ typedef struct {
 
 // NULL if its result has no fixed size.
 const Query *query_find(uint64_t value);
+bool query_gives_handle(uint64_t value);
 const Query *queries_all(size_t *count);

@@ -21,6 +21,10 @@ const Source *text_whole_source(const Text *text) {
     return is_copy ? source : NULL;
 }
 
+bool text_may_hold_kernel(const Text *text) {
+    return strstr(text->bytes, "kernel") && strchr(text->bytes, '{');
+}
+
 TextBuilder text_builder(void) {
     return (TextBuilder){.bytes = g_string_new(NULL),
                          .pieces = g_array_new(FALSE, FALSE, sizeof(SourcePiece))};
@@ -42,14 +46,35 @@ static void add_piece(TextBuilder *builder, size_t offset, Loc origin) {
     g_array_append_val(builder->pieces, piece);
 }
 
+static bool has_room(const TextBuilder *builder, size_t length) {
+    return builder->bytes->len == 0 ||
+           (builder->bytes->len + length <= MAX_JOINED_BYTES && builder->pieces->len < MAX_JOINED_PIECES);
+}
+
+// The piece that holds `offset`, or else the first.
+static uint32_t piece_at(const Text *text, size_t offset) {
+    uint32_t low = 0;
+    for (uint32_t high = text->piece_count; low + 1 < high;) {
+        const uint32_t middle = (low + high) / 2;
+        if (text->pieces[middle].offset <= offset)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 void text_append(TextBuilder *builder, const Text *text, size_t start, size_t length) {
     if (length == 0)
         return;
+    if (!has_room(builder, length)) {
+        text_append_hole(builder);
+        return;
+    }
     if (text->piece_count == 0)
         add_piece(builder, builder->bytes->len, (Loc){0});
-    for (uint32_t i = 0; i < text->piece_count && text->pieces[i].offset < start + length; i++) {
-        if (i + 1 < text->piece_count && text->pieces[i + 1].offset <= start)
-            continue;
+    for (uint32_t i = piece_at(text, start); i < text->piece_count && text->pieces[i].offset < start + length;
+         i++) {
         const size_t from = MAX(start, text->pieces[i].offset);
         Loc origin = text->pieces[i].origin;
         origin.begin = MIN(origin.end, origin.begin + (uint32_t)(from - text->pieces[i].offset));
@@ -64,8 +89,16 @@ void text_append_computed(TextBuilder *builder, const char *bytes, size_t length
     text_append(builder, &text, 0, length);
 }
 
+void text_append_all(TextBuilder *builder, const Text *text) {
+    text_append(builder, text, 0, text->length);
+}
+
 void text_append_hole(TextBuilder *builder) {
-    text_append_computed(builder, TEXT_HOLE, 1, (Loc){0});
+    GString *bytes = builder->bytes;
+    if (bytes->len > 0 && bytes->str[bytes->len - 1] == TEXT_HOLE[0])
+        return;
+    add_piece(builder, bytes->len, (Loc){0});
+    g_string_append(bytes, TEXT_HOLE);
 }
 
 Text text_view(const TextBuilder *builder) {

@@ -18,6 +18,11 @@ bool text_is_complete(const Text *text);
 const Text *text_of_source(Arena *arena, const Source *source);
 // The file of which `text` is an exact copy, or NULL.
 const Source *text_whole_source(const Text *text);
+// Whether it may be the source of a program. It is quick, and errs towards yes.
+bool text_may_hold_kernel(const Text *text);
+
+// What would take a builder past this is left as a hole. No program is put together from more.
+enum { MAX_JOINED_BYTES = 8 << 20, MAX_JOINED_PIECES = 1 << 18 };
 
 typedef struct {
     GString *bytes;
@@ -32,6 +37,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TextBuilder, text_builder_clear)
 void text_append(TextBuilder *builder, const Text *text, size_t start, size_t length);
 // Appends bytes that are written nowhere, but computed at `origin`.
 void text_append_computed(TextBuilder *builder, const char *bytes, size_t length, Loc origin);
+void text_append_all(TextBuilder *builder, const Text *text);
 void text_append_hole(TextBuilder *builder);
 
 // Valid until the builder changes.

@@ -209,5 +209,10 @@ bool job_do_host(const Job *job, const Source *source, GError **error) {
     host_model_watch(model, see_incomplete_build, incomplete);
     const Launches *launches = launches_watch(job->arena, model);
     host_analyze(job->arena, unit, model);
+    const char *shortfall = host_model_shortfall(model);
+    if (shortfall && !job->input->is_partner)
+        report_add_notice(
+            job->outcome->report, source->path,
+            arena_printf(job->arena, "%s: the analysis was cut short, since %s", source->path, shortfall));
     return check_builds(job, model, incomplete, launches, error);
 }

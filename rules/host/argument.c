@@ -53,7 +53,10 @@ static Passed given_by(const Argument *argument) {
         return value->kind == OPERAND_HANDLE ? PASSED_BARE_HANDLE : PASSED_UNKNOWN;
     if (argument->object || memory->holds)
         return handle_given(argument->object ? argument->object->kind : memory->holds, argument->object);
-    if (memory->holds_address)
+    // An address that is kept in an integer or a struct is a value, which means something in shared memory.
+    const bool is_meant_as_value =
+        argument->wanted == PASSED_VALUE && memory->type && memory->type->kind != TYPE_POINTER;
+    if (memory->holds_address && !is_meant_as_value)
         return PASSED_HOST_POINTER;
     if (argument->wanted == PASSED_BUFFER && is_null_word(argument, memory))
         return PASSED_NULL;

@@ -36,12 +36,11 @@ static char *contradiction(uint64_t flags) {
 }
 
 static char *pointer_fault(const ApiEvent *event, uint64_t flags) {
-    const Operand *data = event_operand(event, ROLE_HOST_IN);
+    const Operand *data = event_initial_data(event);
     if (data->kind == OPERAND_NULL && flags & HOST_DATA_FLAGS)
         return g_strdup_printf("%s is given, but no host pointer", name_of(flags & HOST_DATA_FLAGS));
-    // A binding passes memory only if it has some, but a C pointer that is not known may be null.
-    if (data->kind == OPERAND_MEMORY && (data->memory.address || event->is_managed) &&
-        !(flags & HOST_DATA_FLAGS))
+    // A pointer that is not known may be null.
+    if (data->kind == OPERAND_MEMORY && data->memory.address && !(flags & HOST_DATA_FLAGS))
         return g_strdup("a host pointer is given, but neither CL_MEM_COPY_HOST_PTR nor CL_MEM_USE_HOST_PTR");
     return NULL;
 }

@@ -63,7 +63,8 @@ static void check_creation(RuleContext *ctx, const HostModel *model, const ApiEv
         event_item(event, ROLE_RANGE, 0, &origin);
         event_item(event, ROLE_RANGE, 1, &size);
         check_buffer(ctx, event, parent, "sub-buffer", extent_add(origin, size));
-    } else if (event_number(event, ROLE_FLAGS, &flags) && flags & HOST_DATA_FLAGS) {
+    } else if (event_number(event, ROLE_FLAGS, &flags) && flags & HOST_DATA_FLAGS &&
+               event_initial_data(event)->kind == OPERAND_MEMORY) {
         MemObject image = {0};
         extent_describe_image(event, &image);
         check_host_memory(ctx, event, ROLE_HOST_IN,

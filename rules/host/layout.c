@@ -95,9 +95,15 @@ static LayoutMatch match_structs(const Type *host, const Type *device) {
                          .device = device};
 }
 
+static bool is_comparable(const Type *type) {
+    return type && innermost(type)->size > 0;
+}
+
 LayoutMatch layout_match(const Type *host, const Type *device) {
-    if (!host || !device || !(host = innermost(host))->size || !(device = innermost(device))->size)
+    if (!is_comparable(host) || !is_comparable(device))
         return (LayoutMatch){0};
+    host = innermost(host);
+    device = innermost(device);
     if (is_struct(host) && is_struct(device))
         return match_structs(host, device);
 

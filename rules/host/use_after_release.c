@@ -29,9 +29,16 @@ static Handle handle_in(const Operand *operand, Role role) {
     return role == ROLE_VALUE ? operand->memory.handle : operand->memory.address;
 }
 
+// In a run, any other memory may be given the address that a shared allocation had.
+static bool must_be_shared(const ApiEvent *event, Role role) {
+    return role == ROLE_POINTER && !(event->call->action == API_UNMAP && event_has(event, ROLE_SUBJECT));
+}
+
 static void check_operand(RuleContext *ctx, const HostModel *model, const ApiEvent *event,
                           const Operand *operand, Role role) {
     const bool is_address = operand->kind == OPERAND_MEMORY && role != ROLE_VALUE;
+    if (is_address && host_model_options(model)->is_live && !must_be_shared(event, role))
+        return;
     for (unsigned i = 0; operand->kind == OPERAND_LIST && i < operand->list.count; i++)
         check_operand(ctx, model, event, &operand->list.items[i], role);
     const HostObject *object =

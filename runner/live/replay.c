@@ -29,7 +29,7 @@ struct Replay {
     unsigned open_count;
     GPtrArray *extensions;
     uint64_t call_count, call_number;
-    bool is_broken;
+    bool is_broken, is_bypassed;
 };
 
 Replay *replay_new(Arena *arena, const HostModel *model, ApiSink sink) {
@@ -135,9 +135,21 @@ static void take_module(Replay *replay, Reading *reading) {
         stacks_add_module(replay->stacks, path, start, end, bias);
 }
 
+static void send_news(const Replay *replay, const ApiCall *news) {
+    static const CallSite nowhere = {.callee = "exit"};
+    replay->sink.take(&(ApiEvent){.call = news, .site = &nowhere, .is_certain = true, .branch = &only_path},
+                      replay->sink.data);
+}
+
 static void take_extension(Replay *replay, Reading *reading) {
     g_autofree char *name = blob_text(reading_blob(reading));
-    if (g_str_has_prefix(name, "clEnqueue") && replay->extensions->len < MAX_EXTENSIONS &&
+    const bool enqueues = g_str_has_prefix(name, "clEnqueue");
+    if (!replay->is_bypassed &&
+        (enqueues || g_str_has_prefix(name, "clCreate") || g_str_has_prefix(name, "clImport"))) {
+        replay->is_bypassed = true;
+        send_news(replay, &api_bypass);
+    }
+    if (enqueues && replay->extensions->len < MAX_EXTENSIONS &&
         !g_ptr_array_find_with_equal_func(replay->extensions, name, g_str_equal, NULL))
         g_ptr_array_add(replay->extensions, arena_strdup(replay->arena, name));
 }
@@ -183,12 +195,9 @@ bool replay_feed(Replay *replay, const uint8_t *bytes, size_t size) {
 void replay_finish(Replay *replay, bool ended_normally) {
     for (unsigned i = 0; i < replay->open_count; i++)
         send_call(replay, replay->calls->pdata[i], false, 0, 0);
-    static const CallSite nowhere = {.callee = "exit"};
     replay->call_number = 0;
     if (ended_normally && !replay->is_broken)
-        replay->sink.take(
-            &(ApiEvent){.call = &api_end, .site = &nowhere, .is_certain = true, .branch = &only_path},
-            replay->sink.data);
+        send_news(replay, &api_end);
 }
 
 uint64_t replay_call_number(const Replay *replay) {

@@ -24,8 +24,9 @@ typedef struct {
 struct Stacks {
     Arena *arena;
     GPtrArray *modules;
-    GHashTable *sites;   // Stack to CallSite.
-    GHashTable *sources; // Path to Source, or to NULL if it cannot be read.
+    GHashTable *sites;     // Stack to CallSite.
+    GHashTable *sources;   // Path to Source, or to NULL if it cannot be read.
+    GHashTable *stand_ins; // Path to a Source of blank lines.
 };
 
 static guint stack_hash(const void *key) {
@@ -48,6 +49,7 @@ Stacks *stacks_new(Arena *arena) {
         .arena = arena,
         .modules = arena_ptr_array(arena),
         .sites = arena_hash_table(arena, stack_hash, stack_equal),
+        .stand_ins = arena_hash_table(arena, g_str_hash, g_str_equal),
         .sources = arena_hash_table(arena, g_str_hash, g_str_equal),
     };
     return stacks;
@@ -96,26 +98,42 @@ static bool is_interpreter(const Module *module) {
 }
 
 // A file that is gone, or has changed, still has the line that the debug information names.
-static Loc loc_of(Stacks *stacks, const DebugFrame *frame) {
+static const Source *stand_in_for(Stacks *stacks, const DebugFrame *frame) {
+    const Source *source = g_hash_table_lookup(stacks->stand_ins, frame->file);
+    if (source && frame->line <= source->line_count)
+        return source;
+    const size_t lines = 2 * (size_t)frame->line; // So that few are made.
+    g_autofree char *path = source_display_path(frame->file);
+    g_autofree char *blank_lines = g_strnfill(lines, '\n');
+    source = source_from_text(stacks->arena, path, blank_lines, lines);
+    g_hash_table_insert(stacks->stand_ins, arena_strdup(stacks->arena, frame->file), (Source *)source);
+    return source;
+}
+
+static const Source *source_of(Stacks *stacks, const DebugFrame *frame) {
     void *known = NULL;
     if (!g_hash_table_lookup_extended(stacks->sources, frame->file, NULL, &known)) {
         known = source_load(stacks->arena, frame->file, NULL);
         g_hash_table_insert(stacks->sources, arena_strdup(stacks->arena, frame->file), known);
     }
     const Source *source = known;
-    if (!source || frame->line > source->line_count) {
-        g_autofree char *path = source_display_path(frame->file);
-        g_autofree char *blank_lines = g_strnfill(frame->line, '\n');
-        source = source_from_text(stacks->arena, path, blank_lines, frame->line);
-    }
+    return source && frame->line <= source->line_count ? source : stand_in_for(stacks, frame);
+}
+
+static bool is_in_name(char character) {
+    return g_ascii_isalnum(character) || character == '_';
+}
+
+static Loc loc_of(Stacks *stacks, const DebugFrame *frame) {
+    const Source *source = source_of(stacks, frame);
     size_t length = 0;
     const char *text = source_line_text(source, frame->line, &length);
     size_t begin = frame->column > 0 && frame->column <= length ? frame->column - 1 : strspn(text, " \t");
     // GCC gives the column of a C++ call's parenthesis.
-    while (begin > 0 && begin < length && (g_ascii_isalnum(text[begin - 1]) || text[begin - 1] == '_'))
+    while (begin > 0 && begin < length && is_in_name(text[begin - 1]))
         begin--;
     size_t end = begin = MIN(begin, length);
-    while (end < length && (g_ascii_isalnum(text[end]) || text[end] == '_'))
+    while (end < length && is_in_name(text[end]))
         end++;
     const uint32_t start = source->line_starts[frame->line - 1];
     return (Loc){source, start + (uint32_t)begin, start + (uint32_t)(end > begin ? end : length)};

@@ -14,8 +14,9 @@ def new_buffer():
 def read_early():
     queue, out = cl.CommandQueue(ctx), np.empty(16, np.int32)
     done = cl.enqueue_copy(queue, out, new_buffer(), is_blocking=False)
+    halves = np.array_split(out, 2)
     done.wait()
-    print(out[3])
+    print(out[3], halves)
 
 
 def drop_event():

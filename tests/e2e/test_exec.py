@@ -194,7 +194,9 @@ def test_the_layout_of_generated_text_is_no_fault(clcheck, programs):
 def test_a_directive_in_a_generated_kernel_silences_it(clcheck, programs):
     source = "kernel void count(global int *total) {\n    *total += get_global_id(0); %s\n}"
     assert [f["rule"] for f in run(clcheck, programs / "debug", "build", source % "")[1]] == ["data-race"]
-    assert run(clcheck, programs / "debug", "build", source % "// clcheck: ignore data-race -- rough")[1] == []
+    assert (
+        run(clcheck, programs / "debug", "build", source % "// clcheck: ignore data-race -- rough")[1] == []
+    )
 
 
 def test_the_config_chooses_the_rules(clcheck, programs):

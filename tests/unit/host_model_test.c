@@ -131,14 +131,93 @@ static void test_a_long_run_is_still_checked_in_bounded_memory(void **state) {
 }
 
 static void test_a_deed_counts_only_on_the_paths_that_did_it(void **state) {
-    (void)state;
     const Branch root = {0};
-    const Branch then = {&root, 1}, otherwise = {&root, 1}, nested = {&then, 2};
+    const Branch then = *branch_new(*state, &root), otherwise = then, nested = *branch_new(*state, &then);
     const Moment deed = {.branch = &then};
     assert_true(event_follows(&(ApiEvent){.branch = &nested}, deed));
     assert_false(event_follows(&(ApiEvent){.branch = &otherwise}, deed));
     assert_false(event_follows(&(ApiEvent){.branch = &root, .is_certain = true}, deed));
     assert_false(event_follows(&(ApiEvent){0}, (Moment){0}));
+}
+
+static void test_every_ancestor_of_a_deep_branch_is_found(void **state) {
+    enum { DEPTH = 300 };
+    const Branch *path[DEPTH] = {branch_new(*state, NULL)};
+    for (unsigned i = 1; i < DEPTH; i++)
+        path[i] = branch_new(*state, path[i - 1]);
+    const ApiEvent last = {.branch = path[DEPTH - 1]};
+    for (unsigned i = 0; i < DEPTH; i++) {
+        assert_true(event_follows(&last, (Moment){.branch = path[i]}));
+        assert_false(event_follows(&last, (Moment){.branch = branch_new(*state, path[i])}));
+    }
+}
+
+enum { CONTEXT = 10, BUFFER, ADDRESS = 0x10000, QUERY_CONTEXT_OF_QUEUE = 0x1090 };
+
+static HostModel *running_model(Arena *arena, Report *report) {
+    static const HostOptions live = {.is_live = true};
+    HostModel *model = host_model_new(arena, &live);
+    rules_watch_host(arena, model, &(RuleFilter){.wants = wants_all}, report);
+    send(model, "clCreateContext", OPERANDS({0}), CONTEXT, true);
+    send(model, "clCreateCommandQueue", OPERANDS(handle(CONTEXT), [2] = number(0)), QUEUE, true);
+    send(model, "clCreateBuffer", OPERANDS(handle(CONTEXT), number(0), number(64)), BUFFER, true);
+    return model;
+}
+
+static void test_a_released_context_can_be_had_from_its_queue(void **state) {
+    for (unsigned is_asked = 0; is_asked < 2; is_asked++) {
+        g_autoptr(Report) report = report_new();
+        HostModel *model = running_model(*state, report);
+        send(model, "clReleaseContext", OPERANDS(handle(CONTEXT)), 0, true);
+        if (is_asked)
+            send(model, "clGetCommandQueueInfo", OPERANDS(handle(QUEUE), number(QUERY_CONTEXT_OF_QUEUE)), 0,
+                 true);
+        send(model, "clCreateUserEvent", OPERANDS(handle(CONTEXT)), BUFFER + 1, true);
+        assert_int_equal(report->findings->len, !is_asked);
+    }
+}
+
+static void test_an_extension_may_make_an_object_at_an_old_address(void **state) {
+    for (unsigned is_bypassed = 0; is_bypassed < 2; is_bypassed++) {
+        g_autoptr(Report) report = report_new();
+        HostModel *model = running_model(*state, report);
+        if (is_bypassed)
+            host_model_apply(model, &(ApiEvent){.call = &api_bypass, .site = &site});
+        send(model, "clReleaseMemObject", OPERANDS(handle(BUFFER)), 0, true);
+        send(model, "clReleaseMemObject", OPERANDS(handle(BUFFER)), 0, true);
+        assert_int_equal(report->findings->len, !is_bypassed);
+    }
+}
+
+static void test_plain_memory_may_lie_where_shared_memory_was(void **state) {
+    g_autoptr(Report) report = report_new();
+    HostModel *model = running_model(*state, report);
+    const Operand memory = {.kind = OPERAND_MEMORY, .memory.address = ADDRESS};
+    host_model_apply(model, &(ApiEvent){.call = api_find("clSVMAlloc"),
+                                        .operands = OPERANDS(handle(CONTEXT)),
+                                        .address = ADDRESS,
+                                        .site = &site,
+                                        .is_certain = true});
+    send(model, "clSVMFree", OPERANDS(handle(CONTEXT), memory), 0, true);
+    send(model, "clEnqueueReadBuffer", OPERANDS(handle(QUEUE), handle(BUFFER), [5] = memory), 0, true);
+    assert_int_equal(report->findings->len, 0);
+    send(model, "clSVMFree", OPERANDS(handle(CONTEXT), memory), 0, true);
+    assert_int_equal(report->findings->len, 1);
+}
+
+static void test_a_map_that_failed_needs_no_unmap(void **state) {
+    static const Branch only_path;
+    g_autoptr(Report) report = report_new();
+    HostModel *model = running_model(*state, report);
+    const Operand *map =
+        OPERANDS(handle(QUEUE), handle(BUFFER), number(1), number(OCL_MAP_WRITE), number(0), number(64));
+    ApiEvent event = {
+        .call = api_find("clEnqueueMapBuffer"), .operands = map, .site = &site, .branch = &only_path};
+    host_model_apply(model, &event);
+    event.call = api_find("clEnqueueWriteBuffer");
+    event.operands = OPERANDS(handle(QUEUE), handle(BUFFER), number(1), number(0), number(64));
+    host_model_apply(model, &event);
+    assert_int_equal(report->findings->len, 0);
 }
 
 #define CONSTANT(name) {"CL_" #name, OCL_##name}
@@ -196,8 +275,12 @@ int main(void) {
         cmocka_unit_test(test_an_uncertain_call_leaves_its_effect_open),
         cmocka_unit_test(test_a_long_run_is_still_checked_in_bounded_memory),
         cmocka_unit_test(test_a_deed_counts_only_on_the_paths_that_did_it),
+        cmocka_unit_test(test_every_ancestor_of_a_deep_branch_is_found),
+        cmocka_unit_test(test_a_released_context_can_be_had_from_its_queue),
+        cmocka_unit_test(test_an_extension_may_make_an_object_at_an_old_address),
+        cmocka_unit_test(test_plain_memory_may_lie_where_shared_memory_was),
+        cmocka_unit_test(test_a_map_that_failed_needs_no_unmap),
         cmocka_unit_test(test_constants_and_queries_agree_with_the_headers),
-
     };
     return cmocka_run_group_tests(tests, arena_setup, arena_teardown);
 }

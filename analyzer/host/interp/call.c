@@ -43,16 +43,19 @@ void machine_leave_entry(Machine *machine, Value value, Loc loc) {
             end_variables(machine, machine->frame);
             machine_find_losses(machine, displaced, loc);
         }
-        state_see_statuses(memory);
+        state_see_statuses(memory->state);
     }
     machine_end_program(machine, loc);
 }
 
+// They went backwards, and were not followed.
 static void drop_waiting_jumps(Memory *memory, GHashTable *labels) {
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, labels);
-    for (void *waiting = NULL; g_hash_table_iter_next(&iterator, NULL, &waiting);)
+    for (void *waiting = NULL; g_hash_table_iter_next(&iterator, NULL, &waiting);) {
+        state_see_statuses(waiting);
         state_free(memory, waiting);
+    }
     g_hash_table_unref(labels);
 }
 

@@ -16,19 +16,23 @@ void machine_touch(Machine *machine, const ApiCall *deed, Value address, int64_t
     machine_emit(machine, deed, operands, 0, machine_site(machine, deed->name, loc));
 }
 
+static bool is_lost(Machine *machine, Handle handle) {
+    return !machine->frame->has_errors && !machine_is_spent(machine) &&
+           !machine_has_lost_track(machine, handle) && !state_holds(&machine->memory, handle);
+}
+
 void machine_find_losses(Machine *machine, unsigned first, Loc loc) {
-    Memory *memory = &machine->memory;
-    for (unsigned i = first; memory->state && i < memory->displaced->len; i++) {
-        const Handle handle = g_array_index(memory->displaced, Handle, i);
-        bool is_repeat = false;
-        for (unsigned j = first; j < i; j++)
-            is_repeat |= g_array_index(memory->displaced, Handle, j) == handle;
-        if (!is_repeat && !g_hash_table_contains(machine->escaped, GSIZE_TO_POINTER(handle)) &&
-            !machine->frame->has_errors && !state_holds(memory, handle))
-            machine_emit(machine, &api_lose, &(Operand){.kind = OPERAND_HANDLE, .handle = handle}, 0,
+    GArray *displaced = machine->memory.displaced;
+    if (displaced->len <= first)
+        return;
+    g_autoptr(GHashTable) judged = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (unsigned i = first; machine->memory.state && i < displaced->len; i++) {
+        Handle *handle = &g_array_index(displaced, Handle, i);
+        if (g_hash_table_add(judged, handle) && is_lost(machine, *handle))
+            machine_emit(machine, &api_lose, &(Operand){.kind = OPERAND_HANDLE, .handle = *handle}, 0,
                          machine_site(machine, api_lose.name, loc));
     }
-    g_array_set_size(memory->displaced, MIN(first, memory->displaced->len));
+    g_array_set_size(displaced, first);
 }
 
 void machine_end_program(Machine *machine, Loc loc) {

@@ -148,7 +148,7 @@ static Value character_list(Machine *machine, const Expr *expr) {
     }
     text_append_computed(&builder, bytes->str, bytes->len, expr->loc);
     g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(Cell));
-    cells_append(cells, 0, expr->list.count, value_text(text_finish(machine->memory.arena, &builder)));
+    cells_append(cells, 0, expr->list.count, value_text(memory_keep_text(&machine->memory, &builder)));
     cells_append(cells, expr->list.count, (int64_t)expr->type->size - expr->list.count, value_integer(0));
     return cells_value(&machine->memory, cells);
 }

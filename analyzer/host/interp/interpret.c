@@ -1,4 +1,4 @@
-#include "analyzer/host/interp/vocabulary.h"
+#include "analyzer/host/interp/machine.h"
 
 enum { ENTRY_STEPS = 1 << 20, PROGRAM_STEPS = 1 << 22 };
 
@@ -9,21 +9,21 @@ static bool is_main(const Function *function) {
 
 // A struct that the caller passes by address has unknown contents, but keeps what is stored in it.
 static Value unknown_argument(Machine *machine, const Type *type) {
-    Value argument = value_unknown();
-    if (vocabulary_unknown_argument(machine, type, &argument) || type->kind != TYPE_POINTER ||
-        type->element->kind != TYPE_RECORD || type->element->size == 0)
-        return argument;
-    argument = value_start_of(memory_new_block(&machine->memory, UNBOUNDED), type->element);
+    if (type->kind != TYPE_POINTER || type->element->kind != TYPE_RECORD || type->element->size == 0)
+        return value_unknown();
+    Value argument = memory_allocate(&machine->memory, UNBOUNDED, value_unknown());
+    argument.pointer.pointee = type->element;
     argument.may_be_null = true;
-    memory_open(&machine->memory, argument.pointer.block, value_unknown());
     return argument;
 }
 
 static void run_entry(Machine *machine, const Function *entry) {
     Memory *memory = &machine->memory;
     machine->step_limit = MIN(memory->steps + ENTRY_STEPS, PROGRAM_STEPS + machine->step_credit);
-    if (memory->steps >= machine->step_limit)
+    if (machine_is_spent(machine)) {
+        machine->is_cut_short = true;
         return;
+    }
     machine->is_in_main = is_main(entry);
     homes_begin_entry(machine->homes, entry);
     machine_emit(machine, &api_enter, NULL, 0, NULL);
@@ -34,7 +34,7 @@ static void run_entry(Machine *machine, const Function *entry) {
     machine_enter(machine, entry, &(Call){.args = args, .count = entry->param_count});
     g_array_set_size(memory->displaced, 0);
     // A run that was cut short may have been about to look.
-    for (unsigned i = 0; memory->steps > machine->step_limit && i < machine->status_order->len; i++)
+    for (unsigned i = 0; machine_is_spent(machine) && i < machine->status_order->len; i++)
         status_see(machine->status_order->pdata[i]);
 }
 
@@ -107,4 +107,6 @@ void host_interpret(Arena *arena, const Unit *unit, const HostOptions *options, 
     for (unsigned i = 0; i < askers->len; i++)
         run_entry(&machine, askers->pdata[i]);
     machine_report_statuses(&machine);
+    if (machine.is_cut_short)
+        machine_emit(&machine, &api_cut_short, NULL, 0, NULL);
 }

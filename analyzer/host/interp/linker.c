@@ -95,11 +95,27 @@ static void add_call(Linker *linker, const Function *caller, const Function *cal
         mark_api_user(linker, key_of(linker, caller));
 }
 
+// The global array of numbers that `argument` lets its callee fill, as `sprintf` fills its first; or NULL.
+static const Variable *array_to_fill(const Expr *argument) {
+    if (argument->type->kind != TYPE_POINTER || argument->type->points_to_const)
+        return NULL;
+    while (argument->kind == EXPR_CAST)
+        argument = argument->operand;
+    const Variable *root = argument->kind == EXPR_ADDRESS ? place_root(argument->operand) : NULL;
+    return root && root->type->kind == TYPE_ARRAY && type_is_number(root->type->element) ? root : NULL;
+}
+
+static void note_write(Linker *linker, const Variable *target) {
+    if (target && target->storage == STORAGE_STATIC)
+        g_hash_table_add(linker->written, (Variable *)linker_variable(linker, target));
+}
+
 static bool survey_expr(const Expr *expr, void *data) {
     const Survey *survey = data;
-    const Variable *target = expr->kind == EXPR_ASSIGN ? place_root(expr->assign.target) : NULL;
-    if (target && target->storage == STORAGE_STATIC)
-        g_hash_table_add(survey->linker->written, (Variable *)linker_variable(survey->linker, target));
+    if (expr->kind == EXPR_ASSIGN)
+        note_write(survey->linker, place_root(expr->assign.target));
+    for (unsigned i = 0; expr->kind == EXPR_CALL && i < expr->call.count; i++)
+        note_write(survey->linker, array_to_fill(expr->call.args[i]));
     if (expr->kind == EXPR_CALL && expr->call.function)
         add_call(survey->linker, survey->function, expr->call.function);
     return true;

@@ -1,5 +1,6 @@
 // Brings in the project's other files as they are needed, and gives the globals their first values.
 #include "analyzer/host/interp/machine.h"
+#include "analyzer/ir/eval.h"
 
 // Characters, or a list of them.
 static bool holds_text(const Type *type) {
@@ -10,10 +11,18 @@ static bool holds_text(const Type *type) {
            ((type->element->kind == TYPE_INT && type->element->size == 1) || holds_text(type->element));
 }
 
+// A zero that other files can name is there to be replaced.
+static bool is_placeholder(const Variable *global) {
+    Scalar first = {0};
+    return global->symbol && global->init && arithmetic_type(global->type) &&
+           eval_expr(global->init, NULL, NULL, &first) && first.u == 0;
+}
+
 // Only `main` finds the globals as they start: any other entry point may be called after some have changed.
 static void start_global(Machine *machine, const Variable *global) {
     const Variable *defined = linker_definition(machine->linker, global);
-    const bool is_constant = defined->is_const || !linker_writes(machine->linker, global);
+    const bool is_constant =
+        defined->is_const || !(linker_writes(machine->linker, global) || is_placeholder(defined));
     if (!machine->is_in_main && !(is_constant && defined->init)) {
         memory_open(&machine->memory, machine_address(machine, global).pointer.block, value_unknown());
         return;
@@ -52,7 +61,7 @@ static void start_late(Machine *machine, const Variable *global) {
     const Block *block = machine_address(machine, global).pointer.block;
     const Cells cells = state_cells(machine->memory.state, block);
     if (cells.count == 1 && cells.items[0].value.kind == VALUE_UNSET && cells.items[0].size == block->size)
-        machine_declare(machine, global, (Value){.kind = VALUE_UNSET});
+        machine_declare(machine, global, value_unset());
 }
 
 bool loader_add_unit(Machine *machine, const Unit *unit) {

@@ -1,9 +1,16 @@
-#include "analyzer/host/interp/vocabulary.h"
+#include "analyzer/host/interp/machine.h"
+
+bool machine_is_spent(const Machine *machine) {
+    return machine->memory.steps > machine->step_limit || memory_is_spent(&machine->memory);
+}
 
 bool machine_step(Machine *machine) {
     Memory *memory = &machine->memory;
-    if (++memory->steps > machine->step_limit)
+    memory->steps++;
+    if (memory->state && machine_is_spent(machine)) {
+        machine->is_cut_short = true;
         state_free(memory, state_take(memory));
+    }
     return memory->state;
 }
 
@@ -47,11 +54,8 @@ void machine_declare(Machine *machine, const Variable *variable, Value fill) {
     const Value address = machine_address(machine, variable);
     memory_open(&machine->memory, address.pointer.block, fill);
     homes_vacate(address.home);
-    if (!variable->init) {
-        if (variable->storage != STORAGE_PARAMETER)
-            vocabulary_begin(machine, variable->type, address);
+    if (!variable->init)
         return;
-    }
     const Value value = machine_initial_value(machine, variable->init, variable->type);
     homes_note_store(machine, address.home, variable->type, value);
     for (unsigned i = 0; address.home.holder && value.kind == VALUE_CELLS &&
@@ -66,8 +70,6 @@ void machine_end_variable(Machine *machine, const Variable *variable) {
     Block *block = g_hash_table_lookup(machine->blocks, variable);
     if (!block)
         return;
-    if (state_cells(machine->memory.state, block).count > 0)
-        vocabulary_end(machine, variable->type, value_start_of(block, NULL));
     if (state_has(machine->memory.state, block))
         machine_touch(machine, &api_host_free, value_start_of(block, NULL), UNBOUNDED, variable->loc);
     memory_close(&machine->memory, block);
@@ -81,10 +83,14 @@ void machine_forget_number(Machine *machine, const Variable *variable) {
         memory_open(&machine->memory, block, value_unknown());
 }
 
+bool machine_has_lost_track(const Machine *machine, Handle handle) {
+    return g_hash_table_contains(machine->escaped, GSIZE_TO_POINTER(handle));
+}
+
 void machine_send(Machine *machine, ApiEvent event) {
     static const CallSite nowhere = {.callee = ""};
     const Memory *memory = &machine->memory;
-    const bool has_gaps = machine->frame && machine->frame->has_errors;
+    const bool has_gaps = machine->frame && (machine->frame->has_errors || machine_is_spent(machine));
     event.site = event.site ? event.site : &nowhere;
     event.is_certain = memory->live_states == 1 && !has_gaps;
     event.branch = memory->state && !has_gaps ? memory->state->branch : NULL;

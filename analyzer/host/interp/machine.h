@@ -45,6 +45,7 @@ typedef struct {
     Frame *frame;
     bool is_in_main; // Rather than in another entry point.
     uint64_t step_limit;
+    bool is_cut_short;        // The budget has ended some path.
     uint64_t step_credit;     // Steps that have been earned by reading a kernel.
     unsigned widening_loops;  // How many of the enclosing loops are no longer followed pass by pass.
     const Branch *widened_at; // Where the outermost of those was entered.
@@ -64,6 +65,7 @@ typedef struct {
 
 // machine.c
 
+bool machine_is_spent(const Machine *machine);
 // Counts a step. False if there is no path to follow, which is also how the budget ends a run.
 bool machine_step(Machine *machine);
 Value machine_address(Machine *machine, const Variable *variable);
@@ -73,6 +75,8 @@ void machine_declare(Machine *machine, const Variable *variable, Value fill);
 void machine_end_variable(Machine *machine, const Variable *variable);
 // Forgets the value of a variable that holds a number and is not constant.
 void machine_forget_number(Machine *machine, const Variable *variable);
+// Whether the handle has escaped.
+bool machine_has_lost_track(const Machine *machine, Handle handle);
 // Sends an event, which is certain if no other path is waiting. `site` may be NULL if it is not a call.
 void machine_emit(Machine *machine, const ApiCall *call, const Operand *operands, Handle result,
                   const CallSite *site);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { CELLS_PER_STEP = 8 };
+enum { CELLS_PER_STEP = 8, TEXT_BYTES_PER_STEP = 256 };
 
 void memory_init(Memory *memory, Arena *arena, Arena *lasting) {
     *memory = (Memory){
@@ -21,10 +21,23 @@ Block *memory_new_block(Memory *memory, int64_t size) {
     return block;
 }
 
+// The first cell that ends after `offset`.
+static unsigned first_after(Cells cells, int64_t offset) {
+    unsigned low = 0;
+    for (unsigned high = cells.count; low < high;) {
+        const unsigned middle = (low + high) / 2;
+        if (cells.items[middle].offset + cells.items[middle].size <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static void displace(Memory *memory, const Block *block, int64_t begin, int64_t end) {
     const Cells cells = state_cells(memory->state, block);
-    for (unsigned i = 0; i < cells.count && cells.items[i].offset < end; i++)
-        if (cells.items[i].value.kind == VALUE_HANDLE && cells.items[i].offset + cells.items[i].size > begin)
+    for (unsigned i = first_after(cells, begin); i < cells.count && cells.items[i].offset < end; i++)
+        if (cells.items[i].value.kind == VALUE_HANDLE)
             g_array_append_val(memory->displaced, cells.items[i].value.handle);
 }
 
@@ -40,6 +53,12 @@ void memory_close(Memory *memory, const Block *block) {
     displace(memory, block, 0, UNBOUNDED);
     if (memory->state && block->id < memory->state->contents->len)
         memory->state->contents->pdata[block->id] = NULL;
+}
+
+Value memory_allocate(Memory *memory, int64_t size, Value fill) {
+    Block *block = memory_new_block(memory, size);
+    memory_open(memory, block, fill);
+    return value_start_of(block, NULL);
 }
 
 // Text that is read piece by piece stays one run.
@@ -75,20 +94,8 @@ Value cells_value(Memory *memory, const GArray *cells) {
     if (cells->len > 0)
         value.cells.items = arena_copy(memory->arena, cells->data, cells->len, sizeof(Cell));
     memory->steps += cells->len;
+    memory->spent_bytes += cells->len * sizeof(Cell);
     return value;
-}
-
-// The first cell that ends after `offset`.
-static unsigned first_after(Cells cells, int64_t offset) {
-    unsigned low = 0;
-    for (unsigned high = cells.count; low < high;) {
-        const unsigned middle = (low + high) / 2;
-        if (cells.items[middle].offset + cells.items[middle].size <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
 }
 
 // Appends what lies from `begin` to `end`, moved by `shift`.
@@ -112,23 +119,40 @@ Value cells_load(Memory *memory, Cells cells, int64_t offset, const Type *type) 
     if (first == cells.count || cells.items[first].offset > offset || size == 0)
         return value_unknown();
     const Cell part = cell_slice(&cells.items[first], offset, offset + size);
+    if (part.value.kind == VALUE_TEXT)
+        memory_count_read(memory, part.value.run.start);
     return part.size == size ? value_decode(type, part.value) : value_unknown();
 }
 
-// Reading at an offset that is not known gives away whatever lies in reach.
+void memory_share(Value address) {
+    if (address.kind != VALUE_POINTER)
+        return;
+    Block *block = address.pointer.block;
+    block->shared_low =
+        block->shared_high > 0 ? MIN(block->shared_low, address.pointer.low) : address.pointer.low;
+    block->shared_high = MAX(block->shared_high, address.pointer.high);
+}
+
+static bool has_known_contents(Value address) {
+    const Pointer *at = &address.pointer;
+    return value_is_address(address) &&
+           (at->offset < at->block->shared_low || at->offset >= at->block->shared_high);
+}
+
+// Reading what is not known gives away whatever lies in reach.
 static bool can_read(Memory *memory, Value address) {
-    if (address.kind == VALUE_POINTER && !address.pointer.has_offset) {
+    if (address.kind == VALUE_POINTER && !has_known_contents(address)) {
         const Cells cells = state_cells(memory->state, address.pointer.block);
         memory_expose(
             memory,
             cells_read(memory, cells, address.pointer.low, address.pointer.high - address.pointer.low),
             REACH_READS);
     }
-    return value_is_address(address);
+    return has_known_contents(address);
 }
 
 Value memory_load(Memory *memory, Value address, const Type *type) {
-    if (type_is_number(type) ? !value_is_address(address) : !can_read(memory, address))
+    if (type_is_number(type) ? !has_known_contents(address) : !can_read(memory, address))
         return value_unknown();
     return cells_load(memory, state_cells(memory->state, address.pointer.block), address.pointer.offset,
                       type);
@@ -145,13 +169,16 @@ static void replace(Memory *memory, const Block *block, int64_t begin, int64_t e
     if (!memory->state || begin >= end)
         return;
     displace(memory, block, begin, end);
-    const Cells old = state_cells(memory->state, block);
+    // The neighbours are rewritten too, since a run of text may join them.
+    const Cells all = state_cells(memory->state, block);
+    const unsigned first = MAX(first_after(all, begin), 1) - 1,
+                   last = MIN(first_after(all, end) + 1, all.count);
+    const Cells old = {.items = last > 0 ? all.items + first : NULL, .count = last - first};
     GArray *cells = g_array_set_size(memory->scratch, 0);
     append_range(cells, old, 0, begin, 0);
     cells_append(cells, begin, end - begin, value);
     append_range(cells, old, end, 2 * UNBOUNDED, 0);
-    memory->steps += old.count / CELLS_PER_STEP;
-    state_set_cells(memory, memory->state, block->id, cells_view(cells));
+    state_splice(memory, memory->state, block->id, first, last, cells_view(cells));
 }
 
 // By C's rules of aliasing, a store changes only objects that are like its own `type`. NULL means bytes.
@@ -175,18 +202,30 @@ static bool may_change(const Cell *cell, const Type *type) {
     g_assert_not_reached();
 }
 
+static void forget_cells(Memory *memory, const Block *block, bool (*forgets)(const Cell *, const Type *),
+                         const Type *type) {
+    const Cells old = state_cells(memory->state, block);
+    GArray *kept = g_array_set_size(memory->scratch, 0);
+    for (unsigned i = 0; i < old.count; i++)
+        if (!forgets(&old.items[i], type))
+            g_array_append_val(kept, old.items[i]);
+    memory->steps += old.count / CELLS_PER_STEP;
+    if (kept->len < old.count)
+        state_set_cells(memory, memory->state, block->id, cells_view(kept));
+}
+
 static void write_anywhere(Memory *memory, const Type *type) {
-    for (unsigned i = 0; memory->state && i < memory->exposed->len; i++) {
-        const Block *block = memory->exposed->pdata[i];
-        const Cells old = state_cells(memory->state, block);
-        GArray *kept = g_array_set_size(memory->scratch, 0);
-        for (unsigned j = 0; j < old.count; j++)
-            if (!may_change(&old.items[j], type))
-                g_array_append_val(kept, old.items[j]);
-        memory->steps += 1 + old.count / CELLS_PER_STEP;
-        if (kept->len < old.count)
-            state_set_cells(memory, memory->state, block->id, cells_view(kept));
-    }
+    memory->steps += memory->exposed->len;
+    for (unsigned i = 0; i < memory->exposed->len; i++)
+        forget_cells(memory, memory->exposed->pdata[i], may_change, type);
+}
+
+static bool is_number(const Cell *cell, G_GNUC_UNUSED const Type *type) {
+    return cell->value.kind == VALUE_NUMBER;
+}
+
+void memory_forget_numbers(Memory *memory, const Block *block) {
+    forget_cells(memory, block, is_number, NULL);
 }
 
 static void write_typed(Memory *memory, Value address, int64_t size, const Type *type, Value value) {
@@ -216,6 +255,14 @@ void memory_store(Memory *memory, Value address, const Type *type, Value value) 
         character->run.text->bytes[character->run.start] == (char)value.number.u)
         value = *character;
     write_typed(memory, address, size, type, value_encode(type, value));
+}
+
+Value memory_load_word(Memory *memory, Value address, int64_t index) {
+    return memory_load(memory, value_word_at(address, index), type_word());
+}
+
+void memory_store_word(Memory *memory, Value address, int64_t index, Value value) {
+    memory_store(memory, value_word_at(address, index), type_word(), value);
 }
 
 void memory_write(Memory *memory, Value address, int64_t size, Value value) {
@@ -249,8 +296,18 @@ static bool ends_file(Cells cells, unsigned position) {
            (!next || next->value.kind == VALUE_UNSET) && text_whole_source(cell->value.run.text);
 }
 
-void memory_read_string(Memory *memory, Value address, int64_t limit, TextBuilder *builder) {
-    if (!value_is_address(address)) {
+static size_t size_of_text(const TextBuilder *builder) {
+    return builder->bytes->len + builder->pieces->len * sizeof(SourcePiece);
+}
+
+const Text *memory_keep_text(Memory *memory, const TextBuilder *builder) {
+    memory->steps += builder->bytes->len / TEXT_BYTES_PER_STEP;
+    memory->spent_bytes += size_of_text(builder);
+    return text_finish(memory->arena, builder);
+}
+
+static void read_string(Memory *memory, Value address, int64_t limit, TextBuilder *builder) {
+    if (!value_is_address(address) || memory_is_spent(memory)) {
         text_append_hole(builder);
         return;
     }
@@ -260,12 +317,19 @@ void memory_read_string(Memory *memory, Value address, int64_t limit, TextBuilde
     for (unsigned i = first_after(cells, at); at < end && i < cells.count && cells.items[i].offset <= at;
          i++) {
         const Cell part = cell_slice(&cells.items[i], at, end);
+        memory_count_read(memory, sizeof part + (part.value.kind == VALUE_TEXT ? (size_t)part.size : 0));
         if (!append_characters(builder, &part) || ends_file(cells, i))
             return;
         at += part.size;
     }
     if (at < end)
         text_append_hole(builder);
+}
+
+void memory_read_string(Memory *memory, Value address, int64_t limit, TextBuilder *builder) {
+    const unsigned pieces_before = builder->pieces->len;
+    read_string(memory, address, limit, builder);
+    memory_count_read(memory, (builder->pieces->len - pieces_before) * sizeof(SourcePiece));
 }
 
 void memory_write_string(Memory *memory, Value address, const Text *text) {

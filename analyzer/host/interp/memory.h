@@ -4,6 +4,10 @@
 
 #include "analyzer/host/interp/value.h"
 
+// The interpreter's budget has two parts: steps, and bytes for the work that grows with a string or a list.
+// Bytes that are only read cost less than those that are kept.
+enum { MAX_SPENT_BYTES = 256 << 20, BYTES_READ_PER_SPENT = 8 };
+
 typedef struct Contents Contents;
 
 // What each block holds on some set of paths. NULL stands for no path at all.
@@ -19,7 +23,8 @@ typedef struct {
     State *state;   // The path being followed. With none, loads are unknown and stores do nothing.
     unsigned live_states;
     GPtrArray *states; // All of those.
-    uint64_t steps;    // Work done, for the interpreter's budget.
+    uint64_t steps;    // Work done, as is the next.
+    uint64_t spent_bytes;
 
     // Told of each handle that goes where it cannot be followed.
     void (*on_escape)(Handle handle, void *data);
@@ -32,10 +37,13 @@ typedef struct {
     unsigned block_count, last_epoch, last_visit;
 } Memory;
 
-struct Contents {
-    Cell *cells;
-    unsigned count, capacity, epoch;
-};
+static inline void memory_count_read(Memory *memory, size_t bytes) {
+    memory->spent_bytes += bytes / BYTES_READ_PER_SPENT;
+}
+
+static inline bool memory_is_spent(const Memory *memory) {
+    return memory->spent_bytes > MAX_SPENT_BYTES;
+}
 
 // state.c
 
@@ -64,13 +72,14 @@ void state_rebranch(Memory *memory, State *state, const Branch *parent);
 void state_share(Memory *memory, unsigned first_id);
 // Whether any block on the current path holds `handle`.
 bool state_holds(Memory *memory, Handle handle);
-// Whoever comes after the current path may look at all the statuses that it holds.
-void state_see_statuses(Memory *memory);
+// Whoever comes after `state`, which may be NULL, may look at all the statuses that it holds.
+void state_see_statuses(const State *state);
 
 bool state_has(const State *state, const Block *block);
 Cells state_cells(const State *state, const Block *block);
-// `cells` is copied.
+// Copies `cells` into the place of all of a block's cells, or of those from `first` up to `end`.
 void state_set_cells(Memory *memory, State *state, unsigned block_id, Cells cells);
+void state_splice(Memory *memory, State *state, unsigned block_id, unsigned first, unsigned end, Cells cells);
 
 // memory.c
 
@@ -79,9 +88,15 @@ Block *memory_new_block(Memory *memory, int64_t size);
 // Brings a block into being with each byte unset, zero or unknown; and ends it.
 void memory_open(Memory *memory, const Block *block, Value fill);
 void memory_close(Memory *memory, const Block *block);
+// The address of a new block, which has been opened.
+Value memory_allocate(Memory *memory, int64_t size, Value fill);
 
 Value memory_load(Memory *memory, Value address, const Type *type);
 void memory_store(Memory *memory, Value address, const Type *type, Value value);
+
+// The same for word `index` from `address` on.
+Value memory_load_word(Memory *memory, Value address, int64_t index);
+void memory_store_word(Memory *memory, Value address, int64_t index, Value value);
 
 // The same for `size` bytes. A read gives VALUE_CELLS. A write takes that, a run of text, zero or unknown.
 Value memory_read(Memory *memory, Value address, int64_t size);
@@ -89,8 +104,15 @@ void memory_write(Memory *memory, Value address, int64_t size, Value value);
 
 // Appends the string at `address`, or its first `limit` bytes. It ends in a hole if the rest is not known.
 void memory_read_string(Memory *memory, Value address, int64_t limit, TextBuilder *builder);
+// A copy that lasts as long as the interpreter, and is paid for from its budget.
+const Text *memory_keep_text(Memory *memory, const TextBuilder *builder);
 // Writes `text` and its NUL.
 void memory_write_string(Memory *memory, Value address, const Text *text);
+
+// Kernels may from now on change the array at `address`, as they do shared virtual memory.
+void memory_share(Value address);
+// Code out of sight may have changed the numbers and the null pointers in `block`.
+void memory_forget_numbers(Memory *memory, const Block *block);
 
 // Code out of sight may now use `value`, and all that it leads to.
 typedef enum { REACH_READS, REACH_WRITES_BEYOND, REACH_WRITES } Reach;

@@ -3,10 +3,15 @@
 #include "analyzer/host/interp/machine.h"
 
 #include <glib/gstdio.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FILE_BYTES = 8 << 20, MAX_FOLDERS_UP = 4 }; // A larger file holds data.
+enum {
+    MAX_FILE_BYTES = 8 << 20, // A larger file holds data.
+    MAX_FOLDERS_UP = 4,
+    STEPS_PER_SEARCH = 128,
+};
 
 static bool is_inside(const char *path, const char *root) {
     g_autofree char *real = realpath(path, NULL);
@@ -78,6 +83,8 @@ const Text *machine_file(Machine *machine, Value path) {
 }
 
 const Text *machine_read_file(Machine *machine, const char *path) {
+    if (strnlen(path, PATH_MAX) == PATH_MAX)
+        return NULL;
     g_autofree char *name = g_strdelimit(g_strdup(path), "\\", '/');
     void *text = NULL;
     if (g_hash_table_lookup_extended(machine->files, name, NULL, &text))
@@ -85,6 +92,9 @@ const Text *machine_read_file(Machine *machine, const char *path) {
     g_autofree char *found = find_file(machine, name);
     g_autofree char *shown = found ? source_display_path(found) : NULL;
     const Source *source = shown ? source_load(machine->arena, shown, NULL) : NULL;
+    machine->memory.steps += STEPS_PER_SEARCH;
+    machine->memory.spent_bytes +=
+        source ? source->length + source->line_count * sizeof *source->line_starts : 0;
     const Text *contents = source ? text_of_source(machine->memory.arena, source) : NULL;
     g_hash_table_insert(machine->files, arena_strdup(machine->memory.arena, name), (Text *)contents);
     return contents;

@@ -2,12 +2,15 @@
 
 #include <string.h>
 
-enum { BLOCKS_PER_STEP = 64 };
+enum { BLOCKS_PER_STEP = 64, MOVED_CELLS_PER_STEP = 32 };
+
+struct Contents {
+    Cell *cells;
+    unsigned count, capacity, epoch;
+};
 
 static const Branch *branch_from(Memory *memory, const Branch *parent) {
-    Branch *branch = ARENA_NEW(memory->lasting, Branch);
-    *branch = (Branch){.parent = parent, .depth = parent ? parent->depth + 1 : 0};
-    return branch;
+    return branch_new(memory->lasting, parent);
 }
 
 static const Branch *common_ancestor(const Branch *a, const Branch *b) {
@@ -69,21 +72,43 @@ static void make_room(State *state, unsigned block_count) {
         g_ptr_array_set_size(state->contents, (int)block_count);
 }
 
+static void move_cells(Cell *to, unsigned at, Cells from, unsigned first, unsigned end) {
+    if (first < end && to + at != from.items + first)
+        memmove(to + at, from.items + first, (end - first) * sizeof(Cell));
+}
+
+// Contents that this state may write to, with room for `count` cells. They are new if the old ones won't do.
+static Contents *writable(Memory *memory, const State *state, Contents *old, unsigned count) {
+    const bool is_own = old && old->epoch == state->epoch;
+    if (is_own && old->capacity >= count)
+        return old;
+    const unsigned capacity = is_own ? 2 * count : count;
+    Contents *contents = ARENA_NEW(memory->arena, Contents);
+    *contents = (Contents){
+        .cells = ARENA_ARRAY(memory->arena, Cell, capacity), .capacity = capacity, .epoch = state->epoch};
+    memory->steps += capacity;
+    memory->spent_bytes += capacity * sizeof(Cell);
+    return contents;
+}
+
+void state_splice(Memory *memory, State *state, unsigned block_id, unsigned first, unsigned end,
+                  Cells cells) {
+    make_room(state, block_id + 1);
+    const Cells old = cells_of(state->contents->pdata[block_id]);
+    const unsigned count = first + cells.count + (old.count - end);
+    Contents *contents = writable(memory, state, state->contents->pdata[block_id], count);
+    move_cells(contents->cells, 0, old, 0, first);
+    move_cells(contents->cells, first + cells.count, old, end, old.count);
+    move_cells(contents->cells, first, cells, 0, cells.count);
+    if (count != old.count)
+        memory->steps += (old.count - end) / MOVED_CELLS_PER_STEP;
+    contents->count = count;
+    state->contents->pdata[block_id] = contents;
+}
+
 void state_set_cells(Memory *memory, State *state, unsigned block_id, Cells cells) {
     make_room(state, block_id + 1);
-    Contents *contents = state->contents->pdata[block_id];
-    const bool is_own = contents && contents->epoch == state->epoch;
-    if (!is_own || contents->capacity < cells.count) {
-        const unsigned capacity = is_own ? 2 * cells.count : cells.count;
-        contents = ARENA_NEW(memory->arena, Contents);
-        *contents = (Contents){
-            .cells = ARENA_ARRAY(memory->arena, Cell, capacity), .capacity = capacity, .epoch = state->epoch};
-        state->contents->pdata[block_id] = contents;
-        memory->steps += capacity;
-    }
-    contents->count = cells.count;
-    if (cells.count > 0)
-        memcpy(contents->cells, cells.items, cells.count * sizeof(Cell));
+    state_splice(memory, state, block_id, 0, cells_of(state->contents->pdata[block_id]).count, cells);
 }
 
 void state_rebranch(Memory *memory, State *state, const Branch *parent) {
@@ -107,6 +132,7 @@ bool state_holds(Memory *memory, Handle handle) {
     memory->steps += contents->len / BLOCKS_PER_STEP;
     for (unsigned id = 0; id < contents->len; id++) {
         const Cells cells = cells_of(contents->pdata[id]);
+        memory_count_read(memory, cells.count * sizeof(Value *));
         for (unsigned i = 0; i < cells.count; i++)
             if (cells.items[i].value.kind == VALUE_HANDLE && cells.items[i].value.handle == handle)
                 return true;
@@ -114,9 +140,9 @@ bool state_holds(Memory *memory, Handle handle) {
     return false;
 }
 
-void state_see_statuses(Memory *memory) {
-    for (unsigned id = 0; memory->state && id < memory->state->contents->len; id++) {
-        const Cells cells = cells_of(memory->state->contents->pdata[id]);
+void state_see_statuses(const State *state) {
+    for (unsigned id = 0; state && id < state->contents->len; id++) {
+        const Cells cells = cells_of(state->contents->pdata[id]);
         for (unsigned i = 0; i < cells.count; i++)
             status_see(cells.items[i].value.status);
     }

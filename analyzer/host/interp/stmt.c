@@ -201,9 +201,10 @@ static void run_goto(Machine *machine, const Stmt *stmt) {
 static bool seems_to_write(Loc loc, const Variable *variable) {
     if (variable->is_const || !loc.source || !*variable->name)
         return false;
-    g_autofree char *text = g_strndup(loc.source->text + loc.begin, loc.end - loc.begin);
-    if (!strstr(text, variable->name))
+    const char *start = loc.source->text + loc.begin;
+    if (!memmem(start, loc.end - loc.begin, variable->name, strlen(variable->name)))
         return false;
+    g_autofree char *text = g_strndup(start, loc.end - loc.begin);
     g_autofree char *name = g_regex_escape_string(variable->name, -1);
     g_autofree char *pattern = variable->type->kind == TYPE_ARRAY && variable->type->element->size == 1
                                    ? g_strdup_printf("\\b%s\\b", name)
@@ -212,6 +213,7 @@ static bool seems_to_write(Loc loc, const Variable *variable) {
 }
 
 static void forget_if_written(Machine *machine, const Stmt *stmt, const Variable *variable) {
+    memory_count_read(&machine->memory, stmt->loc.end - stmt->loc.begin);
     if (!seems_to_write(stmt->loc, variable))
         return;
     const Value address = machine_address(machine, variable);
@@ -225,7 +227,7 @@ static void run_opaque(Machine *machine, const Stmt *stmt) {
     const Function *function = machine->frame->function;
     const GPtrArray *globals = linker_globals(machine->linker);
     machine->frame->has_errors = true;
-    state_see_statuses(&machine->memory);
+    state_see_statuses(machine->memory.state);
     machine->memory.steps += function->variable_count + globals->len;
     for (unsigned i = 0; i < function->variable_count; i++) {
         machine_forget_number(machine, function->variables[i]);
@@ -251,7 +253,7 @@ static void dispatch(Machine *machine, const Stmt *stmt) {
         run_block(machine, stmt);
         break;
     case STMT_DECLARE:
-        machine_declare(machine, stmt->variable, (Value){.kind = VALUE_UNSET});
+        machine_declare(machine, stmt->variable, value_unset());
         break;
     case STMT_EXPR:
         machine_eval(machine, stmt->expr);

@@ -3,12 +3,14 @@
 
 #include <string.h>
 
+enum { GLOBALS_PER_STEP = 8 };
+
 // A helper in another file may be what builds the host's kernels.
 static void offer_source(Machine *machine, Value string, const CallSite *site) {
     g_auto(TextBuilder) builder = text_builder();
     memory_read_string(&machine->memory, string, UNBOUNDED, &builder);
     const Text text = text_view(&builder);
-    if (text_is_complete(&text) && strstr(text.bytes, "kernel") && strchr(text.bytes, '{'))
+    if (text_is_complete(&text) && text_may_hold_kernel(&text))
         machine_emit(machine, &api_offer, &(Operand){.kind = OPERAND_TEXT, .text = &text}, 0, site);
 }
 
@@ -36,10 +38,11 @@ static void forget_globals(Machine *machine, const Function *function, const Cal
     if (!calls_back && !function->loc.source)
         return;
     const GPtrArray *globals = linker_globals(machine->linker);
+    machine->memory.steps += globals->len / GLOBALS_PER_STEP;
     for (unsigned i = 0; i < globals->len; i++) {
         const Variable *global = globals->pdata[i];
-        if (calls_back || global->symbol)
-            machine_forget_number(machine, global);
+        if ((calls_back || global->symbol) && !global->is_const)
+            memory_forget_numbers(&machine->memory, machine_address(machine, global).pointer.block);
         if ((calls_api || !function || is_published(machine, global)) && type_leads_to_handle(global->type))
             memory_expose(&machine->memory, machine_address(machine, global), REACH_READS);
     }
@@ -72,7 +75,7 @@ static const Text *only_name(Machine *machine, const Call *call) {
             continue;
         if (name)
             return NULL;
-        name = text_finish(machine->memory.arena, &builder);
+        name = memory_keep_text(&machine->memory, &builder);
     }
     return name && text_is_complete(name) ? name : NULL;
 }

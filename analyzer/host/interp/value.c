@@ -2,6 +2,8 @@
 
 #include "analyzer/ir/eval.h"
 
+#include <string.h>
+
 Value value_start_of(Block *block, const Type *pointee) {
     return (Value){
         .kind = VALUE_POINTER,
@@ -112,7 +114,7 @@ Value value_join(Value a, Value b) {
 
 const Type *arithmetic_type(const Type *type) {
     if (type->kind == TYPE_POINTER)
-        return type_int(sizeof(void *), false);
+        return type_word();
     return type_is_number(type) && type->size <= sizeof(Scalar) ? type : NULL;
 }
 
@@ -144,7 +146,9 @@ Value value_encode(const Type *type, Value value) {
 
 Value value_decode(const Type *type, Value value) {
     if (value.kind == VALUE_TEXT) {
-        const bool is_character = type->size == 1 && text_is_complete(value.run.text);
+        // After a hole, it is not known which character lies where.
+        const bool is_character =
+            type->size == 1 && !memchr(value.run.text->bytes, TEXT_HOLE[0], value.run.start + 1);
         value =
             is_character ? value_integer((uint8_t)value.run.text->bytes[value.run.start]) : value_unknown();
     }

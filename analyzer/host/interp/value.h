@@ -7,6 +7,9 @@
 // The size of memory whose size is not known.
 #define UNBOUNDED ((int64_t)1 << 40)
 
+// The size of a pointer, a handle or a `size_t`.
+enum { WORD_BYTES = sizeof(void *) };
+
 // A variable, a literal, an allocation or an open file.
 typedef struct {
     unsigned id;
@@ -14,11 +17,12 @@ typedef struct {
     bool is_constant;
     bool is_exposed; // A pointer that is not known may lead here.
     bool is_heap;
-    bool is_lent;            // A command has been given it, so what the host does to it is of interest.
-    bool is_kernel_file;     // An open file that seems to hold kernels.
-    unsigned visit;          // Marks it during one walk over memory.
-    const Text *text;        // Of a literal, or of an open file, whose block holds only the position.
-    const void *object_kind; // Of a vocabulary's object.
+    bool is_lent;        // A command has been given it, so what the host does to it is of interest.
+    bool is_kernel_file; // An open file that seems to hold kernels.
+    int64_t shared_low, shared_high; // Kernels may change these bytes in place, so no number there is known.
+    unsigned visit;                  // Marks it during one walk over memory.
+    const Text *text;                // Of a literal, or of an open file, whose block holds only the position.
+    const void *object_kind;         // Of a vocabulary's object.
 } Block;
 
 typedef struct {
@@ -94,6 +98,10 @@ static inline Value value_unknown(void) {
     return (Value){.kind = VALUE_UNKNOWN};
 }
 
+static inline Value value_unset(void) {
+    return (Value){.kind = VALUE_UNSET};
+}
+
 // No object either, but not for certain a mistake to use.
 static inline Value value_null_or_unset(void) {
     return (Value){.kind = VALUE_UNSET, .may_be_null = true};
@@ -138,6 +146,12 @@ static inline uint64_t value_location(Value address) {
 Value value_start_of(Block *block, const Type *pointee);
 // Moves a pointer by `count` elements of `size` bytes.
 Value value_advance(Value pointer, Value count, int64_t size);
+static inline Value value_word_at(Value address, int64_t index) {
+    return value_advance(address, value_integer(index), WORD_BYTES);
+}
+static inline Value value_field_at(Value record, const Field *field) {
+    return value_advance(record, value_integer((int64_t)field->offset), 1);
+}
 // Keeps a pointer inside the object of `type` at which it points.
 Value value_narrow(Value pointer, const Type *type);
 
@@ -145,6 +159,13 @@ bool value_equal(Value a, Value b);
 // What holds if the value is either.
 Value value_join(Value a, Value b);
 
+static inline const Type *type_word(void) {
+    return type_int(WORD_BYTES, false);
+}
+// That of `cl_int`.
+static inline const Type *type_status(void) {
+    return type_int(sizeof(int32_t), true);
+}
 // The type in which the evaluator works on a number or a pointer of `type`; NULL for any other.
 const Type *arithmetic_type(const Type *type);
 // The kind of OpenCL object that `type` is a handle of.

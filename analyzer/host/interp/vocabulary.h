@@ -5,25 +5,19 @@
 
 #include "analyzer/host/interp/machine.h"
 
-// Any member may be NULL.
 typedef struct {
     // Asked in the table's order, before any body is entered. False if it does not know the function.
     bool (*call)(Machine *machine, const Function *function, const Call *call, Value *result);
-    // Whether a call of `function` may use OpenCL, which makes its callers worth following.
+    // Whether a call of `function` may use OpenCL, which makes its callers worth following. May be NULL.
     bool (*leads_to_api)(const Function *function);
-    // A variable of `type` at `address` has come into being with no initialiser, or is about to end.
-    void (*begin)(Machine *machine, const Type *type, Value address);
-    void (*end)(Machine *machine, const Type *type, Value address);
-    // What an entry point is given for a parameter of `type`. False if it does not know the type.
-    bool (*unknown_argument)(Machine *machine, const Type *type, Value *result);
 } Vocabulary;
+
+extern const Vocabulary vocabulary_python, vocabulary_wrappers, vocabulary_opencl, vocabulary_cxx,
+    vocabulary_libc, vocabulary_sdk;
 
 // Each asks all the vocabularies.
 bool vocabulary_call(Machine *machine, const Function *function, const Call *call, Value *result);
 bool vocabulary_leads_to_api(const Function *function);
-void vocabulary_begin(Machine *machine, const Type *type, Value address);
-void vocabulary_end(Machine *machine, const Type *type, Value address);
-bool vocabulary_unknown_argument(Machine *machine, const Type *type, Value *result);
 
 // A vocabulary's own object is a pointer to a block of slots, each of which holds any one value but
 // VALUE_CELLS. Where paths disagree on a slot it is unknown, and code out of sight may overwrite them all.

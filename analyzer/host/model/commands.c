@@ -92,7 +92,7 @@ static bool wait_for_list(HostModel *model, QueuedCommand *command, const ApiEve
     const Operand *list = event_operand(event, ROLE_WAIT_LIST);
     uint64_t count = 1;
     event_number(event, ROLE_WAIT_COUNT, &count);
-    if (api_position(event->call, ROLE_WAIT_LIST) < 0 || count == 0)
+    if (!event_has(event, ROLE_WAIT_LIST) || count == 0)
         return false;
     if (list->kind != OPERAND_LIST) {
         order_put_after_all(model->order);
@@ -136,15 +136,14 @@ void model_begin_command(HostModel *model, const ApiEvent *event) {
 
 static bool may_block(const ApiEvent *event) {
     uint64_t blocking = 0;
-    return api_position(event->call, ROLE_BLOCKING) >= 0 &&
-           (!event_number(event, ROLE_BLOCKING, &blocking) || blocking);
+    return event_has(event, ROLE_BLOCKING) && (!event_number(event, ROLE_BLOCKING, &blocking) || blocking);
 }
 
 void model_commit_command(HostModel *model, const ApiEvent *event) {
     const HostObject *queue = model_operand(model, event, ROLE_QUEUE, OBJECT_QUEUE);
     const uint64_t number = order_next(model->order)->number;
-    const bool is_plain =
-        queue && queue->queue.has_properties && !(queue->queue.properties & OCL_QUEUE_PROFILING_ENABLE);
+    const bool is_plain = is_followed(queue) && queue->queue.has_properties &&
+                          !(queue->queue.properties & OCL_QUEUE_PROFILING_ENABLE);
     const EventObject made = {.command = number, .plain_queue = is_plain ? queue->created.site : NULL};
     order_commit(model->order);
     if (may_block(event) || !is_followed(queue))

@@ -16,7 +16,6 @@ static void add_all(GPtrArray *set, const GPtrArray *items) {
 }
 
 static void link_programs(HostModel *model, ProgramObject *program, const Operand *inputs) {
-    program->is_linked = true;
     for (unsigned i = 0; i < inputs->list.count; i++) {
         const HostObject *input = model_find(model, operand_handle(&inputs->list.items[i]), OBJECT_PROGRAM);
         if (!input || input->has_escaped || input->program.builds->len == 0) {
@@ -31,9 +30,9 @@ void model_init_program(HostModel *model, HostObject *object, const ApiEvent *ev
     ProgramObject *program = &object->program;
     const Operand *source = event_operand(event, ROLE_SOURCE);
     const Operand *inputs = event_operand(event, ROLE_OBJECTS);
-    program->may_be_built = api_position(event->call, ROLE_SOURCE) < 0;
+    program->may_be_built = !event_has(event, ROLE_SOURCE);
     if (source->kind == OPERAND_TEXT)
-        text_append(&program->source, source->text, 0, source->text->length);
+        text_append_all(&program->source, source->text);
     else
         text_append_hole(&program->source);
     if (inputs->kind == OPERAND_LIST)
@@ -57,6 +56,7 @@ void model_build(HostModel *model, const ApiEvent *event) {
     if (!object)
         return;
     object->program.may_be_built = true;
+    object->program.has_unseen_build = false;
     if (event->call->action == API_COMPILE && event_operand(event, ROLE_OBJECTS)->kind != OPERAND_NULL)
         text_append_hole(&object->program.source); // It includes other programs, which are not followed.
     else if (options->kind == OPERAND_NULL)
@@ -65,21 +65,31 @@ void model_build(HostModel *model, const ApiEvent *event) {
         build_program(model, object, options->kind == OPERAND_TEXT ? options->text : NULL, event);
 }
 
+// A build that could not be loaded may have any kernel, so then none is known.
+static void bind_to_builds(HostModel *model, KernelObject *kernel, const GPtrArray *builds) {
+    for (unsigned i = 0; i < builds->len; i++) {
+        const Build *build = builds->pdata[i];
+        if (!build->unit) {
+            g_ptr_array_set_size(kernel->signatures, 0);
+            return;
+        }
+        const Signature *signature = builds_signature(model->builds, build, kernel->name);
+        if (signature)
+            add_once(kernel->signatures, signature);
+    }
+}
+
 static void bind_kernel(HostModel *model, KernelObject *kernel, const ApiEvent *event) {
     HostObject *parent = model_operand(model, event, ROLE_PARENT, OBJECT_PROGRAM);
-    if (parent && (parent->has_escaped || parent->program.builds->len == 0))
-        build_program(model, parent, NULL, event); // It was built out of sight.
-
-    if (parent && parent->program.builds->len > 0) {
-        for (unsigned i = 0; i < parent->program.builds->len; i++) {
-            const Build *build = parent->program.builds->pdata[i];
-            const Signature *signature = builds_signature(model->builds, build, kernel->name);
-            if (signature)
-                add_once(kernel->signatures, signature);
-        }
-    } else if (!parent || !strstr(parent->program.source.bytes->str, kernel->name)) {
-        add_all(kernel->signatures, builds_search(model->builds, kernel->name));
+    ProgramObject *program = parent ? &parent->program : NULL;
+    if (program && !program->has_unseen_build && (parent->has_escaped || program->builds->len == 0)) {
+        build_program(model, parent, NULL, event);
+        program->has_unseen_build = true;
     }
+    if (program && program->builds->len > 0)
+        bind_to_builds(model, kernel, program->builds);
+    else if (!program || !strstr(program->source.bytes->str, kernel->name))
+        add_all(kernel->signatures, builds_search(model->builds, kernel->name));
 }
 
 static void clone_kernel(HostObject *clone, const HostObject *original) {
@@ -190,7 +200,7 @@ void model_use_args(HostModel *model, const ApiEvent *event) {
 bool model_may_have_offset(const ApiEvent *launch) {
     const Operand *offsets = event_operand(launch, ROLE_GLOBAL_OFFSET);
     if (offsets->kind != OPERAND_LIST)
-        return offsets->kind != OPERAND_NULL && api_position(launch->call, ROLE_GLOBAL_OFFSET) >= 0;
+        return offsets->kind != OPERAND_NULL && event_has(launch, ROLE_GLOBAL_OFFSET);
     uint64_t offset = 0;
     for (unsigned d = 0; d < offsets->list.count; d++)
         if (!event_item(launch, ROLE_GLOBAL_OFFSET, d, &offset) || offset > 0)
@@ -199,7 +209,7 @@ bool model_may_have_offset(const ApiEvent *launch) {
 }
 
 static void read_sizes(Launch *launch, const ApiEvent *event) {
-    const bool is_task = api_position(event->call, ROLE_DIMENSIONS) < 0;
+    const bool is_task = !event_has(event, ROLE_DIMENSIONS);
     uint64_t dimensions = is_task;
     event_number(event, ROLE_DIMENSIONS, &dimensions);
     launch->dimensions = dimensions <= MAX_DIMENSIONS ? (unsigned)dimensions : 0;

@@ -24,6 +24,17 @@ static void init_sub_buffer(MemObject *mem, HostObject *parent, const ApiEvent *
             mem->flags |= parent->mem.flags & inherited[i];
 }
 
+static void take_initial_data(HostModel *model, HostObject *object, const ApiEvent *event) {
+    MemObject *mem = &object->mem;
+    const uint64_t address = event_initial_data(event)->memory.address;
+    if (mem->kind != MEM_IMAGE)
+        mem->content = host_content(event);
+    if (mem->flags & OCL_MEM_USE_HOST_PTR && address) {
+        mem->backing = (Span){address, extent_add(address, MAX(mem->size, 1))};
+        model->backed[model->backed_count++ % REMEMBERED_MAPS] = object->handle;
+    }
+}
+
 void model_init_mem(HostModel *model, HostObject *object, const ApiEvent *event) {
     MemObject *mem = &object->mem;
     mem->kind = event->call->subject;
@@ -32,18 +43,12 @@ void model_init_mem(HostModel *model, HostObject *object, const ApiEvent *event)
         return;
     mem->has_flags = event_number(event, ROLE_FLAGS, &mem->flags);
     event_number(event, ROLE_SIZE, &mem->size);
-    if (api_position(event->call, ROLE_RANGE) >= 0)
+    if (event_has(event, ROLE_RANGE))
         init_sub_buffer(mem, model_operand(model, event, ROLE_PARENT, OBJECT_MEM), event);
     else if (mem->kind == MEM_IMAGE)
         extent_describe_image(event, mem);
-    else
-        mem->content = host_content(event);
-
-    const HostMemory *data = event_memory(event, ROLE_HOST_IN);
-    if (mem->flags & OCL_MEM_USE_HOST_PTR && data && data->address) {
-        mem->backing = (Span){data->address, extent_add(data->address, MAX(mem->size, 1))};
-        model->backed[model->backed_count++ % REMEMBERED_MAPS] = object->handle;
-    }
+    if (event_initial_data(event)->kind == OPERAND_MEMORY)
+        take_initial_data(model, object, event);
 }
 
 void model_free_host_memory(HostModel *model, const ApiEvent *event) {
@@ -147,7 +152,8 @@ static void move_data_of(HostModel *model, const ApiEvent *event, Role role) {
     }
     const Span first = extent_in_object(event, role, mem).first;
     mem->is_used_in_parts |= first.begin > 0 || first.end == 0;
-    if (action == API_MAP)
+    // In a run, a map that failed gives no address.
+    if (action == API_MAP && (event->address || event->is_certain))
         add_mapping(model, object, event);
     if (action == API_WRITE && !mem->is_used_in_parts)
         mem->content = host_content(event);

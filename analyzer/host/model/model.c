@@ -1,6 +1,7 @@
 #include "analyzer/host/model/parts.h"
 
 #include "analyzer/host/constants.h"
+#include "analyzer/host/queries.h"
 
 static void object_free(void *data) {
     HostObject *object = data;
@@ -61,6 +62,12 @@ Traits *host_model_traits(const HostModel *model) {
 
 const GPtrArray *host_model_builds(const HostModel *model) {
     return builds_all(model->builds);
+}
+
+const char *host_model_shortfall(const HostModel *model) {
+    if (model->is_cut_short)
+        return "it takes too many steps, or too much memory, to follow";
+    return builds_are_full(model->builds) ? "it builds too many different programs" : NULL;
 }
 
 static void *key_of(Handle handle) {
@@ -154,10 +161,18 @@ static void apply_create(HostModel *model, const ApiEvent *event) {
         model_init_queue(object, event);
 }
 
+static gboolean has_no_references(G_GNUC_UNUSED void *handle, void *object, G_GNUC_UNUSED void *data) {
+    return ((const HostObject *)object)->references == 0;
+}
+
 static void remember_release(HostModel *model, const HostObject *object) {
     HostObject *parent = model_find(model, object->parent, OBJECT_NONE);
     if (parent && parent->dependents > 0)
         parent->dependents--;
+    if (model->is_bypassed) {
+        g_hash_table_remove(model->objects, key_of(object->handle));
+        return;
+    }
 
     Handle *slot = &model->released[model->release_count++ % REMEMBERED_RELEASES];
     const HostObject *oldest = model_find(model, *slot, OBJECT_NONE);
@@ -186,10 +201,22 @@ static void apply_svm_free(HostModel *model, const ApiEvent *event) {
     count_reference(model, model_find(model, pointer ? pointer->address : 0, OBJECT_SVM), event);
 }
 
+// What an object keeps alive can be had from it again, after the host has released its own reference.
+static void revive_ancestors(HostModel *model, const HostObject *object, uint64_t query) {
+    for (HostObject *parent; object && (parent = model_find(model, object->parent, OBJECT_NONE)) &&
+                             parent->number < object->number;
+         object = parent)
+        parent->count_is_open |= parent->references == 0 && query_gives_handle(query);
+}
+
 static void apply_query(HostModel *model, const ApiEvent *event) {
     uint64_t query = 0;
-    if (event_number(event, ROLE_QUERY, &query) && query == OCL_EVENT_COMMAND_EXECUTION_STATUS)
+    if (!event_number(event, ROLE_QUERY, &query))
+        return;
+    if (query == OCL_EVENT_COMMAND_EXECUTION_STATUS)
         model_may_know_complete(model, model_operand(model, event, ROLE_SUBJECT, OBJECT_EVENT));
+    else if (model->options->is_live)
+        revive_ancestors(model, model_operand(model, event, ROLE_SUBJECT, OBJECT_NONE), query);
 }
 
 // For the actions that change one object that the model knows.
@@ -277,6 +304,13 @@ static void apply(HostModel *model, const ApiEvent *event) {
         break;
     case API_RECALL:
         model_recall(model, event);
+        break;
+    case API_CUT_SHORT:
+        model->is_cut_short = true;
+        break;
+    case API_BYPASS:
+        model->is_bypassed = true;
+        g_hash_table_foreach_remove(model->objects, has_no_references, NULL);
         break;
     case API_FLUSH:
     case API_OTHER:

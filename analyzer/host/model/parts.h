@@ -21,6 +21,7 @@ struct HostModel {
     uint64_t object_count;
     uint64_t era; // From 1; see habits.c.
     bool is_faulty;
+    bool is_cut_short, is_bypassed; // Those events have come.
 
     // Rings of the latest handles to be released, to be mapped, and to be made in the host's memory.
     Handle released[REMEMBERED_RELEASES];

@@ -39,8 +39,7 @@ static Value open_file(Machine *machine, Value path) {
         return value_unknown();
     Block *block = memory_new_block(&machine->memory, 2 * sizeof(int64_t));
     block->text = contents;
-    block->is_kernel_file = contents->length <= MAX_PIECEMEAL_BYTES && strstr(contents->bytes, "kernel") &&
-                            strchr(contents->bytes, '{');
+    block->is_kernel_file = contents->length <= MAX_PIECEMEAL_BYTES && text_may_hold_kernel(contents);
     memory_open(&machine->memory, block, value_integer(0));
     return value_start_of(block, NULL);
 }

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { BYTES_PER_STEP = 64 };
-
 Value libc_inert(Machine *machine, const Call *call) {
     (void)machine, (void)call;
     return value_unknown();
@@ -37,29 +35,27 @@ static void touch(Machine *machine, const Call *call, const ApiCall *deed, unsig
 }
 
 static Value allocate(Machine *machine, int64_t size, Value fill) {
-    Block *block = memory_new_block(&machine->memory, size);
-    block->is_heap = true;
-    memory_open(&machine->memory, block, fill);
-    return value_start_of(block, NULL);
+    const Value fresh = memory_allocate(&machine->memory, size, fill);
+    fresh.pointer.block->is_heap = true;
+    return fresh;
 }
 
 static Value call_malloc(Machine *machine, const Call *call) {
-    return allocate(machine, value_count(call->args[0]), (Value){.kind = VALUE_UNSET});
+    return allocate(machine, value_count(call->args[0]), value_unset());
 }
 
 static Value call_aligned_alloc(Machine *machine, const Call *call) {
-    return allocate(machine, value_count(call->args[1]), (Value){.kind = VALUE_UNSET});
+    return allocate(machine, value_count(call->args[1]), value_unset());
 }
 
 static Value call_posix_memalign(Machine *machine, const Call *call) {
-    const Value fresh = allocate(machine, value_count(call->args[2]), (Value){.kind = VALUE_UNSET});
-    memory_store(&machine->memory, call->args[0], type_int(sizeof(void *), false), fresh);
+    const Value fresh = allocate(machine, value_count(call->args[2]), value_unset());
+    memory_store(&machine->memory, call->args[0], type_word(), fresh);
     return value_integer(0);
 }
 
 static Value call_calloc(Machine *machine, const Call *call) {
-    const Value size =
-        value_binary(BINARY_MUL, type_int(sizeof(size_t), false), call->args[0], call->args[1]);
+    const Value size = value_binary(BINARY_MUL, type_word(), call->args[0], call->args[1]);
     return allocate(machine, value_count(size), value_integer(0));
 }
 
@@ -94,15 +90,14 @@ static Value call_memcmp(Machine *machine, const Call *call) {
 }
 
 static Value call_fwrite(Machine *machine, const Call *call) {
-    const Value size =
-        value_binary(BINARY_MUL, type_int(sizeof(size_t), false), call->args[1], call->args[2]);
+    const Value size = value_binary(BINARY_MUL, type_word(), call->args[1], call->args[2]);
     touch(machine, call, &api_host_read, 0, value_count(size));
     return call->args[2];
 }
 
 static Value call_fopen_s(Machine *machine, const Call *call) {
     const Value file = libc_fopen(machine, &(Call){.args = call->args + 1, .count = 2});
-    memory_store(&machine->memory, call->args[0], type_int(sizeof(void *), false), file);
+    memory_store(&machine->memory, call->args[0], type_word(), file);
     return file.kind == VALUE_POINTER ? value_integer(0) : value_unknown();
 }
 
@@ -115,7 +110,6 @@ static Value call_memset(Machine *machine, const Call *call) {
 
 static void read_string(Machine *machine, Value address, TextBuilder *builder) {
     memory_read_string(&machine->memory, address, UNBOUNDED, builder);
-    machine->memory.steps += builder->bytes->len / BYTES_PER_STEP;
 }
 
 // Appends at most `limit` bytes, where a limit that is not known may cut the string anywhere.
@@ -132,8 +126,7 @@ Value libc_length(const TextBuilder *builder) {
 }
 
 static Value write_string(Machine *machine, Value address, const TextBuilder *builder) {
-    machine->memory.steps += builder->bytes->len / BYTES_PER_STEP + builder->pieces->len;
-    memory_write_string(&machine->memory, address, text_finish(machine->memory.arena, builder));
+    memory_write_string(&machine->memory, address, memory_keep_text(&machine->memory, builder));
     return address;
 }
 
@@ -173,7 +166,7 @@ static Value call_strcpy(Machine *machine, const Call *call) {
 static Value call_strncpy(Machine *machine, const Call *call) {
     g_auto(TextBuilder) builder = text_builder();
     read_prefix(machine, call->args[1], call->args[2], &builder);
-    const Text *text = text_finish(machine->memory.arena, &builder);
+    const Text *text = memory_keep_text(&machine->memory, &builder);
     const int64_t size = value_count(call->args[2]);
     if (!text_is_complete(text) || size == UNBOUNDED)
         return write_string(machine, call->args[0], &builder);
@@ -210,8 +203,7 @@ static Value call_snprintf(Machine *machine, const Call *call) {
 static Value call_asprintf(Machine *machine, const Call *call) {
     g_auto(TextBuilder) builder = text_builder();
     libc_format(machine, call, 1, &builder);
-    memory_store(&machine->memory, call->args[0], type_int(sizeof(void *), false),
-                 libc_new_string(machine, &builder));
+    memory_store(&machine->memory, call->args[0], type_word(), libc_new_string(machine, &builder));
     return libc_length(&builder);
 }
 

@@ -3,8 +3,6 @@
 
 #include "analyzer/host/interp/vocabulary.h"
 
-extern const Vocabulary vocabulary_libc, vocabulary_sdk, vocabulary_wrappers;
-
 typedef Value (*LibraryFunction)(Machine *machine, const Call *call);
 
 typedef struct {

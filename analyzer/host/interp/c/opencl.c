@@ -1,7 +1,8 @@
 // The C API as a vocabulary: turns a call into an event by its row in the API's table, and lets it succeed.
-#include "analyzer/host/interp/machine.h"
+#include "analyzer/host/constants.h"
+#include "analyzer/host/interp/vocabulary.h"
 
-enum { MAX_LIST_ITEMS = 4096, WORD = sizeof(void *) };
+enum { MAX_LIST_ITEMS = 4096 };
 
 typedef struct {
     Machine *machine;
@@ -12,12 +13,6 @@ typedef struct {
 static Value argument(const Invocation *invocation, Role role) {
     const int position = api_position(invocation->row, role);
     return position < 0 ? value_unknown() : invocation->call->args[position];
-}
-
-// Element `index` of an array of pointers, handles or `size_t`.
-static Value load_word(Machine *machine, Value array, int64_t index) {
-    return memory_load(&machine->memory, value_advance(array, value_integer(index), WORD),
-                       type_int(WORD, false));
 }
 
 static Operand number_operand(Value value) {
@@ -35,7 +30,7 @@ static Operand handle_operand(Value value) {
 }
 
 static Operand text_operand(Machine *machine, const TextBuilder *builder) {
-    return (Operand){.kind = OPERAND_TEXT, .text = text_finish(machine->memory.arena, builder)};
+    return (Operand){.kind = OPERAND_TEXT, .text = memory_keep_text(&machine->memory, builder)};
 }
 
 static Operand string_operand(Machine *machine, Value value, bool may_be_incomplete) {
@@ -56,9 +51,9 @@ static Operand source_operand(const Invocation *invocation, Value strings) {
         return (Operand){0};
     g_auto(TextBuilder) builder = text_builder();
     for (int64_t i = 0; i < count; i++) {
-        const int64_t length = value_count(load_word(machine, lengths, i));
-        memory_read_string(&machine->memory, load_word(machine, strings, i), length > 0 ? length : UNBOUNDED,
-                           &builder);
+        const int64_t length = value_count(memory_load_word(&machine->memory, lengths, i));
+        memory_read_string(&machine->memory, memory_load_word(&machine->memory, strings, i),
+                           length > 0 ? length : UNBOUNDED, &builder);
     }
     return text_operand(machine, &builder);
 }
@@ -69,8 +64,8 @@ static Operand words_operand(Machine *machine, Value array, int64_t count, Opera
     Operand *items = ARENA_ARRAY(machine->memory.arena, Operand, count);
     machine->memory.steps += (uint64_t)count;
     for (int64_t i = 0; i < count; i++)
-        items[i] = item(load_word(machine, array, i));
-    const int64_t room = (array.pointer.block->size - array.pointer.offset) / WORD;
+        items[i] = item(memory_load_word(&machine->memory, array, i));
+    const int64_t room = (array.pointer.block->size - array.pointer.offset) / WORD_BYTES;
     return (Operand){.kind = OPERAND_LIST,
                      .list = {.items = items,
                               .count = (unsigned)count,
@@ -84,7 +79,7 @@ static Operand list_operand(const Invocation *invocation, Value array, Role coun
 
 static Operand properties_operand(Machine *machine, Value array) {
     for (int64_t count = 0; count < MAX_LIST_ITEMS; count += 2) {
-        const Value key = load_word(machine, array, count);
+        const Value key = memory_load_word(&machine->memory, array, count);
         if (key.kind != VALUE_NUMBER)
             break;
         if (value_is_zero(key))
@@ -244,9 +239,9 @@ static void store_results(const Invocation *invocation, Handle made, Value succe
         const Role role = invocation->row->params[i];
         const Value address = invocation->call->args[i];
         if (role == ROLE_STATUS_OUT)
-            memory_store(memory, address, type_int(sizeof(int32_t), true), success);
+            memory_store(memory, address, type_status(), success);
         else if (role == ROLE_EVENT_OUT)
-            memory_store(memory, address, type_int(WORD, false), made ? value_handle(made) : value_unknown());
+            memory_store(memory, address, type_word(), made ? value_handle(made) : value_unknown());
         else if (role == ROLE_HOST_OUT)
             memory_write(memory, address, value_count(argument(invocation, ROLE_SIZE)), value_unknown());
         else if (role == ROLE_OUT)
@@ -261,6 +256,27 @@ static void note_lent_memory(const Invocation *invocation) {
         if ((role == ROLE_HOST_IN || role == ROLE_HOST_OUT) && address.kind == VALUE_POINTER)
             address.pointer.block->is_lent = true;
     }
+}
+
+// Whether kernels may write to the host's memory that the call is given, or gives.
+static bool shares_memory(const Invocation *invocation) {
+    const Value flags = argument(invocation, ROLE_FLAGS);
+    const bool is_svm = invocation->row->action == API_SVM_ALLOC;
+    if (flags.kind != VALUE_NUMBER)
+        return is_svm || invocation->row->makes == OBJECT_MEM;
+    const bool uses_host = invocation->row->makes == OBJECT_MEM && flags.number.u & OCL_MEM_USE_HOST_PTR;
+    return (is_svm || uses_host) && !(flags.number.u & OCL_MEM_READ_ONLY);
+}
+
+// A callback is code out of sight. That of a context only hears of errors, which do not happen here.
+static void allow_for_callback(const Invocation *invocation) {
+    Machine *machine = invocation->machine;
+    const Call *call = invocation->call;
+    if (invocation->row->action == API_CALLBACK)
+        machine_call_unseen(machine, call->expr->call.function, call);
+    for (unsigned i = 0; i + 1 < call->count && invocation->row->makes != OBJECT_CONTEXT; i++)
+        if (call->args[i].kind == VALUE_FUNCTION)
+            memory_expose(&machine->memory, call->args[i + 1], REACH_WRITES); // Its data.
 }
 
 static Value result_of(const Invocation *invocation, Handle made) {
@@ -313,6 +329,9 @@ bool opencl_call(Machine *machine, const char *name, const Call *call, Value *re
                               .is_managed = call->is_managed,
                           });
     note_lent_memory(&invocation);
+    if (shares_memory(&invocation))
+        memory_share(row->action == API_SVM_ALLOC ? *result : argument(&invocation, ROLE_HOST_IN));
+    allow_for_callback(&invocation);
     offer_looped_source(&invocation, operands);
 
     Value success = value_integer(0);
@@ -321,3 +340,13 @@ bool opencl_call(Machine *machine, const char *name, const Call *call, Value *re
     store_results(&invocation, made, success);
     return true;
 }
+
+static bool call_api(Machine *machine, const Function *function, const Call *call, Value *result) {
+    return opencl_call(machine, function->name, call, result);
+}
+
+static bool is_api(const Function *function) {
+    return api_find(function->name);
+}
+
+const Vocabulary vocabulary_opencl = {.call = call_api, .leads_to_api = is_api};

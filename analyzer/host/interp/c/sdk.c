@@ -5,8 +5,7 @@
 static Value text_copy(Machine *machine, const TextBuilder *builder, Value length_out) {
     if (length_out.kind == VALUE_POINTER) {
         const Type *type = length_out.pointer.pointee;
-        memory_store(&machine->memory, length_out,
-                     type && type_is_integer(type) ? type : type_int(sizeof(size_t), false),
+        memory_store(&machine->memory, length_out, type && type_is_integer(type) ? type : type_word(),
                      libc_length(builder));
     }
     return libc_new_string(machine, builder);
@@ -15,7 +14,7 @@ static Value text_copy(Machine *machine, const TextBuilder *builder, Value lengt
 static void append_file(Machine *machine, Value path, TextBuilder *builder) {
     const Text *contents = machine_file(machine, path);
     if (contents)
-        text_append(builder, contents, 0, contents->length);
+        text_append_all(builder, contents);
     else
         text_append_hole(builder);
 }
@@ -39,8 +38,7 @@ static Value load_program_source(Machine *machine, const Call *call) {
 static Value get_file_contents(Machine *machine, const Call *call) {
     g_auto(TextBuilder) builder = text_builder();
     append_file(machine, call->args[0], &builder);
-    memory_store(&machine->memory, call->args[1], type_int(sizeof(void *), false),
-                 text_copy(machine, &builder, call->args[2]));
+    memory_store(&machine->memory, call->args[1], type_word(), text_copy(machine, &builder, call->args[2]));
     return value_integer(1);
 }
 

@@ -14,7 +14,7 @@ static Argument find_argument(const Use *use, bool (*matches)(const Type *)) {
 }
 
 static bool is_status_pointer(const Type *type) {
-    return type->kind == TYPE_POINTER && type_equal(type->element, type_int(sizeof(int32_t), true));
+    return type->kind == TYPE_POINTER && type_equal(type->element, type_status());
 }
 
 static bool is_text(const Type *type) {
@@ -85,8 +85,8 @@ static void set_sources(Request *request, Value items, int64_t count, int64_t st
     Machine *machine = request->use->machine;
     if (count > MAX_SOURCES)
         return;
-    const Value strings = allocate_bytes(machine, count * WORD_BYTES, value_unknown(), NULL);
-    const Value lengths = allocate_bytes(machine, count * WORD_BYTES, value_unknown(), NULL);
+    const Value strings = memory_allocate(&machine->memory, count * WORD_BYTES, value_unknown());
+    const Value lengths = memory_allocate(&machine->memory, count * WORD_BYTES, value_unknown());
     for (int64_t i = 0; i < count; i++) {
         const Value item = value_advance(items, value_integer(i), stride);
         word_set(machine, strings, i, string_characters(machine, item));
@@ -100,11 +100,11 @@ static void set_sources(Request *request, Value items, int64_t count, int64_t st
 // From a single string, the constructor may also build: for OpenCL C 2.0, unless a macro says otherwise.
 static void build_at_once(const Use *use, Value program, Value is_wanted) {
     g_auto(TextBuilder) builder = text_builder();
-    const Value options = allocate_bytes(use->machine, UNBOUNDED, value_unknown(), NULL);
+    const Value options = memory_allocate(&use->machine->memory, UNBOUNDED, value_unknown());
     text_append_hole(&builder);
-    memory_write_string(&use->machine->memory, options, text_finish(use->machine->memory.arena, &builder));
+    memory_write_string(&use->machine->memory, options, memory_keep_text(&use->machine->memory, &builder));
     if (!value_is_zero(is_wanted))
-        build(use, program, (Argument){.value = options, .type = type_int(WORD_BYTES, false)});
+        build(use, program, (Argument){.value = options, .type = type_word()});
 }
 
 static bool make_program(const Use *use, Value *handle) {
@@ -118,7 +118,7 @@ static bool make_program(const Use *use, Value *handle) {
                     (int64_t)element_of(source.type)->size);
     } else if (has_source) {
         g_auto(TextBuilder) builder = text_builder();
-        const Value string = allocate_bytes(machine, UNBOUNDED, value_unknown(), NULL);
+        const Value string = memory_allocate(&machine->memory, UNBOUNDED, value_unknown());
         string_read(machine, source, &builder);
         string_set(machine, string, &builder);
         set_sources(&request, string, 1, 0);
@@ -230,7 +230,7 @@ static bool use_default_queue(const Use *use, Value *result) {
 static bool query(const Use *use, Value *result) {
     const Argument last =
         use->count > use->is_method ? use->args[use->count - 1] : use_argument(use, use->count);
-    const bool is_status = type_equal(use->result, type_int(sizeof(int32_t), true));
+    const bool is_status = type_equal(use->result, type_status());
     if (last.type->kind == TYPE_POINTER && last.value.kind == VALUE_POINTER)
         memory_store(&use->machine->memory, last.value, last.type->element,
                      !is_status && is_status_pointer(last.type) ? value_integer(0) : value_unknown());
@@ -245,7 +245,7 @@ static bool ask_time(const Use *use, Value *result) {
     request_set_argument(&request, ROLE_SUBJECT, use->args[0]);
     request_set(&request, ROLE_QUERY,
                 use->count > 2 ? use_value(use, 1) : value_integer(OCL_PROFILING_COMMAND_QUEUED));
-    request_set(&request, ROLE_HOST_OUT, allocate_bytes(use->machine, WORD_BYTES, value_unknown(), NULL));
+    request_set(&request, ROLE_HOST_OUT, memory_allocate(&use->machine->memory, WORD_BYTES, value_unknown()));
     request_set(&request, ROLE_SIZE, value_integer(WORD_BYTES));
     request_send(&request);
     return query(use, result);

@@ -196,7 +196,7 @@ static Request request_for_value(const Use *use, Argument value) {
             wrapper_kind(value.type) ? wrapper_handle_type(wrapper_kind(value.type)) : value.type;
         Value address = argument_address(machine, value);
         if (!value_is_address(address))
-            address = allocate_bytes(machine, (int64_t)type->size, value_unknown(), NULL);
+            address = memory_allocate(&machine->memory, (int64_t)type->size, value_unknown());
         if (!address.pointer.pointee || !type_equal(address.pointer.pointee, type))
             address.pointer.pointee = type;
         request_set(&request, ROLE_SIZE, value_integer((int64_t)type->size));
@@ -229,15 +229,15 @@ bool make_enqueue_args(const Use *use, Value *result) {
 
     const Argument events = use_argument(use, next);
     if (wrapper_kind(events.type) == OBJECT_EVENT)
-        sequence_copy(use, word_address(self, LAUNCH_EVENTS), events.value, value_integer(1),
+        sequence_copy(use, value_word_at(self, LAUNCH_EVENTS), events.value, value_integer(1),
                       use->args[next++].type);
     else if (is_class(events.type, "std::vector"))
-        object_copy(use, word_address(self, LAUNCH_EVENTS), events.value, use->args[next++].type);
+        object_copy(use, value_word_at(self, LAUNCH_EVENTS), events.value, use->args[next++].type);
     for (int64_t word = use->count - next == 3 ? LAUNCH_OFFSET : LAUNCH_GLOBAL; next < use->count;
          word += RANGE_WORDS, next++) {
         if (!is_class(use->args[next].type, "cl::NDRange"))
             return false;
-        object_copy(use, word_address(self, word), use->args[next].value, use->args[next].type);
+        object_copy(use, value_word_at(self, word), use->args[next].value, use->args[next].type);
     }
     return give_unknown(use, result);
 }
@@ -261,10 +261,10 @@ bool call_functor(const Use *use, Value *result) {
     request.is_checked = true;
     request_set(&request, ROLE_QUEUE, word_get(machine, launch, LAUNCH_QUEUE));
     request_set(&request, ROLE_SUBJECT, kernel);
-    set_range(&request, ROLE_GLOBAL_OFFSET, word_address(launch, LAUNCH_OFFSET));
-    set_range(&request, ROLE_GLOBAL_SIZE, word_address(launch, LAUNCH_GLOBAL));
-    set_range(&request, ROLE_LOCAL_SIZE, word_address(launch, LAUNCH_LOCAL));
-    set_list(&request, ROLE_WAIT_COUNT, ROLE_WAIT_LIST, word_address(launch, LAUNCH_EVENTS));
+    set_range(&request, ROLE_GLOBAL_OFFSET, value_word_at(launch, LAUNCH_OFFSET));
+    set_range(&request, ROLE_GLOBAL_SIZE, value_word_at(launch, LAUNCH_GLOBAL));
+    set_range(&request, ROLE_LOCAL_SIZE, value_word_at(launch, LAUNCH_LOCAL));
+    set_list(&request, ROLE_WAIT_COUNT, ROLE_WAIT_LIST, value_word_at(launch, LAUNCH_EVENTS));
     const Value event = result_storage(use);
     send_with_event(&request, event);
     if (gives_status)

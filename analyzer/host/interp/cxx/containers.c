@@ -85,7 +85,7 @@ static void reallocate(const Use *use, int64_t size, Value fill) {
     const Value old = word_get(machine, self.value, 0);
     const int64_t used = value_count(bytes_in(self.type, sequence_count(machine, self)));
     const Value data =
-        allocate_bytes(machine, size, used < UNBOUNDED ? fill : value_unknown(), element_of(self.type));
+        allocate_elements(machine, size, used < UNBOUNDED ? fill : value_unknown(), element_of(self.type));
     if (used < UNBOUNDED)
         memory_write(&machine->memory, data, MIN(used, size), memory_read(&machine->memory, old, used));
     else
@@ -97,7 +97,7 @@ static void reallocate(const Use *use, int64_t size, Value fill) {
 static bool reserve(const Use *use, Value *result) {
     const Value data = word_get(use->machine, use->args[0].value, 0);
     if (value_is_zero(data) || (data.kind == VALUE_POINTER && data.pointer.block->size < UNBOUNDED))
-        reallocate(use, UNBOUNDED, (Value){.kind = VALUE_UNSET});
+        reallocate(use, UNBOUNDED, value_unset());
     return give_unknown(use, result);
 }
 
@@ -182,11 +182,11 @@ static bool look_up(const Use *use, Value *result) {
     if (key.kind != VALUE_NUMBER || count > MAX_ENTRIES || !type || type->size == 0)
         return false;
     if (count == 0)
-        word_set(machine, self, 0, allocate_bytes(machine, UNBOUNDED, value_unknown(), NULL));
+        word_set(machine, self, 0, memory_allocate(&machine->memory, UNBOUNDED, value_unknown()));
     const Value entries = word_get(machine, self, 0);
     for (int64_t i = 0; i <= count; i++) {
         const Value entry = value_advance(entries, value_integer(i), WORD_BYTES + (int64_t)type->size);
-        *result = value_narrow(word_address(entry, 1), type);
+        *result = value_narrow(value_word_at(entry, 1), type);
         if (i == count) {
             word_set(machine, entry, 0, key);
             word_set(machine, self, 1, value_integer(count + 1));
@@ -267,7 +267,7 @@ static bool pick(const Use *use, Value *result) {
                                             use_value(use, 0), use_value(use, 1));
     *result = takes_second.kind == VALUE_NUMBER
                   ? use->args[!value_is_zero(takes_second)].value
-                  : allocate_bytes(use->machine, (int64_t)type->size, value_unknown(), type);
+                  : allocate_elements(use->machine, (int64_t)type->size, value_unknown(), type);
     return true;
 }
 
@@ -296,7 +296,7 @@ static bool point_to(const Use *use, Value *result) {
 static bool follow(const Use *use, Value *result) {
     *result = word_get(use->machine, use->args[0].value, 0);
     if (is_member(use, "operator bool"))
-        *result = value_convert(type_int(WORD_BYTES, false), type_bool(), *result);
+        *result = value_convert(type_word(), type_bool(), *result);
     else if (is_member(use, "operator[]"))
         *result = value_advance(*result, use_value(use, 1), (int64_t)use->result->element->size);
     return true;
@@ -308,7 +308,7 @@ static bool make_pointer(const Use *use, Value *result) {
     const bool is_array = type->kind == TYPE_ARRAY;
     const Value size = is_array ? bytes_in(type, use_value(use, 0)) : value_integer((int64_t)type->size);
     const Value object =
-        allocate_bytes(machine, value_count(size), value_unknown(), is_array ? type->element : type);
+        allocate_elements(machine, value_count(size), value_unknown(), is_array ? type->element : type);
     if (!is_array)
         construct(use, object, type, use->args, use->count);
     const Value storage = result_storage(use);

@@ -121,7 +121,7 @@ static void await_test(const Request *request, Value *result) {
         return;
     success.status = machine_status(machine, request->row, request->use->call);
     if (output >= 0)
-        memory_store(&machine->memory, request->values[output], type_int(sizeof(int32_t), true), success);
+        memory_store(&machine->memory, request->values[output], type_status(), success);
     else
         result->status = success.status;
 }
@@ -132,7 +132,7 @@ Value request_send(const Request *request) {
         .kind = TYPE_POINTER, .size = WORD_BYTES, .spelling = "void *", .element = &nothing};
     const ApiCall *row = request->row;
     const Expr some_pointer = {.kind = EXPR_OPAQUE, .type = &pointer};
-    const Expr some_number = {.kind = EXPR_OPAQUE, .type = type_int(WORD_BYTES, false)};
+    const Expr some_number = {.kind = EXPR_OPAQUE, .type = type_word()};
     const unsigned count = api_param_count(row);
     const Expr *operands[API_MAX_PARAMS];
     for (unsigned i = 0; i < count; i++) {
@@ -142,7 +142,7 @@ Value request_send(const Request *request) {
     }
     const Expr expr = {
         .kind = EXPR_CALL,
-        .type = row->makes || row->action == API_MAP ? &pointer : type_int(sizeof(int32_t), true),
+        .type = row->makes || row->action == API_MAP ? &pointer : type_status(),
         .loc = request->use->call->site->loc,
         .call = {.args = operands, .count = count},
     };
@@ -163,7 +163,7 @@ Value request_send(const Request *request) {
 Value argument_address(Machine *machine, Argument argument) {
     if (argument.is_place)
         return argument.value;
-    const Value address = allocate_bytes(machine, (int64_t)argument.type->size, value_unknown(), NULL);
+    const Value address = memory_allocate(&machine->memory, (int64_t)argument.type->size, value_unknown());
     memory_store(&machine->memory, address, argument.type, argument.value);
     return address;
 }

@@ -36,7 +36,7 @@ Argument argument_at(Value address, const Type *type) {
 
 Argument use_argument(const Use *use, unsigned position) {
     return position < use->count ? use->args[position]
-                                 : (Argument){.value = value_integer(0), .type = type_int(WORD_BYTES, false)};
+                                 : (Argument){.value = value_integer(0), .type = type_word()};
 }
 
 Value argument_value(Machine *machine, Argument argument) {
@@ -53,20 +53,15 @@ Value use_value(const Use *use, unsigned position) {
     return argument_value(use->machine, use_argument(use, position));
 }
 
-Value word_address(Value object, int64_t index) {
-    return value_advance(object, value_integer(index), WORD_BYTES);
-}
-
 Value word_get(Machine *machine, Value object, int64_t index) {
-    const Value word =
-        memory_load(&machine->memory, word_address(object, index), type_int(WORD_BYTES, false));
+    const Value word = memory_load_word(&machine->memory, object, index);
     return word.kind == VALUE_UNSET ? value_unknown() : word;
 }
 
 // An object that is not known is left alone: a store there would make all exposed memory unknown.
 void word_set(Machine *machine, Value object, int64_t index, Value value) {
     if (object.kind == VALUE_POINTER)
-        memory_store(&machine->memory, word_address(object, index), type_int(WORD_BYTES, false), value);
+        memory_store_word(&machine->memory, object, index, value);
     else
         memory_expose(&machine->memory, value, REACH_READS);
 }
@@ -75,14 +70,14 @@ Value word_arithmetic(BinaryOp op, Value lhs, Value rhs) {
     return value_binary(op, type_int(WORD_BYTES, true), lhs, rhs);
 }
 
-Value allocate_bytes(Machine *machine, int64_t size, Value fill, const Type *pointee) {
-    Block *block = memory_new_block(&machine->memory, size);
-    memory_open(&machine->memory, block, fill);
-    return value_start_of(block, pointee && pointee->size > 1 ? pointee : NULL);
+Value allocate_elements(Machine *machine, int64_t size, Value fill, const Type *element) {
+    Value data = memory_allocate(&machine->memory, size, fill);
+    data.pointer.pointee = element->size > 1 ? element : NULL;
+    return data;
 }
 
 Value result_storage(const Use *use) {
-    return allocate_bytes(use->machine, (int64_t)use->result->size, value_integer(0), NULL);
+    return memory_allocate(&use->machine->memory, (int64_t)use->result->size, value_integer(0));
 }
 
 Value result_in(const Use *use, Value storage) {

@@ -5,10 +5,6 @@
 
 #include "analyzer/host/interp/vocabulary.h"
 
-enum { WORD_BYTES = sizeof(void *) };
-
-extern const Vocabulary vocabulary_cxx;
-
 typedef struct {
     Value value; // Its address, if it is a place.
     const Type *type;
@@ -54,12 +50,11 @@ Argument use_argument(const Use *use, unsigned position);
 // Its value, where an array decays.
 Value argument_value(Machine *machine, Argument argument);
 Value use_value(const Use *use, unsigned position);
-Value word_address(Value object, int64_t index);
 Value word_get(Machine *machine, Value object, int64_t index);
 void word_set(Machine *machine, Value object, int64_t index, Value value);
 Value word_arithmetic(BinaryOp op, Value lhs, Value rhs);
-// Fresh memory, of a size that need not be known.
-Value allocate_bytes(Machine *machine, int64_t size, Value fill, const Type *pointee);
+// As memory_allocate, for memory that is known to hold this type.
+Value allocate_elements(Machine *machine, int64_t size, Value fill, const Type *element);
 // Room for a result of class type, and the value that has been put there.
 Value result_storage(const Use *use);
 Value result_in(const Use *use, Value storage);

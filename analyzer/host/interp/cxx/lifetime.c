@@ -15,10 +15,6 @@ static bool is_transparent(const Type *type) {
            (!type_is_library_class(type) || is_class(type, TRANSPARENT));
 }
 
-static Value field_at(Value object, const Field *field) {
-    return value_advance(object, value_integer((int64_t)field->offset), 1);
-}
-
 static Value element_at(Value data, int64_t index, const Type *element) {
     return value_advance(data, value_integer(index), (int64_t)element->size);
 }
@@ -57,7 +53,7 @@ void sequence_copy(const Use *use, Value target, Value data, Value count, const 
     }
     const int64_t size =
         value_count(word_arithmetic(BINARY_MUL, count, value_integer((int64_t)element->size)));
-    const Value copy = allocate_bytes(machine, size, value_unknown(), element);
+    const Value copy = allocate_elements(machine, size, value_unknown(), element);
     if (size < UNBOUNDED)
         memory_write(&machine->memory, copy, size, memory_read(&machine->memory, data, size));
     else
@@ -90,7 +86,7 @@ static void take_ownership(const Use *use, Value address, const Type *type) {
     }
     for (unsigned i = 0; is_transparent(type) && !type->record->destructor && i < type->record->field_count;
          i++)
-        take_ownership(use, field_at(address, &type->record->fields[i]), type->record->fields[i].type);
+        take_ownership(use, value_field_at(address, &type->record->fields[i]), type->record->fields[i].type);
 }
 
 // A move inside a library or of a whole class is followed as a copy. The original may then free nothing.
@@ -98,7 +94,7 @@ static void doubt_ownership(const Use *use, Value address, const Type *type) {
     if (is_class(type, "std::vector"))
         word_set(use->machine, address, VECTOR_MAY_BE_MOVED, value_unknown());
     for (unsigned i = 0; is_transparent(type) && i < type->record->field_count; i++)
-        doubt_ownership(use, field_at(address, &type->record->fields[i]), type->record->fields[i].type);
+        doubt_ownership(use, value_field_at(address, &type->record->fields[i]), type->record->fields[i].type);
 }
 
 static bool is_wrapper(const Type *type) {
@@ -135,7 +131,7 @@ void object_move(const Use *use, Value target, Value source, const Type *type) {
 
 void object_assign(const Use *use, Value target, Value source, const Type *type, Transfer *transfer) {
     Memory *memory = &use->machine->memory;
-    const Value old = allocate_bytes(use->machine, (int64_t)type->size, value_unknown(), NULL);
+    const Value old = memory_allocate(&use->machine->memory, (int64_t)type->size, value_unknown());
     memory_store(memory, old, type, memory_load(memory, target, type));
     transfer(use, target, source, type);
     if (type_is_library_class(type))
@@ -192,7 +188,7 @@ void object_destroy(const Use *use, Value address, const Type *type) {
         sequence_set(machine, address, value_integer(0), value_integer(0));
     }
     for (unsigned i = is_transparent(type) ? type->record->field_count : 0; i-- > 0;)
-        object_destroy(use, field_at(address, &type->record->fields[i]), type->record->fields[i].type);
+        object_destroy(use, value_field_at(address, &type->record->fields[i]), type->record->fields[i].type);
 }
 
 void object_delete(const Use *use, Argument pointer) {

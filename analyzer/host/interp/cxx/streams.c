@@ -50,7 +50,7 @@ static bool open_file(const Use *use, Value *result) {
     if (!value_is_address(file) || !file.pointer.block->text || mode.kind != VALUE_NUMBER)
         return forget(use, result);
     g_auto(TextBuilder) builder = text_builder();
-    text_append(&builder, file.pointer.block->text, 0, file.pointer.block->text->length);
+    text_append_all(&builder, file.pointer.block->text);
     for (int64_t slot = STREAM_POSITION; slot <= STREAM_FILE; slot++)
         set(use, slot, value_integer(0));
     string_set(machine, use->args[0].value, &builder);

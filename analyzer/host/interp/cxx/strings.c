@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { BYTES_PER_STEP = 256 };
-
 static bool is_characters(const Type *type) {
     return (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY) && type->element->size == 1;
 }
@@ -31,9 +29,8 @@ void string_read(Machine *machine, Argument string, TextBuilder *builder) {
 }
 
 void string_set(Machine *machine, Value string, const TextBuilder *builder) {
-    const Text *text = text_finish(machine->memory.arena, builder);
-    const Value data = allocate_bytes(machine, UNBOUNDED, value_unknown(), NULL);
-    machine->memory.steps += text->length / BYTES_PER_STEP;
+    const Text *text = memory_keep_text(&machine->memory, builder);
+    const Value data = memory_allocate(&machine->memory, UNBOUNDED, value_unknown());
     memory_write_string(&machine->memory, data, text);
     sequence_set(machine, string, data,
                  text_is_complete(text) ? value_integer((int64_t)text->length) : value_unknown());
@@ -81,7 +78,7 @@ static bool make_room(const Use *use, Value *result) {
     const int64_t kept = is_member(use, "resize")
                              ? MIN(value_count(word_get(machine, use->args[0].value, 1)), value_count(count))
                              : 0;
-    const Value data = allocate_bytes(machine, UNBOUNDED, value_unknown(), NULL);
+    const Value data = memory_allocate(&machine->memory, UNBOUNDED, value_unknown());
     if (value_count(count) < UNBOUNDED) {
         if (value_is_zero(use_value(use, 2)))
             memory_write(&machine->memory, data, count.number.i, value_integer(0));
@@ -153,7 +150,7 @@ static bool compare(const Use *use, Value *result) {
 // An empty string has no memory until it is asked for.
 Value string_characters(Machine *machine, Value string) {
     if (value_is_zero(word_get(machine, string, 0)))
-        word_set(machine, string, 0, allocate_bytes(machine, 1, value_integer(0), NULL));
+        word_set(machine, string, 0, memory_allocate(&machine->memory, 1, value_integer(0)));
     const Value data = word_get(machine, string, 0);
     return data.may_be_null ? value_unknown() : data;
 }

@@ -39,8 +39,9 @@ Args py_gather(Python *python, const Call *call, unsigned first) {
         } else if (has_more) {
             py_expose(python, call->args[i]);
         } else {
-            const Items items =
+            const Items given =
                 mark == INTRINSIC_STAR ? py_items(python, call->args[i]) : (Items){&call->args[i], 1, false};
+            const Items items = py_limit_items(python, given, MAX_TUPLE_ITEMS - positional->len);
             g_array_append_vals(positional, items.items, items.count);
             has_more = items.is_open;
         }
@@ -164,7 +165,11 @@ static Value call_function(Python *python, Value callee, const Args *args) {
 
 static Value instantiate(Python *python, Value class, const Args *args) {
     const Value instance = py_new_namespace(python, (Object){.sort = SORT_INSTANCE, .parent = class});
-    py_call(python, py_get_attribute(python, instance, "__init__"), args);
+    const Value initializer = py_get_attribute(python, instance, "__init__");
+    // Anything else may lead back here without entering a function, where recursion is noticed.
+    const bool is_function =
+        py_sort(python, initializer) == SORT_FUNCTION || py_sort(python, initializer) == SORT_EXTERNAL;
+    py_call(python, is_function ? initializer : value_unknown(), args);
     return instance;
 }
 

@@ -4,7 +4,16 @@
 
 static const Items open_items = {.is_open = true};
 
+Items py_limit_items(Python *python, Items items, unsigned room) {
+    python->machine->memory.spent_bytes += items.count * sizeof(Value);
+    if (items.count <= room)
+        return items;
+    py_expose_items(python, (Items){items.items + room, items.count - room, false});
+    return (Items){items.items, room, true};
+}
+
 Value py_tuple(Python *python, Items items) {
+    items = py_limit_items(python, items, MAX_TUPLE_ITEMS);
     if (items.count > 0)
         items.items = arena_copy(python->arena, items.items, items.count, sizeof(Value));
     const Object tuple = {.sort = SORT_TUPLE, .items = items};
@@ -85,8 +94,10 @@ static int64_t range_length(const Python *python, const Object *range) {
 int64_t py_length(Python *python, Value value) {
     const Object *object = py_object(python, value);
     const char *chars = py_chars(python, value);
-    if (chars)
+    if (chars) {
+        python->machine->memory.spent_bytes += object->text->length;
         return g_utf8_strlen(chars, -1);
+    }
     if (object->sort == SORT_TUPLE && !object->items.is_open)
         return object->items.count;
     if (object->sort == SORT_RANGE)
@@ -100,10 +111,12 @@ int64_t py_length(Python *python, Value value) {
 
 Items py_items(Python *python, Value value) {
     const Object *object = py_object(python, value);
-    if (object->sort == SORT_TUPLE)
+    if (object->sort == SORT_TUPLE) {
+        memory_count_read(&python->machine->memory, object->items.count * sizeof(Value));
         return object->items;
+    }
     if (object->sort == SORT_FILE)
-        return py_lines(python, object->text);
+        return py_lines(python, py_text(python, value));
     const int64_t length = object->sort == SORT_STR ? UNKNOWN_COUNT : py_length(python, value);
     if (length < 0 || length > MAX_ITEMS) {
         py_expose(python, value);
@@ -111,6 +124,7 @@ Items py_items(Python *python, Value value) {
     }
     Value *items = ARENA_ARRAY(python->arena, Value, length);
     python->machine->memory.steps += (uint64_t)length;
+    python->machine->memory.spent_bytes += (uint64_t)length * sizeof(Value);
     for (int64_t i = 0; i < length; i++) {
         if (object->sort == SORT_LIST || object->sort == SORT_DICT)
             items[i] = slot_item(python, value, object->sort == SORT_DICT ? 2 * i : i);

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+enum { STEPS_PER_PATTERN = 16 };
+
 static void append_here(Python *python, const char *bytes, TextBuilder *builder) {
     text_append_computed(builder, bytes, strlen(bytes), python->call->site->loc);
 }
@@ -46,7 +48,7 @@ void py_append_formatted(Python *python, Value value, const char *specification,
     if (number)
         append_here(python, number, builder);
     else if (is_plain && (object->sort == SORT_STR || object->sort == SORT_PATH))
-        text_append(builder, object->text, 0, object->text->length);
+        text_append_all(builder, object->text);
     else
         text_append_hole(builder);
 }
@@ -66,9 +68,11 @@ static Value fill_in(Filling filling, const Text *format, const char *pattern,
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     filling.builder = text_builder();
+    filling.python->machine->memory.steps += STEPS_PER_PATTERN;
     int copied = 0;
     g_regex_match_full(regex, format->bytes, (gssize)format->length, 0, 0, &match, NULL);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (; g_match_info_matches(match) && machine_step(filling.python->machine);
+         g_match_info_next(match, NULL)) {
         int begin = 0, end = 0;
         g_match_info_fetch_pos(match, 0, &begin, &end);
         const bool is_doubled = end - begin == 2 && format->bytes[begin] == format->bytes[begin + 1];
@@ -129,7 +133,7 @@ static void fill_braces(Filling *filling, const GMatchInfo *match) {
 
 Value py_str_format(Python *python, const Args *args) {
     const Filling filling = {.python = python, .args = py_args_after(args, 1)};
-    return fill_in(filling, py_object(python, py_arg(args, 0, NULL))->text,
+    return fill_in(filling, py_text(python, py_arg(args, 0, NULL)),
                    "\\{\\{|\\}\\}|\\{(\\w*)((?:[^{}]|\\{[^{}]*\\})*)\\}", fill_braces);
 }
 
@@ -140,6 +144,6 @@ static void fill_dollar(Filling *filling, const GMatchInfo *match) {
 
 Value py_substitute(Python *python, const Args *args) {
     const Filling filling = {.python = python, .args = *args, .mapping = py_arg(args, 1, NULL)};
-    return fill_in(filling, py_object(python, py_arg(args, 0, NULL))->text,
-                   "\\$\\$|\\$(?|(\\w+)|\\{(\\w+)\\})", fill_dollar);
+    return fill_in(filling, py_text(python, py_arg(args, 0, NULL)), "\\$\\$|\\$(?|(\\w+)|\\{(\\w+)\\})",
+                   fill_dollar);
 }

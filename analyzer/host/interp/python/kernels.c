@@ -11,14 +11,11 @@ Value py_new_kernel(Python *python, Value program, const Text *name) {
     return kernel;
 }
 
-static bool has_escaped(const Python *python, Value handle) {
-    return g_hash_table_contains(python->machine->escaped, GSIZE_TO_POINTER(handle.handle));
-}
-
 // `None` if there surely are none.
 static Value declared_dtypes(Python *python, Value kernel) {
     const Value dtypes = py_get_item(python, py_object(python, kernel)->parent, py_int(python, 0));
-    return value_is_zero(dtypes) && has_escaped(python, kernel) ? value_unknown() : dtypes;
+    return value_is_zero(dtypes) && machine_has_lost_track(python->machine, kernel.handle) ? value_unknown()
+                                                                                           : dtypes;
 }
 
 typedef struct {
@@ -226,7 +223,8 @@ static Value lost_program(const Python *python, const char *name) {
     for (unsigned i = 0; i < python->programs->len; i++) {
         const Value program = g_array_index(python->programs, Value, i);
         const Text *source = py_object(python, program)->text, *other = py_object(python, found)->text;
-        if (!has_escaped(python, program) || (source && !strstr(source->bytes, name)))
+        if (!machine_has_lost_track(python->machine, program.handle) ||
+            (source && !strstr(source->bytes, name)))
             continue;
         if (!source || (other && !g_str_equal(source->bytes, other->bytes)))
             return value_unknown();

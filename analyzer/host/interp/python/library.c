@@ -78,7 +78,17 @@ Value py_call_reader(Python *python, const Args *args) {
     return value_unknown();
 }
 
+// A module that is out of sight may be called `Kernel` or `Path` too.
+static bool is_method_name(const char *name) {
+    for (size_t i = 0; i < G_N_ELEMENTS(method_prefixes); i++)
+        if (method_prefixes[i] && g_str_has_prefix(name, method_prefixes[i]))
+            return true;
+    return false;
+}
+
 Value py_call_library(Python *python, const Object *callee, const Args *args) {
+    if (py_is_absent(callee->receiver) && is_method_name(callee->name))
+        return py_call_unknown(python, args);
     const char *prefix =
         py_is_absent(callee->receiver) ? "" : method_prefixes[py_sort(python, callee->receiver)];
     g_autofree char *name = g_strconcat(prefix ? prefix : "object.", callee->name, NULL);
@@ -243,6 +253,7 @@ static Value leave(Python *python, const Args *args G_GNUC_UNUSED) {
 
 static Value local_names(Python *python, const Args *args G_GNUC_UNUSED) {
     const Value dict = py_dict(python);
+    python->machine->memory.steps += g_hash_table_size(python->slots);
     g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(python->slots), (GCompareFunc)strcmp);
     for (const GList *name = names; name; name = name->next) {
         const Value value = object_get(python->machine, python->scope, py_slot(python, name->data));

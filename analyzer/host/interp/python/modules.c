@@ -4,7 +4,8 @@
 #include "analyzer/ir/walk.h"
 
 // Each module beside the host costs a start of Python.
-enum { MAX_MODULES = 8, LEFTOVER_STEPS = 1 << 17, ALL_LEFTOVER_STEPS = 1 << 21 };
+enum { MAX_MODULES = 8 };
+enum { STEPS_PER_IMPORT = 16, LEFTOVER_STEPS = 1 << 17, ALL_LEFTOVER_STEPS = 1 << 21 };
 
 typedef struct {
     Python *python;
@@ -46,6 +47,7 @@ static char *path_beside_host(const Python *python, const char *name) {
 
 Value py_import(Python *python, const char *name) {
     g_autofree char *path = path_beside_host(python, name);
+    python->machine->memory.steps += STEPS_PER_IMPORT;
     const Value *known = g_hash_table_lookup(python->modules, path);
     const bool is_library = g_str_equal(name, "pyopencl") || g_str_equal(name, "numpy");
     if (is_library || !g_file_test(path, G_FILE_TEST_IS_REGULAR) || g_file_test(path, G_FILE_TEST_IS_SYMLINK))
@@ -73,6 +75,7 @@ void py_import_all(Python *python, Value module) {
         g_ptr_array_add(python->star_imports, (char *)object->name);
     if (object->sort != SORT_SCOPE)
         return;
+    python->machine->memory.steps += g_hash_table_size(python->slots);
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, python->slots);
     for (void *name = NULL, *slot = NULL; g_hash_table_iter_next(&iterator, &name, &slot);) {
@@ -141,13 +144,16 @@ static bool note_use(const Expr *expr, void *names) {
 static void run_leftovers(Python *python, GHashTable *used, uint64_t last_step) {
     Machine *machine = python->machine;
     Memory *memory = &machine->memory;
-    for (unsigned i = 0; i < python->definitions->len && python->last_exit && memory->steps < last_step;
-         i++) {
+    for (unsigned i = 0; i < python->definitions->len && python->last_exit; i++) {
         const Object *function = py_object(python, g_array_index(python->definitions, Value, i));
         const Function *body = py_body(function);
         if (body->loc.source != machine->unit->source || g_hash_table_contains(machine->reached, body) ||
             g_hash_table_contains(used, body->name))
             continue;
+        if (memory->steps >= last_step || memory_is_spent(memory)) {
+            machine->is_cut_short = true;
+            return;
+        }
         machine->step_limit = memory->steps + LEFTOVER_STEPS;
         memory->state = state_copy(memory, python->last_exit);
         run_leftover(python, *function);

@@ -321,7 +321,11 @@ const LibraryRow numpy_rows[] = {
     {"numpy.", "ceil", round_up},
     {"numpy.", "floor", round_down},
     {"numpy.", "copyto", overwrite},
-    {"numpy.", "shape size ndim transpose squeeze", py_call_harmless},
+    {"numpy.", "shape size ndim result_type shares_memory may_share_memory", py_call_harmless},
+    // These give views, and read no element.
+    {"numpy.", "transpose squeeze swapaxes moveaxis expand_dims broadcast_to flip require", py_call_harmless},
+    {"numpy.", "split array_split hsplit vsplit asanyarray atleast_1d atleast_2d atleast_3d",
+     py_call_harmless},
     {"numpy.random.", "rand randn", random_of_extents},
     {"numpy.random.", "random random_sample ranf standard_normal", random_of_size},
     {"numpy.random.", "uniform normal", random_between},

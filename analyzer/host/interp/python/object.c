@@ -3,6 +3,7 @@
 static const char token_kind;
 
 static Object *fresh(Python *python, const Object *object) {
+    python->machine->memory.spent_bytes += sizeof *object;
     return arena_copy(python->arena, object, 1, sizeof *object);
 }
 
@@ -35,6 +36,7 @@ Value py_intern(Python *python, Object object, const char *format, ...) {
     va_start(details, format);
     g_autofree char *description = g_strdup_vprintf(format, details);
     va_end(details);
+    python->machine->memory.spent_bytes += strlen(description);
     Object *known = g_hash_table_lookup(python->tokens, description);
     if (!known) {
         known = fresh(python, &object);
@@ -76,11 +78,7 @@ Value py_textual(Python *python, Sort sort, const Text *text) {
 }
 
 Value py_built(Python *python, const TextBuilder *builder) {
-    enum { BYTES_PER_STEP = 256, MAX_BYTES = 8 << 20 };
-    python->machine->memory.steps += builder->bytes->len / BYTES_PER_STEP + builder->pieces->len;
-    return builder->bytes->len > MAX_BYTES
-               ? value_unknown()
-               : py_textual(python, SORT_STR, text_finish(python->arena, builder));
+    return py_textual(python, SORT_STR, memory_keep_text(&python->machine->memory, builder));
 }
 
 Value py_str(Python *python, const char *bytes) {
@@ -90,9 +88,14 @@ Value py_str(Python *python, const char *bytes) {
 }
 
 Value py_external(Python *python, const char *name) {
-    const Object object = {
-        .sort = SORT_EXTERNAL, .name = arena_strdup(python->arena, name), .receiver = py_absent()};
-    return py_intern(python, object, "external %s", name);
+    const Value external =
+        py_intern(python, (Object){.sort = SORT_EXTERNAL, .receiver = py_absent()}, "external %s", name);
+    Object *object = py_object(python, external);
+    if (!object->name) {
+        object->name = arena_strdup(python->arena, name);
+        python->machine->memory.spent_bytes += strlen(name);
+    }
+    return external;
 }
 
 Value py_method(Python *python, Value receiver, const char *name) {
@@ -115,9 +118,19 @@ int64_t py_count_of(const Python *python, Value value) {
     return py_integer(python, value, &count) && count >= 0 && count < UNBOUNDED ? count : UNKNOWN_COUNT;
 }
 
+const Text *py_text(const Python *python, Value value) {
+    static const Text hole = {.bytes = TEXT_HOLE, .length = 1};
+    const Text *text = py_object(python, value)->text;
+    Memory *memory = &python->machine->memory;
+    if (!text || memory_is_spent(memory))
+        return &hole;
+    memory_count_read(memory, text->length);
+    return text;
+}
+
 const char *py_chars(const Python *python, Value value) {
-    const Object *object = py_exactly(python, value);
-    return object->sort == SORT_STR && text_is_complete(object->text) ? object->text->bytes : NULL;
+    const Text *text = py_exactly(python, value)->sort == SORT_STR ? py_text(python, value) : NULL;
+    return text && text_is_complete(text) ? text->bytes : NULL;
 }
 
 static bool is_known_number(const Object *object) {
@@ -173,16 +186,24 @@ Args py_args_after(const Args *args, unsigned count) {
     return rest;
 }
 
-void py_expose(Python *python, Value value) {
-    const Object *object = py_object(python, value);
+static void expose_one(Python *python, Value value) {
+    Object *object = py_object(python, value);
     memory_expose(&python->machine->memory, value, REACH_READS);
-    if (object->sort == SORT_FUNCTION || object->sort == SORT_EXTERNAL)
-        py_expose(python, object->receiver);
     if (object->sort == SORT_FUNCTION)
         for (Value scope = object->parent; py_is_given(scope); scope = py_object(python, scope)->parent)
-            py_expose(python, scope);
+            memory_expose(&python->machine->memory, scope, REACH_READS);
     if (object->sort == SORT_MAPPING)
-        py_unmap(python, py_object(python, value), object->queue, py_none());
+        py_unmap(python, object, object->queue, py_none());
+}
+
+// A method gives away its receiver, which may be a method too.
+void py_expose(Python *python, Value value) {
+    expose_one(python, value);
+    while (py_sort(python, value) == SORT_FUNCTION || py_sort(python, value) == SORT_EXTERNAL) {
+        value = py_object(python, value)->receiver;
+        expose_one(python, value);
+        python->machine->memory.steps++;
+    }
 }
 
 void py_expose_items(Python *python, Items items) {

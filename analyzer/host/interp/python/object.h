@@ -47,7 +47,9 @@ typedef enum {
     SORT_EVENT,
 } Sort;
 
-enum { MAX_RANK = 6, UNKNOWN_COUNT = -1, MAX_ITEMS = 256 };
+enum { MAX_RANK = 6, UNKNOWN_COUNT = -1 };
+// Of a longer list or dict, or a longer tuple, the rest is not known. A file's lines are a tuple.
+enum { MAX_ITEMS = 256, MAX_TUPLE_ITEMS = 1 << 15 };
 
 // The rank and any extent may be UNKNOWN_COUNT.
 typedef struct {
@@ -131,7 +133,7 @@ static inline Value py_none(void) {
 
 // An argument that was not given, or a slot that was never set.
 static inline Value py_absent(void) {
-    return (Value){.kind = VALUE_UNSET};
+    return value_unset();
 }
 
 static inline bool py_is_absent(Value value) {
@@ -171,6 +173,8 @@ Value py_method(Python *python, Value receiver, const char *name);
 bool py_integer(const Python *python, Value value, int64_t *integer);
 // UNKNOWN_COUNT unless it is such a number, and not negative.
 int64_t py_count_of(const Python *python, Value value);
+// That of a string, a path, a template or a file, and else one hole. Reading it is paid for.
+const Text *py_text(const Python *python, Value value);
 // NULL unless it is a string that is known in full.
 const char *py_chars(const Python *python, Value value);
 Truth py_truth(Python *python, Value value);

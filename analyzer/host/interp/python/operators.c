@@ -173,7 +173,7 @@ static Value on_others(Python *python, Operator op, Value left, Value right) {
     if (op == OP_ADD && (a->sort == SORT_STR || b->sort == SORT_STR))
         return py_concatenate(python, left, right);
     if (op == OP_MOD && a->sort == SORT_STR)
-        return py_percent(python, a->text, right);
+        return py_percent(python, py_text(python, left), right);
     if (op == OP_DIV && (a->sort == SORT_PATH || b->sort == SORT_STR))
         return py_call(python, py_external(python, "pathlib.Path"), &both);
     if (op == OP_ADD && is_sequence(a->sort))

@@ -139,7 +139,7 @@ static Value sub_region(Python *python, const Args *args) {
 static Value new_image(Python *python, const Args *args) {
     return EMIT(python, api_find("clCreateImage"), SORT_IMAGE, parent(args),
                 {ROLE_FLAGS, py_number_operand(python, py_arg(args, 1, "flags"), UNKNOWN_COUNT)},
-                {ROLE_HOST_IN, {.kind = py_memory_operand(python, py_arg(args, 5, "hostbuf")).kind}});
+                {ROLE_HOST_IN, py_memory_operand(python, py_arg(args, 5, "hostbuf"))});
 }
 
 static Value image_from_array(Python *python, const Args *args) {

@@ -64,6 +64,8 @@ void py_end_path(Python *python);
 
 // containers.c
 
+// The first `room` of `items`, which are about to be copied. Any others are exposed.
+Items py_limit_items(Python *python, Items items, unsigned room);
 Value py_tuple(Python *python, Items items);
 Value py_list(Python *python, Items items);
 Value py_dict(Python *python);

@@ -161,6 +161,7 @@ static void forget_in(Python *python, Value namespace) {
 }
 
 void py_forget_changeable(Python *python) {
+    memory_count_read(&python->machine->memory, python->namespaces->len * sizeof(Value));
     for (unsigned i = 0; i < python->namespaces->len; i++)
         if (py_is_exposed(g_array_index(python->namespaces, Value, i)))
             forget_in(python, g_array_index(python->namespaces, Value, i));

@@ -5,17 +5,12 @@
 
 // A string or a path; anything else is one hole.
 static const Text *text_of(const Python *python, Value value) {
-    static const Text hole = {.bytes = TEXT_HOLE, .length = 1};
-    const Object *object = py_object(python, value);
-    return object->sort == SORT_STR || object->sort == SORT_PATH ? object->text : &hole;
+    const Sort sort = py_sort(python, value);
+    return py_text(python, sort == SORT_STR || sort == SORT_PATH ? value : value_unknown());
 }
 
 static const Text *first_text(const Python *python, const Args *args) {
     return text_of(python, py_arg(args, 0, NULL));
-}
-
-static void append_all(TextBuilder *builder, const Text *text) {
-    text_append(builder, text, 0, text->length);
 }
 
 static Value part_of(Python *python, const Text *text, size_t start, size_t length) {
@@ -26,10 +21,10 @@ static Value part_of(Python *python, const Text *text, size_t start, size_t leng
 
 Value py_join(Python *python, Value separator, Items parts) {
     g_auto(TextBuilder) builder = text_builder();
-    for (unsigned i = 0; i < parts.count && builder.bytes->len < SOURCE_MAX_BYTES; i++) {
+    for (unsigned i = 0; i < parts.count; i++) {
         if (i > 0 && py_is_given(separator))
-            append_all(&builder, text_of(python, separator));
-        append_all(&builder, text_of(python, parts.items[i]));
+            text_append_all(&builder, text_of(python, separator));
+        text_append_all(&builder, text_of(python, parts.items[i]));
     }
     if (parts.is_open)
         text_append_hole(&builder);
@@ -61,10 +56,11 @@ static Value replace(Python *python, const Args *args) {
         return value_unknown();
     g_auto(TextBuilder) builder = text_builder();
     size_t copied = 0;
-    for (const char *at = NULL;
-         builder.bytes->len < SOURCE_MAX_BYTES && (at = strstr(text->bytes + copied, old));) {
+    for (const char *at = NULL; (at = strstr(text->bytes + copied, old));) {
+        if (!machine_step(python->machine))
+            return value_unknown();
         text_append(&builder, text, copied, (size_t)(at - text->bytes) - copied);
-        append_all(&builder, text_of(python, py_arg(args, 2, NULL)));
+        text_append_all(&builder, text_of(python, py_arg(args, 2, NULL)));
         copied = (size_t)(at - text->bytes) + strlen(old);
     }
     text_append(&builder, text, copied, text->length - copied);
@@ -102,6 +98,8 @@ static Value split(Python *python, const Args *args) {
         return value_unknown();
     const Value words = py_list(python, (Items){0});
     for (size_t at = strspn(text->bytes, BLANKS); text->bytes[at]; at += strspn(text->bytes + at, BLANKS)) {
+        if (py_is_exposed(words)) // It has grown too long.
+            return words;
         const size_t length = strcspn(text->bytes + at, BLANKS);
         py_append(python, words, part_of(python, text, at, length));
         at += length;
@@ -116,16 +114,19 @@ static size_t line_length(const Text *text, size_t start) {
 
 Items py_lines(Python *python, const Text *text) {
     GArray *lines = arena_array(python->arena, sizeof(Value));
-    for (size_t at = 0; at < text->length; at += line_length(text, at)) {
+    size_t at = 0;
+    for (; at < text->length && lines->len < MAX_TUPLE_ITEMS; at += line_length(text, at)) {
         const Value line = part_of(python, text, at, line_length(text, at));
         g_array_append_val(lines, line);
     }
-    return (Items){(const Value *)(const void *)lines->data, lines->len, !text_is_complete(text)};
+    return (Items){(const Value *)(const void *)lines->data, lines->len,
+                   at < text->length || !text_is_complete(text)};
 }
 
 static Value dedent(Python *python, const Args *args) {
     const Text *text = first_text(python, args);
     size_t margin = SIZE_MAX;
+    python->machine->memory.spent_bytes += text->length;
     for (size_t at = 0; at < text->length; at += line_length(text, at)) {
         const size_t indent = strspn(text->bytes + at, " \t");
         if (!strchr("\r\n", text->bytes[at + indent]))

@@ -1,5 +1,4 @@
-#include "analyzer/host/interp/python/vocabulary.h"
-
+// Python with NumPy and PyOpenCL as a vocabulary: it gives meaning to the calls of analyzer/ir/intrinsics.h.
 #include "analyzer/host/interp/python/python.h"
 
 static Value literal_string(Python *python, const Expr *literal) {
