@@ -33,7 +33,7 @@ endif()
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.74 gio-2.0 gio-unix-2.0)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.74)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
@@ -50,6 +50,8 @@ list(REMOVE_ITEM sources ${layer_sources} ${PROJECT_SOURCE_DIR}/cli/main.c ${wor
 add_library(clcheck_lib STATIC ${sources})
 target_link_libraries(clcheck_lib PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::YAML PkgConfig::LIBDW
                                          LibClang::LibClang Z3::Headers ${CMAKE_DL_LIBS} m)
+# LLVM is to call the `open` of analyzer/frontend/guard.c.
+target_link_options(clcheck_lib PUBLIC LINKER:--export-dynamic-symbol=open,--export-dynamic-symbol=open64)
 target_compile_definitions(clcheck_lib PUBLIC
   CLCHECK_VERSION="${PROJECT_VERSION}"
   CLCHECK_CLANG_RESOURCE_DIR="${LibClang_RESOURCE_DIR}"

@@ -1,5 +1,7 @@
 #include "analyzer/core/arena.h"
 
+#include "analyzer/core/exhaustion.h"
+
 #include <stdalign.h>
 #include <string.h>
 
@@ -45,7 +47,9 @@ void arena_free(Arena *arena) {
 }
 
 static char *add_block(Arena *arena, size_t size) {
-    char *block = g_malloc0(size);
+    char *block = g_try_malloc0(size);
+    if (!block)
+        exhaustion_of_memory();
     g_ptr_array_add(arena->blocks, block);
     return block;
 }
@@ -53,7 +57,7 @@ static char *add_block(Arena *arena, size_t size) {
 void *arena_alloc(Arena *arena, size_t count, size_t size) {
     size_t bytes = 0;
     if (!g_size_checked_mul(&bytes, count, size) || bytes > G_MAXSSIZE)
-        g_error("cannot allocate %zu objects of %zu bytes", count, size);
+        exhaustion_of_memory();
     const size_t asked = bytes;
     bytes = (MAX(bytes, 1) + GAP_BYTES + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
 

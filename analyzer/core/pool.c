@@ -1,5 +1,6 @@
 #include "analyzer/core/pool.h"
 
+#include "analyzer/core/exhaustion.h"
 #include "analyzer/core/stack.h"
 
 #include <errno.h>
@@ -12,8 +13,6 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-// Only the pages that a job reaches take memory.
 
 enum { KEPT_HEAP_BYTES = 64 << 20 };
 
@@ -50,42 +49,58 @@ static bool receive_all(int socket, void *data, size_t size) {
     return true;
 }
 
+// What a worker sends back for a job. `size` bytes follow it.
+typedef struct {
+    enum { REPLY_RESULT, REPLY_LAST_WORDS } kind;
+    unsigned padding; // So that no unset byte is sent.
+    size_t size;
+} Reply;
+
 static bool send_result(int socket, GVariant *result) {
     g_autoptr(GVariant) boxed = g_variant_ref_sink(g_variant_new_variant(result));
-    const size_t size = g_variant_get_size(boxed);
-    return send_all(socket, &size, sizeof size) && send_all(socket, g_variant_get_data(boxed), size);
+    const void *bytes = g_variant_get_data(boxed);
+    const Reply reply = {.kind = REPLY_RESULT, .size = g_variant_get_size(boxed)};
+    return send_all(socket, &reply, sizeof reply) && send_all(socket, bytes, reply.size);
 }
 
-// NULL if the worker died first.
-static GVariant *receive_result(int socket) {
-    size_t size = 0;
-    void *data = receive_all(socket, &size, sizeof size) ? g_try_malloc(size) : NULL;
-    if (!data || !receive_all(socket, data, size)) {
-        g_free(data);
+// NULL if the worker died first. It then sets `last_words`, if there were any.
+static GVariant *receive_result(int socket, char **last_words) {
+    Reply reply;
+    char *bytes = receive_all(socket, &reply, sizeof reply) ? g_try_malloc(reply.size) : NULL;
+    if (!bytes || !receive_all(socket, bytes, reply.size)) {
+        g_free(bytes);
         return NULL;
     }
-    g_autoptr(GVariant) boxed =
-        g_variant_ref_sink(g_variant_new_from_data(G_VARIANT_TYPE_VARIANT, data, size, FALSE, g_free, data));
+    if (reply.kind == REPLY_LAST_WORDS) {
+        *last_words = bytes;
+        return NULL;
+    }
+    g_autoptr(GVariant) boxed = g_variant_ref_sink(
+        g_variant_new_from_data(G_VARIANT_TYPE_VARIANT, bytes, reply.size, FALSE, g_free, bytes));
     return g_variant_get_variant(boxed);
 }
 
-typedef struct {
-    const PoolTask *task;
-    int socket;
-} Service;
+static int socket_to_parent = -1;
+
+static void give_up_job(const char *cause) {
+    const Reply reply = {.kind = REPLY_LAST_WORDS, .size = strlen(cause) + 1};
+    if (send_all(socket_to_parent, &reply, sizeof reply))
+        send_all(socket_to_parent, cause, reply.size);
+    _exit(1);
+}
 
 static void *serve(void *data) {
-    const Service *service = data;
+    const PoolTask *task = data;
     size_t job = 0;
-    while (receive_all(service->socket, &job, sizeof job)) {
-        g_autoptr(GVariant) result = g_variant_take_ref(service->task->work(job, service->task->data));
-        if (!send_result(service->socket, result))
+    while (receive_all(socket_to_parent, &job, sizeof job)) {
+        g_autoptr(GVariant) result = g_variant_take_ref(task->work(job, task->data));
+        if (!send_result(socket_to_parent, result))
             break;
     }
     return NULL;
 }
 
-static _Noreturn void become_worker(Service service, pid_t parent) {
+static _Noreturn void become_worker(const PoolTask *task, int socket, pid_t parent) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent)
         _exit(1);
@@ -94,7 +109,9 @@ static _Noreturn void become_worker(Service service, pid_t parent) {
     mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
     mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES / 2);
 
-    call_on_large_stack(serve, &service);
+    socket_to_parent = socket;
+    exhaustion_handle(give_up_job);
+    call_on_large_stack(serve, (void *)task);
     _exit(0);
 }
 
@@ -111,7 +128,7 @@ static bool start_worker(Pool *pool, Worker *worker) {
         for (unsigned i = 0; i < pool->worker_count; i++)
             if (pool->workers[i].pid)
                 close(pool->workers[i].socket);
-        become_worker((Service){pool->task, sockets[1]}, parent);
+        become_worker(pool->task, sockets[1], parent);
     }
     close(sockets[1]);
     if (pid < 0) {
@@ -164,17 +181,19 @@ static char *describe_death(int status) {
 
 static void collect(Pool *pool, Worker *worker) {
     const size_t job = worker->job;
-    g_autoptr(GVariant) result = receive_result(worker->socket);
+    g_autofree char *last_words = NULL;
+    g_autoptr(GVariant) result = receive_result(worker->socket, &last_words);
     if (!result) {
-        g_autofree char *cause = describe_death(stop_worker(pool, worker));
-        pool->task->on_loss(job, cause, pool->task->data);
+        g_autofree char *death = describe_death(stop_worker(pool, worker));
+        pool->task->on_loss(job, last_words ? last_words : death, pool->task->data);
         return;
     }
     if (pool->next_job < pool->job_count)
         give_job(pool, worker);
     else
         stop_worker(pool, worker);
-    pool->task->on_result(job, result, pool->task->data);
+    if (pool->task->on_result)
+        pool->task->on_result(job, result, pool->task->data);
 }
 
 static void collect_finished(Pool *pool) {

@@ -1,5 +1,6 @@
 // analyzer/core/pool.h: runs jobs in forked workers, so that a crash costs one job.
 // A worker takes one job after another, on a stack that deep code cannot fill, and is replaced if it dies.
+// One that runs out of memory, stack or the watchdog's allowance says so, and the loss has that as its cause.
 // It sees the caller's memory as it was when pool_run began; only a job's result comes back.
 #pragma once
 
@@ -9,7 +10,7 @@
 typedef struct {
     // Runs in a worker. The pool takes the result, which may be floating.
     GVariant *(*work)(size_t job, void *data);
-    // One of these two runs in the caller for each job, in no fixed order.
+    // One of these two runs in the caller for each job, in no fixed order. The first may be NULL.
     void (*on_result)(size_t job, GVariant *result, void *data);
     void (*on_loss)(size_t job, const char *cause, void *data);
     void *data;

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
@@ -114,13 +113,29 @@ Source *source_decode(Arena *arena, const char *path, const char *bytes, size_t 
 
 static const Source *stand_in;
 
+static Source *read_stream(Arena *arena, const char *path, FILE *stream, size_t most_bytes, GError **error) {
+    g_autofree char *bytes = g_malloc(most_bytes + 1);
+    const size_t length = fread(bytes, 1, most_bytes, stream);
+    return ferror(stream) ? refuse(error, CLCHECK_ERROR_INPUT, path, strerror(errno))
+                          : source_decode(arena, path, bytes, length, error);
+}
+
 bool source_take_stream(Arena *arena, const char *path, FILE *stream, GError **error) {
     g_autofree char *shown = source_display_path(path);
-    g_autofree char *bytes = g_malloc(SOURCE_MAX_BYTES + 1);
-    const size_t length = fread(bytes, 1, SOURCE_MAX_BYTES + 1, stream);
-    stand_in = ferror(stream) ? refuse(error, CLCHECK_ERROR_INPUT, shown, strerror(errno))
-                              : source_decode(arena, shown, bytes, length, error);
+    stand_in = read_stream(arena, shown, stream, SOURCE_MAX_BYTES + 1, error);
     return stand_in != NULL;
+}
+
+static const char *describe_irregular(mode_t mode) {
+    if (S_ISFIFO(mode))
+        return "not a regular file, but a pipe";
+    return S_ISCHR(mode) || S_ISBLK(mode) ? "not a regular file, but a device" : "not a regular file";
+}
+
+bool source_check_status(const char *path, const struct stat *status, GError **error) {
+    if (!S_ISREG(status->st_mode))
+        return refuse(error, CLCHECK_ERROR_INPUT, path, describe_irregular(status->st_mode));
+    return status->st_size <= SOURCE_MAX_BYTES || refuse_size(error, path);
 }
 
 Source *source_load(Arena *arena, const char *path, GError **error) {
@@ -130,19 +145,17 @@ Source *source_load(Arena *arena, const char *path, GError **error) {
 
     // Looking before opening keeps a pipe or a device from blocking us.
     struct stat status;
-    if (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && access(path, R_OK) != 0))
+    if (stat(path, &status) != 0)
         return refuse(error, CLCHECK_ERROR_INPUT, shown, strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return refuse(error, CLCHECK_ERROR_INPUT, shown, "not a regular file");
-    if (status.st_size > SOURCE_MAX_BYTES)
-        return refuse_size(error, shown);
-
-    g_autofree char *bytes = NULL;
-    size_t length = 0;
-    g_autoptr(GError) cause = NULL;
-    if (!g_file_get_contents(path, &bytes, &length, &cause))
-        return refuse(error, CLCHECK_ERROR_INPUT, shown, cause->message);
-    return source_decode(arena, shown, bytes, length, error);
+    if (!source_check_status(shown, &status, error))
+        return NULL;
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return refuse(error, CLCHECK_ERROR_INPUT, shown, strerror(errno));
+    // No more than its size: some files under /proc claim to be empty, and never end.
+    Source *source = read_stream(arena, shown, file, status.st_size, error);
+    (void)fclose(file);
+    return source;
 }
 
 // Where a folder is a symbolic link, only the file system can say what `..` means.
@@ -204,10 +217,15 @@ const char *source_line_text(const Source *source, uint32_t line, size_t *length
 }
 
 static const SourcePiece *piece_at(const Source *source, uint32_t offset) {
-    const SourcePiece *piece = source->pieces;
-    while (piece + 1 < source->pieces + source->piece_count && piece[1].offset <= offset)
-        piece++;
-    return piece;
+    const SourcePiece *first = source->pieces, *end = first + source->piece_count;
+    while (end - first > 1) {
+        const SourcePiece *middle = first + (end - first) / 2;
+        if (middle->offset <= offset)
+            first = middle;
+        else
+            end = middle;
+    }
+    return first;
 }
 
 // A piece may be longer than its origin, as the text of a macro is.

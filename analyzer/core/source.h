@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 enum { SOURCE_MAX_BYTES = 64 << 20 };
 
@@ -41,6 +42,8 @@ struct Source {
 
 // Refuses what is not a regular file, is not text, or is larger than SOURCE_MAX_BYTES.
 Source *source_load(Arena *arena, const char *path, GError **error);
+// The same refusals, as far as the status of the file at `path` shows them.
+bool source_check_status(const char *path, const struct stat *status, GError **error);
 // From now on source_load gives what `stream` holds in place of the file at `path`, which need not exist.
 // That is how an editor's unsaved text reaches a host that reads the file. `arena` must outlive those calls.
 bool source_take_stream(Arena *arena, const char *path, FILE *stream, GError **error);

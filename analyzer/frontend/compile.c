@@ -1,19 +1,16 @@
 #include "analyzer/frontend/compile.h"
 
 #include "analyzer/core/error.h"
+#include "analyzer/core/stack.h"
 #include "analyzer/frontend/diagnostics/diagnostics.h"
 #include "analyzer/frontend/includes.h"
 #include "analyzer/frontend/lower/lower.h"
 #include "analyzer/frontend/placeholders.h"
 #include "analyzer/frontend/python/python.h"
 
-#include <pthread.h>
 #include <string.h>
 
 enum { DEFAULT_VERSION = 120, MAX_HOST_RETRIES = 3 };
-
-// Clang recurses once for each term of a sum and each `else if`. Only the pages that it touches cost memory.
-enum { STACK_BYTES = 512 << 20 };
 
 typedef struct {
     Arena *arena;
@@ -107,8 +104,8 @@ static bool read_flags(Job *job, const char *const *flags) {
 // Parses with `args`, then what every language needs, then the user's flags.
 static Parse *parse_with(const Job *job, GPtrArray *args, const GArray *supplied, GError **error) {
     static const char clang_headers[] = CLCHECK_CLANG_RESOURCE_DIR "/include";
-    ADD_ARGS(args, "-isystem", clang_headers, "-ferror-limit=0", "-fbracket-depth=256", "-Xclang",
-             "-disable-pragma-debug-crash");
+    ADD_ARGS(args, "--no-default-config", "-isystem", clang_headers, "-ferror-limit=0", "-fbracket-depth=256",
+             "-Xclang", "-disable-pragma-debug-crash");
     g_ptr_array_extend(args, job->user_args, NULL, NULL);
     return parse_new(job->arena, job->source, args, supplied, error);
 }
@@ -139,6 +136,14 @@ static bool prefer(Parse **parse, Parse *other, unsigned limit) {
     return is_better;
 }
 
+// Libclang may take as long to answer a question as it took to parse, and the IR is larger than its tree.
+static void watch_lowering(const Parse *parse) {
+    enum { COST_BESIDE_PARSING = 4 };
+    Watch watch = parse_watch(parse);
+    watch.text_bytes *= COST_BESIDE_PARSING;
+    watchdog_start(watch);
+}
+
 static Unit *compile_opencl(const Job *job) {
     static const unsigned later_versions[] = {200, 300};
     const unsigned asked = job->version ? job->version : DEFAULT_VERSION;
@@ -150,9 +155,11 @@ static Unit *compile_opencl(const Job *job) {
         if (prefer(&parse, parse_opencl(job, later_versions[i], NULL), 1))
             version = later_versions[i];
 
+    watch_lowering(parse);
     Unit *unit = lower_unit(parse, job->source, LANGUAGE_OPENCL);
     unit->opencl_version = version;
     diagnostics_collect(parse, unit, asked);
+    watchdog_stop();
     return unit;
 }
 
@@ -183,7 +190,10 @@ static Unit *compile_host(const Job *job) {
         if (!prefer(&parse, parse_host(job, folders, placeholders_text(placeholders), NULL),
                     placeholders_error_limit(placeholders, error_count(parse))))
             break;
-    return lower_unit(parse, job->source, job->language);
+    watch_lowering(parse);
+    Unit *unit = lower_unit(parse, job->source, job->language);
+    watchdog_stop();
+    return unit;
 }
 
 static void *run_job(void *data) {
@@ -203,19 +213,6 @@ static void *run_job(void *data) {
     return NULL;
 }
 
-// GLib's threads cannot be given a stack size.
-static void run_on_large_stack(Job *job) {
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    if (pthread_create(&thread, &attributes, run_job, job) == 0)
-        pthread_join(thread, NULL);
-    else
-        run_job(job);
-    pthread_attr_destroy(&attributes);
-}
-
 Unit *compile_with_options(Arena *arena, const Source *source, Language language,
                            const FrontendOptions *options, GError **error) {
     Job job = {.arena = arena,
@@ -225,7 +222,7 @@ Unit *compile_with_options(Arena *arena, const Source *source, Language language
                .user_args = arena_ptr_array(arena),
                .error = error};
     if (read_flags(&job, options->flags))
-        run_on_large_stack(&job);
+        call_on_large_stack(run_job, &job);
     return job.unit;
 }
 

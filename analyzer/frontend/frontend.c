@@ -1,5 +1,7 @@
 #include "analyzer/frontend/frontend.h"
 
+#include "analyzer/core/error.h"
+#include "analyzer/core/pool.h"
 #include "analyzer/frontend/compile.h"
 #include "analyzer/frontend/directive/bind.h"
 
@@ -109,8 +111,8 @@ static void keep_only(GPtrArray *kernels, const char *name) {
             g_ptr_array_remove_index(kernels, i);
 }
 
-Unit *frontend_load(Arena *arena, const Source *source, Language language, const FrontendOptions *options,
-                    GError **error) {
+static Unit *load(Arena *arena, const Source *source, Language language, const FrontendOptions *options,
+                  GError **error) {
     Reading reading;
     if (!compile_as_directed(arena, source, language, options, &reading, error) ||
         !read_flags(arena, options, reading.directives, error))
@@ -125,4 +127,38 @@ Unit *frontend_load(Arena *arena, const Source *source, Language language, const
     if (options->kernel)
         keep_only(unit->kernels, options->kernel);
     return unit;
+}
+
+typedef struct {
+    Arena *arena;
+    const Source *source;
+    Language language;
+    const FrontendOptions *options;
+    const char *cause_of_loss;
+} Rehearsal;
+
+static GVariant *load_in_worker(size_t job G_GNUC_UNUSED, void *data) {
+    const Rehearsal *rehearsal = data;
+    load(rehearsal->arena, rehearsal->source, rehearsal->language, rehearsal->options, NULL);
+    return g_variant_new_tuple(NULL, 0);
+}
+
+static void note_loss(size_t job G_GNUC_UNUSED, const char *cause, void *data) {
+    Rehearsal *rehearsal = data;
+    rehearsal->cause_of_loss = arena_strdup(rehearsal->arena, cause);
+}
+
+static bool survives(Rehearsal rehearsal, GError **error) {
+    pool_run(&(PoolTask){.work = load_in_worker, .on_loss = note_loss, .data = &rehearsal}, 1, 1);
+    if (rehearsal.cause_of_loss)
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT, "%s: %s", rehearsal.source->path,
+                    rehearsal.cause_of_loss);
+    return !rehearsal.cause_of_loss;
+}
+
+Unit *frontend_load(Arena *arena, const Source *source, Language language, const FrontendOptions *options,
+                    GError **error) {
+    if (options->rehearses && !survives((Rehearsal){arena, source, language, options, NULL}, error))
+        return NULL;
+    return load(arena, source, language, options, error);
 }

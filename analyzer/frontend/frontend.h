@@ -24,6 +24,10 @@ typedef struct {
     const FlagDirective *directives;
     unsigned directive_count;
     const char *kernel; // The only kernel to keep in `Unit.kernels`, or NULL.
+
+    // For a caller that is not a worker of the pool, and must outlive a source that exhausts or crashes
+    // clang. A worker then tries the source first, which doubles the cost.
+    bool rehearses;
 } FrontendOptions;
 
 // Lowers `source` and reads its directives, so that every kernel has its `spec`.

@@ -1,6 +1,8 @@
 #include "analyzer/frontend/parse.h"
 
 #include "analyzer/core/error.h"
+#include "analyzer/frontend/forecast.h"
+#include "analyzer/frontend/guard.h"
 #include "analyzer/frontend/text.h"
 
 #include <string.h>
@@ -31,6 +33,7 @@ struct Parse {
     const GPtrArray *args;
     GArray *unsaved;       // Of CXUnsavedFile: the files whose text clang takes from us.
     GHashTable *header_at; // Display path to Source.
+    Watch watch;
     bool is_host;
     bool needs_rerun;
     bool keeps_record; // Of what the preprocessor did. It costs time.
@@ -63,6 +66,13 @@ const GArray *parse_errors(const Parse *parse) {
 
 GPtrArray *parse_headers(const Parse *parse) {
     return parse->headers;
+}
+
+Watch parse_watch(const Parse *parse) {
+    Watch watch = parse->watch;
+    for (unsigned i = 0; i < parse->headers->len; i++)
+        watch.text_bytes += ((const Source *)parse->headers->pdata[i])->length;
+    return watch;
 }
 
 const char *parse_string(Parse *parse, CXString string) {
@@ -179,9 +189,8 @@ static void add_macro_name(Parse *parse, const char *name) {
 }
 
 static void add_macro_names(Parse *parse, const Source *source) {
-    static const char keyword[] = "define";
-    for (const char *at = strstr(source->text, keyword); at; at = strstr(at + 1, keyword))
-        add_macro_name(parse, text_skip_blanks(at + strlen(keyword)));
+    for (const char *name = text_next_macro_name(source->text); name; name = text_next_macro_name(name))
+        add_macro_name(parse, name);
 }
 
 // Clang's own record of the macros would slow every parse down.
@@ -201,17 +210,6 @@ bool parse_may_be_macro(Parse *parse, const char *name) {
 }
 
 // Headers
-
-bool parse_includes(const Parse *parse, const char *name) {
-    bool found = false;
-    for (unsigned i = 0; i < parse->included->len && !found; i++) {
-        const CXString path = clang_getFileName(parse->included->pdata[i]);
-        g_autofree char *base = g_path_get_basename(clang_getCString(path));
-        found = g_str_equal(base, name);
-        clang_disposeString(path);
-    }
-    return found;
-}
 
 static bool is_system_path(const char *path) {
     static const char *const folders[] = {CLCHECK_CLANG_RESOURCE_DIR "/", "/usr/include/",
@@ -299,39 +297,48 @@ static bool load_headers(Parse *parse, const char *main_path, GError **error) {
 
 // Running clang
 
-static const char *limit_passed(CXDiagnostic diagnostic) {
+// What one of clang's errors says of the job, where it says nothing of the code.
+static bool check_job(Parse *parse, CXDiagnostic diagnostic, const char *message, GError **error) {
     static const struct {
         const char *clang, *ours;
     } limits[] = {
-        {"bracket nesting level exceeded", "brackets nest deeper than the limit of 256"},
-        {"#include nested too deeply", "includes nest deeper than the limit of 200"},
+        {"bracket nesting level exceeded*", "brackets nest deeper than the limit of 256"},
+        {"#include nested too deeply", "includes nest deeper than the limit of 200, or form a cycle"},
+        {"*ran out of source locations*", "its macros and includes expand past the limit of 2 GiB"},
     };
-    const CXString message = clang_getDiagnosticSpelling(diagnostic);
-    const char *limit = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
-        if (g_str_has_prefix(clang_getCString(message), limits[i].clang))
-            limit = limits[i].ours;
-    clang_disposeString(message);
-    return limit;
+    const char *path = parse->source->path;
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        if (g_pattern_match_simple(limits[i].clang, message)) {
+            g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT, "%s: %s", path, limits[i].ours);
+            return false;
+        }
+    }
+    // A host goes on without a header, however it asked for it.
+    if (parse->is_host || !g_pattern_match_simple("'*' file not found*", message))
+        return true;
+    CXFile includer = NULL;
+    clang_getFileLocation(clang_getDiagnosticLocation(diagnostic), &includer, NULL, NULL, NULL);
+    if (!includer)
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INPUT, "%s: -include %s", path, message);
+    return includer != NULL;
 }
 
 // A macro from a host's missing header may need no semicolon. Clang supplies one, and nothing is lost.
-static bool is_harmless(Parse *parse, CXDiagnostic diagnostic) {
-    return parse->is_host && g_str_equal(parse_string(parse, clang_getDiagnosticSpelling(diagnostic)),
-                                         "expected ';' after expression");
+static bool is_harmless(const Parse *parse, const char *message) {
+    return parse->is_host && g_str_equal(message, "expected ';' after expression");
 }
 
 static bool collect_errors(Parse *parse, GError **error) {
     CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(parse->clang);
     for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(diagnostics); i++) {
         CXDiagnostic diagnostic = clang_getDiagnosticInSet(diagnostics, i);
-        if (clang_getDiagnosticSeverity(diagnostic) < CXDiagnostic_Error || is_harmless(parse, diagnostic))
+        if (clang_getDiagnosticSeverity(diagnostic) < CXDiagnostic_Error)
             continue;
-        const char *limit = limit_passed(diagnostic);
-        if (limit) {
-            g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT, "%s: %s", parse->source->path, limit);
+        const char *message = parse_string(parse, clang_getDiagnosticSpelling(diagnostic));
+        if (!check_job(parse, diagnostic, message, error))
             return false;
-        }
+        if (is_harmless(parse, message))
+            continue;
         const Loc loc = parse_token(parse, clang_getDiagnosticLocation(diagnostic));
         g_array_append_val(parse->errors, loc);
     }
@@ -354,12 +361,16 @@ static bool run_clang(Parse *parse, const char *path, GError **error) {
     g_ptr_array_set_size(parse->included, 0);
     g_ptr_array_set_size(parse->headers, 0);
     g_hash_table_remove_all(parse->source_of);
+    CXIndex index = shared_index();
+    guard_start(parse->watch);
     const enum CXErrorCode code = clang_parseTranslationUnit2(
-        shared_index(), path, (const char *const *)parse->args->pdata, (int)parse->args->len,
+        index, path, (const char *const *)parse->args->pdata, (int)parse->args->len,
         &g_array_index(parse->unsaved, struct CXUnsavedFile, 0), parse->unsaved->len,
         CXTranslationUnit_KeepGoing |
             (parse->keeps_record ? CXTranslationUnit_DetailedPreprocessingRecord : 0),
         &parse->clang);
+    if (!guard_stop(error))
+        return false;
     if (code != CXError_Success) {
         g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INTERNAL, "%s: clang could not parse it (error %d)",
                     parse->source->path, code);
@@ -370,11 +381,17 @@ static bool run_clang(Parse *parse, const char *path, GError **error) {
 
 Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, const GArray *supplied,
                  GError **error) {
+    const char *runaway = forecast_runaway(arena, source);
+    if (runaway && forecast_is_sure(source)) {
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT, "%s", runaway);
+        return NULL;
+    }
     g_autoptr(Parse) parse = g_new(Parse, 1);
     *parse = (Parse){
         .arena = arena,
         .source = source,
         .args = args,
+        .watch = {source->path, source->length, runaway},
         .is_host = supplied != NULL,
         .unsaved = g_array_new(false, false, sizeof(struct CXUnsavedFile)),
         .header_at = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),

@@ -1,6 +1,7 @@
 // analyzer/frontend/parse.h: a translation unit of libclang's, and the way from its places to ours.
 #pragma once
 
+#include "analyzer/core/watchdog.h"
 #include "analyzer/ir/unit.h"
 
 #include <clang-c/Index.h>
@@ -25,8 +26,8 @@ const GArray *parse_errors(const Parse *parse);
 GPtrArray *parse_headers(const Parse *parse);
 // Of Loc, in the arena: as in Unit.
 GArray *parse_skipped(Parse *parse);
-// Whether any header, the system's too, has this base name.
-bool parse_includes(const Parse *parse, const char *name);
+// For further work on the user's files.
+Watch parse_watch(const Parse *parse);
 // False only if neither the user's files nor the flags define a macro of this name.
 bool parse_may_be_macro(Parse *parse, const char *name);
 

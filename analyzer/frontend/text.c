@@ -60,6 +60,26 @@ const char *text_skip_token(const char *at) {
     return *at ? at + 1 : at;
 }
 
+const char *text_next_token(const char *at) {
+    return text_skip_blanks(text_skip_token(at));
+}
+
+const char *text_line_end(const char *at) {
+    for (;; at++) {
+        at += strcspn(at, "\\\r\n");
+        if (*at != '\\')
+            return at;
+        at += at[1] == '\r';
+        at += at[1] == '\n';
+    }
+}
+
+const char *text_next_macro_name(const char *at) {
+    static const char keyword[] = "define";
+    at = strstr(at, keyword);
+    return at ? text_skip_blanks(at + strlen(keyword)) : NULL;
+}
+
 const char *text_skip_group(const char *at) {
     for (int depth = 0;; at = text_skip_blanks(at)) {
         depth += (*at == '(' || *at == '[' || *at == '{') - (*at == ')' || *at == ']' || *at == '}');

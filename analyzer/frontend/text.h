@@ -16,6 +16,12 @@ const char *text_skip_blanks(const char *at);
 bool text_raw_string(const char *at, const char **begin, const char **end);
 // A word, a quoted literal, or else one character.
 const char *text_skip_token(const char *at);
+// The start of the token after the one at `at`, or the end of the text.
+const char *text_next_token(const char *at);
+// The end of the line, or of the last that backslashes join to it.
+const char *text_line_end(const char *at);
+// What follows the next `define`, or NULL. Comments are searched too.
+const char *text_next_macro_name(const char *at);
 // A token, or from an opening bracket to just past the one that closes it.
 const char *text_skip_group(const char *at);
 bool text_starts_with_word(const char *at, const char *word);

@@ -155,6 +155,7 @@ static Build *compile(Builds *builds, const Text *text, const Text *options, con
     add_user_flags(users.flags, flags, build->is_exact);
     g_ptr_array_add(flags, NULL);
     FrontendOptions frontend = users;
+    frontend.rehearses = builds->options->is_live;
     frontend.flags = build->flags = (const char *const *)flags->pdata;
     GError *error = NULL;
     if (build->source)

@@ -1,5 +1,6 @@
 #include "cli/exec/exec.h"
 
+#include "analyzer/core/error.h"
 #include "analyzer/core/pool.h"
 #include "analyzer/core/stack.h"
 #include "analyzer/core/transfer.h"
@@ -144,6 +145,8 @@ static void check_programs(const Process *process) {
             ignores_note(process->exec->ignores, build->unit);
             g_ptr_array_add(programs.builds, build);
             g_ptr_array_add(process->exec->reports, report_new());
+        } else if (g_error_matches(build->error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT)) {
+            report_add_failure(process->exec->report, build->source->path, build->error->message);
         } else {
             notice(process->exec, "the kernels of %s are not checked: %s",
                    build->source ? build->source->path : "a program",

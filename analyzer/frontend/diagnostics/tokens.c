@@ -106,13 +106,6 @@ bool word_is_one_of(const char *word, const char *choices) {
     return false;
 }
 
-const Token *tokens_find(TokenRange range, const char *text) {
-    for (const Token *token = range.begin; token != range.end; token++)
-        if (token_is(token, text))
-            return token;
-    return NULL;
-}
-
 // The list that `open` starts, if it closes before `end` and has a comma of its own.
 static TokenRange list_from(const Token *open, const Token *end) {
     unsigned depth = 0;

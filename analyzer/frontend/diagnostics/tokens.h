@@ -30,6 +30,5 @@ TokenRange lexicon_statement(Lexicon *lexicon, CXSourceLocation location);
 bool token_is(const Token *token, const char *text);
 // `choices` is a list of words or glob patterns, with spaces between them.
 bool word_is_one_of(const char *word, const char *choices);
-const Token *tokens_find(TokenRange range, const char *text);
 // Finds `(a, b)` that is neither the arguments of a call nor the lanes of a vector. Empty if there is none.
 TokenRange tokens_find_bare_list(TokenRange range);

@@ -128,7 +128,8 @@ static bool designate(Filler *filler, Node **designator) {
     if (!starts_range(filler, node))
         return true;
     uint64_t last = 0;
-    if (!read_index(node->next, &last) || last < level->next)
+    // Ranges within ranges multiply.
+    if (type->size > MAX_ITEMS || !read_index(node->next, &last) || last < level->next)
         return false;
     level->repeats = last - level->next;
     *designator = node->next->next;

@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+// Of a record, at any depth. An array is one member.
+enum { MAX_MEMBERS = 1 << 16 };
+
 static const Type invalid_type = {.kind = TYPE_OPAQUE, .spelling = "<error>"};
 
 CXType declared_type(CXCursor declaration) {
@@ -183,6 +186,23 @@ static void lower_fields(Lowerer *lowerer, Record *record, CXCursor declaration)
     }
 }
 
+static enum CXVisitorResult count_members(CXCursor field, CXClientData data) {
+    unsigned *count = data;
+    CXType type = clang_getCanonicalType(clang_getCursorType(field));
+    while (is_array(type))
+        type = clang_getArrayElementType(type);
+    if (++*count <= MAX_MEMBERS && type.kind == CXType_Record)
+        clang_Type_visitFields(type, count_members, count);
+    return *count <= MAX_MEMBERS ? CXVisit_Continue : CXVisit_Break;
+}
+
+// Forty structs that each hold two of the last have more members than anything could walk.
+static bool has_too_many_members(CXType record) {
+    unsigned count = 0;
+    clang_Type_visitFields(record, count_members, &count);
+    return count > MAX_MEMBERS;
+}
+
 static const Type *lower_record(Lowerer *lowerer, CXType type) {
     const CXCursor declaration = clang_getTypeDeclaration(type);
     void *key = cursor_identity(clang_getCanonicalCursor(declaration));
@@ -196,6 +216,8 @@ static const Type *lower_record(Lowerer *lowerer, CXType type) {
     const Type *pointer = lowers_cxx(lowerer) ? cxx_class_as_pointer(lowerer, type) : NULL;
     if (pointer)
         return pointer;
+    if (has_too_many_members(type))
+        return new_spelled_type(lowerer, TYPE_OPAQUE, type);
 
     Record *record = ARENA_NEW(lowerer->arena, Record);
     record->name = lowers_cxx(lowerer) && *name ? cxx_qualified_name(lowerer, declaration) : name;
@@ -331,7 +353,6 @@ static const Type *lower_unqualified_type(Lowerer *lowerer, CXType type) {
 }
 
 const Type *lower_type(Lowerer *lowerer, CXType type) {
-
     if (type.kind == CXType_Invalid || type.kind == CXType_Dependent)
         return &invalid_type;
     const Type *result = g_hash_table_lookup(lowerer->types, type_identity(type));

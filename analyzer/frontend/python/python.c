@@ -3,7 +3,15 @@
 #include "analyzer/core/error.h"
 #include "analyzer/frontend/python/lower.h"
 
-#include <gio/gio.h>
+#include <errno.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// Some syntax errors take CPython exponential time to explain. It parses a megabyte in a few seconds.
+enum { BASE_SECONDS = 10, TEXT_BYTES_PER_SECOND = 20 << 10 };
 
 static const unsigned char script[] = {
 #include "analyzer/frontend/python/syntax_tree.py.inc"
@@ -23,16 +31,66 @@ static const char *last_line(char *text) {
     return line_end ? line_end + 1 : text;
 }
 
-static bool run_script(const Source *source, char **output, GError **error) {
-    g_autoptr(GError) failure = NULL;
+// A relative folder on the PATH, or an empty one, would let the files that are checked supply the program.
+static char *find_python(void) {
+    const char *search_path = g_getenv("PATH");
+    g_auto(GStrv) folders = g_strsplit(search_path ? search_path : "/bin:/usr/bin", ":", -1);
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *path = g_build_filename(*folder, "python3", NULL);
+        if (g_path_is_absolute(path) && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+            g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+            return g_steal_pointer(&path);
+    }
+    return NULL;
+}
+
+// One run of the script.
+typedef struct {
+    int input; // A file in memory, so that no pipe has to be fed and drained at once.
+    unsigned most_seconds;
+    char *complaint;
+    int wait_status;
+} Run;
+
+static void prepare_child(void *data) {
+    const Run *run = data;
+    dup2(run->input, STDIN_FILENO);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    setrlimit(RLIMIT_CPU, &(struct rlimit){run->most_seconds, run->most_seconds + 1});
+}
+
+static bool spawn_python(const char *python, const Source *source, Run *run, char **output, GError **error) {
+    run->input = memfd_create("source", MFD_CLOEXEC);
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "PWD", "/", true);
     // Isolated mode keeps the user's folder and environment from supplying a module, and `-S` saves time.
-    g_autoptr(GSubprocess) python = g_subprocess_new(
-        G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE,
-        &failure, "python3", "-I", "-S", "-c", (const char *)script, NULL);
-    g_autofree char *complaint = NULL;
-    if (!python || !g_subprocess_communicate_utf8(python, source->text, NULL, output, &complaint, &failure))
-        return fail_to_run(source, failure->message, error);
-    return g_subprocess_get_successful(python) ||
+    const char *command[] = {python, "-I", "-S", "-c", (const char *)script, NULL};
+    g_autoptr(GError) failure = NULL;
+    // It starts at the root, since a version manager's `python3` runs what a file in the working directory
+    // names.
+    const bool has_run = pwrite(run->input, source->text, source->length, 0) == (ssize_t)source->length &&
+                         g_spawn_sync("/", (char **)command, environment, G_SPAWN_DEFAULT, prepare_child, run,
+                                      output, &run->complaint, &run->wait_status, &failure);
+    if (!has_run)
+        fail_to_run(source, failure ? failure->message : g_strerror(errno), error);
+    close(run->input);
+    return has_run;
+}
+
+static bool run_script(const Source *source, char **output, GError **error) {
+    g_autofree char *python = find_python();
+    if (!python)
+        return fail_to_run(source, "there is none in its absolute folders", error);
+    Run run = {.most_seconds = BASE_SECONDS + source->length / TEXT_BYTES_PER_SECOND};
+    if (!spawn_python(python, source, &run, output, error))
+        return false;
+    g_autofree char *complaint = run.complaint;
+    if (WIFSIGNALED(run.wait_status) && WTERMSIG(run.wait_status) == SIGXCPU) {
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT,
+                    "%s: python3 takes more than the limit of %u seconds of processor time to parse it",
+                    source->path, run.most_seconds);
+        return false;
+    }
+    return run.wait_status == 0 ||
            fail_to_run(source, *complaint ? last_line(complaint) : "it ended without a word", error);
 }
 

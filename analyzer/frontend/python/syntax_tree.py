@@ -13,6 +13,12 @@ from itertools import accumulate
 
 MAX_DEPTH = 2000
 
+# Python's own limits, in words that name them.
+LIMITS = {
+    "too many nested parentheses": "brackets nest deeper than its limit of 200",
+    "too many levels of indentation": "blocks nest deeper than its limit of 100",
+}
+
 # What Python 3 refuses of Python 2. Strings and comments are matched only to be passed over.
 PYTHON_2 = r"""(?mx)
       \#.* | '{3}(?:\\[\s\S]|[^\\])*?'{3} | "{3}(?:\\[\s\S]|[^\\])*?"{3}
@@ -99,9 +105,10 @@ def main() -> None:
     try:
         print(to_json(sys.stdin.buffer.read().decode()))
     except SyntaxError as error:
-        print(json.dumps({"error": error.msg, "line": error.lineno, "column": error.offset}))
+        message = LIMITS.get(error.msg, error.msg)
+        print(json.dumps({"error": message, "line": error.lineno, "column": error.offset}))
     except (RecursionError, MemoryError):
-        print(json.dumps({"error": "expressions nest too deeply"}))
+        print(json.dumps({"error": "expressions nest too deeply for its limits on stack and memory"}))
 
 
 if __name__ == "__main__":
