@@ -22,22 +22,22 @@ enum {
 };
 
 // Each names its parts, then those of its record. What a step makes stays in its slot until it is replaced.
-// Saved plans hold these numbers.
 typedef enum {
-    STEP_DESCRIBE,    // The slot is a device's number. -> the DevicePart list
-    STEP_OPEN,        // A device's number, part of its name, or nothing for the first. -> the DevicePart list
-    STEP_FILE,        // Path, contents. Builds run in the folder that holds these files.
-    STEP_LINK,        // Name, path. Gives a folder of those files a name that is safe in build options.
-    STEP_BUILD,       // Source, options, and a binary to try first or nothing. -> log
-    STEP_BINARY,      // -> the program's binary
-    STEP_BUFFER,      // Span, of which only the size counts.
-    STEP_IMAGE,       // ImageLayout, pixels or nothing.
-    STEP_SAMPLER,     // SamplerModes.
-    STEP_WRITE,       // Span, bytes.
-    STEP_FILL,        // Span, a pattern of 1, 2, 4 ... 128 bytes.
-    STEP_COPY,        // CopySpan. The slot is the destination.
-    STEP_READ,        // Span, which is ignored for an image. -> bytes
-    STEP_LAUNCH = 14, // Grid, kernel name, Arguments, their values. The slot is the program.
+    STEP_DESCRIBE, // The slot is a device's number. -> the DevicePart list
+    STEP_OPEN,     // A device's number, part of its name, or nothing for the first. -> the DevicePart list
+    STEP_FILE,     // Path, contents. Builds run in the folder that holds these files.
+    STEP_LINK,     // Name, path. Gives a folder of those files a name that is safe in build options.
+    STEP_BUILD,    // Source, options, and a binary to try first or nothing. -> log
+    STEP_BINARY,   // -> the program's binary
+    STEP_BUFFER,   // Span, of which only the size counts.
+    STEP_IMAGE,    // ImageLayout, pixels or nothing.
+    STEP_SAMPLER,  // SamplerModes.
+    STEP_WRITE,    // Span, bytes.
+    STEP_FILL,     // Span, a pattern of 1, 2, 4 ... 128 bytes.
+    STEP_COPY,     // CopySpan. The slot is the destination.
+    STEP_READ,     // Span, which is ignored for an image. -> bytes
+    STEP_RESERVED, // Nothing, but saved plans fix the numbers of the others.
+    STEP_LAUNCH,   // Grid, kernel name, Arguments, their values. The slot is the program.
     STEP_KIND_COUNT,
 } StepKind;
 
