@@ -1,13 +1,12 @@
 """One small file against clang's syntax check, and a project of 1,000 files against one of 100."""
 
-import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from harness import CLANG, ROOT, Bench, Figure
 
-SMALL_FILE = ROOT / "kernels/reduce_strided.cl"
+EXAMPLE = ROOT / "kernels/reduce_strided.cl"
 BYSTANDERS = 1000  # Sources in the repository that have nothing to do with the kernel.
 
 KERNEL = """\
@@ -54,22 +53,25 @@ def make_project(folder: Path, file_count: int) -> Path:
     return folder
 
 
-def small_file(bench: Bench, folder: Path, name: str, bystanders: int) -> Figure:
-    shutil.copy(SMALL_FILE, make_repository(folder))
-    text = (ROOT / "cli/findings/collate.c").read_text()
+def small_file(bench: Bench, folder: Path, name: str, kernel: str, bystanders: int = 0) -> Figure:
+    write(make_repository(folder) / "small.cl", kernel)
+    source = (ROOT / "cli/findings/collate.c").read_text()
     for n in range(bystanders):
-        write(folder / f"src/part_{n // 20}/file_{n}.c", text)
+        write(folder / f"src/part_{n // 20}/file_{n}.c", source)
     ours, theirs = bench.compare(
-        [[bench.clcheck, SMALL_FILE.name]], [[*CLANG, "-x", "cl", SMALL_FILE.name]], rounds=20, folder=folder
+        [[bench.clcheck, "small.cl"]], [[*CLANG, "-x", "cl", "small.cl"]], rounds=20, folder=folder
     )
     return Figure(name, 1000 * ours.seconds, 1000 * theirs.seconds, "ms", "clang", at_most=1.3)
 
 
 def figures(bench: Bench) -> Iterator[Figure]:
+    directed = EXAMPLE.read_text()
+    plain = directed.replace("clcheck:", "")
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        yield small_file(bench, scratch / "alone", "one small file", 0)
-        yield small_file(bench, scratch / "among", f"one among {BYSTANDERS:,} sources", BYSTANDERS)
+        yield small_file(bench, scratch / "plain", "one small file", plain)
+        yield small_file(bench, scratch / "directed", "one with directives", directed)
+        yield small_file(bench, scratch / "among", f"one among {BYSTANDERS:,} sources", plain, BYSTANDERS)
 
         # SARIF takes every path: hosts, kernels, fixes and fingerprints.
         many, few = bench.compare(

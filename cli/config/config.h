@@ -1,5 +1,4 @@
-// cli/config/config.h: what one `.clcheck.yaml` says. Of the flags, it can hold only a compiler's build
-// options.
+// cli/config/config.h: what one `.clcheck.yaml` says. Of the flags, it can hold only build options.
 #pragma once
 
 #include "analyzer/host/options.h"

@@ -1,5 +1,4 @@
-// cli/exec/exec.h: `clcheck exec`: runs a program, and checks the calls and the kernels of each of its
-// processes.
+// cli/exec/exec.h: `clcheck exec`: runs a program, and checks the calls and kernels of its processes.
 #pragma once
 
 #include "cli/options/options.h"

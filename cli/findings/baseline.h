@@ -1,5 +1,4 @@
-// cli/findings/baseline.h: a file of the findings that a project lives with for now, so that only new ones
-// are shown.
+// cli/findings/baseline.h: a file of the findings that are known, so that only new ones are shown.
 #pragma once
 
 #include "analyzer/core/report.h"

@@ -1,5 +1,4 @@
-// cli/findings/collate.h: makes one report out of the files' own, with each cause in it once and in a fixed
-// order.
+// cli/findings/collate.h: makes one report out of the files' own, with each cause once, in a fixed order.
 #pragma once
 
 #include "analyzer/core/report.h"

@@ -1,6 +1,6 @@
-// cli/findings/ignores.h: `ignore` directives: noting them where a file is compiled, and applying them to the
-// whole. One file's directive may silence what another file's job finds, so a job only takes notes. They are
-// kept in a Report, as findings of the rules that they name, so that they can leave the worker.
+// cli/findings/ignores.h: notes `ignore` directives where a file is compiled, and applies them at the end.
+// One file's directive may silence what another file's job finds, so a job only takes notes. They are kept
+// in a Report, as findings of the rules that they name, so that they can leave the worker.
 #pragma once
 
 #include "analyzer/core/report.h"

@@ -2,6 +2,11 @@
 
 // Budgets for one kernel, in analyses.
 enum { MAX_TRIALS = 200, MAX_FAILED_TRIALS = 24 };
+// The budget for a file. A trial costs one for each kernel that it parses, and more for each that it
+// analyses.
+enum { MAX_WORK = 200000, WORK_TO_ANALYSE = 10 };
+// To analyse all the kernels after each one's mend takes quadratic time.
+enum { FEW_KERNELS = 8 };
 
 // The analysis of the file with some edits made.
 typedef struct {
@@ -14,6 +19,7 @@ typedef struct {
     const Job *job;
     const GPtrArray *reported;
     Trial original;
+    uint64_t work;
 
     GPtrArray *targets; // Of Finding: those of the original text that have to go.
     const char *kernel; // Theirs, or NULL.
@@ -58,7 +64,8 @@ static const Report *analyse(const Job *job, const Source *source, const char *k
 }
 
 // A flag such as `--assume` may be meant for a kernel that is not in focus, and be refused without it.
-static Trial try_edits(const Search *search, const GArray *edits) {
+static Trial try_edits(Search *search, const GArray *edits) {
+    search->work += (uint64_t)search->original.report->kernels->len * (search->focus ? 1 : WORK_TO_ANALYSE);
     const Source *source = edits_apply(search->job->arena, search->original.source, edits);
     const Report *report = analyse(search->job, source, search->focus);
     return (Trial){edits, source, report || !search->focus ? report : analyse(search->job, source, NULL)};
@@ -192,7 +199,7 @@ static const GArray *complete(Search *search, const Trial *trial) {
 }
 
 // A later barrier may have made an earlier one needless.
-static const GArray *prune(const Search *search, const GArray *whole) {
+static const GArray *prune(Search *search, const GArray *whole) {
     GArray *kept = edits_copy(search->job->arena, whole);
     for (unsigned i = kept->len; adds_barrier(kept) && kept->len > 1 && i-- > 0;) {
         GArray *fewer = g_array_remove_index(edits_copy(search->job->arena, kept), i);
@@ -248,12 +255,14 @@ static bool is_first_of_its_kernel(const GPtrArray *reported, unsigned index) {
     return true;
 }
 
-// Other kernels may share a helper or a macro with the one in focus, and a fault in it is reported only once.
-static const GArray *mend_targets(Search *search) {
+// NULL if there are none. Only the kernel in focus is analysed.
+static const GArray *mend_own_kernel(Search *search) {
     const GArray *edits = complete(search, &search->original);
-    if (!edits)
-        return NULL;
-    edits = prune(search, edits);
+    return edits ? prune(search, edits) : NULL;
+}
+
+// Other kernels may share a helper or a macro with the one in focus, and a fault in it is reported only once.
+static const GArray *mend_other_kernels(Search *search, const GArray *edits) {
     const bool has_seen_all = !search->focus || search->original.report->kernels->len == 1;
     search->focus = NULL;
     if (has_seen_all)
@@ -262,30 +271,58 @@ static const GArray *mend_targets(Search *search) {
     return trial.report ? complete(search, &trial) : NULL;
 }
 
-static bool hold_together(const Search *search, const GArray *edits, GPtrArray *earlier_targets) {
-    if (earlier_targets->len == 0)
-        return true;
-    g_ptr_array_extend(search->targets, earlier_targets, NULL, NULL);
+// The mends so far, which hold together.
+typedef struct {
+    GArray *mends;
+    const GArray *edits;
+    GPtrArray *targets;
+} Mends;
+
+// Whether `edits` do away with the targets, and bring nothing new to any kernel.
+static bool mend_whole_file(Search *search, const GArray *edits) {
+    search->focus = NULL;
     const Trial trial = try_edits(search, edits);
     return is_mended(search, &trial);
 }
 
-GArray *fix_search(const Job *job, const Source *source, const GPtrArray *reported) {
-    GArray *mends = arena_array(job->arena, sizeof(Mend));
-    const GArray *all = edits_new(job->arena);
-    GPtrArray *mended = arena_ptr_array(job->arena);
-    Search search = {.job = job, .reported = reported, .original = {all, source, analyse(job, source, NULL)}};
-    for (unsigned i = 0; search.original.report && i < reported->len; i++) {
-        Mend mend = {.findings = arena_array(job->arena, sizeof(uint32_t))};
-        if (!is_first_of_its_kernel(reported, i) || !aim(&search, reported->pdata[i], &mend))
-            continue;
-        mend.edits = mend_targets(&search);
-        const GArray *merged = mend.edits ? edits_merge(job->arena, all, mend.edits) : NULL;
-        if (!merged || !hold_together(&search, merged, mended))
-            continue;
-        all = merged;
-        mended = search.targets;
-        g_array_append_val(mends, mend);
+static void add_mend(Search *search, Mends *found, Mend mend, bool checks_each) {
+    mend.edits = mend_own_kernel(search);
+    if (mend.edits && checks_each)
+        mend.edits = mend_other_kernels(search, mend.edits);
+    const GArray *merged = mend.edits ? edits_merge(search->job->arena, found->edits, mend.edits) : NULL;
+    if (!merged)
+        return;
+    g_ptr_array_extend(search->targets, found->targets, NULL, NULL);
+    if (checks_each && found->mends->len > 0 && !mend_whole_file(search, merged))
+        return;
+    *found = (Mends){g_array_append_val(found->mends, mend), merged, search->targets};
+}
+
+// Unless it `checks_each` against the whole file, that is left to the caller.
+static Mends find_mends(Search *search, bool checks_each) {
+    Arena *arena = search->job->arena;
+    Mends found = {arena_array(arena, sizeof(Mend)), edits_new(arena), arena_ptr_array(arena)};
+    search->work = 0;
+    for (unsigned i = 0; i < search->reported->len && search->work < MAX_WORK; i++) {
+        Mend mend = {.findings = arena_array(arena, sizeof(uint32_t))};
+        if (is_first_of_its_kernel(search->reported, i) && aim(search, search->reported->pdata[i], &mend))
+            add_mend(search, &found, mend, checks_each);
     }
-    return mends;
+    return found;
+}
+
+GArray *fix_search(const Job *job, const Source *source, const GPtrArray *reported) {
+    Search search = {.job = job,
+                     .reported = reported,
+                     .original = {edits_new(job->arena), source, analyse(job, source, NULL)}};
+    if (!search.original.report)
+        return arena_array(job->arena, sizeof(Mend));
+    if (search.original.report->kernels->len > FEW_KERNELS) {
+        const Mends found = find_mends(&search, false);
+        search.targets = found.targets;
+        search.kernel = NULL;
+        if (found.mends->len == 0 || mend_whole_file(&search, found.edits))
+            return found.mends;
+    }
+    return find_mends(&search, true).mends;
 }

@@ -11,5 +11,6 @@ typedef struct {
     GArray *findings; // Of uint32_t: indices of the reported findings that it does away with.
 } Mend;
 
-// Of Mend. They hold each alone, and all together. `reported` has the Findings that the user would see.
+// Of Mend. Each holds alone for its kernel, and all together hold for the file.
+// `reported` has the Findings that the user would see.
 GArray *fix_search(const Job *job, const Source *source, const GPtrArray *reported);

@@ -1,5 +1,5 @@
-// cli/options/flags.h: the table of flags. Another flag is a row, with a function if its value is of a new
-// kind.
+// cli/options/flags.h: the table of flags.
+// Another flag is a row, with a function if its value is of a new kind.
 #pragma once
 
 #include "cli/options/options.h"

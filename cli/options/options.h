@@ -1,5 +1,5 @@
-// cli/options/options.h: what the command line asks for. One table of flags drives both the parser and
-// `--help`.
+// cli/options/options.h: what the command line asks for.
+// One table of flags drives both the parser and `--help`.
 #pragma once
 
 #include "analyzer/frontend/frontend.h"

@@ -1,7 +1,6 @@
 // cli/output/harmless.h: the one place that keeps users' text from acting on whatever shows it.
 // A terminal obeys control characters. A CI service obeys `##[...]` anywhere in its log, and `::...::` at the
-// start of a line. A SARIF viewer follows links. Harmless text shows each of those as an escape, such as
-// `\x1b`.
+// start of a line. A SARIF viewer follows links. docs/safety.md says how each of those is shown instead.
 #pragma once
 
 #include <glib.h>

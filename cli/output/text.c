@@ -84,7 +84,8 @@ static void write_summary(const Printer *printer, const Options *options, const 
         separator = ", ";
     }
     if (report->findings->len == 0)
-        printer_text(printer, report->failures->len ? STYLE_PLAIN : STYLE_GREEN, "No findings");
+        printer_text(printer, report->failures->len ? STYLE_PLAIN : STYLE_GREEN, "No %sfindings",
+                     options->baseline || options->new_baseline ? "new " : "");
     write_extent(printer, options, results);
     printer_text(printer, STYLE_PLAIN, ".");
     if (report->failures->len > 0)

@@ -88,16 +88,16 @@ static void count_partner(void *partner_count, G_GNUC_UNUSED void *value, G_GNUC
 
 // Most hosts of a large tree name none of the kernels, and their bytes show that without being decoded.
 static bool read_bytes(Search *search, const char *path) {
-    const int file = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > MAX_BYTES)
+        return false;
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
-    struct stat status;
-    const bool is_read =
-        fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= MAX_BYTES &&
-        read(file, g_string_set_size(search->bytes, status.st_size)->str, status.st_size) == status.st_size;
+    const ssize_t length = read(file, g_string_set_size(search->bytes, status.st_size)->str, status.st_size);
     close(file);
-    search->bytes_read += is_read ? search->bytes->len : 0;
-    return is_read;
+    search->bytes_read += status.st_size;
+    return length == status.st_size;
 }
 
 static bool speaks_of_opencl(const Source *source, FileKind kind) {

@@ -1,5 +1,5 @@
-// cli/project/shard.h: one share of the files, for `--shard`. A file's share depends only on its path in its
-// project.
+// cli/project/shard.h: one share of the files, for `--shard`.
+// A file's share depends only on its path in its project.
 #pragma once
 
 #include "cli/options/options.h"

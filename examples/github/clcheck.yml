@@ -22,7 +22,7 @@ jobs:
           CLCHECK_DEB: ${{ vars.CLCHECK_DEB }}
         run: |
           apt-get update
-          apt-get install -y --no-install-recommends ca-certificates curl
+          apt-get install -y --no-install-recommends ca-certificates curl git
           curl --fail --location --output /tmp/clcheck.deb "$CLCHECK_DEB"
           apt-get install -y /tmp/clcheck.deb
 

@@ -187,3 +187,19 @@ def test_sarif_holds_the_fix_and_changes_nothing(clcheck):
     ]
     assert "fixes" not in other
     assert path.read_text() == before
+
+
+@pytest.mark.parametrize("is_harmful", [False, True])
+def test_many_kernels_are_mended_only_if_the_whole_file_holds(clcheck, is_harmful):
+    swap = "t[get_local_id(0)] = 1; o[get_global_id(0)] = t[get_local_id(0) ^ 1];"
+    head = "(global int *o, local int *t)"
+    text = "".join(f"kernel void own_{n}{head} {{\n    {swap}\n}}\n" for n in range(9))
+    if is_harmful:
+        # A barrier in the helper mends one caller, and would be divergent in the other.
+        text += f"void helper{head} {{\n    {swap}\n}}\n"
+        text += f"kernel void all{head} {{ helper(o, t); }}\n"
+        text += f"kernel void one{head} {{ if (get_local_id(0) == 0) {{ t[1] = 0; helper(o, t); }} }}\n"
+    path = clcheck.write("k.cl", text)
+    left = clcheck.json("--fix", "k.cl")["findings"]
+    assert [finding["kernel"] for finding in left] == ["all"] * is_harmful
+    assert path.read_text().count("barrier") == 9
