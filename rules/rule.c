@@ -12,7 +12,25 @@ Finding *rule_report(RuleContext *ctx, Loc loc, const char *format, ...) {
     return finding;
 }
 
+void rule_relate(RuleContext *ctx, Finding *finding, Loc loc, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (finding)
+        finding_relate(ctx->report, finding, loc, "%s", message);
+}
+
+void rule_help(RuleContext *ctx, Finding *finding, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (finding)
+        finding_set_help(ctx->report, finding, "%s", message);
+}
+
 void rule_relate_macro(RuleContext *ctx, Finding *finding, const Expr *expr) {
     if (expr->macro)
-        finding_relate(ctx->report, finding, *expr->macro, "in this macro");
+        rule_relate(ctx, finding, *expr->macro, "in this macro");
 }

@@ -40,7 +40,10 @@ struct Rule {
 #include "rules/rules.def"
 #undef RULE
 
-// Adds a finding of `ctx->rule`. Give it notes and help with finding_relate and finding_set_help.
+// Adds a finding of `ctx->rule`. Every rule reports through this, directly or by way of its group's helpers.
 Finding *rule_report(RuleContext *ctx, Loc loc, const char *format, ...) G_GNUC_PRINTF(3, 4);
+// Those helpers give NULL for a fault that is reported already, and these do nothing to NULL.
+void rule_relate(RuleContext *ctx, Finding *finding, Loc loc, const char *format, ...) G_GNUC_PRINTF(4, 5);
+void rule_help(RuleContext *ctx, Finding *finding, const char *format, ...) G_GNUC_PRINTF(3, 4);
 // Notes the macro in whose body `expr` is written, if there is one.
 void rule_relate_macro(RuleContext *ctx, Finding *finding, const Expr *expr);

@@ -7,7 +7,7 @@
 
 // The first question that bears on the verdict, or NULL.
 static const OpenQuestion *first_open_question(const Proofs *proofs) {
-    for (unsigned i = 0; proofs->open && i < proofs->open->len; i++)
+    for (unsigned i = 0; i < proofs->open->len; i++)
         if (open_kind_bears_on_verdict(g_array_index(proofs->open, OpenQuestion, i).kind))
             return &g_array_index(proofs->open, OpenQuestion, i);
     return NULL;
@@ -120,13 +120,6 @@ static bool has_open_bounds(const Proofs *proofs) {
     return proofs->obstacle;
 }
 
-static bool may_race(const Proofs *proofs) {
-    for (unsigned i = 0; i < proofs->open->len; i++)
-        if (g_array_index(proofs->open, OpenQuestion, i).kind != OPEN_BOUNDS)
-            return true;
-    return proofs->obstacle;
-}
-
 static void search_for_lapses(Arena *arena, KernelFacts *facts, const Proofs *proofs) {
     const UnsetSurvey survey = unset_survey(arena, facts->kernel);
     if (survey.has_local_memory || survey.may_read_unset || has_open_bounds(proofs))
@@ -163,8 +156,8 @@ const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Laun
     g_autoptr(Arena) prover_arena = arena_new();
     Prover *prover = prover_new(prover_arena, facts->shape);
     const Proofs *proofs = prover_proofs(prover);
-    const SearchResult races =
-        may_race(proofs) ? witness_search(arena, facts->shape) : (SearchResult){.faults = facts->faults};
+    const SearchResult races = proofs_leave_only_bounds(proofs) ? (SearchResult){.faults = facts->faults}
+                                                                : witness_search(arena, facts->shape);
     facts->faults = races.faults;
     search_for_lapses(arena, facts, proofs);
 

@@ -35,6 +35,9 @@ typedef struct {
     const char *condition;
 } Proofs;
 
+// Whether even stores of one value are ruled out, so that no run could show more than an overrun.
+bool proofs_leave_only_bounds(const Proofs *proofs);
+
 typedef struct Prover Prover;
 
 // The first tier, which takes microseconds a pair.

@@ -57,11 +57,7 @@ static bool is_proved_free(const LaunchShape *shape, const Function *kernel) {
     g_autoptr(Arena) arena = arena_new();
     LaunchShape changed = *shape;
     changed.kernel = kernel;
-    const Proofs *proofs = prover_proofs(prover_new(arena, &changed));
-    for (unsigned i = 0; !proofs->obstacle && i < proofs->open->len; i++)
-        if (g_array_index(proofs->open, OpenQuestion, i).kind != OPEN_BOUNDS)
-            return false;
-    return !proofs->obstacle;
+    return proofs_leave_only_bounds(prover_proofs(prover_new(arena, &changed)));
 }
 
 GPtrArray *redundant_barriers(Arena *arena, const KernelFacts *facts) {

@@ -197,3 +197,8 @@ const LaunchShape *shape_infer(Arena *arena, const Function *kernel, const Launc
     shape->assumed = describe_assumed(arena, shape, assumed);
     return shape;
 }
+
+const LaunchArg *shape_given_argument(const LaunchShape *shape, unsigned param) {
+    static const LaunchArg unknown;
+    return shape->given && param < shape->given->arg_count ? &shape->given->args[param] : &unknown;
+}

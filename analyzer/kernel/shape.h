@@ -20,3 +20,6 @@ typedef struct {
 
 // Sizes that depend on arguments, and `assume` lines, stay in `kernel->spec` and hold as well.
 const LaunchShape *shape_infer(Arena *arena, const Function *kernel, const Launch *given);
+
+// What the host passes for a parameter. It is all zeros if that is not known.
+const LaunchArg *shape_given_argument(const LaunchShape *shape, unsigned param);

@@ -18,8 +18,7 @@ static bool check_store(const Expr *expr, void *data) {
     if (expr->kind != EXPR_ASSIGN || !is_in_constant_memory(expr->assign.target))
         return true;
     Finding *finding = report_expr(ctx, expr, "this stores to constant memory, which is read-only");
-    if (finding)
-        finding_set_help(ctx->report, finding, "make the data a `global` buffer, or change a private copy");
+    rule_help(ctx, finding, "make the data a `global` buffer, or change a private copy");
     return true;
 }
 

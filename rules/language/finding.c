@@ -11,10 +11,10 @@ Finding *report_diagnostic(RuleContext *ctx, const Unit *unit, const Diagnostic 
     Finding *finding = rule_report(ctx, diagnostic->loc, "%s", diagnostic->message);
     for (unsigned i = 0; i < diagnostic->notes->len; i++) {
         const DiagnosticNote *note = &g_array_index(diagnostic->notes, DiagnosticNote, i);
-        finding_relate(ctx->report, finding, note->loc, "%s", note->message);
+        rule_relate(ctx, finding, note->loc, "%s", note->message);
     }
     if (diagnostic->help)
-        finding_set_help(ctx->report, finding, "%s", diagnostic->help);
+        rule_help(ctx, finding, "%s", diagnostic->help);
     return finding;
 }
 
@@ -46,7 +46,7 @@ Finding *report_expr(RuleContext *ctx, const Expr *expr, const char *message) {
     if (finding) {
         const Position use = report_position(ctx->report, expr->loc);
         if (!same_start(&finding->position, &use))
-            finding_relate(ctx->report, finding, expr->loc, "also here");
+            rule_relate(ctx, finding, expr->loc, "also here");
         return NULL;
     }
     finding = rule_report(ctx, expr->loc, "%s", message);

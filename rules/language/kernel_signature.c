@@ -24,7 +24,7 @@ static void check_half_parameters(RuleContext *ctx, const Function *kernel) {
                         "'%s' passes a half by value, which not every driver allows before OpenCL C 3.0",
                         parameter->name);
         finding->severity = SEVERITY_WARNING;
-        finding_set_help(ctx->report, finding, "pass a float, and convert it in the kernel");
+        rule_help(ctx, finding, "pass a float, and convert it in the kernel");
     }
 }
 

@@ -15,7 +15,7 @@ static void report_cycle(Search *search, const Expr *closing, unsigned first_cal
     const Function *start = closing->call.function;
     Finding *finding = g_hash_table_lookup(search->cycles, start);
     if (finding) {
-        finding_relate(ctx->report, finding, closing->loc, "'%s' is called again here", start->name);
+        rule_relate(ctx, finding, closing->loc, "'%s' is called again here", start->name);
     } else {
         g_autoptr(GString) chain = g_string_new(NULL);
         for (unsigned i = first_call; i < search->path->len; i++)
@@ -24,14 +24,13 @@ static void report_cycle(Search *search, const Expr *closing, unsigned first_cal
         finding = rule_report(ctx, closing->loc, "'%s' calls itself%s, and OpenCL C allows no recursion",
                               start->name, chain->str);
         rule_relate_macro(ctx, finding, closing);
-        finding_set_help(ctx->report, finding,
-                         "write it as a loop, with an array of fixed length if it needs a stack");
+        rule_help(ctx, finding, "write it as a loop, with an array of fixed length if it needs a stack");
         g_hash_table_insert(search->cycles, (void *)start, finding);
     }
     for (unsigned i = first_call; i < search->path->len; i++) {
         const Expr *call = search->path->pdata[i];
         if (g_hash_table_insert(search->cycles, (void *)call->call.function, finding))
-            finding_relate(ctx->report, finding, call->loc, "'%s' is called here", call->call.function->name);
+            rule_relate(ctx, finding, call->loc, "'%s' is called here", call->call.function->name);
     }
 }
 

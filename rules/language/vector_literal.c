@@ -59,9 +59,7 @@ static void report_list(RuleContext *ctx, const Expr *list, const char *type) {
     Finding *finding = report_expr(
         ctx, list,
         "with no vector type before it, this list is a comma expression that gives only its last value");
-    if (finding)
-        finding_set_help(ctx->report, finding, "write the type directly before the values: `(%s)(...)`",
-                         type);
+    rule_help(ctx, finding, "write the type directly before the values: `(%s)(...)`", type);
     propose_type(ctx, finding, list, type);
 }
 
@@ -93,8 +91,7 @@ static bool check_comma(RuleContext *ctx, const Expr *comma) {
         return true;
     Finding *finding =
         report_expr(ctx, comma, "only the first of these values is assigned, and it fills every lane");
-    if (finding)
-        finding_set_help(ctx->report, finding, "write them as `(%s)(...)`", first->type->spelling);
+    rule_help(ctx, finding, "write them as `(%s)(...)`", first->type->spelling);
     const Loc values = {comma->loc.source, first->assign.value->loc.begin, comma->loc.end};
     if (rule_may_propose(ctx, finding) && !comma->macro && values.source && values.begin < values.end)
         rule_propose_around(ctx, finding, values, arena_printf(ctx->arena, "(%s)(", first->type->spelling),

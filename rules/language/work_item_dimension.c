@@ -1,6 +1,7 @@
 // Follows constants into the work-item functions: through variables, counted loops and helpers' parameters.
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
+#include "analyzer/ir/operands.h"
 #include "analyzer/ir/walk.h"
 #include "rules/language/finding.h"
 
@@ -123,9 +124,8 @@ static void check_query(Frame *frame, const Expr *query) {
     if (!finding)
         return;
     for (const Frame *callee = frame; callee->call; callee = callee->caller)
-        finding_relate(ctx->report, finding, callee->call->loc, "through this call of '%s'",
-                       callee->function->name);
-    finding_set_help(ctx->report, finding, "count from zero: x is 0, y is 1 and z is 2");
+        rule_relate(ctx, finding, callee->call->loc, "through this call of '%s'", callee->function->name);
+    rule_help(ctx, finding, "count from zero: x is 0, y is 1 and z is 2");
 }
 
 static bool visit_stmt(const Stmt *stmt, void *data);
@@ -260,23 +260,17 @@ static void run_loop(Frame *frame, const Stmt *loop) {
         run_trips(frame, loop, counter);
 }
 
-static bool arm_takes(const SwitchArm *arm, Scalar value) {
-    for (unsigned i = 0; i < arm->case_count; i++)
-        if (arm->cases[i].first <= value.i && value.i <= arm->cases[i].last)
-            return true;
-    return false;
-}
-
 static void run_switch(Frame *frame, const Stmt *stmt) {
     Scalar value;
+    const Type *type = stmt->choice.value->type;
     const bool is_known = evaluate(frame, stmt->choice.value, &value);
     bool is_matched = false;
     for (unsigned i = 0; is_known && i < stmt->choice.arm_count; i++)
-        is_matched |= arm_takes(&stmt->choice.arms[i], value);
+        is_matched |= switch_arm_takes(&stmt->choice.arms[i], type, value);
     run_expr(frame, stmt->choice.value);
     for (unsigned i = 0; i < stmt->choice.arm_count; i++) {
         const SwitchArm *arm = &stmt->choice.arms[i];
-        if (!is_known || (is_matched ? arm_takes(arm, value) : arm->is_default))
+        if (!is_known || (is_matched ? switch_arm_takes(arm, type, value) : arm->is_default))
             run_perhaps(frame, arm->body);
     }
 }

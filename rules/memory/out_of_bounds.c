@@ -1,4 +1,4 @@
-#include "rules/sync/describe.h"
+#include "rules/faults.h"
 
 #include <inttypes.h>
 
@@ -14,24 +14,23 @@ static const char *extent_of(RuleContext *ctx, const Lapse *lapse) {
 static const char *part_used(RuleContext *ctx, const Lapse *lapse) {
     const Type *type = lapse->variable->type;
     if (type->kind == TYPE_ARRAY && lapse->size <= type->element->size)
-        return sync_lapse_element(ctx, lapse);
+        return lapse_element_name(ctx, lapse);
     return arena_printf(ctx->arena, "%" PRIu64 " bytes at offset %" PRId64, lapse->size, lapse->offset);
 }
 
 static void report(RuleContext *ctx, const Fault *fault) {
     const Lapse *lapse = &fault->lapse;
     const char *message = arena_printf(ctx->arena, "%s %s %s, but '%s' has %s",
-                                       sync_actor(ctx, fault, &lapse->action), sync_verb(&lapse->action),
+                                       fault_actor(ctx, fault, &lapse->action), action_verb(&lapse->action),
                                        part_used(ctx, lapse), lapse->variable->name, extent_of(ctx, lapse));
-    Finding *finding = sync_report_lapse(ctx, fault, message, NULL);
-    if (finding)
-        finding_set_help(ctx->report, finding, "%s",
-                         lapse->offset < 0 ? "test the index first, or leave room before the first element"
-                                           : "test the index first, or make the array larger");
+    Finding *finding = fault_report_lapse(ctx, fault, message, NULL);
+    rule_help(ctx, finding, "%s",
+              lapse->offset < 0 ? "test the index first, or leave room before the first element"
+                                : "test the index first, or make the array larger");
 }
 
 static void check(RuleContext *ctx, const KernelFacts *facts) {
-    sync_report_faults(ctx, facts, FAULT_OUT_OF_BOUNDS, report);
+    faults_report_each(ctx, facts, FAULT_OUT_OF_BOUNDS, report);
 }
 
 const Rule rule_out_of_bounds = {

@@ -1,4 +1,4 @@
-#include "rules/sync/describe.h"
+#include "rules/faults.h"
 
 #include <inttypes.h>
 
@@ -6,32 +6,32 @@ static void report(RuleContext *ctx, const Fault *fault) {
     const Lapse *lapse = &fault->lapse;
     const bool drops = fault->kind == FAULT_SLOT_DROPPED;
     const uint64_t *local = fault->witness->launch.local_size;
-    const char *slot = sync_lapse_element(ctx, lapse);
+    const char *slot = lapse_element_name(ctx, lapse);
     const char *message =
         arena_printf(ctx->arena, "with %" PRIu64 " work-items in a group, %s %s (%u of %u slots)",
                      local[0] * local[1] * local[2], slot,
                      drops ? "never reaches the result" : "is counted more than once", lapse->wrong_slots,
                      lapse->slot_count);
     const char *store =
-        arena_printf(ctx->arena, "%s fills %s here", sync_actor(ctx, fault, &lapse->partner), slot);
-    Finding *finding = sync_report_lapse(ctx, fault, message, store);
+        arena_printf(ctx->arena, "%s fills %s here", fault_actor(ctx, fault, &lapse->partner), slot);
+    Finding *finding = fault_report_lapse(ctx, fault, message, store);
     if (!finding)
         return;
     uint32_t line = loc_line(lapse->action.expr->loc);
     for (unsigned i = 0; i < lapse->steps->len; i++) {
         const Expr *step = lapse->steps->pdata[i];
         if (loc_line(step->loc) != line)
-            finding_relate(ctx->report, finding, step->loc, "the reduction goes on here");
+            rule_relate(ctx, finding, step->loc, "the reduction goes on here");
         line = loc_line(step->loc);
     }
-    finding_set_help(ctx->report, finding, "%s",
-                     drops ? "check the first and last strides, and round an odd count up when halving it"
-                           : "check that each round folds in only the slots that are still live");
+    rule_help(ctx, finding, "%s",
+              drops ? "check the first and last strides, and round an odd count up when halving it"
+                    : "check that each round folds in only the slots that are still live");
 }
 
 static void check(RuleContext *ctx, const KernelFacts *facts) {
-    sync_report_faults(ctx, facts, FAULT_SLOT_DROPPED, report);
-    sync_report_faults(ctx, facts, FAULT_SLOT_REPEATED, report);
+    faults_report_each(ctx, facts, FAULT_SLOT_DROPPED, report);
+    faults_report_each(ctx, facts, FAULT_SLOT_REPEATED, report);
 }
 
 #define EXAMPLE(size)                                                                                        \

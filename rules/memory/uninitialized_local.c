@@ -1,20 +1,18 @@
-#include "rules/sync/describe.h"
+#include "rules/faults.h"
 
 static void report(RuleContext *ctx, const Fault *fault) {
     const Lapse *lapse = &fault->lapse;
     const char *message =
         arena_printf(ctx->arena, "%s reads %s, which nothing has written",
-                     sync_actor(ctx, fault, &lapse->action), sync_lapse_element(ctx, lapse));
-    Finding *finding = sync_report_lapse(ctx, fault, message, "a result depends on it here");
-    if (finding)
-        finding_set_help(
-            ctx->report, finding,
-            "local memory does not start at zero: give every slot that is read a value, a neutral "
-            "one where a work-item has no work");
+                     fault_actor(ctx, fault, &lapse->action), lapse_element_name(ctx, lapse));
+    Finding *finding = fault_report_lapse(ctx, fault, message, "a result depends on it here");
+    rule_help(ctx, finding,
+              "local memory does not start at zero: give every slot that is read a value, a neutral "
+              "one where a work-item has no work");
 }
 
 static void check(RuleContext *ctx, const KernelFacts *facts) {
-    sync_report_faults(ctx, facts, FAULT_UNSET_LOCAL, report);
+    faults_report_each(ctx, facts, FAULT_UNSET_LOCAL, report);
 }
 
 const Rule rule_uninitialized_local = {

@@ -1,4 +1,4 @@
-#include "rules/sync/describe.h"
+#include "rules/faults.h"
 
 // The message names no work-item, so that a fault in a header is one finding for all the files that include
 // it.
@@ -8,18 +8,16 @@ static void report(RuleContext *ctx, const Fault *fault) {
     const TypeKind kind = lapse->variable->type->kind;
     const bool is_part = fault->witness && (kind == TYPE_ARRAY || kind == TYPE_RECORD) && lapse->size;
     const char *message = arena_printf(ctx->arena, "'%s' is read before it has a value",
-                                       is_part ? sync_lapse_element(ctx, lapse) : name);
+                                       is_part ? lapse_element_name(ctx, lapse) : name);
     const char *use = fault->witness ? arena_printf(ctx->arena, "what %s does here depends on it",
-                                                    sync_actor(ctx, fault, &lapse->partner))
+                                                    fault_actor(ctx, fault, &lapse->partner))
                                      : NULL;
-    Finding *finding = sync_report_lapse(ctx, fault, message, use);
-    if (finding)
-        finding_set_help(ctx->report, finding, "give '%s' a value where it is declared, or on every path",
-                         name);
+    Finding *finding = fault_report_lapse(ctx, fault, message, use);
+    rule_help(ctx, finding, "give '%s' a value where it is declared, or on every path", name);
 }
 
 static void check(RuleContext *ctx, const KernelFacts *facts) {
-    sync_report_faults(ctx, facts, FAULT_UNSET_PRIVATE, report);
+    faults_report_each(ctx, facts, FAULT_UNSET_PRIVATE, report);
 }
 
 const Rule rule_uninitialized_private = {

@@ -33,9 +33,7 @@ static void check_operand(RuleContext *ctx, const Expr *operand) {
     Finding *finding =
         literal ? report_expr(ctx, literal, "this literal is a double, so the float beside it is widened")
                 : NULL;
-    if (finding)
-        finding_set_help(ctx->report, finding,
-                         "give the literal the suffix f, or use a constant such as M_PI_F");
+    rule_help(ctx, finding, "give the literal the suffix f, or use a constant such as M_PI_F");
 }
 
 static void check_pair(RuleContext *ctx, const Expr *a, const Expr *b) {

@@ -9,9 +9,8 @@ static void check(RuleContext *ctx, const KernelFacts *facts) {
             continue;
         Finding *finding = rule_report(ctx, barrier->loc, "the kernel is free of races without this barrier");
         if (*facts->shape->assumed)
-            finding_relate(ctx->report, finding, facts->kernel->loc, "assuming %s", facts->shape->assumed);
-        finding_set_help(ctx->report, finding,
-                         "delete it, unless it is there to keep the group's accesses close in time");
+            rule_relate(ctx, finding, facts->kernel->loc, "assuming %s", facts->shape->assumed);
+        rule_help(ctx, finding, "delete it, unless it is there to keep the group's accesses close in time");
     }
 }
 

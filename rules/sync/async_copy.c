@@ -1,42 +1,37 @@
-#include "rules/sync/describe.h"
+#include "rules/faults.h"
 
 static void report_mismatch(RuleContext *ctx, const Fault *fault) {
     const Lapse *lapse = &fault->lapse;
     const char *message = arena_printf(ctx->arena, "%s and %s give this copy different arguments",
-                                       sync_item_name(ctx, fault, &lapse->action.item),
-                                       sync_item_name(ctx, fault, &lapse->partner.item));
-    Finding *finding = sync_report_lapse(ctx, fault, message, NULL);
-    if (finding)
-        finding_set_help(
-            ctx->report, finding,
-            "the group makes one copy together: pass the whole block, the same in every work-item");
+                                       fault_item_name(ctx, fault, &lapse->action.item),
+                                       fault_item_name(ctx, fault, &lapse->partner.item));
+    Finding *finding = fault_report_lapse(ctx, fault, message, NULL);
+    rule_help(ctx, finding,
+              "the group makes one copy together: pass the whole block, the same in every work-item");
 }
 
 static void report_use(RuleContext *ctx, const Fault *fault) {
     const Lapse *lapse = &fault->lapse;
     const char *message = arena_printf(ctx->arena, "%s %s %s while an asynchronous copy may still be %s it",
-                                       sync_actor(ctx, fault, &lapse->action), sync_verb(&lapse->action),
-                                       sync_lapse_element(ctx, lapse),
+                                       fault_actor(ctx, fault, &lapse->action), action_verb(&lapse->action),
+                                       lapse_element_name(ctx, lapse),
                                        action_writes(lapse->partner.kind) ? "writing" : "reading");
-    Finding *finding = sync_report_lapse(ctx, fault, message, "this copy has not been waited for");
-    if (finding)
-        finding_set_help(ctx->report, finding,
-                         "first pass the copy's event to wait_group_events; a barrier does not wait for it");
+    Finding *finding = fault_report_lapse(ctx, fault, message, "this copy has not been waited for");
+    rule_help(ctx, finding,
+              "first pass the copy's event to wait_group_events; a barrier does not wait for it");
 }
 
 static void report_unawaited(RuleContext *ctx, const Fault *fault) {
     const char *message = arena_printf(ctx->arena, "the kernel ends without waiting for this copy to '%s'",
                                        fault->lapse.variable->name);
-    Finding *finding = sync_report_lapse(ctx, fault, message, NULL);
-    if (finding)
-        finding_set_help(ctx->report, finding,
-                         "pass its event to wait_group_events before the kernel returns");
+    Finding *finding = fault_report_lapse(ctx, fault, message, NULL);
+    rule_help(ctx, finding, "pass its event to wait_group_events before the kernel returns");
 }
 
 static void check(RuleContext *ctx, const KernelFacts *facts) {
-    sync_report_faults(ctx, facts, FAULT_COPY_MISMATCH, report_mismatch);
-    sync_report_faults(ctx, facts, FAULT_COPY_IN_USE, report_use);
-    sync_report_faults(ctx, facts, FAULT_COPY_UNAWAITED, report_unawaited);
+    faults_report_each(ctx, facts, FAULT_COPY_MISMATCH, report_mismatch);
+    faults_report_each(ctx, facts, FAULT_COPY_IN_USE, report_use);
+    faults_report_each(ctx, facts, FAULT_COPY_UNAWAITED, report_unawaited);
 }
 
 const Rule rule_async_copy = {

@@ -1,5 +1,5 @@
 #include "analyzer/ir/walk.h"
-#include "rules/sync/describe.h"
+#include "rules/faults.h"
 
 // Finds the first statement that leaves an `if`. A `break` within a loop or switch of its own does not.
 static bool find_exit(const Stmt *stmt, void *data) {
@@ -28,23 +28,24 @@ static const char *remedy(const Action *branch, const Stmt *exit) {
 static void report(RuleContext *ctx, const Fault *fault) {
     const Action *wait = &fault->divergence.wait;
     const Action *branch = &fault->divergence.branch;
-    const char *absent = sync_item_name(ctx, fault, &branch->item);
-    Finding *finding = rule_report(ctx, wait->expr->loc, "%s reaches this %s, but %s does not",
-                                   sync_item_name(ctx, fault, &wait->item), wait->expr->builtin.name, absent);
-    sync_relate_origin(ctx, finding, wait);
+    const char *absent = fault_item_name(ctx, fault, &branch->item);
+    Finding *finding =
+        rule_report(ctx, wait->expr->loc, "%s reaches this %s, but %s does not",
+                    fault_item_name(ctx, fault, &wait->item), wait->expr->builtin.name, absent);
+    fault_relate_origin(ctx, finding, wait);
     if (branch->expr) {
-        finding_relate(ctx->report, finding, branch->expr->loc, "this test sends %s another way", absent);
-        sync_relate_origin(ctx, finding, branch);
+        rule_relate(ctx, finding, branch->expr->loc, "this test sends %s another way", absent);
+        fault_relate_origin(ctx, finding, branch);
     }
     const Stmt *exit = early_exit(branch);
     if (exit && loc_line(exit->loc) != loc_line(branch->expr->loc))
-        finding_relate(ctx->report, finding, exit->loc, "part of the group leaves here");
-    sync_relate_launch(ctx, finding, fault);
-    finding_set_help(ctx->report, finding, "%s", remedy(branch, exit));
+        rule_relate(ctx, finding, exit->loc, "part of the group leaves here");
+    fault_relate_launch(ctx, finding, fault);
+    rule_help(ctx, finding, "%s", remedy(branch, exit));
 }
 
 static void check(RuleContext *ctx, const KernelFacts *facts) {
-    sync_report_faults(ctx, facts, FAULT_DIVERGENCE, report);
+    faults_report_each(ctx, facts, FAULT_DIVERGENCE, report);
 }
 
 const Rule rule_barrier_divergence = {

@@ -1,4 +1,4 @@
-#include "rules/sync/describe.h"
+#include "rules/faults.h"
 
 static const char *remedy(const Race *race) {
     const Action *accesses = race->accesses;
@@ -15,27 +15,25 @@ static const char *remedy(const Race *race) {
 }
 
 static void report_race(RuleContext *ctx, const Fault *fault) {
-    Finding *finding =
-        rule_report(ctx, fault->race.accesses[1].expr->loc, "%s", sync_race_sentence(ctx, fault));
-    sync_relate_race(ctx, finding, fault);
-    finding_set_help(ctx->report, finding, "%s", remedy(&fault->race));
+    Finding *finding = rule_report(ctx, fault->race.accesses[1].expr->loc, "%s", race_sentence(ctx, fault));
+    fault_relate_race(ctx, finding, fault);
+    rule_help(ctx, finding, "%s", remedy(&fault->race));
 }
 
 static void report_same_value(RuleContext *ctx, const Fault *fault) {
     const Action *accesses = fault->race.accesses;
     Finding *finding =
         rule_report(ctx, accesses[1].expr->loc, "%s and %s both store the same value to %s",
-                    sync_item_name(ctx, fault, &accesses[0].item),
-                    sync_item_name(ctx, fault, &accesses[1].item), sync_element_name(ctx, &fault->race));
+                    fault_item_name(ctx, fault, &accesses[0].item),
+                    fault_item_name(ctx, fault, &accesses[1].item), race_element_name(ctx, &fault->race));
     finding->severity = SEVERITY_NOTE;
-    sync_relate_race(ctx, finding, fault);
-    finding_set_help(ctx->report, finding,
-                     "this is a race by the letter of the specification; let only one store");
+    fault_relate_race(ctx, finding, fault);
+    rule_help(ctx, finding, "this is a race by the letter of the specification; let only one store");
 }
 
 static void check(RuleContext *ctx, const KernelFacts *facts) {
-    sync_report_faults(ctx, facts, FAULT_DATA_RACE, report_race);
-    sync_report_faults(ctx, facts, FAULT_SAME_VALUE, report_same_value);
+    faults_report_each(ctx, facts, FAULT_DATA_RACE, report_race);
+    faults_report_each(ctx, facts, FAULT_SAME_VALUE, report_same_value);
 }
 
 const Rule rule_data_race = {

@@ -4,7 +4,7 @@
 static const char *shortcoming(RuleContext *ctx, const Race *race) {
     const Expr *call = race->separator.expr;
     if (call->builtin.builtin->kind == BUILTIN_BARRIER)
-        return arena_printf(ctx->arena, "this barrier does not order %s", sync_fenced_memory(race));
+        return arena_printf(ctx->arena, "this barrier does not order %s", race_fenced_memory(race));
     const bool is_fence = call->builtin.builtin->kind == BUILTIN_FENCE;
     return arena_printf(ctx->arena, "%s %s", call->builtin.name,
                         is_fence ? "makes no other work-item wait" : "orders one sub-group only");
@@ -14,21 +14,20 @@ static void report(RuleContext *ctx, const Fault *fault) {
     const Race *race = &fault->race;
     const Expr *call = race->separator.expr;
     Finding *finding =
-        rule_report(ctx, call->loc, "%s: %s", shortcoming(ctx, race), sync_race_sentence(ctx, fault));
-    sync_relate_origin(ctx, finding, &race->separator);
-    sync_relate_race(ctx, finding, fault);
+        rule_report(ctx, call->loc, "%s: %s", shortcoming(ctx, race), race_sentence(ctx, fault));
+    fault_relate_origin(ctx, finding, &race->separator);
+    fault_relate_race(ctx, finding, fault);
     sync_propose_separator(ctx, finding, race);
     sync_propose_barriers(ctx, finding, race);
     if (call->builtin.builtin->kind == BUILTIN_BARRIER)
-        finding_set_help(ctx->report, finding, "add %s to the barrier's flags", sync_fence_flag(race));
+        rule_help(ctx, finding, "add %s to the barrier's flags", race_fence_flag(race));
     else
-        finding_set_help(ctx->report, finding,
-                         "use barrier(%s) in its place, where the whole group reaches it",
-                         sync_fence_flag(race));
+        rule_help(ctx, finding, "use barrier(%s) in its place, where the whole group reaches it",
+                  race_fence_flag(race));
 }
 
 static void check(RuleContext *ctx, const KernelFacts *facts) {
-    sync_report_faults(ctx, facts, FAULT_FENCE_MISMATCH, report);
+    faults_report_each(ctx, facts, FAULT_FENCE_MISMATCH, report);
 }
 
 const Rule rule_fence_mismatch = {

@@ -145,7 +145,7 @@ void sync_propose_barriers(RuleContext *ctx, Finding *finding, const Race *race)
     Survey survey = {.range = range_between_accesses(race), .gaps = arena_array(ctx->arena, sizeof(Gap))};
     if (!survey.range.source)
         return;
-    const char *barrier = arena_printf(ctx->arena, "barrier(%s);", sync_fence_flag(race));
+    const char *barrier = arena_printf(ctx->arena, "barrier(%s);", race_fence_flag(race));
     if (race->loop)
         propose_in_bare_body(ctx, finding, race->loop, barrier);
     walk_stmt(function_holding(ctx->kernel, &race->accesses[1], survey.range)->body,
@@ -165,7 +165,7 @@ void sync_propose_separator(RuleContext *ctx, Finding *finding, const Race *race
                       "((?:work_group_)?barrier|(?:read_|write_)?mem_fence)\\s*\\(\\s*([\\w\\s|]+?)\\s*[,)]",
                       parts, PART_COUNT))
         return;
-    const char *flags = text_at(ctx->arena, parts[FLAGS]), *missing = sync_fence_flag(race);
+    const char *flags = text_at(ctx->arena, parts[FLAGS]), *missing = race_fence_flag(race);
     if (call->builtin.builtin->kind == BUILTIN_FENCE)
         rule_propose(ctx, finding, parts[NAME], "barrier");
     else

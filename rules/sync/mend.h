@@ -1,7 +1,7 @@
 // rules/sync/mend.h: proposes the edits that may put a race in order.
 #pragma once
 
-#include "rules/sync/describe.h"
+#include "rules/faults.h"
 
 // A barrier at each place between the two accesses, those in the outermost block first.
 void sync_propose_barriers(RuleContext *ctx, Finding *finding, const Race *race);

@@ -13,15 +13,15 @@ static const char *place_for_barrier(RuleContext *ctx, const Race *race) {
 
 static void report(RuleContext *ctx, const Fault *fault) {
     const Race *race = &fault->race;
-    Finding *finding = rule_report(ctx, race->accesses[1].expr->loc, "%s", sync_race_sentence(ctx, fault));
-    sync_relate_race(ctx, finding, fault);
+    Finding *finding = rule_report(ctx, race->accesses[1].expr->loc, "%s", race_sentence(ctx, fault));
+    fault_relate_race(ctx, finding, fault);
     sync_propose_barriers(ctx, finding, race);
-    finding_set_help(ctx->report, finding, "put barrier(%s) %s, where the whole group reaches it",
-                     sync_fence_flag(race), place_for_barrier(ctx, race));
+    rule_help(ctx, finding, "put barrier(%s) %s, where the whole group reaches it", race_fence_flag(race),
+              place_for_barrier(ctx, race));
 }
 
 static void check(RuleContext *ctx, const KernelFacts *facts) {
-    sync_report_faults(ctx, facts, FAULT_MISSING_BARRIER, report);
+    faults_report_each(ctx, facts, FAULT_MISSING_BARRIER, report);
 }
 
 const Rule rule_missing_barrier = {

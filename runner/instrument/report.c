@@ -1,6 +1,6 @@
 // Findings from evidence. The static rules word them, but for what only a run can see.
+#include "rules/faults.h"
 #include "rules/registry.h"
-#include "rules/sync/describe.h"
 #include "runner/instrument/evidence.h"
 
 #include <inttypes.h>
@@ -38,7 +38,7 @@ static const char *stray_target(RuleContext *ctx, const Evidence *evidence) {
     if (!variable)
         return arena_printf(ctx->arena, "at offset %" PRId64 " of a literal of %" PRIu64 " bytes",
                             lapse->offset, evidence->size);
-    const char *element = sync_lapse_element(ctx, lapse);
+    const char *element = lapse_element_name(ctx, lapse);
     if (evidence->is_forbidden)
         return arena_printf(ctx->arena, "%s, but '%s' is %s-only", element, variable->name,
                             action_writes(lapse->action.kind) ? "read" : "write");
@@ -59,24 +59,24 @@ static const char *own_message(RuleContext *ctx, const Evidence *evidence, const
     const Fault *fault = &evidence->fault;
     *action = &fault->lapse.action;
     if (fault->kind == FAULT_OUT_OF_BOUNDS && is_sized_by_launch(evidence))
-        return arena_printf(ctx->arena, "%s %s %s", sync_actor(ctx, fault, *action), sync_verb(*action),
+        return arena_printf(ctx->arena, "%s %s %s", fault_actor(ctx, fault, *action), action_verb(*action),
                             stray_target(ctx, evidence));
     if (fault->kind == FAULT_SLOT_DROPPED)
-        return arena_printf(ctx->arena, "%s writes %s, which nothing reads", sync_actor(ctx, fault, *action),
-                            sync_lapse_element(ctx, &fault->lapse));
+        return arena_printf(ctx->arena, "%s writes %s, which nothing reads", fault_actor(ctx, fault, *action),
+                            lapse_element_name(ctx, &fault->lapse));
     if (!fault_is_race(fault->kind) || evidence_names_partner(evidence))
         return NULL;
     *action = &fault->race.accesses[fault->race.accesses[1].expr == evidence->point->expr];
     return arena_printf(ctx->arena, "%s %s %s while another %s may still be using it",
-                        sync_actor(ctx, fault, *action), sync_verb(*action),
-                        sync_element_name(ctx, &fault->race),
+                        fault_actor(ctx, fault, *action), action_verb(*action),
+                        race_element_name(ctx, &fault->race),
                         fault->race.is_between_groups ? "group" : "work-item");
 }
 
 // Where a work-item that missed the barrier went instead.
 static void relate_absence(RuleContext *ctx, Finding *finding, const Evidence *evidence) {
     const Point *stop = evidence->other;
-    const char *name = sync_item_name(ctx, &evidence->fault, &evidence->fault.divergence.branch.item);
+    const char *name = fault_item_name(ctx, &evidence->fault, &evidence->fault.divergence.branch.item);
     if (stop == evidence->point)
         finding_relate(ctx->report, finding, stop->expr->loc, "%s gets here in another pass of the loop",
                        name);
@@ -93,7 +93,7 @@ static Finding *report_evidence(Report *report, Arena *arena, const Evidence *ev
     const char *message = own_message(&ctx, evidence, &action);
     if (message) {
         Finding *finding = rule_report(&ctx, action->expr->loc, "%s", message);
-        sync_relate_origin(&ctx, finding, action);
+        fault_relate_origin(&ctx, finding, action);
         if (evidence->other)
             finding_relate(report, finding, evidence->other->expr->loc, "the other access");
         return finding;

@@ -116,3 +116,9 @@ kernel void last_to_exchange(local int *t) { // expect-verdict: unknown
     SYNC;
     t[t[0] == 3 ? OWN_SLOT : 1] = get_local_id(0);
 }
+
+kernel void negative_zero(local int *t) { // expect-verdict: faulty
+    const float zero = 0;
+    if (signbit(-zero))
+        t[0] = get_local_id(0); // expect: data-race
+}

@@ -246,49 +246,76 @@ static void add_for_parameter(Listing *listing, const Symbol *parameter, Relatio
     }
 }
 
-GArray *candidates_for(Asker *asker, const Function *kernel, const Question *question) {
-    Logic *logic = asker->logic;
-    g_autoptr(SymbolSet) used = symbol_set_new();
+// The scalar arguments in a question. Those in the clash itself, which may be strides, come first.
+typedef struct {
+    const Symbol *symbols[MAX_SUBJECTS];
+    unsigned count, strides;
+} Parameters;
+
+static Parameters gather_symbols(SymbolSet *used, const Question *question) {
     symbol_set_add_cond(used, question->clash);
     const unsigned in_clash = used->symbols->len;
     symbol_set_add_cond(used, question->setting);
-    Listing listing = {logic, &asker->trace->geometry, kernel, used,
-                       arena_array(logic->arena, sizeof(Candidate))};
-
-    const Symbol *parameters[MAX_SUBJECTS];
-    unsigned count = 0, strides = 0;
-    for (unsigned i = 0; i < used->symbols->len && count < MAX_SUBJECTS; i++) {
-        if (((const Symbol *)used->symbols->pdata[i])->kind == SYMBOL_PARAMETER) {
-            parameters[count++] = used->symbols->pdata[i];
-            strides += i < in_clash;
+    Parameters parameters = {0};
+    for (unsigned i = 0; i < used->symbols->len && parameters.count < MAX_SUBJECTS; i++) {
+        const Symbol *symbol = used->symbols->pdata[i];
+        if (symbol->kind == SYMBOL_PARAMETER) {
+            parameters.symbols[parameters.count++] = symbol;
+            parameters.strides += i < in_clash;
         }
     }
-    for (int64_t least = 0; least <= 1; least++)
-        for (unsigned i = 0; i < count; i++)
-            add_relation(&listing, parameters[i], AT_LEAST, term_constant(logic, least), CANDIDATE_SIGN);
-    for (unsigned i = 0; i < strides && question->events[0]->object; i++) {
-        add_room_for(&listing, parameters[i], question->events[0]);
-        if (question->events[1]->object)
-            add_room_for(&listing, parameters[i], question->events[1]);
-    }
-    add_for_sizes(&listing, question, AT_MOST);
+    return parameters;
+}
 
-    for (unsigned i = 0;
-         (question->clash->depends | question->setting->depends) & ON_HARD && i < used->symbols->len; i++) {
-        const Symbol *symbol = used->symbols->pdata[i];
+static void add_signs(Listing *listing, const Parameters *parameters) {
+    for (int64_t least = 0; least <= 1; least++)
+        for (unsigned i = 0; i < parameters->count; i++)
+            add_relation(listing, parameters->symbols[i], AT_LEAST, term_constant(listing->logic, least),
+                         CANDIDATE_SIGN);
+}
+
+static void add_room(Listing *listing, const Parameters *parameters, const Question *question) {
+    for (unsigned i = 0; i < parameters->strides && question->events[0]->object; i++) {
+        add_room_for(listing, parameters->symbols[i], question->events[0]);
+        if (question->events[1]->object)
+            add_room_for(listing, parameters->symbols[i], question->events[1]);
+    }
+}
+
+static void add_powers_of_two(Listing *listing) {
+    for (unsigned i = 0; i < listing->used->symbols->len; i++) {
+        const Symbol *symbol = listing->used->symbols->pdata[i];
         if (symbol->kind == SYMBOL_LOCAL_SIZE || symbol->kind == SYMBOL_PARAMETER)
-            add_power_of_two(&listing, symbol);
+            add_power_of_two(listing, symbol);
     }
-    // An equation is quick to try, since it takes a symbol out of the question.
-    for (unsigned i = 0; i < strides; i++)
-        add_for_parameter(&listing, parameters[i], EQUAL);
-    for (unsigned i = 0; i < strides; i++) {
-        add_for_parameter(&listing, parameters[i], AT_LEAST);
-        for (unsigned j = 0; j < count; j++)
-            add_relation(&listing, parameters[i], AT_LEAST, parameters[j]->term, CANDIDATE_OTHER);
+}
+
+// An equation is quick to try, since it takes a symbol out of the question.
+static void add_comparisons(Listing *listing, const Parameters *parameters) {
+    const Symbol *const *symbols = parameters->symbols;
+    for (unsigned i = 0; i < parameters->strides; i++)
+        add_for_parameter(listing, symbols[i], EQUAL);
+    for (unsigned i = 0; i < parameters->strides; i++) {
+        add_for_parameter(listing, symbols[i], AT_LEAST);
+        for (unsigned j = 0; j < parameters->count; j++)
+            add_relation(listing, symbols[i], AT_LEAST, symbols[j]->term, CANDIDATE_OTHER);
     }
-    for (unsigned i = strides; i < count; i++)
-        add_for_parameter(&listing, parameters[i], EQUAL);
+    for (unsigned i = parameters->strides; i < parameters->count; i++)
+        add_for_parameter(listing, symbols[i], EQUAL);
+}
+
+GArray *candidates_for(Asker *asker, const Function *kernel, const Question *question) {
+    Logic *logic = asker->logic;
+    g_autoptr(SymbolSet) used = symbol_set_new();
+    const Parameters parameters = gather_symbols(used, question);
+    Listing listing = {logic, &asker->trace->geometry, kernel, used,
+                       arena_array(logic->arena, sizeof(Candidate))};
+    add_signs(&listing, &parameters);
+    add_room(&listing, &parameters, question);
+    add_for_sizes(&listing, question, AT_MOST);
+    if ((question->clash->depends | question->setting->depends) & ON_HARD)
+        add_powers_of_two(&listing);
+    add_comparisons(&listing, &parameters);
     add_for_sizes(&listing, question, EQUAL);
     return listing.list;
 }

@@ -1,3 +1,4 @@
+// The prover's two tiers, and their budgets.
 #include "analyzer/kernel/prove.h"
 
 #include "analyzer/kernel/prover/clashes.h"
@@ -19,6 +20,13 @@ struct Prover {
     GArray *settled; // Of Question: those that a condition was needed for.
     uint64_t z3_steps;
 };
+
+bool proofs_leave_only_bounds(const Proofs *proofs) {
+    for (unsigned i = 0; i < proofs->open->len; i++)
+        if (g_array_index(proofs->open, OpenQuestion, i).kind != OPEN_BOUNDS)
+            return false;
+    return !proofs->obstacle;
+}
 
 static void note_open(Prover *prover, const Question *question) {
     const Event *a = question->events[0], *b = question->events[1];

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "analyzer/kernel/shape.h"
-#include "analyzer/kernel/witness/run.h"
+#include "analyzer/kernel/witness/machine/run.h"
 
 // A conflict, and the run that showed it.
 typedef struct {

@@ -16,6 +16,9 @@ enum {
     REPAIRS_PER_CONDITION = 3
 };
 
+static const double FRACTION = 0.25;    // For a floating argument that sizes nothing.
+static const double LARGEST_KNOB = 1e9; // That is rounded up to a multiple or a power of two.
+
 // The numbers of a launch that can be turned to meet an assumption. Parameters follow the sizes.
 enum { KNOB_LOCAL_SIZE = 0, KNOB_GROUP_COUNT = MAX_DIMENSIONS, KNOB_PARAMETER = 2 * MAX_DIMENSIONS };
 
@@ -103,20 +106,15 @@ static double argument_value(const Draft *draft, const Type *type, unsigned para
         thresholds_pick(draft->plan->thresholds, mark_of_argument(param), 0, &constant))
         return constant + (level == LEVEL_PAST_THRESHOLD);
     if (type->kind == TYPE_FLOAT && !(draft->plan->scaled_floats & mark_of_argument(param)))
-        return 0.25;
+        return FRACTION;
     const uint64_t value = level_value(level, &draft->trial->launch, param);
     return (double)(type->kind == TYPE_FLOAT ? value : MIN(value, scalar_highest(type).u));
-}
-
-static const LaunchArg *given_argument(const LaunchShape *shape, unsigned param) {
-    static const LaunchArg nothing;
-    return shape->given && param < shape->given->arg_count ? &shape->given->args[param] : &nothing;
 }
 
 static void choose_argument(const Draft *draft, const Variable *param) {
     const Type *lane = type_lane(param->type);
     LaunchArg *arg = &draft->trial->launch.args[param->index];
-    *arg = *given_argument(draft->shape, param->index);
+    *arg = *shape_given_argument(draft->shape, param->index);
     if (arg->value && arg->size != param->type->size)
         *arg = (LaunchArg){0};
     if (arg->value || !type_is_number(lane))
@@ -135,7 +133,7 @@ static void apply_arg_directives(const Draft *draft) {
     for (unsigned i = 0; i < spec->arg_count; i++) {
         const ArgSpec *arg = &spec->args[i];
         const unsigned param = arg->param->index;
-        if (arg->kind == ARG_VALUE && !given_argument(draft->shape, param)->value &&
+        if (arg->kind == ARG_VALUE && !shape_given_argument(draft->shape, param)->value &&
             eval_bytes_in_launch(arg->value, launch, draft->values[param]))
             launch->args[param] = (LaunchArg){draft->values[param], arg->param->type->size};
     }
@@ -247,6 +245,8 @@ static bool collect_part(const Expr *expr, void *data) {
     return true;
 }
 
+enum { COST_OF_UNMET = 2, COST_OF_RESETTING = 3 };
+
 typedef struct {
     unsigned knob, cost;
     double value;
@@ -258,7 +258,7 @@ static void try_repair(const Draft *draft, const Expr *condition, Repair repair,
     const Expr *unmet = NULL;
     draft->knobs[repair.knob] = (Knob){true, repair.value};
     if (build_launch(draft) && holds(draft, condition)) {
-        repair.cost = 2 * count_unmet(draft, &unmet) + (before.is_set ? 3 : 0);
+        repair.cost = COST_OF_UNMET * count_unmet(draft, &unmet) + (before.is_set ? COST_OF_RESETTING : 0);
         *best = repair.cost < best->cost ? repair : *best;
     }
     draft->knobs[repair.knob] = before;
@@ -267,8 +267,10 @@ static void try_repair(const Draft *draft, const Expr *condition, Repair repair,
 static void try_handle(const Draft *draft, const Expr *condition, const Handle *handle, double number,
                        Repair *best) {
     const double own = handle->value;
-    const double multiple = number >= 1 && own < 1e9 ? number * (double)(int64_t)(own / number + 1) : number;
-    const double power_of_two = own >= 1 && own < 1e9 ? (double)(1ULL << g_bit_storage((gulong)own)) : 2;
+    const double multiple =
+        number >= 1 && own < LARGEST_KNOB ? number * (double)(int64_t)(own / number + 1) : number;
+    const double power_of_two =
+        own >= 1 && own < LARGEST_KNOB ? (double)(1ULL << g_bit_storage((gulong)own)) : 2;
     const double values[] = {multiple,   power_of_two, number,       2 * number,           number + 1,
                              number - 1, number / 2,   own * number, own / MAX(number, 1), 2,
                              1};

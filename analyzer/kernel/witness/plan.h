@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/kernel/shape.h"
-#include "analyzer/kernel/witness/run.h"
+#include "analyzer/kernel/witness/machine/run.h"
 
 // The value of an argument, in terms of the launch, so that it keeps its sense when the sizes change.
 typedef enum {

@@ -4,7 +4,14 @@
 
 #include <string.h>
 
-enum { LARGEST_GROUP = 1024, LARGEST_LIKELY_GROUP = 256, HINTS_USED = 5, WEIGHT_OF_EXTENT = 100 };
+enum {
+    LARGEST_GROUP = 1024,
+    LARGEST_LIKELY_GROUP = 256,
+    HINTS_USED = 5,
+    HINTS_PAIRED = 3,
+    WEIGHT_OF_POWER = 4,
+    WEIGHT_OF_EXTENT = 100
+};
 
 // How much each number looks like a size that the author had in mind.
 typedef struct {
@@ -32,7 +39,7 @@ static bool weigh_expr(const Expr *expr, void *data) {
     if (expr->kind == EXPR_CALL && expr->call.function)
         weigh_function(expr->call.function, hints);
     else if (expr->kind == EXPR_CONST && expr->type->kind == TYPE_INT && expr->constant.u <= LARGEST_GROUP)
-        hints->weights[expr->constant.u] += is_power_of_two(expr->constant.u) ? 4 : 1;
+        hints->weights[expr->constant.u] += is_power_of_two(expr->constant.u) ? WEIGHT_OF_POWER : 1;
     return true;
 }
 
@@ -84,9 +91,9 @@ static void add_hinted_sizes(Choices *choices, const Function *kernel) {
         count++;
     for (unsigned i = 0; i < count; i++)
         add_size(choices, best[i], best[i], i < 2 && is_power_of_two(best[i]));
-    for (unsigned i = 0; i < MIN(count, 3); i++) {
+    for (unsigned i = 0; i < MIN(count, HINTS_PAIRED); i++) {
         add_size(choices, best[i] / 2, best[i] / 2, false);
-        for (unsigned k = 0; k < MIN(count, 3); k++)
+        for (unsigned k = 0; k < MIN(count, HINTS_PAIRED); k++)
             add_size(choices, best[i], best[k], false);
     }
 }

@@ -186,35 +186,50 @@ static void hunt_at_thresholds(Trials *trials, LaunchPlan base) {
             attempt_plan(trials, with_size(base, trials, i));
 }
 
-void trials_hunt(Trials *trials) {
-    static const Level levels[] = {LEVEL_RAGGED, LEVEL_TWICE_GLOBAL, LEVEL_THREE, LEVEL_ONE, LEVEL_ZERO};
-    LaunchPlan base = with_size((LaunchPlan){0}, trials, 0);
-    begin_stage(trials);
-    const Run *first = attempt_plan(trials, base);
-    if (first && run_is_proof(trials->shape, first))
-        return;
-
-    begin_stage(trials);
-    attempt_plan(trials, plan_with_level(base, EVERY_ARGUMENT, levels[0]));
-    begin_stage(trials);
-    for (size_t i = 1; i < G_N_ELEMENTS(levels); i++)
+static void hunt_at_small_levels(Trials *trials, LaunchPlan base) {
+    static const Level levels[] = {LEVEL_TWICE_GLOBAL, LEVEL_THREE, LEVEL_ONE, LEVEL_ZERO};
+    for (size_t i = 0; i < G_N_ELEMENTS(levels); i++)
         attempt_plan(trials, plan_with_level(base, EVERY_ARGUMENT, levels[i]));
     for (unsigned i = 1; i < trials->sizes->len && all_overrun(trials); i++)
         attempt_plan(trials, with_size(base, trials, i));
-    base = soundest_plan(trials, base);
-    base.thresholds = first ? &first->thresholds : NULL;
+}
 
-    begin_stage(trials);
+static void hunt_with_ragged_work(Trials *trials, LaunchPlan base) {
+    attempt_plan(trials, plan_with_level(base, EVERY_ARGUMENT, LEVEL_RAGGED));
+}
+
+static void hunt_in_other_data(Trials *trials, LaunchPlan base) {
     for (DataKind data = DATA_ONES; data <= DATA_ZEROS; data++)
         attempt_plan(trials, with_data(base, data));
-    begin_stage(trials);
-    hunt_at_thresholds(trials, base);
-    begin_stage(trials);
+}
+
+static void hunt_at_other_sizes(Trials *trials, LaunchPlan base) {
     for (unsigned i = 1; i < trials->sizes->len; i++)
         if (g_array_index(trials->sizes, GroupSize, i).is_likely)
             attempt_plan(trials, with_size(base, trials, i));
     for (unsigned seed = 0; seed < MIXED_PLANS_IN_HUNT; seed++)
         attempt_plan(trials, with_mixed_levels(base, trials, seed));
+}
+
+static void run_stage(Trials *trials, void (*hunt)(Trials *trials, LaunchPlan base), LaunchPlan base) {
+    begin_stage(trials);
+    hunt(trials, base);
+}
+
+void trials_hunt(Trials *trials) {
+    LaunchPlan base = with_size((LaunchPlan){0}, trials, 0);
+    begin_stage(trials);
+    const Run *first = attempt_plan(trials, base);
+    if (first && run_is_proof(trials->shape, first))
+        return;
+    run_stage(trials, hunt_with_ragged_work, base);
+    run_stage(trials, hunt_at_small_levels, base);
+
+    base = soundest_plan(trials, base);
+    base.thresholds = first ? &first->thresholds : NULL;
+    run_stage(trials, hunt_in_other_data, base);
+    run_stage(trials, hunt_at_thresholds, base);
+    run_stage(trials, hunt_at_other_sizes, base);
 }
 
 typedef struct {

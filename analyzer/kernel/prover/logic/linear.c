@@ -6,6 +6,7 @@
 
 // Dropping a constraint can lose a refutation but never makes one up, so that is what passing a limit does.
 enum { MAX_LIVE_ROWS = 400, MAX_ROWS = 4000 };
+enum { COST_OF_INEXACTNESS = 64, USUAL_COLUMNS = 32 };
 #define MAX_MAGNITUDE (INT64_C(1) << 61)
 
 __extension__ typedef unsigned __int128 Columns;
@@ -63,7 +64,7 @@ void linear_free(LinearSystem *system) {
 }
 
 void linear_reset(LinearSystem *system, unsigned columns) {
-    const size_t needed = (size_t)MAX_ROWS * MAX(columns, 32);
+    const size_t needed = (size_t)MAX_ROWS * MAX(columns, USUAL_COLUMNS);
     if (needed > system->cell_capacity) {
         g_free(system->cells);
         system->cell_capacity = 2 * needed;
@@ -309,7 +310,8 @@ static void eliminate_next(LinearSystem *system) {
     for (Columns left = count_bounds(system, bounds); left;) {
         const unsigned i = take_lowest(&left);
         const Bounds b = bounds[i];
-        const int cost = (b.lower - 1) * (b.upper - 1) + (b.steep_lower && b.steep_upper ? 64 : 0);
+        const int cost =
+            (b.lower - 1) * (b.upper - 1) + (b.steep_lower && b.steep_upper ? COST_OF_INEXACTNESS : 0);
         if (!b.lower || !b.upper) {
             eliminate(system, i);
             least = -1;

@@ -1,5 +1,7 @@
+// Traces the calls of built-in functions.
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
+#include "analyzer/ir/operands.h"
 #include "analyzer/kernel/prover/trace/tracer.h"
 
 #include <string.h>
@@ -232,12 +234,9 @@ static const Term *atomic_amount(const Call *call) {
 }
 
 static int atomic_scope(const Call *call) {
-    const Term *last = call->args[call->count - 1][0];
-    const BuiltinOp op = call->builtin->op;
-    const unsigned values = op == OP_LOAD || op == OP_TEST_AND_SET || op == OP_CLEAR ? 0 : 1;
-    // The scope follows the pointer, the values and the memory orders.
-    if (call->count < (op == OP_COMPARE_EXCHANGE_AT ? 6 : values + 3))
+    if (!atomic_names_scope(call->expr))
         return SCOPE_DEVICE;
+    const Term *last = call->args[call->count - 1][0];
     return term_is_constant(last) ? (int)last->constant : SCOPE_WORK_ITEM;
 }
 
@@ -332,7 +331,7 @@ static void trace_wait(const Call *call) {
 static Location vector_location(const Call *call, const Type *vector, unsigned offset_index) {
     Tracer *tracer = call->tracer;
     const unsigned lanes = type_lane_count(vector);
-    const unsigned stride = lanes == 3 && call->builtin->flags & BUILTIN_ALIGNED ? 4 : lanes;
+    const unsigned stride = vector_transfer_step(call->builtin, lanes);
     Location location = pointer_arg(call, offset_index + 1);
     const Type *element = location.type;
     location.offset = term_add(

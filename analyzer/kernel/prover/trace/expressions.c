@@ -1,3 +1,4 @@
+// Traces expressions: places, operators, conditions and values of several parts.
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/walk.h"
 #include "analyzer/kernel/prover/trace/tracer.h"
@@ -143,6 +144,9 @@ static Parts trace_unary(Tracer *tracer, const Expr *expr) {
         if (expr->unary.op == UNARY_NOT)
             lanes[i] =
                 truth_as(tracer, expr->type, cond_not(tracer->logic, lane_is_true(tracer, lane_type, value)));
+        else if (term_is_constant(value)) // `-0.0` is not `0 - 0.0`.
+            lanes[i] = lane_constant(tracer, lane_type,
+                                     eval_unary(expr->unary.op, lane_type, lane_scalar(lane_type, value)));
         else
             lanes[i] =
                 lane_binary(tracer, BINARY_SUB, lane_type, lane_constant(tracer, lane_type, minuend), value);

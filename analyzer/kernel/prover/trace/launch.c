@@ -3,11 +3,6 @@
 #include "analyzer/ir/launch_spec.h"
 #include "analyzer/kernel/prover/trace/tracer.h"
 
-static const LaunchArg *given_arg(const LaunchShape *shape, unsigned index) {
-    static const LaunchArg unknown;
-    return shape->given && index < shape->given->arg_count ? &shape->given->args[index] : &unknown;
-}
-
 static Parts buffer_value(Tracer *tracer, const Variable *parameter, uint64_t size) {
     Object *object = ARENA_NEW(tracer->arena, Object);
     *object = (Object){.variable = parameter,
@@ -140,7 +135,7 @@ void launch_begin(Tracer *tracer, const LaunchShape *shape) {
     const Function *kernel = shape->kernel;
     Trace *trace = tracer->trace;
     for (unsigned i = 0; i < kernel->param_count; i++) {
-        const Parts value = parameter_value(tracer, kernel->variables[i], given_arg(shape, i));
+        const Parts value = parameter_value(tracer, kernel->variables[i], shape_given_argument(shape, i));
         for (unsigned j = 0; j < parts_count(tracer, kernel->variables[i]->type); j++)
             path_set(&tracer->path, tracer->frame->objects[i].first_slot + j, blank_name(tracer, value[j]));
     }

@@ -6,7 +6,8 @@ enum {
     MAX_UNROLLED_ROUNDS = 33,
     MAX_UNROLLED_EVENTS = 3000,
     MAX_UNROLLED_IN_KERNEL = 4000, // Rounds. Nested loops multiply them.
-    MAX_CARRIED = 64
+    MAX_CARRIED = 64,
+    SLOTS_PER_STEP = 8
 };
 
 // What a slot is known to do in a loop. It only grows, and is kept for the next time the loop is met.
@@ -68,7 +69,7 @@ static const Cond *trace_round(Tracer *tracer, const Stmt *stmt) {
 static SlotPlan *plan_for(const Loop *loop) {
     Tracer *tracer = loop->tracer;
     const guint64 key =
-        (tracer->frame->path * 1000003 + (uintptr_t)loop->stmt) * 1000003 + loop->entry.slot_count;
+        key_within(key_within(tracer->frame->path, (uintptr_t)loop->stmt), loop->entry.slot_count);
     SlotPlan *plan = g_hash_table_lookup(tracer->loop_plans, &key);
     if (!plan) {
         plan = ARENA_ARRAY(tracer->arena, SlotPlan, loop->entry.slot_count);
@@ -126,7 +127,7 @@ static bool trace_symbolic_round(Loop *loop) {
     for (unsigned i = 0; i < FENCED_COUNT; i++)
         tracer->path.origins[i] = top;
     tracer->stretch = logic_fresh_tag(tracer->logic);
-    tracer->steps += loop->entry.slot_count / 8;
+    tracer->steps += loop->entry.slot_count / SLOTS_PER_STEP;
 
     loop->test = trace_round(tracer, loop->stmt);
     loop->back = path_take(&tracer->path);

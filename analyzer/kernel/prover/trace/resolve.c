@@ -1,3 +1,4 @@
+// Splits an access through a choice of pointers into one event for each object.
 #include "analyzer/kernel/prover/trace/tracer.h"
 
 enum { MAX_ALTERNATIVES = 4 };

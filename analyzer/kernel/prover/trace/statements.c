@@ -168,7 +168,7 @@ void frame_enter(Tracer *tracer, Frame *frame, const Function *function, const E
         .function = function,
         .objects = ARENA_ARRAY(tracer->arena, Object, function->variable_count),
         .result_slot = tracer->path.slot_count,
-        .path = tracer->frame ? tracer->frame->path * 1000003 + (uintptr_t)call : 0,
+        .path = tracer->frame ? key_within(tracer->frame->path, (uintptr_t)call) : 0,
         .caller = tracer->frame,
     };
     unsigned slot = frame->result_slot + parts_count(tracer, function->result);
@@ -207,20 +207,21 @@ void leaps_drop(Tracer *tracer, unsigned first) {
 
 // In a large kernel, the bulk is arithmetic that no address depends on.
 static Parts skip_call(Tracer *tracer, const Expr *call, const Parts *args) {
-    Depends depends = 0;
-    for (int pass = 0; pass < 2; pass++) {
-        for (unsigned i = 0; i < call->call.count; i++) {
-            const Type *type = call->call.args[i]->type;
-            for (unsigned j = 0; j < parts_count(tracer, type); j++) {
-                const bool leads_on = type->kind == TYPE_POINTER || args[i][j]->depends & ON_POINTER;
-                if (pass == 0)
-                    depends |= leads_on ? private_depends(tracer, args[i][j]) : args[i][j]->depends;
-                else if (leads_on)
-                    private_scramble(tracer, args[i][j], depends | ON_DATA);
-            }
+    g_autoptr(GPtrArray) pointers = g_ptr_array_new();
+    Depends depends = ON_DATA;
+    for (unsigned i = 0; i < call->call.count; i++) {
+        const Type *type = call->call.args[i]->type;
+        for (unsigned j = 0; j < parts_count(tracer, type); j++) {
+            const Term *part = args[i][j];
+            const bool is_pointer = type->kind == TYPE_POINTER || part->depends & ON_POINTER;
+            depends |= is_pointer ? private_depends(tracer, part) : part->depends;
+            if (is_pointer)
+                g_ptr_array_add(pointers, (void *)part);
         }
     }
-    return parts_blank(tracer, call->type, depends | ON_DATA);
+    for (unsigned i = 0; i < pointers->len; i++)
+        private_scramble(tracer, pointers->pdata[i], depends);
+    return parts_blank(tracer, call->type, depends);
 }
 
 Parts trace_call(Tracer *tracer, const Expr *call) {

@@ -1,7 +1,13 @@
 #include "analyzer/kernel/prover/trace/effects.h"
 #include "analyzer/kernel/prover/trace/tracer.h"
 
-enum { MAX_STEPS = 600000, MAX_LOGIC_STEPS = 3000000, MAX_EVENTS = 60000, LARGE_KERNEL = 4000 };
+enum {
+    MAX_STEPS = 600000,
+    MAX_LOGIC_STEPS = 3000000,
+    MAX_EVENTS = 60000,
+    MERGED_SLOTS_PER_STEP = 32,
+    LARGE_KERNEL = 4000
+};
 
 void tracer_give_up(Tracer *tracer, Loc loc, const char *what) {
     if (!tracer->trace->obstacle)
@@ -25,7 +31,7 @@ Path tracer_fork(Tracer *tracer, const Cond *cond) {
 }
 
 void tracer_merge(Tracer *tracer, Path *other) {
-    tracer->steps += other->slot_count / 32;
+    tracer->steps += other->slot_count / MERGED_SLOTS_PER_STEP;
     path_merge(tracer->logic, &tracer->path, other, tracer_choose, tracer);
 }
 

@@ -56,6 +56,12 @@ typedef struct {
     uint64_t steps;
 } Tracer;
 
+// Makes the key of a call or a loop from that of the frame around it.
+static inline guint64 key_within(guint64 outer, guint64 inner) {
+    enum { LARGE_PRIME = 1000003 };
+    return outer * LARGE_PRIME + inner;
+}
+
 // Stops the trace, since `what` cannot be followed. `loc` may be empty.
 void tracer_give_up(Tracer *tracer, Loc loc, const char *what);
 // Counts a step. False once the trace has been given up.

@@ -1,0 +1,13 @@
+// analyzer/ir/operands.h: what the operands of some built-ins and statements mean, for all who follow the IR.
+#pragma once
+
+#include "analyzer/ir/builtins.h"
+
+// Whether the last argument of `call`, an atomic, is its memory scope. With none, that is the device.
+bool atomic_names_scope(const Expr *call);
+
+// How many elements one step of its offset moves a `vload` or `vstore` of that many lanes.
+unsigned vector_transfer_step(const Builtin *builtin, unsigned lanes);
+
+// Whether one of the arm's cases is `value`, which is of `type`.
+bool switch_arm_takes(const SwitchArm *arm, const Type *type, Scalar value);

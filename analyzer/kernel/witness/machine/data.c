@@ -1,0 +1,86 @@
+#include "analyzer/kernel/witness/machine/data.h"
+
+#include "analyzer/ir/eval.h"
+
+enum { SMALL_BOUND = 16 };
+
+// Keeps what a chosen value most depends on. A small bound on an id is passed in any launch.
+static Marks threshold_marks(Marks marks, double constant) {
+    if (marks & MARK_DATA)
+        return constant == 0 || constant == 1 ? 0 : MARK_DATA;
+    if (marks_arguments(marks))
+        return (marks & MARKS_OF_IDS) || constant == 0 || constant == 1 ? 0 : marks_arguments(marks);
+    return constant > SMALL_BOUND ? marks & MARK_GROUP_ID : 0;
+}
+
+void thresholds_note(Thresholds *thresholds, const Type *type, Scalar constant, Marks marks) {
+    const double number = eval_convert(type, type_float(8), constant).f;
+    marks = threshold_marks(marks, number);
+    if (!marks || thresholds->count == MAX_THRESHOLDS)
+        return;
+    for (unsigned i = 0; i < thresholds->count; i++)
+        if (thresholds->items[i].marks == marks && thresholds->items[i].constant == number)
+            return;
+    thresholds->items[thresholds->count].marks = marks;
+    thresholds->items[thresholds->count++].constant = number;
+}
+
+bool thresholds_pick(const Thresholds *thresholds, Marks marks, uint64_t choice, double *constant) {
+    double fitting[MAX_THRESHOLDS];
+    unsigned count = 0;
+    for (unsigned i = 0; thresholds && i < thresholds->count; i++)
+        if (thresholds->items[i].marks & marks)
+            fitting[count++] = thresholds->items[i].constant;
+    if (count)
+        *constant = fitting[choice % count];
+    return count > 0;
+}
+
+static double varied_number(const Type *type, uint64_t random) {
+    return type->kind == TYPE_FLOAT ? (double)(random % 255 + 1) / 256 : (double)(random % 6 + 2);
+}
+
+// Zeros and ones are common, since flags and masks are tested against them.
+static double wide_number(const Type *type, uint64_t random) {
+    const unsigned share = random % 8;
+    const double magnitude = (double)((random >> 8) % 1024) / (type->kind == TYPE_FLOAT ? 4 : 1);
+    if (share < 3)
+        return share == 2;
+    return share < 5 && (type->is_signed || type->kind == TYPE_FLOAT) ? -magnitude : magnitude;
+}
+
+static double large_number(const Type *type, uint64_t random) {
+    const uint64_t top = type->kind == TYPE_FLOAT ? UINT16_MAX : MIN(scalar_highest(type).u, UINT32_MAX);
+    return (double)(random % 4 ? random >> 8 & top : top);
+}
+
+static double critical_number(const Thresholds *thresholds, const Type *type, uint64_t random) {
+    double constant = 0;
+    if (!thresholds_pick(thresholds, MARK_DATA, random >> 8, &constant))
+        return varied_number(type, random);
+    const double side = (double)(random % 3) - 1;
+    return constant + side * (type->kind == TYPE_FLOAT ? constant / 2 : 1);
+}
+
+static double choose_number(Data data, const Type *type, uint64_t random) {
+    switch (data.kind) {
+    case DATA_CRITICAL:
+        return critical_number(data.thresholds, type, random);
+    case DATA_VARIED:
+        return varied_number(type, random);
+    case DATA_ONES:
+        return 1;
+    case DATA_WIDE:
+        return wide_number(type, random);
+    case DATA_LARGE:
+        return large_number(type, random);
+    case DATA_ZEROS:
+        return 0;
+    }
+    g_assert_not_reached();
+}
+
+Scalar data_choose(Data data, const Type *type, uint64_t place) {
+    const double number = choose_number(data, type, scramble(scramble(0, place), data.kind));
+    return eval_convert(type_float(8), type, (Scalar){.f = number});
+}

@@ -1,0 +1,286 @@
+#include "analyzer/kernel/witness/machine/lineage.h"
+
+// A launch of more work-items than this is sampled.
+enum { MAX_ITEMS_RUN = 2048, MAX_SUB_GROUP_SIZE = 32, STEPS_OF_ITEM = 16, WEIGHT_OF_NEXT_ITEM = 4 };
+
+typedef struct {
+    uint32_t id[MAX_DIMENSIONS];
+} GroupId;
+
+const Coverage *run_coverage(const Run *run, const Site *site) {
+    static const Coverage nothing;
+    return site->id < run->coverage->len ? &g_array_index(run->coverage, Coverage, site->id) : &nothing;
+}
+
+bool run_depends_on_data(const Run *run) {
+    for (unsigned i = 0; i < run->conflicts->len; i++)
+        if (((const Conflict *)run->conflicts->pdata[i])->harm != HARM_REAL)
+            return true;
+    return run->steering & MARK_DATA;
+}
+
+static void unflatten(uint64_t linear, const uint64_t sizes[MAX_DIMENSIONS], uint32_t ids[MAX_DIMENSIONS]) {
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
+        ids[d] = (uint32_t)(linear % sizes[d]);
+        linear /= sizes[d];
+    }
+}
+
+static bool are_all_corners(const uint64_t counts[MAX_DIMENSIONS]) {
+    return counts[0] <= 2 && counts[1] <= 2 && counts[2] <= 2;
+}
+
+// All groups if they are few. Otherwise the first, its neighbours, and the last, where data ends.
+static GArray *choose_groups(Machine *m) {
+    const Launch *launch = &m->run->trial.launch;
+    GArray *groups = arena_array(m->arena, sizeof(GroupId));
+    uint64_t counts[MAX_DIMENSIONS];
+    uint64_t total = 1;
+    GroupId last;
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
+        counts[d] = launch->global_size[d] / launch->local_size[d];
+        total = MIN(total * counts[d], MAX_ITEMS_RUN + 1);
+        last.id[d] = (uint32_t)counts[d] - 1;
+    }
+    const bool takes_corners = m->run->trial.watch.ignores_neighbours && total > 2 && are_all_corners(counts);
+    m->run->is_sampled =
+        takes_corners || (total > MAX_DIMENSIONS + 1 && total * m->group_size > MAX_ITEMS_RUN);
+    g_array_set_size(groups, m->run->is_sampled ? 1 : (unsigned)total);
+    if (!m->run->is_sampled) {
+        for (unsigned i = 0; i < total; i++)
+            unflatten(i, counts, g_array_index(groups, GroupId, i).id);
+        return groups;
+    }
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
+        GroupId neighbour = {0};
+        neighbour.id[d] = 1;
+        if (counts[d] > 1 && !takes_corners)
+            g_array_append_val(groups, neighbour);
+    }
+    return g_array_append_val(groups, last);
+}
+
+static Item **start_items(Machine *m, const GroupId *id, uint32_t serial) {
+    Group *group = ARENA_NEW(m->arena, Group);
+    Item **items = ARENA_ARRAY(m->arena, Item *, m->group_size);
+    group->serial = m->pages->group = serial;
+    for (uint32_t i = 0; i < m->group_size; i++) {
+        Item *item = items[i] = ARENA_NEW(m->arena, Item);
+        item->serial = (serial - 1) * m->group_size + i + 1;
+        item->linear_id = i;
+        item->sub_group = i / m->sub_group_size;
+        item->group = group;
+        unflatten(i, m->run->trial.launch.local_size, item->ids.local_id);
+        for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+            item->ids.group_id[d] = id->id[d];
+        item_start(m, item);
+        m->run->steps += STEPS_OF_ITEM;
+    }
+    return items;
+}
+
+// A share of the steps up to `last_step` for the first of `count` takers, who may need more than the rest.
+static uint64_t share_of_steps(const Machine *m, uint64_t last_step, uint64_t count, uint64_t weight) {
+    const uint64_t left = last_step > m->run->steps ? last_step - m->run->steps : 0;
+    return m->run->steps + left * weight / (count - 1 + weight);
+}
+
+bool machine_meets_goal(const Machine *m) {
+    Run *run = m->run;
+    const bool has_news = run->conflicts->len || run->incidents->len;
+    run->is_interrupted = has_news && m->goal.has_shown && m->goal.has_shown(run, m->goal.data);
+    return run->is_interrupted;
+}
+
+// Returns false if one was abandoned, or the run has met its goal.
+static bool resume_items(Machine *m, Item *const *items, uint64_t last_step) {
+    bool is_whole = true;
+    for (uint32_t i = 0; i < m->group_size; i++) {
+        m->item = items[i];
+        m->pages->item = items[i]->serial;
+        item_resume(m, share_of_steps(m, last_step, m->group_size - i, WEIGHT_OF_NEXT_ITEM));
+        is_whole &= items[i]->state != ITEM_ABANDONED;
+        if (machine_meets_goal(m))
+            return false;
+    }
+    return is_whole;
+}
+
+static Trail waiting_place(const Item *item) {
+    return trail_at(item->trail, item->frame->next[-1].site);
+}
+
+static bool wait_together(const Item *a, const Item *b) {
+    if (a->state != b->state)
+        return false;
+    const Trail first = waiting_place(a);
+    const Trail second = waiting_place(b);
+    return trails_part(&first, &second).order == 0;
+}
+
+// Lets those of each sub-group go on that wait where its first waiting work-item does.
+static bool release_sub_groups(Machine *m, Item *const *items) {
+    bool has_released = false;
+    for (uint32_t first = 0; first < m->group_size; first += m->sub_group_size) {
+        Item *party[MAX_SUB_GROUP_SIZE];
+        unsigned count = 0;
+        for (uint32_t i = first; i < MIN(first + m->sub_group_size, m->group_size); i++)
+            if (items[i]->state == ITEM_WAITS_FOR_SUB_GROUP && (!count || wait_together(party[0], items[i])))
+                party[count++] = items[i];
+        if (count)
+            collective_complete(m, party, count);
+        has_released |= count > 0;
+    }
+    return has_released;
+}
+
+// The last branch that both came to and left by different ways: after it they never met again.
+static const Decision *last_disagreement(const Decision *a, const Decision *b, Marks *condition) {
+    while (a && b) {
+        const int order = trails_part(&a->trail, &b->trail).order;
+        if (order == 0 && a->outcome != b->outcome) {
+            *condition = a->condition | b->condition;
+            return b;
+        }
+        a = order >= 0 ? a->earlier : a;
+        b = order <= 0 ? b->earlier : b;
+    }
+    return NULL;
+}
+
+static const Split *describe_split(Arena *arena, const Item *waiter, const Item *absent) {
+    Split *split = ARENA_NEW(arena, Split);
+    const Trail place = waiting_place(waiter);
+    const Decision *decision = last_disagreement(waiter->decision, absent->decision, &split->condition);
+    split->divergence =
+        (Divergence){.wait = trail_action(arena, &place, &waiter->ids), .branch.item = absent->ids};
+    if (decision) {
+        split->branch = decision->trail.site;
+        split->divergence.branch = trail_action(arena, &decision->trail, &absent->ids);
+    }
+    return split;
+}
+
+// The work-item that waits at the earliest point, or NULL if all have ended.
+static const Item *first_waiter(const Machine *m, Item *const *items) {
+    const Item *first = NULL;
+    for (uint32_t i = 0; i < m->group_size; i++) {
+        if (items[i]->state != ITEM_WAITS_FOR_GROUP)
+            continue;
+        const Trail place = waiting_place(items[i]);
+        const Trail earliest = waiting_place(first ? first : items[i]);
+        if (!first || trails_part(&place, &earliest).order < 0)
+            first = items[i];
+    }
+    return first;
+}
+
+// Runs every work-item up to its next wait, and lets them pass. Returns whether the group goes on.
+static bool run_interval(Machine *m, Item *const *items, uint64_t last_step) {
+    const unsigned known_conflicts = m->run->conflicts->len;
+    do {
+        if (!resume_items(m, items, last_step)) {
+            m->run->is_cut_short = true;
+            return false;
+        }
+    } while (release_sub_groups(m, items));
+
+    const Item *waiter = first_waiter(m, items);
+    if (!waiter)
+        return false;
+    for (uint32_t i = 0; i < m->group_size; i++)
+        if (!wait_together(waiter, items[i])) {
+            m->run->split = describe_split(m->program->arena, waiter, items[i]);
+            // What those that skipped the barrier went on to do follows from the divergence.
+            if (!(m->run->split->condition & (MARK_RACY | MARK_UNSET)))
+                g_ptr_array_set_size(m->run->conflicts, (int)known_conflicts);
+            return false;
+        }
+    collective_complete(m, items, m->group_size);
+    return true;
+}
+
+static void run_group(Machine *m, const GroupId *id, uint32_t serial, uint64_t last_step) {
+    m->lineage = serial == 1 && m->run->trial.watch.reductions ? lineage_new(m->arena) : NULL;
+    Item *const *items = start_items(m, id, serial);
+    while (run_interval(m, items, last_step))
+        continue;
+    const bool has_ended = !m->run->is_cut_short && !m->run->split;
+    copies_finish(m, has_ended);
+    if (m->lineage && has_ended)
+        reductions_judge(m);
+    for (unsigned i = 0; i < m->unset_reads->len; i++) {
+        const UnsetRead *read = &g_array_index(m->unset_reads, UnsetRead, i);
+        machine_coverage(m, read->site)->reads_unwritten |= pages_is_unset(m->pages, read->address);
+    }
+    g_array_set_size(m->unset_reads, 0);
+}
+
+// What a device needs to show a fault again: the chosen data, and buffers that are large enough.
+static void keep_witness(Machine *m) {
+    Run *run = m->run;
+    Launch *launch = &run->trial.launch;
+    const GArray *chosen = m->pages->chosen;
+    run->data = arena_copy(m->program->arena, chosen->data, chosen->len, sizeof(WitnessDatum));
+    run->data_count = chosen->len;
+    if (run->is_cut_short || run->is_sampled || run->split)
+        return;
+    launch->args = arena_copy(m->program->arena, launch->args, launch->arg_count, sizeof(LaunchArg));
+    for (unsigned i = 0; i < launch->arg_count; i++)
+        if (launch->args[i].size == 0 && m->program->kernel->variables[i]->type->kind == TYPE_POINTER)
+            launch->args[i].size = m->reach[i];
+}
+
+const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget, Goal goal) {
+    g_autoptr(Arena) arena = arena_new();
+    Run *run = ARENA_NEW(program->arena, Run);
+    *run = (Run){.trial = *trial,
+                 .coverage = arena_array(program->arena, sizeof(Coverage)),
+                 .conflicts = arena_ptr_array(program->arena),
+                 .incidents = arena_ptr_array(program->arena)};
+    if (trial->watch.buffers)
+        run->reaches = ARENA_ARRAY(program->arena, Reach, trial->launch.arg_count);
+    const uint64_t *sizes = trial->launch.local_size;
+    const uint32_t group_size = (uint32_t)(sizes[0] * sizes[1] * sizes[2]);
+    Machine m = {
+        .arena = arena,
+        .program = program,
+        .run = run,
+        .goal = goal,
+        .pages = pages_new(arena, program, &trial->launch, trial->data),
+        .group_size = group_size,
+        // A device chooses this. Two sub-groups or more show what a sub-group barrier leaves unordered.
+        .sub_group_size = CLAMP(group_size / 2, 1, MAX_SUB_GROUP_SIZE),
+        .reach = ARENA_ARRAY(arena, uint64_t, trial->launch.arg_count),
+        .conflicts = arena_hash_table(arena, g_int64_hash, g_int64_equal),
+        .unset_reads = arena_array(arena, sizeof(UnsetRead)),
+        .array_uses = arena_array(arena, sizeof(ArrayUse)),
+    };
+    const GArray *groups = choose_groups(&m);
+    for (unsigned i = 0; i < groups->len && !run->split && !machine_meets_goal(&m); i++) {
+        if (run->steps >= step_budget) {
+            run->is_cut_short = true;
+            break;
+        }
+        run_group(&m, &g_array_index(groups, GroupId, i), i + 1,
+                  share_of_steps(&m, step_budget, groups->len - i, groups->len));
+    }
+    run->is_cut_short |= run->is_interrupted;
+    if (!run->is_interrupted && (run->conflicts->len || run->incidents->len || run->split))
+        keep_witness(&m);
+    return run;
+}
+
+Fault *run_fault(Arena *arena, const Run *run, FaultKind kind, Marks relevant, WorkItem first,
+                 WorkItem second) {
+    const unsigned count = run->trial.launch.arg_count;
+    const Witness witness = {run->trial.launch, run->data, run->data_count, {first, second}};
+    bool *relevant_args = ARENA_ARRAY(arena, bool, count);
+    for (unsigned i = 0; i < count; i++)
+        relevant_args[i] = relevant & mark_of_argument(i);
+    const Fault fault = {.kind = kind,
+                         .echoes = arena_ptr_array(arena),
+                         .witness = arena_copy(arena, &witness, 1, sizeof witness),
+                         .relevant_args = relevant_args};
+    return arena_copy(arena, &fault, 1, sizeof fault);
+}

@@ -1,0 +1,139 @@
+// analyzer/kernel/witness/machine/run.h: runs a few groups of a kernel with concrete sizes, arguments and
+// data, and says what happened. Work-items take turns, each up to its next barrier; a conflict is seen in any
+// order.
+#pragma once
+
+#include "analyzer/kernel/fault.h"
+#include "analyzer/kernel/witness/code/program.h"
+#include "analyzer/kernel/witness/machine/data.h"
+
+// What a run looks out for, beside faults of single work-items and divergence.
+typedef struct {
+    bool races, reductions, buffers;
+    bool ignores_neighbours; // No fault needs two groups, so the first and the last stand for a few.
+} Watch;
+
+typedef struct Run Run;
+
+// Ends a run as soon as it has shown what is asked. `has_shown` may be NULL; once true, it must stay so.
+typedef struct {
+    bool (*has_shown)(const Run *run, const void *data);
+    const void *data;
+} Goal;
+
+typedef struct {
+    Launch launch; // Every size is known, and every argument that is a number or a vector.
+    Marks chosen;  // The arguments that no fact gave.
+    Data data;
+    Watch watch;
+} Trial;
+
+// The ways in which some work-items differ: a bit for each local id, then for each group id.
+typedef unsigned Spread;
+enum {
+    SPREAD_IN_GROUP = (1 << MAX_DIMENSIONS) - 1,
+    SPREAD_ACROSS_GROUPS = SPREAD_IN_GROUP << MAX_DIMENSIONS
+};
+
+// What happened at one site.
+typedef struct {
+    bool is_reached;
+    bool repeats;         // One work-item came here twice.
+    bool reads_unwritten; // It read local memory that the group never wrote.
+    bool is_handed_over;  // It touched bytes that the same work-item had not just used the other way.
+    bool feeds_exchange;  // It is the plain read that starts a compare-and-swap.
+    bool went[2];         // Whether a branch failed, and whether it held.
+    // Of a test of an id or of data that is not a loop's: whether it went both ways within a group, and how
+    // it last went.
+    bool divides_group, last_outcome;
+    uint32_t last_group;
+    Spread spread;
+    WorkItem first_item;
+} Coverage;
+
+typedef enum {
+    HARM_UNKNOWN,    // A scatter, or accesses that atomics may have ordered.
+    HARM_SAME_VALUE, // Every time, both work-items stored the same.
+    HARM_REAL,
+} Harm;
+
+// The gravest meeting of two sites on one array, for one kind of fault.
+typedef struct {
+    FaultKind kind;
+    Harm harm;
+    Race race;
+    const Site *sites[2];
+    bool is_repeat[2];   // The work-item had been at that site before.
+    Spread spread;       // Of the two work-items.
+    Marks addresses;     // Of both accesses.
+    const Site *opening; // The barrier that began the interval, or NULL.
+} Conflict;
+
+// A barrier that only part of a group reached.
+typedef struct {
+    Divergence divergence;
+    const Site *branch; // May be NULL.
+    Marks condition;
+} Split;
+
+// The first lapse of one kind at one site.
+typedef struct {
+    FaultKind kind;
+    Lapse lapse;
+    const Site *site, *partner_site; // The second may be NULL.
+    bool has_effect;                 // An unset value has none until it reaches a result.
+    Marks addresses;                 // Of an overrun; else of every access to that local array.
+    bool is_never_written;           // The local array, when the read came.
+} Incident;
+
+// How a buffer was used. An action's `expr` is NULL if there was none.
+typedef struct {
+    Action read, write; // The first that no unknown setting switched on.
+    Action furthest;    // Of those at an index that is not from data.
+    int64_t offset;
+    uint64_t size;
+    Marks marks; // Of its address, and of the tests on the way to it.
+} Reach;
+
+struct Run {
+    Trial trial;
+    Reach *reaches;       // By parameter, if buffers are watched.
+    GArray *coverage;     // Of Coverage, by site.
+    GPtrArray *conflicts; // Of Conflict.
+    GPtrArray *incidents; // Of Incident.
+    const Split *split;   // The run ends at the first.
+    const WitnessDatum *data;
+    size_t data_count;
+
+    // What went into: any test or address; loops' tests; other tests that involve an id; shared addresses.
+    Marks steering, loop_tests, guards, addresses;
+
+    Marks extents; // What went into tests of an id that involve no data.
+    Marks quotas;  // What went into tests of an atomic's result, or of a local id alone.
+
+    Thresholds thresholds;
+
+    bool is_cut_short;      // A work-item ran out of steps, or met what cannot be followed.
+    bool is_interrupted;    // It met its goal, and says nothing else. It counts as cut short too.
+    bool is_sampled;        // Some groups were left out.
+    bool is_approximate;    // It did something that a device may do otherwise, such as forming sub-groups.
+    bool overruns;          // An index that is not from data passed the end of an array.
+    bool has_atomic_stores; // What they leave in memory may depend on the order of work-items.
+    bool has_sub_groups;    // It asked about them, so it may count on a size that they did not have.
+    bool has_data_index;    // An array of known size was indexed by data that the kernel had bounded.
+    bool has_reduction;     // A tree in local memory brought many slots to a few results.
+    uint64_t steps;
+};
+
+// The result lives in the program's arena.
+const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget, Goal goal);
+
+// Whether a run with other data might have gone otherwise, or stored other values where it matters.
+bool run_depends_on_data(const Run *run);
+
+// What happened at `site`, which may have been compiled after the run.
+const Coverage *run_coverage(const Run *run, const Site *site);
+
+// A fault of the two work-items, with `run` as its witness. The arguments in `relevant` bear on it.
+Fault *run_fault(Arena *arena, const Run *run, FaultKind kind, Marks relevant, WorkItem first,
+                 WorkItem second);
