@@ -27,13 +27,7 @@ static KernelResult *result_of(const Checker *checker) {
 static Analysis analyse(const Checker *checker, const Launch *given) {
     Report aside = *checker->report;
     aside.findings = arena_ptr_array(checker->arena);
-    Arena *scratch = arena_new();
-    rules_check_kernel(scratch, checker->kernel, given, checker->filter, &aside);
-    // There may be thousands of kernels and launches, and only a finding's witness needs what was worked out.
-    if (aside.findings->len > 0)
-        arena_own(checker->arena, scratch, (GDestroyNotify)arena_free);
-    else
-        arena_free(scratch);
+    rules_check_kernel(checker->arena, checker->kernel, given, checker->filter, &aside);
     const KernelResult *result = result_of(checker);
     return (Analysis){aside.findings, result->verdict, result->reason};
 }
@@ -89,6 +83,18 @@ static const char *reason_with_launch(const Checker *checker, const Analysis *an
     return arena_printf(checker->report->arena, "%s, for %s", analysis->reason, which);
 }
 
+static void take_new_findings(const Checker *checker, Analysis *whole, Analysis *part,
+                              const HostLaunch *launch) {
+    RuleContext ctx = {.report = checker->report, .arena = checker->arena};
+    for (unsigned i = part->findings->len; i-- > 0;) {
+        if (has_cause(whole->findings, part->findings->pdata[i]))
+            g_ptr_array_remove_index(part->findings, i);
+        else
+            launch_relate(&ctx, part->findings->pdata[i], launch);
+    }
+    g_ptr_array_extend(whole->findings, part->findings, NULL, NULL);
+}
+
 // Sets `is_settled` to false if a launch was left undecided.
 static Analysis analyse_launches(const Checker *checker, const LaunchedKernel *launched, bool *is_settled) {
     Analysis whole = {.findings = arena_ptr_array(checker->arena)};
@@ -99,13 +105,7 @@ static Analysis analyse_launches(const Checker *checker, const LaunchedKernel *l
         part.reason = reason_with_launch(checker, &part, launched, launch);
         take_worse(&whole, &part);
         undecided += part.verdict == VERDICT_UNKNOWN;
-        for (unsigned j = part.findings->len; j-- > 0;)
-            if (has_cause(whole.findings, part.findings->pdata[j]))
-                g_ptr_array_remove_index(part.findings, j);
-            else
-                launch_relate(&(RuleContext){.report = checker->report, .arena = checker->arena},
-                              part.findings->pdata[j], launch);
-        g_ptr_array_extend(whole.findings, part.findings, NULL, NULL);
+        take_new_findings(checker, &whole, &part, launch);
     }
     *is_settled &= undecided == 0;
     return whole;
@@ -171,7 +171,7 @@ const Unit *rules_check_program(Arena *arena, const ProgramCheck *check, const R
         if (launched && !checker.kernel->has_errors)
             check_launched(&checker, launched);
         else
-            g_ptr_array_extend(report->findings, analyse(&checker, NULL).findings, NULL, NULL);
+            rules_check_kernel(arena, checker.kernel, NULL, filter, report);
         g_ptr_array_add(checked->kernels, (Function *)checker.kernel);
     }
     return checked;

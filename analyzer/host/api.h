@@ -135,6 +135,14 @@ typedef enum __attribute__((packed)) {
     ROLE_EVENT_OUT,
 } Role;
 
+static inline bool role_is_handle(Role role) {
+    return role >= ROLE_SUBJECT && role <= ROLE_TARGET;
+}
+
+static inline bool role_is_number(Role role) {
+    return role >= ROLE_FLAGS && role <= ROLE_EXECUTION_STATUS;
+}
+
 typedef enum {
     SHAPE_TYPE,
     SHAPE_WIDTH,

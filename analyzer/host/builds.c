@@ -1,6 +1,7 @@
 #include "analyzer/host/builds.h"
 
 #include "analyzer/frontend/frontend.h"
+#include "analyzer/host/build_options.h"
 #include "analyzer/host/firmness.h"
 #include "analyzer/host/openness.h"
 
@@ -37,67 +38,6 @@ Builds *builds_new(Arena *arena, const HostOptions *options) {
     return builds;
 }
 
-// The folder in which the host runs is not known, so a relative one is tried from each likely place.
-static void add_include_folder(Builds *builds, GPtrArray *flags, const char *folder, const Source *host) {
-    if (g_path_is_absolute(folder)) {
-        g_ptr_array_add(flags, arena_printf(builds->arena, "-I%s", folder));
-        return;
-    }
-    g_autofree char *beside_host = host ? g_path_get_dirname(host->path) : NULL;
-    const char *const bases[] = {beside_host, builds->options->project_root};
-    for (size_t i = 0; i < G_N_ELEMENTS(bases); i++)
-        if (bases[i])
-            g_ptr_array_add(flags, arena_printf(builds->arena, "-I%s/%s", bases[i], folder));
-}
-
-// What an option with a hole in it leaves open.
-static const char *unknown_of(Arena *arena, const char *flag) {
-    const size_t name_end = strcspn(flag, "=(" TEXT_HOLE);
-    if (g_str_has_prefix(flag, "-D") && flag[name_end] != TEXT_HOLE[0])
-        return arena_strndup(arena, flag + 2, name_end - 2);
-    return g_str_has_prefix(flag, "-I") ? UNKNOWN_FOLDER : UNKNOWN_ANYTHING;
-}
-
-// The others, such as -w, -Werror and -g, only steer the compiler.
-static bool changes_meaning(const char *flag) {
-    static const char *const options[] = {"-cl-fast-relaxed-math", "-cl-finite-math-only",
-                                          "-cl-single-precision-constant", NULL};
-    return ((g_str_has_prefix(flag, "-D") || g_str_has_prefix(flag, "-U")) && flag[2]) ||
-           g_str_has_prefix(flag, "-cl-std=") || g_strv_contains(options, flag);
-}
-
-static void add_host_flags(Builds *builds, GPtrArray *flags, GPtrArray *unknowns, const Text *options,
-                           const Source *host) {
-    if (options && options->bytes[strspn(options->bytes, " \t\r\n")] == '\0')
-        return;
-    g_auto(GStrv) words = NULL;
-    if (!options || !g_shell_parse_argv(options->bytes, NULL, &words, NULL))
-        g_ptr_array_add(unknowns, (char *)UNKNOWN_ANYTHING);
-    for (char **word = words; word && *word; word++) {
-        const char *flag = *word;
-        const bool is_separate = strlen(flag) == 2 && flag[0] == '-' && strchr("DUI", flag[1]) && word[1];
-        const char *operand = is_separate ? *++word : "";
-        char *joined = arena_printf(builds->arena, "%s%s", flag, operand);
-        if (strstr(joined, TEXT_HOLE))
-            g_ptr_array_add(unknowns, (char *)unknown_of(builds->arena, joined));
-        else if (g_str_has_prefix(joined, "-I"))
-            add_include_folder(builds, flags, joined + 2, host);
-        else if (g_str_equal(joined, "-include"))
-            g_ptr_array_add(unknowns,
-                            (char *)UNKNOWN_ANYTHING); // A vendor's own option, with its own search.
-        else if (changes_meaning(joined))
-            g_ptr_array_add(flags, joined);
-    }
-}
-
-// The user's own options stand in for the host's where those are not known. Folders to search always help.
-static void add_user_flags(const char *const *users_flags, GPtrArray *flags, bool is_exact) {
-    int position = 0;
-    for (const char *const *flag = users_flags; flag && *flag; flag++)
-        if (!is_exact || g_str_has_prefix(*flag, "-I"))
-            g_ptr_array_insert(flags, position++, (char *)*flag);
-}
-
 static const Source *source_of_text(Arena *arena, const Text *text, const Source *host) {
     const Source *file = text_whole_source(text);
     if (file || !g_utf8_validate_len(text->bytes, text->length, NULL))
@@ -116,6 +56,11 @@ static const Source *source_of_text(Arena *arena, const Text *text, const Source
     return source;
 }
 
+static const char *const *ended_list(GPtrArray *strings) {
+    g_ptr_array_add(strings, NULL);
+    return (const char *const *)strings->pdata;
+}
+
 static void find_fixed_kernels(const Builds *builds, Build *build, const char *const *users_flags) {
     Arena *arena = builds->arena;
     build->fixed_kernels = arena_ptr_array(arena);
@@ -125,9 +70,7 @@ static void find_fixed_kernels(const Builds *builds, Build *build, const char *c
     for (const char *const *unknown = build->unknowns; *unknown; unknown++)
         g_ptr_array_add(unknowns, (char *)*unknown);
     g_ptr_array_add(unknowns, (char *)UNKNOWN_DEVICE);
-    g_ptr_array_add(unknowns, NULL);
-    const Unit *fixed =
-        unit_without_open_parts(arena, build->unit, users_flags, (const char *const *)unknowns->pdata);
+    const Unit *fixed = unit_without_open_parts(arena, build->unit, users_flags, ended_list(unknowns));
     build->fixed_kernels = fixed->kernels;
     build->is_fixed = fixed->functions->len == build->unit->functions->len && fixed->functions->len > 0;
 }
@@ -140,23 +83,19 @@ static FrontendOptions users_frontend(const HostOptions *options, const Source *
 
 static Build *compile(Builds *builds, const Text *text, const Text *options, const Source *host) {
     Build *build = ARENA_NEW(builds->arena, Build);
-    GPtrArray *flags = arena_ptr_array(builds->arena);
-    GPtrArray *unknowns = arena_ptr_array(builds->arena);
-    add_host_flags(builds, flags, unknowns, options, host);
+    BuildOptions read = build_options_read(builds->arena, options, host, builds->options->project_root);
     if (!text_is_complete(text))
-        g_ptr_array_add(unknowns, (char *)UNKNOWN_TEXT);
-    build->is_exact = options && text_is_complete(options) && unknowns->len == 0;
-    g_ptr_array_add(unknowns, NULL);
-    build->unknowns = (const char *const *)unknowns->pdata;
+        g_ptr_array_add(read.unknowns, (char *)UNKNOWN_TEXT);
+    build->is_exact = options && text_is_complete(options) && read.unknowns->len == 0;
+    build->unknowns = ended_list(read.unknowns);
     build->is_file = text_whole_source(text);
     build->source = source_of_text(builds->arena, text, host);
 
     const FrontendOptions users = users_frontend(builds->options, build->source);
-    add_user_flags(users.flags, flags, build->is_exact);
-    g_ptr_array_add(flags, NULL);
+    build_options_add_users(&read, users.flags, build->is_exact);
     FrontendOptions frontend = users;
     frontend.rehearses = builds->options->is_live;
-    frontend.flags = build->flags = (const char *const *)flags->pdata;
+    frontend.flags = build->flags = ended_list(read.flags);
     GError *error = NULL;
     if (build->source)
         build->unit = frontend_load(builds->arena, build->source, LANGUAGE_OPENCL, &frontend, &error);
@@ -234,9 +173,9 @@ const GPtrArray *builds_all(Builds *builds) {
     return all;
 }
 
-static const Function *find_kernel(const Unit *unit, const char *name) {
-    for (unsigned i = 0; unit && i < unit->kernels->len; i++) {
-        const Function *kernel = unit->kernels->pdata[i];
+static const Function *find_kernel(const Build *build, const char *name) {
+    for (unsigned i = 0; build->unit && i < build->unit->kernels->len; i++) {
+        const Function *kernel = build->unit->kernels->pdata[i];
         if (g_str_equal(kernel->name, name))
             return kernel;
     }
@@ -244,7 +183,7 @@ static const Function *find_kernel(const Unit *unit, const char *name) {
 }
 
 const Signature *builds_signature(Builds *builds, const Build *build, const char *name) {
-    const Function *kernel = find_kernel(build->unit, name);
+    const Function *kernel = find_kernel(build, name);
     if (!kernel)
         return NULL;
     Signature *signature = g_hash_table_lookup(builds->signatures, kernel);
@@ -308,7 +247,7 @@ static bool search(Builds *builds, const GPtrArray *files, const char *name, GPt
         if (count_declarations(file, name) == 0)
             continue;
         const Build *build = compile_alone(builds, file);
-        if (!find_kernel(build->unit, name))
+        if (!find_kernel(build, name))
             return false;
         add_signature(builds, found, build, name);
     }

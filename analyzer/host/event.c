@@ -35,6 +35,14 @@ Handle event_handle(const ApiEvent *event, Role role) {
     return operand_handle(event_operand(event, role));
 }
 
+const Text *event_options(const ApiEvent *event) {
+    static const Text none = {.bytes = ""};
+    const Operand *options = event_operand(event, ROLE_OPTIONS);
+    if (options->kind == OPERAND_NULL)
+        return &none;
+    return options->kind == OPERAND_TEXT ? options->text : NULL;
+}
+
 const Operand *event_initial_data(const ApiEvent *event) {
     uint64_t flags = 0;
     event_number(event, ROLE_FLAGS, &flags);

@@ -113,6 +113,19 @@ typedef struct {
     void *data;
 } ApiSink;
 
+static inline Operand operand_of_number(uint64_t number) {
+    return (Operand){.kind = OPERAND_NUMBER, .number = number};
+}
+
+static inline Operand operand_of_handle(Handle handle) {
+    return (Operand){.kind = handle ? OPERAND_HANDLE : OPERAND_NULL, .handle = handle};
+}
+
+// It is unknown if `text` is NULL.
+static inline Operand operand_of_text(const Text *text) {
+    return (Operand){.kind = text ? OPERAND_TEXT : OPERAND_UNKNOWN, .text = text};
+}
+
 // 0 if it is null or not known.
 static inline Handle operand_handle(const Operand *operand) {
     return operand->kind == OPERAND_HANDLE ? operand->handle : 0;
@@ -132,6 +145,8 @@ bool event_item(const ApiEvent *event, Role role, unsigned index, uint64_t *numb
 const HostMemory *event_memory(const ApiEvent *event, Role role);
 // 0 if it is null or not known.
 Handle event_handle(const ApiEvent *event, Role role);
+// The options of a build, which are empty for a null pointer; NULL if they are not known.
+const Text *event_options(const ApiEvent *event);
 // The ROLE_HOST_IN of a call that makes a memory object. It is unknown under a vendor's own flags, with which
 // it may point to a description of the memory instead, as it does for CL_MEM_EXT_PTR_XILINX.
 const Operand *event_initial_data(const ApiEvent *event);

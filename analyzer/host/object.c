@@ -24,6 +24,10 @@ const Signature *object_signature(const HostObject *kernel) {
     return kernel && kernel->kernel.signatures->len == 1 ? kernel->kernel.signatures->pdata[0] : NULL;
 }
 
+bool object_args_are_suspect(const HostObject *kernel) {
+    return kernel->kernel.has_faulty_call || kernel->kernel.repeated.first;
+}
+
 const char *object_noun(const HostObject *object) {
     static const char *const kinds[] = {
         [OBJECT_NONE] = "object",     [OBJECT_CONTEXT] = "context",       [OBJECT_QUEUE] = "queue",

@@ -41,8 +41,8 @@ typedef struct KernelObject {
     GPtrArray *signatures; // Of Signature: it is one of these. None if that is not known.
     GArray *args;          // Of KernelArg, by index. Those past the end are unset.
     RepeatedArg repeated;
-    uint64_t arg_changes,
-        value_changes;    // How often an argument was set in another way, or only to another value.
+    // How often an argument was set in another way, and how often only to another value.
+    uint64_t arg_changes, value_changes;
     bool has_faulty_call; // Some call that set its arguments was at fault, so more may look wrong.
     bool is_miscounted;   // Those that are being set for the next launch are too many or too few.
     bool has_unknown_index;
@@ -132,6 +132,8 @@ bool object_is_held(const HostObject *object, const ApiEvent *event);
 const KernelArg *object_arg(const HostObject *kernel, unsigned index, const ApiEvent *event);
 // The one kernel that it stands for, or NULL.
 const Signature *object_signature(const HostObject *kernel);
+// Whether its arguments may be out of step, which puts each beside the wrong parameter.
+bool object_args_are_suspect(const HostObject *kernel);
 // "buffer", "kernel", ...
 const char *object_noun(const HostObject *object);
 

@@ -38,3 +38,5 @@ const char *const *host_kernel_files(const HostOptions *options);
 const Unit *host_unit_defining(const HostOptions *options, const char *name);
 // Of Unit: the nearest few other files of the host's program whose text matches a GRegex. It may be NULL.
 const GPtrArray *host_units_matching(const HostOptions *options, const char *pattern);
+// NULL if the user has not described `function`.
+const HostWrapper *host_wrapper_for(const HostOptions *options, const Function *function);

@@ -53,12 +53,12 @@ void order_complete_all(Order *order);
 
 // The command that has begun.
 const QueuedCommand *order_next(const Order *order);
-// QueuedCommand `number`, if it surely may still be running at `event`; else NULL.
+// Command `number`, if it surely may still be running at `event`; else NULL.
 const QueuedCommand *order_running(const Order *order, uint64_t number, const ApiEvent *event);
-// Steps through those that use the host's memory, latest first, from a `previous` of NULL. It gives NULL at
-// the end.
+// Steps through the running commands that use the host's memory, latest first, from a `previous` of NULL.
+// It gives NULL at the end.
 const QueuedCommand *order_each_borrower(const Order *order, const QueuedCommand *previous,
                                          const ApiEvent *event);
-// The same for those of them that the command that has begun does not wait for.
+// The same for the running commands that the one that has begun does not wait for.
 const QueuedCommand *order_each_unordered(const Order *order, const QueuedCommand *previous,
                                           const ApiEvent *event);

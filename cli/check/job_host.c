@@ -59,17 +59,13 @@ static void see_incomplete_source(G_GNUC_UNUSED const HostModel *model, const Ap
 
 // The model binds no kernel to a source with holes, but what does not touch them can still be checked.
 static void see_incomplete_build(const HostModel *model, const ApiEvent *event, void *incomplete) {
-    static const Text no_options = {.bytes = ""};
     const HostObject *program = host_model_object(model, event_handle(event, ROLE_SUBJECT), OBJECT_PROGRAM);
     if (event->call->action != API_BUILD || !program)
         return;
     const Text source = text_view(&program->program.source);
     if (text_is_complete(&source) || !seems_to_hold_kernel(source.bytes))
         return;
-    const Operand *options = event_operand(event, ROLE_OPTIONS);
-    const Text *known = options->kind == OPERAND_TEXT ? options->text : NULL;
-    builds_compile(incomplete, &source, options->kind == OPERAND_NULL ? &no_options : known,
-                   event->site->loc.source);
+    builds_compile(incomplete, &source, event_options(event), event->site->loc.source);
 }
 
 static bool is_hosts_own(const Job *job, const Source *source) {

@@ -12,8 +12,8 @@ static bool is_other_count(uint64_t given, unsigned count) {
 }
 
 // The first kernel that the handle may stand for, if the event's index is wrong for all of them.
-static const Function *refuser(const HostModel *model, const ApiEvent *event,
-                               bool (*is_wrong)(uint64_t, unsigned)) {
+static const Function *refusing_kernel(const HostModel *model, const ApiEvent *event,
+                                       bool (*is_wrong)(uint64_t, unsigned)) {
     const HostObject *object = host_model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
     const Signature *signature = NULL;
     uint64_t index = 0;
@@ -31,7 +31,8 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
     const ApiAction action = event->call->action;
     if (action != API_SET_ARG && action != API_SET_SVM_ARG && action != API_COUNT_ARGS)
         return;
-    const Function *kernel = refuser(model, event, action == API_COUNT_ARGS ? is_other_count : is_past_end);
+    const Function *kernel =
+        refusing_kernel(model, event, action == API_COUNT_ARGS ? is_other_count : is_past_end);
     if (!kernel)
         return;
     const uint64_t index = event_operand(event, ROLE_INDEX)->number;

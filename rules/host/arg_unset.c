@@ -54,8 +54,9 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
         }
     }
     // Code out of sight may set any argument, but not as the odd one out beside an index that is set twice.
-    if (object->has_escaped || !event_is_traced(event) ? count == 1 && object->kernel.repeated.first
-                                                       : count > 0)
+    const bool may_have_missed = object->has_escaped || !event_is_traced(event);
+    const bool is_odd_one_out = count == 1 && object->kernel.repeated.first;
+    if (count > 0 && (!may_have_missed || is_odd_one_out))
         report(ctx, event, object, kernel, first, count - 1);
 }
 

@@ -176,11 +176,7 @@ bool argument_has_fault(const HostModel *model, const ApiEvent *event, ArgumentF
 }
 
 Finding *argument_report(RuleContext *ctx, const Argument *argument, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-
+    FORMAT_MESSAGE(format);
     Finding *finding = host_report(ctx, argument->event, event_site_of_arg(argument->event), argument->index,
                                    "argument %u of '%s', '%s', %s", argument->index, argument->kernel->name,
                                    argument->param->name, message);

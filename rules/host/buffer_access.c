@@ -5,11 +5,11 @@
 static void report(RuleContext *ctx, const ApiEvent *event, const Function *kernel, unsigned index,
                    const KernelArg *arg, const HostObject *object, const Action *access) {
     const bool writes = object->mem.flags & OCL_MEM_READ_ONLY;
-    const ApiEvent set = {.site = arg->set.site};
-    Finding *finding = host_report(ctx, &set, arg->written_in, (uintptr_t)kernel->variables[index],
-                                   "'%s' %s '%s', but its %s was created with %s", kernel->name,
-                                   writes ? "writes" : "reads", kernel->variables[index]->name,
-                                   object_noun(object), writes ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY");
+    Finding *finding =
+        host_report_earlier(ctx, arg->set.site, arg->written_in, (uintptr_t)kernel->variables[index],
+                            "'%s' %s '%s', but its %s was created with %s", kernel->name,
+                            writes ? "writes" : "reads", kernel->variables[index]->name, object_noun(object),
+                            writes ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY");
     host_relate_param(ctx, finding, kernel, index);
     if (finding && access->expr && access->expr->loc.source)
         finding_relate(ctx->report, finding, access->expr->loc, "the %s", writes ? "write" : "read");
@@ -24,8 +24,7 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
         return;
     const HostObject *kernel = host_model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
     const Signature *signature = object_signature(kernel);
-    // Arguments that are out of step put each buffer beside the wrong parameter.
-    if (!signature || !signature->is_fixed || kernel->kernel.has_faulty_call || kernel->kernel.repeated.first)
+    if (!signature || !signature->is_fixed || object_args_are_suspect(kernel))
         return;
     for (unsigned i = 0; i < signature->kernel->param_count; i++) {
         const KernelArg *arg = object_arg(kernel, i, event);

@@ -55,10 +55,9 @@ static void check_argument(RuleContext *ctx, const HostModel *model, const ApiEv
         return;
 
     g_autofree char *how = describe(&match);
-    const ApiEvent set = {.site = arg->set.site};
-    Finding *finding = host_report(ctx, &set, arg->written_in, (uintptr_t)param,
-                                   "argument %u of '%s', '%s', is a buffer of another type: %s", index,
-                                   kernel->name, param->name, how);
+    Finding *finding = host_report_earlier(ctx, arg->set.site, arg->written_in, (uintptr_t)param,
+                                           "argument %u of '%s', '%s', is a buffer of another type: %s",
+                                           index, kernel->name, param->name, how);
     host_relate_param(ctx, finding, kernel, index);
     host_relate(ctx, finding, content->stored.site, "the host fills the buffer here");
     host_relate(ctx, finding, event->site, "the kernel is launched here");
@@ -69,9 +68,9 @@ static void check_read(RuleContext *ctx, const HostModel *model, const ApiEvent 
                        LayoutVerdict verdict) {
     const HostObject *buffer = host_model_operand(model, event, ROLE_SUBJECT, OBJECT_MEM);
     const HostMemory *into = event_memory(event, ROLE_HOST_OUT);
-    uint64_t offset = 1;
-    event_number(event, ROLE_OFFSET, &offset);
-    if (!buffer || buffer->has_escaped || !into || offset > 0)
+    uint64_t offset = 0;
+    const bool reads_from_start = event_number(event, ROLE_OFFSET, &offset) && offset == 0;
+    if (!buffer || buffer->has_escaped || !into || !reads_from_start)
         return;
     const Content *content = &buffer->mem.content;
     const LayoutMatch match = layout_match(into->type, content->type);
@@ -97,8 +96,7 @@ void contents_check(RuleContext *ctx, const HostModel *model, const ApiEvent *ev
         return;
     const HostObject *kernel = host_model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
     const Signature *signature = object_signature(kernel);
-    // Arguments that are out of step put each buffer beside the wrong parameter.
-    if (!signature || kernel->kernel.has_faulty_call || kernel->kernel.repeated.first)
+    if (!signature || object_args_are_suspect(kernel))
         return;
     for (unsigned i = 0; i < signature->kernel->param_count; i++)
         check_argument(ctx, model, event, i, verdict);

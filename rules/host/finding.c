@@ -1,12 +1,5 @@
 #include "rules/host/finding.h"
 
-// Declares `message`, made from the variadic arguments that follow `format`.
-#define FORMAT_MESSAGE(format)                                                                               \
-    va_list arguments;                                                                                       \
-    va_start(arguments, format);                                                                             \
-    g_autofree char *message = g_strdup_vprintf(format, arguments);                                          \
-    va_end(arguments)
-
 const CallSite *in_users_code(const CallSite *site) {
     while (!site->loc.source && site->caller)
         site = site->caller;
@@ -93,9 +86,8 @@ static void relate_call(RuleContext *ctx, Finding *finding, const CallSite *site
         finding_relate(ctx->report, finding, site->loc, "%s is called here", site->callee);
 }
 
-Finding *host_report(RuleContext *ctx, const ApiEvent *event, const CallSite *site, uint64_t subject,
-                     const char *format, ...) {
-    FORMAT_MESSAGE(format);
+static Finding *report(RuleContext *ctx, const CallSite *call, const CallSite *site, uint64_t subject,
+                       const char *message) {
     Place *place = new_place(ctx, key_of(site, subject, message));
     Place *cause = g_steal_pointer(&ctx->reported->cause);
     if (!place)
@@ -103,12 +95,24 @@ Finding *host_report(RuleContext *ctx, const ApiEvent *event, const CallSite *si
     Finding *finding = place->finding = rule_report(ctx, in_users_code(site)->loc, "%s", message);
     if (cause)
         cause->finding = finding;
-    for (site = event->site; site; site = site->caller) {
+    for (site = call; site; site = site->caller) {
         if (site->macro)
             finding_relate(ctx->report, finding, *site->macro, "this macro calls %s", site->callee);
         relate_call(ctx, finding, site);
     }
     return finding;
+}
+
+Finding *host_report(RuleContext *ctx, const ApiEvent *event, const CallSite *site, uint64_t subject,
+                     const char *format, ...) {
+    FORMAT_MESSAGE(format);
+    return report(ctx, event->site, site, subject, message);
+}
+
+Finding *host_report_earlier(RuleContext *ctx, const CallSite *call, const CallSite *site, uint64_t subject,
+                             const char *format, ...) {
+    FORMAT_MESSAGE(format);
+    return report(ctx, call, site, subject, message);
 }
 
 void host_relate(RuleContext *ctx, Finding *finding, const CallSite *site, const char *format, ...) {

@@ -4,6 +4,13 @@
 #include "analyzer/host/model.h"
 #include "rules/rule.h"
 
+// Declares `message`, made from the variadic arguments that follow `format`.
+#define FORMAT_MESSAGE(format)                                                                               \
+    va_list arguments;                                                                                       \
+    va_start(arguments, format);                                                                             \
+    g_autofree char *message = g_strdup_vprintf(format, arguments);                                          \
+    va_end(arguments)
+
 // Blames the event, and says whether this rule has yet to meet `cause`: the earlier call that is at the root
 // of the fault, such as a release. Calls from different stacks are different causes.
 bool host_is_new_cause(RuleContext *ctx, const CallSite *cause);
@@ -13,6 +20,9 @@ bool host_is_new_cause(RuleContext *ctx, const CallSite *cause);
 // for that `subject`, which tells apart the faults of one line, such as a kernel's parameters.
 Finding *host_report(RuleContext *ctx, const ApiEvent *event, const CallSite *site, uint64_t subject,
                      const char *format, ...) G_GNUC_PRINTF(5, 6);
+// The same where the fault lies in an earlier `call` of the API, and has only now come to light.
+Finding *host_report_earlier(RuleContext *ctx, const CallSite *call, const CallSite *site, uint64_t subject,
+                             const char *format, ...) G_GNUC_PRINTF(5, 6);
 
 // The nearest call that is not in a library's header.
 const CallSite *in_users_code(const CallSite *site);

@@ -15,16 +15,15 @@ typedef struct {
 
 static Finding *report(const LaunchCall *call, Role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
 static Finding *report(const LaunchCall *call, Role role, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    FORMAT_MESSAGE(format);
     Finding *finding =
         host_report(call->ctx, call->event, event_site_of(call->event, role), 0, "%s", message);
     if (object_signature(call->object))
         host_relate_kernel(call->ctx, finding, object_signature(call->object)->kernel);
     return finding;
 }
+
+// Each of these checks says whether it has found a fault.
 
 static bool check_form(const LaunchCall *call) {
     static const Role lists[] = {ROLE_GLOBAL_SIZE, ROLE_LOCAL_SIZE, ROLE_GLOBAL_OFFSET};
@@ -50,9 +49,9 @@ static bool check_form(const LaunchCall *call) {
 static bool check_required_size(const LaunchCall *call) {
     const uint64_t *required = call->signature->kernel->required_local_size;
     const bool is_left_open = event_operand(call->event, ROLE_LOCAL_SIZE)->kind == OPERAND_NULL;
-    g_autoptr(Arena) arena = required[0] ? arena_new() : NULL;
-    if (!arena)
+    if (!required[0])
         return false;
+    g_autoptr(Arena) arena = arena_new();
     const Launch launch = host_model_launch(arena, call->model, call->event, call->signature);
     const char *wanted = arena_printf(arena, "'%s' requires groups of %" PRIu64 " x %" PRIu64 " x %" PRIu64,
                                       call->signature->kernel->name, required[0], required[1], required[2]);
@@ -122,9 +121,9 @@ static bool check_dimensions(const LaunchCall *call) {
 
 static void check_assumptions(const LaunchCall *call) {
     const LaunchSpec *spec = call->signature->kernel->spec;
-    g_autoptr(Arena) arena = spec->assumption_count ? arena_new() : NULL;
-    if (!arena)
+    if (spec->assumption_count == 0)
         return;
+    g_autoptr(Arena) arena = arena_new();
     const Launch launch = host_model_launch(arena, call->model, call->event, call->signature);
     for (unsigned i = 0; i < spec->assumption_count; i++) {
         const Assumption *assumption = &spec->assumptions[i];

@@ -6,10 +6,10 @@ static bool is_leaked(const HostObject *object, const ApiEvent *event) {
 }
 
 static void report_loss(RuleContext *ctx, const ApiEvent *event, const HostObject *object) {
-    const ApiEvent creation = {.site = object->created.site};
-    Finding *finding =
-        host_report(ctx, &creation, creation.site, 0,
-                    "this %s is never released, and the last handle to it is lost", object_noun(object));
+    const CallSite *made = object->created.site;
+    Finding *finding = host_report_earlier(ctx, made, made, 0,
+                                           "this %s is never released, and the last handle to it is lost",
+                                           object_noun(object));
     host_relate(ctx, finding, event->site, "the handle is overwritten or goes out of scope here");
     host_relate(ctx, finding, object->counted.site, "this leaves it with %u reference%s", object->references,
                 plural(object->references));
@@ -18,28 +18,33 @@ static void report_loss(RuleContext *ctx, const ApiEvent *event, const HostObjec
 
 // In a run, what one call stack made again and again, and left, was lost on the way.
 static void report_leftover(RuleContext *ctx, const HostObject *object, unsigned alike) {
-    const ApiEvent creation = {.site = object->created.site};
-    const bool piles_up = alike > 1 && host_model_options(ctx->model)->is_live && !creation.site->is_vague;
-    Finding *finding = host_report(ctx, &creation, creation.site, piles_up,
-                                   "this %s is still unreleased when the program ends", object_noun(object));
+    const CallSite *made = object->created.site;
+    const bool piles_up = alike > 1 && host_model_options(ctx->model)->is_live && !made->is_vague;
+    Finding *finding = host_report_earlier(
+        ctx, made, made, piles_up, "this %s is still unreleased when the program ends", object_noun(object));
     if (finding && !piles_up)
         finding->severity = SEVERITY_NOTE;
     if (piles_up)
         host_help(ctx, finding, "release each one before the next is made");
 }
 
+static unsigned count_at(GHashTable *counts, const CallSite *site) {
+    return GPOINTER_TO_UINT(g_hash_table_lookup(counts, site));
+}
+
 static void report_leftovers(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
     g_autoptr(GPtrArray) objects = host_model_objects(model);
-    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
-    for (int is_counted = 0; is_counted < 2; is_counted++) {
-        for (unsigned i = 0; i < objects->len; i++) {
-            const HostObject *object = objects->pdata[i];
-            const unsigned alike = GPOINTER_TO_UINT(g_hash_table_lookup(counts, object->created.site));
-            if (is_leaked(object, event) && is_counted)
-                report_leftover(ctx, object, alike);
-            else if (is_leaked(object, event))
-                g_hash_table_insert(counts, (void *)object->created.site, GUINT_TO_POINTER(alike + 1));
-        }
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL); // From a site to how many it has left.
+    for (unsigned i = 0; i < objects->len; i++) {
+        const HostObject *object = objects->pdata[i];
+        const CallSite *made = object->created.site;
+        if (is_leaked(object, event))
+            g_hash_table_insert(counts, (void *)made, GUINT_TO_POINTER(count_at(counts, made) + 1));
+    }
+    for (unsigned i = 0; i < objects->len; i++) {
+        const HostObject *object = objects->pdata[i];
+        if (is_leaked(object, event))
+            report_leftover(ctx, object, count_at(counts, object->created.site));
     }
 }
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static const Function *find(const GPtrArray *functions, const char *name) {
+static const Function *function_named(const GPtrArray *functions, const char *name) {
     for (unsigned i = 0; name && i < functions->len; i++)
         if (g_str_equal(((const Function *)functions->pdata[i])->name, name))
             return functions->pdata[i];
@@ -21,7 +21,7 @@ static bool may_be_renamed(const Build *build) {
 
 static bool surely_lacks(const Build *build, const char *name) {
     const Unit *unit = build->unit;
-    if (!unit || unit->has_errors || find(unit->kernels, name) || may_be_renamed(build))
+    if (!unit || unit->has_errors || function_named(unit->kernels, name) || may_be_renamed(build))
         return false;
     // The device's macros can hide a kernel, but not make up its name.
     return build->is_fixed || (build->is_exact && unit->headers->len == 0 &&
@@ -33,9 +33,12 @@ static void explain(RuleContext *ctx, Finding *finding, const Unit *unit, const 
     for (unsigned i = 0; i < unit->kernels->len; i++)
         g_ptr_array_add(names, (char *)((const Function *)unit->kernels->pdata[i])->name);
     g_ptr_array_add(names, NULL);
-    const Function *helper = find(unit->functions, name);
-    const Function *nearest = find(unit->kernels, spelling_nearest(name, (const char *const *)names->pdata));
-    const Function *shown = helper ? helper : nearest ? nearest : find(unit->kernels, names->pdata[0]);
+    const Function *helper = function_named(unit->functions, name);
+    const Function *nearest =
+        function_named(unit->kernels, spelling_nearest(name, (const char *const *)names->pdata));
+    const Function *shown = helper    ? helper
+                            : nearest ? nearest
+                                      : function_named(unit->kernels, names->pdata[0]);
     if (shown && shown->loc.source)
         finding_relate(ctx->report, finding, shown->loc, "'%s' is declared here", shown->name);
 

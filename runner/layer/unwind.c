@@ -15,15 +15,15 @@ enum { KNOWN_STACKS = 16, LEARNING_INTERVAL = 61 };
 typedef struct {
     const void *base; // The frame of unwind_stack; NULL if the place is free.
     Frames frames;
-    void *const volatile *slots[MAX_FRAMES];
+    void *const volatile *slots[MAX_FRAMES]; // Where on the stack each return address lies.
 } KnownStack;
 
 typedef struct {
     unsigned misses, generation;
     KnownStack stacks[KNOWN_STACKS];
-} Memory;
+} Learned;
 
-static _Thread_local Memory memory;
+static _Thread_local Learned learned;
 
 // Innermost first, since a frame that is still there vouches for the memory of the next.
 static bool is_current(const KnownStack *known) {
@@ -48,11 +48,11 @@ static bool find_slots(KnownStack *known, unw_context_t *context) {
 }
 
 const Frames *unwind_stack(Frames *spare) {
-    Memory *own = &memory;
+    Learned *own = &learned;
     const void *base = __builtin_frame_address(0);
     // After a fork, the new ring has to hear of the modules again.
     if (own->generation != writer_generation())
-        *own = (Memory){.generation = writer_generation()};
+        *own = (Learned){.generation = writer_generation()};
     for (size_t i = 0; i < KNOWN_STACKS; i++)
         if (own->stacks[i].base == base && is_current(&own->stacks[i]))
             return &own->stacks[i].frames;

@@ -100,6 +100,12 @@ static bool reader_is_gone(void) {
     return is_free;
 }
 
+static void wait_for_reader(unsigned waits) {
+    (void)usleep(WAIT_MICROSECONDS);
+    if (waits % WAITS_BETWEEN_CHECKS == 0 && reader_is_gone())
+        ring->is_abandoned = true;
+}
+
 static void write_bytes(const uint8_t *bytes, size_t size) {
     uint64_t written = atomic_load_explicit(&ring->written, memory_order_relaxed);
     for (unsigned waits = 0; size > 0 && !ring->is_abandoned;) {
@@ -112,9 +118,8 @@ static void write_bytes(const uint8_t *bytes, size_t size) {
         size -= part;
         written += part;
         atomic_store_explicit(&ring->written, written, memory_order_release);
-        if (room == 0 && usleep(WAIT_MICROSECONDS) <= 0 && ++waits % WAITS_BETWEEN_CHECKS == 0 &&
-            reader_is_gone())
-            ring->is_abandoned = true;
+        if (room == 0)
+            wait_for_reader(++waits);
     }
 }
 

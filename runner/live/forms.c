@@ -11,10 +11,10 @@ typedef struct {
     const ApiCall *call;
     const CallSite *site;
     Operands *operands;
-    const Operand *read;
+    const Operand *read; // What that has made of the record.
     Habit habit;
     size_t size;
-    uint8_t record[MAX_FORM_BYTES];
+    uint8_t record[MAX_FORM_BYTES]; // `size` bytes, up to those of the argument.
 } Form;
 
 struct Forms {
@@ -50,6 +50,8 @@ static Blob value_in(const ApiCall *call, Reading record) {
     return reading_blob(&record);
 }
 
+// A cache with one place for each hash, where a new form replaces the old. The product spreads the bits of
+// the sum, as in Fibonacci hashing.
 static Form *place_of(Forms *forms, Reading key) {
     uint64_t hash = 0;
     while (key.end - key.at >= (ptrdiff_t)sizeof hash)

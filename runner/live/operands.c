@@ -28,18 +28,13 @@ Operands *operands_new(Arena *arena, const HostModel *model) {
     return operands;
 }
 
-static Operand handle_operand(Handle handle) {
-    return (Operand){.kind = handle ? OPERAND_HANDLE : OPERAND_NULL, .handle = handle};
-}
-
 static Operand plain_operand(Role role, uint64_t word) {
     if (role == ROLE_OTHER || role == ROLE_SOURCE_LENGTHS)
         return (Operand){.kind = OPERAND_UNKNOWN};
-    if (role <= ROLE_TARGET)
-        return handle_operand(word);
-    if (role <= ROLE_EXECUTION_STATUS)
-        return (Operand){.kind = OPERAND_NUMBER,
-                         .number = role == ROLE_EXECUTION_STATUS ? (uint64_t)(int32_t)word : word};
+    if (role_is_handle(role))
+        return operand_of_handle(word);
+    if (role_is_number(role))
+        return operand_of_number(role == ROLE_EXECUTION_STATUS ? (uint64_t)(int32_t)word : word);
     return (Operand){.kind = word ? OPERAND_MEMORY : OPERAND_NULL, .memory.address = word};
 }
 
@@ -51,7 +46,7 @@ static Operand text_operand(Operands *operands, unsigned position, Blob blob) {
     // Nothing is unknown in a real string, whatever bytes it holds.
     g_strdelimit(string->str, TEXT_HOLE, ' ');
     operands->texts[position] = (Text){.bytes = string->str, .length = string->len};
-    return (Operand){.kind = OPERAND_TEXT, .text = &operands->texts[position]};
+    return operand_of_text(&operands->texts[position]);
 }
 
 static Operand list_operand(Operands *operands, unsigned position, Role role, Blob blob) {
@@ -63,9 +58,8 @@ static Operand list_operand(Operands *operands, unsigned position, Role role, Bl
         // An image's type is 32 bits wide, with padding after it.
         memcpy(&item, blob.bytes + i * width,
                role == ROLE_SHAPE && i == SHAPE_TYPE ? sizeof(uint32_t) : width);
-        g_array_index(items, Operand, i) = kind == CONTENTS_HANDLES
-                                               ? handle_operand(item)
-                                               : (Operand){.kind = OPERAND_NUMBER, .number = item};
+        g_array_index(items, Operand, i) =
+            kind == CONTENTS_HANDLES ? operand_of_handle(item) : operand_of_number(item);
     }
     return (Operand){.kind = OPERAND_LIST,
                      .list = {.items = (const Operand *)(void *)items->data, .count = items->len}};
@@ -89,7 +83,7 @@ static bool is_handle_itself(const Operands *operands) {
 static void read_value(const Operands *operands, Operand *operand, Blob value) {
     const HostObject *held = object_held(operands, value);
     if (is_handle_itself(operands))
-        *operand = handle_operand(operands->value_address);
+        *operand = operand_of_handle(operands->value_address);
     else
         *operand = (Operand){.kind = OPERAND_MEMORY,
                              .memory = {.address = operands->value_address,

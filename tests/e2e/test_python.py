@@ -59,6 +59,7 @@ squares = [i * i for i in range(5) if i != 2]
 f4 = np.zeros((4, 3), np.float32)
 """
 KNOWN = [
+    "-9 >> 1, 6 & 3 ^ 9, -8 // 2, 2 ** 62 // 2 ** 60, 7.5 // 2, 2 ** -1, 1 < 2.5, 3 >= 4, 1 != 1, ~5",
     "-7 // 2 + 10, -7 % 3, 2 ** 10, 1 << 4 | 3, int(7 / 2), int(math.ceil(100 / 16.0)), min(3, 2), max(3, 4)",
     "0 or 5, 3 and 4, 1 if [] else 2, 3 in (1, 3), 'a' not in {'a': 1}, None is None",
     "spread(1), spread(1, 5, 6, 7), spread(b=1, a=2, z=3), spread(*(1, 2), **{'c': 9})",

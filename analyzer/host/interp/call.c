@@ -1,3 +1,4 @@
+// Calls: finds what is called, enters its body, and joins the paths that return from it.
 #include "analyzer/host/interp/vocabulary.h"
 
 enum { MAX_CALL_DEPTH = 64 };

@@ -11,7 +11,7 @@ void machine_touch(Machine *machine, const ApiCall *deed, Value address, int64_t
     const int64_t sure = size < UNBOUNDED || deed == &api_host_free ? MIN(size, room) : 1;
     const Operand operands[] = {
         {.kind = OPERAND_MEMORY, .memory.address = value_location(address)},
-        {.kind = OPERAND_NUMBER, .number = (uint64_t)MAX(sure, 1)},
+        operand_of_number((uint64_t)MAX(sure, 1)),
     };
     machine_emit(machine, deed, operands, 0, machine_site(machine, deed->name, loc));
 }

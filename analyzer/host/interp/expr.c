@@ -1,3 +1,4 @@
+// Evaluates expressions, and splits the current path at a condition that is not known.
 #include "analyzer/host/interp/machine.h"
 #include "analyzer/ir/walk.h"
 

@@ -1,3 +1,4 @@
+// Remembers the kernels that were stored in each variable and field, for loads that memory cannot answer.
 #include "analyzer/host/interp/machine.h"
 
 #include <string.h>
@@ -137,7 +138,7 @@ static GArray *find_kernels(const Holder *holder, int64_t offset) {
             continue;
         if (!tenant->kernel)
             return g_array_set_size(kernels, 0);
-        const Operand kernel = {.kind = OPERAND_HANDLE, .handle = tenant->kernel};
+        const Operand kernel = operand_of_handle(tenant->kernel);
         g_array_append_val(kernels, kernel);
     }
     return kernels;

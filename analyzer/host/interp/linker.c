@@ -91,7 +91,7 @@ static void add_call(Linker *linker, const Function *caller, const Function *cal
     g_ptr_array_add(callers, key_of(linker, caller));
     if (!linker_uses_api(linker, caller) &&
         (linker_uses_api(linker, callee) || vocabulary_leads_to_api(callee) ||
-         wrapper_find(linker->options, callee)))
+         host_wrapper_for(linker->options, callee)))
         mark_api_user(linker, key_of(linker, caller));
 }
 

@@ -25,8 +25,5 @@ bool linker_calls(const Linker *linker, const Function *function);
 // Whether any function may change the global.
 bool linker_writes(const Linker *linker, const Variable *global);
 
-// wrappers.c: NULL if the user has not described `function`.
-const HostWrapper *wrapper_find(const HostOptions *options, const Function *function);
-
 // Whether an object of `type` holds a handle, in itself or behind a pointer or two.
 bool type_leads_to_handle(const Type *type);

@@ -1,3 +1,4 @@
+// What all parts of the interpreter use: its budget, the memory of variables, and the sending of events.
 #include "analyzer/host/interp/machine.h"
 
 bool machine_is_spent(const Machine *machine) {
@@ -32,22 +33,28 @@ Value machine_address(Machine *machine, const Variable *variable) {
     return address;
 }
 
-Value machine_string(Machine *machine, const Expr *literal) {
+static Block *literal_block(Machine *machine, const Expr *literal) {
     Block *block = block_of(machine, literal, literal->string.length + 1);
-    const Value address = value_start_of(block, NULL);
-    block->is_constant = true;
-    if (state_cells(machine->memory.state, block).count > 0)
-        return address;
     if (!block->text) {
-        Text *text = ARENA_NEW(machine->memory.arena, Text);
-        *text = (Text){.bytes = literal->string.bytes,
-                       .length = literal->string.length,
-                       .pieces = literal->string.pieces,
-                       .piece_count = literal->string.piece_count};
-        block->text = text;
+        const Text text = {.bytes = literal->string.bytes,
+                           .length = literal->string.length,
+                           .pieces = literal->string.pieces,
+                           .piece_count = literal->string.piece_count};
+        block->text = arena_copy(machine->memory.arena, &text, 1, sizeof text);
+        block->is_constant = true;
     }
-    memory_open(&machine->memory, block, value_text(block->text));
-    return address;
+    return block;
+}
+
+const Text *machine_literal_text(Machine *machine, const Expr *literal) {
+    return literal_block(machine, literal)->text;
+}
+
+Value machine_string(Machine *machine, const Expr *literal) {
+    Block *block = literal_block(machine, literal);
+    if (state_cells(machine->memory.state, block).count == 0)
+        memory_open(&machine->memory, block, value_text(block->text));
+    return value_start_of(block, NULL);
 }
 
 void machine_declare(Machine *machine, const Variable *variable, Value fill) {

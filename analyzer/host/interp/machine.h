@@ -69,6 +69,7 @@ bool machine_is_spent(const Machine *machine);
 // Counts a step. False if there is no path to follow, which is also how the budget ends a run.
 bool machine_step(Machine *machine);
 Value machine_address(Machine *machine, const Variable *variable);
+const Text *machine_literal_text(Machine *machine, const Expr *literal);
 Value machine_string(Machine *machine, const Expr *literal);
 // Brings a variable into being with its initial value, or with `fill` if it has none.
 void machine_declare(Machine *machine, const Variable *variable, Value fill);

@@ -1,3 +1,4 @@
+// States: how they share the contents of blocks, and how they are copied and joined.
 #include "analyzer/host/interp/memory.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+// Runs statements. A path that jumps waits in its frame until control reaches its target.
 #include "analyzer/host/interp/machine.h"
 
 #include <string.h>

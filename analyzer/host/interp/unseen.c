@@ -84,7 +84,7 @@ static const Text *only_name(Machine *machine, const Call *call) {
 static Value kernel_called(Machine *machine, const Text *name, const Call *call) {
     const ApiCall *row = api_find("clCreateKernel");
     Operand operands[API_MAX_PARAMS] = {0};
-    operands[api_position(row, ROLE_NAME)] = (Operand){.kind = OPERAND_TEXT, .text = name};
+    operands[api_position(row, ROLE_NAME)] = operand_of_text(name);
     Value kernel = value_handle(++machine->last_handle);
     kernel.may_be_null = true;
     machine_emit(machine, row, operands, kernel.handle, call->site);

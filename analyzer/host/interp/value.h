@@ -22,7 +22,7 @@ typedef struct {
     int64_t shared_low, shared_high; // Kernels may change these bytes in place, so no number there is known.
     unsigned visit;                  // Marks it during one walk over memory.
     const Text *text;                // Of a literal, or of an open file, whose block holds only the position.
-    const void *object_kind;         // Of a vocabulary's object.
+    void *object;                    // What it is to a vocabulary, or NULL.
 } Block;
 
 typedef struct {

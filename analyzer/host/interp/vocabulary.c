@@ -19,21 +19,3 @@ bool vocabulary_leads_to_api(const Function *function) {
             return true;
     return false;
 }
-
-Value object_new(Machine *machine, const void *kind, Value fill) {
-    const Value object = memory_allocate(&machine->memory, UNBOUNDED, fill);
-    object.pointer.block->object_kind = kind;
-    return object;
-}
-
-const void *object_kind(Value value) {
-    return value_is_address(value) && value.pointer.offset == 0 ? value.pointer.block->object_kind : NULL;
-}
-
-Value object_get(Machine *machine, Value object, unsigned slot) {
-    return memory_load_word(&machine->memory, object, slot);
-}
-
-void object_set(Machine *machine, Value object, unsigned slot, Value value) {
-    memory_store_word(&machine->memory, object, slot, value);
-}

@@ -54,8 +54,10 @@ static uint64_t address_of(const ApiEvent *event, Role role) {
     return memory ? memory->address : 0;
 }
 
+// A digest of 0 is not known, and stays so. The top bit keeps any other from becoming 0.
 static uint64_t mix(uint64_t digest, uint64_t value) {
-    return digest ? (digest * 1000003 + value) | (uint64_t)1 << 63 : 0;
+    enum { SOME_PRIME = 1000003 };
+    return digest ? (digest * SOME_PRIME + value) | (uint64_t)1 << 63 : 0;
 }
 
 static uint64_t mix_arg(uint64_t digest, const KernelArg *arg) {

@@ -50,19 +50,15 @@ static void build_program(HostModel *model, HostObject *object, const Text *opti
 }
 
 void model_build(HostModel *model, const ApiEvent *event) {
-    static const Text no_options = {.bytes = ""};
     HostObject *object = model_operand(model, event, ROLE_SUBJECT, OBJECT_PROGRAM);
-    const Operand *options = event_operand(event, ROLE_OPTIONS);
     if (!object)
         return;
     object->program.may_be_built = true;
     object->program.has_unseen_build = false;
     if (event->call->action == API_COMPILE && event_operand(event, ROLE_OBJECTS)->kind != OPERAND_NULL)
         text_append_hole(&object->program.source); // It includes other programs, which are not followed.
-    else if (options->kind == OPERAND_NULL)
-        build_program(model, object, &no_options, event);
     else
-        build_program(model, object, options->kind == OPERAND_TEXT ? options->text : NULL, event);
+        build_program(model, object, event_options(event), event);
 }
 
 // A build that could not be loaded may have any kernel, so then none is known.
@@ -210,11 +206,11 @@ bool model_may_have_offset(const ApiEvent *launch) {
 
 static void read_sizes(Launch *launch, const ApiEvent *event) {
     const bool is_task = !event_has(event, ROLE_DIMENSIONS);
-    uint64_t dimensions = is_task;
+    uint64_t dimensions = is_task ? 1 : 0;
     event_number(event, ROLE_DIMENSIONS, &dimensions);
     launch->dimensions = dimensions <= MAX_DIMENSIONS ? (unsigned)dimensions : 0;
     for (unsigned d = 0; launch->dimensions > 0 && d < MAX_DIMENSIONS; d++) {
-        launch->local_size[d] = launch->global_size[d] = is_task || d >= dimensions;
+        launch->local_size[d] = launch->global_size[d] = is_task || d >= dimensions ? 1 : 0;
         event_item(event, ROLE_LOCAL_SIZE, d, &launch->local_size[d]);
         if (!model_may_have_offset(event))
             event_item(event, ROLE_GLOBAL_SIZE, d, &launch->global_size[d]);

@@ -1,3 +1,4 @@
+// The model's objects and their references, and the way from an event to the part that applies it.
 #include "analyzer/host/model/parts.h"
 
 #include "analyzer/host/constants.h"
@@ -100,14 +101,12 @@ static int by_age(const void *a, const void *b) {
     return (*(const HostObject *const *)a)->number < (*(const HostObject *const *)b)->number ? -1 : 1;
 }
 
-static void collect(void *handle, void *object, void *objects) {
-    (void)handle;
-    g_ptr_array_add(objects, object);
-}
-
 GPtrArray *host_model_objects(const HostModel *model) {
     GPtrArray *objects = g_ptr_array_new();
-    g_hash_table_foreach(model->objects, collect, objects);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, model->objects);
+    for (void *object = NULL; g_hash_table_iter_next(&iterator, NULL, &object);)
+        g_ptr_array_add(objects, object);
     g_ptr_array_sort(objects, by_age);
     return objects;
 }
@@ -161,12 +160,18 @@ static void apply_create(HostModel *model, const ApiEvent *event) {
         model_init_queue(object, event);
 }
 
+// NULL if it is not known. A newer object may have been given the parent's handle.
+static HostObject *parent_of(const HostModel *model, const HostObject *object) {
+    HostObject *parent = object ? model_find(model, object->parent, OBJECT_NONE) : NULL;
+    return parent && parent->number < object->number ? parent : NULL;
+}
+
 static gboolean has_no_references(G_GNUC_UNUSED void *handle, void *object, G_GNUC_UNUSED void *data) {
     return ((const HostObject *)object)->references == 0;
 }
 
 static void remember_release(HostModel *model, const HostObject *object) {
-    HostObject *parent = model_find(model, object->parent, OBJECT_NONE);
+    HostObject *parent = parent_of(model, object);
     if (parent && parent->dependents > 0)
         parent->dependents--;
     if (model->is_bypassed) {
@@ -196,6 +201,12 @@ static void count_reference(HostModel *model, HostObject *object, const ApiEvent
         remember_release(model, object);
 }
 
+// A queue may free it unseen, so it never counts as leaked.
+static void apply_svm_alloc(HostModel *model, const ApiEvent *event) {
+    if (event->address)
+        model_add(model, event, event->address, OBJECT_SVM)->is_managed = true;
+}
+
 static void apply_svm_free(HostModel *model, const ApiEvent *event) {
     const HostMemory *pointer = event_memory(event, ROLE_POINTER);
     count_reference(model, model_find(model, pointer ? pointer->address : 0, OBJECT_SVM), event);
@@ -203,10 +214,8 @@ static void apply_svm_free(HostModel *model, const ApiEvent *event) {
 
 // What an object keeps alive can be had from it again, after the host has released its own reference.
 static void revive_ancestors(HostModel *model, const HostObject *object, uint64_t query) {
-    for (HostObject *parent; object && (parent = model_find(model, object->parent, OBJECT_NONE)) &&
-                             parent->number < object->number;
-         object = parent)
-        parent->count_is_open |= parent->references == 0 && query_gives_handle(query);
+    for (HostObject *ancestor = parent_of(model, object); ancestor; ancestor = parent_of(model, ancestor))
+        ancestor->count_is_open |= ancestor->references == 0 && query_gives_handle(query);
 }
 
 static void apply_query(HostModel *model, const ApiEvent *event) {
@@ -277,9 +286,7 @@ static void apply(HostModel *model, const ApiEvent *event) {
         apply_query(model, event);
         break;
     case API_SVM_ALLOC:
-        if (event->address)
-            model_add(model, event, event->address, OBJECT_SVM)->is_managed =
-                true; // A queue may free it unseen.
+        apply_svm_alloc(model, event);
         break;
     case API_SVM_FREE:
         apply_svm_free(model, event);

@@ -111,7 +111,6 @@ static const char *forbidden_use(const HostModel *model, const Touch *touch, con
                                  const Mapping *mapping) {
     const Span span = {extent_add(mapping->span.begin, mem->origin),
                        extent_add(mapping->span.end, mem->origin)};
-
     if (!spans_overlap(span, touch->span) || (touch->kernel && mem->is_used_in_parts))
         return NULL;
     const MemoryUse use = host_model_use(model, touch);

@@ -33,26 +33,26 @@ static void set_position(Machine *machine, Value file, Value position) {
                  position.kind == VALUE_NUMBER ? value_integer(0) : value_unknown());
 }
 
-static Value open_file(Machine *machine, Value path) {
+Value libc_open_to_read(Machine *machine, Value path) {
     const Text *contents = machine_file(machine, path);
     if (!contents)
         return value_unknown();
-    Block *block = memory_new_block(&machine->memory, 2 * sizeof(int64_t));
-    block->text = contents;
-    block->is_kernel_file = contents->length <= MAX_PIECEMEAL_BYTES && text_may_hold_kernel(contents);
-    memory_open(&machine->memory, block, value_integer(0));
-    return value_start_of(block, NULL);
+    const Value file = memory_allocate(&machine->memory, 2 * sizeof(int64_t), value_integer(0));
+    file.pointer.block->text = contents;
+    file.pointer.block->is_kernel_file =
+        contents->length <= MAX_PIECEMEAL_BYTES && text_may_hold_kernel(contents);
+    return file;
 }
 
 Value libc_fopen(Machine *machine, const Call *call) {
     const Value mode = memory_load(&machine->memory, call->args[1], type_int(1, false));
-    return value_count(mode) == 'r' ? open_file(machine, call->args[0]) : value_unknown();
+    return value_count(mode) == 'r' ? libc_open_to_read(machine, call->args[0]) : value_unknown();
 }
 
 Value libc_open(Machine *machine, const Call *call) {
     const Value flags = call->args[1];
     const bool only_reads = flags.kind == VALUE_NUMBER && (flags.number.u & O_ACCMODE) == O_RDONLY;
-    return only_reads ? open_file(machine, call->args[0]) : value_unknown();
+    return only_reads ? libc_open_to_read(machine, call->args[0]) : value_unknown();
 }
 
 Value libc_lseek(Machine *machine, const Call *call) {

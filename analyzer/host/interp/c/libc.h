@@ -32,6 +32,7 @@ Value varargs_forward(Machine *machine, const Call *call, LibraryFunction functi
 void libc_format(Machine *machine, const Call *call, unsigned position, TextBuilder *builder);
 
 // files.c: a file that is not found, or not opened for reading, is unknown.
+Value libc_open_to_read(Machine *machine, Value path);
 Value libc_fopen(Machine *machine, const Call *call);
 Value libc_open(Machine *machine, const Call *call);
 Value libc_fseek(Machine *machine, const Call *call);

@@ -16,21 +16,20 @@ static Value argument(const Invocation *invocation, Role role) {
 }
 
 static Operand number_operand(Value value) {
-    return value.kind == VALUE_NUMBER ? (Operand){.kind = OPERAND_NUMBER, .number = value.number.u}
-                                      : (Operand){0};
+    return value.kind == VALUE_NUMBER ? operand_of_number(value.number.u) : (Operand){0};
 }
 
 // A handle that may be null is taken to be the object, since a call on nothing would not succeed.
 static Operand handle_operand(Value value) {
     if (value.kind == VALUE_HANDLE)
-        return (Operand){.kind = OPERAND_HANDLE, .handle = value.handle};
+        return operand_of_handle(value.handle);
     if (value.kind == VALUE_UNSET && !value.may_be_null)
         return (Operand){.kind = OPERAND_UNSET};
     return (Operand){.kind = value_is_zero(value) ? OPERAND_NULL : OPERAND_UNKNOWN};
 }
 
 static Operand text_operand(Machine *machine, const TextBuilder *builder) {
-    return (Operand){.kind = OPERAND_TEXT, .text = memory_keep_text(&machine->memory, builder)};
+    return operand_of_text(memory_keep_text(&machine->memory, builder));
 }
 
 static Operand string_operand(Machine *machine, Value value, bool may_be_incomplete) {

@@ -1,15 +1,8 @@
 // The helpers that the user has described as another way to write a call of the API.
 #include "analyzer/host/interp/vocabulary.h"
 
-const HostWrapper *wrapper_find(const HostOptions *options, const Function *function) {
-    for (unsigned i = 0; i < options->wrapper_count; i++)
-        if (g_str_equal(options->wrappers[i].function, function->name))
-            return &options->wrappers[i];
-    return NULL;
-}
-
 static bool call_wrapper(Machine *machine, const Function *function, const Call *call, Value *result) {
-    const HostWrapper *wrapper = wrapper_find(machine->options, function);
+    const HostWrapper *wrapper = host_wrapper_for(machine->options, function);
     const ApiCall *row = wrapper ? api_find(wrapper->as) : NULL;
     if (!row || !call->expr)
         return false;

@@ -181,9 +181,7 @@ static bool make_wrapper(const Use *use, Value *result) {
 }
 
 static bool give_wrapper(const Use *use, Value handle, Value *result) {
-    const Value storage = result_storage(use);
-    word_set(use->machine, storage, 0, handle);
-    *result = result_in(use, storage);
+    *result = result_of_word(use, handle);
     return true;
 }
 

@@ -100,30 +100,30 @@ bool wait_for_events(const Use *use, Value *result) {
 
 typedef struct {
     Value data, bytes;
-} Span;
+} HostRange;
 
-static Span span_of(const Use *use, unsigned first) {
+static HostRange range_at(const Use *use, unsigned first) {
     const Type *type = use_argument(use, first).type;
     if (type->kind != TYPE_POINTER) {
         memory_expose(&use->machine->memory, use_argument(use, first).value, REACH_WRITES);
-        return (Span){0};
+        return (HostRange){0};
     }
     const Value data = use_value(use, first);
     const Value end = use_value(use, first + 1);
     const Value count =
         data.kind == VALUE_POINTER ? value_binary(BINARY_SUB, type, end, data) : value_unknown();
-    return (Span){data, word_arithmetic(BINARY_MUL, count, value_integer((int64_t)type->element->size))};
+    return (HostRange){data, word_arithmetic(BINARY_MUL, count, value_integer((int64_t)type->element->size))};
 }
 
 // The bindings map the buffer, copy and wait, which comes to a blocking transfer.
-static Value transfer_span(const Use *use, bool reads, Value queue, Value buffer, Span span) {
+static Value transfer_range(const Use *use, bool reads, Value queue, Value buffer, HostRange range) {
     Request request = request_new(use, reads ? "clEnqueueReadBuffer" : "clEnqueueWriteBuffer");
     request_set(&request, ROLE_QUEUE, queue);
     request_set(&request, ROLE_SUBJECT, buffer);
     request_set(&request, ROLE_BLOCKING, value_integer(1));
     request_set(&request, ROLE_OFFSET, value_integer(0));
-    request_set(&request, ROLE_SIZE, span.bytes);
-    request_set(&request, reads ? ROLE_HOST_OUT : ROLE_HOST_IN, span.data);
+    request_set(&request, ROLE_SIZE, range.bytes);
+    request_set(&request, reads ? ROLE_HOST_OUT : ROLE_HOST_IN, range.data);
     return request_send(&request);
 }
 
@@ -132,14 +132,14 @@ bool copy_range(const Use *use, Value *result) {
     const Value queue = first ? wrapper_get(use->machine, use->args[0]) : default_queue(use);
     const bool reads = wrapper_kind(use->args[first].type) == OBJECT_MEM;
     const Value buffer = wrapper_get(use->machine, use_argument(use, reads ? first : first + 2));
-    *result = transfer_span(use, reads, queue, buffer, span_of(use, first + reads));
+    *result = transfer_range(use, reads, queue, buffer, range_at(use, first + reads));
     return true;
 }
 
 // It has its contents when the constructor returns, as if they had been copied from the host's pointer.
 bool make_buffer_of_range(const Use *use, Value *result) {
     const unsigned first = wrapper_kind(use->args[1].type) ? 2 : 1;
-    const Span span = span_of(use, first);
+    const HostRange range = range_at(use, first);
     const Value only_read = use_value(use, first + 2);
     const Value shares = use_value(use, first + 3);
     Request request = request_new(use, "clCreateBuffer");
@@ -147,8 +147,8 @@ bool make_buffer_of_range(const Use *use, Value *result) {
         request_set(&request, ROLE_FLAGS,
                     value_integer((value_is_zero(only_read) ? OCL_MEM_READ_WRITE : OCL_MEM_READ_ONLY) |
                                   (value_is_zero(shares) ? OCL_MEM_COPY_HOST_PTR : OCL_MEM_USE_HOST_PTR)));
-    request_set(&request, ROLE_SIZE, span.bytes);
-    request_set(&request, ROLE_HOST_IN, span.data);
+    request_set(&request, ROLE_SIZE, range.bytes);
+    request_set(&request, ROLE_HOST_IN, range.data);
     request_set(&request, ROLE_STATUS_OUT, use_value(use, first + 4));
     *result = request_send(&request);
     return true;
@@ -172,9 +172,7 @@ bool ask_range(const Use *use, Value *result) {
 }
 
 bool make_local_space(const Use *use, Value *result) {
-    const Value storage = result_storage(use);
-    word_set(use->machine, storage, 0, use_value(use, 0));
-    *result = result_in(use, storage);
+    *result = result_of_word(use, use_value(use, 0));
     return true;
 }
 

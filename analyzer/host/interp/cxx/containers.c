@@ -311,9 +311,7 @@ static bool make_pointer(const Use *use, Value *result) {
         allocate_elements(machine, value_count(size), value_unknown(), is_array ? type->element : type);
     if (!is_array)
         construct(use, object, type, use->args, use->count);
-    const Value storage = result_storage(use);
-    word_set(machine, storage, 0, object);
-    *result = result_in(use, storage);
+    *result = result_of_word(use, object);
     return true;
 }
 

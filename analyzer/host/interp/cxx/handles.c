@@ -107,10 +107,6 @@ void request_set_argument(Request *request, Role role, Argument argument) {
         request->written[position] = argument.expr;
 }
 
-static bool takes_pointer(Role role) {
-    return role <= ROLE_TARGET || role >= ROLE_NAME;
-}
-
 // With no exceptions, the status that the bindings pass on is the host's to test.
 static void await_test(const Request *request, Value *result) {
     Machine *machine = request->use->machine;
@@ -136,7 +132,7 @@ Value request_send(const Request *request) {
     const unsigned count = api_param_count(row);
     const Expr *operands[API_MAX_PARAMS];
     for (unsigned i = 0; i < count; i++) {
-        const Expr *stand_in = takes_pointer(row->params[i]) ? &some_pointer : &some_number;
+        const Expr *stand_in = role_is_number(row->params[i]) ? &some_number : &some_pointer;
         const Expr *written = request->written[i];
         operands[i] = written && written->type->kind == stand_in->type->kind ? written : stand_in;
     }

@@ -86,6 +86,12 @@ Value result_in(const Use *use, Value storage) {
     return value;
 }
 
+Value result_of_word(const Use *use, Value word) {
+    const Value storage = result_storage(use);
+    word_set(use->machine, storage, 0, word);
+    return result_in(use, storage);
+}
+
 bool give_first(const Use *use, Value *result) {
     *result = use->args[0].value;
     return true;

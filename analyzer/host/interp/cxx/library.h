@@ -58,6 +58,8 @@ Value allocate_elements(Machine *machine, int64_t size, Value fill, const Type *
 // Room for a result of class type, and the value that has been put there.
 Value result_storage(const Use *use);
 Value result_in(const Use *use, Value storage);
+// Both at once, for a class that is one word.
+Value result_of_word(const Use *use, Value word);
 // Constructs an object of `type` from `args`, as `use` asks.
 void construct(const Use *use, Value address, const Type *type, const Argument *args, unsigned count);
 // Rows for calls that change nothing, and that give their first argument or nothing known.

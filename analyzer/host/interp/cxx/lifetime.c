@@ -15,19 +15,22 @@ static bool is_transparent(const Type *type) {
            (!type_is_library_class(type) || is_class(type, TRANSPARENT));
 }
 
-static Value element_at(Value data, int64_t index, const Type *element) {
-    return value_advance(data, value_integer(index), (int64_t)element->size);
+static bool is_wrapper(const Type *type) {
+    return type_is_library_class(type) && wrapper_kind(type);
 }
 
+// Whether copying its bytes copies it, and ending it does nothing.
 static bool is_plain(const Type *type) {
     if (type->kind == TYPE_ARRAY)
         return is_plain(type->element);
     if (type->kind != TYPE_RECORD)
         return true;
-    bool is = !type_is_library_class(type) && !type->record->destructor;
-    for (unsigned i = 0; i < type->record->field_count && is; i++)
-        is = is_plain(type->record->fields[i].type);
-    return is;
+    if (type_is_library_class(type) || type->record->destructor)
+        return false;
+    for (unsigned i = 0; i < type->record->field_count; i++)
+        if (!is_plain(type->record->fields[i].type))
+            return false;
+    return true;
 }
 
 static void let_escape(const Use *use, Value address, const Type *type) {
@@ -36,13 +39,17 @@ static void let_escape(const Use *use, Value address, const Type *type) {
 
 static void take_ownership(const Use *use, Value address, const Type *type);
 
-static void take_elements(const Use *use, Value data, int64_t count, const Type *element) {
+typedef void Visit(const Use *use, Value address, const Type *type);
+
+static void visit_elements(const Use *use, Visit *visit, Value data, int64_t count, const Type *element) {
     if (is_plain(element))
         return;
-    if (count > MAX_VISITED_ELEMENTS)
+    if (count > MAX_VISITED_ELEMENTS) {
         memory_expose(&use->machine->memory, data, REACH_READS);
-    for (int64_t i = 0; i < count && count <= MAX_VISITED_ELEMENTS; i++)
-        take_ownership(use, element_at(data, i, element), element);
+        return;
+    }
+    for (int64_t i = 0; i < count; i++)
+        visit(use, value_advance(data, value_integer(i), (int64_t)element->size), element);
 }
 
 void sequence_copy(const Use *use, Value target, Value data, Value count, const Type *element) {
@@ -58,7 +65,7 @@ void sequence_copy(const Use *use, Value target, Value data, Value count, const 
         memory_write(&machine->memory, copy, size, memory_read(&machine->memory, data, size));
     else
         memory_expose(&machine->memory, data, REACH_READS);
-    take_elements(use, copy, value_count(count), element);
+    visit_elements(use, take_ownership, copy, value_count(count), element);
     sequence_set(machine, target, copy, count);
 }
 
@@ -68,10 +75,10 @@ static void take_ownership(const Use *use, Value address, const Type *type) {
     if (is_plain(type) || !value_is_address(address))
         return;
     if (type->kind == TYPE_ARRAY) {
-        take_elements(use, address, (int64_t)type->count, type->element);
+        visit_elements(use, take_ownership, address, (int64_t)type->count, type->element);
     } else if (type->record->destructor) { // Its copy constructor, which was passed over, may retain.
         let_escape(use, address, type);
-    } else if (type_is_library_class(type) && wrapper_kind(type)) {
+    } else if (is_wrapper(type)) {
         wrapper_retain(use, wrapper_kind(type), word_get(machine, address, 0));
     } else if (is_class(type, "std::basic_string")) {
         g_auto(TextBuilder) builder = text_builder();
@@ -95,10 +102,6 @@ static void doubt_ownership(const Use *use, Value address, const Type *type) {
         word_set(use->machine, address, VECTOR_MAY_BE_MOVED, value_unknown());
     for (unsigned i = 0; is_transparent(type) && i < type->record->field_count; i++)
         doubt_ownership(use, value_field_at(address, &type->record->fields[i]), type->record->fields[i].type);
-}
-
-static bool is_wrapper(const Type *type) {
-    return type_is_library_class(type) && wrapper_kind(type);
 }
 
 void object_copy(const Use *use, Value target, Value source, const Type *type) {
@@ -141,15 +144,6 @@ void object_assign(const Use *use, Value target, Value source, const Type *type,
     memory_close(memory, old.pointer.block);
 }
 
-static void destroy_elements(const Use *use, Value data, int64_t count, const Type *element) {
-    if (is_plain(element))
-        return;
-    if (count > MAX_VISITED_ELEMENTS)
-        memory_expose(&use->machine->memory, data, REACH_READS);
-    for (int64_t i = 0; i < count && count <= MAX_VISITED_ELEMENTS; i++)
-        object_destroy(use, element_at(data, i, element), element);
-}
-
 static void call_with(const Use *use, const Function *function, Value argument) {
     const Expr operand = {.kind = EXPR_OPAQUE, .type = type_void()};
     const Expr *const operands[] = {&operand};
@@ -174,15 +168,15 @@ void object_destroy(const Use *use, Value address, const Type *type) {
     if (is_plain(type) || !value_is_address(address))
         return;
     if (type->kind == TYPE_ARRAY) {
-        destroy_elements(use, address, (int64_t)type->count, type->element);
+        visit_elements(use, object_destroy, address, (int64_t)type->count, type->element);
     } else if (type->record->destructor) {
         call_with(use, type->record->destructor, value_narrow(address, type));
     } else if (is_wrapper(type)) {
         wrapper_release(use, wrapper_kind(type), word_get(machine, address, 0));
         word_set(machine, address, 0, value_integer(0));
     } else if (is_class(type, "std::vector")) {
-        destroy_elements(use, word_get(machine, address, 0), value_count(word_get(machine, address, 1)),
-                         element_of(type));
+        visit_elements(use, object_destroy, word_get(machine, address, 0),
+                       value_count(word_get(machine, address, 1)), element_of(type));
         if (value_is_zero(word_get(machine, address, VECTOR_MAY_BE_MOVED)))
             free_memory(use, word_get(machine, address, 0));
         sequence_set(machine, address, value_integer(0), value_integer(0));

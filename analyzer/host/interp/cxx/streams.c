@@ -3,7 +3,6 @@
 #include "analyzer/host/interp/c/libc.h"
 #include "analyzer/host/interp/cxx/library.h"
 
-#include <fcntl.h>
 #include <string.h>
 
 enum {
@@ -25,38 +24,36 @@ enum { OPEN_AT_END = 2, SEEK_FROM_HERE = 1, SEEK_FROM_END = 2 };
     "," STRING_STREAMS                                                                                       \
     ",std::basic_istream,std::basic_ostream,std::basic_iostream,std::basic_ofstream,std::basic_ios"
 
-static Value get(const Use *use, int64_t slot) {
+static Value state_of(const Use *use, int64_t slot) {
     return word_get(use->machine, use->args[0].value, slot);
 }
 
-static void set(const Use *use, int64_t slot, Value value) {
+static void set_state(const Use *use, int64_t slot, Value value) {
     word_set(use->machine, use->args[0].value, slot, value);
 }
 
 static bool forget(const Use *use, Value *result) {
     for (int64_t slot = STREAM_TEXT; slot <= STREAM_FILE; slot++)
-        set(use, slot, value_unknown());
+        set_state(use, slot, value_unknown());
     return give_first(use, result);
 }
 
 static bool open_file(const Use *use, Value *result) {
     Machine *machine = use->machine;
     const Argument name = use->args[1];
-    const Value args[] = {is_class(name.type, STRINGS) ? sequence_data(machine, name) : use_value(use, 1),
-                          value_integer(O_RDONLY)};
-    const Value file =
-        libc_open(machine, &(Call){.site = use->call->site, .args = args, .count = G_N_ELEMENTS(args)});
+    const Value path = is_class(name.type, STRINGS) ? sequence_data(machine, name) : use_value(use, 1);
+    const Value file = libc_open_to_read(machine, path);
     const Value mode = use_value(use, 2);
     if (!value_is_address(file) || !file.pointer.block->text || mode.kind != VALUE_NUMBER)
         return forget(use, result);
     g_auto(TextBuilder) builder = text_builder();
     text_append_all(&builder, file.pointer.block->text);
     for (int64_t slot = STREAM_POSITION; slot <= STREAM_FILE; slot++)
-        set(use, slot, value_integer(0));
+        set_state(use, slot, value_integer(0));
     string_set(machine, use->args[0].value, &builder);
-    set(use, STREAM_FILE, file);
+    set_state(use, STREAM_FILE, file);
     if (mode.number.u & OPEN_AT_END)
-        set(use, STREAM_POSITION, get(use, STREAM_LENGTH));
+        set_state(use, STREAM_POSITION, state_of(use, STREAM_LENGTH));
     return true;
 }
 
@@ -68,7 +65,7 @@ bool stream_open_string(const Use *use, Value *result) {
     if (builder.bytes->len > 0 && is_class(use->args[0].type, "std::basic_ostringstream"))
         return forget(use, result);
     string_set(use->machine, use->args[0].value, &builder);
-    set(use, STREAM_POSITION, value_integer(0));
+    set_state(use, STREAM_POSITION, value_integer(0));
     return true;
 }
 
@@ -101,7 +98,7 @@ static bool print(const Use *use, TextBuilder *builder) {
 
 static bool insert(const Use *use, Value *result) {
     Machine *machine = use->machine;
-    const Value text = get(use, STREAM_TEXT);
+    const Value text = state_of(use, STREAM_TEXT);
     if (!value_is_zero(text) && text.kind != VALUE_POINTER)
         return give_first(use, result);
     g_auto(TextBuilder) builder = text_builder();
@@ -118,19 +115,20 @@ static bool insert(const Use *use, Value *result) {
 static bool read_block(const Use *use, Value *result) {
     Memory *memory = &use->machine->memory;
     const int64_t wanted = value_count(use_value(use, 2));
-    const int64_t left =
-        value_count(word_arithmetic(BINARY_SUB, get(use, STREAM_LENGTH), get(use, STREAM_POSITION)));
-    if (wanted == UNBOUNDED || left == UNBOUNDED || value_is_zero(get(use, STREAM_TEXT))) {
+    const int64_t left = value_count(
+        word_arithmetic(BINARY_SUB, state_of(use, STREAM_LENGTH), state_of(use, STREAM_POSITION)));
+    if (wanted == UNBOUNDED || left == UNBOUNDED || value_is_zero(state_of(use, STREAM_TEXT))) {
         memory_write(memory, use_value(use, 1), wanted, value_unknown());
         return forget(use, result);
     }
     const int64_t count = MIN(wanted, left);
     memory_write(memory, use_value(use, 1), count,
                  memory_read(memory, read_position(use->machine, use->args[0].value), count));
-    set(use, STREAM_POSITION, word_arithmetic(BINARY_ADD, get(use, STREAM_POSITION), value_integer(count)));
-    set(use, STREAM_LAST_COUNT, value_integer(count));
-    set(use, STREAM_HAS_FAILED, value_integer(count < wanted));
-    set(use, STREAM_IS_AT_END, value_integer(count < wanted));
+    set_state(use, STREAM_POSITION,
+              word_arithmetic(BINARY_ADD, state_of(use, STREAM_POSITION), value_integer(count)));
+    set_state(use, STREAM_LAST_COUNT, value_integer(count));
+    set_state(use, STREAM_HAS_FAILED, value_integer(count < wanted));
+    set_state(use, STREAM_IS_AT_END, value_integer(count < wanted));
     return give_first(use, result);
 }
 
@@ -149,11 +147,12 @@ static bool get_line(const Use *use, Value *result) {
     text_append(&line, &text, 0, length);
     string_set(machine, use->args[1].value, &line);
     const int64_t taken = (int64_t)MIN(length + 1, text.length);
-    set(use, STREAM_POSITION, word_arithmetic(BINARY_ADD, get(use, STREAM_POSITION), value_integer(taken)));
-    set(use, STREAM_HAS_FAILED, value_integer(taken == 0));
-    set(use, STREAM_IS_AT_END, value_integer(length == text.length));
-    if (taken > 0 && get(use, STREAM_FILE).kind == VALUE_POINTER)
-        libc_earn_steps(machine, get(use, STREAM_FILE), value_count(get(use, STREAM_POSITION)));
+    set_state(use, STREAM_POSITION,
+              word_arithmetic(BINARY_ADD, state_of(use, STREAM_POSITION), value_integer(taken)));
+    set_state(use, STREAM_HAS_FAILED, value_integer(taken == 0));
+    set_state(use, STREAM_IS_AT_END, value_integer(length == text.length));
+    if (taken > 0 && state_of(use, STREAM_FILE).kind == VALUE_POINTER)
+        libc_earn_steps(machine, state_of(use, STREAM_FILE), value_count(state_of(use, STREAM_POSITION)));
     return give_first(use, result);
 }
 
@@ -166,31 +165,29 @@ static Value offset_in(const Use *use, unsigned position) {
 static bool seek(const Use *use, Value *result) {
     Value base = use_value(use, 2);
     if (value_count(base) == SEEK_FROM_END)
-        base = get(use, STREAM_LENGTH);
+        base = state_of(use, STREAM_LENGTH);
     else if (value_count(base) == SEEK_FROM_HERE)
-        base = get(use, STREAM_POSITION);
-    set(use, STREAM_POSITION, word_arithmetic(BINARY_ADD, base, offset_in(use, 1)));
+        base = state_of(use, STREAM_POSITION);
+    set_state(use, STREAM_POSITION, word_arithmetic(BINARY_ADD, base, offset_in(use, 1)));
     return give_first(use, result);
 }
 
 static bool tell(const Use *use, Value *result) {
-    const Value storage = result_storage(use);
-    word_set(use->machine, storage, 0, get(use, STREAM_POSITION));
-    *result = result_in(use, storage);
+    *result = result_of_word(use, state_of(use, STREAM_POSITION));
     return true;
 }
 
 static bool ask_state(const Use *use, Value *result) {
-    const Value at_end = get(use, STREAM_IS_AT_END);
-    const Value failed = get(use, STREAM_HAS_FAILED);
+    const Value at_end = state_of(use, STREAM_IS_AT_END);
+    const Value failed = state_of(use, STREAM_HAS_FAILED);
     if (is_member(use, "gcount"))
-        *result = get(use, STREAM_LAST_COUNT);
+        *result = state_of(use, STREAM_LAST_COUNT);
     else if (is_member(use, "eof"))
         *result = at_end;
     else if (is_member(use, "fail,operator!"))
         *result = failed;
     else if (is_member(use, "is_open"))
-        *result = get(use, STREAM_TEXT).kind == VALUE_POINTER ? value_integer(1) : value_unknown();
+        *result = state_of(use, STREAM_TEXT).kind == VALUE_POINTER ? value_integer(1) : value_unknown();
     else if (is_member(use, "bad"))
         *result = value_integer(0);
     else
@@ -201,14 +198,14 @@ static bool ask_state(const Use *use, Value *result) {
 }
 
 static bool clear_state(const Use *use, Value *result) {
-    set(use, STREAM_HAS_FAILED, use_value(use, 1));
-    set(use, STREAM_IS_AT_END, use_value(use, 1));
+    set_state(use, STREAM_HAS_FAILED, use_value(use, 1));
+    set_state(use, STREAM_IS_AT_END, use_value(use, 1));
     return give_unknown(use, result);
 }
 
 // A position holds its offset, and an iterator the address of its stream or of that stream's buffer.
 static bool hold_word(const Use *use, Value *result) {
-    set(use, 0, use->args[1].type->kind == TYPE_RECORD ? use->args[1].value : use_value(use, 1));
+    set_state(use, 0, use->args[1].type->kind == TYPE_RECORD ? use->args[1].value : use_value(use, 1));
     return give_unknown(use, result);
 }
 

@@ -1,4 +1,5 @@
 // `std::string`. Each change gives it new characters, so paths that disagree on them know nothing.
+#include "analyzer/host/interp/c/libc.h"
 #include "analyzer/host/interp/cxx/library.h"
 
 #include <string.h>
@@ -32,8 +33,7 @@ void string_set(Machine *machine, Value string, const TextBuilder *builder) {
     const Text *text = memory_keep_text(&machine->memory, builder);
     const Value data = memory_allocate(&machine->memory, UNBOUNDED, value_unknown());
     memory_write_string(&machine->memory, data, text);
-    sequence_set(machine, string, data,
-                 text_is_complete(text) ? value_integer((int64_t)text->length) : value_unknown());
+    sequence_set(machine, string, data, libc_length(builder));
 }
 
 void string_print_number(const Use *use, Argument number, TextBuilder *builder) {
@@ -140,7 +140,7 @@ static bool compare(const Use *use, Value *result) {
     g_auto(TextBuilder) second = text_builder();
     string_read(use->machine, use->args[0], &first);
     string_read(use->machine, use->args[1], &second);
-    if (strstr(first.bytes->str, TEXT_HOLE) || strstr(second.bytes->str, TEXT_HOLE))
+    if (libc_length(&first).kind != VALUE_NUMBER || libc_length(&second).kind != VALUE_NUMBER)
         return give_unknown(use, result);
     const int order = strcmp(first.bytes->str, second.bytes->str);
     *result = value_integer(is_member(use, "compare") ? order : (order == 0) == is_member(use, "operator=="));

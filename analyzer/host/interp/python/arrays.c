@@ -1,14 +1,12 @@
 // The shapes and the memory of NumPy's arrays. Their elements are never known.
 #include "analyzer/host/interp/python/python.h"
 
-static const Shape unknown_shape = {.rank = UNKNOWN_COUNT};
-
 Shape py_shape(Python *python, Value value) {
     const Object *object = py_object(python, value);
     if (object->sort == SORT_INT ||
         (object->sort == SORT_NUMPY && (object->shape.rank == 0 || object->is_cast)))
         return (Shape){1, {py_count_of(python, value)}};
-    if (object->sort != SORT_TUPLE && object->sort != SORT_LIST)
+    if (!sort_is_sequence(object->sort))
         return unknown_shape;
     const Items items = py_items(python, value);
     if (items.is_open || items.count > MAX_RANK)
@@ -74,7 +72,7 @@ Value py_array_attribute(Python *python, const Object *array, const char *name) 
     if (g_str_equal(name, "dtype"))
         return py_dtype_value(python, array->dtype);
     if (g_str_equal(name, "base") && array->mapping)
-        return array->mapping->owner;
+        return py_token_of(array->mapping);
     return py_absent();
 }
 
@@ -85,7 +83,7 @@ void py_touch(Python *python, const Object *array, const ApiCall *access) {
     py_collect(python);
     EMIT(python, access, SORT_NONE,
          {ROLE_HOST_IN, {.kind = OPERAND_MEMORY, .memory.address = array->address}},
-         {ROLE_SIZE, operand_of_count(size < 0 ? 1 : size)});
+         {ROLE_SIZE, py_count_operand(size < 0 ? 1 : size)});
 }
 
 static bool is_index(const Object *key) {
@@ -158,17 +156,17 @@ static Shape broadcast(Shape a, Shape b) {
     return a;
 }
 
-Value py_array_arithmetic(Python *python, const char *operator, const Object * left, const Object *right) {
+Value py_array_arithmetic(Python *python, const char *op_name, const Object *left, const Object *right) {
     static const char *const unclear[] = {"ClassicDiv", "MatMult", "Eq",  "NotEq", "Lt",
                                           "LtE",        "Gt",      "GtE", NULL};
     py_touch(python, left, &api_host_read);
     py_touch(python, right, &api_host_read);
-    if (left->sort < SORT_BOOL || right->sort < SORT_BOOL || g_strv_contains(unclear, operator))
+    if (!sort_is_numeric(left->sort) || !sort_is_numeric(right->sort) || g_strv_contains(unclear, op_name))
         return value_unknown();
     const Type *dtype = py_promote(left, right);
     if (dtype && dtype->kind == TYPE_BOOL)
         dtype = NULL;
-    if (dtype && dtype->kind == TYPE_INT && g_str_equal(operator, "Div"))
+    if (dtype && dtype->kind == TYPE_INT && g_str_equal(op_name, "Div"))
         dtype = type_float(sizeof(double));
     const Value result = py_array(python, dtype, broadcast(left->shape, right->shape));
     const bool may_be_scalar =

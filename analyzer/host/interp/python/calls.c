@@ -133,7 +133,7 @@ static void bind_arguments(Python *python, const Object *function, const Args *a
             value = function->items.items[part];
         }
         rest = py_args_after(&rest, 1);
-        object_set(python->machine, scope, py_slot(python, name), value);
+        py_set_slot(python, scope, py_slot(python, name), value);
     }
 }
 
@@ -153,7 +153,7 @@ static Value call_function(Python *python, Value callee, const Args *args) {
     const Value scope = py_with_slots(python, (Object){.sort = SORT_SCOPE,
                                                        .parent = function->parent,
                                                        .owner = function->owner,
-                                                       .receiver = py_arg(args, 0, NULL)});
+                                                       .receiver = py_first(args)});
     bind_arguments(python, function, args, scope);
     const Value result = py_run_in(python, scope, py_body(function));
     if (py_object(python, scope)->is_captured)
@@ -183,7 +183,7 @@ Value py_call(Python *python, Value callee, const Args *args) {
     if (object->sort == SORT_CLASS)
         return instantiate(python, callee, args);
     if (object->sort == SORT_DTYPE)
-        return py_cast(python, object->dtype, py_arg(args, 0, NULL));
+        return py_cast(python, object->dtype, py_first(args));
     if (object->sort == SORT_INSTANCE || object->sort == SORT_KERNEL) {
         const Value method = py_get_attribute(python, callee, "__call__");
         if (py_sort(python, method) != SORT_INSTANCE)

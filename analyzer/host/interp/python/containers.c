@@ -28,23 +28,23 @@ Value py_tuple(Python *python, Items items) {
         return py_intern(python, tuple, "tuple %s", description->str);
     const Value made = py_with_slots(python, tuple);
     for (unsigned i = 0; i < items.count; i++)
-        object_set(python->machine, made, i, items.items[i]);
+        py_set_slot(python, made, i, items.items[i]);
     return made;
 }
 
 static Value new_empty(Python *python, Sort sort) {
     const Value made = py_with_slots(python, (Object){.sort = sort});
-    object_set(python->machine, made, 0, value_integer(0));
+    py_set_slot(python, made, 0, value_integer(0));
     return made;
 }
 
 static int64_t slots_used(Python *python, Value container) {
-    const Value length = object_get(python->machine, container, 0);
+    const Value length = py_get_slot(python, container, 0);
     return length.kind == VALUE_NUMBER && !py_is_exposed(container) ? length.number.i : UNKNOWN_COUNT;
 }
 
 static Value slot_item(Python *python, Value container, int64_t index) {
-    return object_get(python->machine, container, (unsigned)index + 1);
+    return py_get_slot(python, container, (unsigned)index + 1);
 }
 
 static Value give_up(Python *python, Value container) {
@@ -59,8 +59,8 @@ void py_append(Python *python, Value list, Value item) {
         py_expose(python, list);
         return;
     }
-    object_set(python->machine, list, (unsigned)length + 1, item);
-    object_set(python->machine, list, 0, value_integer(length + 1));
+    py_set_slot(python, list, (unsigned)length + 1, item);
+    py_set_slot(python, list, 0, value_integer(length + 1));
 }
 
 static void extend(Python *python, Value list, Items items) {
@@ -165,7 +165,7 @@ Value py_lookup(Python *python, Value dict, Value key) {
     const int64_t slot = py_sort(python, dict) == SORT_DICT ? find_key(python, dict, key) : UNKNOWN_COUNT;
     if (slot <= 0)
         return slot == 0 ? py_absent() : give_up(python, dict);
-    return trusted(python, dict, object_get(python->machine, dict, (unsigned)slot));
+    return trusted(python, dict, py_get_slot(python, dict, (unsigned)slot));
 }
 
 static bool slice_bound(const Python *python, Value given, int64_t preset, int64_t length, int64_t *bound) {
@@ -222,7 +222,7 @@ Value py_get_item(Python *python, Value value, Value key) {
         return py_lookup(python, value, key);
     if (object->sort == SORT_NUMPY)
         return py_array_item(python, object, key, &api_host_read);
-    if (object->sort != SORT_TUPLE && object->sort != SORT_LIST && object->sort != SORT_RANGE)
+    if (!sort_is_sequence(object->sort) && object->sort != SORT_RANGE)
         return give_up(python, value);
     if (py_sort(python, key) == SORT_SLICE)
         return take_slice(python, value, py_object(python, key));
@@ -253,7 +253,7 @@ void py_set_item(Python *python, Value target, Value key, Value value) {
         slot = index_in(python, target, key) + 1;
 
     if (slot > 0) {
-        object_set(python->machine, target, (unsigned)slot, value);
+        py_set_slot(python, target, (unsigned)slot, value);
     } else if (slot == 0) {
         py_append(python, target, key);
         py_append(python, target, value);
@@ -264,17 +264,17 @@ void py_set_item(Python *python, Value target, Value key, Value value) {
 }
 
 static Value list_append(Python *python, const Args *args) {
-    py_append(python, py_arg(args, 0, NULL), py_arg(args, 1, NULL));
+    py_append(python, py_first(args), py_arg(args, 1, NULL));
     return py_none();
 }
 
 static Value list_extend(Python *python, const Args *args) {
-    extend(python, py_arg(args, 0, NULL), py_items(python, py_arg(args, 1, NULL)));
+    extend(python, py_first(args), py_items(python, py_arg(args, 1, NULL)));
     return py_none();
 }
 
 static Items items_of_first(Python *python, const Args *args) {
-    const Value first = py_arg(args, 0, NULL);
+    const Value first = py_first(args);
     return py_is_absent(first) ? (Items){0} : py_items(python, first);
 }
 
@@ -287,7 +287,7 @@ static Value make_tuple(Python *python, const Args *args) {
 }
 
 static Value dict_update(Python *python, const Args *args) {
-    const Value dict = py_arg(args, 0, NULL), other = py_arg(args, 1, NULL);
+    const Value dict = py_first(args), other = py_arg(args, 1, NULL);
     if (args->named.is_open || (!py_is_absent(other) && py_sort(python, other) != SORT_DICT))
         return py_call_unknown(python, args);
     const Items keys = py_is_absent(other) ? (Items){0} : py_items(python, other);
@@ -299,13 +299,13 @@ static Value dict_update(Python *python, const Args *args) {
 }
 
 static Value make_dict(Python *python, const Args *args) {
-    const Value operands[] = {py_dict(python), py_arg(args, 0, NULL)};
+    const Value operands[] = {py_dict(python), py_first(args)};
     dict_update(python, &(Args){{operands, 2, false}, args->names, args->named});
     return operands[0];
 }
 
 static Value dict_get(Python *python, const Args *args) {
-    const Value found = py_lookup(python, py_arg(args, 0, NULL), py_arg(args, 1, NULL));
+    const Value found = py_lookup(python, py_first(args), py_arg(args, 1, NULL));
     if (!py_is_absent(found))
         return found;
     return py_is_absent(py_arg(args, 2, NULL)) ? py_none() : py_arg(args, 2, NULL);
@@ -315,7 +315,7 @@ static Value dict_values(Python *python, const Args *args) {
     Items items = items_of_first(python, args);
     Value *values = ARENA_ARRAY(python->arena, Value, items.count);
     for (unsigned i = 0; i < items.count; i++)
-        values[i] = slot_item(python, py_arg(args, 0, NULL), 2 * (int64_t)i + 1);
+        values[i] = slot_item(python, py_first(args), 2 * (int64_t)i + 1);
     items.items = values;
     return py_tuple(python, items);
 }
@@ -346,27 +346,27 @@ static Value zip_two(Python *python, Value first, Value second) {
 }
 
 static Value dict_items(Python *python, const Args *args) {
-    return zip_two(python, py_arg(args, 0, NULL), dict_values(python, args));
+    return zip_two(python, py_first(args), dict_values(python, args));
 }
 
 static Value range(Python *python, const Args *args) {
     const bool has_start = !py_is_absent(py_arg(args, 1, NULL));
     Value *bounds = ARENA_ARRAY(python->arena, Value, 3);
-    bounds[0] = has_start ? py_arg(args, 0, NULL) : py_int(python, 0);
+    bounds[0] = has_start ? py_first(args) : py_int(python, 0);
     bounds[1] = py_arg(args, has_start, NULL);
     bounds[2] = py_is_absent(py_arg(args, 2, NULL)) ? py_int(python, 1) : py_arg(args, 2, NULL);
     return py_token(python, (Object){.sort = SORT_RANGE, .items = {bounds, 3, false}});
 }
 
 static Value enumerate(Python *python, const Args *args) {
-    const Value sequence = py_iterate(python, py_arg(args, 0, NULL));
+    const Value sequence = py_iterate(python, py_first(args));
     const Value start = py_is_absent(py_arg(args, 1, "start")) ? py_int(python, 0) : py_arg(args, 1, "start");
     const Value bounds[] = {start,
                             py_binary(python, "Add", start, py_count(python, py_length(python, sequence)))};
     return zip_two(python, range(python, &(Args){.positional = {bounds, 2, false}}), sequence);
 }
 
-const LibraryRow container_rows[] = {
+const PyRow container_rows[] = {
     {"builtins.", "list", make_list},
     {"builtins.", "tuple", make_tuple},
     {"builtins.", "dict", make_dict},

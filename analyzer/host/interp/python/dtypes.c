@@ -191,7 +191,8 @@ static bool is_array(const Object *object) {
 }
 
 static bool fits(const Object *number, const Type *type) {
-    const int64_t limit = (int64_t)1 << MIN(8 * type->size - type->is_signed, 62);
+    enum { WIDEST_SHIFT = 62 };
+    const int64_t limit = (int64_t)1 << MIN(8 * type->size - type->is_signed, WIDEST_SHIFT);
     return number->has_number && number->integer < limit && number->integer >= (type->is_signed ? -limit : 0);
 }
 

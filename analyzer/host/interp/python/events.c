@@ -1,17 +1,18 @@
 // Sends PyOpenCL's calls to the model as those of the C API, with the ones that its destructors make.
 #include "analyzer/host/interp/python/python.h"
 
-Operand operand_of_count(int64_t count) {
-    return count < 0 ? (Operand){0} : (Operand){.kind = OPERAND_NUMBER, .number = (uint64_t)count};
+enum { MARKS_PER_STEP = 8 };
+
+Operand py_count_operand(int64_t count) {
+    return count < 0 ? (Operand){0} : operand_of_number((uint64_t)count);
 }
 
-Operand operand_of_handle(Value value) {
-    return value.kind == VALUE_HANDLE ? (Operand){.kind = OPERAND_HANDLE, .handle = value.handle}
-                                      : (Operand){0};
+Operand py_handle_operand(Value value) {
+    return value.kind == VALUE_HANDLE ? operand_of_handle(value.handle) : (Operand){0};
 }
 
 Operand py_number_operand(const Python *python, Value value, int64_t preset) {
-    return operand_of_count(py_is_absent(value) ? preset : py_count_of(python, value));
+    return py_count_operand(py_is_absent(value) ? preset : py_count_of(python, value));
 }
 
 Operand py_memory_operand(const Python *python, Value value) {
@@ -50,8 +51,9 @@ static Value send(Python *python, const ApiCall *row, Sort makes, const Operand 
                             .address = row->action == API_MAP ? python->array_count * UNBOUNDED : 0});
     if (!made)
         return py_none();
-    g_hash_table_insert(python->handles, GSIZE_TO_POINTER(made),
-                        arena_copy(python->arena, &(Object){.sort = makes}, 1, sizeof(Object)));
+    g_hash_table_insert(
+        python->handles, GSIZE_TO_POINTER(made),
+        arena_copy(python->arena, &(Object){.sort = makes, .size = UNKNOWN_COUNT}, 1, sizeof(Object)));
     return value_handle(made);
 }
 
@@ -64,7 +66,7 @@ Value py_emit(Python *python, const ApiCall *row, Sort makes, const Given *given
 static void fill_wait_list(Python *python, const ApiCall *row, Items events, Operand *operands) {
     Operand *items = ARENA_ARRAY(python->arena, Operand, events.count);
     for (unsigned i = 0; i < events.count; i++)
-        items[i] = operand_of_handle(events.items[i]);
+        items[i] = py_handle_operand(events.items[i]);
     const Operand list = {.kind = events.count > 0 ? OPERAND_LIST : OPERAND_NULL,
                           .list = {.items = items, .count = events.count}};
     if (events.is_open)
@@ -72,7 +74,7 @@ static void fill_wait_list(Python *python, const ApiCall *row, Items events, Ope
     else
         fill_operands(
             row,
-            (const Given[]){{ROLE_WAIT_COUNT, operand_of_count(events.count)}, {ROLE_WAIT_LIST, list}, {0}},
+            (const Given[]){{ROLE_WAIT_COUNT, py_count_operand(events.count)}, {ROLE_WAIT_LIST, list}, {0}},
             operands);
 }
 
@@ -81,7 +83,7 @@ Value py_enqueue(Python *python, const char *function, Value queue, Value wait_f
     Operand operands[API_MAX_PARAMS] = {0};
     fill_operands(row, given, operands);
     fill_operands(row,
-                  (const Given[]){{ROLE_QUEUE, operand_of_handle(queue)},
+                  (const Given[]){{ROLE_QUEUE, py_handle_operand(queue)},
                                   {ROLE_EVENT_OUT, {.kind = OPERAND_MEMORY}},
                                   {0}},
                   operands);
@@ -101,7 +103,7 @@ Value py_unmap(Python *python, Object *mapping, Value queue, Value wait_for) {
         return value_unknown();
     mapping->is_mapped = false;
     return ENQUEUE(python, "clEnqueueUnmapMemObject", queue, wait_for,
-                   {ROLE_SUBJECT, operand_of_handle(mapping->receiver)},
+                   {ROLE_SUBJECT, py_handle_operand(mapping->receiver)},
                    {ROLE_POINTER, {.kind = OPERAND_MEMORY, .memory.address = mapping->address}});
 }
 
@@ -115,13 +117,14 @@ static void mark(Python *python, Value root, GHashTable *reached) {
             continue;
         if (object->mapping)
             g_hash_table_add(reached, object->mapping);
-        const Cells cells =
-            object_kind(value) ? state_cells(python->machine->memory.state, value.pointer.block) : (Cells){0};
+        const Cells cells = py_has_slots(value)
+                                ? state_cells(python->machine->memory.state, value.pointer.block)
+                                : (Cells){0};
         for (unsigned j = 0; j < cells.count; j++)
             g_array_append_val(pending, cells.items[j].value);
         g_array_append_vals(pending, object->items.items, object->items.count);
     }
-    python->machine->memory.steps += pending->len / 8;
+    python->machine->memory.steps += pending->len / MARKS_PER_STEP;
 }
 
 // Only what is surely still referred to is spared, which errs on the side of quiet.

@@ -25,7 +25,7 @@ static char *format_number(const Python *python, Value value, const char *specif
     const Object *number = py_exactly(python, value);
     int64_t integer = 0;
     const bool is_whole = py_integer(python, value, &integer);
-    if (!number->has_number || number->sort > SORT_NUMPY)
+    if (!number->has_number)
         return NULL;
     if (!*specification && number->sort == SORT_BOOL)
         return g_strdup(integer ? "True" : "False");
@@ -133,7 +133,7 @@ static void fill_braces(Filling *filling, const GMatchInfo *match) {
 
 Value py_str_format(Python *python, const Args *args) {
     const Filling filling = {.python = python, .args = py_args_after(args, 1)};
-    return fill_in(filling, py_text(python, py_arg(args, 0, NULL)),
+    return fill_in(filling, py_text(python, py_first(args)),
                    "\\{\\{|\\}\\}|\\{(\\w*)((?:[^{}]|\\{[^{}]*\\})*)\\}", fill_braces);
 }
 
@@ -144,6 +144,6 @@ static void fill_dollar(Filling *filling, const GMatchInfo *match) {
 
 Value py_substitute(Python *python, const Args *args) {
     const Filling filling = {.python = python, .args = *args, .mapping = py_arg(args, 1, NULL)};
-    return fill_in(filling, py_text(python, py_arg(args, 0, NULL)), "\\$\\$|\\$(?|(\\w+)|\\{(\\w+)\\})",
+    return fill_in(filling, py_text(python, py_first(args)), "\\$\\$|\\$(?|(\\w+)|\\{(\\w+)\\})",
                    fill_dollar);
 }

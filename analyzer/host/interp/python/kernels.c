@@ -3,17 +3,16 @@
 #include "analyzer/ir/eval.h"
 
 Value py_new_kernel(Python *python, Value program, const Text *name) {
-    const Value kernel =
-        EMIT(python, api_find("clCreateKernel"), SORT_KERNEL, {ROLE_PARENT, operand_of_handle(program)},
-             {ROLE_NAME, {.kind = name ? OPERAND_TEXT : OPERAND_UNKNOWN, .text = name}});
+    const Value kernel = EMIT(python, api_find("clCreateKernel"), SORT_KERNEL,
+                              {ROLE_PARENT, py_handle_operand(program)}, {ROLE_NAME, operand_of_text(name)});
     if (kernel.kind == VALUE_HANDLE)
-        py_object(python, kernel)->parent = py_list(python, (Items){(Value[]){py_none()}, 1, false});
+        py_object(python, kernel)->declarations = py_list(python, (Items){(Value[]){py_none()}, 1, false});
     return kernel;
 }
 
 // `None` if there surely are none.
 static Value declared_dtypes(Python *python, Value kernel) {
-    const Value dtypes = py_get_item(python, py_object(python, kernel)->parent, py_int(python, 0));
+    const Value dtypes = py_get_item(python, py_object(python, kernel)->declarations, py_int(python, 0));
     return value_is_zero(dtypes) && machine_has_lost_track(python->machine, kernel.handle) ? value_unknown()
                                                                                            : dtypes;
 }
@@ -52,7 +51,7 @@ static Argument of_array(Python *python, const Object *array) {
 
 // What `Kernel.set_arg` makes of a value.
 static Argument undeclared(Python *python, Value value) {
-    static const char *const refused[SORT_EVENT + 1] = {
+    static const char *const refused[SORT_COUNT] = {
         [SORT_BOOL] = "a plain Python bool",
         [SORT_INT] = "a plain Python int",
         [SORT_FLOAT] = "a plain Python float",
@@ -69,7 +68,7 @@ static Argument undeclared(Python *python, Value value) {
     if (object->sort == SORT_NONE) // It points to a null buffer.
         return (Argument){sizeof(void *), {.kind = OPERAND_MEMORY, .memory.holds = OBJECT_MEM}};
     if (object->sort == SORT_LOCAL_MEMORY)
-        return (Argument){object->has_number ? object->integer : UNKNOWN_COUNT, {.kind = OPERAND_NULL}};
+        return (Argument){object->size, {.kind = OPERAND_NULL}};
     return object->sort == SORT_NUMPY ? of_array(python, object) : unknown_argument;
 }
 
@@ -88,14 +87,14 @@ static Argument declared(Python *python, Value value, Value declaration) {
 }
 
 static void set_argument(Python *python, Value kernel, int64_t index, Argument argument) {
-    EMIT(python, api_find("clSetKernelArg"), SORT_NONE, {ROLE_SUBJECT, operand_of_handle(kernel)},
-         {ROLE_INDEX, operand_of_count(index)}, {ROLE_SIZE, operand_of_count(argument.size)},
+    EMIT(python, api_find("clSetKernelArg"), SORT_NONE, {ROLE_SUBJECT, py_handle_operand(kernel)},
+         {ROLE_INDEX, py_count_operand(index)}, {ROLE_SIZE, py_count_operand(argument.size)},
          {ROLE_VALUE, argument.value});
 }
 
 static void count_arguments(Python *python, Value kernel, unsigned count) {
-    EMIT(python, &api_count_args, SORT_NONE, {ROLE_SUBJECT, operand_of_handle(kernel)},
-         {ROLE_INDEX, operand_of_count(count)});
+    EMIT(python, &api_count_args, SORT_NONE, {ROLE_SUBJECT, py_handle_operand(kernel)},
+         {ROLE_INDEX, py_count_operand(count)});
 }
 
 static void set_all(Python *python, Value kernel, Items values) {
@@ -114,18 +113,18 @@ static void set_all(Python *python, Value kernel, Items values) {
 }
 
 Value py_set_arg(Python *python, const Args *args) {
-    set_argument(python, py_arg(args, 0, NULL), py_count_of(python, py_arg(args, 1, NULL)),
+    set_argument(python, py_first(args), py_count_of(python, py_arg(args, 1, NULL)),
                  undeclared(python, py_arg(args, 2, NULL)));
     return py_none();
 }
 
 Value py_set_args(Python *python, const Args *args) {
-    set_all(python, py_arg(args, 0, NULL), py_args_after(args, 1).positional);
+    set_all(python, py_first(args), py_args_after(args, 1).positional);
     return py_none();
 }
 
 Value py_set_arg_dtypes(Python *python, const Args *args) {
-    const Value kernel = py_arg(args, 0, NULL);
+    const Value kernel = py_first(args);
     const Items dtypes = py_items(python, py_arg(args, 1, "arg_types"));
     // What is not a dtype may stand for two arguments.
     bool is_clear = !dtypes.is_open;
@@ -133,14 +132,14 @@ Value py_set_arg_dtypes(Python *python, const Args *args) {
         is_clear &= value_is_zero(dtypes.items[i]) || py_dtype(python, dtypes.items[i]);
     if (is_clear)
         count_arguments(python, kernel, dtypes.count);
-    py_set_item(python, py_object(python, kernel)->parent, py_int(python, 0),
+    py_set_item(python, py_object(python, kernel)->declarations, py_int(python, 0),
                 dtypes.is_open ? value_unknown() : py_tuple(python, dtypes));
     return py_none();
 }
 
 static Shape launch_shape(Python *python, Value value) {
     const Sort sort = py_exactly(python, value)->sort;
-    return py_shape(python, sort == SORT_TUPLE || sort == SORT_LIST ? value : value_unknown());
+    return py_shape(python, sort_is_sequence(sort) ? value : value_unknown());
 }
 
 static Operand size_list(Python *python, Value given, Shape shape, int dimensions) {
@@ -150,7 +149,7 @@ static Operand size_list(Python *python, Value given, Shape shape, int dimension
         return (Operand){0};
     Operand *items = ARENA_ARRAY(python->arena, Operand, dimensions);
     for (int i = 0; i < shape.rank; i++)
-        items[i] = operand_of_count(shape.extents[i]);
+        items[i] = py_count_operand(shape.extents[i]);
     return (Operand){.kind = OPERAND_LIST, .list = {items, (unsigned)dimensions, (unsigned)shape.rank}};
 }
 
@@ -181,8 +180,8 @@ static Value launch(Python *python, Request request) {
     const int dimensions = counts_groups == TRUTH_FALSE ? MAX(global.rank, local.rank) : global.rank;
     py_collect(python);
     return ENQUEUE(python, "clEnqueueNDRangeKernel", request.queue, request.wait_for,
-                   {ROLE_SUBJECT, operand_of_handle(request.kernel)},
-                   {ROLE_DIMENSIONS, operand_of_count(dimensions)},
+                   {ROLE_SUBJECT, py_handle_operand(request.kernel)},
+                   {ROLE_DIMENSIONS, py_count_operand(dimensions)},
                    {ROLE_GLOBAL_OFFSET,
                     size_list(python, request.offset, launch_shape(python, request.offset), dimensions)},
                    {ROLE_GLOBAL_SIZE, size_list(python, request.global, global, dimensions)},
@@ -193,10 +192,10 @@ Value py_call_kernel(Python *python, const Args *args) {
     // Before 2011, the local size was a keyword that followed the arguments.
     const bool is_old =
         !args->named.is_open && !py_is_absent(py_keyword(args, "local_size")) && args->positional.count > 3;
-    set_all(python, py_arg(args, 0, NULL), py_args_after(args, is_old ? 3 : 4).positional);
+    set_all(python, py_first(args), py_args_after(args, is_old ? 3 : 4).positional);
     return launch(python,
                   (Request){
-                      .kernel = py_arg(args, 0, NULL),
+                      .kernel = py_first(args),
                       .queue = py_arg(args, 1, "queue"),
                       .global = py_arg(args, 2, "global_size"),
                       .local = is_old ? py_keyword(args, "local_size") : py_arg(args, 3, "local_size"),

@@ -4,7 +4,7 @@
 #include <math.h>
 
 // What goes before the name of a method in the tables.
-static const char *const method_prefixes[SORT_EVENT + 1] = {
+static const char *const method_prefixes[SORT_COUNT] = {
     [SORT_NUMPY] = "ndarray.",       [SORT_STR] = "str.",
     [SORT_PATH] = "Path.",           [SORT_TEMPLATE] = "Template.",
     [SORT_FILE] = "file.",           [SORT_MAPPING] = "MemoryMap.",
@@ -20,14 +20,14 @@ static const char *const reading_prefixes[] = {"numpy.", "ndarray.", "str.",    
                                                "time.",  "os.",      "logging.", "sys.std"};
 
 void py_load_library(Python *python) {
-    const LibraryRow *const tables[] = {builtin_rows, container_rows, string_rows,
-                                        numpy_rows,   pyopencl_rows,  transfer_rows};
+    const PyRow *const tables[] = {builtin_rows, container_rows, string_rows,
+                                   numpy_rows,   pyopencl_rows,  transfer_rows};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-        for (const LibraryRow *row = tables[i]; row->prefix; row++) {
+        for (const PyRow *row = tables[i]; row->prefix; row++) {
             g_auto(GStrv) names = g_strsplit(row->names, " ", 0);
             for (char **name = names; *name; name++)
                 g_hash_table_insert(python->library, arena_printf(python->arena, "%s%s", row->prefix, *name),
-                                    (LibraryRow *)row);
+                                    (PyRow *)row);
         }
     }
 }
@@ -92,7 +92,7 @@ Value py_call_library(Python *python, const Object *callee, const Args *args) {
     const char *prefix =
         py_is_absent(callee->receiver) ? "" : method_prefixes[py_sort(python, callee->receiver)];
     g_autofree char *name = g_strconcat(prefix ? prefix : "object.", callee->name, NULL);
-    const LibraryRow *row = g_hash_table_lookup(python->library, name);
+    const PyRow *row = g_hash_table_lookup(python->library, name);
     if (row)
         return row->function(python, args);
     if (callee->receiver.kind == VALUE_UNKNOWN && py_looks_like_launch(python, args))
@@ -106,23 +106,19 @@ Value py_call_library(Python *python, const Object *callee, const Args *args) {
     return py_call_unknown(python, args);
 }
 
-static Value first(const Args *args) {
-    return py_arg(args, 0, NULL);
-}
-
 Value py_call_harmless(Python *python G_GNUC_UNUSED, const Args *args G_GNUC_UNUSED) {
     return value_unknown();
 }
 
 static Value length(Python *python, const Args *args) {
-    return py_count(python, py_length(python, first(args)));
+    return py_count(python, py_length(python, py_first(args)));
 }
 
 // The number that an argument surely is, or NaN.
 static double real_of(Python *python, const Args *args) {
-    const Object *number = py_exactly(python, first(args));
+    const Object *number = py_exactly(python, py_first(args));
     py_call_reader(python, args);
-    return number->has_number && number->sort <= SORT_NUMPY ? number->real : NAN;
+    return number->has_number ? number->real : NAN;
 }
 
 static Value whole(Python *python, double real) {
@@ -142,7 +138,7 @@ static Value to_float(Python *python, const Args *args) {
 }
 
 static Value to_bool(Python *python, const Args *args) {
-    return py_bool(python, py_truth(python, first(args)));
+    return py_bool(python, py_truth(python, py_first(args)));
 }
 
 static Value round_up(Python *python, const Args *args) {
@@ -182,7 +178,7 @@ static Value maximum(Python *python, const Args *args) {
 static Value get_attribute(Python *python, const Args *args) {
     const char *name = py_chars(python, py_arg(args, 1, NULL));
     if (name && args->positional.count == 2)
-        return py_get_attribute(python, first(args), name);
+        return py_get_attribute(python, py_first(args), name);
     return py_call_unknown(python, args);
 }
 
@@ -190,10 +186,10 @@ static Value get_attribute(Python *python, const Args *args) {
 static Value set_attribute(Python *python, const Args *args) {
     const char *name = py_chars(python, py_arg(args, 1, NULL));
     if (name) {
-        py_set_attribute(python, first(args), name, py_arg(args, 2, NULL));
+        py_set_attribute(python, py_first(args), name, py_arg(args, 2, NULL));
     } else {
         py_call_unknown(python, args);
-        memory_expose(&python->machine->memory, first(args), REACH_WRITES);
+        memory_expose(&python->machine->memory, py_first(args), REACH_WRITES);
     }
     return py_none();
 }
@@ -201,7 +197,7 @@ static Value set_attribute(Python *python, const Args *args) {
 static Value super(Python *python, const Args *args) {
     const Object *scope = py_object(python, python->scope);
     const bool is_explicit = args->positional.count == 2;
-    const Value class = is_explicit ? first(args) : scope->owner;
+    const Value class = is_explicit ? py_first(args) : scope->owner;
     if (py_sort(python, class) != SORT_CLASS)
         return py_call_unknown(python, args);
     return py_token(python, (Object){.sort = SORT_SUPER,
@@ -218,11 +214,11 @@ static Value initialize_base(Python *python, const Args *args) {
 }
 
 static Value rebind(Python *python, const Args *args, Binding binding) {
-    Object *function = py_object(python, first(args));
+    Object *function = py_object(python, py_first(args));
     if (function->sort != SORT_FUNCTION)
         return py_call_unknown(python, args);
     function->binding = binding;
-    return first(args);
+    return py_first(args);
 }
 
 static Value static_method(Python *python, const Args *args) {
@@ -243,7 +239,7 @@ static Value wraps(Python *python, const Args *args G_GNUC_UNUSED) {
 }
 
 static Value update_wrapper(Python *python G_GNUC_UNUSED, const Args *args) {
-    return first(args);
+    return py_first(args);
 }
 
 static Value leave(Python *python, const Args *args G_GNUC_UNUSED) {
@@ -256,14 +252,14 @@ static Value local_names(Python *python, const Args *args G_GNUC_UNUSED) {
     python->machine->memory.steps += g_hash_table_size(python->slots);
     g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(python->slots), (GCompareFunc)strcmp);
     for (const GList *name = names; name; name = name->next) {
-        const Value value = object_get(python->machine, python->scope, py_slot(python, name->data));
+        const Value value = py_get_slot(python, python->scope, py_slot(python, name->data));
         if (!py_is_absent(value))
             py_set_item(python, dict, py_str(python, name->data), value);
     }
     return dict;
 }
 
-const LibraryRow builtin_rows[] = {
+const PyRow builtin_rows[] = {
     {"builtins.", "len", length},
     {"builtins.", "int long", to_int},
     {"builtins.", "float", to_float},

@@ -5,6 +5,8 @@
 
 // Each module beside the host costs a start of Python.
 enum { MAX_MODULES = 8 };
+// Its place among a unit's functions; see python_compile.
+enum { MODULE_BODY = 1 };
 enum { STEPS_PER_IMPORT = 16, LEFTOVER_STEPS = 1 << 17, ALL_LEFTOVER_STEPS = 1 << 21 };
 
 typedef struct {
@@ -32,8 +34,8 @@ static Value open_module(Python *python, const Unit *unit, const char *name) {
         py_new_namespace(python, (Object){.sort = SORT_SCOPE, .parent = py_none(), .owner = py_none()});
     char *path = arena_own(python->arena, g_canonicalize_filename(unit->source->path, NULL), g_free);
     g_hash_table_insert(python->modules, path, arena_copy(python->arena, &module, 1, sizeof module));
-    object_set(python->machine, module, py_slot(python, "__name__"), py_str(python, name));
-    object_set(python->machine, module, py_slot(python, "__file__"), py_str(python, path));
+    py_set_slot(python, module, py_slot(python, "__name__"), py_str(python, name));
+    py_set_slot(python, module, py_slot(python, "__file__"), py_str(python, path));
     return module;
 }
 
@@ -65,7 +67,7 @@ Value py_import(Python *python, const char *name) {
         return value_unknown();
     }
     const Value module = open_module(python, unit, name);
-    py_run_in(python, module, unit->functions->pdata[1]);
+    py_run_in(python, module, unit->functions->pdata[MODULE_BODY]);
     return module;
 }
 
@@ -79,9 +81,9 @@ void py_import_all(Python *python, Value module) {
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, python->slots);
     for (void *name = NULL, *slot = NULL; g_hash_table_iter_next(&iterator, &name, &slot);) {
-        const Value value = object_get(python->machine, module, GPOINTER_TO_UINT(slot));
+        const Value value = py_get_slot(python, module, GPOINTER_TO_UINT(slot));
         if (!py_is_absent(value) && *(const char *)name != '_')
-            object_set(python->machine, python->scope, GPOINTER_TO_UINT(slot), value);
+            py_set_slot(python, python->scope, GPOINTER_TO_UINT(slot), value);
     }
 }
 

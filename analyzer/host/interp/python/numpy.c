@@ -1,9 +1,8 @@
 // NumPy's functions and methods, as far as they decide a dtype or a shape.
 #include "analyzer/host/interp/python/python.h"
 
+#include <float.h>
 #include <math.h>
-
-static const Shape unknown_shape = {.rank = UNKNOWN_COUNT};
 
 static const Type *default_real(void) {
     return type_float(sizeof(double));
@@ -29,8 +28,7 @@ static Object as_array(Python *python, Value value, int depth) {
     if (object->sort == SORT_RANGE)
         return (Object){
             .sort = SORT_NUMPY, .dtype = default_integer(), .shape = {1, {py_length(python, value)}}};
-    const bool is_sequence = object->sort == SORT_LIST || object->sort == SORT_TUPLE;
-    const Items items = is_sequence && depth < MAX_RANK && machine_step(python->machine)
+    const Items items = sort_is_sequence(object->sort) && depth < MAX_RANK && machine_step(python->machine)
                             ? py_items(python, value)
                             : (Items){0};
     if (items.is_open || items.count == 0)
@@ -51,14 +49,15 @@ static Object as_array(Python *python, Value value, int depth) {
 }
 
 static Object first_array(Python *python, const Args *args) {
-    return as_array(python, py_arg(args, 0, NULL), 0);
+    return as_array(python, py_first(args), 0);
 }
 
 static Value scalar(Python *python, const Type *dtype, const Object *number) {
     Object made = {.sort = SORT_NUMPY, .dtype = dtype, .has_number = true, .real = number->real};
     if (!dtype || dtype->kind == TYPE_INT) {
         const bool is_signed = !dtype || dtype->is_signed;
-        const double limit = ldexp(1, dtype ? MIN(8 * (int)dtype->size - is_signed, 53) : 53);
+        const double limit =
+            ldexp(1, dtype ? MIN(8 * (int)dtype->size - is_signed, DBL_MANT_DIG) : DBL_MANT_DIG);
         if (!(made.real < limit && made.real >= (is_signed ? -limit : 0)))
             return py_array(python, dtype, (Shape){0});
         made.integer = (int64_t)made.real;
@@ -75,7 +74,7 @@ Value py_cast(Python *python, const Type *dtype, Value value) {
     const Object *object = py_exactly(python, value);
     const Object source = as_array(python, value, 0);
     py_touch(python, object, &api_host_read);
-    if (object->has_number && object->sort <= SORT_NUMPY)
+    if (object->has_number)
         return scalar(python, dtype, object);
     if (source.shape.rank >= 0 || (object->sort == SORT_NUMPY && !object->may_be_scalar) ||
         object->sort == SORT_LIST)
@@ -124,7 +123,7 @@ static Value convert(Python *python, const Args *args) {
     const Type *dtype = dtype_or(python, py_arg(args, 1, "dtype"), source.dtype);
     // With a structured dtype, the innermost tuples are elements.
     const bool keeps_shape =
-        py_sort(python, py_arg(args, 0, NULL)) == SORT_NUMPY || (dtype && type_is_number(dtype));
+        py_sort(python, py_first(args)) == SORT_NUMPY || (dtype && type_is_number(dtype));
     py_call_reader(python, args);
     const Value array =
         new_array(python, args, dtype,
@@ -136,12 +135,12 @@ static Value convert(Python *python, const Args *args) {
 
 // It gives the array itself if that already has the dtype.
 static Value convert_if_needed(Python *python, const Args *args) {
-    const Object *source = py_object(python, py_arg(args, 0, NULL));
+    const Object *source = py_object(python, py_first(args));
     if (source->sort != SORT_NUMPY)
         return convert(python, args);
     const Type *dtype = dtype_or(python, py_arg(args, 1, "dtype"), source->dtype);
     return dtype && source->dtype && type_equal(dtype, source->dtype)
-               ? py_arg(args, 0, NULL)
+               ? py_first(args)
                : py_array(python, dtype, source->shape);
 }
 
@@ -203,13 +202,13 @@ static Value view(Python *python, const Args *args) {
 }
 
 static Value resize(Python *python, const Args *args) {
-    py_set_attribute(python, py_arg(args, 0, NULL), "shape", value_unknown());
+    py_set_attribute(python, py_first(args), "shape", value_unknown());
     return py_none();
 }
 
 static Value overwrite(Python *python, const Args *args) {
     const Args others = py_args_after(args, 1);
-    py_touch(python, py_object(python, py_arg(args, 0, NULL)), &api_host_write);
+    py_touch(python, py_object(python, py_first(args)), &api_host_write);
     return py_call_reader(python, &others);
 }
 
@@ -233,12 +232,13 @@ static Value arange(Python *python, const Args *args) {
 static Value linspace(Python *python, const Args *args) {
     const Sort start = py_sort(python, py_arg(args, 0, "start")),
                stop = py_sort(python, py_arg(args, 1, "stop"));
-    const bool is_plain = MIN(start, stop) >= SORT_INT && MAX(start, stop) <= SORT_FLOAT;
+    const bool is_plain = sort_is_plain_number(start) && sort_is_plain_number(stop);
+    enum { DEFAULT_COUNT = 50 };
     const Value count = py_arg(args, 2, "num");
     if (!py_is_absent(py_arg(args, 4, "retstep")))
         return value_unknown();
     return py_array(python, dtype_or(python, py_arg(args, 5, "dtype"), is_plain ? default_real() : NULL),
-                    is_plain ? (Shape){1, {py_is_absent(count) ? 50 : py_count_of(python, count)}}
+                    is_plain ? (Shape){1, {py_is_absent(count) ? DEFAULT_COUNT : py_count_of(python, count)}}
                              : unknown_shape);
 }
 
@@ -289,7 +289,7 @@ static Value real_function(Python *python, const Args *args) {
 
 // NumPy 2.1 stopped turning integers into floats here.
 static Value rounded(Python *python, const Args *args, double (*round_to_whole)(double)) {
-    const Object *number = py_exactly(python, py_arg(args, 0, NULL));
+    const Object *number = py_exactly(python, py_first(args));
     if (number->sort == SORT_FLOAT && number->has_number)
         return py_cast(python, default_real(), py_float(python, round_to_whole(number->real)));
     return py_call_reader(python, args);
@@ -303,7 +303,7 @@ static Value round_down(Python *python, const Args *args) {
     return rounded(python, args, floor);
 }
 
-const LibraryRow numpy_rows[] = {
+const PyRow numpy_rows[] = {
     {"numpy.", "dtype", py_make_dtype},
     {"numpy.", "empty zeros ones ndarray", shaped},
     {"numpy.", "full", full},

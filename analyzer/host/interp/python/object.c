@@ -9,7 +9,7 @@ static Object *fresh(Python *python, const Object *object) {
 
 Object *py_object(const Python *python, Value value) {
     static Object unknown = {.sort = SORT_UNKNOWN}, none = {.sort = SORT_NONE};
-    Object *object = (Object *)object_kind(value);
+    Object *object = py_has_slots(value) ? value.pointer.block->object : NULL;
     if (value.kind == VALUE_TOKEN)
         object = (Object *)value.token.data;
     else if (value.kind == VALUE_HANDLE)
@@ -27,8 +27,12 @@ Sort py_sort(const Python *python, Value value) {
     return py_object(python, value)->sort;
 }
 
+Value py_token_of(const Object *object) {
+    return value_token(&token_kind, object);
+}
+
 Value py_token(Python *python, Object object) {
-    return value_token(&token_kind, fresh(python, &object));
+    return py_token_of(fresh(python, &object));
 }
 
 Value py_intern(Python *python, Object object, const char *format, ...) {
@@ -42,11 +46,25 @@ Value py_intern(Python *python, Object object, const char *format, ...) {
         known = fresh(python, &object);
         g_hash_table_insert(python->tokens, arena_strdup(python->arena, description), known);
     }
-    return value_token(&token_kind, known);
+    return py_token_of(known);
 }
 
 Value py_with_slots(Python *python, Object object) {
-    return object_new(python->machine, fresh(python, &object), py_absent());
+    const Value made = memory_allocate(&python->machine->memory, UNBOUNDED, py_absent());
+    made.pointer.block->object = fresh(python, &object);
+    return made;
+}
+
+bool py_has_slots(Value value) {
+    return value_is_address(value) && value.pointer.offset == 0 && value.pointer.block->object;
+}
+
+Value py_get_slot(Python *python, Value object, unsigned slot) {
+    return memory_load_word(&python->machine->memory, object, slot);
+}
+
+void py_set_slot(Python *python, Value object, unsigned slot, Value value) {
+    memory_store_word(&python->machine->memory, object, slot, value);
 }
 
 Value py_some(Python *python, Sort sort) {
@@ -133,15 +151,11 @@ const char *py_chars(const Python *python, Value value) {
     return text && text_is_complete(text) ? text->bytes : NULL;
 }
 
-static bool is_known_number(const Object *object) {
-    return object->has_number && object->sort <= SORT_NUMPY;
-}
-
 Truth py_truth(Python *python, Value value) {
     const Object *object = py_exactly(python, value);
-    if (is_known_number(object))
+    if (object->has_number)
         return py_holds(object->real != 0);
-    if (object->sort == SORT_NONE || object->sort == SORT_FUNCTION || object->sort >= SORT_CONTEXT)
+    if (object->sort == SORT_NONE || object->sort == SORT_FUNCTION || sort_is_handle(object->sort))
         return py_holds(object->sort != SORT_NONE);
     const int64_t length =
         object->sort == SORT_NUMPY || value.may_be_null ? UNKNOWN_COUNT : py_length(python, value);
@@ -151,13 +165,13 @@ Truth py_truth(Python *python, Value value) {
 Truth py_equal(const Python *python, Value a, Value b) {
     const Object *left = py_exactly(python, a), *right = py_exactly(python, b);
     const char *left_chars = py_chars(python, a), *right_chars = py_chars(python, b);
-    if (is_known_number(left) && is_known_number(right))
+    if (left->has_number && right->has_number)
         return py_holds(is_whole(left) && is_whole(right) ? left->integer == right->integer
                                                           : left->real == right->real);
     if (left_chars && right_chars)
         return py_holds(g_str_equal(left_chars, right_chars));
-    const bool left_is_plain = left_chars || is_known_number(left) || left->sort == SORT_NONE;
-    const bool right_is_plain = right_chars || is_known_number(right) || right->sort == SORT_NONE;
+    const bool left_is_plain = left_chars || left->has_number || left->sort == SORT_NONE;
+    const bool right_is_plain = right_chars || right->has_number || right->sort == SORT_NONE;
     if (left_is_plain && right_is_plain)
         return py_holds(left == right);
     return TRUTH_UNKNOWN;
@@ -212,10 +226,10 @@ void py_expose_items(Python *python, Items items) {
 }
 
 bool py_is_exposed(Value object) {
-    return object_kind(object) && object.pointer.block->is_exposed;
+    return py_has_slots(object) && object.pointer.block->is_exposed;
 }
 
 bool py_is_lasting(const Python *python, Value value) {
     const Sort sort = py_sort(python, value);
-    return sort >= SORT_CONTEXT && sort <= SORT_KERNEL;
+    return sort == SORT_CONTEXT || sort == SORT_QUEUE || sort == SORT_PROGRAM || sort == SORT_KERNEL;
 }

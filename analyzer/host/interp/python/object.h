@@ -45,7 +45,29 @@ typedef enum {
     SORT_IMAGE,
     SORT_SAMPLER,
     SORT_EVENT,
+
+    SORT_COUNT,
 } Sort;
+
+static inline bool sort_is_plain_number(Sort sort) {
+    return sort == SORT_BOOL || sort == SORT_INT || sort == SORT_FLOAT;
+}
+
+static inline bool sort_is_numeric(Sort sort) {
+    return sort_is_plain_number(sort) || sort == SORT_NUMPY;
+}
+
+static inline bool sort_is_sequence(Sort sort) {
+    return sort == SORT_TUPLE || sort == SORT_LIST;
+}
+
+static inline bool sort_is_namespace(Sort sort) {
+    return sort == SORT_SCOPE || sort == SORT_CLASS || sort == SORT_INSTANCE;
+}
+
+static inline bool sort_is_handle(Sort sort) {
+    return sort >= SORT_CONTEXT;
+}
 
 enum { MAX_RANK = 6, UNKNOWN_COUNT = -1 };
 // Of a longer list or dict, or a longer tuple, the rest is not known. A file's lines are a tuple.
@@ -56,6 +78,8 @@ typedef struct {
     int rank;
     int64_t extents[MAX_RANK];
 } Shape;
+
+static const Shape unknown_shape = {.rank = UNKNOWN_COUNT};
 
 typedef struct {
     const Value *items;
@@ -69,9 +93,10 @@ typedef struct Object Object;
 struct Object {
     Sort sort;
 
-    bool has_number; // Of a number or a NumPy scalar; or the size of a buffer or of local memory.
+    bool has_number; // Of a number or a NumPy scalar.
     int64_t integer;
     double real;
+    int64_t size; // Of a buffer or of local memory, in bytes. It may be UNKNOWN_COUNT.
 
     const Text *text; // It may have holes.
     const char *name;
@@ -89,9 +114,9 @@ struct Object {
 
     const Expr *definition; // Of a function: the call that made it.
     Binding binding;
-    Value parent; // The scope around a function or a scope; an instance's class; a kernel's declared dtypes.
-    Value owner;  // The class in which a function, or that of a scope or of `super()`, was defined; a mapping
-                  // itself.
+    Value parent;       // The scope around a function or a scope; an instance's class.
+    Value owner;        // The class in which a function, or that of a scope or of `super()`, was defined.
+    Value declarations; // Of a kernel: a list whose one item is its scalars' dtypes, or `None`.
     GHashTable *shared; // Of a scope: from each of its `global` and `nonlocal` names to the intrinsic.
     bool is_captured;   // Of a scope: a function or a class was defined in it.
 };
@@ -105,7 +130,7 @@ typedef struct Python {
     GHashTable *tokens;      // From a description to its Object, so that equal ones stay equal at a merge.
     GHashTable *handles;     // From a Handle to its Object.
     GHashTable *slots;       // From a name to its slot in every scope, class and instance.
-    GHashTable *library;     // From a name to its LibraryRow.
+    GHashTable *library;     // From a name to its PyRow.
     GHashTable *modules;     // From a path to the Value of its module.
     GPtrArray *star_imports; // The names of libraries.
     GHashTable *changeable;  // The slots that a function other than `__init__` may assign from afar.
@@ -151,9 +176,16 @@ Object *py_exactly(const Python *python, Value value);
 Sort py_sort(const Python *python, Value value);
 
 Value py_token(Python *python, Object object);
+// The token that `object` belongs to.
+Value py_token_of(const Object *object);
 // A token that equals every other with the same description.
 Value py_intern(Python *python, Object object, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+// A slot holds any one value but VALUE_CELLS, and starts absent. Where paths disagree on it, it is unknown.
 Value py_with_slots(Python *python, Object object);
+bool py_has_slots(Value value);
+Value py_get_slot(Python *python, Value object, unsigned slot);
+void py_set_slot(Python *python, Value object, unsigned slot, Value value);
 
 Value py_bool(Python *python, Truth truth);
 Value py_int(Python *python, int64_t integer);
@@ -187,6 +219,10 @@ static inline Truth py_holds(bool condition) {
 // The argument at `position` or called `name`, which may be NULL. It is absent if it surely was not given.
 Value py_arg(const Args *args, unsigned position, const char *name);
 Value py_keyword(const Args *args, const char *name);
+// The first positional argument, which is a method's receiver.
+static inline Value py_first(const Args *args) {
+    return py_arg(args, 0, NULL);
+}
 // The same arguments without the first `count`.
 Args py_args_after(const Args *args, unsigned count);
 

@@ -1,104 +1,135 @@
-// Python's operators. They are named as in its `ast`.
+// Python's operators, which are named as in its `ast`. Where C has the same one, the IR's evaluator does the
+// work.
 #include "analyzer/host/interp/python/python.h"
+#include "analyzer/ir/eval.h"
 
 #include <math.h>
 
 typedef enum {
-    OP_ADD,
-    OP_SUB,
-    OP_MULT,
-    OP_DIV,
-    OP_FLOOR_DIV,
-    OP_MOD,
-    OP_POW,
-    OP_SHL,
-    OP_SHR,
-    OP_AND,
-    OP_OR,
-    OP_XOR,
-    OP_LT,
-    OP_LE,
-    OP_GT,
-    OP_GE,
-    OP_EQ,
-    OP_NE,
-    OP_IS,
-    OP_IS_NOT,
-    OP_IN,
-    OP_NOT_IN,
-    OP_OTHER
+    KIND_OTHER,
+    KIND_ARITHMETIC,
+    KIND_BITS,
+    KIND_ORDER,
+    KIND_EQUALITY,
+    KIND_IDENTITY,
+    KIND_MEMBERSHIP,
+} OperatorKind;
+
+// Division is three operators, and raising to a power is one that C lacks.
+typedef enum { AS_IN_C, TRUE_DIVISION, FLOOR_DIVISION, POWER } Variant;
+
+typedef struct {
+    const char *name;
+    OperatorKind kind;
+    BinaryOp op; // For identity and membership, BINARY_NE negates.
+    Variant variant;
 } Operator;
 
-static Operator find_operator(const char *name) {
-    static const char *const names[OP_OTHER] = {
-        "Add",    "Sub", "Mult", "Div", "FloorDiv", "Mod", "Pow",   "LShift", "RShift", "BitAnd", "BitOr",
-        "BitXor", "Lt",  "LtE",  "Gt",  "GtE",      "Eq",  "NotEq", "Is",     "IsNot",  "In",     "NotIn"};
-    Operator op = OP_ADD;
-    while (op < OP_OTHER && !g_str_equal(names[op], name))
-        op++;
-    return op;
+static const Operator *find_operator(const char *name) {
+    static const Operator other = {.kind = KIND_OTHER};
+    static const Operator operators[] = {
+        {"Add", KIND_ARITHMETIC, BINARY_ADD, AS_IN_C},
+        {"Sub", KIND_ARITHMETIC, BINARY_SUB, AS_IN_C},
+        {"Mult", KIND_ARITHMETIC, BINARY_MUL, AS_IN_C},
+        {"Div", KIND_ARITHMETIC, BINARY_DIV, TRUE_DIVISION},
+        {"FloorDiv", KIND_ARITHMETIC, BINARY_DIV, FLOOR_DIVISION},
+        {"Mod", KIND_ARITHMETIC, BINARY_REM, FLOOR_DIVISION},
+        {"Pow", KIND_ARITHMETIC, BINARY_MUL, POWER},
+        {"LShift", KIND_BITS, BINARY_SHL, AS_IN_C},
+        {"RShift", KIND_BITS, BINARY_SHR, AS_IN_C},
+        {"BitAnd", KIND_BITS, BINARY_AND, AS_IN_C},
+        {"BitOr", KIND_BITS, BINARY_OR, AS_IN_C},
+        {"BitXor", KIND_BITS, BINARY_XOR, AS_IN_C},
+        {"Lt", KIND_ORDER, BINARY_LT, AS_IN_C},
+        {"LtE", KIND_ORDER, BINARY_LE, AS_IN_C},
+        {"Gt", KIND_ORDER, BINARY_GT, AS_IN_C},
+        {"GtE", KIND_ORDER, BINARY_GE, AS_IN_C},
+        {"Eq", KIND_EQUALITY, BINARY_EQ, AS_IN_C},
+        {"NotEq", KIND_EQUALITY, BINARY_NE, AS_IN_C},
+        {"Is", KIND_IDENTITY, BINARY_EQ, AS_IN_C},
+        {"IsNot", KIND_IDENTITY, BINARY_NE, AS_IN_C},
+        {"In", KIND_MEMBERSHIP, BINARY_EQ, AS_IN_C},
+        {"NotIn", KIND_MEMBERSHIP, BINARY_NE, AS_IN_C},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++)
+        if (g_str_equal(operators[i].name, name))
+            return &operators[i];
+    return &other;
+}
+
+static bool is_named(const Operator *op, const char *name) {
+    return g_strcmp0(op->name, name) == 0;
+}
+
+static bool gives_number(const Operator *op) {
+    return op->kind == KIND_ARITHMETIC || op->kind == KIND_BITS;
 }
 
 static Truth negate_if(bool is_negated, Truth truth) {
     return is_negated && truth != TRUTH_UNKNOWN ? py_holds(truth == TRUTH_FALSE) : truth;
 }
 
+// NaN if it is an error, or is not followed.
+static double on_reals(const Operator *op, double a, double b) {
+    Scalar result;
+    if (op->variant == POWER)
+        return pow(a, b);
+    if (op->kind != KIND_ARITHMETIC || op->op == BINARY_REM ||
+        !eval_binary(op->op, type_float(sizeof(double)), (Scalar){.f = a}, (Scalar){.f = b}, &result))
+        return NAN;
+    return op->variant == FLOOR_DIVISION ? floor(result.f) : result.f;
+}
+
+// Python's integers have no ends, so a result that C would wrap is not known.
+static bool would_wrap(BinaryOp op, int64_t a, int64_t b) {
+    enum { VALUE_BITS = 63 };
+    int64_t unused = 0;
+    if (op == BINARY_SHL || op == BINARY_SHR)
+        return b < 0 || b >= VALUE_BITS || (op == BINARY_SHL && would_wrap(BINARY_MUL, a, (int64_t)1 << b));
+    return (op == BINARY_ADD && __builtin_add_overflow(a, b, &unused)) ||
+           (op == BINARY_SUB && __builtin_sub_overflow(a, b, &unused)) ||
+           (op == BINARY_MUL && __builtin_mul_overflow(a, b, &unused));
+}
+
+static bool as_in_c(BinaryOp op, int64_t a, int64_t b, int64_t *result) {
+    Scalar value = {0};
+    const bool is_known = !would_wrap(op, a, b) && eval_binary(op, type_int(sizeof(int64_t), true),
+                                                               (Scalar){.i = a}, (Scalar){.i = b}, &value);
+    *result = value.i;
+    return is_known;
+}
+
 static bool power(int64_t base, int64_t exponent, int64_t *result) {
+    enum { MAX_EXPONENT = 63 };
+    bool is_known = exponent <= MAX_EXPONENT;
     *result = 1;
-    for (int64_t i = 0; i < exponent && i < 64; i++)
-        if (__builtin_mul_overflow(*result, base, result))
-            return false;
-    return exponent < 64;
+    for (int64_t i = 0; i < exponent && is_known; i++)
+        is_known = as_in_c(BINARY_MUL, *result, base, result);
+    return is_known;
 }
 
 // False if the result does not fit, or is an error.
-static bool on_integers(Operator op, int64_t a, int64_t b, int64_t *result) {
-    if (op == OP_ADD)
-        return !__builtin_add_overflow(a, b, result);
-    if (op == OP_SUB)
-        return !__builtin_sub_overflow(a, b, result);
-    if (op == OP_MULT)
-        return !__builtin_mul_overflow(a, b, result);
-    if (op == OP_POW)
+static bool on_integers(const Operator *op, int64_t a, int64_t b, int64_t *result) {
+    if (op->variant == POWER)
         return power(a, b, result);
-    if (op == OP_SHL)
-        return b >= 0 && b < 63 && !__builtin_mul_overflow(a, (int64_t)1 << b, result);
-    if (op == OP_SHR) {
-        *result = a >> CLAMP(b, 0, 63);
-        return b >= 0;
-    }
-    if (op == OP_FLOOR_DIV || op == OP_MOD) {
-        if (b <= 0)
-            return false;
-        const bool rounds_down = a % b < 0;
-        *result = op == OP_MOD ? a % b + rounds_down * b : a / b - rounds_down;
-        return true;
-    }
-    const int64_t bits[] = {a & b, a | b, a ^ b};
-    *result = bits[op - OP_AND];
+    if (op->variant == AS_IN_C)
+        return as_in_c(op->op, a, b, result);
+    if (b <= 0 || !as_in_c(op->op, a, b, result))
+        return false;
+    if (a % b < 0) // C has rounded towards zero.
+        *result += op->op == BINARY_REM ? b : -1;
     return true;
-}
-
-static double on_reals(Operator op, double a, double b) {
-    const double results[] = {[OP_ADD] = a + b,
-                              [OP_SUB] = a - b,
-                              [OP_MULT] = a * b,
-                              [OP_DIV] = a / b,
-                              [OP_FLOOR_DIV] = floor(a / b),
-                              [OP_MOD] = NAN,
-                              [OP_POW] = pow(a, b)};
-    return op <= OP_POW ? results[op] : NAN;
 }
 
 static bool is_real(const Object *number) {
     return number->sort == SORT_FLOAT || (number->dtype && number->dtype->kind == TYPE_FLOAT);
 }
 
-static Value on_numbers(Python *python, Operator op, const Object *a, const Object *b) {
+static Value on_numbers(Python *python, const Operator *op, const Object *a, const Object *b) {
     const bool is_known = a->has_number && b->has_number;
-    if (op == OP_POW && !(b->has_number && b->real >= 0) && !is_known)
+    if (op->variant == POWER && !(b->has_number && b->real >= 0) && !is_known)
         return value_unknown();
-    if (is_real(a) || is_real(b) || op == OP_DIV || (op == OP_POW && b->real < 0)) {
+    if (is_real(a) || is_real(b) || op->variant == TRUE_DIVISION || (op->variant == POWER && b->real < 0)) {
         const double real = is_known ? on_reals(op, a->real, b->real) : NAN;
         return isfinite(real) ? py_float(python, real) : py_some(python, SORT_FLOAT);
     }
@@ -110,9 +141,9 @@ static Value on_numbers(Python *python, Operator op, const Object *a, const Obje
 // A NumPy scalar keeps a whole value that its type surely holds, even where that type is not known.
 static Value on_numpy(Python *python, const char *name, const Object *a, const Object *b) {
     const Value result = py_array_arithmetic(python, name, a, b);
-    const Operator op = find_operator(name);
+    const Operator *op = find_operator(name);
     int64_t integer = 0;
-    if (op > OP_XOR || !a->has_number || !b->has_number ||
+    if (!gives_number(op) || !a->has_number || !b->has_number ||
         !py_integer(python, on_numbers(python, op, a, b), &integer))
         return result;
     const Type *narrowest = !a->dtype || (b->dtype && b->dtype->size < a->dtype->size) ? b->dtype : a->dtype;
@@ -121,9 +152,12 @@ static Value on_numpy(Python *python, const char *name, const Object *a, const O
     return py_cast(python, py_object(python, result)->dtype, py_int(python, integer));
 }
 
-static Truth order(Operator op, const Object *a, const Object *b) {
-    const bool holds[] = {a->real<b->real, a->real <= b->real, a->real> b->real, a->real >= b->real};
-    return a->has_number && b->has_number ? py_holds(holds[op - OP_LT]) : TRUTH_UNKNOWN;
+static Truth order(const Operator *op, const Object *a, const Object *b) {
+    Scalar holds;
+    return eval_binary(op->op, type_float(sizeof(double)), (Scalar){.f = a->real}, (Scalar){.f = b->real},
+                       &holds)
+               ? py_holds(holds.u)
+               : TRUTH_UNKNOWN;
 }
 
 static Truth is_same(const Python *python, Value left, Value right) {
@@ -139,7 +173,7 @@ static Truth contains(Python *python, Value container, Value item) {
     const Sort sort = py_sort(python, container);
     if (py_chars(python, container) && py_chars(python, item))
         return py_holds(strstr(py_chars(python, container), py_chars(python, item)));
-    if (sort != SORT_TUPLE && sort != SORT_LIST && sort != SORT_DICT)
+    if (!sort_is_sequence(sort) && sort != SORT_DICT)
         return TRUTH_UNKNOWN;
     const Items items = py_items(python, container);
     Truth found = items.is_open ? TRUTH_UNKNOWN : TRUTH_FALSE;
@@ -147,10 +181,6 @@ static Truth contains(Python *python, Value container, Value item) {
         if (py_equal(python, items.items[i], item) != TRUTH_FALSE)
             found = py_equal(python, items.items[i], item);
     return found;
-}
-
-static bool is_sequence(Sort sort) {
-    return sort == SORT_TUPLE || sort == SORT_LIST;
 }
 
 // `first` followed by `times` copies of `second`.
@@ -167,73 +197,74 @@ static Value chain(Python *python, Sort sort, Items first, Items second, int64_t
     return sort == SORT_LIST ? py_list(python, items) : py_tuple(python, items);
 }
 
-static Value on_others(Python *python, Operator op, Value left, Value right) {
+static Value on_others(Python *python, const Operator *op, Value left, Value right) {
     const Object *a = py_object(python, left), *b = py_object(python, right);
     const Args both = {.positional = {(Value[]){left, right}, 2, false}};
-    if (op == OP_ADD && (a->sort == SORT_STR || b->sort == SORT_STR))
+    if (is_named(op, "Add") && (a->sort == SORT_STR || b->sort == SORT_STR))
         return py_concatenate(python, left, right);
-    if (op == OP_MOD && a->sort == SORT_STR)
+    if (is_named(op, "Mod") && a->sort == SORT_STR)
         return py_percent(python, py_text(python, left), right);
-    if (op == OP_DIV && (a->sort == SORT_PATH || b->sort == SORT_STR))
+    if (is_named(op, "Div") && (a->sort == SORT_PATH || b->sort == SORT_STR))
         return py_call(python, py_external(python, "pathlib.Path"), &both);
-    if (op == OP_ADD && is_sequence(a->sort))
+    if (is_named(op, "Add") && sort_is_sequence(a->sort))
         return chain(python, a->sort, py_items(python, left), py_items(python, right), 1);
-    if (op == OP_MULT && is_sequence(a->sort))
+    if (is_named(op, "Mult") && sort_is_sequence(a->sort))
         return chain(python, a->sort, (Items){0}, py_items(python, left), py_count_of(python, right));
-    if (op == OP_MULT && is_sequence(b->sort))
+    if (is_named(op, "Mult") && sort_is_sequence(b->sort))
         return chain(python, b->sort, (Items){0}, py_items(python, right), py_count_of(python, left));
     py_expose_items(python, both.positional);
     return value_unknown();
 }
 
-static bool is_plain_number(Sort sort) {
-    return sort >= SORT_BOOL && sort <= SORT_FLOAT;
+// Whether NumPy does the operation, with another operand that is a number or may be one.
+static bool is_numpy_with(const Object *array, const Object *other) {
+    return array->sort == SORT_NUMPY &&
+           (sort_is_numeric(other->sort) || other->sort == SORT_UNKNOWN || other->sort == SORT_NONE);
 }
 
-Value py_binary(Python *python, const char *operator, Value left, Value right) {
-    const Operator op = find_operator(operator);
+Value py_binary(Python *python, const char *op_name, Value left, Value right) {
+    const Operator *op = find_operator(op_name);
     const Object *a = py_object(python, left), *b = py_object(python, right);
-    const bool are_plain = is_plain_number(a->sort) && is_plain_number(b->sort);
-    const bool are_known = a->has_number && b->has_number && a->sort <= SORT_NUMPY && b->sort <= SORT_NUMPY;
-    if (op == OP_IS || op == OP_IS_NOT)
-        return py_bool(python, negate_if(op == OP_IS_NOT, is_same(python, left, right)));
-    if (op == OP_IN || op == OP_NOT_IN)
-        return py_bool(python, negate_if(op == OP_NOT_IN, contains(python, right, left)));
-    if ((op == OP_EQ || op == OP_NE) && py_equal(python, left, right) != TRUTH_UNKNOWN)
-        return py_bool(python, negate_if(op == OP_NE, py_equal(python, left, right)));
-    if (op >= OP_LT && op <= OP_GE && are_known)
+    const bool is_negated = op->op == BINARY_NE;
+    if (op->kind == KIND_IDENTITY)
+        return py_bool(python, negate_if(is_negated, is_same(python, left, right)));
+    if (op->kind == KIND_MEMBERSHIP)
+        return py_bool(python, negate_if(is_negated, contains(python, right, left)));
+    if (op->kind == KIND_EQUALITY && py_equal(python, left, right) != TRUTH_UNKNOWN)
+        return py_bool(python, negate_if(is_negated, py_equal(python, left, right)));
+    if (op->kind == KIND_ORDER && a->has_number && b->has_number)
         return py_bool(python, order(op, a, b));
-    if (are_plain)
-        return op <= OP_XOR ? on_numbers(python, op, a, b) : value_unknown();
-    const bool has_numpy = a->sort == SORT_NUMPY || b->sort == SORT_NUMPY;
-    if (has_numpy && a->sort <= SORT_NUMPY && b->sort <= SORT_NUMPY)
-        return on_numpy(python, operator, a, b);
-    return op >= OP_LT && op <= OP_NE ? value_unknown() : on_others(python, op, left, right);
+    if (sort_is_plain_number(a->sort) && sort_is_plain_number(b->sort))
+        return gives_number(op) ? on_numbers(python, op, a, b) : value_unknown();
+    if (is_numpy_with(a, b) || is_numpy_with(b, a))
+        return on_numpy(python, op_name, a, b);
+    return op->kind == KIND_ORDER || op->kind == KIND_EQUALITY ? value_unknown()
+                                                               : on_others(python, op, left, right);
 }
 
-Value py_update(Python *python, const char *operator, Value left, Value right) {
+Value py_update(Python *python, const char *op_name, Value left, Value right) {
     const Object *target = py_object(python, left);
     if (target->sort == SORT_LIST) {
-        const char *method = find_operator(operator) == OP_ADD ? "extend" : "__imul__";
+        const char *method = g_str_equal(op_name, "Add") ? "extend" : "__imul__";
         py_call(python, py_method(python, left, method), &(Args){.positional = {&right, 1, false}});
         return left;
     }
     if (target->sort != SORT_NUMPY || target->shape.rank == 0 || target->may_be_scalar)
-        return py_binary(python, operator, left, right);
+        return py_binary(python, op_name, left, right);
     py_touch(python, py_object(python, right), &api_host_read);
     py_touch(python, target, &api_host_write);
     return left;
 }
 
-Value py_unary(Python *python, const char *operator, Value operand) {
+Value py_unary(Python *python, const char *op_name, Value operand) {
     const Object *object = py_object(python, operand);
-    if (g_str_equal(operator, "Not"))
+    if (g_str_equal(op_name, "Not"))
         return py_bool(python, negate_if(true, py_truth(python, operand)));
     if (object->sort == SORT_NUMPY)
         return py_array_arithmetic(python, "Add", object, object);
-    if (!is_plain_number(object->sort))
-        return on_others(python, OP_OTHER, operand, py_none());
-    if (g_str_equal(operator, "UAdd"))
+    if (!sort_is_plain_number(object->sort))
+        return on_others(python, find_operator(op_name), operand, py_none());
+    if (g_str_equal(op_name, "UAdd"))
         return operand;
-    return py_binary(python, "Sub", py_int(python, g_str_equal(operator, "Invert") ? -1 : 0), operand);
+    return py_binary(python, "Sub", py_int(python, g_str_equal(op_name, "Invert") ? -1 : 0), operand);
 }

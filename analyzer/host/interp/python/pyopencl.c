@@ -36,16 +36,12 @@ int64_t py_opencl_constant(const char *name) {
     return UNKNOWN_COUNT;
 }
 
-static Value receiver(const Args *args) {
-    return py_arg(args, 0, NULL);
+static Given given_parent(const Args *args) {
+    return (Given){ROLE_PARENT, py_handle_operand(py_arg(args, 0, "context"))};
 }
 
-static Given parent(const Args *args) {
-    return (Given){ROLE_PARENT, operand_of_handle(py_arg(args, 0, "context"))};
-}
-
-static Given subject(const Args *args) {
-    return (Given){ROLE_SUBJECT, operand_of_handle(receiver(args))};
+static Given given_subject(const Args *args) {
+    return (Given){ROLE_SUBJECT, py_handle_operand(py_first(args))};
 }
 
 static Value new_context(Python *python, const Args *args G_GNUC_UNUSED) {
@@ -55,30 +51,30 @@ static Value new_context(Python *python, const Args *args G_GNUC_UNUSED) {
 static Value new_queue(Python *python, const Args *args) {
     const Value properties = py_arg(args, 2, "properties");
     return EMIT(
-        python, api_find("clCreateCommandQueue"), SORT_QUEUE, parent(args),
+        python, api_find("clCreateCommandQueue"), SORT_QUEUE, given_parent(args),
         {ROLE_FLAGS, py_number_operand(python, value_is_zero(properties) ? py_absent() : properties, 0)});
 }
 
 static Value finish(Python *python, const Args *args) {
-    return EMIT(python, api_find("clFinish"), SORT_NONE, {ROLE_QUEUE, operand_of_handle(receiver(args))});
+    return EMIT(python, api_find("clFinish"), SORT_NONE, {ROLE_QUEUE, py_handle_operand(py_first(args))});
 }
 
 static Value flush(Python *python, const Args *args) {
-    return EMIT(python, api_find("clFlush"), SORT_NONE, {ROLE_QUEUE, operand_of_handle(receiver(args))});
+    return EMIT(python, api_find("clFlush"), SORT_NONE, {ROLE_QUEUE, py_handle_operand(py_first(args))});
 }
 
 static Operand text_operand(const Python *python, Value value) {
     const Object *string = py_object(python, value);
-    return string->sort == SORT_STR ? (Operand){.kind = OPERAND_TEXT, .text = string->text} : (Operand){0};
+    return string->sort == SORT_STR ? operand_of_text(string->text) : (Operand){0};
 }
 
 static Value new_program(Python *python, const Args *args) {
     const Value source = py_arg(args, 1, "arg2");
     if (args->positional.count != 2 || args->positional.is_open)
-        return EMIT(python, api_find("clCreateProgramWithBinary"), SORT_PROGRAM, parent(args));
+        return EMIT(python, api_find("clCreateProgramWithBinary"), SORT_PROGRAM, given_parent(args));
     const Value program =
-        EMIT(python, api_find("clCreateProgramWithSource"), SORT_PROGRAM, parent(args),
-             {ROLE_SOURCE_COUNT, operand_of_count(1)}, {ROLE_SOURCE, text_operand(python, source)},
+        EMIT(python, api_find("clCreateProgramWithSource"), SORT_PROGRAM, given_parent(args),
+             {ROLE_SOURCE_COUNT, py_count_operand(1)}, {ROLE_SOURCE, text_operand(python, source)},
              {ROLE_SOURCE_LENGTHS, {.kind = OPERAND_NULL}});
     if (program.kind == VALUE_HANDLE) {
         py_object(python, program)->text = text_operand(python, source).text;
@@ -88,7 +84,7 @@ static Value new_program(Python *python, const Args *args) {
 }
 
 static Value build(Python *python, const Args *args) {
-    const Text *source = py_object(python, receiver(args))->text;
+    const Text *source = py_object(python, py_first(args))->text;
     const Value given = py_arg(args, 1, "options");
     Value options = py_is_given(given) ? given : py_str(python, "");
     if (py_sort(python, options) != SORT_STR)
@@ -97,9 +93,9 @@ static Value build(Python *python, const Args *args) {
     if (given.may_be_null || (source && strstr(source->bytes, "pyopencl-")))
         options =
             py_join(python, py_str(python, " "), (Items){(Value[]){options, value_unknown()}, 2, false});
-    EMIT(python, api_find("clBuildProgram"), SORT_NONE, subject(args),
+    EMIT(python, api_find("clBuildProgram"), SORT_NONE, given_subject(args),
          {ROLE_OPTIONS, text_operand(python, options)});
-    return receiver(args);
+    return py_first(args);
 }
 
 static Value new_kernel(Python *python, const Args *args) {
@@ -107,10 +103,8 @@ static Value new_kernel(Python *python, const Args *args) {
 }
 
 static Value sized(Python *python, Value buffer, int64_t size) {
-    if (buffer.kind == VALUE_HANDLE) {
-        py_object(python, buffer)->has_number = size >= 0;
-        py_object(python, buffer)->integer = size;
-    }
+    if (buffer.kind == VALUE_HANDLE)
+        py_object(python, buffer)->size = size;
     return buffer;
 }
 
@@ -120,9 +114,9 @@ static Value new_buffer(Python *python, const Args *args) {
     if (size == 0 && py_is_given(host))
         size = py_byte_count(py_object(python, host));
     const Value buffer =
-        EMIT(python, api_find("clCreateBuffer"), SORT_BUFFER, parent(args),
+        EMIT(python, api_find("clCreateBuffer"), SORT_BUFFER, given_parent(args),
              {ROLE_FLAGS, py_number_operand(python, py_arg(args, 1, "flags"), UNKNOWN_COUNT)},
-             {ROLE_SIZE, operand_of_count(size)}, {ROLE_HOST_IN, py_memory_operand(python, host)});
+             {ROLE_SIZE, py_count_operand(size)}, {ROLE_HOST_IN, py_memory_operand(python, host)});
     return sized(python, buffer, size);
 }
 
@@ -130,47 +124,47 @@ static Value sub_region(Python *python, const Args *args) {
     const Value size = py_arg(args, 2, "size");
     const Operand range[] = {py_number_operand(python, py_arg(args, 1, "origin"), UNKNOWN_COUNT),
                              py_number_operand(python, size, UNKNOWN_COUNT)};
-    const Value buffer = EMIT(python, api_find("clCreateSubBuffer"), SORT_BUFFER, parent(args),
+    const Value buffer = EMIT(python, api_find("clCreateSubBuffer"), SORT_BUFFER, given_parent(args),
                               {ROLE_FLAGS, py_number_operand(python, py_arg(args, 3, "flags"), 0)},
                               {ROLE_RANGE, {.kind = OPERAND_LIST, .list = {.items = range, .count = 2}}});
     return sized(python, buffer, py_count_of(python, size));
 }
 
 static Value new_image(Python *python, const Args *args) {
-    return EMIT(python, api_find("clCreateImage"), SORT_IMAGE, parent(args),
+    return EMIT(python, api_find("clCreateImage"), SORT_IMAGE, given_parent(args),
                 {ROLE_FLAGS, py_number_operand(python, py_arg(args, 1, "flags"), UNKNOWN_COUNT)},
                 {ROLE_HOST_IN, py_memory_operand(python, py_arg(args, 5, "hostbuf"))});
 }
 
 static Value image_from_array(Python *python, const Args *args) {
-    return EMIT(python, api_find("clCreateImage"), SORT_IMAGE, parent(args));
+    return EMIT(python, api_find("clCreateImage"), SORT_IMAGE, given_parent(args));
 }
 
 static Value new_gl_buffer(Python *python, const Args *args) {
-    return EMIT(python, api_find("clCreateFromGLBuffer"), SORT_BUFFER, parent(args),
+    return EMIT(python, api_find("clCreateFromGLBuffer"), SORT_BUFFER, given_parent(args),
                 {ROLE_FLAGS, py_number_operand(python, py_arg(args, 1, "flags"), UNKNOWN_COUNT)});
 }
 
 static Value release(Python *python, const Args *args) {
-    return EMIT(python, api_find("clReleaseMemObject"), SORT_NONE, subject(args));
+    return EMIT(python, api_find("clReleaseMemObject"), SORT_NONE, given_subject(args));
 }
 
 static Value new_sampler(Python *python, const Args *args) {
-    return EMIT(python, api_find("clCreateSampler"), SORT_SAMPLER, parent(args));
+    return EMIT(python, api_find("clCreateSampler"), SORT_SAMPLER, given_parent(args));
 }
 
 static Value local_memory(Python *python, const Args *args) {
     const int64_t size = py_count_of(python, py_arg(args, 0, "size"));
-    return py_intern(python, (Object){.sort = SORT_LOCAL_MEMORY, .has_number = size >= 0, .integer = size},
-                     "local %" G_GINT64_FORMAT, size);
+    return py_intern(python, (Object){.sort = SORT_LOCAL_MEMORY, .size = size}, "local %" G_GINT64_FORMAT,
+                     size);
 }
 
 static Value new_user_event(Python *python, const Args *args) {
-    return EMIT(python, api_find("clCreateUserEvent"), SORT_EVENT, parent(args));
+    return EMIT(python, api_find("clCreateUserEvent"), SORT_EVENT, given_parent(args));
 }
 
 static Value set_status(Python *python, const Args *args) {
-    return EMIT(python, api_find("clSetUserEventStatus"), SORT_NONE, subject(args),
+    return EMIT(python, api_find("clSetUserEventStatus"), SORT_NONE, given_subject(args),
                 {ROLE_EXECUTION_STATUS,
                  py_number_operand(python, py_arg(args, 1, "execution_status"), UNKNOWN_COUNT)});
 }
@@ -187,39 +181,22 @@ static Value wait_for_all(Python *python, const Args *args) {
 
 static Value ask_time(Python *python, Value event, int64_t query) {
     py_collect(python);
-    EMIT(python, api_find("clGetEventProfilingInfo"), SORT_NONE, {ROLE_SUBJECT, operand_of_handle(event)},
-         {ROLE_QUERY, operand_of_count(query)}, {ROLE_SIZE, operand_of_count(sizeof(uint64_t))});
+    EMIT(python, api_find("clGetEventProfilingInfo"), SORT_NONE, {ROLE_SUBJECT, py_handle_operand(event)},
+         {ROLE_QUERY, py_count_operand(query)}, {ROLE_SIZE, py_count_operand(sizeof(uint64_t))});
     return py_some(python, SORT_INT);
 }
 
 static Value profiling_info(Python *python, const Args *args) {
-    return ask_time(python, receiver(args), py_count_of(python, py_arg(args, 1, NULL)));
+    return ask_time(python, py_first(args), py_count_of(python, py_arg(args, 1, NULL)));
 }
 
 // Any attribute that a program does not have is a new kernel.
 static Value program_attribute(Python *python, Value program, const char *name) {
-    static const char *const own[] = {"all_kernels",
-                                      "binaries",
-                                      "binary_sizes",
-                                      "build",
-                                      "compile",
-                                      "context",
-                                      "devices",
-                                      "from_int_ptr",
-                                      "get_build_info",
-                                      "get_info",
-                                      "il",
-                                      "int_ptr",
-                                      "kernel_names",
-                                      "kind",
-                                      "num_devices",
-                                      "num_kernels",
-                                      "reference_count",
-                                      "scope_global_ctors_present",
-                                      "scope_global_dtors_present",
-                                      "source",
-                                      NULL};
-    if (name[0] == '_' || g_strv_contains(own, name))
+    static const char own[] = " all_kernels binaries binary_sizes build compile context devices from_int_ptr "
+                              "get_build_info get_info il int_ptr kernel_names kind num_devices num_kernels "
+                              "reference_count scope_global_ctors_present scope_global_dtors_present source ";
+    g_autofree char *word = g_strconcat(" ", name, " ", NULL);
+    if (name[0] == '_' || strstr(own, word))
         return py_absent();
     return py_new_kernel(python, program, py_object(python, py_str(python, name))->text);
 }
@@ -229,7 +206,7 @@ Value py_opencl_attribute(Python *python, Value value, const char *name) {
     if (object->sort == SORT_PROGRAM)
         return program_attribute(python, value, name);
     if (object->sort == SORT_BUFFER && g_str_equal(name, "size"))
-        return py_count(python, object->has_number ? object->integer : UNKNOWN_COUNT);
+        return py_count(python, object->size);
     if (object->sort == SORT_DEVICE_ARRAY && (g_str_equal(name, "data") || g_str_equal(name, "base_data")))
         return object->receiver;
     if (object->sort == SORT_DEVICE_ARRAY && g_str_equal(name, "queue"))
@@ -246,7 +223,7 @@ Value py_opencl_attribute(Python *python, Value value, const char *name) {
     return py_absent();
 }
 
-const LibraryRow pyopencl_rows[] = {
+const PyRow pyopencl_rows[] = {
     {"pyopencl.", "Context create_some_context", new_context},
     {"pyopencl.", "CommandQueue", new_queue},
     {"pyopencl.", "Program", new_program},

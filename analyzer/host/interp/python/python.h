@@ -12,9 +12,9 @@ typedef Value (*PyFunction)(Python *python, const Args *args);
 typedef struct {
     const char *prefix, *names;
     PyFunction function;
-} LibraryRow;
+} PyRow;
 
-extern const LibraryRow builtin_rows[], container_rows[], string_rows[], numpy_rows[], pyopencl_rows[],
+extern const PyRow builtin_rows[], container_rows[], string_rows[], numpy_rows[], pyopencl_rows[],
     transfer_rows[];
 
 void py_load_library(Python *python);
@@ -84,9 +84,9 @@ bool py_slice_range(const Python *python, const Object *slice, int64_t length, i
 
 // operators.c
 
-Value py_unary(Python *python, const char *operator, Value operand);
-Value py_binary(Python *python, const char *operator, Value left, Value right);
-Value py_update(Python *python, const char *operator, Value left, Value right);
+Value py_unary(Python *python, const char *op_name, Value operand);
+Value py_binary(Python *python, const char *op_name, Value left, Value right);
+Value py_update(Python *python, const char *op_name, Value left, Value right);
 
 // format.c
 
@@ -127,7 +127,7 @@ Value py_array(Python *python, const Type *dtype, Shape shape);
 // Absent if arrays have no such attribute, or it is a method.
 Value py_array_attribute(Python *python, const Object *array, const char *name);
 Value py_array_item(Python *python, const Object *array, Value key, const ApiCall *access);
-Value py_array_arithmetic(Python *python, const char *operator, const Object * left, const Object *right);
+Value py_array_arithmetic(Python *python, const char *op_name, const Object *left, const Object *right);
 // The key of an array's allocation in `lent`.
 static inline void *py_allocation(uint64_t address) {
     return GSIZE_TO_POINTER(address / UNBOUNDED);
@@ -156,8 +156,8 @@ Value py_enqueue(Python *python, const char *function, Value queue, Value wait_f
 #define ENQUEUE(python, function, queue, wait_for, ...)                                                      \
     py_enqueue(python, function, queue, wait_for, (const Given[]){__VA_ARGS__, {0}})
 
-Operand operand_of_count(int64_t count);
-Operand operand_of_handle(Value value);
+Operand py_count_operand(int64_t count);
+Operand py_handle_operand(Value value);
 // An argument that is a whole number, which is `preset` if it is absent.
 Operand py_number_operand(const Python *python, Value value, int64_t preset);
 Operand py_memory_operand(const Python *python, Value value);

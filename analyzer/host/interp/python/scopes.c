@@ -22,7 +22,7 @@ static Value parent_of(const Python *python, Value scope) {
 
 // The innermost scope from `scope` outwards that has the name, or else the module.
 static Value find_binding(Python *python, Value scope, unsigned slot) {
-    while (py_is_absent(object_get(python->machine, scope, slot)) && py_is_given(parent_of(python, scope)))
+    while (py_is_absent(py_get_slot(python, scope, slot)) && py_is_given(parent_of(python, scope)))
         scope = parent_of(python, scope);
     return scope;
 }
@@ -47,12 +47,12 @@ void py_share(Python *python, const char *name, Intrinsic how) {
 
 Value py_load(Python *python, const char *name) {
     const unsigned slot = py_slot(python, name);
-    const Value value = object_get(python->machine, find_binding(python, home_of(python, name), slot), slot);
+    const Value value = py_get_slot(python, find_binding(python, home_of(python, name), slot), slot);
     return py_is_absent(value) ? py_builtin(python, name) : value;
 }
 
 void py_store(Python *python, const char *name, Value value) {
-    object_set(python->machine, home_of(python, name), py_slot(python, name), value);
+    py_set_slot(python, home_of(python, name), py_slot(python, name), value);
 }
 
 Value py_run_in(Python *python, Value scope, const Function *body) {
@@ -72,7 +72,7 @@ static Value find_in_bases(Python *python, Value class, unsigned slot) {
     for (unsigned i = 0; i < bases.count && machine_step(python->machine); i++) {
         if (py_sort(python, bases.items[i]) != SORT_CLASS)
             continue;
-        Value found = object_get(python->machine, bases.items[i], slot);
+        Value found = py_get_slot(python, bases.items[i], slot);
         if (py_is_absent(found))
             found = find_in_bases(python, bases.items[i], slot);
         if (!py_is_absent(found))
@@ -82,7 +82,7 @@ static Value find_in_bases(Python *python, Value class, unsigned slot) {
 }
 
 static Value find_in_class(Python *python, Value class, unsigned slot) {
-    const Value own = object_get(python->machine, class, slot);
+    const Value own = py_get_slot(python, class, slot);
     return py_is_absent(own) ? find_in_bases(python, class, slot) : own;
 }
 
@@ -105,7 +105,7 @@ static Value member_of(Python *python, Value value, const char *name) {
         return bind(python, find_in_bases(python, object->owner, slot), object->receiver);
     if (object->sort == SORT_CLASS)
         return bind(python, find_in_class(python, value, slot), value);
-    const Value own = object_get(python->machine, value, slot);
+    const Value own = py_get_slot(python, value, slot);
     return py_is_absent(own) && object->sort == SORT_INSTANCE
                ? bind(python, find_in_class(python, object->parent, slot), value)
                : own;
@@ -115,7 +115,7 @@ Value py_get_attribute(Python *python, Value value, const char *name) {
     const Object *object = py_object(python, value);
     const Sort sort = object->sort;
     Value found = py_absent();
-    if (sort == SORT_SCOPE || sort == SORT_CLASS || sort == SORT_INSTANCE || sort == SORT_SUPER)
+    if (sort_is_namespace(sort) || sort == SORT_SUPER)
         found = member_of(python, value, name);
     else if (sort == SORT_EXTERNAL && py_is_absent(object->receiver))
         found = py_library_member(python, object->name, name);
@@ -135,8 +135,8 @@ Value py_get_attribute(Python *python, Value value, const char *name) {
 
 void py_set_attribute(Python *python, Value target, const char *name, Value value) {
     Object *object = py_object(python, target);
-    if (object->sort == SORT_SCOPE || object->sort == SORT_CLASS || object->sort == SORT_INSTANCE) {
-        object_set(python->machine, target, py_slot(python, name), value);
+    if (sort_is_namespace(object->sort)) {
+        py_set_slot(python, target, py_slot(python, name), value);
     } else if (object->sort == SORT_NUMPY) {
         object->shape.rank = UNKNOWN_COUNT;
         object->dtype = g_str_equal(name, "dtype") ? NULL : object->dtype;
@@ -152,11 +152,11 @@ static void forget_in(Python *python, Value namespace) {
     g_hash_table_iter_init(&iterator, python->changeable);
     py_expose(python, namespace);
     for (void *key = NULL; g_hash_table_iter_next(&iterator, &key, NULL);) {
-        const Value value = object_get(python->machine, namespace, GPOINTER_TO_UINT(key));
+        const Value value = py_get_slot(python, namespace, GPOINTER_TO_UINT(key));
         const Sort sort = py_sort(python, value);
         python->machine->memory.steps++;
         if (sort != SORT_UNKNOWN && !py_is_lasting(python, value))
-            object_set(python->machine, namespace, GPOINTER_TO_UINT(key), value_unknown());
+            py_set_slot(python, namespace, GPOINTER_TO_UINT(key), value_unknown());
     }
 }
 

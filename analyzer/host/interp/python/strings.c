@@ -10,7 +10,7 @@ static const Text *text_of(const Python *python, Value value) {
 }
 
 static const Text *first_text(const Python *python, const Args *args) {
-    return text_of(python, py_arg(args, 0, NULL));
+    return text_of(python, py_first(args));
 }
 
 static Value part_of(Python *python, const Text *text, size_t start, size_t length) {
@@ -36,16 +36,16 @@ Value py_concatenate(Python *python, Value left, Value right) {
 }
 
 static Value join(Python *python, const Args *args) {
-    return py_join(python, py_arg(args, 0, NULL), py_items(python, py_arg(args, 1, NULL)));
+    return py_join(python, py_first(args), py_items(python, py_arg(args, 1, NULL)));
 }
 
 static Value itself(Python *python G_GNUC_UNUSED, const Args *args) {
-    return py_arg(args, 0, NULL);
+    return py_first(args);
 }
 
 static Value to_str(Python *python, const Args *args) {
     g_auto(TextBuilder) builder = text_builder();
-    py_append_formatted(python, py_arg(args, 0, NULL), "", &builder);
+    py_append_formatted(python, py_first(args), "", &builder);
     return py_built(python, &builder);
 }
 
@@ -169,7 +169,7 @@ static Value folder_of(Python *python, Value path) {
 }
 
 static Value dirname_of(Python *python, const Args *args) {
-    return folder_of(python, py_arg(args, 0, NULL));
+    return folder_of(python, py_first(args));
 }
 
 static Value with_name(Python *python, const Args *args) {
@@ -202,26 +202,26 @@ static Value open_file(Python *python, const Args *args) {
 }
 
 static Value read_path(Python *python, const Args *args) {
-    return contents_as(python, SORT_STR, py_arg(args, 0, NULL));
+    return contents_as(python, SORT_STR, py_first(args));
 }
 
 // Once a file has been read in some other way, its position is not known.
 static Value read_part(Python *python, const Args *args) {
-    py_object(python, py_arg(args, 0, NULL))->text = text_of(python, value_unknown());
+    py_object(python, py_first(args))->text = text_of(python, value_unknown());
     return value_unknown();
 }
 
 static Value read_all(Python *python, const Args *args) {
     if (args->positional.count > 1)
         return read_part(python, args);
-    return py_textual(python, SORT_STR, py_object(python, py_arg(args, 0, NULL))->text);
+    return py_textual(python, SORT_STR, py_object(python, py_first(args))->text);
 }
 
 static Value read_lines(Python *python, const Args *args) {
-    return py_tuple(python, py_items(python, py_arg(args, 0, NULL)));
+    return py_tuple(python, py_items(python, py_first(args)));
 }
 
-const LibraryRow string_rows[] = {
+const PyRow string_rows[] = {
     {"builtins.", "str", to_str},
     {"builtins.", "open file", open_file},
     {"io.", "open", open_file},

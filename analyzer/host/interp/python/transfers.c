@@ -3,7 +3,7 @@
 
 static Operand blocking(Python *python, Value given) {
     const Truth truth = py_is_absent(given) ? TRUTH_TRUE : py_truth(python, given);
-    return operand_of_count(truth == TRUTH_UNKNOWN ? UNKNOWN_COUNT : truth == TRUTH_TRUE);
+    return py_count_operand(truth == TRUTH_UNKNOWN ? UNKNOWN_COUNT : truth == TRUTH_TRUE);
 }
 
 // A keyword that has had two names.
@@ -29,9 +29,9 @@ static Value move_data(Python *python, Transfer transfer) {
     py_collect(python);
     const Value event =
         ENQUEUE(python, function_of(python, &transfer), transfer.queue, transfer.wait_for,
-                {ROLE_SUBJECT, operand_of_handle(transfer.device)}, {ROLE_BLOCKING, is_blocking},
+                {ROLE_SUBJECT, py_handle_operand(transfer.device)}, {ROLE_BLOCKING, is_blocking},
                 {ROLE_OFFSET, py_number_operand(python, transfer.offset, 0)},
-                {ROLE_SIZE, operand_of_count(py_byte_count(py_object(python, transfer.host)))},
+                {ROLE_SIZE, py_count_operand(py_byte_count(py_object(python, transfer.host)))},
                 {transfer.is_read ? ROLE_HOST_OUT : ROLE_HOST_IN, py_memory_operand(python, transfer.host)});
     // It is a NannyEvent, whose destructor waits.
     if (!is_blocking.number && event.kind == VALUE_HANDLE)
@@ -45,18 +45,19 @@ static Value copy_on_device(Python *python, const Args *args, Value target, Valu
     const Object *to = py_object(python, target), *from = py_object(python, source);
     const bool is_rectangle =
         to->sort == SORT_BUFFER && from->sort == SORT_BUFFER && !py_is_absent(py_keyword(args, "src_origin"));
-    const int64_t shorter =
-        to->has_number && from->has_number ? MIN(to->integer, from->integer) : UNKNOWN_COUNT;
+    const int64_t shorter = MIN(to->size, from->size);
+    // Between a buffer and an image, the one offset is the buffer's.
+    const Value target_offset =
+        from->sort == SORT_IMAGE ? py_keyword(args, "offset") : either(args, "dst_offset", "dest_offset");
     py_collect(python);
-    return ENQUEUE(
-        python,
-        is_rectangle ? "clEnqueueCopyBufferRect"
-                     : functions[from->sort == SORT_IMAGE][to->sort == SORT_IMAGE],
-        py_arg(args, 0, "queue"), py_keyword(args, "wait_for"), {ROLE_SUBJECT, operand_of_handle(source)},
-        {ROLE_TARGET, operand_of_handle(target)},
-        {ROLE_OFFSET, py_number_operand(python, either(args, "src_offset", "offset"), 0)},
-        {ROLE_TARGET_OFFSET, py_number_operand(python, either(args, "dst_offset", "dest_offset"), 0)},
-        {ROLE_SIZE, py_number_operand(python, py_keyword(args, "byte_count"), shorter)});
+    return ENQUEUE(python,
+                   is_rectangle ? "clEnqueueCopyBufferRect"
+                                : functions[from->sort == SORT_IMAGE][to->sort == SORT_IMAGE],
+                   py_arg(args, 0, "queue"), py_keyword(args, "wait_for"),
+                   {ROLE_SUBJECT, py_handle_operand(source)}, {ROLE_TARGET, py_handle_operand(target)},
+                   {ROLE_OFFSET, py_number_operand(python, either(args, "src_offset", "offset"), 0)},
+                   {ROLE_TARGET_OFFSET, py_number_operand(python, target_offset, 0)},
+                   {ROLE_SIZE, py_number_operand(python, py_keyword(args, "byte_count"), shorter)});
 }
 
 static bool is_on_device(const Python *python, Value value) {
@@ -111,8 +112,8 @@ static Value fill_buffer(Python *python, const Args *args) {
     py_collect(python);
     return ENQUEUE(
         python, "clEnqueueFillBuffer", py_arg(args, 0, "queue"), py_arg(args, 5, "wait_for"),
-        {ROLE_SUBJECT, operand_of_handle(py_arg(args, 1, "mem"))},
-        {ROLE_PATTERN_SIZE, operand_of_count(py_byte_count(py_object(python, py_arg(args, 2, "pattern"))))},
+        {ROLE_SUBJECT, py_handle_operand(py_arg(args, 1, "mem"))},
+        {ROLE_PATTERN_SIZE, py_count_operand(py_byte_count(py_object(python, py_arg(args, 2, "pattern"))))},
         {ROLE_OFFSET, py_number_operand(python, py_arg(args, 3, "offset"), UNKNOWN_COUNT)},
         {ROLE_SIZE, py_number_operand(python, py_arg(args, 4, "size"), UNKNOWN_COUNT)});
 }
@@ -141,21 +142,20 @@ static Value map_buffer(Python *python, const Args *args) {
                                                     .address = array->address,
                                                     .is_mapped = true});
     array->mapping = py_object(python, mapping);
-    array->mapping->owner = mapping;
     g_hash_table_add(python->lent, py_allocation(array->address));
     g_array_append_val(python->watched, mapping);
     const Value event =
         ENQUEUE(python, "clEnqueueMapBuffer", queue, py_arg(args, 8, "wait_for"),
-                {ROLE_SUBJECT, operand_of_handle(buffer)},
+                {ROLE_SUBJECT, py_handle_operand(buffer)},
                 {ROLE_BLOCKING, blocking(python, py_arg(args, 9, "is_blocking"))},
                 {ROLE_FLAGS, py_number_operand(python, py_arg(args, 2, "flags"), UNKNOWN_COUNT)},
                 {ROLE_OFFSET, py_number_operand(python, py_arg(args, 3, "offset"), UNKNOWN_COUNT)},
-                {ROLE_SIZE, operand_of_count(py_byte_count(array))});
+                {ROLE_SIZE, py_count_operand(py_byte_count(array))});
     return py_tuple(python, (Items){(Value[]){mapped, event}, 2, false});
 }
 
 static Value release_mapping(Python *python, const Args *args) {
-    Object *mapping = py_object(python, py_arg(args, 0, NULL));
+    Object *mapping = py_object(python, py_first(args));
     const Value queue = py_arg(args, 1, "queue");
     return py_unmap(python, mapping, py_is_given(queue) ? queue : mapping->queue,
                     py_arg(args, 2, "wait_for"));
@@ -174,11 +174,11 @@ static Value device_array(Python *python, const Args *args, Object array, unsign
     made.receiver =
         py_call(python, py_external(python, "pyopencl.Buffer"), &(Args){.positional = {parts, 3, false}});
     if (made.dtype)
-        EMIT(python, &api_describe, SORT_NONE, {ROLE_SUBJECT, operand_of_handle(made.receiver)},
+        EMIT(python, &api_describe, SORT_NONE, {ROLE_SUBJECT, py_handle_operand(made.receiver)},
              {ROLE_HOST_IN, {.kind = OPERAND_MEMORY, .memory.type = made.dtype}});
     const Value value = py_with_slots(python, made);
-    object_set(python->machine, value, 0, made.receiver);
-    object_set(python->machine, value, 1, made.queue);
+    py_set_slot(python, value, 0, made.receiver);
+    py_set_slot(python, value, 1, made.queue);
     return value;
 }
 
@@ -221,7 +221,7 @@ static Value to_device(Python *python, const Args *args) {
 }
 
 static Value get_array(Python *python, const Args *args) {
-    const Object *array = py_object(python, py_arg(args, 0, NULL));
+    const Object *array = py_object(python, py_first(args));
     if (args->named.count + args->positional.count > 1)
         return py_call_unknown(python, args);
     const Value host = py_array(python, array->dtype, array->shape);
@@ -229,7 +229,7 @@ static Value get_array(Python *python, const Args *args) {
     return host;
 }
 
-const LibraryRow transfer_rows[] = {
+const PyRow transfer_rows[] = {
     {"pyopencl.", "enqueue_copy", enqueue_copy},
     {"pyopencl.", "enqueue_read_buffer", read_buffer},
     {"pyopencl.", "enqueue_write_buffer", write_buffer},

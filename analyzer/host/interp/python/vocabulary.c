@@ -2,9 +2,7 @@
 #include "analyzer/host/interp/python/python.h"
 
 static Value literal_string(Python *python, const Expr *literal) {
-    const Text text = {literal->string.bytes, literal->string.length, literal->string.pieces,
-                       literal->string.piece_count};
-    const Object string = {.sort = SORT_STR, .text = arena_copy(python->arena, &text, 1, sizeof text)};
+    const Object string = {.sort = SORT_STR, .text = machine_literal_text(python->machine, literal)};
     return py_intern(python, string, "literal %p", (const void *)literal);
 }
 

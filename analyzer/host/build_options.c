@@ -1,0 +1,76 @@
+#include "analyzer/host/build_options.h"
+
+#include "analyzer/host/openness.h"
+
+#include <string.h>
+
+typedef struct {
+    Arena *arena;
+    const char *bases[2]; // The folders in which the host may be run. Either may be NULL.
+    BuildOptions options;
+} Reader;
+
+static void add_include_folder(const Reader *reader, const char *folder) {
+    GPtrArray *flags = reader->options.flags;
+    if (g_path_is_absolute(folder)) {
+        g_ptr_array_add(flags, arena_printf(reader->arena, "-I%s", folder));
+        return;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(reader->bases); i++)
+        if (reader->bases[i])
+            g_ptr_array_add(flags, arena_printf(reader->arena, "-I%s/%s", reader->bases[i], folder));
+}
+
+// What an option with a hole in it leaves open.
+static const char *unknown_of(Arena *arena, const char *flag) {
+    const size_t name_end = strcspn(flag, "=(" TEXT_HOLE);
+    if (g_str_has_prefix(flag, "-D") && flag[name_end] != TEXT_HOLE[0])
+        return arena_strndup(arena, flag + 2, name_end - 2);
+    return g_str_has_prefix(flag, "-I") ? UNKNOWN_FOLDER : UNKNOWN_ANYTHING;
+}
+
+// The others, such as -w, -Werror and -g, only steer the compiler.
+static bool changes_meaning(const char *flag) {
+    static const char *const options[] = {"-cl-fast-relaxed-math", "-cl-finite-math-only",
+                                          "-cl-single-precision-constant", NULL};
+    return ((g_str_has_prefix(flag, "-D") || g_str_has_prefix(flag, "-U")) && flag[2]) ||
+           g_str_has_prefix(flag, "-cl-std=") || g_strv_contains(options, flag);
+}
+
+static void add_unknown(const Reader *reader, const char *unknown) {
+    g_ptr_array_add(reader->options.unknowns, (char *)unknown);
+}
+
+static void read_flag(const Reader *reader, char *flag) {
+    if (strstr(flag, TEXT_HOLE))
+        add_unknown(reader, unknown_of(reader->arena, flag));
+    else if (g_str_has_prefix(flag, "-I"))
+        add_include_folder(reader, flag + 2);
+    else if (g_str_equal(flag, "-include")) // A vendor's own option, with its own search.
+        add_unknown(reader, UNKNOWN_ANYTHING);
+    else if (changes_meaning(flag))
+        g_ptr_array_add(reader->options.flags, flag);
+}
+
+BuildOptions build_options_read(Arena *arena, const Text *text, const Source *host, const char *root) {
+    g_autofree char *beside_host = host ? g_path_get_dirname(host->path) : NULL;
+    const Reader reader = {arena, {beside_host, root}, {arena_ptr_array(arena), arena_ptr_array(arena)}};
+    const bool is_blank = text && text->bytes[strspn(text->bytes, " \t\r\n")] == '\0';
+    g_auto(GStrv) words = NULL;
+    if (!is_blank && !(text && g_shell_parse_argv(text->bytes, NULL, &words, NULL)))
+        add_unknown(&reader, UNKNOWN_ANYTHING);
+    for (char **word = words; word && *word; word++) {
+        const char *flag = *word;
+        const bool is_separate = strlen(flag) == 2 && flag[0] == '-' && strchr("DUI", flag[1]) && word[1];
+        const char *operand = is_separate ? *++word : "";
+        read_flag(&reader, arena_printf(arena, "%s%s", flag, operand));
+    }
+    return reader.options;
+}
+
+void build_options_add_users(BuildOptions *options, const char *const *users_flags, bool is_exact) {
+    int position = 0;
+    for (const char *const *flag = users_flags; flag && *flag; flag++)
+        if (!is_exact || g_str_has_prefix(*flag, "-I"))
+            g_ptr_array_insert(options->flags, position++, (char *)*flag);
+}
