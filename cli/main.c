@@ -1,5 +1,4 @@
 // The program: does what the command line asks, prints what went wrong, and picks the exit status.
-#include "analyzer/core/error.h"
 #include "cli/exec/exec.h"
 #include "cli/fix/apply.h"
 #include "cli/fix/diff.h"
@@ -10,8 +9,6 @@
 
 #include <stdio.h>
 #include <unistd.h>
-
-typedef enum { STATUS_CLEAN, STATUS_FINDINGS, STATUS_NOT_DONE } Status;
 
 static void print_remark(ColorChoice color, Severity severity, const char *message) {
     g_autoptr(GString) line = g_string_new("clcheck: ");
@@ -78,7 +75,6 @@ static void fix_paths(const Options *options, Report *report) {
 }
 
 static bool check_paths(const Printer *printer, const Options *options, Report *report, GError **error) {
-    process_drop_relative_search_paths();
     if (options->stdin_filename && !source_take_stream(options->arena, options->stdin_filename, stdin, error))
         return false;
     Options checking = *options;
@@ -157,7 +153,7 @@ static int do_command_line(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    process_set_signals();
+    process_prepare();
     const int status = do_command_line(argc, argv);
 #ifdef CLCHECK_SANITIZE
     return status; // Leaks are looked for on the way out.

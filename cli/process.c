@@ -1,7 +1,13 @@
 #include "cli/process.h"
 
+#include "analyzer/core/exhaustion.h"
+
 #include <glib.h>
+#include <jansson.h>
 #include <signal.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 static void do_nothing(G_GNUC_UNUSED int number) {}
 
@@ -11,19 +17,19 @@ static void survive(int number) {
         (void)signal(number, SIG_IGN);
 }
 
-void process_set_signals(void) {
+// Nothing can be allocated now, and the cause is not the user's text.
+static void give_up(const char *cause) {
+    static char opening[] = "clcheck: error: ", ending[] = "\n";
+    const struct iovec line[] = {
+        {opening, strlen(opening)}, {(char *)cause, strlen(cause)}, {ending, strlen(ending)}};
+    (void)!writev(STDERR_FILENO, line, G_N_ELEMENTS(line));
+    _exit(STATUS_NOT_DONE);
+}
+
+void process_prepare(void) {
     (void)signal(SIGCHLD, SIG_DFL);
     survive(SIGXFSZ);
     survive(SIGPIPE);
-}
-
-void process_drop_relative_search_paths(void) {
-    const char *inherited = g_getenv("PATH");
-    g_auto(GStrv) folders = g_strsplit(inherited ? inherited : "", ":", -1);
-    g_autoptr(GString) kept = g_string_new(NULL);
-    for (char **folder = folders; *folder; folder++)
-        if (g_path_is_absolute(*folder))
-            g_string_append_printf(kept, "%s%s", kept->len ? ":" : "", *folder);
-    // An empty PATH means the working directory, and with none at all GLib looks there too.
-    g_setenv("PATH", kept->len ? kept->str : "/usr/bin:/bin", TRUE);
+    exhaustion_handle(give_up);
+    json_set_alloc_funcs(g_malloc, g_free); // Left to itself, jansson takes a lack of memory for bad syntax.
 }

@@ -1,8 +1,8 @@
-// cli/process.h: what the process inherits, put right before any work is done.
+// cli/process.h: how the process meets what would otherwise end it without a word.
 #pragma once
 
-// A full disk and a closed pipe become errors that a write returns, and children can be waited for.
-void process_set_signals(void);
+typedef enum { STATUS_CLEAN, STATUS_FINDINGS, STATUS_NOT_DONE } Status;
 
-// Drops the entries of PATH that start from the working directory, where a stranger's `python3` may lie.
-void process_drop_relative_search_paths(void);
+// A full disk and a closed pipe become errors that a write returns, and children can be waited for.
+// Running out of memory gives one line, and STATUS_NOT_DONE.
+void process_prepare(void);

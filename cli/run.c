@@ -51,12 +51,8 @@ bool run_sim_file(Arena *arena, const Options *options, const Source *source, Re
                     "%s: it gives the whole launch, so %s does not apply", source->path, rival);
         return false;
     }
-    const FrontendOptions frontend = {
-        .flags = (const char *const *)options->kernel_flags->pdata,
-        .directives = (const FlagDirective *)options->directives->data,
-        .directive_count = options->directives->len,
-        .kernel = sim->kernel,
-    };
+    FrontendOptions frontend = options_frontend(options);
+    frontend.kernel = sim->kernel;
     RunOptions run = run_options(options, frontend.flags, output);
     run.head_start = runner_head_start(arena, &run);
     const Source *program = source_load(arena, sim->program, error);

@@ -72,17 +72,16 @@ static GPtrArray *remaining_kernels(const Job *job, const Unit *unit, const File
 static bool do_variant(const Job *job, const Source *source, const FileBuild *variant, Report *report,
                        GError **error) {
     const Options *options = job->options;
-    const FrontendOptions frontend = {
-        .flags = variant->flags,
-        .directives = (const FlagDirective *)options->directives->data,
-        .directive_count = options->directives->len,
-        .kernel = options->kernel,
-    };
+    FrontendOptions frontend = options_frontend(options);
+    frontend.flags = variant->flags;
+    frontend.kernel = options->kernel;
+    RunOptions run = run_options(options, variant->flags, job->output);
+    if (options->command == COMMAND_RUN)
+        run.head_start = runner_head_start(job->arena, &run);
+
     const Unit *unit = job_load(job, source, &frontend, error);
     if (!unit || options->dumps_ir)
         return unit != NULL;
-
-    const RunOptions run = run_options(options, variant->flags, job->output);
     if (options->command == COMMAND_RUN)
         return runner_run(job->arena, unit, &run, report, error);
     const ProgramCheck check = {

@@ -20,12 +20,7 @@ static const Options *options_of(const Job *job, const Source *source) {
 }
 
 static FrontendOptions kernel_frontend(const Source *source, const void *job) {
-    const Options *options = options_of(job, source);
-    return (FrontendOptions){
-        .flags = (const char *const *)options->kernel_flags->pdata,
-        .directives = (const FlagDirective *)options->directives->data,
-        .directive_count = options->directives->len,
-    };
+    return options_frontend(options_of(job, source));
 }
 
 static void add_once(GPtrArray *set, const void *item) {

@@ -74,8 +74,11 @@ static bool read_words(Yaml *yaml, const YamlNode *node, void *words) {
     const char *text = yaml_read_text(yaml, node, "a compiler flag, such as -DN=4");
     if (!text)
         return false;
-    g_auto(GStrv) parts = g_regex_split_simple(
-        "(?:^|(?<=\\s))(-[DUI]|-include)\\s+|(?<!\\s)\\s++(?=-(?:[DUI]|include|cl-))", text, 0, 0);
+    static GRegex *gap;
+    if (!gap)
+        gap = g_regex_new("(?<!\\S)(-[DUI]|-include)\\s+|(?<!\\s)\\s++(?=-(?:[DUI]|include|cl-))",
+                          G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+    g_auto(GStrv) parts = g_regex_split(gap, text, 0);
     for (char **part = parts; *part; part++)
         if (**part)
             g_ptr_array_add(words, arena_strdup(yaml_arena(yaml), *part));

@@ -35,8 +35,8 @@ const Baseline *baseline_load(Arena *arena, const char *path, GError **error) {
     const json_t *entries = json_object_get(document, "baseline");
     if (!json_is_array(entries))
         return refuse(error, source, "not a baseline");
-    if (json_integer_value(json_object_get(document, "version")) != BASELINE_VERSION)
-        return refuse(error, source, "a baseline of a version that this clcheck does not read");
+    if (json_number_value(json_object_get(document, "version")) != BASELINE_VERSION)
+        return refuse(error, source, arena_printf(arena, "not a baseline of version %d", BASELINE_VERSION));
 
     Baseline *baseline = ARENA_NEW(arena, Baseline);
     *baseline = (Baseline){source->path, arena_hash_table(arena, g_str_hash, g_str_equal)};

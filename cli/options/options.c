@@ -301,6 +301,14 @@ Options *options_parse(Arena *arena, int argc, char **argv, GError **error) {
     return is_sound ? options : NULL;
 }
 
+FrontendOptions options_frontend(const Options *options) {
+    return (FrontendOptions){
+        .flags = (const char *const *)options->kernel_flags->pdata,
+        .directives = (const FlagDirective *)options->directives->data,
+        .directive_count = options->directives->len,
+    };
+}
+
 static void write_flag_help(GString *out, const Flag *flag) {
     g_autoptr(GString) form = g_string_new(NULL);
     if (flag->letter && is_long(flag))

@@ -67,6 +67,9 @@ Options *options_parse(Arena *arena, int argc, char **argv, GError **error);
 // The same, but anything other than a compiler's build options is an error.
 Options *options_parse_build(Arena *arena, int argc, char **argv, GError **error);
 
+// How to read a kernel file, with all of its kernels.
+FrontendOptions options_frontend(const Options *options);
+
 // An empty list that always ends with NULL.
 GPtrArray *options_new_flag_list(Arena *arena);
 
