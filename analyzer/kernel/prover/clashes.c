@@ -7,7 +7,7 @@
 enum {
     LOGIC_STEPS_OF_CLASHES = 1500000,
     LOGIC_STEPS_OF_OVERRUNS = 500000,
-    GLANCES_PER_STEP = 8,
+    GLANCES_PER_STEP = 16,
     MANY_ACCESSES = 12
 };
 
@@ -18,6 +18,7 @@ typedef struct {
     void *data;
     SurveyOutcome outcome;
     uint64_t last_step; // Of the logic.
+    unsigned glances;
     bool is_crowded; // Many accesses to one object: a question without their guards may settle several pairs.
     bool skips_other_groups; // An earlier pair has asked the same about them.
 } Survey;
@@ -28,6 +29,13 @@ static bool goes_on(Survey *survey) {
     if (is_spent && survey->outcome == SURVEY_COMPLETE)
         survey->outcome = SURVEY_TOO_LARGE;
     return survey->outcome == SURVEY_COMPLETE;
+}
+
+// Comparing two pointers costs a fraction of a step.
+static void glance(Survey *survey, unsigned count) {
+    survey->glances += count;
+    survey->logic->steps += survey->glances / GLANCES_PER_STEP;
+    survey->glances %= GLANCES_PER_STEP;
 }
 
 static void leave_open(Survey *survey, const Question *question) {
@@ -152,7 +160,7 @@ static void check_in_group(Survey *survey, OpenKind kind, const Event *a, const 
             continue;
         for (const Origin *x = a->origins[fenced]; x && goes_on(survey); x = x->next) {
             for (const Origin *y = b->origins[fenced]; y; y = y->next) {
-                survey->logic->steps++;
+                glance(survey, 1);
                 if (x->barrier != y->barrier)
                     continue;
                 if (!question.clash)
@@ -250,7 +258,7 @@ static void check_writes(Survey *survey, const Bundle *bundles, unsigned count, 
     for (unsigned i = 0; i < count; i++)
         rivals += may_share_memory(write, bundles[i].summary);
     survey->is_crowded = rivals > MANY_ACCESSES;
-    survey->logic->steps += count / GLANCES_PER_STEP;
+    glance(survey, count);
     for (unsigned i = 0; i < count && goes_on(survey); i++) {
         const Event *other = bundles[i].summary;
         if ((other->kind == EVENT_READ || i >= index) && may_share_memory(write, other))

@@ -6,6 +6,8 @@
 #include <z3.h>
 
 enum { Z3_STEP_LIMIT = 400000, MAX_LISTED_VALUES = 64 };
+// The default engine does not count all of its work: a knapsack of 20 items took it over ten seconds.
+enum { CLASSIC_SIMPLEX = 2 };
 
 // clang-format off
 #define Z3_FUNCTIONS(X)                                                                                      \
@@ -130,6 +132,8 @@ static void limit_steps(const Export *out) {
     Z3_params params = z3->mk_params(out->context);
     z3->params_inc_ref(out->context, params);
     z3->params_set_uint(out->context, params, z3->mk_string_symbol(out->context, "rlimit"), Z3_STEP_LIMIT);
+    z3->params_set_uint(out->context, params, z3->mk_string_symbol(out->context, "arith.solver"),
+                        CLASSIC_SIMPLEX);
     z3->solver_set_params(out->context, out->solver, params);
     z3->params_dec_ref(out->context, params);
 }
