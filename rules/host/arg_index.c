@@ -46,7 +46,7 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
                           "argument %" PRIu64 " is set, but '%s' has only %u parameter%s", index,
                           kernel->name, count, plural(count));
     host_relate_kernel(ctx, finding, kernel);
-    host_help(ctx, finding, "%s; check too that no build option adds or removes a parameter",
+    rule_help(ctx, finding, "%s; check too that no build option adds or removes a parameter",
               action == API_COUNT_ARGS ? "pass one argument for each parameter, local memory included"
                                        : "indices count from 0");
 }

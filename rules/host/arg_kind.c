@@ -32,7 +32,7 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
                               kinds[argument.given].noun);
     if (argument.object)
         host_relate_creation(ctx, finding, argument.object);
-    host_help(ctx, finding, "%s", kinds[argument.wanted].help);
+    rule_help(ctx, finding, "%s", kinds[argument.wanted].help);
 }
 
 // clang-format off

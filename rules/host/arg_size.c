@@ -8,7 +8,7 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
     if (!argument_has_fault(model, event, ARGUMENT_SIZE, &argument))
         return;
     if (argument.wanted == PASSED_LOCAL) {
-        host_help(ctx, argument_report(ctx, &argument, "is given 0 bytes of local memory"),
+        rule_help(ctx, argument_report(ctx, &argument, "is given 0 bytes of local memory"),
                   "pass the number of bytes that one work-group needs");
         return;
     }

@@ -29,11 +29,11 @@ static void report(RuleContext *ctx, const ApiEvent *event, const HostObject *ob
     host_relate(ctx, finding, repeated->first, "argument %u is set here", repeated->index);
     host_relate(ctx, finding, repeated->second, "argument %u is set again here", repeated->index);
     if (repeated->first) {
-        host_help(ctx, finding, "one of the two calls that set argument %u should probably set %u",
+        rule_help(ctx, finding, "one of the two calls that set argument %u should probably set %u",
                   repeated->index, index);
     } else {
         host_relate_creation(ctx, finding, object);
-        host_help(ctx, finding,
+        rule_help(ctx, finding,
                   "set every parameter on this kernel object before its first launch, local memory included");
     }
 }

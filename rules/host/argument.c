@@ -196,18 +196,18 @@ static char *host_type_name(const Type *type) {
 void argument_help_convert(RuleContext *ctx, Finding *finding, const Argument *argument) {
     const Type *type = argument->param->type;
     if (argument->wanted != PASSED_VALUE) {
-        host_help(ctx, finding, "pass the size of the handle, sizeof(%s)",
+        rule_help(ctx, finding, "pass the size of the handle, sizeof(%s)",
                   argument->wanted == PASSED_SAMPLER ? "cl_sampler" : "cl_mem");
     } else if (!type_is_number(type_lane(type))) {
-        host_help(ctx, finding, "give the host's struct the same fields, with cl_ types");
+        rule_help(ctx, finding, "give the host's struct the same fields, with cl_ types");
     } else if (finding && g_str_has_suffix(finding->position.file, ".py") && type_is_number(type)) {
-        host_help(ctx, finding, "pass it as numpy.%s%u",
+        rule_help(ctx, finding, "pass it as numpy.%s%u",
                   type->kind == TYPE_FLOAT ? "float"
                   : type->is_signed        ? "int"
                                            : "uint",
                   (unsigned)type->size * 8);
     } else {
         g_autofree char *name = host_type_name(type);
-        host_help(ctx, finding, "copy the value to a %s, and pass that with sizeof(%s)", name, name);
+        rule_help(ctx, finding, "copy the value to a %s, and pass that with sizeof(%s)", name, name);
     }
 }

@@ -15,7 +15,7 @@ static void report(RuleContext *ctx, const ApiEvent *event, const Function *kern
         finding_relate(ctx->report, finding, access->expr->loc, "the %s", writes ? "write" : "read");
     host_relate_creation(ctx, finding, object);
     host_relate(ctx, finding, event->site, "the kernel is launched here");
-    host_help(ctx, finding,
+    rule_help(ctx, finding,
               "create it with CL_MEM_READ_WRITE; these flags say what kernels do, not what the host does");
 }
 

@@ -18,7 +18,7 @@ static bool check_image(RuleContext *ctx, const ApiEvent *event, Role role, cons
                             "the region ends at %" PRIu64 " in dimension %u, but the image ends at %" PRIu64,
                             end, d, image->mem.extent[d]);
             host_relate_creation(ctx, finding, image);
-            host_help(ctx, finding, "an image's origin and region count pixels, not bytes");
+            rule_help(ctx, finding, "an image's origin and region count pixels, not bytes");
             return true;
         }
     }
@@ -33,7 +33,7 @@ static bool check_buffer(RuleContext *ctx, const ApiEvent *event, const HostObje
                                    "the %s ends at byte %" PRIu64 ", but the buffer has only %" PRIu64, what,
                                    end, buffer->mem.size);
     host_relate_creation(ctx, finding, buffer);
-    host_help(ctx, finding, "sizes and offsets count bytes, both here and where the buffer is created");
+    rule_help(ctx, finding, "sizes and offsets count bytes, both here and where the buffer is created");
     return true;
 }
 

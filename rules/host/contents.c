@@ -15,7 +15,7 @@ void contents_relate_structs(RuleContext *ctx, Finding *finding, const LayoutMat
         return;
     relate_struct(ctx, finding, match->host, match->host_field, "host's");
     relate_struct(ctx, finding, match->device, match->device_field, "kernel's");
-    host_help(
+    rule_help(
         ctx, finding,
         "give both the same fields in the same order, with cl_ types on the host; a vector is aligned to its size, and one of three has the size of four");
 }
@@ -31,7 +31,7 @@ static void conclude(RuleContext *ctx, Finding *finding, const LayoutMatch *matc
     if (match->verdict == LAYOUT_FIELDS_DIFFER)
         contents_relate_structs(ctx, finding, match);
     else
-        host_help(ctx, finding, "a transfer converts nothing, so keep the host's data as %s",
+        rule_help(ctx, finding, "a transfer converts nothing, so keep the host's data as %s",
                   match->device->spelling);
 }
 
@@ -81,9 +81,8 @@ static void check_read(RuleContext *ctx, const HostModel *model, const ApiEvent 
     Finding *finding = host_report(ctx, event, event_site_of(event, ROLE_HOST_OUT), 0,
                                    "what the kernel left in '%s' is read back as another type: %s",
                                    content->param->name, how);
-    if (finding && content->param->loc.source)
-        finding_relate(ctx->report, finding, content->param->loc, "'%s' is declared here",
-                       content->param->name);
+    if (content->param->loc.source)
+        rule_relate(ctx, finding, content->param->loc, "'%s' is declared here", content->param->name);
     host_relate(ctx, finding, content->set_at, "the buffer is passed here");
     host_relate(ctx, finding, content->stored.site, "the kernel is launched here");
     conclude(ctx, finding, &match);

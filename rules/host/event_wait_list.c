@@ -37,7 +37,7 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
         return;
     const CallSite *site =
         site_inner(event_site_of(event, ROLE_WAIT_COUNT), event_site_of(event, ROLE_WAIT_LIST));
-    host_help(ctx, host_report(ctx, event, site, 0, "%s", fault), "%s",
+    rule_help(ctx, host_report(ctx, event, site, 0, "%s", fault), "%s",
               event->call->action == API_WAIT
                   ? "wait only for events that commands have returned, and only if there are any"
                   : "list only events that commands have returned, and pass 0 and NULL if there are none");

@@ -144,10 +144,3 @@ void host_relate_kernel(RuleContext *ctx, Finding *finding, const Function *kern
 void host_relate_param(RuleContext *ctx, Finding *finding, const Function *kernel, unsigned index) {
     relate_declaration(ctx, finding, kernel, kernel->variables[index]->name, kernel->variables[index]->loc);
 }
-
-void host_help(RuleContext *ctx, Finding *finding, const char *format, ...) {
-    if (!finding)
-        return;
-    FORMAT_MESSAGE(format);
-    finding_set_help(ctx->report, finding, "%s", message);
-}

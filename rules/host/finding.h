@@ -36,7 +36,6 @@ void host_relate_creation(RuleContext *ctx, Finding *finding, const HostObject *
 // Relates a kernel, or one of its parameters, and says that the finding belongs to that kernel.
 void host_relate_kernel(RuleContext *ctx, Finding *finding, const Function *kernel);
 void host_relate_param(RuleContext *ctx, Finding *finding, const Function *kernel, unsigned index);
-void host_help(RuleContext *ctx, Finding *finding, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 static inline const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";

@@ -56,10 +56,10 @@ static void report_overrun(RuleContext *ctx, const HostLaunch *launch, const Var
     const ArgSites *sites = &launch->args[index];
     host_relate(ctx, finding, sites->created, "the buffer is made here, with %" PRIu64 " bytes", available);
     host_relate(ctx, finding, sites->set, "'%s' is given here", param->name);
-    finding_set_help(ctx->report, finding, "%s",
-                     param->type->space == SPACE_LOCAL
-                         ? "give the size of local memory in bytes, with room for all that a group uses"
-                         : "make the buffer larger, or have the kernel test the index against its length");
+    rule_help(ctx, finding, "%s",
+              param->type->space == SPACE_LOCAL
+                  ? "give the size of local memory in bytes, with room for all that a group uses"
+                  : "make the buffer larger, or have the kernel test the index against its length");
 }
 
 // A guard that is left out lets a work-item pass the end of every buffer, which is one fault.

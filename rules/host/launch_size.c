@@ -64,7 +64,7 @@ static bool check_required_size(const LaunchCall *call) {
     }
     // Later versions let the driver take the size from the attribute.
     if (is_left_open && call->signature->build->unit->opencl_version < 200)
-        host_help(call->ctx, report(call, ROLE_LOCAL_SIZE, "no local size is given, but %s", wanted),
+        rule_help(call->ctx, report(call, ROLE_LOCAL_SIZE, "no local size is given, but %s", wanted),
                   "pass that size; OpenCL 1.2 refuses a launch without it");
     return host_model_is_faulty(call->model);
 }
@@ -94,7 +94,7 @@ static bool check_multiple(const LaunchCall *call) {
                                       "the global size, %" PRIu64
                                       ", is not a multiple of the local size, %" PRIu64 ", in dimension %u",
                                       global, local, d);
-            host_help(call->ctx, finding,
+            rule_help(call->ctx, finding,
                       "round it up to %" PRIu64 ", and have the kernel skip the extra work-items",
                       global - global % local + local);
             return true;
@@ -114,8 +114,8 @@ static bool check_dimensions(const LaunchCall *call) {
         return false;
     Finding *finding = report(call, ROLE_DIMENSIONS, "the launch has %u dimension%s, but '%s' uses %u",
                               global->list.count, plural(global->list.count), kernel->name, ids->dimensions);
-    if (finding && ids->highest_id->loc.source)
-        finding_relate(call->ctx->report, finding, ids->highest_id->loc, "this id is always 0");
+    if (ids->highest_id->loc.source)
+        rule_relate(call->ctx, finding, ids->highest_id->loc, "this id is always 0");
     return true;
 }
 
@@ -133,8 +133,8 @@ static void check_assumptions(const LaunchCall *call) {
             continue;
         Finding *finding = report(call, ROLE_LOCAL_SIZE, "this launch breaks what '%s' assumes: %s",
                                   call->signature->kernel->name, assumption->text);
-        if (finding && assumption->loc.source)
-            finding_relate(call->ctx->report, finding, assumption->loc, "it is assumed here");
+        if (assumption->loc.source)
+            rule_relate(call->ctx, finding, assumption->loc, "it is assumed here");
         return;
     }
 }

@@ -62,7 +62,7 @@ static void report(RuleContext *ctx, const HostModel *model, const ApiEvent *eve
                                    is_same_queue ? "the same out-of-order" : "another",
                                    host_model_use(model, a) == USE_WRITE ? "writing" : "reading");
     host_relate(ctx, finding, first->made.site, "that command is enqueued here");
-    host_help(ctx, finding, "put that command's event in this one's wait list, or %s between them",
+    rule_help(ctx, finding, "put that command's event in this one's wait list, or %s between them",
               is_same_queue ? "a barrier" : "finish its queue");
 }
 

@@ -18,13 +18,13 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
         Finding *finding =
             host_report(ctx, event, site, 0, "times are asked of a command whose queue does not record them");
         host_relate(ctx, finding, asked->plain_queue, "the queue is created here");
-        host_help(ctx, finding, "create the queue with CL_QUEUE_PROFILING_ENABLE");
+        rule_help(ctx, finding, "create the queue with CL_QUEUE_PROFILING_ENABLE");
     } else if (!asked->plain_queue && order_running(host_model_order(model), asked->command, event) &&
                host_is_new_cause(ctx, object->created.site)) {
         Finding *finding =
             host_report(ctx, event, site, 0, "times are asked of a command that may not be complete");
         host_relate(ctx, finding, object->created.site, "the command is enqueued here");
-        host_help(ctx, finding, "wait for its event first; neither this query nor a flush waits");
+        rule_help(ctx, finding, "wait for its event first; neither this query nor a flush waits");
     }
 }
 

@@ -13,7 +13,7 @@ static void report_loss(RuleContext *ctx, const ApiEvent *event, const HostObjec
     host_relate(ctx, finding, event->site, "the handle is overwritten or goes out of scope here");
     host_relate(ctx, finding, object->counted.site, "this leaves it with %u reference%s", object->references,
                 plural(object->references));
-    host_help(ctx, finding, "release it before that, once for its creation and once for each retain");
+    rule_help(ctx, finding, "release it before that, once for its creation and once for each retain");
 }
 
 // In a run, what one call stack made again and again, and left, was lost on the way.
@@ -25,7 +25,7 @@ static void report_leftover(RuleContext *ctx, const HostObject *object, unsigned
     if (finding && !piles_up)
         finding->severity = SEVERITY_NOTE;
     if (piles_up)
-        host_help(ctx, finding, "release each one before the next is made");
+        rule_help(ctx, finding, "release each one before the next is made");
 }
 
 static unsigned count_at(GHashTable *counts, const CallSite *site) {

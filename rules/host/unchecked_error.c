@@ -13,7 +13,7 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
     const Operand *name = event_operand(event, ROLE_NAME);
     Finding *finding = host_report(ctx, event, site, 0, "the status of %s is never tested",
                                    name->kind == OPERAND_TEXT ? name->text->bytes : site->callee);
-    host_help(
+    rule_help(
         ctx, finding,
         "compare it with CL_SUCCESS before it is overwritten; only the first in each function is reported");
 }

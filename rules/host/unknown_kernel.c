@@ -44,12 +44,12 @@ static void explain(RuleContext *ctx, Finding *finding, const Unit *unit, const 
 
     g_autofree char *all = g_strjoinv(", ", (char **)names->pdata);
     if (helper)
-        host_help(ctx, finding,
+        rule_help(ctx, finding,
                   "'%s' is an ordinary function; only one that is marked `kernel` can be launched", name);
     else if (nearest)
-        host_help(ctx, finding, "did you mean '%s'?", nearest->name);
+        rule_help(ctx, finding, "did you mean '%s'?", nearest->name);
     else if (*all)
-        host_help(ctx, finding, "with these build options, its kernels are: %s", all);
+        rule_help(ctx, finding, "with these build options, its kernels are: %s", all);
 }
 
 static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {

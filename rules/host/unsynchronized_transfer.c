@@ -46,7 +46,7 @@ static void report(RuleContext *ctx, const ApiEvent *event, const HostAccess *ac
         host_report(ctx, event, event->site, 0,
                     "this memory is %s while a non-blocking command may still be %s it", access->verb, what);
     host_relate(ctx, finding, command->made.site, "the command is enqueued here");
-    host_help(
+    rule_help(
         ctx, finding,
         "wait for its event or finish its queue first, or make the call blocking; a flush does not wait");
 }

@@ -20,7 +20,7 @@ static void check_object(RuleContext *ctx, const ApiEvent *event, const HostObje
     host_relate(ctx, finding, object->counted.site, "it is released here");
     host_relate(ctx, finding, set_at, "it is made an argument here, which does not retain it");
     host_relate_creation(ctx, finding, object);
-    host_help(ctx, finding, "release it only after its last use, or retain it for each owner");
+    rule_help(ctx, finding, "release it only after its last use, or retain it for each owner");
 }
 
 static Handle handle_in(const Operand *operand, Role role) {

@@ -152,7 +152,7 @@ static void test_every_ancestor_of_a_deep_branch_is_found(void **state) {
     }
 }
 
-enum { CONTEXT = 10, BUFFER, ADDRESS = 0x10000, QUERY_CONTEXT_OF_QUEUE = 0x1090 };
+enum { CONTEXT = 10, BUFFER = 11, ADDRESS = 0x10000, QUERY_CONTEXT_OF_QUEUE = 0x1090 };
 
 static HostModel *running_model(Arena *arena, Report *report) {
     static const HostOptions live = {.is_live = true};

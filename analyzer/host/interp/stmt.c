@@ -1,5 +1,6 @@
 // Runs statements. A path that jumps waits in its frame until control reaches its target.
 #include "analyzer/host/interp/machine.h"
+#include "analyzer/ir/operands.h"
 
 #include <string.h>
 
@@ -132,9 +133,8 @@ static unsigned find_arm(const Stmt *stmt, Value value) {
     unsigned fallback = stmt->choice.arm_count;
     for (unsigned i = 0; i < stmt->choice.arm_count; i++) {
         const SwitchArm *arm = &stmt->choice.arms[i];
-        for (unsigned j = 0; j < arm->case_count && value.kind == VALUE_NUMBER; j++)
-            if (arm->cases[j].first <= value.number.i && value.number.i <= arm->cases[j].last)
-                return i;
+        if (value.kind == VALUE_NUMBER && switch_arm_takes(arm, stmt->choice.value->type, value.number))
+            return i;
         if (arm->is_default)
             fallback = i;
     }

@@ -30,7 +30,7 @@ void misuse_check_creation(RuleContext *ctx, const HostModel *model, const ApiEv
             ctx, host_report(ctx, event, event->site, 0, "a sub-buffer can be made only from a whole buffer"),
             parent);
     else if (origin % LEAST_ALIGNMENT != 0)
-        host_help(ctx,
+        rule_help(ctx,
                   host_report(ctx, event, event_site_of(event, ROLE_RANGE), 0,
                               "the sub-buffer starts at byte %" PRIu64 ", which is not aligned on any device",
                               origin),
@@ -134,7 +134,7 @@ static void check_touch(RuleContext *ctx, const HostModel *model, const ApiEvent
         host_relate(ctx, finding, mapping->made.site, "it is mapped here");
         if (touch->kernel)
             host_relate_param(ctx, finding, touch->kernel, touch->param);
-        host_help(ctx, finding, "unmap it first; each map needs its own unmap");
+        rule_help(ctx, finding, "unmap it first; each map needs its own unmap");
     }
 }
 
@@ -197,7 +197,7 @@ void misuse_check_backing(RuleContext *ctx, const HostModel *model, const ApiEve
                         "the %s lives in host memory that has been freed", object_noun(object));
         host_relate_creation(ctx, finding, object);
         host_relate(ctx, finding, freed.site, "that memory is freed, or goes out of scope, here");
-        host_help(
+        rule_help(
             ctx, finding,
             "keep the memory for as long as the object is used, or create it with CL_MEM_COPY_HOST_PTR");
     }

@@ -30,7 +30,7 @@ void misuse_check_query(RuleContext *ctx, const HostModel *model, const ApiEvent
     Finding *finding =
         host_report(ctx, event, event_site_of(event, ROLE_HOST_OUT), value,
                     "%s gives %u bytes, but there is room for only %" PRIu64, query->name, query->size, size);
-    host_help(ctx, finding, "query it into a %s, and pass that variable's size", query->type);
+    rule_help(ctx, finding, "query it into a %s, and pass that variable's size", query->type);
 }
 
 static void check_same_context(RuleContext *ctx, const ApiEvent *event, const HostObject *a,
@@ -70,7 +70,7 @@ void misuse_check_program(RuleContext *ctx, const HostModel *model, const ApiEve
     Finding *finding = host_report(ctx, event, event_site_of(event, ROLE_PARENT), 0,
                                    "a kernel is asked of a program that has not been built");
     host_relate_creation(ctx, finding, program);
-    host_help(ctx, finding, "build the program first");
+    rule_help(ctx, finding, "build the program first");
 }
 
 void misuse_check_user_event(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {

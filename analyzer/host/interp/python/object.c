@@ -56,7 +56,8 @@ Value py_with_slots(Python *python, Object object) {
 }
 
 bool py_has_slots(Value value) {
-    return value_is_address(value) && value.pointer.offset == 0 && value.pointer.block->object;
+    const Block *block = value_is_address(value) && value.pointer.offset == 0 ? value.pointer.block : NULL;
+    return block && block->object;
 }
 
 Value py_get_slot(Python *python, Value object, unsigned slot) {
