@@ -254,3 +254,7 @@ uint32_t loc_line(Loc loc) {
 bool loc_equal(Loc a, Loc b) {
     return a.source == b.source && a.begin == b.begin && a.end == b.end;
 }
+
+bool loc_contains(Loc outer, Loc inner) {
+    return outer.source == inner.source && outer.begin <= inner.begin && inner.begin < outer.end;
+}

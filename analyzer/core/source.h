@@ -69,3 +69,5 @@ Loc loc_origin(Loc loc);
 // The line in that file, or 0 for no place.
 uint32_t loc_line(Loc loc);
 bool loc_equal(Loc a, Loc b);
+// Whether `inner` starts within `outer`.
+bool loc_contains(Loc outer, Loc inner);

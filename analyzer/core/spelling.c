@@ -1,7 +1,7 @@
 #include "analyzer/core/spelling.h"
 
 #include <glib.h>
-#include <string.h>
+#include <stdlib.h>
 
 enum { MAX_LETTERS = 64 };
 
@@ -13,7 +13,7 @@ typedef struct {
 static Word letters_of(const char *text) {
     Word word = {0};
     for (; *text && word.length < MAX_LETTERS; text++)
-        if (!strchr("_-", *text))
+        if (*text != '_' && *text != '-')
             word.letters[word.length++] = g_ascii_tolower(*text);
     return word;
 }
@@ -44,6 +44,8 @@ const char *spelling_nearest(const char *word, const char *const *candidates) {
     unsigned least = given.length / 3 + 1;
     for (; *candidates; candidates++) {
         const Word candidate = letters_of(*candidates);
+        if (abs((int)given.length - (int)candidate.length) >= (int)least) // It cannot be nearer.
+            continue;
         const unsigned distance = edit_distance(&given, &candidate);
         if (distance < least) {
             least = distance;

@@ -3,14 +3,15 @@
 #include "analyzer/core/error.h"
 #include "analyzer/core/stack.h"
 #include "analyzer/frontend/diagnostics/diagnostics.h"
-#include "analyzer/frontend/includes.h"
 #include "analyzer/frontend/lower/lower.h"
-#include "analyzer/frontend/placeholders.h"
+#include "analyzer/frontend/parse/includes.h"
+#include "analyzer/frontend/parse/placeholders.h"
 #include "analyzer/frontend/python/python.h"
+#include "analyzer/ir/version.h"
 
 #include <string.h>
 
-enum { DEFAULT_VERSION = 120, MAX_HOST_RETRIES = 3 };
+enum { DEFAULT_VERSION = OPENCL_1_2, MAX_HOST_RETRIES = 3 };
 
 typedef struct {
     Arena *arena;
@@ -42,18 +43,10 @@ static bool refuse_flag(const Job *job, const char *flag, const char *why) {
 }
 
 static bool read_version(Job *job, const char *flag) {
-    static const struct {
-        const char *name;
-        unsigned version;
-    } versions[] = {{"CL", 100},    {"CL1.0", 100}, {"CL1.1", 110},
-                    {"CL1.2", 120}, {"CL2.0", 200}, {"CL3.0", 300}};
-    for (size_t i = 0; i < G_N_ELEMENTS(versions); i++) {
-        if (g_ascii_strcasecmp(flag + strlen("-cl-std="), versions[i].name) == 0) {
-            job->version = versions[i].version;
-            return true;
-        }
-    }
-    return refuse_flag(job, flag, "names no version of OpenCL C: use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0");
+    const char *name = flag + strlen("-cl-std=");
+    job->version = g_ascii_strcasecmp(name, "CL") == 0 ? OPENCL_1_0 : opencl_version_named(name);
+    return job->version ||
+           refuse_flag(job, flag, "names no version of OpenCL C: use " OPENCL_VERSION_CHOICES);
 }
 
 static bool read_opencl_flag(Job *job, const char *flag) {
@@ -76,25 +69,32 @@ static void read_host_standard(Job *job, const char *flag) {
         ADD_ARGS(job->user_args, flag);
 }
 
+static bool read_joined_flag(Job *job, const char *flag) {
+    const bool is_host = job->language != LANGUAGE_OPENCL;
+    if (flag[0] == '-' && flag[1] && strchr("DUI", flag[1])) {
+        if (!flag[2])
+            return refuse_flag(job, flag, "needs a value");
+        ADD_ARGS(job->user_args, flag);
+    } else if (is_host && g_str_has_prefix(flag, "-std=")) {
+        read_host_standard(job, flag);
+    } else if (is_host && g_str_has_prefix(flag, "-isystem") && !g_str_equal(flag, "-isystem")) {
+        ADD_ARGS(job->user_args, flag);
+    } else if (g_str_has_prefix(flag, "-cl-")) {
+        return read_opencl_flag(job, flag);
+    } else {
+        return refuse_flag(job, flag, "is not one of -D, -U, -I, -include and -cl-*");
+    }
+    return true;
+}
+
+// Nothing else reaches clang, so that a project's flags can load no plug-in.
 static bool read_flags(Job *job, const char *const *flags) {
     for (; flags && *flags; flags++) {
-        const char *flag = *flags;
-        if (g_str_equal(flag, "-include")) {
-            if (!*++flags)
-                return refuse_flag(job, flag, "needs a file");
-            add_forced_include(job->user_args, *flags);
-        } else if (flag[0] == '-' && flag[1] && strchr("DUI", flag[1])) {
-            if (!flag[2])
-                return refuse_flag(job, flag, "needs a value");
-            ADD_ARGS(job->user_args, flag);
-        } else if (job->language != LANGUAGE_OPENCL && g_str_has_prefix(flag, "-std=")) {
-            read_host_standard(job, flag);
-        } else if (job->language != LANGUAGE_OPENCL && g_str_has_prefix(flag, "-isystem") &&
-                   flag[strlen("-isystem")]) {
-            ADD_ARGS(job->user_args, flag);
-        } else if (!g_str_has_prefix(flag, "-cl-")) {
-            return refuse_flag(job, flag, "is not one of -D, -U, -I, -include and -cl-*");
-        } else if (!read_opencl_flag(job, flag)) {
+        if (g_str_equal(*flags, "-include")) {
+            if (!flags[1])
+                return refuse_flag(job, *flags, "needs a file");
+            add_forced_include(job->user_args, *++flags);
+        } else if (!read_joined_flag(job, *flags)) {
             return false;
         }
     }
@@ -113,9 +113,11 @@ static Parse *parse_with(const Job *job, GPtrArray *args, const GArray *supplied
 static Parse *parse_opencl(const Job *job, unsigned version, GError **error) {
     GPtrArray *args = arena_ptr_array(job->arena);
     ADD_ARGS(args, "-x", "cl", "-target", "spir64",
-             arena_printf(job->arena, "-cl-std=CL%u.%u", version / 100, version / 10 % 10),
+             arena_printf(job->arena, "-cl-std=%s", opencl_version_name(version)),
              arena_printf(job->arena, "-D__OPENCL_VERSION__=%u", version));
-    add_args(args, diagnostics_clang_flags());
+    add_args(args, diagnostics_error_flags());
+    if (!job->options->skips_warnings)
+        add_args(args, diagnostics_warning_flags());
     if (job->source->is_generated)
         ADD_ARGS(args, "-Wno-misleading-indentation");
     return parse_with(job, args, NULL, error);
@@ -145,7 +147,7 @@ static void watch_lowering(const Parse *parse) {
 }
 
 static Unit *compile_opencl(const Job *job) {
-    static const unsigned later_versions[] = {200, 300};
+    static const unsigned later_versions[] = {OPENCL_2_0, OPENCL_3_0};
     const unsigned asked = job->version ? job->version : DEFAULT_VERSION;
     g_autoptr(Parse) parse = parse_opencl(job, asked, job->error);
     if (!parse)
@@ -213,8 +215,8 @@ static void *run_job(void *data) {
     return NULL;
 }
 
-Unit *compile_with_options(Arena *arena, const Source *source, Language language,
-                           const FrontendOptions *options, GError **error) {
+Unit *compile_unit(Arena *arena, const Source *source, Language language, const FrontendOptions *options,
+                   GError **error) {
     Job job = {.arena = arena,
                .source = source,
                .language = language,
@@ -224,9 +226,4 @@ Unit *compile_with_options(Arena *arena, const Source *source, Language language
     if (read_flags(&job, options->flags))
         call_on_large_stack(run_job, &job);
     return job.unit;
-}
-
-Unit *compile_unit(Arena *arena, const Source *source, Language language, const char *const *flags,
-                   GError **error) {
-    return compile_with_options(arena, source, language, &(FrontendOptions){.flags = flags}, error);
 }

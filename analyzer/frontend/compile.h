@@ -3,10 +3,7 @@
 
 #include "analyzer/frontend/frontend.h"
 
-// `flags` is as in FrontendOptions. Quoted includes are looked for beside `source->path`.
+// Quoted includes are looked for beside `source->path`. What a host leaves undeclared is unknown.
 // OpenCL C with no `-cl-std` is CL1.2, or else the later version in which alone it compiles.
-Unit *compile_unit(Arena *arena, const Source *source, Language language, const char *const *flags,
+Unit *compile_unit(Arena *arena, const Source *source, Language language, const FrontendOptions *options,
                    GError **error);
-// The same for a host, which may draw on its project's headers. What stays undeclared is unknown.
-Unit *compile_with_options(Arena *arena, const Source *source, Language language,
-                           const FrontendOptions *options, GError **error);

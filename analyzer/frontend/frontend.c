@@ -4,6 +4,7 @@
 #include "analyzer/core/pool.h"
 #include "analyzer/frontend/compile.h"
 #include "analyzer/frontend/directive/bind.h"
+#include "analyzer/ir/version.h"
 
 #define VERSION_FLAG "-cl-std="
 
@@ -13,7 +14,7 @@ static const char *const *with_version(Arena *arena, const char *const *flags, c
         return flags;
     GPtrArray *changed = arena_ptr_array(arena);
     for (; flags && *flags; flags++)
-        if (!starts_with(*flags, VERSION_FLAG))
+        if (!text_starts_with(*flags, VERSION_FLAG))
             g_ptr_array_add(changed, (gpointer)*flags);
     g_ptr_array_add(changed, arena_printf(arena, VERSION_FLAG "%s", version));
     g_ptr_array_add(changed, NULL);
@@ -89,7 +90,7 @@ static bool compile_and_read(Arena *arena, const Source *source, Language langua
                              GError **error) {
     FrontendOptions directed = *options;
     directed.flags = with_version(arena, options->flags, version);
-    return (reading->unit = compile_with_options(arena, source, language, &directed, error)) &&
+    return (reading->unit = compile_unit(arena, source, language, &directed, error)) &&
            (reading->directives = read_comments(arena, reading->unit, error));
 }
 
@@ -119,8 +120,7 @@ static Unit *load(Arena *arena, const Source *source, Language language, const F
         return NULL;
 
     Unit *unit = reading.unit;
-    const char *version =
-        arena_printf(arena, "CL%u.%u", unit->opencl_version / 100, unit->opencl_version / 10 % 10);
+    const char *version = language == LANGUAGE_OPENCL ? opencl_version_name(unit->opencl_version) : NULL;
     if (!directives_bind(arena, unit, with_version(arena, options->flags, version), reading.directives,
                          options->kernel, error))
         return NULL;

@@ -23,7 +23,8 @@ typedef struct {
     // Each applies to those of the chosen kernels that have the parameters that it names.
     const FlagDirective *directives;
     unsigned directive_count;
-    const char *kernel; // The only kernel to keep in `Unit.kernels`, or NULL.
+    const char *kernel;  // The only kernel to keep in `Unit.kernels`, or NULL.
+    bool skips_warnings; // Only errors are wanted, which saves time.
 
     // For a caller that is not a worker of the pool, and must outlive a source that exhausts or crashes
     // clang. A worker then tries the source first, which doubles the cost.

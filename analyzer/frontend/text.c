@@ -1,6 +1,10 @@
 #include "analyzer/frontend/text.h"
 
-#include <string.h>
+const char *text_skip_spaces(const char *at) {
+    while (g_ascii_isspace(*at))
+        at++;
+    return at;
+}
 
 const char *text_skip_word(const char *at) {
     while (text_is_word_char(*at))
@@ -35,7 +39,7 @@ static const char *skip_quoted(const char *at) {
 
 bool text_raw_string(const char *at, const char **begin, const char **end) {
     enum { MAX_DELIMITER = 16 };
-    at += at[0] == 'u' && at[1] == '8' ? 2 : 0;
+    at += at[0] == 'u' && at[1] == '8' ? 2 : at[0] == 'u' || at[0] == 'U' || at[0] == 'L';
     if (at[0] != 'R' || at[1] != '"')
         return false;
     const char *delimiter = at + 2;
@@ -90,6 +94,11 @@ const char *text_skip_group(const char *at) {
 }
 
 bool text_starts_with_word(const char *at, const char *word) {
-    const size_t length = strlen(word);
-    return strncmp(at, word, length) == 0 && !text_is_word_char(at[length]);
+    return text_starts_with(at, word) && !text_is_word_char(at[strlen(word)]);
+}
+
+const char *text_find_word(const char *at, const char *word) {
+    while (*at && !text_starts_with_word(at, word))
+        at = text_is_word_char(*at) ? text_skip_word(at) : at + 1;
+    return at;
 }

@@ -4,11 +4,18 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <string.h>
 
 static inline bool text_is_word_char(char c) {
     return g_ascii_isalnum(c) || c == '_' || c == '$' || (c & 0x80);
 }
 
+// Unlike g_str_has_prefix, it does not measure all of `text`.
+static inline bool text_starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+const char *text_skip_spaces(const char *at);
 const char *text_skip_word(const char *at);
 // White space, comments and spliced line ends.
 const char *text_skip_blanks(const char *at);
@@ -25,3 +32,5 @@ const char *text_next_macro_name(const char *at);
 // A token, or from an opening bracket to just past the one that closes it.
 const char *text_skip_group(const char *at);
 bool text_starts_with_word(const char *at, const char *word);
+// The first whole `word`, or the end of the text.
+const char *text_find_word(const char *at, const char *word);

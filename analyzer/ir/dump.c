@@ -1,5 +1,7 @@
 #include "analyzer/ir/dump.h"
 
+#include "analyzer/ir/launch_spec.h"
+
 #include <inttypes.h>
 
 enum { INDENT = 2 };
@@ -30,9 +32,6 @@ static const char *const binary_names[] = {
     [BINARY_LOGICAL_AND] = "both",
     [BINARY_LOGICAL_OR] = "either",
 };
-
-static const char *const fold_names[] = {
-    [FOLD_SUM] = "sum", [FOLD_PRODUCT] = "product", [FOLD_MIN] = "min", [FOLD_MAX] = "max"};
 
 static void put_expr(GString *out, const Expr *expr);
 static void put_stmt(GString *out, const Stmt *stmt, int depth);
@@ -164,7 +163,7 @@ static void put_call(GString *out, const Expr *expr) {
 }
 
 static void put_fold(GString *out, const Expr *expr) {
-    open_form(out, fold_names[expr->fold.op], expr->type);
+    open_form(out, fold_op_name(expr->fold.op), expr->type);
     if (expr->fold.counter) {
         g_string_append_printf(out, " %s < ", expr->fold.counter->name);
         put_expr(out, expr->fold.bound);

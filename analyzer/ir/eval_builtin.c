@@ -3,6 +3,7 @@
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -128,8 +129,11 @@ static double smoothstep(double low, double high, double x) {
 }
 
 static bool is_normal(const Type *type, double value) {
-    const int lowest_exponent = type->size == 2 ? -14 : type->size == 4 ? -126 : -1022;
-    return isfinite(value) && fabs(value) >= ldexp(1, lowest_exponent);
+    enum { HALF_MIN_EXP = -13 };
+    const int lowest_exponent = type->size == sizeof(double)  ? DBL_MIN_EXP
+                                : type->size == sizeof(float) ? FLT_MIN_EXP
+                                                              : HALF_MIN_EXP;
+    return isfinite(value) && fabs(value) >= ldexp(0.5, lowest_exponent);
 }
 
 bool eval_real_builtin(const Expr *call, const double *args, double *result) {

@@ -122,20 +122,19 @@ void walk_stmt(const Stmt *stmt, const Visitor *visitor) {
     }
 }
 
-// What holds `expr` as a field or a lane, at any depth; else `expr` itself.
-static const Expr *outermost_holder(const Expr *expr) {
+const Expr *expr_holder(const Expr *expr) {
     while (expr->kind == EXPR_FIELD || expr->kind == EXPR_SWIZZLE)
         expr = expr->kind == EXPR_FIELD ? expr->field.base : expr->swizzle.base;
     return expr;
 }
 
 bool expr_is_place(const Expr *expr) {
-    const ExprKind kind = outermost_holder(expr)->kind;
+    const ExprKind kind = expr_holder(expr)->kind;
     return kind == EXPR_VARIABLE || kind == EXPR_DEREF || kind == EXPR_INDEX || kind == EXPR_STRING;
 }
 
 const Variable *place_root(const Expr *place) {
-    place = outermost_holder(place);
+    place = expr_holder(place);
     if (place->kind == EXPR_INDEX && place->index.base->kind == EXPR_ADDRESS)
         return place_root(place->index.base->operand);
     return place->kind == EXPR_VARIABLE ? place->variable : NULL;

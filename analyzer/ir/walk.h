@@ -14,6 +14,8 @@ typedef struct {
 void walk_stmt(const Stmt *stmt, const Visitor *visitor);
 void walk_expr(const Expr *expr, const Visitor *visitor);
 
+// What holds `expr` as a field or a lane, at any depth; else `expr` itself.
+const Expr *expr_holder(const Expr *expr);
 bool expr_is_place(const Expr *expr);
 // The variable of which `place` is a field, a lane or an array element; NULL if a pointer leads to it.
 const Variable *place_root(const Expr *place);

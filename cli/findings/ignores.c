@@ -46,7 +46,7 @@ static void note_source(Report *notes, const Unit *unit, const Source *source) {
         GPtrArray *directives = arena_ptr_array(arena);
         g_autoptr(GError) error = NULL;
         if (!directives_parse(arena, phrase, directives, &error)) {
-            if (starts_with(phrase.text, "ignore") && !directive_is_inactive(unit, phrase.loc))
+            if (text_starts_with(phrase.text, "ignore") && !directive_is_inactive(unit, phrase.loc))
                 report_add_failure(notes, source->path, error->message);
             continue;
         }

@@ -1,6 +1,7 @@
 #include "cli/options/flags.h"
 
 #include "analyzer/core/error.h"
+#include "analyzer/ir/version.h"
 #include "runner/runner.h"
 
 #include <math.h>
@@ -159,7 +160,6 @@ static bool store_bytes(const FlagUse *use) {
     return true;
 }
 
-static const char *const standards[] = {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", NULL};
 static const char *const formats[] = {
     [FORMAT_TEXT] = "text",   [FORMAT_CONCISE] = "concise", [FORMAT_JSON] = "json",
     [FORMAT_SARIF] = "sarif", [FORMAT_GITHUB] = "github",   NULL};
@@ -196,7 +196,7 @@ static const Flag flags[] = {
      .is_build_option = true, .help = "Look for headers in DIR"},
     {.name = "-include", .value = "FILE", .store = store_include,
      .is_build_option = true, .help = "Read FILE before each kernel file"},
-    {.name = "-cl-std=", .value = "VERSION", .store = store_standard, .choices = standards,
+    {.name = "-cl-std=", .value = "VERSION", .store = store_standard, .choices = opencl_version_names,
      .is_build_option = true, .help = "CL1.0, CL1.1, CL1.2 (the default), CL2.0 or CL3.0"},
     {.name = "-cl-", .value = "OPTION", .store = store_build_option,
      .is_build_option = true, .help = "Any other build option of clBuildProgram"},

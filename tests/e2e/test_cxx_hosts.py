@@ -141,6 +141,18 @@ int main() try {
     auto set = [&](int index) { return SET(kernels[1], index, wide); };
     set(5); //! arg-index
 
+    int slot = 0, common = 0;
+    auto copying = [=, &common] { return SET(kernels[0], slot, common); };
+    auto moving = [slot]() mutable { slot = 7; };
+    auto nesting = [slot, &kernels] { return [&] { return SET(kernels[0], slot, slot); }(); };
+    auto sharing = [&kernels, &slot] { return SET(kernels[0], slot, slot); }; //! arg-index
+    moving();
+    SET(kernels[0], slot, common);
+    slot = 9;
+    copying();
+    nesting();
+    sharing();
+
     map<string, cl_kernel> by_name;
     by_name["first"] = make(SOURCE);
     by_name["second"] = nullptr;

@@ -30,7 +30,8 @@ static const char *write_file(Arena *arena, const char *folder, const char *name
 static const Unit *try_compile(Arena *arena, const char *path, const char *text, const char *const *flags,
                                GError **error) {
     const Language language = g_str_has_suffix(path, ".c") ? LANGUAGE_C : LANGUAGE_OPENCL;
-    return compile_unit(arena, source_from_text(arena, path, text, strlen(text)), language, flags, error);
+    return compile_unit(arena, source_from_text(arena, path, text, strlen(text)), language,
+                        &(FrontendOptions){.flags = flags}, error);
 }
 
 static const Unit *compile(Arena *arena, const char *path, const char *text, const char *const *flags) {

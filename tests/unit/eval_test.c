@@ -15,8 +15,9 @@ static void evaluate_all(Arena *arena, const char *const *conditions, size_t cou
     for (size_t i = 0; i < count; i++)
         g_string_append_printf(text, "int result%zu = %s;\n", i, conditions[i]);
     g_string_append(text, "}\n");
-    const Unit *unit = compile_unit(arena, source_from_text(arena, "f.cl", text->str, text->len),
-                                    LANGUAGE_OPENCL, (const char *[]){"-cl-std=CL2.0", NULL}, NULL);
+    const Unit *unit =
+        compile_unit(arena, source_from_text(arena, "f.cl", text->str, text->len), LANGUAGE_OPENCL,
+                     &(FrontendOptions){.flags = (const char *[]){"-cl-std=CL2.0", NULL}}, NULL);
     assert_false(unit->has_errors);
 
     const Function *function = g_ptr_array_index(unit->functions, 0);

@@ -8,7 +8,7 @@
 static const Unit *compile_text(Arena *arena, Language language, const char *text) {
     const Source *source =
         source_from_text(arena, language == LANGUAGE_C ? "t.c" : "t.cl", text, strlen(text));
-    const Unit *unit = compile_unit(arena, source, language, NULL, NULL);
+    const Unit *unit = compile_unit(arena, source, language, &(FrontendOptions){0}, NULL);
     assert_non_null(unit);
     return unit;
 }
@@ -259,7 +259,8 @@ static void test_dumps_match(void **state) {
         const Source *source = source_load(*state, arena_printf(*state, "%s/%s", folder, name), NULL);
         const Source *expected =
             source_load(*state, arena_printf(*state, "%s/%.*sir", folder, (int)strlen(name) - 2, name), NULL);
-        g_autofree char *dump = dump_unit(compile_unit(*state, source, LANGUAGE_OPENCL, NULL, NULL));
+        g_autofree char *dump =
+            dump_unit(compile_unit(*state, source, LANGUAGE_OPENCL, &(FrontendOptions){0}, NULL));
         assert_string_equal(dump, expected->text);
         compared++;
     }

@@ -3,10 +3,6 @@
 #include "analyzer/ir/cxx_operations.h"
 #include "analyzer/ir/walk.h"
 
-static bool is_librarys(const Function *function) {
-    return !function->loc.source;
-}
-
 // The last `count` children: any before them are a callee, or belong to the name of a type.
 static Node *last_children(const Node *call, int count) {
     Node *child = call->first;
@@ -29,9 +25,9 @@ static const Expr *lower_argument(Lowerer *lowerer, Node *argument, const Type *
 // Appends the arguments from `argument` on, which may be NULL, and the defaults of those that are missing.
 static void add_arguments(Lowerer *lowerer, CXCursor callee, Node *argument, GPtrArray *args) {
     const Function *function = reach_function(lowerer, callee);
-    for (; argument ||
-           (args->len < function->param_count && function->is_method && callee.kind == CXCursor_Constructor);
-         argument = argument ? argument->next : NULL) {
+    // Only a constructor's call can lack nodes for its default arguments.
+    const unsigned least = callee.kind == CXCursor_Constructor ? function->param_count : 0;
+    for (; argument || args->len < least; argument = argument ? argument->next : NULL) {
         const Type *type = args->len < function->param_count ? function->variables[args->len]->type : NULL;
         const CXCursor parameter = clang_Cursor_getArgument(callee, args->len - function->is_method);
         const Expr *value = type && (!argument || is_default_argument(argument))
@@ -246,9 +242,9 @@ static const Expr *lower_function_call(Lowerer *lowerer, const CallParts *parts,
     const Expr *smart_pointer = try_smart_pointer(lowerer, parts, function, from);
     if (smart_pointer)
         return smart_pointer;
-    // Such as `numeric_limits<int>::max()`.
+    // A library's, such as `numeric_limits<int>::max()`.
     const Expr *constant =
-        is_librarys(function) && function->param_count == 0 ? try_constant(lowerer, parts->node) : NULL;
+        !function->loc.source && function->param_count == 0 ? try_constant(lowerer, parts->node) : NULL;
     if (constant)
         return constant;
     g_autoptr(GPtrArray) args = g_ptr_array_new();

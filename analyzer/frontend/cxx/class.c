@@ -69,8 +69,8 @@ const Type *cxx_class_as_pointer(Lowerer *lowerer, CXType type) {
     return NULL;
 }
 
-static enum CXChildVisitResult collect_member(CXCursor cursor, CXCursor parent, CXClientData members) {
-    (void)parent;
+static enum CXChildVisitResult collect_member(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                              CXClientData members) {
     g_array_append_val((GArray *)members, cursor);
     return CXChildVisit_Continue;
 }
@@ -226,11 +226,9 @@ static const Expr *find_whole(Lowerer *lowerer, const Expr *base, const Type *ty
     if (!part || cxx_offset_in_whole(part) == 0)
         return build_operation(lowerer, EXPR_DEREF, type, build_address(lowerer, base, pointer));
     const Type *bytes = pointer_type(lowerer, type_int(1, false), SPACE_PRIVATE);
-    Expr *start = derive_expr(lowerer, EXPR_BINARY, bytes, base);
-    start->binary.op = BINARY_SUB;
-    start->binary.lhs = build_address(lowerer, base, bytes);
-    start->binary.rhs =
+    const Expr *offset =
         build_number(lowerer, type_int(sizeof(int), true), (int)cxx_offset_in_whole(part), base);
+    const Expr *start = build_binary(lowerer, BINARY_SUB, bytes, build_address(lowerer, base, bytes), offset);
     return build_operation(lowerer, EXPR_DEREF, type, build_conversion(lowerer, start, pointer));
 }
 

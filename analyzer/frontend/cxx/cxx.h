@@ -90,6 +90,12 @@ const Expr *cxx_holder(Lowerer *lowerer, Node *member);
 // Lowers the initialiser that is the last child of another declaration, as if it were written here.
 const Expr *cxx_borrowed_initializer(Lowerer *lowerer, CXCursor declaration, const Type *type);
 
+// lambda.c
+
+const Expr *cxx_lambda(Lowerer *lowerer, Node *node);
+// The copy that the lambda being lowered has made of `variable`, or else `variable`.
+const Variable *cxx_as_captured(const Lowerer *lowerer, const Variable *variable);
+
 // stmt.c
 
 void cxx_append_range_for(Lowerer *lowerer, Node *node, GPtrArray *list);

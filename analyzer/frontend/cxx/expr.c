@@ -1,6 +1,5 @@
 // The expressions that C lacks, or that mean more in C++.
 #include "analyzer/frontend/cxx/cxx.h"
-#include "analyzer/frontend/text.h"
 #include "analyzer/ir/cxx_operations.h"
 #include "analyzer/ir/walk.h"
 
@@ -134,10 +133,10 @@ static bool makes_array(Lowerer *lowerer, Node *node) {
 static const Expr *allocate(Lowerer *lowerer, Node *node, const Type *type, const Expr *count,
                             bool is_zeroed) {
     const Expr *from = new_expr(lowerer, EXPR_OPAQUE, type, node);
-    Expr *size = derive_expr(lowerer, EXPR_BINARY, size_type(), from);
-    size->binary.op = BINARY_MUL;
-    size->binary.lhs = count ? build_conversion(lowerer, count, size_type()) : build_size(lowerer, 1, from);
-    size->binary.rhs = build_size(lowerer, type->element->size, from);
+    count = count ? build_conversion(lowerer, count, size_type()) : build_size(lowerer, 1, from);
+    Expr *size =
+        build_binary(lowerer, BINARY_MUL, size_type(), count, build_size(lowerer, type->element->size, from));
+    size->loc = from->loc;
     const Expr *args[] = {size, build_size(lowerer, 1, from)};
     const Expr *memory =
         build_call(lowerer, made_up_function(lowerer, is_zeroed ? "calloc" : "malloc"),
@@ -166,59 +165,6 @@ static const Expr *lower_new(Lowerer *lowerer, Node *node) {
 static const Expr *call_made_up(Lowerer *lowerer, Node *node, const char *name, const Expr *argument) {
     return build_call(lowerer, made_up_function(lowerer, name), type_void(),
                       new_expr(lowerer, EXPR_OPAQUE, type_void(), node), &argument, argument != NULL);
-}
-
-// Lambdas. A closure points to its function and to what it captures, so that these go wherever it goes.
-// Its body uses the captured variables themselves, even those that it should have copied.
-
-static enum CXChildVisitResult find_call_operator(CXCursor cursor, CXCursor parent, CXClientData found) {
-    (void)parent;
-    if (cursor.kind != CXCursor_CXXMethod)
-        return CXChildVisit_Continue;
-    *(CXCursor *)found = cursor;
-    return CXChildVisit_Break;
-}
-
-static void add_captures(Lowerer *lowerer, Node *node, GHashTable *seen, GPtrArray *items) {
-    const Type *word = pointer_type(lowerer, type_void(), SPACE_PRIVATE);
-    const bool uses_this = node_kind(node) == CXCursor_CXXThisExpr ||
-                           (node_kind(node) == CXCursor_MemberRefExpr && !node->first);
-    const Variable *variable =
-        node_kind(node) == CXCursor_DeclRefExpr
-            ? g_hash_table_lookup(lowerer->variables,
-                                  canonical_identity(clang_getCursorReferenced(node->cursor)))
-            : NULL;
-    if (uses_this && lowerer->scope.self && g_hash_table_add(seen, (void *)lowerer->scope.self))
-        g_ptr_array_add(items, (void *)build_address(lowerer, lowerer->scope.self, word));
-    else if (variable && g_hash_table_add(seen, (void *)variable))
-        g_ptr_array_add(items, (void *)build_address(lowerer, lower_expr(lowerer, node), word));
-    for (Node *child = node->first; child; child = child->next)
-        add_captures(lowerer, child, seen, items);
-}
-
-static const Expr *lower_lambda(Lowerer *lowerer, Node *node) {
-    const Type *word = pointer_type(lowerer, type_void(), SPACE_PRIVATE);
-    g_autoptr(GPtrArray) items = g_ptr_array_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    CXCursor body = clang_getNullCursor();
-    clang_visitChildren(clang_getTypeDeclaration(node_canonical_type(node)), find_call_operator, &body);
-    Expr *function = new_expr(lowerer, clang_Cursor_isNull(body) ? EXPR_CONST : EXPR_FUNCTION, word, node);
-    if (function->kind == EXPR_FUNCTION)
-        function->function = reach_function(lowerer, body);
-    g_ptr_array_add(items, function);
-    add_captures(lowerer, node, seen, items);
-
-    Type *table = ARENA_NEW(lowerer->arena, Type);
-    *table = (Type){.kind = TYPE_ARRAY,
-                    .size = word->size * items->len,
-                    .align = word->align,
-                    .spelling = "closure",
-                    .element = word,
-                    .count = items->len};
-    Expr *closure = new_expr(lowerer, EXPR_AGGREGATE, table, node);
-    closure->list.items = arena_copy(lowerer->arena, items->pdata, items->len, sizeof(Expr *));
-    closure->list.count = items->len;
-    return build_address(lowerer, closure, word);
 }
 
 static const Expr *lower_member_access(Lowerer *lowerer, Node *node) {
@@ -274,7 +220,7 @@ const Expr *cxx_try_expr(Lowerer *lowerer, Node *node) {
         return build_sequence(lowerer, node->last ? lower_value(lowerer, node->last) : NULL,
                               call_made_up(lowerer, node, "abort", NULL));
     case CXCursor_LambdaExpr:
-        return lower_lambda(lowerer, node);
+        return cxx_lambda(lowerer, node);
     default:
         return NULL;
     }

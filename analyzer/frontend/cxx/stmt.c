@@ -72,12 +72,9 @@ static void add_test_and_step(Lowerer *lowerer, Stmt *loop, const Expr *range, c
         return;
     }
     const Expr *whole = cxx_reference_to(lowerer, range);
-    Expr *test = derive_expr(lowerer, EXPR_BINARY, type_bool(), iterator);
-    test->binary.op = BINARY_NE;
-    test->binary.lhs = build_value(lowerer, iterator);
-    test->binary.rhs =
+    const Expr *end =
         build_call(lowerer, made_up_function(lowerer, CXX_END), iterator->type, iterator, &whole, 1);
-    loop->loop.condition = test;
+    loop->loop.condition = build_binary(lowerer, BINARY_NE, type_bool(), build_value(lowerer, iterator), end);
 
     Expr *step =
         build_assignment(lowerer, iterator, build_number(lowerer, type_int(sizeof(int), true), 1, iterator));

@@ -2,9 +2,12 @@
 #include "analyzer/frontend/diagnostics/diagnostics.h"
 
 #include "analyzer/frontend/diagnostics/complaint.h"
+#include "analyzer/ir/version.h"
 
 // Enough to show how far a cause reaches, without burying the next finding.
 enum { MAX_NOTES = 24 };
+// Of one statement, which may be a table with an error in each item.
+enum { MAX_READINGS = 16 };
 
 typedef struct {
     Collector *collector;
@@ -13,22 +16,27 @@ typedef struct {
     GHashTable *causes;       // From a cause to its Diagnostic.
     GHashTable *failed_words; // The identifiers of rejected statements, which may have declared them.
     GHashTable *spoilers;     // From a name to the Complaint about its declaration.
+    GHashTable *failures;     // From a statement's first token to how often its words were taken note of.
     GPtrArray *macros;        // The names of the missing macros.
+    GHashTable *macro_set;    // The same.
 } Sieve;
 
 static bool has_flag(const Complaint *complaint, ComplaintFlag flag) {
     return (complaint->flags & flag) != 0;
 }
 
+// How well a complaint explains its statement.
+typedef enum { EXPLAINS_LITTLE, EXPLAINS_NAME, EXPLAINS_NAME_AND_CURE, EXPLAINS_FOR_CERTAIN } Precedence;
+
 // Clang holds back undeclared names while it looks for a correction, so they come after what they cause.
-static unsigned precedence(const Complaint *complaint) {
+static Precedence precedence(const Complaint *complaint) {
     if (has_flag(complaint, COMPLAINT_IS_CERTAIN))
-        return 3;
+        return EXPLAINS_FOR_CERTAIN;
     if (!complaint->name)
-        return 0;
-    return complaint->diagnostic.kind != DIAGNOSTIC_ERROR || has_flag(complaint, COMPLAINT_IS_MISSING_MACRO)
-               ? 2
-               : 1;
+        return EXPLAINS_LITTLE;
+    const bool has_cure =
+        complaint->diagnostic.kind != DIAGNOSTIC_ERROR || has_flag(complaint, COMPLAINT_IS_MISSING_MACRO);
+    return has_cure ? EXPLAINS_NAME_AND_CURE : EXPLAINS_NAME;
 }
 
 static void survey(Sieve *sieve, Complaint *complaint) {
@@ -49,6 +57,8 @@ static bool follows_from_its_statement(const Sieve *sieve, const Complaint *comp
 }
 
 static bool follows_from_a_declaration(const Sieve *sieve, const Complaint *complaint) {
+    if (g_hash_table_size(sieve->spoilers) == 0)
+        return false;
     const Unit *unit = sieve->collector->unit;
     for (const Token *token = complaint->statement.begin; token != complaint->statement.end; token++) {
         const Complaint *spoiler = g_hash_table_lookup(sieve->spoilers, token->text);
@@ -132,7 +142,7 @@ static void keep(Sieve *sieve, Complaint *complaint) {
 }
 
 static void keep_missing_macro(Sieve *sieve, Complaint *complaint) {
-    if (g_ptr_array_find_with_equal_func(sieve->macros, complaint->name, g_str_equal, NULL))
+    if (!g_hash_table_add(sieve->macro_set, (void *)complaint->name))
         return;
     g_ptr_array_add(sieve->macros, (void *)complaint->name);
     complaint->cause = CAUSE_MISSING_MACROS;
@@ -159,6 +169,17 @@ static void describe_missing_macros(const Sieve *sieve) {
                        "check the host's source together with this file";
 }
 
+static void note_failed_words(Sieve *sieve, const Complaint *complaint) {
+    const TokenRange statement = complaint->statement;
+    const unsigned failures = GPOINTER_TO_UINT(g_hash_table_lookup(sieve->failures, statement.begin));
+    if (failures == MAX_READINGS)
+        return;
+    g_hash_table_insert(sieve->failures, (void *)statement.begin, GUINT_TO_POINTER(failures + 1));
+    for (const Token *token = statement.begin; token != statement.end; token++)
+        if (token->is_identifier && g_strcmp0(token->text, complaint->name) != 0)
+            g_hash_table_add(sieve->failed_words, (void *)token->text);
+}
+
 static void sift(Sieve *sieve, Complaint *complaint) {
     if (!is_follow_on(sieve, complaint)) {
         if (has_flag(complaint, COMPLAINT_IS_MISSING_MACRO))
@@ -170,9 +191,7 @@ static void sift(Sieve *sieve, Complaint *complaint) {
     }
     if (has_flag(complaint, COMPLAINT_SPOILS_NAME) && complaint->culprit && complaint->culprit->is_identifier)
         g_hash_table_insert(sieve->spoilers, (void *)complaint->culprit->text, complaint);
-    for (const Token *token = complaint->statement.begin; token != complaint->statement.end; token++)
-        if (token->is_identifier && g_strcmp0(token->text, complaint->name) != 0)
-            g_hash_table_add(sieve->failed_words, (void *)token->text);
+    note_failed_words(sieve, complaint);
 }
 
 static void keep_causes(Collector *collector) {
@@ -183,6 +202,8 @@ static void keep_causes(Collector *collector) {
         .causes = arena_hash_table(arena, g_str_hash, g_str_equal),
         .failed_words = arena_hash_table(arena, g_str_hash, g_str_equal),
         .spoilers = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .failures = arena_hash_table(arena, NULL, NULL),
+        .macro_set = arena_hash_table(arena, g_str_hash, g_str_equal),
         .macros = arena_ptr_array(arena),
     };
     for (unsigned i = 0; i < collector->complaints->len; i++)
@@ -197,13 +218,11 @@ static void keep_causes(Collector *collector) {
 }
 
 static void note_version_fallback(Collector *collector, unsigned asked) {
-    const unsigned used = collector->unit->opencl_version;
-    const char *version = arena_printf(collector->arena, "%u.%u", used / 100, used / 10 % 10);
-    Complaint *complaint =
-        complain(collector, DIAGNOSTIC_VERSION_FALLBACK, (Loc){.source = collector->unit->source},
-                 arena_printf(collector->arena,
-                              "this file does not compile as OpenCL C %u.%u, so it was checked as %s",
-                              asked / 100, asked / 10 % 10, version));
+    const char *version = opencl_version_digits(collector->unit->opencl_version);
+    Complaint *complaint = complain(
+        collector, DIAGNOSTIC_VERSION_FALLBACK, (Loc){.source = collector->unit->source},
+        arena_printf(collector->arena, "this file does not compile as OpenCL C %s, so it was checked as %s",
+                     opencl_version_digits(asked), version));
     complaint->flags = COMPLAINT_IS_CERTAIN;
     complaint->diagnostic.help = arena_printf(
         collector->arena, "build it with -cl-std=CL%s, and say so with that flag or `// clcheck: std=CL%s`",

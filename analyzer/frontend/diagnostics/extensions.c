@@ -2,6 +2,7 @@
 // specification asks for it always, and so do some drivers.
 #include "analyzer/frontend/diagnostics/complaint.h"
 #include "analyzer/ir/builtins.h"
+#include "analyzer/ir/version.h"
 #include "analyzer/ir/walk.h"
 
 #include <string.h>
@@ -14,12 +15,12 @@ typedef struct {
 } Extension;
 
 static const Extension fp16 = {"cl_khr_fp16", "", "a vector of half", 0};
-static const Extension fp64 = {"cl_khr_fp64", "cl_amd_fp64 cl_APPLE_fp64_basic_ops", "double", 120};
-static const Extension image_writes = {"cl_khr_3d_image_writes", "", "writing to a 3D image", 200};
+static const Extension fp64 = {"cl_khr_fp64", "cl_amd_fp64 cl_APPLE_fp64_basic_ops", "double", OPENCL_1_2};
+static const Extension image_writes = {"cl_khr_3d_image_writes", "", "writing to a 3D image", OPENCL_2_0};
 static const Extension byte_stores = {"cl_khr_byte_addressable_store", "", "a store of less than 32 bits",
-                                      110};
+                                      OPENCL_1_1};
 static const Extension sub_groups = {"cl_khr_subgroups", "cl_intel_subgroups* cl_khr_subgroup_*",
-                                     "a sub-group function", 300};
+                                     "a sub-group function", OPENCL_3_0};
 
 // By whether the operation is an extended one.
 static const Extension long_atomics[] = {
@@ -27,12 +28,14 @@ static const Extension long_atomics[] = {
     {"cl_khr_int64_extended_atomics", "", "an atomic min, max, and, or or xor on 64 bits", 0},
 };
 static const Extension global_atomics[] = {
-    {"cl_khr_global_int32_base_atomics", "", "an atomic operation on global memory", 110},
-    {"cl_khr_global_int32_extended_atomics", "", "an atomic min, max, and, or or xor on global memory", 110},
+    {"cl_khr_global_int32_base_atomics", "", "an atomic operation on global memory", OPENCL_1_1},
+    {"cl_khr_global_int32_extended_atomics", "", "an atomic min, max, and, or or xor on global memory",
+     OPENCL_1_1},
 };
 static const Extension local_atomics[] = {
-    {"cl_khr_local_int32_base_atomics", "", "an atomic operation on local memory", 110},
-    {"cl_khr_local_int32_extended_atomics", "", "an atomic min, max, and, or or xor on local memory", 110},
+    {"cl_khr_local_int32_base_atomics", "", "an atomic operation on local memory", OPENCL_1_1},
+    {"cl_khr_local_int32_extended_atomics", "", "an atomic min, max, and, or or xor on local memory",
+     OPENCL_1_1},
 };
 
 typedef struct {

@@ -5,9 +5,11 @@
 
 // Clang spells out what is private by default, and what each vector type is made of.
 static const char *tidy(Arena *arena, const char *words) {
-    g_autoptr(GRegex) noise = g_regex_new("(?<=\\*)__private|(?<=[a-z]) __private(?=')|__private (?=[^'*]*')|"
-                                          " \\(vector of \\d+ '[^']*' values\\)|(?<= ) +",
-                                          G_REGEX_DEFAULT, G_REGEX_MATCH_DEFAULT, NULL);
+    static GRegex *noise;
+    if (!noise)
+        noise = g_regex_new("(?<=\\*)__private|(?<=[a-z]) __private(?=')|__private (?=[^'*]*')|"
+                            " \\(vector of \\d+ '[^']*' values\\)|(?<= ) +",
+                            G_REGEX_DEFAULT, G_REGEX_MATCH_DEFAULT, NULL);
     g_autofree char *valid = g_utf8_make_valid(words, -1);
     return arena_own(arena, g_regex_replace_literal(noise, valid, -1, 0, "", G_REGEX_MATCH_DEFAULT, NULL),
                      g_free);
@@ -158,8 +160,7 @@ static bool read_bare_list(const Message *message) {
 static bool is_lowered(const Unit *unit, Loc loc) {
     for (unsigned i = 0; i < unit->globals->len; i++) {
         const Expr *init = ((const Variable *)unit->globals->pdata[i])->init;
-        if (init && init->loc.source == loc.source && init->loc.begin <= loc.begin &&
-            loc.begin < init->loc.end)
+        if (init && loc_contains(init->loc, loc))
             return true;
     }
     return unit_function_at(unit, loc);

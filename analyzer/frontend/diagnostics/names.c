@@ -2,6 +2,7 @@
 #include "analyzer/core/spelling.h"
 #include "analyzer/frontend/diagnostics/complaint.h"
 #include "analyzer/ir/builtins.h"
+#include "analyzer/ir/version.h"
 
 #include <string.h>
 
@@ -162,7 +163,7 @@ static const char *advice_for_foreign_name(const Collector *collector, const cha
         return advice;
     if (word_is_one_of(name, "make_*2 make_*3 make_*4"))
         return arena_printf(arena, "write '(%s)(...)'", name + strlen("make_"));
-    if (collector->unit->opencl_version < 200 && word_is_one_of(name, since_2_0))
+    if (collector->unit->opencl_version < OPENCL_2_0 && word_is_one_of(name, since_2_0))
         return "it came with OpenCL C 2.0, so build with -cl-std=CL2.0";
     if (word_is_one_of(name, "printf popcount"))
         return "it came with OpenCL C 1.2, so build with -cl-std=CL1.2";
@@ -175,15 +176,6 @@ static const char *advice_for_foreign_name(const Collector *collector, const cha
 
 static bool is_in_capitals(const char *name) {
     return !strpbrk(name, G_CSET_a_2_z);
-}
-
-static const Function *find_function(const Unit *unit, const char *name) {
-    for (unsigned i = 0; i < unit->functions->len; i++) {
-        const Function *function = unit->functions->pdata[i];
-        if (g_str_equal(function->name, name))
-            return function;
-    }
-    return NULL;
 }
 
 // Their built-ins differ from them for some arguments, or in the sign of the result.
@@ -221,7 +213,7 @@ static const char *did_you_mean(Arena *arena, const char *name) {
 
 static void explain_call(Collector *collector, Complaint *complaint) {
     const char *nearest = nearest_function(collector->unit, complaint->name);
-    if (nearest && find_function(collector->unit, nearest))
+    if (nearest && functions_find(collector->unit->functions, nearest))
         blame_program(collector, complaint, did_you_mean(collector->arena, nearest));
     else if (word_is_one_of(complaint->name, "intel_* amd_* arm_* qcom_*"))
         blame_program(collector, complaint,
@@ -242,7 +234,7 @@ void explain_undeclared_name(Collector *collector, Complaint *complaint, bool is
     const char *name = complaint->name;
     const Token *next = complaint->culprit ? complaint->culprit + 1 : NULL;
     const bool is_call = next && token_is(next, "(");
-    const Function *later = find_function(collector->unit, name);
+    const Function *later = functions_find(collector->unit->functions, name);
     const char *type = find_advice(foreign_types, G_N_ELEMENTS(foreign_types), name);
     // A plain word such as `time` or `free` is a library's only where it is called.
     const bool is_plain_word = strspn(name, G_CSET_a_2_z) == strlen(name);

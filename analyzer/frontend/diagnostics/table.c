@@ -2,7 +2,7 @@
 
 #include "analyzer/frontend/diagnostics/diagnostics.h"
 
-const char *const *diagnostics_clang_flags(void) {
+const char *const *diagnostics_error_flags(void) {
     static const char *const flags[] = {
         // A device's compiler has no C library, whatever this machine has installed.
         "-nostdlibinc",
@@ -13,8 +13,14 @@ const char *const *diagnostics_clang_flags(void) {
         "-Werror=implicit-function-declaration",
         "-Werror=int-conversion",
         "-Werror=return-mismatch",
+        NULL,
+    };
+    return flags;
+}
 
-        // The warnings that point at bugs. Unset variables and array bounds have rules of their own.
+// The warnings that point at bugs. Unset variables and array bounds have rules of their own.
+const char *const *diagnostics_warning_flags(void) {
+    static const char *const flags[] = {
         "-Wparentheses",
         "-Wno-logical-op-parentheses",
         "-Wno-bitwise-op-parentheses",
@@ -201,8 +207,12 @@ static const Reading readings[] = {
 // clang-format on
 
 const Reading *reading_find(const char *words) {
-    for (size_t i = 0; i < G_N_ELEMENTS(readings); i++)
-        if (g_pattern_match_simple(readings[i].pattern, words))
+    static GPatternSpec *patterns[G_N_ELEMENTS(readings)];
+    for (size_t i = 0; i < G_N_ELEMENTS(readings); i++) {
+        if (!patterns[i])
+            patterns[i] = g_pattern_spec_new(readings[i].pattern);
+        if (g_pattern_spec_match_string(patterns[i], words))
             return &readings[i];
+    }
     return NULL;
 }

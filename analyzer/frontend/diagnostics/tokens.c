@@ -4,7 +4,8 @@
 
 struct Lexicon {
     Parse *parse;
-    GHashTable *files; // From CXFile to TokenRange.
+    TokenRange last_statement; // A table may be one statement with thousands of errors.
+    GHashTable *files;         // From CXFile to TokenRange.
 };
 
 Lexicon *lexicon_new(Parse *parse) {
@@ -87,11 +88,14 @@ TokenRange lexicon_statement(Lexicon *lexicon, CXSourceLocation location) {
     TokenRange range = {token, token};
     if (!token)
         return range;
+    const TokenRange last = lexicon->last_statement;
+    if ((uintptr_t)token >= (uintptr_t)last.begin && (uintptr_t)token < (uintptr_t)last.end)
+        return last;
     while (!ends_statement(range.begin - 1))
         range.begin--;
     while (!ends_statement(range.end))
         range.end++;
-    return range;
+    return lexicon->last_statement = range;
 }
 
 bool token_is(const Token *token, const char *text) {
@@ -99,10 +103,16 @@ bool token_is(const Token *token, const char *text) {
 }
 
 bool word_is_one_of(const char *word, const char *choices) {
-    g_auto(GStrv) patterns = g_strsplit(choices, " ", 0);
-    for (char **pattern = patterns; *pattern; pattern++)
-        if (g_pattern_match_simple(*pattern, word))
-            return true;
+    for (const char *choice = choices; *choice; choice += strspn(choice, " ")) {
+        const size_t length = strcspn(choice, " ");
+        // Compiling a pattern costs far more than its first letter.
+        if (*choice == *word || *choice == '*' || *choice == '?') {
+            g_autofree char *pattern = g_strndup(choice, length);
+            if (g_pattern_match_simple(pattern, word))
+                return true;
+        }
+        choice += length;
+    }
     return false;
 }
 

@@ -2,7 +2,7 @@
 // Clang drops the statements that it rejects, so only their tokens can say what the author meant.
 #pragma once
 
-#include "analyzer/frontend/parse.h"
+#include "analyzer/frontend/parse/parse.h"
 
 // A file's tokens lie in one array, between two with empty text, so that each has a neighbour on either side.
 typedef struct {

@@ -3,9 +3,8 @@
 #pragma once
 
 #include "analyzer/frontend/frontend.h"
+#include "analyzer/frontend/text.h"
 #include "analyzer/ir/launch_spec.h"
-
-#include <string.h>
 
 // A piece of a directive. One from a comment is as long as its range, with line ends turned into spaces.
 typedef struct {
@@ -27,7 +26,7 @@ typedef enum {
     DIRECTIVE_IGNORE_FILE,
 } DirectiveKind;
 
-// What an expression stands for, which settles its type and what it may use.
+// What an expression is for, which settles its type and what it may use.
 typedef enum {
     PURPOSE_SIZE,
     PURPOSE_ASSUMPTION,
@@ -96,24 +95,5 @@ Phrase phrase_part(Arena *arena, Phrase phrase, const char *start, size_t length
 
 // Sets an error that starts with the position of `at`, which lies in `phrase`, or with its flag. Gives false.
 bool phrase_fail(GError **error, Phrase phrase, const char *at, const char *format, ...) G_GNUC_PRINTF(4, 5);
-
-static inline bool is_name_byte(char byte) {
-    return g_ascii_isalnum(byte) || byte == '_' || (byte & 0x80);
-}
-
-static inline const char *skip_name(const char *text) {
-    while (is_name_byte(*text))
-        text++;
-    return text;
-}
-
-static inline const char *skip_spaces(const char *text) {
-    while (g_ascii_isspace(*text))
-        text++;
-    return text;
-}
-
-// Unlike g_str_has_prefix, it does not measure all of `text`.
-static inline bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
+// The same, at its start.
+#define PHRASE_FAIL(error, phrase, ...) phrase_fail(error, phrase, (phrase).text, __VA_ARGS__)

@@ -19,9 +19,7 @@ bool fail_unknown_name(GError **error, Phrase phrase, const Function *kernel, co
     const char *nearest = spelling_nearest(name, names);
     g_autofree char *hint = nearest ? g_strdup_printf("; did you mean '%s'?", nearest) : g_strdup("");
 
-    const char *at = phrase.text;
-    while (*at && !(starts_with(at, name) && skip_name(at) == at + strlen(name)))
-        at = MAX(skip_name(at), at + 1);
+    const char *at = text_find_word(phrase.text, name);
     return phrase_fail(error, phrase, *at ? at : phrase.text, "'%s' is not a parameter of kernel '%s'%s%s",
                        name, kernel->name, what, hint);
 }
@@ -79,24 +77,41 @@ static int compare_places(const void *a, const void *b) {
     return (first->place > second->place) - (first->place < second->place);
 }
 
-static const Source *write_source(Arena *arena, const Source *source, GArray *placed) {
+// The unit's text, with the bodies of its functions blanked, which would only cost time. One that holds a
+// directive of the preprocessor's stays, and so do all where an error may have blurred their ends.
+static char *text_without_bodies(const Unit *unit) {
+    char *text = g_strdup(unit->source->text);
+    for (unsigned i = 0; i < unit->functions->len && !unit->has_errors; i++) {
+        const Stmt *body = ((const Function *)unit->functions->pdata[i])->body;
+        if (!body || body->loc.source != unit->source || body->loc.end < body->loc.begin + 2)
+            continue;
+        char *inside = text + body->loc.begin + 1;
+        const size_t length = body->loc.end - body->loc.begin - 2;
+        if (inside[-1] == '{' && inside[length] == '}' && !memchr(inside, '#', length))
+            memset(inside, ' ', length);
+    }
+    return text;
+}
+
+static const Source *write_source(Arena *arena, const Unit *unit, GArray *placed) {
     // A kernel may hold buffers of these types with no pragma, but a directive reads them.
     static const char preamble[] = "\n\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
                                    "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+    g_autofree char *original = text_without_bodies(unit);
     g_autoptr(GString) text = g_string_new(NULL);
     uint32_t copied = 0;
     g_array_sort(placed, compare_places);
     for (unsigned i = 0; i < placed->len; i++) {
         Placed *each = &g_array_index(placed, Placed, i);
-        g_string_append_len(text, source->text + copied, each->place - copied);
+        g_string_append_len(text, original + copied, each->place - copied);
         copied = each->place;
         g_string_append(text, preamble);
         each->begin = text->len;
         write_probe(text, each);
         each->end = text->len;
     }
-    g_string_append(text, source->text + copied);
-    return source_from_text(arena, source->path, text->str, text->len);
+    g_string_append(text, original + copied);
+    return source_from_text(arena, unit->source->path, text->str, text->len);
 }
 
 static bool lies_in(const Unit *probed, const Placed *placed, Loc loc) {
@@ -114,13 +129,13 @@ static const Diagnostic *find_complaint(const Unit *probed, const Placed *placed
 
 // The name at `loc`, if it stands where a variable would; else NULL.
 static char *variable_at(Loc loc) {
-    const char *name = loc.source->text + loc.begin, *end = skip_name(name), *before = name - 1;
+    const char *name = loc.source->text + loc.begin, *end = text_skip_word(name), *before = name - 1;
     while (g_ascii_isspace(*before))
         before--;
-    const bool is_member = *before == '.' || starts_with(before - 1, "->");
-    const bool follows_operand = is_name_byte(*before) || *before == ']';
-    if (end == name || g_ascii_isdigit(*name) || is_member || follows_operand || *skip_spaces(end) == '(' ||
-        starts_with(name, "__"))
+    const bool is_member = *before == '.' || text_starts_with(before - 1, "->");
+    const bool follows_operand = text_is_word_char(*before) || *before == ']';
+    if (end == name || g_ascii_isdigit(*name) || is_member || follows_operand ||
+        *text_skip_spaces(end) == '(' || text_starts_with(name, "__"))
         return NULL;
     return g_strndup(name, end - name);
 }
@@ -131,7 +146,7 @@ static bool explain_complaint(Probe *probe, const Diagnostic *complaint, GError 
     probe->has_unknown_name = name && !kernel_param_named(probe->kernel, name);
     if (probe->has_unknown_name)
         return fail_unknown_name(error, phrase, probe->kernel, name, ", a macro or a constant");
-    return phrase_fail(error, phrase, phrase.text, "cannot read '%s': %s", phrase.text, complaint->message);
+    return PHRASE_FAIL(error, phrase, "cannot read '%s': %s", phrase.text, complaint->message);
 }
 
 static const Expr *probe_value(const Function *function) {
@@ -154,8 +169,8 @@ static bool read_probe(Arena *arena, const Unit *probed, const Placed *placed, c
     // A name that is missing in several places is reported in the first alone.
     probe->has_unknown_name = true;
     const Phrase phrase = probe->operand->phrase;
-    return phrase_fail(error, phrase, phrase.text, "'%s' does not compile with the parameters of kernel '%s'",
-                       phrase.text, probe->kernel->name);
+    return PHRASE_FAIL(error, phrase, "'%s' does not compile with the parameters of kernel '%s'", phrase.text,
+                       probe->kernel->name);
 }
 
 static void keep_error(Arena *arena, Probe *probe, GError *error) {
@@ -200,8 +215,9 @@ bool probes_run(Arena *arena, const Unit *unit, const char *const *flags, const 
     GArray *placed = place_probes(arena, unit, probes);
     if (placed->len == 0)
         return true;
+    const FrontendOptions options = {.flags = flags, .skips_warnings = true};
     const Unit *probed =
-        compile_unit(arena, write_source(arena, unit->source, placed), LANGUAGE_OPENCL, flags, error);
+        compile_unit(arena, write_source(arena, unit, placed), LANGUAGE_OPENCL, &options, error);
     if (!probed)
         return false;
 

@@ -2,11 +2,7 @@
 // It runs before the compiler does, since `std=` says how to compile, so it steps over literals by itself.
 #include "analyzer/frontend/directive/directive.h"
 
-#include <string.h>
-
 static const char keyword[] = "clcheck:";
-
-enum { MAX_RAW_DELIMITER = 16 };
 
 typedef struct {
     Arena *arena;
@@ -17,7 +13,9 @@ typedef struct {
 
 // The bytes in a backslash and the line end that it cancels, or 0.
 static size_t splice_length(const char *at) {
-    return starts_with(at, "\\\r\n") ? 3 : starts_with(at, "\\\n") || starts_with(at, "\\\r") ? 2 : 0;
+    return text_starts_with(at, "\\\r\n")                                 ? 3
+           : text_starts_with(at, "\\\n") || text_starts_with(at, "\\\r") ? 2
+                                                                          : 0;
 }
 
 static bool is_line_end(char byte) {
@@ -49,22 +47,17 @@ static const char *skip_literal(const Scanner *scanner, const char *at) {
     return at;
 }
 
-static const char *skip_raw_string(const Scanner *scanner, const char *quote) {
-    const size_t length = strcspn(quote + 1, "( \n");
-    if (quote[1 + length] != '(' || length > MAX_RAW_DELIMITER)
-        return skip_literal(scanner, quote);
-    g_autofree char *closer = g_strdup_printf(")%.*s\"", (int)length, quote + 1);
-    return skip_past(quote + 1, closer);
-}
-
 // A name or a number, with the raw string or the digit separators that only a host's code has.
 static const char *skip_word(const Scanner *scanner, const char *start) {
-    const char *at = skip_name(start);
+    const char *at = text_skip_word(start);
     if (scanner->language != LANGUAGE_C && scanner->language != LANGUAGE_CXX)
         return at;
-    while (g_ascii_isdigit(*start) && *at == '\'' && is_name_byte(at[1]))
-        at = skip_name(at + 1);
-    return *at == '"' && at[-1] == 'R' && at - start <= 3 ? skip_raw_string(scanner, at) : at;
+    const char *begin = NULL, *end = NULL;
+    if (text_raw_string(start, &begin, &end))
+        return text_skip_token(start);
+    while (g_ascii_isdigit(*start) && *at == '\'' && text_is_word_char(at[1]))
+        at = text_skip_word(at + 1);
+    return at;
 }
 
 static void blank(char *start, const char *end) {
@@ -77,12 +70,12 @@ static void clean(char *text, bool is_block) {
         if (splice_length(at)) {
             blank(at, at + splice_length(at));
         } else if (is_line_end(*at)) {
-            const char *margin = skip_spaces(at);
+            const char *margin = text_skip_spaces(at);
             blank(at, margin + (is_block && *margin == '*' && (!margin[1] || g_ascii_isspace(margin[1]))));
-        } else if (starts_with(at, "//")) {
+        } else if (text_starts_with(at, "//")) {
             *at = '\0';
             return;
-        } else if (starts_with(at, "/*")) {
+        } else if (text_starts_with(at, "/*")) {
             blank(at, skip_past(at + 2, "*/"));
         }
     }
@@ -100,7 +93,7 @@ static void add_phrase(const Scanner *scanner, const char *start, const char *en
 // What follows the keyword, if only spaces and the marks of a documentation comment come before it.
 static const char *after_keyword(const char *at, const char *end, const char *marks) {
     at += strspn(at, marks);
-    return at < end && starts_with(at, keyword) ? at + strlen(keyword) : NULL;
+    return at < end && text_starts_with(at, keyword) ? at + strlen(keyword) : NULL;
 }
 
 // Within a block comment that is a directive, each further line that starts with the keyword is another.
@@ -138,13 +131,13 @@ static const char *scan_line_comment(const Scanner *scanner, const char *body) {
 static const char *scan_token(const Scanner *scanner, const char *at) {
     if (*at == '"' || *at == '\'')
         return skip_literal(scanner, at);
-    if (is_name_byte(*at))
+    if (text_is_word_char(*at))
         return skip_word(scanner, at);
     if (scanner->language == LANGUAGE_PYTHON)
         return *at == '#' ? scan_line_comment(scanner, at + 1) : at + 1;
-    if (starts_with(at, "//"))
+    if (text_starts_with(at, "//"))
         return scan_line_comment(scanner, at + 2);
-    return starts_with(at, "/*") ? scan_block_comment(scanner, at + 2) : at + 1;
+    return text_starts_with(at, "/*") ? scan_block_comment(scanner, at + 2) : at + 1;
 }
 
 GArray *directives_scan(Arena *arena, const Source *source, Language language) {

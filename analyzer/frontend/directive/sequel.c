@@ -1,14 +1,5 @@
 #include "analyzer/frontend/directive/sequel.h"
 
-#define FAIL(error, phrase, ...) phrase_fail(error, phrase, (phrase).text, __VA_ARGS__)
-
-static const Function *kernel_named(const Unit *unit, const char *name) {
-    for (unsigned i = 0; i < unit->kernels->len; i++)
-        if (g_str_equal(((const Function *)unit->kernels->pdata[i])->name, name))
-            return unit->kernels->pdata[i];
-    return NULL;
-}
-
 static bool is_buffer(const Variable *param) {
     return param && param->type->kind == TYPE_POINTER && param->type->space != SPACE_LOCAL;
 }
@@ -17,7 +8,7 @@ static bool resolve_handover(const Binding *binding, const Operand *operand, Han
                              GError **error) {
     if (operand->purpose == PURPOSE_SIZE) {
         handover->kind =
-            starts_with(operand->name.text, "local") ? HANDOVER_LOCAL_SIZE : HANDOVER_GLOBAL_SIZE;
+            text_starts_with(operand->name.text, "local") ? HANDOVER_LOCAL_SIZE : HANDOVER_GLOBAL_SIZE;
         return true;
     }
     const Variable *param = handover->param = kernel_param_named(binding->next, operand->name.text);
@@ -25,21 +16,24 @@ static bool resolve_handover(const Binding *binding, const Operand *operand, Han
         return fail_unknown_name(error, operand->name, binding->next, operand->name.text, "");
     if (!is_buffer(param))
         return type_is_number(param->type) ||
-               FAIL(error, operand->name,
-                    "only numbers and global buffers can be handed on, and '%s' is neither", param->name);
+               PHRASE_FAIL(error, operand->name,
+                           "only numbers and global buffers can be handed on, and '%s' is neither",
+                           param->name);
     handover->kind = HANDOVER_BUFFER;
     handover->buffer = kernel_param_named(binding->kernel, operand->phrase.text);
     return is_buffer(handover->buffer) ||
-           FAIL(error, operand->phrase, "'%s' is a buffer, so give it the name of a buffer of kernel '%s'",
-                param->name, binding->kernel->name);
+           PHRASE_FAIL(error, operand->phrase,
+                       "'%s' is a buffer, so give it the name of a buffer of kernel '%s'", param->name,
+                       binding->kernel->name);
 }
 
 bool sequel_resolve(Arena *arena, const Unit *unit, Binding *binding, GError **error) {
     const Directive *directive = binding->directive;
     const Phrase name = directive->next_kernel;
-    binding->next = directive->kind == DIRECTIVE_THEN ? kernel_named(unit, name.text) : binding->kernel;
+    binding->next =
+        directive->kind == DIRECTIVE_THEN ? functions_find(unit->kernels, name.text) : binding->kernel;
     if (!binding->next)
-        return FAIL(error, name, "there is no kernel named '%s'", name.text);
+        return PHRASE_FAIL(error, name, "there is no kernel named '%s'", name.text);
     binding->handovers = ARENA_ARRAY(arena, Handover, directive->operand_count);
     for (unsigned i = 0; i < directive->operand_count && directive->operands[i].name.text; i++)
         if (!resolve_handover(binding, &directive->operands[i], &binding->handovers[i], error))
@@ -104,11 +98,11 @@ bool last_widen_probe(Arena *arena, const GPtrArray *bindings, Binding *binding,
     const Function *kernel = binding->kernel, *last = last_kernel(bindings, kernel);
     const Operand *operand = &binding->directive->operands[0];
     if (!find_binding(bindings, kernel, DIRECTIVE_THEN) && !find_binding(bindings, kernel, DIRECTIVE_REPEAT))
-        return FAIL(error, operand->phrase, "'last' needs a 'repeat' or a 'then' on kernel '%s'",
-                    kernel->name);
+        return PHRASE_FAIL(error, operand->phrase, "'last' needs a 'repeat' or a 'then' on kernel '%s'",
+                           kernel->name);
     for (const char *use = operand->code; (use = strstr(use, LAST_PREFIX));) {
         use += strlen(LAST_PREFIX);
-        const char *name = arena_strndup(arena, use, skip_name(use) - use);
+        const char *name = arena_strndup(arena, use, text_skip_word(use) - use);
         if (!kernel_param_named(last, name))
             return fail_unknown_name(error, operand->phrase, last, name, ", which is launched last");
     }

@@ -137,8 +137,7 @@ const Expr *build_address(Lowerer *lowerer, const Expr *expr, const Type *type) 
 }
 
 static AddressSpace space_of(const Lowerer *lowerer, const Expr *place) {
-    while (place->kind == EXPR_FIELD || place->kind == EXPR_SWIZZLE)
-        place = place->kind == EXPR_FIELD ? place->field.base : place->swizzle.base;
+    place = expr_holder(place);
     if (place->kind == EXPR_VARIABLE)
         return place->variable->space;
     if (place->kind == EXPR_DEREF || place->kind == EXPR_INDEX)
@@ -163,6 +162,14 @@ Expr *build_assignment(Lowerer *lowerer, const Expr *target, const Expr *value) 
     expr->assign.target = target;
     expr->assign.value = value;
     expr->assign.operation_type = target->type;
+    return expr;
+}
+
+Expr *build_binary(Lowerer *lowerer, BinaryOp op, const Type *type, const Expr *lhs, const Expr *rhs) {
+    Expr *expr = derive_expr(lowerer, EXPR_BINARY, type, lhs);
+    expr->binary.op = op;
+    expr->binary.lhs = lhs;
+    expr->binary.rhs = rhs;
     return expr;
 }
 

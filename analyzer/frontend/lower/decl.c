@@ -1,7 +1,6 @@
-// Variables, functions and the unit. What a header declares is lowered only when something reaches it.
+// Variables and functions.
 #include "analyzer/frontend/cxx/cxx.h"
-#include "analyzer/frontend/lower/lower.h"
-#include "analyzer/frontend/placeholders.h"
+#include "analyzer/frontend/parse/placeholders.h"
 #include "analyzer/frontend/text.h"
 
 #include <string.h>
@@ -76,9 +75,7 @@ static void lower_initial_value(Lowerer *lowerer, Variable *variable, Node *node
     } else if (init) {
         variable->init = lower_initializer(lowerer, init, variable->type);
     } else if (lost_initializer(lowerer, node)) {
-        Expr *lost = new_expr(lowerer, EXPR_OPAQUE, variable->type, node);
-        lost->opaque.what = NOT_COMPILED;
-        variable->init = lost;
+        variable->init = lower_unknown(lowerer, node, NOT_COMPILED);
     }
 }
 
@@ -155,6 +152,13 @@ static void read_attributes(const Lowerer *lowerer, CXCursor declaration, Functi
     read_printed_attributes(declaration, function);
 }
 
+bool defines_kernel(const Lowerer *lowerer, CXCursor declaration) {
+    Function function = {0};
+    if (clang_isCursorDefinition(declaration))
+        read_attributes(lowerer, declaration, &function);
+    return function.is_kernel;
+}
+
 static bool is_cxx_library(const Lowerer *lowerer, const Function *function) {
     return lowers_cxx(lowerer) && !function->loc.source && strstr(function->name, "::");
 }
@@ -204,7 +208,7 @@ const Function *made_up_function(Lowerer *lowerer, const char *name) {
     return function;
 }
 
-static Function *known_function(const Lowerer *lowerer, CXCursor declaration) {
+Function *known_function(const Lowerer *lowerer, CXCursor declaration) {
     return g_hash_table_lookup(lowerer->functions, canonical_identity(declaration));
 }
 
@@ -244,7 +248,7 @@ static const Expr *self_in(Lowerer *lowerer, CXCursor declaration) {
     return cxx_referent(lowerer, build_variable(lowerer, reach_function(lowerer, declaration)->variables[0]));
 }
 
-static void lower_body(Lowerer *lowerer, CXCursor declaration) {
+void lower_body(Lowerer *lowerer, CXCursor declaration) {
     Function *function = known_function(lowerer, declaration);
     if (!clang_isCursorDefinition(declaration) || is_cxx_library(lowerer, function))
         return;
@@ -252,7 +256,11 @@ static void lower_body(Lowerer *lowerer, CXCursor declaration) {
     for (unsigned i = 0; i < function->param_count; i++)
         g_ptr_array_add(variables, (void *)function->variables[i]);
     lowerer->scope = (Scope){
-        .tree = tree_read(lowerer->parse, declaration), .variables = variables, .result = function->result};
+        .tree = tree_read(lowerer->parse, declaration),
+        .variables = variables,
+        .result = function->result,
+        .captures = g_hash_table_lookup(lowerer->captures, function),
+    };
 
     Node *body = lowerer->scope.tree.root->last;
     lowerer->scope.self = self_in(lowerer, declaration);
@@ -263,137 +271,4 @@ static void lower_body(Lowerer *lowerer, CXCursor declaration) {
     function->variable_count = variables->len;
     tree_clear(&lowerer->scope.tree);
     lowerer->scope = (Scope){0};
-}
-
-// The unit
-
-typedef struct {
-    Lowerer *lowerer;
-    GArray *declarations;
-} Collector;
-
-static enum CXChildVisitResult collect_declaration(CXCursor cursor, CXCursor parent, CXClientData data) {
-    (void)parent;
-    const Collector *collector = data;
-    const bool holds_more = cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec ||
-                            cursor.kind == CXCursor_UnexposedDecl || cursor_is_class(cursor);
-    if (cursor.kind == CXCursor_Namespace && lowers_cxx(collector->lowerer))
-        collector->lowerer->unit->throws_api_errors |= cxx_declares_api_error(cursor);
-    if (holds_more && lowers_cxx(collector->lowerer) && name_loc(collector->lowerer, cursor).source)
-        return CXChildVisit_Recurse;
-    // The members of a class template are lowered only through its instantiations.
-    const enum CXCursorKind owner = clang_getCursorSemanticParent(cursor).kind;
-    if ((cursor_is_function(cursor) || cursor.kind == CXCursor_VarDecl) && owner != CXCursor_ClassTemplate &&
-        owner != CXCursor_ClassTemplatePartialSpecialization)
-        g_array_append_val(collector->declarations, cursor);
-    if (cursor.kind == CXCursor_CXXMethod)
-        cxx_note_overrides(collector->lowerer, cursor);
-    return CXChildVisit_Continue;
-}
-
-static bool defines_kernel(const Lowerer *lowerer, CXCursor declaration) {
-    Function function = {0};
-    if (clang_isCursorDefinition(declaration))
-        read_attributes(lowerer, declaration, &function);
-    return function.is_kernel;
-}
-
-// The roots are the file's own functions, the kernels that it includes, and what host code offers other
-// files.
-static void reach_roots(Lowerer *lowerer, const GArray *declarations) {
-    const Unit *unit = lowerer->unit;
-    for (unsigned i = 0; i < declarations->len; i++) {
-        const CXCursor cursor = g_array_index(declarations, CXCursor, i);
-        const Source *source = name_loc(lowerer, cursor).source;
-        if (source && cursor_is_function(cursor)) {
-            g_hash_table_add(lowerer->user_functions, canonical_identity(cursor));
-            if (source == unit->source || defines_kernel(lowerer, cursor))
-                reach_function(lowerer, cursor);
-        } else if (source == unit->source && unit->language != LANGUAGE_OPENCL) {
-            reach_variable(lowerer, cursor);
-        }
-    }
-}
-
-static void list_function(Lowerer *lowerer, CXCursor declaration) {
-    Function *function = known_function(lowerer, declaration);
-    if (!function || (function->body && !clang_isCursorDefinition(declaration)))
-        return;
-    g_hash_table_remove(lowerer->functions, canonical_identity(declaration));
-    g_ptr_array_add(lowerer->unit->functions, function);
-    if (function->is_kernel && function->body)
-        g_ptr_array_add(lowerer->unit->kernels, function);
-}
-
-static void list_functions(Lowerer *lowerer, const GArray *declarations) {
-    for (unsigned i = 0; i < declarations->len; i++)
-        list_function(lowerer, g_array_index(declarations, CXCursor, i));
-}
-
-static void blame_errors(const Lowerer *lowerer) {
-    const Unit *unit = lowerer->unit;
-    const GArray *errors = parse_errors(lowerer->parse);
-    bool has_stray_error = false;
-    for (unsigned i = 0; i < errors->len; i++) {
-        const Loc loc = g_array_index(errors, Loc, i);
-        Function *function = loc.source ? (Function *)unit_function_at(unit, loc) : NULL;
-        if (function)
-            function->has_errors = true;
-        else
-            has_stray_error = true;
-    }
-    // A broken type or global spoils its users without a word. Host code has such errors as a matter of
-    // course.
-    for (unsigned i = 0; has_stray_error && unit->language == LANGUAGE_OPENCL && i < unit->functions->len;
-         i++)
-        ((Function *)unit->functions->pdata[i])->has_errors = true;
-}
-
-static Unit *new_unit(Parse *parse, const Source *source, Language language) {
-    Arena *arena = parse_arena(parse);
-    Unit *unit = ARENA_NEW(arena, Unit);
-    *unit = (Unit){
-        .source = source,
-        .language = language,
-        .functions = arena_ptr_array(arena),
-        .kernels = arena_ptr_array(arena),
-        .globals = arena_ptr_array(arena),
-        .headers = parse_headers(parse),
-        .skipped = parse_skipped(parse),
-        .diagnostics = arena_ptr_array(arena),
-        .has_errors = parse_errors(parse)->len > 0,
-    };
-    return unit;
-}
-
-Unit *lower_unit(Parse *parse, const Source *source, Language language) {
-    g_autoptr(Arena) scratch = arena_new();
-    Lowerer lowerer = {
-        .arena = parse_arena(parse),
-        .scratch = scratch,
-        .parse = parse,
-        .unit = new_unit(parse, source, language),
-        .types = arena_hash_table(scratch, NULL, NULL),
-        .records = arena_hash_table(scratch, NULL, NULL),
-        .fields = arena_hash_table(scratch, NULL, NULL),
-        .variables = arena_hash_table(scratch, NULL, NULL),
-        .functions = arena_hash_table(scratch, NULL, NULL),
-        .callees = arena_hash_table(scratch, NULL, NULL),
-        .user_functions = arena_hash_table(scratch, NULL, NULL),
-        .overriders = arena_hash_table(scratch, NULL, NULL),
-        .classes = arena_hash_table(scratch, NULL, NULL),
-        .field_cursors = arena_hash_table(scratch, NULL, NULL),
-        .made_up = arena_hash_table(scratch, g_str_hash, g_str_equal),
-        .reached = arena_array(scratch, sizeof(CXCursor)),
-    };
-    GArray *declarations = arena_array(scratch, sizeof(CXCursor));
-    clang_visitChildren(clang_getTranslationUnitCursor(parse_translation_unit(parse)), collect_declaration,
-                        &(Collector){&lowerer, declarations});
-    reach_roots(&lowerer, declarations);
-    for (unsigned i = 0; i < lowerer.reached->len; i++)
-        lower_body(&lowerer, g_array_index(lowerer.reached, CXCursor, i));
-    list_functions(&lowerer, declarations);
-    list_functions(&lowerer, lowerer.reached); // Those that were declared in a block, or not at all.
-    blame_errors(&lowerer);
-    return lowerer.unit;
 }

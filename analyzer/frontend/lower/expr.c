@@ -1,6 +1,5 @@
-// Expressions, but for operators, initialisers and strings.
+// Expressions, but for calls, operators, initialisers and strings.
 #include "analyzer/frontend/cxx/cxx.h"
-#include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/walk.h"
 
@@ -12,14 +11,10 @@ const Expr *lower_value(Lowerer *lowerer, Node *node) {
     return build_value(lowerer, lower_expr(lowerer, node));
 }
 
-static Expr *new_opaque(Lowerer *lowerer, Node *node, const char *what) {
+Expr *lower_unknown(Lowerer *lowerer, Node *node, const char *what) {
     Expr *expr = new_expr(lowerer, EXPR_OPAQUE, value_type(lowerer, node), node);
     expr->opaque.what = what;
     return expr;
-}
-
-const Expr *lower_unknown(Lowerer *lowerer, Node *node, const char *what) {
-    return new_opaque(lowerer, node, what);
 }
 
 const Expr *lower_discarded(Lowerer *lowerer, Node *node) {
@@ -31,14 +26,14 @@ const Expr *lower_discarded(Lowerer *lowerer, Node *node) {
 
 // For a node whose operand has been lowered already.
 static const Expr *opaque_around(Lowerer *lowerer, Node *node, const char *what, const Expr *operand) {
-    Expr *expr = new_opaque(lowerer, node, what);
+    Expr *expr = lower_unknown(lowerer, node, what);
     expr->opaque.parts = arena_copy(lowerer->arena, &operand, 1, sizeof(Expr *));
     expr->opaque.count = 1;
     return expr;
 }
 
-static const Expr *opaque_of_parts(Lowerer *lowerer, Node *node, const char *what, Node *first) {
-    Expr *expr = new_opaque(lowerer, node, what);
+const Expr *lower_opaque_from(Lowerer *lowerer, Node *node, const char *what, Node *first) {
+    Expr *expr = lower_unknown(lowerer, node, what);
     const Expr **parts = ARENA_ARRAY(lowerer->arena, const Expr *, node->count);
     for (Node *part = first; part; part = part->next)
         if (clang_isExpression(node_kind(part)))
@@ -48,7 +43,7 @@ static const Expr *opaque_of_parts(Lowerer *lowerer, Node *node, const char *wha
 }
 
 const Expr *lower_opaque(Lowerer *lowerer, Node *node, const char *what) {
-    return opaque_of_parts(lowerer, node, what, node->first);
+    return lower_opaque_from(lowerer, node, what, node->first);
 }
 
 bool evaluate_constant(const Node *node, const Type *type, Scalar *value) {
@@ -92,8 +87,8 @@ static bool has_true_size(const Type *type) {
     return is_true;
 }
 
-static enum CXChildVisitResult check_sized_part(CXCursor cursor, CXCursor parent, CXClientData data) {
-    (void)parent;
+static enum CXChildVisitResult check_sized_part(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                                CXClientData data) {
     SizeCheck *check = data;
     if (cursor.kind == CXCursor_TypeRef || clang_isExpression(cursor.kind))
         check->is_broken |= !has_true_size(lower_type(check->lowerer, clang_getCursorType(cursor)));
@@ -105,7 +100,7 @@ static const Expr *lower_size(Lowerer *lowerer, Node *node) {
     SizeCheck check = {.lowerer = lowerer};
     if (lowerer->unit->has_errors || lowerer->unit->language != LANGUAGE_OPENCL)
         clang_visitChildren(node->cursor, check_sized_part, &check);
-    return check.is_broken ? new_opaque(lowerer, node, NOT_COMPILED)
+    return check.is_broken ? lower_unknown(lowerer, node, NOT_COMPILED)
                            : lower_constant(lowerer, node, "a size that is not constant");
 }
 
@@ -120,7 +115,8 @@ const Expr *lower_name(Lowerer *lowerer, Node *node) {
         return lower_constant(lowerer, node, NOT_COMPILED);
     const Variable *variable = reach_variable(lowerer, declaration);
     if (!variable)
-        return new_opaque(lowerer, node, NOT_COMPILED);
+        return lower_unknown(lowerer, node, NOT_COMPILED);
+    variable = cxx_as_captured(lowerer, variable);
     Expr *expr = new_expr(lowerer, EXPR_VARIABLE, variable->type, node);
     expr->variable = variable;
     return cxx_referent(lowerer, expr);
@@ -160,7 +156,7 @@ const Expr *reach_field(Lowerer *lowerer, Node *node, const Expr *base, CXCursor
 
 static const Expr *lower_member(Lowerer *lowerer, Node *node) {
     if (!node->first)
-        return new_opaque(lowerer, node, NOT_COMPILED);
+        return lower_unknown(lowerer, node, NOT_COMPILED);
     const Expr *base = lower_holder(lowerer, node->first);
     const Expr *member = reach_field(lowerer, node, base, clang_getCursorReferenced(node->cursor));
     if (!member)
@@ -222,11 +218,8 @@ static bool is_converted_bool(Node *node) {
 
 // In a vector, true has all its bits set.
 static const Expr *negated(Lowerer *lowerer, const Expr *truth) {
-    Expr *expr = derive_expr(lowerer, EXPR_BINARY, truth->type, truth);
-    expr->binary.op = BINARY_SUB;
-    expr->binary.lhs = build_number(lowerer, truth->type, 0, truth);
-    expr->binary.rhs = truth;
-    return expr;
+    return build_binary(lowerer, BINARY_SUB, truth->type, build_number(lowerer, truth->type, 0, truth),
+                        truth);
 }
 
 const Expr *lower_cast(Lowerer *lowerer, Node *node) {
@@ -285,7 +278,7 @@ static bool is_va_arg(Lowerer *lowerer, Node *node) {
 
 static const Expr *lower_va_arg(Lowerer *lowerer, Node *node) {
     const Expr *list = lower_value(lowerer, node->first);
-    const Expr *from = new_opaque(lowerer, node, "`va_arg`");
+    const Expr *from = lower_unknown(lowerer, node, "`va_arg`");
     return build_call(lowerer, made_up_function(lowerer, "__builtin_va_arg"), from->type, from, &list, 1);
 }
 
@@ -315,93 +308,6 @@ static const Expr *lower_hidden(Lowerer *lowerer, Node *node) {
                           lowerer->unit->has_errors ? NOT_COMPILED : "an extension of the compiler's");
 }
 
-// Calls
-
-typedef struct {
-    const char *name;
-    const Builtin *builtin;
-    bool is_provided; // By the OpenCL compiler, not by the user.
-} Callee;
-
-static const Callee *describe_callee(Lowerer *lowerer, CXCursor declaration) {
-    Callee *callee = g_hash_table_lookup(lowerer->callees, cursor_identity(declaration));
-    if (callee)
-        return callee;
-    callee = ARENA_NEW(lowerer->arena, Callee);
-    callee->name = parse_string(lowerer->parse, clang_getCursorSpelling(declaration));
-    callee->is_provided = lowerer->unit->language == LANGUAGE_OPENCL &&
-                          clang_Cursor_isNull(clang_getCursorDefinition(declaration)) &&
-                          !g_hash_table_contains(lowerer->user_functions,
-                                                 cursor_identity(clang_getCanonicalCursor(declaration)));
-    if (callee->is_provided)
-        callee->builtin = builtin_find(callee->name);
-    g_hash_table_insert(lowerer->callees, cursor_identity(declaration), callee);
-    return callee;
-}
-
-// The function that `node` names, or a cursor of another kind.
-static CXCursor named_function(const Node *node) {
-    while (node->count == 1 &&
-           (node_kind(node) == CXCursor_UnexposedExpr || node_kind(node) == CXCursor_ParenExpr))
-        node = node->first;
-    return node_kind(node) == CXCursor_DeclRefExpr ? clang_getCursorReferenced(node->cursor) : node->cursor;
-}
-
-// `function` may be NULL. Clang has converted the arguments, unless the call saw no prototype.
-static const Expr *const *lower_arguments(Lowerer *lowerer, Node *call, const Function *function) {
-    const Expr **args = ARENA_ARRAY(lowerer->arena, const Expr *, call->count - 1);
-    unsigned i = 0;
-    for (Node *arg = call->first->next; arg; arg = arg->next, i++) {
-        args[i] = lower_value(lowerer, arg);
-        if (function && i < function->param_count)
-            args[i] = build_conversion(lowerer, args[i], function->variables[i]->type);
-    }
-    return args;
-}
-
-static const Expr *lower_builtin_call(Lowerer *lowerer, Node *node, const Callee *callee) {
-    if (!callee->builtin)
-        return opaque_of_parts(lowerer, node, arena_printf(lowerer->arena, "a call of `%s`", callee->name),
-                               node->first->next);
-    Expr *expr = new_expr(lowerer, EXPR_BUILTIN, value_type(lowerer, node), node);
-    expr->builtin.builtin = callee->builtin;
-    expr->builtin.name = callee->name;
-    expr->builtin.args = lower_arguments(lowerer, node, NULL);
-    expr->builtin.count = node->count - 1;
-    return expr;
-}
-
-// NULL unless the call is a hint, or a constant such as `INFINITY`.
-static const Expr *try_compiler_call(Lowerer *lowerer, Node *node, const char *name) {
-    if (!g_str_has_prefix(name, "__builtin_"))
-        return NULL;
-    if (g_str_equal(name, "__builtin_expect") && node->count == 3)
-        return lower_value(lowerer, node->first->next);
-    return try_constant(lowerer, node);
-}
-
-static const Expr *lower_call(Lowerer *lowerer, Node *node) {
-    const CXCursor declaration = named_function(node->first);
-    const Function *function = NULL;
-    if (declaration.kind == CXCursor_FunctionDecl) {
-        const Callee *callee = describe_callee(lowerer, declaration);
-        const Expr *simpler = try_compiler_call(lowerer, node, callee->name);
-        if (simpler)
-            return simpler;
-        if (callee->is_provided)
-            return lower_builtin_call(lowerer, node, callee);
-        function = reach_function(lowerer, declaration);
-    } else if (node_canonical_type(node->first).kind == CXType_BlockPointer) {
-        return lower_opaque(lowerer, node, "a block");
-    }
-    Expr *expr = new_expr(lowerer, EXPR_CALL, value_type(lowerer, node), node);
-    expr->call.function = function;
-    expr->call.pointer = function ? NULL : lower_value(lowerer, node->first);
-    expr->call.args = lower_arguments(lowerer, node, function);
-    expr->call.count = node->count - 1;
-    return expr;
-}
-
 // Nodes that have at least one child.
 static const Expr *lower_compound_expr(Lowerer *lowerer, Node *node) {
     switch (node_kind(node)) {
@@ -429,7 +335,7 @@ static const Expr *lower_compound_expr(Lowerer *lowerer, Node *node) {
     case CXCursor_GenericSelectionExpr:
         return lower_generic_selection(lowerer, node);
     case CXCursor_BlockExpr:
-        return new_opaque(lowerer, node, "a block");
+        return lower_unknown(lowerer, node, "a block");
     default:
         return lower_constant(lowerer, node, "this kind of expression");
     }
@@ -461,7 +367,7 @@ static const Expr *lower_by_kind(Lowerer *lowerer, Node *node) {
 
 const Expr *lower_expr(Lowerer *lowerer, Node *node) {
     if (lowerer->scope.depth >= MAX_NESTING)
-        return new_opaque(lowerer, node, TOO_DEEP);
+        return lower_unknown(lowerer, node, TOO_DEEP);
     lowerer->scope.depth++;
     const Expr *expr = lower_by_kind(lowerer, node);
     lowerer->scope.depth--;

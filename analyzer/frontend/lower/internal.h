@@ -19,9 +19,10 @@ typedef struct {
     unsigned depth;
 
     // Only in C++.
-    const Expr *self; // What `this` points to, or NULL.
-    GPtrArray *objects,
-        *temporaries; // Of Expr: the variables that are destroyed with their block or statement.
+    const Expr *self;       // What `this` points to, or NULL.
+    GHashTable *captures;   // In a lambda: from a Variable around it to the one that it uses. Else NULL.
+    GPtrArray *objects;     // Of Expr: the variables that are destroyed with their block.
+    GPtrArray *temporaries; // Likewise, with their statement.
     unsigned kept_by_break, kept_by_continue; // How many of `objects` outlive each jump.
 } Scope;
 
@@ -38,6 +39,7 @@ typedef struct {
     GHashTable *overriders;     // To an array of CXCursor.
     GHashTable *classes;        // From a Record to what is known of its special members.
     GHashTable *field_cursors;  // From a Field to its CXCursor.
+    GHashTable *captures;       // From a lambda's Function to its Scope's `captures`.
     GHashTable *made_up;        // From a name to its Function.
     GArray *reached; // Of CXCursor: each function of `functions`, in the order in which it was met.
 } Lowerer;
@@ -77,6 +79,7 @@ const Expr *build_unset_temporary(Lowerer *lowerer, const Type *type, const Expr
 const Expr *build_variable(Lowerer *lowerer, const Variable *variable);
 const Expr *build_field(Lowerer *lowerer, const Expr *base, const Field *field);
 Expr *build_assignment(Lowerer *lowerer, const Expr *target, const Expr *value);
+Expr *build_binary(Lowerer *lowerer, BinaryOp op, const Type *type, const Expr *lhs, const Expr *rhs);
 // One after the other. Either may be NULL.
 const Expr *build_sequence(Lowerer *lowerer, const Expr *first, const Expr *second);
 // `args` is copied.
@@ -92,8 +95,9 @@ void add_variable(Lowerer *lowerer, Variable *variable);
 const Expr *lower_expr(Lowerer *lowerer, Node *node);
 const Expr *lower_value(Lowerer *lowerer, Node *node);
 const Expr *lower_opaque(Lowerer *lowerer, Node *node, const char *what);
-// The same, with no parts.
-const Expr *lower_unknown(Lowerer *lowerer, Node *node, const char *what);
+// The same, with the children from `first` on as its parts, and with no parts.
+const Expr *lower_opaque_from(Lowerer *lowerer, Node *node, const char *what, Node *first);
+Expr *lower_unknown(Lowerer *lowerer, Node *node, const char *what);
 // For its effects alone.
 const Expr *lower_discarded(Lowerer *lowerer, Node *node);
 const Expr *lower_name(Lowerer *lowerer, Node *node);
@@ -105,6 +109,9 @@ const Expr *try_constant(Lowerer *lowerer, Node *node);
 // Clang's value for a constant expression, as `type`.
 bool evaluate_constant(const Node *node, const Type *type, Scalar *value);
 const Type *value_type(Lowerer *lowerer, const Node *node);
+
+// call.c: in C and OpenCL C.
+const Expr *lower_call(Lowerer *lowerer, Node *node);
 
 // operator.c
 
@@ -140,8 +147,12 @@ void *canonical_identity(CXCursor declaration);
 Loc name_loc(Lowerer *lowerer, CXCursor declaration);
 // One that is declared nowhere, and takes any arguments.
 const Function *made_up_function(Lowerer *lowerer, const char *name);
-// Its body is lowered later, if it has one.
+// Takes note of a function. Its body is lowered later, by lower_body.
 const Function *reach_function(Lowerer *lowerer, CXCursor declaration);
+// NULL unless it has been reached.
+Function *known_function(const Lowerer *lowerer, CXCursor declaration);
+void lower_body(Lowerer *lowerer, CXCursor declaration);
+bool defines_kernel(const Lowerer *lowerer, CXCursor declaration);
 // NULL for a local variable whose declaration clang dropped.
 const Variable *reach_variable(Lowerer *lowerer, CXCursor declaration);
 // NULL for a static variable, which is lowered when it is used.

@@ -1,7 +1,7 @@
 // analyzer/frontend/lower/lower.h: turns a parse into the IR. The unit keeps nothing of clang's.
 #pragma once
 
-#include "analyzer/frontend/parse.h"
+#include "analyzer/frontend/parse/parse.h"
 
 // Leaves `opencl_version` and `diagnostics` for the caller to fill.
 Unit *lower_unit(Parse *parse, const Source *source, Language language);

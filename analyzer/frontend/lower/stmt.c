@@ -56,7 +56,7 @@ const Stmt *lower_stmt(Lowerer *lowerer, Node *node) {
 // Whether the text between two statements holds another.
 static bool holds_statement(const char *at, const char *end) {
     bool has_word = false;
-    for (at = text_skip_blanks(at); at < end && *at != '#'; at = text_skip_blanks(text_skip_token(at))) {
+    for (at = text_skip_blanks(at); at < end && *at != '#'; at = text_next_token(at)) {
         if (has_word && (*at == ';' || *at == '}'))
             return true;
         has_word |= text_is_word_char(*at);
@@ -68,7 +68,7 @@ static bool holds_error(const Lowerer *lowerer, Loc gap) {
     const GArray *errors = parse_errors(lowerer->parse);
     for (unsigned i = 0; i < errors->len; i++) {
         const Loc error = g_array_index(errors, Loc, i);
-        if (error.source == gap.source && error.begin >= gap.begin && error.begin < gap.end)
+        if (loc_contains(gap, error))
             return true;
     }
     return false;
@@ -85,9 +85,9 @@ static void mark_dropped(Lowerer *lowerer, Node *block, Node *before, Node *afte
     if (!gap.source || right.source != gap.source || gap.begin >= gap.end)
         return;
     const char *text = gap.source->text;
+    const char *start = text_skip_blanks(text + gap.begin + (text[gap.begin] == ';'));
     if (!holds_statement(text + gap.begin, text + gap.end) && !holds_error(lowerer, gap))
         return;
-    const char *start = text_skip_blanks(text + gap.begin + (text[gap.begin] == ';'));
     gap.begin = MIN((uint32_t)(start - text), gap.end);
     append_opaque(lowerer, gap, NOT_COMPILED, list);
 }

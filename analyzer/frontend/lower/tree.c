@@ -1,9 +1,5 @@
 #include "analyzer/frontend/lower/tree.h"
 
-void *cursor_identity(CXCursor cursor) {
-    return (void *)cursor.data[clang_isDeclaration(cursor.kind) ? 0 : 1];
-}
-
 char *cursor_print(CXCursor declaration, bool with_body) {
     CXPrintingPolicy policy = clang_getCursorPrintingPolicy(declaration);
     clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, !with_body);
@@ -104,7 +100,6 @@ static bool is_lvalue(Node *node) {
     const enum CXCursorKind kind = node_kind(node);
     if (kind == CXCursor_UnaryOperator)
         return clang_getCursorUnaryOperatorKind(node->cursor) == CXUnaryOperator_Deref;
-
     if (kind == CXCursor_ParenExpr || kind == CXCursor_MemberRefExpr ||
         (kind == CXCursor_UnexposedExpr && node_hidden(node) == HIDDEN_SWIZZLE))
         return node->first && (pointee_of(node_canonical_type(node->first)).kind != CXType_Invalid ||

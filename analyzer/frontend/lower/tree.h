@@ -2,7 +2,8 @@
 // and the facts about them that libclang does not expose.
 #pragma once
 
-#include "analyzer/frontend/parse.h"
+#include "analyzer/frontend/parse/clang_private.h"
+#include "analyzer/frontend/parse/parse.h"
 
 typedef enum { FOR_INIT = 1 << 0, FOR_CONDITION = 1 << 1, FOR_STEP = 1 << 2 } ForPart;
 
@@ -28,9 +29,6 @@ typedef struct {
 Tree tree_read(Parse *parse, CXCursor declaration);
 void tree_clear(Tree *tree);
 
-// The declaration, expression or statement of clang's behind `cursor`. Cursors for one thing differ by the
-// way in which they were reached, and this does not.
-void *cursor_identity(CXCursor cursor);
 // The declaration as clang prints it, with macros expanded. The caller frees it.
 char *cursor_print(CXCursor declaration, bool with_body);
 

@@ -1,7 +1,6 @@
 // Clang's types into ours. Each is lowered once.
 #include "analyzer/frontend/cxx/cxx.h"
-
-#include "analyzer/frontend/placeholders.h"
+#include "analyzer/frontend/parse/placeholders.h"
 
 #include <string.h>
 
@@ -21,11 +20,8 @@ CXType declared_type(CXCursor declaration) {
     return core.kind == CXType_Int ? (CXType){.kind = CXType_Invalid} : type;
 }
 
-static void *type_identity(CXType type) {
-    return type.data[0];
-}
-
 AddressSpace lower_address_space(CXType type) {
+    // In the order of clang's LangAS.
     static const AddressSpace spaces[] = {SPACE_PRIVATE,  SPACE_GLOBAL,  SPACE_LOCAL,
                                           SPACE_CONSTANT, SPACE_PRIVATE, SPACE_GENERIC};
     if (type.kind == CXType_Invalid)
@@ -140,8 +136,8 @@ static enum CXVisitorResult collect_field(CXCursor field, CXClientData fields) {
     return CXVisit_Continue;
 }
 
-static enum CXChildVisitResult collect_written_field(CXCursor cursor, CXCursor parent, CXClientData fields) {
-    (void)parent;
+static enum CXChildVisitResult collect_written_field(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                                     CXClientData fields) {
     if (cursor.kind == CXCursor_FieldDecl)
         collect_field(cursor, fields);
     return CXChildVisit_Continue;
@@ -205,7 +201,7 @@ static bool has_too_many_members(CXType record) {
 
 static const Type *lower_record(Lowerer *lowerer, CXType type) {
     const CXCursor declaration = clang_getTypeDeclaration(type);
-    void *key = cursor_identity(clang_getCanonicalCursor(declaration));
+    void *key = canonical_identity(declaration);
     Type *result = g_hash_table_lookup(lowerer->records, key);
     if (result)
         return result;

@@ -121,17 +121,7 @@ Unit *python_compile(Arena *arena, const Source *source, GError **error) {
     g_autoptr(json_t) tree = read_tree(source, error);
     if (!tree)
         return NULL;
-    Unit *unit = ARENA_NEW(arena, Unit);
-    *unit = (Unit){
-        .source = source,
-        .language = LANGUAGE_PYTHON,
-        .functions = arena_ptr_array(arena),
-        .kernels = arena_ptr_array(arena),
-        .globals = arena_ptr_array(arena),
-        .headers = arena_ptr_array(arena),
-        .skipped = arena_array(arena, sizeof(Loc)),
-        .diagnostics = arena_ptr_array(arena),
-    };
+    Unit *unit = unit_new(arena, source, LANGUAGE_PYTHON);
     PyLowerer lowerer = {
         .arena = arena,
         .unit = unit,

@@ -1,8 +1,8 @@
-// analyzer/frontend/includes.h: headers for a host that comes with no flags.
+// analyzer/frontend/parse/includes.h: headers for a host that comes with no flags.
 #pragma once
 
 #include "analyzer/frontend/frontend.h"
-#include "analyzer/frontend/parse.h"
+#include "analyzer/frontend/parse/parse.h"
 
 // Included ahead of every host.
 #define PRELUDE_PATH SUPPLIED_FOLDER "/prelude.h"

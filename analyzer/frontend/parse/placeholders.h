@@ -1,9 +1,9 @@
-// analyzer/frontend/placeholders.h: declarations in place of those in a host's missing headers.
+// analyzer/frontend/parse/placeholders.h: declarations in place of those in a host's missing headers.
 // Clang drops a statement that uses an undeclared name, and with it any OpenCL call. So well-known names get
 // their real headers, and the rest get a type of which nothing is known, not even its size.
 #pragma once
 
-#include "analyzer/frontend/parse.h"
+#include "analyzer/frontend/parse/parse.h"
 
 #define UNKNOWN_TYPE "__clcheck_unknown"
 

@@ -1,4 +1,4 @@
-// analyzer/frontend/guard.h: keeps a run of clang from reading what would hang it or fill the memory.
+// analyzer/frontend/parse/guard.h: keeps a run of clang from reading what would hang it or fill the memory.
 // Clang opens whatever `#include`, `#embed` or `__has_include` names, be that a pipe, a device or a file of
 // any size, and libclang has no hook for it. Macros can spell the name, so no search of the text would be
 // sure. This file therefore stands in for the C library's `open`, which CMakeLists.txt exports to LLVM.

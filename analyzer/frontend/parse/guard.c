@@ -1,4 +1,4 @@
-#include "analyzer/frontend/guard.h"
+#include "analyzer/frontend/parse/guard.h"
 
 #include "analyzer/core/error.h"
 #include "analyzer/core/exhaustion.h"

@@ -1,4 +1,4 @@
-// analyzer/frontend/parse.h: a translation unit of libclang's, and the way from its places to ours.
+// analyzer/frontend/parse/parse.h: a translation unit of libclang's, and the way from its places to ours.
 #pragma once
 
 #include "analyzer/core/watchdog.h"

@@ -1,4 +1,4 @@
-#include "analyzer/frontend/includes.h"
+#include "analyzer/frontend/parse/includes.h"
 
 #include <string.h>
 
@@ -144,8 +144,11 @@ const GPtrArray *includes_find_folders(Arena *arena, const Source *source, const
     g_autoptr(GRegex) directive = g_regex_new("^[ \\t]*#[ \\t]*include[ \\t]*([\"<][^\">\\n]+)",
                                               G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autofree char *path = g_canonicalize_filename(source->path, NULL);
-    Search search = {arena,  options, NULL, directive, arena_hash_table(arena, g_str_hash, g_str_equal),
-                     folders};
+    Search search = {.arena = arena,
+                     .options = options,
+                     .directive = directive,
+                     .visited = arena_hash_table(arena, g_str_hash, g_str_equal),
+                     .folders = folders};
     search_text(&search, path, source->text);
     return folders;
 }

@@ -1,6 +1,6 @@
-#include "analyzer/frontend/placeholders.h"
+#include "analyzer/frontend/parse/placeholders.h"
 
-#include "analyzer/frontend/includes.h"
+#include "analyzer/frontend/parse/includes.h"
 #include "analyzer/frontend/text.h"
 
 #include <string.h>

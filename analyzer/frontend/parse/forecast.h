@@ -1,4 +1,4 @@
-// analyzer/frontend/forecast.h: spots, in the text alone, what would keep clang busy for hours.
+// analyzer/frontend/parse/forecast.h: spots, in the text alone, what would keep clang busy for hours.
 // It knows nothing of `#if`, so in a file that has one it can only raise a suspicion, for the watchdog.
 #pragma once
 

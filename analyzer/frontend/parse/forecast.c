@@ -1,4 +1,4 @@
-#include "analyzer/frontend/forecast.h"
+#include "analyzer/frontend/parse/forecast.h"
 
 #include "analyzer/frontend/text.h"
 

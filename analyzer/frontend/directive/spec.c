@@ -1,0 +1,153 @@
+#include "analyzer/frontend/directive/spec.h"
+
+typedef enum { RANK_FLAG, RANK_COMMENT, RANK_OVERRIDING_FLAG } Rank;
+
+static Rank rank_of(const Binding *binding) {
+    const FlagDirective *flag = binding->directive->phrase.flag;
+    return !flag ? RANK_COMMENT : flag->overrides ? RANK_OVERRIDING_FLAG : RANK_FLAG;
+}
+
+// Of two flags of one rank the later wins, as on any command line. Two comments must not compete.
+static bool compete(const Binding **holder, const Binding *rival, GError **error) {
+    if (*holder && rank_of(*holder) == RANK_COMMENT && rank_of(rival) == RANK_COMMENT)
+        return PHRASE_FAIL(
+            error, rival->directive->phrase, "'%s%s%s' was already given for kernel '%s', on line %u",
+            rival->directive->phrase.text, rival->param ? " " : "", rival->param ? rival->param->name : "",
+            rival->kernel->name, loc_line((*holder)->directive->phrase.loc));
+    if (!*holder || rank_of(rival) >= rank_of(*holder))
+        *holder = rival;
+    return true;
+}
+
+// What has been settled for one kernel so far.
+typedef struct {
+    const Binding *local_size, *global_size;
+    const Binding *later_global_size, *repeat, *then;
+    const Binding **args, **own_args; // By parameter. The second are the file's, whatever the flags say.
+    GArray *assumptions, *ensures, *final_ensures;
+} Choices;
+
+static bool choose(Arena *arena, Choices *choices, const Binding *binding, GError **error) {
+    const Probe *probe = &binding->probes[0];
+    const Phrase phrase = binding->directive->operands[0].phrase;
+    switch (binding->directive->kind) {
+    case DIRECTIVE_LOCAL_SIZE:
+        return compete(&choices->local_size, binding, error);
+    case DIRECTIVE_GLOBAL_SIZE:
+        choices->later_global_size = phrase.flag ? choices->later_global_size : binding;
+        return compete(&choices->global_size, binding, error);
+    case DIRECTIVE_REPEAT:
+        return compete(&choices->repeat, binding, error);
+    case DIRECTIVE_THEN:
+        return compete(&choices->then, binding, error);
+    case DIRECTIVE_ARG:
+        if (!binding->directive->phrase.flag)
+            choices->own_args[binding->param->index] = binding;
+        return compete(&choices->args[binding->param->index], binding, error);
+    case DIRECTIVE_ASSUME:
+        g_array_append_vals(choices->assumptions, &(Assumption){probe->expr, phrase.text, phrase.loc}, 1);
+        return true;
+    case DIRECTIVE_ENSURE: {
+        const Loc loc = phrase.flag ? binding->kernel->loc : phrase.loc;
+        const Ensure ensure = {probe->quantifiers, probe->quantifier_count, probe->expr, phrase.text, loc};
+        const bool is_final = directive_uses_last(binding->directive);
+        if (is_final)
+            last_restore_names(arena, binding);
+        g_array_append_val(is_final ? choices->final_ensures : choices->ensures, ensure);
+        return true;
+    }
+    case DIRECTIVE_STD:
+    case DIRECTIVE_IGNORE:
+    case DIRECTIVE_IGNORE_FILE:
+        break;
+    }
+    g_assert_not_reached();
+}
+
+static unsigned copy_sizes(const Binding *binding, const Expr **sizes) {
+    const unsigned rank = binding ? binding->directive->operand_count : 0;
+    for (unsigned i = 0; i < rank; i++)
+        sizes[i] = binding->probes[i].expr;
+    return rank;
+}
+
+// A comment names a file from its own folder, and a flag from the working directory.
+static const char *resolve_path(Arena *arena, const Directive *directive) {
+    if (!directive->path || directive->phrase.flag || g_path_is_absolute(directive->path))
+        return directive->path;
+    g_autofree char *folder = g_path_get_dirname(directive->phrase.loc.source->path);
+    return g_str_equal(folder, ".")
+               ? directive->path
+               : arena_own(arena, g_build_filename(folder, directive->path, NULL), g_free);
+}
+
+static ArgSpec make_arg(Arena *arena, const Binding *binding) {
+    const Directive *directive = binding->directive;
+    ArgSpec arg = {.param = binding->param,
+                   .kind = directive->arg_kind,
+                   .path = resolve_path(arena, directive),
+                   .loc = directive->param.loc};
+    const Expr **limits[] = {&arg.low, &arg.high}, **sides[] = {&arg.count, &arg.height, &arg.depth};
+    for (unsigned i = 0, limit_count = 0, side_count = 0; i < directive->operand_count; i++) {
+        const Expr *expr = binding->probes[i].expr;
+        const Purpose purpose = directive->operands[i].purpose;
+        if (purpose == PURPOSE_LIMIT && limit_count < G_N_ELEMENTS(limits))
+            *limits[limit_count++] = expr;
+        else if (purpose == PURPOSE_COUNT && side_count < G_N_ELEMENTS(sides))
+            *sides[side_count++] = expr;
+        else
+            arg.value = expr;
+    }
+    return arg;
+}
+
+static void add_args(Arena *arena, const Function *kernel, const Choices *choices, LaunchSpec *spec) {
+    ArgSpec *args = ARENA_ARRAY(arena, ArgSpec, kernel->param_count);
+    ArgSpec *objects = ARENA_ARRAY(arena, ArgSpec, kernel->param_count);
+    for (unsigned i = 0; i < kernel->param_count; i++) {
+        if (!choices->args[i])
+            continue;
+        const TypeKind kind = kernel->variables[i]->type->kind;
+        ArgSpec *arg = kind == TYPE_IMAGE || kind == TYPE_SAMPLER ? &objects[spec->object_arg_count++]
+                                                                  : &args[spec->arg_count++];
+        *arg = make_arg(arena, choices->args[i]);
+        if (choices->own_args[i] && choices->own_args[i] != choices->args[i])
+            arg->replaced_count = make_arg(arena, choices->own_args[i]).count;
+    }
+    spec->args = args;
+    spec->object_args = objects;
+}
+
+static const LaunchSpec *make_spec(Arena *arena, const Function *kernel, const Choices *choices) {
+    LaunchSpec *spec = ARENA_NEW(arena, LaunchSpec);
+    spec->local_rank = copy_sizes(choices->local_size, spec->local_size);
+    spec->global_rank = copy_sizes(choices->global_size, spec->global_size);
+    spec->is_global_size_exact = choices->global_size && choices->global_size->directive->phrase.flag;
+    spec->assumptions = (const Assumption *)choices->assumptions->data;
+    spec->assumption_count = choices->assumptions->len;
+    spec->ensures = (const Ensure *)choices->ensures->data;
+    spec->ensure_count = choices->ensures->len;
+
+    spec->final_ensures = (const Ensure *)choices->final_ensures->data;
+    spec->final_ensure_count = choices->final_ensures->len;
+    spec->later_global_rank = copy_sizes(choices->later_global_size, spec->later_global_size);
+    spec->repeat = sequel_make(arena, choices->repeat);
+    spec->then = sequel_make(arena, choices->then);
+    add_args(arena, kernel, choices, spec);
+    return spec;
+}
+
+const LaunchSpec *spec_of_bindings(Arena *arena, const Function *kernel, const GPtrArray *bindings,
+                                   GError **error) {
+    Choices choices = {
+        .args = ARENA_ARRAY(arena, const Binding *, kernel->param_count),
+        .own_args = ARENA_ARRAY(arena, const Binding *, kernel->param_count),
+        .assumptions = arena_array(arena, sizeof(Assumption)),
+        .ensures = arena_array(arena, sizeof(Ensure)),
+        .final_ensures = arena_array(arena, sizeof(Ensure)),
+    };
+    for (unsigned i = 0; i < bindings->len; i++)
+        if (!choose(arena, &choices, bindings->pdata[i], error))
+            return NULL;
+    return make_spec(arena, kernel, &choices);
+}

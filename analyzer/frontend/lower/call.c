@@ -1,0 +1,87 @@
+// Calls in C and OpenCL C, of built-ins too.
+#include "analyzer/frontend/lower/internal.h"
+#include "analyzer/ir/builtins.h"
+
+typedef struct {
+    const char *name;
+    const Builtin *builtin;
+    bool is_provided; // By the OpenCL compiler, not by the user.
+} Callee;
+
+static const Callee *describe_callee(Lowerer *lowerer, CXCursor declaration) {
+    Callee *callee = g_hash_table_lookup(lowerer->callees, cursor_identity(declaration));
+    if (callee)
+        return callee;
+    callee = ARENA_NEW(lowerer->arena, Callee);
+    callee->name = parse_string(lowerer->parse, clang_getCursorSpelling(declaration));
+    callee->is_provided = lowerer->unit->language == LANGUAGE_OPENCL &&
+                          clang_Cursor_isNull(clang_getCursorDefinition(declaration)) &&
+                          !g_hash_table_contains(lowerer->user_functions, canonical_identity(declaration));
+    if (callee->is_provided)
+        callee->builtin = builtin_find(callee->name);
+    g_hash_table_insert(lowerer->callees, cursor_identity(declaration), callee);
+    return callee;
+}
+
+// The function that `node` names, or a cursor of another kind.
+static CXCursor named_function(const Node *node) {
+    while (node->count == 1 &&
+           (node_kind(node) == CXCursor_UnexposedExpr || node_kind(node) == CXCursor_ParenExpr))
+        node = node->first;
+    return node_kind(node) == CXCursor_DeclRefExpr ? clang_getCursorReferenced(node->cursor) : node->cursor;
+}
+
+// `function` may be NULL. Clang has converted the arguments, unless the call saw no prototype.
+static const Expr *const *lower_arguments(Lowerer *lowerer, Node *call, const Function *function) {
+    const Expr **args = ARENA_ARRAY(lowerer->arena, const Expr *, call->count - 1);
+    unsigned i = 0;
+    for (Node *arg = call->first->next; arg; arg = arg->next, i++) {
+        args[i] = lower_value(lowerer, arg);
+        if (function && i < function->param_count)
+            args[i] = build_conversion(lowerer, args[i], function->variables[i]->type);
+    }
+    return args;
+}
+
+static const Expr *lower_builtin_call(Lowerer *lowerer, Node *node, const Callee *callee) {
+    if (!callee->builtin)
+        return lower_opaque_from(lowerer, node, arena_printf(lowerer->arena, "a call of `%s`", callee->name),
+                                 node->first->next);
+    Expr *expr = new_expr(lowerer, EXPR_BUILTIN, value_type(lowerer, node), node);
+    expr->builtin.builtin = callee->builtin;
+    expr->builtin.name = callee->name;
+    expr->builtin.args = lower_arguments(lowerer, node, NULL);
+    expr->builtin.count = node->count - 1;
+    return expr;
+}
+
+// NULL unless the call is a hint, or a constant such as `INFINITY`.
+static const Expr *try_compiler_call(Lowerer *lowerer, Node *node, const char *name) {
+    if (!g_str_has_prefix(name, "__builtin_"))
+        return NULL;
+    if (g_str_equal(name, "__builtin_expect") && node->count == 3)
+        return lower_value(lowerer, node->first->next);
+    return try_constant(lowerer, node);
+}
+
+const Expr *lower_call(Lowerer *lowerer, Node *node) {
+    const CXCursor declaration = named_function(node->first);
+    const Function *function = NULL;
+    if (declaration.kind == CXCursor_FunctionDecl) {
+        const Callee *callee = describe_callee(lowerer, declaration);
+        const Expr *simpler = try_compiler_call(lowerer, node, callee->name);
+        if (simpler)
+            return simpler;
+        if (callee->is_provided)
+            return lower_builtin_call(lowerer, node, callee);
+        function = reach_function(lowerer, declaration);
+    } else if (node_canonical_type(node->first).kind == CXType_BlockPointer) {
+        return lower_opaque(lowerer, node, "a block");
+    }
+    Expr *expr = new_expr(lowerer, EXPR_CALL, value_type(lowerer, node), node);
+    expr->call.function = function;
+    expr->call.pointer = function ? NULL : lower_value(lowerer, node->first);
+    expr->call.args = lower_arguments(lowerer, node, function);
+    expr->call.count = node->count - 1;
+    return expr;
+}

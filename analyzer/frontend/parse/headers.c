@@ -1,0 +1,105 @@
+// The files of a parse: which are the user's, the text that clang gets for them, and the macros that they
+// define.
+#include "analyzer/frontend/parse/state.h"
+#include "analyzer/frontend/text.h"
+
+static bool is_system_path(const char *path) {
+    static const char *const folders[] = {CLCHECK_CLANG_RESOURCE_DIR "/", "/usr/include/",
+                                          "/usr/local/include/", SUPPLIED_FOLDER "/"};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
+        if (g_str_has_prefix(path, folders[i]))
+            return true;
+    // Clang finds the C++ library from GCC's folder, by a path that winds through links.
+    return path[0] == '/' && strstr(path, "/lib/gcc/");
+}
+
+static void give_text_to_clang(Parse *parse, const char *path, const Source *source) {
+    const struct CXUnsavedFile file = {path, source->text, source->length};
+    g_array_append_val(parse->unsaved, file);
+    parse->needs_rerun = true;
+}
+
+// A directive counts only outside the regions that `#if` skips.
+static void keep_record_for(Parse *parse, const Source *source) {
+    if (!parse->keeps_record && strstr(source->text, "clcheck:") && strstr(source->text, "endif"))
+        parse->keeps_record = parse->needs_rerun = true;
+}
+
+void parse_supply_file(Parse *parse, const char *path, const Source *source) {
+    give_text_to_clang(parse, path, source);
+    keep_record_for(parse, source);
+}
+
+static const Source *load_header(Parse *parse, const char *path, GError **error) {
+    g_autofree char *shown = source_display_path(path);
+    Source *header = g_hash_table_lookup(parse->header_at, shown);
+    if (header)
+        return header;
+    header = source_load(parse->arena, path, error);
+    if (!header)
+        return NULL;
+    g_hash_table_insert(parse->header_at, g_steal_pointer(&shown), header);
+    if (header->has_bom || g_ascii_strcasecmp(header->encoding, "UTF-8") != 0)
+        give_text_to_clang(parse, path, header);
+    keep_record_for(parse, header);
+    return header;
+}
+
+static void note_inclusion(CXFile file, CXSourceLocation *stack G_GNUC_UNUSED, unsigned depth G_GNUC_UNUSED,
+                           CXClientData data) {
+    Parse *parse = data;
+    g_ptr_array_add(parse->included, file);
+}
+
+// Many projects keep their own copy of OpenCL's C++ bindings, which are a library all the same.
+static bool is_copy_of_bindings(const Source *header) {
+    return strstr(header->text, "The Khronos Group") && strstr(header->text, "\nnamespace cl");
+}
+
+bool parse_load_headers(Parse *parse, const char *main_path, GError **error) {
+    CXFile main_file = clang_getFile(parse->clang, main_path);
+    clang_getInclusions(parse->clang, note_inclusion, parse);
+    for (unsigned i = 0; i < parse->included->len; i++) {
+        CXFile file = parse->included->pdata[i];
+        const Source *source = parse->source;
+        if (!clang_File_isEqual(file, main_file)) {
+            const char *path = parse_string(parse, clang_getFileName(file));
+            if (is_system_path(path))
+                continue;
+            source = load_header(parse, path, error);
+            if (!source)
+                return false;
+            if (is_copy_of_bindings(source))
+                continue;
+            if (!g_ptr_array_find(parse->headers, source, NULL))
+                g_ptr_array_add(parse->headers, (void *)source);
+        }
+        g_hash_table_insert(parse->source_of, file, (void *)source);
+    }
+    return true;
+}
+
+static void add_macro_name(Parse *parse, const char *name) {
+    g_hash_table_add(parse->macro_names, g_strndup(name, text_skip_word(name) - name));
+}
+
+static void add_macro_names(Parse *parse, const Source *source) {
+    for (const char *name = text_next_macro_name(source->text); name; name = text_next_macro_name(name))
+        add_macro_name(parse, name);
+}
+
+// Clang's own record of the macros would slow every parse down.
+bool parse_may_be_macro(Parse *parse, const char *name) {
+    if (!parse->macro_names) {
+        parse->macro_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        add_macro_names(parse, parse->source);
+        for (unsigned i = 0; i < parse->headers->len; i++)
+            add_macro_names(parse, parse->headers->pdata[i]);
+        for (unsigned i = 0; i < parse->args->len; i++) {
+            const char *arg = parse->args->pdata[i];
+            if (g_str_has_prefix(arg, "-D"))
+                add_macro_name(parse, text_skip_blanks(arg + 2));
+        }
+    }
+    return g_hash_table_contains(parse->macro_names, name);
+}

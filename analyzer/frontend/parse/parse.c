@@ -1,0 +1,164 @@
+#include "analyzer/frontend/parse/parse.h"
+
+#include "analyzer/core/error.h"
+#include "analyzer/frontend/parse/forecast.h"
+#include "analyzer/frontend/parse/guard.h"
+#include "analyzer/frontend/parse/state.h"
+
+Arena *parse_arena(const Parse *parse) {
+    return parse->arena;
+}
+
+CXTranslationUnit parse_translation_unit(const Parse *parse) {
+    return parse->clang;
+}
+
+const GArray *parse_errors(const Parse *parse) {
+    return parse->errors;
+}
+
+GPtrArray *parse_headers(const Parse *parse) {
+    return parse->headers;
+}
+
+Watch parse_watch(const Parse *parse) {
+    Watch watch = parse->watch;
+    for (unsigned i = 0; i < parse->headers->len; i++)
+        watch.text_bytes += ((const Source *)parse->headers->pdata[i])->length;
+    return watch;
+}
+
+const char *parse_string(Parse *parse, CXString string) {
+    const char *text = clang_getCString(string);
+    const char *copy = text && *text ? arena_strdup(parse->arena, text) : "";
+    clang_disposeString(string);
+    return copy;
+}
+
+// What one of clang's errors says of the job, where it says nothing of the code.
+static bool check_job(Parse *parse, CXDiagnostic diagnostic, const char *message, GError **error) {
+    static const struct {
+        const char *clang, *ours;
+    } limits[] = {
+        {"bracket nesting level exceeded*", "brackets nest deeper than the limit of 256"},
+        {"#include nested too deeply", "includes nest deeper than the limit of 200, or form a cycle"},
+        {"*ran out of source locations*", "its macros and includes expand past the limit of 2 GiB"},
+    };
+    const char *path = parse->source->path;
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        if (g_pattern_match_simple(limits[i].clang, message)) {
+            g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT, "%s: %s", path, limits[i].ours);
+            return false;
+        }
+    }
+    // A host goes on without a header, however it asked for it.
+    if (parse->is_host || !g_pattern_match_simple("'*' file not found*", message))
+        return true;
+    CXFile includer = NULL;
+    clang_getFileLocation(clang_getDiagnosticLocation(diagnostic), &includer, NULL, NULL, NULL);
+    if (!includer)
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INPUT, "%s: -include %s", path, message);
+    return includer != NULL;
+}
+
+// A macro from a host's missing header may need no semicolon. Clang supplies one, and nothing is lost.
+static bool is_harmless(const Parse *parse, const char *message) {
+    return parse->is_host && g_str_equal(message, "expected ';' after expression");
+}
+
+static bool collect_errors(Parse *parse, GError **error) {
+    CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(parse->clang);
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(diagnostics); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnosticInSet(diagnostics, i);
+        if (clang_getDiagnosticSeverity(diagnostic) < CXDiagnostic_Error)
+            continue;
+        const char *message = parse_string(parse, clang_getDiagnosticSpelling(diagnostic));
+        if (!check_job(parse, diagnostic, message, error))
+            return false;
+        if (is_harmless(parse, message))
+            continue;
+        const Loc loc = parse_token(parse, clang_getDiagnosticLocation(diagnostic));
+        g_array_append_val(parse->errors, loc);
+    }
+    return true;
+}
+
+static CXIndex shared_index(void) {
+    static CXIndex index;
+    if (!index) {
+        // Clang is to run on the caller's stack, which is larger than its own, and a crash is to be a crash.
+        g_setenv("LIBCLANG_NOTHREADS", "1", true);
+        g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", true);
+        index = clang_createIndex(false, false);
+    }
+    return index;
+}
+
+static bool run_clang(Parse *parse, const char *path, GError **error) {
+    g_clear_pointer(&parse->clang, clang_disposeTranslationUnit);
+    g_ptr_array_set_size(parse->included, 0);
+    g_ptr_array_set_size(parse->headers, 0);
+    g_hash_table_remove_all(parse->source_of);
+    CXIndex index = shared_index();
+    guard_start(parse->watch);
+    const enum CXErrorCode code = clang_parseTranslationUnit2(
+        index, path, (const char *const *)parse->args->pdata, (int)parse->args->len,
+        &g_array_index(parse->unsaved, struct CXUnsavedFile, 0), parse->unsaved->len,
+        CXTranslationUnit_KeepGoing |
+            (parse->keeps_record ? CXTranslationUnit_DetailedPreprocessingRecord : 0),
+        &parse->clang);
+    if (!guard_stop(error))
+        return false;
+    if (code != CXError_Success) {
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INTERNAL, "%s: clang could not parse it (error %d)",
+                    parse->source->path, code);
+        return false;
+    }
+    return parse_load_headers(parse, path, error);
+}
+
+Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, const GArray *supplied,
+                 GError **error) {
+    const char *runaway = forecast_runaway(arena, source);
+    if (runaway && forecast_is_sure(source)) {
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT, "%s", runaway);
+        return NULL;
+    }
+    g_autoptr(Parse) parse = g_new(Parse, 1);
+    *parse = (Parse){
+        .arena = arena,
+        .source = source,
+        .args = args,
+        .watch = {source->path, source->length, runaway},
+        .is_host = supplied != NULL,
+        .unsaved = g_array_new(false, false, sizeof(struct CXUnsavedFile)),
+        .header_at = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .included = g_ptr_array_new(),
+        .source_of = g_hash_table_new(NULL, NULL),
+        .headers = arena_ptr_array(arena),
+        .errors = g_array_new(false, false, sizeof(Loc)),
+    };
+    const char *path = source->path[0] == '-' ? arena_printf(arena, "./%s", source->path) : source->path;
+    if (supplied)
+        g_array_append_vals(parse->unsaved, supplied->data, supplied->len);
+    parse_supply_file(parse, path, source);
+
+    // Only a run tells which headers there are. Another follows if one of them needs more than it got.
+    while (parse->needs_rerun) {
+        parse->needs_rerun = false;
+        if (!run_clang(parse, path, error))
+            return NULL;
+    }
+    return collect_errors(parse, error) ? g_steal_pointer(&parse) : NULL;
+}
+
+void parse_free(Parse *parse) {
+    g_clear_pointer(&parse->clang, clang_disposeTranslationUnit);
+    g_clear_pointer(&parse->macro_names, g_hash_table_unref);
+    g_array_unref(parse->unsaved);
+    g_hash_table_unref(parse->header_at);
+    g_ptr_array_unref(parse->included);
+    g_hash_table_unref(parse->source_of);
+    g_array_unref(parse->errors);
+    g_free(parse);
+}

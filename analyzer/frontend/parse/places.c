@@ -1,0 +1,114 @@
+// Turns clang's locations, which may lie in macros, into places in the user's files.
+#include "analyzer/frontend/parse/clang_private.h"
+#include "analyzer/frontend/parse/state.h"
+#include "analyzer/frontend/text.h"
+
+typedef void Locator(CXSourceLocation, CXFile *, unsigned *line, unsigned *column, unsigned *offset);
+
+static Loc locate(const Parse *parse, Locator *locator, CXSourceLocation location) {
+    CXFile file = NULL;
+    unsigned offset = 0;
+    locator(location, &file, NULL, NULL, &offset);
+    const Source *source = g_hash_table_lookup(parse->source_of, file);
+    return source && offset <= source->length ? (Loc){source, offset, offset} : (Loc){0};
+}
+
+static bool same_start(Loc a, Loc b) {
+    return a.source == b.source && a.begin == b.begin;
+}
+
+static Loc token_at(Loc start) {
+    if (start.source)
+        start.end = (uint32_t)(text_skip_token(start.source->text + start.begin) - start.source->text);
+    return start;
+}
+
+// The name of a macro, with its arguments.
+static Loc macro_use_at(Parse *parse, Loc start) {
+    if (!start.source)
+        return start;
+    if (!same_start(start, parse->last_use)) {
+        parse->last_use = token_at(start);
+        const char *text = start.source->text;
+        const char *next = text_skip_blanks(text + parse->last_use.end);
+        if (*next == '(')
+            parse->last_use.end = (uint32_t)(text_skip_group(next) - text);
+    }
+    return parse->last_use;
+}
+
+static Point resolve(Parse *parse, CXSourceLocation location) {
+    Point point = {.loc = locate(parse, clang_getFileLocation, location)};
+    if (!point.loc.source)
+        return point;
+    const Loc spelling = parse_spelling(parse, location);
+    if (!same_start(point.loc, spelling)) {
+        point.body = spelling;
+        if (!same_start(point.loc, parse->outermost_use))
+            parse->outermost_use = locate(parse, clang_getExpansionLocation, location);
+        point.use = parse->outermost_use;
+        point.loc = macro_use_at(parse, point.loc);
+        return point;
+    }
+    const Loc use = locate(parse, clang_getExpansionLocation, location);
+    if (!same_start(point.loc, use))
+        point.use = use;
+    else
+        parse->window = (Window){point.loc.source, location_number(location) - point.loc.begin};
+    return point;
+}
+
+// Asking libclang about every location would take longer than the rest of the lowering.
+static Point point_at(Parse *parse, CXSourceLocation location) {
+    const Window window = parse->window;
+    const uint32_t offset = location_number(location) - window.first;
+    if (window.source && offset <= window.source->length)
+        return (Point){.loc = {window.source, offset, offset}};
+    KnownPoint *known = &parse->known_points[location_number(location) % KNOWN_POINTS];
+    if (known->number != location_number(location))
+        *known = (KnownPoint){location_number(location), resolve(parse, location)};
+    return known->point;
+}
+
+Loc parse_spelling(Parse *parse, CXSourceLocation location) {
+    return locate(parse, clang_getSpellingLocation, location);
+}
+
+Loc parse_range(Parse *parse, CXSourceRange range) {
+    Point first = point_at(parse, clang_getRangeStart(range));
+    Point last = point_at(parse, clang_getRangeEnd(range));
+    // A range that leaves a macro's arguments takes in the whole use.
+    if (!same_start(first.use, last.use)) {
+        if (first.use.source)
+            first.loc = first.use;
+        if (last.use.source)
+            last.loc = macro_use_at(parse, last.use);
+    }
+    if (first.loc.source != last.loc.source)
+        return token_at(first.loc);
+    if (last.loc.end <= first.loc.begin && first.use.source)
+        return macro_use_at(parse, first.use);
+    return (Loc){first.loc.source, MIN(first.loc.begin, last.loc.begin), MAX(first.loc.end, last.loc.end)};
+}
+
+Loc parse_token(Parse *parse, CXSourceLocation location) {
+    const Loc loc = point_at(parse, location).loc;
+    return loc.begin == loc.end ? token_at(loc) : loc;
+}
+
+const Loc *parse_macro_body(Parse *parse, CXSourceLocation location) {
+    const Loc token = token_at(point_at(parse, location).body);
+    return token.source ? arena_copy(parse->arena, &token, 1, sizeof token) : NULL;
+}
+
+GArray *parse_skipped(Parse *parse) {
+    GArray *skipped = arena_array(parse->arena, sizeof(Loc));
+    CXSourceRangeList *list = clang_getAllSkippedRanges(parse->clang);
+    for (unsigned i = 0; i < list->count; i++) {
+        const Loc loc = parse_range(parse, list->ranges[i]);
+        if (loc.source)
+            g_array_append_val(skipped, loc);
+    }
+    clang_disposeSourceRangeList(list);
+    return skipped;
+}
