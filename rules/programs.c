@@ -153,6 +153,14 @@ static const char *describe_unknowns(Arena *arena, const char *const *unknowns) 
                         names);
 }
 
+// No driver builds half a program, and an error may hide what the kernel needs. Its faults still stand.
+static void withdraw_proof(KernelResult *result) {
+    if (result->verdict == VERDICT_SAFE || result->verdict == VERDICT_CONDITIONAL) {
+        result->verdict = VERDICT_UNKNOWN;
+        result->reason = "the rest of its file does not compile";
+    }
+}
+
 const Unit *rules_check_program(Arena *arena, const ProgramCheck *check, const RuleFilter *filter,
                                 Report *report) {
     const Unit *settled = unit_without_open_parts(arena, check->unit, check->users_flags, check->unknowns);
@@ -172,6 +180,8 @@ const Unit *rules_check_program(Arena *arena, const ProgramCheck *check, const R
             check_launched(&checker, launched);
         else
             rules_check_kernel(arena, checker.kernel, NULL, filter, report);
+        if (settled->has_errors)
+            withdraw_proof(result_of(&checker));
         g_ptr_array_add(checked->kernels, (Function *)checker.kernel);
     }
     return checked;
