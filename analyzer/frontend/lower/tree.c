@@ -20,14 +20,26 @@ static bool same_thing(CXCursor a, CXCursor b) {
     return a.kind == b.kind && cursor_identity(a) == cursor_identity(b);
 }
 
+// NULL for a part of what copies a lambda's capture, whose parent libclang never shows.
+static Node *find_holder(Node *entered, CXCursor parent) {
+    bool is_in_lambda = false;
+    for (; !same_thing(entered->cursor, parent); entered = entered->parent) {
+        if (!entered->parent)
+            return is_in_lambda ? NULL : entered;
+        is_in_lambda |= node_kind(entered) == CXCursor_LambdaExpr;
+    }
+    return entered;
+}
+
 static enum CXChildVisitResult read_cursor(CXCursor cursor, CXCursor parent, CXClientData data) {
     Reader *reader = data;
     if (cursor.kind == CXCursor_TypeRef || cursor.kind == CXCursor_NamespaceRef ||
         cursor.kind == CXCursor_TemplateRef || clang_isAttribute(cursor.kind))
         return CXChildVisit_Continue;
-    while (reader->entered->parent && !same_thing(reader->entered->cursor, parent))
-        reader->entered = reader->entered->parent;
-    Node *holder = reader->entered;
+    Node *holder = find_holder(reader->entered, parent);
+    if (!holder)
+        return CXChildVisit_Continue;
+    reader->entered = holder;
     // Clang's wrappers for constant and shared values show as a second copy of what they wrap.
     if (same_thing(cursor, holder->cursor))
         return CXChildVisit_Recurse;
