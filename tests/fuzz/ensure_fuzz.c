@@ -1,5 +1,4 @@
 // Directives above a kernel: typed by clang, made into launches with data, and their `ensure` lines judged.
-#include "analyzer/frontend/frontend.h"
 #include "runner/sweep/sweep.h"
 #include "runner/trial/limits.h"
 #include "tests/fuzz/fuzz.h"
@@ -32,9 +31,7 @@ void fuzz_one(Arena *arena, const uint8_t *bytes, size_t size) {
     g_string_append(comments, arena_strndup(arena, (const char *)bytes, size));
     g_string_replace(comments, "\n", "\n// clcheck: ", 0);
     const char *text = fuzz_kernel_text(arena, comments->str);
-    const Source *source = fuzz_source(arena, "k.cl", text, strlen(text));
-    const Unit *unit =
-        source ? frontend_load(arena, source, LANGUAGE_OPENCL, &(FrontendOptions){0}, NULL) : NULL;
+    const Unit *unit = fuzz_kernel_file(arena, text, strlen(text));
     if (!unit || unit->has_errors || unit->kernels->len == 0)
         return;
     const Function *kernel = unit->kernels->pdata[0];

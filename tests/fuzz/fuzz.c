@@ -36,6 +36,16 @@ const Source *fuzz_source(Arena *arena, const char *name, const void *bytes, siz
     return source;
 }
 
+const Unit *fuzz_kernel_file(Arena *arena, const void *bytes, size_t size) {
+    const Source *source = fuzz_source(arena, "k.cl", bytes, size);
+    if (!source)
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    const Unit *unit = frontend_load(arena, source, LANGUAGE_OPENCL, &(FrontendOptions){0}, &error);
+    ASSERT_EXPLAINED(unit, error);
+    return unit;
+}
+
 const char *fuzz_kernel_text(Arena *arena, const char *prelude) {
     return arena_printf(arena,
                         "#define TILE 4\n"

@@ -12,6 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 const char *fuzz_file(Arena *arena, const char *name, const void *bytes, size_t size);
 // NULL if the bytes are not text.
 const Source *fuzz_source(Arena *arena, const char *name, const void *bytes, size_t size);
+// NULL if the bytes are refused as a file of OpenCL C.
+const Unit *fuzz_kernel_file(Arena *arena, const void *bytes, size_t size);
 // A kernel `k` with every kind of parameter and several faults, which follows `prelude`.
 const char *fuzz_kernel_text(Arena *arena, const char *prelude);
 // That kernel with no prelude, compiled once.
