@@ -73,6 +73,9 @@ target_link_libraries(clcheck PRIVATE clcheck_lib)
 
 add_executable(print_instrumented EXCLUDE_FROM_ALL bench/print_instrumented.c)
 target_link_libraries(print_instrumented PRIVATE clcheck_lib)
+if(CLCHECK_DEVELOPER)
+  set_target_properties(print_instrumented PROPERTIES EXCLUDE_FROM_ALL OFF)
+endif()
 
 # The worker needs only libc and the ICD loader, so that it can be copied to a machine with a GPU.
 if(OpenCL_FOUND)

@@ -19,7 +19,7 @@ static void *print_kernels(void *data) {
     }
     for (unsigned i = 0; i < unit->kernels->len; i++) {
         const Instrumented *kernel = instrument_kernel(arena, unit, unit->kernels->pdata[i]);
-        printf("%s%c", kernel->obstacle ? "" : instrument_source(arena, &kernel, 1), '\0');
+        printf("%s%c", kernel->obstacle ? "" : instrument_source(arena, kernel), '\0');
     }
     return NULL;
 }

@@ -4,7 +4,10 @@ static const char *remedy(const Race *race) {
     const Action *accesses = race->accesses;
     if (action_is_atomic(accesses[0].kind) && action_is_atomic(accesses[1].kind))
         return "these atomics are atomic within a group only: give them memory_scope_device";
-    if (race->is_update)
+    // Only an operator such as += both reads and writes one place in the source.
+    const bool reads_own_place = accesses[0].expr == accesses[1].expr &&
+                                 action_writes(accesses[0].kind) != action_writes(accesses[1].kind);
+    if (race->is_update || reads_own_place)
         return "make the update atomic, or give each work-item an element of its own";
     if (race->is_between_groups)
         return "no barrier orders two groups: give each its own elements, write to a second buffer, or split "

@@ -376,3 +376,9 @@ def test_devices_are_numbered_alike_in_text_and_json(clcheck):
 def test_run_refuses_a_file_with_no_kernel(clcheck, name, text):
     clcheck.write(name, text)
     assert_refused(clcheck("run", name), "run")
+
+
+def test_an_update_that_adds_nothing_in_one_work_item_is_still_to_be_made_atomic(clcheck):
+    clcheck.write("k.cl", "kernel void k(global int *total) { total[0] += get_global_id(0); }\n")
+    [finding] = clcheck.json("k.cl")["findings"]
+    assert finding["help"].startswith("make the update atomic")
