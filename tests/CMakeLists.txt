@@ -44,8 +44,9 @@ endforeach()
 set(environment CLCHECK_BINARY_DIR=${PROJECT_BINARY_DIR})
 if(CLCHECK_SANITIZE)
   # The sanitizers' usual exit status, 1, would pass for "there are findings".
+  # Its strstr reads the whole string each time, which makes a search through megabytes quadratic.
   list(APPEND environment
-    ASAN_OPTIONS=exitcode=70
+    ASAN_OPTIONS=exitcode=70:intercept_strstr=0
     UBSAN_OPTIONS=exitcode=70:print_stacktrace=1
     "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp'"
     G_SLICE=always-malloc)
