@@ -38,7 +38,8 @@ Forms *forms_new(Arena *arena, const HostModel *model, Stacks *stacks) {
 static const CallSite *read_site(Forms *forms, const ApiCall *call, Reading *record) {
     uint64_t frames[MAX_FRAMES];
     const Blob stack = reading_blob(record);
-    memcpy(frames, stack.bytes, stack.size);
+    if (stack.bytes)
+        memcpy(frames, stack.bytes, stack.size);
     return stacks_site(forms->stacks, call->name, frames, stack.size / sizeof *frames);
 }
 
