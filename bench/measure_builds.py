@@ -11,6 +11,8 @@ from corpus import KernelFile, all_files
 from harness import Bench, Command, Count
 from plans import STEP_BUILD, STEP_OPEN, read_records, run_plan, step
 
+TIME_LIMIT_SECONDS = 60  # As in a run.
+
 
 def instrumented_sources(bench: Bench, file: KernelFile) -> list[bytes]:
     """One for each kernel. It is empty for a kernel that cannot be instrumented."""
@@ -18,20 +20,18 @@ def instrumented_sources(bench: Bench, file: KernelFile) -> list[bytes]:
     return subprocess.run(command, capture_output=True, check=True).stdout.split(b"\0")[:-1]
 
 
-def count_builds(bench: Bench, sources: list[bytes]) -> int:
+def builds(bench: Bench, source: bytes) -> bool:
+    """Each has a worker of its own, since a time-out ends the plan."""
     with tempfile.TemporaryDirectory() as folder:
-        plan = Path(folder, "builds.plan")
-        plan.write_bytes(step(STEP_OPEN) + b"".join(step(STEP_BUILD, source) for source in sources if source))
-        _, *builds = read_records(run_plan(bench, plan))
-        return sum(record.is_done for record in builds)
+        plan = Path(folder, "build.plan")
+        plan.write_bytes(step(STEP_OPEN) + step(STEP_BUILD, source, TIME_LIMIT_SECONDS))
+        return [record.is_done for record in read_records(run_plan(bench, plan))] == [True, True]
 
 
 def figures(bench: Bench) -> Iterator[Count]:
-    files = [instrumented_sources(bench, file) for file in all_files(bench)]
-    total = sum(map(len, files))
-    yield Count(
-        "real kernels, instrumented", sum(bool(source) for file in files for source in file), total, "kernels"
-    )
+    kernels = [source for file in all_files(bench) for source in instrumented_sources(bench, file)]
+    sources = [source for source in kernels if source]
+    yield Count("real kernels, instrumented", len(sources), len(kernels), "kernels")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        built = sum(pool.map(lambda sources: count_builds(bench, sources), files))
-    yield Count("instrumented and built", built, total, "kernels", at_least=0.95)
+        built = sum(pool.map(lambda source: builds(bench, source), sources))
+    yield Count("instrumented and built", built, len(kernels), "kernels", at_least=0.95)

@@ -19,8 +19,9 @@ class Record:
     seconds: float  # Of a launch, on the device; else 0.
 
 
-def step(kind: int, first_part: bytes = b"") -> bytes:
-    return HEADER.pack(MAGIC, VERSION, kind, 0, 0, 0, len(first_part), *[0] * 6) + first_part
+def step(kind: int, first_part: bytes = b"", seconds: int = 0) -> bytes:
+    """`seconds` is its time limit, or 0 for none."""
+    return HEADER.pack(MAGIC, VERSION, kind, 0, 0, seconds * 10**9, len(first_part), *[0] * 6) + first_part
 
 
 def run_plan(bench: Bench, plan: Path) -> Path:
