@@ -14,8 +14,10 @@ from typing import Any, Protocol
 
 from harness import ROOT, Bench, Count
 
+sys.path.append(str(ROOT / "tests/e2e"))
+random_kernels = import_module("random_kernels")
+
 SEEDS = range(*map(int, os.environ.get("CLCHECK_SEEDS", "10000:11000").split(":")))
-WITNESS = re.compile(r"local size \(?([\dx, ]+?)\)?, global size \(?([\dx, ]+?)\)?(?:, n = (-?\d+))?$")
 # For a, b, g, out and counter. The first three hold the generator's margins.
 BUFFERS = (
     "<size=16384>\n" * 2 + "<size=32768 int range=0:1:8191>\n<size=4096 int fill=0>\n<size=4 int fill=0>\n"
@@ -72,9 +74,8 @@ def usual_launch(kernel: RandomKernel) -> Launch:
 
 
 def witness_launch(kernel: RandomKernel, finding: dict[str, Any]) -> Launch:
-    match = next(filter(None, (WITNESS.search(note["message"]) for note in finding["related"])))
-    local, whole = ([int(size) for size in re.findall(r"\d+", sizes)] for sizes in match.groups()[:2])
-    return Launch(kernel.text, kernel.name, local, whole, int(match[3] or 3))
+    local, whole, n = random_kernels.witness_of(finding)
+    return Launch(kernel.text, kernel.name, local, whole, 3 if n is None else n)
 
 
 def judge(launches: list[Launch]) -> list[bool]:
@@ -83,8 +84,7 @@ def judge(launches: list[Launch]) -> list[bool]:
 
 
 def figures(bench: Bench) -> Iterator[Count]:
-    sys.path.append(str(ROOT / "tests/e2e"))
-    kernels = {kernel.name: kernel for kernel in map(import_module("random_kernels").make_kernel, SEEDS)}
+    kernels = {kernel.name: kernel for kernel in map(random_kernels.make_kernel, SEEDS)}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "random.cl").write_text("".join(kernel.text for kernel in kernels.values()))
         report = bench.report(["--select", "sync", "random.cl"], Path(folder))

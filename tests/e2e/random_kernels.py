@@ -4,10 +4,12 @@ The Python side shares nothing with clcheck, so running it is an independent jud
 """
 
 import random
+import re
 from dataclasses import dataclass
 
 LOCAL, GLOBAL = "CLK_LOCAL_MEM_FENCE", "CLK_GLOBAL_MEM_FENCE"
 MARGIN = 2048  # Elements before each pointer, so that a negative index is still in its buffer.
+WITNESS = re.compile(r"local size \(?([\dx, ]+?)\)?, global size \(?([\dx, ]+?)\)?(?:, n = (-?\d+))?$")
 
 
 @dataclass
@@ -264,3 +266,10 @@ def make_kernel(seed):
         is_2d=generator.is_2d,
         uses_data=generator.uses_data,
     )
+
+
+def witness_of(finding):
+    """The local sizes, global sizes and n of a finding's launch. n is None if it has no bearing."""
+    match = next(filter(None, (WITNESS.search(note["message"]) for note in finding["related"])))
+    local, whole = ([*map(int, re.findall(r"\d+", sizes))] for sizes in match.groups()[:2])
+    return local, whole, int(match[3]) if match[3] else None

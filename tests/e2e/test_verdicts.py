@@ -5,18 +5,16 @@ CLCHECK_SEEDS=FIRST:LAST tries other kernels than the usual few hundred.
 
 import itertools
 import os
-import re
 from contextlib import suppress
 
 import pytest
 from conftest import Clcheck
 from exhaustive_run import Launch, OutOfScope, faults_in
-from random_kernels import make_kernel
+from random_kernels import make_kernel, witness_of
 
 SEEDS = range(*map(int, os.environ.get("CLCHECK_SEEDS", "0:250").split(":")))
 GROUP_SHAPES = {False: [(2, 1), (3, 1), (4, 1), (7, 1), (8, 1)], True: [(2, 2), (3, 2), (1, 3)]}
 ARGUMENTS = [-1, 0, 1, 2, 3, 4, 8]
-WITNESS = re.compile(r"local size \(?([\dx, ]+?)\)?, global size \(?([\dx, ]+?)\)?(?:, n = (-?\d+))?$")
 
 
 def check(clcheck, texts):
@@ -78,10 +76,9 @@ def test_a_condition_pasted_as_an_assumption_gives_safe(checked, clcheck):
 
 def witness_launches(finding):
     """The finding's launch. An argument that it does not name has no bearing, so any value will do."""
-    match = next(filter(None, (WITNESS.search(note["message"]) for note in finding["related"])))
-    local, whole = ([*map(int, re.findall(r"\d+", sizes)), 1] for sizes in match.groups()[:2])
-    values = [int(match[3])] if match[3] else ARGUMENTS
-    return [Launch(local[0], local[1], whole[0] // local[0], n) for n in values]
+    local, whole, n = witness_of(finding)
+    width, height = [*local, 1][:2]
+    return [Launch(width, height, whole[0] // width, value) for value in (ARGUMENTS if n is None else [n])]
 
 
 def test_every_witness_is_real(checked):
