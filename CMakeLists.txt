@@ -79,7 +79,7 @@ endif()
 
 # The worker needs only libc and the ICD loader, so that it can be copied to a machine with a GPU.
 if(OpenCL_FOUND)
-  add_executable(clcheck-worker ${worker_sources} analyzer/core/draft.c)
+  add_executable(clcheck-worker ${worker_sources} analyzer/core/atomic_file.c)
   target_link_libraries(clcheck-worker PRIVATE OpenCL::OpenCL)
   add_dependencies(clcheck clcheck-worker)
 else()

@@ -117,8 +117,8 @@ const char *race_element_name(RuleContext *ctx, const Race *race) {
     return element_name(ctx, race->array, race->offset, race->size);
 }
 
-const char *lapse_element_name(RuleContext *ctx, const Lapse *lapse) {
-    return element_name(ctx, lapse->variable, lapse->offset, lapse->size);
+const char *lapse_element_name(RuleContext *ctx, const MemoryFault *memory) {
+    return element_name(ctx, memory->variable, memory->offset, memory->size);
 }
 
 const char *action_verb(const Action *access) {
@@ -220,22 +220,22 @@ void fault_relate_launch(RuleContext *ctx, Finding *finding, const Fault *fault)
 }
 
 Finding *fault_report_lapse(RuleContext *ctx, const Fault *fault, const char *message, const char *partner) {
-    const Lapse *lapse = &fault->lapse;
-    const Position position = report_position(ctx->report, lapse->action.expr->loc);
+    const MemoryFault *memory = &fault->memory;
+    const Position position = report_position(ctx->report, memory->action.expr->loc);
     for (unsigned i = 0; i < ctx->report->findings->len; i++) {
         const Finding *known = ctx->report->findings->pdata[i];
         if (g_str_equal(known->rule, ctx->rule->id) && known->position.line == position.line &&
             known->position.column == position.column && g_str_equal(known->position.file, position.file))
             return NULL;
     }
-    Finding *finding = rule_report(ctx, lapse->action.expr->loc, "%s", message);
-    fault_relate_origin(ctx, finding, &lapse->action);
-    if (lapse->partner.expr && partner) {
-        rule_relate(ctx, finding, lapse->partner.expr->loc, "%s", partner);
-        fault_relate_origin(ctx, finding, &lapse->partner);
+    Finding *finding = rule_report(ctx, memory->action.expr->loc, "%s", message);
+    fault_relate_origin(ctx, finding, &memory->action);
+    if (memory->partner.expr && partner) {
+        rule_relate(ctx, finding, memory->partner.expr->loc, "%s", partner);
+        fault_relate_origin(ctx, finding, &memory->partner);
     }
-    if (lapse->variable->storage != STORAGE_PARAMETER)
-        rule_relate(ctx, finding, lapse->variable->loc, "'%s' is declared here", lapse->variable->name);
+    if (memory->variable->storage != STORAGE_PARAMETER)
+        rule_relate(ctx, finding, memory->variable->loc, "'%s' is declared here", memory->variable->name);
     if (fault->witness)
         fault_relate_launch(ctx, finding, fault);
     return finding;

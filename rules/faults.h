@@ -12,7 +12,7 @@ void faults_report_each(RuleContext *ctx, const KernelFacts *facts, FaultKind ki
 const char *fault_item_name(RuleContext *ctx, const Fault *fault, const WorkItem *item);
 // `tile[2][3].x`
 const char *race_element_name(RuleContext *ctx, const Race *race);
-const char *lapse_element_name(RuleContext *ctx, const Lapse *lapse);
+const char *lapse_element_name(RuleContext *ctx, const MemoryFault *memory);
 // `work-item 3`, or `the group's copy`; and `reads`.
 const char *fault_actor(RuleContext *ctx, const Fault *fault, const Action *access);
 const char *action_verb(const Action *access);

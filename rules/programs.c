@@ -1,6 +1,6 @@
 #include "rules/programs.h"
 
-#include "analyzer/host/openness.h"
+#include "analyzer/host/macro_dependence.h"
 #include "rules/host/launch_facts.h"
 
 // Each of these has used up a whole budget, and the kernel's verdict can no longer be `safe`.

@@ -3,8 +3,8 @@
 #include "runner/execute.h"
 #include "runner/report/describe.h"
 #include "runner/sweep/sweep.h"
+#include "runner/trial/launch_chain.h"
 #include "runner/trial/pinned.h"
-#include "runner/trial/sequel.h"
 
 // For sizing buffers with no `arg`. A launch that the user spelled out is worth a longer wait.
 enum { SWEEP_STEPS = 1 << 25, ONE_LAUNCH_STEPS = 1 << 29 };
@@ -56,7 +56,7 @@ static bool all_stages_fit(KernelRun *run, const Trial *first) {
         if (!fits(run, arena, trial))
             return false;
         const char *problem = NULL;
-        const Trial *next = run->only_confirms ? NULL : sequel_next(arena, trial, &limits, &problem);
+        const Trial *next = run->only_confirms ? NULL : chain_next(arena, trial, &limits, &problem);
         if (problem) {
             kernel_run_stop_after(run, trial, problem);
             return false;

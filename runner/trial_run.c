@@ -4,7 +4,7 @@
 #include "runner/report/describe.h"
 #include "runner/report/findings.h"
 #include "runner/report/results.h"
-#include "runner/trial/sequel.h"
+#include "runner/trial/launch_chain.h"
 
 enum { TIMED_RUNS = 5 };
 
@@ -186,9 +186,9 @@ static const Trial *try_stages(Attempt *attempt, Trial *first) {
     KernelRun *run = attempt->run;
     for (Trial *trial = first; try_stage(attempt, trial);) {
         const char *problem = NULL;
-        Trial *next = sequel_next(attempt->arena, trial, &run->limits, &problem);
+        Trial *next = chain_next(attempt->arena, trial, &run->limits, &problem);
         if (problem ||
-            (next && !sequel_fill(next, attempt->arena, run->unit_run->session.options->seed, &problem))) {
+            (next && !chain_fill(next, attempt->arena, run->unit_run->session.options->seed, &problem))) {
             kernel_run_stop_after(run, trial, problem);
             return NULL;
         }
@@ -208,7 +208,7 @@ bool kernel_run_try(KernelRun *run, Arena *arena, Trial *trial, TrialExtras extr
     const Trial *last = try_stages(&attempt, trial);
     run->completed += run->skipped == skipped;
     if (last && !attempt.is_spoiled && spec->final_ensure_count > 0 && !trial->sim_path)
-        check_ensures(&attempt, sequel_join(arena, last), spec->final_ensures, spec->final_ensure_count);
+        check_ensures(&attempt, chain_join(arena, last), spec->final_ensures, spec->final_ensure_count);
 
     if (last && !options->plan_folder && !run->has_saved &&
         (extras.is_saved_and_timed || attempt.has_failed)) {

@@ -1,6 +1,6 @@
 #include "analyzer/host/build_options.h"
 
-#include "analyzer/host/openness.h"
+#include "analyzer/host/macro_dependence.h"
 
 #include <string.h>
 

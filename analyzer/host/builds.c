@@ -2,8 +2,8 @@
 
 #include "analyzer/frontend/frontend.h"
 #include "analyzer/host/build_options.h"
-#include "analyzer/host/firmness.h"
-#include "analyzer/host/openness.h"
+#include "analyzer/host/macro_dependence.h"
+#include "analyzer/host/signature_stability.h"
 
 #include <string.h>
 

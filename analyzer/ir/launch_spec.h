@@ -67,7 +67,7 @@ typedef struct {
     const Handover *handovers;
     unsigned handover_count;
     const Expr *until; // Ends a `repeat`.
-} Sequel;
+} ChainedLaunch;
 
 struct LaunchSpec {
     // Integers of any type. A rank of 0 means not given.
@@ -86,7 +86,7 @@ struct LaunchSpec {
     // The rest is for the runner alone.
     const ArgSpec *object_args; // Those of images, and of samplers, whose value is a `uint`.
     unsigned object_arg_count;
-    const Sequel *repeat, *then;                   // Either may be NULL.
+    const ChainedLaunch *repeat, *then;            // Either may be NULL.
     const Expr *later_global_size[MAX_DIMENSIONS]; // The directive's, since a flag sizes only a first launch.
     unsigned later_global_rank;
     // Those that use `last()`. The last kernel's parameters are numbered on from the end of this one's.

@@ -12,9 +12,9 @@ static bool is_sure_overrun(const Reach *reach, uint64_t size) {
     return size && reach->furthest.expr && reach->offset + reach->size > size && is_settled(reach->marks);
 }
 
-static bool has_global_size(const LaunchShape *shape) {
-    for (unsigned d = 0; d < shape->dimensions; d++)
-        if (!shape->group_count[d] && !shape->given->global_size[d])
+static bool has_global_size(const LaunchConstraints *constraints) {
+    for (unsigned d = 0; d < constraints->dimensions; d++)
+        if (!constraints->group_count[d] && !constraints->given->global_size[d])
             return false;
     return true;
 }
@@ -25,8 +25,8 @@ static const Run *run_at(const Trials *trials, unsigned index) {
 
 // An overrun must show at each local size that was tried, since the driver may choose any.
 static const BufferOverrun *find_overrun(Arena *arena, const Trials *trials, unsigned param) {
-    const Launch *given = trials->shape->given;
-    if (!given || param >= given->arg_count || !has_global_size(trials->shape))
+    const Launch *given = trials->constraints->given;
+    if (!given || param >= given->arg_count || !has_global_size(trials->constraints))
         return NULL;
     for (unsigned i = 0; i < trials->attempts->len; i++)
         if (!is_sure_overrun(&run_at(trials, i)->reaches[param], given->args[param].size))
@@ -40,7 +40,8 @@ const BufferUse *kernel_buffer_uses(Arena *arena, const Function *kernel, const 
     BufferUse *uses = ARENA_ARRAY(arena, BufferUse, kernel->param_count);
     if (kernel->has_errors)
         return uses;
-    Trials *trials = trials_new(arena, shape_infer(arena, kernel, given), (Watch){.buffers = true});
+    Trials *trials =
+        trials_new(arena, launch_constraints_infer(arena, kernel, given), (Watch){.buffers = true});
     trials_sample(trials);
     for (unsigned i = 0; i < kernel->param_count && trials->attempts->len; i++) {
         const Reach *reach = &run_at(trials, 0)->reaches[i];

@@ -47,7 +47,7 @@ static const char *describe_fault(Arena *arena, const Fault *fault) {
                             loc_line(fault->divergence.wait.expr->loc));
     if (!fault_is_race(fault->kind))
         return arena_printf(arena, "an asynchronous copy of '%s' goes wrong at line %u",
-                            fault->lapse.variable->name, loc_line(fault->lapse.action.expr->loc));
+                            fault->memory.variable->name, loc_line(fault->memory.action.expr->loc));
     return arena_printf(arena, "two work-items race on '%s' at line %u", fault->race.array->name,
                         loc_line(fault->race.accesses[1].expr->loc));
 }
@@ -58,7 +58,7 @@ static void conclude(KernelFacts *facts, Verdict verdict, const char *reason) {
 }
 
 static void conclude_safe(Arena *arena, KernelFacts *facts, const Proofs *proofs, const char *how) {
-    const char *assumed = facts->shape->assumed;
+    const char *assumed = facts->constraints->assumed;
     if (proofs->assumes_groups_fit)
         assumed =
             arena_printf(arena, "%s%sthat groups fit the local arrays", assumed, *assumed ? ", and " : "");
@@ -82,7 +82,7 @@ static void conclude_from_proofs(Arena *arena, KernelFacts *facts, const Proofs 
 static const Variable *variable_at_fault(const Fault *fault) {
     if (fault->kind == FAULT_DIVERGENCE)
         return NULL;
-    return fault_is_race(fault->kind) ? fault->race.array : fault->lapse.variable;
+    return fault_is_race(fault->kind) ? fault->race.array : fault->memory.variable;
 }
 
 // Whether `fault` may be no more than an outcome of `graver`. An overrun and a race are separate faults.
@@ -105,11 +105,11 @@ static void drop_outcomes(GPtrArray *faults) {
             }
 }
 
-static void add_sure_read(Arena *arena, GPtrArray *faults, const Lapse *read) {
+static void add_sure_read(Arena *arena, GPtrArray *faults, const MemoryFault *read) {
     for (unsigned i = 0; i < faults->len; i++)
         if (variable_at_fault(faults->pdata[i]) == read->variable)
             return;
-    const Fault fault = {.kind = FAULT_UNSET_PRIVATE, .lapse = *read};
+    const Fault fault = {.kind = FAULT_UNSET_PRIVATE, .memory = *read};
     g_ptr_array_add(faults, arena_copy(arena, &fault, 1, sizeof fault));
 }
 
@@ -123,10 +123,10 @@ static bool has_open_bounds(const Proofs *proofs) {
 static void search_for_lapses(Arena *arena, KernelFacts *facts, const Proofs *proofs) {
     const UnsetSurvey survey = unset_survey(arena, facts->kernel);
     if (survey.has_local_memory || survey.may_read_unset || has_open_bounds(proofs))
-        g_ptr_array_extend(facts->faults, lapses_search(arena, facts->shape, &survey, !is_proved(proofs)),
-                           NULL, NULL);
+        g_ptr_array_extend(facts->faults,
+                           lapses_search(arena, facts->constraints, &survey, !is_proved(proofs)), NULL, NULL);
     for (unsigned i = 0; i < survey.sure_reads->len; i++)
-        add_sure_read(arena, facts->faults, &g_array_index(survey.sure_reads, Lapse, i));
+        add_sure_read(arena, facts->faults, &g_array_index(survey.sure_reads, MemoryFault, i));
     drop_outcomes(facts->faults);
 }
 
@@ -145,8 +145,9 @@ static bool may_diverge(Verdict verdict, const Proofs *proofs) {
 
 const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Launch *given) {
     KernelFacts *facts = ARENA_NEW(arena, KernelFacts);
-    *facts = (KernelFacts){
-        .kernel = kernel, .shape = shape_infer(arena, kernel, given), .faults = arena_ptr_array(arena)};
+    *facts = (KernelFacts){.kernel = kernel,
+                           .constraints = launch_constraints_infer(arena, kernel, given),
+                           .faults = arena_ptr_array(arena)};
     if (kernel->has_errors) {
         conclude(facts, VERDICT_UNKNOWN, "it does not compile");
         facts->may_diverge = true;
@@ -154,10 +155,10 @@ const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Laun
     }
     // A fault keeps `arena` for as long as its file is checked, and the prover's terms are large.
     g_autoptr(Arena) prover_arena = arena_new();
-    Prover *prover = prover_new(prover_arena, facts->shape);
+    Prover *prover = prover_new(prover_arena, facts->constraints);
     const Proofs *proofs = prover_proofs(prover);
     const SearchResult races = proofs_leave_only_bounds(proofs) ? (SearchResult){.faults = facts->faults}
-                                                                : witness_search(arena, facts->shape);
+                                                                : witness_search(arena, facts->constraints);
     facts->faults = races.faults;
     search_for_lapses(arena, facts, proofs);
 

@@ -3,13 +3,13 @@
 
 #include "analyzer/core/report.h"
 #include "analyzer/kernel/fault.h"
-#include "analyzer/kernel/shape.h"
+#include "analyzer/kernel/launch_constraints.h"
 
 typedef struct KernelFacts KernelFacts;
 
 struct KernelFacts {
     const Function *kernel;
-    const LaunchShape *shape;
+    const LaunchConstraints *constraints;
 
     GPtrArray *faults; // Of Fault, one for each cause.
     Verdict verdict;

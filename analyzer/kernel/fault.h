@@ -62,14 +62,14 @@ typedef struct {
     // Of a reduction: its other steps (of Expr), and how many of its slots go wrong.
     const GPtrArray *steps;
     unsigned wrong_slots, slot_count;
-} Lapse;
+} MemoryFault;
 
 typedef struct {
     FaultKind kind;
     union {
         Divergence divergence; // FAULT_DIVERGENCE
         Race race;             // FAULT_DATA_RACE to FAULT_SAME_VALUE
-        Lapse lapse;           // Every other kind.
+        MemoryFault memory;    // Every other kind.
     };
     GPtrArray *echoes;         // Of Race: other pairs of accesses with the same cause.
     const Witness *witness;    // NULL only for a variable that is unset on every path.

@@ -3,7 +3,7 @@
 // that is not understood leaves things open, never proved.
 #pragma once
 
-#include "analyzer/kernel/shape.h"
+#include "analyzer/kernel/launch_constraints.h"
 
 typedef enum {
     OPEN_RACE_IN_GROUP,
@@ -41,7 +41,7 @@ bool proofs_leave_only_bounds(const Proofs *proofs);
 typedef struct Prover Prover;
 
 // The first tier, which takes microseconds a pair.
-Prover *prover_new(Arena *arena, const LaunchShape *shape);
+Prover *prover_new(Arena *arena, const LaunchConstraints *constraints);
 const Proofs *prover_proofs(const Prover *prover);
 
 // The costly tier: looks for a condition and asks the solver. For when no witness was found.

@@ -53,9 +53,9 @@ static const Stmt *without(Arena *arena, const Stmt *stmt, const Stmt *barrier, 
     return copy;
 }
 
-static bool is_proved_free(const LaunchShape *shape, const Function *kernel) {
+static bool is_proved_free(const LaunchConstraints *constraints, const Function *kernel) {
     g_autoptr(Arena) arena = arena_new();
-    LaunchShape changed = *shape;
+    LaunchConstraints changed = *constraints;
     changed.kernel = kernel;
     return proofs_leave_only_bounds(prover_proofs(prover_new(arena, &changed)));
 }
@@ -74,7 +74,7 @@ GPtrArray *redundant_barriers(Arena *arena, const KernelFacts *facts) {
         Function trimmed = kernel;
         bool is_found = false;
         trimmed.body = without(arena, kernel.body, barrier, &is_found);
-        if (is_found && is_proved_free(facts->shape, &trimmed)) {
+        if (is_found && is_proved_free(facts->constraints, &trimmed)) {
             kernel = trimmed;
             g_ptr_array_add(redundant, (void *)barrier->expr);
         }

@@ -66,8 +66,8 @@ static bool note_read(Flow *flow, const Expr *place, bool is_copy) {
     flow->survey->may_read_unset |= (lanes & ~flow->surely_set[variable->index]) || flow->is_unstructured;
     if (!is_copy && !flow->is_unstructured &&
         !(lanes & (flow->maybe_set[variable->index] | flow->surely_set[variable->index]))) {
-        const Lapse lapse = {.variable = variable, .action = {.expr = place, .stmt = flow->stmt}};
-        g_array_append_val(flow->survey->sure_reads, lapse);
+        const MemoryFault memory = {.variable = variable, .action = {.expr = place, .stmt = flow->stmt}};
+        g_array_append_val(flow->survey->sure_reads, memory);
         flow->maybe_set[variable->index] = EVERY_LANE;
     }
     return true;
@@ -277,7 +277,7 @@ static void survey_function(Arena *arena, UnsetSurvey *survey, GHashTable *seen,
 
 UnsetSurvey unset_survey(Arena *arena, const Function *kernel) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    UnsetSurvey survey = {.sure_reads = arena_array(arena, sizeof(Lapse))};
+    UnsetSurvey survey = {.sure_reads = arena_array(arena, sizeof(MemoryFault))};
     survey_function(arena, &survey, seen, kernel);
     return survey;
 }

@@ -7,7 +7,7 @@
 typedef struct {
     bool has_local_memory;
     bool may_read_unset; // Some private variable is not set on every path to its reads.
-    GArray *sure_reads;  // Of Lapse: the first use of each variable that is unset on every path to it.
+    GArray *sure_reads;  // Of MemoryFault: the first use of each variable that is unset on every path to it.
 } UnsetSurvey;
 
 UnsetSurvey unset_survey(Arena *arena, const Function *kernel);

@@ -1,9 +1,9 @@
 // A host file: its own calls, and then the kernels that it builds, with what it passes to them.
 // A kernel file among the inputs has its own job, which checks all that this one has no facts about.
 #include "analyzer/core/error.h"
-#include "analyzer/host/firmness.h"
 #include "analyzer/host/host.h"
-#include "analyzer/host/openness.h"
+#include "analyzer/host/macro_dependence.h"
+#include "analyzer/host/signature_stability.h"
 #include "cli/check/job.h"
 #include "cli/check/neighbours.h"
 #include "cli/findings/collate.h"

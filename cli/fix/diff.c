@@ -134,7 +134,7 @@ static char *visible_text(const GString *diff) {
     return g_regex_replace_literal(saved_form, diff->str, (gssize)diff->len, 0, "", 0, NULL);
 }
 
-static bool is_harmless_diff(const char *diff) {
+static bool is_escaped_diff(const char *diff) {
     g_autoptr(GString) shown = g_string_new(NULL);
     show_lines(&(Printer){.out = shown}, diff);
     return g_str_equal(shown->str, diff);
@@ -157,7 +157,7 @@ static void write_diff(const Printer *printer, const Options *options, const Fil
     g_autofree char *visible = visible_text(diff);
     if (printer->has_color || (!options->output && isatty(STDOUT_FILENO))) {
         show_lines(printer, visible);
-    } else if (output_is_file(options->output) || is_harmless_diff(visible)) {
+    } else if (output_is_file(options->output) || is_escaped_diff(visible)) {
         write_exactly(printer->out, diff->str, fix->source->encoding);
     } else {
         show_lines(printer, visible);

@@ -1,6 +1,6 @@
 #include "cli/output/excerpt.h"
 
-#include "cli/output/harmless.h"
+#include "cli/output/escape.h"
 
 #include <string.h>
 
@@ -57,9 +57,9 @@ static Layout lay_out(const Position *position) {
             g_string_append_printf(layout.text, "%*s", (int)(TAB_WIDTH - width % TAB_WIDTH), "");
             at++;
         } else {
-            at = harmless_append_character(layout.text, at);
+            at = escape_character(layout.text, at);
         }
-        width += harmless_width(layout.text->str + before);
+        width += escaped_width(layout.text->str + before);
         if (column < position->column)
             layout.mark_start = width;
         else if (column < end && !is_space)

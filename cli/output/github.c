@@ -1,8 +1,8 @@
 // GitHub Actions' workflow commands, which it shows as annotations beside the code.
 #include "cli/output/format.h"
 
+#include "cli/output/escape.h"
 #include "cli/output/excerpt.h"
-#include "cli/output/harmless.h"
 #include "cli/project/project.h"
 
 #include <string.h>
@@ -18,7 +18,7 @@ static void append_escaped(GString *out, const char *text, const char *specials)
         if (strchr(specials, *text))
             g_string_append_printf(out, "%%%02X", (unsigned)*text++);
         else
-            text = harmless_append_character(out, text);
+            text = escape_character(out, text);
     }
 }
 

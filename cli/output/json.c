@@ -1,6 +1,6 @@
 #include "cli/output/json.h"
 
-#include "cli/output/harmless.h"
+#include "cli/output/escape.h"
 
 json_t *json_text(const char *text) {
     g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
@@ -8,7 +8,7 @@ json_t *json_text(const char *text) {
 }
 
 static int append_bytes(const char *bytes, size_t length, void *out) {
-    harmless_append_json(out, bytes, length);
+    escape_json(out, bytes, length);
     return 0;
 }
 

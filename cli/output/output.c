@@ -1,6 +1,6 @@
 #include "cli/output/output.h"
 
-#include "analyzer/core/draft.h"
+#include "analyzer/core/atomic_file.h"
 #include "analyzer/core/error.h"
 
 #include <errno.h>
@@ -82,13 +82,13 @@ static bool overwrite(const char *path, const struct stat *old, const GString *t
 
 // `old` is NULL for a new file.
 static bool replace(const char *path, const struct stat *old, const GString *text) {
-    Draft draft;
-    if (draft_open(&draft, path))
+    AtomicFile file;
+    if (atomic_file_open(&file, path))
         return false;
-    if ((!old || fchown(draft.fd, old->st_uid, old->st_gid) == 0) && write_all(draft.fd, text))
-        return !draft_commit(&draft);
+    if ((!old || fchown(file.fd, old->st_uid, old->st_gid) == 0) && write_all(file.fd, text))
+        return !atomic_file_commit(&file);
     const int cause = errno;
-    draft_discard(&draft);
+    atomic_file_discard(&file);
     errno = cause;
     return false;
 }

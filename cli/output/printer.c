@@ -1,6 +1,6 @@
 #include "cli/output/printer.h"
 
-#include "cli/output/harmless.h"
+#include "cli/output/escape.h"
 
 #include <string.h>
 
@@ -18,13 +18,13 @@ void printer_text(const Printer *printer, Style style, const char *format, ...) 
     const bool is_styled = printer->has_color && style != STYLE_PLAIN && *text;
     if (is_styled)
         g_string_append_printf(printer->out, "\033[%sm", style_codes[style]);
-    harmless_append(printer->out, text, "");
+    escape_text(printer->out, text, "");
     if (is_styled)
         g_string_append(printer->out, "\033[0m");
 }
 
 void printer_end_line(const Printer *printer) {
-    harmless_end_line(printer->out);
+    escape_end_line(printer->out);
 }
 
 void printer_lines(const Printer *printer, Style style, unsigned indent, const char *text) {

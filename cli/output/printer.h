@@ -1,5 +1,5 @@
 // cli/output/printer.h: text for a terminal, in colour if wanted.
-// All that it prints is made harmless, as in harmless.h.
+// All that it prints is escaped, as in escape.h.
 #pragma once
 
 #include "analyzer/core/report.h"

@@ -1,6 +1,6 @@
 #include "cli/output/progress.h"
 
-#include "cli/output/harmless.h"
+#include "cli/output/escape.h"
 
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -21,8 +21,8 @@ static void draw(const char *activity, int64_t seconds) {
         ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col : USUAL_COLUMNS;
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "[%" G_GINT64_FORMAT " s] ", seconds);
-    harmless_append(line, activity, "");
-    while (harmless_width(line->str) >= columns)
+    escape_text(line, activity, "");
+    while (escaped_width(line->str) >= columns)
         g_string_truncate(line, g_utf8_prev_char(line->str + line->len) - line->str);
     (void)fprintf(stderr, CLEAR_LINE "%s\r", line->str);
 }

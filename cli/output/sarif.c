@@ -3,7 +3,7 @@
 
 #include "cli/findings/fingerprint.h"
 #include "cli/info.h"
-#include "cli/output/harmless.h"
+#include "cli/output/escape.h"
 #include "cli/output/json.h"
 #include "cli/project/project.h"
 
@@ -41,7 +41,7 @@ static const char *uri_of(const Log *log, const char *path) {
 
 static json_t *message_json(const char *text) {
     g_autoptr(GString) literal = g_string_new(NULL);
-    harmless_append_sarif(literal, text, false);
+    escape_sarif(literal, text, false);
     return json_pack("{so}", "text", json_text(literal->str));
 }
 
@@ -85,18 +85,18 @@ static void start_sentence(GString *text) {
 // Viewers show a related location only where the message links to it.
 static json_t *result_message_json(const Finding *finding) {
     g_autoptr(GString) text = g_string_new(NULL);
-    harmless_append_sarif(text, finding->message, false);
+    escape_sarif(text, finding->message, false);
     for (unsigned i = 0; i < finding->related->len; i++) {
         if (i == 0)
             start_sentence(text);
         g_string_append(text, i == 0 ? "See: [" : "; [");
-        harmless_append_sarif(text, related_at(finding, i)->message, true);
+        escape_sarif(text, related_at(finding, i)->message, true);
         g_string_append_printf(text, "](%u)", i + 1);
     }
     if (finding->help) {
         start_sentence(text);
         g_string_append(text, "Help: ");
-        harmless_append_sarif(text, finding->help, false);
+        escape_sarif(text, finding->help, false);
     }
     return json_pack("{so}", "text", json_text(text->str));
 }

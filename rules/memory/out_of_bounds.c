@@ -2,31 +2,31 @@
 
 #include <inttypes.h>
 
-static const char *extent_of(RuleContext *ctx, const Lapse *lapse) {
-    const Type *type = lapse->variable->type;
-    if (type->kind == TYPE_ARRAY && lapse->size <= type->element->size)
+static const char *extent_of(RuleContext *ctx, const MemoryFault *memory) {
+    const Type *type = memory->variable->type;
+    if (type->kind == TYPE_ARRAY && memory->size <= type->element->size)
         return arena_printf(ctx->arena, "%" PRIu64 " %s%s", type->count,
                             type->element->kind == TYPE_ARRAY ? "row" : "element",
                             type->count == 1 ? "" : "s");
     return arena_printf(ctx->arena, "%" PRIu64 " bytes", type->size);
 }
 
-static const char *part_used(RuleContext *ctx, const Lapse *lapse) {
-    const Type *type = lapse->variable->type;
-    if (type->kind == TYPE_ARRAY && lapse->size <= type->element->size)
-        return lapse_element_name(ctx, lapse);
-    return arena_printf(ctx->arena, "%" PRIu64 " bytes at offset %" PRId64, lapse->size, lapse->offset);
+static const char *part_used(RuleContext *ctx, const MemoryFault *memory) {
+    const Type *type = memory->variable->type;
+    if (type->kind == TYPE_ARRAY && memory->size <= type->element->size)
+        return lapse_element_name(ctx, memory);
+    return arena_printf(ctx->arena, "%" PRIu64 " bytes at offset %" PRId64, memory->size, memory->offset);
 }
 
 static void report(RuleContext *ctx, const Fault *fault) {
-    const Lapse *lapse = &fault->lapse;
-    const char *message = arena_printf(ctx->arena, "%s %s %s, but '%s' has %s",
-                                       fault_actor(ctx, fault, &lapse->action), action_verb(&lapse->action),
-                                       part_used(ctx, lapse), lapse->variable->name, extent_of(ctx, lapse));
+    const MemoryFault *memory = &fault->memory;
+    const char *message = arena_printf(
+        ctx->arena, "%s %s %s, but '%s' has %s", fault_actor(ctx, fault, &memory->action),
+        action_verb(&memory->action), part_used(ctx, memory), memory->variable->name, extent_of(ctx, memory));
     Finding *finding = fault_report_lapse(ctx, fault, message, NULL);
     rule_help(ctx, finding, "%s",
-              lapse->offset < 0 ? "test the index first, or leave room before the first element"
-                                : "test the index first, or make the array larger");
+              memory->offset < 0 ? "test the index first, or leave room before the first element"
+                                 : "test the index first, or make the array larger");
 }
 
 static void check(RuleContext *ctx, const KernelFacts *facts) {

@@ -3,23 +3,23 @@
 #include <inttypes.h>
 
 static void report(RuleContext *ctx, const Fault *fault) {
-    const Lapse *lapse = &fault->lapse;
+    const MemoryFault *memory = &fault->memory;
     const bool drops = fault->kind == FAULT_SLOT_DROPPED;
     const uint64_t *local = fault->witness->launch.local_size;
-    const char *slot = lapse_element_name(ctx, lapse);
+    const char *slot = lapse_element_name(ctx, memory);
     const char *message =
         arena_printf(ctx->arena, "with %" PRIu64 " work-items in a group, %s %s (%u of %u slots)",
                      local[0] * local[1] * local[2], slot,
-                     drops ? "never reaches the result" : "is counted more than once", lapse->wrong_slots,
-                     lapse->slot_count);
+                     drops ? "never reaches the result" : "is counted more than once", memory->wrong_slots,
+                     memory->slot_count);
     const char *store =
-        arena_printf(ctx->arena, "%s fills %s here", fault_actor(ctx, fault, &lapse->partner), slot);
+        arena_printf(ctx->arena, "%s fills %s here", fault_actor(ctx, fault, &memory->partner), slot);
     Finding *finding = fault_report_lapse(ctx, fault, message, store);
     if (!finding)
         return;
-    uint32_t line = loc_line(lapse->action.expr->loc);
-    for (unsigned i = 0; i < lapse->steps->len; i++) {
-        const Expr *step = lapse->steps->pdata[i];
+    uint32_t line = loc_line(memory->action.expr->loc);
+    for (unsigned i = 0; i < memory->steps->len; i++) {
+        const Expr *step = memory->steps->pdata[i];
         if (loc_line(step->loc) != line)
             rule_relate(ctx, finding, step->loc, "the reduction goes on here");
         line = loc_line(step->loc);

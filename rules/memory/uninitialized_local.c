@@ -1,10 +1,10 @@
 #include "rules/faults.h"
 
 static void report(RuleContext *ctx, const Fault *fault) {
-    const Lapse *lapse = &fault->lapse;
+    const MemoryFault *memory = &fault->memory;
     const char *message =
         arena_printf(ctx->arena, "%s reads %s, which nothing has written",
-                     fault_actor(ctx, fault, &lapse->action), lapse_element_name(ctx, lapse));
+                     fault_actor(ctx, fault, &memory->action), lapse_element_name(ctx, memory));
     Finding *finding = fault_report_lapse(ctx, fault, message, "a result depends on it here");
     rule_help(ctx, finding,
               "local memory does not start at zero: give every slot that is read a value, a neutral "

@@ -3,14 +3,14 @@
 // The message names no work-item, so that a fault in a header is one finding for all the files that include
 // it.
 static void report(RuleContext *ctx, const Fault *fault) {
-    const Lapse *lapse = &fault->lapse;
-    const char *name = lapse->variable->name;
-    const TypeKind kind = lapse->variable->type->kind;
-    const bool is_part = fault->witness && (kind == TYPE_ARRAY || kind == TYPE_RECORD) && lapse->size;
+    const MemoryFault *memory = &fault->memory;
+    const char *name = memory->variable->name;
+    const TypeKind kind = memory->variable->type->kind;
+    const bool is_part = fault->witness && (kind == TYPE_ARRAY || kind == TYPE_RECORD) && memory->size;
     const char *message = arena_printf(ctx->arena, "'%s' is read before it has a value",
-                                       is_part ? lapse_element_name(ctx, lapse) : name);
+                                       is_part ? lapse_element_name(ctx, memory) : name);
     const char *use = fault->witness ? arena_printf(ctx->arena, "what %s does here depends on it",
-                                                    fault_actor(ctx, fault, &lapse->partner))
+                                                    fault_actor(ctx, fault, &memory->partner))
                                      : NULL;
     Finding *finding = fault_report_lapse(ctx, fault, message, use);
     rule_help(ctx, finding, "give '%s' a value where it is declared, or on every path", name);

@@ -8,8 +8,8 @@ static void check(RuleContext *ctx, const KernelFacts *facts) {
         if (barrier->macro) // Its other uses may need it.
             continue;
         Finding *finding = rule_report(ctx, barrier->loc, "the kernel is free of races without this barrier");
-        if (*facts->shape->assumed)
-            rule_relate(ctx, finding, facts->kernel->loc, "assuming %s", facts->shape->assumed);
+        if (*facts->constraints->assumed)
+            rule_relate(ctx, finding, facts->kernel->loc, "assuming %s", facts->constraints->assumed);
         rule_help(ctx, finding, "delete it, unless it is there to keep the group's accesses close in time");
     }
 }

@@ -1,21 +1,21 @@
 #include "rules/faults.h"
 
 static void report_mismatch(RuleContext *ctx, const Fault *fault) {
-    const Lapse *lapse = &fault->lapse;
+    const MemoryFault *memory = &fault->memory;
     const char *message = arena_printf(ctx->arena, "%s and %s give this copy different arguments",
-                                       fault_item_name(ctx, fault, &lapse->action.item),
-                                       fault_item_name(ctx, fault, &lapse->partner.item));
+                                       fault_item_name(ctx, fault, &memory->action.item),
+                                       fault_item_name(ctx, fault, &memory->partner.item));
     Finding *finding = fault_report_lapse(ctx, fault, message, NULL);
     rule_help(ctx, finding,
               "the group makes one copy together: pass the whole block, the same in every work-item");
 }
 
 static void report_use(RuleContext *ctx, const Fault *fault) {
-    const Lapse *lapse = &fault->lapse;
+    const MemoryFault *memory = &fault->memory;
     const char *message = arena_printf(ctx->arena, "%s %s %s while an asynchronous copy may still be %s it",
-                                       fault_actor(ctx, fault, &lapse->action), action_verb(&lapse->action),
-                                       lapse_element_name(ctx, lapse),
-                                       action_writes(lapse->partner.kind) ? "writing" : "reading");
+                                       fault_actor(ctx, fault, &memory->action), action_verb(&memory->action),
+                                       lapse_element_name(ctx, memory),
+                                       action_writes(memory->partner.kind) ? "writing" : "reading");
     Finding *finding = fault_report_lapse(ctx, fault, message, "this copy has not been waited for");
     rule_help(ctx, finding,
               "first pass the copy's event to wait_group_events; a barrier does not wait for it");
@@ -23,7 +23,7 @@ static void report_use(RuleContext *ctx, const Fault *fault) {
 
 static void report_unawaited(RuleContext *ctx, const Fault *fault) {
     const char *message = arena_printf(ctx->arena, "the kernel ends without waiting for this copy to '%s'",
-                                       fault->lapse.variable->name);
+                                       fault->memory.variable->name);
     Finding *finding = fault_report_lapse(ctx, fault, message, NULL);
     rule_help(ctx, finding, "pass its event to wait_group_events before the kernel returns");
 }

@@ -1,6 +1,6 @@
 #include "runner/data/npy.h"
 
-#include "analyzer/core/draft.h"
+#include "analyzer/core/atomic_file.h"
 #include "analyzer/ir/eval.h"
 #include "runner/data/room.h"
 
@@ -170,12 +170,12 @@ static GString *header_of(const NpyArray *array) {
 }
 
 const char *npy_save(const NpyArray *array, const char *path) {
-    Draft draft;
-    const char *problem = draft_open(&draft, path);
+    AtomicFile file;
+    const char *problem = atomic_file_open(&file, path);
     if (problem)
         return problem;
     g_autoptr(GString) header = header_of(array);
-    draft_write(&draft, header->str, header->len);
-    draft_write(&draft, array->bytes, array->size);
-    return draft_commit(&draft);
+    atomic_file_write(&file, header->str, header->len);
+    atomic_file_write(&file, array->bytes, array->size);
+    return atomic_file_commit(&file);
 }

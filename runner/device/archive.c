@@ -1,6 +1,6 @@
 #include "runner/device/archive.h"
 
-#include "analyzer/core/draft.h"
+#include "analyzer/core/atomic_file.h"
 #include "analyzer/core/error.h"
 #include "runner/data/room.h"
 
@@ -15,7 +15,7 @@ struct Archive {
     const char *path;
     uint64_t chain; // The tag of the last step that was not part of a build.
 
-    Draft plan;
+    AtomicFile plan;
 
     GHashTable *records; // From a tag to its Message; NULL for a plan.
     bool ends_early;     // The worker crashed or timed out.
@@ -37,15 +37,15 @@ static char *name_for(const RunOptions *options, const char *path) {
                            options->plan_folder ? "plan" : "records");
 }
 
-static void discard_draft(void *draft) {
-    draft_discard(draft);
+static void discard_atomic_file(void *file) {
+    atomic_file_discard(file);
 }
 
 static bool start_plan(Archive *archive, const char *folder, GError **error) {
     if (g_mkdir_with_parents(folder, ACCESSPERMS) != 0)
         return fail(archive, error, g_strerror(errno));
-    const char *problem = draft_open(&archive->plan, archive->path);
-    arena_own(archive->arena, &archive->plan, discard_draft);
+    const char *problem = atomic_file_open(&archive->plan, archive->path);
+    arena_own(archive->arena, &archive->plan, discard_atomic_file);
     return !problem || fail(archive, error, problem);
 }
 
@@ -138,6 +138,6 @@ const Message *archive_step(Archive *archive, Message step) {
 }
 
 bool archive_finish(Archive *archive, GError **error) {
-    const char *problem = archive->records ? NULL : draft_commit(&archive->plan);
+    const char *problem = archive->records ? NULL : atomic_file_commit(&archive->plan);
     return !problem || fail(archive, error, problem);
 }

@@ -111,7 +111,7 @@ static int64_t find_address(Decoder *d, const Point *point) {
 static void set_lapse(Decoder *d, FaultKind kind, int64_t offset) {
     Evidence *evidence = d->evidence;
     evidence->fault.kind = kind;
-    evidence->fault.lapse = (Lapse){
+    evidence->fault.memory = (MemoryFault){
         .variable = evidence->variable,
         .offset = offset,
         .size = evidence->point->size,

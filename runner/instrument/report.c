@@ -27,7 +27,7 @@ static const Rule *rule_of(const Evidence *evidence) {
 // What a stray access reaches, where the kernel does not declare its size.
 static const char *stray_target(RuleContext *ctx, const Evidence *evidence) {
     const Variable *variable = evidence->variable;
-    const Lapse *lapse = &evidence->fault.lapse;
+    const MemoryFault *memory = &evidence->fault.memory;
     const uint64_t address = evidence->entry.address;
     if (variable && variable->type->kind == TYPE_IMAGE)
         return arena_printf(ctx->arena, "a pixel outside '%s', at x = %d, y = %d", variable->name,
@@ -37,15 +37,15 @@ static const char *stray_target(RuleContext *ctx, const Evidence *evidence) {
                                               : "through a null pointer";
     if (!variable)
         return arena_printf(ctx->arena, "at offset %" PRId64 " of a literal of %" PRIu64 " bytes",
-                            lapse->offset, evidence->size);
-    const char *element = lapse_element_name(ctx, lapse);
+                            memory->offset, evidence->size);
+    const char *element = lapse_element_name(ctx, memory);
     if (evidence->is_forbidden)
         return arena_printf(ctx->arena, "%s, but '%s' is %s-only", element, variable->name,
-                            action_writes(lapse->action.kind) ? "read" : "write");
+                            action_writes(memory->action.kind) ? "read" : "write");
     const uint64_t each = MAX(variable->type->element->size, 1), count = evidence->size / each;
-    if (lapse->size > each || evidence->size % each)
+    if (memory->size > each || evidence->size % each)
         return arena_printf(ctx->arena, "%" PRIu64 " bytes at %s, but '%s' has %" PRIu64 " bytes",
-                            lapse->size, element, variable->name, evidence->size);
+                            memory->size, element, variable->name, evidence->size);
     return arena_printf(ctx->arena, "%s, but '%s' has %" PRIu64 " element%s", element, variable->name, count,
                         count == 1 ? "" : "s");
 }
@@ -57,13 +57,13 @@ static bool is_sized_by_launch(const Evidence *evidence) {
 // The message of a fault that its rule has no words for, or NULL.
 static const char *own_message(RuleContext *ctx, const Evidence *evidence, const Action **action) {
     const Fault *fault = &evidence->fault;
-    *action = &fault->lapse.action;
+    *action = &fault->memory.action;
     if (fault->kind == FAULT_OUT_OF_BOUNDS && is_sized_by_launch(evidence))
         return arena_printf(ctx->arena, "%s %s %s", fault_actor(ctx, fault, *action), action_verb(*action),
                             stray_target(ctx, evidence));
     if (fault->kind == FAULT_SLOT_DROPPED)
         return arena_printf(ctx->arena, "%s writes %s, which nothing reads", fault_actor(ctx, fault, *action),
-                            lapse_element_name(ctx, &fault->lapse));
+                            lapse_element_name(ctx, &fault->memory));
     if (!fault_is_race(fault->kind) || evidence_names_partner(evidence))
         return NULL;
     *action = &fault->race.accesses[fault->race.accesses[1].expr == evidence->point->expr];

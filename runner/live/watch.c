@@ -59,13 +59,13 @@ static void open_channel(Watch *watch, const char *path) {
     g_array_append_val(watch->channels, channel);
 }
 
-static void open_new_channels(Watch *watch, bool removes_drafts) {
+static void open_new_channels(Watch *watch, bool removes_temporaries) {
     g_autoptr(GDir) folder = g_dir_open(watch->folder, 0, NULL);
     for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *path = g_build_filename(watch->folder, name, NULL);
         if (g_str_has_suffix(name, RING_SUFFIX))
             open_channel(watch, path);
-        else if (removes_drafts)
+        else if (removes_temporaries)
             (void)g_unlink(path);
     }
 }

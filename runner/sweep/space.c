@@ -3,7 +3,7 @@
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/walk.h"
-#include "analyzer/kernel/shape.h"
+#include "analyzer/kernel/launch_constraints.h"
 #include "runner/data/contents.h"
 #include "runner/data/sizes.h"
 
@@ -38,11 +38,11 @@ static bool assumes_groups(const LaunchSpec *spec) {
     return found;
 }
 
-static uint64_t usual_local_size(const Space *space, const LaunchShape *shape, unsigned d) {
+static uint64_t usual_local_size(const Space *space, const LaunchConstraints *constraints, unsigned d) {
     static const uint64_t usual[] = {64, 64, 8, 4}, largest[] = {1024, 1024, 32, 8};
     unsigned wide = 0;
-    for (unsigned i = 0; i < shape->dimensions; i++)
-        wide += shape->local_size[i] != 1;
+    for (unsigned i = 0; i < constraints->dimensions; i++)
+        wide += constraints->local_size[i] != 1;
 
     // A tile of 18 has a halo, and one of 17 is padded.
     const uint64_t tile = MIN(space->hints->axes[d].tile, largest[wide]);
@@ -62,7 +62,7 @@ static bool is_guarded(const Space *space, unsigned d) {
            eval_in_launch(spec->global_size[d], &hints->probe, &extent) && limit.u == extent.u;
 }
 
-static void plan_local_size(Space *space, const LaunchShape *shape, unsigned d, bool narrow) {
+static void plan_local_size(Space *space, const LaunchConstraints *constraints, unsigned d, bool narrow) {
     const Function *kernel = space->kernel;
     Axis *axis = &space->axes[d];
     *axis = (Axis){.fixed_local = 1, .local_knob = -1, .extent_knob = -1};
@@ -70,13 +70,14 @@ static void plan_local_size(Space *space, const LaunchShape *shape, unsigned d, 
         axis->fixed_local = kernel->required_local_size[d];
     else if (kernel->spec->local_rank > 0)
         axis->local = d < kernel->spec->local_rank ? kernel->spec->local_size[d] : NULL;
-    else if (shape->local_size[d] > 1)
-        axis->fixed_local = shape->local_size[d];
-    else if (shape->local_size[d] == 0 && shape->group_count[d] == 1 && d < kernel->spec->global_rank)
+    else if (constraints->local_size[d] > 1)
+        axis->fixed_local = constraints->local_size[d];
+    else if (constraints->local_size[d] == 0 && constraints->group_count[d] == 1 &&
+             d < kernel->spec->global_rank)
         axis->local = kernel->spec->global_size[d];
-    else if (shape->local_size[d] == 0 && !narrow &&
+    else if (constraints->local_size[d] == 0 && !narrow &&
              (space->hints->knows_groups || assumes_groups(kernel->spec) || is_guarded(space, d)))
-        axis->local_knob = add_size_knob(space, KNOB_LOCAL_SIZE, d, usual_local_size(space, shape, d));
+        axis->local_knob = add_size_knob(space, KNOB_LOCAL_SIZE, d, usual_local_size(space, constraints, d));
 }
 
 // With no guard to go by, one work-item makes one element of a buffer, or of what an `ensure` speaks of.
@@ -112,7 +113,7 @@ static bool arguments_follow_launch(const LaunchSpec *spec) {
     return false;
 }
 
-static void plan_extent(Space *space, const LaunchShape *shape, unsigned d) {
+static void plan_extent(Space *space, const LaunchConstraints *constraints, unsigned d) {
     const LaunchSpec *spec = space->kernel->spec;
     const AxisHints *hints = &space->hints->axes[d];
     Axis *axis = &space->axes[d];
@@ -122,7 +123,7 @@ static void plan_extent(Space *space, const LaunchShape *shape, unsigned d) {
         axis->rounds_up = !spec->is_global_size_exact && (axis->rounds_up || axis->local_knob < 0);
         return;
     }
-    if (shape->group_count[d] == 1)
+    if (constraints->group_count[d] == 1)
         return;
     if (!arguments_follow_launch(spec)) {
         const Expr *evident = axis->rounds_up ? NULL : evident_extent(space, d);
@@ -258,7 +259,7 @@ static void add_conditions(Space *space, Arena *arena) {
 }
 
 Space *space_new(Arena *arena, const Function *kernel, bool narrow) {
-    const LaunchShape *shape = shape_infer(arena, kernel, NULL);
+    const LaunchConstraints *constraints = launch_constraints_infer(arena, kernel, NULL);
     Space *space = ARENA_NEW(arena, Space);
     *space = (Space){
         .kernel = kernel,
@@ -267,16 +268,16 @@ Space *space_new(Arena *arena, const Function *kernel, bool narrow) {
         .conditions = arena_array(arena, sizeof(Condition)),
         .values = ARENA_ARRAY(arena, uint8_t *, kernel->param_count),
         .launch = {.dimensions =
-                       MAX(shape->dimensions, MAX(kernel->spec->local_rank, kernel->spec->global_rank)),
+                       MAX(constraints->dimensions, MAX(kernel->spec->local_rank, kernel->spec->global_rank)),
                    .args = ARENA_ARRAY(arena, LaunchArg, kernel->param_count),
                    .arg_count = kernel->param_count},
     };
     for (unsigned d = 0; d < space->launch.dimensions; d++)
-        plan_local_size(space, shape, d, narrow);
+        plan_local_size(space, constraints, d, narrow);
     for (unsigned i = 0; i < kernel->param_count; i++)
         plan_argument(space, arena, kernel->variables[i]);
     for (unsigned d = 0; d < space->launch.dimensions; d++)
-        plan_extent(space, shape, d);
+        plan_extent(space, constraints, d);
     add_conditions(space, arena);
     return space;
 }

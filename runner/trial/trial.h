@@ -35,8 +35,8 @@ struct Trial {
     const char *sim_path;       // The file that spells it out, or NULL.
     const GArray *witness_data; // Of BytePatch, if it comes from a witness; else NULL.
 
-    const Trial *previous; // The trial that it follows, by `sequel`; or NULL.
-    const Sequel *sequel;
+    const Trial *previous; // The trial that it follows, by `chained`; or NULL.
+    const ChainedLaunch *chained;
     unsigned stage; // The number of trials before it.
 };
 

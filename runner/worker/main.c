@@ -1,7 +1,7 @@
 // runner/worker/main.c: clcheck-worker, which carries out a plan on an OpenCL device and writes its records.
 // The driver runs in a child, in a process group and a scratch folder of its own. The parent turns the
 // child's death into a record, and leaves neither a process nor a file behind, whoever stops it.
-#include "analyzer/core/draft.h"
+#include "analyzer/core/atomic_file.h"
 #include "runner/worker/steps.h"
 
 #include <ctype.h>
@@ -233,16 +233,16 @@ static int work_on_files(const char *plan_path, const char *records_path) {
         return complain(plan_path, strerror(errno));
     if (stat(records_path, &old) == 0 && old.st_dev == plan.st_dev && old.st_ino == plan.st_ino)
         return complain(records_path, "the records would replace their plan");
-    Draft records;
-    const char *problem = draft_open(&records, records_path);
+    AtomicFile records;
+    const char *problem = atomic_file_open(&records, records_path);
     if (problem)
         return complain(records_path, problem);
 
     channels.records = records.fd;
     const int status = work(&channels);
     if (status == EXIT_SUCCESS || status == EXIT_FAILURE)
-        problem = draft_commit(&records);
-    draft_discard(&records);
+        problem = atomic_file_commit(&records);
+    atomic_file_discard(&records);
     return problem ? complain(records_path, problem) : status;
 }
 

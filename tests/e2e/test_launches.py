@@ -102,7 +102,7 @@ def test_a_reduction_is_checked_down_to_its_final_sum(clcheck):
         ("n <= 2", "n < 0", "never holds"),
     ],
 )
-def test_a_bad_sequel_says_why(clcheck, right, wrong, words):
+def test_a_bad_chain_says_why(clcheck, right, wrong, words):
     report = run(clcheck, HALVE.replace(right, wrong), "-DROUND=1", "--kernel", "halve")
     assert words in report["failures"][0]["message"]
 

@@ -7,14 +7,14 @@
 
 #define WHOLE_LAUNCH "// clcheck: local-size=4 global-size=8\n"
 
-static const LaunchShape *shape_of(Arena *arena, const char *text, const Launch *given) {
+static const LaunchConstraints *shape_of(Arena *arena, const char *text, const Launch *given) {
     const Source *source = source_from_text(arena, "test.cl", text, strlen(text));
     const char *const flags[] = {"-cl-std=CL2.0", NULL};
     const Unit *unit =
         frontend_load(arena, source, LANGUAGE_OPENCL, &(FrontendOptions){.flags = flags}, NULL);
     assert_non_null(unit);
     assert_false(unit->has_errors);
-    return shape_infer(arena, unit->kernels->pdata[0], given);
+    return launch_constraints_infer(arena, unit->kernels->pdata[0], given);
 }
 
 static SearchResult search(Arena *arena, const char *text) {
@@ -132,26 +132,27 @@ static void test_argument_from_host_is_not_chosen(void **state) {
 }
 
 static void test_shape_follows_the_ids_in_use(void **state) {
-    const LaunchShape *shape = shape_of(*state,
-                                        "kernel void k(global int *a) { int unused = get_local_id(0);"
-                                        "a[get_global_id(0)] = get_local_id(1); }",
-                                        NULL);
-    assert_int_equal(shape->dimensions, 2);
-    assert_memory_equal(shape->local_size, ((uint64_t[]){1, 0, 1}), sizeof shape->local_size);
-    assert_memory_equal(shape->group_count, ((uint64_t[]){0, 1, 1}), sizeof shape->group_count);
+    const LaunchConstraints *constraints =
+        shape_of(*state,
+                 "kernel void k(global int *a) { int unused = get_local_id(0);"
+                 "a[get_global_id(0)] = get_local_id(1); }",
+                 NULL);
+    assert_int_equal(constraints->dimensions, 2);
+    assert_memory_equal(constraints->local_size, ((uint64_t[]){1, 0, 1}), sizeof constraints->local_size);
+    assert_memory_equal(constraints->group_count, ((uint64_t[]){0, 1, 1}), sizeof constraints->group_count);
     assert_string_equal(
-        shape->assumed,
+        constraints->assumed,
         "a launch in 2 dimensions, a local size of 1 in dimension 0, one group in dimension 1");
 }
 
 static void test_given_sizes_win_over_the_ids_in_use(void **state) {
-    const LaunchShape *shape = shape_of(
+    const LaunchConstraints *constraints = shape_of(
         *state,
         "// clcheck: local-size=8,2 global-size=20,2\nkernel void k(global int *a) { *a = get_local_id(0); }",
         NULL);
-    assert_memory_equal(shape->local_size, ((uint64_t[]){8, 2, 1}), sizeof shape->local_size);
-    assert_memory_equal(shape->group_count, ((uint64_t[]){3, 1, 1}), sizeof shape->group_count);
-    assert_string_equal(shape->assumed, "");
+    assert_memory_equal(constraints->local_size, ((uint64_t[]){8, 2, 1}), sizeof constraints->local_size);
+    assert_memory_equal(constraints->group_count, ((uint64_t[]){3, 1, 1}), sizeof constraints->group_count);
+    assert_string_equal(constraints->assumed, "");
 }
 
 int main(void) {

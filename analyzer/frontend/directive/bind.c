@@ -140,14 +140,14 @@ static bool bind_to_kernel(const Binder *binder, const Directive *directive, Fun
             return false;
     }
     // Where there are errors, clang may have dropped a kernel or a parameter, and nothing can be run anyway.
-    const bool is_sequel = directive->kind == DIRECTIVE_REPEAT || directive->kind == DIRECTIVE_THEN;
-    if ((is_sequel || directive_uses_last(directive)) && binder->unit->has_errors)
+    const bool is_chained = directive->kind == DIRECTIVE_REPEAT || directive->kind == DIRECTIVE_THEN;
+    if ((is_chained || directive_uses_last(directive)) && binder->unit->has_errors)
         return true;
-    if (is_sequel && !sequel_resolve(binder->arena, binder->unit, binding, binder->error))
+    if (is_chained && !chain_resolve(binder->arena, binder->unit, binding, binder->error))
         return false;
     for (unsigned i = 0; i < directive->operand_count; i++) {
         const Operand *operand = &directive->operands[i];
-        if (is_sequel && binding->handovers[i].buffer)
+        if (is_chained && binding->handovers[i].buffer)
             continue;
         binding->probes[i] =
             (Probe){.kernel = kernel, .operand = operand, .target = operand_target(binding, i)};

@@ -131,8 +131,8 @@ static const LaunchSpec *make_spec(Arena *arena, const Function *kernel, const C
     spec->final_ensures = (const Ensure *)choices->final_ensures->data;
     spec->final_ensure_count = choices->final_ensures->len;
     spec->later_global_rank = copy_sizes(choices->later_global_size, spec->later_global_size);
-    spec->repeat = sequel_make(arena, choices->repeat);
-    spec->then = sequel_make(arena, choices->then);
+    spec->repeat = chain_make(arena, choices->repeat);
+    spec->then = chain_make(arena, choices->then);
     add_args(arena, kernel, choices, spec);
     return spec;
 }

@@ -1,7 +1,7 @@
 // analyzer/frontend/directive/spec.h: makes a kernel's LaunchSpec of its directives and the flags.
 #pragma once
 
-#include "analyzer/frontend/directive/sequel.h"
+#include "analyzer/frontend/directive/launch_chain.h"
 
 // `bindings` are of Binding: those of `kernel` whose probes compiled. NULL if two comments give the same
 // thing.

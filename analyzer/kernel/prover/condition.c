@@ -4,7 +4,7 @@
 
 typedef struct {
     Asker *asker;
-    const LaunchShape *shape;
+    const LaunchConstraints *constraints;
     GPtrArray *chosen; // Of Candidate.
 } Search;
 
@@ -13,11 +13,11 @@ static const Cond *has_several_items(const Search *search) {
     const Geometry *g = &search->asker->trace->geometry;
     const Term *one = term_constant(logic, 1);
     const Cond *several = cond_true;
-    for (unsigned d = 0; d < search->shape->dimensions; d++) {
+    for (unsigned d = 0; d < search->constraints->dimensions; d++) {
         const Term *size = g->is_flat ? g->global_size[d] : g->local_size[d];
         if (!term_is_constant(size))
             several = cond_and(logic, several, cond_lt(logic, one, size));
-        if (search->shape->wants_several_groups[d] && !term_is_constant(g->group_count[d]))
+        if (search->constraints->wants_several_groups[d] && !term_is_constant(g->group_count[d]))
             several = cond_and(logic, several, cond_lt(logic, one, g->group_count[d]));
     }
     return several;
@@ -98,7 +98,7 @@ static bool settles_with_two(Search *search, const Question *question, const GAr
 }
 
 static bool settle(Search *search, const Question *question) {
-    const GArray *list = candidates_for(search->asker, search->shape->kernel, question);
+    const GArray *list = candidates_for(search->asker, search->constraints->kernel, question);
     const unsigned first = search->chosen->len;
     choose_kind(search, list, CANDIDATE_SIGN);
     if (!keeps_reachable(search, question))
@@ -120,16 +120,16 @@ static void drop_implied(Search *search) {
     }
 }
 
-bool suppose_enough_for(Asker *asker, const LaunchShape *shape, const Question *question) {
+bool suppose_enough_for(Asker *asker, const LaunchConstraints *constraints, const Question *question) {
     solver_set_hasty(asker->solver, true);
-    const bool is_settled = settle(&(Search){asker, shape, asker->supposed}, question);
+    const bool is_settled = settle(&(Search){asker, constraints, asker->supposed}, question);
     solver_set_hasty(asker->solver, false);
     return is_settled;
 }
 
-const char *state_condition(Asker *asker, const LaunchShape *shape, const GArray *settled) {
+const char *state_condition(Asker *asker, const LaunchConstraints *constraints, const GArray *settled) {
     GPtrArray *chosen = asker->supposed;
-    Search search = {asker, shape, chosen};
+    Search search = {asker, constraints, chosen};
     for (unsigned i = 0; i < settled->len; i++)
         if (!keeps_reachable(&search, &g_array_index(settled, Question, i)))
             return NULL;

@@ -6,7 +6,7 @@
 
 // Adds to what `asker` supposes so that `question` is ruled out, if it finds a way. That leaves several
 // work-items in play, and does not work by making the accesses unreachable.
-bool suppose_enough_for(Asker *asker, const LaunchShape *shape, const Question *question);
+bool suppose_enough_for(Asker *asker, const LaunchConstraints *constraints, const Question *question);
 
 // What is supposed, as an `assume` expression. NULL if that makes one of `settled` (of Question) unreachable.
-const char *state_condition(Asker *asker, const LaunchShape *shape, const GArray *settled);
+const char *state_condition(Asker *asker, const LaunchConstraints *constraints, const GArray *settled);

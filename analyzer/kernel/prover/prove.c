@@ -14,7 +14,7 @@ enum {
 
 struct Prover {
     Arena *arena;
-    const LaunchShape *shape;
+    const LaunchConstraints *constraints;
     Asker *asker;
     Proofs proofs;
     GArray *settled; // Of Question: those that a condition was needed for.
@@ -51,12 +51,12 @@ static SurveyOutcome survey(Prover *prover, OpenHandler handler) {
     return outcome;
 }
 
-Prover *prover_new(Arena *arena, const LaunchShape *shape) {
-    const Trace *trace = trace_kernel(arena, shape);
+Prover *prover_new(Arena *arena, const LaunchConstraints *constraints) {
+    const Trace *trace = trace_kernel(arena, constraints);
     Prover *prover = ARENA_NEW(arena, Prover);
     *prover = (Prover){
         .arena = arena,
-        .shape = shape,
+        .constraints = constraints,
         .asker = asker_new(trace),
         .proofs = {.obstacle = trace->obstacle,
                    .assumes_groups_fit = trace->fits_local_arrays,
@@ -91,7 +91,7 @@ static bool try_harder_on(const Question *question, void *data) {
         solver_set_budget(asker->solver, CONDITION_STEPS * (uint64_t)(1 + prover->settled->len));
     if (!is_settled) {
         is_settled =
-            prover->settled->len < MAX_CONDITIONS && suppose_enough_for(asker, prover->shape, question);
+            prover->settled->len < MAX_CONDITIONS && suppose_enough_for(asker, prover->constraints, question);
         g_array_append_val(prover->settled, *question);
     }
     solver_set_budget(asker->solver, survey_steps);
@@ -112,5 +112,5 @@ void prover_try_harder(Prover *prover) {
         return;
     note_open(prover, &g_array_index(prover->settled, Question, prover->settled->len - 1));
     if (outcome == SURVEY_COMPLETE)
-        prover->proofs.condition = state_condition(prover->asker, prover->shape, prover->settled);
+        prover->proofs.condition = state_condition(prover->asker, prover->constraints, prover->settled);
 }

@@ -22,62 +22,66 @@ bool run_upholds_conflict(const Run *run, const Suspicion *suspicion) {
 }
 
 // The first lane of an integer argument that is among `arguments`.
-static bool chosen_integer(const LaunchShape *shape, const Run *run, Marks arguments, unsigned param,
-                           int64_t *value) {
-    const Type *lane = type_lane(shape->kernel->variables[param]->type);
+static bool chosen_integer(const LaunchConstraints *constraints, const Run *run, Marks arguments,
+                           unsigned param, int64_t *value) {
+    const Type *lane = type_lane(constraints->kernel->variables[param]->type);
     if (!(arguments & mark_of_argument(param)) || lane->kind != TYPE_INT)
         return false;
     *value = scalar_load(lane, run->trial.launch.args[param].value).i;
     return true;
 }
 
-static bool has_argument_below(const LaunchShape *shape, const Run *run, Marks arguments, int64_t bound) {
+static bool has_argument_below(const LaunchConstraints *constraints, const Run *run, Marks arguments,
+                               int64_t bound) {
     int64_t value = 0;
-    for (unsigned i = 0; i < shape->kernel->param_count; i++)
-        if (chosen_integer(shape, run, arguments, i, &value) && value < bound)
+    for (unsigned i = 0; i < constraints->kernel->param_count; i++)
+        if (chosen_integer(constraints, run, arguments, i, &value) && value < bound)
             return true;
     return false;
 }
 
-static bool has_argument_past_launch(const LaunchShape *shape, const Run *run, Marks arguments) {
+static bool has_argument_past_launch(const LaunchConstraints *constraints, const Run *run, Marks arguments) {
     const uint64_t *global = run->trial.launch.global_size;
     int64_t value = 0;
-    for (unsigned i = 0; i < shape->kernel->param_count; i++)
-        if (chosen_integer(shape, run, arguments, i, &value) &&
+    for (unsigned i = 0; i < constraints->kernel->param_count; i++)
+        if (chosen_integer(constraints, run, arguments, i, &value) &&
             value > (int64_t)MAX(global[0], MAX(global[1], global[2])))
             return true;
     return false;
 }
 
 // Whether `run` keeps the accesses apart by a choice that the suspect run did not need and nobody would make.
-static bool has_idle_arguments(const LaunchShape *shape, const Run *run, const Suspicion *suspicion) {
+static bool has_idle_arguments(const LaunchConstraints *constraints, const Run *run,
+                               const Suspicion *suspicion) {
     const Marks addresses = suspicion->conflict->addresses;
-    if (has_argument_below(shape, run, addresses, 1) &&
-        !has_argument_below(shape, suspicion->run, addresses, 1))
+    if (has_argument_below(constraints, run, addresses, 1) &&
+        !has_argument_below(constraints, suspicion->run, addresses, 1))
         return true;
     // An argument that ids are tested against, and that addresses are made of, is an extent that the launch
     // is meant to cover. `a[i] = a[n - 1 - i]` is not mended by launching too few work-items.
     const Marks extents = suspicion->run->guards & addresses;
-    return has_argument_past_launch(shape, run, extents) &&
-           !has_argument_past_launch(shape, suspicion->run, extents);
+    return has_argument_past_launch(constraints, run, extents) &&
+           !has_argument_past_launch(constraints, suspicion->run, extents);
 }
 
-static Spread required_spread(const LaunchShape *shape, const Conflict *conflict) {
+static Spread required_spread(const LaunchConstraints *constraints, const Conflict *conflict) {
     if (!conflict->race.is_between_groups)
         return conflict->spread;
     Spread spread = 0;
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
-        spread |= (Spread)shape->wants_several_groups[d] << (MAX_DIMENSIONS + d);
+        spread |= (Spread)constraints->wants_several_groups[d] << (MAX_DIMENSIONS + d);
     return conflict->spread & spread;
 }
 
 // Whether the access happens in `run` as it did in the run that raised the suspicion.
-static bool covers(const LaunchShape *shape, const Run *run, const Suspicion *suspicion, unsigned access) {
+static bool covers(const LaunchConstraints *constraints, const Run *run, const Suspicion *suspicion,
+                   unsigned access) {
     const Conflict *conflict = suspicion->conflict;
     const Coverage *then = run_coverage(suspicion->run, conflict->sites[access]);
     const Coverage *now = run_coverage(run, conflict->sites[access]);
-    const Spread spread = then->spread & required_spread(shape, conflict);
-    const bool may_skip_passes = run->is_cut_short || has_argument_below(shape, run, run->loop_tests, 2);
+    const Spread spread = then->spread & required_spread(constraints, conflict);
+    const bool may_skip_passes =
+        run->is_cut_short || has_argument_below(constraints, run, run->loop_tests, 2);
     const bool must_repeat = conflict->is_repeat[access] || (then->repeats && may_skip_passes);
     // `tile[(id + shift) % size]` is not mended by a shift that moves nothing.
     if ((conflict->addresses & MARK_ROTATED) && then->is_handed_over && !now->is_handed_over)
@@ -86,14 +90,14 @@ static bool covers(const LaunchShape *shape, const Run *run, const Suspicion *su
            (then->reads_unwritten || !now->reads_unwritten);
 }
 
-bool run_clears_conflict(const LaunchShape *shape, const Run *run, const Suspicion *suspicion) {
+bool run_clears_conflict(const LaunchConstraints *constraints, const Run *run, const Suspicion *suspicion) {
     // Data is never chosen favourably.
     const bool has_other_data =
         run->trial.data.kind != suspicion->run->trial.data.kind && run_depends_on_data(run);
     if (has_other_data || run->split || (run->overruns && !suspicion->run->overruns) ||
-        !covers(shape, run, suspicion, 0) || !covers(shape, run, suspicion, 1))
+        !covers(constraints, run, suspicion, 0) || !covers(constraints, run, suspicion, 1))
         return false;
-    return !run_upholds_conflict(run, suspicion) && !has_idle_arguments(shape, run, suspicion);
+    return !run_upholds_conflict(run, suspicion) && !has_idle_arguments(constraints, run, suspicion);
 }
 
 bool split_depends_on_sizes(const Split *split) {
@@ -111,9 +115,9 @@ bool run_clears_split(const Run *run, const Split *split) {
     return branch->went[0] && branch->went[1];
 }
 
-bool run_is_proof(const LaunchShape *shape, const Run *run) {
+bool run_is_proof(const LaunchConstraints *constraints, const Run *run) {
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
-        if (!shape->local_size[d] || !shape->group_count[d])
+        if (!constraints->local_size[d] || !constraints->group_count[d])
             return false;
     const bool had_choices = marks_arguments(run->steering) || (run->steering & MARKS_UNCERTAIN);
     const bool had_luck = run->has_atomic_stores && (run->steering & MARK_SHARED);

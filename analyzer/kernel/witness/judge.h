@@ -3,7 +3,7 @@
 // arrays are overrun, or memory is read that nothing wrote, is not sensible.
 #pragma once
 
-#include "analyzer/kernel/shape.h"
+#include "analyzer/kernel/launch_constraints.h"
 #include "analyzer/kernel/witness/machine/run.h"
 
 // A conflict, and the run that showed it.
@@ -15,12 +15,12 @@ typedef struct {
 } Suspicion;
 
 bool run_upholds_conflict(const Run *run, const Suspicion *suspicion);
-bool run_clears_conflict(const LaunchShape *shape, const Run *run, const Suspicion *suspicion);
+bool run_clears_conflict(const LaunchConstraints *constraints, const Run *run, const Suspicion *suspicion);
 
 // Whether the sizes alone can decide a split. A test of an id against an argument, data or the end
 // of the work can go either way.
 bool split_depends_on_sizes(const Split *split);
 bool run_clears_split(const Run *run, const Split *split);
 
-// Whether `run` shows that no launch of `shape` races or diverges.
-bool run_is_proof(const LaunchShape *shape, const Run *run);
+// Whether `run` shows that no launch of `constraints` races or diverges.
+bool run_is_proof(const LaunchConstraints *constraints, const Run *run);

@@ -49,7 +49,7 @@ static bool shows_fault(const Run *run, const Incident *suspect) {
                                      ? incident->kind == suspect->kind && incident->site == suspect->site
                                      : incident->kind <= suspect->kind || !is_of_copy(suspect->kind);
         if ((incident->has_effect || run->is_cut_short) && is_as_grave &&
-            incident->lapse.variable == suspect->lapse.variable)
+            incident->memory.variable == suspect->memory.variable)
             return true;
     }
     return false;
@@ -117,7 +117,7 @@ static bool has_graver_incident(const Run *run, const Incident *suspect) {
     for (unsigned i = 0; i < run->incidents->len; i++) {
         const Incident *incident = run->incidents->pdata[i];
         if (incident->has_effect && incident->kind < suspect->kind &&
-            (incident->lapse.variable == suspect->lapse.variable || incident->kind == FAULT_OUT_OF_BOUNDS))
+            (incident->memory.variable == suspect->memory.variable || incident->kind == FAULT_OUT_OF_BOUNDS))
             return true;
     }
     return false;
@@ -132,15 +132,15 @@ static bool is_credible(const Run *run, const Incident *incident) {
     if (run->has_sub_groups)
         return false;
     return kind == FAULT_OUT_OF_BOUNDS || kind == FAULT_UNSET_PRIVATE ||
-           (!run->split && !run->overruns && !has_conflict(run, incident->lapse.variable));
+           (!run->split && !run->overruns && !has_conflict(run, incident->memory.variable));
 }
 
 static bool is_known(const Inquiry *inquiry, const Incident *incident) {
     for (unsigned i = 0; i < inquiry->faults->len; i++) {
         const Fault *fault = inquiry->faults->pdata[i];
         const bool is_one_copy = incident->kind == FAULT_COPY_UNAWAITED &&
-                                 fault->lapse.partner.expr == incident->lapse.action.expr;
-        if (fault->lapse.variable == incident->lapse.variable || is_one_copy)
+                                 fault->memory.partner.expr == incident->memory.action.expr;
+        if (fault->memory.variable == incident->memory.variable || is_one_copy)
             return true;
     }
     return false;
@@ -177,16 +177,16 @@ static bool survives_challenge(Trials *trials, const Attempt *attempt, const Jud
 }
 
 static void add_fault(Inquiry *inquiry, const Run *run, const Incident *incident) {
-    const Lapse *lapse = &incident->lapse;
-    const WorkItem other = incident->kind == FAULT_COPY_MISMATCH ? lapse->partner.item : lapse->action.item;
-    Fault *fault = run_fault(inquiry->arena, run, incident->kind, run->steering, lapse->action.item, other);
-    fault->lapse = *lapse;
+    const MemoryFault *memory = &incident->memory;
+    const WorkItem other = incident->kind == FAULT_COPY_MISMATCH ? memory->partner.item : memory->action.item;
+    Fault *fault = run_fault(inquiry->arena, run, incident->kind, run->steering, memory->action.item, other);
+    fault->memory = *memory;
     g_ptr_array_add(inquiry->faults, fault);
 }
 
 static bool is_sure(const Inquiry *inquiry, const Incident *incident) {
     for (unsigned i = 0; i < inquiry->survey->sure_reads->len; i++)
-        if (g_array_index(inquiry->survey->sure_reads, Lapse, i).action.expr == incident->site->expr)
+        if (g_array_index(inquiry->survey->sure_reads, MemoryFault, i).action.expr == incident->site->expr)
             return true;
     return false;
 }
@@ -236,13 +236,14 @@ static void inquire(Inquiry *inquiry) {
         judge_all(inquiry, trials_attempt(trials, i));
 }
 
-GPtrArray *lapses_search(Arena *arena, const LaunchShape *shape, const UnsetSurvey *survey, bool may_race) {
+GPtrArray *lapses_search(Arena *arena, const LaunchConstraints *constraints, const UnsetSurvey *survey,
+                         bool may_race) {
     const bool has_local_memory = survey->has_local_memory;
     g_autoptr(Arena) own = arena_new();
     const Watch watch = {.races = may_race && has_local_memory,
                          .reductions = has_local_memory,
                          .ignores_neighbours = has_local_memory};
-    Inquiry inquiry = {own, survey, trials_new(own, shape, watch), arena_ptr_array(arena)};
+    Inquiry inquiry = {own, survey, trials_new(own, constraints, watch), arena_ptr_array(arena)};
     inquiry.trials->last_step = has_local_memory ? STEPS_WITH_LOCAL_MEMORY : STEPS_WITHOUT;
     trials_begin(inquiry.trials);
     if (inquiry.trials->attempts->len)

@@ -3,8 +3,9 @@
 // removes it.
 #pragma once
 
-#include "analyzer/kernel/shape.h"
+#include "analyzer/kernel/launch_constraints.h"
 #include "analyzer/kernel/unset.h"
 
 // Of Fault: at most one for a variable.
-GPtrArray *lapses_search(Arena *arena, const LaunchShape *shape, const UnsetSurvey *survey, bool may_race);
+GPtrArray *lapses_search(Arena *arena, const LaunchConstraints *constraints, const UnsetSurvey *survey,
+                         bool may_race);

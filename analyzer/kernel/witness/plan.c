@@ -28,7 +28,7 @@ typedef struct {
 } Knob;
 
 typedef struct {
-    const LaunchShape *shape;
+    const LaunchConstraints *constraints;
     const LaunchPlan *plan;
     Trial *trial;
     Knob *knobs;
@@ -81,19 +81,19 @@ static uint64_t planned_groups(const Draft *draft, unsigned d) {
     double bound = 0;
     if (d == 0 && plan->passes_id_threshold && thresholds_pick(plan->thresholds, MARK_GROUP_ID, 0, &bound))
         return (uint64_t)MIN(bound, MAX_GROUP_COUNT) / draft->trial->launch.local_size[0] + 1;
-    return plan->is_one_group && !draft->shape->wants_several_groups[d] ? 1 : GROUPS_IN_DIMENSION;
+    return plan->is_one_group && !draft->constraints->wants_several_groups[d] ? 1 : GROUPS_IN_DIMENSION;
 }
 
 static void choose_sizes(const Draft *draft) {
-    const LaunchShape *shape = draft->shape;
+    const LaunchConstraints *constraints = draft->constraints;
     Launch *launch = &draft->trial->launch;
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
 
         const uint64_t local = knob_or(draft, KNOB_LOCAL_SIZE + d, draft->plan->local_size[d]);
-        launch->local_size[d] = shape->local_size[d] ? shape->local_size[d] : local;
+        launch->local_size[d] = constraints->local_size[d] ? constraints->local_size[d] : local;
         const uint64_t count = knob_or(draft, KNOB_GROUP_COUNT + d, planned_groups(draft, d));
         launch->global_size[d] =
-            launch->local_size[d] * (shape->group_count[d] ? shape->group_count[d] : count);
+            launch->local_size[d] * (constraints->group_count[d] ? constraints->group_count[d] : count);
     }
 }
 
@@ -114,7 +114,7 @@ static double argument_value(const Draft *draft, const Type *type, unsigned para
 static void choose_argument(const Draft *draft, const Variable *param) {
     const Type *lane = type_lane(param->type);
     LaunchArg *arg = &draft->trial->launch.args[param->index];
-    *arg = *shape_given_argument(draft->shape, param->index);
+    *arg = *launch_given_argument(draft->constraints, param->index);
     if (arg->value && arg->size != param->type->size)
         *arg = (LaunchArg){0};
     if (arg->value || !type_is_number(lane))
@@ -128,12 +128,12 @@ static void choose_argument(const Draft *draft, const Variable *param) {
 }
 
 static void apply_arg_directives(const Draft *draft) {
-    const LaunchSpec *spec = draft->shape->kernel->spec;
+    const LaunchSpec *spec = draft->constraints->kernel->spec;
     Launch *launch = &draft->trial->launch;
     for (unsigned i = 0; i < spec->arg_count; i++) {
         const ArgSpec *arg = &spec->args[i];
         const unsigned param = arg->param->index;
-        if (arg->kind == ARG_VALUE && !shape_given_argument(draft->shape, param)->value &&
+        if (arg->kind == ARG_VALUE && !launch_given_argument(draft->constraints, param)->value &&
             eval_bytes_in_launch(arg->value, launch, draft->values[param]))
             launch->args[param] = (LaunchArg){draft->values[param], arg->param->type->size};
     }
@@ -149,19 +149,20 @@ static bool size_from(const Expr *expr, const Launch *launch, uint64_t *size) {
 
 // The sizes that depend on arguments, or whose groups the shape could not count.
 static bool apply_given_size(const Draft *draft, unsigned d) {
-    const LaunchShape *shape = draft->shape;
-    const LaunchSpec *spec = shape->kernel->spec;
+    const LaunchConstraints *constraints = draft->constraints;
+    const LaunchSpec *spec = constraints->kernel->spec;
     Launch *launch = &draft->trial->launch;
     const uint64_t count = launch->global_size[d] / launch->local_size[d];
     uint64_t *local = &launch->local_size[d];
-    const bool is_local_given = shape->local_size[d] || d < spec->local_rank;
-    if (!shape->local_size[d] && is_local_given && !size_from(spec->local_size[d], launch, local))
+    const bool is_local_given = constraints->local_size[d] || d < spec->local_rank;
+    if (!constraints->local_size[d] && is_local_given && !size_from(spec->local_size[d], launch, local))
         return false;
 
-    uint64_t global = shape->given && shape->given->global_size[d] ? shape->given->global_size[d] : 0;
+    uint64_t global =
+        constraints->given && constraints->given->global_size[d] ? constraints->given->global_size[d] : 0;
     if (!global && d < spec->global_rank && !size_from(spec->global_size[d], launch, &global))
         return false;
-    if (global && !is_local_given && shape->group_count[d] == 1)
+    if (global && !is_local_given && constraints->group_count[d] == 1)
         *local = global;
     while (global && !is_local_given && global % *local)
         --*local;
@@ -170,7 +171,7 @@ static bool apply_given_size(const Draft *draft, unsigned d) {
 }
 
 static bool build_launch(const Draft *draft) {
-    const Function *kernel = draft->shape->kernel;
+    const Function *kernel = draft->constraints->kernel;
     choose_sizes(draft);
     for (unsigned i = 0; i < kernel->param_count; i++)
         choose_argument(draft, kernel->variables[i]);
@@ -303,16 +304,16 @@ static void add_conditions(GPtrArray *conditions, const Expr *expr) {
     }
 }
 
-bool plan_realize(Arena *arena, const LaunchShape *shape, const LaunchPlan *plan, Trial *trial,
+bool plan_realize(Arena *arena, const LaunchConstraints *constraints, const LaunchPlan *plan, Trial *trial,
                   uint64_t *steps) {
-    const Function *kernel = shape->kernel;
-    *trial = (Trial){.launch = {.dimensions = shape->dimensions,
+    const Function *kernel = constraints->kernel;
+    *trial = (Trial){.launch = {.dimensions = constraints->dimensions,
                                 .args = ARENA_ARRAY(arena, LaunchArg, kernel->param_count),
                                 .arg_count = kernel->param_count},
                      .data = {plan->data, plan->thresholds}};
     g_autoptr(GPtrArray) conditions = g_ptr_array_new();
     const Draft draft = {
-        .shape = shape,
+        .constraints = constraints,
         .plan = plan,
         .trial = trial,
         .knobs = ARENA_ARRAY(arena, Knob, KNOB_PARAMETER + kernel->param_count),

@@ -1,7 +1,7 @@
 // analyzer/kernel/witness/plan.h: turns a rough plan for a launch into numbers that honour every fact given.
 #pragma once
 
-#include "analyzer/kernel/shape.h"
+#include "analyzer/kernel/launch_constraints.h"
 #include "analyzer/kernel/witness/machine/run.h"
 
 // The value of an argument, in terms of the launch, so that it keeps its sense when the sizes change.
@@ -40,5 +40,5 @@ LaunchPlan plan_with_level(LaunchPlan plan, Marks arguments, Level level);
 
 // False if the facts rule out every launch near the plan, or the group would be too large to run.
 // Adds its work to `steps`.
-bool plan_realize(Arena *arena, const LaunchShape *shape, const LaunchPlan *plan, Trial *trial,
+bool plan_realize(Arena *arena, const LaunchConstraints *constraints, const LaunchPlan *plan, Trial *trial,
                   uint64_t *steps);

@@ -60,13 +60,13 @@ static void judge_split(Search *search, const Attempt *attempt) {
 }
 
 typedef struct {
-    const LaunchShape *shape;
+    const LaunchConstraints *constraints;
     Suspicion suspicion;
 } Charge;
 
 static bool clears_charge(const Run *run, const void *data) {
     const Charge *charge = data;
-    return run_clears_conflict(charge->shape, run, &charge->suspicion);
+    return run_clears_conflict(charge->constraints, run, &charge->suspicion);
 }
 
 static bool upholds_charge(const Run *run, const void *data) {
@@ -135,7 +135,7 @@ static bool starts_exchange(const Run *run, const Conflict *conflict) {
 
 static void judge_conflict(Search *search, const Attempt *attempt, FaultKind kind, Suspicion suspicion) {
     const Conflict *conflict = suspicion.conflict;
-    const Charge charge = {search->trials->shape, suspicion};
+    const Charge charge = {search->trials->constraints, suspicion};
     const Judge judge = {clears_charge, upholds_charge, &charge};
     if (starts_exchange(attempt->run, conflict) || trials_find_clearing(search->trials, &judge))
         return;
@@ -178,7 +178,7 @@ static void judge_conflicts(Search *search, FaultKind kind, bool is_any_kind) {
 }
 
 static bool fits_nowhere(const Search *search) {
-    const uint64_t *sizes = search->trials->shape->local_size;
+    const uint64_t *sizes = search->trials->constraints->local_size;
     for (unsigned i = 0; i < search->hunted; i++)
         if (!trials_attempt(search->trials, i)->run->overruns)
             return false;
@@ -192,17 +192,18 @@ static bool is_cut_short(const Search *search) {
     return true;
 }
 
-SearchResult witness_search(Arena *arena, const LaunchShape *shape) {
+SearchResult witness_search(Arena *arena, const LaunchConstraints *constraints) {
     g_autoptr(Arena) own = arena_new();
     Search search = {.arena = own,
-                     .trials = trials_new(own, shape, (Watch){.races = true}),
+                     .trials = trials_new(own, constraints, (Watch){.races = true}),
                      .faults = arena_ptr_array(arena),
                      .causes = arena_array(own, sizeof(Cause))};
     trials_hunt(search.trials);
     search.trials->last_step = search.trials->steps + STEPS_TO_JUDGE_FAULTS;
     search.hunted = search.trials->attempts->len;
     search.fits_nowhere = fits_nowhere(&search);
-    const bool is_proof = search.hunted > 0 && run_is_proof(shape, trials_attempt(search.trials, 0)->run);
+    const bool is_proof =
+        search.hunted > 0 && run_is_proof(constraints, trials_attempt(search.trials, 0)->run);
 
     const SearchResult result = {search.faults, is_proof, is_cut_short(&search)};
     for (unsigned i = 0; i < search.hunted; i++)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyzer/kernel/fault.h"
-#include "analyzer/kernel/shape.h"
+#include "analyzer/kernel/launch_constraints.h"
 
 typedef struct {
     GPtrArray *faults; // Of Fault, one for each cause.
@@ -11,4 +11,4 @@ typedef struct {
     bool is_cut_short; // No run came to its end.
 } SearchResult;
 
-SearchResult witness_search(Arena *arena, const LaunchShape *shape);
+SearchResult witness_search(Arena *arena, const LaunchConstraints *constraints);

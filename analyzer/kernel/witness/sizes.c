@@ -98,16 +98,16 @@ static void add_hinted_sizes(Choices *choices, const Function *kernel) {
     }
 }
 
-static Choices open_choices(Arena *arena, const LaunchShape *shape) {
+static Choices open_choices(Arena *arena, const LaunchConstraints *constraints) {
     Choices choices = {.sizes = arena_array(arena, sizeof(GroupSize))};
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
-        if (shape->local_size[d] == 0)
+        if (constraints->local_size[d] == 0)
             choices.open[choices.open_count++] = d;
     return choices;
 }
 
-GArray *sizes_worth_trying(Arena *arena, const LaunchShape *shape) {
-    Choices choices = open_choices(arena, shape);
+GArray *sizes_worth_trying(Arena *arena, const LaunchConstraints *constraints) {
+    Choices choices = open_choices(arena, constraints);
     const bool is_flat = choices.open_count <= 1;
     add_size(&choices, is_flat ? 8 : 4, choices.open_count == MAX_DIMENSIONS ? 2 : 4, true);
     if (choices.open_count == 0)
@@ -117,16 +117,16 @@ GArray *sizes_worth_trying(Arena *arena, const LaunchShape *shape) {
     for (size_t i = 0; i < G_N_ELEMENTS(small); i++)
         add_size(&choices, small[i][0], small[i][1], false);
     add_size(&choices, is_flat ? 64 : 8, 8, is_flat);
-    add_hinted_sizes(&choices, shape->kernel);
+    add_hinted_sizes(&choices, constraints->kernel);
     add_size(&choices, is_flat ? 32 : 16, 16, false);
     return choices.sizes;
 }
 
-GArray *sizes_that_may_fit(Arena *arena, const LaunchShape *shape) {
-    Choices choices = open_choices(arena, shape);
+GArray *sizes_that_may_fit(Arena *arena, const LaunchConstraints *constraints) {
+    Choices choices = open_choices(arena, constraints);
     if (choices.open_count == 0)
         return choices.sizes;
-    add_hinted_sizes(&choices, shape->kernel);
+    add_hinted_sizes(&choices, constraints->kernel);
     const unsigned hinted = choices.sizes->len;
     for (uint32_t height = 2; height <= LARGEST_GROUP; height *= 2)
         for (uint32_t width = 2; width <= LARGEST_GROUP; width *= 2)

@@ -2,7 +2,7 @@
 // it.
 #pragma once
 
-#include "analyzer/kernel/shape.h"
+#include "analyzer/kernel/launch_constraints.h"
 
 typedef struct {
     uint32_t size[MAX_DIMENSIONS];
@@ -10,7 +10,7 @@ typedef struct {
 } GroupSize;
 
 // Of GroupSize, and never empty. The first is small; the rest are in order of promise.
-GArray *sizes_worth_trying(Arena *arena, const LaunchShape *shape);
+GArray *sizes_worth_trying(Arena *arena, const LaunchConstraints *constraints);
 
 // Of GroupSize: every size for which the author may have laid out the kernel's arrays, the likeliest first.
-GArray *sizes_that_may_fit(Arena *arena, const LaunchShape *shape);
+GArray *sizes_that_may_fit(Arena *arena, const LaunchConstraints *constraints);

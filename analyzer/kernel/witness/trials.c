@@ -39,14 +39,14 @@ static gboolean plans_equal(const void *first, const void *second) {
            a->scaled_floats == b->scaled_floats;
 }
 
-Trials *trials_new(Arena *arena, const LaunchShape *shape, Watch watch) {
+Trials *trials_new(Arena *arena, const LaunchConstraints *constraints, Watch watch) {
     Trials *trials = ARENA_NEW(arena, Trials);
     *trials = (Trials){
         .arena = arena,
-        .shape = shape,
+        .constraints = constraints,
         .watch = watch,
-        .program = program_new(arena, shape->kernel),
-        .sizes = sizes_worth_trying(arena, shape),
+        .program = program_new(arena, constraints->kernel),
+        .sizes = sizes_worth_trying(arena, constraints),
         .attempts = arena_ptr_array(arena),
         .planned = arena_hash_table(arena, hash_plan, plans_equal),
     };
@@ -93,7 +93,7 @@ static const Run *pursue(Trials *trials, LaunchPlan plan, Goal goal) {
         g_hash_table_add(trials->planned, &attempt->plan);
 
     Trial trial;
-    if (!plan_realize(trials->arena, trials->shape, &plan, &trial, &trials->steps) ||
+    if (!plan_realize(trials->arena, trials->constraints, &plan, &trial, &trials->steps) ||
         is_known_trial(trials, &trial, goal))
         return NULL;
 
@@ -220,7 +220,7 @@ void trials_hunt(Trials *trials) {
     LaunchPlan base = with_size((LaunchPlan){0}, trials, 0);
     begin_stage(trials);
     const Run *first = attempt_plan(trials, base);
-    if (first && run_is_proof(trials->shape, first))
+    if (first && run_is_proof(trials->constraints, first))
         return;
     run_stage(trials, hunt_with_ragged_work, base);
     run_stage(trials, hunt_at_small_levels, base);
@@ -350,7 +350,7 @@ void trials_begin(Trials *trials) {
     LaunchPlan plan = with_size((LaunchPlan){0}, trials, 0);
     if (!trials->watch.reductions) { // Without local memory, a few work-items show all that there is.
         trials->run_steps = STEPS_OF_RUN;
-        plan = trials->shape->dimensions > 1 ? (LaunchPlan){.local_size = {2, 2, 2}} : plan;
+        plan = trials->constraints->dimensions > 1 ? (LaunchPlan){.local_size = {2, 2, 2}} : plan;
     }
     attempt_plan(trials, plan);
 }
@@ -380,7 +380,7 @@ void trials_vary(Trials *trials, const Attempt *attempt) {
 }
 
 ChallengeOutcome trials_resize(Trials *trials, const Attempt *attempt, const Judge *judge) {
-    const GArray *sizes = sizes_that_may_fit(trials->arena, trials->shape);
+    const GArray *sizes = sizes_that_may_fit(trials->arena, trials->constraints);
     const Challenge challenge = {trials, attempt->plan, 0, judge};
     trials->run_steps = STEPS_OF_RUN + 2 * attempt->run->steps;
     trials->step_limit = trials->last_step;

@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    const LaunchShape *shape;
+    const LaunchConstraints *constraints;
     Watch watch;
     Program *program;
     GArray *sizes;       // Of GroupSize.
@@ -27,7 +27,7 @@ typedef struct {
     Marks steering, loop_tests;
 } Trials;
 
-Trials *trials_new(Arena *arena, const LaunchShape *shape, Watch watch);
+Trials *trials_new(Arena *arena, const LaunchConstraints *constraints, Watch watch);
 
 // Runs the plainest launch, and if the local size is open, a small and a large group too.
 void trials_sample(Trials *trials);

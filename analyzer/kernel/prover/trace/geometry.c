@@ -34,9 +34,9 @@ static void derive_ids(Logic *logic, Geometry *g, unsigned d) {
     }
 }
 
-static void add_dimension(Logic *logic, Geometry *g, const LaunchShape *shape, unsigned d) {
-    const uint64_t local_size = d < shape->dimensions ? shape->local_size[d] : 1;
-    const uint64_t group_count = d < shape->dimensions ? shape->group_count[d] : 1;
+static void add_dimension(Logic *logic, Geometry *g, const LaunchConstraints *constraints, unsigned d) {
+    const uint64_t local_size = d < constraints->dimensions ? constraints->local_size[d] : 1;
+    const uint64_t group_count = d < constraints->dimensions ? constraints->group_count[d] : 1;
     g->local_size[d] = size_term(logic, SYMBOL_LOCAL_SIZE, d, local_size);
     g->group_count[d] = size_term(logic, SYMBOL_GROUP_COUNT, d, group_count);
     g->global_size[d] = size_term(logic, SYMBOL_GLOBAL_SIZE, d, local_size * group_count);
@@ -52,11 +52,11 @@ void geometry_rewrite(Logic *logic, Geometry *g, Rewrite *rewrite) {
     }
 }
 
-Geometry geometry_new(Logic *logic, const LaunchShape *shape, bool is_flat) {
+Geometry geometry_new(Logic *logic, const LaunchConstraints *constraints, bool is_flat) {
     Geometry geometry = {
         .is_flat = is_flat, .item = identity(logic, ON_ITEM), .group = identity(logic, ON_GROUP)};
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
-        add_dimension(logic, &geometry, shape, d);
+        add_dimension(logic, &geometry, constraints, d);
     geometry.rank = term_symbol(logic, &(Symbol){.kind = SYMBOL_FUNCTION,
                                                  .tag = logic_fresh_tag(logic),
                                                  .traits = ON_ITEM,

@@ -1,8 +1,8 @@
 // analyzer/kernel/prover/trace/geometry.h: a launch's ids and sizes as terms, and what is known of them.
 #pragma once
 
+#include "analyzer/kernel/launch_constraints.h"
 #include "analyzer/kernel/prover/logic/rewrite.h"
-#include "analyzer/kernel/shape.h"
 
 typedef struct {
     // The kernel cannot tell which group it is in. Global ids are then symbols of their own, which is
@@ -15,7 +15,7 @@ typedef struct {
     const Term *rank, *sub_group_size;
 } Geometry;
 
-Geometry geometry_new(Logic *logic, const LaunchShape *shape, bool is_flat);
+Geometry geometry_new(Logic *logic, const LaunchConstraints *constraints, bool is_flat);
 
 // Replaces symbols in the sizes, and narrows the ids to match.
 void geometry_rewrite(Logic *logic, Geometry *geometry, Rewrite *rewrite);

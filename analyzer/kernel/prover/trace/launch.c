@@ -131,11 +131,12 @@ static void simplify_assumptions(Tracer *tracer) {
     }
 }
 
-void launch_begin(Tracer *tracer, const LaunchShape *shape) {
-    const Function *kernel = shape->kernel;
+void launch_begin(Tracer *tracer, const LaunchConstraints *constraints) {
+    const Function *kernel = constraints->kernel;
     Trace *trace = tracer->trace;
     for (unsigned i = 0; i < kernel->param_count; i++) {
-        const Parts value = parameter_value(tracer, kernel->variables[i], shape_given_argument(shape, i));
+        const Parts value =
+            parameter_value(tracer, kernel->variables[i], launch_given_argument(constraints, i));
         for (unsigned j = 0; j < parts_count(tracer, kernel->variables[i]->type); j++)
             path_set(&tracer->path, tracer->frame->objects[i].first_slot + j, blank_name(tracer, value[j]));
     }

@@ -79,10 +79,11 @@ static bool find_unstable_buffers(const Tracer *tracer) {
 }
 
 // Returns whether the trace stands.
-static bool trace_once(Trace *trace, const LaunchShape *shape, GHashTable *effects, GHashTable *unstable) {
+static bool trace_once(Trace *trace, const LaunchConstraints *constraints, GHashTable *effects,
+                       GHashTable *unstable) {
     Arena *arena = trace->logic->arena;
-    const Effects *summary = effects_of(arena, effects, shape->kernel);
-    trace->geometry = geometry_new(trace->logic, shape, !summary->knows_group);
+    const Effects *summary = effects_of(arena, effects, constraints->kernel);
+    trace->geometry = geometry_new(trace->logic, constraints, !summary->knows_group);
     Tracer tracer = {
         .trace = trace,
         .arena = arena,
@@ -101,8 +102,8 @@ static bool trace_once(Trace *trace, const LaunchShape *shape, GHashTable *effec
     };
 
     Frame frame;
-    frame_enter(&tracer, &frame, shape->kernel, NULL);
-    launch_begin(&tracer, shape);
+    frame_enter(&tracer, &frame, constraints->kernel, NULL);
+    launch_begin(&tracer, constraints);
     if (summary->is_recursive)
         tracer_give_up(&tracer, (Loc){0}, "recursion");
     frame_run(&tracer);
@@ -115,12 +116,12 @@ static bool trace_once(Trace *trace, const LaunchShape *shape, GHashTable *effec
     return trace->obstacle || !find_unstable_buffers(&tracer);
 }
 
-const Trace *trace_kernel(Arena *arena, const LaunchShape *shape) {
+const Trace *trace_kernel(Arena *arena, const LaunchConstraints *constraints) {
     GHashTable *effects = arena_hash_table(arena, NULL, NULL),
                *unstable = arena_hash_table(arena, NULL, NULL);
     Trace *trace = ARENA_NEW(arena, Trace);
     do {
         *trace = (Trace){.logic = logic_new(arena), .events = arena_array(arena, sizeof(Event))};
-    } while (!trace_once(trace, shape, effects, unstable));
+    } while (!trace_once(trace, constraints, effects, unstable));
     return trace;
 }

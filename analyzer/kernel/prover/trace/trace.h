@@ -86,6 +86,6 @@ typedef struct {
     const Expr *loose_copy; // One that may outlast its round of a loop, or the kernel.
 } Trace;
 
-const Trace *trace_kernel(Arena *arena, const LaunchShape *shape);
+const Trace *trace_kernel(Arena *arena, const LaunchConstraints *constraints);
 
 Fenced event_fenced(const Event *event);

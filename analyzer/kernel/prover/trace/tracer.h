@@ -167,7 +167,7 @@ void leaps_land(Tracer *tracer, unsigned first, StmtKind kind, const char *label
 void leaps_drop(Tracer *tracer, unsigned first);
 
 // Gives the kernel's parameters their values, and fills in what is assumed of the launch.
-void launch_begin(Tracer *tracer, const LaunchShape *shape);
+void launch_begin(Tracer *tracer, const LaunchConstraints *constraints);
 // Assumes that groups are small enough for `index` to stay within a local array of `length`.
 void launch_fit_groups(Tracer *tracer, const Term *index, uint64_t length);
 void launch_end(Tracer *tracer);

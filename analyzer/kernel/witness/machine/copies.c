@@ -28,7 +28,7 @@ static void check_agreement(Machine *m, Item *const *items, const Instruction *i
                 continue;
             Incident *incident = incident_at(m, FAULT_COPY_MISMATCH, array, &(Touch){.site = in->site});
             if (incident)
-                incident->lapse.partner.item = items[i]->ids;
+                incident->memory.partner.item = items[i]->ids;
             return;
         }
 }
@@ -120,8 +120,8 @@ bool copies_check(Machine *m, const Object *object, const Touch *touch) {
         Incident *incident = incident_at(m, FAULT_COPY_IN_USE, object->variable, touch);
         if (incident && !incident->partner_site) {
             incident->partner_site = copy->site;
-            incident->lapse.partner = copy->action;
-            incident->lapse.partner.kind = meets_target ? ACTION_WRITE : ACTION_READ;
+            incident->memory.partner = copy->action;
+            incident->memory.partner.kind = meets_target ? ACTION_WRITE : ACTION_READ;
         }
         return true;
     }
@@ -136,7 +136,7 @@ void copies_finish(Machine *m, bool has_ended) {
             target ? incident_at(m, FAULT_COPY_UNAWAITED, target->variable, &(Touch){.site = copy->site})
                    : NULL;
         if (incident)
-            incident->lapse.action = copy->action;
+            incident->memory.action = copy->action;
     }
     m->copies = NULL;
 }

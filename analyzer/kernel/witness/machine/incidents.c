@@ -17,7 +17,7 @@ Incident *incident_at(Machine *m, FaultKind kind, const Variable *variable, cons
     GPtrArray *incidents = m->run->incidents;
     for (unsigned i = 0; i < incidents->len; i++) {
         Incident *known = incidents->pdata[i];
-        if (known->site == touch->site && known->kind == kind && known->lapse.variable == variable)
+        if (known->site == touch->site && known->kind == kind && known->memory.variable == variable)
             return known;
     }
     if (incidents->len == MAX_INCIDENTS)
@@ -25,10 +25,10 @@ Incident *incident_at(Machine *m, FaultKind kind, const Variable *variable, cons
     Incident *incident = ARENA_NEW(m->program->arena, Incident);
     *incident = (Incident){
         .kind = kind,
-        .lapse = {.variable = variable,
-                  .offset = address_offset(touch->address.value.u),
-                  .size = touch->size,
-                  .action = machine_action(m, touch->site, touch->kind)},
+        .memory = {.variable = variable,
+                   .offset = address_offset(touch->address.value.u),
+                   .size = touch->size,
+                   .action = machine_action(m, touch->site, touch->kind)},
         .site = touch->site,
         .has_effect = kind != FAULT_UNSET_LOCAL && kind != FAULT_UNSET_PRIVATE,
         .addresses = touch->address.marks,
@@ -89,7 +89,7 @@ static void give_effect(Machine *m, const Site *site, Marks marks, bool is_local
             continue;
         incident->has_effect = true;
         incident->partner_site = site;
-        incident->lapse.partner = machine_action(m, site, ACTION_WRITE);
+        incident->memory.partner = machine_action(m, site, ACTION_WRITE);
     }
 }
 

@@ -76,7 +76,7 @@ static void report(Machine *m, FaultKind kind, const Strand *slot, unsigned wron
     for (unsigned i = 1; i < pool->steps->len; i++)
         g_ptr_array_add(steps, (void *)((const Site *)pool->steps->pdata[i])->expr);
     incident->partner_site = slot->site;
-    incident->lapse = (Lapse){
+    incident->memory = (MemoryFault){
         .variable = pool->object->variable,
         .offset = slot->offset,
         .size = element_size(pool->object),

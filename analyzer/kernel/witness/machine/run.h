@@ -79,7 +79,7 @@ typedef struct {
 // The first lapse of one kind at one site.
 typedef struct {
     FaultKind kind;
-    Lapse lapse;
+    MemoryFault memory;
     const Site *site, *partner_site; // The second may be NULL.
     bool has_effect;                 // An unset value has none until it reaches a result.
     Marks addresses;                 // Of an overrun; else of every access to that local array.

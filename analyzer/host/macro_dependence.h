@@ -1,4 +1,4 @@
-// analyzer/host/openness.h: what remains sure of a unit when some of its build options are not known.
+// analyzer/host/macro_dependence.h: what remains sure of a unit when some of its build options are not known.
 // The IR shows one outcome of the preprocessor, so only the text can tell. It is used to silence, never to
 // report.
 #pragma once

@@ -1,5 +1,5 @@
-// analyzer/kernel/shape.h: the launches that a kernel is analysed for: the facts given, and where they are
-// silent, what its author evidently meant.
+// analyzer/kernel/launch_constraints.h: the launches that a kernel is analysed for: the facts given, and
+// where they are silent, what its author evidently meant.
 #pragma once
 
 #include "analyzer/ir/ir.h"
@@ -16,10 +16,10 @@ typedef struct {
 
     // What was assumed rather than given, for the verdict's reason; empty if nothing was.
     const char *assumed;
-} LaunchShape;
+} LaunchConstraints;
 
 // Sizes that depend on arguments, and `assume` lines, stay in `kernel->spec` and hold as well.
-const LaunchShape *shape_infer(Arena *arena, const Function *kernel, const Launch *given);
+const LaunchConstraints *launch_constraints_infer(Arena *arena, const Function *kernel, const Launch *given);
 
 // What the host passes for a parameter. It is all zeros if that is not known.
-const LaunchArg *shape_given_argument(const LaunchShape *shape, unsigned param);
+const LaunchArg *launch_given_argument(const LaunchConstraints *constraints, unsigned param);

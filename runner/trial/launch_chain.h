@@ -1,13 +1,13 @@
-// runner/trial/sequel.h: the launches that `repeat` and `then` add to a trial.
+// runner/trial/launch_chain.h: the launches that `repeat` and `then` add to a trial.
 // Their sizes depend on no data, and buffers are handed on inside the device, so they fit in a saved plan.
 #pragma once
 
 #include "runner/trial/trial.h"
 
 // The trial that follows, sized. NULL if there is none, or if `problem` says why it cannot be made.
-Trial *sequel_next(Arena *arena, const Trial *trial, TrialLimits *limits, const char **problem);
+Trial *chain_next(Arena *arena, const Trial *trial, TrialLimits *limits, const char **problem);
 // As trial_fill, once the trial before it has run.
-bool sequel_fill(Trial *trial, Arena *arena, uint64_t seed, const char **problem);
+bool chain_fill(Trial *trial, Arena *arena, uint64_t seed, const char **problem);
 
 // What a final `ensure` sees: the first trial, with the arguments of the last after its own.
-const Trial *sequel_join(Arena *arena, const Trial *last);
+const Trial *chain_join(Arena *arena, const Trial *last);

@@ -1,4 +1,4 @@
-#include "analyzer/kernel/shape.h"
+#include "analyzer/kernel/launch_constraints.h"
 
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
@@ -103,28 +103,28 @@ static GivenSize spec_size(const Expr *const *sizes, unsigned rank, unsigned d, 
     return (GivenSize){.is_given = true, .value = is_known && value.i > 0 ? value.u : 0};
 }
 
-static bool is_past_given_rank(const LaunchShape *shape, unsigned d) {
-    return shape->given && shape->given->dimensions > 0 && d >= shape->given->dimensions;
+static bool is_past_given_rank(const LaunchConstraints *constraints, unsigned d) {
+    return constraints->given && constraints->given->dimensions > 0 && d >= constraints->given->dimensions;
 }
 
-static GivenSize given_local_size(const LaunchShape *shape, unsigned d) {
-    const LaunchSpec *spec = shape->kernel->spec;
-    if (shape->kernel->required_local_size[d])
-        return (GivenSize){true, shape->kernel->required_local_size[d]};
-    if (is_past_given_rank(shape, d))
+static GivenSize given_local_size(const LaunchConstraints *constraints, unsigned d) {
+    const LaunchSpec *spec = constraints->kernel->spec;
+    if (constraints->kernel->required_local_size[d])
+        return (GivenSize){true, constraints->kernel->required_local_size[d]};
+    if (is_past_given_rank(constraints, d))
         return (GivenSize){true, 1};
-    if (shape->given && shape->given->local_size[d])
-        return (GivenSize){true, shape->given->local_size[d]};
-    return spec_size(spec->local_size, spec->local_rank, d, shape->given);
+    if (constraints->given && constraints->given->local_size[d])
+        return (GivenSize){true, constraints->given->local_size[d]};
+    return spec_size(spec->local_size, spec->local_rank, d, constraints->given);
 }
 
-static GivenSize given_global_size(const LaunchShape *shape, unsigned d) {
-    const LaunchSpec *spec = shape->kernel->spec;
-    if (is_past_given_rank(shape, d))
+static GivenSize given_global_size(const LaunchConstraints *constraints, unsigned d) {
+    const LaunchSpec *spec = constraints->kernel->spec;
+    if (is_past_given_rank(constraints, d))
         return (GivenSize){true, 1};
-    if (shape->given && shape->given->global_size[d])
-        return (GivenSize){true, shape->given->global_size[d]};
-    return spec_size(spec->global_size, spec->global_rank, d, shape->given);
+    if (constraints->given && constraints->given->global_size[d])
+        return (GivenSize){true, constraints->given->global_size[d]};
+    return spec_size(spec->global_size, spec->global_rank, d, constraints->given);
 }
 
 // The dimensions in which a size of 1 was assumed.
@@ -132,37 +132,39 @@ typedef struct {
     unsigned narrow, single;
 } Assumed;
 
-static void shape_dimension(LaunchShape *shape, unsigned d, const Queries *code, const Queries *assume,
-                            Assumed *assumed) {
+static void shape_dimension(LaunchConstraints *constraints, unsigned d, const Queries *code,
+                            const Queries *assume, Assumed *assumed) {
     const unsigned bit = 1U << d;
     const unsigned placed = code->global_id | code->group_id;
     const unsigned wide = code->local_id && !code->linear_local_id ? code->local_id : code->local_id | placed;
-    const GivenSize local = given_local_size(shape, d);
-    const GivenSize global = given_global_size(shape, d);
+    const GivenSize local = given_local_size(constraints, d);
+    const GivenSize global = given_global_size(constraints, d);
 
-    shape->local_size[d] = global.value == 1 && !local.is_given ? 1 : local.value;
+    constraints->local_size[d] = global.value == 1 && !local.is_given ? 1 : local.value;
     const bool is_local_free = !local.is_given && global.value != 1 && !(assume->local_size & bit);
     if (is_local_free && !(wide & bit)) {
-        shape->local_size[d] = 1;
+        constraints->local_size[d] = 1;
         assumed->narrow |= bit;
     }
-    const bool is_count_free = (!global.is_given || shape->local_size[d] == 0) &&
+    const bool is_count_free = (!global.is_given || constraints->local_size[d] == 0) &&
                                !(global.is_given && local.is_given) &&
                                !((assume->group_count | assume->global_size) & bit);
-    if (shape->local_size[d] && global.value) {
-        shape->group_count[d] = (global.value + shape->local_size[d] - 1) / shape->local_size[d];
+    if (constraints->local_size[d] && global.value) {
+        constraints->group_count[d] =
+            (global.value + constraints->local_size[d] - 1) / constraints->local_size[d];
     } else if (is_count_free && !(placed & bit)) {
-        shape->group_count[d] = 1;
-        shape->local_size[d] = shape->local_size[d] ? shape->local_size[d] : global.value;
+        constraints->group_count[d] = 1;
+        constraints->local_size[d] = constraints->local_size[d] ? constraints->local_size[d] : global.value;
         assumed->single |= bit;
     }
 
     const bool knows_groups = code->local_id || code->local_size || code->uses_local_memory;
-    shape->wants_wide_group[d] = shape->local_size[d] != 1 && (wide & bit);
-    shape->wants_several_groups[d] =
-        shape->group_count[d] != 1 && (placed & bit) && (!knows_groups || (code->group_id & bit));
-    if (((code->local_id | placed) & bit) || shape->local_size[d] != 1 || shape->group_count[d] != 1)
-        shape->dimensions = d + 1;
+    constraints->wants_wide_group[d] = constraints->local_size[d] != 1 && (wide & bit);
+    constraints->wants_several_groups[d] =
+        constraints->group_count[d] != 1 && (placed & bit) && (!knows_groups || (code->group_id & bit));
+    if (((code->local_id | placed) & bit) || constraints->local_size[d] != 1 ||
+        constraints->group_count[d] != 1)
+        constraints->dimensions = d + 1;
 }
 
 static void describe_dimensions(GString *text, unsigned dimensions, const char *phrase) {
@@ -171,34 +173,35 @@ static void describe_dimensions(GString *text, unsigned dimensions, const char *
             g_string_append_printf(text, "%s%s in dimension %u", text->len ? ", " : "", phrase, d);
 }
 
-static const char *describe_assumed(Arena *arena, const LaunchShape *shape, Assumed assumed) {
+static const char *describe_assumed(Arena *arena, const LaunchConstraints *constraints, Assumed assumed) {
     g_autoptr(GString) text = g_string_new(NULL);
-    const unsigned used = (1U << shape->dimensions) - 1;
+    const unsigned used = (1U << constraints->dimensions) - 1;
     if ((assumed.narrow | assumed.single) & ~used)
-        g_string_printf(text, "a launch in %u dimension%s", shape->dimensions,
-                        shape->dimensions > 1 ? "s" : "");
+        g_string_printf(text, "a launch in %u dimension%s", constraints->dimensions,
+                        constraints->dimensions > 1 ? "s" : "");
     describe_dimensions(text, assumed.narrow & used, "a local size of 1");
     describe_dimensions(text, assumed.single & used, "one group");
     return arena_strdup(arena, text->str);
 }
 
-const LaunchShape *shape_infer(Arena *arena, const Function *kernel, const Launch *given) {
+const LaunchConstraints *launch_constraints_infer(Arena *arena, const Function *kernel, const Launch *given) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) unused = g_hash_table_new(NULL, NULL);
     Queries code = {.seen = seen, .unused = unused};
     survey_function(kernel, &code);
     const Queries assume = survey_assumptions(kernel->spec, &code);
 
-    LaunchShape *shape = ARENA_NEW(arena, LaunchShape);
-    *shape = (LaunchShape){.kernel = kernel, .given = given, .dimensions = 1};
+    LaunchConstraints *constraints = ARENA_NEW(arena, LaunchConstraints);
+    *constraints = (LaunchConstraints){.kernel = kernel, .given = given, .dimensions = 1};
     Assumed assumed = {0};
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
-        shape_dimension(shape, d, &code, &assume, &assumed);
-    shape->assumed = describe_assumed(arena, shape, assumed);
-    return shape;
+        shape_dimension(constraints, d, &code, &assume, &assumed);
+    constraints->assumed = describe_assumed(arena, constraints, assumed);
+    return constraints;
 }
 
-const LaunchArg *shape_given_argument(const LaunchShape *shape, unsigned param) {
+const LaunchArg *launch_given_argument(const LaunchConstraints *constraints, unsigned param) {
     static const LaunchArg unknown;
-    return shape->given && param < shape->given->arg_count ? &shape->given->args[param] : &unknown;
+    return constraints->given && param < constraints->given->arg_count ? &constraints->given->args[param]
+                                                                       : &unknown;
 }

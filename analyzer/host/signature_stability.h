@@ -1,6 +1,6 @@
-// analyzer/host/firmness.h: which parameters of a kernel stay as they are however it is preprocessed.
-// The IR shows one outcome of the preprocessor, so only the text can tell. It is used to silence, never to
-// report.
+// analyzer/host/signature_stability.h: which parameters of a kernel stay as they are however it is
+// preprocessed. The IR shows one outcome of the preprocessor, so only the text can tell. It is used to
+// silence, never to report.
 #pragma once
 
 #include "analyzer/ir/unit.h"

@@ -1,4 +1,5 @@
-// analyzer/frontend/directive/sequel.h: binds `repeat`, `then` and `last()`, which tie launches together.
+// analyzer/frontend/directive/launch_chain.h: binds `repeat`, `then` and `last()`, which tie launches
+// together.
 #pragma once
 
 #include "analyzer/frontend/directive/probe.h"
@@ -14,9 +15,9 @@ typedef struct {
 } Binding;
 
 // Finds the next kernel, and what each name stands for.
-bool sequel_resolve(Arena *arena, const Unit *unit, Binding *binding, GError **error);
+bool chain_resolve(Arena *arena, const Unit *unit, Binding *binding, GError **error);
 // Once the probes have run. NULL for no binding.
-const Sequel *sequel_make(Arena *arena, const Binding *binding);
+const ChainedLaunch *chain_make(Arena *arena, const Binding *binding);
 
 bool directive_uses_last(const Directive *directive);
 // Gives the probe of such an `ensure` a kernel that also has the parameters of the last one to be launched.

@@ -1,4 +1,4 @@
-#include "analyzer/host/openness.h"
+#include "analyzer/host/macro_dependence.h"
 
 #include "analyzer/ir/diagnostic.h"
 #include "analyzer/ir/walk.h"

@@ -1,4 +1,4 @@
-#include "analyzer/frontend/directive/sequel.h"
+#include "analyzer/frontend/directive/launch_chain.h"
 
 static bool is_buffer(const Variable *param) {
     return param && param->type->kind == TYPE_POINTER && param->type->space != SPACE_LOCAL;
@@ -27,7 +27,7 @@ static bool resolve_handover(const Binding *binding, const Operand *operand, Han
                        binding->kernel->name);
 }
 
-bool sequel_resolve(Arena *arena, const Unit *unit, Binding *binding, GError **error) {
+bool chain_resolve(Arena *arena, const Unit *unit, Binding *binding, GError **error) {
     const Directive *directive = binding->directive;
     const Phrase name = directive->next_kernel;
     binding->next =
@@ -41,16 +41,16 @@ bool sequel_resolve(Arena *arena, const Unit *unit, Binding *binding, GError **e
     return true;
 }
 
-const Sequel *sequel_make(Arena *arena, const Binding *binding) {
+const ChainedLaunch *chain_make(Arena *arena, const Binding *binding) {
     if (!binding)
         return NULL;
     const bool repeats = binding->directive->kind == DIRECTIVE_REPEAT;
     const unsigned count = binding->directive->operand_count - repeats;
     for (unsigned i = 0; i < count; i++)
         binding->handovers[i].value = binding->probes[i].expr;
-    const Sequel sequel = {binding->next, binding->handovers, count,
-                           repeats ? binding->probes[count].expr : NULL};
-    return arena_copy(arena, &sequel, 1, sizeof sequel);
+    const ChainedLaunch chained = {binding->next, binding->handovers, count,
+                                   repeats ? binding->probes[count].expr : NULL};
+    return arena_copy(arena, &chained, 1, sizeof chained);
 }
 
 bool directive_uses_last(const Directive *directive) {

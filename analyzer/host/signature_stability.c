@@ -1,4 +1,4 @@
-#include "analyzer/host/firmness.h"
+#include "analyzer/host/signature_stability.h"
 
 #include <string.h>
 

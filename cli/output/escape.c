@@ -1,4 +1,4 @@
-#include "cli/output/harmless.h"
+#include "cli/output/escape.h"
 
 #include <string.h>
 
@@ -32,7 +32,7 @@ static bool is_harmless(const GString *out, gunichar character) {
            type != G_UNICODE_PARAGRAPH_SEPARATOR;
 }
 
-const char *harmless_append_character(GString *out, const char *text) {
+const char *escape_character(GString *out, const char *text) {
     const gunichar character = g_utf8_get_char_validated(text, -1);
     const bool is_valid = g_unichar_validate(character);
     if (is_valid && is_harmless(out, character))
@@ -44,16 +44,16 @@ const char *harmless_append_character(GString *out, const char *text) {
     return is_valid ? g_utf8_next_char(text) : text + 1;
 }
 
-void harmless_append(GString *out, const char *text, const char *kept) {
+void escape_text(GString *out, const char *text, const char *kept) {
     while (*text) {
         if (strchr(kept, *text))
             g_string_append_c(out, *text++);
         else
-            text = harmless_append_character(out, text);
+            text = escape_character(out, text);
     }
 }
 
-void harmless_end_line(GString *out) {
+void escape_end_line(GString *out) {
     const char *line_end = memrchr(out->str, '\n', out->len);
     const char *opening = line_end ? line_end + 1 : out->str;
     while (g_unichar_isspace(g_utf8_get_char(opening)))
@@ -66,9 +66,9 @@ void harmless_end_line(GString *out) {
 }
 
 // Braces would be placeholders (3.11.5), and `](` would close a link (3.11.6). Viewers also link a bare URL.
-void harmless_append_sarif(GString *out, const char *text, bool is_link_text) {
+void escape_sarif(GString *out, const char *text, bool is_link_text) {
     g_autoptr(GString) shown = g_string_new(NULL);
-    harmless_append(shown, text, "\n\t");
+    escape_text(shown, text, "\n\t");
     for (const char *at = shown->str; *at; at++) {
         if (*at == '{' || *at == '}')
             g_string_append_c(out, *at);
@@ -81,7 +81,7 @@ void harmless_append_sarif(GString *out, const char *text, bool is_link_text) {
 }
 
 // Both of these characters can only be inside a string.
-void harmless_append_json(GString *out, const char *json, size_t length) {
+void escape_json(GString *out, const char *json, size_t length) {
     for (const char *at = json; at < json + length; at++) {
         if (*at == ASCII_DELETE || opens_log_command(out, *at))
             g_string_append_printf(out, "\\u%04x", (unsigned)*at);
@@ -90,7 +90,7 @@ void harmless_append_json(GString *out, const char *json, size_t length) {
     }
 }
 
-unsigned harmless_width(const char *text) {
+unsigned escaped_width(const char *text) {
     unsigned width = 0;
     for (; *text; text = g_utf8_next_char(text)) {
         const gunichar character = g_utf8_get_char(text);

@@ -1,4 +1,4 @@
-#include "runner/trial/sequel.h"
+#include "runner/trial/launch_chain.h"
 
 #include "analyzer/ir/eval.h"
 #include "runner/sweep/sweep.h"
@@ -40,16 +40,16 @@ static void keep_choices(const Pinned *pinned, const Trial *trial) {
 }
 
 // The next kernel, with all that is handed to it in its spec.
-static const Function *next_kernel(Arena *arena, const Trial *trial, const Sequel *sequel,
+static const Function *next_kernel(Arena *arena, const Trial *trial, const ChainedLaunch *chained,
                                    const char **problem) {
-    const Pinned pinned = pinned_new(arena, sequel->kernel);
+    const Pinned pinned = pinned_new(arena, chained->kernel);
     memcpy((void *)pinned.spec->global_size, (const void *)pinned.spec->later_global_size,
            sizeof pinned.spec->global_size);
     pinned.spec->global_rank = pinned.spec->later_global_rank;
     pinned.spec->is_global_size_exact = false;
-    if (sequel->kernel->body == trial->kernel->body)
+    if (chained->kernel->body == trial->kernel->body)
         keep_choices(&pinned, trial);
-    for (const Handover *each = sequel->handovers; each < sequel->handovers + sequel->handover_count;
+    for (const Handover *each = chained->handovers; each < chained->handovers + chained->handover_count;
          each++) {
         if (each->kind == HANDOVER_BUFFER) {
             const uint64_t length =
@@ -66,7 +66,7 @@ static const Function *next_kernel(Arena *arena, const Trial *trial, const Seque
 }
 
 // `until` sees the values that another launch would get.
-static bool is_finished(Arena *arena, const Trial *trial, const Sequel *repeat, const char **problem) {
+static bool is_finished(Arena *arena, const Trial *trial, const ChainedLaunch *repeat, const char **problem) {
     Launch next = trial->launch;
     next.args = arena_copy(arena, next.args, next.arg_count, sizeof *next.args);
     bool is_known = true, has_changed = false;
@@ -94,21 +94,21 @@ static bool is_finished(Arena *arena, const Trial *trial, const Sequel *repeat, 
 }
 
 // A `then` is followed once, so one may name its own kernel.
-static const Sequel *choose_sequel(Arena *arena, const Trial *trial, const char **problem) {
+static const ChainedLaunch *choose_chained_launch(Arena *arena, const Trial *trial, const char **problem) {
     const LaunchSpec *spec = trial->kernel->spec;
     for (const Trial *each = trial; each->previous; each = each->previous)
-        if (each->sequel == spec->then)
+        if (each->chained == spec->then)
             return NULL;
     if (spec->repeat && !is_finished(arena, trial, spec->repeat, problem))
         return *problem ? NULL : spec->repeat;
     return spec->then;
 }
 
-Trial *sequel_next(Arena *arena, const Trial *trial, TrialLimits *limits, const char **problem) {
-    const Sequel *sequel = trial->sim_path ? NULL : choose_sequel(arena, trial, problem);
-    if (sequel && (*problem = kernel_obstacle(arena, sequel->kernel)))
+Trial *chain_next(Arena *arena, const Trial *trial, TrialLimits *limits, const char **problem) {
+    const ChainedLaunch *chained = trial->sim_path ? NULL : choose_chained_launch(arena, trial, problem);
+    if (chained && (*problem = kernel_obstacle(arena, chained->kernel)))
         return NULL;
-    const Function *kernel = sequel ? next_kernel(arena, trial, sequel, problem) : NULL;
+    const Function *kernel = chained ? next_kernel(arena, trial, chained, problem) : NULL;
     if (!kernel)
         return NULL;
     const Sweep sweep = sweep_plan(arena, kernel);
@@ -118,16 +118,16 @@ Trial *sequel_next(Arena *arena, const Trial *trial, TrialLimits *limits, const 
     if (!next)
         return NULL;
     next->previous = trial;
-    next->sequel = sequel;
+    next->chained = chained;
     next->stage = trial->stage + 1;
     return next;
 }
 
-bool sequel_fill(Trial *trial, Arena *arena, uint64_t seed, const char **problem) {
+bool chain_fill(Trial *trial, Arena *arena, uint64_t seed, const char **problem) {
     if (!trial_fill(trial, arena, seed, trial->previous->signs, problem))
         return false;
-    for (unsigned i = 0; i < trial->sequel->handover_count; i++) {
-        const Handover *handover = &trial->sequel->handovers[i];
+    for (unsigned i = 0; i < trial->chained->handover_count; i++) {
+        const Handover *handover = &trial->chained->handovers[i];
         if (handover->kind == HANDOVER_BUFFER) {
             trial->origins[handover->param->index].handed_from = handover->buffer;
             trial->contents[handover->param->index].before =
@@ -137,7 +137,7 @@ bool sequel_fill(Trial *trial, Arena *arena, uint64_t seed, const char **problem
     return true;
 }
 
-const Trial *sequel_join(Arena *arena, const Trial *last) {
+const Trial *chain_join(Arena *arena, const Trial *last) {
     const Trial *first = trial_first(last);
     const unsigned own = first->launch.arg_count, count = own + last->launch.arg_count;
     Trial *joint = arena_copy(arena, first, 1, sizeof *first);
