@@ -79,7 +79,7 @@ endif()
 
 # The worker needs only libc and the ICD loader, so that it can be copied to a machine with a GPU.
 if(OpenCL_FOUND)
-  add_executable(clcheck-worker ${worker_sources} analyzer/core/atomic_file.c)
+  add_executable(clcheck-worker ${worker_sources} analyzer/core/atomic_file.c analyzer/core/platform.c)
   target_link_libraries(clcheck-worker PRIVATE OpenCL::OpenCL)
   add_dependencies(clcheck clcheck-worker)
 else()
@@ -88,7 +88,7 @@ endif()
 
 # The layer is loaded into other people's programs, so it is never sanitized and brings no library but libunwind.
 if(OpenCL_FOUND AND LIBUNWIND_FOUND AND EXISTS ${OpenCL_INCLUDE_DIR}/CL/cl_layer.h)
-  add_library(clcheck-layer MODULE ${layer_sources} analyzer/host/api.c)
+  add_library(clcheck-layer MODULE ${layer_sources} analyzer/core/platform.c analyzer/host/api.c)
   set_target_properties(clcheck-layer PROPERTIES C_VISIBILITY_PRESET hidden)
   target_include_directories(clcheck-layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIR} ${GLIB_INCLUDE_DIRS})
   target_compile_options(clcheck-layer PRIVATE -fno-sanitize=all)

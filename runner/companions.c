@@ -1,10 +1,11 @@
 #include "runner/companions.h"
 
 #include "analyzer/core/error.h"
+#include "analyzer/core/platform.h"
 
 char *companion_path(const char *name, GError **error) {
     static const char *const folders[] = {".", "../libexec/clcheck"};
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *program = platform_executable_path();
     g_autofree char *home = g_path_get_dirname(program ? program : ".");
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *path = g_build_filename(home, folders[i], name, NULL);

@@ -1,5 +1,7 @@
 #include "analyzer/core/atomic_file.h"
 
+#include "analyzer/core/platform.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -8,8 +10,6 @@
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define OPEN_FILES "/proc/self/fd"
 
 // The path of `name` in the folder that holds `path`.
 static char *path_beside(const char *path, const char *name) {
@@ -28,8 +28,8 @@ static char *unused_path_beside(const char *path) {
 }
 
 static bool create(AtomicFile *file, mode_t mode) {
-    char *folder = access(OPEN_FILES, X_OK) == 0 ? path_beside(file->path, ".") : NULL;
-    file->fd = folder ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode) : -1;
+    char *folder = path_beside(file->path, ".");
+    file->fd = folder ? platform_open_unnamed_file(folder, mode) : -1;
     free(folder);
     if (file->fd < 0 && (file->temporary = unused_path_beside(file->path)))
         file->fd = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
@@ -70,10 +70,8 @@ void atomic_file_write(AtomicFile *file, const void *bytes, size_t size) {
 
 // A link cannot replace a file, so the new one needs a name of its own for a moment.
 static bool give_name(AtomicFile *file) {
-    char open_file[sizeof OPEN_FILES "/2147483647" + 1];
-    (void)snprintf(open_file, sizeof open_file, OPEN_FILES "/%d", file->fd);
     file->temporary = unused_path_beside(file->path);
-    return file->temporary && linkat(AT_FDCWD, open_file, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW) == 0;
+    return file->temporary && platform_link_unnamed_file(file->fd, file->temporary);
 }
 
 // Some file systems say only now that the disk is full.

@@ -1,6 +1,7 @@
 #include "cli/options/options.h"
 
 #include "analyzer/core/error.h"
+#include "analyzer/core/platform.h"
 #include "analyzer/core/spelling.h"
 #include "analyzer/host/options.h"
 #include "cli/options/flags.h"
@@ -8,7 +9,6 @@
 #include "runner/runner.h"
 
 #include <getopt.h>
-#include <sched.h>
 #include <string.h>
 
 enum { DEFAULT_TIMEOUT_SECONDS = 60, DEFAULT_SEED = 1, HELP_COLUMN = 28 };
@@ -246,13 +246,6 @@ static bool check_operands(const Parser *parser) {
     return true;
 }
 
-// GLib counts the machine's cores, even those that this process may not use.
-static unsigned count_usable_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores)
-                                                           : g_get_num_processors();
-}
-
 GPtrArray *options_new_flag_list(Arena *arena) {
     return arena_own(arena, g_ptr_array_new_null_terminated(1, NULL, TRUE),
                      (GDestroyNotify)g_ptr_array_unref);
@@ -272,7 +265,7 @@ static Options *default_options(Arena *arena) {
         .wrappers = arena_array(arena, sizeof(HostWrapper)),
         .selection = {.selected = arena_ptr_array(arena), .ignored = arena_ptr_array(arena)},
         .fail_on = SEVERITY_WARNING,
-        .jobs = count_usable_cores(),
+        .jobs = platform_usable_cores(),
         .seed = DEFAULT_SEED,
         .timeout_seconds = DEFAULT_TIMEOUT_SECONDS,
     };

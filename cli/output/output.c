@@ -2,6 +2,7 @@
 
 #include "analyzer/core/atomic_file.h"
 #include "analyzer/core/error.h"
+#include "analyzer/core/platform.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -114,7 +115,7 @@ static bool write_file(const char *path, const GString *text) {
     for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
         if (is_open_as(&old, stream))
             return write_all(stream, text);
-    if (!S_ISREG(old.st_mode) || g_str_has_prefix(path, "/dev/fd/") || g_str_has_prefix(path, "/proc/"))
+    if (!S_ISREG(old.st_mode) || platform_is_descriptor_path(path))
         return write_through(path, text);
     if (old.st_nlink > 1) // Its other names would keep the old text.
         return overwrite(path, &old, text);

@@ -1,4 +1,6 @@
 #include "runner/device/cache.h"
+
+#include "analyzer/core/platform.h"
 #include "runner/data/room.h"
 
 #include <fcntl.h>
@@ -34,7 +36,7 @@ static const char *private_folder(Arena *arena) {
     struct stat status;
     const bool is_private =
         fstat(fd, &status) == 0 && status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH));
-    return is_private ? arena_printf(arena, "/proc/self/fd/%d", fd) : NULL;
+    return is_private ? arena_printf(arena, "%s", platform_descriptor_path(fd).text) : NULL;
 }
 
 static void digest_parts(GChecksum *digest, const Message *message) {

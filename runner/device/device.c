@@ -1,13 +1,13 @@
 #include "runner/device/device.h"
 
 #include "analyzer/core/error.h"
+#include "analyzer/core/platform.h"
 #include "runner/companions.h"
 #include "runner/device/archive.h"
 
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #define WORKER_NAME "clcheck-worker"
@@ -35,8 +35,7 @@ struct Device {
 };
 
 static void end_with_parent(void *parent) {
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (getppid() != *(const pid_t *)parent)
+    if (!platform_signal_on_parent_exit(*(const pid_t *)parent, SIGTERM))
         _exit(EXIT_FAILURE);
 }
 

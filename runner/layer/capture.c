@@ -1,12 +1,10 @@
 #include "runner/layer/capture.h"
 
+#include "analyzer/core/platform.h"
 #include "runner/layer/unwind.h"
 #include "runner/layer/writer.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 enum {
     PAGE_BYTES = 4096,
@@ -31,16 +29,9 @@ CapturePlan capture_plan(uint16_t number) {
 
 // The driver may refuse a call for its size without reading, so a wrong size must not make the layer crash.
 static void record_memory(Record *record, Word address, size_t size) {
-    uint8_t probe = 0;
     const bool is_plain = address >= LOWEST_MAPPING && address % PAGE_BYTES + size <= PAGE_BYTES;
-    if (address && size && !is_plain) {
-        const int saved = errno;
-        const struct iovec last = {word_pointer(address + size - 1), 1};
-        if (process_vm_readv(getpid(), &(struct iovec){&probe, 1}, 1, &last, 1, 0) < 0 && errno == EFAULT)
-            size = 0;
-        errno = saved;
-    }
-    size = address ? size : 0;
+    if (!address || (size && !is_plain && platform_is_unreadable(word_pointer(address + size - 1))))
+        size = 0;
     uint8_t *room = record_reserve_blob(record, size);
     // Not memcpy, which a program built with AddressSanitizer would check.
     const volatile uint8_t *bytes = word_pointer(address);

@@ -1,5 +1,7 @@
 #include "runner/layer/writer.h"
 
+#include "analyzer/core/platform.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -178,8 +180,11 @@ static int send_module(struct dl_phdr_info *info, size_t size, void *data) {
         if (segment->p_type == PT_LOAD && segment->p_vaddr + segment->p_memsz > end)
             end = segment->p_vaddr + segment->p_memsz;
     }
+    char *program = *info->dlpi_name ? NULL : platform_executable_path();
     char path[PATH_MAX];
-    if (!realpath(*info->dlpi_name ? info->dlpi_name : "/proc/self/exe", path))
+    const bool is_file = realpath(program ? program : info->dlpi_name, path) != NULL;
+    free(program);
+    if (!is_file)
         return 0;
     Record record;
     record_begin(&record, RECORD_MODULE, 0);

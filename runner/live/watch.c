@@ -1,6 +1,7 @@
 #include "runner/live/watch.h"
 
 #include "analyzer/core/error.h"
+#include "analyzer/core/platform.h"
 #include "runner/companions.h"
 #include "runner/layer/recording.h"
 
@@ -9,14 +10,12 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -158,9 +157,9 @@ static void follow(Watch *watch, pid_t program, Ending *ending) {
     int status = 0;
     int pause = BUSY_PAUSE;
     // The end of the program cuts a pause short, where the system can tell of it.
-    struct pollfd end = {.fd = (int)syscall(SYS_pidfd_open, program, 0), .events = POLLIN};
+    struct pollfd end = {.fd = platform_open_process(program), .events = POLLIN};
     // Waking up to read must not take a core from the program.
-    (void)sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+    platform_schedule_as_batch();
     while (waitpid(program, &status, WNOHANG) == 0) {
         pause = serve(watch, false) ? BUSY_PAUSE : MIN(2 * pause, IDLE_PAUSE);
         (void)poll(&end, 1, pause);
@@ -221,7 +220,7 @@ static bool explain_silence(Watch *watch, const char *program, char **environmen
 
 // Memory is better for the rings than a disk, to which their pages would be written back.
 static char *make_folder(GError **error) {
-    char *folder = g_strdup("/dev/shm/clcheck-XXXXXX");
+    char *folder = g_build_filename(platform_memory_folder, "clcheck-XXXXXX", NULL);
     if (!g_getenv("TMPDIR") && g_mkdtemp(folder))
         return folder;
     g_free(folder);

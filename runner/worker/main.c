@@ -2,6 +2,7 @@
 // The driver runs in a child, in a process group and a scratch folder of its own. The parent turns the
 // child's death into a record, and leaves neither a process nor a file behind, whoever stops it.
 #include "analyzer/core/atomic_file.h"
+#include "analyzer/core/platform.h"
 #include "runner/worker/steps.h"
 
 #include <ctype.h>
@@ -12,7 +13,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -89,11 +89,10 @@ static _Noreturn void run_child(const Channels *channels, pid_t parent, const ch
     sigprocmask(SIG_SETMASK, &none, NULL);
     (void)signal(SIGALRM, SIG_DFL);
     setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     dup2(channels->output[1], STDOUT_FILENO);
     dup2(channels->output[1], STDERR_FILENO);
-    if (getppid() != parent || chdir(folder) != 0)
+    if (!platform_signal_on_parent_exit(parent, SIGKILL) || chdir(folder) != 0)
         _exit(EXIT_FAILURE);
 
     static Session session;
@@ -186,7 +185,7 @@ static sigset_t take_signals(void) {
         sigaddset(&signals, awaited[i]);
     sigprocmask(SIG_BLOCK, &signals, NULL);
     (void)signal(SIGCHLD, SIG_DFL);
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    platform_adopt_orphans();
     (void)signal(SIGXFSZ, SIG_IGN); // A limit on the size of files is then an error, like a full disk.
     return signals;
 }

@@ -1,11 +1,11 @@
 #include "analyzer/frontend/python/python.h"
 
 #include "analyzer/core/error.h"
+#include "analyzer/core/platform.h"
 #include "analyzer/frontend/python/lower.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -60,7 +60,7 @@ static void prepare_child(void *data) {
 }
 
 static bool spawn_python(const char *python, const Source *source, Run *run, char **output, GError **error) {
-    run->input = memfd_create("source", MFD_CLOEXEC);
+    run->input = platform_open_memory_file("source");
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "PWD", "/", true);
     // Isolated mode keeps the user's folder and environment from supplying a module, and `-S` saves time.
     const char *command[] = {python, "-I", "-S", "-c", (const char *)script, NULL};
