@@ -26,7 +26,7 @@ static void print_remarks(ColorChoice color, Severity severity, const GPtrArray 
 
 // It goes to standard error where it would spoil a document.
 static void write_dump(const Printer *printer, const Options *options, const char *dump) {
-    if (options->dumps_ir || options->format == FORMAT_TEXT || options->format == FORMAT_CONCISE) {
+    if (options->dumps || options->format == FORMAT_TEXT || options->format == FORMAT_CONCISE) {
         printer_lines(printer, STYLE_PLAIN, 0, dump);
         return;
     }
@@ -38,7 +38,7 @@ static void write_dump(const Printer *printer, const Options *options, const cha
 static void write_results(const Printer *printer, const Options *options, const Results *results) {
     if (results->dump && results->dump->len > 0)
         write_dump(printer, options, results->dump->str);
-    if (options->dumps_ir)
+    if (options->dumps)
         return;
     if (options->shows_diff) {
         fixes_show(printer, options, results->fixes, results->report);
@@ -79,7 +79,7 @@ static bool check_paths(const Printer *printer, const Options *options, Report *
         return false;
     Options checking = *options;
     checking.applies_fixes = false;
-    if (options->applies_fixes && !options->shows_diff && !options->dumps_ir)
+    if (options->applies_fixes && !options->shows_diff && !options->dumps)
         fix_paths(options, report);
     g_autoptr(GString) dump = g_string_new(NULL);
     Results results = {.report = report, .dump = dump};
@@ -117,7 +117,7 @@ static bool do_command(const Printer *printer, const Options *options, Report *r
 static Status status_of(const Options *options, const Report *report) {
     if (report->failures->len > 0)
         return STATUS_NOT_DONE;
-    for (unsigned i = 0; i < report->findings->len; i++)
+    for (unsigned i = 0; i < report->findings->len && !options->dumps; i++)
         if (((const Finding *)report->findings->pdata[i])->severity >= options->fail_on)
             return STATUS_FINDINGS;
     return STATUS_CLEAN;

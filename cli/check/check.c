@@ -148,8 +148,7 @@ static bool is_selected(const void *finding, void *selection) {
 // Silence must not pass for a clean result when there was nothing to look at.
 static void remark_on_emptiness(const Options *options, const Results *results) {
     Report *report = results->report;
-    if (report->failures->len > 0 || report->kernels->len > 0 || options->dumps_ir ||
-        options->shard.count > 1)
+    if (report->failures->len > 0 || report->kernels->len > 0 || options->dumps || options->shard.count > 1)
         return;
     if (options->kernel && results->file_count > 0)
         report_add_failure(report, "",

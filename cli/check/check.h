@@ -6,7 +6,7 @@
 
 typedef struct {
     Report *report;
-    GString *dump;       // For `--dump-ir`.
+    GString *dump;       // For `--dump`.
     unsigned file_count; // Those that held OpenCL.
     GPtrArray *fixes;    // Of FileFix, if the options call for them.
 } Results;

@@ -33,8 +33,8 @@ const Unit *job_load(const Job *job, const Source *source, const FrontendOptions
     outcome->has_errors |= unit->has_errors;
     for (unsigned i = 0; i < unit->headers->len; i++)
         outcome_add_header(outcome, ((const Source *)unit->headers->pdata[i])->path);
-    if (job->options->dumps_ir)
-        outcome->dump = arena_own(outcome->report->arena, dump_unit(unit), g_free);
+    if (dump_stream(DUMP_IR))
+        g_string_append(dump_stream(DUMP_IR), arena_own(job->arena, dump_unit(unit), g_free));
     return unit;
 }
 
@@ -80,7 +80,7 @@ static bool do_variant(const Job *job, const Source *source, const FileBuild *va
         run.head_start = runner_head_start(job->arena, &run);
 
     const Unit *unit = job_load(job, source, &frontend, error);
-    if (!unit || options->dumps_ir)
+    if (!unit || options_dump_only_ir(options))
         return unit != NULL;
     if (options->command == COMMAND_RUN)
         return runner_run(job->arena, unit, &run, report, error);
@@ -159,8 +159,9 @@ void job_do(const JobContext *context, const Input *input, Outcome *outcome) {
     g_autoptr(GString) output = g_string_new(NULL);
     const Job job = {context, context->options, input, arena, outcome, output};
     g_autoptr(GError) error = NULL;
+    dump_collect(context->options->dumps, output);
     if (!do_file(&job, &error))
         report_add_failure(outcome->report, input->path, error->message);
-    if (output->len > 0)
-        outcome->dump = arena_strdup(outcome->report->arena, output->str);
+    dump_collect(0, NULL);
+    outcome->dump = arena_printf(outcome->report->arena, "%s%s", outcome->dump, output->str);
 }

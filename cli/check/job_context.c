@@ -29,7 +29,7 @@ static GPtrArray *choose_inputs(const JobContext *context, Report *report) {
     const GPtrArray *others = shard_split(context->arena, options->shard, inputs);
     for (unsigned i = 0; i < others->len; i++)
         g_hash_table_add(context->elsewhere, (char *)((const Input *)others->pdata[i])->path);
-    if (options->command != COMMAND_CHECK || options->dumps_ir)
+    if (options->command != COMMAND_CHECK || options_dump_only_ir(options))
         return inputs;
     shard_add_includers(context->arena, inputs, others);
     partners_add(context->arena, context->tree, inputs, others->len > 0);

@@ -174,14 +174,14 @@ bool job_do_host(const Job *job, const Source *source, GError **error) {
     const Options *options = job->options;
     if (options->command == COMMAND_RUN)
         return job_pass_over(job, "it is host code, and 'run' takes kernel files", error);
-    if (!(options->dumps_ir && job->input->is_named) &&
+    if (!(options_dump_only_ir(options) && job->input->is_named) &&
         !host_may_use_opencl(source, file_language(job->input->kind)))
         return job_pass_over(job, "it holds no OpenCL", error);
 
     Neighbours *neighbours = neighbours_new(job);
     const FrontendOptions frontend = neighbours_frontend(neighbours, source->path);
     const Unit *unit = job_load(job, source, &frontend, error);
-    if (!unit || options->dumps_ir)
+    if (!unit || options_dump_only_ir(options))
         return unit != NULL;
 
     const HostOptions host = {

@@ -17,7 +17,7 @@ typedef struct {
     GPtrArray *headers;  // Paths of the user's files that it includes.
     GPtrArray *subjects; // Paths of files, beside the inputs, whose findings are wanted.
     GArray *builds;      // Of FileBuild, if it is a host.
-    const char *dump;    // What `--dump-ir` or a run shows beside findings.
+    const char *dump;    // What `--dump` asks for, or a run shows beside findings.
     bool has_opencl;     // False if it was passed over, or could not be read.
     bool has_errors;     // It does not compile as it stands.
 } Outcome;

@@ -55,7 +55,7 @@ static bool is_needless(const char *file, const char *name, const void *data) {
 
 void sift_report(const JobContext *context, Report *ignores, Report *report) {
     const Options *options = context->options;
-    const bool has_seen_all = options->command == COMMAND_CHECK && !options->kernel && !options->dumps_ir &&
+    const bool has_seen_all = options->command == COMMAND_CHECK && !options->kernel && !options->dumps &&
                               report->failures->len == 0;
     ignores_apply(ignores, has_seen_all ? &(IgnoreJudge){is_needless, context} : NULL, report);
     retain_items(report->findings, keeps_finding, (JobContext *)context);

@@ -20,7 +20,7 @@ typedef struct {
 } Round;
 
 bool fixes_are_wanted(const Options *options) {
-    return options->command == COMMAND_CHECK && !options->dumps_ir &&
+    return options->command == COMMAND_CHECK && !options->dumps &&
            (options->applies_fixes || options->shows_diff || options->format == FORMAT_SARIF);
 }
 

@@ -40,6 +40,19 @@ static bool store_color(const FlagUse *use) {
     return !use->value || store_choice(use);
 }
 
+static bool store_dumps(const FlagUse *use) {
+    g_auto(GStrv) names = g_strsplit(use->value ? use->value : dump_stage_names[DUMP_IR], ",", -1);
+    for (unsigned i = 0; names[i]; i++) {
+        FlagUse one = *use;
+        one.value = names[i];
+        unsigned stage = 0;
+        if (!find_choice(&one, &stage))
+            return false;
+        use->options->dumps |= 1U << stage;
+    }
+    return true;
+}
+
 static bool store_true(const FlagUse *use) {
     *(bool *)field_of(use) = true;
     return true;
@@ -238,7 +251,9 @@ static const Flag flags[] = {
      .choices = colors, ANY_COMMAND, .help = "auto (the default), always or never"},
     {.name = "--verdicts", .store = store_true, FIELD(shows_verdicts), WITH_EXEC,
      .help = "Print each kernel's verdict"},
-    {.name = "--dump-ir", .store = store_true, FIELD(dumps_ir), ONLY_CHECK,
+    {.name = "--dump", .value = "STAGES", .store = store_dumps, .choices = dump_stage_names, ONLY_CHECK,
+     .help = "ir, launches, accesses, queries, triage or events"},
+    {.name = "--dump-ir", .store = store_dumps, .choices = dump_stage_names, ONLY_CHECK,
      .help = "Print the code as clcheck understands it, and check nothing"},
 
     {.heading = "Fixes",

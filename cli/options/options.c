@@ -227,8 +227,8 @@ static bool check_output_name(const Parser *parser, const char *flag, const char
 static bool check_outputs(const Parser *parser) {
     const Options *options = parser->options;
     if (options->new_baseline &&
-        (options->shard.count > 1 || options->dumps_ir || options->applies_fixes || options->shows_diff))
-        return refuse(parser, "--write-baseline does not go with --shard, --fix, --diff or --dump-ir");
+        (options->shard.count > 1 || options->dumps || options->applies_fixes || options->shows_diff))
+        return refuse(parser, "--write-baseline does not go with --shard, --fix, --diff or --dump");
     return check_output_name(parser, "--write-baseline", options->new_baseline) &&
            check_output_name(parser, "-o", options->output);
 }

@@ -2,6 +2,7 @@
 // One table of flags drives both the parser and `--help`.
 #pragma once
 
+#include "analyzer/core/dump.h"
 #include "analyzer/frontend/frontend.h"
 #include "cli/options/selection.h"
 
@@ -48,7 +49,8 @@ typedef struct {
     Format format;
     ColorChoice color;
     const char *output; // NULL for standard output.
-    bool shows_verdicts, dumps_ir, confirms, wants_help, wants_version;
+    unsigned dumps;     // A bit for each DumpStage. Dumps take the place of the report.
+    bool shows_verdicts, confirms, wants_help, wants_version;
     bool applies_fixes, shows_diff;
     unsigned jobs;
 
@@ -74,3 +76,8 @@ FrontendOptions options_frontend(const Options *options);
 GPtrArray *options_new_flag_list(Arena *arena);
 
 void options_write_help(GString *out);
+
+// The IR is there once a file is read, so a dump of it alone needs no analysis.
+static inline bool options_dump_only_ir(const Options *options) {
+    return options->dumps == 1U << DUMP_IR;
+}

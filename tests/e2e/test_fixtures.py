@@ -20,7 +20,7 @@ import pytest
 from conftest import ROOT, Clcheck
 
 TESTDATA = ROOT / "testdata"
-OTHER_TESTS_DATA = {"ir"}
+OTHER_TESTS_DATA = {"dumps", "ir"}
 SOURCE_SUFFIXES = {".cl", ".ocl", ".clc", ".opencl", ".c", ".cpp", ".py"}
 MARKER = re.compile(rb"[ \t]*(?://|#) (expect[a-z-]*|flags): ((?:(?! //)[^\r\n])*)")
 
