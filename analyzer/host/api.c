@@ -1,5 +1,7 @@
 #include "analyzer/host/api.h"
 
+#include "analyzer/host/api_params.h"
+
 #include <glib.h>
 
 #define NOT_A_CALL(word, what, ...)                                                                          \
@@ -23,7 +25,9 @@ const ApiCall api_cut_short = NOT_A_CALL(cut_short, API_CUT_SHORT, ROLE_END);
 const ApiCall api_bypass = NOT_A_CALL(bypass, API_BYPASS, ROLE_END);
 
 static const ApiCall calls[] = {
-#define API(function, ...) {.name = #function, __VA_ARGS__},
+#define PARAM_ROLE(name, type, role) role
+#define API(result, function, fields, ...)                                                                   \
+    {.name = #function, UNPARENTHESIZED fields, .params = {FOR_EACH_PARAM(PARAM_ROLE, __VA_ARGS__)}},
 #include "analyzer/host/api.def"
 };
 

@@ -19,7 +19,6 @@ CapturePlan capture_plan(uint16_t number) {
     CapturePlan plan = {.call = call, .param_count = api_param_count(call), .number = number};
     for (unsigned i = 0; i < plan.param_count; i++) {
         const Contents contents = contents_of(call->params[i]);
-        plan.masks[i] = role_is_32_bit(call->params[i]) ? UINT32_MAX : UINT64_MAX;
         if (contents.kind != CONTENTS_NONE)
             plan.pointers[plan.pointer_count++] = (PointerPlan){
                 contents, (int)i, contents.count == ROLE_END ? -1 : api_position(call, contents.count)};
@@ -59,7 +58,7 @@ static void record_contents(Record *record, const CapturePlan *plan, const Point
                             const Word *args) {
     const Contents contents = planned->contents;
     const int position = planned->position, counter = planned->count_position;
-    const size_t count = counter < 0 ? contents.length : args[counter] & plan->masks[counter];
+    const size_t count = counter < 0 ? contents.length : args[counter];
     const void *pointer = word_pointer(args[position]);
     switch (contents.kind) {
     case CONTENTS_NONE:
@@ -97,7 +96,7 @@ void capture_call(const CapturePlan *plan, const Word *args) {
     record_begin(&record, RECORD_CALL, plan->number);
     record_blob(&record, (const void *)frames->addresses, frames->count * sizeof(void *));
     for (unsigned i = 0; i < plan->param_count; i++)
-        record_word(&record, args[i] & plan->masks[i]);
+        record_word(&record, args[i]);
     for (unsigned i = 0; i < plan->pointer_count; i++)
         record_contents(&record, plan, &plan->pointers[i], args);
     record_send(&record);

@@ -22,7 +22,6 @@ typedef struct {
     const ApiCall *call;
     unsigned param_count, pointer_count;
     uint16_t number; // Its place in api_all.
-    Word masks[API_MAX_PARAMS];
     PointerPlan pointers[API_MAX_PARAMS];
 } CapturePlan;
 

@@ -43,10 +43,3 @@ static inline Contents contents_of(Role role) {
     };
     return (size_t)role < sizeof table / sizeof *table ? table[role] : table[ROLE_END];
 }
-
-// The upper half of the register that holds one of these is undefined.
-static inline bool role_is_32_bit(Role role) {
-    return role == ROLE_INDEX || role == ROLE_BLOCKING || role == ROLE_QUERY || role == ROLE_DIMENSIONS ||
-           role == ROLE_WAIT_COUNT || role == ROLE_SOURCE_COUNT || role == ROLE_OBJECT_COUNT ||
-           role == ROLE_EXECUTION_STATUS;
-}

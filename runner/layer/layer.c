@@ -1,7 +1,6 @@
 // An OpenCL layer that records each call of the API table, and passes it on unchanged.
-//
-// One wrapper serves every call. On the 64-bit Linux ABIs each integer or pointer argument takes one register
-// or one stack slot, and the caller cleans up, so passing on more words than a function takes is harmless.
+// Each row of api.def gives one wrapper, which has the prototype of the function that it stands for.
+#include "analyzer/host/api_params.h"
 #include "runner/layer/capture.h"
 #include "runner/layer/writer.h"
 
@@ -12,64 +11,67 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-_Static_assert(sizeof(Word) == sizeof(uint64_t) && API_MAX_PARAMS == 14,
-               "the wrapper passes 14 words of 64 bits");
-
-#define WORDS(prefix)                                                                                        \
-    prefix a, prefix b, prefix c, prefix d, prefix e, prefix f, prefix g, prefix h, prefix i, prefix j,      \
-        prefix k, prefix l, prefix m, prefix n
-typedef Word (*AnyCall)(WORDS(Word));
+_Static_assert(sizeof(Word) >= sizeof(cl_ulong), "a word holds any argument");
 
 typedef struct {
-    AnyCall next; // The next layer's function, or the driver's.
     CapturePlan plan;
     int status_out, event_out; // Positions, or -1.
-} Entry;
+} Hook;
 
 enum {
-#define API(function, ...) ENTRY_##function,
+#define API(result, function, ...) HOOK_##function,
 #include "analyzer/host/api.def"
-    ENTRY_COUNT
+    HOOK_COUNT
 };
 
-static Entry entries[ENTRY_COUNT];
+static Hook hooks[HOOK_COUNT];
 static cl_icd_dispatch own_table;
-static const cl_icd_dispatch *next_table;
+static cl_icd_dispatch next_table; // The next layer's functions, or the driver's.
+static bool is_installed;
 
 // Their order is the driver's choice, so each is asked for its name and recorded as if made alone.
-static void record_each_kernel(cl_program program, const cl_kernel *kernels, cl_uint room) {
-    const Entry *create = &entries[ENTRY_clCreateKernel];
+static void record_each_kernel(cl_program program, const cl_kernel *kernels, cl_uint capacity) {
+    const Hook *create = &hooks[HOOK_clCreateKernel];
     size_t count = 0;
-    next_table->clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL);
-    for (size_t i = 0; kernels && i < count && i < room; i++) {
+    next_table.clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL);
+    for (size_t i = 0; kernels && i < count && i < capacity; i++) {
         char name[1024] = "";
-        next_table->clGetKernelInfo(kernels[i], CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+        next_table.clGetKernelInfo(kernels[i], CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
         capture_call(&create->plan, (Word[API_MAX_PARAMS]){(Word)program, *name ? (Word)name : 0});
         capture_return(CL_SUCCESS, (Word)kernels[i], 0);
     }
 }
 
-static Word intercept(const Entry *entry, const Word *x) {
-    capture_call(&entry->plan, x);
-    const Word value =
-        entry->next(x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7], x[8], x[9], x[10], x[11], x[12], x[13]);
-
-    const ApiAction action = entry->plan.call->action;
-    cl_int status = action == API_SVM_FREE ? CL_SUCCESS : (cl_int)value;
-    if (entry->status_out >= 0 || action == API_SVM_ALLOC)
+static void record_result(const Hook *hook, const Word *args, Word value) {
+    cl_int status = (cl_int)value;
+    if (hook->status_out >= 0 || hook->plan.call->action == API_SVM_ALLOC)
         status = value ? CL_SUCCESS : CL_INVALID_VALUE;
-    const Word *event =
-        entry->event_out >= 0 && status == CL_SUCCESS ? word_pointer(x[entry->event_out]) : NULL;
-    capture_return(status, value, event ? *event : 0);
+    const cl_event *event =
+        hook->event_out >= 0 && status == CL_SUCCESS ? word_pointer(args[hook->event_out]) : NULL;
+    capture_return(status, value, event ? (Word)*event : 0);
 
-    if (entry == &entries[ENTRY_clCreateKernelsInProgram] && status == CL_SUCCESS)
-        record_each_kernel(word_pointer(x[0]), (const cl_kernel *)word_pointer(x[2]), (cl_uint)x[1]);
-    return value;
+    if (hook == &hooks[HOOK_clCreateKernelsInProgram] && status == CL_SUCCESS)
+        record_each_kernel(word_pointer(args[0]), (const cl_kernel *)word_pointer(args[2]), (cl_uint)args[1]);
 }
 
-#define API(function, ...)                                                                                   \
-    static Word wrap_##function(WORDS(Word)) {                                                               \
-        return intercept(&entries[ENTRY_##function], (const Word[]){WORDS()});                               \
+// `__typeof__` lets the name follow any type, even that of a pointer to a function.
+#define PARAM_DECLARATION(name, type, role) __typeof__(type) name
+#define PARAM_NAME(name, type, role) name
+#define PARAM_WORD(name, type, role) (Word)(name)
+
+#define API(result, function, fields, ...)                                                                   \
+    static result CL_API_CALL wrap_##function(FOR_EACH_PARAM(PARAM_DECLARATION, __VA_ARGS__)) {              \
+        const Word args[] = {FOR_EACH_PARAM(PARAM_WORD, __VA_ARGS__)};                                       \
+        capture_call(&hooks[HOOK_##function].plan, args);                                                    \
+        result value = next_table.function(FOR_EACH_PARAM(PARAM_NAME, __VA_ARGS__));                         \
+        record_result(&hooks[HOOK_##function], args, (Word)value);                                           \
+        return value;                                                                                        \
+    }
+#define API_VOID(function, fields, ...)                                                                      \
+    static void CL_API_CALL wrap_##function(FOR_EACH_PARAM(PARAM_DECLARATION, __VA_ARGS__)) {                \
+        capture_call(&hooks[HOOK_##function].plan, (const Word[]){FOR_EACH_PARAM(PARAM_WORD, __VA_ARGS__)}); \
+        next_table.function(FOR_EACH_PARAM(PARAM_NAME, __VA_ARGS__));                                        \
+        capture_return(CL_SUCCESS, 0, 0);                                                                    \
     }
 #include "analyzer/host/api.def"
 
@@ -84,24 +86,11 @@ static void *note_extension(const char *name, void *address) {
 }
 
 static void *get_extension(const char *name) {
-    return note_extension(name, next_table->clGetExtensionFunctionAddress(name));
+    return note_extension(name, next_table.clGetExtensionFunctionAddress(name));
 }
 
 static void *get_platform_extension(cl_platform_id platform, const char *name) {
-    return note_extension(name, next_table->clGetExtensionFunctionAddressForPlatform(platform, name));
-}
-
-// `slot` is the function's offset in a dispatch table, which an old loader's may be too short to have.
-static void install(uint16_t number, size_t slot, AnyCall wrapper, size_t table_size) {
-    if (slot >= table_size)
-        return;
-    Entry *entry = &entries[number];
-    entry->plan = capture_plan(number);
-    entry->status_out = api_position(entry->plan.call, ROLE_STATUS_OUT);
-    entry->event_out = api_position(entry->plan.call, ROLE_EVENT_OUT);
-    memcpy((void *)&entry->next, (const char *)next_table + slot, sizeof(AnyCall));
-    if (entry->next)
-        memcpy((char *)&own_table + slot, (void *)&wrapper, sizeof(AnyCall));
+    return note_extension(name, next_table.clGetExtensionFunctionAddressForPlatform(platform, name));
 }
 
 EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
@@ -109,21 +98,29 @@ EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_d
     if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret)
         return CL_INVALID_VALUE;
     // A second loader in one process would make the first one's calls go round in a circle.
-    if (next_table || !writer_open())
+    if (is_installed || !writer_open())
         return CL_INVALID_OPERATION;
-    const size_t offered = num_entries * sizeof(AnyCall);
-    const size_t table_size = offered < sizeof own_table ? offered : sizeof own_table;
-    next_table = target_dispatch;
-    memcpy(&own_table, target_dispatch, table_size);
+    is_installed = true;
 
-#define API(function, ...)                                                                                   \
-    install(ENTRY_##function, offsetof(cl_icd_dispatch, function), wrap_##function, table_size);
+    // An old loader's table is shorter than ours, so its last functions stay NULL.
+    const size_t offered = num_entries * sizeof(void *);
+    const size_t table_size = offered < sizeof own_table ? offered : sizeof own_table;
+    memcpy(&next_table, target_dispatch, table_size);
+    own_table = next_table;
+
+    for (unsigned i = 0; i < HOOK_COUNT; i++) {
+        const CapturePlan plan = capture_plan((uint16_t)i);
+        hooks[i] =
+            (Hook){plan, api_position(plan.call, ROLE_STATUS_OUT), api_position(plan.call, ROLE_EVENT_OUT)};
+    }
+    // Here the compiler checks each wrapper's prototype against that in CL/cl_icd.h.
+#define API(result, function, ...) own_table.function = next_table.function ? wrap_##function : NULL;
 #include "analyzer/host/api.def"
     own_table.clGetExtensionFunctionAddress = get_extension;
     own_table.clGetExtensionFunctionAddressForPlatform = get_platform_extension;
 
     *layer_dispatch_ret = &own_table;
-    *num_entries_ret = (cl_uint)(table_size / sizeof(AnyCall));
+    *num_entries_ret = (cl_uint)(table_size / sizeof(void *));
     return CL_SUCCESS;
 }
 
