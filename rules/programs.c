@@ -11,25 +11,25 @@ typedef struct {
     const RuleFilter *filter;
     Report *report;
     const Function *kernel;
-} Checker;
+} KernelChecker;
 
 // What one analysis of a kernel gave. Its findings are not yet listed in the report.
 typedef struct {
     GPtrArray *findings;
     Verdict verdict;
     const char *reason;
-} Analysis;
+} KernelAnalysis;
 
-static KernelResult *result_of(const Checker *checker) {
+static KernelResult *result_of(const KernelChecker *checker) {
     return report_kernel(checker->report, checker->kernel->name, checker->kernel->loc);
 }
 
-static Analysis analyse(const Checker *checker, const Launch *given) {
+static KernelAnalysis analyse(const KernelChecker *checker, const Launch *given) {
     Report aside = *checker->report;
     aside.findings = arena_ptr_array(checker->arena);
     rules_check_kernel(checker->arena, checker->kernel, given, checker->filter, &aside);
     const KernelResult *result = result_of(checker);
-    return (Analysis){aside.findings, result->verdict, result->reason};
+    return (KernelAnalysis){aside.findings, result->verdict, result->reason};
 }
 
 static bool is_same_start(const Position *a, const Position *b) {
@@ -64,7 +64,7 @@ static bool is_advice(const Finding *finding) {
     return finding->severity == SEVERITY_NOTE || rules_find(finding->rule)->rule->is_opt_in;
 }
 
-static void take_worse(Analysis *whole, const Analysis *part) {
+static void take_worse(KernelAnalysis *whole, const KernelAnalysis *part) {
     if (!whole->reason || verdict_is_worse(part->verdict, whole->verdict)) {
         whole->verdict = part->verdict;
         whole->reason = part->reason;
@@ -72,7 +72,7 @@ static void take_worse(Analysis *whole, const Analysis *part) {
 }
 
 // Returns the verdict's reason, which for `conditional` is to be pasted and so stays as it is.
-static const char *reason_with_launch(const Checker *checker, const Analysis *analysis,
+static const char *reason_with_launch(const KernelChecker *checker, const KernelAnalysis *analysis,
                                       const LaunchedKernel *launched, const HostLaunch *launch) {
     if (analysis->verdict == VERDICT_CONDITIONAL)
         return analysis->reason;
@@ -83,7 +83,7 @@ static const char *reason_with_launch(const Checker *checker, const Analysis *an
     return arena_printf(checker->report->arena, "%s, for %s", analysis->reason, which);
 }
 
-static void take_new_findings(const Checker *checker, Analysis *whole, Analysis *part,
+static void take_new_findings(const KernelChecker *checker, KernelAnalysis *whole, KernelAnalysis *part,
                               const HostLaunch *launch) {
     RuleContext ctx = {.report = checker->report, .arena = checker->arena};
     for (unsigned i = part->findings->len; i-- > 0;) {
@@ -95,42 +95,44 @@ static void take_new_findings(const Checker *checker, Analysis *whole, Analysis 
     g_ptr_array_extend(whole->findings, part->findings, NULL, NULL);
 }
 
-// Sets `is_settled` to false if a launch was left undecided.
-static Analysis analyse_launches(const Checker *checker, const LaunchedKernel *launched, bool *is_settled) {
-    Analysis whole = {.findings = arena_ptr_array(checker->arena)};
+// Sets `is_decided` to false if a launch was left undecided.
+static KernelAnalysis analyse_launches(const KernelChecker *checker, const LaunchedKernel *launched,
+                                       bool *is_decided) {
+    KernelAnalysis whole = {.findings = arena_ptr_array(checker->arena)};
     unsigned undecided = 0;
     for (unsigned i = 0; i < launched->launches->len && undecided < MAX_UNDECIDED_LAUNCHES; i++) {
         const HostLaunch *launch = launched->launches->pdata[i];
-        Analysis part = analyse(checker, &launch->facts);
+        KernelAnalysis part = analyse(checker, &launch->facts);
         part.reason = reason_with_launch(checker, &part, launched, launch);
         take_worse(&whole, &part);
         undecided += part.verdict == VERDICT_UNKNOWN;
         take_new_findings(checker, &whole, &part, launch);
     }
-    *is_settled &= undecided == 0;
+    *is_decided &= undecided == 0;
     return whole;
 }
 
 // Of what holds with no host, keeps all if the host's launches are not all known, and else what they show.
-static void merge_plain_analysis(const Checker *checker, Analysis *whole, bool has_others, bool is_settled) {
-    const Analysis plain = analyse(checker, NULL);
+static void merge_plain_analysis(const KernelChecker *checker, KernelAnalysis *whole, bool has_others,
+                                 bool is_decided) {
+    const KernelAnalysis plain = analyse(checker, NULL);
     GPtrArray *merged = arena_ptr_array(checker->arena);
     for (unsigned i = 0; i < plain.findings->len; i++)
-        if (!is_settled || has_cause(whole->findings, plain.findings->pdata[i]))
+        if (!is_decided || has_cause(whole->findings, plain.findings->pdata[i]))
             g_ptr_array_add(merged, plain.findings->pdata[i]);
     for (unsigned i = 0; i < whole->findings->len; i++)
         if (!has_cause(plain.findings, whole->findings->pdata[i]) && !is_advice(whole->findings->pdata[i]))
             g_ptr_array_add(merged, whole->findings->pdata[i]);
     whole->findings = merged;
-    if (has_others || (!is_settled && plain.verdict == VERDICT_FAULTY))
+    if (has_others || (!is_decided && plain.verdict == VERDICT_FAULTY))
         take_worse(whole, &plain);
 }
 
-static void check_launched(const Checker *checker, const LaunchedKernel *launched) {
-    bool is_settled = !launched->has_others;
-    Analysis whole = analyse_launches(checker, launched, &is_settled);
-    if (!is_settled || whole.findings->len > 0)
-        merge_plain_analysis(checker, &whole, launched->has_others, is_settled);
+static void check_launched(const KernelChecker *checker, const LaunchedKernel *launched) {
+    bool is_decided = !launched->has_others;
+    KernelAnalysis whole = analyse_launches(checker, launched, &is_decided);
+    if (!is_decided || whole.findings->len > 0)
+        merge_plain_analysis(checker, &whole, launched->has_others, is_decided);
     g_ptr_array_extend(checker->report->findings, whole.findings, NULL, NULL);
     KernelResult *result = result_of(checker);
     result->verdict = whole.verdict;
@@ -163,15 +165,16 @@ static void withdraw_proof(KernelResult *result) {
 
 const Unit *rules_check_program(Arena *arena, const ProgramCheck *check, const RuleFilter *filter,
                                 Report *report) {
-    const Unit *settled = unit_without_open_parts(arena, check->unit, check->users_flags, check->unknowns);
+    const Unit *independent =
+        unit_without_dependent_parts(arena, check->unit, check->users_flags, check->unknowns);
     if (!check->skips_text)
-        rules_check_unit(arena, settled, filter, report);
+        rules_check_unit(arena, independent, filter, report);
 
-    Unit *checked = arena_copy(arena, settled, 1, sizeof *settled);
+    Unit *checked = arena_copy(arena, independent, 1, sizeof *independent);
     checked->kernels = arena_ptr_array(arena);
     for (unsigned i = 0; i < check->kernels->len; i++) {
-        const Checker checker = {arena, filter, report, check->kernels->pdata[i]};
-        if (!g_ptr_array_find(settled->kernels, checker.kernel, NULL)) {
+        const KernelChecker checker = {arena, filter, report, check->kernels->pdata[i]};
+        if (!g_ptr_array_find(independent->kernels, checker.kernel, NULL)) {
             result_of(&checker)->reason = describe_unknowns(report->arena, check->unknowns);
             continue;
         }
@@ -180,7 +183,7 @@ const Unit *rules_check_program(Arena *arena, const ProgramCheck *check, const R
             check_launched(&checker, launched);
         else
             rules_check_kernel(arena, checker.kernel, NULL, filter, report);
-        if (settled->has_errors)
+        if (independent->has_errors)
             withdraw_proof(result_of(&checker));
         g_ptr_array_add(checked->kernels, (Function *)checker.kernel);
     }

@@ -8,9 +8,9 @@ typedef struct {
     Arena *arena;
     const char *bases[2]; // The folders in which the host may be run. Either may be NULL.
     BuildOptions options;
-} Reader;
+} OptionsReader;
 
-static void add_include_folder(const Reader *reader, const char *folder) {
+static void add_include_folder(const OptionsReader *reader, const char *folder) {
     GPtrArray *flags = reader->options.flags;
     if (g_path_is_absolute(folder)) {
         g_ptr_array_add(flags, arena_printf(reader->arena, "-I%s", folder));
@@ -37,11 +37,11 @@ static bool changes_meaning(const char *flag) {
            g_str_has_prefix(flag, "-cl-std=") || g_strv_contains(options, flag);
 }
 
-static void add_unknown(const Reader *reader, const char *unknown) {
+static void add_unknown(const OptionsReader *reader, const char *unknown) {
     g_ptr_array_add(reader->options.unknowns, (char *)unknown);
 }
 
-static void read_flag(const Reader *reader, char *flag) {
+static void read_flag(const OptionsReader *reader, char *flag) {
     if (strstr(flag, TEXT_HOLE))
         add_unknown(reader, unknown_of(reader->arena, flag));
     else if (g_str_has_prefix(flag, "-I"))
@@ -54,7 +54,8 @@ static void read_flag(const Reader *reader, char *flag) {
 
 BuildOptions build_options_read(Arena *arena, const Text *text, const Source *host, const char *root) {
     g_autofree char *beside_host = host ? g_path_get_dirname(host->path) : NULL;
-    const Reader reader = {arena, {beside_host, root}, {arena_ptr_array(arena), arena_ptr_array(arena)}};
+    const OptionsReader reader = {
+        arena, {beside_host, root}, {arena_ptr_array(arena), arena_ptr_array(arena)}};
     const bool is_blank = text && text->bytes[strspn(text->bytes, " \t\r\n")] == '\0';
     g_auto(GStrv) words = NULL;
     if (!is_blank && !(text && g_shell_parse_argv(text->bytes, NULL, &words, NULL)))

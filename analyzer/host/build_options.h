@@ -7,7 +7,7 @@
 // Neither list has a NULL at its end.
 typedef struct {
     GPtrArray *flags;    // As in FrontendOptions.
-    GPtrArray *unknowns; // What is not known of them; see openness.h.
+    GPtrArray *unknowns; // What is not known of them; see macro_dependence.h.
 } BuildOptions;
 
 // `text` is NULL if it is not known. A relative folder of headers is tried beside `host` and in `root`,

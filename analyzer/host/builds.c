@@ -70,7 +70,7 @@ static void find_fixed_kernels(const Builds *builds, Build *build, const char *c
     for (const char *const *unknown = build->unknowns; *unknown; unknown++)
         g_ptr_array_add(unknowns, (char *)*unknown);
     g_ptr_array_add(unknowns, (char *)UNKNOWN_DEVICE);
-    const Unit *fixed = unit_without_open_parts(arena, build->unit, users_flags, ended_list(unknowns));
+    const Unit *fixed = unit_without_dependent_parts(arena, build->unit, users_flags, ended_list(unknowns));
     build->fixed_kernels = fixed->kernels;
     build->is_fixed = fixed->functions->len == build->unit->functions->len && fixed->functions->len > 0;
 }
@@ -190,13 +190,13 @@ const Signature *builds_signature(Builds *builds, const Build *build, const char
     if (!signature) {
         signature = ARENA_NEW(builds->arena, Signature);
         const bool is_fixed = g_ptr_array_find((GPtrArray *)build->fixed_kernels, kernel, NULL);
-        const Firmness firmness = firmness_of(builds->arena, kernel, is_fixed);
+        const SignatureStability stability = signature_stability(builds->arena, kernel, is_fixed);
         *signature = (Signature){
             .kernel = kernel,
             .build = build,
-            .is_firm = firmness.is_firm,
-            .is_firm_element = firmness.is_firm_element,
-            .has_firm_count = firmness.has_firm_count,
+            .is_stable = stability.is_stable,
+            .is_stable_element = stability.is_stable_element,
+            .has_stable_count = stability.has_stable_count,
             .is_fixed = is_fixed,
         };
         g_hash_table_insert(builds->signatures, (Function *)kernel, signature);

@@ -11,7 +11,7 @@ typedef struct Builds Builds;
 typedef struct {
     const Source *source;        // A file, or strings whose pieces lead back to the host's text.
     const char *const *flags;    // As in FrontendOptions.
-    const char *const *unknowns; // What is not known of the host's options; see openness.h.
+    const char *const *unknowns; // What is not known of the host's options; see macro_dependence.h.
     const Unit *unit;            // NULL if it could not be loaded.
     const GError *error;         // Why not, or NULL.
     bool is_file;                // `source` is a whole file, and nothing else.
@@ -25,10 +25,10 @@ typedef struct {
     const Function *kernel;
     const Build *build;
     // What no option or device can change.
-    const bool *is_firm;         // For each parameter: its place, its kind and its size.
-    const bool *is_firm_element; // For each parameter: what it points to, or a struct's layout.
-    bool has_firm_count;         // The number of parameters.
-    bool is_fixed;               // Any of it, its attributes and its body included.
+    const bool *is_stable;         // For each parameter: its place, its kind and its size.
+    const bool *is_stable_element; // For each parameter: what it points to, or a struct's layout.
+    bool has_stable_count;         // The number of parameters.
+    bool is_fixed;                 // Any of it, its attributes and its body included.
 } Signature;
 
 Builds *builds_new(Arena *arena, const HostOptions *options);

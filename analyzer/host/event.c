@@ -59,27 +59,27 @@ const CallSite *event_site_of_arg(const ApiEvent *event) {
     return site_outer(event_site_of(event, ROLE_INDEX), value);
 }
 
-Moment event_moment(const ApiEvent *event) {
-    return (Moment){.site = event->site, .branch = event->branch, .is_certain = event->is_certain};
+ProgramPoint event_point(const ApiEvent *event) {
+    return (ProgramPoint){.site = event->site, .branch = event->branch, .is_certain = event->is_certain};
 }
 
-// Two leaps of one length are joined into one, as in a skew-binary list, so any ancestor is few leaps away.
+// Two jumps of one length are joined into one, as in a skew-binary list, so any ancestor is few jumps away.
 const Branch *branch_new(Arena *arena, const Branch *parent) {
     Branch *branch = ARENA_NEW(arena, Branch);
     if (!parent)
         return branch;
-    const Branch *near = parent->leap, *far = near ? near->leap : NULL;
+    const Branch *near = parent->jump, *far = near ? near->jump : NULL;
     const bool joins = far && parent->depth - near->depth == near->depth - far->depth;
-    *branch = (Branch){.parent = parent, .depth = parent->depth + 1, .leap = joins ? far : parent};
+    *branch = (Branch){.parent = parent, .depth = parent->depth + 1, .jump = joins ? far : parent};
     return branch;
 }
 
-bool event_follows(const ApiEvent *event, Moment earlier) {
+bool event_follows(const ApiEvent *event, ProgramPoint earlier) {
     if (earlier.is_certain || !earlier.branch)
         return earlier.is_certain;
     const Branch *branch = event->branch;
     while (branch && branch->depth > earlier.branch->depth)
-        branch = branch->leap && branch->leap->depth >= earlier.branch->depth ? branch->leap : branch->parent;
+        branch = branch->jump && branch->jump->depth >= earlier.branch->depth ? branch->jump : branch->parent;
     return branch == earlier.branch;
 }
 

@@ -17,7 +17,7 @@ struct CallSite {
     const Loc *macro;       // Where the call is written in a macro's body, or NULL.
     const CallSite *caller; // The call of the function that holds this one, or NULL.
     const char *function;   // The name of that function, or NULL.
-    bool is_vague;          // Many calls share it, as all those of a script do in a running interpreter.
+    bool is_ambiguous;      // Many calls share it, as all those of a script do in a running interpreter.
 };
 
 // The paths that have taken the same turns at conditions that are not known. Each side of such a condition is
@@ -27,7 +27,7 @@ typedef struct Branch Branch;
 struct Branch {
     const Branch *parent; // NULL at a root.
     unsigned depth;       // Its number of ancestors.
-    const Branch *leap;   // Some ancestor, which shortens the way to the others; or NULL.
+    const Branch *jump;   // A jump pointer to some ancestor; or NULL.
 };
 
 // `parent` may be NULL.
@@ -79,12 +79,12 @@ struct Operand {
 // events gives it a number. The rest is the model's, which notes here that it has found such a call right.
 typedef struct {
     uint64_t number; // From 1.
-    uint64_t era;
+    uint64_t generation;
     struct KernelObject *kernel;
     uint64_t index, arg_changes, value_changes;
-    bool takes_any_values;     // No rule looks at the values of this launch.
-    struct Extremes *extremes; // Where its values go, once there is no room for each; or NULL.
-} Habit;
+    bool takes_any_values;               // No rule looks at the values of this launch.
+    struct BoundaryLaunches *boundaries; // Where its values go, once there is no room for each; or NULL.
+} CallMemo;
 
 typedef struct ApiEvent {
     const ApiCall *call;
@@ -97,7 +97,7 @@ typedef struct ApiEvent {
     bool is_certain;
     const Branch *branch; // Where it is made. It may be NULL, and must be if calls may have been missed.
     bool is_managed;      // A binding owns the result and will release it, so it cannot leak.
-    Habit *habit;         // Only for setting an argument, or a launch. It may be NULL.
+    CallMemo *memo;       // Only for setting an argument, or a launch. It may be NULL.
 } ApiEvent;
 
 // When something was done, for telling later whether it surely was.
@@ -105,7 +105,7 @@ typedef struct {
     const CallSite *site;
     const Branch *branch;
     bool is_certain;
-} Moment;
+} ProgramPoint;
 
 // Where events go.
 typedef struct {
@@ -153,13 +153,13 @@ const Operand *event_initial_data(const ApiEvent *event);
 // The call in which the user wrote this operand.
 const CallSite *event_site_of(const ApiEvent *event, Role role);
 
-Moment event_moment(const ApiEvent *event);
+ProgramPoint event_point(const ApiEvent *event);
 // Whether all the calls on the way to `event` have been seen.
 static inline bool event_is_traced(const ApiEvent *event) {
     return event->is_certain || event->branch;
 }
 // Whether every path to `event` has passed `earlier`.
-bool event_follows(const ApiEvent *event, Moment earlier);
+bool event_follows(const ApiEvent *event, ProgramPoint earlier);
 // The call in which the user paired an argument's index with its value, which helpers may only pass on.
 const CallSite *event_site_of_arg(const ApiEvent *event);
 

@@ -4,11 +4,11 @@
 
 typedef struct {
     Role offset, origin, row_pitch, slice_pitch;
-} Side;
+} ExtentRoles;
 
-static const Side subject_side = {ROLE_OFFSET, ROLE_ORIGIN, ROLE_ROW_PITCH, ROLE_SLICE_PITCH};
-static const Side target_side = {ROLE_TARGET_OFFSET, ROLE_TARGET_ORIGIN, ROLE_TARGET_ROW_PITCH,
-                                 ROLE_TARGET_SLICE_PITCH};
+static const ExtentRoles subject_side = {ROLE_OFFSET, ROLE_ORIGIN, ROLE_ROW_PITCH, ROLE_SLICE_PITCH};
+static const ExtentRoles target_side = {ROLE_TARGET_OFFSET, ROLE_TARGET_ORIGIN, ROLE_TARGET_ROW_PITCH,
+                                        ROLE_TARGET_SLICE_PITCH};
 
 uint64_t extent_add(uint64_t a, uint64_t b) {
     return a > UINT64_MAX - b ? UINT64_MAX : a + b;
@@ -26,7 +26,7 @@ static bool read_triple(const ApiEvent *event, Role role, uint64_t *triple) {
 }
 
 // `unit` is the number of bytes in one step along a row.
-static Extent rectangle(const ApiEvent *event, const Side *side, uint64_t unit) {
+static AccessExtent rectangle(const ApiEvent *event, const ExtentRoles *side, uint64_t unit) {
     uint64_t origin[MAX_DIMENSIONS] = {0};
     uint64_t region[MAX_DIMENSIONS];
     uint64_t row = 0;
@@ -34,7 +34,7 @@ static Extent rectangle(const ApiEvent *event, const Side *side, uint64_t unit) 
     if ((event_has(event, side->origin) && !read_triple(event, side->origin, origin)) ||
         !read_triple(event, ROLE_REGION, region) || !event_number(event, side->row_pitch, &row) ||
         !event_number(event, side->slice_pitch, &slice) || !unit || !region[0] || !region[1] || !region[2])
-        return (Extent){0};
+        return (AccessExtent){0};
 
     const uint64_t width = multiply(region[0], unit);
     row = row ? row : width;
@@ -43,15 +43,15 @@ static Extent rectangle(const ApiEvent *event, const Side *side, uint64_t unit) 
         extent_add(origin[0], extent_add(multiply(origin[1], row), multiply(origin[2], slice)));
     const uint64_t to_last_row = extent_add(multiply(region[1] - 1, row), multiply(region[2] - 1, slice));
     const uint64_t first_end = extent_add(begin, width);
-    return (Extent){.first = {begin, first_end}, .end = extent_add(first_end, to_last_row)};
+    return (AccessExtent){.first = {begin, first_end}, .end = extent_add(first_end, to_last_row)};
 }
 
 // A size that is not known is taken to be at least one byte, since nobody means to move none.
-static Extent run_from(const ApiEvent *event, uint64_t offset) {
+static AccessExtent run_from(const ApiEvent *event, uint64_t offset) {
     uint64_t size = 0;
     const bool has_size = event_number(event, ROLE_SIZE, &size);
-    return (Extent){.first = {offset, extent_add(offset, has_size ? size : 1)},
-                    .end = extent_add(offset, size)};
+    return (AccessExtent){.first = {offset, extent_add(offset, has_size ? size : 1)},
+                          .end = extent_add(offset, size)};
 }
 
 static bool starts_at_zero(const ApiEvent *event, Role role) {
@@ -59,23 +59,23 @@ static bool starts_at_zero(const ApiEvent *event, Role role) {
     return read_triple(event, role, origin) && (origin[0] | origin[1] | origin[2]) == 0;
 }
 
-Extent extent_in_object(const ApiEvent *event, Role role, const MemObject *mem) {
-    const Side *side = role == ROLE_TARGET ? &target_side : &subject_side;
+AccessExtent extent_in_object(const ApiEvent *event, Role role, const MemObject *mem) {
+    const ExtentRoles *side = role == ROLE_TARGET ? &target_side : &subject_side;
     uint64_t offset = 0;
     if (mem->kind == MEM_IMAGE)
-        return (Extent){.first.end = starts_at_zero(event, side->origin)};
+        return (AccessExtent){.first.end = starts_at_zero(event, side->origin)};
     if (event_has(event, side->row_pitch))
         return rectangle(event, side, 1);
     return event_number(event, side->offset, &offset) ? run_from(event, offset)
-                                                      : (Extent){.end = run_from(event, 0).end};
+                                                      : (AccessExtent){.end = run_from(event, 0).end};
 }
 
-Extent extent_in_host(const ApiEvent *event, const MemObject *mem) {
+AccessExtent extent_in_host(const ApiEvent *event, const MemObject *mem) {
     if (!event_has(event, target_side.row_pitch))
         return run_from(event, 0);
     if (event->call->subject != MEM_IMAGE)
         return rectangle(event, &target_side, 1);
-    const Extent pixels = rectangle(event, &target_side, mem ? mem->pixel_size : 0);
+    const AccessExtent pixels = rectangle(event, &target_side, mem ? mem->pixel_size : 0);
     return pixels.end ? pixels : run_from(event, 0);
 }
 

@@ -1,6 +1,6 @@
 #include "analyzer/host/launches.h"
 
-#include "analyzer/host/extremes.h"
+#include "analyzer/host/boundary_launches.h"
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/launch_spec.h"
 
@@ -16,7 +16,8 @@ struct Launches {
     Arena *arena;
     GPtrArray *kernels;    // Of LaunchedKernel: those that have a launch.
     GHashTable *by_kernel; // From Function to LaunchedKernel, with or without one.
-    GHashTable *extremes;  // From the first HostLaunch of a shape that has no more room, to Extremes.
+    GHashTable
+        *boundaries; // From the first HostLaunch of a shape that has no more room, to BoundaryLaunches.
     unsigned count;
 };
 
@@ -139,19 +140,19 @@ static LaunchedKernel *entry_of(Launches *launches, const Signature *signature) 
     return entry;
 }
 
-static void keep_if_extreme(Launches *launches, LaunchedKernel *entry, const HostLaunch *launch,
-                            const ApiEvent *event, const KernelObject *kernel) {
+static void keep_if_boundary(Launches *launches, LaunchedKernel *entry, const HostLaunch *launch,
+                             const ApiEvent *event, const KernelObject *kernel) {
     unsigned index = 0;
-    if (!event->habit || !g_ptr_array_find_with_equal_func(entry->launches, launch, have_one_shape, &index))
+    if (!event->memo || !g_ptr_array_find_with_equal_func(entry->launches, launch, have_one_shape, &index))
         return;
     const HostLaunch *example = entry->launches->pdata[index];
-    Extremes *extremes = g_hash_table_lookup(launches->extremes, example);
-    if (!extremes) {
-        extremes = extremes_new(launches->arena, entry, example);
-        g_hash_table_insert(launches->extremes, (void *)example, extremes);
+    BoundaryLaunches *boundaries = g_hash_table_lookup(launches->boundaries, example);
+    if (!boundaries) {
+        boundaries = boundary_launches_new(launches->arena, entry, example);
+        g_hash_table_insert(launches->boundaries, (void *)example, boundaries);
     }
-    extremes_see(extremes, kernel, event->site);
-    event->habit->extremes = extremes;
+    boundary_launches_see(boundaries, kernel, event->site);
+    event->memo->boundaries = boundaries;
 }
 
 // False if the launch is not among those kept.
@@ -167,7 +168,7 @@ static bool keep_launch(Launches *launches, const HostModel *model, const ApiEve
     if (host_model_options(model)->is_live ? !has_live_room(launches, entry, &launch->facts)
                                            : !has_room(launches, entry, event->site)) {
         entry->is_full = true;
-        keep_if_extreme(launches, entry, launch, event, &object->kernel);
+        keep_if_boundary(launches, entry, launch, event, &object->kernel);
         return false;
     }
     if (entry->launches->len == 0)
@@ -197,13 +198,13 @@ static void see_event(const HostModel *model, const ApiEvent *event, void *data)
     }
 }
 
-static void see_habit(const HostModel *model, const ApiEvent *event, void *data) {
-    Habit *habit = event->habit;
-    if (habit->value_changes == habit->kernel->value_changes)
+static void see_memoized(const HostModel *model, const ApiEvent *event, void *data) {
+    CallMemo *memo = event->memo;
+    if (memo->value_changes == memo->kernel->value_changes)
         return;
-    habit->value_changes = habit->kernel->value_changes;
-    if (habit->extremes)
-        extremes_see(habit->extremes, habit->kernel, event->site);
+    memo->value_changes = memo->kernel->value_changes;
+    if (memo->boundaries)
+        boundary_launches_see(memo->boundaries, memo->kernel, event->site);
     else
         see_event(model, event, data);
 }
@@ -213,9 +214,9 @@ Launches *launches_watch(Arena *arena, HostModel *model) {
     *launches = (Launches){.arena = arena,
                            .kernels = arena_ptr_array(arena),
                            .by_kernel = arena_hash_table(arena, NULL, NULL),
-                           .extremes = arena_hash_table(arena, NULL, NULL)};
+                           .boundaries = arena_hash_table(arena, NULL, NULL)};
     host_model_watch(model, see_event, launches);
-    host_model_watch_habits(model, see_habit, launches);
+    host_model_watch_memoized(model, see_memoized, launches);
     return launches;
 }
 

@@ -232,8 +232,8 @@ bool unknowns_are_macros(const char *const *unknowns) {
     return !*unknowns;
 }
 
-const Unit *unit_without_open_parts(Arena *arena, const Unit *unit, const char *const *users_flags,
-                                    const char *const *unknowns) {
+const Unit *unit_without_dependent_parts(Arena *arena, const Unit *unit, const char *const *users_flags,
+                                         const char *const *unknowns) {
     if (!unknowns || !*unknowns)
         return unit;
     g_autoptr(GRegex) token = g_regex_new(

@@ -15,5 +15,5 @@ bool unknowns_are_macros(const char *const *unknowns);
 
 // A copy of `unit` without the functions, kernels and diagnostics that the `unknowns` could change.
 // A macro that is among the `users_flags` is known all the same.
-const Unit *unit_without_open_parts(Arena *arena, const Unit *unit, const char *const *users_flags,
-                                    const char *const *unknowns);
+const Unit *unit_without_dependent_parts(Arena *arena, const Unit *unit, const char *const *users_flags,
+                                         const char *const *unknowns);

@@ -1,36 +1,36 @@
-// analyzer/host/model.h: the OpenCL objects of one program, as the events so far have left them.
+// analyzer/host/model.h: the typestate of one program's OpenCL objects, as the events so far have left them.
 // Events are all that change it, and it keeps none: its size follows the number of live objects and of
 // distinct builds, not the number of calls.
 #pragma once
 
+#include "analyzer/host/kernel_usage.h"
 #include "analyzer/host/order.h"
-#include "analyzer/host/traits.h"
 
 typedef struct HostModel HostModel;
 
 // Sees each event with the model as it was just before. A command has begun in the order by then.
-// It is spared the repeats of a call that has a Habit, for as long as they cannot be at fault.
+// It is spared the repeats of a call that has a CallMemo, for as long as they cannot be at fault.
 typedef void (*HostWatcher)(const HostModel *model, const ApiEvent *event, void *data);
 
 // The model ends with the arena. `options` must last as long.
 HostModel *host_model_new(Arena *arena, const HostOptions *options);
 void host_model_watch(HostModel *model, HostWatcher watcher, void *data);
 // Sets the one watcher that sees the launches which the others are spared.
-void host_model_watch_habits(HostModel *model, HostWatcher watcher, void *data);
+void host_model_watch_memoized(HostModel *model, HostWatcher watcher, void *data);
 void host_model_apply(HostModel *model, const ApiEvent *event);
 
 // Says that the event being watched is at fault. It counts as made, but nothing more is concluded from it.
-void host_model_blame(HostModel *model);
+void host_model_mark_faulty(HostModel *model);
 // Whether an earlier watcher has said so.
 bool host_model_is_faulty(const HostModel *model);
 
 const HostOptions *host_model_options(const HostModel *model);
-const Order *host_model_order(const HostModel *model);
-Traits *host_model_traits(const HostModel *model);
+const CommandOrder *host_model_order(const HostModel *model);
+KernelUsage *host_model_kernel_usage(const HostModel *model);
 // Of Build: each source that the host has built, once for each set of options.
 const GPtrArray *host_model_builds(const HostModel *model);
 // A clause that says why a budget cut the analysis short, or NULL.
-const char *host_model_shortfall(const HostModel *model);
+const char *host_model_cutoff_reason(const HostModel *model);
 
 // NULL unless `handle` is known, and is of that kind. OBJECT_NONE stands for any kind.
 const HostObject *host_model_object(const HostModel *model, Handle handle, ObjectKind kind);
@@ -47,7 +47,7 @@ GPtrArray *host_model_objects(const HostModel *model);
 typedef enum { USE_NONE, USE_READ, USE_WRITE } MemoryUse;
 
 // What a command surely does to that memory. A write may go with a read.
-MemoryUse host_model_use(const HostModel *model, const Touch *touch);
+MemoryUse host_model_use(const HostModel *model, const CommandAccess *access);
 
 // What is sure of the launch that `event` makes of `signature`. With a global offset, which a Launch cannot
 // tell, it has neither a global size nor buffers' sizes.

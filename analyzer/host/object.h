@@ -1,6 +1,6 @@
 // analyzer/host/object.h: what the model knows of one OpenCL object.
-// A deed that does harm, such as a release, keeps its Moment, and counts only for the events that surely
-// follow it. One that mends, such as a wait, counts as soon as it may have been done.
+// An effect that does harm, such as a release, keeps its ProgramPoint, and counts only for the events that
+// surely follow it. One that mends, such as a wait, counts as soon as it may have been done.
 #pragma once
 
 #include "analyzer/host/builds.h"
@@ -13,12 +13,12 @@ enum { MAX_ARG_BYTES = 16 };
 // Beyond `state`, it can be trusted only for ARG_SET.
 typedef struct {
     ArgState state;
-    Moment set;
+    ProgramPoint set;
     const CallSite *written_in; // Where the user paired the index with the value.
     bool is_fresh;              // No launch has used it yet.
     uint64_t size;              // 0 if not known. For shared memory, the bytes behind the pointer.
     Handle object;              // The memory object, sampler or shared allocation, if it is known to be one.
-    uint64_t habit;             // The number of the call's Habit, or 0.
+    uint64_t memo;              // The number of the call's CallMemo, or 0.
     bool has_bytes;
     uint8_t bytes[MAX_ARG_BYTES];
 } KernelArg;
@@ -51,13 +51,13 @@ typedef struct KernelObject {
 // From `begin` up to `end`.
 typedef struct {
     uint64_t begin, end;
-} Span;
+} ByteRange;
 
 typedef struct {
-    Moment made;
+    ProgramPoint made;
     uint64_t address; // 0 if not known.
     uint64_t size;    // Likewise.
-    Span span;        // Bytes of the object that it surely covers; perhaps none.
+    ByteRange span;   // Bytes of the object that it surely covers; perhaps none.
     bool has_flags;
     uint64_t flags;
 } Mapping;
@@ -65,10 +65,10 @@ typedef struct {
 // What a buffer was last filled with.
 typedef struct {
     const Type *type; // NULL if not known.
-    Moment stored;
+    ProgramPoint stored;
     const Variable *param;  // The kernel's parameter through which it was stored; NULL if the host did that.
     const CallSite *set_at; // Where the buffer was passed for that parameter.
-} Content;
+} BufferContent;
 
 typedef struct {
     MemKind kind;
@@ -79,16 +79,16 @@ typedef struct {
     Handle root;           // The buffer of which it is a known part; else itself.
     uint64_t origin;       // Where it starts in that.
     bool is_used_in_parts; // Some transfer did not start at its first byte.
-    Content content;
-    Span backing;         // The host's memory that CL_MEM_USE_HOST_PTR makes it live in, if that is known.
-    Moment backing_freed; // It has no site until then.
+    BufferContent content;
+    ByteRange backing; // The host's memory that CL_MEM_USE_HOST_PTR makes it live in, if that is known.
+    ProgramPoint backing_freed; // It has no site until then.
 
     uint64_t image_type; // A CL_MEM_OBJECT_ constant. Like the next two, it is 0 if not known.
     uint64_t pixel_size;
     uint64_t extent[MAX_DIMENSIONS]; // In pixels, rows and slices, as a region counts them.
 
     GArray *mappings;       // Of Mapping: those that have surely not been unmapped.
-    Mapping unmapped;       // The last one to end, with the moment at which it did.
+    Mapping unmapped;       // The last one to end, with the point at which it did.
     bool has_lost_mappings; // There may be more.
 } MemObject;
 
@@ -99,7 +99,7 @@ typedef struct {
 
 typedef struct {
     uint64_t command;            // Its number in the order; 0 for a user event.
-    Moment signalled;            // Of a user event; it has no site until then.
+    ProgramPoint signalled;      // Of a user event; it has no site until then.
     const CallSite *plain_queue; // Where its queue was made, if that is known to keep no times.
 } EventObject;
 
@@ -108,13 +108,13 @@ typedef struct {
     Handle handle;
     Handle parent, context; // 0 if not known.
     uint64_t number;        // Objects are numbered as they are made.
-    Moment created;
-    unsigned references; // The host's own. At 0 the object is remembered for a while, as released.
-    unsigned dependents; // Unreleased objects that were made from it, and keep it alive.
-    Moment counted;      // When `references` last changed.
-    bool count_is_open;  // It was retained or released under a condition that is not known.
-    bool has_escaped;    // Calls on it may have been missed, so only what it was made with can be trusted.
-    bool is_managed;     // As in ApiEvent.
+    ProgramPoint created;
+    unsigned references;     // The host's own. At 0 the object is remembered for a while, as released.
+    unsigned dependents;     // Unreleased objects that were made from it, and keep it alive.
+    ProgramPoint counted;    // When `references` last changed.
+    bool count_is_uncertain; // It was retained or released under a condition that is not known.
+    bool has_escaped; // Calls on it may have been missed, so only what it was made with can be trusted.
+    bool is_managed;  // As in ApiEvent.
     bool is_lost;
     union {
         ProgramObject program;
@@ -137,6 +137,6 @@ bool object_args_are_suspect(const HostObject *kernel);
 // "buffer", "kernel", ...
 const char *object_noun(const HostObject *object);
 
-static inline bool spans_overlap(Span a, Span b) {
+static inline bool byte_ranges_overlap(ByteRange a, ByteRange b) {
     return MAX(a.begin, b.begin) < MIN(a.end, b.end);
 }

@@ -94,26 +94,26 @@ static bool ends_list(Loc last, bool is_empty) {
     return matches(pattern, last.source->text + last.end);
 }
 
-Firmness firmness_of(Arena *arena, const Function *kernel, bool is_fixed) {
-    bool *is_firm = ARENA_ARRAY(arena, bool, kernel->param_count + 1);
-    bool *is_firm_element = ARENA_ARRAY(arena, bool, kernel->param_count + 1);
-    Firmness firmness = {is_firm, is_firm_element, is_fixed};
-    memset(is_firm, is_fixed, kernel->param_count);
-    memset(is_firm_element, is_fixed, kernel->param_count);
+SignatureStability signature_stability(Arena *arena, const Function *kernel, bool is_fixed) {
+    bool *is_stable = ARENA_ARRAY(arena, bool, kernel->param_count + 1);
+    bool *is_stable_element = ARENA_ARRAY(arena, bool, kernel->param_count + 1);
+    SignatureStability stability = {is_stable, is_stable_element, is_fixed};
+    memset(is_stable, is_fixed, kernel->param_count);
+    memset(is_stable_element, is_fixed, kernel->param_count);
     if (is_fixed || !kernel->loc.source || count_declarations(kernel->loc.source, kernel->name) > 1)
-        return firmness;
+        return stability;
 
     Loc previous = kernel->loc;
     for (unsigned i = 0; i < kernel->param_count; i++) {
         const Variable *param = kernel->variables[i];
         const Declaration declaration = read_declaration(previous, param->loc);
         if (!is_one_parameter(declaration))
-            return firmness;
-        is_firm[i] =
+            return stability;
+        is_stable[i] =
             declaration.is_pointer ? param->type->kind == TYPE_POINTER : declaration.other_words == 0;
-        is_firm_element[i] = is_firm[i] && declaration.other_words == 0;
+        is_stable_element[i] = is_stable[i] && declaration.other_words == 0;
         previous = param->loc;
     }
-    firmness.has_firm_count = ends_list(previous, kernel->param_count == 0);
-    return firmness;
+    stability.has_stable_count = ends_list(previous, kernel->param_count == 0);
+    return stability;
 }

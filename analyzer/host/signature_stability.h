@@ -7,12 +7,12 @@
 
 // The members are as in Signature.
 typedef struct {
-    const bool *is_firm, *is_firm_element;
-    bool has_firm_count;
-} Firmness;
+    const bool *is_stable, *is_stable_element;
+    bool has_stable_count;
+} SignatureStability;
 
 // `is_fixed` says that nothing in the kernel can change, which spares reading its text.
-Firmness firmness_of(Arena *arena, const Function *kernel, bool is_fixed);
+SignatureStability signature_stability(Arena *arena, const Function *kernel, bool is_fixed);
 
 bool seems_to_hold_kernel(const char *text);
 // How often the text seems to declare a kernel of this name, in any branch of any `#if`.

@@ -44,7 +44,7 @@ JobContext job_context_new(Arena *arena, const Options *options, Report *report)
         .asked = arena_hash_table(arena, g_str_hash, g_str_equal),
         .elsewhere = arena_hash_table(arena, g_str_hash, g_str_equal),
         .tree = tree_new(arena),
-        .helper_cache = helper_cache_new(arena),
+        .source_cache = source_cache_new(arena),
         .builds_by_path = arena_hash_table(arena, g_str_hash, g_str_equal),
         .builds = arena_array(arena, sizeof(FileBuild)),
     };

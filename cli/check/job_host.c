@@ -5,7 +5,7 @@
 #include "analyzer/host/macro_dependence.h"
 #include "analyzer/host/signature_stability.h"
 #include "cli/check/job.h"
-#include "cli/check/neighbours.h"
+#include "cli/check/project_files.h"
 #include "cli/findings/collate.h"
 #include "cli/findings/ignores.h"
 
@@ -178,8 +178,8 @@ bool job_do_host(const Job *job, const Source *source, GError **error) {
         !host_may_use_opencl(source, file_language(job->input->kind)))
         return job_pass_over(job, "it holds no OpenCL", error);
 
-    Neighbours *neighbours = neighbours_new(job);
-    const FrontendOptions frontend = neighbours_frontend(neighbours, source->path);
+    ProjectFiles *project = project_files_new(job);
+    const FrontendOptions frontend = project_files_frontend(project, source->path);
     const Unit *unit = job_load(job, source, &frontend, error);
     if (!unit || options_dump_only_ir(options))
         return unit != NULL;
@@ -189,8 +189,8 @@ bool job_do_host(const Job *job, const Source *source, GError **error) {
         .kernel_frontend_data = job,
         .wrappers = (const HostWrapper *)options->wrappers->data,
         .wrapper_count = options->wrappers->len,
-        .project_root = neighbours_root(neighbours),
-        .project = neighbours_project(neighbours, unit),
+        .project_root = project_files_root(project),
+        .project = project_files_for_host(project, unit),
     };
     const RuleFilter filter = selection_filter(&options->selection);
     HostModel *model = host_model_new(job->arena, &host);
@@ -200,10 +200,10 @@ bool job_do_host(const Job *job, const Source *source, GError **error) {
     host_model_watch(model, see_incomplete_build, incomplete);
     const Launches *launches = launches_watch(job->arena, model);
     host_analyze(job->arena, unit, model);
-    const char *shortfall = host_model_shortfall(model);
-    if (shortfall && !job->input->is_partner)
-        report_add_notice(
-            job->outcome->report, source->path,
-            arena_printf(job->arena, "%s: the analysis was cut short, since %s", source->path, shortfall));
+    const char *cutoff_reason = host_model_cutoff_reason(model);
+    if (cutoff_reason && !job->input->is_partner)
+        report_add_notice(job->outcome->report, source->path,
+                          arena_printf(job->arena, "%s: the analysis was cut short, since %s", source->path,
+                                       cutoff_reason));
     return check_builds(job, model, incomplete, launches, error);
 }

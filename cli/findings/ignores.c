@@ -1,7 +1,7 @@
 #include "cli/findings/ignores.h"
 
 #include "analyzer/frontend/directive/bind.h"
-#include "cli/findings/reach.h"
+#include "cli/findings/ignore_scope.h"
 #include "cli/findings/retain.h"
 #include "cli/options/selection.h"
 #include "cli/project/file_kind.h"
@@ -24,7 +24,7 @@ typedef struct {
 static void note_directive(Report *notes, const Unit *unit, Phrase phrase, const Directive *directive) {
     const Source *source = phrase.loc.source;
     const Loc reach = directive->kind == DIRECTIVE_IGNORE_FILE ? (Loc){source, 0, source->length}
-                                                               : reach_of_comment(phrase.loc, unit->language);
+                                                               : ignore_scope(phrase.loc, unit->language);
     const char *at = phrase.text + (directive->phrase.loc.end - phrase.loc.begin);
     for (const char *const *rule = directive->rules; *rule; rule++) {
         at = strstr(at, *rule);

@@ -21,7 +21,7 @@ static const Function *refusing_kernel(const HostModel *model, const ApiEvent *e
         return NULL;
     for (unsigned i = object->kernel.signatures->len; i-- > 0;) {
         signature = object->kernel.signatures->pdata[i];
-        if (!signature->has_firm_count || !is_wrong(index, signature->kernel->param_count))
+        if (!signature->has_stable_count || !is_wrong(index, signature->kernel->param_count))
             return NULL;
     }
     return signature ? signature->kernel : NULL;

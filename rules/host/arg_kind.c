@@ -21,7 +21,7 @@ static const struct {
 };
 
 static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
-    Argument argument;
+    ArgumentMatch argument;
     if (!argument_has_fault(model, event, ARGUMENT_KIND, &argument))
         return;
     Finding *finding =

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
-    Argument argument;
+    ArgumentMatch argument;
     if (!argument_has_fault(model, event, ARGUMENT_SIZE, &argument))
         return;
     if (argument.wanted == PASSED_LOCAL) {

@@ -10,7 +10,7 @@ static const Function *shortest(const KernelObject *kernel) {
     const Function *found = NULL;
     for (unsigned i = 0; i < kernel->signatures->len; i++) {
         const Signature *signature = kernel->signatures->pdata[i];
-        if (!signature->has_firm_count)
+        if (!signature->has_stable_count)
             return NULL;
         if (!found || signature->kernel->param_count < found->param_count)
             found = signature->kernel;

@@ -37,12 +37,12 @@ static Passed handle_given(ObjectKind kind, const HostObject *object) {
     return kind == OBJECT_SAMPLER ? PASSED_SAMPLER : PASSED_OTHER;
 }
 
-static bool is_null_word(const Argument *argument, const HostMemory *memory) {
+static bool is_null_word(const ArgumentMatch *argument, const HostMemory *memory) {
     static const uint8_t zeros[sizeof(void *)];
     return memory->bytes && argument->size == sizeof zeros && memcmp(memory->bytes, zeros, sizeof zeros) == 0;
 }
 
-static Passed given_by(const Argument *argument) {
+static Passed given_by(const ArgumentMatch *argument) {
     const Operand *value = event_operand(argument->event, ROLE_VALUE);
     const HostMemory *memory = &value->memory;
     if (argument->event->call->action == API_SET_SVM_ARG)
@@ -82,7 +82,7 @@ uint64_t argument_image_type(const Type *type) {
     return 0;
 }
 
-static bool kind_fits(const Argument *argument) {
+static bool kind_fits(const ArgumentMatch *argument) {
     const Passed wanted = argument->wanted;
     const Passed given = argument->given;
     if (wanted == PASSED_IMAGE && given == PASSED_IMAGE) {
@@ -102,7 +102,7 @@ static bool kind_fits(const Argument *argument) {
     return given == wanted;
 }
 
-static bool size_fits(const Argument *argument) {
+static bool size_fits(const ArgumentMatch *argument) {
     const bool has_size = event_operand(argument->event, ROLE_SIZE)->kind == OPERAND_NUMBER;
     if (!has_size || argument->wanted == PASSED_LOCAL)
         return !has_size || argument->size > 0;
@@ -111,7 +111,7 @@ static bool size_fits(const Argument *argument) {
             (argument->available == 0 || argument->available >= argument->size));
 }
 
-static ArgumentFault fault_of(const Argument *argument) {
+static ArgumentFault fault_of(const ArgumentMatch *argument) {
     const HostMemory *value = event_memory(argument->event, ROLE_VALUE);
     if (argument->wanted == PASSED_UNKNOWN)
         return ARGUMENT_FITS;
@@ -126,11 +126,11 @@ static ArgumentFault fault_of(const Argument *argument) {
     return argument->match.verdict == LAYOUT_SCALARS_DIFFER ? ARGUMENT_TYPE : ARGUMENT_FITS;
 }
 
-static Argument pair(const HostModel *model, const ApiEvent *event, const Signature *signature,
-                     unsigned index) {
+static ArgumentMatch pair(const HostModel *model, const ApiEvent *event, const Signature *signature,
+                          unsigned index) {
     const HostMemory *value = event_memory(event, ROLE_VALUE);
     const Variable *param = signature->kernel->variables[index];
-    Argument argument = {
+    ArgumentMatch argument = {
         .event = event,
         .kernel = signature->kernel,
         .param = param,
@@ -154,7 +154,7 @@ static Argument pair(const HostModel *model, const ApiEvent *event, const Signat
 }
 
 bool argument_has_fault(const HostModel *model, const ApiEvent *event, ArgumentFault fault,
-                        Argument *argument) {
+                        ArgumentMatch *argument) {
     uint64_t index = 0;
     if ((event->call->action != API_SET_ARG && event->call->action != API_SET_SVM_ARG) ||
         !event_number(event, ROLE_INDEX, &index))
@@ -166,7 +166,7 @@ bool argument_has_fault(const HostModel *model, const ApiEvent *event, ArgumentF
     const GPtrArray *signatures = object->kernel.signatures;
     for (unsigned i = signatures->len; i-- > 0;) {
         const Signature *signature = signatures->pdata[i];
-        if (index >= signature->kernel->param_count || !signature->is_firm[index])
+        if (index >= signature->kernel->param_count || !signature->is_stable[index])
             return false;
         *argument = pair(model, event, signature, (unsigned)index);
         if (fault_of(argument) == ARGUMENT_FITS)
@@ -175,7 +175,7 @@ bool argument_has_fault(const HostModel *model, const ApiEvent *event, ArgumentF
     return signatures->len > 0 && fault_of(argument) == fault;
 }
 
-Finding *argument_report(RuleContext *ctx, const Argument *argument, const char *format, ...) {
+Finding *argument_report(RuleContext *ctx, const ArgumentMatch *argument, const char *format, ...) {
     FORMAT_MESSAGE(format);
     Finding *finding = host_report(ctx, argument->event, event_site_of_arg(argument->event), argument->index,
                                    "argument %u of '%s', '%s', %s", argument->index, argument->kernel->name,
@@ -193,7 +193,7 @@ static char *host_type_name(const Type *type) {
                         : g_strdup_printf("cl_%s%u", plain->spelling, type_lane_count(type));
 }
 
-void argument_help_convert(RuleContext *ctx, Finding *finding, const Argument *argument) {
+void argument_help_convert(RuleContext *ctx, Finding *finding, const ArgumentMatch *argument) {
     const Type *type = argument->param->type;
     if (argument->wanted != PASSED_VALUE) {
         rule_help(ctx, finding, "pass the size of the handle, sizeof(%s)",

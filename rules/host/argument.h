@@ -34,20 +34,20 @@ typedef struct {
     const HostObject *object;              // That it gives, or NULL.
     LayoutMatch match;                     // Of a value.
     uint64_t size, wanted_size, available; // Given, and in the variable. Each is 0 if not known.
-} Argument;
+} ArgumentMatch;
 
 // Whether `event` sets an argument that is wrong for every kernel that the handle may stand for, and has
 // `fault` for the first of them. If so, `argument` is that one's.
 bool argument_has_fault(const HostModel *model, const ApiEvent *event, ArgumentFault fault,
-                        Argument *argument);
+                        ArgumentMatch *argument);
 
 // Reports "argument 2 of 'k', 'n', " and the rest, where the user paired this index with this value, and
 // relates the parameter. NULL as for host_report.
-Finding *argument_report(RuleContext *ctx, const Argument *argument, const char *format, ...)
+Finding *argument_report(RuleContext *ctx, const ArgumentMatch *argument, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
 // Helps with a value of the wrong size or type, or a handle of the wrong size.
-void argument_help_convert(RuleContext *ctx, Finding *finding, const Argument *argument);
+void argument_help_convert(RuleContext *ctx, Finding *finding, const ArgumentMatch *argument);
 
 // The kind of image that a parameter of `type` takes, as a CL_MEM_OBJECT_ constant, or 0.
 uint64_t argument_image_type(const Type *type);

@@ -36,7 +36,7 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
                                    : !type->points_to_const && type->space == SPACE_GLOBAL;
         if (!(flags & OCL_MEM_WRITE_ONLY) && !(flags & OCL_MEM_READ_ONLY && may_write))
             continue;
-        const BufferUse *use = traits_buffer(host_model_traits(model), signature->kernel, i);
+        const BufferUse *use = kernel_usage_buffer(host_model_kernel_usage(model), signature->kernel, i);
         const Action *forbidden = flags & OCL_MEM_READ_ONLY ? use->write : use->read;
         if (forbidden)
             report(ctx, event, signature->kernel, i, arg, object, forbidden);

@@ -44,13 +44,13 @@ static void check_argument(RuleContext *ctx, const HostModel *model, const ApiEv
     const KernelArg *arg = object_arg(object, index, event);
     const HostObject *buffer = arg ? host_model_object(model, arg->object, OBJECT_MEM) : NULL;
     if (!buffer || buffer->has_escaped || param->type->kind != TYPE_POINTER ||
-        !signature->is_firm_element[index])
+        !signature->is_stable_element[index])
         return;
-    const Content *content = &buffer->mem.content;
+    const BufferContent *content = &buffer->mem.content;
     const LayoutMatch match = layout_match(content->type, param->type->element);
     if (match.verdict != verdict || content->param || !event_follows(event, content->stored))
         return;
-    const BufferUse *use = traits_buffer(host_model_traits(model), kernel, index);
+    const BufferUse *use = kernel_usage_buffer(host_model_kernel_usage(model), kernel, index);
     if (use->write && !use->read)
         return;
 
@@ -72,7 +72,7 @@ static void check_read(RuleContext *ctx, const HostModel *model, const ApiEvent 
     const bool reads_from_start = event_number(event, ROLE_OFFSET, &offset) && offset == 0;
     if (!buffer || buffer->has_escaped || !into || !reads_from_start)
         return;
-    const Content *content = &buffer->mem.content;
+    const BufferContent *content = &buffer->mem.content;
     const LayoutMatch match = layout_match(into->type, content->type);
     if (match.verdict != verdict || !content->param || !event_follows(event, content->stored))
         return;

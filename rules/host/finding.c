@@ -20,17 +20,17 @@ static void append_site(GByteArray *key, const CallSite *site) {
 // A place that a rule has asked about, and the finding that it then made.
 typedef struct {
     Finding *finding;
-} Place;
+} ReportedPlace;
 
 typedef struct Reported {
     GHashTable *places;
-    Place *cause; // The latest new one, whose repeats are those of the next finding.
+    ReportedPlace *cause; // The latest new one, whose repeats are those of the next finding.
 } Reported;
 
 // Consumes `key`. If the place is not new, it counts a repeat and gives NULL.
-static Place *new_place(RuleContext *ctx, GByteArray *key) {
+static ReportedPlace *new_place(RuleContext *ctx, GByteArray *key) {
     if (ctx->model)
-        host_model_blame(ctx->model);
+        host_model_mark_faulty(ctx->model);
     if (!ctx->reported) {
         GHashTable *places =
             g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
@@ -38,12 +38,12 @@ static Place *new_place(RuleContext *ctx, GByteArray *key) {
         ctx->reported->places = arena_own(ctx->arena, places, (GDestroyNotify)g_hash_table_unref);
     }
     g_autoptr(GBytes) name = g_byte_array_free_to_bytes(key);
-    Place *place = g_hash_table_lookup(ctx->reported->places, name);
+    ReportedPlace *place = g_hash_table_lookup(ctx->reported->places, name);
     if (place && place->finding)
         place->finding->repeats++;
     if (place)
         return NULL;
-    place = ARENA_NEW(ctx->arena, Place);
+    place = ARENA_NEW(ctx->arena, ReportedPlace);
     g_hash_table_insert(ctx->reported->places, g_steal_pointer(&name), place);
     return place;
 }
@@ -54,7 +54,7 @@ bool host_is_new_cause(RuleContext *ctx, const CallSite *cause) {
     for (const CallSite *site = in_users_code(cause)->caller; site; site = site->caller)
         if (site->loc.source)
             append_site(key, site);
-    Place *place = new_place(ctx, key);
+    ReportedPlace *place = new_place(ctx, key);
     ctx->reported->cause = place;
     return place != NULL;
 }
@@ -63,7 +63,7 @@ bool host_is_new_cause(RuleContext *ctx, const CallSite *cause) {
 static GByteArray *key_of(const CallSite *site, uint64_t subject, const char *message) {
     GByteArray *key = g_byte_array_new();
     append_site(key, in_users_code(site));
-    for (; site->is_vague && *message; message++)
+    for (; site->is_ambiguous && *message; message++)
         if (!g_ascii_isdigit(*message))
             g_byte_array_append(key, (const uint8_t *)message, 1);
     return g_byte_array_append(key, (const uint8_t *)&subject, sizeof subject);
@@ -88,8 +88,8 @@ static void relate_call(RuleContext *ctx, Finding *finding, const CallSite *site
 
 static Finding *report(RuleContext *ctx, const CallSite *call, const CallSite *site, uint64_t subject,
                        const char *message) {
-    Place *place = new_place(ctx, key_of(site, subject, message));
-    Place *cause = g_steal_pointer(&ctx->reported->cause);
+    ReportedPlace *place = new_place(ctx, key_of(site, subject, message));
+    ReportedPlace *cause = g_steal_pointer(&ctx->reported->cause);
     if (!place)
         return NULL;
     Finding *finding = place->finding = rule_report(ctx, in_users_code(site)->loc, "%s", message);

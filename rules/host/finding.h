@@ -11,13 +11,13 @@
     g_autofree char *message = g_strdup_vprintf(format, arguments);                                          \
     va_end(arguments)
 
-// Blames the event, and says whether this rule has yet to meet `cause`: the earlier call that is at the root
-// of the fault, such as a release. Calls from different stacks are different causes.
+// Marks the event as faulty, and says whether this rule has yet to meet `cause`: the earlier call that is at
+// the root of the fault, such as a release. Calls from different stacks are different causes.
 bool host_is_new_cause(RuleContext *ctx, const CallSite *cause);
 
 // Adds a finding at `site`, which is on the event's call stack, and relates the calls and macros that lead
-// to it and on to the API. It blames the event, and gives NULL if this rule has already reported that place
-// for that `subject`, which tells apart the faults of one line, such as a kernel's parameters.
+// to it and on to the API. It marks the event as faulty, and gives NULL if this rule has already reported
+// that place for that `subject`, which tells apart the faults of one line, such as a kernel's parameters.
 Finding *host_report(RuleContext *ctx, const ApiEvent *event, const CallSite *site, uint64_t subject,
                      const char *format, ...) G_GNUC_PRINTF(5, 6);
 // The same where the fault lies in an earlier `call` of the API, and has only now come to light.

@@ -105,7 +105,7 @@ static bool check_multiple(const LaunchCall *call) {
 
 static bool check_dimensions(const LaunchCall *call) {
     const Function *kernel = call->signature->kernel;
-    const IdUse *ids = traits_ids(host_model_traits(call->model), kernel);
+    const IdUse *ids = kernel_usage_ids(host_model_kernel_usage(call->model), kernel);
     const Operand *global = event_operand(call->event, ROLE_GLOBAL_SIZE);
     if (global->kind != OPERAND_LIST || global->list.count >= ids->dimensions || ids->asks_rank)
         return false;

@@ -1,14 +1,14 @@
 #include "rules/host/example.h"
 #include "rules/host/finding.h"
 
-static bool is_used_in_parts(const HostModel *model, const Touch *touch) {
-    const HostObject *object = host_model_object(model, touch->object, OBJECT_MEM);
+static bool is_used_in_parts(const HostModel *model, const CommandAccess *access) {
+    const HostObject *object = host_model_object(model, access->object, OBJECT_MEM);
     return !object || object->mem.is_used_in_parts;
 }
 
 // Which bytes a kernel uses is not known, so a transfer must take in all of them, or be the only kind there
 // is.
-static bool meets_kernel(const HostModel *model, const Touch *transfer, const Touch *kernel) {
+static bool meets_kernel(const HostModel *model, const CommandAccess *transfer, const CommandAccess *kernel) {
     if (transfer->span.begin <= kernel->span.begin && transfer->span.end >= kernel->span.end &&
         kernel->span.end - kernel->span.begin > 1)
         return true;
@@ -17,20 +17,20 @@ static bool meets_kernel(const HostModel *model, const Touch *transfer, const To
 }
 
 // Launches that share out one buffer between them are common, and right.
-static bool kernels_meet(const HostModel *model, const QueuedCommand *first, const Touch *a,
-                         const QueuedCommand *second, const Touch *b) {
+static bool kernels_meet(const HostModel *model, const QueuedCommand *first, const CommandAccess *a,
+                         const QueuedCommand *second, const CommandAccess *b) {
     if (first->has_offset || second->has_offset || is_used_in_parts(model, a) || is_used_in_parts(model, b))
         return false;
     if (a->kernel == b->kernel && a->param == b->param)
         return first->digest && first->digest == second->digest;
-    Traits *traits = host_model_traits(model);
-    return traits_buffer(traits, a->kernel, a->param)->read ||
-           traits_buffer(traits, b->kernel, b->param)->read;
+    KernelUsage *usage = host_model_kernel_usage(model);
+    return kernel_usage_buffer(usage, a->kernel, a->param)->read ||
+           kernel_usage_buffer(usage, b->kernel, b->param)->read;
 }
 
-static bool conflict(const HostModel *model, const QueuedCommand *first, const Touch *a,
-                     const QueuedCommand *second, const Touch *b) {
-    if (a->root != b->root || !spans_overlap(a->span, b->span))
+static bool conflict(const HostModel *model, const QueuedCommand *first, const CommandAccess *a,
+                     const QueuedCommand *second, const CommandAccess *b) {
+    if (a->root != b->root || !byte_ranges_overlap(a->span, b->span))
         return false;
     const MemoryUse earlier = host_model_use(model, a);
     const MemoryUse later = host_model_use(model, b);
@@ -43,12 +43,12 @@ static bool conflict(const HostModel *model, const QueuedCommand *first, const T
     return true;
 }
 
-static char *name_user(const Touch *touch, const char *otherwise) {
-    return touch->kernel ? g_strdup_printf("'%s'", touch->kernel->name) : g_strdup(otherwise);
+static char *name_user(const CommandAccess *access, const char *otherwise) {
+    return access->kernel ? g_strdup_printf("'%s'", access->kernel->name) : g_strdup(otherwise);
 }
 
 static void report(RuleContext *ctx, const HostModel *model, const ApiEvent *event,
-                   const QueuedCommand *first, const Touch *a, const Touch *b) {
+                   const QueuedCommand *first, const CommandAccess *a, const CommandAccess *b) {
     if (!host_is_new_cause(ctx, first->made.site))
         return;
     const HostObject *object = host_model_object(model, b->object, OBJECT_MEM);
@@ -68,10 +68,10 @@ static void report(RuleContext *ctx, const HostModel *model, const ApiEvent *eve
 
 static bool check_pair(RuleContext *ctx, const HostModel *model, const ApiEvent *event,
                        const QueuedCommand *first, const QueuedCommand *second) {
-    for (unsigned i = 0; i < first->touches->len; i++) {
-        for (unsigned j = 0; j < second->touches->len; j++) {
-            const Touch *a = &g_array_index(first->touches, Touch, i);
-            const Touch *b = &g_array_index(second->touches, Touch, j);
+    for (unsigned i = 0; i < first->accesses->len; i++) {
+        for (unsigned j = 0; j < second->accesses->len; j++) {
+            const CommandAccess *a = &g_array_index(first->accesses, CommandAccess, i);
+            const CommandAccess *b = &g_array_index(second->accesses, CommandAccess, j);
             if (conflict(model, first, a, second, b)) {
                 report(ctx, model, event, first, a, b);
                 return true;
@@ -82,7 +82,7 @@ static bool check_pair(RuleContext *ctx, const HostModel *model, const ApiEvent 
 }
 
 static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
-    const Order *order = host_model_order(model);
+    const CommandOrder *order = host_model_order(model);
     const QueuedCommand *next = order_next(order);
     // A wait list that is at fault was no doubt meant to give the order.
     if (!api_is_command(event->call) || next->is_gated || host_model_is_faulty(model))

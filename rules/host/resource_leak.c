@@ -17,14 +17,15 @@ static void report_loss(RuleContext *ctx, const ApiEvent *event, const HostObjec
 }
 
 // In a run, what one call stack made again and again, and left, was lost on the way.
-static void report_leftover(RuleContext *ctx, const HostObject *object, unsigned alike) {
+static void report_unreleased(RuleContext *ctx, const HostObject *object, unsigned alike) {
     const CallSite *made = object->created.site;
-    const bool piles_up = alike > 1 && host_model_options(ctx->model)->is_live && !made->is_vague;
-    Finding *finding = host_report_earlier(
-        ctx, made, made, piles_up, "this %s is still unreleased when the program ends", object_noun(object));
-    if (finding && !piles_up)
+    const bool accumulates = alike > 1 && host_model_options(ctx->model)->is_live && !made->is_ambiguous;
+    Finding *finding =
+        host_report_earlier(ctx, made, made, accumulates, "this %s is still unreleased when the program ends",
+                            object_noun(object));
+    if (finding && !accumulates)
         finding->severity = SEVERITY_NOTE;
-    if (piles_up)
+    if (accumulates)
         rule_help(ctx, finding, "release each one before the next is made");
 }
 
@@ -32,7 +33,7 @@ static unsigned count_at(GHashTable *counts, const CallSite *site) {
     return GPOINTER_TO_UINT(g_hash_table_lookup(counts, site));
 }
 
-static void report_leftovers(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
+static void report_all_unreleased(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
     g_autoptr(GPtrArray) objects = host_model_objects(model);
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL); // From a site to how many it has left.
     for (unsigned i = 0; i < objects->len; i++) {
@@ -44,7 +45,7 @@ static void report_leftovers(RuleContext *ctx, const HostModel *model, const Api
     for (unsigned i = 0; i < objects->len; i++) {
         const HostObject *object = objects->pdata[i];
         if (is_leaked(object, event))
-            report_leftover(ctx, object, count_at(counts, object->created.site));
+            report_unreleased(ctx, object, count_at(counts, object->created.site));
     }
 }
 
@@ -54,7 +55,7 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
         if (is_leaked(object, event))
             report_loss(ctx, event, object);
     } else if (event->call->action == API_END) {
-        report_leftovers(ctx, model, event);
+        report_all_unreleased(ctx, model, event);
     }
 }
 

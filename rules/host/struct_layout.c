@@ -3,7 +3,7 @@
 #include "rules/host/example.h"
 
 static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
-    Argument argument;
+    ArgumentMatch argument;
     contents_check(ctx, model, event, LAYOUT_FIELDS_DIFFER);
     if (!argument_has_fault(model, event, ARGUMENT_LAYOUT, &argument))
         return;

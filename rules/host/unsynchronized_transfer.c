@@ -5,7 +5,7 @@
 
 // What the host does to its own memory, at once.
 typedef struct {
-    Span span;
+    ByteRange span;
     bool changes;
     const char *verb;
 } HostAccess;
@@ -52,16 +52,16 @@ static void report(RuleContext *ctx, const ApiEvent *event, const HostAccess *ac
 }
 
 static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
-    const HostAccess access = access_of(event);
-    const Order *order = host_model_order(model);
+    const HostAccess host = access_of(event);
+    const CommandOrder *order = host_model_order(model);
     for (const QueuedCommand *command = NULL;
-         access.verb && (command = order_each_borrower(order, command, event));) {
-        for (unsigned i = 0; i < command->touches->len && !command->is_gated; i++) {
-            const Touch *touch = &g_array_index(command->touches, Touch, i);
-            const bool overlaps = !touch->root && spans_overlap(touch->span, access.span);
-            const MemoryUse use = overlaps ? host_model_use(model, touch) : USE_NONE;
-            if (use == USE_WRITE || (use == USE_READ && access.changes)) {
-                report(ctx, event, &access, command, use);
+         host.verb && (command = order_each_host_memory_user(order, command, event));) {
+        for (unsigned i = 0; i < command->accesses->len && !command->is_gated; i++) {
+            const CommandAccess *access = &g_array_index(command->accesses, CommandAccess, i);
+            const bool overlaps = !access->root && byte_ranges_overlap(access->span, host.span);
+            const MemoryUse use = overlaps ? host_model_use(model, access) : USE_NONE;
+            if (use == USE_WRITE || (use == USE_READ && host.changes)) {
+                report(ctx, event, &host, command, use);
                 return;
             }
         }

@@ -8,9 +8,9 @@ typedef struct {
     GHashTable *depths;  // From a function on the path to one more than the number of calls that led to it.
     GHashTable *visited; // Of Function.
     GHashTable *cycles;  // From a function to the Finding of a cycle that holds it.
-} Search;
+} CycleSearch;
 
-static void report_cycle(Search *search, const Expr *closing, unsigned first_call) {
+static void report_cycle(CycleSearch *search, const Expr *closing, unsigned first_call) {
     RuleContext *ctx = search->ctx;
     const Function *start = closing->call.function;
     Finding *finding = g_hash_table_lookup(search->cycles, start);
@@ -36,7 +36,7 @@ static void report_cycle(Search *search, const Expr *closing, unsigned first_cal
 
 static bool follow_call(const Expr *expr, void *data);
 
-static void search_function(Search *search, const Function *function) {
+static void search_function(CycleSearch *search, const Function *function) {
     if (!g_hash_table_add(search->visited, (void *)function))
         return;
     const Function *kernel = search->ctx->kernel;
@@ -48,7 +48,7 @@ static void search_function(Search *search, const Function *function) {
 }
 
 static bool follow_call(const Expr *expr, void *data) {
-    Search *search = data;
+    CycleSearch *search = data;
     if (expr->kind != EXPR_CALL || !expr->call.function)
         return true;
     const unsigned depth = GPOINTER_TO_UINT(g_hash_table_lookup(search->depths, expr->call.function));
@@ -63,7 +63,7 @@ static bool follow_call(const Expr *expr, void *data) {
 }
 
 static void check(RuleContext *ctx, const Unit *unit) {
-    Search search = {
+    CycleSearch search = {
         .ctx = ctx,
         .path = arena_ptr_array(ctx->arena),
         .depths = arena_hash_table(ctx->arena, NULL, NULL),

@@ -15,23 +15,23 @@ typedef struct {
         *may_ask; // From a function to whether it, or one that it calls, may ask for a wrong dimension.
     GHashTable *findings; // From a query to its Finding, or to NULL if its macro's finding covers it.
     unsigned steps;
-} Search;
+} DimensionSearch;
 
 typedef struct {
     bool is_assigned;
     bool is_known;
     Scalar value;
-} Slot;
+} ConstantSlot;
 
-typedef struct Frame {
-    Search *search;
+typedef struct ConstantFrame {
+    DimensionSearch *search;
     const Function *function;
-    Slot *slots;      // One for each of its variables.
-    const Expr *call; // What led here from `caller`, or NULL.
-    const struct Frame *caller;
+    ConstantSlot *slots; // One for each of its variables.
+    const Expr *call;    // What led here from `caller`, or NULL.
+    const struct ConstantFrame *caller;
     unsigned depth;
     bool has_left; // By a jump, so the rest of the block is not reached.
-} Frame;
+} ConstantFrame;
 
 static bool is_query(const Expr *expr) {
     return expr->kind == EXPR_BUILTIN && expr->builtin.builtin->kind == BUILTIN_WORK_ITEM &&
@@ -39,11 +39,11 @@ static bool is_query(const Expr *expr) {
 }
 
 typedef struct {
-    Search *search;
+    DimensionSearch *search;
     bool may_ask;
 } Screening;
 
-static bool may_ask(Search *search, const Function *function);
+static bool may_ask(DimensionSearch *search, const Function *function);
 
 static bool screen_expr(const Expr *expr, void *data) {
     Screening *screening = data;
@@ -57,7 +57,7 @@ static bool screen_expr(const Expr *expr, void *data) {
 }
 
 // Nearly every function passes a plain 0, 1 or 2, and needs no closer look.
-static bool may_ask(Search *search, const Function *function) {
+static bool may_ask(DimensionSearch *search, const Function *function) {
     if (!g_hash_table_contains(search->may_ask, function)) {
         Screening screening = {.search = search};
         g_hash_table_insert(search->may_ask, (void *)function, NULL);
@@ -68,13 +68,13 @@ static bool may_ask(Search *search, const Function *function) {
 }
 
 // NULL for what cannot be followed: anything but an integer that only its own function can change.
-static Slot *slot_of(const Frame *frame, const Variable *variable) {
+static ConstantSlot *slot_of(const ConstantFrame *frame, const Variable *variable) {
     const bool is_followed =
         variable->storage != STORAGE_STATIC && !variable->is_address_taken && type_is_integer(variable->type);
     return is_followed ? &frame->slots[variable->index] : NULL;
 }
 
-static Slot *slot_at(const Frame *frame, const Expr *place) {
+static ConstantSlot *slot_at(const ConstantFrame *frame, const Expr *place) {
     return place->kind == EXPR_VARIABLE ? slot_of(frame, place->variable) : NULL;
 }
 
@@ -84,29 +84,29 @@ static bool read_slot(const Expr *expr, void *data, Scalar *result) {
         result->u = MAX_DIMENSIONS;
         return true;
     }
-    const Slot *slot = expr->kind == EXPR_LOAD ? slot_at(data, expr->operand) : NULL;
+    const ConstantSlot *slot = expr->kind == EXPR_LOAD ? slot_at(data, expr->operand) : NULL;
     if (slot)
         *result = slot->value;
     return slot && slot->is_known;
 }
 
-static bool evaluate(Frame *frame, const Expr *expr, Scalar *result) {
+static bool evaluate(ConstantFrame *frame, const Expr *expr, Scalar *result) {
     return expr && type_is_integer(expr->type) && eval_expr(expr, read_slot, frame, result);
 }
 
-static void bind(Slot *slot, Frame *scope, const Expr *value) {
+static void bind(ConstantSlot *slot, ConstantFrame *scope, const Expr *value) {
     if (slot && !slot->is_assigned)
         slot->is_known = evaluate(scope, value, &slot->value);
 }
 
 static bool note_assignment(const Expr *expr, void *data) {
-    Slot *slot = expr->kind == EXPR_ASSIGN ? slot_at(data, expr->assign.target) : NULL;
+    ConstantSlot *slot = expr->kind == EXPR_ASSIGN ? slot_at(data, expr->assign.target) : NULL;
     if (slot)
         slot->is_assigned = true;
     return true;
 }
 
-static void check_query(Frame *frame, const Expr *query) {
+static void check_query(ConstantFrame *frame, const Expr *query) {
     RuleContext *ctx = frame->search->ctx;
     Scalar dimension;
     if (!evaluate(frame, query->builtin.args[0], &dimension) || dimension.u < MAX_DIMENSIONS ||
@@ -123,7 +123,7 @@ static void check_query(Frame *frame, const Expr *query) {
     g_hash_table_insert(frame->search->findings, (void *)query, finding);
     if (!finding)
         return;
-    for (const Frame *callee = frame; callee->call; callee = callee->caller)
+    for (const ConstantFrame *callee = frame; callee->call; callee = callee->caller)
         rule_relate(ctx, finding, callee->call->loc, "through this call of '%s'", callee->function->name);
     rule_help(ctx, finding, "count from zero: x is 0, y is 1 and z is 2");
 }
@@ -131,30 +131,31 @@ static void check_query(Frame *frame, const Expr *query) {
 static bool visit_stmt(const Stmt *stmt, void *data);
 static bool visit_expr(const Expr *expr, void *data);
 
-static void run_stmt(Frame *frame, const Stmt *stmt) {
+static void run_stmt(ConstantFrame *frame, const Stmt *stmt) {
     walk_stmt(stmt, &(Visitor){.stmt = visit_stmt, .expr = visit_expr, .data = frame});
 }
 
-static void run_expr(Frame *frame, const Expr *expr) {
+static void run_expr(ConstantFrame *frame, const Expr *expr) {
     walk_expr(expr, &(Visitor){.stmt = visit_stmt, .expr = visit_expr, .data = frame});
 }
 
 // Whatever jump it ends in, what follows it may still be reached.
-static void run_perhaps(Frame *frame, const Stmt *stmt) {
+static void run_perhaps(ConstantFrame *frame, const Stmt *stmt) {
     run_stmt(frame, stmt);
     frame->has_left = false;
 }
 
-static void run_function(Search *search, const Function *function, Frame *caller, const Expr *call) {
+static void run_function(DimensionSearch *search, const Function *function, ConstantFrame *caller,
+                         const Expr *call) {
     if (!may_ask(search, function) || (caller && caller->depth == MAX_CALL_DEPTH))
         return;
-    g_autofree Slot *slots = g_new0(Slot, function->variable_count);
-    Frame frame = {.search = search,
-                   .function = function,
-                   .slots = slots,
-                   .call = call,
-                   .caller = caller,
-                   .depth = caller ? caller->depth + 1 : 0};
+    g_autofree ConstantSlot *slots = g_new0(ConstantSlot, function->variable_count);
+    ConstantFrame frame = {.search = search,
+                           .function = function,
+                           .slots = slots,
+                           .call = call,
+                           .caller = caller,
+                           .depth = caller ? caller->depth + 1 : 0};
     walk_stmt(function->body, &(Visitor){.expr = note_assignment, .data = &frame});
     for (unsigned i = 0; call && i < MIN(call->call.count, function->param_count); i++)
         bind(slot_of(&frame, function->variables[i]), caller, call->call.args[i]);
@@ -162,7 +163,7 @@ static void run_function(Search *search, const Function *function, Frame *caller
 }
 
 static bool visit_expr(const Expr *expr, void *data) {
-    Frame *frame = data;
+    ConstantFrame *frame = data;
     Scalar condition;
     if (is_query(expr))
         check_query(frame, expr);
@@ -178,7 +179,7 @@ static bool visit_expr(const Expr *expr, void *data) {
            (condition.u != 0) == (expr->binary.op == BINARY_LOGICAL_AND);
 }
 
-static void run_branch(Frame *frame, const Stmt *stmt) {
+static void run_branch(ConstantFrame *frame, const Stmt *stmt) {
     Scalar condition;
     if (evaluate(frame, stmt->branch.condition, &condition)) {
         run_stmt(frame, condition.u ? stmt->branch.then : stmt->branch.otherwise);
@@ -211,7 +212,7 @@ static bool note_change(const Expr *expr, void *data) {
 }
 
 // The variable that only the step of a `for` loop changes, or NULL.
-static const Variable *counter_of(const Frame *frame, const Stmt *loop) {
+static const Variable *counter_of(const ConstantFrame *frame, const Stmt *loop) {
     const Expr *step = loop->loop.step;
     if (!step || step->kind != EXPR_ASSIGN || !step->assign.is_update || !slot_at(frame, step->assign.target))
         return NULL;
@@ -231,8 +232,8 @@ static const Expr *first_value(const Stmt *init, const Variable *counter) {
     return sets_it ? init->expr->assign.value : NULL;
 }
 
-static void run_trips(Frame *frame, const Stmt *loop, const Variable *counter) {
-    Slot *slot = slot_of(frame, counter);
+static void run_trips(ConstantFrame *frame, const Stmt *loop, const Variable *counter) {
+    ConstantSlot *slot = slot_of(frame, counter);
     const Expr *step = loop->loop.step;
     Scalar goes_on;
     Scalar stride;
@@ -247,7 +248,7 @@ static void run_trips(Frame *frame, const Stmt *loop, const Variable *counter) {
     slot->is_known = false;
 }
 
-static void run_loop(Frame *frame, const Stmt *loop) {
+static void run_loop(ConstantFrame *frame, const Stmt *loop) {
     Scalar goes_on;
     run_stmt(frame, loop->loop.init);
     run_expr(frame, loop->loop.condition);
@@ -260,7 +261,7 @@ static void run_loop(Frame *frame, const Stmt *loop) {
         run_trips(frame, loop, counter);
 }
 
-static void run_switch(Frame *frame, const Stmt *stmt) {
+static void run_switch(ConstantFrame *frame, const Stmt *stmt) {
     Scalar value;
     const Type *type = stmt->choice.value->type;
     const bool is_known = evaluate(frame, stmt->choice.value, &value);
@@ -276,7 +277,7 @@ static void run_switch(Frame *frame, const Stmt *stmt) {
 }
 
 static bool visit_stmt(const Stmt *stmt, void *data) {
-    Frame *frame = data;
+    ConstantFrame *frame = data;
     frame->has_left &= stmt->kind != STMT_LABEL;
     if (frame->has_left || frame->search->steps++ > MAX_STEPS)
         return false;
@@ -309,7 +310,7 @@ static bool visit_stmt(const Stmt *stmt, void *data) {
 }
 
 static void check(RuleContext *ctx, const Unit *unit) {
-    Search search = {
+    DimensionSearch search = {
         .ctx = ctx,
         .may_ask = arena_hash_table(ctx->arena, NULL, NULL),
         .findings = arena_hash_table(ctx->arena, NULL, NULL),

@@ -12,7 +12,7 @@ typedef struct {
     const CallSite *site;
     Operands *operands;
     const Operand *read; // What that has made of the record.
-    Habit habit;
+    CallMemo memo;
     size_t size;
     uint8_t record[MAX_FORM_BYTES]; // `size` bytes, up to those of the argument.
 } Form;
@@ -76,7 +76,7 @@ static Form *form_of(Forms *forms, const ApiCall *call, Reading record) {
     Form *form = place_of(forms, (Reading){record.at, value.bytes});
     if (form->call == call && form->size == size && memcmp(form->record, record.at, size) == 0) {
         if (call->action == API_SET_ARG && operands_renew_value(form->operands, call, value))
-            form->habit = (Habit){.number = ++forms->habit_count};
+            form->memo = (CallMemo){.number = ++forms->habit_count};
         return form;
     }
     memcpy(form->record, record.at, size);
@@ -84,7 +84,7 @@ static Form *form_of(Forms *forms, const ApiCall *call, Reading record) {
     form->call = call;
     form->site = read_site(forms, call, &record);
     form->read = operands_read(form->operands, call, &record);
-    form->habit = (Habit){.number = ++forms->habit_count};
+    form->memo = (CallMemo){.number = ++forms->habit_count};
     return form;
 }
 
@@ -92,5 +92,5 @@ void forms_read(Forms *forms, Reading record, ApiEvent *event) {
     Form *form = form_of(forms, event->call, record);
     event->site = form ? form->site : read_site(forms, event->call, &record);
     event->operands = form ? form->read : operands_read(forms->operands, event->call, &record);
-    event->habit = form ? &form->habit : NULL;
+    event->memo = form ? &form->memo : NULL;
 }

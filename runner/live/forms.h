@@ -8,6 +8,6 @@
 typedef struct Forms Forms;
 
 Forms *forms_new(Arena *arena, const HostModel *model, Stacks *stacks);
-// Fills in the site, the operands and the habit of `event->call`, from a record whose stack is whole. They
+// Fills in the site, the operands and the memo of `event->call`, from a record whose stack is whole. They
 // last until the next call of this function.
 void forms_read(Forms *forms, Reading record, ApiEvent *event);

@@ -196,7 +196,7 @@ static const CallSite *resolve(Stacks *stacks, const Stack *stack) {
     }
     if (!chain.innermost)
         extend(&chain, (Loc){.source = place_of(stacks, nearest)}, NULL);
-    chain.innermost->is_vague = is_interpreted || stack->count < 2;
+    chain.innermost->is_ambiguous = is_interpreted || stack->count < 2;
     return chain.innermost;
 }
 
@@ -211,7 +211,7 @@ const CallSite *stacks_site(Stacks *stacks, const char *callee, const uint64_t *
     if (stack.count > SHORT_STACK && g_hash_table_size(stacks->sites) >= MAX_WHOLE_STACKS)
         return stacks_site(stacks, callee, frames, SHORT_STACK);
     CallSite *made = (CallSite *)resolve(stacks, &stack);
-    made->is_vague |= g_hash_table_size(stacks->sites) >= MAX_WHOLE_STACKS;
+    made->is_ambiguous |= g_hash_table_size(stacks->sites) >= MAX_WHOLE_STACKS;
     g_hash_table_insert(stacks->sites, arena_copy(stacks->arena, &stack, 1, sizeof stack), made);
     return made;
 }

@@ -132,10 +132,10 @@ static void test_branches_tell_what_has_surely_happened(void **state) {
         compile(*state, "if (argc) { clFlush(0); if (argc > 1) clFlush(0); else clFlush(0); clFlush(0); }");
     host_interpret(*state, unit, &(HostOptions){0}, (ApiSink){.take = keep_branch, .data = seen});
     const ApiEvent *events = &g_array_index(seen, ApiEvent, 1); // After the entry.
-    assert_true(event_follows(&events[1], event_moment(&events[0])));
-    assert_false(event_follows(&events[2], event_moment(&events[1])));
-    assert_false(event_follows(&events[3], event_moment(&events[2])));
-    assert_true(event_follows(&events[3], event_moment(&events[0])));
+    assert_true(event_follows(&events[1], event_point(&events[0])));
+    assert_false(event_follows(&events[2], event_point(&events[1])));
+    assert_false(event_follows(&events[3], event_point(&events[2])));
+    assert_true(event_follows(&events[3], event_point(&events[0])));
 }
 
 // Patterns for the names that the headers give to parameters.

@@ -94,7 +94,7 @@ static void test_an_uncertain_call_leaves_its_effect_open(void **state) {
     assert_int_equal(g_array_index(kernel->kernel.args, KernelArg, 0).state, ARG_SET);
     assert_int_equal(g_array_index(kernel->kernel.args, KernelArg, 1).state, ARG_UNCERTAIN);
     assert_int_equal(kernel->references, 1);
-    assert_true(kernel->count_is_open);
+    assert_true(kernel->count_is_uncertain);
 }
 
 enum { QUEUE = 3, OTHER_QUEUE = 4, FIRST_EVENT = 1000 };
@@ -133,11 +133,11 @@ static void test_a_long_run_is_still_checked_in_bounded_memory(void **state) {
 static void test_a_deed_counts_only_on_the_paths_that_did_it(void **state) {
     const Branch root = {0};
     const Branch then = *branch_new(*state, &root), otherwise = then, nested = *branch_new(*state, &then);
-    const Moment deed = {.branch = &then};
+    const ProgramPoint deed = {.branch = &then};
     assert_true(event_follows(&(ApiEvent){.branch = &nested}, deed));
     assert_false(event_follows(&(ApiEvent){.branch = &otherwise}, deed));
     assert_false(event_follows(&(ApiEvent){.branch = &root, .is_certain = true}, deed));
-    assert_false(event_follows(&(ApiEvent){0}, (Moment){0}));
+    assert_false(event_follows(&(ApiEvent){0}, (ProgramPoint){0}));
 }
 
 static void test_every_ancestor_of_a_deep_branch_is_found(void **state) {
@@ -147,8 +147,8 @@ static void test_every_ancestor_of_a_deep_branch_is_found(void **state) {
         path[i] = branch_new(*state, path[i - 1]);
     const ApiEvent last = {.branch = path[DEPTH - 1]};
     for (unsigned i = 0; i < DEPTH; i++) {
-        assert_true(event_follows(&last, (Moment){.branch = path[i]}));
-        assert_false(event_follows(&last, (Moment){.branch = branch_new(*state, path[i])}));
+        assert_true(event_follows(&last, (ProgramPoint){.branch = path[i]}));
+        assert_false(event_follows(&last, (ProgramPoint){.branch = branch_new(*state, path[i])}));
     }
 }
 

@@ -1,5 +1,5 @@
 // Finds the includes and declarations that OpenCL C forbids and clang lets pass.
-#include "analyzer/frontend/diagnostics/complaint.h"
+#include "analyzer/frontend/diagnostics/pending.h"
 
 #include <string.h>
 
@@ -25,17 +25,18 @@ static const char *help_for_header(const char *header) {
     return NULL;
 }
 
-bool explain_standard_include(Collector *collector, Complaint *complaint, const char *header) {
+bool explain_standard_include(DiagnosticCollector *collector, PendingDiagnostic *pending,
+                              const char *header) {
     const char *help = help_for_header(header);
     if (!help)
         return false;
-    complaint->flags |= COMPLAINT_IS_CERTAIN;
-    complaint->diagnostic.kind = DIAGNOSTIC_STANDARD_INCLUDE;
-    complaint->diagnostic.help = help;
-    complaint->diagnostic.message = arena_printf(
+    pending->flags |= PENDING_IS_CERTAIN;
+    pending->diagnostic.kind = DIAGNOSTIC_STANDARD_INCLUDE;
+    pending->diagnostic.help = help;
+    pending->diagnostic.message = arena_printf(
         collector->arena, "<%s> is a header of the host's, which a device's compiler does not have", header);
 
-    Loc *loc = &complaint->diagnostic.loc;
+    Loc *loc = &pending->diagnostic.loc;
     const char *name = loc->source ? loc->source->text + loc->begin : "";
     if (*name == '<' && g_str_has_prefix(name + 1, header))
         loc->end = loc->begin + (uint32_t)(strlen(header) + strlen("<>"));
@@ -44,53 +45,54 @@ bool explain_standard_include(Collector *collector, Complaint *complaint, const 
 
 // Clang brings its own <stdint.h> and a few more, so including them is no error.
 static void check_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data) {
-    Collector *collector = data;
+    DiagnosticCollector *collector = data;
     if (depth == 0 || clang_Location_isInSystemHeader(stack[0]))
         return;
     g_autofree char *header = g_path_get_basename(parse_string(collector->parse, clang_getFileName(file)));
     CXTranslationUnit translation_unit = parse_translation_unit(collector->parse);
     if (help_for_header(header) && parse_token(collector->parse, stack[0]).source &&
         clang_Location_isInSystemHeader(clang_getLocationForOffset(translation_unit, file, 0)))
-        explain_standard_include(collector, complain_at(collector, DIAGNOSTIC_STANDARD_INCLUDE, stack[0], ""),
-                                 header);
+        explain_standard_include(
+            collector, pending_add_at(collector, DIAGNOSTIC_STANDARD_INCLUDE, stack[0], ""), header);
 }
 
 // Reports a declaration by its name, which `fault` follows in the message.
-static Complaint *reject(Collector *collector, CXCursor cursor, DiagnosticKind kind, const char *fault) {
+static PendingDiagnostic *reject(DiagnosticCollector *collector, CXCursor cursor, DiagnosticKind kind,
+                                 const char *fault) {
     const char *name = parse_string(collector->parse, clang_getCursorSpelling(cursor));
-    Complaint *complaint = complain_at(collector, kind, clang_getCursorLocation(cursor),
-                                       arena_printf(collector->arena, "'%s' %s", name, fault));
-    complaint->flags = COMPLAINT_IS_CERTAIN | COMPLAINT_STARTS_CAUSE;
-    return complaint;
+    PendingDiagnostic *pending = pending_add_at(collector, kind, clang_getCursorLocation(cursor),
+                                                arena_printf(collector->arena, "'%s' %s", name, fault));
+    pending->flags = PENDING_IS_CERTAIN | PENDING_STARTS_CAUSE;
+    return pending;
 }
 
-static void check_field(Collector *collector, CXCursor field, CXType type) {
+static void check_field(DiagnosticCollector *collector, CXCursor field, CXType type) {
     if (type.kind != CXType_IncompleteArray &&
         (type.kind != CXType_ConstantArray || clang_getArraySize(type) != 0))
         return;
-    Complaint *complaint = reject(collector, field, DIAGNOSTIC_FLEXIBLE_ARRAY_MEMBER,
-                                  "is an array member with no length, which OpenCL C does not support");
-    complaint->cause = CAUSE_FLEXIBLE_ARRAY;
-    complaint->diagnostic.help =
+    PendingDiagnostic *pending = reject(collector, field, DIAGNOSTIC_FLEXIBLE_ARRAY_MEMBER,
+                                        "is an array member with no length, which OpenCL C does not support");
+    pending->cause = CAUSE_FLEXIBLE_ARRAY;
+    pending->diagnostic.help =
         "give the array its largest length, or pass its elements in a buffer of their own";
 }
 
-static void check_parameter(Collector *collector, CXCursor parameter, CXType type) {
+static void check_parameter(DiagnosticCollector *collector, CXCursor parameter, CXType type) {
     if (type.kind != CXType_FunctionProto && type.kind != CXType_FunctionNoProto)
         return;
-    Complaint *complaint = reject(collector, parameter, DIAGNOSTIC_FUNCTION_POINTER,
-                                  "is a pointer to a function, which OpenCL C does not have");
-    complaint->cause = CAUSE_FUNCTION_POINTER;
-    complaint->diagnostic.help =
+    PendingDiagnostic *pending = reject(collector, parameter, DIAGNOSTIC_FUNCTION_POINTER,
+                                        "is a pointer to a function, which OpenCL C does not have");
+    pending->cause = CAUSE_FUNCTION_POINTER;
+    pending->diagnostic.help =
         "pass an integer or an enum, and choose the function with an `if` or a `switch`";
 }
 
-static bool is_in_main_file(Collector *collector, CXSourceLocation location) {
+static bool is_in_main_file(DiagnosticCollector *collector, CXSourceLocation location) {
     return parse_token(collector->parse, location).source == collector->unit->source;
 }
 
 static enum CXChildVisitResult check_declaration(CXCursor cursor, CXCursor parent, CXClientData data) {
-    Collector *collector = data;
+    DiagnosticCollector *collector = data;
     const enum CXCursorKind kind = clang_getCursorKind(cursor);
     if (clang_isStatement(kind))
         return CXChildVisit_Recurse;
@@ -115,7 +117,7 @@ static enum CXChildVisitResult check_declaration(CXCursor cursor, CXCursor paren
                                                                      : CXChildVisit_Continue;
 }
 
-void complain_of_declarations(Collector *collector) {
+void check_declarations(DiagnosticCollector *collector) {
     CXTranslationUnit translation_unit = parse_translation_unit(collector->parse);
     clang_getInclusions(translation_unit, check_inclusion, collector);
     clang_visitChildren(clang_getTranslationUnitCursor(translation_unit), check_declaration, collector);

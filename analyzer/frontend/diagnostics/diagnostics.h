@@ -1,5 +1,5 @@
-// analyzer/frontend/diagnostics/diagnostics.h: sorts clang's complaints about OpenCL C by the rule that
-// reports them.
+// analyzer/frontend/diagnostics/diagnostics.h: sorts clang's errors and warnings about OpenCL C by the rule
+// that reports them.
 #pragma once
 
 #include "analyzer/frontend/parse/parse.h"

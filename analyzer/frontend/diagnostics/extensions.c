@@ -1,6 +1,6 @@
 // Finds uses of extensions that no pragma enables. Clang asks for the pragma only for scalar `half`, but the
 // specification asks for it always, and so do some drivers.
-#include "analyzer/frontend/diagnostics/complaint.h"
+#include "analyzer/frontend/diagnostics/pending.h"
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/version.h"
 #include "analyzer/ir/walk.h"
@@ -44,7 +44,7 @@ typedef struct {
 } Pragma;
 
 typedef struct {
-    Collector *collector;
+    DiagnosticCollector *collector;
     const Extension *extension;
     GArray *pragmas; // Of Pragma.
 } PragmaSearch;
@@ -65,8 +65,8 @@ static void find_pragmas(CXFile file, CXSourceLocation *stack G_GNUC_UNUSED, uns
         clang_Location_isInSystemHeader(clang_getLocationForOffset(parse_translation_unit(parse), file, 0)))
         return;
 
-    const TokenRange tokens = lexicon_file(search->collector->lexicon, file);
-    for (const Token *token = tokens.begin; tokens.end - token > 3; token++) {
+    const TokenRange tokens = token_cache_file(search->collector->token_cache, file);
+    for (const ClangToken *token = tokens.begin; tokens.end - token > 3; token++) {
         const bool is_directive = token_is(token, "EXTENSION") &&
                                   gives_extension(search->extension, token[1].text) &&
                                   token_is(token + 2, ":");
@@ -81,7 +81,7 @@ static void find_pragmas(CXFile file, CXSourceLocation *stack G_GNUC_UNUSED, uns
     }
 }
 
-static const GArray *pragmas_of(Collector *collector, const Extension *extension) {
+static const GArray *pragmas_of(DiagnosticCollector *collector, const Extension *extension) {
     PragmaSearch search = {collector, extension,
                            g_hash_table_lookup(collector->extension_pragmas, extension->name)};
     if (!search.pragmas) {
@@ -93,7 +93,7 @@ static const GArray *pragmas_of(Collector *collector, const Extension *extension
 }
 
 // The last pragma above `use` in its own file decides. With none, one in any other file will do.
-static bool is_enabled(Collector *collector, const Extension *extension, Loc use) {
+static bool is_enabled(DiagnosticCollector *collector, const Extension *extension, Loc use) {
     const GArray *pragmas = pragmas_of(collector, extension);
     const Pragma *last = NULL;
     bool is_enabled_elsewhere = false;
@@ -107,22 +107,22 @@ static bool is_enabled(Collector *collector, const Extension *extension, Loc use
     return last ? last->enables : is_enabled_elsewhere;
 }
 
-static void require(Collector *collector, const Extension *extension, Loc loc, const Loc *macro) {
+static void require(DiagnosticCollector *collector, const Extension *extension, Loc loc, const Loc *macro) {
     if (!extension || !loc.source)
         return;
     const bool is_core = extension->core_since && collector->unit->opencl_version >= extension->core_since;
     if (is_core || is_enabled(collector, extension, loc))
         return;
-    Complaint *complaint = complain(
+    PendingDiagnostic *pending = pending_add(
         collector, DIAGNOSTIC_MISSING_EXTENSION, loc,
         arena_printf(collector->arena, "%s needs the extension %s", extension->use, extension->name));
-    complaint->macro = macro;
-    complaint->cause = extension->name;
-    complaint->diagnostic.help = arena_printf(
+    pending->macro = macro;
+    pending->cause = extension->name;
+    pending->diagnostic.help = arena_printf(
         collector->arena, "add `#pragma OPENCL EXTENSION %s : enable` at the top", extension->name);
 }
 
-void require_double(Collector *collector, Loc loc) {
+void require_double(DiagnosticCollector *collector, Loc loc) {
     require(collector, &fp64, loc, NULL);
 }
 
@@ -170,11 +170,11 @@ static bool check_expr(const Expr *expr, void *data) {
     return true;
 }
 
-static void check_variable(Collector *collector, const Variable *variable) {
+static void check_variable(DiagnosticCollector *collector, const Variable *variable) {
     require(collector, extension_of_type(variable->type), variable->loc, NULL);
 }
 
-void complain_of_extensions(Collector *collector) {
+void check_extensions(DiagnosticCollector *collector) {
     const Unit *unit = collector->unit;
     for (unsigned i = 0; i < unit->globals->len; i++)
         check_variable(collector, unit->globals->pdata[i]);

@@ -1,6 +1,6 @@
 // Says what an undeclared name should have been: a built-in, a declaration, or a macro from the host.
 #include "analyzer/core/spelling.h"
-#include "analyzer/frontend/diagnostics/complaint.h"
+#include "analyzer/frontend/diagnostics/pending.h"
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/version.h"
 
@@ -9,10 +9,10 @@
 typedef struct {
     const char *names; // As word_is_one_of reads them.
     const char *advice;
-} Habit;
+} ForeignName;
 
 // What authors bring along from C, CUDA, shading languages and the host's API.
-static const Habit foreign_names[] = {
+static const ForeignName foreign_names[] = {
     {"malloc calloc realloc free alloca aligned_alloc new delete",
      "kernels have no heap, so use an array of fixed length or a buffer from the host"},
     {"memcpy memmove strcpy strncpy", "copy in a loop, or with async_work_group_copy"},
@@ -87,7 +87,7 @@ static const Habit foreign_names[] = {
     {"native_pow", "use 'native_powr'"},
 };
 
-static const Habit foreign_types[] = {
+static const ForeignName foreign_types[] = {
     {"int8_t cl_char", "char"},       {"uint8_t cl_uchar byte", "uchar"}, {"int16_t cl_short", "short"},
     {"uint16_t cl_ushort", "ushort"}, {"int32_t cl_int", "int"},          {"uint32_t cl_uint", "uint"},
     {"int64_t cl_long", "long"},      {"uint64_t cl_ulong", "ulong"},     {"cl_float", "float"},
@@ -118,10 +118,10 @@ static const char *const built_in_constants[] = {
     NULL,
 };
 
-static const char *find_advice(const Habit *habits, size_t count, const char *name) {
+static const char *find_advice(const ForeignName *rows, size_t count, const char *name) {
     for (size_t i = 0; i < count; i++)
-        if (word_is_one_of(name, habits[i].names))
-            return habits[i].advice;
+        if (word_is_one_of(name, rows[i].names))
+            return rows[i].advice;
     return NULL;
 }
 
@@ -156,7 +156,7 @@ static const char *nearest_function(const Unit *unit, const char *name) {
 }
 
 // What to write for a name that is known to come from elsewhere, or NULL.
-static const char *advice_for_foreign_name(const Collector *collector, const char *name) {
+static const char *advice_for_foreign_name(const DiagnosticCollector *collector, const char *name) {
     Arena *arena = collector->arena;
     const char *advice = find_advice(foreign_names, G_N_ELEMENTS(foreign_names), name);
     if (advice)
@@ -193,46 +193,46 @@ static const char *sure_counterpart(Arena *arena, const char *name, const char *
                                                                           : NULL;
 }
 
-static void blame_builtin(Collector *collector, Complaint *complaint, const char *advice) {
-    complaint->diagnostic.misnamed = complaint->name;
-    complaint->diagnostic.meant = sure_counterpart(collector->arena, complaint->name, advice);
-    complaint->diagnostic.kind = DIAGNOSTIC_UNKNOWN_BUILTIN;
-    complaint->diagnostic.message =
-        arena_printf(collector->arena, "'%s' is not an OpenCL C built-in; %s", complaint->name, advice);
+static void explain_builtin(DiagnosticCollector *collector, PendingDiagnostic *pending, const char *advice) {
+    pending->diagnostic.misnamed = pending->name;
+    pending->diagnostic.meant = sure_counterpart(collector->arena, pending->name, advice);
+    pending->diagnostic.kind = DIAGNOSTIC_UNKNOWN_BUILTIN;
+    pending->diagnostic.message =
+        arena_printf(collector->arena, "'%s' is not an OpenCL C built-in; %s", pending->name, advice);
 }
 
-static void blame_program(Collector *collector, Complaint *complaint, const char *advice) {
-    complaint->cause = complaint->name;
-    complaint->diagnostic.message =
-        arena_printf(collector->arena, "'%s' is not declared; %s", complaint->name, advice);
+static void explain_program(DiagnosticCollector *collector, PendingDiagnostic *pending, const char *advice) {
+    pending->cause = pending->name;
+    pending->diagnostic.message =
+        arena_printf(collector->arena, "'%s' is not declared; %s", pending->name, advice);
 }
 
 static const char *did_you_mean(Arena *arena, const char *name) {
     return arena_printf(arena, "did you mean '%s'?", name);
 }
 
-static void explain_call(Collector *collector, Complaint *complaint) {
-    const char *nearest = nearest_function(collector->unit, complaint->name);
+static void explain_call(DiagnosticCollector *collector, PendingDiagnostic *pending) {
+    const char *nearest = nearest_function(collector->unit, pending->name);
     if (nearest && functions_find(collector->unit->functions, nearest))
-        blame_program(collector, complaint, did_you_mean(collector->arena, nearest));
-    else if (word_is_one_of(complaint->name, "intel_* amd_* arm_* qcom_*"))
-        blame_program(collector, complaint,
-                      "declare a vendor's function in a header, and pass that with -include");
-    else if (word_is_one_of(complaint->name, "convert_* as_* vload* vstore*"))
-        blame_builtin(collector, complaint,
-                      "check the type, width and suffixes in its name, as in "
-                      "'convert_uchar4_sat_rte', 'as_float4' and 'vload4'");
+        explain_program(collector, pending, did_you_mean(collector->arena, nearest));
+    else if (word_is_one_of(pending->name, "intel_* amd_* arm_* qcom_*"))
+        explain_program(collector, pending,
+                        "declare a vendor's function in a header, and pass that with -include");
+    else if (word_is_one_of(pending->name, "convert_* as_* vload* vstore*"))
+        explain_builtin(collector, pending,
+                        "check the type, width and suffixes in its name, as in "
+                        "'convert_uchar4_sat_rte', 'as_float4' and 'vload4'");
     else if (nearest)
-        blame_builtin(collector, complaint, did_you_mean(collector->arena, nearest));
+        explain_builtin(collector, pending, did_you_mean(collector->arena, nearest));
     else
-        blame_builtin(collector, complaint, "define it above this call, or include the file that does");
+        explain_builtin(collector, pending, "define it above this call, or include the file that does");
 }
 
-void explain_undeclared_name(Collector *collector, Complaint *complaint, bool is_type,
+void explain_undeclared_name(DiagnosticCollector *collector, PendingDiagnostic *pending, bool is_type,
                              const char *suggestion) {
     Arena *arena = collector->arena;
-    const char *name = complaint->name;
-    const Token *next = complaint->culprit ? complaint->culprit + 1 : NULL;
+    const char *name = pending->name;
+    const ClangToken *next = pending->token ? pending->token + 1 : NULL;
     const bool is_call = next && token_is(next, "(");
     const Function *later = functions_find(collector->unit->functions, name);
     const char *type = find_advice(foreign_types, G_N_ELEMENTS(foreign_types), name);
@@ -241,26 +241,26 @@ void explain_undeclared_name(Collector *collector, Complaint *complaint, bool is
     const char *advice = is_call || !is_plain_word ? advice_for_foreign_name(collector, name) : NULL;
 
     if (later) {
-        blame_program(collector, complaint, "move its definition, or add a prototype, above this call");
-        diagnostic_add_note(&complaint->diagnostic, later->loc, "it is declared here, too late");
+        explain_program(collector, pending, "move its definition, or add a prototype, above this call");
+        diagnostic_add_note(&pending->diagnostic, later->loc, "it is declared here, too late");
     } else if (word_is_one_of(name, "va_list va_start va_arg va_end va_copy")) {
-        blame_program(collector, complaint,
-                      "OpenCL C has no variadic functions, so pass an array and its length");
-        complaint->diagnostic.kind = DIAGNOSTIC_VARIADIC_FUNCTION;
-        complaint->cause = CAUSE_VARIADIC;
+        explain_program(collector, pending,
+                        "OpenCL C has no variadic functions, so pass an array and its length");
+        pending->diagnostic.kind = DIAGNOSTIC_VARIADIC_FUNCTION;
+        pending->cause = CAUSE_VARIADIC;
     } else if (type) {
-        blame_program(collector, complaint, arena_printf(arena, "OpenCL C calls this type '%s'", type));
+        explain_program(collector, pending, arena_printf(arena, "OpenCL C calls this type '%s'", type));
     } else if (advice) {
-        blame_builtin(collector, complaint, advice);
+        explain_builtin(collector, pending, advice);
     } else if (is_in_capitals(name) || (!suggestion && (is_type || (next && next->is_identifier)))) {
-        complaint->flags = COMPLAINT_IS_MISSING_MACRO;
-        complaint->diagnostic.message = arena_printf(arena, "'%s' is first needed here", name);
+        pending->flags = PENDING_IS_MISSING_MACRO;
+        pending->diagnostic.message = arena_printf(arena, "'%s' is first needed here", name);
     } else if (is_call) {
-        explain_call(collector, complaint);
+        explain_call(collector, pending);
     } else {
-        blame_program(collector, complaint,
-                      suggestion
-                          ? did_you_mean(arena, suggestion)
-                          : arena_printf(arena, "declare it, or pass -D%s=... if the host defines it", name));
+        explain_program(
+            collector, pending,
+            suggestion ? did_you_mean(arena, suggestion)
+                       : arena_printf(arena, "declare it, or pass -D%s=... if the host defines it", name));
     }
 }

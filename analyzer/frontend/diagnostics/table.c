@@ -75,14 +75,14 @@ static const char use_fixed_length[] =
     "sets with -D; a local array can also be a `local` pointer argument";
 
 // clang-format off
-static const Reading readings[] = {
+static const MessageRow rows[] = {
     {"pointers to functions are not allowed", DIAGNOSTIC_FUNCTION_POINTER, use_branches,
-     "OpenCL C has no pointers to functions", CAUSE_FUNCTION_POINTER, COMPLAINT_STARTS_CAUSE | COMPLAINT_SPOILS_NAME},
+     "OpenCL C has no pointers to functions", CAUSE_FUNCTION_POINTER, PENDING_STARTS_CAUSE | PENDING_INVALIDATES_NAME},
     {"taking address of function is not allowed", DIAGNOSTIC_FUNCTION_POINTER, use_branches,
      "a function is used as a value, but OpenCL C can only call it", CAUSE_FUNCTION_POINTER, 0},
     {"bit-fields are not supported*", DIAGNOSTIC_BIT_FIELD,
      "use a whole integer, and reach its bits with shifts and masks", "OpenCL C has no bit-fields", NULL,
-     COMPLAINT_IS_CERTAIN},
+     PENDING_IS_CERTAIN},
     {"variable length array*", DIAGNOSTIC_VARIABLE_LENGTH_ARRAY, use_fixed_length,
      "the length of this array is not a compile-time constant", NULL, 0},
     {"*flexible array member*", DIAGNOSTIC_FLEXIBLE_ARRAY_MEMBER, "give the array its largest length", NULL,
@@ -90,7 +90,7 @@ static const Reading readings[] = {
     {"invalid prototype, variadic arguments*", DIAGNOSTIC_VARIADIC_FUNCTION,
      "give it a fixed list of parameters, or pass an array and its length",
      "only printf may take a variable number of arguments", CAUSE_VARIADIC,
-     COMPLAINT_IS_CERTAIN | COMPLAINT_STARTS_CAUSE},
+     PENDING_IS_CERTAIN | PENDING_STARTS_CAUSE},
 
     {"*va_list*", DIAGNOSTIC_VARIADIC_FUNCTION, "pass an array and its length",
      "OpenCL C has no lists of variable arguments", CAUSE_VARIADIC, 0},
@@ -102,16 +102,16 @@ static const Reading readings[] = {
      "float for half", NULL, NULL, 0},
     {"pointer arguments to kernel functions must reside*", DIAGNOSTIC_KERNEL_SIGNATURE,
      "qualify it, as in `global float *data`; a host cannot pass private memory",
-     "a kernel's pointer parameter must point to global, constant or local memory", NULL, COMPLAINT_SPOILS_NAME},
+     "a kernel's pointer parameter must point to global, constant or local memory", NULL, PENDING_INVALIDATES_NAME},
     {"kernel parameter cannot be declared as a pointer to a pointer", DIAGNOSTIC_KERNEL_SIGNATURE,
-     "pass one flat buffer, and index it as `data[row * width + column]`", NULL, NULL, COMPLAINT_SPOILS_NAME},
+     "pass one flat buffer, and index it as `data[row * width + column]`", NULL, NULL, PENDING_INVALIDATES_NAME},
     {"*kernel parameters may not contain pointers", DIAGNOSTIC_KERNEL_SIGNATURE,
      "pass each buffer as a parameter of its own", NULL, NULL, 0},
     {"kernel cannot be called 'main'", DIAGNOSTIC_KERNEL_SIGNATURE, "rename the kernel", NULL, NULL, 0},
     {"kernel functions cannot be declared static", DIAGNOSTIC_KERNEL_SIGNATURE, "remove `static`", NULL, NULL, 0},
 
     {"*'*half*' is not allowed*", DIAGNOSTIC_MISSING_EXTENSION, use_fp16,
-     "a value of type half needs the extension cl_khr_fp16", "cl_khr_fp16", COMPLAINT_SPOILS_NAME},
+     "a value of type half needs the extension cl_khr_fp16", "cl_khr_fp16", PENDING_INVALIDATES_NAME},
     {"loading directly from pointer*cl_khr_fp16*", DIAGNOSTIC_MISSING_EXTENSION, use_fp16,
      "loading a half through a pointer needs the extension cl_khr_fp16", "cl_khr_fp16", 0},
     {"assigning directly to pointer*cl_khr_fp16*", DIAGNOSTIC_MISSING_EXTENSION, use_fp16,
@@ -122,7 +122,7 @@ static const Reading readings[] = {
 
     {"program scope variable must reside*", DIAGNOSTIC_ADDRESS_SPACE,
      "declare it `constant` and give it a value; data that changes belongs in a buffer or inside the kernel", NULL,
-     NULL, COMPLAINT_SPOILS_NAME},
+     NULL, PENDING_INVALIDATES_NAME},
     {"non-kernel function variable cannot be declared in local*", DIAGNOSTIC_ADDRESS_SPACE,
      "declare it at the top level of the kernel, and pass this function a `local` pointer",
      "only a kernel can declare a local variable", NULL, 0},
@@ -132,13 +132,13 @@ static const Reading readings[] = {
      "move the declaration to the top level of the kernel", NULL, NULL, 0},
     {"function scope variable cannot be declared in*", DIAGNOSTIC_ADDRESS_SPACE,
      "remove the qualifier; to point into global memory, write it before the type, as in `global float *p`", NULL,
-     NULL, COMPLAINT_SPOILS_NAME},
+     NULL, PENDING_INVALIDATES_NAME},
     {"'__local' variable cannot have an initializer", DIAGNOSTIC_ADDRESS_SPACE,
      "assign to it in a statement, from one work-item, and follow that with a barrier", NULL, NULL, 0},
     {"variable in constant address space must be initialized", DIAGNOSTIC_ADDRESS_SPACE,
      "give it a value here, or pass it to the kernel as a `constant` pointer", NULL, NULL, 0},
     {"*may not be qualified with an address space", DIAGNOSTIC_ADDRESS_SPACE,
-     "remove the qualifier, or make this a pointer into that memory", NULL, NULL, COMPLAINT_SPOILS_NAME},
+     "remove the qualifier, or make this a pointer into that memory", NULL, NULL, PENDING_INVALIDATES_NAME},
     {"*cannot be qualified with*address space", DIAGNOSTIC_ADDRESS_SPACE, "remove the qualifier", NULL, NULL, 0},
     {"multiple address spaces specified*", DIAGNOSTIC_ADDRESS_SPACE, "keep one of the qualifiers", NULL, NULL, 0},
     {"*does not support the 'generic' type qualifier", DIAGNOSTIC_ADDRESS_SPACE,
@@ -152,7 +152,7 @@ static const Reading readings[] = {
 
     {"'*' file not found*", DIAGNOSTIC_ERROR,
      "name its folder with -I, on the command line or as `flags` in .clcheck.yaml", NULL, NULL,
-     COMPLAINT_IS_CERTAIN | COMPLAINT_IS_MISSING_HEADER},
+     PENDING_IS_CERTAIN | PENDING_IS_MISSING_HEADER},
     {"used type '*' where floating point type is not allowed", DIAGNOSTIC_ERROR,
      "compare it with zero, as in `x != 0.0f ? a : b`", NULL, NULL, 0},
     {"invalid conversion between *vector type*", DIAGNOSTIC_ERROR, use_convert, NULL, NULL, 0},
@@ -177,13 +177,13 @@ static const Reading readings[] = {
     {"initializer element is not a compile-time constant", DIAGNOSTIC_ERROR,
      "write the value out, or compute it into a `const` variable inside the kernel", NULL, NULL, 0},
     {"called object type*", DIAGNOSTIC_ERROR, "check for a missing operator, or a variable that hides a function",
-     NULL, NULL, COMPLAINT_MAY_FOLLOW},
+     NULL, NULL, PENDING_MAY_FOLLOW},
     {"subscripted value is not*", DIAGNOSTIC_ERROR, "index only arrays and pointers, once for each dimension", NULL,
-     NULL, COMPLAINT_MAY_FOLLOW},
+     NULL, PENDING_MAY_FOLLOW},
     {"indirection requires pointer operand*", DIAGNOSTIC_ERROR, "remove the `*`, or make its operand a pointer", NULL,
-     NULL, COMPLAINT_MAY_FOLLOW},
+     NULL, PENDING_MAY_FOLLOW},
     {"member reference base type*", DIAGNOSTIC_ERROR, "only structs, unions and vectors have members", NULL, NULL,
-     COMPLAINT_MAY_FOLLOW},
+     PENDING_MAY_FOLLOW},
     {"expected ';'*", DIAGNOSTIC_ERROR, "add the semicolon", NULL, NULL, 0},
 
     {"comparisons like 'X<=Y<=Z'*", DIAGNOSTIC_WARNING, "write `a < b && b < c`",
@@ -206,13 +206,13 @@ static const Reading readings[] = {
 };
 // clang-format on
 
-const Reading *reading_find(const char *words) {
-    static GPatternSpec *patterns[G_N_ELEMENTS(readings)];
-    for (size_t i = 0; i < G_N_ELEMENTS(readings); i++) {
+const MessageRow *message_row_find(const char *words) {
+    static GPatternSpec *patterns[G_N_ELEMENTS(rows)];
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         if (!patterns[i])
-            patterns[i] = g_pattern_spec_new(readings[i].pattern);
+            patterns[i] = g_pattern_spec_new(rows[i].pattern);
         if (g_pattern_spec_match_string(patterns[i], words))
-            return &readings[i];
+            return &rows[i];
     }
     return NULL;
 }

@@ -2,7 +2,7 @@
 // libclang gives errors no ids, so the table goes by their words. language_rules_test.c holds it to them.
 #pragma once
 
-#include "analyzer/frontend/diagnostics/complaint.h"
+#include "analyzer/frontend/diagnostics/pending.h"
 
 typedef struct {
     const char *pattern; // A glob over clang's message. The first row that matches is used.
@@ -11,7 +11,7 @@ typedef struct {
     const char *message; // NULL where clang's own is clear.
     const char *cause;
     unsigned flags;
-} Reading;
+} MessageRow;
 
 // NULL for a message that has no row.
-const Reading *reading_find(const char *words);
+const MessageRow *message_row_find(const char *words);

@@ -2,21 +2,21 @@
 
 #include <string.h>
 
-struct Lexicon {
+struct TokenCache {
     Parse *parse;
     TokenRange last_statement; // A table may be one statement with thousands of errors.
     GHashTable *files;         // From CXFile to TokenRange.
 };
 
-Lexicon *lexicon_new(Parse *parse) {
-    Lexicon *lexicon = ARENA_NEW(parse_arena(parse), Lexicon);
-    *lexicon = (Lexicon){.parse = parse, .files = arena_hash_table(parse_arena(parse), NULL, NULL)};
-    return lexicon;
+TokenCache *token_cache_new(Parse *parse) {
+    TokenCache *token_cache = ARENA_NEW(parse_arena(parse), TokenCache);
+    *token_cache = (TokenCache){.parse = parse, .files = arena_hash_table(parse_arena(parse), NULL, NULL)};
+    return token_cache;
 }
 
-static Token read_token(Parse *parse, CXToken raw) {
+static ClangToken read_token(Parse *parse, CXToken raw) {
     CXTranslationUnit translation_unit = parse_translation_unit(parse);
-    Token token = {
+    ClangToken token = {
         .text = parse_string(parse, clang_getTokenSpelling(translation_unit, raw)),
         .is_identifier = clang_getTokenKind(raw) == CXToken_Identifier,
         .location = clang_getTokenLocation(translation_unit, raw),
@@ -36,8 +36,8 @@ static TokenRange read_file(Parse *parse, CXFile file) {
     unsigned count = 0;
     clang_tokenize(translation_unit, whole, &raw, &count);
 
-    Token *tokens = ARENA_ARRAY(parse_arena(parse), Token, count + 2);
-    Token *end = tokens + 1;
+    ClangToken *tokens = ARENA_ARRAY(parse_arena(parse), ClangToken, count + 2);
+    ClangToken *end = tokens + 1;
     for (unsigned i = 0; i < count; i++)
         if (clang_getTokenKind(raw[i]) != CXToken_Comment)
             *end++ = read_token(parse, raw[i]);
@@ -46,59 +46,59 @@ static TokenRange read_file(Parse *parse, CXFile file) {
     return (TokenRange){tokens + 1, end};
 }
 
-TokenRange lexicon_file(Lexicon *lexicon, CXFile file) {
-    TokenRange *tokens = g_hash_table_lookup(lexicon->files, file);
+TokenRange token_cache_file(TokenCache *token_cache, CXFile file) {
+    TokenRange *tokens = g_hash_table_lookup(token_cache->files, file);
     if (!tokens) {
-        tokens = ARENA_NEW(parse_arena(lexicon->parse), TokenRange);
-        *tokens = read_file(lexicon->parse, file);
-        g_hash_table_insert(lexicon->files, file, tokens);
+        tokens = ARENA_NEW(parse_arena(token_cache->parse), TokenRange);
+        *tokens = read_file(token_cache->parse, file);
+        g_hash_table_insert(token_cache->files, file, tokens);
     }
     return *tokens;
 }
 
-static const Token *token_at(Lexicon *lexicon, CXFile file, unsigned offset) {
+static const ClangToken *token_at(TokenCache *token_cache, CXFile file, unsigned offset) {
     if (!file)
         return NULL;
-    TokenRange range = lexicon_file(lexicon, file);
+    TokenRange range = token_cache_file(token_cache, file);
     if (range.begin == range.end)
         return NULL;
     while (range.end - range.begin > 1) {
-        const Token *middle = range.begin + (range.end - range.begin) / 2;
+        const ClangToken *middle = range.begin + (range.end - range.begin) / 2;
         *(middle->offset <= offset ? &range.begin : &range.end) = middle;
     }
     return range.begin;
 }
 
-const Token *lexicon_token(Lexicon *lexicon, CXSourceLocation location) {
+const ClangToken *token_cache_token(TokenCache *token_cache, CXSourceLocation location) {
     CXFile file = NULL;
     unsigned offset = 0;
     clang_getSpellingLocation(location, &file, NULL, NULL, &offset);
-    return token_at(lexicon, file, offset);
+    return token_at(token_cache, file, offset);
 }
 
-static bool ends_statement(const Token *token) {
+static bool ends_statement(const ClangToken *token) {
     return token->text[0] == '\0' || strchr(";{}", token->text[0]);
 }
 
-TokenRange lexicon_statement(Lexicon *lexicon, CXSourceLocation location) {
+TokenRange token_cache_statement(TokenCache *token_cache, CXSourceLocation location) {
     CXFile file = NULL;
     unsigned offset = 0;
     clang_getExpansionLocation(location, &file, NULL, NULL, &offset);
-    const Token *token = token_at(lexicon, file, offset);
+    const ClangToken *token = token_at(token_cache, file, offset);
     TokenRange range = {token, token};
     if (!token)
         return range;
-    const TokenRange last = lexicon->last_statement;
+    const TokenRange last = token_cache->last_statement;
     if ((uintptr_t)token >= (uintptr_t)last.begin && (uintptr_t)token < (uintptr_t)last.end)
         return last;
     while (!ends_statement(range.begin - 1))
         range.begin--;
     while (!ends_statement(range.end))
         range.end++;
-    return lexicon->last_statement = range;
+    return token_cache->last_statement = range;
 }
 
-bool token_is(const Token *token, const char *text) {
+bool token_is(const ClangToken *token, const char *text) {
     return g_str_equal(token->text, text);
 }
 
@@ -117,10 +117,10 @@ bool word_is_one_of(const char *word, const char *choices) {
 }
 
 // The list that `open` starts, if it closes before `end` and has a comma of its own.
-static TokenRange list_from(const Token *open, const Token *end) {
+static TokenRange list_from(const ClangToken *open, const ClangToken *end) {
     unsigned depth = 0;
     bool has_comma = false;
-    for (const Token *token = open; token != end; token++) {
+    for (const ClangToken *token = open; token != end; token++) {
         depth += token_is(token, "(");
         has_comma |= depth == 1 && token_is(token, ",");
         if (token_is(token, ")") && --depth == 0)
@@ -130,7 +130,7 @@ static TokenRange list_from(const Token *open, const Token *end) {
 }
 
 TokenRange tokens_find_bare_list(TokenRange range) {
-    for (const Token *token = range.begin; token != range.end; token++) {
+    for (const ClangToken *token = range.begin; token != range.end; token++) {
         if (!token_is(token, "(") || token[-1].is_identifier || token_is(token - 1, ")"))
             continue;
         const TokenRange list = list_from(token, range.end);

@@ -10,24 +10,24 @@ typedef struct {
     bool is_identifier;
     unsigned offset;
     CXSourceLocation location;
-} Token;
+} ClangToken;
 
 typedef struct {
-    const Token *begin, *end;
+    const ClangToken *begin, *end;
 } TokenRange;
 
 // Reads each file once, when it is first asked for. Comments are left out.
-typedef struct Lexicon Lexicon;
+typedef struct TokenCache TokenCache;
 
-Lexicon *lexicon_new(Parse *parse);
-TokenRange lexicon_file(Lexicon *lexicon, CXFile file);
+TokenCache *token_cache_new(Parse *parse);
+TokenRange token_cache_file(TokenCache *token_cache, CXFile file);
 // The token that is spelled at `location`, or else the last before it. NULL if there is none.
-const Token *lexicon_token(Lexicon *lexicon, CXSourceLocation location);
+const ClangToken *token_cache_token(TokenCache *token_cache, CXSourceLocation location);
 // The tokens between the semicolons or braces on either side of `location`, or of the macro's use that holds
 // it.
-TokenRange lexicon_statement(Lexicon *lexicon, CXSourceLocation location);
+TokenRange token_cache_statement(TokenCache *token_cache, CXSourceLocation location);
 
-bool token_is(const Token *token, const char *text);
+bool token_is(const ClangToken *token, const char *text);
 // `choices` is a list of words or glob patterns, with spaces between them.
 bool word_is_one_of(const char *word, const char *choices);
 // Finds `(a, b)` that is neither the arguments of a call nor the lanes of a vector. Empty if there is none.

@@ -5,7 +5,7 @@
 typedef struct {
     Arena *arena;
     Unit *unit;
-    GPtrArray *bindings; // Of Binding.
+    GPtrArray *bindings; // Of DirectiveBinding.
     GPtrArray *probes;   // Of Probe: those of all the bindings.
     GError **error;
 } Binder;
@@ -113,7 +113,7 @@ static bool check_arg_kind(const Binder *binder, const Directive *directive, con
     return kind != ARG_VALUE || refuse_value_for_buffer(binder, directive);
 }
 
-static const Type *operand_target(const Binding *binding, unsigned index) {
+static const Type *operand_target(const DirectiveBinding *binding, unsigned index) {
     const Purpose purpose = binding->directive->operands[index].purpose;
     const Variable *param = binding->handovers ? binding->handovers[index].param : binding->param;
     if (!param || (purpose != PURPOSE_VALUE && purpose != PURPOSE_FILL))
@@ -127,8 +127,8 @@ static const Type *operand_target(const Binding *binding, unsigned index) {
 }
 
 static bool bind_to_kernel(const Binder *binder, const Directive *directive, Function *kernel) {
-    Binding *binding = ARENA_NEW(binder->arena, Binding);
-    *binding = (Binding){.directive = directive, .kernel = kernel};
+    DirectiveBinding *binding = ARENA_NEW(binder->arena, DirectiveBinding);
+    *binding = (DirectiveBinding){.directive = directive, .kernel = kernel};
     if (directive->kind == DIRECTIVE_ARG) {
         binding->param = kernel_param_named(kernel, directive->param.text);
         // Clang drops a parameter that it cannot read, or makes it an `int`.
@@ -146,7 +146,7 @@ static bool bind_to_kernel(const Binder *binder, const Directive *directive, Fun
     if (is_chained && !chain_resolve(binder->arena, binder->unit, binding, binder->error))
         return false;
     for (unsigned i = 0; i < directive->operand_count; i++) {
-        const Operand *operand = &directive->operands[i];
+        const DirectiveOperand *operand = &directive->operands[i];
         if (is_chained && binding->handovers[i].buffer)
             continue;
         binding->probes[i] =
@@ -204,7 +204,7 @@ static bool bind_flag(const Binder *binder, const Directive *directive, const ch
     return applies || !unfit || !must_apply(binder, directive) || bind_to_kernel(binder, directive, unfit);
 }
 
-static const Probe *failed_probe(const Binding *binding) {
+static const Probe *failed_probe(const DirectiveBinding *binding) {
     for (unsigned i = 0; i < binding->directive->operand_count; i++)
         if (binding->probes[i].error)
             return &binding->probes[i];
@@ -213,7 +213,7 @@ static const Probe *failed_probe(const Binding *binding) {
 
 static bool fits_some_kernel(const Binder *binder, const Directive *directive) {
     for (unsigned i = 0; i < binder->bindings->len; i++) {
-        const Binding *binding = g_ptr_array_index(binder->bindings, i);
+        const DirectiveBinding *binding = g_ptr_array_index(binder->bindings, i);
         if (binding->directive == directive && !failed_probe(binding))
             return true;
     }
@@ -221,7 +221,7 @@ static bool fits_some_kernel(const Binder *binder, const Directive *directive) {
 }
 
 // False if the failure is the user's to mend; else the binding is merely left out.
-static bool tolerate(const Binder *binder, const Binding *binding, const Probe *failed) {
+static bool tolerate(const Binder *binder, const DirectiveBinding *binding, const Probe *failed) {
     const Directive *directive = binding->directive;
     if (directive->phrase.flag && failed->has_unknown_name &&
         (!must_apply(binder, directive) || fits_some_kernel(binder, directive)))
@@ -237,7 +237,7 @@ static bool tolerate(const Binder *binder, const Binding *binding, const Probe *
 static bool settle_kernel(const Binder *binder, Function *kernel) {
     g_autoptr(GPtrArray) sound = g_ptr_array_new();
     for (unsigned i = 0; i < binder->bindings->len; i++) {
-        const Binding *binding = g_ptr_array_index(binder->bindings, i);
+        const DirectiveBinding *binding = g_ptr_array_index(binder->bindings, i);
         if (binding->kernel != kernel)
             continue;
         const Probe *failed = failed_probe(binding);
@@ -265,7 +265,7 @@ bool directives_bind(Arena *arena, Unit *unit, const char *const *flags, const G
             return false;
     }
     for (unsigned i = 0; i < binder.bindings->len; i++) {
-        Binding *binding = binder.bindings->pdata[i];
+        DirectiveBinding *binding = binder.bindings->pdata[i];
         if (directive_uses_last(binding->directive) &&
             !last_widen_probe(arena, binder.bindings, binding, error))
             return false;

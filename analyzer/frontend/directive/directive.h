@@ -43,14 +43,14 @@ typedef struct {
     Phrase name;        // What it is handed to, in a `repeat` or a `then`. Its text is otherwise NULL.
     const char *code;   // In OpenCL C.
     bool is_quantified; // It starts with `for`.
-} Operand;
+} DirectiveOperand;
 
 enum { MAX_OPERANDS = 16 };
 
 typedef struct {
     DirectiveKind kind;
-    Phrase phrase;                  // Its first word.
-    Operand operands[MAX_OPERANDS]; // In the order in which they are written.
+    Phrase phrase;                           // Its first word.
+    DirectiveOperand operands[MAX_OPERANDS]; // In the order in which they are written.
     unsigned operand_count;
 
     const char *version; // DIRECTIVE_STD: `CL2.0`.
@@ -88,7 +88,7 @@ const char *generator_nearest(const char *word);
 bool fold_op_named(const char *name, size_t length, FoldOp *op);
 
 // Fills `operand->code`. Whatever the text, the code is one line whose brackets match.
-bool operand_rewrite(Arena *arena, Operand *operand, GError **error);
+bool operand_rewrite(Arena *arena, DirectiveOperand *operand, GError **error);
 
 // `length` bytes from `start`, which lies in `phrase`, less the spaces around them.
 Phrase phrase_part(Arena *arena, Phrase phrase, const char *start, size_t length);

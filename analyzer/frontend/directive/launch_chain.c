@@ -4,8 +4,8 @@ static bool is_buffer(const Variable *param) {
     return param && param->type->kind == TYPE_POINTER && param->type->space != SPACE_LOCAL;
 }
 
-static bool resolve_handover(const Binding *binding, const Operand *operand, Handover *handover,
-                             GError **error) {
+static bool resolve_handover(const DirectiveBinding *binding, const DirectiveOperand *operand,
+                             Handover *handover, GError **error) {
     if (operand->purpose == PURPOSE_SIZE) {
         handover->kind =
             text_starts_with(operand->name.text, "local") ? HANDOVER_LOCAL_SIZE : HANDOVER_GLOBAL_SIZE;
@@ -27,7 +27,7 @@ static bool resolve_handover(const Binding *binding, const Operand *operand, Han
                        binding->kernel->name);
 }
 
-bool chain_resolve(Arena *arena, const Unit *unit, Binding *binding, GError **error) {
+bool chain_resolve(Arena *arena, const Unit *unit, DirectiveBinding *binding, GError **error) {
     const Directive *directive = binding->directive;
     const Phrase name = directive->next_kernel;
     binding->next =
@@ -41,7 +41,7 @@ bool chain_resolve(Arena *arena, const Unit *unit, Binding *binding, GError **er
     return true;
 }
 
-const ChainedLaunch *chain_make(Arena *arena, const Binding *binding) {
+const ChainedLaunch *chain_make(Arena *arena, const DirectiveBinding *binding) {
     if (!binding)
         return NULL;
     const bool repeats = binding->directive->kind == DIRECTIVE_REPEAT;
@@ -57,9 +57,10 @@ bool directive_uses_last(const Directive *directive) {
     return directive->kind == DIRECTIVE_ENSURE && strstr(directive->operands[0].code, LAST_PREFIX);
 }
 
-static const Binding *find_binding(const GPtrArray *bindings, const Function *kernel, DirectiveKind kind) {
+static const DirectiveBinding *find_binding(const GPtrArray *bindings, const Function *kernel,
+                                            DirectiveKind kind) {
     for (unsigned i = 0; i < bindings->len; i++) {
-        const Binding *binding = bindings->pdata[i];
+        const DirectiveBinding *binding = bindings->pdata[i];
         if (binding->kernel == kernel && binding->directive->kind == kind)
             return binding;
     }
@@ -69,7 +70,7 @@ static const Binding *find_binding(const GPtrArray *bindings, const Function *ke
 // Each `then` is followed once.
 static const Function *last_kernel(const GPtrArray *bindings, const Function *kernel) {
     g_autoptr(GHashTable) left = g_hash_table_new(NULL, NULL);
-    for (const Binding *then;
+    for (const DirectiveBinding *then;
          (then = find_binding(bindings, kernel, DIRECTIVE_THEN)) && g_hash_table_add(left, (void *)kernel);)
         kernel = then->next;
     return kernel;
@@ -94,9 +95,9 @@ static const Function *join_kernels(Arena *arena, const Function *first, const F
     return joint;
 }
 
-bool last_widen_probe(Arena *arena, const GPtrArray *bindings, Binding *binding, GError **error) {
+bool last_widen_probe(Arena *arena, const GPtrArray *bindings, DirectiveBinding *binding, GError **error) {
     const Function *kernel = binding->kernel, *last = last_kernel(bindings, kernel);
-    const Operand *operand = &binding->directive->operands[0];
+    const DirectiveOperand *operand = &binding->directive->operands[0];
     if (!find_binding(bindings, kernel, DIRECTIVE_THEN) && !find_binding(bindings, kernel, DIRECTIVE_REPEAT))
         return PHRASE_FAIL(error, operand->phrase, "'last' needs a 'repeat' or a 'then' on kernel '%s'",
                            kernel->name);
@@ -110,7 +111,7 @@ bool last_widen_probe(Arena *arena, const GPtrArray *bindings, Binding *binding,
     return true;
 }
 
-void last_restore_names(Arena *arena, const Binding *binding) {
+void last_restore_names(Arena *arena, const DirectiveBinding *binding) {
     const Function *joint = binding->probes[0].kernel;
     for (unsigned i = binding->kernel->param_count; i < joint->param_count; i++) {
         Variable *param = (Variable *)joint->variables[i]; // One of join_kernels' own copies.

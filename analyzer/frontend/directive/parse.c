@@ -50,30 +50,30 @@ typedef struct {
     Phrase phrase;
     const char *at;
     GError **error;
-} Parser;
+} DirectiveParser;
 
 #define FAIL(parser, at, ...) phrase_fail((parser)->error, (parser)->phrase, at, __VA_ARGS__)
 
-static bool accept(Parser *parser, char byte) {
+static bool accept(DirectiveParser *parser, char byte) {
     const char *at = text_skip_spaces(parser->at);
     if (*at == byte)
         parser->at = at + 1;
     return *at == byte;
 }
 
-static bool expect(Parser *parser, char byte, const char *example) {
+static bool expect(DirectiveParser *parser, char byte, const char *example) {
     return accept(parser, byte) ||
            FAIL(parser, text_skip_spaces(parser->at), "expected '%c', as in '%s'", byte, example);
 }
 
-static Phrase take_until(Parser *parser, const char *end) {
+static Phrase take_until(DirectiveParser *parser, const char *end) {
     const Phrase part = phrase_part(parser->arena, parser->phrase, parser->at, end - parser->at);
     parser->at = end;
     return part;
 }
 
 // A name that may hold single hyphens, as those of directives and rules do.
-static Phrase take_word(Parser *parser) {
+static Phrase take_word(DirectiveParser *parser) {
     const char *end = text_skip_word(text_skip_spaces(parser->at));
     while (*end == '-' && text_is_word_char(end[1]))
         end = text_skip_word(end + 1);
@@ -91,14 +91,14 @@ static const char *find_outside_brackets(const char *at, const char *stops) {
     return at;
 }
 
-static bool parse_operand(Parser *parser, Directive *directive, Purpose purpose, const char *stops) {
-    Operand *operand = &directive->operands[directive->operand_count++];
-    *operand =
-        (Operand){.purpose = purpose, .phrase = take_until(parser, find_outside_brackets(parser->at, stops))};
+static bool parse_operand(DirectiveParser *parser, Directive *directive, Purpose purpose, const char *stops) {
+    DirectiveOperand *operand = &directive->operands[directive->operand_count++];
+    *operand = (DirectiveOperand){.purpose = purpose,
+                                  .phrase = take_until(parser, find_outside_brackets(parser->at, stops))};
     return operand_rewrite(parser->arena, operand, parser->error);
 }
 
-static bool parse_std(Parser *parser, Directive *directive) {
+static bool parse_std(DirectiveParser *parser, Directive *directive) {
     if (!expect(parser, '=', "std=CL2.0"))
         return false;
     parser->at = text_skip_spaces(parser->at);
@@ -111,7 +111,7 @@ static bool parse_std(Parser *parser, Directive *directive) {
     return true;
 }
 
-static bool parse_sizes(Parser *parser, Directive *directive) {
+static bool parse_sizes(DirectiveParser *parser, Directive *directive) {
     if (!expect(parser, '=', directive->kind == DIRECTIVE_LOCAL_SIZE ? "local-size=64" : "global-size=n"))
         return false;
     do {
@@ -127,11 +127,11 @@ static bool parse_sizes(Parser *parser, Directive *directive) {
            FAIL(parser, next, "a size has no spaces outside parentheses; write it as '(n + 1)' or 'n+1'");
 }
 
-static bool parse_assume(Parser *parser, Directive *directive) {
+static bool parse_assume(DirectiveParser *parser, Directive *directive) {
     return parse_operand(parser, directive, PURPOSE_ASSUMPTION, "");
 }
 
-static bool parse_ensure(Parser *parser, Directive *directive) {
+static bool parse_ensure(DirectiveParser *parser, Directive *directive) {
     return parse_operand(parser, directive, PURPOSE_ENSURE, "");
 }
 
@@ -139,9 +139,9 @@ typedef struct {
     const char *name;
     ArgKind kind;
     const char *example;
-} Generator;
+} GeneratorSyntax;
 
-static const Generator generators[] = {
+static const GeneratorSyntax generators[] = {
     {"random", ARG_RANDOM, "random(0, 9)[n]"}, {"iota", ARG_IOTA, "iota[n]"},
     {"zeros", ARG_ZEROS, "zeros[n]"},          {"fill", ARG_FILL, "fill(1)[n]"},
     {"local", ARG_LOCAL, "local[64]"},
@@ -154,12 +154,12 @@ const char *generator_nearest(const char *word) {
     return spelling_nearest(word, names);
 }
 
-static bool parse_enclosed(Parser *parser, Directive *directive, Purpose purpose, const char *closer,
+static bool parse_enclosed(DirectiveParser *parser, Directive *directive, Purpose purpose, const char *closer,
                            const char *example) {
     return parse_operand(parser, directive, purpose, closer) && expect(parser, *closer, example);
 }
 
-static bool parse_buffer(Parser *parser, Directive *directive, const Generator *generator) {
+static bool parse_buffer(DirectiveParser *parser, Directive *directive, const GeneratorSyntax *generator) {
     const char *example = generator->example;
     directive->arg_kind = generator->kind;
     if (generator->kind == ARG_FILL &&
@@ -183,7 +183,7 @@ static bool parse_buffer(Parser *parser, Directive *directive, const Generator *
     return !*rest || FAIL(parser, rest, "unexpected text after the buffer's length");
 }
 
-static bool parse_arg(Parser *parser, Directive *directive) {
+static bool parse_arg(DirectiveParser *parser, Directive *directive) {
     const char *name = text_skip_spaces(parser->at);
     directive->param = take_until(parser, text_skip_word(name));
     if (!*directive->param.text)
@@ -196,7 +196,7 @@ static bool parse_arg(Parser *parser, Directive *directive) {
         directive->path = take_until(parser, strchr(parser->at, '\0')).text;
         return *directive->path || FAIL(parser, parser->at, "expected a file's name, as in '@data.npy'");
     }
-    Parser ahead = *parser;
+    DirectiveParser ahead = *parser;
     const Phrase word = take_until(&ahead, text_skip_word(text_skip_spaces(ahead.at)));
     const bool has_bracket = *text_skip_spaces(ahead.at) == '[' || *text_skip_spaces(ahead.at) == '(';
     for (size_t i = 0; has_bracket && i < G_N_ELEMENTS(generators); i++) {
@@ -209,7 +209,7 @@ static bool parse_arg(Parser *parser, Directive *directive) {
 }
 
 // `NAME = E, NAME = E`, up to the end of the text.
-static bool parse_handovers(Parser *parser, Directive *directive, const char *example) {
+static bool parse_handovers(DirectiveParser *parser, Directive *directive, const char *example) {
     do {
         const Phrase name = take_word(parser);
         if (!*name.text)
@@ -225,12 +225,12 @@ static bool parse_handovers(Parser *parser, Directive *directive, const char *ex
     return true;
 }
 
-static bool parse_repeat(Parser *parser, Directive *directive) {
+static bool parse_repeat(DirectiveParser *parser, Directive *directive) {
     static const char example[] = "repeat in = out, n = (n + 1) / 2 until n == 1", until[] = "until";
     const char *word = text_find_word(parser->at, until);
     if (!*word)
         return FAIL(parser, word, "expected 'until', as in '%s'", example);
-    Parser head = *parser;
+    DirectiveParser head = *parser;
     head.phrase = take_until(parser, word);
     head.at = head.phrase.text;
     parser->at += strlen(until);
@@ -238,7 +238,7 @@ static bool parse_repeat(Parser *parser, Directive *directive) {
            parse_operand(parser, directive, PURPOSE_ASSUMPTION, "");
 }
 
-static bool parse_then(Parser *parser, Directive *directive) {
+static bool parse_then(DirectiveParser *parser, Directive *directive) {
     static const char example[] = "then finish: in = partials, n = get_num_groups(0)";
     directive->next_kernel = take_word(parser);
     if (!*directive->next_kernel.text)
@@ -246,7 +246,7 @@ static bool parse_then(Parser *parser, Directive *directive) {
     return expect(parser, ':', example) && parse_handovers(parser, directive, example);
 }
 
-static bool parse_ignore(Parser *parser, Directive *directive) {
+static bool parse_ignore(DirectiveParser *parser, Directive *directive) {
     static const char example[] = "ignore data-race -- each index occurs once";
     GPtrArray *rules = arena_ptr_array(parser->arena);
     do {
@@ -268,10 +268,10 @@ static bool parse_ignore(Parser *parser, Directive *directive) {
 
 typedef struct {
     const char *word;
-    bool (*parse)(Parser *parser, Directive *directive);
-} Syntax;
+    bool (*parse)(DirectiveParser *parser, Directive *directive);
+} DirectiveSyntax;
 
-static const Syntax syntaxes[] = {
+static const DirectiveSyntax syntaxes[] = {
     [DIRECTIVE_STD] = {"std", parse_std},
     [DIRECTIVE_LOCAL_SIZE] = {"local-size", parse_sizes},
     [DIRECTIVE_GLOBAL_SIZE] = {"global-size", parse_sizes},
@@ -284,7 +284,7 @@ static const Syntax syntaxes[] = {
     [DIRECTIVE_IGNORE_FILE] = {"ignore-file", parse_ignore},
 };
 
-static bool parse_directive(Parser *parser, Directive *directive) {
+static bool parse_directive(DirectiveParser *parser, Directive *directive) {
     static const char known[] =
         "use std, local-size, global-size, assume, arg, ensure, repeat, then, ignore or ignore-file";
     const char *start = text_skip_spaces(parser->at);
@@ -307,7 +307,7 @@ static bool parse_directive(Parser *parser, Directive *directive) {
 }
 
 bool directives_parse(Arena *arena, Phrase phrase, GPtrArray *directives, GError **error) {
-    Parser parser = {.arena = arena, .phrase = phrase, .at = phrase.text, .error = error};
+    DirectiveParser parser = {.arena = arena, .phrase = phrase, .at = phrase.text, .error = error};
     do {
         Directive *directive = ARENA_NEW(arena, Directive);
         if (!parse_directive(&parser, directive))

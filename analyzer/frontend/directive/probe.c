@@ -30,7 +30,7 @@ typedef struct {
     uint32_t place; // In the user's text.
     const char *name;
     size_t begin, end;
-} Placed;
+} PlacedProbe;
 
 // Numbers are spelled afresh, so that an `atomic_int` reads as an `int`.
 static void write_type(GString *text, const Type *type) {
@@ -52,7 +52,7 @@ static void write_type(GString *text, const Type *type) {
     }
 }
 
-static void write_probe(GString *text, const Placed *placed) {
+static void write_probe(GString *text, const PlacedProbe *placed) {
     const Probe *probe = placed->probe;
     g_string_append_printf(text, "void %s(", placed->name);
     for (unsigned i = 0; i < probe->kernel->param_count; i++) {
@@ -73,7 +73,7 @@ static void write_probe(GString *text, const Placed *placed) {
 }
 
 static int compare_places(const void *a, const void *b) {
-    const Placed *first = a, *second = b;
+    const PlacedProbe *first = a, *second = b;
     return (first->place > second->place) - (first->place < second->place);
 }
 
@@ -102,7 +102,7 @@ static const Source *write_source(Arena *arena, const Unit *unit, GArray *placed
     uint32_t copied = 0;
     g_array_sort(placed, compare_places);
     for (unsigned i = 0; i < placed->len; i++) {
-        Placed *each = &g_array_index(placed, Placed, i);
+        PlacedProbe *each = &g_array_index(placed, PlacedProbe, i);
         g_string_append_len(text, original + copied, each->place - copied);
         copied = each->place;
         g_string_append(text, preamble);
@@ -114,11 +114,11 @@ static const Source *write_source(Arena *arena, const Unit *unit, GArray *placed
     return source_from_text(arena, unit->source->path, text->str, text->len);
 }
 
-static bool lies_in(const Unit *probed, const Placed *placed, Loc loc) {
+static bool lies_in(const Unit *probed, const PlacedProbe *placed, Loc loc) {
     return loc.source == probed->source && loc.begin >= placed->begin && loc.begin < placed->end;
 }
 
-static const Diagnostic *find_complaint(const Unit *probed, const Placed *placed) {
+static const Diagnostic *find_complaint(const Unit *probed, const PlacedProbe *placed) {
     for (unsigned i = 0; i < probed->diagnostics->len; i++) {
         const Diagnostic *diagnostic = g_ptr_array_index(probed->diagnostics, i);
         if (diagnostic->kind != DIAGNOSTIC_WARNING && lies_in(probed, placed, diagnostic->loc))
@@ -156,7 +156,7 @@ static const Expr *probe_value(const Function *function) {
     return NULL;
 }
 
-static bool read_probe(Arena *arena, const Unit *probed, const Placed *placed, const Function *function,
+static bool read_probe(Arena *arena, const Unit *probed, const PlacedProbe *placed, const Function *function,
                        GError **error) {
     Probe *probe = placed->probe;
     const Diagnostic *complaint = find_complaint(probed, placed);
@@ -190,14 +190,14 @@ static const Expr *plain_number(Arena *arena, const Probe *probe) {
 }
 
 static GArray *place_probes(Arena *arena, const Unit *unit, const GPtrArray *probes) {
-    GArray *placed = arena_array(arena, sizeof(Placed));
+    GArray *placed = arena_array(arena, sizeof(PlacedProbe));
     for (unsigned i = 0; i < probes->len; i++) {
         Probe *probe = g_ptr_array_index(probes, i);
         const Expr *number = plain_number(arena, probe);
         GError *error = NULL;
         if (!number) {
             const Loc extent = probe->kernel->extent;
-            const Placed each = {
+            const PlacedProbe each = {
                 .probe = probe,
                 .place = extent.source == unit->source ? extent.end : unit->source->length,
                 .name = arena_printf(arena, MARKER_PREFIX "probe_%u", i),
@@ -227,7 +227,7 @@ bool probes_run(Arena *arena, const Unit *unit, const char *const *flags, const 
         g_hash_table_insert(functions, (gpointer)function->name, function);
     }
     for (unsigned i = 0; i < placed->len; i++) {
-        const Placed *each = &g_array_index(placed, Placed, i);
+        const PlacedProbe *each = &g_array_index(placed, PlacedProbe, i);
         GError *failure = NULL;
         if (!read_probe(arena, probed, each, g_hash_table_lookup(functions, each->name), &failure))
             keep_error(arena, each->probe, failure);

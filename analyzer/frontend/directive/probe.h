@@ -8,7 +8,7 @@
 // One expression, as one kernel reads it.
 typedef struct {
     const Function *kernel;
-    const Operand *operand;
+    const DirectiveOperand *operand;
     const Type *target; // The type to convert it to, or NULL.
 
     const Expr *expr; // Over the kernel's own parameters; NULL if there is an `error`.

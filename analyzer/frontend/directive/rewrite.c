@@ -176,7 +176,7 @@ static bool rewrite(const Rewriter *rewriter, const char *at, const char *end) {
     return at != NULL;
 }
 
-bool operand_rewrite(Arena *arena, Operand *operand, GError **error) {
+bool operand_rewrite(Arena *arena, DirectiveOperand *operand, GError **error) {
     g_autoptr(GString) code = g_string_new(NULL);
     const Rewriter rewriter = {operand->phrase, operand->purpose == PURPOSE_ENSURE, code, error};
     const char *text = operand->phrase.text, *end = strchr(text, '\0');

@@ -1,49 +1,51 @@
 #include "analyzer/frontend/directive/spec.h"
 
-typedef enum { RANK_FLAG, RANK_COMMENT, RANK_OVERRIDING_FLAG } Rank;
+typedef enum { PRIORITY_FLAG, PRIORITY_COMMENT, PRIORITY_OVERRIDING_FLAG } DirectivePriority;
 
-static Rank rank_of(const Binding *binding) {
+static DirectivePriority priority_of(const DirectiveBinding *binding) {
     const FlagDirective *flag = binding->directive->phrase.flag;
-    return !flag ? RANK_COMMENT : flag->overrides ? RANK_OVERRIDING_FLAG : RANK_FLAG;
+    return !flag ? PRIORITY_COMMENT : flag->overrides ? PRIORITY_OVERRIDING_FLAG : PRIORITY_FLAG;
 }
 
 // Of two flags of one rank the later wins, as on any command line. Two comments must not compete.
-static bool compete(const Binding **holder, const Binding *rival, GError **error) {
-    if (*holder && rank_of(*holder) == RANK_COMMENT && rank_of(rival) == RANK_COMMENT)
-        return PHRASE_FAIL(
-            error, rival->directive->phrase, "'%s%s%s' was already given for kernel '%s', on line %u",
-            rival->directive->phrase.text, rival->param ? " " : "", rival->param ? rival->param->name : "",
-            rival->kernel->name, loc_line((*holder)->directive->phrase.loc));
-    if (!*holder || rank_of(rival) >= rank_of(*holder))
-        *holder = rival;
+static bool prefer(const DirectiveBinding **chosen, const DirectiveBinding *candidate, GError **error) {
+    if (*chosen && priority_of(*chosen) == PRIORITY_COMMENT && priority_of(candidate) == PRIORITY_COMMENT)
+        return PHRASE_FAIL(error, candidate->directive->phrase,
+                           "'%s%s%s' was already given for kernel '%s', on line %u",
+                           candidate->directive->phrase.text, candidate->param ? " " : "",
+                           candidate->param ? candidate->param->name : "", candidate->kernel->name,
+                           loc_line((*chosen)->directive->phrase.loc));
+    if (!*chosen || priority_of(candidate) >= priority_of(*chosen))
+        *chosen = candidate;
     return true;
 }
 
 // What has been settled for one kernel so far.
 typedef struct {
-    const Binding *local_size, *global_size;
-    const Binding *later_global_size, *repeat, *then;
-    const Binding **args, **own_args; // By parameter. The second are the file's, whatever the flags say.
+    const DirectiveBinding *local_size, *global_size;
+    const DirectiveBinding *later_global_size, *repeat, *then;
+    const DirectiveBinding **args,
+        **own_args; // By parameter. The second are the file's, whatever the flags say.
     GArray *assumptions, *ensures, *final_ensures;
-} Choices;
+} ChosenDirectives;
 
-static bool choose(Arena *arena, Choices *choices, const Binding *binding, GError **error) {
+static bool choose(Arena *arena, ChosenDirectives *choices, const DirectiveBinding *binding, GError **error) {
     const Probe *probe = &binding->probes[0];
     const Phrase phrase = binding->directive->operands[0].phrase;
     switch (binding->directive->kind) {
     case DIRECTIVE_LOCAL_SIZE:
-        return compete(&choices->local_size, binding, error);
+        return prefer(&choices->local_size, binding, error);
     case DIRECTIVE_GLOBAL_SIZE:
         choices->later_global_size = phrase.flag ? choices->later_global_size : binding;
-        return compete(&choices->global_size, binding, error);
+        return prefer(&choices->global_size, binding, error);
     case DIRECTIVE_REPEAT:
-        return compete(&choices->repeat, binding, error);
+        return prefer(&choices->repeat, binding, error);
     case DIRECTIVE_THEN:
-        return compete(&choices->then, binding, error);
+        return prefer(&choices->then, binding, error);
     case DIRECTIVE_ARG:
         if (!binding->directive->phrase.flag)
             choices->own_args[binding->param->index] = binding;
-        return compete(&choices->args[binding->param->index], binding, error);
+        return prefer(&choices->args[binding->param->index], binding, error);
     case DIRECTIVE_ASSUME:
         g_array_append_vals(choices->assumptions, &(Assumption){probe->expr, phrase.text, phrase.loc}, 1);
         return true;
@@ -64,7 +66,7 @@ static bool choose(Arena *arena, Choices *choices, const Binding *binding, GErro
     g_assert_not_reached();
 }
 
-static unsigned copy_sizes(const Binding *binding, const Expr **sizes) {
+static unsigned copy_sizes(const DirectiveBinding *binding, const Expr **sizes) {
     const unsigned rank = binding ? binding->directive->operand_count : 0;
     for (unsigned i = 0; i < rank; i++)
         sizes[i] = binding->probes[i].expr;
@@ -81,7 +83,7 @@ static const char *resolve_path(Arena *arena, const Directive *directive) {
                : arena_own(arena, g_build_filename(folder, directive->path, NULL), g_free);
 }
 
-static ArgSpec make_arg(Arena *arena, const Binding *binding) {
+static ArgSpec make_arg(Arena *arena, const DirectiveBinding *binding) {
     const Directive *directive = binding->directive;
     ArgSpec arg = {.param = binding->param,
                    .kind = directive->arg_kind,
@@ -101,7 +103,8 @@ static ArgSpec make_arg(Arena *arena, const Binding *binding) {
     return arg;
 }
 
-static void add_args(Arena *arena, const Function *kernel, const Choices *choices, LaunchSpec *spec) {
+static void add_args(Arena *arena, const Function *kernel, const ChosenDirectives *choices,
+                     LaunchSpec *spec) {
     ArgSpec *args = ARENA_ARRAY(arena, ArgSpec, kernel->param_count);
     ArgSpec *objects = ARENA_ARRAY(arena, ArgSpec, kernel->param_count);
     for (unsigned i = 0; i < kernel->param_count; i++) {
@@ -118,7 +121,7 @@ static void add_args(Arena *arena, const Function *kernel, const Choices *choice
     spec->object_args = objects;
 }
 
-static const LaunchSpec *make_spec(Arena *arena, const Function *kernel, const Choices *choices) {
+static const LaunchSpec *make_spec(Arena *arena, const Function *kernel, const ChosenDirectives *choices) {
     LaunchSpec *spec = ARENA_NEW(arena, LaunchSpec);
     spec->local_rank = copy_sizes(choices->local_size, spec->local_size);
     spec->global_rank = copy_sizes(choices->global_size, spec->global_size);
@@ -139,9 +142,9 @@ static const LaunchSpec *make_spec(Arena *arena, const Function *kernel, const C
 
 const LaunchSpec *spec_of_bindings(Arena *arena, const Function *kernel, const GPtrArray *bindings,
                                    GError **error) {
-    Choices choices = {
-        .args = ARENA_ARRAY(arena, const Binding *, kernel->param_count),
-        .own_args = ARENA_ARRAY(arena, const Binding *, kernel->param_count),
+    ChosenDirectives choices = {
+        .args = ARENA_ARRAY(arena, const DirectiveBinding *, kernel->param_count),
+        .own_args = ARENA_ARRAY(arena, const DirectiveBinding *, kernel->param_count),
         .assumptions = arena_array(arena, sizeof(Assumption)),
         .ensures = arena_array(arena, sizeof(Ensure)),
         .final_ensures = arena_array(arena, sizeof(Ensure)),

@@ -59,108 +59,108 @@ typedef struct {
     const Source *source;
     Loc macro; // The last one that was passed: bytes that are found nowhere else are put down to it.
     GArray *pieces;
-} Tracer;
+} OriginMap;
 
-static Loc loc_between(const Tracer *tracer, const char *begin, const char *end) {
-    const char *text = tracer->source->text;
-    return (Loc){tracer->source, (uint32_t)(begin - text), (uint32_t)(end - text)};
+static Loc loc_between(const OriginMap *map, const char *begin, const char *end) {
+    const char *text = map->source->text;
+    return (Loc){map->source, (uint32_t)(begin - text), (uint32_t)(end - text)};
 }
 
-static void place_bytes(Tracer *tracer, size_t count, Loc origin) {
+static void place_bytes(OriginMap *map, size_t count, Loc origin) {
     if (count == 0)
         return;
-    const SourcePiece piece = {(uint32_t)tracer->placed, origin};
-    g_array_append_val(tracer->pieces, piece);
-    tracer->placed += count;
+    const SourcePiece piece = {(uint32_t)map->placed, origin};
+    g_array_append_val(map->pieces, piece);
+    map->placed += count;
 }
 
-static void trace_literal(Tracer *tracer, const char *quote) {
+static void map_literal(OriginMap *map, const char *quote) {
     g_autoptr(GString) decoded = g_string_new(NULL);
     decode_literal(quote, decoded);
-    const char *rest = tracer->bytes->str + tracer->placed;
-    const char *found = memmem(rest, tracer->bytes->len - tracer->placed, decoded->str, decoded->len);
+    const char *rest = map->bytes->str + map->placed;
+    const char *found = memmem(rest, map->bytes->len - map->placed, decoded->str, decoded->len);
     if (!found) // The preprocessor left it out.
         return;
-    place_bytes(tracer, found - rest, tracer->macro);
+    place_bytes(map, found - rest, map->macro);
     for (const char *at = quote + 1; !ends_literal(*at);) {
         const char *end = decode_run(at, g_string_truncate(decoded, 0));
-        place_bytes(tracer, decoded->len, loc_between(tracer, at, end));
+        place_bytes(map, decoded->len, loc_between(map, at, end));
         at = end;
     }
 }
 
 // Line by line, since the compiler drops the carriage returns.
-static void trace_raw(Tracer *tracer, const char *at, const char *end) {
+static void map_raw(OriginMap *map, const char *at, const char *end) {
     while (at < end) {
         const char *line_end = memchr(at, '\r', end - at);
         const size_t length = (line_end ? line_end : end) - at;
-        const char *rest = tracer->bytes->str + tracer->placed;
-        const char *found = memmem(rest, tracer->bytes->len - tracer->placed, at, length);
+        const char *rest = map->bytes->str + map->placed;
+        const char *found = memmem(rest, map->bytes->len - map->placed, at, length);
         if (!found)
             return;
-        place_bytes(tracer, found - rest, tracer->macro);
-        place_bytes(tracer, length, loc_between(tracer, at, at + length));
+        place_bytes(map, found - rest, map->macro);
+        place_bytes(map, length, loc_between(map, at, at + length));
         at += length + 1;
     }
 }
 
 // The argument of a macro that makes a string of it: the same tokens, with at most a space between them.
-static void trace_stringified(Tracer *tracer, const char *at, const char *end) {
-    for (at = text_skip_blanks(at); at < end && tracer->placed < tracer->bytes->len;) {
+static void map_stringified(OriginMap *map, const char *at, const char *end) {
+    for (at = text_skip_blanks(at); at < end && map->placed < map->bytes->len;) {
         const char *token_end = text_skip_token(at);
         const size_t length = token_end - at;
-        const char *rest = tracer->bytes->str + tracer->placed;
+        const char *rest = map->bytes->str + map->placed;
         if (strncmp(rest, at, length) == 0)
-            place_bytes(tracer, length + (rest[length] == ' '),
-                        loc_between(tracer, at, token_end + (rest[length] == ' ')));
+            place_bytes(map, length + (rest[length] == ' '),
+                        loc_between(map, at, token_end + (rest[length] == ' ')));
         else
             return;
         at = text_skip_blanks(token_end);
     }
 }
 
-static const char *trace_macro(Tracer *tracer, const char *name) {
+static const char *map_macro(OriginMap *map, const char *name) {
     const char *end = text_skip_word(name);
     const char *open = text_skip_blanks(end);
     if (*open == '(') {
         end = text_skip_group(open);
-        trace_stringified(tracer, open + 1, end - 1);
+        map_stringified(map, open + 1, end - 1);
     }
-    tracer->macro = loc_between(tracer, name, end);
+    map->macro = loc_between(map, name, end);
     return end;
 }
 
-static void trace_from(Tracer *tracer, Loc start) {
-    tracer->source = start.source;
+static void map_from(OriginMap *map, Loc start) {
+    map->source = start.source;
     const char *at = start.source->text + start.begin;
-    for (; tracer->placed < tracer->bytes->len; at = text_skip_blanks(at)) {
+    for (; map->placed < map->bytes->len; at = text_skip_blanks(at)) {
         const char *begin = NULL;
         const char *end = NULL;
         if (text_raw_string(at, &begin, &end)) {
-            trace_raw(tracer, begin, end);
+            map_raw(map, begin, end);
             at = text_skip_token(at);
         } else if (*at == '"') {
-            trace_literal(tracer, at);
+            map_literal(map, at);
             at = text_skip_token(at);
         } else if (*at == '#') {
             at += strcspn(at, "\n");
         } else if (text_is_word_char(*at)) {
-            at = trace_macro(tracer, at);
+            at = map_macro(map, at);
         } else {
             return;
         }
     }
 }
 
-static void trace_pieces(Lowerer *lowerer, Expr *string, const GString *bytes) {
+static void map_pieces(Lowerer *lowerer, Expr *string, const GString *bytes) {
     if (!string->loc.source)
         return;
     g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(SourcePiece));
-    Tracer tracer = {.bytes = bytes, .macro = string->loc, .pieces = pieces};
+    OriginMap map = {.bytes = bytes, .macro = string->loc, .pieces = pieces};
     if (string->macro)
-        trace_from(&tracer, *string->macro);
-    trace_from(&tracer, string->loc);
-    place_bytes(&tracer, bytes->len - tracer.placed, tracer.macro);
+        map_from(&map, *string->macro);
+    map_from(&map, string->loc);
+    place_bytes(&map, bytes->len - map.placed, map.macro);
     string->string.pieces = arena_copy(lowerer->arena, pieces->data, pieces->len, sizeof(SourcePiece));
     string->string.piece_count = pieces->len;
 }
@@ -181,6 +181,6 @@ const Expr *lower_string(Lowerer *lowerer, Node *node) {
     expr->string.bytes = arena_copy(lowerer->arena, bytes->str, bytes->len + 1, 1);
     expr->string.length = bytes->len;
     if (lowerer->unit->language != LANGUAGE_OPENCL)
-        trace_pieces(lowerer, expr, bytes);
+        map_pieces(lowerer, expr, bytes);
     return expr;
 }

@@ -1,11 +1,11 @@
 // Makes the few kinds of IR node that Python needs.
 #include "analyzer/frontend/python/lower.h"
 
-static uint32_t offset_of(const PyLowerer *lowerer, Syntax *offset) {
+static uint32_t offset_of(const PyLowerer *lowerer, PyNode *offset) {
     return (uint32_t)CLAMP(json_integer_value(offset), 0, lowerer->unit->source->length);
 }
 
-Loc ir_move_to(PyLowerer *lowerer, Syntax *node) {
+Loc ir_move_to(PyLowerer *lowerer, PyNode *node) {
     const Loc before = lowerer->loc;
     if (syntax_child(node, "begin")) {
         lowerer->loc.begin = offset_of(lowerer, syntax_child(node, "begin"));

@@ -1,17 +1,17 @@
 // Python's expressions.
 #include "analyzer/frontend/python/lower.h"
 
-static const Expr *child(PyLowerer *lowerer, Syntax *node, const char *field) {
+static const Expr *child(PyLowerer *lowerer, PyNode *node, const char *field) {
     return pylower_expr(lowerer, syntax_child(node, field));
 }
 
-static void add_children(PyLowerer *lowerer, Syntax *node, const char *field, GPtrArray *values) {
+static void add_children(PyLowerer *lowerer, PyNode *node, const char *field, GPtrArray *values) {
     FOR_EACH_CHILD(item, node, field)
         g_ptr_array_add(values, (Expr *)pylower_expr(lowerer, item));
 }
 
-static const Expr *lower_constant(PyLowerer *lowerer, Syntax *node) {
-    Syntax *value = syntax_child(node, "value");
+static const Expr *lower_constant(PyLowerer *lowerer, PyNode *node) {
+    PyNode *value = syntax_child(node, "value");
     if (json_is_string(value))
         return pylower_string(lowerer, node);
     if (json_is_boolean(value))
@@ -25,11 +25,11 @@ static const Expr *lower_constant(PyLowerer *lowerer, Syntax *node) {
     return IR_CALL(lowerer, FLOAT, real);
 }
 
-static const Expr *lower_name(PyLowerer *lowerer, Syntax *node) {
+static const Expr *lower_name(PyLowerer *lowerer, PyNode *node) {
     return IR_CALL(lowerer, LOAD, ir_variable_name(lowerer, syntax_text(node, "id")));
 }
 
-static const Expr *lower_attribute(PyLowerer *lowerer, Syntax *node) {
+static const Expr *lower_attribute(PyLowerer *lowerer, PyNode *node) {
     const char *name = syntax_text(node, "attr");
     const Expr *object = child(lowerer, node, "value");
     if (lowerer->is_probing)
@@ -39,32 +39,32 @@ static const Expr *lower_attribute(PyLowerer *lowerer, Syntax *node) {
     return IR_CALL(lowerer, GET_ATTRIBUTE, ir_name(lowerer, name), object);
 }
 
-static const Expr *lower_subscript(PyLowerer *lowerer, Syntax *node) {
+static const Expr *lower_subscript(PyLowerer *lowerer, PyNode *node) {
     return IR_CALL(lowerer, GET_ITEM, child(lowerer, node, "value"), child(lowerer, node, "slice"));
 }
 
-static const Expr *lower_slice(PyLowerer *lowerer, Syntax *node) {
+static const Expr *lower_slice(PyLowerer *lowerer, PyNode *node) {
     return IR_CALL(lowerer, SLICE, child(lowerer, node, "lower"), child(lowerer, node, "upper"),
                    child(lowerer, node, "step"));
 }
 
 // Python 3.8 wraps a plain subscript.
-static const Expr *lower_index(PyLowerer *lowerer, Syntax *node) {
+static const Expr *lower_index(PyLowerer *lowerer, PyNode *node) {
     return child(lowerer, node, "value");
 }
 
-static const Expr *lower_starred(PyLowerer *lowerer, Syntax *node) {
+static const Expr *lower_starred(PyLowerer *lowerer, PyNode *node) {
     return IR_CALL(lowerer, STAR, child(lowerer, node, "value"));
 }
 
-static const Expr *lower_keyword(PyLowerer *lowerer, Syntax *node) {
+static const Expr *lower_keyword(PyLowerer *lowerer, PyNode *node) {
     const char *name = syntax_text(node, "arg");
     const Expr *value = child(lowerer, node, "value");
     return name ? IR_CALL(lowerer, KEYWORD, ir_name(lowerer, name), value)
                 : IR_CALL(lowerer, DOUBLE_STAR, value);
 }
 
-static const Expr *lower_call(PyLowerer *lowerer, Syntax *node) {
+static const Expr *lower_call(PyLowerer *lowerer, PyNode *node) {
     g_autoptr(GPtrArray) args = g_ptr_array_new();
     g_ptr_array_add(args, (Expr *)child(lowerer, node, "func"));
     add_children(lowerer, node, "args", args);
@@ -72,13 +72,13 @@ static const Expr *lower_call(PyLowerer *lowerer, Syntax *node) {
     return ir_call_with(lowerer, INTRINSIC_CALL, args);
 }
 
-static const Expr *lower_sequence(PyLowerer *lowerer, Syntax *node) {
+static const Expr *lower_sequence(PyLowerer *lowerer, PyNode *node) {
     g_autoptr(GPtrArray) items = g_ptr_array_new();
     add_children(lowerer, node, "elts", items);
     return ir_call_with(lowerer, syntax_is(node, "Tuple") ? INTRINSIC_TUPLE : INTRINSIC_LIST, items);
 }
 
-static const Expr *lower_dict(PyLowerer *lowerer, Syntax *node) {
+static const Expr *lower_dict(PyLowerer *lowerer, PyNode *node) {
     g_autoptr(GPtrArray) items = g_ptr_array_new();
     FOR_EACH_CHILD(key, node, "keys") {
         g_ptr_array_add(items,
@@ -89,23 +89,23 @@ static const Expr *lower_dict(PyLowerer *lowerer, Syntax *node) {
     return ir_call_with(lowerer, INTRINSIC_DICT, items);
 }
 
-const Expr *pylower_operator(PyLowerer *lowerer, Syntax *operator) {
+const Expr *pylower_operator(PyLowerer *lowerer, PyNode *operator) {
     // Whether Python 2's `/` rounds depends on the operands and on `__future__`.
     const bool is_classic = lowerer->is_python_2 && syntax_is(operator, "Div");
     return ir_name(lowerer, is_classic ? "ClassicDiv" : syntax_text(operator, "node"));
 }
 
-static const Expr *lower_unary(PyLowerer *lowerer, Syntax *node) {
+static const Expr *lower_unary(PyLowerer *lowerer, PyNode *node) {
     return IR_CALL(lowerer, UNARY, pylower_operator(lowerer, syntax_child(node, "op")),
                    child(lowerer, node, "operand"));
 }
 
-static const Expr *lower_binary(PyLowerer *lowerer, Syntax *node) {
+static const Expr *lower_binary(PyLowerer *lowerer, PyNode *node) {
     return IR_CALL(lowerer, BINARY, pylower_operator(lowerer, syntax_child(node, "op")),
                    child(lowerer, node, "left"), child(lowerer, node, "right"));
 }
 
-static const Expr *lower_unknown(PyLowerer *lowerer, Syntax *node) {
+static const Expr *lower_unknown(PyLowerer *lowerer, PyNode *node) {
     static const char *const lists[] = {"elts", "comparators", "dims"};
     lowerer->has_yield |= syntax_is(node, "Yield") || syntax_is(node, "YieldFrom");
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
@@ -115,8 +115,8 @@ static const Expr *lower_unknown(PyLowerer *lowerer, Syntax *node) {
     return ir_call_with(lowerer, INTRINSIC_UNKNOWN, parts);
 }
 
-static const Expr *lower_compare(PyLowerer *lowerer, Syntax *node) {
-    Syntax *operators = syntax_child(node, "ops");
+static const Expr *lower_compare(PyLowerer *lowerer, PyNode *node) {
+    PyNode *operators = syntax_child(node, "ops");
     if (json_array_size(operators) > 1)
         return lower_unknown(lowerer, node);
     return IR_CALL(lowerer, BINARY, pylower_operator(lowerer, json_array_get(operators, 0)),
@@ -125,8 +125,8 @@ static const Expr *lower_compare(PyLowerer *lowerer, Syntax *node) {
 }
 
 // `and` and `or` give one of their operands: that at `first`, or a later one.
-static const Expr *lower_operands(PyLowerer *lowerer, Syntax *node, size_t first) {
-    Syntax *operands = syntax_child(node, "values");
+static const Expr *lower_operands(PyLowerer *lowerer, PyNode *node, size_t first) {
+    PyNode *operands = syntax_child(node, "values");
     const Expr *value = pylower_expr(lowerer, json_array_get(operands, first));
     if (first + 1 == json_array_size(operands))
         return value;
@@ -139,23 +139,23 @@ static const Expr *lower_operands(PyLowerer *lowerer, Syntax *node, size_t first
         ir_select(lowerer, IR_CALL(lowerer, TRUTH, kept), is_and ? rest : kept, is_and ? kept : rest));
 }
 
-static const Expr *lower_logical(PyLowerer *lowerer, Syntax *node) {
+static const Expr *lower_logical(PyLowerer *lowerer, PyNode *node) {
     return lower_operands(lowerer, node, 0);
 }
 
-static const Expr *lower_choice(PyLowerer *lowerer, Syntax *node) {
+static const Expr *lower_choice(PyLowerer *lowerer, PyNode *node) {
     return ir_select(lowerer, pylower_condition(lowerer, syntax_child(node, "test")),
                      child(lowerer, node, "body"), child(lowerer, node, "orelse"));
 }
 
-static const Expr *lower_walrus(PyLowerer *lowerer, Syntax *node) {
+static const Expr *lower_walrus(PyLowerer *lowerer, PyNode *node) {
     GPtrArray *outer = ir_open_block(lowerer);
     const Expr *value = ir_keep(lowerer, child(lowerer, node, "value"));
     pylower_assign(lowerer, syntax_child(node, "target"), value);
     return ir_close_value(lowerer, outer, value);
 }
 
-static void hide_names(PyLowerer *lowerer, Syntax *target) {
+static void hide_names(PyLowerer *lowerer, PyNode *target) {
     if (syntax_is(target, "Name"))
         g_ptr_array_add(lowerer->hidden, (char *)syntax_text(target, "id"));
     FOR_EACH_CHILD(item, target, "elts")
@@ -163,8 +163,8 @@ static void hide_names(PyLowerer *lowerer, Syntax *target) {
 }
 
 // Adds the loops of a comprehension, from that at `depth` inwards.
-static void add_generators(PyLowerer *lowerer, Syntax *node, size_t depth, const Expr *result) {
-    Syntax *generator = json_array_get(syntax_child(node, "generators"), depth);
+static void add_generators(PyLowerer *lowerer, PyNode *node, size_t depth, const Expr *result) {
+    PyNode *generator = json_array_get(syntax_child(node, "generators"), depth);
     if (!generator) {
         ir_add_expr(lowerer, syntax_is(node, "DictComp")
                                  ? IR_CALL(lowerer, SET_ITEM, result, child(lowerer, node, "key"),
@@ -189,7 +189,7 @@ static void add_generators(PyLowerer *lowerer, Syntax *node, size_t depth, const
 }
 
 // A generator expression is taken to be used up at once, as nearly all are.
-static const Expr *lower_comprehension(PyLowerer *lowerer, Syntax *node) {
+static const Expr *lower_comprehension(PyLowerer *lowerer, PyNode *node) {
     const unsigned hidden_before = lowerer->hidden->len;
     GPtrArray *outer = ir_open_block(lowerer);
     const Expr *result = ir_keep(
@@ -202,7 +202,7 @@ static const Expr *lower_comprehension(PyLowerer *lowerer, Syntax *node) {
 
 static const struct {
     const char *kind;
-    const Expr *(*lower)(PyLowerer *lowerer, Syntax *node);
+    const Expr *(*lower)(PyLowerer *lowerer, PyNode *node);
 } expressions[] = {
     {"Name", lower_name},
     {"Attribute", lower_attribute},
@@ -230,7 +230,7 @@ static const struct {
     {"GeneratorExp", lower_comprehension},
 };
 
-const Expr *pylower_expr(PyLowerer *lowerer, Syntax *node) {
+const Expr *pylower_expr(PyLowerer *lowerer, PyNode *node) {
     if (!node)
         return ir_none(lowerer);
     const Loc outer = ir_move_to(lowerer, node);
@@ -244,6 +244,6 @@ const Expr *pylower_expr(PyLowerer *lowerer, Syntax *node) {
     return expr;
 }
 
-const Expr *pylower_condition(PyLowerer *lowerer, Syntax *node) {
+const Expr *pylower_condition(PyLowerer *lowerer, PyNode *node) {
     return IR_CALL(lowerer, TRUTH, pylower_expr(lowerer, node));
 }

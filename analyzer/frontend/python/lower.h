@@ -7,7 +7,7 @@
 #include <jansson.h>
 
 // A node of the tree that syntax_tree.py prints, or a list of them.
-typedef const json_t Syntax;
+typedef const json_t PyNode;
 
 typedef struct {
     Arena *arena;
@@ -24,29 +24,29 @@ typedef struct {
 } PyLowerer;
 
 // NULL where Python has `None`.
-static inline Syntax *syntax_child(Syntax *node, const char *field) {
-    Syntax *child = json_object_get(node, field);
+static inline PyNode *syntax_child(PyNode *node, const char *field) {
+    PyNode *child = json_object_get(node, field);
     return json_is_null(child) ? NULL : child;
 }
 
-static inline const char *syntax_text(Syntax *node, const char *field) {
+static inline const char *syntax_text(PyNode *node, const char *field) {
     return json_string_value(json_object_get(node, field));
 }
 
-static inline bool syntax_is(Syntax *node, const char *kind) {
+static inline bool syntax_is(PyNode *node, const char *kind) {
     return g_strcmp0(syntax_text(node, "node"), kind) == 0;
 }
 
 #define FOR_EACH_CHILD(child, node, field)                                                                   \
     for (size_t child##_index = 0; child##_index < json_array_size(syntax_child(node, field));               \
          child##_index++)                                                                                    \
-        for (Syntax * (child) = json_array_get(syntax_child(node, field), child##_index); child;             \
+        for (PyNode * (child) = json_array_get(syntax_child(node, field), child##_index); child;             \
              (child) = NULL)
 
 // build.c: each node is placed at the lowerer's `loc`.
 
 // Moves `loc` to `node`, and gives where it was.
-Loc ir_move_to(PyLowerer *lowerer, Syntax *node);
+Loc ir_move_to(PyLowerer *lowerer, PyNode *node);
 Expr *ir_expr(PyLowerer *lowerer, ExprKind kind, const Type *type);
 const Expr *ir_call(PyLowerer *lowerer, Intrinsic intrinsic, const Expr *const *args, size_t count);
 const Expr *ir_call_with(PyLowerer *lowerer, Intrinsic intrinsic, const GPtrArray *args);
@@ -75,18 +75,18 @@ const Expr *ir_close_value(PyLowerer *lowerer, GPtrArray *outer, const Expr *res
 // expr.c
 
 // `None` if there is no node.
-const Expr *pylower_expr(PyLowerer *lowerer, Syntax *node);
-const Expr *pylower_condition(PyLowerer *lowerer, Syntax *node);
-const Expr *pylower_operator(PyLowerer *lowerer, Syntax *operator);
+const Expr *pylower_expr(PyLowerer *lowerer, PyNode *node);
+const Expr *pylower_condition(PyLowerer *lowerer, PyNode *node);
+const Expr *pylower_operator(PyLowerer *lowerer, PyNode *operator);
 
 // stmt.c
 
-void pylower_assign(PyLowerer *lowerer, Syntax *target, const Expr *value);
+void pylower_assign(PyLowerer *lowerer, PyNode *target, const Expr *value);
 // Adds a loop over `iterable`, and opens its body. The caller closes that, into the loop that it is given.
-Stmt *pylower_open_for(PyLowerer *lowerer, Syntax *target, const Expr *iterable, GPtrArray **outer);
+Stmt *pylower_open_for(PyLowerer *lowerer, PyNode *target, const Expr *iterable, GPtrArray **outer);
 // The value of a `def` or a `lambda`.
-const Expr *pylower_function(PyLowerer *lowerer, Syntax *node);
-void pylower_module(PyLowerer *lowerer, Syntax *node);
+const Expr *pylower_function(PyLowerer *lowerer, PyNode *node);
+void pylower_module(PyLowerer *lowerer, PyNode *node);
 
 // string.c: a string constant or an f-string, with the place at which each byte is written.
-const Expr *pylower_string(PyLowerer *lowerer, Syntax *node);
+const Expr *pylower_string(PyLowerer *lowerer, PyNode *node);

@@ -48,18 +48,19 @@ static char *find_python(void) {
 typedef struct {
     int input; // A file in memory, so that no pipe has to be fed and drained at once.
     unsigned most_seconds;
-    char *complaint;
+    char *error_output;
     int wait_status;
-} Run;
+} ParserProcess;
 
 static void prepare_child(void *data) {
-    const Run *run = data;
+    const ParserProcess *run = data;
     dup2(run->input, STDIN_FILENO);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     setrlimit(RLIMIT_CPU, &(struct rlimit){run->most_seconds, run->most_seconds + 1});
 }
 
-static bool spawn_python(const char *python, const Source *source, Run *run, char **output, GError **error) {
+static bool spawn_python(const char *python, const Source *source, ParserProcess *run, char **output,
+                         GError **error) {
     run->input = platform_open_memory_file("source");
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "PWD", "/", true);
     // Isolated mode keeps the user's folder and environment from supplying a module, and `-S` saves time.
@@ -69,7 +70,7 @@ static bool spawn_python(const char *python, const Source *source, Run *run, cha
     // names.
     const bool has_run = pwrite(run->input, source->text, source->length, 0) == (ssize_t)source->length &&
                          g_spawn_sync("/", (char **)command, environment, G_SPAWN_DEFAULT, prepare_child, run,
-                                      output, &run->complaint, &run->wait_status, &failure);
+                                      output, &run->error_output, &run->wait_status, &failure);
     if (!has_run)
         fail_to_run(source, failure ? failure->message : g_strerror(errno), error);
     close(run->input);
@@ -80,10 +81,10 @@ static bool run_script(const Source *source, char **output, GError **error) {
     g_autofree char *python = find_python();
     if (!python)
         return fail_to_run(source, "there is none in its absolute folders", error);
-    Run run = {.most_seconds = BASE_SECONDS + source->length / TEXT_BYTES_PER_SECOND};
+    ParserProcess run = {.most_seconds = BASE_SECONDS + source->length / TEXT_BYTES_PER_SECOND};
     if (!spawn_python(python, source, &run, output, error))
         return false;
-    g_autofree char *complaint = run.complaint;
+    g_autofree char *error_output = run.error_output;
     if (WIFSIGNALED(run.wait_status) && WTERMSIG(run.wait_status) == SIGXCPU) {
         g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT,
                     "%s: python3 takes more than the limit of %u seconds of processor time to parse it",
@@ -91,10 +92,10 @@ static bool run_script(const Source *source, char **output, GError **error) {
         return false;
     }
     return run.wait_status == 0 ||
-           fail_to_run(source, *complaint ? last_line(complaint) : "it ended without a word", error);
+           fail_to_run(source, *error_output ? last_line(error_output) : "it ended without a word", error);
 }
 
-static void describe_syntax_error(const Source *source, Syntax *fault, GError **error) {
+static void describe_syntax_error(const Source *source, PyNode *fault, GError **error) {
     const json_int_t line = json_integer_value(syntax_child(fault, "line"));
     const json_int_t column = json_integer_value(syntax_child(fault, "column"));
     g_autofree char *place = line > 0 ? g_strdup_printf(":%lld:%lld", line, MAX(column, 1)) : g_strdup("");

@@ -1,20 +1,20 @@
 // Python's statements, functions and classes.
 #include "analyzer/frontend/python/lower.h"
 
-static void lower_statement(PyLowerer *lowerer, Syntax *node);
+static void lower_statement(PyLowerer *lowerer, PyNode *node);
 
-static void add_statements(PyLowerer *lowerer, Syntax *node, const char *field) {
+static void add_statements(PyLowerer *lowerer, PyNode *node, const char *field) {
     FOR_EACH_CHILD(statement, node, field)
         lower_statement(lowerer, statement);
 }
 
-static const Stmt *block_of(PyLowerer *lowerer, Syntax *node, const char *field) {
+static const Stmt *block_of(PyLowerer *lowerer, PyNode *node, const char *field) {
     GPtrArray *outer = ir_open_block(lowerer);
     add_statements(lowerer, node, field);
     return ir_close_block(lowerer, outer);
 }
 
-static const Expr *value_of(PyLowerer *lowerer, Syntax *node) {
+static const Expr *value_of(PyLowerer *lowerer, PyNode *node) {
     return pylower_expr(lowerer, syntax_child(node, "value"));
 }
 
@@ -22,7 +22,7 @@ static void store(PyLowerer *lowerer, const char *name, const Expr *value) {
     ir_add_expr(lowerer, IR_CALL(lowerer, STORE, ir_variable_name(lowerer, name), value));
 }
 
-static void unpack(PyLowerer *lowerer, Syntax *target, const Expr *value) {
+static void unpack(PyLowerer *lowerer, PyNode *target, const Expr *value) {
     const Expr *sequence = ir_keep(lowerer, IR_CALL(lowerer, ITERATE, value));
     bool is_past_star = false;
     FOR_EACH_CHILD(item, target, "elts") {
@@ -34,7 +34,7 @@ static void unpack(PyLowerer *lowerer, Syntax *target, const Expr *value) {
     }
 }
 
-void pylower_assign(PyLowerer *lowerer, Syntax *target, const Expr *value) {
+void pylower_assign(PyLowerer *lowerer, PyNode *target, const Expr *value) {
     if (syntax_is(target, "Name"))
         store(lowerer, syntax_text(target, "id"), value);
     else if (syntax_is(target, "Attribute"))
@@ -47,7 +47,7 @@ void pylower_assign(PyLowerer *lowerer, Syntax *target, const Expr *value) {
         unpack(lowerer, target, value);
 }
 
-static void lower_assign(PyLowerer *lowerer, Syntax *node) {
+static void lower_assign(PyLowerer *lowerer, PyNode *node) {
     const Expr *value = value_of(lowerer, node);
     if (json_array_size(syntax_child(node, "targets")) > 1)
         value = ir_keep(lowerer, value);
@@ -55,19 +55,19 @@ static void lower_assign(PyLowerer *lowerer, Syntax *node) {
         pylower_assign(lowerer, target, value);
 }
 
-static void lower_annotated(PyLowerer *lowerer, Syntax *node) {
+static void lower_annotated(PyLowerer *lowerer, PyNode *node) {
     if (syntax_child(node, "value"))
         pylower_assign(lowerer, syntax_child(node, "target"), value_of(lowerer, node));
 }
 
-static void lower_update(PyLowerer *lowerer, Syntax *node) {
-    Syntax *target = syntax_child(node, "target");
+static void lower_update(PyLowerer *lowerer, PyNode *node) {
+    PyNode *target = syntax_child(node, "target");
     pylower_assign(lowerer, target,
                    IR_CALL(lowerer, UPDATE, pylower_operator(lowerer, syntax_child(node, "op")),
                            pylower_expr(lowerer, target), value_of(lowerer, node)));
 }
 
-static void lower_delete(PyLowerer *lowerer, Syntax *node) {
+static void lower_delete(PyLowerer *lowerer, PyNode *node) {
     FOR_EACH_CHILD(target, node, "targets") {
         if (syntax_is(target, "Subscript"))
             ir_add_expr(lowerer, IR_CALL(lowerer, UNKNOWN, value_of(lowerer, target)));
@@ -76,16 +76,16 @@ static void lower_delete(PyLowerer *lowerer, Syntax *node) {
     }
 }
 
-static void lower_expression(PyLowerer *lowerer, Syntax *node) {
+static void lower_expression(PyLowerer *lowerer, PyNode *node) {
     if (!syntax_is(syntax_child(node, "value"), "Constant"))
         ir_add_expr(lowerer, value_of(lowerer, node));
 }
 
-static void lower_assert(PyLowerer *lowerer, Syntax *node) {
+static void lower_assert(PyLowerer *lowerer, PyNode *node) {
     ir_add_expr(lowerer, pylower_condition(lowerer, syntax_child(node, "test")));
 }
 
-static void lower_if(PyLowerer *lowerer, Syntax *node) {
+static void lower_if(PyLowerer *lowerer, PyNode *node) {
     Stmt *stmt = ir_add(lowerer, STMT_IF);
     stmt->branch.condition = pylower_condition(lowerer, syntax_child(node, "test"));
     stmt->branch.then = block_of(lowerer, node, "body");
@@ -93,7 +93,7 @@ static void lower_if(PyLowerer *lowerer, Syntax *node) {
 }
 
 // Adds statements that may or may not run.
-static void add_perhaps(PyLowerer *lowerer, Syntax *node, const char *field) {
+static void add_perhaps(PyLowerer *lowerer, PyNode *node, const char *field) {
     if (json_array_size(syntax_child(node, field)) == 0)
         return;
     Stmt *stmt = ir_add(lowerer, STMT_IF);
@@ -101,14 +101,14 @@ static void add_perhaps(PyLowerer *lowerer, Syntax *node, const char *field) {
     stmt->branch.then = block_of(lowerer, node, field);
 }
 
-static void lower_while(PyLowerer *lowerer, Syntax *node) {
+static void lower_while(PyLowerer *lowerer, PyNode *node) {
     Stmt *loop = ir_add(lowerer, STMT_LOOP);
     loop->loop.condition = pylower_condition(lowerer, syntax_child(node, "test"));
     loop->loop.body = block_of(lowerer, node, "body");
     add_perhaps(lowerer, node, "orelse");
 }
 
-Stmt *pylower_open_for(PyLowerer *lowerer, Syntax *target, const Expr *iterable, GPtrArray **outer) {
+Stmt *pylower_open_for(PyLowerer *lowerer, PyNode *target, const Expr *iterable, GPtrArray **outer) {
     const Expr *sequence = ir_keep(lowerer, IR_CALL(lowerer, ITERATE, iterable));
     const Expr *position = ir_keep(lowerer, ir_integer(lowerer, 0));
     Expr *step = ir_expr(lowerer, EXPR_ASSIGN, position->type);
@@ -126,7 +126,7 @@ Stmt *pylower_open_for(PyLowerer *lowerer, Syntax *target, const Expr *iterable,
     return loop;
 }
 
-static void lower_for(PyLowerer *lowerer, Syntax *node) {
+static void lower_for(PyLowerer *lowerer, PyNode *node) {
     GPtrArray *outer = NULL;
     Stmt *loop = pylower_open_for(lowerer, syntax_child(node, "target"),
                                   pylower_expr(lowerer, syntax_child(node, "iter")), &outer);
@@ -135,20 +135,20 @@ static void lower_for(PyLowerer *lowerer, Syntax *node) {
     add_perhaps(lowerer, node, "orelse");
 }
 
-static void lower_jump(PyLowerer *lowerer, Syntax *node) {
+static void lower_jump(PyLowerer *lowerer, PyNode *node) {
     ir_add(lowerer, syntax_is(node, "Break") ? STMT_BREAK : STMT_CONTINUE);
 }
 
-static void lower_return(PyLowerer *lowerer, Syntax *node) {
+static void lower_return(PyLowerer *lowerer, PyNode *node) {
     ir_add(lowerer, STMT_RETURN)->expr = value_of(lowerer, node);
 }
 
-static void lower_raise(PyLowerer *lowerer, Syntax *node) {
+static void lower_raise(PyLowerer *lowerer, PyNode *node) {
     ir_add_expr(lowerer, pylower_expr(lowerer, syntax_child(node, "exc")));
     ir_add_expr(lowerer, ir_call(lowerer, INTRINSIC_RAISE, NULL, 0));
 }
 
-static bool names_attribute_error(Syntax *type) {
+static bool names_attribute_error(PyNode *type) {
     FOR_EACH_CHILD(item, type, "elts")
         if (names_attribute_error(item))
             return true;
@@ -156,7 +156,7 @@ static bool names_attribute_error(Syntax *type) {
 }
 
 // Hosts are followed on the path where calls succeed, which leads to no handler.
-static void lower_try(PyLowerer *lowerer, Syntax *node) {
+static void lower_try(PyLowerer *lowerer, PyNode *node) {
     const bool was_probing = lowerer->is_probing;
     FOR_EACH_CHILD(handler, node, "handlers")
         lowerer->is_probing |= names_attribute_error(syntax_child(handler, "type"));
@@ -166,7 +166,7 @@ static void lower_try(PyLowerer *lowerer, Syntax *node) {
     add_statements(lowerer, node, "finalbody");
 }
 
-static void lower_with(PyLowerer *lowerer, Syntax *node) {
+static void lower_with(PyLowerer *lowerer, PyNode *node) {
     g_autoptr(GPtrArray) managers = g_ptr_array_new();
     FOR_EACH_CHILD(item, node, "items") {
         const Expr *manager = ir_keep(lowerer, pylower_expr(lowerer, syntax_child(item, "context_expr")));
@@ -182,7 +182,7 @@ static void lower_with(PyLowerer *lowerer, Syntax *node) {
 }
 
 // Which case matches is not known, and nor are the values that its pattern captures.
-static void forget_captures(PyLowerer *lowerer, Syntax *pattern) {
+static void forget_captures(PyLowerer *lowerer, PyNode *pattern) {
     if (syntax_text(pattern, "name"))
         store(lowerer, syntax_text(pattern, "name"), ir_unknown(lowerer));
     FOR_EACH_CHILD(part, pattern, "patterns")
@@ -191,7 +191,7 @@ static void forget_captures(PyLowerer *lowerer, Syntax *pattern) {
         forget_captures(lowerer, part);
 }
 
-static void lower_match(PyLowerer *lowerer, Syntax *node) {
+static void lower_match(PyLowerer *lowerer, PyNode *node) {
     ir_add_expr(lowerer, IR_CALL(lowerer, UNKNOWN, pylower_expr(lowerer, syntax_child(node, "subject"))));
     FOR_EACH_CHILD(arm, node, "cases") {
         forget_captures(lowerer, syntax_child(arm, "pattern"));
@@ -199,7 +199,7 @@ static void lower_match(PyLowerer *lowerer, Syntax *node) {
     }
 }
 
-static void lower_sharing(PyLowerer *lowerer, Syntax *node) {
+static void lower_sharing(PyLowerer *lowerer, PyNode *node) {
     FOR_EACH_CHILD(name, node, "names") {
         const Expr *literal = ir_name(lowerer, json_string_value(name));
         ir_add_expr(
@@ -208,7 +208,7 @@ static void lower_sharing(PyLowerer *lowerer, Syntax *node) {
     }
 }
 
-static void lower_import(PyLowerer *lowerer, Syntax *node) {
+static void lower_import(PyLowerer *lowerer, PyNode *node) {
     FOR_EACH_CHILD(alias, node, "names") {
         const char *name = syntax_text(alias, "name");
         const char *as = syntax_text(alias, "asname");
@@ -217,7 +217,7 @@ static void lower_import(PyLowerer *lowerer, Syntax *node) {
     }
 }
 
-static void lower_import_from(PyLowerer *lowerer, Syntax *node) {
+static void lower_import_from(PyLowerer *lowerer, PyNode *node) {
     const char *from = syntax_text(node, "module");
     const bool is_in_sight = json_integer_value(syntax_child(node, "level")) <= 1;
     FOR_EACH_CHILD(alias, node, "names") {
@@ -234,8 +234,8 @@ static void lower_import_from(PyLowerer *lowerer, Syntax *node) {
 }
 
 // Makes a function of the statements that `fill` adds, and gives its address.
-static const Expr *new_function(PyLowerer *lowerer, const char *name, Syntax *node,
-                                void (*fill)(PyLowerer *, Syntax *)) {
+static const Expr *new_function(PyLowerer *lowerer, const char *name, PyNode *node,
+                                void (*fill)(PyLowerer *, PyNode *)) {
     Function *function = ARENA_NEW(lowerer->arena, Function);
     *function = (Function){.name = arena_strdup(lowerer->arena, name),
                            .result = type_object(),
@@ -257,7 +257,7 @@ static const Expr *new_function(PyLowerer *lowerer, const char *name, Syntax *no
     return address;
 }
 
-static void add_body(PyLowerer *lowerer, Syntax *node) {
+static void add_body(PyLowerer *lowerer, PyNode *node) {
     add_statements(lowerer, node, "body");
     const Expr *result =
         syntax_is(node, "Lambda") ? pylower_expr(lowerer, syntax_child(node, "body")) : ir_none(lowerer);
@@ -265,21 +265,21 @@ static void add_body(PyLowerer *lowerer, Syntax *node) {
 }
 
 // The defaults belong to the last of `count` parameters, of which this is the one at `position`.
-static void add_parameter(PyLowerer *lowerer, Syntax *parameter, Syntax *defaults, size_t position,
+static void add_parameter(PyLowerer *lowerer, PyNode *parameter, PyNode *defaults, size_t position,
                           size_t count, GPtrArray *parts) {
     const size_t required = count - json_array_size(defaults);
-    Syntax *preset = position >= required ? json_array_get(defaults, position - required) : NULL;
+    PyNode *preset = position >= required ? json_array_get(defaults, position - required) : NULL;
     const Expr *name = ir_variable_name(lowerer, syntax_text(parameter, "arg"));
     g_ptr_array_add(parts, (Expr *)(json_is_object(preset)
                                         ? IR_CALL(lowerer, KEYWORD, name, pylower_expr(lowerer, preset))
                                         : IR_CALL(lowerer, KEYWORD, name)));
 }
 
-static void add_parameters(PyLowerer *lowerer, Syntax *list, GPtrArray *parts) {
+static void add_parameters(PyLowerer *lowerer, PyNode *list, GPtrArray *parts) {
     const size_t leading = json_array_size(syntax_child(list, "posonlyargs"));
     const size_t positional = leading + json_array_size(syntax_child(list, "args"));
-    Syntax *rest = syntax_child(list, "vararg"), *named = syntax_child(list, "kwarg");
-    Syntax *named_defaults = syntax_child(list, "kw_defaults");
+    PyNode *rest = syntax_child(list, "vararg"), *named = syntax_child(list, "kwarg");
+    PyNode *named_defaults = syntax_child(list, "kw_defaults");
     FOR_EACH_CHILD(parameter, list, "posonlyargs")
         add_parameter(lowerer, parameter, syntax_child(list, "defaults"), parameter_index, positional, parts);
     FOR_EACH_CHILD(parameter, list, "args")
@@ -297,14 +297,14 @@ static void add_parameters(PyLowerer *lowerer, Syntax *list, GPtrArray *parts) {
 }
 
 // Only the function that runs the module is called `main`.
-static const char *name_of(Syntax *definition) {
+static const char *name_of(PyNode *definition) {
     const char *name = syntax_text(definition, "name");
     if (!name)
         return "<lambda>";
     return g_str_equal(name, "main") ? "__main__.main" : name;
 }
 
-const Expr *pylower_function(PyLowerer *lowerer, Syntax *node) {
+const Expr *pylower_function(PyLowerer *lowerer, PyNode *node) {
     const bool outer_has_yield = lowerer->has_yield;
     lowerer->has_yield = syntax_is(node, "AsyncFunctionDef");
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
@@ -316,18 +316,18 @@ const Expr *pylower_function(PyLowerer *lowerer, Syntax *node) {
     return runs_later ? IR_CALL(lowerer, UNKNOWN, function) : function;
 }
 
-static void define(PyLowerer *lowerer, Syntax *node, const Expr *value) {
-    Syntax *decorators = syntax_child(node, "decorator_list");
+static void define(PyLowerer *lowerer, PyNode *node, const Expr *value) {
+    PyNode *decorators = syntax_child(node, "decorator_list");
     for (size_t i = json_array_size(decorators); i-- > 0;)
         value = IR_CALL(lowerer, CALL, pylower_expr(lowerer, json_array_get(decorators, i)), value);
     store(lowerer, syntax_text(node, "name"), value);
 }
 
-static void lower_def(PyLowerer *lowerer, Syntax *node) {
+static void lower_def(PyLowerer *lowerer, PyNode *node) {
     define(lowerer, node, pylower_function(lowerer, node));
 }
 
-static void lower_class(PyLowerer *lowerer, Syntax *node) {
+static void lower_class(PyLowerer *lowerer, PyNode *node) {
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
     g_ptr_array_add(parts, (Expr *)new_function(lowerer, name_of(node), node, add_body));
     FOR_EACH_CHILD(base, node, "bases")
@@ -338,7 +338,7 @@ static void lower_class(PyLowerer *lowerer, Syntax *node) {
 // The statements that are not here, such as `pass`, do nothing that matters.
 static const struct {
     const char *kind;
-    void (*lower)(PyLowerer *lowerer, Syntax *node);
+    void (*lower)(PyLowerer *lowerer, PyNode *node);
 } statements[] = {
     {"Assign", lower_assign},
     {"AnnAssign", lower_annotated},
@@ -368,7 +368,7 @@ static const struct {
     {"ClassDef", lower_class},
 };
 
-static void lower_statement(PyLowerer *lowerer, Syntax *node) {
+static void lower_statement(PyLowerer *lowerer, PyNode *node) {
     const Loc outer = ir_move_to(lowerer, node);
     for (size_t i = 0; i < G_N_ELEMENTS(statements); i++)
         if (syntax_is(node, statements[i].kind))
@@ -376,10 +376,10 @@ static void lower_statement(PyLowerer *lowerer, Syntax *node) {
     lowerer->loc = outer;
 }
 
-static void add_main_body(PyLowerer *lowerer, Syntax *node) {
+static void add_main_body(PyLowerer *lowerer, PyNode *node) {
     ir_add_expr(lowerer, IR_CALL(lowerer, RUN, new_function(lowerer, "<module>", node, add_body)));
 }
 
-void pylower_module(PyLowerer *lowerer, Syntax *node) {
+void pylower_module(PyLowerer *lowerer, PyNode *node) {
     new_function(lowerer, "main", node, add_main_body);
 }

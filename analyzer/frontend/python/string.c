@@ -9,9 +9,9 @@ typedef struct {
     const char *quote;   // That opened the present literal.
     size_t quote_length; // 0 between literals.
     bool is_raw, is_format, is_bytes;
-} Reader;
+} LiteralReader;
 
-static void open_literal(Reader *reader) {
+static void open_literal(LiteralReader *reader) {
     reader->is_raw = reader->is_format = reader->is_bytes = false;
     for (; reader->at < reader->end && *reader->at != '"' && *reader->at != '\''; reader->at++) {
         if (*reader->at == '#')
@@ -30,7 +30,7 @@ static void open_literal(Reader *reader) {
     reader->at += reader->quote_length;
 }
 
-static void skip_field(Reader *reader) {
+static void skip_field(LiteralReader *reader) {
     unsigned depth = 0;
     do {
         depth += (*reader->at == '{') - (*reader->at == '}');
@@ -42,7 +42,7 @@ static size_t line_end_length(const char *at) {
 }
 
 // Moves past all that stands for no character of the constant parts.
-static void find_character(Reader *reader) {
+static void find_character(LiteralReader *reader) {
     while (reader->at < reader->end) {
         const char *at = reader->at;
         if (reader->quote_length == 0) {
@@ -60,7 +60,7 @@ static void find_character(Reader *reader) {
     }
 }
 
-static size_t escape_length(const Reader *reader) {
+static size_t escape_length(const LiteralReader *reader) {
     static const struct {
         char letter;
         size_t length;
@@ -77,7 +77,7 @@ static size_t escape_length(const Reader *reader) {
 }
 
 // How many bytes spell the character at which the reader stands.
-static size_t spelling_length(const Reader *reader) {
+static size_t spelling_length(const LiteralReader *reader) {
     const char *at = reader->at;
     if (at[0] == '\\' && !reader->is_raw)
         return escape_length(reader);
@@ -96,7 +96,7 @@ static void add_origin(GArray *pieces, uint32_t offset, Loc origin) {
         g_array_append_val(pieces, piece);
 }
 
-static const Expr *lower_constant_part(PyLowerer *lowerer, Reader *reader, Syntax *constant) {
+static const Expr *lower_constant_part(PyLowerer *lowerer, LiteralReader *reader, PyNode *constant) {
     const char *value = syntax_text(constant, "value");
     const size_t length = json_string_length(syntax_child(constant, "value"));
     g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(SourcePiece));
@@ -115,7 +115,7 @@ static const Expr *lower_constant_part(PyLowerer *lowerer, Reader *reader, Synta
     return IR_CALL(lowerer, STR, ir_string(lowerer, value, length, pieces));
 }
 
-static const Expr *lower_field(PyLowerer *lowerer, Syntax *field) {
+static const Expr *lower_field(PyLowerer *lowerer, PyNode *field) {
     const Expr *value = pylower_expr(lowerer, syntax_child(field, "value"));
     const json_int_t conversion = json_integer_value(syntax_child(field, "conversion"));
     const bool is_quoted = conversion == 'r' || conversion == 'a';
@@ -124,9 +124,9 @@ static const Expr *lower_field(PyLowerer *lowerer, Syntax *field) {
                              : pylower_expr(lowerer, syntax_child(field, "format_spec")));
 }
 
-const Expr *pylower_string(PyLowerer *lowerer, Syntax *node) {
+const Expr *pylower_string(PyLowerer *lowerer, PyNode *node) {
     const Source *source = lowerer->unit->source;
-    Reader reader = {
+    LiteralReader reader = {
         .source = source, .at = source->text + lowerer->loc.begin, .end = source->text + lowerer->loc.end};
     if (syntax_is(node, "Constant"))
         return lower_constant_part(lowerer, &reader, node);

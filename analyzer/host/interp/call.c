@@ -1,5 +1,5 @@
 // Calls: finds what is called, enters its body, and joins the paths that return from it.
-#include "analyzer/host/interp/vocabulary.h"
+#include "analyzer/host/interp/library_model.h"
 
 enum { MAX_CALL_DEPTH = 64 };
 
@@ -9,7 +9,7 @@ static void bind_parameters(Machine *machine, const Function *function, const Ca
         machine_declare(machine, param, value_unknown());
         const Value address = machine_address(machine, param);
         const Value value = i < call->count ? call->args[i] : value_unknown();
-        homes_note_store(machine, address.home, param->type, value);
+        points_to_store(machine, address.location, param->type, value);
         memory_store(&machine->memory, address, param->type, value);
     }
     if (call->count > function->param_count)
@@ -19,11 +19,11 @@ static void bind_parameters(Machine *machine, const Function *function, const Ca
 // Statements that did not compile may do anything with the handles that they can reach.
 static void allow_for_errors(Machine *machine, const Call *call) {
     for (unsigned i = 0; i < call->count; i++)
-        memory_expose(&machine->memory, call->args[i], REACH_READS);
+        memory_expose(&machine->memory, call->args[i], EXPOSED_TO_READS);
     const GPtrArray *globals = linker_globals(machine->linker);
     for (unsigned i = 0; i < globals->len; i++)
         if (type_leads_to_handle(((const Variable *)globals->pdata[i])->type))
-            memory_expose(&machine->memory, machine_address(machine, globals->pdata[i]), REACH_READS);
+            memory_expose(&machine->memory, machine_address(machine, globals->pdata[i]), EXPOSED_TO_READS);
 }
 
 static void end_variables(Machine *machine, const Frame *frame) {
@@ -36,7 +36,7 @@ static void end_variables(Machine *machine, const Frame *frame) {
 // Nothing follows an entry point, so the paths that are left are all that matter.
 void machine_leave_entry(Machine *machine, Value value, Loc loc) {
     Memory *memory = &machine->memory;
-    memory_expose(memory, value, REACH_READS);
+    memory_expose(memory, value, EXPOSED_TO_READS);
     if (!machine->is_in_main) {
         const bool is_early_exit = memory->live_states > 1;
         const unsigned displaced = memory->displaced->len;
@@ -44,7 +44,7 @@ void machine_leave_entry(Machine *machine, Value value, Loc loc) {
             end_variables(machine, machine->frame);
             machine_find_losses(machine, displaced, loc);
         }
-        state_see_statuses(memory->state);
+        state_mark_statuses_checked(memory->state);
     }
     machine_end_program(machine, loc);
 }
@@ -54,7 +54,7 @@ static void drop_waiting_jumps(Memory *memory, GHashTable *labels) {
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, labels);
     for (void *waiting = NULL; g_hash_table_iter_next(&iterator, NULL, &waiting);) {
-        state_see_statuses(waiting);
+        state_mark_statuses_checked(waiting);
         state_free(memory, waiting);
     }
     g_hash_table_unref(labels);
@@ -98,12 +98,12 @@ static bool can_enter(const Machine *machine, const Function *function) {
 
 Value machine_invoke(Machine *machine, const Function *function, const Call *call) {
     Value result = value_unknown();
-    if (function && vocabulary_call(machine, function, call, &result))
+    if (function && library_model_call(machine, function, call, &result))
         return result;
     if (function && !function->body)
         function = loader_find_function(machine, function, call);
     return function && can_enter(machine, function) ? machine_enter(machine, function, call)
-                                                    : machine_call_unseen(machine, function, call);
+                                                    : machine_call_opaque(machine, function, call);
 }
 
 static const Function *find_callee(Machine *machine, const Expr *expr) {

@@ -7,7 +7,7 @@ enum { MAX_INITIALIZERS = 4096 };
 
 static Value field_address(Machine *machine, Value base, const Type *record, const Field *field) {
     Value address = value_narrow(value_advance(base, value_integer((int64_t)field->offset), 1), field->type);
-    address.home = home_of_field(machine->homes, record, field);
+    address.location = location_of_field(machine->points_to, record, field);
     return address;
 }
 
@@ -49,15 +49,15 @@ static Value take_address(Machine *machine, const Expr *expr) {
 
 static Value load(Machine *machine, const Expr *place) {
     const Value address = place_address(machine, place);
-    machine_touch(machine, &api_host_read, address, (int64_t)place->type->size, place->loc);
+    machine_host_access(machine, &api_host_read, address, (int64_t)place->type->size, place->loc);
     if (place->kind == EXPR_VARIABLE && place->variable->is_volatile && type_is_number(place->type))
         return value_unknown();
     Value value = memory_load(&machine->memory, address, place->type);
     const bool is_known = value.kind != VALUE_UNKNOWN && value.kind != VALUE_UNSET;
-    if (address.home.holder && !is_known && handle_kind(place->type) == OBJECT_KERNEL)
-        return homes_recall(machine, address.home, place->type);
-    if (!value.home.holder && (value.kind == VALUE_POINTER || value.kind == VALUE_UNKNOWN))
-        value.home = home_behind(address.home, place->type);
+    if (address.location.object && !is_known && handle_kind(place->type) == OBJECT_KERNEL)
+        return points_to_load(machine, address.location, place->type);
+    if (!value.location.object && (value.kind == VALUE_POINTER || value.kind == VALUE_UNKNOWN))
+        value.location = location_behind(address.location, place->type);
     return value;
 }
 
@@ -72,8 +72,8 @@ static Value assign(Machine *machine, const Expr *expr) {
         value = value_binary(expr->assign.op, operation, value_convert(type, operation, old), value);
         value = value_convert(operation, type, value);
     }
-    machine_touch(machine, &api_host_write, address, (int64_t)type->size, expr->loc);
-    homes_note_store(machine, address.home, type, value);
+    machine_host_access(machine, &api_host_write, address, (int64_t)type->size, expr->loc);
+    points_to_store(machine, address.location, type, value);
     memory_store(&machine->memory, address, type, value);
     return expr->assign.yields_old_value ? old : value;
 }
@@ -174,7 +174,7 @@ static Value aggregate(Machine *machine, const Expr *expr) {
             return value_unknown(); // Bit-fields share their bytes.
         const Value value = machine_initial_value(machine, item, item_type);
         if (field)
-            homes_note_store(machine, home_of_field(machine->homes, type, field), item_type, value);
+            points_to_store(machine, location_of_field(machine->points_to, type, field), item_type, value);
         cells_append(cells, end, offset - end, value_integer(0));
         cells_append(cells, offset, (int64_t)item_type->size, value_encode(item_type, value));
         end = offset + (int64_t)item_type->size;
@@ -212,7 +212,7 @@ static Value give_up(Machine *machine, const Expr *const *parts, unsigned count)
     for (unsigned i = 0; i < count; i++) {
         const Expr *part = parts[i];
         const Value value = expr_is_place(part) ? place_address(machine, part) : machine_eval(machine, part);
-        memory_expose(&machine->memory, value, REACH_WRITES);
+        memory_expose(&machine->memory, value, EXPOSED_TO_WRITES);
     }
     return value_unknown();
 }

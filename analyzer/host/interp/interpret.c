@@ -25,7 +25,7 @@ static void run_entry(Machine *machine, const Function *entry) {
         return;
     }
     machine->is_in_main = is_main(entry);
-    homes_begin_entry(machine->homes, entry);
+    points_to_begin_entry(machine->points_to, entry);
     machine_emit(machine, &api_enter, NULL, 0, NULL);
     loader_start_globals(machine);
     g_autofree Value *args = g_new(Value, entry->param_count + 1);
@@ -35,16 +35,16 @@ static void run_entry(Machine *machine, const Function *entry) {
     g_array_set_size(memory->displaced, 0);
     // A run that was cut short may have been about to look.
     for (unsigned i = 0; machine_is_spent(machine) && i < machine->status_order->len; i++)
-        status_see(machine->status_order->pdata[i]);
+        status_mark_checked(machine->status_order->pdata[i]);
 }
 
 // Entry points are tried in this order, so that a function is followed from its callers where it can be.
-typedef enum { RANK_MAIN, RANK_UNCALLED, RANK_UNREACHED, RANK_COUNT } Rank;
+typedef enum { ENTRY_MAIN, ENTRY_UNCALLED, ENTRY_UNREACHED, ENTRY_PRIORITY_COUNT } EntryPriority;
 
-static Rank rank_of(const Linker *linker, const Function *function) {
+static EntryPriority priority_of(const Linker *linker, const Function *function) {
     if (is_main(function))
-        return RANK_MAIN;
-    return linker_calls(linker, function) ? RANK_UNREACHED : RANK_UNCALLED;
+        return ENTRY_MAIN;
+    return linker_calls(linker, function) ? ENTRY_UNREACHED : ENTRY_UNCALLED;
 }
 
 static bool is_worth_entering(const Machine *machine, const Function *function) {
@@ -54,18 +54,18 @@ static bool is_worth_entering(const Machine *machine, const Function *function) 
 }
 
 static void run_entries(Machine *machine, const Unit *unit) {
-    for (Rank rank = RANK_MAIN; rank < RANK_COUNT; rank++) {
+    for (EntryPriority priority = ENTRY_MAIN; priority < ENTRY_PRIORITY_COUNT; priority++) {
         for (unsigned i = unit->functions->len; i-- > 0;) { // Callers tend to come last.
             const Function *function = unit->functions->pdata[i];
-            if (is_worth_entering(machine, function) && rank_of(machine->linker, function) == rank)
+            if (is_worth_entering(machine, function) && priority_of(machine->linker, function) == priority)
                 run_entry(machine, function);
         }
     }
 }
 
 // Follows the files that may make the kernels which this one only uses.
-static void seek_makers(Machine *machine) {
-    g_autofree char *pattern = homes_makers_pattern(machine->homes);
+static void follow_writers(Machine *machine) {
+    g_autofree char *pattern = points_to_writers_pattern(machine->points_to);
     const GPtrArray *units = pattern ? host_units_matching(machine->options, pattern) : NULL;
     for (unsigned i = 0; units && i < units->len; i++)
         loader_add_unit(machine, units->pdata[i]);
@@ -89,12 +89,12 @@ void host_interpret(Arena *arena, const Unit *unit, const HostOptions *options, 
         .linker = linker_new(scratch, options),
         .blocks = arena_hash_table(scratch, NULL, NULL),
         .reached = arena_hash_table(scratch, NULL, NULL),
-        .sought = arena_hash_table(scratch, NULL, NULL),
+        .looked_up = arena_hash_table(scratch, NULL, NULL),
         .statuses = arena_hash_table(scratch, NULL, NULL),
         .status_order = arena_ptr_array(scratch),
         .escaped = arena_hash_table(scratch, NULL, NULL),
         .files = arena_hash_table(scratch, g_str_hash, g_str_equal),
-        .homes = homes_new(scratch),
+        .points_to = points_to_new(scratch),
     };
     memory_init(&machine.memory, scratch, arena);
     machine.memory.on_escape = report_escape;
@@ -102,8 +102,8 @@ void host_interpret(Arena *arena, const Unit *unit, const HostOptions *options, 
 
     loader_add_unit(&machine, unit);
     run_entries(&machine, unit);
-    seek_makers(&machine);
-    const GPtrArray *askers = homes_settle(machine.homes);
+    follow_writers(&machine);
+    const GPtrArray *askers = points_to_end_first_pass(machine.points_to);
     for (unsigned i = 0; i < askers->len; i++)
         run_entry(&machine, askers->pdata[i]);
     machine_report_statuses(&machine);

@@ -1,6 +1,7 @@
 // analyzer/host/interp/interpret.h: an abstract interpreter that foresees a host program's OpenCL calls.
-// It follows the path on which those calls succeed. Where a condition is not known it follows both sides and
-// then keeps what they agree on. It reads the files that the host would, and runs nothing.
+// Its domain is constant propagation over a block-and-offset memory, with calls inlined and loops unrolled
+// until they are widened. It follows the path on which the API's calls succeed. Where a condition is not
+// known it follows both sides and joins them. It reads the files that the host would, and runs nothing.
 #pragma once
 
 #include "analyzer/host/event.h"

@@ -1,6 +1,6 @@
 #include "analyzer/host/interp/linker.h"
 
-#include "analyzer/host/interp/vocabulary.h"
+#include "analyzer/host/interp/library_model.h"
 #include "analyzer/ir/walk.h"
 
 enum { MAX_TYPE_DEPTH = 4 };
@@ -20,7 +20,7 @@ struct Linker {
 typedef struct {
     Linker *linker;
     const Function *function;
-} Survey;
+} UseScan;
 
 Linker *linker_new(Arena *arena, const HostOptions *options) {
     Linker *linker = ARENA_NEW(arena, Linker);
@@ -90,7 +90,7 @@ static void add_call(Linker *linker, const Function *caller, const Function *cal
     }
     g_ptr_array_add(callers, key_of(linker, caller));
     if (!linker_uses_api(linker, caller) &&
-        (linker_uses_api(linker, callee) || vocabulary_leads_to_api(callee) ||
+        (linker_uses_api(linker, callee) || library_model_leads_to_api(callee) ||
          host_wrapper_for(linker->options, callee)))
         mark_api_user(linker, key_of(linker, caller));
 }
@@ -110,14 +110,14 @@ static void note_write(Linker *linker, const Variable *target) {
         g_hash_table_add(linker->written, (Variable *)linker_variable(linker, target));
 }
 
-static bool survey_expr(const Expr *expr, void *data) {
-    const Survey *survey = data;
+static bool scan_expr(const Expr *expr, void *data) {
+    const UseScan *scan = data;
     if (expr->kind == EXPR_ASSIGN)
-        note_write(survey->linker, place_root(expr->assign.target));
+        note_write(scan->linker, place_root(expr->assign.target));
     for (unsigned i = 0; expr->kind == EXPR_CALL && i < expr->call.count; i++)
-        note_write(survey->linker, array_to_fill(expr->call.args[i]));
+        note_write(scan->linker, array_to_fill(expr->call.args[i]));
     if (expr->kind == EXPR_CALL && expr->call.function)
-        add_call(survey->linker, survey->function, expr->call.function);
+        add_call(scan->linker, scan->function, expr->call.function);
     return true;
 }
 
@@ -130,8 +130,8 @@ bool linker_add(Linker *linker, const Unit *unit) {
     for (unsigned i = 0; i < unit->functions->len; i++)
         add_function(linker, unit->functions->pdata[i]);
     for (unsigned i = 0; i < unit->functions->len; i++) {
-        Survey survey = {.linker = linker, .function = unit->functions->pdata[i]};
-        walk_stmt(survey.function->body, &(Visitor){.expr = survey_expr, .data = &survey});
+        UseScan scan = {.linker = linker, .function = unit->functions->pdata[i]};
+        walk_stmt(scan.function->body, &(Visitor){.expr = scan_expr, .data = &scan});
     }
     return true;
 }

@@ -49,7 +49,7 @@ void loader_start_globals(Machine *machine) {
     for (unsigned i = 0; i < globals->len; i++) {
         const Variable *global = linker_definition(machine->linker, globals->pdata[i]);
         if (global->is_extern && global->loc.source && holds_text(global->type) &&
-            g_hash_table_add(machine->sought, (Variable *)global))
+            g_hash_table_add(machine->looked_up, (Variable *)global))
             loader_add_unit(machine, host_unit_defining(machine->options, global->name));
     }
     machine->memory.state = state_new(&machine->memory);
@@ -107,7 +107,7 @@ static bool may_matter(const Machine *machine, const Function *function, const C
 const Function *loader_find_function(Machine *machine, const Function *function, const Call *call) {
     const Function *linked = linker_function(machine->linker, function);
     if (linked->body || !function->symbol || !function->loc.source ||
-        !g_hash_table_add(machine->sought, (Function *)function) || !may_matter(machine, function, call))
+        !g_hash_table_add(machine->looked_up, (Function *)function) || !may_matter(machine, function, call))
         return linked;
     loader_add_unit(machine, host_unit_defining(machine->options, function->name));
     return linker_function(machine->linker, function);

@@ -29,7 +29,7 @@ Value machine_address(Machine *machine, const Variable *variable) {
     Block *block = block_of(machine, variable, variable->type->size);
     block->is_constant = variable->is_const;
     Value address = value_start_of(block, NULL);
-    address.home = home_of_variable(machine->homes, variable);
+    address.location = location_of_variable(machine->points_to, variable);
     return address;
 }
 
@@ -60,16 +60,16 @@ Value machine_string(Machine *machine, const Expr *literal) {
 void machine_declare(Machine *machine, const Variable *variable, Value fill) {
     const Value address = machine_address(machine, variable);
     memory_open(&machine->memory, address.pointer.block, fill);
-    homes_vacate(address.home);
+    points_to_kill(address.location);
     if (!variable->init)
         return;
     const Value value = machine_initial_value(machine, variable->init, variable->type);
-    homes_note_store(machine, address.home, variable->type, value);
-    for (unsigned i = 0; address.home.holder && value.kind == VALUE_CELLS &&
+    points_to_store(machine, address.location, variable->type, value);
+    for (unsigned i = 0; address.location.object && value.kind == VALUE_CELLS &&
                          variable->type->kind == TYPE_ARRAY && i < value.cells.count;
          i++)
-        homes_note_store(machine, (Home){.holder = address.home.holder, .offset = ANY_OFFSET},
-                         variable->type->element, value.cells.items[i].value);
+        points_to_store(machine, (AbstractLocation){.object = address.location.object, .offset = ANY_OFFSET},
+                        variable->type->element, value.cells.items[i].value);
     memory_store(&machine->memory, address, variable->type, value);
 }
 
@@ -78,11 +78,11 @@ void machine_end_variable(Machine *machine, const Variable *variable) {
     if (!block)
         return;
     if (state_has(machine->memory.state, block))
-        machine_touch(machine, &api_host_free, value_start_of(block, NULL), UNBOUNDED, variable->loc);
+        machine_host_access(machine, &api_host_free, value_start_of(block, NULL), UNBOUNDED, variable->loc);
     memory_close(&machine->memory, block);
 }
 
-void machine_forget_number(Machine *machine, const Variable *variable) {
+void machine_havoc_number(Machine *machine, const Variable *variable) {
     if (variable->is_const || !type_is_number(variable->type))
         return;
     const Block *block = g_hash_table_lookup(machine->blocks, variable);

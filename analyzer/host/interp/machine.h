@@ -1,4 +1,4 @@
-// analyzer/host/interp/machine.h: the interpreter's own state, shared by its parts and its vocabularies.
+// analyzer/host/interp/machine.h: the interpreter's own state, shared by its parts and its library models.
 #pragma once
 
 #include "analyzer/host/interp/interpret.h"
@@ -32,7 +32,7 @@ struct Frame {
     GHashTable *labels;          // From a label to State; NULL until a `goto`.
 };
 
-typedef struct Homes Homes;
+typedef struct PointsTo PointsTo;
 
 typedef struct {
     Arena *arena;     // For what outlasts the interpreter. All else goes in `memory.arena`.
@@ -54,13 +54,13 @@ typedef struct {
 
     GHashTable *blocks;      // From a Variable or a string literal to its Block. Recursion is not followed.
     GHashTable *reached;     // Of Function.
-    GHashTable *sought;      // Of Function and Variable: those that other files were asked for.
-    GHashTable *statuses;    // From the Expr of a call to its Status.
+    GHashTable *looked_up;   // Of Function and Variable: those that other files were asked for.
+    GHashTable *statuses;    // From the Expr of a call to its CallStatus.
     GPtrArray *status_order; // The same, as they were met.
     GHashTable *escaped;     // Of Handle.
     GHashTable *files;       // From a path to its Text, or to NULL if it cannot be read.
-    Homes *homes;
-    struct Python *python; // That vocabulary's own.
+    PointsTo *points_to;
+    struct Python *python; // That library model's own.
 } Machine;
 
 // machine.c
@@ -74,8 +74,8 @@ Value machine_string(Machine *machine, const Expr *literal);
 // Brings a variable into being with its initial value, or with `fill` if it has none.
 void machine_declare(Machine *machine, const Variable *variable, Value fill);
 void machine_end_variable(Machine *machine, const Variable *variable);
-// Forgets the value of a variable that holds a number and is not constant.
-void machine_forget_number(Machine *machine, const Variable *variable);
+// Makes a variable unknown, if it holds a number and is not constant.
+void machine_havoc_number(Machine *machine, const Variable *variable);
 // Whether the handle has escaped.
 bool machine_has_lost_track(const Machine *machine, Handle handle);
 // Sends an event, which is certain if no other path is waiting. `site` may be NULL if it is not a call.
@@ -86,16 +86,16 @@ void machine_send(Machine *machine, ApiEvent event);
 // A place in the function being followed.
 CallSite *machine_site(Machine *machine, const char *callee, Loc loc);
 
-// deeds.c
+// host_effects.c
 
-// `deed` is api_host_read, api_host_write or api_host_free.
-void machine_touch(Machine *machine, const ApiCall *deed, Value address, int64_t size, Loc loc);
+// `effect` is api_host_read, api_host_write or api_host_free.
+void machine_host_access(Machine *machine, const ApiCall *effect, Value address, int64_t size, Loc loc);
 // Reports the displaced handles, from the `first` on, of which no copy is left. None may be in flight.
 void machine_find_losses(Machine *machine, unsigned first, Loc loc);
 // Ends the current path, as a return from `main` does.
 void machine_end_program(Machine *machine, Loc loc);
 // The mark for the values that tell whether `call` succeeded; NULL if that does not matter.
-Status *machine_status(Machine *machine, const ApiCall *row, const Call *call);
+CallStatus *machine_status(Machine *machine, const ApiCall *row, const Call *call);
 void machine_report_statuses(Machine *machine);
 
 // loader.c
@@ -112,8 +112,8 @@ const Text *machine_file(Machine *machine, Value path);
 // The same for a path that is at hand. It may have holes.
 const Text *machine_read_file(Machine *machine, const char *path);
 
-// unseen.c: `function` is NULL if it is not known.
-Value machine_call_unseen(Machine *machine, const Function *function, const Call *call);
+// opaque_call.c: `function` is NULL if it is not known.
+Value machine_call_opaque(Machine *machine, const Function *function, const Call *call);
 
 // varargs.c
 Value varargs_gather(Machine *machine, const Function *function, const Call *call);
@@ -131,7 +131,7 @@ void machine_run_open(Machine *machine, const Stmt *stmt);
 // Ends the current path, which returns `value` from an entry point.
 void machine_leave_entry(Machine *machine, Value value, Loc loc);
 Value machine_call(Machine *machine, const Expr *expr);
-// Calls `function` as the program would: through a vocabulary, by its body, or as code out of sight.
+// Calls `function` as the program would: through a library model, by its body, or as code out of sight.
 // It is NULL if it is not known.
 Value machine_invoke(Machine *machine, const Function *function, const Call *call);
 Value machine_enter(Machine *machine, const Function *function, const Call *call);
@@ -145,22 +145,20 @@ Value value_binary(BinaryOp op, const Type *type, Value lhs, Value rhs);
 // opencl.c: false if the API has no such function.
 bool opencl_call(Machine *machine, const char *name, const Call *call, Value *result);
 
-// homes.c: a kernel is often made in one entry point and used in another, through a global or a field; or
-// picked from several by an index or a condition that is not known. So each home remembers the kernels that
-// were ever stored in it. The entry points that ask too early get a second look.
+// points_to.c
 
-Homes *homes_new(Arena *arena);
-void homes_begin_entry(Homes *homes, const Function *entry);
-Home home_of_variable(Homes *homes, const Variable *variable);
-Home home_of_field(Homes *homes, const Type *record, const Field *field);
-// The home of the array that a pointer of `type` leads to, when the pointer is kept at `home`.
-Home home_behind(Home home, const Type *type);
+PointsTo *points_to_new(Arena *arena);
+void points_to_begin_entry(PointsTo *points_to, const Function *entry);
+AbstractLocation location_of_variable(PointsTo *points_to, const Variable *variable);
+AbstractLocation location_of_field(PointsTo *points_to, const Type *record, const Field *field);
+// The location of the array that a pointer of `type` leads to, when the pointer is kept at `location`.
+AbstractLocation location_behind(AbstractLocation location, const Type *type);
 // A function's variable starts a new life.
-void homes_vacate(Home home);
+void points_to_kill(AbstractLocation location);
 // A GRegex for the code that may make the kernels which were asked for in vain; or NULL.
-char *homes_makers_pattern(const Homes *homes);
-void homes_note_store(Machine *machine, Home home, const Type *type, Value value);
+char *points_to_writers_pattern(const PointsTo *points_to);
+void points_to_store(Machine *machine, AbstractLocation location, const Type *type, Value value);
 // What a load of `type` gives, when memory does not know.
-Value homes_recall(Machine *machine, Home home, const Type *type);
-// Ends the first look. Of Function: the entry points that asked a home which can now answer.
-const GPtrArray *homes_settle(Homes *homes);
+Value points_to_load(Machine *machine, AbstractLocation location, const Type *type);
+// Of Function: the entry points with an unresolved load that can now be resolved.
+const GPtrArray *points_to_end_first_pass(PointsTo *points_to);

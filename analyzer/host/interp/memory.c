@@ -78,7 +78,7 @@ void cells_append(GArray *cells, int64_t offset, int64_t size, Value value) {
             const Cell part = cell_slice(&value.cells.items[i], 0, size);
             cells_append(cells, offset + part.offset, part.size, part.value);
         }
-    } else if ((value.kind != VALUE_UNKNOWN || value.home.holder) && size > 0 &&
+    } else if ((value.kind != VALUE_UNKNOWN || value.location.object) && size > 0 &&
                !extend_run(cells, offset, size, value)) {
         const Cell cell = {.offset = offset, .size = size, .value = value};
         g_array_append_val(cells, cell);
@@ -146,7 +146,7 @@ static bool can_read(Memory *memory, Value address) {
         memory_expose(
             memory,
             cells_read(memory, cells, address.pointer.low, address.pointer.high - address.pointer.low),
-            REACH_READS);
+            EXPOSED_TO_READS);
     }
     return has_known_contents(address);
 }
@@ -202,8 +202,8 @@ static bool may_change(const Cell *cell, const Type *type) {
     g_assert_not_reached();
 }
 
-static void forget_cells(Memory *memory, const Block *block, bool (*forgets)(const Cell *, const Type *),
-                         const Type *type) {
+static void havoc_cells(Memory *memory, const Block *block, bool (*forgets)(const Cell *, const Type *),
+                        const Type *type) {
     const Cells old = state_cells(memory->state, block);
     GArray *kept = g_array_set_size(memory->scratch, 0);
     for (unsigned i = 0; i < old.count; i++)
@@ -217,15 +217,15 @@ static void forget_cells(Memory *memory, const Block *block, bool (*forgets)(con
 static void write_anywhere(Memory *memory, const Type *type) {
     memory->steps += memory->exposed->len;
     for (unsigned i = 0; i < memory->exposed->len; i++)
-        forget_cells(memory, memory->exposed->pdata[i], may_change, type);
+        havoc_cells(memory, memory->exposed->pdata[i], may_change, type);
 }
 
 static bool is_number(const Cell *cell, G_GNUC_UNUSED const Type *type) {
     return cell->value.kind == VALUE_NUMBER;
 }
 
-void memory_forget_numbers(Memory *memory, const Block *block) {
-    forget_cells(memory, block, is_number, NULL);
+void memory_havoc_numbers(Memory *memory, const Block *block) {
+    havoc_cells(memory, block, is_number, NULL);
 }
 
 static void write_typed(Memory *memory, Value address, int64_t size, const Type *type, Value value) {
@@ -234,13 +234,13 @@ static void write_typed(Memory *memory, Value address, int64_t size, const Type 
         replace(memory, to->block, to->offset, MIN(to->offset + size, to->block->size), value);
         return;
     }
-    memory_expose(memory, value, REACH_READS);
+    memory_expose(memory, value, EXPOSED_TO_READS);
     if (address.kind == VALUE_POINTER) {
         const Pointer *to = &address.pointer;
         const int64_t begin = to->has_offset ? to->offset : to->low;
         memory_expose(memory,
                       cells_read(memory, state_cells(memory->state, to->block), begin, to->high - begin),
-                      REACH_READS);
+                      EXPOSED_TO_READS);
         replace(memory, to->block, begin, to->high, value_unknown());
     } else if (!value_is_zero(address)) {
         write_anywhere(memory, type);
@@ -339,8 +339,8 @@ void memory_write_string(Memory *memory, Value address, const Text *text) {
     memory_write(memory, address, (int64_t)text->length + 1, value_text(text));
 }
 
-static void expose(Memory *memory, Value value, Reach reach, GArray *pending) {
-    status_see(value.status);
+static void expose(Memory *memory, Value value, Exposure exposure, GArray *pending) {
+    status_mark_checked(value.status);
     if (value.kind == VALUE_HANDLE)
         memory->on_escape(value.handle, memory->data);
     for (unsigned i = 0; value.kind == VALUE_CELLS && i < value.cells.count; i++)
@@ -360,22 +360,22 @@ static void expose(Memory *memory, Value value, Reach reach, GArray *pending) {
     if (!block->is_exposed)
         g_ptr_array_add(memory->exposed, block);
     block->is_exposed = true;
-    if (reach == REACH_WRITES)
+    if (exposure == EXPOSED_TO_WRITES)
         replace(memory, block, pointer->low, pointer->high, value_unknown());
 }
 
-void memory_expose(Memory *memory, Value value, Reach reach) {
-    status_see(value.status);
+void memory_expose(Memory *memory, Value value, Exposure exposure) {
+    status_mark_checked(value.status);
     if (value.kind != VALUE_HANDLE && value.kind != VALUE_POINTER && value.kind != VALUE_CELLS)
         return;
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Value));
     memory->last_visit++;
-    expose(memory, value, reach, pending);
+    expose(memory, value, exposure, pending);
     for (unsigned i = 0; i < pending->len; i++) {
         // Beyond the first pointer a whole block is taken at once, so that the walk ends on a cycle.
         Value next = g_array_index(pending, Value, i);
         if (next.kind == VALUE_POINTER)
             next = value_start_of(next.pointer.block, NULL);
-        expose(memory, next, reach == REACH_READS ? REACH_READS : REACH_WRITES, pending);
+        expose(memory, next, exposure == EXPOSED_TO_READS ? EXPOSED_TO_READS : EXPOSED_TO_WRITES, pending);
     }
 }

@@ -8,11 +8,11 @@
 // Bytes that are only read cost less than those that are kept.
 enum { MAX_SPENT_BYTES = 256 << 20, BYTES_READ_PER_SPENT = 8 };
 
-typedef struct Contents Contents;
+typedef struct BlockContents BlockContents;
 
 // What each block holds on some set of paths. NULL stands for no path at all.
 typedef struct {
-    GPtrArray *contents; // Of Contents, by the block's id; NULL where the block does not exist.
+    GPtrArray *contents; // Of BlockContents, by the block's id; NULL where the block does not exist.
     const Branch *branch;
     unsigned epoch; // It may write in place to the contents that have this epoch.
 } State;
@@ -73,7 +73,7 @@ void state_share(Memory *memory, unsigned first_id);
 // Whether any block on the current path holds `handle`.
 bool state_holds(Memory *memory, Handle handle);
 // Whoever comes after `state`, which may be NULL, may look at all the statuses that it holds.
-void state_see_statuses(const State *state);
+void state_mark_statuses_checked(const State *state);
 
 bool state_has(const State *state, const Block *block);
 Cells state_cells(const State *state, const Block *block);
@@ -112,11 +112,11 @@ void memory_write_string(Memory *memory, Value address, const Text *text);
 // Kernels may from now on change the array at `address`, as they do shared virtual memory.
 void memory_share(Value address);
 // Code out of sight may have changed the numbers and the null pointers in `block`.
-void memory_forget_numbers(Memory *memory, const Block *block);
+void memory_havoc_numbers(Memory *memory, const Block *block);
 
 // Code out of sight may now use `value`, and all that it leads to.
-typedef enum { REACH_READS, REACH_WRITES_BEYOND, REACH_WRITES } Reach;
-void memory_expose(Memory *memory, Value value, Reach reach);
+typedef enum { EXPOSED_TO_READS, EXPOSED_TO_WRITES_BEYOND, EXPOSED_TO_WRITES } Exposure;
+void memory_expose(Memory *memory, Value value, Exposure exposure);
 
 // Adds `value`, which fills `size` bytes at `offset`, to an array of Cell.
 void cells_append(GArray *cells, int64_t offset, int64_t size, Value value);

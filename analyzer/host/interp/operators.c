@@ -14,7 +14,7 @@ static Value truth_is(Truth truth, bool wanted) {
 }
 
 Truth value_truth(const Type *type, Value value) {
-    status_see(value.status);
+    status_mark_checked(value.status);
     switch (value.kind) {
     case VALUE_NUMBER:
         if (!arithmetic_type(type))
@@ -42,7 +42,7 @@ Value value_convert(const Type *from, const Type *to, Value value) {
         return value;
     }
     if (value.kind == VALUE_NUMBER || from->size != to->size)
-        status_see(value.status); // A cast to `void` says that it is meant.
+        status_mark_checked(value.status); // A cast to `void` says that it is meant.
     if (value.kind == VALUE_NUMBER)
         return value_unknown();
     // Fresh memory takes the type that it is first used as.
@@ -55,7 +55,7 @@ Value value_convert(const Type *from, const Type *to, Value value) {
 Value value_unary(UnaryOp op, const Type *type, Value operand) {
     if (op == UNARY_NOT)
         return truth_is(value_truth(type, operand), false);
-    status_see(operand.status);
+    status_mark_checked(operand.status);
     if (operand.kind != VALUE_NUMBER || !arithmetic_type(type))
         return value_unknown();
     return value_number(eval_unary(op, arithmetic_type(type), operand.number));
@@ -105,10 +105,10 @@ Value value_binary(BinaryOp op, const Type *type, Value lhs, Value rhs) {
     Value result = compute(op, type, lhs, rhs);
     // Hosts gather statuses with `|=` or `+=`, to test them together.
     if ((op == BINARY_OR || op == BINARY_ADD) && result.kind == VALUE_NUMBER) {
-        result.status = status_pool(lhs.status, rhs.status);
+        result.status = status_union(lhs.status, rhs.status);
     } else {
-        status_see(lhs.status);
-        status_see(rhs.status);
+        status_mark_checked(lhs.status);
+        status_mark_checked(rhs.status);
     }
     return result;
 }

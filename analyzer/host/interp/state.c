@@ -5,7 +5,7 @@
 
 enum { BLOCKS_PER_STEP = 64, MOVED_CELLS_PER_STEP = 32 };
 
-struct Contents {
+struct BlockContents {
     Cell *cells;
     unsigned count, capacity, epoch;
 };
@@ -56,7 +56,7 @@ void state_free(Memory *memory, State *state) {
     g_free(state);
 }
 
-static Cells cells_of(const Contents *contents) {
+static Cells cells_of(const BlockContents *contents) {
     return contents ? (Cells){.items = contents->cells, .count = contents->count} : (Cells){0};
 }
 
@@ -79,13 +79,13 @@ static void move_cells(Cell *to, unsigned at, Cells from, unsigned first, unsign
 }
 
 // Contents that this state may write to, with room for `count` cells. They are new if the old ones won't do.
-static Contents *writable(Memory *memory, const State *state, Contents *old, unsigned count) {
+static BlockContents *writable(Memory *memory, const State *state, BlockContents *old, unsigned count) {
     const bool is_own = old && old->epoch == state->epoch;
     if (is_own && old->capacity >= count)
         return old;
     const unsigned capacity = is_own ? 2 * count : count;
-    Contents *contents = ARENA_NEW(memory->arena, Contents);
-    *contents = (Contents){
+    BlockContents *contents = ARENA_NEW(memory->arena, BlockContents);
+    *contents = (BlockContents){
         .cells = ARENA_ARRAY(memory->arena, Cell, capacity), .capacity = capacity, .epoch = state->epoch};
     memory->steps += capacity;
     memory->spent_bytes += capacity * sizeof(Cell);
@@ -97,7 +97,7 @@ void state_splice(Memory *memory, State *state, unsigned block_id, unsigned firs
     make_room(state, block_id + 1);
     const Cells old = cells_of(state->contents->pdata[block_id]);
     const unsigned count = first + cells.count + (old.count - end);
-    Contents *contents = writable(memory, state, state->contents->pdata[block_id], count);
+    BlockContents *contents = writable(memory, state, state->contents->pdata[block_id], count);
     move_cells(contents->cells, 0, old, 0, first);
     move_cells(contents->cells, first + cells.count, old, end, old.count);
     move_cells(contents->cells, first, cells, 0, cells.count);
@@ -141,11 +141,11 @@ bool state_holds(Memory *memory, Handle handle) {
     return false;
 }
 
-void state_see_statuses(const State *state) {
+void state_mark_statuses_checked(const State *state) {
     for (unsigned id = 0; state && id < state->contents->len; id++) {
         const Cells cells = cells_of(state->contents->pdata[id]);
         for (unsigned i = 0; i < cells.count; i++)
-            status_see(cells.items[i].value.status);
+            status_mark_checked(cells.items[i].value.status);
     }
 }
 
@@ -200,7 +200,7 @@ static void expose_lost(Memory *memory, State *state, const GArray *lost) {
     State *current = memory->state;
     memory->state = state;
     for (unsigned i = 0; i < lost->len; i++)
-        memory_expose(memory, g_array_index(lost, Value, i), REACH_READS);
+        memory_expose(memory, g_array_index(lost, Value, i), EXPOSED_TO_READS);
     memory->state = current;
 }
 
@@ -215,8 +215,8 @@ bool state_join(Memory *memory, State **into, State *other) {
     make_room(state, other->contents->len);
     memory->steps += other->contents->len / BLOCKS_PER_STEP;
     for (unsigned id = 0; id < other->contents->len; id++) {
-        Contents *ours = state->contents->pdata[id];
-        Contents *theirs = other->contents->pdata[id];
+        BlockContents *ours = state->contents->pdata[id];
+        BlockContents *theirs = other->contents->pdata[id];
         if (!ours) {
             state->contents->pdata[id] = theirs; // Only the other paths can lead to this block.
         } else if (theirs && theirs != ours) {

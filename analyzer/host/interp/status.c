@@ -1,28 +1,28 @@
 #include "analyzer/host/interp/status.h"
 
-static Status *pool_of(Status *status) {
-    while (status->pooled_with)
-        status = status->pooled_with;
+static CallStatus *find_root(CallStatus *status) {
+    while (status->parent)
+        status = status->parent;
     return status;
 }
 
-void status_see(Status *status) {
+void status_mark_checked(CallStatus *status) {
     if (status)
-        pool_of(status)->is_seen = true;
+        find_root(status)->is_checked = true;
 }
 
-bool status_is_seen(Status *status) {
-    return !status || pool_of(status)->is_seen;
+bool status_is_checked(CallStatus *status) {
+    return !status || find_root(status)->is_checked;
 }
 
-Status *status_pool(Status *a, Status *b) {
+CallStatus *status_union(CallStatus *a, CallStatus *b) {
     if (!a || !b)
         return a ? a : b;
-    Status *pool = pool_of(a);
-    Status *other = pool_of(b);
-    if (pool != other) {
-        pool->is_seen |= other->is_seen;
-        other->pooled_with = pool;
+    CallStatus *root = find_root(a);
+    CallStatus *other = find_root(b);
+    if (root != other) {
+        root->is_checked |= other->is_checked;
+        other->parent = root;
     }
-    return pool;
+    return root;
 }

@@ -6,15 +6,15 @@
 #include "analyzer/host/event.h"
 
 // One for each call in the program's text, however often it is made.
-typedef struct Status Status;
-struct Status {
+typedef struct CallStatus CallStatus;
+struct CallStatus {
     const ApiCall *call;
     const CallSite *site;
-    Status *pooled_with; // After `a |= b`, a look at one is a look at both.
-    bool is_seen;
+    CallStatus *parent; // After `a |= b`, a look at one is a look at both.
+    bool is_checked;
 };
 
 // All accept NULL.
-void status_see(Status *status);
-bool status_is_seen(Status *status);
-Status *status_pool(Status *a, Status *b);
+void status_mark_checked(CallStatus *status);
+bool status_is_checked(CallStatus *status);
+CallStatus *status_union(CallStatus *a, CallStatus *b);

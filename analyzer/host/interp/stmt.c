@@ -32,7 +32,7 @@ static void run_block(Machine *machine, const Stmt *stmt) {
 }
 
 // Once a loop's counter is forgotten, a condition may pick out its first pass, which follows no other.
-static void doubt_earlier_passes(Machine *machine, State *state) {
+static void make_earlier_passes_uncertain(Machine *machine, State *state) {
     if (machine->widening_loops > 0)
         state_rebranch(&machine->memory, state, machine->widened_at);
 }
@@ -40,8 +40,8 @@ static void doubt_earlier_passes(Machine *machine, State *state) {
 static void run_if(Machine *machine, const Stmt *stmt) {
     State *otherwise = machine_branch(machine, stmt->branch.condition);
     if (otherwise && machine->memory.state) {
-        doubt_earlier_passes(machine, otherwise);
-        doubt_earlier_passes(machine, machine->memory.state);
+        make_earlier_passes_uncertain(machine, otherwise);
+        make_earlier_passes_uncertain(machine, machine->memory.state);
     }
     machine_run(machine, stmt->branch.then);
     State *then = state_swap(&machine->memory, otherwise);
@@ -59,9 +59,9 @@ typedef struct {
     // Once passes are no longer told apart: all the states in which one has started.
     bool is_widening;
     State *head;
-} Loop;
+} LoopState;
 
-static void run_pass(Machine *machine, Loop *loop) {
+static void run_pass(Machine *machine, LoopState *loop) {
     Memory *memory = &machine->memory;
     const Stmt *stmt = loop->stmt;
     if (stmt->loop.condition && !(stmt->loop.tests_last && loop->passes == 0)) {
@@ -77,7 +77,7 @@ static void run_pass(Machine *machine, Loop *loop) {
     loop->passes++;
 }
 
-static bool is_worth_unrolling(const Machine *machine, const Loop *loop) {
+static bool is_worth_unrolling(const Machine *machine, const LoopState *loop) {
     const uint64_t steps = machine->memory.steps - loop->steps_before;
     if (loop->broken)
         return false; // Its count is not known.
@@ -88,7 +88,7 @@ static bool is_worth_unrolling(const Machine *machine, const Loop *loop) {
 }
 
 // Goes on from what all passes so far have in common, until a pass brings nothing new.
-static void widen(Machine *machine, Loop *loop) {
+static void widen(Machine *machine, LoopState *loop) {
     Memory *memory = &machine->memory;
     const bool is_first = !loop->is_widening;
     const Branch *last_pass = memory->state->branch;
@@ -104,10 +104,10 @@ static void widen(Machine *machine, Loop *loop) {
 static void run_loop(Machine *machine, const Stmt *stmt) {
     Frame *frame = machine->frame;
     machine_run(machine, stmt->loop.init);
-    Loop loop = {.stmt = stmt,
-                 .steps_before = machine->memory.steps,
-                 .credit_before = machine->step_credit,
-                 .calls_before = machine->call_count};
+    LoopState loop = {.stmt = stmt,
+                      .steps_before = machine->memory.steps,
+                      .credit_before = machine->step_credit,
+                      .calls_before = machine->call_count};
     if (machine->memory.state) {
         loop.entered_at = machine->memory.state->branch;
         state_rebranch(&machine->memory, machine->memory.state, loop.entered_at);
@@ -144,11 +144,11 @@ static unsigned find_arm(const Stmt *stmt, Value value) {
 static void run_switch(Machine *machine, const Stmt *stmt) {
     Memory *memory = &machine->memory;
     const Value value = machine_eval(machine, stmt->choice.value);
-    status_see(value.status);
+    status_mark_checked(value.status);
     const unsigned chosen = find_arm(stmt, value);
     State *entry = state_take(memory);
     if (value.kind != VALUE_NUMBER)
-        doubt_earlier_passes(machine, entry);
+        make_earlier_passes_uncertain(machine, entry);
     State *broken = NULL;
     State **outer_broken = machine->frame->broken;
     machine->frame->broken = &broken;
@@ -213,13 +213,13 @@ static bool seems_to_write(Loc loc, const Variable *variable) {
     return g_regex_match_simple(pattern, text, 0, 0);
 }
 
-static void forget_if_written(Machine *machine, const Stmt *stmt, const Variable *variable) {
+static void havoc_if_written(Machine *machine, const Stmt *stmt, const Variable *variable) {
     memory_count_read(&machine->memory, stmt->loc.end - stmt->loc.begin);
     if (!seems_to_write(stmt->loc, variable))
         return;
     const Value address = machine_address(machine, variable);
-    homes_note_store(machine, address.home, variable->type, value_unknown());
-    memory_expose(&machine->memory, address, REACH_WRITES);
+    points_to_store(machine, address.location, variable->type, value_unknown());
+    memory_expose(&machine->memory, address, EXPOSED_TO_WRITES);
 }
 
 // Most often a statement that did not compile, of which only the text is left. A macro in it may step any
@@ -228,15 +228,15 @@ static void run_opaque(Machine *machine, const Stmt *stmt) {
     const Function *function = machine->frame->function;
     const GPtrArray *globals = linker_globals(machine->linker);
     machine->frame->has_errors = true;
-    state_see_statuses(machine->memory.state);
+    state_mark_statuses_checked(machine->memory.state);
     machine->memory.steps += function->variable_count + globals->len;
     for (unsigned i = 0; i < function->variable_count; i++) {
-        machine_forget_number(machine, function->variables[i]);
-        forget_if_written(machine, stmt, function->variables[i]);
+        machine_havoc_number(machine, function->variables[i]);
+        havoc_if_written(machine, stmt, function->variables[i]);
     }
     for (unsigned i = 0; i < globals->len; i++) {
-        machine_forget_number(machine, globals->pdata[i]);
-        forget_if_written(machine, stmt, globals->pdata[i]);
+        machine_havoc_number(machine, globals->pdata[i]);
+        havoc_if_written(machine, stmt, globals->pdata[i]);
     }
 }
 

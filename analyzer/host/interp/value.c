@@ -12,16 +12,16 @@ Value value_start_of(Block *block, const Type *pointee) {
 }
 
 Value value_advance(Value pointer, Value count, int64_t size) {
-    status_see(count.status);
+    status_mark_checked(count.status);
     int64_t bytes = 0;
     const bool is_known = count.kind == VALUE_NUMBER &&
                           !__builtin_mul_overflow(count.number.i, size, &bytes) && bytes > -UNBOUNDED &&
                           bytes < UNBOUNDED;
-    Home *home = &pointer.home;
-    if (home->holder)
-        home->offset = is_known && home->offset != ANY_OFFSET ? home->offset + bytes : ANY_OFFSET;
+    AbstractLocation *location = &pointer.location;
+    if (location->object)
+        location->offset = is_known && location->offset != ANY_OFFSET ? location->offset + bytes : ANY_OFFSET;
     if (pointer.kind != VALUE_POINTER)
-        return (Value){.kind = VALUE_UNKNOWN, .home = pointer.home};
+        return (Value){.kind = VALUE_UNKNOWN, .location = pointer.location};
 
     Pointer *moved = &pointer.pointer;
     moved->has_offset &= is_known;
@@ -52,7 +52,7 @@ static bool pointer_equal(const Pointer *a, const Pointer *b) {
 }
 
 bool value_equal(Value a, Value b) {
-    if (a.kind != b.kind || a.may_be_null != b.may_be_null || !home_equal(a.home, b.home) ||
+    if (a.kind != b.kind || a.may_be_null != b.may_be_null || !location_equal(a.location, b.location) ||
         !a.status != !b.status)
         return false;
     switch (a.kind) {
@@ -101,10 +101,10 @@ Value value_join(Value a, Value b) {
     if ((value_is_zero(a) && b.kind == VALUE_UNSET) || (a.kind == VALUE_UNSET && value_is_zero(b)))
         return value_null_or_unset();
 
-    a.status = b.status = status_pool(a.status, b.status);
+    a.status = b.status = status_union(a.status, b.status);
     a.may_be_null = b.may_be_null = a.may_be_null || b.may_be_null;
-    if (!home_equal(a.home, b.home))
-        a.home = b.home = (Home){0};
+    if (!location_equal(a.location, b.location))
+        a.location = b.location = (AbstractLocation){0};
     if (a.kind == VALUE_POINTER && b.kind == VALUE_POINTER && a.pointer.block == b.pointer.block) {
         a.pointer = pointer_join(a.pointer, &b.pointer);
         return a;

@@ -22,7 +22,7 @@ typedef struct {
     int64_t shared_low, shared_high; // Kernels may change these bytes in place, so no number there is known.
     unsigned visit;                  // Marks it during one walk over memory.
     const Text *text;                // Of a literal, or of an open file, whose block holds only the position.
-    void *object;                    // What it is to a vocabulary, or NULL.
+    void *object;                    // What it is to a library model, or NULL.
 } Block;
 
 typedef struct {
@@ -35,14 +35,14 @@ typedef struct {
 
 // A place that may hold a kernel: in a variable, or in a struct's field with no regard to which struct.
 typedef struct {
-    const void *holder; // See homes.c; NULL for any other place.
+    const void *object; // See points_to.c; NULL for any other place.
     int64_t offset;     // ANY_OFFSET if it is not known.
-} Home;
+} AbstractLocation;
 
 #define ANY_OFFSET INT64_MIN
 
-static inline bool home_equal(Home a, Home b) {
-    return a.holder == b.holder && a.offset == b.offset;
+static inline bool location_equal(AbstractLocation a, AbstractLocation b) {
+    return a.object == b.object && a.offset == b.offset;
 }
 
 typedef enum {
@@ -52,7 +52,7 @@ typedef enum {
     VALUE_POINTER,
     VALUE_HANDLE,
     VALUE_FUNCTION,
-    VALUE_TOKEN, // Something of a vocabulary's that never changes.
+    VALUE_TOKEN, // Something of a library model's that never changes.
     VALUE_TEXT,  // A run of characters in memory.
     VALUE_CELLS, // A struct or an array.
 } ValueKind;
@@ -67,9 +67,9 @@ typedef struct {
 
 typedef struct {
     ValueKind kind;
-    bool may_be_null; // A pointer, handle or function is this one, or else none.
-    Home home;        // Where an address points. Even an unknown one may have it.
-    Status *status;   // The call whose outcome it tells, or NULL.
+    bool may_be_null;          // A pointer, handle or function is this one, or else none.
+    AbstractLocation location; // Where an address points. Even an unknown one may have it.
+    CallStatus *status;        // The call whose outcome it tells, or NULL.
     union {
         Scalar number;
         Pointer pointer;
@@ -139,7 +139,7 @@ static inline int64_t value_count(Value value) {
 }
 
 // An address as events give it. Blocks lie far apart.
-static inline uint64_t value_location(Value address) {
+static inline uint64_t value_event_address(Value address) {
     return (uint64_t)(address.pointer.block->id + 1) * UNBOUNDED + (uint64_t)address.pointer.offset;
 }
 

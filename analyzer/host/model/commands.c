@@ -1,7 +1,7 @@
 // The model's queues and events: it places each command in the order, with the memory that it uses.
 #include "analyzer/host/constants.h"
 #include "analyzer/host/extent.h"
-#include "analyzer/host/model/parts.h"
+#include "analyzer/host/model/internal.h"
 
 void model_init_queue(HostObject *object, const ApiEvent *event) {
     QueueObject *queue = &object->queue;
@@ -14,15 +14,16 @@ void model_init_queue(HostObject *object, const ApiEvent *event) {
             queue->has_properties = event_item(event, ROLE_PROPERTIES, i + 1, &queue->properties);
 }
 
-static void add_object_touch(QueuedCommand *command, const HostObject *object, Touch touch) {
-    touch.object = object->handle;
-    touch.root = object->mem.root;
-    touch.span = (Span){extent_add(touch.span.begin, object->mem.origin),
-                        extent_add(touch.span.end, object->mem.origin)};
-    g_array_append_val(command->touches, touch);
+static void add_object_access(QueuedCommand *command, const HostObject *object, CommandAccess access) {
+    access.object = object->handle;
+    access.root = object->mem.root;
+    access.span = (ByteRange){extent_add(access.span.begin, object->mem.origin),
+                              extent_add(access.span.end, object->mem.origin)};
+    g_array_append_val(command->accesses, access);
 }
 
-static void touch_operand(const HostModel *model, QueuedCommand *command, const ApiEvent *event, Role role) {
+static void add_operand_access(const HostModel *model, QueuedCommand *command, const ApiEvent *event,
+                               Role role) {
     const HostObject *object = model_operand(model, event, role, OBJECT_MEM);
     const ApiAction action = event->call->action;
     if (!object || action == API_UNMAP)
@@ -30,23 +31,23 @@ static void touch_operand(const HostModel *model, QueuedCommand *command, const 
     uint64_t flags = 0;
     const bool maps_to_write =
         action == API_MAP && event_number(event, ROLE_FLAGS, &flags) && flags & MAP_WRITE_FLAGS;
-    add_object_touch(
+    add_object_access(
         command, object,
-        (Touch){
+        (CommandAccess){
             .span = extent_in_object(event, role, &object->mem).first,
             .writes = role == ROLE_TARGET || action == API_WRITE || action == API_FILL || maps_to_write,
         });
 }
 
-static void touch_host(const HostModel *model, QueuedCommand *command, const ApiEvent *event,
-                       uint64_t address, bool writes) {
+static void add_host_access(const HostModel *model, QueuedCommand *command, const ApiEvent *event,
+                            uint64_t address, bool writes) {
     if (!address)
         return;
     const HostObject *subject = model_operand(model, event, ROLE_SUBJECT, OBJECT_MEM);
-    const Span first = extent_in_host(event, subject ? &subject->mem : NULL).first;
-    const Touch touch = {.span = {extent_add(address, first.begin), extent_add(address, first.end)},
-                         .writes = writes};
-    g_array_append_val(command->touches, touch);
+    const ByteRange first = extent_in_host(event, subject ? &subject->mem : NULL).first;
+    const CommandAccess access = {.span = {extent_add(address, first.begin), extent_add(address, first.end)},
+                                  .writes = writes};
+    g_array_append_val(command->accesses, access);
 }
 
 static uint64_t address_of(const ApiEvent *event, Role role) {
@@ -68,7 +69,7 @@ static uint64_t mix_arg(uint64_t digest, const KernelArg *arg) {
     return mix(digest, arg->object);
 }
 
-static void touch_args(const HostModel *model, QueuedCommand *command, const ApiEvent *event) {
+static void add_arg_accesses(const HostModel *model, QueuedCommand *command, const ApiEvent *event) {
     const HostObject *kernel = model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
     const Signature *signature = object_signature(kernel);
     if (!signature || !signature->is_fixed)
@@ -81,11 +82,12 @@ static void touch_args(const HostModel *model, QueuedCommand *command, const Api
         command->digest = mix_arg(command->digest, arg);
         if (!object)
             continue;
-        Touch touch = {.span.end = MAX(object->mem.size, 1), .kernel = signature->kernel, .param = i};
-        add_object_touch(command, object, touch);
-        touch.span = object->mem.backing;
-        if (touch.span.end > 0)
-            g_array_append_val(command->touches, touch);
+        CommandAccess access = {
+            .span.end = MAX(object->mem.size, 1), .kernel = signature->kernel, .param = i};
+        add_object_access(command, object, access);
+        access.span = object->mem.backing;
+        if (access.span.end > 0)
+            g_array_append_val(command->accesses, access);
     }
 }
 
@@ -128,12 +130,12 @@ void model_begin_command(HostModel *model, const ApiEvent *event) {
         order_put_after_all(model->order);
 
     if (action == API_LAUNCH)
-        touch_args(model, command, event);
-    touch_operand(model, command, event, ROLE_SUBJECT);
-    touch_operand(model, command, event, ROLE_TARGET);
-    touch_host(model, command, event, address_of(event, ROLE_HOST_IN), false);
-    touch_host(model, command, event, address_of(event, ROLE_HOST_OUT), true);
-    touch_host(model, command, event, event->address, true);
+        add_arg_accesses(model, command, event);
+    add_operand_access(model, command, event, ROLE_SUBJECT);
+    add_operand_access(model, command, event, ROLE_TARGET);
+    add_host_access(model, command, event, address_of(event, ROLE_HOST_IN), false);
+    add_host_access(model, command, event, address_of(event, ROLE_HOST_OUT), true);
+    add_host_access(model, command, event, event->address, true);
 }
 
 static bool may_block(const ApiEvent *event) {
@@ -173,9 +175,9 @@ void model_wait(HostModel *model, const ApiEvent *event) {
         model_may_know_complete(model, model_find(model, operand_handle(&list->list.items[i]), OBJECT_EVENT));
 }
 
-MemoryUse host_model_use(const HostModel *model, const Touch *touch) {
-    if (!touch->kernel)
-        return touch->writes ? USE_WRITE : USE_READ;
-    const BufferUse *use = traits_buffer(model->traits, touch->kernel, touch->param);
+MemoryUse host_model_use(const HostModel *model, const CommandAccess *access) {
+    if (!access->kernel)
+        return access->writes ? USE_WRITE : USE_READ;
+    const BufferUse *use = kernel_usage_buffer(model->usage, access->kernel, access->param);
     return use->write ? USE_WRITE : use->read ? USE_READ : USE_NONE;
 }

@@ -1,5 +1,5 @@
 // The model's programs and kernels: what they are built from, and the arguments that they are given.
-#include "analyzer/host/model/parts.h"
+#include "analyzer/host/model/internal.h"
 
 #include <string.h>
 
@@ -141,9 +141,9 @@ void model_count_args(HostModel *model, const ApiEvent *event) {
 
 static KernelArg arg_of_event(const ApiEvent *event) {
     KernelArg arg = {.state = event_is_traced(event) ? ARG_SET : ARG_UNCERTAIN,
-                     .set = event_moment(event),
+                     .set = event_point(event),
                      .written_in = event_site_of_arg(event),
-                     .habit = event->habit ? event->habit->number : 0,
+                     .memo = event->memo ? event->memo->number : 0,
                      .is_fresh = true};
     const HostMemory *pointer = event_memory(event, ROLE_POINTER);
     const HostMemory *value = event_memory(event, ROLE_VALUE);
@@ -232,7 +232,7 @@ Launch host_model_launch(Arena *arena, const HostModel *model, const ApiEvent *e
                      .arg_count = kernel->param_count};
     read_sizes(&launch, event);
     for (unsigned i = 0; i < kernel->param_count; i++) {
-        const KernelArg *arg = signature->is_firm[i] ? object_arg(object, i, event) : NULL;
+        const KernelArg *arg = signature->is_stable[i] ? object_arg(object, i, event) : NULL;
         const Type *type = kernel->variables[i]->type;
         if (!arg)
             continue;

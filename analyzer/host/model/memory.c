@@ -1,13 +1,13 @@
 // The model's buffers and images: their sizes and flags, what they hold, and where they are mapped.
 #include "analyzer/host/constants.h"
 #include "analyzer/host/extent.h"
-#include "analyzer/host/model/parts.h"
+#include "analyzer/host/model/internal.h"
 
 enum { MAX_MAPPINGS = 64 };
 
-static Content host_content(const ApiEvent *event) {
+static BufferContent host_content(const ApiEvent *event) {
     const HostMemory *data = event_memory(event, ROLE_HOST_IN);
-    return (Content){.type = data ? data->type : NULL, .stored = event_moment(event)};
+    return (BufferContent){.type = data ? data->type : NULL, .stored = event_point(event)};
 }
 
 static void init_sub_buffer(MemObject *mem, HostObject *parent, const ApiEvent *event) {
@@ -30,7 +30,7 @@ static void take_initial_data(HostModel *model, HostObject *object, const ApiEve
     if (mem->kind != MEM_IMAGE)
         mem->content = host_content(event);
     if (mem->flags & OCL_MEM_USE_HOST_PTR && address) {
-        mem->backing = (Span){address, extent_add(address, MAX(mem->size, 1))};
+        mem->backing = (ByteRange){address, extent_add(address, MAX(mem->size, 1))};
         model->backed[model->backed_count++ % REMEMBERED_MAPS] = object->handle;
     }
 }
@@ -58,9 +58,9 @@ void model_free_host_memory(HostModel *model, const ApiEvent *event) {
         return;
     for (size_t i = 0; i < REMEMBERED_MAPS; i++) {
         HostObject *object = model_find(model, model->backed[i], OBJECT_MEM);
-        if (object &&
-            spans_overlap(object->mem.backing, (Span){freed->address, extent_add(freed->address, size)}))
-            object->mem.backing_freed = event_moment(event);
+        if (object && byte_ranges_overlap(object->mem.backing,
+                                          (ByteRange){freed->address, extent_add(freed->address, size)}))
+            object->mem.backing_freed = event_point(event);
     }
 }
 
@@ -77,7 +77,7 @@ static void leave_results(HostModel *model, const ApiEvent *event) {
         HostObject *buffer =
             model_find(model, g_array_index(kernel->kernel.args, KernelArg, i).object, OBJECT_MEM);
         const bool is_known = signature && i < signature->kernel->param_count &&
-                              signature->is_firm_element[i] && object_arg(kernel, i, event) &&
+                              signature->is_stable_element[i] && object_arg(kernel, i, event) &&
                               !model->is_faulty;
         const Variable *param = is_known ? signature->kernel->variables[i] : NULL;
         if (!buffer)
@@ -85,16 +85,16 @@ static void leave_results(HostModel *model, const ApiEvent *event) {
         if (!param || param->type->kind != TYPE_POINTER)
             buffer->mem.content.type = NULL;
         else if (!param->type->points_to_const && param->type->space == SPACE_GLOBAL)
-            buffer->mem.content = (Content){.type = param->type->element,
-                                            .stored = event_moment(event),
-                                            .param = param,
-                                            .set_at = object_arg(kernel, i, event)->written_in};
+            buffer->mem.content = (BufferContent){.type = param->type->element,
+                                                  .stored = event_point(event),
+                                                  .param = param,
+                                                  .set_at = object_arg(kernel, i, event)->written_in};
     }
 }
 
 static void add_mapping(HostModel *model, HostObject *object, const ApiEvent *event) {
     MemObject *mem = &object->mem;
-    Mapping mapping = {.made = event_moment(event),
+    Mapping mapping = {.made = event_point(event),
                        .address = event->address,
                        .span = extent_in_object(event, ROLE_SUBJECT, mem).first};
     event_number(event, ROLE_SIZE, &mapping.size);
@@ -113,7 +113,7 @@ static void remove_mapping(MemObject *mem, const ApiEvent *event) {
     for (unsigned i = mem->mappings->len; pointer && pointer->address && i-- > 0;) {
         if (g_array_index(mem->mappings, Mapping, i).address == pointer->address) {
             mem->unmapped = g_array_index(mem->mappings, Mapping, i);
-            mem->unmapped.made = event_moment(event);
+            mem->unmapped.made = event_point(event);
             g_array_remove_index(mem->mappings, i);
             return;
         }
@@ -150,7 +150,7 @@ static void move_data_of(HostModel *model, const ApiEvent *event, Role role) {
         remove_mapping(mem, event);
         return;
     }
-    const Span first = extent_in_object(event, role, mem).first;
+    const ByteRange first = extent_in_object(event, role, mem).first;
     mem->is_used_in_parts |= first.begin > 0 || first.end == 0;
     // In a run, a map that failed gives no address.
     if (action == API_MAP && (event->address || event->is_certain))

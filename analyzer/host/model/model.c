@@ -1,5 +1,5 @@
 // The model's objects and their references, and the way from an event to the part that applies it.
-#include "analyzer/host/model/parts.h"
+#include "analyzer/host/model/internal.h"
 
 #include "analyzer/host/constants.h"
 #include "analyzer/host/queries.h"
@@ -22,26 +22,26 @@ static void object_free(void *data) {
 HostModel *host_model_new(Arena *arena, const HostOptions *options) {
     HostModel *model = ARENA_NEW(arena, HostModel);
     model->options = options;
-    model->era = 1;
+    model->generation = 1;
     model->builds = builds_new(arena, options);
     model->order = order_new(arena);
-    model->traits = traits_new(arena);
-    model->watches = arena_array(arena, sizeof(Watch));
+    model->usage = kernel_usage_new(arena);
+    model->watches = arena_array(arena, sizeof(RegisteredWatcher));
     model->objects = arena_own(arena, g_hash_table_new_full(NULL, NULL, NULL, object_free),
                                (GDestroyNotify)g_hash_table_unref);
     return model;
 }
 
 void host_model_watch(HostModel *model, HostWatcher watcher, void *data) {
-    const Watch watch = {.see = watcher, .data = data};
+    const RegisteredWatcher watch = {.see = watcher, .data = data};
     g_array_append_val(model->watches, watch);
 }
 
-void host_model_watch_habits(HostModel *model, HostWatcher watcher, void *data) {
-    model->habit_watch = (Watch){.see = watcher, .data = data};
+void host_model_watch_memoized(HostModel *model, HostWatcher watcher, void *data) {
+    model->memoized_watch = (RegisteredWatcher){.see = watcher, .data = data};
 }
 
-void host_model_blame(HostModel *model) {
+void host_model_mark_faulty(HostModel *model) {
     model->is_faulty = true;
 }
 
@@ -53,19 +53,19 @@ const HostOptions *host_model_options(const HostModel *model) {
     return model->options;
 }
 
-const Order *host_model_order(const HostModel *model) {
+const CommandOrder *host_model_order(const HostModel *model) {
     return model->order;
 }
 
-Traits *host_model_traits(const HostModel *model) {
-    return model->traits;
+KernelUsage *host_model_kernel_usage(const HostModel *model) {
+    return model->usage;
 }
 
 const GPtrArray *host_model_builds(const HostModel *model) {
     return builds_all(model->builds);
 }
 
-const char *host_model_shortfall(const HostModel *model) {
+const char *host_model_cutoff_reason(const HostModel *model) {
     if (model->is_cut_short)
         return "it takes too many steps, or too much memory, to follow";
     return builds_are_full(model->builds) ? "it builds too many different programs" : NULL;
@@ -116,7 +116,7 @@ HostObject *model_add(HostModel *model, const ApiEvent *event, Handle handle, Ob
     object->kind = kind;
     object->handle = handle;
     object->number = ++model->object_count;
-    object->created = event_moment(event);
+    object->created = event_point(event);
     object->references = 1;
     object->counted.is_certain = true; // Whoever has the handle comes after its making.
     object->is_managed = event->is_managed;
@@ -137,8 +137,8 @@ HostObject *model_add(HostModel *model, const ApiEvent *event, Handle handle, Ob
     } else if (kind == OBJECT_MEM) {
         object->mem.mappings = g_array_new(FALSE, TRUE, sizeof(Mapping));
     }
-    // Habits point at kernels.
-    model->era += model_find(model, handle, OBJECT_KERNEL) != NULL;
+    // Memos point at kernels.
+    model->generation += model_find(model, handle, OBJECT_KERNEL) != NULL;
     g_hash_table_replace(model->objects, key_of(handle), object);
     return object;
 }
@@ -191,10 +191,10 @@ static void count_reference(HostModel *model, HostObject *object, const ApiEvent
         return;
     const bool is_retain = event->call->action == API_RETAIN;
     if (!object_is_held(object, event) || !event_is_traced(event)) {
-        object->count_is_open = true;
+        object->count_is_uncertain = true;
         return;
     }
-    object->counted = event_moment(event);
+    object->counted = event_point(event);
     if (is_retain)
         object->references++;
     else if (--object->references == 0)
@@ -213,9 +213,9 @@ static void apply_svm_free(HostModel *model, const ApiEvent *event) {
 }
 
 // What an object keeps alive can be had from it again, after the host has released its own reference.
-static void revive_ancestors(HostModel *model, const HostObject *object, uint64_t query) {
+static void keep_ancestors_alive(HostModel *model, const HostObject *object, uint64_t query) {
     for (HostObject *ancestor = parent_of(model, object); ancestor; ancestor = parent_of(model, ancestor))
-        ancestor->count_is_open |= ancestor->references == 0 && query_gives_handle(query);
+        ancestor->count_is_uncertain |= ancestor->references == 0 && query_gives_handle(query);
 }
 
 static void apply_query(HostModel *model, const ApiEvent *event) {
@@ -225,7 +225,7 @@ static void apply_query(HostModel *model, const ApiEvent *event) {
     if (query == OCL_EVENT_COMMAND_EXECUTION_STATUS)
         model_may_know_complete(model, model_operand(model, event, ROLE_SUBJECT, OBJECT_EVENT));
     else if (model->options->is_live)
-        revive_ancestors(model, model_operand(model, event, ROLE_SUBJECT, OBJECT_NONE), query);
+        keep_ancestors_alive(model, model_operand(model, event, ROLE_SUBJECT, OBJECT_NONE), query);
 }
 
 // For the actions that change one object that the model knows.
@@ -237,7 +237,7 @@ static void apply_to_subject(HostModel *model, const ApiEvent *event) {
     subject->has_escaped |= action == API_ESCAPE;
     subject->is_lost |= action == API_LOSE;
     if (action == API_SIGNAL && subject->kind == OBJECT_EVENT)
-        subject->event.signalled = event_moment(event);
+        subject->event.signalled = event_point(event);
     if (action == API_ESCAPE || action == API_CALLBACK)
         model_may_know_complete(model, subject);
 }
@@ -331,20 +331,20 @@ static void apply(HostModel *model, const ApiEvent *event) {
 
 static void show_to_watchers(HostModel *model, const ApiEvent *event) {
     for (unsigned i = 0; i < model->watches->len; i++) {
-        const Watch *watch = &g_array_index(model->watches, Watch, i);
+        const RegisteredWatcher *watch = &g_array_index(model->watches, RegisteredWatcher, i);
         watch->see(model, event, watch->data);
     }
-    model_learn_habit(model, event);
+    model_memoize(model, event);
 }
 
 void host_model_apply(HostModel *model, const ApiEvent *event) {
     model->is_faulty = false;
     if (api_is_command(event->call))
         model_begin_command(model, event);
-    if (!model_is_habit(model, event))
+    if (!model_is_memoized(model, event))
         show_to_watchers(model, event);
-    else if (event->call->action == API_LAUNCH && model->habit_watch.see)
-        model->habit_watch.see(model, event, model->habit_watch.data);
+    else if (event->call->action == API_LAUNCH && model->memoized_watch.see)
+        model->memoized_watch.see(model, event, model->memoized_watch.data);
     else if (event->call->action == API_SET_ARG && model_repeat_arg(event))
         return;
     apply(model, event);

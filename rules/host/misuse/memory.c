@@ -81,9 +81,9 @@ static const char *object_fault(const ApiEvent *event, const HostObject *object,
 }
 
 static bool copies_onto_itself(const QueuedCommand *copy) {
-    const Touch *touches = (const Touch *)(void *)copy->touches->data;
-    return copy->call->action == API_COPY && copy->touches->len == 2 && touches[0].root == touches[1].root &&
-           spans_overlap(touches[0].span, touches[1].span);
+    const CommandAccess *accesses = (const CommandAccess *)(void *)copy->accesses->data;
+    return copy->call->action == API_COPY && copy->accesses->len == 2 &&
+           accesses[0].root == accesses[1].root && byte_ranges_overlap(accesses[0].span, accesses[1].span);
 }
 
 void misuse_check_transfer(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
@@ -107,33 +107,33 @@ void misuse_check_transfer(RuleContext *ctx, const HostModel *model, const ApiEv
 }
 
 // What the command does that the mapping forbids, or NULL.
-static const char *forbidden_use(const HostModel *model, const Touch *touch, const MemObject *mem,
+static const char *forbidden_use(const HostModel *model, const CommandAccess *access, const MemObject *mem,
                                  const Mapping *mapping) {
-    const Span span = {extent_add(mapping->span.begin, mem->origin),
-                       extent_add(mapping->span.end, mem->origin)};
-    if (!spans_overlap(span, touch->span) || (touch->kernel && mem->is_used_in_parts))
+    const ByteRange span = {extent_add(mapping->span.begin, mem->origin),
+                            extent_add(mapping->span.end, mem->origin)};
+    if (!byte_ranges_overlap(span, access->span) || (access->kernel && mem->is_used_in_parts))
         return NULL;
-    const MemoryUse use = host_model_use(model, touch);
+    const MemoryUse use = host_model_use(model, access);
     if (use == USE_WRITE)
         return "written";
     return use == USE_READ && mapping->flags & MAP_WRITE_FLAGS ? "read" : NULL;
 }
 
-static void check_touch(RuleContext *ctx, const HostModel *model, const ApiEvent *event, const Touch *touch,
-                        Handle handle) {
+static void check_access(RuleContext *ctx, const HostModel *model, const ApiEvent *event,
+                         const CommandAccess *access, Handle handle) {
     const HostObject *object = host_model_object(model, handle, OBJECT_MEM);
     for (unsigned i = 0; object && !object->has_escaped && i < object->mem.mappings->len; i++) {
         const Mapping *mapping = &g_array_index(object->mem.mappings, Mapping, i);
         const char *use =
-            event_follows(event, mapping->made) ? forbidden_use(model, touch, &object->mem, mapping) : NULL;
+            event_follows(event, mapping->made) ? forbidden_use(model, access, &object->mem, mapping) : NULL;
         if (!use || !host_is_new_cause(ctx, mapping->made.site))
             continue;
         Finding *finding = host_report(ctx, event, event_site_of(event, ROLE_SUBJECT), 0,
                                        "the %s is %s by this %s while it is still mapped",
-                                       object_noun(object), use, touch->kernel ? "launch" : "command");
+                                       object_noun(object), use, access->kernel ? "launch" : "command");
         host_relate(ctx, finding, mapping->made.site, "it is mapped here");
-        if (touch->kernel)
-            host_relate_param(ctx, finding, touch->kernel, touch->param);
+        if (access->kernel)
+            host_relate_param(ctx, finding, access->kernel, access->param);
         rule_help(ctx, finding, "unmap it first; each map needs its own unmap");
     }
 }
@@ -154,11 +154,11 @@ void misuse_check_mapped_use(RuleContext *ctx, const HostModel *model, const Api
     if (event->call->action == API_UNMAP)
         check_unmap(ctx, model, event);
     // Programs map one region several times over, and drivers count the maps.
-    for (unsigned i = 0; event->call->action != API_MAP && i < command->touches->len; i++) {
-        const Touch *touch = &g_array_index(command->touches, Touch, i);
-        check_touch(ctx, model, event, touch, touch->object);
-        if (touch->root != touch->object)
-            check_touch(ctx, model, event, touch, touch->root);
+    for (unsigned i = 0; event->call->action != API_MAP && i < command->accesses->len; i++) {
+        const CommandAccess *access = &g_array_index(command->accesses, CommandAccess, i);
+        check_access(ctx, model, event, access, access->object);
+        if (access->root != access->object)
+            check_access(ctx, model, event, access, access->root);
     }
 }
 
@@ -185,11 +185,11 @@ void misuse_check_mapped_pointer(RuleContext *ctx, const HostModel *model, const
 }
 
 void misuse_check_backing(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
-    const GArray *touches = order_next(host_model_order(model))->touches;
-    for (unsigned i = 0; api_is_command(event->call) && i < touches->len; i++) {
+    const GArray *accesses = order_next(host_model_order(model))->accesses;
+    for (unsigned i = 0; api_is_command(event->call) && i < accesses->len; i++) {
         const HostObject *object =
-            host_model_object(model, g_array_index(touches, Touch, i).root, OBJECT_MEM);
-        const Moment freed = object ? object->mem.backing_freed : (Moment){0};
+            host_model_object(model, g_array_index(accesses, CommandAccess, i).root, OBJECT_MEM);
+        const ProgramPoint freed = object ? object->mem.backing_freed : (ProgramPoint){0};
         if (!freed.site || !event_follows(event, freed) || !host_is_new_cause(ctx, object->created.site))
             continue;
         Finding *finding =

@@ -7,7 +7,7 @@
 #include <string.h>
 
 // Reading a kernel piece by piece earns the steps that it takes, but reading data does not.
-enum { MAX_PIECEMEAL_BYTES = 48 << 10, STEPS_PER_PIECE = 128, BYTES_PER_EARNED_STEP = 8 };
+enum { MAX_PIECEMEAL_BYTES = 48 << 10, STEPS_PER_PIECE = 128, BYTES_PER_CREDITED_STEP = 8 };
 
 static const Type *position_type(void) {
     return type_int(sizeof(int64_t), true);
@@ -84,8 +84,8 @@ Value libc_ftell(Machine *machine, const Call *call) {
     return position_of(machine, call->args[0]);
 }
 
-void libc_earn_steps(Machine *machine, Value file, int64_t bytes) {
-    const uint64_t earned = STEPS_PER_PIECE + (uint64_t)bytes / BYTES_PER_EARNED_STEP;
+void libc_credit_steps(Machine *machine, Value file, int64_t bytes) {
+    const uint64_t earned = STEPS_PER_PIECE + (uint64_t)bytes / BYTES_PER_CREDITED_STEP;
     if (file.pointer.block->is_kernel_file && machine->step_credit < MAX_STEP_CREDIT) {
         machine->step_credit += earned;
         machine->step_limit += earned;
@@ -119,13 +119,13 @@ static Value read_bytes(Machine *machine, Value file, Value buffer, Value size) 
     if (count < value_count(size))
         meet_end(machine, file);
     if (count > 0)
-        libc_earn_steps(machine, file, position);
+        libc_credit_steps(machine, file, position);
     return value_integer(count);
 }
 
 Value libc_fread(Machine *machine, const Call *call) {
     const Value size = value_binary(BINARY_MUL, position_type(), call->args[1], call->args[2]);
-    machine_touch(machine, &api_host_write, call->args[0], value_count(size), call->site->loc);
+    machine_host_access(machine, &api_host_write, call->args[0], value_count(size), call->site->loc);
     const Value count = read_bytes(machine, call->args[3], call->args[0], size);
     return value_binary(BINARY_DIV, position_type(), count, call->args[1]);
 }
@@ -152,7 +152,7 @@ Value libc_getc(Machine *machine, const Call *call) {
     const Text *contents = contents_of(file);
     const size_t position = contents->length - (size_t)left;
     set_position(machine, file, value_integer((int64_t)position + 1));
-    libc_earn_steps(machine, file, 0);
+    libc_credit_steps(machine, file, 0);
     machine->memory.last_character = value_text(contents);
     machine->memory.last_character.run.start = position;
     return value_integer((uint8_t)contents->bytes[position]);

@@ -24,7 +24,7 @@ static Conversion read_conversion(const char *percent) {
 }
 
 // The C library takes as long as a width or a precision asks, however little room it is given.
-static bool is_modest(const Conversion *conversion) {
+static bool has_small_width(const Conversion *conversion) {
     for (size_t i = 0; i < conversion->options_length; i++)
         if (g_ascii_isdigit(conversion->options[i]) &&
             g_ascii_strtoull(conversion->options + i, NULL, 10) >= MAX_NUMBER_LENGTH)
@@ -39,8 +39,8 @@ static bool is_modest(const Conversion *conversion) {
 static bool print_number(char *buffer, const Conversion *conversion, const Type *type, Scalar number) {
     const bool is_real = strchr("feEgG", conversion->letter);
     const bool is_signed = strchr("di", conversion->letter);
-    if (conversion->options_length > MAX_OPTIONS_LENGTH || !is_modest(conversion) || !arithmetic_type(type) ||
-        is_real != (type->kind == TYPE_FLOAT))
+    if (conversion->options_length > MAX_OPTIONS_LENGTH || !has_small_width(conversion) ||
+        !arithmetic_type(type) || is_real != (type->kind == TYPE_FLOAT))
         return false;
     g_autofree char *format = g_strdup_printf("%%%.*s%s%c", (int)conversion->options_length,
                                               conversion->options, is_real ? "" : "ll", conversion->letter);

@@ -1,9 +1,10 @@
-// The C library as a vocabulary: what hosts use to allocate, to build strings, to read files and to give up.
+// The C library as a library model: what hosts use to allocate, to build strings, to read files and to give
+// up.
 #include "analyzer/host/interp/c/libc.h"
 
 #include <string.h>
 
-Value libc_inert(Machine *machine, const Call *call) {
+Value libc_no_effect(Machine *machine, const Call *call) {
     (void)machine, (void)call;
     return value_unknown();
 }
@@ -30,8 +31,9 @@ static Value call_exit(Machine *machine, const Call *call) {
     return never_return(machine, call);
 }
 
-static void touch(Machine *machine, const Call *call, const ApiCall *deed, unsigned position, int64_t size) {
-    machine_touch(machine, deed, call->args[position], size, call->site->loc);
+static void note_access(Machine *machine, const Call *call, const ApiCall *effect, unsigned position,
+                        int64_t size) {
+    machine_host_access(machine, effect, call->args[position], size, call->site->loc);
 }
 
 static Value allocate(Machine *machine, int64_t size, Value fill) {
@@ -61,7 +63,7 @@ static Value call_calloc(Machine *machine, const Call *call) {
 
 static Value call_free(Machine *machine, const Call *call) {
     const Value address = call->args[0];
-    touch(machine, call, &api_host_free, 0, UNBOUNDED);
+    note_access(machine, call, &api_host_free, 0, UNBOUNDED);
     if (value_is_address(address) && address.pointer.block->is_heap && !address.may_be_null)
         memory_close(&machine->memory, address.pointer.block);
     return value_unknown();
@@ -77,21 +79,21 @@ static Value call_realloc(Machine *machine, const Call *call) {
 
 static Value call_memcpy(Machine *machine, const Call *call) {
     const int64_t size = value_count(call->args[2]);
-    touch(machine, call, &api_host_read, 1, size);
-    touch(machine, call, &api_host_write, 0, size);
+    note_access(machine, call, &api_host_read, 1, size);
+    note_access(machine, call, &api_host_write, 0, size);
     memory_write(&machine->memory, call->args[0], size, memory_read(&machine->memory, call->args[1], size));
     return call->args[0];
 }
 
 static Value call_memcmp(Machine *machine, const Call *call) {
-    touch(machine, call, &api_host_read, 0, value_count(call->args[2]));
-    touch(machine, call, &api_host_read, 1, value_count(call->args[2]));
+    note_access(machine, call, &api_host_read, 0, value_count(call->args[2]));
+    note_access(machine, call, &api_host_read, 1, value_count(call->args[2]));
     return value_unknown();
 }
 
 static Value call_fwrite(Machine *machine, const Call *call) {
     const Value size = value_binary(BINARY_MUL, type_word(), call->args[1], call->args[2]);
-    touch(machine, call, &api_host_read, 0, value_count(size));
+    note_access(machine, call, &api_host_read, 0, value_count(size));
     return call->args[2];
 }
 
@@ -102,7 +104,7 @@ static Value call_fopen_s(Machine *machine, const Call *call) {
 }
 
 static Value call_memset(Machine *machine, const Call *call) {
-    touch(machine, call, &api_host_write, 0, value_count(call->args[2]));
+    note_access(machine, call, &api_host_write, 0, value_count(call->args[2]));
     memory_write(&machine->memory, call->args[0], value_count(call->args[2]),
                  value_is_zero(call->args[1]) ? value_integer(0) : value_unknown());
     return call->args[0];
@@ -256,7 +258,7 @@ static const LibraryRow functions[] = {
     {"va_start", 1, libc_va_start},
     {"va_copy", 2, libc_va_copy},
     {"va_arg", 1, libc_va_arg},
-    {"va_end", 1, libc_inert},
+    {"va_end", 1, libc_no_effect},
 
     {"fopen", 2, libc_fopen},
     {"fopen64", 2, libc_fopen},
@@ -285,15 +287,15 @@ static const LibraryRow functions[] = {
     {"close", 1, succeed},
 
     // These take pointers, and change nothing behind them.
-    {"printf", 1, libc_inert},
-    {"fprintf", 2, libc_inert},
-    {"puts", 1, libc_inert},
-    {"fputs", 2, libc_inert},
-    {"vprintf", 2, libc_inert},
-    {"vfprintf", 3, libc_inert},
+    {"printf", 1, libc_no_effect},
+    {"fprintf", 2, libc_no_effect},
+    {"puts", 1, libc_no_effect},
+    {"fputs", 2, libc_no_effect},
+    {"vprintf", 2, libc_no_effect},
+    {"vfprintf", 3, libc_no_effect},
     {"fwrite", 4, call_fwrite},
-    {"fflush", 1, libc_inert},
-    {"perror", 1, libc_inert},
+    {"fflush", 1, libc_no_effect},
+    {"perror", 1, libc_no_effect},
     {"memcmp", 3, call_memcmp},
     {"expect", 2, first_argument},
 
@@ -316,7 +318,7 @@ bool library_call(const LibraryRow *rows, size_t count, const char *name, Machin
         if (!g_str_equal(row->name, name) || call->count < row->least_args)
             continue;
         for (unsigned i = 0; i < call->count; i++)
-            status_see(call->args[i].status);
+            status_mark_checked(call->args[i].status);
         *result = row->run(machine, call);
         return true;
     }
@@ -334,4 +336,4 @@ static bool libc_call(Machine *machine, const Function *function, const Call *ca
     return library_call(functions, G_N_ELEMENTS(functions), name, machine, call, result);
 }
 
-const Vocabulary vocabulary_libc = {.call = libc_call};
+const LibraryModel libc_model = {.call = libc_call};

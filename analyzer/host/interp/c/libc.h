@@ -1,7 +1,7 @@
 // analyzer/host/interp/c/libc.h: the parts of the C library that have files of their own.
 #pragma once
 
-#include "analyzer/host/interp/vocabulary.h"
+#include "analyzer/host/interp/library_model.h"
 
 typedef Value (*LibraryFunction)(Machine *machine, const Call *call);
 
@@ -16,7 +16,7 @@ bool library_call(const LibraryRow *rows, size_t count, const char *name, Machin
                   Value *result);
 
 // A function that changes nothing behind its pointers.
-Value libc_inert(Machine *machine, const Call *call);
+Value libc_no_effect(Machine *machine, const Call *call);
 // Unknown if the text has a hole.
 Value libc_length(const TextBuilder *builder);
 Value libc_new_string(Machine *machine, const TextBuilder *builder);
@@ -49,4 +49,4 @@ Value libc_mmap(Machine *machine, const Call *call);
 Value libc_stat(Machine *machine, const Call *call);
 Value libc_fstat(Machine *machine, const Call *call);
 // Pays for the loop that has just read `bytes` of an open file, if that is a kernel.
-void libc_earn_steps(Machine *machine, Value file, int64_t bytes);
+void libc_credit_steps(Machine *machine, Value file, int64_t bytes);

@@ -1,6 +1,7 @@
-// The C API as a vocabulary: turns a call into an event by its row in the API's table, and lets it succeed.
+// The C API as a library model: turns a call into an event by its row in the API's table, and lets it
+// succeed.
 #include "analyzer/host/constants.h"
-#include "analyzer/host/interp/vocabulary.h"
+#include "analyzer/host/interp/library_model.h"
 
 enum { MAX_LIST_ITEMS = 4096 };
 
@@ -113,7 +114,7 @@ static Operand memory_operand(const Expr *expr, Value value) {
     memory->holds = handle_kind(memory->type);
     if (value_is_address(value) && !value.may_be_null) {
         const Block *block = value.pointer.block;
-        memory->address = value_location(value);
+        memory->address = value_event_address(value);
         memory->available =
             block->size < UNBOUNDED ? (uint64_t)MAX(block->size - value.pointer.offset, 0) : 0;
     }
@@ -272,10 +273,10 @@ static void allow_for_callback(const Invocation *invocation) {
     Machine *machine = invocation->machine;
     const Call *call = invocation->call;
     if (invocation->row->action == API_CALLBACK)
-        machine_call_unseen(machine, call->expr->call.function, call);
+        machine_call_opaque(machine, call->expr->call.function, call);
     for (unsigned i = 0; i + 1 < call->count && invocation->row->makes != OBJECT_CONTEXT; i++)
         if (call->args[i].kind == VALUE_FUNCTION)
-            memory_expose(&machine->memory, call->args[i + 1], REACH_WRITES); // Its data.
+            memory_expose(&machine->memory, call->args[i + 1], EXPOSED_TO_WRITES); // Its data.
 }
 
 static Value result_of(const Invocation *invocation, Handle made) {
@@ -323,7 +324,7 @@ bool opencl_call(Machine *machine, const char *name, const Call *call, Value *re
                               .call = row,
                               .operands = operands,
                               .result = made,
-                              .address = value_is_address(*result) ? value_location(*result) : 0,
+                              .address = value_is_address(*result) ? value_event_address(*result) : 0,
                               .site = call->site,
                               .is_managed = call->is_managed,
                           });
@@ -348,4 +349,4 @@ static bool is_api(const Function *function) {
     return api_find(function->name);
 }
 
-const Vocabulary vocabulary_opencl = {.call = call_api, .leads_to_api = is_api};
+const LibraryModel opencl_model = {.call = call_api, .leads_to_api = is_api};

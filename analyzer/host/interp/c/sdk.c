@@ -59,10 +59,10 @@ static const LibraryRow functions[] = {
     {"oclLoadProgSource", 3, load_program_source},
     {"g_file_get_contents", 4, get_file_contents},
     {"shrRoundUp", 2, round_up},
-    {"shrLog", 1, libc_inert},
-    {"shrLogEx", 3, libc_inert},
-    {"oclLogBuildInfo", 2, libc_inert},
-    {"oclLogPtx", 3, libc_inert},
+    {"shrLog", 1, libc_no_effect},
+    {"shrLogEx", 3, libc_no_effect},
+    {"oclLogBuildInfo", 2, libc_no_effect},
+    {"oclLogPtx", 3, libc_no_effect},
 };
 
 static bool sdk_call(Machine *machine, const Function *function, const Call *call, Value *result) {
@@ -70,4 +70,4 @@ static bool sdk_call(Machine *machine, const Function *function, const Call *cal
            library_call(functions, G_N_ELEMENTS(functions), function->name, machine, call, result);
 }
 
-const Vocabulary vocabulary_sdk = {.call = sdk_call};
+const LibraryModel sdk_model = {.call = sdk_call};

@@ -1,5 +1,5 @@
-// `va_list` as a vocabulary. One starts with a pointer into a block that holds two words for each argument:
-// its value, and how it was written.
+// `va_list` as a library model. One starts with a pointer into a block that holds two words for each
+// argument: its value, and how it was written.
 #include "analyzer/host/interp/c/libc.h"
 
 enum { MAX_FORWARDED = 64 };
@@ -14,7 +14,7 @@ Value varargs_gather(Machine *machine, const Function *function, const Call *cal
         const unsigned position = function->param_count + i;
         const Value value = call->args[position];
         if (value.kind == VALUE_CELLS)
-            memory_expose(memory, value, REACH_WRITES);
+            memory_expose(memory, value, EXPOSED_TO_WRITES);
         else
             memory_store_word(memory, list, 2 * (int64_t)i, value);
         if (call->expr && position < call->expr->call.count)
@@ -47,7 +47,7 @@ Value libc_va_arg(Machine *machine, const Call *call) {
     memory_store(memory, call->args[0], type_word(), value_word_at(next, 2));
     const Expr *written = expr_at(machine, next);
     if (!written) {
-        memory_expose(memory, next, REACH_WRITES_BEYOND);
+        memory_expose(memory, next, EXPOSED_TO_WRITES_BEYOND);
         return value_unknown();
     }
     return value_convert(written->type, call->expr->type, memory_load(memory, next, type_word()));

@@ -1,5 +1,5 @@
 // The helpers that the user has described as another way to write a call of the API.
-#include "analyzer/host/interp/vocabulary.h"
+#include "analyzer/host/interp/library_model.h"
 
 static bool call_wrapper(Machine *machine, const Function *function, const Call *call, Value *result) {
     const HostWrapper *wrapper = host_wrapper_for(machine->options, function);
@@ -32,4 +32,4 @@ static bool call_wrapper(Machine *machine, const Function *function, const Call 
     return true;
 }
 
-const Vocabulary vocabulary_wrappers = {.call = call_wrapper};
+const LibraryModel wrappers_model = {.call = call_wrapper};

@@ -6,11 +6,11 @@
 enum { MAX_SOURCES = 256 };
 
 // The first argument after the object that has this kind of type, or a zero.
-static Argument find_argument(const Use *use, bool (*matches)(const Type *)) {
+static CxxArgument find_argument(const CxxCall *cxx, bool (*matches)(const Type *)) {
     unsigned position = 1;
-    while (position < use->count && !matches(use->args[position].type))
+    while (position < cxx->count && !matches(cxx->args[position].type))
         position++;
-    return use_argument(use, position);
+    return cxx_argument(cxx, position);
 }
 
 static bool is_status_pointer(const Type *type) {
@@ -30,59 +30,59 @@ static bool is_sources(const Type *type) {
     return is_class(type, "std::vector") && is_class(element_of(type), "std::pair," STRINGS);
 }
 
-static Value context_of(const Use *use) {
-    return wrapper_get(use->machine, find_argument(use, is_context));
+static Value context_of(const CxxCall *cxx) {
+    return wrapper_get(cxx->machine, find_argument(cxx, is_context));
 }
 
-static Request creation(const Use *use, const char *name) {
-    Request request = request_new(use, name);
-    request_set(&request, ROLE_PARENT, context_of(use));
-    request_set_argument(&request, ROLE_STATUS_OUT, find_argument(use, is_status_pointer));
+static BindingRequest creation(const CxxCall *cxx, const char *name) {
+    BindingRequest request = request_new(cxx, name);
+    request_set(&request, ROLE_PARENT, context_of(cxx));
+    request_set_argument(&request, ROLE_STATUS_OUT, find_argument(cxx, is_status_pointer));
     return request;
 }
 
 // Each of these gives the handle for a new wrapper.
 
-static bool make_context(const Use *use, Value *handle) {
-    Request request = creation(use, "clCreateContext");
+static bool make_context(const CxxCall *cxx, Value *handle) {
+    BindingRequest request = creation(cxx, "clCreateContext");
     *handle = request_send(&request);
     return true;
 }
 
-static bool make_queue(const Use *use, Value *handle) {
-    Request request = creation(use, "clCreateCommandQueue");
-    request_set_argument(&request, ROLE_FLAGS, find_argument(use, type_is_integer));
+static bool make_queue(const CxxCall *cxx, Value *handle) {
+    BindingRequest request = creation(cxx, "clCreateCommandQueue");
+    request_set_argument(&request, ROLE_FLAGS, find_argument(cxx, type_is_integer));
     *handle = request_send(&request);
     return true;
 }
 
-static bool make_buffer(const Use *use, Value *handle) {
-    const unsigned first = wrapper_kind(use->args[1].type) ? 2 : 1;
-    if (!type_is_integer(use_argument(use, first).type))
-        return make_buffer_of_range(use, handle);
-    return forward_call(use, "clCreateBuffer", context_of(use), first, handle);
+static bool make_buffer(const CxxCall *cxx, Value *handle) {
+    const unsigned first = wrapper_kind(cxx->args[1].type) ? 2 : 1;
+    if (!type_is_integer(cxx_argument(cxx, first).type))
+        return make_buffer_of_range(cxx, handle);
+    return forward_call(cxx, "clCreateBuffer", context_of(cxx), first, handle);
 }
 
-static bool make_kernel(const Use *use, Value *handle) {
-    const Argument first = use->args[1];
-    *handle = wrapper_get(use->machine, first);
+static bool make_kernel(const CxxCall *cxx, Value *handle) {
+    const CxxArgument first = cxx->args[1];
+    *handle = wrapper_get(cxx->machine, first);
     if (wrapper_kind(first.type) != OBJECT_KERNEL)
-        return forward_call(use, "clCreateKernel", *handle, 2, handle);
-    wrapper_retain(use, OBJECT_KERNEL, *handle);
+        return forward_call(cxx, "clCreateKernel", *handle, 2, handle);
+    wrapper_retain(cxx, OBJECT_KERNEL, *handle);
     return true;
 }
 
-static Value build(const Use *use, Value program, Argument options) {
-    Request request = request_new(use, "clBuildProgram");
+static Value build(const CxxCall *cxx, Value program, CxxArgument options) {
+    BindingRequest request = request_new(cxx, "clBuildProgram");
     request_set(&request, ROLE_SUBJECT, program);
     request_set_argument(&request, ROLE_OPTIONS, options);
-    request.is_checked |= is_member(use, CONSTRUCTOR); // Its status takes the place of the first.
+    request.is_checked |= is_member(cxx, CONSTRUCTOR); // Its status takes the place of the first.
     return request_send(&request);
 }
 
 // A string, and a pair of a pointer and a length, both start with those two words.
-static void set_sources(Request *request, Value items, int64_t count, int64_t stride) {
-    Machine *machine = request->use->machine;
+static void set_sources(BindingRequest *request, Value items, int64_t count, int64_t stride) {
+    Machine *machine = request->cxx->machine;
     if (count > MAX_SOURCES)
         return;
     const Value strings = memory_allocate(&machine->memory, count * WORD_BYTES, value_unknown());
@@ -98,21 +98,22 @@ static void set_sources(Request *request, Value items, int64_t count, int64_t st
 }
 
 // From a single string, the constructor may also build: for OpenCL C 2.0, unless a macro says otherwise.
-static void build_at_once(const Use *use, Value program, Value is_wanted) {
+static void build_at_once(const CxxCall *cxx, Value program, Value is_wanted) {
     g_auto(TextBuilder) builder = text_builder();
-    const Value options = memory_allocate(&use->machine->memory, UNBOUNDED, value_unknown());
+    const Value options = memory_allocate(&cxx->machine->memory, UNBOUNDED, value_unknown());
     text_append_hole(&builder);
-    memory_write_string(&use->machine->memory, options, memory_keep_text(&use->machine->memory, &builder));
+    memory_write_string(&cxx->machine->memory, options, memory_keep_text(&cxx->machine->memory, &builder));
     if (!value_is_zero(is_wanted))
-        build(use, program, (Argument){.value = options, .type = type_word()});
+        build(cxx, program, (CxxArgument){.value = options, .type = type_word()});
 }
 
-static bool make_program(const Use *use, Value *handle) {
-    Machine *machine = use->machine;
-    const unsigned first = is_context(use->args[1].type) ? 2 : 1;
-    const Argument source = use_argument(use, first);
+static bool make_program(const CxxCall *cxx, Value *handle) {
+    Machine *machine = cxx->machine;
+    const unsigned first = is_context(cxx->args[1].type) ? 2 : 1;
+    const CxxArgument source = cxx_argument(cxx, first);
     const bool has_source = is_text(source.type) || is_sources(source.type);
-    Request request = creation(use, has_source ? "clCreateProgramWithSource" : "clCreateProgramWithBinary");
+    BindingRequest request =
+        creation(cxx, has_source ? "clCreateProgramWithSource" : "clCreateProgramWithBinary");
     if (is_sources(source.type)) {
         set_sources(&request, sequence_data(machine, source), value_count(sequence_count(machine, source)),
                     (int64_t)element_of(source.type)->size);
@@ -124,16 +125,16 @@ static bool make_program(const Use *use, Value *handle) {
         set_sources(&request, string, 1, 0);
     }
     *handle = request_send(&request);
-    if (use_argument(use, first + 1).type->kind == TYPE_BOOL)
-        build_at_once(use, *handle, use_value(use, first + 1));
+    if (cxx_argument(cxx, first + 1).type->kind == TYPE_BOOL)
+        build_at_once(cxx, *handle, cxx_value(cxx, first + 1));
     return true;
 }
 
-static bool make_handle(const Use *use, Value *handle) {
+static bool make_handle(const CxxCall *cxx, Value *handle) {
     // A row names either its handler, or the C call that takes the same arguments.
     static const struct {
         const char *classes;
-        Handler *make;
+        CxxHandler *make;
         const char *call;
     } makers[] = {
         {"cl::Context", .make = make_context},
@@ -148,89 +149,89 @@ static bool make_handle(const Use *use, Value *handle) {
     };
     // An image that is made from another object takes other arguments.
     const bool is_plain =
-        !is_class(use->args[0].type, "cl::Image*") || is_class(use_argument(use, 3).type, "cl::ImageFormat");
+        !is_class(cxx->args[0].type, "cl::Image*") || is_class(cxx_argument(cxx, 3).type, "cl::ImageFormat");
     for (size_t i = 0; i < G_N_ELEMENTS(makers) && is_plain; i++)
-        if (is_class(use->args[0].type, makers[i].classes))
-            return makers[i].make ? makers[i].make(use, handle)
-                                  : forward_call(use, makers[i].call, context_of(use), 2, handle);
+        if (is_class(cxx->args[0].type, makers[i].classes))
+            return makers[i].make ? makers[i].make(cxx, handle)
+                                  : forward_call(cxx, makers[i].call, context_of(cxx), 2, handle);
     return false;
 }
 
 // Wrapping a raw handle takes over its reference, unless the second argument asks for a new one.
-static bool make_wrapper(const Use *use, Value *result) {
-    Machine *machine = use->machine;
-    const ObjectKind kind = wrapper_kind(use->args[0].type);
-    const Type *first = use->args[1].type;
+static bool make_wrapper(const CxxCall *cxx, Value *result) {
+    Machine *machine = cxx->machine;
+    const ObjectKind kind = wrapper_kind(cxx->args[0].type);
+    const Type *first = cxx->args[1].type;
     Value handle = value_unknown();
     if (kind == OBJECT_NONE)
         return false;
-    if (handle_kind(first) == kind || (use->count == 2 && wrapper_kind(first) == kind)) {
-        handle = wrapper_kind(first) ? wrapper_get(machine, use->args[1]) : use_value(use, 1);
-        const Value retains = wrapper_kind(first) ? value_integer(1) : use_value(use, 2);
+    if (handle_kind(first) == kind || (cxx->count == 2 && wrapper_kind(first) == kind)) {
+        handle = wrapper_kind(first) ? wrapper_get(machine, cxx->args[1]) : cxx_value(cxx, 1);
+        const Value retains = wrapper_kind(first) ? value_integer(1) : cxx_value(cxx, 2);
         if (retains.kind != VALUE_NUMBER)
-            memory_expose(&machine->memory, handle, REACH_READS);
+            memory_expose(&machine->memory, handle, EXPOSED_TO_READS);
         else if (!value_is_zero(retains))
-            wrapper_retain(use, kind, handle);
-    } else if (!make_handle(use, &handle)) {
+            wrapper_retain(cxx, kind, handle);
+    } else if (!make_handle(cxx, &handle)) {
         return false;
     }
-    const Value old = word_get(machine, use->args[0].value, 0);
-    wrapper_set(machine, use->args[0].value, kind, handle);
-    wrapper_release(use, kind, old);
-    return give_first(use, result);
+    const Value old = word_get(machine, cxx->args[0].value, 0);
+    wrapper_set(machine, cxx->args[0].value, kind, handle);
+    wrapper_release(cxx, kind, old);
+    return give_first(cxx, result);
 }
 
-static bool give_wrapper(const Use *use, Value handle, Value *result) {
-    *result = result_of_word(use, handle);
+static bool give_wrapper(const CxxCall *cxx, Value handle, Value *result) {
+    *result = result_of_word(cxx, handle);
     return true;
 }
 
-static bool raw_handle(const Use *use, Value *result) {
-    const Argument self = use->args[0];
-    if (use->result->is_reference) {
+static bool raw_handle(const CxxCall *cxx, Value *result) {
+    const CxxArgument self = cxx->args[0];
+    if (cxx->result->is_reference) {
         *result = self.value;
         return true;
     }
-    *result = wrapper_get(use->machine, self);
-    if (!wrapper_kind(use->result))
+    *result = wrapper_get(cxx->machine, self);
+    if (!wrapper_kind(cxx->result))
         return true;
-    wrapper_retain(use, wrapper_kind(use->result), *result);
-    return give_wrapper(use, *result, result);
+    wrapper_retain(cxx, wrapper_kind(cxx->result), *result);
+    return give_wrapper(cxx, *result, result);
 }
 
-static bool build_program(const Use *use, Value *result) {
-    *result = build(use, wrapper_get(use->machine, use->args[0]), find_argument(use, is_text));
+static bool build_program(const CxxCall *cxx, Value *result) {
+    *result = build(cxx, wrapper_get(cxx->machine, cxx->args[0]), find_argument(cxx, is_text));
     return true;
 }
 
-static bool make_sub_buffer(const Use *use, Value *result) {
+static bool make_sub_buffer(const CxxCall *cxx, Value *result) {
     Value handle;
-    return forward_call(use, "clCreateSubBuffer", wrapper_get(use->machine, use->args[0]), 1, &handle) &&
-           give_wrapper(use, handle, result);
+    return forward_call(cxx, "clCreateSubBuffer", wrapper_get(cxx->machine, cxx->args[0]), 1, &handle) &&
+           give_wrapper(cxx, handle, result);
 }
 
-static bool signal_event(const Use *use, Value *result) {
-    return forward_call(use, "clSetUserEventStatus", wrapper_get(use->machine, use->args[0]), 1, result);
+static bool signal_event(const CxxCall *cxx, Value *result) {
+    return forward_call(cxx, "clSetUserEventStatus", wrapper_get(cxx->machine, cxx->args[0]), 1, result);
 }
 
-static bool use_default_queue(const Use *use, Value *result) {
-    if (use->count > 0 && wrapper_kind(use->args[0].type)) {
-        wrapper_retain(use, OBJECT_QUEUE, wrapper_get(use->machine, use->args[0]));
-        set_default_queue(use->machine, wrapper_get(use->machine, use->args[0]));
+static bool use_default_queue(const CxxCall *cxx, Value *result) {
+    if (cxx->count > 0 && wrapper_kind(cxx->args[0].type)) {
+        wrapper_retain(cxx, OBJECT_QUEUE, wrapper_get(cxx->machine, cxx->args[0]));
+        set_default_queue(cxx->machine, wrapper_get(cxx->machine, cxx->args[0]));
     }
-    const Value queue = default_queue(use);
-    wrapper_retain(use, OBJECT_QUEUE, queue);
-    return give_wrapper(use, queue, result);
+    const Value queue = default_queue(cxx);
+    wrapper_retain(cxx, OBJECT_QUEUE, queue);
+    return give_wrapper(cxx, queue, result);
 }
 
 // A query changes only what it is given a pointer to, and succeeds. One that returns its answer takes a
 // pointer for its status last, and one that returns its status takes a pointer for the answer there.
-static bool query(const Use *use, Value *result) {
-    const Argument last =
-        use->count > use->is_method ? use->args[use->count - 1] : use_argument(use, use->count);
-    const bool is_status = type_equal(use->result, type_status());
+static bool query(const CxxCall *cxx, Value *result) {
+    const CxxArgument last =
+        cxx->count > cxx->is_method ? cxx->args[cxx->count - 1] : cxx_argument(cxx, cxx->count);
+    const bool is_status = type_equal(cxx->result, type_status());
     if (last.type->kind == TYPE_POINTER && last.value.kind == VALUE_POINTER)
-        memory_store(&use->machine->memory, last.value, last.type->element,
+        memory_store(&cxx->machine->memory, last.value, last.type->element,
                      !is_status && is_status_pointer(last.type) ? value_integer(0) : value_unknown());
     const bool gives_status = is_status && last.type->kind == TYPE_POINTER && !is_status_pointer(last.type);
     *result = gives_status ? value_integer(0) : value_unknown();
@@ -238,30 +239,30 @@ static bool query(const Use *use, Value *result) {
 }
 
 // Which time a template argument asks for makes no difference to the model.
-static bool ask_time(const Use *use, Value *result) {
-    Request request = request_new(use, "clGetEventProfilingInfo");
-    request_set_argument(&request, ROLE_SUBJECT, use->args[0]);
+static bool ask_time(const CxxCall *cxx, Value *result) {
+    BindingRequest request = request_new(cxx, "clGetEventProfilingInfo");
+    request_set_argument(&request, ROLE_SUBJECT, cxx->args[0]);
     request_set(&request, ROLE_QUERY,
-                use->count > 2 ? use_value(use, 1) : value_integer(OCL_PROFILING_COMMAND_QUEUED));
-    request_set(&request, ROLE_HOST_OUT, memory_allocate(&use->machine->memory, WORD_BYTES, value_unknown()));
+                cxx->count > 2 ? cxx_value(cxx, 1) : value_integer(OCL_PROFILING_COMMAND_QUEUED));
+    request_set(&request, ROLE_HOST_OUT, memory_allocate(&cxx->machine->memory, WORD_BYTES, value_unknown()));
     request_set(&request, ROLE_SIZE, value_integer(WORD_BYTES));
     request_send(&request);
-    return query(use, result);
+    return query(cxx, result);
 }
 
 // An event's status can show that it is complete, which is not followed.
-static bool ask_event(const Use *use, Value *result) {
-    memory_expose(&use->machine->memory, wrapper_get(use->machine, use->args[0]), REACH_READS);
-    return query(use, result);
+static bool ask_event(const CxxCall *cxx, Value *result) {
+    memory_expose(&cxx->machine->memory, wrapper_get(cxx->machine, cxx->args[0]), EXPOSED_TO_READS);
+    return query(cxx, result);
 }
 
-static bool make_format(const Use *use, Value *result) {
+static bool make_format(const CxxCall *cxx, Value *result) {
     const Type *field = type_int(sizeof(uint32_t), false);
     for (unsigned i = 0; i < 2; i++)
-        memory_store(&use->machine->memory,
-                     value_advance(use->args[0].value, value_integer(i), sizeof(uint32_t)), field,
-                     use_value(use, i + 1));
-    return give_unknown(use, result);
+        memory_store(&cxx->machine->memory,
+                     value_advance(cxx->args[0].value, value_integer(i), sizeof(uint32_t)), field,
+                     cxx_value(cxx, i + 1));
+    return give_unknown(cxx, result);
 }
 
 const CxxRow cxx_binding_rows[] = {

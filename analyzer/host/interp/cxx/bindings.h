@@ -1,35 +1,35 @@
-// analyzer/host/interp/cxx/bindings.h: what the parts of the vocabulary for `opencl.hpp` share.
+// analyzer/host/interp/cxx/bindings.h: what the parts of the model of `opencl.hpp` share.
 #pragma once
 
 #include "analyzer/host/interp/cxx/library.h"
 
 // A call of the C API that the bindings make, put together by the roles of its parameters.
 typedef struct {
-    const Use *use;
+    const CxxCall *cxx;
     const ApiCall *row;
     Value values[API_MAX_PARAMS];
     const Expr *written[API_MAX_PARAMS]; // Where the host wrote each, or NULL.
     bool is_checked;                     // No one could test its status, or the bindings do.
-} Request;
+} BindingRequest;
 
 // Its operands start unknown, but for its outputs and its wait list, which start null.
-Request request_new(const Use *use, const char *name);
+BindingRequest request_new(const CxxCall *cxx, const char *name);
 // Does nothing if the call has no such parameter.
-void request_set(Request *request, Role role, Value value);
-void request_set_argument(Request *request, Role role, Argument argument);
-Value request_send(const Request *request);
+void request_set(BindingRequest *request, Role role, Value value);
+void request_set_argument(BindingRequest *request, Role role, CxxArgument argument);
+Value request_send(const BindingRequest *request);
 
 // The address of an argument, which is given one if it is a mere value.
-Value argument_address(Machine *machine, Argument argument);
+Value argument_address(Machine *machine, CxxArgument argument);
 // The queue of the calls that name none.
-Value default_queue(const Use *use);
+Value default_queue(const CxxCall *cxx);
 void set_default_queue(Machine *machine, Value queue);
 
 // commands.c
 
 // Sends the C call of this name, with the arguments from `first` on in the order of its parameters.
 // `owner` is its first operand. False if the arguments do not fit.
-bool forward_call(const Use *use, const char *name, Value owner, unsigned first, Value *result);
-Handler enqueue_command, wait_for_events, copy_range, make_buffer_of_range;
-Handler make_range, ask_range, make_local_space, set_kernel_argument;
-Handler make_enqueue_args, call_functor;
+bool forward_call(const CxxCall *cxx, const char *name, Value owner, unsigned first, Value *result);
+CxxHandler enqueue_command, wait_for_events, copy_range, make_buffer_of_range;
+CxxHandler make_range, ask_range, make_local_space, set_kernel_argument;
+CxxHandler make_enqueue_args, call_functor;

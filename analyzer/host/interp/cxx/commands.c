@@ -15,15 +15,15 @@ enum {
 };
 
 // The bindings pass no list in place of one that is missing or empty.
-static void set_list(Request *request, Role count_role, Role role, Value vector) {
-    Machine *machine = request->use->machine;
+static void set_list(BindingRequest *request, Role count_role, Role role, Value vector) {
+    Machine *machine = request->cxx->machine;
     const Value count = value_is_zero(vector) ? vector : word_get(machine, vector, 1);
     request_set(request, count_role, count);
     request_set(request, role, value_is_zero(count) ? count : word_get(machine, vector, 0));
 }
 
-static void set_range(Request *request, Role role, Value range) {
-    const Value dimensions = word_get(request->use->machine, range, RANGE_DIMENSIONS);
+static void set_range(BindingRequest *request, Role role, Value range) {
+    const Value dimensions = word_get(request->cxx->machine, range, RANGE_DIMENSIONS);
     if (role == ROLE_GLOBAL_SIZE)
         request_set(request, ROLE_DIMENSIONS, dimensions);
     request_set(request, role,
@@ -31,12 +31,12 @@ static void set_range(Request *request, Role role, Value range) {
 }
 
 // Sends a command whose event replaces the one in the wrapper at `event`, which may be null.
-static Value send_with_event(Request *request, Value event) {
-    Machine *machine = request->use->machine;
+static Value send_with_event(BindingRequest *request, Value event) {
+    Machine *machine = request->cxx->machine;
     const Value old = word_get(machine, event, 0);
     request_set(request, ROLE_EVENT_OUT, event);
     const Value result = request_send(request);
-    wrapper_release(request->use, OBJECT_EVENT, old);
+    wrapper_release(request->cxx, OBJECT_EVENT, old);
     return result;
 }
 
@@ -46,8 +46,8 @@ static bool is_derived(Role role) {
            role == ROLE_PATTERN_SIZE;
 }
 
-static void set_operand(Request *request, Role role, Argument argument) {
-    Machine *machine = request->use->machine;
+static void set_operand(BindingRequest *request, Role role, CxxArgument argument) {
+    Machine *machine = request->cxx->machine;
     if (role == ROLE_WAIT_LIST || role == ROLE_OBJECTS) {
         set_list(request, role == ROLE_OBJECTS ? ROLE_OBJECT_COUNT : ROLE_WAIT_COUNT, role, argument.value);
     } else if (role == ROLE_GLOBAL_OFFSET || role == ROLE_GLOBAL_SIZE || role == ROLE_LOCAL_SIZE) {
@@ -60,16 +60,16 @@ static void set_operand(Request *request, Role role, Argument argument) {
     }
 }
 
-bool forward_call(const Use *use, const char *name, Value owner, unsigned first, Value *result) {
-    Request request = request_new(use, name);
+bool forward_call(const CxxCall *cxx, const char *name, Value owner, unsigned first, Value *result) {
+    BindingRequest request = request_new(cxx, name);
     if (!request.row)
         return false;
     request.values[0] = owner;
     unsigned next = first;
     for (unsigned i = 1; i < api_param_count(request.row); i++)
         if (!is_derived(request.row->params[i]))
-            set_operand(&request, request.row->params[i], use_argument(use, next++));
-    if (next < use->count)
+            set_operand(&request, request.row->params[i], cxx_argument(cxx, next++));
+    if (next < cxx->count)
         return false;
     const int event = api_position(request.row, ROLE_EVENT_OUT);
     *result = event < 0 ? request_send(&request) : send_with_event(&request, request.values[event]);
@@ -77,20 +77,20 @@ bool forward_call(const Use *use, const char *name, Value owner, unsigned first,
 }
 
 // Their names are those of the C API.
-bool enqueue_command(const Use *use, Value *result) {
-    g_autofree char *name = g_strdup_printf("cl%c%s", g_ascii_toupper(use->member[0]), use->member + 1);
-    const Value queue = use->is_method ? wrapper_get(use->machine, use->args[0]) : default_queue(use);
-    return forward_call(use, name, queue, use->is_method, result);
+bool enqueue_command(const CxxCall *cxx, Value *result) {
+    g_autofree char *name = g_strdup_printf("cl%c%s", g_ascii_toupper(cxx->member[0]), cxx->member + 1);
+    const Value queue = cxx->is_method ? wrapper_get(cxx->machine, cxx->args[0]) : default_queue(cxx);
+    return forward_call(cxx, name, queue, cxx->is_method, result);
 }
 
 // An event lies in memory as a list of one does.
-bool wait_for_events(const Use *use, Value *result) {
-    Request request = request_new(use, "clWaitForEvents");
-    if (use->is_method) {
+bool wait_for_events(const CxxCall *cxx, Value *result) {
+    BindingRequest request = request_new(cxx, "clWaitForEvents");
+    if (cxx->is_method) {
         request_set(&request, ROLE_WAIT_COUNT, value_integer(1));
-        request_set(&request, ROLE_WAIT_LIST, use->args[0].value);
+        request_set(&request, ROLE_WAIT_LIST, cxx->args[0].value);
     } else {
-        set_list(&request, ROLE_WAIT_COUNT, ROLE_WAIT_LIST, use->args[0].value);
+        set_list(&request, ROLE_WAIT_COUNT, ROLE_WAIT_LIST, cxx->args[0].value);
     }
     *result = request_send(&request);
     return true;
@@ -102,22 +102,22 @@ typedef struct {
     Value data, bytes;
 } HostRange;
 
-static HostRange range_at(const Use *use, unsigned first) {
-    const Type *type = use_argument(use, first).type;
+static HostRange range_at(const CxxCall *cxx, unsigned first) {
+    const Type *type = cxx_argument(cxx, first).type;
     if (type->kind != TYPE_POINTER) {
-        memory_expose(&use->machine->memory, use_argument(use, first).value, REACH_WRITES);
+        memory_expose(&cxx->machine->memory, cxx_argument(cxx, first).value, EXPOSED_TO_WRITES);
         return (HostRange){0};
     }
-    const Value data = use_value(use, first);
-    const Value end = use_value(use, first + 1);
+    const Value data = cxx_value(cxx, first);
+    const Value end = cxx_value(cxx, first + 1);
     const Value count =
         data.kind == VALUE_POINTER ? value_binary(BINARY_SUB, type, end, data) : value_unknown();
     return (HostRange){data, word_arithmetic(BINARY_MUL, count, value_integer((int64_t)type->element->size))};
 }
 
 // The bindings map the buffer, copy and wait, which comes to a blocking transfer.
-static Value transfer_range(const Use *use, bool reads, Value queue, Value buffer, HostRange range) {
-    Request request = request_new(use, reads ? "clEnqueueReadBuffer" : "clEnqueueWriteBuffer");
+static Value transfer_range(const CxxCall *cxx, bool reads, Value queue, Value buffer, HostRange range) {
+    BindingRequest request = request_new(cxx, reads ? "clEnqueueReadBuffer" : "clEnqueueWriteBuffer");
     request_set(&request, ROLE_QUEUE, queue);
     request_set(&request, ROLE_SUBJECT, buffer);
     request_set(&request, ROLE_BLOCKING, value_integer(1));
@@ -127,52 +127,52 @@ static Value transfer_range(const Use *use, bool reads, Value queue, Value buffe
     return request_send(&request);
 }
 
-bool copy_range(const Use *use, Value *result) {
-    const unsigned first = wrapper_kind(use->args[0].type) == OBJECT_QUEUE;
-    const Value queue = first ? wrapper_get(use->machine, use->args[0]) : default_queue(use);
-    const bool reads = wrapper_kind(use->args[first].type) == OBJECT_MEM;
-    const Value buffer = wrapper_get(use->machine, use_argument(use, reads ? first : first + 2));
-    *result = transfer_range(use, reads, queue, buffer, range_at(use, first + reads));
+bool copy_range(const CxxCall *cxx, Value *result) {
+    const unsigned first = wrapper_kind(cxx->args[0].type) == OBJECT_QUEUE;
+    const Value queue = first ? wrapper_get(cxx->machine, cxx->args[0]) : default_queue(cxx);
+    const bool reads = wrapper_kind(cxx->args[first].type) == OBJECT_MEM;
+    const Value buffer = wrapper_get(cxx->machine, cxx_argument(cxx, reads ? first : first + 2));
+    *result = transfer_range(cxx, reads, queue, buffer, range_at(cxx, first + reads));
     return true;
 }
 
 // It has its contents when the constructor returns, as if they had been copied from the host's pointer.
-bool make_buffer_of_range(const Use *use, Value *result) {
-    const unsigned first = wrapper_kind(use->args[1].type) ? 2 : 1;
-    const HostRange range = range_at(use, first);
-    const Value only_read = use_value(use, first + 2);
-    const Value shares = use_value(use, first + 3);
-    Request request = request_new(use, "clCreateBuffer");
+bool make_buffer_of_range(const CxxCall *cxx, Value *result) {
+    const unsigned first = wrapper_kind(cxx->args[1].type) ? 2 : 1;
+    const HostRange range = range_at(cxx, first);
+    const Value only_read = cxx_value(cxx, first + 2);
+    const Value shares = cxx_value(cxx, first + 3);
+    BindingRequest request = request_new(cxx, "clCreateBuffer");
     if (only_read.kind == VALUE_NUMBER && shares.kind == VALUE_NUMBER)
         request_set(&request, ROLE_FLAGS,
                     value_integer((value_is_zero(only_read) ? OCL_MEM_READ_WRITE : OCL_MEM_READ_ONLY) |
                                   (value_is_zero(shares) ? OCL_MEM_COPY_HOST_PTR : OCL_MEM_USE_HOST_PTR)));
     request_set(&request, ROLE_SIZE, range.bytes);
     request_set(&request, ROLE_HOST_IN, range.data);
-    request_set(&request, ROLE_STATUS_OUT, use_value(use, first + 4));
+    request_set(&request, ROLE_STATUS_OUT, cxx_value(cxx, first + 4));
     *result = request_send(&request);
     return true;
 }
 
 // Launches
 
-bool make_range(const Use *use, Value *result) {
+bool make_range(const CxxCall *cxx, Value *result) {
     for (unsigned i = 0; i < MAX_DIMENSIONS; i++)
-        word_set(use->machine, use->args[0].value, i,
-                 i + 1 < use->count ? use_value(use, i + 1) : value_integer(1));
-    word_set(use->machine, use->args[0].value, RANGE_DIMENSIONS, value_integer(use->count - 1));
-    return type_is_integer(use->args[1].type) && give_unknown(use, result);
+        word_set(cxx->machine, cxx->args[0].value, i,
+                 i + 1 < cxx->count ? cxx_value(cxx, i + 1) : value_integer(1));
+    word_set(cxx->machine, cxx->args[0].value, RANGE_DIMENSIONS, value_integer(cxx->count - 1));
+    return type_is_integer(cxx->args[1].type) && give_unknown(cxx, result);
 }
 
-bool ask_range(const Use *use, Value *result) {
-    const Value self = use->args[0].value;
-    *result = is_member(use, "dimensions") ? word_get(use->machine, self, RANGE_DIMENSIONS)
-                                           : value_advance(self, use_value(use, 1), WORD_BYTES);
+bool ask_range(const CxxCall *cxx, Value *result) {
+    const Value self = cxx->args[0].value;
+    *result = is_member(cxx, "dimensions") ? word_get(cxx->machine, self, RANGE_DIMENSIONS)
+                                           : value_advance(self, cxx_value(cxx, 1), WORD_BYTES);
     return true;
 }
 
-bool make_local_space(const Use *use, Value *result) {
-    *result = result_of_word(use, use_value(use, 0));
+bool make_local_space(const CxxCall *cxx, Value *result) {
+    *result = result_of_word(cxx, cxx_value(cxx, 0));
     return true;
 }
 
@@ -182,10 +182,10 @@ static bool is_shared_memory(const Type *type) {
 }
 
 // The size and the bytes that the bindings take from a value's type.
-static Request request_for_value(const Use *use, Argument value) {
-    Machine *machine = use->machine;
-    Request request =
-        request_new(use, is_shared_memory(value.type) ? "clSetKernelArgSVMPointer" : "clSetKernelArg");
+static BindingRequest request_for_value(const CxxCall *cxx, CxxArgument value) {
+    Machine *machine = cxx->machine;
+    BindingRequest request =
+        request_new(cxx, is_shared_memory(value.type) ? "clSetKernelArgSVMPointer" : "clSetKernelArg");
     if (is_class(value.type, "cl::LocalSpaceArg")) {
         request_set(&request, ROLE_SIZE, word_get(machine, value.value, 0));
         request_set(&request, ROLE_VALUE, value_integer(0));
@@ -203,59 +203,59 @@ static Request request_for_value(const Use *use, Argument value) {
     return request;
 }
 
-bool set_kernel_argument(const Use *use, Value *result) {
-    if (use->count > 3)
-        return forward_call(use, "clSetKernelArg", wrapper_get(use->machine, use->args[0]), 1, result);
-    Request request = request_for_value(use, use->args[2]);
-    request_set_argument(&request, ROLE_SUBJECT, use->args[0]);
-    request_set_argument(&request, ROLE_INDEX, use->args[1]);
+bool set_kernel_argument(const CxxCall *cxx, Value *result) {
+    if (cxx->count > 3)
+        return forward_call(cxx, "clSetKernelArg", wrapper_get(cxx->machine, cxx->args[0]), 1, result);
+    BindingRequest request = request_for_value(cxx, cxx->args[2]);
+    request_set_argument(&request, ROLE_SUBJECT, cxx->args[0]);
+    request_set_argument(&request, ROLE_INDEX, cxx->args[1]);
     *result = request_send(&request);
     return true;
 }
 
 // Its arguments are a queue and events, both optional, and then the global size, with the local size after
 // it, and the offset before both.
-bool make_enqueue_args(const Use *use, Value *result) {
-    Machine *machine = use->machine;
-    const Value self = use->args[0].value;
+bool make_enqueue_args(const CxxCall *cxx, Value *result) {
+    Machine *machine = cxx->machine;
+    const Value self = cxx->args[0].value;
     unsigned next = 1;
-    const Value queue = wrapper_kind(use->args[next].type) == OBJECT_QUEUE
-                            ? wrapper_get(machine, use->args[next++])
-                            : default_queue(use);
-    wrapper_retain(use, OBJECT_QUEUE, queue);
+    const Value queue = wrapper_kind(cxx->args[next].type) == OBJECT_QUEUE
+                            ? wrapper_get(machine, cxx->args[next++])
+                            : default_queue(cxx);
+    wrapper_retain(cxx, OBJECT_QUEUE, queue);
     word_set(machine, self, LAUNCH_QUEUE, queue);
 
-    const Argument events = use_argument(use, next);
+    const CxxArgument events = cxx_argument(cxx, next);
     if (wrapper_kind(events.type) == OBJECT_EVENT)
-        sequence_copy(use, value_word_at(self, LAUNCH_EVENTS), events.value, value_integer(1),
-                      use->args[next++].type);
+        sequence_copy(cxx, value_word_at(self, LAUNCH_EVENTS), events.value, value_integer(1),
+                      cxx->args[next++].type);
     else if (is_class(events.type, "std::vector"))
-        object_copy(use, value_word_at(self, LAUNCH_EVENTS), events.value, use->args[next++].type);
-    for (int64_t word = use->count - next == 3 ? LAUNCH_OFFSET : LAUNCH_GLOBAL; next < use->count;
+        object_copy(cxx, value_word_at(self, LAUNCH_EVENTS), events.value, cxx->args[next++].type);
+    for (int64_t word = cxx->count - next == 3 ? LAUNCH_OFFSET : LAUNCH_GLOBAL; next < cxx->count;
          word += RANGE_WORDS, next++) {
-        if (!is_class(use->args[next].type, "cl::NDRange"))
+        if (!is_class(cxx->args[next].type, "cl::NDRange"))
             return false;
-        object_copy(use, value_word_at(self, word), use->args[next].value, use->args[next].type);
+        object_copy(cxx, value_word_at(self, word), cxx->args[next].value, cxx->args[next].type);
     }
-    return give_unknown(use, result);
+    return give_unknown(cxx, result);
 }
 
-bool call_functor(const Use *use, Value *result) {
-    Machine *machine = use->machine;
-    if (!is_class(use->args[1].type, "cl::EnqueueArgs"))
+bool call_functor(const CxxCall *cxx, Value *result) {
+    Machine *machine = cxx->machine;
+    if (!is_class(cxx->args[1].type, "cl::EnqueueArgs"))
         return false;
-    const Value kernel = wrapper_get(machine, use->args[0]);
-    const Value launch = use->args[1].value;
-    const Type *last = use->args[use->count - 1].type;
-    const bool gives_status = use->args[use->count - 1].is_place && type_is_integer(last);
+    const Value kernel = wrapper_get(machine, cxx->args[0]);
+    const Value launch = cxx->args[1].value;
+    const Type *last = cxx->args[cxx->count - 1].type;
+    const bool gives_status = cxx->args[cxx->count - 1].is_place && type_is_integer(last);
     for (unsigned i = 2;
-         i < use->count - gives_status && !is_class(use->args[i].type, "cl::detail::NullType"); i++) {
-        Request request = request_for_value(use, use->args[i]);
+         i < cxx->count - gives_status && !is_class(cxx->args[i].type, "cl::detail::NullType"); i++) {
+        BindingRequest request = request_for_value(cxx, cxx->args[i]);
         request_set(&request, ROLE_SUBJECT, kernel);
         request_set(&request, ROLE_INDEX, value_integer(i - 2));
         request_send(&request);
     }
-    Request request = request_new(use, "clEnqueueNDRangeKernel");
+    BindingRequest request = request_new(cxx, "clEnqueueNDRangeKernel");
     request.is_checked = true;
     request_set(&request, ROLE_QUEUE, word_get(machine, launch, LAUNCH_QUEUE));
     request_set(&request, ROLE_SUBJECT, kernel);
@@ -263,10 +263,10 @@ bool call_functor(const Use *use, Value *result) {
     set_range(&request, ROLE_GLOBAL_SIZE, value_word_at(launch, LAUNCH_GLOBAL));
     set_range(&request, ROLE_LOCAL_SIZE, value_word_at(launch, LAUNCH_LOCAL));
     set_list(&request, ROLE_WAIT_COUNT, ROLE_WAIT_LIST, value_word_at(launch, LAUNCH_EVENTS));
-    const Value event = result_storage(use);
+    const Value event = result_storage(cxx);
     send_with_event(&request, event);
     if (gives_status)
-        memory_store(&machine->memory, use->args[use->count - 1].value, last, value_integer(0));
-    *result = result_in(use, event);
+        memory_store(&machine->memory, cxx->args[cxx->count - 1].value, last, value_integer(0));
+    *result = result_in(cxx, event);
     return true;
 }

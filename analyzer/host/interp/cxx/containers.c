@@ -15,7 +15,7 @@ static int64_t stride_of(const Type *sequence) {
     return element_of(sequence)->size > 0 ? (int64_t)element_of(sequence)->size : UNBOUNDED;
 }
 
-Value sequence_data(Machine *machine, Argument sequence) {
+Value sequence_data(Machine *machine, CxxArgument sequence) {
     Value data = value_unknown();
     if (is_inline(sequence.type))
         data = value_narrow(sequence.value, sequence.type);
@@ -23,25 +23,25 @@ Value sequence_data(Machine *machine, Argument sequence) {
         data = word_get(machine, sequence.value, 0);
     if (data.kind == VALUE_POINTER && element_of(sequence.type)->size > 1)
         data.pointer.pointee = element_of(sequence.type);
-    // All of a vector's elements share its home.
-    if (is_class(sequence.type, "std::vector") && sequence.value.home.offset == 0)
-        data.home = sequence.value.home;
+    // All of a vector's elements share its abstract location.
+    if (is_class(sequence.type, "std::vector") && sequence.value.location.offset == 0)
+        data.location = sequence.value.location;
     return data;
 }
 
-Value sequence_count(Machine *machine, Argument sequence) {
+Value sequence_count(Machine *machine, CxxArgument sequence) {
     if (is_inline(sequence.type) && sequence.type->size > 0)
         return value_integer((int64_t)sequence.type->size / stride_of(sequence.type));
     return is_class(sequence.type, SEQUENCES) ? word_get(machine, sequence.value, 1) : value_unknown();
 }
 
-static Value element_address(Machine *machine, Argument sequence, Value index) {
+static Value element_address(Machine *machine, CxxArgument sequence, Value index) {
     const Value data = sequence_data(machine, sequence);
     return value_is_zero(data) && value_is_zero(index) ? data
                                                        : value_advance(data, index, stride_of(sequence.type));
 }
 
-Value sequence_end(Machine *machine, Argument sequence) {
+Value sequence_end(Machine *machine, CxxArgument sequence) {
     return element_address(machine, sequence, sequence_count(machine, sequence));
 }
 
@@ -50,24 +50,24 @@ void sequence_set(Machine *machine, Value sequence, Value data, Value count) {
     word_set(machine, sequence, 1, count);
 }
 
-static bool ask_sequence(const Use *use, Value *result) {
-    Machine *machine = use->machine;
-    const Argument self = use->args[0];
+static bool ask_sequence(const CxxCall *cxx, Value *result) {
+    Machine *machine = cxx->machine;
+    const CxxArgument self = cxx->args[0];
     if (!is_inline(self.type) && !is_class(self.type, SEQUENCES))
         return false;
     const Value count = sequence_count(machine, self);
-    if (is_member(use, "size,length"))
+    if (is_member(cxx, "size,length"))
         *result = count;
-    else if (is_member(use, "empty"))
+    else if (is_member(cxx, "empty"))
         *result = word_arithmetic(BINARY_EQ, count, value_integer(0));
-    else if (is_member(use, "end,cend"))
+    else if (is_member(cxx, "end,cend"))
         *result = sequence_end(machine, self);
-    else if (is_member(use, "back"))
+    else if (is_member(cxx, "back"))
         *result = element_address(machine, self, word_arithmetic(BINARY_SUB, count, value_integer(1)));
     else
-        *result = element_address(machine, self, use_value(use, 1));
+        *result = element_address(machine, self, cxx_value(cxx, 1));
     // What is empty here may have been filled by code that was missed.
-    if (value_is_zero(*result) && use->result->is_reference)
+    if (value_is_zero(*result) && cxx->result->is_reference)
         *result = value_unknown();
     return true;
 }
@@ -79,9 +79,9 @@ static Value bytes_in(const Type *sequence, Value count) {
 }
 
 // Moves the elements to memory of `size` bytes, whose rest is `fill`.
-static void reallocate(const Use *use, int64_t size, Value fill) {
-    Machine *machine = use->machine;
-    const Argument self = use->args[0];
+static void reallocate(const CxxCall *cxx, int64_t size, Value fill) {
+    Machine *machine = cxx->machine;
+    const CxxArgument self = cxx->args[0];
     const Value old = word_get(machine, self.value, 0);
     const int64_t used = value_count(bytes_in(self.type, sequence_count(machine, self)));
     const Value data =
@@ -89,74 +89,74 @@ static void reallocate(const Use *use, int64_t size, Value fill) {
     if (used < UNBOUNDED)
         memory_write(&machine->memory, data, MIN(used, size), memory_read(&machine->memory, old, used));
     else
-        memory_expose(&machine->memory, old, REACH_READS);
+        memory_expose(&machine->memory, old, EXPOSED_TO_READS);
     word_set(machine, self.value, 0, data);
 }
 
 // A vector that grows has room for any number of elements.
-static bool reserve(const Use *use, Value *result) {
-    const Value data = word_get(use->machine, use->args[0].value, 0);
+static bool reserve(const CxxCall *cxx, Value *result) {
+    const Value data = word_get(cxx->machine, cxx->args[0].value, 0);
     if (value_is_zero(data) || (data.kind == VALUE_POINTER && data.pointer.block->size < UNBOUNDED))
-        reallocate(use, UNBOUNDED, value_unset());
-    return give_unknown(use, result);
+        reallocate(cxx, UNBOUNDED, value_unset());
+    return give_unknown(cxx, result);
 }
 
-static bool resize(const Use *use, Value *result) {
-    Machine *machine = use->machine;
-    const Argument self = use->args[0];
+static bool resize(const CxxCall *cxx, Value *result) {
+    Machine *machine = cxx->machine;
+    const CxxArgument self = cxx->args[0];
     const Type *element = element_of(self.type);
-    const Value count = use_value(use, 1);
+    const Value count = cxx_value(cxx, 1);
     const int64_t old_count = value_count(sequence_count(machine, self));
-    const bool is_zeroed = use->count == 2 ? arithmetic_type(element) || type_is_library_class(element)
-                                           : value_is_zero(use_value(use, 2));
+    const bool is_zeroed = cxx->count == 2 ? arithmetic_type(element) || type_is_library_class(element)
+                                           : value_is_zero(cxx_value(cxx, 2));
     if (old_count == UNBOUNDED || value_count(count) > old_count)
-        reallocate(use, value_count(bytes_in(self.type, count)),
+        reallocate(cxx, value_count(bytes_in(self.type, count)),
                    is_zeroed ? value_integer(0) : value_unknown());
     word_set(machine, self.value, 1, count);
-    if (use->count > 2 && !is_zeroed && value_count(count) > MAX_FILLED_ELEMENTS &&
-        !is_class(use->args[2].type, STRINGS))
-        memory_expose(&machine->memory, use->args[2].value, REACH_READS);
+    if (cxx->count > 2 && !is_zeroed && value_count(count) > MAX_FILLED_ELEMENTS &&
+        !is_class(cxx->args[2].type, STRINGS))
+        memory_expose(&machine->memory, cxx->args[2].value, EXPOSED_TO_READS);
     for (int64_t i = old_count;
-         use->count > 2 && value_count(count) <= MAX_FILLED_ELEMENTS && i < count.number.i; i++)
-        construct(use, element_address(machine, self, value_integer(i)), element, &use->args[2], 1);
-    return give_unknown(use, result);
+         cxx->count > 2 && value_count(count) <= MAX_FILLED_ELEMENTS && i < count.number.i; i++)
+        construct(cxx, element_address(machine, self, value_integer(i)), element, &cxx->args[2], 1);
+    return give_unknown(cxx, result);
 }
 
 // What it held keeps its references, and so escapes.
-static bool clear(const Use *use, Value *result) {
-    memory_expose(&use->machine->memory, word_get(use->machine, use->args[0].value, 0), REACH_READS);
-    sequence_set(use->machine, use->args[0].value, value_integer(0), value_integer(0));
-    return give_unknown(use, result);
+static bool clear(const CxxCall *cxx, Value *result) {
+    memory_expose(&cxx->machine->memory, word_get(cxx->machine, cxx->args[0].value, 0), EXPOSED_TO_READS);
+    sequence_set(cxx->machine, cxx->args[0].value, value_integer(0), value_integer(0));
+    return give_unknown(cxx, result);
 }
 
-static bool fill_vector(const Use *use, Value *result) {
-    Machine *machine = use->machine;
-    const Argument self = use->args[0];
-    const Argument first = use->args[1];
+static bool fill_vector(const CxxCall *cxx, Value *result) {
+    Machine *machine = cxx->machine;
+    const CxxArgument self = cxx->args[0];
+    const CxxArgument first = cxx->args[1];
     const Type *element = element_of(self.type);
     const bool is_range =
-        first.type->kind == TYPE_POINTER && type_equal(first.type->element, element) && use->count == 3;
+        first.type->kind == TYPE_POINTER && type_equal(first.type->element, element) && cxx->count == 3;
     const bool is_list = is_class(first.type, "std::initializer_list");
     if (element->kind == TYPE_BOOL || (!is_range && !is_list && !type_is_integer(first.type)))
         return false;
-    clear(use, result);
+    clear(cxx, result);
     if (is_list)
-        sequence_copy(use, self.value, sequence_data(machine, first), sequence_count(machine, first),
+        sequence_copy(cxx, self.value, sequence_data(machine, first), sequence_count(machine, first),
                       element);
     else if (is_range)
-        sequence_copy(use, self.value, use_value(use, 1),
-                      value_binary(BINARY_SUB, first.type, use_value(use, 2), use_value(use, 1)), element);
+        sequence_copy(cxx, self.value, cxx_value(cxx, 1),
+                      value_binary(BINARY_SUB, first.type, cxx_value(cxx, 2), cxx_value(cxx, 1)), element);
     else
-        resize(use, result);
-    return give_first(use, result);
+        resize(cxx, result);
+    return give_first(cxx, result);
 }
 
-static bool push_back(const Use *use, Value *result) {
-    Machine *machine = use->machine;
-    const Argument self = use->args[0];
-    reserve(use, result);
+static bool push_back(const CxxCall *cxx, Value *result) {
+    Machine *machine = cxx->machine;
+    const CxxArgument self = cxx->args[0];
+    reserve(cxx, result);
     *result = sequence_end(machine, self);
-    construct(use, *result, element_of(self.type), use->args + 1, use->count - 1);
+    construct(cxx, *result, element_of(self.type), cxx->args + 1, cxx->count - 1);
     word_set(machine, self.value, 1,
              word_arithmetic(BINARY_ADD, sequence_count(machine, self), value_integer(1)));
     return true;
@@ -164,20 +164,20 @@ static bool push_back(const Use *use, Value *result) {
 
 // Maps are sequences of entries, each a word for its key and then its value.
 
-static Value key_of(const Use *use, Argument key) {
+static Value key_of(const CxxCall *cxx, CxxArgument key) {
     if (type_is_integer(key.type))
-        return argument_value(use->machine, key);
+        return argument_value(cxx->machine, key);
     g_auto(TextBuilder) builder = text_builder();
-    string_read(use->machine, key, &builder);
+    string_read(cxx->machine, key, &builder);
     const Text text = text_view(&builder);
     return text_is_complete(&text) ? value_integer(g_quark_from_string(text.bytes)) : value_unknown();
 }
 
-static bool look_up(const Use *use, Value *result) {
-    Machine *machine = use->machine;
-    const Value self = use->args[0].value;
-    const Type *type = use->result->element;
-    const Value key = key_of(use, use->args[1]);
+static bool look_up(const CxxCall *cxx, Value *result) {
+    Machine *machine = cxx->machine;
+    const Value self = cxx->args[0].value;
+    const Type *type = cxx->result->element;
+    const Value key = key_of(cxx, cxx->args[1]);
     const int64_t count = value_count(word_get(machine, self, 1));
     if (key.kind != VALUE_NUMBER || count > MAX_ENTRIES || !type || type->size == 0)
         return false;
@@ -190,7 +190,7 @@ static bool look_up(const Use *use, Value *result) {
         if (i == count) {
             word_set(machine, entry, 0, key);
             word_set(machine, self, 1, value_integer(count + 1));
-            construct(use, *result, type, NULL, 0);
+            construct(cxx, *result, type, NULL, 0);
         } else if (word_get(machine, entry, 0).kind != VALUE_NUMBER) {
             return false;
         } else if (word_get(machine, entry, 0).number.u == key.number.u) {
@@ -202,7 +202,7 @@ static bool look_up(const Use *use, Value *result) {
 
 // Pairs
 
-static bool fill_pair(const Use *use, Value address, const Type *type, const Argument *given,
+static bool fill_pair(const CxxCall *cxx, Value address, const Type *type, const CxxArgument *given,
                       unsigned count) {
     const bool converts =
         count == 1 && is_class(given->type, "std::pair") && given->type->record->field_count == 2;
@@ -211,28 +211,28 @@ static bool fill_pair(const Use *use, Value address, const Type *type, const Arg
     for (unsigned i = 0; i < 2; i++) {
         const Field *field = &type->record->fields[i];
         const Field *other = converts ? &given->type->record->fields[i] : NULL;
-        const Argument item =
+        const CxxArgument item =
             other ? argument_at(value_advance(given->value, value_integer((int64_t)other->offset), 1),
                                 other->type)
                   : given[i];
-        construct(use, value_advance(address, value_integer((int64_t)field->offset), 1), field->type, &item,
+        construct(cxx, value_advance(address, value_integer((int64_t)field->offset), 1), field->type, &item,
                   1);
     }
     return true;
 }
 
-static bool make_pair(const Use *use, Value *result) {
-    if (use->is_method)
-        return fill_pair(use, use->args[0].value, use->args[0].type, use->args + 1, use->count - 1);
-    const Value storage = result_storage(use);
-    const bool is_filled = fill_pair(use, storage, use->result, use->args, use->count);
-    *result = result_in(use, storage);
+static bool make_pair(const CxxCall *cxx, Value *result) {
+    if (cxx->is_method)
+        return fill_pair(cxx, cxx->args[0].value, cxx->args[0].type, cxx->args + 1, cxx->count - 1);
+    const Value storage = result_storage(cxx);
+    const bool is_filled = fill_pair(cxx, storage, cxx->result, cxx->args, cxx->count);
+    *result = result_in(cxx, storage);
     return is_filled;
 }
 
 // Iterators, which are pointers, and operators on numbers.
 
-static bool operate(const Use *use, Value *result) {
+static bool operate(const CxxCall *cxx, Value *result) {
     static const struct {
         const char *members;
         BinaryOp op;
@@ -244,74 +244,74 @@ static bool operate(const Use *use, Value *result) {
         {"operator<", BINARY_LT},
         {"operator|", BINARY_OR},
     };
-    const Argument self = use->args[0];
-    const Value old = use_value(use, 0);
-    const bool steps = is_member(use, "operator++,operator--");
+    const CxxArgument self = cxx->args[0];
+    const Value old = cxx_value(cxx, 0);
+    const bool steps = is_member(cxx, "operator++,operator--");
     *result = old;
     for (size_t i = 0; i < G_N_ELEMENTS(operators); i++)
-        if (is_member(use, operators[i].members))
+        if (is_member(cxx, operators[i].members))
             *result =
-                value_binary(operators[i].op, self.type, old, steps ? value_integer(1) : use_value(use, 1));
-    if (steps || is_member(use, "operator+=,operator-=")) {
-        memory_store(&use->machine->memory, self.value, self.type, *result);
-        *result = use->result->is_reference ? self.value : old;
+                value_binary(operators[i].op, self.type, old, steps ? value_integer(1) : cxx_value(cxx, 1));
+    if (steps || is_member(cxx, "operator+=,operator-=")) {
+        memory_store(&cxx->machine->memory, self.value, self.type, *result);
+        *result = cxx->result->is_reference ? self.value : old;
     }
     return arithmetic_type(self.type);
 }
 
-static bool pick(const Use *use, Value *result) {
-    const Type *type = use->args[0].type;
-    if (use->count != 2 || !type_is_number(type) || !use->result->is_reference)
+static bool pick(const CxxCall *cxx, Value *result) {
+    const Type *type = cxx->args[0].type;
+    if (cxx->count != 2 || !type_is_number(type) || !cxx->result->is_reference)
         return false;
-    const Value takes_second = value_binary(is_member(use, "max") ? BINARY_LT : BINARY_GT, type,
-                                            use_value(use, 0), use_value(use, 1));
+    const Value takes_second = value_binary(is_member(cxx, "max") ? BINARY_LT : BINARY_GT, type,
+                                            cxx_value(cxx, 0), cxx_value(cxx, 1));
     *result = takes_second.kind == VALUE_NUMBER
-                  ? use->args[!value_is_zero(takes_second)].value
-                  : allocate_elements(use->machine, (int64_t)type->size, value_unknown(), type);
+                  ? cxx->args[!value_is_zero(takes_second)].value
+                  : allocate_elements(cxx->machine, (int64_t)type->size, value_unknown(), type);
     return true;
 }
 
-static bool swap(const Use *use, Value *result) {
-    Memory *memory = &use->machine->memory;
-    const Type *type = use->args[0].type;
-    const Value first = memory_load(memory, use->args[0].value, type);
-    const Value second = memory_load(memory, use->args[1].value, type);
-    memory_store(memory, use->args[0].value, type, second);
-    memory_store(memory, use->args[1].value, type, first);
-    return give_unknown(use, result);
+static bool swap(const CxxCall *cxx, Value *result) {
+    Memory *memory = &cxx->machine->memory;
+    const Type *type = cxx->args[0].type;
+    const Value first = memory_load(memory, cxx->args[0].value, type);
+    const Value second = memory_load(memory, cxx->args[1].value, type);
+    memory_store(memory, cxx->args[0].value, type, second);
+    memory_store(memory, cxx->args[1].value, type, first);
+    return give_unknown(cxx, result);
 }
 
 // Smart pointers hold one word. What they point to is never destroyed.
 
-static bool point_to(const Use *use, Value *result) {
-    const Argument given = use_argument(use, 1);
+static bool point_to(const CxxCall *cxx, Value *result) {
+    const CxxArgument given = cxx_argument(cxx, 1);
     const Value pointer =
-        is_class(given.type, POINTERS) ? word_get(use->machine, given.value, 0) : use_value(use, 1);
+        is_class(given.type, POINTERS) ? word_get(cxx->machine, given.value, 0) : cxx_value(cxx, 1);
     if (pointer.kind == VALUE_HANDLE) // A deleter will release it.
-        memory_expose(&use->machine->memory, pointer, REACH_READS);
-    word_set(use->machine, use->args[0].value, 0, pointer.kind == VALUE_CELLS ? value_unknown() : pointer);
-    return pointer.kind != VALUE_CELLS && give_first(use, result);
+        memory_expose(&cxx->machine->memory, pointer, EXPOSED_TO_READS);
+    word_set(cxx->machine, cxx->args[0].value, 0, pointer.kind == VALUE_CELLS ? value_unknown() : pointer);
+    return pointer.kind != VALUE_CELLS && give_first(cxx, result);
 }
 
-static bool follow(const Use *use, Value *result) {
-    *result = word_get(use->machine, use->args[0].value, 0);
-    if (is_member(use, "operator bool"))
+static bool follow(const CxxCall *cxx, Value *result) {
+    *result = word_get(cxx->machine, cxx->args[0].value, 0);
+    if (is_member(cxx, "operator bool"))
         *result = value_convert(type_word(), type_bool(), *result);
-    else if (is_member(use, "operator[]"))
-        *result = value_advance(*result, use_value(use, 1), (int64_t)use->result->element->size);
+    else if (is_member(cxx, "operator[]"))
+        *result = value_advance(*result, cxx_value(cxx, 1), (int64_t)cxx->result->element->size);
     return true;
 }
 
-static bool make_pointer(const Use *use, Value *result) {
-    Machine *machine = use->machine;
-    const Type *type = element_of(use->result);
+static bool make_pointer(const CxxCall *cxx, Value *result) {
+    Machine *machine = cxx->machine;
+    const Type *type = element_of(cxx->result);
     const bool is_array = type->kind == TYPE_ARRAY;
-    const Value size = is_array ? bytes_in(type, use_value(use, 0)) : value_integer((int64_t)type->size);
+    const Value size = is_array ? bytes_in(type, cxx_value(cxx, 0)) : value_integer((int64_t)type->size);
     const Value object =
         allocate_elements(machine, value_count(size), value_unknown(), is_array ? type->element : type);
     if (!is_array)
-        construct(use, object, type, use->args, use->count);
-    *result = result_of_word(use, object);
+        construct(cxx, object, type, cxx->args, cxx->count);
+    *result = result_of_word(cxx, object);
     return true;
 }
 

@@ -47,53 +47,53 @@ const Type *wrapper_handle_type(ObjectKind kind) {
     return &wrappers[kind].handle;
 }
 
-Value wrapper_get(Machine *machine, Argument wrapper) {
+Value wrapper_get(Machine *machine, CxxArgument wrapper) {
     const ObjectKind kind = wrapper_kind(wrapper.type);
     return kind ? argument_value(machine, argument_at(wrapper.value, wrapper_handle_type(kind)))
                 : value_unknown();
 }
 
 void wrapper_set(Machine *machine, Value address, ObjectKind kind, Value handle) {
-    homes_note_store(machine, address.home, wrapper_handle_type(kind), handle);
+    points_to_store(machine, address.location, wrapper_handle_type(kind), handle);
     word_set(machine, address, 0, handle);
 }
 
-static void count_reference(const Use *use, const char *name, Value handle) {
+static void count_reference(const CxxCall *cxx, const char *name, Value handle) {
     if (handle.kind != VALUE_HANDLE)
         return;
-    Request request = request_new(use, name);
+    BindingRequest request = request_new(cxx, name);
     request_set(&request, ROLE_SUBJECT, handle);
     request.is_checked = true;
     request_send(&request);
 }
 
-void wrapper_retain(const Use *use, ObjectKind kind, Value handle) {
-    count_reference(use, wrappers[kind].retain, handle);
+void wrapper_retain(const CxxCall *cxx, ObjectKind kind, Value handle) {
+    count_reference(cxx, wrappers[kind].retain, handle);
 }
 
-void wrapper_release(const Use *use, ObjectKind kind, Value handle) {
-    count_reference(use, wrappers[kind].release, handle);
+void wrapper_release(const CxxCall *cxx, ObjectKind kind, Value handle) {
+    count_reference(cxx, wrappers[kind].release, handle);
 }
 
-Request request_new(const Use *use, const char *name) {
+BindingRequest request_new(const CxxCall *cxx, const char *name) {
     static const Role null_roles[] = {ROLE_STATUS_OUT, ROLE_EVENT_OUT, ROLE_OUT, ROLE_WAIT_COUNT,
                                       ROLE_WAIT_LIST};
-    Request request = {
-        .use = use, .row = api_find(name), .is_checked = use->machine->unit->throws_api_errors};
+    BindingRequest request = {
+        .cxx = cxx, .row = api_find(name), .is_checked = cxx->machine->unit->throws_api_errors};
     for (size_t i = 0; i < G_N_ELEMENTS(null_roles) && request.row; i++)
         request_set(&request, null_roles[i], value_integer(0));
     return request;
 }
 
-void request_set(Request *request, Role role, Value value) {
+void request_set(BindingRequest *request, Role role, Value value) {
     const int position = api_position(request->row, role);
     if (position >= 0)
         request->values[position] = value;
 }
 
-void request_set_argument(Request *request, Role role, Argument argument) {
+void request_set_argument(BindingRequest *request, Role role, CxxArgument argument) {
     const int position = api_position(request->row, role);
-    Machine *machine = request->use->machine;
+    Machine *machine = request->cxx->machine;
     if (position < 0)
         return;
     if (wrapper_kind(argument.type))
@@ -108,21 +108,21 @@ void request_set_argument(Request *request, Role role, Argument argument) {
 }
 
 // With no exceptions, the status that the bindings pass on is the host's to test.
-static void await_test(const Request *request, Value *result) {
-    Machine *machine = request->use->machine;
+static void await_test(const BindingRequest *request, Value *result) {
+    Machine *machine = request->cxx->machine;
     const int output = api_position(request->row, ROLE_STATUS_OUT);
     Value success = value_integer(0);
     // The bindings' users rarely ask a constructor for its status, and learn of a failure at the next call.
     if (output >= 0 && !value_is_address(request->values[output]))
         return;
-    success.status = machine_status(machine, request->row, request->use->call);
+    success.status = machine_status(machine, request->row, request->cxx->call);
     if (output >= 0)
         memory_store(&machine->memory, request->values[output], type_status(), success);
     else
         result->status = success.status;
 }
 
-Value request_send(const Request *request) {
+Value request_send(const BindingRequest *request) {
     static const Type nothing = {.kind = TYPE_VOID, .spelling = "void"};
     static const Type pointer = {
         .kind = TYPE_POINTER, .size = WORD_BYTES, .spelling = "void *", .element = &nothing};
@@ -139,24 +139,24 @@ Value request_send(const Request *request) {
     const Expr expr = {
         .kind = EXPR_CALL,
         .type = row->makes || row->action == API_MAP ? &pointer : type_status(),
-        .loc = request->use->call->site->loc,
+        .loc = request->cxx->call->site->loc,
         .call = {.args = operands, .count = count},
     };
     const Call call = {
         .expr = &expr,
-        .site = request->use->call->site,
+        .site = request->cxx->call->site,
         .args = request->values,
         .count = count,
         .is_managed = true,
     };
     Value result = value_unknown();
-    opencl_call(request->use->machine, row->name, &call, &result);
+    opencl_call(request->cxx->machine, row->name, &call, &result);
     if (!request->is_checked)
         await_test(request, &result);
     return result;
 }
 
-Value argument_address(Machine *machine, Argument argument) {
+Value argument_address(Machine *machine, CxxArgument argument) {
     if (argument.is_place)
         return argument.value;
     const Value address = memory_allocate(&machine->memory, (int64_t)argument.type->size, value_unknown());
@@ -174,12 +174,12 @@ void set_default_queue(Machine *machine, Value queue) {
 }
 
 // Outside `main`, other code may have put a queue of any kind in its place.
-Value default_queue(const Use *use) {
-    Machine *machine = use->machine;
+Value default_queue(const CxxCall *cxx) {
+    Machine *machine = cxx->machine;
     Value queue = word_get(machine, default_queue_address(machine), 0);
     if (queue.kind == VALUE_HANDLE || !machine->is_in_main)
         return queue;
-    Request request = request_new(use, "clCreateCommandQueue");
+    BindingRequest request = request_new(cxx, "clCreateCommandQueue");
     request_set(&request, ROLE_FLAGS, value_integer(0));
     request.is_checked = true;
     queue = request_send(&request);

@@ -3,14 +3,14 @@
 // Rows go by the types of the arguments as they are written, so one row serves all of a name's overloads.
 #pragma once
 
-#include "analyzer/host/interp/vocabulary.h"
+#include "analyzer/host/interp/library_model.h"
 
 typedef struct {
     Value value; // Its address, if it is a place.
     const Type *type;
     bool is_place;
     const Expr *expr; // NULL if it is written nowhere.
-} Argument;
+} CxxArgument;
 
 // One call of the library. A method's first argument is its object.
 typedef struct {
@@ -18,22 +18,22 @@ typedef struct {
     const Call *call;
     const char *member; // The function's own name, or CONSTRUCTOR.
     const Type *result;
-    const Argument *args;
+    const CxxArgument *args;
     unsigned count;
     bool is_method;
-} Use;
+} CxxCall;
 
 #define CONSTRUCTOR "new"
 
 // False if it does not know this form of the call, which is then code out of sight.
-typedef bool Handler(const Use *use, Value *result);
+typedef bool CxxHandler(const CxxCall *cxx, Value *result);
 
 // Both lists are separated by commas. A table ends with an empty row.
 typedef struct {
     const char *owners; // Classes or namespaces. One that ends in `*` is a prefix.
     const char *members;
     unsigned least_args;
-    Handler *run;
+    CxxHandler *run;
 } CxxRow;
 
 extern const CxxRow cxx_container_rows[], cxx_string_rows[], cxx_stream_rows[], cxx_binding_rows[];
@@ -41,38 +41,38 @@ extern const CxxRow cxx_container_rows[], cxx_string_rows[], cxx_stream_rows[], 
 // library.c
 
 bool is_class(const Type *type, const char *names);
-bool is_member(const Use *use, const char *names);
+bool is_member(const CxxCall *cxx, const char *names);
 // The template's first argument, or a type of no size.
 const Type *element_of(const Type *type);
-Argument argument_at(Value address, const Type *type);
+CxxArgument argument_at(Value address, const Type *type);
 // One that is missing is zero, as the libraries' defaults are.
-Argument use_argument(const Use *use, unsigned position);
+CxxArgument cxx_argument(const CxxCall *cxx, unsigned position);
 // Its value, where an array decays.
-Value argument_value(Machine *machine, Argument argument);
-Value use_value(const Use *use, unsigned position);
+Value argument_value(Machine *machine, CxxArgument argument);
+Value cxx_value(const CxxCall *cxx, unsigned position);
 Value word_get(Machine *machine, Value object, int64_t index);
 void word_set(Machine *machine, Value object, int64_t index, Value value);
 Value word_arithmetic(BinaryOp op, Value lhs, Value rhs);
 // As memory_allocate, for memory that is known to hold this type.
 Value allocate_elements(Machine *machine, int64_t size, Value fill, const Type *element);
 // Room for a result of class type, and the value that has been put there.
-Value result_storage(const Use *use);
-Value result_in(const Use *use, Value storage);
+Value result_storage(const CxxCall *cxx);
+Value result_in(const CxxCall *cxx, Value storage);
 // Both at once, for a class that is one word.
-Value result_of_word(const Use *use, Value word);
-// Constructs an object of `type` from `args`, as `use` asks.
-void construct(const Use *use, Value address, const Type *type, const Argument *args, unsigned count);
+Value result_of_word(const CxxCall *cxx, Value word);
+// Constructs an object of `type` from `args`, as `cxx` asks.
+void construct(const CxxCall *cxx, Value address, const Type *type, const CxxArgument *args, unsigned count);
 // Rows for calls that change nothing, and that give their first argument or nothing known.
-bool give_first(const Use *use, Value *result);
-bool give_unknown(const Use *use, Value *result);
+bool give_first(const CxxCall *cxx, Value *result);
+bool give_unknown(const CxxCall *cxx, Value *result);
 
 // lifetime.c
 
-typedef void Transfer(const Use *use, Value target, Value source, const Type *type);
-Transfer object_copy, object_move;
-void object_assign(const Use *use, Value target, Value source, const Type *type, Transfer *transfer);
-void object_destroy(const Use *use, Value address, const Type *type);
-void object_delete(const Use *use, Argument pointer);
+typedef void CopyOrMove(const CxxCall *cxx, Value target, Value source, const Type *type);
+CopyOrMove object_copy, object_move;
+void object_assign(const CxxCall *cxx, Value target, Value source, const Type *type, CopyOrMove *transfer);
+void object_destroy(const CxxCall *cxx, Value address, const Type *type);
+void object_delete(const CxxCall *cxx, CxxArgument pointer);
 
 // containers.c: a sequence starts with a pointer to its elements and their number. A string is one too.
 
@@ -81,24 +81,24 @@ void object_delete(const Use *use, Argument pointer);
 #define STRINGS "std::basic_string,std::basic_string_view"
 
 // All three take C's arrays and `std::array` as well.
-Value sequence_data(Machine *machine, Argument sequence);
-Value sequence_count(Machine *machine, Argument sequence);
-Value sequence_end(Machine *machine, Argument sequence);
+Value sequence_data(Machine *machine, CxxArgument sequence);
+Value sequence_count(Machine *machine, CxxArgument sequence);
+Value sequence_end(Machine *machine, CxxArgument sequence);
 void sequence_set(Machine *machine, Value sequence, Value data, Value count);
 // Gives `target` its own copies of `count` elements at `data`.
-void sequence_copy(const Use *use, Value target, Value data, Value count, const Type *element);
+void sequence_copy(const CxxCall *cxx, Value target, Value data, Value count, const Type *element);
 
 // strings.c and streams.c
 
 #define STRING_STREAMS "std::basic_stringstream,std::basic_istringstream,std::basic_ostringstream"
 
 // Appends a string, a C string or a character.
-void string_read(Machine *machine, Argument string, TextBuilder *builder);
+void string_read(Machine *machine, CxxArgument string, TextBuilder *builder);
 Value string_characters(Machine *machine, Value string);
 void string_set(Machine *machine, Value string, const TextBuilder *builder);
 // Appends a number as a stream prints it.
-void string_print_number(const Use *use, Argument number, TextBuilder *builder);
-Handler stream_open_string;
+void string_print_number(const CxxCall *cxx, CxxArgument number, TextBuilder *builder);
+CxxHandler stream_open_string;
 // Appends all that is left to read, and leaves the stream at its end.
 void stream_read_rest(Machine *machine, Value stream, TextBuilder *builder);
 
@@ -109,7 +109,7 @@ void stream_read_rest(Machine *machine, Value stream, TextBuilder *builder);
 // OBJECT_NONE unless it is one of the bindings' wrappers, or derives from one.
 ObjectKind wrapper_kind(const Type *type);
 const Type *wrapper_handle_type(ObjectKind kind);
-Value wrapper_get(Machine *machine, Argument wrapper);
+Value wrapper_get(Machine *machine, CxxArgument wrapper);
 void wrapper_set(Machine *machine, Value address, ObjectKind kind, Value handle);
-void wrapper_retain(const Use *use, ObjectKind kind, Value handle);
-void wrapper_release(const Use *use, ObjectKind kind, Value handle);
+void wrapper_retain(const CxxCall *cxx, ObjectKind kind, Value handle);
+void wrapper_release(const CxxCall *cxx, ObjectKind kind, Value handle);

@@ -15,7 +15,7 @@ static void read_counted(Machine *machine, Value data, Value count, TextBuilder 
         memory_read_string(&machine->memory, data, value_count(count), builder);
 }
 
-void string_read(Machine *machine, Argument string, TextBuilder *builder) {
+void string_read(Machine *machine, CxxArgument string, TextBuilder *builder) {
     const Value value = string.type->kind == TYPE_RECORD ? string.value : argument_value(machine, string);
     if (is_class(string.type, STRINGS)) {
         read_counted(machine, word_get(machine, value, 0), word_get(machine, value, 1), builder);
@@ -36,114 +36,114 @@ void string_set(Machine *machine, Value string, const TextBuilder *builder) {
     sequence_set(machine, string, data, libc_length(builder));
 }
 
-void string_print_number(const Use *use, Argument number, TextBuilder *builder) {
-    const Value value = argument_value(use->machine, number);
+void string_print_number(const CxxCall *cxx, CxxArgument number, TextBuilder *builder) {
+    const Value value = argument_value(cxx->machine, number);
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
     if (value.kind != VALUE_NUMBER || !type_is_number(number.type)) {
         text_append_hole(builder);
         return;
     }
     if (number.type->kind == TYPE_FLOAT)
-        g_ascii_formatd(digits, sizeof digits, is_member(use, "to_string") ? "%f" : "%g", value.number.f);
+        g_ascii_formatd(digits, sizeof digits, is_member(cxx, "to_string") ? "%f" : "%g", value.number.f);
     else if (number.type->is_signed)
         g_snprintf(digits, sizeof digits, "%" G_GINT64_FORMAT, value.number.i);
     else
         g_snprintf(digits, sizeof digits, "%" G_GUINT64_FORMAT, value.number.u);
-    text_append_computed(builder, digits, strlen(digits), use->call->site->loc);
+    text_append_computed(builder, digits, strlen(digits), cxx->call->site->loc);
 }
 
 // The text that a constructor, `assign` or `append` is given.
-static void read_operands(const Use *use, TextBuilder *builder) {
-    Machine *machine = use->machine;
-    const Argument first = use->args[1];
-    const Argument second = use_argument(use, 2);
-    if (use->count == 2)
+static void read_operands(const CxxCall *cxx, TextBuilder *builder) {
+    Machine *machine = cxx->machine;
+    const CxxArgument first = cxx->args[1];
+    const CxxArgument second = cxx_argument(cxx, 2);
+    if (cxx->count == 2)
         string_read(machine, first, builder);
     else if (is_class(first.type, "std::istreambuf_iterator"))
         stream_read_rest(machine, word_get(machine, first.value, 0), builder);
     else if (is_characters(first.type) && type_is_integer(second.type))
-        read_counted(machine, use_value(use, 1), use_value(use, 2), builder);
+        read_counted(machine, cxx_value(cxx, 1), cxx_value(cxx, 2), builder);
     else if (is_characters(first.type) && is_characters(second.type))
-        read_counted(machine, use_value(use, 1),
-                     value_binary(BINARY_SUB, first.type, use_value(use, 2), use_value(use, 1)), builder);
+        read_counted(machine, cxx_value(cxx, 1),
+                     value_binary(BINARY_SUB, first.type, cxx_value(cxx, 2), cxx_value(cxx, 1)), builder);
     else
         text_append_hole(builder);
 }
 
 // Room that is about to be filled, as by reading a file.
-static bool make_room(const Use *use, Value *result) {
-    Machine *machine = use->machine;
-    const Value count = use_value(use, 1);
-    const Value old = word_get(machine, use->args[0].value, 0);
-    const int64_t kept = is_member(use, "resize")
-                             ? MIN(value_count(word_get(machine, use->args[0].value, 1)), value_count(count))
+static bool make_room(const CxxCall *cxx, Value *result) {
+    Machine *machine = cxx->machine;
+    const Value count = cxx_value(cxx, 1);
+    const Value old = word_get(machine, cxx->args[0].value, 0);
+    const int64_t kept = is_member(cxx, "resize")
+                             ? MIN(value_count(word_get(machine, cxx->args[0].value, 1)), value_count(count))
                              : 0;
     const Value data = memory_allocate(&machine->memory, UNBOUNDED, value_unknown());
     if (value_count(count) < UNBOUNDED) {
-        if (value_is_zero(use_value(use, 2)))
+        if (value_is_zero(cxx_value(cxx, 2)))
             memory_write(&machine->memory, data, count.number.i, value_integer(0));
         memory_write(&machine->memory, data, kept, memory_read(&machine->memory, old, kept));
         memory_write(&machine->memory, value_advance(data, count, 1), 1, value_integer(0));
     }
-    sequence_set(machine, use->args[0].value, data, count);
-    return give_first(use, result);
+    sequence_set(machine, cxx->args[0].value, data, count);
+    return give_first(cxx, result);
 }
 
-static bool change(const Use *use, Value *result) {
-    const bool appends = is_member(use, "append,operator+=,push_back");
-    if (!appends && use->count == 3 && type_is_integer(use->args[1].type))
-        return make_room(use, result);
+static bool change(const CxxCall *cxx, Value *result) {
+    const bool appends = is_member(cxx, "append,operator+=,push_back");
+    if (!appends && cxx->count == 3 && type_is_integer(cxx->args[1].type))
+        return make_room(cxx, result);
     g_auto(TextBuilder) builder = text_builder();
     if (appends)
-        string_read(use->machine, use->args[0], &builder);
-    read_operands(use, &builder);
-    string_set(use->machine, use->args[0].value, &builder);
-    return give_first(use, result);
+        string_read(cxx->machine, cxx->args[0], &builder);
+    read_operands(cxx, &builder);
+    string_set(cxx->machine, cxx->args[0].value, &builder);
+    return give_first(cxx, result);
 }
 
-static bool give_string(const Use *use, const TextBuilder *builder, Value *result) {
-    if (!is_class(use->result, STRINGS))
+static bool give_string(const CxxCall *cxx, const TextBuilder *builder, Value *result) {
+    if (!is_class(cxx->result, STRINGS))
         return false;
-    const Value storage = result_storage(use);
-    string_set(use->machine, storage, builder);
-    *result = result_in(use, storage);
+    const Value storage = result_storage(cxx);
+    string_set(cxx->machine, storage, builder);
+    *result = result_in(cxx, storage);
     return true;
 }
 
-static bool concatenate(const Use *use, Value *result) {
+static bool concatenate(const CxxCall *cxx, Value *result) {
     g_auto(TextBuilder) builder = text_builder();
-    for (unsigned i = 0; i < use->count; i++)
-        string_read(use->machine, use->args[i], &builder);
-    return give_string(use, &builder, result);
+    for (unsigned i = 0; i < cxx->count; i++)
+        string_read(cxx->machine, cxx->args[i], &builder);
+    return give_string(cxx, &builder, result);
 }
 
-static bool to_string(const Use *use, Value *result) {
+static bool to_string(const CxxCall *cxx, Value *result) {
     g_auto(TextBuilder) builder = text_builder();
-    string_print_number(use, use->args[0], &builder);
-    return give_string(use, &builder, result);
+    string_print_number(cxx, cxx->args[0], &builder);
+    return give_string(cxx, &builder, result);
 }
 
-static bool stream_contents(const Use *use, Value *result) {
+static bool stream_contents(const CxxCall *cxx, Value *result) {
     g_auto(TextBuilder) builder = text_builder();
-    const Value stream = use->args[0].value;
-    if (use->count > 1)
-        return stream_open_string(use, result);
-    read_counted(use->machine, word_get(use->machine, stream, 0), word_get(use->machine, stream, 1),
+    const Value stream = cxx->args[0].value;
+    if (cxx->count > 1)
+        return stream_open_string(cxx, result);
+    read_counted(cxx->machine, word_get(cxx->machine, stream, 0), word_get(cxx->machine, stream, 1),
                  &builder);
-    return give_string(use, &builder, result);
+    return give_string(cxx, &builder, result);
 }
 
-static bool compare(const Use *use, Value *result) {
-    if (use->count != 2 || (!is_class(use->args[0].type, STRINGS) && !is_class(use->args[1].type, STRINGS)))
-        return give_unknown(use, result);
+static bool compare(const CxxCall *cxx, Value *result) {
+    if (cxx->count != 2 || (!is_class(cxx->args[0].type, STRINGS) && !is_class(cxx->args[1].type, STRINGS)))
+        return give_unknown(cxx, result);
     g_auto(TextBuilder) first = text_builder();
     g_auto(TextBuilder) second = text_builder();
-    string_read(use->machine, use->args[0], &first);
-    string_read(use->machine, use->args[1], &second);
+    string_read(cxx->machine, cxx->args[0], &first);
+    string_read(cxx->machine, cxx->args[1], &second);
     if (libc_length(&first).kind != VALUE_NUMBER || libc_length(&second).kind != VALUE_NUMBER)
-        return give_unknown(use, result);
+        return give_unknown(cxx, result);
     const int order = strcmp(first.bytes->str, second.bytes->str);
-    *result = value_integer(is_member(use, "compare") ? order : (order == 0) == is_member(use, "operator=="));
+    *result = value_integer(is_member(cxx, "compare") ? order : (order == 0) == is_member(cxx, "operator=="));
     return true;
 }
 
@@ -155,8 +155,8 @@ Value string_characters(Machine *machine, Value string) {
     return data.may_be_null ? value_unknown() : data;
 }
 
-static bool characters(const Use *use, Value *result) {
-    *result = string_characters(use->machine, use->args[0].value);
+static bool characters(const CxxCall *cxx, Value *result) {
+    *result = string_characters(cxx->machine, cxx->args[0].value);
     return true;
 }
 

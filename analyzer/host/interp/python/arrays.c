@@ -1,17 +1,17 @@
 // The shapes and the memory of NumPy's arrays. Their elements are never known.
 #include "analyzer/host/interp/python/python.h"
 
-Shape py_shape(Python *python, Value value) {
-    const Object *object = py_object(python, value);
+ArrayShape py_shape(Python *python, Value value) {
+    const PyObject *object = py_object(python, value);
     if (object->sort == SORT_INT ||
         (object->sort == SORT_NUMPY && (object->shape.rank == 0 || object->is_cast)))
-        return (Shape){1, {py_count_of(python, value)}};
+        return (ArrayShape){1, {py_count_of(python, value)}};
     if (!sort_is_sequence(object->sort))
         return unknown_shape;
-    const Items items = py_items(python, value);
+    const PyItems items = py_items(python, value);
     if (items.is_open || items.count > MAX_RANK)
         return unknown_shape;
-    Shape shape = {.rank = (int)items.count};
+    ArrayShape shape = {.rank = (int)items.count};
     for (unsigned i = 0; i < items.count; i++)
         shape.extents[i] = py_count_of(python, items.items[i]);
     return shape;
@@ -23,38 +23,38 @@ static int64_t multiply(int64_t a, int64_t b) {
                                                                                             : product;
 }
 
-int64_t shape_count(Shape shape) {
+int64_t shape_count(ArrayShape shape) {
     int64_t count = shape.rank < 0 ? UNKNOWN_COUNT : 1;
     for (int i = 0; i < shape.rank; i++)
         count = multiply(count, shape.extents[i]);
     return count;
 }
 
-static int64_t item_size(const Object *array) {
+static int64_t item_size(const PyObject *array) {
     return array->dtype ? (int64_t)array->dtype->size : UNKNOWN_COUNT;
 }
 
-int64_t py_byte_count(const Object *array) {
+int64_t py_byte_count(const PyObject *array) {
     const bool is_array = array->sort == SORT_NUMPY || array->sort == SORT_DEVICE_ARRAY;
     return is_array ? multiply(shape_count(array->shape), item_size(array)) : UNKNOWN_COUNT;
 }
 
-Value py_array(Python *python, const Type *dtype, Shape shape) {
-    Object array = {.sort = SORT_NUMPY, .dtype = dtype, .shape = shape};
+Value py_array(Python *python, const Type *dtype, ArrayShape shape) {
+    PyObject array = {.sort = SORT_NUMPY, .dtype = dtype, .shape = shape};
     if (shape.rank == 0)
         return py_intern(python, array, "scalar %p", (const void *)dtype);
     array.address = ++python->array_count * UNBOUNDED;
     return py_token(python, array);
 }
 
-static Value shape_tuple(Python *python, Shape shape) {
+static Value shape_tuple(Python *python, ArrayShape shape) {
     Value extents[MAX_RANK];
     for (int i = 0; i < shape.rank; i++)
         extents[i] = py_count(python, shape.extents[i]);
-    return py_tuple(python, (Items){extents, (unsigned)MAX(shape.rank, 0), shape.rank < 0});
+    return py_tuple(python, (PyItems){extents, (unsigned)MAX(shape.rank, 0), shape.rank < 0});
 }
 
-Value py_array_attribute(Python *python, const Object *array, const char *name) {
+Value py_array_attribute(Python *python, const PyObject *array, const char *name) {
     const struct {
         const char *name;
         int64_t count;
@@ -76,7 +76,7 @@ Value py_array_attribute(Python *python, const Object *array, const char *name) 
     return py_absent();
 }
 
-void py_touch(Python *python, const Object *array, const ApiCall *access) {
+void py_host_access(Python *python, const PyObject *array, const ApiCall *access) {
     const int64_t size = py_byte_count(array);
     if (size == 0 || !g_hash_table_contains(python->lent, py_allocation(array->address)))
         return;
@@ -86,15 +86,15 @@ void py_touch(Python *python, const Object *array, const ApiCall *access) {
          {ROLE_SIZE, py_count_operand(size < 0 ? 1 : size)});
 }
 
-static bool is_index(const Object *key) {
+static bool is_index(const PyObject *key) {
     return key->sort == SORT_INT ||
            (key->sort == SORT_NUMPY && key->shape.rank == 0 && key->dtype && key->dtype->kind == TYPE_INT);
 }
 
 // Applies one part of a subscript to the axis `axis` of `view`. False if it is not an index or a slice.
-static bool narrow(Python *python, Object *view, int *axis, Value key) {
-    const Object *part = py_object(python, key);
-    Shape *shape = &view->shape;
+static bool narrow(Python *python, PyObject *view, int *axis, Value key) {
+    const PyObject *part = py_object(python, key);
+    ArrayShape *shape = &view->shape;
     if (*axis >= shape->rank || (!is_index(part) && part->sort != SORT_SLICE))
         return false;
     const int64_t extent = shape->extents[*axis];
@@ -116,14 +116,14 @@ static bool narrow(Python *python, Object *view, int *axis, Value key) {
     return true;
 }
 
-Value py_array_item(Python *python, const Object *array, Value key, const ApiCall *access) {
-    const Object *subscript = py_object(python, key);
-    const Items parts = subscript->sort == SORT_TUPLE ? subscript->items : (Items){&key, 1, false};
-    Object view = {.sort = SORT_NUMPY,
-                   .dtype = array->dtype,
-                   .shape = array->shape,
-                   .address = array->address,
-                   .mapping = array->mapping};
+Value py_array_item(Python *python, const PyObject *array, Value key, const ApiCall *access) {
+    const PyObject *subscript = py_object(python, key);
+    const PyItems parts = subscript->sort == SORT_TUPLE ? subscript->items : (PyItems){&key, 1, false};
+    PyObject view = {.sort = SORT_NUMPY,
+                     .dtype = array->dtype,
+                     .shape = array->shape,
+                     .address = array->address,
+                     .mapping = array->mapping};
     int axis = 0;
     bool is_understood = !parts.is_open;
     for (unsigned i = 0; i < parts.count && is_understood; i++)
@@ -131,19 +131,19 @@ Value py_array_item(Python *python, const Object *array, Value key, const ApiCal
     if (!is_understood) {
         // A name picks a field. Anything else picks elements, or a single one.
         const bool keeps_dtype = array->dtype && type_is_number(array->dtype);
-        return keeps_dtype ? py_token(python, (Object){.sort = SORT_NUMPY,
-                                                       .dtype = array->dtype,
-                                                       .shape = unknown_shape,
-                                                       .may_be_scalar = true,
-                                                       .mapping = array->mapping})
+        return keeps_dtype ? py_token(python, (PyObject){.sort = SORT_NUMPY,
+                                                         .dtype = array->dtype,
+                                                         .shape = unknown_shape,
+                                                         .may_be_scalar = true,
+                                                         .mapping = array->mapping})
                            : value_unknown();
     }
     if (view.shape.rank == 0 || access == &api_host_write)
-        py_touch(python, &view, access);
+        py_host_access(python, &view, access);
     return view.shape.rank == 0 ? py_array(python, view.dtype, view.shape) : py_token(python, view);
 }
 
-static Shape broadcast(Shape a, Shape b) {
+static ArrayShape broadcast(ArrayShape a, ArrayShape b) {
     if (a.rank < 0 || b.rank < 0)
         return unknown_shape;
     if (a.rank < b.rank)
@@ -156,11 +156,11 @@ static Shape broadcast(Shape a, Shape b) {
     return a;
 }
 
-Value py_array_arithmetic(Python *python, const char *op_name, const Object *left, const Object *right) {
+Value py_array_arithmetic(Python *python, const char *op_name, const PyObject *left, const PyObject *right) {
     static const char *const unclear[] = {"ClassicDiv", "MatMult", "Eq",  "NotEq", "Lt",
                                           "LtE",        "Gt",      "GtE", NULL};
-    py_touch(python, left, &api_host_read);
-    py_touch(python, right, &api_host_read);
+    py_host_access(python, left, &api_host_read);
+    py_host_access(python, right, &api_host_read);
     if (!sort_is_numeric(left->sort) || !sort_is_numeric(right->sort) || g_strv_contains(unclear, op_name))
         return value_unknown();
     const Type *dtype = py_promote(left, right);

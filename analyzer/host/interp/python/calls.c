@@ -3,8 +3,8 @@
 
 enum { MAX_DEPTH = 48 };
 
-static Items finish_items(Python *python, const GArray *values, bool is_open) {
-    return (Items){
+static PyItems finish_items(Python *python, const GArray *values, bool is_open) {
+    return (PyItems){
         .items = values->len > 0 ? arena_copy(python->arena, values->data, values->len, sizeof(Value)) : NULL,
         .count = values->len,
         .is_open = is_open,
@@ -13,7 +13,7 @@ static Items finish_items(Python *python, const GArray *values, bool is_open) {
 
 // False if the dict may hold more.
 static bool gather_named(Python *python, Value dict, GPtrArray *names, GArray *values) {
-    const Items keys = py_items(python, dict);
+    const PyItems keys = py_items(python, dict);
     for (unsigned i = 0; i < keys.count; i++) {
         const char *name = py_chars(python, keys.items[i]);
         const Value value = py_get_item(python, dict, keys.items[i]);
@@ -23,7 +23,7 @@ static bool gather_named(Python *python, Value dict, GPtrArray *names, GArray *v
     return !keys.is_open;
 }
 
-Args py_gather(Python *python, const Call *call, unsigned first) {
+PyArgs py_gather(Python *python, const Call *call, unsigned first) {
     g_autoptr(GArray) positional = g_array_new(FALSE, FALSE, sizeof(Value));
     g_autoptr(GArray) named = g_array_new(FALSE, FALSE, sizeof(Value));
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -39,28 +39,28 @@ Args py_gather(Python *python, const Call *call, unsigned first) {
         } else if (has_more) {
             py_expose(python, call->args[i]);
         } else {
-            const Items given =
-                mark == INTRINSIC_STAR ? py_items(python, call->args[i]) : (Items){&call->args[i], 1, false};
-            const Items items = py_limit_items(python, given, MAX_TUPLE_ITEMS - positional->len);
+            const PyItems given = mark == INTRINSIC_STAR ? py_items(python, call->args[i])
+                                                         : (PyItems){&call->args[i], 1, false};
+            const PyItems items = py_limit_items(python, given, MAX_TUPLE_ITEMS - positional->len);
             g_array_append_vals(positional, items.items, items.count);
             has_more = items.is_open;
         }
     }
-    return (Args){
+    return (PyArgs){
         .positional = finish_items(python, positional, has_more),
         .names = names->len > 0 ? arena_copy(python->arena, names->pdata, names->len, sizeof(char *)) : NULL,
         .named = finish_items(python, named, has_more_named),
     };
 }
 
-static Args with_receiver(Python *python, Value receiver, const Args *args) {
+static PyArgs with_receiver(Python *python, Value receiver, const PyArgs *args) {
     if (py_is_absent(receiver))
         return *args;
     Value *items = ARENA_ARRAY(python->arena, Value, args->positional.count + 1);
     items[0] = receiver;
     for (unsigned i = 0; i < args->positional.count; i++)
         items[i + 1] = args->positional.items[i];
-    Args all = *args;
+    PyArgs all = *args;
     all.positional.items = items;
     all.positional.count++;
     return all;
@@ -68,7 +68,7 @@ static Args with_receiver(Python *python, Value receiver, const Args *args) {
 
 // The scope whose names a function or a class defined here can see, which is never a class's.
 static Value enclosing_scope(Python *python) {
-    const Object *scope = py_object(python, python->scope);
+    const PyObject *scope = py_object(python, python->scope);
     const Value enclosing = scope->sort == SORT_CLASS ? scope->parent : python->scope;
     py_object(python, enclosing)->is_captured = true;
     return enclosing;
@@ -76,7 +76,7 @@ static Value enclosing_scope(Python *python) {
 
 Value py_define_function(Python *python, const Call *parts) {
     const Value function = py_token(
-        python, (Object){
+        python, (PyObject){
                     .sort = SORT_FUNCTION,
                     .definition = parts->expr,
                     .items = {arena_copy(python->arena, parts->args, parts->count, sizeof(Value)),
@@ -89,22 +89,22 @@ Value py_define_function(Python *python, const Call *parts) {
     return function;
 }
 
-Value py_define_class(Python *python, const Function *body, Items bases) {
+Value py_define_class(Python *python, const Function *body, PyItems bases) {
     const Value class = py_new_namespace(
-        python, (Object){.sort = SORT_CLASS, .items = bases, .parent = enclosing_scope(python)});
+        python, (PyObject){.sort = SORT_CLASS, .items = bases, .parent = enclosing_scope(python)});
     py_run_in(python, class, body);
     return class;
 }
 
-const Function *py_body(const Object *function) {
+const Function *py_body(const PyObject *function) {
     return function->definition->call.args[0]->function;
 }
 
-static const char *parameter_name(const Object *function, unsigned part) {
+static const char *parameter_name(const PyObject *function, unsigned part) {
     return intrinsic_literal(function->definition->call.args[part])->string.bytes;
 }
 
-static Value other_keywords(Python *python, const Object *function, const Args *args) {
+static Value other_keywords(Python *python, const PyObject *function, const PyArgs *args) {
     const Value dict = py_dict(python);
     for (unsigned i = 0; i < args->named.count; i++) {
         bool is_taken = false;
@@ -118,15 +118,15 @@ static Value other_keywords(Python *python, const Object *function, const Args *
     return dict;
 }
 
-static void bind_arguments(Python *python, const Object *function, const Args *args, Value scope) {
-    Args rest = *args;
+static void bind_arguments(Python *python, const PyObject *function, const PyArgs *args, Value scope) {
+    PyArgs rest = *args;
     for (unsigned part = 1; part < function->items.count; part++) {
         const Intrinsic mark = intrinsic_called(function->definition->call.args[part]);
         const char *name = parameter_name(function, part);
         Value value = py_arg(&rest, 0, name);
         if (mark == INTRINSIC_STAR) {
             value = py_tuple(python, rest.positional);
-            rest.positional = (Items){0};
+            rest.positional = (PyItems){0};
         } else if (mark == INTRINSIC_DOUBLE_STAR) {
             value = other_keywords(python, function, args);
         } else if (py_is_absent(value)) {
@@ -144,16 +144,16 @@ static bool can_follow(const Python *python, const Function *body) {
     return true;
 }
 
-static Value call_function(Python *python, Value callee, const Args *args) {
-    const Object *function = py_object(python, callee);
+static Value call_function(Python *python, Value callee, const PyArgs *args) {
+    const PyObject *function = py_object(python, callee);
     if (!can_follow(python, py_body(function))) {
         py_expose(python, callee);
         return py_call_unknown(python, args);
     }
-    const Value scope = py_with_slots(python, (Object){.sort = SORT_SCOPE,
-                                                       .parent = function->parent,
-                                                       .owner = function->owner,
-                                                       .receiver = py_first(args)});
+    const Value scope = py_with_slots(python, (PyObject){.sort = SORT_SCOPE,
+                                                         .parent = function->parent,
+                                                         .owner = function->owner,
+                                                         .receiver = py_first(args)});
     bind_arguments(python, function, args, scope);
     const Value result = py_run_in(python, scope, py_body(function));
     if (py_object(python, scope)->is_captured)
@@ -163,8 +163,8 @@ static Value call_function(Python *python, Value callee, const Args *args) {
     return result;
 }
 
-static Value instantiate(Python *python, Value class, const Args *args) {
-    const Value instance = py_new_namespace(python, (Object){.sort = SORT_INSTANCE, .parent = class});
+static Value instantiate(Python *python, Value class, const PyArgs *args) {
+    const Value instance = py_new_namespace(python, (PyObject){.sort = SORT_INSTANCE, .parent = class});
     const Value initializer = py_get_attribute(python, instance, "__init__");
     // Anything else may lead back here without entering a function, where recursion is noticed.
     const bool is_function =
@@ -173,10 +173,10 @@ static Value instantiate(Python *python, Value class, const Args *args) {
     return instance;
 }
 
-Value py_call(Python *python, Value callee, const Args *args) {
-    const Object *object = py_object(python, callee);
+Value py_call(Python *python, Value callee, const PyArgs *args) {
+    const PyObject *object = py_object(python, callee);
     if (object->sort == SORT_FUNCTION || object->sort == SORT_EXTERNAL) {
-        const Args all = with_receiver(python, object->receiver, args);
+        const PyArgs all = with_receiver(python, object->receiver, args);
         return object->sort == SORT_FUNCTION ? call_function(python, callee, &all)
                                              : py_call_library(python, object, &all);
     }

@@ -2,21 +2,21 @@
 // of keys and values in turn. Once either is exposed, only the lasting handles in it are trusted.
 #include "analyzer/host/interp/python/python.h"
 
-static const Items open_items = {.is_open = true};
+static const PyItems open_items = {.is_open = true};
 
-Items py_limit_items(Python *python, Items items, unsigned room) {
+PyItems py_limit_items(Python *python, PyItems items, unsigned room) {
     python->machine->memory.spent_bytes += items.count * sizeof(Value);
     if (items.count <= room)
         return items;
-    py_expose_items(python, (Items){items.items + room, items.count - room, false});
-    return (Items){items.items, room, true};
+    py_expose_items(python, (PyItems){items.items + room, items.count - room, false});
+    return (PyItems){items.items, room, true};
 }
 
-Value py_tuple(Python *python, Items items) {
+Value py_tuple(Python *python, PyItems items) {
     items = py_limit_items(python, items, MAX_TUPLE_ITEMS);
     if (items.count > 0)
         items.items = arena_copy(python->arena, items.items, items.count, sizeof(Value));
-    const Object tuple = {.sort = SORT_TUPLE, .items = items};
+    const PyObject tuple = {.sort = SORT_TUPLE, .items = items};
     g_autoptr(GString) description = g_string_new(items.is_open ? "open" : "");
     bool is_plain = true;
     for (unsigned i = 0; i < items.count; i++) {
@@ -32,8 +32,8 @@ Value py_tuple(Python *python, Items items) {
     return made;
 }
 
-static Value new_empty(Python *python, Sort sort) {
-    const Value made = py_with_slots(python, (Object){.sort = sort});
+static Value new_empty(Python *python, PySort sort) {
+    const Value made = py_with_slots(python, (PyObject){.sort = sort});
     py_set_slot(python, made, 0, value_integer(0));
     return made;
 }
@@ -63,14 +63,14 @@ void py_append(Python *python, Value list, Value item) {
     py_set_slot(python, list, 0, value_integer(length + 1));
 }
 
-static void extend(Python *python, Value list, Items items) {
+static void extend(Python *python, Value list, PyItems items) {
     for (unsigned i = 0; i < items.count; i++)
         py_append(python, list, items.items[i]);
     if (items.is_open)
         py_expose(python, list);
 }
 
-Value py_list(Python *python, Items items) {
+Value py_list(Python *python, PyItems items) {
     const Value list = new_empty(python, SORT_LIST);
     extend(python, list, items);
     return list;
@@ -80,7 +80,7 @@ Value py_dict(Python *python) {
     return new_empty(python, SORT_DICT);
 }
 
-static int64_t range_length(const Python *python, const Object *range) {
+static int64_t range_length(const Python *python, const PyObject *range) {
     int64_t start = 0, stop = 0, step = 0;
     const Value *bounds = range->items.items;
     if (!py_integer(python, bounds[0], &start) || !py_integer(python, bounds[1], &stop) ||
@@ -92,7 +92,7 @@ static int64_t range_length(const Python *python, const Object *range) {
 }
 
 int64_t py_length(Python *python, Value value) {
-    const Object *object = py_object(python, value);
+    const PyObject *object = py_object(python, value);
     const char *chars = py_chars(python, value);
     if (chars) {
         python->machine->memory.spent_bytes += object->text->length;
@@ -109,8 +109,8 @@ int64_t py_length(Python *python, Value value) {
     return used > 0 && object->sort == SORT_DICT ? used / 2 : used;
 }
 
-Items py_items(Python *python, Value value) {
-    const Object *object = py_object(python, value);
+PyItems py_items(Python *python, Value value) {
+    const PyObject *object = py_object(python, value);
     if (object->sort == SORT_TUPLE) {
         memory_count_read(&python->machine->memory, object->items.count * sizeof(Value));
         return object->items;
@@ -131,11 +131,11 @@ Items py_items(Python *python, Value value) {
         else
             items[i] = py_get_item(python, value, py_int(python, i));
     }
-    return (Items){items, (unsigned)length, false};
+    return (PyItems){items, (unsigned)length, false};
 }
 
 Value py_iterate(Python *python, Value value) {
-    const Sort sort = py_sort(python, value);
+    const PySort sort = py_sort(python, value);
     return sort == SORT_RANGE || sort == SORT_NUMPY || sort == SORT_TUPLE
                ? value
                : py_tuple(python, py_items(python, value));
@@ -176,7 +176,7 @@ static bool slice_bound(const Python *python, Value given, int64_t preset, int64
     return true;
 }
 
-bool py_slice_range(const Python *python, const Object *slice, int64_t length, int64_t *start,
+bool py_slice_range(const Python *python, const PyObject *slice, int64_t length, int64_t *start,
                     int64_t *count) {
     const Value *parts = slice->items.items;
     int64_t stop = 0;
@@ -187,12 +187,12 @@ bool py_slice_range(const Python *python, const Object *slice, int64_t length, i
     return true;
 }
 
-static Value take_slice(Python *python, Value sequence, const Object *slice) {
-    const Items items = py_items(python, sequence);
+static Value take_slice(Python *python, Value sequence, const PyObject *slice) {
+    const PyItems items = py_items(python, sequence);
     int64_t start = 0, count = 0;
     if (items.is_open || !py_slice_range(python, slice, items.count, &start, &count))
         return give_up(python, sequence);
-    const Items part = {count > 0 ? items.items + start : NULL, (unsigned)count, false};
+    const PyItems part = {count > 0 ? items.items + start : NULL, (unsigned)count, false};
     return py_sort(python, sequence) == SORT_LIST ? py_list(python, part) : py_tuple(python, part);
 }
 
@@ -207,7 +207,7 @@ static int64_t index_in(Python *python, Value sequence, Value key) {
 
 // What holds of every item.
 static Value any_item(Python *python, Value sequence) {
-    const Items items = py_items(python, sequence);
+    const PyItems items = py_items(python, sequence);
     if (items.is_open || items.count == 0)
         return give_up(python, sequence);
     Value any = items.items[0];
@@ -217,7 +217,7 @@ static Value any_item(Python *python, Value sequence) {
 }
 
 Value py_get_item(Python *python, Value value, Value key) {
-    const Object *object = py_object(python, value);
+    const PyObject *object = py_object(python, value);
     if (object->sort == SORT_DICT)
         return py_lookup(python, value, key);
     if (object->sort == SORT_NUMPY)
@@ -240,10 +240,10 @@ Value py_get_item(Python *python, Value value, Value key) {
 }
 
 void py_set_item(Python *python, Value target, Value key, Value value) {
-    const Object *object = py_object(python, target);
+    const PyObject *object = py_object(python, target);
     int64_t slot = UNKNOWN_COUNT;
     if (object->sort == SORT_NUMPY) {
-        py_touch(python, py_object(python, value), &api_host_read);
+        py_host_access(python, py_object(python, value), &api_host_read);
         py_array_item(python, object, key, &api_host_write);
         return;
     }
@@ -263,34 +263,34 @@ void py_set_item(Python *python, Value target, Value key, Value value) {
     }
 }
 
-static Value list_append(Python *python, const Args *args) {
+static Value list_append(Python *python, const PyArgs *args) {
     py_append(python, py_first(args), py_arg(args, 1, NULL));
     return py_none();
 }
 
-static Value list_extend(Python *python, const Args *args) {
+static Value list_extend(Python *python, const PyArgs *args) {
     extend(python, py_first(args), py_items(python, py_arg(args, 1, NULL)));
     return py_none();
 }
 
-static Items items_of_first(Python *python, const Args *args) {
+static PyItems items_of_first(Python *python, const PyArgs *args) {
     const Value first = py_first(args);
-    return py_is_absent(first) ? (Items){0} : py_items(python, first);
+    return py_is_absent(first) ? (PyItems){0} : py_items(python, first);
 }
 
-static Value make_list(Python *python, const Args *args) {
+static Value make_list(Python *python, const PyArgs *args) {
     return py_list(python, items_of_first(python, args));
 }
 
-static Value make_tuple(Python *python, const Args *args) {
+static Value make_tuple(Python *python, const PyArgs *args) {
     return py_tuple(python, items_of_first(python, args));
 }
 
-static Value dict_update(Python *python, const Args *args) {
+static Value dict_update(Python *python, const PyArgs *args) {
     const Value dict = py_first(args), other = py_arg(args, 1, NULL);
     if (args->named.is_open || (!py_is_absent(other) && py_sort(python, other) != SORT_DICT))
         return py_call_unknown(python, args);
-    const Items keys = py_is_absent(other) ? (Items){0} : py_items(python, other);
+    const PyItems keys = py_is_absent(other) ? (PyItems){0} : py_items(python, other);
     for (unsigned i = 0; i < keys.count; i++)
         py_set_item(python, dict, keys.items[i], py_get_item(python, other, keys.items[i]));
     for (unsigned i = 0; i < args->named.count; i++)
@@ -298,21 +298,21 @@ static Value dict_update(Python *python, const Args *args) {
     return keys.is_open ? give_up(python, dict) : py_none();
 }
 
-static Value make_dict(Python *python, const Args *args) {
+static Value make_dict(Python *python, const PyArgs *args) {
     const Value operands[] = {py_dict(python), py_first(args)};
-    dict_update(python, &(Args){{operands, 2, false}, args->names, args->named});
+    dict_update(python, &(PyArgs){{operands, 2, false}, args->names, args->named});
     return operands[0];
 }
 
-static Value dict_get(Python *python, const Args *args) {
+static Value dict_get(Python *python, const PyArgs *args) {
     const Value found = py_lookup(python, py_first(args), py_arg(args, 1, NULL));
     if (!py_is_absent(found))
         return found;
     return py_is_absent(py_arg(args, 2, NULL)) ? py_none() : py_arg(args, 2, NULL);
 }
 
-static Value dict_values(Python *python, const Args *args) {
-    Items items = items_of_first(python, args);
+static Value dict_values(Python *python, const PyArgs *args) {
+    PyItems items = items_of_first(python, args);
     Value *values = ARENA_ARRAY(python->arena, Value, items.count);
     for (unsigned i = 0; i < items.count; i++)
         values[i] = slot_item(python, py_first(args), 2 * (int64_t)i + 1);
@@ -320,9 +320,9 @@ static Value dict_values(Python *python, const Args *args) {
     return py_tuple(python, items);
 }
 
-static Value zip(Python *python, const Args *args) {
+static Value zip(Python *python, const PyArgs *args) {
     const unsigned width = args->positional.count;
-    Items *columns = ARENA_ARRAY(python->arena, Items, width);
+    PyItems *columns = ARENA_ARRAY(python->arena, PyItems, width);
     unsigned count = width > 0 ? MAX_ITEMS : 0;
     for (unsigned i = 0; i < width; i++) {
         columns[i] = py_items(python, args->positional.items[i]);
@@ -335,35 +335,35 @@ static Value zip(Python *python, const Args *args) {
     for (unsigned i = 0; i < count; i++) {
         for (unsigned j = 0; j < width; j++)
             row[j] = columns[j].items[i];
-        rows[i] = py_tuple(python, (Items){row, width, false});
+        rows[i] = py_tuple(python, (PyItems){row, width, false});
     }
     return args->positional.is_open ? py_call_unknown(python, args)
-                                    : py_tuple(python, (Items){rows, count, false});
+                                    : py_tuple(python, (PyItems){rows, count, false});
 }
 
 static Value zip_two(Python *python, Value first, Value second) {
-    return zip(python, &(Args){.positional = {(Value[]){first, second}, 2, false}});
+    return zip(python, &(PyArgs){.positional = {(Value[]){first, second}, 2, false}});
 }
 
-static Value dict_items(Python *python, const Args *args) {
+static Value dict_items(Python *python, const PyArgs *args) {
     return zip_two(python, py_first(args), dict_values(python, args));
 }
 
-static Value range(Python *python, const Args *args) {
+static Value range(Python *python, const PyArgs *args) {
     const bool has_start = !py_is_absent(py_arg(args, 1, NULL));
     Value *bounds = ARENA_ARRAY(python->arena, Value, 3);
     bounds[0] = has_start ? py_first(args) : py_int(python, 0);
     bounds[1] = py_arg(args, has_start, NULL);
     bounds[2] = py_is_absent(py_arg(args, 2, NULL)) ? py_int(python, 1) : py_arg(args, 2, NULL);
-    return py_token(python, (Object){.sort = SORT_RANGE, .items = {bounds, 3, false}});
+    return py_token(python, (PyObject){.sort = SORT_RANGE, .items = {bounds, 3, false}});
 }
 
-static Value enumerate(Python *python, const Args *args) {
+static Value enumerate(Python *python, const PyArgs *args) {
     const Value sequence = py_iterate(python, py_first(args));
     const Value start = py_is_absent(py_arg(args, 1, "start")) ? py_int(python, 0) : py_arg(args, 1, "start");
     const Value bounds[] = {start,
                             py_binary(python, "Add", start, py_count(python, py_length(python, sequence)))};
-    return zip_two(python, range(python, &(Args){.positional = {bounds, 2, false}}), sequence);
+    return zip_two(python, range(python, &(PyArgs){.positional = {bounds, 2, false}}), sequence);
 }
 
 const PyRow container_rows[] = {

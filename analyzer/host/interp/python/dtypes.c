@@ -23,9 +23,9 @@ static const struct {
     {TYPE_FLOAT, 8, false, " float64 float float_ double ", " d f8 ", " double "},
 };
 
-typedef enum { NAMING_NUMPY, NAMING_STRING, NAMING_OPENCL } Naming;
+typedef enum { NAMING_NUMPY, NAMING_STRING, NAMING_OPENCL } DtypeNaming;
 
-static const Type *find_scalar(const char *name, size_t length, Naming naming) {
+static const Type *find_scalar(const char *name, size_t length, DtypeNaming naming) {
     g_autofree char *word = g_strdup_printf(" %.*s ", (int)length, name);
     for (size_t i = 0; i < G_N_ELEMENTS(scalars); i++) {
         if (!strstr(naming == NAMING_OPENCL ? scalars[i].opencl : scalars[i].numpy, word) &&
@@ -100,7 +100,7 @@ const Type *py_array_type(Python *python, const Type *element, uint64_t count) {
 }
 
 Value py_dtype_value(Python *python, const Type *dtype) {
-    return dtype ? py_intern(python, (Object){.sort = SORT_DTYPE, .dtype = dtype}, "dtype %p",
+    return dtype ? py_intern(python, (PyObject){.sort = SORT_DTYPE, .dtype = dtype}, "dtype %p",
                              (const void *)dtype)
                  : value_unknown();
 }
@@ -111,8 +111,8 @@ static uint64_t round_up(uint64_t size, uint64_t align) {
 
 // A field is `(name, dtype)` or `(name, dtype, shape)`.
 static bool read_field(Python *python, Value description, Field *field) {
-    const Object *tuple = py_object(python, description);
-    const Args parts = {.positional = tuple->items};
+    const PyObject *tuple = py_object(python, description);
+    const PyArgs parts = {.positional = tuple->items};
     const char *name = tuple->sort == SORT_TUPLE ? py_chars(python, py_arg(&parts, 0, NULL)) : NULL;
     const Value inner = py_arg(&parts, 1, NULL), shape = py_arg(&parts, 2, NULL);
     const Type *type = name && py_sort(python, inner) != SORT_LIST ? py_dtype(python, inner) : NULL;
@@ -126,7 +126,7 @@ static bool read_field(Python *python, Value description, Field *field) {
 }
 
 static const Type *structured(Python *python, Value list, bool is_aligned) {
-    const Items items = py_items(python, list);
+    const PyItems items = py_items(python, list);
     Field *fields = ARENA_ARRAY(python->machine->arena, Field, items.count);
     Type type = {.kind = TYPE_RECORD, .align = 1, .spelling = "structured dtype"};
     for (unsigned i = 0; i < items.count; i++) {
@@ -145,7 +145,7 @@ static const Type *structured(Python *python, Value list, bool is_aligned) {
 }
 
 const Type *py_dtype(Python *python, Value value) {
-    const Object *object = py_exactly(python, value);
+    const PyObject *object = py_exactly(python, value);
     const char *name = py_chars(python, value);
     if (name) {
         name += *name && strchr("<=|", *name);
@@ -163,7 +163,7 @@ const Type *py_dtype(Python *python, Value value) {
     return object->sort == SORT_DTYPE ? object->dtype : NULL;
 }
 
-Value py_make_dtype(Python *python, const Args *args) {
+Value py_make_dtype(Python *python, const PyArgs *args) {
     const Value description = py_arg(args, 0, "dtype"), align = py_arg(args, 1, "align");
     const Truth is_aligned = py_is_absent(align) ? TRUTH_FALSE : py_truth(python, align);
     if (py_sort(python, description) != SORT_LIST)
@@ -186,18 +186,18 @@ static const Type *common_type(const Type *a, const Type *b) {
     return a->size < sizeof(int64_t) ? type_int(2 * a->size, true) : type_float(sizeof(double));
 }
 
-static bool is_array(const Object *object) {
+static bool is_array(const PyObject *object) {
     return object->sort == SORT_NUMPY && object->shape.rank != 0 && !object->may_be_scalar;
 }
 
-static bool fits(const Object *number, const Type *type) {
+static bool fits(const PyObject *number, const Type *type) {
     enum { WIDEST_SHIFT = 62 };
     const int64_t limit = (int64_t)1 << MIN(8 * type->size - type->is_signed, WIDEST_SHIFT);
     return number->has_number && number->integer < limit && number->integer >= (type->is_signed ? -limit : 0);
 }
 
 // NumPy 2 ignores the width of a plain number. NumPy 1 did so only beside an array, and if the value fitted.
-static const Type *with_plain_number(const Object *typed, const Object *plain) {
+static const Type *with_plain_number(const PyObject *typed, const PyObject *plain) {
     const Type *type = typed->dtype;
     if (plain->sort == SORT_FLOAT && type->kind != TYPE_FLOAT)
         return type_float(sizeof(double));
@@ -208,7 +208,7 @@ static const Type *with_plain_number(const Object *typed, const Object *plain) {
     return is_array(typed) && (type->kind == TYPE_FLOAT || fits(plain, type)) ? type : NULL;
 }
 
-const Type *py_promote(const Object *left, const Object *right) {
+const Type *py_promote(const PyObject *left, const PyObject *right) {
     if (left->sort != SORT_NUMPY || (is_array(right) && !is_array(left)))
         return right->sort == SORT_NUMPY ? py_promote(right, left) : NULL;
     if (!left->dtype || !type_is_number(left->dtype))

@@ -16,7 +16,7 @@ Operand py_number_operand(const Python *python, Value value, int64_t preset) {
 }
 
 Operand py_memory_operand(const Python *python, Value value) {
-    const Object *array = py_exactly(python, value);
+    const PyObject *array = py_exactly(python, value);
     if (!py_is_given(value))
         return (Operand){.kind = OPERAND_NULL};
     if (array->sort != SORT_NUMPY)
@@ -29,13 +29,13 @@ Operand py_memory_operand(const Python *python, Value value) {
                                 .type = array->dtype}};
 }
 
-static void fill_operands(const ApiCall *row, const Given *given, Operand *operands) {
+static void fill_operands(const ApiCall *row, const RoleOperand *given, Operand *operands) {
     for (; given->role != ROLE_END; given++)
         if (api_position(row, given->role) >= 0)
             operands[api_position(row, given->role)] = given->operand;
 }
 
-static Value send(Python *python, const ApiCall *row, Sort makes, const Operand *operands) {
+static Value send(Python *python, const ApiCall *row, PySort makes, const Operand *operands) {
     Machine *machine = python->machine;
     if (!machine->memory.state)
         return value_unknown();
@@ -53,17 +53,17 @@ static Value send(Python *python, const ApiCall *row, Sort makes, const Operand 
         return py_none();
     g_hash_table_insert(
         python->handles, GSIZE_TO_POINTER(made),
-        arena_copy(python->arena, &(Object){.sort = makes, .size = UNKNOWN_COUNT}, 1, sizeof(Object)));
+        arena_copy(python->arena, &(PyObject){.sort = makes, .size = UNKNOWN_COUNT}, 1, sizeof(PyObject)));
     return value_handle(made);
 }
 
-Value py_emit(Python *python, const ApiCall *row, Sort makes, const Given *given) {
+Value py_emit(Python *python, const ApiCall *row, PySort makes, const RoleOperand *given) {
     Operand operands[API_MAX_PARAMS] = {0};
     fill_operands(row, given, operands);
     return send(python, row, makes, operands);
 }
 
-static void fill_wait_list(Python *python, const ApiCall *row, Items events, Operand *operands) {
+static void fill_wait_list(Python *python, const ApiCall *row, PyItems events, Operand *operands) {
     Operand *items = ARENA_ARRAY(python->arena, Operand, events.count);
     for (unsigned i = 0; i < events.count; i++)
         items[i] = py_handle_operand(events.items[i]);
@@ -72,33 +72,34 @@ static void fill_wait_list(Python *python, const ApiCall *row, Items events, Ope
     if (events.is_open)
         py_expose_items(python, events);
     else
-        fill_operands(
-            row,
-            (const Given[]){{ROLE_WAIT_COUNT, py_count_operand(events.count)}, {ROLE_WAIT_LIST, list}, {0}},
-            operands);
+        fill_operands(row,
+                      (const RoleOperand[]){
+                          {ROLE_WAIT_COUNT, py_count_operand(events.count)}, {ROLE_WAIT_LIST, list}, {0}},
+                      operands);
 }
 
-Value py_enqueue(Python *python, const char *function, Value queue, Value wait_for, const Given *given) {
+Value py_enqueue(Python *python, const char *function, Value queue, Value wait_for,
+                 const RoleOperand *given) {
     const ApiCall *row = api_find(function);
     Operand operands[API_MAX_PARAMS] = {0};
     fill_operands(row, given, operands);
     fill_operands(row,
-                  (const Given[]){{ROLE_QUEUE, py_handle_operand(queue)},
-                                  {ROLE_EVENT_OUT, {.kind = OPERAND_MEMORY}},
-                                  {0}},
+                  (const RoleOperand[]){{ROLE_QUEUE, py_handle_operand(queue)},
+                                        {ROLE_EVENT_OUT, {.kind = OPERAND_MEMORY}},
+                                        {0}},
                   operands);
-    fill_wait_list(python, row, py_is_given(wait_for) ? py_items(python, wait_for) : (Items){0}, operands);
+    fill_wait_list(python, row, py_is_given(wait_for) ? py_items(python, wait_for) : (PyItems){0}, operands);
     return send(python, row, SORT_EVENT, operands);
 }
 
-void py_wait(Python *python, Items events) {
+void py_wait(Python *python, PyItems events) {
     const ApiCall *row = api_find("clWaitForEvents");
     Operand operands[API_MAX_PARAMS] = {0};
     fill_wait_list(python, row, events, operands);
     send(python, row, SORT_NONE, operands);
 }
 
-Value py_unmap(Python *python, Object *mapping, Value queue, Value wait_for) {
+Value py_unmap(Python *python, PyObject *mapping, Value queue, Value wait_for) {
     if (!mapping->is_mapped)
         return value_unknown();
     mapping->is_mapped = false;
@@ -112,7 +113,7 @@ static void mark(Python *python, Value root, GHashTable *reached) {
     g_array_append_val(pending, root);
     for (unsigned i = 0; i < pending->len; i++) {
         const Value value = g_array_index(pending, Value, i);
-        Object *object = py_object(python, value);
+        PyObject *object = py_object(python, value);
         if (!g_hash_table_add(reached, object))
             continue;
         if (object->mapping)
@@ -136,12 +137,12 @@ void py_collect(Python *python) {
         mark(python, g_array_index(python->scopes, Value, i), reached);
     for (unsigned i = python->watched->len; i-- > 0;) {
         const Value value = g_array_index(python->watched, Value, i);
-        Object *object = py_object(python, value);
+        PyObject *object = py_object(python, value);
         if (g_hash_table_contains(reached, object))
             continue;
         g_array_remove_index(python->watched, i);
         if (object->sort == SORT_EVENT) {
-            py_wait(python, (Items){&value, 1, false});
+            py_wait(python, (PyItems){&value, 1, false});
         } else {
             py_unmap(python, object, object->queue, py_none());
             g_hash_table_remove(python->lent, py_allocation(object->address));

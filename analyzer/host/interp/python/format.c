@@ -22,7 +22,7 @@ static char *shortest(double real) {
 }
 
 static char *format_number(const Python *python, Value value, const char *specification) {
-    const Object *number = py_exactly(python, value);
+    const PyObject *number = py_exactly(python, value);
     int64_t integer = 0;
     const bool is_whole = py_integer(python, value, &integer);
     if (!number->has_number)
@@ -41,10 +41,10 @@ static char *format_number(const Python *python, Value value, const char *specif
 }
 
 void py_append_formatted(Python *python, Value value, const char *specification, TextBuilder *builder) {
-    const Object *object = py_exactly(python, value);
+    const PyObject *object = py_exactly(python, value);
     g_autofree char *number = specification ? format_number(python, value, specification) : NULL;
     const bool is_plain = specification && (!*specification || g_str_equal(specification, "s"));
-    py_touch(python, object, &api_host_read);
+    py_host_access(python, object, &api_host_read);
     if (number)
         append_here(python, number, builder);
     else if (is_plain && (object->sort == SORT_STR || object->sort == SORT_PATH))
@@ -55,95 +55,98 @@ void py_append_formatted(Python *python, Value value, const char *specification,
 
 typedef struct {
     Python *python;
-    Args args;
+    PyArgs args;
     Value mapping;
     unsigned next; // The position of the argument that an unnamed field takes.
     TextBuilder builder;
-} Filling;
+} Formatter;
 
 // Copies `format`, but has `fill` replace each match of `pattern`. A match that is a doubled character, as
 // `%%` is, stands for that character.
-static Value fill_in(Filling filling, const Text *format, const char *pattern,
-                     void (*fill)(Filling *, const GMatchInfo *)) {
+static Value fill_in(Formatter formatter, const Text *format, const char *pattern,
+                     void (*fill)(Formatter *, const GMatchInfo *)) {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    filling.builder = text_builder();
-    filling.python->machine->memory.steps += STEPS_PER_PATTERN;
+    formatter.builder = text_builder();
+    formatter.python->machine->memory.steps += STEPS_PER_PATTERN;
     int copied = 0;
     g_regex_match_full(regex, format->bytes, (gssize)format->length, 0, 0, &match, NULL);
-    for (; g_match_info_matches(match) && machine_step(filling.python->machine);
+    for (; g_match_info_matches(match) && machine_step(formatter.python->machine);
          g_match_info_next(match, NULL)) {
         int begin = 0, end = 0;
         g_match_info_fetch_pos(match, 0, &begin, &end);
         const bool is_doubled = end - begin == 2 && format->bytes[begin] == format->bytes[begin + 1];
-        text_append(&filling.builder, format, (size_t)copied, (size_t)(begin + is_doubled - copied));
+        text_append(&formatter.builder, format, (size_t)copied, (size_t)(begin + is_doubled - copied));
         if (!is_doubled)
-            fill(&filling, match);
+            fill(&formatter, match);
         copied = end;
     }
-    text_append(&filling.builder, format, (size_t)copied, format->length - (size_t)copied);
-    const Value result = py_built(filling.python, &filling.builder);
-    text_builder_clear(&filling.builder);
+    text_append(&formatter.builder, format, (size_t)copied, format->length - (size_t)copied);
+    const Value result = py_built(formatter.python, &formatter.builder);
+    text_builder_clear(&formatter.builder);
     return result;
 }
 
 // Empty if the group took no part in the match.
-static const char *group(const Filling *filling, const GMatchInfo *match, int number) {
+static const char *group(const Formatter *formatter, const GMatchInfo *match, int number) {
     char *text = g_match_info_fetch(match, number);
-    return text ? arena_own(filling->python->arena, text, g_free) : "";
+    return text ? arena_own(formatter->python->arena, text, g_free) : "";
 }
 
-static Value named_value(Filling *filling, const char *name) {
-    const Value keyword = py_keyword(&filling->args, name);
-    return py_is_absent(keyword) ? py_lookup(filling->python, filling->mapping, py_str(filling->python, name))
-                                 : keyword;
+static Value named_value(Formatter *formatter, const char *name) {
+    const Value keyword = py_keyword(&formatter->args, name);
+    return py_is_absent(keyword)
+               ? py_lookup(formatter->python, formatter->mapping, py_str(formatter->python, name))
+               : keyword;
 }
 
-static void fill_percent(Filling *filling, const GMatchInfo *match) {
-    const char *name = group(filling, match, 1);
-    const char *specification = group(filling, match, 2);
-    const Value value = *name ? named_value(filling, name) : py_arg(&filling->args, filling->next++, NULL);
+static void fill_percent(Formatter *formatter, const GMatchInfo *match) {
+    const char *name = group(formatter, match, 1);
+    const char *specification = group(formatter, match, 2);
+    const Value value =
+        *name ? named_value(formatter, name) : py_arg(&formatter->args, formatter->next++, NULL);
     if (strchr(specification, '*'))
-        filling->args = (Args){0};
+        formatter->args = (PyArgs){0};
     if (g_str_equal(specification, "i") || g_str_equal(specification, "u"))
         specification = "d";
-    py_append_formatted(filling->python, value, g_str_equal(specification, "s") ? "" : specification,
-                        &filling->builder);
+    py_append_formatted(formatter->python, value, g_str_equal(specification, "s") ? "" : specification,
+                        &formatter->builder);
 }
 
 Value py_percent(Python *python, const Text *format, Value operand) {
-    const Object *object = py_object(python, operand);
-    Filling filling = {.python = python, .mapping = operand};
+    const PyObject *object = py_object(python, operand);
+    Formatter formatter = {.python = python, .mapping = operand};
     // A hole may hide a field, and so shift all that follow.
     if (text_is_complete(format))
-        filling.args.positional = object->sort == SORT_TUPLE ? object->items : (Items){&operand, 1, false};
-    return fill_in(filling, format, "%(?:\\(([^)]*)\\))?([-#0 +*.\\d]*[hlL]?.)", fill_percent);
+        formatter.args.positional =
+            object->sort == SORT_TUPLE ? object->items : (PyItems){&operand, 1, false};
+    return fill_in(formatter, format, "%(?:\\(([^)]*)\\))?([-#0 +*.\\d]*[hlL]?.)", fill_percent);
 }
 
-static void fill_braces(Filling *filling, const GMatchInfo *match) {
-    const char *name = group(filling, match, 1);
-    const char *rest = group(filling, match, 2);
-    Value value = py_keyword(&filling->args, name);
+static void fill_braces(Formatter *formatter, const GMatchInfo *match) {
+    const char *name = group(formatter, match, 1);
+    const char *rest = group(formatter, match, 2);
+    Value value = py_keyword(&formatter->args, name);
     if (!*name || g_ascii_isdigit(*name))
-        value = py_arg(&filling->args, *name ? (unsigned)strtoul(name, NULL, 10) : filling->next++, NULL);
+        value = py_arg(&formatter->args, *name ? (unsigned)strtoul(name, NULL, 10) : formatter->next++, NULL);
     if (strchr(rest, '{'))
-        filling->args = (Args){0};
-    py_append_formatted(filling->python, value, *rest == ':' ? rest + 1 : rest, &filling->builder);
+        formatter->args = (PyArgs){0};
+    py_append_formatted(formatter->python, value, *rest == ':' ? rest + 1 : rest, &formatter->builder);
 }
 
-Value py_str_format(Python *python, const Args *args) {
-    const Filling filling = {.python = python, .args = py_args_after(args, 1)};
-    return fill_in(filling, py_text(python, py_first(args)),
+Value py_str_format(Python *python, const PyArgs *args) {
+    const Formatter formatter = {.python = python, .args = py_args_after(args, 1)};
+    return fill_in(formatter, py_text(python, py_first(args)),
                    "\\{\\{|\\}\\}|\\{(\\w*)((?:[^{}]|\\{[^{}]*\\})*)\\}", fill_braces);
 }
 
-static void fill_dollar(Filling *filling, const GMatchInfo *match) {
-    py_append_formatted(filling->python, named_value(filling, group(filling, match, 1)), "",
-                        &filling->builder);
+static void fill_dollar(Formatter *formatter, const GMatchInfo *match) {
+    py_append_formatted(formatter->python, named_value(formatter, group(formatter, match, 1)), "",
+                        &formatter->builder);
 }
 
-Value py_substitute(Python *python, const Args *args) {
-    const Filling filling = {.python = python, .args = *args, .mapping = py_arg(args, 1, NULL)};
-    return fill_in(filling, py_text(python, py_first(args)), "\\$\\$|\\$(?|(\\w+)|\\{(\\w+)\\})",
+Value py_substitute(Python *python, const PyArgs *args) {
+    const Formatter formatter = {.python = python, .args = *args, .mapping = py_arg(args, 1, NULL)};
+    return fill_in(formatter, py_text(python, py_first(args)), "\\$\\$|\\$(?|(\\w+)|\\{(\\w+)\\})",
                    fill_dollar);
 }

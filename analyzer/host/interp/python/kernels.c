@@ -6,7 +6,7 @@ Value py_new_kernel(Python *python, Value program, const Text *name) {
     const Value kernel = EMIT(python, api_find("clCreateKernel"), SORT_KERNEL,
                               {ROLE_PARENT, py_handle_operand(program)}, {ROLE_NAME, operand_of_text(name)});
     if (kernel.kind == VALUE_HANDLE)
-        py_object(python, kernel)->declarations = py_list(python, (Items){(Value[]){py_none()}, 1, false});
+        py_object(python, kernel)->declarations = py_list(python, (PyItems){(Value[]){py_none()}, 1, false});
     return kernel;
 }
 
@@ -20,11 +20,11 @@ static Value declared_dtypes(Python *python, Value kernel) {
 typedef struct {
     int64_t size;
     Operand value;
-} Argument;
+} PackedArg;
 
-static const Argument unknown_argument = {.size = UNKNOWN_COUNT};
+static const PackedArg unknown_argument = {.size = UNKNOWN_COUNT};
 
-static Argument by_value(Python *python, const Type *type, const Object *source) {
+static PackedArg by_value(Python *python, const Type *type, const PyObject *source) {
     HostMemory memory = {.type = type, .available = type->size};
     if (source->has_number && type_is_number(type)) {
         uint8_t *bytes = ARENA_ARRAY(python->arena, uint8_t, sizeof(Scalar));
@@ -33,15 +33,15 @@ static Argument by_value(Python *python, const Type *type, const Object *source)
                      bytes);
         memory.bytes = bytes;
     }
-    return (Argument){(int64_t)type->size, {.kind = OPERAND_MEMORY, .memory = memory}};
+    return (PackedArg){(int64_t)type->size, {.kind = OPERAND_MEMORY, .memory = memory}};
 }
 
-static Argument by_handle(Value value, ObjectKind kind) {
-    return (Argument){sizeof(void *),
-                      {.kind = OPERAND_MEMORY, .memory = {.holds = kind, .handle = value.handle}}};
+static PackedArg by_handle(Value value, ObjectKind kind) {
+    return (PackedArg){sizeof(void *),
+                       {.kind = OPERAND_MEMORY, .memory = {.holds = kind, .handle = value.handle}}};
 }
 
-static Argument of_array(Python *python, const Object *array) {
+static PackedArg of_array(Python *python, const PyObject *array) {
     const int64_t count = array->is_cast ? 1 : shape_count(array->shape);
     if (!array->dtype || count <= 0)
         return unknown_argument;
@@ -50,7 +50,7 @@ static Argument of_array(Python *python, const Object *array) {
 }
 
 // What `Kernel.set_arg` makes of a value.
-static Argument undeclared(Python *python, Value value) {
+static PackedArg undeclared(Python *python, Value value) {
     static const char *const refused[SORT_COUNT] = {
         [SORT_BOOL] = "a plain Python bool",
         [SORT_INT] = "a plain Python int",
@@ -59,20 +59,21 @@ static Argument undeclared(Python *python, Value value) {
         [SORT_LIST] = "a Python list",
         [SORT_DEVICE_ARRAY] = "a pyopencl.array.Array rather than its .data",
     };
-    const Object *object = value.kind == VALUE_HANDLE ? py_object(python, value) : py_exactly(python, value);
+    const PyObject *object =
+        value.kind == VALUE_HANDLE ? py_object(python, value) : py_exactly(python, value);
     if (refused[object->sort])
-        return (Argument){UNKNOWN_COUNT,
-                          {.kind = OPERAND_MEMORY, .memory.unpassable = refused[object->sort]}};
+        return (PackedArg){UNKNOWN_COUNT,
+                           {.kind = OPERAND_MEMORY, .memory.unpassable = refused[object->sort]}};
     if (object->sort == SORT_BUFFER || object->sort == SORT_IMAGE || object->sort == SORT_SAMPLER)
         return by_handle(value, object->sort == SORT_SAMPLER ? OBJECT_SAMPLER : OBJECT_MEM);
     if (object->sort == SORT_NONE) // It points to a null buffer.
-        return (Argument){sizeof(void *), {.kind = OPERAND_MEMORY, .memory.holds = OBJECT_MEM}};
+        return (PackedArg){sizeof(void *), {.kind = OPERAND_MEMORY, .memory.holds = OBJECT_MEM}};
     if (object->sort == SORT_LOCAL_MEMORY)
-        return (Argument){object->size, {.kind = OPERAND_NULL}};
+        return (PackedArg){object->size, {.kind = OPERAND_NULL}};
     return object->sort == SORT_NUMPY ? of_array(python, object) : unknown_argument;
 }
 
-static Argument declared(Python *python, Value value, Value declaration) {
+static PackedArg declared(Python *python, Value value, Value declaration) {
     const Type *dtype = py_dtype(python, declaration);
     if (value_is_zero(declaration) || value.kind == VALUE_HANDLE ||
         py_sort(python, value) == SORT_LOCAL_MEMORY)
@@ -86,7 +87,7 @@ static Argument declared(Python *python, Value value, Value declaration) {
                                  : undeclared(python, value);
 }
 
-static void set_argument(Python *python, Value kernel, int64_t index, Argument argument) {
+static void set_argument(Python *python, Value kernel, int64_t index, PackedArg argument) {
     EMIT(python, api_find("clSetKernelArg"), SORT_NONE, {ROLE_SUBJECT, py_handle_operand(kernel)},
          {ROLE_INDEX, py_count_operand(index)}, {ROLE_SIZE, py_count_operand(argument.size)},
          {ROLE_VALUE, argument.value});
@@ -97,9 +98,9 @@ static void count_arguments(Python *python, Value kernel, unsigned count) {
          {ROLE_INDEX, py_count_operand(count)});
 }
 
-static void set_all(Python *python, Value kernel, Items values) {
+static void set_all(Python *python, Value kernel, PyItems values) {
     const Value dtypes = declared_dtypes(python, kernel);
-    const Object *list = py_exactly(python, dtypes);
+    const PyObject *list = py_exactly(python, dtypes);
     const bool is_declared = list->sort == SORT_TUPLE && list->items.count == values.count;
     if (values.is_open)
         py_expose(python, kernel);
@@ -112,20 +113,20 @@ static void set_all(Python *python, Value kernel, Items values) {
     }
 }
 
-Value py_set_arg(Python *python, const Args *args) {
+Value py_set_arg(Python *python, const PyArgs *args) {
     set_argument(python, py_first(args), py_count_of(python, py_arg(args, 1, NULL)),
                  undeclared(python, py_arg(args, 2, NULL)));
     return py_none();
 }
 
-Value py_set_args(Python *python, const Args *args) {
+Value py_set_args(Python *python, const PyArgs *args) {
     set_all(python, py_first(args), py_args_after(args, 1).positional);
     return py_none();
 }
 
-Value py_set_arg_dtypes(Python *python, const Args *args) {
+Value py_set_arg_dtypes(Python *python, const PyArgs *args) {
     const Value kernel = py_first(args);
-    const Items dtypes = py_items(python, py_arg(args, 1, "arg_types"));
+    const PyItems dtypes = py_items(python, py_arg(args, 1, "arg_types"));
     // What is not a dtype may stand for two arguments.
     bool is_clear = !dtypes.is_open;
     for (unsigned i = 0; i < dtypes.count; i++)
@@ -137,12 +138,12 @@ Value py_set_arg_dtypes(Python *python, const Args *args) {
     return py_none();
 }
 
-static Shape launch_shape(Python *python, Value value) {
-    const Sort sort = py_exactly(python, value)->sort;
+static ArrayShape launch_shape(Python *python, Value value) {
+    const PySort sort = py_exactly(python, value)->sort;
     return py_shape(python, sort_is_sequence(sort) ? value : value_unknown());
 }
 
-static Operand size_list(Python *python, Value given, Shape shape, int dimensions) {
+static Operand size_list(Python *python, Value given, ArrayShape shape, int dimensions) {
     if (!py_is_given(given))
         return (Operand){.kind = OPERAND_NULL};
     if (dimensions < 0 || shape.rank < 0 || shape.rank > dimensions)
@@ -154,22 +155,22 @@ static Operand size_list(Python *python, Value given, Shape shape, int dimension
 }
 
 // With `g_times_l`, the global size counts groups, and the shorter of the two is filled up with ones.
-static void multiply_by_groups(Shape *global, Shape *local) {
+static void multiply_by_groups(ArrayShape *global, ArrayShape *local) {
     const int rank = global->rank < 0 || local->rank < 0 ? UNKNOWN_COUNT : MAX(global->rank, local->rank);
     for (int i = 0; i < rank; i++) {
         local->extents[i] = i < local->rank ? local->extents[i] : 1;
         global->extents[i] =
-            shape_count((Shape){2, {i < global->rank ? global->extents[i] : 1, local->extents[i]}});
+            shape_count((ArrayShape){2, {i < global->rank ? global->extents[i] : 1, local->extents[i]}});
     }
     global->rank = local->rank = rank;
 }
 
 typedef struct {
     Value queue, kernel, global, local, offset, wait_for, counts_groups, may_be_empty;
-} Request;
+} PyLaunch;
 
-static Value launch(Python *python, Request request) {
-    Shape global = launch_shape(python, request.global), local = launch_shape(python, request.local);
+static Value launch(Python *python, PyLaunch request) {
+    ArrayShape global = launch_shape(python, request.global), local = launch_shape(python, request.local);
     const Truth counts_groups = py_is_absent(request.counts_groups) || !py_is_given(request.local)
                                     ? TRUTH_FALSE
                                     : py_truth(python, request.counts_groups);
@@ -188,13 +189,13 @@ static Value launch(Python *python, Request request) {
                    {ROLE_LOCAL_SIZE, size_list(python, request.local, local, dimensions)});
 }
 
-Value py_call_kernel(Python *python, const Args *args) {
+Value py_call_kernel(Python *python, const PyArgs *args) {
     // Before 2011, the local size was a keyword that followed the arguments.
     const bool is_old =
         !args->named.is_open && !py_is_absent(py_keyword(args, "local_size")) && args->positional.count > 3;
     set_all(python, py_first(args), py_args_after(args, is_old ? 3 : 4).positional);
     return launch(python,
-                  (Request){
+                  (PyLaunch){
                       .kernel = py_first(args),
                       .queue = py_arg(args, 1, "queue"),
                       .global = py_arg(args, 2, "global_size"),
@@ -206,10 +207,10 @@ Value py_call_kernel(Python *python, const Args *args) {
                   });
 }
 
-bool py_looks_like_launch(const Python *python, const Args *args) {
-    const Sort queue = py_sort(python, py_arg(args, 1, NULL));
-    const Sort global = py_sort(python, py_arg(args, 2, NULL));
-    const Sort local = py_sort(python, py_arg(args, 3, NULL));
+bool py_looks_like_launch(const Python *python, const PyArgs *args) {
+    const PySort queue = py_sort(python, py_arg(args, 1, NULL));
+    const PySort global = py_sort(python, py_arg(args, 2, NULL));
+    const PySort local = py_sort(python, py_arg(args, 3, NULL));
     if (queue == SORT_QUEUE && local == SORT_NONE)
         return global == SORT_TUPLE || global == SORT_EXTERNAL || global == SORT_UNKNOWN;
     return (queue == SORT_QUEUE || queue == SORT_EXTERNAL || queue == SORT_UNKNOWN) && global == SORT_TUPLE &&
@@ -232,16 +233,16 @@ static Value lost_program(const Python *python, const char *name) {
     return found;
 }
 
-Value py_launch_by_name(Python *python, const char *name, const Args *args) {
+Value py_launch_by_name(Python *python, const char *name, const PyArgs *args) {
     const Value kernel =
         py_new_kernel(python, lost_program(python, name), py_object(python, py_str(python, name))->text);
-    const Args rest = py_args_after(args, 1);
+    const PyArgs rest = py_args_after(args, 1);
     py_expose(python, kernel); // It may be one that was kept under its name, with dtypes declared.
     return py_call(python, kernel, &rest);
 }
 
-Value py_enqueue_kernel(Python *python, const Args *args) {
-    return launch(python, (Request){
+Value py_enqueue_kernel(Python *python, const PyArgs *args) {
+    return launch(python, (PyLaunch){
                               .queue = py_arg(args, 0, "queue"),
                               .kernel = py_arg(args, 1, "kernel"),
                               .global = py_arg(args, 2, "global_work_size"),

@@ -56,23 +56,23 @@ Value py_builtin(Python *python, const char *name) {
     return py_library_member(python, "builtins", name);
 }
 
-Value py_call_unknown(Python *python, const Args *args) {
+Value py_call_unknown(Python *python, const PyArgs *args) {
     py_expose_items(python, args->positional);
     py_expose_items(python, args->named);
-    py_forget_changeable(python);
+    py_havoc_changeable(python);
     return value_unknown();
 }
 
-static void read_items(Python *python, Items items) {
+static void read_items(Python *python, PyItems items) {
     for (unsigned i = 0; i < items.count; i++) {
-        const Object *object = py_object(python, items.items[i]);
-        py_touch(python, object, &api_host_read);
+        const PyObject *object = py_object(python, items.items[i]);
+        py_host_access(python, object, &api_host_read);
         if (object->sort == SORT_DEVICE_ARRAY || object->sort == SORT_FUNCTION)
             py_expose(python, items.items[i]);
     }
 }
 
-Value py_call_reader(Python *python, const Args *args) {
+Value py_call_reader(Python *python, const PyArgs *args) {
     read_items(python, args->positional);
     read_items(python, args->named);
     return value_unknown();
@@ -86,7 +86,7 @@ static bool is_method_name(const char *name) {
     return false;
 }
 
-Value py_call_library(Python *python, const Object *callee, const Args *args) {
+Value py_call_library(Python *python, const PyObject *callee, const PyArgs *args) {
     if (py_is_absent(callee->receiver) && is_method_name(callee->name))
         return py_call_unknown(python, args);
     const char *prefix =
@@ -99,24 +99,24 @@ Value py_call_library(Python *python, const Object *callee, const Args *args) {
         return py_launch_by_name(python, callee->name, args);
     const Type *vector = py_vector_made_by(python, name);
     if (vector)
-        return py_array(python, vector, (Shape){0});
+        return py_array(python, vector, (ArrayShape){0});
     for (size_t i = 0; i < G_N_ELEMENTS(reading_prefixes); i++)
         if (g_str_has_prefix(name, reading_prefixes[i]))
             return py_call_reader(python, args);
     return py_call_unknown(python, args);
 }
 
-Value py_call_harmless(Python *python G_GNUC_UNUSED, const Args *args G_GNUC_UNUSED) {
+Value py_call_no_effect(Python *python G_GNUC_UNUSED, const PyArgs *args G_GNUC_UNUSED) {
     return value_unknown();
 }
 
-static Value length(Python *python, const Args *args) {
+static Value length(Python *python, const PyArgs *args) {
     return py_count(python, py_length(python, py_first(args)));
 }
 
 // The number that an argument surely is, or NaN.
-static double real_of(Python *python, const Args *args) {
-    const Object *number = py_exactly(python, py_first(args));
+static double real_of(Python *python, const PyArgs *args) {
+    const PyObject *number = py_exactly(python, py_first(args));
     py_call_reader(python, args);
     return number->has_number ? number->real : NAN;
 }
@@ -129,32 +129,32 @@ static Value real_or_some(Python *python, double real) {
     return isfinite(real) ? py_float(python, real) : py_some(python, SORT_FLOAT);
 }
 
-static Value to_int(Python *python, const Args *args) {
+static Value to_int(Python *python, const PyArgs *args) {
     return whole(python, real_of(python, args));
 }
 
-static Value to_float(Python *python, const Args *args) {
+static Value to_float(Python *python, const PyArgs *args) {
     return real_or_some(python, real_of(python, args));
 }
 
-static Value to_bool(Python *python, const Args *args) {
+static Value to_bool(Python *python, const PyArgs *args) {
     return py_bool(python, py_truth(python, py_first(args)));
 }
 
-static Value round_up(Python *python, const Args *args) {
+static Value round_up(Python *python, const PyArgs *args) {
     return whole(python, ceil(real_of(python, args)));
 }
 
-static Value round_down(Python *python, const Args *args) {
+static Value round_down(Python *python, const PyArgs *args) {
     return whole(python, floor(real_of(python, args)));
 }
 
-static Value square_root(Python *python, const Args *args) {
+static Value square_root(Python *python, const PyArgs *args) {
     return real_or_some(python, sqrt(real_of(python, args)));
 }
 
-static Value extreme(Python *python, const Args *args, const char *comparison) {
-    const Items items = args->positional;
+static Value boundary(Python *python, const PyArgs *args, const char *comparison) {
+    const PyItems items = args->positional;
     if (items.count < 2 || items.is_open || args->named.count > 0)
         return py_call_reader(python, args);
     Value best = items.items[0];
@@ -167,15 +167,15 @@ static Value extreme(Python *python, const Args *args, const char *comparison) {
     return best;
 }
 
-static Value minimum(Python *python, const Args *args) {
-    return extreme(python, args, "Lt");
+static Value minimum(Python *python, const PyArgs *args) {
+    return boundary(python, args, "Lt");
 }
 
-static Value maximum(Python *python, const Args *args) {
-    return extreme(python, args, "Gt");
+static Value maximum(Python *python, const PyArgs *args) {
+    return boundary(python, args, "Gt");
 }
 
-static Value get_attribute(Python *python, const Args *args) {
+static Value get_attribute(Python *python, const PyArgs *args) {
     const char *name = py_chars(python, py_arg(args, 1, NULL));
     if (name && args->positional.count == 2)
         return py_get_attribute(python, py_first(args), name);
@@ -183,71 +183,71 @@ static Value get_attribute(Python *python, const Args *args) {
 }
 
 // Any attribute may be meant if the name is not known.
-static Value set_attribute(Python *python, const Args *args) {
+static Value set_attribute(Python *python, const PyArgs *args) {
     const char *name = py_chars(python, py_arg(args, 1, NULL));
     if (name) {
         py_set_attribute(python, py_first(args), name, py_arg(args, 2, NULL));
     } else {
         py_call_unknown(python, args);
-        memory_expose(&python->machine->memory, py_first(args), REACH_WRITES);
+        memory_expose(&python->machine->memory, py_first(args), EXPOSED_TO_WRITES);
     }
     return py_none();
 }
 
-static Value super(Python *python, const Args *args) {
-    const Object *scope = py_object(python, python->scope);
+static Value super(Python *python, const PyArgs *args) {
+    const PyObject *scope = py_object(python, python->scope);
     const bool is_explicit = args->positional.count == 2;
     const Value class = is_explicit ? py_first(args) : scope->owner;
     if (py_sort(python, class) != SORT_CLASS)
         return py_call_unknown(python, args);
-    return py_token(python, (Object){.sort = SORT_SUPER,
-                                     .owner = class,
-                                     .receiver = is_explicit ? py_arg(args, 1, NULL) : scope->receiver});
+    return py_token(python, (PyObject){.sort = SORT_SUPER,
+                                       .owner = class,
+                                       .receiver = is_explicit ? py_arg(args, 1, NULL) : scope->receiver});
 }
 
 // `object.__init__` does nothing, but a base class out of sight may keep what it is given.
-static Value initialize_base(Python *python, const Args *args) {
-    const Args rest = py_args_after(args, 1);
+static Value initialize_base(Python *python, const PyArgs *args) {
+    const PyArgs rest = py_args_after(args, 1);
     if (rest.positional.count + rest.named.count > 0)
         return py_call_unknown(python, args);
     return py_none();
 }
 
-static Value rebind(Python *python, const Args *args, Binding binding) {
-    Object *function = py_object(python, py_first(args));
+static Value rebind(Python *python, const PyArgs *args, MethodBinding binding) {
+    PyObject *function = py_object(python, py_first(args));
     if (function->sort != SORT_FUNCTION)
         return py_call_unknown(python, args);
     function->binding = binding;
     return py_first(args);
 }
 
-static Value static_method(Python *python, const Args *args) {
+static Value static_method(Python *python, const PyArgs *args) {
     return rebind(python, args, BINDS_NOTHING);
 }
 
-static Value class_method(Python *python, const Args *args) {
+static Value class_method(Python *python, const PyArgs *args) {
     return rebind(python, args, BINDS_CLASS);
 }
 
-static Value property(Python *python, const Args *args) {
+static Value property(Python *python, const PyArgs *args) {
     return rebind(python, args, BINDS_AS_PROPERTY);
 }
 
 // `functools.wraps(f)` gives a decorator that changes no behaviour.
-static Value wraps(Python *python, const Args *args G_GNUC_UNUSED) {
+static Value wraps(Python *python, const PyArgs *args G_GNUC_UNUSED) {
     return py_external(python, "functools.update_wrapper");
 }
 
-static Value update_wrapper(Python *python G_GNUC_UNUSED, const Args *args) {
+static Value update_wrapper(Python *python G_GNUC_UNUSED, const PyArgs *args) {
     return py_first(args);
 }
 
-static Value leave(Python *python, const Args *args G_GNUC_UNUSED) {
+static Value leave(Python *python, const PyArgs *args G_GNUC_UNUSED) {
     py_end_path(python);
     return value_unknown();
 }
 
-static Value local_names(Python *python, const Args *args G_GNUC_UNUSED) {
+static Value local_names(Python *python, const PyArgs *args G_GNUC_UNUSED) {
     const Value dict = py_dict(python);
     python->machine->memory.steps += g_hash_table_size(python->slots);
     g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(python->slots), (GCompareFunc)strcmp);
@@ -275,7 +275,7 @@ const PyRow builtin_rows[] = {
     {"builtins.", "locals", local_names},
     {"builtins.", "exit quit", leave},
     {"builtins.", "print repr abs round sum all any", py_call_reader},
-    {"builtins.", "isinstance hasattr type id callable", py_call_harmless},
+    {"builtins.", "isinstance hasattr type id callable", py_call_no_effect},
     {"object.", "__init__", initialize_base},
     {"functools.", "wraps", wraps},
     {"functools.", "update_wrapper", update_wrapper},

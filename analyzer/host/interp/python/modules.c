@@ -7,15 +7,15 @@
 enum { MAX_MODULES = 8 };
 // Its place among a unit's functions; see python_compile.
 enum { MODULE_BODY = 1 };
-enum { STEPS_PER_IMPORT = 16, LEFTOVER_STEPS = 1 << 17, ALL_LEFTOVER_STEPS = 1 << 21 };
+enum { STEPS_PER_IMPORT = 16, UNREACHED_STEPS = 1 << 17, ALL_UNREACHED_STEPS = 1 << 21 };
 
 typedef struct {
     Python *python;
     bool is_initializer;
-} Scan;
+} AssignmentScan;
 
 static bool note_changeable(const Expr *expr, void *data) {
-    const Scan *scan = data;
+    const AssignmentScan *scan = data;
     const Intrinsic intrinsic = intrinsic_called(expr);
     if (intrinsic == INTRINSIC_GLOBAL || intrinsic == INTRINSIC_NONLOCAL ||
         (intrinsic == INTRINSIC_SET_ATTRIBUTE && !scan->is_initializer))
@@ -27,11 +27,11 @@ static bool note_changeable(const Expr *expr, void *data) {
 static Value open_module(Python *python, const Unit *unit, const char *name) {
     for (unsigned i = 0; i < unit->functions->len; i++) {
         const Function *function = unit->functions->pdata[i];
-        Scan scan = {python, g_str_equal(function->name, "__init__")};
+        AssignmentScan scan = {python, g_str_equal(function->name, "__init__")};
         walk_stmt(function->body, &(Visitor){.expr = note_changeable, .data = &scan});
     }
     const Value module =
-        py_new_namespace(python, (Object){.sort = SORT_SCOPE, .parent = py_none(), .owner = py_none()});
+        py_new_namespace(python, (PyObject){.sort = SORT_SCOPE, .parent = py_none(), .owner = py_none()});
     char *path = arena_own(python->arena, g_canonicalize_filename(unit->source->path, NULL), g_free);
     g_hash_table_insert(python->modules, path, arena_copy(python->arena, &module, 1, sizeof module));
     py_set_slot(python, module, py_slot(python, "__name__"), py_str(python, name));
@@ -72,7 +72,7 @@ Value py_import(Python *python, const char *name) {
 }
 
 void py_import_all(Python *python, Value module) {
-    const Object *object = py_object(python, module);
+    const PyObject *object = py_object(python, module);
     if (object->sort == SORT_EXTERNAL)
         g_ptr_array_add(python->star_imports, (char *)object->name);
     if (object->sort != SORT_SCOPE)
@@ -108,10 +108,10 @@ void py_end_path(Python *python) {
 }
 
 // The latest instance of `class`, or else a new one.
-static Value some_instance(Python *python, Value class, const Args *anything) {
+static Value some_instance(Python *python, Value class, const PyArgs *anything) {
     for (unsigned i = python->namespaces->len; i-- > 0;) {
         const Value candidate = g_array_index(python->namespaces, Value, i);
-        const Object *object = py_object(python, candidate);
+        const PyObject *object = py_object(python, candidate);
         if (object->sort == SORT_INSTANCE && py_object(python, object->parent) == py_object(python, class))
             return candidate;
     }
@@ -119,10 +119,10 @@ static Value some_instance(Python *python, Value class, const Args *anything) {
 }
 
 // Calls a function as another module or a callback might: with any arguments, after any other function.
-static void run_leftover(Python *python, Object function) {
-    static const Args anything = {.positional.is_open = true, .named.is_open = true};
+static void run_unreached(Python *python, PyObject function) {
+    static const PyArgs anything = {.positional.is_open = true, .named.is_open = true};
     py_expose(python, function.parent);
-    py_forget_changeable(python);
+    py_havoc_changeable(python);
     if (py_is_given(function.owner) && function.binding != BINDS_NOTHING)
         function.receiver = function.binding == BINDS_CLASS
                                 ? function.owner
@@ -131,7 +131,7 @@ static void run_leftover(Python *python, Object function) {
         return;
     const Value callee = py_token(python, function);
     py_expose(python, callee);
-    py_forget_changeable(python);
+    py_havoc_changeable(python);
     py_call(python, callee, &anything);
 }
 
@@ -143,11 +143,11 @@ static bool note_use(const Expr *expr, void *names) {
 }
 
 // `used` holds the names to pass over for now, so that a function is followed from its callers if it can be.
-static void run_leftovers(Python *python, GHashTable *used, uint64_t last_step) {
+static void run_all_unreached(Python *python, GHashTable *used, uint64_t last_step) {
     Machine *machine = python->machine;
     Memory *memory = &machine->memory;
     for (unsigned i = 0; i < python->definitions->len && python->last_exit; i++) {
-        const Object *function = py_object(python, g_array_index(python->definitions, Value, i));
+        const PyObject *function = py_object(python, g_array_index(python->definitions, Value, i));
         const Function *body = py_body(function);
         if (body->loc.source != machine->unit->source || g_hash_table_contains(machine->reached, body) ||
             g_hash_table_contains(used, body->name))
@@ -156,9 +156,9 @@ static void run_leftovers(Python *python, GHashTable *used, uint64_t last_step) 
             machine->is_cut_short = true;
             return;
         }
-        machine->step_limit = memory->steps + LEFTOVER_STEPS;
+        machine->step_limit = memory->steps + UNREACHED_STEPS;
         memory->state = state_copy(memory, python->last_exit);
-        run_leftover(python, *function);
+        run_unreached(python, *function);
         set_aside(python, state_take(memory));
     }
 }
@@ -169,14 +169,14 @@ void py_run_program(Python *python, const Function *body) {
     set_aside(python, state_take(&machine->memory));
 
     python->is_finishing = true;
-    const uint64_t last_step = machine->memory.steps + ALL_LEFTOVER_STEPS;
+    const uint64_t last_step = machine->memory.steps + ALL_UNREACHED_STEPS;
     g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < machine->unit->functions->len; i++)
         walk_stmt(((const Function *)machine->unit->functions->pdata[i])->body,
                   &(Visitor){.expr = note_use, .data = used});
-    run_leftovers(python, used, last_step);
+    run_all_unreached(python, used, last_step);
     g_hash_table_remove_all(used);
-    run_leftovers(python, used, last_step);
+    run_all_unreached(python, used, last_step);
 
     machine->memory.live_states += python->last_exit != NULL;
     state_free(&machine->memory, python->last_exit);

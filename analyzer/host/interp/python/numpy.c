@@ -17,53 +17,53 @@ static const Type *dtype_or(Python *python, Value given, const Type *preset) {
 }
 
 // The dtype and the shape of `numpy.asarray(value)`.
-static Object as_array(Python *python, Value value, int depth) {
-    const Object *object = py_object(python, value);
-    Object array = {.sort = SORT_NUMPY, .shape = unknown_shape};
+static PyObject as_array(Python *python, Value value, int depth) {
+    const PyObject *object = py_object(python, value);
+    PyObject array = {.sort = SORT_NUMPY, .shape = unknown_shape};
     if (object->sort == SORT_NUMPY)
         return *object;
     if (object->sort == SORT_INT || object->sort == SORT_FLOAT)
-        return (Object){.sort = SORT_NUMPY,
-                        .dtype = object->sort == SORT_INT ? default_integer() : default_real()};
+        return (PyObject){.sort = SORT_NUMPY,
+                          .dtype = object->sort == SORT_INT ? default_integer() : default_real()};
     if (object->sort == SORT_RANGE)
-        return (Object){
+        return (PyObject){
             .sort = SORT_NUMPY, .dtype = default_integer(), .shape = {1, {py_length(python, value)}}};
-    const Items items = sort_is_sequence(object->sort) && depth < MAX_RANK && machine_step(python->machine)
-                            ? py_items(python, value)
-                            : (Items){0};
+    const PyItems items = sort_is_sequence(object->sort) && depth < MAX_RANK && machine_step(python->machine)
+                              ? py_items(python, value)
+                              : (PyItems){0};
     if (items.is_open || items.count == 0)
         return array;
 
-    const Object row = as_array(python, items.items[0], depth + 1);
+    const PyObject row = as_array(python, items.items[0], depth + 1);
     array.dtype = row.dtype;
     for (unsigned i = 1; i < items.count && array.dtype; i++) {
         const Type *other = as_array(python, items.items[i], depth + 1).dtype;
         array.dtype =
-            py_promote(&array, &(Object){.sort = SORT_NUMPY, .dtype = other, .shape = unknown_shape});
+            py_promote(&array, &(PyObject){.sort = SORT_NUMPY, .dtype = other, .shape = unknown_shape});
     }
     if (row.shape.rank >= 0 && row.shape.rank < MAX_RANK) {
-        array.shape = (Shape){row.shape.rank + 1, {items.count}};
+        array.shape = (ArrayShape){row.shape.rank + 1, {items.count}};
         memcpy(&array.shape.extents[1], row.shape.extents, (size_t)row.shape.rank * sizeof(int64_t));
     }
     return array;
 }
 
-static Object first_array(Python *python, const Args *args) {
+static PyObject first_array(Python *python, const PyArgs *args) {
     return as_array(python, py_first(args), 0);
 }
 
-static Value scalar(Python *python, const Type *dtype, const Object *number) {
-    Object made = {.sort = SORT_NUMPY, .dtype = dtype, .has_number = true, .real = number->real};
+static Value scalar(Python *python, const Type *dtype, const PyObject *number) {
+    PyObject made = {.sort = SORT_NUMPY, .dtype = dtype, .has_number = true, .real = number->real};
     if (!dtype || dtype->kind == TYPE_INT) {
         const bool is_signed = !dtype || dtype->is_signed;
         const double limit =
             ldexp(1, dtype ? MIN(8 * (int)dtype->size - is_signed, DBL_MANT_DIG) : DBL_MANT_DIG);
         if (!(made.real < limit && made.real >= (is_signed ? -limit : 0)))
-            return py_array(python, dtype, (Shape){0});
+            return py_array(python, dtype, (ArrayShape){0});
         made.integer = (int64_t)made.real;
         made.real = (double)made.integer;
     } else if (dtype->kind != TYPE_FLOAT || dtype->size < sizeof(float)) {
-        return py_array(python, dtype, (Shape){0});
+        return py_array(python, dtype, (ArrayShape){0});
     } else if (dtype->size == sizeof(float)) {
         made.real = (float)made.real;
     }
@@ -71,55 +71,55 @@ static Value scalar(Python *python, const Type *dtype, const Object *number) {
 }
 
 Value py_cast(Python *python, const Type *dtype, Value value) {
-    const Object *object = py_exactly(python, value);
-    const Object source = as_array(python, value, 0);
-    py_touch(python, object, &api_host_read);
+    const PyObject *object = py_exactly(python, value);
+    const PyObject source = as_array(python, value, 0);
+    py_host_access(python, object, &api_host_read);
     if (object->has_number)
         return scalar(python, dtype, object);
     if (source.shape.rank >= 0 || (object->sort == SORT_NUMPY && !object->may_be_scalar) ||
         object->sort == SORT_LIST)
         return py_array(python, dtype, source.shape);
-    const Object cast = {
+    const PyObject cast = {
         .sort = SORT_NUMPY, .dtype = dtype, .shape = unknown_shape, .may_be_scalar = true, .is_cast = true};
     return py_intern(python, cast, "cast %p", (const void *)dtype);
 }
 
 // In another order than C's, the address of a part is not known.
-static Value new_array(Python *python, const Args *args, const Type *dtype, Shape shape) {
+static Value new_array(Python *python, const PyArgs *args, const Type *dtype, ArrayShape shape) {
     const Value array = py_array(python, dtype, shape);
     if (py_is_given(py_keyword(args, "order")))
         py_object(python, array)->address = 0;
     return array;
 }
 
-static Value shaped(Python *python, const Args *args) {
+static Value shaped(Python *python, const PyArgs *args) {
     return new_array(python, args, dtype_or(python, py_arg(args, 1, "dtype"), default_real()),
                      py_shape(python, py_arg(args, 0, "shape")));
 }
 
-static Value full(Python *python, const Args *args) {
+static Value full(Python *python, const PyArgs *args) {
     const Type *preset = as_array(python, py_arg(args, 1, "fill_value"), 0).dtype;
     return new_array(python, args, dtype_or(python, py_arg(args, 2, "dtype"), preset),
                      py_shape(python, py_arg(args, 0, "shape")));
 }
 
-static Value like_with(Python *python, const Args *args, Value dtype) {
-    const Object model = first_array(python, args);
+static Value like_with(Python *python, const PyArgs *args, Value dtype) {
+    const PyObject model = first_array(python, args);
     const Value shape = py_keyword(args, "shape");
     return new_array(python, args, dtype_or(python, dtype, model.dtype),
                      py_is_given(shape) ? py_shape(python, shape) : model.shape);
 }
 
-static Value like(Python *python, const Args *args) {
+static Value like(Python *python, const PyArgs *args) {
     return like_with(python, args, py_arg(args, 1, "dtype"));
 }
 
-static Value full_like(Python *python, const Args *args) {
+static Value full_like(Python *python, const PyArgs *args) {
     return like_with(python, args, py_arg(args, 2, "dtype"));
 }
 
-static Value convert(Python *python, const Args *args) {
-    const Object source = first_array(python, args);
+static Value convert(Python *python, const PyArgs *args) {
+    const PyObject source = first_array(python, args);
     const Type *dtype = dtype_or(python, py_arg(args, 1, "dtype"), source.dtype);
     // With a structured dtype, the innermost tuples are elements.
     const bool keeps_shape =
@@ -134,8 +134,8 @@ static Value convert(Python *python, const Args *args) {
 }
 
 // It gives the array itself if that already has the dtype.
-static Value convert_if_needed(Python *python, const Args *args) {
-    const Object *source = py_object(python, py_first(args));
+static Value convert_if_needed(Python *python, const PyArgs *args) {
+    const PyObject *source = py_object(python, py_first(args));
     if (source->sort != SORT_NUMPY)
         return convert(python, args);
     const Type *dtype = dtype_or(python, py_arg(args, 1, "dtype"), source->dtype);
@@ -144,33 +144,33 @@ static Value convert_if_needed(Python *python, const Args *args) {
                : py_array(python, dtype, source->shape);
 }
 
-static Value copy(Python *python, const Args *args) {
+static Value copy(Python *python, const PyArgs *args) {
     py_call_reader(python, args);
     return like_with(python, args, py_absent());
 }
 
-static Value flatten(Python *python, const Args *args) {
-    const Object source = first_array(python, args);
+static Value flatten(Python *python, const PyArgs *args) {
+    const PyObject source = first_array(python, args);
     py_call_reader(python, args);
-    return py_array(python, source.dtype, (Shape){1, {shape_count(source.shape)}});
+    return py_array(python, source.dtype, (ArrayShape){1, {shape_count(source.shape)}});
 }
 
-static Value view_of(Python *python, const Object *source, const Type *dtype, Shape shape) {
-    return py_token(python, (Object){.sort = SORT_NUMPY,
-                                     .dtype = dtype,
-                                     .shape = shape,
-                                     .address = source->address,
-                                     .mapping = source->mapping});
+static Value view_of(Python *python, const PyObject *source, const Type *dtype, ArrayShape shape) {
+    return py_token(python, (PyObject){.sort = SORT_NUMPY,
+                                       .dtype = dtype,
+                                       .shape = shape,
+                                       .address = source->address,
+                                       .mapping = source->mapping});
 }
 
-static Value ravel(Python *python, const Args *args) {
-    const Object source = first_array(python, args);
-    return view_of(python, &source, source.dtype, (Shape){1, {shape_count(source.shape)}});
+static Value ravel(Python *python, const PyArgs *args) {
+    const PyObject source = first_array(python, args);
+    return view_of(python, &source, source.dtype, (ArrayShape){1, {shape_count(source.shape)}});
 }
 
-static Value reshape_to(Python *python, const Args *args, Value extents) {
-    const Object source = first_array(python, args);
-    Shape shape = py_shape(python, extents);
+static Value reshape_to(Python *python, const PyArgs *args, Value extents) {
+    const PyObject source = first_array(python, args);
+    ArrayShape shape = py_shape(python, extents);
     for (int i = 0; i < shape.rank; i++) {
         if (shape.extents[i] >= 0)
             continue;
@@ -181,70 +181,71 @@ static Value reshape_to(Python *python, const Args *args, Value extents) {
     return view_of(python, &source, source.dtype, shape);
 }
 
-static Value reshape(Python *python, const Args *args) {
+static Value reshape(Python *python, const PyArgs *args) {
     return reshape_to(python, args, py_arg(args, 1, NULL));
 }
 
-static Value reshape_method(Python *python, const Args *args) {
+static Value reshape_method(Python *python, const PyArgs *args) {
     return args->positional.count == 2 && !args->positional.is_open
                ? reshape(python, args)
                : reshape_to(python, args, py_tuple(python, py_args_after(args, 1).positional));
 }
 
-static Value view(Python *python, const Args *args) {
-    const Object source = first_array(python, args);
+static Value view(Python *python, const PyArgs *args) {
+    const PyObject source = first_array(python, args);
     const Type *dtype = dtype_or(python, py_arg(args, 1, "dtype"), source.dtype);
-    Shape shape = dtype && source.dtype ? source.shape : unknown_shape;
+    ArrayShape shape = dtype && source.dtype ? source.shape : unknown_shape;
     if (dtype && source.dtype && shape.rank > 0 && shape.extents[shape.rank - 1] > 0)
         shape.extents[shape.rank - 1] =
             (int64_t)((uint64_t)shape.extents[shape.rank - 1] * source.dtype->size / dtype->size);
     return view_of(python, &source, dtype, shape);
 }
 
-static Value resize(Python *python, const Args *args) {
+static Value resize(Python *python, const PyArgs *args) {
     py_set_attribute(python, py_first(args), "shape", value_unknown());
     return py_none();
 }
 
-static Value overwrite(Python *python, const Args *args) {
-    const Args others = py_args_after(args, 1);
-    py_touch(python, py_object(python, py_first(args)), &api_host_write);
+static Value overwrite(Python *python, const PyArgs *args) {
+    const PyArgs others = py_args_after(args, 1);
+    py_host_access(python, py_object(python, py_first(args)), &api_host_write);
     return py_call_reader(python, &others);
 }
 
-static Value arange(Python *python, const Args *args) {
-    Args bounds = {.positional = args->positional};
+static Value arange(Python *python, const PyArgs *args) {
+    PyArgs bounds = {.positional = args->positional};
     bounds.positional.count = MIN(bounds.positional.count, 3);
     const Type *preset = default_integer();
     for (unsigned i = 0; i < bounds.positional.count && preset; i++) {
-        const Sort sort = py_sort(python, bounds.positional.items[i]);
+        const PySort sort = py_sort(python, bounds.positional.items[i]);
         if (sort != SORT_INT)
             preset = sort == SORT_FLOAT ? default_real() : NULL;
     }
     const Value dtype = py_arg(args, 3, "dtype");
     if (args->named.count > !py_is_absent(py_keyword(args, "dtype")))
-        return py_array(python, dtype_or(python, dtype, NULL), (Shape){1, {UNKNOWN_COUNT}});
+        return py_array(python, dtype_or(python, dtype, NULL), (ArrayShape){1, {UNKNOWN_COUNT}});
     const int64_t count = py_length(python, py_call(python, py_external(python, "builtins.range"), &bounds));
-    return py_array(python, dtype_or(python, dtype, preset), (Shape){1, {count}});
+    return py_array(python, dtype_or(python, dtype, preset), (ArrayShape){1, {count}});
 }
 
 // With ends that are not plain numbers, NumPy 1 and 2 may differ.
-static Value linspace(Python *python, const Args *args) {
-    const Sort start = py_sort(python, py_arg(args, 0, "start")),
-               stop = py_sort(python, py_arg(args, 1, "stop"));
+static Value linspace(Python *python, const PyArgs *args) {
+    const PySort start = py_sort(python, py_arg(args, 0, "start")),
+                 stop = py_sort(python, py_arg(args, 1, "stop"));
     const bool is_plain = sort_is_plain_number(start) && sort_is_plain_number(stop);
     enum { DEFAULT_COUNT = 50 };
     const Value count = py_arg(args, 2, "num");
     if (!py_is_absent(py_arg(args, 4, "retstep")))
         return value_unknown();
     return py_array(python, dtype_or(python, py_arg(args, 5, "dtype"), is_plain ? default_real() : NULL),
-                    is_plain ? (Shape){1, {py_is_absent(count) ? DEFAULT_COUNT : py_count_of(python, count)}}
-                             : unknown_shape);
+                    is_plain
+                        ? (ArrayShape){1, {py_is_absent(count) ? DEFAULT_COUNT : py_count_of(python, count)}}
+                        : unknown_shape);
 }
 
-static Value from_data(Python *python, const Args *args) {
+static Value from_data(Python *python, const PyArgs *args) {
     return py_array(python, dtype_or(python, py_arg(args, 1, "dtype"), default_real()),
-                    (Shape){1, {UNKNOWN_COUNT}});
+                    (ArrayShape){1, {UNKNOWN_COUNT}});
 }
 
 // With no size, it is one number, of Python's own type or not.
@@ -252,32 +253,32 @@ static Value random_array(Python *python, const Type *dtype, Value size) {
     return py_is_given(size) ? py_array(python, dtype, py_shape(python, size)) : value_unknown();
 }
 
-static Value random_of_extents(Python *python, const Args *args) {
+static Value random_of_extents(Python *python, const PyArgs *args) {
     return random_array(python, default_real(),
                         args->positional.count > 0 ? py_tuple(python, args->positional) : py_none());
 }
 
-static Value random_of_size(Python *python, const Args *args) {
+static Value random_of_size(Python *python, const PyArgs *args) {
     return random_array(python, dtype_or(python, py_arg(args, 1, "dtype"), default_real()),
                         py_arg(args, 0, "size"));
 }
 
-static Value random_between(Python *python, const Args *args) {
+static Value random_between(Python *python, const PyArgs *args) {
     return random_array(python, default_real(), py_arg(args, 2, "size"));
 }
 
-static Value random_integers(Python *python, const Args *args) {
+static Value random_integers(Python *python, const PyArgs *args) {
     return random_array(python, dtype_or(python, py_arg(args, 3, "dtype"), default_integer()),
                         py_arg(args, 2, "size"));
 }
 
 // A generator's methods are taken to be the module's functions, whose arguments they share.
-static Value generator(Python *python, const Args *args G_GNUC_UNUSED) {
+static Value generator(Python *python, const PyArgs *args G_GNUC_UNUSED) {
     return py_external(python, "numpy.random");
 }
 
-static Value real_function(Python *python, const Args *args) {
-    const Object source = first_array(python, args);
+static Value real_function(Python *python, const PyArgs *args) {
+    const PyObject source = first_array(python, args);
     py_call_reader(python, args);
     if (args->positional.count + args->named.count > 1 || !source.dtype || !type_is_number(source.dtype) ||
         source.may_be_scalar)
@@ -288,18 +289,18 @@ static Value real_function(Python *python, const Args *args) {
 }
 
 // NumPy 2.1 stopped turning integers into floats here.
-static Value rounded(Python *python, const Args *args, double (*round_to_whole)(double)) {
-    const Object *number = py_exactly(python, py_first(args));
+static Value rounded(Python *python, const PyArgs *args, double (*round_to_whole)(double)) {
+    const PyObject *number = py_exactly(python, py_first(args));
     if (number->sort == SORT_FLOAT && number->has_number)
         return py_cast(python, default_real(), py_float(python, round_to_whole(number->real)));
     return py_call_reader(python, args);
 }
 
-static Value round_up(Python *python, const Args *args) {
+static Value round_up(Python *python, const PyArgs *args) {
     return rounded(python, args, ceil);
 }
 
-static Value round_down(Python *python, const Args *args) {
+static Value round_down(Python *python, const PyArgs *args) {
     return rounded(python, args, floor);
 }
 
@@ -321,11 +322,12 @@ const PyRow numpy_rows[] = {
     {"numpy.", "ceil", round_up},
     {"numpy.", "floor", round_down},
     {"numpy.", "copyto", overwrite},
-    {"numpy.", "shape size ndim result_type shares_memory may_share_memory", py_call_harmless},
+    {"numpy.", "shape size ndim result_type shares_memory may_share_memory", py_call_no_effect},
     // These give views, and read no element.
-    {"numpy.", "transpose squeeze swapaxes moveaxis expand_dims broadcast_to flip require", py_call_harmless},
+    {"numpy.", "transpose squeeze swapaxes moveaxis expand_dims broadcast_to flip require",
+     py_call_no_effect},
     {"numpy.", "split array_split hsplit vsplit asanyarray atleast_1d atleast_2d atleast_3d",
-     py_call_harmless},
+     py_call_no_effect},
     {"numpy.random.", "rand randn", random_of_extents},
     {"numpy.random.", "random random_sample ranf standard_normal", random_of_size},
     {"numpy.random.", "uniform normal", random_between},
@@ -341,6 +343,6 @@ const PyRow numpy_rows[] = {
     {"ndarray.", "view", view},
     {"ndarray.", "resize", resize},
     {"ndarray.", "fill sort", overwrite},
-    {"ndarray.", "transpose squeeze swapaxes", py_call_harmless},
+    {"ndarray.", "transpose squeeze swapaxes", py_call_no_effect},
     {0},
 };

@@ -2,16 +2,16 @@
 
 static const char token_kind;
 
-static Object *fresh(Python *python, const Object *object) {
+static PyObject *fresh(Python *python, const PyObject *object) {
     python->machine->memory.spent_bytes += sizeof *object;
     return arena_copy(python->arena, object, 1, sizeof *object);
 }
 
-Object *py_object(const Python *python, Value value) {
-    static Object unknown = {.sort = SORT_UNKNOWN}, none = {.sort = SORT_NONE};
-    Object *object = py_has_slots(value) ? value.pointer.block->object : NULL;
+PyObject *py_object(const Python *python, Value value) {
+    static PyObject unknown = {.sort = SORT_UNKNOWN}, none = {.sort = SORT_NONE};
+    PyObject *object = py_has_slots(value) ? value.pointer.block->object : NULL;
     if (value.kind == VALUE_TOKEN)
-        object = (Object *)value.token.data;
+        object = (PyObject *)value.token.data;
     else if (value.kind == VALUE_HANDLE)
         object = g_hash_table_lookup(python->handles, GSIZE_TO_POINTER(value.handle));
     else if (value_is_zero(value))
@@ -19,29 +19,29 @@ Object *py_object(const Python *python, Value value) {
     return object ? object : &unknown;
 }
 
-Object *py_exactly(const Python *python, Value value) {
+PyObject *py_exactly(const Python *python, Value value) {
     return py_object(python, value.may_be_null ? value_unknown() : value);
 }
 
-Sort py_sort(const Python *python, Value value) {
+PySort py_sort(const Python *python, Value value) {
     return py_object(python, value)->sort;
 }
 
-Value py_token_of(const Object *object) {
+Value py_token_of(const PyObject *object) {
     return value_token(&token_kind, object);
 }
 
-Value py_token(Python *python, Object object) {
+Value py_token(Python *python, PyObject object) {
     return py_token_of(fresh(python, &object));
 }
 
-Value py_intern(Python *python, Object object, const char *format, ...) {
+Value py_intern(Python *python, PyObject object, const char *format, ...) {
     va_list details;
     va_start(details, format);
     g_autofree char *description = g_strdup_vprintf(format, details);
     va_end(details);
     python->machine->memory.spent_bytes += strlen(description);
-    Object *known = g_hash_table_lookup(python->tokens, description);
+    PyObject *known = g_hash_table_lookup(python->tokens, description);
     if (!known) {
         known = fresh(python, &object);
         g_hash_table_insert(python->tokens, arena_strdup(python->arena, description), known);
@@ -49,7 +49,7 @@ Value py_intern(Python *python, Object object, const char *format, ...) {
     return py_token_of(known);
 }
 
-Value py_with_slots(Python *python, Object object) {
+Value py_with_slots(Python *python, PyObject object) {
     const Value made = memory_allocate(&python->machine->memory, UNBOUNDED, py_absent());
     made.pointer.block->object = fresh(python, &object);
     return made;
@@ -68,23 +68,24 @@ void py_set_slot(Python *python, Value object, unsigned slot, Value value) {
     memory_store_word(&python->machine->memory, object, slot, value);
 }
 
-Value py_some(Python *python, Sort sort) {
-    return py_intern(python, (Object){.sort = sort}, "some %d", sort);
+Value py_some(Python *python, PySort sort) {
+    return py_intern(python, (PyObject){.sort = sort}, "some %d", sort);
 }
 
 Value py_bool(Python *python, Truth truth) {
     const int holds = truth == TRUTH_TRUE;
-    const Object object = {.sort = SORT_BOOL, .has_number = true, .integer = holds, .real = holds};
+    const PyObject object = {.sort = SORT_BOOL, .has_number = true, .integer = holds, .real = holds};
     return truth == TRUTH_UNKNOWN ? py_some(python, SORT_BOOL) : py_intern(python, object, "bool %d", holds);
 }
 
 Value py_int(Python *python, int64_t integer) {
-    const Object object = {.sort = SORT_INT, .has_number = true, .integer = integer, .real = (double)integer};
+    const PyObject object = {
+        .sort = SORT_INT, .has_number = true, .integer = integer, .real = (double)integer};
     return py_intern(python, object, "int %" G_GINT64_FORMAT, integer);
 }
 
 Value py_float(Python *python, double real) {
-    return py_intern(python, (Object){.sort = SORT_FLOAT, .has_number = true, .real = real}, "float %a",
+    return py_intern(python, (PyObject){.sort = SORT_FLOAT, .has_number = true, .real = real}, "float %a",
                      real);
 }
 
@@ -92,8 +93,8 @@ Value py_count(Python *python, int64_t count) {
     return count < 0 ? py_some(python, SORT_INT) : py_int(python, count);
 }
 
-Value py_textual(Python *python, Sort sort, const Text *text) {
-    return py_token(python, (Object){.sort = sort, .text = text});
+Value py_textual(Python *python, PySort sort, const Text *text) {
+    return py_token(python, (PyObject){.sort = sort, .text = text});
 }
 
 Value py_built(Python *python, const TextBuilder *builder) {
@@ -108,8 +109,8 @@ Value py_str(Python *python, const char *bytes) {
 
 Value py_external(Python *python, const char *name) {
     const Value external =
-        py_intern(python, (Object){.sort = SORT_EXTERNAL, .receiver = py_absent()}, "external %s", name);
-    Object *object = py_object(python, external);
+        py_intern(python, (PyObject){.sort = SORT_EXTERNAL, .receiver = py_absent()}, "external %s", name);
+    PyObject *object = py_object(python, external);
     if (!object->name) {
         object->name = arena_strdup(python->arena, name);
         python->machine->memory.spent_bytes += strlen(name);
@@ -118,16 +119,16 @@ Value py_external(Python *python, const char *name) {
 }
 
 Value py_method(Python *python, Value receiver, const char *name) {
-    return py_token(python, (Object){.sort = SORT_EXTERNAL, .name = name, .receiver = receiver});
+    return py_token(python, (PyObject){.sort = SORT_EXTERNAL, .name = name, .receiver = receiver});
 }
 
-static bool is_whole(const Object *number) {
+static bool is_whole(const PyObject *number) {
     return number->sort == SORT_INT || number->sort == SORT_BOOL ||
            (number->sort == SORT_NUMPY && (!number->dtype || type_is_integer(number->dtype)));
 }
 
 bool py_integer(const Python *python, Value value, int64_t *integer) {
-    const Object *object = py_exactly(python, value);
+    const PyObject *object = py_exactly(python, value);
     *integer = object->integer;
     return object->has_number && is_whole(object);
 }
@@ -153,7 +154,7 @@ const char *py_chars(const Python *python, Value value) {
 }
 
 Truth py_truth(Python *python, Value value) {
-    const Object *object = py_exactly(python, value);
+    const PyObject *object = py_exactly(python, value);
     if (object->has_number)
         return py_holds(object->real != 0);
     if (object->sort == SORT_NONE || object->sort == SORT_FUNCTION || sort_is_handle(object->sort))
@@ -164,7 +165,7 @@ Truth py_truth(Python *python, Value value) {
 }
 
 Truth py_equal(const Python *python, Value a, Value b) {
-    const Object *left = py_exactly(python, a), *right = py_exactly(python, b);
+    const PyObject *left = py_exactly(python, a), *right = py_exactly(python, b);
     const char *left_chars = py_chars(python, a), *right_chars = py_chars(python, b);
     if (left->has_number && right->has_number)
         return py_holds(is_whole(left) && is_whole(right) ? left->integer == right->integer
@@ -178,22 +179,22 @@ Truth py_equal(const Python *python, Value a, Value b) {
     return TRUTH_UNKNOWN;
 }
 
-Value py_keyword(const Args *args, const char *name) {
+Value py_keyword(const PyArgs *args, const char *name) {
     for (unsigned i = 0; name && i < args->named.count; i++)
         if (g_str_equal(args->names[i], name))
             return args->named.items[i];
     return name && args->named.is_open ? value_unknown() : py_absent();
 }
 
-Value py_arg(const Args *args, unsigned position, const char *name) {
+Value py_arg(const PyArgs *args, unsigned position, const char *name) {
     if (position < args->positional.count)
         return args->positional.items[position];
     const Value named = py_keyword(args, name);
     return py_is_absent(named) && args->positional.is_open ? value_unknown() : named;
 }
 
-Args py_args_after(const Args *args, unsigned count) {
-    Args rest = *args;
+PyArgs py_args_after(const PyArgs *args, unsigned count) {
+    PyArgs rest = *args;
     count = MIN(count, rest.positional.count);
     if (count > 0)
         rest.positional.items += count;
@@ -202,11 +203,11 @@ Args py_args_after(const Args *args, unsigned count) {
 }
 
 static void expose_one(Python *python, Value value) {
-    Object *object = py_object(python, value);
-    memory_expose(&python->machine->memory, value, REACH_READS);
+    PyObject *object = py_object(python, value);
+    memory_expose(&python->machine->memory, value, EXPOSED_TO_READS);
     if (object->sort == SORT_FUNCTION)
         for (Value scope = object->parent; py_is_given(scope); scope = py_object(python, scope)->parent)
-            memory_expose(&python->machine->memory, scope, REACH_READS);
+            memory_expose(&python->machine->memory, scope, EXPOSED_TO_READS);
     if (object->sort == SORT_MAPPING)
         py_unmap(python, object, object->queue, py_none());
 }
@@ -221,7 +222,7 @@ void py_expose(Python *python, Value value) {
     }
 }
 
-void py_expose_items(Python *python, Items items) {
+void py_expose_items(Python *python, PyItems items) {
     for (unsigned i = 0; i < items.count; i++)
         py_expose(python, items.items[i]);
 }
@@ -231,6 +232,6 @@ bool py_is_exposed(Value object) {
 }
 
 bool py_is_lasting(const Python *python, Value value) {
-    const Sort sort = py_sort(python, value);
+    const PySort sort = py_sort(python, value);
     return sort == SORT_CONTEXT || sort == SORT_QUEUE || sort == SORT_PROGRAM || sort == SORT_KERNEL;
 }

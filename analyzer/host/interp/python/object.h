@@ -1,9 +1,9 @@
 // analyzer/host/interp/python/object.h: Python's values, as the interpreter holds them.
 // `None` is the number 0, an OpenCL object is its handle, what never changes is a token, and the rest are
-// objects with slots in memory. Each has an Object, which says what is true of it on every path.
+// objects with slots in memory. Each has a PyObject, which says what is true of it on every path.
 #pragma once
 
-#include "analyzer/host/interp/vocabulary.h"
+#include "analyzer/host/interp/library_model.h"
 
 typedef enum {
     SORT_UNKNOWN,
@@ -47,25 +47,25 @@ typedef enum {
     SORT_EVENT,
 
     SORT_COUNT,
-} Sort;
+} PySort;
 
-static inline bool sort_is_plain_number(Sort sort) {
+static inline bool sort_is_plain_number(PySort sort) {
     return sort == SORT_BOOL || sort == SORT_INT || sort == SORT_FLOAT;
 }
 
-static inline bool sort_is_numeric(Sort sort) {
+static inline bool sort_is_numeric(PySort sort) {
     return sort_is_plain_number(sort) || sort == SORT_NUMPY;
 }
 
-static inline bool sort_is_sequence(Sort sort) {
+static inline bool sort_is_sequence(PySort sort) {
     return sort == SORT_TUPLE || sort == SORT_LIST;
 }
 
-static inline bool sort_is_namespace(Sort sort) {
+static inline bool sort_is_namespace(PySort sort) {
     return sort == SORT_SCOPE || sort == SORT_CLASS || sort == SORT_INSTANCE;
 }
 
-static inline bool sort_is_handle(Sort sort) {
+static inline bool sort_is_handle(PySort sort) {
     return sort >= SORT_CONTEXT;
 }
 
@@ -77,21 +77,21 @@ enum { MAX_ITEMS = 256, MAX_TUPLE_ITEMS = 1 << 15 };
 typedef struct {
     int rank;
     int64_t extents[MAX_RANK];
-} Shape;
+} ArrayShape;
 
-static const Shape unknown_shape = {.rank = UNKNOWN_COUNT};
+static const ArrayShape unknown_shape = {.rank = UNKNOWN_COUNT};
 
 typedef struct {
     const Value *items;
     unsigned count;
     bool is_open; // More may follow.
-} Items;
+} PyItems;
 
-typedef enum { BINDS_INSTANCE, BINDS_CLASS, BINDS_NOTHING, BINDS_AS_PROPERTY } Binding;
+typedef enum { BINDS_INSTANCE, BINDS_CLASS, BINDS_NOTHING, BINDS_AS_PROPERTY } MethodBinding;
 
-typedef struct Object Object;
-struct Object {
-    Sort sort;
+typedef struct PyObject PyObject;
+struct PyObject {
+    PySort sort;
 
     bool has_number; // Of a number or a NumPy scalar.
     int64_t integer;
@@ -100,20 +100,20 @@ struct Object {
 
     const Text *text; // It may have holes.
     const char *name;
-    Items items;    // Of a tuple; a slice's or a range's three; a class's bases; a function's defaults.
+    PyItems items;  // Of a tuple; a slice's or a range's three; a class's bases; a function's defaults.
     Value receiver; // What a method is bound to; the buffer of a device array or of a mapping.
     Value queue;    // Of a device array or of a mapping.
 
     const Type *dtype; // NULL if it is not known.
-    Shape shape;
+    ArrayShape shape;
     bool may_be_scalar; // Its rank is not known, and may be 0.
     bool is_cast;       // It is `numpy.float32(x)` or the like, which a kernel is given only as a scalar.
     uint64_t address;   // As in HostMemory.
-    Object *mapping;    // What keeps an array's memory mapped.
+    PyObject *mapping;  // What keeps an array's memory mapped.
     bool is_mapped;     // Of a mapping.
 
     const Expr *definition; // Of a function: the call that made it.
-    Binding binding;
+    MethodBinding binding;
     Value parent;       // The scope around a function or a scope; an instance's class.
     Value owner;        // The class in which a function, or that of a scope or of `super()`, was defined.
     Value declarations; // Of a kernel: a list whose one item is its scalars' dtypes, or `None`.
@@ -127,8 +127,8 @@ typedef struct Python {
     const Call *call; // Of the intrinsic being run.
     Value scope;
 
-    GHashTable *tokens;      // From a description to its Object, so that equal ones stay equal at a merge.
-    GHashTable *handles;     // From a Handle to its Object.
+    GHashTable *tokens;      // From a description to its PyObject, so that equal ones stay equal at a merge.
+    GHashTable *handles;     // From a Handle to its PyObject.
     GHashTable *slots;       // From a name to its slot in every scope, class and instance.
     GHashTable *library;     // From a name to its PyRow.
     GHashTable *modules;     // From a path to the Value of its module.
@@ -147,10 +147,10 @@ typedef struct Python {
 
 // The arguments of a call. A method's first is its receiver.
 typedef struct {
-    Items positional;
+    PyItems positional;
     const char *const *names;
-    Items named;
-} Args;
+    PyItems named;
+} PyArgs;
 
 static inline Value py_none(void) {
     return value_integer(0);
@@ -170,19 +170,19 @@ static inline bool py_is_given(Value value) {
 }
 
 // Never NULL. What may be `None` or something else is taken to be that, since `None` would raise.
-Object *py_object(const Python *python, Value value);
+PyObject *py_object(const Python *python, Value value);
 // The same where `None` would do too, so that such a value is not known.
-Object *py_exactly(const Python *python, Value value);
-Sort py_sort(const Python *python, Value value);
+PyObject *py_exactly(const Python *python, Value value);
+PySort py_sort(const Python *python, Value value);
 
-Value py_token(Python *python, Object object);
+Value py_token(Python *python, PyObject object);
 // The token that `object` belongs to.
-Value py_token_of(const Object *object);
+Value py_token_of(const PyObject *object);
 // A token that equals every other with the same description.
-Value py_intern(Python *python, Object object, const char *format, ...) G_GNUC_PRINTF(3, 4);
+Value py_intern(Python *python, PyObject object, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 // A slot holds any one value but VALUE_CELLS, and starts absent. Where paths disagree on it, it is unknown.
-Value py_with_slots(Python *python, Object object);
+Value py_with_slots(Python *python, PyObject object);
 bool py_has_slots(Value value);
 Value py_get_slot(Python *python, Value object, unsigned slot);
 void py_set_slot(Python *python, Value object, unsigned slot, Value value);
@@ -191,11 +191,11 @@ Value py_bool(Python *python, Truth truth);
 Value py_int(Python *python, int64_t integer);
 Value py_float(Python *python, double real);
 // A `bool`, an `int` or a `float` whose value is not known.
-Value py_some(Python *python, Sort sort);
+Value py_some(Python *python, PySort sort);
 // An `int`, which is not known if `count` is negative.
 Value py_count(Python *python, int64_t count);
 // A string, a path, a template or a file.
-Value py_textual(Python *python, Sort sort, const Text *text);
+Value py_textual(Python *python, PySort sort, const Text *text);
 Value py_built(Python *python, const TextBuilder *builder);
 Value py_str(Python *python, const char *bytes);
 Value py_external(Python *python, const char *name);
@@ -217,18 +217,18 @@ static inline Truth py_holds(bool condition) {
 }
 
 // The argument at `position` or called `name`, which may be NULL. It is absent if it surely was not given.
-Value py_arg(const Args *args, unsigned position, const char *name);
-Value py_keyword(const Args *args, const char *name);
+Value py_arg(const PyArgs *args, unsigned position, const char *name);
+Value py_keyword(const PyArgs *args, const char *name);
 // The first positional argument, which is a method's receiver.
-static inline Value py_first(const Args *args) {
+static inline Value py_first(const PyArgs *args) {
     return py_arg(args, 0, NULL);
 }
 // The same arguments without the first `count`.
-Args py_args_after(const Args *args, unsigned count);
+PyArgs py_args_after(const PyArgs *args, unsigned count);
 
 // Code out of sight may now use `value`.
 void py_expose(Python *python, Value value);
-void py_expose_items(Python *python, Items items);
+void py_expose_items(Python *python, PyItems items);
 bool py_is_exposed(Value object);
 // Whether it is a handle that stays of use however much else is forgotten.
 bool py_is_lasting(const Python *python, Value value);

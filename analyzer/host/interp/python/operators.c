@@ -13,21 +13,21 @@ typedef enum {
     KIND_EQUALITY,
     KIND_IDENTITY,
     KIND_MEMBERSHIP,
-} OperatorKind;
+} PyOperatorKind;
 
 // Division is three operators, and raising to a power is one that C lacks.
-typedef enum { AS_IN_C, TRUE_DIVISION, FLOOR_DIVISION, POWER } Variant;
+typedef enum { AS_IN_C, TRUE_DIVISION, FLOOR_DIVISION, POWER } OperatorVariant;
 
 typedef struct {
     const char *name;
-    OperatorKind kind;
+    PyOperatorKind kind;
     BinaryOp op; // For identity and membership, BINARY_NE negates.
-    Variant variant;
-} Operator;
+    OperatorVariant variant;
+} PyOperator;
 
-static const Operator *find_operator(const char *name) {
-    static const Operator other = {.kind = KIND_OTHER};
-    static const Operator operators[] = {
+static const PyOperator *find_operator(const char *name) {
+    static const PyOperator other = {.kind = KIND_OTHER};
+    static const PyOperator operators[] = {
         {"Add", KIND_ARITHMETIC, BINARY_ADD, AS_IN_C},
         {"Sub", KIND_ARITHMETIC, BINARY_SUB, AS_IN_C},
         {"Mult", KIND_ARITHMETIC, BINARY_MUL, AS_IN_C},
@@ -57,11 +57,11 @@ static const Operator *find_operator(const char *name) {
     return &other;
 }
 
-static bool is_named(const Operator *op, const char *name) {
+static bool is_named(const PyOperator *op, const char *name) {
     return g_strcmp0(op->name, name) == 0;
 }
 
-static bool gives_number(const Operator *op) {
+static bool gives_number(const PyOperator *op) {
     return op->kind == KIND_ARITHMETIC || op->kind == KIND_BITS;
 }
 
@@ -70,7 +70,7 @@ static Truth negate_if(bool is_negated, Truth truth) {
 }
 
 // NaN if it is an error, or is not followed.
-static double on_reals(const Operator *op, double a, double b) {
+static double on_reals(const PyOperator *op, double a, double b) {
     Scalar result;
     if (op->variant == POWER)
         return pow(a, b);
@@ -109,7 +109,7 @@ static bool power(int64_t base, int64_t exponent, int64_t *result) {
 }
 
 // False if the result does not fit, or is an error.
-static bool on_integers(const Operator *op, int64_t a, int64_t b, int64_t *result) {
+static bool on_integers(const PyOperator *op, int64_t a, int64_t b, int64_t *result) {
     if (op->variant == POWER)
         return power(a, b, result);
     if (op->variant == AS_IN_C)
@@ -121,11 +121,11 @@ static bool on_integers(const Operator *op, int64_t a, int64_t b, int64_t *resul
     return true;
 }
 
-static bool is_real(const Object *number) {
+static bool is_real(const PyObject *number) {
     return number->sort == SORT_FLOAT || (number->dtype && number->dtype->kind == TYPE_FLOAT);
 }
 
-static Value on_numbers(Python *python, const Operator *op, const Object *a, const Object *b) {
+static Value on_numbers(Python *python, const PyOperator *op, const PyObject *a, const PyObject *b) {
     const bool is_known = a->has_number && b->has_number;
     if (op->variant == POWER && !(b->has_number && b->real >= 0) && !is_known)
         return value_unknown();
@@ -139,9 +139,9 @@ static Value on_numbers(Python *python, const Operator *op, const Object *a, con
 }
 
 // A NumPy scalar keeps a whole value that its type surely holds, even where that type is not known.
-static Value on_numpy(Python *python, const char *name, const Object *a, const Object *b) {
+static Value on_numpy(Python *python, const char *name, const PyObject *a, const PyObject *b) {
     const Value result = py_array_arithmetic(python, name, a, b);
-    const Operator *op = find_operator(name);
+    const PyOperator *op = find_operator(name);
     int64_t integer = 0;
     if (!gives_number(op) || !a->has_number || !b->has_number ||
         !py_integer(python, on_numbers(python, op, a, b), &integer))
@@ -152,7 +152,7 @@ static Value on_numpy(Python *python, const char *name, const Object *a, const O
     return py_cast(python, py_object(python, result)->dtype, py_int(python, integer));
 }
 
-static Truth order(const Operator *op, const Object *a, const Object *b) {
+static Truth order(const PyOperator *op, const PyObject *a, const PyObject *b) {
     Scalar holds;
     return eval_binary(op->op, type_float(sizeof(double)), (Scalar){.f = a->real}, (Scalar){.f = b->real},
                        &holds)
@@ -161,7 +161,7 @@ static Truth order(const Operator *op, const Object *a, const Object *b) {
 }
 
 static Truth is_same(const Python *python, Value left, Value right) {
-    const Sort a = py_exactly(python, left)->sort, b = py_exactly(python, right)->sort;
+    const PySort a = py_exactly(python, left)->sort, b = py_exactly(python, right)->sort;
     if (a == SORT_UNKNOWN || b == SORT_UNKNOWN || a == SORT_EXTERNAL || b == SORT_EXTERNAL)
         return TRUTH_UNKNOWN;
     if (a == SORT_NONE || b == SORT_NONE)
@@ -170,12 +170,12 @@ static Truth is_same(const Python *python, Value left, Value right) {
 }
 
 static Truth contains(Python *python, Value container, Value item) {
-    const Sort sort = py_sort(python, container);
+    const PySort sort = py_sort(python, container);
     if (py_chars(python, container) && py_chars(python, item))
         return py_holds(strstr(py_chars(python, container), py_chars(python, item)));
     if (!sort_is_sequence(sort) && sort != SORT_DICT)
         return TRUTH_UNKNOWN;
-    const Items items = py_items(python, container);
+    const PyItems items = py_items(python, container);
     Truth found = items.is_open ? TRUTH_UNKNOWN : TRUTH_FALSE;
     for (unsigned i = 0; i < items.count && found != TRUTH_TRUE; i++)
         if (py_equal(python, items.items[i], item) != TRUTH_FALSE)
@@ -184,7 +184,7 @@ static Truth contains(Python *python, Value container, Value item) {
 }
 
 // `first` followed by `times` copies of `second`.
-static Value chain(Python *python, Sort sort, Items first, Items second, int64_t times) {
+static Value chain(Python *python, PySort sort, PyItems first, PyItems second, int64_t times) {
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Value));
     const bool is_lost =
         first.is_open || times < 0 || times * second.count > MAX_ITEMS || (second.is_open && times != 1);
@@ -193,13 +193,13 @@ static Value chain(Python *python, Sort sort, Items first, Items second, int64_t
         py_expose_items(python, second);
     for (int64_t i = 0; !is_lost && second.count > 0 && i < times; i++)
         g_array_append_vals(all, second.items, second.count);
-    const Items items = {(const Value *)(const void *)all->data, all->len, is_lost || second.is_open};
+    const PyItems items = {(const Value *)(const void *)all->data, all->len, is_lost || second.is_open};
     return sort == SORT_LIST ? py_list(python, items) : py_tuple(python, items);
 }
 
-static Value on_others(Python *python, const Operator *op, Value left, Value right) {
-    const Object *a = py_object(python, left), *b = py_object(python, right);
-    const Args both = {.positional = {(Value[]){left, right}, 2, false}};
+static Value on_others(Python *python, const PyOperator *op, Value left, Value right) {
+    const PyObject *a = py_object(python, left), *b = py_object(python, right);
+    const PyArgs both = {.positional = {(Value[]){left, right}, 2, false}};
     if (is_named(op, "Add") && (a->sort == SORT_STR || b->sort == SORT_STR))
         return py_concatenate(python, left, right);
     if (is_named(op, "Mod") && a->sort == SORT_STR)
@@ -209,22 +209,22 @@ static Value on_others(Python *python, const Operator *op, Value left, Value rig
     if (is_named(op, "Add") && sort_is_sequence(a->sort))
         return chain(python, a->sort, py_items(python, left), py_items(python, right), 1);
     if (is_named(op, "Mult") && sort_is_sequence(a->sort))
-        return chain(python, a->sort, (Items){0}, py_items(python, left), py_count_of(python, right));
+        return chain(python, a->sort, (PyItems){0}, py_items(python, left), py_count_of(python, right));
     if (is_named(op, "Mult") && sort_is_sequence(b->sort))
-        return chain(python, b->sort, (Items){0}, py_items(python, right), py_count_of(python, left));
+        return chain(python, b->sort, (PyItems){0}, py_items(python, right), py_count_of(python, left));
     py_expose_items(python, both.positional);
     return value_unknown();
 }
 
 // Whether NumPy does the operation, with another operand that is a number or may be one.
-static bool is_numpy_with(const Object *array, const Object *other) {
+static bool is_numpy_with(const PyObject *array, const PyObject *other) {
     return array->sort == SORT_NUMPY &&
            (sort_is_numeric(other->sort) || other->sort == SORT_UNKNOWN || other->sort == SORT_NONE);
 }
 
 Value py_binary(Python *python, const char *op_name, Value left, Value right) {
-    const Operator *op = find_operator(op_name);
-    const Object *a = py_object(python, left), *b = py_object(python, right);
+    const PyOperator *op = find_operator(op_name);
+    const PyObject *a = py_object(python, left), *b = py_object(python, right);
     const bool is_negated = op->op == BINARY_NE;
     if (op->kind == KIND_IDENTITY)
         return py_bool(python, negate_if(is_negated, is_same(python, left, right)));
@@ -243,21 +243,21 @@ Value py_binary(Python *python, const char *op_name, Value left, Value right) {
 }
 
 Value py_update(Python *python, const char *op_name, Value left, Value right) {
-    const Object *target = py_object(python, left);
+    const PyObject *target = py_object(python, left);
     if (target->sort == SORT_LIST) {
         const char *method = g_str_equal(op_name, "Add") ? "extend" : "__imul__";
-        py_call(python, py_method(python, left, method), &(Args){.positional = {&right, 1, false}});
+        py_call(python, py_method(python, left, method), &(PyArgs){.positional = {&right, 1, false}});
         return left;
     }
     if (target->sort != SORT_NUMPY || target->shape.rank == 0 || target->may_be_scalar)
         return py_binary(python, op_name, left, right);
-    py_touch(python, py_object(python, right), &api_host_read);
-    py_touch(python, target, &api_host_write);
+    py_host_access(python, py_object(python, right), &api_host_read);
+    py_host_access(python, target, &api_host_write);
     return left;
 }
 
 Value py_unary(Python *python, const char *op_name, Value operand) {
-    const Object *object = py_object(python, operand);
+    const PyObject *object = py_object(python, operand);
     if (g_str_equal(op_name, "Not"))
         return py_bool(python, negate_if(true, py_truth(python, operand)));
     if (object->sort == SORT_NUMPY)

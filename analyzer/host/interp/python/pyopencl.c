@@ -36,39 +36,39 @@ int64_t py_opencl_constant(const char *name) {
     return UNKNOWN_COUNT;
 }
 
-static Given given_parent(const Args *args) {
-    return (Given){ROLE_PARENT, py_handle_operand(py_arg(args, 0, "context"))};
+static RoleOperand given_parent(const PyArgs *args) {
+    return (RoleOperand){ROLE_PARENT, py_handle_operand(py_arg(args, 0, "context"))};
 }
 
-static Given given_subject(const Args *args) {
-    return (Given){ROLE_SUBJECT, py_handle_operand(py_first(args))};
+static RoleOperand given_subject(const PyArgs *args) {
+    return (RoleOperand){ROLE_SUBJECT, py_handle_operand(py_first(args))};
 }
 
-static Value new_context(Python *python, const Args *args G_GNUC_UNUSED) {
-    return py_emit(python, api_find("clCreateContext"), SORT_CONTEXT, &(Given){0});
+static Value new_context(Python *python, const PyArgs *args G_GNUC_UNUSED) {
+    return py_emit(python, api_find("clCreateContext"), SORT_CONTEXT, &(RoleOperand){0});
 }
 
-static Value new_queue(Python *python, const Args *args) {
+static Value new_queue(Python *python, const PyArgs *args) {
     const Value properties = py_arg(args, 2, "properties");
     return EMIT(
         python, api_find("clCreateCommandQueue"), SORT_QUEUE, given_parent(args),
         {ROLE_FLAGS, py_number_operand(python, value_is_zero(properties) ? py_absent() : properties, 0)});
 }
 
-static Value finish(Python *python, const Args *args) {
+static Value finish(Python *python, const PyArgs *args) {
     return EMIT(python, api_find("clFinish"), SORT_NONE, {ROLE_QUEUE, py_handle_operand(py_first(args))});
 }
 
-static Value flush(Python *python, const Args *args) {
+static Value flush(Python *python, const PyArgs *args) {
     return EMIT(python, api_find("clFlush"), SORT_NONE, {ROLE_QUEUE, py_handle_operand(py_first(args))});
 }
 
 static Operand text_operand(const Python *python, Value value) {
-    const Object *string = py_object(python, value);
+    const PyObject *string = py_object(python, value);
     return string->sort == SORT_STR ? operand_of_text(string->text) : (Operand){0};
 }
 
-static Value new_program(Python *python, const Args *args) {
+static Value new_program(Python *python, const PyArgs *args) {
     const Value source = py_arg(args, 1, "arg2");
     if (args->positional.count != 2 || args->positional.is_open)
         return EMIT(python, api_find("clCreateProgramWithBinary"), SORT_PROGRAM, given_parent(args));
@@ -83,7 +83,7 @@ static Value new_program(Python *python, const Args *args) {
     return program;
 }
 
-static Value build(Python *python, const Args *args) {
+static Value build(Python *python, const PyArgs *args) {
     const Text *source = py_object(python, py_first(args))->text;
     const Value given = py_arg(args, 1, "options");
     Value options = py_is_given(given) ? given : py_str(python, "");
@@ -92,13 +92,13 @@ static Value build(Python *python, const Args *args) {
     // PyOpenCL adds the folder of its own headers, and where that is is not known.
     if (given.may_be_null || (source && strstr(source->bytes, "pyopencl-")))
         options =
-            py_join(python, py_str(python, " "), (Items){(Value[]){options, value_unknown()}, 2, false});
+            py_join(python, py_str(python, " "), (PyItems){(Value[]){options, value_unknown()}, 2, false});
     EMIT(python, api_find("clBuildProgram"), SORT_NONE, given_subject(args),
          {ROLE_OPTIONS, text_operand(python, options)});
     return py_first(args);
 }
 
-static Value new_kernel(Python *python, const Args *args) {
+static Value new_kernel(Python *python, const PyArgs *args) {
     return py_new_kernel(python, py_arg(args, 0, "prg"), text_operand(python, py_arg(args, 1, "name")).text);
 }
 
@@ -108,7 +108,7 @@ static Value sized(Python *python, Value buffer, int64_t size) {
     return buffer;
 }
 
-static Value new_buffer(Python *python, const Args *args) {
+static Value new_buffer(Python *python, const PyArgs *args) {
     const Value given = py_arg(args, 2, "size"), host = py_arg(args, 3, "hostbuf");
     int64_t size = py_is_absent(given) ? 0 : py_count_of(python, given);
     if (size == 0 && py_is_given(host))
@@ -120,7 +120,7 @@ static Value new_buffer(Python *python, const Args *args) {
     return sized(python, buffer, size);
 }
 
-static Value sub_region(Python *python, const Args *args) {
+static Value sub_region(Python *python, const PyArgs *args) {
     const Value size = py_arg(args, 2, "size");
     const Operand range[] = {py_number_operand(python, py_arg(args, 1, "origin"), UNKNOWN_COUNT),
                              py_number_operand(python, size, UNKNOWN_COUNT)};
@@ -130,51 +130,51 @@ static Value sub_region(Python *python, const Args *args) {
     return sized(python, buffer, py_count_of(python, size));
 }
 
-static Value new_image(Python *python, const Args *args) {
+static Value new_image(Python *python, const PyArgs *args) {
     return EMIT(python, api_find("clCreateImage"), SORT_IMAGE, given_parent(args),
                 {ROLE_FLAGS, py_number_operand(python, py_arg(args, 1, "flags"), UNKNOWN_COUNT)},
                 {ROLE_HOST_IN, py_memory_operand(python, py_arg(args, 5, "hostbuf"))});
 }
 
-static Value image_from_array(Python *python, const Args *args) {
+static Value image_from_array(Python *python, const PyArgs *args) {
     return EMIT(python, api_find("clCreateImage"), SORT_IMAGE, given_parent(args));
 }
 
-static Value new_gl_buffer(Python *python, const Args *args) {
+static Value new_gl_buffer(Python *python, const PyArgs *args) {
     return EMIT(python, api_find("clCreateFromGLBuffer"), SORT_BUFFER, given_parent(args),
                 {ROLE_FLAGS, py_number_operand(python, py_arg(args, 1, "flags"), UNKNOWN_COUNT)});
 }
 
-static Value release(Python *python, const Args *args) {
+static Value release(Python *python, const PyArgs *args) {
     return EMIT(python, api_find("clReleaseMemObject"), SORT_NONE, given_subject(args));
 }
 
-static Value new_sampler(Python *python, const Args *args) {
+static Value new_sampler(Python *python, const PyArgs *args) {
     return EMIT(python, api_find("clCreateSampler"), SORT_SAMPLER, given_parent(args));
 }
 
-static Value local_memory(Python *python, const Args *args) {
+static Value local_memory(Python *python, const PyArgs *args) {
     const int64_t size = py_count_of(python, py_arg(args, 0, "size"));
-    return py_intern(python, (Object){.sort = SORT_LOCAL_MEMORY, .size = size}, "local %" G_GINT64_FORMAT,
+    return py_intern(python, (PyObject){.sort = SORT_LOCAL_MEMORY, .size = size}, "local %" G_GINT64_FORMAT,
                      size);
 }
 
-static Value new_user_event(Python *python, const Args *args) {
+static Value new_user_event(Python *python, const PyArgs *args) {
     return EMIT(python, api_find("clCreateUserEvent"), SORT_EVENT, given_parent(args));
 }
 
-static Value set_status(Python *python, const Args *args) {
+static Value set_status(Python *python, const PyArgs *args) {
     return EMIT(python, api_find("clSetUserEventStatus"), SORT_NONE, given_subject(args),
                 {ROLE_EXECUTION_STATUS,
                  py_number_operand(python, py_arg(args, 1, "execution_status"), UNKNOWN_COUNT)});
 }
 
-static Value wait_for_one(Python *python, const Args *args) {
-    py_wait(python, (Items){args->positional.items, 1, false});
+static Value wait_for_one(Python *python, const PyArgs *args) {
+    py_wait(python, (PyItems){args->positional.items, 1, false});
     return py_none();
 }
 
-static Value wait_for_all(Python *python, const Args *args) {
+static Value wait_for_all(Python *python, const PyArgs *args) {
     py_wait(python, py_items(python, py_arg(args, 0, "events")));
     return py_none();
 }
@@ -186,7 +186,7 @@ static Value ask_time(Python *python, Value event, int64_t query) {
     return py_some(python, SORT_INT);
 }
 
-static Value profiling_info(Python *python, const Args *args) {
+static Value profiling_info(Python *python, const PyArgs *args) {
     return ask_time(python, py_first(args), py_count_of(python, py_arg(args, 1, NULL)));
 }
 
@@ -202,7 +202,7 @@ static Value program_attribute(Python *python, Value program, const char *name) 
 }
 
 Value py_opencl_attribute(Python *python, Value value, const char *name) {
-    const Object *object = py_object(python, value);
+    const PyObject *object = py_object(python, value);
     if (object->sort == SORT_PROGRAM)
         return program_attribute(python, value, name);
     if (object->sort == SORT_BUFFER && g_str_equal(name, "size"))
@@ -239,17 +239,17 @@ const PyRow pyopencl_rows[] = {
     {"pyopencl.", "enqueue_nd_range_kernel", py_enqueue_kernel},
     {"CommandQueue.", "finish __exit__", finish},
     {"CommandQueue.", "flush", flush},
-    {"CommandQueue.", "get_info", py_call_harmless},
+    {"CommandQueue.", "get_info", py_call_no_effect},
     {"Program.", "build", build},
-    {"Program.", "get_info get_build_info", py_call_harmless},
+    {"Program.", "get_info get_build_info", py_call_no_effect},
     {"Kernel.", "__call__", py_call_kernel},
     {"Kernel.", "set_arg", py_set_arg},
     {"Kernel.", "set_args", py_set_args},
     {"Kernel.", "set_scalar_arg_dtypes set_arg_types", py_set_arg_dtypes},
-    {"Kernel.", "get_info get_arg_info get_work_group_info", py_call_harmless},
+    {"Kernel.", "get_info get_arg_info get_work_group_info", py_call_no_effect},
     {"MemoryObject.", "release", release},
     {"MemoryObject.", "get_sub_region", sub_region},
-    {"MemoryObject.", "get_info get_image_info", py_call_harmless},
+    {"MemoryObject.", "get_info get_image_info", py_call_no_effect},
     {"Event.", "wait", wait_for_one},
     {"Event.", "set_status", set_status},
     {"Event.", "get_profiling_info", profiling_info},

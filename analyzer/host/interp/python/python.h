@@ -1,4 +1,4 @@
-// analyzer/host/interp/python/python.h: what the parts of the Python vocabulary offer one another.
+// analyzer/host/interp/python/python.h: what the parts of the model of Python offer one another.
 #pragma once
 
 #include "analyzer/host/interp/python/object.h"
@@ -6,7 +6,7 @@
 
 // library.c: the functions and methods of Python's libraries, by their full names.
 
-typedef Value (*PyFunction)(Python *python, const Args *args);
+typedef Value (*PyFunction)(Python *python, const PyArgs *args);
 
 // `names` are separated by spaces, and each follows `prefix`. A table ends with an empty row.
 typedef struct {
@@ -22,13 +22,13 @@ void py_load_library(Python *python);
 Value py_library_member(Python *python, const char *module, const char *name);
 // What a name means that the program has not bound.
 Value py_builtin(Python *python, const char *name);
-Value py_call_library(Python *python, const Object *callee, const Args *args);
+Value py_call_library(Python *python, const PyObject *callee, const PyArgs *args);
 // Calls code that is out of sight.
-Value py_call_unknown(Python *python, const Args *args);
+Value py_call_unknown(Python *python, const PyArgs *args);
 // Calls code that changes and keeps nothing, but reads the arrays that it is given.
-Value py_call_reader(Python *python, const Args *args);
+Value py_call_reader(Python *python, const PyArgs *args);
 // Calls code that does not even do that.
-Value py_call_harmless(Python *python, const Args *args);
+Value py_call_no_effect(Python *python, const PyArgs *args);
 
 // scopes.c
 
@@ -38,21 +38,21 @@ void py_store(Python *python, const char *name, Value value);
 void py_share(Python *python, const char *name, Intrinsic how);
 Value py_get_attribute(Python *python, Value value, const char *name);
 void py_set_attribute(Python *python, Value target, const char *name, Value value);
-Value py_new_namespace(Python *python, Object object);
+Value py_new_namespace(Python *python, PyObject object);
 // Runs `body` with its names in `scope`.
 Value py_run_in(Python *python, Value scope, const Function *body);
 // Forgets what the user's functions may have changed, if code out of sight has called them.
-void py_forget_changeable(Python *python);
+void py_havoc_changeable(Python *python);
 
 // calls.c
 
-Value py_call(Python *python, Value callee, const Args *args);
+Value py_call(Python *python, Value callee, const PyArgs *args);
 // `parts` are the values of the intrinsic's arguments.
 Value py_define_function(Python *python, const Call *parts);
-Value py_define_class(Python *python, const Function *body, Items bases);
-const Function *py_body(const Object *function);
+Value py_define_class(Python *python, const Function *body, PyItems bases);
+const Function *py_body(const PyObject *function);
 // The arguments of an intrinsic from `first` on, with stars and keywords resolved.
-Args py_gather(Python *python, const Call *call, unsigned first);
+PyArgs py_gather(Python *python, const Call *call, unsigned first);
 
 // modules.c
 
@@ -65,12 +65,12 @@ void py_end_path(Python *python);
 // containers.c
 
 // The first `room` of `items`, which are about to be copied. Any others are exposed.
-Items py_limit_items(Python *python, Items items, unsigned room);
-Value py_tuple(Python *python, Items items);
-Value py_list(Python *python, Items items);
+PyItems py_limit_items(Python *python, PyItems items, unsigned room);
+Value py_tuple(Python *python, PyItems items);
+Value py_list(Python *python, PyItems items);
 Value py_dict(Python *python);
 // What iterating over `value` gives. If that is open, any item beyond those known has been exposed.
-Items py_items(Python *python, Value value);
+PyItems py_items(Python *python, Value value);
 int64_t py_length(Python *python, Value value);
 Value py_iterate(Python *python, Value value);
 void py_append(Python *python, Value list, Value item);
@@ -79,7 +79,7 @@ void py_set_item(Python *python, Value target, Value key, Value value);
 // Absent if the dict surely lacks the key.
 Value py_lookup(Python *python, Value dict, Value key);
 // The start and the count of a slice with no step, in a sequence of `length`. False if they are not known.
-bool py_slice_range(const Python *python, const Object *slice, int64_t length, int64_t *start,
+bool py_slice_range(const Python *python, const PyObject *slice, int64_t length, int64_t *start,
                     int64_t *count);
 
 // operators.c
@@ -93,15 +93,15 @@ Value py_update(Python *python, const char *op_name, Value left, Value right);
 // Appends `format(value, specification)`, or a hole.
 void py_append_formatted(Python *python, Value value, const char *specification, TextBuilder *builder);
 Value py_percent(Python *python, const Text *format, Value operand);
-Value py_str_format(Python *python, const Args *args);
-Value py_substitute(Python *python, const Args *args);
+Value py_str_format(Python *python, const PyArgs *args);
+Value py_substitute(Python *python, const PyArgs *args);
 
 // strings.c
 
 Value py_concatenate(Python *python, Value left, Value right);
-Value py_join(Python *python, Value separator, Items parts);
+Value py_join(Python *python, Value separator, PyItems parts);
 Value py_path_attribute(Python *python, Value path, const char *name);
-Items py_lines(Python *python, const Text *text);
+PyItems py_lines(Python *python, const Text *text);
 
 // dtypes.c: a dtype is a Type, or NULL if it is not known.
 
@@ -113,27 +113,27 @@ const Type *py_dtype_named(Python *python, const char *name);
 // The same for a function such as `pyopencl.cltypes.make_float4`.
 const Type *py_vector_made_by(Python *python, const char *name);
 const Type *py_array_type(Python *python, const Type *element, uint64_t count);
-Value py_make_dtype(Python *python, const Args *args);
+Value py_make_dtype(Python *python, const PyArgs *args);
 // The dtype of arithmetic on two values, if NumPy 1 and 2 agree on it.
-const Type *py_promote(const Object *left, const Object *right);
+const Type *py_promote(const PyObject *left, const PyObject *right);
 
 // arrays.c
 
-Shape py_shape(Python *python, Value value);
-int64_t shape_count(Shape shape);
-int64_t py_byte_count(const Object *array);
+ArrayShape py_shape(Python *python, Value value);
+int64_t shape_count(ArrayShape shape);
+int64_t py_byte_count(const PyObject *array);
 // A new array, or a scalar if the shape has rank 0.
-Value py_array(Python *python, const Type *dtype, Shape shape);
+Value py_array(Python *python, const Type *dtype, ArrayShape shape);
 // Absent if arrays have no such attribute, or it is a method.
-Value py_array_attribute(Python *python, const Object *array, const char *name);
-Value py_array_item(Python *python, const Object *array, Value key, const ApiCall *access);
-Value py_array_arithmetic(Python *python, const char *op_name, const Object *left, const Object *right);
+Value py_array_attribute(Python *python, const PyObject *array, const char *name);
+Value py_array_item(Python *python, const PyObject *array, Value key, const ApiCall *access);
+Value py_array_arithmetic(Python *python, const char *op_name, const PyObject *left, const PyObject *right);
 // The key of an array's allocation in `lent`.
 static inline void *py_allocation(uint64_t address) {
     return GSIZE_TO_POINTER(address / UNBOUNDED);
 }
 // Tells the model that the host reads or writes all of an array.
-void py_touch(Python *python, const Object *array, const ApiCall *access);
+void py_host_access(Python *python, const PyObject *array, const ApiCall *access);
 
 // numpy.c
 
@@ -145,24 +145,24 @@ Value py_cast(Python *python, const Type *dtype, Value value);
 typedef struct {
     Role role;
     Operand operand;
-} Given;
+} RoleOperand;
 
 // Sends the event of `row`, of whose operands only those given are known. They end with an empty one.
 // It makes an object of the sort `makes`, unless that is SORT_NONE.
-Value py_emit(Python *python, const ApiCall *row, Sort makes, const Given *given);
-#define EMIT(python, row, makes, ...) py_emit(python, row, makes, (const Given[]){__VA_ARGS__, {0}})
+Value py_emit(Python *python, const ApiCall *row, PySort makes, const RoleOperand *given);
+#define EMIT(python, row, makes, ...) py_emit(python, row, makes, (const RoleOperand[]){__VA_ARGS__, {0}})
 // The same for a command, which gives its event.
-Value py_enqueue(Python *python, const char *function, Value queue, Value wait_for, const Given *given);
+Value py_enqueue(Python *python, const char *function, Value queue, Value wait_for, const RoleOperand *given);
 #define ENQUEUE(python, function, queue, wait_for, ...)                                                      \
-    py_enqueue(python, function, queue, wait_for, (const Given[]){__VA_ARGS__, {0}})
+    py_enqueue(python, function, queue, wait_for, (const RoleOperand[]){__VA_ARGS__, {0}})
 
 Operand py_count_operand(int64_t count);
 Operand py_handle_operand(Value value);
 // An argument that is a whole number, which is `preset` if it is absent.
 Operand py_number_operand(const Python *python, Value value, int64_t preset);
 Operand py_memory_operand(const Python *python, Value value);
-void py_wait(Python *python, Items events);
-Value py_unmap(Python *python, Object *mapping, Value queue, Value wait_for);
+void py_wait(Python *python, PyItems events);
+Value py_unmap(Python *python, PyObject *mapping, Value queue, Value wait_for);
 // Does what CPython does when it collects the transfers' events and the mappings that nothing refers to.
 void py_collect(Python *python);
 
@@ -173,11 +173,11 @@ int64_t py_opencl_constant(const char *name);
 // Absent if it is a method, or not an attribute of PyOpenCL's.
 Value py_opencl_attribute(Python *python, Value value, const char *name);
 Value py_new_kernel(Python *python, Value program, const Text *name);
-Value py_call_kernel(Python *python, const Args *args);
+Value py_call_kernel(Python *python, const PyArgs *args);
 // Whether a method of an object that is not known is given a queue, a global size and a local size.
-bool py_looks_like_launch(const Python *python, const Args *args);
-Value py_launch_by_name(Python *python, const char *name, const Args *args);
-Value py_enqueue_kernel(Python *python, const Args *args);
-Value py_set_arg(Python *python, const Args *args);
-Value py_set_args(Python *python, const Args *args);
-Value py_set_arg_dtypes(Python *python, const Args *args);
+bool py_looks_like_launch(const Python *python, const PyArgs *args);
+Value py_launch_by_name(Python *python, const char *name, const PyArgs *args);
+Value py_enqueue_kernel(Python *python, const PyArgs *args);
+Value py_set_arg(Python *python, const PyArgs *args);
+Value py_set_args(Python *python, const PyArgs *args);
+Value py_set_arg_dtypes(Python *python, const PyArgs *args);

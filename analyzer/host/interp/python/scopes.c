@@ -10,7 +10,7 @@ unsigned py_slot(Python *python, const char *name) {
     return GPOINTER_TO_UINT(slot);
 }
 
-Value py_new_namespace(Python *python, Object object) {
+Value py_new_namespace(Python *python, PyObject object) {
     const Value made = py_with_slots(python, object);
     g_array_append_val(python->namespaces, made);
     return made;
@@ -27,19 +27,19 @@ static Value find_binding(Python *python, Value scope, unsigned slot) {
     return scope;
 }
 
-static Value home_of(Python *python, const char *name) {
-    const Object *scope = py_object(python, python->scope);
+static Value location_of(Python *python, const char *name) {
+    const PyObject *scope = py_object(python, python->scope);
     const void *how = scope->shared ? g_hash_table_lookup(scope->shared, name) : NULL;
     if (!how || !py_is_given(scope->parent))
         return python->scope;
-    Value home = find_binding(python, scope->parent, py_slot(python, name));
-    while (how == intrinsic_function(INTRINSIC_GLOBAL) && py_is_given(parent_of(python, home)))
-        home = parent_of(python, home);
-    return home;
+    Value location = find_binding(python, scope->parent, py_slot(python, name));
+    while (how == intrinsic_function(INTRINSIC_GLOBAL) && py_is_given(parent_of(python, location)))
+        location = parent_of(python, location);
+    return location;
 }
 
 void py_share(Python *python, const char *name, Intrinsic how) {
-    Object *scope = py_object(python, python->scope);
+    PyObject *scope = py_object(python, python->scope);
     if (!scope->shared)
         scope->shared = arena_hash_table(python->arena, g_str_hash, g_str_equal);
     g_hash_table_insert(scope->shared, (char *)name, (Function *)intrinsic_function(how));
@@ -47,12 +47,12 @@ void py_share(Python *python, const char *name, Intrinsic how) {
 
 Value py_load(Python *python, const char *name) {
     const unsigned slot = py_slot(python, name);
-    const Value value = py_get_slot(python, find_binding(python, home_of(python, name), slot), slot);
+    const Value value = py_get_slot(python, find_binding(python, location_of(python, name), slot), slot);
     return py_is_absent(value) ? py_builtin(python, name) : value;
 }
 
 void py_store(Python *python, const char *name, Value value) {
-    py_set_slot(python, home_of(python, name), py_slot(python, name), value);
+    py_set_slot(python, location_of(python, name), py_slot(python, name), value);
 }
 
 Value py_run_in(Python *python, Value scope, const Function *body) {
@@ -68,7 +68,7 @@ Value py_run_in(Python *python, Value scope, const Function *body) {
 }
 
 static Value find_in_bases(Python *python, Value class, unsigned slot) {
-    const Items bases = py_object(python, class)->items;
+    const PyItems bases = py_object(python, class)->items;
     for (unsigned i = 0; i < bases.count && machine_step(python->machine); i++) {
         if (py_sort(python, bases.items[i]) != SORT_CLASS)
             continue;
@@ -88,18 +88,18 @@ static Value find_in_class(Python *python, Value class, unsigned slot) {
 
 // What a class's member is when it is read through `object`, which is that class or an instance.
 static Value bind(Python *python, Value member, Value object) {
-    Object method = *py_object(python, member);
+    PyObject method = *py_object(python, member);
     const bool is_instance = py_sort(python, object) == SORT_INSTANCE;
     if (method.sort != SORT_FUNCTION || method.binding == BINDS_NOTHING ||
         (!is_instance && method.binding != BINDS_CLASS))
         return member;
     method.receiver = is_instance && method.binding == BINDS_CLASS ? parent_of(python, object) : object;
     const Value bound = py_token(python, method);
-    return method.binding == BINDS_AS_PROPERTY ? py_call(python, bound, &(Args){0}) : bound;
+    return method.binding == BINDS_AS_PROPERTY ? py_call(python, bound, &(PyArgs){0}) : bound;
 }
 
 static Value member_of(Python *python, Value value, const char *name) {
-    const Object *object = py_object(python, value);
+    const PyObject *object = py_object(python, value);
     const unsigned slot = py_slot(python, name);
     if (object->sort == SORT_SUPER)
         return bind(python, find_in_bases(python, object->owner, slot), object->receiver);
@@ -112,8 +112,8 @@ static Value member_of(Python *python, Value value, const char *name) {
 }
 
 Value py_get_attribute(Python *python, Value value, const char *name) {
-    const Object *object = py_object(python, value);
-    const Sort sort = object->sort;
+    const PyObject *object = py_object(python, value);
+    const PySort sort = object->sort;
     Value found = py_absent();
     if (sort_is_namespace(sort) || sort == SORT_SUPER)
         found = member_of(python, value, name);
@@ -134,7 +134,7 @@ Value py_get_attribute(Python *python, Value value, const char *name) {
 }
 
 void py_set_attribute(Python *python, Value target, const char *name, Value value) {
-    Object *object = py_object(python, target);
+    PyObject *object = py_object(python, target);
     if (sort_is_namespace(object->sort)) {
         py_set_slot(python, target, py_slot(python, name), value);
     } else if (object->sort == SORT_NUMPY) {
@@ -143,26 +143,26 @@ void py_set_attribute(Python *python, Value target, const char *name, Value valu
     } else {
         py_expose(python, value);
         g_hash_table_add(python->changeable, GUINT_TO_POINTER(py_slot(python, name)));
-        py_forget_changeable(python);
+        py_havoc_changeable(python);
     }
 }
 
-static void forget_in(Python *python, Value namespace) {
+static void havoc_in(Python *python, Value namespace) {
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, python->changeable);
     py_expose(python, namespace);
     for (void *key = NULL; g_hash_table_iter_next(&iterator, &key, NULL);) {
         const Value value = py_get_slot(python, namespace, GPOINTER_TO_UINT(key));
-        const Sort sort = py_sort(python, value);
+        const PySort sort = py_sort(python, value);
         python->machine->memory.steps++;
         if (sort != SORT_UNKNOWN && !py_is_lasting(python, value))
             py_set_slot(python, namespace, GPOINTER_TO_UINT(key), value_unknown());
     }
 }
 
-void py_forget_changeable(Python *python) {
+void py_havoc_changeable(Python *python) {
     memory_count_read(&python->machine->memory, python->namespaces->len * sizeof(Value));
     for (unsigned i = 0; i < python->namespaces->len; i++)
         if (py_is_exposed(g_array_index(python->namespaces, Value, i)))
-            forget_in(python, g_array_index(python->namespaces, Value, i));
+            havoc_in(python, g_array_index(python->namespaces, Value, i));
 }

@@ -5,11 +5,11 @@
 
 // A string or a path; anything else is one hole.
 static const Text *text_of(const Python *python, Value value) {
-    const Sort sort = py_sort(python, value);
+    const PySort sort = py_sort(python, value);
     return py_text(python, sort == SORT_STR || sort == SORT_PATH ? value : value_unknown());
 }
 
-static const Text *first_text(const Python *python, const Args *args) {
+static const Text *first_text(const Python *python, const PyArgs *args) {
     return text_of(python, py_first(args));
 }
 
@@ -19,7 +19,7 @@ static Value part_of(Python *python, const Text *text, size_t start, size_t leng
     return py_built(python, &builder);
 }
 
-Value py_join(Python *python, Value separator, Items parts) {
+Value py_join(Python *python, Value separator, PyItems parts) {
     g_auto(TextBuilder) builder = text_builder();
     for (unsigned i = 0; i < parts.count; i++) {
         if (i > 0 && py_is_given(separator))
@@ -32,24 +32,24 @@ Value py_join(Python *python, Value separator, Items parts) {
 }
 
 Value py_concatenate(Python *python, Value left, Value right) {
-    return py_join(python, py_none(), (Items){(Value[]){left, right}, 2, false});
+    return py_join(python, py_none(), (PyItems){(Value[]){left, right}, 2, false});
 }
 
-static Value join(Python *python, const Args *args) {
+static Value join(Python *python, const PyArgs *args) {
     return py_join(python, py_first(args), py_items(python, py_arg(args, 1, NULL)));
 }
 
-static Value itself(Python *python G_GNUC_UNUSED, const Args *args) {
+static Value itself(Python *python G_GNUC_UNUSED, const PyArgs *args) {
     return py_first(args);
 }
 
-static Value to_str(Python *python, const Args *args) {
+static Value to_str(Python *python, const PyArgs *args) {
     g_auto(TextBuilder) builder = text_builder();
     py_append_formatted(python, py_first(args), "", &builder);
     return py_built(python, &builder);
 }
 
-static Value replace(Python *python, const Args *args) {
+static Value replace(Python *python, const PyArgs *args) {
     const Text *text = first_text(python, args);
     const char *old = py_chars(python, py_arg(args, 1, NULL));
     if (!old || !*old || !py_is_absent(py_arg(args, 3, "count")))
@@ -67,7 +67,7 @@ static Value replace(Python *python, const Args *args) {
     return py_built(python, &builder);
 }
 
-static Value strip_ends(Python *python, const Args *args, bool strips_start, bool strips_end) {
+static Value strip_ends(Python *python, const PyArgs *args, bool strips_start, bool strips_end) {
     const Text *text = first_text(python, args);
     const char *unwanted =
         py_is_given(py_arg(args, 1, NULL)) ? py_chars(python, py_arg(args, 1, NULL)) : BLANKS;
@@ -80,23 +80,23 @@ static Value strip_ends(Python *python, const Args *args, bool strips_start, boo
     return part_of(python, text, start, end - start);
 }
 
-static Value strip(Python *python, const Args *args) {
+static Value strip(Python *python, const PyArgs *args) {
     return strip_ends(python, args, true, true);
 }
 
-static Value strip_start(Python *python, const Args *args) {
+static Value strip_start(Python *python, const PyArgs *args) {
     return strip_ends(python, args, true, false);
 }
 
-static Value strip_end(Python *python, const Args *args) {
+static Value strip_end(Python *python, const PyArgs *args) {
     return strip_ends(python, args, false, true);
 }
 
-static Value split(Python *python, const Args *args) {
+static Value split(Python *python, const PyArgs *args) {
     const Text *text = first_text(python, args);
     if (args->positional.count + args->named.count > 1 || !text_is_complete(text))
         return value_unknown();
-    const Value words = py_list(python, (Items){0});
+    const Value words = py_list(python, (PyItems){0});
     for (size_t at = strspn(text->bytes, BLANKS); text->bytes[at]; at += strspn(text->bytes + at, BLANKS)) {
         if (py_is_exposed(words)) // It has grown too long.
             return words;
@@ -112,18 +112,18 @@ static size_t line_length(const Text *text, size_t start) {
     return end ? (size_t)(end + 1 - text->bytes) - start : text->length - start;
 }
 
-Items py_lines(Python *python, const Text *text) {
+PyItems py_lines(Python *python, const Text *text) {
     GArray *lines = arena_array(python->arena, sizeof(Value));
     size_t at = 0;
     for (; at < text->length && lines->len < MAX_TUPLE_ITEMS; at += line_length(text, at)) {
         const Value line = part_of(python, text, at, line_length(text, at));
         g_array_append_val(lines, line);
     }
-    return (Items){(const Value *)(const void *)lines->data, lines->len,
-                   at < text->length || !text_is_complete(text)};
+    return (PyItems){(const Value *)(const void *)lines->data, lines->len,
+                     at < text->length || !text_is_complete(text)};
 }
 
-static Value dedent(Python *python, const Args *args) {
+static Value dedent(Python *python, const PyArgs *args) {
     const Text *text = first_text(python, args);
     size_t margin = SIZE_MAX;
     python->machine->memory.spent_bytes += text->length;
@@ -140,12 +140,12 @@ static Value dedent(Python *python, const Args *args) {
     return py_built(python, &builder);
 }
 
-static Value make_template(Python *python, const Args *args) {
+static Value make_template(Python *python, const PyArgs *args) {
     return py_textual(python, SORT_TEMPLATE, first_text(python, args));
 }
 
-static Value join_path(Python *python, const Args *args) {
-    Args parts = *args;
+static Value join_path(Python *python, const PyArgs *args) {
+    PyArgs parts = *args;
     for (unsigned i = 1; i < args->positional.count; i++)
         if (text_of(python, args->positional.items[i])->bytes[0] == '/' ||
             text_of(python, args->positional.items[i - 1])->length == 0)
@@ -157,7 +157,7 @@ static Value as_path(Python *python, Value string) {
     return py_textual(python, SORT_PATH, text_of(python, string));
 }
 
-static Value make_path(Python *python, const Args *args) {
+static Value make_path(Python *python, const PyArgs *args) {
     return as_path(python, join_path(python, args));
 }
 
@@ -168,16 +168,16 @@ static Value folder_of(Python *python, Value path) {
                                   : value_unknown();
 }
 
-static Value dirname_of(Python *python, const Args *args) {
+static Value dirname_of(Python *python, const PyArgs *args) {
     return folder_of(python, py_first(args));
 }
 
-static Value with_name(Python *python, const Args *args) {
+static Value with_name(Python *python, const PyArgs *args) {
     const Value parts[] = {dirname_of(python, args), py_arg(args, 1, "name")};
-    return make_path(python, &(Args){.positional = {parts, 2, false}});
+    return make_path(python, &(PyArgs){.positional = {parts, 2, false}});
 }
 
-static Value with_suffix(Python *python, const Args *args) {
+static Value with_suffix(Python *python, const PyArgs *args) {
     const Text *text = first_text(python, args);
     const char *dot = strrchr(text->bytes, '.');
     const Value stem =
@@ -189,35 +189,35 @@ Value py_path_attribute(Python *python, Value path, const char *name) {
     return g_str_equal(name, "parent") ? as_path(python, folder_of(python, path)) : py_absent();
 }
 
-static Value contents_as(Python *python, Sort sort, Value path) {
+static Value contents_as(Python *python, PySort sort, Value path) {
     const Text *contents = machine_read_file(python->machine, text_of(python, path)->bytes);
     return contents ? py_textual(python, sort, contents) : value_unknown();
 }
 
-static Value open_file(Python *python, const Args *args) {
+static Value open_file(Python *python, const PyArgs *args) {
     const Value mode = py_arg(args, 1, "mode");
     const char *letters = py_is_absent(mode) ? "r" : py_chars(python, mode);
     return letters && strchr(letters, 'r') ? contents_as(python, SORT_FILE, py_arg(args, 0, "file"))
                                            : value_unknown();
 }
 
-static Value read_path(Python *python, const Args *args) {
+static Value read_path(Python *python, const PyArgs *args) {
     return contents_as(python, SORT_STR, py_first(args));
 }
 
 // Once a file has been read in some other way, its position is not known.
-static Value read_part(Python *python, const Args *args) {
+static Value read_part(Python *python, const PyArgs *args) {
     py_object(python, py_first(args))->text = text_of(python, value_unknown());
     return value_unknown();
 }
 
-static Value read_all(Python *python, const Args *args) {
+static Value read_all(Python *python, const PyArgs *args) {
     if (args->positional.count > 1)
         return read_part(python, args);
     return py_textual(python, SORT_STR, py_object(python, py_first(args))->text);
 }
 
-static Value read_lines(Python *python, const Args *args) {
+static Value read_lines(Python *python, const PyArgs *args) {
     return py_tuple(python, py_items(python, py_first(args)));
 }
 

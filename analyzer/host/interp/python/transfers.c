@@ -7,16 +7,16 @@ static Operand blocking(Python *python, Value given) {
 }
 
 // A keyword that has had two names.
-static Value either(const Args *args, const char *name, const char *old_name) {
+static Value either(const PyArgs *args, const char *name, const char *old_name) {
     return py_is_absent(py_keyword(args, name)) ? py_keyword(args, old_name) : py_keyword(args, name);
 }
 
 typedef struct {
     Value queue, device, host, offset, wait_for, is_blocking;
     bool is_read, is_rectangle;
-} Transfer;
+} PyTransfer;
 
-static const char *function_of(const Python *python, const Transfer *transfer) {
+static const char *function_of(const Python *python, const PyTransfer *transfer) {
     if (py_sort(python, transfer->device) == SORT_IMAGE)
         return transfer->is_read ? "clEnqueueReadImage" : "clEnqueueWriteImage";
     if (transfer->is_rectangle)
@@ -24,7 +24,7 @@ static const char *function_of(const Python *python, const Transfer *transfer) {
     return transfer->is_read ? "clEnqueueReadBuffer" : "clEnqueueWriteBuffer";
 }
 
-static Value move_data(Python *python, Transfer transfer) {
+static Value move_data(Python *python, PyTransfer transfer) {
     const Operand is_blocking = blocking(python, transfer.is_blocking);
     py_collect(python);
     const Value event =
@@ -39,10 +39,10 @@ static Value move_data(Python *python, Transfer transfer) {
     return event;
 }
 
-static Value copy_on_device(Python *python, const Args *args, Value target, Value source) {
+static Value copy_on_device(Python *python, const PyArgs *args, Value target, Value source) {
     static const char *const functions[2][2] = {{"clEnqueueCopyBuffer", "clEnqueueCopyBufferToImage"},
                                                 {"clEnqueueCopyImageToBuffer", "clEnqueueCopyImage"}};
-    const Object *to = py_object(python, target), *from = py_object(python, source);
+    const PyObject *to = py_object(python, target), *from = py_object(python, source);
     const bool is_rectangle =
         to->sort == SORT_BUFFER && from->sort == SORT_BUFFER && !py_is_absent(py_keyword(args, "src_origin"));
     const int64_t shorter = MIN(to->size, from->size);
@@ -64,18 +64,18 @@ static bool is_on_device(const Python *python, Value value) {
     return py_sort(python, value) == SORT_BUFFER || py_sort(python, value) == SORT_IMAGE;
 }
 
-static Value enqueue_copy(Python *python, const Args *args) {
+static Value enqueue_copy(Python *python, const PyArgs *args) {
     Value target = py_arg(args, 1, "dest"), source = py_arg(args, 2, "src");
     if (is_on_device(python, target) && is_on_device(python, source))
         return copy_on_device(python, args, target, source);
     const bool is_read = py_sort(python, target) == SORT_NUMPY;
     if ((!is_read && py_sort(python, source) != SORT_NUMPY) || args->named.is_open) {
         // Only its place in the queue is known.
-        py_call_unknown(python, &(Args){.positional = {(Value[]){target, source}, 2, false}});
+        py_call_unknown(python, &(PyArgs){.positional = {(Value[]){target, source}, 2, false}});
         target = source = value_unknown();
     }
     return move_data(python,
-                     (Transfer){
+                     (PyTransfer){
                          .queue = py_arg(args, 0, "queue"),
                          .device = is_read ? source : target,
                          .host = is_read ? target : source,
@@ -88,8 +88,8 @@ static Value enqueue_copy(Python *python, const Args *args) {
 }
 
 // `enqueue_read_buffer` and `enqueue_write_buffer` went in 2018, but live on in courses.
-static Value old_transfer(Python *python, const Args *args, bool is_read) {
-    return move_data(python, (Transfer){
+static Value old_transfer(Python *python, const PyArgs *args, bool is_read) {
+    return move_data(python, (PyTransfer){
                                  .queue = py_arg(args, 0, "queue"),
                                  .device = py_arg(args, 1, "mem"),
                                  .host = py_arg(args, 2, "hostbuf"),
@@ -100,15 +100,15 @@ static Value old_transfer(Python *python, const Args *args, bool is_read) {
                              });
 }
 
-static Value read_buffer(Python *python, const Args *args) {
+static Value read_buffer(Python *python, const PyArgs *args) {
     return old_transfer(python, args, true);
 }
 
-static Value write_buffer(Python *python, const Args *args) {
+static Value write_buffer(Python *python, const PyArgs *args) {
     return old_transfer(python, args, false);
 }
 
-static Value fill_buffer(Python *python, const Args *args) {
+static Value fill_buffer(Python *python, const PyArgs *args) {
     py_collect(python);
     return ENQUEUE(
         python, "clEnqueueFillBuffer", py_arg(args, 0, "queue"), py_arg(args, 5, "wait_for"),
@@ -118,29 +118,29 @@ static Value fill_buffer(Python *python, const Args *args) {
         {ROLE_SIZE, py_number_operand(python, py_arg(args, 4, "size"), UNKNOWN_COUNT)});
 }
 
-static Value marker(Python *python, const Args *args) {
+static Value marker(Python *python, const PyArgs *args) {
     return py_enqueue(python, "clEnqueueMarkerWithWaitList", py_arg(args, 0, "queue"),
-                      py_arg(args, 1, "wait_for"), &(Given){0});
+                      py_arg(args, 1, "wait_for"), &(RoleOperand){0});
 }
 
-static Value barrier(Python *python, const Args *args) {
+static Value barrier(Python *python, const PyArgs *args) {
     return py_enqueue(python, "clEnqueueBarrierWithWaitList", py_arg(args, 0, "queue"),
-                      py_arg(args, 1, "wait_for"), &(Given){0});
+                      py_arg(args, 1, "wait_for"), &(RoleOperand){0});
 }
 
-static Value map_buffer(Python *python, const Args *args) {
+static Value map_buffer(Python *python, const PyArgs *args) {
     const Value queue = py_arg(args, 0, "queue"), buffer = py_arg(args, 1, "buf");
-    const Shape shape = py_shape(python, py_arg(args, 4, "shape"));
+    const ArrayShape shape = py_shape(python, py_arg(args, 4, "shape"));
     if (shape.rank == 0)
         return py_call_unknown(python, args);
     py_collect(python);
     const Value mapped = py_array(python, py_dtype(python, py_arg(args, 5, "dtype")), shape);
-    Object *array = py_object(python, mapped);
-    const Value mapping = py_token(python, (Object){.sort = SORT_MAPPING,
-                                                    .receiver = buffer,
-                                                    .queue = queue,
-                                                    .address = array->address,
-                                                    .is_mapped = true});
+    PyObject *array = py_object(python, mapped);
+    const Value mapping = py_token(python, (PyObject){.sort = SORT_MAPPING,
+                                                      .receiver = buffer,
+                                                      .queue = queue,
+                                                      .address = array->address,
+                                                      .is_mapped = true});
     array->mapping = py_object(python, mapping);
     g_hash_table_add(python->lent, py_allocation(array->address));
     g_array_append_val(python->watched, mapping);
@@ -151,28 +151,28 @@ static Value map_buffer(Python *python, const Args *args) {
                 {ROLE_FLAGS, py_number_operand(python, py_arg(args, 2, "flags"), UNKNOWN_COUNT)},
                 {ROLE_OFFSET, py_number_operand(python, py_arg(args, 3, "offset"), UNKNOWN_COUNT)},
                 {ROLE_SIZE, py_count_operand(py_byte_count(array))});
-    return py_tuple(python, (Items){(Value[]){mapped, event}, 2, false});
+    return py_tuple(python, (PyItems){(Value[]){mapped, event}, 2, false});
 }
 
-static Value release_mapping(Python *python, const Args *args) {
-    Object *mapping = py_object(python, py_first(args));
+static Value release_mapping(Python *python, const PyArgs *args) {
+    PyObject *mapping = py_object(python, py_first(args));
     const Value queue = py_arg(args, 1, "queue");
     return py_unmap(python, mapping, py_is_given(queue) ? queue : mapping->queue,
                     py_arg(args, 2, "wait_for"));
 }
 
 // `allocator_position` is where the call may give an allocator, whose memory need not be a buffer.
-static Value device_array(Python *python, const Args *args, Object array, unsigned allocator_position) {
+static Value device_array(Python *python, const PyArgs *args, PyObject array, unsigned allocator_position) {
     if (py_is_given(py_arg(args, allocator_position, "allocator")) || py_is_given(py_keyword(args, "data")))
         return py_call_unknown(python, args);
-    Object made = {
+    PyObject made = {
         .sort = SORT_DEVICE_ARRAY, .dtype = array.dtype, .shape = array.shape, .queue = array.queue};
     if (py_byte_count(&made) == 0)
         return value_unknown();
     const Value parts[] = {value_unknown(), py_library_member(python, "pyopencl.mem_flags", "READ_WRITE"),
                            py_count(python, py_byte_count(&made))};
     made.receiver =
-        py_call(python, py_external(python, "pyopencl.Buffer"), &(Args){.positional = {parts, 3, false}});
+        py_call(python, py_external(python, "pyopencl.Buffer"), &(PyArgs){.positional = {parts, 3, false}});
     if (made.dtype)
         EMIT(python, &api_describe, SORT_NONE, {ROLE_SUBJECT, py_handle_operand(made.receiver)},
              {ROLE_HOST_IN, {.kind = OPERAND_MEMORY, .memory.type = made.dtype}});
@@ -182,37 +182,37 @@ static Value device_array(Python *python, const Args *args, Object array, unsign
     return value;
 }
 
-static Value shaped_array(Python *python, const Args *args) {
-    const Object array = {.queue = py_arg(args, 0, "queue"),
-                          .shape = py_shape(python, py_arg(args, 1, "shape")),
-                          .dtype = py_dtype(python, py_arg(args, 2, "dtype"))};
+static Value shaped_array(Python *python, const PyArgs *args) {
+    const PyObject array = {.queue = py_arg(args, 0, "queue"),
+                            .shape = py_shape(python, py_arg(args, 1, "shape")),
+                            .dtype = py_dtype(python, py_arg(args, 2, "dtype"))};
     return device_array(python, args, array, 4);
 }
 
-static Value array_like(Python *python, const Args *args) {
-    const Object *model = py_object(python, py_arg(args, 0, "ary"));
+static Value array_like(Python *python, const PyArgs *args) {
+    const PyObject *model = py_object(python, py_arg(args, 0, "ary"));
     if (model->sort != SORT_DEVICE_ARRAY || args->positional.count + args->named.count > 1)
         return py_call_unknown(python, args);
     return device_array(python, args, *model, 2);
 }
 
-static Value move_array(Python *python, const Object *array, Value host, bool is_read) {
-    return move_data(python, (Transfer){.queue = array->queue,
-                                        .device = array->receiver,
-                                        .host = host,
-                                        .offset = py_absent(),
-                                        .wait_for = py_none(),
-                                        .is_blocking = py_absent(),
-                                        .is_read = is_read});
+static Value move_array(Python *python, const PyObject *array, Value host, bool is_read) {
+    return move_data(python, (PyTransfer){.queue = array->queue,
+                                          .device = array->receiver,
+                                          .host = host,
+                                          .offset = py_absent(),
+                                          .wait_for = py_none(),
+                                          .is_blocking = py_absent(),
+                                          .is_read = is_read});
 }
 
-static Value to_device(Python *python, const Args *args) {
+static Value to_device(Python *python, const PyArgs *args) {
     const Value host = py_arg(args, 1, "ary");
-    Object layout = *py_object(python, host);
+    PyObject layout = *py_object(python, host);
     if (args->named.count + args->positional.count > 2)
         return py_call_unknown(python, args);
     if (layout.sort != SORT_NUMPY)
-        layout = (Object){.shape.rank = UNKNOWN_COUNT};
+        layout = (PyObject){.shape.rank = UNKNOWN_COUNT};
     layout.queue = py_arg(args, 0, "queue");
     const Value array = device_array(python, args, layout, 2);
     if (py_sort(python, array) == SORT_DEVICE_ARRAY)
@@ -220,8 +220,8 @@ static Value to_device(Python *python, const Args *args) {
     return array;
 }
 
-static Value get_array(Python *python, const Args *args) {
-    const Object *array = py_object(python, py_first(args));
+static Value get_array(Python *python, const PyArgs *args) {
+    const PyObject *array = py_object(python, py_first(args));
     if (args->named.count + args->positional.count > 1)
         return py_call_unknown(python, args);
     const Value host = py_array(python, array->dtype, array->shape);

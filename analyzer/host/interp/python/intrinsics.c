@@ -1,8 +1,9 @@
-// Python with NumPy and PyOpenCL as a vocabulary: it gives meaning to the calls of analyzer/ir/intrinsics.h.
+// Python with NumPy and PyOpenCL as a library model: it gives meaning to the calls of
+// analyzer/ir/intrinsics.h.
 #include "analyzer/host/interp/python/python.h"
 
 static Value literal_string(Python *python, const Expr *literal) {
-    const Object string = {.sort = SORT_STR, .text = machine_literal_text(python->machine, literal)};
+    const PyObject string = {.sort = SORT_STR, .text = machine_literal_text(python->machine, literal)};
     return py_intern(python, string, "literal %p", (const void *)literal);
 }
 
@@ -31,15 +32,15 @@ static Truth has_nth(Python *python, Value sequence, Value position) {
 
 // Of the libraries' managers, each that matters gives itself.
 static Value manage(Python *python, Value manager, const char *method) {
-    const Sort sort = py_sort(python, manager);
+    const PySort sort = py_sort(python, manager);
     if (sort != SORT_INSTANCE && !g_str_equal(method, "__exit__"))
         return manager;
     return sort == SORT_FILE ? py_none()
-                             : py_call(python, py_get_attribute(python, manager, method), &(Args){0});
+                             : py_call(python, py_get_attribute(python, manager, method), &(PyArgs){0});
 }
 
 static Value call_with_arguments(Python *python, const Call *call) {
-    const Args args = py_gather(python, call, 1);
+    const PyArgs args = py_gather(python, call, 1);
     return py_call(python, call->args[0], &args);
 }
 
@@ -54,7 +55,7 @@ static Value run_intrinsic(Python *python, Intrinsic intrinsic, const Call *call
         py_run_program(python, args[0].function);
         break;
     case INTRINSIC_UNKNOWN:
-        py_expose_items(python, (Items){args, call->count, false});
+        py_expose_items(python, (PyItems){args, call->count, false});
         break;
     case INTRINSIC_RAISE:
         py_end_path(python);
@@ -76,7 +77,8 @@ static Value run_intrinsic(Python *python, Intrinsic intrinsic, const Call *call
     case INTRINSIC_DICT:
         return make_dict(python, call);
     case INTRINSIC_SLICE:
-        return py_token(python, (Object){.sort = SORT_SLICE, .items = py_gather(python, call, 0).positional});
+        return py_token(python,
+                        (PyObject){.sort = SORT_SLICE, .items = py_gather(python, call, 0).positional});
     case INTRINSIC_KEYWORD:
         return call->count > 1 ? args[1] : value_unknown();
     case INTRINSIC_STAR:
@@ -184,4 +186,4 @@ static bool runs_program(const Function *function) {
     return intrinsic_of(function) == INTRINSIC_RUN;
 }
 
-const Vocabulary vocabulary_python = {.call = call_intrinsic, .leads_to_api = runs_program};
+const LibraryModel python_model = {.call = call_intrinsic, .leads_to_api = runs_program};

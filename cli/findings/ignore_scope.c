@@ -1,4 +1,4 @@
-#include "cli/findings/reach.h"
+#include "cli/findings/ignore_scope.h"
 
 #include <string.h>
 
@@ -87,7 +87,7 @@ static uint32_t end_of_python_statement(Lexer *lexer) {
     return end;
 }
 
-Loc reach_of_comment(Loc directive, Language language) {
+Loc ignore_scope(Loc directive, Language language) {
     const Source *source = directive.source;
     const char *at = source->text + directive.begin;
     const uint32_t column = column_at(source, directive.begin);

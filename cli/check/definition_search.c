@@ -1,10 +1,10 @@
-#include "cli/check/helpers.h"
+#include "cli/check/definition_search.h"
 
 #include <string.h>
 
 enum { MAX_BYTES = 4 << 20, MAX_CACHED_BYTES = 4 * MAX_BYTES };
 
-struct HelperCache {
+struct SourceCache {
     Arena *arena;
     GHashTable *sources; // From a path to its Source, or to NULL.
     size_t bytes;
@@ -47,16 +47,16 @@ static bool seems_to_define(const Source *source, const char *name) {
 }
 
 static void empty_cache(void *data) {
-    HelperCache *cache = data;
+    SourceCache *cache = data;
     arena_free(cache->arena);
-    *cache = (HelperCache){0};
+    *cache = (SourceCache){0};
 }
 
-HelperCache *helper_cache_new(Arena *arena) {
-    return arena_own(arena, ARENA_NEW(arena, HelperCache), empty_cache);
+SourceCache *source_cache_new(Arena *arena) {
+    return arena_own(arena, ARENA_NEW(arena, SourceCache), empty_cache);
 }
 
-static Source *load_once(HelperCache *cache, const char *path) {
+static Source *load_once(SourceCache *cache, const char *path) {
     if (!cache->arena) {
         cache->arena = arena_new();
         cache->sources = arena_hash_table(cache->arena, g_str_hash, g_str_equal);
@@ -70,7 +70,7 @@ static Source *load_once(HelperCache *cache, const char *path) {
     return source;
 }
 
-GPtrArray *helpers_read(HelperCache *cache, Arena *arena, const GPtrArray *paths) {
+GPtrArray *source_cache_read(SourceCache *cache, Arena *arena, const GPtrArray *paths) {
     if (cache->bytes > MAX_CACHED_BYTES)
         empty_cache(cache);
     GPtrArray *sources = arena_ptr_array(arena);
@@ -115,7 +115,7 @@ static bool has_header_named_by(const Source *file, const Unit *host) {
     return strstr(host->source->text, header_name);
 }
 
-bool helpers_may_link(const Source *file, const Unit *host) {
+bool may_link_with_host(const Source *file, const Unit *host) {
     if (g_str_equal(file->path, host->source->path) ||
         (seems_to_define(file, "main") && seems_to_define(host->source, "main")))
         return false;
@@ -140,7 +140,7 @@ static int likelihood(const Source *file, const Unit *host, const char *name) {
     // Each outweighs all that follow it, and the distance least of all.
     enum { FAR = 1 << 10, HAS_SCOPE = 4 * FAR, SHARES_HEADER = 2 * FAR, IS_NAMED_BY_HOST = FAR };
     const char *own_name = last_parts(name, 1);
-    if (!seems_to_define(file, own_name) || !helpers_may_link(file, host))
+    if (!seems_to_define(file, own_name) || !may_link_with_host(file, host))
         return 0;
     const int steps = MIN(distance(host->source->path, file->path), FAR - 1);
     const int ties = SHARES_HEADER * shares_header(file, host, own_name) +
@@ -150,7 +150,7 @@ static int likelihood(const Source *file, const Unit *host, const char *name) {
     return HAS_SCOPE * seems_to_define(file, last_parts(name, 2)) + ties + FAR - steps;
 }
 
-const Source *helpers_find(const GPtrArray *files, const Unit *host, const char *name) {
+const Source *find_defining_file(const GPtrArray *files, const Unit *host, const char *name) {
     const Source *best = NULL;
     int highest = 0;
     for (unsigned i = 0; i < files->len; i++) {

@@ -1,9 +1,10 @@
-// analyzer/host/traits.h: what a kernel's body means for the host that launches it. Each is worked out once.
+// analyzer/host/kernel_usage.h: what a kernel's body means for the host that launches it. Each is worked out
+// once.
 #pragma once
 
 #include "analyzer/kernel/buffers.h"
 
-typedef struct Traits Traits;
+typedef struct KernelUsage KernelUsage;
 
 typedef struct {
     const Expr *highest_id; // The call that asks for an id in the highest dimension, or NULL.
@@ -12,7 +13,7 @@ typedef struct {
     bool asks_width;        // It asks for the size of the whole launch, as one that flattens its ids does.
 } IdUse;
 
-Traits *traits_new(Arena *arena);
-const IdUse *traits_ids(Traits *traits, const Function *kernel);
+KernelUsage *kernel_usage_new(Arena *arena);
+const IdUse *kernel_usage_ids(KernelUsage *usage, const Function *kernel);
 // What every launch does to the memory of parameter `param`. An image's Actions have no `expr`.
-const BufferUse *traits_buffer(Traits *traits, const Function *kernel, unsigned param);
+const BufferUse *kernel_usage_buffer(KernelUsage *usage, const Function *kernel, unsigned param);

@@ -1,4 +1,4 @@
-// Calls of functions whose bodies are not in sight: what they may do, and what they evidently do.
+// Opaque calls, of functions whose bodies are not in sight. They havoc all that they may reach.
 #include "analyzer/host/interp/machine.h"
 
 #include <string.h>
@@ -14,7 +14,7 @@ static void offer_source(Machine *machine, Value string, const CallSite *site) {
         machine_emit(machine, &api_offer, &(Operand){.kind = OPERAND_TEXT, .text = &text}, 0, site);
 }
 
-// A vocabulary may pass arguments that are written nowhere.
+// A library model may pass arguments that are written nowhere.
 static const Type *argument_type(const Call *call, unsigned position) {
     const Expr *expr = call->expr;
     return expr && expr->call.count == call->count ? expr->call.args[position]->type : type_void();
@@ -26,7 +26,7 @@ static bool is_published(const Machine *machine, const Variable *global) {
 }
 
 // The user's own code may set the globals that it can name, and through a callback any code may set them all.
-static void forget_globals(Machine *machine, const Function *function, const Call *call) {
+static void havoc_globals(Machine *machine, const Function *function, const Call *call) {
     bool calls_back = !function || function->body;
     bool calls_api = function && linker_uses_api(machine->linker, function);
     for (unsigned i = 0; i < call->count; i++) {
@@ -42,9 +42,9 @@ static void forget_globals(Machine *machine, const Function *function, const Cal
     for (unsigned i = 0; i < globals->len; i++) {
         const Variable *global = globals->pdata[i];
         if ((calls_back || global->symbol) && !global->is_const)
-            memory_forget_numbers(&machine->memory, machine_address(machine, global).pointer.block);
+            memory_havoc_numbers(&machine->memory, machine_address(machine, global).pointer.block);
         if ((calls_api || !function || is_published(machine, global)) && type_leads_to_handle(global->type))
-            memory_expose(&machine->memory, machine_address(machine, global), REACH_READS);
+            memory_expose(&machine->memory, machine_address(machine, global), EXPOSED_TO_READS);
     }
 }
 
@@ -56,9 +56,11 @@ static void give_arguments(Machine *machine, const Call *call) {
         if (type->kind == TYPE_POINTER && type->element->size == 1)
             offer_source(machine, call->args[i], call->site);
         if (type->kind == TYPE_POINTER && !is_read_only)
-            homes_note_store(machine, (Home){.holder = call->args[i].home.holder, .offset = ANY_OFFSET},
-                             type->element, value_unknown());
-        memory_expose(&machine->memory, call->args[i], is_read_only ? REACH_WRITES_BEYOND : REACH_WRITES);
+            points_to_store(machine,
+                            (AbstractLocation){.object = call->args[i].location.object, .offset = ANY_OFFSET},
+                            type->element, value_unknown());
+        memory_expose(&machine->memory, call->args[i],
+                      is_read_only ? EXPOSED_TO_WRITES_BEYOND : EXPOSED_TO_WRITES);
     }
 }
 
@@ -88,7 +90,7 @@ static Value kernel_called(Machine *machine, const Text *name, const Call *call)
     Value kernel = value_handle(++machine->last_handle);
     kernel.may_be_null = true;
     machine_emit(machine, row, operands, kernel.handle, call->site);
-    memory_expose(&machine->memory, kernel, REACH_READS);
+    memory_expose(&machine->memory, kernel, EXPOSED_TO_READS);
     return kernel;
 }
 
@@ -107,12 +109,12 @@ static int kernel_out_position(const Call *call) {
     return position;
 }
 
-Value machine_call_unseen(Machine *machine, const Function *function, const Call *call) {
+Value machine_call_opaque(Machine *machine, const Function *function, const Call *call) {
     const int out = kernel_out_position(call);
     const bool returns_kernel = function && handle_kind(function->result) == OBJECT_KERNEL;
     const Text *name = returns_kernel != (out >= 0) ? only_name(machine, call) : NULL;
     give_arguments(machine, call);
-    forget_globals(machine, function, call);
+    havoc_globals(machine, function, call);
     const Value kernel = name ? kernel_called(machine, name, call) : value_unknown();
     if (returns_kernel || !name)
         return kernel;

@@ -1,4 +1,4 @@
-// analyzer/host/model/parts.h: what the parts of the model share.
+// analyzer/host/model/internal.h: what the parts of the model share.
 #pragma once
 
 #include "analyzer/host/model.h"
@@ -8,18 +8,18 @@ enum { REMEMBERED_RELEASES = 4096, REMEMBERED_MAPS = 32 };
 typedef struct {
     HostWatcher see;
     void *data;
-} Watch;
+} RegisteredWatcher;
 
 struct HostModel {
     const HostOptions *options;
     Builds *builds;
-    Order *order;
-    Traits *traits;
-    GArray *watches; // Of Watch.
-    Watch habit_watch;
+    CommandOrder *order;
+    KernelUsage *usage;
+    GArray *watches; // Of RegisteredWatcher.
+    RegisteredWatcher memoized_watch;
     GHashTable *objects; // From Handle to HostObject, which it owns.
     uint64_t object_count;
-    uint64_t era; // From 1; see habits.c.
+    uint64_t generation; // From 1; see memo.c.
     bool is_faulty;
     bool is_cut_short, is_bypassed; // Those events have come.
 
@@ -50,14 +50,14 @@ void model_set_arg(HostModel *model, const ApiEvent *event);
 void model_use_args(HostModel *model, const ApiEvent *event);
 bool model_may_have_offset(const ApiEvent *launch);
 
-// habits.c
+// memo.c
 
 // Whether the watchers have found such a call right, and would again.
-bool model_is_habit(const HostModel *model, const ApiEvent *event);
+bool model_is_memoized(const HostModel *model, const ApiEvent *event);
 // Applies such a call, if it is the one that last set its argument.
 bool model_repeat_arg(const ApiEvent *event);
 // For each event that all watchers have just seen.
-void model_learn_habit(HostModel *model, const ApiEvent *event);
+void model_memoize(HostModel *model, const ApiEvent *event);
 
 // memory.c
 

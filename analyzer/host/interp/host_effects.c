@@ -1,19 +1,19 @@
-// The events for what the host's own code does: to memory that it has lent, to handles and to statuses.
+// The events for the effects of the host's own code: on memory that it has lent, on handles and on statuses.
 #include "analyzer/host/interp/machine.h"
 
 #include <string.h>
 
-void machine_touch(Machine *machine, const ApiCall *deed, Value address, int64_t size, Loc loc) {
+void machine_host_access(Machine *machine, const ApiCall *effect, Value address, int64_t size, Loc loc) {
     if (!value_is_address(address) || !address.pointer.block->is_lent || !machine->memory.state || size <= 0)
         return;
     const int64_t room = MIN(address.pointer.block->size, UNBOUNDED / 2) - address.pointer.offset;
     // An access of unknown size is sure to touch only its first byte.
-    const int64_t sure = size < UNBOUNDED || deed == &api_host_free ? MIN(size, room) : 1;
+    const int64_t sure = size < UNBOUNDED || effect == &api_host_free ? MIN(size, room) : 1;
     const Operand operands[] = {
-        {.kind = OPERAND_MEMORY, .memory.address = value_location(address)},
+        {.kind = OPERAND_MEMORY, .memory.address = value_event_address(address)},
         operand_of_number((uint64_t)MAX(sure, 1)),
     };
-    machine_emit(machine, deed, operands, 0, machine_site(machine, deed->name, loc));
+    machine_emit(machine, effect, operands, 0, machine_site(machine, effect->name, loc));
 }
 
 static bool is_lost(Machine *machine, Handle handle) {
@@ -42,25 +42,25 @@ void machine_end_program(Machine *machine, Loc loc) {
     state_free(&machine->memory, state_take(&machine->memory));
 }
 
-Status *machine_status(Machine *machine, const ApiCall *row, const Call *call) {
+CallStatus *machine_status(Machine *machine, const ApiCall *row, const Call *call) {
     if (!api_status_matters(row))
         return NULL;
-    Status *status = g_hash_table_lookup(machine->statuses, call->expr);
+    CallStatus *status = g_hash_table_lookup(machine->statuses, call->expr);
     if (!status) {
-        status = ARENA_NEW(machine->memory.arena, Status);
-        *status = (Status){.call = row, .site = call->site};
+        status = ARENA_NEW(machine->memory.arena, CallStatus);
+        *status = (CallStatus){.call = row, .site = call->site};
         g_hash_table_insert(machine->statuses, (Expr *)call->expr, status);
         g_ptr_array_add(machine->status_order, status);
     }
     if (machine->frame->has_errors)
-        status_see(status);
+        status_mark_checked(status);
     return status;
 }
 
 void machine_report_statuses(Machine *machine) {
     for (unsigned i = 0; i < machine->status_order->len; i++) {
-        Status *status = machine->status_order->pdata[i];
-        if (status_is_seen(status))
+        CallStatus *status = machine->status_order->pdata[i];
+        if (status_is_checked(status))
             continue;
         const Text name = {.bytes = status->call->name, .length = strlen(status->call->name)};
         const ApiEvent event = {

@@ -1,21 +1,21 @@
-#include "analyzer/host/traits.h"
+#include "analyzer/host/kernel_usage.h"
 
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/walk.h"
 
-struct Traits {
+struct KernelUsage {
     Arena *arena;
     GHashTable *ids;     // From Function to IdUse.
     GHashTable *buffers; // From Function to a BufferUse for each parameter.
 };
 
-Traits *traits_new(Arena *arena) {
-    Traits *traits = ARENA_NEW(arena, Traits);
-    *traits = (Traits){.arena = arena,
-                       .ids = arena_hash_table(arena, NULL, NULL),
-                       .buffers = arena_hash_table(arena, NULL, NULL)};
-    return traits;
+KernelUsage *kernel_usage_new(Arena *arena) {
+    KernelUsage *usage = ARENA_NEW(arena, KernelUsage);
+    *usage = (KernelUsage){.arena = arena,
+                           .ids = arena_hash_table(arena, NULL, NULL),
+                           .buffers = arena_hash_table(arena, NULL, NULL)};
+    return usage;
 }
 
 typedef struct {
@@ -46,18 +46,18 @@ static bool find_queries(const Expr *expr, void *data) {
     return true;
 }
 
-const IdUse *traits_ids(Traits *traits, const Function *kernel) {
-    IdUse *use = g_hash_table_lookup(traits->ids, kernel);
+const IdUse *kernel_usage_ids(KernelUsage *usage, const Function *kernel) {
+    IdUse *use = g_hash_table_lookup(usage->ids, kernel);
     if (!use) {
         g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
-        use = ARENA_NEW(traits->arena, IdUse);
+        use = ARENA_NEW(usage->arena, IdUse);
         walk_stmt(kernel->body, &(Visitor){.expr = find_queries, .data = &(IdSearch){use, visited}});
-        g_hash_table_insert(traits->ids, (void *)kernel, use);
+        g_hash_table_insert(usage->ids, (void *)kernel, use);
     }
     return use;
 }
 
-const BufferUse *traits_buffer(Traits *traits, const Function *kernel, unsigned param) {
+const BufferUse *kernel_usage_buffer(KernelUsage *usage, const Function *kernel, unsigned param) {
     // An image's qualifier says how it is used, and a driver holds the host to that.
     static const Action declared;
     static const BufferUse images[] = {[IMAGE_READ_ONLY] = {.read = &declared},
@@ -67,10 +67,10 @@ const BufferUse *traits_buffer(Traits *traits, const Function *kernel, unsigned 
     if (type->kind == TYPE_IMAGE)
         return &images[type->access];
 
-    const BufferUse *uses = g_hash_table_lookup(traits->buffers, kernel);
+    const BufferUse *uses = g_hash_table_lookup(usage->buffers, kernel);
     if (!uses) {
-        uses = kernel_buffer_uses(traits->arena, kernel, NULL);
-        g_hash_table_insert(traits->buffers, (void *)kernel, (void *)uses);
+        uses = kernel_buffer_uses(usage->arena, kernel, NULL);
+        g_hash_table_insert(usage->buffers, (void *)kernel, (void *)uses);
     }
     return &uses[param];
 }

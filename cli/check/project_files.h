@@ -1,0 +1,15 @@
+// cli/check/project_files.h: the rest of a host's project: its headers, its kernel files and its helpers.
+// Nothing is listed, read or parsed until the analysis asks for it.
+#pragma once
+
+#include "cli/check/job.h"
+
+typedef struct ProjectFiles ProjectFiles;
+
+// It ends with the job.
+ProjectFiles *project_files_new(const Job *job);
+
+const char *project_files_root(const ProjectFiles *project);
+// How to read the host file at `path`.
+FrontendOptions project_files_frontend(ProjectFiles *project, const char *path);
+HostProject project_files_for_host(ProjectFiles *project, const Unit *host);
