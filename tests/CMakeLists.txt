@@ -14,6 +14,7 @@ foreach(source IN LISTS unit_tests)
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+target_link_libraries(logic_test PRIVATE ${Z3_LIBRARY})
 
 add_subdirectory(fuzz)
 foreach(name IN LISTS fuzz_targets)
