@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { MAX_ECHOES = 4 };
+enum { MAX_RELATED_RACES = 4 };
 
 static const struct {
     const char *does, *doing;
@@ -117,7 +117,7 @@ const char *race_element_name(RuleContext *ctx, const Race *race) {
     return element_name(ctx, race->array, race->offset, race->size);
 }
 
-const char *lapse_element_name(RuleContext *ctx, const MemoryFault *memory) {
+const char *memory_element_name(RuleContext *ctx, const MemoryFault *memory) {
     return element_name(ctx, memory->variable, memory->offset, memory->size);
 }
 
@@ -165,8 +165,8 @@ void fault_relate_origin(RuleContext *ctx, Finding *finding, const Action *actio
 
 static void relate_echoes(RuleContext *ctx, Finding *finding, const Fault *fault) {
     unsigned count = 0;
-    for (unsigned i = 0; i < fault->echoes->len * 2 && count < MAX_ECHOES; i++) {
-        const Race *race = fault->echoes->pdata[i / 2];
+    for (unsigned i = 0; i < fault->related_races->len * 2 && count < MAX_RELATED_RACES; i++) {
+        const Race *race = fault->related_races->pdata[i / 2];
         const Loc loc = race->accesses[i % 2].expr->loc;
         if (is_related(ctx, finding, loc, true))
             continue;
@@ -219,7 +219,7 @@ void fault_relate_launch(RuleContext *ctx, Finding *finding, const Fault *fault)
     finding->witness = fault->witness;
 }
 
-Finding *fault_report_lapse(RuleContext *ctx, const Fault *fault, const char *message, const char *partner) {
+Finding *fault_report_memory(RuleContext *ctx, const Fault *fault, const char *message, const char *partner) {
     const MemoryFault *memory = &fault->memory;
     const Position position = report_position(ctx->report, memory->action.expr->loc);
     for (unsigned i = 0; i < ctx->report->findings->len; i++) {

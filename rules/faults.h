@@ -12,7 +12,7 @@ void faults_report_each(RuleContext *ctx, const KernelFacts *facts, FaultKind ki
 const char *fault_item_name(RuleContext *ctx, const Fault *fault, const WorkItem *item);
 // `tile[2][3].x`
 const char *race_element_name(RuleContext *ctx, const Race *race);
-const char *lapse_element_name(RuleContext *ctx, const MemoryFault *memory);
+const char *memory_element_name(RuleContext *ctx, const MemoryFault *memory);
 // `work-item 3`, or `the group's copy`; and `reads`.
 const char *fault_actor(RuleContext *ctx, const Fault *fault, const Action *access);
 const char *action_verb(const Action *access);
@@ -29,6 +29,6 @@ void fault_relate_race(RuleContext *ctx, Finding *finding, const Fault *fault);
 // Notes the launch, and gives the finding its witness.
 void fault_relate_launch(RuleContext *ctx, Finding *finding, const Fault *fault);
 
-// Reports a lapse, with `partner` as the note on its other action, the variable and the launch.
+// Reports a memory fault, with `partner` as the note on its other action, the variable and the launch.
 // NULL if another kernel has drawn that finding already, through a helper that they share.
-Finding *fault_report_lapse(RuleContext *ctx, const Fault *fault, const char *message, const char *partner);
+Finding *fault_report_memory(RuleContext *ctx, const Fault *fault, const char *message, const char *partner);

@@ -1,40 +1,40 @@
 #include "analyzer/kernel/facts.h"
 
+#include "analyzer/kernel/definite_assignment.h"
 #include "analyzer/kernel/prove.h"
-#include "analyzer/kernel/unset.h"
-#include "analyzer/kernel/witness/lapses.h"
-#include "analyzer/kernel/witness/search.h"
+#include "analyzer/kernel/witness/memory_faults.h"
+#include "analyzer/kernel/witness/races.h"
 
-// The first question that bears on the verdict, or NULL.
-static const OpenQuestion *first_open_question(const Proofs *proofs) {
+// The first query that bears on the verdict, or NULL.
+static const OpenQuery *first_open_query(const Proofs *proofs) {
     for (unsigned i = 0; i < proofs->open->len; i++)
-        if (open_kind_bears_on_verdict(g_array_index(proofs->open, OpenQuestion, i).kind))
-            return &g_array_index(proofs->open, OpenQuestion, i);
+        if (query_bears_on_verdict(g_array_index(proofs->open, OpenQuery, i).kind))
+            return &g_array_index(proofs->open, OpenQuery, i);
     return NULL;
 }
 
 static bool is_proved(const Proofs *proofs) {
-    return !proofs->obstacle && !first_open_question(proofs);
+    return !proofs->obstacle && !first_open_query(proofs);
 }
 
-static const char *describe_question(Arena *arena, const OpenQuestion *question, bool is_cut_short) {
+static const char *describe_query(Arena *arena, const OpenQuery *query, bool is_cut_short) {
     static const char *const subjects[] = {
-        [OPEN_RACE_IN_GROUP] = "a race within a group",
-        [OPEN_RACE_BETWEEN_GROUPS] = "a race between groups",
-        [OPEN_DIVERGENCE] = "barrier divergence",
-        [OPEN_ASYNC_COPY] = "a race with an asynchronous copy",
+        [QUERY_RACE_IN_GROUP] = "a race within a group",
+        [QUERY_RACE_BETWEEN_GROUPS] = "a race between groups",
+        [QUERY_DIVERGENCE] = "barrier divergence",
+        [QUERY_ASYNC_COPY] = "a race with an asynchronous copy",
     };
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "could neither rule out nor show %s", subjects[question->kind]);
-    if (question->array)
-        g_string_append_printf(text, " on '%s'", question->array->name);
-    const uint32_t first = loc_line(question->sites[0]->loc);
-    const uint32_t second = loc_line(question->sites[1]->loc);
+    g_string_printf(text, "could neither rule out nor show %s", subjects[query->kind]);
+    if (query->array)
+        g_string_append_printf(text, " on '%s'", query->array->name);
+    const uint32_t first = loc_line(query->sites[0]->loc);
+    const uint32_t second = loc_line(query->sites[1]->loc);
     if (first == second)
         g_string_append_printf(text, " at line %u", first);
     else
         g_string_append_printf(text, " at lines %u and %u", MIN(first, second), MAX(first, second));
-    if (question->depends_on_data)
+    if (query->depends_on_data)
         g_string_append(text, ": it depends on data");
     else if (is_cut_short)
         g_string_append(text, ": no run ended within the budget of steps");
@@ -66,7 +66,7 @@ static void conclude_safe(Arena *arena, KernelFacts *facts, const Proofs *proofs
 }
 
 static void conclude_from_proofs(Arena *arena, KernelFacts *facts, const Proofs *proofs,
-                                 const SearchResult *races) {
+                                 const RaceSearchResult *races) {
 
     if (is_proved(proofs))
         conclude_safe(arena, facts, proofs, "proved");
@@ -76,7 +76,7 @@ static void conclude_from_proofs(Arena *arena, KernelFacts *facts, const Proofs 
         conclude(facts, VERDICT_CONDITIONAL, arena_strdup(arena, proofs->condition));
     else
         conclude(facts, VERDICT_UNKNOWN,
-                 describe_question(arena, first_open_question(proofs), races->is_cut_short));
+                 describe_query(arena, first_open_query(proofs), races->is_cut_short));
 }
 
 static const Variable *variable_at_fault(const Fault *fault) {
@@ -115,18 +115,19 @@ static void add_sure_read(Arena *arena, GPtrArray *faults, const MemoryFault *re
 
 static bool has_open_bounds(const Proofs *proofs) {
     for (unsigned i = 0; i < proofs->open->len; i++)
-        if (g_array_index(proofs->open, OpenQuestion, i).kind == OPEN_BOUNDS)
+        if (g_array_index(proofs->open, OpenQuery, i).kind == QUERY_BOUNDS)
             return true;
     return proofs->obstacle;
 }
 
-static void search_for_lapses(Arena *arena, KernelFacts *facts, const Proofs *proofs) {
-    const UnsetSurvey survey = unset_survey(arena, facts->kernel);
-    if (survey.has_local_memory || survey.may_read_unset || has_open_bounds(proofs))
+static void add_memory_faults(Arena *arena, KernelFacts *facts, const Proofs *proofs) {
+    const DefiniteAssignment assignment = definite_assignment(arena, facts->kernel);
+    if (assignment.has_local_memory || assignment.may_read_unset || has_open_bounds(proofs))
         g_ptr_array_extend(facts->faults,
-                           lapses_search(arena, facts->constraints, &survey, !is_proved(proofs)), NULL, NULL);
-    for (unsigned i = 0; i < survey.sure_reads->len; i++)
-        add_sure_read(arena, facts->faults, &g_array_index(survey.sure_reads, MemoryFault, i));
+                           search_memory_faults(arena, facts->constraints, &assignment, !is_proved(proofs)),
+                           NULL, NULL);
+    for (unsigned i = 0; i < assignment.sure_reads->len; i++)
+        add_sure_read(arena, facts->faults, &g_array_index(assignment.sure_reads, MemoryFault, i));
     drop_outcomes(facts->faults);
 }
 
@@ -139,8 +140,8 @@ static const Fault *first_sync_fault(const GPtrArray *faults) {
 }
 
 static bool may_diverge(Verdict verdict, const Proofs *proofs) {
-    const OpenQuestion *question = first_open_question(proofs);
-    return verdict != VERDICT_SAFE && (proofs->obstacle || (question && question->kind == OPEN_DIVERGENCE));
+    const OpenQuery *query = first_open_query(proofs);
+    return verdict != VERDICT_SAFE && (proofs->obstacle || (query && query->kind == QUERY_DIVERGENCE));
 }
 
 const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Launch *given) {
@@ -157,10 +158,11 @@ const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Laun
     g_autoptr(Arena) prover_arena = arena_new();
     Prover *prover = prover_new(prover_arena, facts->constraints);
     const Proofs *proofs = prover_proofs(prover);
-    const SearchResult races = proofs_leave_only_bounds(proofs) ? (SearchResult){.faults = facts->faults}
-                                                                : witness_search(arena, facts->constraints);
+    const RaceSearchResult races = proofs_leave_only_bounds(proofs)
+                                       ? (RaceSearchResult){.faults = facts->faults}
+                                       : search_races(arena, facts->constraints);
     facts->faults = races.faults;
-    search_for_lapses(arena, facts, proofs);
+    add_memory_faults(arena, facts, proofs);
 
     const Fault *fault = first_sync_fault(facts->faults);
     if (fault) {

@@ -71,7 +71,7 @@ typedef struct {
         Race race;             // FAULT_DATA_RACE to FAULT_SAME_VALUE
         MemoryFault memory;    // Every other kind.
     };
-    GPtrArray *echoes;         // Of Race: other pairs of accesses with the same cause.
+    GPtrArray *related_races;  // Of Race: other pairs of accesses with the same cause.
     const Witness *witness;    // NULL only for a variable that is unset on every path.
     const bool *relevant_args; // By parameter: whether its value in the witness has a bearing on the fault.
 } Fault;

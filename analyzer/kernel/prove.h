@@ -1,33 +1,35 @@
-// analyzer/kernel/prove.h: proves, for every launch of a shape, that work-items neither race nor disagree at
-// a barrier. It never refutes: what it leaves open goes to the witness search. A step budget or a construct
-// that is not understood leaves things open, never proved.
+// analyzer/kernel/prove.h: proves, for every launch that the constraints allow, that work-items neither race
+// nor disagree at a barrier. The method is GPUVerify's two-thread reduction: two symbolic work-items stand
+// for all. Loops are summarised by their recurrences, where GPUVerify infers invariants.
+// It never refutes: what it leaves open goes to the witness search. A step budget or a construct that is not
+// understood leaves things open, never proved.
 #pragma once
 
 #include "analyzer/kernel/launch_constraints.h"
 
 typedef enum {
-    OPEN_RACE_IN_GROUP,
-    OPEN_RACE_BETWEEN_GROUPS,
-    OPEN_DIVERGENCE,
-    OPEN_ASYNC_COPY,
-    OPEN_BOUNDS,     // Of an array whose size is known.
-    OPEN_SAME_VALUE, // Two stores may meet, but they are proved to store one value.
-} OpenKind;
+    QUERY_RACE_IN_GROUP,
+    QUERY_RACE_BETWEEN_GROUPS,
+    QUERY_DIVERGENCE,
+    QUERY_ASYNC_COPY,
+    QUERY_BOUNDS,     // Of an array whose size is known.
+    QUERY_SAME_VALUE, // Two stores may meet, but they are proved to store one value.
+} QueryKind;
 
-static inline bool open_kind_bears_on_verdict(OpenKind kind) {
-    return kind != OPEN_BOUNDS && kind != OPEN_SAME_VALUE;
+static inline bool query_bears_on_verdict(QueryKind kind) {
+    return kind != QUERY_BOUNDS && kind != QUERY_SAME_VALUE;
 }
 
 typedef struct {
-    OpenKind kind;
+    QueryKind kind;
     const Variable *array; // A pointer parameter of the kernel, or a variable. NULL for a barrier.
     const Expr *sites[2];  // The places or built-in calls; one site is named twice.
     bool depends_on_data;  // An address, or the way to a barrier, comes from memory.
-} OpenQuestion;
+} OpenQuery;
 
 typedef struct {
     const char *obstacle; // What could not be followed, so that nothing is proved; else NULL.
-    GArray *open;         // Of OpenQuestion. Of those that bear on the verdict, only the first is listed.
+    GArray *open;         // Of OpenQuery. Of those that bear on the verdict, only the first is listed.
 
     bool assumes_groups_fit; // That no group is larger than a local array that its ids index.
 

@@ -14,7 +14,7 @@ static const char *extent_of(RuleContext *ctx, const MemoryFault *memory) {
 static const char *part_used(RuleContext *ctx, const MemoryFault *memory) {
     const Type *type = memory->variable->type;
     if (type->kind == TYPE_ARRAY && memory->size <= type->element->size)
-        return lapse_element_name(ctx, memory);
+        return memory_element_name(ctx, memory);
     return arena_printf(ctx->arena, "%" PRIu64 " bytes at offset %" PRId64, memory->size, memory->offset);
 }
 
@@ -23,7 +23,7 @@ static void report(RuleContext *ctx, const Fault *fault) {
     const char *message = arena_printf(
         ctx->arena, "%s %s %s, but '%s' has %s", fault_actor(ctx, fault, &memory->action),
         action_verb(&memory->action), part_used(ctx, memory), memory->variable->name, extent_of(ctx, memory));
-    Finding *finding = fault_report_lapse(ctx, fault, message, NULL);
+    Finding *finding = fault_report_memory(ctx, fault, message, NULL);
     rule_help(ctx, finding, "%s",
               memory->offset < 0 ? "test the index first, or leave room before the first element"
                                  : "test the index first, or make the array larger");

@@ -6,7 +6,7 @@ static void report(RuleContext *ctx, const Fault *fault) {
     const MemoryFault *memory = &fault->memory;
     const bool drops = fault->kind == FAULT_SLOT_DROPPED;
     const uint64_t *local = fault->witness->launch.local_size;
-    const char *slot = lapse_element_name(ctx, memory);
+    const char *slot = memory_element_name(ctx, memory);
     const char *message =
         arena_printf(ctx->arena, "with %" PRIu64 " work-items in a group, %s %s (%u of %u slots)",
                      local[0] * local[1] * local[2], slot,
@@ -14,7 +14,7 @@ static void report(RuleContext *ctx, const Fault *fault) {
                      memory->slot_count);
     const char *store =
         arena_printf(ctx->arena, "%s fills %s here", fault_actor(ctx, fault, &memory->partner), slot);
-    Finding *finding = fault_report_lapse(ctx, fault, message, store);
+    Finding *finding = fault_report_memory(ctx, fault, message, store);
     if (!finding)
         return;
     uint32_t line = loc_line(memory->action.expr->loc);

@@ -4,8 +4,8 @@ static void report(RuleContext *ctx, const Fault *fault) {
     const MemoryFault *memory = &fault->memory;
     const char *message =
         arena_printf(ctx->arena, "%s reads %s, which nothing has written",
-                     fault_actor(ctx, fault, &memory->action), lapse_element_name(ctx, memory));
-    Finding *finding = fault_report_lapse(ctx, fault, message, "a result depends on it here");
+                     fault_actor(ctx, fault, &memory->action), memory_element_name(ctx, memory));
+    Finding *finding = fault_report_memory(ctx, fault, message, "a result depends on it here");
     rule_help(ctx, finding,
               "local memory does not start at zero: give every slot that is read a value, a neutral "
               "one where a work-item has no work");

@@ -8,11 +8,11 @@ static void report(RuleContext *ctx, const Fault *fault) {
     const TypeKind kind = memory->variable->type->kind;
     const bool is_part = fault->witness && (kind == TYPE_ARRAY || kind == TYPE_RECORD) && memory->size;
     const char *message = arena_printf(ctx->arena, "'%s' is read before it has a value",
-                                       is_part ? lapse_element_name(ctx, memory) : name);
+                                       is_part ? memory_element_name(ctx, memory) : name);
     const char *use = fault->witness ? arena_printf(ctx->arena, "what %s does here depends on it",
                                                     fault_actor(ctx, fault, &memory->partner))
                                      : NULL;
-    Finding *finding = fault_report_lapse(ctx, fault, message, use);
+    Finding *finding = fault_report_memory(ctx, fault, message, use);
     rule_help(ctx, finding, "give '%s' a value where it is declared, or on every path", name);
 }
 

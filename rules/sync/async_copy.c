@@ -5,7 +5,7 @@ static void report_mismatch(RuleContext *ctx, const Fault *fault) {
     const char *message = arena_printf(ctx->arena, "%s and %s give this copy different arguments",
                                        fault_item_name(ctx, fault, &memory->action.item),
                                        fault_item_name(ctx, fault, &memory->partner.item));
-    Finding *finding = fault_report_lapse(ctx, fault, message, NULL);
+    Finding *finding = fault_report_memory(ctx, fault, message, NULL);
     rule_help(ctx, finding,
               "the group makes one copy together: pass the whole block, the same in every work-item");
 }
@@ -14,9 +14,9 @@ static void report_use(RuleContext *ctx, const Fault *fault) {
     const MemoryFault *memory = &fault->memory;
     const char *message = arena_printf(ctx->arena, "%s %s %s while an asynchronous copy may still be %s it",
                                        fault_actor(ctx, fault, &memory->action), action_verb(&memory->action),
-                                       lapse_element_name(ctx, memory),
+                                       memory_element_name(ctx, memory),
                                        action_writes(memory->partner.kind) ? "writing" : "reading");
-    Finding *finding = fault_report_lapse(ctx, fault, message, "this copy has not been waited for");
+    Finding *finding = fault_report_memory(ctx, fault, message, "this copy has not been waited for");
     rule_help(ctx, finding,
               "first pass the copy's event to wait_group_events; a barrier does not wait for it");
 }
@@ -24,7 +24,7 @@ static void report_use(RuleContext *ctx, const Fault *fault) {
 static void report_unawaited(RuleContext *ctx, const Fault *fault) {
     const char *message = arena_printf(ctx->arena, "the kernel ends without waiting for this copy to '%s'",
                                        fault->memory.variable->name);
-    Finding *finding = fault_report_lapse(ctx, fault, message, NULL);
+    Finding *finding = fault_report_memory(ctx, fault, message, NULL);
     rule_help(ctx, finding, "pass its event to wait_group_events before the kernel returns");
 }
 

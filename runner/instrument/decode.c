@@ -108,7 +108,7 @@ static int64_t find_address(Decoder *d, const Point *point) {
     return d->evidence->object ? (int64_t)(address - ADDRESS(d->evidence->object->id)) : 0;
 }
 
-static void set_lapse(Decoder *d, FaultKind kind, int64_t offset) {
+static void set_memory_fault(Decoder *d, FaultKind kind, int64_t offset) {
     Evidence *evidence = d->evidence;
     evidence->fault.kind = kind;
     evidence->fault.memory = (MemoryFault){
@@ -138,7 +138,7 @@ static bool decode_race(Decoder *d) {
         return false;
     const bool is_between_groups = entry->group != entry->other_group;
     if (evidence->other->kind == POINT_COPY && !is_between_groups) {
-        set_lapse(d, FAULT_COPY_IN_USE, offset);
+        set_memory_fault(d, FAULT_COPY_IN_USE, offset);
         return true;
     }
 
@@ -188,7 +188,7 @@ static bool decode_divergence(Decoder *d) {
         const Region *root = copy ? region_root(copy->region) : NULL;
         find_object(d, root && root->objects->len ? ((const MemoryObject *)root->objects->pdata[0])->id : 0);
         if (evidence->variable)
-            set_lapse(d, FAULT_COPY_MISMATCH, 0);
+            set_memory_fault(d, FAULT_COPY_MISMATCH, 0);
     }
     return true;
 }
@@ -200,7 +200,7 @@ static bool decode_stray(Decoder *d) {
     const int64_t offset = point->variable ? 0 : find_address(d, point);
     evidence->is_forbidden =
         evidence->object && offset >= 0 && (uint64_t)offset + point->size <= evidence->size;
-    set_lapse(d, FAULT_OUT_OF_BOUNDS, offset);
+    set_memory_fault(d, FAULT_OUT_OF_BOUNDS, offset);
     return true;
 }
 
@@ -218,8 +218,8 @@ static bool decode_unset(Decoder *d) {
         find_object(d, unset >> UNSET_OBJECT_AT & ((1U << OBJECT_BITS) - 1));
     const uint64_t granule = unset >> UNSET_GRANULE_AT & FAR_GRANULE;
     const bool is_local = evidence->object && evidence->object->home == OBJECT_IN_LOCAL;
-    set_lapse(d, is_local ? FAULT_UNSET_LOCAL : FAULT_UNSET_PRIVATE,
-              evidence->object ? (int64_t)(granule << region_shift(evidence->object->region)) : 0);
+    set_memory_fault(d, is_local ? FAULT_UNSET_LOCAL : FAULT_UNSET_PRIVATE,
+                     evidence->object ? (int64_t)(granule << region_shift(evidence->object->region)) : 0);
     return evidence->variable != NULL;
 }
 
@@ -235,7 +235,7 @@ static bool decode_kind(Decoder *d) {
     if (kind == ENTRY_UNSET)
         return decode_unset(d);
     const int64_t offset = find_address(d, evidence->point);
-    set_lapse(d, kind == ENTRY_UNWAITED ? FAULT_COPY_UNAWAITED : FAULT_SLOT_DROPPED, offset);
+    set_memory_fault(d, kind == ENTRY_UNWAITED ? FAULT_COPY_UNAWAITED : FAULT_SLOT_DROPPED, offset);
     return kind < ENTRY_KIND_COUNT && evidence->variable;
 }
 
@@ -253,7 +253,7 @@ Evidence *evidence_decode(Arena *arena, const InstrumentedLaunch *launch, const 
     const Witness witness = {.launch = *logical, .items = {d.items[0], d.items[1]}};
     *evidence = (Evidence){
         .kernel = launch->instrumented->kernel,
-        .fault = {.echoes = arena_ptr_array(arena),
+        .fault = {.related_races = arena_ptr_array(arena),
                   .witness = arena_copy(arena, &witness, 1, sizeof witness),
                   .relevant_args = ARENA_ARRAY(arena, bool, logical->arg_count + 1)},
         .entry = *entry,

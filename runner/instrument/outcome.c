@@ -218,7 +218,7 @@ static void find_causes(Reader *reader) {
             evidence->is_echo = !cause->is_echo && explains(reader->layout, cause, evidence);
             if (evidence->is_echo && fault_is_race(cause->fault.kind) && is_real_race(evidence->fault.kind) &&
                 fault_is_race(evidence->fault.kind))
-                g_ptr_array_add(cause->fault.echoes, &evidence->fault.race);
+                g_ptr_array_add(cause->fault.related_races, &evidence->fault.race);
         }
     }
 }

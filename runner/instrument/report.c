@@ -38,7 +38,7 @@ static const char *stray_target(RuleContext *ctx, const Evidence *evidence) {
     if (!variable)
         return arena_printf(ctx->arena, "at offset %" PRId64 " of a literal of %" PRIu64 " bytes",
                             memory->offset, evidence->size);
-    const char *element = lapse_element_name(ctx, memory);
+    const char *element = memory_element_name(ctx, memory);
     if (evidence->is_forbidden)
         return arena_printf(ctx->arena, "%s, but '%s' is %s-only", element, variable->name,
                             action_writes(memory->action.kind) ? "read" : "write");
@@ -63,7 +63,7 @@ static const char *own_message(RuleContext *ctx, const Evidence *evidence, const
                             stray_target(ctx, evidence));
     if (fault->kind == FAULT_SLOT_DROPPED)
         return arena_printf(ctx->arena, "%s writes %s, which nothing reads", fault_actor(ctx, fault, *action),
-                            lapse_element_name(ctx, &fault->memory));
+                            memory_element_name(ctx, &fault->memory));
     if (!fault_is_race(fault->kind) || evidence_names_partner(evidence))
         return NULL;
     *action = &fault->race.accesses[fault->race.accesses[1].expr == evidence->point->expr];

@@ -1,6 +1,6 @@
 #include "analyzer/frontend/frontend.h"
 #include "analyzer/ir/eval.h"
-#include "analyzer/kernel/witness/search.h"
+#include "analyzer/kernel/witness/races.h"
 #include "tests/support/support.h"
 
 #include <string.h>
@@ -17,11 +17,11 @@ static const LaunchConstraints *shape_of(Arena *arena, const char *text, const L
     return launch_constraints_infer(arena, unit->kernels->pdata[0], given);
 }
 
-static SearchResult search(Arena *arena, const char *text) {
-    return witness_search(arena, shape_of(arena, text, NULL));
+static RaceSearchResult search(Arena *arena, const char *text) {
+    return search_races(arena, shape_of(arena, text, NULL));
 }
 
-static const Fault *only_fault(SearchResult result, FaultKind kind) {
+static const Fault *only_fault(RaceSearchResult result, FaultKind kind) {
     assert_int_equal(result.faults->len, 1);
     const Fault *fault = result.faults->pdata[0];
     assert_int_equal(fault->kind, kind);
@@ -127,7 +127,7 @@ static void test_argument_from_host_is_not_chosen(void **state) {
     const uint8_t zero[4] = {0};
     LaunchArg args[] = {{0}, {zero, sizeof zero}};
     assert_int_equal(search(*state, text).faults->len, 0);
-    only_fault(witness_search(*state, shape_of(*state, text, &(Launch){.args = args, .arg_count = 2})),
+    only_fault(search_races(*state, shape_of(*state, text, &(Launch){.args = args, .arg_count = 2})),
                FAULT_DATA_RACE);
 }
 

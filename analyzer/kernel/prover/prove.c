@@ -1,11 +1,11 @@
 // The prover's two tiers, and their budgets.
 #include "analyzer/kernel/prove.h"
 
-#include "analyzer/kernel/prover/clashes.h"
-#include "analyzer/kernel/prover/condition.h"
+#include "analyzer/kernel/prover/abduction.h"
+#include "analyzer/kernel/prover/race_queries.h"
 
 enum {
-    CLASH_STEPS = 4000000,
+    RACE_STEPS = 4000000,
     BOUNDS_STEPS = 100000,
     Z3_STEPS = 1000000,
     CONDITION_STEPS = 100000,
@@ -15,38 +15,38 @@ enum {
 struct Prover {
     Arena *arena;
     const LaunchConstraints *constraints;
-    Asker *asker;
+    QueryContext *context;
     Proofs proofs;
-    GArray *settled; // Of Question: those that a condition was needed for.
+    GArray *settled; // Of Query: those that a condition was needed for.
     uint64_t z3_steps;
 };
 
 bool proofs_leave_only_bounds(const Proofs *proofs) {
     for (unsigned i = 0; i < proofs->open->len; i++)
-        if (g_array_index(proofs->open, OpenQuestion, i).kind != OPEN_BOUNDS)
+        if (g_array_index(proofs->open, OpenQuery, i).kind != QUERY_BOUNDS)
             return false;
     return !proofs->obstacle;
 }
 
-static void note_open(Prover *prover, const Question *question) {
-    const Event *a = question->events[0], *b = question->events[1];
-    const Object *object = a->object ? a->object : b->object;
+static void note_open(Prover *prover, const Query *query) {
+    const Event *a = query->events[0], *b = query->events[1];
+    const SymbolicObject *object = a->object ? a->object : b->object;
     const Depends depends = a->offset ? a->offset->depends | b->offset->depends : a->guard->depends;
-    const OpenQuestion open = {
-        question->kind, object ? object->variable : NULL, {a->site, b->site}, depends & ON_DATA};
+    const OpenQuery open = {
+        query->kind, object ? object->variable : NULL, {a->site, b->site}, depends & ON_DATA};
     g_array_append_val(prover->proofs.open, open);
 }
 
-// One open question is enough to call for the witness search, which may make the rest moot.
-static bool stop_at_first(const Question *question, void *prover) {
-    note_open(prover, question);
-    return !open_kind_bears_on_verdict(question->kind);
+// One open query is enough to call for the witness search, which may make the rest moot.
+static bool stop_at_first(const Query *query, void *prover) {
+    note_open(prover, query);
+    return !query_bears_on_verdict(query->kind);
 }
 
-static SurveyOutcome survey(Prover *prover, OpenHandler handler) {
-    solver_set_budget(prover->asker->solver, CLASH_STEPS);
-    const SurveyOutcome outcome = find_clashes(prover->asker, handler, prover);
-    if (outcome == SURVEY_TOO_LARGE || solver_is_exhausted(prover->asker->solver))
+static PassOutcome ask_queries(Prover *prover, OpenHandler handler) {
+    solver_set_budget(prover->context->solver, RACE_STEPS);
+    const PassOutcome outcome = ask_race_queries(prover->context, handler, prover);
+    if (outcome == PASS_TOO_LARGE || solver_is_exhausted(prover->context->solver))
         prover->proofs.obstacle = "this many pairs of accesses within the budget of steps";
     return outcome;
 }
@@ -57,20 +57,21 @@ Prover *prover_new(Arena *arena, const LaunchConstraints *constraints) {
     *prover = (Prover){
         .arena = arena,
         .constraints = constraints,
-        .asker = asker_new(trace),
+        .context = query_context_new(trace),
         .proofs = {.obstacle = trace->obstacle,
                    .assumes_groups_fit = trace->fits_local_arrays,
-                   .open = arena_array(arena, sizeof(OpenQuestion))},
-        .settled = arena_array(arena, sizeof(Question)),
+                   .open = arena_array(arena, sizeof(OpenQuery))},
+        .settled = arena_array(arena, sizeof(Query)),
         .z3_steps = Z3_STEPS,
 
     };
-    const OpenQuestion copy = {.kind = OPEN_ASYNC_COPY, .sites = {trace->loose_copy, trace->loose_copy}};
-    if (trace->loose_copy)
+    const OpenQuery copy = {.kind = QUERY_ASYNC_COPY,
+                            .sites = {trace->unawaited_copy, trace->unawaited_copy}};
+    if (trace->unawaited_copy)
         g_array_append_val(prover->proofs.open, copy);
-    survey(prover, stop_at_first);
-    solver_set_budget(prover->asker->solver, BOUNDS_STEPS);
-    find_overruns(prover->asker, stop_at_first, prover);
+    ask_queries(prover, stop_at_first);
+    solver_set_budget(prover->context->solver, BOUNDS_STEPS);
+    ask_bounds_queries(prover->context, stop_at_first, prover);
     return prover;
 }
 
@@ -79,38 +80,39 @@ const Proofs *prover_proofs(const Prover *prover) {
 }
 
 // Z3 and the search for a condition each draw on a budget of their own. The latter grows with each success.
-static bool try_harder_on(const Question *question, void *data) {
+static bool try_harder_on(const Query *query, void *data) {
     Prover *prover = data;
-    Asker *asker = prover->asker;
-    if (!open_kind_bears_on_verdict(question->kind))
+    QueryContext *context = prover->context;
+    if (!query_bears_on_verdict(query->kind))
         return true;
-    const uint64_t survey_steps = solver_set_budget(asker->solver, prover->z3_steps);
-    const Cond *whole = asker_in_launch(asker, cond_and(asker->logic, question->clash, question->setting));
-    bool is_settled = solver_ask_z3(asker->solver, whole) == ANSWER_NEVER;
+    const uint64_t pass_steps = solver_set_budget(context->solver, prover->z3_steps);
+    const Cond *whole =
+        query_within_launch(context, cond_and(context->logic, query->violation, query->reachable));
+    bool is_settled = solver_ask_z3(context->solver, whole) == ANSWER_UNSAT;
     prover->z3_steps =
-        solver_set_budget(asker->solver, CONDITION_STEPS * (uint64_t)(1 + prover->settled->len));
+        solver_set_budget(context->solver, CONDITION_STEPS * (uint64_t)(1 + prover->settled->len));
     if (!is_settled) {
-        is_settled =
-            prover->settled->len < MAX_CONDITIONS && suppose_enough_for(asker, prover->constraints, question);
-        g_array_append_val(prover->settled, *question);
+        is_settled = prover->settled->len < MAX_CONDITIONS &&
+                     abduce_preconditions(context, prover->constraints, query);
+        g_array_append_val(prover->settled, *query);
     }
-    solver_set_budget(asker->solver, survey_steps);
+    solver_set_budget(context->solver, pass_steps);
     return is_settled;
 }
 
 void prover_try_harder(Prover *prover) {
     GArray *open = prover->proofs.open;
     unsigned first = 0;
-    while (first < open->len && !open_kind_bears_on_verdict(g_array_index(open, OpenQuestion, first).kind))
+    while (first < open->len && !query_bears_on_verdict(g_array_index(open, OpenQuery, first).kind))
         first++;
-    if (first == open->len || prover->proofs.obstacle || prover->asker->trace->loose_copy)
+    if (first == open->len || prover->proofs.obstacle || prover->context->trace->unawaited_copy)
         return;
 
-    const SurveyOutcome outcome = survey(prover, try_harder_on);
+    const PassOutcome outcome = ask_queries(prover, try_harder_on);
     g_array_remove_index(open, first);
     if (prover->settled->len == 0)
         return;
-    note_open(prover, &g_array_index(prover->settled, Question, prover->settled->len - 1));
-    if (outcome == SURVEY_COMPLETE)
-        prover->proofs.condition = state_condition(prover->asker, prover->constraints, prover->settled);
+    note_open(prover, &g_array_index(prover->settled, Query, prover->settled->len - 1));
+    if (outcome == PASS_COMPLETE)
+        prover->proofs.condition = preconditions_text(prover->context, prover->constraints, prover->settled);
 }

@@ -25,13 +25,13 @@ static bool comes_before(const Event *a, const Event *b) {
 
 // 1 or -1 for a counter that only rises or only falls between the draws; else 0.
 // A plain store in the draws' own barrier interval would be a race, which is asked about apart.
-static int counter_direction(const Asker *asker, const Event *const draws[2], bool in_one_interval) {
-    const GArray *events = asker->trace->events;
-    asker->logic->steps += events->len;
+static int counter_direction(const QueryContext *context, const Event *const draws[2], bool in_one_interval) {
+    const GArray *events = context->trace->events;
+    context->logic->steps += events->len;
     bool rises = true, falls = true;
     for (unsigned i = 0; i < events->len; i++) {
         const Event *write = &g_array_index(events, Event, i);
-        if (!may_touch_counter(asker->logic, write, draws[0]))
+        if (!may_touch_counter(context->logic, write, draws[0]))
             continue;
         if (write->ticket && write->is_atomic) {
             const Interval amount = term_as_symbol(write->ticket)->args[TICKET_AMOUNT]->range;
@@ -54,22 +54,22 @@ static const Cond *do_not_overlap(Logic *logic, const Symbol *a, const Symbol *b
                    cond_ne(logic, a->args[TICKET_OFFSET], b->args[TICKET_OFFSET]));
 }
 
-static const Cond *pair_differs(Asker *asker, const Event *const uses[2], const Symbol *const tickets[2],
-                                Rewrite *mirror) {
-    const Event *draws[] = {draw_of(asker->trace, tickets[0]), draw_of(asker->trace, tickets[1])};
-    const bool in_group = mirror == asker->in_group;
+static const Cond *pair_differs(QueryContext *context, const Event *const uses[2],
+                                const Symbol *const tickets[2], Rewrite *mirror) {
+    const Event *draws[] = {draw_of(context->trace, tickets[0]), draw_of(context->trace, tickets[1])};
+    const bool in_group = mirror == context->in_group;
     if (!draws[0] || !draws[1] || draws[0]->object != draws[1]->object ||
         (!in_group && draws[0]->space != SPACE_GLOBAL))
         return cond_true;
     bool in_one_interval = in_group;
     for (unsigned i = 0; i < 2; i++)
-        in_one_interval &= draws[i]->stretch == uses[i]->stretch && draws[i]->space == uses[i]->space;
-    const int direction = counter_direction(asker, draws, in_one_interval);
+        in_one_interval &= draws[i]->segment == uses[i]->segment && draws[i]->space == uses[i]->space;
+    const int direction = counter_direction(context, draws, in_one_interval);
     const Symbol *second = term_as_symbol(rewrite_term(mirror, tickets[1]->term));
-    return direction ? do_not_overlap(asker->logic, tickets[0], second, direction) : cond_true;
+    return direction ? do_not_overlap(context->logic, tickets[0], second, direction) : cond_true;
 }
 
-const Cond *tickets_differ(Asker *asker, const Event *first, const Event *second, Rewrite *mirror) {
+const Cond *tickets_differ(QueryContext *context, const Event *first, const Event *second, Rewrite *mirror) {
     if (!(first->offset->depends & second->offset->depends & ON_TICKET))
         return cond_true;
     g_autoptr(SymbolSet) left = symbol_set_new();
@@ -80,8 +80,8 @@ const Cond *tickets_differ(Asker *asker, const Event *first, const Event *second
     for (unsigned i = 0; i < left->symbols->len; i++) {
         for (unsigned j = 0; j < right->symbols->len; j++) {
             const Symbol *tickets[] = {left->symbols->pdata[i], right->symbols->pdata[j]};
-            facts = cond_and(asker->logic, facts,
-                             pair_differs(asker, (const Event *[]){first, second}, tickets, mirror));
+            facts = cond_and(context->logic, facts,
+                             pair_differs(context, (const Event *[]){first, second}, tickets, mirror));
         }
     }
     return facts;

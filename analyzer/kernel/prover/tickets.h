@@ -2,7 +2,7 @@
 // as long as the counter moves one way and is not set back in between.
 #pragma once
 
-#include "analyzer/kernel/prover/question.h"
+#include "analyzer/kernel/prover/query.h"
 
 // What that says of the tickets in the two events' offsets, the second seen through `mirror`.
-const Cond *tickets_differ(Asker *asker, const Event *first, const Event *second, Rewrite *mirror);
+const Cond *tickets_differ(QueryContext *context, const Event *first, const Event *second, Rewrite *mirror);

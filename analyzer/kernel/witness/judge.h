@@ -1,4 +1,4 @@
-// analyzer/kernel/witness/judge.h: whether one run clears the suspicion that another raised.
+// analyzer/kernel/witness/judge.h: whether one run refutes the candidate that another raised.
 // A fault is no finding if some sensible launch is free of it. A launch in which the accesses do not happen,
 // arrays are overrun, or memory is read that nothing wrote, is not sensible.
 #pragma once
@@ -9,7 +9,7 @@
 // A conflict, and the run that showed it.
 typedef struct {
     const Run *run;
-    const Conflict *conflict;
+    const RaceCandidate *conflict;
     Harm harm;        // What a run must show at least, to uphold it.
     bool is_any_kind; // A conflict of the same two sites upholds it even if it is another kind of fault.
 } Suspicion;
@@ -19,8 +19,8 @@ bool run_clears_conflict(const LaunchConstraints *constraints, const Run *run, c
 
 // Whether the sizes alone can decide a split. A test of an id against an argument, data or the end
 // of the work can go either way.
-bool split_depends_on_sizes(const Split *split);
-bool run_clears_split(const Run *run, const Split *split);
+bool split_depends_on_sizes(const DivergenceCandidate *split);
+bool run_clears_split(const Run *run, const DivergenceCandidate *split);
 
 // Whether `run` shows that no launch of `constraints` races or diverges.
 bool run_is_proof(const LaunchConstraints *constraints, const Run *run);

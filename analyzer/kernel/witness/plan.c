@@ -30,16 +30,16 @@ typedef struct {
 typedef struct {
     const LaunchConstraints *constraints;
     const LaunchPlan *plan;
-    Trial *trial;
+    RunInput *input;
     Knob *knobs;
     uint8_t **values;      // By parameter: room for its bytes.
     GPtrArray *conditions; // Of Expr: the assumptions, split at each `&&`.
     uint64_t *steps, last_step;
 } Draft;
 
-LaunchPlan plan_with_level(LaunchPlan plan, Marks arguments, Level level) {
+LaunchPlan plan_with_level(LaunchPlan plan, Taint arguments, Level level) {
     for (unsigned i = 0; i < ARGUMENT_BITS; i++)
-        if (arguments & mark_of_argument(i))
+        if (arguments & taint_of_argument(i))
             plan.levels[i] = (uint8_t)level;
     return plan;
 }
@@ -79,14 +79,14 @@ static uint64_t knob_or(const Draft *draft, unsigned knob, uint64_t fallback) {
 static uint64_t planned_groups(const Draft *draft, unsigned d) {
     const LaunchPlan *plan = draft->plan;
     double bound = 0;
-    if (d == 0 && plan->passes_id_threshold && thresholds_pick(plan->thresholds, MARK_GROUP_ID, 0, &bound))
-        return (uint64_t)MIN(bound, MAX_GROUP_COUNT) / draft->trial->launch.local_size[0] + 1;
+    if (d == 0 && plan->passes_id_threshold && thresholds_pick(plan->thresholds, TAINT_GROUP_ID, 0, &bound))
+        return (uint64_t)MIN(bound, MAX_GROUP_COUNT) / draft->input->launch.local_size[0] + 1;
     return plan->is_one_group && !draft->constraints->wants_several_groups[d] ? 1 : GROUPS_IN_DIMENSION;
 }
 
 static void choose_sizes(const Draft *draft) {
     const LaunchConstraints *constraints = draft->constraints;
-    Launch *launch = &draft->trial->launch;
+    Launch *launch = &draft->input->launch;
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
 
         const uint64_t local = knob_or(draft, KNOB_LOCAL_SIZE + d, draft->plan->local_size[d]);
@@ -103,17 +103,17 @@ static double argument_value(const Draft *draft, const Type *type, unsigned para
     const Level level = draft->plan->levels[param % ARGUMENT_BITS];
     double constant = 0;
     if (level >= LEVEL_THRESHOLD &&
-        thresholds_pick(draft->plan->thresholds, mark_of_argument(param), 0, &constant))
+        thresholds_pick(draft->plan->thresholds, taint_of_argument(param), 0, &constant))
         return constant + (level == LEVEL_PAST_THRESHOLD);
-    if (type->kind == TYPE_FLOAT && !(draft->plan->scaled_floats & mark_of_argument(param)))
+    if (type->kind == TYPE_FLOAT && !(draft->plan->scaled_floats & taint_of_argument(param)))
         return FRACTION;
-    const uint64_t value = level_value(level, &draft->trial->launch, param);
+    const uint64_t value = level_value(level, &draft->input->launch, param);
     return (double)(type->kind == TYPE_FLOAT ? value : MIN(value, scalar_highest(type).u));
 }
 
 static void choose_argument(const Draft *draft, const Variable *param) {
     const Type *lane = type_lane(param->type);
-    LaunchArg *arg = &draft->trial->launch.args[param->index];
+    LaunchArg *arg = &draft->input->launch.args[param->index];
     *arg = *launch_given_argument(draft->constraints, param->index);
     if (arg->value && arg->size != param->type->size)
         *arg = (LaunchArg){0};
@@ -124,12 +124,12 @@ static void choose_argument(const Draft *draft, const Variable *param) {
     for (unsigned i = 0; i < type_lane_count(param->type); i++)
         scalar_store(lane, value, draft->values[param->index] + i * lane->size);
     *arg = (LaunchArg){draft->values[param->index], param->type->size};
-    draft->trial->chosen |= mark_of_argument(param->index);
+    draft->input->chosen |= taint_of_argument(param->index);
 }
 
 static void apply_arg_directives(const Draft *draft) {
     const LaunchSpec *spec = draft->constraints->kernel->spec;
-    Launch *launch = &draft->trial->launch;
+    Launch *launch = &draft->input->launch;
     for (unsigned i = 0; i < spec->arg_count; i++) {
         const ArgSpec *arg = &spec->args[i];
         const unsigned param = arg->param->index;
@@ -151,7 +151,7 @@ static bool size_from(const Expr *expr, const Launch *launch, uint64_t *size) {
 static bool apply_given_size(const Draft *draft, unsigned d) {
     const LaunchConstraints *constraints = draft->constraints;
     const LaunchSpec *spec = constraints->kernel->spec;
-    Launch *launch = &draft->trial->launch;
+    Launch *launch = &draft->input->launch;
     const uint64_t count = launch->global_size[d] / launch->local_size[d];
     uint64_t *local = &launch->local_size[d];
     const bool is_local_given = constraints->local_size[d] || d < spec->local_rank;
@@ -180,7 +180,7 @@ static bool build_launch(const Draft *draft) {
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
         if (!apply_given_size(draft, d))
             return false;
-        group_size *= MIN(draft->trial->launch.local_size[d], MAX_GROUP_SIZE + 1);
+        group_size *= MIN(draft->input->launch.local_size[d], MAX_GROUP_SIZE + 1);
     }
     apply_arg_directives(draft); // They may speak of the sizes, as the sizes may of them.
     return group_size <= MAX_GROUP_SIZE;
@@ -189,7 +189,7 @@ static bool build_launch(const Draft *draft) {
 static bool holds(const Draft *draft, const Expr *condition) {
     *draft->steps += STEPS_OF_CONDITION;
     Scalar value;
-    return eval_in_launch(condition, &draft->trial->launch, &value) && scalar_is_true(condition->type, value);
+    return eval_in_launch(condition, &draft->input->launch, &value) && scalar_is_true(condition->type, value);
 }
 
 static unsigned count_unmet(const Draft *draft, const Expr **first) {
@@ -216,7 +216,7 @@ typedef struct {
 } Parts;
 
 static void add_size_handles(Parts *parts, const Expr *call, double value) {
-    const Launch *launch = &parts->draft->trial->launch;
+    const Launch *launch = &parts->draft->input->launch;
     const BuiltinOp op = call->builtin.builtin->op;
     Scalar d;
     if (call->builtin.count != 1 || !eval_in_launch(call->builtin.args[0], launch, &d) ||
@@ -234,7 +234,7 @@ static void add_size_handles(Parts *parts, const Expr *call, double value) {
 static bool collect_part(const Expr *expr, void *data) {
     Parts *parts = data;
     Scalar scalar;
-    if (!type_is_number(expr->type) || !eval_in_launch(expr, &parts->draft->trial->launch, &scalar))
+    if (!type_is_number(expr->type) || !eval_in_launch(expr, &parts->draft->input->launch, &scalar))
         return true;
     const double value = eval_convert(expr->type, type_float(8), scalar).f;
     const Variable *root = expr->kind == EXPR_LOAD ? place_root(expr->operand) : NULL;
@@ -304,18 +304,18 @@ static void add_conditions(GPtrArray *conditions, const Expr *expr) {
     }
 }
 
-bool plan_realize(Arena *arena, const LaunchConstraints *constraints, const LaunchPlan *plan, Trial *trial,
+bool plan_realize(Arena *arena, const LaunchConstraints *constraints, const LaunchPlan *plan, RunInput *input,
                   uint64_t *steps) {
     const Function *kernel = constraints->kernel;
-    *trial = (Trial){.launch = {.dimensions = constraints->dimensions,
-                                .args = ARENA_ARRAY(arena, LaunchArg, kernel->param_count),
-                                .arg_count = kernel->param_count},
-                     .data = {plan->data, plan->thresholds}};
+    *input = (RunInput){.launch = {.dimensions = constraints->dimensions,
+                                   .args = ARENA_ARRAY(arena, LaunchArg, kernel->param_count),
+                                   .arg_count = kernel->param_count},
+                        .data = {plan->data, plan->thresholds}};
     g_autoptr(GPtrArray) conditions = g_ptr_array_new();
     const Draft draft = {
         .constraints = constraints,
         .plan = plan,
-        .trial = trial,
+        .input = input,
         .knobs = ARENA_ARRAY(arena, Knob, KNOB_PARAMETER + kernel->param_count),
         .values = ARENA_ARRAY(arena, uint8_t *, kernel->param_count),
         .conditions = conditions,

@@ -32,13 +32,13 @@ typedef struct {
     DataKind data;
     const Thresholds *thresholds;  // May be NULL.
     uint8_t levels[ARGUMENT_BITS]; // Of Level: one for each mark of an argument.
-    Marks scaled_floats;           // The floating arguments that follow their level. The rest are a fraction.
+    Taint scaled_floats;           // The floating arguments that follow their level. The rest are a fraction.
 } LaunchPlan;
 
 // `plan`, with `level` for each of `arguments`.
-LaunchPlan plan_with_level(LaunchPlan plan, Marks arguments, Level level);
+LaunchPlan plan_with_level(LaunchPlan plan, Taint arguments, Level level);
 
 // False if the facts rule out every launch near the plan, or the group would be too large to run.
 // Adds its work to `steps`.
-bool plan_realize(Arena *arena, const LaunchConstraints *constraints, const LaunchPlan *plan, Trial *trial,
+bool plan_realize(Arena *arena, const LaunchConstraints *constraints, const LaunchPlan *plan, RunInput *input,
                   uint64_t *steps);

@@ -32,7 +32,7 @@ typedef struct {
     enum { STEP_SOLVED, STEP_SHIFTED, STEP_BOUNDED } kind;
     unsigned column;
     const Row *row;
-} Step;
+} Elimination;
 
 struct LinearSystem {
     unsigned columns;
@@ -44,7 +44,7 @@ struct LinearSystem {
 
     Row *live[MAX_LIVE_ROWS];
     unsigned live_count;
-    Step steps[MAX_ROWS];
+    Elimination steps[MAX_ROWS];
     unsigned step_count;
 
     Reasons conflict;
@@ -110,7 +110,7 @@ static void remove_live(LinearSystem *system, unsigned index) {
     system->live[index] = system->live[--system->live_count];
 }
 
-static void record(LinearSystem *system, Step step) {
+static void record(LinearSystem *system, Elimination step) {
     if (system->step_count < MAX_ROWS)
         system->steps[system->step_count++] = step;
 }
@@ -241,7 +241,7 @@ static void reduce_equality(LinearSystem *system, unsigned index) {
     if (ABS(pivot) == 1) {
         remove_live(system, index);
         subtract_from_all(system, equality, column, pivot);
-        record(system, (Step){STEP_SOLVED, column, equality});
+        record(system, (Elimination){STEP_SOLVED, column, equality});
     } else if (is_full(system)) {
         remove_live(system, index);
     } else {
@@ -252,7 +252,7 @@ static void reduce_equality(LinearSystem *system, unsigned index) {
             shift->cells[i] = equality->cells[i] / pivot;
         }
         subtract_from_all(system, shift, column, 1);
-        record(system, (Step){STEP_SHIFTED, column, shift});
+        record(system, (Elimination){STEP_SHIFTED, column, shift});
     }
 }
 
@@ -262,7 +262,7 @@ static void eliminate(LinearSystem *system, unsigned column) {
     for (unsigned i = system->live_count; i-- > 0;) {
         if (system->live[i]->used & COLUMN(column)) {
             bounds[count++] = system->live[i];
-            record(system, (Step){STEP_BOUNDED, column, system->live[i]});
+            record(system, (Elimination){STEP_BOUNDED, column, system->live[i]});
             remove_live(system, i);
         }
     }
@@ -325,7 +325,7 @@ static void eliminate_next(LinearSystem *system) {
 }
 
 // The row's value without `column`. It wraps rather than fails, as a solution is only a guess.
-static int64_t rest_of(const Step *step, const int64_t *solution) {
+static int64_t rest_of(const Elimination *step, const int64_t *solution) {
     uint64_t sum = (uint64_t)step->row->constant;
     for (Columns left = step->row->used & ~COLUMN(step->column); left;) {
         const unsigned i = take_lowest(&left);
@@ -338,7 +338,7 @@ static int64_t rest_of(const Step *step, const int64_t *solution) {
 static void substitute_back(const LinearSystem *system, int64_t *solution) {
     memset(solution, 0, system->columns * sizeof *solution);
     for (unsigned i = system->step_count; i-- > 0;) {
-        const Step *step = &system->steps[i];
+        const Elimination *step = &system->steps[i];
         const int64_t rest = rest_of(step, solution), pivot = cell(step->row, step->column);
         int64_t *value = &solution[step->column];
         switch (step->kind) {

@@ -1,5 +1,6 @@
-// analyzer/kernel/prover/logic/linear.h: systems of linear constraints over the integers.
-// Equalities are solved exactly, and inequalities eliminated in pairs with their bounds rounded inwards.
+// analyzer/kernel/prover/logic/linear.h: systems of linear constraints over the integers, as in the Omega
+// test without its dark shadows. Equalities are solved exactly, and inequalities go by Fourier-Motzkin
+// elimination with their bounds rounded inwards.
 // A refutation is always right. A solution is only a guess: check it before relying on it.
 #pragma once
 

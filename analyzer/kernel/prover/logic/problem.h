@@ -1,5 +1,6 @@
-// analyzer/kernel/prover/logic/problem.h: one question to the solver, with each monomial taken as a variable
-// of its own. That makes it linear; what is lost comes back as lemmas, added when a solution breaks them.
+// analyzer/kernel/prover/logic/problem.h: one query to the solver, by incremental linearisation. Each
+// monomial is taken as a variable of its own. What is lost comes back as lemmas, added when a solution breaks
+// them.
 #pragma once
 
 #include "analyzer/kernel/prover/logic/cond.h"

@@ -8,24 +8,24 @@ typedef struct {
 } Literal;
 
 typedef struct {
-    Effort effort;
+    SearchContext effort;
     Problem *problem;
     GArray *chosen; // Of Literal: what the cases taken so far add to the facts.
     const Cond *decided[MAX_DECISIONS];
     unsigned depth;
-} Search;
+} CaseSplit;
 
-static unsigned literal_count(const Search *search) {
+static unsigned literal_count(const CaseSplit *search) {
     return search->problem->facts->len + search->chosen->len;
 }
 
-static Literal literal_at(const Search *search, unsigned index) {
+static Literal literal_at(const CaseSplit *search, unsigned index) {
     const GPtrArray *facts = search->problem->facts;
     return index < facts->len ? (Literal){facts->pdata[index], 0}
                               : g_array_index(search->chosen, Literal, index - facts->len);
 }
 
-static void add_row(const Search *search, Literal literal) {
+static void add_row(const CaseSplit *search, Literal literal) {
     const Term *term = literal.cond->term;
     if (literal.cond == cond_false)
         linear_add(search->effort.system, -1, false, literal.reasons);
@@ -39,7 +39,7 @@ static void add_row(const Search *search, Literal literal) {
                    term->addends[i].coefficient);
 }
 
-static bool solve_linear_part(const Search *search, Reasons *conflict) {
+static bool solve_linear_part(const CaseSplit *search, Reasons *conflict) {
     Problem *problem = search->problem;
     LinearSystem *system = search->effort.system;
     linear_reset(system, problem->column_count);
@@ -60,7 +60,7 @@ static bool solve_linear_part(const Search *search, Reasons *conflict) {
     return linear_solve(system, problem->values, conflict, search->effort.steps);
 }
 
-static bool is_decided(const Search *search, const Cond *cond) {
+static bool is_decided(const CaseSplit *search, const Cond *cond) {
     for (unsigned i = 0; i < search->depth; i++)
         if (search->decided[i] == cond)
             return true;
@@ -68,7 +68,7 @@ static bool is_decided(const Search *search, const Cond *cond) {
 }
 
 // Finds a disjunction that the solution breaks. `is_exact` turns false if it breaks anything.
-static bool find_broken(const Search *search, Literal *broken, bool *is_exact) {
+static bool find_broken(const CaseSplit *search, Literal *broken, bool *is_exact) {
     for (unsigned i = 0; i < literal_count(search); i++) {
         *broken = literal_at(search, i);
         if (problem_satisfies(search->problem, broken->cond))
@@ -81,7 +81,7 @@ static bool find_broken(const Search *search, Literal *broken, bool *is_exact) {
     return false;
 }
 
-static void choose(Search *search, const Cond *cond, Reasons reasons) {
+static void choose(CaseSplit *search, const Cond *cond, Reasons reasons) {
     if (cond->kind == COND_AND) {
         choose(search, cond->left, reasons);
         choose(search, cond->right, reasons);
@@ -103,10 +103,10 @@ static void list_cases(Logic *logic, const Cond *cond, GPtrArray *cases) {
     }
 }
 
-static Answer search_cases(Search *search, Reasons *conflict);
+static Answer search_cases(CaseSplit *search, Reasons *conflict);
 
 // The range of a symbol, as narrowed by the cases taken.
-static Interval present_range(const Search *search, const Symbol *symbol) {
+static Interval present_range(const CaseSplit *search, const Symbol *symbol) {
     Interval range = symbol->range;
     for (unsigned i = 0; i < literal_count(search); i++) {
         const Cond *cond = literal_at(search, i).cond;
@@ -119,7 +119,7 @@ static Interval present_range(const Search *search, const Symbol *symbol) {
 }
 
 // Where elimination leaves room only for fractions, halving the narrowest range brings that out.
-static bool list_halves(const Search *search, GPtrArray *cases) {
+static bool list_halves(const CaseSplit *search, GPtrArray *cases) {
     Logic *logic = search->problem->logic;
     const Cond *upper_half = NULL;
     int64_t width = MAX_BISECTED_VALUES;
@@ -138,21 +138,21 @@ static bool list_halves(const Search *search, GPtrArray *cases) {
     return upper_half != NULL;
 }
 
-static Answer split(Search *search, Literal broken, const GPtrArray *cases, Reasons *conflict) {
+static Answer split(CaseSplit *search, Literal broken, const GPtrArray *cases, Reasons *conflict) {
     if (search->depth == MAX_DECISIONS)
         return ANSWER_UNKNOWN;
 
     const Reasons decision = UINT64_C(1) << search->depth;
     const unsigned chosen_count = search->chosen->len;
-    Answer answer = ANSWER_NEVER;
+    Answer answer = ANSWER_UNSAT;
     *conflict = broken.reasons;
     search->decided[search->depth++] = broken.cond;
-    for (unsigned i = 0; i < cases->len && answer == ANSWER_NEVER; i++) {
+    for (unsigned i = 0; i < cases->len && answer == ANSWER_UNSAT; i++) {
         Reasons reasons = 0;
         choose(search, cases->pdata[i], decision);
         answer = search_cases(search, &reasons);
         g_array_set_size(search->chosen, chosen_count);
-        if (answer == ANSWER_NEVER && !(reasons & decision)) {
+        if (answer == ANSWER_UNSAT && !(reasons & decision)) {
             *conflict = reasons;
             break;
         }
@@ -162,10 +162,10 @@ static Answer split(Search *search, Literal broken, const GPtrArray *cases, Reas
     return answer;
 }
 
-static Answer search_cases(Search *search, Reasons *conflict) {
+static Answer search_cases(CaseSplit *search, Reasons *conflict) {
     while (!search->problem->is_too_large && *search->effort.steps < search->effort.last_step) {
         if (!solve_linear_part(search, conflict))
-            return ANSWER_NEVER;
+            return ANSWER_UNSAT;
         Literal broken = {0};
         bool is_exact = problem_ranges_hold(search->problem);
         g_autoptr(GPtrArray) cases = g_ptr_array_new();
@@ -177,23 +177,23 @@ static Answer search_cases(Search *search, Reasons *conflict) {
             continue;
         if (!is_exact && list_halves(search, cases))
             return split(search, (Literal){0}, cases, conflict);
-        return is_exact && problem_products_agree(search->problem) ? ANSWER_POSSIBLE : ANSWER_UNKNOWN;
+        return is_exact && problem_products_agree(search->problem) ? ANSWER_SAT : ANSWER_UNKNOWN;
     }
     return ANSWER_UNKNOWN;
 }
 
-Answer search_problem(const Effort *effort) {
+Answer search_problem(const SearchContext *effort) {
     g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(Literal));
     Reasons conflict = 0;
-    return search_cases(&(Search){.effort = *effort, .problem = effort->problem, .chosen = chosen},
+    return search_cases(&(CaseSplit){.effort = *effort, .problem = effort->problem, .chosen = chosen},
                         &conflict);
 }
 
-bool linearly_excludes(const Effort *effort, const Cond *cond) {
+bool linearly_excludes(const SearchContext *effort, const Cond *cond) {
     if (cond == cond_false || effort->problem->is_too_large)
         return cond == cond_false;
     g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(Literal));
-    Search search = {.effort = *effort, .problem = effort->problem, .chosen = chosen};
+    CaseSplit search = {.effort = *effort, .problem = effort->problem, .chosen = chosen};
     choose(&search, cond, 0);
     Reasons conflict = 0;
     return !solve_linear_part(&search, &conflict);

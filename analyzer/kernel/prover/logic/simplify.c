@@ -5,7 +5,7 @@
 #include "analyzer/kernel/prover/logic/rewrite.h"
 
 // Whether the digit cannot be 1 or more, on the side that `sign` gives.
-static bool excludes_side(const Effort *effort, const Product *p, int64_t sign) {
+static bool excludes_side(const SearchContext *effort, const Product *p, int64_t sign) {
     Logic *logic = effort->problem->logic;
     const Term *excess = term_offset(logic, term_scale(logic, p->digit, sign), -1);
     const Term *radix = term_offset(logic, p->radix, -MAX(p->radix->range.low, 0));
@@ -13,7 +13,7 @@ static bool excludes_side(const Effort *effort, const Product *p, int64_t sign) 
                                               cond_non_negative(logic, term_mul(logic, radix, excess))));
 }
 
-static bool separate(const Effort *effort, const Term *equation, const Product *p) {
+static bool separate(const SearchContext *effort, const Term *equation, const Product *p) {
     Problem *problem = effort->problem;
     Logic *logic = problem->logic;
     if (!excludes_side(effort, p, 1) || !excludes_side(effort, p, -1) ||
@@ -28,7 +28,7 @@ static bool separate(const Effort *effort, const Term *equation, const Product *
     return true;
 }
 
-void separate_digits(const Effort *effort) {
+void separate_digits(const SearchContext *effort) {
     Problem *problem = effort->problem;
     g_autoptr(GArray) products = g_array_new(FALSE, FALSE, sizeof(Product));
     for (unsigned i = 0; i < problem->facts->len && *effort->steps < effort->last_step; i++) {
@@ -64,14 +64,14 @@ static const Term *case_of(Logic *logic, const Symbol *symbol, unsigned which, c
                                                                               args[1]);
 }
 
-static bool is_implied(const Effort *effort, const Cond *cond) {
+static bool is_implied(const SearchContext *effort, const Cond *cond) {
     if (cond->kind == COND_AND)
         return is_implied(effort, cond->left) && is_implied(effort, cond->right);
     return problem_has(effort->problem, cond) ||
            linearly_excludes(effort, cond_not(effort->problem->logic, cond));
 }
 
-const Cond *settle_symbols(const Effort *effort, const Cond *cond) {
+const Cond *settle_symbols(const SearchContext *effort, const Cond *cond) {
     const Problem *problem = effort->problem;
     Logic *logic = problem->logic;
     g_autoptr(Rewrite) settled = rewrite_new(logic);

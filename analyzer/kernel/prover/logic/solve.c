@@ -16,7 +16,7 @@ struct Solver {
     LinearSystem *system;
     GHashTable *answers; // Cond to its Answer, plus 1.
     uint64_t steps, last_step;
-    bool is_hasty;
+    bool is_shallow;
 };
 
 Solver *solver_new(Logic *logic) {
@@ -33,19 +33,20 @@ uint64_t solver_set_budget(Solver *solver, uint64_t steps) {
     return left;
 }
 
-void solver_set_hasty(Solver *solver, bool is_hasty) {
-    solver->is_hasty = is_hasty;
+void solver_set_shallow(Solver *solver, bool is_shallow) {
+    solver->is_shallow = is_shallow;
 }
 
 bool solver_is_exhausted(const Solver *solver) {
     return solver->steps >= solver->last_step;
 }
 
-static Effort effort_for(Solver *solver, Problem *problem, uint64_t steps) {
-    return (Effort){problem, solver->system, &solver->steps, MIN(solver->last_step, solver->steps + steps)};
+static SearchContext effort_for(Solver *solver, Problem *problem, uint64_t steps) {
+    return (SearchContext){problem, solver->system, &solver->steps,
+                           MIN(solver->last_step, solver->steps + steps)};
 }
 
-// Most questions yield to a short search. The rest are simplified first, and then searched at length.
+// Most queries yield to a short search. The rest are simplified first, and then searched at length.
 static Answer solve(Solver *solver, const Cond *cond, bool may_use_z3, unsigned simplifications) {
     g_auto(Problem) problem;
     problem_init(&problem, solver->logic);
@@ -54,28 +55,28 @@ static Answer solve(Solver *solver, const Cond *cond, bool may_use_z3, unsigned 
     if (problem.is_too_large)
         return ANSWER_UNKNOWN;
 
-    Effort effort = effort_for(solver, &problem, STEPS_PER_QUESTION);
+    SearchContext effort = effort_for(solver, &problem, STEPS_PER_QUESTION);
     separate_digits(&effort);
     effort = effort_for(solver, &problem, STEPS_FOR_FIRST_TRY);
     Answer answer = search_problem(&effort);
-    if (answer == ANSWER_NEVER || (answer == ANSWER_POSSIBLE && !(cond->depends & ON_HARD)))
+    if (answer == ANSWER_UNSAT || (answer == ANSWER_SAT && !(cond->depends & ON_HARD)))
         return answer;
 
     const Cond *simpler = simplifications < MAX_SIMPLIFICATIONS ? settle_symbols(&effort, cond) : cond;
     if (simpler != cond)
         return solve(solver, simpler, may_use_z3, simplifications + 1);
-    effort = effort_for(solver, &problem, solver->is_hasty ? STEPS_IN_HASTE : STEPS_PER_QUESTION);
+    effort = effort_for(solver, &problem, solver->is_shallow ? STEPS_IN_HASTE : STEPS_PER_QUESTION);
     if (answer == ANSWER_UNKNOWN)
         answer = search_problem(&effort);
     if (answer != ANSWER_UNKNOWN || !may_use_z3 || problem.is_too_large)
         return answer;
     solver->steps += Z3_COST;
-    return problem_refuted_by_z3(&problem) ? ANSWER_NEVER : ANSWER_UNKNOWN;
+    return problem_refuted_by_z3(&problem) ? ANSWER_UNSAT : ANSWER_UNKNOWN;
 }
 
 static Answer ask(Solver *solver, const Cond *cond, bool may_use_z3) {
     if (cond == cond_false)
-        return ANSWER_NEVER;
+        return ANSWER_UNSAT;
     const int known = GPOINTER_TO_INT(g_hash_table_lookup(solver->answers, cond)) - 1;
     if (known > ANSWER_UNKNOWN || (known == ANSWER_UNKNOWN && !may_use_z3))
         return (Answer)known;

@@ -87,9 +87,9 @@ struct Term {
     Depends depends;
     Interval range;
 
-    // A blank is a value of which only `depends` and `range` are known. It is not interned, and no function
-    // here accepts one: the tracer gives it a `name` when it is first used in arithmetic.
-    bool is_blank;
+    // An opaque term is a value of which only `depends` and `range` are known. It is not interned, and no
+    // function here accepts one: the tracer gives it a `name` when it is first used in arithmetic.
+    bool is_opaque;
     const Term *name;
 };
 
@@ -120,7 +120,7 @@ const Term *term_scale(Logic *logic, const Term *term, int64_t factor);
 const Term *term_offset(Logic *logic, const Term *term, int64_t amount);
 
 static inline bool term_is_constant(const Term *term) {
-    return term->count == 0 && !term->is_blank;
+    return term->count == 0 && !term->is_opaque;
 }
 
 // The symbol of `c * symbol + d`, or NULL.

@@ -9,7 +9,7 @@ const Term *lane_constant(Tracer *tracer, const Type *type, Scalar value) {
     // The bits of a floating value serve to tell it from others.
     if (type->kind == TYPE_INT && type->size == 4)
         value.i = (int32_t)value.u;
-    return value.i == INT64_MIN ? blank_new(tracer, 0, INTERVAL_ALL) : term_constant(tracer->logic, value.i);
+    return value.i == INT64_MIN ? opaque_new(tracer, 0, INTERVAL_ALL) : term_constant(tracer->logic, value.i);
 }
 
 Scalar lane_scalar(const Type *type, const Term *constant) {
@@ -23,11 +23,11 @@ const Term *lane_of(const Type *type, Parts parts, unsigned lane) {
 static const Term *forget(Tracer *tracer, const Type *type, Depends depends, Interval range) {
     const Interval limits = type_range(type);
     const bool may_wrap = type->size == 4 && range.high != INT64_MAX && range.high > INT32_MAX;
-    return blank_new(tracer, depends, interval_within(range, limits) && !may_wrap ? range : limits);
+    return opaque_new(tracer, depends, interval_within(range, limits) && !may_wrap ? range : limits);
 }
 
 // Data of each work-item's own, about which only a range is worth keeping.
-static bool is_noise(const Term *term) {
+static bool is_item_data(const Term *term) {
     return (term->depends & (ON_DATA | ON_ITEM | ON_TICKET | ON_POINTER)) == (ON_DATA | ON_ITEM);
 }
 
@@ -47,7 +47,7 @@ static const Term *fit(Tracer *tracer, const Type *type, const Term *term) {
     if (term_is_constant(term))
         return lane_constant(tracer, type, lane_scalar(type, term));
     const Interval limits = type_range(type);
-    if (term->is_blank)
+    if (term->is_opaque)
         return interval_within(term->range, limits) &&
                        (type->size != 4 || term->range.high <= INT32_MAX || term->range.high == INT64_MAX)
                    ? term
@@ -59,7 +59,7 @@ static const Term *fit(Tracer *tracer, const Type *type, const Term *term) {
         return forget(tracer, type, term->depends, term->range);
     if (interval_within(term->range, limits))
         return term;
-    if (is_noise(term))
+    if (is_item_data(term))
         return forget(tracer, type, term->depends, limits);
     Logic *logic = tracer->logic;
     const Term *count = term_constant(logic, limits.high - limits.low + 1);
@@ -69,15 +69,15 @@ static const Term *fit(Tracer *tracer, const Type *type, const Term *term) {
 
 const Cond *lane_is_true(Tracer *tracer, const Type *type, const Term *value) {
     if (type->kind == TYPE_FLOAT)
-        value = blank_new(tracer, value->depends, (Interval){0, 1});
-    return cond_non_zero(tracer->logic, blank_name(tracer, value));
+        value = opaque_new(tracer, value->depends, (Interval){0, 1});
+    return cond_non_zero(tracer->logic, opaque_name(tracer, value));
 }
 
 const Cond *lane_selects(Tracer *tracer, const Type *type, const Term *value) {
     if (type->kind != TYPE_VECTOR)
         return lane_is_true(tracer, type, value);
     const Term *as_signed = lane_convert(tracer, type->element, type_int(type->element->size, true), value);
-    return cond_lt(tracer->logic, blank_name(tracer, as_signed), term_constant(tracer->logic, 0));
+    return cond_lt(tracer->logic, opaque_name(tracer, as_signed), term_constant(tracer->logic, 0));
 }
 
 // A `uint` difference that falls below zero is 2^32 more in a wider type, which is no longer huge.
@@ -85,7 +85,7 @@ static const Term *widen_unsigned(Tracer *tracer, const Term *value) {
     if (value->range.low >= 0)
         return value;
     Logic *logic = tracer->logic;
-    value = blank_name(tracer, value);
+    value = opaque_name(tracer, value);
     const Term *is_below_zero = term_truth(logic, cond_lt(logic, value, tracer->zero));
     return term_add(logic, value, term_scale(logic, is_below_zero, UINT_VALUES));
 }
@@ -106,7 +106,7 @@ const Term *lane_convert(Tracer *tracer, const Type *from, const Type *to, const
         return lane_constant(tracer, to, eval_convert(from, to, lane_scalar(from, value)));
     }
     if (from->kind == TYPE_FLOAT || to->kind == TYPE_FLOAT)
-        return blank_new(tracer, value->depends, type_range(to));
+        return opaque_new(tracer, value->depends, type_range(to));
     if (to->kind != TYPE_INT)
         return value;
     if (from->kind == TYPE_INT && !from->is_signed && from->size == 4 && to->size > 4)
@@ -137,12 +137,12 @@ static bool tests_for_huge(const Type *type, const Term *value, const Term *boun
 const Cond *lane_compare(Tracer *tracer, BinaryOp op, const Type *type, const Term *a, const Term *b) {
     Logic *logic = tracer->logic;
     const bool is_unsigned = type->kind == TYPE_INT && !type->is_signed;
-    if (type->kind == TYPE_FLOAT || (is_noise(a) && is_noise(b) && (a->is_blank || b->is_blank)) ||
+    if (type->kind == TYPE_FLOAT || (is_item_data(a) && is_item_data(b) && (a->is_opaque || b->is_opaque)) ||
         tests_for_huge(type, a, b) || tests_for_huge(type, b, a))
         return lane_is_true(tracer, type_bool(),
-                            blank_new(tracer, a->depends | b->depends, (Interval){0, 1}));
-    a = blank_name(tracer, a);
-    b = blank_name(tracer, b);
+                            opaque_new(tracer, a->depends | b->depends, (Interval){0, 1}));
+    a = opaque_name(tracer, a);
+    b = opaque_name(tracer, b);
     if (op == BINARY_EQ || op == BINARY_NE)
         return op == BINARY_EQ ? cond_eq(logic, a, b) : cond_ne(logic, a, b);
     const bool swaps = op == BINARY_GT || op == BINARY_LE;
@@ -191,19 +191,19 @@ static const Term *exact_result(Logic *logic, BinaryOp op, const Type *type, con
 static const Term *shift_factor(Tracer *tracer, const Type *type, const Term *count) {
     Logic *logic = tracer->logic;
     const int64_t width = 8 * (int64_t)type->size;
-    count = blank_name(tracer, count);
+    count = opaque_name(tracer, count);
     if (count->depends & ON_DATA || (count->range.high != INT64_MAX && count->range.low != INT64_MIN))
         count = term_remainder(logic, ROUND_DOWN, count, term_constant(logic, width));
     return term_power_of_two(logic, count);
 }
 
-// Noise matters to an address only where it is added to, or scaled by, something that is not noise.
-static bool gives_noise(BinaryOp op, const Term *a, const Term *b) {
-    if (is_noise(a) && is_noise(b))
-        return a->is_blank || b->is_blank || (op != BINARY_ADD && op != BINARY_SUB);
+// Such data matters to an address only where it is added to, or scaled by, something that is not.
+static bool gives_item_data(BinaryOp op, const Term *a, const Term *b) {
+    if (is_item_data(a) && is_item_data(b))
+        return a->is_opaque || b->is_opaque || (op != BINARY_ADD && op != BINARY_SUB);
     const bool scrambles =
         op == BINARY_SHR || op == BINARY_DIV || op == BINARY_REM || op == BINARY_AND || op == BINARY_XOR;
-    return scrambles && ((is_noise(a) && term_is_constant(b)) || (is_noise(b) && op != BINARY_AND));
+    return scrambles && ((is_item_data(a) && term_is_constant(b)) || (is_item_data(b) && op != BINARY_AND));
 }
 
 const Term *lane_binary(Tracer *tracer, BinaryOp op, const Type *type, const Term *a, const Term *b) {
@@ -211,14 +211,14 @@ const Term *lane_binary(Tracer *tracer, BinaryOp op, const Type *type, const Ter
         Scalar result;
         if (eval_binary(op, type, lane_scalar(type, a), lane_scalar(type, b), &result))
             return lane_constant(tracer, type, result);
-        return blank_new(tracer, ON_ITEM | tracer_loops(tracer), type_range(type));
+        return opaque_new(tracer, ON_ITEM | tracer_loops(tracer), type_range(type));
     }
     if (!type_is_integer(type))
-        return blank_new(tracer, a->depends | b->depends, INTERVAL_ALL);
+        return opaque_new(tracer, a->depends | b->depends, INTERVAL_ALL);
     if (op == BINARY_SHL || op == BINARY_SHR)
         b = shift_factor(tracer, type, b);
-    if (gives_noise(op, a, b))
+    if (gives_item_data(op, a, b))
         return forget(tracer, type, a->depends | b->depends, result_range(op, type, a->range, b->range));
     return fit(tracer, type,
-               exact_result(tracer->logic, op, type, blank_name(tracer, a), blank_name(tracer, b)));
+               exact_result(tracer->logic, op, type, opaque_name(tracer, a), opaque_name(tracer, b)));
 }

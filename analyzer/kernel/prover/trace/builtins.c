@@ -14,33 +14,33 @@ typedef struct {
     Parts *args;
     unsigned count;
     Depends depends; // Of all the arguments.
-} Call;
+} TracedCall;
 
-static const Type *arg_type(const Call *call, unsigned index) {
+static const Type *arg_type(const TracedCall *call, unsigned index) {
     return call->expr->builtin.args[index]->type;
 }
 
-static const Term *integer_arg(const Call *call, unsigned index) {
-    return blank_name(call->tracer, call->args[index][0]);
+static const Term *integer_arg(const TracedCall *call, unsigned index) {
+    return opaque_name(call->tracer, call->args[index][0]);
 }
 
-static Location pointer_arg(const Call *call, unsigned index) {
+static Location pointer_arg(const TracedCall *call, unsigned index) {
     return location_at(call->tracer, call->args[index][0], arg_type(call, index), call->expr);
 }
 
-static Parts unknown_result(const Call *call, Depends depends) {
-    return parts_blank(call->tracer, call->expr->type, depends);
+static Parts unknown_result(const TracedCall *call, Depends depends) {
+    return parts_opaque(call->tracer, call->expr->type, depends);
 }
 
-static Parts own_result(const Call *call) {
+static Parts own_result(const TracedCall *call) {
     return unknown_result(call, ON_ITEM | ON_DATA | tracer_loops(call->tracer));
 }
 
 // ---- Arithmetic
 
 static const Term *extreme(Tracer *tracer, const Type *type, bool is_minimum, const Term *a, const Term *b) {
-    a = blank_name(tracer, a);
-    b = blank_name(tracer, b);
+    a = opaque_name(tracer, a);
+    b = opaque_name(tracer, b);
     if (type->is_signed || (a->range.low >= 0 && b->range.low >= 0))
         return is_minimum ? term_minimum(tracer->logic, a, b) : term_maximum(tracer->logic, a, b);
     return term_choice(tracer->logic, lane_compare(tracer, is_minimum ? BINARY_LT : BINARY_GT, type, a, b), a,
@@ -48,7 +48,7 @@ static const Term *extreme(Tracer *tracer, const Type *type, bool is_minimum, co
 }
 
 // NULL unless the arguments are constant, and the result is the same on every device.
-static const Term *constant_lane(const Call *call, unsigned lane) {
+static const Term *constant_lane(const TracedCall *call, unsigned lane) {
     Scalar known[MAX_PURE_ARGUMENTS], result;
     if (call->count > MAX_PURE_ARGUMENTS || call->builtin->ulps > 0 ||
         call->builtin->flags & BUILTIN_MIXES_LANES)
@@ -65,7 +65,7 @@ static const Term *constant_lane(const Call *call, unsigned lane) {
 }
 
 // `mul24` gives a result of the device's choosing beyond 24 bits, which is wrapping by another name.
-static const Term *integer_lane(const Call *call, unsigned lane) {
+static const Term *integer_lane(const TracedCall *call, unsigned lane) {
     Tracer *tracer = call->tracer;
     const Type *from = type_lane(arg_type(call, 0)), *type = type_lane(call->expr->type);
     const Term *x[MAX_PURE_ARGUMENTS] = {NULL};
@@ -82,7 +82,7 @@ static const Term *integer_lane(const Call *call, unsigned lane) {
         return op == OP_MAD ? lane_binary(tracer, BINARY_ADD, type, product, x[2]) : product;
     }
     if (op == OP_ABS && from->is_signed)
-        return extreme(tracer, from, false, x[0], term_scale(tracer->logic, blank_name(tracer, x[0]), -1));
+        return extreme(tracer, from, false, x[0], term_scale(tracer->logic, opaque_name(tracer, x[0]), -1));
     if (op == OP_CONVERT && !strstr(call->expr->builtin.name, "_sat"))
         return lane_convert(tracer, from, type, x[0]);
 
@@ -90,24 +90,24 @@ static const Term *integer_lane(const Call *call, unsigned lane) {
     if (known)
         return known;
     const bool counts_bits = op == OP_CLZ || op == OP_CTZ || op == OP_POPCOUNT;
-    return blank_new(tracer, call->depends,
-                     counts_bits ? (Interval){0, 8 * (int64_t)type->size} : type_range(type));
+    return opaque_new(tracer, call->depends,
+                      counts_bits ? (Interval){0, 8 * (int64_t)type->size} : type_range(type));
 }
 
-static Parts trace_any_or_all(const Call *call) {
+static Parts trace_any_or_all(const TracedCall *call) {
     Tracer *tracer = call->tracer;
     const Type *type = arg_type(call, 0);
     const bool is_any = call->builtin->op == OP_ANY;
     const Cond *result = is_any ? cond_false : cond_true;
     for (unsigned i = 0; i < type_lane_count(type); i++) {
         const Cond *is_set =
-            cond_lt(tracer->logic, blank_name(tracer, lane_of(type, call->args[0], i)), tracer->zero);
+            cond_lt(tracer->logic, opaque_name(tracer, lane_of(type, call->args[0], i)), tracer->zero);
         result = (is_any ? cond_or : cond_and)(tracer->logic, result, is_set);
     }
     return parts_single(tracer, term_truth(tracer->logic, result));
 }
 
-static Parts trace_pure(const Call *call) {
+static Parts trace_pure(const TracedCall *call) {
     Tracer *tracer = call->tracer;
     const Type *type = call->expr->type;
     const BuiltinOp op = call->builtin->op;
@@ -138,7 +138,7 @@ static const Term *linear_id(Logic *logic, Parts ids, Parts sizes) {
     return id;
 }
 
-static const Term *work_item_value(const Call *call) {
+static const Term *work_item_value(const TracedCall *call) {
     Logic *logic = call->tracer->logic;
     const Geometry *g = &call->tracer->trace->geometry;
     const struct {
@@ -165,10 +165,10 @@ static const Term *work_item_value(const Call *call) {
     if (op == OP_GLOBAL_LINEAR_ID)
         return linear_id(logic, g->global_id, g->global_size);
     return op == OP_GLOBAL_OFFSET ? call->tracer->zero
-                                  : blank_new(call->tracer, ON_LAUNCH, (Interval){1, MAX_DIMENSIONS});
+                                  : opaque_new(call->tracer, ON_LAUNCH, (Interval){1, MAX_DIMENSIONS});
 }
 
-static Parts trace_sub_group(const Call *call) {
+static Parts trace_sub_group(const TracedCall *call) {
     Tracer *tracer = call->tracer;
     const Geometry *g = &tracer->trace->geometry;
     const BuiltinOp op = call->builtin->op;
@@ -184,7 +184,7 @@ static Parts trace_sub_group(const Call *call) {
             term_offset(tracer->logic, term_quotient(tracer->logic, ROUND_DOWN, last, g->sub_group_size), 1));
     }
     if (op != OP_SUB_GROUP_SIZE)
-        tracer_record(tracer, EVENT_SUB_GROUP_MEETING, call->expr);
+        tracer_record(tracer, EVENT_SUB_GROUP_BARRIER, call->expr);
     for (unsigned i = 0; i < call->count; i++)
         if (arg_type(call, i)->kind == TYPE_POINTER || arg_type(call, i)->kind == TYPE_IMAGE)
             tracer_give_up(tracer, call->expr->loc, "a block transfer of a sub-group");
@@ -193,28 +193,28 @@ static Parts trace_sub_group(const Call *call) {
 
 // ---- Synchronisation
 
-static void trace_barrier(const Call *call) {
+static void trace_barrier(const TracedCall *call) {
     static const int flags[FENCED_COUNT] = {
         [FENCED_LOCAL] = FENCE_LOCAL, [FENCED_GLOBAL] = FENCE_GLOBAL, [FENCED_IMAGE] = FENCE_IMAGE};
     Tracer *tracer = call->tracer;
-    const Event *meeting = tracer_record(tracer, EVENT_MEETING, call->expr);
-    const Origin origin = {.barrier = logic_fresh_tag(tracer->logic),
-                           .rounds = meeting->counters,
-                           .round_count = meeting->loop_count,
-                           .cond = cond_true};
-    const Origin *origins = origins_add(tracer->logic, NULL, &origin, cond_true);
+    const Event *barrier = tracer_record(tracer, EVENT_BARRIER, call->expr);
+    const BarrierInterval interval = {.barrier = logic_fresh_tag(tracer->logic),
+                                      .rounds = barrier->counters,
+                                      .round_count = barrier->loop_count,
+                                      .cond = cond_true};
+    const BarrierInterval *intervals = intervals_add(tracer->logic, NULL, &interval, cond_true);
     // Flags that are not constant fence nothing that can be counted on, and nor does too narrow a scope.
     const Term *fences = call->args[0][0], *scope = call->count > 1 ? call->args[1][0] : NULL;
     const bool covers_group = !scope || (term_is_constant(scope) && scope->constant != SCOPE_WORK_ITEM &&
                                          scope->constant != SCOPE_SUB_GROUP);
     for (unsigned i = 0; covers_group && term_is_constant(fences) && i < FENCED_COUNT; i++)
         if (fences->constant & flags[i])
-            tracer->path.origins[i] = origins;
-    tracer->stretch = logic_fresh_tag(tracer->logic);
+            tracer->path.intervals[i] = intervals;
+    tracer->segment = logic_fresh_tag(tracer->logic);
 }
 
-static Parts trace_group_function(const Call *call) {
-    tracer_record(call->tracer, EVENT_MEETING, call->expr);
+static Parts trace_group_function(const TracedCall *call) {
+    tracer_record(call->tracer, EVENT_BARRIER, call->expr);
     const bool names_own_source =
         call->builtin->op == OP_BROADCAST && call->count > 1 &&
         (call->args[1][0]->depends | call->args[call->count - 1][0]->depends) & ON_ITEM;
@@ -224,7 +224,7 @@ static Parts trace_group_function(const Call *call) {
 }
 
 // What the atomic adds to its counter, or NULL if it does something else.
-static const Term *atomic_amount(const Call *call) {
+static const Term *atomic_amount(const TracedCall *call) {
     const BuiltinOp op = call->builtin->op;
     if (op == OP_INC || op == OP_DEC)
         return term_constant(call->tracer->logic, op == OP_INC ? 1 : -1);
@@ -233,14 +233,14 @@ static const Term *atomic_amount(const Call *call) {
     return term_scale(call->tracer->logic, integer_arg(call, 1), op == OP_ADD ? 1 : -1);
 }
 
-static int atomic_scope(const Call *call) {
+static int atomic_scope(const TracedCall *call) {
     if (!atomic_names_scope(call->expr))
         return SCOPE_DEVICE;
     const Term *last = call->args[call->count - 1][0];
     return term_is_constant(last) ? (int)last->constant : SCOPE_WORK_ITEM;
 }
 
-static Parts trace_atomic(const Call *call) {
+static Parts trace_atomic(const TracedCall *call) {
     Tracer *tracer = call->tracer;
     const BuiltinOp op = call->builtin->op;
     const Location counter = pointer_arg(call, 0);
@@ -252,24 +252,24 @@ static Parts trace_atomic(const Call *call) {
                                  ON_ITEM | ON_DATA | ON_TICKET | tracer_loops(tracer), INTERVAL_ALL);
     }
     const int scope = atomic_scope(call);
-    Event *event = location_touch(tracer, &counter, op == OP_LOAD ? EVENT_READ : EVENT_WRITE,
-                                  term_constant(tracer->logic, (int64_t)counter.type->size));
+    Event *event = location_access(tracer, &counter, op == OP_LOAD ? EVENT_READ : EVENT_WRITE,
+                                   term_constant(tracer->logic, (int64_t)counter.type->size));
     if (event) {
         event->is_atomic = op != OP_INIT && scope != SCOPE_WORK_ITEM && scope != SCOPE_SUB_GROUP;
         event->is_group_scoped = scope == SCOPE_WORK_GROUP;
         event->ticket = counter.object ? ticket : NULL;
     }
     if (counter.space == SPACE_PRIVATE)
-        private_scramble(tracer, call->args[0][0], ON_ITEM | ON_DATA | tracer_loops(tracer));
+        private_havoc(tracer, call->args[0][0], ON_ITEM | ON_DATA | tracer_loops(tracer));
     if (op == OP_COMPARE_EXCHANGE_AT) {
         const Location expected = pointer_arg(call, 1);
         location_store(tracer, &expected,
-                       parts_blank(tracer, expected.type, ON_ITEM | ON_DATA | tracer_loops(tracer)));
+                       parts_opaque(tracer, expected.type, ON_ITEM | ON_DATA | tracer_loops(tracer)));
     }
     return ticket ? parts_single(tracer, ticket) : own_result(call);
 }
 
-static void record_copy_side(const Call *call, unsigned index, EventKind kind) {
+static void record_copy_side(const TracedCall *call, unsigned index, EventKind kind) {
     Tracer *tracer = call->tracer;
     const Location side = pointer_arg(call, index);
     const Term *count = integer_arg(call, 2);
@@ -280,44 +280,44 @@ static void record_copy_side(const Call *call, unsigned index, EventKind kind) {
         count = term_offset(tracer->logic, gaps, 1);
     }
     Event *event =
-        location_touch(tracer, &side, kind, term_scale(tracer->logic, count, (int64_t)side.type->size));
+        location_access(tracer, &side, kind, term_scale(tracer->logic, count, (int64_t)side.type->size));
     if (event)
         event->is_copy = true;
 }
 
-static Parts trace_copy(const Call *call) {
+static Parts trace_copy(const TracedCall *call) {
     Tracer *tracer = call->tracer;
     if (call->count > 5) {
         tracer_give_up(tracer, call->expr->loc, "a copy of several dimensions");
         return own_result(call);
     }
-    tracer_record(tracer, EVENT_MEETING, call->expr);
+    tracer_record(tracer, EVENT_BARRIER, call->expr);
     if (call->depends & ON_ITEM)
-        tracer->trace->loose_copy = call->expr;
+        tracer->trace->unawaited_copy = call->expr;
     record_copy_side(call, 1, EVENT_READ);
     record_copy_side(call, 0, EVENT_WRITE);
     const Term *given = call->args[call->count - 1][0];
     const Term *event =
         given == tracer->zero ? term_constant(tracer->logic, logic_fresh_tag(tracer->logic)) : given;
-    tracer->path.pending =
-        arena_copy(tracer->arena, &(Copy){tracer->path.pending, call->expr, event}, 1, sizeof(Copy));
+    tracer->path.pending = arena_copy(tracer->arena, &(PendingCopy){tracer->path.pending, call->expr, event},
+                                      1, sizeof(PendingCopy));
     return parts_single(tracer, event);
 }
 
-static const Copy *without_event(Tracer *tracer, const Copy *copies, const Term *event) {
+static const PendingCopy *without_event(Tracer *tracer, const PendingCopy *copies, const Term *event) {
     if (!copies)
         return NULL;
-    const Copy *rest = without_event(tracer, copies->next, event);
+    const PendingCopy *rest = without_event(tracer, copies->next, event);
     if (copies->event == event && term_is_constant(event))
         return rest;
-    return rest == copies->next
-               ? copies
-               : arena_copy(tracer->arena, &(Copy){rest, copies->site, copies->event}, 1, sizeof(Copy));
+    return rest == copies->next ? copies
+                                : arena_copy(tracer->arena, &(PendingCopy){rest, copies->site, copies->event},
+                                             1, sizeof(PendingCopy));
 }
 
-static void trace_wait(const Call *call) {
+static void trace_wait(const TracedCall *call) {
     Tracer *tracer = call->tracer;
-    tracer_record(tracer, EVENT_MEETING, call->expr);
+    tracer_record(tracer, EVENT_BARRIER, call->expr);
     Location list = pointer_arg(call, 1);
     for (int64_t i = 0; i < MIN(call->args[0][0]->range.low, MAX_SLOTS_IN_VALUE); i++) {
         tracer->path.pending = without_event(tracer, tracer->path.pending, location_load(tracer, &list)[0]);
@@ -328,7 +328,7 @@ static void trace_wait(const Call *call) {
 // ---- Memory
 
 // The lanes in memory of `vloadn` or `vstoren`, as an array, since 3 of them take no room for a fourth.
-static Location vector_location(const Call *call, const Type *vector, unsigned offset_index) {
+static Location vector_location(const TracedCall *call, const Type *vector, unsigned offset_index) {
     Tracer *tracer = call->tracer;
     const unsigned lanes = type_lane_count(vector);
     const unsigned stride = vector_transfer_step(call->builtin, lanes);
@@ -343,7 +343,7 @@ static Location vector_location(const Call *call, const Type *vector, unsigned o
     return location;
 }
 
-static void trace_image(const Call *call, EventKind kind) {
+static void trace_image(const TracedCall *call, EventKind kind) {
     Tracer *tracer = call->tracer;
     if (arg_type(call, 0)->access != IMAGE_READ_WRITE)
         return;
@@ -357,13 +357,14 @@ static void trace_image(const Call *call, EventKind kind) {
     const Term **coordinates[] = {&event->offset, &event->row, &event->layer};
     for (unsigned i = 0; i < G_N_ELEMENTS(coordinates); i++) {
         if (type_lane(type)->kind != TYPE_INT)
-            *coordinates[i] = blank_name(tracer, own_result(call)[0]);
+            *coordinates[i] = opaque_name(tracer, own_result(call)[0]);
         else
-            *coordinates[i] = i < type_lane_count(type) ? blank_name(tracer, call->args[1][i]) : tracer->zero;
+            *coordinates[i] =
+                i < type_lane_count(type) ? opaque_name(tracer, call->args[1][i]) : tracer->zero;
     }
 }
 
-static Parts trace_memory_builtin(const Call *call) {
+static Parts trace_memory_builtin(const TracedCall *call) {
     Tracer *tracer = call->tracer;
     const Type *type = call->expr->type;
     if (call->builtin->kind == BUILTIN_VLOAD) {
@@ -374,17 +375,17 @@ static Parts trace_memory_builtin(const Call *call) {
     const Location target = call->builtin->kind == BUILTIN_VSTORE
                                 ? vector_location(call, arg_type(call, 0), 1)
                                 : pointer_arg(call, call->count - 1);
-    location_store(tracer, &target, parts_blank(tracer, target.type, call->depends));
+    location_store(tracer, &target, parts_opaque(tracer, target.type, call->depends));
     return unknown_result(call, call->depends);
 }
 
 Parts trace_builtin(Tracer *tracer, const Expr *expr) {
-    Call call = {tracer,
-                 expr,
-                 expr->builtin.builtin,
-                 ARENA_ARRAY(tracer->arena, Parts, expr->builtin.count),
-                 expr->builtin.count,
-                 0};
+    TracedCall call = {tracer,
+                       expr,
+                       expr->builtin.builtin,
+                       ARENA_ARRAY(tracer->arena, Parts, expr->builtin.count),
+                       expr->builtin.count,
+                       0};
     for (unsigned i = 0; i < call.count; i++) {
         call.args[i] = trace_value(tracer, expr->builtin.args[i]);
         call.depends |= parts_depends(call.args[i], parts_count(tracer, arg_type(&call, i))) & ~ON_POINTER;
@@ -427,7 +428,7 @@ Parts trace_builtin(Tracer *tracer, const Expr *expr) {
         return unknown_result(&call, call.depends | ON_LAUNCH);
     case BUILTIN_ADDRESS_CAST: {
         // It is null for a pointer into another address space.
-        const Term *converts = blank_new(tracer, call.depends, (Interval){0, 1});
+        const Term *converts = opaque_new(tracer, call.depends, (Interval){0, 1});
         return parts_single(tracer, tracer_choose(tracer, lane_is_true(tracer, type_bool(), converts),
                                                   call.args[0][0], tracer->zero));
     }

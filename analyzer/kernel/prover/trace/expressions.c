@@ -5,18 +5,18 @@
 
 static Parts give_up(Tracer *tracer, const Expr *expr, const char *what) {
     tracer_give_up(tracer, expr->loc, what);
-    return parts_blank(tracer, expr->type, ON_ITEM);
+    return parts_opaque(tracer, expr->type, ON_ITEM);
 }
 
 const Term *trace_integer(Tracer *tracer, const Expr *expr) {
-    return blank_name(tracer, trace_value(tracer, expr)[0]);
+    return opaque_name(tracer, trace_value(tracer, expr)[0]);
 }
 
 static const Term *advance(Tracer *tracer, const Term *pointer, const Type *type, const Term *count,
                            int64_t sign) {
     const Term *bytes =
-        term_scale(tracer->logic, blank_name(tracer, count), sign * (int64_t)MAX(type->element->size, 1));
-    return term_add(tracer->logic, blank_name(tracer, pointer), bytes);
+        term_scale(tracer->logic, opaque_name(tracer, count), sign * (int64_t)MAX(type->element->size, 1));
+    return term_add(tracer->logic, opaque_name(tracer, pointer), bytes);
 }
 
 // ---- Places
@@ -57,7 +57,7 @@ static Location trace_place(Tracer *tracer, const Expr *expr) {
     } else if (expr->kind == EXPR_SWIZZLE) {
         location = trace_lanes(tracer, expr);
     } else if (expr->kind == EXPR_STRING) {
-        location.offset = blank_name(tracer, blank_new(tracer, ON_POINTER, INTERVAL_FROM(1)));
+        location.offset = opaque_name(tracer, opaque_new(tracer, ON_POINTER, INTERVAL_FROM(1)));
     } else {
         give_up(tracer, expr,
                 expr->kind == EXPR_OPAQUE ? expr->opaque.what : "the address of a temporary value");
@@ -83,7 +83,7 @@ static Parts convert(Tracer *tracer, const Type *from, const Type *to, Parts val
         from->kind == TYPE_VECTOR &&
         (to->kind != TYPE_VECTOR || to->count != from->count || to->element->kind == TYPE_FLOAT);
     if (mixes_lanes || to->kind == TYPE_RECORD || to->kind == TYPE_ARRAY || from->kind == TYPE_RECORD)
-        return parts_blank(tracer, to, parts_depends(value, parts_count(tracer, from)));
+        return parts_opaque(tracer, to, parts_depends(value, parts_count(tracer, from)));
     const Term **lanes = parts_new(tracer, to);
     for (unsigned i = 0; i < parts_count(tracer, to); i++)
         lanes[i] = lane_convert(tracer, type_lane(from), type_lane(to), lane_of(from, value, i));
@@ -98,7 +98,7 @@ static const Term *pointer_binary(Tracer *tracer, BinaryOp op, const Type *type,
                                   const Type *other, const Term *b) {
     if (other->kind != TYPE_POINTER)
         return advance(tracer, a, type, b, op == BINARY_SUB ? -1 : 1);
-    const Term *bytes = term_sub(tracer->logic, blank_name(tracer, a), blank_name(tracer, b));
+    const Term *bytes = term_sub(tracer->logic, opaque_name(tracer, a), opaque_name(tracer, b));
     return term_quotient(tracer->logic, ROUND_DOWN, bytes,
                          term_constant(tracer->logic, (int64_t)MAX(type->element->size, 1)));
 }
@@ -106,10 +106,10 @@ static const Term *pointer_binary(Tracer *tracer, BinaryOp op, const Type *type,
 typedef struct {
     const Type *type;
     Parts parts;
-} Operand;
+} TracedOperand;
 
-static const Term *binary_lane(Tracer *tracer, BinaryOp op, const Type *result, Operand lhs, Operand rhs,
-                               unsigned lane) {
+static const Term *binary_lane(Tracer *tracer, BinaryOp op, const Type *result, TracedOperand lhs,
+                               TracedOperand rhs, unsigned lane) {
     const Term *a = lane_of(lhs.type, lhs.parts, lane), *b = lane_of(rhs.type, rhs.parts, lane);
     if (binary_is_comparison(op))
         return truth_as(tracer, result, lane_compare(tracer, op, type_lane(lhs.type), a, b));
@@ -123,19 +123,19 @@ static const Term *binary_lane(Tracer *tracer, BinaryOp op, const Type *result, 
     return lane_binary(tracer, op, type_lane(lhs.type), a, b);
 }
 
-static Parts binary(Tracer *tracer, BinaryOp op, const Type *result, Operand lhs, Operand rhs) {
+static Parts binary(Tracer *tracer, BinaryOp op, const Type *result, TracedOperand lhs, TracedOperand rhs) {
     const Term **lanes = parts_new(tracer, result);
     for (unsigned i = 0; i < parts_count(tracer, result); i++)
         lanes[i] = binary_lane(tracer, op, result, lhs, rhs, i);
     return lanes;
 }
 
-static Operand trace_operand(Tracer *tracer, const Expr *expr) {
-    return (Operand){expr->type, trace_value(tracer, expr)};
+static TracedOperand trace_operand(Tracer *tracer, const Expr *expr) {
+    return (TracedOperand){expr->type, trace_value(tracer, expr)};
 }
 
 static Parts trace_unary(Tracer *tracer, const Expr *expr) {
-    const Operand operand = trace_operand(tracer, expr->unary.operand);
+    const TracedOperand operand = trace_operand(tracer, expr->unary.operand);
     const Type *lane_type = type_lane(operand.type);
     const Term **lanes = parts_new(tracer, expr->type);
     for (unsigned i = 0; i < parts_count(tracer, expr->type); i++) {
@@ -155,7 +155,7 @@ static Parts trace_unary(Tracer *tracer, const Expr *expr) {
 }
 
 static Parts trace_assignment(Tracer *tracer, const Expr *expr) {
-    const Operand value = trace_operand(tracer, expr->assign.value);
+    const TracedOperand value = trace_operand(tracer, expr->assign.value);
     const Location target = trace_place(tracer, expr->assign.target);
     if (!expr->assign.is_update) {
         location_store(tracer, &target, value.parts);
@@ -164,7 +164,7 @@ static Parts trace_assignment(Tracer *tracer, const Expr *expr) {
     const Type *type = expr->assign.operation_type;
     const Parts old = location_load(tracer, &target);
     const Parts result = binary(tracer, expr->assign.op, type,
-                                (Operand){type, convert(tracer, target.type, type, old)}, value);
+                                (TracedOperand){type, convert(tracer, target.type, type, old)}, value);
     const Parts stored = convert(tracer, type, target.type, result);
     location_store(tracer, &target, stored);
     return expr->assign.yields_old_value ? old : stored;
@@ -201,16 +201,16 @@ const Cond *trace_condition(Tracer *tracer, const Expr *expr) {
 static Parts trace_binary(Tracer *tracer, const Expr *expr) {
     if (is_short_circuit(expr))
         return parts_single(tracer, term_truth(tracer->logic, trace_short_circuit(tracer, expr)));
-    const Operand lhs = trace_operand(tracer, expr->binary.lhs);
+    const TracedOperand lhs = trace_operand(tracer, expr->binary.lhs);
     return binary(tracer, expr->binary.op, expr->type, lhs, trace_operand(tracer, expr->binary.rhs));
 }
 
 Parts parts_select(Tracer *tracer, const Type *type, const Type *mask_type, Parts mask, Parts if_true,
                    Parts if_false) {
     if (type->kind == TYPE_VECTOR && type->element->kind == TYPE_FLOAT)
-        return parts_blank(tracer, type,
-                           parts_depends(mask, parts_count(tracer, mask_type)) | if_true[0]->depends |
-                               if_false[0]->depends);
+        return parts_opaque(tracer, type,
+                            parts_depends(mask, parts_count(tracer, mask_type)) | if_true[0]->depends |
+                                if_false[0]->depends);
     const Term **lanes = parts_new(tracer, type);
     for (unsigned i = 0; i < parts_count(tracer, type); i++)
         lanes[i] = tracer_choose(tracer, lane_selects(tracer, mask_type, lane_of(mask_type, mask, i)),
@@ -263,12 +263,12 @@ static Parts trace_list(Tracer *tracer, const Expr *expr) {
             parts[filled++] = value ? value[j] : tracer->zero;
     }
     while (filled < total)
-        parts[filled++] = keeps_members ? tracer->zero : blank_new(tracer, depends, INTERVAL_ALL);
+        parts[filled++] = keeps_members ? tracer->zero : opaque_new(tracer, depends, INTERVAL_ALL);
     return parts;
 }
 
 static Parts trace_member_value(Tracer *tracer, const Expr *expr) {
-    const Operand whole =
+    const TracedOperand whole =
         trace_operand(tracer, expr->kind == EXPR_FIELD ? expr->field.base : expr->swizzle.base);
     if (expr->kind == EXPR_FIELD) {
         const Term *offset = term_constant(tracer->logic, (int64_t)expr->field.field->offset);
@@ -281,19 +281,19 @@ static Parts trace_member_value(Tracer *tracer, const Expr *expr) {
         if (parts_are_members(tracer, whole.type) && lane < whole.type->count)
             lanes[i] = whole.parts[lane];
         else
-            lanes[i] =
-                blank_new(tracer, lane < whole.type->count ? whole.parts[0]->depends : ON_ITEM, INTERVAL_ALL);
+            lanes[i] = opaque_new(tracer, lane < whole.type->count ? whole.parts[0]->depends : ON_ITEM,
+                                  INTERVAL_ALL);
     }
     return lanes;
 }
 
 static Parts trace_bitcast(Tracer *tracer, const Expr *expr) {
-    const Operand operand = trace_operand(tracer, expr->operand);
+    const TracedOperand operand = trace_operand(tracer, expr->operand);
     const Type *from = type_lane(operand.type), *to = type_lane(expr->type);
     if (from->kind == TYPE_INT && to->kind == TYPE_INT && from->size == to->size &&
         type_lane_count(operand.type) == type_lane_count(expr->type))
         return convert(tracer, operand.type, expr->type, operand.parts);
-    return parts_blank(tracer, expr->type, parts_depends(operand.parts, parts_count(tracer, operand.type)));
+    return parts_opaque(tracer, expr->type, parts_depends(operand.parts, parts_count(tracer, operand.type)));
 }
 
 static Parts trace_load(Tracer *tracer, const Expr *place) {
@@ -303,7 +303,7 @@ static Parts trace_load(Tracer *tracer, const Expr *place) {
 
 Parts trace_value(Tracer *tracer, const Expr *expr) {
     if (!tracer_step(tracer))
-        return parts_blank(tracer, expr->type, ON_ITEM);
+        return parts_opaque(tracer, expr->type, ON_ITEM);
     switch (expr->kind) {
     case EXPR_FIELD:
     case EXPR_SWIZZLE:
@@ -315,7 +315,7 @@ Parts trace_value(Tracer *tracer, const Expr *expr) {
     case EXPR_INDEX:
     case EXPR_STRING:
         trace_place(tracer, expr); // Named but not read, as in `(void)x`.
-        return parts_blank(tracer, expr->type, ON_ITEM);
+        return parts_opaque(tracer, expr->type, ON_ITEM);
     case EXPR_CONST:
         return parts_single(tracer, lane_constant(tracer, expr->type, expr->constant));
     case EXPR_LOAD:
@@ -347,7 +347,7 @@ Parts trace_value(Tracer *tracer, const Expr *expr) {
     case EXPR_BLOCK:
         trace_stmt(tracer, expr->block.body);
         return expr->block.result ? trace_value(tracer, expr->block.result)
-                                  : parts_blank(tracer, expr->type, 0);
+                                  : parts_opaque(tracer, expr->type, 0);
     case EXPR_OPAQUE:
         return give_up(tracer, expr, expr->opaque.what);
     case EXPR_FUNCTION:

@@ -4,10 +4,11 @@
 #include "analyzer/kernel/prover/trace/tracer.h"
 
 static Parts buffer_value(Tracer *tracer, const Variable *parameter, uint64_t size) {
-    Object *object = ARENA_NEW(tracer->arena, Object);
-    *object = (Object){.variable = parameter,
-                       .space = parameter->type->kind == TYPE_IMAGE ? SPACE_GLOBAL : parameter->type->space,
-                       .size = size};
+    SymbolicObject *object = ARENA_NEW(tracer->arena, SymbolicObject);
+    *object =
+        (SymbolicObject){.variable = parameter,
+                         .space = parameter->type->kind == TYPE_IMAGE ? SPACE_GLOBAL : parameter->type->space,
+                         .size = size};
     return parts_single(tracer, object_start(tracer, object));
 }
 
@@ -16,7 +17,7 @@ static Parts parameter_value(Tracer *tracer, const Variable *parameter, const La
     if (type->kind == TYPE_POINTER || type->kind == TYPE_IMAGE)
         return buffer_value(tracer, parameter, type->kind == TYPE_POINTER ? given->size : 0);
     if (lane->kind != TYPE_INT)
-        return parts_blank(tracer, type, ON_LAUNCH);
+        return parts_opaque(tracer, type, ON_LAUNCH);
     const Term **lanes = parts_new(tracer, type);
     for (unsigned i = 0; i < type_lane_count(type); i++) {
         const Symbol symbol = {
@@ -125,7 +126,7 @@ static void simplify_assumptions(Tracer *tracer) {
         geometry_rewrite(tracer->logic, &trace->geometry, rewrite);
         for (unsigned slot = 0; slot < tracer->path.slot_count; slot++) {
             const Term *value = path_get(&tracer->path, slot);
-            if (value && !value->is_blank)
+            if (value && !value->is_opaque)
                 path_set(&tracer->path, slot, rewrite_term(rewrite, value));
         }
     }
@@ -138,7 +139,7 @@ void launch_begin(Tracer *tracer, const LaunchConstraints *constraints) {
         const Parts value =
             parameter_value(tracer, kernel->variables[i], launch_given_argument(constraints, i));
         for (unsigned j = 0; j < parts_count(tracer, kernel->variables[i]->type); j++)
-            path_set(&tracer->path, tracer->frame->objects[i].first_slot + j, blank_name(tracer, value[j]));
+            path_set(&tracer->path, tracer->frame->objects[i].first_slot + j, opaque_name(tracer, value[j]));
     }
     trace->assumed = cond_true;
     assume_sizes(tracer, kernel->spec);
@@ -148,7 +149,7 @@ void launch_begin(Tracer *tracer, const LaunchConstraints *constraints) {
     simplify_assumptions(tracer);
 
     solver_set_budget(tracer->solver, TRACER_SOLVER_STEPS);
-    if (solver_ask(tracer->solver, trace->assumed) == ANSWER_NEVER)
+    if (solver_ask(tracer->solver, trace->assumed) == ANSWER_UNSAT)
         tracer_give_up(tracer, (Loc){0}, "launch facts that contradict each other");
 }
 
@@ -192,7 +193,7 @@ void launch_end(Tracer *tracer) {
     }
     // What is given comes first, and a contradiction would prove anything.
     solver_set_budget(tracer->solver, TRACER_SOLVER_STEPS);
-    trace->fits_local_arrays = fits != trace->assumed && solver_ask(tracer->solver, fits) == ANSWER_POSSIBLE;
+    trace->fits_local_arrays = fits != trace->assumed && solver_ask(tracer->solver, fits) == ANSWER_SAT;
     if (trace->fits_local_arrays)
         trace->assumed = fits;
 }

@@ -13,7 +13,7 @@ enum {
 // What a slot is known to do in a loop. It only grows, and is kept for the next time the loop is met.
 typedef struct {
     bool changes;
-    bool is_vague;     // It holds a blank, so it has no recurrence.
+    bool is_vague;     // It holds an opaque term, so it has no recurrence.
     bool moves_object; // It is a pointer that does not stay in one object.
     Depends depends;
 } SlotPlan;
@@ -30,12 +30,12 @@ typedef struct {
     const Term **values; // Of the slots, at the top of a round.
     const Cond *test;
     Path back; // At the end of a round.
-} Loop;
+} TracedLoop;
 
-static void roll_back(Loop *loop) {
+static void roll_back(TracedLoop *loop) {
     Tracer *tracer = loop->tracer;
     g_array_set_size(tracer->trace->events, loop->first_event);
-    leaps_drop(tracer, loop->first_leap);
+    jumps_drop(tracer, loop->first_leap);
     path_clear(&loop->back);
     path_clear(&tracer->path);
     tracer->path = path_copy(&loop->entry);
@@ -45,19 +45,19 @@ static const Cond *trace_test(Tracer *tracer, const Stmt *stmt) {
     if (!stmt->loop.condition || !path_is_live(&tracer->path))
         return cond_true;
     const Cond *test = trace_condition(tracer, stmt->loop.condition);
-    const Leap leaving = {.kind = STMT_BREAK, .path = tracer_fork(tracer, test)};
+    const PendingJump leaving = {.kind = STMT_BREAK, .path = tracer_fork(tracer, test)};
     if (path_is_live(&leaving.path))
-        g_array_append_val(tracer->leaps, leaving);
+        g_array_append_val(tracer->jumps, leaving);
     return test;
 }
 
-// Leaves the path at the end of the round, and the ways out among the leaps. Returns the loop's test.
+// Leaves the path at the end of the round, and the ways out among the jumps. Returns the loop's test.
 static const Cond *trace_round(Tracer *tracer, const Stmt *stmt) {
     const Cond *test = stmt->loop.tests_last ? NULL : trace_test(tracer, stmt);
     const Guard *entry = tracer->path.guard;
-    const unsigned first_leap = tracer->leaps->len;
+    const unsigned first_leap = tracer->jumps->len;
     trace_scope(tracer, stmt->loop.body);
-    leaps_land(tracer, first_leap, STMT_CONTINUE, NULL);
+    jumps_land(tracer, first_leap, STMT_CONTINUE, NULL);
     tracer_rejoin(tracer, entry, first_leap);
     if (stmt->loop.step && path_is_live(&tracer->path))
         trace_value(tracer, stmt->loop.step);
@@ -66,7 +66,7 @@ static const Cond *trace_round(Tracer *tracer, const Stmt *stmt) {
 
 // ---- One symbolic round
 
-static SlotPlan *plan_for(const Loop *loop) {
+static SlotPlan *plan_for(const TracedLoop *loop) {
     Tracer *tracer = loop->tracer;
     const guint64 key =
         key_within(key_within(tracer->frame->path, (uintptr_t)loop->stmt), loop->entry.slot_count);
@@ -80,17 +80,17 @@ static SlotPlan *plan_for(const Loop *loop) {
 
 // The start of the object that `value` plainly points into, or zero.
 static const Term *start_of(Tracer *tracer, const Term *value) {
-    const Object *object = value && !value->is_blank ? object_at(tracer, &value) : NULL;
+    const SymbolicObject *object = value && !value->is_opaque ? object_at(tracer, &value) : NULL;
     return object ? object->start : tracer->zero;
 }
 
-static const Term *carried_value(const Loop *loop, unsigned slot) {
+static const Term *carried_value(const TracedLoop *loop, unsigned slot) {
     Tracer *tracer = loop->tracer;
     const SlotPlan *plan = &loop->plan[slot];
     const Term *first = path_get(&loop->entry, slot);
     const Depends depends = plan->depends | (first ? first->depends & ~ON_TICKET : 0) | tracer_loops(tracer);
     if (!first || plan->is_vague)
-        return blank_new(tracer, depends, INTERVAL_ALL);
+        return opaque_new(tracer, depends, INTERVAL_ALL);
     const Term *start = plan->moves_object ? tracer->zero : start_of(tracer, first);
     const Depends traits = (start == tracer->zero ? depends : depends & ~ON_POINTER) | ON_HARD;
     return term_add(tracer->logic, start,
@@ -98,7 +98,7 @@ static const Term *carried_value(const Loop *loop, unsigned slot) {
 }
 
 // Returns whether the round did something that the plan had not allowed for.
-static bool widen_plan(Loop *loop, unsigned slot) {
+static bool widen_plan(TracedLoop *loop, unsigned slot) {
     const Term *value = loop->values[slot], *next = path_get(&loop->back, slot);
     if (next == value || !next)
         return false;
@@ -108,13 +108,13 @@ static bool widen_plan(Loop *loop, unsigned slot) {
         next->depends & (ON_ITEM | ON_GROUP | ON_DATA | ON_POINTER) & ~(value ? value->depends : 0);
     plan->changes = true;
     plan->depends |= gained;
-    plan->is_vague |= next->is_blank && old.changes;
+    plan->is_vague |= next->is_opaque && old.changes;
     const Term *start = start_of(loop->tracer, value);
     plan->moves_object |= start != loop->tracer->zero && start != start_of(loop->tracer, next);
     return !old.changes || gained || plan->moves_object != old.moves_object;
 }
 
-static bool trace_symbolic_round(Loop *loop) {
+static bool trace_symbolic_round(TracedLoop *loop) {
     Tracer *tracer = loop->tracer;
     roll_back(loop);
     for (unsigned slot = 0; slot < loop->entry.slot_count; slot++) {
@@ -122,11 +122,11 @@ static bool trace_symbolic_round(Loop *loop) {
             loop->plan[slot].changes ? carried_value(loop, slot) : path_get(&loop->entry, slot);
         path_set(&tracer->path, slot, loop->values[slot]);
     }
-    const Origin *top =
-        origins_add(tracer->logic, NULL, &(Origin){.barrier = loop->marker, .cond = cond_true}, cond_true);
+    const BarrierInterval *top = intervals_add(
+        tracer->logic, NULL, &(BarrierInterval){.barrier = loop->marker, .cond = cond_true}, cond_true);
     for (unsigned i = 0; i < FENCED_COUNT; i++)
-        tracer->path.origins[i] = top;
-    tracer->stretch = logic_fresh_tag(tracer->logic);
+        tracer->path.intervals[i] = top;
+    tracer->segment = logic_fresh_tag(tracer->logic);
     tracer->steps += loop->entry.slot_count / SLOTS_PER_STEP;
 
     loop->test = trace_round(tracer, loop->stmt);
@@ -137,18 +137,18 @@ static bool trace_symbolic_round(Loop *loop) {
     return is_stable || tracer->trace->obstacle;
 }
 
-static Rewrite *solve_carried(const Loop *loop) {
+static Rewrite *solve_carried(const TracedLoop *loop) {
     Tracer *tracer = loop->tracer;
-    Carried carried[MAX_CARRIED];
+    LoopCarried carried[MAX_CARRIED];
     unsigned count = 0;
     for (unsigned slot = 0; slot < loop->entry.slot_count && count < MAX_CARRIED; slot++) {
         const Term *value = loop->values[slot], *next = path_get(&loop->back, slot);
-        if (!loop->plan[slot].changes || value->is_blank || !next || next->is_blank)
+        if (!loop->plan[slot].changes || value->is_opaque || !next || next->is_opaque)
             continue;
         const Term *start = start_of(tracer, value);
-        carried[count++] = (Carried){
+        carried[count++] = (LoopCarried){
             .symbol = term_as_symbol(term_sub(tracer->logic, value, start)),
-            .first = term_sub(tracer->logic, blank_name(tracer, path_get(&loop->entry, slot)), start),
+            .first = term_sub(tracer->logic, opaque_name(tracer, path_get(&loop->entry, slot)), start),
             .next = term_sub(tracer->logic, next, start),
         };
     }
@@ -157,26 +157,26 @@ static Rewrite *solve_carried(const Loop *loop) {
 
 // ---- Barrier intervals across the back edge
 
-static Rewrite *counter_as(const Loop *loop, const Term *value) {
+static Rewrite *counter_as(const TracedLoop *loop, const Term *value) {
     return rewrite_new_single(loop->tracer->logic, term_as_symbol(loop->counter), value);
 }
 
 // Why the loops within a round ended.
-static const Cond *facts_of_round(const Loop *loop) {
+static const Cond *facts_of_round(const TracedLoop *loop) {
     const Cond *facts = cond_true;
     for (const Fact *fact = loop->back.facts; fact && fact != loop->entry.facts; fact = fact->next)
         facts = cond_and(loop->tracer->logic, facts, fact->cond);
     return facts;
 }
 
-static bool can_skip_barriers(const Loop *loop, const Origin *at_end) {
+static bool can_skip_barriers(const TracedLoop *loop, const BarrierInterval *at_end) {
     Logic *logic = loop->tracer->logic;
     for (; at_end; at_end = at_end->next) {
         if (at_end->barrier != loop->marker)
             continue;
         const Cond *skips =
             cond_and(logic, cond_and(logic, guard_all(loop->back.guard), at_end->cond), facts_of_round(loop));
-        if (at_end->cond == cond_true || solver_ask(loop->tracer->solver, skips) != ANSWER_NEVER)
+        if (at_end->cond == cond_true || solver_ask(loop->tracer->solver, skips) != ANSWER_UNSAT)
             return true;
     }
     return false;
@@ -184,12 +184,12 @@ static bool can_skip_barriers(const Loop *loop, const Origin *at_end) {
 
 // At the top of a round, the last barrier came before the loop or in an earlier round: the one just before,
 // unless a round can pass without any.
-static const Origin *origins_at_top(const Loop *loop, Fenced fenced) {
+static const BarrierInterval *intervals_at_top(const TracedLoop *loop, FenceSpace fenced) {
     Tracer *tracer = loop->tracer;
     Logic *logic = tracer->logic;
-    const Origin *at_end = path_is_live(&loop->back) ? loop->back.origins[fenced] : NULL;
+    const BarrierInterval *at_end = path_is_live(&loop->back) ? loop->back.intervals[fenced] : NULL;
     if (!at_end || (!at_end->next && at_end->barrier == loop->marker))
-        return loop->entry.origins[fenced];
+        return loop->entry.intervals[fenced];
 
     const bool can_skip = can_skip_barriers(loop, at_end);
     const Term *earlier = can_skip
@@ -199,25 +199,28 @@ static const Origin *origins_at_top(const Loop *loop, Fenced fenced) {
     g_autoptr(Rewrite) in_earlier = counter_as(loop, earlier);
     const Cond *came_before = cond_and(logic, cond_below(logic, earlier, loop->counter),
                                        rewrite_cond(in_earlier, facts_of_round(loop)));
-    const Origin *origins = NULL;
-    for (const Origin *origin = loop->entry.origins[fenced]; origin; origin = origin->next)
-        origins = origins_add(logic, origins, origin, can_skip ? cond_true : cond_zero(logic, loop->counter));
-    for (const Origin *origin = origins_rewrite(logic, in_earlier, at_end); origin; origin = origin->next)
-        if (origin->barrier != loop->marker)
-            origins = origins_add(logic, origins, origin, came_before);
-    return origins;
+    const BarrierInterval *intervals = NULL;
+    for (const BarrierInterval *interval = loop->entry.intervals[fenced]; interval; interval = interval->next)
+        intervals =
+            intervals_add(logic, intervals, interval, can_skip ? cond_true : cond_zero(logic, loop->counter));
+    for (const BarrierInterval *interval = intervals_rewrite(logic, in_earlier, at_end); interval;
+         interval = interval->next)
+        if (interval->barrier != loop->marker)
+            intervals = intervals_add(logic, intervals, interval, came_before);
+    return intervals;
 }
 
-static const Origin *replace_marker(const Loop *loop, const Origin *origins, const Origin *at_top) {
+static const BarrierInterval *replace_marker(const TracedLoop *loop, const BarrierInterval *intervals,
+                                             const BarrierInterval *at_top) {
     Logic *logic = loop->tracer->logic;
-    if (origins && !origins->next && origins->cond == cond_true)
-        return origins->barrier == loop->marker ? at_top : origins;
-    const Origin *result = NULL;
-    for (const Origin *origin = origins; origin; origin = origin->next) {
-        if (origin->barrier != loop->marker)
-            result = origins_add(logic, result, origin, cond_true);
-        for (const Origin *top = at_top; origin->barrier == loop->marker && top; top = top->next)
-            result = origins_add(logic, result, top, origin->cond);
+    if (intervals && !intervals->next && intervals->cond == cond_true)
+        return intervals->barrier == loop->marker ? at_top : intervals;
+    const BarrierInterval *result = NULL;
+    for (const BarrierInterval *interval = intervals; interval; interval = interval->next) {
+        if (interval->barrier != loop->marker)
+            result = intervals_add(logic, result, interval, cond_true);
+        for (const BarrierInterval *top = at_top; interval->barrier == loop->marker && top; top = top->next)
+            result = intervals_add(logic, result, top, interval->cond);
     }
     return result;
 }
@@ -226,12 +229,12 @@ static const Origin *replace_marker(const Loop *loop, const Origin *origins, con
 
 typedef struct {
     Rewrite *closed;
-    const Origin *at_top[FENCED_COUNT];
+    const BarrierInterval *at_top[FENCED_COUNT];
     const Cond *goes_on;  // At the end of a round.
     const Cond *got_here; // At the top of one.
-} Summary;
+} LoopSummary;
 
-static void generalize_event(const Loop *loop, const Summary *summary, Event *event) {
+static void generalize_event(const TracedLoop *loop, const LoopSummary *summary, Event *event) {
     Logic *logic = loop->tracer->logic;
     const Term **terms[] = {&event->offset, &event->size,   &event->row,
                             &event->layer,  &event->stored, &event->ticket};
@@ -241,15 +244,15 @@ static void generalize_event(const Loop *loop, const Summary *summary, Event *ev
     event->facts =
         facts_add(logic, facts_rewrite(logic, summary->closed, event->facts), summary->got_here, 0);
     for (unsigned i = 0; i < FENCED_COUNT; i++)
-        event->origins[i] = replace_marker(loop, origins_rewrite(logic, summary->closed, event->origins[i]),
-                                           summary->at_top[i]);
+        event->intervals[i] = replace_marker(
+            loop, intervals_rewrite(logic, summary->closed, event->intervals[i]), summary->at_top[i]);
 }
 
 // Work-items that meet in a loop must also agree on going round again.
-static void require_same_rounds(const Loop *loop, const Summary *summary) {
+static void require_same_rounds(const TracedLoop *loop, const LoopSummary *summary) {
     GArray *events = loop->tracer->trace->events;
     const unsigned count = events->len;
-    for (EventKind kind = EVENT_MEETING; kind <= EVENT_SUB_GROUP_MEETING; kind++) {
+    for (EventKind kind = EVENT_BARRIER; kind <= EVENT_SUB_GROUP_BARRIER; kind++) {
         unsigned i = loop->first_event;
         while (i < count && g_array_index(events, Event, i).kind != kind)
             i++;
@@ -263,7 +266,7 @@ static void require_same_rounds(const Loop *loop, const Summary *summary) {
 }
 
 // The number of rounds that go to their end, if the loop runs while `limit - step * counter >= 0`.
-static const Term *count_rounds(const Loop *loop, const Cond *goes_on) {
+static const Term *count_rounds(const TracedLoop *loop, const Cond *goes_on) {
     Logic *logic = loop->tracer->logic;
     if (goes_on == cond_false)
         return loop->tracer->zero;
@@ -279,18 +282,18 @@ static const Term *count_rounds(const Loop *loop, const Cond *goes_on) {
     return term_maximum(logic, rounds, loop->tracer->zero);
 }
 
-static const Term *value_at_exit(const Loop *loop, Rewrite *closed, Rewrite *last, const Term *rounds,
+static const Term *value_at_exit(const TracedLoop *loop, Rewrite *closed, Rewrite *last, const Term *rounds,
                                  const Term *value) {
     if (!value || !(value->depends & loop->counter->depends))
         return value;
-    if (value->is_blank)
-        return blank_new(loop->tracer, (value->depends & ~loop->counter->depends) | rounds->depends,
-                         value->range);
+    if (value->is_opaque)
+        return opaque_new(loop->tracer, (value->depends & ~loop->counter->depends) | rounds->depends,
+                          value->range);
     return rewrite_term(last, rewrite_term(closed, value));
 }
 
 // Each way out is taken in the last round.
-static void generalize_exits(const Loop *loop, const Summary *summary) {
+static void generalize_exits(const TracedLoop *loop, const LoopSummary *summary) {
     Tracer *tracer = loop->tracer;
     Logic *logic = tracer->logic;
     const Term *rounds = count_rounds(loop, summary->goes_on);
@@ -301,16 +304,16 @@ static void generalize_exits(const Loop *loop, const Summary *summary) {
         rounds = tracer_function(tracer, subject, NULL, 0, depends, INTERVAL_FROM(0));
     }
     g_autoptr(Rewrite) last = counter_as(loop, rounds);
-    for (unsigned i = loop->first_leap; i < tracer->leaps->len; i++) {
-        Path *path = &g_array_index(tracer->leaps, Leap, i).path;
+    for (unsigned i = loop->first_leap; i < tracer->jumps->len; i++) {
+        Path *path = &g_array_index(tracer->jumps, PendingJump, i).path;
         for (unsigned slot = 0; slot < path->slot_count; slot++)
             path_set(path, slot, value_at_exit(loop, summary->closed, last, rounds, path_get(path, slot)));
         path_rewrite_path(logic, path, summary->closed, loop->entry.guard);
         for (unsigned j = 0; j < FENCED_COUNT; j++)
-            path->origins[j] = replace_marker(loop, path->origins[j], summary->at_top[j]);
+            path->intervals[j] = replace_marker(loop, path->intervals[j], summary->at_top[j]);
         path_rewrite_path(logic, path, last, loop->entry.guard);
     }
-    leaps_land(tracer, loop->first_leap, STMT_BREAK, NULL);
+    jumps_land(tracer, loop->first_leap, STMT_BREAK, NULL);
 
     tracer->path.facts = loop->entry.facts;
     if (subject) {
@@ -324,7 +327,7 @@ static bool may_unroll_more(const Tracer *tracer) {
     return tracer->unrolled_rounds < MAX_UNROLLED_IN_KERNEL;
 }
 
-static bool leaves_something_hard(const Loop *loop) {
+static bool leaves_something_hard(const TracedLoop *loop) {
     const GArray *events = loop->tracer->trace->events;
     Depends depends = 0;
     for (unsigned i = loop->first_event; i < events->len; i++) {
@@ -340,7 +343,7 @@ static bool leaves_something_hard(const Loop *loop) {
 }
 
 // Whether the test is known in the first round, and not known to hold in a late one.
-static bool may_be_short(const Loop *loop) {
+static bool may_be_short(const TracedLoop *loop) {
     Logic *logic = loop->tracer->logic;
     g_autoptr(Rewrite) first = counter_as(loop, term_constant(logic, 0));
     g_autoptr(Rewrite) late = counter_as(loop, term_constant(logic, MAX_UNROLLED_ROUNDS));
@@ -355,7 +358,7 @@ static bool is_ordering(const Cond *test) {
     return test->left ? is_ordering(test->left) && is_ordering(test->right) : test->kind != COND_NON_ZERO;
 }
 
-static void summarize(Loop *loop, Summary *summary) {
+static void summarize(TracedLoop *loop, LoopSummary *summary) {
     Tracer *tracer = loop->tracer;
     Logic *logic = tracer->logic;
     summary->closed = solve_carried(loop);
@@ -372,10 +375,10 @@ static void summarize(Loop *loop, Summary *summary) {
     summary->got_here =
         cond_or(logic, cond_zero(logic, loop->counter), rewrite_cond(previous, summary->goes_on));
     for (unsigned i = 0; i < FENCED_COUNT; i++)
-        summary->at_top[i] = origins_at_top(loop, i);
+        summary->at_top[i] = intervals_at_top(loop, i);
 
     // For a test of order at the top, that earlier rounds passed it adds little, and each fact costs.
-    Summary for_events = *summary;
+    LoopSummary for_events = *summary;
     if (!loop->stmt->loop.tests_last && summary->goes_on == loop->test && is_ordering(loop->test))
         for_events.got_here = cond_true;
     GArray *events = tracer->trace->events;
@@ -386,7 +389,7 @@ static void summarize(Loop *loop, Summary *summary) {
 }
 
 // Returns false, with the loop unfinished, if it had better be unrolled.
-static bool trace_all_rounds(Loop *loop, bool may_unroll) {
+static bool trace_all_rounds(TracedLoop *loop, bool may_unroll) {
     Tracer *tracer = loop->tracer;
     const Symbol counter = {.kind = SYMBOL_COUNTER,
                             .tag = logic_fresh_tag(tracer->logic),
@@ -397,25 +400,26 @@ static bool trace_all_rounds(Loop *loop, bool may_unroll) {
     tracer->indexing_loops &= ~counter.traits;
     while (!trace_symbolic_round(loop))
         ;
-    Summary summary = {0};
+    LoopSummary summary = {0};
     bool is_done = tracer->trace->obstacle != NULL;
     if (!is_done) {
         summarize(loop, &summary);
         is_done =
             !(may_unroll && may_unroll_more(tracer) && leaves_something_hard(loop) && may_be_short(loop));
         if (is_done && path_is_live(&loop->back) && loop->back.pending != loop->entry.pending)
-            tracer->trace->loose_copy = (loop->back.pending ? loop->back.pending : loop->entry.pending)->site;
+            tracer->trace->unawaited_copy =
+                (loop->back.pending ? loop->back.pending : loop->entry.pending)->site;
         if (is_done)
             generalize_exits(loop, &summary);
         rewrite_free(summary.closed);
     }
     tracer->loop_count--;
-    tracer->stretch = logic_fresh_tag(tracer->logic);
+    tracer->segment = logic_fresh_tag(tracer->logic);
     return is_done;
 }
 
 // Returns false if the loop turns out to be long, or its test not constant.
-static bool unroll(Loop *loop) {
+static bool unroll(TracedLoop *loop) {
     Tracer *tracer = loop->tracer;
     roll_back(loop);
     for (unsigned round = 0; path_is_live(&tracer->path); round++) {
@@ -426,7 +430,7 @@ static bool unroll(Loop *loop) {
             tracer->trace->events->len > loop->first_event + MAX_UNROLLED_EVENTS)
             return false;
     }
-    leaps_land(tracer, loop->first_leap, STMT_BREAK, NULL);
+    jumps_land(tracer, loop->first_leap, STMT_BREAK, NULL);
     tracer_rejoin(tracer, loop->entry.guard, loop->first_leap);
     return true;
 }
@@ -437,12 +441,12 @@ void trace_loop(Tracer *tracer, const Stmt *stmt) {
         tracer_give_up(tracer, stmt->loc, "loops nested this deeply");
     if (!path_is_live(&tracer->path))
         return;
-    Loop loop = {
+    TracedLoop loop = {
         .tracer = tracer,
         .stmt = stmt,
         .entry = path_copy(&tracer->path),
         .first_event = tracer->trace->events->len,
-        .first_leap = tracer->leaps->len,
+        .first_leap = tracer->jumps->len,
         .values = g_new(const Term *, tracer->path.slot_count),
     };
     loop.plan = plan_for(&loop);

@@ -1,7 +1,7 @@
 // Loads and stores: private memory is kept in slots, and an access to anything else becomes an event.
 #include "analyzer/kernel/prover/trace/tracer.h"
 
-const Term *object_start(Tracer *tracer, Object *object) {
+const Term *object_start(Tracer *tracer, SymbolicObject *object) {
     if (!object->start) {
         const Symbol start = {.kind = SYMBOL_OBJECT,
                               .tag = tracer->objects->len,
@@ -13,16 +13,16 @@ const Term *object_start(Tracer *tracer, Object *object) {
     return object->start;
 }
 
-Object *object_of(Tracer *tracer, const Variable *variable) {
+SymbolicObject *object_of(Tracer *tracer, const Variable *variable) {
     if (variable->storage != STORAGE_STATIC)
         return &tracer->frame->objects[variable->index];
-    Object *object = g_hash_table_lookup(tracer->statics, variable);
+    SymbolicObject *object = g_hash_table_lookup(tracer->statics, variable);
     if (!object) {
         const bool is_fixed = variable->space != SPACE_GLOBAL || variable->is_const;
-        object = ARENA_NEW(tracer->arena, Object);
-        *object = (Object){.variable = variable,
-                           .space = is_fixed ? SPACE_CONSTANT : SPACE_GLOBAL,
-                           .size = variable->type->size};
+        object = ARENA_NEW(tracer->arena, SymbolicObject);
+        *object = (SymbolicObject){.variable = variable,
+                                   .space = is_fixed ? SPACE_CONSTANT : SPACE_GLOBAL,
+                                   .size = variable->type->size};
         g_hash_table_insert(tracer->statics, (void *)variable, object);
         if (is_fixed && variable->init &&
             (variable->type->kind != TYPE_ARRAY || parts_are_members(tracer, variable->type)))
@@ -31,7 +31,7 @@ Object *object_of(Tracer *tracer, const Variable *variable) {
     return object;
 }
 
-Object *object_at(Tracer *tracer, const Term **address) {
+SymbolicObject *object_at(Tracer *tracer, const Term **address) {
     for (unsigned i = 0; i < (*address)->count; i++) {
         const Addend addend = (*address)->addends[i];
         const Symbol *symbol = addend.monomial->factors[0];
@@ -47,7 +47,7 @@ Object *object_at(Tracer *tracer, const Term **address) {
 }
 
 Location location_at(Tracer *tracer, const Term *pointer, const Type *pointer_type, const Expr *site) {
-    Location location = {.offset = blank_name(tracer, pointer), .type = pointer_type->element, .site = site};
+    Location location = {.offset = opaque_name(tracer, pointer), .type = pointer_type->element, .site = site};
     location.object = object_at(tracer, &location.offset);
     location.space = location.object ? location.object->space : pointer_type->space;
     return location;
@@ -59,10 +59,10 @@ const Term *location_address(Tracer *tracer, const Location *location) {
                : location->offset;
 }
 
-Event *location_touch(Tracer *tracer, const Location *location, EventKind kind, const Term *size) {
-    const Object *object = location->object;
+Event *location_access(Tracer *tracer, const Location *location, EventKind kind, const Term *size) {
+    const SymbolicObject *object = location->object;
     if (location->space == SPACE_PRIVATE || location->space == SPACE_CONSTANT) {
-        // Only the bounds are in question, and the range of the offset often settles them.
+        // Only the bounds are at stake, and the range of the offset often settles them.
         const int64_t last = object ? (int64_t)object->size - size->range.high : 0;
         if (!object || !object->size || interval_within(location->offset->range, (Interval){0, last}))
             return NULL;
@@ -77,7 +77,7 @@ Event *location_touch(Tracer *tracer, const Location *location, EventKind kind, 
 
 // ---- Private memory
 
-static SlotSpan whole_span(Tracer *tracer, const Object *object) {
+static SlotSpan whole_span(Tracer *tracer, const SymbolicObject *object) {
     return (SlotSpan){.first = object->first_slot, .count = parts_count(tracer, object->variable->type)};
 }
 
@@ -91,27 +91,27 @@ static Depends span_depends(const Tracer *tracer, SlotSpan span) {
 }
 
 // Each slot may keep its value, or take one that `depends` and lies in `range`.
-static void scramble_span(Tracer *tracer, SlotSpan span, Depends depends, Interval range) {
+static void havoc_span(Tracer *tracer, SlotSpan span, Depends depends, Interval range) {
     for (unsigned slot = span.first; slot < span.first + span.count; slot++) {
         const Term *old = path_get(&tracer->path, slot);
         path_set(&tracer->path, slot,
-                 blank_new(tracer, depends | (old ? old->depends : 0),
-                           old ? interval_join(old->range, range) : range));
+                 opaque_new(tracer, depends | (old ? old->depends : 0),
+                            old ? interval_join(old->range, range) : range));
     }
 }
 
 // The private objects that `pointer` may lead to, at any depth.
 static GPtrArray *reachable_objects(Tracer *tracer, const Term *pointer) {
     GPtrArray *objects = g_ptr_array_new();
-    pointer = blank_name(tracer, pointer);
-    Object *known = object_at(tracer, &pointer);
+    pointer = opaque_name(tracer, pointer);
+    SymbolicObject *known = object_at(tracer, &pointer);
     if (known && known->space != SPACE_PRIVATE)
         return objects;
     if (known && !(span_depends(tracer, whole_span(tracer, known)) & ON_POINTER)) {
         g_ptr_array_add(objects, known);
         return objects;
     }
-    for (const Frame *frame = tracer->frame; frame; frame = frame->caller)
+    for (const TraceFrame *frame = tracer->frame; frame; frame = frame->caller)
         for (unsigned i = 0; i < frame->function->variable_count; i++)
             if (frame->objects[i].space == SPACE_PRIVATE && frame->objects[i].variable->is_address_taken)
                 g_ptr_array_add(objects, &frame->objects[i]);
@@ -127,11 +127,11 @@ Depends private_depends(Tracer *tracer, const Term *pointer) {
     return depends;
 }
 
-void private_scramble(Tracer *tracer, const Term *pointer, Depends depends) {
+void private_havoc(Tracer *tracer, const Term *pointer, Depends depends) {
     g_autoptr(GPtrArray) objects = reachable_objects(tracer, pointer);
     for (unsigned i = 0; i < objects->len; i++)
-        scramble_span(tracer, whole_span(tracer, objects->pdata[i]),
-                      depends | (pointer->depends & ~ON_POINTER), INTERVAL_ALL);
+        havoc_span(tracer, whole_span(tracer, objects->pdata[i]), depends | (pointer->depends & ~ON_POINTER),
+                   INTERVAL_ALL);
 }
 
 // A table of offsets keeps its meaning only if the loop that goes through it is unrolled.
@@ -142,9 +142,9 @@ static void note_table(Tracer *tracer, SlotSpan span, const Term *offset, Depend
 }
 
 static Parts load_private(Tracer *tracer, const Location *location) {
-    const Object *object = location->object;
+    const SymbolicObject *object = location->object;
     if (!object)
-        return parts_blank(tracer, location->type, private_depends(tracer, location->offset));
+        return parts_opaque(tracer, location->type, private_depends(tracer, location->offset));
     const SlotSpan span = parts_locate(tracer, object->variable->type, location->offset, location->type);
     const Term *slots[MAX_SLOTS_IN_VALUE];
     for (unsigned i = 0; i < span.count; i++)
@@ -155,18 +155,18 @@ static Parts load_private(Tracer *tracer, const Location *location) {
 }
 
 static void store_private(Tracer *tracer, const Location *location, Parts value) {
-    const Object *object = location->object;
+    const SymbolicObject *object = location->object;
     const Depends depends = parts_depends(value, parts_count(tracer, location->type));
     if (!object) {
-        private_scramble(tracer, location->offset, depends);
+        private_havoc(tracer, location->offset, depends);
         return;
     }
     SlotSpan span = parts_locate(tracer, object->variable->type, location->offset, location->type);
     span.first += object->first_slot;
     note_table(tracer, span, location->offset, depends);
     if (!span.is_exact)
-        scramble_span(tracer, span, depends | location->offset->depends,
-                      span.is_element ? value[0]->range : INTERVAL_ALL);
+        havoc_span(tracer, span, depends | location->offset->depends,
+                   span.is_element ? value[0]->range : INTERVAL_ALL);
     for (unsigned i = 0; span.is_exact && i < span.count; i++)
         path_set(&tracer->path, span.first + i, value[i]);
 }
@@ -181,11 +181,11 @@ static bool keeps_its_contents(const Tracer *tracer, const Location *location) {
 
 static Parts load_stable(Tracer *tracer, const Location *location) {
     const Type *type = location->type;
-    Object *object = location->object;
+    SymbolicObject *object = location->object;
     if (object)
         object->is_taken_as_stable = true;
     if (!object || type->kind != TYPE_INT)
-        return parts_blank(tracer, type, (location->offset->depends & ~ON_POINTER) | ON_DATA);
+        return parts_opaque(tracer, type, (location->offset->depends & ~ON_POINTER) | ON_DATA);
     // One function for each width and sign.
     const unsigned kinds = 2 * sizeof(int64_t) + 2;
     if (!object->contents_tag) {
@@ -206,8 +206,8 @@ static Parts load_shared(Tracer *tracer, const Location *location) {
     if (is_worth_relying_on && keeps_its_contents(tracer, location))
         return load_stable(tracer, location);
     const bool may_be_own = location->space == SPACE_GENERIC || tracer->trace->geometry.is_flat;
-    return parts_blank(tracer, location->type,
-                       depends | (may_be_own && location->space != SPACE_CONSTANT ? ON_ITEM : 0));
+    return parts_opaque(tracer, location->type,
+                        depends | (may_be_own && location->space != SPACE_CONSTANT ? ON_ITEM : 0));
 }
 
 static const Term *size_of(Tracer *tracer, const Type *type) {
@@ -230,7 +230,7 @@ static Parts load_lanes(Tracer *tracer, const Location *location) {
         lanes[i] = location_load(tracer, &lane)[0];
     }
     if (parts_count(tracer, location->type) != location->lane_count)
-        return parts_blank(tracer, location->type, parts_depends(lanes, location->lane_count));
+        return parts_opaque(tracer, location->type, parts_depends(lanes, location->lane_count));
     return (Parts)arena_copy(tracer->arena, (void *)lanes, location->lane_count, sizeof(Term *));
 }
 
@@ -239,7 +239,7 @@ Parts location_load(Tracer *tracer, const Location *location) {
         return load_lanes(tracer, location);
     if (location->object == NULL || location->space != SPACE_PRIVATE ||
         location->object->variable->is_address_taken)
-        location_touch(tracer, location, EVENT_READ, size_of(tracer, location->type));
+        location_access(tracer, location, EVENT_READ, size_of(tracer, location->type));
     const bool is_in_slots =
         location->space == SPACE_PRIVATE || (location->object && location->object->value);
     return is_in_slots ? load_private(tracer, location) : load_shared(tracer, location);
@@ -249,19 +249,20 @@ void location_store(Tracer *tracer, const Location *location, Parts value) {
     for (unsigned i = 0; i < location->lane_count; i++) {
         const Location lane = lane_location(tracer, location, i);
         const Term *part = lane_of(location->type, value, i);
-        if (part->is_blank && location->type->kind == TYPE_VECTOR && lane.type->kind == TYPE_FLOAT)
-            part = blank_new(tracer, part->depends, INTERVAL_ALL);
+        if (part->is_opaque && location->type->kind == TYPE_VECTOR && lane.type->kind == TYPE_FLOAT)
+            part = opaque_new(tracer, part->depends, INTERVAL_ALL);
         location_store(tracer, &lane, &part);
     }
     if (location->lane_count)
         return;
     if (location->space == SPACE_PRIVATE || location->space == SPACE_GENERIC)
         store_private(tracer, location, value);
-    Event *event = location_touch(tracer, location, EVENT_WRITE, size_of(tracer, location->type));
+    Event *event = location_access(tracer, location, EVENT_WRITE, size_of(tracer, location->type));
     if (!event)
         return;
     const unsigned count = parts_count(tracer, location->type);
-    const Term *stored = count == 1 ? value[0] : blank_new(tracer, parts_depends(value, count), INTERVAL_ALL);
-    if (!stored->is_blank || !(stored->depends & ON_ITEM))
-        event->stored = blank_name(tracer, stored);
+    const Term *stored =
+        count == 1 ? value[0] : opaque_new(tracer, parts_depends(value, count), INTERVAL_ALL);
+    if (!stored->is_opaque || !(stored->depends & ON_ITEM))
+        event->stored = opaque_name(tracer, stored);
 }

@@ -23,9 +23,9 @@ static void own_slots(Path *path, unsigned capacity) {
 }
 
 Path path_start(Logic *logic) {
-    Origin *start = ARENA_NEW(logic->arena, Origin);
+    BarrierInterval *start = ARENA_NEW(logic->arena, BarrierInterval);
     start->cond = cond_true;
-    Path path = {.origins = {start, start, start}};
+    Path path = {.intervals = {start, start, start}};
     own_slots(&path, 0);
     return path;
 }
@@ -125,7 +125,7 @@ static const Fact *common_facts(const Fact *a, const Fact *b) {
     return x;
 }
 
-static bool is_same_instance(const Origin *a, const Origin *b) {
+static bool is_same_instance(const BarrierInterval *a, const BarrierInterval *b) {
     if (a->barrier != b->barrier)
         return false;
     for (unsigned i = 0; i < a->round_count; i++)
@@ -134,47 +134,49 @@ static bool is_same_instance(const Origin *a, const Origin *b) {
     return true;
 }
 
-static const Origin *find_instance(Logic *logic, const Origin *origins, const Origin *origin) {
-    for (; origins && !is_same_instance(origins, origin); origins = origins->next)
+static const BarrierInterval *find_instance(Logic *logic, const BarrierInterval *intervals,
+                                            const BarrierInterval *interval) {
+    for (; intervals && !is_same_instance(intervals, interval); intervals = intervals->next)
         logic->steps++;
-    return origins;
+    return intervals;
 }
 
-const Origin *origins_add(Logic *logic, const Origin *origins, const Origin *origin, const Cond *when) {
-    Origin added = *origin;
-    added.next = origins;
-    added.cond = cond_and(logic, origin->cond, when);
-    return added.cond == cond_false ? origins : arena_copy(logic->arena, &added, 1, sizeof added);
+const BarrierInterval *intervals_add(Logic *logic, const BarrierInterval *intervals,
+                                     const BarrierInterval *interval, const Cond *when) {
+    BarrierInterval added = *interval;
+    added.next = intervals;
+    added.cond = cond_and(logic, interval->cond, when);
+    return added.cond == cond_false ? intervals : arena_copy(logic->arena, &added, 1, sizeof added);
 }
 
-// An origin on both sides keeps its own conditions only, which keeps them small.
-static const Origin *merge_origins(Logic *logic, const Origin *a, const Cond *when_a, const Origin *b,
-                                   const Cond *when_b) {
+// An interval on both sides keeps its own conditions only, which keeps them small.
+static const BarrierInterval *merge_origins(Logic *logic, const BarrierInterval *a, const Cond *when_a,
+                                            const BarrierInterval *b, const Cond *when_b) {
     if (a == b)
         return a;
-    const Origin *merged = NULL;
-    for (const Origin *origin = a; origin; origin = origin->next) {
-        const Origin *twin = find_instance(logic, b, origin);
-        Origin either = *origin;
+    const BarrierInterval *merged = NULL;
+    for (const BarrierInterval *interval = a; interval; interval = interval->next) {
+        const BarrierInterval *twin = find_instance(logic, b, interval);
+        BarrierInterval either = *interval;
         if (twin)
-            either.cond = cond_or(logic, origin->cond, twin->cond);
-        merged = origins_add(logic, merged, &either, twin ? cond_true : when_a);
+            either.cond = cond_or(logic, interval->cond, twin->cond);
+        merged = intervals_add(logic, merged, &either, twin ? cond_true : when_a);
     }
-    for (const Origin *origin = b; origin; origin = origin->next) {
-        const Origin *twin = find_instance(logic, a, origin);
-        if (!twin || find_instance(logic, b, origin) != origin)
-            merged = origins_add(logic, merged, origin, when_b);
+    for (const BarrierInterval *interval = b; interval; interval = interval->next) {
+        const BarrierInterval *twin = find_instance(logic, a, interval);
+        if (!twin || find_instance(logic, b, interval) != interval)
+            merged = intervals_add(logic, merged, interval, when_b);
     }
     return merged;
 }
 
-static const Copy *merge_copies(Logic *logic, const Copy *a, const Copy *b) {
-    for (const Copy *copy = a == b ? NULL : b; copy; copy = copy->next) {
-        const Copy *twin = a;
+static const PendingCopy *merge_copies(Logic *logic, const PendingCopy *a, const PendingCopy *b) {
+    for (const PendingCopy *copy = a == b ? NULL : b; copy; copy = copy->next) {
+        const PendingCopy *twin = a;
         while (twin && (twin->site != copy->site || twin->event != copy->event))
             twin = twin->next;
         if (!twin)
-            a = arena_copy(logic->arena, &(Copy){a, copy->site, copy->event}, 1, sizeof(Copy));
+            a = arena_copy(logic->arena, &(PendingCopy){a, copy->site, copy->event}, 1, sizeof(PendingCopy));
     }
     return a;
 }
@@ -193,29 +195,29 @@ void path_merge(Logic *logic, Path *path, Path *other, Chooser choose, void *dat
         if (path_get(path, i) != path_get(other, i))
             path_set(path, i, choose(data, here, path_get(path, i), path_get(other, i)));
     for (unsigned i = 0; i < FENCED_COUNT; i++)
-        path->origins[i] = merge_origins(logic, path->origins[i], here, other->origins[i], there);
+        path->intervals[i] = merge_origins(logic, path->intervals[i], here, other->intervals[i], there);
     path->guard = guard_add(logic, common, cond_or(logic, here, there));
     path->facts = common_facts(path->facts, other->facts);
     path->pending = merge_copies(logic, path->pending, other->pending);
     path_clear(other);
 }
 
-const Origin *origins_rewrite(Logic *logic, Rewrite *rewrite, const Origin *origins) {
-    if (!origins)
+const BarrierInterval *intervals_rewrite(Logic *logic, Rewrite *rewrite, const BarrierInterval *intervals) {
+    if (!intervals)
         return NULL;
     logic->steps++;
     const Term *rounds[MAX_LOOP_DEPTH] = {NULL};
-    Origin changed = *origins;
-    changed.cond = rewrite_cond(rewrite, origins->cond);
+    BarrierInterval changed = *intervals;
+    changed.cond = rewrite_cond(rewrite, intervals->cond);
     changed.rounds = rounds;
-    for (unsigned i = 0; i < origins->round_count; i++)
-        rounds[i] = rewrite_term(rewrite, origins->rounds[i]);
-    const Origin *rest = origins_rewrite(logic, rewrite, origins->next);
-    if (rest == origins->next && changed.cond == origins->cond && is_same_instance(&changed, origins))
-        return origins;
+    for (unsigned i = 0; i < intervals->round_count; i++)
+        rounds[i] = rewrite_term(rewrite, intervals->rounds[i]);
+    const BarrierInterval *rest = intervals_rewrite(logic, rewrite, intervals->next);
+    if (rest == intervals->next && changed.cond == intervals->cond && is_same_instance(&changed, intervals))
+        return intervals;
     changed.rounds =
         (const Term **)arena_copy(logic->arena, (void *)rounds, changed.round_count, sizeof(Term *));
-    return origins_add(logic, rest, &changed, cond_true);
+    return intervals_add(logic, rest, &changed, cond_true);
 }
 
 const Fact *facts_rewrite(Logic *logic, Rewrite *rewrite, const Fact *facts) {
@@ -232,6 +234,6 @@ void path_rewrite_path(Logic *logic, Path *path, Rewrite *rewrite, const Guard *
     path->guard = fixed;
     path->facts = facts_rewrite(logic, rewrite, path->facts);
     for (unsigned i = 0; i < FENCED_COUNT; i++)
-        path->origins[i] = origins_rewrite(logic, rewrite, path->origins[i]);
+        path->intervals[i] = intervals_rewrite(logic, rewrite, path->intervals[i]);
     path_assume(logic, path, choices);
 }

@@ -18,8 +18,8 @@ typedef struct {
     unsigned slot_count;
     const Guard *guard;
     const Fact *facts;
-    const Origin *origins[FENCED_COUNT];
-    const Copy *pending;
+    const BarrierInterval *intervals[FENCED_COUNT];
+    const PendingCopy *pending;
 } Path;
 
 Path path_start(Logic *logic);
@@ -51,8 +51,9 @@ typedef const Term *(*Chooser)(void *data, const Cond *cond, const Term *a, cons
 // Joins two paths that cannot both be taken, and leaves `*other` dead.
 void path_merge(Logic *logic, Path *path, Path *other, Chooser choose, void *data);
 
-const Origin *origins_add(Logic *logic, const Origin *origins, const Origin *origin, const Cond *when);
-const Origin *origins_rewrite(Logic *logic, Rewrite *rewrite, const Origin *origins);
+const BarrierInterval *intervals_add(Logic *logic, const BarrierInterval *intervals,
+                                     const BarrierInterval *interval, const Cond *when);
+const BarrierInterval *intervals_rewrite(Logic *logic, Rewrite *rewrite, const BarrierInterval *intervals);
 const Fact *facts_add(Logic *logic, const Fact *facts, const Cond *cond, unsigned subject);
 const Fact *facts_rewrite(Logic *logic, Rewrite *rewrite, const Fact *facts);
 // Rewrites all but the slots. The choices up to `fixed` are known not to change.

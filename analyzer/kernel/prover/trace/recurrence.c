@@ -3,7 +3,7 @@
 typedef struct {
     Logic *logic;
     const Term *counter;
-    Carried *carried;
+    LoopCarried *carried;
     unsigned count;
     Rewrite *solved;
 } System;
@@ -17,7 +17,7 @@ static const Term *counter_power(const System *system, const Term *exponent) {
 }
 
 // `x += c`, `x *= 2^c` and `x /= 2^c`.
-static const Term *solve_progression(const System *system, const Carried *carried, const Term *next) {
+static const Term *solve_progression(const System *system, const LoopCarried *carried, const Term *next) {
     Logic *logic = system->logic;
     const Term *step = term_sub(logic, next, carried->symbol->term);
     if (is_invariant(system, step))
@@ -48,7 +48,7 @@ static bool mentions_unsolved(const System *system, const Term *term) {
 }
 
 // A value that each round sets afresh is the one that the round before left.
-static const Term *solve_lagging(const System *system, const Carried *carried, const Term *next) {
+static const Term *solve_lagging(const System *system, const LoopCarried *carried, const Term *next) {
     Logic *logic = system->logic;
     if (mentions_unsolved(system, next))
         return NULL;
@@ -61,17 +61,17 @@ static const Term *solve_lagging(const System *system, const Carried *carried, c
     return term_choice(logic, cond_zero(logic, system->counter), carried->first, before);
 }
 
-static void settle(System *system, Carried *carried, const Term *solved) {
+static void settle(System *system, LoopCarried *carried, const Term *solved) {
     carried->solved = solved;
     rewrite_bind(system->solved, carried->symbol, solved);
 }
 
-typedef const Term *(*Method)(const System *system, const Carried *carried, const Term *next);
+typedef const Term *(*Method)(const System *system, const LoopCarried *carried, const Term *next);
 
 static bool solve_each(System *system, Method method) {
     bool progressed = false;
     for (unsigned i = 0; i < system->count; i++) {
-        Carried *carried = &system->carried[i];
+        LoopCarried *carried = &system->carried[i];
         const Term *solved =
             carried->solved ? NULL : method(system, carried, rewrite_term(system->solved, carried->next));
         if (solved)
@@ -126,19 +126,19 @@ static bool solve_alternating(System *system) {
 }
 
 // A value that starts out non-negative, and that no round takes below zero, stays so.
-static void bound_by_sign(System *system, const Carried *carried) {
+static void bound_by_sign(System *system, const LoopCarried *carried) {
     Symbol unsigned_symbol = *carried->symbol;
     unsigned_symbol.version++;
     unsigned_symbol.range = INTERVAL_FROM(0);
     const Term *value = term_symbol(system->logic, &unsigned_symbol);
-    g_autoptr(Rewrite) supposed = rewrite_new_single(system->logic, carried->symbol, value);
+    g_autoptr(Rewrite) preconditions = rewrite_new_single(system->logic, carried->symbol, value);
     if (carried->first->range.low >= 0 &&
-        rewrite_term(supposed, rewrite_term(system->solved, carried->next))->range.low >= 0)
+        rewrite_term(preconditions, rewrite_term(system->solved, carried->next))->range.low >= 0)
         rewrite_bind(system->solved, carried->symbol, value);
 }
 
 // A value that only grows, or only shrinks, does so from its first by multiples of what its steps share.
-static void bound_monotone(System *system, const Carried *carried) {
+static void bound_monotone(System *system, const LoopCarried *carried) {
     Logic *logic = system->logic;
     const Term *step = term_sub(logic, rewrite_term(system->solved, carried->next), carried->symbol->term);
     if (step->depends & ON_POINTER)
@@ -157,7 +157,7 @@ static void bound_monotone(System *system, const Carried *carried) {
     rewrite_bind(system->solved, carried->symbol, term_add(logic, carried->first, moved));
 }
 
-Rewrite *recurrences_solve(Tracer *tracer, const Term *counter, Carried *carried, unsigned count) {
+Rewrite *recurrences_solve(Tracer *tracer, const Term *counter, LoopCarried *carried, unsigned count) {
     System system = {tracer->logic, counter, carried, count, rewrite_new(tracer->logic)};
     while (solve_each(&system, solve_progression) || solve_alternating(&system) ||
            solve_each(&system, solve_lagging))

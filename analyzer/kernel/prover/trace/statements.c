@@ -4,40 +4,40 @@
 
 enum { SMALL_FUNCTION = 120, MAX_SLOTS = 40000 };
 
-static void leap(Tracer *tracer, StmtKind kind, const char *label) {
-    const Leap taken = {kind, label, path_take(&tracer->path)};
+static void jump(Tracer *tracer, StmtKind kind, const char *label) {
+    const PendingJump taken = {kind, label, path_take(&tracer->path)};
     if (path_is_live(&taken.path))
-        g_array_append_val(tracer->leaps, taken);
+        g_array_append_val(tracer->jumps, taken);
 }
 
 // The latest first: it parted from the present path last, so their conditions cancel.
-void leaps_land(Tracer *tracer, unsigned first, StmtKind kind, const char *label) {
-    for (unsigned i = tracer->leaps->len; i-- > first;) {
-        Leap *waiting = &g_array_index(tracer->leaps, Leap, i);
+void jumps_land(Tracer *tracer, unsigned first, StmtKind kind, const char *label) {
+    for (unsigned i = tracer->jumps->len; i-- > first;) {
+        PendingJump *waiting = &g_array_index(tracer->jumps, PendingJump, i);
         if (waiting->kind == kind && (!label || g_str_equal(waiting->label, label))) {
             tracer_merge(tracer, &waiting->path);
-            g_array_remove_index(tracer->leaps, i);
+            g_array_remove_index(tracer->jumps, i);
         }
     }
 }
 
-void tracer_rejoin(Tracer *tracer, const Guard *entry, unsigned leap_count) {
-    if (tracer->leaps->len == leap_count)
+void tracer_rejoin(Tracer *tracer, const Guard *entry, unsigned jump_count) {
+    if (tracer->jumps->len == jump_count)
         tracer->path.guard = entry;
 }
 
 static void set_variable(Tracer *tracer, const Variable *variable, Parts value) {
-    const Object *object = object_of(tracer, variable);
+    const SymbolicObject *object = object_of(tracer, variable);
     for (unsigned i = 0; object->space == SPACE_PRIVATE && i < parts_count(tracer, variable->type); i++)
         path_set(&tracer->path, object->first_slot + i, value ? value[i] : NULL);
 }
 
 static void trace_block(Tracer *tracer, const Stmt *block) {
-    const unsigned leap_count = tracer->leaps->len;
+    const unsigned jump_count = tracer->jumps->len;
     for (unsigned i = 0; i < block->block.count; i++) {
         const Stmt *item = block->block.items[i];
         if (item->kind == STMT_LABEL)
-            leaps_land(tracer, leap_count, STMT_GOTO, item->label);
+            jumps_land(tracer, jump_count, STMT_GOTO, item->label);
         trace_stmt(tracer, item);
     }
 }
@@ -52,7 +52,7 @@ void trace_scope(Tracer *tracer, const Stmt *stmt) {
 static void trace_if(Tracer *tracer, const Stmt *stmt) {
     const Cond *cond = trace_condition(tracer, stmt->branch.condition);
     const Guard *entry = tracer->path.guard;
-    const unsigned leap_count = tracer->leaps->len;
+    const unsigned jump_count = tracer->jumps->len;
     Path other = tracer_fork(tracer, cond);
     trace_scope(tracer, stmt->branch.then);
     Path first = path_take(&tracer->path);
@@ -62,7 +62,7 @@ static void trace_if(Tracer *tracer, const Stmt *stmt) {
     other = path_take(&tracer->path);
     tracer->path = first;
     tracer_merge(tracer, &other);
-    tracer_rejoin(tracer, entry, leap_count);
+    tracer_rejoin(tracer, entry, jump_count);
 }
 
 static const Cond *matches_arm(Tracer *tracer, const Type *type, const Term *value, const SwitchArm *arm) {
@@ -94,7 +94,7 @@ static void trace_switch(Tracer *tracer, const Stmt *stmt) {
         matches[i] = matches_arm(tracer, stmt->choice.value->type, value, &stmt->choice.arms[i]);
         matches_none = cond_and(logic, matches_none, cond_not(logic, matches[i]));
     }
-    const unsigned leap_count = tracer->leaps->len;
+    const unsigned jump_count = tracer->jumps->len;
     g_auto(Path) entry = path_take(&tracer->path);
     for (unsigned i = 0; i < stmt->choice.arm_count; i++) {
         const SwitchArm *arm = &stmt->choice.arms[i];
@@ -104,8 +104,8 @@ static void trace_switch(Tracer *tracer, const Stmt *stmt) {
         trace_stmt(tracer, arm->body);
     }
     enter_when(tracer, &entry, matches_none);
-    leaps_land(tracer, leap_count, STMT_BREAK, NULL);
-    tracer_rejoin(tracer, entry.guard, leap_count);
+    jumps_land(tracer, jump_count, STMT_BREAK, NULL);
+    tracer_rejoin(tracer, entry.guard, jump_count);
 }
 
 static void trace_return(Tracer *tracer, const Stmt *stmt) {
@@ -117,7 +117,7 @@ static void trace_return(Tracer *tracer, const Stmt *stmt) {
     for (unsigned i = tracer->frame->result_slot + parts_count(tracer, type); i < tracer->path.slot_count;
          i++)
         path_set(&tracer->path, i, NULL);
-    leap(tracer, STMT_RETURN, NULL);
+    jump(tracer, STMT_RETURN, NULL);
 }
 
 void trace_stmt(Tracer *tracer, const Stmt *stmt) {
@@ -145,13 +145,13 @@ void trace_stmt(Tracer *tracer, const Stmt *stmt) {
         break;
     case STMT_BREAK:
     case STMT_CONTINUE:
-        leap(tracer, stmt->kind, NULL);
+        jump(tracer, stmt->kind, NULL);
         break;
     case STMT_RETURN:
         trace_return(tracer, stmt);
         break;
     case STMT_GOTO:
-        leap(tracer, STMT_GOTO, stmt->label);
+        jump(tracer, STMT_GOTO, stmt->label);
         break;
     case STMT_LABEL:
         break;
@@ -163,10 +163,10 @@ void trace_stmt(Tracer *tracer, const Stmt *stmt) {
 
 // ---- Calls
 
-void frame_enter(Tracer *tracer, Frame *frame, const Function *function, const Expr *call) {
-    *frame = (Frame){
+void frame_enter(Tracer *tracer, TraceFrame *frame, const Function *function, const Expr *call) {
+    *frame = (TraceFrame){
         .function = function,
-        .objects = ARENA_ARRAY(tracer->arena, Object, function->variable_count),
+        .objects = ARENA_ARRAY(tracer->arena, SymbolicObject, function->variable_count),
         .result_slot = tracer->path.slot_count,
         .path = tracer->frame ? key_within(tracer->frame->path, (uintptr_t)call) : 0,
         .caller = tracer->frame,
@@ -174,7 +174,7 @@ void frame_enter(Tracer *tracer, Frame *frame, const Function *function, const E
     unsigned slot = frame->result_slot + parts_count(tracer, function->result);
     for (unsigned i = 0; i < function->variable_count; i++) {
         const Variable *variable = function->variables[i];
-        frame->objects[i] = (Object){
+        frame->objects[i] = (SymbolicObject){
             .variable = variable, .space = variable->space, .size = variable->type->size, .first_slot = slot};
         slot += variable->space == SPACE_PRIVATE ? parts_count(tracer, variable->type) : 0;
     }
@@ -188,21 +188,21 @@ void frame_enter(Tracer *tracer, Frame *frame, const Function *function, const E
 void frame_run(Tracer *tracer) {
     const Function *function = tracer->frame->function;
     const Guard *entry = tracer->path.guard;
-    const unsigned leap_count = tracer->leaps->len;
+    const unsigned jump_count = tracer->jumps->len;
     if (function->has_errors)
         tracer_give_up(tracer, function->loc, "a function that does not compile");
     trace_scope(tracer, function->body);
-    leaps_land(tracer, leap_count, STMT_RETURN, NULL);
-    if (tracer->leaps->len > leap_count)
+    jumps_land(tracer, jump_count, STMT_RETURN, NULL);
+    if (tracer->jumps->len > jump_count)
         tracer_give_up(tracer, function->loc, "a goto that leads backwards or into a block, in the function");
-    leaps_drop(tracer, leap_count);
+    jumps_drop(tracer, jump_count);
     tracer->path.guard = entry;
 }
 
-void leaps_drop(Tracer *tracer, unsigned first) {
-    for (unsigned i = first; i < tracer->leaps->len; i++)
-        path_clear(&g_array_index(tracer->leaps, Leap, i).path);
-    g_array_set_size(tracer->leaps, first);
+void jumps_drop(Tracer *tracer, unsigned first) {
+    for (unsigned i = first; i < tracer->jumps->len; i++)
+        path_clear(&g_array_index(tracer->jumps, PendingJump, i).path);
+    g_array_set_size(tracer->jumps, first);
 }
 
 // In a large kernel, the bulk is arithmetic that no address depends on.
@@ -220,8 +220,8 @@ static Parts skip_call(Tracer *tracer, const Expr *call, const Parts *args) {
         }
     }
     for (unsigned i = 0; i < pointers->len; i++)
-        private_scramble(tracer, pointers->pdata[i], depends);
-    return parts_blank(tracer, call->type, depends);
+        private_havoc(tracer, pointers->pdata[i], depends);
+    return parts_opaque(tracer, call->type, depends);
 }
 
 Parts trace_call(Tracer *tracer, const Expr *call) {
@@ -231,7 +231,7 @@ Parts trace_call(Tracer *tracer, const Expr *call) {
                        function ? arena_printf(tracer->arena, "the call to '%s', whose body is not in sight,",
                                                function->name)
                                 : "a call through a pointer");
-        return parts_blank(tracer, call->type, ON_ITEM);
+        return parts_opaque(tracer, call->type, ON_ITEM);
     }
     Parts *args = ARENA_ARRAY(tracer->arena, Parts, call->call.count);
     for (unsigned i = 0; i < call->call.count; i++)
@@ -240,7 +240,7 @@ Parts trace_call(Tracer *tracer, const Expr *call) {
     if (tracer->skips_pure_calls && effects->is_pure && effects->weight > SMALL_FUNCTION)
         return skip_call(tracer, call, args);
 
-    Frame frame;
+    TraceFrame frame;
     frame_enter(tracer, &frame, function, call);
     for (unsigned i = 0; i < function->param_count; i++)
         set_variable(tracer, function->variables[i], args[i]);

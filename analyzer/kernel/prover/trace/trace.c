@@ -42,18 +42,19 @@ Event *tracer_record(Tracer *tracer, EventKind kind, const Expr *site) {
         .site = site,
         .guard = path_is_live(path) ? guard_all(path->guard) : cond_false,
         .facts = path->facts,
-        .origins = {path->origins[FENCED_LOCAL], path->origins[FENCED_GLOBAL], path->origins[FENCED_IMAGE]},
+        .intervals = {path->intervals[FENCED_LOCAL], path->intervals[FENCED_GLOBAL],
+                      path->intervals[FENCED_IMAGE]},
         .counters =
             (Parts)arena_copy(tracer->arena, (void *)tracer->counters, tracer->loop_count, sizeof(Term *)),
         .loop_count = tracer->loop_count,
-        .stretch = tracer->stretch,
+        .segment = tracer->segment,
         .pending = path->pending,
     };
     GArray *events = g_array_append_val(tracer->trace->events, event);
     return &g_array_index(events, Event, events->len - 1);
 }
 
-Fenced event_fenced(const Event *event) {
+FenceSpace event_fenced(const Event *event) {
     if (event->row)
         return FENCED_IMAGE;
     return event->space == SPACE_LOCAL ? FENCED_LOCAL : FENCED_GLOBAL;
@@ -70,7 +71,7 @@ static bool find_unstable_buffers(const Tracer *tracer) {
     }
     bool found = false;
     for (unsigned i = 0; i < tracer->objects->len; i++) {
-        const Object *object = tracer->objects->pdata[i];
+        const SymbolicObject *object = tracer->objects->pdata[i];
         if (object->space == SPACE_GLOBAL && (object->is_written || writes_anywhere))
             found |=
                 g_hash_table_add(tracer->unstable, (void *)object->variable) && object->is_taken_as_stable;
@@ -91,7 +92,7 @@ static bool trace_once(Trace *trace, const LaunchConstraints *constraints, GHash
         .solver = solver_new(trace->logic),
         .zero = term_constant(trace->logic, 0),
         .path = path_start(trace->logic),
-        .leaps = arena_array(arena, sizeof(Leap)),
+        .jumps = arena_array(arena, sizeof(PendingJump)),
         .objects = arena_ptr_array(arena),
         .statics = arena_hash_table(arena, NULL, NULL),
         .effects = effects,
@@ -101,14 +102,14 @@ static bool trace_once(Trace *trace, const LaunchConstraints *constraints, GHash
         .skips_pure_calls = summary->weight > LARGE_KERNEL,
     };
 
-    Frame frame;
+    TraceFrame frame;
     frame_enter(&tracer, &frame, constraints->kernel, NULL);
     launch_begin(&tracer, constraints);
     if (summary->is_recursive)
         tracer_give_up(&tracer, (Loc){0}, "recursion");
     frame_run(&tracer);
     if (path_is_live(&tracer.path) && tracer.path.pending)
-        trace->loose_copy = tracer.path.pending->site;
+        trace->unawaited_copy = tracer.path.pending->site;
     path_clear(&tracer.path);
 
     launch_end(&tracer);

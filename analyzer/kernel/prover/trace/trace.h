@@ -1,5 +1,5 @@
-// analyzer/kernel/prover/trace/trace.h: all that one symbolic work-item may do, with helpers inlined.
-// An event in a loop stands for every round of it, through the loop's counter.
+// analyzer/kernel/prover/trace/trace.h: symbolic execution of one work-item, with helpers inlined and paths
+// merged where they join. An event in a loop stands for every round of it, through the loop's counter.
 #pragma once
 
 #include "analyzer/kernel/prover/trace/geometry.h"
@@ -14,7 +14,7 @@ typedef struct {
     const Term *const *value; // Of a small constant.
     unsigned contents_tag;    // Names the function from its addresses to its values.
     bool is_written, is_taken_as_stable;
-} Object;
+} SymbolicObject;
 
 // Something known on the way here that is not a choice between ways, such as why a loop ended.
 typedef struct Fact {
@@ -23,29 +23,29 @@ typedef struct Fact {
     unsigned subject; // It matters only beside the function with this tag; 0 if always.
 } Fact;
 
-// A barrier that may have been the last one passed, when `cond` holds. Two work-items are in the same barrier
-// interval only if that was the same barrier, in the same round of the loops around it.
-typedef struct Origin {
-    const struct Origin *next;
+// A barrier interval that the work-item is in when `cond` holds, named by the barrier that opens it. Two
+// work-items share one only if that was the same barrier, in the same round of the loops around it.
+typedef struct BarrierInterval {
+    const struct BarrierInterval *next;
     unsigned barrier; // 0 for the start of the kernel.
     const Term *const *rounds;
     unsigned round_count;
     const Cond *cond;
-} Origin;
+} BarrierInterval;
 
-typedef enum { FENCED_LOCAL, FENCED_GLOBAL, FENCED_IMAGE, FENCED_COUNT } Fenced;
+typedef enum { FENCED_LOCAL, FENCED_GLOBAL, FENCED_IMAGE, FENCED_COUNT } FenceSpace;
 
-typedef struct Copy {
-    const struct Copy *next;
+typedef struct PendingCopy {
+    const struct PendingCopy *next;
     const Expr *site;
     const Term *event;
-} Copy;
+} PendingCopy;
 
 typedef enum {
     EVENT_READ,
     EVENT_WRITE,
-    EVENT_MEETING, // A barrier or a collective function, or going round a loop that holds one.
-    EVENT_SUB_GROUP_MEETING,
+    EVENT_BARRIER, // A barrier or a collective function, or going round a loop that holds one.
+    EVENT_SUB_GROUP_BARRIER,
 } EventKind;
 
 typedef struct {
@@ -53,13 +53,13 @@ typedef struct {
     const Expr *site;
     const Cond *guard;
     const Fact *facts;
-    const Origin *origins[FENCED_COUNT];
+    const BarrierInterval *intervals[FENCED_COUNT];
     const Term *const *counters; // Of the loops around it, outermost first.
     unsigned loop_count;
-    unsigned stretch; // Events with the same one have no barrier between them.
+    unsigned segment; // Events with the same one have no barrier between them.
 
     // With no object, the access may be to anything in `space`, and `offset` is its whole address.
-    Object *object;
+    SymbolicObject *object;
     AddressSpace space;
     const Term *offset, *size;
     const Term *row, *layer; // In an image, whose column is `offset`.
@@ -69,7 +69,7 @@ typedef struct {
     const Term *ticket; // The result of an atomic that only adds.
 
     bool is_copy;
-    const Copy *pending; // The copies that may not have been waited for.
+    const PendingCopy *pending; // The copies that may not have been waited for.
 } Event;
 
 // The first arguments of a ticket's symbol.
@@ -81,11 +81,11 @@ typedef struct {
     const Cond *assumed;    // Of the launch.
     bool fits_local_arrays; // That includes that groups are no larger than the local arrays they index.
 
-    GArray *events;         // Of Event, in program order.
-    const char *obstacle;   // Completes "cannot follow ..."; the rest then means nothing.
-    const Expr *loose_copy; // One that may outlast its round of a loop, or the kernel.
+    GArray *events;             // Of Event, in program order.
+    const char *obstacle;       // Completes "cannot follow ..."; the rest then means nothing.
+    const Expr *unawaited_copy; // One that may outlast its round of a loop, or the kernel.
 } Trace;
 
 const Trace *trace_kernel(Arena *arena, const LaunchConstraints *constraints);
 
-Fenced event_fenced(const Event *event);
+FenceSpace event_fenced(const Event *event);

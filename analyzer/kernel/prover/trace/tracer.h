@@ -1,7 +1,7 @@
 // analyzer/kernel/prover/trace/tracer.h: the symbolic interpreter that makes a Trace. For this folder only.
 //
 // An integer is a mathematical one, taken not to wrap. A negative value in an unsigned type stands for a huge
-// one. Other values, and integers that are scrambled data, are blanks (see term.h).
+// one. Other values, and integers that are hashed data, are opaque (see term.h).
 #pragma once
 
 #include "analyzer/kernel/prover/logic/operations.h"
@@ -14,20 +14,20 @@ enum { MAX_SLOTS_IN_VALUE = 40, MAX_USEFUL_DEPTH = 16, TRACER_SOLVER_STEPS = 200
 // a union or a large aggregate has one for all of it.
 typedef const Term *const *Parts;
 
-typedef struct Frame {
+typedef struct TraceFrame {
     const Function *function;
-    Object *objects; // For each of its variables.
+    SymbolicObject *objects; // For each of its variables.
     unsigned result_slot;
     guint64 path; // Tells apart the calls that lead here.
-    struct Frame *caller;
-} Frame;
+    struct TraceFrame *caller;
+} TraceFrame;
 
 // A path that has left its statement, and waits for its target.
 typedef struct {
     StmtKind kind;
     const char *label;
     Path path;
-} Leap;
+} PendingJump;
 
 typedef struct {
     Trace *trace;
@@ -37,14 +37,14 @@ typedef struct {
     const Term *zero;
 
     Path path;
-    Frame *frame;
-    GArray *leaps; // Of Leap.
+    TraceFrame *frame;
+    GArray *jumps; // Of PendingJump.
     const Term *counters[MAX_LOOP_DEPTH];
     unsigned loop_count;
-    unsigned stretch;
+    unsigned segment;
 
-    GPtrArray *objects;                    // Of Object, by the tag of its address.
-    GHashTable *statics;                   // Variable to Object.
+    GPtrArray *objects;                    // Of SymbolicObject, by the tag of its address.
+    GHashTable *statics;                   // Variable to SymbolicObject.
     GHashTable *effects;                   // See effects.h.
     GHashTable *slot_count;                // Record to its number of slots.
     GHashTable *loop_plans;                // See loop.c.
@@ -74,9 +74,9 @@ Event *tracer_record(Tracer *tracer, EventKind kind, const Expr *site);
 
 // ---- values.c
 
-const Term *blank_new(Tracer *tracer, Depends depends, Interval range);
-// The term itself, or for a blank a symbol that stands for it.
-const Term *blank_name(Tracer *tracer, const Term *term);
+const Term *opaque_new(Tracer *tracer, Depends depends, Interval range);
+// The term itself, or for an opaque one a symbol that stands for it.
+const Term *opaque_name(Tracer *tracer, const Term *term);
 // An uninterpreted function of `args`, and of the identities and counters that `depends` lists.
 const Term *tracer_function(Tracer *tracer, unsigned tag, Parts args, unsigned count, Depends depends,
                             Interval range);
@@ -89,7 +89,7 @@ unsigned parts_count(Tracer *tracer, const Type *type);
 bool parts_are_members(Tracer *tracer, const Type *type);
 const Term **parts_new(Tracer *tracer, const Type *type);
 Parts parts_single(Tracer *tracer, const Term *term);
-Parts parts_blank(Tracer *tracer, const Type *type, Depends depends);
+Parts parts_opaque(Tracer *tracer, const Type *type, Depends depends);
 Depends parts_depends(Parts parts, unsigned count);
 
 // The slots of a `whole` that hold the `part` at `offset`. Unless it is exact, they hold more than that.
@@ -118,7 +118,7 @@ const Term *lane_of(const Type *type, Parts parts, unsigned lane);
 // ---- memory.c
 
 typedef struct {
-    Object *object; // NULL if `offset` is a whole address.
+    SymbolicObject *object; // NULL if `offset` is a whole address.
     const Term *offset;
     AddressSpace space;
     const Type *type;
@@ -127,20 +127,20 @@ typedef struct {
     uint8_t lanes[MAX_LANES];
 } Location;
 
-const Term *object_start(Tracer *tracer, Object *object);
-Object *object_of(Tracer *tracer, const Variable *variable);
+const Term *object_start(Tracer *tracer, SymbolicObject *object);
+SymbolicObject *object_of(Tracer *tracer, const Variable *variable);
 // The object that `*address` plainly lies in, whose start is then taken off it; else NULL.
-Object *object_at(Tracer *tracer, const Term **address);
+SymbolicObject *object_at(Tracer *tracer, const Term **address);
 Location location_at(Tracer *tracer, const Term *pointer, const Type *pointer_type, const Expr *site);
 const Term *location_address(Tracer *tracer, const Location *location);
 
 // NULL where no other work-item and no bound is concerned.
-Event *location_touch(Tracer *tracer, const Location *location, EventKind kind, const Term *size);
+Event *location_access(Tracer *tracer, const Location *location, EventKind kind, const Term *size);
 Parts location_load(Tracer *tracer, const Location *location);
 void location_store(Tracer *tracer, const Location *location, Parts value);
 // What the private memory behind `pointer` depends on, and letting it change in a way that `depends`.
 Depends private_depends(Tracer *tracer, const Term *pointer);
-void private_scramble(Tracer *tracer, const Term *pointer, Depends depends);
+void private_havoc(Tracer *tracer, const Term *pointer, Depends depends);
 
 // ---- expressions.c, builtins.c, statements.c, loop.c, launch.c, resolve.c
 
@@ -156,15 +156,15 @@ void trace_loop(Tracer *tracer, const Stmt *stmt);
 // As trace_stmt, and then unsets the variables that end with it, so that they need no merging.
 void trace_scope(Tracer *tracer, const Stmt *stmt);
 // Where no path has left a statement for good, all who entered it come out of it.
-void tracer_rejoin(Tracer *tracer, const Guard *entry, unsigned leap_count);
+void tracer_rejoin(Tracer *tracer, const Guard *entry, unsigned jump_count);
 
 // Pushes a frame, with its variables unset.
-void frame_enter(Tracer *tracer, Frame *frame, const Function *function, const Expr *call);
+void frame_enter(Tracer *tracer, TraceFrame *frame, const Function *function, const Expr *call);
 // Runs the frame's function to its end.
 void frame_run(Tracer *tracer);
-// Joins the leaps of `kind` that were made since there were `first` of them.
-void leaps_land(Tracer *tracer, unsigned first, StmtKind kind, const char *label);
-void leaps_drop(Tracer *tracer, unsigned first);
+// Joins the jumps of `kind` that were made since there were `first` of them.
+void jumps_land(Tracer *tracer, unsigned first, StmtKind kind, const char *label);
+void jumps_drop(Tracer *tracer, unsigned first);
 
 // Gives the kernel's parameters their values, and fills in what is assumed of the launch.
 void launch_begin(Tracer *tracer, const LaunchConstraints *constraints);

@@ -1,10 +1,10 @@
-// Blanks, and how the values of each type are laid out in slots.
+// Opaque terms, and how the values of each type are laid out in slots.
 #include "analyzer/kernel/prover/trace/tracer.h"
 
-const Term *blank_new(Tracer *tracer, Depends depends, Interval range) {
-    Term *blank = ARENA_NEW(tracer->arena, Term);
-    *blank = (Term){.is_blank = true, .depends = depends & ~(ON_TICKET | ON_HARD), .range = range};
-    return blank;
+const Term *opaque_new(Tracer *tracer, Depends depends, Interval range) {
+    Term *opaque = ARENA_NEW(tracer->arena, Term);
+    *opaque = (Term){.is_opaque = true, .depends = depends & ~(ON_TICKET | ON_HARD), .range = range};
+    return opaque;
 }
 
 Depends tracer_loops(const Tracer *tracer) {
@@ -33,8 +33,8 @@ const Term *tracer_function(Tracer *tracer, unsigned tag, Parts args, unsigned c
                                                 .range = range});
 }
 
-const Term *blank_name(Tracer *tracer, const Term *term) {
-    if (!term->is_blank)
+const Term *opaque_name(Tracer *tracer, const Term *term) {
+    if (!term->is_opaque)
         return term;
     if (!term->name)
         ((Term *)term)->name =
@@ -49,15 +49,15 @@ const Term *tracer_choose(void *data, const Cond *cond, const Term *a, const Ter
     if (!a || !b) {
         // Reading what was never set is undefined, and another rule's concern. Still, the choice shows in it.
         const Term *set = a ? a : b;
-        if (set->depends & ON_POINTER && !set->is_blank)
+        if (set->depends & ON_POINTER && !set->is_opaque)
             return set;
-        return blank_new(tracer, set->depends | cond->depends, INTERVAL_ALL);
+        return opaque_new(tracer, set->depends | cond->depends, INTERVAL_ALL);
     }
     const Depends depends = a->depends | b->depends | (cond->depends & ~ON_POINTER);
     const bool is_too_deep =
         MAX(cond->depth, MAX(a->depth, b->depth)) > MAX_USEFUL_DEPTH && !(depends & ON_POINTER);
-    if (a->is_blank || b->is_blank || is_too_deep)
-        return blank_new(tracer, depends, interval_join(a->range, b->range));
+    if (a->is_opaque || b->is_opaque || is_too_deep)
+        return opaque_new(tracer, depends, interval_join(a->range, b->range));
     return term_choice(tracer->logic, cond, a, b);
 }
 
@@ -108,23 +108,23 @@ Parts parts_single(Tracer *tracer, const Term *term) {
     return (Parts)arena_copy(tracer->arena, (const void *)&term, 1, sizeof(Term *));
 }
 
-static const Term **fill_with_blanks(Tracer *tracer, const Term **parts, const Type *type, Depends depends) {
+static const Term **fill_with_opaque(Tracer *tracer, const Term **parts, const Type *type, Depends depends) {
     if (!parts_are_members(tracer, type)) {
         const bool is_number = type_is_number(type_lane(type));
-        *parts++ = blank_new(tracer, is_number ? depends & ~ON_POINTER : depends, type_range(type));
+        *parts++ = opaque_new(tracer, is_number ? depends & ~ON_POINTER : depends, type_range(type));
     } else if (type->kind == TYPE_RECORD) {
         for (unsigned i = 0; i < type->record->field_count; i++)
-            parts = fill_with_blanks(tracer, parts, type->record->fields[i].type, depends);
+            parts = fill_with_opaque(tracer, parts, type->record->fields[i].type, depends);
     } else {
         for (uint64_t i = 0; i < type->count; i++)
-            parts = fill_with_blanks(tracer, parts, type->element, depends);
+            parts = fill_with_opaque(tracer, parts, type->element, depends);
     }
     return parts;
 }
 
-Parts parts_blank(Tracer *tracer, const Type *type, Depends depends) {
+Parts parts_opaque(Tracer *tracer, const Type *type, Depends depends) {
     const Term **parts = parts_new(tracer, type);
-    fill_with_blanks(tracer, parts, type, depends);
+    fill_with_opaque(tracer, parts, type, depends);
     return parts;
 }
 
@@ -188,14 +188,15 @@ Parts parts_extract(Tracer *tracer, Parts parts, SlotSpan span, const Term *offs
     bool is_set = false;
     for (unsigned i = 0; i < span.count; i++) {
         if (span.is_exact)
-            result[i] = parts[i] ? parts[i] : blank_new(tracer, ON_ITEM | tracer_loops(tracer), INTERVAL_ALL);
+            result[i] =
+                parts[i] ? parts[i] : opaque_new(tracer, ON_ITEM | tracer_loops(tracer), INTERVAL_ALL);
         range = interval_join(range, parts[i] ? parts[i]->range : type_range(part));
         is_set |= parts[i] != NULL;
     }
     const Depends depends = parts_depends(parts, span.count) | offset->depends | (is_set ? 0 : ON_ITEM);
     if (span.is_element)
-        result[0] = blank_new(tracer, depends, interval_meet(range, type_range(part)));
+        result[0] = opaque_new(tracer, depends, interval_meet(range, type_range(part)));
     else if (!span.is_exact)
-        fill_with_blanks(tracer, result, part, depends);
+        fill_with_opaque(tracer, result, part, depends);
     return result;
 }

@@ -9,13 +9,13 @@ typedef struct {
     Reg reg;
     bool is_in_cells, is_swizzled;
     uint8_t lanes[MAX_LANES];
-} Place;
+} CodePlace;
 
 static uint8_t lanes_of(const Type *type) {
     return (uint8_t)type_lane_count(type);
 }
 
-static Place compile_place(Compiler *c, const Expr *expr);
+static CodePlace compile_place(Compiler *c, const Expr *expr);
 
 static Reg emit_index(Compiler *c, const Type *pointer, Reg base, Reg index, bool is_backwards) {
     const int64_t step = (int64_t)MAX(pointer->element->size, 1);
@@ -24,25 +24,26 @@ static Reg emit_index(Compiler *c, const Type *pointer, Reg base, Reg index, boo
         (Instruction){.code = CODE_INDEX, .a = base, .b = index, .constant.i = is_backwards ? -step : step});
 }
 
-static Place variable_place(Compiler *c, const Expr *expr) {
+static CodePlace variable_place(Compiler *c, const Expr *expr) {
     const Variable *variable = expr->variable;
     if (variable->storage == STORAGE_STATIC)
-        return (Place){.expr = expr, .reg = emit_constant(c, program_variable_address(c->program, variable))};
-    return (Place){
+        return (CodePlace){.expr = expr,
+                           .reg = emit_constant(c, bytecode_variable_address(c->bytecode, variable))};
+    return (CodePlace){
         .expr = expr, .reg = c->homes[variable->index], .is_in_cells = variable_is_in_cells(variable)};
 }
 
-static Place swizzle_place(Compiler *c, const Expr *expr) {
-    const Place base = compile_place(c, expr->swizzle.base);
-    Place place = {.expr = expr, .reg = base.reg, .is_in_cells = base.is_in_cells, .is_swizzled = true};
+static CodePlace swizzle_place(Compiler *c, const Expr *expr) {
+    const CodePlace base = compile_place(c, expr->swizzle.base);
+    CodePlace place = {.expr = expr, .reg = base.reg, .is_in_cells = base.is_in_cells, .is_swizzled = true};
     for (unsigned i = 0; i < lanes_of(expr->type); i++)
         place.lanes[i] = base.is_swizzled ? base.lanes[expr->swizzle.lanes[i]] : expr->swizzle.lanes[i];
     return place;
 }
 
 // A value counts as a place that holds it, so that fields and lanes of both are found alike.
-static Place compile_place(Compiler *c, const Expr *expr) {
-    Place place = {.expr = expr};
+static CodePlace compile_place(Compiler *c, const Expr *expr) {
+    CodePlace place = {.expr = expr};
     if (expr->kind == EXPR_VARIABLE) {
         place = variable_place(c, expr);
     } else if (expr->kind == EXPR_SWIZZLE) {
@@ -55,7 +56,7 @@ static Place compile_place(Compiler *c, const Expr *expr) {
     } else if (expr->kind == EXPR_FIELD) {
         place.reg = emit_offset(c, compile_place(c, expr->field.base).reg, expr->field.field->offset);
     } else if (expr->kind == EXPR_STRING) {
-        place.reg = emit_constant(c, program_add_temporary(c->program, expr->type, expr));
+        place.reg = emit_constant(c, bytecode_add_temporary(c->bytecode, expr->type, expr));
     } else {
         place.reg = compile_value(c, expr);
         place.is_in_cells = !type_is_aggregate(expr->type);
@@ -64,7 +65,7 @@ static Place compile_place(Compiler *c, const Expr *expr) {
 }
 
 static Reg new_temporary(Compiler *c, const Type *type) {
-    return emit_constant(c, program_add_temporary(c->program, type, NULL));
+    return emit_constant(c, bytecode_add_temporary(c->bytecode, type, NULL));
 }
 
 static void emit_copy(Compiler *c, Reg to, Reg from, const Type *type, const Site *site) {
@@ -72,7 +73,7 @@ static void emit_copy(Compiler *c, Reg to, Reg from, const Type *type, const Sit
 }
 
 // Moves a value that is not an aggregate between `cells` and `place`; `code` is CODE_LOAD or CODE_STORE.
-static void transfer(Compiler *c, Opcode code, const Place *place, Reg cells) {
+static void transfer(Compiler *c, Opcode code, const CodePlace *place, Reg cells) {
     const Type *lane = cell_type(place->expr->type);
     const uint8_t lanes = lanes_of(place->expr->type);
     const uint8_t width = place->is_swizzled ? 1 : lanes;
@@ -96,7 +97,7 @@ static Reg emit_duplicate(Compiler *c, Reg value, const Type *type) {
     return emit_value(c, (Instruction){.code = CODE_MOVE, .lanes = lanes_of(type), .a = value});
 }
 
-static void emit_read(Compiler *c, const Place *place) {
+static void emit_read(Compiler *c, const CodePlace *place) {
     const Variable *variable = place_root(place->expr);
     if (!variable || variable->init || variable->storage != STORAGE_BLOCK)
         return;
@@ -107,7 +108,7 @@ static void emit_read(Compiler *c, const Place *place) {
         emit_code(c, (Instruction){CODE_READ, width, .a = place->reg + place->lanes[i], .site = site});
 }
 
-static Reg load_place(Compiler *c, const Place *place) {
+static Reg load_place(Compiler *c, const CodePlace *place) {
     const Type *type = place->expr->type;
     if (type_is_aggregate(type)) {
         const Reg copy = new_temporary(c, type);
@@ -123,7 +124,7 @@ static Reg load_place(Compiler *c, const Place *place) {
     return value;
 }
 
-static void store_place(Compiler *c, const Place *place, Reg value) {
+static void store_place(Compiler *c, const CodePlace *place, Reg value) {
     const Type *type = place->expr->type;
     if (type_is_aggregate(type))
         emit_copy(c, place->reg, value, type, new_site(c, place->expr));
@@ -134,12 +135,12 @@ static void store_place(Compiler *c, const Place *place, Reg value) {
 static Reg compile_load(Compiler *c, const Expr *expr) {
     if (expr->type->kind == TYPE_SAMPLER)
         return emit_constant(c, 0);
-    const Place place = compile_place(c, expr);
+    const CodePlace place = compile_place(c, expr);
     return load_place(c, &place);
 }
 
 static Reg compile_address(Compiler *c, const Expr *expr) {
-    const Place place = compile_place(c, expr);
+    const CodePlace place = compile_place(c, expr);
     if (place.is_in_cells)
         return emit_stop(c, type_void());
     return emit_offset(c, place.reg, place.lanes[0] * expr->type->size);
@@ -222,7 +223,7 @@ static Reg compile_binary(Compiler *c, const Expr *expr) {
 static Reg compile_assign(Compiler *c, const Expr *expr) {
     const Type *type = expr->assign.target->type;
     const Reg operand = compile_value(c, expr->assign.value);
-    const Place place = compile_place(c, expr->assign.target);
+    const CodePlace place = compile_place(c, expr->assign.target);
     const Variable *root = place_root(expr->assign.target);
     c->stores += !root || root->space == SPACE_LOCAL;
     if (!expr->assign.is_update) {
@@ -298,7 +299,7 @@ void compile_initializer(Compiler *c, Reg address, const Expr *init) {
     if (init->kind == EXPR_AGGREGATE && type_is_aggregate(init->type))
         compile_members(c, address, init);
     else
-        store_place(c, &(Place){.expr = init, .reg = address}, compile_value(c, init));
+        store_place(c, &(CodePlace){.expr = init, .reg = address}, compile_value(c, init));
 }
 
 static Reg compile_aggregate(Compiler *c, const Expr *expr) {
@@ -310,7 +311,7 @@ static Reg compile_aggregate(Compiler *c, const Expr *expr) {
 }
 
 static Reg emit_call(Compiler *c, Opcode code, const Expr *call, const Expr *const *args, unsigned count) {
-    Reg *regs = ARENA_ARRAY(c->program->arena, Reg, count);
+    Reg *regs = ARENA_ARRAY(c->bytecode->arena, Reg, count);
     for (unsigned i = 0; i < count; i++)
         regs[i] = compile_value(c, args[i]);
     return emit_value(c, (Instruction){code, lanes_of(call->type), .type = cell_type(call->type),
@@ -323,7 +324,7 @@ static Reg compile_call(Compiler *c, const Expr *expr) {
         return emit_stop(c, expr->type);
     const Reg result = emit_call(c, CODE_CALL, expr, expr->call.args, expr->call.count);
     // The callee would use its own copy again in the next call.
-    return type_is_aggregate(expr->type) ? load_place(c, &(Place){.expr = expr, .reg = result}) : result;
+    return type_is_aggregate(expr->type) ? load_place(c, &(CodePlace){.expr = expr, .reg = result}) : result;
 }
 
 static Reg compile_bitcast(Compiler *c, const Expr *expr) {

@@ -109,7 +109,7 @@ static void compile_loop(Compiler *c, const Stmt *stmt) {
 static void compile_switch(Compiler *c, const Stmt *stmt) {
     const Label outer_break = c->break_to;
     const Reg value = compile_value(c, stmt->choice.value);
-    uint32_t *entries = ARENA_ARRAY(c->program->arena, uint32_t, stmt->choice.arm_count);
+    uint32_t *entries = ARENA_ARRAY(c->bytecode->arena, uint32_t, stmt->choice.arm_count);
     c->break_to = new_label(c);
     emit_code(c, (Instruction){.code = CODE_SWITCH,
                                .a = value,
@@ -200,7 +200,7 @@ static Reg house_variable(Compiler *c, const Variable *variable) {
     if (variable_is_in_cells(variable) || (is_param && type_is_aggregate(type)))
         return *home = new_reg(c, type_lane_count(type));
 
-    *home = emit_constant(c, program_variable_address(c->program, variable));
+    *home = emit_constant(c, bytecode_variable_address(c->bytecode, variable));
     if (!is_param)
         return *home;
     const Reg arrival = new_reg(c, type_lane_count(type));
@@ -213,29 +213,29 @@ static Reg house_variable(Compiler *c, const Variable *variable) {
 }
 
 static const Instruction *link_code(Compiler *c) {
-    Instruction *code = arena_copy(c->program->arena, c->code->data, c->code->len, sizeof(Instruction));
+    Instruction *code = arena_copy(c->bytecode->arena, c->code->data, c->code->len, sizeof(Instruction));
     for (unsigned i = 0; i < c->code->len; i++)
         code[i].target = g_array_index(c->labels, uint32_t, code[i].target);
     return code;
 }
 
-Routine *compile_function(Program *program, const Function *function) {
+Routine *compile_function(Bytecode *bytecode, const Function *function) {
     g_autoptr(GArray) code = g_array_new(false, false, sizeof(Instruction));
     g_autoptr(GArray) labels = g_array_new(false, true, sizeof(uint32_t));
     g_autoptr(GArray) assigned = g_array_new(false, false, sizeof(Reg));
     g_autoptr(GHashTable) named_labels = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    Compiler c = {.program = program,
+    Compiler c = {.bytecode = bytecode,
                   .code = code,
                   .labels = labels,
                   .named_labels = named_labels,
                   .assigned = assigned,
-                  .homes = ARENA_ARRAY(program->arena, Reg, function->variable_count)};
+                  .homes = ARENA_ARRAY(bytecode->arena, Reg, function->variable_count)};
     new_label(&c); // The target of instructions that go nowhere.
 
     c.break_control = emit_constant(&c, 0);
     c.return_control = emit_constant(&c, 0);
 
-    Reg *arrivals = ARENA_ARRAY(program->arena, Reg, function->variable_count);
+    Reg *arrivals = ARENA_ARRAY(bytecode->arena, Reg, function->variable_count);
     for (unsigned i = 0; i < function->variable_count; i++)
         arrivals[i] = house_variable(&c, function->variables[i]);
     if (function->has_errors)
@@ -244,7 +244,7 @@ Routine *compile_function(Program *program, const Function *function) {
         compile_stmt(&c, function->body);
     compile_return(&c, NULL);
 
-    Routine *routine = ARENA_NEW(program->arena, Routine);
+    Routine *routine = ARENA_NEW(bytecode->arena, Routine);
     *routine = (Routine){.code = link_code(&c), .params = arrivals, .cell_count = c.cell_count};
     return routine;
 }

@@ -1,13 +1,13 @@
 // analyzer/kernel/witness/code/compiler.h: what the files that turn the IR into register code share.
 #pragma once
 
-#include "analyzer/kernel/witness/code/program.h"
+#include "analyzer/kernel/witness/code/bytecode.h"
 
 // An index in `Compiler.labels`.
 typedef uint32_t Label;
 
 typedef struct {
-    Program *program;
+    Bytecode *bytecode;
     GArray *code;             // Of Instruction. Until the end, targets are labels.
     GArray *labels;           // Of uint32_t: indices in `code`.
     GHashTable *named_labels; // From a name to its Label.
@@ -17,7 +17,7 @@ typedef struct {
 
     const Stmt *stmt;
     Label break_to, continue_to;
-    // These cells gather the marks of the tests that decide a `break` or a `return`.
+    // These cells gather the taint of the tests that decide a `break` or a `return`.
     Reg break_control, return_control;
     unsigned loop_depth;
     unsigned exits;  // The `break`, `return` and `goto` statements so far.
@@ -32,7 +32,7 @@ typedef struct {
 } Fork;
 
 // compile_stmt.c
-Routine *compile_function(Program *program, const Function *function);
+Routine *compile_function(Bytecode *bytecode, const Function *function);
 void compile_stmt(Compiler *c, const Stmt *stmt);
 
 // compile_expr.c

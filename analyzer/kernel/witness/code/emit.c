@@ -16,8 +16,8 @@ Reg new_reg(Compiler *c, unsigned lanes) {
 }
 
 Site *new_site(Compiler *c, const Expr *expr) {
-    Site *site = ARENA_NEW(c->program->arena, Site);
-    *site = (Site){.id = c->program->site_count++, .expr = expr, .stmt = c->stmt};
+    Site *site = ARENA_NEW(c->bytecode->arena, Site);
+    *site = (Site){.id = c->bytecode->site_count++, .expr = expr, .stmt = c->stmt};
     return site;
 }
 
@@ -93,7 +93,7 @@ void emit_dependence(Compiler *c, Reg condition, unsigned first_assigned, bool e
     if (count == 0)
         return;
     const Reg *cells =
-        arena_copy(c->program->arena, &g_array_index(c->assigned, Reg, first_assigned), count, sizeof(Reg));
+        arena_copy(c->bytecode->arena, &g_array_index(c->assigned, Reg, first_assigned), count, sizeof(Reg));
     emit_code(
         c, (Instruction){.code = CODE_JOIN, .operation = ends_loop, .a = condition, .list = {cells, count}});
 }
@@ -101,7 +101,7 @@ void emit_dependence(Compiler *c, Reg condition, unsigned first_assigned, bool e
 void emit_join(Compiler *c, Fork fork) {
     const unsigned join = c->code->len;
     emit_dependence(c, fork.condition, fork.first_assigned, fork.site->leaves_loop);
-    // The branch marks them too: a loop's counter is in use, and a `break` is taken, before the ways meet.
+    // The branch taints them too: a loop's counter is in use, and a `break` is taken, before the ways meet.
     if (join == c->code->len)
         return;
     Instruction *branch = &g_array_index(c->code, Instruction, fork.instruction);

@@ -1,57 +1,58 @@
-// analyzer/kernel/witness/code/value.h: the values of a trial run: concrete numbers that remember their
-// origin.
+// analyzer/kernel/witness/code/value.h: the values of a run: concrete numbers under dynamic taint tracking.
 #pragma once
 
 #include "analyzer/ir/ir.h"
 
-// What a value was computed from. Marks pass through operators, memory, and branches on data.
-typedef uint64_t Marks;
+// What a value was computed from. Taint passes through operators, memory, and branches on data.
+typedef uint64_t Taint;
 
 enum {
-    MARK_DATA = 1 << 0,     // Contents of a buffer or an image, which the run chose.
-    MARK_OWN_DATA = 1 << 1, // Data from a place that depends on an id, so not a setting shared by all.
-    MARK_UNSET = 1 << 2,    // A variable that nothing had written.
-    MARK_INEXACT = 1 << 3,  // A device may compute something else.
-    MARK_SHARED = 1 << 4,   // Local or global memory that the kernel itself wrote.
-    MARK_ATOMIC = 1 << 5,   // The result of an atomic, which depends on the order of work-items.
-    MARK_CURSOR = 1 << 6,   // A counter that walks on from a start given by data.
-    MARK_ITEM_ID = 1 << 7,
-    MARK_GROUP_ID = 1 << 8,
-    MARK_RACY = 1 << 9, // A read that raced. What goes wrong with such a value follows from that race.
+    TAINT_DATA = 1 << 0,     // Contents of a buffer or an image, which the run chose.
+    TAINT_OWN_DATA = 1 << 1, // Data from a place that depends on an id, so not a setting shared by all.
+    TAINT_UNSET = 1 << 2,    // A variable that nothing had written.
+    TAINT_INEXACT = 1 << 3,  // A device may compute something else.
+    TAINT_SHARED = 1 << 4,   // Local or global memory that the kernel itself wrote.
+    TAINT_ATOMIC = 1 << 5,   // The result of an atomic, which depends on the order of work-items.
+    TAINT_CURSOR = 1 << 6,   // A counter that walks on from a start given by data.
+    TAINT_ITEM_ID = 1 << 7,
+    TAINT_GROUP_ID = 1 << 8,
+    TAINT_RACY = 1 << 9, // A read that raced. What goes wrong with such a value follows from that race.
 
-    MARK_ROTATED = 1 << 10, // An id and an argument, brought into range by a remainder or a mask.
+    TAINT_ROTATED = 1 << 10, // An id and an argument, brought into range by a remainder or a mask.
 
-    MARKS_OF_IDS = MARK_ITEM_ID | MARK_GROUP_ID,
+    TAINT_IDS = TAINT_ITEM_ID | TAINT_GROUP_ID,
     // Another run of the same launch may have another value.
-    MARKS_UNCERTAIN = MARK_DATA | MARK_UNSET | MARK_INEXACT | MARK_ATOMIC | MARK_RACY,
+    TAINT_UNCERTAIN = TAINT_DATA | TAINT_UNSET | TAINT_INEXACT | TAINT_ATOMIC | TAINT_RACY,
 
     // The bits up to 31 stand for the arguments whose values the search chose.
     FIRST_ARGUMENT_BIT = 11,
     ARGUMENT_BITS = 32 - FIRST_ARGUMENT_BIT,
 };
 
-#define MARK_BLANK ((Marks)1 << 32) // The contents of an unset variable, until something reads them.
-#define MARK_RAW ((Marks)1 << 33)   // Data whose range no mask, remainder or clamp of the kernel's has set.
+#define TAINT_UNDEF ((Taint)1 << 32) // The contents of an unset variable, until something reads them.
+#define TAINT_UNBOUNDED                                                                                      \
+    ((Taint)1 << 33) // Data whose range no mask, remainder or clamp of the kernel's has set.
 
-#define MARK_ADDRESS ((Marks)1 << 34) // Where a buffer lies. A host may pass it anywhere, or pass none.
+#define TAINT_ADDRESS ((Taint)1 << 34) // Where a buffer lies. A host may pass it anywhere, or pass none.
 
-// The top bits stand for the run's first incidents: the reads of unset memory that the value comes from.
-enum { FIRST_INCIDENT_BIT = 36, INCIDENT_BITS = 64 - FIRST_INCIDENT_BIT };
-#define MARKS_OF_INCIDENTS (~(Marks)0 << FIRST_INCIDENT_BIT)
+// The top bits stand for the run's first memory candidates: the reads of unset memory that the value comes
+// from.
+enum { FIRST_UNSET_READ_BIT = 36, UNSET_READ_BITS = 64 - FIRST_UNSET_READ_BIT };
+#define TAINT_UNSET_READS (~(Taint)0 << FIRST_UNSET_READ_BIT)
 
-static inline Marks mark_of_argument(unsigned param) {
+static inline Taint taint_of_argument(unsigned param) {
     return 1U << (FIRST_ARGUMENT_BIT + param % ARGUMENT_BITS);
 }
 
-static inline Marks marks_arguments(Marks marks) {
-    return (uint32_t)marks >> FIRST_ARGUMENT_BIT << FIRST_ARGUMENT_BIT;
+static inline Taint taint_arguments(Taint taint) {
+    return (uint32_t)taint >> FIRST_ARGUMENT_BIT << FIRST_ARGUMENT_BIT;
 }
 
 // One lane of a value. A struct or an array is held as the address of a private copy.
 typedef struct {
     Scalar value;
-    Marks marks;
-} Cell;
+    Taint taint;
+} TaintedScalar;
 
 // An object's number, then a signed offset into it. Object 0 is what null and stray pointers lead to.
 typedef uint64_t Address;
@@ -79,8 +80,8 @@ static inline const Type *cell_type(const Type *type) {
     return type_is_number(lane) ? lane : type_int(lane->size == 4 ? 4 : 8, false);
 }
 
-// Scrambles `value` into `seed`, to choose data and to compare what two stores wrote.
-static inline uint64_t scramble(uint64_t seed, uint64_t value) {
+// Mixes `value` into `seed`, to choose data and to compare what two stores wrote.
+static inline uint64_t hash_mix(uint64_t seed, uint64_t value) {
     const uint64_t product = (seed ^ value ^ (value >> 29)) * 0x9E3779B97F4A7C15ULL + 0x632BE59BD9B4E019ULL;
     return product ^ (product >> 32);
 }

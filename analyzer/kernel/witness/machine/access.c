@@ -1,13 +1,13 @@
-// Loads, stores and copies: their bounds, their marks, and who is told of them.
+// Loads, stores and copies: their bounds, their taint, and who is told of them.
 #include "analyzer/kernel/witness/machine/machine.h"
 
 // What an access costs in the budget, beside the step of its instruction.
 enum { STEPS_OF_SHARED_ACCESS = 6 };
 
-Coverage *machine_coverage(Machine *m, const Site *site) {
+Coverage *machine_coverage(WitnessMachine *m, const Site *site) {
     GArray *coverage = m->run->coverage;
     if (site->id >= coverage->len)
-        g_array_set_size(coverage, m->program->site_count);
+        g_array_set_size(coverage, m->bytecode->site_count);
     return &g_array_index(coverage, Coverage, site->id);
 }
 
@@ -19,7 +19,7 @@ Spread items_spread(const WorkItem *a, const WorkItem *b) {
     return spread;
 }
 
-bool machine_cover(Machine *m, const Site *site) {
+bool machine_cover(WitnessMachine *m, const Site *site) {
     Coverage *coverage = machine_coverage(m, site);
     Item *item = m->item;
     if (!coverage->is_reached)
@@ -37,148 +37,150 @@ bool machine_cover(Machine *m, const Site *site) {
     return is_repeat;
 }
 
-Cell pointer_advance(Cell base, Cell count, int64_t size) {
+TaintedScalar pointer_advance(TaintedScalar base, TaintedScalar count, int64_t size) {
     const Address moved = base.value.u + count.value.u * (uint64_t)size;
     const bool strays = address_object(moved) != address_object(base.value.u);
-    return (Cell){{.u = strays ? 0 : moved}, base.marks | count.marks};
+    return (TaintedScalar){{.u = strays ? 0 : moved}, base.taint | count.taint};
 }
 
-static bool is_shared(const Object *object) {
+static bool is_shared(const Allocation *object) {
     return object->space == SPACE_LOCAL || object->space == SPACE_GLOBAL;
 }
 
-static void note_reach(Machine *m, Reach *reach, const Touch *touch) {
-    const int64_t offset = address_offset(touch->address.value.u);
-    if (!marks_arguments(m->item->settings) && !(m->item->settings & MARKS_UNCERTAIN)) {
-        if (!reach->write.expr && action_writes(touch->kind))
-            reach->write = machine_action(m, touch->site, touch->kind);
-        if (!reach->read.expr && touch->kind != ACTION_WRITE)
-            reach->read = machine_action(m, touch->site, touch->kind);
+static void note_reach(WitnessMachine *m, BufferReach *reach, const MemoryAccess *access) {
+    const int64_t offset = address_offset(access->address.value.u);
+    if (!taint_arguments(m->item->settings) && !(m->item->settings & TAINT_UNCERTAIN)) {
+        if (!reach->write.expr && action_writes(access->kind))
+            reach->write = machine_action(m, access->site, access->kind);
+        if (!reach->read.expr && access->kind != ACTION_WRITE)
+            reach->read = machine_action(m, access->site, access->kind);
     }
-    const Marks marks = touch->address.marks;
-    if (!(marks & MARKS_UNCERTAIN) && !marks_arguments(marks) && offset >= 0 &&
-        offset + touch->size > reach->offset + reach->size)
-        *reach = (Reach){reach->read, reach->write, machine_action(m, touch->site, touch->kind),
-                         offset,      touch->size,  marks | m->item->tests};
+    const Taint taint = access->address.taint;
+    if (!(taint & TAINT_UNCERTAIN) && !taint_arguments(taint) && offset >= 0 &&
+        offset + access->size > reach->offset + reach->size)
+        *reach = (BufferReach){reach->read, reach->write, machine_action(m, access->site, access->kind),
+                               offset,      access->size, taint | m->item->tests};
 }
 
 // The object that the access lies in, or NULL if it passes the end of one or has a stray pointer.
-static const Object *check_bounds(Machine *m, const Touch *touch) {
-    const Object *object = program_object(m->program, touch->address.value.u);
-    const int64_t offset = address_offset(touch->address.value.u);
-    m->run->steering |= touch->address.marks;
+static const Allocation *check_bounds(WitnessMachine *m, const MemoryAccess *access) {
+    const Allocation *object = bytecode_object(m->bytecode, access->address.value.u);
+    const int64_t offset = address_offset(access->address.value.u);
+    m->run->steering |= access->address.taint;
     if (!object) {
         m->run->is_approximate = true;
         return NULL;
     }
     if (object->space == SPACE_LOCAL) {
-        ArrayUse *use = array_use(m, touch->address.value.u);
-        use->addresses |= touch->address.marks;
-        use->last_writer = touch->kind == ACTION_WRITE ? m->pages->group : use->last_writer;
+        ArrayUse *use = array_use(m, access->address.value.u);
+        use->addresses |= access->address.taint;
+        use->last_writer = access->kind == ACTION_WRITE ? m->pages->group : use->last_writer;
     }
     if (object->is_buffer && object->space != SPACE_PRIVATE) {
         uint64_t *reach = &m->reach[object->variable->index];
-        *reach = offset < 0 ? *reach : MAX(*reach, offset + touch->size);
-        if (m->run->reaches && touch->site)
-            note_reach(m, &m->run->reaches[object->variable->index], touch);
+        *reach = offset < 0 ? *reach : MAX(*reach, offset + access->size);
+        if (m->run->reaches && access->site)
+            note_reach(m, &m->run->reaches[object->variable->index], access);
         return object;
     }
-    m->run->has_data_index |= (touch->address.marks & (MARK_DATA | MARK_RAW)) == MARK_DATA;
-    if (offset >= 0 && offset + touch->size <= object->type->size)
+    m->run->has_data_index |= (access->address.taint & (TAINT_DATA | TAINT_UNBOUNDED)) == TAINT_DATA;
+    if (offset >= 0 && offset + access->size <= object->type->size)
         return object;
     m->run->is_approximate = true;
-    m->run->overruns |= !(touch->address.marks & MARKS_UNCERTAIN);
-    note_overrun(m, object, touch);
+    m->run->overruns |= !(access->address.taint & TAINT_UNCERTAIN);
+    note_overrun(m, object, access);
     return NULL;
 }
 
-// Returns MARK_RACY if the access races.
-static Marks watch(Machine *m, const Object *object, const Touch *touch) {
-    if (!touch->site || touch->is_update)
+// Returns TAINT_RACY if the access races.
+static Taint watch(WitnessMachine *m, const Allocation *object, const MemoryAccess *access) {
+    if (!access->site || access->is_update)
         return 0;
-    m->run->is_approximate |= is_shared(object) && object->is_read_only && action_writes(touch->kind);
+    m->run->is_approximate |= is_shared(object) && object->is_read_only && action_writes(access->kind);
     const bool is_watched = is_shared(object) && !object->is_read_only;
-    const bool meets_copy = is_watched && m->copies && copies_check(m, object, touch);
-    if (!is_watched || !m->run->trial.watch.races) {
-        machine_cover(m, touch->site);
-        return meets_copy ? MARK_RACY : 0;
+    const bool meets_copy = is_watched && m->copies && copies_check(m, object, access);
+    if (!is_watched || !m->run->input.watch.races) {
+        machine_cover(m, access->site);
+        return meets_copy ? TAINT_RACY : 0;
     }
-    m->run->addresses |= touch->address.marks;
+    m->run->addresses |= access->address.taint;
     m->run->steps += STEPS_OF_SHARED_ACCESS;
 
-    const bool is_unset = (touch->value.marks & (MARK_UNSET | MARK_SHARED)) == MARK_UNSET;
-    if (is_unset && !action_writes(touch->kind))
-        g_array_append_val(m->unset_reads, ((UnsetRead){touch->site, touch->address.value.u}));
-    return shadow_touch(m, object, touch) || meets_copy ? MARK_RACY : 0;
+    const bool is_unset = (access->value.taint & (TAINT_UNSET | TAINT_SHARED)) == TAINT_UNSET;
+    if (is_unset && !action_writes(access->kind))
+        g_array_append_val(m->unset_reads, ((UnsetRead){access->site, access->address.value.u}));
+    return shadow_record(m, object, access) || meets_copy ? TAINT_RACY : 0;
 }
 
 // Chosen data is as good at one address as at another; a table's entry depends on its index.
-static Marks marks_from_address(const Object *object, Marks address) {
-    const bool varies = address & (MARKS_OF_IDS | MARK_OWN_DATA);
+static Taint taint_from_address(const Allocation *object, Taint address) {
+    const bool varies = address & (TAINT_IDS | TAINT_OWN_DATA);
     if (object->is_buffer && object->space != SPACE_LOCAL)
-        return (address & (MARKS_UNCERTAIN | MARKS_OF_INCIDENTS)) | (varies ? MARK_OWN_DATA : 0);
-    return address & ~(MARKS_OF_IDS | MARK_CURSOR | MARK_ADDRESS);
+        return (address & (TAINT_UNCERTAIN | TAINT_UNSET_READS)) | (varies ? TAINT_OWN_DATA : 0);
+    return address & ~(TAINT_IDS | TAINT_CURSOR | TAINT_ADDRESS);
 }
 
-static Marks marks_of_store(const Object *object) {
-    return is_shared(object) ? MARK_SHARED : 0;
+static Taint taint_of_store(const Allocation *object) {
+    return is_shared(object) ? TAINT_SHARED : 0;
 }
 
-static Cell digest(const Cell *cells, unsigned lanes) {
-    Cell summary = {0};
+static TaintedScalar digest(const TaintedScalar *cells, unsigned lanes) {
+    TaintedScalar summary = {0};
     for (unsigned i = 0; i < lanes; i++)
-        summary = (Cell){{.u = scramble(summary.value.u, cells[i].value.u)}, summary.marks | cells[i].marks};
+        summary = (TaintedScalar){{.u = hash_mix(summary.value.u, cells[i].value.u)},
+                                  summary.taint | cells[i].taint};
     return summary;
 }
 
-void machine_load(Machine *m, Touch touch, const Type *type, Cell *cells) {
-    const unsigned lanes = (unsigned)(touch.size / type->size);
-    const Object *object = check_bounds(m, &touch);
+void machine_load(WitnessMachine *m, MemoryAccess access, const Type *type, TaintedScalar *cells) {
+    const unsigned lanes = (unsigned)(access.size / type->size);
+    const Allocation *object = check_bounds(m, &access);
     m->run->steps += lanes;
     for (unsigned i = 0; i < lanes; i++)
-        cells[i] = object ? pages_load(m->pages, touch.address.value.u + i * type->size, type)
-                          : (Cell){.marks = MARK_UNSET};
+        cells[i] = object ? pages_load(m->pages, access.address.value.u + i * type->size, type)
+                          : (TaintedScalar){.taint = TAINT_UNSET};
     if (!object)
         return;
-    touch.value = digest(cells, lanes);
-    const Marks marks = watch(m, object, &touch) | marks_from_address(object, touch.address.marks);
+    access.value = digest(cells, lanes);
+    const Taint taint = watch(m, object, &access) | taint_from_address(object, access.address.taint);
     for (unsigned i = 0; i < lanes; i++) {
-        if (cells[i].marks & MARK_BLANK)
-            cells[i].marks = note_blank_read(m, object, &touch);
-        cells[i].marks |= marks;
+        if (cells[i].taint & TAINT_UNDEF)
+            cells[i].taint = note_undef_read(m, object, &access);
+        cells[i].taint |= taint;
     }
 }
 
-void machine_store(Machine *m, Touch touch, const Type *type, const Cell *cells) {
-    const unsigned lanes = (unsigned)(touch.size / type->size);
-    const Object *object = check_bounds(m, &touch);
+void machine_store(WitnessMachine *m, MemoryAccess access, const Type *type, const TaintedScalar *cells) {
+    const unsigned lanes = (unsigned)(access.size / type->size);
+    const Allocation *object = check_bounds(m, &access);
     m->run->steps += lanes;
     if (!object)
         return;
     for (unsigned i = 0; i < lanes; i++)
-        pages_store(m->pages, touch.address.value.u + i * type->size, type,
-                    (Cell){cells[i].value, cells[i].marks | marks_of_store(object)});
-    if ((touch.address.marks & MARK_DATA) && !(cells[0].marks & MARK_UNSET) && touch.kind == ACTION_WRITE)
-        array_use(m, touch.address.value.u)->is_scattered_to = true;
+        pages_store(m->pages, access.address.value.u + i * type->size, type,
+                    (TaintedScalar){cells[i].value, cells[i].taint | taint_of_store(object)});
+    if ((access.address.taint & TAINT_DATA) && !(cells[0].taint & TAINT_UNSET) && access.kind == ACTION_WRITE)
+        array_use(m, access.address.value.u)->is_scattered_to = true;
     // Kernels often leave a vector's later lanes unset, when they have no use for them.
     if (object->space == SPACE_GLOBAL)
-        note_effect(m, touch.site, touch.address.marks | cells[0].marks);
-    touch.value = digest(cells, lanes);
-    watch(m, object, &touch);
+        note_effect(m, access.site, access.address.taint | cells[0].taint);
+    access.value = digest(cells, lanes);
+    watch(m, object, &access);
 }
 
-void machine_copy(Machine *m, const Site *site, Cell to, Cell from, const Type *type) {
-    Touch read = {.site = site, .address = from, .size = type->size, .kind = ACTION_READ};
-    Touch write = {.site = site, .address = to, .size = type->size, .kind = ACTION_WRITE};
-    const Object *source = check_bounds(m, &read);
-    const Object *target = check_bounds(m, &write);
+void machine_copy(WitnessMachine *m, const Site *site, TaintedScalar to, TaintedScalar from,
+                  const Type *type) {
+    MemoryAccess read = {.site = site, .address = from, .size = type->size, .kind = ACTION_READ};
+    MemoryAccess write = {.site = site, .address = to, .size = type->size, .kind = ACTION_WRITE};
+    const Allocation *source = check_bounds(m, &read);
+    const Allocation *target = check_bounds(m, &write);
     if (!source || !target)
         return;
-    const bool is_blank = pages_is_blank(m->pages, from.value.u, type->size);
-    const Marks marks = (is_blank ? note_blank_read(m, source, &read) : 0) | watch(m, source, &read) |
-                        marks_from_address(source, from.marks) | marks_of_store(target);
-    write.value = pages_copy(m->pages, to.value.u, from.value.u, type, marks);
+    const bool is_undef = pages_is_undef(m->pages, from.value.u, type->size);
+    const Taint taint = (is_undef ? note_undef_read(m, source, &read) : 0) | watch(m, source, &read) |
+                        taint_from_address(source, from.taint) | taint_of_store(target);
+    write.value = pages_copy(m->pages, to.value.u, from.value.u, type, taint);
     if (target->space == SPACE_GLOBAL)
-        note_effect(m, site, to.marks | write.value.marks);
+        note_effect(m, site, to.taint | write.value.taint);
     watch(m, target, &write);
 }

@@ -10,86 +10,86 @@
 enum { IMAGE_SIDE = 4096, PIXEL_BYTES = 16 };
 
 typedef struct {
-    Machine *m;
+    WitnessMachine *m;
     const Instruction *in;
     const Expr *expr;
     const Builtin *builtin;
-    Cell *result;
-} Call;
+    TaintedScalar *result;
+} BuiltinCall;
 
-static const Type *argument_type(const Call *call, unsigned index) {
+static const Type *argument_type(const BuiltinCall *call, unsigned index) {
     return call->expr->builtin.args[index]->type;
 }
 
-static Cell *argument(const Call *call, unsigned index) {
+static TaintedScalar *argument(const BuiltinCall *call, unsigned index) {
     return call_argument(call->m->item, call->in, index);
 }
 
 // A scalar stands in every lane.
-static Cell argument_lane(const Call *call, unsigned index, unsigned lane) {
+static TaintedScalar argument_lane(const BuiltinCall *call, unsigned index, unsigned lane) {
     return argument(call, index)[lane < type_lane_count(argument_type(call, index)) ? lane : 0];
 }
 
 // For a function that is not modelled: a value that depends on the arguments alone, and counts as data.
-static Cell guess(const Call *call, const Type *type, unsigned lane) {
-    Cell summary = {{.u = lane}, MARK_INEXACT | MARK_DATA | MARK_RAW};
+static TaintedScalar guess(const BuiltinCall *call, const Type *type, unsigned lane) {
+    TaintedScalar summary = {{.u = lane}, TAINT_INEXACT | TAINT_DATA | TAINT_UNBOUNDED};
     for (unsigned i = 0; i < call->in->list.count; i++)
         for (unsigned k = 0; k < type_lane_count(argument_type(call, i)); k++) {
-            summary.value.u = scramble(summary.value.u, argument(call, i)[k].value.u);
-            summary.marks |= argument(call, i)[k].marks & (k ? ~MARKS_OF_INCIDENTS : ~(Marks)0);
+            summary.value.u = hash_mix(summary.value.u, argument(call, i)[k].value.u);
+            summary.taint |= argument(call, i)[k].taint & (k ? ~TAINT_UNSET_READS : ~(Taint)0);
         }
-    return (Cell){data_choose((Data){.kind = DATA_VARIED}, type, summary.value.u), summary.marks};
+    return (TaintedScalar){data_choose((Data){.kind = DATA_VARIED}, type, summary.value.u), summary.taint};
 }
 
-static void guess_result(const Call *call) {
+static void guess_result(const BuiltinCall *call) {
     for (unsigned lane = 0; lane < call->in->lanes; lane++)
         call->result[lane] = guess(call, call->in->type, lane);
 }
 
-static void apply_by_lane(const Call *call) {
+static void apply_by_lane(const BuiltinCall *call) {
     const unsigned count = MIN(call->in->list.count, MAX_PURE_ARGUMENTS);
     for (unsigned lane = 0; lane < call->in->lanes; lane++) {
         Scalar args[MAX_PURE_ARGUMENTS] = {0};
-        Cell cells[MAX_PURE_ARGUMENTS] = {0};
+        TaintedScalar cells[MAX_PURE_ARGUMENTS] = {0};
         for (unsigned i = 0; i < count; i++) {
             cells[i] = argument_lane(call, i, lane);
             args[i] = cells[i].value;
         }
-        Cell result = {.marks = marks_after_builtin(call->expr, cells, count) |
-                                (call->in->type->kind == TYPE_FLOAT ? MARK_INEXACT : 0)};
+        TaintedScalar result = {.taint = taint_after_builtin(call->expr, cells, count) |
+                                         (call->in->type->kind == TYPE_FLOAT ? TAINT_INEXACT : 0)};
         call->result[lane] =
             eval_builtin(call->expr, args, &result.value) ? result : guess(call, call->in->type, lane);
     }
 }
 
-static Cell test_lanes(const Call *call) {
+static TaintedScalar test_lanes(const BuiltinCall *call) {
     const Type *type = argument_type(call, 0);
-    Cell result = {0};
+    TaintedScalar result = {0};
     unsigned negatives = 0;
     for (unsigned lane = 0; lane < type_lane_count(type); lane++) {
         negatives += argument(call, 0)[lane].value.i < 0;
-        result.marks |= argument(call, 0)[lane].marks;
+        result.taint |= argument(call, 0)[lane].taint;
     }
     result.value.u = call->builtin->op == OP_ANY ? negatives > 0 : negatives == type_lane_count(type);
     return result;
 }
 
 // `dot`, `length` or `distance`.
-static Cell measure_lanes(const Call *call) {
+static TaintedScalar measure_lanes(const BuiltinCall *call) {
     const BuiltinOp op = call->builtin->op;
-    Cell result = {.marks = MARK_INEXACT};
+    TaintedScalar result = {.taint = TAINT_INEXACT};
     for (unsigned lane = 0; lane < type_lane_count(argument_type(call, 0)); lane++) {
-        const Cell a = argument(call, 0)[lane];
-        const Cell b = op == OP_LENGTH ? (Cell){0} : argument(call, 1)[lane];
+        const TaintedScalar a = argument(call, 0)[lane];
+        const TaintedScalar b = op == OP_LENGTH ? (TaintedScalar){0} : argument(call, 1)[lane];
         result.value.f += op == OP_DOT ? a.value.f * b.value.f : pow(a.value.f - b.value.f, 2);
-        result.marks |= a.marks | b.marks;
+        result.taint |= a.taint | b.taint;
     }
     result.value =
         scalar_normalize(call->in->type, op == OP_DOT ? result.value : (Scalar){.f = sqrt(result.value.f)});
     return result;
 }
 
-static void apply_pure(const Call *call) {
+static void apply_pure(const BuiltinCall *call) {
     const BuiltinOp op = call->builtin->op;
     if (!(call->builtin->flags & BUILTIN_MIXES_LANES))
         apply_by_lane(call);
@@ -101,14 +101,14 @@ static void apply_pure(const Call *call) {
         guess_result(call);
 }
 
-static Touch touch_at(const Call *call, Cell address, uint64_t size, ActionKind kind) {
-    return (Touch){.site = call->in->site, .address = address, .size = size, .kind = kind};
+static MemoryAccess touch_at(const BuiltinCall *call, TaintedScalar address, uint64_t size, ActionKind kind) {
+    return (MemoryAccess){.site = call->in->site, .address = address, .size = size, .kind = kind};
 }
 
-static void apply_with_pointer_result(const Call *call) {
+static void apply_with_pointer_result(const BuiltinCall *call) {
     const unsigned last = call->in->list.count - 1;
     const Type *type = argument_type(call, last)->element;
-    Cell second[MAX_LANES];
+    TaintedScalar second[MAX_LANES];
     for (unsigned lane = 0; lane < type_lane_count(type); lane++)
         second[lane] = guess(call, cell_type(type), MAX_LANES + lane);
     guess_result(call);
@@ -122,25 +122,26 @@ static uint64_t global_id(const Launch *launch, const WorkItem *ids, unsigned d)
 }
 
 // `op` is a query that takes a dimension.
-static Cell ask_dimension(const Launch *launch, const WorkItem *ids, BuiltinOp op, uint64_t dimension) {
+static TaintedScalar ask_dimension(const Launch *launch, const WorkItem *ids, BuiltinOp op,
+                                   uint64_t dimension) {
     const unsigned d = dimension < MAX_DIMENSIONS ? (unsigned)dimension : 0;
     const struct {
         BuiltinOp op;
         uint64_t value, beyond; // The second is for a dimension that does not exist.
-        Marks marks;
+        Taint taint;
     } answers[] = {
-        {OP_LOCAL_ID, ids->local_id[d], 0, MARK_ITEM_ID},
-        {OP_GROUP_ID, ids->group_id[d], 0, MARK_GROUP_ID},
-        {OP_GLOBAL_ID, global_id(launch, ids, d), 0, MARKS_OF_IDS},
+        {OP_LOCAL_ID, ids->local_id[d], 0, TAINT_ITEM_ID},
+        {OP_GROUP_ID, ids->group_id[d], 0, TAINT_GROUP_ID},
+        {OP_GLOBAL_ID, global_id(launch, ids, d), 0, TAINT_IDS},
         {OP_LOCAL_SIZE, launch->local_size[d], 1, 0},
         {OP_GLOBAL_SIZE, launch->global_size[d], 1, 0},
         {OP_NUM_GROUPS, launch->global_size[d] / launch->local_size[d], 1, 0},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(answers); i++)
         if (answers[i].op == op)
-            return d == dimension ? (Cell){{.u = answers[i].value}, answers[i].marks}
-                                  : (Cell){.value.u = answers[i].beyond};
-    return (Cell){0}; // A launch has no global offset.
+            return d == dimension ? (TaintedScalar){{.u = answers[i].value}, answers[i].taint}
+                                  : (TaintedScalar){.value.u = answers[i].beyond};
+    return (TaintedScalar){0}; // A launch has no global offset.
 }
 
 static uint64_t global_linear_id(const Launch *launch, const WorkItem *ids) {
@@ -150,107 +151,107 @@ static uint64_t global_linear_id(const Launch *launch, const WorkItem *ids) {
     return id;
 }
 
-static Cell ask_launch(const Call *call) {
-    const Launch *launch = &call->m->run->trial.launch;
+static TaintedScalar ask_launch(const BuiltinCall *call) {
+    const Launch *launch = &call->m->run->input.launch;
     const Item *item = call->m->item;
     const BuiltinOp op = call->builtin->op;
     if (op == OP_WORK_DIM)
-        return (Cell){.value.u = launch->dimensions};
+        return (TaintedScalar){.value.u = launch->dimensions};
     if (op == OP_LOCAL_LINEAR_ID)
-        return (Cell){{.u = item->linear_id}, MARK_ITEM_ID};
+        return (TaintedScalar){{.u = item->linear_id}, TAINT_ITEM_ID};
     if (op == OP_GLOBAL_LINEAR_ID)
-        return (Cell){{.u = global_linear_id(launch, &item->ids)}, MARKS_OF_IDS};
-    const Cell dimension = call->in->list.count ? *argument(call, 0) : (Cell){0};
-    Cell answer = ask_dimension(launch, &item->ids, op, dimension.value.u);
-    answer.marks |= dimension.marks;
+        return (TaintedScalar){{.u = global_linear_id(launch, &item->ids)}, TAINT_IDS};
+    const TaintedScalar dimension = call->in->list.count ? *argument(call, 0) : (TaintedScalar){0};
+    TaintedScalar answer = ask_dimension(launch, &item->ids, op, dimension.value.u);
+    answer.taint |= dimension.taint;
     return answer;
 }
 
-static void ask_sub_group(const Call *call) {
-    Machine *m = call->m;
+static void ask_sub_group(const BuiltinCall *call) {
+    WitnessMachine *m = call->m;
     const BuiltinOp op = call->builtin->op;
     const uint32_t width = m->sub_group_size;
     m->run->is_approximate = m->run->has_sub_groups = true;
     if (op == OP_SUB_GROUP_ID)
-        *call->result = (Cell){{.u = m->item->sub_group}, MARK_ITEM_ID};
+        *call->result = (TaintedScalar){{.u = m->item->sub_group}, TAINT_ITEM_ID};
     else if (op == OP_SUB_GROUP_LOCAL_ID)
-        *call->result = (Cell){{.u = m->item->linear_id % width}, MARK_ITEM_ID};
+        *call->result = (TaintedScalar){{.u = m->item->linear_id % width}, TAINT_ITEM_ID};
     else if (op == OP_SUB_GROUP_SIZE)
-        *call->result = (Cell){.value.u = MIN(width, m->group_size - m->item->sub_group * width)};
+        *call->result = (TaintedScalar){.value.u = MIN(width, m->group_size - m->item->sub_group * width)};
     else if (op == OP_MAX_SUB_GROUP_SIZE)
-        *call->result = (Cell){.value.u = width};
+        *call->result = (TaintedScalar){.value.u = width};
     else if (op == OP_NUM_SUB_GROUPS)
-        *call->result = (Cell){.value.u = (m->group_size + width - 1) / width};
+        *call->result = (TaintedScalar){.value.u = (m->group_size + width - 1) / width};
     else
         m->item->state = ITEM_WAITS_FOR_SUB_GROUP;
 }
 
-static bool is_group_scoped(const Call *call) {
+static bool is_group_scoped(const BuiltinCall *call) {
     if (!atomic_names_scope(call->expr))
         return false;
     const uint64_t scope = argument(call, call->in->list.count - 1)->value.u;
     return scope != SCOPE_DEVICE && scope != SCOPE_ALL_DEVICES;
 }
 
-static Cell compare_and_exchange(const Call *call, const Type *type, Cell old) {
+static TaintedScalar compare_and_exchange(const BuiltinCall *call, const Type *type, TaintedScalar old) {
     const bool is_indirect = call->builtin->op == OP_COMPARE_EXCHANGE_AT;
-    Cell expected = *argument(call, 1);
+    TaintedScalar expected = *argument(call, 1);
     if (is_indirect)
         machine_load(call->m, touch_at(call, *argument(call, 1), type->size, ACTION_READ), type, &expected);
     const bool matches = expected.value.u == old.value.u;
     if (is_indirect)
-        *call->result = (Cell){{.u = matches}, old.marks | expected.marks};
+        *call->result = (TaintedScalar){{.u = matches}, old.taint | expected.taint};
     if (is_indirect && !matches)
         machine_store(call->m, touch_at(call, *argument(call, 1), type->size, ACTION_WRITE), type, &old);
     return matches ? *argument(call, 2) : old;
 }
 
-static Cell atomic_outcome(const Call *call, const Type *type, Cell old) {
+static TaintedScalar atomic_outcome(const BuiltinCall *call, const Type *type, TaintedScalar old) {
     const BuiltinOp op = call->builtin->op;
     if (op == OP_COMPARE_EXCHANGE || op == OP_COMPARE_EXCHANGE_AT)
         return compare_and_exchange(call, type, old);
     if (op == OP_TEST_AND_SET || op == OP_CLEAR)
-        return (Cell){.value.u = op == OP_TEST_AND_SET};
+        return (TaintedScalar){.value.u = op == OP_TEST_AND_SET};
     if (op == OP_INC || op == OP_DEC)
-        return combine_cells(op == OP_INC ? OP_ADD : OP_SUB, type, old, (Cell){.value.u = 1});
+        return combine_cells(op == OP_INC ? OP_ADD : OP_SUB, type, old, (TaintedScalar){.value.u = 1});
     if (op == OP_EXCHANGE || op == OP_STORE || op == OP_INIT)
         return *argument(call, 1);
     return combine_cells(op, type, old, *argument(call, 1));
 }
 
-static void apply_atomic(const Call *call) {
-    Machine *m = call->m;
+static void apply_atomic(const BuiltinCall *call) {
+    WitnessMachine *m = call->m;
     const BuiltinOp op = call->builtin->op;
     const Type *type = cell_type(argument_type(call, 0)->element);
-    Touch touch = touch_at(call, *argument(call, 0), type->size, ACTION_ATOMIC_READ);
-    touch.is_group_scoped = is_group_scoped(call);
-    touch.is_update = op != OP_LOAD;
+    MemoryAccess access = touch_at(call, *argument(call, 0), type->size, ACTION_ATOMIC_READ);
+    access.is_group_scoped = is_group_scoped(call);
+    access.is_update = op != OP_LOAD;
     if (op == OP_STORE || op == OP_INIT || op == OP_CLEAR)
-        touch.site = NULL;
-    Cell old;
-    machine_load(m, touch, type, &old);
-    old.marks |= MARK_ATOMIC;
+        access.site = NULL;
+    TaintedScalar old;
+    machine_load(m, access, type, &old);
+    old.taint |= TAINT_ATOMIC;
     *call->result = old;
     if (op == OP_LOAD)
         return;
-    const Cell outcome = atomic_outcome(call, type, old);
-    touch.site = call->in->site;
-    touch.is_update = false;
-    touch.kind = op == OP_INIT ? ACTION_WRITE : ACTION_ATOMIC_WRITE;
-    touch.is_exchange = op == OP_COMPARE_EXCHANGE || op == OP_COMPARE_EXCHANGE_AT;
-    machine_store(m, touch, type, &outcome);
+    const TaintedScalar outcome = atomic_outcome(call, type, old);
+    access.site = call->in->site;
+    access.is_update = false;
+    access.kind = op == OP_INIT ? ACTION_WRITE : ACTION_ATOMIC_WRITE;
+    access.is_exchange = op == OP_COMPARE_EXCHANGE || op == OP_COMPARE_EXCHANGE_AT;
+    machine_store(m, access, type, &outcome);
     m->run->has_atomic_stores = true;
     m->item->last_atomic = m->item->group->last_atomic = m->run->steps;
 }
 
 // `vload` or `vstore`, of a value of `type`. The offset is the argument before the pointer.
-static void transfer_vector(const Call *call, const Type *type, unsigned pointer) {
+static void transfer_vector(const BuiltinCall *call, const Type *type, unsigned pointer) {
     const unsigned flags = call->builtin->flags;
     const unsigned lanes = type_lane_count(type);
     const Type *stored = flags & BUILTIN_HALF ? type_float(2) : cell_type(type);
     const unsigned step = vector_transfer_step(call->builtin, lanes);
-    const Cell address = pointer_advance(*argument(call, pointer), *argument(call, pointer - 1),
-                                         (int64_t)(step * stored->size));
+    const TaintedScalar address = pointer_advance(*argument(call, pointer), *argument(call, pointer - 1),
+                                                  (int64_t)(step * stored->size));
     if (call->builtin->kind == BUILTIN_VLOAD)
         machine_load(call->m, touch_at(call, address, lanes * stored->size, ACTION_READ), stored,
                      call->result);
@@ -259,12 +260,12 @@ static void transfer_vector(const Call *call, const Type *type, unsigned pointer
                       argument(call, 0));
 }
 
-static Cell pixel_address(const Call *call, unsigned coordinate) {
+static TaintedScalar pixel_address(const BuiltinCall *call, unsigned coordinate) {
     const Type *type = argument_type(call, coordinate);
-    Cell address = *argument(call, 0);
+    TaintedScalar address = *argument(call, 0);
     int64_t step = PIXEL_BYTES;
     for (unsigned d = 0; d < MIN(type_lane_count(type), MAX_DIMENSIONS); d++, step *= IMAGE_SIDE) {
-        Cell lane = argument(call, coordinate)[d];
+        TaintedScalar lane = argument(call, coordinate)[d];
         lane.value = eval_convert(cell_type(type), type_int(4, true), lane.value);
         lane.value.i %= IMAGE_SIDE;
         address = pointer_advance(address, lane, step);
@@ -273,22 +274,23 @@ static Cell pixel_address(const Call *call, unsigned coordinate) {
 }
 
 // Only an image that is both read and written is memory that work-items share.
-static void read_image(const Call *call) {
+static void read_image(const BuiltinCall *call) {
     const bool has_sampler = argument_type(call, 1)->kind == TYPE_SAMPLER;
-    const Cell address = pixel_address(call, has_sampler ? 2 : 1);
+    const TaintedScalar address = pixel_address(call, has_sampler ? 2 : 1);
     const Type *type = call->in->type;
     if (argument_type(call, 0)->access == IMAGE_READ_WRITE) {
         machine_load(call->m, touch_at(call, address, call->in->lanes * type->size, ACTION_READ), type,
                      call->result);
         return;
     }
-    const bool varies = address.marks & (MARKS_OF_IDS | MARK_OWN_DATA);
+    const bool varies = address.taint & (TAINT_IDS | TAINT_OWN_DATA);
     for (unsigned lane = 0; lane < call->in->lanes; lane++)
-        call->result[lane] = (Cell){data_choose(call->m->run->trial.data, type, address.value.u + lane),
-                                    MARK_DATA | MARK_RAW | (varies ? MARK_OWN_DATA : 0)};
+        call->result[lane] =
+            (TaintedScalar){data_choose(call->m->run->input.data, type, address.value.u + lane),
+                            TAINT_DATA | TAINT_UNBOUNDED | (varies ? TAINT_OWN_DATA : 0)};
 }
 
-static void write_image(const Call *call) {
+static void write_image(const BuiltinCall *call) {
     const unsigned last = call->in->list.count - 1;
     const Type *colour = argument_type(call, last);
     const uint64_t size = type_lane_count(colour) * cell_type(colour)->size;
@@ -297,29 +299,29 @@ static void write_image(const Call *call) {
                       argument(call, last));
     else
         machine_cover(call->m, call->in->site);
-    note_effect(call->m, call->in->site, argument(call, 1)->marks | argument(call, last)->marks);
+    note_effect(call->m, call->in->site, argument(call, 1)->taint | argument(call, last)->taint);
 }
 
 // An image is as large as the launch, or with wide data a little smaller.
-static void ask_image(const Call *call) {
-    const Trial *trial = &call->m->run->trial;
-    const uint64_t side = MAX(trial->launch.global_size[0], trial->launch.global_size[1]);
+static void ask_image(const BuiltinCall *call) {
+    const RunInput *input = &call->m->run->input;
+    const uint64_t side = MAX(input->launch.global_size[0], input->launch.global_size[1]);
     for (unsigned lane = 0; lane < call->in->lanes; lane++)
-        call->result[lane] =
-            (Cell){{.u = side - (trial->data.kind == DATA_WIDE && side > 1)}, MARK_DATA | MARK_RAW};
+        call->result[lane] = (TaintedScalar){{.u = side - (input->data.kind == DATA_WIDE && side > 1)},
+                                             TAINT_DATA | TAINT_UNBOUNDED};
 }
 
-static void cast_address(const Call *call) {
-    const Object *object = program_object(call->m->program, argument(call, 0)->value.u);
+static void cast_address(const BuiltinCall *call) {
+    const Allocation *object = bytecode_object(call->m->bytecode, argument(call, 0)->value.u);
     *call->result = *argument(call, 0);
     if (!object || object->space != call->expr->type->space)
         call->result->value.u = 0;
 }
 
-void builtin_execute(Machine *m, const Instruction *in) {
+void builtin_execute(WitnessMachine *m, const Instruction *in) {
     Item *item = m->item;
     const Expr *expr = in->site->expr;
-    const Call call = {m, in, expr, expr->builtin.builtin, &item->frame->cells[in->dst]};
+    const BuiltinCall call = {m, in, expr, expr->builtin.builtin, &item->frame->cells[in->dst]};
     switch (call.builtin->kind) {
     case BUILTIN_PURE:
         apply_pure(&call);
@@ -341,7 +343,7 @@ void builtin_execute(Machine *m, const Instruction *in) {
         item->state = ITEM_WAITS_FOR_GROUP;
         break;
     case BUILTIN_FENCE:
-        item->fence = passage_after(m->arena, item->fence, trail_at(item->trail, in->site));
+        item->fence = sync_point_after(m->arena, item->fence, execution_index_at(item->position, in->site));
         break;
     case BUILTIN_ATOMIC:
         apply_atomic(&call);
@@ -365,7 +367,7 @@ void builtin_execute(Machine *m, const Instruction *in) {
         cast_address(&call);
         break;
     case BUILTIN_INERT:
-        *call.result = (Cell){.marks = MARK_INEXACT};
+        *call.result = (TaintedScalar){.taint = TAINT_INEXACT};
         break;
     }
 }

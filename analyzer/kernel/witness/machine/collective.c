@@ -6,14 +6,14 @@
 
 // The work-items that wait at one call, by rising id.
 typedef struct {
-    Machine *m;
+    WitnessMachine *m;
     const Instruction *in;
     const Expr *expr;
     Item *const *items;
     unsigned count;
-} Party;
+} Participants;
 
-Cell combine_cells(BuiltinOp op, const Type *type, Cell a, Cell b) {
+TaintedScalar combine_cells(BuiltinOp op, const Type *type, TaintedScalar a, TaintedScalar b) {
     static const struct {
         BuiltinOp op;
         BinaryOp binary;
@@ -22,7 +22,7 @@ Cell combine_cells(BuiltinOp op, const Type *type, Cell a, Cell b) {
         {OP_OR, BINARY_OR},   {OP_XOR, BINARY_XOR}, {OP_ALL, BINARY_LOGICAL_AND}, {OP_ANY, BINARY_LOGICAL_OR},
         {OP_MIN, BINARY_LT},  {OP_MAX, BINARY_GT},
     };
-    Cell result = {.marks = a.marks | b.marks};
+    TaintedScalar result = {.taint = a.taint | b.taint};
     for (size_t i = 0; i < G_N_ELEMENTS(operations); i++) {
         if (operations[i].op != op ||
             !eval_binary(operations[i].binary, type, a.value, b.value, &result.value))
@@ -31,105 +31,109 @@ Cell combine_cells(BuiltinOp op, const Type *type, Cell a, Cell b) {
             result.value = result.value.u ? a.value : b.value;
         return result;
     }
-    return (Cell){.marks = result.marks | MARK_UNSET};
+    return (TaintedScalar){.taint = result.taint | TAINT_UNSET};
 }
 
-static Cell *result_of(const Party *party, unsigned member) {
-    return &party->items[member]->frame->cells[party->in->dst];
+static TaintedScalar *result_of(const Participants *participants, unsigned member) {
+    return &participants->items[member]->frame->cells[participants->in->dst];
 }
 
-static Cell operand_of(const Party *party, unsigned member, unsigned index) {
-    return *call_argument(party->items[member], party->in, index);
+static TaintedScalar operand_of(const Participants *participants, unsigned member, unsigned index) {
+    return *call_argument(participants->items[member], participants->in, index);
 }
 
-static void pass_barrier(const Party *party, bool is_whole_group) {
-    Group *group = party->items[0]->group;
+static void pass_barrier(const Participants *participants, bool is_whole_group) {
+    Group *group = participants->items[0]->group;
     uint64_t flags = UINT64_MAX;
-    for (unsigned i = 0; i < party->count; i++) {
-        flags &= operand_of(party, i, 0).value.u;
-        party->m->run->steering |= operand_of(party, i, 0).marks;
+    for (unsigned i = 0; i < participants->count; i++) {
+        flags &= operand_of(participants, i, 0).value.u;
+        participants->m->run->steering |= operand_of(participants, i, 0).taint;
     }
     for (unsigned space = 0; space < FENCED_SPACES; space++) {
         const bool orders = flags >> space & 1;
         group->epochs[space] += orders && is_whole_group;
-        for (unsigned i = 0; i < party->count; i++)
-            party->items[i]->sub_epochs[space] += orders && !is_whole_group;
+        for (unsigned i = 0; i < participants->count; i++)
+            participants->items[i]->sub_epochs[space] += orders && !is_whole_group;
     }
-    const Trail trail = trail_at(party->items[0]->trail, party->in->site);
+    const ExecutionIndex position =
+        execution_index_at(participants->items[0]->position, participants->in->site);
     if (is_whole_group)
-        group->barrier = passage_after(party->m->arena, group->barrier, trail);
+        group->barrier = sync_point_after(participants->m->arena, group->barrier, position);
     // To the rest of the group, a sub-group's barrier is no more than a fence.
-    for (unsigned i = 0; i < party->count; i++)
-        party->items[i]->fence =
-            is_whole_group ? NULL : passage_after(party->m->arena, party->items[i]->fence, trail);
+    for (unsigned i = 0; i < participants->count; i++)
+        participants->items[i]->fence =
+            is_whole_group
+                ? NULL
+                : sync_point_after(participants->m->arena, participants->items[i]->fence, position);
 }
 
-static Cell identity_of(BuiltinOp op, const Type *type) {
+static TaintedScalar identity_of(BuiltinOp op, const Type *type) {
     const bool is_float = type->kind == TYPE_FLOAT;
     if (op == OP_MIN)
-        return (Cell){.value = is_float ? (Scalar){.f = INFINITY} : scalar_highest(type)};
+        return (TaintedScalar){.value = is_float ? (Scalar){.f = INFINITY} : scalar_highest(type)};
     if (op == OP_MAX)
-        return (Cell){.value = is_float ? (Scalar){.f = -INFINITY} : scalar_lowest(type)};
+        return (TaintedScalar){.value = is_float ? (Scalar){.f = -INFINITY} : scalar_lowest(type)};
     const int64_t identity = op == OP_AND ? -1 : op == OP_MUL || op == OP_ALL;
-    return (Cell){.value = eval_convert(type_int(8, true), type, (Scalar){.i = identity})};
+    return (TaintedScalar){.value = eval_convert(type_int(8, true), type, (Scalar){.i = identity})};
 }
 
-static void fold(const Party *party) {
-    const Builtin *builtin = party->expr->builtin.builtin;
-    const Type *type = party->in->type;
-    Cell total = identity_of(builtin->op, type);
-    total.marks =
-        (type->kind == TYPE_FLOAT ? MARK_INEXACT : 0) | (builtin->flags & BUILTIN_SCANS ? MARK_ITEM_ID : 0);
-    for (unsigned i = 0; i < party->count; i++) {
-        const Cell before = total;
-        total = combine_cells(builtin->op, type, total, operand_of(party, i, 0));
-        *result_of(party, i) = builtin->flags & BUILTIN_EXCLUSIVE ? before : total;
+static void fold(const Participants *participants) {
+    const Builtin *builtin = participants->expr->builtin.builtin;
+    const Type *type = participants->in->type;
+    TaintedScalar total = identity_of(builtin->op, type);
+    total.taint =
+        (type->kind == TYPE_FLOAT ? TAINT_INEXACT : 0) | (builtin->flags & BUILTIN_SCANS ? TAINT_ITEM_ID : 0);
+    for (unsigned i = 0; i < participants->count; i++) {
+        const TaintedScalar before = total;
+        total = combine_cells(builtin->op, type, total, operand_of(participants, i, 0));
+        *result_of(participants, i) = builtin->flags & BUILTIN_EXCLUSIVE ? before : total;
     }
     if (!(builtin->flags & BUILTIN_SCANS))
-        for (unsigned i = 0; i < party->count; i++)
-            *result_of(party, i) = total;
+        for (unsigned i = 0; i < participants->count; i++)
+            *result_of(participants, i) = total;
 }
 
-static void broadcast(const Party *party) {
-    const uint64_t *sizes = party->m->run->trial.launch.local_size;
+static void broadcast(const Participants *participants) {
+    const uint64_t *sizes = participants->m->run->input.launch.local_size;
     uint64_t source = 0;
-    Marks marks = 0;
-    for (unsigned index = MIN(party->in->list.count - 1, MAX_DIMENSIONS); index > 0; index--) {
-        source = source * sizes[index - 1] + operand_of(party, 0, index).value.u;
-        marks |= operand_of(party, 0, index).marks;
+    Taint taint = 0;
+    for (unsigned index = MIN(participants->in->list.count - 1, MAX_DIMENSIONS); index > 0; index--) {
+        source = source * sizes[index - 1] + operand_of(participants, 0, index).value.u;
+        taint |= operand_of(participants, 0, index).taint;
     }
-    Cell value = source < party->count ? operand_of(party, (unsigned)source, 0) : (Cell){.marks = MARK_UNSET};
-    value.marks |= marks;
-    for (unsigned i = 0; i < party->count; i++)
-        *result_of(party, i) = value;
+    TaintedScalar value = source < participants->count ? operand_of(participants, (unsigned)source, 0)
+                                                       : (TaintedScalar){.taint = TAINT_UNSET};
+    value.taint |= taint;
+    for (unsigned i = 0; i < participants->count; i++)
+        *result_of(participants, i) = value;
 }
 
-static void share_values(const Party *party) {
-    const BuiltinOp op = party->expr->builtin.builtin->op;
-    const bool is_modelled =
-        party->in->lanes == 1 && op != OP_OTHER && (op == OP_BROADCAST || party->in->list.count == 1);
+static void share_values(const Participants *participants) {
+    const BuiltinOp op = participants->expr->builtin.builtin->op;
+    const bool is_modelled = participants->in->lanes == 1 && op != OP_OTHER &&
+                             (op == OP_BROADCAST || participants->in->list.count == 1);
     if (is_modelled && op == OP_BROADCAST)
-        broadcast(party);
+        broadcast(participants);
     else if (is_modelled)
-        fold(party);
-    else // Nothing is concluded from a value that is marked unset.
-        for (unsigned i = 0; i < party->count; i++)
-            for (unsigned lane = 0; lane < party->in->lanes; lane++)
-                result_of(party, i)[lane] = (Cell){.marks = MARK_UNSET};
+        fold(participants);
+    else // Nothing is concluded from a value that is tainted as unset.
+        for (unsigned i = 0; i < participants->count; i++)
+            for (unsigned lane = 0; lane < participants->in->lanes; lane++)
+                result_of(participants, i)[lane] = (TaintedScalar){.taint = TAINT_UNSET};
 }
 
-void collective_complete(Machine *m, Item *const *items, unsigned count) {
+void collective_complete(WitnessMachine *m, Item *const *items, unsigned count) {
     const Instruction *in = items[0]->frame->next - 1;
-    const Party party = {m, in, in->site->expr, items, count};
-    const BuiltinKind kind = party.expr->builtin.builtin->kind;
+    const Participants participants = {m, in, in->site->expr, items, count};
+    const BuiltinKind kind = participants.expr->builtin.builtin->kind;
     if (kind == BUILTIN_BARRIER || kind == BUILTIN_SUB_GROUP_BARRIER)
-        pass_barrier(&party, kind == BUILTIN_BARRIER);
+        pass_barrier(&participants, kind == BUILTIN_BARRIER);
     else if (kind == BUILTIN_ASYNC_COPY)
         copies_start(m, items, in);
     else if (kind == BUILTIN_WAIT_EVENTS)
         copies_wait(m, items[0], in);
     else
-        share_values(&party);
+        share_values(&participants);
     for (unsigned i = 0; i < count; i++) {
         if (items[i]->state == ITEM_WAITS_FOR_GROUP)
             items[i]->decision = NULL;

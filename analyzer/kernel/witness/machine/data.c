@@ -5,31 +5,31 @@
 enum { SMALL_BOUND = 16 };
 
 // Keeps what a chosen value most depends on. A small bound on an id is passed in any launch.
-static Marks threshold_marks(Marks marks, double constant) {
-    if (marks & MARK_DATA)
-        return constant == 0 || constant == 1 ? 0 : MARK_DATA;
-    if (marks_arguments(marks))
-        return (marks & MARKS_OF_IDS) || constant == 0 || constant == 1 ? 0 : marks_arguments(marks);
-    return constant > SMALL_BOUND ? marks & MARK_GROUP_ID : 0;
+static Taint threshold_taint(Taint taint, double constant) {
+    if (taint & TAINT_DATA)
+        return constant == 0 || constant == 1 ? 0 : TAINT_DATA;
+    if (taint_arguments(taint))
+        return (taint & TAINT_IDS) || constant == 0 || constant == 1 ? 0 : taint_arguments(taint);
+    return constant > SMALL_BOUND ? taint & TAINT_GROUP_ID : 0;
 }
 
-void thresholds_note(Thresholds *thresholds, const Type *type, Scalar constant, Marks marks) {
+void thresholds_note(Thresholds *thresholds, const Type *type, Scalar constant, Taint taint) {
     const double number = eval_convert(type, type_float(8), constant).f;
-    marks = threshold_marks(marks, number);
-    if (!marks || thresholds->count == MAX_THRESHOLDS)
+    taint = threshold_taint(taint, number);
+    if (!taint || thresholds->count == MAX_THRESHOLDS)
         return;
     for (unsigned i = 0; i < thresholds->count; i++)
-        if (thresholds->items[i].marks == marks && thresholds->items[i].constant == number)
+        if (thresholds->items[i].taint == taint && thresholds->items[i].constant == number)
             return;
-    thresholds->items[thresholds->count].marks = marks;
+    thresholds->items[thresholds->count].taint = taint;
     thresholds->items[thresholds->count++].constant = number;
 }
 
-bool thresholds_pick(const Thresholds *thresholds, Marks marks, uint64_t choice, double *constant) {
+bool thresholds_pick(const Thresholds *thresholds, Taint taint, uint64_t choice, double *constant) {
     double fitting[MAX_THRESHOLDS];
     unsigned count = 0;
     for (unsigned i = 0; thresholds && i < thresholds->count; i++)
-        if (thresholds->items[i].marks & marks)
+        if (thresholds->items[i].taint & taint)
             fitting[count++] = thresholds->items[i].constant;
     if (count)
         *constant = fitting[choice % count];
@@ -56,7 +56,7 @@ static double large_number(const Type *type, uint64_t random) {
 
 static double critical_number(const Thresholds *thresholds, const Type *type, uint64_t random) {
     double constant = 0;
-    if (!thresholds_pick(thresholds, MARK_DATA, random >> 8, &constant))
+    if (!thresholds_pick(thresholds, TAINT_DATA, random >> 8, &constant))
         return varied_number(type, random);
     const double side = (double)(random % 3) - 1;
     return constant + side * (type->kind == TYPE_FLOAT ? constant / 2 : 1);
@@ -81,6 +81,6 @@ static double choose_number(Data data, const Type *type, uint64_t random) {
 }
 
 Scalar data_choose(Data data, const Type *type, uint64_t place) {
-    const double number = choose_number(data, type, scramble(scramble(0, place), data.kind));
+    const double number = choose_number(data, type, hash_mix(hash_mix(0, place), data.kind));
     return eval_convert(type_float(8), type, (Scalar){.f = number});
 }

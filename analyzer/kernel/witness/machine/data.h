@@ -18,15 +18,15 @@ enum { MAX_THRESHOLDS = 8 };
 // The constants that a run saw a chosen value compared with. Other runs try values near them.
 typedef struct {
     struct {
-        Marks marks; // Of the chosen value.
+        Taint taint; // Of the chosen value.
         double constant;
     } items[MAX_THRESHOLDS];
     unsigned count;
 } Thresholds;
 
-void thresholds_note(Thresholds *thresholds, const Type *type, Scalar constant, Marks marks);
-// The `choice`th, counting round, of those that a value with one of `marks` was compared with.
-bool thresholds_pick(const Thresholds *thresholds, Marks marks, uint64_t choice, double *constant);
+void thresholds_note(Thresholds *thresholds, const Type *type, Scalar constant, Taint taint);
+// The `choice`th, counting round, of those that a value with one of `taint` was compared with.
+bool thresholds_pick(const Thresholds *thresholds, Taint taint, uint64_t choice, double *constant);
 
 typedef struct {
     DataKind kind;

@@ -1,23 +1,24 @@
 // Runs one work-item, an instruction at a time.
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/operands.h"
-#include "analyzer/kernel/witness/machine/lineage.h"
+#include "analyzer/kernel/witness/machine/reduction_flow.h"
 
 #include <string.h>
 
 // Calls and loops within one another. Only recursion goes further.
-enum { MAX_TRAIL_DEPTH = 200 };
+enum { MAX_EXECUTION_DEPTH = 200 };
 enum { CELLS_PER_STEP = 16 }; // What a new frame costs.
 
 // What a variable takes on from a test that decides whether it is assigned.
-static const Marks CONTROL_MARKS = MARKS_UNCERTAIN | MARK_OWN_DATA | MARK_SHARED | MARKS_OF_INCIDENTS;
+static const Taint CONTROL_TAINT = TAINT_UNCERTAIN | TAINT_OWN_DATA | TAINT_SHARED | TAINT_UNSET_READS;
 
-static Frame *enter_frame(Machine *m, Frame *caller, const Routine *routine, const Trail *entry) {
-    Frame *frame = caller && caller->callee ? caller->callee : ARENA_NEW(m->arena, Frame);
+static CallFrame *enter_frame(WitnessMachine *m, CallFrame *caller, const Routine *routine,
+                              const ExecutionIndex *entry) {
+    CallFrame *frame = caller && caller->callee ? caller->callee : ARENA_NEW(m->arena, CallFrame);
     if (frame->capacity < routine->cell_count) {
         frame->capacity = routine->cell_count;
-        frame->cells = ARENA_ARRAY(m->arena, Cell, frame->capacity);
-        frame->strands = m->lineage ? ARENA_ARRAY(m->arena, Strand *, frame->capacity) : NULL;
+        frame->cells = ARENA_ARRAY(m->arena, TaintedScalar, frame->capacity);
+        frame->nodes = m->flow ? ARENA_ARRAY(m->arena, FlowNode *, frame->capacity) : NULL;
         m->run->steps += frame->capacity / CELLS_PER_STEP;
     }
     frame->code = frame->next = routine->code;
@@ -28,119 +29,120 @@ static Frame *enter_frame(Machine *m, Frame *caller, const Routine *routine, con
     return frame;
 }
 
-static void pass_kernel_argument(const Trial *trial, const Variable *param, Cell *cells) {
+static void pass_kernel_argument(const RunInput *input, const Variable *param, TaintedScalar *cells) {
     const Type *lane = type_lane(param->type);
     if (!type_is_number(lane)) {
-        cells[0] = (Cell){{.u = program_argument_address(param->index)},
-                          param->type->kind == TYPE_POINTER ? MARK_ADDRESS : 0};
+        cells[0] = (TaintedScalar){{.u = bytecode_argument_address(param->index)},
+                                   param->type->kind == TYPE_POINTER ? TAINT_ADDRESS : 0};
         return;
     }
-    const uint8_t *bytes = trial->launch.args[param->index].value;
+    const uint8_t *bytes = input->launch.args[param->index].value;
     for (unsigned i = 0; i < type_lane_count(param->type); i++)
-        cells[i] =
-            (Cell){scalar_load(lane, bytes + i * lane->size), trial->chosen & mark_of_argument(param->index)};
+        cells[i] = (TaintedScalar){scalar_load(lane, bytes + i * lane->size),
+                                   input->chosen & taint_of_argument(param->index)};
 }
 
-void item_start(Machine *m, Item *item) {
-    const Function *kernel = m->program->kernel;
-    const Routine *routine = program_routine(m->program, kernel);
+void item_start(WitnessMachine *m, Item *item) {
+    const Function *kernel = m->bytecode->kernel;
+    const Routine *routine = bytecode_routine(m->bytecode, kernel);
     item->frame = enter_frame(m, NULL, routine, NULL);
     for (unsigned i = 0; i < kernel->param_count; i++)
-        pass_kernel_argument(&m->run->trial, kernel->variables[i], &item->frame->cells[routine->params[i]]);
+        pass_kernel_argument(&m->run->input, kernel->variables[i], &item->frame->cells[routine->params[i]]);
 }
 
-static void push_trail(Machine *m, const Trail *outer, const Site *site, uint32_t pass) {
-    Trail *trail = ARENA_NEW(m->arena, Trail);
-    *trail = trail_at(outer, site);
-    trail->pass = pass;
-    m->item->trail = trail;
+static void push_position(WitnessMachine *m, const ExecutionIndex *outer, const Site *site, uint32_t pass) {
+    ExecutionIndex *position = ARENA_NEW(m->arena, ExecutionIndex);
+    *position = execution_index_at(outer, site);
+    position->pass = pass;
+    m->item->position = position;
 }
 
 static void forget_data_loop(Item *item) {
-    if (item->data_loop > trail_depth(item->trail))
+    if (item->data_loop > execution_depth(item->position))
         item->data_loop = 0;
 }
 
 static void leave_loops(Item *item, unsigned depth) {
-    while (trail_depth(item->trail) > trail_depth(item->frame->entry) + depth)
-        item->trail = item->trail->outer;
+    while (execution_depth(item->position) > execution_depth(item->frame->entry) + depth)
+        item->position = item->position->outer;
 }
 
-static void iterate(Machine *m, const Instruction *in) {
+static void iterate(WitnessMachine *m, const Instruction *in) {
     Item *item = m->item;
     leave_loops(item, in->depth + 1);
-    const bool goes_on = item->trail && item->trail->site == in->site;
-    const uint32_t pass = goes_on ? item->trail->pass + 1 : 0;
+    const bool goes_on = item->position && item->position->site == in->site;
+    const uint32_t pass = goes_on ? item->position->pass + 1 : 0;
     leave_loops(item, in->depth);
-    push_trail(m, item->trail, in->site, pass);
+    push_position(m, item->position, in->site, pass);
 }
 
-static void call(Machine *m, const Instruction *in) {
+static void call(WitnessMachine *m, const Instruction *in) {
     Item *item = m->item;
     const Function *function = in->site->expr->call.function;
-    if (trail_depth(item->trail) > MAX_TRAIL_DEPTH) {
+    if (execution_depth(item->position) > MAX_EXECUTION_DEPTH) {
         item->state = ITEM_ABANDONED;
         return;
     }
-    const Routine *routine = program_routine(m->program, function);
-    push_trail(m, item->trail, in->site, 0);
-    Frame *frame = enter_frame(m, item->frame, routine, item->trail);
+    const Routine *routine = bytecode_routine(m->bytecode, function);
+    push_position(m, item->position, in->site, 0);
+    CallFrame *frame = enter_frame(m, item->frame, routine, item->position);
     for (unsigned i = 0; i < function->param_count; i++)
         memcpy(&frame->cells[routine->params[i]], call_argument(item, in, i),
-               type_lane_count(function->variables[i]->type) * sizeof(Cell));
+               type_lane_count(function->variables[i]->type) * sizeof(TaintedScalar));
     item->frame = frame;
 }
 
 static void give_back(Item *item, const Instruction *in) {
-    const Frame *frame = item->frame;
+    const CallFrame *frame = item->frame;
     if (!frame->caller) {
         item->state = ITEM_ENDED;
         return;
     }
     const Instruction *call = frame->caller->next - 1;
     for (unsigned i = 0; i < call->lanes; i++) {
-        Cell *result = &frame->caller->cells[call->dst + i];
-        *result = i < in->lanes ? frame->cells[in->a + i] : (Cell){.marks = MARK_UNSET};
-        result->marks |= frame->cells[in->b].marks;
+        TaintedScalar *result = &frame->caller->cells[call->dst + i];
+        *result = i < in->lanes ? frame->cells[in->a + i] : (TaintedScalar){.taint = TAINT_UNSET};
+        result->taint |= frame->cells[in->b].taint;
     }
-    item->trail = frame->entry->outer;
+    item->position = frame->entry->outer;
     forget_data_loop(item);
     item->frame = frame->caller;
 }
 
-static void decide(Machine *m, const Instruction *in, Marks condition, uint32_t outcome) {
+static void decide(WitnessMachine *m, const Instruction *in, Taint condition, uint32_t outcome) {
     Item *item = m->item;
-    Decision *decision = ARENA_NEW(m->arena, Decision);
-    *decision = (Decision){trail_at(item->trail, in->site), outcome, condition, item->decision};
+    BranchRecord *decision = ARENA_NEW(m->arena, BranchRecord);
+    *decision =
+        (BranchRecord){execution_index_at(item->position, in->site), outcome, condition, item->decision};
     item->decision = decision;
-    item->has_acquired |= (condition & MARK_ATOMIC) != 0;
+    item->has_acquired |= (condition & TAINT_ATOMIC) != 0;
     item->tests |= condition;
-    if (!(condition & (MARKS_OF_IDS | MARK_OWN_DATA)) && in->site->stmt->kind != STMT_LOOP)
+    if (!(condition & (TAINT_IDS | TAINT_OWN_DATA)) && in->site->stmt->kind != STMT_LOOP)
         item->settings |= condition;
     m->run->steering |= condition;
-    m->run->is_approximate |= (condition & MARK_ADDRESS) != 0;
+    m->run->is_approximate |= (condition & TAINT_ADDRESS) != 0;
     machine_coverage(m, in->site)->went[outcome != 0] = true;
 }
 
-static void mark_dependents(Cell *cells, const Instruction *in) {
-    Marks marks = cells[in->a].marks & CONTROL_MARKS;
-    if (in->operation && (marks & MARK_DATA)) // Only the data bounds what such a loop counts.
-        marks |= MARK_RAW;
-    if (marks & MARKS_UNCERTAIN)
+static void taint_dependents(TaintedScalar *cells, const Instruction *in) {
+    Taint taint = cells[in->a].taint & CONTROL_TAINT;
+    if (in->operation && (taint & TAINT_DATA)) // Only the data bounds what such a loop counts.
+        taint |= TAINT_UNBOUNDED;
+    if (taint & TAINT_UNCERTAIN)
         for (unsigned i = 0; i < in->list.count; i++)
-            cells[in->list.items[i]].marks |= marks;
+            cells[in->list.items[i]].taint |= taint;
 }
 
-static void branch(Machine *m, Frame *frame, const Instruction *in) {
-    const Cell condition = frame->cells[in->a];
+static void branch(WitnessMachine *m, CallFrame *frame, const Instruction *in) {
+    const TaintedScalar condition = frame->cells[in->a];
     const bool holds = scalar_is_true(in->type, condition.value);
-    decide(m, in, condition.marks, holds);
-    note_test(m, in->site, condition.marks, holds);
+    decide(m, in, condition.taint, holds);
+    note_test(m, in->site, condition.taint, holds);
     if (in->operation)
-        m->run->loop_tests |= condition.marks;
-    else if (condition.marks & MARKS_OF_IDS)
-        m->run->guards |= condition.marks;
-    mark_dependents(frame->cells, in);
+        m->run->loop_tests |= condition.taint;
+    else if (condition.taint & TAINT_IDS)
+        m->run->guards |= condition.taint;
+    taint_dependents(frame->cells, in);
     if (!holds)
         frame->next = frame->code + in->target;
 }
@@ -157,15 +159,15 @@ static uint32_t arm_entry(const Instruction *in, Scalar value) {
     return fallback;
 }
 
-static void choose_arm(Machine *m, Frame *frame, const Instruction *in) {
+static void choose_arm(WitnessMachine *m, CallFrame *frame, const Instruction *in) {
     const Stmt *stmt = in->site->stmt;
     for (unsigned i = 0; i < stmt->choice.arm_count && m->item->serial == 1; i++)
         if (stmt->choice.arms[i].case_count)
             thresholds_note(&m->run->thresholds, in->type, (Scalar){.i = stmt->choice.arms[i].cases[0].first},
-                            frame->cells[in->a].marks);
+                            frame->cells[in->a].taint);
     const uint32_t entry = arm_entry(in, frame->cells[in->a].value);
-    decide(m, in, frame->cells[in->a].marks, entry);
-    note_test(m, in->site, frame->cells[in->a].marks, entry != in->target);
+    decide(m, in, frame->cells[in->a].taint, entry);
+    note_test(m, in->site, frame->cells[in->a].taint, entry != in->target);
     frame->next = frame->code + entry;
 }
 
@@ -174,102 +176,103 @@ static Scalar as_lane_truth(const Instruction *in, Scalar truth) {
     return in->lanes > 1 ? (Scalar){.i = -truth.i} : truth;
 }
 
-static void unary(Cell *cells, const Instruction *in) {
+static void unary(TaintedScalar *cells, const Instruction *in) {
     for (unsigned i = 0; i < in->lanes; i++) {
-        const Cell operand = cells[in->a + i];
+        const TaintedScalar operand = cells[in->a + i];
         const Scalar result = eval_unary(in->operation, in->type, operand.value);
         cells[in->dst + i] =
-            (Cell){in->operation == UNARY_NOT ? as_lane_truth(in, result) : result, operand.marks};
+            (TaintedScalar){in->operation == UNARY_NOT ? as_lane_truth(in, result) : result, operand.taint};
     }
 }
 
-// What an operator adds to the marks of its operands.
-static Marks marks_of_operation(BinaryOp op, const Type *type, Marks lhs, Marks rhs) {
+// What an operator adds to the taint of its operands.
+static Taint taint_of_operation(BinaryOp op, const Type *type, Taint lhs, Taint rhs) {
 
     if (type->kind == TYPE_FLOAT) // A device may fuse it with its neighbour, or divide roughly.
-        return MARK_INEXACT;
-    if (!marks_arguments(lhs))
+        return TAINT_INEXACT;
+    if (!taint_arguments(lhs))
         return 0;
     // `pattern >> id` looks up a table that is packed into an argument. The search could never guess a
     // sensible one, so its entries count as data.
-    if (op == BINARY_SHR && !(lhs & MARKS_OF_IDS) && (rhs & MARKS_OF_IDS))
-        return MARK_DATA | MARK_RAW;
-    return (op == BINARY_REM || op == BINARY_AND) && (lhs & MARKS_OF_IDS) ? MARK_ROTATED : 0;
+    if (op == BINARY_SHR && !(lhs & TAINT_IDS) && (rhs & TAINT_IDS))
+        return TAINT_DATA | TAINT_UNBOUNDED;
+    return (op == BINARY_REM || op == BINARY_AND) && (lhs & TAINT_IDS) ? TAINT_ROTATED : 0;
 }
 
-static void binary(Machine *m, Cell *cells, const Instruction *in) {
+static void binary(WitnessMachine *m, TaintedScalar *cells, const Instruction *in) {
     const BinaryOp op = in->operation;
     for (unsigned i = 0; i < in->lanes; i++) {
-        const Cell lhs = cells[in->a + i];
-        const Cell rhs = cells[in->b + i];
-        Cell result = {.marks = lhs.marks | rhs.marks};
-        if (result.marks & (MARK_RAW | MARKS_OF_INCIDENTS))
-            result.marks = marks_after_binary(op, in->type, lhs, rhs);
+        const TaintedScalar lhs = cells[in->a + i];
+        const TaintedScalar rhs = cells[in->b + i];
+        TaintedScalar result = {.taint = lhs.taint | rhs.taint};
+        if (result.taint & (TAINT_UNBOUNDED | TAINT_UNSET_READS))
+            result.taint = taint_after_binary(op, in->type, lhs, rhs);
         if (!eval_binary(op, in->type, lhs.value, rhs.value, &result.value))
-            result = (Cell){.marks = result.marks | MARK_UNSET};
+            result = (TaintedScalar){.taint = result.taint | TAINT_UNSET};
         if (op < BINARY_EQ)
-            result.marks |= marks_of_operation(op, in->type, lhs.marks, rhs.marks);
+            result.taint |= taint_of_operation(op, in->type, lhs.taint, rhs.taint);
         else
             result.value = as_lane_truth(in, result.value);
-        if (binary_is_comparison(op) && !lhs.marks != !rhs.marks && m->item->serial == 1)
-            thresholds_note(&m->run->thresholds, in->type, lhs.marks ? rhs.value : lhs.value, result.marks);
+        if (binary_is_comparison(op) && !lhs.taint != !rhs.taint && m->item->serial == 1)
+            thresholds_note(&m->run->thresholds, in->type, lhs.taint ? rhs.value : lhs.value, result.taint);
         cells[in->dst + i] = result;
     }
 }
 
-static void convert(Cell *cells, const Instruction *in) {
+static void convert(TaintedScalar *cells, const Instruction *in) {
     for (unsigned i = 0; i < in->lanes; i++)
-        cells[in->dst + i] =
-            (Cell){eval_convert(in->type, in->result_type, cells[in->a + i].value), cells[in->a + i].marks};
+        cells[in->dst + i] = (TaintedScalar){eval_convert(in->type, in->result_type, cells[in->a + i].value),
+                                             cells[in->a + i].taint};
 }
 
-static void reinterpret(Cell *cells, const Instruction *in) {
+static void reinterpret(TaintedScalar *cells, const Instruction *in) {
     uint8_t bytes[MAX_LANES * sizeof(Scalar)] = {0};
     const Type *from = cell_type(in->type);
     const Type *to = cell_type(in->result_type);
-    Marks marks = 0;
+    Taint taint = 0;
     for (unsigned i = 0; i < type_lane_count(in->type); i++) {
         scalar_store(from, cells[in->a + i].value, bytes + i * from->size);
-        marks |= cells[in->a + i].marks & (i ? ~MARKS_OF_INCIDENTS : ~(Marks)0);
+        taint |= cells[in->a + i].taint & (i ? ~TAINT_UNSET_READS : ~(Taint)0);
     }
     for (unsigned i = 0; i < in->lanes; i++)
-        cells[in->dst + i] = (Cell){scalar_load(to, bytes + i * to->size), marks};
+        cells[in->dst + i] = (TaintedScalar){scalar_load(to, bytes + i * to->size), taint};
 }
 
-static void pick(Cell *cells, const Instruction *in) {
+static void pick(TaintedScalar *cells, const Instruction *in) {
     for (unsigned i = 0; i < in->lanes; i++) {
-        const Cell condition = cells[in->a + i];
+        const TaintedScalar condition = cells[in->a + i];
         if (condition_selects(in->type, condition.value))
             cells[in->dst + i] = cells[in->b + i];
-        cells[in->dst + i].marks |= condition.marks;
+        cells[in->dst + i].taint |= condition.taint;
     }
 }
 
-static void fill(Cell *cells, unsigned lanes, Cell cell) {
+static void fill(TaintedScalar *cells, unsigned lanes, TaintedScalar cell) {
     for (unsigned i = 0; i < lanes; i++)
         cells[i] = cell;
 }
 
-static Touch plain_touch(const Cell *cells, const Instruction *in, ActionKind kind) {
-    return (Touch){
+static MemoryAccess plain_access(const TaintedScalar *cells, const Instruction *in, ActionKind kind) {
+    return (MemoryAccess){
         .site = in->site, .address = cells[in->a], .size = in->lanes * in->type->size, .kind = kind};
 }
 
-static void read_variable(Machine *m, Cell *cells, const Instruction *in) {
+static void read_variable(WitnessMachine *m, TaintedScalar *cells, const Instruction *in) {
     machine_coverage(m, in->site)->is_reached = true;
     for (unsigned i = 0; i < in->lanes; i++)
-        if (cells[i].marks & MARK_BLANK)
-            cells[i].marks = note_blank_read(m, NULL, &(Touch){.site = in->site});
+        if (cells[i].taint & TAINT_UNDEF)
+            cells[i].taint = note_undef_read(m, NULL, &(MemoryAccess){.site = in->site});
 }
 
-static inline void execute(Machine *m, Frame *frame, const Instruction *in) {
-    Cell *cells = frame->cells;
+static inline void execute(WitnessMachine *m, CallFrame *frame, const Instruction *in) {
+    TaintedScalar *cells = frame->cells;
     switch (in->code) {
     case CODE_CONSTANT:
-        cells[in->dst] = (Cell){.value = in->constant};
+        cells[in->dst] = (TaintedScalar){.value = in->constant};
         break;
     case CODE_UNSET:
-        fill(cells + in->dst, in->lanes, (Cell){.marks = MARK_UNSET | (in->operation ? MARK_BLANK : 0)});
+        fill(cells + in->dst, in->lanes,
+             (TaintedScalar){.taint = TAINT_UNSET | (in->operation ? TAINT_UNDEF : 0)});
         break;
     case CODE_READ:
         read_variable(m, cells + in->a, in);
@@ -297,20 +300,20 @@ static inline void execute(Machine *m, Frame *frame, const Instruction *in) {
         pick(cells, in);
         break;
     case CODE_ADVANCE:
-        cells[in->a].marks |= cells[in->a].marks & ~cells[in->b].marks & MARK_DATA ? MARK_CURSOR : 0;
+        cells[in->a].taint |= cells[in->a].taint & ~cells[in->b].taint & TAINT_DATA ? TAINT_CURSOR : 0;
         break;
     case CODE_INDEX:
-        m->run->is_approximate |= (cells[in->b].marks & MARK_ADDRESS) != 0;
+        m->run->is_approximate |= (cells[in->b].taint & TAINT_ADDRESS) != 0;
         cells[in->dst] = pointer_advance(cells[in->a], cells[in->b], in->constant.i);
         break;
     case CODE_OFFSET:
-        cells[in->dst] = (Cell){{.u = cells[in->a].value.u + in->constant.u}, cells[in->a].marks};
+        cells[in->dst] = (TaintedScalar){{.u = cells[in->a].value.u + in->constant.u}, cells[in->a].taint};
         break;
     case CODE_LOAD:
-        machine_load(m, plain_touch(cells, in, ACTION_READ), in->type, cells + in->dst);
+        machine_load(m, plain_access(cells, in, ACTION_READ), in->type, cells + in->dst);
         break;
     case CODE_STORE:
-        machine_store(m, plain_touch(cells, in, ACTION_WRITE), in->type, cells + in->b);
+        machine_store(m, plain_access(cells, in, ACTION_WRITE), in->type, cells + in->b);
         break;
     case CODE_COPY:
         machine_copy(m, in->site, cells[in->a], cells[in->b], in->type);
@@ -331,7 +334,7 @@ static inline void execute(Machine *m, Frame *frame, const Instruction *in) {
         choose_arm(m, frame, in);
         break;
     case CODE_JOIN:
-        mark_dependents(cells, in);
+        taint_dependents(cells, in);
         break;
     case CODE_ITERATE:
         iterate(m, in);
@@ -355,12 +358,12 @@ static inline void execute(Machine *m, Frame *frame, const Instruction *in) {
     }
 }
 
-void item_resume(Machine *m, uint64_t last_step) {
+void item_resume(WitnessMachine *m, uint64_t last_step) {
     Item *item = m->item;
     Run *run = m->run;
-    const bool has_lineage = m->lineage;
+    const bool follows_flow = m->flow;
     while (item->state == ITEM_READY) {
-        Frame *frame = item->frame;
+        CallFrame *frame = item->frame;
         const Instruction *in = frame->next++;
         run->steps += in->cost;
         if (run->steps > last_step) {
@@ -368,7 +371,7 @@ void item_resume(Machine *m, uint64_t last_step) {
             return;
         }
         execute(m, frame, in);
-        if (has_lineage)
-            lineage_follow(m, frame, in);
+        if (follows_flow)
+            reduction_flow_follow(m, frame, in);
     }
 }

@@ -10,11 +10,11 @@ enum { MAX_CONSTANT_BYTES = 1 << 20 };
 struct Page {
     Address start;
     uint32_t owner; // The work-item or group, in private or local memory.
-    const Object *object;
+    const Allocation *object;
     uint64_t filled; // A bit for each byte that has been given contents.
     Granule *granules;
     uint8_t bytes[PAGE_BYTES];
-    Marks marks[PAGE_BYTES];
+    Taint taint[PAGE_BYTES];
 };
 
 static uint32_t hash_place(Address start, uint32_t owner) {
@@ -32,10 +32,10 @@ static gboolean pages_equal(const void *first, const void *second) {
     return a->start == b->start && a->owner == b->owner;
 }
 
-Pages *pages_new(Arena *arena, Program *program, const Launch *launch, Data data) {
+Pages *pages_new(Arena *arena, Bytecode *bytecode, const Launch *launch, Data data) {
     Pages *pages = ARENA_NEW(arena, Pages);
     pages->arena = arena;
-    pages->program = program;
+    pages->bytecode = bytecode;
     pages->launch = launch;
     pages->data = data;
     pages->chosen = arena_array(arena, sizeof(WitnessDatum));
@@ -43,7 +43,7 @@ Pages *pages_new(Arena *arena, Program *program, const Launch *launch, Data data
     return pages;
 }
 
-static uint32_t owner_of(const Pages *pages, const Object *object) {
+static uint32_t owner_of(const Pages *pages, const Allocation *object) {
     if (!object || object->space == SPACE_PRIVATE)
         return pages->item;
     return object->space == SPACE_LOCAL ? pages->group : 0;
@@ -51,7 +51,7 @@ static uint32_t owner_of(const Pages *pages, const Object *object) {
 
 static Page *find_page(Pages *pages, Address address) {
     const Address start = address - address % PAGE_BYTES;
-    const Object *object = program_object(pages->program, address);
+    const Allocation *object = bytecode_object(pages->bytecode, address);
     const uint32_t owner = owner_of(pages, object);
     Page **cached = &pages->cache[hash_place(start, owner) % PAGE_CACHE_SIZE];
     if (*cached && (*cached)->start == start && (*cached)->owner == owner)
@@ -80,42 +80,42 @@ static uint64_t span_length(Address address, uint64_t size) {
     return MIN(size, PAGE_BYTES - address % PAGE_BYTES);
 }
 
-static const uint8_t *constant_bytes(Program *program, const Object *object) {
+static const uint8_t *constant_bytes(Bytecode *bytecode, const Allocation *object) {
     void *known = NULL;
-    if (g_hash_table_lookup_extended(program->constants, object, NULL, &known))
+    if (g_hash_table_lookup_extended(bytecode->constants, object, NULL, &known))
         return known;
     const Expr *init = object->init;
     uint8_t *bytes = NULL;
     if (object->type->size <= MAX_CONSTANT_BYTES && init->type->size <= object->type->size) {
-        bytes = arena_alloc(program->arena, object->type->size + 1, 1);
+        bytes = arena_alloc(bytecode->arena, object->type->size + 1, 1);
         if (init->kind == EXPR_STRING)
             memcpy(bytes, init->string.bytes, MIN(init->string.length, object->type->size));
         else if (!eval_bytes_in_launch(init, &(Launch){0}, bytes))
             bytes = NULL;
     }
-    g_hash_table_insert(program->constants, (void *)object, bytes);
+    g_hash_table_insert(bytecode->constants, (void *)object, bytes);
     return bytes;
 }
 
-static bool holds_data(const Object *object) {
+static bool holds_data(const Allocation *object) {
     return !object || (object->space != SPACE_LOCAL && (object->is_buffer || object->space != SPACE_PRIVATE));
 }
 
 // The bytes of a constant, or of a struct that the launch passes; NULL if they are not known.
-static const uint8_t *known_bytes(Pages *pages, const Object *object, Address address, uint64_t size) {
+static const uint8_t *known_bytes(Pages *pages, const Allocation *object, Address address, uint64_t size) {
     const uint64_t offset = (uint64_t)address_offset(address);
     if (!object || offset >= object->type->size || offset + size > object->type->size)
         return NULL;
     const uint8_t *bytes = NULL;
     if (object->init)
-        bytes = constant_bytes(pages->program, object);
+        bytes = constant_bytes(pages->bytecode, object);
     else if (object->is_buffer && object->space == SPACE_PRIVATE)
         bytes = pages->launch->args[object->variable->index].value;
     return bytes ? bytes + offset : NULL;
 }
 
-// Works out what a number holds before anything is stored to it, and returns its marks.
-static Marks first_contents(Pages *pages, const Object *object, Address address, const Type *type,
+// Works out what a number holds before anything is stored to it, and returns its taint.
+static Taint first_contents(Pages *pages, const Allocation *object, Address address, const Type *type,
                             uint8_t *bytes) {
     const uint8_t *known = known_bytes(pages, object, address, type->size);
     if (known) {
@@ -123,7 +123,7 @@ static Marks first_contents(Pages *pages, const Object *object, Address address,
         return 0;
     }
     if (!holds_data(object))
-        return MARK_UNSET | MARK_BLANK;
+        return TAINT_UNSET | TAINT_UNDEF;
     scalar_store(type, data_choose(pages->data, type, address), bytes);
     if (object && object->is_buffer && object->variable->type->kind == TYPE_POINTER &&
         address_offset(address) >= 0) {
@@ -131,20 +131,20 @@ static Marks first_contents(Pages *pages, const Object *object, Address address,
         memcpy(datum.bytes, bytes, type->size);
         g_array_append_val(pages->chosen, datum);
     }
-    return MARK_DATA | MARK_RAW;
+    return TAINT_DATA | TAINT_UNBOUNDED;
 }
 
 static void fill_number(Pages *pages, Address address, const Type *type) {
     uint8_t bytes[sizeof(Scalar)] = {0};
     Page *page = find_page(pages, address);
-    const Marks marks = first_contents(pages, page->object, address, type, bytes);
+    const Taint taint = first_contents(pages, page->object, address, type, bytes);
     for (unsigned i = 0; i < type->size; i++) {
         const unsigned at = (address + i) % PAGE_BYTES;
         page = at ? page : find_page(pages, address + i);
         if (!(page->filled >> at & 1)) {
             page->filled |= 1ULL << at;
             page->bytes[at] = bytes[i];
-            page->marks[at] = marks;
+            page->taint[at] = taint;
         }
     }
 }
@@ -154,24 +154,24 @@ static bool is_filled(const Page *page, Address address, uint64_t size) {
     return (page->filled & bits) == bits && span_length(address, size) == size;
 }
 
-Cell pages_load(Pages *pages, Address address, const Type *type) {
+TaintedScalar pages_load(Pages *pages, Address address, const Type *type) {
     const Page *page = find_page(pages, address);
     if (!is_filled(page, address, type->size))
         fill_number(pages, address, type);
     uint8_t bytes[sizeof(Scalar)];
-    Marks marks = 0;
-    Marks common = ~(Marks)0;
+    Taint taint = 0;
+    Taint common = ~(Taint)0;
     for (unsigned i = 0; i < type->size; i++) {
         const unsigned at = (address + i) % PAGE_BYTES;
         page = at || !i ? page : find_page(pages, address + i);
         bytes[i] = page->bytes[at];
-        marks |= page->marks[at];
-        common &= page->marks[at];
+        taint |= page->taint[at];
+        common &= page->taint[at];
     }
-    return (Cell){scalar_load(type, bytes), (marks & ~MARK_BLANK) | common};
+    return (TaintedScalar){scalar_load(type, bytes), (taint & ~TAINT_UNDEF) | common};
 }
 
-void pages_store(Pages *pages, Address address, const Type *type, Cell cell) {
+void pages_store(Pages *pages, Address address, const Type *type, TaintedScalar cell) {
     uint8_t bytes[sizeof(Scalar)];
     scalar_store(type, cell.value, bytes);
     Page *page = find_page(pages, address);
@@ -180,26 +180,26 @@ void pages_store(Pages *pages, Address address, const Type *type, Cell cell) {
         page = at || !i ? page : find_page(pages, address + i);
         page->filled |= 1ULL << at;
         page->bytes[at] = bytes[i];
-        page->marks[at] = cell.marks;
+        page->taint[at] = cell.taint;
     }
 }
 
 typedef struct {
     Pages *pages;
     Address start;
-} Filling;
+} PageFill;
 
 // Data is chosen member by member, since a sensible number is not made of sensible bytes.
 static void fill_member(const Type *number, uint64_t offset, void *data) {
-    const Filling *filling = data;
+    const PageFill *filling = data;
     pages_load(filling->pages, filling->start + offset, number);
 }
 
-Cell pages_copy(Pages *pages, Address to, Address from, const Type *type, Marks marks) {
-    if (holds_data(program_object(pages->program, from)))
-        visit_numbers(type, 0, fill_member, &(Filling){pages, from});
-    const Marks kept = marks & MARK_UNSET ? ~MARK_BLANK : ~(Marks)0;
-    Cell summary = {.marks = marks & MARKS_OF_INCIDENTS};
+TaintedScalar pages_copy(Pages *pages, Address to, Address from, const Type *type, Taint taint) {
+    if (holds_data(bytecode_object(pages->bytecode, from)))
+        visit_numbers(type, 0, fill_member, &(PageFill){pages, from});
+    const Taint kept = taint & TAINT_UNSET ? ~TAINT_UNDEF : ~(Taint)0;
+    TaintedScalar summary = {.taint = taint & TAINT_UNSET_READS};
     for (uint64_t done = 0; done < type->size;) {
         const uint64_t length = span_length(to + done, span_length(from + done, type->size - done));
         const Page *source = find_page(pages, from + done);
@@ -209,10 +209,10 @@ Cell pages_copy(Pages *pages, Address to, Address from, const Type *type, Marks 
             const unsigned at = (from + done) % PAGE_BYTES;
             const bool has_value = source->filled >> at & 1;
             const uint8_t byte = has_value ? source->bytes[at] : 0;
-            const Marks own = (has_value ? source->marks[at] : MARK_UNSET | MARK_BLANK) & kept;
+            const Taint own = (has_value ? source->taint[at] : TAINT_UNSET | TAINT_UNDEF) & kept;
             target->bytes[(to + done) % PAGE_BYTES] = byte;
-            target->marks[(to + done) % PAGE_BYTES] = own | marks;
-            summary = (Cell){{.u = scramble(summary.value.u, byte)}, summary.marks | own};
+            target->taint[(to + done) % PAGE_BYTES] = own | taint;
+            summary = (TaintedScalar){{.u = hash_mix(summary.value.u, byte)}, summary.taint | own};
         }
         target->filled |= bits;
     }
@@ -226,7 +226,7 @@ void pages_clear(Pages *pages, Address address, uint64_t size) {
         Page *page = find_page(pages, address + done);
         page->filled |= span_bits(address + done, length);
         memset(page->bytes + at, 0, length);
-        memset(page->marks + at, 0, length * sizeof(Marks));
+        memset(page->taint + at, 0, length * sizeof(Taint));
         done += length;
     }
 }
@@ -242,14 +242,15 @@ void pages_forget(Pages *pages, Address address, uint64_t size) {
 }
 
 bool pages_is_unset(Pages *pages, Address address) {
-    return (pages_load(pages, address, type_int(1, false)).marks & (MARK_UNSET | MARK_SHARED)) == MARK_UNSET;
+    return (pages_load(pages, address, type_int(1, false)).taint & (TAINT_UNSET | TAINT_SHARED)) ==
+           TAINT_UNSET;
 }
 
-bool pages_is_blank(Pages *pages, Address address, uint64_t size) {
-    if (holds_data(program_object(pages->program, address)))
+bool pages_is_undef(Pages *pages, Address address, uint64_t size) {
+    if (holds_data(bytecode_object(pages->bytecode, address)))
         return false;
     for (Address at = address; at < address + size; at++)
-        if (!(pages_load(pages, at, type_int(1, false)).marks & MARK_BLANK))
+        if (!(pages_load(pages, at, type_int(1, false)).taint & TAINT_UNDEF))
             return false;
     return true;
 }

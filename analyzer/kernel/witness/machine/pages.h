@@ -1,8 +1,8 @@
-// analyzer/kernel/witness/machine/pages.h: the sparse memory of one run. Each byte has a value and its marks.
-// A byte that nothing wrote is chosen on first use in a buffer, and is MARK_UNSET elsewhere.
+// analyzer/kernel/witness/machine/pages.h: the sparse memory of one run. Each byte has a value and its taint.
+// A byte that nothing wrote is chosen on first use in a buffer, and is TAINT_UNSET elsewhere.
 #pragma once
 
-#include "analyzer/kernel/witness/code/program.h"
+#include "analyzer/kernel/witness/code/bytecode.h"
 #include "analyzer/kernel/witness/machine/data.h"
 
 enum { PAGE_BYTES = 64, GRANULE_BYTES = 4, PAGE_CACHE_SIZE = 256 };
@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    Program *program;
+    Bytecode *bytecode;
     const Launch *launch;
     Data data;
     uint32_t item, group; // Whose private and local memory addresses now lead to.
@@ -26,18 +26,18 @@ typedef struct {
     Page *cache[PAGE_CACHE_SIZE];
 } Pages;
 
-Pages *pages_new(Arena *arena, Program *program, const Launch *launch, Data data);
+Pages *pages_new(Arena *arena, Bytecode *bytecode, const Launch *launch, Data data);
 
 // `type` is a number type.
-Cell pages_load(Pages *pages, Address address, const Type *type);
-void pages_store(Pages *pages, Address address, const Type *type, Cell cell);
-// Copies a value of any type, adding `marks` to it. The result's value is a digest of the bytes.
-Cell pages_copy(Pages *pages, Address to, Address from, const Type *type, Marks marks);
+TaintedScalar pages_load(Pages *pages, Address address, const Type *type);
+void pages_store(Pages *pages, Address address, const Type *type, TaintedScalar cell);
+// Copies a value of any type, adding `taint` to it. The result's value is a digest of the bytes.
+TaintedScalar pages_copy(Pages *pages, Address to, Address from, const Type *type, Taint taint);
 void pages_clear(Pages *pages, Address address, uint64_t size);
 // Takes the value from a whole variable.
 void pages_forget(Pages *pages, Address address, uint64_t size);
 
 bool pages_is_unset(Pages *pages, Address address);
 // Whether none of the bytes has been given a value.
-bool pages_is_blank(Pages *pages, Address address, uint64_t size);
+bool pages_is_undef(Pages *pages, Address address, uint64_t size);
 Granule *pages_granule(Pages *pages, Address address);

@@ -1,4 +1,4 @@
-#include "analyzer/kernel/witness/machine/lineage.h"
+#include "analyzer/kernel/witness/machine/reduction_flow.h"
 
 // A launch of more work-items than this is sampled.
 enum { MAX_ITEMS_RUN = 2048, MAX_SUB_GROUP_SIZE = 32, STEPS_OF_ITEM = 16, WEIGHT_OF_NEXT_ITEM = 4 };
@@ -14,9 +14,9 @@ const Coverage *run_coverage(const Run *run, const Site *site) {
 
 bool run_depends_on_data(const Run *run) {
     for (unsigned i = 0; i < run->conflicts->len; i++)
-        if (((const Conflict *)run->conflicts->pdata[i])->harm != HARM_REAL)
+        if (((const RaceCandidate *)run->conflicts->pdata[i])->harm != HARM_REAL)
             return true;
-    return run->steering & MARK_DATA;
+    return run->steering & TAINT_DATA;
 }
 
 static void unflatten(uint64_t linear, const uint64_t sizes[MAX_DIMENSIONS], uint32_t ids[MAX_DIMENSIONS]) {
@@ -31,8 +31,8 @@ static bool are_all_corners(const uint64_t counts[MAX_DIMENSIONS]) {
 }
 
 // All groups if they are few. Otherwise the first, its neighbours, and the last, where data ends.
-static GArray *choose_groups(Machine *m) {
-    const Launch *launch = &m->run->trial.launch;
+static GArray *choose_groups(WitnessMachine *m) {
+    const Launch *launch = &m->run->input.launch;
     GArray *groups = arena_array(m->arena, sizeof(GroupId));
     uint64_t counts[MAX_DIMENSIONS];
     uint64_t total = 1;
@@ -42,7 +42,7 @@ static GArray *choose_groups(Machine *m) {
         total = MIN(total * counts[d], MAX_ITEMS_RUN + 1);
         last.id[d] = (uint32_t)counts[d] - 1;
     }
-    const bool takes_corners = m->run->trial.watch.ignores_neighbours && total > 2 && are_all_corners(counts);
+    const bool takes_corners = m->run->input.watch.ignores_neighbours && total > 2 && are_all_corners(counts);
     m->run->is_sampled =
         takes_corners || (total > MAX_DIMENSIONS + 1 && total * m->group_size > MAX_ITEMS_RUN);
     g_array_set_size(groups, m->run->is_sampled ? 1 : (unsigned)total);
@@ -60,7 +60,7 @@ static GArray *choose_groups(Machine *m) {
     return g_array_append_val(groups, last);
 }
 
-static Item **start_items(Machine *m, const GroupId *id, uint32_t serial) {
+static Item **start_items(WitnessMachine *m, const GroupId *id, uint32_t serial) {
     Group *group = ARENA_NEW(m->arena, Group);
     Item **items = ARENA_ARRAY(m->arena, Item *, m->group_size);
     group->serial = m->pages->group = serial;
@@ -70,7 +70,7 @@ static Item **start_items(Machine *m, const GroupId *id, uint32_t serial) {
         item->linear_id = i;
         item->sub_group = i / m->sub_group_size;
         item->group = group;
-        unflatten(i, m->run->trial.launch.local_size, item->ids.local_id);
+        unflatten(i, m->run->input.launch.local_size, item->ids.local_id);
         for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
             item->ids.group_id[d] = id->id[d];
         item_start(m, item);
@@ -80,20 +80,20 @@ static Item **start_items(Machine *m, const GroupId *id, uint32_t serial) {
 }
 
 // A share of the steps up to `last_step` for the first of `count` takers, who may need more than the rest.
-static uint64_t share_of_steps(const Machine *m, uint64_t last_step, uint64_t count, uint64_t weight) {
+static uint64_t share_of_steps(const WitnessMachine *m, uint64_t last_step, uint64_t count, uint64_t weight) {
     const uint64_t left = last_step > m->run->steps ? last_step - m->run->steps : 0;
     return m->run->steps + left * weight / (count - 1 + weight);
 }
 
-bool machine_meets_goal(const Machine *m) {
+bool machine_meets_goal(const WitnessMachine *m) {
     Run *run = m->run;
-    const bool has_news = run->conflicts->len || run->incidents->len;
+    const bool has_news = run->conflicts->len || run->memory_candidates->len;
     run->is_interrupted = has_news && m->goal.has_shown && m->goal.has_shown(run, m->goal.data);
     return run->is_interrupted;
 }
 
 // Returns false if one was abandoned, or the run has met its goal.
-static bool resume_items(Machine *m, Item *const *items, uint64_t last_step) {
+static bool resume_items(WitnessMachine *m, Item *const *items, uint64_t last_step) {
     bool is_whole = true;
     for (uint32_t i = 0; i < m->group_size; i++) {
         m->item = items[i];
@@ -106,38 +106,39 @@ static bool resume_items(Machine *m, Item *const *items, uint64_t last_step) {
     return is_whole;
 }
 
-static Trail waiting_place(const Item *item) {
-    return trail_at(item->trail, item->frame->next[-1].site);
+static ExecutionIndex waiting_place(const Item *item) {
+    return execution_index_at(item->position, item->frame->next[-1].site);
 }
 
 static bool wait_together(const Item *a, const Item *b) {
     if (a->state != b->state)
         return false;
-    const Trail first = waiting_place(a);
-    const Trail second = waiting_place(b);
-    return trails_part(&first, &second).order == 0;
+    const ExecutionIndex first = waiting_place(a);
+    const ExecutionIndex second = waiting_place(b);
+    return execution_index_compare(&first, &second).order == 0;
 }
 
 // Lets those of each sub-group go on that wait where its first waiting work-item does.
-static bool release_sub_groups(Machine *m, Item *const *items) {
+static bool release_sub_groups(WitnessMachine *m, Item *const *items) {
     bool has_released = false;
     for (uint32_t first = 0; first < m->group_size; first += m->sub_group_size) {
-        Item *party[MAX_SUB_GROUP_SIZE];
+        Item *participants[MAX_SUB_GROUP_SIZE];
         unsigned count = 0;
         for (uint32_t i = first; i < MIN(first + m->sub_group_size, m->group_size); i++)
-            if (items[i]->state == ITEM_WAITS_FOR_SUB_GROUP && (!count || wait_together(party[0], items[i])))
-                party[count++] = items[i];
+            if (items[i]->state == ITEM_WAITS_FOR_SUB_GROUP &&
+                (!count || wait_together(participants[0], items[i])))
+                participants[count++] = items[i];
         if (count)
-            collective_complete(m, party, count);
+            collective_complete(m, participants, count);
         has_released |= count > 0;
     }
     return has_released;
 }
 
 // The last branch that both came to and left by different ways: after it they never met again.
-static const Decision *last_disagreement(const Decision *a, const Decision *b, Marks *condition) {
+static const BranchRecord *last_disagreement(const BranchRecord *a, const BranchRecord *b, Taint *condition) {
     while (a && b) {
-        const int order = trails_part(&a->trail, &b->trail).order;
+        const int order = execution_index_compare(&a->position, &b->position).order;
         if (order == 0 && a->outcome != b->outcome) {
             *condition = a->condition | b->condition;
             return b;
@@ -148,35 +149,35 @@ static const Decision *last_disagreement(const Decision *a, const Decision *b, M
     return NULL;
 }
 
-static const Split *describe_split(Arena *arena, const Item *waiter, const Item *absent) {
-    Split *split = ARENA_NEW(arena, Split);
-    const Trail place = waiting_place(waiter);
-    const Decision *decision = last_disagreement(waiter->decision, absent->decision, &split->condition);
+static const DivergenceCandidate *describe_split(Arena *arena, const Item *waiter, const Item *absent) {
+    DivergenceCandidate *split = ARENA_NEW(arena, DivergenceCandidate);
+    const ExecutionIndex place = waiting_place(waiter);
+    const BranchRecord *decision = last_disagreement(waiter->decision, absent->decision, &split->condition);
     split->divergence =
-        (Divergence){.wait = trail_action(arena, &place, &waiter->ids), .branch.item = absent->ids};
+        (Divergence){.wait = execution_index_action(arena, &place, &waiter->ids), .branch.item = absent->ids};
     if (decision) {
-        split->branch = decision->trail.site;
-        split->divergence.branch = trail_action(arena, &decision->trail, &absent->ids);
+        split->branch = decision->position.site;
+        split->divergence.branch = execution_index_action(arena, &decision->position, &absent->ids);
     }
     return split;
 }
 
 // The work-item that waits at the earliest point, or NULL if all have ended.
-static const Item *first_waiter(const Machine *m, Item *const *items) {
+static const Item *first_waiter(const WitnessMachine *m, Item *const *items) {
     const Item *first = NULL;
     for (uint32_t i = 0; i < m->group_size; i++) {
         if (items[i]->state != ITEM_WAITS_FOR_GROUP)
             continue;
-        const Trail place = waiting_place(items[i]);
-        const Trail earliest = waiting_place(first ? first : items[i]);
-        if (!first || trails_part(&place, &earliest).order < 0)
+        const ExecutionIndex place = waiting_place(items[i]);
+        const ExecutionIndex earliest = waiting_place(first ? first : items[i]);
+        if (!first || execution_index_compare(&place, &earliest).order < 0)
             first = items[i];
     }
     return first;
 }
 
 // Runs every work-item up to its next wait, and lets them pass. Returns whether the group goes on.
-static bool run_interval(Machine *m, Item *const *items, uint64_t last_step) {
+static bool run_interval(WitnessMachine *m, Item *const *items, uint64_t last_step) {
     const unsigned known_conflicts = m->run->conflicts->len;
     do {
         if (!resume_items(m, items, last_step)) {
@@ -190,9 +191,9 @@ static bool run_interval(Machine *m, Item *const *items, uint64_t last_step) {
         return false;
     for (uint32_t i = 0; i < m->group_size; i++)
         if (!wait_together(waiter, items[i])) {
-            m->run->split = describe_split(m->program->arena, waiter, items[i]);
+            m->run->split = describe_split(m->bytecode->arena, waiter, items[i]);
             // What those that skipped the barrier went on to do follows from the divergence.
-            if (!(m->run->split->condition & (MARK_RACY | MARK_UNSET)))
+            if (!(m->run->split->condition & (TAINT_RACY | TAINT_UNSET)))
                 g_ptr_array_set_size(m->run->conflicts, (int)known_conflicts);
             return false;
         }
@@ -200,14 +201,14 @@ static bool run_interval(Machine *m, Item *const *items, uint64_t last_step) {
     return true;
 }
 
-static void run_group(Machine *m, const GroupId *id, uint32_t serial, uint64_t last_step) {
-    m->lineage = serial == 1 && m->run->trial.watch.reductions ? lineage_new(m->arena) : NULL;
+static void run_group(WitnessMachine *m, const GroupId *id, uint32_t serial, uint64_t last_step) {
+    m->flow = serial == 1 && m->run->input.watch.reductions ? reduction_flow_new(m->arena) : NULL;
     Item *const *items = start_items(m, id, serial);
     while (run_interval(m, items, last_step))
         continue;
     const bool has_ended = !m->run->is_cut_short && !m->run->split;
     copies_finish(m, has_ended);
-    if (m->lineage && has_ended)
+    if (m->flow && has_ended)
         reductions_judge(m);
     for (unsigned i = 0; i < m->unset_reads->len; i++) {
         const UnsetRead *read = &g_array_index(m->unset_reads, UnsetRead, i);
@@ -217,41 +218,41 @@ static void run_group(Machine *m, const GroupId *id, uint32_t serial, uint64_t l
 }
 
 // What a device needs to show a fault again: the chosen data, and buffers that are large enough.
-static void keep_witness(Machine *m) {
+static void keep_witness(WitnessMachine *m) {
     Run *run = m->run;
-    Launch *launch = &run->trial.launch;
+    Launch *launch = &run->input.launch;
     const GArray *chosen = m->pages->chosen;
-    run->data = arena_copy(m->program->arena, chosen->data, chosen->len, sizeof(WitnessDatum));
+    run->data = arena_copy(m->bytecode->arena, chosen->data, chosen->len, sizeof(WitnessDatum));
     run->data_count = chosen->len;
     if (run->is_cut_short || run->is_sampled || run->split)
         return;
-    launch->args = arena_copy(m->program->arena, launch->args, launch->arg_count, sizeof(LaunchArg));
+    launch->args = arena_copy(m->bytecode->arena, launch->args, launch->arg_count, sizeof(LaunchArg));
     for (unsigned i = 0; i < launch->arg_count; i++)
-        if (launch->args[i].size == 0 && m->program->kernel->variables[i]->type->kind == TYPE_POINTER)
+        if (launch->args[i].size == 0 && m->bytecode->kernel->variables[i]->type->kind == TYPE_POINTER)
             launch->args[i].size = m->reach[i];
 }
 
-const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget, Goal goal) {
+const Run *run_launch(Bytecode *bytecode, const RunInput *input, uint64_t step_budget, Goal goal) {
     g_autoptr(Arena) arena = arena_new();
-    Run *run = ARENA_NEW(program->arena, Run);
-    *run = (Run){.trial = *trial,
-                 .coverage = arena_array(program->arena, sizeof(Coverage)),
-                 .conflicts = arena_ptr_array(program->arena),
-                 .incidents = arena_ptr_array(program->arena)};
-    if (trial->watch.buffers)
-        run->reaches = ARENA_ARRAY(program->arena, Reach, trial->launch.arg_count);
-    const uint64_t *sizes = trial->launch.local_size;
+    Run *run = ARENA_NEW(bytecode->arena, Run);
+    *run = (Run){.input = *input,
+                 .coverage = arena_array(bytecode->arena, sizeof(Coverage)),
+                 .conflicts = arena_ptr_array(bytecode->arena),
+                 .memory_candidates = arena_ptr_array(bytecode->arena)};
+    if (input->watch.buffers)
+        run->reaches = ARENA_ARRAY(bytecode->arena, BufferReach, input->launch.arg_count);
+    const uint64_t *sizes = input->launch.local_size;
     const uint32_t group_size = (uint32_t)(sizes[0] * sizes[1] * sizes[2]);
-    Machine m = {
+    WitnessMachine m = {
         .arena = arena,
-        .program = program,
+        .bytecode = bytecode,
         .run = run,
         .goal = goal,
-        .pages = pages_new(arena, program, &trial->launch, trial->data),
+        .pages = pages_new(arena, bytecode, &input->launch, input->data),
         .group_size = group_size,
         // A device chooses this. Two sub-groups or more show what a sub-group barrier leaves unordered.
         .sub_group_size = CLAMP(group_size / 2, 1, MAX_SUB_GROUP_SIZE),
-        .reach = ARENA_ARRAY(arena, uint64_t, trial->launch.arg_count),
+        .reach = ARENA_ARRAY(arena, uint64_t, input->launch.arg_count),
         .conflicts = arena_hash_table(arena, g_int64_hash, g_int64_equal),
         .unset_reads = arena_array(arena, sizeof(UnsetRead)),
         .array_uses = arena_array(arena, sizeof(ArrayUse)),
@@ -266,20 +267,20 @@ const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget,
                   share_of_steps(&m, step_budget, groups->len - i, groups->len));
     }
     run->is_cut_short |= run->is_interrupted;
-    if (!run->is_interrupted && (run->conflicts->len || run->incidents->len || run->split))
+    if (!run->is_interrupted && (run->conflicts->len || run->memory_candidates->len || run->split))
         keep_witness(&m);
     return run;
 }
 
-Fault *run_fault(Arena *arena, const Run *run, FaultKind kind, Marks relevant, WorkItem first,
+Fault *run_fault(Arena *arena, const Run *run, FaultKind kind, Taint relevant, WorkItem first,
                  WorkItem second) {
-    const unsigned count = run->trial.launch.arg_count;
-    const Witness witness = {run->trial.launch, run->data, run->data_count, {first, second}};
+    const unsigned count = run->input.launch.arg_count;
+    const Witness witness = {run->input.launch, run->data, run->data_count, {first, second}};
     bool *relevant_args = ARENA_ARRAY(arena, bool, count);
     for (unsigned i = 0; i < count; i++)
-        relevant_args[i] = relevant & mark_of_argument(i);
+        relevant_args[i] = relevant & taint_of_argument(i);
     const Fault fault = {.kind = kind,
-                         .echoes = arena_ptr_array(arena),
+                         .related_races = arena_ptr_array(arena),
                          .witness = arena_copy(arena, &witness, 1, sizeof witness),
                          .relevant_args = relevant_args};
     return arena_copy(arena, &fault, 1, sizeof fault);

@@ -4,14 +4,14 @@
 #pragma once
 
 #include "analyzer/kernel/fault.h"
-#include "analyzer/kernel/witness/code/program.h"
+#include "analyzer/kernel/witness/code/bytecode.h"
 #include "analyzer/kernel/witness/machine/data.h"
 
 // What a run looks out for, beside faults of single work-items and divergence.
 typedef struct {
     bool races, reductions, buffers;
     bool ignores_neighbours; // No fault needs two groups, so the first and the last stand for a few.
-} Watch;
+} RunChecks;
 
 typedef struct Run Run;
 
@@ -23,10 +23,10 @@ typedef struct {
 
 typedef struct {
     Launch launch; // Every size is known, and every argument that is a number or a vector.
-    Marks chosen;  // The arguments that no fact gave.
+    Taint chosen;  // The arguments that no fact gave.
     Data data;
-    Watch watch;
-} Trial;
+    RunChecks watch;
+} RunInput;
 
 // The ways in which some work-items differ: a bit for each local id, then for each group id.
 typedef unsigned Spread;
@@ -57,7 +57,7 @@ typedef enum {
     HARM_REAL,
 } Harm;
 
-// The gravest meeting of two sites on one array, for one kind of fault.
+// The gravest conflict of two sites on one array, for one kind of fault.
 typedef struct {
     FaultKind kind;
     Harm harm;
@@ -65,26 +65,26 @@ typedef struct {
     const Site *sites[2];
     bool is_repeat[2];   // The work-item had been at that site before.
     Spread spread;       // Of the two work-items.
-    Marks addresses;     // Of both accesses.
+    Taint addresses;     // Of both accesses.
     const Site *opening; // The barrier that began the interval, or NULL.
-} Conflict;
+} RaceCandidate;
 
 // A barrier that only part of a group reached.
 typedef struct {
     Divergence divergence;
     const Site *branch; // May be NULL.
-    Marks condition;
-} Split;
+    Taint condition;
+} DivergenceCandidate;
 
-// The first lapse of one kind at one site.
+// The first memory fault of one kind at one site.
 typedef struct {
     FaultKind kind;
     MemoryFault memory;
     const Site *site, *partner_site; // The second may be NULL.
     bool has_effect;                 // An unset value has none until it reaches a result.
-    Marks addresses;                 // Of an overrun; else of every access to that local array.
+    Taint addresses;                 // Of an overrun; else of every access to that local array.
     bool is_never_written;           // The local array, when the read came.
-} Incident;
+} MemoryCandidate;
 
 // How a buffer was used. An action's `expr` is NULL if there was none.
 typedef struct {
@@ -92,24 +92,24 @@ typedef struct {
     Action furthest;    // Of those at an index that is not from data.
     int64_t offset;
     uint64_t size;
-    Marks marks; // Of its address, and of the tests on the way to it.
-} Reach;
+    Taint taint; // Of its address, and of the tests on the way to it.
+} BufferReach;
 
 struct Run {
-    Trial trial;
-    Reach *reaches;       // By parameter, if buffers are watched.
-    GArray *coverage;     // Of Coverage, by site.
-    GPtrArray *conflicts; // Of Conflict.
-    GPtrArray *incidents; // Of Incident.
-    const Split *split;   // The run ends at the first.
+    RunInput input;
+    BufferReach *reaches;             // By parameter, if buffers are watched.
+    GArray *coverage;                 // Of Coverage, by site.
+    GPtrArray *conflicts;             // Of RaceCandidate.
+    GPtrArray *memory_candidates;     // Of MemoryCandidate.
+    const DivergenceCandidate *split; // The run ends at the first.
     const WitnessDatum *data;
     size_t data_count;
 
     // What went into: any test or address; loops' tests; other tests that involve an id; shared addresses.
-    Marks steering, loop_tests, guards, addresses;
+    Taint steering, loop_tests, guards, addresses;
 
-    Marks extents; // What went into tests of an id that involve no data.
-    Marks quotas;  // What went into tests of an atomic's result, or of a local id alone.
+    Taint extents; // What went into tests of an id that involve no data.
+    Taint quotas;  // What went into tests of an atomic's result, or of a local id alone.
 
     Thresholds thresholds;
 
@@ -126,7 +126,7 @@ struct Run {
 };
 
 // The result lives in the program's arena.
-const Run *run_trial(Program *program, const Trial *trial, uint64_t step_budget, Goal goal);
+const Run *run_launch(Bytecode *bytecode, const RunInput *input, uint64_t step_budget, Goal goal);
 
 // Whether a run with other data might have gone otherwise, or stored other values where it matters.
 bool run_depends_on_data(const Run *run);
@@ -135,5 +135,5 @@ bool run_depends_on_data(const Run *run);
 const Coverage *run_coverage(const Run *run, const Site *site);
 
 // A fault of the two work-items, with `run` as its witness. The arguments in `relevant` bear on it.
-Fault *run_fault(Arena *arena, const Run *run, FaultKind kind, Marks relevant, WorkItem first,
+Fault *run_fault(Arena *arena, const Run *run, FaultKind kind, Taint relevant, WorkItem first,
                  WorkItem second);

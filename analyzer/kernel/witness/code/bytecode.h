@@ -1,4 +1,4 @@
-// analyzer/kernel/witness/code/program.h: a kernel as register code, so that a work-item can stop at a
+// analyzer/kernel/witness/code/bytecode.h: a kernel as register code, so that a work-item can stop at a
 // barrier and go on later. A function is compiled when it is first called, and serves every run of the
 // kernel.
 #pragma once
@@ -26,7 +26,7 @@ typedef struct {
     bool is_buffer;    // `variable` is the kernel's parameter, and the size is not declared.
     bool is_read_only; // So its accesses need no shadow.
     const Expr *init;  // What it holds before the launch, or NULL.
-} Object;
+} Allocation;
 
 typedef enum {
     CODE_CONSTANT,    // dst = constant
@@ -87,22 +87,22 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const Function *kernel;
-    GPtrArray *objects;    // Of Object, by number. Those of the kernel's parameters come first, from 1.
+    GPtrArray *objects;    // Of Allocation, by number. Those of the kernel's parameters come first, from 1.
     GHashTable *numbers;   // From a Variable in memory to its object's number.
     GHashTable *routines;  // From Function to Routine.
-    GHashTable *constants; // From an Object with an `init` to its bytes, once they are needed.
+    GHashTable *constants; // From an Allocation with an `init` to its bytes, once they are needed.
     unsigned site_count;
-} Program;
+} Bytecode;
 
-Program *program_new(Arena *arena, const Function *kernel);
+Bytecode *bytecode_new(Arena *arena, const Function *kernel);
 // `function` must have a body.
-const Routine *program_routine(Program *program, const Function *function);
+const Routine *bytecode_routine(Bytecode *bytecode, const Function *function);
 
-static inline Address program_argument_address(unsigned param) {
+static inline Address bytecode_argument_address(unsigned param) {
     return address_of_object(param + 1);
 }
-Address program_variable_address(Program *program, const Variable *variable);
+Address bytecode_variable_address(Bytecode *bytecode, const Variable *variable);
 // A new object with no name: private, or constant if it has an `init`.
-Address program_add_temporary(Program *program, const Type *type, const Expr *init);
+Address bytecode_add_temporary(Bytecode *bytecode, const Type *type, const Expr *init);
 // NULL for a null or stray pointer.
-const Object *program_object(const Program *program, Address address);
+const Allocation *bytecode_object(const Bytecode *bytecode, Address address);

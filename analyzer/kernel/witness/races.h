@@ -1,4 +1,4 @@
-// analyzer/kernel/witness/search.h: looks for races and barrier divergence by running a kernel on small
+// analyzer/kernel/witness/races.h: looks for races and barrier divergence by running a kernel on small
 // launches. Every fault has a witness, and stayed under the most favourable sensible launch that was tried.
 #pragma once
 
@@ -9,6 +9,6 @@ typedef struct {
     GPtrArray *faults; // Of Fault, one for each cause.
     bool is_proof;     // The facts allow one launch only, and all of it ran with nothing left to choose.
     bool is_cut_short; // No run came to its end.
-} SearchResult;
+} RaceSearchResult;
 
-SearchResult witness_search(Arena *arena, const LaunchConstraints *constraints);
+RaceSearchResult search_races(Arena *arena, const LaunchConstraints *constraints);

@@ -1,6 +1,6 @@
-#include "analyzer/kernel/prover/bundles.h"
+#include "analyzer/kernel/prover/access_groups.h"
 
-enum { FEW_ACCESSES = 64, BUNDLES_KEPT_OPEN = 16 };
+enum { FEW_ACCESSES = 64, GROUPS_KEPT_OPEN = 16 };
 
 // The members' offsets are the first one's, plus `unit` times a multiple of `stride` within `span`.
 typedef struct {
@@ -8,7 +8,7 @@ typedef struct {
     const Term *unit; // NULL while the offsets are all the same.
     Interval span;
     int64_t stride;
-} Draft;
+} OpenGroup;
 
 static bool are_of_one_kind(const Event *a, const Event *b) {
     return a->kind == b->kind && a->object == b->object && a->space == b->space && a->size == b->size &&
@@ -19,9 +19,9 @@ static bool are_of_one_kind(const Event *a, const Event *b) {
 
 static bool follow_the_same_barriers(const Event *a, const Event *b) {
     for (unsigned i = 0; i < FENCED_COUNT; i++)
-        if (a->origins[i] != b->origins[i])
+        if (a->intervals[i] != b->intervals[i])
             return false;
-    return a->stretch == b->stretch;
+    return a->segment == b->segment;
 }
 
 static guint hash_in_launch(const void *key) {
@@ -36,7 +36,7 @@ static gboolean equal_in_launch(const void *left, const void *right) {
 }
 
 static guint hash_in_group(const void *key) {
-    return hash_in_launch(key) + ((const Event *)key)->stretch;
+    return hash_in_launch(key) + ((const Event *)key)->segment;
 }
 
 static gboolean equal_in_group(const void *left, const void *right) {
@@ -59,8 +59,8 @@ static GPtrArray *distinct_accesses(const GArray *events) {
     return accesses;
 }
 
-// Widens the draft to take in a member at `distance` from the first, if that lies along its unit.
-static bool extend(Logic *logic, Draft *draft, const Term *distance) {
+// Widens the group to take in a member at `distance` from the first, if that lies along its unit.
+static bool extend(Logic *logic, OpenGroup *open, const Term *distance) {
     const int64_t content = greatest_common_divisor(term_content(distance), distance->constant);
     if (content == 0)
         return true;
@@ -69,21 +69,21 @@ static bool extend(Logic *logic, Draft *draft, const Term *distance) {
     const int64_t lead = distance->count ? distance->addends[0].coefficient : distance->constant;
     const int64_t multiple = lead < 0 ? -content : content;
     const Term *unit = term_reduce(logic, distance, multiple, distance->constant / multiple);
-    if (draft->unit && draft->unit != unit)
+    if (open->unit && open->unit != unit)
         return false;
-    draft->unit = unit;
-    draft->span = interval_join(draft->span, (Interval){multiple, multiple});
-    draft->stride = greatest_common_divisor(draft->stride, multiple);
+    open->unit = unit;
+    open->span = interval_join(open->span, (Interval){multiple, multiple});
+    open->stride = greatest_common_divisor(open->stride, multiple);
     return true;
 }
 
-static bool join_a_draft(Logic *logic, GArray *drafts, const Event *access) {
-    for (unsigned age = 1; age <= MIN(drafts->len, BUNDLES_KEPT_OPEN); age++) {
-        Draft *draft = &g_array_index(drafts, Draft, drafts->len - age);
-        const Event *first = draft->members->pdata[0];
+static bool join_open_group(Logic *logic, GArray *forming, const Event *access) {
+    for (unsigned age = 1; age <= MIN(forming->len, GROUPS_KEPT_OPEN); age++) {
+        OpenGroup *open = &g_array_index(forming, OpenGroup, forming->len - age);
+        const Event *first = open->members->pdata[0];
         if (are_of_one_kind(first, access) && follow_the_same_barriers(first, access) &&
-            extend(logic, draft, term_sub(logic, access->offset, first->offset))) {
-            g_ptr_array_add(draft->members, (void *)access);
+            extend(logic, open, term_sub(logic, access->offset, first->offset))) {
+            g_ptr_array_add(open->members, (void *)access);
             return true;
         }
     }
@@ -91,52 +91,51 @@ static bool join_a_draft(Logic *logic, GArray *drafts, const Event *access) {
 }
 
 // The distance from the first member to one that each work-item picks for itself.
-static const Term *any_distance(Logic *logic, const Draft *draft) {
+static const Term *any_distance(Logic *logic, const OpenGroup *open) {
     const Symbol pick = {.kind = SYMBOL_FUNCTION,
                          .tag = logic_fresh_tag(logic),
                          .traits = ON_ITEM,
-                         .range = {draft->span.low / draft->stride, draft->span.high / draft->stride}};
-    return term_mul(logic, term_symbol(logic, &pick), term_scale(logic, draft->unit, draft->stride));
+                         .range = {open->span.low / open->stride, open->span.high / open->stride}};
+    return term_mul(logic, term_symbol(logic, &pick), term_scale(logic, open->unit, open->stride));
 }
 
-static const Event *summarize(Logic *logic, const Draft *draft) {
-    if (draft->members->len == 1)
-        return draft->members->pdata[0];
-    Event *summary = arena_copy(logic->arena, draft->members->pdata[0], 1, sizeof *summary);
-    for (unsigned i = 1; i < draft->members->len; i++) {
-        const Event *member = draft->members->pdata[i];
+static const Event *summarize(Logic *logic, const OpenGroup *open) {
+    if (open->members->len == 1)
+        return open->members->pdata[0];
+    Event *summary = arena_copy(logic->arena, open->members->pdata[0], 1, sizeof *summary);
+    for (unsigned i = 1; i < open->members->len; i++) {
+        const Event *member = open->members->pdata[i];
         summary->guard = cond_common_start(summary->guard, member->guard);
         summary->facts = member->facts == summary->facts ? summary->facts : NULL;
     }
     summary->stored = NULL;
-    if (draft->unit)
-        summary->offset = term_add(logic, summary->offset, any_distance(logic, draft));
+    if (open->unit)
+        summary->offset = term_add(logic, summary->offset, any_distance(logic, open));
     return summary;
 }
 
-static GArray *draft_bundles(const Trace *trace) {
+static GArray *form_groups(const Trace *trace) {
     g_autoptr(GPtrArray) accesses = distinct_accesses(trace->events);
-    GArray *drafts = g_array_new(FALSE, FALSE, sizeof(Draft));
+    GArray *forming = g_array_new(FALSE, FALSE, sizeof(OpenGroup));
     for (unsigned i = 0; i < accesses->len; i++) {
-        if (accesses->len > FEW_ACCESSES && join_a_draft(trace->logic, drafts, accesses->pdata[i]))
+        if (accesses->len > FEW_ACCESSES && join_open_group(trace->logic, forming, accesses->pdata[i]))
             continue;
-        const Draft draft = {.members = arena_ptr_array(trace->logic->arena)};
-        g_ptr_array_add(draft.members, accesses->pdata[i]);
-        g_array_append_val(drafts, draft);
+        const OpenGroup open = {.members = arena_ptr_array(trace->logic->arena)};
+        g_ptr_array_add(open.members, accesses->pdata[i]);
+        g_array_append_val(forming, open);
     }
-    return drafts;
+    return forming;
 }
 
-GArray *bundle_accesses(const Trace *trace) {
-    g_autoptr(GArray) drafts = draft_bundles(trace);
+GArray *group_accesses(const Trace *trace) {
+    g_autoptr(GArray) forming = form_groups(trace);
     g_autoptr(GHashTable) seen = g_hash_table_new(hash_in_launch, equal_in_launch);
-    GArray *bundles = arena_array(trace->logic->arena, sizeof(Bundle));
-    for (unsigned i = 0; i < drafts->len; i++) {
-        const Draft *draft = &g_array_index(drafts, Draft, i);
-        Bundle bundle = {.members = draft->members, .summary = summarize(trace->logic, draft)};
-        bundle.is_repeat_in_launch =
-            draft->members->len == 1 && !g_hash_table_add(seen, (void *)bundle.summary);
-        g_array_append_val(bundles, bundle);
+    GArray *groups = arena_array(trace->logic->arena, sizeof(AccessGroup));
+    for (unsigned i = 0; i < forming->len; i++) {
+        const OpenGroup *open = &g_array_index(forming, OpenGroup, i);
+        AccessGroup group = {.members = open->members, .summary = summarize(trace->logic, open)};
+        group.is_repeat_in_launch = open->members->len == 1 && !g_hash_table_add(seen, (void *)group.summary);
+        g_array_append_val(groups, group);
     }
-    return bundles;
+    return groups;
 }

@@ -1,12 +1,12 @@
-// analyzer/kernel/witness/sizes.h: the local sizes that are worth trying for a kernel, from the numbers in
-// it.
+// analyzer/kernel/witness/group_sizes.h: the local sizes that are worth trying for a kernel, from the numbers
+// in it.
 #pragma once
 
 #include "analyzer/kernel/launch_constraints.h"
 
 typedef struct {
     uint32_t size[MAX_DIMENSIONS];
-    bool is_likely; // A fault may be sought at this size. The others serve only to clear a suspicion.
+    bool is_likely; // A fault may be sought at this size. The others serve only to refute a candidate.
 } GroupSize;
 
 // Of GroupSize, and never empty. The first is small; the rest are in order of promise.

@@ -1,4 +1,4 @@
-#include "analyzer/kernel/unset.h"
+#include "analyzer/kernel/definite_assignment.h"
 
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
@@ -12,7 +12,7 @@ static const Lanes EVERY_LANE = UINT32_MAX;
 // The walk through one function, in the order of its text. Arrays are by Variable.index.
 typedef struct {
     Arena *arena;
-    UnsetSurvey *survey;
+    DefiniteAssignment *assignment;
     GHashTable *seen; // Of Function.
     const Function *function;
     Lanes *surely_set; // On every path to here. All of them, where no path leads.
@@ -22,7 +22,8 @@ typedef struct {
     bool is_unstructured;   // It has labels, or code that is not understood.
 } Flow;
 
-static void survey_function(Arena *arena, UnsetSurvey *survey, GHashTable *seen, const Function *function);
+static void analyse_function(Arena *arena, DefiniteAssignment *assignment, GHashTable *seen,
+                             const Function *function);
 static bool flow_expr(const Expr *expr, void *data);
 static bool flow_stmt(const Stmt *stmt, void *data);
 
@@ -63,11 +64,11 @@ static bool note_read(Flow *flow, const Expr *place, bool is_copy) {
     const Variable *variable = followed_variable(place, &lanes);
     if (!variable)
         return false;
-    flow->survey->may_read_unset |= (lanes & ~flow->surely_set[variable->index]) || flow->is_unstructured;
+    flow->assignment->may_read_unset |= (lanes & ~flow->surely_set[variable->index]) || flow->is_unstructured;
     if (!is_copy && !flow->is_unstructured &&
         !(lanes & (flow->maybe_set[variable->index] | flow->surely_set[variable->index]))) {
         const MemoryFault memory = {.variable = variable, .action = {.expr = place, .stmt = flow->stmt}};
-        g_array_append_val(flow->survey->sure_reads, memory);
+        g_array_append_val(flow->assignment->sure_reads, memory);
         flow->maybe_set[variable->index] = EVERY_LANE;
     }
     return true;
@@ -159,7 +160,7 @@ static bool flow_expr(const Expr *expr, void *data) {
         walk_all_copied(flow, expr->builtin.args, expr->builtin.count);
     } else if (expr->kind == EXPR_CALL && expr->call.function) {
         walk_all_copied(flow, expr->call.args, expr->call.count);
-        survey_function(flow->arena, flow->survey, flow->seen, expr->call.function);
+        analyse_function(flow->arena, flow->assignment, flow->seen, expr->call.function);
     } else {
         return true;
     }
@@ -208,7 +209,7 @@ static void flow_switch(Flow *flow, const Stmt *stmt) {
 static void flow_declare(Flow *flow, const Variable *variable) {
     walk_copied(flow, variable->init);
     flow->surely_set[variable->index] = 0;
-    flow->survey->may_read_unset |=
+    flow->assignment->may_read_unset |=
         starts_unset(variable) && (variable->is_address_taken || variable->type->kind == TYPE_RECORD);
 }
 
@@ -257,16 +258,18 @@ static bool find_opaque(const Expr *expr, void *data) {
     return true;
 }
 
-static void survey_function(Arena *arena, UnsetSurvey *survey, GHashTable *seen, const Function *function) {
+static void analyse_function(Arena *arena, DefiniteAssignment *assignment, GHashTable *seen,
+                             const Function *function) {
     if (!g_hash_table_add(seen, (void *)function) || !function->body || function->has_errors)
         return;
     for (unsigned i = 0; i < function->variable_count; i++) {
         const Variable *variable = function->variables[i];
-        survey->has_local_memory |= variable->space == SPACE_LOCAL || (variable->type->kind == TYPE_POINTER &&
-                                                                       variable->type->space == SPACE_LOCAL);
+        assignment->has_local_memory |=
+            variable->space == SPACE_LOCAL ||
+            (variable->type->kind == TYPE_POINTER && variable->type->space == SPACE_LOCAL);
     }
     Flow flow = {.arena = arena,
-                 .survey = survey,
+                 .assignment = assignment,
                  .seen = seen,
                  .function = function,
                  .surely_set = ARENA_ARRAY(arena, Lanes, function->variable_count + 1),
@@ -275,9 +278,9 @@ static void survey_function(Arena *arena, UnsetSurvey *survey, GHashTable *seen,
     walk_body(&flow, function->body);
 }
 
-UnsetSurvey unset_survey(Arena *arena, const Function *kernel) {
+DefiniteAssignment definite_assignment(Arena *arena, const Function *kernel) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    UnsetSurvey survey = {.sure_reads = arena_array(arena, sizeof(MemoryFault))};
-    survey_function(arena, &survey, seen, kernel);
-    return survey;
+    DefiniteAssignment assignment = {.sure_reads = arena_array(arena, sizeof(MemoryFault))};
+    analyse_function(arena, &assignment, seen, kernel);
+    return assignment;
 }

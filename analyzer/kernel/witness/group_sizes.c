@@ -1,4 +1,4 @@
-#include "analyzer/kernel/witness/sizes.h"
+#include "analyzer/kernel/witness/group_sizes.h"
 
 #include "analyzer/ir/walk.h"
 
@@ -17,12 +17,12 @@ enum {
 typedef struct {
     unsigned weights[LARGEST_GROUP + 1];
     GHashTable *seen; // Of Function.
-} Hints;
+} SizeWeights;
 
 typedef struct {
     GArray *sizes;
     unsigned open[MAX_DIMENSIONS], open_count; // The dimensions whose size no fact gives.
-} Choices;
+} SizeList;
 
 static bool is_power_of_two(uint64_t number) {
     return (number & (number - 1)) == 0;
@@ -32,10 +32,10 @@ static uint32_t power_of_two_below(uint64_t number) {
     return 1U << (g_bit_storage(MIN(number, LARGEST_GROUP)) - 1);
 }
 
-static void weigh_function(const Function *function, Hints *hints);
+static void weigh_function(const Function *function, SizeWeights *hints);
 
 static bool weigh_expr(const Expr *expr, void *data) {
-    Hints *hints = data;
+    SizeWeights *hints = data;
     if (expr->kind == EXPR_CALL && expr->call.function)
         weigh_function(expr->call.function, hints);
     else if (expr->kind == EXPR_CONST && expr->type->kind == TYPE_INT && expr->constant.u <= LARGEST_GROUP)
@@ -43,7 +43,7 @@ static bool weigh_expr(const Expr *expr, void *data) {
     return true;
 }
 
-static void weigh_function(const Function *function, Hints *hints) {
+static void weigh_function(const Function *function, SizeWeights *hints) {
     if (!g_hash_table_add(hints->seen, (void *)function))
         return;
     for (unsigned i = 0; i < function->variable_count; i++) {
@@ -58,7 +58,7 @@ static void weigh_function(const Function *function, Hints *hints) {
 }
 
 // The best hint that is left, or 0.
-static uint32_t take_hint(Hints *hints) {
+static uint32_t take_hint(SizeWeights *hints) {
     uint32_t best = 0;
     hints->weights[0] = 0;
     for (uint32_t number = 3; number <= LARGEST_GROUP; number++)
@@ -68,75 +68,75 @@ static uint32_t take_hint(Hints *hints) {
 }
 
 // `width` in the first open dimension, and `height` in the others.
-static void add_size(Choices *choices, uint32_t width, uint32_t height, bool is_likely) {
+static void add_size(SizeList *list, uint32_t width, uint32_t height, bool is_likely) {
     GroupSize size = {.size = {1, 1, 1}};
     uint64_t total = 1;
-    for (unsigned i = 0; i < choices->open_count; i++)
-        total *= size.size[choices->open[i]] = MAX(i ? height : width, 2);
-    for (unsigned i = 0; i < choices->sizes->len; i++)
-        if (memcmp(g_array_index(choices->sizes, GroupSize, i).size, size.size, sizeof size.size) == 0)
+    for (unsigned i = 0; i < list->open_count; i++)
+        total *= size.size[list->open[i]] = MAX(i ? height : width, 2);
+    for (unsigned i = 0; i < list->sizes->len; i++)
+        if (memcmp(g_array_index(list->sizes, GroupSize, i).size, size.size, sizeof size.size) == 0)
             return;
     size.is_likely = is_likely && total <= LARGEST_LIKELY_GROUP;
     if (total <= LARGEST_GROUP)
-        g_array_append_val(choices->sizes, size);
+        g_array_append_val(list->sizes, size);
 }
 
-static void add_hinted_sizes(Choices *choices, const Function *kernel) {
+static void add_hinted_sizes(SizeList *list, const Function *kernel) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    Hints hints = {.seen = seen};
+    SizeWeights hints = {.seen = seen};
     weigh_function(kernel, &hints);
     uint32_t best[HINTS_USED];
     unsigned count = 0;
     while (count < HINTS_USED && (best[count] = take_hint(&hints)))
         count++;
     for (unsigned i = 0; i < count; i++)
-        add_size(choices, best[i], best[i], i < 2 && is_power_of_two(best[i]));
+        add_size(list, best[i], best[i], i < 2 && is_power_of_two(best[i]));
     for (unsigned i = 0; i < MIN(count, HINTS_PAIRED); i++) {
-        add_size(choices, best[i] / 2, best[i] / 2, false);
+        add_size(list, best[i] / 2, best[i] / 2, false);
         for (unsigned k = 0; k < MIN(count, HINTS_PAIRED); k++)
-            add_size(choices, best[i], best[k], false);
+            add_size(list, best[i], best[k], false);
     }
 }
 
-static Choices open_choices(Arena *arena, const LaunchConstraints *constraints) {
-    Choices choices = {.sizes = arena_array(arena, sizeof(GroupSize))};
+static SizeList empty_list(Arena *arena, const LaunchConstraints *constraints) {
+    SizeList list = {.sizes = arena_array(arena, sizeof(GroupSize))};
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
         if (constraints->local_size[d] == 0)
-            choices.open[choices.open_count++] = d;
-    return choices;
+            list.open[list.open_count++] = d;
+    return list;
 }
 
 GArray *sizes_worth_trying(Arena *arena, const LaunchConstraints *constraints) {
-    Choices choices = open_choices(arena, constraints);
-    const bool is_flat = choices.open_count <= 1;
-    add_size(&choices, is_flat ? 8 : 4, choices.open_count == MAX_DIMENSIONS ? 2 : 4, true);
-    if (choices.open_count == 0)
-        return choices.sizes;
+    SizeList list = empty_list(arena, constraints);
+    const bool is_flat = list.open_count <= 1;
+    add_size(&list, is_flat ? 8 : 4, list.open_count == MAX_DIMENSIONS ? 2 : 4, true);
+    if (list.open_count == 0)
+        return list.sizes;
 
     static const uint32_t small[][2] = {{4, 4}, {2, 2}, {8, 2}, {2, 8}, {4, 2}, {2, 4}, {16, 2}};
     for (size_t i = 0; i < G_N_ELEMENTS(small); i++)
-        add_size(&choices, small[i][0], small[i][1], false);
-    add_size(&choices, is_flat ? 64 : 8, 8, is_flat);
-    add_hinted_sizes(&choices, constraints->kernel);
-    add_size(&choices, is_flat ? 32 : 16, 16, false);
-    return choices.sizes;
+        add_size(&list, small[i][0], small[i][1], false);
+    add_size(&list, is_flat ? 64 : 8, 8, is_flat);
+    add_hinted_sizes(&list, constraints->kernel);
+    add_size(&list, is_flat ? 32 : 16, 16, false);
+    return list.sizes;
 }
 
 GArray *sizes_that_may_fit(Arena *arena, const LaunchConstraints *constraints) {
-    Choices choices = open_choices(arena, constraints);
-    if (choices.open_count == 0)
-        return choices.sizes;
-    add_hinted_sizes(&choices, constraints->kernel);
-    const unsigned hinted = choices.sizes->len;
+    SizeList list = empty_list(arena, constraints);
+    if (list.open_count == 0)
+        return list.sizes;
+    add_hinted_sizes(&list, constraints->kernel);
+    const unsigned hinted = list.sizes->len;
     for (uint32_t height = 2; height <= LARGEST_GROUP; height *= 2)
         for (uint32_t width = 2; width <= LARGEST_GROUP; width *= 2)
-            add_size(&choices, width, height, false);
+            add_size(&list, width, height, false);
     // An array may hold a halo beside the group's own slots, or several slots for each work-item.
     for (unsigned i = 0; i < MIN(hinted, HINTS_USED); i++) {
-        const uint32_t hint = g_array_index(choices.sizes, GroupSize, i).size[choices.open[0]];
+        const uint32_t hint = g_array_index(list.sizes, GroupSize, i).size[list.open[0]];
         const uint32_t near[] = {hint - 1, hint - 2, hint + 1, hint / 3, hint / 4};
         for (size_t k = 0; k < G_N_ELEMENTS(near); k++)
-            add_size(&choices, near[k], near[k], false);
+            add_size(&list, near[k], near[k], false);
     }
-    return choices.sizes;
+    return list.sizes;
 }

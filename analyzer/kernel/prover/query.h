@@ -1,0 +1,52 @@
+// analyzer/kernel/prover/query.h: the verification conditions of a trace. A query is discharged when its
+// violation cannot hold where it is reachable. The second work-item is the first with its own symbols
+// renamed, or mirrored.
+#pragma once
+
+#include "analyzer/kernel/prove.h"
+#include "analyzer/kernel/prover/logic/solve.h"
+#include "analyzer/kernel/prover/trace/trace.h"
+
+typedef struct {
+    QueryKind kind;
+    const Event *events[2];
+    const Cond *reachable; // Both work-items get there.
+    const Cond *violation; // ...and that goes wrong.
+} Query;
+
+// Any number of the first two kinds can hold together.
+typedef enum {
+    PRECONDITION_SIGN, // An argument is not negative, or not zero.
+    PRECONDITION_ROOM, // A stride leaves room for what lies between its multiples.
+    PRECONDITION_OTHER,
+} PreconditionKind;
+
+// A condition on sizes and arguments that is taken to hold.
+typedef struct {
+    const char *text; // As it would follow `assume`.
+    const Cond *cond;
+    const Symbol *subject; // What it constrains.
+    const Term *value;     // What can take the subject's place, or NULL.
+    PreconditionKind kind;
+} Precondition;
+
+typedef struct {
+    const Trace *trace;
+    Logic *logic;
+    Solver *solver;
+    // They give the second work-item's view: in the same round of each loop, in the same group, in any group.
+    Rewrite *in_step, *in_group, *in_launch;
+    const Cond *items_differ, *groups_differ; // The two work-items within a group; their groups.
+    GHashTable *reached;                      // Event to Cond.
+    GPtrArray *preconditions;                 // Of Precondition.
+} QueryContext;
+
+QueryContext *query_context_new(const Trace *trace);
+
+// That a work-item gets to `event`.
+const Cond *query_path_condition(QueryContext *context, const Event *event);
+// `cond`, with what is known or required of the launch that bears on it.
+const Cond *query_within_launch(QueryContext *context, const Cond *cond);
+
+bool query_is_unsat(QueryContext *context, const Cond *cond);
+bool query_is_discharged(QueryContext *context, const Query *query);

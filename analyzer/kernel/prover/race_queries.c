@@ -1,0 +1,309 @@
+#include "analyzer/kernel/prover/race_queries.h"
+
+#include "analyzer/kernel/prover/access_groups.h"
+#include "analyzer/kernel/prover/logic/operations.h"
+#include "analyzer/kernel/prover/tickets.h"
+
+enum {
+    LOGIC_STEPS_OF_RACES = 1500000,
+    LOGIC_STEPS_OF_BOUNDS = 500000,
+    COMPARISONS_PER_STEP = 16,
+    MANY_ACCESSES = 12
+};
+
+typedef struct {
+    QueryContext *context;
+    Logic *logic;
+    OpenHandler handler;
+    void *data;
+    PassOutcome outcome;
+    uint64_t last_step; // Of the logic.
+    unsigned comparisons;
+    bool is_crowded; // Many accesses to one object: a query without their guards may settle several pairs.
+    bool skips_other_groups; // An earlier pair has asked the same about them.
+} QueryPass;
+
+static bool goes_on(QueryPass *pass) {
+    const bool is_spent = pass->logic->steps > pass->last_step || solver_is_exhausted(pass->context->solver);
+    if (is_spent && pass->outcome == PASS_COMPLETE)
+        pass->outcome = PASS_TOO_LARGE;
+    return pass->outcome == PASS_COMPLETE;
+}
+
+// Comparing two pointers costs a fraction of a step.
+static void count_comparisons(QueryPass *pass, unsigned count) {
+    pass->comparisons += count;
+    pass->logic->steps += pass->comparisons / COMPARISONS_PER_STEP;
+    pass->comparisons %= COMPARISONS_PER_STEP;
+}
+
+static void leave_open(QueryPass *pass, const Query *query) {
+    if (!pass->handler(query, pass->data))
+        pass->outcome = PASS_STOPPED;
+}
+
+static void ask(QueryPass *pass, Query query) {
+    if (goes_on(pass) && !query_is_discharged(pass->context, &query))
+        leave_open(pass, &query);
+}
+
+// ---- Divergence
+
+static void check_divergence(QueryPass *pass, const Event *barrier) {
+    QueryContext *context = pass->context;
+    Logic *logic = pass->logic;
+    if (!(barrier->guard->depends & ON_ITEM))
+        return;
+    const Cond *reachable = cond_and(logic, query_path_condition(context, barrier), context->items_differ);
+    if (barrier->kind == EVENT_SUB_GROUP_BARRIER) {
+        const Geometry *g = &context->trace->geometry;
+        const Term *sub_group = term_quotient(logic, ROUND_DOWN, g->rank, g->sub_group_size);
+        reachable =
+            cond_and(logic, reachable, cond_eq(logic, sub_group, rewrite_term(context->in_step, sub_group)));
+    }
+    const Cond *stays_away = cond_not(logic, rewrite_cond(context->in_step, barrier->guard));
+    ask(pass, (Query){QUERY_DIVERGENCE, {barrier, barrier}, reachable, stays_away});
+}
+
+// ---- Races
+
+static const Cond *overlaps(Logic *logic, const Event *a, const Event *b, Rewrite *mirror) {
+    if (!a->object || !b->object)
+        return cond_true;
+    const Term *distance = term_sub(logic, a->offset, rewrite_term(mirror, b->offset));
+    const Cond *reaches_b =
+        cond_non_negative(logic, term_offset(logic, term_add(logic, distance, a->size), -1));
+    const Cond *reaches_a = cond_lt(logic, distance, rewrite_term(mirror, b->size));
+    const bool is_equation = reaches_a->kind == COND_NON_NEGATIVE && reaches_b->kind == COND_NON_NEGATIVE &&
+                             term_scale(logic, reaches_a->term, -1) == reaches_b->term;
+    const Cond *overlap =
+        is_equation ? cond_zero(logic, reaches_a->term) : cond_and(logic, reaches_a, reaches_b);
+    if (!a->row || !b->row)
+        return overlap;
+    return cond_and(logic, overlap,
+                    cond_and(logic, cond_eq(logic, a->row, rewrite_term(mirror, b->row)),
+                             cond_eq(logic, a->layer, rewrite_term(mirror, b->layer))));
+}
+
+static Query pair_query(const QueryPass *pass, QueryKind kind, const Event *a, const Event *b,
+                        const Cond *differ) {
+    QueryContext *context = pass->context;
+    Logic *logic = pass->logic;
+    Rewrite *mirror = kind == QUERY_RACE_BETWEEN_GROUPS ? context->in_launch : context->in_group;
+    Query query = {kind, {a, b}, cond_false, overlaps(logic, a, b, mirror)};
+    if (query.violation == cond_false || differ == cond_false ||
+        (pass->is_crowded && query_is_unsat(context, cond_and(logic, query.violation, differ))))
+        return query;
+    const Cond *both = cond_and(logic, query_path_condition(context, a),
+                                rewrite_cond(mirror, query_path_condition(context, b)));
+    query.reachable = cond_and(logic, cond_and(logic, differ, both), tickets_differ(context, a, b, mirror));
+    return query;
+}
+
+// Two stores of one value to one place are no race, though they are worth a note.
+static void ask_about_race(QueryPass *pass, Query query, const Cond *stores_differ) {
+    if (!goes_on(pass) || query_is_discharged(pass->context, &query))
+        return;
+    Query harmful = query;
+    harmful.violation = cond_and(pass->logic, query.violation, stores_differ);
+    if (stores_differ != cond_true && query_is_discharged(pass->context, &harmful))
+        query.kind = QUERY_SAME_VALUE;
+    else
+        query = harmful;
+    leave_open(pass, &query);
+}
+
+static const Cond *stores_differ(Logic *logic, const Event *a, const Event *b, Rewrite *mirror) {
+    if (!a->stored || !b->stored || a->size != b->size || !a->object || !b->object)
+        return cond_true;
+    return cond_or(logic, cond_ne(logic, a->stored, rewrite_term(mirror, b->stored)),
+                   cond_ne(logic, a->offset, rewrite_term(mirror, b->offset)));
+}
+
+// Equal rounds are better substituted than stated: then all that depends on them is equal at sight.
+static void equate_rounds(Logic *logic, Rewrite *rewrite, const Term *a, const Term *b) {
+    const Term *sides[] = {a, b};
+    const unsigned later = a->constant < b->constant ? 0 : 1;
+    const Symbol *counter = term_sole_symbol(sides[later]);
+    const Term *value = term_offset(logic, sides[1 - later], -sides[later]->constant);
+    if (counter && counter->kind == SYMBOL_COUNTER && sides[later]->addends[0].coefficient == 1 &&
+        value->range.low >= 0 && !term_mentions(value, counter))
+        rewrite_bind(rewrite, counter, value);
+}
+
+static void ask_in_interval(QueryPass *pass, Query query, const BarrierInterval *a,
+                            const BarrierInterval *b) {
+    Logic *logic = pass->logic;
+    Rewrite *mirror = pass->context->in_group;
+    g_autoptr(Rewrite) same_rounds = rewrite_new(logic);
+    const Cond *reachable = cond_and(logic, a->cond, rewrite_cond(mirror, b->cond));
+    for (unsigned i = 0; i < a->round_count; i++) {
+        const Term *own = rewrite_term(same_rounds, a->rounds[i]);
+        const Term *other = rewrite_term(same_rounds, rewrite_term(mirror, b->rounds[i]));
+        reachable = cond_and(logic, reachable, cond_eq(logic, own, other));
+        equate_rounds(logic, same_rounds, own, other);
+    }
+    query.reachable = rewrite_cond(same_rounds, cond_and(logic, query.reachable, reachable));
+    query.violation = rewrite_cond(same_rounds, query.violation);
+    ask_about_race(pass, query,
+                   rewrite_cond(same_rounds, stores_differ(logic, query.events[0], query.events[1], mirror)));
+}
+
+static void check_in_group(QueryPass *pass, QueryKind kind, const Event *a, const Event *b,
+                           const Cond *differ) {
+    Query query = {0};
+    // An access through a generic pointer is ordered only by a barrier for both spaces.
+    for (FenceSpace fenced = 0; fenced < FENCED_COUNT; fenced++) {
+        const Event *known = a->space == SPACE_GENERIC ? b : a;
+        if (known->space == SPACE_GENERIC ? fenced == FENCED_IMAGE : fenced != event_fenced(known))
+            continue;
+        for (const BarrierInterval *x = a->intervals[fenced]; x && goes_on(pass); x = x->next) {
+            for (const BarrierInterval *y = b->intervals[fenced]; y; y = y->next) {
+                count_comparisons(pass, 1);
+                if (x->barrier != y->barrier)
+                    continue;
+                if (!query.violation)
+                    query = pair_query(pass, kind, a, b, differ);
+                if (query.reachable == cond_false)
+                    return;
+                ask_in_interval(pass, query, x, y);
+            }
+        }
+    }
+}
+
+static bool is_pending(const Event *copy, const Event *access) {
+    for (const PendingCopy *pending = access->pending; pending; pending = pending->next)
+        if (pending->site == copy->site)
+            return true;
+    return false;
+}
+
+// A copy conflicts with what comes before it in its barrier interval, and after it until its wait.
+static void check_copy(QueryPass *pass, const Event *copy, const Event *access) {
+    Logic *logic = pass->logic;
+    if (is_pending(copy, access)) {
+        ask(pass, pair_query(pass, QUERY_ASYNC_COPY, copy, access, cond_true));
+        return;
+    }
+    const Cond *is_earlier = access < copy ? cond_true : cond_false;
+    for (unsigned i = 0;
+         i < MIN(copy->loop_count, access->loop_count) && copy->counters[i] == access->counters[i]; i++)
+        is_earlier = cond_or(
+            logic, is_earlier,
+            cond_lt(logic, rewrite_term(pass->context->in_group, access->counters[i]), copy->counters[i]));
+    if (!access->is_copy)
+        check_in_group(pass, QUERY_ASYNC_COPY, copy, access, is_earlier);
+}
+
+static void check_pair(QueryPass *pass, const Event *a, const Event *b) {
+    QueryContext *context = pass->context;
+    const bool both_atomic = a->is_atomic && b->is_atomic;
+
+    if (a->is_copy)
+        check_copy(pass, a, b);
+    if (b->is_copy && a != b)
+        check_copy(pass, b, a);
+    if (!a->is_copy && !b->is_copy && !both_atomic && !context->trace->geometry.is_flat)
+        check_in_group(pass, QUERY_RACE_IN_GROUP, a, b, context->items_differ);
+    if (pass->skips_other_groups || a->space == SPACE_LOCAL || b->space == SPACE_LOCAL ||
+        (both_atomic && !a->is_group_scoped && !b->is_group_scoped))
+        return;
+    const Query query = pair_query(pass, QUERY_RACE_BETWEEN_GROUPS, a, b, context->groups_differ);
+    if (query.reachable != cond_false)
+        ask_about_race(pass, query, stores_differ(pass->logic, a, b, context->in_launch));
+}
+
+static bool may_share_memory(const Event *a, const Event *b) {
+    if (a->object && b->object)
+        return a->object == b->object;
+    return a->space == b->space || a->space == SPACE_GENERIC || b->space == SPACE_GENERIC;
+}
+
+static bool stop(const Query *query G_GNUC_UNUSED, void *data G_GNUC_UNUSED) {
+    return false;
+}
+
+// Whether a short search rules out every conflict between the two. If not, the handler hears nothing of it.
+static bool are_plainly_apart(const QueryPass *pass, const Event *a, const Event *b) {
+    if (a->is_copy ||
+        b->is_copy) // What conflicts with a copy depends on the order of events, which a summary lacks.
+        return false;
+    QueryPass probe = *pass;
+    probe.handler = stop;
+    solver_set_shallow(pass->context->solver, true);
+    check_pair(&probe, a, b);
+    solver_set_shallow(pass->context->solver, false);
+    return probe.outcome == PASS_COMPLETE;
+}
+
+static void check_groups(QueryPass *pass, const AccessGroup *writes, const AccessGroup *others) {
+    pass->skips_other_groups = writes->is_repeat_in_launch || others->is_repeat_in_launch;
+    if (writes->members->len > 1 && are_plainly_apart(pass, writes->summary, others->summary))
+        return;
+    for (unsigned i = 0; i < writes->members->len && goes_on(pass); i++) {
+        const Event *write = writes->members->pdata[i];
+        if (others->members->len > 1 && are_plainly_apart(pass, write, others->summary))
+            continue;
+        for (unsigned k = writes == others ? i : 0; k < others->members->len && goes_on(pass); k++)
+            check_pair(pass, write, others->members->pdata[k]);
+    }
+}
+
+// Pairs a group of writes with all the reads, and with the writes from itself on.
+static void check_writes(QueryPass *pass, const AccessGroup *groups, unsigned count, unsigned index) {
+    const Event *write = groups[index].summary;
+    unsigned rivals = 0;
+    for (unsigned i = 0; i < count; i++)
+        rivals += may_share_memory(write, groups[i].summary);
+    pass->is_crowded = rivals > MANY_ACCESSES;
+    count_comparisons(pass, count);
+    for (unsigned i = 0; i < count && goes_on(pass); i++) {
+        const Event *other = groups[i].summary;
+        if ((other->kind == EVENT_READ || i >= index) && may_share_memory(write, other))
+            check_groups(pass, &groups[index], &groups[i]);
+    }
+}
+
+PassOutcome ask_race_queries(QueryContext *context, OpenHandler handler, void *data) {
+    QueryPass pass = {.context = context,
+                      .logic = context->logic,
+                      .handler = handler,
+                      .data = data,
+                      .last_step = context->logic->steps + LOGIC_STEPS_OF_RACES};
+    const GArray *events = context->trace->events;
+    for (unsigned i = 0; i < events->len && goes_on(&pass); i++)
+        if (!g_array_index(events, Event, i).offset)
+            check_divergence(&pass, &g_array_index(events, Event, i));
+    const GArray *groups = group_accesses(context->trace);
+    for (unsigned i = 0; i < groups->len && goes_on(&pass); i++)
+        if (g_array_index(groups, AccessGroup, i).summary->kind == EVENT_WRITE)
+            check_writes(&pass, &g_array_index(groups, AccessGroup, 0), groups->len, i);
+    return pass.outcome;
+}
+
+void ask_bounds_queries(QueryContext *context, OpenHandler handler, void *data) {
+    Logic *logic = context->logic;
+    const uint64_t last_step = logic->steps + LOGIC_STEPS_OF_BOUNDS;
+    g_autoptr(GHashTable) open_sites = g_hash_table_new(NULL, NULL);
+    const GArray *events = context->trace->events;
+    for (unsigned i = 0; i < events->len; i++) {
+        const Event *event = &g_array_index(events, Event, i);
+        if (!event->object || !event->object->size || g_hash_table_contains(open_sites, event->site))
+            continue;
+        const Term *room =
+            term_sub(logic, term_constant(logic, (int64_t)event->object->size + 1), event->size);
+        const Cond *passes = cond_not(logic, cond_below(logic, event->offset, room));
+        if (passes == cond_false)
+            continue;
+        const bool is_spent = logic->steps > last_step;
+        if (!is_spent &&
+            query_is_unsat(context, cond_and(logic, passes, query_path_condition(context, event))))
+            continue;
+        g_hash_table_add(open_sites, (void *)event->site);
+        if (!handler(&(Query){QUERY_BOUNDS, {event, event}, query_path_condition(context, event), passes},
+                     data) ||
+            is_spent)
+            return;
+    }
+}

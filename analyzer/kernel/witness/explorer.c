@@ -1,0 +1,400 @@
+#include "analyzer/kernel/witness/explorer.h"
+
+#include "analyzer/ir/launch_spec.h"
+#include "analyzer/kernel/witness/group_sizes.h"
+#include "analyzer/kernel/witness/judge.h"
+
+#include <string.h>
+
+enum {
+    STEPS_OF_FIRST_RUN = 250000,
+    STEPS_OF_RUN = 30000, // And, for each work-item of a group:
+    STEPS_OF_ITEM = 1500,
+    MAX_STEPS_OF_RUN = 500000,
+
+    STEPS_OF_STAGE = 60000,
+    STEPS_OF_VARIATIONS = 600000,
+    STEPS_OF_UNLIKELY_REFUTATIONS = 1500000,
+
+    MIXED_PLANS_TO_EXPLORE = 4,
+    MIXED_PLANS_TO_REFUTE = 60,
+};
+
+static const Taint EVERY_ARGUMENT = ~0U << FIRST_ARGUMENT_BIT;
+
+static guint hash_plan(const void *key) {
+    const LaunchPlan *plan = key;
+    uint64_t hash = hash_mix(plan->data, plan->local_size[0] * 1024 + plan->local_size[1]);
+    for (unsigned i = 0; i < ARGUMENT_BITS; i++)
+        hash = hash_mix(hash, plan->levels[i]);
+    return (guint)hash;
+}
+
+static gboolean plans_equal(const void *first, const void *second) {
+    const LaunchPlan *a = first;
+    const LaunchPlan *b = second;
+    return memcmp(a->local_size, b->local_size, sizeof a->local_size) == 0 &&
+           a->is_one_group == b->is_one_group && a->passes_id_threshold == b->passes_id_threshold &&
+           a->data == b->data && memcmp(a->levels, b->levels, sizeof a->levels) == 0 &&
+           a->scaled_floats == b->scaled_floats;
+}
+
+Explorer *explorer_new(Arena *arena, const LaunchConstraints *constraints, RunChecks watch) {
+    Explorer *explorer = ARENA_NEW(arena, Explorer);
+    *explorer = (Explorer){
+        .arena = arena,
+        .constraints = constraints,
+        .watch = watch,
+        .bytecode = bytecode_new(arena, constraints->kernel),
+        .sizes = sizes_worth_trying(arena, constraints),
+        .runs = arena_ptr_array(arena),
+        .tried_plans = arena_hash_table(arena, hash_plan, plans_equal),
+    };
+    return explorer;
+}
+
+// Whether `input` would go as `run` did: it differs only in what steered nothing there.
+static bool repeats_run(const RunInput *input, const Run *run) {
+    const Launch *a = &input->launch;
+    const Launch *b = &run->input.launch;
+    if (memcmp(a->local_size, b->local_size, sizeof a->local_size) != 0 ||
+        memcmp(a->global_size, b->global_size, sizeof a->global_size) != 0)
+        return false;
+    if (input->data.kind != run->input.data.kind && run_depends_on_data(run))
+        return false;
+    for (unsigned i = 0; i < a->arg_count; i++)
+        if ((run->steering & taint_of_argument(i)) && a->args[i].value && b->args[i].value &&
+            memcmp(a->args[i].value, b->args[i].value, a->args[i].size) != 0)
+            return false;
+    return true;
+}
+
+static bool is_known_input(const Explorer *explorer, const RunInput *input, Goal goal) {
+    for (unsigned i = 0; i < explorer->runs->len; i++) {
+        const Run *run = explorer_run_at(explorer, i)->run;
+        if (repeats_run(input, run) &&
+            (!run->is_interrupted || (goal.has_shown && goal.has_shown(run, goal.data))))
+            return true;
+    }
+    return false;
+}
+
+static bool is_spent(const Explorer *explorer) {
+    return explorer->steps >= explorer->step_limit;
+}
+
+// The run of `plan`, or NULL if it is impossible, would show nothing new, or is past the budget.
+static const Run *run_plan_until(Explorer *explorer, LaunchPlan plan, Goal goal) {
+    if (is_spent(explorer) || g_hash_table_contains(explorer->tried_plans, &plan))
+        return NULL;
+    PlannedRun *planned = ARENA_NEW(explorer->arena, PlannedRun);
+    planned->plan = plan;
+    if (!goal.has_shown) // Otherwise a later candidate may need more of the same run.
+        g_hash_table_add(explorer->tried_plans, &planned->plan);
+
+    RunInput input;
+    if (!plan_realize(explorer->arena, explorer->constraints, &plan, &input, &explorer->steps) ||
+        is_known_input(explorer, &input, goal))
+        return NULL;
+
+    input.watch = explorer->watch;
+    const uint64_t *local = input.launch.local_size;
+    const uint64_t budget =
+        explorer->run_steps + STEPS_OF_ITEM * local[0] * local[1] * local[2] * input.launch.dimensions;
+    const Run *run = planned->run =
+        run_launch(explorer->bytecode, &input, MIN(budget, MAX_STEPS_OF_RUN), goal);
+    g_ptr_array_add(explorer->runs, planned);
+    explorer->steps += run->steps;
+    explorer->steering |= run->steering;
+    explorer->loop_tests |= run->loop_tests;
+    return run;
+}
+
+static const Run *run_plan(Explorer *explorer, LaunchPlan plan) {
+    return run_plan_until(explorer, plan, (Goal){0});
+}
+
+static LaunchPlan with_size(LaunchPlan plan, const Explorer *explorer, unsigned index) {
+    memcpy(plan.local_size, g_array_index(explorer->sizes, GroupSize, index).size, sizeof plan.local_size);
+    return plan;
+}
+
+static LaunchPlan with_data(LaunchPlan plan, DataKind data) {
+    plan.data = data;
+    return plan;
+}
+
+// A loop that runs to a far bound would use up the run's steps.
+static LaunchPlan with_level(LaunchPlan plan, const Explorer *explorer, Taint arguments, Level level) {
+    return plan_with_level(plan, level == LEVEL_FAR ? arguments & ~explorer->loop_tests : arguments, level);
+}
+
+// Each argument that steers gets a level of its own, with the early levels the more likely.
+static LaunchPlan with_mixed_levels(LaunchPlan plan, const Explorer *explorer, unsigned seed) {
+    for (unsigned i = 0; i < ARGUMENT_BITS; i++) {
+        const uint64_t random = hash_mix(hash_mix(0, seed), i);
+        const uint64_t level = (random >> 8) % (random % 2 ? LEVEL_TWICE_GLOBAL + 1 : LEVEL_ZERO);
+        plan = with_level(plan, explorer, explorer->steering & taint_of_argument(i), (Level)level);
+    }
+    return plan;
+}
+
+// The first plan so far that fits the kernel's arrays and gets through its barriers; else `fallback`.
+static LaunchPlan soundest_plan(const Explorer *explorer, LaunchPlan fallback) {
+    for (unsigned i = 0; i < explorer->runs->len; i++) {
+        const PlannedRun *planned = explorer->runs->pdata[i];
+        if (!planned->run->overruns && !planned->run->split)
+            return planned->plan;
+    }
+    return fallback;
+}
+
+static bool all_overrun(const Explorer *explorer) {
+    for (unsigned i = 0; i < explorer->runs->len; i++)
+        if (!explorer_run_at(explorer, i)->run->overruns)
+            return false;
+    return true;
+}
+
+// Each stage of the exploration has a budget of its own, so that a costly one does not crowd out the next.
+static void begin_stage(Explorer *explorer) {
+    explorer->step_limit = explorer->steps + STEPS_OF_STAGE;
+    explorer->run_steps = explorer->runs->len ? STEPS_OF_RUN : STEPS_OF_FIRST_RUN;
+}
+
+void explorer_sample(Explorer *explorer) {
+    const LaunchPlan plans[] = {with_size((LaunchPlan){.data = DATA_VARIED}, explorer, 0),
+                                {.local_size = {1, 1, 1}},
+                                {.local_size = {64, 4, 1}}};
+    for (size_t i = 0; i < G_N_ELEMENTS(plans); i++) {
+        begin_stage(explorer);
+        explorer->run_steps = STEPS_OF_FIRST_RUN;
+        run_plan(explorer, plans[i]);
+    }
+}
+
+static void explore_at_thresholds(Explorer *explorer, LaunchPlan base) {
+    double constant = 0;
+    if (thresholds_pick(base.thresholds, TAINT_DATA, 0, &constant))
+        run_plan(explorer, with_data(base, DATA_CRITICAL));
+    run_plan(explorer, plan_with_level(base, EVERY_ARGUMENT, LEVEL_THRESHOLD));
+    run_plan(explorer, plan_with_level(base, EVERY_ARGUMENT, LEVEL_PAST_THRESHOLD));
+    if (!thresholds_pick(base.thresholds, TAINT_GROUP_ID, 0, &constant))
+        return;
+    base.passes_id_threshold = true;
+    for (unsigned i = 0; i < explorer->sizes->len; i++)
+        if (g_array_index(explorer->sizes, GroupSize, i).is_likely)
+            run_plan(explorer, with_size(base, explorer, i));
+}
+
+static void explore_at_small_levels(Explorer *explorer, LaunchPlan base) {
+    static const Level levels[] = {LEVEL_TWICE_GLOBAL, LEVEL_THREE, LEVEL_ONE, LEVEL_ZERO};
+    for (size_t i = 0; i < G_N_ELEMENTS(levels); i++)
+        run_plan(explorer, plan_with_level(base, EVERY_ARGUMENT, levels[i]));
+    for (unsigned i = 1; i < explorer->sizes->len && all_overrun(explorer); i++)
+        run_plan(explorer, with_size(base, explorer, i));
+}
+
+static void explore_with_ragged_work(Explorer *explorer, LaunchPlan base) {
+    run_plan(explorer, plan_with_level(base, EVERY_ARGUMENT, LEVEL_RAGGED));
+}
+
+static void explore_in_other_data(Explorer *explorer, LaunchPlan base) {
+    for (DataKind data = DATA_ONES; data <= DATA_ZEROS; data++)
+        run_plan(explorer, with_data(base, data));
+}
+
+static void explore_at_other_sizes(Explorer *explorer, LaunchPlan base) {
+    for (unsigned i = 1; i < explorer->sizes->len; i++)
+        if (g_array_index(explorer->sizes, GroupSize, i).is_likely)
+            run_plan(explorer, with_size(base, explorer, i));
+    for (unsigned seed = 0; seed < MIXED_PLANS_TO_EXPLORE; seed++)
+        run_plan(explorer, with_mixed_levels(base, explorer, seed));
+}
+
+static void run_stage(Explorer *explorer, void (*explore)(Explorer *explorer, LaunchPlan base),
+                      LaunchPlan base) {
+    begin_stage(explorer);
+    explore(explorer, base);
+}
+
+void explorer_explore(Explorer *explorer) {
+    LaunchPlan base = with_size((LaunchPlan){0}, explorer, 0);
+    begin_stage(explorer);
+    const Run *first = run_plan(explorer, base);
+    if (first && run_is_proof(explorer->constraints, first))
+        return;
+    run_stage(explorer, explore_with_ragged_work, base);
+    run_stage(explorer, explore_at_small_levels, base);
+
+    base = soundest_plan(explorer, base);
+    base.thresholds = first ? &first->thresholds : NULL;
+    run_stage(explorer, explore_in_other_data, base);
+    run_stage(explorer, explore_at_thresholds, base);
+    run_stage(explorer, explore_at_other_sizes, base);
+}
+
+typedef struct {
+    Explorer *explorer;
+    LaunchPlan base;
+    Taint addresses;
+    const Refuter *refuter;
+} Refutation;
+
+static bool refutes(const Refuter *refuter, const Run *run) {
+    return !run->is_interrupted && refuter->refutes(run, refuter->data);
+}
+
+const PlannedRun *explorer_find_refutation(const Explorer *explorer, const Refuter *refuter) {
+    for (unsigned i = 0; i < explorer->runs->len; i++)
+        if (refutes(refuter, explorer_run_at(explorer, i)->run))
+            return explorer_run_at(explorer, i);
+    return NULL;
+}
+
+static bool is_refuted_by(const Refutation *refutation, LaunchPlan plan) {
+    const Refuter *refuter = refutation->refuter;
+    const Run *run = run_plan_until(refutation->explorer, plan, (Goal){refuter->reproduces, refuter->data});
+    return run && refutes(refuter, run);
+}
+
+// All the arguments in the addresses at one level, with the others as they were or at that level too.
+static bool try_common_levels(const Refutation *refutation, LaunchPlan plan, Level last) {
+    const Explorer *explorer = refutation->explorer;
+    for (Level level = LEVEL_GLOBAL; level <= last; level++)
+        if (is_refuted_by(refutation, with_level(plan, explorer, refutation->addresses, level)) ||
+            is_refuted_by(refutation, with_level(plan, explorer, explorer->steering, level)))
+            return true;
+    return false;
+}
+
+static bool try_single_arguments(const Refutation *refutation, LaunchPlan plan, Taint arguments, Level last) {
+    for (Level level = LEVEL_GLOBAL; level <= last; level++)
+        for (unsigned i = 0; i < ARGUMENT_BITS; i++)
+            if (is_refuted_by(refutation, with_level(plan, refutation->explorer,
+                                                     arguments & taint_of_argument(i), level)))
+                return true;
+    return false;
+}
+
+// Far strides, which keep rows apart, beside loops and extents at each of the small levels.
+static bool try_far_strides(const Refutation *refutation) {
+    const Explorer *explorer = refutation->explorer;
+    for (Level level = LEVEL_GLOBAL; level <= LEVEL_TWICE_LOCAL; level++) {
+        const LaunchPlan small = with_level(refutation->base, explorer, explorer->steering, level);
+        const LaunchPlan short_loops = with_level(refutation->base, explorer, explorer->loop_tests, level);
+        if (is_refuted_by(refutation, with_level(small, explorer, refutation->addresses, LEVEL_FAR)) ||
+            is_refuted_by(refutation, short_loops))
+            return true;
+    }
+    return false;
+}
+
+static bool try_sizes(const Refutation *refutation) {
+    const Explorer *explorer = refutation->explorer;
+    for (unsigned i = 0; i < explorer->sizes->len; i++) {
+        const LaunchPlan plan = with_size(refutation->base, explorer, i);
+        if (is_refuted_by(refutation, plan) ||
+            is_refuted_by(refutation, with_level(plan, explorer, refutation->addresses, LEVEL_FAR)) ||
+            is_refuted_by(refutation, with_level(plan, explorer, explorer->steering, LEVEL_GLOBAL)))
+            return true;
+    }
+    return false;
+}
+
+static bool try_mixed_levels(const Refutation *refutation) {
+    for (unsigned seed = 0; seed < MIXED_PLANS_TO_REFUTE; seed++)
+        if (is_refuted_by(refutation, with_mixed_levels(refutation->base, refutation->explorer, seed)))
+            return true;
+    return false;
+}
+
+static bool try_likely_refutations(const Refutation *refutation) {
+    LaunchPlan one_group = refutation->base;
+    one_group.is_one_group = true;
+    return try_common_levels(refutation, refutation->base, LEVEL_TWO) ||
+           is_refuted_by(refutation, one_group) ||
+           try_single_arguments(refutation, refutation->base, refutation->addresses, LEVEL_ONE) ||
+           try_far_strides(refutation) || try_sizes(refutation);
+}
+
+static bool try_unlikely_refutations(const Refutation *refutation) {
+    const Explorer *explorer = refutation->explorer;
+    const LaunchPlan far = with_level(refutation->base, explorer, refutation->addresses, LEVEL_FAR);
+    return try_common_levels(refutation, refutation->base, LEVEL_THREE) ||
+           try_single_arguments(refutation, refutation->base, refutation->addresses, LEVEL_THREE) ||
+           try_single_arguments(refutation, far, refutation->addresses, LEVEL_ONE) ||
+           try_single_arguments(refutation, refutation->base, explorer->steering, LEVEL_ONE) ||
+           try_mixed_levels(refutation);
+}
+
+RefutationOutcome explorer_refute(Explorer *explorer, const PlannedRun *planned, Taint addresses,
+                                  const Refuter *refuter) {
+    Refutation near = {explorer, planned->plan, taint_arguments(addresses), refuter};
+    near.base.scaled_floats = near.addresses;
+    // The candidate's launch may be odd in several ways at once, so the plainest is a second place to start
+    // from.
+    Refutation plain = near;
+    plain.base = plan_with_level(plain.base, EVERY_ARGUMENT, LEVEL_GLOBAL);
+
+    // A run that stops short of the candidate's accesses can refute nothing.
+    explorer->run_steps = STEPS_OF_RUN + 2 * planned->run->steps;
+    explorer->step_limit = explorer->last_step;
+    if (try_likely_refutations(&plain) || try_likely_refutations(&near))
+        return CANDIDATE_REFUTED;
+    const bool is_unfinished = is_spent(explorer);
+    explorer->step_limit = MIN(explorer->last_step, explorer->steps + STEPS_OF_UNLIKELY_REFUTATIONS);
+    if (try_unlikely_refutations(&plain) || try_unlikely_refutations(&near))
+        return CANDIDATE_REFUTED;
+    return is_unfinished ? CANDIDATE_UNDECIDED : CANDIDATE_STANDS;
+}
+
+void explorer_begin(Explorer *explorer) {
+    begin_stage(explorer);
+    LaunchPlan plan = with_size((LaunchPlan){0}, explorer, 0);
+    if (!explorer->watch.reductions) { // Without local memory, a few work-items show all that there is.
+        explorer->run_steps = STEPS_OF_RUN;
+        plan = explorer->constraints->dimensions > 1 ? (LaunchPlan){.local_size = {2, 2, 2}} : plan;
+    }
+    run_plan(explorer, plan);
+}
+
+void explorer_vary(Explorer *explorer, const PlannedRun *planned) {
+    LaunchPlan base = planned->plan;
+    base.thresholds = &planned->run->thresholds;
+    explorer->step_limit = explorer->steps + STEPS_OF_VARIATIONS;
+    explorer->run_steps = planned->run->is_cut_short ? 0 : planned->run->steps;
+    if (planned->run->has_data_index)
+        run_plan(explorer, with_data(base, DATA_LARGE));
+    // Where the steps do not reach the end of the work, the work must end in the first group.
+    const Level short_of_work = planned->run->is_cut_short ? LEVEL_HALF_LOCAL : LEVEL_RAGGED;
+    run_plan(explorer, plan_with_level(base, planned->run->guards, short_of_work));
+    run_plan(explorer, with_data(base, DATA_WIDE));
+    double constant = 0;
+    if (thresholds_pick(base.thresholds, TAINT_DATA, 0, &constant))
+        run_plan(explorer, with_data(base, DATA_CRITICAL));
+    if (planned->run->has_data_index)
+        run_plan(explorer, with_data(base, DATA_ONES));
+    if (explorer->watch.reductions && (planned->run->steering & TAINT_DATA)) { // Every element matches a key.
+        const Taint keys = planned->run->steering & ~(planned->run->extents | planned->run->loop_tests);
+        run_plan(explorer, plan_with_level(with_data(base, DATA_ONES), keys, LEVEL_ONE));
+    }
+    base.passes_id_threshold = thresholds_pick(base.thresholds, TAINT_GROUP_ID, 0, &constant);
+    run_plan(explorer, base);
+}
+
+RefutationOutcome explorer_resize(Explorer *explorer, const PlannedRun *planned, const Refuter *refuter) {
+    const GArray *sizes = sizes_that_may_fit(explorer->arena, explorer->constraints);
+    const Refutation refutation = {explorer, planned->plan, 0, refuter};
+    explorer->run_steps = STEPS_OF_RUN + 2 * planned->run->steps;
+    explorer->step_limit = explorer->last_step;
+    for (unsigned i = 0; i < sizes->len; i++) {
+        const GroupSize *size = &g_array_index(sizes, GroupSize, i);
+        LaunchPlan plan = planned->plan;
+        memcpy(plan.local_size, size->size, sizeof plan.local_size);
+        if (is_refuted_by(&refutation, plan) ||
+            (size->is_likely && try_common_levels(&refutation, plan, LEVEL_ONE)))
+            return CANDIDATE_REFUTED;
+    }
+    return is_spent(explorer) ? CANDIDATE_UNDECIDED : CANDIDATE_STANDS;
+}

@@ -1,0 +1,65 @@
+// analyzer/kernel/witness/explorer.h: the runs made of one kernel, and the order in which launches are tried:
+// first to raise candidates, then to refute them. Budgets are in steps, so the outcome is always the same.
+#pragma once
+
+#include "analyzer/kernel/witness/plan.h"
+
+typedef struct {
+    LaunchPlan plan;
+    const Run *run;
+} PlannedRun;
+
+typedef struct {
+    Arena *arena;
+    const LaunchConstraints *constraints;
+    RunChecks watch;
+    Bytecode *bytecode;
+    GArray *sizes;           // Of GroupSize.
+    GPtrArray *runs;         // Of PlannedRun, in order. No two whole runs have the same launch and data.
+    GHashTable *tried_plans; // Of LaunchPlan.
+    uint64_t steps;
+    uint64_t last_step;  // Of all refutations together. The caller sets it.
+    uint64_t step_limit; // Of the stage that is under way.
+
+    uint64_t run_steps; // What a run of that stage may take, however small its groups.
+
+    // As in Run, over all runs.
+    Taint steering, loop_tests;
+} Explorer;
+
+Explorer *explorer_new(Arena *arena, const LaunchConstraints *constraints, RunChecks watch);
+
+// Runs the plainest launch, and if the local size is open, a small and a large group too.
+void explorer_sample(Explorer *explorer);
+
+// Runs the launches in which faults are most likely to show.
+void explorer_explore(Explorer *explorer);
+
+typedef enum { CANDIDATE_REFUTED, CANDIDATE_STANDS, CANDIDATE_UNDECIDED } RefutationOutcome;
+// How a run bears on one candidate. Both functions are given `data`.
+typedef struct {
+    bool (*refutes)(const Run *run, const void *data);
+    bool (*reproduces)(const Run *run,
+                       const void *data); // Then the rest of the run cannot refute it. May be NULL.
+    const void *data;
+} Refuter;
+
+// The first run so far that refutes the candidate, or NULL.
+const PlannedRun *explorer_find_refutation(const Explorer *explorer, const Refuter *refuter);
+
+// Runs launches near that of `planned` until one refutes the candidate. `addresses` are the arguments that
+// the candidate's accesses depend on.
+RefutationOutcome explorer_refute(Explorer *explorer, const PlannedRun *planned, Taint addresses,
+                                  const Refuter *refuter);
+
+// Runs the plainest launch alone.
+void explorer_begin(Explorer *explorer);
+// Runs the launches like `plan` in which the author's own tests go the other way: on other data, and with
+// work that ends within a group.
+void explorer_vary(Explorer *explorer, const PlannedRun *planned);
+// Runs `planned` at every local size that may fit, until one refutes the candidate.
+RefutationOutcome explorer_resize(Explorer *explorer, const PlannedRun *planned, const Refuter *refuter);
+
+static inline const PlannedRun *explorer_run_at(const Explorer *explorer, unsigned index) {
+    return explorer->runs->pdata[index];
+}

@@ -1,0 +1,66 @@
+// analyzer/kernel/witness/machine/reduction_flow.h: a dynamic dataflow graph, which says from which slots of
+// a local array each value of one group is made. It knows no shape of tree and no operation: whatever joins
+// or compares two values combines their slots.
+#pragma once
+
+#include "analyzer/kernel/witness/machine/machine.h"
+
+typedef struct FlowGraph FlowGraph;
+
+typedef struct Comparand Comparand;
+// What combines two nodes: a built-in, or one of the binary operators.
+typedef unsigned Operation;
+enum { BY_BUILTIN };
+#define BY_OPERATOR(op) ((Operation)(op) + 1)
+
+struct Comparand {
+    FlowNode *node;
+    const Comparand *next;
+};
+
+// A slot as it was first filled, a function of one node, or the combination of two.
+struct FlowNode {
+    FlowGraph *graph;
+    FlowNode *inputs[2];
+    const Comparand *comparands; // What it was compared with. Whichever is kept speaks for both.
+    Operation operation;         // Of a combination.
+    bool is_private_copy;        // Of a slot: the value that its work-item stored, and still holds.
+
+    // Of a slot.
+    const Site *site;
+    const Item *item;
+    int64_t offset;
+
+    bool is_result, is_reached;
+    uint32_t paths;
+};
+
+// The nodes of one local array.
+struct FlowGraph {
+    const Allocation *object;
+    GPtrArray *nodes;           // Of FlowNode: inputs come before their uses.
+    GPtrArray *slots, *results; // Likewise. A result is what is used other than by combining it.
+    GPtrArray *steps;           // Of Site: the reads that combinations follow, in order.
+    Action first_step;
+    const Item *first_combiner;
+    bool is_shared_work; // Several work-items combine.
+    bool feeds_back;     // A combination is stored in the array.
+    bool is_irregular;   // Data decides what is combined, or the slots leave in a way that is not followed.
+};
+
+struct ReductionFlow {
+    GPtrArray *graphs;     // Of FlowGraph.
+    GHashTable *memory;    // Finds the node at an address.
+    const Site *last_read; // Of local memory.
+};
+
+ReductionFlow *reduction_flow_new(Arena *arena);
+// `in` has just been executed in `frame`.
+void reduction_flow_follow(WitnessMachine *m, CallFrame *frame, const Instruction *in);
+
+// reductions.c: once the group has ended, makes candidates of the slots that its trees drop or repeat.
+void reductions_judge(WitnessMachine *m);
+
+static inline bool flow_node_is_slot(const FlowNode *node) {
+    return !node->inputs[0];
+}

@@ -1,0 +1,11 @@
+// analyzer/kernel/witness/memory_faults.h: looks for the faults that need no second work-item: overruns,
+// unset values, careless copies and faulty reductions. Each has a witness, and no sensible launch that was
+// tried removes it.
+#pragma once
+
+#include "analyzer/kernel/definite_assignment.h"
+#include "analyzer/kernel/launch_constraints.h"
+
+// Of Fault: at most one for a variable.
+GPtrArray *search_memory_faults(Arena *arena, const LaunchConstraints *constraints,
+                                const DefiniteAssignment *assignment, bool may_race);
