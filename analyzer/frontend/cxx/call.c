@@ -134,9 +134,8 @@ typedef struct {
 } CallParts;
 
 static CallParts take_apart(Node *node) {
-    const bool is_operator =
-        node->count >= 2 && clang_Cursor_getNumArguments(node->cursor) > 0 &&
-        cursor_identity(clang_Cursor_getArgument(node->cursor, 0)) == cursor_identity(node->first->cursor);
+    const bool is_operator = node->count >= 2 && clang_Cursor_getNumArguments(node->cursor) > 0 &&
+                             cursor_same_node(clang_Cursor_getArgument(node->cursor, 0), node->first->cursor);
     CallParts parts = {
         .node = node,
         .callee = is_operator ? node->first->next : node->first,

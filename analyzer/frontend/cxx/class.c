@@ -244,10 +244,10 @@ const Expr *cxx_as_class(Lowerer *lowerer, const Expr *object, const Type *type)
 }
 
 static void note_overrider(Lowerer *lowerer, CXCursor method, CXCursor overrider) {
-    GArray *overriders = g_hash_table_lookup(lowerer->overriders, canonical_identity(method));
+    GArray *overriders = g_hash_table_lookup(lowerer->overriders, declaration_key(lowerer, method));
     if (!overriders) {
         overriders = arena_array(lowerer->scratch, sizeof(CXCursor));
-        g_hash_table_insert(lowerer->overriders, canonical_identity(method), overriders);
+        g_hash_table_insert(lowerer->overriders, declaration_key(lowerer, method), overriders);
     }
     g_array_append_val(overriders, overrider);
 
@@ -261,12 +261,12 @@ static void note_overrider(Lowerer *lowerer, CXCursor method, CXCursor overrider
 
 void cxx_note_overrides(Lowerer *lowerer, CXCursor method) {
     if (clang_CXXMethod_isVirtual(method) && !clang_CXXMethod_isPureVirtual(method) &&
-        canonical_identity(method) == cursor_identity(method))
+        clang_equalCursors(clang_getCanonicalCursor(method), method))
         note_overrider(lowerer, method, method);
 }
 
 CXCursor cxx_only_overrider(Lowerer *lowerer, CXCursor method) {
-    const GArray *overriders = g_hash_table_lookup(lowerer->overriders, canonical_identity(method));
+    const GArray *overriders = g_hash_table_lookup(lowerer->overriders, declaration_key(lowerer, method));
     if (!overriders)
         return clang_CXXMethod_isPureVirtual(method) ? clang_getNullCursor() : method;
     return overriders->len == 1 ? g_array_index(overriders, CXCursor, 0) : clang_getNullCursor();

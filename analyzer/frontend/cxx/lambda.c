@@ -51,7 +51,7 @@ static void capture_uses(Closure *closure, Node *node) {
         g_ptr_array_add(closure->items, (void *)build_address(lowerer, lowerer->scope.self, closure->word));
     } else if (kind == CXCursor_DeclRefExpr) {
         const Variable *variable = g_hash_table_lookup(
-            lowerer->variables, canonical_identity(clang_getCursorReferenced(node->cursor)));
+            lowerer->variables, declaration_key(lowerer, clang_getCursorReferenced(node->cursor)));
         if (variable && !g_hash_table_contains(closure->places, variable))
             capture_variable(closure, node, variable);
     }

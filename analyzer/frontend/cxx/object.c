@@ -181,7 +181,7 @@ const Expr *cxx_omitted_field(Lowerer *lowerer, const Field *field, const Expr *
 static Node *find_initializer(Lowerer *lowerer, Node *constructor, const Field *field, const Type *type) {
     for (Node *node = constructor->first; node && node->next; node = node->next) {
         if (node_kind(node) == CXCursor_MemberRef) {
-            void *named = cursor_identity(clang_getCursorReferenced(node->cursor));
+            void *named = declaration_key(lowerer, clang_getCursorReferenced(node->cursor));
             node = node->next;
             if (field && g_hash_table_lookup(lowerer->fields, named) == field)
                 return node;

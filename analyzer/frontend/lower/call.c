@@ -9,17 +9,18 @@ typedef struct {
 } Callee;
 
 static const Callee *describe_callee(Lowerer *lowerer, CXCursor declaration) {
-    Callee *callee = g_hash_table_lookup(lowerer->callees, cursor_identity(declaration));
+    Callee *callee = g_hash_table_lookup(lowerer->callees, declaration_key(lowerer, declaration));
     if (callee)
         return callee;
     callee = ARENA_NEW(lowerer->arena, Callee);
     callee->name = parse_string(lowerer->parse, clang_getCursorSpelling(declaration));
-    callee->is_provided = lowerer->unit->language == LANGUAGE_OPENCL &&
-                          clang_Cursor_isNull(clang_getCursorDefinition(declaration)) &&
-                          !g_hash_table_contains(lowerer->user_functions, canonical_identity(declaration));
+    callee->is_provided =
+        lowerer->unit->language == LANGUAGE_OPENCL &&
+        clang_Cursor_isNull(clang_getCursorDefinition(declaration)) &&
+        !g_hash_table_contains(lowerer->user_functions, declaration_key(lowerer, declaration));
     if (callee->is_provided)
         callee->builtin = builtin_find(callee->name);
-    g_hash_table_insert(lowerer->callees, cursor_identity(declaration), callee);
+    g_hash_table_insert(lowerer->callees, declaration_key(lowerer, declaration), callee);
     return callee;
 }
 

@@ -5,8 +5,14 @@
 
 #include <string.h>
 
-void *canonical_identity(CXCursor declaration) {
-    return cursor_identity(clang_getCanonicalCursor(declaration));
+void *declaration_key(const Lowerer *lowerer, CXCursor declaration) {
+    const CXCursor canonical = clang_getCanonicalCursor(declaration);
+    void *key = g_hash_table_lookup(lowerer->declaration_keys, &canonical);
+    if (!key) {
+        key = arena_copy(lowerer->scratch, &canonical, 1, sizeof canonical);
+        g_hash_table_add(lowerer->declaration_keys, key);
+    }
+    return key;
 }
 
 static CXCursor definition_or_self(CXCursor declaration) {
@@ -43,7 +49,7 @@ static Variable *new_variable(Lowerer *lowerer, CXCursor declaration, Storage st
         variable->is_const = clang_isConstQualifiedType(canonical) || variable->space == SPACE_CONSTANT;
         variable->is_volatile = clang_isVolatileQualifiedType(canonical);
     }
-    g_hash_table_insert(lowerer->variables, canonical_identity(declaration), variable);
+    g_hash_table_insert(lowerer->variables, declaration_key(lowerer, declaration), variable);
     return variable;
 }
 
@@ -109,7 +115,7 @@ static const Variable *lower_static_variable(Lowerer *lowerer, CXCursor declarat
 }
 
 const Variable *reach_variable(Lowerer *lowerer, CXCursor declaration) {
-    const Variable *variable = g_hash_table_lookup(lowerer->variables, canonical_identity(declaration));
+    const Variable *variable = g_hash_table_lookup(lowerer->variables, declaration_key(lowerer, declaration));
     if (variable || !is_static(declaration))
         return variable;
     // A class's constant has its value where it is declared, not where it is defined.
@@ -209,7 +215,7 @@ const Function *made_up_function(Lowerer *lowerer, const char *name) {
 }
 
 Function *known_function(const Lowerer *lowerer, CXCursor declaration) {
-    return g_hash_table_lookup(lowerer->functions, canonical_identity(declaration));
+    return g_hash_table_lookup(lowerer->functions, declaration_key(lowerer, declaration));
 }
 
 const Function *reach_function(Lowerer *lowerer, CXCursor declaration) {
@@ -219,7 +225,7 @@ const Function *reach_function(Lowerer *lowerer, CXCursor declaration) {
     declaration = definition_or_self(declaration);
     function = ARENA_NEW(lowerer->arena, Function);
     // Before its types, since a class leads to its destructor.
-    g_hash_table_insert(lowerer->functions, canonical_identity(declaration), function);
+    g_hash_table_insert(lowerer->functions, declaration_key(lowerer, declaration), function);
     function->name = lowers_cxx(lowerer) ? cxx_qualified_name(lowerer, declaration)
                                          : parse_string(lowerer->parse, clang_getCursorSpelling(declaration));
     function->is_method = cursor_is_method(declaration);

@@ -33,8 +33,11 @@ typedef struct {
     Scope scope;
     unsigned label_count; // Of those that the lowering made up.
 
-    // Each is keyed by the identity of clang's type or declaration.
-    GHashTable *types, *records, *fields, *variables, *functions, *callees;
+    GHashTable *types;            // From a CXType to its Type.
+    GHashTable *declaration_keys; // The set of canonical CXCursor.
+
+    // Each is keyed by declaration_key.
+    GHashTable *records, *fields, *variables, *functions, *callees;
     GHashTable *user_functions; // The set of those that the user's files declare.
     GHashTable *overriders;     // To an array of CXCursor.
     GHashTable *classes;        // From a Record to what is known of its special members.
@@ -143,7 +146,8 @@ const Variable *append_variable(Lowerer *lowerer, Node *declaration, GPtrArray *
 
 // decl.c
 
-void *canonical_identity(CXCursor declaration);
+// One pointer for all the declarations of one entity.
+void *declaration_key(const Lowerer *lowerer, CXCursor declaration);
 Loc name_loc(Lowerer *lowerer, CXCursor declaration);
 // One that is declared nowhere, and takes any arguments.
 const Function *made_up_function(Lowerer *lowerer, const char *name);

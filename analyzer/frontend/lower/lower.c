@@ -35,7 +35,7 @@ static void reach_roots(Lowerer *lowerer, const GArray *declarations) {
         const CXCursor cursor = g_array_index(declarations, CXCursor, i);
         const Source *source = name_loc(lowerer, cursor).source;
         if (source && cursor_is_function(cursor)) {
-            g_hash_table_add(lowerer->user_functions, canonical_identity(cursor));
+            g_hash_table_add(lowerer->user_functions, declaration_key(lowerer, cursor));
             if (source == unit->source || defines_kernel(lowerer, cursor))
                 reach_function(lowerer, cursor);
         } else if (source == unit->source && unit->language != LANGUAGE_OPENCL) {
@@ -48,7 +48,7 @@ static void list_function(Lowerer *lowerer, CXCursor declaration) {
     Function *function = known_function(lowerer, declaration);
     if (!function || (function->body && !clang_isCursorDefinition(declaration)))
         return;
-    g_hash_table_remove(lowerer->functions, canonical_identity(declaration));
+    g_hash_table_remove(lowerer->functions, declaration_key(lowerer, declaration));
     g_ptr_array_add(lowerer->unit->functions, function);
     if (function->is_kernel && function->body)
         g_ptr_array_add(lowerer->unit->kernels, function);
@@ -92,7 +92,8 @@ Unit *lower_unit(Parse *parse, const Source *source, Language language) {
         .scratch = scratch,
         .parse = parse,
         .unit = new_unit(parse, source, language),
-        .types = arena_hash_table(scratch, NULL, NULL),
+        .types = arena_hash_table(scratch, cxtype_hash, cxtype_equal),
+        .declaration_keys = arena_hash_table(scratch, cursor_hash, cursor_equal),
         .records = arena_hash_table(scratch, NULL, NULL),
         .fields = arena_hash_table(scratch, NULL, NULL),
         .variables = arena_hash_table(scratch, NULL, NULL),

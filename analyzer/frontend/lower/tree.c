@@ -1,5 +1,51 @@
 #include "analyzer/frontend/lower/tree.h"
 
+// Two cursors of one expression are unequal if they were reached from different declarations, as happens in
+// an initialiser. Their hash is of the expression alone.
+bool cursor_same_node(CXCursor a, CXCursor b) {
+    if (a.kind != b.kind)
+        return false;
+    return clang_equalCursors(a, b) ||
+           (!clang_isDeclaration(a.kind) && clang_hashCursor(a) == clang_hashCursor(b) &&
+            clang_equalLocations(clang_getCursorLocation(a), clang_getCursorLocation(b)));
+}
+
+guint cursor_hash(const void *cursor) {
+    return clang_hashCursor(*(const CXCursor *)cursor);
+}
+
+gboolean cursor_equal(const void *a, const void *b) {
+    return clang_equalCursors(*(const CXCursor *)a, *(const CXCursor *)b) != 0;
+}
+
+// libclang hashes no type, so this hashes the declaration that the type is built from, and the way there.
+guint cxtype_hash(const void *key) {
+    CXType type = *(const CXType *)key;
+    guint hash = 0;
+    for (;;) {
+        hash = hash * 31 + type.kind;
+        if (type.kind >= CXType_FirstBuiltin && type.kind <= CXType_LastBuiltin)
+            return hash;
+        if (type.kind == CXType_Pointer || type.kind == CXType_LValueReference) {
+            type = clang_getPointeeType(type);
+        } else if (type.kind == CXType_ConstantArray || type.kind == CXType_ExtVector) {
+            hash = hash * 31 + (guint)clang_getNumElements(type);
+            type = clang_getElementType(type);
+        } else if (type.kind == CXType_FunctionProto) {
+            const int count = clang_getNumArgTypes(type);
+            for (int i = 0; i < count; i++)
+                hash = hash * 31 + clang_hashCursor(clang_getTypeDeclaration(clang_getArgType(type, i)));
+            type = clang_getResultType(type);
+        } else {
+            return hash * 31 + clang_hashCursor(clang_getTypeDeclaration(type));
+        }
+    }
+}
+
+gboolean cxtype_equal(const void *a, const void *b) {
+    return clang_equalTypes(*(const CXType *)a, *(const CXType *)b) != 0;
+}
+
 char *cursor_print(CXCursor declaration, bool with_body) {
     CXPrintingPolicy policy = clang_getCursorPrintingPolicy(declaration);
     clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, !with_body);
@@ -16,14 +62,10 @@ typedef struct {
     Node *entered; // The last node whose children were asked for.
 } Reader;
 
-static bool same_thing(CXCursor a, CXCursor b) {
-    return a.kind == b.kind && cursor_identity(a) == cursor_identity(b);
-}
-
 // NULL for a part of what copies a lambda's capture, whose parent libclang never shows.
 static Node *find_holder(Node *entered, CXCursor parent) {
     bool is_in_lambda = false;
-    for (; !same_thing(entered->cursor, parent); entered = entered->parent) {
+    for (; !cursor_same_node(entered->cursor, parent); entered = entered->parent) {
         if (!entered->parent)
             return is_in_lambda ? NULL : entered;
         is_in_lambda |= node_kind(entered) == CXCursor_LambdaExpr;
@@ -41,7 +83,7 @@ static enum CXChildVisitResult read_cursor(CXCursor cursor, CXCursor parent, CXC
         return CXChildVisit_Continue;
     reader->entered = holder;
     // Clang's wrappers for constant and shared values show as a second copy of what they wrap.
-    if (same_thing(cursor, holder->cursor))
+    if (cursor_same_node(cursor, holder->cursor))
         return CXChildVisit_Recurse;
 
     Node *node = ARENA_NEW(reader->arena, Node);
@@ -147,7 +189,7 @@ Hidden node_hidden(Node *node) {
         return HIDDEN_ERROR;
     if (node->count >= 2 && type.kind == CXType_Void)
         return HIDDEN_DESIGNATION;
-    if (node->count == 4 && same_thing(node->first->cursor, node->first->next->cursor))
+    if (node->count == 4 && cursor_same_node(node->first->cursor, node->first->next->cursor))
         return HIDDEN_OR_ELSE;
     if (node->count != 1 || !clang_isExpression(node_kind(node->first)))
         return HIDDEN_OTHER;

@@ -2,7 +2,6 @@
 // and the facts about them that libclang does not expose.
 #pragma once
 
-#include "analyzer/frontend/parse/clang_private.h"
 #include "analyzer/frontend/parse/parse.h"
 
 typedef enum { FOR_INIT = 1 << 0, FOR_CONDITION = 1 << 1, FOR_STEP = 1 << 2 } ForPart;
@@ -28,6 +27,15 @@ typedef struct {
 
 Tree tree_read(Parse *parse, CXCursor declaration);
 void tree_clear(Tree *tree);
+
+// Whether both stand for one declaration, statement or expression, however they were reached.
+bool cursor_same_node(CXCursor a, CXCursor b);
+
+// For hash tables whose keys point to a declaration's CXCursor, or to a CXType.
+guint cursor_hash(const void *cursor);
+gboolean cursor_equal(const void *a, const void *b);
+guint cxtype_hash(const void *key);
+gboolean cxtype_equal(const void *a, const void *b);
 
 // The declaration as clang prints it, with macros expanded. The caller frees it.
 char *cursor_print(CXCursor declaration, bool with_body);

@@ -178,7 +178,8 @@ static void lower_fields(Lowerer *lowerer, Record *record, CXCursor declaration)
         if (lowers_cxx(lowerer))
             g_hash_table_insert(lowerer->field_cursors, &fields[record->field_count],
                                 arena_copy(lowerer->scratch, &cursor, 1, sizeof cursor));
-        g_hash_table_insert(lowerer->fields, cursor_identity(cursor), &fields[record->field_count++]);
+        g_hash_table_insert(lowerer->fields, declaration_key(lowerer, cursor),
+                            &fields[record->field_count++]);
     }
 }
 
@@ -201,7 +202,7 @@ static bool has_too_many_members(CXType record) {
 
 static const Type *lower_record(Lowerer *lowerer, CXType type) {
     const CXCursor declaration = clang_getTypeDeclaration(type);
-    void *key = canonical_identity(declaration);
+    void *key = declaration_key(lowerer, declaration);
     Type *result = g_hash_table_lookup(lowerer->records, key);
     if (result)
         return result;
@@ -236,7 +237,7 @@ static const Type *lower_record(Lowerer *lowerer, CXType type) {
 }
 
 const Field *find_field(Lowerer *lowerer, const Type *record, CXCursor declaration) {
-    const Field *field = g_hash_table_lookup(lowerer->fields, cursor_identity(declaration));
+    const Field *field = g_hash_table_lookup(lowerer->fields, declaration_key(lowerer, declaration));
     for (unsigned i = 0; record->kind == TYPE_RECORD && i < record->record->field_count; i++)
         if (field == &record->record->fields[i])
             return field;
@@ -351,12 +352,13 @@ static const Type *lower_unqualified_type(Lowerer *lowerer, CXType type) {
 const Type *lower_type(Lowerer *lowerer, CXType type) {
     if (type.kind == CXType_Invalid || type.kind == CXType_Dependent)
         return &invalid_type;
-    const Type *result = g_hash_table_lookup(lowerer->types, type_identity(type));
+    const Type *result = g_hash_table_lookup(lowerer->types, &type);
     if (!result) {
         const CXType unqualified = clang_getUnqualifiedType(type);
         result = clang_equalTypes(type, unqualified) ? lower_unqualified_type(lowerer, type)
                                                      : lower_type(lowerer, unqualified);
-        g_hash_table_insert(lowerer->types, type_identity(type), (void *)result);
+        g_hash_table_insert(lowerer->types, arena_copy(lowerer->scratch, &type, 1, sizeof type),
+                            (void *)result);
     }
     return result;
 }

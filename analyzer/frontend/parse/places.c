@@ -1,5 +1,4 @@
 // Turns clang's locations, which may lie in macros, into places in the user's files.
-#include "analyzer/frontend/parse/clang_private.h"
 #include "analyzer/frontend/parse/state.h"
 #include "analyzer/frontend/text.h"
 
@@ -53,20 +52,16 @@ static Point resolve(Parse *parse, CXSourceLocation location) {
     const Loc use = locate(parse, clang_getExpansionLocation, location);
     if (!same_start(point.loc, use))
         point.use = use;
-    else
-        parse->window = (Window){point.loc.source, location_number(location) - point.loc.begin};
     return point;
 }
 
-// Asking libclang about every location would take longer than the rest of the lowering.
+// A node and its first child start at one location, and it ends where its last child does.
 static Point point_at(Parse *parse, CXSourceLocation location) {
-    const Window window = parse->window;
-    const uint32_t offset = location_number(location) - window.first;
-    if (window.source && offset <= window.source->length)
-        return (Point){.loc = {window.source, offset, offset}};
-    KnownPoint *known = &parse->known_points[location_number(location) % KNOWN_POINTS];
-    if (known->number != location_number(location))
-        *known = (KnownPoint){location_number(location), resolve(parse, location)};
+    for (unsigned i = 0; i < KNOWN_POINTS; i++)
+        if (clang_equalLocations(parse->known_points[i].location, location))
+            return parse->known_points[i].point;
+    KnownPoint *known = &parse->known_points[parse->known_point_count++ % KNOWN_POINTS];
+    *known = (KnownPoint){location, resolve(parse, location)};
     return known->point;
 }
 

@@ -11,17 +11,11 @@ typedef struct {
 } Point;
 
 typedef struct {
-    unsigned number; // Clang's, for the location.
+    CXSourceLocation location;
     Point point;
 } KnownPoint;
 
-enum { KNOWN_POINTS = 251 };
-
-// Clang numbers the bytes of a file in order, from `first`.
-typedef struct {
-    const Source *source;
-    unsigned first;
-} Window;
+enum { KNOWN_POINTS = 4 };
 
 struct Parse {
     Arena *arena;
@@ -43,8 +37,8 @@ struct Parse {
 
     // Answers that are kept for the next to ask.
     GHashTable *macro_names;
-    Window window;
-    KnownPoint known_points[KNOWN_POINTS];
+    KnownPoint known_points[KNOWN_POINTS]; // A ring.
+    unsigned known_point_count;
     Loc last_use, outermost_use;
 };
 
