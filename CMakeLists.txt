@@ -50,7 +50,7 @@ list(REMOVE_ITEM sources ${layer_sources} ${PROJECT_SOURCE_DIR}/cli/main.c ${wor
 add_library(clcheck_lib STATIC ${sources})
 target_link_libraries(clcheck_lib PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::YAML PkgConfig::LIBDW
                                          LibClang::LibClang Z3::Headers ${CMAKE_DL_LIBS} m)
-# LLVM is to call the `open` of analyzer/frontend/parse/guard.c.
+# LLVM is to call the `open` of analyzer/frontend/parse/open_filter.c.
 target_link_options(clcheck_lib PUBLIC LINKER:--export-dynamic-symbol=open,--export-dynamic-symbol=open64)
 target_compile_definitions(clcheck_lib PUBLIC
   CLCHECK_VERSION="${PROJECT_VERSION}"

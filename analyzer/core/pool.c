@@ -1,15 +1,14 @@
 #include "analyzer/core/pool.h"
 
 #include "analyzer/core/exhaustion.h"
+#include "analyzer/core/platform.h"
 #include "analyzer/core/stack.h"
 
 #include <errno.h>
-#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -51,7 +50,7 @@ static bool receive_all(int socket, void *data, size_t size) {
 
 // What a worker sends back for a job. `size` bytes follow it.
 typedef struct {
-    enum { REPLY_RESULT, REPLY_LAST_WORDS } kind;
+    enum { REPLY_RESULT, REPLY_FATAL_ERROR } kind;
     unsigned padding; // So that no unset byte is sent.
     size_t size;
 } Reply;
@@ -63,16 +62,16 @@ static bool send_result(int socket, GVariant *result) {
     return send_all(socket, &reply, sizeof reply) && send_all(socket, bytes, reply.size);
 }
 
-// NULL if the worker died first. It then sets `last_words`, if there were any.
-static GVariant *receive_result(int socket, char **last_words) {
+// NULL if the worker died first. It then sets `fatal_error`, if it sent one.
+static GVariant *receive_result(int socket, char **fatal_error) {
     Reply reply;
     char *bytes = receive_all(socket, &reply, sizeof reply) ? g_try_malloc(reply.size) : NULL;
     if (!bytes || !receive_all(socket, bytes, reply.size)) {
         g_free(bytes);
         return NULL;
     }
-    if (reply.kind == REPLY_LAST_WORDS) {
-        *last_words = bytes;
+    if (reply.kind == REPLY_FATAL_ERROR) {
+        *fatal_error = bytes;
         return NULL;
     }
     g_autoptr(GVariant) boxed = g_variant_ref_sink(
@@ -83,7 +82,7 @@ static GVariant *receive_result(int socket, char **last_words) {
 static int socket_to_parent = -1;
 
 static void give_up_job(const char *cause) {
-    const Reply reply = {.kind = REPLY_LAST_WORDS, .size = strlen(cause) + 1};
+    const Reply reply = {.kind = REPLY_FATAL_ERROR, .size = strlen(cause) + 1};
     if (send_all(socket_to_parent, &reply, sizeof reply))
         send_all(socket_to_parent, cause, reply.size);
     _exit(1);
@@ -101,13 +100,11 @@ static void *serve(void *data) {
 }
 
 static _Noreturn void become_worker(const PoolTask *task, int socket, pid_t parent) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent)
+    if (!platform_signal_on_parent_exit(parent, SIGKILL))
         _exit(1);
 
     // Memory that is kept between jobs need not be faulted in again.
-    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
-    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES / 2);
+    platform_keep_freed_heap(KEPT_HEAP_BYTES);
 
     socket_to_parent = socket;
     exhaustion_handle(give_up_job);
@@ -181,11 +178,11 @@ static char *describe_death(int status) {
 
 static void collect(Pool *pool, Worker *worker) {
     const size_t job = worker->job;
-    g_autofree char *last_words = NULL;
-    g_autoptr(GVariant) result = receive_result(worker->socket, &last_words);
+    g_autofree char *fatal_error = NULL;
+    g_autoptr(GVariant) result = receive_result(worker->socket, &fatal_error);
     if (!result) {
         g_autofree char *death = describe_death(stop_worker(pool, worker));
-        pool->task->on_loss(job, last_words ? last_words : death, pool->task->data);
+        pool->task->on_loss(job, fatal_error ? fatal_error : death, pool->task->data);
         return;
     }
     if (pool->next_job < pool->job_count)

@@ -1,6 +1,6 @@
 // analyzer/core/pool.h: runs jobs in forked workers, so that a crash costs one job.
 // A worker takes one job after another, on a stack that deep code cannot fill, and is replaced if it dies.
-// One that runs out of memory, stack or the watchdog's allowance says so, and the loss has that as its cause.
+// One that runs out of memory, stack or the watchdog's budget says so, and the loss has that as its cause.
 // It sees the caller's memory as it was when pool_run began; only a job's result comes back.
 #pragma once
 

@@ -1,7 +1,8 @@
 #include "analyzer/core/stack.h"
 
+#include "analyzer/core/platform.h"
+
 #include <glib.h>
-#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
@@ -16,7 +17,7 @@ typedef struct {
     void *(*function)(void *);
     void *data;
     size_t stack_bytes;
-} Call;
+} StackCall;
 
 // Roughly; 0 on any other stack.
 static _Thread_local uintptr_t lowest_address;
@@ -34,7 +35,7 @@ static size_t affordable_bytes(void) {
 }
 
 static void *start_thread(void *data) {
-    const Call *call = data;
+    const StackCall *call = data;
     lowest_address = (uintptr_t)__builtin_frame_address(0) - call->stack_bytes;
 
     // The handler of a full stack needs another to run on.
@@ -47,9 +48,9 @@ static void *start_thread(void *data) {
 }
 
 // GLib's threads cannot be given a stack size.
-static bool call_in_thread(Call *call) {
+static bool call_in_thread(StackCall *call) {
     // A second thread would get a heap of its own, which grows by a system call a page.
-    mallopt(M_ARENA_MAX, 1);
+    platform_share_heap();
 
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
@@ -64,6 +65,6 @@ static bool call_in_thread(Call *call) {
 }
 
 void call_on_large_stack(void *(*function)(void *), void *data) {
-    if (lowest_address || !call_in_thread(&(Call){function, data, affordable_bytes()}))
+    if (lowest_address || !call_in_thread(&(StackCall){function, data, affordable_bytes()}))
         function(data);
 }

@@ -22,7 +22,7 @@ typedef struct {
     unsigned version; // From `-cl-std`, or 0.
     Unit *unit;
     GError **error;
-} Job;
+} Compilation;
 
 static void add_args(GPtrArray *args, const char *const *more) {
     for (; *more; more++)
@@ -36,65 +36,65 @@ static void add_forced_include(GPtrArray *args, const char *path) {
     ADD_ARGS(args, "-Xclang", "-include", "-Xclang", path);
 }
 
-static bool refuse_flag(const Job *job, const char *flag, const char *why) {
-    g_set_error(job->error, CLCHECK_ERROR, CLCHECK_ERROR_USAGE, "%s: build option '%s' %s", job->source->path,
-                flag, why);
+static bool refuse_flag(const Compilation *compilation, const char *flag, const char *why) {
+    g_set_error(compilation->error, CLCHECK_ERROR, CLCHECK_ERROR_USAGE, "%s: build option '%s' %s",
+                compilation->source->path, flag, why);
     return false;
 }
 
-static bool read_version(Job *job, const char *flag) {
+static bool read_version(Compilation *compilation, const char *flag) {
     const char *name = flag + strlen("-cl-std=");
-    job->version = g_ascii_strcasecmp(name, "CL") == 0 ? OPENCL_1_0 : opencl_version_named(name);
-    return job->version ||
-           refuse_flag(job, flag, "names no version of OpenCL C: use " OPENCL_VERSION_CHOICES);
+    compilation->version = g_ascii_strcasecmp(name, "CL") == 0 ? OPENCL_1_0 : opencl_version_named(name);
+    return compilation->version ||
+           refuse_flag(compilation, flag, "names no version of OpenCL C: use " OPENCL_VERSION_CHOICES);
 }
 
-static bool read_opencl_flag(Job *job, const char *flag) {
+static bool read_opencl_flag(Compilation *compilation, const char *flag) {
     // The other `-cl-` options, many of them a vendor's own, only steer code generation.
     static const char *const change_meaning[] = {"-cl-single-precision-constant", "-cl-fast-relaxed-math",
                                                  "-cl-finite-math-only", NULL};
     if (g_str_has_prefix(flag, "-cl-std="))
-        return read_version(job, flag);
-    if (job->language == LANGUAGE_OPENCL && g_strv_contains(change_meaning, flag))
-        ADD_ARGS(job->user_args, flag);
+        return read_version(compilation, flag);
+    if (compilation->language == LANGUAGE_OPENCL && g_strv_contains(change_meaning, flag))
+        ADD_ARGS(compilation->user_args, flag);
     return true;
 }
 
 // A standard of the other language is passed over: one set of flags may serve a whole project.
-static void read_host_standard(Job *job, const char *flag) {
+static void read_host_standard(Compilation *compilation, const char *flag) {
     static const char pattern[] =
         "^-std=((c|gnu)(89|90|99|11|17|18|2x|23)|(c|gnu)\\+\\+(98|03|0x|11|1y|14|1z|17|2a|20|2b|23))$";
     if (g_regex_match_simple(pattern, flag, 0, 0) &&
-        (strchr(flag, '+') != NULL) == (job->language == LANGUAGE_CXX))
-        ADD_ARGS(job->user_args, flag);
+        (strchr(flag, '+') != NULL) == (compilation->language == LANGUAGE_CXX))
+        ADD_ARGS(compilation->user_args, flag);
 }
 
-static bool read_joined_flag(Job *job, const char *flag) {
-    const bool is_host = job->language != LANGUAGE_OPENCL;
+static bool read_joined_flag(Compilation *compilation, const char *flag) {
+    const bool is_host = compilation->language != LANGUAGE_OPENCL;
     if (flag[0] == '-' && flag[1] && strchr("DUI", flag[1])) {
         if (!flag[2])
-            return refuse_flag(job, flag, "needs a value");
-        ADD_ARGS(job->user_args, flag);
+            return refuse_flag(compilation, flag, "needs a value");
+        ADD_ARGS(compilation->user_args, flag);
     } else if (is_host && g_str_has_prefix(flag, "-std=")) {
-        read_host_standard(job, flag);
+        read_host_standard(compilation, flag);
     } else if (is_host && g_str_has_prefix(flag, "-isystem") && !g_str_equal(flag, "-isystem")) {
-        ADD_ARGS(job->user_args, flag);
+        ADD_ARGS(compilation->user_args, flag);
     } else if (g_str_has_prefix(flag, "-cl-")) {
-        return read_opencl_flag(job, flag);
+        return read_opencl_flag(compilation, flag);
     } else {
-        return refuse_flag(job, flag, "is not one of -D, -U, -I, -include and -cl-*");
+        return refuse_flag(compilation, flag, "is not one of -D, -U, -I, -include and -cl-*");
     }
     return true;
 }
 
 // Nothing else reaches clang, so that a project's flags can load no plug-in.
-static bool read_flags(Job *job, const char *const *flags) {
+static bool read_flags(Compilation *compilation, const char *const *flags) {
     for (; flags && *flags; flags++) {
         if (g_str_equal(*flags, "-include")) {
             if (!flags[1])
-                return refuse_flag(job, *flags, "needs a file");
-            add_forced_include(job->user_args, *++flags);
-        } else if (!read_joined_flag(job, *flags)) {
+                return refuse_flag(compilation, *flags, "needs a file");
+            add_forced_include(compilation->user_args, *++flags);
+        } else if (!read_joined_flag(compilation, *flags)) {
             return false;
         }
     }
@@ -102,25 +102,26 @@ static bool read_flags(Job *job, const char *const *flags) {
 }
 
 // Parses with `args`, then what every language needs, then the user's flags.
-static Parse *parse_with(const Job *job, GPtrArray *args, const GArray *supplied, GError **error) {
+static Parse *parse_with(const Compilation *compilation, GPtrArray *args, const GArray *supplied,
+                         GError **error) {
     static const char clang_headers[] = CLCHECK_CLANG_RESOURCE_DIR "/include";
     ADD_ARGS(args, "--no-default-config", "-isystem", clang_headers, "-ferror-limit=0", "-fbracket-depth=256",
              "-Xclang", "-disable-pragma-debug-crash");
-    g_ptr_array_extend(args, job->user_args, NULL, NULL);
-    return parse_new(job->arena, job->source, args, supplied, error);
+    g_ptr_array_extend(args, compilation->user_args, NULL, NULL);
+    return parse_new(compilation->arena, compilation->source, args, supplied, error);
 }
 
-static Parse *parse_opencl(const Job *job, unsigned version, GError **error) {
-    GPtrArray *args = arena_ptr_array(job->arena);
+static Parse *parse_opencl(const Compilation *compilation, unsigned version, GError **error) {
+    GPtrArray *args = arena_ptr_array(compilation->arena);
     ADD_ARGS(args, "-x", "cl", "-target", "spir64",
-             arena_printf(job->arena, "-cl-std=%s", opencl_version_name(version)),
-             arena_printf(job->arena, "-D__OPENCL_VERSION__=%u", version));
+             arena_printf(compilation->arena, "-cl-std=%s", opencl_version_name(version)),
+             arena_printf(compilation->arena, "-D__OPENCL_VERSION__=%u", version));
     add_args(args, diagnostics_error_flags());
-    if (!job->options->skips_warnings)
+    if (!compilation->options->skips_warnings)
         add_args(args, diagnostics_warning_flags());
-    if (job->source->is_generated)
+    if (compilation->source->is_generated)
         ADD_ARGS(args, "-Wno-misleading-indentation");
-    return parse_with(job, args, NULL, error);
+    return parse_with(compilation, args, NULL, error);
 }
 
 static unsigned error_count(const Parse *parse) {
@@ -141,75 +142,77 @@ static bool prefer(Parse **parse, Parse *other, unsigned limit) {
 // Libclang may take as long to answer a question as it took to parse, and the IR is larger than its tree.
 static void watch_lowering(const Parse *parse) {
     enum { COST_BESIDE_PARSING = 4 };
-    Watch watch = parse_watch(parse);
-    watch.text_bytes *= COST_BESIDE_PARSING;
-    watchdog_start(watch);
+    CompileBudget budget = parse_budget(parse);
+    budget.text_bytes *= COST_BESIDE_PARSING;
+    watchdog_start(budget);
 }
 
-static Unit *compile_opencl(const Job *job) {
+static Unit *compile_opencl(const Compilation *compilation) {
     static const unsigned later_versions[] = {OPENCL_2_0, OPENCL_3_0};
-    const unsigned asked = job->version ? job->version : DEFAULT_VERSION;
-    g_autoptr(Parse) parse = parse_opencl(job, asked, job->error);
+    const unsigned asked = compilation->version ? compilation->version : DEFAULT_VERSION;
+    g_autoptr(Parse) parse = parse_opencl(compilation, asked, compilation->error);
     if (!parse)
         return NULL;
     unsigned version = asked;
-    for (size_t i = 0; i < G_N_ELEMENTS(later_versions) && !job->version && error_count(parse); i++)
-        if (prefer(&parse, parse_opencl(job, later_versions[i], NULL), 1))
+    for (size_t i = 0; i < G_N_ELEMENTS(later_versions) && !compilation->version && error_count(parse); i++)
+        if (prefer(&parse, parse_opencl(compilation, later_versions[i], NULL), 1))
             version = later_versions[i];
 
     watch_lowering(parse);
-    Unit *unit = lower_unit(parse, job->source, LANGUAGE_OPENCL);
+    Unit *unit = lower_unit(parse, compilation->source, LANGUAGE_OPENCL);
     unit->opencl_version = version;
     diagnostics_collect(parse, unit, asked);
     watchdog_stop();
     return unit;
 }
 
-static Parse *parse_host(const Job *job, const GPtrArray *folders, const char *prelude, GError **error) {
-    GPtrArray *args = arena_ptr_array(job->arena);
+static Parse *parse_host(const Compilation *compilation, const GPtrArray *folders, const char *prelude,
+                         GError **error) {
+    GPtrArray *args = arena_ptr_array(compilation->arena);
     // With no warnings, clang also lets old code pass: implicit declarations, integers for pointers,
     // `register`.
-    ADD_ARGS(args, "-x", job->language == LANGUAGE_CXX ? "c++" : "c", "-Wno-everything", "-idirafter",
+    ADD_ARGS(args, "-x", compilation->language == LANGUAGE_CXX ? "c++" : "c", "-Wno-everything", "-idirafter",
              SUPPLIED_FOLDER);
     // OpenCL's header would bring in the processor's intrinsics, which take longer to parse than all the
     // rest.
-    if (!strstr(job->source->text, "intrin.h"))
+    if (!strstr(compilation->source->text, "intrin.h"))
         ADD_ARGS(args, "-U__MMX__", "-U__SSE__", "-U__SSE2__");
     for (unsigned i = 0; i < folders->len; i++)
         ADD_ARGS(args, "-idirafter", folders->pdata[i]);
     add_forced_include(args, PRELUDE_PATH);
-    return parse_with(job, args, includes_supplied(job->arena, prelude), error);
+    return parse_with(compilation, args, includes_supplied(compilation->arena, prelude), error);
 }
 
 // What missing headers would have declared is made up, for as long as that leaves fewer errors.
-static Unit *compile_host(const Job *job) {
-    const GPtrArray *folders = includes_find_folders(job->arena, job->source, job->options);
-    g_autoptr(Parse) parse = parse_host(job, folders, "", job->error);
+static Unit *compile_host(const Compilation *compilation) {
+    const GPtrArray *folders =
+        includes_find_folders(compilation->arena, compilation->source, compilation->options);
+    g_autoptr(Parse) parse = parse_host(compilation, folders, "", compilation->error);
     if (!parse)
         return NULL;
-    Placeholders *placeholders = placeholders_new(job->arena, job->language);
+    Placeholders *placeholders = placeholders_new(compilation->arena, compilation->language);
     for (unsigned i = 0; i < MAX_HOST_RETRIES && placeholders_extend(placeholders, parse); i++)
-        if (!prefer(&parse, parse_host(job, folders, placeholders_text(placeholders), NULL),
+        if (!prefer(&parse, parse_host(compilation, folders, placeholders_text(placeholders), NULL),
                     placeholders_error_limit(placeholders, error_count(parse))))
             break;
     watch_lowering(parse);
-    Unit *unit = lower_unit(parse, job->source, job->language);
+    Unit *unit = lower_unit(parse, compilation->source, compilation->language);
     watchdog_stop();
     return unit;
 }
 
-static void *run_job(void *data) {
-    Job *job = data;
-    switch (job->language) {
+static void *run_compilation(void *data) {
+    Compilation *compilation = data;
+    switch (compilation->language) {
     case LANGUAGE_OPENCL:
-        job->unit = compile_opencl(job);
+        compilation->unit = compile_opencl(compilation);
         break;
     case LANGUAGE_C:
     case LANGUAGE_CXX:
-        job->unit = compile_host(job);
+        compilation->unit = compile_host(compilation);
         break;
     case LANGUAGE_PYTHON:
-        job->unit = python_compile(job->arena, job->source, job->error);
+        compilation->unit = python_compile(compilation->arena, compilation->source, compilation->error);
         break;
     }
     return NULL;
@@ -217,13 +220,13 @@ static void *run_job(void *data) {
 
 Unit *compile_unit(Arena *arena, const Source *source, Language language, const FrontendOptions *options,
                    GError **error) {
-    Job job = {.arena = arena,
-               .source = source,
-               .language = language,
-               .options = options,
-               .user_args = arena_ptr_array(arena),
-               .error = error};
-    if (read_flags(&job, options->flags))
-        call_on_large_stack(run_job, &job);
-    return job.unit;
+    Compilation compilation = {.arena = arena,
+                               .source = source,
+                               .language = language,
+                               .options = options,
+                               .user_args = arena_ptr_array(arena),
+                               .error = error};
+    if (read_flags(&compilation, options->flags))
+        call_on_large_stack(run_compilation, &compilation);
+    return compilation.unit;
 }

@@ -83,27 +83,27 @@ static bool read_flags(Arena *arena, const FrontendOptions *options, GPtrArray *
 typedef struct {
     Unit *unit;
     GPtrArray *directives;
-} Reading;
+} DirectedUnit;
 
 static bool compile_and_read(Arena *arena, const Source *source, Language language,
-                             const FrontendOptions *options, const char *version, Reading *reading,
+                             const FrontendOptions *options, const char *version, DirectedUnit *result,
                              GError **error) {
     FrontendOptions directed = *options;
     directed.flags = with_version(arena, options->flags, version);
-    return (reading->unit = compile_unit(arena, source, language, &directed, error)) &&
-           (reading->directives = read_comments(arena, reading->unit, error));
+    return (result->unit = compile_unit(arena, source, language, &directed, error)) &&
+           (result->directives = read_comments(arena, result->unit, error));
 }
 
 static bool compile_as_directed(Arena *arena, const Source *source, Language language,
-                                const FrontendOptions *options, Reading *reading, GError **error) {
+                                const FrontendOptions *options, DirectedUnit *result, GError **error) {
     if (language != LANGUAGE_OPENCL)
-        return compile_and_read(arena, source, language, options, NULL, reading, error);
+        return compile_and_read(arena, source, language, options, NULL, result, error);
     const char *guess = guess_version(arena, source), *version;
-    if (!compile_and_read(arena, source, language, options, guess, reading, error) ||
-        !find_version(reading->directives, &version, error))
+    if (!compile_and_read(arena, source, language, options, guess, result, error) ||
+        !find_version(result->directives, &version, error))
         return false;
     return g_strcmp0(version, guess) == 0 ||
-           compile_and_read(arena, source, language, options, version, reading, error);
+           compile_and_read(arena, source, language, options, version, result, error);
 }
 
 static void keep_only(GPtrArray *kernels, const char *name) {
@@ -114,14 +114,14 @@ static void keep_only(GPtrArray *kernels, const char *name) {
 
 static Unit *load(Arena *arena, const Source *source, Language language, const FrontendOptions *options,
                   GError **error) {
-    Reading reading;
-    if (!compile_as_directed(arena, source, language, options, &reading, error) ||
-        !read_flags(arena, options, reading.directives, error))
+    DirectedUnit result;
+    if (!compile_as_directed(arena, source, language, options, &result, error) ||
+        !read_flags(arena, options, result.directives, error))
         return NULL;
 
-    Unit *unit = reading.unit;
+    Unit *unit = result.unit;
     const char *version = language == LANGUAGE_OPENCL ? opencl_version_name(unit->opencl_version) : NULL;
-    if (!directives_bind(arena, unit, with_version(arena, options->flags, version), reading.directives,
+    if (!directives_bind(arena, unit, with_version(arena, options->flags, version), result.directives,
                          options->kernel, error))
         return NULL;
     if (options->kernel)
@@ -134,31 +134,31 @@ typedef struct {
     const Source *source;
     Language language;
     const FrontendOptions *options;
-    const char *cause_of_loss;
-} Rehearsal;
+    const char *failure;
+} TrialLoad;
 
 static GVariant *load_in_worker(size_t job G_GNUC_UNUSED, void *data) {
-    const Rehearsal *rehearsal = data;
-    load(rehearsal->arena, rehearsal->source, rehearsal->language, rehearsal->options, NULL);
+    const TrialLoad *trial = data;
+    load(trial->arena, trial->source, trial->language, trial->options, NULL);
     return g_variant_new_tuple(NULL, 0);
 }
 
-static void note_loss(size_t job G_GNUC_UNUSED, const char *cause, void *data) {
-    Rehearsal *rehearsal = data;
-    rehearsal->cause_of_loss = arena_strdup(rehearsal->arena, cause);
+static void record_failure(size_t job G_GNUC_UNUSED, const char *cause, void *data) {
+    TrialLoad *trial = data;
+    trial->failure = arena_strdup(trial->arena, cause);
 }
 
-static bool survives(Rehearsal rehearsal, GError **error) {
-    pool_run(&(PoolTask){.work = load_in_worker, .on_loss = note_loss, .data = &rehearsal}, 1, 1);
-    if (rehearsal.cause_of_loss)
-        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT, "%s: %s", rehearsal.source->path,
-                    rehearsal.cause_of_loss);
-    return !rehearsal.cause_of_loss;
+static bool loads_in_worker(TrialLoad trial, GError **error) {
+    pool_run(&(PoolTask){.work = load_in_worker, .on_loss = record_failure, .data = &trial}, 1, 1);
+    if (trial.failure)
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT, "%s: %s", trial.source->path, trial.failure);
+    return !trial.failure;
 }
 
 Unit *frontend_load(Arena *arena, const Source *source, Language language, const FrontendOptions *options,
                     GError **error) {
-    if (options->rehearses && !survives((Rehearsal){arena, source, language, options, NULL}, error))
+    if (options->tries_in_worker &&
+        !loads_in_worker((TrialLoad){arena, source, language, options, NULL}, error))
         return NULL;
     return load(arena, source, language, options, error);
 }

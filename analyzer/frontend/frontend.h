@@ -28,7 +28,7 @@ typedef struct {
 
     // For a caller that is not a worker of the pool, and must outlive a source that exhausts or crashes
     // clang. A worker then tries the source first, which doubles the cost.
-    bool rehearses;
+    bool tries_in_worker;
 } FrontendOptions;
 
 // Lowers `source` and reads its directives, so that every kernel has its `spec`.

@@ -94,7 +94,7 @@ static Build *compile(Builds *builds, const Text *text, const Text *options, con
     const FrontendOptions users = users_frontend(builds->options, build->source);
     build_options_add_users(&read, users.flags, build->is_exact);
     FrontendOptions frontend = users;
-    frontend.rehearses = builds->options->is_live;
+    frontend.tries_in_worker = builds->options->is_live;
     frontend.flags = build->flags = ended_list(read.flags);
     GError *error = NULL;
     if (build->source)

@@ -29,7 +29,7 @@ def doubling_macros(leaf):
     return f"#define A0 {leaf}\n" + "".join(f"#define A{i + 1} A{i} A{i}\n" for i in range(40))
 
 
-# It is past the forecast, and fills memory faster than any other.
+# No count of tokens shows it, and it fills memory faster than any other.
 PASTING = "#define PASTE(x) x##x\n#define TWICE(x) PASTE(x)\nint " + nested("TWICE(", "a", ")", 40) + ";\n"
 
 

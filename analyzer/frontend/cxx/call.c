@@ -49,7 +49,8 @@ static const Expr *transfer(Lowerer *lowerer, const char *name, const Expr *targ
     if (!cxx_is_managed(target->type))
         return build_assignment(lowerer, target, build_value(lowerer, source));
     const Expr *args[] = {cxx_reference_to(lowerer, target), cxx_reference_to(lowerer, source)};
-    return build_call(lowerer, made_up_function(lowerer, name), type_void(), from, args, G_N_ELEMENTS(args));
+    return build_call(lowerer, synthetic_function(lowerer, name), type_void(), from, args,
+                      G_N_ELEMENTS(args));
 }
 
 static bool is_provided(Lowerer *lowerer, CXCursor method) {
@@ -117,7 +118,7 @@ static const Expr *lower_temporary_object(Lowerer *lowerer, Node *construction) 
     // Empty parentheses start from zero, unless the user's constructor takes over.
     const bool starts_zeroed = clang_CXXMethod_isDefaulted(clang_getCursorReferenced(construction->cursor));
     const Expr *temporary =
-        starts_zeroed ? build_temporary(lowerer, zero) : build_unset_temporary(lowerer, type, zero);
+        starts_zeroed ? build_temporary(lowerer, zero) : build_uninitialized_temporary(lowerer, type, zero);
     return build_with_temporary(
         lowerer, temporary,
         cxx_constructed(lowerer, temporary, cxx_construct(lowerer, temporary, construction)));
@@ -133,7 +134,7 @@ typedef struct {
     Node *rest;
 } CallParts;
 
-static CallParts take_apart(Node *node) {
+static CallParts split_call(Node *node) {
     const bool is_operator = node->count >= 2 && clang_Cursor_getNumArguments(node->cursor) > 0 &&
                              cursor_same_node(clang_Cursor_getArgument(node->cursor, 0), node->first->cursor);
     CallParts parts = {
@@ -187,7 +188,7 @@ static const Expr *lower_provided_assignment(Lowerer *lowerer, const CallParts *
 static const Expr *lower_method_call(Lowerer *lowerer, const CallParts *parts, const Expr *from) {
     CXCursor method = parts->declaration;
     const Expr *object = parts->operand ? cxx_materialize(lowerer, lower_expr(lowerer, parts->operand))
-                                        : cxx_holder(lowerer, parts->callee);
+                                        : cxx_member_base(lowerer, parts->callee);
     if ((clang_CXXMethod_isCopyAssignmentOperator(method) ||
          clang_CXXMethod_isMoveAssignmentOperator(method)) &&
         is_provided(lowerer, method) && parts->rest)
@@ -261,7 +262,7 @@ const Expr *cxx_call(Lowerer *lowerer, Node *node) {
     if (!node->first)
         return lower_unknown(lowerer, node, "an inherited constructor");
 
-    const CallParts parts = take_apart(node);
+    const CallParts parts = split_call(node);
     const Expr *from = new_expr(lowerer, EXPR_OPAQUE, type_void(), node);
     if (cursor_is_method(parts.declaration))
         return lower_method_call(lowerer, &parts, from);

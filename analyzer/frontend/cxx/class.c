@@ -166,7 +166,7 @@ void cxx_describe_class(Lowerer *lowerer, CXCursor declaration, Record *record) 
         if (!are_templates && member.kind == CXCursor_Constructor && !cursor_copies_or_moves(member))
             g_array_append_val(facts->constructors, member);
         if (member.kind == CXCursor_Destructor)
-            record->destructor = are_templates ? made_up_function(lowerer, "a template's destructor")
+            record->destructor = are_templates ? synthetic_function(lowerer, "a template's destructor")
                                                : reach_function(lowerer, member);
     }
 }

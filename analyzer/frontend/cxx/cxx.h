@@ -86,7 +86,7 @@ const Expr *cxx_allocate(Lowerer *lowerer, Node *node, const Type *type);
 const Expr *cxx_try_expr(Lowerer *lowerer, Node *node);
 const Expr *cxx_conversion(Lowerer *lowerer, const Expr *operand, const Type *type);
 // The object on the left of `.` or `->`, which may be an unwritten `this`, as a place.
-const Expr *cxx_holder(Lowerer *lowerer, Node *member);
+const Expr *cxx_member_base(Lowerer *lowerer, Node *member);
 // Lowers the initialiser that is the last child of another declaration, as if it were written here.
 const Expr *cxx_borrowed_initializer(Lowerer *lowerer, CXCursor declaration, const Type *type);
 

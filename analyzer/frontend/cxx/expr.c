@@ -14,7 +14,7 @@ static const Expr *build_size(Lowerer *lowerer, uint64_t size, const Expr *from)
 }
 
 const Expr *cxx_borrowed_initializer(Lowerer *lowerer, CXCursor declaration, const Type *type) {
-    const Tree outer = lowerer->scope.tree;
+    const CursorTree outer = lowerer->scope.tree;
     lowerer->scope.tree = tree_read(lowerer->parse, declaration);
     Node *root = lowerer->scope.tree.root;
     Node *init = declaration.kind == CXCursor_FieldDecl ? root->last : node_initializer(root);
@@ -36,7 +36,7 @@ static const Expr *this_object(Lowerer *lowerer, Node *node) {
     return object;
 }
 
-const Expr *cxx_holder(Lowerer *lowerer, Node *member) {
+const Expr *cxx_member_base(Lowerer *lowerer, Node *member) {
     // The only other children that a member can have are a template's arguments.
     Node *written = member->first;
     const enum CXTypeKind kind = written ? node_canonical_type(written).kind : CXType_Invalid;
@@ -53,7 +53,7 @@ const Expr *cxx_holder(Lowerer *lowerer, Node *member) {
 }
 
 static const Expr *lower_data_member(Lowerer *lowerer, Node *node, CXCursor field) {
-    const Expr *holder = cxx_holder(lowerer, node);
+    const Expr *holder = cxx_member_base(lowerer, node);
     const Expr *member = reach_field(lowerer, node, holder, field);
     if (!member) {
         const Type *owner = lower_type(lowerer, clang_getCursorType(clang_getCursorSemanticParent(field)));
@@ -139,7 +139,7 @@ static const Expr *allocate(Lowerer *lowerer, Node *node, const Type *type, cons
     size->loc = from->loc;
     const Expr *args[] = {size, build_size(lowerer, 1, from)};
     const Expr *memory =
-        build_call(lowerer, made_up_function(lowerer, is_zeroed ? "calloc" : "malloc"),
+        build_call(lowerer, synthetic_function(lowerer, is_zeroed ? "calloc" : "malloc"),
                    pointer_type(lowerer, type_void(), SPACE_PRIVATE), from, args, 1 + is_zeroed);
     return build_conversion(lowerer, memory, type);
 }
@@ -162,8 +162,8 @@ static const Expr *lower_new(Lowerer *lowerer, Node *node) {
     return build_with_temporary(lowerer, pointer, cxx_constructed(lowerer, pointer, effect));
 }
 
-static const Expr *call_made_up(Lowerer *lowerer, Node *node, const char *name, const Expr *argument) {
-    return build_call(lowerer, made_up_function(lowerer, name), type_void(),
+static const Expr *call_synthetic(Lowerer *lowerer, Node *node, const char *name, const Expr *argument) {
+    return build_call(lowerer, synthetic_function(lowerer, name), type_void(),
                       new_expr(lowerer, EXPR_OPAQUE, type_void(), node), &argument, argument != NULL);
 }
 
@@ -173,7 +173,7 @@ static const Expr *lower_member_access(Lowerer *lowerer, Node *node) {
         return lower_data_member(lowerer, node, member);
     if (member.kind == CXCursor_VarDecl || member.kind == CXCursor_EnumConstantDecl)
         return lower_name(lowerer, node);
-    return build_opaque(lowerer, value_type(lowerer, node), "this member", cxx_holder(lowerer, node));
+    return build_opaque(lowerer, value_type(lowerer, node), "this member", cxx_member_base(lowerer, node));
 }
 
 // Two places give a place, which a reference may be bound to.
@@ -215,10 +215,11 @@ const Expr *cxx_try_expr(Lowerer *lowerer, Node *node) {
     case CXCursor_CXXNewExpr:
         return lower_new(lowerer, node);
     case CXCursor_CXXDeleteExpr:
-        return node->last ? call_made_up(lowerer, node, CXX_DELETE, lower_value(lowerer, node->last)) : NULL;
+        return node->last ? call_synthetic(lowerer, node, CXX_DELETE, lower_value(lowerer, node->last))
+                          : NULL;
     case CXCursor_CXXThrowExpr:
         return build_sequence(lowerer, node->last ? lower_value(lowerer, node->last) : NULL,
-                              call_made_up(lowerer, node, "abort", NULL));
+                              call_synthetic(lowerer, node, "abort", NULL));
     case CXCursor_LambdaExpr:
         return cxx_lambda(lowerer, node);
     default:

@@ -49,13 +49,13 @@ const Expr *cxx_constructed(Lowerer *lowerer, const Expr *place, const Expr *eff
 // Constructs an object in a temporary, from which it is then moved bit by bit.
 static const Expr *made_by_call(Lowerer *lowerer, const Type *type, const Expr *from, const char *name,
                                 const Expr *const *args, unsigned count) {
-    const Expr *temporary = build_unset_temporary(lowerer, type, from);
+    const Expr *temporary = build_uninitialized_temporary(lowerer, type, from);
     g_autofree const Expr **all = g_new(const Expr *, count + 1);
     all[0] = address_of(lowerer, temporary);
     for (unsigned i = 0; i < count; i++)
         all[i + 1] = args[i];
     const Expr *call =
-        build_call(lowerer, made_up_function(lowerer, name), type_void(), from, all, count + 1);
+        build_call(lowerer, synthetic_function(lowerer, name), type_void(), from, all, count + 1);
     return build_with_temporary(lowerer, temporary, cxx_constructed(lowerer, temporary, call));
 }
 
@@ -239,7 +239,7 @@ void cxx_destroy(Lowerer *lowerer, const GPtrArray *places, unsigned first, cons
         const Expr *address = address_of(lowerer, place);
         append_effect(
             lowerer,
-            build_call(lowerer, made_up_function(lowerer, CXX_DESTROY), type_void(), place, &address, 1),
+            build_call(lowerer, synthetic_function(lowerer, CXX_DESTROY), type_void(), place, &address, 1),
             list);
     }
 }

@@ -3,7 +3,7 @@
 #include "analyzer/ir/cxx_operations.h"
 
 void cxx_begin_variable(Lowerer *lowerer, const Variable *variable, unsigned first_temporary) {
-    Scope *scope = &lowerer->scope;
+    FunctionScope *scope = &lowerer->scope;
     if (!scope->objects)
         return;
     // A reference keeps the temporary alive that it is bound to, and so does a list its array.
@@ -16,7 +16,7 @@ void cxx_begin_variable(Lowerer *lowerer, const Variable *variable, unsigned fir
 }
 
 // The local object that `return name;` hands over, which compilers neither copy nor destroy; or NULL.
-static const Variable *handed_over(Lowerer *lowerer, Node *value) {
+static const Variable *elided_return_variable(Lowerer *lowerer, Node *value) {
     while (value->count == 1 && node_kind(value) != CXCursor_DeclRefExpr &&
            node_kind(value) != CXCursor_UnaryOperator && node_kind(value) != CXCursor_MemberRefExpr)
         value = value->first;
@@ -32,10 +32,10 @@ static const Variable *handed_over(Lowerer *lowerer, Node *value) {
 }
 
 void cxx_append_return(Lowerer *lowerer, Node *node, GPtrArray *list) {
-    Scope *scope = &lowerer->scope;
+    FunctionScope *scope = &lowerer->scope;
     const unsigned first_temporary = scope->temporaries->len;
     Stmt *stmt = new_stmt(lowerer, STMT_RETURN, parse_range(lowerer->parse, node_range(node)));
-    const Variable *spared = node->first ? handed_over(lowerer, node->first) : NULL;
+    const Variable *spared = node->first ? elided_return_variable(lowerer, node->first) : NULL;
     if (spared)
         stmt->expr = cxx_constructed(lowerer, build_variable(lowerer, spared), NULL);
     else if (node->first && scope->result->kind == TYPE_VOID)
@@ -73,7 +73,7 @@ static void add_test_and_step(Lowerer *lowerer, Stmt *loop, const Expr *range, c
     }
     const Expr *whole = cxx_reference_to(lowerer, range);
     const Expr *end =
-        build_call(lowerer, made_up_function(lowerer, CXX_END), iterator->type, iterator, &whole, 1);
+        build_call(lowerer, synthetic_function(lowerer, CXX_END), iterator->type, iterator, &whole, 1);
     loop->loop.condition = build_binary(lowerer, BINARY_NE, type_bool(), build_value(lowerer, iterator), end);
 
     Expr *step =
@@ -93,10 +93,10 @@ static bool start_iterating(Lowerer *lowerer, Node *element, Stmt *loop, GPtrArr
     const CXCursor iterator = element->last ? find_hidden_variable(element->last) : clang_getNullCursor();
     if (clang_Cursor_isNull(iterator))
         return false;
-    Tree iterator_tree = tree_read(lowerer->parse, iterator);
+    CursorTree iterator_tree = tree_read(lowerer->parse, iterator);
     const CXCursor range = find_hidden_variable(iterator_tree.root);
     if (!clang_Cursor_isNull(range)) {
-        Tree range_tree = tree_read(lowerer->parse, range);
+        CursorTree range_tree = tree_read(lowerer->parse, range);
         const Expr *whole = declare_hidden(lowerer, range_tree.root, list);
         const Expr *position = declare_hidden(lowerer, iterator_tree.root, list);
         if (whole && position)
@@ -120,7 +120,7 @@ void cxx_append_range_for(Lowerer *lowerer, Node *node, GPtrArray *list) {
 }
 
 const Stmt *cxx_function_body(Lowerer *lowerer, const Function *function, Node *body) {
-    Scope *scope = &lowerer->scope;
+    FunctionScope *scope = &lowerer->scope;
     g_autoptr(GPtrArray) objects = scope->objects = g_ptr_array_new();
     g_autoptr(GPtrArray) temporaries = scope->temporaries = g_ptr_array_new();
     g_autoptr(GPtrArray) list = g_ptr_array_new();

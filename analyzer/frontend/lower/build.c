@@ -105,7 +105,7 @@ const Expr *build_temporary(Lowerer *lowerer, const Expr *value) {
     return new_temporary(lowerer, value->type, value, value);
 }
 
-const Expr *build_unset_temporary(Lowerer *lowerer, const Type *type, const Expr *from) {
+const Expr *build_uninitialized_temporary(Lowerer *lowerer, const Type *type, const Expr *from) {
     return new_temporary(lowerer, type, NULL, from);
 }
 

@@ -103,8 +103,8 @@ static const Variable *lower_static_variable(Lowerer *lowerer, CXCursor declarat
     // C++ runs initialisers, so those that this one uses have to come first.
     if (!lowers_cxx(lowerer))
         add_variable(lowerer, variable);
-    const Scope outer = lowerer->scope;
-    lowerer->scope = (Scope){.tree = tree_read(lowerer->parse, declaration), .depth = outer.depth};
+    const FunctionScope outer = lowerer->scope;
+    lowerer->scope = (FunctionScope){.tree = tree_read(lowerer->parse, declaration), .depth = outer.depth};
     lower_initial_value(lowerer, variable, lowerer->scope.tree.root);
     tree_clear(&lowerer->scope.tree);
     lowerer->scope = outer;
@@ -204,12 +204,12 @@ static bool is_noreturn(const Lowerer *lowerer, CXCursor declaration) {
     return strstr(text, "noreturn)") || strstr(text, "noreturn]") || strstr(text, "_Noreturn ");
 }
 
-const Function *made_up_function(Lowerer *lowerer, const char *name) {
-    Function *function = g_hash_table_lookup(lowerer->made_up, name);
+const Function *synthetic_function(Lowerer *lowerer, const char *name) {
+    Function *function = g_hash_table_lookup(lowerer->synthetic_functions, name);
     if (!function) {
         function = ARENA_NEW(lowerer->arena, Function);
         *function = (Function){.name = name, .result = type_void(), .is_variadic = true};
-        g_hash_table_insert(lowerer->made_up, (char *)name, function);
+        g_hash_table_insert(lowerer->synthetic_functions, (char *)name, function);
     }
     return function;
 }
@@ -261,7 +261,7 @@ void lower_body(Lowerer *lowerer, CXCursor declaration) {
     g_autoptr(GPtrArray) variables = g_ptr_array_new();
     for (unsigned i = 0; i < function->param_count; i++)
         g_ptr_array_add(variables, (void *)function->variables[i]);
-    lowerer->scope = (Scope){
+    lowerer->scope = (FunctionScope){
         .tree = tree_read(lowerer->parse, declaration),
         .variables = variables,
         .result = function->result,
@@ -276,5 +276,5 @@ void lower_body(Lowerer *lowerer, CXCursor declaration) {
     function->variables = arena_copy(lowerer->arena, variables->pdata, variables->len, sizeof(Variable *));
     function->variable_count = variables->len;
     tree_clear(&lowerer->scope.tree);
-    lowerer->scope = (Scope){0};
+    lowerer->scope = (FunctionScope){0};
 }

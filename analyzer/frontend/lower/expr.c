@@ -123,7 +123,7 @@ const Expr *lower_name(Lowerer *lowerer, Node *node) {
 }
 
 // The left side of `.` or `->`.
-static const Expr *lower_holder(Lowerer *lowerer, Node *node) {
+static const Expr *lower_member_base(Lowerer *lowerer, Node *node) {
     const Expr *holder = lower_expr(lowerer, node);
     if (holder->type->kind != TYPE_POINTER)
         return holder;
@@ -157,7 +157,7 @@ const Expr *reach_field(Lowerer *lowerer, Node *node, const Expr *base, CXCursor
 static const Expr *lower_member(Lowerer *lowerer, Node *node) {
     if (!node->first)
         return lower_unknown(lowerer, node, NOT_COMPILED);
-    const Expr *base = lower_holder(lowerer, node->first);
+    const Expr *base = lower_member_base(lowerer, node->first);
     const Expr *member = reach_field(lowerer, node, base, clang_getCursorReferenced(node->cursor));
     if (!member)
         return opaque_around(lowerer, node, NOT_COMPILED, base);
@@ -165,7 +165,7 @@ static const Expr *lower_member(Lowerer *lowerer, Node *node) {
 }
 
 static const Expr *lower_swizzle(Lowerer *lowerer, Node *node) {
-    const Expr *base = lower_holder(lowerer, node->first);
+    const Expr *base = lower_member_base(lowerer, node->first);
     Expr *expr = new_expr(lowerer, EXPR_SWIZZLE, value_type(lowerer, node), node);
     expr->swizzle.base = base;
     if (base->type->kind != TYPE_VECTOR ||
@@ -190,12 +190,12 @@ static const Expr *lower_subscript(Lowerer *lowerer, Node *node) {
 
 // With errors about, a conversion may be clang's stand-in for `f(x)` or `x.y`, which ends later than `f` or
 // `x`.
-static bool is_stand_in(const Lowerer *lowerer, Node *node) {
+static bool is_recovery_expr(const Lowerer *lowerer, Node *node) {
     return lowerer->unit->has_errors && !clang_equalRanges(node_range(node), node_range(node->first));
 }
 
 static const Expr *lower_conversion(Lowerer *lowerer, Node *node) {
-    if (is_stand_in(lowerer, node))
+    if (is_recovery_expr(lowerer, node))
         return lower_opaque(lowerer, node, NOT_COMPILED);
     const Expr *operand = lower_expr(lowerer, node->first);
     const Type *type = value_type(lowerer, node);
@@ -211,7 +211,7 @@ static const Expr *lower_conversion(Lowerer *lowerer, Node *node) {
 
 static bool is_converted_bool(Node *node) {
     while (node_kind(node) == CXCursor_UnexposedExpr && node->count == 1 &&
-           node_canonical_type(node).kind != CXType_Bool && node_hidden(node) == HIDDEN_CONVERSION)
+           node_canonical_type(node).kind != CXType_Bool && node_unexposed_kind(node) == UNEXPOSED_CONVERSION)
         node = node->first;
     return node_canonical_type(node).kind == CXType_Bool;
 }
@@ -279,27 +279,27 @@ static bool is_va_arg(Lowerer *lowerer, Node *node) {
 static const Expr *lower_va_arg(Lowerer *lowerer, Node *node) {
     const Expr *list = lower_value(lowerer, node->first);
     const Expr *from = lower_unknown(lowerer, node, "`va_arg`");
-    return build_call(lowerer, made_up_function(lowerer, "__builtin_va_arg"), from->type, from, &list, 1);
+    return build_call(lowerer, synthetic_function(lowerer, "__builtin_va_arg"), from->type, from, &list, 1);
 }
 
-static const Expr *lower_hidden(Lowerer *lowerer, Node *node) {
+static const Expr *lower_unexposed(Lowerer *lowerer, Node *node) {
     if (is_va_arg(lowerer, node))
         return lower_va_arg(lowerer, node);
-    switch (node_hidden(node)) {
-    case HIDDEN_CONVERSION:
+    switch (node_unexposed_kind(node)) {
+    case UNEXPOSED_CONVERSION:
         return lower_conversion(lowerer, node);
-    case HIDDEN_SWIZZLE:
+    case UNEXPOSED_SWIZZLE:
         return lower_swizzle(lowerer, node);
-    case HIDDEN_AS_TYPE:
+    case UNEXPOSED_AS_TYPE:
         if (lowerer->unit->language == LANGUAGE_OPENCL)
             return lower_as_type(lowerer, node);
         break;
-    case HIDDEN_OR_ELSE:
-        return lower_or_else(lowerer, node);
-    case HIDDEN_ERROR:
-    case HIDDEN_DESIGNATION:
+    case UNEXPOSED_BINARY_CONDITIONAL:
+        return lower_binary_conditional(lowerer, node);
+    case UNEXPOSED_ERROR:
+    case UNEXPOSED_DESIGNATION:
         return lower_opaque(lowerer, node, NOT_COMPILED);
-    case HIDDEN_OTHER:
+    case UNEXPOSED_OTHER:
         break;
     }
     if (node->count == 1 && node_kind(node->first) == CXCursor_StringLiteral) // `__func__`
@@ -350,7 +350,7 @@ static const Expr *lower_by_kind(Lowerer *lowerer, Node *node) {
         return of_cxx;
     switch (node_kind(node)) {
     case CXCursor_UnexposedExpr:
-        return lower_hidden(lowerer, node);
+        return lower_unexposed(lowerer, node);
     case CXCursor_DeclRefExpr:
         return lower_name(lowerer, node);
     case CXCursor_StringLiteral:

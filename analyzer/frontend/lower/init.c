@@ -9,12 +9,12 @@ typedef struct {
     Expr *aggregate;
     uint64_t next;
     uint64_t repeats; // How many more elements take the same value, in GNU's `[1 ... 5] = x`.
-} Level;
+} CurrentObject;
 
 typedef struct {
     Lowerer *lowerer;
-    GArray *levels; // Of Level: the braces' own object first, then those whose braces are elided.
-} Filler;
+    GArray *objects; // Of CurrentObject: the braces' own object first, then those whose braces are elided.
+} InitializerState;
 
 static bool is_aggregate(const Type *type) {
     return type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD;
@@ -28,17 +28,17 @@ static uint64_t member_count(const Type *type) {
     return type->kind == TYPE_ARRAY ? type->count : type->record->field_count;
 }
 
-static const Type *member_type(const Level *level) {
-    const Type *type = level->aggregate->type;
-    return type->kind == TYPE_ARRAY ? type->element : type->record->fields[level->next].type;
+static const Type *member_type(const CurrentObject *object) {
+    const Type *type = object->aggregate->type;
+    return type->kind == TYPE_ARRAY ? type->element : type->record->fields[object->next].type;
 }
 
-static bool is_full(const Level *level) {
-    return level->next >= member_count(level->aggregate->type);
+static bool is_full(const CurrentObject *object) {
+    return object->next >= member_count(object->aggregate->type);
 }
 
-static Level *innermost(const Filler *filler) {
-    return &g_array_index(filler->levels, Level, filler->levels->len - 1);
+static CurrentObject *innermost(const InitializerState *state) {
+    return &g_array_index(state->objects, CurrentObject, state->objects->len - 1);
 }
 
 // The room for a list's items is the next power of two, so it need not be stored.
@@ -58,34 +58,34 @@ static const Expr **slot_at(Lowerer *lowerer, Expr *aggregate, uint64_t index) {
     return &items[index];
 }
 
-static void set_member(Lowerer *lowerer, const Level *level, const Expr *value) {
-    for (unsigned i = 0; is_union(level->aggregate->type) && i < level->aggregate->list.count; i++)
-        *slot_at(lowerer, level->aggregate, i) = NULL;
-    for (uint64_t i = 0; i <= level->repeats; i++)
-        *slot_at(lowerer, level->aggregate, level->next + i) = value;
+static void set_member(Lowerer *lowerer, const CurrentObject *object, const Expr *value) {
+    for (unsigned i = 0; is_union(object->aggregate->type) && i < object->aggregate->list.count; i++)
+        *slot_at(lowerer, object->aggregate, i) = NULL;
+    for (uint64_t i = 0; i <= object->repeats; i++)
+        *slot_at(lowerer, object->aggregate, object->next + i) = value;
 }
 
-static void advance(Level *level) {
-    const Type *type = level->aggregate->type;
-    level->next = is_union(type) ? member_count(type) : level->next + level->repeats + 1;
-    level->repeats = 0;
+static void advance(CurrentObject *object) {
+    const Type *type = object->aggregate->type;
+    object->next = is_union(type) ? member_count(type) : object->next + object->repeats + 1;
+    object->repeats = 0;
 }
 
 // Enters the next member, keeping what earlier items put there. That may be shared, so it is copied.
-static bool descend(Filler *filler) {
-    Lowerer *lowerer = filler->lowerer;
-    const Level *level = innermost(filler);
-    if (is_full(level) || !is_aggregate(member_type(level)))
+static bool descend(InitializerState *state) {
+    Lowerer *lowerer = state->lowerer;
+    const CurrentObject *object = innermost(state);
+    if (is_full(object) || !is_aggregate(member_type(object)))
         return false;
-    const Expr *earlier = *slot_at(lowerer, level->aggregate, level->next);
+    const Expr *earlier = *slot_at(lowerer, object->aggregate, object->next);
     if (earlier && earlier->kind != EXPR_AGGREGATE)
         return false;
-    const Level inner = {.aggregate =
-                             derive_expr(lowerer, EXPR_AGGREGATE, member_type(level), level->aggregate)};
+    const CurrentObject inner = {
+        .aggregate = derive_expr(lowerer, EXPR_AGGREGATE, member_type(object), object->aggregate)};
     for (unsigned i = 0; earlier && i < earlier->list.count; i++)
         *slot_at(lowerer, inner.aggregate, i) = earlier->list.items[i];
-    set_member(lowerer, level, inner.aggregate);
-    g_array_append_val(filler->levels, inner);
+    set_member(lowerer, object, inner.aggregate);
+    g_array_append_val(state->objects, inner);
     return true;
 }
 
@@ -98,50 +98,50 @@ static bool read_index(const Node *node, uint64_t *index) {
 }
 
 // `[1 ... 5]` and `[1][5]` have the same children.
-static bool starts_range(const Filler *filler, Node *designator) {
+static bool starts_range(const InitializerState *state, Node *designator) {
     Node *next = designator->next;
     if (!next->next || node_kind(next) == CXCursor_MemberRef)
         return false;
-    if (innermost(filler)->aggregate->type->element->kind != TYPE_ARRAY)
+    if (innermost(state)->aggregate->type->element->kind != TYPE_ARRAY)
         return true;
-    const Loc low = parse_range(filler->lowerer->parse, node_range(designator));
-    const Loc high = parse_range(filler->lowerer->parse, node_range(next));
+    const Loc low = parse_range(state->lowerer->parse, node_range(designator));
+    const Loc high = parse_range(state->lowerer->parse, node_range(next));
     return low.source && low.source == high.source && low.end < high.begin &&
            g_strstr_len(low.source->text + low.end, high.begin - low.end, "...");
 }
 
 // Moves to the member that `*designator` names, and on to the node after it.
-static bool designate(Filler *filler, Node **designator) {
-    Level *level = innermost(filler);
-    const Type *type = level->aggregate->type;
+static bool designate(InitializerState *state, Node **designator) {
+    CurrentObject *object = innermost(state);
+    const Type *type = object->aggregate->type;
     Node *node = *designator;
-    level->repeats = 0;
+    object->repeats = 0;
     *designator = node->next;
     if (node_kind(node) == CXCursor_MemberRef) {
-        const Field *field = find_field(filler->lowerer, type, clang_getCursorReferenced(node->cursor));
+        const Field *field = find_field(state->lowerer, type, clang_getCursorReferenced(node->cursor));
         if (field)
-            level->next = field - type->record->fields;
+            object->next = field - type->record->fields;
         return field != NULL;
     }
-    if (type->kind != TYPE_ARRAY || !read_index(node, &level->next))
+    if (type->kind != TYPE_ARRAY || !read_index(node, &object->next))
         return false;
-    if (!starts_range(filler, node))
+    if (!starts_range(state, node))
         return true;
     uint64_t last = 0;
     // Ranges within ranges multiply.
-    if (type->size > MAX_ITEMS || !read_index(node->next, &last) || last < level->next)
+    if (type->size > MAX_ITEMS || !read_index(node->next, &last) || last < object->next)
         return false;
-    level->repeats = last - level->next;
+    object->repeats = last - object->next;
     *designator = node->next->next;
     return true;
 }
 
-static bool follow_designators(Filler *filler, const Node *designation) {
-    g_array_set_size(filler->levels, 1);
-    for (Node *node = designation->first; designate(filler, &node);) {
+static bool follow_designators(InitializerState *state, const Node *designation) {
+    g_array_set_size(state->objects, 1);
+    for (Node *node = designation->first; designate(state, &node);) {
         if (node == designation->last)
             return true;
-        if (!descend(filler))
+        if (!descend(state))
             break;
     }
     return false;
@@ -182,33 +182,33 @@ static const Expr *initial_value(Lowerer *lowerer, const Expr *expr, const Type 
                                                                 : build_conversion(lowerer, expr, type);
 }
 
-static bool place_item(Filler *filler, Node *item) {
-    Lowerer *lowerer = filler->lowerer;
+static bool place_item(InitializerState *state, Node *item) {
+    Lowerer *lowerer = state->lowerer;
     if (node_kind(item) == CXCursor_UnexposedExpr && item->count >= 2 &&
-        node_hidden(item) == HIDDEN_DESIGNATION) {
-        if (!follow_designators(filler, item))
+        node_unexposed_kind(item) == UNEXPOSED_DESIGNATION) {
+        if (!follow_designators(state, item))
             return false;
         item = item->last;
     }
-    while (is_full(innermost(filler)) && filler->levels->len > 1) {
-        g_array_set_size(filler->levels, filler->levels->len - 1);
-        advance(innermost(filler));
+    while (is_full(innermost(state)) && state->objects->len > 1) {
+        g_array_set_size(state->objects, state->objects->len - 1);
+        advance(innermost(state));
     }
-    if (is_full(innermost(filler))) // Clang warns of items in excess, and ignores them.
+    if (is_full(innermost(state))) // Clang warns of items in excess, and ignores them.
         return true;
 
     const Expr *value = NULL;
     if (node_kind(item) == CXCursor_InitListExpr) {
-        value = lower_initializer(lowerer, item, member_type(innermost(filler)));
+        value = lower_initializer(lowerer, item, member_type(innermost(state)));
     } else {
         value = lower_expr(lowerer, item);
-        while (!is_whole(lowerer, value, member_type(innermost(filler))))
-            if (!descend(filler) || is_full(innermost(filler)))
+        while (!is_whole(lowerer, value, member_type(innermost(state))))
+            if (!descend(state) || is_full(innermost(state)))
                 return false;
-        value = initial_value(lowerer, value, member_type(innermost(filler)));
+        value = initial_value(lowerer, value, member_type(innermost(state)));
     }
-    set_member(lowerer, innermost(filler), value);
-    advance(innermost(filler));
+    set_member(lowerer, innermost(state), value);
+    advance(innermost(state));
     return true;
 }
 
@@ -239,12 +239,12 @@ static const Expr *lower_constructor_list(Lowerer *lowerer, Node *list, const Ty
 }
 
 static const Expr *lower_aggregate(Lowerer *lowerer, Node *list, const Type *type) {
-    g_autoptr(GArray) levels = g_array_new(false, false, sizeof(Level));
-    const Level outermost = {.aggregate = new_expr(lowerer, EXPR_AGGREGATE, type, list)};
-    g_array_append_val(levels, outermost);
-    Filler filler = {lowerer, levels};
+    g_autoptr(GArray) objects = g_array_new(false, false, sizeof(CurrentObject));
+    const CurrentObject outermost = {.aggregate = new_expr(lowerer, EXPR_AGGREGATE, type, list)};
+    g_array_append_val(objects, outermost);
+    InitializerState state = {lowerer, objects};
     for (Node *item = list->first; item; item = item->next)
-        if (!place_item(&filler, item))
+        if (!place_item(&state, item))
             return unreadable_list(lowerer, list, type);
     if (lowers_cxx(lowerer))
         add_omitted_fields(lowerer, outermost.aggregate);

@@ -12,10 +12,10 @@ enum { MAX_NESTING = 10000 };
 
 // The function, or the initialiser of a static variable, that is being lowered.
 typedef struct {
-    Tree tree;
+    CursorTree tree;
     GPtrArray *variables; // Of Variable. NULL outside a function.
     const Type *result;   // The function's.
-    GArray *buried_cases; // Of SwitchArm: ways to the labels that lie deep in the innermost switch.
+    GArray *nested_cases; // Of SwitchArm: ways to the labels that lie deep in the innermost switch.
     unsigned depth;
 
     // Only in C++.
@@ -24,13 +24,13 @@ typedef struct {
     GPtrArray *objects;     // Of Expr: the variables that are destroyed with their block.
     GPtrArray *temporaries; // Likewise, with their statement.
     unsigned kept_by_break, kept_by_continue; // How many of `objects` outlive each jump.
-} Scope;
+} FunctionScope;
 
 typedef struct {
     Arena *arena, *scratch;
     Parse *parse;
     Unit *unit;
-    Scope scope;
+    FunctionScope scope;
     unsigned label_count; // Of those that the lowering made up.
 
     GHashTable *types;            // From a CXType to its Type.
@@ -38,12 +38,12 @@ typedef struct {
 
     // Each is keyed by declaration_key.
     GHashTable *records, *fields, *variables, *functions, *callees;
-    GHashTable *user_functions; // The set of those that the user's files declare.
-    GHashTable *overriders;     // To an array of CXCursor.
-    GHashTable *classes;        // From a Record to what is known of its special members.
-    GHashTable *field_cursors;  // From a Field to its CXCursor.
-    GHashTable *captures;       // From a lambda's Function to its Scope's `captures`.
-    GHashTable *made_up;        // From a name to its Function.
+    GHashTable *user_functions;      // The set of those that the user's files declare.
+    GHashTable *overriders;          // To an array of CXCursor.
+    GHashTable *classes;             // From a Record to what is known of its special members.
+    GHashTable *field_cursors;       // From a Field to its CXCursor.
+    GHashTable *captures;            // From a lambda's Function to its FunctionScope's `captures`.
+    GHashTable *synthetic_functions; // From a name to its Function.
     GArray *reached; // Of CXCursor: each function of `functions`, in the order in which it was met.
 } Lowerer;
 
@@ -78,7 +78,7 @@ const Expr *build_decay(Lowerer *lowerer, const Expr *expr);
 // Keeps `value` in a new variable, whose place it returns; build_with_temporary then makes the whole.
 const Expr *build_temporary(Lowerer *lowerer, const Expr *value);
 const Expr *build_with_temporary(Lowerer *lowerer, const Expr *temporary, const Expr *result);
-const Expr *build_unset_temporary(Lowerer *lowerer, const Type *type, const Expr *from);
+const Expr *build_uninitialized_temporary(Lowerer *lowerer, const Type *type, const Expr *from);
 const Expr *build_variable(Lowerer *lowerer, const Variable *variable);
 const Expr *build_field(Lowerer *lowerer, const Expr *base, const Field *field);
 Expr *build_assignment(Lowerer *lowerer, const Expr *target, const Expr *value);
@@ -121,7 +121,7 @@ const Expr *lower_call(Lowerer *lowerer, Node *node);
 const Expr *lower_unary(Lowerer *lowerer, Node *node);
 const Expr *lower_binary(Lowerer *lowerer, Node *node);
 const Expr *lower_select(Lowerer *lowerer, Node *node);
-const Expr *lower_or_else(Lowerer *lowerer, Node *node);
+const Expr *lower_binary_conditional(Lowerer *lowerer, Node *node);
 
 // init.c: a value of `type`, from an expression or a list in braces.
 const Expr *lower_initializer(Lowerer *lowerer, Node *node, const Type *type);
@@ -150,7 +150,7 @@ const Variable *append_variable(Lowerer *lowerer, Node *declaration, GPtrArray *
 void *declaration_key(const Lowerer *lowerer, CXCursor declaration);
 Loc name_loc(Lowerer *lowerer, CXCursor declaration);
 // One that is declared nowhere, and takes any arguments.
-const Function *made_up_function(Lowerer *lowerer, const char *name);
+const Function *synthetic_function(Lowerer *lowerer, const char *name);
 // Takes note of a function. Its body is lowered later, by lower_body.
 const Function *reach_function(Lowerer *lowerer, CXCursor declaration);
 // NULL unless it has been reached.

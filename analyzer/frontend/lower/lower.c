@@ -6,11 +6,11 @@
 typedef struct {
     Lowerer *lowerer;
     GArray *declarations;
-} Collector;
+} DeclarationCollector;
 
 static enum CXChildVisitResult collect_declaration(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
                                                    CXClientData data) {
-    const Collector *collector = data;
+    const DeclarationCollector *collector = data;
     const bool holds_more = cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec ||
                             cursor.kind == CXCursor_UnexposedDecl || cursor_is_class(cursor);
     if (cursor.kind == CXCursor_Namespace && lowers_cxx(collector->lowerer))
@@ -59,7 +59,7 @@ static void list_functions(Lowerer *lowerer, const GArray *declarations) {
         list_function(lowerer, g_array_index(declarations, CXCursor, i));
 }
 
-static void blame_errors(const Lowerer *lowerer) {
+static void mark_functions_with_errors(const Lowerer *lowerer) {
     const Unit *unit = lowerer->unit;
     const GArray *errors = parse_errors(lowerer->parse);
     bool has_stray_error = false;
@@ -104,17 +104,17 @@ Unit *lower_unit(Parse *parse, const Source *source, Language language) {
         .classes = arena_hash_table(scratch, NULL, NULL),
         .field_cursors = arena_hash_table(scratch, NULL, NULL),
         .captures = arena_hash_table(scratch, NULL, NULL),
-        .made_up = arena_hash_table(scratch, g_str_hash, g_str_equal),
+        .synthetic_functions = arena_hash_table(scratch, g_str_hash, g_str_equal),
         .reached = arena_array(scratch, sizeof(CXCursor)),
     };
     GArray *declarations = arena_array(scratch, sizeof(CXCursor));
     clang_visitChildren(clang_getTranslationUnitCursor(parse_translation_unit(parse)), collect_declaration,
-                        &(Collector){&lowerer, declarations});
+                        &(DeclarationCollector){&lowerer, declarations});
     reach_roots(&lowerer, declarations);
     for (unsigned i = 0; i < lowerer.reached->len; i++)
         lower_body(&lowerer, g_array_index(lowerer.reached, CXCursor, i));
     list_functions(&lowerer, declarations);
     list_functions(&lowerer, lowerer.reached); // Those that were declared in a block, or not at all.
-    blame_errors(&lowerer);
+    mark_functions_with_errors(&lowerer);
     return lowerer.unit;
 }

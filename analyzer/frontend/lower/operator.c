@@ -200,7 +200,7 @@ const Expr *lower_select(Lowerer *lowerer, Node *node) {
     return finish_select(lowerer, node, condition, lower_value(lowerer, node->first->next));
 }
 
-const Expr *lower_or_else(Lowerer *lowerer, Node *node) {
+const Expr *lower_binary_conditional(Lowerer *lowerer, Node *node) {
     const Expr *temporary = build_temporary(lowerer, lower_value(lowerer, node->first));
     const Expr *select =
         finish_select(lowerer, node, build_value(lowerer, temporary), build_value(lowerer, temporary));

@@ -55,16 +55,17 @@ static bool is_field_like_accessor(const Node *node) {
 }
 
 static void search_tree(Node *node, Matches *found) {
-    const Hidden hidden = node_kind(node) == CXCursor_UnexposedExpr ? node_hidden(node) : HIDDEN_OTHER;
+    const UnexposedKind hidden =
+        node_kind(node) == CXCursor_UnexposedExpr ? node_unexposed_kind(node) : UNEXPOSED_OTHER;
     if (node_kind(node) == CXCursor_ForStmt || node_kind(node) == CXCursor_CXXForRangeStmt)
         g_ptr_array_add(found->loops, node);
     Node *child = node_kind(node) == CXCursor_VarDecl ? node_initializer(node) : node->first;
     for (; child; child = child->next) {
         search_tree(child, found);
-        if (hidden == HIDDEN_OR_ELSE && child == node->first)
+        if (hidden == UNEXPOSED_BINARY_CONDITIONAL && child == node->first)
             child = child->next->next;
     }
-    if (hidden == HIDDEN_SWIZZLE || is_field_like_accessor(node))
+    if (hidden == UNEXPOSED_SWIZZLE || is_field_like_accessor(node))
         g_ptr_array_add(found->selections, node);
 }
 
@@ -95,7 +96,7 @@ static void search_text(Arena *arena, const char *text, Matches *found) {
     }
 }
 
-static void read_printed(Tree *tree) {
+static void read_printed(CursorTree *tree) {
     if (tree->is_printed)
         return;
     tree->is_printed = true;
@@ -116,7 +117,7 @@ static void read_printed(Tree *tree) {
 }
 
 // The word with which the swizzle ends in the source, unless a macro may have had a hand in it.
-static const char *written_accessor(Tree *tree, Node *swizzle) {
+static const char *written_accessor(CursorTree *tree, Node *swizzle) {
     const Loc end = parse_spelling(tree->parse, clang_getRangeEnd(node_range(swizzle)));
     if (!end.source)
         return NULL;
@@ -129,7 +130,7 @@ static const char *written_accessor(Tree *tree, Node *swizzle) {
     return looks_like_accessor(name) && !parse_may_be_macro(tree->parse, name) ? name : NULL;
 }
 
-bool tree_swizzle_lanes(Tree *tree, Node *swizzle, unsigned width, uint8_t lanes[MAX_LANES]) {
+bool tree_swizzle_lanes(CursorTree *tree, Node *swizzle, unsigned width, uint8_t lanes[MAX_LANES]) {
     const char *name = written_accessor(tree, swizzle);
     if (!name) {
         read_printed(tree);
@@ -139,7 +140,7 @@ bool tree_swizzle_lanes(Tree *tree, Node *swizzle, unsigned width, uint8_t lanes
     return name && width <= MAX_LANES && parse_accessor(name, width, lanes) == count;
 }
 
-bool tree_for_parts(Tree *tree, Node *loop, unsigned *parts) {
+bool tree_for_parts(CursorTree *tree, Node *loop, unsigned *parts) {
     const unsigned written = loop->count - 1;
     if (written == 0 || written == 3) {
         *parts = written ? FOR_INIT | FOR_CONDITION | FOR_STEP : 0;

@@ -27,7 +27,7 @@ void append_declaration(Lowerer *lowerer, const Variable *variable, Loc loc, GPt
     append_new(lowerer, STMT_DECLARE, loc, list)->variable = variable;
 }
 
-// Both of a Scope's lists of objects are NULL but in C++.
+// Both of a FunctionScope's lists of objects are NULL but in C++.
 static unsigned count_of(const GPtrArray *objects) {
     return objects ? objects->len : 0;
 }
@@ -169,7 +169,7 @@ static void append_if(Lowerer *lowerer, Node *node, GPtrArray *list) {
 }
 
 const Stmt *lower_loop_body(Lowerer *lowerer, Node *element, Node *body) {
-    Scope *scope = &lowerer->scope;
+    FunctionScope *scope = &lowerer->scope;
     const unsigned outer_break = scope->kept_by_break;
     const unsigned outer_continue = scope->kept_by_continue;
     const unsigned kept = scope->kept_by_break = scope->kept_by_continue = count_of(scope->objects);
@@ -283,9 +283,9 @@ static Node *read_cases(Lowerer *lowerer, Node *node, SwitchArm *arm, GPtrArray 
 }
 
 // A `case` inside a block or a loop of its switch becomes a label, and an arm that goes there.
-static void append_buried_case(Lowerer *lowerer, Node *node, GPtrArray *list) {
+static void append_nested_case(Lowerer *lowerer, Node *node, GPtrArray *list) {
     const Loc loc = label_loc(lowerer, node);
-    if (!lowerer->scope.buried_cases || !is_case(node)) {
+    if (!lowerer->scope.nested_cases || !is_case(node)) {
         append_opaque(lowerer, loc, NOT_COMPILED, list);
         return;
     }
@@ -294,7 +294,7 @@ static void append_buried_case(Lowerer *lowerer, Node *node, GPtrArray *list) {
     append_new(lowerer, STMT_LABEL, loc, list)->label = jump->label;
     SwitchArm arm = {.body = jump};
     Node *rest = read_cases(lowerer, node, &arm, list);
-    g_array_append_val(lowerer->scope.buried_cases, arm);
+    g_array_append_val(lowerer->scope.nested_cases, arm);
     append_stmt(lowerer, rest, list);
 }
 
@@ -326,13 +326,13 @@ static void append_switch(Lowerer *lowerer, Node *node, GPtrArray *list) {
 
     g_autoptr(GArray) arms = g_array_new(false, false, sizeof(SwitchArm));
     g_autoptr(GArray) buried = g_array_new(false, false, sizeof(SwitchArm));
-    GArray *outer = lowerer->scope.buried_cases;
-    lowerer->scope.buried_cases = buried;
+    GArray *outer = lowerer->scope.nested_cases;
+    lowerer->scope.nested_cases = buried;
     const unsigned outer_break = lowerer->scope.kept_by_break;
     lowerer->scope.kept_by_break = count_of(lowerer->scope.objects);
     lower_arms(lowerer, node->last, arms);
     lowerer->scope.kept_by_break = outer_break;
-    lowerer->scope.buried_cases = outer;
+    lowerer->scope.nested_cases = outer;
 
     g_array_prepend_vals(arms, buried->data, buried->len); // At the front, nothing runs on into them.
     stmt->choice.arms = arena_copy(lowerer->arena, arms->data, arms->len, sizeof(SwitchArm));
@@ -391,7 +391,7 @@ static void append_by_kind(Lowerer *lowerer, Node *node, GPtrArray *list) {
         break;
     case CXCursor_CaseStmt:
     case CXCursor_DefaultStmt:
-        append_buried_case(lowerer, node, list);
+        append_nested_case(lowerer, node, list);
         break;
     case CXCursor_BreakStmt:
         append_jump(lowerer, STMT_BREAK, node, lowerer->scope.kept_by_break, list);

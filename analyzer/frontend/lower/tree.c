@@ -60,10 +60,10 @@ char *cursor_print(CXCursor declaration, bool with_body) {
 typedef struct {
     Arena *arena;
     Node *entered; // The last node whose children were asked for.
-} Reader;
+} TreeBuilder;
 
 // NULL for a part of what copies a lambda's capture, whose parent libclang never shows.
-static Node *find_holder(Node *entered, CXCursor parent) {
+static Node *find_parent_node(Node *entered, CXCursor parent) {
     bool is_in_lambda = false;
     for (; !cursor_same_node(entered->cursor, parent); entered = entered->parent) {
         if (!entered->parent)
@@ -74,19 +74,19 @@ static Node *find_holder(Node *entered, CXCursor parent) {
 }
 
 static enum CXChildVisitResult read_cursor(CXCursor cursor, CXCursor parent, CXClientData data) {
-    Reader *reader = data;
+    TreeBuilder *builder = data;
     if (cursor.kind == CXCursor_TypeRef || cursor.kind == CXCursor_NamespaceRef ||
         cursor.kind == CXCursor_TemplateRef || clang_isAttribute(cursor.kind))
         return CXChildVisit_Continue;
-    Node *holder = find_holder(reader->entered, parent);
+    Node *holder = find_parent_node(builder->entered, parent);
     if (!holder)
         return CXChildVisit_Continue;
-    reader->entered = holder;
+    builder->entered = holder;
     // Clang's wrappers for constant and shared values show as a second copy of what they wrap.
     if (cursor_same_node(cursor, holder->cursor))
         return CXChildVisit_Recurse;
 
-    Node *node = ARENA_NEW(reader->arena, Node);
+    Node *node = ARENA_NEW(builder->arena, Node);
     node->cursor = cursor;
     node->parent = holder;
     *(holder->last ? &holder->last->next : &holder->first) = node;
@@ -94,19 +94,19 @@ static enum CXChildVisitResult read_cursor(CXCursor cursor, CXCursor parent, CXC
     holder->count++;
     if (clang_isDeclaration(cursor.kind) && cursor.kind != CXCursor_VarDecl)
         return CXChildVisit_Continue;
-    reader->entered = node;
+    builder->entered = node;
     return CXChildVisit_Recurse;
 }
 
-Tree tree_read(Parse *parse, CXCursor declaration) {
+CursorTree tree_read(Parse *parse, CXCursor declaration) {
     Arena *arena = arena_new();
     Node *root = ARENA_NEW(arena, Node);
     root->cursor = declaration;
-    clang_visitChildren(declaration, read_cursor, &(Reader){arena, root});
-    return (Tree){.parse = parse, .arena = arena, .root = root};
+    clang_visitChildren(declaration, read_cursor, &(TreeBuilder){arena, root});
+    return (CursorTree){.parse = parse, .arena = arena, .root = root};
 }
 
-void tree_clear(Tree *tree) {
+void tree_clear(CursorTree *tree) {
     g_clear_pointer(&tree->arena, arena_free);
 }
 
@@ -155,7 +155,7 @@ static bool is_lvalue(Node *node) {
     if (kind == CXCursor_UnaryOperator)
         return clang_getCursorUnaryOperatorKind(node->cursor) == CXUnaryOperator_Deref;
     if (kind == CXCursor_ParenExpr || kind == CXCursor_MemberRefExpr ||
-        (kind == CXCursor_UnexposedExpr && node_hidden(node) == HIDDEN_SWIZZLE))
+        (kind == CXCursor_UnexposedExpr && node_unexposed_kind(node) == UNEXPOSED_SWIZZLE))
         return node->first && (pointee_of(node_canonical_type(node->first)).kind != CXType_Invalid ||
                                is_lvalue(node->first));
     return kind == CXCursor_DeclRefExpr || kind == CXCursor_ArraySubscriptExpr ||
@@ -183,19 +183,19 @@ static bool starts_with_operand(Node *node) {
                                 clang_getRangeStart(node_range(node->first)));
 }
 
-Hidden node_hidden(Node *node) {
+UnexposedKind node_unexposed_kind(Node *node) {
     const CXType type = node_canonical_type(node);
     if (type.kind == CXType_Dependent)
-        return HIDDEN_ERROR;
+        return UNEXPOSED_ERROR;
     if (node->count >= 2 && type.kind == CXType_Void)
-        return HIDDEN_DESIGNATION;
+        return UNEXPOSED_DESIGNATION;
     if (node->count == 4 && cursor_same_node(node->first->cursor, node->first->next->cursor))
-        return HIDDEN_OR_ELSE;
+        return UNEXPOSED_BINARY_CONDITIONAL;
     if (node->count != 1 || !clang_isExpression(node_kind(node->first)))
-        return HIDDEN_OTHER;
+        return UNEXPOSED_OTHER;
     if (starts_with_operand(node))
-        return is_swizzle(node, type) ? HIDDEN_SWIZZLE : HIDDEN_CONVERSION;
+        return is_swizzle(node, type) ? UNEXPOSED_SWIZZLE : UNEXPOSED_CONVERSION;
     const bool keeps_size =
         clang_Type_getSizeOf(type) == clang_Type_getSizeOf(node_canonical_type(node->first));
-    return keeps_size && node_kind(node->first) == CXCursor_ParenExpr ? HIDDEN_AS_TYPE : HIDDEN_OTHER;
+    return keeps_size && node_kind(node->first) == CXCursor_ParenExpr ? UNEXPOSED_AS_TYPE : UNEXPOSED_OTHER;
 }

@@ -23,10 +23,10 @@ typedef struct {
     Arena *arena; // Holds the nodes.
     Node *root;
     bool is_printed; // What only clang's printed text tells has been put in the nodes.
-} Tree;
+} CursorTree;
 
-Tree tree_read(Parse *parse, CXCursor declaration);
-void tree_clear(Tree *tree);
+CursorTree tree_read(Parse *parse, CXCursor declaration);
+void tree_clear(CursorTree *tree);
 
 // Whether both stand for one declaration, statement or expression, however they were reached.
 bool cursor_same_node(CXCursor a, CXCursor b);
@@ -54,17 +54,17 @@ Node *node_initializer(const Node *variable);
 
 // What stands behind one of libclang's unexposed expressions.
 typedef enum {
-    HIDDEN_OTHER,
-    HIDDEN_CONVERSION, // Implicit: a load, a decay or a cast.
-    HIDDEN_SWIZZLE,
-    HIDDEN_AS_TYPE,
-    HIDDEN_DESIGNATION, // `.x = 1` or `[2] = 1` in an initialiser.
-    HIDDEN_OR_ELSE,     // GNU's `a ?: b`.
-    HIDDEN_ERROR,
-} Hidden;
+    UNEXPOSED_OTHER,
+    UNEXPOSED_CONVERSION, // Implicit: a load, a decay or a cast.
+    UNEXPOSED_SWIZZLE,
+    UNEXPOSED_AS_TYPE,
+    UNEXPOSED_DESIGNATION,        // `.x = 1` or `[2] = 1` in an initialiser.
+    UNEXPOSED_BINARY_CONDITIONAL, // GNU's `a ?: b`.
+    UNEXPOSED_ERROR,
+} UnexposedKind;
 
-Hidden node_hidden(Node *node);
+UnexposedKind node_unexposed_kind(Node *node);
 
 // Both return false if the answer cannot be found. `width` is the lane count of the swizzle's operand.
-bool tree_swizzle_lanes(Tree *tree, Node *swizzle, unsigned width, uint8_t lanes[MAX_LANES]);
-bool tree_for_parts(Tree *tree, Node *loop, unsigned *parts);
+bool tree_swizzle_lanes(CursorTree *tree, Node *swizzle, unsigned width, uint8_t lanes[MAX_LANES]);
+bool tree_for_parts(CursorTree *tree, Node *loop, unsigned *parts);

@@ -67,7 +67,7 @@ typedef struct {
     GRegex *directive;
     GHashTable *visited; // Of paths.
     GPtrArray *folders;
-} Search;
+} HeaderSearch;
 
 static size_t shared_length(const char *a, const char *b) {
     size_t length = 0;
@@ -77,7 +77,7 @@ static size_t shared_length(const char *a, const char *b) {
 }
 
 // The header whose path ends in `name` and has most in common with `includer`; NULL if there is none.
-static const char *nearest_header(Search *search, const char *includer, const char *name) {
+static const char *nearest_header(HeaderSearch *search, const char *includer, const char *name) {
     if (!search->headers)
         search->headers = search->options->list_headers(search->options->headers_data);
     g_autofree char *suffix = g_strconcat("/", name, NULL);
@@ -107,9 +107,9 @@ static bool is_at_hand(const char *name) {
     return is_found;
 }
 
-static void search_text(Search *search, const char *path, const char *text);
+static void search_text(HeaderSearch *search, const char *path, const char *text);
 
-static void follow_include(Search *search, const char *includer, const char *name, bool is_quoted) {
+static void follow_include(HeaderSearch *search, const char *includer, const char *name, bool is_quoted) {
     g_autofree char *folder = g_path_get_dirname(includer);
     const char *path = arena_own(search->arena, g_canonicalize_filename(name, folder), g_free);
     if (!is_quoted || !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
@@ -128,7 +128,7 @@ static void follow_include(Search *search, const char *includer, const char *nam
         search_text(search, path, header->text);
 }
 
-static void search_text(Search *search, const char *path, const char *text) {
+static void search_text(HeaderSearch *search, const char *path, const char *text) {
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(search->directive, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
@@ -144,11 +144,11 @@ const GPtrArray *includes_find_folders(Arena *arena, const Source *source, const
     g_autoptr(GRegex) directive = g_regex_new("^[ \\t]*#[ \\t]*include[ \\t]*([\"<][^\">\\n]+)",
                                               G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autofree char *path = g_canonicalize_filename(source->path, NULL);
-    Search search = {.arena = arena,
-                     .options = options,
-                     .directive = directive,
-                     .visited = arena_hash_table(arena, g_str_hash, g_str_equal),
-                     .folders = folders};
+    HeaderSearch search = {.arena = arena,
+                           .options = options,
+                           .directive = directive,
+                           .visited = arena_hash_table(arena, g_str_hash, g_str_equal),
+                           .folders = folders};
     search_text(&search, path, source->text);
     return folders;
 }

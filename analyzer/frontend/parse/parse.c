@@ -1,9 +1,13 @@
 #include "analyzer/frontend/parse/parse.h"
 
 #include "analyzer/core/error.h"
-#include "analyzer/frontend/parse/forecast.h"
-#include "analyzer/frontend/parse/guard.h"
+#include "analyzer/core/exhaustion.h"
+#include "analyzer/frontend/parse/open_filter.h"
 #include "analyzer/frontend/parse/state.h"
+#include "analyzer/frontend/parse/text_limits.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 Arena *parse_arena(const Parse *parse) {
     return parse->arena;
@@ -21,11 +25,11 @@ GPtrArray *parse_headers(const Parse *parse) {
     return parse->headers;
 }
 
-Watch parse_watch(const Parse *parse) {
-    Watch watch = parse->watch;
+CompileBudget parse_budget(const Parse *parse) {
+    CompileBudget budget = parse->budget;
     for (unsigned i = 0; i < parse->headers->len; i++)
-        watch.text_bytes += ((const Source *)parse->headers->pdata[i])->length;
-    return watch;
+        budget.text_bytes += ((const Source *)parse->headers->pdata[i])->length;
+    return budget;
 }
 
 const char *parse_string(Parse *parse, CXString string) {
@@ -62,7 +66,7 @@ static bool check_job(Parse *parse, CXDiagnostic diagnostic, const char *message
 }
 
 // A macro from a host's missing header may need no semicolon. Clang supplies one, and nothing is lost.
-static bool is_harmless(const Parse *parse, const char *message) {
+static bool is_recovered(const Parse *parse, const char *message) {
     return parse->is_host && g_str_equal(message, "expected ';' after expression");
 }
 
@@ -75,7 +79,7 @@ static bool collect_errors(Parse *parse, GError **error) {
         const char *message = parse_string(parse, clang_getDiagnosticSpelling(diagnostic));
         if (!check_job(parse, diagnostic, message, error))
             return false;
-        if (is_harmless(parse, message))
+        if (is_recovered(parse, message))
             continue;
         const Loc loc = parse_token(parse, clang_getDiagnosticLocation(diagnostic));
         g_array_append_val(parse->errors, loc);
@@ -94,20 +98,46 @@ static CXIndex shared_index(void) {
     return index;
 }
 
+// `#pragma clang __debug` prints the user's text as it stands, and LLVM has words of its own for a lack of
+// memory. Returns a copy of the real standard error, or -1.
+static int mute_standard_error(void) {
+    if (!exhaustion_is_handled()) // A crash then has only standard error to explain itself on.
+        return -1;
+    const int copy = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    const int nowhere = copy < 0 ? -1 : open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (nowhere >= 0) {
+        dup2(nowhere, STDERR_FILENO);
+        close(nowhere);
+    }
+    return copy;
+}
+
+static void restore_standard_error(int copy) {
+    if (copy >= 0) {
+        dup2(copy, STDERR_FILENO);
+        close(copy);
+    }
+}
+
 static bool run_clang(Parse *parse, const char *path, GError **error) {
     g_clear_pointer(&parse->clang, clang_disposeTranslationUnit);
     g_ptr_array_set_size(parse->included, 0);
     g_ptr_array_set_size(parse->headers, 0);
     g_hash_table_remove_all(parse->source_of);
     CXIndex index = shared_index();
-    guard_start(parse->watch);
+
+    const int standard_error = mute_standard_error();
+    watchdog_start(parse->budget);
+    open_filter_start();
     const enum CXErrorCode code = clang_parseTranslationUnit2(
         index, path, (const char *const *)parse->args->pdata, (int)parse->args->len,
         &g_array_index(parse->unsaved, struct CXUnsavedFile, 0), parse->unsaved->len,
         CXTranslationUnit_KeepGoing |
             (parse->keeps_record ? CXTranslationUnit_DetailedPreprocessingRecord : 0),
         &parse->clang);
-    if (!guard_stop(error))
+    watchdog_stop();
+    restore_standard_error(standard_error);
+    if (!open_filter_stop(parse->source->path, error))
         return false;
     if (code != CXError_Success) {
         g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INTERNAL, "%s: clang could not parse it (error %d)",
@@ -119,9 +149,10 @@ static bool run_clang(Parse *parse, const char *path, GError **error) {
 
 Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, const GArray *supplied,
                  GError **error) {
-    const char *runaway = forecast_runaway(arena, source);
-    if (runaway && forecast_is_sure(source)) {
-        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT, "%s", runaway);
+    // `#if` may skip the text that passes a limit, so clang then gets a short time to show that it does.
+    const char *excess = text_limits_check(arena, source);
+    if (excess && !strstr(source->text, "endif")) {
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT, "%s", excess);
         return NULL;
     }
     g_autoptr(Parse) parse = g_new(Parse, 1);
@@ -129,7 +160,7 @@ Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, cons
         .arena = arena,
         .source = source,
         .args = args,
-        .watch = {source->path, source->length, runaway},
+        .budget = {source->path, source->length, excess},
         .is_host = supplied != NULL,
         .unsaved = g_array_new(false, false, sizeof(struct CXUnsavedFile)),
         .header_at = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),

@@ -27,7 +27,7 @@ GPtrArray *parse_headers(const Parse *parse);
 // Of Loc, in the arena: as in Unit.
 GArray *parse_skipped(Parse *parse);
 // For further work on the user's files.
-Watch parse_watch(const Parse *parse);
+CompileBudget parse_budget(const Parse *parse);
 // False only if neither the user's files nor the flags define a macro of this name.
 bool parse_may_be_macro(Parse *parse, const char *name);
 

@@ -153,15 +153,15 @@ static bool declare(Placeholders *placeholders, const char *name, NameKind kind)
 typedef struct {
     const char *name;
     NameKind kind;
-} Use;
+} UndeclaredUse;
 
 bool placeholders_extend(Placeholders *placeholders, Parse *parse) {
-    g_autoptr(GArray) uses = g_array_new(false, false, sizeof(Use));
+    g_autoptr(GArray) uses = g_array_new(false, false, sizeof(UndeclaredUse));
     g_autoptr(GHashTable) asked = g_hash_table_new(g_str_hash, g_str_equal);
     CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(parse_translation_unit(parse));
     placeholders->has_new_library = false;
     for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(diagnostics); i++) {
-        Use use = {0};
+        UndeclaredUse use = {0};
         use.name = undeclared_name(parse, clang_getDiagnosticInSet(diagnostics, i), &use.kind);
         if (!use.name)
             continue;
@@ -175,8 +175,8 @@ bool placeholders_extend(Placeholders *placeholders, Parse *parse) {
 
     bool has_new_name = false;
     for (unsigned i = 0; i < uses->len; i++)
-        has_new_name |=
-            declare(placeholders, g_array_index(uses, Use, i).name, g_array_index(uses, Use, i).kind);
+        has_new_name |= declare(placeholders, g_array_index(uses, UndeclaredUse, i).name,
+                                g_array_index(uses, UndeclaredUse, i).kind);
     return has_new_name;
 }
 

@@ -1,4 +1,4 @@
-// analyzer/frontend/parse/state.h: what parse.c, places.c and headers.c share.
+// analyzer/frontend/parse/state.h: what parse.c, locations.c and headers.c share.
 #pragma once
 
 #include "analyzer/frontend/parse/parse.h"
@@ -8,14 +8,14 @@ typedef struct {
     Loc loc;  // Empty, but for a location in a macro's body, where it is that macro's use.
     Loc use;  // Where the outermost macro around the location starts, or no place.
     Loc body; // Where it is written in a macro's body, or no place.
-} Point;
+} ResolvedLocation;
 
 typedef struct {
     CXSourceLocation location;
-    Point point;
-} KnownPoint;
+    ResolvedLocation resolved;
+} CachedLocation;
 
-enum { KNOWN_POINTS = 4 };
+enum { CACHED_LOCATIONS = 4 };
 
 struct Parse {
     Arena *arena;
@@ -23,7 +23,7 @@ struct Parse {
     const GPtrArray *args;
     GArray *unsaved;       // Of CXUnsavedFile: the files whose text clang takes from us.
     GHashTable *header_at; // Display path to Source.
-    Watch watch;
+    CompileBudget budget;
     bool is_host;
     bool needs_rerun;
     bool keeps_record; // Of what the preprocessor did. It costs time.
@@ -37,9 +37,9 @@ struct Parse {
 
     // Answers that are kept for the next to ask.
     GHashTable *macro_names;
-    KnownPoint known_points[KNOWN_POINTS]; // A ring.
-    unsigned known_point_count;
-    Loc last_use, outermost_use;
+    CachedLocation cached_locations[CACHED_LOCATIONS]; // A ring.
+    unsigned cached_location_count;
+    Loc last_use;
 };
 
 // headers.c

@@ -1,4 +1,4 @@
-#include "analyzer/frontend/parse/forecast.h"
+#include "analyzer/frontend/parse/text_limits.h"
 
 #include "analyzer/frontend/text.h"
 
@@ -10,45 +10,45 @@ enum { MAX_MACRO_TOKENS = 4000000, MAX_STATEMENT_SIGNS = 50000, MAX_DEPTH = 256 
 typedef struct {
     const char *body; // With its parameters.
     uint32_t tokens;  // When it is expanded, up to just past the limit. 0 until that is asked for.
-} Macro;
+} MacroSize;
 
 typedef struct {
     const Source *source;
-    GHashTable *macros; // From a name to its last Macro.
-} Forecast;
+    GHashTable *macros; // From a name to its last MacroSize.
+} MacroTable;
 
-static Macro *macro_named_at(const Forecast *forecast, const char *at) {
+static MacroSize *macro_named_at(const MacroTable *table, const char *at) {
     if (!text_is_word_char(*at))
         return NULL;
     g_autofree char *name = g_strndup(at, text_skip_word(at) - at);
-    return g_hash_table_lookup(forecast->macros, name);
+    return g_hash_table_lookup(table->macros, name);
 }
 
-static uint32_t count_tokens(const Forecast *forecast, Macro *macro) {
+static uint32_t count_tokens(const MacroTable *table, MacroSize *macro) {
     if (macro->tokens)
         return macro->tokens;
     macro->tokens = 1; // Within itself, a macro is a plain word.
     uint32_t tokens = 1;
     const char *end = text_line_end(macro->body);
     for (const char *at = text_skip_blanks(macro->body); at < end; at = text_next_token(at)) {
-        Macro *inner = macro_named_at(forecast, at);
-        tokens += inner ? count_tokens(forecast, inner) : 1;
+        MacroSize *inner = macro_named_at(table, at);
+        tokens += inner ? count_tokens(table, inner) : 1;
         tokens = MIN(tokens, MAX_MACRO_TOKENS + 1);
     }
     return macro->tokens = tokens;
 }
 
-static void read_macros(const Forecast *forecast) {
-    const char *text = forecast->source->text;
+static void read_macros(const MacroTable *table) {
+    const char *text = table->source->text;
     for (const char *name = text_next_macro_name(text); name; name = text_next_macro_name(name)) {
-        Macro *macro = g_new0(Macro, 1);
+        MacroSize *macro = g_new0(MacroSize, 1);
         macro->body = text_skip_word(name);
-        g_hash_table_insert(forecast->macros, g_strndup(name, macro->body - name), macro);
+        g_hash_table_insert(table->macros, g_strndup(name, macro->body - name), macro);
     }
 }
 
-static gboolean is_too_long(void *name G_GNUC_UNUSED, void *macro, void *forecast) {
-    return count_tokens(forecast, macro) > MAX_MACRO_TOKENS;
+static gboolean is_too_long(void *name G_GNUC_UNUSED, void *macro, void *table) {
+    return count_tokens(table, macro) > MAX_MACRO_TOKENS;
 }
 
 static const char *next_outside_definitions(const char *at) {
@@ -56,12 +56,12 @@ static const char *next_outside_definitions(const char *at) {
     return defines ? text_skip_blanks(text_line_end(at)) : text_next_token(at);
 }
 
-static const char *find_long_macro(Forecast *forecast) {
-    if (!g_hash_table_find(forecast->macros, is_too_long, forecast))
+static const char *find_long_macro(MacroTable *table) {
+    if (!g_hash_table_find(table->macros, is_too_long, table))
         return NULL;
-    for (const char *at = text_skip_blanks(forecast->source->text); *at; at = next_outside_definitions(at)) {
-        Macro *macro = macro_named_at(forecast, at);
-        if (macro && is_too_long(NULL, macro, forecast))
+    for (const char *at = text_skip_blanks(table->source->text); *at; at = next_outside_definitions(at)) {
+        MacroSize *macro = macro_named_at(table, at);
+        if (macro && is_too_long(NULL, macro, table))
             return at;
     }
     return NULL;
@@ -87,21 +87,17 @@ static const char *find_long_statement(const Source *source) {
     return NULL;
 }
 
-bool forecast_is_sure(const Source *source) {
-    return !strstr(source->text, "endif");
-}
-
 static const char *place_of(Arena *arena, const Source *source, const char *at) {
     const uint32_t offset = (uint32_t)(at - source->text);
     const Loc origin = loc_origin((Loc){source, offset, offset});
     return arena_printf(arena, "%s:%u", origin.source ? origin.source->path : source->path, loc_line(origin));
 }
 
-const char *forecast_runaway(Arena *arena, const Source *source) {
+const char *text_limits_check(Arena *arena, const Source *source) {
     g_autoptr(GHashTable) macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Forecast forecast = {source, macros};
-    read_macros(&forecast);
-    const char *at = find_long_macro(&forecast);
+    MacroTable table = {source, macros};
+    read_macros(&table);
+    const char *at = find_long_macro(&table);
     if (at)
         return arena_printf(arena, "%s: the macro '%.*s' expands past the limit of %d tokens",
                             place_of(arena, source, at), (int)(text_skip_word(at) - at), at,

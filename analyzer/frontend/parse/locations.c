@@ -36,33 +36,25 @@ static Loc macro_use_at(Parse *parse, Loc start) {
     return parse->last_use;
 }
 
-static Point resolve(Parse *parse, CXSourceLocation location) {
-    Point point = {.loc = locate(parse, clang_getFileLocation, location)};
-    if (!point.loc.source)
-        return point;
-    const Loc spelling = parse_spelling(parse, location);
-    if (!same_start(point.loc, spelling)) {
-        point.body = spelling;
-        if (!same_start(point.loc, parse->outermost_use))
-            parse->outermost_use = locate(parse, clang_getExpansionLocation, location);
-        point.use = parse->outermost_use;
-        point.loc = macro_use_at(parse, point.loc);
-        return point;
-    }
+static ResolvedLocation resolve(Parse *parse, CXSourceLocation location) {
     const Loc use = locate(parse, clang_getExpansionLocation, location);
-    if (!same_start(point.loc, use))
-        point.use = use;
-    return point;
+    const Loc spelling = use.source ? parse_spelling(parse, location) : use;
+    if (same_start(use, spelling))
+        return (ResolvedLocation){.loc = use};
+    const Loc loc = locate(parse, clang_getFileLocation, location);
+    if (same_start(loc, spelling)) // In a macro's argument.
+        return (ResolvedLocation){.loc = loc, .use = use};
+    return (ResolvedLocation){.loc = macro_use_at(parse, loc), .use = use, .body = spelling};
 }
 
 // A node and its first child start at one location, and it ends where its last child does.
-static Point point_at(Parse *parse, CXSourceLocation location) {
-    for (unsigned i = 0; i < KNOWN_POINTS; i++)
-        if (clang_equalLocations(parse->known_points[i].location, location))
-            return parse->known_points[i].point;
-    KnownPoint *known = &parse->known_points[parse->known_point_count++ % KNOWN_POINTS];
-    *known = (KnownPoint){location, resolve(parse, location)};
-    return known->point;
+static ResolvedLocation resolve_cached(Parse *parse, CXSourceLocation location) {
+    for (unsigned i = 0; i < CACHED_LOCATIONS; i++)
+        if (clang_equalLocations(parse->cached_locations[i].location, location))
+            return parse->cached_locations[i].resolved;
+    CachedLocation *known = &parse->cached_locations[parse->cached_location_count++ % CACHED_LOCATIONS];
+    *known = (CachedLocation){location, resolve(parse, location)};
+    return known->resolved;
 }
 
 Loc parse_spelling(Parse *parse, CXSourceLocation location) {
@@ -70,8 +62,8 @@ Loc parse_spelling(Parse *parse, CXSourceLocation location) {
 }
 
 Loc parse_range(Parse *parse, CXSourceRange range) {
-    Point first = point_at(parse, clang_getRangeStart(range));
-    Point last = point_at(parse, clang_getRangeEnd(range));
+    ResolvedLocation first = resolve_cached(parse, clang_getRangeStart(range));
+    ResolvedLocation last = resolve_cached(parse, clang_getRangeEnd(range));
     // A range that leaves a macro's arguments takes in the whole use.
     if (!same_start(first.use, last.use)) {
         if (first.use.source)
@@ -87,12 +79,12 @@ Loc parse_range(Parse *parse, CXSourceRange range) {
 }
 
 Loc parse_token(Parse *parse, CXSourceLocation location) {
-    const Loc loc = point_at(parse, location).loc;
+    const Loc loc = resolve_cached(parse, location).loc;
     return loc.begin == loc.end ? token_at(loc) : loc;
 }
 
 const Loc *parse_macro_body(Parse *parse, CXSourceLocation location) {
-    const Loc token = token_at(point_at(parse, location).body);
+    const Loc token = token_at(resolve_cached(parse, location).body);
     return token.source ? arena_copy(parse->arena, &token, 1, sizeof token) : NULL;
 }
 
