@@ -54,7 +54,7 @@ bool run_sim_file(Arena *arena, const Options *options, const Source *source, Re
     FrontendOptions frontend = options_frontend(options);
     frontend.kernel = sim->kernel;
     RunOptions run = run_options(options, frontend.flags, output);
-    run.head_start = runner_head_start(arena, &run);
+    run.preload = runner_preload_device(arena, &run);
     const Source *program = source_load(arena, sim->program, error);
     const Unit *unit = program ? frontend_load(arena, program, LANGUAGE_OPENCL, &frontend, error) : NULL;
 

@@ -8,10 +8,10 @@ set_target_properties(clcheck PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WI
 install(TARGETS clcheck)
 
 # clcheck looks here, counting from its own folder, so an installation can be moved.
-cmake_path(SET companions NORMALIZE ${CMAKE_INSTALL_BINDIR}/../libexec/clcheck)
-foreach(companion IN ITEMS clcheck-worker clcheck-layer)
-  if(TARGET ${companion})
-    install(TARGETS ${companion} DESTINATION ${companions})
+cmake_path(SET libexec NORMALIZE ${CMAKE_INSTALL_BINDIR}/../libexec/clcheck)
+foreach(helper IN ITEMS clcheck-worker clcheck-layer)
+  if(TARGET ${helper})
+    install(TARGETS ${helper} DESTINATION ${libexec})
   endif()
 endforeach()
 

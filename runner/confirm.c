@@ -2,7 +2,7 @@
 
 #include "rules/registry.h"
 #include "runner/kernel_run.h"
-#include "runner/trial/pinned.h"
+#include "runner/trial/specialize.h"
 
 // A host may build several programs whose kernels share a name, and confirm them one by one.
 static bool lies_in(const Finding *finding, const Function *kernel) {
@@ -23,8 +23,8 @@ static void try_witness(KernelRun *run, const Finding *finding) {
     const bool keeps_sizes = !g_str_equal(rules_find(finding->rule)->group, "sync");
     const char *problem = kernel_obstacle(session->arena, run->kernel);
     Trial *trial = problem ? NULL
-                           : pinned_trial(session->arena, run->kernel, finding->witness, keeps_sizes,
-                                          session->options->seed, &run->limits, &problem);
+                           : trial_from_witness(session->arena, run->kernel, finding->witness, keeps_sizes,
+                                                session->options->seed, &run->limits, &problem);
     if (!trial)
         kernel_run_skip(run, problem);
     else if (kernel_run_admit(run, trial))
@@ -33,18 +33,18 @@ static void try_witness(KernelRun *run, const Finding *finding) {
 
 static bool confirm_kernel(UnitRun *unit_run, const Function *kernel, GError **error) {
     RunSession *session = &unit_run->session;
-    const unsigned first = unit_run->suspects->len;
+    const unsigned first = unit_run->unconfirmed->len;
     for (unsigned i = 0; i < session->report->findings->len; i++) {
         Finding *finding = session->report->findings->pdata[i];
         if (lies_in(finding, kernel) && can_be_shown(finding))
-            g_ptr_array_add(unit_run->suspects, finding);
+            g_ptr_array_add(unit_run->unconfirmed, finding);
     }
-    if (!unit_run_has_suspects(unit_run, kernel))
+    if (!unit_run_has_unconfirmed(unit_run, kernel))
         return true;
 
     KernelRun run = {.unit_run = unit_run, .kernel = kernel, .only_confirms = true};
-    for (unsigned i = first; i < unit_run->suspects->len; i++) {
-        const Finding *finding = unit_run->suspects->pdata[i];
+    for (unsigned i = first; i < unit_run->unconfirmed->len; i++) {
+        const Finding *finding = unit_run->unconfirmed->pdata[i];
         if (!session_open(session, error))
             return false;
         if (finding->witness && finding->confirmation != CONFIRMATION_CONFIRMED)

@@ -19,7 +19,7 @@ typedef struct {
 
 // The arguments of one launch, as STEP_LAUNCH takes them.
 typedef struct {
-    GArray *arguments; // Of Argument.
+    GArray *arguments; // Of StepArgument.
     GArray *values;    // Of bytes.
 } ArgumentList;
 
@@ -51,12 +51,12 @@ static uint64_t pattern_length(const uint8_t *bytes, uint64_t size) {
 }
 
 static bool make_buffer(Executor *executor, unsigned slot, uint64_t size) {
-    const Span whole = {0, MAX(size, 1)};
+    const BufferSpan whole = {0, MAX(size, 1)};
     return perform(executor, step_of(STEP_BUFFER, slot, &whole, sizeof whole, NULL, 0));
 }
 
 static bool write_buffer(Executor *executor, unsigned slot, const uint8_t *bytes, uint64_t size) {
-    const Span span = {0, size};
+    const BufferSpan span = {0, size};
     const uint64_t pattern = pattern_length(bytes, size);
     return perform(executor, pattern ? step_of(STEP_FILL, slot, &span, sizeof span, bytes, pattern)
                                      : step_of(STEP_WRITE, slot, &span, sizeof span, bytes, size));
@@ -75,7 +75,7 @@ static bool fill_object(Executor *executor, const Variable *param) {
     if (!has_buffer(trial, param))
         return true;
     const uint64_t size = trial->launch.args[param->index].size;
-    const Variable *source = trial->origins[param->index].handed_from;
+    const Variable *source = trial->origins[param->index].inherited_from;
     if (!source)
         return write_buffer(executor, slot, bytes, size);
     const CopySpan span = {.source_slot = slot_of(trial->previous, source), .size = size};
@@ -108,26 +108,26 @@ static bool refill_objects(Executor *executor) {
 }
 
 static ArgumentList argument_list(Arena *arena) {
-    return (ArgumentList){arena_array(arena, sizeof(Argument)), arena_array(arena, 1)};
+    return (ArgumentList){arena_array(arena, sizeof(StepArgument)), arena_array(arena, 1)};
 }
 
 static void pass_param(ArgumentList list, const Trial *trial, const Variable *param) {
     const LaunchArg *arg = &trial->launch.args[param->index];
-    Argument argument = {.kind = ARGUMENT_SLOT, .slot = slot_of(trial, param)};
+    StepArgument argument = {.kind = ARGUMENT_SLOT, .slot = slot_of(trial, param)};
     if (param_is_value(param)) {
-        argument = (Argument){.kind = ARGUMENT_VALUE, .size = arg->size};
+        argument = (StepArgument){.kind = ARGUMENT_VALUE, .size = arg->size};
         g_array_append_vals(list.values, arg->value, (guint)arg->size);
     } else if (trial->origins[param->index].is_null) {
-        argument = (Argument){.kind = ARGUMENT_NULL};
+        argument = (StepArgument){.kind = ARGUMENT_NULL};
     } else if (param_is_local_pointer(param)) {
-        argument = (Argument){.kind = ARGUMENT_LOCAL, .size = MAX(arg->size, 1)};
+        argument = (StepArgument){.kind = ARGUMENT_LOCAL, .size = MAX(arg->size, 1)};
     }
     g_array_append_val(list.arguments, argument);
 }
 
 static bool launch(Executor *executor, unsigned program, const char *name, Grid grid, ArgumentList list) {
     Message step = step_of(STEP_LAUNCH, program, &grid, sizeof grid, name, strlen(name));
-    message_set(&step, LAUNCH_ARGUMENTS, list.arguments->data, list.arguments->len * sizeof(Argument));
+    message_set(&step, LAUNCH_ARGUMENTS, list.arguments->data, list.arguments->len * sizeof(StepArgument));
     message_set(&step, LAUNCH_VALUES, list.values->data, list.values->len);
     const bool is_done = perform(executor, step);
 
@@ -138,14 +138,14 @@ static bool launch(Executor *executor, unsigned program, const char *name, Grid 
 // `*bytes` is NULL while a plan is written.
 static bool read_object(Executor *executor, unsigned slot, uint64_t size, const uint8_t **bytes) {
     const Message *last = executor->execution.record;
-    const Span span = {0, size};
+    const BufferSpan span = {0, size};
     if (!perform(executor, step_of(STEP_READ, slot, &span, sizeof span, NULL, 0)))
         return false;
     *bytes = executor->execution.record->parts[0];
     const bool is_whole = !*bytes || executor->execution.record->header.sizes[0] == size;
     executor->execution.record = is_whole ? last
-                                          : record_stand_in(executor->arena, RECORD_REFUSED,
-                                                            "the worker gave the wrong number of bytes");
+                                          : record_synthetic(executor->arena, RECORD_REFUSED,
+                                                             "the worker gave the wrong number of bytes");
     return is_whole;
 }
 
@@ -153,8 +153,8 @@ static bool read_object(Executor *executor, unsigned slot, uint64_t size, const 
 
 static bool pass_shadow(Executor *executor, ArgumentList list, const InstrumentedArg *arg, unsigned slot) {
     static const uint64_t zero;
-    const Span whole = {0, arg->size};
-    g_array_append_vals(list.arguments, &(Argument){.kind = ARGUMENT_SLOT, .slot = slot}, 1);
+    const BufferSpan whole = {0, arg->size};
+    g_array_append_vals(list.arguments, &(StepArgument){.kind = ARGUMENT_SLOT, .slot = slot}, 1);
     return make_buffer(executor, slot, arg->size) &&
            perform(executor, step_of(STEP_FILL, slot, &whole, sizeof whole, &zero, sizeof zero)) &&
            (arg->head_size == 0 || write_buffer(executor, slot, arg->head, arg->head_size));

@@ -4,7 +4,7 @@
 #include "runner/report/describe.h"
 #include "runner/sweep/sweep.h"
 #include "runner/trial/launch_chain.h"
-#include "runner/trial/pinned.h"
+#include "runner/trial/specialize.h"
 
 // For sizing buffers with no `arg`. A launch that the user spelled out is worth a longer wait.
 enum { SWEEP_STEPS = 1 << 25, ONE_LAUNCH_STEPS = 1 << 29 };
@@ -99,7 +99,7 @@ static void try_launch(KernelRun *run, const Function *kernel, const Sweep *swee
             kernel_run_skip_trial(run, trial, problem);
             arena_free(data);
         }
-        if (!trial->heeds_signs || run->skipped > skipped)
+        if (!trial->depends_on_signs || run->skipped > skipped)
             break;
     }
 }
@@ -132,7 +132,7 @@ void kernel_run_close(const KernelRun *run) {
         report_kernel(session->report, kernel->name, kernel->loc)->launches += run->launches;
     if (run->skipped == 0)
         return;
-    if (run->only_confirms && unit_run_has_suspects(run->unit_run, kernel))
+    if (run->only_confirms && unit_run_has_unconfirmed(run->unit_run, kernel))
         session_notice(session, "a launch to confirm a finding in '%s' failed: %s", kernel->name,
                        run->skip_reason);
     else if (!run->only_confirms && run->completed == 0)

@@ -17,7 +17,7 @@ typedef struct {
     const uint8_t *bytes;
 } BytePatch;
 
-typedef struct HeadStart HeadStart;
+typedef struct DevicePreload DevicePreload;
 
 typedef struct {
     const char *device; // A number or part of a name from `clcheck devices`; NULL for the first.
@@ -37,12 +37,12 @@ typedef struct {
     GString *output; // Takes what was asked for beside findings: dumped buffers and timings.
     // Called often with what is going on, and with NULL once nothing is. May be NULL.
     void (*show_progress)(const char *activity);
-    HeadStart *head_start; // Or NULL.
+    DevicePreload *preload; // Or NULL.
 } RunOptions;
 
 // Lets the driver load while the caller parses, which takes about as long. The first run with it in its
 // options takes the device over, and reports any failure. One that is not used ends with the arena.
-HeadStart *runner_head_start(Arena *arena, const RunOptions *options);
+DevicePreload *runner_preload_device(Arena *arena, const RunOptions *options);
 
 // `clcheck run`: sweeps every kernel of the unit, and counts the launches in its KernelResult.
 bool runner_run(Arena *arena, const Unit *unit, const RunOptions *options, Report *report, GError **error);

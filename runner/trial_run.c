@@ -13,24 +13,24 @@ typedef struct {
     KernelRun *run;
     Arena *arena;
     TrialExtras extras;
-    bool has_failed; // Something new was reported.
-    bool is_spoiled; // A result was wrong, so the final one would be too.
+    bool has_failed;       // Something new was reported.
+    bool has_wrong_result; // A result was wrong, so the final one would be too.
     uint64_t nanoseconds;
-} Attempt;
+} ChainRun;
 
 // Faults
 
 // Gives whether a static finding describes the fault.
-static bool confirm_suspects(const Attempt *attempt, const Trial *trial, const RunFault *fault) {
-    const UnitRun *unit_run = attempt->run->unit_run;
+static bool confirm_findings_of(const ChainRun *chain, const Trial *trial, const RunFault *fault) {
+    const UnitRun *unit_run = chain->run->unit_run;
     bool is_described = false;
-    for (unsigned i = 0; i < unit_run->suspects->len; i++) {
-        Finding *finding = unit_run->suspects->pdata[i];
+    for (unsigned i = 0; i < unit_run->unconfirmed->len; i++) {
+        Finding *finding = unit_run->unconfirmed->pdata[i];
         if (!finding_is_in(finding, trial->kernel) || !run_fault_confirms(fault, finding))
             continue;
         is_described = true;
         if (finding->confirmation != CONFIRMATION_CONFIRMED)
-            report_confirmation(&unit_run->session, attempt->arena, trial, fault, finding);
+            report_confirmation(&unit_run->session, chain->arena, trial, fault, finding);
     }
     return is_described;
 }
@@ -45,7 +45,7 @@ static bool is_known(const UnitRun *unit_run, const RunFault *fault) {
 }
 
 // Then the fault is in clcheck's guess, and not in the kernel.
-static bool passes_guess(const Trial *trial, const RunFault *fault) {
+static bool exceeds_guessed_size(const Trial *trial, const RunFault *fault) {
     const Variable *array = fault->array;
     if (fault->rule != &rule_out_of_bounds || !array || array->index >= trial->kernel->param_count ||
         trial->kernel->variables[array->index] != array)
@@ -54,18 +54,18 @@ static bool passes_guess(const Trial *trial, const RunFault *fault) {
                                            : trial->origins[array->index].is_guessed;
 }
 
-static void judge_fault(Attempt *attempt, const Trial *trial, const RunFault *fault) {
-    UnitRun *unit_run = attempt->run->unit_run;
-    if (passes_guess(trial, fault)) {
-        kernel_run_skip_trial(attempt->run, trial,
-                              arena_printf(attempt->arena,
+static void take_fault(ChainRun *chain, const Trial *trial, const RunFault *fault) {
+    UnitRun *unit_run = chain->run->unit_run;
+    if (exceeds_guessed_size(trial, fault)) {
+        kernel_run_skip_trial(chain->run, trial,
+                              arena_printf(chain->arena,
                                            "the size of '%s' was guessed too small; give it an `arg` line",
                                            fault->array->name));
-    } else if (!confirm_suspects(attempt, trial, fault) && !attempt->run->only_confirms &&
+    } else if (!confirm_findings_of(chain, trial, fault) && !chain->run->only_confirms &&
                !fault->only_confirms && !is_known(unit_run, fault)) {
         g_ptr_array_add(unit_run->faults, (void *)fault);
-        report_fault(&unit_run->session, attempt->arena, trial, fault);
-        attempt->has_failed = true;
+        report_fault(&unit_run->session, chain->arena, trial, fault);
+        chain->has_failed = true;
     }
 }
 
@@ -74,21 +74,21 @@ static void note_gaps(const RunSession *session, const Function *kernel, const G
         session_notice(session, "not checked in '%s': %s", kernel->name, (const char *)gaps->pdata[i]);
 }
 
-static void judge_outcome(Attempt *attempt, const Trial *trial, const Execution *execution) {
-    UnitRun *unit_run = attempt->run->unit_run;
+static void take_outcome(ChainRun *chain, const Trial *trial, const Execution *execution) {
+    UnitRun *unit_run = chain->run->unit_run;
     const Function *kernel = trial->kernel;
-    if (execution->unchecked && (execution->plain_has_run || attempt->run->only_confirms))
+    if (execution->unchecked && (execution->plain_has_run || chain->run->only_confirms))
         session_notice(&unit_run->session, "'%s' was not checked for races and memory faults: %s",
                        kernel->name, execution->unchecked);
     if (!execution->outcome)
         return;
-    for (unsigned i = 0; i < unit_run->suspects->len; i++) {
-        Finding *finding = unit_run->suspects->pdata[i];
+    for (unsigned i = 0; i < unit_run->unconfirmed->len; i++) {
+        Finding *finding = unit_run->unconfirmed->pdata[i];
         if (finding_is_in(finding, kernel))
             finding->confirmation = MAX(finding->confirmation, CONFIRMATION_NOT_REPRODUCED);
     }
     for (unsigned i = 0; i < execution->outcome->faults->len; i++)
-        judge_fault(attempt, trial, execution->outcome->faults->pdata[i]);
+        take_fault(chain, trial, execution->outcome->faults->pdata[i]);
     const CheckedProgram *program = g_hash_table_lookup(unit_run->session.checked, kernel->name);
     note_gaps(&unit_run->session, kernel, program->instrumented->gaps);
     note_gaps(&unit_run->session, kernel, execution->outcome->gaps);
@@ -96,27 +96,27 @@ static void judge_outcome(Attempt *attempt, const Trial *trial, const Execution 
 
 // Results
 
-static void check_ensures(Attempt *attempt, const Trial *trial, const Ensure *ensures, unsigned count) {
-    UnitRun *unit_run = attempt->run->unit_run;
+static void check_ensures(ChainRun *chain, const Trial *trial, const Ensure *ensures, unsigned count) {
+    UnitRun *unit_run = chain->run->unit_run;
     for (unsigned i = 0; i < count && !unit_run->session.options->plan_folder; i++) {
         const Ensure *ensure = &ensures[i];
         const char *detail = NULL;
         const bool was_broken = g_hash_table_contains(unit_run->broken, ensure);
         const EnsureOutcome outcome =
             was_broken ? ENSURE_FAILS
-                       : ensure_check(attempt->arena, ensure, &trial->launch, trial->contents, &detail);
+                       : ensure_check(chain->arena, ensure, &trial->launch, trial->contents, &detail);
         const bool has_no_value = outcome == ENSURE_UNDEFINED || outcome == ENSURE_TOO_LONG;
-        attempt->is_spoiled |= outcome == ENSURE_FAILS;
-        attempt->run->has_ended |= outcome == ENSURE_TOO_LONG;
+        chain->has_wrong_result |= outcome == ENSURE_FAILS;
+        chain->run->has_ended |= outcome == ENSURE_TOO_LONG;
         if (outcome == ENSURE_FAILS && !was_broken) {
             g_hash_table_add(unit_run->broken, (void *)ensure);
             g_hash_table_remove(unit_run->undefined, ensure);
-            report_wrong_result(&unit_run->session, attempt->arena, trial, ensure, detail);
-            attempt->has_failed = true;
+            report_wrong_result(&unit_run->session, chain->arena, trial, ensure, detail);
+            chain->has_failed = true;
         } else if (has_no_value && !g_hash_table_contains(unit_run->undefined, ensure)) {
             g_hash_table_insert(unit_run->undefined, (void *)ensure,
                                 arena_printf(unit_run->session.arena, "%s (%s)", detail,
-                                             describe_trial(attempt->arena, trial)));
+                                             describe_trial(chain->arena, trial)));
         }
     }
 }
@@ -130,65 +130,65 @@ static bool all_are_broken(const UnitRun *unit_run, const LaunchSpec *spec) {
     return count > 0;
 }
 
-static void judge_record(Attempt *attempt, const Trial *trial, const Message *record) {
-    KernelRun *run = attempt->run;
+static void take_record(ChainRun *chain, const Trial *trial, const Message *record) {
+    KernelRun *run = chain->run;
     const RecordKind kind = (RecordKind)record->header.kind;
     if (kind == RECORD_DONE)
         return;
     const bool is_fatal = record_is_fatal(record);
     run->has_ended |= is_fatal || kind == RECORD_ABSENT;
     if (is_fatal && !run->only_confirms) {
-        report_launch_failure(&run->unit_run->session, attempt->arena, trial, record);
-        attempt->has_failed = true;
+        report_launch_failure(&run->unit_run->session, chain->arena, trial, record);
+        chain->has_failed = true;
     } else if (kind == RECORD_ABSENT) {
         session_fail_at(&run->unit_run->session, trial->kernel->loc, "cannot report on '%s': %s",
-                        trial->kernel->name, record_text(attempt->arena, record, 0));
+                        trial->kernel->name, record_text(chain->arena, record, 0));
     } else {
-        kernel_run_skip_trial(attempt->run, trial, record_text(attempt->arena, record, 0));
+        kernel_run_skip_trial(chain->run, trial, record_text(chain->arena, record, 0));
     }
 }
 
-static ExecutionGoal goal_of(const Attempt *attempt, const Trial *trial) {
-    const KernelRun *run = attempt->run;
+static ExecutionGoal goal_of(const ChainRun *chain, const Trial *trial) {
+    const KernelRun *run = chain->run;
     const RunOptions *options = run->unit_run->session.options;
     const LaunchSpec *spec = trial->kernel->spec;
     return (ExecutionGoal){
         .runs_plain = !run->only_confirms,
         .reads_buffers = run->reads_buffers || options->save_count > 0 || spec->ensure_count > 0 ||
                          spec->repeat || spec->then || trial->previous,
-        .timed_runs = options->profiles && attempt->extras.is_saved_and_timed ? TIMED_RUNS : 0,
+        .timed_runs = options->profiles && chain->extras.is_saved_and_timed ? TIMED_RUNS : 0,
     };
 }
 
 // Gives whether the user's own kernel ran.
-static bool try_stage(Attempt *attempt, Trial *trial) {
-    KernelRun *run = attempt->run;
+static bool try_stage(ChainRun *chain, Trial *trial) {
+    KernelRun *run = chain->run;
     RunSession *session = &run->unit_run->session;
-    const Execution execution = execute_trial(session, attempt->arena, trial, goal_of(attempt, trial));
+    const Execution execution = execute_trial(session, chain->arena, trial, goal_of(chain, trial));
     run->launches += execution.was_launched;
-    attempt->nanoseconds += execution.nanoseconds;
-    judge_outcome(attempt, trial, &execution);
+    chain->nanoseconds += execution.nanoseconds;
+    take_outcome(chain, trial, &execution);
     if (execution.record)
-        judge_record(attempt, trial, execution.record);
+        take_record(chain, trial, execution.record);
     else
-        kernel_run_skip_trial(attempt->run, trial, execution.unchecked);
+        kernel_run_skip_trial(chain->run, trial, execution.unchecked);
     if (execution.plain_has_run)
-        check_ensures(attempt, trial, trial->kernel->spec->ensures, trial->kernel->spec->ensure_count);
+        check_ensures(chain, trial, trial->kernel->spec->ensures, trial->kernel->spec->ensure_count);
     // What a kernel prints is wanted beside a failure, or from a launch that the user spelled out.
-    if (execution.record && !run->only_confirms && (attempt->has_failed || attempt->extras.shows_output))
-        report_output(session, attempt->arena, trial->kernel, execution.record);
+    if (execution.record && !run->only_confirms && (chain->has_failed || chain->extras.shows_output))
+        report_output(session, chain->arena, trial->kernel, execution.record);
     run->has_ended |= run->only_confirms && execution.unchecked;
     return execution.plain_has_run;
 }
 
 // Gives the last trial, if all of them ran.
-static const Trial *try_stages(Attempt *attempt, Trial *first) {
-    KernelRun *run = attempt->run;
-    for (Trial *trial = first; try_stage(attempt, trial);) {
+static const Trial *try_stages(ChainRun *chain, Trial *first) {
+    KernelRun *run = chain->run;
+    for (Trial *trial = first; try_stage(chain, trial);) {
         const char *problem = NULL;
-        Trial *next = chain_next(attempt->arena, trial, &run->limits, &problem);
+        Trial *next = chain_next(chain->arena, trial, &run->limits, &problem);
         if (problem ||
-            (next && !chain_fill(next, attempt->arena, run->unit_run->session.options->seed, &problem))) {
+            (next && !chain_fill(next, chain->arena, run->unit_run->session.options->seed, &problem))) {
             kernel_run_stop_after(run, trial, problem);
             return NULL;
         }
@@ -204,21 +204,20 @@ bool kernel_run_try(KernelRun *run, Arena *arena, Trial *trial, TrialExtras extr
     const RunOptions *options = unit_run->session.options;
     const LaunchSpec *spec = trial->kernel->spec;
     const unsigned known_faults = unit_run->faults->len, skipped = run->skipped;
-    Attempt attempt = {.run = run, .arena = arena, .extras = extras};
-    const Trial *last = try_stages(&attempt, trial);
+    ChainRun chain = {.run = run, .arena = arena, .extras = extras};
+    const Trial *last = try_stages(&chain, trial);
     run->completed += run->skipped == skipped;
-    if (last && !attempt.is_spoiled && spec->final_ensure_count > 0 && !trial->sim_path)
-        check_ensures(&attempt, chain_join(arena, last), spec->final_ensures, spec->final_ensure_count);
+    if (last && !chain.has_wrong_result && spec->final_ensure_count > 0 && !trial->sim_path)
+        check_ensures(&chain, chain_join(arena, last), spec->final_ensures, spec->final_ensure_count);
 
-    if (last && !options->plan_folder && !run->has_saved &&
-        (extras.is_saved_and_timed || attempt.has_failed)) {
+    if (last && !options->plan_folder && !run->has_saved && (extras.is_saved_and_timed || chain.has_failed)) {
         results_save(&unit_run->session, arena, last, unit_run->saved);
         run->has_saved = true;
     }
     if (last && !options->plan_folder && options->profiles && extras.is_saved_and_timed)
-        results_write_profile(&unit_run->session, arena, last, attempt.nanoseconds);
-    run->has_ended |=
-        run->only_confirms ? !unit_run_has_suspects(unit_run, run->kernel) : all_are_broken(unit_run, spec);
+        results_write_profile(&unit_run->session, arena, last, chain.nanoseconds);
+    run->has_ended |= run->only_confirms ? !unit_run_has_unconfirmed(unit_run, run->kernel)
+                                         : all_are_broken(unit_run, spec);
 
     // The faults that were reported are compared with later ones.
     if (unit_run->faults->len > known_faults && arena != unit_run->session.arena)

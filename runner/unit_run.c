@@ -6,7 +6,7 @@
 UnitRun unit_run_new(RunSession session) {
     return (UnitRun){
         .session = session,
-        .suspects = arena_ptr_array(session.arena),
+        .unconfirmed = arena_ptr_array(session.arena),
         .faults = arena_ptr_array(session.arena),
         .broken = arena_hash_table(session.arena, NULL, NULL),
         .undefined = arena_hash_table(session.arena, NULL, NULL),
@@ -27,9 +27,9 @@ bool unit_run_build(UnitRun *unit_run) {
     return !unit_run->does_not_build;
 }
 
-bool unit_run_has_suspects(const UnitRun *unit_run, const Function *kernel) {
-    for (unsigned i = 0; i < unit_run->suspects->len; i++) {
-        const Finding *finding = unit_run->suspects->pdata[i];
+bool unit_run_has_unconfirmed(const UnitRun *unit_run, const Function *kernel) {
+    for (unsigned i = 0; i < unit_run->unconfirmed->len; i++) {
+        const Finding *finding = unit_run->unconfirmed->pdata[i];
         if (finding_is_in(finding, kernel) && finding->confirmation != CONFIRMATION_CONFIRMED)
             return true;
     }

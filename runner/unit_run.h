@@ -6,11 +6,11 @@
 
 typedef struct {
     RunSession session;
-    GPtrArray *suspects;   // Of Finding: the static ones, which a run may confirm.
-    GPtrArray *faults;     // Of RunFault: those reported.
-    GHashTable *broken;    // Of Ensure.
-    GHashTable *undefined; // From an Ensure to why it first had no value.
-    GHashTable *saved;     // Of SaveRequest.
+    GPtrArray *unconfirmed; // Of Finding: the static ones, which a run may confirm.
+    GPtrArray *faults;      // Of RunFault: those reported.
+    GHashTable *broken;     // Of Ensure.
+    GHashTable *undefined;  // From an Ensure to why it first had no value.
+    GHashTable *saved;      // Of SaveRequest.
     bool does_not_build;
 } UnitRun;
 
@@ -20,7 +20,7 @@ UnitRun unit_run_new(RunSession session);
 bool unit_run_build(UnitRun *unit_run);
 
 // Whether a static finding of the kernel is still to be confirmed.
-bool unit_run_has_suspects(const UnitRun *unit_run, const Function *kernel);
+bool unit_run_has_unconfirmed(const UnitRun *unit_run, const Function *kernel);
 
 // Closes the session. `is_done` says that there has been no error.
 bool unit_run_close(UnitRun *unit_run, bool is_done, GError **error);

@@ -8,10 +8,10 @@ enum { MAX_LETTERS = 64 };
 typedef struct {
     char letters[MAX_LETTERS];
     unsigned length;
-} Word;
+} FoldedWord;
 
-static Word letters_of(const char *text) {
-    Word word = {0};
+static FoldedWord letters_of(const char *text) {
+    FoldedWord word = {0};
     for (; *text && word.length < MAX_LETTERS; text++)
         if (*text != '_' && *text != '-')
             word.letters[word.length++] = g_ascii_tolower(*text);
@@ -19,7 +19,7 @@ static Word letters_of(const char *text) {
 }
 
 // The fewest insertions, deletions, changes and swaps of neighbours that turn one word into the other.
-static unsigned edit_distance(const Word *a, const Word *b) {
+static unsigned edit_distance(const FoldedWord *a, const FoldedWord *b) {
     unsigned cost[MAX_LETTERS + 1][MAX_LETTERS + 1];
     for (unsigned i = 0; i <= a->length; i++) {
         for (unsigned j = 0; j <= b->length; j++) {
@@ -39,11 +39,11 @@ static unsigned edit_distance(const Word *a, const Word *b) {
 }
 
 const char *spelling_nearest(const char *word, const char *const *candidates) {
-    const Word given = letters_of(word);
+    const FoldedWord given = letters_of(word);
     const char *nearest = NULL;
     unsigned least = given.length / 3 + 1;
     for (; *candidates; candidates++) {
-        const Word candidate = letters_of(*candidates);
+        const FoldedWord candidate = letters_of(*candidates);
         if (abs((int)given.length - (int)candidate.length) >= (int)least) // It cannot be nearer.
             continue;
         const unsigned distance = edit_distance(&given, &candidate);

@@ -16,12 +16,12 @@ const ApiCall api_lose = NOT_A_CALL(lose, API_LOSE, ROLE_SUBJECT);
 const ApiCall api_end = NOT_A_CALL(end, API_END, ROLE_END);
 const ApiCall api_drop_status = NOT_A_CALL(drop_status, API_DROP_STATUS, ROLE_NAME);
 const ApiCall api_count_args = NOT_A_CALL(count_args, API_COUNT_ARGS, ROLE_SUBJECT, ROLE_INDEX);
-const ApiCall api_describe = NOT_A_CALL(describe, API_DESCRIBE, ROLE_SUBJECT, ROLE_HOST_IN);
+const ApiCall api_element_type = NOT_A_CALL(element_type, API_ELEMENT_TYPE, ROLE_SUBJECT, ROLE_HOST_IN);
 const ApiCall api_enter = NOT_A_CALL(enter, API_ENTER, ROLE_END);
 const ApiCall api_escape = NOT_A_CALL(escape, API_ESCAPE, ROLE_SUBJECT);
-const ApiCall api_offer = NOT_A_CALL(offer, API_OFFER, ROLE_SOURCE);
-const ApiCall api_recall = NOT_A_CALL(recall, API_RECALL, ROLE_CHOICES);
-const ApiCall api_cut_short = NOT_A_CALL(cut_short, API_CUT_SHORT, ROLE_END);
+const ApiCall api_escape_source = NOT_A_CALL(escape_source, API_ESCAPE_SOURCE, ROLE_SOURCE);
+const ApiCall api_choose = NOT_A_CALL(choose, API_CHOOSE, ROLE_CHOICES);
+const ApiCall api_out_of_budget = NOT_A_CALL(out_of_budget, API_OUT_OF_BUDGET, ROLE_END);
 const ApiCall api_bypass = NOT_A_CALL(bypass, API_BYPASS, ROLE_END);
 
 static const ApiCall calls[] = {

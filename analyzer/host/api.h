@@ -53,18 +53,18 @@ typedef enum {
     API_HOST_READ,
     API_HOST_WRITE,
     API_HOST_FREE,
-    API_LOSE,        // The last copy of the subject is overwritten or leaves scope, before `main` ends.
-    API_END,         // The program ends normally, with whatever it still holds.
-    API_DROP_STATUS, // Nothing can test the status of the call at `site` any more. ROLE_NAME names its row.
-    API_COUNT_ARGS,  // A binding is about to set all of the subject's arguments, and was given ROLE_INDEX.
-    API_DESCRIBE,    // A binding says that the subject holds elements of ROLE_HOST_IN's type.
+    API_LOSE,         // The last copy of the subject is overwritten or leaves scope, before `main` ends.
+    API_END,          // The program ends normally, with whatever it still holds.
+    API_DROP_STATUS,  // Nothing can test the status of the call at `site` any more. ROLE_NAME names its row.
+    API_COUNT_ARGS,   // A binding is about to set all of the subject's arguments, and was given ROLE_INDEX.
+    API_ELEMENT_TYPE, // A binding says that the subject holds elements of ROLE_HOST_IN's type.
 
     // These are not calls, but say what became of a static analysis.
-    API_ENTER,     // An entry point is followed, which is called at some other time than those before it.
-    API_ESCAPE,    // The subject went where it cannot be followed, so anything may be done to it unseen.
-    API_OFFER,     // The ROLE_SOURCE went where it cannot be followed, and may be built there.
-    API_RECALL,    // The result is one of the ROLE_CHOICES, in a state that is not known.
-    API_CUT_SHORT, // Its budget ran out, so some calls were missed.
+    API_ENTER,         // An entry point is followed, which is called at some other time than those before it.
+    API_ESCAPE,        // The subject went where it cannot be followed, so anything may be done to it unseen.
+    API_ESCAPE_SOURCE, // The ROLE_SOURCE went where it cannot be followed, and may be built there.
+    API_CHOOSE,        // The result is one of the ROLE_CHOICES, in a state that is not known.
+    API_OUT_OF_BUDGET, // Its budget ran out, so some calls were missed.
 
     // In a run: the program has a function that makes objects unseen, perhaps where released ones were.
     API_BYPASS,
@@ -119,7 +119,7 @@ typedef enum __attribute__((packed)) {
     ROLE_PROPERTIES,    // Keys and values in turn, without the 0 that ends them.
     ROLE_RANGE,         // A cl_buffer_region: its origin and its size.
     ROLE_FORMAT,        // A cl_image_format: its channel order and its channel type.
-    ROLE_SHAPE,         // A cl_image_desc, as ShapeItem says.
+    ROLE_IMAGE_DESC,    // A cl_image_desc, as ImageDescField says.
     ROLE_ORIGIN,        // Three numbers, as are the next two. The subject's.
     ROLE_TARGET_ORIGIN, // The target's, or that in the host's memory.
     ROLE_REGION,
@@ -144,15 +144,15 @@ static inline bool role_is_number(Role role) {
 }
 
 typedef enum {
-    SHAPE_TYPE,
-    SHAPE_WIDTH,
-    SHAPE_HEIGHT,
-    SHAPE_DEPTH,
-    SHAPE_ARRAY_SIZE,
-    SHAPE_ROW_PITCH,
-    SHAPE_SLICE_PITCH,
-    SHAPE_ITEM_COUNT,
-} ShapeItem;
+    IMAGE_DESC_TYPE,
+    IMAGE_DESC_WIDTH,
+    IMAGE_DESC_HEIGHT,
+    IMAGE_DESC_DEPTH,
+    IMAGE_DESC_ARRAY_SIZE,
+    IMAGE_DESC_ROW_PITCH,
+    IMAGE_DESC_SLICE_PITCH,
+    IMAGE_DESC_FIELD_COUNT,
+} ImageDescField;
 
 typedef enum { MEM_UNKNOWN, MEM_BUFFER, MEM_IMAGE, MEM_PIPE } MemKind;
 
@@ -166,9 +166,9 @@ typedef struct {
     Role params[API_MAX_PARAMS];
 } ApiCall;
 
-extern const ApiCall api_enter, api_escape, api_offer, api_recall, api_cut_short, api_bypass;
+extern const ApiCall api_enter, api_escape, api_escape_source, api_choose, api_out_of_budget, api_bypass;
 extern const ApiCall api_host_read, api_host_write, api_host_free;
-extern const ApiCall api_lose, api_end, api_drop_status, api_count_args, api_describe;
+extern const ApiCall api_lose, api_end, api_drop_status, api_count_args, api_element_type;
 
 // NULL if the table has no such call.
 const ApiCall *api_find(const char *name);

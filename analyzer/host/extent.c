@@ -93,28 +93,28 @@ static uint64_t pixel_size(uint64_t order, uint64_t type) {
 }
 
 static void read_shape(const ApiEvent *event, MemObject *image) {
-    // For each type, the items that count its rows and its slices; SHAPE_TYPE stands for just one.
+    // For each type, the items that count its rows and its slices; IMAGE_DESC_TYPE stands for just one.
     static const struct {
         uint64_t type;
-        ShapeItem rows, slices;
+        ImageDescField rows, slices;
     } layouts[] = {
-        {OCL_MEM_OBJECT_IMAGE1D, SHAPE_TYPE, SHAPE_TYPE},
-        {OCL_MEM_OBJECT_IMAGE1D_BUFFER, SHAPE_TYPE, SHAPE_TYPE},
-        {OCL_MEM_OBJECT_IMAGE1D_ARRAY, SHAPE_ARRAY_SIZE, SHAPE_TYPE},
-        {OCL_MEM_OBJECT_IMAGE2D, SHAPE_HEIGHT, SHAPE_TYPE},
-        {OCL_MEM_OBJECT_IMAGE2D_ARRAY, SHAPE_HEIGHT, SHAPE_ARRAY_SIZE},
-        {OCL_MEM_OBJECT_IMAGE3D, SHAPE_HEIGHT, SHAPE_DEPTH},
+        {OCL_MEM_OBJECT_IMAGE1D, IMAGE_DESC_TYPE, IMAGE_DESC_TYPE},
+        {OCL_MEM_OBJECT_IMAGE1D_BUFFER, IMAGE_DESC_TYPE, IMAGE_DESC_TYPE},
+        {OCL_MEM_OBJECT_IMAGE1D_ARRAY, IMAGE_DESC_ARRAY_SIZE, IMAGE_DESC_TYPE},
+        {OCL_MEM_OBJECT_IMAGE2D, IMAGE_DESC_HEIGHT, IMAGE_DESC_TYPE},
+        {OCL_MEM_OBJECT_IMAGE2D_ARRAY, IMAGE_DESC_HEIGHT, IMAGE_DESC_ARRAY_SIZE},
+        {OCL_MEM_OBJECT_IMAGE3D, IMAGE_DESC_HEIGHT, IMAGE_DESC_DEPTH},
     };
-    event_item(event, ROLE_SHAPE, SHAPE_TYPE, &image->image_type);
+    event_item(event, ROLE_IMAGE_DESC, IMAGE_DESC_TYPE, &image->image_type);
     for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
         if (layouts[i].type != image->image_type)
             continue;
-        const ShapeItem items[MAX_DIMENSIONS] = {SHAPE_WIDTH, layouts[i].rows, layouts[i].slices};
+        const ImageDescField items[MAX_DIMENSIONS] = {IMAGE_DESC_WIDTH, layouts[i].rows, layouts[i].slices};
         for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
-            if (items[d] == SHAPE_TYPE)
+            if (items[d] == IMAGE_DESC_TYPE)
                 image->extent[d] = 1;
             else
-                event_item(event, ROLE_SHAPE, items[d], &image->extent[d]);
+                event_item(event, ROLE_IMAGE_DESC, items[d], &image->extent[d]);
     }
 }
 

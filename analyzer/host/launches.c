@@ -184,7 +184,7 @@ static void expect_others(const Launches *launches) {
 }
 
 static void see_event(const HostModel *model, const ApiEvent *event, void *data) {
-    if (event->call->action == API_CUT_SHORT)
+    if (event->call->action == API_OUT_OF_BUDGET)
         expect_others(data);
     if (event->call->action != API_LAUNCH)
         return;

@@ -77,7 +77,7 @@ static bool do_variant(const Job *job, const Source *source, const FileBuild *va
     frontend.kernel = options->kernel;
     RunOptions run = run_options(options, variant->flags, job->output);
     if (options->command == COMMAND_RUN)
-        run.head_start = runner_head_start(job->arena, &run);
+        run.preload = runner_preload_device(job->arena, &run);
 
     const Unit *unit = job_load(job, source, &frontend, error);
     if (!unit || options_dump_only_ir(options))

@@ -9,8 +9,8 @@
 #include "cli/findings/collate.h"
 #include "cli/findings/ignores.h"
 #include "rules/programs.h"
+#include "runner/live/monitor.h"
 #include "runner/live/replay.h"
-#include "runner/live/watch.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -23,7 +23,7 @@ typedef struct {
     Report *report;     // Of the run as a whole.
     Report *ignores;    // The directives of its kernels.
     GPtrArray *reports; // Of its processes and their programs.
-    Ending ending;
+    ProgramExit ending;
 } Exec;
 
 typedef struct {
@@ -188,8 +188,8 @@ static void *watch(void *data) {
     memcpy((void *)command, (const void *)operands->pdata, operands->len * sizeof *command);
 
     g_autoptr(GError) error = NULL;
-    if (!watch_program(command, &(Listener){begin_process, feed_process, end_process, exec}, &exec->ending,
-                       &error))
+    if (!monitor_program(command, &(ProcessListener){begin_process, feed_process, end_process, exec},
+                         &exec->ending, &error))
         report_add_failure(exec->report, command[0], error->message);
     else if (exec->ending.signal)
         notice(exec, "it was ended by a signal: %s", g_strsignal(exec->ending.signal));

@@ -7,10 +7,10 @@ enum { LARGEST_CHAR = 11, LARGEST_INTEGER = 100 };
 // A range that is cut to one sign stops this much short of zero, as a share of its other end.
 static const double nearest_to_zero = 0x1p-10;
 
-typedef Scalar (*Generator)(const Type *type, void *state);
+typedef Scalar (*NumberGenerator)(const Type *type, void *state);
 
 // Gives every number in a value of this type. A union is filled as its first member.
-static void generate(const Type *type, Generator next, void *state, uint8_t *bytes) {
+static void generate(const Type *type, NumberGenerator next, void *state, uint8_t *bytes) {
     if (type_is_number(type)) {
         scalar_store(type, next(type, state), bytes);
     } else if (type->kind == TYPE_VECTOR || type->kind == TYPE_ARRAY) {
@@ -23,74 +23,75 @@ static void generate(const Type *type, Generator next, void *state, uint8_t *byt
     }
 }
 
-static void generate_all(const Type *element, uint64_t count, Generator next, void *state, uint8_t *bytes) {
+static void generate_all(const Type *element, uint64_t count, NumberGenerator next, void *state,
+                         uint8_t *bytes) {
     for (uint64_t i = 0; i < count; i++)
         generate(element, next, state, bytes + i * element->size);
 }
 
 typedef struct {
-    const Randomness *asked;
+    const RandomSpec *asked;
     GRand *source;
     uint64_t count;
-    bool heeds_signs;
-} Dice;
+    bool depends_on_signs;
+} RandomSource;
 
-static Scalar draw_between(Dice *dice, const Type *type, Scalar low, Scalar high) {
+static Scalar draw_between(RandomSource *random, const Type *type, Scalar low, Scalar high) {
     if (type->kind == TYPE_FLOAT) {
-        const double share = g_rand_double(dice->source);
+        const double share = g_rand_double(random->source);
         return (Scalar){.f = CLAMP(low.f * (1 - share) + high.f * share, low.f, high.f)};
     }
     const uint64_t span = high.u - low.u + 1;
-    uint64_t bits = g_rand_int(dice->source);
+    uint64_t bits = g_rand_int(random->source);
     if (span == 0 || span > UINT16_MAX)
-        bits = bits << 32 | g_rand_int(dice->source);
+        bits = bits << 32 | g_rand_int(random->source);
     return (Scalar){.u = low.u + (span ? bits % span : bits)};
 }
 
 static Scalar draw_in_range(const Type *type, void *state) {
-    Dice *dice = state;
-    const Randomness *asked = dice->asked;
+    RandomSource *random = state;
+    const RandomSpec *asked = random->asked;
     const bool is_real = type->kind == TYPE_FLOAT;
     Scalar low = eval_convert(asked->low_type, type, asked->low);
     Scalar high = eval_convert(asked->high_type, type, asked->high);
     if (is_real ? low.f < 0 && high.f > 0 : type->is_signed && low.i < 0 && high.i > 0) {
-        dice->heeds_signs = true;
+        random->depends_on_signs = true;
         if (asked->signs == SIGNS_NEGATIVE)
             high = is_real ? (Scalar){.f = low.f * nearest_to_zero} : (Scalar){.i = -1};
         else if (asked->signs == SIGNS_POSITIVE)
             low = is_real ? (Scalar){.f = high.f * nearest_to_zero} : (Scalar){.i = 1};
     }
-    return draw_between(dice, type, low, high);
+    return draw_between(random, type, low, high);
 }
 
-static Scalar draw_magnitude(Dice *dice, const Type *type) {
+static Scalar draw_magnitude(RandomSource *random, const Type *type) {
     // The geometric mean of this range is close to 1, so that long products stay finite too.
     if (type->kind == TYPE_FLOAT)
-        return draw_between(dice, type, (Scalar){.f = 0.25}, (Scalar){.f = 2});
+        return draw_between(random, type, (Scalar){.f = 0.25}, (Scalar){.f = 2});
 
     const uint64_t largest = type->kind == TYPE_BOOL ? 1 : type->size == 1 ? LARGEST_CHAR : LARGEST_INTEGER;
-    const uint64_t room = type->size == 8 ? largest : INT32_MAX / dice->count;
-    return draw_between(dice, type, (Scalar){.u = 1}, (Scalar){.u = CLAMP(room, 1, largest)});
+    const uint64_t budget = type->size == 8 ? largest : INT32_MAX / random->count;
+    return draw_between(random, type, (Scalar){.u = 1}, (Scalar){.u = CLAMP(budget, 1, largest)});
 }
 
 static Scalar draw_small(const Type *type, void *state) {
-    Dice *dice = state;
-    const Scalar magnitude = draw_magnitude(dice, type);
+    RandomSource *random = state;
+    const Scalar magnitude = draw_magnitude(random, type);
     if (type->kind != TYPE_FLOAT && !type->is_signed)
         return magnitude;
-    dice->heeds_signs = true;
-    const Signs signs = dice->asked->signs;
-    const bool is_negative = signs == SIGNS_MIXED ? g_rand_boolean(dice->source) : signs == SIGNS_NEGATIVE;
+    random->depends_on_signs = true;
+    const Signs signs = random->asked->signs;
+    const bool is_negative = signs == SIGNS_MIXED ? g_rand_boolean(random->source) : signs == SIGNS_NEGATIVE;
     return is_negative ? eval_unary(UNARY_NEGATE, type, magnitude) : magnitude;
 }
 
-bool contents_fill_random(const Type *element, uint64_t count, const Randomness *randomness, uint8_t *bytes) {
-    const guint32 seed[] = {(guint32)randomness->seed, (guint32)(randomness->seed >> 32), randomness->stream,
-                            randomness->signs, (guint32)count};
+bool contents_fill_random(const Type *element, uint64_t count, const RandomSpec *spec, uint8_t *bytes) {
+    const guint32 seed[] = {(guint32)spec->seed, (guint32)(spec->seed >> 32), spec->stream, spec->signs,
+                            (guint32)count};
     g_autoptr(GRand) source = g_rand_new_with_seed_array(seed, G_N_ELEMENTS(seed));
-    Dice dice = {randomness, source, count * type_lane_count(element), false};
-    generate_all(element, count, randomness->low_type ? draw_in_range : draw_small, &dice, bytes);
-    return dice.heeds_signs;
+    RandomSource random = {spec, source, count * type_lane_count(element), false};
+    generate_all(element, count, spec->low_type ? draw_in_range : draw_small, &random, bytes);
+    return random.depends_on_signs;
 }
 
 static Scalar next_count(const Type *type, void *state) {

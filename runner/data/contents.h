@@ -12,10 +12,10 @@ typedef struct {
     // Both ends are included. With no types, values are small, never zero, and their sum does not overflow.
     const Type *low_type, *high_type;
     Scalar low, high;
-} Randomness;
+} RandomSpec;
 
 // Gives whether other `signs` would give other values.
-bool contents_fill_random(const Type *element, uint64_t count, const Randomness *randomness, uint8_t *bytes);
+bool contents_fill_random(const Type *element, uint64_t count, const RandomSpec *spec, uint8_t *bytes);
 
 // Counts from 0, through the lanes of vectors and the fields of structs.
 void contents_fill_iota(const Type *element, uint64_t count, uint8_t *bytes);

@@ -2,7 +2,7 @@
 
 #include "analyzer/core/atomic_file.h"
 #include "analyzer/ir/eval.h"
-#include "runner/data/room.h"
+#include "runner/data/memory_budget.h"
 
 #include <inttypes.h>
 #include <math.h>

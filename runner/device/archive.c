@@ -2,7 +2,7 @@
 
 #include "analyzer/core/atomic_file.h"
 #include "analyzer/core/error.h"
-#include "runner/data/room.h"
+#include "runner/data/memory_budget.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -63,7 +63,7 @@ static ReadResult index_records(Archive *archive, int fd) {
 }
 
 static bool load_records(Archive *archive, GError **error) {
-    const char *refusal = file_refusal(archive->arena, archive->path, memory_room());
+    const char *refusal = file_refusal(archive->arena, archive->path, memory_budget());
     const int fd = refusal ? -1 : open(archive->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return fail(archive, error,
@@ -122,7 +122,7 @@ static const Message *absent_record(const Archive *archive) {
                      archive->ends_early ? "%s ends with a crash or a time-out before this point"
                                          : "%s was made from other source, flags or data",
                      archive->path);
-    return record_stand_in(archive->arena, RECORD_ABSENT, text);
+    return record_synthetic(archive->arena, RECORD_ABSENT, text);
 }
 
 const Message *archive_step(Archive *archive, Message step) {

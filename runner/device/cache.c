@@ -1,7 +1,7 @@
 #include "runner/device/cache.h"
 
 #include "analyzer/core/platform.h"
-#include "runner/data/room.h"
+#include "runner/data/memory_budget.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -82,25 +82,25 @@ CacheEntry *cache_consult(Arena *arena, const Device *device, Message *build) {
 typedef struct {
     const char *path;
     time_t used;
-} Stored;
+} CacheFile;
 
 static int newest_first(const void *a, const void *b) {
-    const Stored *x = a, *y = b;
+    const CacheFile *x = a, *y = b;
     return (x->used < y->used) - (x->used > y->used);
 }
 
 static void prune(Arena *arena, const char *folder) {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    GArray *files = arena_array(arena, sizeof(Stored));
+    GArray *files = arena_array(arena, sizeof(CacheFile));
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         const char *path = arena_printf(arena, "%s/%s", folder, name);
         GStatBuf status;
         if (strlen(name) == DIGEST_LENGTH && g_stat(path, &status) == 0)
-            g_array_append_vals(files, &(Stored){path, status.st_mtime}, 1);
+            g_array_append_vals(files, &(CacheFile){path, status.st_mtime}, 1);
     }
     g_array_sort(files, newest_first);
     for (unsigned i = MAX_ENTRIES; i < files->len; i++)
-        unlink(g_array_index(files, Stored, i).path);
+        unlink(g_array_index(files, CacheFile, i).path);
 }
 
 void cache_update(const CacheEntry *entry, Device *device) {

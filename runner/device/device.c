@@ -2,8 +2,8 @@
 
 #include "analyzer/core/error.h"
 #include "analyzer/core/platform.h"
-#include "runner/companions.h"
 #include "runner/device/archive.h"
+#include "runner/libexec.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -14,13 +14,13 @@
 #define NO_DRIVER                                                                                            \
     "there is no OpenCL device: install a driver, such as PoCL for the CPU (Debian: pocl-opencl-icd)"
 
-enum { MAX_SECONDS = 1000000000, TICK_MILLISECONDS = 250, ACTIVITY_BYTES = 256, COMPLAINT_BYTES = 512 };
+enum { MAX_SECONDS = 1000000000, TICK_MILLISECONDS = 250, ACTIVITY_BYTES = 256, ERROR_LINE_BYTES = 512 };
 enum { LOADER_FAILED = 127 }; // The exit status of a program that lacks a shared library.
 
 struct Device {
     Arena *arena;
     GPid worker; // 0 once it has been waited for.
-    int socket, complaints;
+    int socket, errors;
     int wait_status;
     uint64_t step_count;
     double timeout_seconds;
@@ -40,7 +40,7 @@ static void end_with_parent(void *parent) {
 }
 
 static Device *device_start(double timeout_seconds, GError **error) {
-    g_autofree char *path = companion_path(WORKER_NAME, error);
+    g_autofree char *path = libexec_path(WORKER_NAME, error);
     if (!path)
         return NULL;
     int sockets[2];
@@ -54,7 +54,7 @@ static Device *device_start(double timeout_seconds, GError **error) {
     const bool started = g_spawn_async_with_pipes_and_fds(
         NULL, (const char *const[]){path, NULL}, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
         end_with_parent, &parent, sockets[1], sockets[1], -1, NULL, NULL, 0, &device.worker, NULL, NULL,
-        &device.complaints, error);
+        &device.errors, error);
     close(sockets[1]);
     if (!started) {
         close(sockets[0]);
@@ -79,7 +79,7 @@ void device_close(Device *device) {
         return;
     stop_worker(device);
     if (!device->archive)
-        close(device->complaints);
+        close(device->errors);
     if (device->show_progress)
         device->show_progress(NULL);
     arena_free(device->arena);
@@ -151,14 +151,14 @@ static void show_progress_until_answer(const Device *device) {
 // Stands in for a record that never came, with what the worker had to say for itself.
 static const Message *missing_record(Device *device, Arena *arena, ReadResult result) {
     stop_worker(device);
-    char complaint[COMPLAINT_BYTES] = "";
-    read_fully(device->complaints, complaint, sizeof complaint - 1);
-    complaint[strcspn(complaint, "\n")] = '\0';
+    char error_line[ERROR_LINE_BYTES] = "";
+    read_fully(device->errors, error_line, sizeof error_line - 1);
+    error_line[strcspn(error_line, "\n")] = '\0';
 
-    const char *text = *complaint ? arena_strdup(arena, complaint) : WORKER_NAME " ended without an answer";
+    const char *text = *error_line ? arena_strdup(arena, error_line) : WORKER_NAME " ended without an answer";
     if (result == READ_OTHER_VERSION)
         text = WORKER_NAME " belongs to another version of clcheck";
-    return record_stand_in(arena, RECORD_CRASHED, text);
+    return record_synthetic(arena, RECORD_CRASHED, text);
 }
 
 static void set_time_limit(const Device *device, Message *step) {
@@ -257,22 +257,22 @@ static Device *start_opening(const RunOptions *options, GError **error) {
     return device;
 }
 
-struct HeadStart {
+struct DevicePreload {
     Device *device; // Until device_open takes it.
 };
 
-static void end_head_start(void *head_start) {
-    device_close(((HeadStart *)head_start)->device);
+static void end_preload(void *preload) {
+    device_close(((DevicePreload *)preload)->device);
 }
 
-HeadStart *runner_head_start(Arena *arena, const RunOptions *options) {
-    HeadStart *head_start = arena_own(arena, ARENA_NEW(arena, HeadStart), end_head_start);
-    head_start->device = uses_archive(options) ? NULL : start_opening(options, NULL);
-    return head_start;
+DevicePreload *runner_preload_device(Arena *arena, const RunOptions *options) {
+    DevicePreload *preload = arena_own(arena, ARENA_NEW(arena, DevicePreload), end_preload);
+    preload->device = uses_archive(options) ? NULL : start_opening(options, NULL);
+    return preload;
 }
 
 Device *device_open(const RunOptions *options, const char *path, GError **error) {
-    g_autoptr(Device) device = options->head_start ? g_steal_pointer(&options->head_start->device) : NULL;
+    g_autoptr(Device) device = options->preload ? g_steal_pointer(&options->preload->device) : NULL;
     if (!device)
         device = uses_archive(options) ? open_archive(options, path, error) : start_opening(options, error);
     if (!device)

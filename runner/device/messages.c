@@ -16,7 +16,7 @@ Message *record_new(Arena *arena) {
     return arena_own(arena, ARENA_NEW(arena, Message), clear_record);
 }
 
-const Message *record_stand_in(Arena *arena, RecordKind kind, const char *text) {
+const Message *record_synthetic(Arena *arena, RecordKind kind, const char *text) {
     const Message record = {.header = {.kind = kind, .sizes = {strlen(text)}}, .parts = {text}};
     return arena_copy(arena, &record, 1, sizeof record);
 }

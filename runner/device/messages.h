@@ -11,7 +11,7 @@ Message step_of(StepKind kind, unsigned slot, const void *first, size_t first_si
 // An empty one for message_read, whose parts end with the arena.
 Message *record_new(Arena *arena);
 // One that no worker wrote. `text` is not copied.
-const Message *record_stand_in(Arena *arena, RecordKind kind, const char *text);
+const Message *record_synthetic(Arena *arena, RecordKind kind, const char *text);
 
 // Whether the worker has ended with it.
 static inline bool record_is_fatal(const Message *record) {

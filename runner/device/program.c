@@ -9,7 +9,7 @@ typedef struct {
     Arena *arena;
     GPtrArray *folders; // Absolute. Folder N is linked as `dirN`.
     GString *source, *options;
-} Program;
+} ProgramBuilder;
 
 static char *absolute(Arena *arena, const char *path) {
     return arena_own(arena, g_canonicalize_filename(path, NULL), g_free);
@@ -20,7 +20,7 @@ static char *folder_of(Arena *arena, const char *path) {
 }
 
 // A relative -include is looked for in the working directory, and only then along the search path.
-static void add_forced_include(Program *program, const char *path) {
+static void add_forced_include(ProgramBuilder *program, const char *path) {
     const bool is_here = g_file_test(path, G_FILE_TEST_IS_REGULAR);
     g_autofree char *name = is_here ? g_path_get_basename(path) : g_strdup(path);
     if (strpbrk(name, "\"\r\n")) {
@@ -34,7 +34,7 @@ static void add_forced_include(Program *program, const char *path) {
     }
 }
 
-static void add_search_folder(Program *program, char *folder) {
+static void add_search_folder(ProgramBuilder *program, char *folder) {
     g_string_append_printf(program->options, " -I dir%u", program->folders->len);
     g_ptr_array_add(program->folders, folder);
 }
@@ -55,7 +55,7 @@ static bool is_one_option(const char *text) {
     return true;
 }
 
-static void add_flags(Program *program, const char *const *flags) {
+static void add_flags(ProgramBuilder *program, const char *const *flags) {
     g_autoptr(GPtrArray) forced = g_ptr_array_new();
     for (; flags && *flags; flags++) {
         const char *flag = *flags;
@@ -76,7 +76,7 @@ static void add_flags(Program *program, const char *const *flags) {
 }
 
 // A header that only the device's own macros lead to is not in the plan, but may be found where it lies.
-static void add_original_folders(Program *program) {
+static void add_original_folders(ProgramBuilder *program) {
     for (unsigned i = 0; i < program->folders->len; i++) {
         const char *folder = program->folders->pdata[i];
         if (is_one_option(folder))
@@ -84,7 +84,7 @@ static void add_original_folders(Program *program) {
     }
 }
 
-static void add_text(Program *program, const Unit *unit) {
+static void add_text(ProgramBuilder *program, const Unit *unit) {
     // Some drivers cache a build by its source alone, and would miss a changed header.
     g_autoptr(GChecksum) headers = g_checksum_new(G_CHECKSUM_SHA256);
     for (unsigned i = 0; i < unit->headers->len; i++) {
@@ -109,7 +109,7 @@ static void narrow_root(GString *root, const char *folder) {
 }
 
 // The length of the part that all the folders and headers share.
-static size_t root_length(const Program *program, const Unit *unit) {
+static size_t root_length(const ProgramBuilder *program, const Unit *unit) {
     g_autoptr(GString) root = g_string_new(program->folders->pdata[0]);
     for (unsigned i = 1; i < program->folders->len; i++)
         narrow_root(root, program->folders->pdata[i]);
@@ -124,7 +124,7 @@ static const Message *send_texts(Device *device, Arena *arena, StepKind kind, co
 }
 
 // Gives the record of a step that failed, or NULL.
-static const Message *send_files(Device *device, const Program *program, const Unit *unit) {
+static const Message *send_files(Device *device, const ProgramBuilder *program, const Unit *unit) {
     Arena *arena = program->arena;
     const size_t root = root_length(program, unit);
     for (unsigned i = 0; i < program->folders->len; i++) {
@@ -147,7 +147,7 @@ static const Message *send_files(Device *device, const Program *program, const U
 PlainProgram program_prepare(Device *device, Arena *arena, const Unit *unit, const char *const *flags) {
     g_autoptr(GString) source = g_string_new(NULL);
     g_autoptr(GString) options = g_string_new(NULL);
-    Program program = {arena, arena_ptr_array(arena), source, options};
+    ProgramBuilder program = {arena, arena_ptr_array(arena), source, options};
 
     const unsigned version = MAX(unit->opencl_version, 110); // No option names OpenCL C 1.0.
     g_string_printf(options, "-cl-std=CL%u.%u -I .", version / 100, version / 10 % 10);

@@ -40,24 +40,24 @@ static Range work_item_value(const Estimator *estimator, const Expr *call, Range
 }
 
 // `vloadN(offset, pointer)`, or the last two arguments of `vstoreN`.
-static void touch_vector(const EstimateFrame *frame, const Expr *call, const Range *args, const Type *vector,
-                         TouchKind kind) {
+static void access_vector(const EstimateFrame *frame, const Expr *call, const Range *args, const Type *vector,
+                          FootprintAccess kind) {
     const unsigned last = call->builtin.count - 1;
     const double lanes = type_lane_count(vector);
     const double step = lanes == 3 && (call->builtin.builtin->flags & BUILTIN_ALIGNED) ? 4 : lanes;
     const Type *pointer = call->builtin.args[last]->type;
     const Range offset = {args[last - 1].low * step, args[last - 1].high * step, NULL};
-    estimate_touch(frame, range_binary(BINARY_ADD, pointer, args[last], offset),
-                   lanes * (double)pointer->element->size, kind);
+    estimate_access(frame, range_binary(BINARY_ADD, pointer, args[last], offset),
+                    lanes * (double)pointer->element->size, kind);
 }
 
-static void touch_copy(const EstimateFrame *frame, const Expr *call, const Range *args) {
+static void access_copy(const EstimateFrame *frame, const Expr *call, const Range *args) {
     const Type *destination = call->builtin.args[0]->type;
     const double size = (double)destination->element->size, count = args[2].high;
     const double stride = call->builtin.count > 4 ? args[3].high : 1;
     const double near = count * size, far = ((count - 1) * stride + 1) * size;
-    estimate_touch(frame, args[0], destination->space == SPACE_LOCAL ? near : far, TOUCH_WRITE);
-    estimate_touch(frame, args[1], destination->space == SPACE_LOCAL ? far : near, TOUCH_READ);
+    estimate_access(frame, args[0], destination->space == SPACE_LOCAL ? near : far, FOOTPRINT_WRITE);
+    estimate_access(frame, args[1], destination->space == SPACE_LOCAL ? far : near, FOOTPRINT_READ);
 }
 
 Range estimate_builtin(EstimateFrame *frame, const Expr *call) {
@@ -77,15 +77,15 @@ Range estimate_builtin(EstimateFrame *frame, const Expr *call) {
         return args[0];
 
     if (kind == BUILTIN_ATOMIC)
-        estimate_touch(frame, args[0], (double)call->builtin.args[0]->type->element->size, TOUCH_ATOMIC);
+        estimate_access(frame, args[0], (double)call->builtin.args[0]->type->element->size, FOOTPRINT_ATOMIC);
     else if (kind == BUILTIN_POINTER_RESULT)
-        estimate_touch(frame, args[count - 1], (double)call->builtin.args[count - 1]->type->element->size,
-                       TOUCH_WRITE);
+        estimate_access(frame, args[count - 1], (double)call->builtin.args[count - 1]->type->element->size,
+                        FOOTPRINT_WRITE);
     else if (kind == BUILTIN_VLOAD)
-        touch_vector(frame, call, args, call->type, TOUCH_READ);
+        access_vector(frame, call, args, call->type, FOOTPRINT_READ);
     else if (kind == BUILTIN_VSTORE)
-        touch_vector(frame, call, args, call->builtin.args[0]->type, TOUCH_WRITE);
+        access_vector(frame, call, args, call->builtin.args[0]->type, FOOTPRINT_WRITE);
     else if (kind == BUILTIN_ASYNC_COPY)
-        touch_copy(frame, call, args);
+        access_copy(frame, call, args);
     return range_any(call->type);
 }

@@ -1,6 +1,6 @@
-// runner/footprint/estimate.h: follows one work-item, with its real ids and arguments, to see what it can
-// reach. What is loaded from memory may be anything, so values are ranges, and a branch on data is taken both
-// ways.
+// runner/footprint/estimate.h: abstract interpretation with intervals, of one work-item with its real ids and
+// arguments. What is loaded from memory may be anything, and a branch on data is taken both ways. There is no
+// widening: a loop is unrolled, and one that data may have ended soon has its variables havocked.
 #pragma once
 
 #include "runner/footprint/footprint.h"
@@ -23,7 +23,7 @@ typedef struct {
     bool has_result;
 } EstimateFrame;
 
-typedef enum { TOUCH_READ = 1, TOUCH_WRITE = 2, TOUCH_ATOMIC = 4 } TouchKind;
+typedef enum { FOOTPRINT_READ = 1, FOOTPRINT_WRITE = 2, FOOTPRINT_ATOMIC = 4 } FootprintAccess;
 
 // frame.c
 EstimateFrame estimate_new_frame(Estimator *estimator, const Function *function);
@@ -34,14 +34,14 @@ void estimate_merge_state(const EstimateFrame *frame, Range **state, Range *othe
 Range *estimate_swap_state(Range **state, Range *other);
 // Where the value of `place` is kept, if it is a variable that nothing else can change; else NULL.
 Range *estimate_variable(const EstimateFrame *frame, const Expr *place);
-// Notes an access of `size` bytes. `kinds` are TouchKind bits.
-void estimate_touch(const EstimateFrame *frame, Range address, double size, unsigned kinds);
+// Notes an access of `size` bytes. `kinds` are FootprintAccess bits.
+void estimate_access(const EstimateFrame *frame, Range address, double size, unsigned kinds);
 // A pointer that is put where it cannot be followed may be used for anything.
-void estimate_lose(const EstimateFrame *frame, Range value);
+void estimate_escape(const EstimateFrame *frame, Range value);
 
 // expr.c
 Range estimate_expr(EstimateFrame *frame, const Expr *expr);
-// An expression that is not followed. Pointers among its parts are lost.
+// An expression that is not followed. Pointers among its parts escape.
 Range estimate_unknown(EstimateFrame *frame, const Expr *expr, const Expr *const *parts, unsigned count);
 // Goes on where the condition is true, and gives the state in which it is false.
 Range *estimate_split(EstimateFrame *frame, const Expr *condition);

@@ -25,7 +25,7 @@ static Range estimate_load(EstimateFrame *frame, const Expr *load) {
     if (variable)
         return *variable;
     const Range address = estimate_place(frame, load->operand);
-    estimate_touch(frame, address, (double)load->type->size, TOUCH_READ);
+    estimate_access(frame, address, (double)load->type->size, FOOTPRINT_READ);
     // This finds constants, and the fields and lanes of the kernel's own arguments.
     const Launch none = {0};
     Scalar value;
@@ -40,9 +40,9 @@ static Range estimate_assign(EstimateFrame *frame, const Expr *expr) {
     Range value = estimate_expr(frame, expr->assign.value);
     Range *variable = estimate_variable(frame, expr->assign.target);
     if (!variable) {
-        estimate_lose(frame, value);
-        estimate_touch(frame, estimate_place(frame, expr->assign.target), (double)type->size,
-                       TOUCH_WRITE | (expr->assign.is_update ? TOUCH_READ : 0));
+        estimate_escape(frame, value);
+        estimate_access(frame, estimate_place(frame, expr->assign.target), (double)type->size,
+                        FOOTPRINT_WRITE | (expr->assign.is_update ? FOOTPRINT_READ : 0));
         return expr->assign.is_update ? range_any(type) : value;
     }
     const Range old = *variable;
@@ -138,7 +138,7 @@ static Range estimate_select(EstimateFrame *frame, const Expr *expr) {
 Range estimate_unknown(EstimateFrame *frame, const Expr *expr, const Expr *const *parts, unsigned count) {
     for (unsigned i = 0; i < count; i++)
         if (parts[i])
-            estimate_lose(frame, estimate_expr(frame, parts[i]));
+            estimate_escape(frame, estimate_expr(frame, parts[i]));
     return range_any(expr->type);
 }
 

@@ -21,7 +21,7 @@ static void estimate_work_item(Estimator *estimator, const Function *kernel) {
         else
             frame.now[i] = range_any(param->type);
         if (param->is_address_taken)
-            estimate_lose(&frame, frame.now[i]);
+            estimate_escape(&frame, frame.now[i]);
     }
     estimator->steps_left--;
     estimate_run_frame(&frame);

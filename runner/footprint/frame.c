@@ -38,13 +38,13 @@ Range *estimate_variable(const EstimateFrame *frame, const Expr *place) {
     return is_own && !variable->is_address_taken ? &frame->now[variable->index] : NULL;
 }
 
-void estimate_touch(const EstimateFrame *frame, Range address, double size, unsigned kinds) {
+void estimate_access(const EstimateFrame *frame, Range address, double size, unsigned kinds) {
     if (!address.buffer || !frame->now)
         return;
     Footprint *footprint = &frame->estimator->footprints[address.buffer->index];
-    footprint->is_read |= (kinds & TOUCH_READ) != 0;
-    footprint->is_written |= (kinds & TOUCH_WRITE) != 0;
-    footprint->is_updated_atomically |= (kinds & TOUCH_ATOMIC) != 0;
+    footprint->is_read |= (kinds & FOOTPRINT_READ) != 0;
+    footprint->is_written |= (kinds & FOOTPRINT_WRITE) != 0;
+    footprint->is_updated_atomically |= (kinds & FOOTPRINT_ATOMIC) != 0;
     const double end = address.high + size;
     if (end <= (range_is_point(address) ? max_sure_bytes : max_unsure_bytes))
         footprint->bytes = MAX(footprint->bytes, (uint64_t)fmax(end, 0));
@@ -52,6 +52,6 @@ void estimate_touch(const EstimateFrame *frame, Range address, double size, unsi
         footprint->is_unbounded = true;
 }
 
-void estimate_lose(const EstimateFrame *frame, Range value) {
-    estimate_touch(frame, value, INFINITY, TOUCH_READ | TOUCH_WRITE);
+void estimate_escape(const EstimateFrame *frame, Range value) {
+    estimate_access(frame, value, INFINITY, FOOTPRINT_READ | FOOTPRINT_WRITE);
 }

@@ -4,7 +4,7 @@
 
 enum { MAX_UNSURE_ROUNDS = 64 }; // Of a loop that data may have ended.
 
-static bool forget_assigned(const Expr *expr, void *frame) {
+static bool havoc_assigned(const Expr *expr, void *frame) {
     Range *variable = expr->kind == EXPR_ASSIGN ? estimate_variable(frame, expr->assign.target) : NULL;
     if (variable) {
         const Range any = range_any(expr->assign.target->type);
@@ -13,7 +13,7 @@ static bool forget_assigned(const Expr *expr, void *frame) {
     return true;
 }
 
-static void estimate_round(EstimateFrame *frame, const Stmt *loop, bool tests) {
+static void estimate_iteration(EstimateFrame *frame, const Stmt *loop, bool tests) {
     if (tests && loop->loop.condition)
         estimate_merge_state(frame, &frame->after_break, estimate_split(frame, loop->loop.condition));
     estimate_stmt(frame, loop->loop.body);
@@ -26,16 +26,16 @@ static void estimate_loop(EstimateFrame *frame, const Stmt *loop) {
     Range *outer_break = g_steal_pointer(&frame->after_break);
     Range *outer_continue = g_steal_pointer(&frame->after_continue);
     estimate_stmt(frame, loop->loop.init);
-    estimate_round(frame, loop, !loop->loop.tests_last);
+    estimate_iteration(frame, loop, !loop->loop.tests_last);
     for (unsigned unsure = 0;
          frame->now && unsure < MAX_UNSURE_ROUNDS && --frame->estimator->steps_left > 0;) {
-        estimate_round(frame, loop, true);
+        estimate_iteration(frame, loop, true);
         unsure += frame->after_break || frame->has_result;
     }
     if (frame->now) {
         // One round in which all that the loop changes may be anything stands for the rest.
-        walk_stmt(loop, &(Visitor){.expr = forget_assigned, .data = frame});
-        estimate_round(frame, loop, true);
+        walk_stmt(loop, &(Visitor){.expr = havoc_assigned, .data = frame});
+        estimate_iteration(frame, loop, true);
     }
     g_free(estimate_swap_state(&frame->now, estimate_swap_state(&frame->after_break, outer_break)));
     frame->after_continue = outer_continue;
@@ -80,7 +80,7 @@ static void estimate_if(EstimateFrame *frame, const Stmt *stmt) {
 static void estimate_declare(EstimateFrame *frame, const Variable *variable) {
     const Range value = variable->init ? estimate_expr(frame, variable->init) : range_any(variable->type);
     if (variable->is_address_taken)
-        estimate_lose(frame, value);
+        estimate_escape(frame, value);
     if (frame->now)
         frame->now[variable->index] = value;
 }

@@ -4,13 +4,13 @@
 
 typedef struct {
     Arena *arena;
-    const Layout *layout;
+    const InstrumentedLayout *layout;
     const Launch *launch;
     Evidence *evidence;
     WorkItem items[2]; // The entry's own, then the other.
 } Decoder;
 
-static const Point *point_of(const Layout *layout, uint32_t site) {
+static const ProgramPoint *point_of(const InstrumentedLayout *layout, uint32_t site) {
     const GPtrArray *points = site & IS_RANK ? layout->ranked : layout->points;
     const uint32_t index = site & ~(uint32_t)IS_RANK;
     return index < points->len ? points->pdata[index] : NULL;
@@ -30,24 +30,25 @@ static WorkItem work_item(const Launch *launch, uint32_t item, uint32_t group) {
     return result;
 }
 
-static const Stmt *statement_of(const Nest *nest) {
-    while (nest && !nest->stmt)
-        nest = nest->outer;
-    return nest ? nest->stmt : NULL;
+static const Stmt *statement_of(const EnclosingNode *enclosing) {
+    while (enclosing && !enclosing->stmt)
+        enclosing = enclosing->outer;
+    return enclosing ? enclosing->stmt : NULL;
 }
 
-static Action action_at(Arena *arena, const Point *point, WorkItem item) {
+static Action action_at(Arena *arena, const ProgramPoint *point, WorkItem item) {
     GPtrArray *calls = arena_ptr_array(arena);
-    for (const Nest *nest = point->nest; nest; nest = nest->outer)
-        if (nest->call)
-            g_ptr_array_add(calls, (void *)nest->call);
+    for (const EnclosingNode *enclosing = point->enclosing; enclosing; enclosing = enclosing->outer)
+        if (enclosing->call)
+            g_ptr_array_add(calls, (void *)enclosing->call);
     return (Action){
-        point->expr,  statement_of(point->nest), (const Expr *const *)calls->pdata, calls->len, item,
+        point->expr,  statement_of(point->enclosing), (const Expr *const *)calls->pdata, calls->len, item,
         point->action};
 }
 
-// The innermost nest around both. `ways` become its children that lead to each, unless that is itself.
-static const Nest *common_nest(const Nest *a, const Nest *b, const Nest *ways[2]) {
+// The innermost node around both. `ways` become its children that lead to each, unless that is itself.
+static const EnclosingNode *common_ancestor(const EnclosingNode *a, const EnclosingNode *b,
+                                            const EnclosingNode *ways[2]) {
     ways[0] = a, ways[1] = b;
     while (a && b && a != b) {
         const bool is_a_deeper = a->depth >= b->depth;
@@ -57,29 +58,31 @@ static const Nest *common_nest(const Nest *a, const Nest *b, const Nest *ways[2]
     return a == b ? a : NULL;
 }
 
-static const Stmt *common_loop(const Point *a, const Point *b) {
-    const Nest *ways[2];
-    for (const Nest *nest = common_nest(a->nest, b->nest, ways); nest; nest = nest->outer)
-        if (nest->stmt && nest->stmt->kind == STMT_LOOP)
-            return nest->stmt;
+static const Stmt *common_loop(const ProgramPoint *a, const ProgramPoint *b) {
+    const EnclosingNode *ways[2];
+    for (const EnclosingNode *enclosing = common_ancestor(a->enclosing, b->enclosing, ways); enclosing;
+         enclosing = enclosing->outer)
+        if (enclosing->stmt && enclosing->stmt->kind == STMT_LOOP)
+            return enclosing->stmt;
     return NULL;
 }
 
-bool point_may_precede(const Point *from, const Point *to) {
+bool point_may_precede(const ProgramPoint *from, const ProgramPoint *to) {
     return from->id < to->id || common_loop(from, to);
 }
 
 // The first point of that kind between two others in the program, or NULL.
-static const Point *point_between(const Layout *layout, PointKind kind, const Point *first,
-                                  const Point *second) {
+static const ProgramPoint *point_between(const InstrumentedLayout *layout, PointKind kind,
+                                         const ProgramPoint *first, const ProgramPoint *second) {
     for (unsigned id = first->id + 1; id < second->id; id++)
-        if (((const Point *)layout->points->pdata[id])->kind == kind)
+        if (((const ProgramPoint *)layout->points->pdata[id])->kind == kind)
             return layout->points->pdata[id];
     return NULL;
 }
 
-static bool has_barrier_between(const Layout *layout, const Point *first, const Point *second) {
-    const Point *meeting = point_between(layout, POINT_MEETING, first, second);
+static bool has_barrier_between(const InstrumentedLayout *layout, const ProgramPoint *first,
+                                const ProgramPoint *second) {
+    const ProgramPoint *meeting = point_between(layout, POINT_SYNC, first, second);
     return meeting && (meeting->expr->builtin.builtin->kind == BUILTIN_BARRIER ||
                        has_barrier_between(layout, meeting, second));
 }
@@ -94,7 +97,7 @@ static void find_object(Decoder *d, unsigned id) {
 }
 
 // Finds the object of the entry's address, and gives the offset in it.
-static int64_t find_address(Decoder *d, const Point *point) {
+static int64_t find_address(Decoder *d, const ProgramPoint *point) {
     const uint64_t address = d->evidence->entry.address;
     const Region *root = region_root(point->region);
     find_object(d, (unsigned)(address >> POINTER_OFFSET_BITS));
@@ -120,19 +123,19 @@ static void set_memory_fault(Decoder *d, FaultKind kind, int64_t offset) {
     };
 }
 
-static FaultKind race_kind(const Evidence *evidence, const Race *race, const Point *separator) {
+static FaultKind race_kind(const Evidence *evidence, const Race *race, const ProgramPoint *separator) {
     if (evidence->entry.kind == ENTRY_SAME_VALUE)
         return FAULT_SAME_VALUE;
     if (race->is_between_groups)
         return FAULT_DATA_RACE;
     if (separator)
         return FAULT_FENCE_MISMATCH;
-    return evidence->point->nest == evidence->other->nest ? FAULT_DATA_RACE : FAULT_MISSING_BARRIER;
+    return evidence->point->enclosing == evidence->other->enclosing ? FAULT_DATA_RACE : FAULT_MISSING_BARRIER;
 }
 
 static bool decode_race(Decoder *d) {
     Evidence *evidence = d->evidence;
-    const Entry *entry = &evidence->entry;
+    const LogEntry *entry = &evidence->entry;
     const int64_t offset = find_address(d, evidence->point);
     if (!evidence->other || !evidence->other->expr || !evidence->variable)
         return false;
@@ -142,23 +145,23 @@ static bool decode_race(Decoder *d) {
         return true;
     }
 
-    const Point *const seen[2] = {evidence->point, evidence->other};
+    const ProgramPoint *const seen[2] = {evidence->point, evidence->other};
     const unsigned later = seen[1]->id > seen[0]->id;
-    const Point *early = seen[!later], *late = seen[later];
+    const ProgramPoint *early = seen[!later], *late = seen[later];
     // With a barrier between them in the text and none in the run, the later one ran in an earlier pass.
     const Stmt *loop = is_between_groups || entry->barrier || !has_barrier_between(d->layout, early, late)
                            ? NULL
                            : common_loop(early, late);
     const unsigned second = loop ? !later : later;
-    const Point *separator = entry->barrier ? point_of(d->layout, entry->barrier)
-                             : loop         ? NULL
-                                            : point_between(d->layout, POINT_FENCE, early, late);
-    const Nest *ways[2];
-    common_nest(early->nest, late->nest, ways);
+    const ProgramPoint *separator = entry->barrier ? point_of(d->layout, entry->barrier)
+                                    : loop         ? NULL
+                                                   : point_between(d->layout, POINT_FENCE, early, late);
+    const EnclosingNode *ways[2];
+    common_ancestor(early->enclosing, late->enclosing, ways);
     Race *race = &evidence->fault.race;
     *race = (Race){
         .array = evidence->variable,
-        .fence = evidence->object->home == OBJECT_IN_LOCAL ? FENCE_LOCAL : FENCE_GLOBAL,
+        .fence = evidence->object->storage == OBJECT_IN_LOCAL ? FENCE_LOCAL : FENCE_GLOBAL,
         .offset = offset,
         .size = MIN(early->size, late->size),
         .accesses = {action_at(d->arena, seen[!second], d->items[!second]),
@@ -177,14 +180,14 @@ static bool decode_race(Decoder *d) {
 static bool decode_divergence(Decoder *d) {
     Evidence *evidence = d->evidence;
     const Expr *wait = evidence->point->expr;
-    if (evidence->point->kind != POINT_MEETING)
+    if (evidence->point->kind != POINT_SYNC)
         return false;
     evidence->fault.kind = FAULT_DIVERGENCE;
     evidence->fault.divergence =
         (Divergence){action_at(d->arena, evidence->point, d->items[0]), {.item = d->items[1]}};
     if (evidence->other == evidence->point && wait->builtin.builtin->kind == BUILTIN_ASYNC_COPY) {
-        const Point *copy =
-            point_between(d->layout, POINT_COPY, evidence->point, &(Point){.id = d->layout->points->len});
+        const ProgramPoint *copy = point_between(d->layout, POINT_COPY, evidence->point,
+                                                 &(ProgramPoint){.id = d->layout->points->len});
         const Region *root = copy ? region_root(copy->region) : NULL;
         find_object(d, root && root->objects->len ? ((const MemoryObject *)root->objects->pdata[0])->id : 0);
         if (evidence->variable)
@@ -193,9 +196,9 @@ static bool decode_divergence(Decoder *d) {
     return true;
 }
 
-static bool decode_stray(Decoder *d) {
+static bool decode_out_of_bounds(Decoder *d) {
     Evidence *evidence = d->evidence;
-    const Point *point = evidence->point;
+    const ProgramPoint *point = evidence->point;
     evidence->variable = point->variable;
     const int64_t offset = point->variable ? 0 : find_address(d, point);
     evidence->is_forbidden =
@@ -207,7 +210,7 @@ static bool decode_stray(Decoder *d) {
 // The finding goes where the value was read. The entry's own site is where it was used.
 static bool decode_unset(Decoder *d) {
     Evidence *evidence = d->evidence;
-    const Point *read = evidence->other;
+    const ProgramPoint *read = evidence->other;
     const uint64_t unset = evidence->entry.address;
     if (!read || !read->expr)
         return false;
@@ -217,7 +220,7 @@ static bool decode_unset(Decoder *d) {
     if (!read->variable)
         find_object(d, unset >> UNSET_OBJECT_AT & ((1U << OBJECT_BITS) - 1));
     const uint64_t granule = unset >> UNSET_GRANULE_AT & FAR_GRANULE;
-    const bool is_local = evidence->object && evidence->object->home == OBJECT_IN_LOCAL;
+    const bool is_local = evidence->object && evidence->object->storage == OBJECT_IN_LOCAL;
     set_memory_fault(d, is_local ? FAULT_UNSET_LOCAL : FAULT_UNSET_PRIVATE,
                      evidence->object ? (int64_t)(granule << region_shift(evidence->object->region)) : 0);
     return evidence->variable != NULL;
@@ -230,8 +233,8 @@ static bool decode_kind(Decoder *d) {
         return decode_divergence(d);
     if (kind == ENTRY_RACE || kind == ENTRY_SAME_VALUE)
         return decode_race(d);
-    if (kind == ENTRY_STRAY)
-        return decode_stray(d);
+    if (kind == ENTRY_OUT_OF_BOUNDS)
+        return decode_out_of_bounds(d);
     if (kind == ENTRY_UNSET)
         return decode_unset(d);
     const int64_t offset = find_address(d, evidence->point);
@@ -239,7 +242,7 @@ static bool decode_kind(Decoder *d) {
     return kind < ENTRY_KIND_COUNT && evidence->variable;
 }
 
-Evidence *evidence_decode(Arena *arena, const InstrumentedLaunch *launch, const Entry *entry) {
+Evidence *evidence_decode(Arena *arena, const InstrumentedLaunch *launch, const LogEntry *entry) {
     const Launch *logical = launch->logical;
     Evidence *evidence = ARENA_NEW(arena, Evidence);
     Decoder d = {

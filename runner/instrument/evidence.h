@@ -6,23 +6,23 @@
 struct Evidence {
     const Function *kernel;
     Fault fault;
-    Entry entry;
-    const Point *point, *other; // Of the entry's two sites. `other` may be NULL.
-    const MemoryObject *object; // NULL for an image, a register, or a pointer that leads nowhere.
-    const Variable *variable;   // What is at fault, if it has a name.
-    uint64_t size;              // Of the object.
-    bool is_forbidden;          // The access is in bounds, but the buffer's flags do not allow it.
-    bool is_echo;               // Its cause is reported through other evidence.
+    LogEntry entry;
+    const ProgramPoint *point, *other; // Of the entry's two sites. `other` may be NULL.
+    const MemoryObject *object;        // NULL for an image, a register, or a pointer that leads nowhere.
+    const Variable *variable;          // What is at fault, if it has a name.
+    uint64_t size;                     // Of the object.
+    bool is_forbidden;                 // The access is in bounds, but the buffer's flags do not allow it.
+    bool is_duplicate;                 // Its cause is reported through other evidence.
 };
 
 // decode.c. NULL if the entry cannot be one of this launch.
-Evidence *evidence_decode(Arena *arena, const InstrumentedLaunch *launch, const Entry *entry);
+Evidence *evidence_decode(Arena *arena, const InstrumentedLaunch *launch, const LogEntry *entry);
 // Whether control can pass from `from` to `to`, as far as their order and their loops say.
-bool point_may_precede(const Point *from, const Point *to);
+bool point_may_precede(const ProgramPoint *from, const ProgramPoint *to);
 
 // report.c
 RunFault *evidence_fault(Arena *arena, const Evidence *evidence);
 
-static inline bool evidence_names_partner(const Evidence *evidence) {
+static inline bool evidence_names_other_item(const Evidence *evidence) {
     return evidence->entry.other_item != UNKNOWN_ID && evidence->entry.other_group != UNKNOWN_ID;
 }

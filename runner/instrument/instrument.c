@@ -43,12 +43,12 @@ static void start_pass(Writer *w) {
         .group_head = new_text(arena),
         .item_head = new_text(arena),
         .body = new_text(arena),
-        .meetings = arena_array(arena, sizeof(unsigned)),
+        .sync_points = arena_array(arena, sizeof(unsigned)),
         .statics = arena_hash_table(arena, NULL, NULL),
         .lookups = arena_hash_table(arena, NULL, NULL),
-        .stretches = arena_array(arena, sizeof(Stretch)),
+        .scopes = arena_array(arena, sizeof(OpenScope)),
         .registers = arena_ptr_array(arena),
-        .temporaries = arena_array(arena, sizeof(Operand)),
+        .temporaries = arena_array(arena, sizeof(Rvalue)),
     };
 }
 

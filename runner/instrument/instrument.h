@@ -1,12 +1,13 @@
 // runner/instrument/instrument.h: a kernel that checks itself as it runs, and the faults that it records.
 // It is printed from the IR as OpenCL C 1.2 with no barrier in it: one device work-item runs a whole logical
 // group. It leaves in the user's buffers what the plain kernel would, so they must be set again for that one.
+// That is work-item coalescing, as in MCUDA and PoCL, but by coroutines, so that a barrier may diverge.
 // Nothing here talks to a device.
 #pragma once
 
 #include "rules/rule.h"
 
-typedef struct Layout Layout;
+typedef struct InstrumentedLayout InstrumentedLayout;
 typedef struct Evidence Evidence;
 
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
     const char *text;         // For instrument_source.
     GPtrArray *gaps;          // Of sentences: what no run of it checks.
     bool needs_int64_atomics; // The device must list cl_khr_int64_base_atomics.
-    const Layout *layout;
+    const InstrumentedLayout *layout;
 } Instrumented;
 
 // The result depends on the kernel alone, so one build serves every launch.
@@ -70,7 +71,7 @@ typedef struct {
 typedef struct {
     GPtrArray *faults; // Of RunFault: one for each cause, beside those that only confirm.
     GPtrArray *gaps;   // Of sentences: what this run left unchecked, beyond the kernel's own `gaps`.
-    bool allows_plain; // Nothing diverged, strayed or was steered by an unset value.
+    bool allows_plain; // Nothing diverged, went out of bounds or was steered by an unset value.
 } RunOutcome;
 
 // `records` is all of the buffer RECORDS_ARG after the launch. NULL if those bytes cannot be its records.

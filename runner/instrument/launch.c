@@ -12,7 +12,8 @@ static unsigned bits_for(uint64_t count) {
     return count > 1 ? g_bit_storage(count - 1) : 0;
 }
 
-static bool choose_format(CellFormat *format, const Layout *layout, uint64_t items, uint64_t groups) {
+static bool choose_format(CellFormat *format, const InstrumentedLayout *layout, uint64_t items,
+                          uint64_t groups) {
     format->item_bits = bits_for(items);
     format->rank_bits = bits_for(layout->ranked->len);
     const unsigned used = CELL_FLAG_BITS + bits_for(groups) + 2 * (format->item_bits + format->rank_bits);
@@ -24,7 +25,7 @@ static bool choose_format(CellFormat *format, const Layout *layout, uint64_t ite
         return false;
     // Only a kernel with barriers has phases to count. One bit keeps the top field, the group, within reach.
     const unsigned left = 64 - used;
-    format->phase_bits = MIN(layout->has_meetings ? left / 2 : 1, MAX_FIELD_BITS);
+    format->phase_bits = MIN(layout->has_sync_points ? left / 2 : 1, MAX_FIELD_BITS);
     format->digest_bits = MIN(left - format->phase_bits, MAX_FIELD_BITS);
     return true;
 }
@@ -40,34 +41,35 @@ uint64_t object_size_in(const MemoryObject *object, const Launch *launch) {
 }
 
 // Gives every shared object its data and its cells. `bytes` holds the setup so far.
-static void place_objects(Setup *setup, GByteArray *bytes, const Layout *layout, const Launch *launch) {
+static void place_objects(LaunchSetup *setup, GByteArray *bytes, const InstrumentedLayout *layout,
+                          const Launch *launch) {
     for (unsigned i = 1; i < layout->objects->len; i++) {
         const MemoryObject *object = layout->objects->pdata[i];
-        if (object->home == OBJECT_IN_LOCAL)
+        if (object->storage == OBJECT_IN_LOCAL)
             setup->local_cell_count += object_cell_count(object, object_size_in(object, launch));
     }
     setup->frames_at = round_up_to(setup->local_cell_count * LOCAL_CELL_BYTES, CACHE_LINE);
     uint64_t local_cells = 0;
     for (unsigned i = 1; i < layout->objects->len; i++) {
         const MemoryObject *object = layout->objects->pdata[i];
-        if (object->home == OBJECT_IN_FRAME)
+        if (object->storage == OBJECT_IN_FRAME)
             continue;
         const uint64_t size = object_size_in(object, launch), cells = object_cell_count(object, size);
-        Extent extent = {size, object->is_writable ? size : 0, 0,
-                         setup->global_cell_count * sizeof(uint64_t)};
-        if (object->home == OBJECT_IN_LOCAL) {
+        ObjectExtent extent = {size, object->is_writable ? size : 0, 0,
+                               setup->global_cell_count * sizeof(uint64_t)};
+        if (object->storage == OBJECT_IN_LOCAL) {
             extent.data = take(&setup->frames_at, size);
             extent.cells = local_cells * LOCAL_CELL_BYTES;
             local_cells += cells;
         } else {
             setup->global_cell_count += cells;
         }
-        if (object->home == OBJECT_IN_BUFFER && launch->permissions) {
+        if (object->storage == OBJECT_IN_BUFFER && launch->permissions) {
             const Permission permits = launch->permissions[object->variable->index];
             extent.readable = permits != PERMIT_WRITES ? extent.readable : 0;
             extent.writable = permits != PERMIT_READS ? extent.writable : 0;
         }
-        if (object->home == OBJECT_IN_SETUP) {
+        if (object->storage == OBJECT_IN_SETUP) {
             static const uint8_t padding[FRAME_ALIGNMENT];
             g_byte_array_append(bytes, padding, -bytes->len % FRAME_ALIGNMENT);
             extent.data = bytes->len;
@@ -83,8 +85,8 @@ static InstrumentedArg new_buffer(uint64_t size) {
 
 const InstrumentedLaunch *instrument_launch(Arena *arena, const Instrumented *instrumented,
                                             const Launch *logical, unsigned width, const char **problem) {
-    const Layout *layout = instrumented->layout;
-    Setup setup = {.dimensions = logical->dimensions};
+    const InstrumentedLayout *layout = instrumented->layout;
+    LaunchSetup setup = {.dimensions = logical->dimensions};
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
         const bool is_used = d < logical->dimensions;
         setup.local_size[d] = is_used ? logical->local_size[d] : 1;
@@ -102,27 +104,27 @@ const InstrumentedLaunch *instrument_launch(Arena *arena, const Instrumented *in
     }
 
     g_autoptr(GByteArray) bytes = g_byte_array_new();
-    g_byte_array_set_size(bytes, (unsigned)(sizeof setup + layout->extent_count * sizeof(Extent)));
+    g_byte_array_set_size(bytes, (unsigned)(sizeof setup + layout->extent_count * sizeof(ObjectExtent)));
     place_objects(&setup, bytes, layout, logical);
     setup.scratch_bytes = round_up_to(
-        setup.frames_at + layout->frame_bytes * (layout->has_meetings ? items : 1) + 1, CACHE_LINE);
+        setup.frames_at + layout->frame_bytes * (layout->has_sync_points ? items : 1) + 1, CACHE_LINE);
     memcpy(bytes->data, &setup, sizeof setup);
     const uint64_t affordable = SCRATCH_BUDGET / setup.scratch_bytes;
-    const uint64_t lanes = MAX(MIN(MIN(width ? width : DEFAULT_WIDTH, groups), affordable), 1);
+    const uint64_t threads = MAX(MIN(MIN(width ? width : DEFAULT_WIDTH, groups), affordable), 1);
 
     const Function *kernel = instrumented->kernel;
     InstrumentedArg *args = ARENA_ARRAY(arena, InstrumentedArg, EXTRA_ARG_COUNT + kernel->param_count);
-    args[RECORDS_ARG] = new_buffer(sizeof(RecordsHead) + lanes * sizeof(Lane));
+    args[RECORDS_ARG] = new_buffer(sizeof(RecordsHead) + threads * sizeof(DeviceThread));
     args[SETUP_ARG] = new_buffer(bytes->len);
     args[SETUP_ARG].head = arena_copy(arena, bytes->data, bytes->len, 1);
     args[SETUP_ARG].head_size = bytes->len;
-    args[SCRATCH_ARG] = new_buffer(lanes * setup.scratch_bytes);
+    args[SCRATCH_ARG] = new_buffer(threads * setup.scratch_bytes);
     args[SHADOW_ARG] = new_buffer(setup.global_cell_count * sizeof(uint64_t));
     unsigned count = EXTRA_ARG_COUNT;
     for (unsigned i = 0; i < kernel->param_count; i++)
         if (!param_is_local_pointer(kernel->variables[i]))
             args[count++].param = kernel->variables[i];
 
-    const InstrumentedLaunch launch = {instrumented, logical, lanes, 1, args, count};
+    const InstrumentedLaunch launch = {instrumented, logical, threads, 1, args, count};
     return arena_copy(arena, &launch, 1, sizeof launch);
 }

@@ -6,11 +6,13 @@
 #include "runner/instrument/instrument.h"
 #include "runner/instrument/runtime/shared.h"
 
-// Objects that one pointer may reach, and all that is done through such pointers. Regions only ever merge.
+// Objects that one pointer may reach, and all that is done through such pointers. Regions only ever merge:
+// they are the classes of Steensgaard's points-to analysis, with one class for each address space standing
+// for all pointers that pass through memory.
 typedef struct Region Region;
 struct Region {
     Region *parent;
-    GPtrArray *objects; // Of Object.
+    GPtrArray *objects; // Of MemoryObject.
     uint64_t strides;   // Every offset and width, joined by `|`. Its lowest bit is the granule.
     unsigned traits;
 };
@@ -23,11 +25,11 @@ typedef enum {
     REGION_KEEPS_UNSET = 1 << 4, // It has local or private objects, whose granules are no wider than a lane.
 } RegionTrait;
 
-typedef enum { OBJECT_IN_BUFFER, OBJECT_IN_SETUP, OBJECT_IN_LOCAL, OBJECT_IN_FRAME } ObjectHome;
+typedef enum { OBJECT_IN_BUFFER, OBJECT_IN_SETUP, OBJECT_IN_LOCAL, OBJECT_IN_FRAME } ObjectStorage;
 
 typedef struct {
     unsigned id; // From 1.
-    ObjectHome home;
+    ObjectStorage storage;
     const Variable *variable; // NULL for a temporary or a string.
     uint64_t size;            // 0 if the launch gives it.
     Region *region;
@@ -38,36 +40,36 @@ typedef struct {
 } MemoryObject;
 
 // The statements and calls around a site, from the innermost out.
-typedef struct Nest Nest;
-struct Nest {
-    const Nest *outer;
+typedef struct EnclosingNode EnclosingNode;
+struct EnclosingNode {
+    const EnclosingNode *outer;
     const Stmt *stmt; // NULL for a call.
     const Expr *call;
     unsigned depth;
 };
 
-typedef enum { POINT_ACCESS, POINT_COPY, POINT_MEETING, POINT_FENCE, POINT_OTHER } PointKind;
+typedef enum { POINT_ACCESS, POINT_COPY, POINT_SYNC, POINT_FENCE, POINT_OTHER } PointKind;
 
 // What runtime/shared.h calls a site. They are numbered in the order of the program.
 typedef struct {
     unsigned id;
     PointKind kind;
     const Expr *expr; // NULL where a work-item ends.
-    const Nest *nest;
+    const EnclosingNode *enclosing;
     ActionKind action;
     uint64_t size;
     Region *region;
     const Variable *variable; // An image, or a variable that is not in memory.
     bool is_update;
-} Point;
+} ProgramPoint;
 
-struct Layout {
+struct InstrumentedLayout {
     GPtrArray *objects; // Of MemoryObject, by id. The first is NULL, as in the next two.
-    GPtrArray *points;  // Of Point, by id.
-    GPtrArray *ranked;  // Of Point, by rank.
+    GPtrArray *points;  // Of ProgramPoint, by id.
+    GPtrArray *ranked;  // Of ProgramPoint, by rank.
     unsigned extent_count;
     uint64_t frame_bytes;
-    bool has_meetings; // Every work-item of a group then needs a frame of its own.
+    bool has_sync_points; // Every work-item of a group then needs a frame of its own.
 };
 
 enum { FRAME_ALIGNMENT = 16 };
@@ -83,8 +85,8 @@ unsigned region_shift(Region *region);
 // These give whether anything changed.
 bool region_merge(Region *a, Region *b);
 bool region_learn(Region *region, unsigned traits, uint64_t stride);
-// A WATCH_ constant, or 0 if only its bounds are checked.
-unsigned object_watch(const MemoryObject *object);
+// A SHADOW_ constant, or 0 if only its bounds are checked.
+unsigned object_shadow_kind(const MemoryObject *object);
 uint64_t object_cell_count(const MemoryObject *object, uint64_t size);
 // launch.c
 uint64_t object_size_in(const MemoryObject *object, const Launch *launch);

@@ -1,4 +1,4 @@
-// Reads the lanes' logs, sets aside what is no fault, and picks one entry for each cause.
+// Reads the device threads' logs, sets aside what is no fault, and picks one entry for each cause.
 #include "analyzer/ir/builtins.h"
 #include "runner/instrument/evidence.h"
 
@@ -6,31 +6,31 @@
 
 typedef struct {
     Arena *arena;
-    const Layout *layout;
+    const InstrumentedLayout *layout;
     GPtrArray *evidence; // In the order in which they win.
     RunOutcome *outcome;
-} Reader;
+} LogReader;
 
-static void add_gap(Reader *reader, const char *sentence) {
+static void add_gap(LogReader *reader, const char *sentence) {
     if (!g_ptr_array_find_with_equal_func(reader->outcome->gaps, sentence, g_str_equal, NULL))
         g_ptr_array_add(reader->outcome->gaps, (void *)sentence);
 }
 
-static bool is_atomic_on(const Point *point, Region *region) {
+static bool is_atomic_on(const ProgramPoint *point, Region *region) {
     return point->kind == POINT_ACCESS && action_is_atomic(point->action) &&
            (!region || region_root(point->region) == region_root(region));
 }
 
-static BuiltinOp operation_of(const Point *atomic) {
+static BuiltinOp operation_of(const ProgramPoint *atomic) {
     return atomic->expr->builtin.builtin->op;
 }
 
 // A plain read that only gives compare-and-swap its first guess.
-static bool is_guess(const Layout *layout, const Point *read, const Point *rival) {
+static bool is_guess(const InstrumentedLayout *layout, const ProgramPoint *read, const ProgramPoint *rival) {
     if (read->action != ACTION_READ || !action_is_atomic(rival->action))
         return false;
     for (unsigned id = 1; id < layout->points->len; id++) {
-        const Point *swap = layout->points->pdata[id];
+        const ProgramPoint *swap = layout->points->pdata[id];
         if (is_atomic_on(swap, read->region) && point_may_precede(read, swap) &&
             (operation_of(swap) == OP_COMPARE_EXCHANGE || operation_of(swap) == OP_COMPARE_EXCHANGE_AT))
             return true;
@@ -39,37 +39,37 @@ static bool is_guess(const Layout *layout, const Point *read, const Point *rival
 }
 
 // Whether `release` can tell others that `access` is done: it sets a flag, or counts after a fence.
-static bool publishes(const Layout *layout, const Point *access, const Point *release,
-                      bool is_between_groups) {
+static bool publishes(const InstrumentedLayout *layout, const ProgramPoint *access,
+                      const ProgramPoint *release, bool is_between_groups) {
     if (!is_atomic_on(release, NULL) || !action_writes(release->action) ||
         !point_may_precede(access, release))
         return false;
     if (operation_of(release) >= OP_EXCHANGE || strstr(release->expr->builtin.name, "fetch"))
         return true;
     for (unsigned id = access->id; id < release->id; id++) {
-        const PointKind kind = ((const Point *)layout->points->pdata[id])->kind;
-        if (kind == POINT_FENCE || (kind == POINT_MEETING && is_between_groups))
+        const PointKind kind = ((const ProgramPoint *)layout->points->pdata[id])->kind;
+        if (kind == POINT_FENCE || (kind == POINT_SYNC && is_between_groups))
             return true;
     }
     return false;
 }
 
-static bool is_result_used(const Point *atomic) {
-    const Stmt *stmt = atomic->nest->stmt;
+static bool is_result_used(const ProgramPoint *atomic) {
+    const Stmt *stmt = atomic->enclosing->stmt;
     return !stmt || stmt->kind != STMT_EXPR || stmt->expr != atomic->expr;
 }
 
 // The shadow knows only barriers. A lock, or a counter that tells a group that it is the last, also gives
 // order.
-static bool may_be_ordered_by_atomics(const Layout *layout, const Evidence *evidence) {
+static bool may_be_ordered_by_atomics(const InstrumentedLayout *layout, const Evidence *evidence) {
     const bool is_between_groups = evidence->fault.race.is_between_groups;
     for (unsigned r = 1; r < layout->points->len; r++) {
-        const Point *release = layout->points->pdata[r];
+        const ProgramPoint *release = layout->points->pdata[r];
         if (!publishes(layout, evidence->other, release, is_between_groups) ||
             (is_between_groups && release->expr->builtin.args[0]->type->space == SPACE_LOCAL))
             continue;
         for (unsigned a = 1; a < layout->points->len; a++) {
-            const Point *acquire = layout->points->pdata[a];
+            const ProgramPoint *acquire = layout->points->pdata[a];
             if (is_atomic_on(acquire, release->region) && is_result_used(acquire) &&
                 acquire != evidence->point && release != evidence->other &&
                 point_may_precede(acquire, evidence->point))
@@ -79,9 +79,9 @@ static bool may_be_ordered_by_atomics(const Layout *layout, const Evidence *evid
     return false;
 }
 
-static bool is_fault(Reader *reader, const Evidence *evidence) {
-    const Layout *layout = reader->layout;
-    // No disguise of a real pointer is a small number.
+static bool is_fault(LogReader *reader, const Evidence *evidence) {
+    const InstrumentedLayout *layout = reader->layout;
+    // No real pointer is a small number, even as an integer.
     if (evidence->fault.kind == FAULT_OUT_OF_BOUNDS && !evidence->object &&
         evidence->entry.address > UINT32_MAX && region_has(evidence->point->region, REGION_HAS_ESCAPED)) {
         add_gap(
@@ -107,8 +107,8 @@ static int compare_evidence(const void *first, const void *second) {
     const Evidence *a = *(const Evidence *const *)first, *b = *(const Evidence *const *)second;
     const uint64_t keys[][2] = {
         {a->fault.kind, b->fault.kind},
-        {!evidence_names_partner(a), !evidence_names_partner(b)},
-        {a->entry.doubts & ~(uint32_t)DOUBT_RACE, b->entry.doubts & ~(uint32_t)DOUBT_RACE},
+        {!evidence_names_other_item(a), !evidence_names_other_item(b)},
+        {a->entry.prior_faults & ~(uint32_t)AFTER_RACE, b->entry.prior_faults & ~(uint32_t)AFTER_RACE},
         {a->entry.group, b->entry.group},
         {a->entry.order, b->entry.order},
     };
@@ -119,25 +119,25 @@ static int compare_evidence(const void *first, const void *second) {
 }
 
 // Every lane logs the same faults. Those of the earliest group are kept.
-static void keep_earliest(GHashTable *earliest, const Entry *entry) {
+static void keep_earliest(GHashTable *earliest, const LogEntry *entry) {
     g_autofree char *key =
         g_strdup_printf("%u %u %u %d %d", entry->kind, entry->site, entry->other_site,
                         entry->group == entry->other_group, entry->other_item == UNKNOWN_ID);
-    const Entry *known = g_hash_table_lookup(earliest, key);
+    const LogEntry *known = g_hash_table_lookup(earliest, key);
     if (!known || entry->group < known->group)
         g_hash_table_replace(earliest, g_steal_pointer(&key), (void *)entry);
 }
 
-static void read_lanes(Reader *reader, const InstrumentedLaunch *launch, const Lane *lanes) {
+static void read_logs(LogReader *reader, const InstrumentedLaunch *launch, const DeviceThread *threads) {
     g_autoptr(GHashTable) earliest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (const Lane *lane = lanes; lane < lanes + launch->global_size; lane++) {
-        if (lane->losses & LOST_ENTRIES)
+    for (const DeviceThread *thread = threads; thread < threads + launch->global_size; thread++) {
+        if (thread->overflows & LOST_ENTRIES)
             add_gap(reader, "there were more sorts of fault than the log holds");
-        if (lane->losses & LOST_COPIES)
+        if (thread->overflows & LOST_COPIES)
             add_gap(reader, "more asynchronous copies were in flight at once than are followed");
         for (unsigned i = 0; i < LOG_SIZE; i++)
-            if (lane->log[i].kind != ENTRY_NONE)
-                keep_earliest(earliest, &lane->log[i]);
+            if (thread->log[i].kind != ENTRY_NONE)
+                keep_earliest(earliest, &thread->log[i]);
     }
     GHashTableIter entries;
     g_hash_table_iter_init(&entries, earliest);
@@ -160,7 +160,7 @@ static bool is_unset_local(FaultKind kind) {
 }
 
 // `variable` may be NULL for any.
-static bool has_evidence(const Reader *reader, bool (*is_wanted)(FaultKind), const Variable *variable) {
+static bool has_evidence(const LogReader *reader, bool (*is_wanted)(FaultKind), const Variable *variable) {
     for (unsigned i = 0; i < reader->evidence->len; i++) {
         const Evidence *evidence = reader->evidence->pdata[i];
         if (is_wanted(evidence->fault.kind) && (!variable || evidence->variable == variable))
@@ -170,28 +170,29 @@ static bool has_evidence(const Reader *reader, bool (*is_wanted)(FaultKind), con
 }
 
 // Whether its group had already gone wrong in a way that can explain it.
-static bool is_consequence(const Reader *reader, const Evidence *evidence) {
+static bool is_consequence(const LogReader *reader, const Evidence *evidence) {
     const FaultKind kind = evidence->fault.kind;
-    uint32_t doubts = evidence->entry.doubts;
+    uint32_t prior_faults = evidence->entry.prior_faults;
     if (kind <= FAULT_SAME_VALUE || !has_evidence(reader, is_real_race, NULL))
-        doubts &= ~(uint32_t)DOUBT_RACE;
+        prior_faults &= ~(uint32_t)AFTER_RACE;
     if (kind == FAULT_OUT_OF_BOUNDS)
-        doubts &= ~(uint32_t)DOUBT_STRAY;
+        prior_faults &= ~(uint32_t)AFTER_OUT_OF_BOUNDS;
     // The slot was unset only because the reader won the race.
     if (is_real_race(kind) && has_evidence(reader, is_unset_local, evidence->variable))
-        doubts &= ~(uint32_t)DOUBT_UNSET;
-    return doubts != 0;
+        prior_faults &= ~(uint32_t)AFTER_UNSET;
+    return prior_faults != 0;
 }
 
-static bool have_meeting_between(const Layout *layout, const Point *a, const Point *b) {
+static bool have_sync_point_between(const InstrumentedLayout *layout, const ProgramPoint *a,
+                                    const ProgramPoint *b) {
     for (unsigned id = MIN(a->id, b->id); id < MAX(a->id, b->id); id++)
-        if (((const Point *)layout->points->pdata[id])->kind == POINT_MEETING)
+        if (((const ProgramPoint *)layout->points->pdata[id])->kind == POINT_SYNC)
             return true;
     return false;
 }
 
 // `cause` is reported, and wins over `evidence`.
-static bool explains(const Layout *layout, const Evidence *cause, const Evidence *evidence) {
+static bool explains(const InstrumentedLayout *layout, const Evidence *cause, const Evidence *evidence) {
     const FaultKind first = cause->fault.kind, second = evidence->fault.kind;
     const bool is_on_shared_array = second <= FAULT_SAME_VALUE || second == FAULT_UNSET_LOCAL;
     if (first == FAULT_DIVERGENCE || first == FAULT_COPY_MISMATCH)
@@ -205,19 +206,21 @@ static bool explains(const Layout *layout, const Evidence *cause, const Evidence
     // One barrier would mend the races on both arrays.
     if (first == FAULT_FENCE_MISMATCH)
         return cause->fault.race.separator.expr == evidence->fault.race.separator.expr;
-    return first == FAULT_MISSING_BARRIER && !have_meeting_between(layout, cause->point, evidence->point) &&
-           !have_meeting_between(layout, cause->other, evidence->other);
+    return first == FAULT_MISSING_BARRIER &&
+           !have_sync_point_between(layout, cause->point, evidence->point) &&
+           !have_sync_point_between(layout, cause->other, evidence->other);
 }
 
-static void find_causes(Reader *reader) {
+static void find_causes(LogReader *reader) {
     for (unsigned i = 0; i < reader->evidence->len; i++) {
         Evidence *evidence = reader->evidence->pdata[i];
-        evidence->is_echo = evidence->fault.kind == FAULT_SLOT_DROPPED || is_consequence(reader, evidence);
-        for (unsigned c = 0; c < i && !evidence->is_echo; c++) {
+        evidence->is_duplicate =
+            evidence->fault.kind == FAULT_SLOT_DROPPED || is_consequence(reader, evidence);
+        for (unsigned c = 0; c < i && !evidence->is_duplicate; c++) {
             const Evidence *cause = reader->evidence->pdata[c];
-            evidence->is_echo = !cause->is_echo && explains(reader->layout, cause, evidence);
-            if (evidence->is_echo && fault_is_race(cause->fault.kind) && is_real_race(evidence->fault.kind) &&
-                fault_is_race(evidence->fault.kind))
+            evidence->is_duplicate = !cause->is_duplicate && explains(reader->layout, cause, evidence);
+            if (evidence->is_duplicate && fault_is_race(cause->fault.kind) &&
+                is_real_race(evidence->fault.kind) && fault_is_race(evidence->fault.kind))
                 g_ptr_array_add(cause->fault.related_races, &evidence->fault.race);
         }
     }
@@ -235,17 +238,17 @@ const RunOutcome *instrument_outcome(Arena *arena, const InstrumentedLaunch *lau
     if (size != launch->args[RECORDS_ARG].size)
         return NULL;
     const RecordsHead *head = records;
-    const Lane *lanes = (const Lane *)(head + 1);
+    const DeviceThread *threads = (const DeviceThread *)(head + 1);
     uint64_t groups_done = 0;
     for (uint64_t i = 0; i < launch->global_size; i++)
-        groups_done += lanes[i].groups_done;
+        groups_done += threads[i].groups_done;
     if (groups_done != group_count(launch->logical))
         return NULL;
 
     RunOutcome *outcome = ARENA_NEW(arena, RunOutcome);
     *outcome = (RunOutcome){arena_ptr_array(arena), arena_ptr_array(arena), !head->forbids_plain};
-    Reader reader = {arena, launch->instrumented->layout, arena_ptr_array(arena), outcome};
-    read_lanes(&reader, launch, lanes);
+    LogReader reader = {arena, launch->instrumented->layout, arena_ptr_array(arena), outcome};
+    read_logs(&reader, launch, threads);
     find_causes(&reader);
     for (unsigned i = 0; i < reader.evidence->len; i++)
         g_ptr_array_add(outcome->faults, evidence_fault(arena, reader.evidence->pdata[i]));

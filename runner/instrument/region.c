@@ -40,20 +40,20 @@ bool region_merge(Region *a, Region *b) {
     return true;
 }
 
-unsigned object_watch(const MemoryObject *object) {
-    switch (object->home) {
+unsigned object_shadow_kind(const MemoryObject *object) {
+    switch (object->storage) {
     case OBJECT_IN_BUFFER:
     case OBJECT_IN_SETUP:
-        return object->is_writable && region_has(object->region, REGION_IS_WRITTEN) ? WATCH_GLOBAL : 0;
+        return object->is_writable && region_has(object->region, REGION_IS_WRITTEN) ? SHADOW_GLOBAL : 0;
     case OBJECT_IN_LOCAL:
-        return WATCH_LOCAL;
+        return SHADOW_LOCAL;
     case OBJECT_IN_FRAME:
-        return region_has(object->region, REGION_MAY_BE_UNSET) ? WATCH_PRIVATE : 0;
+        return region_has(object->region, REGION_MAY_BE_UNSET) ? SHADOW_PRIVATE : 0;
     }
     g_assert_not_reached();
 }
 
 uint64_t object_cell_count(const MemoryObject *object, uint64_t size) {
     const uint64_t granule = (uint64_t)1 << region_shift(object->region);
-    return object_watch(object) ? round_up_to(size, granule) / granule : 0;
+    return object_shadow_kind(object) ? round_up_to(size, granule) / granule : 0;
 }

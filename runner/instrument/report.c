@@ -24,8 +24,8 @@ static const Rule *rule_of(const Evidence *evidence) {
     return evidence->is_forbidden ? &rule_buffer_access : rules[evidence->fault.kind];
 }
 
-// What a stray access reaches, where the kernel does not declare its size.
-static const char *stray_target(RuleContext *ctx, const Evidence *evidence) {
+// What an access out of bounds reaches, where the kernel does not declare its size.
+static const char *out_of_bounds_target(RuleContext *ctx, const Evidence *evidence) {
     const Variable *variable = evidence->variable;
     const MemoryFault *memory = &evidence->fault.memory;
     const uint64_t address = evidence->entry.address;
@@ -60,11 +60,11 @@ static const char *own_message(RuleContext *ctx, const Evidence *evidence, const
     *action = &fault->memory.action;
     if (fault->kind == FAULT_OUT_OF_BOUNDS && is_sized_by_launch(evidence))
         return arena_printf(ctx->arena, "%s %s %s", fault_actor(ctx, fault, *action), action_verb(*action),
-                            stray_target(ctx, evidence));
+                            out_of_bounds_target(ctx, evidence));
     if (fault->kind == FAULT_SLOT_DROPPED)
         return arena_printf(ctx->arena, "%s writes %s, which nothing reads", fault_actor(ctx, fault, *action),
                             memory_element_name(ctx, &fault->memory));
-    if (!fault_is_race(fault->kind) || evidence_names_partner(evidence))
+    if (!fault_is_race(fault->kind) || evidence_names_other_item(evidence))
         return NULL;
     *action = &fault->race.accesses[fault->race.accesses[1].expr == evidence->point->expr];
     return arena_printf(ctx->arena, "%s %s %s while another %s may still be using it",
@@ -75,7 +75,7 @@ static const char *own_message(RuleContext *ctx, const Evidence *evidence, const
 
 // Where a work-item that missed the barrier went instead.
 static void relate_absence(RuleContext *ctx, Finding *finding, const Evidence *evidence) {
-    const Point *stop = evidence->other;
+    const ProgramPoint *stop = evidence->other;
     const char *name = fault_item_name(ctx, &evidence->fault, &evidence->fault.divergence.branch.item);
     if (stop == evidence->point)
         finding_relate(ctx->report, finding, stop->expr->loc, "%s gets here in another pass of the loop",
@@ -83,7 +83,7 @@ static void relate_absence(RuleContext *ctx, Finding *finding, const Evidence *e
     else if (stop && stop->expr)
         finding_relate(ctx->report, finding, stop->expr->loc, "%s waits here instead", name);
     else if (stop)
-        finding_relate(ctx->report, finding, stop->nest->stmt->loc, "%s leaves here", name);
+        finding_relate(ctx->report, finding, stop->enclosing->stmt->loc, "%s leaves here", name);
 }
 
 static Finding *report_evidence(Report *report, Arena *arena, const Evidence *evidence) {
@@ -124,7 +124,7 @@ Finding *run_fault_report(Report *report, Arena *arena, const RunFault *fault) {
 
 static Loc loc_of(const Evidence *evidence) {
     const Fault *fault = &evidence->fault;
-    if (!fault_is_race(fault->kind) || !evidence_names_partner(evidence))
+    if (!fault_is_race(fault->kind) || !evidence_names_other_item(evidence))
         return evidence->point->expr->loc;
     return (fault->kind == FAULT_FENCE_MISMATCH ? fault->race.separator : fault->race.accesses[1]).expr->loc;
 }
@@ -138,7 +138,7 @@ RunFault *evidence_fault(Arena *arena, const Evidence *evidence) {
         .array = evidence->variable,
         .loc = loc_of(evidence),
         .sentence = arena_strdup(arena, finding->message),
-        .only_confirms = evidence->is_echo,
+        .only_confirms = evidence->is_duplicate,
         .evidence = evidence,
     };
     return arena_copy(arena, &fault, 1, sizeof fault);
@@ -150,16 +150,16 @@ static bool is_race_rule(const char *id) {
            g_str_equal(id, rule_fence_mismatch.id);
 }
 
-static bool are_kin(const char *a, const char *b) {
+static bool are_related_rules(const char *a, const char *b) {
     return g_str_equal(a, b) || (is_race_rule(a) && is_race_rule(b));
 }
 
 bool run_fault_same_cause(const RunFault *a, const RunFault *b) {
-    return a->evidence->kernel == b->evidence->kernel && are_kin(a->rule->id, b->rule->id) &&
+    return a->evidence->kernel == b->evidence->kernel && are_related_rules(a->rule->id, b->rule->id) &&
            a->array == b->array;
 }
 
-static bool is_at(const Position *position, const Point *point) {
+static bool is_at(const Position *position, const ProgramPoint *point) {
     if (!point || !point->expr)
         return false;
     const Loc origin = loc_origin(point->expr->loc);
@@ -167,7 +167,7 @@ static bool is_at(const Position *position, const Point *point) {
            g_str_equal(position->file, origin.source->path);
 }
 
-static bool mentions(const Finding *finding, const Point *point) {
+static bool mentions(const Finding *finding, const ProgramPoint *point) {
     bool is_found = is_at(&finding->position, point);
     for (unsigned i = 0; i < finding->related->len && !is_found; i++)
         is_found = is_at(&g_array_index(finding->related, Related, i).position, point);
@@ -176,7 +176,7 @@ static bool mentions(const Finding *finding, const Point *point) {
 
 bool run_fault_confirms(const RunFault *fault, const Finding *finding) {
     const Evidence *evidence = fault->evidence;
-    if (!are_kin(fault->rule->id, finding->rule) ||
+    if (!are_related_rules(fault->rule->id, finding->rule) ||
         (fault->severity == SEVERITY_NOTE && finding->severity != SEVERITY_NOTE))
         return false;
     // Findings name their memory, though not always first.

@@ -18,33 +18,34 @@ CapturePlan capture_plan(uint16_t number) {
     const ApiCall *call = &api_all(&count)[number];
     CapturePlan plan = {.call = call, .param_count = api_param_count(call), .number = number};
     for (unsigned i = 0; i < plan.param_count; i++) {
-        const Contents contents = contents_of(call->params[i]);
-        if (contents.kind != CONTENTS_NONE)
+        const Pointee pointee = pointee_of(call->params[i]);
+        if (pointee.kind != POINTEE_NONE)
             plan.pointers[plan.pointer_count++] = (PointerPlan){
-                contents, (int)i, contents.count == ROLE_END ? -1 : api_position(call, contents.count)};
+                pointee, (int)i, pointee.count == ROLE_END ? -1 : api_position(call, pointee.count)};
     }
     return plan;
 }
 
 // The driver may refuse a call for its size without reading, so a wrong size must not make the layer crash.
-static void record_memory(Record *record, Word address, size_t size) {
+static void record_memory(CallRecord *record, ArgWord address, size_t size) {
     const bool is_plain = address >= LOWEST_MAPPING && address % PAGE_BYTES + size <= PAGE_BYTES;
     if (!address || (size && !is_plain && platform_is_unreadable(word_pointer(address + size - 1))))
         size = 0;
-    uint8_t *room = record_reserve_blob(record, size);
+    uint8_t *space = record_reserve_blob(record, size);
     // Not memcpy, which a program built with AddressSanitizer would check.
     const volatile uint8_t *bytes = word_pointer(address);
-    for (size_t i = 0; room && i < size; i++)
-        room[i] = bytes[i];
+    for (size_t i = 0; space && i < size; i++)
+        space[i] = bytes[i];
 }
 
-static void record_source(Record *record, const char *const *strings, const size_t *lengths, size_t count) {
+static void record_source(CallRecord *record, const char *const *strings, const size_t *lengths,
+                          size_t count) {
     size_t total = 0;
     for (size_t i = 0; strings && i < count && strings[i]; i++)
         total += lengths && lengths[i] ? lengths[i] : strlen(strings[i]);
-    uint8_t *room = record_reserve_blob(record, total);
-    for (size_t i = 0; room && strings && i < count && strings[i]; i++)
-        room = mempcpy(room, strings[i], lengths && lengths[i] ? lengths[i] : strlen(strings[i]));
+    uint8_t *space = record_reserve_blob(record, total);
+    for (size_t i = 0; space && strings && i < count && strings[i]; i++)
+        space = mempcpy(space, strings[i], lengths && lengths[i] ? lengths[i] : strlen(strings[i]));
 }
 
 static size_t property_count(const uint64_t *properties) {
@@ -54,56 +55,56 @@ static size_t property_count(const uint64_t *properties) {
     return count;
 }
 
-static void record_contents(Record *record, const CapturePlan *plan, const PointerPlan *planned,
-                            const Word *args) {
-    const Contents contents = planned->contents;
+static void record_pointee(CallRecord *record, const CapturePlan *plan, const PointerPlan *planned,
+                           const ArgWord *args) {
+    const Pointee pointee = planned->pointee;
     const int position = planned->position, counter = planned->count_position;
-    const size_t count = counter < 0 ? contents.length : args[counter];
+    const size_t count = counter < 0 ? pointee.length : args[counter];
     const void *pointer = word_pointer(args[position]);
-    switch (contents.kind) {
-    case CONTENTS_NONE:
+    switch (pointee.kind) {
+    case POINTEE_NONE:
         break;
-    case CONTENTS_TEXT:
+    case POINTEE_TEXT:
         record_blob(record, pointer, pointer ? strlen(pointer) : 0);
         break;
-    case CONTENTS_SOURCE:
+    case POINTEE_SOURCE:
         record_source(record, (const char *const *)pointer,
                       word_pointer(args[api_position(plan->call, ROLE_SOURCE_LENGTHS)]), count);
         break;
-    case CONTENTS_VALUE:
-        record_memory(record, args[position], count <= MAX_VALUE_BYTES ? count : sizeof(Word));
+    case POINTEE_VALUE:
+        record_memory(record, args[position], count <= MAX_VALUE_BYTES ? count : sizeof(ArgWord));
         break;
-    case CONTENTS_HANDLES:
-        record_memory(record, args[position], count <= MAX_HANDLES ? count * sizeof(Word) : 0);
+    case POINTEE_HANDLES:
+        record_memory(record, args[position], count <= MAX_HANDLES ? count * sizeof(ArgWord) : 0);
         break;
-    case CONTENTS_NUMBERS:
+    case POINTEE_NUMBERS:
         record_memory(record, args[position],
-                      contents.length || count <= MAX_DIMENSIONS ? count * sizeof(size_t) : 0);
+                      pointee.length || count <= MAX_DIMENSIONS ? count * sizeof(size_t) : 0);
         break;
-    case CONTENTS_PROPERTIES:
+    case POINTEE_PROPERTIES:
         record_blob(record, pointer, property_count(pointer) * sizeof(uint64_t));
         break;
-    case CONTENTS_FORMAT:
+    case POINTEE_FORMAT:
         record_memory(record, args[position], count * sizeof(uint32_t));
         break;
     }
 }
 
-void capture_call(const CapturePlan *plan, const Word *args) {
-    Frames spare;
-    const Frames *frames = unwind_stack(&spare);
-    Record record;
+void capture_call(const CapturePlan *plan, const ArgWord *args) {
+    Backtrace spare;
+    const Backtrace *frames = unwind_stack(&spare);
+    CallRecord record;
     record_begin(&record, RECORD_CALL, plan->number);
     record_blob(&record, (const void *)frames->addresses, frames->count * sizeof(void *));
     for (unsigned i = 0; i < plan->param_count; i++)
         record_word(&record, args[i]);
     for (unsigned i = 0; i < plan->pointer_count; i++)
-        record_contents(&record, plan, &plan->pointers[i], args);
+        record_pointee(&record, plan, &plan->pointers[i], args);
     record_send(&record);
 }
 
-void capture_return(int32_t status, Word value, Word event) {
-    Record record;
+void capture_return(int32_t status, ArgWord value, ArgWord event) {
+    CallRecord record;
     record_begin(&record, RECORD_RETURN, 0);
     record_word(&record, (uint32_t)status);
     record_word(&record, value);

@@ -1,19 +1,19 @@
 // runner/layer/capture.h: records a call with its stack, its arguments and what they point to.
 #pragma once
 
-#include "runner/layer/contents.h"
+#include "runner/layer/pointee.h"
 
 #include <stdint.h>
 
 // Every parameter of the API is an integer or a pointer, and fits one of these.
-typedef uintptr_t Word;
+typedef uintptr_t ArgWord;
 
-static inline void *word_pointer(Word word) {
+static inline void *word_pointer(ArgWord word) {
     return (void *)word; // NOLINT(performance-no-int-to-ptr)
 }
 
 typedef struct {
-    Contents contents;
+    Pointee pointee;
     int position, count_position; // The second is -1 where the length is fixed.
 } PointerPlan;
 
@@ -26,5 +26,5 @@ typedef struct {
 } CapturePlan;
 
 CapturePlan capture_plan(uint16_t number);
-void capture_call(const CapturePlan *plan, const Word *args);
-void capture_return(int32_t status, Word value, Word event);
+void capture_call(const CapturePlan *plan, const ArgWord *args);
+void capture_return(int32_t status, ArgWord value, ArgWord event);

@@ -11,7 +11,7 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-_Static_assert(sizeof(Word) >= sizeof(cl_ulong), "a word holds any argument");
+_Static_assert(sizeof(ArgWord) >= sizeof(cl_ulong), "a word holds any argument");
 
 typedef struct {
     CapturePlan plan;
@@ -37,18 +37,18 @@ static void record_each_kernel(cl_program program, const cl_kernel *kernels, cl_
     for (size_t i = 0; kernels && i < count && i < capacity; i++) {
         char name[1024] = "";
         next_table.clGetKernelInfo(kernels[i], CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
-        capture_call(&create->plan, (Word[API_MAX_PARAMS]){(Word)program, *name ? (Word)name : 0});
-        capture_return(CL_SUCCESS, (Word)kernels[i], 0);
+        capture_call(&create->plan, (ArgWord[API_MAX_PARAMS]){(ArgWord)program, *name ? (ArgWord)name : 0});
+        capture_return(CL_SUCCESS, (ArgWord)kernels[i], 0);
     }
 }
 
-static void record_result(const Hook *hook, const Word *args, Word value) {
+static void record_result(const Hook *hook, const ArgWord *args, ArgWord value) {
     cl_int status = (cl_int)value;
     if (hook->status_out >= 0 || hook->plan.call->action == API_SVM_ALLOC)
         status = value ? CL_SUCCESS : CL_INVALID_VALUE;
     const cl_event *event =
         hook->event_out >= 0 && status == CL_SUCCESS ? word_pointer(args[hook->event_out]) : NULL;
-    capture_return(status, value, event ? (Word)*event : 0);
+    capture_return(status, value, event ? (ArgWord)*event : 0);
 
     if (hook == &hooks[HOOK_clCreateKernelsInProgram] && status == CL_SUCCESS)
         record_each_kernel(word_pointer(args[0]), (const cl_kernel *)word_pointer(args[2]), (cl_uint)args[1]);
@@ -57,19 +57,20 @@ static void record_result(const Hook *hook, const Word *args, Word value) {
 // `__typeof__` lets the name follow any type, even that of a pointer to a function.
 #define PARAM_DECLARATION(name, type, role) __typeof__(type) name
 #define PARAM_NAME(name, type, role) name
-#define PARAM_WORD(name, type, role) (Word)(name)
+#define PARAM_WORD(name, type, role) (ArgWord)(name)
 
 #define API(result, function, fields, ...)                                                                   \
     static result CL_API_CALL wrap_##function(FOR_EACH_PARAM(PARAM_DECLARATION, __VA_ARGS__)) {              \
-        const Word args[] = {FOR_EACH_PARAM(PARAM_WORD, __VA_ARGS__)};                                       \
+        const ArgWord args[] = {FOR_EACH_PARAM(PARAM_WORD, __VA_ARGS__)};                                    \
         capture_call(&hooks[HOOK_##function].plan, args);                                                    \
         result value = next_table.function(FOR_EACH_PARAM(PARAM_NAME, __VA_ARGS__));                         \
-        record_result(&hooks[HOOK_##function], args, (Word)value);                                           \
+        record_result(&hooks[HOOK_##function], args, (ArgWord)value);                                        \
         return value;                                                                                        \
     }
 #define API_VOID(function, fields, ...)                                                                      \
     static void CL_API_CALL wrap_##function(FOR_EACH_PARAM(PARAM_DECLARATION, __VA_ARGS__)) {                \
-        capture_call(&hooks[HOOK_##function].plan, (const Word[]){FOR_EACH_PARAM(PARAM_WORD, __VA_ARGS__)}); \
+        capture_call(&hooks[HOOK_##function].plan,                                                           \
+                     (const ArgWord[]){FOR_EACH_PARAM(PARAM_WORD, __VA_ARGS__)});                            \
         next_table.function(FOR_EACH_PARAM(PARAM_NAME, __VA_ARGS__));                                        \
         capture_return(CL_SUCCESS, 0, 0);                                                                    \
     }
@@ -77,7 +78,7 @@ static void record_result(const Hook *hook, const Word *args, Word value) {
 
 static void *note_extension(const char *name, void *address) {
     if (address) {
-        Record record;
+        CallRecord record;
         record_begin(&record, RECORD_EXTENSION, 0);
         record_blob(&record, name, strlen(name));
         record_send(&record);

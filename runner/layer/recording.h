@@ -29,14 +29,14 @@ typedef enum {
     RECORD_CALL,      // A blob of return addresses, the arguments, and a blob for each that has contents.
     RECORD_RETURN,    // The thread's latest open call gave: a status, a value and an event.
     RECORD_EXTENSION, // The program got a function that goes straight to the driver: its name as a blob.
-} RecordKind;
+} CallRecordKind;
 
 typedef struct {
     uint32_t size; // With this header.
     uint16_t kind;
     uint16_t call; // Its place in api_all.
     uint64_t thread;
-} RecordHeader;
+} CallRecordHeader;
 
 static inline uint64_t padded_size(uint64_t size) {
     return (size + 7) & ~UINT64_C(7);

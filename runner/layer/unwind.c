@@ -10,30 +10,30 @@
 #include <libunwind.h>
 
 // The interval is prime, so that it keeps step with no likely loop.
-enum { KNOWN_STACKS = 16, LEARNING_INTERVAL = 61 };
+enum { CACHED_STACKS = 16, LEARNING_INTERVAL = 61 };
 
 typedef struct {
     const void *base; // The frame of unwind_stack; NULL if the place is free.
-    Frames frames;
+    Backtrace frames;
     void *const volatile *slots[MAX_FRAMES]; // Where on the stack each return address lies.
-} KnownStack;
+} CachedStack;
 
 typedef struct {
     unsigned misses, generation;
-    KnownStack stacks[KNOWN_STACKS];
-} Learned;
+    CachedStack stacks[CACHED_STACKS];
+} StackCache;
 
-static _Thread_local Learned learned;
+static _Thread_local StackCache stack_cache;
 
 // Innermost first, since a frame that is still there vouches for the memory of the next.
-static bool is_current(const KnownStack *known) {
+static bool is_current(const CachedStack *known) {
     for (size_t i = 0; i < known->frames.count; i++)
         if (*known->slots[i] != known->frames.addresses[i])
             return false;
     return true;
 }
 
-static bool find_slots(KnownStack *known, unw_context_t *context) {
+static bool find_slots(CachedStack *known, unw_context_t *context) {
     unw_cursor_t cursor;
     if (unw_init_local(&cursor, context) != 0)
         return false;
@@ -47,13 +47,13 @@ static bool find_slots(KnownStack *known, unw_context_t *context) {
     return is_current(known);
 }
 
-const Frames *unwind_stack(Frames *spare) {
-    Learned *own = &learned;
+const Backtrace *unwind_stack(Backtrace *spare) {
+    StackCache *own = &stack_cache;
     const void *base = __builtin_frame_address(0);
     // After a fork, the new ring has to hear of the modules again.
     if (own->generation != writer_generation())
-        *own = (Learned){.generation = writer_generation()};
-    for (size_t i = 0; i < KNOWN_STACKS; i++)
+        *own = (StackCache){.generation = writer_generation()};
+    for (size_t i = 0; i < CACHED_STACKS; i++)
         if (own->stacks[i].base == base && is_current(&own->stacks[i]))
             return &own->stacks[i].frames;
 
@@ -66,7 +66,7 @@ const Frames *unwind_stack(Frames *spare) {
 
     unw_context_t context;
     if (++own->misses % LEARNING_INTERVAL == 0 && spare->count > 0 && unw_getcontext(&context) == 0) {
-        KnownStack *known = &own->stacks[own->misses / LEARNING_INTERVAL % KNOWN_STACKS];
+        CachedStack *known = &own->stacks[own->misses / LEARNING_INTERVAL % CACHED_STACKS];
         known->frames = *spare;
         known->base = find_slots(known, &context) ? base : NULL;
     }

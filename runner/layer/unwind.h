@@ -9,7 +9,7 @@
 typedef struct {
     size_t count;
     void *addresses[MAX_FRAMES]; // Return addresses, innermost first.
-} Frames;
+} Backtrace;
 
 // The result is `spare`, or else is valid until this thread asks again.
-const Frames *unwind_stack(Frames *spare);
+const Backtrace *unwind_stack(Backtrace *spare);

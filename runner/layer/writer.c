@@ -38,15 +38,15 @@ static Ring *map_new_file(char *path) {
 
 // The file gets its suffix only when it is ready to be read.
 static Ring *make_ring(void) {
-    char draft[PATH_MAX + 16], path[PATH_MAX + 32];
-    (void)snprintf(draft, sizeof draft, "%s/XXXXXX", folder);
-    Ring *made = map_new_file(draft);
+    char temporary[PATH_MAX + 16], path[PATH_MAX + 32];
+    (void)snprintf(temporary, sizeof temporary, "%s/XXXXXX", folder);
+    Ring *made = map_new_file(temporary);
     if (!made)
         return NULL;
     made->version = RECORDING_VERSION;
     made->process = getpid();
-    (void)snprintf(path, sizeof path, "%s" RING_SUFFIX, draft);
-    if (rename(draft, path) == 0)
+    (void)snprintf(path, sizeof path, "%s" RING_SUFFIX, temporary);
+    if (rename(temporary, path) == 0)
         return made;
     munmap(made, sizeof(Ring));
     return NULL;
@@ -111,21 +111,22 @@ static void wait_for_reader(unsigned waits) {
 static void write_bytes(const uint8_t *bytes, size_t size) {
     uint64_t written = atomic_load_explicit(&ring->written, memory_order_relaxed);
     for (unsigned waits = 0; size > 0 && !ring->is_abandoned;) {
-        const size_t room = RING_BYTES - (written - atomic_load_explicit(&ring->read, memory_order_acquire));
+        const size_t vacant =
+            RING_BYTES - (written - atomic_load_explicit(&ring->read, memory_order_acquire));
         const size_t at = written % RING_BYTES, before_end = RING_BYTES - at;
-        size_t part = size < room ? size : room;
+        size_t part = size < vacant ? size : vacant;
         part = part < before_end ? part : before_end;
         memcpy(ring->bytes + at, bytes, part);
         bytes += part;
         size -= part;
         written += part;
         atomic_store_explicit(&ring->written, written, memory_order_release);
-        if (room == 0)
+        if (vacant == 0)
             wait_for_reader(++waits);
     }
 }
 
-bool record_grow(Record *record, size_t size) {
+bool record_grow(CallRecord *record, size_t size) {
     const size_t capacity = 2 * record->size + size;
     uint8_t *larger = !record->is_lost && size <= MAX_RECORD_BYTES - record->size ? malloc(capacity) : NULL;
     if (!larger) {
@@ -142,7 +143,7 @@ bool record_grow(Record *record, size_t size) {
 }
 
 // Of a record that grew too large, the part that fitted is sent. The reader takes what is missing as unknown.
-void record_send(Record *record) {
+void record_send(CallRecord *record) {
     const int saved = errno;
     const uint32_t size = (uint32_t)record->size;
     memcpy(record->bytes, &size, sizeof size);
@@ -186,7 +187,7 @@ static int send_module(struct dl_phdr_info *info, size_t size, void *data) {
     free(program);
     if (!is_file)
         return 0;
-    Record record;
+    CallRecord record;
     record_begin(&record, RECORD_MODULE, 0);
     record_word(&record, info->dlpi_addr + start);
     record_word(&record, info->dlpi_addr + end);

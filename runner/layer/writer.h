@@ -15,49 +15,50 @@ typedef struct {
     size_t size, capacity;
     bool is_lost; // It grew too large.
     _Alignas(8) uint8_t first[1024];
-} Record;
+} CallRecord;
 
 // False if clcheck is not listening.
 bool writer_open(void);
 
 // Makes room for `size` more bytes. If it cannot, the record takes no more.
-bool record_grow(Record *record, size_t size);
+bool record_grow(CallRecord *record, size_t size);
 
-static inline uint8_t *record_reserve(Record *record, size_t size) {
+static inline uint8_t *record_reserve(CallRecord *record, size_t size) {
     if (size > record->capacity - record->size && !record_grow(record, size))
         return NULL;
     record->size += size;
     return record->bytes + record->size - size;
 }
 
-static inline void record_begin(Record *record, RecordKind kind, unsigned call) {
-    const RecordHeader header = {.kind = kind, .call = (uint16_t)call, .thread = (uint64_t)pthread_self()};
+static inline void record_begin(CallRecord *record, CallRecordKind kind, unsigned call) {
+    const CallRecordHeader header = {
+        .kind = kind, .call = (uint16_t)call, .thread = (uint64_t)pthread_self()};
     record->bytes = memcpy(record->first, &header, sizeof header);
     record->size = sizeof header;
     record->capacity = sizeof record->first;
     record->is_lost = false;
 }
 
-static inline void record_word(Record *record, uint64_t word) {
-    uint8_t *room = record_reserve(record, sizeof word);
-    if (room)
-        memcpy(room, &word, sizeof word);
+static inline void record_word(CallRecord *record, uint64_t word) {
+    uint8_t *space = record_reserve(record, sizeof word);
+    if (space)
+        memcpy(space, &word, sizeof word);
 }
 
 // Room for a blob, to be filled in at once; NULL if there is none.
-static inline uint8_t *record_reserve_blob(Record *record, size_t size) {
+static inline uint8_t *record_reserve_blob(CallRecord *record, size_t size) {
     record_word(record, size);
     return record_reserve(record, size <= MAX_RECORD_BYTES ? padded_size(size) : size);
 }
 
-static inline void record_blob(Record *record, const void *bytes, size_t size) {
-    uint8_t *room = record_reserve_blob(record, size);
-    if (room && size)
-        memcpy(room, bytes, size);
+static inline void record_blob(CallRecord *record, const void *bytes, size_t size) {
+    uint8_t *space = record_reserve_blob(record, size);
+    if (space && size)
+        memcpy(space, bytes, size);
 }
 
 // Also frees it.
-void record_send(Record *record);
+void record_send(CallRecord *record);
 
 // Changes when the records begin to go to a new ring, after a fork.
 unsigned writer_generation(void);

@@ -1,11 +1,11 @@
 #include "runner/live/operands.h"
 
-#include "runner/layer/contents.h"
+#include "runner/layer/pointee.h"
 #include "runner/layer/recording.h"
 
 #include <string.h>
 
-struct Operands {
+struct OperandBuffer {
     const HostModel *model;
     Operand operands[API_MAX_PARAMS];
     GArray *items[API_MAX_PARAMS]; // Of Operand.
@@ -18,8 +18,8 @@ static void free_string(void *string) {
     g_string_free(string, TRUE);
 }
 
-Operands *operands_new(Arena *arena, const HostModel *model) {
-    Operands *operands = ARENA_NEW(arena, Operands);
+OperandBuffer *operands_new(Arena *arena, const HostModel *model) {
+    OperandBuffer *operands = ARENA_NEW(arena, OperandBuffer);
     operands->model = model;
     for (unsigned i = 0; i < API_MAX_PARAMS; i++) {
         operands->items[i] = arena_array(arena, sizeof(Operand));
@@ -38,7 +38,7 @@ static Operand plain_operand(Role role, uint64_t word) {
     return (Operand){.kind = word ? OPERAND_MEMORY : OPERAND_NULL, .memory.address = word};
 }
 
-static Operand text_operand(Operands *operands, unsigned position, Blob blob) {
+static Operand text_operand(OperandBuffer *operands, unsigned position, Blob blob) {
     GString *string = g_string_truncate(operands->strings[position], 0);
     // A length often takes in the NUL, and compilers stop there.
     g_string_append_len(string, (const char *)blob.bytes,
@@ -49,24 +49,24 @@ static Operand text_operand(Operands *operands, unsigned position, Blob blob) {
     return operand_of_text(&operands->texts[position]);
 }
 
-static Operand list_operand(Operands *operands, unsigned position, Role role, Blob blob) {
-    const ContentsKind kind = contents_of(role).kind;
-    const size_t width = kind == CONTENTS_FORMAT ? sizeof(uint32_t) : sizeof(uint64_t);
+static Operand list_operand(OperandBuffer *operands, unsigned position, Role role, Blob blob) {
+    const PointeeKind kind = pointee_of(role).kind;
+    const size_t width = kind == POINTEE_FORMAT ? sizeof(uint32_t) : sizeof(uint64_t);
     GArray *items = g_array_set_size(operands->items[position], (unsigned)(blob.size / width));
     for (unsigned i = 0; i < items->len; i++) {
         uint64_t item = 0;
         // An image's type is 32 bits wide, with padding after it.
         memcpy(&item, blob.bytes + i * width,
-               role == ROLE_SHAPE && i == SHAPE_TYPE ? sizeof(uint32_t) : width);
+               role == ROLE_IMAGE_DESC && i == IMAGE_DESC_TYPE ? sizeof(uint32_t) : width);
         g_array_index(items, Operand, i) =
-            kind == CONTENTS_HANDLES ? operand_of_handle(item) : operand_of_number(item);
+            kind == POINTEE_HANDLES ? operand_of_handle(item) : operand_of_number(item);
     }
     return (Operand){.kind = OPERAND_LIST,
                      .list = {.items = (const Operand *)(void *)items->data, .count = items->len}};
 }
 
 // Only the model can tell a handle from a number of the same width.
-static const HostObject *object_held(const Operands *operands, Blob value) {
+static const HostObject *object_held(const OperandBuffer *operands, Blob value) {
     Handle handle = 0;
     if (value.size < sizeof handle || operands->value_size < sizeof handle)
         return NULL;
@@ -75,12 +75,12 @@ static const HostObject *object_held(const Operands *operands, Blob value) {
     return object && object->kind != OBJECT_SVM ? object : NULL;
 }
 
-static bool is_handle_itself(const Operands *operands) {
+static bool is_handle_itself(const OperandBuffer *operands) {
     const HostObject *object = host_model_object(operands->model, operands->value_address, OBJECT_NONE);
     return object && object->references > 0 && object->kind != OBJECT_SVM;
 }
 
-static void read_value(const Operands *operands, Operand *operand, Blob value) {
+static void read_value(const OperandBuffer *operands, Operand *operand, Blob value) {
     const HostObject *held = object_held(operands, value);
     if (is_handle_itself(operands))
         *operand = operand_of_handle(operands->value_address);
@@ -92,7 +92,7 @@ static void read_value(const Operands *operands, Operand *operand, Blob value) {
                                         .bytes = value.size == operands->value_size ? value.bytes : NULL}};
 }
 
-bool operands_renew_value(Operands *operands, const ApiCall *call, Blob value) {
+bool operands_renew_value(OperandBuffer *operands, const ApiCall *call, Blob value) {
     Operand *operand = &operands->operands[api_position(call, ROLE_VALUE)];
     if (operand->kind == OPERAND_NULL)
         return false;
@@ -107,27 +107,27 @@ bool operands_renew_value(Operands *operands, const ApiCall *call, Blob value) {
     return !is_alike;
 }
 
-const Operand *operands_read(Operands *operands, const ApiCall *call, Reading *reading) {
+const Operand *operands_read(OperandBuffer *operands, const ApiCall *call, RecordCursor *cursor) {
     const unsigned count = api_param_count(call);
     uint64_t words[API_MAX_PARAMS] = {0};
     for (unsigned i = 0; i < count; i++)
-        words[i] = reading_word(reading);
+        words[i] = cursor_word(cursor);
     if (call->action == API_SET_ARG) {
         operands->value_address = words[api_position(call, ROLE_VALUE)];
         operands->value_size = words[api_position(call, ROLE_SIZE)];
     }
     for (unsigned i = 0; i < count; i++) {
         const Role role = call->params[i];
-        const ContentsKind kind = contents_of(role).kind;
-        const Blob blob = kind == CONTENTS_NONE ? (Blob){0} : reading_blob(reading);
+        const PointeeKind kind = pointee_of(role).kind;
+        const Blob blob = kind == POINTEE_NONE ? (Blob){0} : cursor_blob(cursor);
         Operand *operand = &operands->operands[i];
-        if (kind == CONTENTS_NONE || words[i] == 0)
+        if (kind == POINTEE_NONE || words[i] == 0)
             *operand = plain_operand(role, words[i]);
         else if (!blob.bytes)
             *operand = (Operand){.kind = OPERAND_UNKNOWN};
-        else if (kind == CONTENTS_TEXT || kind == CONTENTS_SOURCE)
+        else if (kind == POINTEE_TEXT || kind == POINTEE_SOURCE)
             *operand = text_operand(operands, i, blob);
-        else if (kind == CONTENTS_VALUE)
+        else if (kind == POINTEE_VALUE)
             read_value(operands, operand, blob);
         else
             *operand = list_operand(operands, i, role, blob);

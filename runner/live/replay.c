@@ -4,7 +4,7 @@
 #include "runner/live/replay.h"
 
 #include "runner/layer/recording.h"
-#include "runner/live/forms.h"
+#include "runner/live/call_cache.h"
 
 #include <string.h>
 
@@ -23,7 +23,7 @@ struct Replay {
     Arena *arena;
     ApiSink sink;
     Stacks *stacks;
-    Forms *forms;
+    CallCache *cache;
     GByteArray *unread;
     GPtrArray *calls; // Of OpenCall: the first `open_count`, oldest first, and then spare ones.
     unsigned open_count;
@@ -39,7 +39,7 @@ Replay *replay_new(Arena *arena, const HostModel *model, ApiSink sink) {
         .arena = arena,
         .sink = sink,
         .stacks = stacks,
-        .forms = forms_new(arena, model, stacks),
+        .cache = call_cache_new(arena, model, stacks),
         .unread = arena_own(arena, g_byte_array_new(), (GDestroyNotify)g_byte_array_unref),
         .calls = arena_ptr_array(arena),
         .extensions = arena_ptr_array(arena),
@@ -61,7 +61,8 @@ static void send_call(Replay *replay, OpenCall *open, bool is_certain, uint64_t 
                      .address = returns_memory ? value : 0,
                      .is_certain = is_certain,
                      .branch = &only_path};
-    forms_read(replay->forms, (Reading){open->record->data, open->record->data + open->record->len}, &made);
+    call_cache_read(replay->cache, (RecordCursor){open->record->data, open->record->data + open->record->len},
+                    &made);
     replay->sink.take(&made, replay->sink.data);
 }
 
@@ -82,10 +83,10 @@ static OpenCall *open_new_call(Replay *replay) {
     return replay->calls->pdata[replay->open_count++];
 }
 
-static bool take_call(Replay *replay, const RecordHeader *header, Reading record) {
+static bool take_call(Replay *replay, const CallRecordHeader *header, RecordCursor record) {
     size_t count = 0;
     const ApiCall *calls = api_all(&count);
-    const Blob stack = reading_blob(&(Reading){record.at, record.end});
+    const Blob stack = cursor_blob(&(RecordCursor){record.at, record.end});
     if (header->call >= count || !stack.bytes || stack.size > MAX_FRAMES * sizeof(uint64_t) ||
         replay->open_count == MAX_OPEN_CALLS)
         return false;
@@ -111,14 +112,14 @@ static bool take_call(Replay *replay, const RecordHeader *header, Reading record
     return true;
 }
 
-static void take_return(Replay *replay, const RecordHeader *header, Reading *reading) {
+static void take_return(Replay *replay, const CallRecordHeader *header, RecordCursor *cursor) {
     unsigned index = 0;
     OpenCall *open = latest_call(replay, header->thread, &index);
     if (!open)
         return;
-    const bool succeeded = reading_word(reading) == 0;
-    const uint64_t value = reading_word(reading);
-    send_call(replay, open, succeeded, succeeded ? value : 0, reading_word(reading));
+    const bool succeeded = cursor_word(cursor) == 0;
+    const uint64_t value = cursor_word(cursor);
+    send_call(replay, open, succeeded, succeeded ? value : 0, cursor_word(cursor));
     if (index != --replay->open_count)
         g_ptr_array_add(replay->calls, g_ptr_array_steal_index(replay->calls, index));
 }
@@ -127,45 +128,45 @@ static char *blob_text(Blob blob) {
     return blob.bytes ? g_utf8_make_valid((const char *)blob.bytes, (gssize)blob.size) : g_strdup("");
 }
 
-static void take_module(Replay *replay, Reading *reading) {
-    const uint64_t start = reading_word(reading), end = reading_word(reading), bias = reading_word(reading);
-    const Blob blob = reading_blob(reading);
+static void take_module(Replay *replay, RecordCursor *cursor) {
+    const uint64_t start = cursor_word(cursor), end = cursor_word(cursor), bias = cursor_word(cursor);
+    const Blob blob = cursor_blob(cursor);
     g_autofree char *path = blob.bytes ? g_strndup((const char *)blob.bytes, blob.size) : NULL;
     if (path && g_path_is_absolute(path))
         stacks_add_module(replay->stacks, path, start, end, bias);
 }
 
-static void send_news(const Replay *replay, const ApiCall *news) {
+static void send_pseudo_call(const Replay *replay, const ApiCall *call) {
     static const CallSite nowhere = {.callee = "exit"};
-    replay->sink.take(&(ApiEvent){.call = news, .site = &nowhere, .is_certain = true, .branch = &only_path},
+    replay->sink.take(&(ApiEvent){.call = call, .site = &nowhere, .is_certain = true, .branch = &only_path},
                       replay->sink.data);
 }
 
-static void take_extension(Replay *replay, Reading *reading) {
-    g_autofree char *name = blob_text(reading_blob(reading));
+static void take_extension(Replay *replay, RecordCursor *cursor) {
+    g_autofree char *name = blob_text(cursor_blob(cursor));
     const bool enqueues = g_str_has_prefix(name, "clEnqueue");
     if (!replay->is_bypassed &&
         (enqueues || g_str_has_prefix(name, "clCreate") || g_str_has_prefix(name, "clImport"))) {
         replay->is_bypassed = true;
-        send_news(replay, &api_bypass);
+        send_pseudo_call(replay, &api_bypass);
     }
     if (enqueues && replay->extensions->len < MAX_EXTENSIONS &&
         !g_ptr_array_find_with_equal_func(replay->extensions, name, g_str_equal, NULL))
         g_ptr_array_add(replay->extensions, arena_strdup(replay->arena, name));
 }
 
-static bool take_record(Replay *replay, const RecordHeader *header, Reading reading) {
-    switch ((RecordKind)header->kind) {
+static bool take_record(Replay *replay, const CallRecordHeader *header, RecordCursor cursor) {
+    switch ((CallRecordKind)header->kind) {
     case RECORD_MODULE:
-        take_module(replay, &reading);
+        take_module(replay, &cursor);
         return true;
     case RECORD_CALL:
-        return take_call(replay, header, reading);
+        return take_call(replay, header, cursor);
     case RECORD_RETURN:
-        take_return(replay, header, &reading);
+        take_return(replay, header, &cursor);
         return true;
     case RECORD_EXTENSION:
-        take_extension(replay, &reading);
+        take_extension(replay, &cursor);
         return true;
     }
     return false;
@@ -176,15 +177,15 @@ bool replay_feed(Replay *replay, const uint8_t *bytes, size_t size) {
         return false;
     GByteArray *unread = g_byte_array_append(replay->unread, bytes, (unsigned)size);
     size_t used = 0;
-    while (!replay->is_broken && unread->len - used >= sizeof(RecordHeader)) {
-        RecordHeader header;
+    while (!replay->is_broken && unread->len - used >= sizeof(CallRecordHeader)) {
+        CallRecordHeader header;
         memcpy(&header, unread->data + used, sizeof header);
         replay->is_broken = header.size < sizeof header || header.size > MAX_RECORD_BYTES;
         if (replay->is_broken || header.size > unread->len - used)
             break;
         const uint8_t *start = unread->data + used;
         replay->is_broken =
-            !take_record(replay, &header, (Reading){start + sizeof header, start + header.size});
+            !take_record(replay, &header, (RecordCursor){start + sizeof header, start + header.size});
         used += header.size;
     }
     if (used)
@@ -197,7 +198,7 @@ void replay_finish(Replay *replay, bool ended_normally) {
         send_call(replay, replay->calls->pdata[i], false, 0, 0);
     replay->call_number = 0;
     if (ended_normally && !replay->is_broken)
-        send_news(replay, &api_end);
+        send_pseudo_call(replay, &api_end);
 }
 
 uint64_t replay_call_number(const Replay *replay) {

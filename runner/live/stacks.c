@@ -24,9 +24,9 @@ typedef struct {
 struct Stacks {
     Arena *arena;
     GPtrArray *modules;
-    GHashTable *sites;     // Stack to CallSite.
-    GHashTable *sources;   // Path to Source, or to NULL if it cannot be read.
-    GHashTable *stand_ins; // Path to a Source of blank lines.
+    GHashTable *sites;        // Stack to CallSite.
+    GHashTable *sources;      // Path to Source, or to NULL if it cannot be read.
+    GHashTable *placeholders; // Path to a Source of blank lines.
 };
 
 static guint stack_hash(const void *key) {
@@ -49,7 +49,7 @@ Stacks *stacks_new(Arena *arena) {
         .arena = arena,
         .modules = arena_ptr_array(arena),
         .sites = arena_hash_table(arena, stack_hash, stack_equal),
-        .stand_ins = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .placeholders = arena_hash_table(arena, g_str_hash, g_str_equal),
         .sources = arena_hash_table(arena, g_str_hash, g_str_equal),
     };
     return stacks;
@@ -82,7 +82,7 @@ static bool is_named(const Module *module, const char *const *prefixes) {
 }
 
 // These stand between the program and the layer, or below `main`.
-static bool is_plumbing(const Module *module) {
+static bool is_runtime_library(const Module *module) {
     static const char *const names[] = {"libclcheck-layer", "libOpenCL.", "libunwind", "libc.so",
                                         "libstdc++",        "libpthread", "ld-linux",  NULL};
     return is_named(module, names);
@@ -98,15 +98,15 @@ static bool is_interpreter(const Module *module) {
 }
 
 // A file that is gone, or has changed, still has the line that the debug information names.
-static const Source *stand_in_for(Stacks *stacks, const DebugFrame *frame) {
-    const Source *source = g_hash_table_lookup(stacks->stand_ins, frame->file);
+static const Source *placeholder_for(Stacks *stacks, const DebugFrame *frame) {
+    const Source *source = g_hash_table_lookup(stacks->placeholders, frame->file);
     if (source && frame->line <= source->line_count)
         return source;
     const size_t lines = 2 * (size_t)frame->line; // So that few are made.
     g_autofree char *path = source_display_path(frame->file);
     g_autofree char *blank_lines = g_strnfill(lines, '\n');
     source = source_from_text(stacks->arena, path, blank_lines, lines);
-    g_hash_table_insert(stacks->stand_ins, arena_strdup(stacks->arena, frame->file), (Source *)source);
+    g_hash_table_insert(stacks->placeholders, arena_strdup(stacks->arena, frame->file), (Source *)source);
     return source;
 }
 
@@ -117,7 +117,7 @@ static const Source *source_of(Stacks *stacks, const DebugFrame *frame) {
         g_hash_table_insert(stacks->sources, arena_strdup(stacks->arena, frame->file), known);
     }
     const Source *source = known;
-    return source && frame->line <= source->line_count ? source : stand_in_for(stacks, frame);
+    return source && frame->line <= source->line_count ? source : placeholder_for(stacks, frame);
 }
 
 static bool is_in_name(char character) {
@@ -148,9 +148,9 @@ typedef struct {
     Stacks *stacks;
     CallSite *innermost, *outermost;
     const char *callee;
-} Chain;
+} SiteChain;
 
-static void extend(Chain *chain, Loc loc, const char *function) {
+static void extend(SiteChain *chain, Loc loc, const char *function) {
     CallSite *site = ARENA_NEW(chain->stacks->arena, CallSite);
     *site = (CallSite){.callee = chain->callee, .loc = loc, .function = function};
     if (chain->outermost)
@@ -161,7 +161,7 @@ static void extend(Chain *chain, Loc loc, const char *function) {
     chain->callee = function ? function : "a function";
 }
 
-static void add_frames(Chain *chain, Module *module, uint64_t address) {
+static void add_frames(SiteChain *chain, Module *module, uint64_t address) {
     Stacks *stacks = chain->stacks;
     if (!module->debug)
         module->debug = debug_info_open(stacks->arena, module->path, module->bias);
@@ -182,16 +182,16 @@ static const Source *place_of(const Stacks *stacks, Module *module) {
 }
 
 static const CallSite *resolve(Stacks *stacks, const Stack *stack) {
-    Chain chain = {.stacks = stacks, .callee = stack->callee};
+    SiteChain chain = {.stacks = stacks, .callee = stack->callee};
     Module *nearest = NULL;
     bool is_interpreted = false;
     for (size_t i = 0; i < stack->count && !is_interpreted; i++) {
         // A return address is just past its call.
         Module *module = module_at(stacks, stack->frames[i] - 1);
         is_interpreted = !module || is_interpreter(module);
-        if (module && !is_plumbing(module) && !nearest)
+        if (module && !is_runtime_library(module) && !nearest)
             nearest = module;
-        if (!is_interpreted && !is_plumbing(module))
+        if (!is_interpreted && !is_runtime_library(module))
             add_frames(&chain, module, stack->frames[i] - 1);
     }
     if (!chain.innermost)

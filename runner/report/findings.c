@@ -85,8 +85,8 @@ void report_wrong_result(const RunSession *session, Arena *arena, const Trial *t
     mark_seen(session, finding, trial);
 }
 
-static void relate_sighting(const RunSession *session, Arena *arena, const Trial *trial, Finding *finding,
-                            Loc loc, const char *what) {
+static void relate_observation(const RunSession *session, Arena *arena, const Trial *trial, Finding *finding,
+                               Loc loc, const char *what) {
     finding_relate(session->report, finding, loc, "seen on %s%s (%s)", device_name(session->device), what,
                    describe_trial(arena, trial));
     mark_seen(session, finding, trial);
@@ -95,12 +95,13 @@ static void relate_sighting(const RunSession *session, Arena *arena, const Trial
 void report_fault(const RunSession *session, Arena *arena, const Trial *trial, const RunFault *fault) {
     Finding *finding = run_fault_report(session->report, arena, fault);
     finding->kernel = arena_strdup(session->report->arena, trial->kernel->name);
-    relate_sighting(session, arena, trial, finding, fault->loc, "");
+    relate_observation(session, arena, trial, finding, fault->loc, "");
 }
 
 void report_confirmation(const RunSession *session, Arena *arena, const Trial *trial, const RunFault *fault,
                          Finding *finding) {
-    relate_sighting(session, arena, trial, finding, fault->loc, arena_printf(arena, ": %s", fault->sentence));
+    relate_observation(session, arena, trial, finding, fault->loc,
+                       arena_printf(arena, ": %s", fault->sentence));
 }
 
 void report_launch_failure(const RunSession *session, Arena *arena, const Trial *trial,

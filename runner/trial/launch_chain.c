@@ -2,67 +2,67 @@
 
 #include "analyzer/ir/eval.h"
 #include "runner/sweep/sweep.h"
-#include "runner/trial/pinned.h"
+#include "runner/trial/specialize.h"
 
 #include <string.h>
 
 enum { MAX_STAGES = 256 };
 
-static bool hand_value(const Pinned *pinned, const Trial *trial, const Handover *handover) {
+static bool pass_value(const SpecializedKernel *specialized, const Trial *trial, const Handover *handover) {
     Scalar value;
     if (!eval_in_launch(handover->value, &trial->launch, &value))
         return false;
-    LaunchSpec *spec = pinned->spec;
+    LaunchSpec *spec = specialized->spec;
     if (handover->kind == HANDOVER_VALUE) {
-        pinned_set_number(pinned, handover->param, value);
+        specialized_set_number(specialized, handover->param, value);
     } else if (handover->kind == HANDOVER_LOCAL_SIZE) {
-        spec->local_size[0] = pinned_count(pinned, value.u);
+        spec->local_size[0] = specialized_count(specialized, value.u);
         spec->local_rank = MAX(spec->local_rank, 1);
     } else {
-        spec->global_size[0] = pinned_count(pinned, value.u);
+        spec->global_size[0] = specialized_count(specialized, value.u);
         spec->global_rank = MAX(spec->global_rank, 1);
     }
     return true;
 }
 
 // A kernel that is launched again keeps the numbers that clcheck chose for it.
-static void keep_choices(const Pinned *pinned, const Trial *trial) {
+static void keep_choices(const SpecializedKernel *specialized, const Trial *trial) {
     for (unsigned i = 0; i < trial->kernel->param_count; i++) {
         const Variable *param = trial->kernel->variables[i];
-        if (type_is_number(param->type) && !kernel_arg_spec(pinned->kernel, param))
-            pinned_set_number(pinned, param, scalar_load(param->type, trial->launch.args[i].value));
+        if (type_is_number(param->type) && !kernel_arg_spec(specialized->kernel, param))
+            specialized_set_number(specialized, param, scalar_load(param->type, trial->launch.args[i].value));
     }
-    if (pinned->spec->local_rank > 0)
+    if (specialized->spec->local_rank > 0)
         return;
-    pinned->spec->local_rank = trial->launch.dimensions;
+    specialized->spec->local_rank = trial->launch.dimensions;
     for (unsigned d = 0; d < trial->launch.dimensions; d++)
-        pinned->spec->local_size[d] = pinned_count(pinned, trial->launch.local_size[d]);
+        specialized->spec->local_size[d] = specialized_count(specialized, trial->launch.local_size[d]);
 }
 
 // The next kernel, with all that is handed to it in its spec.
 static const Function *next_kernel(Arena *arena, const Trial *trial, const ChainedLaunch *chained,
                                    const char **problem) {
-    const Pinned pinned = pinned_new(arena, chained->kernel);
-    memcpy((void *)pinned.spec->global_size, (const void *)pinned.spec->later_global_size,
-           sizeof pinned.spec->global_size);
-    pinned.spec->global_rank = pinned.spec->later_global_rank;
-    pinned.spec->is_global_size_exact = false;
+    const SpecializedKernel specialized = specialized_new(arena, chained->kernel);
+    memcpy((void *)specialized.spec->global_size, (const void *)specialized.spec->later_global_size,
+           sizeof specialized.spec->global_size);
+    specialized.spec->global_rank = specialized.spec->later_global_rank;
+    specialized.spec->is_global_size_exact = false;
     if (chained->kernel->body == trial->kernel->body)
-        keep_choices(&pinned, trial);
+        keep_choices(&specialized, trial);
     for (const Handover *each = chained->handovers; each < chained->handovers + chained->handover_count;
          each++) {
         if (each->kind == HANDOVER_BUFFER) {
             const uint64_t length =
                 trial->launch.args[each->buffer->index].size / param_element(each->param)->size;
-            pinned_set_arg(
-                &pinned,
-                (ArgSpec){.param = each->param, .kind = ARG_ZEROS, .count = pinned_count(&pinned, length)});
-        } else if (!hand_value(&pinned, trial, each)) {
+            specialized_set_arg(&specialized, (ArgSpec){.param = each->param,
+                                                        .kind = ARG_ZEROS,
+                                                        .count = specialized_count(&specialized, length)});
+        } else if (!pass_value(&specialized, trial, each)) {
             *problem = "a value for the next launch cannot be worked out";
             return NULL;
         }
     }
-    return kernel_with_files(arena, pinned.kernel, problem);
+    return kernel_with_files(arena, specialized.kernel, problem);
 }
 
 // `until` sees the values that another launch would get.
@@ -129,7 +129,7 @@ bool chain_fill(Trial *trial, Arena *arena, uint64_t seed, const char **problem)
     for (unsigned i = 0; i < trial->chained->handover_count; i++) {
         const Handover *handover = &trial->chained->handovers[i];
         if (handover->kind == HANDOVER_BUFFER) {
-            trial->origins[handover->param->index].handed_from = handover->buffer;
+            trial->origins[handover->param->index].inherited_from = handover->buffer;
             trial->contents[handover->param->index].before =
                 trial->previous->contents[handover->buffer->index].after;
         }

@@ -1,7 +1,7 @@
 #include "runner/trial/limits.h"
 
 #include "analyzer/ir/walk.h"
-#include "runner/data/room.h"
+#include "runner/data/memory_budget.h"
 
 #include <inttypes.h>
 #include <sys/resource.h>
@@ -27,11 +27,11 @@ TrialLimits limits_of(const DeviceFacts *device) {
         .local_bytes = device->local_memory_bytes,
         // A CPU's driver keeps a whole group's private memory on one thread's stack, and crashes past its
         // end.
-        .item_private_bytes = device->type & DEVICE_IS_GPU ? GPU_PRIVATE_BYTES : memory_room(),
+        .item_private_bytes = device->type & DEVICE_IS_GPU ? GPU_PRIVATE_BYTES : memory_budget(),
         .group_private_bytes = device->type & DEVICE_IS_CPU ? thread_stack_bytes() : UINT64_MAX,
         .buffer_bytes = device->max_buffer_bytes,
         .device_bytes = device->global_memory_bytes,
-        .host_bytes = memory_room(),
+        .host_bytes = memory_budget(),
         .shares_host_memory = device->type & DEVICE_IS_CPU,
     };
 }
@@ -41,37 +41,37 @@ TrialLimits limits_of(const DeviceFacts *device) {
 typedef struct {
     uint64_t private_bytes; // Along the deepest chain of calls.
     uint64_t local_bytes, program_bytes;
-} Declared;
+} DeclaredMemory;
 
 typedef struct {
     GHashTable *seen; // From a Function to its private bytes; it holds the program's Variables too.
-    Declared *total;
+    DeclaredMemory *total;
     uint64_t deepest_call;
-} Census;
+} DeclarationWalk;
 
-static uint64_t count_function(const Function *function, GHashTable *seen, Declared *total);
+static uint64_t count_function(const Function *function, GHashTable *seen, DeclaredMemory *total);
 
 static bool count_use(const Expr *expr, void *data) {
-    Census *census = data;
+    DeclarationWalk *walk = data;
     if (expr->kind == EXPR_CALL && expr->call.function) {
-        const uint64_t bytes = count_function(expr->call.function, census->seen, census->total);
-        census->deepest_call = MAX(census->deepest_call, bytes);
+        const uint64_t bytes = count_function(expr->call.function, walk->seen, walk->total);
+        walk->deepest_call = MAX(walk->deepest_call, bytes);
     } else if (expr->kind == EXPR_VARIABLE && expr->variable->storage == STORAGE_STATIC &&
-               g_hash_table_add(census->seen, (void *)expr->variable)) {
-        census->total->program_bytes = size_plus(census->total->program_bytes, expr->variable->type->size);
+               g_hash_table_add(walk->seen, (void *)expr->variable)) {
+        walk->total->program_bytes = size_plus(walk->total->program_bytes, expr->variable->type->size);
     }
     return true;
 }
 
 // Gives its private bytes.
-static uint64_t count_function(const Function *function, GHashTable *seen, Declared *total) {
+static uint64_t count_function(const Function *function, GHashTable *seen, DeclaredMemory *total) {
     void *known = NULL;
     if (g_hash_table_lookup_extended(seen, function, NULL, &known))
         return GPOINTER_TO_SIZE(known);
     g_hash_table_insert(seen, (void *)function, NULL); // In case it calls itself.
-    Census census = {seen, total, 0};
-    walk_stmt(function->body, &(Visitor){.expr = count_use, .data = &census});
-    uint64_t private_bytes = census.deepest_call;
+    DeclarationWalk walk = {seen, total, 0};
+    walk_stmt(function->body, &(Visitor){.expr = count_use, .data = &walk});
+    uint64_t private_bytes = walk.deepest_call;
     for (unsigned i = function->param_count; i < function->variable_count; i++) {
         const Variable *variable = function->variables[i];
         uint64_t *sum = variable->space == SPACE_LOCAL ? &total->local_bytes : &private_bytes;
@@ -81,9 +81,9 @@ static uint64_t count_function(const Function *function, GHashTable *seen, Decla
     return private_bytes;
 }
 
-static Declared declared_by(const Function *kernel) {
+static DeclaredMemory declared_by(const Function *kernel) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    Declared total = {0};
+    DeclaredMemory total = {0};
     const uint64_t private_bytes = count_function(kernel, seen, &total);
     total.private_bytes = private_bytes;
     return total;
@@ -97,25 +97,25 @@ typedef struct {
     uint64_t amount;
     const char *unit, *holder;
     uint64_t limit;
-} Demand;
+} LimitCheck;
 
-static const char *first_excess(Arena *arena, const Demand *demands, size_t count) {
-    for (const Demand *demand = demands; demand < demands + count; demand++) {
-        if (demand->amount <= demand->limit)
+static const char *first_excess(Arena *arena, const LimitCheck *checks, size_t count) {
+    for (const LimitCheck *check = checks; check < checks + count; check++) {
+        if (check->amount <= check->limit)
             continue;
         const char *amount =
-            demand->amount == UINT64_MAX ? "2^64 or more" : arena_printf(arena, "%" PRIu64, demand->amount);
-        return arena_printf(arena, "%s %s %s, and %s %" PRIu64, demand->subject, amount, demand->unit,
-                            demand->holder, demand->limit);
+            check->amount == UINT64_MAX ? "2^64 or more" : arena_printf(arena, "%" PRIu64, check->amount);
+        return arena_printf(arena, "%s %s %s, and %s %" PRIu64, check->subject, amount, check->unit,
+                            check->holder, check->limit);
     }
     return NULL;
 }
 
 const char *limits_check_launch(Arena *arena, const Function *kernel, const Launch *launch,
                                 const TrialLimits *limits) {
-    const Declared declared = declared_by(kernel);
+    const DeclaredMemory declared = declared_by(kernel);
     const uint64_t group = size_volume(launch->local_size);
-    const Demand demands[] = {
+    const LimitCheck checks[] = {
         {"its local size is", group, "work-items", "the device allows", limits->group_items},
         {"its global size is", size_volume(launch->global_size), "work-items", "clcheck launches at most",
          max_work_items},
@@ -126,7 +126,7 @@ const char *limits_check_launch(Arena *arena, const Function *kernel, const Laun
          "its stack (`ulimit -s`) holds", limits->group_private_bytes},
         {"its program's variables have", declared.program_bytes, "bytes", "the limit is", MAX_PROGRAM_BYTES},
     };
-    return first_excess(arena, demands, G_N_ELEMENTS(demands));
+    return first_excess(arena, checks, G_N_ELEMENTS(checks));
 }
 
 // Of a buffer or an image; else 0.
@@ -164,7 +164,7 @@ const char *limits_check_memory(Arena *arena, const Trial *trial, ShadowSize sha
         }
     }
     const char *buffers = shadow.bytes ? "its buffers and their shadow memory need" : "its buffers need";
-    const Demand demands[] = {
+    const LimitCheck checks[] = {
         {"it needs", local_bytes, "bytes of local memory", "the device has", limits->local_bytes},
         {arena_printf(arena, "'%s' needs", largest_name), largest, "bytes", "a buffer on the device holds",
          limits->buffer_bytes},
@@ -175,5 +175,5 @@ const char *limits_check_memory(Arena *arena, const Trial *trial, ShadowSize sha
         {buffers, size_plus(held_bytes(trial), limits->shares_host_memory ? shadow.bytes : 0),
          "bytes with clcheck's copies", "there is memory for", limits->host_bytes},
     };
-    return first_excess(arena, demands, G_N_ELEMENTS(demands));
+    return first_excess(arena, checks, G_N_ELEMENTS(checks));
 }

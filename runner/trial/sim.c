@@ -2,7 +2,7 @@
 
 #include "analyzer/core/error.h"
 #include "analyzer/ir/eval.h"
-#include "runner/data/room.h"
+#include "runner/data/memory_budget.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -21,9 +21,9 @@ typedef struct {
     const char *topic; // What is being read, for errors.
     GError **error;
     bool fills_buffers; // If not, their data is only checked.
-} Reader;
+} SimReader;
 
-static G_GNUC_PRINTF(2, 3) void complain(const Reader *reader, const char *format, ...) {
+static G_GNUC_PRINTF(2, 3) void complain(const SimReader *reader, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
@@ -38,7 +38,7 @@ static G_GNUC_PRINTF(2, 3) void complain(const Reader *reader, const char *forma
 #define FAIL(reader, ...) (complain(reader, __VA_ARGS__), false)
 
 // Moves past spaces and comments, and gives whether anything is left.
-static bool has_more(Reader *reader) {
+static bool has_more(SimReader *reader) {
     for (;;) {
         reader->at += strspn(reader->at, SPACES);
         if (*reader->at != '#')
@@ -47,11 +47,11 @@ static bool has_more(Reader *reader) {
     }
 }
 
-static const char *peek_word(const Reader *reader) {
+static const char *peek_word(const SimReader *reader) {
     return arena_strndup(reader->arena, reader->at, strcspn(reader->at, SPACES "#"));
 }
 
-static bool read_word(Reader *reader, const char **word) {
+static bool read_word(SimReader *reader, const char **word) {
     if (!has_more(reader))
         return FAIL(reader, "the file ends too soon");
     *word = peek_word(reader);
@@ -79,7 +79,7 @@ static const char *scan_number(const char *text, const Type *type, bool is_hex, 
     return end == text || errno || (is_negative ? -bits : bits) > most ? NULL : end;
 }
 
-static bool read_number(Reader *reader, const Type *type, bool is_hex, Scalar *value) {
+static bool read_number(SimReader *reader, const Type *type, bool is_hex, Scalar *value) {
     if (!has_more(reader))
         return FAIL(reader, "the file ends too soon");
     const char *end = scan_number(reader->at, type, is_hex, value);
@@ -89,7 +89,7 @@ static bool read_number(Reader *reader, const Type *type, bool is_hex, Scalar *v
     return true;
 }
 
-static bool read_sizes(Reader *reader, const char *topic, uint64_t *sizes) {
+static bool read_sizes(SimReader *reader, const char *topic, uint64_t *sizes) {
     reader->topic = topic;
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
         Scalar size;
@@ -103,7 +103,7 @@ static bool read_sizes(Reader *reader, const char *topic, uint64_t *sizes) {
 }
 
 // Oclgrind looks only in the working directory.
-static bool read_program(Reader *reader, const char **program) {
+static bool read_program(SimReader *reader, const char **program) {
     const char *name = NULL;
     if (!read_word(reader, &name))
         return false;
@@ -116,7 +116,7 @@ static bool read_program(Reader *reader, const char **program) {
 }
 
 const Sim *sim_read(Arena *arena, const Source *source, GError **error) {
-    Reader reader = {arena, source, source->text, "the program", error, false};
+    SimReader reader = {arena, source, source->text, "the program", error, false};
     Sim sim = {.source = source};
     if (!read_program(&reader, &sim.program))
         return NULL;
@@ -143,12 +143,12 @@ typedef struct {
     const Type *type;
 } ArgHeader;
 
-typedef enum { FOR_ANY, FOR_BUFFER, FOR_GLOBAL } Scope;
+typedef enum { FOR_ANY, FOR_BUFFER, FOR_GLOBAL } HeaderWordScope;
 
 typedef struct {
     const char *name; // With its `=`, if it takes a value.
     size_t field;
-    Scope scope;
+    HeaderWordScope scope;
 } HeaderWord;
 
 static const HeaderWord header_words[] = {
@@ -169,7 +169,7 @@ static const Type *type_named(const char *name) {
     return NULL;
 }
 
-static bool take_header_word(const Reader *reader, const Variable *param, const char *text,
+static bool take_header_word(const SimReader *reader, const Variable *param, const char *text,
                              ArgHeader *header) {
     if (type_named(text)) {
         if (header->type)
@@ -192,7 +192,7 @@ static bool take_header_word(const Reader *reader, const Variable *param, const 
                 text);
 }
 
-static bool check_header(const Reader *reader, const ArgHeader *header) {
+static bool check_header(const SimReader *reader, const ArgHeader *header) {
     const int initialisers = !!header->fill + !!header->range + !!header->noinit;
     if (header->null && (header->size || header->dump || initialisers > 0))
         return FAIL(reader, "'null' does not go with size, fill, range, noinit or dump");
@@ -203,7 +203,7 @@ static bool check_header(const Reader *reader, const ArgHeader *header) {
     return initialisers <= 1 || FAIL(reader, "give only one of fill, range and noinit");
 }
 
-static bool read_header(Reader *reader, const Variable *param, ArgHeader *header) {
+static bool read_header(SimReader *reader, const Variable *param, ArgHeader *header) {
     if (!has_more(reader))
         return FAIL(reader, "the file ends too soon");
     if (*reader->at != '<')
@@ -233,7 +233,7 @@ static const Type *default_type(const Variable *param, const ArgHeader *header) 
     return header->noinit ? type_int(1, false) : NULL;
 }
 
-static bool write_fill(const Reader *reader, const ArgHeader *header, uint64_t size, uint8_t *bytes) {
+static bool write_fill(const SimReader *reader, const ArgHeader *header, uint64_t size, uint8_t *bytes) {
     Scalar value;
     const char *end = scan_number(header->fill, header->type, header->hex, &value);
     if (!end || *end)
@@ -246,7 +246,7 @@ static bool write_fill(const Reader *reader, const ArgHeader *header, uint64_t s
     return true;
 }
 
-static bool write_range(const Reader *reader, const ArgHeader *header, uint64_t size, uint8_t *bytes) {
+static bool write_range(const SimReader *reader, const ArgHeader *header, uint64_t size, uint8_t *bytes) {
     enum { START, STEP, END, PARTS };
     const Type *type = header->type;
     Scalar parts[PARTS];
@@ -270,7 +270,7 @@ static bool write_range(const Reader *reader, const ArgHeader *header, uint64_t 
     return true;
 }
 
-static bool read_data(Reader *reader, const ArgHeader *header, uint64_t size, uint8_t *bytes) {
+static bool read_data(SimReader *reader, const ArgHeader *header, uint64_t size, uint8_t *bytes) {
     const Type *type = header->type;
     if (!type)
         return FAIL(reader, "the header needs a type, such as int or uchar");
@@ -291,7 +291,7 @@ static bool read_data(Reader *reader, const ArgHeader *header, uint64_t size, ui
 }
 
 // A vector of three may leave out its padding.
-static bool read_value(Reader *reader, const Variable *param, const ArgHeader *header, uint64_t size,
+static bool read_value(SimReader *reader, const Variable *param, const ArgHeader *header, uint64_t size,
                        Trial *trial) {
     const Type *type = param->type->kind == TYPE_SAMPLER ? type_int(4, false) : param->type;
     if (size < type_lane(type)->size * type_lane_count(type) || size > MAX_VALUE_BYTES)
@@ -302,7 +302,7 @@ static bool read_value(Reader *reader, const Variable *param, const ArgHeader *h
     return read_data(reader, header, size, bytes);
 }
 
-static bool read_argument(Reader *reader, const Variable *param, Trial *trial, ArgHeader *header) {
+static bool read_argument(SimReader *reader, const Variable *param, Trial *trial, ArgHeader *header) {
     const TypeKind kind = param->type->kind;
     if (!param_is_value(param) && kind != TYPE_POINTER && kind != TYPE_SAMPLER)
         return FAIL(reader, "a .sim file cannot give a value of type %s", param->type->spelling);
@@ -326,12 +326,12 @@ static bool read_argument(Reader *reader, const Variable *param, Trial *trial, A
     return read_data(reader, header, size, bytes);
 }
 
-static bool take_dump_room(const Reader *reader, uint64_t values, uint64_t *room) {
-    if (values > *room)
+static bool charge_dump(const SimReader *reader, uint64_t values, uint64_t *budget) {
+    if (values > *budget)
         return FAIL(reader,
                     "its dump has %" PRIu64 " values, and there is memory for %" PRIu64 "; use --save",
-                    values, *room);
-    *room -= values;
+                    values, *budget);
+    *budget -= values;
     return true;
 }
 
@@ -343,18 +343,18 @@ Trial *sim_trial(Arena *arena, const Sim *sim, const Function *kernel, GArray *d
                      .permissions = permissions};
     memcpy(launch.global_size, sim->global_size, sizeof launch.global_size);
     memcpy(launch.local_size, sim->local_size, sizeof launch.local_size);
-    Trial *trial = trial_blank(arena, kernel, &launch);
+    Trial *trial = trial_without_data(arena, kernel, &launch);
     trial->sim_path = sim->source->path;
 
-    Reader reader = {arena, sim->source, sim->arguments, NULL, error, false};
-    uint64_t dump_room = memory_room() / DUMPED_VALUE_BYTES;
+    SimReader reader = {arena, sim->source, sim->arguments, NULL, error, false};
+    uint64_t dump_room = memory_budget() / DUMPED_VALUE_BYTES;
     for (unsigned i = 0; i < kernel->param_count; i++) {
         const Variable *param = kernel->variables[i];
         ArgHeader header = {0};
         reader.topic = arena_printf(arena, "argument '%s'", param->name);
         if (!read_argument(&reader, param, trial, &header) ||
             (header.dump &&
-             !take_dump_room(&reader, trial->launch.args[i].size / header.type->size, &dump_room)))
+             !charge_dump(&reader, trial->launch.args[i].size / header.type->size, &dump_room)))
             return NULL;
         permissions[i] = header.ro ? PERMIT_READS : header.wo ? PERMIT_WRITES : PERMIT_ALL;
         if (header.dump)
@@ -370,7 +370,7 @@ Trial *sim_trial(Arena *arena, const Sim *sim, const Function *kernel, GArray *d
 }
 
 void sim_fill(Arena *arena, const Sim *sim, Trial *trial) {
-    Reader reader = {arena, sim->source, sim->arguments, "", NULL, true};
+    SimReader reader = {arena, sim->source, sim->arguments, "", NULL, true};
     for (unsigned i = 0; i < trial->kernel->param_count; i++)
         read_argument(&reader, trial->kernel->variables[i], trial, &(ArgHeader){0});
 }

@@ -100,7 +100,7 @@ static void match_lengths(Trial *trial, const Ensure *ensure, const Variable *ra
     }
 }
 
-Trial *trial_blank(Arena *arena, const Function *kernel, const Launch *launch) {
+Trial *trial_without_data(Arena *arena, const Function *kernel, const Launch *launch) {
     Trial *trial = ARENA_NEW(arena, Trial);
     *trial = (Trial){
         .kernel = kernel,
@@ -134,7 +134,7 @@ Trial *trial_new(Arena *arena, const Function *kernel, const Launch *launch, Tri
                  const char **problem) {
     if ((*problem = limits_check_launch(arena, kernel, launch, limits)))
         return NULL;
-    Trial *trial = trial_blank(arena, kernel, launch);
+    Trial *trial = trial_without_data(arena, kernel, launch);
     for (unsigned i = 0; i < kernel->param_count; i++)
         if ((*problem = plan_param(trial, arena, kernel->variables[i], limits)))
             return NULL;
@@ -165,7 +165,7 @@ static bool has_input(const Trial *trial) {
 }
 
 // `bytes` start as zeros, which is how counters and accumulators are meant to start.
-static void fill_inferred(Trial *trial, const Variable *param, Randomness randomness, uint8_t *bytes) {
+static void fill_inferred(Trial *trial, const Variable *param, RandomSpec randomness, uint8_t *bytes) {
     const Footprint *use = &trial->footprints[param->index];
     const bool needs_old = mentions_in_trial(trial, param).is_old_used;
     if (!needs_old && (use->is_updated_atomically || (use->is_read && use->is_written && has_input(trial))))
@@ -179,11 +179,11 @@ static void fill_inferred(Trial *trial, const Variable *param, Randomness random
     // These may be the indices that have no bound, and a negative one would be outside any buffer.
     const bool may_index = type_lane(param_element(param))->kind != TYPE_FLOAT && has_unbounded_access(trial);
     randomness.signs = may_index ? SIGNS_POSITIVE : randomness.signs;
-    trial->heeds_signs |=
+    trial->depends_on_signs |=
         contents_fill_random(param_element(param), length_of(trial, param), &randomness, bytes) && !may_index;
 }
 
-static bool eval_range(const Trial *trial, const ArgSpec *arg, Randomness *randomness) {
+static bool eval_range(const Trial *trial, const ArgSpec *arg, RandomSpec *randomness) {
     randomness->low_type = arg->low->type;
     randomness->high_type = arg->high->type;
     return eval_in_launch(arg->low, &trial->launch, &randomness->low) &&
@@ -203,7 +203,7 @@ static bool eval_element(const Trial *trial, const Expr *value, const Type *elem
     return true;
 }
 
-static bool fill_given(Trial *trial, const ArgSpec *arg, Randomness randomness, uint8_t *bytes) {
+static bool fill_given(Trial *trial, const ArgSpec *arg, RandomSpec randomness, uint8_t *bytes) {
     const Image *image = arg->param->type->kind == TYPE_IMAGE ? &trial->images[arg->param->index] : NULL;
     const Type *element = image ? image->channel : param_element(arg->param);
     const uint64_t length = image ? image->size / element->size : length_of(trial, arg->param);
@@ -211,7 +211,7 @@ static bool fill_given(Trial *trial, const ArgSpec *arg, Randomness randomness, 
     case ARG_RANDOM:
         if (arg->low && !eval_range(trial, arg, &randomness))
             return false;
-        trial->heeds_signs |= contents_fill_random(element, length, &randomness, bytes);
+        trial->depends_on_signs |= contents_fill_random(element, length, &randomness, bytes);
         return true;
     case ARG_IOTA:
         contents_fill_iota(element, length, bytes);
@@ -244,7 +244,7 @@ bool trial_fill(Trial *trial, Arena *arena, uint64_t seed, Signs signs, const ch
         if (!image && !param_is_buffer(param))
             continue;
         const ArgSpec *arg = kernel_arg_spec(trial->kernel, param);
-        const Randomness randomness = {
+        const RandomSpec randomness = {
             .seed = seed, .stream = i, .signs = image && !arg ? SIGNS_POSITIVE : signs};
         uint8_t *bytes = arena_alloc(arena, image ? image->size : trial->launch.args[i].size, 1);
         trial->contents[i] = (BufferContents){.before = bytes};

@@ -16,7 +16,7 @@ typedef struct {
     bool is_guessed;  // Those gave no bound.
     bool is_poisoned; // It is only written, and starts as POISON_BYTE.
     bool is_null;
-    const Variable *handed_from; // The buffer of the previous trial that it starts as, or NULL.
+    const Variable *inherited_from; // The buffer of the previous trial that it starts as, or NULL.
 } BufferOrigin;
 
 typedef struct Trial Trial;
@@ -30,7 +30,7 @@ struct Trial {
     BufferContents *contents;    // Likewise. A local buffer has none.
     Image *images;               // Likewise. Their pixels are in `contents`.
     Signs signs;
-    bool heeds_signs; // Other signs would give other data.
+    bool depends_on_signs; // Other signs would give other data.
 
     const char *sim_path;       // The file that spells it out, or NULL.
     const GArray *witness_data; // Of BytePatch, if it comes from a witness; else NULL.
@@ -54,7 +54,7 @@ typedef struct {
 const char *kernel_obstacle(Arena *arena, const Function *kernel);
 
 // With the launch as it stands, and no data.
-Trial *trial_blank(Arena *arena, const Function *kernel, const Launch *launch);
+Trial *trial_without_data(Arena *arena, const Function *kernel, const Launch *launch);
 
 // Sizes the buffers and images. NULL, and `problem` says why, if the launch cannot be made.
 Trial *trial_new(Arena *arena, const Function *kernel, const Launch *launch, TrialLimits *limits,

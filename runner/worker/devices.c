@@ -101,13 +101,13 @@ static uint64_t choose(const Devices *devices, const char *wanted) {
     return number;
 }
 
-void step_describe(Session *session, const Message *step, Message *record) {
+void step_describe(WorkerSession *session, const Message *step, Message *record) {
     (void)session;
     const Devices devices = find_devices();
     describe_numbered(&devices, step->header.slot, record);
 }
 
-void step_open(Session *session, const Message *step, Message *record) {
+void step_open(WorkerSession *session, const Message *step, Message *record) {
     if (session->context) {
         record_say(record, RECORD_REFUSED, "a device is open already");
         return;

@@ -39,7 +39,7 @@ static bool write_file(const char *path, const void *bytes, uint64_t size) {
     return close(fd) == 0 && written;
 }
 
-void step_file(Session *session, const Message *step, Message *record) {
+void step_file(WorkerSession *session, const Message *step, Message *record) {
     (void)session;
     const char *path = step->parts[0];
     if (!stays_inside(path))
@@ -48,7 +48,7 @@ void step_file(Session *session, const Message *step, Message *record) {
         record_say(record, RECORD_REFUSED, "cannot write '%s': %s", path, strerror(errno));
 }
 
-void step_link(Session *session, const Message *step, Message *record) {
+void step_link(WorkerSession *session, const Message *step, Message *record) {
     (void)session;
     const char *name = step->parts[0];
     const char *path = step->parts[1];

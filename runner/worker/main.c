@@ -25,13 +25,13 @@ typedef struct {
     ReadResult last_read;
     uint64_t step_count;
     int write_errno; // Of a record that could not be written, or 0.
-} Progress;
+} ChildProgress;
 
 typedef struct {
     int plan, records;
     const char *plan_name, *records_name;
     int output[2]; // A pipe that never blocks, for what the driver and kernels print.
-    volatile Progress *progress;
+    volatile ChildProgress *progress;
 } Channels;
 
 static int complain(const char *what, const char *why) {
@@ -66,7 +66,7 @@ static ReadResult read_step(int plan, Message *step) {
     return READ_DAMAGED;
 }
 
-static bool answer_step(const Channels *channels, Session *session) {
+static bool answer_step(const Channels *channels, WorkerSession *session) {
     Message step;
     channels->progress->last_read = read_step(channels->plan, &step);
     if (channels->progress->last_read != READ_OK)
@@ -95,7 +95,7 @@ static _Noreturn void run_child(const Channels *channels, pid_t parent, const ch
     if (!platform_signal_on_parent_exit(parent, SIGKILL) || chdir(folder) != 0)
         _exit(EXIT_FAILURE);
 
-    static Session session;
+    static WorkerSession session;
     while (answer_step(channels, &session))
         continue;
     channels->progress->has_stopped = true;
@@ -137,7 +137,7 @@ static void record_death(const Channels *channels, int status) {
 
 // With EXIT_SUCCESS or EXIT_FAILURE, the records are whole.
 static int report_end(const Channels *channels, int status) {
-    const volatile Progress *progress = channels->progress;
+    const volatile ChildProgress *progress = channels->progress;
     if (!progress->has_stopped)
         record_death(channels, status);
     if (progress->write_errno)
@@ -192,7 +192,7 @@ static sigset_t take_signals(void) {
 
 static int work(Channels *channels) {
     channels->progress =
-        mmap(NULL, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(NULL, sizeof(ChildProgress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (channels->progress == MAP_FAILED || pipe2(channels->output, O_NONBLOCK | O_CLOEXEC) != 0)
         return complain("cannot start", strerror(errno));
     const sigset_t signals = take_signals();

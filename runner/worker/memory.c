@@ -3,18 +3,18 @@
 
 static const size_t origin[3] = {0, 0, 0};
 
-static Object *empty_slot(Session *session, const Message *step) {
-    Object *object = &session->objects[step->header.slot];
+static DeviceObject *empty_slot(WorkerSession *session, const Message *step) {
+    DeviceObject *object = &session->objects[step->header.slot];
     if (object->memory)
         clReleaseMemObject(object->memory);
     if (object->sampler)
         clReleaseSampler(object->sampler);
-    *object = (Object){0};
+    *object = (DeviceObject){0};
     return object;
 }
 
 // NULL, and a refusal, if there is none.
-static cl_mem memory_at(const Session *session, uint64_t slot, Message *record) {
+static cl_mem memory_at(const WorkerSession *session, uint64_t slot, Message *record) {
     cl_mem memory = slot < SLOT_COUNT ? session->objects[slot].memory : NULL;
     if (!memory)
         record_say(record, RECORD_REFUSED, "the slot holds no buffer");
@@ -22,20 +22,20 @@ static cl_mem memory_at(const Session *session, uint64_t slot, Message *record) 
 }
 
 // Waiting here charges the time, and any failure, to the step that caused it.
-static void finish(Session *session, Message *record, cl_int status, const char *call) {
+static void finish(WorkerSession *session, Message *record, cl_int status, const char *call) {
     if (record_check(record, status, call))
         record_check(record, clFinish(session->queue), call);
 }
 
-void step_buffer(Session *session, const Message *step, Message *record) {
-    const Span *span = step->parts[0];
-    Object *object = empty_slot(session, step);
+void step_buffer(WorkerSession *session, const Message *step, Message *record) {
+    const BufferSpan *span = step->parts[0];
+    DeviceObject *object = empty_slot(session, step);
     cl_int status = CL_SUCCESS;
     object->memory = clCreateBuffer(session->context, CL_MEM_READ_WRITE, span->size, NULL, &status);
     record_check(record, status, "clCreateBuffer");
 }
 
-static void measure_image(Object *image, const ImageLayout *layout) {
+static void measure_image(DeviceObject *image, const ImageLayout *layout) {
     const uint64_t sizes[] = {layout->width, layout->height, layout->depth, layout->array_size};
     image->region[0] = image->region[1] = image->region[2] = 1;
     clGetImageInfo(image->memory, CL_IMAGE_ELEMENT_SIZE, sizeof(size_t), &image->image_bytes, NULL);
@@ -47,7 +47,7 @@ static void measure_image(Object *image, const ImageLayout *layout) {
     }
 }
 
-void step_image(Session *session, const Message *step, Message *record) {
+void step_image(WorkerSession *session, const Message *step, Message *record) {
     const ImageLayout *layout = step->parts[0];
     const cl_image_format format = {(cl_channel_order)layout->channel_order,
                                     (cl_channel_type)layout->channel_type};
@@ -58,7 +58,7 @@ void step_image(Session *session, const Message *step, Message *record) {
         .image_depth = layout->depth,
         .image_array_size = layout->array_size,
     };
-    Object *image = empty_slot(session, step);
+    DeviceObject *image = empty_slot(session, step);
     cl_int status = CL_SUCCESS;
     image->memory = clCreateImage(session->context, CL_MEM_READ_WRITE, &format, &description, NULL, &status);
     if (!record_check(record, status, "clCreateImage"))
@@ -74,17 +74,17 @@ void step_image(Session *session, const Message *step, Message *record) {
         record_say(record, RECORD_REFUSED, "the pixels do not fit the image");
 }
 
-void step_sampler(Session *session, const Message *step, Message *record) {
+void step_sampler(WorkerSession *session, const Message *step, Message *record) {
     const SamplerModes *modes = step->parts[0];
-    Object *object = empty_slot(session, step);
+    DeviceObject *object = empty_slot(session, step);
     cl_int status = CL_SUCCESS;
     object->sampler =
         clCreateSampler(session->context, modes->is_normalized, modes->addressing, modes->filter, &status);
     record_check(record, status, "clCreateSampler");
 }
 
-void step_write(Session *session, const Message *step, Message *record) {
-    const Span *span = step->parts[0];
+void step_write(WorkerSession *session, const Message *step, Message *record) {
+    const BufferSpan *span = step->parts[0];
     cl_mem buffer = memory_at(session, step->header.slot, record);
     if (span->size != step->header.sizes[1])
         record_say(record, RECORD_REFUSED, "the bytes do not fit their span");
@@ -95,8 +95,8 @@ void step_write(Session *session, const Message *step, Message *record) {
                "clEnqueueWriteBuffer");
 }
 
-void step_fill(Session *session, const Message *step, Message *record) {
-    const Span *span = step->parts[0];
+void step_fill(WorkerSession *session, const Message *step, Message *record) {
+    const BufferSpan *span = step->parts[0];
     cl_mem buffer = memory_at(session, step->header.slot, record);
     if (buffer && span->size > 0)
         finish(session, record,
@@ -105,7 +105,7 @@ void step_fill(Session *session, const Message *step, Message *record) {
                "clEnqueueFillBuffer");
 }
 
-void step_copy(Session *session, const Message *step, Message *record) {
+void step_copy(WorkerSession *session, const Message *step, Message *record) {
     const CopySpan *span = step->parts[0];
     cl_mem source = memory_at(session, span->source_slot, record);
     cl_mem destination = memory_at(session, step->header.slot, record);
@@ -116,9 +116,9 @@ void step_copy(Session *session, const Message *step, Message *record) {
                "clEnqueueCopyBuffer");
 }
 
-void step_read(Session *session, const Message *step, Message *record) {
-    const Span *span = step->parts[0];
-    const Object *object = &session->objects[step->header.slot];
+void step_read(WorkerSession *session, const Message *step, Message *record) {
+    const BufferSpan *span = step->parts[0];
+    const DeviceObject *object = &session->objects[step->header.slot];
     if (!memory_at(session, step->header.slot, record))
         return;
     if (object->image_bytes > 0)

@@ -6,7 +6,7 @@
 enum { POLL_MICROSECONDS = 200 };
 
 // NULL if the step has no binary, or one that this driver does not take.
-static cl_program build_binary(const Session *session, const Message *step) {
+static cl_program build_binary(const WorkerSession *session, const Message *step) {
     const size_t size = step->header.sizes[BUILD_BINARY];
     const unsigned char *binary = step->parts[BUILD_BINARY];
     if (size == 0)
@@ -21,7 +21,7 @@ static cl_program build_binary(const Session *session, const Message *step) {
     return program;
 }
 
-static void record_log(const Session *session, cl_program program, Message *record) {
+static void record_log(const WorkerSession *session, cl_program program, Message *record) {
     size_t size = 0;
     clGetProgramBuildInfo(program, session->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     if (size <= 1)
@@ -31,7 +31,7 @@ static void record_log(const Session *session, cl_program program, Message *reco
     record->header.sizes[0] = strlen(log);
 }
 
-static cl_program build_source(const Session *session, const Message *step, Message *record) {
+static cl_program build_source(const WorkerSession *session, const Message *step, Message *record) {
     const char *source = step->parts[BUILD_SOURCE];
     cl_int status = CL_SUCCESS;
     cl_program program = clCreateProgramWithSource(session->context, 1, &source, NULL, &status);
@@ -47,7 +47,7 @@ static cl_program build_source(const Session *session, const Message *step, Mess
     return NULL;
 }
 
-void step_build(Session *session, const Message *step, Message *record) {
+void step_build(WorkerSession *session, const Message *step, Message *record) {
     cl_program *program = &session->programs[step->header.slot];
     if (*program)
         clReleaseProgram(*program);
@@ -57,14 +57,14 @@ void step_build(Session *session, const Message *step, Message *record) {
 }
 
 // NULL, and a refusal, if there is none.
-static cl_program program_of(const Session *session, const Message *step, Message *record) {
+static cl_program program_of(const WorkerSession *session, const Message *step, Message *record) {
     cl_program program = session->programs[step->header.slot];
     if (!program)
         record_say(record, RECORD_REFUSED, "the slot holds no program");
     return program;
 }
 
-void step_binary(Session *session, const Message *step, Message *record) {
+void step_binary(WorkerSession *session, const Message *step, Message *record) {
     cl_program program = program_of(session, step, record);
     if (!program)
         return;
@@ -77,7 +77,7 @@ void step_binary(Session *session, const Message *step, Message *record) {
     record_check(record, status, "clGetProgramInfo");
 }
 
-static cl_int set_object(cl_kernel kernel, cl_uint index, const Object *object) {
+static cl_int set_object(cl_kernel kernel, cl_uint index, const DeviceObject *object) {
     if (object->sampler)
         return clSetKernelArg(kernel, index, sizeof(cl_sampler), (const void *)&object->sampler);
     if (object->memory)
@@ -86,11 +86,11 @@ static cl_int set_object(cl_kernel kernel, cl_uint index, const Object *object) 
 }
 
 // `used` counts the bytes of the step's values that earlier arguments took.
-static cl_int set_argument(const Session *session, cl_kernel kernel, const Message *step, cl_uint index,
+static cl_int set_argument(const WorkerSession *session, cl_kernel kernel, const Message *step, cl_uint index,
                            uint64_t *used) {
-    const Argument *argument = (const Argument *)step->parts[LAUNCH_ARGUMENTS] + index;
+    const StepArgument *argument = (const StepArgument *)step->parts[LAUNCH_ARGUMENTS] + index;
     const char *value = (const char *)step->parts[LAUNCH_VALUES] + *used;
-    switch ((ArgumentKind)argument->kind) {
+    switch ((StepArgumentKind)argument->kind) {
     case ARGUMENT_VALUE:
         if (argument->size > step->header.sizes[LAUNCH_VALUES] - *used)
             return CL_INVALID_ARG_SIZE;
@@ -107,16 +107,17 @@ static cl_int set_argument(const Session *session, cl_kernel kernel, const Messa
     return CL_INVALID_ARG_VALUE;
 }
 
-static bool set_arguments(const Session *session, cl_kernel kernel, const Message *step, Message *record) {
+static bool set_arguments(const WorkerSession *session, cl_kernel kernel, const Message *step,
+                          Message *record) {
     uint64_t used = 0;
-    for (cl_uint i = 0; i < step->header.sizes[LAUNCH_ARGUMENTS] / sizeof(Argument); i++)
+    for (cl_uint i = 0; i < step->header.sizes[LAUNCH_ARGUMENTS] / sizeof(StepArgument); i++)
         if (!record_check(record, set_argument(session, kernel, step, i, &used), "clSetKernelArg"))
             return false;
     return true;
 }
 
 // PoCL aborts on a kernel with too much local memory, where the specification asks for an error.
-static bool fits_local_memory(const Session *session, cl_kernel kernel, Message *record) {
+static bool fits_local_memory(const WorkerSession *session, cl_kernel kernel, Message *record) {
     cl_ulong needed = 0;
     cl_ulong available = 0;
     clGetKernelWorkGroupInfo(kernel, session->device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof needed, &needed, NULL);
@@ -128,7 +129,7 @@ static bool fits_local_memory(const Session *session, cl_kernel kernel, Message 
     return false;
 }
 
-static bool passes_gate(const Session *session, const Grid *grid, Message *record) {
+static bool passes_gate(const WorkerSession *session, const Grid *grid, Message *record) {
     if (!grid->has_gate)
         return true;
     cl_mem gate = grid->gate_slot < SLOT_COUNT ? session->objects[grid->gate_slot].memory : NULL;
@@ -151,7 +152,7 @@ static uint64_t elapsed_nanoseconds(cl_event event) {
 
 // A CPU's driver may compile a kernel between taking its launch and starting it. That time is not the
 // kernel's. A GPU's driver may never say that a kernel has started.
-static void await_start(const Session *session, cl_event event, uint64_t limit) {
+static void await_start(const WorkerSession *session, cl_event event, uint64_t limit) {
     const uint64_t setup_limit = MIN_SETUP_SECONDS * UINT64_C(1000000000);
     cl_device_type type = 0;
     clGetDeviceInfo(session->device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
@@ -167,7 +168,7 @@ static void await_start(const Session *session, cl_event event, uint64_t limit) 
     limit_time(limit);
 }
 
-static void run_kernel(const Session *session, cl_kernel kernel, const Message *step, Message *record) {
+static void run_kernel(const WorkerSession *session, cl_kernel kernel, const Message *step, Message *record) {
     const Grid *grid = step->parts[LAUNCH_GRID];
     const size_t global[] = {grid->global_size[0], grid->global_size[1], grid->global_size[2]};
     const size_t local[] = {grid->local_size[0], grid->local_size[1], grid->local_size[2]};
@@ -186,7 +187,7 @@ static void run_kernel(const Session *session, cl_kernel kernel, const Message *
     clReleaseEvent(event);
 }
 
-void step_launch(Session *session, const Message *step, Message *record) {
+void step_launch(WorkerSession *session, const Message *step, Message *record) {
     const Grid *grid = step->parts[LAUNCH_GRID];
     cl_program program = program_of(session, step, record);
     if (!program || !passes_gate(session, grid, record))

@@ -1,7 +1,8 @@
 // runner/worker/protocol.h: what clcheck and the device worker say to each other.
 // A plan is a run of steps, and the worker answers each with one record. Neither names anything outside the
 // plan, so the same bytes serve over a pipe and as files that are carried to another machine.
-// Both are messages: a Header, then its parts. Numbers are little-endian, and no structure has padding.
+// Both are messages: a MessageHeader, then its parts. Numbers are little-endian, and no structure has
+// padding.
 #pragma once
 
 #include <errno.h>
@@ -37,7 +38,7 @@ typedef enum {
     STEP_COPY,     // CopySpan. The slot is the destination.
     STEP_READ,     // Span, which is ignored for an image. -> bytes
     STEP_RESERVED, // Nothing, but saved plans fix the numbers of the others.
-    STEP_LAUNCH,   // Grid, kernel name, Arguments, their values. The slot is the program.
+    STEP_LAUNCH,   // Grid, kernel name, StepArguments, their values. The slot is the program.
     STEP_KIND_COUNT,
 } StepKind;
 
@@ -78,10 +79,10 @@ typedef struct {
     uint64_t tag; // Any number; a record repeats its step's, which shows that the two belong together.
     uint64_t nanoseconds; // A step's time limit, or 0 for none. In a launch's record, its time on the device.
     uint64_t sizes[MESSAGE_PARTS];
-} Header;
+} MessageHeader;
 
 typedef struct {
-    Header header;
+    MessageHeader header;
     const void *parts[MESSAGE_PARTS];
 } Message;
 
@@ -98,7 +99,7 @@ typedef struct {
 
 typedef struct {
     uint64_t offset, size;
-} Span;
+} BufferSpan;
 
 typedef struct {
     uint64_t source_slot, source_offset, offset, size;
@@ -122,12 +123,12 @@ typedef struct {
     uint32_t has_gate, gate_slot;
 } Grid;
 
-typedef enum { ARGUMENT_VALUE, ARGUMENT_SLOT, ARGUMENT_LOCAL, ARGUMENT_NULL } ArgumentKind;
+typedef enum { ARGUMENT_VALUE, ARGUMENT_SLOT, ARGUMENT_LOCAL, ARGUMENT_NULL } StepArgumentKind;
 
 typedef struct {
     uint32_t kind, slot;
     uint64_t size; // Of local memory, or of a value. Values follow each other in their part.
-} Argument;
+} StepArgument;
 
 static inline void message_set(Message *message, unsigned part, const void *bytes, uint64_t size) {
     message->parts[part] = bytes;
@@ -164,7 +165,7 @@ static inline uint64_t read_fully(int fd, void *bytes, uint64_t size) {
 }
 
 static inline bool message_write(int fd, const Message *message) {
-    Header header = message->header;
+    MessageHeader header = message->header;
     header.magic = PROTOCOL_MAGIC;
     header.version = PROTOCOL_VERSION;
     bool ok = write_fully(fd, &header, sizeof header);

@@ -6,7 +6,7 @@
 #include <sys/time.h>
 
 static const struct {
-    Step *run;
+    StepHandler *run;
     size_t first_part_size; // 0 if it may have any.
     bool needs_device;
 } steps[STEP_KIND_COUNT] = {
@@ -16,25 +16,25 @@ static const struct {
     [STEP_LINK] = {step_link, 0, false},
     [STEP_BUILD] = {step_build, 0, true},
     [STEP_BINARY] = {step_binary, 0, true},
-    [STEP_BUFFER] = {step_buffer, sizeof(Span), true},
+    [STEP_BUFFER] = {step_buffer, sizeof(BufferSpan), true},
     [STEP_IMAGE] = {step_image, sizeof(ImageLayout), true},
     [STEP_SAMPLER] = {step_sampler, sizeof(SamplerModes), true},
-    [STEP_WRITE] = {step_write, sizeof(Span), true},
-    [STEP_FILL] = {step_fill, sizeof(Span), true},
+    [STEP_WRITE] = {step_write, sizeof(BufferSpan), true},
+    [STEP_FILL] = {step_fill, sizeof(BufferSpan), true},
     [STEP_COPY] = {step_copy, sizeof(CopySpan), true},
-    [STEP_READ] = {step_read, sizeof(Span), true},
+    [STEP_READ] = {step_read, sizeof(BufferSpan), true},
 
     [STEP_LAUNCH] = {step_launch, sizeof(Grid), true},
 };
 
-static bool is_well_formed(const Header *header) {
+static bool is_well_formed(const MessageHeader *header) {
     if (header->kind >= STEP_KIND_COUNT || !steps[header->kind].run || header->slot >= SLOT_COUNT)
         return false;
     const size_t size = steps[header->kind].first_part_size;
     return size == 0 || size == header->sizes[0];
 }
 
-void step_run(Session *session, const Message *step, Message *record) {
+void step_run(WorkerSession *session, const Message *step, Message *record) {
     if (!is_well_formed(&step->header))
         record_say(record, RECORD_REFUSED, "the step is malformed");
     else if (steps[step->header.kind].needs_device && !session->queue)

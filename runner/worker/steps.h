@@ -13,25 +13,25 @@ typedef struct {
     cl_mem memory;
     cl_sampler sampler;
     size_t region[3], image_bytes; // Of an image.
-} Object;
+} DeviceObject;
 
 typedef struct {
     cl_device_id device;
     cl_context context;
     cl_command_queue queue; // NULL until a device is open.
     cl_program programs[SLOT_COUNT];
-    Object objects[SLOT_COUNT];
-} Session;
+    DeviceObject objects[SLOT_COUNT];
+} WorkerSession;
 
-typedef void Step(Session *session, const Message *step, Message *record);
+typedef void StepHandler(WorkerSession *session, const Message *step, Message *record);
 
-Step step_describe, step_open;
-Step step_file, step_link;
-Step step_build, step_binary, step_launch;
-Step step_buffer, step_image, step_sampler, step_write, step_fill, step_copy, step_read;
+StepHandler step_describe, step_open;
+StepHandler step_file, step_link;
+StepHandler step_build, step_binary, step_launch;
+StepHandler step_buffer, step_image, step_sampler, step_write, step_fill, step_copy, step_read;
 
 // Checks that the step is well formed, and carries it out.
-Step step_run;
+StepHandler step_run;
 
 // Gives the record a zeroed part, which is followed by a NUL.
 void *record_allocate(Message *record, unsigned part, size_t size) __attribute__((returns_nonnull));

@@ -11,7 +11,7 @@
 #define WORKER CLCHECK_BINARY_DIR "/clcheck-worker"
 
 enum { COUNT = 4 };
-static const Span whole = {0, COUNT * sizeof(int32_t)};
+static const BufferSpan whole = {0, COUNT * sizeof(int32_t)};
 static const char add_source[] = "kernel void add(global int *p, int k) { p[get_global_id(0)] += k; }";
 
 // A plan is written to a file, and its records are read back from another.
@@ -64,7 +64,7 @@ static uint64_t add_read(Files *files, unsigned slot) {
 
 // Launches a kernel that takes the buffer in slot 0, and `k`.
 static Message launch_step(unsigned program, const char *name, const Grid *grid, const int32_t *k) {
-    static const Argument arguments[] = {{ARGUMENT_SLOT, 0, 0}, {ARGUMENT_VALUE, 0, sizeof *k}};
+    static const StepArgument arguments[] = {{ARGUMENT_SLOT, 0, 0}, {ARGUMENT_VALUE, 0, sizeof *k}};
     Message step = step_of(STEP_LAUNCH, program, grid, sizeof *grid, name, strlen(name));
     message_set(&step, LAUNCH_ARGUMENTS, arguments, sizeof arguments);
     message_set(&step, LAUNCH_VALUES, k, sizeof *k);
@@ -218,7 +218,7 @@ static void test_senseless_steps_are_refused_and_the_plan_goes_on(void **state) 
 
 static void test_a_plan_of_another_version_is_refused(void **state) {
     Files *files = *state;
-    const Header header = {.magic = PROTOCOL_MAGIC, .version = PROTOCOL_VERSION + 1};
+    const MessageHeader header = {.magic = PROTOCOL_MAGIC, .version = PROTOCOL_VERSION + 1};
     assert_true(write_fully(files->plan, &header, sizeof header));
     assert_int_equal(run_plan(files), 2);
 }
@@ -226,7 +226,7 @@ static void test_a_plan_of_another_version_is_refused(void **state) {
 static void test_a_plan_that_is_cut_short_is_refused(void **state) {
     Files *files = *state;
     add_text_step(files, STEP_FILE, 0, "a.h", "text");
-    assert_int_equal(ftruncate(files->plan, sizeof(Header) + 1), 0);
+    assert_int_equal(ftruncate(files->plan, sizeof(MessageHeader) + 1), 0);
     assert_int_equal(run_plan(files), 2);
 }
 

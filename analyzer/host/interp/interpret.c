@@ -108,5 +108,5 @@ void host_interpret(Arena *arena, const Unit *unit, const HostOptions *options, 
         run_entry(&machine, askers->pdata[i]);
     machine_report_statuses(&machine);
     if (machine.is_cut_short)
-        machine_emit(&machine, &api_cut_short, NULL, 0, NULL);
+        machine_emit(&machine, &api_out_of_budget, NULL, 0, NULL);
 }

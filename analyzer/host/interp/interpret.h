@@ -9,6 +9,6 @@
 #include "analyzer/ir/unit.h"
 
 // Starts at `main`, and then at each function that leads to the API and has not been reached.
-// Its budget counts steps and bytes, not time. If that runs out, the last event is an API_CUT_SHORT.
+// Its budget counts steps and bytes, not time. If that runs out, the last event is an API_OUT_OF_BUDGET.
 // What the events refer to for longer than a call is put in `arena`.
 void host_interpret(Arena *arena, const Unit *unit, const HostOptions *options, ApiSink sink);

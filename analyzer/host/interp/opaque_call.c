@@ -11,7 +11,7 @@ static void offer_source(Machine *machine, Value string, const CallSite *site) {
     memory_read_string(&machine->memory, string, UNBOUNDED, &builder);
     const Text text = text_view(&builder);
     if (text_is_complete(&text) && text_may_hold_kernel(&text))
-        machine_emit(machine, &api_offer, &(Operand){.kind = OPERAND_TEXT, .text = &text}, 0, site);
+        machine_emit(machine, &api_escape_source, &(Operand){.kind = OPERAND_TEXT, .text = &text}, 0, site);
 }
 
 // A library model may pass arguments that are written nowhere.

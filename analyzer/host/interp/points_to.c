@@ -171,7 +171,7 @@ static Handle answer(Machine *machine, const AbstractObject *object, int64_t off
         .list = {.items = &g_array_index(kernels, Operand, 0), .count = kernels->len},
     };
     const Handle kernel = ++machine->last_handle;
-    machine_emit(machine, &api_recall, &choices, kernel, NULL);
+    machine_emit(machine, &api_choose, &choices, kernel, NULL);
     return kernel;
 }
 

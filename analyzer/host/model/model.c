@@ -300,19 +300,19 @@ static void apply(HostModel *model, const ApiEvent *event) {
     case API_HOST_FREE:
         model_free_host_memory(model, event);
         break;
-    case API_DESCRIBE:
+    case API_ELEMENT_TYPE:
         model_describe(model, event);
         break;
     case API_ENTER:
         order_complete_all(model->order);
         break;
-    case API_OFFER:
+    case API_ESCAPE_SOURCE:
         builds_offer(model->builds, event_operand(event, ROLE_SOURCE)->text, event->site->loc.source);
         break;
-    case API_RECALL:
+    case API_CHOOSE:
         model_recall(model, event);
         break;
-    case API_CUT_SHORT:
+    case API_OUT_OF_BUDGET:
         model->is_cut_short = true;
         break;
     case API_BYPASS:

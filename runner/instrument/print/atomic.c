@@ -21,7 +21,7 @@ static bool is_group_scoped(const Expr *call) {
            scope.u != SCOPE_DEVICE && scope.u != SCOPE_ALL_DEVICES;
 }
 
-static Operand operand_of(Writer *w, const Expr *call, const Operand *args, const Type *type) {
+static Rvalue operand_of(Writer *w, const Expr *call, const Rvalue *args, const Type *type) {
     const BuiltinOp op = call->builtin.builtin->op;
     if (op == OP_INC || op == OP_DEC || op == OP_TEST_AND_SET || op == OP_CLEAR || op == OP_LOAD)
         return ocl_constant(w, type, (Scalar){.u = op != OP_CLEAR && op != OP_LOAD});
@@ -30,7 +30,7 @@ static Operand operand_of(Writer *w, const Expr *call, const Operand *args, cons
 }
 
 // Stores `changed`, which is in terms of `old`, and leaves in `old` what it replaced.
-static void swap_in(Writer *w, const Checked *access, Operand old, const char *changed) {
+static void swap_in(Writer *w, const CheckedAccess *access, Rvalue old, const char *changed) {
     const bool is_wide = old.type->size == sizeof(uint64_t);
     const char *bits = is_wide ? "ulong" : "uint";
     const char *word = ocl_text(w, "(volatile global %s *)%s", bits, access->data);
@@ -40,30 +40,30 @@ static void swap_in(Writer *w, const Checked *access, Operand old, const char *c
              word, bits, old.text, bits, changed, bits, old.text);
 }
 
-Operand ocl_atomic(Writer *w, const Expr *call, const Operand *args) {
+Rvalue ocl_atomic(Writer *w, const Expr *call, const Rvalue *args) {
     const BuiltinOp op = call->builtin.builtin->op;
     const Type *type = args[0].type->element;
     if (!type_is_number(type) || type->size < sizeof(uint32_t))
         return ocl_refuse(w, ocl_text(w, "atomics on `%s`", type->spelling), call->type);
-    const Operand value = operand_of(w, call, args, type);
+    const Rvalue value = operand_of(w, call, args, type);
     if (op == OP_INIT) {
         ocl_write(w, call, args[0], value);
-        return (Operand){.type = call->type, .text = "0"};
+        return (Rvalue){.type = call->type, .text = "0"};
     }
     if (is_group_scoped(call) && args[0].type->space != SPACE_LOCAL)
         ocl_gap(w, "atomics with a scope narrower than the device are checked as if they had the device's");
     const bool compares = op == OP_COMPARE_EXCHANGE || op == OP_COMPARE_EXCHANGE_AT;
-    const Operand expected = !compares                   ? value
-                             : op == OP_COMPARE_EXCHANGE ? ocl_hold(w, args[1])
-                                                         : ocl_read(w, call, args[1], type);
+    const Rvalue expected = !compares                   ? value
+                            : op == OP_COMPARE_EXCHANGE ? ocl_hold(w, args[1])
+                                                        : ocl_read(w, call, args[1], type);
 
-    const Checked access =
+    const CheckedAccess access =
         ocl_check(w, call, args[0], type, op == OP_LOAD ? ACTION_ATOMIC_READ : ACTION_ATOMIC_WRITE);
-    Operand old = ocl_constant(w, type, (Scalar){0});
-    old.unset = ocl_watch_read(w, &access);
+    Rvalue old = ocl_constant(w, type, (Scalar){0});
+    old.unset = ocl_shadow_read(w, &access);
     old = ocl_copy(w, old);
     const char *combined = op == OP_LOAD ? old.text : ocl_combine(w, op, type, old.text, value.text);
-    Operand changed = value;
+    Rvalue changed = value;
     if (compares)
         changed.text = ocl_text(w, "%s == %s ? %s : %s", old.text, expected.text, value.text, old.text);
     else if (combined)
@@ -72,12 +72,12 @@ Operand ocl_atomic(Writer *w, const Expr *call, const Operand *args) {
         changed.unset = ocl_either(w, old.unset, value.unset);
     swap_in(w, &access, old, changed.text);
     if (op != OP_LOAD && (changed.unset || access.knows_unset))
-        ocl_watch_write(w, &access, changed);
+        ocl_shadow_write(w, &access, changed);
 
     if (op != OP_COMPARE_EXCHANGE_AT)
         return ocl_convert(w, old, call->type);
     const char *test = ocl_text(w, "((uchar)(%s == %s))", old.text, expected.text);
-    const Operand has_stored = ocl_copy(w, ocl_derive(w, call->type, test, (Operand[]){old, expected}, 2));
+    const Rvalue has_stored = ocl_copy(w, ocl_derive(w, call->type, test, (Rvalue[]){old, expected}, 2));
     const unsigned end = ++w->next_name;
     ocl_line(w, "if (%s) goto L%u;", has_stored.text, end);
     ocl_write(w, call, args[1], old);

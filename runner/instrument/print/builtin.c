@@ -8,15 +8,14 @@
 // Pure functions that OpenCL C 1.2 lacks.
 static const char *const foreign_prefixes[] = {"amd_", "bit_reverse", "bitfield_", "dot_4x8", "dot_acc"};
 
-const char *ocl_call_text(Writer *w, const Expr *call, const Operand *args, unsigned count,
-                          const char *last) {
+const char *ocl_call_text(Writer *w, const Expr *call, const Rvalue *args, unsigned count, const char *last) {
     g_autoptr(GString) list = g_string_new(NULL);
     for (unsigned i = 0; i < count; i++)
         g_string_append_printf(list, "%s%s", i ? ", " : "", args[i].text);
     return ocl_text(w, "%s(%s%s)", call->builtin.name, list->str, last);
 }
 
-Operand ocl_plain_call(Writer *w, const Expr *call, const Operand *args) {
+Rvalue ocl_plain_call(Writer *w, const Expr *call, const Rvalue *args) {
     const unsigned count = call->builtin.count;
     const char *text = ocl_call_text(w, call, args, count, "");
     if (type_is_integer(call->type)) // `size_t` may be narrower on the device.
@@ -24,7 +23,7 @@ Operand ocl_plain_call(Writer *w, const Expr *call, const Operand *args) {
     if (!(call->builtin.builtin->flags & BUILTIN_MIXES_LANES))
         return ocl_derive(w, call->type, text, args, count);
     // Such a function may well ignore a lane.
-    Operand whole = {.type = call->type, .is_fixed = true};
+    Rvalue whole = {.type = call->type, .is_fixed = true};
     for (unsigned i = 0; i < count; i++) {
         whole.unset = ocl_either(w, whole.unset, ocl_wholly(w, args[i], call->type));
         whole.is_fixed &= args[i].is_fixed;
@@ -34,9 +33,9 @@ Operand ocl_plain_call(Writer *w, const Expr *call, const Operand *args) {
     return ocl_derive(w, call->type, text, &whole, 1);
 }
 
-Operand ocl_select(Writer *w, Operand if_false, Operand if_true, Operand condition) {
+Rvalue ocl_select(Writer *w, Rvalue if_false, Rvalue if_true, Rvalue condition) {
     const Type *type = if_false.type;
-    Operand chosen = {.type = type, .is_fixed = if_false.is_fixed && if_true.is_fixed};
+    Rvalue chosen = {.type = type, .is_fixed = if_false.is_fixed && if_true.is_fixed};
     if (if_false.unset || if_true.unset) {
         condition = ocl_hold(w, condition);
         const char *mask = ocl_text(w, "(%s != 0)", condition.text);
@@ -46,10 +45,10 @@ Operand ocl_select(Writer *w, Operand if_false, Operand if_true, Operand conditi
         chosen.unset = ocl_text(w, "selected(%s, %s, %s)", ocl_unset(if_false), ocl_unset(if_true), mask);
     }
     const char *text = ocl_text(w, "select(%s, %s, %s)", if_false.text, if_true.text, condition.text);
-    return ocl_derive(w, type, text, (Operand[]){chosen, condition}, 2);
+    return ocl_derive(w, type, text, (Rvalue[]){chosen, condition}, 2);
 }
 
-static Operand pure_call(Writer *w, const Expr *call, const Operand *args) {
+static Rvalue pure_call(Writer *w, const Expr *call, const Rvalue *args) {
     for (size_t i = 0; i < G_N_ELEMENTS(foreign_prefixes); i++)
         if (g_str_has_prefix(call->builtin.name, foreign_prefixes[i]))
             return ocl_refuse(w, ocl_text(w, "'%s', which OpenCL C 1.2 lacks", call->builtin.name),
@@ -58,18 +57,18 @@ static Operand pure_call(Writer *w, const Expr *call, const Operand *args) {
         return ocl_select(w, args[0], args[1], args[2]);
     if (call->builtin.builtin->op != OP_CTZ)
         return ocl_plain_call(w, call, args);
-    const Operand value = ocl_hold(w, args[0]);
+    const Rvalue value = ocl_hold(w, args[0]);
     const char *name = ocl_type(w, call->type);
     const char *text = ocl_text(w, "popcount((%s)(~%s & (%s - (%s)1)))", name, value.text, value.text, name);
     return ocl_derive(w, call->type, text, &value, 1);
 }
 
-static Operand call_with_pointer_result(Writer *w, const Expr *call, const Operand *args) {
+static Rvalue call_with_pointer_result(Writer *w, const Expr *call, const Rvalue *args) {
     const unsigned count = call->builtin.count - 1;
     const Type *type = args[count].type->element;
-    Operand second = ocl_copy(w, ocl_constant(w, type, (Scalar){0}));
+    Rvalue second = ocl_copy(w, ocl_constant(w, type, (Scalar){0}));
     const char *text = ocl_call_text(w, call, args, count, ocl_text(w, ", &%s", second.text));
-    const Operand first = ocl_copy(w, ocl_derive(w, call->type, text, args, count));
+    const Rvalue first = ocl_copy(w, ocl_derive(w, call->type, text, args, count));
     second.unset = first.unset;
     ocl_write(w, call, args[count], second);
     return first;
@@ -85,7 +84,7 @@ static const struct {
     [OP_GROUP_ID] = {"group_id", 0},   [OP_NUM_GROUPS] = {"group_count", 1},
 };
 
-static const char *geometry_text(Writer *w, const Expr *call, const Operand *args) {
+static const char *geometry_text(Writer *w, const Expr *call, const Rvalue *args) {
     const BuiltinOp op = call->builtin.builtin->op;
     if (op == OP_WORK_DIM)
         return "dimensions";
@@ -104,8 +103,8 @@ static const char *geometry_text(Writer *w, const Expr *call, const Operand *arg
 }
 
 // What a `vload` or `vstore` of `value` touches: its type in memory, and its address.
-static const Type *vector_in_memory(Writer *w, const Expr *call, const Type *value, const Operand *args,
-                                    Operand *address) {
+static const Type *vector_in_memory(Writer *w, const Expr *call, const Type *value, const Rvalue *args,
+                                    Rvalue *address) {
     const unsigned flags = call->builtin.builtin->flags, count = type_lane_count(value);
     const Type *type = value;
     if (flags & BUILTIN_HALF) {
@@ -125,18 +124,18 @@ static const char *unaligned_name(Writer *w, const Expr *call) {
     return ocl_text(w, "%s%s", stores ? "vstore" : "vload", strchr(name, '_'));
 }
 
-static Operand vector_load(Writer *w, const Expr *call, const Operand *args) {
-    Operand address;
+static Rvalue vector_load(Writer *w, const Expr *call, const Rvalue *args) {
+    Rvalue address;
     const Type *type = vector_in_memory(w, call, call->type, args, &address);
-    const Operand value = ocl_read(w, call, address, type);
+    const Rvalue value = ocl_read(w, call, address, type);
     if (type == call->type)
         return value;
     const char *text = ocl_text(w, "%s(0, (const half *)&%s)", unaligned_name(w, call), value.text);
     return ocl_copy(w, ocl_derive(w, call->type, text, &value, 1));
 }
 
-static void vector_store(Writer *w, const Expr *call, const Operand *args) {
-    Operand address, value = args[0];
+static void vector_store(Writer *w, const Expr *call, const Rvalue *args) {
+    Rvalue address, value = args[0];
     const Type *type = vector_in_memory(w, call, value.type, args + 1, &address);
     if (type != value.type) {
         value = ocl_copy(w, ocl_constant(w, type, (Scalar){0}));
@@ -147,7 +146,7 @@ static void vector_store(Writer *w, const Expr *call, const Operand *args) {
 }
 
 // `to_global` and its kin, which give null for a pointer into other memory.
-static Operand address_cast(Writer *w, const Expr *call, Operand pointer) {
+static Rvalue address_cast(Writer *w, const Expr *call, Rvalue pointer) {
     static const AddressSpace spaces[] = {[OBJECT_IN_BUFFER] = SPACE_GLOBAL,
                                           [OBJECT_IN_SETUP] = SPACE_GLOBAL,
                                           [OBJECT_IN_LOCAL] = SPACE_LOCAL,
@@ -157,7 +156,7 @@ static Operand address_cast(Writer *w, const Expr *call, Operand pointer) {
     const char *test = "0";
     for (unsigned i = 0; objects && i < objects->len; i++) {
         const MemoryObject *object = objects->pdata[i];
-        if (spaces[object->home] == call->type->space)
+        if (spaces[object->storage] == call->type->space)
             test = ocl_text(w, "%s || object_at(%s) == %u", test, pointer.text, object->id);
     }
     pointer.text = ocl_text(w, "(%s ? %s : 0)", test, pointer.text);
@@ -165,9 +164,9 @@ static Operand address_cast(Writer *w, const Expr *call, Operand pointer) {
     return pointer;
 }
 
-Operand ocl_builtin(Writer *w, const Expr *call) {
-    Operand *args = ocl_exprs(w, call->builtin.args, call->builtin.count);
-    const Operand nothing = {.type = call->type, .text = "0"};
+Rvalue ocl_builtin(Writer *w, const Expr *call) {
+    Rvalue *args = ocl_exprs(w, call->builtin.args, call->builtin.count);
+    const Rvalue nothing = {.type = call->type, .text = "0"};
     if (w->obstacle)
         return nothing;
     switch (call->builtin.builtin->kind) {

@@ -20,15 +20,15 @@ static const char *typed(Writer *w, const Type *type, const char *text) {
     return keeps_type ? ocl_text(w, "(%s)", text) : ocl_text(w, "((%s)(%s))", ocl_type(w, type), text);
 }
 
-Operand *ocl_exprs(Writer *w, const Expr *const *exprs, unsigned count) {
-    Operand *values = ARENA_ARRAY(w->arena, Operand, count);
+Rvalue *ocl_exprs(Writer *w, const Expr *const *exprs, unsigned count) {
+    Rvalue *values = ARENA_ARRAY(w->arena, Rvalue, count);
     for (unsigned i = 0; i < count; i++)
         values[i] = ocl_expr(w, exprs[i]);
     return values;
 }
 
 // Once a pointer has been a number, any offset may have been added to it.
-static Region *region_after_cast(Writer *w, Operand value, const Type *type) {
+static Region *region_after_cast(Writer *w, Rvalue value, const Type *type) {
     const bool was_pointer = value.type->kind == TYPE_POINTER, is_pointer = type->kind == TYPE_POINTER;
     if (was_pointer && !is_pointer && type->kind != TYPE_BOOL)
         w->has_learnt |= region_merge(ocl_escaped(w, value.type), value.region);
@@ -38,7 +38,7 @@ static Region *region_after_cast(Writer *w, Operand value, const Type *type) {
     return ocl_escaped(w, type);
 }
 
-Operand ocl_convert(Writer *w, Operand value, const Type *type) {
+Rvalue ocl_convert(Writer *w, Rvalue value, const Type *type) {
     if (type->kind == TYPE_VOID || type_is_aggregate(type) || type_is_handle(type)) {
         value.type = type;
         return value;
@@ -51,57 +51,57 @@ Operand ocl_convert(Writer *w, Operand value, const Type *type) {
     else if (!g_str_equal(name, ocl_type(w, value.type)))
         text = value.type->kind == TYPE_VECTOR ? ocl_text(w, "convert_%s(%s)", name, text)
                                                : ocl_text(w, "((%s)%s)", name, text);
-    Operand result = ocl_derive(w, type, text, &value, 1);
+    Rvalue result = ocl_derive(w, type, text, &value, 1);
     result.region = region_after_cast(w, value, type);
     return result;
 }
 
-static Operand cast(Writer *w, const Expr *expr) {
+static Rvalue cast(Writer *w, const Expr *expr) {
     const Expr *operand = expr->operand;
     if (expr->type->kind == TYPE_POINTER && operand->kind == EXPR_CONST && operand->constant.u == 0)
         return ocl_constant(w, expr->type, operand->constant);
     return ocl_convert(w, ocl_expr(w, operand), expr->type);
 }
 
-static Operand bitcast(Writer *w, const Expr *expr) {
-    const Operand value = ocl_expr(w, expr->operand);
+static Rvalue bitcast(Writer *w, const Expr *expr) {
+    const Rvalue value = ocl_expr(w, expr->operand);
     const char *text = ocl_text(w, "as_%s(%s)", ocl_type(w, expr->type), value.text);
-    Operand result = ocl_derive(w, expr->type, text, &value, 1);
+    Rvalue result = ocl_derive(w, expr->type, text, &value, 1);
     result.region = region_after_cast(w, value, expr->type);
     return result;
 }
 
-Operand ocl_step(Writer *w, Operand pointer, char sign, Operand index, uint64_t size) {
+Rvalue ocl_step(Writer *w, Rvalue pointer, char sign, Rvalue index, uint64_t size) {
     size = MAX(size, 1); // GNU C steps through `void` by bytes.
     w->has_learnt |= region_learn(pointer.region, 0, size);
     const char *text = ocl_text(w, "(%s %c (ulong)%s * %" PRIu64 ")", pointer.text, sign, index.text, size);
-    Operand result = ocl_derive(w, pointer.type, text, (Operand[]){pointer, index}, 2);
+    Rvalue result = ocl_derive(w, pointer.type, text, (Rvalue[]){pointer, index}, 2);
     result.region = pointer.region;
     return result;
 }
 
 // A zero that is set decides a product or a conjunction, whatever the other side holds.
-static const char *masked_by_zero(Writer *w, Operand side, Operand other) {
+static const char *masked_by_zero(Writer *w, Rvalue side, Rvalue other) {
     if (!side.unset || side.type->kind == TYPE_VECTOR || other.type->kind == TYPE_VECTOR)
         return side.unset;
     return ocl_text(w, "(%s == 0 && !%s ? 0 : %s)", other.text, ocl_unset(other), side.unset);
 }
 
-// A device may trap on these, and a stray read gives zeros.
-static Operand safe_divisor(Writer *w, Operand divisor) {
+// A device may trap on these, and a read out of bounds gives zeros.
+static Rvalue safe_divisor(Writer *w, Rvalue divisor) {
     divisor = ocl_hold(w, divisor);
     const char *name = ocl_type(w, divisor.type);
     divisor.text = ocl_text(w, "(%s == (%s)0 ? (%s)1 : %s)", divisor.text, name, name, divisor.text);
     return divisor;
 }
 
-static Operand apply(Writer *w, BinaryOp op, const Type *type, Operand lhs, Operand rhs) {
+static Rvalue apply(Writer *w, BinaryOp op, const Type *type, Rvalue lhs, Rvalue rhs) {
     if (lhs.type->kind == TYPE_POINTER && (op == BINARY_ADD || op == BINARY_SUB)) {
         const uint64_t size = MAX(lhs.type->element->size, 1);
         if (rhs.type->kind != TYPE_POINTER)
             return ocl_step(w, lhs, *binary_signs[op], rhs, size);
         const char *text = ocl_text(w, "(long)(%s - %s) / %" PRIu64, lhs.text, rhs.text, size);
-        return ocl_derive(w, type, typed(w, type, text), (Operand[]){lhs, rhs}, 2);
+        return ocl_derive(w, type, typed(w, type, text), (Rvalue[]){lhs, rhs}, 2);
     }
     if (op == BINARY_MUL || op == BINARY_AND) {
         lhs = rhs.unset ? ocl_hold(w, lhs) : lhs;
@@ -113,44 +113,44 @@ static Operand apply(Writer *w, BinaryOp op, const Type *type, Operand lhs, Oper
     if ((op == BINARY_DIV || op == BINARY_REM) && type_is_integer(type_lane(type)))
         rhs = safe_divisor(w, rhs);
     const char *text = ocl_text(w, "%s %s %s", lhs.text, binary_signs[op], rhs.text);
-    return ocl_derive(w, type, typed(w, type, text), (Operand[]){lhs, rhs}, 2);
+    return ocl_derive(w, type, typed(w, type, text), (Rvalue[]){lhs, rhs}, 2);
 }
 
 // One arm of a choice. An unset condition makes the result unset, and is a fault only if that is used.
-static void store_arm(Writer *w, const Lvalue *result, Operand value, Operand condition) {
+static void store_arm(Writer *w, const Lvalue *result, Rvalue value, Rvalue condition) {
     if (result->reg)
         value.unset = ocl_either(w, value.unset, ocl_wholly(w, condition, value.type));
     ocl_store(w, result, value);
 }
 
-static Operand short_circuit(Writer *w, const Expr *expr) {
-    const Operand lhs = ocl_copy(w, ocl_convert(w, ocl_expr(w, expr->binary.lhs), type_bool()));
-    const Lvalue result = ocl_gather(w, expr);
+static Rvalue short_circuit(Writer *w, const Expr *expr) {
+    const Rvalue lhs = ocl_copy(w, ocl_convert(w, ocl_expr(w, expr->binary.lhs), type_bool()));
+    const Lvalue result = ocl_phi(w, expr);
     const unsigned end = ++w->next_name;
     ocl_store(w, &result, ocl_convert(w, lhs, expr->type));
     ocl_line(w, "if (%s%s) goto L%u;", expr->binary.op == BINARY_LOGICAL_AND ? "!" : "", lhs.text, end);
-    const Operand rhs = ocl_convert(w, ocl_expr(w, expr->binary.rhs), type_bool());
+    const Rvalue rhs = ocl_convert(w, ocl_expr(w, expr->binary.rhs), type_bool());
     store_arm(w, &result, ocl_convert(w, rhs, expr->type), lhs);
     ocl_label(w, end);
-    return ocl_gathered(w, &result);
+    return ocl_phi_value(w, &result);
 }
 
-static Operand binary(Writer *w, const Expr *expr) {
+static Rvalue binary(Writer *w, const Expr *expr) {
     const BinaryOp op = expr->binary.op;
     if ((op == BINARY_LOGICAL_AND || op == BINARY_LOGICAL_OR) && expr->type->kind != TYPE_VECTOR)
         return short_circuit(w, expr);
-    const Operand lhs = ocl_expr(w, expr->binary.lhs);
+    const Rvalue lhs = ocl_expr(w, expr->binary.lhs);
     return apply(w, op, expr->type, lhs, ocl_expr(w, expr->binary.rhs));
 }
 
-static Operand choose(Writer *w, const Expr *expr) {
-    const Operand condition = ocl_copy(w, ocl_expr(w, expr->select.condition));
+static Rvalue choose(Writer *w, const Expr *expr) {
+    const Rvalue condition = ocl_copy(w, ocl_expr(w, expr->select.condition));
     if (condition.type->kind == TYPE_VECTOR) {
-        const Operand if_true = ocl_convert(w, ocl_expr(w, expr->select.if_true), expr->type);
+        const Rvalue if_true = ocl_convert(w, ocl_expr(w, expr->select.if_true), expr->type);
         return ocl_select(w, ocl_convert(w, ocl_expr(w, expr->select.if_false), expr->type), if_true,
                           condition);
     }
-    const Lvalue result = ocl_gather(w, expr);
+    const Lvalue result = ocl_phi(w, expr);
     const unsigned otherwise = ++w->next_name, end = ++w->next_name;
     ocl_line(w, "if (%s == 0) goto L%u;", condition.text, otherwise);
     store_arm(w, &result, ocl_expr(w, expr->select.if_true), condition);
@@ -158,14 +158,14 @@ static Operand choose(Writer *w, const Expr *expr) {
     ocl_label(w, otherwise);
     store_arm(w, &result, ocl_expr(w, expr->select.if_false), condition);
     ocl_label(w, end);
-    return ocl_gathered(w, &result);
+    return ocl_phi_value(w, &result);
 }
 
-static Operand assign(Writer *w, const Expr *expr) {
+static Rvalue assign(Writer *w, const Expr *expr) {
     const Type *type = expr->assign.target->type;
-    Operand value = ocl_expr(w, expr->assign.value);
+    Rvalue value = ocl_expr(w, expr->assign.value);
     Lvalue target = ocl_place(w, expr->assign.target);
-    Operand old = {0};
+    Rvalue old = {0};
     if (expr->assign.is_update) {
         target.address = target.reg ? target.address : ocl_hold(w, target.address);
         old = ocl_copy(w, ocl_load(w, &target, type));
@@ -177,12 +177,12 @@ static Operand assign(Writer *w, const Expr *expr) {
     const unsigned first_point = w->layout.points->len;
     ocl_store(w, &target, value);
     for (unsigned i = first_point; i < w->layout.points->len; i++)
-        ((Point *)w->layout.points->pdata[i])->is_update = expr->assign.is_update;
+        ((ProgramPoint *)w->layout.points->pdata[i])->is_update = expr->assign.is_update;
     return expr->assign.yields_old_value ? old : value;
 }
 
-Operand ocl_join(Writer *w, const Type *type, const Operand *parts, unsigned count) {
-    Operand joined = {.type = type, .is_fixed = true};
+Rvalue ocl_join(Writer *w, const Type *type, const Rvalue *parts, unsigned count) {
+    Rvalue joined = {.type = type, .is_fixed = true};
     for (unsigned i = 0, lane = 0; i < count; lane += type_lane_count(parts[i++].type)) {
         joined.text = i ? ocl_text(w, "%s, %s", joined.text, parts[i].text) : parts[i].text;
         joined.is_fixed &= parts[i].is_fixed;
@@ -192,31 +192,31 @@ Operand ocl_join(Writer *w, const Type *type, const Operand *parts, unsigned cou
     return ocl_derive(w, type, ocl_text(w, "((%s)(%s))", ocl_type(w, type), joined.text), &joined, 1);
 }
 
-static Operand aggregate(Writer *w, const Expr *expr) {
+static Rvalue aggregate(Writer *w, const Expr *expr) {
     if (!type_is_aggregate(expr->type))
         return ocl_constant(w, expr->type, (Scalar){0});
     const MemoryObject *object = ocl_object(w, OBJECT_IN_FRAME, NULL, expr->type->size);
     const Lvalue place = ocl_place_at(expr, expr->type, ocl_address(w, object));
     ocl_reset(w, object, false);
     ocl_initialize(w, &place, expr);
-    return ocl_gathered(w, &place);
+    return ocl_phi_value(w, &place);
 }
 
-static Operand load(Writer *w, const Expr *expr, const Type *type) {
+static Rvalue load(Writer *w, const Expr *expr, const Type *type) {
     const Lvalue place = ocl_place(w, expr);
     return ocl_load(w, &place, type);
 }
 
-static Operand address_of(Writer *w, const Expr *expr) {
+static Rvalue address_of(Writer *w, const Expr *expr) {
     const Lvalue place = ocl_place(w, expr->operand);
     if (place.reg)
         return ocl_refuse(w, "the address of a value", expr->type);
-    Operand address = ocl_advance(w, place.address, place.lanes[0] * type_lane(place.whole)->size);
+    Rvalue address = ocl_advance(w, place.address, place.lanes[0] * type_lane(place.whole)->size);
     address.type = expr->type;
     return address;
 }
 
-static Operand handle(Writer *w, const Expr *expr) {
+static Rvalue handle(Writer *w, const Expr *expr) {
     const Expr *place = expr->kind == EXPR_LOAD ? expr->operand : expr;
     if (place->kind != EXPR_VARIABLE)
         return expr->kind == EXPR_CAST && type_is_handle(expr->operand->type) ? ocl_expr(w, expr->operand)
@@ -224,17 +224,17 @@ static Operand handle(Writer *w, const Expr *expr) {
     const Variable *variable = place->variable;
     if (variable->storage == STORAGE_STATIC)
         return variable->init ? ocl_expr(w, variable->init) : ocl_sampler(w, expr);
-    const Operand *bound = &w->inlining->bindings[variable->index].handle;
+    const Rvalue *bound = &w->inlining->bindings[variable->index].handle;
     return bound->text ? *bound : ocl_sampler(w, expr);
 }
 
-static Operand call(Writer *w, const Expr *expr) {
+static Rvalue call(Writer *w, const Expr *expr) {
     if (!expr->call.function)
         return ocl_refuse(w, "a call through a pointer", expr->type);
     return ocl_inline(w, expr->call.function, expr, ocl_exprs(w, expr->call.args, expr->call.count));
 }
 
-Operand ocl_expr(Writer *w, const Expr *expr) {
+Rvalue ocl_expr(Writer *w, const Expr *expr) {
     const Type *type = expr->type;
     if (w->obstacle)
         return ocl_refuse(w, "", type);
@@ -246,7 +246,7 @@ Operand ocl_expr(Writer *w, const Expr *expr) {
     case EXPR_INDEX:
     case EXPR_STRING:
         ocl_place(w, expr); // Named, but not read.
-        return (Operand){.type = type, .text = "0"};
+        return (Rvalue){.type = type, .text = "0"};
     case EXPR_FIELD:
         return load(w, expr, type);
     case EXPR_SWIZZLE:
@@ -262,7 +262,7 @@ Operand ocl_expr(Writer *w, const Expr *expr) {
     case EXPR_BITCAST:
         return bitcast(w, expr);
     case EXPR_UNARY: {
-        const Operand value = ocl_expr(w, expr->unary.operand);
+        const Rvalue value = ocl_expr(w, expr->unary.operand);
         const char *text = ocl_text(w, "%s%s", unary_signs[expr->unary.op], value.text);
         return ocl_derive(w, type, typed(w, type, text), &value, 1);
     }
@@ -285,7 +285,7 @@ Operand ocl_expr(Writer *w, const Expr *expr) {
         return ocl_builtin(w, expr);
     case EXPR_BLOCK:
         ocl_stmt(w, expr->block.body);
-        return expr->block.result ? ocl_expr(w, expr->block.result) : (Operand){.type = type, .text = "0"};
+        return expr->block.result ? ocl_expr(w, expr->block.result) : (Rvalue){.type = type, .text = "0"};
     case EXPR_OPAQUE:
         return ocl_refuse(w, expr->opaque.what, type);
     case EXPR_FUNCTION:

@@ -1,5 +1,5 @@
-// Meetings: the calls that a whole group must reach. A work-item stops at one, and resumes after it once all
-// have stopped there. Work-items take their turns in order, so the first can act for the group.
+// Sync points: the calls that a whole group must reach. A work-item stops at one, and resumes after it once
+// all have stopped there. Work-items take their turns in order, so the first can act for the group.
 #include "analyzer/ir/eval.h"
 #include "runner/instrument/print/writer.h"
 
@@ -9,8 +9,8 @@
 // It is live if the outermost loop or expression that is open inside its scope uses it, or anything later
 // does.
 static bool is_live(const Writer *w, const Register *reg) {
-    for (unsigned i = 0; i < w->stretches->len && !w->has_labels; i++) {
-        const unsigned start = g_array_index(w->stretches, Stretch, i).start;
+    for (unsigned i = 0; i < w->scopes->len && !w->has_labels; i++) {
+        const unsigned start = g_array_index(w->scopes, OpenScope, i).start;
         if (start > reg->declared_at)
             return reg->last_used_at >= start;
     }
@@ -22,26 +22,26 @@ static void keep(Writer *w, GString *restores, uint64_t *offset, const Type *typ
     *offset = round_up_to(*offset, lane_size);
     const char *where = ocl_text(w, "saved + %" PRIu64, *offset);
     *offset += lane_size * type_lane_count(type);
-    ocl_poke(w, (Operand){.type = type, .text = name}, where, true);
+    ocl_poke(w, (Rvalue){.type = type, .text = name}, where, true);
     g_string_append_printf(restores, "%s = %s;\n", name, ocl_peek(w, type, where, true));
 }
 
-static void keep_operand(Writer *w, GString *restores, uint64_t *offset, Operand value) {
+static void keep_operand(Writer *w, GString *restores, uint64_t *offset, Rvalue value) {
     keep(w, restores, offset, value.type, value.text);
     if (value.unset)
         keep(w, restores, offset, type_int(sizeof(uint64_t), false), value.unset);
 }
 
-static void meet(Writer *w, const Expr *call) {
-    const unsigned site = ocl_point(w, POINT_MEETING, call)->id;
-    g_array_append_val(w->meetings, site);
+static void sync_point(Writer *w, const Expr *call) {
+    const unsigned site = ocl_point(w, POINT_SYNC, call)->id;
+    g_array_append_val(w->sync_points, site);
     ocl_line(w, "stop.site = %u;", site);
-    for (unsigned i = 0; i < w->stretches->len; i++) {
-        const Stretch *stretch = &g_array_index(w->stretches, Stretch, i);
-        if (stretch->has_meeting)
-            ocl_learn(w, stretch->has_meeting);
-        if (stretch->passes)
-            ocl_line(w, "stop.passes = stop.passes * 65537 + %s;", stretch->passes);
+    for (unsigned i = 0; i < w->scopes->len; i++) {
+        const OpenScope *scope = &g_array_index(w->scopes, OpenScope, i);
+        if (scope->has_sync_point)
+            ocl_learn(w, scope->has_sync_point);
+        if (scope->passes)
+            ocl_line(w, "stop.passes = stop.passes * 65537 + %s;", scope->passes);
     }
 
     g_autoptr(GString) restores = g_string_new(NULL);
@@ -50,7 +50,7 @@ static void meet(Writer *w, const Expr *call) {
         if (is_live(w, w->registers->pdata[i]))
             keep_operand(w, restores, &offset, ocl_named(w, w->registers->pdata[i]));
     for (unsigned i = 0; i < w->temporaries->len; i++)
-        keep_operand(w, restores, &offset, g_array_index(w->temporaries, Operand, i));
+        keep_operand(w, restores, &offset, g_array_index(w->temporaries, Rvalue, i));
     w->saved_bytes = MAX(w->saved_bytes, offset);
     ocl_line(w, "goto stopped;\nresume%u:;\n%s", site, restores->str);
 }
@@ -69,10 +69,10 @@ static const char *share(Writer *w, const Type *type, const char *text) {
     return name;
 }
 
-Operand ocl_barrier(Writer *w, const Expr *call, const Operand *args) {
+Rvalue ocl_barrier(Writer *w, const Expr *call, const Rvalue *args) {
     ocl_line(w, "fences |= IS_BARRIER | %s;", args[0].text);
-    meet(w, call);
-    return (Operand){.type = call->type, .text = "0"};
+    sync_point(w, call);
+    return (Rvalue){.type = call->type, .text = "0"};
 }
 
 static Scalar identity_of(BuiltinOp op, const Type *type) {
@@ -85,19 +85,19 @@ static Scalar identity_of(BuiltinOp op, const Type *type) {
     return eval_convert(type_int(sizeof value, true), type, (Scalar){.i = value});
 }
 
-static const char *broadcaster(Writer *w, const Expr *call, const Operand *args) {
+static const char *broadcaster(Writer *w, const Expr *call, const Rvalue *args) {
     const char *test = "1";
     for (unsigned d = 1; d < call->builtin.count; d++)
         test = ocl_text(w, "%s && local_id%u == %s", test, d - 1, args[d].text);
     return call->builtin.count == 2 ? ocl_text(w, "item == %s", args[1].text) : test;
 }
 
-Operand ocl_collective(Writer *w, const Expr *call, const Operand *args) {
+Rvalue ocl_collective(Writer *w, const Expr *call, const Rvalue *args) {
     const Builtin *builtin = call->builtin.builtin;
     const Type *type = call->type, *word = type_int(sizeof(uint64_t), false);
-    const Operand value = ocl_convert(w, args[0], type);
+    const Rvalue value = ocl_convert(w, args[0], type);
     const char *total = group_variable(w, type), *unset = group_variable(w, word);
-    Operand result = {.type = type, .text = total, .unset = value.unset ? unset : NULL};
+    Rvalue result = {.type = type, .text = total, .unset = value.unset ? unset : NULL};
     if (builtin->op == OP_BROADCAST) {
         ocl_line(w, "if (%s) %s = %s, %s = %s;", broadcaster(w, call, args), total, value.text, unset,
                  ocl_unset(value));
@@ -112,7 +112,7 @@ Operand ocl_collective(Writer *w, const Expr *call, const Operand *args) {
     }
     if (builtin->flags & BUILTIN_SCANS)
         result = ocl_copy(w, result);
-    meet(w, call);
+    sync_point(w, call);
     if (builtin->flags & BUILTIN_SCANS)
         return result;
     result.text = share(w, type, total);
@@ -120,33 +120,33 @@ Operand ocl_collective(Writer *w, const Expr *call, const Operand *args) {
     return ocl_copy(w, result);
 }
 
-Operand ocl_async_copy(Writer *w, const Expr *call, const Operand *args) {
+Rvalue ocl_async_copy(Writer *w, const Expr *call, const Rvalue *args) {
     const Type *element = args[0].type->element;
     const bool is_strided = call->builtin.count == 5, is_inward = args[0].type->space == SPACE_LOCAL;
     w->has_copies = true;
     for (unsigned i = 0; i + 1 < call->builtin.count; i++) // All must give the same arguments.
         ocl_line(w, "stop.passes = mix_in(stop.passes, %s);", args[i].text);
-    meet(w, call);
+    sync_point(w, call);
     const char *from = ocl_side(w, POINT_COPY, call, args[1], element, ACTION_READ);
     const char *to = ocl_side(w, POINT_COPY, call, args[0], element, ACTION_WRITE);
     const char *size = ocl_text(w, "%" PRIu64, element->size);
     const char *stride = is_strided ? ocl_text(w, "%s * %s", args[3].text, size) : size;
-    const char *copy = ocl_text(w, "start_copy(lane, epoch, &copies, copy_of(%s, %s, %s, %s, %s, %s, %s))",
+    const char *copy = ocl_text(w, "start_copy(thread, epoch, &copies, copy_of(%s, %s, %s, %s, %s, %s, %s))",
                                 to, from, args[2].text, size, is_inward ? size : stride,
                                 is_inward ? stride : size, args[call->builtin.count - 1].text);
-    return ocl_copy(w, (Operand){.type = call->type, .text = share(w, call->type, copy)});
+    return ocl_copy(w, (Rvalue){.type = call->type, .text = share(w, call->type, copy)});
 }
 
-Operand ocl_wait(Writer *w, const Expr *call, const Operand *args) {
+Rvalue ocl_wait(Writer *w, const Expr *call, const Rvalue *args) {
     const Type *event = args[1].type->element;
     const unsigned top = ++w->next_name, end = ++w->next_name;
     w->has_copies = true;
-    meet(w, call);
-    const Operand index = ocl_copy(w, ocl_constant(w, args[0].type, (Scalar){0}));
+    sync_point(w, call);
+    const Rvalue index = ocl_copy(w, ocl_constant(w, args[0].type, (Scalar){0}));
     ocl_line(w, "L%u: if (item != 0 || %s >= %s) goto L%u;", top, index.text, args[0].text, end);
-    const Operand awaited = ocl_read(w, call, ocl_step(w, args[1], '+', index, event->size), event);
-    ocl_line(w, "wait_for(lane, &copies, %s), %s++;", awaited.text, index.text);
+    const Rvalue awaited = ocl_read(w, call, ocl_step(w, args[1], '+', index, event->size), event);
+    ocl_line(w, "wait_for(thread, &copies, %s), %s++;", awaited.text, index.text);
     ocl_goto(w, top);
     ocl_label(w, end);
-    return (Operand){.type = call->type, .text = "0"};
+    return (Rvalue){.type = call->type, .text = "0"};
 }

@@ -8,7 +8,7 @@
 // Modes are printed by name, since a vendor's numbers may differ from clang's.
 static const char *const address_modes[] = {"NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT"};
 
-Operand ocl_sampler(Writer *w, const Expr *expr) {
+Rvalue ocl_sampler(Writer *w, const Expr *expr) {
     const Expr *number = expr->kind == EXPR_CAST ? expr->operand : expr;
     Scalar modes = number->constant;
     const bool is_known = number->kind == EXPR_CONST || eval_expr(number, NULL, NULL, &modes);
@@ -22,10 +22,10 @@ Operand ocl_sampler(Writer *w, const Expr *expr) {
                  modes.u & SAMPLER_LINEAR ? "LINEAR" : "NEAREST");
     if (!strstr(w->group_head->str, declaration))
         g_string_append(w->group_head, declaration);
-    return (Operand){.type = expr->type, .text = name, .is_fixed = true};
+    return (Rvalue){.type = expr->type, .text = name, .is_fixed = true};
 }
 
-static const char *is_inside(Writer *w, Operand image, Operand coordinate) {
+static const char *is_inside(Writer *w, Rvalue image, Rvalue coordinate) {
     static const char *const sides[MAX_DIMENSIONS] = {"width", "height", "depth"};
     const ImageKind *kind = image_kind_of(image.type);
     if (!kind)
@@ -38,27 +38,27 @@ static const char *is_inside(Writer *w, Operand image, Operand coordinate) {
 }
 
 // With no sampler, a coordinate outside the image is undefined.
-static Operand checked_call(Writer *w, const Expr *call, Operand *args) {
+static Rvalue checked_call(Writer *w, const Expr *call, Rvalue *args) {
     const bool writes = call->builtin.builtin->kind == BUILTIN_IMAGE_WRITE;
     args[1] = ocl_hold(w, args[1]);
     ocl_use(w, args[1], call, false);
     if (writes)
         ocl_use(w, args[call->builtin.count - 1], call, false);
-    Point *point = ocl_point(w, POINT_ACCESS, call);
+    ProgramPoint *point = ocl_point(w, POINT_ACCESS, call);
     point->action = writes ? ACTION_WRITE : ACTION_READ;
     point->variable = args[0].handle;
-    const Operand result = writes ? (Operand){.type = call->type, .text = "0"}
-                                  : ocl_copy(w, ocl_constant(w, call->type, (Scalar){0}));
+    const Rvalue result = writes ? (Rvalue){.type = call->type, .text = "0"}
+                                 : ocl_copy(w, ocl_constant(w, call->type, (Scalar){0}));
     ocl_line(w, "if (%s) %s%s%s;", is_inside(w, args[0], args[1]), writes ? "" : result.text,
              writes ? "" : " = ", ocl_call_text(w, call, args, call->builtin.count, ""));
     const bool has_row = args[1].type->kind == TYPE_VECTOR;
-    ocl_line(w, "else stray(lane, upsample((uint)%s, (uint)%s), %s, %u);",
+    ocl_line(w, "else out_of_bounds(thread, upsample((uint)%s, (uint)%s), %s, %u);",
              has_row ? ocl_lane(w, args[1], 1) : "0", ocl_lane(w, args[1], 0),
              writes ? "PLAIN_WRITE" : "PLAIN_READ", point->id);
     return result;
 }
 
-Operand ocl_image_call(Writer *w, const Expr *call, Operand *args) {
+Rvalue ocl_image_call(Writer *w, const Expr *call, Rvalue *args) {
     if (call->builtin.builtin->kind == BUILTIN_IMAGE_QUERY)
         return ocl_plain_call(w, call, args);
     if (call->builtin.builtin->kind == BUILTIN_IMAGE_WRITE && args[0].handle)

@@ -4,52 +4,52 @@
 #include <inttypes.h>
 
 static const char *const opening =
-    "global Lane *lane = start_lane(records, setup);\n"
-    "const global Extent *extents = (const global Extent *)(setup + 1);\n"
+    "global DeviceThread *thread = start_thread(records, setup);\n"
+    "const global ObjectExtent *extents = (const global ObjectExtent *)(setup + 1);\n"
     "global uchar *scratch = scratches + get_global_id(0) * setup->scratch_bytes;\n"
     "global uchar *frames = scratch + setup->frames_at;\n"
-    "const uint dimensions = (uint)setup->dimensions, item_count = lane->item_count;\n"
+    "const uint dimensions = (uint)setup->dimensions, item_count = thread->item_count;\n"
     "DECLARE_SIZES(0); DECLARE_SIZES(1); DECLARE_SIZES(2);\n";
 
 static const char *const group_start =
-    "while (start_group(records, lane, setup, scratch)) {\n"
-    "const ulong group_id0 = lane->group % group_count0, group_id1 = lane->group / group_count0 % group_count1;\n"
-    "const ulong group_id2 = lane->group / group_count0 / group_count1;\n"
-    "Stop first = {0, 0};\n";
+    "while (start_group(records, thread, setup, scratch)) {\n"
+    "const ulong group_id0 = thread->group % group_count0, group_id1 = thread->group / group_count0 % group_count1;\n"
+    "const ulong group_id2 = thread->group / group_count0 / group_count1;\n"
+    "StopPoint first = {0, 0};\n";
 
 static const char *const turn_start =
     "do {\n"
-    "const ulong phase = STAMP(lane->phase, 0), epoch = STAMP(lane->local_epoch, 0);\n"
+    "const ulong phase = STAMP(thread->phase, 0), epoch = STAMP(thread->local_epoch, 0);\n"
     "const uint resume = first.site;\n"
     "uint fences = 0, local_id0 = 0, local_id1 = 0, local_id2 = 0;\n"
     "for (uint item = 0; item < item_count; item++) {\n"
     "const ulong now = phase | STAMP(0, item);\n"
     "DECLARE_GLOBAL_ID(0); DECLARE_GLOBAL_ID(1); DECLARE_GLOBAL_ID(2);\n"
-    "Stop stop = {HAS_ENDED, 0};\n"
-    "lane->item = item;\n";
+    "StopPoint stop = {HAS_ENDED, 0};\n"
+    "thread->item = item;\n";
 
 static const char *const turn_end =
     "stopped:\n"
     "if (item == 0) first = stop;\n"
-    "if (!stop_together(first, stop)) { diverge(lane, first.site, stop.site); goto abandoned; }\n"
+    "if (!stop_together(first, stop)) { diverge(thread, first.site, stop.site); goto abandoned; }\n"
     "if (++local_id0 == local_size0) local_id0 = 0, local_id1++;\n"
     "if (local_id1 == local_size1) local_id1 = 0, local_id2++;\n"
     "}\n"
-    "if (fences) pass_barrier(lane, setup, shadow, first.site, fences);\n"
+    "if (fences) pass_barrier(thread, setup, shadow, first.site, fences);\n"
     "} while (!(first.site & HAS_ENDED));\n";
 
-static Operand pointer_argument(Writer *w, const Variable *param) {
-    const ObjectHome home = param_is_local_pointer(param) ? OBJECT_IN_LOCAL : OBJECT_IN_BUFFER;
-    MemoryObject *object = ocl_object(w, home, param, 0);
+static Rvalue pointer_argument(Writer *w, const Variable *param) {
+    const ObjectStorage storage = param_is_local_pointer(param) ? OBJECT_IN_LOCAL : OBJECT_IN_BUFFER;
+    MemoryObject *object = ocl_object(w, storage, param, 0);
     object->is_writable = param->type->space != SPACE_CONSTANT;
-    Operand address = ocl_address(w, object);
+    Rvalue address = ocl_address(w, object);
     address.type = param->type;
     address.text = ocl_text(w, "p%u", object->id);
     return address;
 }
 
 // A record arrives as bytes, and is copied into the frame so that a pointer can reach it.
-static Operand record_argument(Writer *w, const Variable *param) {
+static Rvalue record_argument(Writer *w, const Variable *param) {
     const MemoryObject *object = ocl_object(w, OBJECT_IN_FRAME, NULL, param->type->size);
     ocl_reset(w, object, false);
     ocl_line(w, "for (uint i = 0; i < sizeof a%u; i++) m%u.data[i] = ((const uchar *)&a%u)[i];", param->index,
@@ -57,7 +57,7 @@ static Operand record_argument(Writer *w, const Variable *param) {
     return ocl_read(w, NULL, ocl_address(w, object), param->type);
 }
 
-static Operand argument(Writer *w, const Variable *param) {
+static Rvalue argument(Writer *w, const Variable *param) {
     const Type *type = param->type;
     if (type->kind == TYPE_POINTER)
         return pointer_argument(w, param);
@@ -65,16 +65,16 @@ static Operand argument(Writer *w, const Variable *param) {
         return record_argument(w, param);
     if (type->kind == TYPE_IMAGE && type->access == IMAGE_READ_WRITE)
         return ocl_refuse(w, "a `read_write` image, which OpenCL C 1.2 lacks", type);
-    return (Operand){
+    return (Rvalue){
         .type = type, .text = ocl_text(w, "a%u", param->index), .is_fixed = true, .handle = param};
 }
 
 void ocl_kernel_body(Writer *w, const Function *kernel) {
-    Operand *args = ARENA_ARRAY(w->arena, Operand, kernel->param_count);
+    Rvalue *args = ARENA_ARRAY(w->arena, Rvalue, kernel->param_count);
     for (unsigned i = 0; i < kernel->param_count; i++)
         args[i] = argument(w, kernel->variables[i]);
     ocl_inline(w, kernel, NULL, args);
-    w->layout.has_meetings = w->meetings->len > 0;
+    w->layout.has_sync_points = w->sync_points->len > 0;
     w->layout.frame_bytes = w->private_bytes + round_up_to(w->saved_bytes, sizeof(uint64_t));
     w->layout.frame_bytes = round_up_to(w->layout.frame_bytes, FRAME_ALIGNMENT);
 }
@@ -101,7 +101,7 @@ static void append_signature(Writer *w, GString *text, const Function *kernel, c
                                    type->size, type->align, parameter_type(w, name, kernel->variables[i]));
     }
     g_string_append_printf(text,
-                           "kernel void %s(global RecordsHead *records, global Setup *setup, "
+                           "kernel void %s(global RecordsHead *records, global LaunchSetup *setup, "
                            "global uchar *scratches, global uchar *shadow",
                            name);
     for (unsigned i = 0; i < kernel->param_count; i++)
@@ -111,18 +111,18 @@ static void append_signature(Writer *w, GString *text, const Function *kernel, c
 }
 
 static void append_shared_object(Writer *w, GString *text, const MemoryObject *object) {
-    const bool is_local = object->home == OBJECT_IN_LOCAL;
+    const bool is_local = object->storage == OBJECT_IN_LOCAL;
     const char *extent = ocl_text(w, "extents[%u]", object->extent);
-    const char *base = object->home == OBJECT_IN_BUFFER ? ocl_text(w, "a%u", object->variable->index)
-                       : is_local                       ? "scratch"
-                                                        : "(global uchar *)setup";
+    const char *base = object->storage == OBJECT_IN_BUFFER ? ocl_text(w, "a%u", object->variable->index)
+                       : is_local                          ? "scratch"
+                                                           : "(global uchar *)setup";
     // A size that the compiler knows lets it drop many checks.
     const char *sizes = object->size ? ocl_text(w, "%" PRIu64 ", %" PRIu64, object->size,
                                                 object->is_writable ? object->size : 0)
                                      : ocl_text(w, "%s.readable, %s.writable", extent, extent);
-    g_string_append_printf(text, "const Memory m%u = {%s + %s.data, %s + %s.cells, %s, %u, %u};\n",
+    g_string_append_printf(text, "const ObjectView m%u = {%s + %s.data, %s + %s.cells, %s, %u, %u};\n",
                            object->id, base, extent, is_local ? "scratch" : "shadow", extent, sizes,
-                           object->id, object_watch(object));
+                           object->id, object_shadow_kind(object));
     if (!object->size)
         g_string_append_printf(text, "const ulong p%u = m%u.readable | m%u.writable ? ADDRESS(%u) : 0;\n",
                                object->id, object->id, object->id, object->id);
@@ -130,10 +130,10 @@ static void append_shared_object(Writer *w, GString *text, const MemoryObject *o
 
 static void append_private_object(GString *text, const MemoryObject *object) {
     g_string_append_printf(text,
-                           "const Memory m%u = {frame + %" PRIu64 ", frame + %" PRIu64 ", %" PRIu64
+                           "const ObjectView m%u = {frame + %" PRIu64 ", frame + %" PRIu64 ", %" PRIu64
                            ", %" PRIu64 ", %u, %u};\n",
                            object->id, object->data, object->cells, object->size, object->size, object->id,
-                           object_watch(object));
+                           object_shadow_kind(object));
 }
 
 // The candidates for pointers that may reach several objects. Each list is named after its first.
@@ -141,7 +141,7 @@ static void append_lookup(const Writer *w, GString *text, const MemoryObject *fi
     const Region *root = region_root(first->region);
     if (root->objects->pdata[0] != first || !g_hash_table_contains(w->lookups, root))
         return;
-    g_string_append_printf(text, "const Memory r%u[] = {", first->id);
+    g_string_append_printf(text, "const ObjectView r%u[] = {", first->id);
     for (unsigned i = 0; i < root->objects->len; i++)
         g_string_append_printf(text, "m%u, ", ((const MemoryObject *)root->objects->pdata[i])->id);
     g_string_append(text, "};\n");
@@ -152,15 +152,15 @@ static void append_turn(const Writer *w, GString *text) {
     g_string_append(text, turn_start);
     g_string_append_printf(
         text, "global uchar *frame = frames + item * %" PRIu64 "UL, *saved = frame + %" PRIu64 ";\n",
-        w->layout.has_meetings ? w->layout.frame_bytes : 0, w->private_bytes);
+        w->layout.has_sync_points ? w->layout.frame_bytes : 0, w->private_bytes);
     for (unsigned i = 1; i < objects->len; i++)
-        if (((const MemoryObject *)objects->pdata[i])->home == OBJECT_IN_FRAME)
+        if (((const MemoryObject *)objects->pdata[i])->storage == OBJECT_IN_FRAME)
             append_private_object(text, objects->pdata[i]);
     for (unsigned i = 1; i < objects->len; i++)
         append_lookup(w, text, objects->pdata[i]);
     g_string_append(text, w->item_head->str);
-    for (unsigned i = 0; i < w->meetings->len; i++) {
-        const unsigned site = g_array_index(w->meetings, unsigned, i);
+    for (unsigned i = 0; i < w->sync_points->len; i++) {
+        const unsigned site = g_array_index(w->sync_points, unsigned, i);
         g_string_append_printf(text, "if (resume == %u) goto resume%u;\n", site, site);
     }
     g_string_append(text, w->body->str);
@@ -173,19 +173,19 @@ const char *ocl_kernel_text(Writer *w, const Function *kernel, const char *name)
     append_signature(w, text, kernel, name);
     g_string_append(text, opening);
     for (unsigned i = 1; i < objects->len; i++)
-        if (((const MemoryObject *)objects->pdata[i])->home != OBJECT_IN_FRAME)
+        if (((const MemoryObject *)objects->pdata[i])->storage != OBJECT_IN_FRAME)
             append_shared_object(w, text, objects->pdata[i]);
     g_string_append(text, w->group_head->str);
     g_string_append(text, group_start);
     if (w->has_copies)
-        g_string_append(text, "Copies copies;\ncopies.count = 0, copies.last_event = 0;\n");
+        g_string_append(text, "PendingCopies copies;\ncopies.count = 0, copies.last_event = 0;\n");
     append_turn(w, text);
     if (w->has_copies)
-        g_string_append(text, "find_unwaited(lane, &copies);\n");
+        g_string_append(text, "find_unwaited(thread, &copies);\n");
     for (unsigned i = 1; i < objects->len; i++) {
         const MemoryObject *object = objects->pdata[i];
-        if (object->home == OBJECT_IN_LOCAL)
-            g_string_append_printf(text, "find_unread(lane, m%u, %u);\n", i, region_shift(object->region));
+        if (object->storage == OBJECT_IN_LOCAL)
+            g_string_append_printf(text, "find_unread(thread, m%u, %u);\n", i, region_shift(object->region));
     }
     g_string_append(text, "abandoned:;\n}\n}\n");
     return arena_strdup(w->lasting, text->str);

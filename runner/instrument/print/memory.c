@@ -17,13 +17,13 @@ static uint64_t take_from_frame(Writer *w, uint64_t bytes) {
     return start;
 }
 
-MemoryObject *ocl_object(Writer *w, ObjectHome home, const Variable *variable, uint64_t size) {
+MemoryObject *ocl_object(Writer *w, ObjectStorage storage, const Variable *variable, uint64_t size) {
     MemoryObject *object = ocl_fact(w, sizeof *object);
     Region *region = ocl_region(w);
     if (!object->region)
         g_ptr_array_add(region->objects, object);
     object->id = w->layout.objects->len;
-    object->home = home;
+    object->storage = storage;
     object->variable = variable;
     object->size = size;
     object->region = region;
@@ -31,11 +31,11 @@ MemoryObject *ocl_object(Writer *w, ObjectHome home, const Variable *variable, u
     if (object->id >> OBJECT_BITS)
         ocl_refuse(w, "too many arrays, once its helpers are inlined", type_void());
 
-    if (home == OBJECT_IN_LOCAL || home == OBJECT_IN_FRAME) {
+    if (storage == OBJECT_IN_LOCAL || storage == OBJECT_IN_FRAME) {
         object->is_writable = true;
-        region_learn(region, REGION_KEEPS_UNSET | (home == OBJECT_IN_LOCAL ? REGION_MAY_BE_UNSET : 0), 0);
+        region_learn(region, REGION_KEEPS_UNSET | (storage == OBJECT_IN_LOCAL ? REGION_MAY_BE_UNSET : 0), 0);
     }
-    if (home == OBJECT_IN_FRAME) {
+    if (storage == OBJECT_IN_FRAME) {
         object->data = take_from_frame(w, size);
         object->cells = take_from_frame(w, object_cell_count(object, size) * sizeof(uint64_t));
     } else {
@@ -44,14 +44,14 @@ MemoryObject *ocl_object(Writer *w, ObjectHome home, const Variable *variable, u
     return object;
 }
 
-Operand ocl_address(Writer *w, const MemoryObject *object) {
-    return (Operand){.type = type_int(sizeof(uint64_t), false),
-                     .text = ocl_text(w, "ADDRESS(%u)", object->id),
-                     .region = object->region,
-                     .is_fixed = true};
+Rvalue ocl_address(Writer *w, const MemoryObject *object) {
+    return (Rvalue){.type = type_int(sizeof(uint64_t), false),
+                    .text = ocl_text(w, "ADDRESS(%u)", object->id),
+                    .region = object->region,
+                    .is_fixed = true};
 }
 
-Operand ocl_advance(Writer *w, Operand address, uint64_t bytes) {
+Rvalue ocl_advance(Writer *w, Rvalue address, uint64_t bytes) {
     w->has_learnt |= region_learn(address.region, 0, bytes);
     if (bytes)
         address.text = ocl_text(w, "(%s + %" PRIu64 "UL)", address.text, bytes);
@@ -80,7 +80,7 @@ const char *ocl_peek(Writer *w, const Type *type, const char *bytes, bool is_ali
     return ocl_text(w, "(%s)(%s)", ocl_type(w, type), lanes);
 }
 
-void ocl_poke(Writer *w, Operand value, const char *bytes, bool is_aligned) {
+void ocl_poke(Writer *w, Rvalue value, const char *bytes, bool is_aligned) {
     const Type *lane = type_lane(value.type);
     const unsigned count = type_lane_count(value.type);
     if (is_aligned && count == 1)
@@ -92,16 +92,16 @@ void ocl_poke(Writer *w, Operand value, const char *bytes, bool is_aligned) {
                  ocl_lane(w, value, i), i, bytes);
 }
 
-static unsigned watches_of(Region *region) {
-    unsigned watches = 0;
+static unsigned shadow_kinds_of(Region *region) {
+    unsigned shadow_kinds = 0;
     const GPtrArray *objects = region ? region_root(region)->objects : NULL;
     for (unsigned i = 0; objects && i < objects->len; i++)
-        watches |= object_watch(objects->pdata[i]);
-    return watches;
+        shadow_kinds |= object_shadow_kind(objects->pdata[i]);
+    return shadow_kinds;
 }
 
 // The Memory that `address` points into.
-static const char *memory_of(Writer *w, Operand address) {
+static const char *memory_of(Writer *w, Rvalue address) {
     Region *root = region_root(address.region);
     if (!root || root->objects->len == 0)
         return "find(0, 0, 0)";
@@ -122,10 +122,10 @@ static uint64_t part_sizes(const Type *type) {
     return sizes;
 }
 
-static Point *access_point(Writer *w, PointKind kind, const Expr *expr, Operand address, const Type *type,
-                           ActionKind action) {
+static ProgramPoint *access_point(Writer *w, PointKind kind, const Expr *expr, Rvalue address,
+                                  const Type *type, ActionKind action) {
     ocl_use(w, address, expr, true);
-    Point *point = ocl_point(w, kind, expr);
+    ProgramPoint *point = ocl_point(w, kind, expr);
     point->action = action;
     point->size = type_lane(type)->size * type_lane_count(type);
     point->region = address.region;
@@ -137,8 +137,8 @@ static Point *access_point(Writer *w, PointKind kind, const Expr *expr, Operand 
 }
 
 // Its id, with a rank if it needs one.
-static unsigned site_number(Writer *w, Point *point) {
-    if (!(watches_of(point->region) & WATCH_GLOBAL))
+static unsigned site_number(Writer *w, ProgramPoint *point) {
+    if (!(shadow_kinds_of(point->region) & SHADOW_GLOBAL))
         return point->id;
     const unsigned rank = w->layout.ranked->len;
     g_ptr_array_add(w->layout.ranked, point);
@@ -148,39 +148,39 @@ static unsigned site_number(Writer *w, Point *point) {
     return rank << SITE_BITS | point->id;
 }
 
-Checked ocl_check(Writer *w, const Expr *expr, Operand address, const Type *type, ActionKind action) {
+CheckedAccess ocl_check(Writer *w, const Expr *expr, Rvalue address, const Type *type, ActionKind action) {
     if (address.region && region_root(address.region)->objects->len > 1)
         address = ocl_hold(w, address);
-    Point *point = access_point(w, POINT_ACCESS, expr, address, type, action);
-    const unsigned watches = watches_of(address.region), shift = region_shift(address.region);
+    ProgramPoint *point = access_point(w, POINT_ACCESS, expr, address, type, action);
+    const unsigned shadow_kinds = shadow_kinds_of(address.region), shift = region_shift(address.region);
     const uint64_t lane_size = type_lane(type)->size;
-    Checked access = {
+    CheckedAccess access = {
         .point = point,
         .type = type,
-        .spot = ocl_text(w, "s%u", point->id),
+        .address = ocl_text(w, "s%u", point->id),
         .data = ocl_text(w, "s%u.data", point->id),
-        .knows_unset = watches & (WATCH_LOCAL | WATCH_PRIVATE),
+        .knows_unset = shadow_kinds & (SHADOW_LOCAL | SHADOW_PRIVATE),
         .is_aligned = lane_size <= (uint64_t)1 << shift || lane_size == 1,
     };
-    ocl_line(w, "Spot %s = locate(lane, %s, %s, %" PRIu64 ", %s, %u);", access.spot, memory_of(w, address),
-             address.text, point->size, action_names[action], point->id);
-    if (watches)
-        access.watch =
-            ocl_text(w, "HERE, %s, %" PRIu64 ", %" PRIu64 ", %u, %s, %u, %u%s", access.spot, point->size,
-                     lane_size, shift, action_names[action], site_number(w, point), watches,
+    ocl_line(w, "FatPtr %s = locate(thread, %s, %s, %" PRIu64 ", %s, %u);", access.address,
+             memory_of(w, address), address.text, point->size, action_names[action], point->id);
+    if (shadow_kinds)
+        access.shadow =
+            ocl_text(w, "HERE, %s, %" PRIu64 ", %" PRIu64 ", %u, %s, %u, %u%s", access.address, point->size,
+                     lane_size, shift, action_names[action], site_number(w, point), shadow_kinds,
                      region_has(address.region, REGION_HAS_ATOMICS) ? " | WATCH_ATOMICS" : "");
     return access;
 }
 
-const char *ocl_watch_read(Writer *w, const Checked *access) {
+const char *ocl_shadow_read(Writer *w, const CheckedAccess *access) {
     if (access->knows_unset)
-        return ocl_text(w, "watch_read(%s)", access->watch);
-    if (access->watch)
-        ocl_line(w, "watch_read(%s);", access->watch);
+        return ocl_text(w, "shadow_read(%s)", access->shadow);
+    if (access->shadow)
+        ocl_line(w, "shadow_read(%s);", access->shadow);
     return NULL;
 }
 
-static const char *digest_of(Writer *w, Operand value) {
+static const char *digest_of(Writer *w, Rvalue value) {
     const char *bits = ocl_type(w, type_int(type_lane(value.type)->size, false));
     const char *digest = "0";
     for (unsigned i = 0; i < type_lane_count(value.type); i++)
@@ -188,47 +188,48 @@ static const char *digest_of(Writer *w, Operand value) {
     return digest;
 }
 
-void ocl_watch_write(Writer *w, const Checked *access, Operand value) {
+void ocl_shadow_write(Writer *w, const CheckedAccess *access, Rvalue value) {
     Region *region = access->point->region;
-    const unsigned watches = watches_of(region);
-    if (value.unset && (watches & WATCH_GLOBAL)) {
-        Operand output = value;
-        output.unset = ocl_text(w, "(%s.watch == WATCH_GLOBAL ? %s : 0)", access->spot, value.unset);
+    const unsigned shadow_kinds = shadow_kinds_of(region);
+    if (value.unset && (shadow_kinds & SHADOW_GLOBAL)) {
+        Rvalue output = value;
+        output.unset =
+            ocl_text(w, "(%s.shadow_kind == SHADOW_GLOBAL ? %s : 0)", access->address, value.unset);
         ocl_use(w, output, access->point->expr, false);
     }
     if (value.unset && region_has(region, REGION_KEEPS_UNSET))
         w->has_learnt |= region_learn(region, REGION_MAY_BE_UNSET, 0);
-    if (access->watch)
-        ocl_line(w, "watch_write(%s, %s, %s);", access->watch,
-                 watches == WATCH_PRIVATE ? "0" : digest_of(w, value), ocl_unset(value));
+    if (access->shadow)
+        ocl_line(w, "shadow_write(%s, %s, %s);", access->shadow,
+                 shadow_kinds == SHADOW_PRIVATE ? "0" : digest_of(w, value), ocl_unset(value));
 }
 
-Operand ocl_read(Writer *w, const Expr *expr, Operand address, const Type *type) {
+Rvalue ocl_read(Writer *w, const Expr *expr, Rvalue address, const Type *type) {
     if (type_is_aggregate(type)) {
         address.type = type;
         address.origin = expr;
         return address;
     }
-    const Checked access = ocl_check(w, expr, address, type, ACTION_READ);
-    const Operand value = {
+    const CheckedAccess access = ocl_check(w, expr, address, type, ACTION_READ);
+    const Rvalue value = {
         .type = type,
         .text = ocl_peek(w, type, access.data, access.is_aligned),
-        .unset = ocl_watch_read(w, &access),
+        .unset = ocl_shadow_read(w, &access),
         .region = type->kind == TYPE_POINTER ? ocl_escaped(w, type) : NULL,
     };
     return ocl_copy(w, value);
 }
 
-const char *ocl_side(Writer *w, PointKind kind, const Expr *expr, Operand address, const Type *type,
+const char *ocl_side(Writer *w, PointKind kind, const Expr *expr, Rvalue address, const Type *type,
                      ActionKind action) {
     address = ocl_hold(w, address);
-    Point *point = access_point(w, kind, expr, address, type, action);
+    ProgramPoint *point = access_point(w, kind, expr, address, type, action);
     w->has_learnt |= region_learn(address.region, 0, type->size);
-    return ocl_text(w, "side(%s, %s, %u, %u)", memory_of(w, address), address.text,
+    return ocl_text(w, "copy_side(%s, %s, %u, %u)", memory_of(w, address), address.text,
                     region_shift(address.region), site_number(w, point));
 }
 
-static void copy_aggregate(Writer *w, const Expr *expr, Operand address, Operand value) {
+static void copy_aggregate(Writer *w, const Expr *expr, Rvalue address, Rvalue value) {
     if (region_has(value.region, REGION_MAY_BE_UNSET) && region_has(address.region, REGION_KEEPS_UNSET))
         w->has_learnt |= region_learn(address.region, REGION_MAY_BE_UNSET, 0);
     const char *from =
@@ -237,7 +238,7 @@ static void copy_aggregate(Writer *w, const Expr *expr, Operand address, Operand
     ocl_line(w, "copy_bytes(HERE, %s, %s, %" PRIu64 ");", to, from, value.type->size);
 }
 
-void ocl_write(Writer *w, const Expr *expr, Operand address, Operand value) {
+void ocl_write(Writer *w, const Expr *expr, Rvalue address, Rvalue value) {
     if (type_is_aggregate(value.type)) {
         copy_aggregate(w, expr, address, value);
         return;
@@ -245,7 +246,7 @@ void ocl_write(Writer *w, const Expr *expr, Operand address, Operand value) {
     if (value.type->kind == TYPE_POINTER)
         w->has_learnt |= region_merge(ocl_escaped(w, value.type), value.region);
     value = ocl_hold(w, value);
-    const Checked access = ocl_check(w, expr, address, value.type, ACTION_WRITE);
-    ocl_watch_write(w, &access, value);
+    const CheckedAccess access = ocl_check(w, expr, address, value.type, ACTION_WRITE);
+    ocl_shadow_write(w, &access, value);
     ocl_poke(w, value, access.data, access.is_aligned);
 }

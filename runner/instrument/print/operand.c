@@ -36,7 +36,7 @@ const char *ocl_type(Writer *w, const Type *type) {
     return ocl_refuse(w, ocl_text(w, "a computed `%s`", type->spelling), type).text;
 }
 
-const char *ocl_lane(Writer *w, Operand value, unsigned lane) {
+const char *ocl_lane(Writer *w, Rvalue value, unsigned lane) {
     return value.type->kind == TYPE_VECTOR ? ocl_text(w, "%s.s%x", value.text, lane) : value.text;
 }
 
@@ -46,7 +46,7 @@ static const char *real_text(Writer *w, const Type *type, double value) {
     return ocl_text(w, "%a%s", value, type->size == sizeof(double) ? "" : "f");
 }
 
-Operand ocl_constant(Writer *w, const Type *type, Scalar value) {
+Rvalue ocl_constant(Writer *w, const Type *type, Scalar value) {
     const Type *lane = type_lane(type);
     const char *number = lane->kind == TYPE_FLOAT
                              ? real_text(w, lane, value.f)
@@ -54,10 +54,10 @@ Operand ocl_constant(Writer *w, const Type *type, Scalar value) {
     const char *text = ocl_text(w, "((%s)%s)", ocl_type(w, lane), number);
     if (type != lane)
         text = ocl_text(w, "((%s)%s)", ocl_type(w, type), text);
-    return (Operand){.type = type, .text = text, .is_fixed = true};
+    return (Rvalue){.type = type, .text = text, .is_fixed = true};
 }
 
-const char *ocl_unset(Operand value) {
+const char *ocl_unset(Rvalue value) {
     return value.unset ? value.unset : "0";
 }
 
@@ -65,14 +65,14 @@ const char *ocl_either(Writer *w, const char *a, const char *b) {
     return a && b ? ocl_text(w, "either(%s, %s)", a, b) : a ? a : b;
 }
 
-const char *ocl_wholly(Writer *w, Operand value, const Type *type) {
+const char *ocl_wholly(Writer *w, Rvalue value, const Type *type) {
     const unsigned from = type_lane_count(value.type), to = type_lane_count(type);
     return value.unset && from * to > 1 ? ocl_text(w, "wholly(%s, %u, %u)", value.unset, from, to)
                                         : value.unset;
 }
 
-Operand ocl_derive(Writer *w, const Type *type, const char *text, const Operand *from, unsigned count) {
-    Operand value = {.type = type, .text = text, .is_fixed = true};
+Rvalue ocl_derive(Writer *w, const Type *type, const char *text, const Rvalue *from, unsigned count) {
+    Rvalue value = {.type = type, .text = text, .is_fixed = true};
     for (unsigned i = 0; i < count; i++) {
         const bool has_same_lanes = type_lane_count(from[i].type) == type_lane_count(type);
         value.unset =
@@ -83,7 +83,7 @@ Operand ocl_derive(Writer *w, const Type *type, const char *text, const Operand 
     return is_long ? ocl_copy(w, value) : value;
 }
 
-Operand ocl_copy(Writer *w, Operand value) {
+Rvalue ocl_copy(Writer *w, Rvalue value) {
     const unsigned id = ++w->next_name;
     ocl_line(w, "%s t%u = %s;", ocl_type(w, value.type), id, value.text);
     value.text = ocl_text(w, "t%u", id);
@@ -96,17 +96,17 @@ Operand ocl_copy(Writer *w, Operand value) {
     return value;
 }
 
-Operand ocl_hold(Writer *w, Operand value) {
+Rvalue ocl_hold(Writer *w, Rvalue value) {
     const bool is_name = g_ascii_isalpha(*value.text) && !strchr(value.text, '(');
     return value.is_fixed || is_name ? value : ocl_copy(w, value);
 }
 
-void ocl_use(Writer *w, Operand value, const Expr *expr, bool steers) {
+void ocl_use(Writer *w, Rvalue value, const Expr *expr, bool steers) {
     if (!value.unset)
         return;
     // A vector that is partly set is like a record with padding.
     const char *unset = steers ? value.unset : ocl_wholly(w, value, type_bool());
-    ocl_line(w, "use(lane, %s, %u, %d);", unset, ocl_point(w, POINT_OTHER, expr)->id, steers);
+    ocl_line(w, "use(thread, %s, %u, %d);", unset, ocl_point(w, POINT_OTHER, expr)->id, steers);
 }
 
 Register *ocl_register(Writer *w, const Type *type, const Variable *variable) {
@@ -120,8 +120,8 @@ Register *ocl_register(Writer *w, const Type *type, const Variable *variable) {
     return reg;
 }
 
-Operand ocl_named(Writer *w, const Register *reg) {
-    return (Operand){
+Rvalue ocl_named(Writer *w, const Register *reg) {
+    return (Rvalue){
         .type = reg->type,
         .text = reg->alias ? reg->alias : ocl_text(w, "v%u", reg->id),
         .unset = reg->may_be_unset ? ocl_text(w, "x%u", reg->id) : NULL,
@@ -130,13 +130,13 @@ Operand ocl_named(Writer *w, const Register *reg) {
     };
 }
 
-Operand ocl_get(Writer *w, Register *reg) {
+Rvalue ocl_get(Writer *w, Register *reg) {
     w->has_learnt |= reg->last_used_at < w->tick;
     reg->last_used_at = MAX(reg->last_used_at, w->tick);
     return ocl_named(w, reg);
 }
 
-void ocl_set(Writer *w, Register *reg, Operand value) {
+void ocl_set(Writer *w, Register *reg, Rvalue value) {
     w->has_learnt |= region_merge(reg->region, value.region);
     if (value.unset)
         ocl_learn(w, &reg->may_be_unset);

@@ -46,7 +46,7 @@ static MemoryObject *static_object(Writer *w, const void *key, const Variable *v
     return object;
 }
 
-Lvalue ocl_place_at(const Expr *expr, const Type *type, Operand address) {
+Lvalue ocl_place_at(const Expr *expr, const Type *type, Rvalue address) {
     return (Lvalue){.expr = expr, .whole = type, .address = address};
 }
 
@@ -55,7 +55,7 @@ static Lvalue bound_place(Writer *w, const Expr *expr, const Variable *variable)
         const MemoryObject *object = static_object(w, variable, variable, variable->type, variable->init);
         return ocl_place_at(expr, variable->type, ocl_address(w, object));
     }
-    const Binding *binding = &w->inlining->bindings[variable->index];
+    const VariableStorage *binding = &w->inlining->bindings[variable->index];
     if (binding->reg)
         return (Lvalue){.expr = expr, .whole = variable->type, .reg = binding->reg};
     if (binding->object)
@@ -79,11 +79,11 @@ Lvalue ocl_place(Writer *w, const Expr *expr) {
         return bound_place(w, expr, expr->variable);
     if (expr->kind == EXPR_SWIZZLE)
         return swizzled_place(w, expr);
-    Operand address;
+    Rvalue address;
     if (expr->kind == EXPR_DEREF) {
         address = ocl_expr(w, expr->operand);
     } else if (expr->kind == EXPR_INDEX) {
-        const Operand base = ocl_expr(w, expr->index.base);
+        const Rvalue base = ocl_expr(w, expr->index.base);
         address = ocl_step(w, base, '+', ocl_expr(w, expr->index.index), expr->type->size);
     } else if (expr->kind == EXPR_FIELD) {
         address = ocl_advance(w, ocl_place(w, expr->field.base).address, expr->field.field->offset);
@@ -92,7 +92,7 @@ Lvalue ocl_place(Writer *w, const Expr *expr) {
     } else if (type_is_aggregate(expr->type)) {
         address = ocl_expr(w, expr);
     } else {
-        const Operand value = ocl_expr(w, expr);
+        const Rvalue value = ocl_expr(w, expr);
         address = ocl_address(w, ocl_object(w, OBJECT_IN_FRAME, NULL, expr->type->size));
         ocl_write(w, expr, address, value);
     }
@@ -106,12 +106,12 @@ static const char *lane_list(Writer *w, const uint8_t *lanes, unsigned count) {
     return ocl_text(w, "0x%" PRIx64 "UL, %u", list, count);
 }
 
-Operand ocl_swizzle(Writer *w, Operand vector, const uint8_t *lanes, const Type *type) {
+Rvalue ocl_swizzle(Writer *w, Rvalue vector, const uint8_t *lanes, const Type *type) {
     const unsigned count = type_lane_count(type);
     char digits[MAX_LANES + 1] = "";
     for (unsigned i = 0; i < count; i++) // The fourth lane of three may have any value.
         digits[i] = "0123456789abcdef"[lanes[i] < type_lane_count(vector.type) ? lanes[i] : 0];
-    const Operand value = {
+    const Rvalue value = {
         .type = type,
         .unset =
             vector.unset ? ocl_text(w, "picked(%s, %s)", vector.unset, lane_list(w, lanes, count)) : NULL,
@@ -120,35 +120,35 @@ Operand ocl_swizzle(Writer *w, Operand vector, const uint8_t *lanes, const Type 
     return ocl_derive(w, type, ocl_text(w, "(%s.s%s)", vector.text, digits), &value, 1);
 }
 
-static Operand load_register(Writer *w, const Lvalue *place) {
-    Operand value = ocl_get(w, place->reg);
+static Rvalue load_register(Writer *w, const Lvalue *place) {
+    Rvalue value = ocl_get(w, place->reg);
     const Variable *variable = place->reg->variable;
     if (value.unset && variable && variable->storage == STORAGE_BLOCK) {
-        Point *point = ocl_point(w, POINT_OTHER, place->expr);
+        ProgramPoint *point = ocl_point(w, POINT_OTHER, place->expr);
         point->variable = variable;
         value.unset = ocl_text(w, "seen(%s, %u)", value.unset, point->id);
     }
     return value;
 }
 
-static Operand lane_address(Writer *w, const Lvalue *place, unsigned i) {
+static Rvalue lane_address(Writer *w, const Lvalue *place, unsigned i) {
     return ocl_advance(w, place->address, place->lanes[i] * type_lane(place->whole)->size);
 }
 
-Operand ocl_load(Writer *w, const Lvalue *place, const Type *type) {
+Rvalue ocl_load(Writer *w, const Lvalue *place, const Type *type) {
     if (place->reg) {
-        const Operand value = load_register(w, place);
+        const Rvalue value = load_register(w, place);
         return place->lane_count ? ocl_swizzle(w, value, place->lanes, type) : value;
     }
     if (place->lane_count <= 1)
         return ocl_read(w, place->expr, place->lane_count ? lane_address(w, place, 0) : place->address, type);
-    Operand lanes[MAX_LANES];
+    Rvalue lanes[MAX_LANES];
     for (unsigned i = 0; i < place->lane_count; i++)
         lanes[i] = ocl_read(w, place->expr, lane_address(w, place, i), type->element);
     return ocl_join(w, type, lanes, place->lane_count);
 }
 
-static void store_register_lanes(Writer *w, const Lvalue *place, Operand value) {
+static void store_register_lanes(Writer *w, const Lvalue *place, Rvalue value) {
     Register *reg = place->reg;
     ocl_get(w, reg); // Its other lanes live on.
     if (value.unset)
@@ -161,7 +161,7 @@ static void store_register_lanes(Writer *w, const Lvalue *place, Operand value) 
             ocl_line(w, "v%u.s%x = %s;", reg->id, place->lanes[i], ocl_lane(w, value, i));
 }
 
-void ocl_store(Writer *w, const Lvalue *place, Operand value) {
+void ocl_store(Writer *w, const Lvalue *place, Rvalue value) {
     if (place->whole->kind == TYPE_VOID)
         return;
     if (place->reg)
@@ -178,7 +178,7 @@ void ocl_store(Writer *w, const Lvalue *place, Operand value) {
                       ocl_swizzle(w, value, &(uint8_t){(uint8_t)i}, value.type->element));
 }
 
-Lvalue ocl_gather(Writer *w, const Expr *expr) {
+Lvalue ocl_phi(Writer *w, const Expr *expr) {
     const Type *type = expr->type;
     if (type_is_aggregate(type))
         return ocl_place_at(expr, type, ocl_address(w, ocl_object(w, OBJECT_IN_FRAME, NULL, type->size)));
@@ -186,10 +186,10 @@ Lvalue ocl_gather(Writer *w, const Expr *expr) {
         .expr = expr, .whole = type, .reg = type->kind == TYPE_VOID ? NULL : ocl_register(w, type, NULL)};
 }
 
-Operand ocl_gathered(Writer *w, const Lvalue *place) {
+Rvalue ocl_phi_value(Writer *w, const Lvalue *place) {
     if (place->whole->kind == TYPE_VOID)
-        return (Operand){.type = place->whole, .text = "0"};
-    const Operand value = ocl_load(w, place, place->whole);
+        return (Rvalue){.type = place->whole, .text = "0"};
+    const Rvalue value = ocl_load(w, place, place->whole);
     if (place->reg)
         g_array_append_val(w->temporaries, value);
     return value;
@@ -212,9 +212,10 @@ void ocl_initialize(Writer *w, const Lvalue *place, const Expr *value) {
     }
 }
 
-static void declare_register(Writer *w, Binding *binding, const Variable *variable, const Operand *argument) {
+static void declare_register(Writer *w, VariableStorage *binding, const Variable *variable,
+                             const Rvalue *argument) {
     Register *reg = binding->reg = ocl_register(w, variable->type, variable);
-    Operand value = ocl_constant(w, variable->type, (Scalar){0});
+    Rvalue value = ocl_constant(w, variable->type, (Scalar){0});
     if (!argument) {
         const unsigned lanes = (1U << type_lane_count(variable->type)) - 1;
         value.unset = variable->init ? NULL : ocl_text(w, "%uUL", lanes);
@@ -233,8 +234,8 @@ static void declare_register(Writer *w, Binding *binding, const Variable *variab
     g_ptr_array_add(w->registers, reg);
 }
 
-void ocl_declare(Writer *w, const Variable *variable, const Operand *argument) {
-    Binding *binding = &w->inlining->bindings[variable->index];
+void ocl_declare(Writer *w, const Variable *variable, const Rvalue *argument) {
+    VariableStorage *binding = &w->inlining->bindings[variable->index];
     const Type *type = variable->type;
     if (type_is_handle(type)) {
         binding->handle = argument         ? *argument

@@ -9,7 +9,7 @@ static void full_expr(Writer *w, const Expr *expr) {
 
 static void leave_unless(Writer *w, const Expr *condition, unsigned label) {
     const unsigned mark = ocl_open(w);
-    const Operand value = ocl_expr(w, condition);
+    const Rvalue value = ocl_expr(w, condition);
     ocl_use(w, value, condition, true);
     ocl_line(w, "if (%s == 0) goto L%u;", value.text, label);
     ocl_close(w, mark);
@@ -27,13 +27,14 @@ static void branch(Writer *w, const Stmt *stmt) {
     ocl_label(w, end);
 }
 
-// Work-items must meet in the same pass, so a loop with a meeting in it counts its passes. Gives the counter.
+// Work-items must synchronise in the same pass, so a loop with a sync point in it counts its passes. Gives
+// the counter.
 static const char *count_passes(Writer *w) {
-    Stretch *stretch = &g_array_index(w->stretches, Stretch, w->stretches->len - 1);
-    stretch->has_meeting = ocl_fact(w, sizeof *stretch->has_meeting);
-    if (*stretch->has_meeting)
-        stretch->passes = ocl_copy(w, ocl_constant(w, type_int(sizeof(uint32_t), false), (Scalar){0})).text;
-    return stretch->passes;
+    OpenScope *scope = &g_array_index(w->scopes, OpenScope, w->scopes->len - 1);
+    scope->has_sync_point = ocl_fact(w, sizeof *scope->has_sync_point);
+    if (*scope->has_sync_point)
+        scope->passes = ocl_copy(w, ocl_constant(w, type_int(sizeof(uint32_t), false), (Scalar){0})).text;
+    return scope->passes;
 }
 
 static void loop(Writer *w, const Stmt *stmt) {
@@ -66,7 +67,7 @@ static void loop(Writer *w, const Stmt *stmt) {
 // The arms' labels follow `first_arm`, and the end's follows theirs.
 static void jump_to_arm(Writer *w, const Stmt *stmt, unsigned first_arm) {
     const unsigned mark = ocl_open(w);
-    const Operand value = ocl_copy(w, ocl_expr(w, stmt->choice.value));
+    const Rvalue value = ocl_copy(w, ocl_expr(w, stmt->choice.value));
     ocl_use(w, value, stmt->choice.value, true);
     unsigned fallback = stmt->choice.arm_count;
     for (unsigned i = 0; i < stmt->choice.arm_count; i++) {
@@ -123,8 +124,8 @@ static unsigned label_number(Writer *w, const char *name) {
 void ocl_stmt(Writer *w, const Stmt *stmt) {
     if (!stmt || w->obstacle)
         return;
-    const Nest *outer = w->nest;
-    ocl_nest(w, stmt, NULL);
+    const EnclosingNode *outer = w->enclosing;
+    ocl_enter(w, stmt, NULL);
     switch (stmt->kind) {
     case STMT_BLOCK:
         for (unsigned i = 0; i < stmt->block.count; i++)
@@ -165,7 +166,7 @@ void ocl_stmt(Writer *w, const Stmt *stmt) {
         ocl_refuse(w, stmt->what, type_void());
         break;
     }
-    w->nest = outer;
+    w->enclosing = outer;
 }
 
 static const char *obstacle_to_inlining(Writer *w, const Function *function) {
@@ -179,7 +180,7 @@ static const char *obstacle_to_inlining(Writer *w, const Function *function) {
     return NULL;
 }
 
-Operand ocl_inline(Writer *w, const Function *function, const Expr *call, const Operand *args) {
+Rvalue ocl_inline(Writer *w, const Function *function, const Expr *call, const Rvalue *args) {
     const char *obstacle = obstacle_to_inlining(w, function);
     if (obstacle)
         return ocl_refuse(w, obstacle, function->result);
@@ -188,25 +189,25 @@ Operand ocl_inline(Writer *w, const Function *function, const Expr *call, const 
         .caller = w->inlining,
         .function = function,
         .call = call,
-        .bindings = ARENA_ARRAY(w->arena, Binding, function->variable_count),
+        .bindings = ARENA_ARRAY(w->arena, VariableStorage, function->variable_count),
         .labels = labels,
-        .result = call ? ocl_gather(w, call) : (Lvalue){.whole = type_void()},
+        .result = call ? ocl_phi(w, call) : (Lvalue){.whole = type_void()},
         .on_return = ++w->next_name,
     };
-    const Nest *outer = w->nest;
+    const EnclosingNode *outer = w->enclosing;
     const unsigned register_count = w->registers->len;
     const uint64_t frame_top = w->frame_top;
     w->inlining = &inlining;
     for (unsigned i = 0; i < function->param_count; i++)
         ocl_declare(w, function->variables[i], &args[i]);
     if (call)
-        ocl_nest(w, NULL, call);
+        ocl_enter(w, NULL, call);
     ocl_stmt(w, function->body);
     ocl_label(w, inlining.on_return);
 
     w->inlining = inlining.caller;
-    w->nest = outer;
+    w->enclosing = outer;
     w->frame_top = frame_top;
     g_ptr_array_set_size(w->registers, (int)register_count);
-    return ocl_gathered(w, &inlining.result);
+    return ocl_phi_value(w, &inlining.result);
 }

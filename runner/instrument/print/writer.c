@@ -20,12 +20,12 @@ void ocl_goto(Writer *w, unsigned label) {
     ocl_line(w, "goto L%u;", label);
 }
 
-Operand ocl_refuse(Writer *w, const char *what, const Type *type) {
-    const Loc at = w->nest && w->nest->stmt ? loc_origin(w->nest->stmt->loc) : (Loc){0};
+Rvalue ocl_refuse(Writer *w, const char *what, const Type *type) {
+    const Loc at = w->enclosing && w->enclosing->stmt ? loc_origin(w->enclosing->stmt->loc) : (Loc){0};
     if (!w->obstacle)
         w->obstacle = arena_printf(w->lasting, "it uses %s%s", what,
                                    at.source ? ocl_text(w, " (%s:%u)", at.source->path, loc_line(at)) : "");
-    return (Operand){.type = type, .text = "0"};
+    return (Rvalue){.type = type, .text = "0"};
 }
 
 void ocl_gap(Writer *w, const char *sentence) {
@@ -62,27 +62,28 @@ Region *ocl_escaped(Writer *w, const Type *pointer) {
     return *region;
 }
 
-Point *ocl_point(Writer *w, PointKind kind, const Expr *expr) {
-    Point *point = ARENA_NEW(w->arena, Point);
-    *point = (Point){.id = w->layout.points->len, .kind = kind, .expr = expr, .nest = w->nest};
+ProgramPoint *ocl_point(Writer *w, PointKind kind, const Expr *expr) {
+    ProgramPoint *point = ARENA_NEW(w->arena, ProgramPoint);
+    *point =
+        (ProgramPoint){.id = w->layout.points->len, .kind = kind, .expr = expr, .enclosing = w->enclosing};
     g_ptr_array_add(w->layout.points, point);
     if (point->id > SITE_MASK)
         ocl_refuse(w, "too many accesses, once its helpers are inlined", type_void());
     return point;
 }
 
-void ocl_nest(Writer *w, const Stmt *stmt, const Expr *call) {
-    const Nest nest = {w->nest, stmt, call, w->nest ? w->nest->depth + 1 : 0};
-    w->nest = arena_copy(w->arena, &nest, 1, sizeof nest);
+void ocl_enter(Writer *w, const Stmt *stmt, const Expr *call) {
+    const EnclosingNode enclosing = {w->enclosing, stmt, call, w->enclosing ? w->enclosing->depth + 1 : 0};
+    w->enclosing = arena_copy(w->arena, &enclosing, 1, sizeof enclosing);
 }
 
 unsigned ocl_open(Writer *w) {
-    const Stretch stretch = {.start = ++w->tick};
-    g_array_append_val(w->stretches, stretch);
+    const OpenScope scope = {.start = ++w->tick};
+    g_array_append_val(w->scopes, scope);
     return w->temporaries->len;
 }
 
 void ocl_close(Writer *w, unsigned temporary_count) {
-    g_array_set_size(w->stretches, w->stretches->len - 1);
+    g_array_set_size(w->scopes, w->scopes->len - 1);
     g_array_set_size(w->temporaries, temporary_count);
 }

@@ -4,7 +4,8 @@
 //
 // What the text should be depends on facts that only the whole kernel gives: where a pointer may point, which
 // variables may be unset, which are live at a barrier. So it is printed again and again, learning facts,
-// until a pass learns nothing. Every pass must ask for its facts in the same order, whatever they say.
+// until a pass learns nothing: a fixpoint iteration. Every pass must ask for its facts in the same order,
+// whatever they say.
 #pragma once
 
 #include "analyzer/ir/builtins.h"
@@ -20,9 +21,9 @@ typedef struct {
     bool is_fixed;          // The text has one value for the whole life of a work-item.
     const Variable *handle; // The parameter that an image came from.
     const Expr *origin;     // The place that an array or a record will be read from.
-} Operand;
+} Rvalue;
 
-// A variable that is not in memory, or the meeting of a value's several sources.
+// A variable that is not in memory, or the phi node of a value with several sources.
 typedef struct {
     unsigned id;
     const Type *type;
@@ -38,7 +39,7 @@ typedef struct {
     const Expr *expr;
     const Type *whole; // Its type before any swizzle.
     Register *reg;
-    Operand address;
+    Rvalue address;
     uint8_t lanes[MAX_LANES];
     unsigned lane_count; // 0 for all of it.
 } Lvalue;
@@ -46,27 +47,27 @@ typedef struct {
 typedef struct {
     Register *reg;
     MemoryObject *object;
-    Operand handle;
-} Binding;
+    Rvalue handle;
+} VariableStorage;
 
 // One inlined call, or the kernel itself.
 typedef struct Inlining Inlining;
 struct Inlining {
     Inlining *caller;
     const Function *function;
-    const Expr *call;   // NULL for the kernel.
-    Binding *bindings;  // By variable.
-    GHashTable *labels; // By name.
+    const Expr *call;          // NULL for the kernel.
+    VariableStorage *bindings; // By variable.
+    GHashTable *labels;        // By name.
     Lvalue result;
     unsigned on_return, on_break, on_continue; // Labels.
 };
 
 // A loop or a full expression that is being printed.
 typedef struct {
-    unsigned start;     // In Writer.tick.
-    bool *has_meeting;  // Of a loop.
-    const char *passes; // Its counter, if it has a meeting.
-} Stretch;
+    unsigned start;       // In Writer.tick.
+    bool *has_sync_point; // Of a loop.
+    const char *passes;   // Its counter, if it has a sync point.
+} OpenScope;
 
 typedef struct {
     Arena *lasting, *arena; // For facts; for this pass.
@@ -76,18 +77,18 @@ typedef struct {
     const char *obstacle;
     GPtrArray *gaps;
 
-    Layout layout;
+    InstrumentedLayout layout;
     GString *group_head, *item_head, *body; // Declarations for each group and each turn of a work-item; code.
-    GArray *meetings;                       // Of site ids.
+    GArray *sync_points;                    // Of site ids.
     GHashTable *statics, *lookups;          // By Variable, its object; the regions that have a list.
     Region *escaped[SPACE_GENERIC + 1];
     bool has_copies, needs_int64_atomics;
 
     Inlining *inlining;
-    const Nest *nest;
-    GArray *stretches;    // Of Stretch.
+    const EnclosingNode *enclosing;
+    GArray *scopes;       // Of OpenScope.
     GPtrArray *registers; // Those of variables that have been declared, in the open calls.
-    GArray *temporaries;  // Of Operand: those of the open expressions.
+    GArray *temporaries;  // Of Rvalue: those of the open expressions.
     unsigned next_name, tick;
     uint64_t frame_top, private_bytes, saved_bytes;
 } Writer;
@@ -98,16 +99,16 @@ void ocl_line(Writer *w, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void ocl_label(Writer *w, unsigned label);
 void ocl_goto(Writer *w, unsigned label);
 // Gives up on the kernel. `what` completes "it uses ...". The result stands in for a value of `type`.
-Operand ocl_refuse(Writer *w, const char *what, const Type *type);
+Rvalue ocl_refuse(Writer *w, const char *what, const Type *type);
 void ocl_gap(Writer *w, const char *sentence);
 // The next fact: zeroes in the first pass, and afterwards what earlier passes left there.
 void *ocl_fact(Writer *w, size_t size);
 void ocl_learn(Writer *w, bool *fact);
 Region *ocl_region(Writer *w);
 Region *ocl_escaped(Writer *w, const Type *pointer);
-Point *ocl_point(Writer *w, PointKind kind, const Expr *expr);
-// Enters a statement or a call; restore `w->nest` to leave it.
-void ocl_nest(Writer *w, const Stmt *stmt, const Expr *call);
+ProgramPoint *ocl_point(Writer *w, PointKind kind, const Expr *expr);
+// Enters a statement or a call; restore `w->enclosing` to leave it.
+void ocl_enter(Writer *w, const Stmt *stmt, const Expr *call);
 // A loop or a full expression. ocl_close takes what ocl_open gave.
 unsigned ocl_open(Writer *w);
 void ocl_close(Writer *w, unsigned temporary_count);
@@ -122,98 +123,98 @@ static inline bool type_is_handle(const Type *type) {
 
 // operand.c
 const char *ocl_type(Writer *w, const Type *type);
-const char *ocl_lane(Writer *w, Operand value, unsigned lane);
-Operand ocl_constant(Writer *w, const Type *type, Scalar value);
+const char *ocl_lane(Writer *w, Rvalue value, unsigned lane);
+Rvalue ocl_constant(Writer *w, const Type *type, Scalar value);
 // A value that is unset wherever one of `from` is.
-Operand ocl_derive(Writer *w, const Type *type, const char *text, const Operand *from, unsigned count);
+Rvalue ocl_derive(Writer *w, const Type *type, const char *text, const Rvalue *from, unsigned count);
 // A copy in a new temporary. ocl_hold leaves alone what is cheap to repeat.
-Operand ocl_copy(Writer *w, Operand value);
-Operand ocl_hold(Writer *w, Operand value);
-const char *ocl_unset(Operand value);
+Rvalue ocl_copy(Writer *w, Rvalue value);
+Rvalue ocl_hold(Writer *w, Rvalue value);
+const char *ocl_unset(Rvalue value);
 const char *ocl_either(Writer *w, const char *a, const char *b);
 // The unset word of a `type` that is unset if all of `value` is.
-const char *ocl_wholly(Writer *w, Operand value, const Type *type);
+const char *ocl_wholly(Writer *w, Rvalue value, const Type *type);
 // Reports an unset value. It steers if it is a condition or an address, and is output otherwise.
-void ocl_use(Writer *w, Operand value, const Expr *expr, bool steers);
+void ocl_use(Writer *w, Rvalue value, const Expr *expr, bool steers);
 Register *ocl_register(Writer *w, const Type *type, const Variable *variable);
 // Its value. Only ocl_get counts as a use.
-Operand ocl_named(Writer *w, const Register *reg);
-Operand ocl_get(Writer *w, Register *reg);
-void ocl_set(Writer *w, Register *reg, Operand value);
+Rvalue ocl_named(Writer *w, const Register *reg);
+Rvalue ocl_get(Writer *w, Register *reg);
+void ocl_set(Writer *w, Register *reg, Rvalue value);
 
 // memory.c
-MemoryObject *ocl_object(Writer *w, ObjectHome home, const Variable *variable, uint64_t size);
-Operand ocl_address(Writer *w, const MemoryObject *object);
-Operand ocl_advance(Writer *w, Operand address, uint64_t bytes);
+MemoryObject *ocl_object(Writer *w, ObjectStorage storage, const Variable *variable, uint64_t size);
+Rvalue ocl_address(Writer *w, const MemoryObject *object);
+Rvalue ocl_advance(Writer *w, Rvalue address, uint64_t bytes);
 // Zeroes a private object.
 void ocl_reset(Writer *w, const MemoryObject *object, bool is_unset);
 // A `type` at `bytes`, a `global uchar *`.
 const char *ocl_peek(Writer *w, const Type *type, const char *bytes, bool is_aligned);
-void ocl_poke(Writer *w, Operand value, const char *bytes, bool is_aligned);
+void ocl_poke(Writer *w, Rvalue value, const char *bytes, bool is_aligned);
 
 // An access whose bounds have been checked.
 typedef struct {
-    Point *point;
+    ProgramPoint *point;
     const Type *type;
-    const char *spot, *data; // Its Spot, and where to read or write.
-    const char *watch;       // The arguments of watch_read; NULL if it has no shadow.
+    const char *address, *data; // Its FatPtr, and where to read or write.
+    const char *shadow;         // The arguments of shadow_read; NULL if it has no shadow.
     bool knows_unset, is_aligned;
-} Checked;
+} CheckedAccess;
 
-Checked ocl_check(Writer *w, const Expr *expr, Operand address, const Type *type, ActionKind action);
+CheckedAccess ocl_check(Writer *w, const Expr *expr, Rvalue address, const Type *type, ActionKind action);
 // These update the shadow. The first gives the unset word.
-const char *ocl_watch_read(Writer *w, const Checked *access);
-void ocl_watch_write(Writer *w, const Checked *access, Operand value);
-Operand ocl_read(Writer *w, const Expr *expr, Operand address, const Type *type);
-void ocl_write(Writer *w, const Expr *expr, Operand address, Operand value);
+const char *ocl_shadow_read(Writer *w, const CheckedAccess *access);
+void ocl_shadow_write(Writer *w, const CheckedAccess *access, Rvalue value);
+Rvalue ocl_read(Writer *w, const Expr *expr, Rvalue address, const Type *type);
+void ocl_write(Writer *w, const Expr *expr, Rvalue address, Rvalue value);
 // A Side of a copy of `type`.
-const char *ocl_side(Writer *w, PointKind kind, const Expr *expr, Operand address, const Type *type,
+const char *ocl_side(Writer *w, PointKind kind, const Expr *expr, Rvalue address, const Type *type,
                      ActionKind action);
 
 // place.c
 Lvalue ocl_place(Writer *w, const Expr *expr);
-Lvalue ocl_place_at(const Expr *expr, const Type *type, Operand address);
-// Somewhere for the branches of `expr` to leave its value; ocl_gathered then reads it.
-Lvalue ocl_gather(Writer *w, const Expr *expr);
-Operand ocl_gathered(Writer *w, const Lvalue *place);
-Operand ocl_load(Writer *w, const Lvalue *place, const Type *type);
-void ocl_store(Writer *w, const Lvalue *place, Operand value);
+Lvalue ocl_place_at(const Expr *expr, const Type *type, Rvalue address);
+// Somewhere for the branches of `expr` to leave its value; ocl_phi_value then reads it.
+Lvalue ocl_phi(Writer *w, const Expr *expr);
+Rvalue ocl_phi_value(Writer *w, const Lvalue *place);
+Rvalue ocl_load(Writer *w, const Lvalue *place, const Type *type);
+void ocl_store(Writer *w, const Lvalue *place, Rvalue value);
 void ocl_initialize(Writer *w, const Lvalue *place, const Expr *value);
-Operand ocl_swizzle(Writer *w, Operand vector, const uint8_t *lanes, const Type *type);
+Rvalue ocl_swizzle(Writer *w, Rvalue vector, const uint8_t *lanes, const Type *type);
 // Brings a variable into being with its own initialiser, or with `argument` unless that is NULL.
-void ocl_declare(Writer *w, const Variable *variable, const Operand *argument);
+void ocl_declare(Writer *w, const Variable *variable, const Rvalue *argument);
 
 // expr.c
-Operand ocl_expr(Writer *w, const Expr *expr);
-Operand *ocl_exprs(Writer *w, const Expr *const *exprs, unsigned count);
-Operand ocl_convert(Writer *w, Operand value, const Type *type);
+Rvalue ocl_expr(Writer *w, const Expr *expr);
+Rvalue *ocl_exprs(Writer *w, const Expr *const *exprs, unsigned count);
+Rvalue ocl_convert(Writer *w, Rvalue value, const Type *type);
 // A vector made of scalars and smaller vectors.
-Operand ocl_join(Writer *w, const Type *type, const Operand *parts, unsigned count);
+Rvalue ocl_join(Writer *w, const Type *type, const Rvalue *parts, unsigned count);
 // `index` elements of `size` bytes further on; `sign` is '+' or '-'.
-Operand ocl_step(Writer *w, Operand pointer, char sign, Operand index, uint64_t size);
+Rvalue ocl_step(Writer *w, Rvalue pointer, char sign, Rvalue index, uint64_t size);
 
 // stmt.c
 void ocl_stmt(Writer *w, const Stmt *stmt);
 // `call` is NULL for the kernel.
-Operand ocl_inline(Writer *w, const Function *function, const Expr *call, const Operand *args);
+Rvalue ocl_inline(Writer *w, const Function *function, const Expr *call, const Rvalue *args);
 
 // builtin.c, image.c, atomic.c and group.c
-Operand ocl_builtin(Writer *w, const Expr *call);
+Rvalue ocl_builtin(Writer *w, const Expr *call);
 // With the first `count` arguments, and then `last`.
-const char *ocl_call_text(Writer *w, const Expr *call, const Operand *args, unsigned count, const char *last);
+const char *ocl_call_text(Writer *w, const Expr *call, const Rvalue *args, unsigned count, const char *last);
 // The call as it is written, with nothing checked.
-Operand ocl_plain_call(Writer *w, const Expr *call, const Operand *args);
+Rvalue ocl_plain_call(Writer *w, const Expr *call, const Rvalue *args);
 // As the built-in `select`.
-Operand ocl_select(Writer *w, Operand if_false, Operand if_true, Operand condition);
-Operand ocl_sampler(Writer *w, const Expr *expr);
-Operand ocl_image_call(Writer *w, const Expr *call, Operand *args);
-Operand ocl_atomic(Writer *w, const Expr *call, const Operand *args);
+Rvalue ocl_select(Writer *w, Rvalue if_false, Rvalue if_true, Rvalue condition);
+Rvalue ocl_sampler(Writer *w, const Expr *expr);
+Rvalue ocl_image_call(Writer *w, const Expr *call, Rvalue *args);
+Rvalue ocl_atomic(Writer *w, const Expr *call, const Rvalue *args);
 // `a` and `b` joined by the operation of an atomic or a collective function; NULL if it is not known.
 const char *ocl_combine(Writer *w, BuiltinOp op, const Type *type, const char *a, const char *b);
-Operand ocl_barrier(Writer *w, const Expr *call, const Operand *args);
-Operand ocl_collective(Writer *w, const Expr *call, const Operand *args);
-Operand ocl_async_copy(Writer *w, const Expr *call, const Operand *args);
-Operand ocl_wait(Writer *w, const Expr *call, const Operand *args);
+Rvalue ocl_barrier(Writer *w, const Expr *call, const Rvalue *args);
+Rvalue ocl_collective(Writer *w, const Expr *call, const Rvalue *args);
+Rvalue ocl_async_copy(Writer *w, const Expr *call, const Rvalue *args);
+Rvalue ocl_wait(Writer *w, const Expr *call, const Rvalue *args);
 
 // kernel.c: binds the parameters and prints the body; then puts the whole kernel around it.
 void ocl_kernel_body(Writer *w, const Function *kernel);

@@ -1,35 +1,36 @@
-// Reads, writes and copies, in whichever memory. `watches` is a constant that holds every watch that the place
-// can have, so that the compiler leaves the others out.
+// Reads, writes and copies, in whichever memory. `shadow_kinds` is a constant that holds every kind of shadow
+// that the place can have, so that the compiler leaves the others out.
 
 // The instrumented kernel has variables of these names.
-#define HERE lane, now, epoch
-#define HERE_PARAMETERS global Lane *lane, ulong now, ulong epoch
+#define HERE thread, now, epoch
+#define HERE_PARAMETERS global DeviceThread *thread, ulong now, ulong epoch
 
-// Beside the watches: the memory may be updated atomically.
-enum { WATCH_ATOMICS = 8, WATCH_ALL = 15 };
+// Beside the kinds of shadow: the memory may be updated atomically.
+enum { SHADOW_ATOMICS = 8, SHADOW_ALL = 15 };
 
-HOT bool is_watched(Spot spot, uint watches, uint watch) {
-    return (watches & watch) && spot.watch == watch;
+HOT bool has_shadow(FatPtr pointer, uint shadow_kinds, uint shadow_kind) {
+    return (shadow_kinds & shadow_kind) && pointer.shadow_kind == shadow_kind;
 }
 
 // Updates the shadow of one granule. Gives the word that says whether it is unset, or null in global memory.
-HOT global ulong *visit_granule(HERE_PARAMETERS, Spot spot, ulong offset, uint shift, uint kind, ulong digest,
-                                uint site, uint watches) {
-    const ulong index = offset_at(spot.address + offset) >> shift;
-    if (is_watched(spot, watches, WATCH_LOCAL)) {
-        global LocalCell *cell = (global LocalCell *)spot.cells + index;
-        visit_local(lane, cell, now | (site & SITE_MASK), epoch, kind, digest, spot.address + offset,
-                    watches & WATCH_ATOMICS);
+HOT global ulong *access_granule(HERE_PARAMETERS, FatPtr pointer, ulong offset, uint shift, uint kind,
+                                 ulong digest, uint site, uint shadow_kinds) {
+    const ulong index = offset_at(pointer.address + offset) >> shift;
+    if (has_shadow(pointer, shadow_kinds, SHADOW_LOCAL)) {
+        global LocalCell *cell = (global LocalCell *)pointer.cells + index;
+        access_local(thread, cell, now | (site & SITE_MASK), epoch, kind, digest, pointer.address + offset,
+                     shadow_kinds & SHADOW_ATOMICS);
         return &cell->unset;
     }
-    global ulong *word = (global ulong *)spot.cells + index;
-    if (is_watched(spot, watches, WATCH_GLOBAL))
-        visit_global(lane, word, kind, digest, spot.address + offset, site, now >= IN_FLIGHT);
+    global ulong *word = (global ulong *)pointer.cells + index;
+    if (has_shadow(pointer, shadow_kinds, SHADOW_GLOBAL))
+        access_global(thread, word, kind, digest, pointer.address + offset, site, now >= IN_FLIGHT);
     return word;
 }
 
-HOT bool knows_unset(Spot spot, uint watches) {
-    return is_watched(spot, watches, WATCH_LOCAL) || is_watched(spot, watches, WATCH_PRIVATE);
+HOT bool knows_unset(FatPtr pointer, uint shadow_kinds) {
+    return has_shadow(pointer, shadow_kinds, SHADOW_LOCAL) ||
+           has_shadow(pointer, shadow_kinds, SHADOW_PRIVATE);
 }
 
 HOT ulong origin_of(ulong unset, ulong address, uint shift, uint site) {
@@ -40,22 +41,23 @@ HOT ulong origin_of(ulong unset, ulong address, uint shift, uint site) {
 }
 
 // For every kind of access but a plain write. Gives the unset word of the value.
-HOT ulong watch_read(HERE_PARAMETERS, Spot spot, uint bytes, uint lane_bytes, uint shift, uint kind, uint site,
-                     uint watches) {
+HOT ulong shadow_read(HERE_PARAMETERS, FatPtr pointer, uint bytes, uint lane_bytes, uint shift, uint kind,
+                      uint site, uint shadow_kinds) {
     ulong unset = 0;
-    for (uint at = 0; spot.watch && at < bytes; at += 1 << shift) {
-        const global ulong *state = visit_granule(HERE, spot, at, shift, kind, 0, site, watches);
-        if (knows_unset(spot, watches) && *state)
-            unset = either(unset, origin_of(*state, spot.address + at, shift, site) | 1UL << at / lane_bytes);
+    for (uint at = 0; pointer.shadow_kind && at < bytes; at += 1 << shift) {
+        const global ulong *state = access_granule(HERE, pointer, at, shift, kind, 0, site, shadow_kinds);
+        if (knows_unset(pointer, shadow_kinds) && *state)
+            unset =
+                either(unset, origin_of(*state, pointer.address + at, shift, site) | 1UL << at / lane_bytes);
     }
     return unset;
 }
 
-HOT void watch_write(HERE_PARAMETERS, Spot spot, uint bytes, uint lane_bytes, uint shift, uint kind, uint site,
-                     uint watches, ulong digest, ulong unset) {
-    for (uint at = 0; spot.watch && at < bytes; at += 1 << shift) {
-        global ulong *state = visit_granule(HERE, spot, at, shift, kind, digest, site, watches);
-        if (knows_unset(spot, watches))
+HOT void shadow_write(HERE_PARAMETERS, FatPtr pointer, uint bytes, uint lane_bytes, uint shift, uint kind,
+                      uint site, uint shadow_kinds, ulong digest, ulong unset) {
+    for (uint at = 0; pointer.shadow_kind && at < bytes; at += 1 << shift) {
+        global ulong *state = access_granule(HERE, pointer, at, shift, kind, digest, site, shadow_kinds);
+        if (knows_unset(pointer, shadow_kinds))
             *state = unset >> at / lane_bytes & 1 ? unset & ~(ulong)UNSET_LANES : 0;
     }
 }
@@ -70,45 +72,45 @@ COLD void reset_private(global uchar *data, global uchar *cells, ulong size, ulo
 
 // One side of a copy.
 typedef struct {
-    Memory memory;
+    ObjectView memory;
     ulong address;
     uint shift, site;
-} Side;
+} CopySide;
 
-HOT Side side(Memory m, ulong address, uint shift, uint site) {
-    const Side made = {m, address, shift, site};
+HOT CopySide copy_side(ObjectView m, ulong address, uint shift, uint site) {
+    const CopySide made = {m, address, shift, site};
     return made;
 }
 
-HOT bool fits(Side s, ulong bytes, uint kind) {
+HOT bool fits(CopySide s, ulong bytes, uint kind) {
     return holds(s.memory, s.address, bytes, kind);
 }
 
 // Unset bytes stay unset, and are no fault: they may be padding, or members that nobody reads.
-COLD void copy_bytes(HERE_PARAMETERS, Side to, Side from, ulong bytes) {
-    const Spot source = locate(lane, from.memory, from.address, bytes, PLAIN_READ, from.site);
-    const Spot target = locate(lane, to.memory, to.address, bytes, PLAIN_WRITE, to.site);
+COLD void copy_bytes(HERE_PARAMETERS, CopySide to, CopySide from, ulong bytes) {
+    const FatPtr source = locate(thread, from.memory, from.address, bytes, PLAIN_READ, from.site);
+    const FatPtr target = locate(thread, to.memory, to.address, bytes, PLAIN_WRITE, to.site);
     const bool can_read = fits(from, bytes, PLAIN_READ), can_write = fits(to, bytes, PLAIN_WRITE);
     ulong digest = 0;
     for (ulong i = 0; can_write && i < bytes; i++)
         digest = mix_in(digest, target.data[i] = can_read ? source.data[i] : 0);
 
-    // A copy in flight must be remembered as a reader whoever else reads, and must not meet itself.
+    // A copy in flight must be remembered as a reader whoever else reads, and must not conflict with itself.
     const bool is_in_flight = now >= IN_FLIGHT;
     ulong unset = 0;
     for (ulong at = 0; at < bytes; at += 1 << min(to.shift, from.shift)) {
-        if (source.watch && at % (1 << from.shift) == 0) {
+        if (source.shadow_kind && at % (1 << from.shift) == 0) {
             global ulong *state =
-                visit_granule(HERE, source, at, from.shift, PLAIN_READ, 0, from.site, WATCH_ALL);
-            const bool is_unset = knows_unset(source, WATCH_ALL) && *state;
+                access_granule(HERE, source, at, from.shift, PLAIN_READ, 0, from.site, SHADOW_ALL);
+            const bool is_unset = knows_unset(source, SHADOW_ALL) && *state;
             unset = is_unset ? origin_of(*state, source.address + at, from.shift, from.site) : 0;
-            if (is_in_flight && source.watch == WATCH_LOCAL)
-                ((global LocalCell *)state)->peek = now | (from.site & SITE_MASK);
+            if (is_in_flight && source.shadow_kind == SHADOW_LOCAL)
+                ((global LocalCell *)state)->weak_read = now | (from.site & SITE_MASK);
         }
-        if (target.watch && at % (1 << to.shift) == 0) {
+        if (target.shadow_kind && at % (1 << to.shift) == 0) {
             global ulong *state =
-                visit_granule(HERE, target, at, to.shift, PLAIN_WRITE, digest, to.site, WATCH_ALL);
-            if (knows_unset(target, WATCH_ALL))
+                access_granule(HERE, target, at, to.shift, PLAIN_WRITE, digest, to.site, SHADOW_ALL);
+            if (knows_unset(target, SHADOW_ALL))
                 *state = unset;
         }
     }

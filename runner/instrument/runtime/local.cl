@@ -1,4 +1,5 @@
-// The shadow of local memory. Only one lane uses it, so it needs no atomics.
+// The shadow of local memory: a happens-before race detector with epochs, as in FastTrack. Only barriers give
+// order, so a count of them stands for the vector clocks. Only one thread uses it, so it needs no atomics.
 
 // A stamp is an access: its phase, its work-item and its site. Phases only rise, so the stamps at or above an
 // epoch are those that no barrier has ordered yet. A copy in flight has the highest phase of all.
@@ -6,82 +7,85 @@ enum { STAMP_PHASE_AT = SITE_BITS + ITEM_BITS };
 #define STAMP(phase, item) ((ulong)(phase) << STAMP_PHASE_AT | (ulong)(item) << SITE_BITS)
 #define IN_FLIGHT (~(ulong)SITE_MASK)
 
-// The first access of its kind in an epoch, and one by another work-item. One of them is a partner for anyone.
+// The first access of its kind in an epoch, and one by another work-item. One of them conflicts with anyone.
 typedef struct {
     ulong first, other;
-} Users;
+} AccessPair;
 
 typedef struct {
     ulong unset;
     ulong write, digest; // The last plain write, and what it stored.
-    Users reads, atomics;
-    ulong peek; // An atomic load, or a copy's read.
+    AccessPair reads, atomics;
+    ulong weak_read; // An atomic load, or a copy's read.
 } LocalCell;
 
 HOT uint stamp_item(ulong stamp) {
     return (uint)(stamp >> SITE_BITS) & ((1 << ITEM_BITS) - 1);
 }
 
-HOT bool is_rival(ulong stamp, ulong now, ulong epoch) {
+HOT bool is_conflict(ulong stamp, ulong now, ulong epoch) {
     return stamp >= epoch && stamp_item(stamp ^ now) != 0;
 }
 
-COLD void log_local_race(global Lane *lane, ulong rival, bool is_same_value, uint site, ulong address) {
-    const bool has_barrier = rival >> STAMP_PHASE_AT < lane->phase;
-    const Partner other = {(uint)rival & SITE_MASK, stamp_item(rival), lane->group,
-                           has_barrier ? lane->barrier : 0};
-    log_race(lane, is_same_value, site, address, other);
+COLD void log_local_race(global DeviceThread *thread, ulong conflict, bool is_same_value, uint site,
+                         ulong address) {
+    const bool has_barrier = conflict >> STAMP_PHASE_AT < thread->phase;
+    const OtherAccess other = {(uint)conflict & SITE_MASK, stamp_item(conflict), thread->group,
+                               has_barrier ? thread->barrier : 0};
+    log_race(thread, is_same_value, site, address, other);
 }
 
-HOT void join_users(global Users *users, ulong now, ulong epoch) {
-    if (users->first < epoch)
-        users->first = now;
-    else if (stamp_item(users->first ^ now))
-        users->other = now;
+HOT void add_to_pair(global AccessPair *pair, ulong now, ulong epoch) {
+    if (pair->first < epoch)
+        pair->first = now;
+    else if (stamp_item(pair->first ^ now))
+        pair->other = now;
 }
 
-HOT ulong rival_among(const global Users *users, ulong now, ulong epoch) {
-    if (users->first < epoch)
+HOT ulong conflict_among(const global AccessPair *pair, ulong now, ulong epoch) {
+    if (pair->first < epoch)
         return 0;
-    return is_rival(users->first, now, epoch) ? users->first : users->other >= epoch ? users->other : 0;
+    return is_conflict(pair->first, now, epoch) ? pair->first : pair->other >= epoch ? pair->other : 0;
 }
 
-HOT ulong rival_of(const global LocalCell *cell, ulong now, ulong epoch, uint kind, bool has_atomics) {
-    ulong rival = is_rival(cell->write, now, epoch) ? cell->write : 0;
-    if (!rival && (kind == PLAIN_WRITE || kind == ATOMIC_WRITE))
-        rival = rival_among(&cell->reads, now, epoch);
-    if (!rival && has_atomics && (kind == PLAIN_WRITE || kind == PLAIN_READ))
-        rival = rival_among(&cell->atomics, now, epoch);
-    if (!rival && (kind == PLAIN_WRITE || (kind == ATOMIC_WRITE && cell->peek >= IN_FLIGHT)))
-        rival = is_rival(cell->peek, now, epoch) ? cell->peek : 0;
-    return rival;
+HOT ulong find_conflict(const global LocalCell *cell, ulong now, ulong epoch, uint kind, bool has_atomics) {
+    ulong conflict = is_conflict(cell->write, now, epoch) ? cell->write : 0;
+    if (!conflict && (kind == PLAIN_WRITE || kind == ATOMIC_WRITE))
+        conflict = conflict_among(&cell->reads, now, epoch);
+    if (!conflict && has_atomics && (kind == PLAIN_WRITE || kind == PLAIN_READ))
+        conflict = conflict_among(&cell->atomics, now, epoch);
+    if (!conflict && (kind == PLAIN_WRITE || (kind == ATOMIC_WRITE && cell->weak_read >= IN_FLIGHT)))
+        conflict = is_conflict(cell->weak_read, now, epoch) ? cell->weak_read : 0;
+    return conflict;
 }
 
 // `now` is a whole stamp.
-HOT void visit_local(global Lane *lane, global LocalCell *cell, ulong now, ulong epoch, uint kind, ulong digest,
-                     ulong address, bool has_atomics) {
-    const ulong rival = rival_of(cell, now, epoch, kind, has_atomics);
-    if (rival)
-        log_local_race(lane, rival, kind == PLAIN_WRITE && rival == cell->write && digest == cell->digest,
-                       (uint)now, address);
+HOT void access_local(global DeviceThread *thread, global LocalCell *cell, ulong now, ulong epoch, uint kind,
+                      ulong digest, ulong address, bool has_atomics) {
+    const ulong conflict = find_conflict(cell, now, epoch, kind, has_atomics);
+    if (conflict)
+        log_local_race(thread, conflict,
+                       kind == PLAIN_WRITE && conflict == cell->write && digest == cell->digest, (uint)now,
+                       address);
     if (kind == PLAIN_WRITE) {
         // Whatever would conflict with the earlier accesses conflicts with this one too.
         cell->write = now;
         cell->digest = digest;
-        cell->reads.first = cell->reads.other = cell->atomics.first = cell->atomics.other = cell->peek = 0;
+        cell->reads.first = cell->reads.other = cell->atomics.first = cell->atomics.other = cell->weak_read =
+            0;
     } else if (kind == ATOMIC_READ) {
-        cell->peek = cell->peek < epoch ? now : cell->peek;
+        cell->weak_read = cell->weak_read < epoch ? now : cell->weak_read;
     } else {
-        join_users(kind == PLAIN_READ ? &cell->reads : &cell->atomics, now, epoch);
+        add_to_pair(kind == PLAIN_READ ? &cell->reads : &cell->atomics, now, epoch);
     }
 }
 
-COLD void find_unread(global Lane *lane, Memory m, uint shift) {
+COLD void find_unread(global DeviceThread *thread, ObjectView m, uint shift) {
     const global LocalCell *cells = (const global LocalCell *)m.cells;
     for (ulong i = 0; i < m.readable >> shift; i++)
-        if (cells[i].write && !(cells[i].reads.first | cells[i].atomics.first | cells[i].peek)) {
-            lane->item = stamp_item(cells[i].write);
-            log_own(lane, ENTRY_UNREAD, (uint)cells[i].write, ADDRESS(m.object) + (i << shift), 0);
+        if (cells[i].write && !(cells[i].reads.first | cells[i].atomics.first | cells[i].weak_read)) {
+            thread->item = stamp_item(cells[i].write);
+            log_own(thread, ENTRY_UNREAD, (uint)cells[i].write, ADDRESS(m.object) + (i << shift), 0);
             return;
         }
 }

@@ -1,4 +1,5 @@
-// Logs faults, checks bounds, and follows unset values.
+// Logs faults, checks bounds, and follows unset values. The last is definedness tracking as in Memcheck and
+// MemorySanitizer, with a bit for each lane of a vector, where they have one for each bit.
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -21,7 +22,7 @@ enum { PLAIN_READ, PLAIN_WRITE, ATOMIC_READ, ATOMIC_WRITE };
 // The other party to a fault.
 typedef struct {
     uint site, item, group, barrier;
-} Partner;
+} OtherAccess;
 
 HOT uint object_at(ulong address) {
     return (uint)(address >> POINTER_OFFSET_BITS);
@@ -36,74 +37,77 @@ HOT ulong mix_in(ulong digest, ulong word) {
     return digest ^ digest >> 32;
 }
 
-static void log_entry(global Lane *lane, uint kind, uint site, ulong address, Partner other) {
+static void log_entry(global DeviceThread *thread, uint kind, uint site, ulong address, OtherAccess other) {
     site &= SITE_MASK;
     for (uint probe = 0; probe < LOG_SIZE; probe++) {
-        global Entry *entry = &lane->log[(site * 7 + other.site + probe) % LOG_SIZE];
+        global LogEntry *entry = &thread->log[(site * 7 + other.site + probe) % LOG_SIZE];
         if (entry->kind == ENTRY_NONE) {
-            const Entry made = {address,    kind,       lane->doubts, site,          lane->item, lane->group,
-                                other.site, other.item, other.group,  other.barrier, lane->entry_count++};
+            const LogEntry made = {address,      kind,          thread->prior_faults, site,
+                                   thread->item, thread->group, other.site,           other.item,
+                                   other.group,  other.barrier, thread->entry_count++};
             *entry = made;
             return;
         }
         if (entry->kind == kind && entry->site == site && entry->other_site == other.site &&
-            (entry->other_group == entry->group) == (other.group == lane->group) &&
+            (entry->other_group == entry->group) == (other.group == thread->group) &&
             (entry->other_item == UNKNOWN_ID) == (other.item == UNKNOWN_ID))
             return;
     }
-    lane->losses |= LOST_ENTRIES;
+    thread->overflows |= LOST_ENTRIES;
 }
 
-COLD void log_own(global Lane *lane, uint kind, uint site, ulong address, uint other_site) {
-    const Partner self = {other_site, lane->item, lane->group, 0};
-    log_entry(lane, kind, site, address, self);
+COLD void log_own(global DeviceThread *thread, uint kind, uint site, ulong address, uint other_site) {
+    const OtherAccess self = {other_site, thread->item, thread->group, 0};
+    log_entry(thread, kind, site, address, self);
 }
 
-static void log_race(global Lane *lane, bool is_same_value, uint site, ulong address, Partner other) {
-    log_entry(lane, is_same_value ? ENTRY_SAME_VALUE : ENTRY_RACE, site, address, other);
-    lane->doubts |= is_same_value ? 0 : DOUBT_RACE;
+static void log_race(global DeviceThread *thread, bool is_same_value, uint site, ulong address,
+                     OtherAccess other) {
+    log_entry(thread, is_same_value ? ENTRY_SAME_VALUE : ENTRY_RACE, site, address, other);
+    thread->prior_faults |= is_same_value ? 0 : AFTER_RACE;
 }
 
-COLD global uchar *stray(global Lane *lane, ulong address, uint kind, uint site) {
-    log_own(lane, ENTRY_STRAY, site, address, 0);
-    lane->forbids_plain = 1;
-    lane->doubts |= kind == PLAIN_WRITE ? 0 : DOUBT_STRAY;
-    return (global uchar *)(kind == PLAIN_READ ? lane->zeros : lane->sink);
+COLD global uchar *out_of_bounds(global DeviceThread *thread, ulong address, uint kind, uint site) {
+    log_own(thread, ENTRY_OUT_OF_BOUNDS, site, address, 0);
+    thread->forbids_plain = 1;
+    thread->prior_faults |= kind == PLAIN_WRITE ? 0 : AFTER_OUT_OF_BOUNDS;
+    return (global uchar *)(kind == PLAIN_READ ? thread->zeros : thread->sink);
 }
 
-// An object, and a checked place in one. A stray place has no watch.
+// An object, and a checked pointer into one. One that is out of bounds has no shadow.
 typedef struct {
     global uchar *data, *cells;
     ulong readable, writable; // In bytes.
-    uint object, watch;
-} Memory;
+    uint object, shadow_kind;
+} ObjectView;
 
 typedef struct {
     global uchar *data, *cells;
     ulong address;
-    uint watch;
-} Spot;
+    uint shadow_kind;
+} FatPtr;
 
-HOT Memory find(const Memory *candidates, uint count, ulong address) {
-    Memory found = {0, 0, 0, 0, 0, 0};
+HOT ObjectView find(const ObjectView *candidates, uint count, ulong address) {
+    ObjectView found = {0, 0, 0, 0, 0, 0};
     for (uint i = 0; i < count; i++)
         if (candidates[i].object == object_at(address))
             found = candidates[i];
     return found;
 }
 
-HOT bool holds(Memory m, ulong address, ulong bytes, uint kind) {
+HOT bool holds(ObjectView m, ulong address, ulong bytes, uint kind) {
     const ulong size = kind == PLAIN_WRITE || kind == ATOMIC_WRITE ? m.writable : m.readable;
     return bytes <= size && address - ADDRESS(m.object) <= size - bytes;
 }
 
-HOT Spot locate(global Lane *lane, Memory m, ulong address, ulong bytes, uint kind, uint site) {
-    Spot spot = {m.data + (address - ADDRESS(m.object)), m.cells, address, m.watch};
+HOT FatPtr locate(global DeviceThread *thread, ObjectView m, ulong address, ulong bytes, uint kind,
+                  uint site) {
+    FatPtr pointer = {m.data + (address - ADDRESS(m.object)), m.cells, address, m.shadow_kind};
     if (!holds(m, address, bytes, kind)) {
-        spot.data = stray(lane, address, kind, site);
-        spot.watch = 0;
+        pointer.data = out_of_bounds(thread, address, kind, site);
+        pointer.shadow_kind = 0;
     }
-    return spot;
+    return pointer;
 }
 
 // In a cell or a variable, this stands for memory that nothing has read or written yet.
@@ -157,14 +161,14 @@ HOT ulong seen(ulong unset, uint site) {
     return unset && unset <= UNSET_LANES ? unset | (ulong)site << UNSET_SITE_AT : unset;
 }
 
-COLD void log_unset(global Lane *lane, ulong unset, uint site, bool steers) {
-    log_own(lane, ENTRY_UNSET, site, unset, (uint)(unset >> UNSET_SITE_AT));
-    lane->doubts |= steers ? DOUBT_UNSET : 0;
-    lane->forbids_plain |= steers;
+COLD void log_unset(global DeviceThread *thread, ulong unset, uint site, bool steers) {
+    log_own(thread, ENTRY_UNSET, site, unset, (uint)(unset >> UNSET_SITE_AT));
+    thread->prior_faults |= steers ? AFTER_UNSET : 0;
+    thread->forbids_plain |= steers;
 }
 
 // An unset value may be copied and computed with. It is a fault once it is output, or steers the kernel.
-HOT void use(global Lane *lane, ulong unset, uint site, bool steers) {
+HOT void use(global DeviceThread *thread, ulong unset, uint site, bool steers) {
     if (unset)
-        log_unset(lane, unset, site, steers);
+        log_unset(thread, unset, site, steers);
 }

@@ -26,7 +26,7 @@ enum { ITEM_BITS = 16, OBJECT_BITS = 14 };
 enum { UNSET_GRANULE_AT = 16, UNSET_OBJECT_AT = 32, UNSET_SITE_AT = UNSET_OBJECT_AT + OBJECT_BITS };
 enum { UNSET_LANES = 0xffff, FAR_GRANULE = 0xffff };
 
-enum { WATCH_PRIVATE = 1, WATCH_LOCAL = 2, WATCH_GLOBAL = 4 };
+enum { SHADOW_PRIVATE = 1, SHADOW_LOCAL = 2, SHADOW_GLOBAL = 4 };
 enum { LOCAL_CELL_BYTES = 64, CELL_FLAG_BITS = 10 };
 
 enum {
@@ -34,7 +34,7 @@ enum {
     ENTRY_DIVERGENCE, // `item` waits at `site`. `other_item` waits or has ended at `other_site`.
     ENTRY_RACE,       // The other access ran first.
     ENTRY_SAME_VALUE,
-    ENTRY_STRAY,    // An access out of bounds.
+    ENTRY_OUT_OF_BOUNDS,
     ENTRY_UNSET,    // `address` is the unset word of the value that `site` used.
     ENTRY_UNWAITED, // A copy.
     ENTRY_UNREAD,   // A local slot, at the end of its group.
@@ -42,19 +42,19 @@ enum {
 };
 
 // What a group has done that may make its later faults mere consequences.
-enum { DOUBT_UNSET = 1, DOUBT_STRAY = 2, DOUBT_RACE = 4 };
-// What did not fit in a lane.
+enum { AFTER_UNSET = 1, AFTER_OUT_OF_BOUNDS = 2, AFTER_RACE = 4 };
+// What did not fit in a thread.
 enum { LOST_ENTRIES = 1, LOST_COPIES = 2 };
 enum { UNKNOWN_ID = 0x7fffffff, IS_RANK = 1 << 30, LOG_SIZE = 64, MAX_VALUE_WORDS = 16 };
 
 typedef struct {
     u64 address;
-    u32 kind, doubts;
+    u32 kind, prior_faults;
     u32 site, item, group;                   // Items and groups are numbered linearly.
     u32 other_site, other_item, other_group; // The site may be IS_RANK and a rank; the ids, UNKNOWN_ID.
     u32 barrier;                             // One that lies between the two to no effect, or 0.
-    u32 order;                               // Among its lane's entries.
-} Entry;
+    u32 order;                               // Among its thread's entries.
+} LogEntry;
 
 // The widths of the fields of a global cell. The group has the bits that are left.
 typedef struct {
@@ -68,12 +68,12 @@ typedef struct {
     u32 phase, barrier;            // The barriers that the group has passed, from 1; the site of the last.
     u32 local_epoch, global_epoch; // The phases that began with the last barrier for each memory.
     u32 phase_base;                // Global cells count their phases from here.
-    u32 doubts, losses, forbids_plain, entry_count, padding;
-    u64 zeros[MAX_VALUE_WORDS], sink[MAX_VALUE_WORDS]; // Where stray reads and writes go.
-    Entry log[LOG_SIZE];
-} Lane;
+    u32 prior_faults, overflows, forbids_plain, entry_count, padding;
+    u64 zeros[MAX_VALUE_WORDS], sink[MAX_VALUE_WORDS]; // For accesses that are out of bounds.
+    LogEntry log[LOG_SIZE];
+} DeviceThread;
 
-// The records are this, then the lanes.
+// The records are this, then each DeviceThread.
 typedef struct {
     u32 forbids_plain, next_group;
 } RecordsHead;
@@ -81,13 +81,14 @@ typedef struct {
 // The bytes of an object that work-items share, and where its data and its cells start in their buffers.
 typedef struct {
     u64 readable, writable, data, cells;
-} Extent;
+} ObjectExtent;
 
-// The setup is this, then an Extent for each shared object, then the program's own variables.
+// The setup is this, then an ObjectExtent for each shared object, then the program's own variables.
 typedef struct {
     CellFormat format;
     u64 dimensions, local_size[3], group_count[3];
     u64 global_cell_count;
-    // A lane's scratch memory: local cells, local data, then a frame for each work-item that may be waiting.
+    // A thread's scratch memory: local cells, local data, then a frame for each work-item that may be
+    // waiting.
     u64 local_cell_count, frames_at, scratch_bytes;
-} Setup;
+} LaunchSetup;

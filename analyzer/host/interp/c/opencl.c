@@ -197,8 +197,8 @@ static Operand operand_of(const Invocation *invocation, unsigned position) {
         return words_operand(machine, value, 2, number_operand);
     case ROLE_FORMAT:
         return fields_operand(machine, value, 2, 2);
-    case ROLE_SHAPE:
-        return fields_operand(machine, value, 1, SHAPE_ITEM_COUNT);
+    case ROLE_IMAGE_DESC:
+        return fields_operand(machine, value, 1, IMAGE_DESC_FIELD_COUNT);
     case ROLE_ORIGIN:
     case ROLE_TARGET_ORIGIN:
     case ROLE_REGION:
@@ -296,7 +296,7 @@ static void offer_looped_source(const Invocation *invocation, const Operand *ope
     const int position = api_position(invocation->row, ROLE_SOURCE);
     if (position >= 0 && invocation->machine->widening_loops > 0 && operands[position].kind == OPERAND_TEXT &&
         text_is_complete(operands[position].text))
-        machine_emit(invocation->machine, &api_offer, &operands[position], 0, invocation->call->site);
+        machine_emit(invocation->machine, &api_escape_source, &operands[position], 0, invocation->call->site);
 }
 
 // A binding or a wrapper that makes the call for the user looks at the status itself.

@@ -174,7 +174,7 @@ static Value device_array(Python *python, const PyArgs *args, PyObject array, un
     made.receiver =
         py_call(python, py_external(python, "pyopencl.Buffer"), &(PyArgs){.positional = {parts, 3, false}});
     if (made.dtype)
-        EMIT(python, &api_describe, SORT_NONE, {ROLE_SUBJECT, py_handle_operand(made.receiver)},
+        EMIT(python, &api_element_type, SORT_NONE, {ROLE_SUBJECT, py_handle_operand(made.receiver)},
              {ROLE_HOST_IN, {.kind = OPERAND_MEMORY, .memory.type = made.dtype}});
     const Value value = py_with_slots(python, made);
     py_set_slot(python, value, 0, made.receiver);

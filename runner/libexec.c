@@ -1,9 +1,9 @@
-#include "runner/companions.h"
+#include "runner/libexec.h"
 
 #include "analyzer/core/error.h"
 #include "analyzer/core/platform.h"
 
-char *companion_path(const char *name, GError **error) {
+char *libexec_path(const char *name, GError **error) {
     static const char *const folders[] = {".", "../libexec/clcheck"};
     g_autofree char *program = platform_executable_path();
     g_autofree char *home = g_path_get_dirname(program ? program : ".");

@@ -1,4 +1,4 @@
-// runner/trial/pinned.h: trials in which more is settled than a kernel's directives say.
+// runner/trial/specialize.h: trials in which more is settled than a kernel's directives say.
 // Each works on a copy of the kernel whose LaunchSpec says the rest, just as flags would have made it. So the
 // flags repeat the trial.
 #pragma once
@@ -11,13 +11,13 @@ typedef struct {
     Function *kernel;
     LaunchSpec *spec;
     ArgSpec *args; // Those of `spec`, with room for every parameter.
-} Pinned;
+} SpecializedKernel;
 
-Pinned pinned_new(Arena *arena, const Function *kernel);
+SpecializedKernel specialized_new(Arena *arena, const Function *kernel);
 // Replaces the `arg` of its parameter, if there is one.
-void pinned_set_arg(const Pinned *pinned, ArgSpec arg);
-void pinned_set_number(const Pinned *pinned, const Variable *param, Scalar value);
-const Expr *pinned_count(const Pinned *pinned, uint64_t count);
+void specialized_set_arg(const SpecializedKernel *specialized, ArgSpec arg);
+void specialized_set_number(const SpecializedKernel *specialized, const Variable *param, Scalar value);
+const Expr *specialized_count(const SpecializedKernel *specialized, uint64_t count);
 
 // The kernel with the files of its `arg` lines read, and their lengths known. NULL, and `problem` says why,
 // if one cannot be read.
@@ -25,5 +25,5 @@ const Function *kernel_with_files(Arena *arena, const Function *kernel, const ch
 
 // The witness's launch, with its data over small positive values. Unless it `keeps_sizes`, a buffer is also
 // long enough for all the work-items, and not only for those of the witness.
-Trial *pinned_trial(Arena *arena, const Function *kernel, const Witness *witness, bool keeps_sizes,
-                    uint64_t seed, TrialLimits *limits, const char **problem);
+Trial *trial_from_witness(Arena *arena, const Function *kernel, const Witness *witness, bool keeps_sizes,
+                          uint64_t seed, TrialLimits *limits, const char **problem);

@@ -1,45 +1,46 @@
-#include "runner/trial/pinned.h"
+#include "runner/trial/specialize.h"
 
 #include "analyzer/ir/eval.h"
-#include "runner/data/room.h"
+#include "runner/data/memory_budget.h"
 
 #include <string.h>
 
 enum { FILLER_LOW = 1, FILLER_HIGH = 7 };
 
-Pinned pinned_new(Arena *arena, const Function *kernel) {
-    const Pinned pinned = {
+SpecializedKernel specialized_new(Arena *arena, const Function *kernel) {
+    const SpecializedKernel specialized = {
         .arena = arena,
         .kernel = arena_copy(arena, kernel, 1, sizeof *kernel),
         .spec = arena_copy(arena, kernel->spec, 1, sizeof *kernel->spec),
         .args = ARENA_ARRAY(arena, ArgSpec, kernel->param_count),
     };
     for (unsigned i = 0; i < kernel->spec->arg_count; i++)
-        pinned.args[i] = kernel->spec->args[i];
-    pinned.kernel->spec = pinned.spec;
-    pinned.spec->args = pinned.args;
-    return pinned;
+        specialized.args[i] = kernel->spec->args[i];
+    specialized.kernel->spec = specialized.spec;
+    specialized.spec->args = specialized.args;
+    return specialized;
 }
 
-void pinned_set_arg(const Pinned *pinned, ArgSpec arg) {
+void specialized_set_arg(const SpecializedKernel *specialized, ArgSpec arg) {
     unsigned at = 0;
-    while (at < pinned->spec->arg_count && pinned->args[at].param != arg.param)
+    while (at < specialized->spec->arg_count && specialized->args[at].param != arg.param)
         at++;
-    pinned->args[at] = arg;
-    pinned->spec->arg_count += at == pinned->spec->arg_count;
+    specialized->args[at] = arg;
+    specialized->spec->arg_count += at == specialized->spec->arg_count;
 }
 
-static const Expr *constant_of(const Pinned *pinned, const Type *type, Scalar value) {
+static const Expr *constant_of(const SpecializedKernel *specialized, const Type *type, Scalar value) {
     const Expr expr = {.kind = EXPR_CONST, .type = type, .constant = value};
-    return arena_copy(pinned->arena, &expr, 1, sizeof expr);
+    return arena_copy(specialized->arena, &expr, 1, sizeof expr);
 }
 
-void pinned_set_number(const Pinned *pinned, const Variable *param, Scalar value) {
-    pinned_set_arg(pinned, (ArgSpec){.param = param, .value = constant_of(pinned, param->type, value)});
+void specialized_set_number(const SpecializedKernel *specialized, const Variable *param, Scalar value) {
+    specialized_set_arg(specialized,
+                        (ArgSpec){.param = param, .value = constant_of(specialized, param->type, value)});
 }
 
-const Expr *pinned_count(const Pinned *pinned, uint64_t count) {
-    return constant_of(pinned, type_int(8, true), (Scalar){.u = count});
+const Expr *specialized_count(const SpecializedKernel *specialized, uint64_t count) {
+    return constant_of(specialized, type_int(8, true), (Scalar){.u = count});
 }
 
 // Files
@@ -72,55 +73,55 @@ static const char *copy_elements(Arena *arena, const NpyArray *array, const Type
 }
 
 // With `arg in = random[n]` in the file and `--arg in=@data.npy`, `n` is the array's length.
-static void adopt_length(const Pinned *pinned, const Expr *count, uint64_t length) {
+static void adopt_length(const SpecializedKernel *specialized, const Expr *count, uint64_t length) {
     const Variable *param = count && count->kind == EXPR_LOAD && count->operand->kind == EXPR_VARIABLE
                                 ? count->operand->variable
                                 : NULL;
     if (param && type_is_integer(param->type) && length <= scalar_highest(param->type).u &&
-        !kernel_arg_spec(pinned->kernel, param))
-        pinned_set_number(pinned, param, (Scalar){.u = length});
+        !kernel_arg_spec(specialized->kernel, param))
+        specialized_set_number(specialized, param, (Scalar){.u = length});
 }
 
-// This and the next take what they hold from `room`.
-static const NpyArray *load_array(Arena *arena, const char *path, uint64_t *room, const char **problem) {
-    const NpyArray *array = npy_load(arena, path, *room, problem);
-    *room -= array ? array->size : 0;
+// This and the next take what they hold from `budget`.
+static const NpyArray *load_array(Arena *arena, const char *path, uint64_t *budget, const char **problem) {
+    const NpyArray *array = npy_load(arena, path, *budget, problem);
+    *budget -= array ? array->size : 0;
     return array;
 }
 
 // Gives the problem, or NULL.
-static const char *read_buffer_file(const Pinned *pinned, ArgSpec *arg, uint64_t *room) {
+static const char *read_buffer_file(const SpecializedKernel *specialized, ArgSpec *arg, uint64_t *budget) {
     const char *problem = NULL;
-    const NpyArray *array = load_array(pinned->arena, arg->path, room, &problem);
+    const NpyArray *array = load_array(specialized->arena, arg->path, budget, &problem);
     if (!array)
         return problem;
     // `void *` takes the bytes as they are.
-    NpyArray source = *array, *elements = ARENA_NEW(pinned->arena, NpyArray);
+    NpyArray source = *array, *elements = ARENA_NEW(specialized->arena, NpyArray);
     source.type = arg->param->type->element->size ? array->type : NULL;
-    if ((problem = copy_elements(pinned->arena, &source, param_element(arg->param), *room, elements)))
-        return arena_printf(pinned->arena, "%s cannot give the %s values of '%s': %s", arg->path,
+    if ((problem = copy_elements(specialized->arena, &source, param_element(arg->param), *budget, elements)))
+        return arena_printf(specialized->arena, "%s cannot give the %s values of '%s': %s", arg->path,
                             param_element(arg->param)->spelling, arg->param->name, problem);
-    *room -= elements->size;
-    adopt_length(pinned, arg->replaced_count, elements->count);
+    *budget -= elements->size;
+    adopt_length(specialized, arg->replaced_count, elements->count);
     arg->array = elements;
-    arg->count = pinned_count(pinned, elements->count);
+    arg->count = specialized_count(specialized, elements->count);
     return NULL;
 }
 
 const Function *kernel_with_files(Arena *arena, const Function *kernel, const char **problem) {
-    const Pinned pinned = pinned_new(arena, kernel);
+    const SpecializedKernel specialized = specialized_new(arena, kernel);
     const LaunchSpec *spec = kernel->spec;
     ArgSpec *objects = arena_copy(arena, spec->object_args, spec->object_arg_count, sizeof *objects);
-    pinned.spec->object_args = objects;
-    uint64_t room = memory_room() / 2; // The trials need as much again.
+    specialized.spec->object_args = objects;
+    uint64_t budget = memory_budget() / 2; // The trials need as much again.
     *problem = NULL;
     for (unsigned i = 0; i < spec->arg_count && !*problem; i++)
-        if (pinned.args[i].kind == ARG_FILE && !pinned.args[i].array)
-            *problem = read_buffer_file(&pinned, &pinned.args[i], &room);
+        if (specialized.args[i].kind == ARG_FILE && !specialized.args[i].array)
+            *problem = read_buffer_file(&specialized, &specialized.args[i], &budget);
     for (unsigned i = 0; i < spec->object_arg_count && !*problem; i++)
         if (objects[i].kind == ARG_FILE && !objects[i].array)
-            objects[i].array = load_array(arena, objects[i].path, &room, problem);
-    return *problem ? NULL : pinned.kernel;
+            objects[i].array = load_array(arena, objects[i].path, &budget, problem);
+    return *problem ? NULL : specialized.kernel;
 }
 
 // Witnesses
@@ -187,29 +188,30 @@ static GArray *witness_patches(Arena *arena, const Function *kernel, const Witne
     return patches;
 }
 
-Trial *pinned_trial(Arena *arena, const Function *kernel, const Witness *witness, bool keeps_sizes,
-                    uint64_t seed, TrialLimits *limits, const char **problem) {
+Trial *trial_from_witness(Arena *arena, const Function *kernel, const Witness *witness, bool keeps_sizes,
+                          uint64_t seed, TrialLimits *limits, const char **problem) {
     if (!(kernel = kernel_with_files(arena, kernel, problem)))
         return NULL;
     const Launch launch = complete_launch(arena, kernel, &witness->launch);
 
     const Trial *sized = trial_new(arena, kernel, &launch, limits, problem);
-    const Pinned pinned = pinned_new(arena, kernel);
+    const SpecializedKernel specialized = specialized_new(arena, kernel);
     for (unsigned i = 0; i < kernel->param_count; i++) {
         const Variable *param = kernel->variables[i];
         if (param->type->kind != TYPE_POINTER)
             continue;
-        pinned_set_arg(&pinned,
-                       (ArgSpec){
-                           .param = param,
-                           .kind = param_is_buffer(param) ? ARG_RANDOM : ARG_LOCAL,
-                           .low = pinned_count(&pinned, FILLER_LOW),
-                           .high = pinned_count(&pinned, FILLER_HIGH),
-                           .count = pinned_count(&pinned, witness_length(witness, param, sized, keeps_sizes)),
-                       });
+        specialized_set_arg(
+            &specialized,
+            (ArgSpec){
+                .param = param,
+                .kind = param_is_buffer(param) ? ARG_RANDOM : ARG_LOCAL,
+                .low = specialized_count(&specialized, FILLER_LOW),
+                .high = specialized_count(&specialized, FILLER_HIGH),
+                .count = specialized_count(&specialized, witness_length(witness, param, sized, keeps_sizes)),
+            });
     }
     const GArray *patches = witness_patches(arena, kernel, witness, &launch);
-    Trial *trial = trial_new(arena, pinned.kernel, &launch, limits, problem);
+    Trial *trial = trial_new(arena, specialized.kernel, &launch, limits, problem);
     if (!trial || !trial_fill(trial, arena, seed, SIGNS_MIXED, problem) ||
         !trial_patch(trial, arena, (const BytePatch *)patches->data, patches->len, problem))
         return NULL;

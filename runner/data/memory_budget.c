@@ -1,4 +1,4 @@
-#include "runner/data/room.h"
+#include "runner/data/memory_budget.h"
 
 #include "analyzer/core/platform.h"
 
@@ -7,16 +7,16 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-uint64_t memory_room(void) {
-    static uint64_t room;
-    if (room == 0) {
+uint64_t memory_budget(void) {
+    static uint64_t budget;
+    if (budget == 0) {
         struct rlimit space = {.rlim_cur = RLIM_INFINITY}, data = space;
         getrlimit(RLIMIT_AS, &space);
         getrlimit(RLIMIT_DATA, &data);
         const uint64_t system = platform_memory_bytes();
-        room = MIN(system, MIN(space.rlim_cur, data.rlim_cur)) / 2;
+        budget = MIN(system, MIN(space.rlim_cur, data.rlim_cur)) / 2;
     }
-    return room;
+    return budget;
 }
 
 const char *file_refusal(Arena *arena, const char *path, uint64_t max_bytes) {

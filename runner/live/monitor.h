@@ -1,4 +1,4 @@
-// runner/live/watch.h: runs a program under the layer, and hands over what each of its processes records.
+// runner/live/monitor.h: runs a program under the layer, and hands over what each of its processes records.
 // The program keeps its standard streams. Signals that ask clcheck to stop are left to it, or passed on.
 #pragma once
 
@@ -13,13 +13,14 @@ typedef struct {
     bool (*feed)(void *process, const uint8_t *bytes, size_t size);
     void (*end)(void *process, bool ended_normally);
     void *data;
-} Listener;
+} ProcessListener;
 
 typedef struct {
     int status;             // As a shell would give it.
     int signal;             // The one that ended it, or 0.
     unsigned process_count; // Those that loaded the layer.
-} Ending;
+} ProgramExit;
 
 // Returns when the program ends. It fails if that cannot be started, or if its loader took no layer.
-bool watch_program(const char *const *command, const Listener *listener, Ending *ending, GError **error);
+bool monitor_program(const char *const *command, const ProcessListener *listener, ProgramExit *ending,
+                     GError **error);

@@ -1,9 +1,9 @@
-#include "runner/live/watch.h"
+#include "runner/live/monitor.h"
 
 #include "analyzer/core/error.h"
 #include "analyzer/core/platform.h"
-#include "runner/companions.h"
 #include "runner/layer/recording.h"
+#include "runner/libexec.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -29,15 +29,15 @@ typedef struct {
 } Channel;
 
 typedef struct {
-    const Listener *listener;
+    const ProcessListener *listener;
     char *folder;
     GArray *channels;
     unsigned process_count;
-} Watch;
+} Monitor;
 
 // ---- Rings
 
-static void open_channel(Watch *watch, const char *path) {
+static void open_channel(Monitor *monitor, const char *path) {
     const int file = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     struct stat status;
     const bool is_ring = file >= 0 && fstat(file, &status) == 0 && status.st_size == sizeof(Ring);
@@ -47,61 +47,61 @@ static void open_channel(Watch *watch, const char *path) {
     (void)g_unlink(path);
     if (ring == MAP_FAILED)
         return;
-    if (ring->version != RECORDING_VERSION || !watch->listener) {
-        watch->process_count += ring->version == RECORDING_VERSION;
+    if (ring->version != RECORDING_VERSION || !monitor->listener) {
+        monitor->process_count += ring->version == RECORDING_VERSION;
         ring->is_abandoned = true;
         munmap(ring, sizeof(Ring));
         return;
     }
-    watch->process_count++;
-    const Channel channel = {ring, watch->listener->begin(watch->listener->data), ring->process, 0};
-    g_array_append_val(watch->channels, channel);
+    monitor->process_count++;
+    const Channel channel = {ring, monitor->listener->begin(monitor->listener->data), ring->process, 0};
+    g_array_append_val(monitor->channels, channel);
 }
 
-static void open_new_channels(Watch *watch, bool removes_temporaries) {
-    g_autoptr(GDir) folder = g_dir_open(watch->folder, 0, NULL);
+static void open_new_channels(Monitor *monitor, bool removes_temporaries) {
+    g_autoptr(GDir) folder = g_dir_open(monitor->folder, 0, NULL);
     for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *path = g_build_filename(watch->folder, name, NULL);
+        g_autofree char *path = g_build_filename(monitor->folder, name, NULL);
         if (g_str_has_suffix(name, RING_SUFFIX))
-            open_channel(watch, path);
+            open_channel(monitor, path);
         else if (removes_temporaries)
             (void)g_unlink(path);
     }
 }
 
 // Returns whether there was anything to read.
-static bool drain(const Watch *watch, Channel *channel) {
+static bool drain(const Monitor *monitor, Channel *channel) {
     Ring *ring = channel->ring;
     const uint64_t written = atomic_load_explicit(&ring->written, memory_order_acquire);
-    const bool has_news =
+    const bool has_read =
         written != channel->read && written - channel->read <= RING_BYTES && !ring->is_abandoned;
-    while (has_news && channel->read != written && !ring->is_abandoned) {
+    while (has_read && channel->read != written && !ring->is_abandoned) {
         const size_t at = channel->read % RING_BYTES;
         const size_t size = MIN(MIN(written - channel->read, RING_BYTES - at), CHUNK_BYTES);
-        if (!watch->listener->feed(channel->process, ring->bytes + at, size))
+        if (!monitor->listener->feed(channel->process, ring->bytes + at, size))
             ring->is_abandoned = true;
         channel->read += size;
         atomic_store_explicit(&ring->read, channel->read, memory_order_release);
     }
-    return has_news;
+    return has_read;
 }
 
 // Closes the channels of processes that are gone, or all of them.
-static bool serve(Watch *watch, bool is_last) {
-    open_new_channels(watch, is_last);
-    bool has_news = false;
-    for (unsigned i = 0; i < watch->channels->len; i++) {
-        Channel *channel = &g_array_index(watch->channels, Channel, i);
+static bool serve(Monitor *monitor, bool is_last) {
+    open_new_channels(monitor, is_last);
+    bool has_read = false;
+    for (unsigned i = 0; i < monitor->channels->len; i++) {
+        Channel *channel = &g_array_index(monitor->channels, Channel, i);
         const bool is_gone = channel->id <= 0 || (kill(channel->id, 0) != 0 && errno == ESRCH);
-        has_news |= drain(watch, channel);
+        has_read |= drain(monitor, channel);
         if (!is_gone && !is_last)
             continue;
         channel->ring->is_abandoned = true;
-        watch->listener->end(channel->process, is_gone && channel->ring->is_exiting);
+        monitor->listener->end(channel->process, is_gone && channel->ring->is_exiting);
         munmap(channel->ring, sizeof(Ring));
-        g_array_remove_index(watch->channels, i--);
+        g_array_remove_index(monitor->channels, i--);
     }
-    return has_news;
+    return has_read;
 }
 
 // ---- The program
@@ -153,7 +153,7 @@ static bool start(const char *const *command, char **environment, pid_t *program
     return !failure;
 }
 
-static void follow(Watch *watch, pid_t program, Ending *ending) {
+static void follow(Monitor *monitor, pid_t program, ProgramExit *ending) {
     int status = 0;
     int pause = BUSY_PAUSE;
     // The end of the program cuts a pause short, where the system can tell of it.
@@ -161,7 +161,7 @@ static void follow(Watch *watch, pid_t program, Ending *ending) {
     // Waking up to read must not take a core from the program.
     platform_schedule_as_batch();
     while (waitpid(program, &status, WNOHANG) == 0) {
-        pause = serve(watch, false) ? BUSY_PAUSE : MIN(2 * pause, IDLE_PAUSE);
+        pause = serve(monitor, false) ? BUSY_PAUSE : MIN(2 * pause, IDLE_PAUSE);
         (void)poll(&end, 1, pause);
     }
     if (end.fd >= 0)
@@ -174,7 +174,7 @@ static void follow(Watch *watch, pid_t program, Ending *ending) {
 // ---- When nothing was heard
 
 // Asks the system's loader for its platforms, which makes it load its layers.
-static bool loader_takes_layer(Watch *watch, char **environment) {
+static bool loader_takes_layer(Monitor *monitor, char **environment) {
     const pid_t probe = fork();
     if (probe == 0) {
         environ = environment;
@@ -188,7 +188,7 @@ static bool loader_takes_layer(Watch *watch, char **environment) {
     }
     if (probe > 0)
         waitpid(probe, NULL, 0);
-    Watch listening = {.folder = watch->folder};
+    Monitor listening = {.folder = monitor->folder};
     open_new_channels(&listening, true);
     return listening.process_count > 0;
 }
@@ -201,10 +201,10 @@ static bool calls_opencl_itself(const char *program) {
            memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), name, sizeof name);
 }
 
-static bool explain_silence(Watch *watch, const char *program, char **environment, GError **error) {
+static bool explain_silence(Monitor *monitor, const char *program, char **environment, GError **error) {
     static const char advice[] = "'exec' needs an ICD loader with layers, such as ocl-icd 2.3 or later "
                                  "(Debian: ocl-icd-libopencl1), and a driver";
-    if (!loader_takes_layer(watch, environment))
+    if (!loader_takes_layer(monitor, environment))
         g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_DEVICE,
                     "%s: nothing was checked, since the OpenCL loader loads no layers; %s", program, advice);
     else if (calls_opencl_itself(program))
@@ -227,8 +227,9 @@ static char *make_folder(GError **error) {
     return g_dir_make_tmp("clcheck-XXXXXX", error);
 }
 
-bool watch_program(const char *const *command, const Listener *listener, Ending *ending, GError **error) {
-    g_autofree char *layer = companion_path("libclcheck-layer.so", error);
+bool monitor_program(const char *const *command, const ProcessListener *listener, ProgramExit *ending,
+                     GError **error) {
+    g_autofree char *layer = libexec_path("libclcheck-layer.so", error);
     g_autofree char *folder = layer ? make_folder(error) : NULL;
     if (!folder)
         return false;
@@ -237,23 +238,23 @@ bool watch_program(const char *const *command, const Listener *listener, Ending 
     flock(lock, LOCK_EX);
     g_auto(GStrv) environment = environment_for(layer, folder);
     g_autoptr(GArray) channels = g_array_new(FALSE, FALSE, sizeof(Channel));
-    Watch watch = {listener, folder, channels, 0};
+    Monitor monitor = {listener, folder, channels, 0};
 
     pid_t program = 0;
     pass_on_signals(true);
     bool is_done = start(command, environment, &program, error);
     running_program = is_done ? program : 0;
     if (is_done) {
-        follow(&watch, program, ending);
-        open_new_channels(&watch, true);
-        if (watch.process_count == 0 && !ending->signal)
-            is_done = explain_silence(&watch, command[0], environment, error);
+        follow(&monitor, program, ending);
+        open_new_channels(&monitor, true);
+        if (monitor.process_count == 0 && !ending->signal)
+            is_done = explain_silence(&monitor, command[0], environment, error);
     }
     (void)g_rmdir(folder);
     pass_on_signals(false);
-    serve(&watch, true);
+    serve(&monitor, true);
     (void)g_rmdir(folder);
     close(lock);
-    ending->process_count = watch.process_count;
+    ending->process_count = monitor.process_count;
     return is_done;
 }

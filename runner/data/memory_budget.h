@@ -1,4 +1,4 @@
-// runner/data/room.h: how much memory a run may take for its data, and whether a file fits in it.
+// runner/data/memory_budget.h: how much memory a run may take for its data, and whether a file fits in it.
 #pragma once
 
 #include "analyzer/core/arena.h"
@@ -7,7 +7,7 @@
 
 // Half of what the machine, the container and `ulimit` allow. The rest is for the compilers, and for the
 // device worker's copy of the data.
-uint64_t memory_room(void);
+uint64_t memory_budget(void);
 
 // Why the file cannot be read into `max_bytes`, or NULL. Asking first keeps a pipe or a device from blocking
 // us.
