@@ -114,7 +114,7 @@ static bool do_command(const Printer *printer, const Options *options, Report *r
     g_assert_not_reached();
 }
 
-static Status status_of(const Options *options, const Report *report) {
+static ExitStatus status_of(const Options *options, const Report *report) {
     if (report->failures->len > 0)
         return STATUS_NOT_DONE;
     for (unsigned i = 0; i < report->findings->len && !options->dumps; i++)
@@ -148,7 +148,7 @@ static int do_command_line(int argc, char **argv) {
         report_add_failure(report, "", error->message);
     print_remarks(options->color, SEVERITY_NOTE, report->notices);
     print_remarks(options->color, SEVERITY_ERROR, report->failures);
-    const Status status = status_of(options, report);
+    const ExitStatus status = status_of(options, report);
     return status == STATUS_CLEAN ? clean_status : (int)status;
 }
 

@@ -31,7 +31,7 @@ bool run_is_sim(const char *path) {
 }
 
 // The first flag that would contradict the file, or NULL.
-static const char *rival_flag(const Options *options, const Sim *sim) {
+static const char *conflicting_flag(const Options *options, const Sim *sim) {
     for (unsigned i = 0; i < options->directives->len; i++) {
         const char *flag = g_array_index(options->directives, FlagDirective, i).origin;
         if (!g_str_equal(flag, "--ensure"))
@@ -45,7 +45,7 @@ bool run_sim_file(Arena *arena, const Options *options, const Source *source, Re
     const Sim *sim = sim_read(arena, source, error);
     if (!sim)
         return false;
-    const char *rival = rival_flag(options, sim);
+    const char *rival = conflicting_flag(options, sim);
     if (rival) {
         g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_USAGE,
                     "%s: it gives the whole launch, so %s does not apply", source->path, rival);

@@ -163,7 +163,7 @@ void fault_relate_origin(RuleContext *ctx, Finding *finding, const Action *actio
     }
 }
 
-static void relate_echoes(RuleContext *ctx, Finding *finding, const Fault *fault) {
+static void relate_other_races(RuleContext *ctx, Finding *finding, const Fault *fault) {
     unsigned count = 0;
     for (unsigned i = 0; i < fault->related_races->len * 2 && count < MAX_RELATED_RACES; i++) {
         const Race *race = fault->related_races->pdata[i / 2];
@@ -184,7 +184,7 @@ void fault_relate_race(RuleContext *ctx, Finding *finding, const Fault *fault) {
             ->is_access = true;
         fault_relate_origin(ctx, finding, access);
     }
-    relate_echoes(ctx, finding, fault);
+    relate_other_races(ctx, finding, fault);
     fault_relate_launch(ctx, finding, fault);
 }
 

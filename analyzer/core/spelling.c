@@ -18,7 +18,8 @@ static FoldedWord letters_of(const char *text) {
     return word;
 }
 
-// The fewest insertions, deletions, changes and swaps of neighbours that turn one word into the other.
+// The Damerau-Levenshtein distance, in its restricted form: the fewest insertions, deletions, changes and
+// swaps of neighbours that turn one word into the other.
 static unsigned edit_distance(const FoldedWord *a, const FoldedWord *b) {
     unsigned cost[MAX_LETTERS + 1][MAX_LETTERS + 1];
     for (unsigned i = 0; i <= a->length; i++) {

@@ -2,8 +2,8 @@
 
 #include "analyzer/core/pool.h"
 #include "analyzer/core/transfer.h"
+#include "cli/check/filter.h"
 #include "cli/check/job_context.h"
-#include "cli/check/sift.h"
 #include "cli/findings/baseline.h"
 #include "cli/findings/collate.h"
 #include "cli/findings/retain.h"
@@ -74,7 +74,7 @@ static void run_phase(const JobContext *context, Outcome *outcomes, Report *igno
 
 // A kernel file that others include may lean on their macros and types, or be a string of a host's. Its
 // errors as it stands are then no fault, and whatever is really wrong in it shows in them.
-static void forget_fragments(const GPtrArray *inputs, const Outcome *outcomes) {
+static void drop_fragment_errors(const GPtrArray *inputs, const Outcome *outcomes) {
     g_autoptr(GHashTable) included = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) covered = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < inputs->len; i++)
@@ -104,7 +104,7 @@ static GHashTable *gather_subjects(const JobContext *context, const Outcome *out
         const Input *input = context->inputs->pdata[i];
         for (unsigned j = 0; j < outcomes[i].subjects->len; j++)
             g_hash_table_add(subjects, outcomes[i].subjects->pdata[j]);
-        if (input->is_partner)
+        if (input->is_dependent)
             continue;
         g_hash_table_add(subjects, (char *)input->path);
         for (unsigned j = 0; j < outcomes[i].headers->len; j++)
@@ -131,8 +131,8 @@ static void drop_foreign(Report *report, GHashTable *subjects) {
     retain_items(report->kernels, lies_in_subject, subjects);
 }
 
-// A partner that cannot be analysed leaves its kernels checked as they would be without it.
-static void excuse_partner(const Options *options, Report *report) {
+// A dependent that cannot be analysed leaves its kernels checked as they would be without it.
+static void drop_dependent_failure(const Options *options, Report *report) {
     if (options->confirms)
         return; // The failure may be the device's.
     g_ptr_array_extend(report->notices, report->failures, NULL, NULL);
@@ -146,7 +146,7 @@ static bool is_selected(const void *finding, void *selection) {
 }
 
 // Silence must not pass for a clean result when there was nothing to look at.
-static void remark_on_emptiness(const Options *options, const Results *results) {
+static void note_nothing_checked(const Options *options, const Results *results) {
     Report *report = results->report;
     if (report->failures->len > 0 || report->kernels->len > 0 || options->dumps || options->shard.count > 1)
         return;
@@ -166,13 +166,13 @@ static void gather(const JobContext *context, const Outcome *outcomes, Results *
         const Input *input = context->inputs->pdata[i];
         const Selection *selection = &settings_options(context->settings, input->path)->selection;
         retain_items(outcomes[i].report->findings, is_selected, (Selection *)selection);
-        if (file_is_host(input->kind) || input->is_partner)
+        if (file_is_host(input->kind) || input->is_dependent)
             drop_foreign(outcomes[i].report, subjects);
-        if (input->is_partner)
-            excuse_partner(context->options, outcomes[i].report);
+        if (input->is_dependent)
+            drop_dependent_failure(context->options, outcomes[i].report);
         g_ptr_array_add(parts, outcomes[i].report);
         g_string_append(results->dump, outcomes[i].dump);
-        results->file_count += outcomes[i].has_opencl && !input->is_partner;
+        results->file_count += outcomes[i].has_opencl && !input->is_dependent;
     }
     collate(results->report, parts);
 }
@@ -197,10 +197,10 @@ void check_files(const Options *options, Results *results) {
     for (unsigned i = 0; i < context.inputs->len; i++)
         job_context_add_builds(&context, outcomes[i].builds);
     run_phase(&context, outcomes, ignores, true);
-    forget_fragments(context.inputs, outcomes);
+    drop_fragment_errors(context.inputs, outcomes);
     gather(&context, outcomes, results);
-    remark_on_emptiness(options, results);
-    sift_report(&context, ignores, results->report);
+    note_nothing_checked(options, results);
+    filter_report(&context, ignores, results->report);
     if (baseline)
         baseline_apply(baseline, results->report);
     if (options->new_baseline)

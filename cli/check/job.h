@@ -19,7 +19,7 @@ typedef struct {
     SourceCache *source_cache;
 
     const GPtrArray *inputs;
-    GHashTable *asked;          // The paths of the inputs that are not partners.
+    GHashTable *asked;          // The paths of the inputs that are not dependents.
     GHashTable *elsewhere;      // The paths of the files that other shards take.
     GHashTable *builds_by_path; // To an array of FileBuild: those of all the hosts, once they are done.
 

@@ -1,6 +1,6 @@
 #include "cli/check/job_context.h"
 
-#include "cli/project/partners.h"
+#include "cli/project/dependents.h"
 #include "cli/project/shard.h"
 
 // A hook that names each changed file relies on `exclude` too, so it holds for named files.
@@ -32,7 +32,7 @@ static GPtrArray *choose_inputs(const JobContext *context, Report *report) {
     if (options->command != COMMAND_CHECK || options_dump_only_ir(options))
         return inputs;
     shard_add_includers(context->arena, inputs, others);
-    partners_add(context->arena, context->tree, inputs, others->len > 0);
+    dependents_add(context->arena, context->tree, inputs, others->len > 0);
     return admitted(context, inputs, report);
 }
 
@@ -52,7 +52,7 @@ JobContext job_context_new(Arena *arena, const Options *options, Report *report)
     bool has_compiled_host = false;
     for (unsigned i = 0; i < context.inputs->len; i++) {
         const Input *input = context.inputs->pdata[i];
-        if (!input->is_partner)
+        if (!input->is_dependent)
             g_hash_table_add(context.asked, (char *)input->path);
         has_compiled_host |= input->kind == FILE_C || input->kind == FILE_CXX;
     }

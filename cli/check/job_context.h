@@ -3,7 +3,7 @@
 
 #include "cli/check/job.h"
 
-// Its inputs are the files asked for that no config excludes and that are in the shard, and their partners.
+// Its inputs are the files asked for that no config excludes and that are in the shard, and their dependents.
 JobContext job_context_new(Arena *arena, const Options *options, Report *report);
 
 // Files the builds that a host has made under the paths of their kernel files.

@@ -64,14 +64,14 @@ static void see_incomplete_build(const HostModel *model, const ApiEvent *event, 
 }
 
 static bool is_hosts_own(const Job *job, const Source *source) {
-    return !job->input->is_partner &&
+    return !job->input->is_dependent &&
            g_ptr_array_find_with_equal_func(job->outcome->headers, source->path, g_str_equal, NULL);
 }
 
 // Notes the files that a program is put together from. Returns whether the user asked about any of them.
 static bool note_parts(const Job *job, const Build *build) {
     GPtrArray *parts = origins_of(job->arena, build->source->pieces, build->source->piece_count);
-    bool is_wanted = parts->len == 0 && !job->input->is_partner, has_foreign_file = false;
+    bool is_wanted = parts->len == 0 && !job->input->is_dependent, has_foreign_file = false;
     for (unsigned i = 0; i < parts->len; i++) {
         const Source *part = parts->pdata[i];
         const bool is_asked_for = is_asked(job, part) || is_hosts_own(job, part);
@@ -132,7 +132,7 @@ static bool check_build(const Job *job, const Build *build, bool is_seen, const 
         return true;
     }
     const bool is_wanted = build->is_file ? is_asked(job, build->source) : note_parts(job, build);
-    if (!is_wanted && job->input->is_partner)
+    if (!is_wanted && job->input->is_dependent)
         return true;
     const bool takes_all = is_wanted && !build->is_file;
     const ProgramCheck check = {
@@ -201,7 +201,7 @@ bool job_do_host(const Job *job, const Source *source, GError **error) {
     const Launches *launches = launches_watch(job->arena, model);
     host_analyze(job->arena, unit, model);
     const char *cutoff_reason = host_model_cutoff_reason(model);
-    if (cutoff_reason && !job->input->is_partner)
+    if (cutoff_reason && !job->input->is_dependent)
         report_add_notice(job->outcome->report, source->path,
                           arena_printf(job->arena, "%s: the analysis was cut short, since %s", source->path,
                                        cutoff_reason));

@@ -109,11 +109,11 @@ static GStrv words_of(const json_t *entry) {
     return g_strv_builder_end(words);
 }
 
-typedef enum { TAKES_MACRO, TAKES_FOLDER, TAKES_FILE, TAKES_STANDARD, TAKES_OTHER } Taking;
+typedef enum { TAKES_MACRO, TAKES_FOLDER, TAKES_FILE, TAKES_STANDARD, TAKES_OTHER } FlagValueKind;
 
 typedef struct {
     const char *name;
-    Taking takes;
+    FlagValueKind takes;
     const char *becomes;
 } CompilerFlag;
 
@@ -151,33 +151,33 @@ typedef struct {
     const char *directory;
     FileKind kind;
     GPtrArray *flags;
-} Taker;
+} FlagCollector;
 
-static void add_joined(const Taker *taker, const char *head, const char *tail) {
-    g_ptr_array_add(taker->flags, arena_printf(taker->arena, "%s%s", head, tail));
+static void add_joined(const FlagCollector *collector, const char *head, const char *tail) {
+    g_ptr_array_add(collector->flags, arena_printf(collector->arena, "%s%s", head, tail));
 }
 
-static void take(const Taker *taker, const CompilerFlag *flag, const char *value) {
+static void take(const FlagCollector *collector, const CompilerFlag *flag, const char *value) {
     g_autofree char *path = NULL;
     switch (flag->takes) {
     case TAKES_MACRO:
         if (g_ascii_isalpha(*value) || *value == '_')
-            add_joined(taker, flag->becomes, value);
+            add_joined(collector, flag->becomes, value);
         break;
     case TAKES_FOLDER:
-        path = real_path(value, taker->directory);
-        add_joined(taker, flag->becomes, path);
+        path = real_path(value, collector->directory);
+        add_joined(collector, flag->becomes, path);
         break;
     case TAKES_FILE:
-        path = real_path(value, taker->directory);
+        path = real_path(value, collector->directory);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) { // The build may not have made it yet.
-            add_joined(taker, flag->becomes, "");
-            add_joined(taker, "", path);
+            add_joined(collector, flag->becomes, "");
+            add_joined(collector, "", path);
         }
         break;
     case TAKES_STANDARD:
-        if (suits(value, taker->kind))
-            add_joined(taker, flag->becomes, value);
+        if (suits(value, collector->kind))
+            add_joined(collector, flag->becomes, value);
         break;
     case TAKES_OTHER:
         break;
@@ -190,13 +190,13 @@ void compile_commands_add_flags(const CompileCommands *commands, Arena *arena, c
     const json_t *entry = commands ? g_hash_table_lookup(commands->entries, real) : NULL;
     if (!entry)
         return;
-    const Taker taker = {arena, member_text(entry, "directory"), file_kind(path), flags};
+    const FlagCollector collector = {arena, member_text(entry, "directory"), file_kind(path), flags};
     g_auto(GStrv) words = words_of(entry);
     for (char **word = words; word && *word; word++) {
         const CompilerFlag *flag = find_flag(*word);
         if (!flag)
             continue;
         const char *value = *word + strlen(flag->name);
-        take(&taker, flag, !*value && word[1] ? *++word : value);
+        take(&collector, flag, !*value && word[1] ? *++word : value);
     }
 }

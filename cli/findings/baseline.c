@@ -56,47 +56,49 @@ typedef struct {
     const Baseline *baseline;
     Fingerprinter *fingerprinter;
     const char *file, *stable_path; // Of the last finding. Those of one file come together.
-} Namer;
+} BaselineFingerprinter;
 
-static const char *stable_path(const Namer *namer, const char *file) {
+static const char *stable_path(const BaselineFingerprinter *state, const char *file) {
     g_autofree char *folder = g_path_get_dirname(file);
     g_autofree char *root = project_find_repository(folder);
     if (!root) {
-        g_autofree char *absolute = project_absolute_path(namer->baseline->path);
+        g_autofree char *absolute = project_absolute_path(state->baseline->path);
         root = g_path_get_dirname(absolute);
     }
-    return arena_own(namer->arena, project_path_from(root, file), g_free);
+    return arena_own(state->arena, project_path_from(root, file), g_free);
 }
 
-static const char *next_fingerprint(Namer *namer, const Finding *finding) {
-    if (g_strcmp0(namer->file, finding->position.file) != 0) {
-        namer->file = finding->position.file;
-        namer->stable_path = stable_path(namer, namer->file);
+static const char *next_fingerprint(BaselineFingerprinter *state, const Finding *finding) {
+    if (g_strcmp0(state->file, finding->position.file) != 0) {
+        state->file = finding->position.file;
+        state->stable_path = stable_path(state, state->file);
     }
-    return fingerprinter_next(namer->fingerprinter, finding, namer->stable_path);
+    return fingerprinter_next(state->fingerprinter, finding, state->stable_path);
 }
 
 static bool is_new(const void *finding, void *data) {
-    Namer *namer = data;
-    return !g_hash_table_contains(namer->baseline->fingerprints, next_fingerprint(namer, finding));
+    BaselineFingerprinter *state = data;
+    return !g_hash_table_contains(state->baseline->fingerprints, next_fingerprint(state, finding));
 }
 
 void baseline_apply(const Baseline *baseline, Report *report) {
     g_autoptr(Arena) arena = arena_new();
-    Namer namer = {.arena = arena, .baseline = baseline, .fingerprinter = fingerprinter_new(arena)};
-    retain_items(report->findings, is_new, &namer);
+    BaselineFingerprinter state = {
+        .arena = arena, .baseline = baseline, .fingerprinter = fingerprinter_new(arena)};
+    retain_items(report->findings, is_new, &state);
 }
 
 // No entry names a line, so the file changes only when the findings do.
 static json_t *baseline_json(const char *baseline_path, const Report *report) {
     g_autoptr(Arena) arena = arena_new();
     const Baseline baseline = {.path = baseline_path};
-    Namer namer = {.arena = arena, .baseline = &baseline, .fingerprinter = fingerprinter_new(arena)};
+    BaselineFingerprinter state = {
+        .arena = arena, .baseline = &baseline, .fingerprinter = fingerprinter_new(arena)};
     json_t *entries = json_array();
     for (unsigned i = 0; i < report->findings->len; i++) {
         const Finding *finding = report->findings->pdata[i];
-        const char *fingerprint = next_fingerprint(&namer, finding);
-        json_array_append_new(entries, json_pack("{so ss so* ss}", "file", json_text(namer.stable_path),
+        const char *fingerprint = next_fingerprint(&state, finding);
+        json_array_append_new(entries, json_pack("{so ss so* ss}", "file", json_text(state.stable_path),
                                                  "rule", finding->rule, "kernel", json_text(finding->kernel),
                                                  "fingerprint", fingerprint));
     }

@@ -7,7 +7,7 @@
 typedef struct {
     Finding *finding;
     unsigned part;
-} Entry;
+} PartFinding;
 
 static int compare_numbers(uint64_t a, uint64_t b) {
     return (a > b) - (a < b);
@@ -30,14 +30,14 @@ static int compare_findings(const void *left, const void *right) {
 }
 
 static int compare_entries(const void *left, const void *right) {
-    return compare_findings(&((const Entry *)left)->finding, &((const Entry *)right)->finding);
+    return compare_findings(&((const PartFinding *)left)->finding, &((const PartFinding *)right)->finding);
 }
 
 // Of the entries with one rule and place, keeps those of the file that has the most to show, each message
 // once.
-static void keep_distinct(const Entry *entries, unsigned count, GPtrArray *kept) {
-    const Entry *best = entries;
-    for (const Entry *entry = entries; entry < entries + count; entry++) {
+static void keep_distinct(const PartFinding *entries, unsigned count, GPtrArray *kept) {
+    const PartFinding *best = entries;
+    for (const PartFinding *entry = entries; entry < entries + count; entry++) {
         const int order = compare_numbers(entry->finding->severity, best->finding->severity);
         if (order > 0 || (order == 0 && entry->finding->confirmation > best->finding->confirmation))
             best = entry;
@@ -45,24 +45,24 @@ static void keep_distinct(const Entry *entries, unsigned count, GPtrArray *kept)
     g_autoptr(GHashTable) messages = g_hash_table_new(g_str_hash, g_str_equal);
     g_hash_table_add(messages, (void *)best->finding->message);
     g_ptr_array_add(kept, best->finding);
-    for (const Entry *entry = entries; entry < entries + count; entry++)
+    for (const PartFinding *entry = entries; entry < entries + count; entry++)
         if (entry->part == best->part && g_hash_table_add(messages, (void *)entry->finding->message))
             g_ptr_array_add(kept, entry->finding);
 }
 
 static GPtrArray *distinct_findings(const GPtrArray *parts) {
-    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(PartFinding));
     for (unsigned part = 0; part < parts->len; part++) {
         const GPtrArray *findings = ((const Report *)parts->pdata[part])->findings;
         for (unsigned i = 0; i < findings->len; i++)
-            g_array_append_vals(entries, &(Entry){findings->pdata[i], part}, 1);
+            g_array_append_vals(entries, &(PartFinding){findings->pdata[i], part}, 1);
     }
     g_array_sort(entries, compare_entries); // It is stable.
 
     GPtrArray *kept = g_ptr_array_new();
     for (unsigned first = 0, end = 0; first < entries->len; first = end) {
-        const Entry *entry = &g_array_index(entries, Entry, first);
-        while (end < entries->len && compare_entries(entry, &g_array_index(entries, Entry, end)) == 0)
+        const PartFinding *entry = &g_array_index(entries, PartFinding, first);
+        while (end < entries->len && compare_entries(entry, &g_array_index(entries, PartFinding, end)) == 0)
             end++;
         keep_distinct(entry, end - first, kept);
     }

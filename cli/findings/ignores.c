@@ -18,7 +18,7 @@ typedef struct {
     Arena *arena;
     Report *notes, *report;
     GHashTable *by_file; // From a path to an array of Ignore.
-} Index;
+} IgnoreIndex;
 
 // A note's related position is its reach. One that `#if` leaves out has none.
 static void note_directive(Report *notes, const Unit *unit, Phrase phrase, const Directive *directive) {
@@ -66,13 +66,13 @@ void ignores_note(Report *notes, const Unit *unit) {
         note_source(notes, unit, unit->headers->pdata[i]);
 }
 
-static GArray *add_file(Index *index, const char *file) {
+static GArray *add_file(IgnoreIndex *index, const char *file) {
     GArray *ignores = arena_array(index->arena, sizeof(Ignore));
     g_hash_table_insert(index->by_file, (char *)file, ignores);
     return ignores;
 }
 
-static bool check_name(const Index *index, const Finding *note) {
+static bool check_name(const IgnoreIndex *index, const Finding *note) {
     const Position *at = &note->position;
     g_autoptr(GError) error = NULL;
     if (selection_add(index->arena, arena_ptr_array(index->arena), note->rule, &error))
@@ -93,7 +93,7 @@ static Ignore *find_repeat(const GArray *ignores, const Position *position) {
     return NULL;
 }
 
-static void add_note(Index *index, const Finding *note) {
+static void add_note(IgnoreIndex *index, const Finding *note) {
     GArray *ignores = g_hash_table_lookup(index->by_file, note->position.file);
     if (!ignores)
         ignores = add_file(index, note->position.file);
@@ -107,7 +107,7 @@ static void add_note(Index *index, const Finding *note) {
     }
 }
 
-static void take_notes(Index *index) {
+static void take_notes(IgnoreIndex *index) {
     for (unsigned i = 0; i < index->notes->findings->len; i++)
         add_note(index, index->notes->findings->pdata[i]);
     for (unsigned i = 0; i < index->notes->failures->len; i++) {
@@ -118,7 +118,7 @@ static void take_notes(Index *index) {
     g_ptr_array_set_size(index->notes->failures, 0);
 }
 
-static GArray *ignores_in(Index *index, const char *file) {
+static GArray *ignores_in(IgnoreIndex *index, const char *file) {
     GArray *ignores = g_hash_table_lookup(index->by_file, file);
     if (ignores)
         return ignores;
@@ -139,7 +139,7 @@ static bool reaches(const Ignore *ignore, const Position *position) {
            position->end_line == ignore->position->line;
 }
 
-static bool silence_at(Index *index, const char *rule, const Position *position) {
+static bool silence_at(IgnoreIndex *index, const char *rule, const Position *position) {
     const RuleEntry *entry = rules_find(rule);
     const GArray *ignores = ignores_in(index, position->file);
     bool is_silenced = false;
@@ -152,7 +152,7 @@ static bool silence_at(Index *index, const char *rule, const Position *position)
 }
 
 // Every directive that applies counts as used, so none is skipped.
-static bool is_heard(const void *item, void *index) {
+static bool is_unsuppressed(const void *item, void *index) {
     const Finding *finding = item;
     bool is_silenced = silence_at(index, finding->rule, &finding->position);
     for (unsigned i = 0; i < finding->related->len; i++) {
@@ -162,7 +162,7 @@ static bool is_heard(const void *item, void *index) {
     return !is_silenced;
 }
 
-static void report_unused(Index *index, const Ignore *ignore) {
+static void report_unused(IgnoreIndex *index, const Ignore *ignore) {
     const Rule *rule = &rule_unused_ignore;
     Report *report = index->report;
     if (g_str_equal(ignore->name, rule->id) || silence_at(index, rule->id, ignore->position))
@@ -175,19 +175,19 @@ static void report_unused(Index *index, const Ignore *ignore) {
     finding_set_help(report, finding, "remove it, or move the comment to the line that it is meant for");
 }
 
-void ignores_apply(Report *notes, const IgnoreJudge *judge, Report *report) {
+void ignores_apply(Report *notes, const UnusedIgnoreTest *test, Report *report) {
     g_autoptr(Arena) arena = arena_new();
-    Index index = {arena, notes, report, arena_hash_table(arena, g_str_hash, g_str_equal)};
+    IgnoreIndex index = {arena, notes, report, arena_hash_table(arena, g_str_hash, g_str_equal)};
     take_notes(&index);
-    retain_items(report->findings, is_heard, &index);
+    retain_items(report->findings, is_unsuppressed, &index);
 
-    g_autoptr(GList) files = judge ? g_hash_table_get_values(index.by_file) : NULL;
+    g_autoptr(GList) files = test ? g_hash_table_get_values(index.by_file) : NULL;
     for (const GList *file = files; file; file = file->next) {
         const GArray *ignores = file->data;
         for (unsigned j = 0; j < ignores->len; j++) {
             const Ignore *ignore = &g_array_index(ignores, Ignore, j);
             if (!ignore->is_used && ignore->is_certain &&
-                judge->is_needless(ignore->position->file, ignore->name, judge->data))
+                test->is_needless(ignore->position->file, ignore->name, test->data))
                 report_unused(&index, ignore);
         }
     }

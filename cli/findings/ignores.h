@@ -9,12 +9,12 @@
 // Notes those of the unit and its headers, unless `notes` is NULL.
 void ignores_note(Report *notes, const Unit *unit);
 
-// Whether it is news that a directive in `file` silenced no finding of `name`, a rule or a group.
+// Whether to report that a directive in `file` silenced no finding of `name`, a rule or a group.
 typedef struct {
     bool (*is_needless)(const char *file, const char *name, const void *data);
     const void *data;
-} IgnoreJudge;
+} UnusedIgnoreTest;
 
-// Removes the findings that are silenced, and appends those of `unused-ignore` unless `judge` is NULL.
+// Removes the findings that are silenced, and appends those of `unused-ignore` unless `test` is NULL.
 // A file that no job took notes of is read here. An unknown rule is a failure.
-void ignores_apply(Report *notes, const IgnoreJudge *judge, Report *report);
+void ignores_apply(Report *notes, const UnusedIgnoreTest *test, Report *report);

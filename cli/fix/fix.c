@@ -4,7 +4,7 @@
 #include "cli/check/job_context.h"
 #include "cli/fix/search.h"
 
-#define MEND_TYPE "(aua(uus))"
+#define KERNEL_FIX_TYPE "(aua(uus))"
 
 // A kernel file with findings that may have a fix.
 typedef struct {
@@ -17,38 +17,38 @@ typedef struct {
     const JobContext *context;
     Report *report;
     GPtrArray *files;
-} Round;
+} FixJobs;
 
 bool fixes_are_wanted(const Options *options) {
     return options->command == COMMAND_CHECK && !options->dumps &&
            (options->applies_fixes || options->shows_diff || options->format == FORMAT_SARIF);
 }
 
-static GVariant *pack_mend(const Mend *mend) {
+static GVariant *pack_fix(const KernelFix *fix) {
     GVariantBuilder edits = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(uus)"));
-    for (unsigned i = 0; i < mend->edits->len; i++) {
-        const Edit *edit = &g_array_index(mend->edits, Edit, i);
+    for (unsigned i = 0; i < fix->edits->len; i++) {
+        const Edit *edit = &g_array_index(fix->edits, Edit, i);
         g_variant_builder_add(&edits, "(uus)", edit->begin, edit->end, edit->text);
     }
-    GVariant *findings = g_variant_new_fixed_array(G_VARIANT_TYPE_UINT32, mend->findings->data,
-                                                   mend->findings->len, sizeof(uint32_t));
+    GVariant *findings = g_variant_new_fixed_array(G_VARIANT_TYPE_UINT32, fix->findings->data,
+                                                   fix->findings->len, sizeof(uint32_t));
     return g_variant_new("(**)", findings, g_variant_builder_end(&edits));
 }
 
-static GVariant *search_for_mends(size_t index, void *data) {
-    const Round *round = data;
-    const FaultyFile *file = round->files->pdata[index];
+static GVariant *search_for_fixes(size_t index, void *data) {
+    const FixJobs *jobs = data;
+    const FaultyFile *file = jobs->files->pdata[index];
     g_autoptr(Arena) arena = arena_new();
-    const JobContext context = job_context_for(round->context, file->input);
+    const JobContext context = job_context_for(jobs->context, file->input);
     const Job job = {.context = &context, .options = context.options, .input = file->input, .arena = arena};
-    const GArray *mends = fix_search(&job, file->fix.source, file->findings);
-    GVariantBuilder packed = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" MEND_TYPE));
-    for (unsigned i = 0; i < mends->len; i++)
-        g_variant_builder_add_value(&packed, pack_mend(&g_array_index(mends, Mend, i)));
+    const GArray *fixes = fix_search(&job, file->fix.source, file->findings);
+    GVariantBuilder packed = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" KERNEL_FIX_TYPE));
+    for (unsigned i = 0; i < fixes->len; i++)
+        g_variant_builder_add_value(&packed, pack_fix(&g_array_index(fixes, KernelFix, i)));
     return g_variant_builder_end(&packed);
 }
 
-static void take_mend(Report *report, FaultyFile *file, GVariantIter *findings, GVariantIter *packed_edits) {
+static void take_fix(Report *report, FaultyFile *file, GVariantIter *findings, GVariantIter *packed_edits) {
     GArray *edits = edits_new(report->arena), *replacements = arena_array(report->arena, sizeof(Replacement));
     for (Edit edit; g_variant_iter_next(packed_edits, "(uu&s)", &edit.begin, &edit.end, &edit.text);) {
         edit.text = arena_strdup(report->arena, edit.text);
@@ -62,21 +62,21 @@ static void take_mend(Report *report, FaultyFile *file, GVariantIter *findings, 
         ((Finding *)file->findings->pdata[index])->fix = replacements;
 }
 
-static void take_mends(size_t index, GVariant *result, void *data) {
-    const Round *round = data;
+static void take_fixes(size_t index, GVariant *result, void *data) {
+    const FixJobs *jobs = data;
     for (size_t i = 0; i < g_variant_n_children(result); i++) {
         g_autoptr(GVariantIter) findings = NULL;
         g_autoptr(GVariantIter) edits = NULL;
-        g_variant_get_child(result, i, MEND_TYPE, &findings, &edits);
-        take_mend(round->report, round->files->pdata[index], findings, edits);
+        g_variant_get_child(result, i, KERNEL_FIX_TYPE, &findings, &edits);
+        take_fix(jobs->report, jobs->files->pdata[index], findings, edits);
     }
 }
 
 static void take_failure(size_t index, const char *cause, void *data) {
-    const Round *round = data;
-    const char *path = ((const FaultyFile *)round->files->pdata[index])->input->path;
+    const FixJobs *jobs = data;
+    const char *path = ((const FaultyFile *)jobs->files->pdata[index])->input->path;
     g_autofree char *message = g_strdup_printf("%s: the search for fixes did not finish: %s", path, cause);
-    report_add_notice(round->report, path, message);
+    report_add_notice(jobs->report, path, message);
 }
 
 static bool is_joined_to_other_text(const JobContext *context, const char *path) {
@@ -93,7 +93,8 @@ static GHashTable *changeable_files(const JobContext *context, const Outcome *ou
     GHashTable *files = arena_hash_table(context->arena, g_str_hash, g_str_equal);
     for (unsigned i = 0; i < context->inputs->len; i++) {
         const Input *input = context->inputs->pdata[i];
-        if (input->kind != FILE_KERNEL || input->is_partner || is_joined_to_other_text(context, input->path))
+        if (input->kind != FILE_KERNEL || input->is_dependent ||
+            is_joined_to_other_text(context, input->path))
             continue;
         const FaultyFile file = {
             input, arena_ptr_array(arena), {.edits = edits_new(arena), .is_named = input->is_named}};
@@ -148,14 +149,14 @@ static GPtrArray *list_faulty_files(const JobContext *context, const Outcome *ou
 }
 
 GPtrArray *fixes_find(const JobContext *context, const Outcome *outcomes, Report *report) {
-    Round round = {context, report, list_faulty_files(context, outcomes, report)};
+    FixJobs jobs = {context, report, list_faulty_files(context, outcomes, report)};
     const PoolTask task = {
-        .work = search_for_mends, .on_result = take_mends, .on_loss = take_failure, .data = &round};
-    pool_run(&task, round.files->len, context->options->jobs);
+        .work = search_for_fixes, .on_result = take_fixes, .on_loss = take_failure, .data = &jobs};
+    pool_run(&task, jobs.files->len, context->options->jobs);
 
     GPtrArray *fixes = arena_ptr_array(report->arena);
-    for (unsigned i = 0; i < round.files->len; i++) {
-        FaultyFile *file = round.files->pdata[i];
+    for (unsigned i = 0; i < jobs.files->len; i++) {
+        FaultyFile *file = jobs.files->pdata[i];
         if (file->fix.finding_count > 0)
             g_ptr_array_add(fixes, &file->fix);
     }

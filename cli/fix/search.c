@@ -1,11 +1,11 @@
 #include "cli/fix/search.h"
 
 // Budgets for one kernel, in analyses.
-enum { MAX_TRIALS = 200, MAX_FAILED_TRIALS = 24 };
-// The budget for a file. A trial costs one for each kernel that it parses, and more for each that it
+enum { MAX_ATTEMPTS = 200, MAX_FAILED_ATTEMPTS = 24 };
+// The budget for a file. An attempt costs one for each kernel that it parses, and more for each that it
 // analyses.
 enum { MAX_WORK = 200000, WORK_TO_ANALYSE = 10 };
-// To analyse all the kernels after each one's mend takes quadratic time.
+// To analyse all the kernels after each one's fix takes quadratic time.
 enum { FEW_KERNELS = 8 };
 
 // The analysis of the file with some edits made.
@@ -13,22 +13,22 @@ typedef struct {
     const GArray *edits;
     const Source *source;
     const Report *report;
-} Trial;
+} FixAttempt;
 
 typedef struct {
     const Job *job;
     const GPtrArray *reported;
-    Trial original;
+    FixAttempt original;
     uint64_t work;
 
     GPtrArray *targets; // Of Finding: those of the original text that have to go.
     const char *kernel; // Theirs, or NULL.
-    const char *focus;  // The only kernel that trials analyse, or NULL for all.
-    unsigned trials, failed_trials;
-} Search;
+    const char *focus;  // The only kernel that attempts analyse, or NULL for all.
+    unsigned attempts, failed_attempts;
+} FixSearch;
 
-static const Finding *finding_at(const Trial *trial, unsigned index) {
-    return trial->report->findings->pdata[index];
+static const Finding *finding_at(const FixAttempt *attempt, unsigned index) {
+    return attempt->report->findings->pdata[index];
 }
 
 static GArray *builds_with_nothing_checked(const Job *job) {
@@ -64,21 +64,23 @@ static const Report *analyse(const Job *job, const Source *source, const char *k
 }
 
 // A flag such as `--assume` may be meant for a kernel that is not in focus, and be refused without it.
-static Trial try_edits(Search *search, const GArray *edits) {
+static FixAttempt try_edits(FixSearch *search, const GArray *edits) {
     search->work += (uint64_t)search->original.report->kernels->len * (search->focus ? 1 : WORK_TO_ANALYSE);
     const Source *source = edits_apply(search->job->arena, search->original.source, edits);
     const Report *report = analyse(search->job, source, search->focus);
-    return (Trial){edits, source, report || !search->focus ? report : analyse(search->job, source, NULL)};
+    return (FixAttempt){edits, source,
+                        report || !search->focus ? report : analyse(search->job, source, NULL)};
 }
 
-static uint32_t original_offset(const Trial *trial, const Position *position) {
-    const Source *source = trial->source;
+static uint32_t original_offset(const FixAttempt *attempt, const Position *position) {
+    const Source *source = attempt->source;
     const char *line = source->text + source->line_starts[position->line - 1];
-    return edits_origin(trial->edits,
+    return edits_origin(attempt->edits,
                         (uint32_t)(g_utf8_offset_to_pointer(line, position->column - 1) - source->text));
 }
 
-static bool is_same_place(const Trial *one, const Position *a, const Trial *other, const Position *b) {
+static bool is_same_place(const FixAttempt *one, const Position *a, const FixAttempt *other,
+                          const Position *b) {
     if (!g_str_equal(a->file, b->file))
         return false;
     if (!g_str_equal(a->file, one->source->path) || a->line == 0 || b->line == 0)
@@ -86,12 +88,14 @@ static bool is_same_place(const Trial *one, const Position *a, const Trial *othe
     return original_offset(one, a) == original_offset(other, b);
 }
 
-static bool is_same_finding(const Trial *one, const Finding *a, const Trial *other, const Finding *b) {
+static bool is_same_finding(const FixAttempt *one, const Finding *a, const FixAttempt *other,
+                            const Finding *b) {
     return g_str_equal(a->rule, b->rule) && is_same_place(one, &a->position, other, &b->position);
 }
 
 // The same accesses, reached by the same calls.
-static bool is_same_in_detail(const Trial *one, const Finding *a, const Trial *other, const Finding *b) {
+static bool is_same_in_detail(const FixAttempt *one, const Finding *a, const FixAttempt *other,
+                              const Finding *b) {
     bool is_same = is_same_finding(one, a, other, b) && a->related->len == b->related->len;
     for (unsigned i = 0; is_same && i < a->related->len; i++)
         is_same = is_same_place(one, &g_array_index(a->related, Related, i).position, other,
@@ -100,12 +104,12 @@ static bool is_same_in_detail(const Trial *one, const Finding *a, const Trial *o
 }
 
 // Whether the original text has the finding too, and it is none of those that have to go.
-static bool may_stay(const Search *search, const Trial *trial, const Finding *finding) {
+static bool may_stay(const FixSearch *search, const FixAttempt *attempt, const Finding *finding) {
     if (finding->severity == SEVERITY_NOTE)
         return true;
     for (unsigned i = 0; i < search->original.report->findings->len; i++) {
         const Finding *old = finding_at(&search->original, i);
-        if (old->severity != SEVERITY_NOTE && is_same_finding(trial, finding, &search->original, old) &&
+        if (old->severity != SEVERITY_NOTE && is_same_finding(attempt, finding, &search->original, old) &&
             !g_ptr_array_find(search->targets, old, NULL))
             return true;
     }
@@ -113,11 +117,11 @@ static bool may_stay(const Search *search, const Trial *trial, const Finding *fi
 }
 
 // NULL if none is left. One that no edit is proposed for comes first, since it ends the search.
-static const Finding *next_fault(const Search *search, const Trial *trial) {
+static const Finding *next_fault(const FixSearch *search, const FixAttempt *attempt) {
     const Finding *first = NULL;
-    for (unsigned i = 0; i < trial->report->findings->len; i++) {
-        const Finding *finding = finding_at(trial, i);
-        if (may_stay(search, trial, finding))
+    for (unsigned i = 0; i < attempt->report->findings->len; i++) {
+        const Finding *finding = finding_at(attempt, i);
+        if (may_stay(search, attempt, finding))
             continue;
         if (!finding->proposals)
             return finding;
@@ -133,7 +137,7 @@ static bool adds_barrier(const GArray *edits) {
     return false;
 }
 
-static bool was_in_doubt(const Search *search, const KernelResult *kernel) {
+static bool could_diverge_before(const FixSearch *search, const KernelResult *kernel) {
     const GPtrArray *olds = search->original.report->kernels;
     for (unsigned i = 0; i < olds->len; i++) {
         const KernelResult *old = olds->pdata[i];
@@ -144,67 +148,69 @@ static bool was_in_doubt(const Search *search, const KernelResult *kernel) {
 }
 
 // A finding also goes when the analysis loses sight of it, so a new barrier must leave no doubt behind.
-static bool raises_doubt(const Search *search, const Trial *trial) {
-    const GPtrArray *kernels = trial->report->kernels;
+static bool may_add_divergence(const FixSearch *search, const FixAttempt *attempt) {
+    const GPtrArray *kernels = attempt->report->kernels;
     for (unsigned i = 0; i < kernels->len; i++) {
         const KernelResult *kernel = kernels->pdata[i];
         if (kernel->may_diverge &&
-            (g_strcmp0(kernel->name, search->kernel) == 0 || !was_in_doubt(search, kernel)))
-            return adds_barrier(trial->edits);
+            (g_strcmp0(kernel->name, search->kernel) == 0 || !could_diverge_before(search, kernel)))
+            return adds_barrier(attempt->edits);
     }
     return false;
 }
 
-static bool is_mended(const Search *search, const Trial *trial) {
-    return trial->report && !next_fault(search, trial) && !raises_doubt(search, trial);
+static bool is_fixed(const FixSearch *search, const FixAttempt *attempt) {
+    return attempt->report && !next_fault(search, attempt) && !may_add_divergence(search, attempt);
 }
 
-static bool still_has(const Trial *trial, const Trial *earlier, const Finding *finding) {
-    for (unsigned i = 0; i < trial->report->findings->len; i++)
-        if (is_same_in_detail(trial, finding_at(trial, i), earlier, finding))
+static bool still_has(const FixAttempt *attempt, const FixAttempt *earlier, const Finding *finding) {
+    for (unsigned i = 0; i < attempt->report->findings->len; i++)
+        if (is_same_in_detail(attempt, finding_at(attempt, i), earlier, finding))
             return true;
     return false;
 }
 
 // NULL if the proposal is for another file, or does not fit.
-static GArray *with_proposal(Arena *arena, const Trial *trial, const Proposal *proposal) {
-    if (!g_str_equal(proposal->file, trial->source->path))
+static GArray *with_proposal(Arena *arena, const FixAttempt *attempt, const Proposal *proposal) {
+    if (!g_str_equal(proposal->file, attempt->source->path))
         return NULL;
-    GArray *edits = edits_copy(arena, trial->edits);
+    GArray *edits = edits_copy(arena, attempt->edits);
     for (unsigned i = proposal->count; i-- > 0;)
         if (!edits_add(arena, edits, proposal->edits[i]))
             return NULL;
     return edits;
 }
 
-// Goes on from `trial`, one fault at a time, since mending one may bring the next to light. NULL if in vain.
-static const GArray *complete(Search *search, const Trial *trial) {
-    const Finding *fault = next_fault(search, trial);
+// Goes on from `attempt`, one fault at a time, since mending one may bring the next to light. NULL if in
+// vain.
+static const GArray *complete(FixSearch *search, const FixAttempt *attempt) {
+    const Finding *fault = next_fault(search, attempt);
     if (!fault)
-        return raises_doubt(search, trial) ? NULL : trial->edits;
+        return may_add_divergence(search, attempt) ? NULL : attempt->edits;
     for (unsigned i = 0; fault->proposals && i < fault->proposals->len; i++) {
-        if (search->trials++ >= MAX_TRIALS || search->failed_trials >= MAX_FAILED_TRIALS)
+        if (search->attempts++ >= MAX_ATTEMPTS || search->failed_attempts >= MAX_FAILED_ATTEMPTS)
             break;
         const GArray *edits =
-            with_proposal(search->job->arena, trial, &g_array_index(fault->proposals, Proposal, i));
+            with_proposal(search->job->arena, attempt, &g_array_index(fault->proposals, Proposal, i));
         if (!edits)
             continue;
-        const Trial next = try_edits(search, edits);
-        const GArray *whole = next.report && !still_has(&next, trial, fault) ? complete(search, &next) : NULL;
+        const FixAttempt next = try_edits(search, edits);
+        const GArray *whole =
+            next.report && !still_has(&next, attempt, fault) ? complete(search, &next) : NULL;
         if (whole)
             return whole;
-        search->failed_trials++;
+        search->failed_attempts++;
     }
     return NULL;
 }
 
 // A later barrier may have made an earlier one needless.
-static const GArray *prune(Search *search, const GArray *whole) {
+static const GArray *prune(FixSearch *search, const GArray *whole) {
     GArray *kept = edits_copy(search->job->arena, whole);
     for (unsigned i = kept->len; adds_barrier(kept) && kept->len > 1 && i-- > 0;) {
         GArray *fewer = g_array_remove_index(edits_copy(search->job->arena, kept), i);
-        const Trial trial = try_edits(search, fewer);
-        if (is_mended(search, &trial))
+        const FixAttempt attempt = try_edits(search, fewer);
+        if (is_fixed(search, &attempt))
             kept = fewer;
     }
     return kept;
@@ -217,7 +223,7 @@ static bool is_reported_as(const Finding *finding, const Finding *reported) {
 }
 
 // False if the original text shows no such finding. Several kernels may have it, through a helper.
-static bool add_targets(Search *search, const Finding *reported) {
+static bool add_targets(FixSearch *search, const Finding *reported) {
     const unsigned before = search->targets->len;
     for (unsigned i = 0; i < search->original.report->findings->len; i++) {
         const Finding *finding = finding_at(&search->original, i);
@@ -231,19 +237,19 @@ static bool belong_together(const Finding *a, const Finding *b) {
     return a == b || (a->kernel && g_strcmp0(a->kernel, b->kernel) == 0);
 }
 
-// Takes as targets the reported findings of one kernel, and lists them in `mend`. False if one of them needs
+// Takes as targets the reported findings of one kernel, and lists them in `fix`. False if one of them needs
 // a host or a device to show, so that no analysis here could tell that it has gone.
-static bool aim(Search *search, const Finding *first, Mend *mend) {
+static bool choose_targets(FixSearch *search, const Finding *first, KernelFix *fix) {
     search->kernel = search->focus = first->kernel;
     search->targets = arena_ptr_array(search->job->arena);
-    search->trials = search->failed_trials = 0;
+    search->attempts = search->failed_attempts = 0;
     bool are_all_seen = true;
     for (uint32_t i = 0; i < search->reported->len; i++) {
         const Finding *finding = search->reported->pdata[i];
         if (finding->severity == SEVERITY_NOTE || !belong_together(first, finding))
             continue;
         are_all_seen &= add_targets(search, finding);
-        g_array_append_val(mend->findings, i);
+        g_array_append_val(fix->findings, i);
     }
     return are_all_seen && search->targets->len > 0;
 }
@@ -256,73 +262,74 @@ static bool is_first_of_its_kernel(const GPtrArray *reported, unsigned index) {
 }
 
 // NULL if there are none. Only the kernel in focus is analysed.
-static const GArray *mend_own_kernel(Search *search) {
+static const GArray *fix_own_kernel(FixSearch *search) {
     const GArray *edits = complete(search, &search->original);
     return edits ? prune(search, edits) : NULL;
 }
 
 // Other kernels may share a helper or a macro with the one in focus, and a fault in it is reported only once.
-static const GArray *mend_other_kernels(Search *search, const GArray *edits) {
+static const GArray *fix_other_kernels(FixSearch *search, const GArray *edits) {
     const bool has_seen_all = !search->focus || search->original.report->kernels->len == 1;
     search->focus = NULL;
     if (has_seen_all)
         return edits;
-    const Trial trial = try_edits(search, edits);
-    return trial.report ? complete(search, &trial) : NULL;
+    const FixAttempt attempt = try_edits(search, edits);
+    return attempt.report ? complete(search, &attempt) : NULL;
 }
 
-// The mends so far, which hold together.
+// The fixes so far, which hold together.
 typedef struct {
-    GArray *mends;
+    GArray *fixes;
     const GArray *edits;
     GPtrArray *targets;
-} Mends;
+} FixSet;
 
 // Whether `edits` do away with the targets, and bring nothing new to any kernel.
-static bool mend_whole_file(Search *search, const GArray *edits) {
+static bool fix_whole_file(FixSearch *search, const GArray *edits) {
     search->focus = NULL;
-    const Trial trial = try_edits(search, edits);
-    return is_mended(search, &trial);
+    const FixAttempt attempt = try_edits(search, edits);
+    return is_fixed(search, &attempt);
 }
 
-static void add_mend(Search *search, Mends *found, Mend mend, bool checks_each) {
-    mend.edits = mend_own_kernel(search);
-    if (mend.edits && checks_each)
-        mend.edits = mend_other_kernels(search, mend.edits);
-    const GArray *merged = mend.edits ? edits_merge(search->job->arena, found->edits, mend.edits) : NULL;
+static void add_fix(FixSearch *search, FixSet *found, KernelFix fix, bool checks_each) {
+    fix.edits = fix_own_kernel(search);
+    if (fix.edits && checks_each)
+        fix.edits = fix_other_kernels(search, fix.edits);
+    const GArray *merged = fix.edits ? edits_merge(search->job->arena, found->edits, fix.edits) : NULL;
     if (!merged)
         return;
     g_ptr_array_extend(search->targets, found->targets, NULL, NULL);
-    if (checks_each && found->mends->len > 0 && !mend_whole_file(search, merged))
+    if (checks_each && found->fixes->len > 0 && !fix_whole_file(search, merged))
         return;
-    *found = (Mends){g_array_append_val(found->mends, mend), merged, search->targets};
+    *found = (FixSet){g_array_append_val(found->fixes, fix), merged, search->targets};
 }
 
 // Unless it `checks_each` against the whole file, that is left to the caller.
-static Mends find_mends(Search *search, bool checks_each) {
+static FixSet find_fixes(FixSearch *search, bool checks_each) {
     Arena *arena = search->job->arena;
-    Mends found = {arena_array(arena, sizeof(Mend)), edits_new(arena), arena_ptr_array(arena)};
+    FixSet found = {arena_array(arena, sizeof(KernelFix)), edits_new(arena), arena_ptr_array(arena)};
     search->work = 0;
     for (unsigned i = 0; i < search->reported->len && search->work < MAX_WORK; i++) {
-        Mend mend = {.findings = arena_array(arena, sizeof(uint32_t))};
-        if (is_first_of_its_kernel(search->reported, i) && aim(search, search->reported->pdata[i], &mend))
-            add_mend(search, &found, mend, checks_each);
+        KernelFix fix = {.findings = arena_array(arena, sizeof(uint32_t))};
+        if (is_first_of_its_kernel(search->reported, i) &&
+            choose_targets(search, search->reported->pdata[i], &fix))
+            add_fix(search, &found, fix, checks_each);
     }
     return found;
 }
 
 GArray *fix_search(const Job *job, const Source *source, const GPtrArray *reported) {
-    Search search = {.job = job,
-                     .reported = reported,
-                     .original = {edits_new(job->arena), source, analyse(job, source, NULL)}};
+    FixSearch search = {.job = job,
+                        .reported = reported,
+                        .original = {edits_new(job->arena), source, analyse(job, source, NULL)}};
     if (!search.original.report)
-        return arena_array(job->arena, sizeof(Mend));
+        return arena_array(job->arena, sizeof(KernelFix));
     if (search.original.report->kernels->len > FEW_KERNELS) {
-        const Mends found = find_mends(&search, false);
+        const FixSet found = find_fixes(&search, false);
         search.targets = found.targets;
         search.kernel = NULL;
-        if (found.mends->len == 0 || mend_whole_file(&search, found.edits))
-            return found.mends;
+        if (found.fixes->len == 0 || fix_whole_file(&search, found.edits))
+            return found.fixes;
     }
-    return find_mends(&search, true).mends;
+    return find_fixes(&search, true).fixes;
 }

@@ -38,9 +38,9 @@ typedef struct {
     GArray *uses; // Of FlagUse. They are stored once the command is known.
     GError **error;
     bool takes_only_build_options;
-} Parser;
+} OptionParser;
 
-G_GNUC_PRINTF(2, 3) static bool refuse(const Parser *parser, const char *format, ...) {
+G_GNUC_PRINTF(2, 3) static bool refuse(const OptionParser *parser, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_propagate_error(parser->error,
@@ -49,7 +49,7 @@ G_GNUC_PRINTF(2, 3) static bool refuse(const Parser *parser, const char *format,
     return false;
 }
 
-static bool refuse_in_config(const Parser *parser, const char *word) {
+static bool refuse_in_config(const OptionParser *parser, const char *word) {
     return refuse(parser, "'%s' is not one of -D, -U, -I, -include and -cl-*", word);
 }
 
@@ -101,7 +101,7 @@ static const Flag *find_flag(const char *word, int letter) {
     return NULL;
 }
 
-static bool refuse_unknown(const Parser *parser, const char *word) {
+static bool refuse_unknown(const OptionParser *parser, const char *word) {
     g_autofree char *name = g_strndup(word, strcspn(word, "="));
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     size_t count = 0;
@@ -114,7 +114,7 @@ static bool refuse_unknown(const Parser *parser, const char *word) {
 }
 
 // Takes the values that getopt leaves: that of `-include FILE`, and of `--color never`.
-static const char *find_value(const Parser *parser, const Flag *flag, const char *word) {
+static const char *find_value(const OptionParser *parser, const Flag *flag, const char *word) {
     const char *next = optind < parser->argc ? parser->argv[optind] : NULL;
     if (is_single_dash_word(flag)) {
         const char *joined = word + strlen(flag->name);
@@ -126,7 +126,7 @@ static const char *find_value(const Parser *parser, const Flag *flag, const char
 }
 
 // `code` is what getopt made of `word`.
-static bool read_flag(Parser *parser, const char *word, int code) {
+static bool read_flag(OptionParser *parser, const char *word, int code) {
     const bool is_refused = code == '?' || code == ':';
     const Flag *flag = find_flag(word, is_refused ? optopt : code);
     if (parser->takes_only_build_options && !(flag && flag->is_build_option))
@@ -144,7 +144,7 @@ static bool read_flag(Parser *parser, const char *word, int code) {
     return true;
 }
 
-static bool read_words(Parser *parser) {
+static bool read_words(OptionParser *parser) {
     const char *letters = short_options(parser->options->arena);
     const struct option *names = long_options(parser->options->arena);
     optind = 0;
@@ -177,7 +177,7 @@ static Command take_command(GPtrArray *operands) {
     return COMMAND_CHECK;
 }
 
-static bool store_flag(const Parser *parser, const FlagUse *use) {
+static bool store_flag(const OptionParser *parser, const FlagUse *use) {
     Options *options = parser->options;
     const Flag *flag = use->flag;
     const unsigned takers = flag->commands ? flag->commands : 1U << COMMAND_CHECK | 1U << COMMAND_RUN;
@@ -194,7 +194,7 @@ static bool store_flag(const Parser *parser, const FlagUse *use) {
     return true;
 }
 
-static bool store_flags(const Parser *parser) {
+static bool store_flags(const OptionParser *parser) {
     for (unsigned i = 0; i < parser->uses->len; i++)
         if (!store_flag(parser, &g_array_index(parser->uses, FlagUse, i)))
             return false;
@@ -202,7 +202,7 @@ static bool store_flags(const Parser *parser) {
 }
 
 // The name takes the place of `-` among the paths.
-static bool check_standard_input(const Parser *parser) {
+static bool check_standard_input(const OptionParser *parser) {
     Options *options = parser->options;
     if (options->command != COMMAND_CHECK && options->command != COMMAND_RUN)
         return true;
@@ -219,12 +219,12 @@ static bool check_standard_input(const Parser *parser) {
 }
 
 // `-o *.cl` is a slip that would cost the first kernel file.
-static bool check_output_name(const Parser *parser, const char *flag, const char *path) {
+static bool check_output_name(const OptionParser *parser, const char *flag, const char *path) {
     return !path || file_kind(path) == FILE_OTHER ||
            refuse(parser, "%s: not written, since %s takes no name of a source file", path, flag);
 }
 
-static bool check_outputs(const Parser *parser) {
+static bool check_outputs(const OptionParser *parser) {
     const Options *options = parser->options;
     if (options->new_baseline &&
         (options->shard.count > 1 || options->dumps || options->applies_fixes || options->shows_diff))
@@ -233,7 +233,7 @@ static bool check_outputs(const Parser *parser) {
            check_output_name(parser, "-o", options->output);
 }
 
-static bool check_operands(const Parser *parser) {
+static bool check_operands(const OptionParser *parser) {
     const Options *options = parser->options;
     const CommandInfo *command = &commands[options->command];
     if (options->plan_folder && options->records_folder)
@@ -273,7 +273,8 @@ static Options *default_options(Arena *arena) {
 }
 
 Options *options_parse_build(Arena *arena, int argc, char **argv, GError **error) {
-    Parser parser = {default_options(arena), argc, argv, arena_array(arena, sizeof(FlagUse)), error, true};
+    OptionParser parser = {
+        default_options(arena), argc, argv, arena_array(arena, sizeof(FlagUse)), error, true};
     if (!read_words(&parser) ||
         (parser.options->operands->len > 0 && !refuse_in_config(&parser, parser.options->operands->pdata[0])))
         return NULL;
@@ -282,7 +283,7 @@ Options *options_parse_build(Arena *arena, int argc, char **argv, GError **error
 
 Options *options_parse(Arena *arena, int argc, char **argv, GError **error) {
     Options *options = default_options(arena);
-    Parser parser = {options, argc, argv, arena_array(arena, sizeof(FlagUse)), error, false};
+    OptionParser parser = {options, argc, argv, arena_array(arena, sizeof(FlagUse)), error, false};
     if (!read_words(&parser))
         return NULL;
     options->command = take_command(options->operands);

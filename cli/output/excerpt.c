@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     GString *text;
     unsigned mark_start, mark_end;
-} Layout;
+} DisplayLine;
 
 char *position_name(const Position *position) {
     if (position->line == 0)
@@ -43,10 +43,10 @@ static uint32_t window_start(const Position *position) {
     return fits ? 1 : position->column - WINDOW_LEAD;
 }
 
-static Layout lay_out(const Position *position) {
+static DisplayLine lay_out(const Position *position) {
     const uint32_t first = window_start(position);
     const uint32_t end = position->end_line == position->line ? position->end_column : UINT32_MAX;
-    Layout layout = {.text = g_string_new(first > 1 ? "..." : "")};
+    DisplayLine layout = {.text = g_string_new(first > 1 ? "..." : "")};
     unsigned width = (unsigned)layout.text->len;
 
     const char *at = g_utf8_offset_to_pointer(position->line_text, first - 1);
@@ -96,7 +96,7 @@ static void write_mark(const Printer *printer, int gutter, const Mark *mark, con
         printer_lines(printer, STYLE_BLUE, 0, "...");
     }
 
-    const Layout layout = lay_out(position);
+    const DisplayLine layout = lay_out(position);
     if (!previous || position->line != last_line ||
         window_start(position) != window_start(previous->position)) {
         printer_text(printer, STYLE_BLUE, "%*u |", gutter, position->line);

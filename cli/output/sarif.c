@@ -18,7 +18,7 @@ typedef struct {
     Arena *arena;
     const char *working_directory, *base; // Absolute. URIs are relative to the base.
     Fingerprinter *fingerprinter;
-} Log;
+} SarifLog;
 
 // The working directory's repository, unless the findings lie outside it and in another.
 static char *find_base(const Report *report, const char *working_directory) {
@@ -33,7 +33,7 @@ static char *find_base(const Report *report, const char *working_directory) {
     return g_strdup(own ? own : working_directory);
 }
 
-static const char *uri_of(const Log *log, const char *path) {
+static const char *uri_of(const SarifLog *log, const char *path) {
     g_autofree char *absolute = g_canonicalize_filename(path, log->working_directory);
     g_autofree char *relative = source_relative_path(absolute, log->base);
     return arena_own(log->arena, g_uri_escape_string(relative, "/", FALSE), g_free);
@@ -60,12 +60,12 @@ static json_t *region_json(const Position *position) {
     return exact_region_json(&visible);
 }
 
-static json_t *artifact_json(const Log *log, const char *path) {
+static json_t *artifact_json(const SarifLog *log, const char *path) {
     return json_pack("{ss ss}", "uri", uri_of(log, path), "uriBaseId", BASE_ID);
 }
 
 // `message` may be NULL.
-static json_t *location_json(const Log *log, const Position *position, const char *message) {
+static json_t *location_json(const SarifLog *log, const Position *position, const char *message) {
     json_t *physical = NULL;
     if (*position->file)
         physical = json_pack("{so so*}", "artifactLocation", artifact_json(log, position->file), "region",
@@ -101,7 +101,7 @@ static json_t *result_message_json(const Finding *finding) {
     return json_pack("{so}", "text", json_text(text->str));
 }
 
-static json_t *related_locations_json(const Log *log, const Finding *finding) {
+static json_t *related_locations_json(const SarifLog *log, const Finding *finding) {
     json_t *locations = finding->related->len ? json_array() : NULL;
     for (unsigned i = 0; i < finding->related->len; i++) {
         json_t *location =
@@ -112,12 +112,12 @@ static json_t *related_locations_json(const Log *log, const Finding *finding) {
     return locations;
 }
 
-static void add_step(json_t *steps, const Log *log, const Position *position, const char *message) {
+static void add_step(json_t *steps, const SarifLog *log, const Position *position, const char *message) {
     json_array_append_new(steps, json_pack("{so}", "location", location_json(log, position, message)));
 }
 
 // Where only one access is a related position, the finding's own is the other.
-static json_t *code_flows_json(const Log *log, const Finding *finding) {
+static json_t *code_flows_json(const SarifLog *log, const Finding *finding) {
     json_auto_t *steps = json_array();
     for (unsigned i = 0; i < finding->related->len; i++)
         if (related_at(finding, i)->is_access)
@@ -128,7 +128,7 @@ static json_t *code_flows_json(const Log *log, const Finding *finding) {
 }
 
 // An empty region is the place of an insertion (3.57.3).
-static json_t *fixes_json(const Log *log, const Finding *finding) {
+static json_t *fixes_json(const SarifLog *log, const Finding *finding) {
     if (!finding->fix)
         return NULL;
     json_t *replacements = json_array();
@@ -151,7 +151,7 @@ static json_t *rule_index_json(const char *id) {
     return entry ? json_integer(entry - rules_all(&count)) : NULL;
 }
 
-static json_t *result_json(const Log *log, const Finding *finding) {
+static json_t *result_json(const SarifLog *log, const Finding *finding) {
     const char *fingerprint =
         fingerprinter_next(log->fingerprinter, finding, uri_of(log, finding->position.file));
     // clang-format off
@@ -209,7 +209,8 @@ static json_t *tool_json(void) {
                      "semanticVersion", CLCHECK_VERSION, "rules", rules);
 }
 
-static void add_notifications(json_t *list, const Log *log, const GPtrArray *remarks, const char *level) {
+static void add_notifications(json_t *list, const SarifLog *log, const GPtrArray *remarks,
+                              const char *level) {
     for (unsigned i = 0; i < remarks->len; i++) {
         const Remark *remark = remarks->pdata[i];
         const Position whole_file = {.file = remark->file};
@@ -219,7 +220,7 @@ static void add_notifications(json_t *list, const Log *log, const GPtrArray *rem
     }
 }
 
-static json_t *invocation_json(const Log *log, const Report *report) {
+static json_t *invocation_json(const SarifLog *log, const Report *report) {
     json_t *notifications = json_array();
     add_notifications(notifications, log, report->failures, "error");
     add_notifications(notifications, log, report->notices, "note");
@@ -227,7 +228,7 @@ static json_t *invocation_json(const Log *log, const Report *report) {
                      "toolExecutionNotifications", notifications);
 }
 
-static json_t *run_json(const Log *log, const Report *report) {
+static json_t *run_json(const SarifLog *log, const Report *report) {
     json_t *results = json_array();
     for (unsigned i = 0; i < report->findings->len; i++)
         json_array_append_new(results, result_json(log, report->findings->pdata[i]));
@@ -248,7 +249,7 @@ void format_sarif(GString *out, const Report *report) {
     g_autofree char *real = realpath(".", NULL);
     const char *working_directory = real ? real : "/";
     g_autofree char *base = find_base(report, working_directory);
-    const Log log = {arena, working_directory, base, fingerprinter_new(arena)};
+    const SarifLog log = {arena, working_directory, base, fingerprinter_new(arena)};
     json_write(out, json_pack("{ss ss s[o]}", "$schema", SCHEMA_URI, "version", "2.1.0", "runs",
                               run_json(&log, report)));
 }

@@ -7,7 +7,7 @@ typedef struct {
     const char *path; // As shown to the user.
     FileKind kind;
     bool is_named;      // On the command line, rather than found in a folder.
-    bool is_partner;    // A host that was not asked for, and is read only for its bearing on the others.
+    bool is_dependent;  // A host that was not asked for, and is read only for its bearing on the others.
     const char *folder; // The named folder that it was found in, or else its own.
 } Input;
 

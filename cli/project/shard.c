@@ -51,9 +51,9 @@ void shard_add_includers(Arena *arena, GPtrArray *inputs, const GPtrArray *other
         for (unsigned j = 0; found && j < found->len; j++) {
             if (!g_hash_table_add(added, found->pdata[j]))
                 continue;
-            Input *partner = arena_copy(arena, found->pdata[j], 1, sizeof(Input));
-            partner->is_partner = true;
-            g_ptr_array_add(inputs, partner);
+            Input *dependent = arena_copy(arena, found->pdata[j], 1, sizeof(Input));
+            dependent->is_dependent = true;
+            g_ptr_array_add(inputs, dependent);
         }
     }
 }

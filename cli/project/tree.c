@@ -225,26 +225,26 @@ void tree_search_around(Tree *tree, const char *path, const char *root, const Fi
 typedef struct {
     Arena *arena;
     GPtrArray *files;
-} Listing;
+} FileList;
 
 static bool add_file(const char *path, void *data) {
-    Listing *listing = data;
-    g_ptr_array_add(listing->files, arena_strdup(listing->arena, path));
+    FileList *list = data;
+    g_ptr_array_add(list->files, arena_strdup(list->arena, path));
     return true;
 }
 
 GPtrArray *tree_list_files(Tree *tree, Arena *arena, const char *folder, unsigned kinds, Report *report) {
-    Listing listing = {arena, arena_ptr_array(arena)};
+    FileList list = {arena, arena_ptr_array(arena)};
     g_autoptr(GHashTable) searched = g_hash_table_new(g_str_hash, g_str_equal);
-    const FileSearch search = {kinds, add_file, &listing, searched};
+    const FileSearch search = {kinds, add_file, &list, searched};
     Walk walk = {.tree = tree, .search = &search, .report = report, .names_left = SIZE_MAX};
     walk_from(&walk, folder_at(tree, folder), folder);
-    return listing.files;
+    return list.files;
 }
 
 GPtrArray *tree_list_around(Tree *tree, Arena *arena, const char *path, const char *root, unsigned kinds) {
-    Listing listing = {arena, arena_ptr_array(arena)};
+    FileList list = {arena, arena_ptr_array(arena)};
     g_autoptr(GHashTable) searched = g_hash_table_new(g_str_hash, g_str_equal);
-    tree_search_around(tree, path, root, &(FileSearch){kinds, add_file, &listing, searched});
-    return listing.files;
+    tree_search_around(tree, path, root, &(FileSearch){kinds, add_file, &list, searched});
+    return list.files;
 }

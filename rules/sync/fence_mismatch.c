@@ -1,5 +1,5 @@
 #include "analyzer/ir/builtins.h"
-#include "rules/sync/mend.h"
+#include "rules/sync/proposals.h"
 
 static const char *shortcoming(RuleContext *ctx, const Race *race) {
     const Expr *call = race->separator.expr;

@@ -1,4 +1,4 @@
-#include "rules/sync/mend.h"
+#include "rules/sync/proposals.h"
 
 static const char *place_for_barrier(RuleContext *ctx, const Race *race) {
     if (race->loop)

@@ -10,7 +10,7 @@ typedef struct {
     WorkItem items[2]; // The entry's own, then the other.
 } Decoder;
 
-static const ProgramPoint *point_of(const InstrumentedLayout *layout, uint32_t site) {
+static const InstrumentationPoint *point_of(const InstrumentedLayout *layout, uint32_t site) {
     const GPtrArray *points = site & IS_RANK ? layout->ranked : layout->points;
     const uint32_t index = site & ~(uint32_t)IS_RANK;
     return index < points->len ? points->pdata[index] : NULL;
@@ -36,7 +36,7 @@ static const Stmt *statement_of(const EnclosingNode *enclosing) {
     return enclosing ? enclosing->stmt : NULL;
 }
 
-static Action action_at(Arena *arena, const ProgramPoint *point, WorkItem item) {
+static Action action_at(Arena *arena, const InstrumentationPoint *point, WorkItem item) {
     GPtrArray *calls = arena_ptr_array(arena);
     for (const EnclosingNode *enclosing = point->enclosing; enclosing; enclosing = enclosing->outer)
         if (enclosing->call)
@@ -58,7 +58,7 @@ static const EnclosingNode *common_ancestor(const EnclosingNode *a, const Enclos
     return a == b ? a : NULL;
 }
 
-static const Stmt *common_loop(const ProgramPoint *a, const ProgramPoint *b) {
+static const Stmt *common_loop(const InstrumentationPoint *a, const InstrumentationPoint *b) {
     const EnclosingNode *ways[2];
     for (const EnclosingNode *enclosing = common_ancestor(a->enclosing, b->enclosing, ways); enclosing;
          enclosing = enclosing->outer)
@@ -67,22 +67,23 @@ static const Stmt *common_loop(const ProgramPoint *a, const ProgramPoint *b) {
     return NULL;
 }
 
-bool point_may_precede(const ProgramPoint *from, const ProgramPoint *to) {
+bool point_may_precede(const InstrumentationPoint *from, const InstrumentationPoint *to) {
     return from->id < to->id || common_loop(from, to);
 }
 
 // The first point of that kind between two others in the program, or NULL.
-static const ProgramPoint *point_between(const InstrumentedLayout *layout, PointKind kind,
-                                         const ProgramPoint *first, const ProgramPoint *second) {
+static const InstrumentationPoint *point_between(const InstrumentedLayout *layout, PointKind kind,
+                                                 const InstrumentationPoint *first,
+                                                 const InstrumentationPoint *second) {
     for (unsigned id = first->id + 1; id < second->id; id++)
-        if (((const ProgramPoint *)layout->points->pdata[id])->kind == kind)
+        if (((const InstrumentationPoint *)layout->points->pdata[id])->kind == kind)
             return layout->points->pdata[id];
     return NULL;
 }
 
-static bool has_barrier_between(const InstrumentedLayout *layout, const ProgramPoint *first,
-                                const ProgramPoint *second) {
-    const ProgramPoint *meeting = point_between(layout, POINT_SYNC, first, second);
+static bool has_barrier_between(const InstrumentedLayout *layout, const InstrumentationPoint *first,
+                                const InstrumentationPoint *second) {
+    const InstrumentationPoint *meeting = point_between(layout, POINT_SYNC, first, second);
     return meeting && (meeting->expr->builtin.builtin->kind == BUILTIN_BARRIER ||
                        has_barrier_between(layout, meeting, second));
 }
@@ -97,7 +98,7 @@ static void find_object(Decoder *d, unsigned id) {
 }
 
 // Finds the object of the entry's address, and gives the offset in it.
-static int64_t find_address(Decoder *d, const ProgramPoint *point) {
+static int64_t find_address(Decoder *d, const InstrumentationPoint *point) {
     const uint64_t address = d->evidence->entry.address;
     const Region *root = region_root(point->region);
     find_object(d, (unsigned)(address >> POINTER_OFFSET_BITS));
@@ -123,7 +124,8 @@ static void set_memory_fault(Decoder *d, FaultKind kind, int64_t offset) {
     };
 }
 
-static FaultKind race_kind(const Evidence *evidence, const Race *race, const ProgramPoint *separator) {
+static FaultKind race_kind(const Evidence *evidence, const Race *race,
+                           const InstrumentationPoint *separator) {
     if (evidence->entry.kind == ENTRY_SAME_VALUE)
         return FAULT_SAME_VALUE;
     if (race->is_between_groups)
@@ -145,16 +147,16 @@ static bool decode_race(Decoder *d) {
         return true;
     }
 
-    const ProgramPoint *const seen[2] = {evidence->point, evidence->other};
+    const InstrumentationPoint *const seen[2] = {evidence->point, evidence->other};
     const unsigned later = seen[1]->id > seen[0]->id;
-    const ProgramPoint *early = seen[!later], *late = seen[later];
+    const InstrumentationPoint *early = seen[!later], *late = seen[later];
     // With a barrier between them in the text and none in the run, the later one ran in an earlier pass.
     const Stmt *loop = is_between_groups || entry->barrier || !has_barrier_between(d->layout, early, late)
                            ? NULL
                            : common_loop(early, late);
     const unsigned second = loop ? !later : later;
-    const ProgramPoint *separator = entry->barrier ? point_of(d->layout, entry->barrier)
-                                    : loop         ? NULL
+    const InstrumentationPoint *separator = entry->barrier ? point_of(d->layout, entry->barrier)
+                                            : loop         ? NULL
                                                    : point_between(d->layout, POINT_FENCE, early, late);
     const EnclosingNode *ways[2];
     common_ancestor(early->enclosing, late->enclosing, ways);
@@ -186,8 +188,8 @@ static bool decode_divergence(Decoder *d) {
     evidence->fault.divergence =
         (Divergence){action_at(d->arena, evidence->point, d->items[0]), {.item = d->items[1]}};
     if (evidence->other == evidence->point && wait->builtin.builtin->kind == BUILTIN_ASYNC_COPY) {
-        const ProgramPoint *copy = point_between(d->layout, POINT_COPY, evidence->point,
-                                                 &(ProgramPoint){.id = d->layout->points->len});
+        const InstrumentationPoint *copy = point_between(
+            d->layout, POINT_COPY, evidence->point, &(InstrumentationPoint){.id = d->layout->points->len});
         const Region *root = copy ? region_root(copy->region) : NULL;
         find_object(d, root && root->objects->len ? ((const MemoryObject *)root->objects->pdata[0])->id : 0);
         if (evidence->variable)
@@ -198,7 +200,7 @@ static bool decode_divergence(Decoder *d) {
 
 static bool decode_out_of_bounds(Decoder *d) {
     Evidence *evidence = d->evidence;
-    const ProgramPoint *point = evidence->point;
+    const InstrumentationPoint *point = evidence->point;
     evidence->variable = point->variable;
     const int64_t offset = point->variable ? 0 : find_address(d, point);
     evidence->is_forbidden =
@@ -210,7 +212,7 @@ static bool decode_out_of_bounds(Decoder *d) {
 // The finding goes where the value was read. The entry's own site is where it was used.
 static bool decode_unset(Decoder *d) {
     Evidence *evidence = d->evidence;
-    const ProgramPoint *read = evidence->other;
+    const InstrumentationPoint *read = evidence->other;
     const uint64_t unset = evidence->entry.address;
     if (!read || !read->expr)
         return false;

@@ -7,18 +7,18 @@ struct Evidence {
     const Function *kernel;
     Fault fault;
     LogEntry entry;
-    const ProgramPoint *point, *other; // Of the entry's two sites. `other` may be NULL.
-    const MemoryObject *object;        // NULL for an image, a register, or a pointer that leads nowhere.
-    const Variable *variable;          // What is at fault, if it has a name.
-    uint64_t size;                     // Of the object.
-    bool is_forbidden;                 // The access is in bounds, but the buffer's flags do not allow it.
-    bool is_duplicate;                 // Its cause is reported through other evidence.
+    const InstrumentationPoint *point, *other; // Of the entry's two sites. `other` may be NULL.
+    const MemoryObject *object; // NULL for an image, a register, or a pointer that leads nowhere.
+    const Variable *variable;   // What is at fault, if it has a name.
+    uint64_t size;              // Of the object.
+    bool is_forbidden;          // The access is in bounds, but the buffer's flags do not allow it.
+    bool is_duplicate;          // Its cause is reported through other evidence.
 };
 
 // decode.c. NULL if the entry cannot be one of this launch.
 Evidence *evidence_decode(Arena *arena, const InstrumentedLaunch *launch, const LogEntry *entry);
 // Whether control can pass from `from` to `to`, as far as their order and their loops say.
-bool point_may_precede(const ProgramPoint *from, const ProgramPoint *to);
+bool point_may_precede(const InstrumentationPoint *from, const InstrumentationPoint *to);
 
 // report.c
 RunFault *evidence_fault(Arena *arena, const Evidence *evidence);

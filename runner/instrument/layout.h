@@ -61,12 +61,12 @@ typedef struct {
     Region *region;
     const Variable *variable; // An image, or a variable that is not in memory.
     bool is_update;
-} ProgramPoint;
+} InstrumentationPoint;
 
 struct InstrumentedLayout {
     GPtrArray *objects; // Of MemoryObject, by id. The first is NULL, as in the next two.
-    GPtrArray *points;  // Of ProgramPoint, by id.
-    GPtrArray *ranked;  // Of ProgramPoint, by rank.
+    GPtrArray *points;  // Of InstrumentationPoint, by id.
+    GPtrArray *ranked;  // Of InstrumentationPoint, by rank.
     unsigned extent_count;
     uint64_t frame_bytes;
     bool has_sync_points; // Every work-item of a group then needs a frame of its own.

@@ -16,21 +16,22 @@ static void add_gap(LogReader *reader, const char *sentence) {
         g_ptr_array_add(reader->outcome->gaps, (void *)sentence);
 }
 
-static bool is_atomic_on(const ProgramPoint *point, Region *region) {
+static bool is_atomic_on(const InstrumentationPoint *point, Region *region) {
     return point->kind == POINT_ACCESS && action_is_atomic(point->action) &&
            (!region || region_root(point->region) == region_root(region));
 }
 
-static BuiltinOp operation_of(const ProgramPoint *atomic) {
+static BuiltinOp operation_of(const InstrumentationPoint *atomic) {
     return atomic->expr->builtin.builtin->op;
 }
 
 // A plain read that only gives compare-and-swap its first guess.
-static bool is_guess(const InstrumentedLayout *layout, const ProgramPoint *read, const ProgramPoint *rival) {
+static bool is_guess(const InstrumentedLayout *layout, const InstrumentationPoint *read,
+                     const InstrumentationPoint *rival) {
     if (read->action != ACTION_READ || !action_is_atomic(rival->action))
         return false;
     for (unsigned id = 1; id < layout->points->len; id++) {
-        const ProgramPoint *swap = layout->points->pdata[id];
+        const InstrumentationPoint *swap = layout->points->pdata[id];
         if (is_atomic_on(swap, read->region) && point_may_precede(read, swap) &&
             (operation_of(swap) == OP_COMPARE_EXCHANGE || operation_of(swap) == OP_COMPARE_EXCHANGE_AT))
             return true;
@@ -39,22 +40,22 @@ static bool is_guess(const InstrumentedLayout *layout, const ProgramPoint *read,
 }
 
 // Whether `release` can tell others that `access` is done: it sets a flag, or counts after a fence.
-static bool publishes(const InstrumentedLayout *layout, const ProgramPoint *access,
-                      const ProgramPoint *release, bool is_between_groups) {
+static bool publishes(const InstrumentedLayout *layout, const InstrumentationPoint *access,
+                      const InstrumentationPoint *release, bool is_between_groups) {
     if (!is_atomic_on(release, NULL) || !action_writes(release->action) ||
         !point_may_precede(access, release))
         return false;
     if (operation_of(release) >= OP_EXCHANGE || strstr(release->expr->builtin.name, "fetch"))
         return true;
     for (unsigned id = access->id; id < release->id; id++) {
-        const PointKind kind = ((const ProgramPoint *)layout->points->pdata[id])->kind;
+        const PointKind kind = ((const InstrumentationPoint *)layout->points->pdata[id])->kind;
         if (kind == POINT_FENCE || (kind == POINT_SYNC && is_between_groups))
             return true;
     }
     return false;
 }
 
-static bool is_result_used(const ProgramPoint *atomic) {
+static bool is_result_used(const InstrumentationPoint *atomic) {
     const Stmt *stmt = atomic->enclosing->stmt;
     return !stmt || stmt->kind != STMT_EXPR || stmt->expr != atomic->expr;
 }
@@ -64,12 +65,12 @@ static bool is_result_used(const ProgramPoint *atomic) {
 static bool may_be_ordered_by_atomics(const InstrumentedLayout *layout, const Evidence *evidence) {
     const bool is_between_groups = evidence->fault.race.is_between_groups;
     for (unsigned r = 1; r < layout->points->len; r++) {
-        const ProgramPoint *release = layout->points->pdata[r];
+        const InstrumentationPoint *release = layout->points->pdata[r];
         if (!publishes(layout, evidence->other, release, is_between_groups) ||
             (is_between_groups && release->expr->builtin.args[0]->type->space == SPACE_LOCAL))
             continue;
         for (unsigned a = 1; a < layout->points->len; a++) {
-            const ProgramPoint *acquire = layout->points->pdata[a];
+            const InstrumentationPoint *acquire = layout->points->pdata[a];
             if (is_atomic_on(acquire, release->region) && is_result_used(acquire) &&
                 acquire != evidence->point && release != evidence->other &&
                 point_may_precede(acquire, evidence->point))
@@ -183,10 +184,10 @@ static bool is_consequence(const LogReader *reader, const Evidence *evidence) {
     return prior_faults != 0;
 }
 
-static bool have_sync_point_between(const InstrumentedLayout *layout, const ProgramPoint *a,
-                                    const ProgramPoint *b) {
+static bool have_sync_point_between(const InstrumentedLayout *layout, const InstrumentationPoint *a,
+                                    const InstrumentationPoint *b) {
     for (unsigned id = MIN(a->id, b->id); id < MAX(a->id, b->id); id++)
-        if (((const ProgramPoint *)layout->points->pdata[id])->kind == POINT_SYNC)
+        if (((const InstrumentationPoint *)layout->points->pdata[id])->kind == POINT_SYNC)
             return true;
     return false;
 }

@@ -75,7 +75,7 @@ static const char *own_message(RuleContext *ctx, const Evidence *evidence, const
 
 // Where a work-item that missed the barrier went instead.
 static void relate_absence(RuleContext *ctx, Finding *finding, const Evidence *evidence) {
-    const ProgramPoint *stop = evidence->other;
+    const InstrumentationPoint *stop = evidence->other;
     const char *name = fault_item_name(ctx, &evidence->fault, &evidence->fault.divergence.branch.item);
     if (stop == evidence->point)
         finding_relate(ctx->report, finding, stop->expr->loc, "%s gets here in another pass of the loop",
@@ -159,7 +159,7 @@ bool run_fault_same_cause(const RunFault *a, const RunFault *b) {
            a->array == b->array;
 }
 
-static bool is_at(const Position *position, const ProgramPoint *point) {
+static bool is_at(const Position *position, const InstrumentationPoint *point) {
     if (!point || !point->expr)
         return false;
     const Loc origin = loc_origin(point->expr->loc);
@@ -167,7 +167,7 @@ static bool is_at(const Position *position, const ProgramPoint *point) {
            g_str_equal(position->file, origin.source->path);
 }
 
-static bool mentions(const Finding *finding, const ProgramPoint *point) {
+static bool mentions(const Finding *finding, const InstrumentationPoint *point) {
     bool is_found = is_at(&finding->position, point);
     for (unsigned i = 0; i < finding->related->len && !is_found; i++)
         is_found = is_at(&g_array_index(finding->related, Related, i).position, point);

@@ -1,4 +1,4 @@
-"""How hosts and kernels meet: partners, helpers, compile commands, kernels in strings, and launch facts."""
+"""How hosts and kernels meet: dependents, helpers, compile commands, kernels in strings, and launch facts."""
 
 import json
 
@@ -96,7 +96,7 @@ def test_a_kernel_file_is_checked_against_a_host_that_was_not_named(clcheck):
     assert found(clcheck, "kernels/fill.cl") == []
 
 
-def test_a_partners_own_faults_are_not_reported(clcheck):
+def test_a_dependents_own_faults_are_not_reported(clcheck):
     clcheck.write("fill.cl", FILL)
     clcheck.write("flip.cl", RACY)
     write_host(clcheck, WRONG_SIZE + '\nlaunch(make(slurp("flip.cl"), "-DSIZE=8", "flip"), 8, 8);')

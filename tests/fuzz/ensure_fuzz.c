@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static void judge(Arena *arena, const Function *kernel, const Launch *launch) {
+static void test(Arena *arena, const Function *kernel, const Launch *launch) {
     const char *problem = NULL;
     TrialLimits limits = limits_of(&(DeviceFacts){.max_group_size = 1024,
                                                   .local_memory_bytes = 1 << 14,
@@ -38,5 +38,5 @@ void fuzz_one(Arena *arena, const uint8_t *bytes, size_t size) {
     const Sweep sweep = sweep_plan(arena, kernel);
     ASSERT_EXPLAINED(sweep.launches->len > 0, sweep.problem);
     if (sweep.launches->len > 0)
-        judge(arena, kernel, sweep.launches->pdata[sweep.launches->len / 2]);
+        test(arena, kernel, sweep.launches->pdata[sweep.launches->len / 2]);
 }

@@ -177,7 +177,7 @@ static Rvalue assign(Writer *w, const Expr *expr) {
     const unsigned first_point = w->layout.points->len;
     ocl_store(w, &target, value);
     for (unsigned i = first_point; i < w->layout.points->len; i++)
-        ((ProgramPoint *)w->layout.points->pdata[i])->is_update = expr->assign.is_update;
+        ((InstrumentationPoint *)w->layout.points->pdata[i])->is_update = expr->assign.is_update;
     return expr->assign.yields_old_value ? old : value;
 }
 

@@ -44,7 +44,7 @@ static Rvalue checked_call(Writer *w, const Expr *call, Rvalue *args) {
     ocl_use(w, args[1], call, false);
     if (writes)
         ocl_use(w, args[call->builtin.count - 1], call, false);
-    ProgramPoint *point = ocl_point(w, POINT_ACCESS, call);
+    InstrumentationPoint *point = ocl_point(w, POINT_ACCESS, call);
     point->action = writes ? ACTION_WRITE : ACTION_READ;
     point->variable = args[0].handle;
     const Rvalue result = writes ? (Rvalue){.type = call->type, .text = "0"}

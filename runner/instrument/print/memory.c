@@ -122,10 +122,10 @@ static uint64_t part_sizes(const Type *type) {
     return sizes;
 }
 
-static ProgramPoint *access_point(Writer *w, PointKind kind, const Expr *expr, Rvalue address,
-                                  const Type *type, ActionKind action) {
+static InstrumentationPoint *access_point(Writer *w, PointKind kind, const Expr *expr, Rvalue address,
+                                          const Type *type, ActionKind action) {
     ocl_use(w, address, expr, true);
-    ProgramPoint *point = ocl_point(w, kind, expr);
+    InstrumentationPoint *point = ocl_point(w, kind, expr);
     point->action = action;
     point->size = type_lane(type)->size * type_lane_count(type);
     point->region = address.region;
@@ -137,7 +137,7 @@ static ProgramPoint *access_point(Writer *w, PointKind kind, const Expr *expr, R
 }
 
 // Its id, with a rank if it needs one.
-static unsigned site_number(Writer *w, ProgramPoint *point) {
+static unsigned site_number(Writer *w, InstrumentationPoint *point) {
     if (!(shadow_kinds_of(point->region) & SHADOW_GLOBAL))
         return point->id;
     const unsigned rank = w->layout.ranked->len;
@@ -151,7 +151,7 @@ static unsigned site_number(Writer *w, ProgramPoint *point) {
 CheckedAccess ocl_check(Writer *w, const Expr *expr, Rvalue address, const Type *type, ActionKind action) {
     if (address.region && region_root(address.region)->objects->len > 1)
         address = ocl_hold(w, address);
-    ProgramPoint *point = access_point(w, POINT_ACCESS, expr, address, type, action);
+    InstrumentationPoint *point = access_point(w, POINT_ACCESS, expr, address, type, action);
     const unsigned shadow_kinds = shadow_kinds_of(address.region), shift = region_shift(address.region);
     const uint64_t lane_size = type_lane(type)->size;
     CheckedAccess access = {
@@ -223,7 +223,7 @@ Rvalue ocl_read(Writer *w, const Expr *expr, Rvalue address, const Type *type) {
 const char *ocl_side(Writer *w, PointKind kind, const Expr *expr, Rvalue address, const Type *type,
                      ActionKind action) {
     address = ocl_hold(w, address);
-    ProgramPoint *point = access_point(w, kind, expr, address, type, action);
+    InstrumentationPoint *point = access_point(w, kind, expr, address, type, action);
     w->has_learnt |= region_learn(address.region, 0, type->size);
     return ocl_text(w, "copy_side(%s, %s, %u, %u)", memory_of(w, address), address.text,
                     region_shift(address.region), site_number(w, point));

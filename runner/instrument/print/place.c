@@ -124,7 +124,7 @@ static Rvalue load_register(Writer *w, const Lvalue *place) {
     Rvalue value = ocl_get(w, place->reg);
     const Variable *variable = place->reg->variable;
     if (value.unset && variable && variable->storage == STORAGE_BLOCK) {
-        ProgramPoint *point = ocl_point(w, POINT_OTHER, place->expr);
+        InstrumentationPoint *point = ocl_point(w, POINT_OTHER, place->expr);
         point->variable = variable;
         value.unset = ocl_text(w, "seen(%s, %u)", value.unset, point->id);
     }

@@ -62,10 +62,10 @@ Region *ocl_escaped(Writer *w, const Type *pointer) {
     return *region;
 }
 
-ProgramPoint *ocl_point(Writer *w, PointKind kind, const Expr *expr) {
-    ProgramPoint *point = ARENA_NEW(w->arena, ProgramPoint);
-    *point =
-        (ProgramPoint){.id = w->layout.points->len, .kind = kind, .expr = expr, .enclosing = w->enclosing};
+InstrumentationPoint *ocl_point(Writer *w, PointKind kind, const Expr *expr) {
+    InstrumentationPoint *point = ARENA_NEW(w->arena, InstrumentationPoint);
+    *point = (InstrumentationPoint){
+        .id = w->layout.points->len, .kind = kind, .expr = expr, .enclosing = w->enclosing};
     g_ptr_array_add(w->layout.points, point);
     if (point->id > SITE_MASK)
         ocl_refuse(w, "too many accesses, once its helpers are inlined", type_void());

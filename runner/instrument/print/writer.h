@@ -106,7 +106,7 @@ void *ocl_fact(Writer *w, size_t size);
 void ocl_learn(Writer *w, bool *fact);
 Region *ocl_region(Writer *w);
 Region *ocl_escaped(Writer *w, const Type *pointer);
-ProgramPoint *ocl_point(Writer *w, PointKind kind, const Expr *expr);
+InstrumentationPoint *ocl_point(Writer *w, PointKind kind, const Expr *expr);
 // Enters a statement or a call; restore `w->enclosing` to leave it.
 void ocl_enter(Writer *w, const Stmt *stmt, const Expr *call);
 // A loop or a full expression. ocl_close takes what ocl_open gave.
@@ -154,7 +154,7 @@ void ocl_poke(Writer *w, Rvalue value, const char *bytes, bool is_aligned);
 
 // An access whose bounds have been checked.
 typedef struct {
-    ProgramPoint *point;
+    InstrumentationPoint *point;
     const Type *type;
     const char *address, *data; // Its FatPtr, and where to read or write.
     const char *shadow;         // The arguments of shadow_read; NULL if it has no shadow.

@@ -1,4 +1,4 @@
-#include "cli/check/sift.h"
+#include "cli/check/filter.h"
 
 #include "cli/findings/collate.h"
 #include "cli/findings/ignores.h"
@@ -22,7 +22,7 @@ static bool is_below_walked_folder(const JobContext *context, const char *file) 
     g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL); // The files of one walk share its string.
     for (unsigned i = 0; i < context->inputs->len; i++) {
         const Input *input = context->inputs->pdata[i];
-        if (input->is_named || input->is_partner || !g_hash_table_add(tried, (char *)input->folder))
+        if (input->is_named || input->is_dependent || !g_hash_table_add(tried, (char *)input->folder))
             continue;
         g_autofree char *folder = project_absolute_path(input->folder);
         g_autofree char *way = project_path_from(folder, file);
@@ -53,11 +53,11 @@ static bool is_needless(const char *file, const char *name, const void *data) {
     return is_fully_checked(context, file);
 }
 
-void sift_report(const JobContext *context, Report *ignores, Report *report) {
+void filter_report(const JobContext *context, Report *ignores, Report *report) {
     const Options *options = context->options;
     const bool has_seen_all = options->command == COMMAND_CHECK && !options->kernel && !options->dumps &&
                               report->failures->len == 0;
-    ignores_apply(ignores, has_seen_all ? &(IgnoreJudge){is_needless, context} : NULL, report);
+    ignores_apply(ignores, has_seen_all ? &(UnusedIgnoreTest){is_needless, context} : NULL, report);
     retain_items(report->findings, keeps_finding, (JobContext *)context);
     retain_items(report->kernels, keeps_kernel, (JobContext *)context);
     collate_order(report);

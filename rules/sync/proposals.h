@@ -1,4 +1,4 @@
-// rules/sync/mend.h: proposes the edits that may put a race in order.
+// rules/sync/proposals.h: proposes the edits that may put a race in order.
 #pragma once
 
 #include "rules/faults.h"

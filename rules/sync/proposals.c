@@ -1,4 +1,4 @@
-#include "rules/sync/mend.h"
+#include "rules/sync/proposals.h"
 
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/walk.h"
@@ -16,13 +16,13 @@ typedef struct {
     uint32_t begin, end;   // From the end of what comes before it, to the start of what comes after.
     const Stmt *neighbour; // The statement whose indentation to take.
     unsigned depth;
-} Gap;
+} InsertionPoint;
 
 typedef struct {
     Loc range; // Where the barrier has to be.
     unsigned depth;
-    GArray *gaps;
-} Survey;
+    GArray *points;
+} InsertionSearch;
 
 static bool is_written_block(const Stmt *stmt) {
     return stmt->kind == STMT_BLOCK && stmt->loc.source && stmt->loc.source->text[stmt->loc.begin] == '{';
@@ -35,39 +35,39 @@ static uint32_t end_of_statement(const Stmt *stmt) {
                                                                                  : stmt->loc.end;
 }
 
-static void add_gap(Survey *survey, const Stmt *block, unsigned index) {
+static void add_point(InsertionSearch *search, const Stmt *block, unsigned index) {
     const Stmt *before = index > 0 ? block->block.items[index - 1] : NULL;
     const Stmt *after = index < block->block.count ? block->block.items[index] : NULL;
     const Stmt *neighbour = before ? before : after;
-    const Source *source = survey->range.source;
+    const Source *source = search->range.source;
     if (!neighbour || neighbour->loc.source != source || (after && after->loc.source != source))
         return;
     const uint32_t begin = before ? before->loc.end : block->loc.begin + 1;
-    if (begin <= survey->range.begin || begin >= survey->range.end)
+    if (begin <= search->range.begin || begin >= search->range.end)
         return;
-    const Gap gap = {before ? end_of_statement(before) : begin, after ? after->loc.begin : block->loc.end - 1,
-                     neighbour, survey->depth};
+    const InsertionPoint point = {before ? end_of_statement(before) : begin,
+                                  after ? after->loc.begin : block->loc.end - 1, neighbour, search->depth};
     // Nothing fits between the statements of one macro, or the variables of one declaration.
-    if (gap.begin <= gap.end && !text_matches(source, gap.begin, "\\s*,", NULL, 0))
-        g_array_append_val(survey->gaps, gap);
+    if (point.begin <= point.end && !text_matches(source, point.begin, "\\s*,", NULL, 0))
+        g_array_append_val(search->points, point);
 }
 
-static bool survey_block(const Stmt *stmt, void *data) {
-    Survey *survey = data;
-    if (!is_written_block(stmt) || stmt->loc.source != survey->range.source)
+static bool search_block(const Stmt *stmt, void *data) {
+    InsertionSearch *search = data;
+    if (!is_written_block(stmt) || stmt->loc.source != search->range.source)
         return true;
-    survey->depth++;
+    search->depth++;
     for (unsigned i = 0; i <= stmt->block.count; i++)
-        add_gap(survey, stmt, i);
+        add_point(search, stmt, i);
     for (unsigned i = 0; i < stmt->block.count; i++)
-        walk_stmt(stmt->block.items[i], &(Visitor){.stmt = survey_block, .data = survey});
-    survey->depth--;
+        walk_stmt(stmt->block.items[i], &(Visitor){.stmt = search_block, .data = search});
+    search->depth--;
     return false;
 }
 
 // The later a barrier stands, the more of the accesses before it it puts in order.
-static int compare_gaps(const void *left, const void *right) {
-    const Gap *a = left, *b = right;
+static int compare_points(const void *left, const void *right) {
+    const InsertionPoint *a = left, *b = right;
     if (a->depth != b->depth)
         return a->depth < b->depth ? -1 : 1;
     return (a->begin < b->begin) - (a->begin > b->begin);
@@ -83,17 +83,18 @@ static const char *new_line_like(Arena *arena, Loc loc) {
 }
 
 // A barrier within an `#if` would be missing from other builds.
-static uint32_t past_conditionals(const Source *source, const Gap *gap) {
-    const char *last = g_strrstr_len(source->text + gap->begin, gap->end - gap->begin, "#endif");
-    return last ? (uint32_t)(last - source->text + strlen("#endif")) : gap->begin;
+static uint32_t past_conditionals(const Source *source, const InsertionPoint *point) {
+    const char *last = g_strrstr_len(source->text + point->begin, point->end - point->begin, "#endif");
+    return last ? (uint32_t)(last - source->text + strlen("#endif")) : point->begin;
 }
 
-static void propose_in_gap(RuleContext *ctx, Finding *finding, const Gap *gap, const char *barrier) {
-    const Source *source = gap->neighbour->loc.source;
-    const uint32_t begin = past_conditionals(source, gap);
+static void propose_in_point(RuleContext *ctx, Finding *finding, const InsertionPoint *point,
+                             const char *barrier) {
+    const Source *source = point->neighbour->loc.source;
+    const uint32_t begin = past_conditionals(source, point);
     Loc rest = {source, begin, begin};
-    const char *space = text_matches(source, begin, REST_OF_LINE, &rest, 1) && rest.end <= gap->end
-                            ? new_line_like(ctx->arena, gap->neighbour->loc)
+    const char *space = text_matches(source, begin, REST_OF_LINE, &rest, 1) && rest.end <= point->end
+                            ? new_line_like(ctx->arena, point->neighbour->loc)
                             : " ";
     const uint32_t at = *space == ' ' ? begin : rest.end;
     rule_propose(ctx, finding, (Loc){source, at, at}, arena_printf(ctx->arena, "%s%s", space, barrier));
@@ -142,17 +143,18 @@ static Loc range_between_accesses(const Race *race) {
 void sync_propose_barriers(RuleContext *ctx, Finding *finding, const Race *race) {
     if (!rule_may_propose(ctx, finding))
         return;
-    Survey survey = {.range = range_between_accesses(race), .gaps = arena_array(ctx->arena, sizeof(Gap))};
-    if (!survey.range.source)
+    InsertionSearch search = {.range = range_between_accesses(race),
+                              .points = arena_array(ctx->arena, sizeof(InsertionPoint))};
+    if (!search.range.source)
         return;
     const char *barrier = arena_printf(ctx->arena, "barrier(%s);", race_fence_flag(race));
     if (race->loop)
         propose_in_bare_body(ctx, finding, race->loop, barrier);
-    walk_stmt(function_holding(ctx->kernel, &race->accesses[1], survey.range)->body,
-              &(Visitor){.stmt = survey_block, .data = &survey});
-    g_array_sort(survey.gaps, compare_gaps);
-    for (unsigned i = 0; i < MIN(survey.gaps->len, MAX_GAPS); i++)
-        propose_in_gap(ctx, finding, &g_array_index(survey.gaps, Gap, i), barrier);
+    walk_stmt(function_holding(ctx->kernel, &race->accesses[1], search.range)->body,
+              &(Visitor){.stmt = search_block, .data = &search});
+    g_array_sort(search.points, compare_points);
+    for (unsigned i = 0; i < MIN(search.points->len, MAX_GAPS); i++)
+        propose_in_point(ctx, finding, &g_array_index(search.points, InsertionPoint, i), barrier);
 }
 
 void sync_propose_separator(RuleContext *ctx, Finding *finding, const Race *race) {
