@@ -16,16 +16,35 @@ LAYERS = [
     "cli/",
 ]
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^">]+)', re.MULTILINE)
+LINUX_ONLY = re.compile(
+    r"""
+    <(?:linux/\w+|malloc|sys/(?:prctl|syscall|epoll|eventfd|signalfd|timerfd|inotify|sendfile|sysinfo))\.h>
+    | "/(?:proc|sys|dev/shm|dev/fd)\b
+    | \b(?:prctl|syscall|memfd_create|mremap|mallopt|gettid|statx|fallocate|process_vm_\w+|pidfd_\w+
+          |sched_[gs]etaffinity)\(
+    | \b(?:O_TMPFILE|O_PATH|O_LARGEFILE|SCHED_BATCH|RUSAGE_THREAD|MAP_POPULATE|MAP_NORESERVE)\b
+    """,
+    re.VERBOSE,
+)
 
 
 @pytest.fixture(scope="module")
-def includes():
-    """Every (file, header, is_ours) of the product's source."""
-    return [
-        (path.relative_to(ROOT).as_posix(), header, opening == '"')
+def sources():
+    """The text of each file of the product, by its path."""
+    return {
+        path.relative_to(ROOT).as_posix(): path.read_text()
         for folder in {layer.split("/")[0] for layer in LAYERS}
         for path in (ROOT / folder).rglob("*.[ch]")
-        for opening, header in INCLUDE.findall(path.read_text())
+    }
+
+
+@pytest.fixture(scope="module")
+def includes(sources):
+    """Every (file, header, is_ours) of the product's source."""
+    return [
+        (file, header, opening == '"')
+        for file, text in sources.items()
+        for opening, header in INCLUDE.findall(text)
     ]
 
 
@@ -57,4 +76,12 @@ def test_only_the_worker_and_the_layer_include_opencl(includes):
     assert {file.rpartition("/")[0] for file in includers(includes, "CL/")} == {
         "runner/worker",
         "runner/layer",
+    }
+
+
+def test_only_the_platform_module_uses_what_only_linux_has(sources):
+    assert {file for file, text in sources.items() if LINUX_ONLY.search(text)} == {
+        "analyzer/core/platform.c",
+        # It stands in for glibc's `open`, so it takes the flags that that takes.
+        "analyzer/frontend/parse/open_filter.c",
     }
