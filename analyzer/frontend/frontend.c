@@ -14,7 +14,7 @@ static const char *const *with_version(Arena *arena, const char *const *flags, c
         return flags;
     GPtrArray *changed = arena_ptr_array(arena);
     for (; flags && *flags; flags++)
-        if (!text_starts_with(*flags, VERSION_FLAG))
+        if (!lex_starts_with(*flags, VERSION_FLAG))
             g_ptr_array_add(changed, (gpointer)*flags);
     g_ptr_array_add(changed, arena_printf(arena, VERSION_FLAG "%s", version));
     g_ptr_array_add(changed, NULL);

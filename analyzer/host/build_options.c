@@ -21,7 +21,7 @@ static void add_include_folder(const OptionsReader *reader, const char *folder) 
             g_ptr_array_add(flags, arena_printf(reader->arena, "-I%s/%s", reader->bases[i], folder));
 }
 
-// What an option with a hole in it leaves open.
+// What an option with a hole in it leaves unknown.
 static const char *unknown_of(Arena *arena, const char *flag) {
     const size_t name_end = strcspn(flag, "=(" TEXT_HOLE);
     if (g_str_has_prefix(flag, "-D") && flag[name_end] != TEXT_HOLE[0])

@@ -1,5 +1,6 @@
 #include "analyzer/host/host.h"
 
+#include "analyzer/frontend/lexer.h"
 #include "analyzer/host/interp/interpret.h"
 
 #include <stdlib.h>
@@ -18,13 +19,12 @@ static bool mentions(const Source *source, const char *pattern) {
 static bool leads_to_opencl(Arena *arena, const Source *source, GHashTable *seen) {
     if (mentions(source, opencl_mention))
         return true;
-    g_autoptr(GRegex) include = g_regex_new("^[ \\t]*#[ \\t]*include[ \\t]*\"([^\"\\n]+)\"",
-                                            G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autofree char *folder = g_path_get_dirname(source->path);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(include, source->text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *name = g_match_info_fetch(match, 1);
+    for (Token token = lex_first(source->text, LANGUAGE_CXX); token.kind != TOKEN_END;) {
+        bool is_quoted = false;
+        g_autofree char *name = lex_find_include(&token, &is_quoted);
+        if (!name || !is_quoted)
+            continue;
         g_autofree char *path = g_build_filename(folder, name, NULL);
         char *real = realpath(path, NULL); // Links can give one file any number of names.
         if (real && !g_hash_table_add(seen, real))

@@ -1,6 +1,6 @@
 #include "analyzer/host/signature_stability.h"
 
-#include <string.h>
+#include "analyzer/frontend/lexer.h"
 
 static const char builtin_type[] =
     "^((u?(char|short|int|long)|half|float|double)(2|3|4|8|16)?|(un)?signed|sampler_t|image\\w+_t)$";
@@ -29,8 +29,7 @@ static bool is_declaration(const char *text, const char *name, size_t length) {
     if (before == name || (size_t)(before - text) < strlen(result))
         return false;
     const char *word = before - strlen(result);
-    return g_str_has_prefix(word, result) &&
-           (word == text || !(g_ascii_isalnum(word[-1]) || word[-1] == '_'));
+    return g_str_has_prefix(word, result) && (word == text || !lex_is_word_char(word[-1]));
 }
 
 unsigned count_declarations(const Source *source, const char *name) {
@@ -47,36 +46,24 @@ typedef struct {
     bool is_pointer, is_irregular;
 } Declaration;
 
-static void read_token(Declaration *declaration, GTokenType token, const GScanner *scanner) {
-    const bool is_separator = token == G_TOKEN_COMMA || token == G_TOKEN_LEFT_PAREN;
-    const bool is_word = token == G_TOKEN_IDENTIFIER;
-    if (is_separator)
-        declaration->separators++;
-    else if (declaration->separators == 0 || (!is_word && token != (GTokenType)'*'))
-        declaration->is_irregular = true;
-    else if (!is_word)
-        declaration->is_pointer = true;
-    else if (matches(builtin_type, scanner->value.v_identifier))
-        declaration->builtin_types++;
-    else if (!matches(qualifier, scanner->value.v_identifier))
-        declaration->other_words++;
-}
-
 static Declaration read_declaration(Loc previous, Loc name) {
     if (!name.source || name.source != previous.source || name.begin < previous.end)
         return (Declaration){.is_irregular = true};
-    g_autofree char *text = g_strndup(name.source->text + previous.end, name.begin - previous.end);
-    g_autoptr(GRegex) comment = g_regex_new("//[^\\n]*|/\\*.*?\\*/", G_REGEX_DOTALL, 0, NULL);
-    g_autofree char *code = g_regex_replace_literal(comment, text, -1, 0, " ", 0, NULL);
-
-    GScanner *scanner = g_scanner_new(NULL);
-    scanner->config->cpair_comment_single = NULL;
-    scanner->config->scan_identifier_1char = TRUE;
-    g_scanner_input_text(scanner, code, (unsigned)strlen(code));
     Declaration declaration = {0};
-    while (g_scanner_get_next_token(scanner) != G_TOKEN_EOF)
-        read_token(&declaration, scanner->token, scanner);
-    g_scanner_destroy(scanner);
+    g_autoptr(GString) word = g_string_new(NULL);
+    for (Token token = lex_first(name.source->text + previous.end, LANGUAGE_OPENCL);
+         token.begin < name.source->text + name.begin; token = lex_next(token)) {
+        if (token_is(token, ",") || token_is(token, "("))
+            declaration.separators++;
+        else if (declaration.separators == 0 || (token.kind != TOKEN_IDENTIFIER && !token_is(token, "*")))
+            declaration.is_irregular = true;
+        else if (token_is(token, "*"))
+            declaration.is_pointer = true;
+        else if (matches(builtin_type, token_spelling(token, word)))
+            declaration.builtin_types++;
+        else if (!matches(qualifier, word->str))
+            declaration.other_words++;
+    }
     return declaration;
 }
 
@@ -89,9 +76,16 @@ static bool is_one_parameter(Declaration declaration) {
 
 // Whether the list of parameters ends just after `last`, with no room for a macro or a condition.
 static bool ends_list(Loc last, bool is_empty) {
-    const char *pattern =
-        is_empty ? "\\A\\s*\\(\\s*(void\\s*)?\\)" : "\\A(\\s++|\\[\\w*\\]|//.*+|/\\*(?s:.*?)\\*/)*+\\)";
-    return matches(pattern, last.source->text + last.end);
+    Token token = lex_first(last.source->text + last.end, LANGUAGE_OPENCL);
+    if (is_empty) {
+        if (!token_is(token, "("))
+            return false;
+        token = lex_next(token);
+        return token_is(token_is(token, "void") ? lex_next(token) : token, ")");
+    }
+    while (token_is(token, "[") && *lex_skip_word(token.end) == ']')
+        token = lex_first(lex_skip_word(token.end) + 1, LANGUAGE_OPENCL);
+    return token_is(token, ")");
 }
 
 SignatureStability signature_stability(Arena *arena, const Function *kernel, bool is_fixed) {

@@ -1,6 +1,6 @@
 #include "cli/check/definition_search.h"
 
-#include <string.h>
+#include "analyzer/frontend/lexer.h"
 
 enum { MAX_BYTES = 4 << 20, MAX_CACHED_BYTES = 4 * MAX_BYTES };
 
@@ -10,20 +10,38 @@ struct SourceCache {
     size_t bytes;
 };
 
-static bool is_word_character(char c) {
-    return g_ascii_isalnum(c) || c == '_';
-}
-
 // Whether `text` is a list of parameters, and then a body or a constructor's initialisers.
 static bool opens_definition(const char *text) {
-    static GRegex *opening;
-    if (!opening)
-        opening = g_regex_new("\\s*(\\((?:[^(){};]++|(?1))*\\))"
-                              "(?:\\s++|const|noexcept|throw\\s*\\(\\)|try|//[^\\n]*+|/\\*.*?\\*/)*+"
-                              "(?:\\{|:\\s*[\\w:]+\\s*[({][^;]*\\{)",
-                              G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_ANCHORED, 0, NULL);
     enum { MAX_HEAD_BYTES = 4096 };
-    return g_regex_match_full(opening, text, (gssize)strnlen(text, MAX_HEAD_BYTES), 0, 0, NULL, NULL);
+    if (*lex_skip_spaces(text) != '(')
+        return false;
+    g_autofree char *head = g_strndup(text, strnlen(text, MAX_HEAD_BYTES));
+    Token token = lex_next(lex_first(head, LANGUAGE_CXX));
+    for (int depth = 1; depth > 0; token = lex_next(token)) {
+        if (token.kind == TOKEN_END || strchr("{};", *token.begin))
+            return false;
+        depth += token_is(token, "(") - token_is(token, ")");
+    }
+
+    for (;; token = lex_next(token)) {
+        if (token_is(token, "throw") && token_is(lex_next(token), "("))
+            token = lex_next(lex_next(token));
+        else if (!token_is(token, "const") && !token_is(token, "noexcept") && !token_is(token, "try"))
+            break;
+    }
+    if (!token_is(token, ":"))
+        return token_is(token, "{");
+
+    // A `?:` has no brace before its semicolon.
+    do
+        token = lex_next(token);
+    while (token.kind == TOKEN_IDENTIFIER || token_is(token, "::"));
+    if (!token_is(token, "(") && !token_is(token, "{"))
+        return false;
+    do
+        token = lex_next(token);
+    while (token.kind != TOKEN_END && !token_is(token, ";") && !token_is(token, "{"));
+    return token_is(token, "{");
 }
 
 // Whether `text`, which follows the name at `name`, gives a value to a variable outside any function.
@@ -39,7 +57,7 @@ static bool initialises_global(const Source *source, const char *name, const cha
 static bool seems_to_define(const Source *source, const char *name) {
     for (const char *at = strstr(source->text, name); *name && at; at = strstr(at + 1, name)) {
         const char *end = at + strlen(name);
-        if ((at == source->text || !is_word_character(at[-1])) && !is_word_character(*end) &&
+        if ((at == source->text || !lex_is_word_char(at[-1])) && !lex_is_word_char(*end) &&
             (opens_definition(end) || initialises_global(source, at, end)))
             return true;
     }

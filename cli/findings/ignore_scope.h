@@ -2,8 +2,8 @@
 // It goes by tokens alone, so it holds for code that does not compile, and for what the IR leaves out.
 #pragma once
 
-#include "analyzer/ir/unit.h"
+#include "analyzer/frontend/directive/directive.h"
 
-// `directive` lies in the comment. Gives the comment's own line if code comes before it there, and otherwise
+// Gives the comment's own line if code comes before it there, and otherwise
 // the next statement or function.
-Loc ignore_scope(Loc directive, Language language);
+Loc ignore_scope(Phrase phrase, Language language);

@@ -23,8 +23,8 @@ typedef struct {
 // A note's related position is its reach. One that `#if` leaves out has none.
 static void note_directive(Report *notes, const Unit *unit, Phrase phrase, const Directive *directive) {
     const Source *source = phrase.loc.source;
-    const Loc reach = directive->kind == DIRECTIVE_IGNORE_FILE ? (Loc){source, 0, source->length}
-                                                               : ignore_scope(phrase.loc, unit->language);
+    const Loc scope = directive->kind == DIRECTIVE_IGNORE_FILE ? (Loc){source, 0, source->length}
+                                                               : ignore_scope(phrase, unit->language);
     const char *at = phrase.text + (directive->phrase.loc.end - phrase.loc.begin);
     for (const char *const *rule = directive->rules; *rule; rule++) {
         at = strstr(at, *rule);
@@ -34,7 +34,7 @@ static void note_directive(Report *notes, const Unit *unit, Phrase phrase, const
         Finding *note =
             report_add_finding(notes, *rule, unit->has_errors ? SEVERITY_ERROR : SEVERITY_NOTE, name, "");
         if (!directive_is_inactive(unit, phrase.loc))
-            finding_relate(notes, note, reach, "its reach");
+            finding_relate(notes, note, scope, "its reach");
     }
 }
 
@@ -46,7 +46,7 @@ static void note_source(Report *notes, const Unit *unit, const Source *source) {
         GPtrArray *directives = arena_ptr_array(arena);
         g_autoptr(GError) error = NULL;
         if (!directives_parse(arena, phrase, directives, &error)) {
-            if (text_starts_with(phrase.text, "ignore") && !directive_is_inactive(unit, phrase.loc))
+            if (lex_starts_with(phrase.text, "ignore") && !directive_is_inactive(unit, phrase.loc))
                 report_add_failure(notes, source->path, error->message);
             continue;
         }

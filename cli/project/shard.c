@@ -1,5 +1,6 @@
 #include "cli/project/shard.h"
 
+#include "analyzer/frontend/lexer.h"
 #include "cli/project/project.h"
 
 enum { HASH_DIGITS = 8 };
@@ -24,16 +25,14 @@ GPtrArray *shard_split(Arena *arena, Shard shard, GPtrArray *inputs) {
 // From the last name in an #include to the kernel files that have such a line.
 static GHashTable *index_includes(Arena *arena, const GPtrArray *inputs) {
     GHashTable *includers = arena_hash_table(arena, g_str_hash, g_str_equal);
-    g_autoptr(GRegex) include =
-        g_regex_new("#\\s*include\\s*[\"<](?:[^\">\\n]*/)?([^\">\\n]+)", G_REGEX_RAW, 0, NULL);
     for (unsigned i = 0; i < inputs->len; i++) {
         Input *input = inputs->pdata[i];
         g_autoptr(Arena) scratch = arena_new();
         const Source *source = input->kind == FILE_KERNEL ? source_load(scratch, input->path, NULL) : NULL;
-        g_autoptr(GMatchInfo) match = NULL;
-        for (g_regex_match(include, source ? source->text : "", 0, &match); g_match_info_matches(match);
-             g_match_info_next(match, NULL)) {
-            char *name = arena_own(arena, g_match_info_fetch(match, 1), g_free);
+        bool is_quoted = false;
+        Token token = lex_first(source ? source->text : "", LANGUAGE_OPENCL);
+        for (char *path; (path = lex_find_include(&token, &is_quoted)); g_free(path)) {
+            char *name = arena_own(arena, g_path_get_basename(path), g_free);
             if (!g_hash_table_contains(includers, name))
                 g_hash_table_insert(includers, name, arena_ptr_array(arena));
             g_ptr_array_add(g_hash_table_lookup(includers, name), input);

@@ -1,5 +1,6 @@
 #include "rules/sync/proposals.h"
 
+#include "analyzer/frontend/lexer.h"
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/walk.h"
 #include "rules/propose.h"
@@ -7,9 +8,6 @@
 #include <string.h>
 
 enum { MAX_GAPS = 8 };
-
-// What may follow the last token of a line. A backslash would join the next line to it.
-#define REST_OF_LINE "(?:[ \\t]|/\\*[^\\r\\n]*?\\*/)*+(?://[^\\r\\n]*+)?(?<!\\\\)(?=[\\r\\n])"
 
 // A place in a block where a statement can be added.
 typedef struct {
@@ -82,6 +80,17 @@ static const char *new_line_like(Arena *arena, Loc loc) {
     return arena_printf(arena, "%s%.*s", line_end, (int)strspn(line, " \t"), line);
 }
 
+// Whether only comments follow `offset` on its line, and a line that is put after it would stand alone.
+static bool find_rest_of_line(const Source *source, uint32_t offset, Loc *rest) {
+    const char *at = source->text + offset, *end = at + strcspn(at, "\r\n");
+    for (Token token = lex_first_with_comments(at, LANGUAGE_OPENCL); token.begin < end;
+         token = lex_next_with_comments(token))
+        if (token.kind != TOKEN_COMMENT || token.end > end)
+            return false;
+    *rest = (Loc){source, offset, (uint32_t)(end - source->text)};
+    return *end && end[-1] != '\\';
+}
+
 // A barrier within an `#if` would be missing from other builds.
 static uint32_t past_conditionals(const Source *source, const InsertionPoint *point) {
     const char *last = g_strrstr_len(source->text + point->begin, point->end - point->begin, "#endif");
@@ -93,7 +102,7 @@ static void propose_in_point(RuleContext *ctx, Finding *finding, const Insertion
     const Source *source = point->neighbour->loc.source;
     const uint32_t begin = past_conditionals(source, point);
     Loc rest = {source, begin, begin};
-    const char *space = text_matches(source, begin, REST_OF_LINE, &rest, 1) && rest.end <= point->end
+    const char *space = find_rest_of_line(source, begin, &rest) && rest.end <= point->end
                             ? new_line_like(ctx->arena, point->neighbour->loc)
                             : " ";
     const uint32_t at = *space == ' ' ? begin : rest.end;
@@ -111,7 +120,7 @@ static void propose_in_bare_body(RuleContext *ctx, Finding *finding, const Stmt 
         text.begin--;
     if (source->text[text.begin - 1] != ')')
         return;
-    if (loc_line(text) == loc_line(body->loc) || !text_matches(source, text.end, REST_OF_LINE, &rest, 1)) {
+    if (loc_line(text) == loc_line(body->loc) || !find_rest_of_line(source, text.end, &rest)) {
         rule_propose_around(ctx, finding, text, " {", arena_printf(ctx->arena, " %s }", barrier));
         return;
     }

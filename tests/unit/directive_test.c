@@ -215,7 +215,7 @@ static void test_errors_give_position_and_cause(void **state) {
         const char *expected = arena_printf(*state, "dir/k.cl:%s", cases[i][1]);
         const char *message =
             summarize(*state, arena_printf(*state, "// clcheck: %s\n" KERNEL, cases[i][0]), NULL);
-        if (!text_starts_with(message, expected))
+        if (!lex_starts_with(message, expected))
             fail_msg("'%s' gave: %s", cases[i][0], message);
     }
     READS(KERNEL "\n// clcheck: assume n\n",
@@ -265,7 +265,7 @@ static void test_scrambled_text_is_survived(void **state) {
         for (unsigned i = 0; i < phrases->len; i++) {
             g_autoptr(GError) error = NULL;
             if (!directives_parse(arena, g_array_index(phrases, Phrase, i), arena_ptr_array(arena), &error))
-                assert_true(text_starts_with(error->message, "k.cl:") && !strchr(error->message, '\n') &&
+                assert_true(lex_starts_with(error->message, "k.cl:") && !strchr(error->message, '\n') &&
                             g_utf8_validate(error->message, -1, NULL));
         }
     }

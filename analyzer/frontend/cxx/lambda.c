@@ -2,7 +2,7 @@
 // Its body names the variables of the function around it. One that is captured by copy gets a new variable
 // there, if it is a number or a pointer. An object stands for its copy, which nothing here could destroy.
 #include "analyzer/frontend/cxx/cxx.h"
-#include "analyzer/frontend/text.h"
+#include "analyzer/frontend/lexer.h"
 
 // A closure that is being made.
 typedef struct {
@@ -19,11 +19,11 @@ static bool captures_by_copy(const Closure *closure, const char *name) {
     const char *open = closure->extent.source ? closure->extent.source->text + closure->extent.begin : "";
     if (*open != '[')
         return false;
-    const char *end = text_skip_group(open);
-    for (const char *before = open, *at; (at = text_next_token(before)) < end; before = at)
-        if (text_starts_with_word(at, name) && strchr("[,&", *before))
+    const char *end = lex_skip_group(open);
+    for (const char *before = open, *at; (at = lex_next_token(before)) < end; before = at)
+        if (lex_starts_with_word(at, name) && strchr("[,&", *before))
             return *before != '&';
-    return *text_next_token(open) == '=';
+    return *lex_next_token(open) == '=';
 }
 
 static void capture_variable(Closure *closure, Node *use, const Variable *variable) {

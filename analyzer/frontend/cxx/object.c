@@ -1,6 +1,6 @@
 // The lives of objects: temporaries, references, initialisation, copies and destruction.
 #include "analyzer/frontend/cxx/cxx.h"
-#include "analyzer/frontend/text.h"
+#include "analyzer/frontend/lexer.h"
 #include "analyzer/ir/cxx_operations.h"
 #include "analyzer/ir/walk.h"
 
@@ -107,9 +107,9 @@ const Expr *cxx_initialize(Lowerer *lowerer, const Expr *place, Node *init) {
 static bool has_initializer(const Field *field) {
     if (!field->loc.source || !*field->name)
         return false;
-    const char *at = text_skip_blanks(field->loc.source->text + field->loc.end);
+    const char *at = lex_skip_blanks(field->loc.source->text + field->loc.end);
     while (*at == '[')
-        at = text_skip_blanks(text_skip_group(at));
+        at = lex_skip_blanks(lex_skip_group(at));
     return *at == '=' || *at == '{';
 }
 

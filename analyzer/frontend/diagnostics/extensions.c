@@ -67,10 +67,11 @@ static void find_pragmas(CXFile file, CXSourceLocation *stack G_GNUC_UNUSED, uns
 
     const TokenRange tokens = token_cache_file(search->collector->token_cache, file);
     for (const ClangToken *token = tokens.begin; tokens.end - token > 3; token++) {
-        const bool is_directive = token_is(token, "EXTENSION") &&
+        const bool is_directive = is_spelled(token, "EXTENSION") &&
                                   gives_extension(search->extension, token[1].text) &&
-                                  token_is(token + 2, ":");
-        const bool is_operator = token_is(token, "_Pragma") && strstr(token[2].text, search->extension->name);
+                                  is_spelled(token + 2, ":");
+        const bool is_operator =
+            is_spelled(token, "_Pragma") && strstr(token[2].text, search->extension->name);
         if (!is_directive && !is_operator)
             continue;
         const Pragma pragma = {

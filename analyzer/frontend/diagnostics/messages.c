@@ -72,7 +72,7 @@ static bool read_undeclared_name(const ClangMessage *message) {
 static bool read_undeclared_qualifier(const ClangMessage *message) {
     const ClangToken *token = message->pending->token;
     if (!says(message, "expected ')'") || !token || !token->is_identifier || !token[-1].is_identifier ||
-        !token_is(token - 2, "*"))
+        !is_spelled(token - 2, "*"))
         return false;
     message->pending->name = token[-1].text;
     message->pending->diagnostic.loc = parse_token(message->collector->parse, token[-1].location);
@@ -186,8 +186,8 @@ static void read_unused_bare_list(const ClangMessage *message) {
 // `(float4)(pair)` is a cast to clang, and a literal that is too short to its author.
 static bool read_short_literal(const ClangMessage *message) {
     const ClangToken *open = message->pending->token;
-    const bool is_literal = open && token_is(open, "(") && open[1].is_identifier && token_is(open + 2, ")") &&
-                            token_is(open + 3, "(");
+    const bool is_literal = open && is_spelled(open, "(") && open[1].is_identifier &&
+                            is_spelled(open + 2, ")") && is_spelled(open + 3, "(");
     if (!is_literal || !says(message, "invalid conversion between ext-vector type*(vector of*(vector of*"))
         return false;
     const size_t prefix = strlen("(vector of ");
@@ -218,7 +218,7 @@ static bool read_reserved_name(const ClangMessage *message) {
 // An #error most often asks for a macro, and then shares a diagnostic with the macro's uses.
 static bool read_error_directive(const ClangMessage *message) {
     const ClangToken *token = message->pending->token;
-    if (!token || !token_is(token, "error") || !token_is(token - 1, "#"))
+    if (!token || !is_spelled(token, "error") || !is_spelled(token - 1, "#"))
         return false;
     reword(message, DIAGNOSTIC_ERROR,
            arena_printf(message->collector->arena, "#error %s", message->pending->diagnostic.message),
@@ -229,7 +229,7 @@ static bool read_error_directive(const ClangMessage *message) {
 
 static bool read_constructor_call(const ClangMessage *message) {
     const ClangToken *type = message->pending->token;
-    if (!says(message, "unexpected type name*") || !type || !token_is(type + 1, "(") ||
+    if (!says(message, "unexpected type name*") || !type || !is_spelled(type + 1, "(") ||
         !word_is_one_of(type->text, "*2 *3 *4 *8 *16"))
         return false;
     Arena *arena = message->collector->arena;

@@ -233,7 +233,7 @@ void explain_undeclared_name(DiagnosticCollector *collector, PendingDiagnostic *
     Arena *arena = collector->arena;
     const char *name = pending->name;
     const ClangToken *next = pending->token ? pending->token + 1 : NULL;
-    const bool is_call = next && token_is(next, "(");
+    const bool is_call = next && is_spelled(next, "(");
     const Function *later = functions_find(collector->unit->functions, name);
     const char *type = find_advice(foreign_types, G_N_ELEMENTS(foreign_types), name);
     // A plain word such as `time` or `free` is a library's only where it is called.

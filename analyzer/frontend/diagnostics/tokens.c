@@ -98,7 +98,7 @@ TokenRange token_cache_statement(TokenCache *token_cache, CXSourceLocation locat
     return token_cache->last_statement = range;
 }
 
-bool token_is(const ClangToken *token, const char *text) {
+bool is_spelled(const ClangToken *token, const char *text) {
     return g_str_equal(token->text, text);
 }
 
@@ -121,9 +121,9 @@ static TokenRange list_from(const ClangToken *open, const ClangToken *end) {
     unsigned depth = 0;
     bool has_comma = false;
     for (const ClangToken *token = open; token != end; token++) {
-        depth += token_is(token, "(");
-        has_comma |= depth == 1 && token_is(token, ",");
-        if (token_is(token, ")") && --depth == 0)
+        depth += is_spelled(token, "(");
+        has_comma |= depth == 1 && is_spelled(token, ",");
+        if (is_spelled(token, ")") && --depth == 0)
             return has_comma ? (TokenRange){open, token + 1} : (TokenRange){0};
     }
     return (TokenRange){0};
@@ -131,7 +131,7 @@ static TokenRange list_from(const ClangToken *open, const ClangToken *end) {
 
 TokenRange tokens_find_bare_list(TokenRange range) {
     for (const ClangToken *token = range.begin; token != range.end; token++) {
-        if (!token_is(token, "(") || token[-1].is_identifier || token_is(token - 1, ")"))
+        if (!is_spelled(token, "(") || token[-1].is_identifier || is_spelled(token - 1, ")"))
             continue;
         const TokenRange list = list_from(token, range.end);
         if (list.begin)

@@ -27,7 +27,7 @@ const ClangToken *token_cache_token(TokenCache *token_cache, CXSourceLocation lo
 // it.
 TokenRange token_cache_statement(TokenCache *token_cache, CXSourceLocation location);
 
-bool token_is(const ClangToken *token, const char *text);
+bool is_spelled(const ClangToken *token, const char *text);
 // `choices` is a list of words or glob patterns, with spaces between them.
 bool word_is_one_of(const char *word, const char *choices);
 // Finds `(a, b)` that is neither the arguments of a call nor the lanes of a vector. Empty if there is none.

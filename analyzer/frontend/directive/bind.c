@@ -29,10 +29,15 @@ bool directive_is_inactive(const Unit *unit, Loc comment) {
 
 // Whether a region that was left out declares a kernel, and no `#else` or `#elif` takes its place.
 static bool hides_kernel(Loc region) {
-    g_autofree char *text = g_strndup(region.source->text + region.begin, region.end - region.begin);
-    const char *last_directive = strrchr(text, '#');
-    return last_directive && text_starts_with(text_skip_spaces(last_directive + 1), "endif") &&
-           g_regex_match_simple("^[ \t]*(__)?kernel\\s", text, G_REGEX_MULTILINE, 0);
+    const char *text = region.source->text;
+    bool has_kernel = false, ends_with_endif = false;
+    for (Token token = lex_first(text + region.begin, LANGUAGE_OPENCL);
+         token.kind != TOKEN_END && token.begin < text + region.end; token = lex_next(token)) {
+        has_kernel |= token.starts_line && (token_is(token, "kernel") || token_is(token, "__kernel"));
+        if (token_starts_directive(token))
+            ends_with_endif = token_is(lex_next(token), "endif");
+    }
+    return has_kernel && ends_with_endif;
 }
 
 static bool precedes_hidden_kernel(const Unit *unit, Loc comment, const Function *next) {
@@ -76,7 +81,7 @@ static const Function *following_kernel(const Unit *unit, Loc comment) {
 
 static bool refuse_value_for_buffer(const Binder *binder, const Directive *directive) {
     const Phrase value = directive->operands[0].phrase;
-    g_autofree char *word = g_strndup(value.text, text_skip_word(value.text) - value.text);
+    g_autofree char *word = g_strndup(value.text, lex_skip_word(value.text) - value.text);
     const char *nearest = generator_nearest(word);
     if (nearest)
         return PHRASE_FAIL(binder->error, value, "'%s' is a buffer; did you mean '%s%s[N]'?",

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyzer/frontend/frontend.h"
-#include "analyzer/frontend/text.h"
+#include "analyzer/frontend/lexer.h"
 #include "analyzer/ir/launch_spec.h"
 
 // A piece of a directive. One from a comment is as long as its range, with line ends turned into spaces.
@@ -11,6 +11,7 @@ typedef struct {
     const char *text;
     Loc loc;
     const FlagDirective *flag; // NULL in a comment.
+    uint32_t comment_end;      // The offset just past that comment.
 } Phrase;
 
 typedef enum {

@@ -123,7 +123,7 @@ static const Variable *declared_at(const Stmt *block, unsigned index) {
 static bool read_marker(const Expr *expr, Marker *marker) {
     const Variable *first =
         expr->kind == EXPR_BLOCK && expr->block.result ? declared_at(expr->block.body, 0) : NULL;
-    if (!first || !first->init || !text_starts_with(first->name, MARKER_PREFIX))
+    if (!first || !first->init || !lex_starts_with(first->name, MARKER_PREFIX))
         return false;
     *marker = (Marker){first->name + strlen(MARKER_PREFIX), first->init, declared_at(expr->block.body, 1),
                        expr->block.result};

@@ -8,7 +8,7 @@ static bool resolve_handover(const DirectiveBinding *binding, const DirectiveOpe
                              Handover *handover, GError **error) {
     if (operand->purpose == PURPOSE_SIZE) {
         handover->kind =
-            text_starts_with(operand->name.text, "local") ? HANDOVER_LOCAL_SIZE : HANDOVER_GLOBAL_SIZE;
+            lex_starts_with(operand->name.text, "local") ? HANDOVER_LOCAL_SIZE : HANDOVER_GLOBAL_SIZE;
         return true;
     }
     const Variable *param = handover->param = kernel_param_named(binding->next, operand->name.text);
@@ -103,7 +103,7 @@ bool last_widen_probe(Arena *arena, const GPtrArray *bindings, DirectiveBinding 
                            kernel->name);
     for (const char *use = operand->code; (use = strstr(use, LAST_PREFIX));) {
         use += strlen(LAST_PREFIX);
-        const char *name = arena_strndup(arena, use, text_skip_word(use) - use);
+        const char *name = arena_strndup(arena, use, lex_skip_word(use) - use);
         if (!kernel_param_named(last, name))
             return fail_unknown_name(error, operand->phrase, last, name, ", which is launched last");
     }

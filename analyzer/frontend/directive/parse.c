@@ -55,7 +55,7 @@ typedef struct {
 #define FAIL(parser, at, ...) phrase_fail((parser)->error, (parser)->phrase, at, __VA_ARGS__)
 
 static bool accept(DirectiveParser *parser, char byte) {
-    const char *at = text_skip_spaces(parser->at);
+    const char *at = lex_skip_spaces(parser->at);
     if (*at == byte)
         parser->at = at + 1;
     return *at == byte;
@@ -63,7 +63,7 @@ static bool accept(DirectiveParser *parser, char byte) {
 
 static bool expect(DirectiveParser *parser, char byte, const char *example) {
     return accept(parser, byte) ||
-           FAIL(parser, text_skip_spaces(parser->at), "expected '%c', as in '%s'", byte, example);
+           FAIL(parser, lex_skip_spaces(parser->at), "expected '%c', as in '%s'", byte, example);
 }
 
 static Phrase take_until(DirectiveParser *parser, const char *end) {
@@ -74,9 +74,9 @@ static Phrase take_until(DirectiveParser *parser, const char *end) {
 
 // A name that may hold single hyphens, as those of directives and rules do.
 static Phrase take_word(DirectiveParser *parser) {
-    const char *end = text_skip_word(text_skip_spaces(parser->at));
-    while (*end == '-' && text_is_word_char(end[1]))
-        end = text_skip_word(end + 1);
+    const char *end = lex_skip_word(lex_skip_spaces(parser->at));
+    while (*end == '-' && lex_is_word_char(end[1]))
+        end = lex_skip_word(end + 1);
     return take_until(parser, end);
 }
 
@@ -101,7 +101,7 @@ static bool parse_operand(DirectiveParser *parser, Directive *directive, Purpose
 static bool parse_std(DirectiveParser *parser, Directive *directive) {
     if (!expect(parser, '=', "std=CL2.0"))
         return false;
-    parser->at = text_skip_spaces(parser->at);
+    parser->at = lex_skip_spaces(parser->at);
     const char *start = parser->at;
     const Phrase word = take_until(parser, start + strcspn(start, " \t"));
     const unsigned version = opencl_version_named(word.text);
@@ -115,14 +115,14 @@ static bool parse_sizes(DirectiveParser *parser, Directive *directive) {
     if (!expect(parser, '=', directive->kind == DIRECTIVE_LOCAL_SIZE ? "local-size=64" : "global-size=n"))
         return false;
     do {
-        parser->at = text_skip_spaces(parser->at);
+        parser->at = lex_skip_spaces(parser->at);
         if (directive->operand_count == MAX_DIMENSIONS)
             return FAIL(parser, parser->at, "a launch has at most %d dimensions", MAX_DIMENSIONS);
         if (!parse_operand(parser, directive, PURPOSE_SIZE, parser->phrase.flag ? "," : ", \t"))
             return false;
     } while (accept(parser, ','));
 
-    const char *next = text_skip_spaces(parser->at);
+    const char *next = lex_skip_spaces(parser->at);
     return !*next || g_ascii_isalpha(*next) ||
            FAIL(parser, next, "a size has no spaces outside parentheses; write it as '(n + 1)' or 'n+1'");
 }
@@ -179,13 +179,13 @@ static bool parse_buffer(DirectiveParser *parser, Directive *directive, const Ge
     } while (++sides < MAX_DIMENSIONS && accept(parser, ','));
     if (!expect(parser, ']', example))
         return false;
-    const char *rest = text_skip_spaces(parser->at);
+    const char *rest = lex_skip_spaces(parser->at);
     return !*rest || FAIL(parser, rest, "unexpected text after the buffer's length");
 }
 
 static bool parse_arg(DirectiveParser *parser, Directive *directive) {
-    const char *name = text_skip_spaces(parser->at);
-    directive->param = take_until(parser, text_skip_word(name));
+    const char *name = lex_skip_spaces(parser->at);
+    directive->param = take_until(parser, lex_skip_word(name));
     if (!*directive->param.text)
         return FAIL(parser, name, "expected a parameter's name, as in 'arg n = 1000'");
     if (!expect(parser, '=', "arg n = 1000"))
@@ -197,8 +197,8 @@ static bool parse_arg(DirectiveParser *parser, Directive *directive) {
         return *directive->path || FAIL(parser, parser->at, "expected a file's name, as in '@data.npy'");
     }
     DirectiveParser ahead = *parser;
-    const Phrase word = take_until(&ahead, text_skip_word(text_skip_spaces(ahead.at)));
-    const bool has_bracket = *text_skip_spaces(ahead.at) == '[' || *text_skip_spaces(ahead.at) == '(';
+    const Phrase word = take_until(&ahead, lex_skip_word(lex_skip_spaces(ahead.at)));
+    const bool has_bracket = *lex_skip_spaces(ahead.at) == '[' || *lex_skip_spaces(ahead.at) == '(';
     for (size_t i = 0; has_bracket && i < G_N_ELEMENTS(generators); i++) {
         if (g_str_equal(word.text, generators[i].name)) {
             parser->at = ahead.at;
@@ -227,7 +227,7 @@ static bool parse_handovers(DirectiveParser *parser, Directive *directive, const
 
 static bool parse_repeat(DirectiveParser *parser, Directive *directive) {
     static const char example[] = "repeat in = out, n = (n + 1) / 2 until n == 1", until[] = "until";
-    const char *word = text_find_word(parser->at, until);
+    const char *word = lex_find_word(parser->at, until);
     if (!*word)
         return FAIL(parser, word, "expected 'until', as in '%s'", example);
     DirectiveParser head = *parser;
@@ -258,8 +258,8 @@ static bool parse_ignore(DirectiveParser *parser, Directive *directive) {
     g_ptr_array_add(rules, NULL);
     directive->rules = (const char *const *)rules->pdata;
 
-    const char *dashes = text_skip_spaces(parser->at);
-    if (!text_starts_with(dashes, "--") || !*text_skip_spaces(dashes + 2))
+    const char *dashes = lex_skip_spaces(parser->at);
+    if (!lex_starts_with(dashes, "--") || !*lex_skip_spaces(dashes + 2))
         return FAIL(parser, dashes, "expected '--' and a reason, as in '%s'", example);
     parser->at = dashes + 2;
     directive->reason = take_until(parser, strchr(parser->at, '\0')).text;
@@ -287,7 +287,7 @@ static const DirectiveSyntax syntaxes[] = {
 static bool parse_directive(DirectiveParser *parser, Directive *directive) {
     static const char known[] =
         "use std, local-size, global-size, assume, arg, ensure, repeat, then, ignore or ignore-file";
-    const char *start = text_skip_spaces(parser->at);
+    const char *start = lex_skip_spaces(parser->at);
     directive->phrase = take_word(parser);
     const char *word = directive->phrase.text;
     const char *words[G_N_ELEMENTS(syntaxes) + 1] = {0};
@@ -313,6 +313,6 @@ bool directives_parse(Arena *arena, Phrase phrase, GPtrArray *directives, GError
         if (!parse_directive(&parser, directive))
             return false;
         g_ptr_array_add(directives, directive);
-    } while (*text_skip_spaces(parser.at));
+    } while (*lex_skip_spaces(parser.at));
     return true;
 }

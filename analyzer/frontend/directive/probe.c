@@ -19,7 +19,7 @@ bool fail_unknown_name(GError **error, Phrase phrase, const Function *kernel, co
     const char *nearest = spelling_nearest(name, names);
     g_autofree char *hint = nearest ? g_strdup_printf("; did you mean '%s'?", nearest) : g_strdup("");
 
-    const char *at = text_find_word(phrase.text, name);
+    const char *at = lex_find_word(phrase.text, name);
     return phrase_fail(error, phrase, *at ? at : phrase.text, "'%s' is not a parameter of kernel '%s'%s%s",
                        name, kernel->name, what, hint);
 }
@@ -129,13 +129,13 @@ static const Diagnostic *find_complaint(const Unit *probed, const PlacedProbe *p
 
 // The name at `loc`, if it stands where a variable would; else NULL.
 static char *variable_at(Loc loc) {
-    const char *name = loc.source->text + loc.begin, *end = text_skip_word(name), *before = name - 1;
+    const char *name = loc.source->text + loc.begin, *end = lex_skip_word(name), *before = name - 1;
     while (g_ascii_isspace(*before))
         before--;
-    const bool is_member = *before == '.' || text_starts_with(before - 1, "->");
-    const bool follows_operand = text_is_word_char(*before) || *before == ']';
+    const bool is_member = *before == '.' || lex_starts_with(before - 1, "->");
+    const bool follows_operand = lex_is_word_char(*before) || *before == ']';
     if (end == name || g_ascii_isdigit(*name) || is_member || follows_operand ||
-        *text_skip_spaces(end) == '(' || text_starts_with(name, "__"))
+        *lex_skip_spaces(end) == '(' || lex_starts_with(name, "__"))
         return NULL;
     return g_strndup(name, end - name);
 }

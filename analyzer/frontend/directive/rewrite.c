@@ -16,7 +16,7 @@ typedef struct {
 
 bool fold_op_named(const char *name, size_t length, FoldOp *op) {
     for (FoldOp each = FOLD_SUM; each <= FOLD_MAX; each++) {
-        if (strlen(fold_op_name(each)) == length && text_starts_with(name, fold_op_name(each))) {
+        if (strlen(fold_op_name(each)) == length && lex_starts_with(name, fold_op_name(each))) {
             *op = each;
             return true;
         }
@@ -26,21 +26,21 @@ bool fold_op_named(const char *name, size_t length, FoldOp *op) {
 
 // A name, a number, a character constant, or else one byte.
 static const char *token_end(const char *at) {
-    if (text_is_word_char(*at))
-        return text_skip_word(at);
+    if (lex_is_word_char(*at))
+        return lex_skip_word(at);
     if (*at == '\'' && at[1] == '\\' && g_ascii_isprint(at[2]) && at[3] == '\'')
         return at + 4;
     return *at == '\'' && at[1] != '\\' && g_ascii_isprint(at[1]) && at[2] == '\'' ? at + 3 : at + 1;
 }
 
 static bool check_byte(const Rewriter *rewriter, const char *at) {
-    if (text_starts_with(at, "//") || text_starts_with(at, "/*"))
+    if (lex_starts_with(at, "//") || lex_starts_with(at, "/*"))
         return FAIL(rewriter, at, "an expression cannot hold a comment");
     if (g_ascii_iscntrl(*at) && !g_ascii_isspace(*at))
         return FAIL(rewriter, at, "an expression cannot hold a control character");
     // Trigraphs and digraphs would be brackets that are not counted here.
     const bool is_disguised =
-        text_starts_with(at, "??") || text_starts_with(at, "<%") || text_starts_with(at, "%>");
+        lex_starts_with(at, "??") || lex_starts_with(at, "<%") || lex_starts_with(at, "%>");
     return !(is_disguised || strchr(";#\"'\\@`", *at)) ||
            FAIL(rewriter, at, "unexpected '%c' in an expression", *at);
 }
@@ -102,8 +102,8 @@ static bool open_marker(const Rewriter *rewriter, const char *marker, const char
 
 // `k < n, j < m: term`. Each range holds the next.
 static bool rewrite_ranges(const Rewriter *rewriter, const char *marker, const char *at, const char *end) {
-    const char *counter = text_skip_spaces(at), *counter_end = text_skip_word(counter),
-               *less = text_skip_spaces(counter_end);
+    const char *counter = lex_skip_spaces(at), *counter_end = lex_skip_word(counter),
+               *less = lex_skip_spaces(counter_end);
     const char *colon = find(at, end, ':');
     if (counter == counter_end || g_ascii_isdigit(*counter) || *less != '<' || less[1] == '=' ||
         less[1] == '<')
@@ -131,27 +131,27 @@ static bool rewrite_buffer_use(const Rewriter *rewriter, const char *marker, con
 
 // The marker for the call whose name starts at `name`, or NULL if it is an ordinary one such as `min(a, b)`.
 static const char *marker_of_call(const char *name, const char *open, const char *close) {
-    const size_t length = text_skip_word(name) - name;
+    const size_t length = lex_skip_word(name) - name;
     FoldOp op;
     if (find(open + 1, close, ',') != close && find(open + 1, close, ':') == close)
         return NULL;
-    if (text_starts_with_word(name, MARKER_OLD))
+    if (lex_starts_with_word(name, MARKER_OLD))
         return MARKER_OLD;
     return fold_op_named(name, length, &op) ? fold_op_name(op) : NULL;
 }
 
 static bool rewrite_last(const Rewriter *rewriter, const char *open, const char *close) {
-    const char *name = text_skip_spaces(open + 1), *end = text_skip_word(name);
+    const char *name = lex_skip_spaces(open + 1), *end = lex_skip_word(name);
     g_string_append_printf(rewriter->code, LAST_PREFIX "%.*s ", (int)(end - name), name);
-    return (end > name && text_skip_spaces(end) == close) ||
+    return (end > name && lex_skip_spaces(end) == close) ||
            FAIL(rewriter, name, "'last' takes the name of a parameter, as in 'last(out)[0]'");
 }
 
 // Gives the end of what it consumed, or NULL.
 static const char *rewrite_token(const Rewriter *rewriter, const char *at, const char *end) {
-    const char *next = token_end(at), *open = text_skip_spaces(next);
-    const char *close = text_is_word_char(*at) && *open == '(' ? find(open + 1, end, ')') : NULL;
-    if (close && rewriter->is_ensure && text_starts_with_word(at, WORD_LAST))
+    const char *next = token_end(at), *open = lex_skip_spaces(next);
+    const char *close = lex_is_word_char(*at) && *open == '(' ? find(open + 1, end, ')') : NULL;
+    if (close && rewriter->is_ensure && lex_starts_with_word(at, WORD_LAST))
         return rewrite_last(rewriter, open, close) ? close + 1 : NULL;
     const char *marker = close ? marker_of_call(at, open, close) : NULL;
     if (!marker) {
@@ -169,7 +169,7 @@ static const char *rewrite_token(const Rewriter *rewriter, const char *at, const
 }
 
 static bool rewrite(const Rewriter *rewriter, const char *at, const char *end) {
-    if (text_skip_spaces(at) >= end)
+    if (lex_skip_spaces(at) >= end)
         return FAIL(rewriter, end, "expected an expression");
     while (at && at < end)
         at = rewrite_token(rewriter, at, end);
@@ -183,10 +183,10 @@ bool operand_rewrite(Arena *arena, DirectiveOperand *operand, GError **error) {
     if (!check_text(&rewriter))
         return false;
 
-    operand->is_quantified = rewriter.is_ensure && text_starts_with_word(text, MARKER_FOR);
+    operand->is_quantified = rewriter.is_ensure && lex_starts_with_word(text, MARKER_FOR);
     bool ok;
     if (operand->is_quantified)
-        ok = rewrite_ranges(&rewriter, MARKER_FOR, text_skip_word(text), end);
+        ok = rewrite_ranges(&rewriter, MARKER_FOR, lex_skip_word(text), end);
     else if (*text == '{' && (operand->purpose == PURPOSE_VALUE || operand->purpose == PURPOSE_FILL))
         ok = rewrite(&rewriter, text, end);
     else

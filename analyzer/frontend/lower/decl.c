@@ -1,7 +1,7 @@
 // Variables and functions.
 #include "analyzer/frontend/cxx/cxx.h"
+#include "analyzer/frontend/lexer.h"
 #include "analyzer/frontend/parse/placeholders.h"
-#include "analyzer/frontend/text.h"
 
 #include <string.h>
 
@@ -64,7 +64,7 @@ static bool lost_initializer(Lowerer *lowerer, Node *node) {
     if (!lowerer->unit->has_errors)
         return false;
     const Loc loc = parse_range(lowerer->parse, node_range(node));
-    const char *next = loc.source ? text_skip_blanks(loc.source->text + loc.end) : "";
+    const char *next = loc.source ? lex_skip_blanks(loc.source->text + loc.end) : "";
     // In C++, an object of a class always has a constructor, unless that did not compile.
     return *next == '=' ||
            (lowers_cxx(lowerer) &&
@@ -140,11 +140,11 @@ static void read_printed_attributes(CXCursor declaration, Function *function) {
     if (!clang_Cursor_hasAttrs(declaration))
         return;
     g_autofree char *text = cursor_print(declaration, false);
-    for (const char *at = text; *at; at = text_skip_token(at)) {
-        if (text_starts_with_word(at, "kernel") || text_starts_with_word(at, "__kernel"))
+    for (Token token = lex_first(text, LANGUAGE_OPENCL); token.kind != TOKEN_END; token = lex_next(token)) {
+        if (token_is(token, "kernel") || token_is(token, "__kernel"))
             function->is_kernel = true;
-        else if (text_starts_with_word(at, "reqd_work_group_size"))
-            read_required_size(text_skip_word(at), function);
+        else if (token_is(token, "reqd_work_group_size"))
+            read_required_size(token.end, function);
     }
 }
 

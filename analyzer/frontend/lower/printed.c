@@ -1,8 +1,8 @@
 // The lanes of a swizzle and the parts of a `for`, which libclang keeps to itself. Where macros hide them in
 // the source, they are read from clang's printing of the declaration, in which they come in the order of the
 // tree.
+#include "analyzer/frontend/lexer.h"
 #include "analyzer/frontend/lower/tree.h"
-#include "analyzer/frontend/text.h"
 
 #include <string.h>
 
@@ -73,7 +73,7 @@ static void search_tree(Node *node, Matches *found) {
 static uint8_t read_for_parts(const char *at) {
     unsigned parts = 0;
     unsigned part = FOR_INIT;
-    for (at = text_skip_blanks(at); *at && *at != ')'; at = text_skip_blanks(text_skip_group(at))) {
+    for (at = lex_skip_blanks(at); *at && *at != ')'; at = lex_skip_blanks(lex_skip_group(at))) {
         if (*at == ';')
             part <<= 1;
         else
@@ -83,13 +83,13 @@ static uint8_t read_for_parts(const char *at) {
 }
 
 static void search_text(Arena *arena, const char *text, Matches *found) {
-    static const char loop_start[] = "for (";
-    for (const char *at = text; *at; at = text_skip_token(at)) {
-        if (*at == 'f' && strncmp(at, loop_start, strlen(loop_start)) == 0) {
-            const uint8_t parts = read_for_parts(at + strlen(loop_start));
+    for (Token token = lex_first(text, LANGUAGE_CXX), next; token.kind != TOKEN_END; token = next) {
+        next = lex_next(token);
+        if (token_is(token, "for") && token_is(next, "(")) {
+            const uint8_t parts = read_for_parts(next.end);
             g_byte_array_append(found->parts, &parts, 1);
-        } else if (*at == '.' || (*at == '>' && at > text && at[-1] == '-')) {
-            char *name = arena_strndup(arena, at + 1, text_skip_word(at + 1) - (at + 1));
+        } else if ((token_is(token, ".") || token_is(token, "->")) && next.begin == token.end) {
+            char *name = arena_strndup(arena, next.begin, next.end - next.begin);
             if (looks_like_accessor(name))
                 g_ptr_array_add(found->names, name);
         }
@@ -122,7 +122,7 @@ static const char *written_accessor(CursorTree *tree, Node *swizzle) {
     if (!end.source)
         return NULL;
     uint32_t begin = end.begin;
-    while (begin > 0 && text_is_word_char(end.source->text[begin - 1]))
+    while (begin > 0 && lex_is_word_char(end.source->text[begin - 1]))
         begin--;
     if (begin == 0 || end.source->text[begin - 1] == '\n') // It may go on from a spliced line.
         return NULL;

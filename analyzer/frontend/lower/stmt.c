@@ -1,6 +1,6 @@
 // Statements. One of clang's may give none of ours, or several, so most functions here append to a list.
 #include "analyzer/frontend/cxx/cxx.h"
-#include "analyzer/frontend/text.h"
+#include "analyzer/frontend/lexer.h"
 
 static void append_stmt(Lowerer *lowerer, Node *node, GPtrArray *list);
 
@@ -56,10 +56,10 @@ const Stmt *lower_stmt(Lowerer *lowerer, Node *node) {
 // Whether the text between two statements holds another.
 static bool holds_statement(const char *at, const char *end) {
     bool has_word = false;
-    for (at = text_skip_blanks(at); at < end && *at != '#'; at = text_next_token(at)) {
+    for (at = lex_skip_blanks(at); at < end && *at != '#'; at = lex_next_token(at)) {
         if (has_word && (*at == ';' || *at == '}'))
             return true;
-        has_word |= text_is_word_char(*at);
+        has_word |= lex_is_word_char(*at);
     }
     return false;
 }
@@ -85,7 +85,7 @@ static void mark_dropped(Lowerer *lowerer, Node *block, Node *before, Node *afte
     if (!gap.source || right.source != gap.source || gap.begin >= gap.end)
         return;
     const char *text = gap.source->text;
-    const char *start = text_skip_blanks(text + gap.begin + (text[gap.begin] == ';'));
+    const char *start = lex_skip_blanks(text + gap.begin + (text[gap.begin] == ';'));
     if (!holds_statement(text + gap.begin, text + gap.end) && !holds_error(lowerer, gap))
         return;
     gap.begin = MIN((uint32_t)(start - text), gap.end);

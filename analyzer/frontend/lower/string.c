@@ -1,6 +1,6 @@
 // String literals, and for host code the places at which their bytes are written.
+#include "analyzer/frontend/lexer.h"
 #include "analyzer/frontend/lower/internal.h"
-#include "analyzer/frontend/text.h"
 
 #include <string.h>
 
@@ -106,8 +106,8 @@ static void map_raw(OriginMap *map, const char *at, const char *end) {
 
 // The argument of a macro that makes a string of it: the same tokens, with at most a space between them.
 static void map_stringified(OriginMap *map, const char *at, const char *end) {
-    for (at = text_skip_blanks(at); at < end && map->placed < map->bytes->len;) {
-        const char *token_end = text_skip_token(at);
+    for (at = lex_skip_blanks(at); at < end && map->placed < map->bytes->len;) {
+        const char *token_end = lex_skip_token(at);
         const size_t length = token_end - at;
         const char *rest = map->bytes->str + map->placed;
         if (strncmp(rest, at, length) == 0)
@@ -115,15 +115,15 @@ static void map_stringified(OriginMap *map, const char *at, const char *end) {
                         loc_between(map, at, token_end + (rest[length] == ' ')));
         else
             return;
-        at = text_skip_blanks(token_end);
+        at = lex_skip_blanks(token_end);
     }
 }
 
 static const char *map_macro(OriginMap *map, const char *name) {
-    const char *end = text_skip_word(name);
-    const char *open = text_skip_blanks(end);
+    const char *end = lex_skip_word(name);
+    const char *open = lex_skip_blanks(end);
     if (*open == '(') {
-        end = text_skip_group(open);
+        end = lex_skip_group(open);
         map_stringified(map, open + 1, end - 1);
     }
     map->macro = loc_between(map, name, end);
@@ -133,18 +133,19 @@ static const char *map_macro(OriginMap *map, const char *name) {
 static void map_from(OriginMap *map, Loc start) {
     map->source = start.source;
     const char *at = start.source->text + start.begin;
-    for (; map->placed < map->bytes->len; at = text_skip_blanks(at)) {
-        const char *begin = NULL;
-        const char *end = NULL;
-        if (text_raw_string(at, &begin, &end)) {
+    for (; map->placed < map->bytes->len; at = lex_skip_blanks(at)) {
+        const Token token = lex_first(at, LANGUAGE_CXX);
+        if (token.kind == TOKEN_RAW_STRING) {
+            const char *begin = NULL, *end = NULL;
+            token_raw_contents(token, &begin, &end);
             map_raw(map, begin, end);
-            at = text_skip_token(at);
+            at = token.end;
         } else if (*at == '"') {
             map_literal(map, at);
-            at = text_skip_token(at);
+            at = token.end;
         } else if (*at == '#') {
-            at += strcspn(at, "\n");
-        } else if (text_is_word_char(*at)) {
+            at = lex_last_on_line(token).end;
+        } else if (lex_is_word_char(*at)) {
             at = map_macro(map, at);
         } else {
             return;

@@ -1,7 +1,7 @@
 // The files of a parse: which are the user's, the text that clang gets for them, and the macros that they
 // define.
+#include "analyzer/frontend/lexer.h"
 #include "analyzer/frontend/parse/state.h"
-#include "analyzer/frontend/text.h"
 
 static bool is_system_path(const char *path) {
     static const char *const folders[] = {CLCHECK_CLANG_RESOURCE_DIR "/", "/usr/include/",
@@ -80,12 +80,12 @@ bool parse_load_headers(Parse *parse, const char *main_path, GError **error) {
 }
 
 static void add_macro_name(Parse *parse, const char *name) {
-    g_hash_table_add(parse->macro_names, g_strndup(name, text_skip_word(name) - name));
+    g_hash_table_add(parse->macro_names, g_strndup(name, lex_skip_word(name) - name));
 }
 
 static void add_macro_names(Parse *parse, const Source *source) {
-    for (const char *name = text_next_macro_name(source->text); name; name = text_next_macro_name(name))
-        add_macro_name(parse, name);
+    for (Token name = lex_first(source->text, LANGUAGE_OPENCL); lex_find_directive(&name, "define");)
+        add_macro_name(parse, name.begin);
 }
 
 // Clang's own record of the macros would slow every parse down.
@@ -98,7 +98,7 @@ bool parse_may_be_macro(Parse *parse, const char *name) {
         for (unsigned i = 0; i < parse->args->len; i++) {
             const char *arg = parse->args->pdata[i];
             if (g_str_has_prefix(arg, "-D"))
-                add_macro_name(parse, text_skip_blanks(arg + 2));
+                add_macro_name(parse, lex_skip_blanks(arg + 2));
         }
     }
     return g_hash_table_contains(parse->macro_names, name);

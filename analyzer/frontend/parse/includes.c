@@ -1,5 +1,7 @@
 #include "analyzer/frontend/parse/includes.h"
 
+#include "analyzer/frontend/lexer.h"
+
 #include <string.h>
 
 // Old copies of the C++ bindings use macros that OpenCL's C headers no longer have.
@@ -64,8 +66,7 @@ typedef struct {
     Arena *arena;
     const FrontendOptions *options;
     const char *const *headers; // NULL until one is needed.
-    GRegex *directive;
-    GHashTable *visited; // Of paths.
+    GHashTable *visited;        // Of paths.
     GPtrArray *folders;
 } HeaderSearch;
 
@@ -129,24 +130,19 @@ static void follow_include(HeaderSearch *search, const char *includer, const cha
 }
 
 static void search_text(HeaderSearch *search, const char *path, const char *text) {
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(search->directive, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *written = g_match_info_fetch(match, 1);
-        follow_include(search, path, written + 1, written[0] == '"');
-    }
+    bool is_quoted = false;
+    Token token = lex_first(text, LANGUAGE_CXX);
+    for (char *name; (name = lex_find_include(&token, &is_quoted)); g_free(name))
+        follow_include(search, path, name, is_quoted);
 }
 
 const GPtrArray *includes_find_folders(Arena *arena, const Source *source, const FrontendOptions *options) {
     GPtrArray *folders = arena_ptr_array(arena);
     if (!options->list_headers)
         return folders;
-    g_autoptr(GRegex) directive = g_regex_new("^[ \\t]*#[ \\t]*include[ \\t]*([\"<][^\">\\n]+)",
-                                              G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autofree char *path = g_canonicalize_filename(source->path, NULL);
     HeaderSearch search = {.arena = arena,
                            .options = options,
-                           .directive = directive,
                            .visited = arena_hash_table(arena, g_str_hash, g_str_equal),
                            .folders = folders};
     search_text(&search, path, source->text);

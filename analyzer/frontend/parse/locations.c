@@ -1,6 +1,6 @@
 // Turns clang's locations, which may lie in macros, into places in the user's files.
+#include "analyzer/frontend/lexer.h"
 #include "analyzer/frontend/parse/state.h"
-#include "analyzer/frontend/text.h"
 
 typedef void Locator(CXSourceLocation, CXFile *, unsigned *line, unsigned *column, unsigned *offset);
 
@@ -18,7 +18,7 @@ static bool same_start(Loc a, Loc b) {
 
 static Loc token_at(Loc start) {
     if (start.source)
-        start.end = (uint32_t)(text_skip_token(start.source->text + start.begin) - start.source->text);
+        start.end = (uint32_t)(lex_skip_token(start.source->text + start.begin) - start.source->text);
     return start;
 }
 
@@ -29,9 +29,9 @@ static Loc macro_use_at(Parse *parse, Loc start) {
     if (!same_start(start, parse->last_use)) {
         parse->last_use = token_at(start);
         const char *text = start.source->text;
-        const char *next = text_skip_blanks(text + parse->last_use.end);
+        const char *next = lex_skip_blanks(text + parse->last_use.end);
         if (*next == '(')
-            parse->last_use.end = (uint32_t)(text_skip_group(next) - text);
+            parse->last_use.end = (uint32_t)(lex_skip_group(next) - text);
     }
     return parse->last_use;
 }

@@ -1,7 +1,7 @@
 #include "analyzer/frontend/parse/placeholders.h"
 
+#include "analyzer/frontend/lexer.h"
 #include "analyzer/frontend/parse/includes.h"
-#include "analyzer/frontend/text.h"
 
 #include <string.h>
 
@@ -75,22 +75,22 @@ static bool starts_statement(Loc name) {
 
 // A word, or two with `::` between them.
 static const char *skip_name(const char *at) {
-    at = text_skip_word(at);
-    return at[0] == ':' && at[1] == ':' && text_is_word_char(at[2]) ? text_skip_word(at + 2) : at;
+    at = lex_skip_word(at);
+    return at[0] == ':' && at[1] == ':' && lex_is_word_char(at[2]) ? lex_skip_word(at + 2) : at;
 }
 
 // What the text around an undeclared name takes it for.
 static NameKind kind_by_use(Loc name) {
     const char *start = name.source->text + name.begin;
-    const char *next = text_skip_blanks(skip_name(start));
+    const char *next = lex_skip_blanks(skip_name(start));
     const char *after_stars = next + strspn(next, "*& ");
     if (*next == '(')
         return NAME_FUNCTION;
     if (next[0] == ':' && next[1] == ':')
         return NAME_NONE;
-    const bool is_cast = name.begin > 0 && start[-1] == '(' && *next == ')' && text_is_word_char(next[1]);
+    const bool is_cast = name.begin > 0 && start[-1] == '(' && *next == ')' && lex_is_word_char(next[1]);
     const bool is_argument = name.begin > 0 && start[-1] == '<' && *after_stars == '>';
-    const bool is_type = is_cast || is_argument || text_is_word_char(*next) ||
+    const bool is_type = is_cast || is_argument || lex_is_word_char(*next) ||
                          (after_stars > next && (*after_stars == ')' || starts_statement(name)));
     return is_type ? NAME_TYPE : NAME_VARIABLE;
 }
@@ -116,7 +116,7 @@ static const char *undeclared_name(Parse *parse, CXDiagnostic diagnostic, NameKi
     if (g_str_has_suffix(message, "in namespace 'std'"))
         return "std";
     const char *at = loc.source->text + loc.begin;
-    for (size_t i = 0; i < G_N_ELEMENTS(messages) && text_is_word_char(*at); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(messages) && lex_is_word_char(*at); i++) {
         if (!g_str_has_prefix(message, messages[i].message))
             continue;
         *kind = messages[i].kind == NAME_VARIABLE ? kind_by_use(loc) : messages[i].kind;

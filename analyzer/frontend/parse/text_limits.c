@@ -1,15 +1,13 @@
 #include "analyzer/frontend/parse/text_limits.h"
 
-#include "analyzer/frontend/text.h"
-
-#include <string.h>
+#include "analyzer/frontend/lexer.h"
 
 // Clang's time grows with the square of a chain's length, be it of operators or of `else if`.
 enum { MAX_MACRO_TOKENS = 4000000, MAX_STATEMENT_SIGNS = 50000, MAX_DEPTH = 256 };
 
 typedef struct {
-    const char *body; // With its parameters.
-    uint32_t tokens;  // When it is expanded, up to just past the limit. 0 until that is asked for.
+    Token name;
+    uint32_t tokens; // When it is expanded, up to just past the limit. 0 until that is asked for.
 } MacroSize;
 
 typedef struct {
@@ -17,11 +15,11 @@ typedef struct {
     GHashTable *macros; // From a name to its last MacroSize.
 } MacroTable;
 
-static MacroSize *macro_named_at(const MacroTable *table, const char *at) {
-    if (!text_is_word_char(*at))
+static MacroSize *macro_named(const MacroTable *table, Token name) {
+    if (name.kind != TOKEN_IDENTIFIER)
         return NULL;
-    g_autofree char *name = g_strndup(at, text_skip_word(at) - at);
-    return g_hash_table_lookup(table->macros, name);
+    g_autofree char *key = g_strndup(name.begin, name.end - name.begin);
+    return g_hash_table_lookup(table->macros, key);
 }
 
 static uint32_t count_tokens(const MacroTable *table, MacroSize *macro) {
@@ -29,9 +27,8 @@ static uint32_t count_tokens(const MacroTable *table, MacroSize *macro) {
         return macro->tokens;
     macro->tokens = 1; // Within itself, a macro is a plain word.
     uint32_t tokens = 1;
-    const char *end = text_line_end(macro->body);
-    for (const char *at = text_skip_blanks(macro->body); at < end; at = text_next_token(at)) {
-        MacroSize *inner = macro_named_at(table, at);
+    for (Token token = lex_next(macro->name); token_continues_line(token); token = lex_next(token)) {
+        MacroSize *inner = macro_named(table, token);
         tokens += inner ? count_tokens(table, inner) : 1;
         tokens = MIN(tokens, MAX_MACRO_TOKENS + 1);
     }
@@ -39,11 +36,12 @@ static uint32_t count_tokens(const MacroTable *table, MacroSize *macro) {
 }
 
 static void read_macros(const MacroTable *table) {
-    const char *text = table->source->text;
-    for (const char *name = text_next_macro_name(text); name; name = text_next_macro_name(name)) {
+    if (!strstr(table->source->text, "define"))
+        return;
+    for (Token name = lex_first(table->source->text, LANGUAGE_CXX); lex_find_directive(&name, "define");) {
         MacroSize *macro = g_new0(MacroSize, 1);
-        macro->body = text_skip_word(name);
-        g_hash_table_insert(table->macros, g_strndup(name, macro->body - name), macro);
+        macro->name = name;
+        g_hash_table_insert(table->macros, g_strndup(name.begin, name.end - name.begin), macro);
     }
 }
 
@@ -51,18 +49,19 @@ static gboolean is_too_long(void *name G_GNUC_UNUSED, void *macro, void *table) 
     return count_tokens(table, macro) > MAX_MACRO_TOKENS;
 }
 
-static const char *next_outside_definitions(const char *at) {
-    const bool defines = *at == '#' && text_starts_with_word(text_next_token(at), "define");
-    return defines ? text_skip_blanks(text_line_end(at)) : text_next_token(at);
+static Token next_outside_definitions(Token token) {
+    const bool defines = token_starts_directive(token) && token_is(lex_next(token), "define");
+    return lex_next(defines ? lex_last_on_line(token) : token);
 }
 
 static const char *find_long_macro(MacroTable *table) {
     if (!g_hash_table_find(table->macros, is_too_long, table))
         return NULL;
-    for (const char *at = text_skip_blanks(table->source->text); *at; at = next_outside_definitions(at)) {
-        MacroSize *macro = macro_named_at(table, at);
+    for (Token token = lex_first(table->source->text, LANGUAGE_CXX); token.kind != TOKEN_END;
+         token = next_outside_definitions(token)) {
+        MacroSize *macro = macro_named(table, token);
         if (macro && is_too_long(NULL, macro, table))
-            return at;
+            return token.begin;
     }
     return NULL;
 }
@@ -71,18 +70,19 @@ static const char *find_long_macro(MacroTable *table) {
 static const char *find_long_statement(const Source *source) {
     if (source->length <= MAX_STATEMENT_SIGNS)
         return NULL;
-    unsigned signs[MAX_DEPTH + 1] = {0}, depth = 0;
-    for (const char *at = text_skip_blanks(source->text); *at; at = next_outside_definitions(at)) {
-        if (text_is_word_char(*at) || *at == '"')
+    size_t signs[MAX_DEPTH + 1] = {0}, depth = 0;
+    for (Token token = lex_first(source->text, LANGUAGE_CXX); token.kind != TOKEN_END;
+         token = next_outside_definitions(token)) {
+        if (token.kind != TOKEN_PUNCTUATOR)
             continue;
-        if (strchr("([{", *at) && depth < MAX_DEPTH)
+        if (token_nesting(token) > 0 && depth < MAX_DEPTH)
             signs[++depth] = 0;
-        else if (strchr(")]}", *at) && depth > 0)
+        else if (token_nesting(token) < 0 && depth > 0)
             depth--;
-        if (strchr(",;}#", *at) && !text_starts_with_word(text_next_token(at), "else"))
+        if (strchr(",;}#", *token.begin) && !token_is(lex_next(token), "else"))
             signs[depth] = 0;
-        else if (++signs[depth] > MAX_STATEMENT_SIGNS)
-            return at;
+        else if ((signs[depth] += token.end - token.begin) > MAX_STATEMENT_SIGNS)
+            return token.begin;
     }
     return NULL;
 }
@@ -100,8 +100,7 @@ const char *text_limits_check(Arena *arena, const Source *source) {
     const char *at = find_long_macro(&table);
     if (at)
         return arena_printf(arena, "%s: the macro '%.*s' expands past the limit of %d tokens",
-                            place_of(arena, source, at), (int)(text_skip_word(at) - at), at,
-                            MAX_MACRO_TOKENS);
+                            place_of(arena, source, at), (int)(lex_skip_word(at) - at), at, MAX_MACRO_TOKENS);
     at = find_long_statement(source);
     if (at)
         return arena_printf(arena, "%s: a statement passes the limit of %d chained operators",
