@@ -1,6 +1,8 @@
 #include "analyzer/host/host.h"
 
+#include "analyzer/core/dump.h"
 #include "analyzer/frontend/lexer.h"
+#include "analyzer/host/event_dump.h"
 #include "analyzer/host/interp/interpret.h"
 
 #include <stdlib.h>
@@ -44,10 +46,23 @@ bool host_may_use_opencl(const Source *source, Language language) {
     return leads_to_opencl(scratch, source, seen);
 }
 
-static void apply(const ApiEvent *event, void *model) {
-    host_model_apply(model, event);
+typedef struct {
+    HostModel *model;
+    EventDump *dump; // NULL unless it is wanted.
+} EventReceivers;
+
+static void receive(const ApiEvent *event, void *data) {
+    const EventReceivers *receivers = data;
+    if (receivers->dump)
+        event_dump_add(receivers->dump, event);
+    host_model_apply(receivers->model, event);
 }
 
 void host_analyze(Arena *arena, const Unit *unit, HostModel *model) {
-    host_interpret(arena, unit, host_model_options(model), (ApiSink){.take = apply, .data = model});
+    EventReceivers receivers = {model,
+                                dump_stream(DUMP_EVENTS) ? event_dump_new(arena, unit->language) : NULL};
+    host_interpret(arena, unit, host_model_options(model), (ApiSink){.take = receive, .data = &receivers});
+    // It is written whole, since the model may run other stages between two events.
+    if (receivers.dump)
+        g_string_append(dump_section(DUMP_EVENTS, unit->source->path), event_dump_text(receivers.dump));
 }

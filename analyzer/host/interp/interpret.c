@@ -26,7 +26,7 @@ static void run_entry(Machine *machine, const Function *entry) {
     }
     machine->is_in_main = is_main(entry);
     points_to_begin_entry(machine->points_to, entry);
-    machine_emit(machine, &api_enter, NULL, 0, NULL);
+    machine_emit(machine, &api_enter, NULL, 0, machine_site(machine, entry->name, entry->loc));
     loader_start_globals(machine);
     g_autofree Value *args = g_new(Value, entry->param_count + 1);
     for (unsigned i = 0; i < entry->param_count; i++)
