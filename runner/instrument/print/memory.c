@@ -168,7 +168,7 @@ CheckedAccess ocl_check(Writer *w, const Expr *expr, Rvalue address, const Type 
         access.shadow =
             ocl_text(w, "HERE, %s, %" PRIu64 ", %" PRIu64 ", %u, %s, %u, %u%s", access.address, point->size,
                      lane_size, shift, action_names[action], site_number(w, point), shadow_kinds,
-                     region_has(address.region, REGION_HAS_ATOMICS) ? " | WATCH_ATOMICS" : "");
+                     region_has(address.region, REGION_HAS_ATOMICS) ? " | SHADOW_ATOMICS" : "");
     return access;
 }
 
