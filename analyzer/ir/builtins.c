@@ -315,10 +315,10 @@ static bool completes_family(const Builtin *family, const char *rest) {
 typedef struct {
     GHashTable *by_name;
     GPtrArray *families;
-} Index;
+} BuiltinIndex;
 
 static gpointer build_index(gpointer data) {
-    Index *index = data;
+    BuiltinIndex *index = data;
     index->by_name = g_hash_table_new(g_str_hash, g_str_equal);
     index->families = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(builtins); i++) {
@@ -332,8 +332,8 @@ static gpointer build_index(gpointer data) {
 
 const Builtin *builtin_find(const char *name) {
     static GOnce once = G_ONCE_INIT;
-    static Index storage;
-    const Index *index = g_once(&once, build_index, &storage);
+    static BuiltinIndex storage;
+    const BuiltinIndex *index = g_once(&once, build_index, &storage);
 
     const Builtin *builtin = g_hash_table_lookup(index->by_name, name);
     for (unsigned i = 0; !builtin && i < index->families->len; i++) {

@@ -44,7 +44,7 @@ typedef union {
     uint64_t bits;
     Half half;
     float single;
-} Stored;
+} NumberBits;
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
@@ -59,7 +59,7 @@ static inline void copy_number(void *to, const void *from, uint64_t size) {
 }
 
 Scalar scalar_load(const Type *type, const void *bytes) {
-    Stored stored = {0};
+    NumberBits stored = {0};
     copy_number(&stored, bytes, type->size);
     if (type->kind != TYPE_FLOAT || type->size >= sizeof(double))
         return wrap(type, stored.bits);
@@ -67,7 +67,7 @@ Scalar scalar_load(const Type *type, const void *bytes) {
 }
 
 void scalar_store(const Type *type, Scalar value, void *bytes) {
-    Stored stored = {.bits = value.u};
+    NumberBits stored = {.bits = value.u};
     if (type->kind == TYPE_FLOAT && type->size == sizeof(float))
         stored.single = (float)value.f;
     else if (type->kind == TYPE_FLOAT && type->size == sizeof(Half))

@@ -1,9 +1,9 @@
-// analyzer/ir/eval.h: the one evaluator of the IR's operators, on single lanes.
+// analyzer/ir/eval.h: the one evaluator of the IR's operators and built-in functions, on concrete values.
 // Integers wrap and shift counts are masked, as in OpenCL C. Floating results are rounded to their type.
 // A function that returns false has no value to give: a division by zero, or an operation it does not know.
 #pragma once
 
-#include "analyzer/ir/ir.h"
+#include "analyzer/ir/builtins.h"
 
 enum { MAX_PURE_ARGUMENTS = 4 };
 
@@ -45,6 +45,22 @@ bool eval_binary(BinaryOp op, const Type *type, Scalar lhs, Scalar rhs, Scalar *
 bool eval_builtin(const Expr *call, const Scalar *args, Scalar *result);
 // The same for a call on floating-point values, with the result not rounded to the call's type.
 bool eval_real_builtin(const Expr *call, const double *args, double *result);
+
+// `any` or `all`, which test the top bits of signed lanes, even of a scalar.
+bool eval_any_all(BuiltinOp op, const Scalar *lanes, unsigned count);
+// One lane of `dot`, `cross`, `length`, `distance` or `normalize` of vectors with `count` lanes, not rounded
+// to the call's type. A function of one vector ignores `b`.
+double eval_geometric(BuiltinOp op, const double *a, const double *b, unsigned count, unsigned lane);
+// The argument of `call`, a `shuffle` or a `shuffle2`, from which a lane of the mask picks, and the lane there.
+const Expr *eval_shuffle_source(const Expr *call, Scalar mask, unsigned *lane);
+
+// The operation that an atomic or a collective function applies, and its identity element.
+bool eval_combine(BuiltinOp op, const Type *type, Scalar a, Scalar b, Scalar *result);
+Scalar eval_identity(BuiltinOp op, const Type *type);
+
+// What a function of kind BUILTIN_WORK_ITEM gives `item`, which may be NULL if `op` asks for no id.
+// A size that `launch` does not know is 0.
+uint64_t eval_work_item(BuiltinOp op, const Launch *launch, const WorkItem *item, uint64_t dimension);
 
 // Gives the value of a node that the evaluator cannot work out alone, such as a load or `get_local_size(0)`.
 typedef bool (*EvalLeaf)(const Expr *expr, void *data, Scalar *result);

@@ -1,4 +1,4 @@
-// analyzer/ir/eval_builtin.c: one lane of a pure built-in function.
+// analyzer/ir/eval_builtin.c: the values of the built-in functions.
 // The switches have a default, since few of BuiltinOp's many values belong to any one of them.
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
@@ -27,10 +27,6 @@ static uint64_t bits_of(const Type *type, Scalar value) {
     uint64_t bits = 0;
     scalar_store(type, value, &bits);
     return bits;
-}
-
-static bool has_top_bit(const Type *type, Scalar value) {
-    return bits_of(type, value) >> (8 * type->size - 1);
 }
 
 // The neighbour of `value` in its own precision.
@@ -114,8 +110,6 @@ static bool integer_function(const Expr *call, const Scalar *args, Scalar *resul
     case OP_CLZ:      value = bits ? __builtin_clzll(bits) - (64 - width) : width;  break;
     case OP_CTZ:      value = bits ? (unsigned)__builtin_ctzll(bits) : width;       break;
     case OP_POPCOUNT: value = __builtin_popcountll(bits);                           break;
-    case OP_ANY:
-    case OP_ALL:      value = has_top_bit(type, args[0]);                           break;
     default:          return false;
     }
     // clang-format on
@@ -174,11 +168,6 @@ static bool float_function(const Expr *call, const Scalar *args, Scalar *result)
     return true;
 }
 
-static Scalar select_lane(const Expr *call, const Scalar *args) {
-    const bool is_vector = call->type->kind == TYPE_VECTOR;
-    return (is_vector ? has_top_bit(argument_type(call, 2), args[2]) : args[2].u != 0) ? args[1] : args[0];
-}
-
 static Scalar select_bits(const Type *type, const Scalar *args) {
     const uint64_t mask = bits_of(type, args[2]);
     const uint64_t bits = (bits_of(type, args[0]) & ~mask) | (bits_of(type, args[1]) & mask);
@@ -195,7 +184,7 @@ bool eval_builtin(const Expr *call, const Scalar *args, Scalar *result) {
     if (builtin->op == OP_CONVERT)
         *result = convert(call, args[0]);
     else if (builtin->op == OP_SELECT && count == 3)
-        *result = select_lane(call, args);
+        *result = args[condition_selects(call->builtin.args[2]->type, args[2])];
     else if (builtin->op == OP_BITSELECT && count == 3)
         *result = select_bits(argument_type(call, 0), args);
     else if (argument_type(call, 0)->kind == TYPE_FLOAT)
@@ -203,4 +192,106 @@ bool eval_builtin(const Expr *call, const Scalar *args, Scalar *result) {
     else
         return integer_function(call, args, result);
     return true;
+}
+
+// Functions that mix lanes
+
+bool eval_any_all(BuiltinOp op, const Scalar *lanes, unsigned count) {
+    unsigned set = 0;
+    for (unsigned lane = 0; lane < count; lane++)
+        set += lanes[lane].i < 0;
+    return op == OP_ANY ? set > 0 : set == count;
+}
+
+double eval_geometric(BuiltinOp op, const double *a, const double *b, unsigned count, unsigned lane) {
+    double total = 0;
+    if (op == OP_DOT) {
+        for (unsigned i = 0; i < count; i++)
+            total += a[i] * b[i];
+    } else if (op == OP_CROSS) {
+        const unsigned next = (lane + 1) % 3, last = (lane + 2) % 3;
+        if (lane < 3)
+            total += a[next] * b[last] - a[last] * b[next];
+    } else {
+        // Unlike a sum of squares, `hypot` overflows only if the length does.
+        for (unsigned i = 0; i < count; i++)
+            total = hypot(total, op == OP_DISTANCE ? a[i] - b[i] : a[i]);
+    }
+    if (op == OP_NORMALIZE)
+        return total == 0 ? a[lane] : a[lane] / total;
+    return total;
+}
+
+const Expr *eval_shuffle_source(const Expr *call, Scalar mask, unsigned *lane) {
+    const unsigned sources = call->builtin.count - 1, width = type_lane_count(call->builtin.args[0]->type);
+    *lane = (unsigned)(mask.u % width);
+    return call->builtin.args[mask.u / width % sources];
+}
+
+// Atomics and collective functions
+
+bool eval_combine(BuiltinOp op, const Type *type, Scalar a, Scalar b, Scalar *result) {
+    static const struct {
+        BuiltinOp op;
+        BinaryOp binary;
+    } operations[] = {
+        {OP_ADD, BINARY_ADD}, {OP_SUB, BINARY_SUB}, {OP_MUL, BINARY_MUL},         {OP_AND, BINARY_AND},
+        {OP_OR, BINARY_OR},   {OP_XOR, BINARY_XOR}, {OP_ALL, BINARY_LOGICAL_AND}, {OP_ANY, BINARY_LOGICAL_OR},
+        {OP_MIN, BINARY_LT},  {OP_MAX, BINARY_GT},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(operations); i++) {
+        if (operations[i].op != op || !eval_binary(operations[i].binary, type, a, b, result))
+            continue;
+        if (binary_is_comparison(operations[i].binary))
+            *result = result->u ? a : b;
+        return true;
+    }
+    return false;
+}
+
+Scalar eval_identity(BuiltinOp op, const Type *type) {
+    const bool is_float = type->kind == TYPE_FLOAT;
+    if (op == OP_MIN)
+        return is_float ? (Scalar){.f = INFINITY} : scalar_highest(type);
+    if (op == OP_MAX)
+        return is_float ? (Scalar){.f = -INFINITY} : scalar_lowest(type);
+    const int64_t identity = op == OP_AND ? -1 : op == OP_MUL || op == OP_ALL;
+    return eval_convert(type_int(8, true), type, (Scalar){.i = identity});
+}
+
+// Ids and sizes
+
+static uint64_t global_id(const Launch *launch, const WorkItem *item, uint64_t d) {
+    return item->group_id[d] * launch->local_size[d] + item->local_id[d];
+}
+
+static uint64_t linear_id(const Launch *launch, const WorkItem *item, bool is_global) {
+    uint64_t id = 0;
+    for (unsigned d = MAX_DIMENSIONS; d-- > 0;)
+        id = is_global ? id * launch->global_size[d] + global_id(launch, item, d)
+                       : id * launch->local_size[d] + item->local_id[d];
+    return id;
+}
+
+static uint64_t group_count(const Launch *launch, uint64_t d) {
+    const uint64_t local = launch->local_size[d], global = launch->global_size[d];
+    return local ? global / local + (global % local != 0) : 0;
+}
+
+uint64_t eval_work_item(BuiltinOp op, const Launch *launch, const WorkItem *item, uint64_t dimension) {
+    const bool exists = dimension < MAX_DIMENSIONS;
+    // clang-format off
+    switch (op) {
+    case OP_WORK_DIM:         return launch->dimensions;
+    case OP_LOCAL_SIZE:       return exists ? launch->local_size[dimension] : 1;
+    case OP_GLOBAL_SIZE:      return exists ? launch->global_size[dimension] : 1;
+    case OP_NUM_GROUPS:       return exists ? group_count(launch, dimension) : 1;
+    case OP_LOCAL_ID:         return exists ? item->local_id[dimension] : 0;
+    case OP_GROUP_ID:         return exists ? item->group_id[dimension] : 0;
+    case OP_GLOBAL_ID:        return exists ? global_id(launch, item, dimension) : 0;
+    case OP_LOCAL_LINEAR_ID:  return linear_id(launch, item, false);
+    case OP_GLOBAL_LINEAR_ID: return linear_id(launch, item, true);
+    default:                  return 0; // A Launch has no global offset.
+    }
+    // clang-format on
 }

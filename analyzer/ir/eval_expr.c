@@ -96,23 +96,13 @@ static bool load_lane(const Evaluator *evaluator, const Expr *place, unsigned la
 static bool launch_size(const Evaluator *evaluator, const Expr *call, Scalar *result) {
     const Launch *launch = evaluator->launch;
     const BuiltinOp op = call->builtin.builtin->op;
-    if (op == OP_WORK_DIM) {
-        result->u = launch->dimensions;
-        return result->u != 0;
-    }
-    Scalar dimension;
-    if ((op != OP_LOCAL_SIZE && op != OP_GLOBAL_SIZE && op != OP_NUM_GROUPS) || call->builtin.count != 1 ||
-        !eval_lane(evaluator, call->builtin.args[0], 0, &dimension))
+    const bool is_size = op == OP_LOCAL_SIZE || op == OP_GLOBAL_SIZE || op == OP_NUM_GROUPS;
+    Scalar dimension = {0};
+    if (op != OP_WORK_DIM &&
+        (!is_size || call->builtin.count != 1 || !eval_lane(evaluator, call->builtin.args[0], 0, &dimension)))
         return false;
-    if (dimension.u >= (launch->dimensions ? MIN(launch->dimensions, MAX_DIMENSIONS) : MAX_DIMENSIONS)) {
-        result->u = 1;
-        return true;
-    }
-    const uint64_t local = launch->local_size[dimension.u], global = launch->global_size[dimension.u];
-    if (op == OP_NUM_GROUPS)
-        result->u = local ? global / local + (global % local != 0) : 0;
-    else
-        result->u = op == OP_LOCAL_SIZE ? local : global;
+    const bool is_unused = launch->dimensions && dimension.u >= launch->dimensions;
+    result->u = is_unused ? 1 : eval_work_item(op, launch, NULL, dimension.u);
     return result->u != 0;
 }
 

@@ -1,5 +1,5 @@
-// runner/ensure/builtin.c: built-in functions in an `ensure`, with the errors that the specification allows
-// them.
+// runner/ensure/builtin.c: bounds on the errors of built-in functions in an `ensure`, as the specification
+// sets them. The functions' values come from analyzer/ir/eval.h.
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
 #include "runner/ensure/evaluation.h"
@@ -41,7 +41,8 @@ static double passed_on_error(const Expr *call, double *args, const double *erro
     return total;
 }
 
-static void bound_function(const Evaluation *evaluation, const Expr *call, const Value *args, Value *value) {
+static void bound_function(const Evaluation *evaluation, const Expr *call, const EnsureValue *args,
+                           EnsureValue *value) {
     const Type *type = type_lane(call->type);
     const Precision *precision = evaluation_precision(evaluation, type);
     double centres[MAX_PURE_ARGUMENTS] = {0}, errors[MAX_PURE_ARGUMENTS] = {0}, exact;
@@ -63,10 +64,10 @@ static void bound_function(const Evaluation *evaluation, const Expr *call, const
     }
 }
 
-static bool evaluate_lanewise(Evaluation *evaluation, const Expr *call, unsigned lane, Value *value) {
+static bool evaluate_lanewise(Evaluation *evaluation, const Expr *call, unsigned lane, EnsureValue *value) {
     const Type *type = type_lane(call->type);
     const BuiltinOp op = call->builtin.builtin->op;
-    Value args[MAX_PURE_ARGUMENTS];
+    EnsureValue args[MAX_PURE_ARGUMENTS];
     Scalar scalars[MAX_PURE_ARGUMENTS] = {0};
     const unsigned count = MIN(call->builtin.count, MAX_PURE_ARGUMENTS);
     for (unsigned i = 0; i < count; i++) {
@@ -91,130 +92,115 @@ static bool evaluate_lanewise(Evaluation *evaluation, const Expr *call, unsigned
     return true;
 }
 
-// The lanes of a geometric function's arguments.
+// The arguments of a geometric function.
 typedef struct {
     const Precision *precision;
     unsigned count;
     Real a[MAX_LANES], b[MAX_LANES];
-} Vectors;
+} VectorOperands;
 
-static bool read_vectors(Evaluation *evaluation, const Expr *call, Vectors *vectors) {
-    vectors->precision = evaluation_precision(evaluation, type_lane(call->type));
-    vectors->count = type_lane_count(call->builtin.args[0]->type);
-    for (unsigned lane = 0; lane < vectors->count; lane++) {
-        Value a, b;
-        if (!evaluate_with_bounds(evaluation, call->builtin.args[0], lane, &a) ||
-            !evaluate_with_bounds(evaluation, call->builtin.args[call->builtin.count - 1], lane, &b))
-            return false;
-        vectors->a[lane] = a.real;
-        vectors->b[lane] = b.real;
-    }
-    return true;
-}
-
-static void add_product(const Vectors *vectors, Real *sum, const Real *a, const Real *b) {
+static void add_product(const VectorOperands *vectors, Real *sum, const Real *a, const Real *b) {
     const Real product = real_multiply(vectors->precision, a, b);
     real_add(sum, &product);
 }
 
-// The specification bounds `dot` and `cross` by a count of epsilons times the largest lane squared.
-static Real allow_epsilons(const Vectors *vectors, const Real *result, unsigned epsilons) {
+// Of `dot`, or of one of the first three lanes of `cross`. Each is a sum of products, to whose error the
+// specification adds a count of epsilons times the largest lane squared.
+static double products_error(const VectorOperands *vectors, BuiltinOp op, unsigned lane) {
+    Real sum = real_known(0);
+    if (op == OP_DOT) {
+        for (unsigned i = 0; i < vectors->count; i++)
+            add_product(vectors, &sum, &vectors->a[i], &vectors->b[i]);
+    } else {
+        const unsigned next = (lane + 1) % 3, last = (lane + 2) % 3;
+        const Real negated = real_negate(&vectors->a[last]);
+        add_product(vectors, &sum, &vectors->a[next], &vectors->b[last]);
+        add_product(vectors, &sum, &negated, &vectors->b[next]);
+    }
     double largest = 0;
-    for (unsigned lane = 0; lane < vectors->count; lane++)
-        largest = fmax(largest, fmax(fabs(vectors->a[lane].exact), fabs(vectors->b[lane].exact)));
-    const double allowed = largest * largest * epsilons * 2 * vectors->precision->roundoff;
-    return real_near(result->exact, real_error(vectors->precision, result) + allowed);
+    for (unsigned i = 0; i < vectors->count; i++)
+        largest = fmax(largest, fmax(fabs(vectors->a[i].exact), fabs(vectors->b[i].exact)));
+    const unsigned epsilons = op == OP_DOT ? 2 * vectors->count - 1 : 3;
+    return real_error(vectors->precision, &sum) +
+           largest * largest * epsilons * 2 * vectors->precision->roundoff;
 }
 
-static Real dot_product(const Vectors *vectors) {
-    Real sum = real_known(0);
-    for (unsigned lane = 0; lane < vectors->count; lane++)
-        add_product(vectors, &sum, &vectors->a[lane], &vectors->b[lane]);
-    return allow_epsilons(vectors, &sum, 2 * vectors->count - 1);
-}
-
-static Real cross_product(const Vectors *vectors, unsigned lane) {
-    Real sum = real_known(0);
-    if (lane == 3)
-        return sum;
-    const unsigned next = (lane + 1) % 3, last = (lane + 2) % 3;
-    const Real negated = real_negate(&vectors->a[last]);
-    add_product(vectors, &sum, &vectors->a[next], &vectors->b[last]);
-    add_product(vectors, &sum, &negated, &vectors->b[next]);
-    return allow_epsilons(vectors, &sum, 3);
-}
-
-// Of `a`. A length is off by no more than the length of its lanes' errors.
-static Real vector_length(const Vectors *vectors, double ulps) {
-    double length = 0, error = 0;
-    for (unsigned lane = 0; lane < vectors->count; lane++) {
-        length = hypot(length, vectors->a[lane].exact);
-        error = hypot(error, real_error(vectors->precision, &vectors->a[lane]));
+// Of `length` or `distance`. A length is off by no more than the length of its lanes' errors.
+static Real bound_length(const VectorOperands *vectors, BuiltinOp op, double length, double ulps) {
+    double error = 0;
+    for (unsigned i = 0; i < vectors->count; i++) {
+        Real side = vectors->a[i];
+        const Real negated = real_negate(&vectors->b[i]);
+        if (op == OP_DISTANCE)
+            real_add(&side, &negated);
+        error = hypot(error, real_error(vectors->precision, &side));
     }
     return real_near(length, error + real_ulps(vectors->precision, length + error, ulps));
 }
 
-static Real vector_distance(Vectors *vectors, double ulps) {
-    for (unsigned lane = 0; lane < vectors->count; lane++) {
-        const Real negated = real_negate(&vectors->b[lane]);
-        real_add(&vectors->a[lane], &negated);
+static bool evaluate_geometric(Evaluation *evaluation, const Expr *call, unsigned lane, EnsureValue *value) {
+    const unsigned count = type_lane_count(call->builtin.args[0]->type);
+    VectorOperands vectors = {.precision = evaluation_precision(evaluation, type_lane(call->type)),
+                              .count = count};
+    double a[MAX_LANES] = {0}, b[MAX_LANES] = {0};
+    for (unsigned i = 0; i < count; i++) {
+        EnsureValue first, last;
+        if (!evaluate_with_bounds(evaluation, call->builtin.args[0], i, &first) ||
+            !evaluate_with_bounds(evaluation, call->builtin.args[call->builtin.count - 1], i, &last))
+            return false;
+        vectors.a[i] = first.real;
+        vectors.b[i] = last.real;
+        a[i] = first.real.exact;
+        b[i] = last.real.exact;
     }
-    return vector_length(vectors, ulps);
-}
 
-static Real normalized_lane(const Vectors *vectors, unsigned lane, double ulps) {
-    const Real length = vector_length(vectors, 0);
-    if (length.exact == 0)
-        return vectors->a[lane];
-    const double exact = vectors->a[lane].exact / length.exact;
-    const double passed_on =
-        (real_error(vectors->precision, &vectors->a[lane]) + fabs(exact) * length.error) / length.exact;
-    return real_near(exact, passed_on + real_ulps(vectors->precision, exact, ulps));
-}
-
-static bool evaluate_geometric(Evaluation *evaluation, const Expr *call, unsigned lane, Value *value) {
-    const Builtin *builtin = call->builtin.builtin;
-    Vectors vectors = {0};
-    if (!read_vectors(evaluation, call, &vectors))
-        return false;
-    if (builtin->op == OP_DOT)
-        value->real = dot_product(&vectors);
-    else if (builtin->op == OP_CROSS)
-        value->real = cross_product(&vectors, lane);
-    else if (builtin->op == OP_LENGTH)
-        value->real = vector_length(&vectors, builtin->ulps + 0.5 * vectors.count);
-    else if (builtin->op == OP_DISTANCE)
-        value->real = vector_distance(&vectors, builtin->ulps + 2.0 * vectors.count);
-    else
-        value->real = normalized_lane(&vectors, lane, builtin->ulps + vectors.count);
-    value->scalar = scalar_normalize(type_lane(call->type), (Scalar){.f = value->real.exact});
+    const BuiltinOp op = call->builtin.builtin->op;
+    const double ulps = call->builtin.builtin->ulps;
+    const double exact = eval_geometric(op, a, b, count, lane);
+    if (op == OP_CROSS && lane == 3) {
+        value->real = real_known(exact);
+    } else if (op == OP_DOT || op == OP_CROSS) {
+        value->real = real_near(exact, products_error(&vectors, op, lane));
+    } else if (op == OP_LENGTH || op == OP_DISTANCE) {
+        value->real = bound_length(&vectors, op, exact, ulps + (op == OP_LENGTH ? 0.5 : 2.0) * count);
+    } else {
+        // `normalize` divides a lane by the length, and leaves a vector of zeros as it is.
+        const Real length = bound_length(&vectors, OP_LENGTH, eval_geometric(OP_LENGTH, a, b, count, 0), 0);
+        value->real = vectors.a[lane];
+        if (length.exact != 0) {
+            const double passed_on =
+                (real_error(vectors.precision, &vectors.a[lane]) + fabs(exact) * length.error) / length.exact;
+            value->real = real_near(exact, passed_on + real_ulps(vectors.precision, exact, ulps + count));
+        }
+    }
+    value->scalar = scalar_normalize(type_lane(call->type), (Scalar){.f = exact});
     value->is_wide = false;
     return true;
 }
 
-// `any` and `all` look at top bits, even of a scalar.
-static bool evaluate_vote(Evaluation *evaluation, const Expr *call, Value *value) {
-    const bool wanted = call->builtin.builtin->op == OP_ANY;
-    bool is_found = false;
-    for (unsigned lane = 0; !is_found && lane < type_lane_count(call->builtin.args[0]->type); lane++) {
+// Like `&&` and `||`, this stops at the first lane that decides.
+static bool evaluate_any_all(Evaluation *evaluation, const Expr *call, EnsureValue *value) {
+    const BuiltinOp op = call->builtin.builtin->op;
+    const bool undecided = op == OP_ALL;
+    bool holds = undecided;
+    for (unsigned lane = 0; holds == undecided && lane < type_lane_count(call->builtin.args[0]->type);
+         lane++) {
         if (!evaluate(evaluation, call->builtin.args[0], lane, value))
             return false;
-        is_found = (value->scalar.i < 0) == wanted;
+        holds = eval_any_all(op, &value->scalar, 1);
     }
-    *value = (Value){.scalar.u = is_found == wanted};
+    *value = (EnsureValue){.scalar.u = holds};
     return true;
 }
 
-// `shuffle(x, mask)` and `shuffle2(x, y, mask)`.
-static bool evaluate_shuffle(Evaluation *evaluation, const Expr *call, unsigned lane, Value *value) {
-    const unsigned sources = call->builtin.count - 1, width = type_lane_count(call->builtin.args[0]->type);
-    if (!evaluate(evaluation, call->builtin.args[sources], lane, value))
+static bool evaluate_shuffle(Evaluation *evaluation, const Expr *call, unsigned lane, EnsureValue *value) {
+    if (!evaluate(evaluation, call->builtin.args[call->builtin.count - 1], lane, value))
         return false;
-    const unsigned chosen = (unsigned)(value->scalar.u % ((uint64_t)sources * width));
-    return evaluate(evaluation, call->builtin.args[chosen / width], chosen % width, value);
+    const Expr *source = eval_shuffle_source(call, value->scalar, &lane);
+    return evaluate(evaluation, source, lane, value);
 }
 
-bool evaluate_builtin(Evaluation *evaluation, const Expr *call, unsigned lane, Value *value) {
+bool evaluate_builtin(Evaluation *evaluation, const Expr *call, unsigned lane, EnsureValue *value) {
     const Builtin *builtin = call->builtin.builtin;
     if (builtin->kind == BUILTIN_WORK_ITEM) {
         value->is_wide = false;
@@ -224,7 +210,7 @@ bool evaluate_builtin(Evaluation *evaluation, const Expr *call, unsigned lane, V
     if (!(builtin->flags & BUILTIN_MIXES_LANES))
         return evaluate_lanewise(evaluation, call, lane, value);
     if (builtin->op == OP_ANY || builtin->op == OP_ALL)
-        return evaluate_vote(evaluation, call, value);
+        return evaluate_any_all(evaluation, call, value);
     if (builtin->op == OP_SHUFFLE)
         return evaluate_shuffle(evaluation, call, lane, value);
     if (type_lane(call->type)->kind == TYPE_FLOAT)

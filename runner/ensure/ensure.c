@@ -21,7 +21,7 @@ static void write_lane(GString *text, const Type *vector, unsigned lane) {
 
 // Writes what `expr` names, with numbers for its subscripts: `old(cells)[3].mass`. False if it is no name.
 static bool write_name(Evaluation *evaluation, GString *text, const Expr *expr) {
-    Value index;
+    EnsureValue index;
     if (expr->kind == EXPR_VARIABLE || expr->kind == EXPR_OLD) {
         g_string_append_printf(text, expr->kind == EXPR_OLD ? "old(%s)" : "%s", expr->variable->name);
     } else if (expr->kind == EXPR_LOAD || expr->kind == EXPR_ADDRESS) {
@@ -108,7 +108,7 @@ static bool write_comparison(Evaluation *evaluation, GString *text, const Expr *
 }
 
 static bool test_lane(Evaluation *evaluation, const Expr *condition, unsigned lane, bool *holds) {
-    Value value;
+    EnsureValue value;
     if (!evaluate(evaluation, condition, lane, &value))
         return false;
     *holds = scalar_is_true(type_lane(condition->type), value.scalar);
@@ -117,16 +117,16 @@ static bool test_lane(Evaluation *evaluation, const Expr *condition, unsigned la
 
 // The part of a false condition that says most: the side of `&&` that fails, and of `||` or `?:` the last
 // tried.
-static const Expr *culprit(Evaluation *evaluation, const Expr *condition, unsigned lane) {
+static const Expr *failing_part(Evaluation *evaluation, const Expr *condition, unsigned lane) {
     bool holds;
     if (condition->kind == EXPR_SELECT && test_lane(evaluation, condition->select.condition, lane, &holds))
-        return culprit(evaluation, holds ? condition->select.if_true : condition->select.if_false, lane);
+        return failing_part(evaluation, holds ? condition->select.if_true : condition->select.if_false, lane);
     if (condition->kind != EXPR_BINARY)
         return condition;
     if (condition->binary.op == BINARY_LOGICAL_AND &&
         test_lane(evaluation, condition->binary.lhs, lane, &holds))
-        return culprit(evaluation, holds ? condition->binary.rhs : condition->binary.lhs, lane);
-    return condition->binary.op == BINARY_LOGICAL_OR ? culprit(evaluation, condition->binary.rhs, lane)
+        return failing_part(evaluation, holds ? condition->binary.rhs : condition->binary.lhs, lane);
+    return condition->binary.op == BINARY_LOGICAL_OR ? failing_part(evaluation, condition->binary.rhs, lane)
                                                      : condition;
 }
 
@@ -135,9 +135,9 @@ typedef struct {
     const Ensure *ensure;
     unsigned bound_count; // Quantifiers whose counters have values.
     unsigned lane;
-} Check;
+} EnsureCheck;
 
-static const char *describe(Check *check, EnsureOutcome outcome) {
+static const char *describe(EnsureCheck *check, EnsureOutcome outcome) {
     Evaluation *evaluation = &check->evaluation;
     g_autoptr(GString) text = g_string_new(NULL);
     if (outcome != ENSURE_FAILS) {
@@ -145,7 +145,7 @@ static const char *describe(Check *check, EnsureOutcome outcome) {
     } else {
         evaluation->steps = 0;
         evaluation->wants_bounds = true;
-        const Expr *part = culprit(evaluation, check->ensure->condition, check->lane);
+        const Expr *part = failing_part(evaluation, check->ensure->condition, check->lane);
         const bool compares = part->kind == EXPR_BINARY && binary_is_comparison(part->binary.op);
         if (!compares || !write_comparison(evaluation, text, part, check->lane))
             g_string_append(text, "the condition is false");
@@ -160,7 +160,7 @@ static const char *describe(Check *check, EnsureOutcome outcome) {
 }
 
 // A vector must hold in every lane.
-static EnsureOutcome check_condition(Check *check) {
+static EnsureOutcome check_condition(EnsureCheck *check) {
     const Expr *condition = check->ensure->condition;
     for (check->lane = 0; check->lane < type_lane_count(condition->type); check->lane++) {
         bool holds;
@@ -172,7 +172,7 @@ static EnsureOutcome check_condition(Check *check) {
     return ENSURE_HOLDS;
 }
 
-static EnsureOutcome check_from(Check *check, unsigned depth) {
+static EnsureOutcome check_from(EnsureCheck *check, unsigned depth) {
     check->bound_count = depth;
     if (depth == check->ensure->quantifier_count)
         return check_condition(check);
@@ -185,7 +185,8 @@ static EnsureOutcome check_from(Check *check, unsigned depth) {
                         element_size(quantifier->buffer->type));
     const CounterSet outer = depth ? (CounterSet)1 << quantifier[-1].counter->index : 0;
     if ((quantifier->bound && !evaluate_bound(evaluation, quantifier->bound, &end)) ||
-        !evaluation_foresee(evaluation, quantifier->counter, !free_counters(quantifier->bound), end, outer) ||
+        !evaluation_count_range(evaluation, quantifier->counter, !free_counters(quantifier->bound), end,
+                                outer) ||
         !evaluation_spend(evaluation, end))
         return ENSURE_UNDEFINED;
 
@@ -207,7 +208,7 @@ static uint64_t step_limit(const Launch *launch) {
 EnsureOutcome ensure_check(Arena *arena, const Ensure *ensure, const Launch *launch,
                            const BufferContents *buffers, const char **detail) {
     g_autoptr(Arena) scratch = arena_new();
-    Check check = {
+    EnsureCheck check = {
         .evaluation = {.arena = scratch,
                        .launch = launch,
                        .buffers = buffers,

@@ -22,8 +22,8 @@ bool evaluation_spend(Evaluation *evaluation, uint64_t count) {
                            evaluation->max_steps);
 }
 
-bool evaluation_foresee(Evaluation *evaluation, const Variable *counter, bool is_end_steady, int64_t end,
-                        CounterSet outer) {
+bool evaluation_count_range(Evaluation *evaluation, const Variable *counter, bool is_end_steady, int64_t end,
+                            CounterSet outer) {
     uint64_t visits = 1;
     for (; outer; outer &= outer - 1)
         visits = MAX(visits, evaluation->visits[__builtin_ctzll(outer)]);
@@ -34,10 +34,10 @@ bool evaluation_foresee(Evaluation *evaluation, const Variable *counter, bool is
 
 typedef struct {
     CounterSet used, defined;
-} Counters;
+} CounterUses;
 
 static bool note_counters(const Expr *expr, void *data) {
-    Counters *counters = data;
+    CounterUses *counters = data;
     if (expr->kind == EXPR_VARIABLE && expr->variable->storage == STORAGE_BLOCK)
         counters->used |= (CounterSet)1 << expr->variable->index;
     if (expr->kind == EXPR_FOLD && expr->fold.counter)
@@ -46,7 +46,7 @@ static bool note_counters(const Expr *expr, void *data) {
 }
 
 CounterSet free_counters(const Expr *expr) {
-    Counters counters = {0};
+    CounterUses counters = {0};
     walk_expr(expr, &(Visitor){.expr = note_counters, .data = &counters});
     return counters.used & ~counters.defined;
 }
@@ -55,7 +55,7 @@ const Precision *evaluation_precision(const Evaluation *evaluation, const Type *
     return precision_of(MIN(type->size, evaluation->widest_float));
 }
 
-void value_set_known(const Evaluation *evaluation, const Type *type, Value *value) {
+void value_set_known(const Evaluation *evaluation, const Type *type, EnsureValue *value) {
     value->is_wide = false;
     if (!evaluation_bounds(evaluation, type))
         return;
@@ -83,7 +83,8 @@ static const Type *wide_type(const Type *type) {
     return &wide[type->is_signed];
 }
 
-bool value_update(Evaluation *evaluation, BinaryOp op, const Type *type, Value *value, const Value *operand) {
+bool value_update(Evaluation *evaluation, BinaryOp op, const Type *type, EnsureValue *value,
+                  const EnsureValue *operand) {
     if (evaluation_bounds(evaluation, type))
         update_real(evaluation_precision(evaluation, type), op, &value->real, &operand->real);
     value->is_wide |= operand->is_wide;
@@ -152,13 +153,13 @@ bool evaluate_comparison(Evaluation *evaluation, const Expr *expr, unsigned lane
     return true;
 }
 
-static bool set_truth(const Expr *expr, bool holds, Value *value) {
+static bool set_truth(const Expr *expr, bool holds, EnsureValue *value) {
     value->scalar = truth_in(expr->type, holds);
     value->is_wide = false;
     return true;
 }
 
-static bool evaluate_logical(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *value) {
+static bool evaluate_logical(Evaluation *evaluation, const Expr *expr, unsigned lane, EnsureValue *value) {
     const Expr *decider = expr->binary.lhs;
     if (!evaluate(evaluation, decider, lane, value))
         return false;
@@ -170,7 +171,7 @@ static bool evaluate_logical(Evaluation *evaluation, const Expr *expr, unsigned 
     return set_truth(expr, scalar_is_true(type_lane(decider->type), value->scalar), value);
 }
 
-static bool evaluate_binary(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *value) {
+static bool evaluate_binary(Evaluation *evaluation, const Expr *expr, unsigned lane, EnsureValue *value) {
     const BinaryOp op = expr->binary.op;
     if (op == BINARY_LOGICAL_AND || op == BINARY_LOGICAL_OR)
         return evaluate_logical(evaluation, expr, lane, value);
@@ -179,13 +180,13 @@ static bool evaluate_binary(Evaluation *evaluation, const Expr *expr, unsigned l
         return evaluate_comparison(evaluation, expr, lane, &comparison) &&
                set_truth(expr, comparison.holds, value);
     }
-    Value rhs;
+    EnsureValue rhs;
     return evaluate(evaluation, expr->binary.lhs, lane, value) &&
            evaluate(evaluation, expr->binary.rhs, lane, &rhs) &&
            value_update(evaluation, op, type_lane(expr->binary.lhs->type), value, &rhs);
 }
 
-static bool evaluate_unary(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *value) {
+static bool evaluate_unary(Evaluation *evaluation, const Expr *expr, unsigned lane, EnsureValue *value) {
     const Type *type = type_lane(expr->unary.operand->type);
     if (!evaluate(evaluation, expr->unary.operand, lane, value))
         return false;
@@ -199,7 +200,7 @@ static bool evaluate_unary(Evaluation *evaluation, const Expr *expr, unsigned la
     return true;
 }
 
-static bool evaluate_cast(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *value) {
+static bool evaluate_cast(Evaluation *evaluation, const Expr *expr, unsigned lane, EnsureValue *value) {
     const Type *from = type_lane(expr->operand->type), *to = type_lane(expr->type);
     if (!evaluate(evaluation, expr->operand, lane, value))
         return false;
@@ -216,7 +217,7 @@ static bool evaluate_cast(Evaluation *evaluation, const Expr *expr, unsigned lan
     return true;
 }
 
-static bool evaluate_bitcast(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *value) {
+static bool evaluate_bitcast(Evaluation *evaluation, const Expr *expr, unsigned lane, EnsureValue *value) {
     const Type *from = type_lane(expr->operand->type), *to = type_lane(expr->type);
     uint8_t bytes[MAX_LANES * sizeof(Scalar)] = {0};
     for (unsigned i = 0; i < type_lane_count(expr->operand->type); i++) {
@@ -229,14 +230,14 @@ static bool evaluate_bitcast(Evaluation *evaluation, const Expr *expr, unsigned 
     return true;
 }
 
-static bool evaluate_select(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *value) {
+static bool evaluate_select(Evaluation *evaluation, const Expr *expr, unsigned lane, EnsureValue *value) {
     if (!evaluate(evaluation, expr->select.condition, lane, value))
         return false;
     const bool holds = condition_selects(expr->select.condition->type, value->scalar);
     return evaluate(evaluation, holds ? expr->select.if_true : expr->select.if_false, lane, value);
 }
 
-bool evaluate(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *value) {
+bool evaluate(Evaluation *evaluation, const Expr *expr, unsigned lane, EnsureValue *value) {
     if (!type_is_number(type_lane(expr->type)))
         return EVALUATION_FAIL(evaluation, "uses a value of type '%s' as a number", expr->type->spelling);
     if (expr->type->kind != TYPE_VECTOR)
@@ -292,7 +293,7 @@ bool evaluate(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *va
     return EVALUATION_FAIL(evaluation, "uses an operation that cannot be evaluated");
 }
 
-bool evaluate_with_bounds(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *value) {
+bool evaluate_with_bounds(Evaluation *evaluation, const Expr *expr, unsigned lane, EnsureValue *value) {
     const bool wanted = evaluation->wants_bounds;
     evaluation->wants_bounds = true;
     const bool ok = evaluate(evaluation, expr, lane, value);
@@ -302,7 +303,7 @@ bool evaluate_with_bounds(Evaluation *evaluation, const Expr *expr, unsigned lan
 
 // As an `int`, like its counter. So `n - 2` is an empty range when an unsigned `n` is 1.
 bool evaluate_bound(Evaluation *evaluation, const Expr *bound, int64_t *end) {
-    Value value;
+    EnsureValue value;
     if (!evaluate(evaluation, bound, 0, &value))
         return false;
     *end = MAX(bound->type->size <= sizeof(int32_t) ? (int32_t)value.scalar.i : value.scalar.i, 0);

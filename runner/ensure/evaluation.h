@@ -9,7 +9,7 @@ typedef struct {
     Scalar scalar; // As OpenCL C gives it. This decides `<`, `?:` and conversions to integers.
     bool is_wide;  // An integer that comes from a fold, and has not been cut to its type's width.
     Real real;     // Only in a floating value, and only while the evaluation `wants_bounds`.
-} Value;
+} EnsureValue;
 
 typedef struct {
     Arena *arena;
@@ -32,8 +32,8 @@ bool evaluation_spend(Evaluation *evaluation, uint64_t count);
 typedef uint64_t CounterSet; // By index.
 // Says that `counter` runs up to `end`, and does so again for each value of the `outer` counters.
 // Nested ranges that must pass the limit so fail before the work is done.
-bool evaluation_foresee(Evaluation *evaluation, const Variable *counter, bool is_end_steady, int64_t end,
-                        CounterSet outer);
+bool evaluation_count_range(Evaluation *evaluation, const Variable *counter, bool is_end_steady, int64_t end,
+                            CounterSet outer);
 // The counters that `expr` uses and does not itself define. It may be NULL.
 CounterSet free_counters(const Expr *expr);
 const Precision *evaluation_precision(const Evaluation *evaluation, const Type *type);
@@ -43,26 +43,27 @@ static inline bool evaluation_bounds(const Evaluation *evaluation, const Type *t
 }
 
 // A scalar stands in every lane.
-bool evaluate(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *value);
+bool evaluate(Evaluation *evaluation, const Expr *expr, unsigned lane, EnsureValue *value);
 // The same, with `value->real` whether or not the evaluation wants it.
-bool evaluate_with_bounds(Evaluation *evaluation, const Expr *expr, unsigned lane, Value *value);
+bool evaluate_with_bounds(Evaluation *evaluation, const Expr *expr, unsigned lane, EnsureValue *value);
 // The end of a counter's range, which is never negative.
 bool evaluate_bound(Evaluation *evaluation, const Expr *bound, int64_t *end);
 
 typedef struct {
-    Value lhs, rhs;
+    EnsureValue lhs, rhs;
     const Precision *precision; // Of floating operands, else NULL.
     bool holds;
 } Comparison;
 
 bool evaluate_comparison(Evaluation *evaluation, const Expr *expr, unsigned lane, Comparison *comparison);
 // `*value op= operand`, for the arithmetic operators on lanes of `type`.
-bool value_update(Evaluation *evaluation, BinaryOp op, const Type *type, Value *value, const Value *operand);
+bool value_update(Evaluation *evaluation, BinaryOp op, const Type *type, EnsureValue *value,
+                  const EnsureValue *operand);
 // Completes a value whose `scalar` is the same on every device.
-void value_set_known(const Evaluation *evaluation, const Type *type, Value *value);
+void value_set_known(const Evaluation *evaluation, const Type *type, EnsureValue *value);
 
-bool evaluate_builtin(Evaluation *evaluation, const Expr *call, unsigned lane, Value *value);
-bool evaluate_fold(Evaluation *evaluation, const Expr *fold, unsigned lane, Value *value);
+bool evaluate_builtin(Evaluation *evaluation, const Expr *call, unsigned lane, EnsureValue *value);
+bool evaluate_fold(Evaluation *evaluation, const Expr *fold, unsigned lane, EnsureValue *value);
 
 // A place in a buffer, an argument or a constant. The offset may lie outside it.
 typedef struct {
@@ -70,9 +71,9 @@ typedef struct {
     const uint8_t *bytes;
     uint64_t size;
     int64_t offset;
-} Address;
+} BufferAddress;
 
-bool evaluate_pointer(Evaluation *evaluation, const Expr *pointer, Address *address);
-bool evaluate_load(Evaluation *evaluation, const Expr *place, unsigned lane, Value *value);
+bool evaluate_pointer(Evaluation *evaluation, const Expr *pointer, BufferAddress *address);
+bool evaluate_load(Evaluation *evaluation, const Expr *place, unsigned lane, EnsureValue *value);
 // The bytes from one element of a buffer to the next.
 uint64_t element_size(const Type *pointer);

@@ -10,20 +10,20 @@
 typedef struct {
     int64_t counters[MAX_COUNTERS]; // The outer ones, when the terms were taken.
     int64_t done;                   // How many terms are in `total`.
-    Value total;
-} Progress;
+    EnsureValue total;
+} PartialFold;
 
 typedef struct {
     CounterSet outer; // Those on which its terms depend.
     bool is_end_steady;
-    Progress *lanes;
-} Memo;
+    PartialFold *lanes;
+} FoldMemo;
 
-static Memo *memo_of(Evaluation *evaluation, const Expr *fold) {
-    Memo *memo = g_hash_table_lookup(evaluation->memos, fold);
+static FoldMemo *memo_of(Evaluation *evaluation, const Expr *fold) {
+    FoldMemo *memo = g_hash_table_lookup(evaluation->memos, fold);
     if (!memo) {
-        memo = ARENA_NEW(evaluation->arena, Memo);
-        memo->lanes = ARENA_ARRAY(evaluation->arena, Progress, type_lane_count(fold->type));
+        memo = ARENA_NEW(evaluation->arena, FoldMemo);
+        memo->lanes = ARENA_ARRAY(evaluation->arena, PartialFold, type_lane_count(fold->type));
         const CounterSet own = fold->fold.counter ? (CounterSet)1 << fold->fold.counter->index : 0;
         memo->outer = free_counters(fold->fold.term) & ~own;
         memo->is_end_steady = !free_counters(fold->fold.bound);
@@ -33,27 +33,18 @@ static Memo *memo_of(Evaluation *evaluation, const Expr *fold) {
 }
 
 static Scalar identity(FoldOp op, const Type *type) {
-    const bool is_float = type->kind == TYPE_FLOAT;
-    switch (op) {
-    case FOLD_SUM:
-        return (Scalar){0};
-    case FOLD_PRODUCT:
-        return is_float ? (Scalar){.f = 1} : (Scalar){.u = 1};
-    case FOLD_MIN:
-        return is_float ? (Scalar){.f = INFINITY} : scalar_highest(type);
-    case FOLD_MAX:
-        return is_float ? (Scalar){.f = -INFINITY} : scalar_lowest(type);
-    }
-    g_assert_not_reached();
+    static const BuiltinOp operations[] = {
+        [FOLD_SUM] = OP_ADD, [FOLD_PRODUCT] = OP_MUL, [FOLD_MIN] = OP_MIN, [FOLD_MAX] = OP_MAX};
+    return eval_identity(operations[op], type);
 }
 
 // NULL if the terms that are left are too many.
-static Progress *resume(Evaluation *evaluation, const Expr *fold, unsigned lane, int64_t end) {
-    const Memo *memo = memo_of(evaluation, fold);
+static PartialFold *resume(Evaluation *evaluation, const Expr *fold, unsigned lane, int64_t end) {
+    const FoldMemo *memo = memo_of(evaluation, fold);
     if (fold->fold.counter &&
-        !evaluation_foresee(evaluation, fold->fold.counter, memo->is_end_steady, end, memo->outer))
+        !evaluation_count_range(evaluation, fold->fold.counter, memo->is_end_steady, end, memo->outer))
         return NULL;
-    Progress *progress = &memo->lanes[lane];
+    PartialFold *progress = &memo->lanes[lane];
     for (CounterSet outer = memo->outer; outer; outer &= outer - 1) {
         const int index = __builtin_ctzll(outer);
         if (progress->counters[index] != evaluation->counters[index])
@@ -70,8 +61,8 @@ static Progress *resume(Evaluation *evaluation, const Expr *fold, unsigned lane,
 }
 
 // As `fmin` and `fmax` do, this passes over a NaN.
-static void keep_extreme(const Evaluation *evaluation, BinaryOp beats, const Type *type, Value *best,
-                         const Value *term) {
+static void keep_extreme(const Evaluation *evaluation, BinaryOp beats, const Type *type, EnsureValue *best,
+                         const EnsureValue *term) {
     Scalar wins;
     eval_binary(beats, type, term->scalar, best->scalar, &wins);
     if (type->kind == TYPE_FLOAT) {
@@ -85,7 +76,7 @@ static void keep_extreme(const Evaluation *evaluation, BinaryOp beats, const Typ
     }
 }
 
-static bool take_term(Evaluation *evaluation, const Expr *fold, Value *total, const Value *term) {
+static bool take_term(Evaluation *evaluation, const Expr *fold, EnsureValue *total, const EnsureValue *term) {
     const Type *type = type_lane(fold->type);
     switch (fold->fold.op) {
     case FOLD_SUM:
@@ -100,15 +91,15 @@ static bool take_term(Evaluation *evaluation, const Expr *fold, Value *total, co
     g_assert_not_reached();
 }
 
-static bool fold_range(Evaluation *evaluation, const Expr *fold, unsigned lane, Value *value) {
+static bool fold_range(Evaluation *evaluation, const Expr *fold, unsigned lane, EnsureValue *value) {
     int64_t end;
     if (!evaluate_bound(evaluation, fold->fold.bound, &end))
         return false;
-    Progress *progress = resume(evaluation, fold, lane, end);
+    PartialFold *progress = resume(evaluation, fold, lane, end);
     if (!progress)
         return false;
     for (; progress->done < end; progress->done++) {
-        Value term;
+        EnsureValue term;
         evaluation->counters[fold->fold.counter->index] = progress->done;
         if (!evaluate(evaluation, fold->fold.term, lane, &term) ||
             !take_term(evaluation, fold, &progress->total, &term))
@@ -118,21 +109,21 @@ static bool fold_range(Evaluation *evaluation, const Expr *fold, unsigned lane, 
     return true;
 }
 
-static bool fold_buffer(Evaluation *evaluation, const Expr *fold, unsigned lane, Value *value) {
+static bool fold_buffer(Evaluation *evaluation, const Expr *fold, unsigned lane, EnsureValue *value) {
     const Type *pointer = fold->fold.term->type, *stored = type_lane(pointer->element),
                *type = type_lane(fold->type);
-    Address buffer;
+    BufferAddress buffer;
     if (!type_is_number(stored))
         return EVALUATION_FAIL(evaluation, "folds a buffer that does not hold numbers");
     if (!evaluate_pointer(evaluation, fold->fold.term, &buffer))
         return false;
     const uint64_t stride = element_size(pointer);
     const int64_t end = (int64_t)(buffer.size / stride);
-    Progress *progress = resume(evaluation, fold, lane, end);
+    PartialFold *progress = resume(evaluation, fold, lane, end);
     if (!progress)
         return false;
     for (; progress->done < end; progress->done++) {
-        Value term;
+        EnsureValue term;
         term.scalar = scalar_load(stored, buffer.bytes + progress->done * stride + lane * stored->size);
         value_set_known(evaluation, type, &term);
         if (!take_term(evaluation, fold, &progress->total, &term))
@@ -142,7 +133,7 @@ static bool fold_buffer(Evaluation *evaluation, const Expr *fold, unsigned lane,
     return true;
 }
 
-bool evaluate_fold(Evaluation *evaluation, const Expr *fold, unsigned lane, Value *value) {
+bool evaluate_fold(Evaluation *evaluation, const Expr *fold, unsigned lane, EnsureValue *value) {
     const bool is_float = type_lane(fold->type)->kind == TYPE_FLOAT;
     if (is_float && !evaluation->wants_bounds)
         return evaluate_with_bounds(evaluation, fold, lane, value);

@@ -8,10 +8,11 @@ uint64_t element_size(const Type *pointer) {
     return MAX(pointer->element->size, 1);
 }
 
-static bool buffer_address(Evaluation *evaluation, const Variable *param, bool is_old, Address *address) {
+static bool buffer_address(Evaluation *evaluation, const Variable *param, bool is_old,
+                           BufferAddress *address) {
     const BufferContents *contents = &evaluation->buffers[param->index];
-    *address = (Address){param, is_old ? contents->before : contents->after,
-                         evaluation->launch->args[param->index].size, 0};
+    *address = (BufferAddress){param, is_old ? contents->before : contents->after,
+                               evaluation->launch->args[param->index].size, 0};
     return address->bytes || address->size == 0 ||
            EVALUATION_FAIL(evaluation, "reads '%s', whose contents are not known", param->name);
 }
@@ -27,17 +28,17 @@ static const uint8_t *constant_bytes(Evaluation *evaluation, const Variable *con
     return bytes;
 }
 
-static bool variable_address(Evaluation *evaluation, const Variable *variable, Address *address) {
+static bool variable_address(Evaluation *evaluation, const Variable *variable, BufferAddress *address) {
     const bool is_param = variable->storage == STORAGE_PARAMETER;
     const uint8_t *bytes =
         is_param ? evaluation->launch->args[variable->index].value : constant_bytes(evaluation, variable);
-    *address = (Address){variable, bytes, variable->type->size, 0};
+    *address = (BufferAddress){variable, bytes, variable->type->size, 0};
     return bytes || EVALUATION_FAIL(evaluation, "reads '%s', whose value is not known", variable->name);
 }
 
 static bool offset_pointer(Evaluation *evaluation, const Expr *pointer, const Expr *count, int sign,
-                           Address *address) {
-    Value elements;
+                           BufferAddress *address) {
+    EnsureValue elements;
     if (!evaluate_pointer(evaluation, pointer, address) || !evaluate(evaluation, count, 0, &elements))
         return false;
     int64_t bytes;
@@ -47,7 +48,7 @@ static bool offset_pointer(Evaluation *evaluation, const Expr *pointer, const Ex
     return true;
 }
 
-static bool evaluate_place(Evaluation *evaluation, const Expr *place, Address *address) {
+static bool evaluate_place(Evaluation *evaluation, const Expr *place, BufferAddress *address) {
     if (place->kind == EXPR_INDEX)
         return offset_pointer(evaluation, place->index.base, place->index.index, 1, address);
     if (place->kind == EXPR_VARIABLE)
@@ -62,7 +63,7 @@ static bool evaluate_place(Evaluation *evaluation, const Expr *place, Address *a
     return true;
 }
 
-bool evaluate_pointer(Evaluation *evaluation, const Expr *pointer, Address *address) {
+bool evaluate_pointer(Evaluation *evaluation, const Expr *pointer, BufferAddress *address) {
     if (pointer->kind == EXPR_LOAD && pointer->operand->kind == EXPR_VARIABLE &&
         pointer->operand->variable->storage == STORAGE_PARAMETER)
         return buffer_address(evaluation, pointer->operand->variable, false, address);
@@ -78,14 +79,14 @@ bool evaluate_pointer(Evaluation *evaluation, const Expr *pointer, Address *addr
     if (pointer->kind != EXPR_SELECT)
         return EVALUATION_FAIL(evaluation, "follows a pointer that is not one of the kernel's buffers");
 
-    Value condition;
+    EnsureValue condition;
     if (!evaluate(evaluation, pointer->select.condition, 0, &condition))
         return false;
     const bool holds = condition_selects(pointer->select.condition->type, condition.scalar);
     return evaluate_pointer(evaluation, holds ? pointer->select.if_true : pointer->select.if_false, address);
 }
 
-static bool fail_outside(Evaluation *evaluation, const Address *address) {
+static bool fail_outside(Evaluation *evaluation, const BufferAddress *address) {
     const Variable *variable = address->variable;
     if (variable->type->kind != TYPE_POINTER && variable->type->kind != TYPE_ARRAY)
         return EVALUATION_FAIL(evaluation, "reads outside '%s'", variable->name);
@@ -96,14 +97,14 @@ static bool fail_outside(Evaluation *evaluation, const Address *address) {
                            variable->name, index, variable->name, count, count == 1 ? "" : "s");
 }
 
-bool evaluate_load(Evaluation *evaluation, const Expr *place, unsigned lane, Value *value) {
+bool evaluate_load(Evaluation *evaluation, const Expr *place, unsigned lane, EnsureValue *value) {
     for (; place->kind == EXPR_SWIZZLE; place = place->swizzle.base)
         lane = place->swizzle.lanes[lane];
     const Type *type = type_lane(place->type);
     if (place->kind == EXPR_VARIABLE && place->variable->storage == STORAGE_BLOCK) {
         value->scalar.i = evaluation->counters[place->variable->index];
     } else {
-        Address address = {0};
+        BufferAddress address = {0};
         if (!evaluate_place(evaluation, place, &address))
             return false;
         if (address.offset < 0 || address.offset + (lane + 1) * type->size > address.size)

@@ -1,6 +1,7 @@
 // runner/footprint/call.c: calls of helpers and of built-in functions.
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
+#include "analyzer/ir/operands.h"
 #include "runner/footprint/estimate.h"
 
 enum { MAX_CALL_DEPTH = 32 };
@@ -24,19 +25,11 @@ static Range work_item_value(const Estimator *estimator, const Expr *call, Range
     if (call->builtin.count == 0 || !range_is_point(dimension) || dimension.low >= MAX_DIMENSIONS)
         return range_any(call->type);
     const unsigned d = (unsigned)dimension.low;
-    const uint64_t id = estimator->global_id[d];
-    const uint64_t local = estimator->launch->local_size[d], global = estimator->launch->global_size[d];
-    const uint64_t values[] = {
-        [OP_GLOBAL_ID] = id,
-        [OP_GLOBAL_SIZE] = global,
-        [OP_GLOBAL_OFFSET] = 0,
-        [OP_LOCAL_ID] = id % local,
-        [OP_LOCAL_SIZE] = local,
-        [OP_GROUP_ID] = id / local,
-        [OP_NUM_GROUPS] = global / local,
-    };
-    const BuiltinOp op = call->builtin.builtin->op;
-    return op < G_N_ELEMENTS(values) ? range_point((double)values[op]) : range_any(call->type);
+    const uint64_t id = estimator->global_id[d], local = estimator->launch->local_size[d];
+    WorkItem item = {0};
+    item.local_id[d] = (uint32_t)(id % local);
+    item.group_id[d] = (uint32_t)(id / local);
+    return range_point((double)eval_work_item(call->builtin.builtin->op, estimator->launch, &item, d));
 }
 
 // `vloadN(offset, pointer)`, or the last two arguments of `vstoreN`.
@@ -44,7 +37,7 @@ static void access_vector(const EstimateFrame *frame, const Expr *call, const Ra
                           FootprintAccess kind) {
     const unsigned last = call->builtin.count - 1;
     const double lanes = type_lane_count(vector);
-    const double step = lanes == 3 && (call->builtin.builtin->flags & BUILTIN_ALIGNED) ? 4 : lanes;
+    const double step = vector_transfer_step(call->builtin.builtin, type_lane_count(vector));
     const Type *pointer = call->builtin.args[last]->type;
     const Range offset = {args[last - 1].low * step, args[last - 1].high * step, NULL};
     estimate_access(frame, range_binary(BINARY_ADD, pointer, args[last], offset),

@@ -1,7 +1,7 @@
 #include "runner/report/findings.h"
 
 #include "rules/rule.h"
-#include "runner/ensure/mentions.h"
+#include "runner/ensure/buffer_uses.h"
 #include "runner/report/describe.h"
 
 enum { MAX_SHOWN_LINES = 40 };

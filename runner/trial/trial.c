@@ -1,7 +1,7 @@
 #include "runner/trial/trial.h"
 
 #include "analyzer/ir/eval.h"
-#include "runner/ensure/mentions.h"
+#include "runner/ensure/buffer_uses.h"
 #include "runner/trial/limits.h"
 
 #include <string.h>
@@ -29,9 +29,9 @@ const char *kernel_obstacle(Arena *arena, const Function *kernel) {
     return NULL;
 }
 
-static Mentions mentions_in_trial(const Trial *trial, const Variable *buffer) {
+static BufferUses uses_in_trial(const Trial *trial, const Variable *buffer) {
     const LaunchSpec *spec = trial->kernel->spec;
-    return mentions_find(spec->ensures, spec->ensure_count, buffer, &trial->launch);
+    return buffer_uses_find(spec->ensures, spec->ensure_count, buffer, &trial->launch);
 }
 
 // Sizes
@@ -52,18 +52,18 @@ static const char *infer_length(Trial *trial, Arena *arena, const Variable *para
                                 uint64_t *length) {
     if (!trial->footprints)
         trial->footprints = footprints_measure(arena, trial->kernel, &trial->launch, &limits->steps_left);
-    const Mentions mentions = mentions_in_trial(trial, param);
+    const BufferUses uses = uses_in_trial(trial, param);
     const Footprint *footprint = trial->footprints ? &trial->footprints[param->index] : NULL;
     if (!footprint)
         return arena_printf(arena, "it is too hard to work out how long '%s' is; give it an `arg` line",
                             param->name);
-    if (footprint->is_unbounded && mentions.is_used_whole)
+    if (footprint->is_unbounded && uses.is_used_whole)
         return arena_printf(arena, "its accesses do not show how long '%s' is; give it an `arg` line",
                             param->name);
 
     trial->origins[param->index] = (BufferOrigin){.is_inferred = true, .is_guessed = footprint->is_unbounded};
     const uint64_t size = param_element(param)->size;
-    *length = MAX((footprint->bytes + size - 1) / size, mentions.is_used_whole ? 1 : MAX(mentions.length, 1));
+    *length = MAX((footprint->bytes + size - 1) / size, uses.is_used_whole ? 1 : MAX(uses.length, 1));
     if (footprint->is_unbounded)
         *length = MAX(*length, trial_guessed_bytes(&trial->launch, param) / size);
     if ((int64_t)*length > limits->steps_left)
@@ -94,7 +94,7 @@ static void match_lengths(Trial *trial, const Ensure *ensure, const Variable *ra
     for (unsigned i = 0; i < trial->kernel->param_count; i++) {
         const Variable *param = trial->kernel->variables[i];
         if (trial->origins[i].is_inferred && ensure_uses(ensure, param) &&
-            !mentions_in_trial(trial, param).is_used_whole)
+            !uses_in_trial(trial, param).is_used_whole)
             trial->launch.args[i].size = size_times(MAX(length_of(trial, param), length_of(trial, ranged)),
                                                     param_element(param)->size);
     }
@@ -167,7 +167,7 @@ static bool has_input(const Trial *trial) {
 // `bytes` start as zeros, which is how counters and accumulators are meant to start.
 static void fill_inferred(Trial *trial, const Variable *param, RandomSpec randomness, uint8_t *bytes) {
     const Footprint *use = &trial->footprints[param->index];
-    const bool needs_old = mentions_in_trial(trial, param).is_old_used;
+    const bool needs_old = uses_in_trial(trial, param).is_old_used;
     if (!needs_old && (use->is_updated_atomically || (use->is_read && use->is_written && has_input(trial))))
         return;
     if (!needs_old && !use->is_read && !param->type->points_to_const &&

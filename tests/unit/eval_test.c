@@ -3,6 +3,7 @@
 #include "analyzer/ir/eval.h"
 #include "tests/support/support.h"
 
+#include <math.h>
 #include <string.h>
 
 // Each of `conditions` must evaluate to `expected`: 1, or -1 for no value.
@@ -62,6 +63,73 @@ static void test_floating_builtins_and_conversions(void **state) {
              "convert_float_rtp(16777217) == 16777218.0f", "convert_float_rtz(-16777219) == -16777218.0f");
 }
 
+static void test_any_and_all_test_top_bits(void **state) {
+    const Scalar lanes[] = {{.i = -1}, {.i = INT32_MIN}, {.i = 1}, {.i = 0}};
+    assert_true(eval_any_all(OP_ALL, lanes, 2));
+    assert_false(eval_any_all(OP_ALL, lanes, 3));
+    assert_true(eval_any_all(OP_ANY, lanes, 4));
+    assert_false(eval_any_all(OP_ANY, lanes + 2, 2));
+    (void)state;
+}
+
+static void test_geometric_builtins(void **state) {
+    static const double a[] = {3, 4, 0, 12}, b[] = {1, 2, 1, 5}, zeros[4], huge[] = {0x3p1000, 0x4p1000};
+    static const struct {
+        BuiltinOp op;
+        const double *a, *b;
+        unsigned count, lane;
+        double expected;
+    } cases[] = {
+        {OP_DOT, a, b, 4, 0, 71},           {OP_LENGTH, a, NULL, 4, 0, 13},
+        {OP_DISTANCE, a, b, 3, 0, 3},       {OP_LENGTH, huge, NULL, 2, 0, 0x5p1000},
+        {OP_CROSS, a, b, 4, 0, 4},          {OP_CROSS, a, b, 4, 1, -3},
+        {OP_CROSS, a, b, 4, 2, 2},          {OP_CROSS, a, b, 4, 3, 0},
+        {OP_NORMALIZE, a, NULL, 2, 1, 0.8}, {OP_NORMALIZE, zeros, NULL, 4, 1, 0},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const double value = eval_geometric(cases[i].op, cases[i].a, cases[i].b, cases[i].count, cases[i].lane);
+        if (!(fabs(value - cases[i].expected) <= 1e-15 * fabs(cases[i].expected)))
+            fail_msg("case %zu gave %g", i, value);
+    }
+    (void)state;
+}
+
+static void test_combining_with_the_identity_changes_nothing(void **state) {
+    static const struct {
+        BuiltinOp op;
+        int64_t of_6_and_minus_3;
+    } cases[] = {{OP_ADD, 3}, {OP_MUL, -18}, {OP_MIN, -3}, {OP_MAX, 6}, {OP_AND, 4}, {OP_OR, -1}, {OP_XOR, -5}};
+    const Type *type = type_int(4, true);
+    const Scalar a = {.i = 6}, b = {.i = -3};
+    Scalar result;
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        assert_true(eval_combine(cases[i].op, type, a, b, &result));
+        assert_int_equal(result.i, cases[i].of_6_and_minus_3);
+        assert_true(eval_combine(cases[i].op, type, eval_identity(cases[i].op, type), b, &result));
+        assert_int_equal(result.i, b.i);
+    }
+    assert_true(eval_identity(OP_MAX, type_float(4)).f == -INFINITY);
+    assert_false(eval_combine(OP_OTHER, type, a, b, &result));
+    (void)state;
+}
+
+static void test_ids_and_sizes(void **state) {
+    const Launch launch = {.dimensions = 2, .local_size = {4, 2, 1}, .global_size = {12, 10, 1}};
+    const WorkItem item = {.local_id = {3, 1}, .group_id = {2, 4}};
+    static const struct {
+        BuiltinOp op;
+        uint64_t dimension, expected;
+    } cases[] = {
+        {OP_WORK_DIM, 0, 2},        {OP_LOCAL_SIZE, 1, 2},         {OP_GLOBAL_SIZE, 0, 12},
+        {OP_NUM_GROUPS, 1, 5},      {OP_LOCAL_ID, 0, 3},           {OP_GROUP_ID, 1, 4},
+        {OP_GLOBAL_ID, 0, 11},      {OP_GLOBAL_OFFSET, 0, 0},      {OP_LOCAL_LINEAR_ID, 0, 7},
+        {OP_GLOBAL_LINEAR_ID, 0, 119}, {OP_GLOBAL_ID, 3, 0},       {OP_NUM_GROUPS, 3, 1},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_int_equal(eval_work_item(cases[i].op, &launch, &item, cases[i].dimension), cases[i].expected);
+    (void)state;
+}
+
 static void test_what_is_not_known_has_no_value(void **state) {
     EVALUATE(-1, "n", "copy", "ring", "1 / 0", "table[2]", "get_local_size(0)");
 }
@@ -99,6 +167,10 @@ int main(void) {
         cmocka_unit_test(test_operators_follow_opencl),
         cmocka_unit_test(test_integer_builtins),
         cmocka_unit_test(test_floating_builtins_and_conversions),
+        cmocka_unit_test(test_any_and_all_test_top_bits),
+        cmocka_unit_test(test_geometric_builtins),
+        cmocka_unit_test(test_combining_with_the_identity_changes_nothing),
+        cmocka_unit_test(test_ids_and_sizes),
         cmocka_unit_test(test_what_is_not_known_has_no_value),
         cmocka_unit_test(test_each_builtin_has_one_row),
         cmocka_unit_test(test_all_that_clang_declares_has_a_row),

@@ -1,4 +1,4 @@
-#include "runner/ensure/mentions.h"
+#include "runner/ensure/buffer_uses.h"
 
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/walk.h"
@@ -7,8 +7,8 @@ typedef struct {
     const Variable *buffer;
     const Launch *launch;
     GHashTable *lasts; // From a counter to its last value, as a Scalar.
-    Mentions found;
-} Search;
+    BufferUses found;
+} BufferUseWalk;
 
 static bool names_buffer(const Expr *pointer, const Variable *buffer) {
     const Expr *named = pointer->kind == EXPR_LOAD ? pointer->operand : pointer;
@@ -16,7 +16,7 @@ static bool names_buffer(const Expr *pointer, const Variable *buffer) {
 }
 
 static bool eval_at_last(const Expr *expr, void *data, Scalar *result) {
-    const Search *search = data;
+    const BufferUseWalk *search = data;
     const bool is_variable = expr->kind == EXPR_LOAD && expr->operand->kind == EXPR_VARIABLE;
     const Scalar *last = is_variable ? g_hash_table_lookup(search->lasts, expr->operand->variable) : NULL;
     if (!last)
@@ -25,7 +25,7 @@ static bool eval_at_last(const Expr *expr, void *data, Scalar *result) {
     return true;
 }
 
-static void note_counter(Search *search, const Variable *counter, const Expr *bound) {
+static void note_counter(BufferUseWalk *search, const Variable *counter, const Expr *bound) {
     Scalar value;
     if (!bound || !type_is_integer(bound->type) || !eval_expr(bound, eval_at_last, search, &value) ||
         value.i-- <= 0)
@@ -33,8 +33,8 @@ static void note_counter(Search *search, const Variable *counter, const Expr *bo
     g_hash_table_insert(search->lasts, (void *)counter, g_memdup2(&value, sizeof value));
 }
 
-static bool note_mention(const Expr *expr, void *data) {
-    Search *search = data;
+static bool note_use(const Expr *expr, void *data) {
+    BufferUseWalk *search = data;
     Scalar index;
     if (names_buffer(expr, search->buffer)) {
         search->found.is_used = true;
@@ -49,16 +49,17 @@ static bool note_mention(const Expr *expr, void *data) {
     return true;
 }
 
-Mentions mentions_find(const Ensure *ensures, unsigned count, const Variable *buffer, const Launch *launch) {
+BufferUses buffer_uses_find(const Ensure *ensures, unsigned count, const Variable *buffer,
+                            const Launch *launch) {
     g_autoptr(GHashTable) lasts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Search search = {.buffer = buffer, .launch = launch, .lasts = lasts};
+    BufferUseWalk search = {.buffer = buffer, .launch = launch, .lasts = lasts};
     for (const Ensure *ensure = ensures; ensure && ensure < ensures + count; ensure++) {
         for (unsigned i = 0; i < ensure->quantifier_count; i++) {
             const Quantifier *quantifier = &ensure->quantifiers[i];
             search.found.is_used_whole |= !quantifier->bound && quantifier->buffer == buffer;
             note_counter(&search, quantifier->counter, quantifier->bound);
         }
-        walk_expr(ensure->condition, &(Visitor){.expr = note_mention, .data = &search});
+        walk_expr(ensure->condition, &(Visitor){.expr = note_use, .data = &search});
     }
     return search.found;
 }
