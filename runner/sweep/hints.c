@@ -12,29 +12,30 @@ enum { MIN_CONSTANT_LIMIT = 16 };
 
 typedef struct {
     const Function *kernel;
-    Hints *hints;
+    LaunchHints *hints;
     GHashTable *seen; // Of Function.
-} Survey;
+} HintWalk;
 
 static const Variable *loaded_variable(const Expr *expr) {
     return expr->kind == EXPR_LOAD && expr->operand->kind == EXPR_VARIABLE ? expr->operand->variable : NULL;
 }
 
-const Expr *hints_definition(const Hints *hints, const Expr *expr) {
+const Expr *hints_definition(const LaunchHints *hints, const Expr *expr) {
     const Variable *variable = loaded_variable(expr);
-    const bool is_steady = variable && variable->storage == STORAGE_BLOCK && !variable->is_address_taken &&
-                           !g_hash_table_contains(hints->assigned, variable);
-    return is_steady ? variable->init : NULL;
+    const bool never_changes = variable && variable->storage == STORAGE_BLOCK &&
+                               !variable->is_address_taken &&
+                               !g_hash_table_contains(hints->assigned, variable);
+    return never_changes ? variable->init : NULL;
 }
 
 typedef struct {
-    const Hints *hints;
+    const LaunchHints *hints;
     const Launch *launch;
     unsigned followed;
-} Scope;
+} DefinitionScope;
 
 static bool eval_in_scope(const Expr *expr, void *data, Scalar *result) {
-    Scope *scope = data;
+    DefinitionScope *scope = data;
     const Expr *definition = hints_definition(scope->hints, expr);
     if (!definition)
         return eval_in_launch(expr, scope->launch, result);
@@ -42,12 +43,12 @@ static bool eval_in_scope(const Expr *expr, void *data, Scalar *result) {
            eval_expr(definition, eval_in_scope, scope, result);
 }
 
-bool hints_eval(const Hints *hints, const Expr *limit, const Launch *launch, Scalar *result) {
-    return eval_expr(limit, eval_in_scope, &(Scope){hints, launch, 0}, result);
+bool hints_eval(const LaunchHints *hints, const Expr *limit, const Launch *launch, Scalar *result) {
+    return eval_expr(limit, eval_in_scope, &(DefinitionScope){hints, launch, 0}, result);
 }
 
 // Looks through conversions and variables that never change.
-static const Expr *plain(const Hints *hints, const Expr *expr) {
+static const Expr *resolve(const LaunchHints *hints, const Expr *expr) {
     for (unsigned i = 0; i < MAX_DEFINITIONS_FOLLOWED; i++) {
         const Expr *inner = expr->kind == EXPR_CAST ? expr->operand : hints_definition(hints, expr);
         if (!inner)
@@ -59,11 +60,11 @@ static const Expr *plain(const Hints *hints, const Expr *expr) {
 
 // The ids from which a value is made. Each number is a set of dimensions.
 typedef struct {
-    const Hints *hints;
+    const LaunchHints *hints;
     unsigned global, group, local;
-    bool is_tangled; // It does not simply grow with them.
+    bool is_irregular; // It does not simply grow with them.
     unsigned followed;
-} Ids;
+} IdUses;
 
 static unsigned asked_dimension(const Expr *call) {
     Scalar d;
@@ -74,16 +75,16 @@ static unsigned asked_dimension(const Expr *call) {
 }
 
 static bool collect_ids(const Expr *expr, void *data) {
-    Ids *ids = data;
+    IdUses *ids = data;
     const Expr *definition = hints_definition(ids->hints, expr);
     if (definition && ++ids->followed <= MAX_DEFINITIONS_FOLLOWED) {
         walk_expr(definition, &(Visitor){.expr = collect_ids, .data = ids});
     } else if (expr->kind == EXPR_LOAD) {
         const Variable *variable = loaded_variable(expr);
-        ids->is_tangled |= !variable || variable->storage == STORAGE_BLOCK;
+        ids->is_irregular |= !variable || variable->storage == STORAGE_BLOCK;
     } else if (expr->kind == EXPR_BINARY) {
         const BinaryOp op = expr->binary.op;
-        ids->is_tangled |= op != BINARY_ADD && op != BINARY_SUB && op != BINARY_MUL && op != BINARY_SHL;
+        ids->is_irregular |= op != BINARY_ADD && op != BINARY_SUB && op != BINARY_MUL && op != BINARY_SHL;
     } else if (expr->kind == EXPR_BUILTIN) {
         const BuiltinOp op = expr->builtin.builtin->op;
         ids->global |= op == OP_GLOBAL_ID ? asked_dimension(expr) : 0;
@@ -94,40 +95,40 @@ static bool collect_ids(const Expr *expr, void *data) {
 }
 
 // The dimension of which `expr` is this very id, or -1.
-static int id_dimension(const Hints *hints, const Expr *expr, BuiltinOp id) {
-    expr = plain(hints, expr);
+static int id_dimension(const LaunchHints *hints, const Expr *expr, BuiltinOp id) {
+    expr = resolve(hints, expr);
     return expr->kind == EXPR_BUILTIN && expr->builtin.builtin->op == id
                ? g_bit_nth_lsf(asked_dimension(expr), -1)
                : -1;
 }
 
-static void note_limit(Survey *survey, const Expr *position, const Expr *limit) {
-    Ids ids = {.hints = survey->hints};
+static void note_limit(HintWalk *walk, const Expr *position, const Expr *limit) {
+    IdUses ids = {.hints = walk->hints};
     walk_expr(position, &(Visitor){.expr = collect_ids, .data = &ids});
     const unsigned placed = ids.global | ids.group;
-    if (ids.is_tangled || __builtin_popcount(placed) != 1 || (ids.local & ~placed))
+    if (ids.is_irregular || __builtin_popcount(placed) != 1 || (ids.local & ~placed))
         return;
 
     // `id < n - 1` speaks of the edge of `n` items.
-    limit = plain(survey->hints, limit);
+    limit = resolve(walk->hints, limit);
     const bool is_edge = limit->kind == EXPR_BINARY && limit->binary.op == BINARY_SUB;
     if (is_edge)
         limit = limit->binary.lhs;
     Scalar value;
-    if (!type_is_integer(limit->type) || !hints_eval(survey->hints, limit, &survey->hints->probe, &value) ||
+    if (!type_is_integer(limit->type) || !hints_eval(walk->hints, limit, &walk->hints->probe, &value) ||
         (eval_expr(limit, NULL, NULL, &value) && value.i < MIN_CONSTANT_LIMIT))
         return;
-    AxisHints *axis = &survey->hints->axes[g_bit_nth_lsf(placed, -1)];
+    AxisHints *axis = &walk->hints->axes[g_bit_nth_lsf(placed, -1)];
     g_ptr_array_add(ids.global || ids.local ? axis->item_limits : axis->group_limits, (void *)limit);
-    if (!axis->guard && !is_edge && id_dimension(survey->hints, position, OP_GLOBAL_ID) >= 0)
+    if (!axis->guard && !is_edge && id_dimension(walk->hints, position, OP_GLOBAL_ID) >= 0)
         axis->guard = limit;
 }
 
-static void note_subscript(Survey *survey, const Expr *base, const Expr *index) {
-    Hints *hints = survey->hints;
+static void note_subscript(HintWalk *walk, const Expr *base, const Expr *index) {
+    LaunchHints *hints = walk->hints;
     const int global = id_dimension(hints, index, OP_GLOBAL_ID);
     const Variable *buffer = loaded_variable(base);
-    const ArgSpec *arg = buffer ? kernel_arg_spec(survey->kernel, buffer) : NULL;
+    const ArgSpec *arg = buffer ? kernel_arg_spec(walk->kernel, buffer) : NULL;
     if (global >= 0 && arg && arg->count && !hints->axes[global].buffer)
         hints->axes[global].buffer = buffer;
 
@@ -149,7 +150,7 @@ static bool note_sizes(const Expr *expr, void *data) {
     return true;
 }
 
-static void note_builtin(Hints *hints, const Expr *call) {
+static void note_builtin(LaunchHints *hints, const Expr *call) {
     const BuiltinKind kind = call->builtin.builtin->kind;
     const BuiltinOp op = call->builtin.builtin->op;
     hints->knows_groups |= kind == BUILTIN_BARRIER || kind == BUILTIN_GROUP || kind == BUILTIN_SUB_GROUP ||
@@ -159,15 +160,15 @@ static void note_builtin(Hints *hints, const Expr *call) {
 }
 
 static bool note_uses(const Expr *expr, void *data) {
-    Survey *survey = data;
+    HintWalk *walk = data;
     if (expr->kind == EXPR_BUILTIN)
-        note_builtin(survey->hints, expr);
+        note_builtin(walk->hints, expr);
     else if (expr->kind == EXPR_ASSIGN)
-        g_hash_table_add(survey->hints->assigned, (void *)place_root(expr->assign.target));
+        g_hash_table_add(walk->hints->assigned, (void *)place_root(expr->assign.target));
     else if (expr->kind == EXPR_CALL && expr->call.function &&
-             g_hash_table_add(survey->seen, (void *)expr->call.function))
-        walk_stmt(expr->call.function->body, &(Visitor){.expr = note_uses, .data = survey});
-    survey->hints->knows_groups |= expr->type->kind == TYPE_POINTER && expr->type->space == SPACE_LOCAL;
+             g_hash_table_add(walk->seen, (void *)expr->call.function))
+        walk_stmt(expr->call.function->body, &(Visitor){.expr = note_uses, .data = walk});
+    walk->hints->knows_groups |= expr->type->kind == TYPE_POINTER && expr->type->space == SPACE_LOCAL;
     return true;
 }
 
@@ -182,16 +183,16 @@ static Launch probe_launch(Arena *arena, const Function *kernel) {
     return launch;
 }
 
-const Hints *hints_gather(Arena *arena, const Function *kernel) {
-    Hints *hints = ARENA_NEW(arena, Hints);
+const LaunchHints *hints_gather(Arena *arena, const Function *kernel) {
+    LaunchHints *hints = ARENA_NEW(arena, LaunchHints);
     hints->probe = probe_launch(arena, kernel);
     hints->assigned = arena_hash_table(arena, NULL, NULL);
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
         hints->axes[d].item_limits = arena_ptr_array(arena);
         hints->axes[d].group_limits = arena_ptr_array(arena);
     }
-    Survey survey = {kernel, hints, arena_hash_table(arena, NULL, NULL)};
-    walk_stmt(kernel->body, &(Visitor){.expr = note_uses, .data = &survey});
-    walk_stmt(kernel->body, &(Visitor){.expr = note_sizes, .data = &survey});
+    HintWalk walk = {kernel, hints, arena_hash_table(arena, NULL, NULL)};
+    walk_stmt(kernel->body, &(Visitor){.expr = note_uses, .data = &walk});
+    walk_stmt(kernel->body, &(Visitor){.expr = note_sizes, .data = &walk});
     return hints;
 }

@@ -18,11 +18,11 @@ typedef struct {
     bool knows_global_size; // So it may stride over its work.
     GHashTable *assigned;   // Of Variable: those that change after their declaration.
     Launch probe;           // Has a value for every argument, and no sizes.
-} Hints;
+} LaunchHints;
 
-const Hints *hints_gather(Arena *arena, const Function *kernel);
+const LaunchHints *hints_gather(Arena *arena, const Function *kernel);
 
 // Evaluates a limit, which may use the kernel's variables that never change.
-bool hints_eval(const Hints *hints, const Expr *limit, const Launch *launch, Scalar *result);
+bool hints_eval(const LaunchHints *hints, const Expr *limit, const Launch *launch, Scalar *result);
 // The initialiser that `expr` loads, if its variable never changes; else NULL.
-const Expr *hints_definition(const Hints *hints, const Expr *expr);
+const Expr *hints_definition(const LaunchHints *hints, const Expr *expr);

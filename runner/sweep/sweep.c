@@ -1,6 +1,6 @@
 #include "runner/sweep/sweep.h"
 
-#include "runner/sweep/solve.h"
+#include "runner/sweep/space.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,21 +13,63 @@ enum {
 };
 
 typedef struct {
-    Scalar values[MAX_KNOBS];
+    Scalar values[MAX_VARIABLES];
     double weight; // The product of its integers, which is about the work that it makes.
-} Setting;
+} SweepPoint;
 
 typedef struct {
     Arena *arena;
-    Space *space;
-    Setting base;              // Every knob at the first value that it may have.
-    unsigned swept[MAX_KNOBS]; // The knobs that take several values.
+    LaunchSpace *space;
+    SweepPoint base;               // Every variable at the first value that it may have.
+    unsigned swept[MAX_VARIABLES]; // The variables that take several values.
     unsigned swept_count;
-    GArray *pools[MAX_KNOBS]; // For each of those, rising values, as int64_t.
-    GArray *settings;         // Of Setting.
-} Planner;
+    GArray *choices[MAX_VARIABLES]; // For each of those, rising values, as int64_t.
+    GArray *points;                 // Of SweepPoint.
+} SweepPlanner;
 
-// The values of one knob
+// Meeting the conditions
+
+static VariableSet local_size_variables(const LaunchSpace *space) {
+    VariableSet variables = 0;
+    for (unsigned v = 0; v < space->problem.variables->len; v++)
+        variables |= (VariableSet)(launch_variable(&space->problem, v)->kind == VARIABLE_LOCAL_SIZE) << v;
+    return variables;
+}
+
+// Moves one variable until the conditions hold that depend on it, and otherwise only on those in `settled`.
+static bool solve_variable(LaunchSpace *space, Scalar *assignment, unsigned variable, VariableSet settled) {
+    enum { STAGE_SETTLED, STAGE_MOVING, STAGE_OPEN };
+    for (unsigned v = 0; v < space->problem.variables->len; v++)
+        launch_variable(&space->problem, v)->stage = settled >> v & 1 ? STAGE_SETTLED : STAGE_OPEN;
+    launch_variable(&space->problem, variable)->stage = STAGE_MOVING;
+    return launch_solve_stage(&space->problem, assignment, STAGE_MOVING);
+}
+
+static const LaunchCondition *first_violated(LaunchSpace *space, const Scalar *assignment) {
+    space_apply(space, assignment);
+    return launch_first_violated(&space->problem);
+}
+
+// Moves any of the variables until every condition holds.
+static bool solve_all(LaunchSpace *space, SweepPoint *point) {
+    if (!first_violated(space, point->values))
+        return true;
+    // `m == 2 * n` is met by moving `m`, and seldom by moving `n`, so each variable has a turn at being last.
+    // Stage 0 is left to the conditions that depend on none.
+    const unsigned count = space->problem.variables->len;
+    for (unsigned last = count; last-- > 0;) {
+        for (unsigned v = 0; v < count; v++)
+            launch_variable(&space->problem, v)->stage = 1 + (v == last ? count : v);
+        SweepPoint attempt = *point;
+        if (launch_solve(&space->problem, attempt.values) && !first_violated(space, attempt.values)) {
+            *point = attempt;
+            return true;
+        }
+    }
+    return false;
+}
+
+// The values of one variable
 
 static int64_t prime_above(int64_t number) {
     if (number > INT32_MAX) // The search would be slow, and no launch is that large.
@@ -41,121 +83,116 @@ static int64_t prime_above(int64_t number) {
     }
 }
 
-static KnobSet local_size_knobs(const Space *space) {
-    KnobSet knobs = 0;
-    for (unsigned k = 0; k < space->knobs->len; k++)
-        knobs |= (KnobSet)(space_knob(space, k)->kind == KNOB_LOCAL_SIZE) << k;
-    return knobs;
-}
-
-// Adds the nearest value that the knob may have, whatever the other arguments are, and gives it.
-static int64_t offer(Planner *planner, GArray *pool, unsigned knob, int64_t wanted) {
-    Setting setting = planner->base;
-    setting.values[knob].i = wanted;
-    if (!solve_knob(planner->space, setting.values, knob, local_size_knobs(planner->space)))
+// Adds the nearest value that the variable may have, whatever the other arguments are, and gives it.
+static int64_t offer(SweepPlanner *planner, GArray *choices, unsigned variable, int64_t wanted) {
+    SweepPoint point = planner->base;
+    point.values[variable].i = wanted;
+    if (!solve_variable(planner->space, point.values, variable, local_size_variables(planner->space)))
         return wanted;
-    const int64_t value = setting.values[knob].i;
+    const int64_t value = point.values[variable].i;
     unsigned at = 0;
-    while (at < pool->len && g_array_index(pool, int64_t, at) < value)
+    while (at < choices->len && g_array_index(choices, int64_t, at) < value)
         at++;
-    if (at == pool->len || g_array_index(pool, int64_t, at) != value)
-        g_array_insert_val(pool, at, value);
+    if (at == choices->len || g_array_index(choices, int64_t, at) != value)
+        g_array_insert_val(choices, at, value);
     return value;
 }
 
 typedef struct {
-    int64_t group;  // The group size that matters to the knob.
-    int64_t stride; // The global size, if the knob has no say in it and the kernel may step by it; else 0.
-} Scale;
+    int64_t group; // The group size that matters to the variable.
+    int64_t
+        stride; // The global size, if the variable has no say in it and the kernel may step by it; else 0.
+} VariableScale;
 
-static Scale scale_of(Planner *planner, unsigned knob) {
-    Space *space = planner->space;
+static VariableScale scale_of(SweepPlanner *planner, unsigned variable) {
+    LaunchSpace *space = planner->space;
     space_apply(space, planner->base.values);
     unsigned d = 0;
-    while (d < space->launch.dimensions && !(space_axis_knobs(space, d) >> knob & 1))
+    while (d < space->launch.dimensions && !(space_axis_variables(space, d) >> variable & 1))
         d++;
     const bool sets_size = d < space->launch.dimensions;
     const uint64_t group = space->launch.local_size[sets_size ? d : 0];
     const int64_t usual_group = space->launch.dimensions == 1 ? 64 : 8;
-    return (Scale){group > 2 && group < WORK_BUDGET ? (int64_t)group : usual_group,
-                   sets_size ? 0 : (int64_t)space->launch.global_size[0]};
+    return (VariableScale){group > 2 && group < WORK_BUDGET ? (int64_t)group : usual_group,
+                           sets_size ? 0 : (int64_t)space->launch.global_size[0]};
 }
 
-static void offer_awkward_values(Planner *planner, GArray *pool, unsigned knob) {
-    const Scale scale = scale_of(planner, knob);
-    const int64_t least = offer(planner, pool, knob, 1);
+static void offer_awkward_values(SweepPlanner *planner, GArray *choices, unsigned variable) {
+    const VariableScale scale = scale_of(planner, variable);
+    const int64_t least = offer(planner, choices, variable, 1);
     // Small odd numbers; or where assumptions are tight, the first few that they allow.
     for (int64_t i = 0, value = least; i < 3; i++)
-        value = offer(planner, pool, knob, value + 2 - (value == 2));
+        value = offer(planner, choices, variable, value + 2 - (value == 2));
 
     // An edge of a group that lies above the least value, so `n > 5000` is also tried at one.
     const int64_t edge = (MAX(least, 0) / scale.group + 1) * scale.group;
     for (int64_t value = edge - 1; value <= edge + 1; value++)
-        offer(planner, pool, knob, value);
-    offer(planner, pool, knob, prime_above(edge + 3 * scale.group));
+        offer(planner, choices, variable, value);
+    offer(planner, choices, variable, prime_above(edge + 3 * scale.group));
     if (planner->swept_count == 1)
-        offer(planner, pool, knob, edge + scale.group);
+        offer(planner, choices, variable, edge + scale.group);
     if (scale.stride > 2 * scale.group && scale.stride < WORK_BUDGET)
-        offer(planner, pool, knob, prime_above(2 * scale.stride));
+        offer(planner, choices, variable, prime_above(2 * scale.stride));
 }
 
-static GArray *pool_of(Planner *planner, unsigned knob) {
+static GArray *values_of(SweepPlanner *planner, unsigned variable) {
     static const int64_t group_counts[] = {1, 2, 3, 5};
-    GArray *pool = arena_array(planner->arena, sizeof(int64_t));
-    if (space_knob(planner->space, knob)->kind == KNOB_GROUPS)
+    GArray *choices = arena_array(planner->arena, sizeof(int64_t));
+    const LaunchVariable *swept = launch_variable(&planner->space->problem, variable);
+    if (swept->kind == VARIABLE_GROUP_COUNT && !axis_is_narrow(&planner->space->axes[swept->index]))
         for (size_t i = 0; i < G_N_ELEMENTS(group_counts); i++)
-            offer(planner, pool, knob, group_counts[i]);
+            offer(planner, choices, variable, group_counts[i]);
     else
-        offer_awkward_values(planner, pool, knob);
-    if (pool->len == 0)
-        g_array_append_val(pool, planner->base.values[knob].i);
-    return pool;
+        offer_awkward_values(planner, choices, variable);
+    if (choices->len == 0)
+        g_array_append_val(choices, planner->base.values[variable].i);
+    return choices;
 }
 
-// Settings of all the knobs
+// Assignments of all the variables
 
-// `ranks` has, for each swept knob, a place in its pool.
-static void add_setting(Planner *planner, const unsigned *ranks) {
-    Setting setting = planner->base;
+// `ranks` has, for each swept variable, a place among its choices.
+static void add_point(SweepPlanner *planner, const unsigned *ranks) {
+    SweepPoint point = planner->base;
     for (unsigned i = 0; i < planner->swept_count; i++) {
-        const GArray *pool = planner->pools[i];
-        setting.values[planner->swept[i]].i = g_array_index(pool, int64_t, MIN(ranks[i], pool->len - 1));
+        const GArray *choices = planner->choices[i];
+        point.values[planner->swept[i]].i = g_array_index(choices, int64_t, MIN(ranks[i], choices->len - 1));
     }
-    if (!solve_setting(planner->space, setting.values))
+    if (!solve_all(planner->space, &point))
         return;
-    setting.weight = 1;
+    point.weight = 1;
     for (unsigned i = 0; i < planner->swept_count; i++)
-        setting.weight *= fmax(1, fabs((double)setting.values[planner->swept[i]].i));
-    g_array_append_val(planner->settings, setting);
+        point.weight *= fmax(1, fabs((double)point.values[planner->swept[i]].i));
+    g_array_append_val(planner->points, point);
 }
 
-// Every rotation, forwards and backwards. For up to three knobs, that is every order.
-static void add_orders(Planner *planner, const unsigned *ranks) {
+// Every rotation, forwards and backwards. For up to three variables, that is every order.
+static void add_orders(SweepPlanner *planner, const unsigned *ranks) {
     const unsigned count = planner->swept_count;
     for (unsigned turn = 0; turn < count; turn++) {
-        unsigned forwards[MAX_KNOBS], backwards[MAX_KNOBS];
+        unsigned forwards[MAX_VARIABLES], backwards[MAX_VARIABLES];
         for (unsigned i = 0; i < count; i++)
             forwards[i] = backwards[count - 1 - i] = ranks[(i + turn) % count];
-        add_setting(planner, forwards);
+        add_point(planner, forwards);
         if (count > 2)
-            add_setting(planner, backwards);
+            add_point(planner, backwards);
     }
 }
 
-static void add_settings(Planner *planner) {
+static void add_points(SweepPlanner *planner) {
     enum { SMALL_RANKS = 4 };
     unsigned depth = 1;
     for (unsigned i = 0; i < planner->swept_count; i++)
-        depth = MAX(depth, planner->pools[i]->len);
+        depth = MAX(depth, planner->choices[i]->len);
 
     for (unsigned rank = 0; rank < depth; rank++) {
-        unsigned equal[MAX_KNOBS] = {0}, rising[MAX_KNOBS] = {0}, one_large[MAX_KNOBS] = {0};
+        unsigned equal[MAX_VARIABLES] = {0}, rising[MAX_VARIABLES] = {0}, one_large[MAX_VARIABLES] = {0};
         for (unsigned i = 0; i < planner->swept_count; i++) {
             equal[i] = rank;
             rising[i] = (rank + i) % depth;
             one_large[i] = i == 0 ? rank : i % SMALL_RANKS;
         }
-        add_setting(planner, equal);
+        add_point(planner, equal);
         if (planner->swept_count > 1) {
             add_orders(planner, rising);
             add_orders(planner, one_large);
@@ -166,27 +203,27 @@ static void add_settings(Planner *planner) {
 // Choosing among them
 
 static int by_size(const void *a, const void *b) {
-    const Setting *x = a, *y = b;
+    const SweepPoint *x = a, *y = b;
     if (x->weight != y->weight)
         return x->weight < y->weight ? -1 : 1;
-    for (unsigned k = 0; k < MAX_KNOBS; k++)
+    for (unsigned k = 0; k < MAX_VARIABLES; k++)
         if (x->values[k].i != y->values[k].i)
             return x->values[k].i < y->values[k].i ? -1 : 1;
     return 0;
 }
 
-static GPtrArray *affordable_settings(Planner *planner) {
-    g_array_sort(planner->settings, by_size);
+static GPtrArray *affordable_points(SweepPlanner *planner) {
+    g_array_sort(planner->points, by_size);
     GPtrArray *kept = arena_ptr_array(planner->arena);
     double work = 0;
-    for (unsigned i = 0; i < planner->settings->len; i++) {
-        Setting *setting = &g_array_index(planner->settings, Setting, i);
-        if (i > 0 && by_size(setting - 1, setting) == 0)
+    for (unsigned i = 0; i < planner->points->len; i++) {
+        SweepPoint *point = &g_array_index(planner->points, SweepPoint, i);
+        if (i > 0 && by_size(point - 1, point) == 0)
             continue;
-        work += setting->weight;
+        work += point->weight;
         if (work > WORK_BUDGET && kept->len >= MIN_LAUNCHES)
             break;
-        g_ptr_array_add(kept, setting);
+        g_ptr_array_add(kept, point);
     }
     return kept;
 }
@@ -211,43 +248,44 @@ static bool admit_local_size(GArray *known, const Launch *launch) {
     return true;
 }
 
-static GPtrArray *choose_launches(Planner *planner) {
-    const GPtrArray *settings = affordable_settings(planner);
+static GPtrArray *choose_launches(SweepPlanner *planner) {
+    const GPtrArray *points = affordable_points(planner);
     GPtrArray *launches = arena_ptr_array(planner->arena);
     GArray *local_sizes = arena_array(planner->arena, sizeof(uint64_t[MAX_DIMENSIONS]));
-    const unsigned count = MIN(settings->len, MAX_LAUNCHES);
+    const unsigned count = MIN(points->len, MAX_LAUNCHES);
     for (unsigned i = 0; i < count; i++) {
-        const Setting *setting = settings->pdata[(size_t)i * settings->len / count];
-        space_apply(planner->space, setting->values);
+        const SweepPoint *point = points->pdata[(size_t)i * points->len / count];
+        space_apply(planner->space, point->values);
         if (admit_local_size(local_sizes, &planner->space->launch))
             g_ptr_array_add(launches, copy_launch(planner->arena, &planner->space->launch));
     }
     return launches;
 }
 
-static void set_base(Planner *planner) {
-    Space *space = planner->space;
-    for (unsigned k = 0; k < space->knobs->len; k++) {
-        const Knob *knob = space_knob(space, k);
-        const bool is_swept = knob->kind != KNOB_REAL && knob->kind != KNOB_LOCAL_SIZE;
-        planner->base.values[k] = is_swept ? (Scalar){.i = 1} : knob->usual;
-        if (is_swept)
-            planner->swept[planner->swept_count++] = k;
+static void set_base(SweepPlanner *planner) {
+    LaunchSpace *space = planner->space;
+    const unsigned count = space->problem.variables->len;
+    for (unsigned v = 0; v < count; v++) {
+        const LaunchVariable *variable = launch_variable(&space->problem, v);
+        planner->base.values[v] = space->defaults[v];
+        if (variable->type->kind != TYPE_FLOAT && variable->kind != VARIABLE_LOCAL_SIZE)
+            planner->swept[planner->swept_count++] = v;
     }
-    for (unsigned k = 0; k < space->knobs->len; k++)
-        solve_knob(space, planner->base.values, k, local_size_knobs(space) & (((KnobSet)1 << k) - 1));
+    for (unsigned v = 0; v < count; v++)
+        solve_variable(space, planner->base.values, v,
+                       local_size_variables(space) & (((VariableSet)1 << v) - 1));
 }
 
-static Sweep sweep_space(Arena *arena, Space *space) {
-    Planner planner = {.arena = arena, .space = space, .settings = arena_array(arena, sizeof(Setting))};
+static Sweep sweep_space(Arena *arena, LaunchSpace *space) {
+    SweepPlanner planner = {.arena = arena, .space = space, .points = arena_array(arena, sizeof(SweepPoint))};
     set_base(&planner);
     for (unsigned i = 0; i < planner.swept_count; i++)
-        planner.pools[i] = pool_of(&planner, planner.swept[i]);
-    add_settings(&planner);
+        planner.choices[i] = values_of(&planner, planner.swept[i]);
+    add_points(&planner);
 
     Sweep sweep = {.launches = choose_launches(&planner)};
     if (sweep.launches->len == 0) {
-        const Condition *broken = broken_condition(space, planner.base.values);
+        const LaunchCondition *broken = first_violated(space, planner.base.values);
         sweep.problem = arena_printf(arena, "no launch was found in which %s",
                                      broken ? broken->text : "all its assumptions hold");
     }

@@ -87,7 +87,8 @@ static void test_geometric_builtins(void **state) {
         {OP_NORMALIZE, a, NULL, 2, 1, 0.8}, {OP_NORMALIZE, zeros, NULL, 4, 1, 0},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        const double value = eval_geometric(cases[i].op, cases[i].a, cases[i].b, cases[i].count, cases[i].lane);
+        const double value =
+            eval_geometric(cases[i].op, cases[i].a, cases[i].b, cases[i].count, cases[i].lane);
         if (!(fabs(value - cases[i].expected) <= 1e-15 * fabs(cases[i].expected)))
             fail_msg("case %zu gave %g", i, value);
     }
@@ -98,7 +99,8 @@ static void test_combining_with_the_identity_changes_nothing(void **state) {
     static const struct {
         BuiltinOp op;
         int64_t of_6_and_minus_3;
-    } cases[] = {{OP_ADD, 3}, {OP_MUL, -18}, {OP_MIN, -3}, {OP_MAX, 6}, {OP_AND, 4}, {OP_OR, -1}, {OP_XOR, -5}};
+    } cases[] = {{OP_ADD, 3}, {OP_MUL, -18}, {OP_MIN, -3}, {OP_MAX, 6},
+                 {OP_AND, 4}, {OP_OR, -1},   {OP_XOR, -5}};
     const Type *type = type_int(4, true);
     const Scalar a = {.i = 6}, b = {.i = -3};
     Scalar result;
@@ -120,10 +122,10 @@ static void test_ids_and_sizes(void **state) {
         BuiltinOp op;
         uint64_t dimension, expected;
     } cases[] = {
-        {OP_WORK_DIM, 0, 2},        {OP_LOCAL_SIZE, 1, 2},         {OP_GLOBAL_SIZE, 0, 12},
-        {OP_NUM_GROUPS, 1, 5},      {OP_LOCAL_ID, 0, 3},           {OP_GROUP_ID, 1, 4},
-        {OP_GLOBAL_ID, 0, 11},      {OP_GLOBAL_OFFSET, 0, 0},      {OP_LOCAL_LINEAR_ID, 0, 7},
-        {OP_GLOBAL_LINEAR_ID, 0, 119}, {OP_GLOBAL_ID, 3, 0},       {OP_NUM_GROUPS, 3, 1},
+        {OP_WORK_DIM, 0, 2},           {OP_LOCAL_SIZE, 1, 2},    {OP_GLOBAL_SIZE, 0, 12},
+        {OP_NUM_GROUPS, 1, 5},         {OP_LOCAL_ID, 0, 3},      {OP_GROUP_ID, 1, 4},
+        {OP_GLOBAL_ID, 0, 11},         {OP_GLOBAL_OFFSET, 0, 0}, {OP_LOCAL_LINEAR_ID, 0, 7},
+        {OP_GLOBAL_LINEAR_ID, 0, 119}, {OP_GLOBAL_ID, 3, 0},     {OP_NUM_GROUPS, 3, 1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_int_equal(eval_work_item(cases[i].op, &launch, &item, cases[i].dimension), cases[i].expected);

@@ -26,7 +26,7 @@ static guint hash_plan(const void *key) {
     const LaunchPlan *plan = key;
     uint64_t hash = hash_mix(plan->data, plan->local_size[0] * 1024 + plan->local_size[1]);
     for (unsigned i = 0; i < ARGUMENT_BITS; i++)
-        hash = hash_mix(hash, plan->levels[i]);
+        hash = hash_mix(hash, plan->presets[i]);
     return (guint)hash;
 }
 
@@ -35,7 +35,7 @@ static gboolean plans_equal(const void *first, const void *second) {
     const LaunchPlan *b = second;
     return memcmp(a->local_size, b->local_size, sizeof a->local_size) == 0 &&
            a->is_one_group == b->is_one_group && a->passes_id_threshold == b->passes_id_threshold &&
-           a->data == b->data && memcmp(a->levels, b->levels, sizeof a->levels) == 0 &&
+           a->data == b->data && memcmp(a->presets, b->presets, sizeof a->presets) == 0 &&
            a->scaled_floats == b->scaled_floats;
 }
 
@@ -125,16 +125,18 @@ static LaunchPlan with_data(LaunchPlan plan, DataKind data) {
 }
 
 // A loop that runs to a far bound would use up the run's steps.
-static LaunchPlan with_level(LaunchPlan plan, const Explorer *explorer, Taint arguments, Level level) {
-    return plan_with_level(plan, level == LEVEL_FAR ? arguments & ~explorer->loop_tests : arguments, level);
+static LaunchPlan with_preset(LaunchPlan plan, const Explorer *explorer, Taint arguments,
+                              ArgumentPreset preset) {
+    return plan_with_preset(plan, preset == PRESET_FAR ? arguments & ~explorer->loop_tests : arguments,
+                            preset);
 }
 
-// Each argument that steers gets a level of its own, with the early levels the more likely.
-static LaunchPlan with_mixed_levels(LaunchPlan plan, const Explorer *explorer, unsigned seed) {
+// Each argument that steers gets a preset of its own, with the early presets the more likely.
+static LaunchPlan with_mixed_presets(LaunchPlan plan, const Explorer *explorer, unsigned seed) {
     for (unsigned i = 0; i < ARGUMENT_BITS; i++) {
         const uint64_t random = hash_mix(hash_mix(0, seed), i);
-        const uint64_t level = (random >> 8) % (random % 2 ? LEVEL_TWICE_GLOBAL + 1 : LEVEL_ZERO);
-        plan = with_level(plan, explorer, explorer->steering & taint_of_argument(i), (Level)level);
+        const uint64_t preset = (random >> 8) % (random % 2 ? PRESET_TWICE_GLOBAL + 1 : PRESET_ZERO);
+        plan = with_preset(plan, explorer, explorer->steering & taint_of_argument(i), (ArgumentPreset)preset);
     }
     return plan;
 }
@@ -177,8 +179,8 @@ static void explore_at_thresholds(Explorer *explorer, LaunchPlan base) {
     double constant = 0;
     if (thresholds_pick(base.thresholds, TAINT_DATA, 0, &constant))
         run_plan(explorer, with_data(base, DATA_CRITICAL));
-    run_plan(explorer, plan_with_level(base, EVERY_ARGUMENT, LEVEL_THRESHOLD));
-    run_plan(explorer, plan_with_level(base, EVERY_ARGUMENT, LEVEL_PAST_THRESHOLD));
+    run_plan(explorer, plan_with_preset(base, EVERY_ARGUMENT, PRESET_THRESHOLD));
+    run_plan(explorer, plan_with_preset(base, EVERY_ARGUMENT, PRESET_PAST_THRESHOLD));
     if (!thresholds_pick(base.thresholds, TAINT_GROUP_ID, 0, &constant))
         return;
     base.passes_id_threshold = true;
@@ -187,16 +189,16 @@ static void explore_at_thresholds(Explorer *explorer, LaunchPlan base) {
             run_plan(explorer, with_size(base, explorer, i));
 }
 
-static void explore_at_small_levels(Explorer *explorer, LaunchPlan base) {
-    static const Level levels[] = {LEVEL_TWICE_GLOBAL, LEVEL_THREE, LEVEL_ONE, LEVEL_ZERO};
-    for (size_t i = 0; i < G_N_ELEMENTS(levels); i++)
-        run_plan(explorer, plan_with_level(base, EVERY_ARGUMENT, levels[i]));
+static void explore_at_small_presets(Explorer *explorer, LaunchPlan base) {
+    static const ArgumentPreset presets[] = {PRESET_TWICE_GLOBAL, PRESET_THREE, PRESET_ONE, PRESET_ZERO};
+    for (size_t i = 0; i < G_N_ELEMENTS(presets); i++)
+        run_plan(explorer, plan_with_preset(base, EVERY_ARGUMENT, presets[i]));
     for (unsigned i = 1; i < explorer->sizes->len && all_overrun(explorer); i++)
         run_plan(explorer, with_size(base, explorer, i));
 }
 
 static void explore_with_ragged_work(Explorer *explorer, LaunchPlan base) {
-    run_plan(explorer, plan_with_level(base, EVERY_ARGUMENT, LEVEL_RAGGED));
+    run_plan(explorer, plan_with_preset(base, EVERY_ARGUMENT, PRESET_PARTIAL_GROUP));
 }
 
 static void explore_in_other_data(Explorer *explorer, LaunchPlan base) {
@@ -209,7 +211,7 @@ static void explore_at_other_sizes(Explorer *explorer, LaunchPlan base) {
         if (g_array_index(explorer->sizes, GroupSize, i).is_likely)
             run_plan(explorer, with_size(base, explorer, i));
     for (unsigned seed = 0; seed < MIXED_PLANS_TO_EXPLORE; seed++)
-        run_plan(explorer, with_mixed_levels(base, explorer, seed));
+        run_plan(explorer, with_mixed_presets(base, explorer, seed));
 }
 
 static void run_stage(Explorer *explorer, void (*explore)(Explorer *explorer, LaunchPlan base),
@@ -225,7 +227,7 @@ void explorer_explore(Explorer *explorer) {
     if (first && run_is_proof(explorer->constraints, first))
         return;
     run_stage(explorer, explore_with_ragged_work, base);
-    run_stage(explorer, explore_at_small_levels, base);
+    run_stage(explorer, explore_at_small_presets, base);
 
     base = soundest_plan(explorer, base);
     base.thresholds = first ? &first->thresholds : NULL;
@@ -258,32 +260,33 @@ static bool is_refuted_by(const Refutation *refutation, LaunchPlan plan) {
     return run && refutes(refuter, run);
 }
 
-// All the arguments in the addresses at one level, with the others as they were or at that level too.
-static bool try_common_levels(const Refutation *refutation, LaunchPlan plan, Level last) {
+// All the arguments in the addresses at one preset, with the others as they were or at that preset too.
+static bool try_common_presets(const Refutation *refutation, LaunchPlan plan, ArgumentPreset last) {
     const Explorer *explorer = refutation->explorer;
-    for (Level level = LEVEL_GLOBAL; level <= last; level++)
-        if (is_refuted_by(refutation, with_level(plan, explorer, refutation->addresses, level)) ||
-            is_refuted_by(refutation, with_level(plan, explorer, explorer->steering, level)))
+    for (ArgumentPreset preset = PRESET_GLOBAL; preset <= last; preset++)
+        if (is_refuted_by(refutation, with_preset(plan, explorer, refutation->addresses, preset)) ||
+            is_refuted_by(refutation, with_preset(plan, explorer, explorer->steering, preset)))
             return true;
     return false;
 }
 
-static bool try_single_arguments(const Refutation *refutation, LaunchPlan plan, Taint arguments, Level last) {
-    for (Level level = LEVEL_GLOBAL; level <= last; level++)
+static bool try_single_arguments(const Refutation *refutation, LaunchPlan plan, Taint arguments,
+                                 ArgumentPreset last) {
+    for (ArgumentPreset preset = PRESET_GLOBAL; preset <= last; preset++)
         for (unsigned i = 0; i < ARGUMENT_BITS; i++)
-            if (is_refuted_by(refutation, with_level(plan, refutation->explorer,
-                                                     arguments & taint_of_argument(i), level)))
+            if (is_refuted_by(refutation, with_preset(plan, refutation->explorer,
+                                                      arguments & taint_of_argument(i), preset)))
                 return true;
     return false;
 }
 
-// Far strides, which keep rows apart, beside loops and extents at each of the small levels.
+// Far strides, which keep rows apart, beside loops and extents at each of the small presets.
 static bool try_far_strides(const Refutation *refutation) {
     const Explorer *explorer = refutation->explorer;
-    for (Level level = LEVEL_GLOBAL; level <= LEVEL_TWICE_LOCAL; level++) {
-        const LaunchPlan small = with_level(refutation->base, explorer, explorer->steering, level);
-        const LaunchPlan short_loops = with_level(refutation->base, explorer, explorer->loop_tests, level);
-        if (is_refuted_by(refutation, with_level(small, explorer, refutation->addresses, LEVEL_FAR)) ||
+    for (ArgumentPreset preset = PRESET_GLOBAL; preset <= PRESET_TWICE_LOCAL; preset++) {
+        const LaunchPlan small = with_preset(refutation->base, explorer, explorer->steering, preset);
+        const LaunchPlan short_loops = with_preset(refutation->base, explorer, explorer->loop_tests, preset);
+        if (is_refuted_by(refutation, with_preset(small, explorer, refutation->addresses, PRESET_FAR)) ||
             is_refuted_by(refutation, short_loops))
             return true;
     }
@@ -295,16 +298,16 @@ static bool try_sizes(const Refutation *refutation) {
     for (unsigned i = 0; i < explorer->sizes->len; i++) {
         const LaunchPlan plan = with_size(refutation->base, explorer, i);
         if (is_refuted_by(refutation, plan) ||
-            is_refuted_by(refutation, with_level(plan, explorer, refutation->addresses, LEVEL_FAR)) ||
-            is_refuted_by(refutation, with_level(plan, explorer, explorer->steering, LEVEL_GLOBAL)))
+            is_refuted_by(refutation, with_preset(plan, explorer, refutation->addresses, PRESET_FAR)) ||
+            is_refuted_by(refutation, with_preset(plan, explorer, explorer->steering, PRESET_GLOBAL)))
             return true;
     }
     return false;
 }
 
-static bool try_mixed_levels(const Refutation *refutation) {
+static bool try_mixed_presets(const Refutation *refutation) {
     for (unsigned seed = 0; seed < MIXED_PLANS_TO_REFUTE; seed++)
-        if (is_refuted_by(refutation, with_mixed_levels(refutation->base, refutation->explorer, seed)))
+        if (is_refuted_by(refutation, with_mixed_presets(refutation->base, refutation->explorer, seed)))
             return true;
     return false;
 }
@@ -312,20 +315,20 @@ static bool try_mixed_levels(const Refutation *refutation) {
 static bool try_likely_refutations(const Refutation *refutation) {
     LaunchPlan one_group = refutation->base;
     one_group.is_one_group = true;
-    return try_common_levels(refutation, refutation->base, LEVEL_TWO) ||
+    return try_common_presets(refutation, refutation->base, PRESET_TWO) ||
            is_refuted_by(refutation, one_group) ||
-           try_single_arguments(refutation, refutation->base, refutation->addresses, LEVEL_ONE) ||
+           try_single_arguments(refutation, refutation->base, refutation->addresses, PRESET_ONE) ||
            try_far_strides(refutation) || try_sizes(refutation);
 }
 
 static bool try_unlikely_refutations(const Refutation *refutation) {
     const Explorer *explorer = refutation->explorer;
-    const LaunchPlan far = with_level(refutation->base, explorer, refutation->addresses, LEVEL_FAR);
-    return try_common_levels(refutation, refutation->base, LEVEL_THREE) ||
-           try_single_arguments(refutation, refutation->base, refutation->addresses, LEVEL_THREE) ||
-           try_single_arguments(refutation, far, refutation->addresses, LEVEL_ONE) ||
-           try_single_arguments(refutation, refutation->base, explorer->steering, LEVEL_ONE) ||
-           try_mixed_levels(refutation);
+    const LaunchPlan far = with_preset(refutation->base, explorer, refutation->addresses, PRESET_FAR);
+    return try_common_presets(refutation, refutation->base, PRESET_THREE) ||
+           try_single_arguments(refutation, refutation->base, refutation->addresses, PRESET_THREE) ||
+           try_single_arguments(refutation, far, refutation->addresses, PRESET_ONE) ||
+           try_single_arguments(refutation, refutation->base, explorer->steering, PRESET_ONE) ||
+           try_mixed_presets(refutation);
 }
 
 RefutationOutcome explorer_refute(Explorer *explorer, const PlannedRun *planned, Taint addresses,
@@ -335,7 +338,7 @@ RefutationOutcome explorer_refute(Explorer *explorer, const PlannedRun *planned,
     // The candidate's launch may be odd in several ways at once, so the plainest is a second place to start
     // from.
     Refutation plain = near;
-    plain.base = plan_with_level(plain.base, EVERY_ARGUMENT, LEVEL_GLOBAL);
+    plain.base = plan_with_preset(plain.base, EVERY_ARGUMENT, PRESET_GLOBAL);
 
     // A run that stops short of the candidate's accesses can refute nothing.
     explorer->run_steps = STEPS_OF_RUN + 2 * planned->run->steps;
@@ -367,8 +370,9 @@ void explorer_vary(Explorer *explorer, const PlannedRun *planned) {
     if (planned->run->has_data_index)
         run_plan(explorer, with_data(base, DATA_LARGE));
     // Where the steps do not reach the end of the work, the work must end in the first group.
-    const Level short_of_work = planned->run->is_cut_short ? LEVEL_HALF_LOCAL : LEVEL_RAGGED;
-    run_plan(explorer, plan_with_level(base, planned->run->guards, short_of_work));
+    const ArgumentPreset short_of_work =
+        planned->run->is_cut_short ? PRESET_HALF_LOCAL : PRESET_PARTIAL_GROUP;
+    run_plan(explorer, plan_with_preset(base, planned->run->guards, short_of_work));
     run_plan(explorer, with_data(base, DATA_WIDE));
     double constant = 0;
     if (thresholds_pick(base.thresholds, TAINT_DATA, 0, &constant))
@@ -377,7 +381,7 @@ void explorer_vary(Explorer *explorer, const PlannedRun *planned) {
         run_plan(explorer, with_data(base, DATA_ONES));
     if (explorer->watch.reductions && (planned->run->steering & TAINT_DATA)) { // Every element matches a key.
         const Taint keys = planned->run->steering & ~(planned->run->extents | planned->run->loop_tests);
-        run_plan(explorer, plan_with_level(with_data(base, DATA_ONES), keys, LEVEL_ONE));
+        run_plan(explorer, plan_with_preset(with_data(base, DATA_ONES), keys, PRESET_ONE));
     }
     base.passes_id_threshold = thresholds_pick(base.thresholds, TAINT_GROUP_ID, 0, &constant);
     run_plan(explorer, base);
@@ -393,7 +397,7 @@ RefutationOutcome explorer_resize(Explorer *explorer, const PlannedRun *planned,
         LaunchPlan plan = planned->plan;
         memcpy(plan.local_size, size->size, sizeof plan.local_size);
         if (is_refuted_by(&refutation, plan) ||
-            (size->is_likely && try_common_levels(&refutation, plan, LEVEL_ONE)))
+            (size->is_likely && try_common_presets(&refutation, plan, PRESET_ONE)))
             return CANDIDATE_REFUTED;
     }
     return is_spent(explorer) ? CANDIDATE_UNDECIDED : CANDIDATE_STANDS;

@@ -6,37 +6,37 @@
 
 // The value of an argument, in terms of the launch, so that it keeps its sense when the sizes change.
 typedef enum {
-    LEVEL_GLOBAL, // The largest global size: an extent that the launch just covers.
-    LEVEL_LOCAL,  // The local size in dimension 0: a tile.
-    LEVEL_FAR,    // Large, and unrelated to any other: a stride or an offset.
-    LEVEL_TWO,
-    LEVEL_ONE,
-    LEVEL_TWICE_LOCAL,
-    LEVEL_TWICE_GLOBAL,
-    LEVEL_HALF_LOCAL,
-    LEVEL_GROUP_SIZE,
-    LEVEL_LAUNCH_SIZE,
-    LEVEL_LOCAL_HEIGHT,
-    LEVEL_THREE,
-    LEVEL_RAGGED, // An extent that ends within the last group.
-    LEVEL_ZERO,
-    LEVEL_THRESHOLD, // A constant that the argument is compared with.
-    LEVEL_PAST_THRESHOLD,
-    LEVEL_COUNT,
-} Level;
+    PRESET_GLOBAL, // The largest global size: an extent that the launch just covers.
+    PRESET_LOCAL,  // The local size in dimension 0: a tile.
+    PRESET_FAR,    // Large, and unrelated to any other: a stride or an offset.
+    PRESET_TWO,
+    PRESET_ONE,
+    PRESET_TWICE_LOCAL,
+    PRESET_TWICE_GLOBAL,
+    PRESET_HALF_LOCAL,
+    PRESET_GROUP_SIZE,
+    PRESET_LAUNCH_SIZE,
+    PRESET_LOCAL_HEIGHT,
+    PRESET_THREE,
+    PRESET_PARTIAL_GROUP, // An extent that ends within the last group.
+    PRESET_ZERO,
+    PRESET_THRESHOLD, // A constant that the argument is compared with.
+    PRESET_PAST_THRESHOLD,
+    PRESET_COUNT,
+} ArgumentPreset;
 
 typedef struct {
     uint32_t local_size[MAX_DIMENSIONS]; // Used where the facts leave it open.
     bool is_one_group;                   // In each dimension where the author may have meant just one.
     bool passes_id_threshold; // There are enough groups for an id to pass the constant it is compared with.
     DataKind data;
-    const Thresholds *thresholds;  // May be NULL.
-    uint8_t levels[ARGUMENT_BITS]; // Of Level: one for each mark of an argument.
-    Taint scaled_floats;           // The floating arguments that follow their level. The rest are a fraction.
+    const Thresholds *thresholds;   // May be NULL.
+    uint8_t presets[ARGUMENT_BITS]; // Of ArgumentPreset: one for each taint bit of an argument.
+    Taint scaled_floats; // The floating arguments that follow their preset. The rest are a fraction.
 } LaunchPlan;
 
-// `plan`, with `level` for each of `arguments`.
-LaunchPlan plan_with_level(LaunchPlan plan, Taint arguments, Level level);
+// `plan`, with `preset` for each of `arguments`.
+LaunchPlan plan_with_preset(LaunchPlan plan, Taint arguments, ArgumentPreset preset);
 
 // False if the facts rule out every launch near the plan, or the group would be too large to run.
 // Adds its work to `steps`.

@@ -4,8 +4,6 @@
 #include "analyzer/ir/operands.h"
 #include "analyzer/kernel/witness/machine/machine.h"
 
-#include <math.h>
-
 // An image is laid out as a buffer with this many pixels in each dimension.
 enum { IMAGE_SIDE = 4096, PIXEL_BYTES = 16 };
 
@@ -31,7 +29,7 @@ static TaintedScalar argument_lane(const BuiltinCall *call, unsigned index, unsi
 }
 
 // For a function that is not modelled: a value that depends on the arguments alone, and counts as data.
-static TaintedScalar guess(const BuiltinCall *call, const Type *type, unsigned lane) {
+static TaintedScalar opaque_value(const BuiltinCall *call, const Type *type, unsigned lane) {
     TaintedScalar summary = {{.u = lane}, TAINT_INEXACT | TAINT_DATA | TAINT_UNBOUNDED};
     for (unsigned i = 0; i < call->in->list.count; i++)
         for (unsigned k = 0; k < type_lane_count(argument_type(call, i)); k++) {
@@ -41,9 +39,9 @@ static TaintedScalar guess(const BuiltinCall *call, const Type *type, unsigned l
     return (TaintedScalar){data_choose((Data){.kind = DATA_VARIED}, type, summary.value.u), summary.taint};
 }
 
-static void guess_result(const BuiltinCall *call) {
+static void set_opaque_result(const BuiltinCall *call) {
     for (unsigned lane = 0; lane < call->in->lanes; lane++)
-        call->result[lane] = guess(call, call->in->type, lane);
+        call->result[lane] = opaque_value(call, call->in->type, lane);
 }
 
 static void apply_by_lane(const BuiltinCall *call) {
@@ -58,35 +56,34 @@ static void apply_by_lane(const BuiltinCall *call) {
         TaintedScalar result = {.taint = taint_after_builtin(call->expr, cells, count) |
                                          (call->in->type->kind == TYPE_FLOAT ? TAINT_INEXACT : 0)};
         call->result[lane] =
-            eval_builtin(call->expr, args, &result.value) ? result : guess(call, call->in->type, lane);
+            eval_builtin(call->expr, args, &result.value) ? result : opaque_value(call, call->in->type, lane);
     }
 }
 
-static TaintedScalar test_lanes(const BuiltinCall *call) {
-    const Type *type = argument_type(call, 0);
-    TaintedScalar result = {0};
-    unsigned negatives = 0;
-    for (unsigned lane = 0; lane < type_lane_count(type); lane++) {
-        negatives += argument(call, 0)[lane].value.i < 0;
-        result.taint |= argument(call, 0)[lane].taint;
+static TaintedScalar apply_any_all(const BuiltinCall *call) {
+    const unsigned count = type_lane_count(argument_type(call, 0));
+    Scalar lanes[MAX_LANES] = {0};
+    Taint taint = 0;
+    for (unsigned lane = 0; lane < count; lane++) {
+        lanes[lane] = argument(call, 0)[lane].value;
+        taint |= argument(call, 0)[lane].taint;
     }
-    result.value.u = call->builtin->op == OP_ANY ? negatives > 0 : negatives == type_lane_count(type);
-    return result;
+    return (TaintedScalar){{.u = eval_any_all(call->builtin->op, lanes, count)}, taint};
 }
 
 // `dot`, `length` or `distance`.
-static TaintedScalar measure_lanes(const BuiltinCall *call) {
-    const BuiltinOp op = call->builtin->op;
-    TaintedScalar result = {.taint = TAINT_INEXACT};
-    for (unsigned lane = 0; lane < type_lane_count(argument_type(call, 0)); lane++) {
-        const TaintedScalar a = argument(call, 0)[lane];
-        const TaintedScalar b = op == OP_LENGTH ? (TaintedScalar){0} : argument(call, 1)[lane];
-        result.value.f += op == OP_DOT ? a.value.f * b.value.f : pow(a.value.f - b.value.f, 2);
-        result.taint |= a.taint | b.taint;
+static TaintedScalar apply_geometric(const BuiltinCall *call) {
+    const unsigned count = type_lane_count(argument_type(call, 0));
+    const TaintedScalar *first = argument(call, 0), *last = argument(call, call->in->list.count - 1);
+    double a[MAX_LANES] = {0}, b[MAX_LANES] = {0};
+    Taint taint = TAINT_INEXACT;
+    for (unsigned lane = 0; lane < count; lane++) {
+        a[lane] = first[lane].value.f;
+        b[lane] = last[lane].value.f;
+        taint |= first[lane].taint | last[lane].taint;
     }
-    result.value =
-        scalar_normalize(call->in->type, op == OP_DOT ? result.value : (Scalar){.f = sqrt(result.value.f)});
-    return result;
+    const Scalar exact = {.f = eval_geometric(call->builtin->op, a, b, count, 0)};
+    return (TaintedScalar){scalar_normalize(call->in->type, exact), taint};
 }
 
 static void apply_pure(const BuiltinCall *call) {
@@ -94,14 +91,15 @@ static void apply_pure(const BuiltinCall *call) {
     if (!(call->builtin->flags & BUILTIN_MIXES_LANES))
         apply_by_lane(call);
     else if (op == OP_ANY || op == OP_ALL)
-        *call->result = test_lanes(call);
+        *call->result = apply_any_all(call);
     else if ((op == OP_DOT || op == OP_LENGTH || op == OP_DISTANCE) && call->in->type->kind == TYPE_FLOAT)
-        *call->result = measure_lanes(call);
+        *call->result = apply_geometric(call);
     else
-        guess_result(call);
+        set_opaque_result(call);
 }
 
-static MemoryAccess touch_at(const BuiltinCall *call, TaintedScalar address, uint64_t size, ActionKind kind) {
+static MemoryAccess access_at(const BuiltinCall *call, TaintedScalar address, uint64_t size,
+                              ActionKind kind) {
     return (MemoryAccess){.site = call->in->site, .address = address, .size = size, .kind = kind};
 }
 
@@ -110,64 +108,27 @@ static void apply_with_pointer_result(const BuiltinCall *call) {
     const Type *type = argument_type(call, last)->element;
     TaintedScalar second[MAX_LANES];
     for (unsigned lane = 0; lane < type_lane_count(type); lane++)
-        second[lane] = guess(call, cell_type(type), MAX_LANES + lane);
-    guess_result(call);
+        second[lane] = opaque_value(call, cell_type(type), MAX_LANES + lane);
+    set_opaque_result(call);
     const uint64_t size = type_lane_count(type) * cell_type(type)->size;
-    machine_store(call->m, touch_at(call, *argument(call, last), size, ACTION_WRITE), cell_type(type),
+    machine_store(call->m, access_at(call, *argument(call, last), size, ACTION_WRITE), cell_type(type),
                   second);
 }
 
-static uint64_t global_id(const Launch *launch, const WorkItem *ids, unsigned d) {
-    return ids->group_id[d] * launch->local_size[d] + ids->local_id[d];
-}
-
-// `op` is a query that takes a dimension.
-static TaintedScalar ask_dimension(const Launch *launch, const WorkItem *ids, BuiltinOp op,
-                                   uint64_t dimension) {
-    const unsigned d = dimension < MAX_DIMENSIONS ? (unsigned)dimension : 0;
-    const struct {
-        BuiltinOp op;
-        uint64_t value, beyond; // The second is for a dimension that does not exist.
-        Taint taint;
-    } answers[] = {
-        {OP_LOCAL_ID, ids->local_id[d], 0, TAINT_ITEM_ID},
-        {OP_GROUP_ID, ids->group_id[d], 0, TAINT_GROUP_ID},
-        {OP_GLOBAL_ID, global_id(launch, ids, d), 0, TAINT_IDS},
-        {OP_LOCAL_SIZE, launch->local_size[d], 1, 0},
-        {OP_GLOBAL_SIZE, launch->global_size[d], 1, 0},
-        {OP_NUM_GROUPS, launch->global_size[d] / launch->local_size[d], 1, 0},
+static TaintedScalar query_launch(const BuiltinCall *call) {
+    static const Taint id_taints[] = {
+        [OP_LOCAL_ID] = TAINT_ITEM_ID, [OP_LOCAL_LINEAR_ID] = TAINT_ITEM_ID, [OP_GROUP_ID] = TAINT_GROUP_ID,
+        [OP_GLOBAL_ID] = TAINT_IDS,    [OP_GLOBAL_LINEAR_ID] = TAINT_IDS,
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(answers); i++)
-        if (answers[i].op == op)
-            return d == dimension ? (TaintedScalar){{.u = answers[i].value}, answers[i].taint}
-                                  : (TaintedScalar){.value.u = answers[i].beyond};
-    return (TaintedScalar){0}; // A launch has no global offset.
-}
-
-static uint64_t global_linear_id(const Launch *launch, const WorkItem *ids) {
-    uint64_t id = 0;
-    for (unsigned d = MAX_DIMENSIONS; d-- > 0;)
-        id = id * launch->global_size[d] + global_id(launch, ids, d);
-    return id;
-}
-
-static TaintedScalar ask_launch(const BuiltinCall *call) {
-    const Launch *launch = &call->m->run->input.launch;
-    const Item *item = call->m->item;
     const BuiltinOp op = call->builtin->op;
-    if (op == OP_WORK_DIM)
-        return (TaintedScalar){.value.u = launch->dimensions};
-    if (op == OP_LOCAL_LINEAR_ID)
-        return (TaintedScalar){{.u = item->linear_id}, TAINT_ITEM_ID};
-    if (op == OP_GLOBAL_LINEAR_ID)
-        return (TaintedScalar){{.u = global_linear_id(launch, &item->ids)}, TAINT_IDS};
     const TaintedScalar dimension = call->in->list.count ? *argument(call, 0) : (TaintedScalar){0};
-    TaintedScalar answer = ask_dimension(launch, &item->ids, op, dimension.value.u);
-    answer.taint |= dimension.taint;
-    return answer;
+    const uint64_t value =
+        eval_work_item(op, &call->m->run->input.launch, &call->m->item->ids, dimension.value.u);
+    const bool may_vary = op < G_N_ELEMENTS(id_taints) && dimension.value.u < MAX_DIMENSIONS;
+    return (TaintedScalar){{.u = value}, dimension.taint | (may_vary ? id_taints[op] : 0)};
 }
 
-static void ask_sub_group(const BuiltinCall *call) {
+static void query_sub_group(const BuiltinCall *call) {
     WitnessMachine *m = call->m;
     const BuiltinOp op = call->builtin->op;
     const uint32_t width = m->sub_group_size;
@@ -197,12 +158,12 @@ static TaintedScalar compare_and_exchange(const BuiltinCall *call, const Type *t
     const bool is_indirect = call->builtin->op == OP_COMPARE_EXCHANGE_AT;
     TaintedScalar expected = *argument(call, 1);
     if (is_indirect)
-        machine_load(call->m, touch_at(call, *argument(call, 1), type->size, ACTION_READ), type, &expected);
+        machine_load(call->m, access_at(call, *argument(call, 1), type->size, ACTION_READ), type, &expected);
     const bool matches = expected.value.u == old.value.u;
     if (is_indirect)
         *call->result = (TaintedScalar){{.u = matches}, old.taint | expected.taint};
     if (is_indirect && !matches)
-        machine_store(call->m, touch_at(call, *argument(call, 1), type->size, ACTION_WRITE), type, &old);
+        machine_store(call->m, access_at(call, *argument(call, 1), type->size, ACTION_WRITE), type, &old);
     return matches ? *argument(call, 2) : old;
 }
 
@@ -223,7 +184,7 @@ static void apply_atomic(const BuiltinCall *call) {
     WitnessMachine *m = call->m;
     const BuiltinOp op = call->builtin->op;
     const Type *type = cell_type(argument_type(call, 0)->element);
-    MemoryAccess access = touch_at(call, *argument(call, 0), type->size, ACTION_ATOMIC_READ);
+    MemoryAccess access = access_at(call, *argument(call, 0), type->size, ACTION_ATOMIC_READ);
     access.is_group_scoped = is_group_scoped(call);
     access.is_update = op != OP_LOAD;
     if (op == OP_STORE || op == OP_INIT || op == OP_CLEAR)
@@ -253,10 +214,10 @@ static void transfer_vector(const BuiltinCall *call, const Type *type, unsigned 
     const TaintedScalar address = pointer_advance(*argument(call, pointer), *argument(call, pointer - 1),
                                                   (int64_t)(step * stored->size));
     if (call->builtin->kind == BUILTIN_VLOAD)
-        machine_load(call->m, touch_at(call, address, lanes * stored->size, ACTION_READ), stored,
+        machine_load(call->m, access_at(call, address, lanes * stored->size, ACTION_READ), stored,
                      call->result);
     else
-        machine_store(call->m, touch_at(call, address, lanes * stored->size, ACTION_WRITE), stored,
+        machine_store(call->m, access_at(call, address, lanes * stored->size, ACTION_WRITE), stored,
                       argument(call, 0));
 }
 
@@ -279,7 +240,7 @@ static void read_image(const BuiltinCall *call) {
     const TaintedScalar address = pixel_address(call, has_sampler ? 2 : 1);
     const Type *type = call->in->type;
     if (argument_type(call, 0)->access == IMAGE_READ_WRITE) {
-        machine_load(call->m, touch_at(call, address, call->in->lanes * type->size, ACTION_READ), type,
+        machine_load(call->m, access_at(call, address, call->in->lanes * type->size, ACTION_READ), type,
                      call->result);
         return;
     }
@@ -295,7 +256,7 @@ static void write_image(const BuiltinCall *call) {
     const Type *colour = argument_type(call, last);
     const uint64_t size = type_lane_count(colour) * cell_type(colour)->size;
     if (argument_type(call, 0)->access == IMAGE_READ_WRITE)
-        machine_store(call->m, touch_at(call, pixel_address(call, 1), size, ACTION_WRITE), cell_type(colour),
+        machine_store(call->m, access_at(call, pixel_address(call, 1), size, ACTION_WRITE), cell_type(colour),
                       argument(call, last));
     else
         machine_cover(call->m, call->in->site);
@@ -303,7 +264,7 @@ static void write_image(const BuiltinCall *call) {
 }
 
 // An image is as large as the launch, or with wide data a little smaller.
-static void ask_image(const BuiltinCall *call) {
+static void query_image(const BuiltinCall *call) {
     const RunInput *input = &call->m->run->input;
     const uint64_t side = MAX(input->launch.global_size[0], input->launch.global_size[1]);
     for (unsigned lane = 0; lane < call->in->lanes; lane++)
@@ -330,11 +291,11 @@ void builtin_execute(WitnessMachine *m, const Instruction *in) {
         apply_with_pointer_result(&call);
         break;
     case BUILTIN_WORK_ITEM:
-        *call.result = ask_launch(&call);
+        *call.result = query_launch(&call);
         break;
     case BUILTIN_SUB_GROUP:
     case BUILTIN_SUB_GROUP_BARRIER:
-        ask_sub_group(&call);
+        query_sub_group(&call);
         break;
     case BUILTIN_BARRIER:
     case BUILTIN_GROUP:
@@ -361,7 +322,7 @@ void builtin_execute(WitnessMachine *m, const Instruction *in) {
         write_image(&call);
         break;
     case BUILTIN_IMAGE_QUERY:
-        ask_image(&call);
+        query_image(&call);
         break;
     case BUILTIN_ADDRESS_CAST:
         cast_address(&call);

@@ -2,8 +2,6 @@
 #include "analyzer/ir/eval.h"
 #include "analyzer/kernel/witness/machine/machine.h"
 
-#include <math.h>
-
 // The work-items that wait at one call, by rising id.
 typedef struct {
     WitnessMachine *m;
@@ -14,24 +12,10 @@ typedef struct {
 } Participants;
 
 TaintedScalar combine_cells(BuiltinOp op, const Type *type, TaintedScalar a, TaintedScalar b) {
-    static const struct {
-        BuiltinOp op;
-        BinaryOp binary;
-    } operations[] = {
-        {OP_ADD, BINARY_ADD}, {OP_SUB, BINARY_SUB}, {OP_MUL, BINARY_MUL},         {OP_AND, BINARY_AND},
-        {OP_OR, BINARY_OR},   {OP_XOR, BINARY_XOR}, {OP_ALL, BINARY_LOGICAL_AND}, {OP_ANY, BINARY_LOGICAL_OR},
-        {OP_MIN, BINARY_LT},  {OP_MAX, BINARY_GT},
-    };
     TaintedScalar result = {.taint = a.taint | b.taint};
-    for (size_t i = 0; i < G_N_ELEMENTS(operations); i++) {
-        if (operations[i].op != op ||
-            !eval_binary(operations[i].binary, type, a.value, b.value, &result.value))
-            continue;
-        if (binary_is_comparison(operations[i].binary))
-            result.value = result.value.u ? a.value : b.value;
-        return result;
-    }
-    return (TaintedScalar){.taint = result.taint | TAINT_UNSET};
+    if (!eval_combine(op, type, a.value, b.value, &result.value))
+        result.taint |= TAINT_UNSET;
+    return result;
 }
 
 static TaintedScalar *result_of(const Participants *participants, unsigned member) {
@@ -67,20 +51,10 @@ static void pass_barrier(const Participants *participants, bool is_whole_group) 
                 : sync_point_after(participants->m->arena, participants->items[i]->fence, position);
 }
 
-static TaintedScalar identity_of(BuiltinOp op, const Type *type) {
-    const bool is_float = type->kind == TYPE_FLOAT;
-    if (op == OP_MIN)
-        return (TaintedScalar){.value = is_float ? (Scalar){.f = INFINITY} : scalar_highest(type)};
-    if (op == OP_MAX)
-        return (TaintedScalar){.value = is_float ? (Scalar){.f = -INFINITY} : scalar_lowest(type)};
-    const int64_t identity = op == OP_AND ? -1 : op == OP_MUL || op == OP_ALL;
-    return (TaintedScalar){.value = eval_convert(type_int(8, true), type, (Scalar){.i = identity})};
-}
-
 static void fold(const Participants *participants) {
     const Builtin *builtin = participants->expr->builtin.builtin;
     const Type *type = participants->in->type;
-    TaintedScalar total = identity_of(builtin->op, type);
+    TaintedScalar total = {.value = eval_identity(builtin->op, type)};
     total.taint =
         (type->kind == TYPE_FLOAT ? TAINT_INEXACT : 0) | (builtin->flags & BUILTIN_SCANS ? TAINT_ITEM_ID : 0);
     for (unsigned i = 0; i < participants->count; i++) {
