@@ -51,8 +51,7 @@ bool eval_any_all(BuiltinOp op, const Scalar *lanes, unsigned count);
 // One lane of `dot`, `cross`, `length`, `distance` or `normalize` of vectors with `count` lanes, not rounded
 // to the call's type. A function of one vector ignores `b`.
 double eval_geometric(BuiltinOp op, const double *a, const double *b, unsigned count, unsigned lane);
-// The argument of `call`, a `shuffle` or a `shuffle2`, from which a lane of the mask picks, and the lane
-// there.
+// The argument of a `shuffle` or a `shuffle2`, and the lane of it, that one lane of the mask picks.
 const Expr *eval_shuffle_source(const Expr *call, Scalar mask, unsigned *lane);
 
 // The operation that an atomic or a collective function applies, and its identity element.

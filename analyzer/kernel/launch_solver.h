@@ -1,8 +1,7 @@
 // analyzer/kernel/launch_solver.h: moves a launch to a nearby one in which its conditions hold.
 // This is min-conflicts local search: take the first violated condition, try the candidate values of the
 // variables in it, and make the move that leaves the fewest conditions violated. Unlike the textbook's it is
-// not random, and it can settle the variables in stages. It tries likely values only, so it may miss a
-// launch.
+// not random, and it can settle the variables in stages. Trying only likely values, it may miss a launch.
 #pragma once
 
 #include "analyzer/ir/launch_spec.h"

@@ -1,6 +1,5 @@
 // runner/sweep/candidates.h: the values that the sweep lets the launch solver try for a variable.
-// A sweep wants launches that differ, so it prefers the allowed value that is nearest to the one it asked
-// for.
+// A sweep wants launches that differ, so it prefers the allowed value nearest to the one it asked for.
 #pragma once
 
 #include "analyzer/kernel/launch_solver.h"

@@ -1,6 +1,5 @@
 // runner/sweep/space.h: the launches that a kernel allows, as a problem for the launch solver.
-// An assignment, which is one Scalar for each variable, decides a whole launch but for the data in its
-// buffers.
+// An assignment to its variables decides a whole launch but for the data in its buffers.
 #pragma once
 
 #include "analyzer/kernel/launch_solver.h"

@@ -99,9 +99,8 @@ static int64_t offer(SweepPlanner *planner, GArray *choices, unsigned variable, 
 }
 
 typedef struct {
-    int64_t group; // The group size that matters to the variable.
-    int64_t
-        stride; // The global size, if the variable has no say in it and the kernel may step by it; else 0.
+    int64_t group;  // The group size that matters to the variable.
+    int64_t stride; // The global size, which the kernel may step by; 0 if the variable has a say in it.
 } VariableScale;
 
 static VariableScale scale_of(SweepPlanner *planner, unsigned variable) {

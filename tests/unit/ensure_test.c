@@ -143,6 +143,19 @@ static void test_vectors_structs_and_tables(void **state) {
           VALUES(float, 0.1f));
 }
 
+static void test_functions_that_mix_lanes(void **state) {
+    const float in[] = {3, 4, 0, 12, 1, 2, 1, 5};
+    const char *params = "global float4 *out, global float4 *in";
+    HOLDS(params, "out[0] == cross(in[0], in[1])", VALUES(float, 4, -3, 2, 0), ARRAY(in));
+    FAILS(params, "out[0] == cross(in[0], in[1])", VALUES(float, 4, -3, 2.01f, 0), ARRAY(in));
+    HOLDS(params, "out[0].xy == normalize(in[0].xy)", VALUES(float, 0.6f, 0.8f, 0, 0), ARRAY(in));
+    FAILS(params, "out[0].xy == normalize(in[0].xy)", VALUES(float, 0.6f, 0.8001f, 0, 0), ARRAY(in));
+    HOLDS(params, "out[0].x == distance(in[0].xyz, in[1].xyz)", VALUES(float, 3, 0, 0, 0), ARRAY(in));
+    HOLDS(params, "out[0] == shuffle(in[0], (uint4)(3, 0, 5, 6))", VALUES(float, 12, 3, 4, 0), ARRAY(in));
+    HOLDS(params, "out[0] == shuffle2(in[0], in[1], (uint4)(7, 0, 5, 9))", VALUES(float, 5, 3, 2, 4),
+          ARRAY(in));
+}
+
 static float tree_sum(const float *terms, size_t count) {
     return count == 1 ? *terms : tree_sum(terms, count / 2) + tree_sum(terms + count / 2, count - count / 2);
 }
@@ -221,6 +234,7 @@ int main(void) {
         cmocka_unit_test(test_prefix_sums_take_linear_time),
         cmocka_unit_test(test_integer_sums_do_not_overflow),
         cmocka_unit_test(test_vectors_structs_and_tables),
+        cmocka_unit_test(test_functions_that_mix_lanes),
         cmocka_unit_test(test_a_sum_may_be_in_any_order_but_must_be_whole),
         cmocka_unit_test(test_a_sum_that_cannot_round_is_exact),
         cmocka_unit_test(test_only_the_specified_ulps_are_allowed),
