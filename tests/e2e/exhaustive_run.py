@@ -2,20 +2,26 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cache
 
 from random_kernels import GLOBAL, LOCAL
 
-MAX_ROUNDS = 4000
+MAX_ROUNDS = 4000  # Of all the loops of all the work-items.
 MAX_INDEX = 1 << 20
 
 
 class OutOfScope(Exception):
-    """The run is endless, or an index wraps, which verdicts assume away."""
+    """The run is too long, or it overflows, which verdicts assume away."""
 
 
 def i32(value):
     return (value + (1 << 31)) % (1 << 32) - (1 << 31)
+
+
+def signed(value):
+    if not -(1 << 31) <= value < 1 << 31:
+        raise OutOfScope
+    return value
 
 
 def u32(value):
@@ -74,8 +80,9 @@ class Run:
         return any(
             (a[0] != b[0] or (a[1] == b[1] and a[2] != b[2])) and a[3] != b[3]
             for accesses in self.accesses.values()
-            if any(access[3] is not None for access in accesses)
-            for a, b in combinations(accesses, 2)
+            for a in accesses
+            if a[3] is not None
+            for b in accesses
         )
 
     def group_diverges(self, items):
@@ -92,16 +99,22 @@ class Run:
                 self.intervals[flag] += 1
 
 
+@cache
+def compiled(python):
+    scope = {"i32": i32, "u32": u32, "signed": signed, "quotient": quotient, "remainder": remainder}
+    exec(python, scope)
+    return scope["work_item"]
+
+
 def faults_in(kernel, launch):
     """A subset of {"race", "divergence"}."""
-    scope = {"i32": i32, "u32": u32, "quotient": quotient, "remainder": remainder}
-    exec(kernel.python, scope)
+    work_item = compiled(kernel.python)
     run, faults, size = Run(), set(), launch.width * launch.height
     for group in range(launch.groups):
         run.group = group
         pointers = [("a", 0), ("b", 0), ("g", 0)]
         items = [
-            scope["work_item"](run, *pointers, launch.n, size, i, i % launch.width, i // launch.width, group)
+            work_item(run, *pointers, launch.n, size, i, i % launch.width, i // launch.width, group)
             for i in range(size)
         ]
         if run.group_diverges(items):

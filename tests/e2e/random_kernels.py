@@ -44,7 +44,8 @@ def binary(a, op, b):
         return Expr(text, f"int(bool({a.py} {'and' if op == '&&' else 'or'} {b.py}))")
     raw = {"/": f"quotient({x}, {y})", "%": f"remainder({x}, {y})", "<<": f"{x} << ({y} & 31)"}
     raw[">>"] = f"{x} >> ({y} & 31)"
-    return Expr(text, convert(Expr("", raw.get(op, f"{x} {op} {y}")), is_unsigned), is_unsigned)
+    exact = raw.get(op, f"{x} {op} {y}")
+    return Expr(text, f"u32({exact})" if is_unsigned else f"signed({exact})", is_unsigned)
 
 
 @dataclass
@@ -57,7 +58,8 @@ class Kernel:
 
 
 class Generator:
-    def __init__(self, seed):
+    def __init__(self, seed, is_wide):
+        self.is_wide = is_wide
         self.random = random.Random(seed)
         self.pick = self.random.choice
         self.c, self.py = [], []
@@ -83,7 +85,12 @@ class Generator:
     def small(self):
         return number(self.pick([0, 1, 1, 2, 2, 3, 4]))
 
+    def large(self):
+        return number(self.pick([15, 16, 31, 32, 32, 33, 63, 64]))
+
     def shared_value(self):
+        if self.is_wide and self.chance(0.4):
+            return self.large()
         value = self.pick([*self.uniform[-3:], *self.uniform, self.small()])
         if self.chance(0.2):
             return binary(value, self.pick(["+", "-", "*", "&", ">>", "min"]), self.small())
@@ -93,6 +100,8 @@ class Generator:
         if depth == 0 or self.chance(0.35):
             return self.pick(self.varying)
         value = self.own_value(depth - 1)
+        if self.is_wide and self.chance(0.4):
+            return binary(value, self.pick(["%", "%", "&", "min"]), self.large())
         op = self.pick(["+", "+", "+", "-", "*", "*", "/", "%", "&", "^", "|", "<<", ">>", "min", "max", "?"])
         if op == "?":
             test, other = self.condition(), self.own_value(0)
@@ -242,8 +251,10 @@ class Generator:
         self.random.choices(list(weights), list(weights.values()))[0]()
 
 
-def make_kernel(seed):
-    generator = Generator(seed)
+def make_kernel(seed, is_wide=False):
+    """A wide kernel has constants such as 32, so that a fault of it often needs a large group."""
+    generator = Generator(seed, is_wide)
+    title = f"{'wide' if is_wide else 'k'}{seed}"
     if generator.is_2d:
         generator.emit("const int x = get_local_id(0), y = get_local_id(1);")
         generator.emit(
@@ -260,8 +271,8 @@ def make_kernel(seed):
     generator.emit("out[group * size + id] = sum;", "yield from ()")
     parameters = "local int *a, local int *b, global int *g, global int *out, global int *counter, int n"
     return Kernel(
-        name=f"k{seed}",
-        text="\n".join([f"kernel void k{seed}({parameters}) {{", *generator.c, "}", ""]),
+        name=title,
+        text="\n".join([f"kernel void {title}({parameters}) {{", *generator.c, "}", ""]),
         python="\n".join(["def work_item(run, a, b, g, n, size, id, x, y, group):", *generator.py]),
         is_2d=generator.is_2d,
         uses_data=generator.uses_data,

@@ -1,4 +1,4 @@
-"""Holds the verdicts on random kernels against exhaustive runs of small launches.
+"""Holds the verdicts on random kernels against exhaustive runs, in groups of 2 to 256 work-items.
 
 CLCHECK_SEEDS=FIRST:LAST tries other kernels than the usual few hundred.
 """
@@ -12,9 +12,15 @@ from conftest import Clcheck
 from exhaustive_run import Launch, OutOfScope, faults_in
 from random_kernels import make_kernel, witness_of
 
-SEEDS = range(*map(int, os.environ.get("CLCHECK_SEEDS", "0:250").split(":")))
-GROUP_SHAPES = {False: [(2, 1), (3, 1), (4, 1), (7, 1), (8, 1)], True: [(2, 2), (3, 2), (1, 3)]}
+SEEDS = range(*map(int, os.environ.get("CLCHECK_SEEDS", "0:200").split(":")))
+# By whether the kernel has two dimensions. A small group is tried with each of the arguments.
+SMALL_GROUPS = {False: [(2, 1), (3, 1), (4, 1), (7, 1), (8, 1)], True: [(2, 2), (3, 2), (1, 3)]}
 ARGUMENTS = [-1, 0, 1, 2, 3, 4, 8]
+# Width, height and argument: at the constants of the wide kernels, and just past them.
+LARGE_GROUPS = {
+    False: [(16, 1, 16), (17, 1, 2), (32, 1, 5), (33, 1, 40), (64, 1, 1), (67, 1, 3), (256, 1, 2)],
+    True: [(4, 4, 16), (8, 8, 5), (33, 2, 3), (2, 33, 40), (16, 16, 2)],
+}
 
 
 def check(clcheck, texts):
@@ -26,7 +32,8 @@ def check(clcheck, texts):
 
 @pytest.fixture(scope="module")
 def checked(tmp_path_factory):
-    kernels = {kernel.name: kernel for kernel in map(make_kernel, SEEDS)}
+    made = [make_kernel(seed, is_wide) for is_wide in (False, True) for seed in SEEDS]
+    kernels = {kernel.name: kernel for kernel in made}
     clcheck = Clcheck(tmp_path_factory.mktemp("verdicts"))
     return kernels, check(clcheck, [kernel.text for kernel in kernels.values()])
 
@@ -39,13 +46,23 @@ def with_verdict(checked, verdict):
 
 
 def small_launches(kernel):
-    return [Launch(w, h, 2, n) for (w, h), n in itertools.product(GROUP_SHAPES[kernel.is_2d], ARGUMENTS)]
+    return [Launch(w, h, 2, n) for (w, h), n in itertools.product(SMALL_GROUPS[kernel.is_2d], ARGUMENTS)]
 
 
-def assert_clean(kernel, launches):
+def large_launches(kernel):
+    return [Launch(w, h, 2, n) for w, h, n in LARGE_GROUPS[kernel.is_2d]]
+
+
+def all_launches(kernel):
+    return small_launches(kernel) + large_launches(kernel)
+
+
+def faulty_launch(kernel, launches):
     for launch in launches:
         with suppress(OutOfScope):
-            assert not faults_in(kernel, launch), f"{launch}\n{kernel.text}"
+            if faults_in(kernel, launch):
+                return launch
+    return None
 
 
 def holds(condition, launch):
@@ -59,12 +76,25 @@ def holds(condition, launch):
 
 def test_no_safe_kernel_goes_wrong(checked):
     for kernel, _ in with_verdict(checked, "safe"):
-        assert_clean(kernel, small_launches(kernel))
+        assert not faulty_launch(kernel, all_launches(kernel)), kernel.text
 
 
 def test_no_conditional_kernel_goes_wrong_where_its_condition_holds(checked):
     for kernel, condition in with_verdict(checked, "conditional"):
-        assert_clean(kernel, [launch for launch in small_launches(kernel) if holds(condition, launch)])
+        allowed = [launch for launch in all_launches(kernel) if holds(condition, launch)]
+        assert not faulty_launch(kernel, allowed), f"{condition}\n{kernel.text}"
+
+
+def test_some_faults_need_a_large_group(checked):
+    """Else the two tests above would say nothing of a prover that looked only at a few work-items."""
+    kernels, report = checked
+    unproved = [kernels[k["name"]] for k in report["kernels"] if k["verdict"] != "safe"]
+    hidden = [
+        kernel
+        for kernel in unproved
+        if not faulty_launch(kernel, small_launches(kernel)) and faulty_launch(kernel, large_launches(kernel))
+    ]
+    assert len(hidden) >= len(SEEDS) // 10
 
 
 def test_a_condition_pasted_as_an_assumption_gives_safe(checked, clcheck):
