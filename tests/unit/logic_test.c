@@ -10,6 +10,8 @@
 #include <z3.h>
 
 enum { VARIABLE_COUNT = 5, MAX_CONSTRAINTS = 10, USUAL_SEEDS = 150, SEARCH_STEPS = 20000 };
+// Each export starts Z3 afresh, which takes milliseconds.
+enum { EXPORT_PERIOD = 10 };
 
 typedef struct {
     const Term *ours;
@@ -217,14 +219,22 @@ static Answer search_for_model(const ProblemMaker *maker, const Cond *cond, Z3_a
     problem_add(&problem, cond);
     g_autoptr(LinearSystem) system = linear_new();
     uint64_t steps = 0;
-    const Answer answer = search_problem(&(Effort){&problem, system, &steps, SEARCH_STEPS});
-    for (unsigned i = 0; answer == ANSWER_POSSIBLE && i < VARIABLE_COUNT; i++) {
+    const Answer answer = search_problem(&(SearchContext){&problem, system, &steps, SEARCH_STEPS});
+    for (unsigned i = 0; answer == ANSWER_SAT && i < VARIABLE_COUNT; i++) {
         const Term *variable = maker->variables[i].ours;
         const int64_t any = CLAMP(0, variable->range.low, variable->range.high);
         model[i] =
             numeral(maker, problem_covers(&problem, variable) ? problem_value(&problem, variable) : any);
     }
     return answer;
+}
+
+// Our last tier, which few problems this small would reach.
+static bool export_refutes(const ProblemMaker *maker, const Cond *cond) {
+    g_auto(Problem) problem;
+    problem_init(&problem, maker->logic);
+    problem_add(&problem, cond);
+    return !problem.is_too_large && problem_refuted_by_z3(&problem);
 }
 
 static bool satisfies(const ProblemMaker *maker, const Z3_ast *model, Z3_ast formula) {
@@ -247,19 +257,20 @@ static void check_problem(ProblemMaker *maker, TwinCond problem, unsigned seed, 
         const Answer searched = search_for_model(maker, problem.ours, model);
         solver_set_budget(solver, SEARCH_STEPS);
         const Answer answer = solver_ask_z3(solver, problem.ours);
-        const bool is_refuted = answer == ANSWER_NEVER || searched == ANSWER_NEVER;
+        const bool is_refuted = answer == ANSWER_UNSAT || searched == ANSWER_UNSAT ||
+                                (seed % EXPORT_PERIOD == 0 && export_refutes(maker, problem.ours));
 
         const char *fault = NULL;
         if (is_refuted && !z3_refutes(maker, formula))
             fault = "refuted what Z3 satisfies";
-        else if (searched == ANSWER_POSSIBLE && !satisfies(maker, model, formula))
+        else if (searched == ANSWER_SAT && !satisfies(maker, model, formula))
             fault = "gave a model that does not satisfy";
-        else if (answer == ANSWER_POSSIBLE && searched != ANSWER_POSSIBLE && z3_refutes(maker, formula))
+        else if (answer == ANSWER_SAT && searched != ANSWER_SAT && z3_refutes(maker, formula))
             fault = "satisfied what Z3 refutes";
         if (fault)
             print_error("seed %u: we %s:\n%s\n", seed, fault, Z3_ast_to_string(maker->z3, formula));
         counts->wrong_answers += fault != NULL;
-        counts->models += searched == ANSWER_POSSIBLE;
+        counts->models += searched == ANSWER_SAT;
         counts->refutations += is_refuted && problem.ours != cond_false;
         if (is_refuted || fault)
             return;
