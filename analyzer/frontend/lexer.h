@@ -1,7 +1,8 @@
 // analyzer/frontend/lexer.h: the one lexer of C text, for where libclang has no answer or only a costly one.
 // It gives the preprocessing tokens of C11 6.4 as they are written: it expands no macro and skips no `#if`.
 // It allocates nothing, takes linear time and accepts any text that ends with a NUL, which no step passes.
-// Lines end with LF, CRLF or CR, and a splice may fall anywhere. Trigraphs and digraphs are not read.
+// Lines end with LF, CRLF or CR, and a splice may fall anywhere. Trigraphs, digraphs and the `.*` and `->*`
+// of C++ are read as several tokens.
 #pragma once
 
 #include "analyzer/ir/unit.h"

@@ -17,7 +17,7 @@ struct Builds {
     GHashTable *by_content; // From a digest of source and options to Build.
     GPtrArray *from_hosts;  // Of Build.
     GPtrArray *files;       // Of Source: the project's kernel files; NULL until they are needed.
-    GPtrArray *offered;     // Of Source.
+    GPtrArray *escaped;     // Of Source.
     GHashTable *signatures; // From Function to Signature.
     GHashTable *searches;   // From a name to what builds_search gave.
     size_t built_bytes;
@@ -31,7 +31,7 @@ Builds *builds_new(Arena *arena, const HostOptions *options) {
         .options = options,
         .by_content = arena_hash_table(arena, g_str_hash, g_str_equal),
         .from_hosts = arena_ptr_array(arena),
-        .offered = arena_ptr_array(arena),
+        .escaped = arena_ptr_array(arena),
         .signatures = arena_hash_table(arena, NULL, NULL),
         .searches = arena_hash_table(arena, g_str_hash, g_str_equal),
     };
@@ -164,8 +164,8 @@ static gboolean is_built_from(const void *build, const void *text) {
 const GPtrArray *builds_all(Builds *builds) {
     GPtrArray *all = arena_ptr_array(builds->arena);
     g_ptr_array_extend(all, builds->from_hosts, NULL, NULL);
-    for (unsigned i = 0; i < builds->offered->len && !builds_are_full(builds); i++) {
-        const Source *source = builds->offered->pdata[i];
+    for (unsigned i = 0; i < builds->escaped->len && !builds_are_full(builds); i++) {
+        const Source *source = builds->escaped->pdata[i];
         if (source->piece_count > 0 && seems_to_hold_kernel(source->text) &&
             !g_ptr_array_find_with_equal_func(all, source->text, is_built_from, NULL))
             g_ptr_array_add(all, (Build *)compile_alone(builds, source));
@@ -220,17 +220,17 @@ static gboolean have_same_text(const void *source, const void *text) {
     return g_str_equal(((const Source *)source)->text, text);
 }
 
-void builds_offer(Builds *builds, const Text *source, const Source *host) {
+void builds_add_escaped(Builds *builds, const Text *source, const Source *host) {
     if (builds_are_full(builds) ||
-        g_ptr_array_find_with_equal_func(builds->offered, source->bytes, have_same_text, NULL))
+        g_ptr_array_find_with_equal_func(builds->escaped, source->bytes, have_same_text, NULL))
         return;
-    if (builds->offered->len == MAX_BUILDS) {
+    if (builds->escaped->len == MAX_BUILDS) {
         leave_out(builds);
         return;
     }
-    const Source *offered = source_of_text(builds->arena, source, host);
-    if (offered)
-        g_ptr_array_add(builds->offered, (Source *)offered);
+    const Source *escaped = source_of_text(builds->arena, source, host);
+    if (escaped)
+        g_ptr_array_add(builds->escaped, (Source *)escaped);
     g_hash_table_remove_all(builds->searches);
 }
 
@@ -264,7 +264,7 @@ const GPtrArray *builds_search(Builds *builds, const char *name) {
     // That one program has a kernel of this name does not show that another has the same one.
     const unsigned built = found->len;
     const bool is_complete = !builds_are_full(builds) && search(builds, project_files(builds), name, found) &&
-                             search(builds, builds->offered, name, found);
+                             search(builds, builds->escaped, name, found);
     if (!is_complete || found->len == built)
         g_ptr_array_set_size(found, 0);
     g_hash_table_insert(builds->searches, arena_strdup(builds->arena, name), found);

@@ -39,13 +39,13 @@ const Build *builds_compile(Builds *builds, const Text *source, const Text *opti
 // Whether some source was left out for lack of room. Its Build has no source and no unit.
 bool builds_are_full(const Builds *builds);
 
-// Of Build: all that builds_compile has given, each once, and then the strings with kernels that were
-// offered.
+// Of Build: all that builds_compile has given, each once, and then the strings with kernels that
+// escaped.
 const GPtrArray *builds_all(Builds *builds);
 
 // NULL if `build` has no such kernel.
 const Signature *builds_signature(Builds *builds, const Build *build, const char *name);
 // Adds `source` to those that builds_search looks in.
-void builds_offer(Builds *builds, const Text *source, const Source *host);
+void builds_add_escaped(Builds *builds, const Text *source, const Source *host);
 // Of Signature: every kernel of that name in the project's files and in the sources met so far.
 const GPtrArray *builds_search(Builds *builds, const char *name);

@@ -11,7 +11,7 @@ static const char handle_type[] = "pointer";
 #define SIZES(name, value) {#name, value, "size_t[3]", 3 * sizeof(size_t)}
 #define HANDLE(name, value) {#name, value, handle_type, sizeof(void *)}
 
-static const Query queries[] = {
+static const InfoQuery queries[] = {
     ULONG(CL_PLATFORM_HOST_TIMER_RESOLUTION, 0x0905),
     UINT(CL_PLATFORM_NUMERIC_VERSION, 0x0906),
     ULONG(CL_DEVICE_TYPE, 0x1000),
@@ -178,7 +178,7 @@ static const Query queries[] = {
     SIZE(CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, 0x2034),
 };
 
-const Query *query_find(uint64_t value) {
+const InfoQuery *query_find(uint64_t value) {
     for (size_t i = 0; i < G_N_ELEMENTS(queries); i++)
         if (queries[i].value == value)
             return &queries[i];
@@ -186,11 +186,11 @@ const Query *query_find(uint64_t value) {
 }
 
 bool query_gives_handle(uint64_t value) {
-    const Query *query = query_find(value);
+    const InfoQuery *query = query_find(value);
     return query && query->type == handle_type;
 }
 
-const Query *queries_all(size_t *count) {
+const InfoQuery *queries_all(size_t *count) {
     *count = G_N_ELEMENTS(queries);
     return queries;
 }

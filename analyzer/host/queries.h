@@ -10,9 +10,9 @@ typedef struct {
     uint32_t value;
     const char *type; // Of its result, or of the start of it.
     uint32_t size;
-} Query;
+} InfoQuery;
 
 // NULL if its result has no fixed size.
-const Query *query_find(uint64_t value);
+const InfoQuery *query_find(uint64_t value);
 bool query_gives_handle(uint64_t value);
-const Query *queries_all(size_t *count);
+const InfoQuery *queries_all(size_t *count);

@@ -9,7 +9,7 @@
 // One name in one directive.
 typedef struct {
     const char *name;
-    const Position *position, *reach;
+    const Position *position, *scope;
     bool is_certain; // Its file compiled, so that all of it was checked.
     bool is_used;
 } Ignore;
@@ -20,7 +20,7 @@ typedef struct {
     GHashTable *by_file; // From a path to an array of Ignore.
 } IgnoreIndex;
 
-// A note's related position is its reach. One that `#if` leaves out has none.
+// A note's related position is its scope. One that `#if` leaves out has none.
 static void note_directive(Report *notes, const Unit *unit, Phrase phrase, const Directive *directive) {
     const Source *source = phrase.loc.source;
     const Loc scope = directive->kind == DIRECTIVE_IGNORE_FILE ? (Loc){source, 0, source->length}
@@ -34,7 +34,7 @@ static void note_directive(Report *notes, const Unit *unit, Phrase phrase, const
         Finding *note =
             report_add_finding(notes, *rule, unit->has_errors ? SEVERITY_ERROR : SEVERITY_NOTE, name, "");
         if (!directive_is_inactive(unit, phrase.loc))
-            finding_relate(notes, note, scope, "its reach");
+            finding_relate(notes, note, scope, "its scope");
     }
 }
 
@@ -102,8 +102,8 @@ static void add_note(IgnoreIndex *index, const Finding *note) {
     if (known) {
         known->is_certain &= is_certain;
     } else if (note->related->len > 0 && check_name(index, note)) {
-        const Position *reach = &g_array_index(note->related, Related, 0).position;
-        g_array_append_vals(ignores, &(Ignore){note->rule, &note->position, reach, is_certain, false}, 1);
+        const Position *scope = &g_array_index(note->related, Related, 0).position;
+        g_array_append_vals(ignores, &(Ignore){note->rule, &note->position, scope, is_certain, false}, 1);
     }
 }
 
@@ -135,7 +135,7 @@ static GArray *ignores_in(IgnoreIndex *index, const char *file) {
 
 // A comment at the end of a call that takes several lines is meant for that call.
 static bool reaches(const Ignore *ignore, const Position *position) {
-    return (position->line >= ignore->reach->line && position->line <= ignore->reach->end_line) ||
+    return (position->line >= ignore->scope->line && position->line <= ignore->scope->end_line) ||
            position->end_line == ignore->position->line;
 }
 

@@ -29,19 +29,19 @@ static void print_event(const ApiEvent *event, void *trace) {
                            number);
 }
 
-static bool is_deed(const ApiEvent *event) {
+static bool is_effect(const ApiEvent *event) {
     return event->call->action >= API_HOST_READ && event->call->action <= API_DROP_STATUS;
 }
 
 static void print_call(const ApiEvent *event, void *trace) {
-    if (!is_deed(event) && event->call != &api_enter)
+    if (!is_effect(event) && event->call != &api_enter)
         print_event(event, trace);
 }
 
-static void print_deed(const ApiEvent *event, void *trace) {
+static void print_effect(const ApiEvent *event, void *trace) {
     if (event->call == &api_drop_status)
         g_string_append_printf(trace, "drop(%s) ", event_operand(event, ROLE_NAME)->text->bytes);
-    else if (is_deed(event) && event->call != &api_end)
+    else if (is_effect(event) && event->call != &api_end)
         print_event(event, trace);
 }
 
@@ -56,8 +56,8 @@ static void assert_trace(Arena *arena, const char *body, const char *expected) {
     assert_printed(arena, print_call, body, expected);
 }
 
-static void assert_deeds(Arena *arena, const char *body, const char *expected) {
-    assert_printed(arena, print_deed, body, expected);
+static void assert_effects(Arena *arena, const char *body, const char *expected) {
+    assert_printed(arena, print_effect, body, expected);
 }
 
 static void test_calls_succeed(void **state) {
@@ -92,11 +92,11 @@ static void test_handles_escape_when_they_cannot_be_told_apart(void **state) {
 }
 
 static void test_a_handle_is_lost_with_its_last_copy(void **state) {
-    assert_deeds(*state, "cl_mem m = BUFFER(4), n = m; m = 0; if (status) exit(1);", "");
-    assert_deeds(*state, "cl_mem m = BUFFER(4), n = m; m = 0; n = 0; if (status) exit(1);", "lose(1)");
-    assert_deeds(*state, "{ cl_mem m = BUFFER(4); } return status;", "lose(1)");
-    assert_deeds(*state, "{ cl_mem m = BUFFER(4); keep(m); }", "");
-    assert_deeds(*state, "cl_mem *m = malloc(8); *m = BUFFER(4); free(m); return status;", "lose(1)");
+    assert_effects(*state, "cl_mem m = BUFFER(4), n = m; m = 0; if (status) exit(1);", "");
+    assert_effects(*state, "cl_mem m = BUFFER(4), n = m; m = 0; n = 0; if (status) exit(1);", "lose(1)");
+    assert_effects(*state, "{ cl_mem m = BUFFER(4); } return status;", "lose(1)");
+    assert_effects(*state, "{ cl_mem m = BUFFER(4); keep(m); }", "");
+    assert_effects(*state, "cl_mem *m = malloc(8); *m = BUFFER(4); free(m); return status;", "lose(1)");
 }
 
 static void test_a_status_is_dropped_if_nothing_looks_at_it(void **state) {
@@ -109,13 +109,13 @@ static void test_a_status_is_dropped_if_nothing_looks_at_it(void **state) {
         "cl_mem m = BUFFER(4); if (!m) exit(1);",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(looks); i++)
-        assert_deeds(*state, looks[i], "");
-    assert_deeds(*state, "BUILD;", "drop(clBuildProgram)");
-    assert_deeds(*state, "status = BUILD; status = clFinish(0); return status;", "drop(clBuildProgram)");
+        assert_effects(*state, looks[i], "");
+    assert_effects(*state, "BUILD;", "drop(clBuildProgram)");
+    assert_effects(*state, "status = BUILD; status = clFinish(0); return status;", "drop(clBuildProgram)");
 }
 
 static void test_only_lent_memory_is_watched(void **state) {
-    assert_deeds(
+    assert_effects(
         *state,
         "int *a = malloc(32), b[8]; a[0] = 1; (void)clEnqueueWriteBuffer(0, 0, 0, 0, 32, a, 0, 0, 0);"
         "b[0] = a[1]; a[2] = 0; free(a);",

@@ -133,10 +133,10 @@ static void test_a_long_run_is_still_checked_in_bounded_memory(void **state) {
 static void test_a_deed_counts_only_on_the_paths_that_did_it(void **state) {
     const Branch root = {0};
     const Branch then = *branch_new(*state, &root), otherwise = then, nested = *branch_new(*state, &then);
-    const ProgramPoint deed = {.branch = &then};
-    assert_true(event_follows(&(ApiEvent){.branch = &nested}, deed));
-    assert_false(event_follows(&(ApiEvent){.branch = &otherwise}, deed));
-    assert_false(event_follows(&(ApiEvent){.branch = &root, .is_certain = true}, deed));
+    const ProgramPoint effect = {.branch = &then};
+    assert_true(event_follows(&(ApiEvent){.branch = &nested}, effect));
+    assert_false(event_follows(&(ApiEvent){.branch = &otherwise}, effect));
+    assert_false(event_follows(&(ApiEvent){.branch = &root, .is_certain = true}, effect));
     assert_false(event_follows(&(ApiEvent){0}, (ProgramPoint){0}));
 }
 
@@ -257,7 +257,7 @@ static void test_constants_and_queries_agree_with_the_headers(void **state) {
         g_string_append_printf(code, "_Static_assert(%s == %u, \"\");\n", constants[i].name,
                                constants[i].value);
     size_t count = 0;
-    const Query *queries = queries_all(&count);
+    const InfoQuery *queries = queries_all(&count);
     for (size_t i = 0; i < count; i++)
         g_string_append_printf(code, "_Static_assert(%s == %u, \"\");\n", queries[i].name, queries[i].value);
 

@@ -118,7 +118,7 @@ static bool lies_in(const Unit *probed, const PlacedProbe *placed, Loc loc) {
     return loc.source == probed->source && loc.begin >= placed->begin && loc.begin < placed->end;
 }
 
-static const Diagnostic *find_complaint(const Unit *probed, const PlacedProbe *placed) {
+static const Diagnostic *find_diagnostic(const Unit *probed, const PlacedProbe *placed) {
     for (unsigned i = 0; i < probed->diagnostics->len; i++) {
         const Diagnostic *diagnostic = g_ptr_array_index(probed->diagnostics, i);
         if (diagnostic->kind != DIAGNOSTIC_WARNING && lies_in(probed, placed, diagnostic->loc))
@@ -140,13 +140,13 @@ static char *variable_at(Loc loc) {
     return g_strndup(name, end - name);
 }
 
-static bool explain_complaint(Probe *probe, const Diagnostic *complaint, GError **error) {
+static bool explain_diagnostic(Probe *probe, const Diagnostic *diagnostic, GError **error) {
     const Phrase phrase = probe->operand->phrase;
-    g_autofree char *name = variable_at(complaint->loc);
+    g_autofree char *name = variable_at(diagnostic->loc);
     probe->has_unknown_name = name && !kernel_param_named(probe->kernel, name);
     if (probe->has_unknown_name)
         return fail_unknown_name(error, phrase, probe->kernel, name, ", a macro or a constant");
-    return PHRASE_FAIL(error, phrase, "cannot read '%s': %s", phrase.text, complaint->message);
+    return PHRASE_FAIL(error, phrase, "cannot read '%s': %s", phrase.text, diagnostic->message);
 }
 
 static const Expr *probe_value(const Function *function) {
@@ -159,9 +159,9 @@ static const Expr *probe_value(const Function *function) {
 static bool read_probe(Arena *arena, const Unit *probed, const PlacedProbe *placed, const Function *function,
                        GError **error) {
     Probe *probe = placed->probe;
-    const Diagnostic *complaint = find_complaint(probed, placed);
-    if (complaint)
-        return explain_complaint(probe, complaint, error);
+    const Diagnostic *diagnostic = find_diagnostic(probed, placed);
+    if (diagnostic)
+        return explain_diagnostic(probe, diagnostic, error);
     const Expr *value = probe_value(function);
     if (value)
         return probe_import(arena, probe, value, error);

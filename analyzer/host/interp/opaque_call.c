@@ -6,7 +6,7 @@
 enum { GLOBALS_PER_STEP = 8 };
 
 // A helper in another file may be what builds the host's kernels.
-static void offer_source(Machine *machine, Value string, const CallSite *site) {
+static void escape_source(Machine *machine, Value string, const CallSite *site) {
     g_auto(TextBuilder) builder = text_builder();
     memory_read_string(&machine->memory, string, UNBOUNDED, &builder);
     const Text text = text_view(&builder);
@@ -54,7 +54,7 @@ static void give_arguments(Machine *machine, const Call *call) {
         const Type *type = argument_type(call, i);
         const bool is_read_only = type->kind == TYPE_POINTER && type->points_to_const;
         if (type->kind == TYPE_POINTER && type->element->size == 1)
-            offer_source(machine, call->args[i], call->site);
+            escape_source(machine, call->args[i], call->site);
         if (type->kind == TYPE_POINTER && !is_read_only)
             points_to_store(machine,
                             (AbstractLocation){.object = call->args[i].location.object, .offset = ANY_OFFSET},

@@ -44,7 +44,7 @@ HostObject *model_add(HostModel *model, const ApiEvent *event, Handle handle, Ob
 void model_init_program(HostModel *model, HostObject *object, const ApiEvent *event);
 void model_build(HostModel *model, const ApiEvent *event);
 void model_init_kernel(HostModel *model, HostObject *object, const ApiEvent *event);
-void model_recall(HostModel *model, const ApiEvent *event);
+void model_choose(HostModel *model, const ApiEvent *event);
 void model_count_args(HostModel *model, const ApiEvent *event);
 void model_set_arg(HostModel *model, const ApiEvent *event);
 void model_use_args(HostModel *model, const ApiEvent *event);
@@ -63,7 +63,7 @@ void model_memoize(HostModel *model, const ApiEvent *event);
 
 void model_init_mem(HostModel *model, HostObject *object, const ApiEvent *event);
 void model_free_host_memory(HostModel *model, const ApiEvent *event);
-void model_describe(HostModel *model, const ApiEvent *event);
+void model_set_element_type(HostModel *model, const ApiEvent *event);
 // Follows what a command leaves in memory objects, and what it maps and unmaps.
 void model_move_data(HostModel *model, const ApiEvent *event);
 

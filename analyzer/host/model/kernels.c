@@ -115,7 +115,7 @@ static KernelArg *arg_slot(KernelObject *kernel, unsigned index) {
     return &g_array_index(kernel->args, KernelArg, index);
 }
 
-void model_recall(HostModel *model, const ApiEvent *event) {
+void model_choose(HostModel *model, const ApiEvent *event) {
     const Operand *choices = event_operand(event, ROLE_CHOICES);
     HostObject *object = model_add(model, event, event->result, OBJECT_KERNEL);
     object->has_escaped = true;

@@ -64,7 +64,7 @@ void model_free_host_memory(HostModel *model, const ApiEvent *event) {
     }
 }
 
-void model_describe(HostModel *model, const ApiEvent *event) {
+void model_set_element_type(HostModel *model, const ApiEvent *event) {
     HostObject *object = model_operand(model, event, ROLE_SUBJECT, OBJECT_MEM);
     if (object)
         object->mem.content = host_content(event);

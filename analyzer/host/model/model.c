@@ -301,16 +301,16 @@ static void apply(HostModel *model, const ApiEvent *event) {
         model_free_host_memory(model, event);
         break;
     case API_ELEMENT_TYPE:
-        model_describe(model, event);
+        model_set_element_type(model, event);
         break;
     case API_ENTER:
         order_complete_all(model->order);
         break;
     case API_ESCAPE_SOURCE:
-        builds_offer(model->builds, event_operand(event, ROLE_SOURCE)->text, event->site->loc.source);
+        builds_add_escaped(model->builds, event_operand(event, ROLE_SOURCE)->text, event->site->loc.source);
         break;
     case API_CHOOSE:
-        model_recall(model, event);
+        model_choose(model, event);
         break;
     case API_OUT_OF_BUDGET:
         model->is_cut_short = true;

@@ -17,7 +17,7 @@ void misuse_check_query(RuleContext *ctx, const HostModel *model, const ApiEvent
     (void)model;
     uint64_t value = 0;
     uint64_t size = UINT64_MAX;
-    const Query *query = event_number(event, ROLE_QUERY, &value) ? query_find(value) : NULL;
+    const InfoQuery *query = event_number(event, ROLE_QUERY, &value) ? query_find(value) : NULL;
     const HostMemory *into = event_memory(event, ROLE_HOST_OUT);
     if (!query || !into)
         return;

@@ -292,7 +292,7 @@ static Value result_of(const Invocation *invocation, Handle made) {
 }
 
 // Programs made in a loop of unknown length cannot be told apart, so their kernels are found by name.
-static void offer_looped_source(const Invocation *invocation, const Operand *operands) {
+static void escape_looped_source(const Invocation *invocation, const Operand *operands) {
     const int position = api_position(invocation->row, ROLE_SOURCE);
     if (position >= 0 && invocation->machine->widening_loops > 0 && operands[position].kind == OPERAND_TEXT &&
         text_is_complete(operands[position].text))
@@ -332,7 +332,7 @@ bool opencl_call(Machine *machine, const char *name, const Call *call, Value *re
     if (shares_memory(&invocation))
         memory_share(row->action == API_SVM_ALLOC ? *result : argument(&invocation, ROLE_HOST_IN));
     allow_for_callback(&invocation);
-    offer_looped_source(&invocation, operands);
+    escape_looped_source(&invocation, operands);
 
     Value success = value_integer(0);
     success.status = result->status =
