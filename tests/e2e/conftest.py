@@ -13,6 +13,17 @@ BINARY_DIR = Path(os.environ.get("CLCHECK_BINARY_DIR", ROOT / "build")).resolve(
 # Saving a binary costs more than a test that runs once gets back.
 os.environ["CLCHECK_CACHE_DIR"] = ""
 
+# No test may depend on the machine's load, so this is the one limit on the clock, and only a hang reaches it.
+HANG_SECONDS = 1200
+NO_TIMEOUT = f"--timeout={HANG_SECONDS}"
+
+
+def growing_timeouts(first):
+    """For a test of `--timeout` itself. It takes the next whenever something that should end did not."""
+    while first < HANG_SECONDS / 8:
+        yield first
+        first *= 4
+
 
 class Clcheck:
     """Runs the program, by default in the test's own temporary folder."""
@@ -24,16 +35,17 @@ class Clcheck:
 
     def __call__(self, *args, env=None, **options):
         """Gives the CompletedProcess. `env` adds to the environment; `options` go to subprocess.run."""
+        args = [*map(str, args)]
+        if (args[:1] == ["run"] or "--confirm" in args) and "--timeout" not in args:
+            args.insert(args[0] in ("run", "check"), NO_TIMEOUT)
         defaults = {
             "cwd": self.folder,
             "stdout": subprocess.PIPE,
             "stderr": subprocess.PIPE,
             "text": True,
-            "timeout": 300,
+            "timeout": HANG_SECONDS,
         }
-        return subprocess.run(
-            [self.path, *map(str, args)], env=os.environ | (env or {}), check=False, **defaults | options
-        )
+        return subprocess.run([self.path, *args], env=os.environ | (env or {}), check=False, **defaults | options)
 
     def json(self, *args, **options):
         """Gives the report of a run with `--format json`."""

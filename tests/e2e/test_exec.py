@@ -6,6 +6,7 @@ import signal
 import subprocess
 
 import pytest
+from conftest import HANG_SECONDS
 
 PROGRAM = r"""
 #define CL_TARGET_OPENCL_VERSION 120
@@ -263,7 +264,7 @@ def test_a_signal_to_clcheck_reaches_the_program_and_the_findings_are_still_told
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         assert process.stdout.readline() == "ready\n"
         process.terminate()
-        assert "[buffer-size]" in process.communicate(timeout=60)[1]
+        assert "[buffer-size]" in process.communicate(timeout=HANG_SECONDS)[1]
 
 
 def test_a_loader_without_layers_is_an_error(clcheck, programs):

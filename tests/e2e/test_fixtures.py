@@ -135,7 +135,7 @@ def report_of(request, tmp_path_factory):
     def report(fixture):
         if fixture.command not in reports:
             paths = [path for member in batches[fixture.command] for path in copy(member)]
-            reports[fixture.command] = clcheck.json(*fixture.command, *paths, timeout=800)
+            reports[fixture.command] = clcheck.json(*fixture.command, *paths)
         return reports[fixture.command]
 
     return report

@@ -11,7 +11,7 @@ import subprocess
 from types import SimpleNamespace
 
 import pytest
-from conftest import BINARY_DIR, ROOT
+from conftest import BINARY_DIR, NO_TIMEOUT, ROOT
 
 GOOD = (ROOT / "kernels/reverse.cl").read_text()
 BAD = GOOD.replace("barrier(CLK_LOCAL_MEM_FENCE);", "")
@@ -129,7 +129,7 @@ def test_check_run_and_exec_work_through_a_link(prefix, tmp_path):
     assert "safe" in run(clcheck, "--verdicts", ROOT / "kernels/reverse.cl", cwd="/")
 
     (tmp_path / "one.cl").write_text("kernel void one(global int *out) { out[get_global_id(0)] = 1; }\n")
-    launch = ["--global-size=4", "--local-size=4", "--ensure=out[i] == 2"]
+    launch = ["--global-size=4", "--local-size=4", "--ensure=out[i] == 2", NO_TIMEOUT]
     assert "[wrong-result]" in run(clcheck, "run", "one.cl", *launch, cwd=tmp_path, status=1)
 
     (tmp_path / "host.c").write_text(

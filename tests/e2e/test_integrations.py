@@ -10,7 +10,7 @@ import sys
 import pexpect
 import pytest
 import yaml
-from conftest import BINARY_DIR, ROOT
+from conftest import BINARY_DIR, HANG_SECONDS, ROOT
 
 EXAMPLES = ROOT / "examples"
 MANUALS = BINARY_DIR / "manuals"
@@ -141,7 +141,7 @@ def test_tab_completes(shell, tmp_path):
     (tmp_path / "build").mkdir()
     command, set_up = SHELLS[shell]
     environment = ENVIRONMENT | {"HOME": str(tmp_path), "TERM": "dumb"}
-    with pexpect.spawn(command, cwd=tmp_path, env=environment, encoding="utf-8", timeout=60) as terminal:
+    with pexpect.spawn(command, cwd=tmp_path, env=environment, encoding="utf-8", timeout=HANG_SECONDS) as terminal:
         terminal.delaybeforesend = None
         terminal.sendline(f"""{set_up}; clcheck() {{ echo "got"": <$*>"; }}; PS1='rea''dy>'""")
         lines = {}

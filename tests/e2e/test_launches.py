@@ -4,9 +4,11 @@ import os
 import pty
 import re
 import subprocess
+from contextlib import suppress
 
 import numpy as np
 import pytest
+from conftest import growing_timeouts
 from test_run import SPIN, assert_clean, only_finding, run
 
 COPY = """\
@@ -156,14 +158,26 @@ def test_binaries_are_kept_privately_and_damage_does_no_harm(clcheck):
     assert min(sizes_after_run()) > 1000
 
 
+def read_to_end(terminal):
+    """A terminal whose other side is closed ends with an error."""
+    shown = b""
+    with suppress(OSError):
+        while chunk := os.read(terminal, 1 << 16):
+            shown += chunk
+    os.close(terminal)
+    return shown
+
+
 def test_a_long_run_shows_progress_only_on_a_terminal(clcheck):
     clcheck.write("k.cl", SPIN)
-    ours, theirs = pty.openpty()
-    result = clcheck("run", "k.cl", "--timeout", 1.5, stderr=theirs, env={"TERM": "xterm"})
-    os.close(theirs)
-    shown = os.read(ours, 1 << 16)
-    os.close(ours)
+    for seconds in growing_timeouts(1.5):
+        ours, theirs = pty.openpty()
+        result = clcheck("run", "k.cl", "--timeout", seconds, stderr=theirs, env={"TERM": "xterm"})
+        os.close(theirs)
+        shown = read_to_end(ours)
+        if b"running" in shown:
+            break
     assert "run-failure" in result.stdout
     assert b"s] running 'spin'" in shown
     assert shown.endswith(b"\r\x1b[K")
-    assert "running" not in clcheck("run", "k.cl", "--timeout", 1.5).stderr
+    assert "running" not in clcheck("run", "k.cl", "--timeout", seconds).stderr

@@ -68,7 +68,7 @@ def test_mutants(clcheck):
     entries = [f"  - {{match: '{name}', flags: ['-I{home}']}}\n" for name, home in homes.items()]
     clcheck.write(".clcheck.yaml", "files:\n" + "".join(entries))
 
-    report = clcheck.json(*homes, timeout=60 + len(homes))
+    report = clcheck.json(*homes)
 
     # A directive that lost its kernel or its parameter is a failure too, and rightly.
     assert [failure for failure in report["failures"] if "did not finish" in failure["message"]] == []

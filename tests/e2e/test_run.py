@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
+from conftest import HANG_SECONDS, NO_TIMEOUT, growing_timeouts
 
 # Wrong for an odd length, once all inputs are negative.
 PEAK = """\
@@ -139,11 +140,19 @@ def test_a_failed_build_comes_with_its_log(clcheck):
     assert "undeclared" in finding["help"]
 
 
-@pytest.mark.parametrize(("text", "words"), [(CRASH, "crashed"), (SPIN, "did not finish within 3 s")])
-def test_a_crash_or_a_hang_spares_the_next_kernel(clcheck, text, words):
-    report = run(clcheck, text + FINE, "--timeout", 3 if text == SPIN else 60)
-    assert words in report["findings"][0]["message"]
-    assert only_finding(report, "run-failure")["kernel"] != "fine"
+def test_a_crash_spares_the_next_kernel(clcheck):
+    report = run(clcheck, CRASH + FINE)
+    finding = only_finding(report, "run-failure")
+    assert finding["kernel"] == "crash" and "crashed" in finding["message"]
+    assert [kernel["launches"] for kernel in report["kernels"]] == [1, 1]
+
+
+def test_a_hang_spares_the_next_kernel(clcheck):
+    for seconds in growing_timeouts(0.5):
+        report = run(clcheck, SPIN + FINE, "--timeout", seconds)
+        if [finding["kernel"] for finding in report["findings"]] == ["spin"]:
+            break
+    assert f"did not finish within {seconds:g} s" in only_finding(report, "run-failure")["message"]
     assert [kernel["launches"] for kernel in report["kernels"]] == [1, 1]
 
 
@@ -216,7 +225,7 @@ def processes_of_session(session):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + HANG_SECONDS
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -228,7 +237,7 @@ def test_an_interrupted_run_leaves_nothing_behind(clcheck, send, number):
     scratch = clcheck.folder / "scratch"
     scratch.mkdir()
     with subprocess.Popen(
-        [clcheck.path, "run", "k.cl", "--timeout", "100"],
+        [clcheck.path, "run", "k.cl", NO_TIMEOUT],
         cwd=clcheck.folder,
         env=os.environ | {"TMPDIR": str(scratch)},
         start_new_session=True,

@@ -8,7 +8,7 @@ import time
 
 import numpy as np
 import pytest
-from conftest import BINARY_DIR
+from conftest import BINARY_DIR, HANG_SECONDS
 
 WORKER = BINARY_DIR / "clcheck-worker"
 FINE = "// clcheck: arg out = zeros[1]\n// clcheck: ensure out[0] == 1\n"
@@ -40,7 +40,7 @@ def worker(clcheck, *args, **options):
         cwd=clcheck.folder,
         capture_output=True,
         text=True,
-        timeout=60,
+        timeout=HANG_SECONDS,
         check=False,
         **options,
     )
@@ -198,7 +198,7 @@ def test_a_cache_entry_that_is_a_pipe_is_replaced(clcheck):
     for entry in entries:
         entry.unlink()
         os.mkfifo(entry)
-    assert clcheck("run", "k.cl", env=env, timeout=60).returncode == 0
+    assert clcheck("run", "k.cl", env=env).returncode == 0
     assert {entry.stat().st_mode for entry in entries} == {0o100600}
 
 

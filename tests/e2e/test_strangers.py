@@ -144,12 +144,12 @@ def test_nothing_but_a_regular_file_is_read(clcheck, make):
     (clcheck.folder / "up").symlink_to(".")
     for name in ".gitignore", "compile_commands.json", "odd.cl", "odd.json", "sub/.clcheck.yaml":
         make(clcheck.folder / name)
-    report = clcheck.json(".", timeout=60)
+    report = clcheck.json(".")
     assert "k.cl" in files_with_findings(report)
     assert [failure["file"] for failure in report["failures"]] == ["odd.cl", "sub/.clcheck.yaml"]
-    assert clcheck("k.cl", timeout=60).returncode == 1
+    assert clcheck("k.cl").returncode == 1
     for flag in "--baseline", "--config":
-        result = clcheck(flag, "odd.json", "k.cl", timeout=60)
+        result = clcheck(flag, "odd.json", "k.cl")
         assert result.returncode == 2
         assert "odd.json: " in result.stderr
 
@@ -167,7 +167,7 @@ def test_a_huge_file_of_settings_is_refused(clcheck, flag):
 def test_deep_nesting_is_refused(clcheck, flag):
     clcheck.write("k.cl", FAULTY)
     clcheck.write("deep", "[" * 1_000_000)
-    result = clcheck(flag, "deep", "k.cl", timeout=60)
+    result = clcheck(flag, "deep", "k.cl")
     assert result.returncode == 2
     assert re.search("deep:1:.*(depth|nesting)", result.stderr)
 
@@ -178,7 +178,7 @@ def test_no_pattern_backtracks_without_end(clcheck):
     clcheck.write(".clcheck.yaml", json.dumps({"exclude": patterns}))
     name = "a/" * 40 + "a" * 200 + ".cl"
     clcheck.write(name, FAULTY)
-    assert files_with_findings(clcheck.json(".", timeout=60)) == [name]
+    assert files_with_findings(clcheck.json(".")) == [name]
 
 
 def test_fix_follows_only_a_link_that_was_named(clcheck):

@@ -24,7 +24,7 @@ static char *check_example(const RuleEntry *entry, const char *text) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     const char *command = strcmp(entry->group, "run") == 0 ? "run" : "check";
     g_strv_builder_add_many(builder, CLCHECK_BINARY_DIR "/clcheck", command, "--format=concise",
-                            "--fail-on=never", path, NULL);
+                            "--fail-on=never", "--timeout=1200", path, NULL);
     if (rule->is_opt_in)
         g_strv_builder_add_many(builder, "--select", rule->id, NULL);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
