@@ -16,6 +16,7 @@ PROGRAM = r"""
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static cl_context context;
@@ -109,6 +110,13 @@ int main(int argc, char **argv) {
             usleep(2000);
             clReleaseMemObject(scratch);
         }
+    } else if (!strcmp(mode, "fork")) {
+        if (fork() == 0) {
+            clCreateBuffer(context, CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, 4, NULL, NULL); // child
+            _exit(0);
+        }
+        wait(NULL);
+        clCreateBuffer(context, CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, 4, NULL, NULL); // parent
     } else if (!strcmp(mode, "echo")) {
         printf("out %s\n", fgets(bytes, sizeof bytes, stdin));
         fputs("err\n", stderr);
@@ -251,6 +259,18 @@ def test_a_new_buffer_at_an_old_address_has_no_past(clcheck, programs):
 def test_child_processes_are_checked(clcheck, programs):
     _, findings = run(clcheck, "sh", "-c", '"$0" leak 2 && "$0" overrun 1', programs / "debug")
     assert {finding["rule"] for finding in findings} == {"resource-leak", "buffer-size"}
+
+
+def test_a_fork_and_its_parent_are_both_recorded(clcheck, programs):
+    _, findings = run(clcheck, programs / "debug", "fork")
+    lines = [finding["line"] for finding in findings if finding["rule"] == "buffer-flags"]
+    assert lines == [line_of("child"), line_of("parent")]
+
+
+def test_a_long_source_is_recorded_whole(clcheck, programs):
+    source = "// padding\n" * 9000 + "kernel void count(global int *total) { *total += get_global_id(0); }"
+    _, findings = run(clcheck, programs / "debug", "build", source)
+    assert [(finding["rule"], finding["line"]) for finding in findings] == [("data-race", 9001)]
 
 
 def test_a_killed_program_loses_no_record(clcheck, programs):

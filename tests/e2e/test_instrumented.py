@@ -54,6 +54,20 @@ def test_each_fault_is_reported_once_at_its_line(clcheck):
     assert [(f["line"], f["rule"]) for f in alarms(clcheck.json("run", path))] == expected
 
 
+def test_divergence_names_where_the_other_work_item_is(clcheck):
+    lines = [
+        "// clcheck: local-size=4 global-size=4",
+        "kernel void k(global int *out) {",
+        f"    if (get_local_id(0) < 2) {BARRIER}",
+        f"    else {BARRIER}",
+        "}",
+    ]
+    clcheck.write("k.cl", "\n".join(lines))
+    (finding,) = alarms(clcheck.json("run", "k.cl"))
+    assert (finding["rule"], finding["line"]) == ("barrier-divergence", 3)
+    assert [note["line"] for note in finding["related"] if "waits here instead" in note["message"]] == [4]
+
+
 def test_what_cannot_be_instrumented_is_said(clcheck):
     clcheck.write("k.cl", "int elsewhere(void);\nkernel void k(global int *out) { out[0] = elsewhere(); }")
     clcheck.write("k.sim", "k.cl k 1 1 1 1 1 1 <size=4 fill=0>")

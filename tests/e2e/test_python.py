@@ -77,6 +77,11 @@ KNOWN = [
     "np.dtype([('a', 'u1'), ('b', 'f4', 2)]).itemsize, np.dtype([('a', 'u1'), ('b', 'f4')], True).itemsize",
     "np.cumsum(f4).astype('u2').itemsize",
     "np.int32(6) * 2, np.dtype(float).itemsize, np.full(3, 1.5).nbytes, (f4 + np.ones((2, 1, 3))).size",
+    "f4.copy().nbytes, f4.flatten().shape[0], f4.ravel().shape[0], np.reshape(f4, (2, 6)).shape[1]",
+    "np.full_like(f4, 1, 'u2').nbytes, np.asarray(f4, 'f8').nbytes, np.ascontiguousarray(f4).nbytes",
+    "np.random.randint(0, 9, 5).nbytes, np.random.uniform(0, 1, (2, 2)).nbytes, np.random.random(3).nbytes",
+    "int(np.ceil(7 / 2)), int(np.floor(7 / 2)), math.floor(2.5), int(math.sqrt(17)), int(math.pi)",
+    "float(3), bool(0), getattr(Base(2), 'n')",
 ]
 # NumPy 1 and 2 disagree on these, or only a run can tell.
 NOT_KNOWN = [

@@ -214,6 +214,37 @@ static void test_a_double_constant_does_not_ask_floats_for_more(void **state) {
     FAILS(FLOATS, "out[i] == in[i] * 0.1 + 0.7", VALUES(float, 1.03001f), VALUES(float, 3.3f));
 }
 
+static void test_choices_casts_and_lanes(void **state) {
+    HOLDS(INTS, "out[i] == (in[i] < 0 ? -in[i] : ~in[i])", VALUES(int, 3, -5), VALUES(int, -3, 4));
+    FAILS(INTS, "out[i] == (in[i] < 0 ? -in[i] : ~in[i])", VALUES(int, 3, -4), VALUES(int, -3, 4));
+    HOLDS(FLOATS, "out[i] == select(-in[i], (float)i, in[i] > 0)", VALUES(float, 2, 1), VALUES(float, -2, 9));
+    HOLDS(FLOATS, "as_int(out[0]) == 0x3f800000 && as_uchar4(in[0]).w == 0xc0", VALUES(float, 1),
+          VALUES(float, -2));
+    HOLDS(INTS, "out[0] == shuffle((int2)(in[0], in[1]), (uint2)(3, 0)).x", VALUES(int, 8),
+          VALUES(int, 7, 8));
+    FAILS(INTS, "out[0] == shuffle((int2)(in[0], in[1]), (uint2)(3, 0)).y", VALUES(int, 8),
+          VALUES(int, 7, 8));
+}
+
+static void test_pointers_move_within_their_buffer(void **state) {
+    HOLDS(INTS, "*out == *(in + 2 - 1) && (*out > 0 ? in : out)[2] == 9", VALUES(int, 8),
+          VALUES(int, 7, 8, 9));
+    HOLDS(INTS, "out[0] == ((global uchar *)in)[5]", VALUES(int, 1), VALUES(int, 0, 256));
+    GIVES("undefined: it reads in[2], but 'in' has 2 elements", INTS, "*out == *(in + 2)", VALUES(int, 8),
+          VALUES(int, 7, 8));
+}
+
+static void test_geometry(void **state) {
+    const char *vectors = "global float4 *out, global float4 *in";
+    const Argument in = VALUES(float, 1, 2, 2, 0, 4, 6, 2, 0);
+    HOLDS(vectors, "out[0] == cross(in[0], in[1])", VALUES(float, -8, 6, -2, 0), in);
+    FAILS(vectors, "out[0] == cross(in[1], in[0])", VALUES(float, -8, 6, -2, 0), in);
+    HOLDS(vectors, "out[0].x == distance(in[0], in[1])", VALUES(float, ulps_above(5, 1), 0, 0, 0), in);
+    FAILS(vectors, "out[0].x == distance(in[0], in[1])", VALUES(float, 5.001f, 0, 0, 0), in);
+    HOLDS(vectors, "out[0] == normalize(in[0])", VALUES(float, 1.0f / 3, 2.0f / 3, 2.0f / 3, 0), in);
+    FAILS(vectors, "out[0] == normalize(in[0])", VALUES(float, 0.3334f, 2.0f / 3, 2.0f / 3, 0), in);
+}
+
 static void test_nan_and_infinities(void **state) {
     HOLDS(FLOATS, "out[i] == 1 / sqrt(in[i])", VALUES(float, NAN, INFINITY, 0),
           VALUES(float, -1, 0, INFINITY));
@@ -239,6 +270,9 @@ int main(void) {
         cmocka_unit_test(test_a_sum_that_cannot_round_is_exact),
         cmocka_unit_test(test_only_the_specified_ulps_are_allowed),
         cmocka_unit_test(test_a_double_constant_does_not_ask_floats_for_more),
+        cmocka_unit_test(test_choices_casts_and_lanes),
+        cmocka_unit_test(test_pointers_move_within_their_buffer),
+        cmocka_unit_test(test_geometry),
         cmocka_unit_test(test_nan_and_infinities),
     };
     return cmocka_run_group_tests(tests, arena_setup, arena_teardown);

@@ -9,7 +9,7 @@
 static const Unit *compile(Arena *arena, const char *body) {
     const char *text = arena_printf(arena,
                                     "#define CL_TARGET_OPENCL_VERSION 300\n#include <CL/cl_gl.h>\n"
-                                    "#include <stdlib.h>\nvoid keep(cl_mem);\n"
+                                    "#include <stdlib.h>\n#include <string.h>\nvoid keep(cl_mem);\n"
                                     "#define BUFFER(size) clCreateBuffer(0, 0, size, 0, &status)\n"
                                     "#define BUILD clBuildProgram(0, 0, 0, 0, 0, 0)\n"
                                     "int main(int argc, char **argv) { cl_int status; %s }\n",
@@ -79,6 +79,28 @@ static void test_a_short_loop_is_followed_in_full(void **state) {
 static void test_a_loop_of_unknown_length_forgets_what_it_changes(void **state) {
     assert_trace(*state, "int a = 1, b = 1, c = 7; while (argc--) { b = a; a = 2; } BUFFER(b); BUFFER(c);",
                  "clCreateBuffer(0) clCreateBuffer(7)");
+}
+
+static void test_a_switch_takes_the_arms_that_it_can(void **state) {
+    assert_trace(*state, "switch (3) { case 1: BUFFER(1); default: BUFFER(2); case 4: BUFFER(4); }",
+                 "clCreateBuffer(2) clCreateBuffer(4)");
+    assert_trace(*state, "int n = 1; switch (argc) { case 1: BUFFER(5); n = 2; } BUFFER(n);",
+                 "clCreateBuffer?(5) clCreateBuffer(0)");
+}
+
+static void test_a_statement_that_is_not_understood_may_change_what_it_names(void **state) {
+    assert_trace(*state, "int n = 4; BUFFER(n); __asm__(\"\" : \"=r\"(n)); BUFFER(n);",
+                 "clCreateBuffer(4) clCreateBuffer?(0)");
+}
+
+static void test_values_pass_through_the_c_library(void **state) {
+    assert_trace(*state, "int *p = malloc(4); *p = 6; p = realloc(p, 8); BUFFER(p[0]);", "clCreateBuffer(6)");
+    assert_trace(*state, "int *p; posix_memalign((void **)&p, 64, 8); p[1] = 7; BUFFER(p[1]);",
+                 "clCreateBuffer(7)");
+    assert_trace(*state,
+                 "char name[8] = \"\"; strncpy(name, \"float4\", 5);"
+                 "BUFFER(strcmp(name, \"float\") ? 1 : 2); BUFFER(strcmp(name, argv[0]) ? 1 : 2);",
+                 "clCreateBuffer(2) clCreateBuffer(0)");
 }
 
 static void test_a_handle_escapes_to_code_out_of_sight(void **state) {
@@ -227,6 +249,9 @@ int main(void) {
         cmocka_unit_test(test_a_call_is_certain_when_no_other_path_goes_on),
         cmocka_unit_test(test_a_short_loop_is_followed_in_full),
         cmocka_unit_test(test_a_loop_of_unknown_length_forgets_what_it_changes),
+        cmocka_unit_test(test_a_switch_takes_the_arms_that_it_can),
+        cmocka_unit_test(test_a_statement_that_is_not_understood_may_change_what_it_names),
+        cmocka_unit_test(test_values_pass_through_the_c_library),
         cmocka_unit_test(test_a_handle_escapes_to_code_out_of_sight),
         cmocka_unit_test(test_handles_escape_when_they_cannot_be_told_apart),
         cmocka_unit_test(test_a_handle_is_lost_with_its_last_copy),

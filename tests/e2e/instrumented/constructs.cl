@@ -13,6 +13,10 @@ Record make(int value) {
     return r; // With its padding and `spare` unset.
 }
 
+int value_of(Record r) {
+    return r.value + r.spare;
+}
+
 int from_next(local int *ring, int value) {
     ring[get_local_id(0)] = value;
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -59,6 +63,18 @@ int compute(global const int *in, global uchar *bytes, global int *copied, globa
         if (sum % 3 == 0 && id > 1)
             break;
     } while (++sum & 3);
+
+    for (int i = 0; i < 4; i++) {
+        if (i == id)
+            continue;
+        sum += i;
+    }
+    int tries = 0;
+again:
+    sum += ({ int twice = 2 * tries; twice + 1; });
+    if (++tries < id)
+        goto again;
+    sum += value_of((Record){.value = gid});
 
     records[id] = make(gid);
     boxes[id].whole = (uint4)(sum, id, 2, 3);
