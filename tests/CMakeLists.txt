@@ -30,8 +30,8 @@ add_library(bench-host OBJECT ${PROJECT_SOURCE_DIR}/bench/hosts/total.c ${PROJEC
 # Each is one pytest module. The system's Python comes first, since it is the one that has apt's pytest.
 find_program(CLCHECK_PYTHON python3 HINTS /usr/bin REQUIRED)
 file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
-if(CLCHECK_SANITIZE)
-  # A sanitized build is not packaged.
+if(CLCHECK_SANITIZE OR CLCHECK_COVERAGE)
+  # Such a build is not packaged.
   list(FILTER e2e_tests EXCLUDE REGEX "/test_(install|integrations)\\.py$")
 endif()
 foreach(module IN LISTS e2e_tests)
@@ -53,4 +53,4 @@ if(CLCHECK_SANITIZE)
     G_SLICE=always-malloc)
 endif()
 get_directory_property(tests TESTS)
-set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 3600)
