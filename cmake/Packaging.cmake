@@ -15,17 +15,18 @@ foreach(helper IN ITEMS clcheck-worker clcheck-layer)
   endif()
 endforeach()
 
-# The man page and the completions are made from the program's own help.
+# The man page and the completions are made from the program's own help. They are part of its target, so that whatever
+# has built the program can install it.
 find_program(CLCHECK_PYTHON python3 HINTS /usr/bin)
 if(CLCHECK_PYTHON AND NOT CMAKE_CROSSCOMPILING)
   set(generated ${PROJECT_BINARY_DIR}/manuals)
   set(manuals ${generated}/clcheck.1.gz ${generated}/clcheck.bash ${generated}/_clcheck)
   file(GLOB generator CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/packaging/*.py ${PROJECT_SOURCE_DIR}/packaging/*.in)
-  add_custom_command(OUTPUT ${manuals}
+  set_property(TARGET clcheck APPEND PROPERTY LINK_DEPENDS ${generator})
+  add_custom_command(TARGET clcheck POST_BUILD
     COMMAND ${CLCHECK_PYTHON} -B ${PROJECT_SOURCE_DIR}/packaging/manuals.py $<TARGET_FILE:clcheck> ${generated}
-    DEPENDS clcheck ${generator}
+    BYPRODUCTS ${manuals}
     VERBATIM)
-  add_custom_target(manuals ALL DEPENDS ${manuals})
   install(FILES ${generated}/clcheck.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
   install(FILES ${generated}/clcheck.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
           RENAME clcheck)

@@ -18,11 +18,11 @@ BAD = GOOD.replace("barrier(CLK_LOCAL_MEM_FENCE);", "")
 HOST = (ROOT / "kernels/host/sum.c").read_text()
 
 # `try-repo` deletes its clone as it ends, so one more hook packs the build before then.
+# It builds nothing: what the building hook has built, as `scripts/run` does, must be enough to install.
 PACKING_HOOK = "- {id: pack, name: pack, language: script, entry: pack, pass_filenames: false}\n"
 PACKING_SCRIPT = """#!/bin/sh -e
 cd "$(dirname "$0")/build"
 pwd >"$OUT/build-folder"
-cmake --build . --target manuals
 cmake --install . --prefix "$OUT/first prefix"
 cpack -B "$OUT" -D CPACK_DEBIAN_COMPRESSION_TYPE=zstd
 """
