@@ -1,4 +1,5 @@
 #include "analyzer/frontend/compile.h"
+#include "analyzer/frontend/parse/parse.h"
 #include "analyzer/ir/dump.h"
 #include "analyzer/ir/walk.h"
 #include "tests/support/support.h"
@@ -127,6 +128,28 @@ static void test_kernel_inherits_its_prototype(void **state) {
                                     "kernel void f(void) {}");
     assert_int_equal(unit->kernels->len, 1);
     assert_int_equal(function_named(unit, "f")->required_local_size[1], 2);
+}
+
+static void test_a_required_size_is_any_constant(void **state) {
+    const Unit *unit = compile_text(
+        *state, LANGUAGE_OPENCL,
+        "enum { WIDTH = 3 };\ntypedef struct { int a, b; } Pair;\n"
+        "kernel __attribute__((reqd_work_group_size((WIDTH + 1) * 2, 0x10u, sizeof(Pair)))) void f(void) {}\n"
+        "kernel __attribute__((reqd_work_group_size(1, WIDTH, 1 << 2))) void g(void) {}");
+    assert_memory_equal(function_named(unit, "f")->required_local_size, ((uint64_t[]){8, 16, 8}),
+                        sizeof(uint64_t[3]));
+    assert_memory_equal(function_named(unit, "g")->required_local_size, ((uint64_t[]){1, 3, 4}),
+                        sizeof(uint64_t[3]));
+}
+
+// Only a later libclang needs this for a required size, so it is tested by itself.
+static void test_constants_are_evaluated_at_the_end_of_the_file(void **state) {
+    static const char text[] = "enum { WIDTH = 3 };\nvoid f(void) {} // \\";
+    const Source *source = source_from_text(*state, "t.c", text, strlen(text));
+    g_autoptr(Parse) parse = parse_new(*state, source, arena_ptr_array(*state), NULL, NULL);
+    uint64_t values[3];
+    parse_evaluate(parse, (const char *[]){"WIDTH * 2", "undeclared", "sizeof(char[5])"}, 3, values);
+    assert_memory_equal(values, ((uint64_t[]){6, 0, 5}), sizeof values);
 }
 
 static void test_places_in_macros_cover_the_use(void **state) {
@@ -275,6 +298,8 @@ int main(void) {
         cmocka_unit_test(test_types_keep_their_spelling_and_layout),
         cmocka_unit_test(test_address_taken_marks_only_the_root),
         cmocka_unit_test(test_kernel_inherits_its_prototype),
+        cmocka_unit_test(test_a_required_size_is_any_constant),
+        cmocka_unit_test(test_constants_are_evaluated_at_the_end_of_the_file),
         cmocka_unit_test(test_places_in_macros_cover_the_use),
         cmocka_unit_test(test_what_is_not_understood_is_opaque),
         cmocka_unit_test(test_broken_global_spoils_every_kernel),

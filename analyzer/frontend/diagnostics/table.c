@@ -67,6 +67,9 @@ static const char use_fp16[] =
     "and reach memory with vload_half and vstore_half";
 static const char match_spaces[] =
     "declare both pointers with the same qualifier (global, local, constant or private), or copy the data";
+static const char chained_comparison[] =
+    "a chained comparison compares the 0 or 1 of its first half with its last operand";
+static const char split_comparison[] = "write `a < b && b < c`";
 static const char count_lanes[] = "give one value for each lane, or a single scalar for all of them";
 static const char use_convert[] =
     "convert vectors with convert_TYPE(), or reinterpret their bits with as_TYPE()";
@@ -186,8 +189,8 @@ static const MessageRow rows[] = {
      PENDING_MAY_FOLLOW},
     {"expected ';'*", DIAGNOSTIC_ERROR, "add the semicolon", NULL, NULL, 0},
 
-    {"comparisons like 'X<=Y<=Z'*", DIAGNOSTIC_WARNING, "write `a < b && b < c`",
-     "a chained comparison compares the 0 or 1 of its first half with its last operand", NULL, 0},
+    {"comparisons like 'X<=Y<=Z'*", DIAGNOSTIC_WARNING, split_comparison, chained_comparison, NULL, 0},
+    {"chained comparison 'X*", DIAGNOSTIC_WARNING, split_comparison, chained_comparison, NULL, 0},
     {"using the result of an assignment as a condition*", DIAGNOSTIC_WARNING,
      "write `==` to compare, or put the assignment in parentheses of its own", NULL, NULL, 0},
     {"*has lower precedence than*", DIAGNOSTIC_WARNING, "add parentheses to say which is meant", NULL, NULL, 0},

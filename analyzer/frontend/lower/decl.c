@@ -127,44 +127,6 @@ const Variable *reach_variable(Lowerer *lowerer, CXCursor declaration) {
 // Functions
 
 // `at` is at the parenthesis, and clang has worked the sizes out.
-static void read_required_size(const char *at, Function *function) {
-    for (unsigned i = 0; i < MAX_DIMENSIONS && (*at == '(' || *at == ','); i++) {
-        char *end = NULL;
-        function->required_local_size[i] = g_ascii_strtoull(at + 1, &end, 10);
-        at = end;
-    }
-}
-
-// libclang exposes OpenCL's attributes only in the printed declaration.
-static void read_printed_attributes(CXCursor declaration, Function *function) {
-    if (!clang_Cursor_hasAttrs(declaration))
-        return;
-    g_autofree char *text = cursor_print(declaration, false);
-    for (Token token = lex_first(text, LANGUAGE_OPENCL); token.kind != TOKEN_END; token = lex_next(token)) {
-        if (token_is(token, "kernel") || token_is(token, "__kernel"))
-            function->is_kernel = true;
-        else if (token_is(token, "reqd_work_group_size"))
-            read_required_size(token.end, function);
-    }
-}
-
-// Attributes that a definition inherits from its prototype are not printed with it.
-static void read_attributes(const Lowerer *lowerer, CXCursor declaration, Function *function) {
-    if (lowerer->unit->language != LANGUAGE_OPENCL)
-        return;
-    const CXCursor first = clang_getCanonicalCursor(declaration);
-    if (!clang_equalCursors(first, declaration))
-        read_printed_attributes(first, function);
-    read_printed_attributes(declaration, function);
-}
-
-bool defines_kernel(const Lowerer *lowerer, CXCursor declaration) {
-    Function function = {0};
-    if (clang_isCursorDefinition(declaration))
-        read_attributes(lowerer, declaration, &function);
-    return function.is_kernel;
-}
-
 static bool is_cxx_library(const Lowerer *lowerer, const Function *function) {
     return lowers_cxx(lowerer) && !function->loc.source && strstr(function->name, "::");
 }
@@ -236,7 +198,7 @@ const Function *reach_function(Lowerer *lowerer, CXCursor declaration) {
     function->has_errors = clang_isInvalidDeclaration(declaration);
     function->loc = name_loc(lowerer, declaration);
     function->extent = parse_range(lowerer->parse, clang_getCursorExtent(declaration));
-    read_attributes(lowerer, declaration, function);
+    lower_attributes(lowerer, declaration, function);
     lower_parameters(lowerer, declaration, function);
     if (placeholder_declares(declaration)) // It is the user's own, in a header that is missing.
         function->loc = (Loc){.source = lowerer->unit->source};

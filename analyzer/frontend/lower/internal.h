@@ -26,6 +26,13 @@ typedef struct {
     unsigned kept_by_break, kept_by_continue; // How many of `objects` outlive each jump.
 } FunctionScope;
 
+// An argument of `reqd_work_group_size` that clang prints as an expression.
+typedef struct {
+    Function *function;
+    unsigned dimension;
+    const char *expression;
+} PendingSize;
+
 typedef struct {
     Arena *arena, *scratch;
     Parse *parse;
@@ -44,7 +51,8 @@ typedef struct {
     GHashTable *field_cursors;       // From a Field to its CXCursor.
     GHashTable *captures;            // From a lambda's Function to its FunctionScope's `captures`.
     GHashTable *synthetic_functions; // From a name to its Function.
-    GArray *reached; // Of CXCursor: each function of `functions`, in the order in which it was met.
+    GArray *reached;       // Of CXCursor: each function of `functions`, in the order in which it was met.
+    GArray *pending_sizes; // Of PendingSize.
 } Lowerer;
 
 // type.c
@@ -144,6 +152,13 @@ void append_declaration(Lowerer *lowerer, const Variable *variable, Loc loc, GPt
 // Lowers and declares it. NULL for a static variable.
 const Variable *append_variable(Lowerer *lowerer, Node *declaration, GPtrArray *list);
 
+// attributes.c
+
+bool defines_kernel(const Lowerer *lowerer, CXCursor declaration);
+// A required size may be complete only after evaluate_pending_sizes.
+void lower_attributes(Lowerer *lowerer, CXCursor declaration, Function *function);
+void evaluate_pending_sizes(Lowerer *lowerer);
+
 // decl.c
 
 // One pointer for all the declarations of one entity.
@@ -156,7 +171,6 @@ const Function *reach_function(Lowerer *lowerer, CXCursor declaration);
 // NULL unless it has been reached.
 Function *known_function(const Lowerer *lowerer, CXCursor declaration);
 void lower_body(Lowerer *lowerer, CXCursor declaration);
-bool defines_kernel(const Lowerer *lowerer, CXCursor declaration);
 // NULL for a local variable whose declaration clang dropped.
 const Variable *reach_variable(Lowerer *lowerer, CXCursor declaration);
 // NULL for a static variable, which is lowered when it is used.

@@ -106,6 +106,7 @@ Unit *lower_unit(Parse *parse, const Source *source, Language language) {
         .captures = arena_hash_table(scratch, NULL, NULL),
         .synthetic_functions = arena_hash_table(scratch, g_str_hash, g_str_equal),
         .reached = arena_array(scratch, sizeof(CXCursor)),
+        .pending_sizes = arena_array(scratch, sizeof(PendingSize)),
     };
     GArray *declarations = arena_array(scratch, sizeof(CXCursor));
     clang_visitChildren(clang_getTranslationUnitCursor(parse_translation_unit(parse)), collect_declaration,
@@ -115,6 +116,7 @@ Unit *lower_unit(Parse *parse, const Source *source, Language language) {
         lower_body(&lowerer, g_array_index(lowerer.reached, CXCursor, i));
     list_functions(&lowerer, declarations);
     list_functions(&lowerer, lowerer.reached); // Those that were declared in a block, or not at all.
+    evaluate_pending_sizes(&lowerer);
     mark_functions_with_errors(&lowerer);
     return lowerer.unit;
 }

@@ -119,32 +119,35 @@ static void restore_standard_error(int copy) {
     }
 }
 
-static bool run_clang(Parse *parse, const char *path, GError **error) {
+// NULL on failure.
+static CXTranslationUnit call_clang(const Parse *parse, GArray *unsaved, unsigned options, GError **error) {
+    CXIndex index = shared_index();
+    CXTranslationUnit unit = NULL;
+    const int standard_error = mute_standard_error();
+    open_filter_start();
+    const enum CXErrorCode code =
+        clang_parseTranslationUnit2(index, parse->main_path, (const char *const *)parse->args->pdata,
+                                    (int)parse->args->len, &g_array_index(unsaved, struct CXUnsavedFile, 0),
+                                    unsaved->len, CXTranslationUnit_KeepGoing | options, &unit);
+    restore_standard_error(standard_error);
+    if (!open_filter_stop(parse->source->path, error))
+        g_clear_pointer(&unit, clang_disposeTranslationUnit);
+    else if (code != CXError_Success)
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INTERNAL, "%s: clang could not parse it (error %d)",
+                    parse->source->path, code);
+    return unit;
+}
+
+static bool run_clang(Parse *parse, GError **error) {
     g_clear_pointer(&parse->clang, clang_disposeTranslationUnit);
     g_ptr_array_set_size(parse->included, 0);
     g_ptr_array_set_size(parse->headers, 0);
     g_hash_table_remove_all(parse->source_of);
-    CXIndex index = shared_index();
-
-    const int standard_error = mute_standard_error();
     watchdog_start(parse->budget);
-    open_filter_start();
-    const enum CXErrorCode code = clang_parseTranslationUnit2(
-        index, path, (const char *const *)parse->args->pdata, (int)parse->args->len,
-        &g_array_index(parse->unsaved, struct CXUnsavedFile, 0), parse->unsaved->len,
-        CXTranslationUnit_KeepGoing |
-            (parse->keeps_record ? CXTranslationUnit_DetailedPreprocessingRecord : 0),
-        &parse->clang);
+    parse->clang = call_clang(parse, parse->unsaved,
+                              parse->keeps_record ? CXTranslationUnit_DetailedPreprocessingRecord : 0, error);
     watchdog_stop();
-    restore_standard_error(standard_error);
-    if (!open_filter_stop(parse->source->path, error))
-        return false;
-    if (code != CXError_Success) {
-        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INTERNAL, "%s: clang could not parse it (error %d)",
-                    parse->source->path, code);
-        return false;
-    }
-    return parse_load_headers(parse, path, error);
+    return parse->clang && parse_load_headers(parse, parse->main_path, error);
 }
 
 Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, const GArray *supplied,
@@ -169,18 +172,60 @@ Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, cons
         .headers = arena_ptr_array(arena),
         .errors = g_array_new(false, false, sizeof(Loc)),
     };
-    const char *path = source->path[0] == '-' ? arena_printf(arena, "./%s", source->path) : source->path;
+    parse->main_path = source->path[0] == '-' ? arena_printf(arena, "./%s", source->path) : source->path;
     if (supplied)
         g_array_append_vals(parse->unsaved, supplied->data, supplied->len);
-    parse_supply_file(parse, path, source);
+    parse_supply_file(parse, parse->main_path, source);
 
     // Only a run tells which headers there are. Another follows if one of them needs more than it got.
     while (parse->needs_rerun) {
         parse->needs_rerun = false;
-        if (!run_clang(parse, path, error))
+        if (!run_clang(parse, error))
             return NULL;
     }
     return collect_errors(parse, error) ? g_steal_pointer(&parse) : NULL;
+}
+
+#define VALUE_PREFIX "__clcheck_value_"
+
+typedef struct {
+    uint64_t *values;
+    unsigned count;
+} ConstantValues;
+
+static enum CXChildVisitResult read_value(CXCursor cursor, CXCursor parent G_GNUC_UNUSED, CXClientData data) {
+    const ConstantValues *found = data;
+    if (cursor.kind != CXCursor_EnumConstantDecl)
+        return cursor.kind == CXCursor_EnumDecl ? CXChildVisit_Recurse : CXChildVisit_Continue;
+    const CXString spelling = clang_getCursorSpelling(cursor);
+    const char *name = clang_getCString(spelling);
+    guint64 index = 0;
+    if (g_str_has_prefix(name, VALUE_PREFIX) &&
+        g_ascii_string_to_unsigned(name + strlen(VALUE_PREFIX), 10, 0, found->count - 1, &index, NULL))
+        found->values[index] = clang_getEnumConstantDeclUnsignedValue(cursor);
+    clang_disposeString(spelling);
+    return CXChildVisit_Continue;
+}
+
+void parse_evaluate(Parse *parse, const char *const *expressions, unsigned count, uint64_t *values) {
+    g_autoptr(GString) text = g_string_new_len(parse->source->text, parse->source->length);
+    g_string_append(text, "\n\n"); // The last line may end with a backslash.
+    for (unsigned i = 0; i < count; i++) {
+        g_string_append_printf(text, "enum { " VALUE_PREFIX "%u = %s };\n", i, expressions[i]);
+        values[i] = 0;
+    }
+    g_autoptr(GArray) unsaved = g_array_copy(parse->unsaved);
+    for (unsigned i = 0; i < unsaved->len; i++) {
+        struct CXUnsavedFile *file = &g_array_index(unsaved, struct CXUnsavedFile, i);
+        if (file->Contents == parse->source->text)
+            *file = (struct CXUnsavedFile){file->Filename, text->str, text->len};
+    }
+    CXTranslationUnit unit = call_clang(parse, unsaved, CXTranslationUnit_SkipFunctionBodies, NULL);
+    if (unit) {
+        clang_visitChildren(clang_getTranslationUnitCursor(unit), read_value,
+                            &(ConstantValues){values, count});
+        clang_disposeTranslationUnit(unit);
+    }
 }
 
 void parse_free(Parse *parse) {

@@ -31,6 +31,10 @@ CompileBudget parse_budget(const Parse *parse);
 // False only if neither the user's files nor the flags define a macro of this name.
 bool parse_may_be_macro(Parse *parse, const char *name);
 
+// Sets each of `values` to what its expression, an integer constant, gives at the end of the file; or to 0.
+// This runs clang once more, under the caller's watchdog.
+void parse_evaluate(Parse *parse, const char *const *expressions, unsigned count, uint64_t *values);
+
 Arena *parse_arena(const Parse *parse);
 CXTranslationUnit parse_translation_unit(const Parse *parse);
 

@@ -20,6 +20,7 @@ enum { CACHED_LOCATIONS = 4 };
 struct Parse {
     Arena *arena;
     const Source *source;
+    const char *main_path; // As clang is given it.
     const GPtrArray *args;
     GArray *unsaved;       // Of CXUnsavedFile: the files whose text clang takes from us.
     GHashTable *header_at; // Display path to Source.
