@@ -4,6 +4,7 @@
 #include "analyzer/core/pool.h"
 #include "analyzer/frontend/compile.h"
 #include "analyzer/frontend/directive/bind.h"
+#include "analyzer/ir/summary.h"
 #include "analyzer/ir/version.h"
 
 #define VERSION_FLAG "-cl-std="
@@ -124,6 +125,8 @@ static Unit *load(Arena *arena, const Source *source, Language language, const F
     if (!directives_bind(arena, unit, with_version(arena, options->flags, version), result.directives,
                          options->kernel, error))
         return NULL;
+    if (language == LANGUAGE_OPENCL)
+        summarize_functions(arena, unit->functions);
     if (options->kernel)
         keep_only(unit->kernels, options->kernel);
     return unit;

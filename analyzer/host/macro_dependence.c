@@ -5,7 +5,7 @@
 
 #include "analyzer/frontend/lexer.h"
 #include "analyzer/ir/diagnostic.h"
-#include "analyzer/ir/walk.h"
+#include "analyzer/ir/summary.h"
 
 typedef struct {
     Arena *arena;
@@ -157,33 +157,14 @@ static void read_options(DependenceScan *scan, const char *const *flags) {
             g_hash_table_add(scan->dependent_macros, (char *)*name);
 }
 
-typedef struct {
-    const DependenceScan *scan;
-    GHashTable *seen; // Of Function.
-    bool is_dependent;
-} CalleeWalk;
-
-static void reach_function(CalleeWalk *reach, const Function *function);
-
-static bool reach_callee(const Expr *expr, void *data) {
-    if (expr->kind == EXPR_CALL && expr->call.function)
-        reach_function(data, expr->call.function);
-    return true;
-}
-
-static void reach_function(CalleeWalk *reach, const Function *function) {
-    reach->is_dependent |= g_hash_table_contains(reach->scan->dependent_functions, function);
-    if (!reach->is_dependent && g_hash_table_add(reach->seen, (Function *)function))
-        walk_stmt(function->body, &(Visitor){.expr = reach_callee, .data = reach});
-}
-
 static bool reaches_dependent_function(const DependenceScan *scan, const Function *function) {
     if (g_hash_table_size(scan->dependent_functions) == 0)
         return false;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    CalleeWalk reach = {.scan = scan, .seen = seen};
-    reach_function(&reach, function);
-    return reach.is_dependent;
+    g_autoptr(GPtrArray) reached = functions_reached(function);
+    for (unsigned i = 0; i < reached->len; i++)
+        if (g_hash_table_contains(scan->dependent_functions, reached->pdata[i]))
+            return true;
+    return false;
 }
 
 static GPtrArray *independent_functions(const DependenceScan *scan, const GPtrArray *functions) {

@@ -103,6 +103,9 @@ typedef enum {
     OP_CLEAR,
 } BuiltinOp;
 
+// Those up to this one ask about the launch.
+#define LAST_QUERY_OP OP_NUM_SUB_GROUPS
+
 typedef enum {
     BUILTIN_IS_FAMILY = 1 << 0,   // `name` is followed by a type, a width or a mode: `convert_`, `vload`.
     BUILTIN_MIXES_LANES = 1 << 1, // A lane of the result depends on other lanes: `dot`, `shuffle`.

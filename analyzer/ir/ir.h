@@ -11,6 +11,7 @@ typedef struct Expr Expr;
 typedef struct Function Function;
 typedef struct LaunchSpec LaunchSpec;
 typedef struct Stmt Stmt;
+typedef struct Summary Summary;
 
 enum { MAX_LANES = 16 };
 
@@ -256,5 +257,6 @@ struct Function {
     bool has_errors; // Clang reported an error in it, so statements may be missing.
     uint64_t required_local_size[MAX_DIMENSIONS]; // `reqd_work_group_size`, or zeros.
     const LaunchSpec *spec;                       // Every kernel has one, which may be empty.
+    const Summary *summary;                       // In OpenCL C; see summary.h.
     Loc loc, extent;                              // Its name; all of it.
 };

@@ -1,8 +1,7 @@
 #include "analyzer/kernel/definite_assignment.h"
 
-#include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
-#include "analyzer/ir/walk.h"
+#include "analyzer/ir/summary.h"
 
 #include <string.h>
 
@@ -11,9 +10,8 @@ static const Lanes EVERY_LANE = UINT32_MAX;
 
 // The walk through one function, in the order of its text. Arrays are by Variable.index.
 typedef struct {
-    Arena *arena;
     DefiniteAssignment *assignment;
-    GHashTable *seen; // Of Function.
+    GHashTable *live; // Of Function: those whose calls no constant test rules out.
     const Function *function;
     Lanes *surely_set; // On every path to here. All of them, where no path leads.
     Lanes *maybe_set;  // On some path.
@@ -22,8 +20,6 @@ typedef struct {
     bool is_unstructured;   // It has labels, or code that is not understood.
 } Flow;
 
-static void analyse_function(Arena *arena, DefiniteAssignment *assignment, GHashTable *seen,
-                             const Function *function);
 static bool flow_expr(const Expr *expr, void *data);
 static bool flow_stmt(const Stmt *stmt, void *data);
 
@@ -160,7 +156,7 @@ static bool flow_expr(const Expr *expr, void *data) {
         walk_all_copied(flow, expr->builtin.args, expr->builtin.count);
     } else if (expr->kind == EXPR_CALL && expr->call.function) {
         walk_all_copied(flow, expr->call.args, expr->call.count);
-        analyse_function(flow->arena, flow->assignment, flow->seen, expr->call.function);
+        g_hash_table_add(flow->live, (void *)expr->call.function);
     } else {
         return true;
     }
@@ -258,29 +254,28 @@ static bool find_opaque(const Expr *expr, void *data) {
     return true;
 }
 
-static void analyse_function(Arena *arena, DefiniteAssignment *assignment, GHashTable *seen,
-                             const Function *function) {
-    if (!g_hash_table_add(seen, (void *)function) || !function->body || function->has_errors)
-        return;
-    for (unsigned i = 0; i < function->variable_count; i++) {
-        const Variable *variable = function->variables[i];
-        assignment->has_local_memory |=
-            variable->space == SPACE_LOCAL ||
-            (variable->type->kind == TYPE_POINTER && variable->type->space == SPACE_LOCAL);
-    }
-    Flow flow = {.arena = arena,
-                 .assignment = assignment,
-                 .seen = seen,
-                 .function = function,
-                 .surely_set = ARENA_ARRAY(arena, Lanes, function->variable_count + 1),
-                 .maybe_set = ARENA_ARRAY(arena, Lanes, function->variable_count + 1)};
-    walk_stmt(function->body, &(Visitor){find_label, find_opaque, &flow.is_unstructured});
-    walk_body(&flow, function->body);
-}
-
 DefiniteAssignment definite_assignment(Arena *arena, const Function *kernel) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     DefiniteAssignment assignment = {.sure_reads = arena_array(arena, sizeof(MemoryFault))};
-    analyse_function(arena, &assignment, seen, kernel);
+    g_autoptr(GPtrArray) functions = functions_reached(kernel);
+    g_autoptr(GHashTable) live = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(live, (void *)kernel);
+    for (unsigned i = 0; i < functions->len; i++) {
+        const Function *function = functions->pdata[i];
+        if (!g_hash_table_contains(live, function) || !function->body || function->has_errors)
+            continue;
+        for (unsigned k = 0; k < function->variable_count; k++) {
+            const Variable *variable = function->variables[k];
+            assignment.has_local_memory |=
+                variable->space == SPACE_LOCAL ||
+                (variable->type->kind == TYPE_POINTER && variable->type->space == SPACE_LOCAL);
+        }
+        Flow flow = {.assignment = &assignment,
+                     .live = live,
+                     .function = function,
+                     .surely_set = ARENA_ARRAY(arena, Lanes, function->variable_count + 1),
+                     .maybe_set = ARENA_ARRAY(arena, Lanes, function->variable_count + 1)};
+        walk_stmt(function->body, &(Visitor){find_label, find_opaque, &flow.is_unstructured});
+        walk_body(&flow, function->body);
+    }
     return assignment;
 }

@@ -1,31 +1,14 @@
 #include "analyzer/kernel/redundancy.h"
 
-#include "analyzer/ir/builtins.h"
-#include "analyzer/ir/walk.h"
+#include "analyzer/ir/summary.h"
 #include "analyzer/kernel/prove.h"
 
 enum { MAX_BARRIERS_TRIED = 32 };
 
-typedef struct {
-    GPtrArray *barriers; // Of Stmt.
-    GHashTable *seen;    // Of Function.
-    bool has_atomics;
-} Census;
-
-static bool find_atomics(const Expr *expr, void *data) {
-    Census *census = data;
-    census->has_atomics |= expr->kind == EXPR_BUILTIN && expr->builtin.builtin->kind == BUILTIN_ATOMIC;
-    if (expr->kind == EXPR_CALL && expr->call.function &&
-        g_hash_table_add(census->seen, (void *)expr->call.function))
-        walk_stmt(expr->call.function->body, &(Visitor){.expr = find_atomics, .data = census});
-    return true;
-}
-
-static bool find_barriers(const Stmt *stmt, void *data) {
-    const Census *census = data;
+static bool find_barriers(const Stmt *stmt, void *barriers) {
     if (stmt->kind == STMT_EXPR && stmt->expr->kind == EXPR_BUILTIN &&
         stmt->expr->builtin.builtin->kind == BUILTIN_BARRIER)
-        g_ptr_array_add(census->barriers, (void *)stmt);
+        g_ptr_array_add(barriers, (void *)stmt);
     return stmt->kind != STMT_EXPR && stmt->kind != STMT_DECLARE && stmt->kind != STMT_SWITCH;
 }
 
@@ -53,28 +36,28 @@ static const Stmt *without(Arena *arena, const Stmt *stmt, const Stmt *barrier, 
     return copy;
 }
 
-static bool is_proved_free(const LaunchConstraints *constraints, const Function *kernel) {
+static bool is_proved_free(const LaunchConstraints *constraints, Function kernel) {
     g_autoptr(Arena) arena = arena_new();
+    summarize_again(arena, &kernel);
     LaunchConstraints changed = *constraints;
-    changed.kernel = kernel;
+    changed.kernel = &kernel;
     return proofs_leave_only_bounds(prover_proofs(prover_new(arena, &changed)));
 }
 
 GPtrArray *redundant_barriers(Arena *arena, const KernelFacts *facts) {
     GPtrArray *redundant = arena_ptr_array(arena);
-    Census census = {arena_ptr_array(arena), arena_hash_table(arena, NULL, NULL), false};
+    GPtrArray *barriers = arena_ptr_array(arena);
     Function kernel = *facts->kernel;
-    walk_stmt(kernel.body, &(Visitor){.expr = find_atomics, .data = &census});
-    walk_stmt(kernel.body, &(Visitor){.stmt = find_barriers, .data = &census});
+    walk_stmt(kernel.body, &(Visitor){.stmt = find_barriers, .data = barriers});
     // Atomics never race with one another, yet a barrier may be what puts them in order.
-    if (facts->verdict != VERDICT_SAFE || census.has_atomics)
+    if (facts->verdict != VERDICT_SAFE || summary_calls(kernel.summary, BUILTIN_ATOMIC))
         return redundant;
-    for (unsigned i = MIN(census.barriers->len, MAX_BARRIERS_TRIED); i-- > 0;) {
-        const Stmt *barrier = census.barriers->pdata[i];
+    for (unsigned i = MIN(barriers->len, MAX_BARRIERS_TRIED); i-- > 0;) {
+        const Stmt *barrier = barriers->pdata[i];
         Function trimmed = kernel;
         bool is_found = false;
         trimmed.body = without(arena, kernel.body, barrier, &is_found);
-        if (is_found && is_proved_free(facts->constraints, &trimmed)) {
+        if (is_found && is_proved_free(facts->constraints, trimmed)) {
             kernel = trimmed;
             g_ptr_array_add(redundant, (void *)barrier->expr);
         }

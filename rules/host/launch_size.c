@@ -3,6 +3,7 @@
 #include "rules/host/example.h"
 #include "rules/host/finding.h"
 
+#include "analyzer/ir/summary.h"
 #include <inttypes.h>
 
 typedef struct {
@@ -105,17 +106,22 @@ static bool check_multiple(const LaunchCall *call) {
 
 static bool check_dimensions(const LaunchCall *call) {
     const Function *kernel = call->signature->kernel;
-    const IdUse *ids = kernel_usage_ids(host_model_kernel_usage(call->model), kernel);
+    const Summary *code = kernel->summary;
+    unsigned used = MAX_DIMENSIONS;
+    while (used > 0 && !code->id_queries[used - 1])
+        used--;
     const Operand *global = event_operand(call->event, ROLE_GLOBAL_SIZE);
-    if (global->kind != OPERAND_LIST || global->list.count >= ids->dimensions || ids->asks_rank)
+    if (global->kind != OPERAND_LIST || global->list.count >= used || code->asked[OP_WORK_DIM])
         return false;
     // A kernel that flattens its ids suits any launch, unless the host had more sizes ready.
-    if (ids->asks_width && (global->list.room <= global->list.count || global->list.room == MAX_DIMENSIONS))
+    const bool asks_width =
+        code->asked[OP_GLOBAL_SIZE] || code->asked[OP_NUM_GROUPS] || code->asked[OP_LOCAL_SIZE];
+    if (asks_width && (global->list.room <= global->list.count || global->list.room == MAX_DIMENSIONS))
         return false;
     Finding *finding = report(call, ROLE_DIMENSIONS, "the launch has %u dimension%s, but '%s' uses %u",
-                              global->list.count, plural(global->list.count), kernel->name, ids->dimensions);
-    if (ids->highest_id->loc.source)
-        rule_relate(call->ctx, finding, ids->highest_id->loc, "this id is always 0");
+                              global->list.count, plural(global->list.count), kernel->name, used);
+    if (code->id_queries[used - 1]->loc.source)
+        rule_relate(call->ctx, finding, code->id_queries[used - 1]->loc, "this id is always 0");
     return true;
 }
 

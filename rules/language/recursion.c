@@ -1,4 +1,4 @@
-#include "analyzer/ir/walk.h"
+#include "analyzer/ir/summary.h"
 #include "rules/language/finding.h"
 
 // A depth-first search of the calls. One that leads back to a function on the path closes a cycle.
@@ -34,32 +34,25 @@ static void report_cycle(CycleSearch *search, const Expr *closing, unsigned firs
     }
 }
 
-static bool follow_call(const Expr *expr, void *data);
-
 static void search_function(CycleSearch *search, const Function *function) {
-    if (!g_hash_table_add(search->visited, (void *)function))
+    if (!function->summary->is_recursive || !g_hash_table_add(search->visited, (void *)function))
         return;
     const Function *kernel = search->ctx->kernel;
     enter_function(search->ctx, function);
     g_hash_table_insert(search->depths, (void *)function, GUINT_TO_POINTER(search->path->len + 1));
-    walk_stmt(function->body, &(Visitor){.expr = follow_call, .data = search});
+    for (unsigned i = 0; i < function->summary->calls->len; i++) {
+        const Expr *call = function->summary->calls->pdata[i];
+        const unsigned depth = GPOINTER_TO_UINT(g_hash_table_lookup(search->depths, call->call.function));
+        if (depth) {
+            report_cycle(search, call, depth - 1);
+        } else {
+            g_ptr_array_add(search->path, (void *)call);
+            search_function(search, call->call.function);
+            g_ptr_array_remove_index(search->path, search->path->len - 1);
+        }
+    }
     g_hash_table_remove(search->depths, function);
     enter_function(search->ctx, kernel);
-}
-
-static bool follow_call(const Expr *expr, void *data) {
-    CycleSearch *search = data;
-    if (expr->kind != EXPR_CALL || !expr->call.function)
-        return true;
-    const unsigned depth = GPOINTER_TO_UINT(g_hash_table_lookup(search->depths, expr->call.function));
-    if (depth) {
-        report_cycle(search, expr, depth - 1);
-    } else {
-        g_ptr_array_add(search->path, (void *)expr);
-        search_function(search, expr->call.function);
-        g_ptr_array_remove_index(search->path, search->path->len - 1);
-    }
-    return true;
 }
 
 static void check(RuleContext *ctx, const Unit *unit) {

@@ -1,8 +1,7 @@
 // Follows constants into the work-item functions: through variables, counted loops and helpers' parameters.
-#include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/operands.h"
-#include "analyzer/ir/walk.h"
+#include "analyzer/ir/summary.h"
 #include "rules/language/finding.h"
 
 #include <inttypes.h>
@@ -11,8 +10,6 @@ enum { MAX_TRIPS = MAX_DIMENSIONS + 2, MAX_CALL_DEPTH = 8, MAX_STEPS = 100000 };
 
 typedef struct {
     RuleContext *ctx;
-    GHashTable
-        *may_ask; // From a function to whether it, or one that it calls, may ask for a wrong dimension.
     GHashTable *findings; // From a query to its Finding, or to NULL if its macro's finding covers it.
     unsigned steps;
 } DimensionSearch;
@@ -38,33 +35,12 @@ static bool is_query(const Expr *expr) {
            expr->builtin.count == 1;
 }
 
-typedef struct {
-    DimensionSearch *search;
-    bool may_ask;
-} Screening;
-
-static bool may_ask(DimensionSearch *search, const Function *function);
-
-static bool screen_expr(const Expr *expr, void *data) {
-    Screening *screening = data;
-    Scalar dimension;
-    if (is_query(expr))
-        screening->may_ask |=
-            !eval_expr(expr->builtin.args[0], NULL, NULL, &dimension) || dimension.u >= MAX_DIMENSIONS;
-    else if (expr->kind == EXPR_CALL && expr->call.function)
-        screening->may_ask |= may_ask(screening->search, expr->call.function);
-    return true;
-}
-
 // Nearly every function passes a plain 0, 1 or 2, and needs no closer look.
-static bool may_ask(DimensionSearch *search, const Function *function) {
-    if (!g_hash_table_contains(search->may_ask, function)) {
-        Screening screening = {.search = search};
-        g_hash_table_insert(search->may_ask, (void *)function, NULL);
-        walk_stmt(function->body, &(Visitor){.expr = screen_expr, .data = &screening});
-        g_hash_table_insert(search->may_ask, (void *)function, screening.may_ask ? (void *)function : NULL);
-    }
-    return g_hash_table_lookup(search->may_ask, function);
+static bool may_ask_beyond(const Function *function) {
+    Dimensions asked = 0;
+    for (unsigned op = 0; op <= LAST_QUERY_OP; op++)
+        asked |= function->summary->asked[op];
+    return asked & DIMENSION_BEYOND;
 }
 
 // NULL for what cannot be followed: anything but an integer that only its own function can change.
@@ -147,7 +123,7 @@ static void run_perhaps(ConstantFrame *frame, const Stmt *stmt) {
 
 static void run_function(DimensionSearch *search, const Function *function, ConstantFrame *caller,
                          const Expr *call) {
-    if (!may_ask(search, function) || (caller && caller->depth == MAX_CALL_DEPTH))
+    if (!may_ask_beyond(function) || (caller && caller->depth == MAX_CALL_DEPTH))
         return;
     g_autofree ConstantSlot *slots = g_new0(ConstantSlot, function->variable_count);
     ConstantFrame frame = {.search = search,
@@ -312,7 +288,6 @@ static bool visit_stmt(const Stmt *stmt, void *data) {
 static void check(RuleContext *ctx, const Unit *unit) {
     DimensionSearch search = {
         .ctx = ctx,
-        .may_ask = arena_hash_table(ctx->arena, NULL, NULL),
         .findings = arena_hash_table(ctx->arena, NULL, NULL),
     };
     for (unsigned i = 0; i < unit->functions->len; i++) {

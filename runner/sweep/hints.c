@@ -1,8 +1,7 @@
 #include "runner/sweep/hints.h"
 
-#include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
-#include "analyzer/ir/walk.h"
+#include "analyzer/ir/summary.h"
 #include "runner/data/contents.h"
 
 // Variables can be defined by each other many times over, so following them has a limit.
@@ -13,7 +12,6 @@ enum { MIN_CONSTANT_LIMIT = 16 };
 typedef struct {
     const Function *kernel;
     LaunchHints *hints;
-    GHashTable *seen; // Of Function.
 } HintWalk;
 
 static const Variable *loaded_variable(const Expr *expr) {
@@ -150,25 +148,9 @@ static bool note_sizes(const Expr *expr, void *data) {
     return true;
 }
 
-static void note_builtin(LaunchHints *hints, const Expr *call) {
-    const BuiltinKind kind = call->builtin.builtin->kind;
-    const BuiltinOp op = call->builtin.builtin->op;
-    hints->knows_groups |= kind == BUILTIN_BARRIER || kind == BUILTIN_GROUP || kind == BUILTIN_SUB_GROUP ||
-                           op == OP_LOCAL_ID || op == OP_LOCAL_LINEAR_ID || op == OP_LOCAL_SIZE ||
-                           op == OP_GROUP_ID || op == OP_NUM_GROUPS;
-    hints->knows_global_size |= op == OP_GLOBAL_SIZE || op == OP_NUM_GROUPS;
-}
-
-static bool note_uses(const Expr *expr, void *data) {
-    HintWalk *walk = data;
-    if (expr->kind == EXPR_BUILTIN)
-        note_builtin(walk->hints, expr);
-    else if (expr->kind == EXPR_ASSIGN)
-        g_hash_table_add(walk->hints->assigned, (void *)place_root(expr->assign.target));
-    else if (expr->kind == EXPR_CALL && expr->call.function &&
-             g_hash_table_add(walk->seen, (void *)expr->call.function))
-        walk_stmt(expr->call.function->body, &(Visitor){.expr = note_uses, .data = walk});
-    walk->hints->knows_groups |= expr->type->kind == TYPE_POINTER && expr->type->space == SPACE_LOCAL;
+static bool note_assignment(const Expr *expr, void *assigned) {
+    if (expr->kind == EXPR_ASSIGN)
+        g_hash_table_add(assigned, (void *)place_root(expr->assign.target));
     return true;
 }
 
@@ -191,8 +173,15 @@ const LaunchHints *hints_gather(Arena *arena, const Function *kernel) {
         hints->axes[d].item_limits = arena_ptr_array(arena);
         hints->axes[d].group_limits = arena_ptr_array(arena);
     }
-    HintWalk walk = {kernel, hints, arena_hash_table(arena, NULL, NULL)};
-    walk_stmt(kernel->body, &(Visitor){.expr = note_uses, .data = &walk});
+    HintWalk walk = {kernel, hints};
+    const Summary *code = kernel->summary;
+    hints->knows_global_size = code->asked[OP_GLOBAL_SIZE] || code->asked[OP_NUM_GROUPS];
+    hints->knows_groups = code->uses_local_memory || summary_calls(code, BUILTIN_BARRIER) ||
+                          summary_calls(code, BUILTIN_GROUP) || summary_calls(code, BUILTIN_SUB_GROUP) ||
+                          code->asked[OP_LOCAL_ID] || code->asked[OP_LOCAL_LINEAR_ID] ||
+                          code->asked[OP_LOCAL_SIZE] || code->asked[OP_GROUP_ID] ||
+                          code->asked[OP_NUM_GROUPS];
+    walk_stmt(kernel->body, &(Visitor){.expr = note_assignment, .data = hints->assigned});
     walk_stmt(kernel->body, &(Visitor){.expr = note_sizes, .data = &walk});
     return hints;
 }

@@ -1,11 +1,10 @@
 #include "runner/trial/image.h"
 
-#include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
-#include "analyzer/ir/walk.h"
+#include "analyzer/ir/summary.h"
 #include "runner/data/sizes.h"
 
-enum { MAX_IMAGE_SIDE = 2048, MAX_VOLUME_SIDE = 128, MAX_HELPER_DEPTH = 8 };
+enum { MAX_IMAGE_SIDE = 2048, MAX_VOLUME_SIDE = 128 };
 
 // The numbers of CL/cl.h, which clcheck itself is built without.
 enum {
@@ -18,43 +17,12 @@ enum {
     OPENCL_FILTER_LINEAR = 0x1141,
 };
 
-typedef struct {
-    const Variable *image;
-    const char *call; // That reads or writes it.
-    unsigned depth;   // Of calls.
-} ImageUse;
-
-static bool names_image(const Expr *arg, const ImageUse *use) {
-    return !use->call && arg->kind == EXPR_LOAD && place_root(arg->operand) == use->image;
-}
-
-static bool find_use(const Expr *expr, void *data) {
-    ImageUse *use = data;
-    if (expr->kind == EXPR_BUILTIN) {
-        const BuiltinKind kind = expr->builtin.builtin->kind;
-        if ((kind == BUILTIN_IMAGE_READ || kind == BUILTIN_IMAGE_WRITE) &&
-            names_image(expr->builtin.args[0], use))
-            use->call = expr->builtin.name;
-    }
-    const Function *helper =
-        expr->kind == EXPR_CALL && use->depth < MAX_HELPER_DEPTH ? expr->call.function : NULL;
-    for (unsigned i = 0; helper && i < MIN(expr->call.count, helper->param_count); i++) {
-        if (names_image(expr->call.args[i], use)) {
-            ImageUse inner = {helper->variables[i], NULL, use->depth + 1};
-            walk_stmt(helper->body, &(Visitor){.expr = find_use, .data = &inner});
-            use->call = inner.call;
-        }
-    }
-    return true;
-}
-
 // `read_imagei` and `read_imageui` are undefined on an image of another type, and so is `read_imagef`.
 static const Type *channel_of(const Function *kernel, const Variable *param) {
-    ImageUse use = {.image = param};
-    walk_stmt(kernel->body, &(Visitor){.expr = find_use, .data = &use});
-    if (!use.call || !g_str_has_suffix(use.call, "i"))
+    const Expr *access = kernel->summary->image_accesses[param->index];
+    if (!access || !g_str_has_suffix(access->builtin.name, "i"))
         return type_float(4);
-    return type_int(4, !g_str_has_suffix(use.call, "ui"));
+    return type_int(4, !g_str_has_suffix(access->builtin.name, "ui"));
 }
 
 // Large enough for a work-item a pixel, and for any argument that may be its width or height.

@@ -1,6 +1,6 @@
 #include "runner/trial/limits.h"
 
-#include "analyzer/ir/walk.h"
+#include "analyzer/ir/summary.h"
 #include "runner/data/memory_budget.h"
 
 #include <inttypes.h>
@@ -43,49 +43,26 @@ typedef struct {
     uint64_t local_bytes, program_bytes;
 } DeclaredMemory;
 
-typedef struct {
-    GHashTable *seen; // From a Function to its private bytes; it holds the program's Variables too.
-    DeclaredMemory *total;
-    uint64_t deepest_call;
-} DeclarationWalk;
-
-static uint64_t count_function(const Function *function, GHashTable *seen, DeclaredMemory *total);
-
-static bool count_use(const Expr *expr, void *data) {
-    DeclarationWalk *walk = data;
-    if (expr->kind == EXPR_CALL && expr->call.function) {
-        const uint64_t bytes = count_function(expr->call.function, walk->seen, walk->total);
-        walk->deepest_call = MAX(walk->deepest_call, bytes);
-    } else if (expr->kind == EXPR_VARIABLE && expr->variable->storage == STORAGE_STATIC &&
-               g_hash_table_add(walk->seen, (void *)expr->variable)) {
-        walk->total->program_bytes = size_plus(walk->total->program_bytes, expr->variable->type->size);
-    }
+static bool find_static(const Expr *expr, void *statics) {
+    if (expr->kind == EXPR_VARIABLE && expr->variable->storage == STORAGE_STATIC)
+        g_hash_table_add(statics, (void *)expr->variable);
     return true;
 }
 
-// Gives its private bytes.
-static uint64_t count_function(const Function *function, GHashTable *seen, DeclaredMemory *total) {
-    void *known = NULL;
-    if (g_hash_table_lookup_extended(seen, function, NULL, &known))
-        return GPOINTER_TO_SIZE(known);
-    g_hash_table_insert(seen, (void *)function, NULL); // In case it calls itself.
-    DeclarationWalk walk = {seen, total, 0};
-    walk_stmt(function->body, &(Visitor){.expr = count_use, .data = &walk});
-    uint64_t private_bytes = walk.deepest_call;
-    for (unsigned i = function->param_count; i < function->variable_count; i++) {
-        const Variable *variable = function->variables[i];
-        uint64_t *sum = variable->space == SPACE_LOCAL ? &total->local_bytes : &private_bytes;
-        *sum = size_plus(*sum, variable->type->size);
-    }
-    g_hash_table_insert(seen, (void *)function, GSIZE_TO_POINTER(private_bytes));
-    return private_bytes;
-}
-
 static DeclaredMemory declared_by(const Function *kernel) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    DeclaredMemory total = {0};
-    const uint64_t private_bytes = count_function(kernel, seen, &total);
-    total.private_bytes = private_bytes;
+    DeclaredMemory total = {.private_bytes = kernel->summary->private_bytes};
+    g_autoptr(GPtrArray) functions = functions_reached(kernel);
+    g_autoptr(GHashTable) statics = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < functions->len; i++) {
+        const Function *function = functions->pdata[i];
+        walk_stmt(function->body, &(Visitor){.expr = find_static, .data = statics});
+        for (unsigned k = function->param_count; k < function->variable_count; k++)
+            if (function->variables[k]->space == SPACE_LOCAL)
+                total.local_bytes = size_plus(total.local_bytes, function->variables[k]->type->size);
+    }
+    g_autoptr(GList) variables = g_hash_table_get_keys(statics);
+    for (const GList *link = variables; link; link = link->next)
+        total.program_bytes = size_plus(total.program_bytes, ((const Variable *)link->data)->type->size);
     return total;
 }
 

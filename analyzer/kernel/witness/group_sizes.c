@@ -1,6 +1,6 @@
 #include "analyzer/kernel/witness/group_sizes.h"
 
-#include "analyzer/ir/walk.h"
+#include "analyzer/ir/summary.h"
 
 #include <string.h>
 
@@ -16,7 +16,6 @@ enum {
 // How much each number looks like a size that the author had in mind.
 typedef struct {
     unsigned weights[LARGEST_GROUP + 1];
-    GHashTable *seen; // Of Function.
 } SizeWeights;
 
 typedef struct {
@@ -32,20 +31,14 @@ static uint32_t power_of_two_below(uint64_t number) {
     return 1U << (g_bit_storage(MIN(number, LARGEST_GROUP)) - 1);
 }
 
-static void weigh_function(const Function *function, SizeWeights *hints);
-
 static bool weigh_expr(const Expr *expr, void *data) {
     SizeWeights *hints = data;
-    if (expr->kind == EXPR_CALL && expr->call.function)
-        weigh_function(expr->call.function, hints);
-    else if (expr->kind == EXPR_CONST && expr->type->kind == TYPE_INT && expr->constant.u <= LARGEST_GROUP)
+    if (expr->kind == EXPR_CONST && expr->type->kind == TYPE_INT && expr->constant.u <= LARGEST_GROUP)
         hints->weights[expr->constant.u] += is_power_of_two(expr->constant.u) ? WEIGHT_OF_POWER : 1;
     return true;
 }
 
 static void weigh_function(const Function *function, SizeWeights *hints) {
-    if (!g_hash_table_add(hints->seen, (void *)function))
-        return;
     for (unsigned i = 0; i < function->variable_count; i++) {
         const Variable *variable = function->variables[i];
         for (const Type *type = variable->type; variable->space == SPACE_LOCAL && type->kind == TYPE_ARRAY;
@@ -82,9 +75,10 @@ static void add_size(SizeList *list, uint32_t width, uint32_t height, bool is_li
 }
 
 static void add_hinted_sizes(SizeList *list, const Function *kernel) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    SizeWeights hints = {.seen = seen};
-    weigh_function(kernel, &hints);
+    g_autoptr(GPtrArray) functions = functions_reached(kernel);
+    SizeWeights hints = {0};
+    for (unsigned i = 0; i < functions->len; i++)
+        weigh_function(functions->pdata[i], &hints);
     uint32_t best[HINTS_USED];
     unsigned count = 0;
     while (count < HINTS_USED && (best[count] = take_hint(&hints)))

@@ -1,5 +1,5 @@
 // Statements other than loops, and calls.
-#include "analyzer/kernel/prover/trace/effects.h"
+#include "analyzer/ir/summary.h"
 #include "analyzer/kernel/prover/trace/tracer.h"
 
 enum { SMALL_FUNCTION = 120, MAX_SLOTS = 40000 };
@@ -236,8 +236,8 @@ Parts trace_call(Tracer *tracer, const Expr *call) {
     Parts *args = ARENA_ARRAY(tracer->arena, Parts, call->call.count);
     for (unsigned i = 0; i < call->call.count; i++)
         args[i] = trace_value(tracer, call->call.args[i]);
-    const Effects *effects = effects_of(tracer->arena, tracer->effects, function);
-    if (tracer->skips_pure_calls && effects->is_pure && effects->weight > SMALL_FUNCTION)
+    if (tracer->skips_pure_calls && !function->summary->has_effects &&
+        function->summary->weight > SMALL_FUNCTION)
         return skip_call(tracer, call, args);
 
     TraceFrame frame;

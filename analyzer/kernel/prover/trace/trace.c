@@ -1,4 +1,4 @@
-#include "analyzer/kernel/prover/trace/effects.h"
+#include "analyzer/ir/summary.h"
 #include "analyzer/kernel/prover/trace/tracer.h"
 
 enum {
@@ -79,12 +79,23 @@ static bool find_unstable_buffers(const Tracer *tracer) {
     return found;
 }
 
+// Whether it can tell which group it is in, or which work-items share it.
+static bool knows_group(const Summary *summary) {
+    static const BuiltinKind kinds[] = {BUILTIN_SUB_GROUP, BUILTIN_BARRIER,    BUILTIN_SUB_GROUP_BARRIER,
+                                        BUILTIN_GROUP,     BUILTIN_ASYNC_COPY, BUILTIN_WAIT_EVENTS};
+    bool knows = summary->uses_local_memory;
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        knows |= summary_calls(summary, kinds[i]);
+    for (BuiltinOp op = 0; op <= LAST_QUERY_OP; op++)
+        knows |= summary->asked[op] && op != OP_GLOBAL_ID && op != OP_GLOBAL_SIZE;
+    return knows;
+}
+
 // Returns whether the trace stands.
-static bool trace_once(Trace *trace, const LaunchConstraints *constraints, GHashTable *effects,
-                       GHashTable *unstable) {
+static bool trace_once(Trace *trace, const LaunchConstraints *constraints, GHashTable *unstable) {
     Arena *arena = trace->logic->arena;
-    const Effects *summary = effects_of(arena, effects, constraints->kernel);
-    trace->geometry = geometry_new(trace->logic, constraints, !summary->knows_group);
+    const Summary *summary = constraints->kernel->summary;
+    trace->geometry = geometry_new(trace->logic, constraints, !knows_group(summary));
     Tracer tracer = {
         .trace = trace,
         .arena = arena,
@@ -95,7 +106,6 @@ static bool trace_once(Trace *trace, const LaunchConstraints *constraints, GHash
         .jumps = arena_array(arena, sizeof(PendingJump)),
         .objects = arena_ptr_array(arena),
         .statics = arena_hash_table(arena, NULL, NULL),
-        .effects = effects,
         .slot_count = arena_hash_table(arena, NULL, NULL),
         .loop_plans = arena_hash_table(arena, g_int64_hash, g_int64_equal),
         .unstable = unstable,
@@ -118,11 +128,10 @@ static bool trace_once(Trace *trace, const LaunchConstraints *constraints, GHash
 }
 
 const Trace *trace_kernel(Arena *arena, const LaunchConstraints *constraints) {
-    GHashTable *effects = arena_hash_table(arena, NULL, NULL),
-               *unstable = arena_hash_table(arena, NULL, NULL);
+    GHashTable *unstable = arena_hash_table(arena, NULL, NULL);
     Trace *trace = ARENA_NEW(arena, Trace);
     do {
         *trace = (Trace){.logic = logic_new(arena), .events = arena_array(arena, sizeof(Event))};
-    } while (!trace_once(trace, constraints, effects, unstable));
+    } while (!trace_once(trace, constraints, unstable));
     return trace;
 }

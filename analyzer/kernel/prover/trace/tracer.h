@@ -45,7 +45,6 @@ typedef struct {
 
     GPtrArray *objects;                    // Of SymbolicObject, by the tag of its address.
     GHashTable *statics;                   // Variable to SymbolicObject.
-    GHashTable *effects;                   // See effects.h.
     GHashTable *slot_count;                // Record to its number of slots.
     GHashTable *loop_plans;                // See loop.c.
     GHashTable *unstable;                  // Of Variable: the buffers that are known to be written.

@@ -1,0 +1,46 @@
+// analyzer/ir/summary.h: what a function of OpenCL C may do, with all that it calls, read off its text.
+// These are bottom-up function summaries, and the one place where the call graph is walked.
+#pragma once
+
+#include "analyzer/ir/builtins.h"
+#include "analyzer/ir/walk.h"
+
+// A set of dimensions. A query whose argument is not constant may ask for any of them.
+typedef unsigned Dimensions;
+enum { EVERY_DIMENSION = (1 << MAX_DIMENSIONS) - 1, DIMENSION_BEYOND = 1 << MAX_DIMENSIONS };
+
+struct Summary {
+    GPtrArray *calls; // Of Expr: its own calls of named functions, in source order.
+
+    // In a cycle of calls, these two count each function once.
+    uint32_t weight;        // Nodes, with calls inlined.
+    uint64_t private_bytes; // Of its variables, along the deepest chain of calls.
+
+    bool is_recursive; // It reaches a cycle of calls.
+    bool has_effects;  // It may touch more than its arguments, constants, and private memory behind them.
+    bool uses_local_memory;
+    unsigned builtin_kinds; // A bit for each BuiltinKind that it calls.
+
+    // By the BuiltinOp of an id or a size. One that takes no dimension counts as asking for the first.
+    Dimensions asked[LAST_QUERY_OP + 1];
+    // Kernels often open by naming every id, needed or not. These local ids are more than named.
+    Dimensions used_local_ids;
+    const Expr *id_queries[MAX_DIMENSIONS]; // The first that plainly asks for an id in each.
+
+    const Expr **image_accesses; // By parameter: the first built-in that reads or writes it, or NULL.
+};
+
+// Gives each of `functions`, and all that they call, a summary if it has none.
+void summarize_functions(Arena *arena, const GPtrArray *functions);
+// For a copy of a function whose body was changed.
+void summarize_again(Arena *arena, Function *function);
+// Adds an expression that stands outside any function, such as a directive's.
+void summary_add_expr(Summary *summary, const Expr *expr);
+
+static inline bool summary_calls(const Summary *summary, BuiltinKind kind) {
+    return summary->builtin_kinds & (1U << kind);
+}
+
+// Of Function: `function` and all that it may call, each once. Callers come first, but for cycles.
+// The caller frees the array.
+GPtrArray *functions_reached(const Function *function);
