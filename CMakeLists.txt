@@ -47,7 +47,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(LIBUNWIND IMPORTED_TARGET libunwind)
-find_package(LibClang 17 REQUIRED)
+find_package(LibClang REQUIRED)
 find_package(Z3 REQUIRED)
 find_package(OpenCL)
 
