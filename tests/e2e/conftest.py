@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,8 @@ BINARY_DIR = Path(os.environ.get("CLCHECK_BINARY_DIR", ROOT / "build")).resolve(
 
 # Saving a binary costs more than a test that runs once gets back.
 os.environ["CLCHECK_CACHE_DIR"] = ""
+# clcheck starts python3 for each Python host, and a version manager's shim takes ten times as long to start.
+os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
 
 # No test may depend on the machine's load, so this is the one limit on the clock, and only a hang reaches it.
 HANG_SECONDS = 1200

@@ -118,14 +118,13 @@ def find_fixtures():
 @pytest.fixture(scope="module")
 def report_of(request, tmp_path_factory):
     """Gives a fixture's report. The selected fixtures that share a command are checked by one process."""
-    clcheck = Clcheck(tmp_path_factory.mktemp("testdata"))
     batches, reports = defaultdict(list), {}
     for item in request.session.items:
         if item.function is test_fixture:
             fixture = item.callspec.params["fixture"]
             batches[fixture.command].append(fixture)
 
-    def copy(fixture):
+    def copy(clcheck, fixture):
         for file, content in fixture.files.items():
             clcheck.write(file, content)
         if fixture.command[0] == "run":
@@ -134,7 +133,8 @@ def report_of(request, tmp_path_factory):
 
     def report(fixture):
         if fixture.command not in reports:
-            paths = [path for member in batches[fixture.command] for path in copy(member)]
+            clcheck = Clcheck(tmp_path_factory.mktemp("testdata"))
+            paths = [path for member in batches[fixture.command] for path in copy(clcheck, member)]
             reports[fixture.command] = clcheck.json(*fixture.command, *paths)
         return reports[fixture.command]
 
