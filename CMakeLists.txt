@@ -28,8 +28,10 @@ if(CLCHECK_SANITIZE)
   add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=function>)
 endif()
 
+if(CLCHECK_DEVELOPER OR CLCHECK_COVERAGE)
+  add_library(coverage_exit STATIC EXCLUDE_FROM_ALL tests/coverage/exit.c) # Always there to be linted.
+endif()
 if(CLCHECK_COVERAGE)
-  add_library(coverage_exit STATIC tests/coverage/exit.c)
   set_target_properties(coverage_exit PROPERTIES POSITION_INDEPENDENT_CODE ON)
   link_libraries(coverage_exit)
   add_compile_options(--coverage)

@@ -48,7 +48,9 @@ class Clcheck:
             "text": True,
             "timeout": HANG_SECONDS,
         }
-        return subprocess.run([self.path, *args], env=os.environ | (env or {}), check=False, **defaults | options)
+        return subprocess.run(
+            [self.path, *args], env=os.environ | (env or {}), check=False, **defaults | options
+        )
 
     def json(self, *args, **options):
         """Gives the report of a run with `--format json`."""

@@ -141,7 +141,9 @@ def test_tab_completes(shell, tmp_path):
     (tmp_path / "build").mkdir()
     command, set_up = SHELLS[shell]
     environment = ENVIRONMENT | {"HOME": str(tmp_path), "TERM": "dumb"}
-    with pexpect.spawn(command, cwd=tmp_path, env=environment, encoding="utf-8", timeout=HANG_SECONDS) as terminal:
+    with pexpect.spawn(
+        command, cwd=tmp_path, env=environment, encoding="utf-8", timeout=HANG_SECONDS
+    ) as terminal:
         terminal.delaybeforesend = None
         terminal.sendline(f"""{set_up}; clcheck() {{ echo "got"": <$*>"; }}; PS1='rea''dy>'""")
         lines = {}

@@ -24,7 +24,9 @@ def test_the_host_draws_no_finding(clcheck):
 
 
 def test_the_host_prints_the_sum():
-    output = subprocess.check_output([BINARY_DIR / "example-sum"], cwd=KERNELS, text=True, timeout=HANG_SECONDS)
+    output = subprocess.check_output(
+        [BINARY_DIR / "example-sum"], cwd=KERNELS, text=True, timeout=HANG_SECONDS
+    )
     assert int(output) == sum(i % 10 for i in range(100_000))
 
 
