@@ -1,8 +1,9 @@
 #include "rules/faults.h"
 
 #include "analyzer/ir/builtins.h"
-#include "analyzer/ir/eval.h"
 
+#include "analyzer/kernel/launch_text.h"
+#include "rules/registry.h"
 #include <inttypes.h>
 
 enum { MAX_RELATED_RACES = 4 };
@@ -24,12 +25,20 @@ static const struct {
     [FENCE_IMAGE] = {"CLK_IMAGE_MEM_FENCE", "images"},
 };
 
-void faults_report_each(RuleContext *ctx, const KernelFacts *facts, FaultKind kind, FaultReporter report) {
-    for (unsigned i = 0; i < facts->faults->len; i++) {
-        const Fault *fault = facts->faults->pdata[i];
-        if (fault->kind == kind)
-            report(ctx, fault);
-    }
+const Rule *fault_rule(FaultKind kind) {
+    size_t count = 0;
+    const RuleEntry *entries = rules_all(&count);
+    for (size_t i = 0; i < count; i++)
+        for (const FaultReport *row = entries[i].rule->faults; row && row->report; row++)
+            if (row->kind == kind)
+                return entries[i].rule;
+    g_assert_not_reached();
+}
+
+void fault_report(RuleContext *ctx, const Fault *fault) {
+    for (const FaultReport *row = ctx->rule->faults; row && row->report; row++)
+        if (row->kind == fault->kind)
+            row->report(ctx, fault);
 }
 
 const char *race_fence_flag(const Race *race) {
@@ -188,33 +197,9 @@ void fault_relate_race(RuleContext *ctx, Finding *finding, const Fault *fault) {
     fault_relate_launch(ctx, finding, fault);
 }
 
-static void append_sizes(GString *text, const char *label, const uint64_t *sizes, unsigned dimensions) {
-    g_string_append(text, label);
-    for (unsigned d = 0; d < dimensions; d++)
-        g_string_append_printf(text, "%s%" PRIu64, d ? "x" : "", sizes[d]);
-}
-
-static void append_argument(GString *text, const Variable *param, const uint8_t *bytes) {
-    const Type *lane = type_lane(param->type);
-    const bool is_vector = param->type->kind == TYPE_VECTOR;
-    g_string_append_printf(text, ", %s = %s", param->name, is_vector ? "(" : "");
-    for (unsigned i = 0; i < type_lane_count(param->type); i++) {
-        const Scalar value = eval_convert(lane, type_float(8), scalar_load(lane, bytes + i * lane->size));
-        g_string_append_printf(text, "%s%.15g", i ? "," : "", value.f);
-    }
-    g_string_append(text, is_vector ? ")" : "");
-}
-
 void fault_relate_launch(RuleContext *ctx, Finding *finding, const Fault *fault) {
-    const Launch *launch = &fault->witness->launch;
     g_autoptr(GString) text = g_string_new(NULL);
-    append_sizes(text, "local size ", launch->local_size, launch->dimensions);
-    append_sizes(text, ", global size ", launch->global_size, launch->dimensions);
-    for (unsigned i = 0; i < launch->arg_count; i++) {
-        const Variable *param = ctx->kernel->variables[i];
-        if (fault->relevant_args[i] && type_is_number(type_lane(param->type)))
-            append_argument(text, param, launch->args[i].value);
-    }
+    launch_append_text(text, ctx->kernel, &fault->witness->launch, fault->relevant_args);
     rule_relate(ctx, finding, ctx->kernel->loc, "in a launch with %s", text->str);
     finding->witness = fault->witness;
 }

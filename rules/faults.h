@@ -5,8 +5,16 @@
 #include "analyzer/kernel/facts.h"
 #include "rules/rule.h"
 
-typedef void (*FaultReporter)(RuleContext *ctx, const Fault *fault);
-void faults_report_each(RuleContext *ctx, const KernelFacts *facts, FaultKind kind, FaultReporter report);
+// A rule's list of these ends with an empty one. Each kind is in one rule's.
+struct FaultReport {
+    FaultKind kind;
+    void (*report)(RuleContext *ctx, const Fault *fault);
+};
+
+// The rule of a fault, whether the witness machine or a device showed it.
+const Rule *fault_rule(FaultKind kind);
+// Reports it as `ctx->rule` does, if it is that rule's.
+void fault_report(RuleContext *ctx, const Fault *fault);
 
 // `work-item (1,0)`; with `of group 1` if the fault does not lie within the first group.
 const char *fault_item_name(RuleContext *ctx, const Fault *fault, const WorkItem *item);

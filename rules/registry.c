@@ -1,7 +1,7 @@
 #include "rules/registry.h"
 
 #include "analyzer/host/model.h"
-#include "analyzer/kernel/facts.h"
+#include "rules/faults.h"
 
 static const RuleEntry entries[] = {
 #define RULE(group, name) {&rule_##name, #group},
@@ -32,7 +32,11 @@ void rules_check_kernel(Arena *arena, const Function *kernel, const Launch *give
     result->reason = arena_strdup(report->arena, facts->reason);
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
         RuleContext ctx = {.report = report, .arena = scratch, .rule = entries[i].rule, .kernel = kernel};
-        if (ctx.rule->check_kernel && filter->wants(&entries[i], filter->data))
+        if ((!ctx.rule->faults && !ctx.rule->check_kernel) || !filter->wants(&entries[i], filter->data))
+            continue;
+        for (unsigned k = 0; k < facts->faults->len; k++)
+            fault_report(&ctx, facts->faults->pdata[k]);
+        if (ctx.rule->check_kernel)
             ctx.rule->check_kernel(&ctx, facts);
     }
     // A file may have thousands of analyses, and only a finding's witness needs what was worked out.

@@ -5,6 +5,7 @@
 #include "analyzer/ir/unit.h"
 
 typedef struct ApiEvent ApiEvent;
+typedef struct FaultReport FaultReport;
 typedef struct HostModel HostModel;
 typedef struct KernelFacts KernelFacts;
 typedef struct Rule Rule;
@@ -27,6 +28,7 @@ struct Rule {
     // A rule of the `run` group has none of these; the runner reports through it.
     void (*check_unit)(RuleContext *ctx, const Unit *unit);
     void (*check_kernel)(RuleContext *ctx, const KernelFacts *facts);
+    const FaultReport *faults; // The kinds of fault that it puts into words; see faults.h.
     // Sees each call that the host makes, with the model as it was just before.
     void (*check_host)(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 

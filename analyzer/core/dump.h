@@ -3,7 +3,7 @@
 // log, so that no stage has to pass it on.
 #pragma once
 
-#include <glib.h>
+#include "analyzer/core/source.h"
 
 typedef enum { DUMP_IR, DUMP_LAUNCHES, DUMP_ACCESSES, DUMP_QUERIES, DUMP_TRIAGE, DUMP_EVENTS } DumpStage;
 
@@ -18,3 +18,8 @@ GString *dump_stream(DumpStage stage);
 
 // As dump_stream, having written the heading `STAGE of SUBJECT:`.
 GString *dump_section(DumpStage stage, const char *subject);
+// The text since the latest heading.
+const char *dump_current_section(void);
+
+// Appends `LINE:COLUMN`.
+void dump_position(GString *out, Loc loc);

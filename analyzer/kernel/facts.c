@@ -1,9 +1,11 @@
 #include "analyzer/kernel/facts.h"
 
+#include "analyzer/core/dump.h"
 #include "analyzer/kernel/definite_assignment.h"
 #include "analyzer/kernel/prove.h"
 #include "analyzer/kernel/witness/memory_faults.h"
 #include "analyzer/kernel/witness/races.h"
+#include "analyzer/kernel/witness/triage/triage.h"
 
 // The first query that bears on the verdict, or NULL.
 static const OpenQuery *first_open_query(const Proofs *proofs) {
@@ -79,35 +81,9 @@ static void conclude_from_proofs(Arena *arena, KernelFacts *facts, const Proofs 
                  describe_query(arena, first_open_query(proofs), races->is_cut_short));
 }
 
-static const Variable *variable_at_fault(const Fault *fault) {
-    if (fault->kind == FAULT_DIVERGENCE)
-        return NULL;
-    return fault_is_race(fault->kind) ? fault->race.array : fault->memory.variable;
-}
-
-// Whether `fault` may be no more than an outcome of `graver`. An overrun and a race are separate faults.
-static bool yields_to(const Fault *fault, const Fault *graver) {
-    if (fault->kind == FAULT_OUT_OF_BOUNDS || fault->kind == FAULT_DIVERGENCE ||
-        graver->kind >= fault->kind || !fault_bears_on_verdict(graver->kind))
-        return false;
-    if (graver->kind == FAULT_DIVERGENCE)
-        return !fault_is_race(fault->kind) && fault->kind != FAULT_UNSET_PRIVATE;
-    return variable_at_fault(fault) == variable_at_fault(graver) &&
-           fault_is_race(fault->kind) != fault_is_race(graver->kind);
-}
-
-static void drop_outcomes(GPtrArray *faults) {
-    for (unsigned i = faults->len; i-- > 0;)
-        for (unsigned k = 0; k < faults->len; k++)
-            if (yields_to(faults->pdata[i], faults->pdata[k])) {
-                g_ptr_array_remove_index(faults, i);
-                break;
-            }
-}
-
 static void add_sure_read(Arena *arena, GPtrArray *faults, const MemoryFault *read) {
     for (unsigned i = 0; i < faults->len; i++)
-        if (variable_at_fault(faults->pdata[i]) == read->variable)
+        if (fault_variable(faults->pdata[i]) == read->variable)
             return;
     const Fault fault = {.kind = FAULT_UNSET_PRIVATE, .memory = *read};
     g_ptr_array_add(faults, arena_copy(arena, &fault, 1, sizeof fault));
@@ -128,7 +104,14 @@ static void add_memory_faults(Arena *arena, KernelFacts *facts, const Proofs *pr
                            NULL, NULL);
     for (unsigned i = 0; i < assignment.sure_reads->len; i++)
         add_sure_read(arena, facts->faults, &g_array_index(assignment.sure_reads, MemoryFault, i));
-    drop_outcomes(facts->faults);
+    for (unsigned i = facts->faults->len; i-- > 0;) {
+        TriageCase c = fault_case(facts->faults->pdata[i]);
+        c.faults = facts->faults;
+        if (triage(consequence_triage, &c) == TRIAGE_DROPS)
+            g_ptr_array_remove_index(facts->faults, i);
+        else
+            triage_log(&c, "reported", NULL);
+    }
 }
 
 // The first fault that makes the verdict `faulty`, or NULL.
@@ -154,10 +137,12 @@ const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Laun
         facts->may_diverge = true;
         return facts;
     }
+    launch_constraints_dump(facts->constraints);
     // A fault keeps `arena` for as long as its file is checked, and the prover's terms are large.
     g_autoptr(Arena) prover_arena = arena_new();
     Prover *prover = prover_new(prover_arena, facts->constraints);
     const Proofs *proofs = prover_proofs(prover);
+    dump_section(DUMP_TRIAGE, kernel->name);
     const RaceSearchResult races = proofs_leave_only_bounds(proofs)
                                        ? (RaceSearchResult){.faults = facts->faults}
                                        : search_races(arena, facts->constraints);
@@ -175,5 +160,9 @@ const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Laun
         conclude_from_proofs(arena, facts, proofs, &races);
     }
     facts->may_diverge = may_diverge(facts->verdict, proofs);
+    GString *out = dump_stream(DUMP_QUERIES) ? dump_stream(DUMP_QUERIES) : dump_stream(DUMP_TRIAGE);
+    if (out)
+        g_string_append_printf(out, "verdict of %s: %s: %s\n", kernel->name, verdict_name(facts->verdict),
+                               facts->reason);
     return facts;
 }

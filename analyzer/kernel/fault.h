@@ -84,6 +84,38 @@ static inline bool fault_bears_on_verdict(FaultKind kind) {
     return kind < FAULT_SAME_VALUE;
 }
 
+static inline bool fault_is_of_copy(FaultKind kind) {
+    return kind >= FAULT_COPY_MISMATCH && kind <= FAULT_COPY_UNAWAITED;
+}
+
+static inline bool fault_is_unset(FaultKind kind) {
+    return kind == FAULT_UNSET_LOCAL || kind == FAULT_UNSET_PRIVATE;
+}
+
+// NULL for a divergence.
+static inline const Variable *fault_variable(const Fault *fault) {
+    if (fault->kind == FAULT_DIVERGENCE)
+        return NULL;
+    return fault_is_race(fault->kind) ? fault->race.array : fault->memory.variable;
+}
+
+// What a run, on the witness machine or on a device, saw of two accesses that conflict.
+typedef struct {
+    bool is_between_groups;
+    bool is_one_step;   // Both are in one statement, in the same pass of its loops.
+    bool has_separator; // A fence, or a barrier for other memory, lies between them.
+    bool is_one_update; // Both are in one statement that updates the place, in any passes.
+} ConflictFacts;
+
+// Sorts a conflict by what would mend it: other flags, a barrier, or neither.
+static inline FaultKind conflict_kind(ConflictFacts facts) {
+    if (facts.is_between_groups || facts.is_one_step)
+        return FAULT_DATA_RACE;
+    if (facts.has_separator)
+        return FAULT_FENCE_MISMATCH;
+    return facts.is_one_update ? FAULT_DATA_RACE : FAULT_MISSING_BARRIER;
+}
+
 static inline bool action_writes(ActionKind kind) {
     return kind == ACTION_WRITE || kind == ACTION_ATOMIC_WRITE;
 }

@@ -1,8 +1,11 @@
 #include "analyzer/kernel/launch_constraints.h"
 
+#include "analyzer/core/dump.h"
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/launch_spec.h"
 #include "analyzer/ir/summary.h"
+#include "analyzer/kernel/launch_text.h"
+#include <inttypes.h>
 
 typedef struct {
     bool is_given;
@@ -118,6 +121,34 @@ const LaunchConstraints *launch_constraints_infer(Arena *arena, const Function *
         constrain_dimension(constraints, d, &stated, &assumed);
     constraints->assumed = describe_assumed(arena, constraints, assumed);
     return constraints;
+}
+
+static void dump_size(GString *out, const char *label, uint64_t size, bool is_meant_above_one) {
+    if (size)
+        g_string_append_printf(out, "%s %" PRIu64, label, size);
+    else
+        g_string_append_printf(out, "%s any%s", label, is_meant_above_one ? " (meant to pass 1)" : "");
+}
+
+void launch_constraints_dump(const LaunchConstraints *constraints) {
+    const Function *kernel = constraints->kernel;
+    GString *out = dump_section(DUMP_LAUNCHES, kernel->name);
+    if (!out)
+        return;
+    if (constraints->given) {
+        launch_append_text(g_string_append(out, "  the host gives "), kernel, constraints->given, NULL);
+        g_string_append_c(out, '\n');
+    }
+    for (unsigned d = 0; d < constraints->dimensions; d++) {
+        g_string_append_printf(out, "  dimension %u: ", d);
+        dump_size(out, "local size", constraints->local_size[d], constraints->wants_wide_group[d]);
+        dump_size(out, ", groups", constraints->group_count[d], constraints->wants_several_groups[d]);
+        g_string_append_c(out, '\n');
+    }
+    for (unsigned i = 0; i < kernel->spec->assumption_count; i++)
+        g_string_append_printf(out, "  stated: %s\n", kernel->spec->assumptions[i].text);
+    if (*constraints->assumed)
+        g_string_append_printf(out, "  assumed: %s\n", constraints->assumed);
 }
 
 const LaunchArg *launch_given_argument(const LaunchConstraints *constraints, unsigned param) {

@@ -21,5 +21,8 @@ typedef struct {
 // Sizes that depend on arguments, and `assume` lines, stay in `kernel->spec` and hold as well.
 const LaunchConstraints *launch_constraints_infer(Arena *arena, const Function *kernel, const Launch *given);
 
+// Writes `--dump=launches`.
+void launch_constraints_dump(const LaunchConstraints *constraints);
+
 // What the host passes for a parameter. It is all zeros if that is not known.
 const LaunchArg *launch_given_argument(const LaunchConstraints *constraints, unsigned param);

@@ -29,14 +29,12 @@ static void report(RuleContext *ctx, const Fault *fault) {
                                  : "test the index first, or make the array larger");
 }
 
-static void check(RuleContext *ctx, const KernelFacts *facts) {
-    faults_report_each(ctx, facts, FAULT_OUT_OF_BOUNDS, report);
-}
+static const FaultReport faults[] = {{FAULT_OUT_OF_BOUNDS, report}, {0}};
 
 const Rule rule_out_of_bounds = {
     .id = "out-of-bounds",
     .severity = SEVERITY_ERROR,
-    .check_kernel = check,
+    .faults = faults,
     .summary = "an access passes the end of an array",
     .explanation =
         "A work-item reads or writes outside a local, private or constant array, and so uses or "

@@ -29,10 +29,7 @@ static void report(RuleContext *ctx, const Fault *fault) {
                     : "check that each round folds in only the slots that are still live");
 }
 
-static void check(RuleContext *ctx, const KernelFacts *facts) {
-    faults_report_each(ctx, facts, FAULT_SLOT_DROPPED, report);
-    faults_report_each(ctx, facts, FAULT_SLOT_REPEATED, report);
-}
+static const FaultReport faults[] = {{FAULT_SLOT_DROPPED, report}, {FAULT_SLOT_REPEATED, report}, {0}};
 
 #define EXAMPLE(size)                                                                                        \
     "kernel __attribute__((reqd_work_group_size(" size ", 1, 1)))\n"                                         \
@@ -49,7 +46,7 @@ static void check(RuleContext *ctx, const KernelFacts *facts) {
 const Rule rule_reduction_drops_elements = {
     .id = "reduction-drops-elements",
     .severity = SEVERITY_ERROR,
-    .check_kernel = check,
+    .faults = faults,
     .summary = "a reduction leaves slots out, or counts them twice",
     .explanation =
         "The group combines the slots of a local array into one result, but for the group size in use "

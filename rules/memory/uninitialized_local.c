@@ -11,14 +11,12 @@ static void report(RuleContext *ctx, const Fault *fault) {
               "one where a work-item has no work");
 }
 
-static void check(RuleContext *ctx, const KernelFacts *facts) {
-    faults_report_each(ctx, facts, FAULT_UNSET_LOCAL, report);
-}
+static const FaultReport faults[] = {{FAULT_UNSET_LOCAL, report}, {0}};
 
 const Rule rule_uninitialized_local = {
     .id = "uninitialized-local",
     .severity = SEVERITY_ERROR,
-    .check_kernel = check,
+    .faults = faults,
     .summary = "local memory is read before it has a value",
     .explanation =
         "Local memory starts with whatever an earlier group left there, and a result is computed from "

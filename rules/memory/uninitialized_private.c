@@ -16,14 +16,12 @@ static void report(RuleContext *ctx, const Fault *fault) {
     rule_help(ctx, finding, "give '%s' a value where it is declared, or on every path", name);
 }
 
-static void check(RuleContext *ctx, const KernelFacts *facts) {
-    faults_report_each(ctx, facts, FAULT_UNSET_PRIVATE, report);
-}
+static const FaultReport faults[] = {{FAULT_UNSET_PRIVATE, report}, {0}};
 
 const Rule rule_uninitialized_private = {
     .id = "uninitialized-private",
     .severity = SEVERITY_ERROR,
-    .check_kernel = check,
+    .faults = faults,
     .summary = "a variable is read before it has a value",
     .explanation =
         "A private variable, element or member holds no value until it is assigned; that it is often "

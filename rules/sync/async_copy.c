@@ -28,16 +28,15 @@ static void report_unawaited(RuleContext *ctx, const Fault *fault) {
     rule_help(ctx, finding, "pass its event to wait_group_events before the kernel returns");
 }
 
-static void check(RuleContext *ctx, const KernelFacts *facts) {
-    faults_report_each(ctx, facts, FAULT_COPY_MISMATCH, report_mismatch);
-    faults_report_each(ctx, facts, FAULT_COPY_IN_USE, report_use);
-    faults_report_each(ctx, facts, FAULT_COPY_UNAWAITED, report_unawaited);
-}
+static const FaultReport faults[] = {{FAULT_COPY_MISMATCH, report_mismatch},
+                                     {FAULT_COPY_IN_USE, report_use},
+                                     {FAULT_COPY_UNAWAITED, report_unawaited},
+                                     {0}};
 
 const Rule rule_async_copy = {
     .id = "async-copy",
     .severity = SEVERITY_ERROR,
-    .check_kernel = check,
+    .faults = faults,
     .summary = "memory is used before its copy was waited for",
     .explanation =
         "async_work_group_copy only starts a copy. Until wait_group_events has been given its event, "

@@ -44,14 +44,12 @@ static void report(RuleContext *ctx, const Fault *fault) {
     rule_help(ctx, finding, "%s", remedy(branch, exit));
 }
 
-static void check(RuleContext *ctx, const KernelFacts *facts) {
-    faults_report_each(ctx, facts, FAULT_DIVERGENCE, report);
-}
+static const FaultReport faults[] = {{FAULT_DIVERGENCE, report}, {0}};
 
 const Rule rule_barrier_divergence = {
     .id = "barrier-divergence",
     .severity = SEVERITY_ERROR,
-    .check_kernel = check,
+    .faults = faults,
     .summary = "only part of the work-group reaches this barrier",
     .explanation = "Once one work-item reaches a barrier or a group-wide built-in, its whole work-group must "
                    "reach it too, in the same pass of any loop. Otherwise the behaviour is undefined: the "

@@ -34,15 +34,13 @@ static void report_same_value(RuleContext *ctx, const Fault *fault) {
     rule_help(ctx, finding, "this is a race by the letter of the specification; let only one store");
 }
 
-static void check(RuleContext *ctx, const KernelFacts *facts) {
-    faults_report_each(ctx, facts, FAULT_DATA_RACE, report_race);
-    faults_report_each(ctx, facts, FAULT_SAME_VALUE, report_same_value);
-}
+static const FaultReport faults[] = {
+    {FAULT_DATA_RACE, report_race}, {FAULT_SAME_VALUE, report_same_value}, {0}};
 
 const Rule rule_data_race = {
     .id = "data-race",
     .severity = SEVERITY_ERROR,
-    .check_kernel = check,
+    .faults = faults,
     .summary = "two work-items conflict, and no barrier can order them",
     .explanation =
         "Two work-items use the same memory, and one of them writes it. Either both accesses are in "

@@ -26,15 +26,13 @@ static void report(RuleContext *ctx, const Fault *fault) {
                   race_fence_flag(race));
 }
 
-static void check(RuleContext *ctx, const KernelFacts *facts) {
-    faults_report_each(ctx, facts, FAULT_FENCE_MISMATCH, report);
-}
+static const FaultReport faults[] = {{FAULT_FENCE_MISMATCH, report}, {0}};
 
 const Rule rule_fence_mismatch = {
     .id = "fence-mismatch",
     .severity = SEVERITY_ERROR,
     .proposes_fixes = true,
-    .check_kernel = check,
+    .faults = faults,
     .summary = "a barrier has the wrong flags, or a fence stands in its place",
     .explanation =
         "A barrier orders only the memory that its flags name: CLK_LOCAL_MEM_FENCE for local "

@@ -20,15 +20,13 @@ static void report(RuleContext *ctx, const Fault *fault) {
               place_for_barrier(ctx, race));
 }
 
-static void check(RuleContext *ctx, const KernelFacts *facts) {
-    faults_report_each(ctx, facts, FAULT_MISSING_BARRIER, report);
-}
+static const FaultReport faults[] = {{FAULT_MISSING_BARRIER, report}, {0}};
 
 const Rule rule_missing_barrier = {
     .id = "missing-barrier",
     .severity = SEVERITY_ERROR,
     .proposes_fixes = true,
-    .check_kernel = check,
+    .faults = faults,
     .summary = "two work-items of a group use the same memory with no barrier between",
     .explanation =
         "The work-items of a group run in no fixed order, and never reliably in lockstep. If one "

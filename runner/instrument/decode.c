@@ -124,17 +124,6 @@ static void set_memory_fault(Decoder *d, FaultKind kind, int64_t offset) {
     };
 }
 
-static FaultKind race_kind(const Evidence *evidence, const Race *race,
-                           const InstrumentationPoint *separator) {
-    if (evidence->entry.kind == ENTRY_SAME_VALUE)
-        return FAULT_SAME_VALUE;
-    if (race->is_between_groups)
-        return FAULT_DATA_RACE;
-    if (separator)
-        return FAULT_FENCE_MISMATCH;
-    return evidence->point->enclosing == evidence->other->enclosing ? FAULT_DATA_RACE : FAULT_MISSING_BARRIER;
-}
-
 static bool decode_race(Decoder *d) {
     Evidence *evidence = d->evidence;
     const LogEntry *entry = &evidence->entry;
@@ -175,7 +164,11 @@ static bool decode_race(Decoder *d) {
         .separator =
             separator && !is_between_groups ? action_at(d->arena, separator, d->items[0]) : (Action){0},
     };
-    evidence->fault.kind = race_kind(evidence, race, separator);
+    // The log does not say in which passes of a loop the two were.
+    const ConflictFacts facts = {.is_between_groups = is_between_groups,
+                                 .has_separator = separator,
+                                 .is_one_update = early->enclosing == late->enclosing};
+    evidence->fault.kind = entry->kind == ENTRY_SAME_VALUE ? FAULT_SAME_VALUE : conflict_kind(facts);
     return race->parting[0] && race->parting[1];
 }
 

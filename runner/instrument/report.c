@@ -1,27 +1,12 @@
 // Findings from evidence. The static rules word them, but for what only a run can see.
 #include "rules/faults.h"
-#include "rules/registry.h"
 #include "runner/instrument/evidence.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 static const Rule *rule_of(const Evidence *evidence) {
-    static const Rule *const rules[] = {
-        [FAULT_DIVERGENCE] = &rule_barrier_divergence,
-        [FAULT_COPY_MISMATCH] = &rule_async_copy,
-        [FAULT_COPY_IN_USE] = &rule_async_copy,
-        [FAULT_COPY_UNAWAITED] = &rule_async_copy,
-        [FAULT_DATA_RACE] = &rule_data_race,
-        [FAULT_FENCE_MISMATCH] = &rule_fence_mismatch,
-        [FAULT_MISSING_BARRIER] = &rule_missing_barrier,
-        [FAULT_SAME_VALUE] = &rule_data_race,
-        [FAULT_OUT_OF_BOUNDS] = &rule_out_of_bounds,
-        [FAULT_UNSET_LOCAL] = &rule_uninitialized_local,
-        [FAULT_UNSET_PRIVATE] = &rule_uninitialized_private,
-        [FAULT_SLOT_DROPPED] = &rule_reduction_drops_elements,
-    };
-    return evidence->is_forbidden ? &rule_buffer_access : rules[evidence->fault.kind];
+    return evidence->is_forbidden ? &rule_buffer_access : fault_rule(evidence->fault.kind);
 }
 
 // What an access out of bounds reaches, where the kernel does not declare its size.
@@ -100,14 +85,11 @@ static Finding *report_evidence(Report *report, Arena *arena, const Evidence *ev
     }
 
     // A rule keeps quiet about a place that it has reported, so it is shown no other findings.
-
     g_autoptr(GPtrArray) made = g_ptr_array_new();
-    g_autoptr(GPtrArray) faults = g_ptr_array_new();
-    g_ptr_array_add(faults, (void *)&evidence->fault);
     Report alone = *report;
     alone.findings = made;
     ctx.report = &alone;
-    ctx.rule->check_kernel(&ctx, &(KernelFacts){.kernel = evidence->kernel, .faults = faults});
+    fault_report(&ctx, &evidence->fault);
     ctx.report = report;
     Finding *finding = made->pdata[0];
     g_ptr_array_add(report->findings, finding);

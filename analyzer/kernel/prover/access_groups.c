@@ -43,16 +43,15 @@ static gboolean equal_in_group(const void *left, const void *right) {
     return equal_in_launch(left, right) && follow_the_same_barriers(left, right);
 }
 
-static GPtrArray *distinct_accesses(const GArray *events) {
+static GPtrArray *distinct_accesses(const GPtrArray *events) {
     g_autoptr(GHashTable) seen = g_hash_table_new(hash_in_group, equal_in_group);
     GPtrArray *accesses = g_ptr_array_new();
     for (unsigned i = 0; i < events->len; i++) {
-        Event *event = &g_array_index(events, Event, i);
+        Event *event = events->pdata[i];
         // Around a copy, the order of two equal accesses matters.
         if (event->is_copy)
             g_hash_table_remove_all(seen);
-        const bool is_shared =
-            event->offset && event->space != SPACE_PRIVATE && event->space != SPACE_CONSTANT;
+        const bool is_shared = event->space != SPACE_PRIVATE && event->space != SPACE_CONSTANT;
         if (is_shared && g_hash_table_add(seen, event))
             g_ptr_array_add(accesses, event);
     }
@@ -115,7 +114,7 @@ static const Event *summarize(Logic *logic, const OpenGroup *open) {
 }
 
 static GArray *form_groups(const Trace *trace) {
-    g_autoptr(GPtrArray) accesses = distinct_accesses(trace->events);
+    g_autoptr(GPtrArray) accesses = distinct_accesses(trace->accesses);
     GArray *forming = g_array_new(FALSE, FALSE, sizeof(OpenGroup));
     for (unsigned i = 0; i < accesses->len; i++) {
         if (accesses->len > FEW_ACCESSES && join_open_group(trace->logic, forming, accesses->pdata[i]))

@@ -1,7 +1,9 @@
 // The prover's two tiers, and their budgets.
 #include "analyzer/kernel/prove.h"
 
+#include "analyzer/core/dump.h"
 #include "analyzer/kernel/prover/abduction.h"
+#include "analyzer/kernel/prover/print.h"
 #include "analyzer/kernel/prover/race_queries.h"
 
 enum {
@@ -28,6 +30,11 @@ bool proofs_leave_only_bounds(const Proofs *proofs) {
     return !proofs->obstacle;
 }
 
+static void dump_query(const Prover *prover, const char *outcome, const Query *query, bool is_whole) {
+    if (prover->context->printer)
+        print_query(prover->context->printer, dump_stream(DUMP_QUERIES), outcome, query, is_whole);
+}
+
 static void note_open(Prover *prover, const Query *query) {
     const Event *a = query->events[0], *b = query->events[1];
     const SymbolicObject *object = a->object ? a->object : b->object;
@@ -39,6 +46,7 @@ static void note_open(Prover *prover, const Query *query) {
 
 // One open query is enough to call for the witness search, which may make the rest moot.
 static bool stop_at_first(const Query *query, void *prover) {
+    dump_query(prover, "open", query, true);
     note_open(prover, query);
     return !query_bears_on_verdict(query->kind);
 }
@@ -63,8 +71,15 @@ Prover *prover_new(Arena *arena, const LaunchConstraints *constraints) {
                    .open = arena_array(arena, sizeof(OpenQuery))},
         .settled = arena_array(arena, sizeof(Query)),
         .z3_steps = Z3_STEPS,
-
     };
+    const char *name = constraints->kernel->name;
+    TracePrinter *printer = dump_stream(DUMP_ACCESSES) || dump_stream(DUMP_QUERIES)
+                                ? trace_printer_new(trace, constraints->kernel)
+                                : NULL;
+    if (dump_stream(DUMP_ACCESSES))
+        print_accesses(printer, dump_section(DUMP_ACCESSES, name));
+    prover->context->printer = dump_section(DUMP_QUERIES, name) ? printer : NULL;
+
     const OpenQuery copy = {.kind = QUERY_ASYNC_COPY,
                             .sites = {trace->unawaited_copy, trace->unawaited_copy}};
     if (trace->unawaited_copy)
@@ -91,10 +106,17 @@ static bool try_harder_on(const Query *query, void *data) {
     bool is_settled = solver_ask_z3(context->solver, whole) == ANSWER_UNSAT;
     prover->z3_steps =
         solver_set_budget(context->solver, CONDITION_STEPS * (uint64_t)(1 + prover->settled->len));
-    if (!is_settled) {
+    if (is_settled) {
+        dump_query(prover, "discharged by Z3", query, false);
+    } else {
         is_settled = prover->settled->len < MAX_CONDITIONS &&
                      abduce_preconditions(context, prover->constraints, query);
         g_array_append_val(prover->settled, *query);
+        dump_query(prover, is_settled ? "discharged under a precondition" : "no precondition discharges",
+                   query, true);
+        for (unsigned i = 0; is_settled && context->printer && i < context->preconditions->len; i++)
+            g_string_append_printf(dump_stream(DUMP_QUERIES), "    requires %s\n",
+                                   ((const Precondition *)context->preconditions->pdata[i])->text);
     }
     solver_set_budget(context->solver, pass_steps);
     return is_settled;
@@ -108,6 +130,9 @@ void prover_try_harder(Prover *prover) {
     if (first == open->len || prover->proofs.obstacle || prover->context->trace->unawaited_copy)
         return;
 
+    prover->context->is_second_tier = true;
+    dump_section(DUMP_QUERIES,
+                 arena_printf(prover->arena, "%s, in the second tier", prover->constraints->kernel->name));
     const PassOutcome outcome = ask_queries(prover, try_harder_on);
     g_array_remove_index(open, first);
     if (prover->settled->len == 0)

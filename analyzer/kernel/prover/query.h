@@ -39,6 +39,9 @@ typedef struct {
     const Cond *items_differ, *groups_differ; // The two work-items within a group; their groups.
     GHashTable *reached;                      // Event to Cond.
     GPtrArray *preconditions;                 // Of Precondition.
+
+    struct TracePrinter *printer; // NULL unless queries are dumped.
+    bool is_second_tier;          // What the first discharged is not dumped again.
 } QueryContext;
 
 QueryContext *query_context_new(const Trace *trace);

@@ -1,7 +1,9 @@
 #include "analyzer/kernel/prover/race_queries.h"
 
+#include "analyzer/core/dump.h"
 #include "analyzer/kernel/prover/access_groups.h"
 #include "analyzer/kernel/prover/logic/operations.h"
+#include "analyzer/kernel/prover/print.h"
 #include "analyzer/kernel/prover/tickets.h"
 
 enum {
@@ -42,8 +44,15 @@ static void leave_open(QueryPass *pass, const Query *query) {
         pass->outcome = PASS_STOPPED;
 }
 
+static bool is_discharged(const QueryPass *pass, const Query *query) {
+    const bool is_unsat = query_is_discharged(pass->context, query);
+    if (is_unsat && pass->context->printer && !pass->context->is_second_tier)
+        print_query(pass->context->printer, dump_stream(DUMP_QUERIES), "discharged", query, false);
+    return is_unsat;
+}
+
 static void ask(QueryPass *pass, Query query) {
-    if (goes_on(pass) && !query_is_discharged(pass->context, &query))
+    if (goes_on(pass) && !is_discharged(pass, &query))
         leave_open(pass, &query);
 }
 
@@ -102,7 +111,7 @@ static Query pair_query(const QueryPass *pass, QueryKind kind, const Event *a, c
 
 // Two stores of one value to one place are no race, though they are worth a note.
 static void ask_about_race(QueryPass *pass, Query query, const Cond *stores_differ) {
-    if (!goes_on(pass) || query_is_discharged(pass->context, &query))
+    if (!goes_on(pass) || is_discharged(pass, &query))
         return;
     Query harmful = query;
     harmful.violation = cond_and(pass->logic, query.violation, stores_differ);
@@ -271,10 +280,9 @@ PassOutcome ask_race_queries(QueryContext *context, OpenHandler handler, void *d
                       .handler = handler,
                       .data = data,
                       .last_step = context->logic->steps + LOGIC_STEPS_OF_RACES};
-    const GArray *events = context->trace->events;
-    for (unsigned i = 0; i < events->len && goes_on(&pass); i++)
-        if (!g_array_index(events, Event, i).offset)
-            check_divergence(&pass, &g_array_index(events, Event, i));
+    const GPtrArray *barriers = context->trace->barriers;
+    for (unsigned i = 0; i < barriers->len && goes_on(&pass); i++)
+        check_divergence(&pass, barriers->pdata[i]);
     const GArray *groups = group_accesses(context->trace);
     for (unsigned i = 0; i < groups->len && goes_on(&pass); i++)
         if (g_array_index(groups, AccessGroup, i).summary->kind == EVENT_WRITE)
@@ -286,9 +294,9 @@ void ask_bounds_queries(QueryContext *context, OpenHandler handler, void *data) 
     Logic *logic = context->logic;
     const uint64_t last_step = logic->steps + LOGIC_STEPS_OF_BOUNDS;
     g_autoptr(GHashTable) open_sites = g_hash_table_new(NULL, NULL);
-    const GArray *events = context->trace->events;
-    for (unsigned i = 0; i < events->len; i++) {
-        const Event *event = &g_array_index(events, Event, i);
+    const GPtrArray *accesses = context->trace->accesses;
+    for (unsigned i = 0; i < accesses->len; i++) {
+        const Event *event = accesses->pdata[i];
         if (!event->object || !event->object->size || g_hash_table_contains(open_sites, event->site))
             continue;
         const Term *room =

@@ -2,8 +2,8 @@
 
 // The atomic that drew `symbol`, or NULL if it is no ticket.
 static const Event *draw_of(const Trace *trace, const Symbol *symbol) {
-    for (unsigned i = 0; symbol->traits & ON_TICKET && i < trace->events->len; i++) {
-        const Event *event = &g_array_index(trace->events, Event, i);
+    for (unsigned i = 0; symbol->traits & ON_TICKET && i < trace->accesses->len; i++) {
+        const Event *event = trace->accesses->pdata[i];
         if (event->ticket && term_as_symbol(event->ticket)->tag == symbol->tag)
             return event;
     }
@@ -26,11 +26,11 @@ static bool comes_before(const Event *a, const Event *b) {
 // 1 or -1 for a counter that only rises or only falls between the draws; else 0.
 // A plain store in the draws' own barrier interval would be a race, which is asked about apart.
 static int counter_direction(const QueryContext *context, const Event *const draws[2], bool in_one_interval) {
-    const GArray *events = context->trace->events;
-    context->logic->steps += events->len;
+    const GPtrArray *accesses = context->trace->accesses;
+    context->logic->steps += context->trace->events->len;
     bool rises = true, falls = true;
-    for (unsigned i = 0; i < events->len; i++) {
-        const Event *write = &g_array_index(events, Event, i);
+    for (unsigned i = 0; i < accesses->len; i++) {
+        const Event *write = accesses->pdata[i];
         if (!may_touch_counter(context->logic, write, draws[0]))
             continue;
         if (write->ticket && write->is_atomic) {

@@ -2,7 +2,7 @@
 
 #include "analyzer/ir/launch_spec.h"
 #include "analyzer/kernel/witness/group_sizes.h"
-#include "analyzer/kernel/witness/judge.h"
+#include "analyzer/kernel/witness/triage/triage.h"
 
 #include <string.h>
 
@@ -39,12 +39,12 @@ static gboolean plans_equal(const void *first, const void *second) {
            a->scaled_floats == b->scaled_floats;
 }
 
-Explorer *explorer_new(Arena *arena, const LaunchConstraints *constraints, RunChecks watch) {
+Explorer *explorer_new(Arena *arena, const LaunchConstraints *constraints, RunChecks checks) {
     Explorer *explorer = ARENA_NEW(arena, Explorer);
     *explorer = (Explorer){
         .arena = arena,
         .constraints = constraints,
-        .watch = watch,
+        .checks = checks,
         .bytecode = bytecode_new(arena, constraints->kernel),
         .sizes = sizes_worth_trying(arena, constraints),
         .runs = arena_ptr_array(arena),
@@ -97,12 +97,12 @@ static const Run *run_plan_until(Explorer *explorer, LaunchPlan plan, Goal goal)
         is_known_input(explorer, &input, goal))
         return NULL;
 
-    input.watch = explorer->watch;
+    input.checks = explorer->checks;
     const uint64_t *local = input.launch.local_size;
     const uint64_t budget =
         explorer->run_steps + STEPS_OF_ITEM * local[0] * local[1] * local[2] * input.launch.dimensions;
     const Run *run = planned->run =
-        run_launch(explorer->bytecode, &input, MIN(budget, MAX_STEPS_OF_RUN), goal);
+        run_launch(explorer->bytecode, &input, &triage_observer, MIN(budget, MAX_STEPS_OF_RUN), goal);
     g_ptr_array_add(explorer->runs, planned);
     explorer->steps += run->steps;
     explorer->steering |= run->steering;
@@ -145,7 +145,7 @@ static LaunchPlan with_mixed_presets(LaunchPlan plan, const Explorer *explorer, 
 static LaunchPlan soundest_plan(const Explorer *explorer, LaunchPlan fallback) {
     for (unsigned i = 0; i < explorer->runs->len; i++) {
         const PlannedRun *planned = explorer->runs->pdata[i];
-        if (!planned->run->overruns && !planned->run->split)
+        if (!planned->run->overruns && !planned->run->divergence)
             return planned->plan;
     }
     return fallback;
@@ -220,10 +220,21 @@ static void run_stage(Explorer *explorer, void (*explore)(Explorer *explorer, La
     explore(explorer, base);
 }
 
+bool run_is_proof(const LaunchConstraints *constraints, const Run *run) {
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+        if (!constraints->local_size[d] || !constraints->group_count[d])
+            return false;
+    const bool had_choices = taint_arguments(run->steering) || (run->steering & TAINT_UNCERTAIN);
+    const bool had_luck = run->has_atomic_stores && (run->steering & TAINT_SHARED);
+    return !had_choices && !had_luck && !run->is_cut_short && !run->is_sampled && !run->is_approximate &&
+           !run->divergence && run->conflicts->len == 0;
+}
+
 void explorer_explore(Explorer *explorer) {
     LaunchPlan base = with_size((LaunchPlan){0}, explorer, 0);
     begin_stage(explorer);
     const Run *first = run_plan(explorer, base);
+    explorer->explored = explorer->runs->len;
     if (first && run_is_proof(explorer->constraints, first))
         return;
     run_stage(explorer, explore_with_ragged_work, base);
@@ -234,6 +245,7 @@ void explorer_explore(Explorer *explorer) {
     run_stage(explorer, explore_in_other_data, base);
     run_stage(explorer, explore_at_thresholds, base);
     run_stage(explorer, explore_at_other_sizes, base);
+    explorer->explored = explorer->runs->len;
 }
 
 typedef struct {
@@ -355,7 +367,7 @@ RefutationOutcome explorer_refute(Explorer *explorer, const PlannedRun *planned,
 void explorer_begin(Explorer *explorer) {
     begin_stage(explorer);
     LaunchPlan plan = with_size((LaunchPlan){0}, explorer, 0);
-    if (!explorer->watch.reductions) { // Without local memory, a few work-items show all that there is.
+    if (!explorer->checks.reductions) { // Without local memory, a few work-items show all that there is.
         explorer->run_steps = STEPS_OF_RUN;
         plan = explorer->constraints->dimensions > 1 ? (LaunchPlan){.local_size = {2, 2, 2}} : plan;
     }
@@ -379,7 +391,8 @@ void explorer_vary(Explorer *explorer, const PlannedRun *planned) {
         run_plan(explorer, with_data(base, DATA_CRITICAL));
     if (planned->run->has_data_index)
         run_plan(explorer, with_data(base, DATA_ONES));
-    if (explorer->watch.reductions && (planned->run->steering & TAINT_DATA)) { // Every element matches a key.
+    if (explorer->checks.reductions &&
+        (planned->run->steering & TAINT_DATA)) { // Every element matches a key.
         const Taint keys = planned->run->steering & ~(planned->run->extents | planned->run->loop_tests);
         run_plan(explorer, plan_with_preset(with_data(base, DATA_ONES), keys, PRESET_ONE));
     }

@@ -12,11 +12,12 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const LaunchConstraints *constraints;
-    RunChecks watch;
+    RunChecks checks;
     Bytecode *bytecode;
     GArray *sizes;           // Of GroupSize.
     GPtrArray *runs;         // Of PlannedRun, in order. No two whole runs have the same launch and data.
     GHashTable *tried_plans; // Of LaunchPlan.
+    unsigned explored;       // How many of the runs explorer_explore made.
     uint64_t steps;
     uint64_t last_step;  // Of all refutations together. The caller sets it.
     uint64_t step_limit; // Of the stage that is under way.
@@ -27,10 +28,13 @@ typedef struct {
     Taint steering, loop_tests;
 } Explorer;
 
-Explorer *explorer_new(Arena *arena, const LaunchConstraints *constraints, RunChecks watch);
+Explorer *explorer_new(Arena *arena, const LaunchConstraints *constraints, RunChecks checks);
 
 // Runs the plainest launch, and if the local size is open, a small and a large group too.
 void explorer_sample(Explorer *explorer);
+
+// Whether `run` shows that no launch of `constraints` races or diverges.
+bool run_is_proof(const LaunchConstraints *constraints, const Run *run);
 
 // Runs the launches in which faults are most likely to show.
 void explorer_explore(Explorer *explorer);

@@ -199,6 +199,7 @@ static void trace_barrier(const TracedCall *call) {
     Tracer *tracer = call->tracer;
     const Event *barrier = tracer_record(tracer, EVENT_BARRIER, call->expr);
     const BarrierInterval interval = {.barrier = logic_fresh_tag(tracer->logic),
+                                      .site = call->expr,
                                       .rounds = barrier->counters,
                                       .round_count = barrier->loop_count,
                                       .cond = cond_true};

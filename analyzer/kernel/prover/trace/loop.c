@@ -13,7 +13,7 @@ enum {
 // What a slot is known to do in a loop. It only grows, and is kept for the next time the loop is met.
 typedef struct {
     bool changes;
-    bool is_vague;     // It holds an opaque term, so it has no recurrence.
+    bool is_opaque;    // It holds an opaque term, so it has no recurrence.
     bool moves_object; // It is a pointer that does not stay in one object.
     Depends depends;
 } SlotPlan;
@@ -22,11 +22,11 @@ typedef struct {
     Tracer *tracer;
     const Stmt *stmt;
     Path entry;
-    unsigned first_event, first_leap;
+    unsigned first_event, first_jump;
 
     SlotPlan *plan;
     const Term *counter;
-    unsigned marker;     // Stands for the origins at the top of a round, until they are known.
+    unsigned marker;     // Stands for the intervals at the top of a round, until they are known.
     const Term **values; // Of the slots, at the top of a round.
     const Cond *test;
     Path back; // At the end of a round.
@@ -35,7 +35,7 @@ typedef struct {
 static void roll_back(TracedLoop *loop) {
     Tracer *tracer = loop->tracer;
     g_array_set_size(tracer->trace->events, loop->first_event);
-    jumps_drop(tracer, loop->first_leap);
+    jumps_drop(tracer, loop->first_jump);
     path_clear(&loop->back);
     path_clear(&tracer->path);
     tracer->path = path_copy(&loop->entry);
@@ -55,10 +55,10 @@ static const Cond *trace_test(Tracer *tracer, const Stmt *stmt) {
 static const Cond *trace_round(Tracer *tracer, const Stmt *stmt) {
     const Cond *test = stmt->loop.tests_last ? NULL : trace_test(tracer, stmt);
     const Guard *entry = tracer->path.guard;
-    const unsigned first_leap = tracer->jumps->len;
+    const unsigned first_jump = tracer->jumps->len;
     trace_scope(tracer, stmt->loop.body);
-    jumps_land(tracer, first_leap, STMT_CONTINUE, NULL);
-    tracer_rejoin(tracer, entry, first_leap);
+    jumps_land(tracer, first_jump, STMT_CONTINUE, NULL);
+    tracer_rejoin(tracer, entry, first_jump);
     if (stmt->loop.step && path_is_live(&tracer->path))
         trace_value(tracer, stmt->loop.step);
     return test ? test : trace_test(tracer, stmt);
@@ -89,7 +89,7 @@ static const Term *carried_value(const TracedLoop *loop, unsigned slot) {
     const SlotPlan *plan = &loop->plan[slot];
     const Term *first = path_get(&loop->entry, slot);
     const Depends depends = plan->depends | (first ? first->depends & ~ON_TICKET : 0) | tracer_loops(tracer);
-    if (!first || plan->is_vague)
+    if (!first || plan->is_opaque)
         return opaque_new(tracer, depends, INTERVAL_ALL);
     const Term *start = plan->moves_object ? tracer->zero : start_of(tracer, first);
     const Depends traits = (start == tracer->zero ? depends : depends & ~ON_POINTER) | ON_HARD;
@@ -108,7 +108,7 @@ static bool widen_plan(TracedLoop *loop, unsigned slot) {
         next->depends & (ON_ITEM | ON_GROUP | ON_DATA | ON_POINTER) & ~(value ? value->depends : 0);
     plan->changes = true;
     plan->depends |= gained;
-    plan->is_vague |= next->is_opaque && old.changes;
+    plan->is_opaque |= next->is_opaque && old.changes;
     const Term *start = start_of(loop->tracer, value);
     plan->moves_object |= start != loop->tracer->zero && start != start_of(loop->tracer, next);
     return !old.changes || gained || plan->moves_object != old.moves_object;
@@ -304,7 +304,7 @@ static void generalize_exits(const TracedLoop *loop, const LoopSummary *summary)
         rounds = tracer_function(tracer, subject, NULL, 0, depends, INTERVAL_FROM(0));
     }
     g_autoptr(Rewrite) last = counter_as(loop, rounds);
-    for (unsigned i = loop->first_leap; i < tracer->jumps->len; i++) {
+    for (unsigned i = loop->first_jump; i < tracer->jumps->len; i++) {
         Path *path = &g_array_index(tracer->jumps, PendingJump, i).path;
         for (unsigned slot = 0; slot < path->slot_count; slot++)
             path_set(path, slot, value_at_exit(loop, summary->closed, last, rounds, path_get(path, slot)));
@@ -313,14 +313,14 @@ static void generalize_exits(const TracedLoop *loop, const LoopSummary *summary)
             path->intervals[j] = replace_marker(loop, path->intervals[j], summary->at_top[j]);
         path_rewrite_path(logic, path, last, loop->entry.guard);
     }
-    jumps_land(tracer, loop->first_leap, STMT_BREAK, NULL);
+    jumps_land(tracer, loop->first_jump, STMT_BREAK, NULL);
 
     tracer->path.facts = loop->entry.facts;
     if (subject) {
         const Cond *ended = cond_and(logic, summary->got_here, cond_not(logic, summary->goes_on));
         path_add_fact(logic, &tracer->path, rewrite_cond(last, ended), subject);
     }
-    tracer_rejoin(tracer, loop->entry.guard, loop->first_leap);
+    tracer_rejoin(tracer, loop->entry.guard, loop->first_jump);
 }
 
 static bool may_unroll_more(const Tracer *tracer) {
@@ -430,8 +430,8 @@ static bool unroll(TracedLoop *loop) {
             tracer->trace->events->len > loop->first_event + MAX_UNROLLED_EVENTS)
             return false;
     }
-    jumps_land(tracer, loop->first_leap, STMT_BREAK, NULL);
-    tracer_rejoin(tracer, loop->entry.guard, loop->first_leap);
+    jumps_land(tracer, loop->first_jump, STMT_BREAK, NULL);
+    tracer_rejoin(tracer, loop->entry.guard, loop->first_jump);
     return true;
 }
 
@@ -446,7 +446,7 @@ void trace_loop(Tracer *tracer, const Stmt *stmt) {
         .stmt = stmt,
         .entry = path_copy(&tracer->path),
         .first_event = tracer->trace->events->len,
-        .first_leap = tracer->jumps->len,
+        .first_jump = tracer->jumps->len,
         .values = g_new(const Term *, tracer->path.slot_count),
     };
     loop.plan = plan_for(&loop);

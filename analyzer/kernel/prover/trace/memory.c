@@ -4,11 +4,11 @@
 const Term *object_start(Tracer *tracer, SymbolicObject *object) {
     if (!object->start) {
         const Symbol start = {.kind = SYMBOL_OBJECT,
-                              .tag = tracer->objects->len,
+                              .tag = tracer->trace->objects->len,
                               .traits = ON_POINTER,
                               .range = INTERVAL_FROM(0)};
         object->start = term_symbol(tracer->logic, &start);
-        g_ptr_array_add(tracer->objects, object);
+        g_ptr_array_add(tracer->trace->objects, object);
     }
     return object->start;
 }
@@ -41,7 +41,7 @@ SymbolicObject *object_at(Tracer *tracer, const Term **address) {
         if (offset->depends & ON_POINTER)
             return NULL;
         *address = offset;
-        return tracer->objects->pdata[symbol->tag];
+        return tracer->trace->objects->pdata[symbol->tag];
     }
     return NULL;
 }
@@ -186,11 +186,9 @@ static Parts load_stable(Tracer *tracer, const Location *location) {
         object->is_taken_as_stable = true;
     if (!object || type->kind != TYPE_INT)
         return parts_opaque(tracer, type, (location->offset->depends & ~ON_POINTER) | ON_DATA);
-    // One function for each width and sign.
-    const unsigned kinds = 2 * sizeof(int64_t) + 2;
     if (!object->contents_tag) {
         object->contents_tag = tracer->logic->next_tag;
-        tracer->logic->next_tag += kinds;
+        tracer->logic->next_tag += CONTENTS_TAGS;
     }
     const unsigned tag = object->contents_tag + 2 * (unsigned)type->size + type->is_signed;
     return parts_single(tracer,

@@ -150,8 +150,8 @@ const BarrierInterval *intervals_add(Logic *logic, const BarrierInterval *interv
 }
 
 // An interval on both sides keeps its own conditions only, which keeps them small.
-static const BarrierInterval *merge_origins(Logic *logic, const BarrierInterval *a, const Cond *when_a,
-                                            const BarrierInterval *b, const Cond *when_b) {
+static const BarrierInterval *merge_intervals(Logic *logic, const BarrierInterval *a, const Cond *when_a,
+                                              const BarrierInterval *b, const Cond *when_b) {
     if (a == b)
         return a;
     const BarrierInterval *merged = NULL;
@@ -195,7 +195,7 @@ void path_merge(Logic *logic, Path *path, Path *other, Chooser choose, void *dat
         if (path_get(path, i) != path_get(other, i))
             path_set(path, i, choose(data, here, path_get(path, i), path_get(other, i)));
     for (unsigned i = 0; i < FENCED_COUNT; i++)
-        path->intervals[i] = merge_origins(logic, path->intervals[i], here, other->intervals[i], there);
+        path->intervals[i] = merge_intervals(logic, path->intervals[i], here, other->intervals[i], there);
     path->guard = guard_add(logic, common, cond_or(logic, here, there));
     path->facts = common_facts(path->facts, other->facts);
     path->pending = merge_copies(logic, path->pending, other->pending);

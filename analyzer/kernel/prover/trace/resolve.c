@@ -44,4 +44,8 @@ void resolve_objects(Tracer *tracer) {
     for (unsigned i = 0; !tracer->trace->obstacle && i < events->len; i++)
         resolve(tracer, g_array_index(events, Event, i), 0, resolved);
     tracer->trace->events = resolved;
+    for (unsigned i = 0; i < resolved->len; i++) {
+        Event *event = &g_array_index(resolved, Event, i);
+        g_ptr_array_add(event->offset ? tracer->trace->accesses : tracer->trace->barriers, event);
+    }
 }

@@ -63,15 +63,15 @@ FenceSpace event_fenced(const Event *event) {
 // A buffer is first taken to keep its contents, so that equal addresses give equal values. Returns whether
 // the trace relied on that for one that it writes.
 static bool find_unstable_buffers(const Tracer *tracer) {
-    const GArray *events = tracer->trace->events;
+    const GPtrArray *accesses = tracer->trace->accesses;
     bool writes_anywhere = false;
-    for (unsigned i = 0; i < events->len; i++) {
-        const Event *event = &g_array_index(events, Event, i);
+    for (unsigned i = 0; i < accesses->len; i++) {
+        const Event *event = accesses->pdata[i];
         writes_anywhere |= event->kind == EVENT_WRITE && !event->object && event->space != SPACE_LOCAL;
     }
     bool found = false;
-    for (unsigned i = 0; i < tracer->objects->len; i++) {
-        const SymbolicObject *object = tracer->objects->pdata[i];
+    for (unsigned i = 0; i < tracer->trace->objects->len; i++) {
+        const SymbolicObject *object = tracer->trace->objects->pdata[i];
         if (object->space == SPACE_GLOBAL && (object->is_written || writes_anywhere))
             found |=
                 g_hash_table_add(tracer->unstable, (void *)object->variable) && object->is_taken_as_stable;
@@ -104,7 +104,6 @@ static bool trace_once(Trace *trace, const LaunchConstraints *constraints, GHash
         .zero = term_constant(trace->logic, 0),
         .path = path_start(trace->logic),
         .jumps = arena_array(arena, sizeof(PendingJump)),
-        .objects = arena_ptr_array(arena),
         .statics = arena_hash_table(arena, NULL, NULL),
         .slot_count = arena_hash_table(arena, NULL, NULL),
         .loop_plans = arena_hash_table(arena, g_int64_hash, g_int64_equal),
@@ -131,7 +130,11 @@ const Trace *trace_kernel(Arena *arena, const LaunchConstraints *constraints) {
     GHashTable *unstable = arena_hash_table(arena, NULL, NULL);
     Trace *trace = ARENA_NEW(arena, Trace);
     do {
-        *trace = (Trace){.logic = logic_new(arena), .events = arena_array(arena, sizeof(Event))};
+        *trace = (Trace){.logic = logic_new(arena),
+                         .events = arena_array(arena, sizeof(Event)),
+                         .accesses = arena_ptr_array(arena),
+                         .barriers = arena_ptr_array(arena),
+                         .objects = arena_ptr_array(arena)};
     } while (!trace_once(trace, constraints, unstable));
     return trace;
 }

@@ -16,6 +16,9 @@ typedef struct {
     bool is_written, is_taken_as_stable;
 } SymbolicObject;
 
+// The contents of an object are one function for each width and sign.
+enum { CONTENTS_TAGS = 2 * sizeof(int64_t) + 2 };
+
 // Something known on the way here that is not a choice between ways, such as why a loop ended.
 typedef struct Fact {
     const struct Fact *next;
@@ -28,6 +31,7 @@ typedef struct Fact {
 typedef struct BarrierInterval {
     const struct BarrierInterval *next;
     unsigned barrier; // 0 for the start of the kernel.
+    const Expr *site;
     const Term *const *rounds;
     unsigned round_count;
     const Cond *cond;
@@ -81,8 +85,11 @@ typedef struct {
     const Cond *assumed;    // Of the launch.
     bool fits_local_arrays; // That includes that groups are no larger than the local arrays they index.
 
-    GArray *events;             // Of Event, in program order.
-    const char *obstacle;       // Completes "cannot follow ..."; the rest then means nothing.
+    GArray *events; // Of Event, in program order.
+    GPtrArray *accesses,
+        *barriers;        // Of Event: the same, sorted by kind. This is the one list of a kernel's accesses.
+    GPtrArray *objects;   // Of SymbolicObject, by the tag of its address.
+    const char *obstacle; // Completes "cannot follow ..."; the rest then means nothing.
     const Expr *unawaited_copy; // One that may outlast its round of a loop, or the kernel.
 } Trace;
 

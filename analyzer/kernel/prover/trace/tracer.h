@@ -43,7 +43,6 @@ typedef struct {
     unsigned loop_count;
     unsigned segment;
 
-    GPtrArray *objects;                    // Of SymbolicObject, by the tag of its address.
     GHashTable *statics;                   // Variable to SymbolicObject.
     GHashTable *slot_count;                // Record to its number of slots.
     GHashTable *loop_plans;                // See loop.c.
@@ -170,5 +169,6 @@ void launch_begin(Tracer *tracer, const LaunchConstraints *constraints);
 // Assumes that groups are small enough for `index` to stay within a local array of `length`.
 void launch_fit_groups(Tracer *tracer, const Term *index, uint64_t length);
 void launch_end(Tracer *tracer);
-// Finds the objects of the accesses that were made through pointers that could lead to several.
+// Finds the objects of the accesses that were made through pointers that could lead to several,
+// and publishes the accesses and barriers.
 void resolve_objects(Tracer *tracer);

@@ -1,5 +1,5 @@
 // Loads, stores and copies: their bounds, their taint, and who is told of them.
-#include "analyzer/kernel/witness/machine/machine.h"
+#include "analyzer/kernel/witness/machine/shadow.h"
 
 // What an access costs in the budget, beside the step of its instruction.
 enum { STEPS_OF_SHARED_ACCESS = 6 };
@@ -93,13 +93,13 @@ static const Allocation *check_bounds(WitnessMachine *m, const MemoryAccess *acc
 }
 
 // Returns TAINT_RACY if the access races.
-static Taint watch(WitnessMachine *m, const Allocation *object, const MemoryAccess *access) {
+static Taint check_sharing(WitnessMachine *m, const Allocation *object, const MemoryAccess *access) {
     if (!access->site || access->is_update)
         return 0;
     m->run->is_approximate |= is_shared(object) && object->is_read_only && action_writes(access->kind);
     const bool is_watched = is_shared(object) && !object->is_read_only;
     const bool meets_copy = is_watched && m->copies && copies_check(m, object, access);
-    if (!is_watched || !m->run->input.watch.races) {
+    if (!is_watched || !m->run->input.checks.races) {
         machine_cover(m, access->site);
         return meets_copy ? TAINT_RACY : 0;
     }
@@ -142,7 +142,7 @@ void machine_load(WitnessMachine *m, MemoryAccess access, const Type *type, Tain
     if (!object)
         return;
     access.value = digest(cells, lanes);
-    const Taint taint = watch(m, object, &access) | taint_from_address(object, access.address.taint);
+    const Taint taint = check_sharing(m, object, &access) | taint_from_address(object, access.address.taint);
     for (unsigned i = 0; i < lanes; i++) {
         if (cells[i].taint & TAINT_UNDEF)
             cells[i].taint = note_undef_read(m, object, &access);
@@ -165,7 +165,7 @@ void machine_store(WitnessMachine *m, MemoryAccess access, const Type *type, con
     if (object->space == SPACE_GLOBAL)
         note_effect(m, access.site, access.address.taint | cells[0].taint);
     access.value = digest(cells, lanes);
-    watch(m, object, &access);
+    check_sharing(m, object, &access);
 }
 
 void machine_copy(WitnessMachine *m, const Site *site, TaintedScalar to, TaintedScalar from,
@@ -177,10 +177,10 @@ void machine_copy(WitnessMachine *m, const Site *site, TaintedScalar to, Tainted
     if (!source || !target)
         return;
     const bool is_undef = pages_is_undef(m->pages, from.value.u, type->size);
-    const Taint taint = (is_undef ? note_undef_read(m, source, &read) : 0) | watch(m, source, &read) |
+    const Taint taint = (is_undef ? note_undef_read(m, source, &read) : 0) | check_sharing(m, source, &read) |
                         taint_from_address(source, from.taint) | taint_of_store(target);
     write.value = pages_copy(m->pages, to.value.u, from.value.u, type, taint);
     if (target->space == SPACE_GLOBAL)
         note_effect(m, site, to.taint | write.value.taint);
-    watch(m, target, &write);
+    check_sharing(m, target, &write);
 }

@@ -68,10 +68,11 @@ typedef struct {
     uint32_t sub_epochs[FENCED_SPACES]; // Sub-group barriers that ordered each space.
     uint64_t visited[16];               // A bit for each site.
     uint64_t last_atomic;
-    Taint tests;        // Of all that it has branched on.
-    Taint settings;     // Of those tests that involve no id and end no loop.
-    uint32_t data_loop; // Its depth in the outermost loop that data may end, or 0.
-    bool is_astray;     // It went where no real input would send it, such as past every arm of a switch.
+    Taint tests;          // Of all that it has branched on.
+    Taint settings;       // Of those tests that involve no id and end no loop.
+    uint32_t data_loop;   // Its depth in the outermost loop that data may end, or 0.
+    bool matched_no_case; // An input sent it past every arm of a switch, or of a chain of `==` tests.
+    bool kept_extreme;    // An input failed to beat the best so far, in a search for a minimum or maximum.
     const Site *failed_match; // Its latest test, if that asked whether an input equals something, and failed.
     bool is_copier;           // It stands for the whole group in an asynchronous copy.
     bool has_acquired;        // It has branched on the result of an atomic.
@@ -84,10 +85,11 @@ typedef struct {
     uint32_t last_writer; // The serial of a group.
 } ArrayUse;
 
-typedef struct {
+struct WitnessMachine {
     Arena *arena; // Ends with the run.
     Bytecode *bytecode;
     Run *run;
+    const RunObserver *observer;
     Goal goal;
     Pages *pages;
     uint32_t group_size, sub_group_size;
@@ -99,7 +101,7 @@ typedef struct {
     GArray *array_uses;    // Of ArrayUse, by object.
     GArray *copies;        // Those of this group that are pending; see copies.c.
     ReductionFlow *flow;   // NULL unless this group's reductions are followed.
-} WitnessMachine;
+};
 
 typedef struct {
     const Site *site;
@@ -118,6 +120,17 @@ typedef struct {
     bool is_exchange;     // A compare-and-swap.
 } MemoryAccess;
 
+// An access past the end of a variable, or a read of what was never set.
+struct SuspectAccess {
+    FaultKind kind;
+    const Variable *variable;
+    const Site *site;
+    const Item *item;
+    bool is_in_memory; // Else the variable is in registers, and the rest is zero.
+    Taint address;
+    bool is_never_written, is_scattered_to; // Of what is read, so far in this group.
+};
+
 // run.c: if the run has shown what was asked of it, it is marked as interrupted.
 bool machine_meets_goal(const WitnessMachine *m);
 
@@ -131,7 +144,7 @@ void item_resume(WitnessMachine *m, uint64_t last_step);
 bool machine_cover(WitnessMachine *m, const Site *site);
 Coverage *machine_coverage(WitnessMachine *m, const Site *site);
 Spread items_spread(const WorkItem *a, const WorkItem *b);
-// Each of these accesses `touch.size / type->size` lanes, checks the bounds, and updates the shadow.
+// Each of these accesses `access.size / type->size` lanes, checks the bounds, and updates the shadow.
 void machine_load(WitnessMachine *m, MemoryAccess access, const Type *type, TaintedScalar *cells);
 void machine_store(WitnessMachine *m, MemoryAccess access, const Type *type, const TaintedScalar *cells);
 void machine_copy(WitnessMachine *m, const Site *site, TaintedScalar to, TaintedScalar from,
@@ -139,7 +152,7 @@ void machine_copy(WitnessMachine *m, const Site *site, TaintedScalar to, Tainted
 // `count` steps of `size` bytes on from `base`. A pointer never wanders into another object.
 TaintedScalar pointer_advance(TaintedScalar base, TaintedScalar count, int64_t size);
 
-// incidents.c
+// memory_checks.c
 Action machine_action(const WitnessMachine *m, const Site *site, ActionKind kind);
 // The candidate of that kind at `access`'s site, made on first use. NULL if the run has too many.
 MemoryCandidate *memory_candidate_at(WitnessMachine *m, FaultKind kind, const Variable *variable,
@@ -153,7 +166,8 @@ Taint note_undef_read(WitnessMachine *m, const Allocation *object, const MemoryA
 void note_effect(WitnessMachine *m, const Site *site, Taint taint);
 // What a test means for the candidates that may follow. `is_taken` says whether it chose an arm.
 void note_test(WitnessMachine *m, const Site *site, Taint condition, bool is_taken);
-// What an operation leaves of its operands' taint: it may bound data, or discard an unset value.
+
+// taint.c: what an operation leaves of its operands' taint. It may bound data, or discard an unset value.
 Taint taint_after_binary(BinaryOp op, const Type *type, TaintedScalar lhs, TaintedScalar rhs);
 Taint taint_after_builtin(const Expr *call, const TaintedScalar *args, unsigned count);
 
@@ -164,10 +178,6 @@ void copies_wait(WitnessMachine *m, Item *item, const Instruction *in);
 bool copies_check(WitnessMachine *m, const Allocation *object, const MemoryAccess *access);
 // Forgets the group's copies. If it ran to its end, they were never waited for.
 void copies_finish(WitnessMachine *m, bool has_ended);
-
-// shadow.c: records an access of `m->item` to shared memory, and the conflicts that it completes.
-// Returns whether one of them does harm.
-bool shadow_record(WitnessMachine *m, const Allocation *object, const MemoryAccess *access);
 
 // builtin_call.c
 void builtin_execute(WitnessMachine *m, const Instruction *in);

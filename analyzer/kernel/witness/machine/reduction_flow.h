@@ -58,9 +58,6 @@ ReductionFlow *reduction_flow_new(Arena *arena);
 // `in` has just been executed in `frame`.
 void reduction_flow_follow(WitnessMachine *m, CallFrame *frame, const Instruction *in);
 
-// reductions.c: once the group has ended, makes candidates of the slots that its trees drop or repeat.
-void reductions_judge(WitnessMachine *m);
-
 static inline bool flow_node_is_slot(const FlowNode *node) {
     return !node->inputs[0];
 }

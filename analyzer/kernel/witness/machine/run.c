@@ -42,7 +42,8 @@ static GArray *choose_groups(WitnessMachine *m) {
         total = MIN(total * counts[d], MAX_ITEMS_RUN + 1);
         last.id[d] = (uint32_t)counts[d] - 1;
     }
-    const bool takes_corners = m->run->input.watch.ignores_neighbours && total > 2 && are_all_corners(counts);
+    const bool takes_corners =
+        m->run->input.checks.ignores_neighbours && total > 2 && are_all_corners(counts);
     m->run->is_sampled =
         takes_corners || (total > MAX_DIMENSIONS + 1 && total * m->group_size > MAX_ITEMS_RUN);
     g_array_set_size(groups, m->run->is_sampled ? 1 : (unsigned)total);
@@ -149,17 +150,18 @@ static const BranchRecord *last_disagreement(const BranchRecord *a, const Branch
     return NULL;
 }
 
-static const DivergenceCandidate *describe_split(Arena *arena, const Item *waiter, const Item *absent) {
-    DivergenceCandidate *split = ARENA_NEW(arena, DivergenceCandidate);
+static const DivergenceCandidate *describe_divergence(Arena *arena, const Item *waiter, const Item *absent) {
+    DivergenceCandidate *divergence = ARENA_NEW(arena, DivergenceCandidate);
     const ExecutionIndex place = waiting_place(waiter);
-    const BranchRecord *decision = last_disagreement(waiter->decision, absent->decision, &split->condition);
-    split->divergence =
+    const BranchRecord *decision =
+        last_disagreement(waiter->decision, absent->decision, &divergence->condition);
+    divergence->where =
         (Divergence){.wait = execution_index_action(arena, &place, &waiter->ids), .branch.item = absent->ids};
     if (decision) {
-        split->branch = decision->position.site;
-        split->divergence.branch = execution_index_action(arena, &decision->position, &absent->ids);
+        divergence->branch = decision->position.site;
+        divergence->where.branch = execution_index_action(arena, &decision->position, &absent->ids);
     }
-    return split;
+    return divergence;
 }
 
 // The work-item that waits at the earliest point, or NULL if all have ended.
@@ -178,7 +180,6 @@ static const Item *first_waiter(const WitnessMachine *m, Item *const *items) {
 
 // Runs every work-item up to its next wait, and lets them pass. Returns whether the group goes on.
 static bool run_interval(WitnessMachine *m, Item *const *items, uint64_t last_step) {
-    const unsigned known_conflicts = m->run->conflicts->len;
     do {
         if (!resume_items(m, items, last_step)) {
             m->run->is_cut_short = true;
@@ -191,10 +192,7 @@ static bool run_interval(WitnessMachine *m, Item *const *items, uint64_t last_st
         return false;
     for (uint32_t i = 0; i < m->group_size; i++)
         if (!wait_together(waiter, items[i])) {
-            m->run->split = describe_split(m->bytecode->arena, waiter, items[i]);
-            // What those that skipped the barrier went on to do follows from the divergence.
-            if (!(m->run->split->condition & (TAINT_RACY | TAINT_UNSET)))
-                g_ptr_array_set_size(m->run->conflicts, (int)known_conflicts);
+            m->run->divergence = describe_divergence(m->bytecode->arena, waiter, items[i]);
             return false;
         }
     collective_complete(m, items, m->group_size);
@@ -202,14 +200,14 @@ static bool run_interval(WitnessMachine *m, Item *const *items, uint64_t last_st
 }
 
 static void run_group(WitnessMachine *m, const GroupId *id, uint32_t serial, uint64_t last_step) {
-    m->flow = serial == 1 && m->run->input.watch.reductions ? reduction_flow_new(m->arena) : NULL;
+    m->flow = serial == 1 && m->run->input.checks.reductions ? reduction_flow_new(m->arena) : NULL;
     Item *const *items = start_items(m, id, serial);
     while (run_interval(m, items, last_step))
         continue;
-    const bool has_ended = !m->run->is_cut_short && !m->run->split;
+    const bool has_ended = !m->run->is_cut_short && !m->run->divergence;
     copies_finish(m, has_ended);
     if (m->flow && has_ended)
-        reductions_judge(m);
+        m->observer->sees_reductions(m);
     for (unsigned i = 0; i < m->unset_reads->len; i++) {
         const UnsetRead *read = &g_array_index(m->unset_reads, UnsetRead, i);
         machine_coverage(m, read->site)->reads_unwritten |= pages_is_unset(m->pages, read->address);
@@ -224,7 +222,7 @@ static void keep_witness(WitnessMachine *m) {
     const GArray *chosen = m->pages->chosen;
     run->data = arena_copy(m->bytecode->arena, chosen->data, chosen->len, sizeof(WitnessDatum));
     run->data_count = chosen->len;
-    if (run->is_cut_short || run->is_sampled || run->split)
+    if (run->is_cut_short || run->is_sampled || run->divergence)
         return;
     launch->args = arena_copy(m->bytecode->arena, launch->args, launch->arg_count, sizeof(LaunchArg));
     for (unsigned i = 0; i < launch->arg_count; i++)
@@ -232,14 +230,16 @@ static void keep_witness(WitnessMachine *m) {
             launch->args[i].size = m->reach[i];
 }
 
-const Run *run_launch(Bytecode *bytecode, const RunInput *input, uint64_t step_budget, Goal goal) {
+const Run *run_launch(Bytecode *bytecode, const RunInput *input, const RunObserver *observer,
+                      uint64_t step_budget, Goal goal) {
     g_autoptr(Arena) arena = arena_new();
     Run *run = ARENA_NEW(bytecode->arena, Run);
-    *run = (Run){.input = *input,
+    *run = (Run){.kernel = bytecode->kernel,
+                 .input = *input,
                  .coverage = arena_array(bytecode->arena, sizeof(Coverage)),
                  .conflicts = arena_ptr_array(bytecode->arena),
                  .memory_candidates = arena_ptr_array(bytecode->arena)};
-    if (input->watch.buffers)
+    if (input->checks.buffers)
         run->reaches = ARENA_ARRAY(bytecode->arena, BufferReach, input->launch.arg_count);
     const uint64_t *sizes = input->launch.local_size;
     const uint32_t group_size = (uint32_t)(sizes[0] * sizes[1] * sizes[2]);
@@ -247,6 +247,7 @@ const Run *run_launch(Bytecode *bytecode, const RunInput *input, uint64_t step_b
         .arena = arena,
         .bytecode = bytecode,
         .run = run,
+        .observer = observer,
         .goal = goal,
         .pages = pages_new(arena, bytecode, &input->launch, input->data),
         .group_size = group_size,
@@ -258,7 +259,7 @@ const Run *run_launch(Bytecode *bytecode, const RunInput *input, uint64_t step_b
         .array_uses = arena_array(arena, sizeof(ArrayUse)),
     };
     const GArray *groups = choose_groups(&m);
-    for (unsigned i = 0; i < groups->len && !run->split && !machine_meets_goal(&m); i++) {
+    for (unsigned i = 0; i < groups->len && !run->divergence && !machine_meets_goal(&m); i++) {
         if (run->steps >= step_budget) {
             run->is_cut_short = true;
             break;
@@ -267,7 +268,7 @@ const Run *run_launch(Bytecode *bytecode, const RunInput *input, uint64_t step_b
                   share_of_steps(&m, step_budget, groups->len - i, groups->len));
     }
     run->is_cut_short |= run->is_interrupted;
-    if (!run->is_interrupted && (run->conflicts->len || run->memory_candidates->len || run->split))
+    if (!run->is_interrupted && (run->conflicts->len || run->memory_candidates->len || run->divergence))
         keep_witness(&m);
     return run;
 }

@@ -13,7 +13,10 @@ typedef struct {
     bool ignores_neighbours; // No fault needs two groups, so the first and the last stand for a few.
 } RunChecks;
 
+typedef struct AccessPair AccessPair;
 typedef struct Run Run;
+typedef struct SuspectAccess SuspectAccess;
+typedef struct WitnessMachine WitnessMachine;
 
 // Ends a run as soon as it has shown what is asked. `has_shown` may be NULL; once true, it must stay so.
 typedef struct {
@@ -25,7 +28,7 @@ typedef struct {
     Launch launch; // Every size is known, and every argument that is a number or a vector.
     Taint chosen;  // The arguments that no fact gave.
     Data data;
-    RunChecks watch;
+    RunChecks checks;
 } RunInput;
 
 // The ways in which some work-items differ: a bit for each local id, then for each group id.
@@ -52,10 +55,17 @@ typedef struct {
 } Coverage;
 
 typedef enum {
-    HARM_UNKNOWN,    // A scatter, or accesses that atomics may have ordered.
+    HARM_UNKNOWN,    // Real data, or a real order, may keep the two apart.
     HARM_SAME_VALUE, // Every time, both work-items stored the same.
     HARM_REAL,
 } Harm;
+
+// The machine only observes. These say what its observations count for.
+typedef struct {
+    Harm (*grade_pair)(const Run *run, const AccessPair *pair);
+    bool (*admits_access)(const Run *run, const SuspectAccess *access); // As a MemoryCandidate.
+    void (*sees_reductions)(WitnessMachine *m); // A group whose dataflow was followed has ended.
+} RunObserver;
 
 // The gravest conflict of two sites on one array, for one kind of fault.
 typedef struct {
@@ -71,7 +81,7 @@ typedef struct {
 
 // A barrier that only part of a group reached.
 typedef struct {
-    Divergence divergence;
+    Divergence where;
     const Site *branch; // May be NULL.
     Taint condition;
 } DivergenceCandidate;
@@ -96,12 +106,13 @@ typedef struct {
 } BufferReach;
 
 struct Run {
+    const Function *kernel;
     RunInput input;
-    BufferReach *reaches;             // By parameter, if buffers are watched.
-    GArray *coverage;                 // Of Coverage, by site.
-    GPtrArray *conflicts;             // Of RaceCandidate.
-    GPtrArray *memory_candidates;     // Of MemoryCandidate.
-    const DivergenceCandidate *split; // The run ends at the first.
+    BufferReach *reaches;                  // By parameter, if buffers are watched.
+    GArray *coverage;                      // Of Coverage, by site.
+    GPtrArray *conflicts;                  // Of RaceCandidate.
+    GPtrArray *memory_candidates;          // Of MemoryCandidate.
+    const DivergenceCandidate *divergence; // The run ends at the first.
     const WitnessDatum *data;
     size_t data_count;
 
@@ -125,8 +136,9 @@ struct Run {
     uint64_t steps;
 };
 
-// The result lives in the program's arena.
-const Run *run_launch(Bytecode *bytecode, const RunInput *input, uint64_t step_budget, Goal goal);
+// The result lives in the bytecode's arena.
+const Run *run_launch(Bytecode *bytecode, const RunInput *input, const RunObserver *observer,
+                      uint64_t step_budget, Goal goal);
 
 // Whether a run with other data might have gone otherwise, or stored other values where it matters.
 bool run_depends_on_data(const Run *run);

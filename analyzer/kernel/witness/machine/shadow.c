@@ -1,37 +1,17 @@
-// Race detection with shadow memory, where barriers give the happens-before order. Each granule lists the
-// sites that touched it. For each site it keeps enough accesses to name a partner for any later one, so every
-// pair of sites that conflicts is found, whatever the order.
-#include "analyzer/kernel/witness/machine/machine.h"
+#include "analyzer/kernel/witness/machine/shadow.h"
 
 // Past these a run misses some pairs, and counts as cut short.
 enum { MAX_CONFLICTS = 400, MAX_SITES_IN_GRANULE = 48 };
 enum { STEPS_OF_PAIR = 2 };
 
-typedef struct {
-    MemoryAccess access;
-    ExecutionIndex position;
-    const Item *item;
-    const SyncPoint *barrier, *fence;
-    uint32_t epoch, sub_epoch;
-    uint64_t step;
-    bool is_repeat, has_acquired;
-    bool follows_own_read, follows_own_write; // Of the same bytes, since the last barrier.
-} ShadowAccess;
-
 struct ShadowEntry {
     ShadowEntry *next;
     uint8_t bytes; // A bit for each byte of the granule.
     const ShadowAccess *latest;
-    const ShadowAccess *neighbour; // Of another work-item, in the group and epoch of `latest`.
-    const ShadowAccess *outsider;  // Of another sub-group, likewise.
-    const ShadowAccess *stranger;  // Of an earlier group.
+    const ShadowAccess *other_item;      // Of another work-item, in the group and epoch of `latest`.
+    const ShadowAccess *other_sub_group; // Of another sub-group, likewise.
+    const ShadowAccess *other_group;     // Of an earlier group.
 };
-
-// Two accesses to the same bytes, in the order in which they ran.
-typedef struct {
-    const Allocation *object;
-    const ShadowAccess *earlier, *later;
-} AccessPair;
 
 static unsigned fenced_space(const Allocation *object) {
     if (object->type->kind == TYPE_IMAGE)
@@ -67,7 +47,7 @@ static const SyncPoint *separator_of(const ShadowAccess *a, const ShadowAccess *
                : NULL;
 }
 
-static bool is_data_update(const ShadowAccess *record) {
+bool shadow_is_data_update(const ShadowAccess *record) {
     const MemoryAccess *access = &record->access;
     return access->kind == ACTION_WRITE && record->follows_own_read &&
            (access->address.taint & (TAINT_DATA | TAINT_OWN_DATA | TAINT_CURSOR)) ==
@@ -85,68 +65,13 @@ static bool in_one_statement(const ShadowAccess *a, const ShadowAccess *b) {
 }
 
 static FaultKind classify(const ShadowAccess *a, const ShadowAccess *b) {
-    if (a->item->group != b->item->group || in_one_statement(a, b))
-        return FAULT_DATA_RACE;
-    if (separator_of(a, b))
-        return FAULT_FENCE_MISMATCH;
-    const bool is_one_update =
-        a->access.site->stmt == b->access.site->stmt && (is_data_update(a) || is_data_update(b));
-    return is_one_update ? FAULT_DATA_RACE : FAULT_MISSING_BARRIER;
-}
-
-// The first work-item went on to an atomic store, and the second had branched on an atomic's result.
-static bool may_be_ordered_by_atomics(const ShadowAccess *earlier, const ShadowAccess *later) {
-    if (action_is_atomic(earlier->access.kind) || action_is_atomic(later->access.kind))
-        return false;
-    const Item *first = earlier->item;
-    const bool is_other_group = first->group != later->item->group;
-    // Chosen data may have started a counter so that the group which should come last came first.
-    if (is_other_group && earlier->has_acquired)
-        return true;
-    return later->has_acquired &&
-           (is_other_group ? first->group->last_atomic : first->last_atomic) > earlier->step;
-}
-
-// Whether an access at an index from data is at fault for any data that its author could have meant.
-static bool is_liable(const WitnessMachine *m, const AccessPair *pair, const ShadowAccess *record,
-                      const ShadowAccess *other) {
-    const Taint address = record->access.address.taint;
-    if (!(address & TAINT_DATA))
-        return true;
-    // An id beside the data marks out a work-item's own slice, which only data out of range would leave.
-    const bool has_id = address & TAINT_IDS;
-    const bool is_equal_data = m->run->input.data.kind == DATA_ONES || m->run->input.data.kind == DATA_ZEROS;
-    if (has_id && (!is_equal_data || record->item->group != other->item->group))
-        return false;
-    const bool is_local = pair->object->space == SPACE_LOCAL;
-    if (record->access.kind != ACTION_WRITE)
-        return is_local || (address & (TAINT_OWN_DATA | TAINT_CURSOR)) == TAINT_OWN_DATA;
-    return is_data_update(record) ||
-           (is_local && !action_writes(other->access.kind) && !(other->access.address.taint & TAINT_DATA));
-}
-
-static bool has_settled_value(const ShadowAccess *record) {
-    return record->access.kind == ACTION_WRITE ||
-           (record->access.kind == ACTION_READ && record->follows_own_write);
-}
-
-static Harm assess(const WitnessMachine *m, const AccessPair *pair) {
-    const ShadowAccess *a = pair->earlier;
-    const ShadowAccess *b = pair->later;
-    if (((a->access.address.taint | b->access.address.taint) & (TAINT_UNSET | TAINT_RACY)) ||
-        may_be_ordered_by_atomics(a, b) || !is_liable(m, pair, a, b) || !is_liable(m, pair, b, a))
-        return HARM_UNKNOWN;
-    const bool is_update = a->follows_own_read && b->follows_own_read &&
-                           ((a->access.value.taint | b->access.value.taint) & (TAINT_DATA | TAINT_SHARED));
-    const bool is_same = has_settled_value(a) && has_settled_value(b) && !is_update &&
-                         a->access.address.value.u == b->access.address.value.u &&
-                         a->access.value.value.u == b->access.value.value.u;
-    if (is_same)
-        return HARM_SAME_VALUE;
-    const bool differs_by_another_race = action_writes(a->access.kind) && action_writes(b->access.kind) &&
-                                         !is_update && a->access.site == b->access.site &&
-                                         ((a->access.value.taint | b->access.value.taint) & TAINT_RACY);
-    return differs_by_another_race ? HARM_UNKNOWN : HARM_REAL;
+    return conflict_kind((ConflictFacts){
+        .is_between_groups = a->item->group != b->item->group,
+        .is_one_step = in_one_statement(a, b),
+        .has_separator = separator_of(a, b),
+        .is_one_update = a->access.site->stmt == b->access.site->stmt &&
+                         (shadow_is_data_update(a) || shadow_is_data_update(b)),
+    });
 }
 
 static Race describe_race(Arena *arena, const AccessPair *pair, const ShadowAccess *const records[2]) {
@@ -209,7 +134,7 @@ static void record_pair(WitnessMachine *m, const AccessPair *pair) {
     const uint64_t key = conflict_key(pair, kind);
     RaceCandidate *conflict = g_hash_table_lookup(m->conflicts, &key);
     m->run->steps += STEPS_OF_PAIR;
-    const Harm harm = assess(m, pair);
+    const Harm harm = m->observer->grade_pair(m->run, pair);
     m->has_raced |= harm == HARM_REAL;
     if (conflict && conflict->harm >= harm)
         return;
@@ -231,12 +156,14 @@ static void check_entry(WitnessMachine *m, const Allocation *object, const Shado
                         const ShadowAccess *record) {
     const ShadowAccess *latest = entry->latest;
     const bool both_atomic = action_is_atomic(latest->access.kind) && action_is_atomic(record->access.kind);
-    const ShadowAccess *stranger = latest->item->group != record->item->group ? latest : entry->stranger;
-    if (stranger && (!both_atomic || stranger->access.is_group_scoped || record->access.is_group_scoped))
-        record_pair(m, &(AccessPair){object, stranger, record});
+    const ShadowAccess *other_group =
+        latest->item->group != record->item->group ? latest : entry->other_group;
+    if (other_group &&
+        (!both_atomic || other_group->access.is_group_scoped || record->access.is_group_scoped))
+        record_pair(m, &(AccessPair){object, other_group, record});
     if (both_atomic)
         return;
-    const ShadowAccess *const partners[] = {latest, entry->neighbour, entry->outsider};
+    const ShadowAccess *const partners[] = {latest, entry->other_item, entry->other_sub_group};
     for (size_t i = 0; i < G_N_ELEMENTS(partners); i++)
         if (are_unordered_in_group(partners[i], record)) {
             record_pair(m, &(AccessPair){object, partners[i], record});
@@ -264,12 +191,13 @@ static const ShadowAccess *own_access(const ShadowEntry *entry, uint8_t bytes, c
 static void update_entry(ShadowEntry *entry, const ShadowAccess *record) {
     const ShadowAccess *latest = entry->latest;
     if (latest->item->group != record->item->group)
-        entry->stranger = latest;
+        entry->other_group = latest;
     if (!in_one_epoch(latest, record)) {
-        entry->neighbour = entry->outsider = NULL;
+        entry->other_item = entry->other_sub_group = NULL;
     } else if (latest->item != record->item) {
-        entry->neighbour = latest;
-        entry->outsider = latest->item->sub_group != record->item->sub_group ? latest : entry->outsider;
+        entry->other_item = latest;
+        entry->other_sub_group =
+            latest->item->sub_group != record->item->sub_group ? latest : entry->other_sub_group;
     }
     entry->latest = record;
 }

@@ -1,10 +1,9 @@
-// Overruns and unset values. A read of unset memory taints its value, and counts once that decides a result.
-#include "analyzer/ir/eval.h"
+// Overruns and unset values. As in MemorySanitizer, a read of unset memory taints its value, and has an
+// effect only once that reaches a store to a buffer or a branch.
 #include "analyzer/ir/walk.h"
 #include "analyzer/kernel/witness/machine/machine.h"
 
-// A wider mask unpacks a field, and says nothing of its range.
-enum { MAX_MEMORY_CANDIDATES = 64, WIDEST_BOUND = 4096 };
+enum { MAX_MEMORY_CANDIDATES = 64 };
 
 Action machine_action(const WitnessMachine *m, const Site *site, ActionKind kind) {
     const ExecutionIndex position = execution_index_at(m->item->position, site);
@@ -38,18 +37,17 @@ MemoryCandidate *memory_candidate_at(WitnessMachine *m, FaultKind kind, const Va
     return candidate;
 }
 
-// Whether the place is one that real data, whose range its author knows, might never lead to.
-static bool is_led_by_data(const WitnessMachine *m, Taint address) {
-    const bool is_rough = (address & (TAINT_INEXACT | TAINT_DATA)) == TAINT_INEXACT;
-    return (address & (TAINT_UNBOUNDED | TAINT_UNSET | TAINT_RACY)) || is_rough || m->item->data_loop ||
-           m->item->is_astray;
-}
-
 void note_overrun(WitnessMachine *m, const Allocation *object, const MemoryAccess *access) {
     if (!access->site || !object->variable || object->type->size == 0)
         return;
     machine_cover(m, access->site);
-    if (!is_led_by_data(m, access->address.taint))
+    const SuspectAccess suspect = {.kind = FAULT_OUT_OF_BOUNDS,
+                                   .variable = object->variable,
+                                   .site = access->site,
+                                   .item = m->item,
+                                   .is_in_memory = true,
+                                   .address = access->address.taint};
+    if (m->observer->admits_access(m->run, &suspect))
         memory_candidate_at(m, FAULT_OUT_OF_BOUNDS, object->variable, access);
 }
 
@@ -65,19 +63,24 @@ Taint note_undef_read(WitnessMachine *m, const Allocation *object, const MemoryA
     const Variable *variable = object && object->variable ? object->variable : place_root(access->site->expr);
     const ArrayUse *use =
         object && object->space == SPACE_LOCAL ? array_use(m, access->address.value.u) : NULL;
-    const bool is_never_written = use && use->last_writer != m->pages->group;
-    const bool is_excused = object ? is_led_by_data(m, access->address.taint) ||
-                                         array_use(m, access->address.value.u)->is_scattered_to
-                                   : m->item->is_astray;
-    if (!variable || variable->type->kind == TYPE_EVENT || (is_excused && !is_never_written))
+    const SuspectAccess suspect = {
+        .kind = use ? FAULT_UNSET_LOCAL : FAULT_UNSET_PRIVATE,
+        .variable = variable,
+        .site = access->site,
+        .item = m->item,
+        .is_in_memory = object,
+        .address = access->address.taint,
+        .is_never_written = use && use->last_writer != m->pages->group,
+        .is_scattered_to = object && array_use(m, access->address.value.u)->is_scattered_to,
+    };
+    if (!variable || variable->type->kind == TYPE_EVENT || !m->observer->admits_access(m->run, &suspect))
         return TAINT_UNSET;
 
-    MemoryCandidate *candidate =
-        memory_candidate_at(m, use ? FAULT_UNSET_LOCAL : FAULT_UNSET_PRIVATE, variable, access);
+    MemoryCandidate *candidate = memory_candidate_at(m, suspect.kind, variable, access);
     unsigned index = 0;
     if (!g_ptr_array_find(m->run->memory_candidates, candidate, &index) || index >= UNSET_READ_BITS)
         return TAINT_UNSET;
-    candidate->is_never_written |= is_never_written;
+    candidate->is_never_written |= suspect.is_never_written;
     candidate->addresses |= use ? use->addresses : 0;
     return TAINT_UNSET | (Taint)1 << (FIRST_UNSET_READ_BIT + index);
 }
@@ -115,19 +118,16 @@ static void note_guard(Coverage *coverage, uint32_t group, bool outcome) {
     coverage->last_outcome = outcome;
 }
 
-// Real input matches some arm of a switch or of a chain of `==` tests, though a chosen one may not.
-static void note_straying(WitnessMachine *m, const Site *site, Taint condition, bool is_taken) {
+static void note_failed_test(WitnessMachine *m, const Site *site, Taint condition, bool is_taken) {
     Item *item = m->item;
     const Stmt *stmt = site->stmt;
-    const bool finds_no_code = !is_taken && ((condition & TAINT_DATA) || taint_arguments(condition));
-    const bool fails_match = finds_no_code && stmt->kind == STMT_IF && !site->leaves_loop &&
+    const bool input_fails = !is_taken && ((condition & TAINT_DATA) || taint_arguments(condition));
+    const bool fails_match = input_fails && stmt->kind == STMT_IF && !site->leaves_loop &&
                              site->expr->kind == EXPR_BINARY && site->expr->binary.op == BINARY_EQ;
     const bool ends_chain =
         fails_match && item->failed_match && item->failed_match != site && !stmt->branch.otherwise;
-    // Such a search starts from a value that real data is meant to beat.
-    const bool passes_sentinel =
-        finds_no_code && site->seeks_extreme && m->run->input.data.kind != DATA_VARIED;
-    item->is_astray |= ends_chain || passes_sentinel || (finds_no_code && stmt->kind == STMT_SWITCH);
+    item->matched_no_case |= ends_chain || (input_fails && stmt->kind == STMT_SWITCH);
+    item->kept_extreme |= input_fails && site->seeks_extreme;
     item->failed_match = fails_match ? site : NULL;
 }
 
@@ -146,51 +146,5 @@ void note_test(WitnessMachine *m, const Site *site, Taint condition, bool is_tak
     if ((condition & TAINT_ATOMIC) || (condition & TAINT_IDS) == TAINT_ITEM_ID)
         m->run->quotas |= condition;
 
-    note_straying(m, site, condition, is_taken);
-}
-
-static bool is_known_zero(const Type *type, TaintedScalar cell) {
-    return !(cell.taint & TAINT_UNSET) && !scalar_is_true(type, cell.value);
-}
-
-static bool is_bound(const Type *type, TaintedScalar cell) {
-    const double value = eval_convert(type, type_float(8), cell.value).f;
-    return !(cell.taint & TAINT_DATA) && value >= 0 && value <= WIDEST_BOUND;
-}
-
-static bool is_negative(const Type *type, TaintedScalar cell) {
-    return eval_convert(type, type_float(8), cell.value).f < 0;
-}
-
-Taint taint_after_binary(BinaryOp op, const Type *type, TaintedScalar lhs, TaintedScalar rhs) {
-    Taint taint = lhs.taint | rhs.taint;
-    const bool discards_bits = op == BINARY_AND || op == BINARY_SHL || op == BINARY_SHR;
-    if (discards_bits || (op == BINARY_MUL && (is_known_zero(type, lhs) || is_known_zero(type, rhs))))
-        taint &= ~TAINT_UNSET_READS;
-    if ((op == BINARY_AND && (is_bound(type, lhs) || is_bound(type, rhs))) ||
-        (op == BINARY_REM && is_bound(type, rhs) && !is_negative(type, lhs)))
-        taint &= ~TAINT_UNBOUNDED;
-    return taint;
-}
-
-Taint taint_after_builtin(const Expr *call, const TaintedScalar *args, unsigned count) {
-    Taint taint = 0;
-    for (unsigned i = 0; i < count; i++)
-        taint |= args[i].taint;
-    if (!(taint & (TAINT_UNBOUNDED | TAINT_UNSET_READS)))
-        return taint;
-    const BuiltinOp op = call->builtin.builtin->op;
-    const Type *type = cell_type(call->type);
-    if (op == OP_MUL || op == OP_MAD)
-        return taint_after_binary(BINARY_MUL, type, args[0], args[1]) | args[2].taint;
-    if (op == OP_SELECT) {
-        const bool takes_second = condition_selects(call->builtin.args[2]->type, args[2].value);
-        return (taint & ~TAINT_UNSET_READS) | args[takes_second].taint | args[2].taint;
-    }
-    if (op == OP_BITSELECT || op == OP_MIX)
-        return taint & ~TAINT_UNSET_READS;
-    const bool is_capped = op == OP_MIN && (is_bound(type, args[0]) || is_bound(type, args[1])) &&
-                           !is_negative(type, args[0]) && !is_negative(type, args[1]);
-    const bool is_clamped = op == OP_CLAMP && !(args[1].taint & TAINT_DATA) && is_bound(type, args[2]);
-    return is_capped || is_clamped ? taint & ~TAINT_UNBOUNDED : taint;
+    note_failed_test(m, site, condition, is_taken);
 }

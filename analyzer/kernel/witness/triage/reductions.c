@@ -1,15 +1,18 @@
 // Reads a group's dataflow: a graph whose many slots come down to a few results is a reduction, and then each
 // slot must reach a result, and a sum only once.
 #include "analyzer/kernel/witness/machine/reduction_flow.h"
+#include "analyzer/kernel/witness/triage/triage.h"
 
 // More paths than this are a weighting that is meant, as in a sum of prefix sums.
 enum { SLOTS_PER_RESULT = 4, MAX_RESULTS_COUNTED = 8, MAX_MISTAKEN_PATHS = 4 };
 
 // The slots that one store filled, in one lane or member of the array's elements.
-typedef struct {
-    const FlowNode *first, *first_dropped;
-    unsigned reached, dropped;
-} SlotSet;
+struct SlotSet {
+    const FlowNode *first, *first_wrong;
+    unsigned right, wrong;
+    unsigned set_count;  // Of its array.
+    unsigned most_paths; // From one slot to a result, where those are counted.
+};
 
 static bool is_reduction(const FlowGraph *graph) {
     return graph->is_shared_work && graph->feeds_back && !graph->is_irregular && graph->steps->len &&
@@ -54,9 +57,29 @@ static SlotSet *slot_set_of(GArray *sets, const FlowNode *slot) {
     return &g_array_index(sets, SlotSet, sets->len - 1);
 }
 
+// ---- `slots`
+
+// Too few for each result to have combined anything.
+static bool reaches_few_slots(const TriageCase *c) {
+    const SlotSet *set = c->slots;
+    return c->kind == FAULT_SLOT_DROPPED &&
+           set->right < 2 * MAX(set->first->graph->results->len / set->set_count, 1);
+}
+
+// Of several results, a test of data or of a global id may leave some out on purpose, with all their slots.
+static bool skips_whole_results(const TriageCase *c) {
+    const SlotSet *set = c->slots;
+    return c->kind == FAULT_SLOT_DROPPED &&
+           ((c->run->guards & TAINT_GROUP_ID) || (c->run->steering & TAINT_DATA)) &&
+           set->first->graph->results->len > set->set_count && set->wrong * 2 >= set->right &&
+           set->wrong != set->right;
+}
+
 // An index that travels beside a value is compared only to break a tie, if at all.
-static bool is_passenger(const FlowGraph *graph, const FlowNode *slot) {
-    for (unsigned i = 0; i < graph->slots->len; i++) {
+static bool travels_with_value(const TriageCase *c) {
+    const FlowNode *slot = c->slots->first_wrong;
+    const FlowGraph *graph = slot->graph;
+    for (unsigned i = 0; c->kind == FAULT_SLOT_DROPPED && i < graph->slots->len; i++) {
         const FlowNode *other = graph->slots->pdata[i];
         if (other->item == slot->item && other->is_reached && other->comparands &&
             (other->site != slot->site ||
@@ -66,12 +89,37 @@ static bool is_passenger(const FlowGraph *graph, const FlowNode *slot) {
     return false;
 }
 
-static void report(WitnessMachine *m, FaultKind kind, const FlowNode *slot, unsigned wrong, unsigned count) {
+static bool is_weighted(const TriageCase *c) {
+    return c->kind == FAULT_SLOT_REPEATED && (!c->slots->right || c->slots->most_paths > MAX_MISTAKEN_PATHS);
+}
+
+const TriageRule reduction_triage[] = {
+    {"few-slots-are-reached", TRIAGE_DROPS, reaches_few_slots,
+     "t[lid] = b[gid]; t[lid + size] = b[0]; for (int s = size / 2; s; s /= 2) fold(s); publish;"},
+    {"whole-results-are-skipped", TRIAGE_DROPS, skips_whole_results,
+     "t[lid] = b[gid]; fold(size / 2); if (lid < 2 && gid < n) a[gid] = t[lid];"},
+    {"index-travels-with-value", TRIAGE_DROPS, travels_with_value,
+     "local int2 u[256]; u[lid] = (int2)(b[gid], lid); for (int s = size / 2; s; s /= 2) { sync; if (lid < s && (u[lid + s].x > u[lid].x || u[lid + s].x == u[lid].x && u[lid + s].y < u[lid].y)) u[lid] = u[lid + s]; } if (!lid) a[group] = u[0].y + u[0].x;"},
+    {"sum-is-weighted", TRIAGE_DROPS, is_weighted,
+     "t[lid] = b[gid]; for (int s = size / 2; s; s /= 2) fold(s); if (!lid) t[0] += t[0]; publish;"},
+    {0},
+};
+
+// Makes a candidate of the set's wrong slots, unless triage drops them. Returns whether it kept them.
+static bool raise_candidate(WitnessMachine *m, FaultKind kind, const SlotSet *set) {
+    const FlowNode *slot = set->first_wrong;
     const FlowGraph *graph = slot->graph;
+    const TriageCase c = {.kind = kind,
+                          .variable = graph->object->variable,
+                          .sites = {graph->first_step.expr},
+                          .run = m->run,
+                          .slots = set};
+    if (triage(reduction_triage, &c) == TRIAGE_DROPS)
+        return false;
     MemoryCandidate *candidate = memory_candidate_at(m, kind, graph->object->variable,
                                                      &(MemoryAccess){.site = graph->steps->pdata[0]});
     if (!candidate)
-        return;
+        return true;
     GPtrArray *steps = arena_ptr_array(m->bytecode->arena);
     for (unsigned i = 1; i < graph->steps->len; i++)
         g_ptr_array_add(steps, (void *)((const Site *)graph->steps->pdata[i])->expr);
@@ -86,36 +134,27 @@ static void report(WitnessMachine *m, FaultKind kind, const FlowNode *slot, unsi
                     .item = slot->item->ids,
                     .kind = ACTION_WRITE},
         .steps = steps,
-        .wrong_slots = wrong,
-        .slot_count = count,
+        .wrong_slots = set->wrong,
+        .slot_count = set->wrong + set->right,
     };
+    return true;
 }
 
-// Of several results, a test of data or of a global id may leave some out on purpose, with all their slots.
-static bool drops_slots(const Run *run, const FlowGraph *graph, const SlotSet *set, unsigned set_count) {
-    if (!set->dropped || set->reached < 2 * MAX(graph->results->len / set_count, 1))
-        return false;
-    const bool may_skip_results = (run->guards & TAINT_GROUP_ID) || (run->steering & TAINT_DATA);
-    return !may_skip_results || graph->results->len <= set_count || set->dropped * 2 < set->reached ||
-           set->dropped == set->reached;
-}
-
-static bool judge_reach(WitnessMachine *m, const FlowGraph *graph) {
+static bool find_dropped_slots(WitnessMachine *m, const FlowGraph *graph) {
     g_autoptr(GArray) sets = g_array_new(false, false, sizeof(SlotSet));
     mark_reached(graph);
     for (unsigned i = 0; i < graph->slots->len; i++) {
         const FlowNode *slot = graph->slots->pdata[i];
         SlotSet *set = slot_set_of(sets, slot);
-        set->reached += slot->is_reached;
-        if (!slot->is_reached && set->dropped++ == 0)
-            set->first_dropped = slot;
+        set->right += slot->is_reached;
+        if (!slot->is_reached && set->wrong++ == 0)
+            set->first_wrong = slot;
     }
     for (unsigned i = 0; i < sets->len; i++) {
-        const SlotSet *set = &g_array_index(sets, SlotSet, i);
-        if (drops_slots(m->run, graph, set, sets->len) && !is_passenger(graph, set->first_dropped)) {
-            report(m, FAULT_SLOT_DROPPED, set->first_dropped, set->dropped, set->dropped + set->reached);
+        SlotSet *set = &g_array_index(sets, SlotSet, i);
+        set->set_count = sets->len;
+        if (set->wrong && raise_candidate(m, FAULT_SLOT_DROPPED, set))
             return true;
-        }
     }
     return false;
 }
@@ -139,20 +178,17 @@ static bool count_paths(const FlowGraph *graph, FlowNode *result) {
     return is_plain;
 }
 
-static void judge_paths(WitnessMachine *m, const FlowGraph *graph) {
-    const FlowNode *first = NULL;
-    unsigned once = 0;
-    unsigned more = 0;
+static void find_repeated_slots(WitnessMachine *m, const FlowGraph *graph) {
+    SlotSet set = {0};
     for (unsigned i = 0; i < graph->slots->len; i++) {
         const FlowNode *slot = graph->slots->pdata[i];
-        if (slot->paths > MAX_MISTAKEN_PATHS)
-            return;
-        once += slot->paths == 1;
-        if (slot->paths > 1 && more++ == 0)
-            first = slot;
+        set.most_paths = MAX(set.most_paths, slot->paths);
+        set.right += slot->paths == 1;
+        if (slot->paths > 1 && set.wrong++ == 0)
+            set.first_wrong = slot;
     }
-    if (once && first)
-        report(m, FAULT_SLOT_REPEATED, first, more, once + more);
+    if (set.wrong)
+        raise_candidate(m, FAULT_SLOT_REPEATED, &set);
 }
 
 // Where only the winner's index is kept, the value that won is a result as well.
@@ -169,7 +205,7 @@ static void credit_winners(const FlowGraph *indices, FlowGraph *values) {
         }
 }
 
-void reductions_judge(WitnessMachine *m) {
+void triage_reductions(WitnessMachine *m) {
     const GPtrArray *graphs = m->flow->graphs;
     for (unsigned i = 0; i < graphs->len * graphs->len; i++)
         credit_winners(graphs->pdata[i / graphs->len], graphs->pdata[i % graphs->len]);
@@ -178,10 +214,10 @@ void reductions_judge(WitnessMachine *m) {
         if (!is_reduction(graph))
             continue;
         m->run->has_reduction = true;
-        if (judge_reach(m, graph))
+        if (find_dropped_slots(m, graph))
             continue;
         for (unsigned k = 0; k < MIN(graph->results->len, MAX_RESULTS_COUNTED); k++)
             if (count_paths(graph, graph->results->pdata[k]))
-                judge_paths(m, graph);
+                find_repeated_slots(m, graph);
     }
 }
