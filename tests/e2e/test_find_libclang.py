@@ -9,7 +9,7 @@ from conftest import ROOT
 def configure(folder, version, *options):
     """Gives the exit status, and the output as one line. The library is named for its interface alone."""
     files = {
-        "CMakeLists.txt": "cmake_minimum_required(VERSION 3.20)\nproject(user NONE)\nfind_package(LibClang)\n",
+        "CMakeLists.txt": "cmake_minimum_required(VERSION 3.20)\nproject(p NONE)\nfind_package(LibClang)\n",
         "llvm/include/clang-c/Index.h": "",
         "llvm/include/clang/Basic/Version.inc": f"#define CLANG_VERSION_MAJOR {version}\n",
         "llvm/lib/libclang.so.13": "",
@@ -20,7 +20,9 @@ def configure(folder, version, *options):
         (folder / name).write_text(text)
     (folder / "llvm/lib/libclang.so").symlink_to("libclang.so.13")
     paths = [f"-DCMAKE_MODULE_PATH={ROOT}/cmake", f"-DLibClang_ROOT={folder}/llvm"]
-    result = subprocess.run(["cmake", "-B", "build", *paths, *options], cwd=folder, capture_output=True, text=True)
+    result = subprocess.run(
+        ["cmake", "-B", "build", *paths, *options], cwd=folder, capture_output=True, text=True
+    )
     return result.returncode, " ".join((result.stdout + result.stderr).split())
 
 

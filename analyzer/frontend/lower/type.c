@@ -96,16 +96,21 @@ static const Type *qualified_pointer(Lowerer *lowerer, const Type *element, CXTy
                                           .points_to_volatile = clang_isVolatileQualifiedType(qualified)});
 }
 
+// Of a pointer or an array. libclang shows one that has decayed to a pointer as what it was before.
+static const Type *lower_element(Lowerer *lowerer, CXType written, CXType canonical) {
+    return lower_type(lowerer, clang_getCanonicalType(written).kind == canonical.kind ? written : canonical);
+}
+
 static const Type *lower_pointer(Lowerer *lowerer, CXType type) {
     const CXType canonical = clang_getPointeeType(clang_getCanonicalType(type));
-    const CXType written = clang_getPointeeType(type);
-    const bool has_decayed = clang_getCanonicalType(written).kind != canonical.kind;
-    return qualified_pointer(lowerer, lower_type(lowerer, has_decayed ? canonical : written), canonical);
+    return qualified_pointer(lowerer, lower_element(lowerer, clang_getPointeeType(type), canonical),
+                             canonical);
 }
 
 static const Type *lower_array(Lowerer *lowerer, CXType type) {
     Type *array = new_type(lowerer, TYPE_ARRAY, type);
-    array->element = lower_type(lowerer, clang_getArrayElementType(type));
+    array->element = lower_element(lowerer, clang_getArrayElementType(type),
+                                   clang_getArrayElementType(clang_getCanonicalType(type)));
     if (array->element->size == 0)
         array->size = 0;
     const char *element = array->element->spelling;
