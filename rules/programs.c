@@ -18,6 +18,7 @@ typedef struct {
     GPtrArray *findings;
     Verdict verdict;
     const char *reason;
+    uint64_t assumptions;
 } KernelAnalysis;
 
 static KernelResult *result_of(const KernelChecker *checker) {
@@ -27,9 +28,10 @@ static KernelResult *result_of(const KernelChecker *checker) {
 static KernelAnalysis analyse(const KernelChecker *checker, const Launch *given) {
     Report aside = *checker->report;
     aside.findings = arena_ptr_array(checker->arena);
+    result_of(checker)->assumptions = 0;
     rules_check_kernel(checker->arena, checker->kernel, given, checker->filter, &aside);
     const KernelResult *result = result_of(checker);
-    return (KernelAnalysis){aside.findings, result->verdict, result->reason};
+    return (KernelAnalysis){aside.findings, result->verdict, result->reason, result->assumptions};
 }
 
 static bool is_same_start(const Position *a, const Position *b) {
@@ -65,6 +67,7 @@ static bool is_advice(const Finding *finding) {
 }
 
 static void take_worse(KernelAnalysis *whole, const KernelAnalysis *part) {
+    whole->assumptions |= part->assumptions;
     if (!whole->reason || verdict_is_worse(part->verdict, whole->verdict)) {
         whole->verdict = part->verdict;
         whole->reason = part->reason;
@@ -137,6 +140,7 @@ static void check_launched(const KernelChecker *checker, const LaunchedKernel *l
     KernelResult *result = result_of(checker);
     result->verdict = whole.verdict;
     result->reason = whole.reason;
+    result->assumptions = whole.assumptions;
 
     const RuleEntry *overrun = rules_find(rule_buffer_size.id);
     if (checker->filter->wants(overrun, checker->filter->data))

@@ -49,8 +49,9 @@ typedef struct {
     uint32_t line;
     Verdict verdict;
     const char *reason;
-    unsigned launches; // Runs made on a device.
-    bool may_diverge;  // The prover doubts that a whole group reaches each barrier. It stays in this process.
+    uint64_t assumptions; // An AssumptionSet, over all its analyses. It bears only on a proof.
+    unsigned launches;    // Runs made on a device.
+    bool may_diverge; // The prover doubts that a whole group reaches each barrier. It stays in this process.
 } KernelResult;
 
 // A failure makes the exit status 2. A notice is one line for standard error, and fails nothing.

@@ -3,7 +3,7 @@
 #define POSITION_TYPE "(ayuuuuuuay)"
 #define RELATED_TYPE "(" POSITION_TYPE "ayb)"
 #define FINDING_TYPE "(ayuay" POSITION_TYPE "a" RELATED_TYPE "maymaymayu)"
-#define KERNEL_TYPE "(ayayuumayu)"
+#define KERNEL_TYPE "(ayayuumayut)"
 #define REMARK_TYPE "(ayay)"
 
 static GVariant *pack_position(const Position *p) {
@@ -30,8 +30,8 @@ static GVariant *pack_finding(const void *item) {
 
 static GVariant *pack_kernel(const void *item) {
     const KernelResult *k = item;
-    return g_variant_new("(^ay^ayuu*u)", k->name, k->file, k->line, k->verdict, pack_optional(k->reason),
-                         k->launches);
+    return g_variant_new("(^ay^ayuu*ut)", k->name, k->file, k->line, k->verdict, pack_optional(k->reason),
+                         k->launches, k->assumptions);
 }
 
 static GVariant *pack_remark(const void *item) {
@@ -83,8 +83,8 @@ static void *unpack_finding(Arena *arena, GVariant *packed) {
 
 static void *unpack_kernel(Arena *arena, GVariant *packed) {
     KernelResult *k = ARENA_NEW(arena, KernelResult);
-    g_variant_get(packed, "(^&ay^&ayuum^&ayu)", &k->name, &k->file, &k->line, &k->verdict, &k->reason,
-                  &k->launches);
+    g_variant_get(packed, "(^&ay^&ayuum^&ayut)", &k->name, &k->file, &k->line, &k->verdict, &k->reason,
+                  &k->launches, &k->assumptions);
     return k;
 }
 

@@ -61,7 +61,7 @@ static void conclude(KernelFacts *facts, Verdict verdict, const char *reason) {
 
 static void conclude_safe(Arena *arena, KernelFacts *facts, const Proofs *proofs, const char *how) {
     const char *assumed = facts->constraints->assumed;
-    if (proofs->assumes_groups_fit)
+    if (proofs->assumptions & assumption_bit(ASSUMES_GROUPS_FIT))
         assumed =
             arena_printf(arena, "%s%sthat groups fit the local arrays", assumed, *assumed ? ", and " : "");
     conclude(facts, VERDICT_SAFE, *assumed ? arena_printf(arena, "%s, assuming %s", how, assumed) : how);
@@ -159,6 +159,7 @@ const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Laun
             prover_try_harder(prover);
         conclude_from_proofs(arena, facts, proofs, &races);
     }
+    facts->assumptions = facts->constraints->assumptions | proofs->assumptions;
     facts->may_diverge = may_diverge(facts->verdict, proofs);
     GString *out = dump_stream(DUMP_QUERIES) ? dump_stream(DUMP_QUERIES) : dump_stream(DUMP_TRIAGE);
     if (out)

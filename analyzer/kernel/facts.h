@@ -13,8 +13,9 @@ struct KernelFacts {
 
     GPtrArray *faults; // Of Fault, one for each cause.
     Verdict verdict;
-    const char *reason; // For VERDICT_CONDITIONAL, just the condition, to be pasted after `assume`.
-    bool may_diverge;   // The prover stopped at a barrier, or could not follow the kernel at all.
+    const char *reason;        // For VERDICT_CONDITIONAL, just the condition, to be pasted after `assume`.
+    AssumptionSet assumptions; // What a verdict of `safe` or `conditional` relies on.
+    bool may_diverge;          // The prover stopped at a barrier, or could not follow the kernel at all.
 };
 
 // `given` is what a host passes, or NULL.

@@ -109,6 +109,15 @@ static const char *describe_assumed(Arena *arena, const LaunchConstraints *const
     return arena_strdup(arena, text->str);
 }
 
+static AssumptionSet list_assumed(const LaunchConstraints *constraints, Assumed assumed) {
+    const unsigned used = (1U << constraints->dimensions) - 1;
+    return ((assumed.narrow | assumed.single) & ~used ? assumption_bit(ASSUMES_UNQUERIED_DIMENSIONS) : 0) |
+           (assumed.narrow & used ? assumption_bit(ASSUMES_NARROW_GROUPS) : 0) |
+           (assumed.single & used ? assumption_bit(ASSUMES_ONE_GROUP) : 0) |
+           assumption_bit(ASSUMES_NO_OFFSET) | assumption_bit(ASSUMES_WHOLE_GROUPS) |
+           assumption_bit(ASSUMES_SEPARATE_BUFFERS);
+}
+
 const LaunchConstraints *launch_constraints_infer(Arena *arena, const Function *kernel, const Launch *given) {
     Summary stated = {0};
     for (unsigned i = 0; i < kernel->spec->assumption_count; i++)
@@ -120,6 +129,7 @@ const LaunchConstraints *launch_constraints_infer(Arena *arena, const Function *
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
         constrain_dimension(constraints, d, &stated, &assumed);
     constraints->assumed = describe_assumed(arena, constraints, assumed);
+    constraints->assumptions = list_assumed(constraints, assumed);
     return constraints;
 }
 

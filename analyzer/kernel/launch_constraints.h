@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyzer/ir/ir.h"
+#include "analyzer/kernel/assumptions.h"
 
 typedef struct {
     const Function *kernel;
@@ -16,6 +17,7 @@ typedef struct {
 
     // What was assumed rather than given, for the verdict's reason; empty if nothing was.
     const char *assumed;
+    AssumptionSet assumptions; // Every proof for these launches relies on them.
 } LaunchConstraints;
 
 // Sizes that depend on arguments, and `assume` lines, stay in `kernel->spec` and hold as well.

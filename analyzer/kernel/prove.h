@@ -31,7 +31,7 @@ typedef struct {
     const char *obstacle; // What could not be followed, so that nothing is proved; else NULL.
     GArray *open;         // Of OpenQuery. Of those that bear on the verdict, only the first is listed.
 
-    bool assumes_groups_fit; // That no group is larger than a local array that its ids index.
+    AssumptionSet assumptions; // What the proofs rely on, beside those of the launch constraints.
 
     // With this `assume` expression, no race or divergence is left open. NULL if none is needed or known.
     const char *condition;

@@ -121,6 +121,7 @@ static void merge_kernel(KernelResult *kept, const KernelResult *other) {
         kept->verdict = other->verdict;
         kept->reason = other->reason;
     }
+    kept->assumptions |= other->assumptions;
     kept->may_diverge |= other->may_diverge;
     kept->launches += other->launches;
 }

@@ -1,5 +1,6 @@
 #include "cli/output/format.h"
 
+#include "analyzer/kernel/assumptions.h"
 #include "cli/output/json.h"
 
 enum { JSON_FORMAT_VERSION = 1 };
@@ -31,11 +32,21 @@ static json_t *finding_json(const void *item) {
     // clang-format on
 }
 
+static json_t *assumptions_json(const KernelResult *kernel) {
+    const bool has_proof = kernel->verdict == VERDICT_SAFE || kernel->verdict == VERDICT_CONDITIONAL;
+    json_t *list = json_array();
+    for (AssumptionKind kind = 0; has_proof && kind < ASSUMPTION_COUNT; kind++)
+        if (kernel->assumptions & assumption_bit(kind))
+            json_array_append_new(list, json_string(assumption_text(kind)));
+    return list;
+}
+
 static json_t *kernel_json(const void *item) {
     const KernelResult *kernel = item;
-    return json_pack("{so so ss so si}", "name", json_text(kernel->name), "file", json_text(kernel->file),
+    return json_pack("{so so ss so si so}", "name", json_text(kernel->name), "file", json_text(kernel->file),
                      "verdict", verdict_name(kernel->verdict), "reason",
-                     json_text(kernel->reason ? kernel->reason : ""), "launches", kernel->launches);
+                     json_text(kernel->reason ? kernel->reason : ""), "launches", kernel->launches,
+                     "assumptions", assumptions_json(kernel));
 }
 
 static json_t *failure_json(const void *item) {

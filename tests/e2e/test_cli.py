@@ -231,6 +231,7 @@ def test_json_has_the_documented_keys(clcheck):
     assert list(finding["related"][0]) == ["file", "line", "column", "message"]
     (kernel,) = report["kernels"]
     assert kernel.pop("reason")
+    assert kernel.pop("assumptions") == []
     assert kernel == {"name": "shift", "file": "k.cl", "verdict": "faulty", "launches": 0}
 
 

@@ -44,9 +44,15 @@ static void note_open(Prover *prover, const Query *query) {
     g_array_append_val(prover->proofs.open, open);
 }
 
+static void note_same_value(Prover *prover, const Query *query) {
+    if (query->kind == QUERY_SAME_VALUE)
+        prover->proofs.assumptions |= assumption_bit(ASSUMES_SAME_VALUE_IS_BENIGN);
+}
+
 // One open query is enough to call for the witness search, which may make the rest moot.
 static bool stop_at_first(const Query *query, void *prover) {
     dump_query(prover, "open", query, true);
+    note_same_value(prover, query);
     note_open(prover, query);
     return !query_bears_on_verdict(query->kind);
 }
@@ -67,7 +73,7 @@ Prover *prover_new(Arena *arena, const LaunchConstraints *constraints) {
         .constraints = constraints,
         .context = query_context_new(trace),
         .proofs = {.obstacle = trace->obstacle,
-                   .assumes_groups_fit = trace->fits_local_arrays,
+                   .assumptions = trace->assumptions,
                    .open = arena_array(arena, sizeof(OpenQuery))},
         .settled = arena_array(arena, sizeof(Query)),
         .z3_steps = Z3_STEPS,
@@ -98,6 +104,7 @@ const Proofs *prover_proofs(const Prover *prover) {
 static bool try_harder_on(const Query *query, void *data) {
     Prover *prover = data;
     QueryContext *context = prover->context;
+    note_same_value(prover, query);
     if (!query_bears_on_verdict(query->kind))
         return true;
     const uint64_t pass_steps = solver_set_budget(context->solver, prover->z3_steps);

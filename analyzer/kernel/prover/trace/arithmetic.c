@@ -215,6 +215,10 @@ const Term *lane_binary(Tracer *tracer, BinaryOp op, const Type *type, const Ter
     }
     if (!type_is_integer(type))
         return opaque_new(tracer, a->depends | b->depends, INTERVAL_ALL);
+    if ((op == BINARY_DIV || op == BINARY_REM) && b->range.low <= 0 && b->range.high >= 0)
+        tracer_rely_on(tracer, ASSUMES_NO_ZERO_DIVISOR);
+    if (op == BINARY_ADD || op == BINARY_SUB || op == BINARY_MUL || op == BINARY_SHL)
+        tracer_rely_on(tracer, type->is_signed ? ASSUMES_NO_SIGNED_OVERFLOW : ASSUMES_INDICES_FIT);
     if (op == BINARY_SHL || op == BINARY_SHR)
         b = shift_factor(tracer, type, b);
     if (gives_item_data(op, a, b))

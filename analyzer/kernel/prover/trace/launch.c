@@ -142,6 +142,7 @@ void launch_begin(Tracer *tracer, const LaunchConstraints *constraints) {
             path_set(&tracer->path, tracer->frame->objects[i].first_slot + j, opaque_name(tracer, value[j]));
     }
     trace->assumed = cond_true;
+    tracer_rely_on(tracer, ASSUMES_SMALL_INPUTS);
     assume_sizes(tracer, kernel->spec);
     for (unsigned i = 0; i < kernel->spec->assumption_count; i++)
         assume(tracer, trace_condition(tracer, kernel->spec->assumptions[i].condition));
@@ -193,7 +194,8 @@ void launch_end(Tracer *tracer) {
     }
     // What is given comes first, and a contradiction would prove anything.
     solver_set_budget(tracer->solver, TRACER_SOLVER_STEPS);
-    trace->fits_local_arrays = fits != trace->assumed && solver_ask(tracer->solver, fits) == ANSWER_SAT;
-    if (trace->fits_local_arrays)
+    if (fits != trace->assumed && solver_ask(tracer->solver, fits) == ANSWER_SAT) {
         trace->assumed = fits;
+        tracer_rely_on(tracer, ASSUMES_GROUPS_FIT);
+    }
 }

@@ -397,6 +397,7 @@ static bool trace_all_rounds(TracedLoop *loop, bool may_unroll) {
                             .range = INTERVAL_FROM(0)};
     loop->counter = tracer->counters[tracer->loop_count++] = term_symbol(tracer->logic, &counter);
     loop->marker = logic_fresh_tag(tracer->logic);
+    tracer_rely_on(tracer, ASSUMES_LOOPS_END);
     tracer->indexing_loops &= ~counter.traits;
     while (!trace_symbolic_round(loop))
         ;

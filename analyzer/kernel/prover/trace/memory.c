@@ -67,6 +67,7 @@ Event *location_access(Tracer *tracer, const Location *location, EventKind kind,
         if (!object || !object->size || interval_within(location->offset->range, (Interval){0, last}))
             return NULL;
     }
+    tracer_rely_on(tracer, ASSUMES_IN_BOUNDS);
     Event *event = tracer_record(tracer, kind, location->site);
     event->object = location->object;
     event->space = location->space;

@@ -82,8 +82,8 @@ enum { TICKET_OFFSET, TICKET_AMOUNT };
 typedef struct {
     Logic *logic;
     Geometry geometry;
-    const Cond *assumed;    // Of the launch.
-    bool fits_local_arrays; // That includes that groups are no larger than the local arrays they index.
+    const Cond *assumed;       // Of the launch.
+    AssumptionSet assumptions; // What the trace relies on.
 
     GArray *events; // Of Event, in program order.
     GPtrArray *accesses,

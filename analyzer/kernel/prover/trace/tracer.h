@@ -60,6 +60,10 @@ static inline guint64 key_within(guint64 outer, guint64 inner) {
     return outer * LARGE_PRIME + inner;
 }
 
+static inline void tracer_rely_on(Tracer *tracer, AssumptionKind kind) {
+    tracer->trace->assumptions |= assumption_bit(kind);
+}
+
 // Stops the trace, since `what` cannot be followed. `loc` may be empty.
 void tracer_give_up(Tracer *tracer, Loc loc, const char *what);
 // Counts a step. False once the trace has been given up.

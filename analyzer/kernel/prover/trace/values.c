@@ -49,6 +49,7 @@ const Term *tracer_choose(void *data, const Cond *cond, const Term *a, const Ter
     if (!a || !b) {
         // Reading what was never set is undefined, and another rule's concern. Still, the choice shows in it.
         const Term *set = a ? a : b;
+        tracer_rely_on(tracer, ASSUMES_VARIABLES_SET);
         if (set->depends & ON_POINTER && !set->is_opaque)
             return set;
         return opaque_new(tracer, set->depends | cond->depends, INTERVAL_ALL);

@@ -1,0 +1,45 @@
+// analyzer/kernel/assumptions.h: all that a proof may take for granted. Code that relies on a row adds it to
+// the set of its launch constraints or of its trace, and the verdict prints that set. docs/verdicts.md has
+// the same texts.
+#pragma once
+
+#include <stdint.h>
+
+// clang-format off
+#define ASSUMPTION_TABLE(ROW) \
+    /* Of the launch */ \
+    ROW(ASSUMES_UNQUERIED_DIMENSIONS, "a dimension that is never queried has size 1") \
+    ROW(ASSUMES_NARROW_GROUPS, "groups are 1 wide in a dimension whose local id is not used") \
+    ROW(ASSUMES_ONE_GROUP, "there is one group in a dimension whose group id and global id are not used") \
+    ROW(ASSUMES_GROUPS_FIT, "a group is no larger than a local array that its ids index") \
+    ROW(ASSUMES_NO_OFFSET, "the launch has no global offset") \
+    ROW(ASSUMES_WHOLE_GROUPS, "all groups have one size") \
+    ROW(ASSUMES_SEPARATE_BUFFERS, "buffers do not overlap one another") \
+    /* Of numbers */ \
+    ROW(ASSUMES_SMALL_INPUTS, "ids, sizes and unsigned arguments are below 2^31") \
+    ROW(ASSUMES_INDICES_FIT, "a sum or product that is itself an index does not wrap") \
+    /* Of the kernel: what OpenCL C leaves undefined, and what does no harm */ \
+    ROW(ASSUMES_IN_BOUNDS, "an access stays within its buffer or array") \
+    ROW(ASSUMES_NO_SIGNED_OVERFLOW, "signed arithmetic does not overflow") \
+    ROW(ASSUMES_NO_ZERO_DIVISOR, "no integer is divided by zero") \
+    ROW(ASSUMES_VARIABLES_SET, "a variable is set before it is read") \
+    ROW(ASSUMES_LOOPS_END, "loops end") \
+    ROW(ASSUMES_SAME_VALUE_IS_BENIGN, "work-items that store one and the same value do not race")
+// clang-format on
+
+#define ASSUMPTION_ENUMERATOR(name, text) name,
+typedef enum { ASSUMPTION_TABLE(ASSUMPTION_ENUMERATOR) ASSUMPTION_COUNT } AssumptionKind;
+
+// A bit for each AssumptionKind.
+typedef uint64_t AssumptionSet;
+_Static_assert(ASSUMPTION_COUNT <= 64, "an AssumptionSet has a bit for each");
+
+static inline AssumptionSet assumption_bit(AssumptionKind kind) {
+    return (AssumptionSet)1 << kind;
+}
+
+#define ASSUMPTION_TEXT(name, text) text,
+static inline const char *assumption_text(AssumptionKind kind) {
+    static const char *const texts[] = {ASSUMPTION_TABLE(ASSUMPTION_TEXT)};
+    return texts[kind];
+}
