@@ -10,16 +10,27 @@ enum { MAX_DIMENSIONS = 3 };
 typedef struct {
     const uint8_t *value; // The bytes of an argument that is passed by value; NULL if not known.
     uint64_t size; // Bytes in that value, or behind a global, constant or local pointer; 0 if not known.
+    // Pointers into one allocation have one number here, from 1. It is 0 for a pointer that shares with none.
+    unsigned allocation;
+    uint64_t origin;        // How many bytes into a shared allocation it points.
+    bool is_origin_unknown; // Only in what a host gives.
 } LaunchArg;
 
 typedef enum { PERMIT_ALL, PERMIT_READS, PERMIT_WRITES } Permission;
 
+// Where the local size does not divide the global size, the last group is short.
 typedef struct {
     unsigned dimensions;                                              // 0 if not known.
     uint64_t local_size[MAX_DIMENSIONS], global_size[MAX_DIMENSIONS]; // 0 if not known.
-    LaunchArg *args; // One for each of the kernel's parameters.
+    uint64_t global_offset[MAX_DIMENSIONS];
+    uint32_t sub_group_size; // 0 if not known.
+    LaunchArg *args;         // One for each of the kernel's parameters.
     unsigned arg_count;
     const Permission *permissions; // For each parameter, what its buffer was made for; or NULL.
+
+    // Only in what a host gives.
+    bool is_offset_unknown[MAX_DIMENSIONS];
+    bool is_local_size_null; // The driver chooses it.
 } Launch;
 
 typedef struct {

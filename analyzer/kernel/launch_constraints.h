@@ -14,6 +14,7 @@ typedef struct {
     uint64_t local_size[MAX_DIMENSIONS], group_count[MAX_DIMENSIONS];
     // The author evidently means more than one work-item, or more than one group, in this dimension.
     bool wants_wide_group[MAX_DIMENSIONS], wants_several_groups[MAX_DIMENSIONS];
+    uint32_t sub_group_size; // 0 where it may be any that a device has.
 
     // What was assumed rather than given, for the verdict's reason; empty if nothing was.
     const char *assumed;

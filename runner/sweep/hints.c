@@ -159,7 +159,7 @@ static Launch probe_launch(Arena *arena, const Function *kernel) {
                      .arg_count = kernel->param_count};
     for (unsigned i = 0; i < kernel->param_count; i++) {
         const uint64_t size = kernel->variables[i]->type->size;
-        launch.args[i] = (LaunchArg){arena_alloc(arena, size, 1), size};
+        launch.args[i] = (LaunchArg){.value = arena_alloc(arena, size, 1), .size = size};
         contents_fill_plain(kernel->variables[i]->type, i, (uint8_t *)launch.args[i].value);
     }
     return launch;

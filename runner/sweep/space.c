@@ -150,7 +150,7 @@ static void plan_argument(LaunchSpace *space, Arena *arena, const Variable *para
         return;
     uint8_t *bytes = arena_alloc(arena, param->type->size, 1);
     space->values[param->index] = bytes;
-    space->launch.args[param->index] = (LaunchArg){bytes, param->type->size};
+    space->launch.args[param->index] = (LaunchArg){.value = bytes, .size = param->type->size};
     contents_fill_plain(param->type, param->index, bytes);
     if (!type_is_number(param->type) || kernel_arg_spec(space->kernel, param))
         return;

@@ -10,7 +10,7 @@ static const BufferUse *uses_of(Arena *arena, const char *body, uint64_t local_s
         arena, "kernel void k(global int *a, local int *t, int n) { int i = get_global_id(0); %s; }", body);
     const Source *source = source_from_text(arena, "test.cl", text, strlen(text));
     const Unit *unit = frontend_load(arena, source, LANGUAGE_OPENCL, &(FrontendOptions){0}, NULL);
-    LaunchArg args[] = {{.size = 16000}, {.size = 64}, {(const uint8_t *)n, sizeof *n}};
+    LaunchArg args[] = {{.size = 16000}, {.size = 64}, {.value = (const uint8_t *)n, .size = sizeof *n}};
     const Launch launch = {.dimensions = 1,
                            .local_size = {local_size},
                            .global_size = {4096},

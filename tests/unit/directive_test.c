@@ -14,7 +14,7 @@ static const Unit *load(Arena *arena, const char *text, const FrontendOptions *o
 // Its value where every argument is 10, the local size 4 and the global size 12.
 static void write_value(GString *text, const char *before, const Expr *expr) {
     static const uint32_t tens[] = {10, 10, 10, 10};
-    const LaunchArg ten = {(const uint8_t *)tens, 0};
+    const LaunchArg ten = {.value = (const uint8_t *)tens};
     const Launch launch = {1, {4, 1, 1}, {12, 1, 1}, (LaunchArg[]){ten, ten, ten}, 3, NULL};
     Scalar value;
     if (expr && eval_in_launch(expr, &launch, &value))

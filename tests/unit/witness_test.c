@@ -125,7 +125,7 @@ static void test_witness_holds_the_data_that_collides(void **state) {
 static void test_argument_from_host_is_not_chosen(void **state) {
     const char *text = "kernel void k(global int *a, int stride) { a[get_global_id(0) * stride]++; }";
     const uint8_t zero[4] = {0};
-    LaunchArg args[] = {{0}, {zero, sizeof zero}};
+    LaunchArg args[] = {{0}, {.value = zero, .size = sizeof zero}};
     assert_int_equal(search(*state, text).faults->len, 0);
     only_fault(search_races(*state, shape_of(*state, text, &(Launch){.args = args, .arg_count = 2})),
                FAULT_DATA_RACE);

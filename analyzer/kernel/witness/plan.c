@@ -129,7 +129,7 @@ static void choose_argument(const LaunchBuilder *builder, const Variable *param)
         eval_convert(type_float(8), lane, (Scalar){.f = argument_value(builder, lane, param->index)});
     for (unsigned i = 0; i < type_lane_count(param->type); i++)
         scalar_store(lane, value, builder->values[param->index] + i * lane->size);
-    *arg = (LaunchArg){builder->values[param->index], param->type->size};
+    *arg = (LaunchArg){.value = builder->values[param->index], .size = param->type->size};
     builder->input->chosen |= taint_of_argument(param->index);
 }
 
@@ -141,7 +141,8 @@ static void apply_arg_directives(const LaunchBuilder *builder) {
         const unsigned param = arg->param->index;
         if (arg->kind == ARG_VALUE && !launch_given_argument(builder->constraints, param)->value &&
             eval_bytes_in_launch(arg->value, launch, builder->values[param]))
-            launch->args[param] = (LaunchArg){builder->values[param], arg->param->type->size};
+            launch->args[param] =
+                (LaunchArg){.value = builder->values[param], .size = arg->param->type->size};
     }
 }
 
