@@ -1,4 +1,5 @@
 #include "cli/fix/search.h"
+#include "cli/fix/arms.h"
 
 // Budgets for one kernel, in analyses.
 enum { MAX_ATTEMPTS = 200, MAX_FAILED_ATTEMPTS = 24 };
@@ -19,6 +20,8 @@ typedef struct {
     const Job *job;
     const GPtrArray *reported;
     FixAttempt original;
+    const GArray *arms; // Of Arm, or NULL if they are too many.
+    const Arm *arm;     // The one that attempts analyse, or NULL for the builds as they are.
     uint64_t work;
 
     GPtrArray *targets; // Of Finding: those of the original text that have to go.
@@ -31,26 +34,39 @@ static const Finding *finding_at(const FixAttempt *attempt, unsigned index) {
     return attempt->report->findings->pdata[index];
 }
 
-static GArray *builds_with_nothing_checked(const Job *job) {
+static GPtrArray *flags_in_arm(Arena *arena, const char *const *flags, const Arm *arm) {
+    GPtrArray *all = options_new_flag_list(arena);
+    for (; flags && *flags; flags++)
+        g_ptr_array_add(all, (char *)*flags);
+    for (flags = arm ? arm->flags : NULL; flags && *flags; flags++)
+        g_ptr_array_add(all, (char *)*flags);
+    return all;
+}
+
+static GArray *builds_with_nothing_checked(const Job *job, const Arm *arm) {
     static const char *const none[] = {NULL};
     GArray *builds = arena_array(job->arena, sizeof(FileBuild));
     g_array_append_vals(builds, job->context->builds->data, job->context->builds->len);
-    for (unsigned i = 0; i < builds->len; i++)
-        g_array_index(builds, FileBuild, i).checked_kernels = none;
+    for (unsigned i = 0; i < builds->len; i++) {
+        FileBuild *build = &g_array_index(builds, FileBuild, i);
+        build->checked_kernels = none;
+        build->flags = (const char *const *)flags_in_arm(job->arena, build->flags, arm)->pdata;
+    }
     return builds;
 }
 
 // With all the default rules, since a fix must not bring in a fault that the user happens not to ask about.
-// NULL if the job cannot be done.
-static const Report *analyse(const Job *job, const Source *source, const char *kernel) {
+// Its report is NULL if the job cannot be done.
+static Outcome analyse(const Job *job, const Source *source, const char *kernel, const Arm *arm) {
     Options options = *job->options;
     options.selection =
         (Selection){.selected = arena_ptr_array(job->arena), .ignored = arena_ptr_array(job->arena)};
+    options.kernel_flags = flags_in_arm(job->arena, (const char *const *)options.kernel_flags->pdata, arm);
     options.kernel = kernel;
     options.confirms = false;
     JobContext context = *job->context;
     context.options = &options;
-    context.builds = builds_with_nothing_checked(job);
+    context.builds = builds_with_nothing_checked(job, arm);
     Outcome outcome = outcome_new();
     outcome.report->wants_proposals = true;
     arena_own(job->arena, outcome.report, (GDestroyNotify)report_free);
@@ -60,16 +76,19 @@ static const Report *analyse(const Job *job, const Source *source, const char *k
     again.options = &options;
     again.outcome = &outcome;
     g_autoptr(GError) error = NULL;
-    return job_do_kernel_file(&again, source, &error) ? outcome.report : NULL;
+    if (!job_do_kernel_file(&again, source, &error))
+        outcome.report = NULL;
+    return outcome;
 }
 
 // A flag such as `--assume` may be meant for a kernel that is not in focus, and be refused without it.
 static FixAttempt try_edits(FixSearch *search, const GArray *edits) {
     search->work += (uint64_t)search->original.report->kernels->len * (search->focus ? 1 : WORK_TO_ANALYSE);
     const Source *source = edits_apply(search->job->arena, search->original.source, edits);
-    const Report *report = analyse(search->job, source, search->focus);
+    const Report *report = analyse(search->job, source, search->focus, search->arm).report;
     return (FixAttempt){edits, source,
-                        report || !search->focus ? report : analyse(search->job, source, NULL)};
+                        report || !search->focus ? report
+                                                 : analyse(search->job, source, NULL, search->arm).report};
 }
 
 static uint32_t original_offset(const FixAttempt *attempt, const Position *position) {
@@ -159,8 +178,44 @@ static bool may_add_divergence(const FixSearch *search, const FixAttempt *attemp
     return false;
 }
 
-static bool is_fixed(const FixSearch *search, const FixAttempt *attempt) {
-    return attempt->report && !next_fault(search, attempt) && !may_add_divergence(search, attempt);
+static bool has_refusal(const Report *report) {
+    for (unsigned i = 0; i < report->findings->len; i++) {
+        const Finding *finding = report->findings->pdata[i];
+        if (finding->severity == SEVERITY_ERROR && g_str_equal(rules_find(finding->rule)->group, "language"))
+            return true;
+    }
+    return false;
+}
+
+// A barrier may be missing from another arm of an `#if`, or lie under a test that only that arm has.
+static bool holds_in_every_arm(FixSearch *search, const GArray *edits) {
+    for (unsigned i = 0; search->arms && i < search->arms->len; i++) {
+        FixSearch other = *search;
+        other.arm = &g_array_index(search->arms, Arm, i);
+        other.original = try_edits(&other, search->original.edits);
+        if (!other.original.report ||
+            (has_refusal(other.original.report) && !has_refusal(search->original.report))) {
+            if (other.arm->changes_body)
+                return false;
+            continue; // It is for another language or another device.
+        }
+        other.targets = arena_ptr_array(search->job->arena);
+        for (unsigned k = 0; k < other.original.report->findings->len; k++)
+            for (unsigned t = 0; t < search->targets->len; t++)
+                if (is_same_finding(&other.original, finding_at(&other.original, k), &search->original,
+                                    search->targets->pdata[t]))
+                    g_ptr_array_add(other.targets, other.original.report->findings->pdata[k]);
+        const FixAttempt attempt = try_edits(&other, edits);
+        search->work = other.work;
+        if (!attempt.report || next_fault(&other, &attempt) || may_add_divergence(&other, &attempt))
+            return false;
+    }
+    return search->arms != NULL;
+}
+
+static bool is_fixed(FixSearch *search, const FixAttempt *attempt) {
+    return attempt->report && !next_fault(search, attempt) && !may_add_divergence(search, attempt) &&
+           (!adds_barrier(attempt->edits) || holds_in_every_arm(search, attempt->edits));
 }
 
 static bool still_has(const FixAttempt *attempt, const FixAttempt *earlier, const Finding *finding) {
@@ -186,7 +241,7 @@ static GArray *with_proposal(Arena *arena, const FixAttempt *attempt, const Prop
 static const GArray *complete(FixSearch *search, const FixAttempt *attempt) {
     const Finding *fault = next_fault(search, attempt);
     if (!fault)
-        return may_add_divergence(search, attempt) ? NULL : attempt->edits;
+        return is_fixed(search, attempt) ? attempt->edits : NULL;
     for (unsigned i = 0; fault->proposals && i < fault->proposals->len; i++) {
         if (search->attempts++ >= MAX_ATTEMPTS || search->failed_attempts >= MAX_FAILED_ATTEMPTS)
             break;
@@ -319,11 +374,20 @@ static FixSet find_fixes(FixSearch *search, bool checks_each) {
 }
 
 GArray *fix_search(const Job *job, const Source *source, const GPtrArray *reported) {
+    const Outcome outcome = analyse(job, source, NULL, NULL);
+    if (!outcome.report)
+        return arena_array(job->arena, sizeof(KernelFix));
+    GPtrArray *sources = arena_ptr_array(job->arena);
+    g_ptr_array_add(sources, (Source *)source);
+    for (unsigned i = 0; i < outcome.headers->len; i++) {
+        Source *header = source_load(job->arena, outcome.headers->pdata[i], NULL);
+        if (header)
+            g_ptr_array_add(sources, header);
+    }
     FixSearch search = {.job = job,
                         .reported = reported,
-                        .original = {edits_new(job->arena), source, analyse(job, source, NULL)}};
-    if (!search.original.report)
-        return arena_array(job->arena, sizeof(KernelFix));
+                        .original = {edits_new(job->arena), source, outcome.report},
+                        .arms = arms_list(job->arena, sources)};
     if (search.original.report->kernels->len > FEW_KERNELS) {
         const FixSet found = find_fixes(&search, false);
         search.targets = found.targets;

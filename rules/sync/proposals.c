@@ -91,22 +91,25 @@ static bool find_rest_of_line(const Source *source, uint32_t offset, Loc *rest) 
     return *end && end[-1] != '\\';
 }
 
-// A barrier within an `#if` would be missing from other builds.
-static uint32_t past_conditionals(const Source *source, const InsertionPoint *point) {
-    const char *last = g_strrstr_len(source->text + point->begin, point->end - point->begin, "#endif");
-    return last ? (uint32_t)(last - source->text + strlen("#endif")) : point->begin;
-}
-
-static void propose_in_point(RuleContext *ctx, Finding *finding, const InsertionPoint *point,
-                             const char *barrier) {
+static void propose_at(RuleContext *ctx, Finding *finding, const InsertionPoint *point, uint32_t begin,
+                       const char *barrier) {
     const Source *source = point->neighbour->loc.source;
-    const uint32_t begin = past_conditionals(source, point);
     Loc rest = {source, begin, begin};
     const char *space = find_rest_of_line(source, begin, &rest) && rest.end <= point->end
                             ? new_line_like(ctx->arena, point->neighbour->loc)
                             : " ";
     const uint32_t at = *space == ' ' ? begin : rest.end;
     rule_propose(ctx, finding, (Loc){source, at, at}, arena_printf(ctx->arena, "%s%s", space, barrier));
+}
+
+// Where conditionals lie between two statements, the barrier may belong after them or before them.
+static void propose_in_point(RuleContext *ctx, Finding *finding, const InsertionPoint *point,
+                             const char *barrier) {
+    const char *text = point->neighbour->loc.source->text;
+    const char *last = g_strrstr_len(text + point->begin, point->end - point->begin, "#endif");
+    if (last)
+        propose_at(ctx, finding, point, (uint32_t)(last - text + strlen("#endif")), barrier);
+    propose_at(ctx, finding, point, point->begin, barrier);
 }
 
 // The body of a loop needs braces before it can take a second statement.
