@@ -41,7 +41,7 @@ typedef struct {
     uint64_t repeats;       // How often a host made the same fault again. It stays in this process.
     const Witness *witness; // NULL, or valid as long as the file's arena. It stays in this process.
     GArray *proposals;      // Of Proposal, or NULL. These two stay in this process too.
-    const GArray *fix;      // Of Replacement: the checked edits that mend its kernel whole; or NULL.
+    GArray *fix;            // Of Replacement: its share of the checked edits that mend its kernel; or NULL.
 } Finding;
 
 typedef struct {

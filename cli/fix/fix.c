@@ -48,18 +48,49 @@ static GVariant *search_for_fixes(size_t index, void *data) {
     return g_variant_builder_end(&packed);
 }
 
-static void take_fix(Report *report, FaultyFile *file, GVariantIter *findings, GVariantIter *packed_edits) {
-    GArray *edits = edits_new(report->arena), *replacements = arena_array(report->arena, sizeof(Replacement));
+// A column early, for a type that is written before a bracket.
+static bool holds_start(const Position *range, const Position *inner) {
+    const uint64_t begin = (uint64_t)range->line << 32 | range->column,
+                   at = (uint64_t)inner->line << 32 | inner->column;
+    return begin <= at + 1 && at <= ((uint64_t)range->end_line << 32 | range->end_column) &&
+           g_str_equal(range->file, inner->file);
+}
+
+// A fault of the language is mended where it stands, or in the macro that it comes from. Barriers were
+// checked only as a set, so they stay together, with the first finding of another group.
+static Finding *finding_for(const GPtrArray *findings, const Replacement *replacement) {
+    Finding *first_of_kernel = NULL;
+    for (unsigned i = 0; i < findings->len; i++) {
+        Finding *finding = findings->pdata[i];
+        if (!g_str_equal(rules_find(finding->rule)->group, "language")) {
+            first_of_kernel = first_of_kernel ? first_of_kernel : finding;
+            continue;
+        }
+        bool is_own = holds_start(&finding->position, &replacement->position);
+        for (unsigned k = 0; k < finding->related->len; k++)
+            is_own |=
+                holds_start(&g_array_index(finding->related, Related, k).position, &replacement->position);
+        if (is_own)
+            return finding;
+    }
+    return first_of_kernel ? first_of_kernel : findings->pdata[0];
+}
+
+static void take_fix(Report *report, FaultyFile *file, GVariantIter *indices, GVariantIter *packed_edits) {
+    g_autoptr(GPtrArray) findings = g_ptr_array_new();
+    for (uint32_t index = 0; g_variant_iter_next(indices, "u", &index); file->fix.finding_count++)
+        g_ptr_array_add(findings, file->findings->pdata[index]);
+    GArray *edits = edits_new(report->arena);
     for (Edit edit; g_variant_iter_next(packed_edits, "(uu&s)", &edit.begin, &edit.end, &edit.text);) {
         edit.text = arena_strdup(report->arena, edit.text);
         g_array_append_val(edits, edit);
         const Replacement replacement = {
             report_position(report, (Loc){file->fix.source, edit.begin, edit.end}), edit.text};
-        g_array_append_val(replacements, replacement);
+        Finding *finding = finding_for(findings, &replacement);
+        finding->fix = finding->fix ? finding->fix : arena_array(report->arena, sizeof(Replacement));
+        g_array_append_val(finding->fix, replacement);
     }
     file->fix.edits = edits_merge(report->arena, file->fix.edits, edits);
-    for (uint32_t index = 0; g_variant_iter_next(findings, "u", &index); file->fix.finding_count++)
-        ((Finding *)file->findings->pdata[index])->fix = replacements;
 }
 
 static void take_fixes(size_t index, GVariant *result, void *data) {

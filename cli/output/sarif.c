@@ -138,8 +138,7 @@ static json_t *fixes_json(const SarifLog *log, const Finding *finding) {
             replacements, json_pack("{so s{so}}", "deletedRegion", exact_region_json(&replacement->position),
                                     "insertedContent", "text", json_text(replacement->text)));
     }
-    g_autofree char *description = finding->kernel ? g_strdup_printf("Mend kernel '%s'", finding->kernel)
-                                                   : g_strdup_printf("Mend this %s", finding->rule);
+    g_autofree char *description = g_strdup_printf("Mend this %s", finding->rule);
     const char *file = g_array_index(finding->fix, Replacement, 0).position.file;
     return json_pack("[{so s[{so so}]}]", "description", message_json(description), "artifactChanges",
                      "artifactLocation", artifact_json(log, file), "replacements", replacements);

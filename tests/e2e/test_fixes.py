@@ -41,6 +41,15 @@ FIXED = {
         WRITE, f"«|{WAIT}»", "#pragma unroll\n    for (int k = 0; k < 2; k++)\n    ", READ
     ),
     "after a conditional": kernel("#ifndef A\n", WRITE, "#else\n", WRITE, f"#endif\n«|{WAIT}»", READ),
+    "before a conditional test": kernel(WRITE, f"«|{WAIT}»", "#ifdef A\n    if (i < 4)\n#endif\n", READ),
+    "before a conditional return": kernel(
+        WRITE, f"«|{WAIT}»", "#if MODE > 2\n    if (i) return;\n#endif\n", READ
+    ),
+    "before a conditional block": kernel(
+        WRITE, f"«|{WAIT}»", "#ifdef A\n    if (i) {\n#endif\n", READ, "#ifdef A\n    }\n#endif\n"
+    ),
+    "beside CUDA": "#ifdef __CUDACC__\n#include <cuda.h>\n#endif\n#ifndef N\n#define N 4\n#endif\n"
+    + kernel(WRITE, f"«|{WAIT}»", READ),
     "between calls": SIZED
     + kernel(
         WRITE,
@@ -83,6 +92,13 @@ FIXED = {
 LEFT_ALONE = {
     "after an early return": kernel("    if (g >= n) return;\n", WRITE, READ),
     "in a divergent branch": kernel("    if (i < n) {\n", WRITE, READ, "    }\n"),
+    "after a conditional return": kernel("#ifdef A\n    if (g >= n) return;\n#endif\n", WRITE, READ),
+    "after a nested one": kernel("#if A\n#if B == 3\n    if (g >= n) return;\n#endif\n#endif\n", WRITE, READ),
+    "after one in a macro": "#ifdef A\n#define STOP if (g >= n) return;\n#else\n#define STOP\n#endif\n"
+    + kernel("    STOP\n", WRITE, READ),
+    "after an arm that does not compile": kernel(
+        "#ifdef A\n    if (g >= LIMIT) return;\n#endif\n", WRITE, READ
+    ),
     "with another fault": kernel(WRITE, READ, "    data[0] += i;\n"),
     "guessed name": floats("f[g] = sinc(f[g]);"),
     "name with another meaning": floats("f[g] = native_pow(f[g], 2.0f);"),
@@ -187,6 +203,21 @@ def test_sarif_holds_the_fix_and_changes_nothing(clcheck):
     ]
     assert "fixes" not in other
     assert path.read_text() == before
+
+
+def test_sarif_gives_each_edit_once(clcheck):
+    clcheck.write("k.cl", kernel(*["    data[g] += sqrtf(2.0f);\n"] * 5, WRITE, READ))
+    results = json.loads(clcheck("--format", "sarif", "k.cl").stdout)["runs"][0]["results"]
+    edits = [
+        (
+            result["locations"][0]["physicalLocation"]["region"]["startLine"],
+            edit["deletedRegion"]["startLine"],
+        )
+        for result in results
+        for fix in result.get("fixes", [])
+        for edit in fix["artifactChanges"][0]["replacements"]
+    ]
+    assert sorted(edits) == [(3, 3), (3, 8), (4, 4), (5, 5), (6, 6), (7, 7)]
 
 
 @pytest.mark.parametrize("is_harmful", [False, True])
