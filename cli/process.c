@@ -2,6 +2,7 @@
 
 #include "analyzer/core/exhaustion.h"
 
+#include <fcntl.h>
 #include <glib.h>
 #include <jansson.h>
 #include <signal.h>
@@ -26,7 +27,16 @@ static void give_up(const char *cause) {
     _exit(STATUS_NOT_DONE);
 }
 
+// Else the next file that is opened would take a closed stream's number. Opened the wrong way round, the
+// stand-in still fails as a closed stream does, and a program that we start does not get it.
+static void hold_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            (void)open("/dev/null", (stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+}
+
 void process_prepare(void) {
+    hold_closed_streams();
     (void)signal(SIGCHLD, SIG_DFL);
     survive(SIGXFSZ);
     survive(SIGPIPE);

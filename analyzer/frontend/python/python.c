@@ -15,6 +15,7 @@ enum { BASE_SECONDS = 10, TEXT_BYTES_PER_SECOND = 20 << 10 };
 
 static const unsigned char script[] = {
 #include "analyzer/frontend/python/syntax_tree.py.inc"
+#include <string.h>
     0};
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
@@ -63,8 +64,10 @@ static bool spawn_python(const char *python, const Source *source, ParserProcess
                          GError **error) {
     run->input = platform_open_memory_file("source");
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "PWD", "/", true);
+    const char *saved_as =
+        source->has_bom ? "" : source->encoding; // A byte-order mark outranks a declaration.
     // Isolated mode keeps the user's folder and environment from supplying a module, and `-S` saves time.
-    const char *command[] = {python, "-I", "-S", "-c", (const char *)script, NULL};
+    const char *command[] = {python, "-I", "-S", "-c", (const char *)script, saved_as, NULL};
     g_autoptr(GError) failure = NULL;
     // It starts at the root, since a version manager's `python3` runs what a file in the working directory
     // names.
@@ -122,6 +125,9 @@ Unit *python_compile(Arena *arena, const Source *source, GError **error) {
     g_autoptr(json_t) tree = read_tree(source, error);
     if (!tree)
         return NULL;
+    const char *declared = syntax_text(tree, "text");
+    if (declared)
+        source = source_from_text(arena, source->path, declared, strlen(declared));
     Unit *unit = unit_new(arena, source, LANGUAGE_PYTHON);
     PyLowerer lowerer = {
         .arena = arena,

@@ -1,13 +1,17 @@
 """Prints, as JSON, the syntax tree of the Python source on standard input. It runs none of it.
 
 A node is an object with its class in "node", its range of bytes in "begin" and "end", and its fields.
+The source comes as UTF-8, and the argument says how it was decoded to get that. If it declares an encoding
+that gives other text, the tree is of that text, and has it in "text".
 Source that cannot be parsed gives {"error": ..., "line": ..., "column": ...}.
 """
 
 import ast
+import io
 import json
 import re
 import sys
+import tokenize
 import warnings
 from itertools import accumulate
 
@@ -78,7 +82,23 @@ def constant(value: object) -> object:
     return None if value is None else []
 
 
-def to_json(source: str) -> str:
+def as_declared(text: str, saved_as: str) -> str:
+    """The text as CPython reads it. What declares nothing but UTF-8 stays as it was decoded."""
+    if not re.match(r"(.*\n)?[ \t\f]*#.*coding[:=]", text):
+        return text
+    saved = text.encode(saved_as)
+    encoding, _ = tokenize.detect_encoding(io.BytesIO(saved.decode("ascii", "ignore").encode()).readline)
+    try:
+        declared = text if encoding.startswith("utf-8") else saved.decode(encoding).encode().decode()
+    except (UnicodeError, LookupError) as error:
+        raise SyntaxError(f"it is not in the encoding that it declares: {error}") from None
+    if "\0" in declared:
+        raise SyntaxError("in the encoding that it declares, it holds a null character")
+    return declared
+
+
+def to_json(text: str, saved_as: str) -> str:
+    source = as_declared(text, saved_as) if saved_as else text
     tree, parsed = parse(source)
     # Counted from the lines' ends, positions hold for the source even where an indent was changed.
     ends = list(accumulate(map(len, source.encode().splitlines(keepends=True))))
@@ -94,6 +114,7 @@ def to_json(source: str) -> str:
             fields["value"] = constant(fields["value"])
         if node is tree:
             fields["is_python_2"] = parsed is not source
+            fields["text"] = source if source != text else None
         return fields
 
     return json.dumps(tree, default=describe, check_circular=False, separators=(",", ":"))
@@ -103,7 +124,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     sys.setrecursionlimit(MAX_DEPTH)
     try:
-        print(to_json(sys.stdin.buffer.read().decode()))
+        print(to_json(sys.stdin.buffer.read().decode(), sys.argv[1]))
     except SyntaxError as error:
         message = LIMITS.get(error.msg, error.msg)
         print(json.dumps({"error": message, "line": error.lineno, "column": error.offset}))
