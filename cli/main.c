@@ -7,6 +7,8 @@
 #include "cli/output/output.h"
 #include "cli/process.h"
 
+#include "analyzer/core/output_guard.h"
+#include "runner/runner.h"
 #include <stdio.h>
 #include <unistd.h>
 
@@ -128,6 +130,18 @@ static bool deliver(const Options *options, int stream, const GString *out, GErr
                            : output_write_stream(stream, out, error);
 }
 
+static void guard_outputs(const Options *options) {
+    output_guard_add(options->output);
+    output_guard_add(options->new_baseline);
+    for (unsigned i = 0; i < options->saves->len; i++)
+        output_guard_add(g_array_index(options->saves, SaveRequest, i).path);
+    // A program that is run reads itself, and perhaps what its arguments name.
+    struct stat status;
+    for (unsigned i = 0; options->command == COMMAND_EXEC && i < options->operands->len; i++)
+        if (stat(options->operands->pdata[i], &status) == 0)
+            output_guard_note_input(&status);
+}
+
 static int do_command_line(int argc, char **argv) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) error = NULL;
@@ -137,6 +151,7 @@ static int do_command_line(int argc, char **argv) {
         return STATUS_NOT_DONE;
     }
 
+    guard_outputs(options);
     g_autoptr(Report) report = report_new();
     g_autoptr(GString) out = g_string_new(NULL);
     // Under `exec`, standard output is the program's, and so is the status when there is nothing to report.

@@ -54,7 +54,8 @@ const char *atomic_file_open(AtomicFile *file, const char *path) {
     if (!S_ISREG(old.st_mode))
         return "not a regular file";
     const bool is_open = access(path, W_OK) == 0 && (file->path = realpath(path, NULL)) &&
-                         create(file, S_IRUSR | S_IWUSR) && fchmod(file->fd, old.st_mode & ALLPERMS) == 0;
+                         create(file, S_IRUSR | S_IWUSR) && platform_copy_attributes(file->fd, file->path) &&
+                         fchmod(file->fd, old.st_mode & ALLPERMS) == 0;
     return is_open ? NULL : give_up(file);
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 } AtomicFile;
 
 // These two give why they failed, or NULL. A path that exists must be a regular file that may be written,
-// and it keeps its mode.
+// and it keeps its mode, its access list and its other attributes.
 const char *atomic_file_open(AtomicFile *file, const char *path);
 const char *atomic_file_commit(AtomicFile *file);
 

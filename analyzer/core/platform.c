@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/limits.h>
 #include <malloc.h>
 #include <sched.h>
 #include <stdio.h>
@@ -14,6 +15,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #define OPEN_FILES "/proc/self/fd"
@@ -116,6 +118,23 @@ int platform_open_unnamed_file(const char *folder, mode_t mode) {
 bool platform_link_unnamed_file(int fd, const char *path) {
     const DescriptorPath file = platform_descriptor_path(fd);
     return linkat(AT_FDCWD, file.text, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+bool platform_copy_attributes(int fd, const char *path) {
+    // A new file starts with its folder's default access list.
+    (void)fremovexattr(fd, "system.posix_acl_access");
+    char *names = malloc(XATTR_LIST_MAX + XATTR_SIZE_MAX);
+    const ssize_t length = names ? listxattr(path, names, XATTR_LIST_MAX) : -1;
+    bool is_copied = length >= 0 || errno == ENOTSUP;
+    for (const char *name = names; is_copied && name - names < length; name += strlen(name) + 1) {
+        char *value = names + XATTR_LIST_MAX;
+        const ssize_t size = getxattr(path, name, value, XATTR_SIZE_MAX);
+        // The system labels each file itself, and may let nobody else do so.
+        is_copied = (size >= 0 && fsetxattr(fd, name, value, size, 0) == 0) ||
+                    strncmp(name, "security.", strlen("security.")) == 0;
+    }
+    free(names);
+    return is_copied;
 }
 
 DescriptorPath platform_descriptor_path(int fd) {

@@ -48,6 +48,10 @@ int platform_open_unnamed_file(const char *folder, mode_t mode);
 // Gives such a file a name, which must be unused. On failure, errno says why.
 bool platform_link_unnamed_file(int fd, const char *path);
 
+// Gives `fd` just the access list and other extended attributes of the file at `path`. On failure, errno says
+// why.
+bool platform_copy_attributes(int fd, const char *path);
+
 // A path that leads to what `fd` has open, whatever becomes of that file's own name.
 typedef struct {
     char text[32];

@@ -2,6 +2,7 @@
 
 #include "analyzer/core/error.h"
 
+#include "analyzer/core/output_guard.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -135,6 +136,7 @@ static const char *describe_irregular(mode_t mode) {
 bool source_check_status(const char *path, const struct stat *status, GError **error) {
     if (!S_ISREG(status->st_mode))
         return refuse(error, CLCHECK_ERROR_INPUT, path, describe_irregular(status->st_mode));
+    output_guard_note_input(status);
     return status->st_size <= SOURCE_MAX_BYTES || refuse_size(error, path);
 }
 

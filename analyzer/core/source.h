@@ -42,7 +42,7 @@ struct Source {
 
 // Refuses what is not a regular file, is not text, or is larger than SOURCE_MAX_BYTES.
 Source *source_load(Arena *arena, const char *path, GError **error);
-// The same refusals, as far as the status of the file at `path` shows them.
+// The same refusals, as far as the status of the file at `path` shows them. The file counts as read.
 bool source_check_status(const char *path, const struct stat *status, GError **error);
 // From now on source_load gives what `stream` holds in place of the file at `path`, which need not exist.
 // That is how an editor's unsaved text reaches a host that reads the file. `arena` must outlive those calls.

@@ -24,12 +24,15 @@ static bool apply(const FileFix *fix, GError **error) {
     if (!g_file_get_contents(old->path, &bytes, &length, error))
         return false;
     const Source *present = source_decode(arena, old->path, bytes, length, NULL);
+    const Source *mended = edits_apply(arena, old, fix->edits);
+    if (present && g_str_equal(present->text, mended->text))
+        return true; // Through another link to it.
     if (!present || !g_str_equal(present->text, old->text))
         return refuse_to_fix(old, "it changed while it was checked", error);
 
     // What lies around the text, such as a byte-order mark, stays as it is.
     g_autofree char *old_text = encode(old, &old_length);
-    g_autofree char *new_text = encode(edits_apply(arena, old, fix->edits), &new_length);
+    g_autofree char *new_text = encode(mended, &new_length);
     const char *start = old_text && new_text ? memmem(bytes, length, old_text, old_length) : NULL;
     if (!start)
         return refuse_to_fix(old, "its encoding could not be kept", error);

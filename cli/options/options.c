@@ -229,6 +229,12 @@ static bool check_outputs(const OptionParser *parser) {
     if (options->new_baseline &&
         (options->shard.count > 1 || options->dumps || options->applies_fixes || options->shows_diff))
         return refuse(parser, "--write-baseline does not go with --shard, --fix, --diff or --dump");
+    if (options->new_baseline && options->output && !g_str_equal(options->output, "-")) {
+        g_autofree char *baseline = source_display_path(options->new_baseline);
+        g_autofree char *output = source_display_path(options->output);
+        if (g_str_equal(baseline, output))
+            return refuse(parser, "%s: -o and --write-baseline cannot both write it", output);
+    }
     return check_output_name(parser, "--write-baseline", options->new_baseline) &&
            check_output_name(parser, "-o", options->output);
 }

@@ -4,6 +4,7 @@
 #include "analyzer/core/error.h"
 #include "analyzer/core/platform.h"
 
+#include "analyzer/core/output_guard.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -11,6 +12,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 bool output_has_color(ColorChoice choice, int stream) {
@@ -67,20 +69,6 @@ static bool make_room(int stream, off_t old_size, size_t size) {
     return cause == 0;
 }
 
-// For a file that cannot be replaced. No byte changes before there is room for all, and signals wait.
-static bool overwrite(const char *path, const struct stat *old, const GString *text) {
-    const int stream = open(path, O_WRONLY | O_CLOEXEC);
-    if (stream < 0)
-        return false;
-    sigset_t all, before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
-    const bool is_written = make_room(stream, old->st_size, text->len) && write_all(stream, text) &&
-                            ftruncate(stream, (off_t)text->len) == 0;
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return close_after(stream, is_written);
-}
-
 // `old` is NULL for a new file.
 static bool replace(const char *path, const struct stat *old, const GString *text) {
     AtomicFile file;
@@ -96,7 +84,44 @@ static bool replace(const char *path, const struct stat *old, const GString *tex
 
 // The folder is not ours, the file is another user's, or it is mounted into a container.
 static bool forbids_replacing(int cause) {
-    return cause == EACCES || cause == EPERM || cause == EINVAL || cause == EBUSY || cause == EROFS;
+    return cause == EACCES || cause == EPERM || cause == EINVAL || cause == EBUSY || cause == EROFS ||
+           cause == ENOTSUP;
+}
+
+// Changes no byte before there is room for all. While it writes, a whole new file stands in at `path`, so
+// even the loss of the machine leaves a copy. The old one then gets its name back, if another link has kept
+// it alive.
+static bool overwrite(const char *path, const struct stat *old, const GString *text) {
+    const int stream = open(path, O_WRONLY | O_CLOEXEC);
+    if (stream < 0)
+        return false;
+    if (!make_room(stream, old->st_size, text->len))
+        return close_after(stream, false);
+    const bool has_stand_in = old->st_nlink > 1 && replace(path, old, text);
+    const bool is_written = write_all(stream, text) && ftruncate(stream, (off_t)text->len) == 0;
+    if (!is_written || !has_stand_in)
+        return close_after(stream, is_written);
+    AtomicFile again = {.fd = stream, .path = realpath(path, NULL)};
+    return again.path && !atomic_file_commit(&again);
+}
+
+// For a file that cannot be replaced. A process in a session of its own writes it, which no signal to clcheck
+// or to its group can stop half-way.
+static bool overwrite_detached(const char *path, const struct stat *old, const GString *text) {
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    const pid_t writer = fork();
+    if (writer == 0) {
+        setsid();
+        _exit(overwrite(path, old, text) ? 0 : errno);
+    }
+    int status = 0;
+    const bool has_ended = writer > 0 && waitpid(writer, &status, 0) == writer;
+    const int cause = !has_ended ? errno : WIFEXITED(status) ? WEXITSTATUS(status) : EINTR;
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    errno = cause;
+    return cause == 0;
 }
 
 static bool is_open_as(const struct stat *file, int stream) {
@@ -118,8 +143,8 @@ static bool write_file(const char *path, const GString *text) {
     if (!S_ISREG(old.st_mode) || platform_is_descriptor_path(path))
         return write_through(path, text);
     if (old.st_nlink > 1) // Its other names would keep the old text.
-        return overwrite(path, &old, text);
-    return replace(path, &old, text) || (forbids_replacing(errno) && overwrite(path, &old, text));
+        return overwrite_detached(path, &old, text);
+    return replace(path, &old, text) || (forbids_replacing(errno) && overwrite_detached(path, &old, text));
 }
 
 static bool fail_to_write(const char *name, GError **error) {
@@ -136,5 +161,10 @@ bool output_write_stream(int stream, const GString *text, GError **error) {
 bool output_write_file(const char *path, const GString *text, GError **error) {
     if (g_str_equal(path, "-"))
         return output_write_stream(STDOUT_FILENO, text, error);
+    const char *refusal = output_guard_refusal(path);
+    if (refusal) {
+        g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_USAGE, "%s: not written, since %s", path, refusal);
+        return false;
+    }
     return write_file(path, text) || fail_to_write(path, error);
 }

@@ -2,6 +2,7 @@
 
 #include "analyzer/core/platform.h"
 
+#include "analyzer/core/output_guard.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/resource.h>
@@ -25,6 +26,7 @@ const char *file_refusal(Arena *arena, const char *path, uint64_t max_bytes) {
         return g_strerror(errno);
     if (!S_ISREG(status.st_mode))
         return "not a regular file";
+    output_guard_note_input(&status);
     if ((uint64_t)status.st_size <= max_bytes)
         return NULL;
     return arena_printf(arena, "it has %" PRIu64 " bytes, and there is memory for %" PRIu64,

@@ -4,6 +4,7 @@
 #include "analyzer/ir/eval.h"
 #include "runner/data/memory_budget.h"
 
+#include "analyzer/core/output_guard.h"
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -171,8 +172,8 @@ static GString *header_of(const NpyArray *array) {
 
 const char *npy_save(const NpyArray *array, const char *path) {
     AtomicFile file;
-    const char *problem = atomic_file_open(&file, path);
-    if (problem)
+    const char *problem = output_guard_refusal(path);
+    if (problem || (problem = atomic_file_open(&file, path)))
         return problem;
     g_autoptr(GString) header = header_of(array);
     atomic_file_write(&file, header->str, header->len);
