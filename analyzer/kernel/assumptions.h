@@ -18,9 +18,11 @@
     /* Of numbers */ \
     ROW(ASSUMES_SMALL_INPUTS, "ids, sizes and unsigned arguments are below 2^31") \
     ROW(ASSUMES_INDICES_FIT, "a sum or product that is itself an index does not wrap") \
+    ROW(ASSUMES_SHORT_SHIFTS, "a shift by an argument or a loop's counter is by less than the type's width") \
     /* Of the kernel: what OpenCL C leaves undefined, and what does no harm */ \
     ROW(ASSUMES_IN_BOUNDS, "an access stays within its buffer or array") \
     ROW(ASSUMES_NO_SIGNED_OVERFLOW, "signed arithmetic does not overflow") \
+    ROW(ASSUMES_24_BIT_FACTORS, "the factors of mul24 and mad24 fit in 24 bits") \
     ROW(ASSUMES_NO_ZERO_DIVISOR, "no integer is divided by zero") \
     ROW(ASSUMES_VARIABLES_SET, "a variable is set before it is read") \
     ROW(ASSUMES_LOOPS_END, "loops end") \

@@ -1,8 +1,8 @@
 // C's operators on single lanes.
 #include "analyzer/ir/eval.h"
-#include "analyzer/kernel/prover/trace/tracer.h"
+#include "analyzer/kernel/prover/trace/wrapping.h"
 
-enum { MAX_USEFUL_ADDENDS = 24, HASH_MULTIPLIER = 1 << 24 };
+enum { MAX_USEFUL_ADDENDS = 24 };
 static const int64_t UINT_VALUES = INT64_C(1) << 32;
 
 const Term *lane_constant(Tracer *tracer, const Type *type, Scalar value) {
@@ -20,9 +20,11 @@ const Term *lane_of(const Type *type, Parts parts, unsigned lane) {
     return type->kind == TYPE_VECTOR && type->element->kind == TYPE_INT ? parts[lane] : parts[0];
 }
 
+// A value of `type` that lies in `range` unless it wraps.
 static const Term *forget(Tracer *tracer, const Type *type, Depends depends, Interval range) {
     const Interval limits = type_range(type);
-    const bool may_wrap = type->size == 4 && range.high != INT64_MAX && range.high > INT32_MAX;
+    const bool may_wrap = type->size == 4 && ((range.high != INT64_MAX && range.high > INT32_MAX) ||
+                                              (range.low != INT64_MIN && range.low < INT32_MIN));
     return opaque_new(tracer, depends, interval_within(range, limits) && !may_wrap ? range : limits);
 }
 
@@ -31,40 +33,28 @@ static bool is_item_data(const Term *term) {
     return (term->depends & (ON_DATA | ON_ITEM | ON_TICKET | ON_POINTER)) == (ON_DATA | ON_ITEM);
 }
 
-// Values that plainly can wrap, as in a hash, are not indices that are taken not to.
-static bool plainly_wraps(const Type *type, const Term *term) {
-    const int64_t limit = type->size == 4 ? INT32_MAX : INT64_MAX / 4;
-    for (unsigned i = 0; i < term->count; i++)
-        if (ABS(term->addends[i].coefficient) > (type->size == 4 ? HASH_MULTIPLIER : INT64_C(1) << 40))
-            return true;
-    const bool passes_limit = (term->range.high != INT64_MAX && term->range.high > limit) ||
-                              (term->range.low != INT64_MIN && term->range.low < -limit);
-    return ABS(term->constant) > limit / 2 || (passes_limit && term->depends & ON_DATA);
+static bool is_too_large(const Term *term) {
+    return term->depth > MAX_USEFUL_DEPTH || term->count > MAX_USEFUL_ADDENDS;
 }
 
-// Brings a mathematical result into `type`.
+// Reduces `term` modulo the number of values that `type` has.
+static const Term *wrap(Tracer *tracer, const Type *type, const Term *term) {
+    if (type->size > 4 || term->is_opaque || is_item_data(term) || is_too_large(term))
+        return opaque_new(tracer, term->depends, type_range(type));
+    Logic *logic = tracer->logic;
+    const int64_t count = INT64_C(1) << (8 * type->size), least = type->is_signed ? -count / 2 : 0;
+    const Term *above_least = term_offset(logic, term, -least);
+    return term_offset(logic, term_remainder(logic, ROUND_DOWN, above_least, term_constant(logic, count)),
+                       least);
+}
+
+// Brings a mathematical result into `type`. In a type of 32 bits or more, it is known not to wrap.
 static const Term *fit(Tracer *tracer, const Type *type, const Term *term) {
     if (term_is_constant(term))
         return lane_constant(tracer, type, lane_scalar(type, term));
-    const Interval limits = type_range(type);
-    if (term->is_opaque)
-        return interval_within(term->range, limits) &&
-                       (type->size != 4 || term->range.high <= INT32_MAX || term->range.high == INT64_MAX)
-                   ? term
-                   : forget(tracer, type, term->depends, term->range);
-    if (type->size >= 4 && plainly_wraps(type, term) &&
-        !interval_within(term->range, (Interval){INT32_MIN, INT32_MAX}))
-        return forget(tracer, type, term->depends, limits);
-    if (term->depth > MAX_USEFUL_DEPTH || term->count > MAX_USEFUL_ADDENDS)
-        return forget(tracer, type, term->depends, term->range);
-    if (interval_within(term->range, limits))
-        return term;
-    if (is_item_data(term))
-        return forget(tracer, type, term->depends, limits);
-    Logic *logic = tracer->logic;
-    const Term *count = term_constant(logic, limits.high - limits.low + 1);
-    return term_offset(logic, term_remainder(logic, ROUND_DOWN, term_offset(logic, term, -limits.low), count),
-                       limits.low);
+    if (!interval_within(term->range, type_range(type)))
+        return wrap(tracer, type, term);
+    return is_too_large(term) ? forget(tracer, type, term->depends, term->range) : term;
 }
 
 const Cond *lane_is_true(Tracer *tracer, const Type *type, const Term *value) {
@@ -87,7 +77,9 @@ static const Term *widen_unsigned(Tracer *tracer, const Term *value) {
     Logic *logic = tracer->logic;
     value = opaque_name(tracer, value);
     const Term *is_below_zero = term_truth(logic, cond_lt(logic, value, tracer->zero));
-    return term_add(logic, value, term_scale(logic, is_below_zero, UINT_VALUES));
+    const Term *wide = term_add(logic, value, term_scale(logic, is_below_zero, UINT_VALUES));
+    wrapping_note_parts(tracer, wide, value, NULL);
+    return wide;
 }
 
 // Narrowing takes that off again, so that `i += get_num_groups(0)` stays a plain step.
@@ -97,6 +89,22 @@ static const Term *drop_high_addends(Logic *logic, const Term *value) {
         if (value->addends[i].coefficient % UINT_VALUES == 0)
             low = term_sub(logic, low, term_from_addends(logic, &value->addends[i], 1, 0));
     return low;
+}
+
+static const Term *narrow(Tracer *tracer, const Type *from, const Type *to, const Term *value) {
+    const Term *low = drop_high_addends(tracer->logic, value);
+    if (low != value)
+        wrapping_note_parts(tracer, low, value, NULL);
+    if (to->size < 4 || term_is_constant(low))
+        return fit(tracer, to, low);
+    if (low->is_opaque)
+        return interval_within(value_bounds(tracer, from, low), (Interval){INT32_MIN, INT32_MAX})
+                   ? low
+                   : wrap(tracer, to, low);
+    // What was widened from 32 bits has no other term than it had then.
+    const bool was_widened = low != value && term_as_symbol(low) && value->count == 2;
+    return conversion_wraps(tracer, was_widened ? type_int(4, false) : from, to, low) ? wrap(tracer, to, low)
+                                                                                      : low;
 }
 
 const Term *lane_convert(Tracer *tracer, const Type *from, const Type *to, const Term *value) {
@@ -111,21 +119,46 @@ const Term *lane_convert(Tracer *tracer, const Type *from, const Type *to, const
         return value;
     if (from->kind == TYPE_INT && !from->is_signed && from->size == 4 && to->size > 4)
         return widen_unsigned(tracer, value);
-    return to->size < from->size || to->size < 4 ? fit(tracer, to, drop_high_addends(tracer->logic, value))
-                                                 : value;
+    const bool loses_top_bit = to->size == 4 && from->size == 4 && to->is_signed && !from->is_signed;
+    return to->size < from->size || to->size < 4 || loses_top_bit ? narrow(tracer, from, to, value) : value;
 }
 
-static const Cond *is_less(Logic *logic, bool is_unsigned, const Term *a, const Term *b) {
+// Whether a `uint` may have its term of 2^31 or more while `rival` has its negative one.
+static bool may_differ_in_view(Tracer *tracer, const Type *type, const Term *value, const Term *rival) {
+    return type->kind == TYPE_INT && !type->is_signed && type->size == 4 && rival->range.low < 0 &&
+           value_bounds(tracer, type, value).high > INT32_MAX;
+}
+
+static const Cond *is_equal(Tracer *tracer, const Type *type, const Term *a, const Term *b) {
+    Logic *logic = tracer->logic;
+    const Cond *equal = cond_eq(logic, a, b);
+    if (may_differ_in_view(tracer, type, a, b))
+        equal = cond_or(logic, equal, cond_eq(logic, a, term_offset(logic, b, UINT_VALUES)));
+    if (may_differ_in_view(tracer, type, b, a))
+        equal = cond_or(logic, equal, cond_eq(logic, b, term_offset(logic, a, UINT_VALUES)));
+    return equal;
+}
+
+static const Cond *is_less(Tracer *tracer, const Type *type, const Term *a, const Term *b) {
+    Logic *logic = tracer->logic;
     const Cond *less = cond_lt(logic, a, b);
-    if (!is_unsigned)
+    if (type->kind != TYPE_INT || type->is_signed)
         return less;
+    // With terms of one sign, `less` decides. Else the negative one stands for the larger value, unless the
+    // other is huge too.
     const Cond *a_is_small = cond_non_negative(logic, a), *b_is_small = cond_non_negative(logic, b);
+    const Cond *a_is_lower = may_differ_in_view(tracer, type, a, b)
+                                 ? cond_lt(logic, a, term_offset(logic, b, UINT_VALUES))
+                                 : cond_true;
+    const Cond *b_is_higher = may_differ_in_view(tracer, type, b, a)
+                                  ? cond_lt(logic, term_offset(logic, a, UINT_VALUES), b)
+                                  : cond_false;
+    const Cond *below_huge = cond_and(logic, cond_not(logic, b_is_small), a_is_lower);
     if (a_is_small == cond_true)
-        return cond_or(logic, less, cond_not(logic, b_is_small));
-    if (b_is_small == cond_true)
-        return cond_and(logic, a_is_small, less);
-    return cond_or(logic, cond_and(logic, less, cond_or(logic, a_is_small, cond_not(logic, b_is_small))),
-                   cond_and(logic, a_is_small, cond_not(logic, b_is_small)));
+        return cond_or(logic, less, below_huge);
+    const Cond *keeps_order =
+        cond_or(logic, cond_or(logic, a_is_small, cond_not(logic, b_is_small)), b_is_higher);
+    return cond_or(logic, cond_and(logic, keeps_order, less), cond_and(logic, a_is_small, below_huge));
 }
 
 // An unsigned argument is taken to be small, but a test against a huge constant asks just that.
@@ -136,17 +169,19 @@ static bool tests_for_huge(const Type *type, const Term *value, const Term *boun
 
 const Cond *lane_compare(Tracer *tracer, BinaryOp op, const Type *type, const Term *a, const Term *b) {
     Logic *logic = tracer->logic;
-    const bool is_unsigned = type->kind == TYPE_INT && !type->is_signed;
+    const bool asks_if_huge = tests_for_huge(type, a, b) || tests_for_huge(type, b, a);
+    if (asks_if_huge && tracer->is_in_facts)
+        wrapping_note_large_input(tracer);
     if (type->kind == TYPE_FLOAT || (is_item_data(a) && is_item_data(b) && (a->is_opaque || b->is_opaque)) ||
-        tests_for_huge(type, a, b) || tests_for_huge(type, b, a))
+        asks_if_huge)
         return lane_is_true(tracer, type_bool(),
                             opaque_new(tracer, a->depends | b->depends, (Interval){0, 1}));
     a = opaque_name(tracer, a);
     b = opaque_name(tracer, b);
     if (op == BINARY_EQ || op == BINARY_NE)
-        return op == BINARY_EQ ? cond_eq(logic, a, b) : cond_ne(logic, a, b);
+        return op == BINARY_EQ ? is_equal(tracer, type, a, b) : cond_not(logic, is_equal(tracer, type, a, b));
     const bool swaps = op == BINARY_GT || op == BINARY_LE;
-    const Cond *less = is_less(logic, is_unsigned, swaps ? b : a, swaps ? a : b);
+    const Cond *less = is_less(tracer, type, swaps ? b : a, swaps ? a : b);
     return op == BINARY_LT || op == BINARY_GT ? less : cond_not(logic, less);
 }
 
@@ -167,11 +202,10 @@ static Interval result_range(BinaryOp op, const Type *type, Interval a, Interval
         return remainder_range(rounding_in(type, op), a, b);
     if (op == BINARY_AND || op == BINARY_OR || op == BINARY_XOR)
         return op == BINARY_AND ? bit_and_range(a, b) : bit_or_range(a, b);
-    if (a.high == INT64_MAX || b.high == INT64_MAX)
-        return INTERVAL_ALL; // Data does wrap.
-    if (op == BINARY_ADD || op == BINARY_SUB)
-        return interval_add(a, op == BINARY_ADD ? b : interval_mul(b, (Interval){-1, -1}));
-    return interval_mul(a, b);
+    const Interval range = op == BINARY_ADD || op == BINARY_SUB
+                               ? interval_add(a, op == BINARY_ADD ? b : interval_mul(b, (Interval){-1, -1}))
+                               : interval_mul(a, b);
+    return range.low == INT64_MIN || range.high == INT64_MAX ? INTERVAL_ALL : range;
 }
 
 static const Term *exact_result(Logic *logic, BinaryOp op, const Type *type, const Term *a, const Term *b) {
@@ -192,8 +226,11 @@ static const Term *shift_factor(Tracer *tracer, const Type *type, const Term *co
     Logic *logic = tracer->logic;
     const int64_t width = 8 * (int64_t)type->size;
     count = opaque_name(tracer, count);
-    if (count->depends & ON_DATA || (count->range.high != INT64_MAX && count->range.low != INT64_MIN))
+    if (count->depends & (ON_DATA | ON_ITEM | ON_GROUP) ||
+        (count->range.high != INT64_MAX && count->range.low != INT64_MIN))
         count = term_remainder(logic, ROUND_DOWN, count, term_constant(logic, width));
+    else
+        tracer_rely_on(tracer, ASSUMES_SHORT_SHIFTS);
     return term_power_of_two(logic, count);
 }
 
@@ -204,6 +241,20 @@ static bool gives_item_data(BinaryOp op, const Term *a, const Term *b) {
     const bool scrambles =
         op == BINARY_SHR || op == BINARY_DIV || op == BINARY_REM || op == BINARY_AND || op == BINARY_XOR;
     return scrambles && ((is_item_data(a) && term_is_constant(b)) || (is_item_data(b) && op != BINARY_AND));
+}
+
+static bool result_wraps(Tracer *tracer, BinaryOp op, const Type *type, const Term *a, const Term *b,
+                         const Term *exact) {
+    if (type->size < 4 || term_is_constant(exact))
+        return false;
+    if (op == BINARY_ADD || op == BINARY_SUB || op == BINARY_MUL || op == BINARY_SHL)
+        return operation_wraps(tracer, op == BINARY_SHL ? BINARY_MUL : op, type, a, b, exact);
+    if (op == BINARY_DIV || op == BINARY_REM || op == BINARY_SHR)
+        wrapping_note_division(tracer, exact, a);
+    if (op == BINARY_OR) // It joins the digits of an index, as a sum does.
+        wrapping_note_parts(tracer, exact, a, b);
+    return op == BINARY_XOR &&
+           (may_differ_in_view(tracer, type, a, b) || may_differ_in_view(tracer, type, b, a));
 }
 
 const Term *lane_binary(Tracer *tracer, BinaryOp op, const Type *type, const Term *a, const Term *b) {
@@ -217,12 +268,12 @@ const Term *lane_binary(Tracer *tracer, BinaryOp op, const Type *type, const Ter
         return opaque_new(tracer, a->depends | b->depends, INTERVAL_ALL);
     if ((op == BINARY_DIV || op == BINARY_REM) && b->range.low <= 0 && b->range.high >= 0)
         tracer_rely_on(tracer, ASSUMES_NO_ZERO_DIVISOR);
-    if (op == BINARY_ADD || op == BINARY_SUB || op == BINARY_MUL || op == BINARY_SHL)
-        tracer_rely_on(tracer, type->is_signed ? ASSUMES_NO_SIGNED_OVERFLOW : ASSUMES_INDICES_FIT);
     if (op == BINARY_SHL || op == BINARY_SHR)
         b = shift_factor(tracer, type, b);
     if (gives_item_data(op, a, b))
         return forget(tracer, type, a->depends | b->depends, result_range(op, type, a->range, b->range));
-    return fit(tracer, type,
-               exact_result(tracer->logic, op, type, opaque_name(tracer, a), opaque_name(tracer, b)));
+    a = opaque_name(tracer, a);
+    b = opaque_name(tracer, b);
+    const Term *exact = exact_result(tracer->logic, op, type, a, b);
+    return result_wraps(tracer, op, type, a, b, exact) ? wrap(tracer, type, exact) : fit(tracer, type, exact);
 }

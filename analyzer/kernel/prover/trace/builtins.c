@@ -2,7 +2,7 @@
 #include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/operands.h"
-#include "analyzer/kernel/prover/trace/tracer.h"
+#include "analyzer/kernel/prover/trace/wrapping.h"
 
 #include <string.h>
 
@@ -64,11 +64,11 @@ static const Term *constant_lane(const TracedCall *call, unsigned lane) {
                : NULL;
 }
 
-// `mul24` gives a result of the device's choosing beyond 24 bits, which is wrapping by another name.
 static const Term *integer_lane(const TracedCall *call, unsigned lane) {
     Tracer *tracer = call->tracer;
     const Type *from = type_lane(arg_type(call, 0)), *type = type_lane(call->expr->type);
     const Term *x[MAX_PURE_ARGUMENTS] = {NULL};
+    tracer->lane = lane;
     for (unsigned i = 0; i < call->count && i < MAX_PURE_ARGUMENTS; i++)
         x[i] = lane_of(arg_type(call, i), call->args[i], lane);
 
@@ -78,6 +78,7 @@ static const Term *integer_lane(const TracedCall *call, unsigned lane) {
     if (op == OP_CLAMP)
         return extreme(tracer, type, true, extreme(tracer, type, false, x[0], x[1]), x[2]);
     if (op == OP_MUL || op == OP_MAD) {
+        tracer_rely_on(tracer, ASSUMES_24_BIT_FACTORS);
         const Term *product = lane_binary(tracer, BINARY_MUL, type, x[0], x[1]);
         return op == OP_MAD ? lane_binary(tracer, BINARY_ADD, type, product, x[2]) : product;
     }
@@ -335,9 +336,11 @@ static Location vector_location(const TracedCall *call, const Type *vector, unsi
     const unsigned stride = vector_transfer_step(call->builtin, lanes);
     Location location = pointer_arg(call, offset_index + 1);
     const Type *element = location.type;
-    location.offset = term_add(
-        tracer->logic, location.offset,
-        term_scale(tracer->logic, integer_arg(call, offset_index), (int64_t)(stride * element->size)));
+    const Term *index = term_scale(tracer->logic, integer_arg(call, offset_index), stride);
+    wrapping_note_index(tracer, integer_arg(call, offset_index));
+    wrapping_note_index(tracer, index);
+    location.offset =
+        term_add(tracer->logic, location.offset, term_scale(tracer->logic, index, (int64_t)element->size));
     const Type array = {
         .kind = TYPE_ARRAY, .element = element, .count = lanes, .size = lanes * element->size};
     location.type = arena_copy(tracer->arena, &array, 1, sizeof array);

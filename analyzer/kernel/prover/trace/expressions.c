@@ -1,7 +1,8 @@
 // Traces expressions: places, operators, conditions and values of several parts.
+#include "analyzer/ir/builtins.h"
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/walk.h"
-#include "analyzer/kernel/prover/trace/tracer.h"
+#include "analyzer/kernel/prover/trace/wrapping.h"
 
 static Parts give_up(Tracer *tracer, const Expr *expr, const char *what) {
     tracer_give_up(tracer, expr->loc, what);
@@ -14,6 +15,7 @@ const Term *trace_integer(Tracer *tracer, const Expr *expr) {
 
 static const Term *advance(Tracer *tracer, const Term *pointer, const Type *type, const Term *count,
                            int64_t sign) {
+    wrapping_note_index(tracer, count);
     const Term *bytes =
         term_scale(tracer->logic, opaque_name(tracer, count), sign * (int64_t)MAX(type->element->size, 1));
     return term_add(tracer->logic, opaque_name(tracer, pointer), bytes);
@@ -85,8 +87,10 @@ static Parts convert(Tracer *tracer, const Type *from, const Type *to, Parts val
     if (mixes_lanes || to->kind == TYPE_RECORD || to->kind == TYPE_ARRAY || from->kind == TYPE_RECORD)
         return parts_opaque(tracer, to, parts_depends(value, parts_count(tracer, from)));
     const Term **lanes = parts_new(tracer, to);
-    for (unsigned i = 0; i < parts_count(tracer, to); i++)
+    for (unsigned i = 0; i < parts_count(tracer, to); i++) {
+        tracer->lane = i;
         lanes[i] = lane_convert(tracer, type_lane(from), type_lane(to), lane_of(from, value, i));
+    }
     return lanes;
 }
 
@@ -111,6 +115,7 @@ typedef struct {
 static const Term *binary_lane(Tracer *tracer, BinaryOp op, const Type *result, TracedOperand lhs,
                                TracedOperand rhs, unsigned lane) {
     const Term *a = lane_of(lhs.type, lhs.parts, lane), *b = lane_of(rhs.type, rhs.parts, lane);
+    tracer->lane = lane;
     if (binary_is_comparison(op))
         return truth_as(tracer, result, lane_compare(tracer, op, type_lane(lhs.type), a, b));
     if (op == BINARY_LOGICAL_AND || op == BINARY_LOGICAL_OR) {
@@ -301,9 +306,15 @@ static Parts trace_load(Tracer *tracer, const Expr *place) {
     return location_load(tracer, &location);
 }
 
-Parts trace_value(Tracer *tracer, const Expr *expr) {
-    if (!tracer_step(tracer))
-        return parts_opaque(tracer, expr->type, ON_ITEM);
+static Parts trace_builtin_call(Tracer *tracer, const Expr *expr) {
+    const Parts result = trace_builtin(tracer, expr);
+    const BuiltinOp op = expr->builtin.builtin->op;
+    if (op != OP_OTHER && op <= LAST_QUERY_OP)
+        wrapping_note_small(tracer, result[0]);
+    return result;
+}
+
+static Parts trace_by_kind(Tracer *tracer, const Expr *expr) {
     switch (expr->kind) {
     case EXPR_FIELD:
     case EXPR_SWIZZLE:
@@ -343,7 +354,7 @@ Parts trace_value(Tracer *tracer, const Expr *expr) {
     case EXPR_CALL:
         return trace_call(tracer, expr);
     case EXPR_BUILTIN:
-        return trace_builtin(tracer, expr);
+        return trace_builtin_call(tracer, expr);
     case EXPR_BLOCK:
         trace_stmt(tracer, expr->block.body);
         return expr->block.result ? trace_value(tracer, expr->block.result)
@@ -356,4 +367,15 @@ Parts trace_value(Tracer *tracer, const Expr *expr) {
         return give_up(tracer, expr, "an expression that is not OpenCL C");
     }
     g_assert_not_reached();
+}
+
+Parts trace_value(Tracer *tracer, const Expr *expr) {
+    if (!tracer_step(tracer))
+        return parts_opaque(tracer, expr->type, ON_ITEM);
+    const Expr *outer = tracer->site;
+    tracer->site = expr;
+    const Parts value = trace_by_kind(tracer, expr);
+    tracer->site = outer;
+    tracer->lane = 0;
+    return value;
 }

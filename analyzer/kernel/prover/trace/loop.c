@@ -1,6 +1,7 @@
 // A loop is traced for one symbolic round, with a symbol for each value that it carries. The symbols are then
 // replaced by closed forms in the round's counter. A short loop is unrolled if that leaves something hard.
 #include "analyzer/kernel/prover/trace/recurrence.h"
+#include "analyzer/kernel/prover/trace/wrapping.h"
 
 enum {
     MAX_UNROLLED_ROUNDS = 33,
@@ -16,13 +17,14 @@ typedef struct {
     bool is_opaque;    // It holds an opaque term, so it has no recurrence.
     bool moves_object; // It is a pointer that does not stay in one object.
     Depends depends;
+    unsigned threshold; // See wrapping_suppose_bounds.
 } SlotPlan;
 
 typedef struct {
     Tracer *tracer;
     const Stmt *stmt;
     Path entry;
-    unsigned first_event, first_jump;
+    unsigned first_event, first_jump, first_result;
 
     SlotPlan *plan;
     const Term *counter;
@@ -36,6 +38,7 @@ static void roll_back(TracedLoop *loop) {
     Tracer *tracer = loop->tracer;
     g_array_set_size(tracer->trace->events, loop->first_event);
     jumps_drop(tracer, loop->first_jump);
+    wrapping_roll_back(tracer, loop->first_result);
     path_clear(&loop->back);
     path_clear(&tracer->path);
     tracer->path = path_copy(&loop->entry);
@@ -111,7 +114,9 @@ static bool widen_plan(TracedLoop *loop, unsigned slot) {
     plan->is_opaque |= next->is_opaque && old.changes;
     const Term *start = start_of(loop->tracer, value);
     plan->moves_object |= start != loop->tracer->zero && start != start_of(loop->tracer, next);
-    return !old.changes || gained || plan->moves_object != old.moves_object;
+    const bool leaves_bounds = old.changes && wrapping_bounds_fail(loop->tracer, value, next, &loop->back);
+    plan->threshold += leaves_bounds;
+    return !old.changes || gained || leaves_bounds || plan->moves_object != old.moves_object;
 }
 
 static bool trace_symbolic_round(TracedLoop *loop) {
@@ -121,6 +126,9 @@ static bool trace_symbolic_round(TracedLoop *loop) {
         loop->values[slot] =
             loop->plan[slot].changes ? carried_value(loop, slot) : path_get(&loop->entry, slot);
         path_set(&tracer->path, slot, loop->values[slot]);
+        if (loop->plan[slot].changes)
+            wrapping_suppose_bounds(tracer, loop->values[slot], path_get(&loop->entry, slot),
+                                    &loop->plan[slot].threshold);
     }
     const BarrierInterval *top = intervals_add(
         tracer->logic, NULL, &(BarrierInterval){.barrier = loop->marker, .cond = cond_true}, cond_true);
@@ -145,6 +153,7 @@ static Rewrite *solve_carried(const TracedLoop *loop) {
         const Term *value = loop->values[slot], *next = path_get(&loop->back, slot);
         if (!loop->plan[slot].changes || value->is_opaque || !next || next->is_opaque)
             continue;
+        wrapping_note_parts(tracer, value, path_get(&loop->entry, slot), next);
         const Term *start = start_of(tracer, value);
         carried[count++] = (LoopCarried){
             .symbol = term_as_symbol(term_sub(tracer->logic, value, start)),
@@ -448,6 +457,7 @@ void trace_loop(Tracer *tracer, const Stmt *stmt) {
         .entry = path_copy(&tracer->path),
         .first_event = tracer->trace->events->len,
         .first_jump = tracer->jumps->len,
+        .first_result = wrapping_mark(tracer),
         .values = g_new(const Term *, tracer->path.slot_count),
     };
     loop.plan = plan_for(&loop);

@@ -38,6 +38,23 @@ static const Term *solve_progression(const System *system, const LoopCarried *ca
     return term_quotient(logic, (Rounding)quotient->tag, carried->first, divisor);
 }
 
+// A power of two that is doubled modulo a larger one ends as zero, and stays so.
+static const Term *solve_wrapping_power(const System *system, const LoopCarried *carried, const Term *next) {
+    Logic *logic = system->logic;
+    const Symbol *rest = term_as_symbol(next);
+    if (!rest || rest->kind != SYMBOL_REMAINDER || rest->tag != ROUND_DOWN ||
+        !term_is_constant(rest->args[1]) || !term_is_constant(carried->first) ||
+        term_sole_symbol(rest->args[0]) != carried->symbol || rest->args[0]->constant)
+        return NULL;
+    const int first = exact_log2(carried->first->constant), width = exact_log2(rest->args[1]->constant);
+    const int step = exact_log2(rest->args[0]->addends[0].coefficient);
+    if (first < 0 || width <= first || step <= 0)
+        return NULL;
+    const Term *exponent = term_offset(logic, term_scale(logic, system->counter, step), first);
+    return term_choice(logic, cond_lt(logic, exponent, term_constant(logic, width)),
+                       term_power_of_two(logic, exponent), term_constant(logic, 0));
+}
+
 static bool mentions_unsolved(const System *system, const Term *term) {
     g_autoptr(SymbolSet) set = symbol_set_new();
     symbol_set_add_term(set, term);
@@ -159,8 +176,8 @@ static void bound_monotone(System *system, const LoopCarried *carried) {
 
 Rewrite *recurrences_solve(Tracer *tracer, const Term *counter, LoopCarried *carried, unsigned count) {
     System system = {tracer->logic, counter, carried, count, rewrite_new(tracer->logic)};
-    while (solve_each(&system, solve_progression) || solve_alternating(&system) ||
-           solve_each(&system, solve_lagging))
+    while (solve_each(&system, solve_progression) || solve_each(&system, solve_wrapping_power) ||
+           solve_alternating(&system) || solve_each(&system, solve_lagging))
         tracer->steps += count;
     for (unsigned i = 0; i < count; i++)
         if (!carried[i].solved)

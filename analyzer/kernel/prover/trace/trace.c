@@ -1,5 +1,5 @@
 #include "analyzer/ir/summary.h"
-#include "analyzer/kernel/prover/trace/tracer.h"
+#include "analyzer/kernel/prover/trace/wrapping.h"
 
 enum {
     MAX_STEPS = 600000,
@@ -91,8 +91,19 @@ static bool knows_group(const Summary *summary) {
     return knows;
 }
 
+static void note_ids_and_sizes(Tracer *tracer) {
+    const Geometry *g = &tracer->trace->geometry;
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
+        if (g->global_size[d]->range.low > INT32_MAX)
+            continue;
+        wrapping_note_small(tracer, g->global_id[d]);
+        wrapping_note_small(tracer, g->global_size[d]);
+    }
+}
+
 // Returns whether the trace stands.
-static bool trace_once(Trace *trace, const LaunchConstraints *constraints, GHashTable *unstable) {
+static bool trace_once(Trace *trace, const LaunchConstraints *constraints, GHashTable *unstable,
+                       Wrapping *wrapping) {
     Arena *arena = trace->logic->arena;
     const Summary *summary = constraints->kernel->summary;
     trace->geometry = geometry_new(trace->logic, constraints, !knows_group(summary));
@@ -108,12 +119,16 @@ static bool trace_once(Trace *trace, const LaunchConstraints *constraints, GHash
         .slot_count = arena_hash_table(arena, NULL, NULL),
         .loop_plans = arena_hash_table(arena, g_int64_hash, g_int64_equal),
         .unstable = unstable,
+        .wrapping = wrapping,
         .skips_pure_calls = summary->weight > LARGE_KERNEL,
     };
 
     TraceFrame frame;
     frame_enter(&tracer, &frame, constraints->kernel, NULL);
+    tracer.is_in_facts = true;
     launch_begin(&tracer, constraints);
+    tracer.is_in_facts = false;
+    note_ids_and_sizes(&tracer);
     if (summary->is_recursive)
         tracer_give_up(&tracer, (Loc){0}, "recursion");
     frame_run(&tracer);
@@ -123,11 +138,13 @@ static bool trace_once(Trace *trace, const LaunchConstraints *constraints, GHash
 
     launch_end(&tracer);
     resolve_objects(&tracer);
-    return trace->obstacle || !find_unstable_buffers(&tracer);
+    const bool wraps_as_traced = wrapping_settle(&tracer);
+    return trace->obstacle || (!find_unstable_buffers(&tracer) && wraps_as_traced);
 }
 
 const Trace *trace_kernel(Arena *arena, const LaunchConstraints *constraints) {
     GHashTable *unstable = arena_hash_table(arena, NULL, NULL);
+    Wrapping *wrapping = wrapping_new(arena);
     Trace *trace = ARENA_NEW(arena, Trace);
     do {
         *trace = (Trace){.logic = logic_new(arena),
@@ -135,6 +152,6 @@ const Trace *trace_kernel(Arena *arena, const LaunchConstraints *constraints) {
                          .accesses = arena_ptr_array(arena),
                          .barriers = arena_ptr_array(arena),
                          .objects = arena_ptr_array(arena)};
-    } while (!trace_once(trace, constraints, unstable));
+    } while (!trace_once(trace, constraints, unstable, wrapping));
     return trace;
 }

@@ -1,7 +1,8 @@
 // analyzer/kernel/prover/trace/tracer.h: the symbolic interpreter that makes a Trace. For this folder only.
 //
-// An integer is a mathematical one, taken not to wrap. A negative value in an unsigned type stands for a huge
-// one. Other values, and integers that are hashed data, are opaque (see term.h).
+// An integer is a mathematical one; wrapping.h says where it is reduced. A negative value in an unsigned type
+// stands for a huge one, so a `uint` of 2^31 or more has two terms, which differ by 2^32. Other values, and
+// integers that are hashed data, are opaque (see term.h).
 #pragma once
 
 #include "analyzer/kernel/prover/logic/operations.h"
@@ -13,6 +14,8 @@ enum { MAX_SLOTS_IN_VALUE = 40, MAX_USEFUL_DEPTH = 16, TRACER_SOLVER_STEPS = 200
 // A term for each slot of its type. Integer lanes, pointers and events have a slot each; a floating vector,
 // a union or a large aggregate has one for all of it.
 typedef const Term *const *Parts;
+
+typedef struct Wrapping Wrapping;
 
 typedef struct TraceFrame {
     const Function *function;
@@ -42,6 +45,11 @@ typedef struct {
     const Term *counters[MAX_LOOP_DEPTH];
     unsigned loop_count;
     unsigned segment;
+
+    Wrapping *wrapping;
+    const Expr *site; // The expression whose operator is being applied, and to which lane.
+    unsigned lane;
+    bool is_in_facts; // The expression is a directive's, whose arithmetic is exact.
 
     GHashTable *statics;                   // Variable to SymbolicObject.
     GHashTable *slot_count;                // Record to its number of slots.

@@ -1,5 +1,5 @@
 // Opaque terms, and how the values of each type are laid out in slots.
-#include "analyzer/kernel/prover/trace/tracer.h"
+#include "analyzer/kernel/prover/trace/wrapping.h"
 
 const Term *opaque_new(Tracer *tracer, Depends depends, Interval range) {
     Term *opaque = ARENA_NEW(tracer->arena, Term);
@@ -59,7 +59,9 @@ const Term *tracer_choose(void *data, const Cond *cond, const Term *a, const Ter
         MAX(cond->depth, MAX(a->depth, b->depth)) > MAX_USEFUL_DEPTH && !(depends & ON_POINTER);
     if (a->is_opaque || b->is_opaque || is_too_deep)
         return opaque_new(tracer, depends, interval_join(a->range, b->range));
-    return term_choice(tracer->logic, cond, a, b);
+    const Term *either = term_choice(tracer->logic, cond, a, b);
+    wrapping_note_parts(tracer, either, a, b);
+    return either;
 }
 
 Interval type_range(const Type *type) {
