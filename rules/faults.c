@@ -4,6 +4,7 @@
 
 #include "analyzer/kernel/launch_text.h"
 #include "rules/registry.h"
+#include "rules/witness_dump.h"
 #include <inttypes.h>
 
 enum { MAX_RELATED_RACES = 4 };
@@ -202,6 +203,7 @@ void fault_relate_launch(RuleContext *ctx, Finding *finding, const Fault *fault)
     launch_append_text(text, ctx->kernel, &fault->witness->launch, fault->relevant_args);
     rule_relate(ctx, finding, ctx->kernel->loc, "in a launch with %s", text->str);
     finding->witness = fault->witness;
+    witness_dump(ctx->kernel, fault, ctx->rule->id, text->str);
 }
 
 Finding *fault_report_memory(RuleContext *ctx, const Fault *fault, const char *message, const char *partner) {

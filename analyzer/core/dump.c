@@ -5,6 +5,7 @@ const char *const dump_stage_names[] = {[DUMP_IR] = "ir",
                                         [DUMP_ACCESSES] = "accesses",
                                         [DUMP_QUERIES] = "queries",
                                         [DUMP_TRIAGE] = "triage",
+                                        [DUMP_WITNESSES] = "witnesses",
                                         [DUMP_EVENTS] = "events",
                                         NULL};
 

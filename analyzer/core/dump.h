@@ -5,7 +5,15 @@
 
 #include "analyzer/core/source.h"
 
-typedef enum { DUMP_IR, DUMP_LAUNCHES, DUMP_ACCESSES, DUMP_QUERIES, DUMP_TRIAGE, DUMP_EVENTS } DumpStage;
+typedef enum {
+    DUMP_IR,
+    DUMP_LAUNCHES,
+    DUMP_ACCESSES,
+    DUMP_QUERIES,
+    DUMP_TRIAGE,
+    DUMP_WITNESSES,
+    DUMP_EVENTS
+} DumpStage;
 
 // Indexed by DumpStage. Ends with NULL.
 extern const char *const dump_stage_names[];

@@ -252,7 +252,7 @@ static const Flag flags[] = {
     {.name = "--verdicts", .store = store_true, FIELD(shows_verdicts), WITH_EXEC,
      .help = "Print each kernel's verdict"},
     {.name = "--dump", .value = "STAGES", .store = store_dumps, .choices = dump_stage_names, ONLY_CHECK,
-     .help = "ir, launches, accesses, queries, triage or events"},
+     .help = "ir, launches, accesses, queries, triage, witnesses or events"},
     {.name = "--dump-ir", .store = store_dumps, .choices = dump_stage_names, ONLY_CHECK,
      .help = "Print the code as clcheck understands it, and check nothing"},
 

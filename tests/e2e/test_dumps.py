@@ -9,7 +9,7 @@ import pytest
 from conftest import ROOT
 
 FOLDER = ROOT / "testdata" / "dumps"
-STAGES = ["ir", "launches", "accesses", "queries", "triage", "events"]
+STAGES = ["ir", "launches", "accesses", "queries", "triage", "witnesses", "events"]
 EXPECTED = sorted(path for stage in STAGES for path in FOLDER.glob(f"*.{stage}"))
 RACY = "kernel void shift(global int *a) { size_t i = get_global_id(0); a[i] = a[i + 1]; }\n"
 
