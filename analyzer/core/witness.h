@@ -6,6 +6,8 @@
 #include <stdint.h>
 
 enum { MAX_DIMENSIONS = 3 };
+// On some processors a sub-group is a whole row of a group.
+enum { MAX_SUB_GROUP_SIZE = 4096 };
 
 typedef struct {
     const uint8_t *value; // The bytes of an argument that is passed by value; NULL if not known.

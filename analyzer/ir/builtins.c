@@ -90,14 +90,19 @@ DEFINE_BINARY(is_unordered, isnan(x) || isnan(y))
     ROW(id "logical_and", row_kind, OP_ALL, row_flags), \
     ROW(id "logical_or", row_kind, OP_ANY, row_flags), \
     ROW(id "logical_xor", row_kind, OP_OTHER, row_flags)
-#define COLLECTIVES(id, row_kind, operations) \
-    ROW(id "all", row_kind, OP_ALL, 0), \
-    ROW(id "any", row_kind, OP_ANY, 0), \
-    ROW(id "broadcast", row_kind, OP_BROADCAST, 0), \
-    operations(id "reduce_", row_kind, 0), \
-    operations(id "scan_inclusive_", row_kind, BUILTIN_SCANS), \
-    operations(id "scan_exclusive_", row_kind, BUILTIN_SCANS | BUILTIN_EXCLUSIVE)
-#define IN_SUB_GROUP(id) ROW(id, BUILTIN_SUB_GROUP, OP_OTHER, BUILTIN_SCANS)
+#define COLLECTIVES(id, row_kind, operations, row_flags) \
+    ROW(id "all", row_kind, OP_ALL, row_flags), \
+    ROW(id "any", row_kind, OP_ANY, row_flags), \
+    ROW(id "broadcast", row_kind, OP_BROADCAST, row_flags), \
+    operations(id "reduce_", row_kind, row_flags), \
+    operations(id "scan_inclusive_", row_kind, BUILTIN_SCANS | (row_flags)), \
+    operations(id "scan_exclusive_", row_kind, BUILTIN_SCANS | BUILTIN_EXCLUSIVE | (row_flags))
+#define NON_UNIFORM(id, row_op, row_flags) ROW(id, BUILTIN_SUB_GROUP, row_op, BUILTIN_NON_UNIFORM | (row_flags))
+#define SHUFFLES(id) \
+    NON_UNIFORM(id, OP_SHUFFLE_FROM, BUILTIN_SCANS), \
+    NON_UNIFORM(id "_xor", OP_SHUFFLE_XOR, BUILTIN_SCANS), \
+    NON_UNIFORM(id "_up", OP_SHUFFLE_UP, BUILTIN_SCANS), \
+    NON_UNIFORM(id "_down", OP_SHUFFLE_DOWN, BUILTIN_SCANS)
 
 // The bounds are those of "Relative Error as ULPs" in the OpenCL C specification, for the full profile.
 // Pipes, device-side enqueue and clocks have no row, so calls to them are opaque.
@@ -242,7 +247,7 @@ static const Builtin builtins[] = {
     KIND("get_image_dim", BUILTIN_IMAGE_QUERY),    KIND("get_image_num_mip_levels", BUILTIN_IMAGE_QUERY),
     KIND("get_image_num_samples", BUILTIN_IMAGE_QUERY),
 
-    COLLECTIVES("work_group_", BUILTIN_GROUP, ALL_OPERATIONS),
+    COLLECTIVES("work_group_", BUILTIN_GROUP, ALL_OPERATIONS, 0),
 
     ROW("get_sub_group_id", BUILTIN_SUB_GROUP, OP_SUB_GROUP_ID, 0),
     ROW("get_sub_group_local_id", BUILTIN_SUB_GROUP, OP_SUB_GROUP_LOCAL_ID, 0),
@@ -250,26 +255,31 @@ static const Builtin builtins[] = {
     ROW("get_max_sub_group_size", BUILTIN_SUB_GROUP, OP_MAX_SUB_GROUP_SIZE, 0),
     ROW("get_num_sub_groups", BUILTIN_SUB_GROUP, OP_NUM_SUB_GROUPS, 0),
     ROW("get_enqueued_num_sub_groups", BUILTIN_SUB_GROUP, OP_NUM_SUB_GROUPS, 0),
-    COLLECTIVES("sub_group_", BUILTIN_SUB_GROUP, BASIC_OPERATIONS),
-    COLLECTIVES("sub_group_non_uniform_", BUILTIN_SUB_GROUP, ALL_OPERATIONS),
-    ALL_OPERATIONS("sub_group_clustered_reduce_", BUILTIN_SUB_GROUP, BUILTIN_SCANS),
-    KIND("sub_group_non_uniform_all_equal", BUILTIN_SUB_GROUP),
-    KIND("sub_group_broadcast_first", BUILTIN_SUB_GROUP),
-    KIND("sub_group_ballot", BUILTIN_SUB_GROUP),
-    IN_SUB_GROUP("sub_group_elect"),           IN_SUB_GROUP("sub_group_inverse_ballot"),
-    IN_SUB_GROUP("sub_group_ballot_bit_count"), IN_SUB_GROUP("sub_group_ballot_bit_extract"),
-    IN_SUB_GROUP("sub_group_ballot_find_lsb"), IN_SUB_GROUP("sub_group_ballot_inclusive_scan"),
-    IN_SUB_GROUP("sub_group_ballot_find_msb"), IN_SUB_GROUP("sub_group_ballot_exclusive_scan"),
-    IN_SUB_GROUP("get_sub_group_eq_mask"),
-    IN_SUB_GROUP("get_sub_group_ge_mask"),     IN_SUB_GROUP("get_sub_group_gt_mask"),
-    IN_SUB_GROUP("get_sub_group_le_mask"),     IN_SUB_GROUP("get_sub_group_lt_mask"),
-    IN_SUB_GROUP("sub_group_shuffle"),         IN_SUB_GROUP("sub_group_shuffle_xor"),
-    IN_SUB_GROUP("sub_group_shuffle_up"),      IN_SUB_GROUP("sub_group_shuffle_down"),
-    IN_SUB_GROUP("sub_group_rotate"),          IN_SUB_GROUP("sub_group_clustered_rotate"),
+    COLLECTIVES("sub_group_", BUILTIN_SUB_GROUP, BASIC_OPERATIONS, 0),
+    COLLECTIVES("sub_group_non_uniform_", BUILTIN_SUB_GROUP, ALL_OPERATIONS, BUILTIN_NON_UNIFORM),
+    ALL_OPERATIONS("sub_group_clustered_reduce_", BUILTIN_SUB_GROUP, BUILTIN_NON_UNIFORM | BUILTIN_CLUSTERED),
+    NON_UNIFORM("sub_group_non_uniform_all_equal", OP_ALL_EQUAL, 0),
+    NON_UNIFORM("sub_group_broadcast_first", OP_BROADCAST_FIRST, 0),
+    NON_UNIFORM("sub_group_elect", OP_ELECT, BUILTIN_SCANS),
+    NON_UNIFORM("sub_group_ballot", OP_BALLOT, 0),
+    NON_UNIFORM("sub_group_inverse_ballot", OP_BIT_EXTRACT, BUILTIN_SCANS),
+    NON_UNIFORM("sub_group_ballot_bit_extract", OP_BIT_EXTRACT, 0),
+    NON_UNIFORM("sub_group_ballot_bit_count", OP_POPCOUNT, 0),
+    NON_UNIFORM("sub_group_ballot_inclusive_scan", OP_POPCOUNT, BUILTIN_SCANS),
+    NON_UNIFORM("sub_group_ballot_exclusive_scan", OP_POPCOUNT, BUILTIN_SCANS | BUILTIN_EXCLUSIVE),
+    NON_UNIFORM("sub_group_ballot_find_lsb", OP_CTZ, 0),
+    NON_UNIFORM("sub_group_ballot_find_msb", OP_CLZ, 0),
+    NON_UNIFORM("get_sub_group_eq_mask", OP_MASK_EQ, BUILTIN_SCANS),
+    NON_UNIFORM("get_sub_group_ge_mask", OP_MASK_GE, BUILTIN_SCANS),
+    NON_UNIFORM("get_sub_group_gt_mask", OP_MASK_GT, BUILTIN_SCANS),
+    NON_UNIFORM("get_sub_group_le_mask", OP_MASK_LE, BUILTIN_SCANS),
+    NON_UNIFORM("get_sub_group_lt_mask", OP_MASK_LT, BUILTIN_SCANS),
+    SHUFFLES("sub_group_shuffle"),
+    NON_UNIFORM("sub_group_rotate", OP_ROTATE, BUILTIN_SCANS),
+    NON_UNIFORM("sub_group_clustered_rotate", OP_ROTATE, BUILTIN_SCANS | BUILTIN_CLUSTERED),
 
     // Vendors' extensions that clang declares.
-    IN_SUB_GROUP("intel_sub_group_shuffle"),    IN_SUB_GROUP("intel_sub_group_shuffle_xor"),
-    IN_SUB_GROUP("intel_sub_group_shuffle_up"), IN_SUB_GROUP("intel_sub_group_shuffle_down"),
+    SHUFFLES("intel_sub_group_shuffle"),
     PURE("amd_bfe", OP_OTHER),      PURE("amd_bfm", OP_OTHER),       PURE("amd_lerp", OP_OTHER),
     PURE("amd_bitalign", OP_OTHER), PURE("amd_bytealign", OP_OTHER),
     PURE("amd_min3", OP_OTHER),     PURE("amd_max3", OP_OTHER),      PURE("amd_median3", OP_OTHER),

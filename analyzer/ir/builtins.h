@@ -91,6 +91,22 @@ typedef enum {
     OP_NORMALIZE,
     OP_SHUFFLE,
 
+    // Functions of a sub-group. They use OP_ROTATE too, and OP_POPCOUNT, OP_CTZ and OP_CLZ on a ballot.
+    OP_ELECT,
+    OP_ALL_EQUAL,
+    OP_BALLOT,
+    OP_BROADCAST_FIRST,
+    OP_SHUFFLE_FROM,
+    OP_SHUFFLE_XOR,
+    OP_SHUFFLE_UP,
+    OP_SHUFFLE_DOWN,
+    OP_BIT_EXTRACT,
+    OP_MASK_EQ,
+    OP_MASK_GE,
+    OP_MASK_GT,
+    OP_MASK_LE,
+    OP_MASK_LT,
+
     OP_INC,
     OP_DEC,
     OP_EXCHANGE,
@@ -114,6 +130,8 @@ typedef enum {
     BUILTIN_HALF = 1 << 4,        // Loads or stores `half` in memory.
     BUILTIN_ALIGNED = 1 << 5,     // `vloada_half3` steps by 4 elements.
     BUILTIN_IS_TEST = 1 << 6,     // Gives 1 for true on scalars and -1 in vectors: `isnan`.
+    BUILTIN_NON_UNIFORM = 1 << 7, // Part of a sub-group may call it.
+    BUILTIN_CLUSTERED = 1 << 8,   // It works within clusters, whose size is its last argument.
 } BuiltinFlag;
 
 struct Builtin {

@@ -391,6 +391,8 @@ static void put_function(GString *out, const Function *function) {
     if (size[0])
         g_string_append_printf(out, " local-size=%" PRIu64 ",%" PRIu64 ",%" PRIu64, size[0], size[1],
                                size[2]);
+    if (function->required_sub_group_size)
+        g_string_append_printf(out, " sub-group-size=%" PRIu64, function->required_sub_group_size);
     g_string_append(out, function->has_errors ? " has-errors" : "");
     if (function->body)
         put_body(out, function->body, 0);

@@ -62,6 +62,9 @@ Scalar eval_identity(BuiltinOp op, const Type *type);
 // A size that `launch` does not know is 0.
 uint64_t eval_work_item(BuiltinOp op, const Launch *launch, const WorkItem *item, uint64_t dimension);
 
+// Likewise for the ids and sizes of sub-groups, which take the work-items of a group by rising linear id.
+uint64_t eval_sub_group(BuiltinOp op, const Launch *launch, const WorkItem *item);
+
 // Gives the value of a node that the evaluator cannot work out alone, such as a load or `get_local_size(0)`.
 typedef bool (*EvalLeaf)(const Expr *expr, void *data, Scalar *result);
 

@@ -295,3 +295,18 @@ uint64_t eval_work_item(BuiltinOp op, const Launch *launch, const WorkItem *item
     }
     // clang-format on
 }
+
+uint64_t eval_sub_group(BuiltinOp op, const Launch *launch, const WorkItem *item) {
+    const uint64_t size = launch->sub_group_size;
+    if (op == OP_MAX_SUB_GROUP_SIZE || size == 0)
+        return size;
+    uint64_t volume = 1;
+    for (unsigned d = 0; d < (launch->dimensions ? launch->dimensions : MAX_DIMENSIONS); d++)
+        volume *= eval_work_item(OP_LOCAL_SIZE, launch, item, d);
+    if (op == OP_NUM_SUB_GROUPS)
+        return (volume + size - 1) / size;
+    const uint64_t rank = eval_work_item(OP_LOCAL_LINEAR_ID, launch, item, 0);
+    if (op == OP_SUB_GROUP_SIZE)
+        return MIN(size, volume - rank / size * size);
+    return op == OP_SUB_GROUP_ID ? rank / size : rank % size;
+}

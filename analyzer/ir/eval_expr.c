@@ -108,6 +108,10 @@ static bool launch_size(const Evaluator *evaluator, const Expr *call, Scalar *re
 
 static bool builtin_lane(const Evaluator *evaluator, const Expr *call, unsigned lane, Scalar *result) {
     const Builtin *builtin = call->builtin.builtin;
+    if (builtin->op == OP_MAX_SUB_GROUP_SIZE || builtin->op == OP_NUM_SUB_GROUPS) {
+        result->u = evaluator->launch ? eval_sub_group(builtin->op, evaluator->launch, NULL) : 0;
+        return result->u != 0;
+    }
     if (builtin->kind == BUILTIN_WORK_ITEM)
         return evaluator->launch && launch_size(evaluator, call, result);
     if (builtin->kind != BUILTIN_PURE || (builtin->flags & BUILTIN_MIXES_LANES) ||

@@ -75,6 +75,7 @@ struct LaunchSpec {
     unsigned local_rank, global_rank;
     bool is_global_size_exact; // It came from a flag. A directive's is rounded up to a multiple of the local
                                // size.
+    uint32_t sub_group_size; // 0 if not given. The kernel's attribute wins over a flag.
 
     const Assumption *assumptions;
     unsigned assumption_count;

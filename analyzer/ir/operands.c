@@ -11,6 +11,17 @@ bool atomic_names_scope(const Expr *call) {
     return call->builtin.count > 1 + values + orders;
 }
 
+bool has_sub_group_scope(const Expr *call) {
+    const BuiltinKind kind = call->builtin.builtin->kind;
+    const bool may_have_one =
+        kind == BUILTIN_BARRIER || kind == BUILTIN_SUB_GROUP_BARRIER || kind == BUILTIN_FENCE;
+    const bool has_one =
+        kind == BUILTIN_ATOMIC ? atomic_names_scope(call) : may_have_one && call->builtin.count > 1;
+    Scalar scope;
+    return has_one && eval_expr(call->builtin.args[call->builtin.count - 1], NULL, NULL, &scope) &&
+           scope.u == SCOPE_SUB_GROUP;
+}
+
 unsigned vector_transfer_step(const Builtin *builtin, unsigned lanes) {
     return lanes == 3 && (builtin->flags & BUILTIN_ALIGNED) ? 4 : lanes;
 }

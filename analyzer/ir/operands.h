@@ -6,6 +6,9 @@
 // Whether the last argument of `call`, an atomic, is its memory scope. With none, that is the device.
 bool atomic_names_scope(const Expr *call);
 
+// Whether `call` is an atomic, a fence or a barrier that plainly names `memory_scope_sub_group`.
+bool has_sub_group_scope(const Expr *call);
+
 // How many elements one step of its offset moves a `vload` or `vstore` of that many lanes.
 unsigned vector_transfer_step(const Builtin *builtin, unsigned lanes);
 

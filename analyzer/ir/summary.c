@@ -1,6 +1,7 @@
 #include "analyzer/ir/summary.h"
 
 #include "analyzer/ir/eval.h"
+#include "analyzer/ir/operands.h"
 
 enum { MAX_WEIGHT = 1 << 30 };
 
@@ -44,6 +45,8 @@ static void add_builtin(const Summarizer *s, const Expr *call) {
     const BuiltinOp op = call->builtin.builtin->op;
     summary->builtin_kinds |= 1U << kind;
     summary->has_effects |= !(without_effects & (1U << kind));
+    if (has_sub_group_scope(call))
+        summary->builtin_kinds |= 1U << BUILTIN_SUB_GROUP;
     if (kind == BUILTIN_IMAGE_READ || kind == BUILTIN_IMAGE_WRITE)
         add_image_access(s, call->builtin.args[0], call);
     if (op == OP_OTHER || op > LAST_QUERY_OP)

@@ -19,7 +19,7 @@ struct Summary {
     bool is_recursive; // It reaches a cycle of calls.
     bool has_effects;  // It may touch more than its arguments, constants, and private memory behind them.
     bool uses_local_memory;
-    unsigned builtin_kinds; // A bit for each BuiltinKind that it calls.
+    unsigned builtin_kinds; // A bit for each BuiltinKind that it calls. Sub-group scope is BUILTIN_SUB_GROUP.
 
     // By the BuiltinOp of an id or a size. One that takes no dimension counts as asking for the first.
     Dimensions asked[LAST_QUERY_OP + 1];
@@ -39,6 +39,10 @@ void summary_add_expr(Summary *summary, const Expr *expr);
 
 static inline bool summary_calls(const Summary *summary, BuiltinKind kind) {
     return summary->builtin_kinds & (1U << kind);
+}
+
+static inline bool summary_uses_sub_groups(const Summary *summary) {
+    return summary_calls(summary, BUILTIN_SUB_GROUP) || summary_calls(summary, BUILTIN_SUB_GROUP_BARRIER);
 }
 
 // Of Function: `function` and all that it may call, each once. Callers come first, but for cycles.

@@ -14,6 +14,7 @@
     ROW(ASSUMES_GROUPS_FIT, "a group is no larger than a local array that its ids index") \
     ROW(ASSUMES_NO_OFFSET, "the launch has no global offset") \
     ROW(ASSUMES_WHOLE_GROUPS, "all groups have one size") \
+    ROW(ASSUMES_LINEAR_SUB_GROUPS, "work-items fill the sub-groups in the order of their linear local ids") \
     ROW(ASSUMES_SEPARATE_BUFFERS, "buffers do not overlap one another") \
     /* Of numbers */ \
     ROW(ASSUMES_SMALL_INPUTS, "ids, sizes and unsigned arguments are below 2^31") \

@@ -45,7 +45,7 @@ static const char *describe_query(Arena *arena, const OpenQuery *query, bool is_
 
 static const char *describe_fault(Arena *arena, const Fault *fault) {
     if (fault->kind == FAULT_DIVERGENCE)
-        return arena_printf(arena, "only part of a group reaches line %u",
+        return arena_printf(arena, "only part of a %s reaches line %u", divergence_level(&fault->divergence),
                             loc_line(fault->divergence.wait.expr->loc));
     if (!fault_is_race(fault->kind))
         return arena_printf(arena, "an asynchronous copy of '%s' goes wrong at line %u",

@@ -1,7 +1,7 @@
 // analyzer/kernel/fault.h: a fault of synchronisation or of memory, as a run of the kernel showed it.
 #pragma once
 
-#include "analyzer/ir/ir.h"
+#include "analyzer/ir/builtins.h"
 
 // Where two describe one array, the first wins.
 typedef enum {
@@ -90,6 +90,15 @@ static inline bool fault_is_of_copy(FaultKind kind) {
 
 static inline bool fault_is_unset(FaultKind kind) {
     return kind == FAULT_UNSET_LOCAL || kind == FAULT_UNSET_PRIVATE;
+}
+
+static inline bool divergence_is_in_sub_group(const Divergence *divergence) {
+    const BuiltinKind kind = divergence->wait.expr->builtin.builtin->kind;
+    return kind == BUILTIN_SUB_GROUP || kind == BUILTIN_SUB_GROUP_BARRIER;
+}
+
+static inline const char *divergence_level(const Divergence *divergence) {
+    return divergence_is_in_sub_group(divergence) ? "sub-group" : "group";
 }
 
 // NULL for a divergence.

@@ -56,9 +56,8 @@ static void constrain_dimension(LaunchConstraints *constraints, unsigned d, cons
                                 Assumed *assumed) {
     const Summary *code = constraints->kernel->summary;
     const Dimensions bit = 1U << d;
-    const Dimensions local_ids =
-        EVERY_DIMENSION & (code->used_local_ids | code->asked[OP_LOCAL_LINEAR_ID] |
-                           code->asked[OP_SUB_GROUP_LOCAL_ID] | code->asked[OP_SUB_GROUP_ID]);
+    const Dimensions local_ids = EVERY_DIMENSION & (code->used_local_ids | code->asked[OP_LOCAL_LINEAR_ID] |
+                                                    summary_uses_sub_groups(code));
     const Dimensions placed =
         code->asked[OP_GLOBAL_ID] | code->asked[OP_GLOBAL_LINEAR_ID] | code->asked[OP_GROUP_ID];
     const Dimensions wide = local_ids && !code->asked[OP_LOCAL_LINEAR_ID] ? local_ids : local_ids | placed;
@@ -66,7 +65,8 @@ static void constrain_dimension(LaunchConstraints *constraints, unsigned d, cons
     const GivenSize global = given_global_size(constraints, d);
 
     constraints->local_size[d] = global.value == 1 && !local.is_given ? 1 : local.value;
-    const bool is_local_free = !local.is_given && global.value != 1 && !(stated->asked[OP_LOCAL_SIZE] & bit);
+    const bool is_local_free = !local.is_given && global.value != 1 &&
+                               !((stated->asked[OP_LOCAL_SIZE] | stated->asked[OP_NUM_SUB_GROUPS]) & bit);
     if (is_local_free && !(wide & bit)) {
         constraints->local_size[d] = 1;
         assumed->narrow |= bit;
@@ -118,6 +118,37 @@ static AssumptionSet list_assumed(const LaunchConstraints *constraints, Assumed 
            assumption_bit(ASSUMES_SEPARATE_BUFFERS);
 }
 
+static void constrain_sub_groups(LaunchConstraints *constraints, const Summary *stated) {
+    const Function *kernel = constraints->kernel;
+    constraints->sub_group_size = sub_group_size_declared(kernel);
+    Summary sizes = {0};
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
+        summary_add_expr(&sizes, kernel->spec->local_size[d]);
+        summary_add_expr(&sizes, kernel->spec->global_size[d]);
+    }
+    for (unsigned i = 0; i < kernel->spec->arg_count; i++)
+        summary_add_expr(&sizes, kernel->spec->args[i].value);
+    constraints->has_sub_groups = summary_uses_sub_groups(kernel->summary) ||
+                                  summary_uses_sub_groups(stated) || summary_uses_sub_groups(&sizes);
+    if (!constraints->has_sub_groups)
+        return;
+    constraints->assumptions |= assumption_bit(ASSUMES_LINEAR_SUB_GROUPS);
+    if (!constraints->sub_group_size)
+        constraints->sub_group_hints = sub_group_hints(kernel);
+}
+
+static void dump_sub_groups(GString *out, const LaunchConstraints *constraints) {
+    if (constraints->sub_group_size) {
+        g_string_append_printf(out, "  sub-groups: size %u\n", constraints->sub_group_size);
+    } else if (constraints->has_sub_groups) {
+        g_string_append(out, "  sub-groups: size any");
+        for (uint32_t size = SMALLEST_USUAL_SUB_GROUP; size <= LARGEST_USUAL_SUB_GROUP; size *= 2)
+            if (constraints->sub_group_hints.of_ids & size)
+                g_string_append_printf(out, ", perhaps meant to be %u", size);
+        g_string_append_c(out, '\n');
+    }
+}
+
 const LaunchConstraints *launch_constraints_infer(Arena *arena, const Function *kernel, const Launch *given) {
     Summary stated = {0};
     for (unsigned i = 0; i < kernel->spec->assumption_count; i++)
@@ -130,6 +161,7 @@ const LaunchConstraints *launch_constraints_infer(Arena *arena, const Function *
         constrain_dimension(constraints, d, &stated, &assumed);
     constraints->assumed = describe_assumed(arena, constraints, assumed);
     constraints->assumptions = list_assumed(constraints, assumed);
+    constrain_sub_groups(constraints, &stated);
     return constraints;
 }
 
@@ -155,6 +187,7 @@ void launch_constraints_dump(const LaunchConstraints *constraints) {
         dump_size(out, ", groups", constraints->group_count[d], constraints->wants_several_groups[d]);
         g_string_append_c(out, '\n');
     }
+    dump_sub_groups(out, constraints);
     for (unsigned i = 0; i < kernel->spec->assumption_count; i++)
         g_string_append_printf(out, "  stated: %s\n", kernel->spec->assumptions[i].text);
     if (*constraints->assumed)

@@ -4,6 +4,7 @@
 
 #include "analyzer/ir/ir.h"
 #include "analyzer/kernel/assumptions.h"
+#include "analyzer/kernel/sub_group_sizes.h"
 
 typedef struct {
     const Function *kernel;
@@ -14,7 +15,9 @@ typedef struct {
     uint64_t local_size[MAX_DIMENSIONS], group_count[MAX_DIMENSIONS];
     // The author evidently means more than one work-item, or more than one group, in this dimension.
     bool wants_wide_group[MAX_DIMENSIONS], wants_several_groups[MAX_DIMENSIONS];
-    uint32_t sub_group_size; // 0 where it may be any that a device has.
+    bool has_sub_groups;           // The kernel uses them, or a directive speaks of them.
+    uint32_t sub_group_size;       // 0 where it may be any that a device has.
+    SubGroupHints sub_group_hints; // Empty if the size is known.
 
     // What was assumed rather than given, for the verdict's reason; empty if nothing was.
     const char *assumed;

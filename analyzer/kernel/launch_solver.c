@@ -21,9 +21,13 @@ bool launch_variable_is_read(const LaunchVariable *variable, const Expr *expr, c
         const Variable *root = expr->kind == EXPR_LOAD ? place_root(expr->operand) : NULL;
         return root && root->storage == STORAGE_PARAMETER && root->index == variable->index;
     }
-    if (expr->kind != EXPR_BUILTIN || expr->builtin.count != 1)
+    if (expr->kind != EXPR_BUILTIN)
         return false;
     const BuiltinOp op = expr->builtin.builtin->op;
+    if (variable->kind == VARIABLE_SUB_GROUP_SIZE)
+        return variable->index == 0 && (op == OP_MAX_SUB_GROUP_SIZE || op == OP_NUM_SUB_GROUPS);
+    if (expr->builtin.count != 1)
+        return variable->kind == VARIABLE_LOCAL_SIZE && op == OP_NUM_SUB_GROUPS;
     Scalar dimension;
     return (op == queries[variable->kind].query || op == queries[variable->kind].multiple) &&
            eval_in_launch(expr->builtin.args[0], launch, &dimension) && dimension.u == variable->index;
@@ -31,7 +35,8 @@ bool launch_variable_is_read(const LaunchVariable *variable, const Expr *expr, c
 
 double launch_variable_scale(const LaunchVariable *variable, const Expr *occurrence, const Launch *launch) {
     Scalar value;
-    if (variable->kind == VARIABLE_ARGUMENT || !eval_in_launch(occurrence, launch, &value))
+    if (variable->kind == VARIABLE_ARGUMENT || variable->kind == VARIABLE_SUB_GROUP_SIZE ||
+        !eval_in_launch(occurrence, launch, &value))
         return 1;
     return (double)value.u /
            (double)eval_work_item(queries[variable->kind].query, launch, NULL, variable->index);

@@ -10,6 +10,7 @@
 typedef enum {
     VARIABLE_GROUP_COUNT,
     VARIABLE_LOCAL_SIZE,
+    VARIABLE_SUB_GROUP_SIZE,
     VARIABLE_ARGUMENT,
 } LaunchVariableKind;
 

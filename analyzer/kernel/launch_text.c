@@ -29,6 +29,8 @@ static void append_argument(GString *text, const Variable *param, const uint8_t 
 void launch_append_text(GString *text, const Function *kernel, const Launch *launch, const bool *relevant) {
     append_sizes(text, "local size ", launch->local_size, launch->dimensions);
     append_sizes(text, ", global size ", launch->global_size, launch->dimensions);
+    if (launch->sub_group_size)
+        g_string_append_printf(text, ", sub-group size %u", launch->sub_group_size);
     for (unsigned i = 0; i < launch->arg_count; i++) {
         const Variable *param = kernel->variables[i];
         const LaunchArg *arg = &launch->args[i];

@@ -223,6 +223,8 @@ static const Flag flags[] = {
      .help = "The size of a work-group"},
     {.name = "--global-size", .value = "X[,Y[,Z]]", .store = store_directive,
      .help = "The number of work-items"},
+    {.name = "--sub-group-size", .value = "N", .store = store_directive,
+     .help = "The size of a sub-group"},
     {.name = "--assume", .value = "EXPR", .store = store_directive, .is_repeated = true,
      .help = "A fact about scalar arguments and sizes: 'n > 0'"},
     {.name = "--arg", .value = "NAME=VALUE", .store = store_directive, .is_repeated = true,

@@ -17,17 +17,21 @@ static const Stmt *early_exit(const Action *branch) {
     return found;
 }
 
-static const char *remedy(const Action *branch, const Stmt *exit) {
+static const char *remedy(RuleContext *ctx, const Action *branch, const Stmt *exit, const char *whole) {
     if (exit)
         return "keep every work-item going until the last barrier, and guard only its loads and stores";
     if (branch->expr && branch->stmt->kind == STMT_LOOP)
-        return "give the loop a bound that is the same for the whole group, and guard the work inside it";
-    return "move the call out of the branch, or make the test the same for the whole group";
+        return arena_printf(
+            ctx->arena,
+            "give the loop a bound that is the same for the whole %s, and guard the work inside it", whole);
+    return arena_printf(ctx->arena,
+                        "move the call out of the branch, or make the test the same for the whole %s", whole);
 }
 
 static void report(RuleContext *ctx, const Fault *fault) {
     const Action *wait = &fault->divergence.wait;
     const Action *branch = &fault->divergence.branch;
+    const char *whole = divergence_level(&fault->divergence);
     const char *absent = fault_item_name(ctx, fault, &branch->item);
     Finding *finding =
         rule_report(ctx, wait->expr->loc, "%s reaches this %s, but %s does not",
@@ -39,9 +43,9 @@ static void report(RuleContext *ctx, const Fault *fault) {
     }
     const Stmt *exit = early_exit(branch);
     if (exit && loc_line(exit->loc) != loc_line(branch->expr->loc))
-        rule_relate(ctx, finding, exit->loc, "part of the group leaves here");
+        rule_relate(ctx, finding, exit->loc, "part of the %s leaves here", whole);
     fault_relate_launch(ctx, finding, fault);
-    rule_help(ctx, finding, "%s", remedy(branch, exit));
+    rule_help(ctx, finding, "%s", remedy(ctx, branch, exit, whole));
 }
 
 static const FaultReport faults[] = {{FAULT_DIVERGENCE, report}, {0}};
@@ -51,9 +55,10 @@ const Rule rule_barrier_divergence = {
     .severity = SEVERITY_ERROR,
     .faults = faults,
     .summary = "only part of the work-group reaches this barrier",
-    .explanation = "Once one work-item reaches a barrier or a group-wide built-in, its whole work-group must "
-                   "reach it too, in the same pass of any loop. Otherwise the behaviour is undefined: the "
-                   "kernel may hang or read stale data.",
+    .explanation =
+        "Once one work-item reaches a barrier or a group-wide built-in, its whole work-group must "
+        "reach it too, in the same pass of any loop. Otherwise the behaviour is undefined: the "
+        "kernel may hang or read stale data. The same holds within a sub-group for its barrier and its collective functions, but not for shuffles, ballots and the non_uniform family.",
     .bad = "kernel void fill(local int *tile, uint n) {\n"
            "    if (get_local_id(0) >= n) return;\n"
            "    tile[get_local_id(0)] = 0;\n"

@@ -170,7 +170,9 @@ static bool import_builtin(Importer *importer, Expr *copy) {
     const BuiltinOp op = builtin->op;
     const bool is_size =
         op == OP_LOCAL_SIZE || op == OP_GLOBAL_SIZE || op == OP_NUM_GROUPS || op == OP_WORK_DIM;
-    if (builtin->kind == BUILTIN_WORK_ITEM && !is_size)
+    if (op == OP_MAX_SUB_GROUP_SIZE || op == OP_NUM_SUB_GROUPS)
+        return true;
+    if (op != OP_OTHER && op <= LAST_QUERY_OP && !is_size)
         return refuse(importer, "a directive speaks of the whole launch, so it cannot call '%s'",
                       copy->builtin.name);
     if (builtin->kind != BUILTIN_PURE && !is_size)

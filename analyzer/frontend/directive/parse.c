@@ -127,6 +127,13 @@ static bool parse_sizes(DirectiveParser *parser, Directive *directive) {
            FAIL(parser, next, "a size has no spaces outside parentheses; write it as '(n + 1)' or 'n+1'");
 }
 
+static bool parse_sub_group_size(DirectiveParser *parser, Directive *directive) {
+    if (!expect(parser, '=', "sub-group-size=32"))
+        return false;
+    parser->at = lex_skip_spaces(parser->at);
+    return parse_operand(parser, directive, PURPOSE_SIZE, parser->phrase.flag ? "" : " \t");
+}
+
 static bool parse_assume(DirectiveParser *parser, Directive *directive) {
     return parse_operand(parser, directive, PURPOSE_ASSUMPTION, "");
 }
@@ -275,6 +282,7 @@ static const DirectiveSyntax syntaxes[] = {
     [DIRECTIVE_STD] = {"std", parse_std},
     [DIRECTIVE_LOCAL_SIZE] = {"local-size", parse_sizes},
     [DIRECTIVE_GLOBAL_SIZE] = {"global-size", parse_sizes},
+    [DIRECTIVE_SUB_GROUP_SIZE] = {"sub-group-size", parse_sub_group_size},
     [DIRECTIVE_ASSUME] = {"assume", parse_assume},
     [DIRECTIVE_ARG] = {"arg", parse_arg},
     [DIRECTIVE_ENSURE] = {"ensure", parse_ensure},
@@ -286,7 +294,7 @@ static const DirectiveSyntax syntaxes[] = {
 
 static bool parse_directive(DirectiveParser *parser, Directive *directive) {
     static const char known[] =
-        "use std, local-size, global-size, assume, arg, ensure, repeat, then, ignore or ignore-file";
+        "use std, local-size, global-size, sub-group-size, assume, arg, ensure, repeat, then, ignore or ignore-file";
     const char *start = lex_skip_spaces(parser->at);
     directive->phrase = take_word(parser);
     const char *word = directive->phrase.text;

@@ -1,5 +1,7 @@
 #include "analyzer/frontend/directive/spec.h"
 
+#include "analyzer/ir/eval.h"
+
 typedef enum { PRIORITY_FLAG, PRIORITY_COMMENT, PRIORITY_OVERRIDING_FLAG } DirectivePriority;
 
 static DirectivePriority priority_of(const DirectiveBinding *binding) {
@@ -20,9 +22,28 @@ static bool prefer(const DirectiveBinding **chosen, const DirectiveBinding *cand
     return true;
 }
 
+// 0 unless it is a constant that a device could have.
+static uint32_t sub_group_size_of(const DirectiveBinding *binding) {
+    Scalar size = {0};
+    const bool is_constant = binding && eval_expr(binding->probes[0].expr, NULL, NULL, &size);
+    return is_constant && size.u <= MAX_SUB_GROUP_SIZE ? (uint32_t)size.u : 0;
+}
+
+static bool check_sub_group_size(const DirectiveBinding *binding, GError **error) {
+    const Phrase phrase = binding->directive->operands[0].phrase;
+    const uint64_t size = sub_group_size_of(binding), required = binding->kernel->required_sub_group_size;
+    if (!size)
+        return PHRASE_FAIL(error, phrase, "a sub-group's size is a constant from 1 to %d, not '%s'",
+                           MAX_SUB_GROUP_SIZE, phrase.text);
+    return phrase.flag || !required || required == size ||
+           PHRASE_FAIL(error, phrase, "kernel '%s' requires sub-groups of %" G_GUINT64_FORMAT ", not '%s'",
+                       binding->kernel->name, required, phrase.text);
+}
+
 // What has been settled for one kernel so far.
 typedef struct {
     const DirectiveBinding *local_size, *global_size;
+    const DirectiveBinding *sub_group_size;
     const DirectiveBinding *later_global_size, *repeat, *then;
     const DirectiveBinding **args,
         **own_args; // By parameter. The second are the file's, whatever the flags say.
@@ -38,6 +59,8 @@ static bool choose(Arena *arena, ChosenDirectives *choices, const DirectiveBindi
     case DIRECTIVE_GLOBAL_SIZE:
         choices->later_global_size = phrase.flag ? choices->later_global_size : binding;
         return prefer(&choices->global_size, binding, error);
+    case DIRECTIVE_SUB_GROUP_SIZE:
+        return check_sub_group_size(binding, error) && prefer(&choices->sub_group_size, binding, error);
     case DIRECTIVE_REPEAT:
         return prefer(&choices->repeat, binding, error);
     case DIRECTIVE_THEN:
@@ -126,6 +149,7 @@ static const LaunchSpec *make_spec(Arena *arena, const Function *kernel, const C
     spec->local_rank = copy_sizes(choices->local_size, spec->local_size);
     spec->global_rank = copy_sizes(choices->global_size, spec->global_size);
     spec->is_global_size_exact = choices->global_size && choices->global_size->directive->phrase.flag;
+    spec->sub_group_size = sub_group_size_of(choices->sub_group_size);
     spec->assumptions = (const Assumption *)choices->assumptions->data;
     spec->assumption_count = choices->assumptions->len;
     spec->ensures = (const Ensure *)choices->ensures->data;

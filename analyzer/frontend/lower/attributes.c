@@ -29,13 +29,12 @@ bool defines_kernel(const Lowerer *lowerer, CXCursor declaration) {
     return find_token(text, "kernel", "__kernel").kind != TOKEN_END;
 }
 
-void lower_attributes(Lowerer *lowerer, CXCursor declaration, Function *function) {
-    g_autofree char *text = print_attributes(lowerer, declaration);
-    function->is_kernel = find_token(text, "kernel", "__kernel").kind != TOKEN_END;
-
+// Reads the `count` arguments of the attribute called `name` into `sizes`.
+static void read_sizes(Lowerer *lowerer, Function *function, const char *text, const char *name, uint64_t *sizes,
+                       unsigned count) {
     // `token` is the parenthesis or the comma before each argument.
-    Token token = lex_next(find_token(text, "reqd_work_group_size", NULL));
-    for (unsigned i = 0; i < MAX_DIMENSIONS && (token_is(token, "(") || token_is(token, ",")); i++) {
+    Token token = lex_next(find_token(text, name, NULL));
+    for (unsigned i = 0; i < count && (token_is(token, "(") || token_is(token, ",")); i++) {
         const Token first = token = lex_next(token);
         for (int depth = 0; token.kind != TOKEN_END; token = lex_next(token)) {
             depth += token_nesting(token);
@@ -44,13 +43,20 @@ void lower_attributes(Lowerer *lowerer, CXCursor declaration, Function *function
         }
         // Up to version 20, clang prints the value. Later ones print the expression.
         if (first.kind == TOKEN_NUMBER && lex_next(first).begin == token.begin) {
-            function->required_local_size[i] = g_ascii_strtoull(first.begin, NULL, 10);
+            sizes[i] = g_ascii_strtoull(first.begin, NULL, 10);
         } else {
             const PendingSize pending = {
-                function, i, arena_strndup(lowerer->scratch, first.begin, token.begin - first.begin)};
+                function, &sizes[i], arena_strndup(lowerer->scratch, first.begin, token.begin - first.begin)};
             g_array_append_val(lowerer->pending_sizes, pending);
         }
     }
+}
+
+void lower_attributes(Lowerer *lowerer, CXCursor declaration, Function *function) {
+    g_autofree char *text = print_attributes(lowerer, declaration);
+    function->is_kernel = find_token(text, "kernel", "__kernel").kind != TOKEN_END;
+    read_sizes(lowerer, function, text, "reqd_work_group_size", function->required_local_size, MAX_DIMENSIONS);
+    read_sizes(lowerer, function, text, "intel_reqd_sub_group_size", &function->required_sub_group_size, 1);
 }
 
 void evaluate_pending_sizes(Lowerer *lowerer) {
@@ -64,10 +70,12 @@ void evaluate_pending_sizes(Lowerer *lowerer) {
         expressions[i] = pending[i].expression;
     parse_evaluate(lowerer->parse, expressions, count, values);
     for (unsigned i = 0; i < count; i++)
-        pending[i].function->required_local_size[pending[i].dimension] = values[i];
+        *pending[i].size = values[i];
 
     // A size that is known only in part requires nothing.
-    for (unsigned i = 0; i < count; i++)
-        for (unsigned dimension = 0; !values[i] && dimension < MAX_DIMENSIONS; dimension++)
-            pending[i].function->required_local_size[dimension] = 0;
+    for (unsigned i = 0; i < count; i++) {
+        uint64_t *sizes = pending[i].function->required_local_size;
+        if (!sizes[0] || !sizes[1] || !sizes[2])
+            sizes[0] = sizes[1] = sizes[2] = 0;
+    }
 }

@@ -29,7 +29,7 @@ typedef struct {
 // An argument of `reqd_work_group_size` that clang prints as an expression.
 typedef struct {
     Function *function;
-    unsigned dimension;
+    uint64_t *size; // One of the function's.
     const char *expression;
 } PendingSize;
 

@@ -1,6 +1,8 @@
 #include "analyzer/kernel/prover/abduction.h"
 
+#include "analyzer/ir/summary.h"
 #include "analyzer/kernel/prover/preconditions.h"
+#include "analyzer/kernel/prover/trace/sub_groups.h"
 
 typedef struct {
     QueryContext *context;
@@ -23,6 +25,26 @@ static const Cond *has_several_items(const Abduction *abduction) {
     return several;
 }
 
+// One sub-group mends nothing, unless the facts allow no more, or the group is just as wide as the lanes that
+// the kernel names. Groups that overlap may be made as small as their stride asks.
+static const Cond *has_several_sub_groups(const Abduction *abduction, const Query *query) {
+    Logic *logic = abduction->context->logic;
+    const Trace *trace = abduction->context->trace;
+    const Summary *code = abduction->constraints->kernel->summary;
+    const SubGroups *s = &trace->geometry.sub_groups;
+    const bool counts_sub_groups = code->asked[OP_SUB_GROUP_ID] || code->asked[OP_NUM_SUB_GROUPS];
+    if (!summary_uses_sub_groups(code) || (query->kind == QUERY_RACE_BETWEEN_GROUPS && !counts_sub_groups))
+        return cond_true;
+    const Cond *several = cond_lt(logic, term_constant(logic, 1), s->count);
+    const Cond *given = cond_and(logic, trace->assumed, sub_groups_cover_group(logic, &trace->geometry));
+    if (solver_ask(abduction->context->solver, cond_and(logic, given, several)) == ANSWER_UNSAT)
+        return cond_true;
+    const Term *volume = geometry_group_volume(logic, &trace->geometry);
+    const bool is_named = term_is_constant(volume) && (volume->constant & (volume->constant - 1)) == 0 &&
+                          (volume->constant & abduction->constraints->sub_group_hints.of_lanes);
+    return is_named && !counts_sub_groups ? cond_true : several;
+}
+
 static const Cond *is_in_later_group(const Abduction *abduction) {
     Logic *logic = abduction->context->logic;
     const Cond *is_later = cond_false;
@@ -36,6 +58,7 @@ static bool keeps_reachable(const Abduction *abduction, const Query *query) {
     for (unsigned i = 0; i < 2; i++) {
         const Event *event = query->events[i];
         const Cond *reaches = query_path_condition(abduction->context, event);
+        reaches = cond_and(abduction->context->logic, reaches, has_several_sub_groups(abduction, query));
         if (event->offset && event->offset->depends & ON_GROUP)
             reaches = cond_and(abduction->context->logic, reaches, is_in_later_group(abduction));
         if (query_is_unsat(abduction->context,

@@ -13,12 +13,12 @@ typedef struct {
 static bool are_of_one_kind(const Event *a, const Event *b) {
     return a->kind == b->kind && a->object == b->object && a->space == b->space && a->size == b->size &&
            a->row == b->row && a->layer == b->layer && a->pending == b->pending &&
-           a->is_atomic == b->is_atomic && a->is_group_scoped == b->is_group_scoped && !a->is_copy &&
-           !b->is_copy;
+           a->is_atomic == b->is_atomic && a->is_group_scoped == b->is_group_scoped &&
+           a->is_sub_group_scoped == b->is_sub_group_scoped && !a->is_copy && !b->is_copy;
 }
 
 static bool follow_the_same_barriers(const Event *a, const Event *b) {
-    for (unsigned i = 0; i < FENCED_COUNT; i++)
+    for (unsigned i = 0; i < INTERVAL_KINDS; i++)
         if (a->intervals[i] != b->intervals[i])
             return false;
     return a->segment == b->segment;

@@ -1,6 +1,7 @@
 #include "analyzer/kernel/prover/preconditions.h"
 
 #include "analyzer/kernel/prover/logic/operations.h"
+#include "analyzer/kernel/prover/trace/sub_groups.h"
 
 enum { MAX_SUBJECTS = 8, MIN_GROUP_SIZE = 4, MAX_GROUP_SIZE = 4096 };
 
@@ -27,6 +28,10 @@ static bool append_symbol(const Templates *templates, GString *text, const Symbo
                                                              : NULL;
     if (as_signed && !(parameter && type_lane(parameter->type)->is_signed))
         g_string_append(text, "(int)");
+    if (symbol->kind == SYMBOL_SUB_GROUP) {
+        g_string_append(text, sub_group_symbol_name(symbol));
+        return !(symbol->depends & ON_ITEM);
+    }
     if (query)
         g_string_append_printf(text, "%s(%u)", query, symbol->tag);
     else if (parameter && parameter->type->kind == TYPE_VECTOR)
@@ -149,6 +154,8 @@ static const Term *largest_value(const Templates *templates, const Symbol *symbo
                        : symbol->kind == SYMBOL_GROUP_ID  ? g->group_count[symbol->tag]
                        : symbol->kind == SYMBOL_GLOBAL_ID ? g->global_size[symbol->tag]
                                                           : NULL;
+    if (symbol->term == g->sub_groups.id || symbol->term == g->sub_groups.lane)
+        size = symbol->term == g->sub_groups.id ? g->sub_groups.count : g->sub_groups.size;
     if (size)
         return term_offset(logic, size, -1);
     return symbol->range.high == INT64_MAX ? NULL : term_constant(logic, symbol->range.high);
@@ -234,6 +241,54 @@ static void add_for_sizes(Templates *templates, const Query *query, Relation rel
     }
 }
 
+static void add_multiple(Templates *templates, const Symbol *subject, const char *text, const Cond *cond) {
+    add(templates,
+        (Precondition){.text = text, .cond = cond, .subject = subject, .kind = PRECONDITION_OTHER});
+}
+
+// The weakest come first: rows of whole sub-groups, limits, and then the sizes that the kernel's constants
+// name.
+static void add_for_sub_groups(Templates *templates, const Query *query) {
+    Logic *logic = templates->logic;
+    const Geometry *g = templates->geometry;
+    const SubGroups *s = &g->sub_groups;
+    if (!s->size)
+        return;
+    const Symbol *size = term_as_symbol(s->size), *count = term_as_symbol(s->count);
+    const Symbol *width = term_as_symbol(g->local_size[0]);
+    if (size || width)
+        add_multiple(templates, size ? size : width, "get_local_size(0) % get_max_sub_group_size() == 0",
+                     sub_groups_divide_rows(logic, g));
+    for (unsigned i = 0; i < 2 && query->events[i]->offset; i++) {
+        if (size)
+            add_fixed_sizes(templates, size, s->lane, query->events[i]->offset, AT_MOST);
+        if (count)
+            add_fixed_sizes(templates, count, s->id, query->events[i]->offset, AT_MOST);
+    }
+    if (!size)
+        return;
+    add_multiple(templates, size,
+                 arena_printf(logic->arena, "get_max_sub_group_size() %% %d == 0", SMALLEST_USUAL_SUB_GROUP),
+                 sub_groups_have_usual_size(logic, g));
+    const uint32_t named = sub_group_hints(templates->kernel).of_ids;
+    for (uint32_t value = LARGEST_USUAL_SUB_GROUP; value >= SMALLEST_USUAL_SUB_GROUP; value /= 2) {
+        if (!(named & value))
+            continue;
+        const Term *constant = term_constant(logic, value);
+        add_relation(templates, size, EQUAL, constant, PRECONDITION_OTHER);
+        add(templates,
+            (Precondition){
+                .text = arena_printf(logic->arena,
+                                     "get_max_sub_group_size() == %u && get_local_size(0) %% %u == 0", value,
+                                     value),
+                .cond = cond_and(logic, cond_eq(logic, s->size, constant), sub_groups_divide_rows(logic, g)),
+                .subject = size,
+                .value = constant,
+                .kind = PRECONDITION_OTHER});
+    }
+    add_power_of_two(templates, size);
+}
+
 static void add_for_parameter(Templates *templates, const Symbol *parameter, Relation relation) {
     const Geometry *g = templates->geometry;
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
@@ -314,6 +369,7 @@ GArray *preconditions_for(QueryContext *context, const Function *kernel, const Q
                            arena_array(logic->arena, sizeof(Precondition))};
     add_signs(&templates, &parameters);
     add_room(&templates, &parameters, query);
+    add_for_sub_groups(&templates, query);
     add_for_sizes(&templates, query, AT_MOST);
     if ((query->violation->depends | query->reachable->depends) & ON_HARD)
         add_powers_of_two(&templates);

@@ -1,5 +1,7 @@
 #include "analyzer/kernel/prover/print.h"
 
+#include "analyzer/kernel/prover/trace/sub_groups.h"
+
 #include "analyzer/core/dump.h"
 
 #include <inttypes.h>
@@ -87,6 +89,8 @@ static void put_symbol(TracePrinter *p, const Symbol *symbol) {
     }
     if (symbol->kind <= SYMBOL_GLOBAL_SIZE) {
         g_string_append_printf(p->out, "%s(%u)", names[symbol->kind], symbol->tag);
+    } else if (symbol->kind == SYMBOL_SUB_GROUP) {
+        put(p, sub_group_symbol_name(symbol));
     } else if (symbol->kind == SYMBOL_PARAMETER) {
         const Variable *parameter = p->kernel->variables[symbol->tag / MAX_LANES];
         put(p, parameter->name);

@@ -1,5 +1,7 @@
 #include "analyzer/kernel/prover/query.h"
 
+#include "analyzer/kernel/prover/trace/sub_groups.h"
+
 static const Cond *any_differs(QueryContext *context, const Term *const *ids) {
     const Cond *differs = cond_false;
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
@@ -28,6 +30,11 @@ QueryContext *query_context_new(const Trace *trace) {
     const Geometry *g = &trace->geometry;
     context->items_differ = any_differs(context, g->local_id);
     context->groups_differ = any_differs(context, g->is_flat ? g->global_id : g->group_id);
+    if (g->sub_groups.size) {
+        context->in_sub_group = mirror(logic, ON_LANE);
+        context->share_sub_group =
+            cond_eq(logic, g->sub_groups.id, rewrite_term(context->in_group, g->sub_groups.id));
+    }
     return context;
 }
 
@@ -35,9 +42,9 @@ static const Cond *with_relevant_facts(Logic *logic, const Event *event) {
     g_autoptr(SymbolSet) used = symbol_set_new();
     symbol_set_add_cond(used, event->guard);
     symbol_set_add_term(used, event->offset);
-    for (const BarrierInterval *interval = event->intervals[event_fenced(event)]; interval;
-         interval = interval->next)
-        symbol_set_add_cond(used, interval->cond);
+    for (unsigned i = event_fenced(event); i < INTERVAL_KINDS; i += FENCED_COUNT)
+        for (const BarrierInterval *interval = event->intervals[i]; interval; interval = interval->next)
+            symbol_set_add_cond(used, interval->cond);
 
     const Cond *reaches = event->guard;
     for (const Fact *fact = event->facts; fact; fact = fact->next) {
@@ -85,6 +92,7 @@ static const Cond *with_launch_facts(QueryContext *context, const Cond *cond) {
     cond = cond_and(logic, cond, trace->assumed);
     if (cond == cond_false)
         return cond;
+    cond = cond_and(logic, cond, sub_group_facts(logic, g, cond, context->in_group, context->in_launch));
 
     g_autoptr(SymbolSet) used = symbol_set_new();
     symbol_set_add_cond(used, cond);
@@ -95,17 +103,7 @@ static const Cond *with_launch_facts(QueryContext *context, const Cond *cond) {
         cond = cond_and(logic, cond, id_is_within(context, used, g->local_id[d], g->local_size[d]));
         cond = cond_and(logic, cond, id_is_within(context, used, g->group_id[d], g->group_count[d]));
     }
-    if (!uses_any_of(used, g->rank))
-        return cond;
-    const Cond *same_rank = cond_eq(logic, g->rank, rewrite_term(context->in_group, g->rank));
-    const Cond *ranks_differ =
-        cond_or(logic, cond_not(logic, same_rank), cond_not(logic, context->items_differ));
-    if (uses_any_of(used, rewrite_term(context->in_launch, g->group_id[0])) ||
-        uses_any_of(used, rewrite_term(context->in_launch, g->group_id[1])) ||
-        uses_any_of(used, rewrite_term(context->in_launch, g->group_id[2])))
-        ranks_differ = cond_true;
-    return cond_and(logic, cond_and(logic, cond, ranks_differ),
-                    id_is_within(context, used, g->rank, geometry_group_volume(logic, g)));
+    return cond;
 }
 
 const Cond *query_within_launch(QueryContext *context, const Cond *cond) {

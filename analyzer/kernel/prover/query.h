@@ -37,8 +37,11 @@ typedef struct {
     // They give the second work-item's view: in the same round of each loop, in the same group, in any group.
     Rewrite *in_step, *in_group, *in_launch;
     const Cond *items_differ, *groups_differ; // The two work-items within a group; their groups.
-    GHashTable *reached;                      // Event to Cond.
-    GPtrArray *preconditions;                 // Of Precondition.
+    // NULL without sub-groups: the view from the same one, in the same rounds; and that it is the same.
+    Rewrite *in_sub_group;
+    const Cond *share_sub_group;
+    GHashTable *reached;      // Event to Cond.
+    GPtrArray *preconditions; // Of Precondition.
 
     struct TracePrinter *printer; // NULL unless queries are dumped.
     bool is_second_tier;          // What the first discharged is not dumped again.

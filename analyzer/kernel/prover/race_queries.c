@@ -61,16 +61,14 @@ static void ask(QueryPass *pass, Query query) {
 static void check_divergence(QueryPass *pass, const Event *barrier) {
     QueryContext *context = pass->context;
     Logic *logic = pass->logic;
-    if (!(barrier->guard->depends & ON_ITEM))
+    const bool is_of_group = barrier->kind == EVENT_BARRIER;
+    if (!(barrier->guard->depends & (is_of_group ? ON_ITEM : ON_LANE)))
         return;
-    const Cond *reachable = cond_and(logic, query_path_condition(context, barrier), context->items_differ);
-    if (barrier->kind == EVENT_SUB_GROUP_BARRIER) {
-        const Geometry *g = &context->trace->geometry;
-        const Term *sub_group = term_quotient(logic, ROUND_DOWN, g->rank, g->sub_group_size);
-        reachable =
-            cond_and(logic, reachable, cond_eq(logic, sub_group, rewrite_term(context->in_step, sub_group)));
-    }
-    const Cond *stays_away = cond_not(logic, rewrite_cond(context->in_step, barrier->guard));
+    Rewrite *mirror = is_of_group ? context->in_step : context->in_sub_group;
+    const Cond *differ =
+        cond_and(logic, context->items_differ, is_of_group ? cond_true : context->share_sub_group);
+    const Cond *reachable = cond_and(logic, query_path_condition(context, barrier), differ);
+    const Cond *stays_away = cond_not(logic, rewrite_cond(mirror, barrier->guard));
     ask(pass, (Query){QUERY_DIVERGENCE, {barrier, barrier}, reachable, stays_away});
 }
 
@@ -158,16 +156,17 @@ static void ask_in_interval(QueryPass *pass, Query query, const BarrierInterval 
                    rewrite_cond(same_rounds, stores_differ(logic, query.events[0], query.events[1], mirror)));
 }
 
-static void check_in_group(QueryPass *pass, QueryKind kind, const Event *a, const Event *b,
-                           const Cond *differ) {
+// `level` is IN_GROUP or IN_SUB_GROUP, and says whose barriers order the two.
+static void check_in_intervals(QueryPass *pass, QueryKind kind, const Event *a, const Event *b,
+                               const Cond *differ, unsigned level) {
     Query query = {0};
     // An access through a generic pointer is ordered only by a barrier for both spaces.
     for (FenceSpace fenced = 0; fenced < FENCED_COUNT; fenced++) {
         const Event *known = a->space == SPACE_GENERIC ? b : a;
         if (known->space == SPACE_GENERIC ? fenced == FENCED_IMAGE : fenced != event_fenced(known))
             continue;
-        for (const BarrierInterval *x = a->intervals[fenced]; x && goes_on(pass); x = x->next) {
-            for (const BarrierInterval *y = b->intervals[fenced]; y; y = y->next) {
+        for (const BarrierInterval *x = a->intervals[level + fenced]; x && goes_on(pass); x = x->next) {
+            for (const BarrierInterval *y = b->intervals[level + fenced]; y; y = y->next) {
                 count_comparisons(pass, 1);
                 if (x->barrier != y->barrier)
                     continue;
@@ -202,7 +201,22 @@ static void check_copy(QueryPass *pass, const Event *copy, const Event *access) 
             logic, is_earlier,
             cond_lt(logic, rewrite_term(pass->context->in_group, access->counters[i]), copy->counters[i]));
     if (!access->is_copy)
-        check_in_group(pass, QUERY_ASYNC_COPY, copy, access, is_earlier);
+        check_in_intervals(pass, QUERY_ASYNC_COPY, copy, access, is_earlier, IN_GROUP);
+}
+
+static void check_in_group(QueryPass *pass, const Event *a, const Event *b) {
+    const QueryContext *context = pass->context;
+    Logic *logic = pass->logic;
+    const bool both_atomic = a->is_atomic && b->is_atomic;
+    if (both_atomic && !a->is_sub_group_scoped && !b->is_sub_group_scoped)
+        return;
+    const Cond *together =
+        both_atomic || context->trace->orders_sub_groups ? context->share_sub_group : cond_false;
+    check_in_intervals(pass, QUERY_RACE_IN_GROUP, a, b,
+                       cond_and(logic, context->items_differ, cond_not(logic, together)), IN_GROUP);
+    if (together != cond_false && !both_atomic)
+        check_in_intervals(pass, QUERY_RACE_IN_GROUP, a, b, cond_and(logic, context->items_differ, together),
+                           IN_SUB_GROUP);
 }
 
 static void check_pair(QueryPass *pass, const Event *a, const Event *b) {
@@ -213,8 +227,8 @@ static void check_pair(QueryPass *pass, const Event *a, const Event *b) {
         check_copy(pass, a, b);
     if (b->is_copy && a != b)
         check_copy(pass, b, a);
-    if (!a->is_copy && !b->is_copy && !both_atomic && !context->trace->geometry.is_flat)
-        check_in_group(pass, QUERY_RACE_IN_GROUP, a, b, context->items_differ);
+    if (!a->is_copy && !b->is_copy && !context->trace->geometry.is_flat)
+        check_in_group(pass, a, b);
     if (pass->skips_other_groups || a->space == SPACE_LOCAL || b->space == SPACE_LOCAL ||
         (both_atomic && !a->is_group_scoped && !b->is_group_scoped))
         return;

@@ -34,9 +34,9 @@ static gboolean plans_equal(const void *first, const void *second) {
     const LaunchPlan *a = first;
     const LaunchPlan *b = second;
     return memcmp(a->local_size, b->local_size, sizeof a->local_size) == 0 &&
-           a->is_one_group == b->is_one_group && a->passes_id_threshold == b->passes_id_threshold &&
-           a->data == b->data && memcmp(a->presets, b->presets, sizeof a->presets) == 0 &&
-           a->scaled_floats == b->scaled_floats;
+           a->sub_group_size == b->sub_group_size && a->is_one_group == b->is_one_group &&
+           a->passes_id_threshold == b->passes_id_threshold && a->data == b->data &&
+           memcmp(a->presets, b->presets, sizeof a->presets) == 0 && a->scaled_floats == b->scaled_floats;
 }
 
 Explorer *explorer_new(Arena *arena, const LaunchConstraints *constraints, RunChecks checks) {
@@ -58,7 +58,8 @@ static bool repeats_run(const RunInput *input, const Run *run) {
     const Launch *a = &input->launch;
     const Launch *b = &run->input.launch;
     if (memcmp(a->local_size, b->local_size, sizeof a->local_size) != 0 ||
-        memcmp(a->global_size, b->global_size, sizeof a->global_size) != 0)
+        memcmp(a->global_size, b->global_size, sizeof a->global_size) != 0 ||
+        a->sub_group_size != b->sub_group_size)
         return false;
     if (input->data.kind != run->input.data.kind && run_depends_on_data(run))
         return false;
@@ -116,6 +117,7 @@ static const Run *run_plan(Explorer *explorer, LaunchPlan plan) {
 
 static LaunchPlan with_size(LaunchPlan plan, const Explorer *explorer, unsigned index) {
     memcpy(plan.local_size, g_array_index(explorer->sizes, GroupSize, index).size, sizeof plan.local_size);
+    plan.sub_group_size = g_array_index(explorer->sizes, GroupSize, index).sub_group_size;
     return plan;
 }
 
@@ -227,7 +229,7 @@ bool run_is_proof(const LaunchConstraints *constraints, const Run *run) {
     const bool had_choices = taint_arguments(run->steering) || (run->steering & TAINT_UNCERTAIN);
     const bool had_luck = run->has_atomic_stores && (run->steering & TAINT_SHARED);
     return !had_choices && !had_luck && !run->is_cut_short && !run->is_sampled && !run->is_approximate &&
-           !run->divergence && run->conflicts->len == 0;
+           !run->rests_on_sub_group_size && !run->divergence && run->conflicts->len == 0;
 }
 
 void explorer_explore(Explorer *explorer) {

@@ -100,7 +100,7 @@ static SizeList empty_list(Arena *arena, const LaunchConstraints *constraints) {
     return list;
 }
 
-GArray *sizes_worth_trying(Arena *arena, const LaunchConstraints *constraints) {
+static GArray *plain_sizes(Arena *arena, const LaunchConstraints *constraints) {
     SizeList list = empty_list(arena, constraints);
     const bool is_flat = list.open_count <= 1;
     add_size(&list, is_flat ? 8 : 4, list.open_count == MAX_DIMENSIONS ? 2 : 4, true);
@@ -114,6 +114,71 @@ GArray *sizes_worth_trying(Arena *arena, const LaunchConstraints *constraints) {
     add_hinted_sizes(&list, constraints->kernel);
     add_size(&list, is_flat ? 32 : 16, 16, false);
     return list.sizes;
+}
+
+static void add_paired_size(SizeList *list, GroupSize size) {
+    for (unsigned i = 0; i < list->sizes->len; i++) {
+        const GroupSize *known = &g_array_index(list->sizes, GroupSize, i);
+        if (memcmp(known->size, size.size, sizeof size.size) == 0 &&
+            known->sub_group_size == size.sub_group_size)
+            return;
+    }
+    g_array_append_val(list->sizes, size);
+}
+
+// A group of `count` sub-groups of `width`, as far as the open dimensions allow. No sub-group spans two rows.
+static void add_sub_groups(SizeList *list, const LaunchConstraints *constraints, uint32_t width,
+                           uint32_t count, bool is_likely) {
+    width = constraints->sub_group_size ? constraints->sub_group_size : width;
+    GroupSize size = {.size = {1, 1, 1}, .sub_group_size = width, .is_likely = is_likely};
+    uint64_t volume = 1;
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+        volume *= MAX(constraints->local_size[d], 1);
+    for (unsigned i = 0; i < list->open_count; i++) {
+        const uint64_t missing = (uint64_t)width * count / volume;
+        const uint64_t share = i + 1 == list->open_count ? missing : 2;
+        volume *= size.size[list->open[i]] = (uint32_t)MAX(share, list->open[i] == 0 ? width : 2);
+    }
+    if (volume <= LARGEST_GROUP)
+        add_paired_size(list, size);
+}
+
+static GArray *sizes_with_sub_groups(Arena *arena, const LaunchConstraints *constraints) {
+    enum { WARP = 32 }; // Wider sub-groups come in pairs, since a run costs as much as its group is large.
+    SizeList list = empty_list(arena, constraints);
+    const uint64_t *fixed = constraints->local_size;
+    const bool is_tiny =
+        list.open_count == 0 && fixed[0] * fixed[1] * fixed[2] < 2ULL * SMALLEST_USUAL_SUB_GROUP;
+    const uint32_t narrow = is_tiny ? SMALLEST_USUAL_SUB_GROUP / 2 : SMALLEST_USUAL_SUB_GROUP;
+
+    // The size that the kernel is written for comes first, so that a witness has it.
+    const uint32_t named[] = {constraints->sub_group_size, constraints->sub_group_hints.of_lanes,
+                              constraints->sub_group_hints.of_ids};
+    for (size_t i = 0; i < G_N_ELEMENTS(named); i++)
+        for (uint32_t width = LARGEST_GROUP; width > 0; width /= 2)
+            if (named[i] & width)
+                add_sub_groups(&list, constraints, width, width > WARP ? 2 : SEVERAL_SUB_GROUPS, true);
+    add_sub_groups(&list, constraints, narrow, SEVERAL_SUB_GROUPS, true);
+    add_sub_groups(&list, constraints, 2 * WARP, 2, true);
+    add_sub_groups(&list, constraints, narrow, 2 * SEVERAL_SUB_GROUPS, true);
+    for (uint32_t count = SEVERAL_SUB_GROUPS; count > 0; count /= 2)
+        for (uint32_t width = narrow; width <= LARGEST_USUAL_SUB_GROUP; width *= 2)
+            add_sub_groups(&list, constraints, width, count, width == constraints->sub_group_size);
+
+    // Faults that have nothing to do with sub-groups are refuted at the usual sizes.
+    const GArray *plain = plain_sizes(arena, constraints);
+    for (unsigned i = 0; i < plain->len; i++) {
+        GroupSize size = g_array_index(plain, GroupSize, i);
+        size.is_likely = false;
+        size.sub_group_size =
+            list.sizes->len ? g_array_index(list.sizes, GroupSize, 0).sub_group_size : narrow;
+        add_paired_size(&list, size);
+    }
+    return list.sizes;
+}
+
+GArray *sizes_worth_trying(Arena *arena, const LaunchConstraints *constraints) {
+    return (constraints->has_sub_groups ? sizes_with_sub_groups : plain_sizes)(arena, constraints);
 }
 
 GArray *sizes_that_may_fit(Arena *arena, const LaunchConstraints *constraints) {

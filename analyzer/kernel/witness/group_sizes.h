@@ -4,8 +4,12 @@
 
 #include "analyzer/kernel/launch_constraints.h"
 
+// With this many, a tree over the sub-groups has two rounds.
+enum { SEVERAL_SUB_GROUPS = 4 };
+
 typedef struct {
     uint32_t size[MAX_DIMENSIONS];
+    uint32_t sub_group_size; // 0 for a kernel without sub-groups.
     bool is_likely; // A fault may be sought at this size. The others serve only to refute a candidate.
 } GroupSize;
 

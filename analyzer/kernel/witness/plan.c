@@ -18,7 +18,8 @@ static const double FRACTION = 0.25;       // For a floating argument that sizes
 static const double LARGEST_ROUNDED = 1e9; // That is rounded up to a multiple or a power of two.
 
 // The solver has a variable of each of these kinds for each dimension, and then one for each parameter.
-static const LaunchVariableKind size_variables[] = {VARIABLE_GROUP_COUNT, VARIABLE_LOCAL_SIZE};
+static const LaunchVariableKind size_variables[] = {VARIABLE_GROUP_COUNT, VARIABLE_LOCAL_SIZE,
+                                                    VARIABLE_SUB_GROUP_SIZE};
 
 typedef struct {
     const LaunchConstraints *constraints;
@@ -102,6 +103,17 @@ static void choose_sizes(const LaunchBuilder *builder) {
     }
 }
 
+static void choose_sub_group_size(const LaunchBuilder *builder) {
+    const LaunchConstraints *constraints = builder->constraints;
+    const uint32_t planned =
+        builder->plan->sub_group_size ? builder->plan->sub_group_size : SMALLEST_USUAL_SUB_GROUP;
+    const uint32_t chosen = (uint32_t)size_or(builder, VARIABLE_SUB_GROUP_SIZE, 0, planned);
+    builder->input->is_sub_group_size_given = constraints->sub_group_size;
+    if (constraints->has_sub_groups)
+        builder->input->launch.sub_group_size =
+            constraints->sub_group_size ? constraints->sub_group_size : chosen;
+}
+
 static double argument_value(const LaunchBuilder *builder, const Type *type, unsigned param) {
     double moved;
     if (find_move(builder, VARIABLE_ARGUMENT, param, &moved))
@@ -180,6 +192,7 @@ static bool apply_given_size(const LaunchBuilder *builder, unsigned d) {
 static bool build_launch(const LaunchBuilder *builder) {
     const Function *kernel = builder->constraints->kernel;
     choose_sizes(builder);
+    choose_sub_group_size(builder);
     for (unsigned i = 0; i < kernel->param_count; i++)
         choose_argument(builder, kernel->variables[i]);
     apply_arg_directives(builder);
@@ -226,10 +239,22 @@ static void candidates_near_numbers(const LaunchConflict *conflict, GArray *valu
     }
 }
 
+static void candidates_for_sub_groups(const LaunchConflict *conflict, GArray *values) {
+    for (uint32_t size = SMALLEST_USUAL_SUB_GROUP; size <= LARGEST_USUAL_SUB_GROUP; size *= 2)
+        g_array_append_vals(values, &(Scalar){.f = size}, 1);
+    for (uint32_t size = SMALLEST_USUAL_SUB_GROUP / 2; size > 0; size /= 2)
+        g_array_append_vals(values, &(Scalar){.f = size}, 1);
+    candidates_near_numbers(conflict, values);
+}
+
 static void add_variables(LaunchProblem *problem, LaunchVariableKind kind, unsigned count) {
     for (unsigned i = 0; i < count; i++) {
-        const LaunchVariable variable = {
-            .kind = kind, .index = i, .type = type_float(8), .candidates = candidates_near_numbers};
+        const LaunchVariable variable = {.kind = kind,
+                                         .index = i,
+                                         .type = type_float(8),
+                                         .candidates = kind == VARIABLE_SUB_GROUP_SIZE
+                                                           ? candidates_for_sub_groups
+                                                           : candidates_near_numbers};
         g_array_append_val(problem->variables, variable);
     }
 }

@@ -27,6 +27,7 @@ typedef enum {
 
 typedef struct {
     uint32_t local_size[MAX_DIMENSIONS]; // Used where the facts leave it open.
+    uint32_t sub_group_size;             // Likewise; 0 for the smallest usual one.
     bool is_one_group;                   // In each dimension where the author may have meant just one.
     bool passes_id_threshold; // There are enough groups for an id to pass the constant it is compared with.
     DataKind data;

@@ -83,6 +83,7 @@ static const Cond *define(Logic *logic, const Symbol *symbol) {
     case SYMBOL_LOCAL_SIZE:
     case SYMBOL_GROUP_COUNT:
     case SYMBOL_GLOBAL_SIZE:
+    case SYMBOL_SUB_GROUP:
     case SYMBOL_PARAMETER:
     case SYMBOL_OBJECT:
     case SYMBOL_COUNTER:

@@ -54,6 +54,7 @@ static const Term *rebuild(Logic *logic, const Symbol *symbol) {
     case SYMBOL_LOCAL_SIZE:
     case SYMBOL_GROUP_COUNT:
     case SYMBOL_GLOBAL_SIZE:
+    case SYMBOL_SUB_GROUP:
     case SYMBOL_PARAMETER:
     case SYMBOL_OBJECT:
     case SYMBOL_COUNTER:

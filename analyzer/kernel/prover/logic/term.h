@@ -9,19 +9,22 @@
 typedef struct Cond Cond;
 typedef struct Term Term;
 
-enum { MAX_DEGREE = 6, MAX_LOOP_DEPTH = 20, MAX_ARGUMENTS = MAX_LOOP_DEPTH + 4 };
+enum { MAX_DEGREE = 6, MAX_LOOP_DEPTH = 20, MAX_ARGUMENTS = MAX_LOOP_DEPTH + 6 };
 
 // What a value may vary with, or is made of. The low bits stand for the loops, by their depth.
 typedef uint32_t Depends;
 enum {
     ON_LOOPS = (1 << MAX_LOOP_DEPTH) - 1,
-    ON_ITEM = 1 << MAX_LOOP_DEPTH,
-    ON_GROUP = ON_ITEM << 1,
-    ON_LAUNCH = ON_ITEM << 2,  // Sizes and scalar arguments.
-    ON_DATA = ON_ITEM << 3,    // The contents of memory.
-    ON_POINTER = ON_ITEM << 4, // The address of an object.
-    ON_TICKET = ON_ITEM << 5,  // A number drawn from an atomic counter.
-    ON_HARD = ON_ITEM << 6,    // Something that would be simpler with a loop's counter known.
+    ON_LANE = 1 << MAX_LOOP_DEPTH, // A work-item's id within its sub-group.
+    ON_SUB_GROUP = 1 << 29,
+    ON_SUB_GROUP_SIZE = 1 << 30, // The last sub-group may be short.
+    ON_ITEM = ON_LANE | ON_SUB_GROUP | ON_SUB_GROUP_SIZE,
+    ON_GROUP = ON_LANE << 1,
+    ON_LAUNCH = ON_LANE << 2,  // Sizes and scalar arguments.
+    ON_DATA = ON_LANE << 3,    // The contents of memory.
+    ON_POINTER = ON_LANE << 4, // The address of an object.
+    ON_TICKET = ON_LANE << 5,  // A number drawn from an atomic counter.
+    ON_HARD = ON_LANE << 6,    // Something that would be simpler with a loop's counter known.
 };
 
 typedef enum {
@@ -32,6 +35,7 @@ typedef enum {
     SYMBOL_LOCAL_SIZE,
     SYMBOL_GROUP_COUNT,
     SYMBOL_GLOBAL_SIZE,
+    SYMBOL_SUB_GROUP, // An id or a size of theirs. `tag` is the query that gives it.
     SYMBOL_PARAMETER,
     SYMBOL_OBJECT,   // Where an object starts.
     SYMBOL_COUNTER,  // How many times a loop has gone round.

@@ -169,36 +169,15 @@ static const Term *work_item_value(const TracedCall *call) {
                                   : opaque_new(call->tracer, ON_LAUNCH, (Interval){1, MAX_DIMENSIONS});
 }
 
-static Parts trace_sub_group(const TracedCall *call) {
-    Tracer *tracer = call->tracer;
-    const Geometry *g = &tracer->trace->geometry;
-    const BuiltinOp op = call->builtin->op;
-    if (op == OP_SUB_GROUP_ID || op == OP_SUB_GROUP_LOCAL_ID)
-        return parts_single(tracer, (op == OP_SUB_GROUP_ID ? term_quotient : term_remainder)(
-                                        tracer->logic, ROUND_DOWN, g->rank, g->sub_group_size));
-    if (op == OP_MAX_SUB_GROUP_SIZE)
-        return parts_single(tracer, g->sub_group_size);
-    if (op == OP_NUM_SUB_GROUPS) {
-        const Term *last = term_offset(tracer->logic, geometry_group_volume(tracer->logic, g), -1);
-        return parts_single(
-            tracer,
-            term_offset(tracer->logic, term_quotient(tracer->logic, ROUND_DOWN, last, g->sub_group_size), 1));
-    }
-    if (op != OP_SUB_GROUP_SIZE)
-        tracer_record(tracer, EVENT_SUB_GROUP_BARRIER, call->expr);
-    for (unsigned i = 0; i < call->count; i++)
-        if (arg_type(call, i)->kind == TYPE_POINTER || arg_type(call, i)->kind == TYPE_IMAGE)
-            tracer_give_up(tracer, call->expr->loc, "a block transfer of a sub-group");
-    return own_result(call);
-}
-
 // ---- Synchronisation
 
 static void trace_barrier(const TracedCall *call) {
     static const int flags[FENCED_COUNT] = {
         [FENCED_LOCAL] = FENCE_LOCAL, [FENCED_GLOBAL] = FENCE_GLOBAL, [FENCED_IMAGE] = FENCE_IMAGE};
     Tracer *tracer = call->tracer;
-    const Event *barrier = tracer_record(tracer, EVENT_BARRIER, call->expr);
+    const bool is_of_group = call->builtin->kind == BUILTIN_BARRIER;
+    const Event *barrier =
+        tracer_record(tracer, is_of_group ? EVENT_BARRIER : EVENT_SUB_GROUP_BARRIER, call->expr);
     const BarrierInterval interval = {.barrier = logic_fresh_tag(tracer->logic),
                                       .site = call->expr,
                                       .rounds = barrier->counters,
@@ -207,11 +186,16 @@ static void trace_barrier(const TracedCall *call) {
     const BarrierInterval *intervals = intervals_add(tracer->logic, NULL, &interval, cond_true);
     // Flags that are not constant fence nothing that can be counted on, and nor does too narrow a scope.
     const Term *fences = call->args[0][0], *scope = call->count > 1 ? call->args[1][0] : NULL;
-    const bool covers_group = !scope || (term_is_constant(scope) && scope->constant != SCOPE_WORK_ITEM &&
-                                         scope->constant != SCOPE_SUB_GROUP);
-    for (unsigned i = 0; covers_group && term_is_constant(fences) && i < FENCED_COUNT; i++)
-        if (fences->constant & flags[i])
+    const bool covers_sub_group = !scope || (term_is_constant(scope) && scope->constant != SCOPE_WORK_ITEM);
+    const bool covers_group = is_of_group && !(scope && scope->constant == SCOPE_SUB_GROUP);
+    for (unsigned i = 0; covers_sub_group && term_is_constant(fences) && i < FENCED_COUNT; i++) {
+        if (fences->constant & flags[i] && covers_group)
             tracer->path.intervals[i] = intervals;
+        if (fences->constant & flags[i] && tracer->trace->geometry.sub_groups.size) {
+            tracer->path.intervals[IN_SUB_GROUP + i] = intervals;
+            tracer->trace->orders_sub_groups |= !covers_group;
+        }
+    }
     tracer->segment = logic_fresh_tag(tracer->logic);
 }
 
@@ -257,8 +241,10 @@ static Parts trace_atomic(const TracedCall *call) {
     Event *event = location_access(tracer, &counter, op == OP_LOAD ? EVENT_READ : EVENT_WRITE,
                                    term_constant(tracer->logic, (int64_t)counter.type->size));
     if (event) {
-        event->is_atomic = op != OP_INIT && scope != SCOPE_WORK_ITEM && scope != SCOPE_SUB_GROUP;
-        event->is_group_scoped = scope == SCOPE_WORK_GROUP;
+        event->is_atomic = op != OP_INIT && scope != SCOPE_WORK_ITEM &&
+                           (scope != SCOPE_SUB_GROUP || tracer->trace->geometry.sub_groups.size);
+        event->is_group_scoped = scope == SCOPE_WORK_GROUP || scope == SCOPE_SUB_GROUP;
+        event->is_sub_group_scoped = scope == SCOPE_SUB_GROUP;
         event->ticket = counter.object ? ticket : NULL;
     }
     if (counter.space == SPACE_PRIVATE)
@@ -406,8 +392,8 @@ Parts trace_builtin(Tracer *tracer, const Expr *expr) {
     case BUILTIN_WORK_ITEM:
         return parts_single(tracer, work_item_value(&call));
     case BUILTIN_SUB_GROUP:
+        return trace_sub_group(tracer, expr, call.args, call.depends);
     case BUILTIN_SUB_GROUP_BARRIER:
-        return trace_sub_group(&call);
     case BUILTIN_BARRIER:
         trace_barrier(&call);
         break;

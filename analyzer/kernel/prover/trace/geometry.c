@@ -1,5 +1,7 @@
 #include "analyzer/kernel/prover/trace/geometry.h"
 
+#include "analyzer/kernel/prover/trace/sub_groups.h"
+
 static const Term *size_term(Logic *logic, SymbolKind kind, unsigned dimension, uint64_t known) {
     if (known)
         return term_constant(logic, (int64_t)known);
@@ -50,6 +52,7 @@ void geometry_rewrite(Logic *logic, Geometry *g, Rewrite *rewrite) {
         g->global_size[d] = rewrite_term(rewrite, g->global_size[d]);
         derive_ids(logic, g, d);
     }
+    sub_groups_rewrite(logic, g, rewrite);
 }
 
 Geometry geometry_new(Logic *logic, const LaunchConstraints *constraints, bool is_flat) {
@@ -57,14 +60,7 @@ Geometry geometry_new(Logic *logic, const LaunchConstraints *constraints, bool i
         .is_flat = is_flat, .item = identity(logic, ON_ITEM), .group = identity(logic, ON_GROUP)};
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
         add_dimension(logic, &geometry, constraints, d);
-    geometry.rank = term_symbol(logic, &(Symbol){.kind = SYMBOL_FUNCTION,
-                                                 .tag = logic_fresh_tag(logic),
-                                                 .traits = ON_ITEM,
-                                                 .range = INTERVAL_FROM(0)});
-    geometry.sub_group_size = term_symbol(logic, &(Symbol){.kind = SYMBOL_FUNCTION,
-                                                           .tag = logic_fresh_tag(logic),
-                                                           .traits = ON_LAUNCH,
-                                                           .range = INTERVAL_FROM(1)});
+    sub_groups_begin(logic, &geometry, constraints);
     return geometry;
 }
 

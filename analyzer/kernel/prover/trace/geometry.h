@@ -4,6 +4,13 @@
 #include "analyzer/kernel/launch_constraints.h"
 #include "analyzer/kernel/prover/logic/rewrite.h"
 
+// See sub_groups.h. All are NULL for a kernel that has none.
+typedef struct {
+    const Term *id, *lane;
+    const Term *size, *own_size; // Of a whole one, and of this one.
+    const Term *count;
+} SubGroups;
+
 typedef struct {
     // The kernel cannot tell which group it is in. Global ids are then symbols of their own, which is
     // simpler.
@@ -11,8 +18,7 @@ typedef struct {
     const Term *local_id[MAX_DIMENSIONS], *group_id[MAX_DIMENSIONS], *global_id[MAX_DIMENSIONS];
     const Term *local_size[MAX_DIMENSIONS], *group_count[MAX_DIMENSIONS], *global_size[MAX_DIMENSIONS];
     const Term *item, *group; // Their identities.
-    // A work-item's place in the order of sub-groups, which the device chooses, and the size of those.
-    const Term *rank, *sub_group_size;
+    SubGroups sub_groups;
 } Geometry;
 
 Geometry geometry_new(Logic *logic, const LaunchConstraints *constraints, bool is_flat);

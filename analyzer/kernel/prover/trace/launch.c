@@ -1,6 +1,7 @@
 // The kernel's arguments, and what is given or assumed of them and of the launch.
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/launch_spec.h"
+#include "analyzer/kernel/prover/trace/sub_groups.h"
 #include "analyzer/kernel/prover/trace/tracer.h"
 
 static Parts buffer_value(Tracer *tracer, const Variable *parameter, uint64_t size) {
@@ -150,7 +151,8 @@ void launch_begin(Tracer *tracer, const LaunchConstraints *constraints) {
     simplify_assumptions(tracer);
 
     solver_set_budget(tracer->solver, TRACER_SOLVER_STEPS);
-    if (solver_ask(tracer->solver, trace->assumed) == ANSWER_UNSAT)
+    const Cond *covered = sub_groups_cover_group(tracer->logic, &trace->geometry);
+    if (solver_ask(tracer->solver, cond_and(tracer->logic, trace->assumed, covered)) == ANSWER_UNSAT)
         tracer_give_up(tracer, (Loc){0}, "launch facts that contradict each other");
 }
 
@@ -194,7 +196,9 @@ void launch_end(Tracer *tracer) {
     }
     // What is given comes first, and a contradiction would prove anything.
     solver_set_budget(tracer->solver, TRACER_SOLVER_STEPS);
-    if (fits != trace->assumed && solver_ask(tracer->solver, fits) == ANSWER_SAT) {
+    const Cond *covered = sub_groups_cover_group(tracer->logic, &trace->geometry);
+    if (fits != trace->assumed &&
+        solver_ask(tracer->solver, cond_and(tracer->logic, fits, covered)) == ANSWER_SAT) {
         trace->assumed = fits;
         tracer_rely_on(tracer, ASSUMES_GROUPS_FIT);
     }

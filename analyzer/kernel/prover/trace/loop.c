@@ -132,8 +132,8 @@ static bool trace_symbolic_round(TracedLoop *loop) {
     }
     const BarrierInterval *top = intervals_add(
         tracer->logic, NULL, &(BarrierInterval){.barrier = loop->marker, .cond = cond_true}, cond_true);
-    for (unsigned i = 0; i < FENCED_COUNT; i++)
-        tracer->path.intervals[i] = top;
+    for (unsigned i = 0; i < INTERVAL_KINDS; i++)
+        tracer->path.intervals[i] = i < IN_SUB_GROUP || tracer->trace->geometry.sub_groups.size ? top : NULL;
     tracer->segment = logic_fresh_tag(tracer->logic);
     tracer->steps += loop->entry.slot_count / SLOTS_PER_STEP;
 
@@ -193,7 +193,7 @@ static bool can_skip_barriers(const TracedLoop *loop, const BarrierInterval *at_
 
 // At the top of a round, the last barrier came before the loop or in an earlier round: the one just before,
 // unless a round can pass without any.
-static const BarrierInterval *intervals_at_top(const TracedLoop *loop, FenceSpace fenced) {
+static const BarrierInterval *intervals_at_top(const TracedLoop *loop, unsigned fenced) {
     Tracer *tracer = loop->tracer;
     Logic *logic = tracer->logic;
     const BarrierInterval *at_end = path_is_live(&loop->back) ? loop->back.intervals[fenced] : NULL;
@@ -238,7 +238,7 @@ static const BarrierInterval *replace_marker(const TracedLoop *loop, const Barri
 
 typedef struct {
     Rewrite *closed;
-    const BarrierInterval *at_top[FENCED_COUNT];
+    const BarrierInterval *at_top[INTERVAL_KINDS];
     const Cond *goes_on;  // At the end of a round.
     const Cond *got_here; // At the top of one.
 } LoopSummary;
@@ -252,7 +252,7 @@ static void generalize_event(const TracedLoop *loop, const LoopSummary *summary,
     event->guard = rewrite_cond(summary->closed, event->guard);
     event->facts =
         facts_add(logic, facts_rewrite(logic, summary->closed, event->facts), summary->got_here, 0);
-    for (unsigned i = 0; i < FENCED_COUNT; i++)
+    for (unsigned i = 0; i < INTERVAL_KINDS; i++)
         event->intervals[i] = replace_marker(
             loop, intervals_rewrite(logic, summary->closed, event->intervals[i]), summary->at_top[i]);
 }
@@ -318,7 +318,7 @@ static void generalize_exits(const TracedLoop *loop, const LoopSummary *summary)
         for (unsigned slot = 0; slot < path->slot_count; slot++)
             path_set(path, slot, value_at_exit(loop, summary->closed, last, rounds, path_get(path, slot)));
         path_rewrite_path(logic, path, summary->closed, loop->entry.guard);
-        for (unsigned j = 0; j < FENCED_COUNT; j++)
+        for (unsigned j = 0; j < INTERVAL_KINDS; j++)
             path->intervals[j] = replace_marker(loop, path->intervals[j], summary->at_top[j]);
         path_rewrite_path(logic, path, last, loop->entry.guard);
     }
@@ -383,7 +383,7 @@ static void summarize(TracedLoop *loop, LoopSummary *summary) {
     g_autoptr(Rewrite) previous = counter_as(loop, term_offset(logic, loop->counter, -1));
     summary->got_here =
         cond_or(logic, cond_zero(logic, loop->counter), rewrite_cond(previous, summary->goes_on));
-    for (unsigned i = 0; i < FENCED_COUNT; i++)
+    for (unsigned i = 0; i < INTERVAL_KINDS; i++)
         summary->at_top[i] = intervals_at_top(loop, i);
 
     // For a test of order at the top, that earlier rounds passed it adds little, and each fact costs.

@@ -262,6 +262,6 @@ void location_store(Tracer *tracer, const Location *location, Parts value) {
     const unsigned count = parts_count(tracer, location->type);
     const Term *stored =
         count == 1 ? value[0] : opaque_new(tracer, parts_depends(value, count), INTERVAL_ALL);
-    if (!stored->is_opaque || !(stored->depends & ON_ITEM))
+    if (!stored->is_opaque || (stored->depends & ON_ITEM) != ON_ITEM)
         event->stored = opaque_name(tracer, stored);
 }

@@ -22,10 +22,12 @@ static void own_slots(Path *path, unsigned capacity) {
     }
 }
 
-Path path_start(Logic *logic) {
+Path path_start(Logic *logic, bool has_sub_groups) {
     BarrierInterval *start = ARENA_NEW(logic->arena, BarrierInterval);
     start->cond = cond_true;
-    Path path = {.intervals = {start, start, start}};
+    Path path = {0};
+    for (unsigned i = 0; i < (has_sub_groups ? INTERVAL_KINDS : FENCED_COUNT); i++)
+        path.intervals[i] = start;
     own_slots(&path, 0);
     return path;
 }
@@ -194,7 +196,7 @@ void path_merge(Logic *logic, Path *path, Path *other, Chooser choose, void *dat
     for (unsigned i = 0; path->slots != other->slots && i < path->slot_count; i++)
         if (path_get(path, i) != path_get(other, i))
             path_set(path, i, choose(data, here, path_get(path, i), path_get(other, i)));
-    for (unsigned i = 0; i < FENCED_COUNT; i++)
+    for (unsigned i = 0; i < INTERVAL_KINDS; i++)
         path->intervals[i] = merge_intervals(logic, path->intervals[i], here, other->intervals[i], there);
     path->guard = guard_add(logic, common, cond_or(logic, here, there));
     path->facts = common_facts(path->facts, other->facts);
@@ -233,7 +235,7 @@ void path_rewrite_path(Logic *logic, Path *path, Rewrite *rewrite, const Guard *
     const Cond *choices = rewrite_cond(rewrite, guard_since(logic, path->guard, fixed));
     path->guard = fixed;
     path->facts = facts_rewrite(logic, rewrite, path->facts);
-    for (unsigned i = 0; i < FENCED_COUNT; i++)
+    for (unsigned i = 0; i < INTERVAL_KINDS; i++)
         path->intervals[i] = intervals_rewrite(logic, rewrite, path->intervals[i]);
     path_assume(logic, path, choices);
 }

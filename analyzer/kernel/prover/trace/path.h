@@ -18,11 +18,11 @@ typedef struct {
     unsigned slot_count;
     const Guard *guard;
     const Fact *facts;
-    const BarrierInterval *intervals[FENCED_COUNT];
+    const BarrierInterval *intervals[INTERVAL_KINDS];
     const PendingCopy *pending;
 } Path;
 
-Path path_start(Logic *logic);
+Path path_start(Logic *logic, bool has_sub_groups);
 Path path_copy(const Path *path);
 // Leaves `*path` dead.
 Path path_take(Path *path);

@@ -37,19 +37,19 @@ void tracer_merge(Tracer *tracer, Path *other) {
 
 Event *tracer_record(Tracer *tracer, EventKind kind, const Expr *site) {
     const Path *path = &tracer->path;
-    const Event event = {
+    Event event = {
         .kind = kind,
         .site = site,
         .guard = path_is_live(path) ? guard_all(path->guard) : cond_false,
         .facts = path->facts,
-        .intervals = {path->intervals[FENCED_LOCAL], path->intervals[FENCED_GLOBAL],
-                      path->intervals[FENCED_IMAGE]},
         .counters =
             (Parts)arena_copy(tracer->arena, (void *)tracer->counters, tracer->loop_count, sizeof(Term *)),
         .loop_count = tracer->loop_count,
         .segment = tracer->segment,
         .pending = path->pending,
     };
+    for (unsigned i = 0; i < INTERVAL_KINDS; i++)
+        event.intervals[i] = path->intervals[i];
     GArray *events = g_array_append_val(tracer->trace->events, event);
     return &g_array_index(events, Event, events->len - 1);
 }
@@ -113,7 +113,7 @@ static bool trace_once(Trace *trace, const LaunchConstraints *constraints, GHash
         .logic = trace->logic,
         .solver = solver_new(trace->logic),
         .zero = term_constant(trace->logic, 0),
-        .path = path_start(trace->logic),
+        .path = path_start(trace->logic, constraints->has_sub_groups),
         .jumps = arena_array(arena, sizeof(PendingJump)),
         .statics = arena_hash_table(arena, NULL, NULL),
         .slot_count = arena_hash_table(arena, NULL, NULL),

@@ -39,6 +39,10 @@ typedef struct BarrierInterval {
 
 typedef enum { FENCED_LOCAL, FENCED_GLOBAL, FENCED_IMAGE, FENCED_COUNT } FenceSpace;
 
+// A work-item is in an interval of its group for each space, and then in one of its sub-group for each. The
+// latter are NULL in a kernel without sub-groups.
+enum { IN_GROUP = 0, IN_SUB_GROUP = FENCED_COUNT, INTERVAL_KINDS = 2 * FENCED_COUNT };
+
 typedef struct PendingCopy {
     const struct PendingCopy *next;
     const Expr *site;
@@ -57,7 +61,7 @@ typedef struct {
     const Expr *site;
     const Cond *guard;
     const Fact *facts;
-    const BarrierInterval *intervals[FENCED_COUNT];
+    const BarrierInterval *intervals[INTERVAL_KINDS];
     const Term *const *counters; // Of the loops around it, outermost first.
     unsigned loop_count;
     unsigned segment; // Events with the same one have no barrier between them.
@@ -69,7 +73,7 @@ typedef struct {
     const Term *row, *layer; // In an image, whose column is `offset`.
     const Term *stored;      // What a plain write stores, or NULL.
 
-    bool is_atomic, is_group_scoped;
+    bool is_atomic, is_group_scoped, is_sub_group_scoped;
     const Term *ticket; // The result of an atomic that only adds.
 
     bool is_copy;
@@ -84,6 +88,7 @@ typedef struct {
     Geometry geometry;
     const Cond *assumed;       // Of the launch.
     AssumptionSet assumptions; // What the trace relies on.
+    bool orders_sub_groups;    // Some barrier orders no more than that.
 
     GArray *events; // Of Event, in program order.
     GPtrArray *accesses,

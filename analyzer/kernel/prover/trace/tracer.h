@@ -160,6 +160,8 @@ const Cond *trace_condition(Tracer *tracer, const Expr *expr);
 Parts parts_select(Tracer *tracer, const Type *type, const Type *mask_type, Parts mask, Parts if_true,
                    Parts if_false);
 Parts trace_builtin(Tracer *tracer, const Expr *expr);
+// sub_groups.c: a call of kind BUILTIN_SUB_GROUP, whose arguments depend on `of_args`.
+Parts trace_sub_group(Tracer *tracer, const Expr *call, const Parts *args, Depends of_args);
 Parts trace_call(Tracer *tracer, const Expr *call);
 void trace_stmt(Tracer *tracer, const Stmt *stmt);
 void trace_loop(Tracer *tracer, const Stmt *stmt);

@@ -17,8 +17,15 @@ const Term *tracer_function(Tracer *tracer, unsigned tag, Parts args, unsigned c
     const Term *all[MAX_ARGUMENTS];
     for (unsigned i = 0; i < count; i++)
         all[i] = args[i];
-    if (depends & ON_ITEM)
+    const SubGroups *sub_groups = &geometry->sub_groups;
+    if ((depends & ON_LANE) && (depends & ON_SUB_GROUP)) {
         all[count++] = geometry->item;
+    } else {
+        if (depends & ON_LANE)
+            all[count++] = sub_groups->lane;
+        if (depends & (ON_SUB_GROUP | ON_SUB_GROUP_SIZE))
+            all[count++] = depends & ON_SUB_GROUP ? sub_groups->id : sub_groups->own_size;
+    }
     if (depends & ON_GROUP)
         all[count++] = geometry->group;
     for (unsigned i = 0; i < tracer->loop_count; i++)

@@ -128,30 +128,8 @@ static TaintedScalar query_launch(const BuiltinCall *call) {
     return (TaintedScalar){{.u = value}, dimension.taint | (may_vary ? id_taints[op] : 0)};
 }
 
-static void query_sub_group(const BuiltinCall *call) {
-    WitnessMachine *m = call->m;
-    const BuiltinOp op = call->builtin->op;
-    const uint32_t width = m->sub_group_size;
-    m->run->is_approximate = m->run->has_sub_groups = true;
-    if (op == OP_SUB_GROUP_ID)
-        *call->result = (TaintedScalar){{.u = m->item->sub_group}, TAINT_ITEM_ID};
-    else if (op == OP_SUB_GROUP_LOCAL_ID)
-        *call->result = (TaintedScalar){{.u = m->item->linear_id % width}, TAINT_ITEM_ID};
-    else if (op == OP_SUB_GROUP_SIZE)
-        *call->result = (TaintedScalar){.value.u = MIN(width, m->group_size - m->item->sub_group * width)};
-    else if (op == OP_MAX_SUB_GROUP_SIZE)
-        *call->result = (TaintedScalar){.value.u = width};
-    else if (op == OP_NUM_SUB_GROUPS)
-        *call->result = (TaintedScalar){.value.u = (m->group_size + width - 1) / width};
-    else
-        m->item->state = ITEM_WAITS_FOR_SUB_GROUP;
-}
-
-static bool is_group_scoped(const BuiltinCall *call) {
-    if (!atomic_names_scope(call->expr))
-        return false;
-    const uint64_t scope = argument(call, call->in->list.count - 1)->value.u;
-    return scope != SCOPE_DEVICE && scope != SCOPE_ALL_DEVICES;
+static uint64_t atomic_scope(const BuiltinCall *call) {
+    return atomic_names_scope(call->expr) ? argument(call, call->in->list.count - 1)->value.u : SCOPE_DEVICE;
 }
 
 static TaintedScalar compare_and_exchange(const BuiltinCall *call, const Type *type, TaintedScalar old) {
@@ -185,7 +163,10 @@ static void apply_atomic(const BuiltinCall *call) {
     const BuiltinOp op = call->builtin->op;
     const Type *type = cell_type(argument_type(call, 0)->element);
     MemoryAccess access = access_at(call, *argument(call, 0), type->size, ACTION_ATOMIC_READ);
-    access.is_group_scoped = is_group_scoped(call);
+    const uint64_t scope = atomic_scope(call);
+    access.is_group_scoped = scope != SCOPE_DEVICE && scope != SCOPE_ALL_DEVICES;
+    access.is_sub_group_scoped = scope == SCOPE_SUB_GROUP;
+    m->run->rests_on_sub_group_size |= access.is_sub_group_scoped && !m->run->input.is_sub_group_size_given;
     access.is_update = op != OP_LOAD;
     if (op == OP_STORE || op == OP_INIT || op == OP_CLEAR)
         access.site = NULL;
@@ -295,7 +276,7 @@ void builtin_execute(WitnessMachine *m, const Instruction *in) {
         break;
     case BUILTIN_SUB_GROUP:
     case BUILTIN_SUB_GROUP_BARRIER:
-        query_sub_group(&call);
+        sub_group_execute(m, in);
         break;
     case BUILTIN_BARRIER:
     case BUILTIN_GROUP:

@@ -26,9 +26,12 @@ static TaintedScalar operand_of(const Participants *participants, unsigned membe
     return *call_argument(participants->items[member], participants->in, index);
 }
 
-static void pass_barrier(const Participants *participants, bool is_whole_group) {
+static void pass_barrier(const Participants *participants, bool is_of_group) {
     Group *group = participants->items[0]->group;
-    uint64_t flags = UINT64_MAX;
+    const uint64_t scope =
+        participants->in->list.count > 1 ? operand_of(participants, 0, 1).value.u : SCOPE_WORK_GROUP;
+    const bool is_whole_group = is_of_group && scope != SCOPE_SUB_GROUP;
+    uint64_t flags = scope == SCOPE_WORK_ITEM ? 0 : UINT64_MAX;
     for (unsigned i = 0; i < participants->count; i++) {
         flags &= operand_of(participants, i, 0).value.u;
         participants->m->run->steering |= operand_of(participants, i, 0).taint;
@@ -83,9 +86,11 @@ static void broadcast(const Participants *participants) {
 }
 
 static void share_values(const Participants *participants) {
-    const BuiltinOp op = participants->expr->builtin.builtin->op;
-    const bool is_modelled = participants->in->lanes == 1 && op != OP_OTHER &&
-                             (op == OP_BROADCAST || participants->in->list.count == 1);
+    const Builtin *builtin = participants->expr->builtin.builtin;
+    const BuiltinOp op = builtin->op;
+    const bool is_modelled =
+        participants->in->lanes == 1 && op != OP_OTHER &&
+        (op == OP_BROADCAST || participants->in->list.count == 1 || (builtin->flags & BUILTIN_CLUSTERED));
     if (is_modelled && op == OP_BROADCAST)
         broadcast(participants);
     else if (is_modelled)

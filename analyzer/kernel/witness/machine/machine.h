@@ -114,10 +114,11 @@ typedef struct {
     TaintedScalar address;
     uint64_t size;
     ActionKind kind;
-    TaintedScalar value;  // A digest of what is read or stored.
-    bool is_group_scoped; // An atomic that other groups need not see as one.
-    bool is_update;       // The read of an atomic update, which shows in the shadow as its store.
-    bool is_exchange;     // A compare-and-swap.
+    TaintedScalar value;      // A digest of what is read or stored.
+    bool is_group_scoped;     // An atomic that other groups need not see as one.
+    bool is_sub_group_scoped; // Nor need other sub-groups.
+    bool is_update;           // The read of an atomic update, which shows in the shadow as its store.
+    bool is_exchange;         // A compare-and-swap.
 } MemoryAccess;
 
 // An access past the end of a variable, or a read of what was never set.
@@ -133,6 +134,16 @@ struct SuspectAccess {
 
 // run.c: if the run has shown what was asked of it, it is marked as interrupted.
 bool machine_meets_goal(const WitnessMachine *m);
+// Of those that wait, for their group or their sub-group, the one at the earliest point; else NULL.
+const Item *items_first_waiter(Item *const *items, unsigned count);
+bool items_wait_together(const Item *a, const Item *b);
+// Ends the run, since `absent` does not come to where `waiter` waits.
+void machine_note_divergence(WitnessMachine *m, const Item *waiter, const Item *absent);
+
+// sub_groups.c
+void sub_group_execute(WitnessMachine *m, const Instruction *in);
+// Lets each sub-group of a group that has come to rest pass one call. Returns whether the group can go on.
+bool sub_groups_release(WitnessMachine *m, Item *const *items);
 
 // execute.c
 void item_start(WitnessMachine *m, Item *item);

@@ -1,7 +1,7 @@
 #include "analyzer/kernel/witness/machine/reduction_flow.h"
 
 // A launch of more work-items than this is sampled.
-enum { MAX_ITEMS_RUN = 2048, MAX_SUB_GROUP_SIZE = 32, STEPS_OF_ITEM = 16, WEIGHT_OF_NEXT_ITEM = 4 };
+enum { MAX_ITEMS_RUN = 2048, STEPS_OF_ITEM = 16, WEIGHT_OF_NEXT_ITEM = 4 };
 
 typedef struct {
     uint32_t id[MAX_DIMENSIONS];
@@ -111,29 +111,12 @@ static ExecutionIndex waiting_place(const Item *item) {
     return execution_index_at(item->position, item->frame->next[-1].site);
 }
 
-static bool wait_together(const Item *a, const Item *b) {
+bool items_wait_together(const Item *a, const Item *b) {
     if (a->state != b->state)
         return false;
     const ExecutionIndex first = waiting_place(a);
     const ExecutionIndex second = waiting_place(b);
     return execution_index_compare(&first, &second).order == 0;
-}
-
-// Lets those of each sub-group go on that wait where its first waiting work-item does.
-static bool release_sub_groups(WitnessMachine *m, Item *const *items) {
-    bool has_released = false;
-    for (uint32_t first = 0; first < m->group_size; first += m->sub_group_size) {
-        Item *participants[MAX_SUB_GROUP_SIZE];
-        unsigned count = 0;
-        for (uint32_t i = first; i < MIN(first + m->sub_group_size, m->group_size); i++)
-            if (items[i]->state == ITEM_WAITS_FOR_SUB_GROUP &&
-                (!count || wait_together(participants[0], items[i])))
-                participants[count++] = items[i];
-        if (count)
-            collective_complete(m, participants, count);
-        has_released |= count > 0;
-    }
-    return has_released;
 }
 
 // The last branch that both came to and left by different ways: after it they never met again.
@@ -150,7 +133,8 @@ static const BranchRecord *last_disagreement(const BranchRecord *a, const Branch
     return NULL;
 }
 
-static const DivergenceCandidate *describe_divergence(Arena *arena, const Item *waiter, const Item *absent) {
+void machine_note_divergence(WitnessMachine *m, const Item *waiter, const Item *absent) {
+    Arena *arena = m->bytecode->arena;
     DivergenceCandidate *divergence = ARENA_NEW(arena, DivergenceCandidate);
     const ExecutionIndex place = waiting_place(waiter);
     const BranchRecord *decision =
@@ -161,14 +145,13 @@ static const DivergenceCandidate *describe_divergence(Arena *arena, const Item *
         divergence->branch = decision->position.site;
         divergence->where.branch = execution_index_action(arena, &decision->position, &absent->ids);
     }
-    return divergence;
+    m->run->divergence = divergence;
 }
 
-// The work-item that waits at the earliest point, or NULL if all have ended.
-static const Item *first_waiter(const WitnessMachine *m, Item *const *items) {
+const Item *items_first_waiter(Item *const *items, unsigned count) {
     const Item *first = NULL;
-    for (uint32_t i = 0; i < m->group_size; i++) {
-        if (items[i]->state != ITEM_WAITS_FOR_GROUP)
+    for (uint32_t i = 0; i < count; i++) {
+        if (items[i]->state != ITEM_WAITS_FOR_GROUP && items[i]->state != ITEM_WAITS_FOR_SUB_GROUP)
             continue;
         const ExecutionIndex place = waiting_place(items[i]);
         const ExecutionIndex earliest = waiting_place(first ? first : items[i]);
@@ -185,14 +168,14 @@ static bool run_interval(WitnessMachine *m, Item *const *items, uint64_t last_st
             m->run->is_cut_short = true;
             return false;
         }
-    } while (release_sub_groups(m, items));
+    } while (m->run->input.launch.sub_group_size && sub_groups_release(m, items));
 
-    const Item *waiter = first_waiter(m, items);
-    if (!waiter)
+    const Item *waiter = items_first_waiter(items, m->group_size);
+    if (!waiter || m->run->divergence)
         return false;
     for (uint32_t i = 0; i < m->group_size; i++)
-        if (!wait_together(waiter, items[i])) {
-            m->run->divergence = describe_divergence(m->bytecode->arena, waiter, items[i]);
+        if (!items_wait_together(waiter, items[i])) {
+            machine_note_divergence(m, waiter, items[i]);
             return false;
         }
     collective_complete(m, items, m->group_size);
@@ -251,8 +234,7 @@ const Run *run_launch(Bytecode *bytecode, const RunInput *input, const RunObserv
         .goal = goal,
         .pages = pages_new(arena, bytecode, &input->launch, input->data),
         .group_size = group_size,
-        // A device chooses this. Two sub-groups or more show what a sub-group barrier leaves unordered.
-        .sub_group_size = CLAMP(group_size / 2, 1, MAX_SUB_GROUP_SIZE),
+        .sub_group_size = input->launch.sub_group_size ? input->launch.sub_group_size : 1,
         .reach = ARENA_ARRAY(arena, uint64_t, input->launch.arg_count),
         .conflicts = arena_hash_table(arena, g_int64_hash, g_int64_equal),
         .unset_reads = arena_array(arena, sizeof(UnsetRead)),

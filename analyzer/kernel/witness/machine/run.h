@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     Launch launch; // Every size is known, and every argument that is a number or a vector.
     Taint chosen;  // The arguments that no fact gave.
+    bool is_sub_group_size_given;
     Data data;
     RunChecks checks;
 } RunInput;
@@ -79,7 +80,7 @@ typedef struct {
     const Site *opening; // The barrier that began the interval, or NULL.
 } RaceCandidate;
 
-// A barrier that only part of a group reached.
+// A barrier that only part of a group, or of a sub-group, reached.
 typedef struct {
     Divergence where;
     const Site *branch; // May be NULL.
@@ -124,15 +125,15 @@ struct Run {
 
     Thresholds thresholds;
 
-    bool is_cut_short;      // A work-item ran out of steps, or met what cannot be followed.
-    bool is_interrupted;    // It met its goal, and says nothing else. It counts as cut short too.
-    bool is_sampled;        // Some groups were left out.
-    bool is_approximate;    // It did something that a device may do otherwise, such as forming sub-groups.
-    bool overruns;          // An index that is not from data passed the end of an array.
-    bool has_atomic_stores; // What they leave in memory may depend on the order of work-items.
-    bool has_sub_groups;    // It asked about them, so it may count on a size that they did not have.
-    bool has_data_index;    // An array of known size was indexed by data that the kernel had bounded.
-    bool has_reduction;     // A tree in local memory brought many slots to a few results.
+    bool is_cut_short;            // A work-item ran out of steps, or met what cannot be followed.
+    bool is_interrupted;          // It met its goal, and says nothing else. It counts as cut short too.
+    bool is_sampled;              // Some groups were left out.
+    bool is_approximate;          // It did something that a device may do otherwise.
+    bool overruns;                // An index that is not from data passed the end of an array or a sub-group.
+    bool has_atomic_stores;       // What they leave in memory may depend on the order of work-items.
+    bool rests_on_sub_group_size; // It used sub-groups of a size that no fact gave.
+    bool has_data_index;          // An array of known size was indexed by data that the kernel had bounded.
+    bool has_reduction;           // A tree in local memory brought many slots to a few results.
     uint64_t steps;
 };
 

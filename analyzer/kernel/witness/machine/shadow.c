@@ -67,7 +67,9 @@ static bool in_one_statement(const ShadowAccess *a, const ShadowAccess *b) {
 static FaultKind classify(const ShadowAccess *a, const ShadowAccess *b) {
     return conflict_kind((ConflictFacts){
         .is_between_groups = a->item->group != b->item->group,
-        .is_one_step = in_one_statement(a, b),
+        // A wider scope mends two atomics, as no barrier would.
+        .is_one_step =
+            in_one_statement(a, b) || (action_is_atomic(a->access.kind) && action_is_atomic(b->access.kind)),
         .has_separator = separator_of(a, b),
         .is_one_update = a->access.site->stmt == b->access.site->stmt &&
                          (shadow_is_data_update(a) || shadow_is_data_update(b)),
@@ -161,11 +163,12 @@ static void check_entry(WitnessMachine *m, const Allocation *object, const Shado
     if (other_group &&
         (!both_atomic || other_group->access.is_group_scoped || record->access.is_group_scoped))
         record_pair(m, &(AccessPair){object, other_group, record});
-    if (both_atomic)
+    if (both_atomic && !latest->access.is_sub_group_scoped && !record->access.is_sub_group_scoped)
         return;
     const ShadowAccess *const partners[] = {latest, entry->other_item, entry->other_sub_group};
     for (size_t i = 0; i < G_N_ELEMENTS(partners); i++)
-        if (are_unordered_in_group(partners[i], record)) {
+        if (are_unordered_in_group(partners[i], record) &&
+            (!both_atomic || partners[i]->item->sub_group != record->item->sub_group)) {
             record_pair(m, &(AccessPair){object, partners[i], record});
             return;
         }

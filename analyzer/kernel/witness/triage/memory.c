@@ -22,7 +22,7 @@ static bool follows_graver_candidate(const TriageCase *c) {
 
 // The kernel may count on a size of sub-group that the run did not have.
 static bool has_sub_groups(const TriageCase *c) {
-    return c->run->has_sub_groups && !fault_is_of_copy(c->kind);
+    return c->run->rests_on_sub_group_size && !fault_is_of_copy(c->kind);
 }
 
 // What a tile holds means nothing after a divergence, an overrun or a race on it.

@@ -13,7 +13,7 @@ static bool run_overruns(const TriageCase *c) {
     for (unsigned i = 0; i < c->explorer->explored; i++)
         if (!explorer_run_at(c->explorer, i)->run->overruns)
             return true;
-    return !sizes[0] || !sizes[1] || !sizes[2];
+    return !sizes[0] || !sizes[1] || !sizes[2] || c->run->rests_on_sub_group_size;
 }
 
 // ---- Divergence: `explorer`, `divergence`
@@ -26,6 +26,8 @@ static bool test_follows_fault(const TriageCase *c) {
 static bool test_is_of_input(const TriageCase *c) {
     const Site *branch = c->divergence->branch;
     const Taint condition = c->divergence->condition;
+    if (branch && divergence_needs_its_sizes(c))
+        return false;
     return !branch || ((condition & TAINT_GROUP_ID) && branch->stmt->kind != STMT_LOOP) ||
            taint_arguments(condition) || (condition & (TAINT_DATA | TAINT_ATOMIC));
 }
@@ -191,6 +193,8 @@ const TriageRule race_refutation_triage[] = {
      "local int u[8]; u[lid] = 0; if (size <= 8) a[0] = gid;"},
     {"access-is-reached", TRIAGE_KEEPS, other_misses_access, "if (n > 2) a[0] = gid;"},
     {"several-items-take-part", TRIAGE_KEEPS, other_has_fewer_items, "if (gid < n) a[0] = gid;"},
+    {"several-sub-groups", TRIAGE_KEEPS, other_has_few_sub_groups,
+     "t[lid] = b[gid]; sub_group_barrier(CLK_LOCAL_MEM_FENCE); a[gid] = t[(lid + 1) % size];"},
     {"loop-repeats", TRIAGE_KEEPS, other_has_one_pass,
      "for (int j = 0; j < n; j++) { t[lid] = j; sync; a[gid] += t[lid ^ 1]; }"},
     {"reads-are-written", TRIAGE_KEEPS, other_reads_unwritten, "t[lid] = 1; a[gid] = t[lid ^ 4];"},

@@ -83,3 +83,7 @@ Refuter memory_refuter(const TriageCase *c);
 bool other_has_other_data(const TriageCase *c);
 bool other_diverges(const TriageCase *c);
 bool other_overruns(const TriageCase *c);
+
+// sub_groups.c
+bool divergence_needs_its_sizes(const TriageCase *c);
+bool other_has_few_sub_groups(const TriageCase *c);

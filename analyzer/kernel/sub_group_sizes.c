@@ -1,0 +1,130 @@
+#include "analyzer/kernel/sub_group_sizes.h"
+
+#include "analyzer/ir/eval.h"
+#include "analyzer/ir/launch_spec.h"
+#include "analyzer/ir/summary.h"
+
+// An id seldom passes through more variables on its way to a constant, and one may start from itself.
+enum { MAX_VARIABLES_FOLLOWED = 3 };
+
+static const Expr *without_casts(const Expr *expr) {
+    while (expr->kind == EXPR_CAST)
+        expr = expr->operand;
+    return expr;
+}
+
+// 0 unless it is a constant that could be a size.
+static uint32_t small_constant(const Expr *expr) {
+    Scalar value;
+    const bool is_constant = expr && expr->type->kind == TYPE_INT && eval_expr(expr, NULL, NULL, &value);
+    return is_constant && value.u <= MAX_SUB_GROUP_SIZE ? (uint32_t)value.u : 0;
+}
+
+static uint32_t size_stated_by(const Expr *condition) {
+    if (condition->kind != EXPR_BINARY)
+        return 0;
+    const Expr *sides[] = {condition->binary.lhs, condition->binary.rhs};
+    if (condition->binary.op == BINARY_LOGICAL_AND) {
+        const uint32_t size = size_stated_by(sides[0]);
+        return size ? size : size_stated_by(sides[1]);
+    }
+    for (unsigned i = 0; i < 2 && condition->binary.op == BINARY_EQ; i++)
+        if (sides[i]->kind == EXPR_BUILTIN && sides[i]->builtin.builtin->op == OP_MAX_SUB_GROUP_SIZE)
+            return small_constant(sides[1 - i]);
+    return 0;
+}
+
+uint32_t sub_group_size_declared(const Function *kernel) {
+    const LaunchSpec *spec = kernel->spec;
+    if (kernel->required_sub_group_size)
+        return (uint32_t)kernel->required_sub_group_size;
+    uint32_t size = spec->sub_group_size;
+    for (unsigned i = 0; i < spec->assumption_count && !size; i++)
+        size = size_stated_by(spec->assumptions[i].condition);
+    return size;
+}
+
+// ---- Hints
+
+// The ids that an expression is made of, through the initialisers of its variables.
+typedef struct {
+    bool has_lane, has_sub_group, has_item;
+    unsigned depth;
+} IdsFound;
+
+static bool find_ids(const Expr *expr, void *data) {
+    IdsFound *ids = data;
+    if (expr->kind == EXPR_BUILTIN) {
+        const BuiltinOp op = expr->builtin.builtin->op;
+        ids->has_lane |= op == OP_SUB_GROUP_LOCAL_ID;
+        ids->has_sub_group |= op == OP_SUB_GROUP_ID;
+        ids->has_item |= op == OP_LOCAL_ID || op == OP_GLOBAL_ID || op == OP_LOCAL_LINEAR_ID;
+    } else if (expr->kind == EXPR_VARIABLE && ids->depth < MAX_VARIABLES_FOLLOWED) {
+        ids->depth++;
+        walk_expr(expr->variable->init, &(Visitor){.expr = find_ids, .data = ids});
+        ids->depth--;
+    }
+    return expr->type->kind != TYPE_POINTER && expr->kind != EXPR_BUILTIN;
+}
+
+static void add_hint(SubGroupHints *hints, uint32_t size, bool is_of_lanes) {
+    if (size < SMALLEST_USUAL_SUB_GROUP || size > LARGEST_USUAL_SUB_GROUP || (size & (size - 1)))
+        return;
+    hints->of_ids |= size;
+    hints->of_lanes |= is_of_lanes ? size : 0;
+}
+
+static uint32_t power_of_two_above(uint32_t number) {
+    return 1U << g_bit_storage(number);
+}
+
+static void weigh_operator(SubGroupHints *hints, BinaryOp op, const Expr *operand, const Expr *other) {
+    const uint32_t constant = small_constant(other);
+    IdsFound ids = {0};
+    if (constant)
+        walk_expr(operand, &(Visitor){.expr = find_ids, .data = &ids});
+    // Any other id times a constant is a work-item's share of the data.
+    const bool multiplies = op == BINARY_MUL || op == BINARY_SHL;
+    if (!ids.has_sub_group && (multiplies || !(ids.has_lane || ids.has_item)))
+        return;
+    const bool is_of_lanes = ids.has_lane && !multiplies;
+    if (op == BINARY_SHL || op == BINARY_SHR)
+        add_hint(hints, 1U << constant % 32, is_of_lanes);
+    else if (op == BINARY_XOR)
+        add_hint(hints, power_of_two_above(constant), is_of_lanes);
+    else // The size itself, or the last id within it.
+        add_hint(hints, constant + constant % 2, is_of_lanes);
+}
+
+typedef struct {
+    SubGroupHints hints;
+    uint32_t furthest_lane; // That a shuffle or a broadcast names.
+} HintWalk;
+
+static bool weigh_expr(const Expr *expr, void *data) {
+    HintWalk *walk = data;
+    if (expr->kind == EXPR_BINARY) {
+        weigh_operator(&walk->hints, expr->binary.op, expr->binary.lhs, expr->binary.rhs);
+        weigh_operator(&walk->hints, expr->binary.op, expr->binary.rhs, expr->binary.lhs);
+    } else if (expr->kind == EXPR_ASSIGN && expr->assign.is_update) {
+        weigh_operator(&walk->hints, expr->assign.op, expr->assign.target, expr->assign.value);
+    } else if (expr->kind == EXPR_BUILTIN && expr->builtin.builtin->kind == BUILTIN_SUB_GROUP &&
+               expr->builtin.count > 1 && !(expr->builtin.builtin->flags & BUILTIN_CLUSTERED)) {
+        // A butterfly starts from its widest step: `for (int step = 16; step; step /= 2)`.
+        const Expr *lane = without_casts(expr->builtin.args[expr->builtin.count - 1]);
+        if (lane->kind == EXPR_LOAD && lane->operand->kind == EXPR_VARIABLE)
+            lane = lane->operand->variable->init;
+        walk->furthest_lane = MAX(walk->furthest_lane, small_constant(lane));
+    }
+    return true;
+}
+
+SubGroupHints sub_group_hints(const Function *kernel) {
+    g_autoptr(GPtrArray) functions = functions_reached(kernel);
+    HintWalk walk = {0};
+    for (unsigned i = 0; i < functions->len; i++)
+        walk_stmt(((const Function *)functions->pdata[i])->body,
+                  &(Visitor){.expr = weigh_expr, .data = &walk});
+    add_hint(&walk.hints, power_of_two_above(walk.furthest_lane), true);
+    return walk.hints;
+}

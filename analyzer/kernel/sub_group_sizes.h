@@ -1,0 +1,19 @@
+// analyzer/kernel/sub_group_sizes.h: the size of a kernel's sub-groups: what is declared, and where nothing
+// is, the sizes that its constants show it to be written for.
+#pragma once
+
+#include "analyzer/ir/ir.h"
+
+// Graphics processors have the powers of two between these. A proof covers every size.
+enum { SMALLEST_USUAL_SUB_GROUP = 8, LARGEST_USUAL_SUB_GROUP = 128 };
+
+// By its attribute, a directive or flag, or `assume get_max_sub_group_size() == N`; else 0.
+uint32_t sub_group_size_declared(const Function *kernel);
+
+// Each is a set of usual sizes, joined by `|`. They are evidence, and no proof relies on them.
+typedef struct {
+    uint32_t of_ids;   // Constants beside any id: `get_local_id(0) / 32`.
+    uint32_t of_lanes; // Those of them beside the id within a sub-group, or in a shuffle: `lane == 63`.
+} SubGroupHints;
+
+SubGroupHints sub_group_hints(const Function *kernel);
