@@ -1,102 +1,84 @@
-"""Verdicts on the tests' random kernels, against Oclgrind. CLCHECK_SEEDS=FIRST:LAST tries others."""
+"""Verdicts on the tests' random kernels, judged by their interpreter; and that interpreter, by Oclgrind.
+
+CLCHECK_SEEDS=FIRST:LAST chooses the kernels. Each with a wrong verdict is shrunk and printed.
+"""
 
 import os
-import re
-import subprocess
 import sys
-import tempfile
+from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Protocol
 
+import oclgrind
 from harness import ROOT, Bench, Count
 
 sys.path.append(str(ROOT / "tests/e2e"))
-random_kernels = import_module("random_kernels")
-
-SEEDS = range(*map(int, os.environ.get("CLCHECK_SEEDS", "10000:11000").split(":")))
-# For a, b, g, out and counter. The first three hold the generator's margins.
-BUFFERS = (
-    "<size=16384>\n" * 2 + "<size=32768 int range=0:1:8191>\n<size=4096 int fill=0>\n<size=4 int fill=0>\n"
+answers, interpreter, judge, kernels, shrink = (
+    import_module(f"oracle.{name}") for name in ("answers", "interpreter", "judge", "kernels", "shrink")
 )
-TIME_LIMIT_SECONDS = 10
 
-
-class RandomKernel(Protocol):
-    name: str
-    text: str
-    is_2d: bool
+SEEDS = range(*map(int, os.environ.get("CLCHECK_SEEDS", "10000:20000").split(":")))
+BATCH = 250  # Kernels for one run of clcheck.
+CROSS_CHECKS = 500  # Kernels that Oclgrind runs too.
+VERDICTS = ["safe", "conditional", "faulty", "unknown"]
 
 
 @dataclass(frozen=True)
-class Launch:
-    text: str
-    name: str
-    local: list[int]
-    whole: list[int]
-    n: int
+class Outcome:
+    features: frozenset[str]
+    verdict: str
+    runs: int
+    is_wrong: bool
 
 
-def oclgrind_objects(launch: Launch) -> bool | None:
-    """Whether it sees a race or divergence. None if the launch is endless or leaves its buffers."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "k.cl").write_text(launch.text)
-        sizes = [" ".join(map(str, [*size, 1, 1][:3])) for size in (launch.whole, launch.local)]
-        Path(folder, "k.sim").write_text(
-            "\n".join(["k.cl", launch.name, *sizes, BUFFERS, f"<size=4> {launch.n}\n"])
-        )
-        command = [
-            "oclgrind-kernel",
-            "--data-races",
-            "--num-threads",
-            "1",
-            "--build-options",
-            "-cl-opt-disable",
-            "k.sim",
-        ]
-        try:
-            done = subprocess.run(
-                command, cwd=folder, capture_output=True, text=True, timeout=TIME_LIMIT_SECONDS
-            )
-        except subprocess.TimeoutExpired:
-            return None
-    if re.search("data race|divergence", done.stderr):
-        return True
-    return None if done.returncode or "Invalid" in done.stderr else False
+def judge_batch(clcheck: Path, seeds: range) -> list[Outcome]:
+    made = [kernels.make_kernel(seed) for seed in seeds]
+    answered, outcomes = answers.ask(clcheck, made), []
+    for kernel in made:
+        answer = answered[kernel.name]
+        ruling = judge.judge(kernel, answer)
+        if ruling.error:
+            print(judge.describe(*shrink.shrink(clcheck, kernel, answer, ruling)), file=sys.stderr)
+        outcomes.append(Outcome(kernel.features, answer.verdict, ruling.runs, bool(ruling.error)))
+    return outcomes
 
 
-def usual_launch(kernel: RandomKernel) -> Launch:
-    local = [3, 2] if kernel.is_2d else [8]
-    return Launch(kernel.text, kernel.name, local, [2 * local[0], *local[1:]], 3)
+def agreements_with_oclgrind() -> Iterator[bool]:
+    """On whether a plain kernel races or diverges, for each whose run ends and stays in its buffers."""
+    made = [kernels.make_kernel(seed, features=()) for seed in SEEDS[:CROSS_CHECKS]]
+    launches = [oclgrind.Launch(kernel.name, [8], [2], extent=3, integer=3) for kernel in made]
+    results = oclgrind.run("".join(kernel.text for kernel in made), [], launches)
+    zeros = interpreter.Contents(lambda _: 0)
+    arguments = {name: interpreter.Buffer(zeros, name) for name in ("g", "out", "counter")} | {"n": 3}
+    for kernel, result in zip(made, results, strict=True):
+        run = interpreter.Run(kernel.text, interpreter.Launch((8, 1, 1), (16, 1, 1), arguments))
+        if result.is_valid and run.events <= {interpreter.Event.UNSET}:
+            yield bool(result.fault) == bool(run.faults() - {"same value"})
 
 
-def witness_launch(kernel: RandomKernel, finding: dict[str, Any]) -> Launch:
-    local, whole, n = random_kernels.witness_of(finding)
-    return Launch(kernel.text, kernel.name, local, whole, 3 if n is None else n)
-
-
-def judge(launches: list[Launch]) -> list[bool]:
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return [objects for objects in pool.map(oclgrind_objects, launches) if objects is not None]
+def right(name: str, outcomes: list[Outcome]) -> Count:
+    tally = Counter(outcome.verdict for outcome in outcomes)
+    unit = f"not wrong ({', '.join(f'{tally[verdict]} {verdict}' for verdict in VERDICTS)})"
+    return Count(name, sum(not outcome.is_wrong for outcome in outcomes), len(outcomes), unit, at_least=1)
 
 
 def figures(bench: Bench) -> Iterator[Count]:
-    kernels = {kernel.name: kernel for kernel in map(random_kernels.make_kernel, SEEDS)}
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "random.cl").write_text("".join(kernel.text for kernel in kernels.values()))
-        report = bench.report(["--select", "sync", "random.cl"], Path(folder))
+    with ProcessPoolExecutor() as pool:
+        batches = [SEEDS[start : start + BATCH] for start in range(0, len(SEEDS), BATCH)]
+        outcomes = [
+            each for batch in pool.map(partial(judge_batch, bench.clcheck), batches) for each in batch
+        ]
+    yield right("random kernels", outcomes)
+    for verdict in VERDICTS[:-1]:
+        runs = [outcome.runs for outcome in outcomes if outcome.verdict == verdict]
+        unit = f"kernels, in {sum(runs)} runs"
+        yield Count(f"  {verdict}, and really run", len(runs) - runs.count(0), len(runs), unit, at_least=0.9)
+    for feature in sorted(set().union(*(outcome.features for outcome in outcomes))):
+        yield right(f"  {feature}", [outcome for outcome in outcomes if feature in outcome.features])
 
-    safe = judge([usual_launch(kernels[k["name"]]) for k in report["kernels"] if k["verdict"] == "safe"])
-    yield Count("safe, and clean in Oclgrind", safe.count(False), len(safe), "kernels", at_least=1)
-
-    # Oclgrind is given contents of our own, so it cannot follow a witness that chose some.
-    findings = {
-        finding["kernel"]: finding
-        for finding in report["findings"]
-        if finding["severity"] != "note" and not kernels[finding["kernel"]].uses_data
-    }
-    faulty = judge([witness_launch(kernels[name], finding) for name, finding in findings.items()])
-    yield Count("witnesses that Oclgrind confirms", sum(faulty), len(faulty), "kernels", at_least=0.99)
+    agreed = list(agreements_with_oclgrind())
+    yield Count("interpreter agrees with Oclgrind", sum(agreed), len(agreed), "kernels", at_least=0.98)

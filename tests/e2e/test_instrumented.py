@@ -7,20 +7,20 @@ CLCHECK_SEEDS=FIRST:LAST tries other random kernels than the usual ones.
 import os
 import re
 import subprocess
-from contextlib import suppress
 from pathlib import Path
 
 import numpy
 import pytest
 from conftest import Clcheck
-from exhaustive_run import Launch, OutOfScope, faults_in
-from random_kernels import MARGIN, make_kernel
+from oracle.interpreter import Buffer, Contents, Event, Launch, Run
+from oracle.kernels import MARGIN, make_kernel
 
 FIXTURES = Path(__file__).parent / "instrumented"
 SEEDS = range(*map(int, os.environ.get("CLCHECK_SEEDS", "0:12").split(":")))
-LAUNCH = Launch(width=4, height=1, groups=2, n=3)
-ITEMS = LAUNCH.width * LAUNCH.groups
+WIDTH, ITEMS, N = 4, 8, 3
 SIZE = 2 * MARGIN
+BUFFERS = {name: Buffer(Contents(lambda offset: offset // 4), name) for name in ("g", "out", "counter")}
+LAUNCH = Launch((WIDTH, 1, 1), (ITEMS, 1, 1), BUFFERS | {"n": N})
 BARRIER = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"
 RACES = {"data-race", "missing-barrier", "fence-mismatch"}
 
@@ -77,23 +77,23 @@ def test_what_cannot_be_instrumented_is_said(clcheck):
 @pytest.fixture(scope="module")
 def judged(tmp_path_factory):
     """Random kernels that do not diverge, with whether each races and whether it is called safe."""
-    kernels = [kernel for kernel in map(make_kernel, SEEDS) if not kernel.is_2d and not kernel.uses_data]
+    kernels = [make_kernel(seed, features=()) for seed in SEEDS]
     clcheck = Clcheck(tmp_path_factory.mktemp("instrumented"))
     clcheck.write("random.cl", "".join(kernel.text for kernel in kernels))
     verdicts = {k["name"]: k["verdict"] for k in clcheck.json("--select", "sync", "random.cl")["kernels"]}
     rows = []
     for kernel in kernels:
-        with suppress(OutOfScope):
-            if "divergence" not in (faults := faults_in(kernel, LAUNCH)):
-                rows.append((kernel, "race" in faults, verdicts[kernel.name] == "safe"))
+        run = Run(kernel.text, LAUNCH)
+        if run.events <= {Event.UNSET} and (faults := run.faults()) <= {"race"}:
+            rows.append((kernel, "race" in faults, verdicts[kernel.name] == "safe"))
     return rows
 
 
 def calls(kernels, first):
     for index, name in enumerate((kernel.name for kernel in kernels), first):
-        yield f"for (int i = id; i < {SIZE}; i += {LAUNCH.width}) a_{name}[i] = b_{name}[i] = i;"
+        yield f"for (int i = id; i < {SIZE}; i += {WIDTH}) a_{name}[i] = b_{name}[i] = i;"
         yield BARRIER
-        yield f"{name}(a_{name}, b_{name}, g_{name}, out + {index * ITEMS}, 0, {LAUNCH.n});"
+        yield f"{name}(a_{name}, b_{name}, g_{name}, out + {index * ITEMS}, 0, {N});"
         yield BARRIER
 
 
@@ -123,9 +123,7 @@ def write_launch(clcheck, sound, racy, expected):
         f"<size=4 int> {int(bool(expected))}",
         *[f"<size={4 * SIZE} int range=0:1:{SIZE - 1}>"] * len(kernels),
     ]
-    return clcheck.write(
-        "k.sim", "\n".join([f"k.cl all_of_them {ITEMS} 1 1 {LAUNCH.width} 1 1", *arguments, ""])
-    )
+    return clcheck.write("k.sim", "\n".join([f"k.cl all_of_them {ITEMS} 1 1 {WIDTH} 1 1", *arguments, ""]))
 
 
 def strays(findings):

@@ -1,127 +1,179 @@
-"""Holds the verdicts on random kernels against exhaustive runs, in groups of 2 to 256 work-items.
+"""Holds the verdicts and witnesses of random kernels against the interpreter in oracle/.
 
-CLCHECK_SEEDS=FIRST:LAST tries other kernels than the usual few hundred.
+CLCHECK_SEEDS=FIRST:LAST tries other kernels than the usual ones.
 """
 
-import itertools
 import os
-from contextlib import suppress
+import re
+from dataclasses import replace
 
 import pytest
-from conftest import Clcheck
-from exhaustive_run import Launch, OutOfScope, faults_in
-from random_kernels import make_kernel, witness_of
+from conftest import ROOT, Clcheck
+from oracle.answers import Answer, Witness, ask
+from oracle.hosts import Host
+from oracle.interpreter import Action, Buffer, Launch
+from oracle.judge import describe, judge
+from oracle.kernels import FAMILIES, Kernel, make_kernel
+from oracle.launches import ANY_CONTENTS, UNDERSTOOD
+from oracle.shrink import shrink
 
-SEEDS = range(*map(int, os.environ.get("CLCHECK_SEEDS", "0:200").split(":")))
-# By whether the kernel has two dimensions. A small group is tried with each of the arguments.
-SMALL_GROUPS = {False: [(2, 1), (3, 1), (4, 1), (7, 1), (8, 1)], True: [(2, 2), (3, 2), (1, 3)]}
-ARGUMENTS = [-1, 0, 1, 2, 3, 4, 8]
-# Width, height and argument: at the constants of the wide kernels, and just past them.
-LARGE_GROUPS = {
-    False: [(16, 1, 16), (17, 1, 2), (32, 1, 5), (33, 1, 40), (64, 1, 1), (67, 1, 3), (256, 1, 2)],
-    True: [(4, 4, 16), (8, 8, 5), (33, 2, 3), (2, 33, 40), (16, 16, 2)],
+SEEDS = range(*map(int, os.environ.get("CLCHECK_SEEDS", "0:700").split(":")))
+PENDING = {
+    "aliases",
+    "offsets",
+    "short groups",
+    "null local size",
+    "unknown sizes",
+    "sub-groups",
+    "images",
+    "barrier flags",
+    "lists",
+    "host",
 }
 
 
-def check(clcheck, texts):
-    clcheck.write("random.cl", "".join(texts))
-    report = clcheck.json("--select", "sync", "random.cl")
-    assert not report["failures"]
-    return report
+@pytest.fixture(scope="module")
+def answered():
+    kernels = [kernel for kernel in map(make_kernel, SEEDS) if not kernel.features & PENDING]
+    answers = ask(Clcheck.path, kernels)
+    return [(kernel, answers[kernel.name]) for kernel in kernels]
 
 
 @pytest.fixture(scope="module")
-def checked(tmp_path_factory):
-    made = [make_kernel(seed, is_wide) for is_wide in (False, True) for seed in SEEDS]
-    kernels = {kernel.name: kernel for kernel in made}
-    clcheck = Clcheck(tmp_path_factory.mktemp("verdicts"))
-    return kernels, check(clcheck, [kernel.text for kernel in kernels.values()])
+def judged(answered):
+    return [(kernel, answer, judge(kernel, answer)) for kernel, answer in answered]
 
 
-def with_verdict(checked, verdict):
-    kernels, report = checked
-    found = [(kernels[k["name"]], k["reason"]) for k in report["kernels"] if k["verdict"] == verdict]
-    assert len(found) > len(SEEDS) // 50, f"too few kernels are {verdict} to tell anything"
-    return found
+def test_no_verdict_is_wrong(judged):
+    if wrong := [case for case in judged if case[2].error]:
+        names = ", ".join(kernel.name for kernel, _, _ in wrong)
+        pytest.fail(f"{names}. The first shrinks to:\n{describe(*shrink(Clcheck.path, *wrong[0]))}", False)
 
 
-def small_launches(kernel):
-    return [Launch(w, h, 2, n) for (w, h), n in itertools.product(SMALL_GROUPS[kernel.is_2d], ARGUMENTS)]
+@pytest.mark.parametrize("family", [family for family in FAMILIES if family not in PENDING])
+def test_proofs_and_witnesses_of_each_family_are_really_run(judged, family):
+    tried = {answer.verdict for kernel, answer, ruling in judged if family in kernel.features and ruling.runs}
+    assert "faulty" in tried and tried & {"safe", "conditional"}
 
 
-def large_launches(kernel):
-    return [Launch(w, h, 2, n) for w, h, n in LARGE_GROUPS[kernel.is_2d]]
+@pytest.mark.parametrize("verdict", ["safe", "conditional", "faulty"])
+def test_few_verdicts_escape_judgement(judged, verdict):
+    runs = [ruling.runs for _, answer, ruling in judged if answer.verdict == verdict]
+    assert len(runs) > len(judged) // 50 and runs.count(0) <= len(runs) // 10
 
 
-def all_launches(kernel):
-    return small_launches(kernel) + large_launches(kernel)
-
-
-def faulty_launch(kernel, launches):
-    for launch in launches:
-        with suppress(OutOfScope):
-            if faults_in(kernel, launch):
-                return launch
-    return None
-
-
-def holds(condition, launch):
-    sizes = {
-        "get_local_size": [launch.width, launch.height].__getitem__,
-        "get_global_size": [launch.width * launch.groups, launch.height].__getitem__,
-        "get_num_groups": [launch.groups, 1].__getitem__,
-    }
-    return eval(condition.replace("(int)", "").replace("&&", "and"), {"n": launch.n, **sizes})
-
-
-def test_no_safe_kernel_goes_wrong(checked):
-    for kernel, _ in with_verdict(checked, "safe"):
-        assert not faulty_launch(kernel, all_launches(kernel)), kernel.text
-
-
-def test_no_conditional_kernel_goes_wrong_where_its_condition_holds(checked):
-    for kernel, condition in with_verdict(checked, "conditional"):
-        allowed = [launch for launch in all_launches(kernel) if holds(condition, launch)]
-        assert not faulty_launch(kernel, allowed), f"{condition}\n{kernel.text}"
-
-
-def test_some_faults_need_a_large_group(checked):
-    """Else the two tests above would say nothing of a prover that looked only at a few work-items."""
-    kernels, report = checked
-    unproved = [kernels[k["name"]] for k in report["kernels"] if k["verdict"] != "safe"]
-    hidden = [
-        kernel
-        for kernel in unproved
-        if not faulty_launch(kernel, small_launches(kernel)) and faulty_launch(kernel, large_launches(kernel))
+def test_a_condition_pasted_as_an_assumption_gives_safe(answered):
+    kernels = [
+        replace(kernel, text=f"// clcheck: assume {answer.reason}\n{kernel.text}")
+        for kernel, answer in answered
+        if answer.verdict == "conditional" and not kernel.host
     ]
-    assert len(hidden) >= len(SEEDS) // 10
-
-
-def test_a_condition_pasted_as_an_assumption_gives_safe(checked, clcheck):
-    texts = [f"// clcheck: assume {reason}\n{k.text}" for k, reason in with_verdict(checked, "conditional")]
-    verdicts = [kernel["verdict"] for kernel in check(clcheck, texts)["kernels"]]
+    verdicts = [answer.verdict for answer in ask(Clcheck.path, kernels).values()]
     # The solver is incomplete, and an assumption reaches it in another form, so a rare proof is lost.
-    assert "faulty" not in verdicts and verdicts.count("safe") >= 0.9 * len(texts)
+    assert "faulty" not in verdicts and verdicts.count("safe") >= 0.9 * len(kernels) > 0
 
 
-def witness_launches(finding):
-    """The finding's launch. An argument that it does not name has no bearing, so any value will do."""
-    local, whole, n = witness_of(finding)
-    width, height = [*local, 1][:2]
-    return [Launch(width, height, whole[0] // width, value) for value in (ARGUMENTS if n is None else [n])]
+def test_the_oracle_understands_every_assumption():
+    table = re.findall(r'ROW\(\w+,[\s\\]*"(.*)"\)', (ROOT / "analyzer/kernel/assumptions.h").read_text())
+    assert set(table) == UNDERSTOOD
 
 
-def test_every_witness_is_real(checked):
-    kernels, report = checked
-    # The judge has contents of its own, so it cannot follow a witness that chose some.
-    findings = [
-        f for f in report["findings"] if f["severity"] != "note" and not kernels[f["kernel"]].uses_data
-    ]
-    assert len(findings) > len(SEEDS) // 10
-    for finding in findings:
-        kernel = kernels[finding["kernel"]]
-        fault = "divergence" if finding["rule"] == "barrier-divergence" else "race"
-        with suppress(OutOfScope):
-            assert any(fault in faults_in(kernel, launch) for launch in witness_launches(finding)), (
-                f"{finding}\n{kernel.text}"
-            )
+# The oracle can fail. These give it false answers about kernels that are written out, and true ones.
+
+
+def written(body, **fields):
+    head = "kernel void k(local int *a, global int *g, global int *h, global const int *list, "
+    head += "write_only image2d_t image, int n) {"
+    ids = "int i = get_global_id(0), id = get_local_id(0);"
+    return Kernel("k", f"{head}\n{ids}\n{body}\n}}\n", frozenset(["version 2.0", "sub-groups"]), **fields)
+
+
+def hosted(whole="16", local="8", offset="0", **shared):
+    return {"host": Host("c", [whole], local and [local], [offset], {"n": "1"}, shared)}
+
+
+def ruling_on_safe(kernel, unless=""):
+    return judge(kernel, Answer("safe", assumptions=[text for text in UNDERSTOOD if text != unless]))
+
+
+LOCAL = "CLK_LOCAL_MEM_FENCE"
+PLAIN = ("g[i] = i;", {})
+# A faulty kernel and its facts, and a correct twin.
+TWINS = {
+    "race": (("g[i] = g[i + 1] + i;", {}), PLAIN),
+    "large group": (("a[id % 64] = id;", {}), ("a[id] = id;", {})),
+    "second dimension": (("g[i + get_global_id(1)] = i;", {}), PLAIN),
+    "plain beside atomic": (("atomic_inc(g); h[i] = g[0];", {}), ("atomic_inc(g);", {})),
+    "fence": (
+        (f"g[i] = i; barrier({LOCAL}); h[i] = g[i - id];", {}),
+        ("g[i] = i; barrier(CLK_GLOBAL_MEM_FENCE); h[i] = g[i - id];", {}),
+    ),
+    "divergence": ((f"if (id < n) barrier({LOCAL});", {}), (f"if (0 < n) barrier({LOCAL});", {})),
+    "flags": ((f"barrier(id ? {LOCAL} : 0);", {}), (f"barrier(n ? {LOCAL} : 0);", {})),
+    "wrapping": (("if (i * 0x40000000u < i) g[0]++;", {}), ("if (i * 0x40000000ul < i) g[0]++;", {})),
+    "image": tuple((f"write_imagei(image, (int2)({x}, 0), (int4)(i));", {}) for x in ("i / 2", "i")),
+    "sub-groups": tuple(
+        (f"a[id] = id; sub_group_barrier({LOCAL}); g[i] = a[id ^ {distance}];", {}) for distance in (8, 1)
+    ),
+    "collective": tuple(
+        (f"if ({test}) g[i] = sub_group_reduce_add(1u);", {}) for test in ("id > 0", "get_sub_group_id() > 0")
+    ),
+    "list": tuple(("g[list[i]] = i;", {"facts": (f"{fact}(list)",)}) for fact in ("sorted", "distinct")),
+    "one buffer": tuple(
+        ("g[i] = h[i + 1] + i;", hosted(**shared)) for shared in ({"g": None, "h": None}, {})
+    ),
+    "sub-buffers": tuple(("g[i] = h[i] + i;", hosted("64", g="0", h=origin)) for origin in ("128", "256")),
+    "offset": tuple(("if (i >= 16) g[0] = i;", hosted(offset=offset)) for offset in ("2", "1")),
+    "short group": tuple(
+        ("g[get_group_id(0) * get_local_size(0) + id] = i;", hosted(whole)) for whole in ("12", "16")
+    ),
+    "null local size": tuple(("g[id] = i;", hosted("8", local)) for local in (None, "8")),
+    "unknown size": tuple(("g[id] = i;", hosted(whole)) for whole in ("width", "8")),
+}
+
+
+@pytest.mark.parametrize("name", TWINS)
+def test_the_oracle_refutes_a_false_safe(name):
+    faulty, correct = (ruling_on_safe(written(body, **fields)) for body, fields in TWINS[name])
+    assert faulty.error and correct.runs and not correct.error
+
+
+@pytest.mark.parametrize(
+    ("body", "assumption"),
+    [
+        ("g[i]++;", "a dimension that is never queried has size 1"),
+        ("g[i] = h[i + 1] + i;", "buffers do not overlap one another"),
+        ("if (i >= get_global_size(0)) g[0] = i;", "the launch has no global offset"),
+        ("g[get_group_id(0) * get_local_size(0) + id] = i;", "all groups have one size"),
+        ("g[0] = 1;", "work-items that store one and the same value do not race"),
+        ("g[i * 0x80000000u] = i;", "a sum or product that is itself an index does not wrap"),
+        ("if (i * 0x40000000 < 0) g[0] = i;", "signed arithmetic does not overflow"),
+    ],
+)
+def test_the_oracle_grants_only_the_assumptions_that_are_listed(body, assumption):
+    assert not ruling_on_safe(written(body)).error
+    assert ruling_on_safe(written(body), unless=assumption).error
+
+
+def test_the_oracle_refutes_a_condition_that_is_too_weak_or_never_holds():
+    def error(condition):
+        return judge(written("g[i % n] = i;"), Answer("conditional", condition, [*UNDERSTOOD])).error
+
+    assert not error("n >= (int)get_global_size(0)")
+    assert "race" in error("n >= (int)get_global_size(0) - 1")
+    assert "no launch" in error("n >= (int)get_global_size(0) && n < 2")
+
+
+def test_the_oracle_refutes_a_false_witness():
+    kernel = written("g[i / n] = i;")
+    buffers = {name: Buffer(ANY_CONTENTS[0], name) for name in ("g", "h", "list", "image")}
+
+    def error(kernel=kernel, fault="race", n=2, ids=(0, 1), line=3):
+        actions = [Action((id, 0, 0), (0, 0, 0), line) for id in ids]
+        witness = Witness(fault, Launch((4, 1, 1), (4, 1, 1), buffers | {"n": n}), actions)
+        return judge(kernel, Answer("faulty", witnesses=[witness])).error
+
+    assert not error()
+    assert error(n=1) and error(ids=(1, 2)) and error(line=2) and error(fault="divergence")
+    assert "facts" in error(replace(kernel, facts=("n == 1",)))
+    assert "host" in error(replace(kernel, features=frozenset(), **hosted()))
