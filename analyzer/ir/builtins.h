@@ -117,6 +117,8 @@ typedef enum {
     OP_INIT, // `atomic_init`, which is a plain store
     OP_TEST_AND_SET,
     OP_CLEAR,
+
+    OP_ASSUME, // Promises that its argument holds, or with none that it is not reached.
 } BuiltinOp;
 
 // Those up to this one ask about the launch.

@@ -35,3 +35,19 @@ bool switch_arm_takes(const SwitchArm *arm, const Type *type, Scalar value) {
     }
     return false;
 }
+
+unsigned first_uniform_argument(const Expr *call) {
+    const Builtin *builtin = call->builtin.builtin;
+    if (builtin->kind == BUILTIN_BARRIER || builtin->kind == BUILTIN_SUB_GROUP_BARRIER)
+        return 0;
+    return builtin->op == OP_BROADCAST ? 1 : call->builtin.count;
+}
+
+uint64_t barrier_fences(const Function *kernel, uint64_t flags) {
+    for (unsigned i = 0; i < kernel->param_count; i++) {
+        const Type *type = kernel->variables[i]->type;
+        if (type->kind == TYPE_IMAGE && type->access == IMAGE_READ_WRITE)
+            return flags;
+    }
+    return flags & FENCE_GLOBAL ? flags | FENCE_IMAGE : flags;
+}

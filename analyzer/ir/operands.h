@@ -14,3 +14,11 @@ unsigned vector_transfer_step(const Builtin *builtin, unsigned lanes);
 
 // Whether one of the arm's cases is `value`, which is of `type`.
 bool switch_arm_takes(const SwitchArm *arm, const Type *type, Scalar value);
+
+// The first of the arguments, up to the last, that all who make `call` together must agree on: a barrier's
+// flags and scope, or a broadcast's id. Their count if there are none.
+unsigned first_uniform_argument(const Expr *call);
+
+// The memory that a barrier with these FENCE_ flags orders in `kernel`. An image that is only written is
+// global memory too.
+uint64_t barrier_fences(const Function *kernel, uint64_t flags);

@@ -16,9 +16,11 @@
     ROW(ASSUMES_WHOLE_GROUPS, "all groups have one size") \
     ROW(ASSUMES_LINEAR_SUB_GROUPS, "work-items fill the sub-groups in the order of their linear local ids") \
     ROW(ASSUMES_SEPARATE_BUFFERS, "buffers do not overlap one another") \
+    ROW(ASSUMES_NO_OTHER_WRITER, "nothing else writes the buffers while the kernel runs") \
     /* Of numbers */ \
     ROW(ASSUMES_SMALL_INPUTS, "ids, sizes and unsigned arguments are below 2^31") \
     ROW(ASSUMES_INDICES_FIT, "a sum or product that is itself an index does not wrap") \
+    ROW(ASSUMES_COUNTERS_FIT, "an atomic counter does not wrap") \
     ROW(ASSUMES_SHORT_SHIFTS, "a shift by an argument or a loop's counter is by less than the type's width") \
     /* Of the kernel: what OpenCL C leaves undefined, and what does no harm */ \
     ROW(ASSUMES_IN_BOUNDS, "an access stays within its buffer or array") \
@@ -26,6 +28,7 @@
     ROW(ASSUMES_24_BIT_FACTORS, "the factors of mul24 and mad24 fit in 24 bits") \
     ROW(ASSUMES_NO_ZERO_DIVISOR, "no integer is divided by zero") \
     ROW(ASSUMES_VARIABLES_SET, "a variable is set before it is read") \
+    ROW(ASSUMES_SEPARATE_LANES, "a store to some lanes of a vector leaves the others alone") \
     ROW(ASSUMES_LOOPS_END, "loops end") \
     ROW(ASSUMES_SAME_VALUE_IS_BENIGN, "work-items that store one and the same value do not race")
 // clang-format on

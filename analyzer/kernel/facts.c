@@ -44,6 +44,10 @@ static const char *describe_query(Arena *arena, const OpenQuery *query, bool is_
 }
 
 static const char *describe_fault(Arena *arena, const Fault *fault) {
+    if (fault->kind == FAULT_DIVERGENCE && fault->divergence.argument)
+        return arena_printf(arena, "a group disagrees on an argument of %s at line %u",
+                            fault->divergence.wait.expr->builtin.name,
+                            loc_line(fault->divergence.wait.expr->loc));
     if (fault->kind == FAULT_DIVERGENCE)
         return arena_printf(arena, "only part of a %s reaches line %u", divergence_level(&fault->divergence),
                             loc_line(fault->divergence.wait.expr->loc));
@@ -159,7 +163,12 @@ const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Laun
             prover_try_harder(prover);
         conclude_from_proofs(arena, facts, proofs, &races);
     }
-    facts->assumptions = facts->constraints->assumptions | proofs->assumptions;
+    // A run is one reading of what the language leaves undefined.
+    const AssumptionSet of_run =
+        assumption_bit(ASSUMES_IN_BOUNDS) | assumption_bit(ASSUMES_NO_SIGNED_OVERFLOW) |
+        assumption_bit(ASSUMES_24_BIT_FACTORS) | assumption_bit(ASSUMES_SEPARATE_LANES);
+    const bool is_by_run = races.is_proof && !is_proved(proofs);
+    facts->assumptions = facts->constraints->assumptions | (is_by_run ? of_run : proofs->assumptions);
     facts->may_diverge = may_diverge(facts->verdict, proofs);
     GString *out = dump_stream(DUMP_QUERIES) ? dump_stream(DUMP_QUERIES) : dump_stream(DUMP_TRIAGE);
     if (out)

@@ -48,6 +48,10 @@ typedef struct {
 typedef struct {
     Action wait;   // The barrier or group-wide built-in, and a work-item that reaches it.
     Action branch; // Where another work-item goes a different way. Its `expr` may be NULL.
+
+    // If both get there, but differ in an argument that must be the same for all; else NULL.
+    const Expr *argument;
+    uint64_t values[2];
 } Divergence;
 
 // What one work-item, or the group as one, does wrong with a variable.

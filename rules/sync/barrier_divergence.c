@@ -1,5 +1,8 @@
+#include "analyzer/ir/builtins.h"
 #include "analyzer/ir/walk.h"
 #include "rules/faults.h"
+
+#include <inttypes.h>
 
 // Finds the first statement that leaves an `if`. A `break` within a loop or switch of its own does not.
 static bool find_exit(const Stmt *stmt, void *data) {
@@ -28,7 +31,30 @@ static const char *remedy(RuleContext *ctx, const Action *branch, const Stmt *ex
                         "move the call out of the branch, or make the test the same for the whole %s", whole);
 }
 
+static void report_argument(RuleContext *ctx, const Fault *fault) {
+    const Divergence *divergence = &fault->divergence;
+    const Expr *call = divergence->wait.expr;
+    const bool is_broadcast = call->builtin.builtin->op == OP_BROADCAST;
+    const bool is_flags = divergence->argument == call->builtin.args[0];
+    const char *first = fault_item_name(ctx, fault, &divergence->wait.item);
+    const char *second = fault_item_name(ctx, fault, &divergence->branch.item);
+    const char *what = is_flags ? "flags" : "scopes";
+    Finding *finding = rule_report(ctx, call->loc, "%s and %s give this %s different %s", first, second,
+                                   call->builtin.name, is_broadcast ? "ids" : what);
+    fault_relate_origin(ctx, finding, &divergence->wait);
+    rule_relate(ctx, finding, divergence->argument->loc, "this is %" PRIu64 " for %s, and %" PRIu64 " for %s",
+                divergence->values[0], first, divergence->values[1], second);
+    fault_relate_launch(ctx, finding, fault);
+    rule_help(ctx, finding, "%s",
+              is_broadcast ? "all must name one work-item; to read from several, go through local memory"
+                           : "give all work-items the same flags and scope: those that any of them needs");
+}
+
 static void report(RuleContext *ctx, const Fault *fault) {
+    if (fault->divergence.argument) {
+        report_argument(ctx, fault);
+        return;
+    }
     const Action *wait = &fault->divergence.wait;
     const Action *branch = &fault->divergence.branch;
     const char *whole = divergence_level(&fault->divergence);

@@ -179,7 +179,7 @@ static bool decode_divergence(Decoder *d) {
         return false;
     evidence->fault.kind = FAULT_DIVERGENCE;
     evidence->fault.divergence =
-        (Divergence){action_at(d->arena, evidence->point, d->items[0]), {.item = d->items[1]}};
+        (Divergence){.wait = action_at(d->arena, evidence->point, d->items[0]), .branch.item = d->items[1]};
     if (evidence->other == evidence->point && wait->builtin.builtin->kind == BUILTIN_ASYNC_COPY) {
         const InstrumentationPoint *copy = point_between(
             d->layout, POINT_COPY, evidence->point, &(InstrumentationPoint){.id = d->layout->points->len});

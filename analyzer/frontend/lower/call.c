@@ -1,6 +1,7 @@
 // Calls in C and OpenCL C, of built-ins too.
 #include "analyzer/frontend/lower/internal.h"
 #include "analyzer/ir/builtins.h"
+#include "analyzer/ir/walk.h"
 
 typedef struct {
     const char *name;
@@ -44,6 +45,13 @@ static const Expr *const *lower_arguments(Lowerer *lowerer, Node *call, const Fu
     return args;
 }
 
+static bool find_effect(const Expr *expr, void *found) {
+    *(bool *)found |= expr->kind == EXPR_ASSIGN || expr->kind == EXPR_CALL || expr->kind == EXPR_OPAQUE ||
+                      (expr->kind == EXPR_LOAD && !place_root(expr->operand)) ||
+                      (expr->kind == EXPR_BUILTIN && expr->builtin.builtin->kind > BUILTIN_WORK_ITEM);
+    return true;
+}
+
 static const Expr *lower_builtin_call(Lowerer *lowerer, Node *node, const Callee *callee) {
     if (!callee->builtin)
         return lower_opaque_from(lowerer, node, arena_printf(lowerer->arena, "a call of `%s`", callee->name),
@@ -53,6 +61,12 @@ static const Expr *lower_builtin_call(Lowerer *lowerer, Node *node, const Callee
     expr->builtin.name = callee->name;
     expr->builtin.args = lower_arguments(lowerer, node, NULL);
     expr->builtin.count = node->count - 1;
+    // A hint's condition is never evaluated, so one that would touch memory is left out.
+    bool has_effect = false;
+    if (callee->builtin->op == OP_ASSUME && expr->builtin.count)
+        walk_expr(expr->builtin.args[0], &(Visitor){.expr = find_effect, .data = &has_effect});
+    if (has_effect)
+        ((const Expr **)expr->builtin.args)[0] = build_number(lowerer, type_bool(), 1, expr);
     return expr;
 }
 
@@ -60,8 +74,11 @@ static const Expr *lower_builtin_call(Lowerer *lowerer, Node *node, const Callee
 static const Expr *try_compiler_call(Lowerer *lowerer, Node *node, const char *name) {
     if (!g_str_has_prefix(name, "__builtin_"))
         return NULL;
-    if (g_str_equal(name, "__builtin_expect") && node->count == 3)
-        return lower_value(lowerer, node->first->next);
+    // These give their first argument back.
+    static const char *const hints[] = {"__builtin_expect", "__builtin_expect_with_probability",
+                                        "__builtin_unpredictable", "__builtin_assume_aligned", NULL};
+    if (g_strv_contains(hints, name) && node->count > 1)
+        return build_conversion(lowerer, lower_value(lowerer, node->first->next), value_type(lowerer, node));
     return try_constant(lowerer, node);
 }
 

@@ -62,14 +62,16 @@ static void check_divergence(QueryPass *pass, const Event *barrier) {
     QueryContext *context = pass->context;
     Logic *logic = pass->logic;
     const bool is_of_group = barrier->kind == EVENT_BARRIER;
-    if (!(barrier->guard->depends & (is_of_group ? ON_ITEM : ON_LANE)))
+    if (!(barrier->guard->depends & (is_of_group ? ON_ITEM : ON_LANE)) && !barrier->stored)
         return;
     Rewrite *mirror = is_of_group ? context->in_step : context->in_sub_group;
     const Cond *differ =
         cond_and(logic, context->items_differ, is_of_group ? cond_true : context->share_sub_group);
     const Cond *reachable = cond_and(logic, query_path_condition(context, barrier), differ);
-    const Cond *stays_away = cond_not(logic, rewrite_cond(mirror, barrier->guard));
-    ask(pass, (Query){QUERY_DIVERGENCE, {barrier, barrier}, reachable, stays_away});
+    const Cond *disagrees = barrier->stored
+                                ? cond_ne(logic, barrier->stored, rewrite_term(mirror, barrier->stored))
+                                : cond_not(logic, rewrite_cond(mirror, barrier->guard));
+    ask(pass, (Query){QUERY_DIVERGENCE, {barrier, barrier}, reachable, disagrees});
 }
 
 // ---- Races

@@ -35,7 +35,8 @@ static void consider_divergence(RaceSearch *search, const PlannedRun *planned) {
     const Divergence *where = &planned->run->divergence->where;
     for (unsigned i = 0; i < search->faults->len; i++) {
         const Divergence *known = &((const Fault *)search->faults->pdata[i])->divergence;
-        if (known->wait.expr == where->wait.expr || known->branch.stmt == where->branch.stmt)
+        if (known->wait.expr == where->wait.expr ||
+            (!where->argument && known->branch.stmt == where->branch.stmt))
             return;
     }
     const TriageCase c = divergence_case(search->explorer, planned->run);

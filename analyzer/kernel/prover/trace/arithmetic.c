@@ -115,6 +115,8 @@ const Term *lane_convert(Tracer *tracer, const Type *from, const Type *to, const
     }
     if (from->kind == TYPE_FLOAT || to->kind == TYPE_FLOAT)
         return opaque_new(tracer, value->depends, type_range(to));
+    if (to->kind == TYPE_POINTER && from->kind == TYPE_INT)
+        wrapping_note_index(tracer, value);
     if (to->kind != TYPE_INT)
         return value;
     if (from->kind == TYPE_INT && !from->is_signed && from->size == 4 && to->size > 4)
@@ -170,7 +172,8 @@ static bool tests_for_huge(const Type *type, const Term *value, const Term *boun
 const Cond *lane_compare(Tracer *tracer, BinaryOp op, const Type *type, const Term *a, const Term *b) {
     Logic *logic = tracer->logic;
     const bool asks_if_huge = tests_for_huge(type, a, b) || tests_for_huge(type, b, a);
-    if (asks_if_huge && tracer->is_in_facts)
+    const bool names_large = type->kind == TYPE_INT && MAX(a->range.low, b->range.low) > INT32_MAX;
+    if (tracer->is_in_facts && (asks_if_huge || names_large))
         wrapping_note_large_input(tracer);
     if (type->kind == TYPE_FLOAT || (is_item_data(a) && is_item_data(b) && (a->is_opaque || b->is_opaque)) ||
         asks_if_huge)

@@ -171,6 +171,18 @@ static const Term *work_item_value(const TracedCall *call) {
 
 // ---- Synchronisation
 
+// Repeats the event at which work-items have just met, for each argument that they must agree on.
+static void require_agreement(const TracedCall *call) {
+    GArray *events = call->tracer->trace->events;
+    for (unsigned i = first_uniform_argument(call->expr); i < call->count && events->len; i++) {
+        Event meeting = g_array_index(events, Event, events->len - 1);
+        if (meeting.site != call->expr || !(call->args[i][0]->depends & ON_ITEM))
+            continue;
+        meeting.stored = integer_arg(call, i);
+        g_array_append_val(events, meeting);
+    }
+}
+
 static void trace_barrier(const TracedCall *call) {
     static const int flags[FENCED_COUNT] = {
         [FENCED_LOCAL] = FENCE_LOCAL, [FENCED_GLOBAL] = FENCE_GLOBAL, [FENCED_IMAGE] = FENCE_IMAGE};
@@ -188,10 +200,11 @@ static void trace_barrier(const TracedCall *call) {
     const Term *fences = call->args[0][0], *scope = call->count > 1 ? call->args[1][0] : NULL;
     const bool covers_sub_group = !scope || (term_is_constant(scope) && scope->constant != SCOPE_WORK_ITEM);
     const bool covers_group = is_of_group && !(scope && scope->constant == SCOPE_SUB_GROUP);
-    for (unsigned i = 0; covers_sub_group && term_is_constant(fences) && i < FENCED_COUNT; i++) {
-        if (fences->constant & flags[i] && covers_group)
+    const uint64_t fenced = term_is_constant(fences) ? barrier_fences(tracer->kernel, fences->constant) : 0;
+    for (unsigned i = 0; covers_sub_group && i < FENCED_COUNT; i++) {
+        if (fenced & flags[i] && covers_group)
             tracer->path.intervals[i] = intervals;
-        if (fences->constant & flags[i] && tracer->trace->geometry.sub_groups.size) {
+        if (fenced & flags[i] && tracer->trace->geometry.sub_groups.size) {
             tracer->path.intervals[IN_SUB_GROUP + i] = intervals;
             tracer->trace->orders_sub_groups |= !covers_group;
         }
@@ -201,10 +214,8 @@ static void trace_barrier(const TracedCall *call) {
 
 static Parts trace_group_function(const TracedCall *call) {
     tracer_record(call->tracer, EVENT_BARRIER, call->expr);
-    const bool names_own_source =
-        call->builtin->op == OP_BROADCAST && call->count > 1 &&
-        (call->args[1][0]->depends | call->args[call->count - 1][0]->depends) & ON_ITEM;
-    if (call->builtin->flags & BUILTIN_SCANS || names_own_source)
+    require_agreement(call);
+    if (call->builtin->flags & BUILTIN_SCANS)
         return own_result(call);
     return unknown_result(call, ON_GROUP | ON_DATA | tracer_loops(call->tracer));
 }
@@ -247,7 +258,9 @@ static Parts trace_atomic(const TracedCall *call) {
         event->is_sub_group_scoped = scope == SCOPE_SUB_GROUP;
         event->ticket = counter.object ? ticket : NULL;
     }
-    if (counter.space == SPACE_PRIVATE)
+    if (ticket && event)
+        tracer_rely_on(tracer, ASSUMES_COUNTERS_FIT);
+    if (counter.space == SPACE_PRIVATE || counter.space == SPACE_GENERIC)
         private_havoc(tracer, call->args[0][0], ON_ITEM | ON_DATA | tracer_loops(tracer));
     if (op == OP_COMPARE_EXCHANGE_AT) {
         const Location expected = pointer_arg(call, 1);
@@ -335,8 +348,9 @@ static Location vector_location(const TracedCall *call, const Type *vector, unsi
 
 static void trace_image(const TracedCall *call, EventKind kind) {
     Tracer *tracer = call->tracer;
-    if (arg_type(call, 0)->access != IMAGE_READ_WRITE)
+    if (kind == EVENT_READ && arg_type(call, 0)->access != IMAGE_READ_WRITE)
         return;
+    tracer_rely_on(tracer, ASSUMES_IN_BOUNDS);
     Event *event = tracer_record(tracer, kind, call->expr);
     event->offset = integer_arg(call, 0);
     event->object = object_at(tracer, &event->offset);
@@ -351,7 +365,11 @@ static void trace_image(const TracedCall *call, EventKind kind) {
         else
             *coordinates[i] =
                 i < type_lane_count(type) ? opaque_name(tracer, call->args[1][i]) : tracer->zero;
+        wrapping_note_index(tracer, *coordinates[i]);
     }
+    const unsigned last = call->count - 1;
+    if (kind == EVENT_WRITE)
+        event->stored = parts_as_stored(tracer, arg_type(call, last), call->args[last]);
 }
 
 static Parts trace_memory_builtin(const TracedCall *call) {
@@ -391,11 +409,15 @@ Parts trace_builtin(Tracer *tracer, const Expr *expr) {
         return trace_memory_builtin(&call);
     case BUILTIN_WORK_ITEM:
         return parts_single(tracer, work_item_value(&call));
-    case BUILTIN_SUB_GROUP:
-        return trace_sub_group(tracer, expr, call.args, call.depends);
+    case BUILTIN_SUB_GROUP: {
+        const Parts result = trace_sub_group(tracer, expr, call.args, call.depends);
+        require_agreement(&call);
+        return result;
+    }
     case BUILTIN_SUB_GROUP_BARRIER:
     case BUILTIN_BARRIER:
         trace_barrier(&call);
+        require_agreement(&call);
         break;
     case BUILTIN_GROUP:
         return trace_group_function(&call);

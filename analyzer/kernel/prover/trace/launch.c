@@ -170,6 +170,14 @@ static bool expects_larger_groups(const Tracer *tracer, const Symbol *id, const 
     return false;
 }
 
+// Whether a work-item with this id, which would pass the end of the array, is kept from the access anyway.
+static bool is_kept_away(Tracer *tracer, const Symbol *id, int64_t value) {
+    const Cond *guard = guard_all(tracer->path.guard);
+    const Cond *is_there = cond_le(tracer->logic, term_constant(tracer->logic, value), id->term);
+    return guard->depends & ON_ITEM &&
+           solver_ask(tracer->solver, cond_and(tracer->logic, guard, is_there)) == ANSWER_UNSAT;
+}
+
 void launch_fit_groups(Tracer *tracer, const Term *index, uint64_t length) {
     Trace *trace = tracer->trace;
     for (unsigned d = 0; d < MAX_DIMENSIONS && index->range.low >= 0; d++) {
@@ -180,7 +188,8 @@ void launch_fit_groups(Tracer *tracer, const Term *index, uint64_t length) {
             continue;
         const int64_t most = floor_div((int64_t)length - 1 - index->range.low, stride) + 1;
         const bool is_tighter = most > 1 && (!tracer->largest_group[d] || most < tracer->largest_group[d]);
-        if (is_tighter && !expects_larger_groups(tracer, id, term_as_symbol(size)))
+        if (is_tighter && !expects_larger_groups(tracer, id, term_as_symbol(size)) &&
+            !is_kept_away(tracer, id, most))
             tracer->largest_group[d] = most;
     }
 }

@@ -92,6 +92,8 @@ static const Term *carried_value(const TracedLoop *loop, unsigned slot) {
     const SlotPlan *plan = &loop->plan[slot];
     const Term *first = path_get(&loop->entry, slot);
     const Depends depends = plan->depends | (first ? first->depends & ~ON_TICKET : 0) | tracer_loops(tracer);
+    if (!first)
+        tracer_rely_on(tracer, ASSUMES_VARIABLES_SET);
     if (!first || plan->is_opaque)
         return opaque_new(tracer, depends, INTERVAL_ALL);
     const Term *start = plan->moves_object ? tracer->zero : start_of(tracer, first);

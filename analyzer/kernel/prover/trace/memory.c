@@ -200,6 +200,8 @@ static Parts load_stable(Tracer *tracer, const Location *location) {
 static Parts load_shared(Tracer *tracer, const Location *location) {
     const Depends depends =
         (location->offset->depends & ~ON_POINTER) | ON_DATA | ON_GROUP | tracer_loops(tracer);
+    if (location->space != SPACE_LOCAL)
+        tracer_rely_on(tracer, ASSUMES_NO_OTHER_WRITER);
     const bool is_worth_relying_on =
         location->type->kind == TYPE_INT || !(location->offset->depends & ON_ITEM);
     if (is_worth_relying_on && keeps_its_contents(tracer, location))
@@ -252,16 +254,13 @@ void location_store(Tracer *tracer, const Location *location, Parts value) {
             part = opaque_new(tracer, part->depends, INTERVAL_ALL);
         location_store(tracer, &lane, &part);
     }
+    if (location->lane_count && location->space != SPACE_PRIVATE)
+        tracer_rely_on(tracer, ASSUMES_SEPARATE_LANES);
     if (location->lane_count)
         return;
     if (location->space == SPACE_PRIVATE || location->space == SPACE_GENERIC)
         store_private(tracer, location, value);
     Event *event = location_access(tracer, location, EVENT_WRITE, size_of(tracer, location->type));
-    if (!event)
-        return;
-    const unsigned count = parts_count(tracer, location->type);
-    const Term *stored =
-        count == 1 ? value[0] : opaque_new(tracer, parts_depends(value, count), INTERVAL_ALL);
-    if (!stored->is_opaque || (stored->depends & ON_ITEM) != ON_ITEM)
-        event->stored = opaque_name(tracer, stored);
+    if (event)
+        event->stored = parts_as_stored(tracer, location->type, value);
 }

@@ -95,7 +95,7 @@ static void note_ids_and_sizes(Tracer *tracer) {
     const Geometry *g = &tracer->trace->geometry;
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
         if (g->global_size[d]->range.low > INT32_MAX)
-            continue;
+            wrapping_note_large_input(tracer);
         wrapping_note_small(tracer, g->global_id[d]);
         wrapping_note_small(tracer, g->global_size[d]);
     }
@@ -109,6 +109,7 @@ static bool trace_once(Trace *trace, const LaunchConstraints *constraints, GHash
     trace->geometry = geometry_new(trace->logic, constraints, !knows_group(summary));
     Tracer tracer = {
         .trace = trace,
+        .kernel = constraints->kernel,
         .arena = arena,
         .logic = trace->logic,
         .solver = solver_new(trace->logic),

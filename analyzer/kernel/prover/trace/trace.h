@@ -71,7 +71,8 @@ typedef struct {
     AddressSpace space;
     const Term *offset, *size;
     const Term *row, *layer; // In an image, whose column is `offset`.
-    const Term *stored;      // What a plain write stores, or NULL.
+    const Term
+        *stored; // What a plain write stores, or an argument that all at a barrier must agree on; or NULL.
 
     bool is_atomic, is_group_scoped, is_sub_group_scoped;
     const Term *ticket; // The result of an atomic that only adds.

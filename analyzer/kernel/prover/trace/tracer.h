@@ -34,6 +34,7 @@ typedef struct {
 
 typedef struct {
     Trace *trace;
+    const Function *kernel;
     Arena *arena;
     Logic *logic;
     Solver *solver;
@@ -100,6 +101,8 @@ bool parts_are_members(Tracer *tracer, const Type *type);
 const Term **parts_new(Tracer *tracer, const Type *type);
 Parts parts_single(Tracer *tracer, const Term *term);
 Parts parts_opaque(Tracer *tracer, const Type *type, Depends depends);
+// One term that tells what a store of `parts` leaves from what other stores do; NULL if none would.
+const Term *parts_as_stored(Tracer *tracer, const Type *type, Parts parts);
 Depends parts_depends(Parts parts, unsigned count);
 
 // The slots of a `whole` that hold the `part` at `offset`. Unless it is exact, they hold more than that.

@@ -145,10 +145,19 @@ Depends parts_depends(Parts parts, unsigned count) {
     return depends;
 }
 
+const Term *parts_as_stored(Tracer *tracer, const Type *type, Parts parts) {
+    // A floating vector whose lanes are all one constant has that constant's term, but not its bytes.
+    const unsigned count = parts_count(tracer, type);
+    const bool is_whole =
+        count == 1 && (parts[0]->is_opaque || type->kind != TYPE_VECTOR || parts[0] == tracer->zero);
+    const Term *stored = is_whole ? parts[0] : opaque_new(tracer, parts_depends(parts, count), INTERVAL_ALL);
+    return stored->is_opaque && (stored->depends & ON_ITEM) == ON_ITEM ? NULL : opaque_name(tracer, stored);
+}
+
 static bool is_laid_out_alike(const Type *a, const Type *b) {
     const Type *x = type_lane(a), *y = type_lane(b);
     if (x->kind == TYPE_INT && y->kind == TYPE_INT && x->size >= 4)
-        return x->size == y->size && type_lane_count(a) == type_lane_count(b);
+        return x->size == y->size && x->is_signed == y->is_signed && type_lane_count(a) == type_lane_count(b);
     return (a->kind == TYPE_POINTER && b->kind == TYPE_POINTER) || type_equal(a, b);
 }
 
@@ -202,6 +211,8 @@ Parts parts_extract(Tracer *tracer, Parts parts, SlotSpan span, const Term *offs
                 parts[i] ? parts[i] : opaque_new(tracer, ON_ITEM | tracer_loops(tracer), INTERVAL_ALL);
         range = interval_join(range, parts[i] ? parts[i]->range : type_range(part));
         is_set |= parts[i] != NULL;
+        if (!parts[i] && !span.is_exact)
+            tracer_rely_on(tracer, ASSUMES_VARIABLES_SET);
     }
     const Depends depends = parts_depends(parts, span.count) | offset->depends | (is_set ? 0 : ON_ITEM);
     if (span.is_element)

@@ -63,10 +63,7 @@ static Interval close_ends(Interval range, Interval ends) {
 static Interval term_bounds(Tracer *tracer, const Term *term);
 
 static Interval argument_bounds(const Tracer *tracer, const Symbol *symbol) {
-    const TraceFrame *frame = tracer->frame;
-    while (frame->caller)
-        frame = frame->caller;
-    const Type *type = type_lane(frame->function->variables[symbol->tag / MAX_LANES]->type);
+    const Type *type = type_lane(tracer->kernel->variables[symbol->tag / MAX_LANES]->type);
     const bool is_small = type->is_signed ? type->size <= 4 : !tracer->wrapping->has_large_input;
     return is_small ? close_ends(symbol->range, SIGNED_32) : symbol->range;
 }
@@ -166,12 +163,14 @@ static Interval term_bounds(Tracer *tracer, const Term *term) {
 
 void wrapping_note_small(Tracer *tracer, const Term *term) {
     GPtrArray *small_terms = tracer->wrapping->small_terms;
-    if (term->count && !(term->depends & (ON_DATA | ON_LOOPS)) && !g_ptr_array_find(small_terms, term, NULL))
+    if (term->count && !(term->depends & (ON_DATA | ON_LOOPS)) && !tracer->wrapping->has_large_input &&
+        !g_ptr_array_find(small_terms, term, NULL))
         g_ptr_array_add(small_terms, (void *)term);
 }
 
 void wrapping_note_large_input(Tracer *tracer) {
     tracer->wrapping->has_large_input = true;
+    g_ptr_array_set_size(tracer->wrapping->small_terms, 0);
 }
 
 Interval value_bounds(Tracer *tracer, const Type *type, const Term *value) {

@@ -17,7 +17,7 @@ void wrapping_roll_back(Tracer *tracer, unsigned mark);
 
 // `term` is an id or a size.
 void wrapping_note_small(Tracer *tracer, const Term *term);
-// A fact says that some argument is 2^31 or more.
+// A fact says that some argument or size may be 2^31 or more.
 void wrapping_note_large_input(Tracer *tracer);
 void wrapping_note_index(Tracer *tracer, const Term *index);
 // If `whole` is an index, so are these. `second` may be NULL.

@@ -4,7 +4,7 @@
 #include "analyzer/ir/operands.h"
 #include "analyzer/kernel/witness/machine/machine.h"
 
-// An image is laid out as a buffer with this many pixels in each dimension.
+// The data of a read-only image repeats after this many pixels in each dimension.
 enum { IMAGE_SIDE = 4096, PIXEL_BYTES = 16 };
 
 typedef struct {
@@ -167,6 +167,9 @@ static void apply_atomic(const BuiltinCall *call) {
     access.is_group_scoped = scope != SCOPE_DEVICE && scope != SCOPE_ALL_DEVICES;
     access.is_sub_group_scoped = scope == SCOPE_SUB_GROUP;
     m->run->rests_on_sub_group_size |= access.is_sub_group_scoped && !m->run->input.is_sub_group_size_given;
+    // One that is atomic to itself alone, or whose scope is chosen, is not seen to conflict with another.
+    m->run->is_approximate |= scope == SCOPE_WORK_ITEM || (atomic_names_scope(call->expr) &&
+                                                           argument(call, call->in->list.count - 1)->taint);
     access.is_update = op != OP_LOAD;
     if (op == OP_STORE || op == OP_INIT || op == OP_CLEAR)
         access.site = NULL;
@@ -215,16 +218,42 @@ static TaintedScalar pixel_address(const BuiltinCall *call, unsigned coordinate)
     return address;
 }
 
-// Only an image that is both read and written is memory that work-items share.
+// Pixels that may be written lie in the order of their first use, so that no two have one address.
+static TaintedScalar shared_pixel_address(const BuiltinCall *call, bool has_level) {
+    WitnessMachine *m = call->m;
+    int64_t place[MAX_DIMENSIONS + 1] = {0};
+    TaintedScalar number = {0};
+    for (unsigned d = 0; d <= MAX_DIMENSIONS; d++) {
+        const bool is_level = d == MAX_DIMENSIONS;
+        if (is_level ? !has_level : d >= type_lane_count(argument_type(call, 1)))
+            continue;
+        const TaintedScalar lane = is_level ? *argument(call, 2) : argument(call, 1)[d];
+        place[d] = lane.value.i;
+        number.taint |= lane.taint;
+    }
+    if (!m->pixels)
+        m->pixels = arena_own(
+            m->arena, g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+            (GDestroyNotify)g_hash_table_unref);
+    g_autoptr(GBytes) key = g_bytes_new(place, sizeof place);
+    number.value.u = GPOINTER_TO_UINT(g_hash_table_lookup(m->pixels, key));
+    if (!number.value.u) {
+        number.value.u = g_hash_table_size(m->pixels) + 1;
+        g_hash_table_insert(m->pixels, g_steal_pointer(&key), GUINT_TO_POINTER(number.value.u));
+    }
+    return pointer_advance(*argument(call, 0), number, PIXEL_BYTES);
+}
+
 static void read_image(const BuiltinCall *call) {
-    const bool has_sampler = argument_type(call, 1)->kind == TYPE_SAMPLER;
-    const TaintedScalar address = pixel_address(call, has_sampler ? 2 : 1);
     const Type *type = call->in->type;
     if (argument_type(call, 0)->access == IMAGE_READ_WRITE) {
-        machine_load(call->m, access_at(call, address, call->in->lanes * type->size, ACTION_READ), type,
+        const TaintedScalar pixel = shared_pixel_address(call, false);
+        machine_load(call->m, access_at(call, pixel, call->in->lanes * type->size, ACTION_READ), type,
                      call->result);
         return;
     }
+    const bool has_sampler = argument_type(call, 1)->kind == TYPE_SAMPLER;
+    const TaintedScalar address = pixel_address(call, has_sampler ? 2 : 1);
     const bool varies = address.taint & (TAINT_IDS | TAINT_OWN_DATA);
     for (unsigned lane = 0; lane < call->in->lanes; lane++)
         call->result[lane] =
@@ -236,11 +265,9 @@ static void write_image(const BuiltinCall *call) {
     const unsigned last = call->in->list.count - 1;
     const Type *colour = argument_type(call, last);
     const uint64_t size = type_lane_count(colour) * cell_type(colour)->size;
-    if (argument_type(call, 0)->access == IMAGE_READ_WRITE)
-        machine_store(call->m, access_at(call, pixel_address(call, 1), size, ACTION_WRITE), cell_type(colour),
-                      argument(call, last));
-    else
-        machine_cover(call->m, call->in->site);
+    const TaintedScalar pixel = shared_pixel_address(call, last > 2);
+    machine_store(call->m, access_at(call, pixel, size, ACTION_WRITE), cell_type(colour),
+                  argument(call, last));
     note_effect(call->m, call->in->site, argument(call, 1)->taint | argument(call, last)->taint);
 }
 
@@ -258,6 +285,14 @@ static void cast_address(const BuiltinCall *call) {
     *call->result = *argument(call, 0);
     if (!object || object->space != call->expr->type->space)
         call->result->value.u = 0;
+}
+
+// A launch that breaks the author's promise shows nothing from there on.
+static void keep_promise(const BuiltinCall *call) {
+    if (call->in->list.count)
+        call->m->run->steering |= argument(call, 0)->taint;
+    if (!call->in->list.count || !argument(call, 0)->value.u)
+        call->m->item->state = ITEM_ABANDONED;
 }
 
 void builtin_execute(WitnessMachine *m, const Instruction *in) {
@@ -309,7 +344,10 @@ void builtin_execute(WitnessMachine *m, const Instruction *in) {
         cast_address(&call);
         break;
     case BUILTIN_INERT:
-        *call.result = (TaintedScalar){.taint = TAINT_INEXACT};
+        if (call.builtin->op == OP_ASSUME)
+            keep_promise(&call);
+        else
+            *call.result = (TaintedScalar){.taint = TAINT_INEXACT};
         break;
     }
 }

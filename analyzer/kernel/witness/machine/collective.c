@@ -1,5 +1,6 @@
 // What work-items do together: barriers and collective functions.
 #include "analyzer/ir/eval.h"
+#include "analyzer/ir/operands.h"
 #include "analyzer/kernel/witness/machine/machine.h"
 
 // The work-items that wait at one call, by rising id.
@@ -36,6 +37,7 @@ static void pass_barrier(const Participants *participants, bool is_of_group) {
         flags &= operand_of(participants, i, 0).value.u;
         participants->m->run->steering |= operand_of(participants, i, 0).taint;
     }
+    flags = barrier_fences(participants->m->run->kernel, flags);
     for (unsigned space = 0; space < FENCED_SPACES; space++) {
         const bool orders = flags >> space & 1;
         group->epochs[space] += orders && is_whole_group;
@@ -99,6 +101,31 @@ static void share_values(const Participants *participants) {
         for (unsigned i = 0; i < participants->count; i++)
             for (unsigned lane = 0; lane < participants->in->lanes; lane++)
                 result_of(participants, i)[lane] = (TaintedScalar){.taint = TAINT_UNSET};
+}
+
+void collective_check_arguments(WitnessMachine *m, Item *const *items, unsigned count) {
+    const Instruction *in = items[0]->frame->next - 1;
+    const Participants *participants = &(Participants){m, in, in->site->expr, items, count};
+    Run *run = participants->m->run;
+    Arena *arena = participants->m->bytecode->arena;
+    for (unsigned k = first_uniform_argument(participants->expr); k < participants->in->list.count; k++) {
+        const TaintedScalar first = operand_of(participants, 0, k);
+        for (unsigned i = 0; i < participants->count && !run->divergence; i++) {
+            const TaintedScalar other = operand_of(participants, i, k);
+            run->steering |= other.taint;
+            if (other.value.u == first.value.u)
+                continue;
+            const Item *item = participants->items[0];
+            const ExecutionIndex place = execution_index_at(item->position, participants->in->site);
+            const DivergenceCandidate divergence = {
+                .where = {.wait = execution_index_action(arena, &place, &item->ids),
+                          .branch.item = participants->items[i]->ids,
+                          .argument = participants->expr->builtin.args[k],
+                          .values = {first.value.u, other.value.u}},
+                .condition = first.taint | other.taint};
+            run->divergence = arena_copy(arena, &divergence, 1, sizeof divergence);
+        }
+    }
 }
 
 void collective_complete(WitnessMachine *m, Item *const *items, unsigned count) {

@@ -99,6 +99,7 @@ struct WitnessMachine {
     bool has_raced;        // The access that is being recorded is in a harmful conflict.
     GArray *unset_reads;   // Of UnsetRead, in this group.
     GArray *array_uses;    // Of ArrayUse, by object.
+    GHashTable *pixels;    // From the coordinates of a pixel to its number; made on demand.
     GArray *copies;        // Those of this group that are pending; see copies.c.
     ReductionFlow *flow;   // NULL unless this group's reductions are followed.
 };
@@ -195,6 +196,8 @@ void builtin_execute(WitnessMachine *m, const Instruction *in);
 // collective.c
 // Applies the operation of an atomic or a collective function.
 TaintedScalar combine_cells(BuiltinOp op, const Type *type, TaintedScalar a, TaintedScalar b);
+// Notes a divergence if `items`, which wait at one call, differ in an argument that must be the same for all.
+void collective_check_arguments(WitnessMachine *m, Item *const *items, unsigned count);
 // Completes the call at which all of `items` wait.
 void collective_complete(WitnessMachine *m, Item *const *items, unsigned count);
 

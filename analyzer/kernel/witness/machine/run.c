@@ -178,8 +178,9 @@ static bool run_interval(WitnessMachine *m, Item *const *items, uint64_t last_st
             machine_note_divergence(m, waiter, items[i]);
             return false;
         }
+    collective_check_arguments(m, items, m->group_size);
     collective_complete(m, items, m->group_size);
-    return true;
+    return !m->run->divergence;
 }
 
 static void run_group(WitnessMachine *m, const GroupId *id, uint32_t serial, uint64_t last_step) {

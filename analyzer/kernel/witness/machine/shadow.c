@@ -82,9 +82,11 @@ static Race describe_race(Arena *arena, const AccessPair *pair, const ShadowAcce
     const Address begin = MAX(a->address.value.u, b->address.value.u);
     const IndexDifference parting = execution_index_compare(&records[0]->position, &records[1]->position);
     const SyncPoint *separator = separator_of(pair->earlier, pair->later);
+    const Type *type = pair->object->type;
+    const bool is_write_only = type->kind == TYPE_IMAGE && type->access != IMAGE_READ_WRITE;
     Race race = {
         .array = pair->object->variable,
-        .fence = 1U << fenced_space(pair->object),
+        .fence = is_write_only ? FENCE_GLOBAL : 1U << fenced_space(pair->object),
         .offset = address_offset(begin),
         .size = MIN(a->address.value.u + a->size, b->address.value.u + b->size) - begin,
         .is_between_groups = records[0]->item->group != records[1]->item->group,

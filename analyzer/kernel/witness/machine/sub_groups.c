@@ -228,6 +228,8 @@ static bool release(WitnessMachine *m, Item *const *members, unsigned size) {
     }
     // A device need not bring together all that come this way.
     m->run->is_approximate |= count < size;
+    if (!(builtin->flags & BUILTIN_NON_UNIFORM))
+        collective_check_arguments(m, items, count);
     complete(&(ActiveLanes){m, in, builtin, items, count});
     return true;
 }
