@@ -3,6 +3,7 @@
 
 #include "analyzer/core/dump.h"
 #include "analyzer/kernel/prover/abduction.h"
+#include "analyzer/kernel/prover/preconditions.h"
 #include "analyzer/kernel/prover/print.h"
 #include "analyzer/kernel/prover/race_queries.h"
 
@@ -10,8 +11,6 @@ enum {
     RACE_STEPS = 4000000,
     BOUNDS_STEPS = 100000,
     Z3_STEPS = 1000000,
-    CONDITION_STEPS = 100000,
-    MAX_CONDITIONS = 6
 };
 
 struct Prover {
@@ -19,7 +18,8 @@ struct Prover {
     const LaunchConstraints *constraints;
     QueryContext *context;
     Proofs proofs;
-    GArray *settled; // Of Query: those that a condition was needed for.
+    Abduction *abduction; // NULL until a query needs a condition.
+    Query last_open;      // The latest that did.
     uint64_t z3_steps;
 };
 
@@ -75,7 +75,6 @@ Prover *prover_new(Arena *arena, const LaunchConstraints *constraints) {
         .proofs = {.obstacle = trace->obstacle,
                    .assumptions = trace->assumptions,
                    .open = arena_array(arena, sizeof(OpenQuery))},
-        .settled = arena_array(arena, sizeof(Query)),
         .z3_steps = Z3_STEPS,
     };
     const char *name = constraints->kernel->name;
@@ -100,7 +99,7 @@ const Proofs *prover_proofs(const Prover *prover) {
     return &prover->proofs;
 }
 
-// Z3 and the search for a condition each draw on a budget of their own. The latter grows with each success.
+// Z3 and the search for a condition each draw on a budget of their own.
 static bool try_harder_on(const Query *query, void *data) {
     Prover *prover = data;
     QueryContext *context = prover->context;
@@ -111,19 +110,21 @@ static bool try_harder_on(const Query *query, void *data) {
     const Cond *whole =
         query_within_launch(context, cond_and(context->logic, query->violation, query->reachable));
     bool is_settled = solver_ask_z3(context->solver, whole) == ANSWER_UNSAT;
-    prover->z3_steps =
-        solver_set_budget(context->solver, CONDITION_STEPS * (uint64_t)(1 + prover->settled->len));
+    prover->z3_steps = solver_set_budget(context->solver, 0);
     if (is_settled) {
         dump_query(prover, "discharged by Z3", query, false);
     } else {
-        is_settled = prover->settled->len < MAX_CONDITIONS &&
-                     abduce_preconditions(context, prover->constraints, query);
-        g_array_append_val(prover->settled, *query);
+        if (!prover->abduction)
+            prover->abduction = abduction_new(context, prover->constraints);
+        is_settled = abduction_settle(prover->abduction, query);
+        prover->last_open = *query;
         dump_query(prover, is_settled ? "discharged under a precondition" : "no precondition discharges",
                    query, true);
-        for (unsigned i = 0; is_settled && context->printer && i < context->preconditions->len; i++)
-            g_string_append_printf(dump_stream(DUMP_QUERIES), "    requires %s\n",
-                                   ((const Precondition *)context->preconditions->pdata[i])->text);
+        for (unsigned i = 0; is_settled && context->printer && i < context->preconditions->len; i++) {
+            const Precondition *precondition = context->preconditions->pdata[i];
+            g_string_append_printf(dump_stream(DUMP_QUERIES), "    requires %s, by %s\n", precondition->text,
+                                   precondition_rows[precondition->kind].name);
+        }
     }
     solver_set_budget(context->solver, pass_steps);
     return is_settled;
@@ -140,11 +141,13 @@ void prover_try_harder(Prover *prover) {
     prover->context->is_second_tier = true;
     dump_section(DUMP_QUERIES,
                  arena_printf(prover->arena, "%s, in the second tier", prover->constraints->kernel->name));
-    const PassOutcome outcome = ask_queries(prover, try_harder_on);
+    PassOutcome outcome = ask_queries(prover, try_harder_on);
+    while (outcome == PASS_STOPPED && abduction_start_over(prover->abduction))
+        outcome = ask_queries(prover, try_harder_on);
     g_array_remove_index(open, first);
-    if (prover->settled->len == 0)
+    if (!prover->abduction)
         return;
-    note_open(prover, &g_array_index(prover->settled, Query, prover->settled->len - 1));
+    note_open(prover, &prover->last_open);
     if (outcome == PASS_COMPLETE)
-        prover->proofs.condition = preconditions_text(prover->context, prover->constraints, prover->settled);
+        prover->proofs.condition = abduction_text(prover->abduction);
 }

@@ -14,18 +14,24 @@ typedef struct {
     const Cond *violation; // ...and that goes wrong.
 } Query;
 
-// Any number of the first two kinds can hold together.
+// See `precondition_rows`.
 typedef enum {
-    PRECONDITION_SIGN, // An argument is not negative, or not zero.
-    PRECONDITION_ROOM, // A stride leaves room for what lies between its multiples.
-    PRECONDITION_OTHER,
+    PRECONDITION_SIGN,         // An argument is not negative, or not zero.
+    PRECONDITION_LAYOUT,       // A stride leaves room for what lies between its multiples.
+    PRECONDITION_SIZE_IN_CODE, // A size is, or is within, a constant of an address.
+    PRECONDITION_POWER_OF_TWO,
+    PRECONDITION_DIVIDES,
+    PRECONDITION_ARGUMENT, // An argument is, or is at least, a size or another argument.
+    PRECONDITION_ONE_ROW,
+    PRECONDITION_COMMON_SIZE,
+    PRECONDITION_KIND_COUNT
 } PreconditionKind;
 
 // A condition on sizes and arguments that is taken to hold.
 typedef struct {
     const char *text; // As it would follow `assume`.
     const Cond *cond;
-    const Symbol *subject; // What it constrains.
+    const Symbol *subject; // What it constrains, if that is one symbol.
     const Term *value;     // What can take the subject's place, or NULL.
     PreconditionKind kind;
 } Precondition;

@@ -1,5 +1,6 @@
 #include "analyzer/kernel/prover/logic/solve.h"
 
+#include "analyzer/kernel/prover/logic/digits.h"
 #include "analyzer/kernel/prover/logic/simplify.h"
 
 enum {
@@ -17,6 +18,8 @@ struct Solver {
     GHashTable *answers; // Cond to its Answer, plus 1.
     uint64_t steps, last_step;
     bool is_shallow;
+    bool tries_digits_first; // They have settled a query, and a kernel's queries are alike.
+    bool skips_digits;       // Within their side conditions and conclusions.
 };
 
 Solver *solver_new(Logic *logic) {
@@ -46,14 +49,38 @@ static SearchContext effort_for(Solver *solver, Problem *problem, uint64_t steps
                            MIN(solver->last_step, solver->steps + steps)};
 }
 
-// Most queries yield to a short search. The rest are simplified first, and then searched at length.
+static Answer ask(Solver *solver, const Cond *cond, bool may_use_z3);
+
+static bool refutes_for_digits(const Cond *cond, bool is_side_condition, void *data) {
+    Solver *solver = data;
+    const Solver outer = *solver;
+    solver->is_shallow |= is_side_condition;
+    solver->skips_digits = true;
+    const bool is_refuted = ask(solver, cond, false) == ANSWER_UNSAT;
+    solver->is_shallow = outer.is_shallow;
+    solver->skips_digits = outer.skips_digits;
+    return is_refuted;
+}
+
+static bool is_refuted_by_digits(Solver *solver, const Cond *cond) {
+    const bool is_refuted =
+        !solver->skips_digits && digits_refute(solver->logic, cond, refutes_for_digits, solver);
+    solver->tries_digits_first |= is_refuted;
+    return is_refuted;
+}
+
+// Most queries yield to a short search. The rest are split into digits or simplified, and then searched at
+// length.
 static Answer solve(Solver *solver, const Cond *cond, bool may_use_z3, unsigned simplifications) {
+    const bool has_tried_digits = simplifications > 0 || solver->tries_digits_first;
+    if (simplifications == 0 && has_tried_digits && is_refuted_by_digits(solver, cond))
+        return ANSWER_UNSAT;
     g_auto(Problem) problem;
     problem_init(&problem, solver->logic);
     problem_add(&problem, cond);
     solver->steps += STEPS_PER_ATOM * (uint64_t)problem.atoms->len;
     if (problem.is_too_large)
-        return ANSWER_UNKNOWN;
+        return !has_tried_digits && is_refuted_by_digits(solver, cond) ? ANSWER_UNSAT : ANSWER_UNKNOWN;
 
     SearchContext effort = effort_for(solver, &problem, STEPS_PER_QUESTION);
     separate_digits(&effort);
@@ -61,6 +88,8 @@ static Answer solve(Solver *solver, const Cond *cond, bool may_use_z3, unsigned 
     Answer answer = search_problem(&effort);
     if (answer == ANSWER_UNSAT || (answer == ANSWER_SAT && !(cond->depends & ON_HARD)))
         return answer;
+    if (!has_tried_digits && is_refuted_by_digits(solver, cond))
+        return ANSWER_UNSAT;
 
     const Cond *simpler = simplifications < MAX_SIMPLIFICATIONS ? settle_symbols(&effort, cond) : cond;
     if (simpler != cond)

@@ -369,6 +369,18 @@ static bool is_ordering(const Cond *test) {
     return test->left ? is_ordering(test->left) && is_ordering(test->right) : test->kind != COND_NON_ZERO;
 }
 
+// A counter that goes up by one cannot step over a limit that it is tested against with `!=`.
+static const Cond *stays_within_limit(const TracedLoop *loop, const Cond *goes_on) {
+    Logic *logic = loop->tracer->logic;
+    const int64_t sign =
+        goes_on->kind == COND_NON_ZERO ? term_coefficient(goes_on->term, term_as_symbol(loop->counter)) : 0;
+    const Term *limit =
+        ABS(sign) == 1 ? term_sub(logic, loop->counter, term_scale(logic, goes_on->term, sign)) : NULL;
+    if (!limit || limit->depends & loop->counter->depends)
+        return cond_true;
+    return cond_implies(logic, cond_non_negative(logic, limit), cond_le(logic, loop->counter, limit));
+}
+
 static void summarize(TracedLoop *loop, LoopSummary *summary) {
     Tracer *tracer = loop->tracer;
     Logic *logic = tracer->logic;
@@ -385,6 +397,7 @@ static void summarize(TracedLoop *loop, LoopSummary *summary) {
     g_autoptr(Rewrite) previous = counter_as(loop, term_offset(logic, loop->counter, -1));
     summary->got_here =
         cond_or(logic, cond_zero(logic, loop->counter), rewrite_cond(previous, summary->goes_on));
+    summary->got_here = cond_and(logic, summary->got_here, stays_within_limit(loop, summary->goes_on));
     for (unsigned i = 0; i < INTERVAL_KINDS; i++)
         summary->at_top[i] = intervals_at_top(loop, i);
 
