@@ -125,6 +125,11 @@ SubGroupHints sub_group_hints(const Function *kernel) {
     for (unsigned i = 0; i < functions->len; i++)
         walk_stmt(((const Function *)functions->pdata[i])->body,
                   &(Visitor){.expr = weigh_expr, .data = &walk});
-    add_hint(&walk.hints, power_of_two_above(walk.furthest_lane), true);
+    const uint32_t least = power_of_two_above(walk.furthest_lane);
+    add_hint(&walk.hints, least, true);
+    walk.hints.of_shuffles = walk.hints.of_lanes & least;
+    // No narrower sub-group has those lanes.
+    walk.hints.of_ids &= ~(MAX(walk.hints.of_shuffles, 1) - 1);
+    walk.hints.of_lanes &= walk.hints.of_ids;
     return walk.hints;
 }

@@ -12,8 +12,9 @@ uint32_t sub_group_size_declared(const Function *kernel);
 
 // Each is a set of usual sizes, joined by `|`. They are evidence, and no proof relies on them.
 typedef struct {
-    uint32_t of_ids;   // Constants beside any id: `get_local_id(0) / 32`.
-    uint32_t of_lanes; // Those of them beside the id within a sub-group, or in a shuffle: `lane == 63`.
+    uint32_t of_ids;      // Constants beside any id: `get_local_id(0) / 32`.
+    uint32_t of_lanes;    // Those of them beside the id within a sub-group, or in a shuffle: `lane == 63`.
+    uint32_t of_shuffles; // The one of them that just holds every lane which a shuffle or a broadcast names.
 } SubGroupHints;
 
 SubGroupHints sub_group_hints(const Function *kernel);

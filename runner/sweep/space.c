@@ -36,7 +36,8 @@ static bool is_size_query(const Expr *expr, BuiltinOp op) {
 }
 
 static bool find_group_query(const Expr *expr, void *found) {
-    *(bool *)found |= is_size_query(expr, OP_LOCAL_SIZE) || is_size_query(expr, OP_NUM_GROUPS);
+    *(bool *)found |= is_size_query(expr, OP_LOCAL_SIZE) || is_size_query(expr, OP_NUM_GROUPS) ||
+                      is_size_query(expr, OP_NUM_SUB_GROUPS);
     return true;
 }
 
@@ -426,6 +427,7 @@ LaunchSpace *space_new(Arena *arena, const Function *kernel, bool narrow) {
         .values = ARENA_ARRAY(arena, uint8_t *, kernel->param_count),
         .launch = {.dimensions =
                        MAX(constraints->dimensions, MAX(kernel->spec->local_rank, kernel->spec->global_rank)),
+                   .sub_group_size = constraints->sub_group_size,
                    .args = ARENA_ARRAY(arena, LaunchArg, kernel->param_count),
                    .arg_count = kernel->param_count},
     };

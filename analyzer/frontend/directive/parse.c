@@ -131,7 +131,10 @@ static bool parse_sub_group_size(DirectiveParser *parser, Directive *directive) 
     if (!expect(parser, '=', "sub-group-size=32"))
         return false;
     parser->at = lex_skip_spaces(parser->at);
-    return parse_operand(parser, directive, PURPOSE_SIZE, parser->phrase.flag ? "" : " \t");
+    // A flag with a name in it would be passed over for every kernel that lacks the name.
+    if (parser->phrase.flag && parser->at[strspn(parser->at, "0123456789")])
+        return FAIL(parser, parser->at, "expected a whole number, not '%s'", parser->at);
+    return parse_operand(parser, directive, PURPOSE_SIZE, " \t");
 }
 
 static bool parse_assume(DirectiveParser *parser, Directive *directive) {

@@ -94,9 +94,11 @@ static char *text_without_bodies(const Unit *unit) {
 }
 
 static const Source *write_source(Arena *arena, const Unit *unit, GArray *placed) {
-    // A kernel may hold buffers of these types with no pragma, but a directive reads them.
+    // A kernel may hold buffers of these types with no pragma, but a directive reads them. And a flag may
+    // speak of sub-groups to a kernel that has no use for them.
     static const char preamble[] = "\n\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
-                                   "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+                                   "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+                                   "#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n";
     g_autofree char *original = text_without_bodies(unit);
     g_autoptr(GString) text = g_string_new(NULL);
     uint32_t copied = 0;

@@ -151,14 +151,19 @@ static GArray *sizes_with_sub_groups(Arena *arena, const LaunchConstraints *cons
         list.open_count == 0 && fixed[0] * fixed[1] * fixed[2] < 2ULL * SMALLEST_USUAL_SUB_GROUP;
     const uint32_t narrow = is_tiny ? SMALLEST_USUAL_SUB_GROUP / 2 : SMALLEST_USUAL_SUB_GROUP;
 
-    // The size that the kernel is written for comes first, so that a witness has it.
-    const uint32_t named[] = {constraints->sub_group_size, constraints->sub_group_hints.of_lanes,
-                              constraints->sub_group_hints.of_ids};
+    // The first is run most often, so a group that is left open starts as small as the kernel's shuffles
+    // allow.
+    const SubGroupHints *hints = &constraints->sub_group_hints;
+    const uint32_t named[] = {constraints->sub_group_size,
+                              hints->of_shuffles,
+                              list.open_count ? narrow : 0,
+                              hints->of_lanes,
+                              hints->of_ids,
+                              narrow};
     for (size_t i = 0; i < G_N_ELEMENTS(named); i++)
-        for (uint32_t width = LARGEST_GROUP; width > 0; width /= 2)
+        for (uint32_t width = 1; width <= LARGEST_GROUP; width *= 2)
             if (named[i] & width)
                 add_sub_groups(&list, constraints, width, width > WARP ? 2 : SEVERAL_SUB_GROUPS, true);
-    add_sub_groups(&list, constraints, narrow, SEVERAL_SUB_GROUPS, true);
     add_sub_groups(&list, constraints, 2 * WARP, 2, true);
     add_sub_groups(&list, constraints, narrow, 2 * SEVERAL_SUB_GROUPS, true);
     for (uint32_t count = SEVERAL_SUB_GROUPS; count > 0; count /= 2)

@@ -117,6 +117,15 @@ static const Cond *agree_on(Logic *logic, Rewrite *mirror, const Term *const *te
     return agree;
 }
 
+static bool has_quotient_of_group_id(const SymbolSet *used) {
+    for (unsigned i = 0; i < used->symbols->len; i++) {
+        const Symbol *symbol = used->symbols->pdata[i];
+        if (symbol->kind == SYMBOL_QUOTIENT && symbol->depends & ON_GROUP && symbol->depends & ON_ITEM)
+            return true;
+    }
+    return false;
+}
+
 // These follow from the places of the two work-items, but only by reasoning about products.
 static const Cond *lemmas_of_pair(Logic *logic, const Geometry *g, Rewrite *mirror, const SymbolSet *used) {
     const SubGroups *s = &g->sub_groups;
@@ -137,8 +146,15 @@ static const Cond *lemmas_of_pair(Logic *logic, const Geometry *g, Rewrite *mirr
         return lemmas;
     const Cond *divides = sub_groups_divide_rows(logic, g);
     const Cond *is_whole = cond_implies(logic, divides, cond_eq(logic, s->own_size, s->size));
+    // Two of one sub-group then share a row, and a block of global ids.
+    const Term *block = term_quotient(
+        logic, ROUND_DOWN, term_add(logic, term_mul(logic, g->local_size[0], g->group_id[0]), g->local_id[0]),
+        s->size);
+    const Term *const shared[] = {g->local_id[1], g->local_id[2], block};
+    const bool shares_block =
+        has_quotient_of_group_id(used) && agree_on(logic, mirror, g->group_id, 1) == cond_true;
     const Cond *share_row = cond_implies(logic, cond_and(logic, divides, together),
-                                         agree_on(logic, mirror, g->local_id + 1, MAX_DIMENSIONS - 1));
+                                         agree_on(logic, mirror, shared, shares_block ? 3 : 2));
     return cond_and(logic, cond_and(logic, lemmas, share_row),
                     cond_and(logic, is_whole, rewrite_cond(mirror, is_whole)));
 }

@@ -211,6 +211,8 @@ static bool has_untried_arguments(const TriageCase *c) {
 
 // With `is_undecided`, when nothing has refuted it.
 const TriageRule last_race_triage[] = {
+    {"sub-group-size-is-not-meant", TRIAGE_DROPS, race_needs_unnamed_size,
+     "if (get_max_sub_group_size() < 32) a[0] = gid; else b[gid] = get_sub_group_local_id() == 31;"},
     {"arguments-are-untried", TRIAGE_DROPS, has_untried_arguments,
      "int s = (n + m + w + h) % 9; local int u[9], v[9], x[9]; for (int j = 0; j < 200; j++) t[lid] = j; sync; a[s] = b[s] = t[s] = u[s] = v[s] = x[s] = lid;"},
     {0},

@@ -55,3 +55,19 @@ bool other_has_few_sub_groups(const TriageCase *c) {
     const uint32_t named = count > 1 ? hints.of_ids : counts_sub_groups ? 0 : hints.of_lanes;
     return !(named & c->other->input.launch.sub_group_size) || !other_group_is_largest(c);
 }
+
+// The kernel's constants name sizes of sub-group, and no run at any of those has shown the race.
+bool race_needs_unnamed_size(const TriageCase *c) {
+    const uint32_t named = c->explorer->constraints->sub_group_hints.of_ids;
+    const Refuter refuter = race_refuter(c);
+    bool has_tried = false;
+    for (unsigned i = 0; i < c->explorer->runs->len; i++) {
+        const Run *run = explorer_run_at(c->explorer, i)->run;
+        if (!(named & run->input.launch.sub_group_size))
+            continue;
+        if (refuter.reproduces(run, refuter.data))
+            return false;
+        has_tried = true;
+    }
+    return has_tried;
+}
