@@ -73,6 +73,12 @@ def usual_launch(kernel: RandomKernel) -> Launch:
     return Launch(kernel.text, kernel.name, local, [2 * local[0], *local[1:]], 3)
 
 
+def large_launch(kernel: RandomKernel) -> Launch:
+    """Past the largest constant of a wide kernel."""
+    local = [33, 3] if kernel.is_2d else [67]
+    return Launch(kernel.text, kernel.name, local, [2 * local[0], *local[1:]], 3)
+
+
 def witness_launch(kernel: RandomKernel, finding: dict[str, Any]) -> Launch:
     local, whole, n = random_kernels.witness_of(finding)
     return Launch(kernel.text, kernel.name, local, whole, 3 if n is None else n)
@@ -83,12 +89,17 @@ def judge(launches: list[Launch]) -> list[bool]:
         return [objects for objects in pool.map(oclgrind_objects, launches) if objects is not None]
 
 
-def figures(bench: Bench) -> Iterator[Count]:
-    kernels = {kernel.name: kernel for kernel in map(random_kernels.make_kernel, SEEDS)}
+def check(bench: Bench, is_wide: bool) -> tuple[dict[str, Any], Any]:
+    """The kernels by their names, and the report on them."""
+    made = [random_kernels.make_kernel(seed, is_wide) for seed in SEEDS]
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "random.cl").write_text("".join(kernel.text for kernel in kernels.values()))
+        Path(folder, "random.cl").write_text("".join(kernel.text for kernel in made))
         report = bench.report(["--select", "sync", "random.cl"], Path(folder))
+    return {kernel.name: kernel for kernel in made}, report
 
+
+def figures(bench: Bench) -> Iterator[Count]:
+    kernels, report = check(bench, is_wide=False)
     safe = judge([usual_launch(kernels[k["name"]]) for k in report["kernels"] if k["verdict"] == "safe"])
     yield Count("safe, and clean in Oclgrind", safe.count(False), len(safe), "kernels", at_least=1)
 
@@ -100,3 +111,7 @@ def figures(bench: Bench) -> Iterator[Count]:
     }
     faulty = judge([witness_launch(kernels[name], finding) for name, finding in findings.items()])
     yield Count("witnesses that Oclgrind confirms", sum(faulty), len(faulty), "kernels", at_least=0.99)
+
+    kernels, report = check(bench, is_wide=True)
+    safe = judge([large_launch(kernels[k["name"]]) for k in report["kernels"] if k["verdict"] == "safe"])
+    yield Count("safe, and clean in large groups", safe.count(False), len(safe), "kernels", at_least=1)
