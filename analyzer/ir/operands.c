@@ -40,7 +40,8 @@ unsigned first_uniform_argument(const Expr *call) {
     const Builtin *builtin = call->builtin.builtin;
     if (builtin->kind == BUILTIN_BARRIER || builtin->kind == BUILTIN_SUB_GROUP_BARRIER)
         return 0;
-    return builtin->op == OP_BROADCAST ? 1 : call->builtin.count;
+    const bool rotates = builtin->kind == BUILTIN_SUB_GROUP && builtin->op == OP_ROTATE;
+    return builtin->op == OP_BROADCAST || rotates ? 1 : call->builtin.count;
 }
 
 uint64_t barrier_fences(const Function *kernel, uint64_t flags) {

@@ -16,7 +16,7 @@ unsigned vector_transfer_step(const Builtin *builtin, unsigned lanes);
 bool switch_arm_takes(const SwitchArm *arm, const Type *type, Scalar value);
 
 // The first of the arguments, up to the last, that all who make `call` together must agree on: a barrier's
-// flags and scope, or a broadcast's id. Their count if there are none.
+// flags and scope, a broadcast's id, or a rotation's distance. Their count if there are none.
 unsigned first_uniform_argument(const Expr *call);
 
 // The memory that a barrier with these FENCE_ flags orders in `kernel`. An image that is only written is

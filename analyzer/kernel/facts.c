@@ -45,8 +45,8 @@ static const char *describe_query(Arena *arena, const OpenQuery *query, bool is_
 
 static const char *describe_fault(Arena *arena, const Fault *fault) {
     if (fault->kind == FAULT_DIVERGENCE && fault->divergence.argument)
-        return arena_printf(arena, "a group disagrees on an argument of %s at line %u",
-                            fault->divergence.wait.expr->builtin.name,
+        return arena_printf(arena, "a %s disagrees on an argument of %s at line %u",
+                            divergence_level(&fault->divergence), fault->divergence.wait.expr->builtin.name,
                             loc_line(fault->divergence.wait.expr->loc));
     if (fault->kind == FAULT_DIVERGENCE)
         return arena_printf(arena, "only part of a %s reaches line %u", divergence_level(&fault->divergence),

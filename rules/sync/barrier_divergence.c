@@ -34,20 +34,25 @@ static const char *remedy(RuleContext *ctx, const Action *branch, const Stmt *ex
 static void report_argument(RuleContext *ctx, const Fault *fault) {
     const Divergence *divergence = &fault->divergence;
     const Expr *call = divergence->wait.expr;
-    const bool is_broadcast = call->builtin.builtin->op == OP_BROADCAST;
-    const bool is_flags = divergence->argument == call->builtin.args[0];
+    const BuiltinOp op = call->builtin.builtin->op;
+    const char *what = divergence->argument == call->builtin.args[0] ? "flags" : "scopes";
+    const char *help = "give all work-items the same flags and scope: those that any of them needs";
+    if (op == OP_BROADCAST || op == OP_ROTATE) {
+        what = op == OP_BROADCAST ? "ids" : "distances";
+        help =
+            divergence_is_in_sub_group(divergence)
+                ? "the whole sub-group must pass one value; to read from several work-items, use sub_group_shuffle"
+                : "all must name one work-item; to read from several, go through local memory";
+    }
     const char *first = fault_item_name(ctx, fault, &divergence->wait.item);
     const char *second = fault_item_name(ctx, fault, &divergence->branch.item);
-    const char *what = is_flags ? "flags" : "scopes";
     Finding *finding = rule_report(ctx, call->loc, "%s and %s give this %s different %s", first, second,
-                                   call->builtin.name, is_broadcast ? "ids" : what);
+                                   call->builtin.name, what);
     fault_relate_origin(ctx, finding, &divergence->wait);
     rule_relate(ctx, finding, divergence->argument->loc, "this is %" PRIu64 " for %s, and %" PRIu64 " for %s",
                 divergence->values[0], first, divergence->values[1], second);
     fault_relate_launch(ctx, finding, fault);
-    rule_help(ctx, finding, "%s",
-              is_broadcast ? "all must name one work-item; to read from several, go through local memory"
-                           : "give all work-items the same flags and scope: those that any of them needs");
+    rule_help(ctx, finding, "%s", help);
 }
 
 static void report(RuleContext *ctx, const Fault *fault) {

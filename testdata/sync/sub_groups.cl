@@ -132,3 +132,16 @@ kernel void sub_group_spans_two_rows(global int *out, int height) {
     if (get_global_id(1) < height)
         out[get_global_id(1) * get_global_size(0) + get_global_id(0)] = sub_group_any(get_local_id(0)); // expect: barrier-divergence
 }
+
+kernel void lanes_name_other_sources(global int *data) {
+    data[get_global_id(0)] = sub_group_broadcast(data[get_global_id(0)], get_sub_group_local_id() ^ 1); // expect: barrier-divergence
+}
+
+kernel void active_lanes_name_other_sources(global int *data) {
+    if (get_sub_group_local_id() < 4)
+        data[get_global_id(0)] = sub_group_non_uniform_broadcast(1, get_sub_group_local_id() / 2); // expect: barrier-divergence
+}
+
+kernel void flags_differ(global int *data) {
+    sub_group_barrier(data[get_global_id(0)] > 0 ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE); // expect: barrier-divergence
+}

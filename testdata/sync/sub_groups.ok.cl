@@ -103,3 +103,12 @@ kernel void sub_group_is_a_row(global int *out, int height) { // expect-verdict:
     if (get_global_id(1) < height)
         out[get_global_id(1) * get_global_size(0) + get_global_id(0)] = sub_group_any(get_local_id(0));
 }
+
+kernel void each_sub_group_has_its_source(global int *data) { // expect-verdict: safe
+    data[get_global_id(0)] = sub_group_broadcast(data[get_global_id(0)], get_sub_group_id() % get_sub_group_size());
+}
+
+kernel void active_lanes_name_one_source(global int *data) { // expect-verdict: safe
+    if (get_sub_group_local_id() < 2)
+        data[get_global_id(0)] = sub_group_non_uniform_broadcast(1, get_sub_group_local_id() / 2);
+}

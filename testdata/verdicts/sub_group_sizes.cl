@@ -62,3 +62,19 @@ kernel void leaders_agree(global const float *in, global float *out, int n) { //
     if (get_sub_group_local_id() == 0)
         out[get_group_id(0)] = sum / n;
 }
+
+kernel void source_is_the_warp(global int *data) { // expect-verdict: conditional
+    data[get_global_id(0)] = sub_group_broadcast(data[get_global_id(0)], get_local_id(0) / 32);
+}
+
+kernel void wavefront_to_a_row(global int *out) { // expect-verdict: conditional
+    local int sums[2 * 64];
+    const uint lane = get_sub_group_local_id(), row = get_local_id(1);
+    if (row == 1)
+        sums[lane] = get_local_id(0);
+    if (row == 2)
+        sums[64 + lane] = get_local_id(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (row == 0)
+        out[get_global_id(0)] = sums[lane] + sums[64 + lane];
+}

@@ -282,6 +282,30 @@ static void add_multiple(Templates *templates, const Symbol *subject, const char
         (Precondition){.text = text, .cond = cond, .subject = subject, .kind = PRECONDITION_DIVIDES});
 }
 
+// That size alone; with rows of whole sub-groups; and with a sub-group to a row.
+static void add_sub_group_size(Templates *templates, const Symbol *size, uint32_t value) {
+    Logic *logic = templates->logic;
+    const Geometry *g = templates->geometry;
+    const Term *constant = term_constant(logic, value);
+    add_relation(templates, size, EQUAL, constant, PRECONDITION_SIZE_IN_CODE);
+    const struct {
+        const char *text;
+        const Cond *cond;
+    } rows[] = {
+        {arena_printf(logic->arena, "%% %u == 0", value), sub_groups_divide_rows(logic, g)},
+        {arena_printf(logic->arena, "== %u", value), cond_eq(logic, g->local_size[0], constant)},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows) && !term_is_constant(g->local_size[0]); i++)
+        add(templates,
+            (Precondition){.text = arena_printf(logic->arena,
+                                                "get_max_sub_group_size() == %u && get_local_size(0) %s",
+                                                value, rows[i].text),
+                           .cond = cond_and(logic, cond_eq(logic, size->term, constant), rows[i].cond),
+                           .subject = size,
+                           .value = constant,
+                           .kind = PRECONDITION_SIZE_IN_CODE});
+}
+
 // The weakest come first: rows of whole sub-groups, limits, and then the sizes that the kernel's constants
 // name.
 static void add_for_sub_groups(Templates *templates, const Query *query) {
@@ -306,22 +330,14 @@ static void add_for_sub_groups(Templates *templates, const Query *query) {
     add_multiple(templates, size,
                  arena_printf(logic->arena, "get_max_sub_group_size() %% %d == 0", SMALLEST_USUAL_SUB_GROUP),
                  sub_groups_have_usual_size(logic, g));
-    const uint32_t named = sub_group_hints(templates->writer.kernel).of_ids;
-    for (uint32_t value = LARGEST_USUAL_SUB_GROUP; value >= SMALLEST_USUAL_SUB_GROUP; value /= 2) {
-        if (!(named & value))
-            continue;
-        const Term *constant = term_constant(logic, value);
-        add_relation(templates, size, EQUAL, constant, PRECONDITION_SIZE_IN_CODE);
-        add(templates,
-            (Precondition){
-                .text = arena_printf(logic->arena,
-                                     "get_max_sub_group_size() == %u && get_local_size(0) %% %u == 0", value,
-                                     value),
-                .cond = cond_and(logic, cond_eq(logic, s->size, constant), sub_groups_divide_rows(logic, g)),
-                .subject = size,
-                .value = constant,
-                .kind = PRECONDITION_SIZE_IN_CODE});
-    }
+    // Beside a lane, the larger constants are multiples of the size. Elsewhere the smaller are its parts.
+    const SubGroupHints hints = sub_group_hints(templates->writer.kernel);
+    for (uint32_t value = SMALLEST_USUAL_SUB_GROUP; value <= LARGEST_USUAL_SUB_GROUP; value *= 2)
+        if (hints.of_lanes & value)
+            add_sub_group_size(templates, size, value);
+    for (uint32_t value = LARGEST_USUAL_SUB_GROUP; value >= SMALLEST_USUAL_SUB_GROUP; value /= 2)
+        if (hints.of_ids & value)
+            add_sub_group_size(templates, size, value);
     add_power_of_two(templates, size);
 }
 

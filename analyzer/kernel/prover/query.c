@@ -92,7 +92,7 @@ static const Cond *with_launch_facts(QueryContext *context, const Cond *cond) {
     cond = cond_and(logic, cond, trace->assumed);
     if (cond == cond_false)
         return cond;
-    cond = cond_and(logic, cond, sub_group_facts(logic, g, cond, context->in_group, context->in_launch));
+    cond = with_sub_group_facts(logic, g, cond, context->in_group, context->in_launch);
 
     g_autoptr(SymbolSet) used = symbol_set_new();
     symbol_set_add_cond(used, cond);

@@ -68,6 +68,8 @@ static void check_divergence(QueryPass *pass, const Event *barrier) {
     const Cond *differ =
         cond_and(logic, context->items_differ, is_of_group ? cond_true : context->share_sub_group);
     const Cond *reachable = cond_and(logic, query_path_condition(context, barrier), differ);
+    if (barrier->kind == EVENT_SUB_GROUP_CALL)
+        reachable = cond_and(logic, reachable, rewrite_cond(mirror, barrier->guard));
     const Cond *disagrees = barrier->stored
                                 ? cond_ne(logic, barrier->stored, rewrite_term(mirror, barrier->stored))
                                 : cond_not(logic, rewrite_cond(mirror, barrier->guard));

@@ -176,7 +176,8 @@ static void require_agreement(const TracedCall *call) {
     GArray *events = call->tracer->trace->events;
     for (unsigned i = first_uniform_argument(call->expr); i < call->count && events->len; i++) {
         Event meeting = g_array_index(events, Event, events->len - 1);
-        if (meeting.site != call->expr || !(call->args[i][0]->depends & ON_ITEM))
+        if (meeting.site != call->expr || meeting.kind == EVENT_SUB_GROUP_CALL ||
+            !(call->args[i][0]->depends & ON_ITEM))
             continue;
         meeting.stored = integer_arg(call, i);
         g_array_append_val(events, meeting);

@@ -1,6 +1,6 @@
 #include "analyzer/kernel/prover/trace/sub_groups.h"
 
-#include "analyzer/ir/builtins.h"
+#include "analyzer/ir/operands.h"
 #include "analyzer/kernel/prover/trace/tracer.h"
 
 // ---- Ids and sizes
@@ -159,11 +159,27 @@ static const Cond *lemmas_of_pair(Logic *logic, const Geometry *g, Rewrite *mirr
                     cond_and(logic, is_whole, rewrite_cond(mirror, is_whole)));
 }
 
-const Cond *sub_group_facts(Logic *logic, const Geometry *g, const Cond *cond, Rewrite *in_group,
-                            Rewrite *in_launch) {
+// Where `cond` requires whole sub-groups, each has the full size. That is better substituted than stated.
+static const Cond *with_full_sizes(Logic *logic, const Geometry *g, const Cond *cond, Rewrite *in_group) {
+    const SubGroups *s = &g->sub_groups;
+    if (!(cond->depends & ON_SUB_GROUP_SIZE) || (s->own_size->depends & ON_ITEM) != ON_SUB_GROUP_SIZE ||
+        s->own_size->depends & ON_GROUP)
+        return cond;
+    g_autoptr(GPtrArray) conjuncts = g_ptr_array_new();
+    cond_flatten(cond, COND_AND, conjuncts);
+    if (!g_ptr_array_find(conjuncts, sub_groups_divide_rows(logic, g), NULL))
+        return cond;
+    g_autoptr(Rewrite) full = rewrite_new_single(logic, term_as_symbol(s->own_size), s->size);
+    rewrite_bind(full, term_as_symbol(rewrite_term(in_group, s->own_size)), s->size);
+    return rewrite_cond(full, cond);
+}
+
+const Cond *with_sub_group_facts(Logic *logic, const Geometry *g, const Cond *cond, Rewrite *in_group,
+                                 Rewrite *in_launch) {
     const SubGroups *s = &g->sub_groups;
     if (!s->size)
-        return cond_true;
+        return cond;
+    cond = with_full_sizes(logic, g, cond, in_group);
     g_autoptr(SymbolSet) used = symbol_set_new();
     symbol_set_add_cond(used, cond);
     logic->steps += g_hash_table_size(used->seen);
@@ -183,9 +199,10 @@ const Cond *sub_group_facts(Logic *logic, const Geometry *g, const Cond *cond, R
         has_size || s->count->range.high != INT64_MAX ? sub_groups_cover_group(logic, g) : cond_true;
     if (has_id)
         own = cond_and(logic, own, place_in_group(logic, g, has_own_size));
+    cond = cond_and(logic, cond, own);
     if (!has_id || !has_other_item)
-        return own;
-    return cond_and(logic, cond_and(logic, own, rewrite_cond(mirror, own)),
+        return cond;
+    return cond_and(logic, cond_and(logic, cond, rewrite_cond(mirror, own)),
                     lemmas_of_pair(logic, g, mirror, used));
 }
 
@@ -220,8 +237,13 @@ Parts trace_sub_group(Tracer *tracer, const Expr *call, const Parts *args, Depen
                                    [OP_NUM_SUB_GROUPS] = s->count};
     if (builtin->op != OP_OTHER && builtin->op <= LAST_QUERY_OP)
         return parts_single(tracer, queries[builtin->op]);
-    if (!(builtin->flags & BUILTIN_NON_UNIFORM))
+    const unsigned agreed = first_uniform_argument(call);
+    if (!(builtin->flags & BUILTIN_NON_UNIFORM)) {
         tracer_record(tracer, EVENT_SUB_GROUP_BARRIER, call);
+    } else if (agreed < call->builtin.count && args[agreed][0]->depends & ON_LANE) {
+        const Term *value = opaque_name(tracer, args[agreed][0]);
+        tracer_record(tracer, EVENT_SUB_GROUP_CALL, call)->stored = value;
+    }
 
     const Depends common = ON_GROUP | ON_DATA | tracer_loops(tracer);
     if (builtin->op != OP_ELECT || guard_all(tracer->path.guard)->depends & ON_LANE)

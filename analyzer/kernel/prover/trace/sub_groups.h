@@ -19,7 +19,7 @@ const Cond *sub_groups_divide_rows(Logic *logic, const Geometry *geometry);
 // That their size is a multiple of the smallest usual one.
 const Cond *sub_groups_have_usual_size(Logic *logic, const Geometry *geometry);
 
-// What is known of sub-groups and bears on `cond`. The mirrors give the second work-item's view from the same
-// group, and from any.
-const Cond *sub_group_facts(Logic *logic, const Geometry *geometry, const Cond *cond, Rewrite *in_group,
-                            Rewrite *in_launch);
+// `cond`, with what is known of sub-groups and bears on it. The mirrors give the second work-item's view from
+// the same group, and from any.
+const Cond *with_sub_group_facts(Logic *logic, const Geometry *geometry, const Cond *cond, Rewrite *in_group,
+                                 Rewrite *in_launch);

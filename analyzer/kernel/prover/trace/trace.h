@@ -54,6 +54,7 @@ typedef enum {
     EVENT_WRITE,
     EVENT_BARRIER, // A barrier or a collective function, or going round a loop that holds one.
     EVENT_SUB_GROUP_BARRIER,
+    EVENT_SUB_GROUP_CALL, // One that part of a sub-group may make, if those agree on `stored`.
 } EventKind;
 
 typedef struct {

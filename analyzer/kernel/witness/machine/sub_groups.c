@@ -230,6 +230,7 @@ static bool release(WitnessMachine *m, Item *const *members, unsigned size) {
     m->run->is_approximate |= count < size;
     if (!(builtin->flags & BUILTIN_NON_UNIFORM))
         collective_check_arguments(m, items, count);
+    collective_check_arguments(m, items, count);
     complete(&(ActiveLanes){m, in, builtin, items, count});
     return true;
 }

@@ -26,7 +26,7 @@ static bool test_follows_fault(const TriageCase *c) {
 static bool test_is_of_input(const TriageCase *c) {
     const Site *branch = c->divergence->branch;
     const Taint condition = c->divergence->condition;
-    if (branch && divergence_needs_its_sizes(c))
+    if ((branch || c->divergence->where.argument) && divergence_needs_its_sizes(c))
         return false;
     return !branch || ((condition & TAINT_GROUP_ID) && branch->stmt->kind != STMT_LOOP) ||
            taint_arguments(condition) || (condition & (TAINT_DATA | TAINT_ATOMIC));
@@ -47,6 +47,8 @@ static bool other_group_is_tiny(const TriageCase *c) {
 }
 
 static bool other_branch_is_one_sided(const TriageCase *c) {
+    if (!c->divergence->branch) // They differ in an argument.
+        return c->other->is_cut_short;
     const Coverage *branch = run_coverage(c->other, c->divergence->branch);
     return !branch->went[0] || !branch->went[1];
 }
