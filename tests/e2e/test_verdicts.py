@@ -24,9 +24,6 @@ PENDING = {
     "short groups",
     "null local size",
     "unknown sizes",
-    "sub-groups",
-    "images",
-    "barrier flags",
     "lists",
     "host",
 }
@@ -97,6 +94,7 @@ def ruling_on_safe(kernel, unless=""):
 
 
 LOCAL = "CLK_LOCAL_MEM_FENCE"
+EIGHT_LANES = {"facts": ("get_max_sub_group_size() == 8",)}
 PLAIN = ("g[i] = i;", {})
 # A faulty kernel and its facts, and a correct twin.
 TWINS = {
@@ -113,7 +111,8 @@ TWINS = {
     "wrapping": (("if (i * 0x40000000u < i) g[0]++;", {}), ("if (i * 0x40000000ul < i) g[0]++;", {})),
     "image": tuple((f"write_imagei(image, (int2)({x}, 0), (int4)(i));", {}) for x in ("i / 2", "i")),
     "sub-groups": tuple(
-        (f"a[id] = id; sub_group_barrier({LOCAL}); g[i] = a[id ^ {distance}];", {}) for distance in (8, 1)
+        (f"a[id] = id; sub_group_barrier({LOCAL}); g[i] = a[id ^ {distance}];", EIGHT_LANES)
+        for distance in (8, 1)
     ),
     "collective": tuple(
         (f"if ({test}) g[i] = sub_group_reduce_add(1u);", {}) for test in ("id > 0", "get_sub_group_id() > 0")

@@ -24,6 +24,10 @@ class IdiomWriter(Writer):
         self.weights |= {idiom: 4 for feature in idioms if feature in features for idiom in idioms[feature]}
         if "aliases" in features:
             self.arrays.append("h")
+        # Nothing could be proved of an array that has two layouts, so these have `g` to themselves.
+        if features & {"strides", "lists"} and self.chance(0.8):
+            self.arrays = ["h"]
+            self.weights |= {self.use_tensor: 0, self.use_list: 0}
         if "local array" in features and not self.is_flat:
             self.arrays = ["tile", "tile", "tile", "g"]
         if "sub-groups" in features and not self.is_flat:
@@ -172,6 +176,8 @@ class IdiomWriter(Writer):
             terms = self.mostly(terms, terms[:2], terms[1:], [*terms[:2], f"{i2} * pitch"])
             place = f"*(global int *)((global char *)g + {' + '.join(terms)})"
         self.store(place)
+        if self.chance(0.2):
+            self.load(self.mostly(place, place.replace(i0, f"({i0} + 1)"), place.replace(i1, "0")))
 
     def write_pixel(self):
         x, y = ("gx", "gy") if "two dimensions" in self.features else ("gid", "0")

@@ -74,7 +74,7 @@ def count_groups(local_size, global_size):
 
 def ids_below(sizes):
     """In linear order."""
-    return [ids[::-1] for ids in product(*map(range, sizes[::-1]))]
+    return (ids[::-1] for ids in product(*map(range, sizes[::-1])))
 
 
 # What the get_ functions of these names give a work-item.
@@ -88,17 +88,16 @@ Item = namedtuple(
 Action = namedtuple("Action", "local_id group_id line")
 
 
-@lru_cache(maxsize=1024)
-def items_of(geometry, group):
+def work_items(geometry, group):
     full, whole, offset, width = geometry
     size = tuple(min(full[d], whole[d] - group[d] * full[d]) for d in range(3))
     x, y, z = (offset[d] + group[d] * full[d] for d in range(3))
     count, groups = prod(size), count_groups(full, whole)
-    return [
-        Item(ids, group, (x + ids[0], y + ids[1], z + ids[2]), size, full, whole, offset, groups,
-             i, i // width, i % width, min(width, count - i // width * width), width, -(-count // width))
-        for i, ids in enumerate(ids_below(size))
-    ]  # fmt: skip
+    for i, ids in enumerate(ids_below(size)):
+        yield Item(
+            ids, group, (x + ids[0], y + ids[1], z + ids[2]), size, full, whole, offset, groups,
+            i, i // width, i % width, min(width, count - i // width * width), width, -(-count // width),
+        )  # fmt: skip
 
 
 def wrapped(value, low, high):
@@ -257,7 +256,7 @@ class Run:
         return View(memory.values, memory.log, given.origin, given.size - 4, False, given.contents.at), 0
 
     def run_group(self, group):
-        program, items = self.program, items_of(self.launch.geometry, group)
+        program, items = self.program, list(work_items(self.launch.geometry, group))
         arguments = [self.argument(name, group) for name in program.parameters | program.local_arrays]
         work_item, load, store = compiled(program.python), self.load, self.store
         threads = [work_item(self, load, store, item, *arguments) for item in items]
@@ -275,11 +274,10 @@ class Run:
                     self.passed = tuple(zip(passed, passed_within[index], strict=True))
                     waits = list(map(self.resume, items[part], threads[part], answers))
                     if all(key is None or key[0] != "sub_group" for key, _ in waits):
-                        stops += waits
                         break
                     answers, passed_within[index] = self.meet(items[part], waits, passed_within[index])
-            has_diverged = len(stops) < len(items)
-            if has_diverged or all(key is None for key, _ in stops):
+                stops += waits
+            if all(key is None for key, _ in stops):
                 return
             replies, passed = self.meet(items, stops, passed)
 

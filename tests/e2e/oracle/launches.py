@@ -8,7 +8,7 @@ from functools import cache
 from math import prod
 
 from oracle.hosts import BUFFER_BYTES, INPUTS, LOCAL_BYTES
-from oracle.interpreter import FUNCTIONS, Buffer, Contents, Event, Launch, Stop, items_of, wrapped
+from oracle.interpreter import FUNCTIONS, Buffer, Contents, Event, Launch, Stop, work_items, wrapped
 from oracle.translator import RANGES, translate, translate_condition
 
 MAX_GROUP_SIZE = 512
@@ -27,6 +27,9 @@ EXCUSES = {
 # Those that every random kernel and every run keeps to.
 ALWAYS_KEPT = {
     "a variable is set before it is read",
+    "a store to some lanes of a vector leaves the others alone",
+    "an atomic counter does not wrap",
+    "nothing else writes the buffers while the kernel runs",
     "work-items fill the sub-groups in the order of their linear local ids",
 }
 
@@ -64,7 +67,7 @@ SETTINGS_OF = {
     "global_size": ["groups{}", "local{}"],
     "global_offset": ["offset{}"],
     "max_sub_group_size": ["sub_group_size"],
-    "num_sub_groups": ["sub_group_size", "local0", "local1"],
+    "num_sub_groups": ["sub_group_size", "local0"],
 }
 
 
@@ -111,7 +114,7 @@ GEOMETRY_POOLS = {
     "short2": [0],
     "overlap": [None, None, 0, 4, 128],  # How many bytes after the other buffers `g` starts.
 }
-SUB_GROUP_SIZES = [8, 8, 16, 32]
+SUB_GROUP_SIZES = [1, 2, 3, 4, 8, 8, 8, 16, 16, 32]
 # At the kernels' large constants, and just past them.
 LARGE_GROUPS = [16, 17, 24, 32, 33, 64, 67, 128, 256]
 
@@ -129,7 +132,7 @@ class ConditionRun:
 def evaluate(python, launch):
     """None if it is undefined."""
     scope = {f"{name}_": getattr(value, "contents", value) for name, value in launch.arguments.items()}
-    scope |= {"item": items_of(launch.geometry, (0, 0, 0))[0], "run": ConditionRun(), **FUNCTIONS}
+    scope |= {"item": next(work_items(launch.geometry, (0, 0, 0))), "run": ConditionRun(), **FUNCTIONS}
     try:
         return eval(compiled(python), scope)
     except Stop:
@@ -275,6 +278,8 @@ class LaunchSpace:
                 # A stride stays a whole number of ints.
                 unit = 4 if self.pools[name] is STRIDES else 1
                 changes += [(name, (side // unit + more) * unit) for side in sides for more in (0, 0, 1, -1)]
+            if name.startswith("groups"):
+                changes += [(name, side // launch.local_size[int(name[-1])]) for side in sides]
             changes += [(name, size) for size in LARGE_GROUPS if name.startswith("local")]
         random.shuffle(changes)
         for name, value in changes:
