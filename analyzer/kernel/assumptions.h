@@ -29,6 +29,7 @@
     ROW(ASSUMES_NO_ZERO_DIVISOR, "no integer is divided by zero") \
     ROW(ASSUMES_VARIABLES_SET, "a variable is set before it is read") \
     ROW(ASSUMES_SEPARATE_LANES, "a store to some lanes of a vector leaves the others alone") \
+    ROW(ASSUMES_ACTIVE_SOURCES, "what a shuffle or broadcast takes from an absent work-item is not used") \
     ROW(ASSUMES_LOOPS_END, "loops end") \
     ROW(ASSUMES_SAME_VALUE_IS_BENIGN, "work-items that store one and the same value do not race")
 // clang-format on

@@ -312,7 +312,10 @@ static void add_for_sub_groups(Templates *templates, const Query *query) {
     Logic *logic = templates->logic;
     const Geometry *g = templates->geometry;
     const SubGroups *s = &g->sub_groups;
-    if (!s->size)
+    bool is_concerned = false;
+    for (unsigned i = 0; i < templates->used->symbols->len; i++)
+        is_concerned |= ((const Symbol *)templates->used->symbols->pdata[i])->kind == SYMBOL_SUB_GROUP;
+    if (!is_concerned)
         return;
     const Symbol *size = term_as_symbol(s->size), *count = term_as_symbol(s->count);
     const Symbol *width = term_as_symbol(g->local_size[0]);
@@ -422,8 +425,8 @@ GArray *preconditions_for(QueryContext *context, const Function *kernel, const Q
     const Parameters parameters = gather_symbols(used, query);
     Templates templates = templates_new(context, kernel);
     templates.used = used;
-    add_signs(&templates, &parameters);
     add_for_sub_groups(&templates, query);
+    add_signs(&templates, &parameters);
     add_for_sizes(&templates, query, AT_MOST);
     if ((query->violation->depends | query->reachable->depends) & ON_HARD)
         add_powers_of_two(&templates);

@@ -27,6 +27,7 @@ EXCUSES = {
 # Those that every random kernel and every run keeps to.
 ALWAYS_KEPT = {
     "a variable is set before it is read",
+    "what a shuffle or broadcast takes from an absent work-item is not used",
     "a store to some lanes of a vector leaves the others alone",
     "an atomic counter does not wrap",
     "nothing else writes the buffers while the kernel runs",

@@ -209,22 +209,27 @@ const Cond *with_sub_group_facts(Logic *logic, const Geometry *g, const Cond *co
 // ---- Calls
 
 // What the result of a function that joins or exchanges values may vary with, beside the group and the loops.
-static Depends result_depends(const Tracer *tracer, const Expr *call, const Parts *args, Depends of_args) {
+static Depends result_depends(Tracer *tracer, const Expr *call, const Parts *args, Depends of_args) {
     const Builtin *builtin = call->builtin.builtin;
     const BuiltinOp op = builtin->op;
     const SubGroups *s = &tracer->trace->geometry.sub_groups;
-    // Which work-items take part is for the device to say, once their ways have parted.
-    if (builtin->flags & BUILTIN_NON_UNIFORM && guard_all(tracer->path.guard)->depends & ON_LANE)
+    const Depends own = builtin->flags & (BUILTIN_SCANS | BUILTIN_CLUSTERED) ? s->lane->depends : 0;
+    if (op == OP_BIT_EXTRACT || op == OP_POPCOUNT || op == OP_CTZ || op == OP_CLZ ||
+        (op >= OP_MASK_EQ && op <= OP_MASK_LT))
+        return of_args | own;
+
+    const Depends shared = of_args & ~(term_is_constant(s->id) ? ON_ITEM : ON_LANE);
+    if (op == OP_BROADCAST || op == OP_ROTATE || (op >= OP_SHUFFLE_FROM && op <= OP_SHUFFLE_DOWN)) {
+        tracer_rely_on(tracer, ASSUMES_ACTIVE_SOURCES);
+        return shared | (op == OP_BROADCAST || op == OP_SHUFFLE_FROM ? args[1][0]->depends : own);
+    }
+    if (!(builtin->flags & BUILTIN_NON_UNIFORM))
+        return shared | own | s->own_size->depends;
+    // Once their ways have parted, the device says which work-items take part. That some have left a loop
+    // does not show in the guard.
+    if (guard_all(tracer->path.guard)->depends & ON_LANE)
         return ON_ITEM;
-    // One that has left a loop takes no part either, and that is not in the guard.
-    const Depends absent = builtin->flags & BUILTIN_NON_UNIFORM && tracer->loop_count ? ON_SUB_GROUP : 0;
-    const Depends shared = term_is_constant(s->id) ? of_args & ~ON_ITEM : (of_args & ~ON_LANE) | absent;
-    if (op == OP_BROADCAST || op == OP_SHUFFLE_FROM)
-        return shared | args[1][0]->depends;
-    if (op == OP_BIT_EXTRACT || op == OP_POPCOUNT || op == OP_CTZ || op == OP_CLZ)
-        return of_args | (builtin->flags & BUILTIN_SCANS ? s->lane->depends : 0);
-    return shared | s->own_size->depends |
-           (builtin->flags & (BUILTIN_SCANS | BUILTIN_CLUSTERED) ? s->lane->depends : 0);
+    return shared | own | s->own_size->depends | (tracer->loop_count ? s->id->depends : 0);
 }
 
 Parts trace_sub_group(Tracer *tracer, const Expr *call, const Parts *args, Depends of_args) {
