@@ -119,7 +119,7 @@ static bool do_command(const Printer *printer, const Options *options, Report *r
 static ExitStatus status_of(const Options *options, const Report *report) {
     if (report->failures->len > 0)
         return STATUS_NOT_DONE;
-    for (unsigned i = 0; i < report->findings->len && !options->dumps; i++)
+    for (unsigned i = 0; i < report->findings->len && !options->dumps && !options->new_baseline; i++)
         if (((const Finding *)report->findings->pdata[i])->severity >= options->fail_on)
             return STATUS_FINDINGS;
     return STATUS_CLEAN;

@@ -33,9 +33,9 @@ bool run_is_sim(const char *path) {
 // The first flag that would contradict the file, or NULL.
 static const char *conflicting_flag(const Options *options, const Sim *sim) {
     for (unsigned i = 0; i < options->directives->len; i++) {
-        const char *flag = g_array_index(options->directives, FlagDirective, i).origin;
-        if (!g_str_equal(flag, "--ensure"))
-            return flag;
+        const FlagDirective *flag = &g_array_index(options->directives, FlagDirective, i);
+        if (!flag->kernels && !g_str_equal(flag->origin, "--ensure"))
+            return flag->origin;
     }
     return options->kernel && !g_str_equal(options->kernel, sim->kernel) ? "--kernel" : NULL;
 }

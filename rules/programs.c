@@ -1,6 +1,8 @@
 #include "rules/programs.h"
 
 #include "analyzer/host/macro_dependence.h"
+#include "analyzer/ir/summary.h"
+#include "rules/coverage/coverage.h"
 #include "rules/host/launch_facts.h"
 
 // Each of these has used up a whole budget, and the kernel's verdict can no longer be `safe`.
@@ -167,6 +169,14 @@ static void withdraw_proof(KernelResult *result) {
     }
 }
 
+static bool reaches_error(const Function *kernel) {
+    g_autoptr(GPtrArray) reached = functions_reached(kernel);
+    for (unsigned i = 0; i < reached->len; i++)
+        if (((const Function *)reached->pdata[i])->has_errors)
+            return true;
+    return false;
+}
+
 const Unit *rules_check_program(Arena *arena, const ProgramCheck *check, const RuleFilter *filter,
                                 Report *report) {
     const Unit *independent =
@@ -180,6 +190,7 @@ const Unit *rules_check_program(Arena *arena, const ProgramCheck *check, const R
         const KernelChecker checker = {arena, filter, report, check->kernels->pdata[i]};
         if (!g_ptr_array_find(independent->kernels, checker.kernel, NULL)) {
             result_of(&checker)->reason = describe_unknowns(report->arena, check->unknowns);
+            result_of(&checker)->gap = gap_of_unknowns(report, check->unknowns);
             continue;
         }
         const LaunchedKernel *launched = launches_find(check->launches, checker.kernel);
@@ -187,8 +198,12 @@ const Unit *rules_check_program(Arena *arena, const ProgramCheck *check, const R
             check_launched(&checker, launched);
         else
             rules_check_kernel(arena, checker.kernel, NULL, filter, report);
+        KernelResult *result = result_of(&checker);
         if (independent->has_errors)
-            withdraw_proof(result_of(&checker));
+            withdraw_proof(result);
+        result->is_checked = !independent->has_errors || !reaches_error(checker.kernel);
+        if (!result->is_checked)
+            result->gap = gap_of_errors(report, check->unit);
         g_ptr_array_add(checked->kernels, (Function *)checker.kernel);
     }
     return checked;

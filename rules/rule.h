@@ -22,10 +22,11 @@ typedef struct {
 struct Rule {
     const char *id;
     Severity severity;
-    bool is_opt_in;      // Off unless selected.
-    bool proposes_fixes; // See propose.h.
+    bool is_opt_in;          // Off unless selected.
+    bool is_always_selected; // Only ignoring it, or its group, by name turns it off.
+    bool proposes_fixes;     // See propose.h.
 
-    // A rule of the `run` group has none of these; the runner reports through it.
+    // A rule of the `run` or `coverage` group has none of these; the runner or `cli` reports through it.
     void (*check_unit)(RuleContext *ctx, const Unit *unit);
     void (*check_kernel)(RuleContext *ctx, const KernelFacts *facts);
     const FaultReport *faults; // The kinds of fault that it puts into words; see faults.h.

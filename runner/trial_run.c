@@ -1,4 +1,5 @@
 // runner/trial_run.c: makes one trial and the launches that follow it, and reports what goes wrong in them.
+#include "rules/coverage/coverage.h"
 #include "runner/execute.h"
 #include "runner/kernel_run.h"
 #include "runner/report/describe.h"
@@ -69,19 +70,34 @@ static void take_fault(ChainRun *chain, const Trial *trial, const RunFault *faul
     }
 }
 
+// Every launch of a kernel has the same gaps.
+static void note_gap(const RunSession *session, const Function *kernel, const char *help,
+                     const char *message) {
+    for (unsigned i = 0; i < session->report->findings->len; i++)
+        if (g_str_equal(((const Finding *)session->report->findings->pdata[i])->message, message))
+            return;
+    not_checked_report(session->report, kernel->loc, help, "%s", message);
+}
+
 static void note_gaps(const RunSession *session, const Function *kernel, const GPtrArray *gaps) {
     for (unsigned i = 0; gaps && i < gaps->len; i++)
-        session_notice(session, "not checked in '%s': %s", kernel->name, (const char *)gaps->pdata[i]);
+        note_gap(session, kernel, "see what `clcheck check` says of the kernel",
+                 arena_printf(session->arena, "in the runs of '%s', %s", kernel->name,
+                              (const char *)gaps->pdata[i]));
 }
 
 static void take_outcome(ChainRun *chain, const Trial *trial, const Execution *execution) {
     UnitRun *unit_run = chain->run->unit_run;
     const Function *kernel = trial->kernel;
     if (execution->unchecked && (execution->plain_has_run || chain->run->only_confirms))
-        session_notice(&unit_run->session, "'%s' was not checked for races and memory faults: %s",
-                       kernel->name, execution->unchecked);
+        note_gap(&unit_run->session, kernel,
+                 "try a smaller launch or another device, or see what `clcheck check` says of the kernel",
+                 arena_printf(chain->arena, "'%s' was not checked for races and memory faults: %s",
+                              kernel->name, execution->unchecked));
     if (!execution->outcome)
         return;
+    KernelResult *result = report_kernel(unit_run->session.report, kernel->name, kernel->loc);
+    result->is_checked = !result->gap;
     for (unsigned i = 0; i < unit_run->unconfirmed->len; i++) {
         Finding *finding = unit_run->unconfirmed->pdata[i];
         if (finding_is_in(finding, kernel))

@@ -7,6 +7,7 @@ Report *report_new(void) {
         .arena = arena,
         .findings = arena_ptr_array(arena),
         .kernels = arena_ptr_array(arena),
+        .host_lines = arena_ptr_array(arena),
         .failures = arena_ptr_array(arena),
         .notices = arena_ptr_array(arena),
     };
@@ -96,10 +97,24 @@ KernelResult *report_kernel(Report *report, const char *name, Loc loc) {
         .name = arena_strdup(report->arena, name),
         .file = position.file,
         .line = position.line,
+        .position = position,
         .reason = "not analysed",
     };
     g_ptr_array_add(report->kernels, result);
     return result;
+}
+
+HostLine *report_add_host_line(Report *report, Loc loc) {
+    HostLine *line = ARENA_NEW(report->arena, HostLine);
+    line->position = report_position(report, loc);
+    g_ptr_array_add(report->host_lines, line);
+    return line;
+}
+
+Gap *report_gap(Report *report, const char *cause, const char *help) {
+    Gap *gap = ARENA_NEW(report->arena, Gap);
+    *gap = (Gap){.cause = arena_strdup(report->arena, cause), .help = arena_strdup(report->arena, help)};
+    return gap;
 }
 
 static void add_remark(Arena *arena, GPtrArray *remarks, const char *file, const char *message) {

@@ -28,6 +28,12 @@ typedef struct {
     const char *text;
 } Replacement;
 
+// Why a kernel or a host's call was not checked.
+typedef struct {
+    const char *cause, *help;
+    Related evidence; // Such as the first error. Its message is NULL if there is none.
+} Gap;
+
 typedef struct {
     const char *rule;
     Severity severity;
@@ -42,11 +48,18 @@ typedef struct {
     const Witness *witness; // NULL, or valid as long as the file's arena. It stays in this process.
     GArray *proposals;      // Of Proposal, or NULL. These two stay in this process too.
     GArray *fix;            // Of Replacement: its share of the checked edits that mend its kernel; or NULL.
+    const Gap *gap;         // Of a `not-checked` that is made when all the jobs are done; or NULL.
+    unsigned calls;         // How many calls of a host have that gap here.
 } Finding;
 
 typedef struct {
     const char *name, *file;
     uint32_t line;
+    Position position;             // Of its name.
+    const Gap *gap;                // Why it was not checked, unless a failure or a run's finding says that.
+    bool is_checked;               // In each of its builds, all of it compiled and went through the rules.
+    bool is_checked_in_some_build; // Though not in all.
+    bool is_absent;                // Only its text was seen, so the entry yields to any other job's.
     Verdict verdict;
     const char *reason;
     uint64_t assumptions; // An AssumptionSet, over all its analyses. It bears only on a proof.
@@ -54,18 +67,33 @@ typedef struct {
     bool may_diverge; // The prover doubts that a whole group reaches each barrier. It stays in this process.
 } KernelResult;
 
+// The calls of OpenCL that start on one line of a host.
+typedef struct {
+    Position position; // Of the first.
+    unsigned calls, checked;
+    const Gap *gap; // NULL if all were checked, or if the others are not worth a finding.
+} HostLine;
+
+typedef struct {
+    unsigned files; // Those that held OpenCL.
+    unsigned kernels, kernels_checked, kernels_proved, kernels_conditional;
+    uint64_t host_calls, host_calls_checked;
+} CoverageCounts;
+
 // A failure makes the exit status 2. A notice is one line for standard error, and fails nothing.
 typedef struct {
     const char *file, *message;
 } Remark;
 
 typedef struct {
-    Arena *arena;         // Holds every string and record below.
-    GPtrArray *findings;  // Of Finding.
-    GPtrArray *kernels;   // Of KernelResult.
-    GPtrArray *failures;  // Of Remark.
-    GPtrArray *notices;   // Of Remark.
-    bool wants_proposals; // Rules are to say how their findings might be mended.
+    Arena *arena;          // Holds every string and record below.
+    GPtrArray *findings;   // Of Finding.
+    GPtrArray *kernels;    // Of KernelResult.
+    GPtrArray *host_lines; // Of HostLine.
+    CoverageCounts counts; // Of a whole run. They stay in this process.
+    GPtrArray *failures;   // Of Remark.
+    GPtrArray *notices;    // Of Remark.
+    bool wants_proposals;  // Rules are to say how their findings might be mended.
 } Report;
 
 Report *report_new(void);
@@ -82,6 +110,9 @@ void finding_set_help(Report *report, Finding *finding, const char *format, ...)
 
 // The entry of the kernel that is declared at `loc`, made on first use with the verdict `unknown`.
 KernelResult *report_kernel(Report *report, const char *name, Loc loc);
+
+HostLine *report_add_host_line(Report *report, Loc loc);
+Gap *report_gap(Report *report, const char *cause, const char *help);
 
 void report_add_failure(Report *report, const char *file, const char *message);
 void report_add_notice(Report *report, const char *file, const char *message);

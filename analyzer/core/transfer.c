@@ -3,7 +3,9 @@
 #define POSITION_TYPE "(ayuuuuuuay)"
 #define RELATED_TYPE "(" POSITION_TYPE "ayb)"
 #define FINDING_TYPE "(ayuay" POSITION_TYPE "a" RELATED_TYPE "maymaymayu)"
-#define KERNEL_TYPE "(ayayuumayut)"
+#define GAP_TYPE "(ayay" POSITION_TYPE "may)"
+#define KERNEL_TYPE "(ay" POSITION_TYPE "m" GAP_TYPE "bbbumayut)"
+#define HOST_LINE_TYPE "(" POSITION_TYPE "uum" GAP_TYPE ")"
 #define REMARK_TYPE "(ayay)"
 
 static GVariant *pack_position(const Position *p) {
@@ -28,10 +30,28 @@ static GVariant *pack_finding(const void *item) {
                          pack_optional(f->command), f->confirmation);
 }
 
+static GVariant *pack_gap(const Gap *gap) {
+    if (!gap)
+        return g_variant_new_maybe(G_VARIANT_TYPE(GAP_TYPE), NULL);
+    static const Position nowhere = {.file = "", .line_text = ""};
+    const Related *evidence = &gap->evidence;
+    return g_variant_new_maybe(
+        NULL, g_variant_new("(^ay^ay**)", gap->cause, gap->help,
+                            pack_position(evidence->message ? &evidence->position : &nowhere),
+                            pack_optional(evidence->message)));
+}
+
+static GVariant *pack_host_line(const void *item) {
+    const HostLine *line = item;
+    return g_variant_new("(*uu*)", pack_position(&line->position), line->calls, line->checked,
+                         pack_gap(line->gap));
+}
+
 static GVariant *pack_kernel(const void *item) {
     const KernelResult *k = item;
-    return g_variant_new("(^ay^ayuu*ut)", k->name, k->file, k->line, k->verdict, pack_optional(k->reason),
-                         k->launches, k->assumptions);
+    return g_variant_new("(^ay**bbbu*ut)", k->name, pack_position(&k->position), pack_gap(k->gap),
+                         k->is_checked, k->is_checked_in_some_build, k->is_absent, k->verdict,
+                         pack_optional(k->reason), k->launches, k->assumptions);
 }
 
 static GVariant *pack_remark(const void *item) {
@@ -47,10 +67,11 @@ static GVariant *pack_list(const GPtrArray *items, const char *item_type, GVaria
 }
 
 GVariant *report_pack(const Report *report) {
-    return g_variant_new("(****)", pack_list(report->findings, FINDING_TYPE, pack_finding),
+    return g_variant_new("(*****)", pack_list(report->findings, FINDING_TYPE, pack_finding),
                          pack_list(report->kernels, KERNEL_TYPE, pack_kernel),
                          pack_list(report->failures, REMARK_TYPE, pack_remark),
-                         pack_list(report->notices, REMARK_TYPE, pack_remark));
+                         pack_list(report->notices, REMARK_TYPE, pack_remark),
+                         pack_list(report->host_lines, HOST_LINE_TYPE, pack_host_line));
 }
 
 // The arena keeps the packed bytes alive, so the unpacked strings can point into them.
@@ -81,10 +102,42 @@ static void *unpack_finding(Arena *arena, GVariant *packed) {
     return f;
 }
 
+// `packed` is NULL for none.
+static const Gap *unpack_gap(Arena *arena, GVariant *packed) {
+    if (!packed)
+        return NULL;
+    Gap *gap = ARENA_NEW(arena, Gap);
+    g_autoptr(GVariant) position = NULL;
+    g_variant_get(packed, "(^&ay^&ay*m^&ay)", &gap->cause, &gap->help, &position, &gap->evidence.message);
+    gap->evidence.position = unpack_position(position);
+    return gap;
+}
+
+static void *unpack_host_line(Arena *arena, GVariant *packed) {
+    HostLine *line = ARENA_NEW(arena, HostLine);
+    g_autoptr(GVariant) position = NULL;
+    g_autoptr(GVariant) gap = NULL;
+    g_variant_get(packed, "(*uum*)", &position, &line->calls, &line->checked, &gap);
+    line->position = unpack_position(position);
+    line->gap = unpack_gap(arena, gap);
+    return line;
+}
+
 static void *unpack_kernel(Arena *arena, GVariant *packed) {
     KernelResult *k = ARENA_NEW(arena, KernelResult);
-    g_variant_get(packed, "(^&ay^&ayuum^&ayut)", &k->name, &k->file, &k->line, &k->verdict, &k->reason,
-                  &k->launches, &k->assumptions);
+    g_autoptr(GVariant) position = NULL;
+    g_autoptr(GVariant) gap = NULL;
+    gboolean is_checked = FALSE, is_checked_in_some_build = FALSE, is_absent = FALSE;
+    g_variant_get(packed, "(^&ay*m*bbbum^&ayut)", &k->name, &position, &gap, &is_checked,
+                  &is_checked_in_some_build, &is_absent, &k->verdict, &k->reason, &k->launches,
+                  &k->assumptions);
+    k->position = unpack_position(position);
+    k->file = k->position.file;
+    k->line = k->position.line;
+    k->gap = unpack_gap(arena, gap);
+    k->is_checked = is_checked;
+    k->is_checked_in_some_build = is_checked_in_some_build;
+    k->is_absent = is_absent;
     return k;
 }
 
@@ -111,4 +164,5 @@ void report_unpack(Report *report, GVariant *packed) {
     unpack_list(report->arena, kept, 1, report->kernels, unpack_kernel);
     unpack_list(report->arena, kept, 2, report->failures, unpack_remark);
     unpack_list(report->arena, kept, 3, report->notices, unpack_remark);
+    unpack_list(report->arena, kept, 4, report->host_lines, unpack_host_line);
 }

@@ -183,6 +183,18 @@ static Parse *parse_host(const Compilation *compilation, const GPtrArray *folder
     return parse_with(compilation, args, includes_supplied(compilation->arena, prelude), error);
 }
 
+static const char *first_error(Parse *parse) {
+    CXTranslationUnit clang = parse_translation_unit(parse);
+    const char *message = NULL;
+    for (unsigned i = 0, count = clang_getNumDiagnostics(clang); i < count && !message; i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(clang, i);
+        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+            message = parse_string(parse, clang_getDiagnosticSpelling(diagnostic));
+        clang_disposeDiagnostic(diagnostic);
+    }
+    return message;
+}
+
 // What missing headers would have declared is made up, for as long as that leaves fewer errors.
 static Unit *compile_host(const Compilation *compilation) {
     const GPtrArray *folders =
@@ -197,6 +209,7 @@ static Unit *compile_host(const Compilation *compilation) {
             break;
     watch_lowering(parse);
     Unit *unit = lower_unit(parse, compilation->source, compilation->language);
+    unit->first_error = first_error(parse);
     watchdog_stop();
     return unit;
 }

@@ -10,7 +10,12 @@ typedef struct {
     const char *text;   // As it would follow `clcheck:` in a comment: `assume n > 0`.
     const char *origin; // Names it in an error: `--assume`.
     bool overrides;     // It wins over the file's own directives, as the flags of `run` do.
+    // Only in an entry of a config's `kernels`, where it means what a comment would: patterns of the names
+    // of the kernels that it is for. The list ends with NULL.
+    const char *const *kernels;
 } FlagDirective;
+
+bool flag_directive_is_for(const FlagDirective *directive, const char *kernel);
 
 typedef struct {
     // Build options in joined form (`-DN=4`, `-Idir`, `-cl-std=CL2.0`), but for `-include` and its file.

@@ -10,6 +10,7 @@ Unit *unit_new(Arena *arena, const Source *source, Language language) {
         .globals = arena_ptr_array(arena),
         .headers = arena_ptr_array(arena),
         .skipped = arena_array(arena, sizeof(Loc)),
+        .applied = arena_ptr_array(arena),
         .diagnostics = arena_ptr_array(arena),
     };
     return unit;

@@ -18,9 +18,11 @@ typedef struct {
     GPtrArray *globals;   // Of Variable: the static ones that `functions` use, and all of a host file's own.
     GPtrArray *headers;   // Of Source: the user's files that it includes, at any depth.
     GArray *skipped; // Of Loc: what `#if` left out. Sure to be there only for files that hold a directive.
-    GPtrArray *diagnostics; // Of Diagnostic.
-    bool throws_api_errors; // The C++ bindings report a failure with an exception.
-    bool has_errors;        // Somewhere, not only in a function.
+    GPtrArray *diagnostics;  // Of Diagnostic.
+    const char *first_error; // Of a host, which has no diagnostics: clang's message, or NULL.
+    GPtrArray *applied;      // The origins of the FlagDirectives that hold for some kernel.
+    bool throws_api_errors;  // The C++ bindings report a failure with an exception.
+    bool has_errors;         // Somewhere, not only in a function.
 } Unit;
 
 // One that holds nothing yet.

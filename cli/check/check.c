@@ -4,10 +4,13 @@
 #include "analyzer/core/transfer.h"
 #include "cli/check/filter.h"
 #include "cli/check/job_context.h"
-#include "cli/findings/baseline.h"
+#include "cli/check/unused_entries.h"
 #include "cli/findings/collate.h"
+#include "cli/findings/coverage.h"
 #include "cli/findings/retain.h"
+#include "cli/findings/severity.h"
 #include "cli/fix/fix.h"
+#include "rules/coverage/coverage.h"
 
 // The inputs that one set of workers shares out.
 typedef struct {
@@ -72,6 +75,21 @@ static void run_phase(const JobContext *context, Outcome *outcomes, Report *igno
     pool_run(&task, phase.indices->len, context->options->jobs);
 }
 
+static void mark_absent(KernelResult *kernel, Report *report) {
+    if (kernel->is_absent)
+        return;
+    const Gap *gap =
+        report_gap(report, "the file does not compile alone, and no build that includes it is in sight",
+                   "check it together with the code that builds it");
+    *kernel = (KernelResult){.name = kernel->name,
+                             .file = kernel->file,
+                             .line = kernel->line,
+                             .position = kernel->position,
+                             .gap = gap,
+                             .is_absent = true,
+                             .reason = gap->cause};
+}
+
 // A kernel file that others include may lean on their macros and types, or be a string of a host's. Its
 // errors as it stands are then no fault, and whatever is really wrong in it shows in them.
 static void drop_fragment_errors(const GPtrArray *inputs, const Outcome *outcomes) {
@@ -92,7 +110,8 @@ static void drop_fragment_errors(const GPtrArray *inputs, const Outcome *outcome
         if (input->kind == FILE_KERNEL && outcomes[i].has_errors &&
             g_hash_table_contains(covered, input->path)) {
             g_ptr_array_set_size(outcomes[i].report->findings, 0);
-            g_ptr_array_set_size(outcomes[i].report->kernels, 0);
+            for (unsigned j = 0; j < outcomes[i].report->kernels->len; j++)
+                mark_absent(outcomes[i].report->kernels->pdata[j], outcomes[i].report);
         }
     }
 }
@@ -125,17 +144,27 @@ static bool lies_in_subject(const void *kernel, void *subjects) {
     return g_hash_table_contains(subjects, ((const KernelResult *)kernel)->file);
 }
 
+static bool is_line_of_subject(const void *line, void *subjects) {
+    return g_hash_table_contains(subjects, ((const HostLine *)line)->position.file);
+}
+
 // A host's analysis reaches into files that were not asked for.
 static void drop_foreign(Report *report, GHashTable *subjects) {
     retain_items(report->findings, involves_subject, subjects);
     retain_items(report->kernels, lies_in_subject, subjects);
+    retain_items(report->host_lines, is_line_of_subject, subjects);
 }
 
 // A dependent that cannot be analysed leaves its kernels checked as they would be without it.
-static void drop_dependent_failure(const Options *options, Report *report) {
+static void drop_dependent_failure(const Options *options, const Input *input, Report *report) {
     if (options->confirms)
         return; // The failure may be the device's.
-    g_ptr_array_extend(report->notices, report->failures, NULL, NULL);
+    for (unsigned i = 0; i < report->failures->len; i++)
+        not_checked_report(
+            report, (Loc){.source = source_without_lines(report->arena, input->path)},
+            "mend that, or give the kernels their build options and launch facts in .clcheck.yaml",
+            "the kernels are not checked as this file builds them: %s",
+            ((const Remark *)report->failures->pdata[i])->message);
     g_ptr_array_set_size(report->failures, 0);
 }
 
@@ -145,18 +174,36 @@ static bool is_selected(const void *finding, void *selection) {
     return !entry || selection_wants(selection, entry);
 }
 
-// Silence must not pass for a clean result when there was nothing to look at.
-static void note_nothing_checked(const Options *options, const Results *results) {
-    Report *report = results->report;
+static bool has_not_checked(const Report *report) {
+    for (unsigned i = 0; i < report->findings->len; i++)
+        if (g_str_equal(((const Finding *)report->findings->pdata[i])->rule, rule_not_checked.id))
+            return true;
+    return false;
+}
+
+static void refuse_empty_request(const Options *options, Report *report) {
     if (report->failures->len > 0 || report->kernels->len > 0 || options->dumps || options->shard.count > 1)
         return;
-    if (options->kernel && results->file_count > 0)
+    if (options->kernel && report->counts.files > 0)
         report_add_failure(report, "",
                            arena_printf(report->arena, "--kernel: no kernel is named '%s'", options->kernel));
     else if (options->command == COMMAND_RUN && report->findings->len == 0)
         report_add_failure(report, "", "nothing to run: no kernel was found");
-    else if (results->file_count == 0 && report->notices->len == 0)
-        report_add_notice(report, "", "no file with OpenCL in it was found");
+}
+
+// Silence must not pass for a clean result when there was nothing to look at. In `text`, the last line says
+// it.
+static void note_nothing_checked(const Options *options, Report *report) {
+    const CoverageCounts *counts = &report->counts;
+    if (report->failures->len > 0 || counts->kernels_checked > 0 || options->dumps || options->plan_folder)
+        return;
+    if (counts->files == 0 && report->notices->len == 0)
+        report_add_notice(report, "",
+                          options->shard.count > 1 ? "this shard has no file with OpenCL in it"
+                                                   : "no file with OpenCL in it was found");
+    else if (counts->files > 0 && (counts->kernels > 0 || counts->host_calls_checked == 0) &&
+             options->format != FORMAT_TEXT && !has_not_checked(report))
+        report_add_notice(report, "", "no kernel was checked");
 }
 
 static void gather(const JobContext *context, const Outcome *outcomes, Results *results) {
@@ -165,14 +212,14 @@ static void gather(const JobContext *context, const Outcome *outcomes, Results *
     for (unsigned i = 0; i < context->inputs->len; i++) {
         const Input *input = context->inputs->pdata[i];
         const Selection *selection = &settings_options(context->settings, input->path)->selection;
-        retain_items(outcomes[i].report->findings, is_selected, (Selection *)selection);
         if (file_is_host(input->kind) || input->is_dependent)
             drop_foreign(outcomes[i].report, subjects);
         if (input->is_dependent)
-            drop_dependent_failure(context->options, outcomes[i].report);
+            drop_dependent_failure(context->options, input, outcomes[i].report);
+        retain_items(outcomes[i].report->findings, is_selected, (Selection *)selection);
         g_ptr_array_add(parts, outcomes[i].report);
         g_string_append(results->dump, outcomes[i].dump);
-        results->file_count += outcomes[i].has_opencl && !input->is_dependent;
+        results->report->counts.files += outcomes[i].has_opencl && !input->is_dependent;
     }
     collate(results->report, parts);
 }
@@ -199,12 +246,18 @@ void check_files(const Options *options, Results *results) {
     run_phase(&context, outcomes, ignores, true);
     drop_fragment_errors(context.inputs, outcomes);
     gather(&context, outcomes, results);
-    note_nothing_checked(options, results);
+    refuse_empty_request(options, results->report);
+    unused_entries_report(&context, outcomes, results->report);
     filter_report(&context, ignores, results->report);
+    coverage_settle_findings(results->report, context.settings, baseline);
+    coverage_count(results->report);
+    note_nothing_checked(options, results->report);
     if (baseline)
         baseline_apply(baseline, results->report);
     if (options->new_baseline)
         baseline_write(options->new_baseline, results->report);
     if (fixes_are_wanted(options))
         results->fixes = fixes_find(&context, outcomes, results->report);
+    // Last, since a finding has the same fix whatever it is called.
+    severity_configure_all(results->report, context.settings);
 }

@@ -6,9 +6,8 @@
 
 typedef struct {
     Report *report;
-    GString *dump;       // For `--dump`.
-    unsigned file_count; // Those that held OpenCL.
-    GPtrArray *fixes;    // Of FileFix, if the options call for them.
+    GString *dump;    // For `--dump`.
+    GPtrArray *fixes; // Of FileFix, if the options call for them.
 } Results;
 
 // Checks, or runs, the files that the options name.

@@ -1,6 +1,7 @@
 #include "cli/check/filter.h"
 
 #include "cli/findings/collate.h"
+#include "cli/findings/coverage.h"
 #include "cli/findings/ignores.h"
 #include "cli/findings/retain.h"
 #include "cli/project/project.h"
@@ -16,6 +17,10 @@ static bool keeps_finding(const void *finding, void *context) {
 
 static bool keeps_kernel(const void *kernel, void *context) {
     return !is_left_out(context, ((const KernelResult *)kernel)->file);
+}
+
+static bool keeps_host_line(const void *line, void *context) {
+    return !is_left_out(context, ((const HostLine *)line)->position.file);
 }
 
 static bool is_below_walked_folder(const JobContext *context, const char *file) {
@@ -57,8 +62,10 @@ void filter_report(const JobContext *context, Report *ignores, Report *report) {
     const Options *options = context->options;
     const bool has_seen_all = options->command == COMMAND_CHECK && !options->kernel && !options->dumps &&
                               report->failures->len == 0;
+    retain_items(report->kernels, keeps_kernel, (JobContext *)context);
+    retain_items(report->host_lines, keeps_host_line, (JobContext *)context);
+    coverage_add_findings(report, context->settings);
     ignores_apply(ignores, has_seen_all ? &(UnusedIgnoreTest){is_needless, context} : NULL, report);
     retain_items(report->findings, keeps_finding, (JobContext *)context);
-    retain_items(report->kernels, keeps_kernel, (JobContext *)context);
     collate_order(report);
 }

@@ -5,6 +5,7 @@
 #include "cli/findings/collate.h"
 #include "cli/findings/ignores.h"
 #include "cli/run.h"
+#include "rules/coverage/coverage.h"
 
 static const char *const *as_strv(const GPtrArray *list) {
     return (const char *const *)list->pdata;
@@ -43,6 +44,10 @@ bool job_check_program(const Job *job, ProgramCheck check, const char *const *fl
     check.users_flags = as_strv(job->options->kernel_flags);
     const RuleFilter filter = selection_filter(&job->options->selection);
     const Unit *checked = rules_check_program(job->arena, &check, &filter, report);
+    if (!check.skips_text && !job->options->kernel)
+        coverage_add_absent_kernels(report, check.unit, check.unknowns);
+    for (unsigned i = 0; i < check.unit->applied->len; i++)
+        outcome_add_applied(job->outcome, check.unit->applied->pdata[i]);
     const RunOptions run = run_options(job->options, flags, job->output);
     return !job->options->confirms || checked->kernels->len == 0 ||
            runner_confirm(job->arena, checked, &run, report, error);
@@ -82,8 +87,12 @@ static bool do_variant(const Job *job, const Source *source, const FileBuild *va
     const Unit *unit = job_load(job, source, &frontend, error);
     if (!unit || options_dump_only_ir(options))
         return unit != NULL;
-    if (options->command == COMMAND_RUN)
+    if (options->command == COMMAND_RUN) {
+        // With errors, it is for the device's compiler to say what is wrong.
+        if (!unit->has_errors && !options->kernel)
+            coverage_add_absent_kernels(report, unit, NULL);
         return runner_run(job->arena, unit, &run, report, error);
+    }
     const ProgramCheck check = {
         .unit = unit,
         .unknowns = variant->unknowns,

@@ -8,6 +8,7 @@
 #include "cli/check/project_files.h"
 #include "cli/findings/collate.h"
 #include "cli/findings/ignores.h"
+#include "rules/coverage/coverage.h"
 
 static bool is_asked(const Job *job, const Source *source) {
     return g_hash_table_contains(job->context->asked, source->path);
@@ -122,6 +123,14 @@ static void report_unloaded(const Job *job, const Build *build) {
         note_file_build(job, build, arena_ptr_array(job->arena));
     else if (is_users_fault)
         report_add_failure(job->outcome->report, job->input->path, build->error->message);
+    else if (build->flags) // One that there was no room for has none, and the host's cutoff covers it.
+        not_checked_report(job->outcome->report,
+                           (Loc){.source = build->source
+                                               ? build->source
+                                               : source_without_lines(job->arena, job->input->path)},
+                           "mend that, or check the running program with `clcheck exec`",
+                           "a program that this host builds is not checked: %s",
+                           build->error ? build->error->message : "its text is not UTF-8");
 }
 
 // `is_seen` is false for a file in which a kernel was found by its name alone.
@@ -199,11 +208,16 @@ bool job_do_host(const Job *job, const Source *source, GError **error) {
     Builds *incomplete = builds_new(job->arena, &host);
     host_model_watch(model, see_incomplete_build, incomplete);
     const Launches *launches = launches_watch(job->arena, model);
+    HostCoverage *coverage = host_coverage_watch(job->arena, model);
     host_analyze(job->arena, unit, model);
+    host_coverage_report(coverage, unit, job->outcome->report);
     const char *cutoff_reason = host_model_cutoff_reason(model);
-    if (cutoff_reason && !job->input->is_dependent)
-        report_add_notice(job->outcome->report, source->path,
-                          arena_printf(job->arena, "%s: the analysis was cut short, since %s", source->path,
-                                       cutoff_reason));
+    // A file is taken for a host on a mere mention of OpenCL.
+    if (cutoff_reason && job->outcome->report->host_lines->len > 0)
+        not_checked_report(job->outcome->report, (Loc){.source = source},
+                           "check the running program with `clcheck exec`",
+                           "a part of this host is not checked: %s", cutoff_reason);
+    if (!options->kernel)
+        coverage_add_quoted_kernels(job->outcome->report, unit);
     return check_builds(job, model, incomplete, launches, error);
 }

@@ -8,6 +8,7 @@ Outcome outcome_new(void) {
         .report = report,
         .headers = arena_ptr_array(report->arena),
         .subjects = arena_ptr_array(report->arena),
+        .applied = arena_ptr_array(report->arena),
         .builds = arena_array(report->arena, sizeof(FileBuild)),
         .dump = "",
     };
@@ -19,6 +20,10 @@ void outcome_add_header(Outcome *outcome, const char *path) {
 
 void outcome_add_subject(Outcome *outcome, const char *path) {
     g_ptr_array_add(outcome->subjects, arena_strdup(outcome->report->arena, path));
+}
+
+void outcome_add_applied(Outcome *outcome, const char *origin) {
+    g_ptr_array_add(outcome->applied, arena_strdup(outcome->report->arena, origin));
 }
 
 static const char *const *copy_list(Arena *arena, const char *const *list) {
@@ -48,9 +53,10 @@ GVariant *outcome_pack(const Outcome *outcome) {
         g_variant_builder_add(&builds, "(^ay^aay^aay^aayb)", build->path, build->flags, build->unknowns,
                               build->checked_kernels, build->is_part);
     }
-    return g_variant_new("(****^aybb)", report_pack(outcome->report), pack_paths(outcome->headers),
-                         pack_paths(outcome->subjects), g_variant_builder_end(&builds), outcome->dump,
-                         outcome->has_opencl, outcome->has_errors);
+    return g_variant_new("(*****^aybb)", report_pack(outcome->report), pack_paths(outcome->headers),
+                         pack_paths(outcome->subjects), pack_paths(outcome->applied),
+                         g_variant_builder_end(&builds), outcome->dump, outcome->has_opencl,
+                         outcome->has_errors);
 }
 
 static void unpack_builds(Outcome *outcome, GVariantIter *builds) {
@@ -70,18 +76,21 @@ void outcome_unpack(Outcome *outcome, GVariant *packed) {
     g_autoptr(GVariant) report = NULL;
     g_autofree const char **headers = NULL;
     g_autofree const char **subjects = NULL;
+    g_autofree const char **applied = NULL;
     g_autoptr(GVariantIter) builds = NULL;
     const char *dump = NULL;
     gboolean has_opencl = FALSE;
     gboolean has_errors = FALSE;
-    g_variant_get(packed, "(*^a&ay^a&aya*^&aybb)", &report, &headers, &subjects, &builds, &dump, &has_opencl,
-                  &has_errors);
+    g_variant_get(packed, "(*^a&ay^a&ay^a&aya*^&aybb)", &report, &headers, &subjects, &applied, &builds,
+                  &dump, &has_opencl, &has_errors);
 
     report_unpack(outcome->report, report);
     for (const char **header = headers; *header; header++)
         outcome_add_header(outcome, *header);
     for (const char **subject = subjects; *subject; subject++)
         outcome_add_subject(outcome, *subject);
+    for (const char **origin = applied; *origin; origin++)
+        outcome_add_applied(outcome, *origin);
     unpack_builds(outcome, builds);
     outcome->dump = arena_strdup(outcome->report->arena, dump);
     outcome->has_opencl = has_opencl;

@@ -16,6 +16,7 @@ typedef struct {
     Report *report;
     GPtrArray *headers;  // Paths of the user's files that it includes.
     GPtrArray *subjects; // Paths of files, beside the inputs, whose findings are wanted.
+    GPtrArray *applied;  // As in Unit, for all the units that it has checked.
     GArray *builds;      // Of FileBuild, if it is a host.
     const char *dump;    // What `--dump` asks for, or a run shows beside findings.
     bool has_opencl;     // False if it was passed over, or could not be read.
@@ -28,6 +29,7 @@ Outcome outcome_new(void);
 // These copy what they are given.
 void outcome_add_header(Outcome *outcome, const char *path);
 void outcome_add_subject(Outcome *outcome, const char *path);
+void outcome_add_applied(Outcome *outcome, const char *origin);
 void outcome_add_build(Outcome *outcome, const FileBuild *build);
 
 GVariant *outcome_pack(const Outcome *outcome);

@@ -1,6 +1,7 @@
 #include "cli/config/config.h"
 
 #include "analyzer/frontend/directive/directive.h"
+#include "cli/options/flags.h"
 #include "cli/project/glob.h"
 
 #define CONFIG_VERSION "1"
@@ -60,6 +61,15 @@ GPtrArray *config_sections_for(const Config *config, const char *path) {
         if (any_matches(((const ConfigSection *)config->sections->pdata[i])->patterns, names))
             g_ptr_array_add(sections, config->sections->pdata[i]);
     return sections;
+}
+
+void config_add_kernel_directives(const Config *config, const char *path, GArray *directives) {
+    g_auto(GStrv) names = names_from(config, path);
+    for (unsigned i = 0; i < config->kernels->len; i++) {
+        const KernelEntry *entry = config->kernels->pdata[i];
+        if (entry->patterns->len == 0 || any_matches(entry->patterns, names))
+            g_array_append_vals(directives, entry->directives->data, entry->directives->len);
+    }
 }
 
 static bool read_rules(Yaml *yaml, const YamlNode *node, void *names) {
@@ -157,17 +167,36 @@ static bool read_size(Yaml *yaml, const YamlNode *node, void *data) {
     return true;
 }
 
-static bool read_local_size(Yaml *yaml, const YamlNode *node, void *section) {
-    g_autoptr(GString) sizes = g_string_new(NULL);
-    if (!yaml_read_list(yaml, node, read_size, sizes))
-        return false;
-    FlagDirective *directive = &((ConfigSection *)section)->local_size;
-    directive->text = arena_printf(yaml_arena(yaml), "local-size=%s", sizes->str);
+static const Flag *flag_of_key(const char *key) {
+    size_t count = 0;
+    const Flag *flag = flags_all(&count);
+    while (!flag_states_launch_fact(flag) || !g_str_equal(flag->name + strlen("--"), key))
+        flag++;
+    return flag;
+}
+
+// Makes the directive that the flag of the present key's name would make of `value`.
+static bool make_directive(Yaml *yaml, const YamlNode *node, const char *value, FlagDirective *directive) {
+    Arena *arena = yaml_arena(yaml);
+    Options options = {.arena = arena, .directives = arena_array(arena, sizeof(FlagDirective))};
+    const Flag *flag = flag_of_key(yaml_key(yaml));
+    flag->store(&(FlagUse){.flag = flag, .value = value, .options = &options});
+    *directive = g_array_index(options.directives, FlagDirective, 0);
     directive->origin = yaml_position(yaml, node);
-    const Phrase phrase = {.text = directive->text, .flag = &(FlagDirective){.origin = "local-size"}};
+
+    const Phrase phrase = {.text = directive->text, .flag = &(FlagDirective){.origin = yaml_key(yaml)}};
     g_autoptr(GError) error = NULL;
-    return directives_parse(yaml_arena(yaml), phrase, arena_ptr_array(yaml_arena(yaml)), &error) ||
+    return directives_parse(arena, phrase, arena_ptr_array(arena), &error) ||
            yaml_fail(yaml, node, "%s", error->message);
+}
+
+static bool read_sizes(Yaml *yaml, const YamlNode *node, FlagDirective *directive) {
+    g_autoptr(GString) sizes = g_string_new(NULL);
+    return yaml_read_list(yaml, node, read_size, sizes) && make_directive(yaml, node, sizes->str, directive);
+}
+
+static bool read_local_size(Yaml *yaml, const YamlNode *node, void *section) {
+    return read_sizes(yaml, node, &((ConfigSection *)section)->local_size);
 }
 
 static bool read_section(Yaml *yaml, const YamlNode *node, void *sections) {
@@ -183,6 +212,110 @@ static bool read_section(Yaml *yaml, const YamlNode *node, void *sections) {
     section->variants = arena_ptr_array(yaml_arena(yaml));
     g_ptr_array_add(sections, section);
     return yaml_read_mapping(yaml, node, keys, section);
+}
+
+static bool read_kernel_name(Yaml *yaml, const YamlNode *node, void *names) {
+    const char *name = yaml_read_text(yaml, node, "a pattern of kernels' names, such as \"row_*\"");
+    if (!name)
+        return false;
+    if (!g_regex_match_simple("^(?:[\\w$*?]|\\[[^]]+\\])++\\z", name, 0, 0))
+        return yaml_fail(yaml, node,
+                         "'%s' can match no kernel's name; a pattern has a name's characters, '*', '?' and "
+                         "'[...]', and files go under 'files'",
+                         name);
+    g_ptr_array_add(names, (char *)name);
+    return true;
+}
+
+static bool read_kernel_names(Yaml *yaml, const YamlNode *node, void *entry) {
+    GPtrArray *names = ((KernelEntry *)entry)->names;
+    return yaml_read_list(yaml, node, read_kernel_name, names) &&
+           (names->len > 0 || yaml_fail(yaml, node, "expected a pattern of kernels' names, such as \"*\""));
+}
+
+static bool read_kernel_files(Yaml *yaml, const YamlNode *node, void *entry) {
+    GPtrArray *patterns = ((KernelEntry *)entry)->patterns;
+    return yaml_read_list(yaml, node, read_pattern, patterns) &&
+           (patterns->len > 0 || yaml_fail(yaml, node, "expected a pattern, such as \"src/*.cl\""));
+}
+
+static bool add_fact(KernelEntry *entry, FlagDirective directive) {
+    directive.kernels = (const char *const *)entry->names->pdata;
+    g_array_append_val(entry->directives, directive);
+    return true;
+}
+
+static bool read_assumption(Yaml *yaml, const YamlNode *node, void *entry) {
+    const char *text = yaml_read_text(yaml, node, "a condition in quotes, such as \"n > 0\"");
+    FlagDirective directive;
+    return text && make_directive(yaml, node, text, &directive) && add_fact(entry, directive);
+}
+
+// A list holds several assumptions, or else the sizes of one directive.
+static bool read_fact(Yaml *yaml, const YamlNode *node, void *entry) {
+    if (g_str_equal(yaml_key(yaml), "assume"))
+        return yaml_read_list(yaml, node, read_assumption, entry);
+    FlagDirective directive;
+    return read_sizes(yaml, node, &directive) && add_fact(entry, directive);
+}
+
+static GArray *new_keys(void) {
+    return g_array_new(TRUE, TRUE, sizeof(YamlKey));
+}
+
+static void add_key(GArray *keys, YamlKey key) {
+    g_array_append_val(keys, key);
+}
+
+static bool read_kernel_entry(Yaml *yaml, const YamlNode *node, void *entries) {
+    g_autoptr(GArray) keys = new_keys();
+    add_key(keys, (YamlKey){"match", read_kernel_names, true});
+    add_key(keys, (YamlKey){"files", read_kernel_files, false});
+    size_t count = 0;
+    for (const Flag *flag = flags_all(&count); count--; flag++)
+        if (flag_states_launch_fact(flag))
+            add_key(keys, (YamlKey){flag->name + strlen("--"), read_fact, false});
+
+    Arena *arena = yaml_arena(yaml);
+    KernelEntry *entry = ARENA_NEW(arena, KernelEntry);
+    *entry = (KernelEntry){yaml_position(yaml, node), options_new_flag_list(arena), arena_ptr_array(arena),
+                           arena_array(arena, sizeof(FlagDirective))};
+    g_ptr_array_add(entries, entry);
+    return yaml_read_mapping(yaml, node, (const YamlKey *)keys->data, entry) &&
+           (entry->directives->len > 0 ||
+            yaml_fail(yaml, node,
+                      "this entry states nothing; give it a key such as 'assume' or 'local-size'"));
+}
+
+static bool read_kernels(Yaml *yaml, const YamlNode *node, void *config) {
+    return yaml_read_list(yaml, node, read_kernel_entry, ((Config *)config)->kernels);
+}
+
+static bool read_severity(Yaml *yaml, const YamlNode *node, void *severities) {
+    const char *name = yaml_read_text(yaml, node, "error, warning or note");
+    if (!name)
+        return false;
+    for (Severity severity = SEVERITY_NOTE; severity <= SEVERITY_ERROR; severity++) {
+        if (g_ascii_strcasecmp(name, severity_name(severity)) == 0) {
+            g_hash_table_insert(severities, (char *)yaml_key(yaml),
+                                arena_copy(yaml_arena(yaml), &severity, 1, sizeof severity));
+            return true;
+        }
+    }
+    return yaml_fail(yaml, node, "expected error, warning or note, not '%s'; 'ignore' turns a rule off",
+                     name);
+}
+
+static bool read_severities(Yaml *yaml, const YamlNode *node, void *config) {
+    g_autoptr(GArray) keys = new_keys();
+    size_t count = 0;
+    const RuleEntry *entries = rules_all(&count);
+    for (size_t i = 0; i < count; i++) {
+        add_key(keys, (YamlKey){entries[i].rule->id, read_severity, false});
+        if (i == 0 || !g_str_equal(entries[i].group, entries[i - 1].group))
+            add_key(keys, (YamlKey){entries[i].group, read_severity, false});
+    }
+    return yaml_read_mapping(yaml, node, (const YamlKey *)keys->data, ((Config *)config)->severities);
 }
 
 static bool read_exclude(Yaml *yaml, const YamlNode *node, void *config) {
@@ -211,7 +344,9 @@ const Config *config_load(Arena *arena, const char *path, GError **error) {
         {"exclude", read_exclude, false},
         {"select", read_select, false},
         {"ignore", read_ignore, false},
+        {"severity", read_severities, false},
         {"files", read_files, false},
+        {"kernels", read_kernels, false},
         {"wrappers", read_wrappers, false},
         {0},
     };
@@ -223,6 +358,8 @@ const Config *config_load(Arena *arena, const char *path, GError **error) {
         .excludes = arena_ptr_array(arena),
         .selection = {.selected = arena_ptr_array(arena), .ignored = arena_ptr_array(arena)},
         .sections = arena_ptr_array(arena),
+        .kernels = arena_ptr_array(arena),
+        .severities = arena_hash_table(arena, g_str_hash, g_str_equal),
         .wrappers = arena_array(arena, sizeof(HostWrapper)),
     };
     return yaml_read_file(arena, path, keys, config, error) ? config : NULL;

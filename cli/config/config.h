@@ -14,13 +14,23 @@ typedef struct {
     FlagDirective local_size; // Its text is NULL if there is none.
 } ConfigSection;
 
+// An entry of `kernels`.
+typedef struct {
+    const char *position; // As an error would name it.
+    GPtrArray *names;     // Patterns of kernels' names.
+    GPtrArray *patterns;  // Of files. With none, it is for all.
+    GArray *directives;   // Of FlagDirective.
+} KernelEntry;
+
 typedef struct {
     const char *path;    // As shown to the user.
     const char *folder;  // Absolute. Patterns and paths start here.
     GPtrArray *excludes; // Of patterns.
     Selection selection;
-    GPtrArray *sections; // Of ConfigSection.
-    GArray *wrappers;    // Of HostWrapper.
+    GPtrArray *sections;    // Of ConfigSection.
+    GPtrArray *kernels;     // Of KernelEntry.
+    GHashTable *severities; // As in Options.
+    GArray *wrappers;       // Of HostWrapper.
 } Config;
 
 const Config *config_load(Arena *arena, const char *path, GError **error);
@@ -29,6 +39,8 @@ const Config *config_load(Arena *arena, const char *path, GError **error);
 bool config_excludes(const Config *config, const char *path);
 // Of ConfigSection: those that take in the file, in their order. The caller frees the list.
 GPtrArray *config_sections_for(const Config *config, const char *path);
+// Appends the FlagDirectives of the entries of `kernels` that take in the file, in their order.
+void config_add_kernel_directives(const Config *config, const char *path, GArray *directives);
 
 // Shared with wrapper.c. `wrappers` is as in Config.
 bool config_read_wrapper(Yaml *yaml, const YamlNode *node, void *wrappers);

@@ -9,8 +9,10 @@ struct Settings {
     Arena *arena;
     const Options *options;
     Report *report;
-    GHashTable *configs;  // From an absolute folder to the Config that holds there, or to NULL.
-    GHashTable *variants; // From a path to what settings_variants gave.
+    GHashTable *configs;    // From an absolute folder to the Config that holds there, or to NULL.
+    GPtrArray *loaded;      // Of Config.
+    const char *fixed_path; // Under `exec`, one in the working directory, whose config holds for all.
+    GHashTable *variants;   // From a path to what settings_variants gave.
 };
 
 // Stands for one that could not be read.
@@ -19,8 +21,10 @@ static const Config broken;
 static const Config *load(Settings *settings, const char *path) {
     g_autoptr(GError) error = NULL;
     const Config *config = config_load(settings->arena, path, &error);
-    if (config)
+    if (config) {
+        g_ptr_array_add(settings->loaded, (Config *)config);
         return config;
+    }
     g_autofree char *shown = source_display_path(path);
     report_add_failure(settings->report, shown, error->message);
     return &broken;
@@ -44,7 +48,7 @@ static const Config *config_of_folder(Settings *settings, const char *folder) {
 }
 
 static const Config *config_of(Settings *settings, const char *path) {
-    g_autofree char *absolute = project_absolute_path(path);
+    g_autofree char *absolute = project_absolute_path(settings->fixed_path ? settings->fixed_path : path);
     g_autofree char *folder = g_path_get_dirname(absolute);
     return config_of_folder(settings, folder);
 }
@@ -56,11 +60,17 @@ Settings *settings_new(Arena *arena, const Options *options, Report *report) {
         .options = options,
         .report = report,
         .configs = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .loaded = arena_ptr_array(arena),
+        .fixed_path = options->command == COMMAND_EXEC ? CONFIG_NAME : NULL,
         .variants = arena_hash_table(arena, g_str_hash, g_str_equal),
     };
     if (options->config)
         g_hash_table_insert(settings->configs, (char *)"/", (Config *)load(settings, options->config));
     return settings;
+}
+
+const GPtrArray *settings_configs(const Settings *settings) {
+    return settings->loaded;
 }
 
 const char *settings_excluder(Settings *settings, const char *path) {
@@ -108,19 +118,21 @@ static GPtrArray *merge_flags(Arena *arena, const GPtrArray *layers, bool is_for
 }
 
 // Of two directives the later wins, so the command line's come last.
-static GArray *merge_directives(Arena *arena, const GPtrArray *sections, const GArray *from_flags) {
+static GArray *merge_directives(Arena *arena, const Config *config, const char *path,
+                                const GPtrArray *sections, const GArray *from_flags) {
     GArray *directives = arena_array(arena, sizeof(FlagDirective));
     for (unsigned i = 0; i < sections->len; i++) {
         const ConfigSection *section = sections->pdata[i];
         if (section->local_size.text)
             g_array_append_val(directives, section->local_size);
     }
+    config_add_kernel_directives(config, path, directives);
     return g_array_append_vals(directives, from_flags->data, from_flags->len);
 }
 
 // `variant` may be NULL. It wins over the sections, and of two sections the later does.
-static Options *combine(const Settings *settings, const Config *config, const GPtrArray *sections,
-                        const Options *variant) {
+static Options *combine(const Settings *settings, const Config *config, const char *path,
+                        const GPtrArray *sections, const Options *variant) {
     g_autoptr(GPtrArray) layers = g_ptr_array_new();
     g_ptr_array_add(layers, (Options *)settings->options);
     if (variant)
@@ -135,10 +147,11 @@ static Options *combine(const Settings *settings, const Config *config, const GP
     Options *options = arena_copy(arena, settings->options, 1, sizeof(Options));
     options->selection.base = &config->selection;
     options->wrappers = config->wrappers;
+    options->severities = config->severities;
     options->is_variant = variant != NULL;
     options->kernel_flags = merge_flags(arena, layers, false);
     options->host_flags = merge_flags(arena, layers, true);
-    options->directives = merge_directives(arena, sections, options->directives);
+    options->directives = merge_directives(arena, config, path, sections, options->directives);
     return options;
 }
 
@@ -150,7 +163,8 @@ static void list_variants(const Settings *settings, const Config *config, const 
         variants = section->variants->len > 0 ? section->variants : variants;
     }
     for (unsigned i = 0; i < (variants ? variants->len : 1); i++)
-        g_ptr_array_add(list, combine(settings, config, sections, variants ? variants->pdata[i] : NULL));
+        g_ptr_array_add(list,
+                        combine(settings, config, path, sections, variants ? variants->pdata[i] : NULL));
 }
 
 const GPtrArray *settings_variants(Settings *settings, const char *path) {
@@ -158,7 +172,7 @@ const GPtrArray *settings_variants(Settings *settings, const char *path) {
     if (list)
         return list;
     list = arena_ptr_array(settings->arena);
-    const Config *config = config_of(settings, path);
+    const Config *config = *path || settings->fixed_path ? config_of(settings, path) : NULL;
     if (!config)
         g_ptr_array_add(list, (Options *)settings->options);
     else if (config != &broken)

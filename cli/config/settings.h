@@ -8,6 +8,9 @@ typedef struct Settings Settings;
 // A config is read when a file first needs it. What is wrong with it is one failure in `report`.
 Settings *settings_new(Arena *arena, const Options *options, Report *report);
 
+// Of Config: those that have been read so far.
+const GPtrArray *settings_configs(const Settings *settings);
+
 // The config that excludes the file, as shown to the user; or NULL.
 const char *settings_excluder(Settings *settings, const char *path);
 

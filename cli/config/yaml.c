@@ -11,12 +11,15 @@
 
 // libyaml takes quadratic time in the depth and in the number of anchors.
 enum { MAX_DEPTH = 256, MAX_ANCHORS = 1000, MAX_VALUES = 200000, MAX_VALUE_BYTES = 64 << 10 };
+// More would not fit a line or two.
+enum { MAX_LISTED_KEYS = 16 };
 
 struct Yaml {
     Arena *arena;
     const Source *source;
     yaml_document_t document;
     size_t values_read, bytes_read; // An alias counts each time.
+    const char *key;
     GError **error;
 };
 
@@ -29,6 +32,10 @@ Arena *yaml_arena(const Yaml *yaml) {
 
 const char *yaml_path(const Yaml *yaml) {
     return yaml->source->path;
+}
+
+const char *yaml_key(const Yaml *yaml) {
+    return yaml->key;
 }
 
 static const char *name_mark(const Yaml *yaml, yaml_mark_t mark) {
@@ -112,6 +119,8 @@ static const YamlKey *find_key(Yaml *yaml, const YamlNode *node, const YamlKey *
     const char *nearest = spelling_nearest(name, (const char *const *)names);
     if (nearest)
         yaml_fail(yaml, node, "unknown key '%s'; did you mean '%s'?", name, nearest);
+    else if (g_strv_length(names) > MAX_LISTED_KEYS)
+        yaml_fail(yaml, node, "unknown key '%s'; expected one such as '%s'", name, keys->name);
     else
         yaml_fail(yaml, node, "unknown key '%s'; the keys here are %s", name, all);
     return NULL;
@@ -135,6 +144,7 @@ bool yaml_read_mapping(Yaml *yaml, const YamlNode *node, const YamlKey *keys, vo
         const bool is_given = value && !is_null(value);
         if (!is_given && key->is_required)
             return yaml_fail(yaml, node, "'%s' is missing", key->name);
+        yaml->key = key->name;
         if (is_given && !key->read(yaml, value, target))
             return false;
     }

@@ -28,6 +28,9 @@ bool yaml_read_list(Yaml *yaml, const YamlNode *node, YamlReader read, void *tar
 // NULL, with the error set, unless the node is a scalar that is not empty. `what` completes "expected ...".
 const char *yaml_read_text(Yaml *yaml, const YamlNode *node, const char *what);
 
+// The key whose value is being read, for a reader that serves several.
+const char *yaml_key(const Yaml *yaml);
+
 // Sets the error, and gives false.
 bool yaml_fail(Yaml *yaml, const YamlNode *node, const char *format, ...) G_GNUC_PRINTF(3, 4);
 // `FILE:LINE:COLUMN`

@@ -7,7 +7,10 @@
 #include "cli/config/settings.h"
 #include "cli/exec/live_sources.h"
 #include "cli/findings/collate.h"
+#include "cli/findings/coverage.h"
 #include "cli/findings/ignores.h"
+#include "cli/findings/severity.h"
+#include "rules/coverage/coverage.h"
 #include "rules/programs.h"
 #include "runner/live/monitor.h"
 #include "runner/live/replay.h"
@@ -17,6 +20,7 @@
 
 typedef struct {
     const Options *options;
+    Settings *settings;
     RuleFilter filter;
     HostOptions host;
     LiveSources *sources;
@@ -33,6 +37,7 @@ typedef struct {
     HostModel *model;
     const Launches *launches;
     Replay *replay;
+    uint64_t call_count;
     bool has_failed_build, has_binary;
 } Process;
 
@@ -43,6 +48,15 @@ G_GNUC_PRINTF(2, 3) static void notice(const Exec *exec, const char *format, ...
     va_end(arguments);
     const char *program = exec->options->operands->pdata[0];
     report_add_notice(exec->report, program, arena_printf(exec->report->arena, "%s: %s", program, text));
+}
+
+static void report_gap_of_program(const Exec *exec, const char *help, const char *message) {
+    if (!exec->filter.wants(rules_find(rule_not_checked.id), exec->filter.data))
+        return;
+    Report *report = report_new();
+    g_ptr_array_add(exec->reports, report);
+    const Source *program = source_without_lines(report->arena, exec->options->operands->pdata[0]);
+    not_checked_report(report, (Loc){.source = program}, help, "%s", message);
 }
 
 // ---- While a process runs
@@ -73,6 +87,7 @@ static void take_event(const ApiEvent *event, void *data) {
 
     // With no line to point at, the call's number lets a debugger find it.
     const uint64_t number = replay_call_number(process->replay);
+    process->call_count = MAX(process->call_count, number);
     for (unsigned i = known; number && i < findings->len; i++) {
         Finding *finding = findings->pdata[i];
         if (finding->position.line == 0)
@@ -98,7 +113,8 @@ static bool feed_process(void *data, const uint8_t *bytes, size_t size) {
     const Process *process = data;
     const bool makes_sense = replay_feed(process->replay, bytes, size);
     if (!makes_sense)
-        notice(process->exec, "its records were overwritten, so its later calls are not checked");
+        report_gap_of_program(process->exec, "look for a write through a stray pointer in the program",
+                              "its records were overwritten, so its later calls are not checked");
     return makes_sense;
 }
 
@@ -135,9 +151,34 @@ static void take_loss(size_t job, const char *cause, void *data) {
     report_add_failure(report, path, arena_printf(report->arena, "%s: %s", path, cause));
 }
 
+static void report_unchecked_build(const Process *process, const Build *build) {
+    static const char help[] =
+        "check the kernel file with `clcheck check`, and give it the driver's macros with -D";
+    if (!build->unit || build->unit->kernels->len == 0) {
+        report_gap_of_program(
+            process->exec, help,
+            arena_printf(process->arena, "the kernels of %s are not checked: %s",
+                         build->source ? build->source->path : "a program",
+                         build->error ? build->error->message : "they compile only with its driver"));
+        return;
+    }
+    Report *report = process->report;
+    Gap *gap = gap_of_errors(report, build->unit);
+    gap->cause = "the code compiles only with its driver";
+    gap->help = help;
+    ignores_note(process->exec->ignores, build->unit);
+    for (unsigned i = 0; i < build->unit->kernels->len; i++) {
+        const Function *kernel = build->unit->kernels->pdata[i];
+        KernelResult *result = report_kernel(report, kernel->name, kernel->loc);
+        result->gap = gap;
+        result->reason = gap->cause;
+    }
+}
+
 static void check_programs(const Process *process) {
     Programs programs = {process, arena_ptr_array(process->arena), process->exec->reports->len};
     const GPtrArray *builds = host_model_builds(process->model);
+    GPtrArray *unchecked = arena_ptr_array(process->arena);
     for (unsigned i = 0; i < builds->len; i++) {
         Build *build = builds->pdata[i];
         // The driver, which has extensions and macros of its own, has the last word on what compiles.
@@ -148,28 +189,36 @@ static void check_programs(const Process *process) {
         } else if (g_error_matches(build->error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT)) {
             report_add_failure(process->exec->report, build->source->path, build->error->message);
         } else {
-            notice(process->exec, "the kernels of %s are not checked: %s",
-                   build->source ? build->source->path : "a program",
-                   build->error ? build->error->message : "they compile only with its driver");
+            g_ptr_array_add(unchecked, build);
         }
     }
     pool_run(&(PoolTask){check_program, take_report, take_loss, &programs}, programs.builds->len,
              process->exec->options->jobs);
+    for (unsigned i = 0; i < unchecked->len; i++)
+        report_unchecked_build(process, unchecked->pdata[i]);
 }
 
 static void say_what_was_missed(const Process *process) {
+    const Exec *exec = process->exec;
     const GPtrArray *extensions = replay_extensions(process->replay),
                     *launched = launches_kernels(process->launches);
     for (unsigned i = 0; i < extensions->len; i++)
-        notice(process->exec, "calls of %s go straight to the driver, and are not checked",
-               (const char *)extensions->pdata[i]);
+        report_gap_of_program(
+            exec, "to have that work checked, run the program with the extension turned off",
+            arena_printf(process->arena, "calls of %s go straight to the driver, and are not checked",
+                         (const char *)extensions->pdata[i]));
     if (process->has_binary)
-        notice(process->exec, "a program came with no source, so only the calls on it are checked");
+        report_gap_of_program(
+            exec, "turn off the program's cache of binaries, or check the source with `clcheck check`",
+            "a program came with no source, so only the calls on it are checked");
     for (unsigned i = 0; i < launched->len; i++) {
         const LaunchedKernel *kernel = launched->pdata[i];
         if (kernel->is_full)
-            notice(process->exec, "'%s' was launched in very many ways, of which %u are analysed one by one",
-                   kernel->kernel->name, kernel->launches->len);
+            report_gap_of_program(
+                exec, "split the program's work over several runs",
+                arena_printf(process->arena,
+                             "'%s' was launched in very many ways, of which %u are analysed one by one",
+                             kernel->kernel->name, kernel->launches->len));
     }
 }
 
@@ -178,6 +227,8 @@ static void end_process(void *data, bool ended_normally) {
     replay_finish(process->replay, ended_normally);
     check_programs(process);
     say_what_was_missed(process);
+    CoverageCounts *counts = &process->exec->report->counts;
+    counts->host_calls_checked = counts->host_calls += process->call_count;
     arena_free(process->arena);
 }
 
@@ -198,24 +249,57 @@ static void *watch(void *data) {
     return NULL;
 }
 
+// A program's options are its own, but the facts of the config's `kernels` hold for it as comments would.
+static FrontendOptions kernel_frontend(const Source *source, const void *data) {
+    const Exec *exec = data;
+    const GArray *all = settings_options(exec->settings, source->path)->directives;
+    GArray *facts = arena_array(exec->report->arena, sizeof(FlagDirective));
+    for (unsigned i = 0; i < all->len; i++)
+        if (g_array_index(all, FlagDirective, i).kernels)
+            g_array_append_val(facts, g_array_index(all, FlagDirective, i));
+    return (FrontendOptions){.directives = (const FlagDirective *)facts->data, .directive_count = facts->len};
+}
+
+// The files of the kernels. A program that no file holds has a name of our making.
+static unsigned count_files(const GPtrArray *kernels) {
+    g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < kernels->len; i++) {
+        const char *file = ((const KernelResult *)kernels->pdata[i])->file;
+        if (g_file_test(file, G_FILE_TEST_EXISTS))
+            g_hash_table_add(files, (char *)file);
+    }
+    return g_hash_table_size(files);
+}
+
 int exec_program(const Options *options, Report *report) {
     // The config that counts is that of the working directory.
-    const Options *configured = settings_options(settings_new(report->arena, options, report), "program");
+    Settings *settings = settings_new(report->arena, options, report);
+    const Options *configured = settings_options(settings, "program");
     if (report->failures->len > 0)
         return 0;
     g_autoptr(Report) ignores = report_new();
     Exec exec = {
         .options = options,
+        .settings = settings,
         .filter = selection_filter(&configured->selection),
         .ignores = ignores,
-        .host = {.is_live = true, .project_root = "."},
+        .host = {.is_live = true,
+                 .project_root = ".",
+                 .kernel_frontend = kernel_frontend,
+                 .kernel_frontend_data = &exec},
         .sources = live_sources_new(report->arena),
         .report = report,
         .reports = arena_ptr_array(report->arena),
     };
     call_on_large_stack(watch, &exec);
     collate(report, exec.reports);
+    coverage_add_findings(report, settings);
     ignores_apply(ignores, NULL, report);
+    collate_order(report);
+    coverage_settle_findings(report, settings, NULL);
+    severity_configure_all(report, settings);
+    coverage_count(report);
+    report->counts.files = count_files(report->kernels);
     for (unsigned i = 0; i < report->findings->len; i++) {
         Finding *finding = report->findings->pdata[i];
         if (finding->repeats > 0)

@@ -7,18 +7,30 @@
 #include "cli/output/output.h"
 #include "cli/output/printer.h"
 #include "cli/project/project.h"
+#include "rules/rule.h"
 
 enum { BASELINE_VERSION = 1 };
 
 struct Baseline {
     const char *path;
     GHashTable *fingerprints; // A set.
+    GHashTable *rules;        // From a file, as it is written there, to an array of its findings' rules.
 };
 
 static const Baseline *refuse(GError **error, const Source *source, const char *cause) {
     g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_INPUT, "%s: %s; make one with --write-baseline",
                 source->path, cause);
     return NULL;
+}
+
+static void note_rule(Arena *arena, Baseline *baseline, const json_t *entry) {
+    const char *file = json_string_value(json_object_get(entry, "file"));
+    const char *rule = json_string_value(json_object_get(entry, "rule"));
+    if (!file || !rule)
+        return;
+    if (!g_hash_table_contains(baseline->rules, file))
+        g_hash_table_insert(baseline->rules, arena_strdup(arena, file), arena_ptr_array(arena));
+    g_ptr_array_add(g_hash_table_lookup(baseline->rules, file), arena_strdup(arena, rule));
 }
 
 const Baseline *baseline_load(Arena *arena, const char *path, GError **error) {
@@ -39,13 +51,15 @@ const Baseline *baseline_load(Arena *arena, const char *path, GError **error) {
         return refuse(error, source, arena_printf(arena, "not a baseline of version %d", BASELINE_VERSION));
 
     Baseline *baseline = ARENA_NEW(arena, Baseline);
-    *baseline = (Baseline){source->path, arena_hash_table(arena, g_str_hash, g_str_equal)};
+    *baseline = (Baseline){source->path, arena_hash_table(arena, g_str_hash, g_str_equal),
+                           arena_hash_table(arena, g_str_hash, g_str_equal)};
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const char *fingerprint =
             json_string_value(json_object_get(json_array_get(entries, i), "fingerprint"));
         if (!fingerprint)
             return refuse(error, source, arena_printf(arena, "entry %zu has no fingerprint", i + 1));
         g_hash_table_add(baseline->fingerprints, arena_strdup(arena, fingerprint));
+        note_rule(arena, baseline, json_array_get(entries, i));
     }
     return baseline;
 }
@@ -76,9 +90,37 @@ static const char *next_fingerprint(BaselineFingerprinter *state, const Finding 
     return fingerprinter_next(state->fingerprinter, finding, state->stable_path);
 }
 
+bool baseline_has_rule(const Baseline *baseline, const char *file, bool (*test)(const char *rule)) {
+    g_autoptr(Arena) arena = arena_new();
+    const BaselineFingerprinter state = {.arena = arena, .baseline = baseline};
+    const GPtrArray *rules = g_hash_table_lookup(baseline->rules, stable_path(&state, file));
+    for (unsigned i = 0; rules && i < rules->len; i++)
+        if (test(rules->pdata[i]))
+            return true;
+    return false;
+}
+
+static bool is_not_checked(const Finding *finding) {
+    return g_str_equal(finding->rule, rule_not_checked.id);
+}
+
+// Such a note has no entry, which would excuse the warning that it may become.
+static bool needs_entry(const Finding *finding) {
+    return !is_not_checked(finding) || finding->severity != SEVERITY_NOTE;
+}
+
+// A baseline accepts that code is not checked, but must not let it pass for clean.
+static bool outlasts_entry(const void *finding, G_GNUC_UNUSED void *data) {
+    if (is_not_checked(finding))
+        ((Finding *)finding)->severity = SEVERITY_NOTE;
+    return is_not_checked(finding);
+}
+
 static bool is_new(const void *finding, void *data) {
     BaselineFingerprinter *state = data;
-    return !g_hash_table_contains(state->baseline->fingerprints, next_fingerprint(state, finding));
+    return !needs_entry(finding) ||
+           !g_hash_table_contains(state->baseline->fingerprints, next_fingerprint(state, finding)) ||
+           outlasts_entry(finding, NULL);
 }
 
 void baseline_apply(const Baseline *baseline, Report *report) {
@@ -97,6 +139,8 @@ static json_t *baseline_json(const char *baseline_path, const Report *report) {
     json_t *entries = json_array();
     for (unsigned i = 0; i < report->findings->len; i++) {
         const Finding *finding = report->findings->pdata[i];
+        if (!needs_entry(finding))
+            continue;
         const char *fingerprint = next_fingerprint(&state, finding);
         json_array_append_new(entries, json_pack("{so ss so* ss}", "file", json_text(state.stable_path),
                                                  "rule", finding->rule, "kernel", json_text(finding->kernel),
@@ -119,9 +163,11 @@ void baseline_write(const char *path, Report *report) {
         report_add_failure(report, path, error->message);
         return;
     }
-    const unsigned count = report->findings->len;
+    unsigned count = 0;
+    for (unsigned i = 0; i < report->findings->len; i++)
+        count += needs_entry(report->findings->pdata[i]);
     report_add_notice(
         report, path,
         arena_printf(report->arena, "%s: wrote %u finding%s", path, count, plural_ending(count)));
-    g_ptr_array_set_size(report->findings, 0);
+    retain_items(report->findings, outlasts_entry, NULL);
 }

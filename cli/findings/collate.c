@@ -34,7 +34,7 @@ static int compare_entries(const void *left, const void *right) {
 }
 
 // Of the entries with one rule and place, keeps those of the file that has the most to show, each message
-// once.
+// once. Those with no line have no place in common.
 static void keep_distinct(const PartFinding *entries, unsigned count, GPtrArray *kept) {
     const PartFinding *best = entries;
     for (const PartFinding *entry = entries; entry < entries + count; entry++) {
@@ -46,7 +46,8 @@ static void keep_distinct(const PartFinding *entries, unsigned count, GPtrArray 
     g_hash_table_add(messages, (void *)best->finding->message);
     g_ptr_array_add(kept, best->finding);
     for (const PartFinding *entry = entries; entry < entries + count; entry++)
-        if (entry->part == best->part && g_hash_table_add(messages, (void *)entry->finding->message))
+        if ((entry->part == best->part || entry->finding->position.line == 0) &&
+            g_hash_table_add(messages, (void *)entry->finding->message))
             g_ptr_array_add(kept, entry->finding);
 }
 
@@ -117,6 +118,10 @@ static int compare_kernels(const void *left, const void *right) {
 
 // Files may include one kernel under different macros. It is only as safe as the worst of them.
 static void merge_kernel(KernelResult *kept, const KernelResult *other) {
+    kept->is_checked_in_some_build |=
+        kept->is_checked || other->is_checked || other->is_checked_in_some_build;
+    kept->is_checked &= other->is_checked;
+    kept->gap = kept->gap ? kept->gap : other->gap;
     if (verdict_is_worse(other->verdict, kept->verdict)) {
         kept->verdict = other->verdict;
         kept->reason = other->reason;
@@ -126,8 +131,29 @@ static void merge_kernel(KernelResult *kept, const KernelResult *other) {
     kept->launches += other->launches;
 }
 
+// A macro may give one kernel several names, and the arms of an `#if` may give one name several lines.
+static bool add_identity(GHashTable *seen, const KernelResult *kernel) {
+    const bool has_new_name = g_hash_table_add(seen, g_strdup_printf("%s\n%s", kernel->file, kernel->name));
+    if (kernel->is_absent) {
+        g_autofree char *line = g_strdup_printf("%s\n%u", kernel->file, kernel->line);
+        return has_new_name && !g_hash_table_contains(seen, line);
+    }
+    g_hash_table_add(seen, g_strdup_printf("%s\n%u", kernel->file, kernel->line));
+    return true;
+}
+
+static bool is_compiled_or_new(const void *kernel, void *seen) {
+    return !((const KernelResult *)kernel)->is_absent || add_identity(seen, kernel);
+}
+
 static void collate_kernels(GPtrArray *kernels) {
     g_ptr_array_sort(kernels, compare_kernels);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < kernels->len; i++)
+        if (!((const KernelResult *)kernels->pdata[i])->is_absent)
+            add_identity(seen, kernels->pdata[i]);
+    retain_items(kernels, is_compiled_or_new, seen);
+
     unsigned kept = 0;
     for (unsigned i = 0; i < kernels->len; i++) {
         if (kept > 0 && compare_kernels(&kernels->pdata[kept - 1], &kernels->pdata[i]) == 0)
@@ -136,6 +162,31 @@ static void collate_kernels(GPtrArray *kernels) {
             kernels->pdata[kept++] = kernels->pdata[i];
     }
     g_ptr_array_set_size(kernels, (int)kept);
+}
+
+static int compare_places(const HostLine *a, const HostLine *b) {
+    const int order = strcmp(a->position.file, b->position.file);
+    return order ? order : compare_numbers(a->position.line, b->position.line);
+}
+
+// Of the entries for one line, that of the job which checked the most comes first.
+static int compare_host_lines(const void *left, const void *right) {
+    const HostLine *a = *(const HostLine *const *)left, *b = *(const HostLine *const *)right;
+    const int order = compare_places(a, b);
+    return order ? order : compare_numbers(b->checked, a->checked);
+}
+
+static bool is_new_line(const void *line, void *data) {
+    const HostLine **last = data;
+    const bool is_new = !*last || compare_places(*last, line) != 0;
+    *last = line;
+    return is_new;
+}
+
+static void collate_host_lines(GPtrArray *lines) {
+    g_ptr_array_sort(lines, compare_host_lines);
+    const HostLine *last = NULL;
+    retain_items(lines, is_new_line, (void *)&last);
 }
 
 static int compare_remarks(const void *a, const void *b) {
@@ -157,11 +208,13 @@ void collate(Report *report, const GPtrArray *parts) {
     for (unsigned i = 0; i < parts->len; i++) {
         const Report *part = arena_own(report->arena, parts->pdata[i], (GDestroyNotify)report_free);
         g_ptr_array_extend(report->kernels, part->kernels, NULL, NULL);
+        g_ptr_array_extend(report->host_lines, part->host_lines, NULL, NULL);
         g_ptr_array_extend(report->failures, part->failures, NULL, NULL);
         g_ptr_array_extend(report->notices, part->notices, NULL, NULL);
     }
     collate_findings(report, parts);
     collate_kernels(report->kernels);
+    collate_host_lines(report->host_lines);
     collate_remarks(report->failures);
     collate_remarks(report->notices);
 }

@@ -143,9 +143,9 @@ static void add_to_file(GHashTable *files, const char *path, Finding *finding) {
         g_ptr_array_add(file->findings, finding);
 }
 
-// A host's mistake is no fault of the kernel that it names.
+// A host's mistake is no fault of the kernel that it names, and nor is the lack of a proof.
 static void add_to_files(GHashTable *files, Finding *finding) {
-    if (file_is_host(file_kind(finding->position.file)))
+    if (file_is_host(file_kind(finding->position.file)) || g_str_equal(finding->rule, rule_unproved.id))
         return;
     add_to_file(files, finding->position.file, finding);
     for (unsigned i = 0; i < finding->related->len; i++)

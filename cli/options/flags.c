@@ -193,7 +193,7 @@ static const char *const thresholds[] = {[SEVERITY_NOTE] = "note",
 // clang-format off
 static const Flag flags[] = {
     {.heading = "Files",
-     .name = "--config", .value = "FILE", .store = store_text, FIELD(config), WITH_EXEC,
+     .name = "--config", .value = "FILE", .store = store_text, FIELD(config), .is_repeated = true, WITH_EXEC,
      .help = "Read FILE instead of each file's nearest .clcheck.yaml"},
     {.name = "--stdin-filename", .value = "PATH", .store = store_text, FIELD(stdin_filename),
      .help = "Check standard input, '-', as if it were the file at PATH"},
@@ -297,4 +297,9 @@ static const Flag flags[] = {
 const Flag *flags_all(size_t *count) {
     *count = G_N_ELEMENTS(flags);
     return flags;
+}
+
+bool flag_states_launch_fact(const Flag *flag) {
+    return flag->store == store_directive && !g_str_equal(flag->name, "--arg") &&
+           !g_str_equal(flag->name, "--ensure");
 }

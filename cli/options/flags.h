@@ -30,3 +30,5 @@ struct Flag {
 };
 
 const Flag *flags_all(size_t *count);
+// Whether it stands for a directive that holds for every launch, which a config's `kernels` may give too.
+bool flag_states_launch_fact(const Flag *flag);

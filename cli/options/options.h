@@ -41,7 +41,8 @@ typedef struct {
 
     const char *config, *stdin_filename, *baseline, *new_baseline; // Each may be NULL.
     Shard shard;
-    GArray *wrappers; // Of HostWrapper. Only a config sets this and the next.
+    GArray *wrappers;       // Of HostWrapper. Only a config sets this and the next two.
+    GHashTable *severities; // From a rule or a group to its Severity; or NULL.
     bool is_variant;
 
     Selection selection;

@@ -31,6 +31,12 @@ bool selection_names(const char *name, const RuleEntry *entry) {
 
 bool selection_wants(const Selection *selection, const RuleEntry *entry) {
     const Match ignored = match_names(selection->ignored, entry);
+    if (entry->rule->is_always_selected) {
+        const Match selected = match_names(selection->selected, entry);
+        if (MAX(selected, ignored) >= MATCH_GROUP)
+            return selected > ignored;
+        return !selection->base || selection_wants(selection->base, entry);
+    }
     if (selection->selected->len == 0)
         return ignored == MATCH_NONE &&
                (selection->base ? selection_wants(selection->base, entry) : !entry->rule->is_opt_in);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/check/check.h"
+#include "cli/output/json.h"
 #include "cli/output/printer.h"
 
 void format_text(const Printer *printer, const Options *options, const Results *results);
@@ -9,3 +10,6 @@ void format_concise(const Printer *printer, const Options *options, const Report
 void format_json(GString *out, const Report *report);
 void format_sarif(GString *out, const Report *report);
 void format_github(GString *out, const Report *report);
+
+// The `summary` that JSON and SARIF share.
+json_t *format_counts(const CoverageCounts *counts);

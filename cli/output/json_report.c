@@ -7,8 +7,9 @@ enum { JSON_FORMAT_VERSION = 1 };
 
 static json_t *related_json(const Related *related) {
     const Position *position = &related->position;
-    return json_pack("{so si si so}", "file", json_text(position->file), "line", position->line, "column",
-                     position->column, "message", json_text(related->message));
+    return json_pack("{so si si si si so}", "file", json_text(position->file), "line", position->line,
+                     "column", position->column, "end_line", position->end_line, "end_column",
+                     position->end_column, "message", json_text(related->message));
 }
 
 static json_t *finding_json(const void *item) {
@@ -17,7 +18,7 @@ static json_t *finding_json(const void *item) {
     for (unsigned i = 0; i < finding->related->len; i++)
         json_array_append_new(related, related_json(&g_array_index(finding->related, Related, i)));
     // clang-format off
-    return json_pack("{ss ss so? so so si si so ss so* so*}",
+    return json_pack("{ss ss so? so so si si si si so ss so* so*}",
                      "rule", finding->rule,
                      "severity", severity_name(finding->severity),
                      "kernel", json_text(finding->kernel),
@@ -25,6 +26,8 @@ static json_t *finding_json(const void *item) {
                      "file", json_text(finding->position.file),
                      "line", finding->position.line,
                      "column", finding->position.column,
+                     "end_line", finding->position.end_line,
+                     "end_column", finding->position.end_column,
                      "related", related,
                      "confirmation", confirmation_name(finding->confirmation),
                      "help", json_text(finding->help),
@@ -43,10 +46,10 @@ static json_t *assumptions_json(const KernelResult *kernel) {
 
 static json_t *kernel_json(const void *item) {
     const KernelResult *kernel = item;
-    return json_pack("{so so ss so si so}", "name", json_text(kernel->name), "file", json_text(kernel->file),
-                     "verdict", verdict_name(kernel->verdict), "reason",
-                     json_text(kernel->reason ? kernel->reason : ""), "launches", kernel->launches,
-                     "assumptions", assumptions_json(kernel));
+    return json_pack("{so so si sb ss so si so}", "name", json_text(kernel->name), "file",
+                     json_text(kernel->file), "line", kernel->line, "checked", kernel->is_checked, "verdict",
+                     verdict_name(kernel->verdict), "reason", json_text(kernel->reason ? kernel->reason : ""),
+                     "launches", kernel->launches, "assumptions", assumptions_json(kernel));
 }
 
 static json_t *failure_json(const void *item) {
@@ -61,9 +64,23 @@ static json_t *list_json(const GPtrArray *items, json_t *(*convert)(const void *
     return list;
 }
 
+json_t *format_counts(const CoverageCounts *counts) {
+    // clang-format off
+    return json_pack("{si si si si si sI sI}",
+                     "files", counts->files,
+                     "kernels", counts->kernels,
+                     "kernels_checked", counts->kernels_checked,
+                     "kernels_proved", counts->kernels_proved,
+                     "kernels_conditional", counts->kernels_conditional,
+                     "host_calls", (json_int_t)counts->host_calls,
+                     "host_calls_checked", (json_int_t)counts->host_calls_checked);
+    // clang-format on
+}
+
 void format_json(GString *out, const Report *report) {
-    json_write(out, json_pack("{si so so so}", "version", JSON_FORMAT_VERSION, "findings",
+    json_write(out, json_pack("{si so so so so}", "version", JSON_FORMAT_VERSION, "findings",
                               list_json(report->findings, finding_json), "kernels",
                               list_json(report->kernels, kernel_json), "failures",
-                              list_json(report->failures, failure_json)));
+                              list_json(report->failures, failure_json), "summary",
+                              format_counts(&report->counts)));
 }

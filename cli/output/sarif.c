@@ -234,11 +234,12 @@ static json_t *run_json(const SarifLog *log, const Report *report) {
     g_autofree char *folder = g_build_filename(log->base, "/", NULL);
     g_autofree char *base = g_uri_escape_string(folder, "/", FALSE);
     // clang-format off
-    return json_pack("{so s[o] s{s{ss+}} ss so}",
+    return json_pack("{so s[o] s{s{ss+}} ss s{so} so}",
                      "tool", tool_json(),
                      "invocations", invocation_json(log, report),
                      "originalUriBaseIds", BASE_ID, "uri", "file://", base,
                      "columnKind", "utf16CodeUnits",
+                     "properties", "summary", format_counts(&report->counts),
                      "results", results);
     // clang-format on
 }

@@ -3,6 +3,7 @@
 
 #include "cli/output/excerpt.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static void write_footnote(const Printer *printer, const Finding *finding, const char *title,
@@ -48,46 +49,59 @@ static void write_verdicts(const Printer *printer, const Report *report) {
     }
 }
 
-static void write_extent(const Printer *printer, const Options *options, const Results *results) {
-    const GPtrArray *kernels = results->report->kernels;
-    unsigned launches = 0;
-    unsigned launched = 0;
-    for (unsigned i = 0; i < kernels->len; i++) {
-        const KernelResult *kernel = kernels->pdata[i];
+static void write_finding_count(const Printer *printer, const Options *options, const Report *report) {
+    const CoverageCounts *counts = &report->counts;
+    const unsigned count = report->findings->len;
+    Severity worst = SEVERITY_NOTE;
+    for (unsigned i = 0; i < count; i++)
+        worst = MAX(worst, ((const Finding *)report->findings->pdata[i])->severity);
+    const bool is_clean = report->failures->len == 0 && counts->kernels_checked == counts->kernels &&
+                          counts->kernels + counts->host_calls_checked > 0;
+    if (count > 0)
+        printer_text(printer, severity_style(worst), "%u finding%s", count, plural_ending(count));
+    else
+        printer_text(printer, is_clean ? STYLE_GREEN : STYLE_PLAIN, "No %sfindings",
+                     options->baseline || options->new_baseline ? "new " : "");
+    if (counts->files > 0)
+        printer_text(printer, STYLE_PLAIN, " in %u file%s", counts->files, plural_ending(counts->files));
+    printer_text(printer, STYLE_PLAIN, ".");
+}
+
+static void write_kernel_counts(const Printer *printer, const Options *options, const Report *report) {
+    const CoverageCounts *counts = &report->counts;
+    if (counts->kernels == 0) {
+        printer_text(printer, counts->host_calls_checked > 0 ? STYLE_PLAIN : STYLE_YELLOW,
+                     " No kernel checked.");
+        return;
+    }
+    printer_text(printer, counts->kernels_checked < counts->kernels ? STYLE_YELLOW : STYLE_PLAIN,
+                 " %u of %u kernel%s checked", counts->kernels_checked, counts->kernels,
+                 plural_ending(counts->kernels));
+    if (options->command != COMMAND_RUN && counts->kernels_checked > 0)
+        printer_text(printer, STYLE_PLAIN, ", %u proved", counts->kernels_proved);
+    printer_text(printer, STYLE_PLAIN, ".");
+}
+
+static void write_launch_counts(const Printer *printer, const Report *report) {
+    unsigned launches = 0, launched = 0;
+    for (unsigned i = 0; i < report->kernels->len; i++) {
+        const KernelResult *kernel = report->kernels->pdata[i];
         launches += kernel->launches;
         launched += kernel->launches > 0;
     }
-    printer_text(printer, STYLE_PLAIN, " in %u file%s", results->file_count,
-                 plural_ending(results->file_count));
-    if (kernels->len == 0)
-        return;
-    printer_text(printer, STYLE_PLAIN, " (%u kernel%s", kernels->len, plural_ending(kernels->len));
-    if (options->command == COMMAND_RUN || options->confirms)
-        printer_text(printer, STYLE_PLAIN, "; %u run on a device, in %u launch%s", launched, launches,
-                     launches == 1 ? "" : "es");
-    printer_text(printer, STYLE_PLAIN, ")");
+    printer_text(printer, STYLE_PLAIN, " %u run on a device, in %u launch%s.", launched, launches,
+                 launches == 1 ? "" : "es");
 }
 
-static void write_summary(const Printer *printer, const Options *options, const Results *results) {
-    const Report *report = results->report;
-    unsigned counts[SEVERITY_ERROR + 1] = {0};
-    for (unsigned i = 0; i < report->findings->len; i++)
-        counts[((const Finding *)report->findings->pdata[i])->severity]++;
-
-    const char *separator = "Found ";
-    for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--) {
-        if (counts[severity] == 0)
-            continue;
-        printer_text(printer, STYLE_PLAIN, "%s", separator);
-        printer_text(printer, severity_style(severity), "%u %s%s", counts[severity], severity_name(severity),
-                     plural_ending(counts[severity]));
-        separator = ", ";
-    }
-    if (report->findings->len == 0)
-        printer_text(printer, report->failures->len ? STYLE_PLAIN : STYLE_GREEN, "No %sfindings",
-                     options->baseline || options->new_baseline ? "new " : "");
-    write_extent(printer, options, results);
-    printer_text(printer, STYLE_PLAIN, ".");
+static void write_summary(const Printer *printer, const Options *options, const Report *report) {
+    const CoverageCounts *counts = &report->counts;
+    write_finding_count(printer, options, report);
+    write_kernel_counts(printer, options, report);
+    if (counts->kernels > 0 && (options->command == COMMAND_RUN || options->confirms))
+        write_launch_counts(printer, report);
+    if (counts->host_calls > 0)
+        printer_text(printer, STYLE_PLAIN, " %" PRIu64 " of %" PRIu64 " host call%s checked.",
+                     counts->host_calls_checked, counts->host_calls, counts->host_calls == 1 ? "" : "s");
     if (report->failures->len > 0)
         printer_text(printer, STYLE_RED, " The check is incomplete.");
     printer_end_line(printer);
@@ -101,8 +115,8 @@ void format_text(const Printer *printer, const Options *options, const Results *
         write_verdicts(printer, report);
         printer_end_line(printer);
     }
-    if (results->file_count > 0)
-        write_summary(printer, options, results);
+    if (report->counts.files > 0 || report->counts.host_calls > 0)
+        write_summary(printer, options, report);
 }
 
 void format_concise(const Printer *printer, const Options *options, const Report *report) {

@@ -258,7 +258,7 @@ QUIET = {
 
 def findings(clcheck, code, count):
     clcheck.write("host.c", PRELUDE + code.replace("COUNT", count))
-    report = clcheck.json("host.c", "--select", "arg-size")
+    report = clcheck.json("host.c", "--select", "arg-size", "--ignore", "not-checked")
     assert not report["failures"]
     return report["findings"]
 
@@ -321,6 +321,6 @@ def test_files_outside_the_project_are_not_read(clcheck):
     clcheck.write("private.txt", KERNEL)
     code = PRELUDE + main('SET(make(slurp("../private.txt"), NULL), 0, n);').replace("COUNT", "size_t")
     clcheck.write("project/host.c", code)
-    assert clcheck.json("project/host.c", "--select", "arg-size")["findings"] == []
+    assert clcheck.json("project/host.c", "--select", "arg-size", "--ignore", "not-checked")["findings"] == []
     clcheck.write(".clcheck.yaml", "")
-    assert len(clcheck.json("project/host.c", "--select", "arg-size")["findings"]) == 1
+    assert len(clcheck.json("project/host.c", "--select", "arg-size", "--ignore", "not-checked")["findings"]) == 1

@@ -95,7 +95,7 @@ def test_a_hard_host_ends_and_says_whether_it_was_cut_short(clcheck, case):
 
     result = clcheck(name, "--select", "arg-size", "--format", "concise")
     assert result.returncode == 1 and result.stdout.count("[arg-size]") == 1, result.stderr
-    assert ("the analysis was cut short" in result.stderr) == (case in CUT_SHORT)
+    assert ("a part of this host is not checked" in result.stdout) == (case in CUT_SHORT)
     assert not (clcheck.folder / "ran").exists()
 
 

@@ -99,7 +99,7 @@ def findings(clcheck, source, **others):
     clcheck.write("host.py", source)
     for name, text in others.items():
         clcheck.write(f"{name}.py", text)
-    report = clcheck.json("host.py")
+    report = clcheck.json("host.py", "--ignore", "not-checked")
     assert report["failures"] == []
     return report["findings"]
 

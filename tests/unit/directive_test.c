@@ -153,22 +153,23 @@ static void test_std_sets_the_version(void **state) {
 
 static void test_precedence(void **state) {
     static const char source[] = "// clcheck: local-size=2\n// clcheck: arg n = 1\n" KERNEL;
-    READS_WITH(source, "k: local=2 global=11 n=:1", {"local-size=8", "--local-size", false},
-               {"global-size=n + 1", "--global-size", false});
-    READS_WITH(source, "k: local=8 n=:7 ensure@3(n > 0)", {"local-size=8", "--local-size", true},
-               {"arg n=7", "--arg", true}, {"ensure n > 0", "--ensure", true});
+    READS_WITH(source, "k: local=2 global=11 n=:1", {"local-size=8", "--local-size", false, NULL},
+               {"global-size=n + 1", "--global-size", false, NULL});
+    READS_WITH(source, "k: local=8 n=:7 ensure@3(n > 0)", {"local-size=8", "--local-size", true, NULL},
+               {"arg n=7", "--arg", true, NULL}, {"ensure n > 0", "--ensure", true, NULL});
 }
 
 static void test_flags_go_to_the_kernels_that_they_fit(void **state) {
     static const char source[] = "kernel void a(int m) {}\nkernel void b(int m) {}\n" KERNEL;
-    READS_WITH(source, "a:; b:; k: assume=1 n=:3", {"assume n > 0", "--assume", true},
-               {"arg n=3", "--arg", true});
-    READS_WITH(source, "a:; b:; k:", {"assume width > 0", "--assume", false});
+    READS_WITH(source, "a:; b:; k: assume=1 n=:3", {"assume n > 0", "--assume", true, NULL},
+               {"arg n=3", "--arg", true, NULL});
+    READS_WITH(source, "a:; b:; k:", {"assume width > 0", "--assume", false, NULL});
     READS_WITH(KERNEL, "--arg: 'dta' is not a parameter of kernel 'k'; did you mean 'data'?",
-               {"arg dta=iota[2]", "--arg", true});
+               {"arg dta=iota[2]", "--arg", true, NULL});
     READS_WITH(source, "--assume: 'w' is not a parameter of kernel 'a', a macro or a constant",
-               {"assume w > 0", "--assume", true});
-    READS_WITH(source, "--assume: cannot read 'n >': expected expression", {"assume n >", "--assume", false});
+               {"assume w > 0", "--assume", true, NULL});
+    READS_WITH(source, "--assume: cannot read 'n >': expected expression",
+               {"assume n >", "--assume", false, NULL});
     assert_string_equal(summarize(*state, source, &(FrontendOptions){.kernel = "b"}), "b:");
 }
 

@@ -1,6 +1,9 @@
 #include "analyzer/frontend/directive/bind.h"
 
+#include "analyzer/frontend/directive/precedence.h"
 #include "analyzer/frontend/directive/spec.h"
+
+#include <fnmatch.h>
 
 typedef struct {
     Arena *arena;
@@ -194,12 +197,20 @@ static bool must_apply(const Binder *binder, const Directive *directive) {
     return directive->phrase.flag->overrides && !binder->unit->has_errors;
 }
 
+bool flag_directive_is_for(const FlagDirective *directive, const char *kernel) {
+    for (const char *const *pattern = directive->kernels; pattern && *pattern; pattern++)
+        if (fnmatch(*pattern, kernel, 0) == 0)
+            return true;
+    return !directive->kernels;
+}
+
 static bool bind_flag(const Binder *binder, const Directive *directive, const char *chosen) {
     Function *unfit = NULL;
     bool applies = false;
     for (unsigned i = 0; i < binder->unit->kernels->len; i++) {
         Function *kernel = g_ptr_array_index(binder->unit->kernels, i);
-        if (chosen && !g_str_equal(kernel->name, chosen))
+        if ((chosen && !g_str_equal(kernel->name, chosen)) ||
+            !flag_directive_is_for(directive->phrase.flag, kernel->name))
             continue;
         if (directive->kind == DIRECTIVE_ARG && !kernel_param_named(kernel, directive->param.text))
             unfit = unfit ? unfit : kernel;
@@ -246,11 +257,15 @@ static bool settle_kernel(const Binder *binder, Function *kernel) {
         if (binding->kernel != kernel)
             continue;
         const Probe *failed = failed_probe(binding);
+        const FlagDirective *flag = binding->directive->phrase.flag;
+        if (!failed && flag && !g_ptr_array_find(binder->unit->applied, flag->origin, NULL))
+            g_ptr_array_add(binder->unit->applied, (char *)flag->origin);
         if (!failed)
             g_ptr_array_add(sound, (void *)binding);
         else if (!tolerate(binder, binding, failed))
             return false;
     }
+    precedence_drop_overruled(sound);
     kernel->spec = spec_of_bindings(binder->arena, kernel, sound, binder->error);
     return kernel->spec != NULL;
 }

@@ -40,8 +40,9 @@ bool phrase_fail(GError **error, Phrase phrase, const char *at, const char *form
         if (g_ascii_iscntrl(*byte))
             *byte = ' ';
     g_autofree char *place = describe_place(phrase, at);
-    g_set_error(error, CLCHECK_ERROR, phrase.flag ? CLCHECK_ERROR_USAGE : CLCHECK_ERROR_DIRECTIVE, "%s: %s",
-                place, cause);
+    g_set_error(error, CLCHECK_ERROR,
+                phrase.flag && !phrase.flag->kernels ? CLCHECK_ERROR_USAGE : CLCHECK_ERROR_DIRECTIVE,
+                "%s: %s", place, cause);
     return false;
 }
 

@@ -9,6 +9,12 @@ static DirectivePriority priority_of(const DirectiveBinding *binding) {
     return !flag ? PRIORITY_COMMENT : flag->overrides ? PRIORITY_OVERRIDING_FLAG : PRIORITY_FLAG;
 }
 
+// A config's `kernels` stand in for comments.
+static bool is_from_command_line(const DirectiveBinding *binding) {
+    const FlagDirective *flag = binding->directive->phrase.flag;
+    return flag && !flag->kernels;
+}
+
 // Of two flags of one rank the later wins, as on any command line. Two comments must not compete.
 static bool prefer(const DirectiveBinding **chosen, const DirectiveBinding *candidate, GError **error) {
     if (*chosen && priority_of(*chosen) == PRIORITY_COMMENT && priority_of(candidate) == PRIORITY_COMMENT)
@@ -57,7 +63,8 @@ static bool choose(Arena *arena, ChosenDirectives *choices, const DirectiveBindi
     case DIRECTIVE_LOCAL_SIZE:
         return prefer(&choices->local_size, binding, error);
     case DIRECTIVE_GLOBAL_SIZE:
-        choices->later_global_size = phrase.flag ? choices->later_global_size : binding;
+        if (!is_from_command_line(binding) && !prefer(&choices->later_global_size, binding, error))
+            return false;
         return prefer(&choices->global_size, binding, error);
     case DIRECTIVE_SUB_GROUP_SIZE:
         return check_sub_group_size(binding, error) && prefer(&choices->sub_group_size, binding, error);
@@ -148,8 +155,8 @@ static const LaunchSpec *make_spec(Arena *arena, const Function *kernel, const C
     LaunchSpec *spec = ARENA_NEW(arena, LaunchSpec);
     spec->local_rank = copy_sizes(choices->local_size, spec->local_size);
     spec->global_rank = copy_sizes(choices->global_size, spec->global_size);
-    spec->is_global_size_exact = choices->global_size && choices->global_size->directive->phrase.flag;
     spec->sub_group_size = sub_group_size_of(choices->sub_group_size);
+    spec->is_global_size_exact = choices->global_size && is_from_command_line(choices->global_size);
     spec->assumptions = (const Assumption *)choices->assumptions->data;
     spec->assumption_count = choices->assumptions->len;
     spec->ensures = (const Ensure *)choices->ensures->data;
