@@ -149,7 +149,7 @@ const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Laun
     dump_section(DUMP_TRIAGE, kernel->name);
     const RaceSearchResult races = proofs_leave_only_bounds(proofs)
                                        ? (RaceSearchResult){.faults = facts->faults}
-                                       : search_races(arena, facts->constraints);
+                                       : search_races(arena, facts->constraints, prover);
     facts->faults = races.faults;
     add_memory_faults(arena, facts, proofs);
 

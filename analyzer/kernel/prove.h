@@ -6,6 +6,7 @@
 #pragma once
 
 #include "analyzer/kernel/launch_constraints.h"
+#include "analyzer/kernel/launch_model.h"
 
 typedef enum {
     QUERY_RACE_IN_GROUP,
@@ -45,6 +46,10 @@ typedef struct Prover Prover;
 // The first tier, which takes microseconds a pair.
 Prover *prover_new(Arena *arena, const LaunchConstraints *constraints);
 const Proofs *prover_proofs(const Prover *prover);
+
+// Where the first open query that bears on the verdict may go wrong, or NULL. `local_size` is tried where the
+// facts leave that open.
+const LaunchModel *prover_model(Arena *arena, Prover *prover, const uint32_t local_size[MAX_DIMENSIONS]);
 
 // The costly tier: looks for a condition and asks the solver. For when no witness was found.
 // It updates the proofs in place.

@@ -72,8 +72,8 @@ kernel void pointer_from_memory(global int *global *lists) { // expect-verdict: 
     lists[get_global_id(0)][0] = get_global_id(0);
 }
 
-kernel void ticket_is_given_back(global int *out, global int *count) { // expect-verdict: unknown|conditional|faulty
-    out[atomic_inc(count)] = get_global_id(0);
+kernel void ticket_is_given_back(global int *out, global int *count) {
+    out[atomic_inc(count)] = get_global_id(0); // expect: data-race
     atomic_dec(count);
 }
 

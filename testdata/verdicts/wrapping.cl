@@ -52,10 +52,10 @@ kernel void carry_of_data(global const uint *in, global int *carries) { // expec
         carries[0]++;
 }
 
-kernel void narrowed_id(global int *count) { // expect-verdict: unknown|faulty
+kernel void narrowed_id(global int *count) {
     const int at = get_global_id(0) * 4096;
     if (at < 0)
-        count[0]++;
+        count[0]++; // expect: data-race
 }
 
 // The variable is an index only once it has been reduced.

@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-// The words of the examples. They also have buffers `a` and `b`, arguments `n`, `m`, `w` and `h`, and a tile
-// `t`.
+// The words of the examples. They also have buffers `a` and `b`, arguments `n`, `m`, `w` and `h`, vectors `u`
+// and `v`, and a tile `t`.
 #define WORDS                                                                                                \
     "#define gid (int)get_global_id(0)\n"                                                                    \
     "#define lid (int)get_local_id(0)\n"                                                                     \
@@ -36,8 +36,9 @@ static const TriageRule *const tables[] = {
 
 static GString *triage_of(Arena *arena, const char *body) {
     const char *text = arena_printf(
-        arena, WORDS "kernel void k(global int *a, global int *b, int n, int m, int w, int h) {%s\n%s\n}",
-        strstr(body, "t[") ? " local int t[256];" : "", body);
+        arena, WORDS "kernel void k(global int *a, global int *b, int n, int m, int w, int h%s) {%s\n%s\n}",
+        strstr(body, "u.s") ? ", int16 u, int16 v" : "", strstr(body, "t[") ? " local int t[256];" : "",
+        body);
     const char *const flags[] = {"-cl-std=CL2.0", NULL};
     const Unit *unit = frontend_load(arena, source_from_text(arena, "test.cl", text, strlen(text)),
                                      LANGUAGE_OPENCL, &(FrontendOptions){.flags = flags}, NULL);

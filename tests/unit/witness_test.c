@@ -18,7 +18,7 @@ static const LaunchConstraints *shape_of(Arena *arena, const char *text, const L
 }
 
 static RaceSearchResult search(Arena *arena, const char *text) {
-    return search_races(arena, shape_of(arena, text, NULL));
+    return search_races(arena, shape_of(arena, text, NULL), NULL);
 }
 
 static const Fault *only_fault(RaceSearchResult result, FaultKind kind) {
@@ -127,7 +127,7 @@ static void test_argument_from_host_is_not_chosen(void **state) {
     const uint8_t zero[4] = {0};
     LaunchArg args[] = {{0}, {.value = zero, .size = sizeof zero}};
     assert_int_equal(search(*state, text).faults->len, 0);
-    only_fault(search_races(*state, shape_of(*state, text, &(Launch){.args = args, .arg_count = 2})),
+    only_fault(search_races(*state, shape_of(*state, text, &(Launch){.args = args, .arg_count = 2}), NULL),
                FAULT_DATA_RACE);
 }
 

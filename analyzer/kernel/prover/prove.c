@@ -3,6 +3,7 @@
 
 #include "analyzer/core/dump.h"
 #include "analyzer/kernel/prover/abduction.h"
+#include "analyzer/kernel/prover/model.h"
 #include "analyzer/kernel/prover/preconditions.h"
 #include "analyzer/kernel/prover/print.h"
 #include "analyzer/kernel/prover/race_queries.h"
@@ -18,6 +19,7 @@ struct Prover {
     const LaunchConstraints *constraints;
     QueryContext *context;
     Proofs proofs;
+    Query first_open;     // Of those that bear on the verdict. Its events are NULL if there is none.
     Abduction *abduction; // NULL until a query needs a condition.
     Query last_open;      // The latest that did.
     uint64_t z3_steps;
@@ -54,6 +56,8 @@ static bool stop_at_first(const Query *query, void *prover) {
     dump_query(prover, "open", query, true);
     note_same_value(prover, query);
     note_open(prover, query);
+    if (query_bears_on_verdict(query->kind))
+        ((Prover *)prover)->first_open = *query;
     return !query_bears_on_verdict(query->kind);
 }
 
@@ -97,6 +101,13 @@ Prover *prover_new(Arena *arena, const LaunchConstraints *constraints) {
 
 const Proofs *prover_proofs(const Prover *prover) {
     return &prover->proofs;
+}
+
+const LaunchModel *prover_model(Arena *arena, Prover *prover, const uint32_t local_size[MAX_DIMENSIONS]) {
+    if (!prover->first_open.events[0] || prover->context->trace->obstacle)
+        return NULL;
+    return query_model(arena, prover->context, &prover->first_open, prover->constraints->kernel->param_count,
+                       local_size);
 }
 
 // Z3 and the search for a condition each draw on a budget of their own.

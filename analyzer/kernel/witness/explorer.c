@@ -1,6 +1,7 @@
 #include "analyzer/kernel/witness/explorer.h"
 
 #include "analyzer/ir/launch_spec.h"
+#include "analyzer/ir/summary.h"
 #include "analyzer/kernel/witness/group_sizes.h"
 #include "analyzer/kernel/witness/triage/triage.h"
 
@@ -11,6 +12,9 @@ enum {
     STEPS_OF_RUN = 30000, // And, for each work-item of a group:
     STEPS_OF_ITEM = 1500,
     MAX_STEPS_OF_RUN = 500000,
+    // Enough for a few work-items to go 100,000 times round a loop, or for a group of 256 to read a tile
+    // twice.
+    STEPS_OF_DEEP_RUN = 12000000,
 
     STEPS_OF_STAGE = 60000,
     STEPS_OF_VARIATIONS = 600000,
@@ -19,8 +23,6 @@ enum {
     MIXED_PLANS_TO_EXPLORE = 4,
     MIXED_PLANS_TO_REFUTE = 60,
 };
-
-static const Taint EVERY_ARGUMENT = ~0U << FIRST_ARGUMENT_BIT;
 
 static guint hash_plan(const void *key) {
     const LaunchPlan *plan = key;
@@ -36,20 +38,43 @@ static gboolean plans_equal(const void *first, const void *second) {
     return memcmp(a->local_size, b->local_size, sizeof a->local_size) == 0 &&
            a->sub_group_size == b->sub_group_size && a->is_one_group == b->is_one_group &&
            a->passes_id_threshold == b->passes_id_threshold && a->data == b->data &&
-           memcmp(a->presets, b->presets, sizeof a->presets) == 0 && a->scaled_floats == b->scaled_floats;
+           memcmp(a->presets, b->presets, sizeof a->presets) == 0 && a->scaled_floats == b->scaled_floats &&
+           memcmp(a->groups, b->groups, sizeof a->groups) == 0 && a->reaches_model == b->reaches_model &&
+           a->nests_strides == b->nests_strides && a->threshold_choice == b->threshold_choice &&
+           a->is_deep == b->is_deep;
 }
 
-Explorer *explorer_new(Arena *arena, const LaunchConstraints *constraints, RunChecks checks) {
+static Explorer *explorer_of(Arena *arena, const LaunchConstraints *constraints, RunChecks checks,
+                             const Slice *slice) {
     Explorer *explorer = ARENA_NEW(arena, Explorer);
     *explorer = (Explorer){
         .arena = arena,
         .constraints = constraints,
         .checks = checks,
-        .bytecode = bytecode_new(arena, constraints->kernel),
+        .bytecode = bytecode_new(arena, constraints->kernel, slice),
         .sizes = sizes_worth_trying(arena, constraints),
         .runs = arena_ptr_array(arena),
         .tried_plans = arena_hash_table(arena, hash_plan, plans_equal),
     };
+    return explorer;
+}
+
+Explorer *explorer_new(Arena *arena, const LaunchConstraints *constraints, RunChecks checks) {
+    Explorer *explorer = explorer_of(arena, constraints, checks, NULL);
+    explorer->taints = argument_taints_new(arena, constraints->kernel);
+    return explorer;
+}
+
+Explorer *explorer_new_sliced(const Explorer *whole, SliceCriterion criterion) {
+    criterion.buffers_may_overlap = whole->constraints->given;
+    const Slice *slice = slice_kernel(whole->arena, whole->constraints->kernel, criterion);
+    if (!slice)
+        return NULL;
+    Explorer *explorer = explorer_of(whole->arena, whole->constraints, whole->checks, slice);
+    explorer->taints = whole->taints;
+    explorer->model = whole->model;
+    // A device still runs the loops that the slice omits, so their bounds must stay small.
+    explorer->loop_tests = whole->loop_tests;
     return explorer;
 }
 
@@ -64,16 +89,18 @@ static bool repeats_run(const RunInput *input, const Run *run) {
     if (input->data.kind != run->input.data.kind && run_depends_on_data(run))
         return false;
     for (unsigned i = 0; i < a->arg_count; i++)
-        if ((run->steering & taint_of_argument(i)) && a->args[i].value && b->args[i].value &&
+        if ((run->steering & input->taints->whole[i]) && a->args[i].value && b->args[i].value &&
             memcmp(a->args[i].value, b->args[i].value, a->args[i].size) != 0)
             return false;
     return true;
 }
 
-static bool is_known_input(const Explorer *explorer, const RunInput *input, Goal goal) {
+static bool is_known_input(const Explorer *explorer, const RunInput *input, bool is_deep, Goal goal) {
     for (unsigned i = 0; i < explorer->runs->len; i++) {
         const Run *run = explorer_run_at(explorer, i)->run;
-        if (repeats_run(input, run) &&
+        const bool goes_further =
+            is_deep && run->is_out_of_steps && !explorer_run_at(explorer, i)->plan.is_deep;
+        if (!goes_further && repeats_run(input, run) &&
             (!run->is_interrupted || (goal.has_shown && goal.has_shown(run, goal.data))))
             return true;
     }
@@ -89,25 +116,32 @@ static const Run *run_plan_until(Explorer *explorer, LaunchPlan plan, Goal goal)
     if (is_spent(explorer) || g_hash_table_contains(explorer->tried_plans, &plan))
         return NULL;
     PlannedRun *planned = ARENA_NEW(explorer->arena, PlannedRun);
+    plan.model = explorer->model;
     planned->plan = plan;
     if (!goal.has_shown) // Otherwise a later candidate may need more of the same run.
         g_hash_table_add(explorer->tried_plans, &planned->plan);
 
     RunInput input;
-    if (!plan_realize(explorer->arena, explorer->constraints, &plan, &input, &explorer->steps) ||
-        is_known_input(explorer, &input, goal))
+    if (!plan_realize(explorer->arena, explorer->constraints, explorer->taints, &plan, &input,
+                      &explorer->steps) ||
+        is_known_input(explorer, &input, plan.is_deep, goal))
         return NULL;
 
     input.checks = explorer->checks;
+    if (slice_has_independent_items(explorer->bytecode->slice))
+        input.sampling.choice = TAKES_FEW_ITEMS;
     const uint64_t *local = input.launch.local_size;
     const uint64_t budget =
         explorer->run_steps + STEPS_OF_ITEM * local[0] * local[1] * local[2] * input.launch.dimensions;
     const Run *run = planned->run =
-        run_launch(explorer->bytecode, &input, &triage_observer, MIN(budget, MAX_STEPS_OF_RUN), goal);
+        run_launch(explorer->bytecode, &input, &triage_observer,
+                   plan.is_deep ? STEPS_OF_DEEP_RUN : MIN(budget, MAX_STEPS_OF_RUN), goal);
     g_ptr_array_add(explorer->runs, planned);
     explorer->steps += run->steps;
     explorer->steering |= run->steering;
     explorer->loop_tests |= run->loop_tests;
+    explorer->addresses |= run->addresses;
+    roles_add(&explorer->roles, &run->roles);
     return run;
 }
 
@@ -135,10 +169,11 @@ static LaunchPlan with_preset(LaunchPlan plan, const Explorer *explorer, Taint a
 
 // Each argument that steers gets a preset of its own, with the early presets the more likely.
 static LaunchPlan with_mixed_presets(LaunchPlan plan, const Explorer *explorer, unsigned seed) {
+    plan.is_mixed = true;
     for (unsigned i = 0; i < ARGUMENT_BITS; i++) {
         const uint64_t random = hash_mix(hash_mix(0, seed), i);
         const uint64_t preset = (random >> 8) % (random % 2 ? PRESET_TWICE_GLOBAL + 1 : PRESET_ZERO);
-        plan = with_preset(plan, explorer, explorer->steering & taint_of_argument(i), (ArgumentPreset)preset);
+        plan = with_preset(plan, explorer, explorer->steering & argument_bit(i), (ArgumentPreset)preset);
     }
     return plan;
 }
@@ -181,8 +216,8 @@ static void explore_at_thresholds(Explorer *explorer, LaunchPlan base) {
     double constant = 0;
     if (thresholds_pick(base.thresholds, TAINT_DATA, 0, &constant))
         run_plan(explorer, with_data(base, DATA_CRITICAL));
-    run_plan(explorer, plan_with_preset(base, EVERY_ARGUMENT, PRESET_THRESHOLD));
-    run_plan(explorer, plan_with_preset(base, EVERY_ARGUMENT, PRESET_PAST_THRESHOLD));
+    run_plan(explorer, plan_with_preset(base, TAINT_ARGUMENTS, PRESET_THRESHOLD));
+    run_plan(explorer, plan_with_preset(base, TAINT_ARGUMENTS, PRESET_PAST_THRESHOLD));
     if (!thresholds_pick(base.thresholds, TAINT_GROUP_ID, 0, &constant))
         return;
     base.passes_id_threshold = true;
@@ -194,13 +229,13 @@ static void explore_at_thresholds(Explorer *explorer, LaunchPlan base) {
 static void explore_at_small_presets(Explorer *explorer, LaunchPlan base) {
     static const ArgumentPreset presets[] = {PRESET_TWICE_GLOBAL, PRESET_THREE, PRESET_ONE, PRESET_ZERO};
     for (size_t i = 0; i < G_N_ELEMENTS(presets); i++)
-        run_plan(explorer, plan_with_preset(base, EVERY_ARGUMENT, presets[i]));
+        run_plan(explorer, plan_with_preset(base, TAINT_ARGUMENTS, presets[i]));
     for (unsigned i = 1; i < explorer->sizes->len && all_overrun(explorer); i++)
         run_plan(explorer, with_size(base, explorer, i));
 }
 
 static void explore_with_ragged_work(Explorer *explorer, LaunchPlan base) {
-    run_plan(explorer, plan_with_preset(base, EVERY_ARGUMENT, PRESET_PARTIAL_GROUP));
+    run_plan(explorer, plan_with_preset(base, TAINT_ARGUMENTS, PRESET_PARTIAL_GROUP));
 }
 
 static void explore_in_other_data(Explorer *explorer, LaunchPlan base) {
@@ -214,6 +249,81 @@ static void explore_at_other_sizes(Explorer *explorer, LaunchPlan base) {
             run_plan(explorer, with_size(base, explorer, i));
     for (unsigned seed = 0; seed < MIXED_PLANS_TO_EXPLORE; seed++)
         run_plan(explorer, with_mixed_presets(base, explorer, seed));
+}
+
+Taint explorer_options(const Explorer *explorer) {
+    return explorer->roles.settings & ~(explorer->addresses | explorer->loop_tests | explorer->roles.extents);
+}
+
+// The other arguments keep their usual values, so that the work is still done.
+static void explore_options(Explorer *explorer, LaunchPlan base) {
+    const Taint options = base.scaled_floats = explorer_options(explorer);
+    if (!options)
+        return;
+    const LaunchPlan off = plan_with_preset(base, options, PRESET_ZERO);
+    const LaunchPlan on = plan_with_preset(base, options, PRESET_ONE);
+    run_plan(explorer, off);
+    run_plan(explorer, on);
+    for (LaunchPlan plan = plan_with_preset(base, options, PRESET_THRESHOLD);
+         base.thresholds && plan.threshold_choice < base.thresholds->count; plan.threshold_choice++)
+        run_plan(explorer, plan);
+    for (unsigned i = 0; i < ARGUMENT_BITS; i++)
+        if (options & argument_bit(i)) {
+            run_plan(explorer, plan_with_preset(on, argument_bit(i), PRESET_ZERO));
+            run_plan(explorer, plan_with_preset(off, argument_bit(i), PRESET_ONE));
+        }
+}
+
+// Few values are below a small limit, and a race needs two.
+static void explore_at_large_limits(Explorer *explorer, LaunchPlan base) {
+    const Taint limits = explorer->roles.limits & ~(explorer->addresses | explorer->loop_tests);
+    run_plan(explorer, plan_with_preset(base, limits, PRESET_LARGEST));
+}
+
+static bool tests_group_id(const Run *run) {
+    for (unsigned i = 0; i < run->coverage->len; i++)
+        if (coverage_is_of_id_test(&g_array_index(run->coverage, Coverage, i)))
+            return true;
+    return false;
+}
+
+// The usual launch is square, and each of its groups is the first or the last.
+static void explore_in_other_shapes(Explorer *explorer, LaunchPlan base) {
+    enum { WITH_TWO_IN_THE_MIDDLE = 4 };
+    const unsigned dimensions = explorer->constraints->dimensions;
+    for (unsigned d = 0; d < dimensions && dimensions > 1; d++) {
+        const Taint own = roles_own_extents(&explorer->roles, d);
+        if (explorer->roles.extents & explorer->addresses)
+            run_plan(explorer, plan_with_preset(base, own, PRESET_LOCAL));
+        LaunchPlan oblong = base;
+        oblong.groups[d] = WITH_TWO_IN_THE_MIDDLE;
+        if (explorer->addresses & TAINT_LAUNCH_SIZE)
+            run_plan(explorer, oblong);
+    }
+    memset(base.groups, WITH_TWO_IN_THE_MIDDLE, sizeof base.groups);
+    if (explorer->runs->len && tests_group_id(explorer_run_at(explorer, 0)->run))
+        run_plan(explorer, base);
+}
+
+static void explore_at_model(Explorer *explorer, LaunchPlan base) {
+    base.reaches_model = true;
+    if (explorer->model)
+        run_plan(explorer, plan_with_preset(with_size(base, explorer, 0), TAINT_ARGUMENTS, PRESET_MODEL));
+}
+
+// Nothing can be refuted at such a cost, so this is only for a kernel whose local size is given or of no
+// account.
+static void explore_deeply(Explorer *explorer, LaunchPlan base) {
+    const uint64_t *size = explorer->constraints->local_size;
+    const Summary *code = explorer->constraints->kernel->summary;
+    const bool knows_groups = code->used_local_ids || code->uses_local_memory ||
+                              summary_calls(code, BUILTIN_BARRIER) || summary_calls(code, BUILTIN_SUB_GROUP);
+    if (knows_groups && !(size[0] && size[1] && size[2]))
+        return;
+    base.is_deep = true;
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+        base.local_size[d] = 2;
+    run_plan(explorer, base);
 }
 
 static void run_stage(Explorer *explorer, void (*explore)(Explorer *explorer, LaunchPlan base),
@@ -246,7 +356,13 @@ void explorer_explore(Explorer *explorer) {
     base.thresholds = first ? &first->thresholds : NULL;
     run_stage(explorer, explore_in_other_data, base);
     run_stage(explorer, explore_at_thresholds, base);
+    run_stage(explorer, explore_in_other_shapes, base);
     run_stage(explorer, explore_at_other_sizes, base);
+    run_stage(explorer, explore_options, base);
+    run_stage(explorer, explore_at_large_limits, base);
+    run_stage(explorer, explore_at_model, base);
+    if (explorer->bytecode->slice && first && first->is_out_of_steps && !first->conflicts->len)
+        run_stage(explorer, explore_deeply, explorer_run_at(explorer, 0)->plan);
     explorer->explored = explorer->runs->len;
 }
 
@@ -255,6 +371,7 @@ typedef struct {
     LaunchPlan base;
     Taint addresses;
     const Refuter *refuter;
+    Taint pinned; // These arguments stay as they are in `base`.
 } Refutation;
 
 static bool refutes(const Refuter *refuter, const Run *run) {
@@ -270,6 +387,9 @@ const PlannedRun *explorer_find_refutation(const Explorer *explorer, const Refut
 
 static bool is_refuted_by(const Refutation *refutation, LaunchPlan plan) {
     const Refuter *refuter = refutation->refuter;
+    for (unsigned i = 0; i < ARGUMENT_BITS; i++)
+        if (refutation->pinned & argument_bit(i))
+            plan.presets[i] = refutation->base.presets[i];
     const Run *run = run_plan_until(refutation->explorer, plan, (Goal){refuter->reproduces, refuter->data});
     return run && refutes(refuter, run);
 }
@@ -288,9 +408,27 @@ static bool try_single_arguments(const Refutation *refutation, LaunchPlan plan, 
                                  ArgumentPreset last) {
     for (ArgumentPreset preset = PRESET_GLOBAL; preset <= last; preset++)
         for (unsigned i = 0; i < ARGUMENT_BITS; i++)
-            if (is_refuted_by(refutation, with_preset(plan, refutation->explorer,
-                                                      arguments & taint_of_argument(i), preset)))
+            if (is_refuted_by(refutation,
+                              with_preset(plan, refutation->explorer, arguments & argument_bit(i), preset)))
                 return true;
+    return false;
+}
+
+// An extent is an argument that a guard compares with an id. The others in an address are strides or offsets.
+static LaunchPlan with_far_strides(LaunchPlan plan, const Explorer *explorer, Taint addresses, bool nests) {
+    plan.nests_strides = nests;
+    return with_preset(plan, explorer, addresses & ~explorer->roles.extents, PRESET_FAR);
+}
+
+// Strides that do not overlap, beside the extents as they are and at whole groups that leave some to spare.
+static bool try_layouts(const Refutation *refutation) {
+    const Explorer *explorer = refutation->explorer;
+    const LaunchPlan plans[] = {
+        refutation->base, with_preset(refutation->base, explorer, explorer->roles.extents, PRESET_LOCAL)};
+    for (size_t i = 0; i < G_N_ELEMENTS(plans); i++)
+        if (is_refuted_by(refutation, with_far_strides(plans[i], explorer, refutation->addresses, false)) ||
+            is_refuted_by(refutation, with_far_strides(plans[i], explorer, refutation->addresses, true)))
+            return true;
     return false;
 }
 
@@ -311,8 +449,12 @@ static bool try_sizes(const Refutation *refutation) {
     const Explorer *explorer = refutation->explorer;
     for (unsigned i = 0; i < explorer->sizes->len; i++) {
         const LaunchPlan plan = with_size(refutation->base, explorer, i);
+        LaunchPlan one_group = plan;
+        one_group.is_one_group = true;
         if (is_refuted_by(refutation, plan) ||
             is_refuted_by(refutation, with_preset(plan, explorer, refutation->addresses, PRESET_FAR)) ||
+            is_refuted_by(refutation, with_far_strides(plan, explorer, refutation->addresses, false)) ||
+            (explorer->constraints->dimensions > 1 && is_refuted_by(refutation, one_group)) ||
             is_refuted_by(refutation, with_preset(plan, explorer, explorer->steering, PRESET_GLOBAL)))
             return true;
     }
@@ -330,7 +472,7 @@ static bool try_likely_refutations(const Refutation *refutation) {
     LaunchPlan one_group = refutation->base;
     one_group.is_one_group = true;
     return try_common_presets(refutation, refutation->base, PRESET_TWO) ||
-           is_refuted_by(refutation, one_group) ||
+           is_refuted_by(refutation, one_group) || try_layouts(refutation) ||
            try_single_arguments(refutation, refutation->base, refutation->addresses, PRESET_ONE) ||
            try_far_strides(refutation) || try_sizes(refutation);
 }
@@ -347,23 +489,41 @@ static bool try_unlikely_refutations(const Refutation *refutation) {
 
 RefutationOutcome explorer_refute(Explorer *explorer, const PlannedRun *planned, Taint addresses,
                                   const Refuter *refuter) {
-    Refutation near = {explorer, planned->plan, taint_arguments(addresses), refuter};
-    near.base.scaled_floats = near.addresses;
+    Refutation near = {explorer, planned->plan, taint_arguments(addresses), refuter, refuter->options};
+    near.base.scaled_floats |= near.addresses;
     // The candidate's launch may be odd in several ways at once, so the plainest is a second place to start
     // from.
-    Refutation plain = near;
-    plain.base = plan_with_preset(plain.base, EVERY_ARGUMENT, PRESET_GLOBAL);
+    Refutation plain = near, unpinned = near;
+    plain.base = plan_with_preset(near.base, TAINT_ARGUMENTS & ~near.pinned, PRESET_GLOBAL);
+    unpinned.base = plan_with_preset(near.base, TAINT_ARGUMENTS, PRESET_GLOBAL);
+    unpinned.pinned = 0;
 
     // A run that stops short of the candidate's accesses can refute nothing.
     explorer->run_steps = STEPS_OF_RUN + 2 * planned->run->steps;
     explorer->step_limit = explorer->last_step;
-    if (try_likely_refutations(&plain) || try_likely_refutations(&near))
+    if (try_likely_refutations(&plain) || try_likely_refutations(&near) ||
+        (near.pinned && try_likely_refutations(&unpinned)))
         return CANDIDATE_REFUTED;
     const bool is_unfinished = is_spent(explorer);
     explorer->step_limit = MIN(explorer->last_step, explorer->steps + STEPS_OF_UNLIKELY_REFUTATIONS);
     if (try_unlikely_refutations(&plain) || try_unlikely_refutations(&near))
         return CANDIDATE_REFUTED;
     return is_unfinished ? CANDIDATE_UNDECIDED : CANDIDATE_STANDS;
+}
+
+const Run *explorer_lay_out(Explorer *explorer, const PlannedRun *planned, Taint addresses) {
+    explorer->run_steps = STEPS_OF_RUN + 2 * planned->run->steps;
+    explorer->step_limit = explorer->last_step;
+    return run_plan(explorer, with_far_strides(planned->plan, explorer, addresses, true));
+}
+
+const Run *explorer_replay(Explorer *explorer, const Run *run, const Race *race) {
+    RunInput input = run->input;
+    input.sampling = (Sampling){slice_has_independent_items(explorer->bytecode->slice) ? TAKES_FOCUS_ONLY
+                                                                                       : TAKES_WHOLE_GROUPS,
+                                {race->accesses[0].item, race->accesses[1].item},
+                                2};
+    return run_launch(explorer->bytecode, &input, &triage_observer, STEPS_OF_DEEP_RUN, (Goal){0});
 }
 
 void explorer_begin(Explorer *explorer) {
@@ -404,7 +564,7 @@ void explorer_vary(Explorer *explorer, const PlannedRun *planned) {
 
 RefutationOutcome explorer_resize(Explorer *explorer, const PlannedRun *planned, const Refuter *refuter) {
     const GArray *sizes = sizes_that_may_fit(explorer->arena, explorer->constraints);
-    const Refutation refutation = {explorer, planned->plan, 0, refuter};
+    const Refutation refutation = {explorer, planned->plan, 0, refuter, 0};
     explorer->run_steps = STEPS_OF_RUN + 2 * planned->run->steps;
     explorer->step_limit = explorer->last_step;
     for (unsigned i = 0; i < sizes->len; i++) {

@@ -14,10 +14,12 @@ typedef struct {
     const LaunchConstraints *constraints;
     RunChecks checks;
     Bytecode *bytecode;
-    GArray *sizes;           // Of GroupSize.
-    GPtrArray *runs;         // Of PlannedRun, in order. No two whole runs have the same launch and data.
-    GHashTable *tried_plans; // Of LaunchPlan.
-    unsigned explored;       // How many of the runs explorer_explore made.
+    const ArgumentTaints *taints;
+    const LaunchModel *model; // The caller may set it, before any run.
+    GArray *sizes;            // Of GroupSize.
+    GPtrArray *runs;          // Of PlannedRun, in order. No two whole runs have the same launch and data.
+    GHashTable *tried_plans;  // Of LaunchPlan.
+    unsigned explored;        // How many of the runs explorer_explore made.
     uint64_t steps;
     uint64_t last_step;  // Of all refutations together. The caller sets it.
     uint64_t step_limit; // Of the stage that is under way.
@@ -25,10 +27,14 @@ typedef struct {
     uint64_t run_steps; // What a run of that stage may take, however small its groups.
 
     // As in Run, over all runs.
-    Taint steering, loop_tests;
+    Taint steering, loop_tests, addresses;
+    ArgumentRoles roles;
 } Explorer;
 
 Explorer *explorer_new(Arena *arena, const LaunchConstraints *constraints, RunChecks checks);
+// For the same launches as `whole`, on the part of the kernel that `criterion` asks for. NULL if there is no
+// slice.
+Explorer *explorer_new_sliced(const Explorer *whole, SliceCriterion criterion);
 
 // Runs the plainest launch, and if the local size is open, a small and a large group too.
 void explorer_sample(Explorer *explorer);
@@ -46,6 +52,7 @@ typedef struct {
     bool (*reproduces)(const Run *run,
                        const void *data); // Then the rest of the run cannot refute it. May be NULL.
     const void *data;
+    Taint options; // The arguments that had best keep their values.
 } Refuter;
 
 // The first run so far that refutes the candidate, or NULL.
@@ -55,6 +62,16 @@ const PlannedRun *explorer_find_refutation(const Explorer *explorer, const Refut
 // the candidate's accesses depend on.
 RefutationOutcome explorer_refute(Explorer *explorer, const PlannedRun *planned, Taint addresses,
                                   const Refuter *refuter);
+
+// Runs `planned` again with strides that lay out a tensor, for the arguments in `addresses` that are no
+// extents. NULL if that shows nothing new.
+const Run *explorer_lay_out(Explorer *explorer, const PlannedRun *planned, Taint addresses);
+// Runs the launch of `run` for as long as it takes to come to `race`: only its two work-items, if they can
+// run alone.
+const Run *explorer_replay(Explorer *explorer, const Run *run, const Race *race);
+
+// The arguments that only choose between ways through the kernel.
+Taint explorer_options(const Explorer *explorer);
 
 // Runs the plainest launch alone.
 void explorer_begin(Explorer *explorer);

@@ -74,6 +74,18 @@ static void add_size(SizeList *list, uint32_t width, uint32_t height, bool is_li
         g_array_append_val(list->sizes, size);
 }
 
+// A kernel that never asks where in its group's column it is may be meant for groups one row high.
+static void add_row_size(SizeList *list, const Function *kernel, uint32_t width) {
+    const Dimensions columns = kernel->summary->used_local_ids | kernel->summary->asked[OP_LOCAL_SIZE];
+    if (list->open_count < 2 || list->open[0] != 0 || (columns & EVERY_DIMENSION & ~1U))
+        return;
+    const GroupSize row = {.size = {width, 1, 1}};
+    for (unsigned i = 0; i < list->sizes->len; i++)
+        if (memcmp(g_array_index(list->sizes, GroupSize, i).size, row.size, sizeof row.size) == 0)
+            return;
+    g_array_append_val(list->sizes, row);
+}
+
 static void add_hinted_sizes(SizeList *list, const Function *kernel) {
     g_autoptr(GPtrArray) functions = functions_reached(kernel);
     SizeWeights hints = {0};
@@ -85,6 +97,8 @@ static void add_hinted_sizes(SizeList *list, const Function *kernel) {
         count++;
     for (unsigned i = 0; i < count; i++)
         add_size(list, best[i], best[i], i < 2 && is_power_of_two(best[i]));
+    for (unsigned i = 0; i < MIN(count, HINTS_PAIRED); i++)
+        add_row_size(list, kernel, best[i]);
     for (unsigned i = 0; i < MIN(count, HINTS_PAIRED); i++) {
         add_size(list, best[i] / 2, best[i] / 2, false);
         for (unsigned k = 0; k < MIN(count, HINTS_PAIRED); k++)
@@ -107,6 +121,7 @@ static GArray *plain_sizes(Arena *arena, const LaunchConstraints *constraints) {
     if (list.open_count == 0)
         return list.sizes;
 
+    add_row_size(&list, constraints->kernel, 8);
     static const uint32_t small[][2] = {{4, 4}, {2, 2}, {8, 2}, {2, 8}, {4, 2}, {2, 4}, {16, 2}};
     for (size_t i = 0; i < G_N_ELEMENTS(small); i++)
         add_size(&list, small[i][0], small[i][1], false);

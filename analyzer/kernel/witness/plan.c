@@ -1,7 +1,10 @@
 #include "analyzer/kernel/witness/plan.h"
 
 #include "analyzer/ir/eval.h"
+#include "analyzer/ir/summary.h"
 #include "analyzer/kernel/launch_solver.h"
+
+#include <math.h>
 
 enum {
     MAX_GROUP_SIZE = 1024,
@@ -34,21 +37,35 @@ typedef struct {
 
 LaunchPlan plan_with_preset(LaunchPlan plan, Taint arguments, ArgumentPreset preset) {
     for (unsigned i = 0; i < ARGUMENT_BITS; i++)
-        if (arguments & taint_of_argument(i))
+        if (arguments & argument_bit(i))
             plan.presets[i] = (uint8_t)preset;
     return plan;
 }
 
-static uint64_t preset_value(ArgumentPreset preset, const Launch *launch, unsigned param) {
-    // No small multiples of two of these are equal.
-    static const unsigned far_factors[] = {37, 1009, 211, 5003, 613, 2503, 101};
+static uint64_t far_value(const LaunchPlan *plan, uint64_t widest, unsigned bit) {
+    // Primes that are far apart, so that small multiples of a few are seldom equal.
+    static const unsigned factors[ARGUMENT_BITS] = {
+        37,  1009, 211,  5003, 613,  2503, 101,  7703, 1499, 3571, 307,  6173, 853,  9109, 1901, 4339,
+        149, 6899, 2999, 467,  8387, 1237, 5557, 739,  3929, 9767, 2207, 263,  7297, 1709, 4721, 3253};
+    enum { LARGEST_ELEMENT = 64 }; // A float16, for a stride in bytes.
+    // An axis has room for twice the widest id, as a loop or a tile may need.
+    uint64_t nested = LARGEST_ELEMENT * widest;
+    for (unsigned i = 0; i < bit && nested <= INT32_MAX; i++)
+        nested *= plan->presets[i] == PRESET_FAR ? 2 * widest : 1;
+    if (plan->nests_strides && nested <= INT32_MAX / (2 * widest))
+        return nested;
+    return factors[bit] * MAX(widest, 64) + 1;
+}
+
+static uint64_t preset_value(const LaunchPlan *plan, const Launch *launch, unsigned bit) {
+    const ArgumentPreset preset = plan->presets[bit];
     const uint64_t *local = launch->local_size;
     const uint64_t *global = launch->global_size;
     const uint64_t widest = MAX(global[0], MAX(global[1], global[2]));
     const uint64_t values[PRESET_COUNT] = {
         [PRESET_GLOBAL] = MAX(widest, 2),
         [PRESET_LOCAL] = local[0],
-        [PRESET_FAR] = far_factors[param % G_N_ELEMENTS(far_factors)] * MAX(widest, 64) + 1,
+        [PRESET_FAR] = preset == PRESET_FAR ? far_value(plan, widest, bit) : 0,
         [PRESET_TWO] = 2,
         [PRESET_ONE] = 1,
         [PRESET_TWICE_LOCAL] = 2 * local[0],
@@ -60,6 +77,7 @@ static uint64_t preset_value(ArgumentPreset preset, const Launch *launch, unsign
         [PRESET_THREE] = 3,
         [PRESET_PARTIAL_GROUP] = widest > 4 ? widest - 3 : 3,
         [PRESET_ZERO] = 0,
+        [PRESET_MODEL] = MAX(widest, 2),
         [PRESET_THRESHOLD] = MAX(widest, 2),
         [PRESET_PAST_THRESHOLD] = MAX(widest, 2),
     };
@@ -88,7 +106,21 @@ static uint64_t planned_groups(const LaunchBuilder *builder, unsigned d) {
     double bound = 0;
     if (d == 0 && plan->passes_id_threshold && thresholds_pick(plan->thresholds, TAINT_GROUP_ID, 0, &bound))
         return (uint64_t)MIN(bound, MAX_GROUP_COUNT) / builder->input->launch.local_size[0] + 1;
-    return plan->is_one_group && !builder->constraints->wants_several_groups[d] ? 1 : GROUPS_IN_DIMENSION;
+    // A launch with a group for each row still has several groups.
+    const LaunchConstraints *constraints = builder->constraints;
+    const bool is_one_row_high = plan->local_size[1] == 1 && !constraints->local_size[1];
+    const bool spans_row = d == 0 && is_one_row_high && constraints->dimensions > 1 &&
+                           !(constraints->kernel->summary->asked[OP_GROUP_ID] & 1);
+    if (plan->is_one_group &&
+        (spans_row || (!constraints->wants_several_groups[d] && !(d == 1 && is_one_row_high))))
+        return 1;
+    const uint64_t usual = plan->groups[d] ? plan->groups[d] : GROUPS_IN_DIMENSION;
+    if (!plan->reaches_model)
+        return usual;
+    // At another local size, the model's group ids and its global ids must both be there.
+    const uint64_t count = plan->model->group_count[d], local = MAX(builder->input->launch.local_size[d], 1);
+    const uint64_t covering = (count * plan->model->local_size[d] + local - 1) / local;
+    return MAX(usual, MIN(MAX(count, covering), INT32_MAX / local));
 }
 
 static void choose_sizes(const LaunchBuilder *builder) {
@@ -114,19 +146,26 @@ static void choose_sub_group_size(const LaunchBuilder *builder) {
             constraints->sub_group_size ? constraints->sub_group_size : chosen;
 }
 
-static double argument_value(const LaunchBuilder *builder, const Type *type, unsigned param) {
-    double moved;
-    if (find_move(builder, VARIABLE_ARGUMENT, param, &moved))
-        return moved;
-    const ArgumentPreset preset = builder->plan->presets[param % ARGUMENT_BITS];
-    double constant = 0;
+static double argument_value(const LaunchBuilder *builder, const Type *type, unsigned param, unsigned lane) {
+    const LaunchPlan *plan = builder->plan;
+    double value;
+    if (find_move(builder, VARIABLE_ARGUMENT, param, &value))
+        return value;
+    const Taint taint = builder->input->taints->lanes[param][lane];
+    const unsigned bit = argument_bit_index(taint);
+    const ArgumentPreset preset = plan->presets[bit];
     if (preset >= PRESET_THRESHOLD &&
-        thresholds_pick(builder->plan->thresholds, taint_of_argument(param), 0, &constant))
-        return constant + (preset == PRESET_PAST_THRESHOLD);
-    if (type->kind == TYPE_FLOAT && !(builder->plan->scaled_floats & taint_of_argument(param)))
+        thresholds_pick(plan->thresholds, taint, plan->threshold_choice, &value))
+        return value + (preset == PRESET_PAST_THRESHOLD);
+    if (preset == PRESET_MODEL && plan->model->arguments[param][lane])
+        return (double)plan->model->arguments[param][lane];
+    // Most of the positive half of its type, which leaves room to add to it.
+    if (preset == PRESET_LARGEST)
+        return type->kind == TYPE_FLOAT ? UINT16_MAX / 2.0 : ldexp(0.4375, 8 * (int)type->size);
+    if (type->kind == TYPE_FLOAT && !(plan->scaled_floats & taint))
         return FRACTION;
-    const uint64_t value = preset_value(preset, &builder->input->launch, param);
-    return (double)(type->kind == TYPE_FLOAT ? value : MIN(value, scalar_highest(type).u));
+    const uint64_t number = preset_value(plan, &builder->input->launch, bit);
+    return (double)(type->kind == TYPE_FLOAT ? number : MIN(number, scalar_highest(type).u));
 }
 
 static void choose_argument(const LaunchBuilder *builder, const Variable *param) {
@@ -137,12 +176,13 @@ static void choose_argument(const LaunchBuilder *builder, const Variable *param)
         *arg = (LaunchArg){0};
     if (arg->value || !type_is_number(lane))
         return;
-    const Scalar value =
-        eval_convert(type_float(8), lane, (Scalar){.f = argument_value(builder, lane, param->index)});
-    for (unsigned i = 0; i < type_lane_count(param->type); i++)
-        scalar_store(lane, value, builder->values[param->index] + i * lane->size);
+    for (unsigned i = 0; i < type_lane_count(param->type); i++) {
+        const Scalar value = {.f = argument_value(builder, lane, param->index, i)};
+        scalar_store(lane, eval_convert(type_float(8), lane, value),
+                     builder->values[param->index] + i * lane->size);
+    }
     *arg = (LaunchArg){.value = builder->values[param->index], .size = param->type->size};
-    builder->input->chosen |= taint_of_argument(param->index);
+    builder->input->chosen |= builder->input->taints->whole[param->index];
 }
 
 static void apply_arg_directives(const LaunchBuilder *builder) {
@@ -282,13 +322,33 @@ static bool meet_assumptions(LaunchBuilder *builder, uint64_t *steps) {
     return is_solved;
 }
 
-bool plan_realize(Arena *arena, const LaunchConstraints *constraints, const LaunchPlan *plan, RunInput *input,
-                  uint64_t *steps) {
+// The model's work-items, both by their groups and by their global ids, where the launch has them.
+static void focus_on_model(const LaunchModel *model, RunInput *input) {
+    const Launch *launch = &input->launch;
+    for (unsigned i = 0; model && i < MAX_FOCUS; i++) {
+        WorkItem item = model->items[i % 2];
+        bool exists = true;
+        for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
+            const uint64_t local = launch->local_size[d];
+            const uint64_t global = i < 2 ? item.group_id[d] * local + item.local_id[d] % local
+                                          : item.group_id[d] * model->local_size[d] + item.local_id[d];
+            exists &= global < launch->global_size[d];
+            item.group_id[d] = (uint32_t)(global / local);
+            item.local_id[d] = (uint32_t)(global % local);
+        }
+        if (exists)
+            input->sampling.focus[input->sampling.focus_count++] = item;
+    }
+}
+
+bool plan_realize(Arena *arena, const LaunchConstraints *constraints, const ArgumentTaints *taints,
+                  const LaunchPlan *plan, RunInput *input, uint64_t *steps) {
     const Function *kernel = constraints->kernel;
     *input = (RunInput){.launch = {.dimensions = constraints->dimensions,
                                    .args = ARENA_ARRAY(arena, LaunchArg, kernel->param_count),
                                    .arg_count = kernel->param_count},
-                        .data = {plan->data, plan->thresholds}};
+                        .data = {plan->data, plan->thresholds},
+                        .taints = taints};
     LaunchBuilder builder = {
         .constraints = constraints,
         .plan = plan,
@@ -301,6 +361,8 @@ bool plan_realize(Arena *arena, const LaunchConstraints *constraints, const Laun
             return false;
         builder.values[i] = arena_alloc(arena, kernel->variables[i]->type->size, 1);
     }
-    return build_launch(&builder) &&
-           (kernel->spec->assumption_count == 0 || meet_assumptions(&builder, steps));
+    if (!build_launch(&builder) || (kernel->spec->assumption_count && !meet_assumptions(&builder, steps)))
+        return false;
+    focus_on_model(plan->model, input);
+    return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/kernel/launch_constraints.h"
+#include "analyzer/kernel/launch_model.h"
 #include "analyzer/kernel/witness/machine/run.h"
 
 // The value of an argument, in terms of the launch, so that it keeps its sense when the sizes change.
@@ -20,6 +21,8 @@ typedef enum {
     PRESET_THREE,
     PRESET_PARTIAL_GROUP, // An extent that ends within the last group.
     PRESET_ZERO,
+    PRESET_LARGEST,   // A limit that most values are below.
+    PRESET_MODEL,     // As in the plan's model.
     PRESET_THRESHOLD, // A constant that the argument is compared with.
     PRESET_PAST_THRESHOLD,
     PRESET_COUNT,
@@ -30,6 +33,13 @@ typedef struct {
     uint32_t sub_group_size;             // Likewise; 0 for the smallest usual one.
     bool is_one_group;                   // In each dimension where the author may have meant just one.
     bool passes_id_threshold; // There are enough groups for an id to pass the constant it is compared with.
+    uint8_t groups[MAX_DIMENSIONS]; // Where the facts leave it open; 0 for the usual two.
+    const LaunchModel *model;       // Its work-items are run if the launch has them. May be NULL.
+    bool reaches_model;             // There are enough groups for that.
+    bool nests_strides; // Each far argument is a multiple of the one before, as the strides of a tensor are.
+    uint8_t threshold_choice; // Which of its constants an argument is put at.
+    bool is_mixed;            // Its presets were drawn at random.
+    bool is_deep;             // The run may take many times the usual steps.
     DataKind data;
     const Thresholds *thresholds;   // May be NULL.
     uint8_t presets[ARGUMENT_BITS]; // Of ArgumentPreset: one for each taint bit of an argument.
@@ -41,5 +51,5 @@ LaunchPlan plan_with_preset(LaunchPlan plan, Taint arguments, ArgumentPreset pre
 
 // False if the facts rule out every launch near the plan, or the group would be too large to run.
 // Adds its work to `steps`.
-bool plan_realize(Arena *arena, const LaunchConstraints *constraints, const LaunchPlan *plan, RunInput *input,
-                  uint64_t *steps);
+bool plan_realize(Arena *arena, const LaunchConstraints *constraints, const ArgumentTaints *taints,
+                  const LaunchPlan *plan, RunInput *input, uint64_t *steps);

@@ -1,8 +1,13 @@
 #include "analyzer/kernel/witness/races.h"
 
+#include "analyzer/kernel/witness/group_sizes.h"
 #include "analyzer/kernel/witness/triage/triage.h"
 
 enum { MAX_FAULTS = 8, STEPS_TO_REFUTE_FAULTS = 12000000, STEPS_TO_REFUTE_NOTES = 200000 };
+enum {
+    MAX_REPLAYS = 2,               // Each may be a deep run.
+    MAX_BYTES_OF_LAYOUT = 1 << 26, // Every device can allocate a buffer of this size, to confirm a witness.
+};
 
 // A race that stands, with the candidates that it speaks for.
 typedef struct {
@@ -14,7 +19,8 @@ typedef struct {
     Arena *arena;
     Explorer *explorer;
     GPtrArray *faults;
-    GArray *causes; // Of Cause.
+    GArray *causes;      // Of Cause.
+    GPtrArray *replayed; // Of RaceCandidate.
 } RaceSearch;
 
 static Fault *add_fault(RaceSearch *search, FaultKind kind, const Run *run, WorkItem first, WorkItem second) {
@@ -84,7 +90,7 @@ static bool joins_cause(const RaceSearch *search, FaultKind kind, const TriageCa
             continue;
         if (!is_listed)
             triage_log(c, "has the cause of an earlier race", NULL);
-        if (!is_listed && cause->fault->kind == kind) {
+        if (!is_listed && cause->fault->kind == kind && race->harm != HARM_UNCOMPUTED) {
             g_ptr_array_add(cause->candidates, (void *)race);
             g_ptr_array_add(cause->fault->related_races, (void *)&race->race);
         }
@@ -93,8 +99,61 @@ static bool joins_cause(const RaceSearch *search, FaultKind kind, const TriageCa
     return false;
 }
 
+static bool have_same_accesses(const RaceCandidate *a, const RaceCandidate *b) {
+    const Expr *first = b->sites[0]->expr, *second = b->sites[1]->expr;
+    return a->race.array == b->race.array && ((a->sites[0]->expr == first && a->sites[1]->expr == second) ||
+                                              (a->sites[0]->expr == second && a->sites[1]->expr == first));
+}
+
+// Makes `run` the witness, if it shows the candidate as a race of the same kind. `run` may be NULL.
+static bool take_as_witness(TriageCase *c, const Run *run) {
+    for (unsigned i = 0; run && i < run->conflicts->len; i++) {
+        const RaceCandidate *conflict = run->conflicts->pdata[i];
+        if (conflict->harm == HARM_REAL && conflict->kind == c->race->kind &&
+            have_same_accesses(conflict, c->race) &&
+            conflict->race.is_between_groups == c->race->race.is_between_groups) {
+            c->run = run;
+            c->race = conflict;
+            return true;
+        }
+    }
+    return false;
+}
+
+// Two stores race only if their values differ. So their work-items run again, on a slice that has the values.
+static bool stores_differ(RaceSearch *search, TriageCase *c) {
+    for (unsigned i = 0; i < search->replayed->len; i++)
+        if (have_same_accesses(search->replayed->pdata[i], c->race))
+            return false;
+    if (search->replayed->len == MAX_REPLAYS)
+        return false;
+    g_ptr_array_add(search->replayed, (void *)c->race);
+    Explorer *with_values =
+        explorer_new_sliced(search->explorer, (SliceCriterion){.stores = {c->sites[0], c->sites[1]}});
+    if (with_values && take_as_witness(c, explorer_replay(with_values, c->run, &c->race->race)))
+        return true;
+    triage_log(c, "its stores were not seen to differ", NULL);
+    return false;
+}
+
+// Two work-items may meet only because two strides are equal, though others meet in any case. A witness is
+// better without such strides.
+static void lay_out_witness(const RaceSearch *search, const PlannedRun *planned, TriageCase *c) {
+    const Explorer *explorer = search->explorer;
+    const Taint strides =
+        taint_arguments(c->race->addresses) & ~(explorer->roles.extents | explorer->loop_tests);
+    if (!(strides & (strides - 1)) || planned->plan.is_deep)
+        return;
+    const Run *run = explorer_lay_out(search->explorer, planned, strides);
+    for (unsigned i = 0; run && i < run->input.launch.arg_count; i++)
+        if (run->input.launch.args[i].size > MAX_BYTES_OF_LAYOUT)
+            return;
+    take_as_witness(c, run);
+}
+
 static void consider_race(RaceSearch *search, const PlannedRun *planned, FaultKind kind, TriageCase c) {
     const RaceCandidate *race = c.race;
+    c.has_odd_arguments = planned->plan.is_mixed || planned->plan.reaches_model;
     const Refuter refuter = race_refuter(&c);
     triage_log(&c, "raised by a run at", c.run);
     if (triage(race_triage, &c) == TRIAGE_DROPS || is_refuted(&c, &refuter) || joins_cause(search, kind, &c))
@@ -103,11 +162,15 @@ static void consider_race(RaceSearch *search, const PlannedRun *planned, FaultKi
         explorer_refute(search->explorer, planned, race->addresses, &refuter) == CANDIDATE_UNDECIDED;
     if (is_refuted(&c, &refuter) || triage(last_race_triage, &c) == TRIAGE_DROPS)
         return;
+    if (race->harm == HARM_UNCOMPUTED && !stores_differ(search, &c))
+        return;
+    if (race->harm == HARM_REAL)
+        lay_out_witness(search, planned, &c);
 
-    const Cause cause = {
-        add_fault(search, kind, c.run, race->race.accesses[0].item, race->race.accesses[1].item),
-        arena_ptr_array(search->arena)};
-    cause.fault->race = race->race;
+    const Race *shown = &c.race->race;
+    const Cause cause = {add_fault(search, kind, c.run, shown->accesses[0].item, shown->accesses[1].item),
+                         arena_ptr_array(search->arena)};
+    cause.fault->race = *shown;
     g_ptr_array_add(cause.candidates, (void *)race);
     g_array_append_val(search->causes, cause);
 }
@@ -122,37 +185,63 @@ static void consider_races(RaceSearch *search, FaultKind kind, bool is_any_kind)
         for (unsigned k = 0; k < conflicts->len && search->faults->len < MAX_FAULTS; k++) {
             const RaceCandidate *race = conflicts->pdata[k];
             if (kind == FAULT_SAME_VALUE ? race->harm == HARM_SAME_VALUE
-                                         : race->harm == HARM_REAL && race->kind == kind)
+                                         : race->harm >= HARM_UNCOMPUTED && race->kind == kind)
                 consider_race(search, planned, kind, race_case(explorer, planned->run, race, is_any_kind));
         }
     }
 }
 
-RaceSearchResult search_races(Arena *arena, const LaunchConstraints *constraints) {
-    g_autoptr(Arena) own = arena_new();
-    Explorer *explorer = explorer_new(own, constraints, (RunChecks){.races = true});
-    RaceSearch search = {own, explorer, arena_ptr_array(arena), arena_array(own, sizeof(Cause))};
+// Adds the faults that stand among the candidates of the search's explorer.
+static void search_faults(RaceSearch *search) {
+    Explorer *explorer = search->explorer;
     explorer_explore(explorer);
-    RaceSearchResult result = {
-        .faults = search.faults,
-        .is_proof = explorer->explored > 0 && run_is_proof(constraints, explorer_run_at(explorer, 0)->run),
-        .is_cut_short = true,
-    };
-
     explorer->last_step = explorer->steps + STEPS_TO_REFUTE_FAULTS;
-    for (unsigned i = 0; i < explorer->explored; i++) {
-        const PlannedRun *planned = explorer_run_at(explorer, i);
-        result.is_cut_short &= planned->run->is_cut_short;
-        if (planned->run->divergence && search.faults->len < MAX_FAULTS)
-            consider_divergence(&search, planned);
-    }
+    for (unsigned i = 0; i < explorer->explored; i++)
+        if (explorer_run_at(explorer, i)->run->divergence && search->faults->len < MAX_FAULTS)
+            consider_divergence(search, explorer_run_at(explorer, i));
     for (FaultKind kind = FAULT_DATA_RACE; kind <= FAULT_MISSING_BARRIER; kind++)
-        consider_races(&search, kind, false);
+        consider_races(search, kind, false);
     // Two sites may conflict in every launch, though in one way here and in another there.
     for (FaultKind kind = FAULT_MISSING_BARRIER; kind >= FAULT_DATA_RACE; kind--)
-        consider_races(&search, kind, true);
+        consider_races(search, kind, true);
+}
 
-    explorer->last_step = explorer->steps + STEPS_TO_REFUTE_NOTES;
+static bool has_ended_run(const Explorer *explorer) {
+    for (unsigned i = 0; i < explorer->explored; i++)
+        if (!explorer_run_at(explorer, i)->run->is_cut_short)
+            return true;
+    return false;
+}
+
+static bool ran_out_of_steps(const Explorer *explorer) {
+    for (unsigned i = 0; i < explorer->explored; i++)
+        if (explorer_run_at(explorer, i)->run->is_out_of_steps)
+            return true;
+    return false;
+}
+
+RaceSearchResult search_races(Arena *arena, const LaunchConstraints *constraints, Prover *prover) {
+    g_autoptr(Arena) own = arena_new();
+    Explorer *whole = explorer_new(own, constraints, (RunChecks){.races = true});
+    whole->model = prover ? prover_model(own, prover, g_array_index(whole->sizes, GroupSize, 0).size) : NULL;
+    RaceSearch search = {own, whole, arena_ptr_array(arena), arena_array(own, sizeof(Cause)),
+                         arena_ptr_array(own)};
+    search_faults(&search);
+    RaceSearchResult result = {
+        .faults = search.faults,
+        .is_proof = whole->explored > 0 && run_is_proof(constraints, explorer_run_at(whole, 0)->run),
+        .is_cut_short = !has_ended_run(whole),
+    };
+
+    const bool may_hide_fault = search.faults->len == 0 && ran_out_of_steps(whole);
+    search.explorer = may_hide_fault ? explorer_new_sliced(whole, (SliceCriterion){0}) : NULL;
+    if (search.explorer) {
+        search_faults(&search);
+        result.is_cut_short &= !has_ended_run(search.explorer);
+    }
+
+    search.explorer = whole;
+    whole->last_step = whole->steps + STEPS_TO_REFUTE_NOTES;
     if (search.faults->len == 0)
         consider_races(&search, FAULT_SAME_VALUE, true);
     if (search.faults->len)

@@ -20,11 +20,12 @@ static Allocation argument_object(const Variable *param) {
     return object;
 }
 
-Bytecode *bytecode_new(Arena *arena, const Function *kernel) {
+Bytecode *bytecode_new(Arena *arena, const Function *kernel, const Slice *slice) {
     Bytecode *bytecode = ARENA_NEW(arena, Bytecode);
     *bytecode = (Bytecode){
         .arena = arena,
         .kernel = kernel,
+        .slice = slice,
         .objects = arena_ptr_array(arena),
         .numbers = arena_hash_table(arena, NULL, NULL),
         .routines = arena_hash_table(arena, NULL, NULL),

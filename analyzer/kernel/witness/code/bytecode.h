@@ -3,6 +3,7 @@
 // kernel.
 #pragma once
 
+#include "analyzer/kernel/witness/code/slice.h"
 #include "analyzer/kernel/witness/code/value.h"
 
 // The first of a value's cells in its function's frame.
@@ -31,6 +32,7 @@ typedef struct {
 typedef enum {
     CODE_CONSTANT,    // dst = constant
     CODE_UNSET,       // dst has no value; `operation` says that no initialiser follows
+    CODE_OMIT,        // dst stands for a value that the slice does not compute
     CODE_READ,        // the variable in a, which may have no value, is read
     CODE_MOVE,        // dst = a
     CODE_SPLAT,       // each lane of dst = a
@@ -87,6 +89,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const Function *kernel;
+    const Slice *slice;    // What is compiled, or NULL for all.
     GPtrArray *objects;    // Of Allocation, by number. Those of the kernel's parameters come first, from 1.
     GHashTable *numbers;   // From a Variable in memory to its object's number.
     GHashTable *routines;  // From Function to Routine.
@@ -94,7 +97,7 @@ typedef struct {
     unsigned site_count;
 } Bytecode;
 
-Bytecode *bytecode_new(Arena *arena, const Function *kernel);
+Bytecode *bytecode_new(Arena *arena, const Function *kernel, const Slice *slice);
 // `function` must have a body.
 const Routine *bytecode_routine(Bytecode *bytecode, const Function *function);
 

@@ -341,7 +341,7 @@ static Reg compile_unary(Compiler *c, const Expr *expr) {
                                        .a = operand, .type = cell_type(expr->unary.operand->type)});
 }
 
-Reg compile_value(Compiler *c, const Expr *expr) {
+static Reg compile_by_kind(Compiler *c, const Expr *expr) {
     switch (expr->kind) {
     case EXPR_VARIABLE:
     case EXPR_DEREF:
@@ -369,7 +369,7 @@ Reg compile_value(Compiler *c, const Expr *expr) {
     case EXPR_SELECT:
         return compile_select(c, expr);
     case EXPR_COMMA:
-        compile_value(c, expr->comma.first);
+        compile_effects(c, expr->comma.first);
         return compile_value(c, expr->comma.second);
     case EXPR_VECTOR:
         return compile_vector(c, expr);
@@ -390,4 +390,30 @@ Reg compile_value(Compiler *c, const Expr *expr) {
         return emit_stop(c, expr->type);
     }
     g_assert_not_reached();
+}
+
+static bool compile_if_kept(const Expr *expr, void *data) {
+    Compiler *c = data;
+    const bool is_kept = slice_role(c->bytecode->slice, expr) != SLICE_OMITS;
+    if (is_kept)
+        compile_by_kind(c, expr);
+    return !is_kept;
+}
+
+void compile_effects(Compiler *c, const Expr *expr) {
+    walk_expr(expr, &(Visitor){.expr = compile_if_kept, .data = c});
+}
+
+Reg compile_value(Compiler *c, const Expr *expr) {
+    if (slice_role(c->bytecode->slice, expr) == SLICE_COMPUTES)
+        return compile_by_kind(c, expr);
+    compile_effects(c, expr);
+    const Reg omitted = emit_value(c, (Instruction){.code = CODE_OMIT, .lanes = lanes_of(expr->type)});
+    if (!type_is_aggregate(expr->type))
+        return omitted;
+    // One byte is enough to taint every copy of it.
+    const Reg address = new_temporary(c, expr->type);
+    if (expr->type->size)
+        emit_code(c, (Instruction){CODE_STORE, 1, .a = address, .b = omitted, .type = type_int(1, false)});
+    return address;
 }

@@ -17,7 +17,9 @@ static void emit_leave(Compiler *c) {
 static void compile_declaration(Compiler *c, const Variable *variable) {
     const Reg home = c->homes[variable->index];
     const unsigned lanes = type_lane_count(variable->type);
-    if (variable_is_in_cells(variable)) {
+    if (!slice_needs_variable(c->bytecode->slice, variable)) {
+        compile_effects(c, variable->init);
+    } else if (variable_is_in_cells(variable)) {
         emit_code(
             c, (Instruction){
                    .code = CODE_UNSET, .operation = !variable->init, .lanes = (uint8_t)lanes, .dst = home});
@@ -88,8 +90,7 @@ static void compile_loop(Compiler *c, const Stmt *stmt) {
         fork = compile_loop_test(c, condition, outcome);
     compile_stmt(c, stmt->loop.body);
     place_label(c, c->continue_to);
-    if (stmt->loop.step)
-        compile_value(c, stmt->loop.step);
+    compile_effects(c, stmt->loop.step);
     if (condition && stmt->loop.tests_last)
         fork = compile_loop_test(c, condition, outcome);
     emit_jump(c, top);
@@ -145,7 +146,7 @@ static void compile_by_kind(Compiler *c, const Stmt *stmt) {
         compile_declaration(c, stmt->variable);
         break;
     case STMT_EXPR:
-        compile_value(c, stmt->expr);
+        compile_effects(c, stmt->expr);
         break;
     case STMT_IF:
         compile_if(c, stmt);
@@ -180,7 +181,7 @@ static void compile_by_kind(Compiler *c, const Stmt *stmt) {
 }
 
 void compile_stmt(Compiler *c, const Stmt *stmt) {
-    if (!stmt)
+    if (!stmt || slice_role(c->bytecode->slice, stmt) == SLICE_OMITS)
         return;
     const Stmt *outer = c->stmt;
     const Reg first_temporary = c->next_reg;

@@ -37,6 +37,8 @@ void compile_stmt(Compiler *c, const Stmt *stmt);
 
 // compile_expr.c
 Reg compile_value(Compiler *c, const Expr *expr);
+// For an expression whose value is not used. It accepts NULL.
+void compile_effects(Compiler *c, const Expr *expr);
 // Stores the value of `init` at the address in `address`, which is private.
 void compile_initializer(Compiler *c, Reg address, const Expr *init);
 

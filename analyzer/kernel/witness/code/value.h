@@ -20,32 +20,45 @@ enum {
 
     TAINT_ROTATED = 1 << 10, // An id and an argument, brought into range by a remainder or a mask.
 
+    TAINT_UNDEF = 1 << 11,       // The contents of an unset variable, until something reads them.
+    TAINT_UNBOUNDED = 1 << 12,   // Data whose range no mask, remainder or clamp of the kernel's has set.
+    TAINT_ADDRESS = 1 << 13,     // Where a buffer lies. A host may pass it anywhere, or pass none.
+    TAINT_OMITTED = 1 << 14,     // A value that the slice does not compute.
+    TAINT_LAUNCH_SIZE = 1 << 15, // A global size, or a count of groups.
+    FIRST_DIMENSION_BIT = 16,    // Three bits: the dimensions of the ids.
+
     TAINT_IDS = TAINT_ITEM_ID | TAINT_GROUP_ID,
+    TAINT_DIMENSIONS = ((1 << MAX_DIMENSIONS) - 1) << FIRST_DIMENSION_BIT,
     // Another run of the same launch may have another value.
     TAINT_UNCERTAIN = TAINT_DATA | TAINT_UNSET | TAINT_INEXACT | TAINT_ATOMIC | TAINT_RACY,
 
-    // The bits up to 31 stand for the arguments whose values the search chose.
-    FIRST_ARGUMENT_BIT = 11,
-    ARGUMENT_BITS = 32 - FIRST_ARGUMENT_BIT,
+    // These stand for the arguments whose values the search chose; see argument_taints.h.
+    FIRST_ARGUMENT_BIT = 20,
+    ARGUMENT_BITS = 32,
+
+    // The top bits stand for the run's first memory candidates: the reads of unset memory that the value
+    // comes from.
+    FIRST_UNSET_READ_BIT = FIRST_ARGUMENT_BIT + ARGUMENT_BITS,
+    UNSET_READ_BITS = 64 - FIRST_UNSET_READ_BIT,
 };
 
-#define TAINT_UNDEF ((Taint)1 << 32) // The contents of an unset variable, until something reads them.
-#define TAINT_UNBOUNDED                                                                                      \
-    ((Taint)1 << 33) // Data whose range no mask, remainder or clamp of the kernel's has set.
-
-#define TAINT_ADDRESS ((Taint)1 << 34) // Where a buffer lies. A host may pass it anywhere, or pass none.
-
-// The top bits stand for the run's first memory candidates: the reads of unset memory that the value comes
-// from.
-enum { FIRST_UNSET_READ_BIT = 36, UNSET_READ_BITS = 64 - FIRST_UNSET_READ_BIT };
 #define TAINT_UNSET_READS (~(Taint)0 << FIRST_UNSET_READ_BIT)
+#define TAINT_ARGUMENTS ((~(Taint)0 << FIRST_ARGUMENT_BIT) & ~TAINT_UNSET_READS)
 
-static inline Taint taint_of_argument(unsigned param) {
-    return 1U << (FIRST_ARGUMENT_BIT + param % ARGUMENT_BITS);
+static inline Taint argument_bit(unsigned index) {
+    return (Taint)1 << (FIRST_ARGUMENT_BIT + index);
+}
+
+static inline unsigned argument_bit_index(Taint bit) {
+    return (unsigned)__builtin_ctzll(bit) - FIRST_ARGUMENT_BIT;
 }
 
 static inline Taint taint_arguments(Taint taint) {
-    return (uint32_t)taint >> FIRST_ARGUMENT_BIT << FIRST_ARGUMENT_BIT;
+    return taint & TAINT_ARGUMENTS;
+}
+
+static inline Taint taint_of_dimension(unsigned d) {
+    return (Taint)1 << (FIRST_DIMENSION_BIT + d);
 }
 
 // One lane of a value. A struct or an array is held as the address of a private copy.

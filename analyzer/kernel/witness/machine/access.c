@@ -117,7 +117,7 @@ static Taint taint_from_address(const Allocation *object, Taint address) {
     const bool varies = address & (TAINT_IDS | TAINT_OWN_DATA);
     if (object->is_buffer && object->space != SPACE_LOCAL)
         return (address & (TAINT_UNCERTAIN | TAINT_UNSET_READS)) | (varies ? TAINT_OWN_DATA : 0);
-    return address & ~(TAINT_IDS | TAINT_CURSOR | TAINT_ADDRESS);
+    return address & ~(TAINT_IDS | TAINT_DIMENSIONS | TAINT_CURSOR | TAINT_ADDRESS);
 }
 
 static Taint taint_of_store(const Allocation *object) {

@@ -125,7 +125,12 @@ static TaintedScalar query_launch(const BuiltinCall *call) {
     const uint64_t value =
         eval_work_item(op, &call->m->run->input.launch, &call->m->item->ids, dimension.value.u);
     const bool may_vary = op < G_N_ELEMENTS(id_taints) && dimension.value.u < MAX_DIMENSIONS;
-    return (TaintedScalar){{.u = value}, dimension.taint | (may_vary ? id_taints[op] : 0)};
+    Taint taint = may_vary ? id_taints[op] : 0;
+    if (taint && call->in->list.count)
+        taint |= taint_of_dimension((unsigned)dimension.value.u);
+    if (op == OP_GLOBAL_SIZE || op == OP_NUM_GROUPS)
+        taint |= TAINT_LAUNCH_SIZE;
+    return (TaintedScalar){{.u = value}, dimension.taint | taint};
 }
 
 static uint64_t atomic_scope(const BuiltinCall *call) {
@@ -186,6 +191,7 @@ static void apply_atomic(const BuiltinCall *call) {
     access.is_exchange = op == OP_COMPARE_EXCHANGE || op == OP_COMPARE_EXCHANGE_AT;
     machine_store(m, access, type, &outcome);
     m->run->has_atomic_stores = true;
+    m->item->counter = op == OP_INC || op == OP_ADD ? access.address.value.u : 0;
     m->item->last_atomic = m->item->group->last_atomic = m->run->steps;
 }
 

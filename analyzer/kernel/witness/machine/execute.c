@@ -39,7 +39,7 @@ static void pass_kernel_argument(const RunInput *input, const Variable *param, T
     const uint8_t *bytes = input->launch.args[param->index].value;
     for (unsigned i = 0; i < type_lane_count(param->type); i++)
         cells[i] = (TaintedScalar){scalar_load(lane, bytes + i * lane->size),
-                                   input->chosen & taint_of_argument(param->index)};
+                                   input->chosen & input->taints->lanes[param->index][i]};
 }
 
 void item_start(WitnessMachine *m, Item *item) {
@@ -74,6 +74,8 @@ static void iterate(WitnessMachine *m, const Instruction *in) {
     const uint32_t pass = goes_on ? item->position->pass + 1 : 0;
     leave_loops(item, in->depth);
     push_position(m, item->position, in->site, pass);
+    Coverage *coverage = machine_coverage(m, in->site);
+    coverage->last_pass = MAX(coverage->last_pass, pass);
 }
 
 static void call(WitnessMachine *m, const Instruction *in) {
@@ -121,7 +123,12 @@ static void decide(WitnessMachine *m, const Instruction *in, Taint condition, ui
         item->settings |= condition;
     m->run->steering |= condition;
     m->run->is_approximate |= (condition & TAINT_ADDRESS) != 0;
-    machine_coverage(m, in->site)->went[outcome != 0] = true;
+    m->run->roles.settings |= taint_sole_argument(condition);
+    Coverage *coverage = machine_coverage(m, in->site);
+    coverage->went[outcome != 0] = true;
+    coverage->test = in->site;
+    coverage->last_way = outcome;
+    coverage->condition |= condition;
 }
 
 static void taint_dependents(TaintedScalar *cells, const Instruction *in) {
@@ -215,6 +222,8 @@ static void binary(WitnessMachine *m, TaintedScalar *cells, const Instruction *i
             result.value = as_lane_truth(in, result.value);
         if (binary_is_comparison(op) && !lhs.taint != !rhs.taint && m->item->serial == 1)
             thresholds_note(&m->run->thresholds, in->type, lhs.taint ? rhs.value : lhs.value, result.taint);
+        if (binary_is_comparison(op) && taint_arguments(result.taint))
+            m->item->passed_extents |= roles_note_comparison(&m->run->roles, in->type, lhs, rhs);
         cells[in->dst + i] = result;
     }
 }
@@ -273,6 +282,9 @@ static inline void execute(WitnessMachine *m, CallFrame *frame, const Instructio
     case CODE_UNSET:
         fill(cells + in->dst, in->lanes,
              (TaintedScalar){.taint = TAINT_UNSET | (in->operation ? TAINT_UNDEF : 0)});
+        break;
+    case CODE_OMIT: // It may have come from anywhere, so it counts as data.
+        fill(cells + in->dst, in->lanes, (TaintedScalar){.taint = TAINT_OMITTED | TAINT_DATA});
         break;
     case CODE_READ:
         read_variable(m, cells + in->a, in);
@@ -367,6 +379,7 @@ void item_resume(WitnessMachine *m, uint64_t last_step) {
         const Instruction *in = frame->next++;
         run->steps += in->cost;
         if (run->steps > last_step) {
+            run->is_out_of_steps = true;
             item->state = ITEM_ABANDONED;
             return;
         }

@@ -68,8 +68,10 @@ typedef struct {
     uint32_t sub_epochs[FENCED_SPACES]; // Sub-group barriers that ordered each space.
     uint64_t visited[16];               // A bit for each site.
     uint64_t last_atomic;
+    Address counter;      // That to which it last added atomically, or 0.
     Taint tests;          // Of all that it has branched on.
     Taint settings;       // Of those tests that involve no id and end no loop.
+    Taint passed_extents; // Those that its id was not below: it may be a spare work-item.
     uint32_t data_loop;   // Its depth in the outermost loop that data may end, or 0.
     bool matched_no_case; // An input sent it past every arm of a switch, or of a chain of `==` tests.
     bool kept_extreme;    // An input failed to beat the best so far, in a search for a minimum or maximum.

@@ -198,7 +198,7 @@ static void fill_member(const Type *number, uint64_t offset, void *data) {
 TaintedScalar pages_copy(Pages *pages, Address to, Address from, const Type *type, Taint taint) {
     if (holds_data(bytecode_object(pages->bytecode, from)))
         visit_numbers(type, 0, fill_member, &(PageFill){pages, from});
-    const Taint kept = taint & TAINT_UNSET ? ~TAINT_UNDEF : ~(Taint)0;
+    const Taint kept = taint & TAINT_UNSET ? ~(Taint)TAINT_UNDEF : ~(Taint)0;
     TaintedScalar summary = {.taint = taint & TAINT_UNSET_READS};
     for (uint64_t done = 0; done < type->size;) {
         const uint64_t length = span_length(to + done, span_length(from + done, type->size - done));

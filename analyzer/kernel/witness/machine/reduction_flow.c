@@ -282,6 +282,7 @@ void reduction_flow_follow(WitnessMachine *m, CallFrame *frame, const Instructio
     FlowNode **nodes = frame->nodes;
     switch (in->code) {
     case CODE_CONSTANT:
+    case CODE_OMIT:
         nodes[in->dst] = NULL;
         break;
     case CODE_UNSET:

@@ -1,5 +1,7 @@
 #include "analyzer/kernel/witness/machine/reduction_flow.h"
 
+#include <string.h>
+
 // A launch of more work-items than this is sampled.
 enum { MAX_ITEMS_RUN = 2048, STEPS_OF_ITEM = 16, WEIGHT_OF_NEXT_ITEM = 4 };
 
@@ -59,6 +61,34 @@ static GArray *choose_groups(WitnessMachine *m) {
             g_array_append_val(groups, neighbour);
     }
     return g_array_append_val(groups, last);
+}
+
+static void add_focus_groups(WitnessMachine *m, GArray *groups) {
+    const Sampling *sampling = &m->run->input.sampling;
+    if (sampling->choice == TAKES_FOCUS_ONLY) {
+        g_array_set_size(groups, 0);
+        m->run->is_sampled = true;
+    }
+    for (unsigned i = 0; i < sampling->focus_count; i++) {
+        const uint32_t *id = sampling->focus[i].group_id;
+        unsigned known = 0;
+        while (known < groups->len &&
+               memcmp(&g_array_index(groups, GroupId, known), id, sizeof(GroupId)) != 0)
+            known++;
+        if (known == groups->len)
+            g_array_append_vals(groups, id, 1);
+    }
+}
+
+// Leaves in `items` those that the run takes, which then stand for the whole group.
+static void sample_items(WitnessMachine *m, Item **items) {
+    const RunInput *input = &m->run->input;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < m->group_size; i++)
+        if (sampling_takes_item(&input->sampling, input->launch.local_size, &items[i]->ids))
+            items[count++] = items[i];
+    m->run->is_sampled |= count < m->group_size;
+    m->group_size = count;
 }
 
 static Item **start_items(WitnessMachine *m, const GroupId *id, uint32_t serial) {
@@ -185,7 +215,8 @@ static bool run_interval(WitnessMachine *m, Item *const *items, uint64_t last_st
 
 static void run_group(WitnessMachine *m, const GroupId *id, uint32_t serial, uint64_t last_step) {
     m->flow = serial == 1 && m->run->input.checks.reductions ? reduction_flow_new(m->arena) : NULL;
-    Item *const *items = start_items(m, id, serial);
+    Item **items = start_items(m, id, serial);
+    sample_items(m, items);
     while (run_interval(m, items, last_step))
         continue;
     const bool has_ended = !m->run->is_cut_short && !m->run->divergence;
@@ -206,7 +237,7 @@ static void keep_witness(WitnessMachine *m) {
     const GArray *chosen = m->pages->chosen;
     run->data = arena_copy(m->bytecode->arena, chosen->data, chosen->len, sizeof(WitnessDatum));
     run->data_count = chosen->len;
-    if (run->is_cut_short || run->is_sampled || run->divergence)
+    if (run->is_cut_short || run->is_sampled || run->divergence || m->bytecode->slice)
         return;
     launch->args = arena_copy(m->bytecode->arena, launch->args, launch->arg_count, sizeof(LaunchArg));
     for (unsigned i = 0; i < launch->arg_count; i++)
@@ -241,10 +272,11 @@ const Run *run_launch(Bytecode *bytecode, const RunInput *input, const RunObserv
         .unset_reads = arena_array(arena, sizeof(UnsetRead)),
         .array_uses = arena_array(arena, sizeof(ArrayUse)),
     };
-    const GArray *groups = choose_groups(&m);
+    GArray *groups = choose_groups(&m);
+    add_focus_groups(&m, groups);
     for (unsigned i = 0; i < groups->len && !run->divergence && !machine_meets_goal(&m); i++) {
         if (run->steps >= step_budget) {
-            run->is_cut_short = true;
+            run->is_cut_short = run->is_out_of_steps = true;
             break;
         }
         run_group(&m, &g_array_index(groups, GroupId, i), i + 1,
@@ -262,7 +294,7 @@ Fault *run_fault(Arena *arena, const Run *run, FaultKind kind, Taint relevant, W
     const Witness witness = {run->input.launch, run->data, run->data_count, {first, second}};
     bool *relevant_args = ARENA_ARRAY(arena, bool, count);
     for (unsigned i = 0; i < count; i++)
-        relevant_args[i] = relevant & taint_of_argument(i);
+        relevant_args[i] = relevant & run->input.taints->whole[i];
     const Fault fault = {.kind = kind,
                          .related_races = arena_ptr_array(arena),
                          .witness = arena_copy(arena, &witness, 1, sizeof witness),

@@ -4,8 +4,11 @@
 #pragma once
 
 #include "analyzer/kernel/fault.h"
+#include "analyzer/kernel/witness/code/argument_taints.h"
 #include "analyzer/kernel/witness/code/bytecode.h"
 #include "analyzer/kernel/witness/machine/data.h"
+#include "analyzer/kernel/witness/machine/roles.h"
+#include "analyzer/kernel/witness/machine/sampling.h"
 
 // What a run looks out for, beside faults of single work-items and divergence.
 typedef struct {
@@ -30,6 +33,8 @@ typedef struct {
     bool is_sub_group_size_given;
     Data data;
     RunChecks checks;
+    const ArgumentTaints *taints;
+    Sampling sampling;
 } RunInput;
 
 // The ways in which some work-items differ: a bit for each local id, then for each group id.
@@ -51,6 +56,10 @@ typedef struct {
     // it last went.
     bool divides_group, last_outcome;
     uint32_t last_group;
+    const Site *test;   // The site itself, if it is a branch.
+    Taint condition;    // Of all its tests.
+    uint32_t last_way;  // Its latest outcome, or the arm of a switch.
+    uint32_t last_pass; // Of a loop: the latest that a work-item began, from 0.
     Spread spread;
     WorkItem first_item;
 } Coverage;
@@ -58,6 +67,7 @@ typedef struct {
 typedef enum {
     HARM_UNKNOWN,    // Real data, or a real order, may keep the two apart.
     HARM_SAME_VALUE, // Every time, both work-items stored the same.
+    HARM_UNCOMPUTED, // Two stores meet, whose values the slice omits.
     HARM_REAL,
 } Harm;
 
@@ -74,10 +84,13 @@ typedef struct {
     Harm harm;
     Race race;
     const Site *sites[2];
-    bool is_repeat[2];   // The work-item had been at that site before.
-    Spread spread;       // Of the two work-items.
-    Taint addresses;     // Of both accesses.
-    const Site *opening; // The barrier that began the interval, or NULL.
+    bool is_repeat[2];    // The work-item had been at that site before.
+    Spread spread;        // Of the two work-items.
+    Taint addresses;      // Of both accesses.
+    const Site *opening;  // The barrier that began the interval, or NULL.
+    const Site *loop;     // The two are in different passes of it. May be NULL.
+    Taint passed_extents; // As in Item, of either work-item. So is the next.
+    bool matched_no_case;
 } RaceCandidate;
 
 // A barrier that only part of a group, or of a sub-group, reached.
@@ -123,11 +136,13 @@ struct Run {
     Taint extents; // What went into tests of an id that involve no data.
     Taint quotas;  // What went into tests of an atomic's result, or of a local id alone.
 
+    ArgumentRoles roles;
     Thresholds thresholds;
 
     bool is_cut_short;            // A work-item ran out of steps, or met what cannot be followed.
+    bool is_out_of_steps;         // It was the former.
     bool is_interrupted;          // It met its goal, and says nothing else. It counts as cut short too.
-    bool is_sampled;              // Some groups were left out.
+    bool is_sampled;              // Some work-items were left out.
     bool is_approximate;          // It did something that a device may do otherwise.
     bool overruns;                // An index that is not from data passed the end of an array or a sub-group.
     bool has_atomic_stores;       // What they leave in memory may depend on the order of work-items.
@@ -146,6 +161,13 @@ bool run_depends_on_data(const Run *run);
 
 // What happened at `site`, which may have been compiled after the run.
 const Coverage *run_coverage(const Run *run, const Site *site);
+
+// Whether it is the test of an `if` that asks only where in the launch a work-item or its group is.
+static inline bool coverage_is_of_id_test(const Coverage *coverage) {
+    return coverage->test && coverage->test->stmt->kind != STMT_LOOP &&
+           (coverage->condition & TAINT_GROUP_ID) &&
+           !(coverage->condition & (TAINT_ARGUMENTS | TAINT_UNCERTAIN));
+}
 
 // A fault of the two work-items, with `run` as its witness. The arguments in `relevant` bear on it.
 Fault *run_fault(Arena *arena, const Run *run, FaultKind kind, Taint relevant, WorkItem first,

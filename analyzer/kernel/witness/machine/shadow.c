@@ -112,6 +112,7 @@ static RaceCandidate describe_conflict(Arena *arena, const AccessPair *pair, Fau
                                             is_in_order ? pair->later : pair->earlier};
     const MemoryAccess *a = &records[0]->access;
     const MemoryAccess *b = &records[1]->access;
+    const IndexDifference parting = execution_index_compare(&records[0]->position, &records[1]->position);
     return (RaceCandidate){
         .kind = kind,
         .harm = harm,
@@ -121,6 +122,11 @@ static RaceCandidate describe_conflict(Arena *arena, const AccessPair *pair, Fau
         .spread = items_spread(&records[0]->item->ids, &records[1]->item->ids),
         .addresses = a->address.taint | b->address.taint,
         .opening = records[1]->barrier ? records[1]->barrier->position.site : NULL,
+        .loop = parting.first->site == parting.second->site && parting.first->pass != parting.second->pass
+                    ? parting.first->site
+                    : NULL,
+        .passed_extents = records[0]->item->passed_extents | records[1]->item->passed_extents,
+        .matched_no_case = records[0]->item->matched_no_case || records[1]->item->matched_no_case,
     };
 }
 
@@ -246,6 +252,7 @@ bool shadow_record(WitnessMachine *m, const Allocation *object, const MemoryAcce
         .epoch = item->group->epochs[space],
         .sub_epoch = item->sub_epochs[space],
         .step = m->run->steps,
+        .counter = item->counter,
         .is_repeat = machine_cover(m, access->site),
         .has_acquired = item->has_acquired,
     };

@@ -12,6 +12,7 @@ typedef struct {
     const SyncPoint *barrier, *fence;
     uint32_t epoch, sub_epoch;
     uint64_t step;
+    Address counter; // As in Item.
     bool is_repeat, has_acquired;
     bool follows_own_read, follows_own_write; // Of the same bytes, since the last barrier.
 } ShadowAccess;

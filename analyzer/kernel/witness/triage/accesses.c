@@ -71,6 +71,16 @@ static bool scatters(const TriageCase *c) {
     return holds_for_data_index(c, is_plain_scatter);
 }
 
+// Slots from one counter are as far apart whatever it starts at, so its chosen start is of no account.
+static bool draws_from_one_counter(const TriageCase *c) {
+    const ShadowAccess *a = c->pair->earlier, *b = c->pair->later;
+    const Taint both = a->access.address.taint & b->access.address.taint;
+    const Taint either = a->access.address.taint | b->access.address.taint;
+    return (both & TAINT_ATOMIC) && !(either & (TAINT_OWN_DATA | TAINT_IDS)) && a->counter &&
+           a->counter == b->counter && c->run->input.data.kind == DATA_VARIED &&
+           ((either_value(c->pair) & TAINT_OMITTED) || a->access.value.value.u != b->access.value.value.u);
+}
+
 static bool both_update(const AccessPair *pair) {
     return pair->earlier->follows_own_read && pair->later->follows_own_read &&
            (either_value(pair) & (TAINT_DATA | TAINT_SHARED));
@@ -81,10 +91,16 @@ static bool has_settled_value(const ShadowAccess *record) {
            (record->access.kind == ACTION_READ && record->follows_own_write);
 }
 
+// A slice omits values, so that even an update may turn out to store a constant.
+static bool hangs_on_omitted_value(const AccessPair *pair) {
+    return (either_value(pair) & TAINT_OMITTED) && has_settled_value(pair->earlier) &&
+           has_settled_value(pair->later);
+}
+
 static bool stores_same_value(const TriageCase *c) {
     const ShadowAccess *a = c->pair->earlier, *b = c->pair->later;
     return has_settled_value(a) && has_settled_value(b) && !both_update(c->pair) &&
-           a->access.address.value.u == b->access.address.value.u &&
+           !hangs_on_omitted_value(c->pair) && a->access.address.value.u == b->access.address.value.u &&
            a->access.value.value.u == b->access.value.value.u;
 }
 
@@ -99,6 +115,7 @@ const TriageRule pair_triage[] = {
      "int x; if (n < 0) x = gid; a[x & 7] = gid;"},
     {"ordered-by-atomics", TRIAGE_DROPS, may_be_ordered_by_atomics,
      "while (atomic_xchg(b, 1) == 9) {} a[0] += gid; atomic_xchg(b, 0);"},
+    {"slots-of-one-counter", TRIAGE_KEEPS, draws_from_one_counter, "a[atomic_inc(b) / 2] = gid;"},
     {"own-slice", TRIAGE_DROPS, leaves_own_slice, "a[gid * 4 + b[gid]] += 1;"},
     {"read-at-data-offset", TRIAGE_DROPS, reads_at_data_offset, "a[gid] = a[b[0]];"},
     {"plain-scatter", TRIAGE_DROPS, scatters, "a[b[gid]] = gid;"},
@@ -117,7 +134,9 @@ static Harm grade_pair(const Run *run, const AccessPair *pair) {
     const TriageAction action = triage(pair_triage, &c);
     if (action == TRIAGE_DROPS)
         return HARM_UNKNOWN;
-    return action == TRIAGE_MAKES_NOTE ? HARM_SAME_VALUE : HARM_REAL;
+    if (action == TRIAGE_MAKES_NOTE)
+        return HARM_SAME_VALUE;
+    return hangs_on_omitted_value(pair) ? HARM_UNCOMPUTED : HARM_REAL;
 }
 
 // ---- An overrun, or a read of what was never set: `access`

@@ -128,7 +128,7 @@ static bool hangs_on_layout(const TriageCase *c) {
     for (unsigned i = 0; i < c->explorer->runs->len; i++)
         for (unsigned k = 0; k < launch->arg_count; k++) {
             const uint8_t *other = explorer_run_at(c->explorer, i)->run->input.launch.args[k].value;
-            if ((c->memory->addresses & taint_of_argument(k)) && other &&
+            if ((c->memory->addresses & c->run->input.taints->whole[k]) && other &&
                 memcmp(other, launch->args[k].value, launch->args[k].size) != 0)
                 return true;
         }
@@ -174,7 +174,7 @@ static bool refutes_fault(const Run *other, const void *data) {
 }
 
 Refuter memory_refuter(const TriageCase *c) {
-    return (Refuter){refutes_fault, reproduces_fault, c};
+    return (Refuter){.refutes = refutes_fault, .reproduces = reproduces_fault, .data = c};
 }
 
 bool memory_is_due_to_guard(const TriageCase *c) {

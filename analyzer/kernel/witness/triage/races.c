@@ -1,9 +1,14 @@
 // Triage of divergence and of races, once a run has ended.
 #include "analyzer/ir/eval.h"
+#include "analyzer/ir/summary.h"
 #include "analyzer/kernel/witness/triage/triage.h"
+
+#include <string.h>
 
 // No device prefers a smaller one, so no author counts on it.
 enum { SMALLEST_USUAL_GROUP = 8 };
+// Devices run work-items in batches of a multiple of this, and hosts size their groups to suit.
+enum { USUAL_FACTOR = 16 };
 
 // A launch that overruns an array is not the one meant, unless the local size is fixed and every launch does.
 static bool run_overruns(const TriageCase *c) {
@@ -46,6 +51,27 @@ static bool other_group_is_tiny(const TriageCase *c) {
     return local[0] * local[1] * local[2] < SMALLEST_USUAL_GROUP;
 }
 
+static bool has_local_array_of(const Function *kernel, uint64_t count) {
+    for (unsigned i = 0; i < kernel->variable_count; i++)
+        for (const Type *type = kernel->variables[i]->type;
+             kernel->variables[i]->space == SPACE_LOCAL && type->kind == TYPE_ARRAY; type = type->element)
+            if (type->count == count)
+                return true;
+    return false;
+}
+
+// A kernel that asks for its local size is meant for the usual ones, unless an array is laid out for another.
+static bool other_group_is_unusual(const TriageCase *c) {
+    const Function *kernel = c->run->kernel;
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
+        const uint64_t size = c->other->input.launch.local_size[d];
+        if (size != c->run->input.launch.local_size[d] && (kernel->summary->asked[OP_LOCAL_SIZE] & 1U << d) &&
+            (size & (size - 1)) && size % USUAL_FACTOR && !has_local_array_of(kernel, size))
+            return true;
+    }
+    return false;
+}
+
 static bool other_branch_is_one_sided(const TriageCase *c) {
     if (!c->divergence->branch) // They differ in an argument.
         return c->other->is_cut_short;
@@ -58,6 +84,7 @@ const TriageRule divergence_refutation_triage[] = {
     {"agreeing-run-overruns", TRIAGE_KEEPS, other_overruns,
      "local int u[8]; u[lid] = 0; if (lid < 2 || size > 8) sync;"},
     {"group-is-tiny", TRIAGE_KEEPS, other_group_is_tiny, "if (lid < 4) sync;"},
+    {"group-is-unusual", TRIAGE_KEEPS, other_group_is_unusual, "for (int j = lid; j < 100; j += size) sync;"},
     {"branch-is-one-sided", TRIAGE_KEEPS, other_branch_is_one_sided, "if (lid < 32) sync;"},
     {0},
 };
@@ -116,18 +143,36 @@ const TriageRule race_triage[] = {
     {0},
 };
 
-// Whether the first lane of some integer among `arguments` lies in the range.
-static bool has_argument_in(const Run *run, Taint arguments, int64_t low, int64_t high) {
+// The integer lanes among a run's arguments.
+typedef struct {
+    int64_t values[ARGUMENT_BITS];
+    Taint taint; // Of those that are integers.
+} IntegerArguments;
+
+static IntegerArguments integer_arguments(const Run *run, Taint wanted) {
+    IntegerArguments found = {0};
     for (unsigned i = 0; i < run->kernel->param_count; i++) {
-        const Type *lane = type_lane(run->kernel->variables[i]->type);
-        if (!(arguments & taint_of_argument(i)) || lane->kind != TYPE_INT)
-            continue;
-        const int64_t value = scalar_load(lane, run->input.launch.args[i].value).i;
-        if (value >= low && value <= high)
-            return true;
+        const Type *type = run->kernel->variables[i]->type, *lane = type_lane(type);
+        for (unsigned k = 0; lane->kind == TYPE_INT && k < type_lane_count(type); k++) {
+            const Taint taint = run->input.taints->lanes[i][k] & wanted & ~found.taint;
+            if (taint)
+                found.values[argument_bit_index(taint)] =
+                    scalar_load(lane, run->input.launch.args[i].value + k * lane->size).i;
+            found.taint |= taint;
+        }
     }
+    return found;
+}
+
+static bool has_argument_in(const Run *run, Taint arguments, int64_t low, int64_t high) {
+    const IntegerArguments found = integer_arguments(run, arguments);
+    for (unsigned i = 0; i < ARGUMENT_BITS; i++)
+        if ((found.taint & argument_bit(i)) && found.values[i] >= low && found.values[i] <= high)
+            return true;
     return false;
 }
+
+static bool reproduces_race(const Run *other, const void *data);
 
 static const Coverage *raced(const TriageCase *c, unsigned access) {
     return run_coverage(c->run, c->race->sites[access]);
@@ -147,8 +192,33 @@ static bool other_has_fewer_items(const TriageCase *c) {
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
         meant |= (Spread)c->explorer->constraints->wants_several_groups[d] << (MAX_DIMENSIONS + d);
     const Spread required = c->race->race.is_between_groups ? c->race->spread & meant : c->race->spread;
-    return required & ((raced(c, 0)->spread & ~in_other(c, 0)->spread) |
-                       (raced(c, 1)->spread & ~in_other(c, 1)->spread));
+    // In groups that are one row high, the rows are those of different groups.
+    Spread rows = 0;
+    for (unsigned d = 1; d < MAX_DIMENSIONS; d++)
+        rows |= (Spread)(c->other->input.launch.local_size[d] == 1) << d;
+    for (unsigned i = 0; i < 2; i++) {
+        const Spread spread = in_other(c, i)->spread;
+        if (required & raced(c, i)->spread & ~(spread | (spread >> MAX_DIMENSIONS & rows)))
+            return true;
+    }
+    return false;
+}
+
+// The dimensions in which some of the work-items differ, whether in one group or not.
+static Dimensions spread_dimensions(Spread spread) {
+    return (spread | spread >> MAX_DIMENSIONS) & SPREAD_IN_GROUP;
+}
+
+// A launch or an extent of one row would mend every fault between rows.
+static bool other_has_one_row(const TriageCase *c) {
+    const Dimensions required =
+        spread_dimensions(c->race->spread) & c->run->kernel->summary->asked[OP_GLOBAL_ID];
+    for (unsigned i = 0; i < 2; i++)
+        if (required & spread_dimensions(raced(c, i)->spread) & ~spread_dimensions(in_other(c, i)->spread))
+            return true;
+    const Taint *of = c->run->roles.extents_of;
+    const Taint extents = (of[0] | of[1] | of[2]) & c->run->guards & c->race->addresses;
+    return has_argument_in(c->other, extents, 1, 1) && !has_argument_in(c->run, extents, 1, 1);
 }
 
 static bool other_has_one_pass(const TriageCase *c) {
@@ -158,6 +228,16 @@ static bool other_has_one_pass(const TriageCase *c) {
         if (!in_other(c, i)->repeats && (c->race->is_repeat[i] || (raced(c, i)->repeats && may_skip_passes)))
             return true;
     return false;
+}
+
+// Accesses in inner loops repeat even where the loop whose passes met has only one.
+static bool other_has_one_round(const TriageCase *c) {
+    const Site *loop = c->race->loop;
+    if (!loop)
+        return false;
+    // Where the test comes first, the last pass is only that test.
+    const uint32_t second_round = loop->stmt->loop.condition && !loop->stmt->loop.tests_last ? 2 : 1;
+    return run_coverage(c->other, loop)->last_pass < MIN(second_round, run_coverage(c->run, loop)->last_pass);
 }
 
 static bool other_reads_unwritten(const TriageCase *c) {
@@ -183,8 +263,87 @@ static bool falls_short_of(const Run *run, Taint extents) {
 
 // An argument that ids are tested against, and that addresses are made of, is an extent that a launch covers.
 static bool other_misses_extent(const TriageCase *c) {
-    const Taint extents = c->run->guards & c->race->addresses;
+    const Taint extents = c->run->guards & c->run->roles.extents & c->race->addresses;
     return falls_short_of(c->other, extents) && !falls_short_of(c->run, extents);
+}
+
+// The rows about extents leave few launches to refute with. Among odd arguments the cause may be another, and
+// the launch that mends it out of reach.
+static Taint plain_extents(const TriageCase *c) {
+    return c->has_odd_arguments ? 0 : c->explorer->roles.extents;
+}
+
+// A guard says that spare work-items exist, and one of those that raced was such a one.
+static bool other_has_no_spare_items(const TriageCase *c) {
+    return plain_extents(c) & c->race->passed_extents & c->race->addresses & c->run->guards &
+           ~c->other->roles.passed_extents;
+}
+
+// A launch can be too small to have the work-item or the group that a test asks for.
+static bool other_never_passes_id_test(const TriageCase *c) {
+    for (unsigned i = 0; i < c->run->coverage->len; i++) {
+        const Coverage *test = &g_array_index(c->run->coverage, Coverage, i);
+        if (coverage_is_of_id_test(test) && test->went[0] && test->went[1] &&
+            run_coverage(c->other, test->test)->went[0] != run_coverage(c->other, test->test)->went[1])
+            return true;
+    }
+    return false;
+}
+
+// A value that matches no case is no value of the option.
+static Taint options_of(const TriageCase *c) {
+    return c->race->matched_no_case ? 0 : explorer_options(c->explorer);
+}
+
+static bool other_has_other_option(const TriageCase *c) {
+    // An option that brings in another dimension's id goes with a launch that has that dimension.
+    if (c->other->addresses & TAINT_DIMENSIONS & ~c->race->addresses && c->is_between_groups)
+        return false;
+    const Taint options = options_of(c);
+    for (unsigned i = 0; options && i < c->run->coverage->len; i++) {
+        const Coverage *test = &g_array_index(c->run->coverage, Coverage, i);
+        if (!(taint_sole_argument(test->condition) & options))
+            continue;
+        const Coverage *now = run_coverage(c->other, test->test);
+        if (now->test && now->last_way != test->last_way)
+            return true;
+    }
+    return false;
+}
+
+// An extent in the addresses was below another dimension's. Now that dimension's ids all stay below it.
+static bool other_relates_extents(const TriageCase *c) {
+    const ArgumentRoles *roles = &c->explorer->roles;
+    const IntegerArguments before = integer_arguments(c->run, plain_extents(c));
+    const IntegerArguments after = integer_arguments(c->other, roles->extents);
+    Taint strides = 0;
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+        strides |= roles_own_extents(roles, d) & c->race->addresses & before.taint;
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
+        const Taint bounds = roles_own_extents(roles, d) & before.taint;
+        const int64_t size = (int64_t)c->other->input.launch.global_size[d];
+        for (unsigned i = 0; i < ARGUMENT_BITS; i++)
+            for (unsigned k = 0; (strides & ~bounds & argument_bit(i)) && k < ARGUMENT_BITS; k++)
+                if ((bounds & argument_bit(k)) && before.values[i] < before.values[k] &&
+                    after.values[i] >= MIN(after.values[k], size))
+                    return true;
+    }
+    return false;
+}
+
+// Likewise a global size, where the launch had fewer groups in its dimension than in another. A kernel that
+// races in a square launch too has not mixed up two sizes: it is meant for some other shape.
+static bool other_relates_sizes(const TriageCase *c) {
+    if (reproduces_race(explorer_run_at(c->explorer, 0)->run, c))
+        return false;
+    const Launch *launch = &c->run->input.launch;
+    const uint64_t *before = launch->global_size, *after = c->other->input.launch.global_size;
+    for (unsigned d = 0; d < launch->dimensions && (c->race->addresses & TAINT_LAUNCH_SIZE); d++)
+        for (unsigned e = 0; e < launch->dimensions; e++)
+            if (launch->local_size[d] < before[d] && before[d] < before[e] && after[d] >= after[e] &&
+                before[d] / launch->local_size[d] < before[e] / launch->local_size[e])
+                return true;
+    return false;
 }
 
 // With `other`: why a run without the race is not a sensible one.
@@ -197,12 +356,25 @@ const TriageRule race_refutation_triage[] = {
     {"several-items-take-part", TRIAGE_KEEPS, other_has_fewer_items, "if (gid < n) a[0] = gid;"},
     {"several-sub-groups", TRIAGE_KEEPS, other_has_few_sub_groups,
      "t[lid] = b[gid]; sub_group_barrier(CLK_LOCAL_MEM_FENCE); a[gid] = t[(lid + 1) % size];"},
+    {"several-rows-take-part", TRIAGE_KEEPS, other_has_one_row,
+     "int y = get_global_id(1); if (y < h) a[y + gid] += 1;"},
     {"loop-repeats", TRIAGE_KEEPS, other_has_one_pass,
      "for (int j = 0; j < n; j++) { t[lid] = j; sync; a[gid] += t[lid ^ 1]; }"},
+    {"loop-goes-round", TRIAGE_KEEPS, other_has_one_round,
+     "for (int j = 0; j < n; j += size) { for (int k = 0; k < 2; k++) t[2 * lid + k] = j; sync; for (int k = 0; k < 2; k++) a[gid] += t[(2 * lid + k) ^ 2]; }"},
     {"reads-are-written", TRIAGE_KEEPS, other_reads_unwritten, "t[lid] = 1; a[gid] = t[lid ^ 4];"},
     {"rotation-moves", TRIAGE_KEEPS, other_rotates_by_nothing, "t[lid] = 1; a[gid] = t[(lid + n) % size];"},
     {"argument-is-positive", TRIAGE_KEEPS, other_has_idle_argument, "a[gid] = a[gid + (n != 0)];"},
     {"extent-is-covered", TRIAGE_KEEPS, other_misses_extent, "if (gid < n) a[gid] = a[n - 1 - gid];"},
+    {"spare-items-exist", TRIAGE_KEEPS, other_has_no_spare_items,
+     "if (gid <= w) a[get_global_id(1) * w + gid] += 1;"},
+    {"id-test-goes-both-ways", TRIAGE_KEEPS, other_never_passes_id_test,
+     "t[lid] = 1; if (group != 37) sync; a[gid] = t[lid ^ 1];"},
+    {"option-is-free", TRIAGE_KEEPS, other_has_other_option, "t[lid] = 1; if (n) sync; a[gid] = t[lid ^ 1];"},
+    {"extents-are-unrelated", TRIAGE_KEEPS, other_relates_extents,
+     "int y = get_global_id(1); if (gid < w && y < h) a[y * h + gid] += 1;"},
+    {"sizes-are-unrelated", TRIAGE_KEEPS, other_relates_sizes,
+     "a[get_global_id(1) * get_global_size(1) + gid] += 1;"},
     {0},
 };
 
@@ -211,12 +383,41 @@ static bool has_untried_arguments(const TriageCase *c) {
     return c->is_undecided && taint_arguments(c->race->addresses);
 }
 
+// Two arguments in the addresses were equal, and the race went away whenever they were not.
+static bool needs_equal_arguments(const TriageCase *c) {
+    const IntegerArguments own = integer_arguments(c->run, c->race->addresses);
+    // By argument: those from which it differed in some run, and in some run with the race.
+    Taint varied[ARGUMENT_BITS] = {0}, harmless[ARGUMENT_BITS] = {0};
+    for (unsigned n = 0; n < c->explorer->runs->len; n++) {
+        const Run *run = explorer_run_at(c->explorer, n)->run;
+        const IntegerArguments other = integer_arguments(run, own.taint);
+        const bool races = reproduces_race(run, c);
+        for (unsigned i = 0; i < ARGUMENT_BITS; i++)
+            for (unsigned k = 0; k < i && (own.taint & argument_bit(i)); k++)
+                if (other.values[i] != other.values[k]) {
+                    varied[i] |= own.taint & argument_bit(k);
+                    harmless[i] |= races ? argument_bit(k) : 0;
+                }
+    }
+    for (unsigned i = 0; i < ARGUMENT_BITS; i++)
+        if (varied[i] & ~harmless[i])
+            return true;
+    return false;
+}
+
+// The search could not give them values of their own.
+static bool arguments_share_bit(const TriageCase *c) {
+    return c->race->addresses & c->explorer->taints->ambiguous;
+}
+
 // With `is_undecided`, when nothing has refuted it.
 const TriageRule last_race_triage[] = {
     {"sub-group-size-is-not-meant", TRIAGE_DROPS, race_needs_unnamed_size,
      "if (get_max_sub_group_size() < 32) a[0] = gid; else b[gid] = get_sub_group_local_id() == 31;"},
     {"arguments-are-untried", TRIAGE_DROPS, has_untried_arguments,
      "int s = (n + m + w + h) % 9; local int u[9], v[9], x[9]; for (int j = 0; j < 200; j++) t[lid] = j; sync; a[s] = b[s] = t[s] = u[s] = v[s] = x[s] = lid;"},
+    {"arguments-are-equal", TRIAGE_DROPS, needs_equal_arguments, "if (n == m) a[n - m] = gid;"},
+    {"arguments-share-a-bit", TRIAGE_DROPS, arguments_share_bit, "a[u.s0 + v.sf + n] = gid;"},
     {0},
 };
 
@@ -254,5 +455,5 @@ static bool refutes_race(const Run *other, const void *data) {
 }
 
 Refuter race_refuter(const TriageCase *c) {
-    return (Refuter){refutes_race, reproduces_race, c};
+    return (Refuter){refutes_race, reproduces_race, c, options_of(c)};
 }

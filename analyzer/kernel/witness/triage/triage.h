@@ -27,7 +27,8 @@ typedef struct {
 
     const DivergenceCandidate *divergence;
     const RaceCandidate *race;
-    bool is_any_kind; // The same two sites reproduce the race even as another kind of fault.
+    bool has_odd_arguments; // They were mixed at random, or come from a model.
+    bool is_any_kind;       // The same two sites reproduce the race even as another kind of fault.
 
     const MemoryCandidate *memory;
     const DefiniteAssignment *assignment;
