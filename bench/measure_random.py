@@ -33,6 +33,7 @@ class Outcome:
     verdict: str
     runs: int
     is_wrong: bool
+    is_refuted_as_safe: bool  # Tried only if it is faulty.
 
 
 def judge_batch(clcheck: Path, seeds: range) -> list[Outcome]:
@@ -43,7 +44,8 @@ def judge_batch(clcheck: Path, seeds: range) -> list[Outcome]:
         ruling = judge.judge(kernel, answer)
         if ruling.error:
             print(judge.describe(*shrink.shrink(clcheck, kernel, answer, ruling)), file=sys.stderr)
-        outcomes.append(Outcome(kernel.features, answer.verdict, ruling.runs, bool(ruling.error)))
+        is_refuted = answer.verdict == "faulty" and judge.refutes_as_safe(kernel)
+        outcomes.append(Outcome(kernel.features, answer.verdict, ruling.runs, bool(ruling.error), is_refuted))
     return outcomes
 
 
@@ -80,5 +82,7 @@ def figures(bench: Bench) -> Iterator[Count]:
     for feature in sorted(set().union(*(outcome.features for outcome in outcomes))):
         yield right(f"  {feature}", [outcome for outcome in outcomes if feature in outcome.features])
 
+    refuted = [outcome.is_refuted_as_safe for outcome in outcomes if outcome.verdict == "faulty"]
+    yield Count("faulty, and refuted if called safe", sum(refuted), len(refuted), "kernels", at_least=0.95)
     agreed = list(agreements_with_oclgrind())
     yield Count("interpreter agrees with Oclgrind", sum(agreed), len(agreed), "kernels", at_least=0.98)

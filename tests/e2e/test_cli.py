@@ -211,7 +211,9 @@ def test_output_is_the_same_for_any_number_of_jobs(clcheck):
     one = clcheck("--verdicts", "-j1", "missing.cl", *names)
     many = clcheck("--verdicts", "-j4", *reversed(names), "missing.cl")
     assert (many.stdout, many.stderr) == (one.stdout, one.stderr)
-    assert one.stdout.endswith("3 findings in 6 files. 6 of 6 kernels checked, 3 proved. The check is incomplete.\n")
+    assert one.stdout.endswith(
+        "3 findings in 6 files. 6 of 6 kernels checked, 3 proved. The check is incomplete.\n"
+    )
 
 
 def test_concise_is_one_line_for_an_editor(clcheck):
@@ -232,7 +234,14 @@ def test_json_has_the_documented_keys(clcheck):
     (kernel,) = report["kernels"]
     assert kernel.pop("reason")
     assert kernel.pop("assumptions") == []
-    assert kernel == {"name": "shift", "file": "k.cl", "line": 1, "checked": True, "verdict": "faulty", "launches": 0}
+    assert kernel == {
+        "name": "shift",
+        "file": "k.cl",
+        "line": 1,
+        "checked": True,
+        "verdict": "faulty",
+        "launches": 0,
+    }
 
 
 def test_sarif_has_what_code_scanning_needs(clcheck):

@@ -3,7 +3,9 @@
 import pytest
 
 # It races unless the stride is not 0.
-STRIDED = "kernel void spread(global int *p, int stride) { p[get_global_id(0) * stride] = get_global_id(0); }\n"
+STRIDED = (
+    "kernel void spread(global int *p, int stride) { p[get_global_id(0) * stride] = get_global_id(0); }\n"
+)
 # It races unless a group is one work-item.
 PER_GROUP = "kernel void per_group(global int *p) { p[get_group_id(0)] = get_local_id(0); }\n"
 FLIP = """\
@@ -39,7 +41,12 @@ def test_entries_apply_by_name_and_file_and_pass_over_a_kernel_that_lacks_a_name
         ("{match: '*', local-size: 1}\nfiles: {match: a.cl, local-size: 8}", PER_GROUP, [], "safe"),
         ("{match: '*', local-size: 1}", PER_GROUP, ["--local-size", "8"], "faulty"),
         ("{match: '*', local-size: 1}", "// clcheck: local-size=8\n" + PER_GROUP, [], "faulty"),
-        ("{match: '*', local-size: 1}", "// clcheck: assume get_local_size(0) > 4\n" + PER_GROUP, [], "faulty"),
+        (
+            "{match: '*', local-size: 1}",
+            "// clcheck: assume get_local_size(0) > 4\n" + PER_GROUP,
+            [],
+            "faulty",
+        ),
         ("{match: '*', assume: get_local_size(0) == 1}", PER_GROUP, ["--local-size", "8"], "faulty"),
         ("{match: '*', assume: stride > 0}", "// clcheck: assume stride == 0\n" + STRIDED, [], "faulty"),
         ("{match: '*', assume: stride > 0}", "// clcheck: assume stride < 9\n" + STRIDED, [], "safe"),
@@ -52,7 +59,9 @@ def test_directives_and_flags_win_and_then_the_later_entry(clcheck, config, sour
 
 
 def test_entries_hold_for_the_strings_of_a_host(clcheck):
-    clcheck.write("main.py", f"import pyopencl as cl\ncl.Program(cl.create_some_context(), {PER_GROUP!r}).build()\n")
+    clcheck.write(
+        "main.py", f"import pyopencl as cl\ncl.Program(cl.create_some_context(), {PER_GROUP!r}).build()\n"
+    )
     assert verdicts(clcheck, ".") == ["faulty"]
     clcheck.write(".clcheck.yaml", "kernels: {match: per_group, files: main.py, local-size: 1}")
     assert verdicts(clcheck, ".") == ["safe"]
@@ -78,7 +87,9 @@ def test_entries_and_severities_hold_for_confirm_and_fix(clcheck):
         ".clcheck.yaml",
         "severity: {sync: note}\nkernels: [{match: flip, local-size: 4}, {match: per_group, local-size: 1}]",
     )
-    found = [(f["rule"], f["severity"], f["confirmation"]) for f in clcheck.json("--confirm", ".")["findings"]]
+    found = [
+        (f["rule"], f["severity"], f["confirmation"]) for f in clcheck.json("--confirm", ".")["findings"]
+    ]
     assert found == [("missing-barrier", "note", "confirmed")]
     assert clcheck("--fix", ".").returncode == 0
     assert path.read_text().count("barrier(") == 1

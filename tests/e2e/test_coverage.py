@@ -50,7 +50,9 @@ def test_every_format_has_the_counts(clcheck):
     clcheck.write("main.c", host(LAUNCH))
     result = clcheck(".", "--ignore", "resource-leak")
     assert result.returncode == 0
-    assert result.stdout.endswith("1 finding in 2 files. 3 of 4 kernels checked, 2 proved. 5 of 6 host calls checked.\n")
+    assert result.stdout.endswith(
+        "1 finding in 2 files. 3 of 4 kernels checked, 2 proved. 5 of 6 host calls checked.\n"
+    )
     report = clcheck.json(".")
     assert report["summary"] == {
         "files": 2,
@@ -68,7 +70,9 @@ def test_every_format_has_the_counts(clcheck):
         ("k", 5, True),
     ]
     (finding,) = [f for f in report["findings"] if f["rule"] == "not-checked"]
-    places = [(p["line"], p["column"], p["end_line"], p["end_column"]) for p in (finding, *finding["related"])]
+    places = [
+        (p["line"], p["column"], p["end_line"], p["end_column"]) for p in (finding, *finding["related"])
+    ]
     assert places == [(5, 13, 5, 17), (4, 1, 4, 12)]
     sarif = json.loads(clcheck(".", "--format", "sarif").stdout)
     assert sarif["runs"][0]["properties"]["summary"] == report["summary"]
@@ -85,9 +89,19 @@ def test_every_format_has_the_counts(clcheck):
         (f"{PLAIN}#if 0\n{BROKEN}#endif\n", 1, 1, None),
         (f"{PLAIN}#ifdef OLD\nkernel void declared(global int *p);\n#endif\n", 1, 1, None),
         (f"#define plain renamed\n#if 1\n{PLAIN}#endif\n", 1, 1, None),
-        ("#define N(x) x##_f\n#if 1\nkernel void N(a)(int n) {}\n#else\nkernel void N(a)(int n) {}\n#endif\n", 1, 1, None),
+        (
+            "#define N(x) x##_f\n#if 1\nkernel void N(a)(int n) {}\n#else\nkernel void N(a)(int n) {}\n#endif\n",
+            1,
+            1,
+            None,
+        ),
         (PLAIN + BROKEN, 2, 1, ("note", "kernel 'broken' is not checked: the code does not compile")),
-        (f"int f() {{ return no; }}\nkernel void user(global int *p) {{ *p = f(); }}\n{PLAIN}", 2, 1, ("note", "'user'")),
+        (
+            f"int f() {{ return no; }}\nkernel void user(global int *p) {{ *p = f(); }}\n{PLAIN}",
+            2,
+            1,
+            ("note", "'user'"),
+        ),
         (f"void open() {{\n{PLAIN}", 1, 0, ("note", "'plain' is not checked: the code does not compile")),
         (f'R"(\n{PLAIN})"\n', 1, 0, ("note", "the file is one string")),
         (f'"{PLAIN.strip()}\\n"\n', 1, 0, ("note", "the file is one string")),
@@ -152,7 +166,9 @@ def test_only_ignoring_it_by_name_hides_it(clcheck):
 
 
 def test_a_directive_silences_one_kernel_and_not_all_of_its_cause(clcheck):
-    clcheck.write("a.cl", f"// clcheck: ignore not-checked -- later\n{BROKEN}{BROKEN.replace('broken', 'other')}")
+    clcheck.write(
+        "a.cl", f"// clcheck: ignore not-checked -- later\n{BROKEN}{BROKEN.replace('broken', 'other')}"
+    )
     report = clcheck.json(".")
     assert gaps(report) == [("note", "kernel 'other' is not checked: the code does not compile")]
     clcheck.write("a.cl", f"// clcheck: ignore-file not-checked -- for another device\n{HIDDEN}")
@@ -164,7 +180,9 @@ def test_a_run_that_checked_no_kernel_says_so(clcheck, form):
     clcheck.write("helpers.cl", "int twice(int x) { return 2 * x; }\n")
     result = clcheck(".", "--format", form)
     assert result.returncode == 0
-    assert "No kernel checked." in result.stdout if form == "text" else "no kernel was checked" in result.stderr
+    assert (
+        "No kernel checked." in result.stdout if form == "text" else "no kernel was checked" in result.stderr
+    )
 
 
 def test_unproved_is_off_unless_selected(clcheck):
@@ -185,20 +203,37 @@ def test_unproved_is_off_unless_selected(clcheck):
     [
         (host(LAUNCH), None),
         (host(LAUNCH + "#ifdef OLD\n" + LAUNCH + "#else\n" + LAUNCH + "#endif"), None),
-        (host(LAUNCH, source="given"), "this host call and 2 more are not checked: the program's source is not"),
+        (
+            host(LAUNCH, source="given"),
+            "this host call and 2 more are not checked: the program's source is not",
+        ),
         (host(LAUNCH.replace("kernel,", "other(),"), head="cl_kernel other(void);"), "which kernel is meant"),
-        (host("#ifdef GPU\n" + LAUNCH + "#endif"), "this host call and 1 more are not checked: `#ifdef GPU` is"),
+        (
+            host("#ifdef GPU\n" + LAUNCH + "#endif"),
+            "this host call and 1 more are not checked: `#ifdef GPU` is",
+        ),
         (host("if (size == 0) {\n" + LAUNCH + "}"), "no path that the analysis follows"),
         (host("status = clSetKernelArg(kernel, 0, sizeof(buffer.x), &buffer);"), "does not compile (member"),
-        (host("app_clFinish(queue);", head="extern cl_int (*app_clFinish)(cl_command_queue);"), "through a pointer"),
-        (host("app_clFinish(queue);", head="int app_clFinish(cl_command_queue q) { return clFinish(q); }"), None),
-        (host(LAUNCH, head='const char *spare = "kernel void spare() {}";'), "'spare' is not checked: no build"),
+        (
+            host("app_clFinish(queue);", head="extern cl_int (*app_clFinish)(cl_command_queue);"),
+            "through a pointer",
+        ),
+        (
+            host("app_clFinish(queue);", head="int app_clFinish(cl_command_queue q) { return clFinish(q); }"),
+            None,
+        ),
+        (
+            host(LAUNCH, head='const char *spare = "kernel void spare() {}";'),
+            "'spare' is not checked: no build",
+        ),
     ],
 )
 def test_a_part_of_a_host_that_is_not_checked_is_one_note(clcheck, text, expected):
     clcheck.write("main.c", text)
     found = gaps(clcheck.json("."))
-    assert [(severity, expected in message) for severity, message in found] == [("note", True)] * bool(expected)
+    assert [(severity, expected in message) for severity, message in found] == [("note", True)] * bool(
+        expected
+    )
 
 
 def test_python_and_cxx_hosts_are_counted(clcheck):
@@ -229,7 +264,9 @@ def test_a_kernel_that_depends_on_an_unknown_option_says_which(clcheck):
         "import sys\nimport pyopencl as cl\n"
         "cl.Program(cl.create_some_context(), open('k.cl').read()).build('-DVALUE=%d' % int(sys.argv[1]))\n",
     )
-    assert gaps(clcheck.json(".")) == [("warning", "kernel 'k' is not checked: the host's value of VALUE is not known")]
+    assert gaps(clcheck.json(".")) == [
+        ("warning", "kernel 'k' is not checked: the host's value of VALUE is not known")
+    ]
     assert not gaps(clcheck.json(".", "-DVALUE=1"))
 
 
@@ -243,6 +280,8 @@ def test_the_shards_counts_add_up(clcheck):
 
 def test_a_run_counts_the_kernels_that_it_ran(clcheck):
     clcheck.write("a.cl", PLAIN + HIDDEN)
-    report = clcheck.json("run", "a.cl", "--select", "default,unproved", "--global-size", 4, "--local-size", 2)
+    report = clcheck.json(
+        "run", "a.cl", "--select", "default,unproved", "--global-size", 4, "--local-size", 2
+    )
     assert counts(report, "kernels", "kernels_checked", "kernels_proved") == (2, 1, 0)
     assert [f["rule"] for f in report["findings"]] == ["not-checked"]

@@ -323,4 +323,7 @@ def test_files_outside_the_project_are_not_read(clcheck):
     clcheck.write("project/host.c", code)
     assert clcheck.json("project/host.c", "--select", "arg-size", "--ignore", "not-checked")["findings"] == []
     clcheck.write(".clcheck.yaml", "")
-    assert len(clcheck.json("project/host.c", "--select", "arg-size", "--ignore", "not-checked")["findings"]) == 1
+    assert (
+        len(clcheck.json("project/host.c", "--select", "arg-size", "--ignore", "not-checked")["findings"])
+        == 1
+    )

@@ -12,7 +12,7 @@ from conftest import ROOT, Clcheck
 from oracle.answers import Answer, Witness, ask
 from oracle.hosts import Host
 from oracle.interpreter import Action, Buffer, Launch
-from oracle.judge import describe, judge
+from oracle.judge import describe, judge, refutes_as_safe
 from oracle.kernels import FAMILIES, Kernel, make_kernel
 from oracle.launches import ANY_CONTENTS, UNDERSTOOD
 from oracle.shrink import shrink
@@ -75,7 +75,12 @@ def test_the_oracle_understands_every_assumption():
     assert set(table) == UNDERSTOOD
 
 
-# The oracle can fail. These give it false answers about kernels that are written out, and true ones.
+# The oracle can fail. These give it false answers, and true ones beside them.
+
+
+def test_the_oracle_refutes_nearly_all_faulty_kernels_that_are_labelled_safe(answered):
+    refuted = [refutes_as_safe(kernel) for kernel, answer in answered if answer.verdict == "faulty"]
+    assert sum(refuted) >= 0.95 * len(refuted) > 0
 
 
 def written(body, **fields):

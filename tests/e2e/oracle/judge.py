@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from math import prod
 from random import Random
 
+from oracle.answers import Answer
 from oracle.interpreter import Event, Run, ids_below
-from oracle.launches import EXCUSES, SAME_VALUE, LaunchSpace
+from oracle.launches import EXCUSES, SAME_VALUE, USUAL_ASSUMPTIONS, LaunchSpace
 
-LAUNCHES = 16  # For each proof.
+LAUNCHES = 24  # For each proof.
 MAX_ITEMS = 300  # Of a larger launch, only some groups run.
 WITNESS_ROUNDS, WITNESS_ITEMS = 300_000, 20_000
 # After these, OpenCL C does not say what happens.
@@ -106,6 +107,11 @@ def judge(kernel, answer):
         if is_ruled_out_by_host(kernel):
             rulings.append(Ruling(1, "the host's only launch has no fault"))
     return Ruling(sum(r.runs for r in rulings), "; ".join(r.error for r in rulings if r.error))
+
+
+def refutes_as_safe(kernel):
+    """For a faulty kernel, this measures what the launches that judge a proof can find."""
+    return bool(judge_proof(kernel, Answer("safe", assumptions=USUAL_ASSUMPTIONS)).error)
 
 
 def describe(kernel, answer, ruling):

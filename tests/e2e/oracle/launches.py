@@ -23,6 +23,7 @@ EXCUSES = {
     "the factors of mul24 and mad24 fit in 24 bits": Event.WIDE_FACTOR,
     "no integer is divided by zero": Event.ZERO_DIVISOR,
     "loops end": Event.ENDLESS,
+    "what a shuffle or broadcast takes from an absent work-item is not used": Event.UNDEFINED,
 }
 # Those that every random kernel and every run keeps to.
 ALWAYS_KEPT = {
@@ -58,6 +59,13 @@ DEFAULTS = {
     "all groups have one size": lambda _: {"short0": 0, "short1": 0},
     "buffers do not overlap one another": lambda _: {"overlap": None},
 }
+# For a kernel that has no proof to list any: those that leave it as many work-items as it can use.
+USUAL_ASSUMPTIONS = [
+    SMALL_INPUTS,
+    SAME_VALUE,
+    *EXCUSES,
+    *(text for text in DEFAULTS if " in a dimension " not in text),
+]
 GROUPS_FIT = "a group is no larger than a local array that its ids index"
 UNDERSTOOD = {SMALL_INPUTS, SAME_VALUE, GROUPS_FIT, *EXCUSES, *ALWAYS_KEPT, *DEFAULTS}
 
@@ -118,6 +126,7 @@ GEOMETRY_POOLS = {
 SUB_GROUP_SIZES = [1, 2, 3, 4, 8, 8, 8, 16, 16, 32]
 # At the kernels' large constants, and just past them.
 LARGE_GROUPS = [16, 17, 24, 32, 33, 64, 67, 128, 256]
+MANY_GROUPS = [5, 9, 17, 33]
 
 
 class ConditionRun:
@@ -291,9 +300,10 @@ class LaunchSpace:
     def draw(self, random, is_large=False):
         """A launch, or None if the search fails."""
         settings = {name: random.choice(pool) for name, pool in self.pools.items()}
-        if is_large and "local0" in settings:
-            name = random.choice(["local0", "local0", "local0", "local1"])
-            settings[name if name in settings else "local0"] = random.choice(LARGE_GROUPS)
+        ways = [name for name in ("local0", "local0", "local0", "local1", "groups0") if name in settings]
+        if is_large and ways:
+            name = random.choice(ways)
+            settings[name] = random.choice(MANY_GROUPS if name == "groups0" else LARGE_GROUPS)
         for _ in range(2 * len(self.clauses) + 2):
             launch = self.build(settings)
             if not launch:
@@ -304,10 +314,10 @@ class LaunchSpace:
         return None
 
     def sample(self, random, count):
-        """Up to `count` different launches, of which a quarter are in large groups."""
+        """Up to `count` different launches, of which some are large."""
         found = {}
-        # Sub-groups meet only in a group of several.
-        period = 2 if "sub-groups" in self.kernel.features else 4
+        # It takes many work-items to fill several sub-groups, or several planes of a tensor.
+        period = 2 if self.kernel.features & {"sub-groups", "strides"} else 4
         for attempt in range(20 * count):
             if len(found) == count or (found and attempt > 3 * count):
                 break
