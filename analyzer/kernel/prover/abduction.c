@@ -170,6 +170,20 @@ static bool settles_with_shape(Abduction *abduction) {
     return false;
 }
 
+// A size of sub-group bounds the lanes, so it may be what lets strides keep them apart.
+static bool settles_with_sub_groups(Abduction *abduction, const GArray *list) {
+    const unsigned trial = abduction->chosen->len;
+    for (unsigned i = 0; i < list->len && !solver_is_exhausted(abduction->context->solver); i++) {
+        const Symbol *subject = g_array_index(list, Precondition, i).subject;
+        if (!subject || subject->kind != SYMBOL_SUB_GROUP)
+            continue;
+        choose(abduction, list, i);
+        if (settles_with_layout(abduction, trial))
+            return true;
+    }
+    return false;
+}
+
 // Those whose form is sensible.
 static GArray *candidates(const Abduction *abduction) {
     GArray *list = preconditions_for(abduction->context, abduction->kernel, abduction->query);
@@ -218,7 +232,13 @@ static bool settle(Abduction *abduction) {
     if (settles_with_one(abduction, list) || settles_with_two(abduction, list))
         return true;
     begin_stage(abduction);
-    return settles_with_shape(abduction);
+    if (settles_with_shape(abduction))
+        return true;
+
+    // Many signs may have hidden a proof.
+    g_ptr_array_set_size(abduction->chosen, (int)abduction->first);
+    begin_stage(abduction);
+    return settles_with_sub_groups(abduction, list);
 }
 
 bool abduction_settle(Abduction *abduction, const Query *query) {
