@@ -145,3 +145,26 @@ kernel void active_lanes_name_other_sources(global int *data) {
 kernel void flags_differ(global int *data) {
     sub_group_barrier(data[get_global_id(0)] > 0 ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE); // expect: barrier-divergence
 }
+
+kernel void second_level_under_a_test(global const int *in, global int *out, local int *parts) {
+    int sum = sub_group_reduce_add(in[get_global_id(0)]);
+    if (get_sub_group_local_id() == 0)
+        parts[get_sub_group_id()] = sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) < get_num_sub_groups())
+        sum = sub_group_reduce_add(parts[get_local_id(0)]); // expect: barrier-divergence
+    if (get_local_id(0) == 0)
+        out[get_group_id(0)] = sum;
+}
+
+kernel void chain_after_long_work(global float *data, local float *parts) {
+    float x = data[get_global_id(0)];
+    for (int i = 0; i < 5000; i++)
+        x = x * x + 1;
+    x = sub_group_reduce_add(x);
+    if (get_sub_group_local_id() == 0)
+        parts[get_sub_group_id()] = x;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_sub_group_local_id() == 0 && get_sub_group_id() > 0)
+        data[get_global_id(0)] = parts[get_sub_group_id()] += parts[get_sub_group_id() - 1]; // expect: data-race
+}

@@ -112,3 +112,15 @@ kernel void active_lanes_name_one_source(global int *data) { // expect-verdict: 
     if (get_sub_group_local_id() < 2)
         data[get_global_id(0)] = sub_group_non_uniform_broadcast(1, get_sub_group_local_id() / 2);
 }
+
+kernel void second_level_in_first_sub_group(global const int *in, global int *out, local int *parts) { // expect-verdict: safe
+    const uint lane = get_sub_group_local_id();
+    int sum = sub_group_reduce_add(in[get_global_id(0)]);
+    if (lane == 0)
+        parts[get_sub_group_id()] = sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_sub_group_id() == 0)
+        sum = sub_group_reduce_add(lane < get_num_sub_groups() ? parts[lane] : 0);
+    if (get_local_id(0) == 0)
+        out[get_group_id(0)] = sum;
+}

@@ -78,3 +78,9 @@ kernel void wavefront_to_a_row(global int *out) { // expect-verdict: conditional
     if (row == 0)
         out[get_global_id(0)] = sums[lane] + sums[64 + lane];
 }
+
+kernel void slot_by_global_id(global const int *in, global int *out) { // expect-verdict: conditional
+    const int sum = sub_group_reduce_add(in[get_global_id(0)]);
+    if (get_sub_group_local_id() == 0)
+        out[get_global_id(0) / get_max_sub_group_size()] = sum;
+}

@@ -146,15 +146,20 @@ static const Cond *lemmas_of_pair(Logic *logic, const Geometry *g, Rewrite *mirr
         return lemmas;
     const Cond *divides = sub_groups_divide_rows(logic, g);
     const Cond *is_whole = cond_implies(logic, divides, cond_eq(logic, s->own_size, s->size));
-    // Two of one sub-group then share a row, and a block of global ids.
-    const Term *block = term_quotient(
-        logic, ROUND_DOWN, term_add(logic, term_mul(logic, g->local_size[0], g->group_id[0]), g->local_id[0]),
-        s->size);
-    const Term *const shared[] = {g->local_id[1], g->local_id[2], block};
-    const bool shares_block =
-        has_quotient_of_group_id(used) && agree_on(logic, mirror, g->group_id, 1) == cond_true;
     const Cond *share_row = cond_implies(logic, cond_and(logic, divides, together),
-                                         agree_on(logic, mirror, shared, shares_block ? 3 : 2));
+                                         agree_on(logic, mirror, g->local_id + 1, MAX_DIMENSIONS - 1));
+    // The global ids fall into blocks of that size too.
+    const Term *first = term_mul(logic, g->local_size[0], g->group_id[0]);
+    const Term *block = term_quotient(logic, ROUND_DOWN, term_add(logic, first, g->local_id[0]), s->size);
+    if (has_quotient_of_group_id(used) && same_shape == cond_true) {
+        const Cond *is_same_block = agree_on(logic, mirror, &block, 1);
+        const Cond *is_same_row = agree_on(logic, mirror, g->local_id + 1, MAX_DIMENSIONS - 1);
+        const Cond *is_same_place = cond_and(logic, together, agree_on(logic, mirror, g->group_id, 1));
+        const Cond *match =
+            cond_and(logic, cond_implies(logic, is_same_place, is_same_block),
+                     cond_implies(logic, cond_and(logic, is_same_block, is_same_row), is_same_place));
+        lemmas = cond_and(logic, lemmas, cond_implies(logic, divides, match));
+    }
     return cond_and(logic, cond_and(logic, lemmas, share_row),
                     cond_and(logic, is_whole, rewrite_cond(mirror, is_whole)));
 }

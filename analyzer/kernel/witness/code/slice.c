@@ -323,6 +323,12 @@ static bool slice_builtin(Slicer *s, const Expr *expr, bool is_needed) {
         operand = is_image ? count - 1 : 0;
         break;
     }
+    case BUILTIN_SUB_GROUP:
+        // The work-items meet there even if the value that they bring is not needed.
+        s->slice->has_exchange = is_performed = keep_always(s, expr);
+        operand = 0;
+        needs_operand = is_needed;
+        break;
     case BUILTIN_ATOMIC:
         if (expr->builtin.builtin->op != OP_COMPARE_EXCHANGE_AT) {
             needs_operand = write_memory(s, expr, args[0]) == SLICE_COMPUTES;
@@ -332,7 +338,6 @@ static bool slice_builtin(Slicer *s, const Expr *expr, bool is_needed) {
             break;
         }
         G_GNUC_FALLTHROUGH;
-    case BUILTIN_SUB_GROUP:
     case BUILTIN_SUB_GROUP_BARRIER:
     case BUILTIN_GROUP:
     case BUILTIN_ASYNC_COPY:

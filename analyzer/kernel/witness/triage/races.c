@@ -86,6 +86,8 @@ const TriageRule divergence_refutation_triage[] = {
     {"group-is-tiny", TRIAGE_KEEPS, other_group_is_tiny, "if (lid < 4) sync;"},
     {"group-is-unusual", TRIAGE_KEEPS, other_group_is_unusual, "for (int j = lid; j < 100; j += size) sync;"},
     {"branch-is-one-sided", TRIAGE_KEEPS, other_branch_is_one_sided, "if (lid < 32) sync;"},
+    {"sub-groups-match-lanes", TRIAGE_KEEPS, other_has_as_many_sub_groups_as_lanes,
+     "if (lid < get_num_sub_groups()) a[gid] = sub_group_reduce_add(lid);"},
     {0},
 };
 

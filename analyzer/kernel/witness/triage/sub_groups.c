@@ -28,6 +28,16 @@ bool divergence_needs_its_sizes(const TriageCase *c) {
                eval_sub_group(OP_SUB_GROUP_LOCAL_ID, launch, b) / SMALLEST_USUAL_SUB_GROUP;
 }
 
+// `if (get_local_id(0) < get_num_sub_groups())` divides a sub-group unless there are as many of them as each
+// has lanes, which is a relation between two sizes.
+bool other_has_as_many_sub_groups_as_lanes(const TriageCase *c) {
+    const Summary *code = c->explorer->constraints->kernel->summary;
+    return divergence_is_in_sub_group(&c->divergence->where) &&
+           (code->asked[OP_NUM_SUB_GROUPS] || code->asked[OP_MAX_SUB_GROUP_SIZE]) &&
+           sub_group_count(c->other) >= c->other->input.launch.sub_group_size &&
+           sub_group_count(c->run) < c->run->input.launch.sub_group_size;
+}
+
 static bool other_group_is_largest(const TriageCase *c) {
     for (unsigned i = 0; i < c->explorer->runs->len; i++) {
         const Run *run = explorer_run_at(c->explorer, i)->run;

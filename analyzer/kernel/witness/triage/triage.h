@@ -88,4 +88,5 @@ bool other_overruns(const TriageCase *c);
 // sub_groups.c
 bool divergence_needs_its_sizes(const TriageCase *c);
 bool race_needs_unnamed_size(const TriageCase *c);
+bool other_has_as_many_sub_groups_as_lanes(const TriageCase *c);
 bool other_has_few_sub_groups(const TriageCase *c);
