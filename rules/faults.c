@@ -147,9 +147,16 @@ const char *fault_actor(RuleContext *ctx, const Fault *fault, const Action *acce
 const char *race_sentence(RuleContext *ctx, const Fault *fault) {
     const Action *first = &fault->race.accesses[0];
     const Action *second = &fault->race.accesses[1];
-    return arena_printf(ctx->arena, "%s %s %s while %s may still be %s it", fault_actor(ctx, fault, second),
+    g_autoptr(GString) sharing = g_string_new(NULL);
+    const Launch *launch = &fault->witness->launch;
+    for (unsigned i = 0; i < launch->arg_count; i++)
+        if (launch->args[i].shares_with &&
+            ctx->kernel->variables[launch->args[i].shares_with - 1] == fault->race.array)
+            launch_append_sharing(g_string_append(sharing, sharing->len ? ", and " : ", in a launch where "),
+                                  ctx->kernel, launch, i);
+    return arena_printf(ctx->arena, "%s %s %s while %s may still be %s it%s", fault_actor(ctx, fault, second),
                         verbs[second->kind].does, race_element_name(ctx, &fault->race),
-                        fault_actor(ctx, fault, first), verbs[first->kind].doing);
+                        fault_actor(ctx, fault, first), verbs[first->kind].doing, sharing->str);
 }
 
 static bool is_related(RuleContext *ctx, const Finding *finding, Loc loc, bool is_line_enough) {

@@ -21,6 +21,7 @@ typedef struct {
     Verdict verdict;
     const char *reason;
     uint64_t assumptions;
+    bool is_cut_short;
 } KernelAnalysis;
 
 static KernelResult *result_of(const KernelChecker *checker) {
@@ -33,7 +34,8 @@ static KernelAnalysis analyse(const KernelChecker *checker, const Launch *given)
     result_of(checker)->assumptions = 0;
     rules_check_kernel(checker->arena, checker->kernel, given, checker->filter, &aside);
     const KernelResult *result = result_of(checker);
-    return (KernelAnalysis){aside.findings, result->verdict, result->reason, result->assumptions};
+    return (KernelAnalysis){aside.findings, result->verdict, result->reason, result->assumptions,
+                            result->is_cut_short};
 }
 
 static bool is_same_start(const Position *a, const Position *b) {
@@ -100,7 +102,7 @@ static void take_new_findings(const KernelChecker *checker, KernelAnalysis *whol
     g_ptr_array_extend(whole->findings, part->findings, NULL, NULL);
 }
 
-// Sets `is_decided` to false if a launch was left undecided.
+// Sets `is_decided` to false if a launch was too costly to run, or was not analysed.
 static KernelAnalysis analyse_launches(const KernelChecker *checker, const LaunchedKernel *launched,
                                        bool *is_decided) {
     KernelAnalysis whole = {.findings = arena_ptr_array(checker->arena)};
@@ -111,9 +113,10 @@ static KernelAnalysis analyse_launches(const KernelChecker *checker, const Launc
         part.reason = reason_with_launch(checker, &part, launched, launch);
         take_worse(&whole, &part);
         undecided += part.verdict == VERDICT_UNKNOWN;
+        *is_decided &= !(part.verdict == VERDICT_UNKNOWN && part.is_cut_short);
         take_new_findings(checker, &whole, &part, launch);
     }
-    *is_decided &= undecided == 0;
+    *is_decided &= undecided < MAX_UNDECIDED_LAUNCHES;
     return whole;
 }
 

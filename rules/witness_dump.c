@@ -26,6 +26,14 @@ static void dump_action(GString *out, const Action *action) {
     g_string_append_c(out, '\n');
 }
 
+// Parameters that share memory have one number, from 1. Any other has 0.
+static unsigned allocation_of(const Launch *launch, unsigned param) {
+    for (unsigned i = 0; i < launch->arg_count; i++)
+        if (launch->args[i].shares_with == param + 1)
+            return param + 1;
+    return launch->args[param].shares_with;
+}
+
 void witness_dump(const Function *kernel, const Fault *fault, const char *rule, const char *launch_text) {
     GString *out = dump_section(DUMP_WITNESSES, kernel->name);
     if (!out)
@@ -54,9 +62,9 @@ void witness_dump(const Function *kernel, const Fault *fault, const char *rule, 
         if (arg->value) {
             g_string_append_printf(out, "  %s", name);
             dump_bytes(out, arg->value, arg->size);
-        } else if (arg->allocation) {
+        } else if (allocation_of(launch, i)) {
             g_string_append_printf(out, "  %s points to byte %" PRIu64 " of allocation %u\n", name,
-                                   arg->origin, arg->allocation);
+                                   arg->origin, allocation_of(launch, i));
         }
     }
     for (size_t i = 0; i < witness->data_count; i++) {

@@ -1,5 +1,6 @@
 #include "runner/confirm.h"
 
+#include "analyzer/kernel/launch_text.h"
 #include "rules/registry.h"
 #include "runner/kernel_run.h"
 #include "runner/trial/specialize.h"
@@ -16,12 +17,28 @@ static bool can_be_shown(const Finding *finding) {
            (g_str_equal(entry->group, "sync") || g_str_equal(entry->group, "memory") || finding->witness);
 }
 
+// What the runner cannot reproduce of a witness's launch, or NULL.
+static const char *launch_obstacle(Arena *arena, const Function *kernel, const Launch *launch) {
+    for (unsigned d = 0; d < launch->dimensions; d++)
+        if (launch_is_short(launch, d))
+            return "its last group is short, and clcheck runs only whole groups";
+    for (unsigned i = 0; i < launch->arg_count; i++) {
+        if (!launch->args[i].shares_with)
+            continue;
+        g_autoptr(GString) text = g_string_new(NULL);
+        launch_append_sharing(text, kernel, launch, i);
+        return arena_printf(arena, "%s, and clcheck runs a kernel only on separate buffers", text->str);
+    }
+    return NULL;
+}
+
 static void try_witness(KernelRun *run, const Finding *finding) {
     const RunSession *session = &run->unit_run->session;
     kernel_run_set_limits(run, false);
     // More room than the witness has would hide an access that is out of bounds.
     const bool keeps_sizes = !g_str_equal(rules_find(finding->rule)->group, "sync");
     const char *problem = kernel_obstacle(session->arena, run->kernel);
+    problem = problem ? problem : launch_obstacle(session->arena, run->kernel, &finding->witness->launch);
     Trial *trial = problem ? NULL
                            : trial_from_witness(session->arena, run->kernel, finding->witness, keeps_sizes,
                                                 session->options->seed, &run->limits, &problem);

@@ -129,6 +129,10 @@ static bool launch(Executor *executor, unsigned program, const char *name, Grid 
     Message step = step_of(STEP_LAUNCH, program, &grid, sizeof grid, name, strlen(name));
     message_set(&step, LAUNCH_ARGUMENTS, list.arguments->data, list.arguments->len * sizeof(StepArgument));
     message_set(&step, LAUNCH_VALUES, list.values->data, list.values->len);
+    // An instrumented kernel finds the offset in its setup.
+    const uint64_t *offset = executor->trial->launch.global_offset;
+    if (program == PLAIN_PROGRAM && (offset[0] || offset[1] || offset[2]))
+        message_set(&step, LAUNCH_OFFSET, offset, MAX_DIMENSIONS * sizeof *offset);
     const bool is_done = perform(executor, step);
 
     executor->execution.was_launched |= is_done || record_is_fatal(executor->execution.record);

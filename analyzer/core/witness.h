@@ -12,10 +12,14 @@ enum { MAX_SUB_GROUP_SIZE = 4096 };
 typedef struct {
     const uint8_t *value; // The bytes of an argument that is passed by value; NULL if not known.
     uint64_t size; // Bytes in that value, or behind a global, constant or local pointer; 0 if not known.
-    // Pointers into one allocation have one number here, from 1. It is 0 for a pointer that shares with none.
-    unsigned allocation;
-    uint64_t origin;        // How many bytes into a shared allocation it points.
-    bool is_origin_unknown; // Only in what a host gives.
+    // A pointer or an image may stand for the memory of another parameter, from `origin` bytes on. This is 1
+    // more than the index of that parameter, whose own is 0.
+    unsigned shares_with;
+    uint64_t origin;
+
+    // Only in what a host gives.
+    bool is_origin_unknown;
+    unsigned equals_global_size; // A bit for each dimension whose size, though not known, is this value.
 } LaunchArg;
 
 typedef enum { PERMIT_ALL, PERMIT_READS, PERMIT_WRITES } Permission;
@@ -32,8 +36,16 @@ typedef struct {
 
     // Only in what a host gives.
     bool is_offset_unknown[MAX_DIMENSIONS];
-    bool is_local_size_null; // The driver chooses it.
+    bool is_local_size_null;                // The driver chooses it.
+    uint64_t global_factor[MAX_DIMENSIONS]; // A global size that is not known is a multiple of this; or 0.
+    bool is_one_group[MAX_DIMENSIONS];      // The two sizes are not known, but are equal.
+    bool has_lost_buffers;                  // Some could not be followed, and may overlap others.
 } Launch;
+
+// Whether the last group is known to be short in dimension `d`.
+static inline bool launch_is_short(const Launch *launch, unsigned d) {
+    return launch->local_size[d] && launch->global_size[d] % launch->local_size[d] != 0;
+}
 
 typedef struct {
     uint32_t local_id[MAX_DIMENSIONS], group_id[MAX_DIMENSIONS];

@@ -19,7 +19,8 @@ typedef struct {
     Language language;
     const FrontendOptions *options;
     GPtrArray *user_args;
-    unsigned version; // From `-cl-std`, or 0.
+    unsigned version;        // From `-cl-std`, or 0.
+    bool has_uniform_groups; // From `-cl-uniform-work-group-size`.
     Unit *unit;
     GError **error;
 } Compilation;
@@ -55,6 +56,7 @@ static bool read_opencl_flag(Compilation *compilation, const char *flag) {
                                                  "-cl-finite-math-only", NULL};
     if (g_str_has_prefix(flag, "-cl-std="))
         return read_version(compilation, flag);
+    compilation->has_uniform_groups |= g_str_equal(flag, "-cl-uniform-work-group-size");
     if (compilation->language == LANGUAGE_OPENCL && g_strv_contains(change_meaning, flag))
         ADD_ARGS(compilation->user_args, flag);
     return true;
@@ -161,6 +163,9 @@ static Unit *compile_opencl(const Compilation *compilation) {
     watch_lowering(parse);
     Unit *unit = lower_unit(parse, compilation->source, LANGUAGE_OPENCL);
     unit->opencl_version = version;
+    for (unsigned i = 0; i < unit->kernels->len; i++)
+        ((Function *)unit->kernels->pdata[i])->allows_short_groups =
+            version >= OPENCL_2_0 && !compilation->has_uniform_groups;
     diagnostics_collect(parse, unit, asked);
     watchdog_stop();
     return unit;

@@ -32,7 +32,8 @@ static const char *unknown_of(Arena *arena, const char *flag) {
 // The others, such as -w, -Werror and -g, only steer the compiler.
 static bool changes_meaning(const char *flag) {
     static const char *const options[] = {"-cl-fast-relaxed-math", "-cl-finite-math-only",
-                                          "-cl-single-precision-constant", NULL};
+                                          "-cl-single-precision-constant", "-cl-uniform-work-group-size",
+                                          NULL};
     return ((g_str_has_prefix(flag, "-D") || g_str_has_prefix(flag, "-U")) && flag[2]) ||
            g_str_has_prefix(flag, "-cl-std=") || g_strv_contains(options, flag);
 }

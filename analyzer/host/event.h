@@ -33,6 +33,12 @@ struct Branch {
 // `parent` may be NULL.
 const Branch *branch_new(Arena *arena, const Branch *parent);
 
+// What is known of an integer whose value is not.
+typedef struct {
+    uint32_t symbol; // Integers with the same one are equal. 0 says nothing.
+    uint16_t factor; // It is a multiple of this. 0 says nothing.
+} UnknownNumber;
+
 // What a pointer into the host's memory leads to. A member that is zero is not known.
 typedef struct {
     uint64_t address;       // Good for telling overlap, and nothing else.
@@ -42,6 +48,7 @@ typedef struct {
     Handle handle;          // That handle.
     bool holds_address;     // For ROLE_VALUE: it keeps a pointer to the host's own memory there.
     const uint8_t *bytes;   // For ROLE_VALUE: as many as ROLE_SIZE says.
+    uint32_t symbol;        // For ROLE_VALUE: as in UnknownNumber.
     const char *unpassable; // For ROLE_VALUE: what it is, if the binding refuses it: "a plain Python int".
 } HostMemory;
 
@@ -60,6 +67,7 @@ typedef struct Operand Operand;
 struct Operand {
     OperandKind kind;
     union {
+        UnknownNumber unknown;
         uint64_t number;
         Handle handle;
         const Text *text;

@@ -21,12 +21,15 @@ struct Launches {
     unsigned count;
 };
 
-// A Launch has no room for a last group that is smaller than the others.
-static bool has_whole_groups(const Launch *launch) {
+// A driver refuses a short last group, unless the kernel's build allows one.
+static bool is_refused(const Signature *signature, const Launch *launch) {
+    const uint64_t *required = signature->kernel->required_local_size;
+    if (signature->kernel->allows_short_groups || !signature->build->is_exact)
+        return false;
     for (unsigned d = 0; d < launch->dimensions; d++)
-        if (launch->local_size[d] && launch->global_size[d] % launch->local_size[d] != 0)
-            return false;
-    return launch->dimensions > 0;
+        if (launch->global_size[d] % MAX(required[d] ? required[d] : launch->local_size[d], 1) != 0)
+            return true;
+    return false;
 }
 
 static HostLaunch *read_launch(Arena *arena, const HostModel *model, const ApiEvent *event,
@@ -52,10 +55,14 @@ static bool size_agrees(const Launch *launch, uint64_t size, const Expr *directe
 
 static bool dimension_agrees(const Function *kernel, const Launch *launch, unsigned d) {
     const LaunchSpec *spec = kernel->spec;
-    const uint64_t local = d < launch->dimensions ? launch->local_size[d] : 1;
-    const uint64_t global = d < launch->dimensions ? launch->global_size[d] : 1;
+    const uint64_t local = launch->local_size[d], global = launch->global_size[d];
     const uint64_t required = kernel->required_local_size[d];
-    if (required && ((local && local != required) || global % required != 0))
+    if (required && local && local != required)
+        return false;
+    Scalar offset = {0};
+    if (spec->offset_rank && !launch->is_offset_unknown[d] &&
+        ((d < spec->offset_rank && !eval_in_launch(spec->global_offset[d], launch, &offset)) ||
+         offset.u != launch->global_offset[d]))
         return false;
     if (spec->local_rank && !size_agrees(launch, local, d < spec->local_rank ? spec->local_size[d] : NULL, 1))
         return false;
@@ -78,18 +85,38 @@ static bool agrees_with_directives(const Function *kernel, const Launch *launch)
     return true;
 }
 
-// The sizes of the launch and of its buffers.
-static bool shapes_equal(const Launch *a, const Launch *b) {
-    bool are_equal = a->dimensions == b->dimensions &&
-                     memcmp(a->local_size, b->local_size, sizeof a->local_size) == 0 &&
-                     memcmp(a->global_size, b->global_size, sizeof a->global_size) == 0;
+// What tells two uses of a kernel apart more than any number does: which buffers are one, the dimensions, and
+// whether it has a local size, an offset or a short last group.
+static gboolean have_one_form(const void *left, const void *right) {
+    const Launch *a = &((const HostLaunch *)left)->facts, *b = &((const HostLaunch *)right)->facts;
+    bool are_equal = a->dimensions == b->dimensions && a->is_local_size_null == b->is_local_size_null;
+    for (unsigned d = 0; are_equal && d < MAX_DIMENSIONS; d++)
+        are_equal = !a->global_offset[d] == !b->global_offset[d] &&
+                    a->is_offset_unknown[d] == b->is_offset_unknown[d] &&
+                    launch_is_short(a, d) == launch_is_short(b, d);
     for (unsigned i = 0; are_equal && i < a->arg_count; i++)
-        are_equal = a->args[i].size == b->args[i].size && !a->args[i].value == !b->args[i].value;
+        are_equal = a->args[i].shares_with == b->args[i].shares_with &&
+                    a->args[i].is_origin_unknown == b->args[i].is_origin_unknown;
+    return are_equal;
+}
+
+// All but the values of the arguments.
+static bool shapes_equal(const HostLaunch *left, const HostLaunch *right) {
+    const Launch *a = &left->facts, *b = &right->facts;
+    bool are_equal = have_one_form(left, right) && a->has_lost_buffers == b->has_lost_buffers;
+    for (unsigned d = 0; are_equal && d < MAX_DIMENSIONS; d++)
+        are_equal = a->local_size[d] == b->local_size[d] && a->global_size[d] == b->global_size[d] &&
+                    a->global_offset[d] == b->global_offset[d] &&
+                    a->global_factor[d] == b->global_factor[d] && a->is_one_group[d] == b->is_one_group[d];
+    for (unsigned i = 0; are_equal && i < a->arg_count; i++)
+        are_equal = a->args[i].size == b->args[i].size && !a->args[i].value == !b->args[i].value &&
+                    a->args[i].origin == b->args[i].origin &&
+                    a->args[i].equals_global_size == b->args[i].equals_global_size;
     return are_equal;
 }
 
 static gboolean have_one_shape(const void *a, const void *b) {
-    return shapes_equal(&((const HostLaunch *)a)->facts, &((const HostLaunch *)b)->facts);
+    return shapes_equal(a, b);
 }
 
 static bool values_equal(const LaunchArg *a, const LaunchArg *b) {
@@ -98,7 +125,7 @@ static bool values_equal(const LaunchArg *a, const LaunchArg *b) {
 
 static gboolean launches_equal(const void *left, const void *right) {
     const Launch *a = &((const HostLaunch *)left)->facts, *b = &((const HostLaunch *)right)->facts;
-    bool are_equal = shapes_equal(a, b);
+    bool are_equal = shapes_equal(left, right);
     for (unsigned i = 0; are_equal && i < a->arg_count; i++)
         are_equal = values_equal(&a->args[i], &b->args[i]);
     return are_equal;
@@ -112,18 +139,21 @@ static bool is_same_place(const CallSite *a, const CallSite *b) {
     return a == b;
 }
 
-static bool has_room(const Launches *launches, const LaunchedKernel *entry, const CallSite *site) {
+static bool has_room(const Launches *launches, const LaunchedKernel *entry, const HostLaunch *launch) {
     unsigned from_site = 0;
     for (unsigned i = 0; i < entry->launches->len; i++)
-        from_site += is_same_place(((const HostLaunch *)entry->launches->pdata[i])->site, site);
-    return from_site < MAX_PER_SITE && entry->launches->len < MAX_PER_KERNEL &&
+        from_site += is_same_place(((const HostLaunch *)entry->launches->pdata[i])->site, launch->site);
+    // A launch of a new form, such as the one step of a loop that works in place, has room of its own.
+    const bool is_new_form = !g_ptr_array_find_with_equal_func(entry->launches, launch, have_one_form, NULL);
+    return (is_new_form ? entry->launches->len < 2 * MAX_PER_KERNEL
+                        : from_site < MAX_PER_SITE && entry->launches->len < MAX_PER_KERNEL) &&
            launches->count < MAX_LAUNCHES;
 }
 
-static bool has_live_room(const Launches *launches, const LaunchedKernel *entry, const Launch *launch) {
+static bool has_live_room(const Launches *launches, const LaunchedKernel *entry, const HostLaunch *launch) {
     unsigned alike = 0;
     for (unsigned i = 0; i < entry->launches->len; i++)
-        alike += shapes_equal(&((const HostLaunch *)entry->launches->pdata[i])->facts, launch);
+        alike += shapes_equal(entry->launches->pdata[i], launch);
     return alike < LIVE_PER_SHAPE && entry->launches->len < LIVE_PER_KERNEL &&
            launches->count < LIVE_LAUNCHES;
 }
@@ -161,12 +191,12 @@ static bool keep_launch(Launches *launches, const HostModel *model, const ApiEve
     LaunchedKernel *entry = entry_of(launches, signature);
     g_autoptr(Arena) scratch = arena_new();
     const HostLaunch *launch = read_launch(scratch, model, event, object, signature);
-    if (!has_whole_groups(&launch->facts) || !agrees_with_directives(entry->kernel, &launch->facts))
+    if (is_refused(signature, &launch->facts) || !agrees_with_directives(entry->kernel, &launch->facts))
         return false;
     if (g_ptr_array_find_with_equal_func(entry->launches, launch, launches_equal, NULL))
         return true;
-    if (host_model_options(model)->is_live ? !has_live_room(launches, entry, &launch->facts)
-                                           : !has_room(launches, entry, event->site)) {
+    if (host_model_options(model)->is_live ? !has_live_room(launches, entry, launch)
+                                           : !has_room(launches, entry, launch)) {
         entry->is_full = true;
         keep_if_boundary(launches, entry, launch, event, &object->kernel);
         return false;

@@ -19,6 +19,7 @@ typedef struct {
     uint64_t size;              // 0 if not known. For shared memory, the bytes behind the pointer.
     Handle object;              // The memory object, sampler or shared allocation, if it is known to be one.
     uint64_t memo;              // The number of the call's CallMemo, or 0.
+    uint32_t symbol;            // As in UnknownNumber.
     bool has_bytes;
     uint8_t bytes[MAX_ARG_BYTES];
 } KernelArg;
@@ -122,6 +123,7 @@ typedef struct {
         MemObject mem;
         QueueObject queue;
         EventObject event;
+        uint64_t shared_size; // Of OBJECT_SVM, in bytes.
     };
 } HostObject;
 

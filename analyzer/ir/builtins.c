@@ -113,8 +113,7 @@ static const Builtin builtins[] = {
     ROW("get_global_offset", BUILTIN_WORK_ITEM, OP_GLOBAL_OFFSET, 0),
     ROW("get_local_id", BUILTIN_WORK_ITEM, OP_LOCAL_ID, 0),
     ROW("get_local_size", BUILTIN_WORK_ITEM, OP_LOCAL_SIZE, 0),
-    // The same as `get_local_size` while all groups have one size.
-    ROW("get_enqueued_local_size", BUILTIN_WORK_ITEM, OP_LOCAL_SIZE, 0),
+    ROW("get_enqueued_local_size", BUILTIN_WORK_ITEM, OP_LOCAL_SIZE, BUILTIN_ENQUEUED),
     ROW("get_group_id", BUILTIN_WORK_ITEM, OP_GROUP_ID, 0),
     ROW("get_num_groups", BUILTIN_WORK_ITEM, OP_NUM_GROUPS, 0),
     ROW("get_global_linear_id", BUILTIN_WORK_ITEM, OP_GLOBAL_LINEAR_ID, 0),

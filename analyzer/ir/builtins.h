@@ -134,6 +134,7 @@ typedef enum {
     BUILTIN_IS_TEST = 1 << 6,     // Gives 1 for true on scalars and -1 in vectors: `isnan`.
     BUILTIN_NON_UNIFORM = 1 << 7, // Part of a sub-group may call it.
     BUILTIN_CLUSTERED = 1 << 8,   // It works within clusters, whose size is its last argument.
+    BUILTIN_ENQUEUED = 1 << 9,    // It gives the size of a whole group, even in a short one.
 } BuiltinFlag;
 
 struct Builtin {

@@ -59,7 +59,7 @@ bool eval_combine(BuiltinOp op, const Type *type, Scalar a, Scalar b, Scalar *re
 Scalar eval_identity(BuiltinOp op, const Type *type);
 
 // What a function of kind BUILTIN_WORK_ITEM gives `item`, which may be NULL if `op` asks for no id.
-// A size that `launch` does not know is 0.
+// With no `item`, the local size is that of a whole group. A size that `launch` does not know is 0.
 uint64_t eval_work_item(BuiltinOp op, const Launch *launch, const WorkItem *item, uint64_t dimension);
 
 // Likewise for the ids and sizes of sub-groups, which take the work-items of a group by rising linear id.

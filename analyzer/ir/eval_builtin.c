@@ -265,11 +265,18 @@ static uint64_t global_id(const Launch *launch, const WorkItem *item, uint64_t d
     return item->group_id[d] * launch->local_size[d] + item->local_id[d];
 }
 
+static uint64_t local_size(const Launch *launch, const WorkItem *item, uint64_t d) {
+    const uint64_t whole = launch->local_size[d];
+    return item && launch_is_short(launch, (unsigned)d)
+               ? MIN(whole, launch->global_size[d] - item->group_id[d] * whole)
+               : whole;
+}
+
 static uint64_t linear_id(const Launch *launch, const WorkItem *item, bool is_global) {
     uint64_t id = 0;
     for (unsigned d = MAX_DIMENSIONS; d-- > 0;)
         id = is_global ? id * launch->global_size[d] + global_id(launch, item, d)
-                       : id * launch->local_size[d] + item->local_id[d];
+                       : id * local_size(launch, item, d) + item->local_id[d];
     return id;
 }
 
@@ -283,15 +290,16 @@ uint64_t eval_work_item(BuiltinOp op, const Launch *launch, const WorkItem *item
     // clang-format off
     switch (op) {
     case OP_WORK_DIM:         return launch->dimensions;
-    case OP_LOCAL_SIZE:       return exists ? launch->local_size[dimension] : 1;
+    case OP_LOCAL_SIZE:       return exists ? local_size(launch, item, dimension) : 1;
     case OP_GLOBAL_SIZE:      return exists ? launch->global_size[dimension] : 1;
     case OP_NUM_GROUPS:       return exists ? group_count(launch, dimension) : 1;
     case OP_LOCAL_ID:         return exists ? item->local_id[dimension] : 0;
     case OP_GROUP_ID:         return exists ? item->group_id[dimension] : 0;
-    case OP_GLOBAL_ID:        return exists ? global_id(launch, item, dimension) : 0;
+    case OP_GLOBAL_ID:        return exists ? launch->global_offset[dimension] + global_id(launch, item, dimension) : 0;
+    case OP_GLOBAL_OFFSET:    return exists ? launch->global_offset[dimension] : 0;
     case OP_LOCAL_LINEAR_ID:  return linear_id(launch, item, false);
     case OP_GLOBAL_LINEAR_ID: return linear_id(launch, item, true);
-    default:                  return 0; // A Launch has no global offset.
+    default:                  return 0;
     }
     // clang-format on
 }

@@ -96,11 +96,16 @@ static bool load_lane(const Evaluator *evaluator, const Expr *place, unsigned la
 static bool launch_size(const Evaluator *evaluator, const Expr *call, Scalar *result) {
     const Launch *launch = evaluator->launch;
     const BuiltinOp op = call->builtin.builtin->op;
-    const bool is_size = op == OP_LOCAL_SIZE || op == OP_GLOBAL_SIZE || op == OP_NUM_GROUPS;
+    const bool is_size =
+        op == OP_LOCAL_SIZE || op == OP_GLOBAL_SIZE || op == OP_NUM_GROUPS || op == OP_GLOBAL_OFFSET;
     Scalar dimension = {0};
     if (op != OP_WORK_DIM &&
         (!is_size || call->builtin.count != 1 || !eval_lane(evaluator, call->builtin.args[0], 0, &dimension)))
         return false;
+    if (op == OP_GLOBAL_OFFSET) {
+        result->u = eval_work_item(op, launch, NULL, dimension.u);
+        return dimension.u >= MAX_DIMENSIONS || !launch->is_offset_unknown[dimension.u];
+    }
     const bool is_unused = launch->dimensions && dimension.u >= launch->dimensions;
     result->u = is_unused ? 1 : eval_work_item(op, launch, NULL, dimension.u);
     return result->u != 0;

@@ -257,7 +257,8 @@ struct Function {
     bool has_errors; // Clang reported an error in it, so statements may be missing.
     uint64_t required_local_size[MAX_DIMENSIONS]; // `reqd_work_group_size`, or zeros.
     uint64_t required_sub_group_size;             // `intel_reqd_sub_group_size`, or 0.
-    const LaunchSpec *spec;                       // Every kernel has one, which may be empty.
-    const Summary *summary;                       // In OpenCL C; see summary.h.
-    Loc loc, extent;                              // Its name; all of it.
+    bool allows_short_groups; // Its build lets the last group of a launch be smaller than the others.
+    const LaunchSpec *spec;   // Every kernel has one, which may be empty.
+    const Summary *summary;   // In OpenCL C; see summary.h.
+    Loc loc, extent;          // Its name; all of it.
 };

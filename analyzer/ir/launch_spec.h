@@ -73,9 +73,11 @@ struct LaunchSpec {
     // Integers of any type. A rank of 0 means not given.
     const Expr *local_size[MAX_DIMENSIONS], *global_size[MAX_DIMENSIONS];
     unsigned local_rank, global_rank;
+    const Expr *global_offset[MAX_DIMENSIONS];
+    unsigned offset_rank;
     bool is_global_size_exact; // It came from a flag. A directive's is rounded up to a multiple of the local
                                // size.
-    uint32_t sub_group_size; // 0 if not given. The kernel's attribute wins over a flag.
+    uint32_t sub_group_size;   // 0 if not given. The kernel's attribute wins over a flag.
 
     const Assumption *assumptions;
     unsigned assumption_count;

@@ -54,6 +54,8 @@ static void add_builtin(const Summarizer *s, const Expr *call) {
 
     const Dimensions dimensions = asked_dimensions(call);
     summary->asked[op] |= dimensions;
+    if (op == OP_LOCAL_SIZE && call->builtin.builtin->flags & BUILTIN_ENQUEUED)
+        summary->enqueued_sizes |= dimensions;
     if (op == OP_LOCAL_ID && call != s->named_id)
         summary->used_local_ids |= dimensions;
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
@@ -68,12 +70,14 @@ static bool join(Summary *summary, const Summary *callee) {
                  (callee->has_effects && !summary->has_effects) ||
                  (callee->uses_local_memory && !summary->uses_local_memory) ||
                  (callee->builtin_kinds & ~summary->builtin_kinds) ||
-                 (callee->used_local_ids & ~summary->used_local_ids);
+                 (callee->used_local_ids & ~summary->used_local_ids) ||
+                 (callee->enqueued_sizes & ~summary->enqueued_sizes);
     summary->is_recursive |= callee->is_recursive;
     summary->has_effects |= callee->has_effects;
     summary->uses_local_memory |= callee->uses_local_memory;
     summary->builtin_kinds |= callee->builtin_kinds;
     summary->used_local_ids |= callee->used_local_ids;
+    summary->enqueued_sizes |= callee->enqueued_sizes;
     for (unsigned op = 0; op <= LAST_QUERY_OP; op++) {
         grows |= (callee->asked[op] & ~summary->asked[op]) != 0;
         summary->asked[op] |= callee->asked[op];

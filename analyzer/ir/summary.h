@@ -25,6 +25,7 @@ struct Summary {
     Dimensions asked[LAST_QUERY_OP + 1];
     // Kernels often open by naming every id, needed or not. These local ids are more than named.
     Dimensions used_local_ids;
+    Dimensions enqueued_sizes;              // Those for which it asks `get_enqueued_local_size`.
     const Expr *id_queries[MAX_DIMENSIONS]; // The first that plainly asks for an id in each.
 
     const Expr **image_accesses; // By parameter: the first built-in that reads or writes it, or NULL.

@@ -14,7 +14,8 @@ static bool is_sure_overrun(const BufferReach *reach, uint64_t size) {
 
 static bool has_global_size(const LaunchConstraints *constraints) {
     for (unsigned d = 0; d < constraints->dimensions; d++)
-        if (!constraints->group_count[d] && !constraints->given->global_size[d])
+        if ((!constraints->group_count[d] && !constraints->given->global_size[d]) ||
+            constraints->given->is_offset_unknown[d])
             return false;
     return true;
 }
@@ -36,12 +37,24 @@ static const BufferOverrun *find_overrun(Arena *arena, const Explorer *explorer,
     return arena_copy(arena, &overrun, 1, sizeof overrun);
 }
 
+// Each argument has an end of its own, so here none shares memory with another.
+static const Launch *without_sharing(Arena *arena, const Launch *given) {
+    if (!given)
+        return NULL;
+    Launch *launch = arena_copy(arena, given, 1, sizeof *given);
+    launch->args = ARENA_ARRAY(arena, LaunchArg, given->arg_count);
+    for (unsigned i = 0; i < given->arg_count; i++)
+        launch->args[i] = (LaunchArg){.value = given->args[i].value, .size = given->args[i].size};
+    return launch;
+}
+
 const BufferUse *kernel_buffer_uses(Arena *arena, const Function *kernel, const Launch *given) {
     BufferUse *uses = ARENA_ARRAY(arena, BufferUse, kernel->param_count);
     if (kernel->has_errors)
         return uses;
     Explorer *explorer =
-        explorer_new(arena, launch_constraints_infer(arena, kernel, given), (RunChecks){.buffers = true});
+        explorer_new(arena, launch_constraints_infer(arena, kernel, without_sharing(arena, given)),
+                     (RunChecks){.buffers = true});
     explorer_sample(explorer);
     for (unsigned i = 0; i < kernel->param_count && explorer->runs->len; i++) {
         const BufferReach *reach = &run_at(explorer, 0)->reaches[i];

@@ -3,6 +3,7 @@
 #include "analyzer/core/dump.h"
 #include "analyzer/kernel/definite_assignment.h"
 #include "analyzer/kernel/prove.h"
+#include "analyzer/kernel/widening.h"
 #include "analyzer/kernel/witness/memory_faults.h"
 #include "analyzer/kernel/witness/races.h"
 #include "analyzer/kernel/witness/triage/triage.h"
@@ -170,6 +171,8 @@ const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Laun
     const bool is_by_run = races.is_proof && !is_proved(proofs);
     facts->assumptions = facts->constraints->assumptions | (is_by_run ? of_run : proofs->assumptions);
     facts->may_diverge = may_diverge(facts->verdict, proofs);
+    facts->is_cut_short = races.is_cut_short;
+    widen_verdict(arena, facts);
     GString *out = dump_stream(DUMP_QUERIES) ? dump_stream(DUMP_QUERIES) : dump_stream(DUMP_TRIAGE);
     if (out)
         g_string_append_printf(out, "verdict of %s: %s: %s\n", kernel->name, verdict_name(facts->verdict),

@@ -14,6 +14,7 @@ static const struct {
 } queries[] = {
     [VARIABLE_GROUP_COUNT] = {OP_NUM_GROUPS, OP_GLOBAL_SIZE},
     [VARIABLE_LOCAL_SIZE] = {OP_LOCAL_SIZE, OP_GLOBAL_SIZE},
+    [VARIABLE_OFFSET] = {OP_GLOBAL_OFFSET, OP_GLOBAL_OFFSET},
 };
 
 bool launch_variable_is_read(const LaunchVariable *variable, const Expr *expr, const Launch *launch) {
@@ -36,7 +37,7 @@ bool launch_variable_is_read(const LaunchVariable *variable, const Expr *expr, c
 double launch_variable_scale(const LaunchVariable *variable, const Expr *occurrence, const Launch *launch) {
     Scalar value;
     if (variable->kind == VARIABLE_ARGUMENT || variable->kind == VARIABLE_SUB_GROUP_SIZE ||
-        !eval_in_launch(occurrence, launch, &value))
+        variable->kind == VARIABLE_OFFSET || !eval_in_launch(occurrence, launch, &value))
         return 1;
     return (double)value.u /
            (double)eval_work_item(queries[variable->kind].query, launch, NULL, variable->index);

@@ -106,7 +106,7 @@ static bool store_standard(const FlagUse *use) {
 // The directive has the flag's name: `--assume E` is `assume E`, and `--local-size 8` is `local-size=8`.
 static bool store_directive(const FlagUse *use) {
     const char *name = use->flag->name;
-    const char separator = g_str_has_suffix(name, "-size") ? '=' : ' ';
+    const char separator = g_str_has_suffix(name, "-size") || g_str_has_suffix(name, "-offset") ? '=' : ' ';
     const FlagDirective directive = {
         .text = arena_printf(use->options->arena, "%s%c%s", name + 2, separator, use->value),
         .origin = name,
@@ -223,6 +223,8 @@ static const Flag flags[] = {
      .help = "The size of a work-group"},
     {.name = "--global-size", .value = "X[,Y[,Z]]", .store = store_directive,
      .help = "The number of work-items"},
+    {.name = "--global-offset", .value = "X[,Y[,Z]]", .store = store_directive,
+     .help = "The global id of the first work-item"},
     {.name = "--sub-group-size", .value = "N", .store = store_directive,
      .help = "The size of a sub-group"},
     {.name = "--assume", .value = "EXPR", .store = store_directive, .is_repeated = true,

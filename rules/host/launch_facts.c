@@ -26,6 +26,9 @@ void launch_relate(RuleContext *ctx, Finding *finding, const HostLaunch *launch)
     describe_size(text, "global", launch->facts.global_size, launch->facts.dimensions);
     describe_size(text, "local", launch->facts.local_size, launch->facts.dimensions);
     host_relate(ctx, finding, launch->site, "the host launches it here%s", text->str);
+    for (unsigned i = 0; finding->witness && i < launch->facts.arg_count; i++)
+        if (launch->facts.args[i].shares_with)
+            host_relate(ctx, finding, launch->args[i].set, "this argument shares its memory with another");
 }
 
 static const char *describe_overrun(Arena *arena, const Variable *param, const BufferOverrun *overrun,

@@ -70,11 +70,10 @@ static bool check_required_size(const LaunchCall *call) {
     return host_model_is_faulty(call->model);
 }
 
-// From OpenCL C 2.0 on, the last group may be smaller.
 static bool needs_whole_groups(const HostObject *kernel) {
     for (unsigned i = 0; kernel && i < kernel->kernel.signatures->len; i++) {
-        const Build *build = ((const Signature *)kernel->kernel.signatures->pdata[i])->build;
-        if (!build->is_exact || build->unit->opencl_version >= 200)
+        const Signature *signature = kernel->kernel.signatures->pdata[i];
+        if (!signature->build->is_exact || signature->kernel->allows_short_groups)
             return false;
     }
     return kernel && kernel->kernel.signatures->len > 0;
@@ -171,7 +170,7 @@ const Rule rule_launch_size = {
     .check_host = check,
     .summary = "the sizes of a launch do not fit each other or the kernel",
     .explanation =
-        "Unless the program is built as OpenCL C 2.0 or later, the global size must be a multiple of the local size. The local size must equal the kernel's reqd_work_group_size in every dimension, and the launch must meet the kernel's `assume` lines. With fewer dimensions than the kernel uses, the missing ids are all 0, and most of the work is never done.",
+        "Unless the program is built as OpenCL C 2.0 or later, and without -cl-uniform-work-group-size, the global size must be a multiple of the local size. The local size must equal the kernel's reqd_work_group_size in every dimension, and the launch must meet the kernel's `assume` lines. With fewer dimensions than the kernel uses, the missing ids are all 0, and most of the work is never done.",
     .bad = EXAMPLE("1000"),
     .good = EXAMPLE("1024"),
     .example_language = LANGUAGE_C,

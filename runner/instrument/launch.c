@@ -94,6 +94,7 @@ const InstrumentedLaunch *instrument_launch(Arena *arena, const Instrumented *in
             *problem = "its groups are not all of one size";
             return NULL;
         }
+        setup.global_offset[d] = logical->global_offset[d];
         setup.group_count[d] = is_used ? logical->global_size[d] / setup.local_size[d] : 1;
     }
     const uint64_t items = size_volume(setup.local_size), groups = size_volume(setup.group_count);

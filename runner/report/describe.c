@@ -30,6 +30,10 @@ static const char *chosen_value(Arena *arena, const Trial *trial, const Variable
     return number_text(arena, param->type, trial->launch.args[param->index].value);
 }
 
+static bool has_offset(const Launch *launch) {
+    return launch->global_offset[0] || launch->global_offset[1] || launch->global_offset[2];
+}
+
 const char *describe_trial(Arena *arena, const Trial *trial) {
     static const char *const signs[SIGNS_COUNT] = {
         [SIGNS_MIXED] = "",
@@ -45,6 +49,9 @@ const char *describe_trial(Arena *arena, const Trial *trial) {
         if (value)
             g_string_append_printf(text, "%s = %s, ", trial->kernel->variables[i]->name, value);
     }
+    if (has_offset(launch))
+        g_string_append_printf(text, "global offset %s, ",
+                               sizes_text(arena, launch->global_offset, launch->dimensions));
     return arena_printf(arena, "%sglobal size %s, local size %s%s", text->str,
                         sizes_text(arena, launch->global_size, launch->dimensions),
                         sizes_text(arena, launch->local_size, launch->dimensions), signs[trial->signs]);
@@ -95,6 +102,8 @@ static void add_flag(GString *command, const char *flag, const char *value) {
 static void add_trial(GString *command, Arena *arena, const Trial *trial) {
     const Launch *launch = &trial->launch;
     add_flag(command, "--global-size", sizes_text(arena, launch->global_size, launch->dimensions));
+    if (has_offset(launch))
+        add_flag(command, "--global-offset", sizes_text(arena, launch->global_offset, launch->dimensions));
     add_flag(command, "--local-size", sizes_text(arena, launch->local_size, launch->dimensions));
     for (unsigned i = 0; i < trial->kernel->param_count; i++) {
         const Variable *param = trial->kernel->variables[i];

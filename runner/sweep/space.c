@@ -218,6 +218,7 @@ static void depend_on_axis(DependenceWalk *dependence, unsigned d, bool only_loc
     if (only_local)
         return;
     depend_on(dependence, axis->extent);
+    depend_on(dependence, dependence->space->kernel->spec->global_offset[d]);
     dependence->variables |= axis->groups_variable < 0 ? 0 : (VariableSet)1 << axis->groups_variable;
     if (axis->uses_limits) {
         depend_on_all(dependence, dependence->space->hints->axes[d].item_limits);
@@ -286,7 +287,15 @@ static bool settle_axis(LaunchSpace *space, unsigned d, const Scalar *assignment
     // A local size may be made from the global one, which is then taken as it is.
     space->launch.global_size[d] = local ? (extent + local - 1) / local * local : extent;
     space->axis_is_sound[d] = local && extent && (axis->rounds_up || extent % local == 0);
-    return local && extent;
+    const LaunchSpec *spec = space->kernel->spec;
+    Scalar offset = {0};
+    const bool has_offset =
+        d >= spec->offset_rank ||
+        (eval_in_launch(spec->global_offset[d], &space->launch, &offset) && offset.i >= 0);
+    space->launch.global_offset[d] = has_offset ? offset.u : 0;
+    space->launch.is_offset_unknown[d] = !has_offset;
+    space->axis_is_sound[d] &= has_offset;
+    return local && extent && has_offset;
 }
 
 // Gives whether its value is known now.
@@ -322,8 +331,10 @@ static bool can_take(const LaunchVariable *variable, Scalar value) {
 
 void space_apply(LaunchSpace *space, const Scalar *assignment) {
     const LaunchSpec *spec = space->kernel->spec;
-    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
         space->launch.local_size[d] = space->launch.global_size[d] = d >= space->launch.dimensions;
+        space->launch.is_offset_unknown[d] = d < MIN(spec->offset_rank, space->launch.dimensions);
+    }
     for (unsigned i = 0; i < spec->arg_count; i++)
         space->launch.args[spec->args[i].param->index].value = NULL;
     space->out_of_range = 0;
@@ -413,6 +424,7 @@ static bool apply_for_solver(const LaunchProblem *problem, const Scalar *assignm
 
 LaunchSpace *space_new(Arena *arena, const Function *kernel, bool narrow) {
     const LaunchConstraints *constraints = launch_constraints_infer(arena, kernel, NULL);
+    const LaunchSpec *spec = kernel->spec;
     LaunchSpace *space = ARENA_NEW(arena, LaunchSpace);
     *space = (LaunchSpace){
         .kernel = kernel,
@@ -425,8 +437,8 @@ LaunchSpace *space_new(Arena *arena, const Function *kernel, bool narrow) {
                     .max_moves = 1, // Each variable has a stage to itself.
                     .max_checks = UINT64_MAX},
         .values = ARENA_ARRAY(arena, uint8_t *, kernel->param_count),
-        .launch = {.dimensions =
-                       MAX(constraints->dimensions, MAX(kernel->spec->local_rank, kernel->spec->global_rank)),
+        .launch = {.dimensions = MAX(constraints->dimensions,
+                                     MAX(MAX(spec->local_rank, spec->global_rank), spec->offset_rank)),
                    .sub_group_size = constraints->sub_group_size,
                    .args = ARENA_ARRAY(arena, LaunchArg, kernel->param_count),
                    .arg_count = kernel->param_count},

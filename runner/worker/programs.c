@@ -172,11 +172,17 @@ static void run_kernel(const WorkerSession *session, cl_kernel kernel, const Mes
     const Grid *grid = step->parts[LAUNCH_GRID];
     const size_t global[] = {grid->global_size[0], grid->global_size[1], grid->global_size[2]};
     const size_t local[] = {grid->local_size[0], grid->local_size[1], grid->local_size[2]};
+    const uint64_t *given = step->parts[LAUNCH_OFFSET];
+    const bool has_offset = step->header.sizes[LAUNCH_OFFSET] == sizeof grid->global_size;
+    size_t offset[3] = {0};
+    for (unsigned d = 0; has_offset && d < 3; d++)
+        offset[d] = given[d];
     cl_event event = NULL;
-    const cl_int status =
-        grid->dimensions > 3 ? CL_INVALID_WORK_DIMENSION
-                             : clEnqueueNDRangeKernel(session->queue, kernel, (cl_uint)grid->dimensions, NULL,
-                                                      global, local[0] ? local : NULL, 0, NULL, &event);
+    const cl_int status = grid->dimensions > 3
+                              ? CL_INVALID_WORK_DIMENSION
+                              : clEnqueueNDRangeKernel(session->queue, kernel, (cl_uint)grid->dimensions,
+                                                       has_offset ? offset : NULL, global,
+                                                       local[0] ? local : NULL, 0, NULL, &event);
     if (!record_check(record, status, "clEnqueueNDRangeKernel"))
         return;
     await_start(session, event, step->header.nanoseconds);

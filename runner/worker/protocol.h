@@ -38,7 +38,8 @@ typedef enum {
     STEP_COPY,     // CopySpan. The slot is the destination.
     STEP_READ,     // Span, which is ignored for an image. -> bytes
     STEP_RESERVED, // Nothing, but saved plans fix the numbers of the others.
-    STEP_LAUNCH,   // Grid, kernel name, StepArguments, their values. The slot is the program.
+    STEP_LAUNCH,   // Grid, kernel name, StepArguments, their values, and three 64-bit offsets or nothing. The
+                   // slot is the program.
     STEP_KIND_COUNT,
 } StepKind;
 
@@ -64,7 +65,7 @@ typedef enum {
 } DevicePart;
 
 enum { BUILD_SOURCE, BUILD_OPTIONS, BUILD_BINARY };
-enum { LAUNCH_GRID, LAUNCH_NAME, LAUNCH_ARGUMENTS, LAUNCH_VALUES };
+enum { LAUNCH_GRID, LAUNCH_NAME, LAUNCH_ARGUMENTS, LAUNCH_VALUES, LAUNCH_OFFSET };
 
 // In every record, this part holds the start of what the driver and the kernel printed during the step.
 enum { PART_OUTPUT = MESSAGE_PARTS - 1 };

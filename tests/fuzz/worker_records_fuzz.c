@@ -11,9 +11,9 @@ static const InstrumentedLaunch *instrumented_launch(void) {
                                {.size = 64},
                                {.size = 384},
                                {.size = 16},
-                               {(const uint8_t *)"\3\0\0", 4},
-                               {(const uint8_t *)"\0\0\0", 4},
-                               {(const uint8_t *)"\0\0\0", 4}};
+                               {.value = (const uint8_t *)"\3\0\0", .size = 4},
+                               {.value = (const uint8_t *)"\0\0\0", .size = 4},
+                               {.value = (const uint8_t *)"\0\0\0", .size = 4}};
     static const Launch logical = {1, {4, 1, 1}, {16, 1, 1}, args, G_N_ELEMENTS(args), NULL};
     static Arena *arena;
     static const InstrumentedLaunch *launch;

@@ -15,7 +15,11 @@ static const Unit *load(Arena *arena, const char *text, const FrontendOptions *o
 static void write_value(GString *text, const char *before, const Expr *expr) {
     static const uint32_t tens[] = {10, 10, 10, 10};
     const LaunchArg ten = {.value = (const uint8_t *)tens};
-    const Launch launch = {1, {4, 1, 1}, {12, 1, 1}, (LaunchArg[]){ten, ten, ten}, 3, NULL};
+    const Launch launch = {.dimensions = 1,
+                           .local_size = {4, 1, 1},
+                           .global_size = {12, 1, 1},
+                           .args = (LaunchArg[]){ten, ten, ten},
+                           .arg_count = 3};
     Scalar value;
     if (expr && eval_in_launch(expr, &launch, &value))
         g_string_append_printf(text, "%s%g", before, eval_convert(expr->type, type_float(8), value).f);

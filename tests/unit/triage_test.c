@@ -45,7 +45,13 @@ static GString *triage_of(Arena *arena, const char *body) {
     assert_false(unit->has_errors);
     GString *dump = g_string_new(NULL);
     dump_collect(1U << DUMP_TRIAGE, dump);
-    kernel_facts(arena, unit->kernels->pdata[0], NULL);
+    // This comment stands for a host that gives no local size, and whose other values are not known.
+    const Function *kernel = unit->kernels->pdata[0];
+    const Launch host = {.dimensions = 1,
+                         .is_local_size_null = true,
+                         .args = ARENA_ARRAY(arena, LaunchArg, kernel->param_count),
+                         .arg_count = kernel->param_count};
+    kernel_facts(arena, kernel, strstr(body, "/* null local size */") ? &host : NULL);
     dump_collect(0, NULL);
     return dump;
 }

@@ -18,6 +18,7 @@ typedef enum {
     DIRECTIVE_STD,
     DIRECTIVE_LOCAL_SIZE,
     DIRECTIVE_GLOBAL_SIZE,
+    DIRECTIVE_GLOBAL_OFFSET,
     DIRECTIVE_SUB_GROUP_SIZE,
     DIRECTIVE_ASSUME,
     DIRECTIVE_ARG,
@@ -31,6 +32,7 @@ typedef enum {
 // What an expression is for, which settles its type and what it may use.
 typedef enum {
     PURPOSE_SIZE,
+    PURPOSE_OFFSET,
     PURPOSE_ASSUMPTION,
     PURPOSE_VALUE,
     PURPOSE_FILL,

@@ -168,8 +168,8 @@ static bool import_marker(Importer *importer, const Marker *marker, Expr *copy) 
 static bool import_builtin(Importer *importer, Expr *copy) {
     const Builtin *builtin = copy->builtin.builtin;
     const BuiltinOp op = builtin->op;
-    const bool is_size =
-        op == OP_LOCAL_SIZE || op == OP_GLOBAL_SIZE || op == OP_NUM_GROUPS || op == OP_WORK_DIM;
+    const bool is_size = op == OP_LOCAL_SIZE || op == OP_GLOBAL_SIZE || op == OP_NUM_GROUPS ||
+                         op == OP_GLOBAL_OFFSET || op == OP_WORK_DIM;
     if (op == OP_MAX_SUB_GROUP_SIZE || op == OP_NUM_SUB_GROUPS)
         return true;
     if (op != OP_OTHER && op <= LAST_QUERY_OP && !is_size)
@@ -343,6 +343,8 @@ static bool check_purpose(const Importer *importer, const Expr *expr) {
     switch (purpose) {
     case PURPOSE_SIZE:
         return check_amount(importer, expr, "a size", 1);
+    case PURPOSE_OFFSET:
+        return check_amount(importer, expr, "an offset", 0);
     case PURPOSE_COUNT:
         return check_amount(importer, expr, "a buffer's length", 0);
     case PURPOSE_ASSUMPTION:

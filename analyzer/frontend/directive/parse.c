@@ -113,15 +113,20 @@ static bool parse_std(DirectiveParser *parser, Directive *directive) {
 }
 
 static bool parse_sizes(DirectiveParser *parser, Directive *directive) {
-    if (!expect(parser, '=', directive->kind == DIRECTIVE_LOCAL_SIZE ? "local-size=64" : "global-size=n"))
+    const bool is_offset = directive->kind == DIRECTIVE_GLOBAL_OFFSET;
+    if (!expect(parser, '=', arena_printf(parser->arena, "%s=64", directive->phrase.text)))
         return false;
+    // `4x16` is two sizes. `0x40` is one, in hexadecimal.
+    const bool has_crosses =
+        g_regex_match_simple("^\\s*[1-9][0-9]*(x(0|[1-9][0-9]*))+(\\s|$)", parser->at, G_REGEX_RAW, 0);
+    const char *stops = has_crosses ? "x \t" : parser->phrase.flag ? "," : ", \t";
     do {
         parser->at = lex_skip_spaces(parser->at);
         if (directive->operand_count == MAX_DIMENSIONS)
             return FAIL(parser, parser->at, "a launch has at most %d dimensions", MAX_DIMENSIONS);
-        if (!parse_operand(parser, directive, PURPOSE_SIZE, parser->phrase.flag ? "," : ", \t"))
+        if (!parse_operand(parser, directive, is_offset ? PURPOSE_OFFSET : PURPOSE_SIZE, stops))
             return false;
-    } while (accept(parser, ','));
+    } while (has_crosses ? *parser->at == 'x' && accept(parser, 'x') : accept(parser, ','));
 
     const char *next = lex_skip_spaces(parser->at);
     return !*next || g_ascii_isalpha(*next) ||
@@ -286,6 +291,7 @@ static const DirectiveSyntax syntaxes[] = {
     [DIRECTIVE_STD] = {"std", parse_std},
     [DIRECTIVE_LOCAL_SIZE] = {"local-size", parse_sizes},
     [DIRECTIVE_GLOBAL_SIZE] = {"global-size", parse_sizes},
+    [DIRECTIVE_GLOBAL_OFFSET] = {"global-offset", parse_sizes},
     [DIRECTIVE_SUB_GROUP_SIZE] = {"sub-group-size", parse_sub_group_size},
     [DIRECTIVE_ASSUME] = {"assume", parse_assume},
     [DIRECTIVE_ARG] = {"arg", parse_arg},
@@ -298,7 +304,7 @@ static const DirectiveSyntax syntaxes[] = {
 
 static bool parse_directive(DirectiveParser *parser, Directive *directive) {
     static const char known[] =
-        "use std, local-size, global-size, sub-group-size, assume, arg, ensure, repeat, then, ignore or ignore-file";
+        "use std, local-size, global-size, global-offset, sub-group-size, assume, arg, ensure, repeat, then, ignore or ignore-file";
     const char *start = lex_skip_spaces(parser->at);
     directive->phrase = take_word(parser);
     const char *word = directive->phrase.text;

@@ -48,7 +48,7 @@ static bool check_sub_group_size(const DirectiveBinding *binding, GError **error
 
 // What has been settled for one kernel so far.
 typedef struct {
-    const DirectiveBinding *local_size, *global_size;
+    const DirectiveBinding *local_size, *global_size, *global_offset;
     const DirectiveBinding *sub_group_size;
     const DirectiveBinding *later_global_size, *repeat, *then;
     const DirectiveBinding **args,
@@ -66,6 +66,8 @@ static bool choose(Arena *arena, ChosenDirectives *choices, const DirectiveBindi
         if (!is_from_command_line(binding) && !prefer(&choices->later_global_size, binding, error))
             return false;
         return prefer(&choices->global_size, binding, error);
+    case DIRECTIVE_GLOBAL_OFFSET:
+        return prefer(&choices->global_offset, binding, error);
     case DIRECTIVE_SUB_GROUP_SIZE:
         return check_sub_group_size(binding, error) && prefer(&choices->sub_group_size, binding, error);
     case DIRECTIVE_REPEAT:
@@ -155,6 +157,7 @@ static const LaunchSpec *make_spec(Arena *arena, const Function *kernel, const C
     LaunchSpec *spec = ARENA_NEW(arena, LaunchSpec);
     spec->local_rank = copy_sizes(choices->local_size, spec->local_size);
     spec->global_rank = copy_sizes(choices->global_size, spec->global_size);
+    spec->offset_rank = copy_sizes(choices->global_offset, spec->global_offset);
     spec->sub_group_size = sub_group_size_of(choices->sub_group_size);
     spec->is_global_size_exact = choices->global_size && is_from_command_line(choices->global_size);
     spec->assumptions = (const Assumption *)choices->assumptions->data;

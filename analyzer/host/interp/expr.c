@@ -52,7 +52,9 @@ static Value load(Machine *machine, const Expr *place) {
     machine_host_access(machine, &api_host_read, address, (int64_t)place->type->size, place->loc);
     if (place->kind == EXPR_VARIABLE && place->variable->is_volatile && type_is_number(place->type))
         return value_unknown();
-    Value value = memory_load(&machine->memory, address, place->type);
+    // Sizes are kept in variables and fields. Naming each element of the data would only cost steps.
+    const bool may_be_size = place->kind == EXPR_VARIABLE || place->kind == EXPR_FIELD;
+    Value value = (may_be_size ? memory_load_named : memory_load)(&machine->memory, address, place->type);
     const bool is_known = value.kind != VALUE_UNKNOWN && value.kind != VALUE_UNSET;
     if (address.location.object && !is_known && handle_kind(place->type) == OBJECT_KERNEL)
         return points_to_load(machine, address.location, place->type);

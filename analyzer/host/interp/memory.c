@@ -78,8 +78,8 @@ void cells_append(GArray *cells, int64_t offset, int64_t size, Value value) {
             const Cell part = cell_slice(&value.cells.items[i], 0, size);
             cells_append(cells, offset + part.offset, part.size, part.value);
         }
-    } else if ((value.kind != VALUE_UNKNOWN || value.location.object) && size > 0 &&
-               !extend_run(cells, offset, size, value)) {
+    } else if ((value.kind != VALUE_UNKNOWN || value.location.object || value_is_described(value)) &&
+               size > 0 && !extend_run(cells, offset, size, value)) {
         const Cell cell = {.offset = offset, .size = size, .value = value};
         g_array_append_val(cells, cell);
     }
@@ -185,7 +185,7 @@ static void replace(Memory *memory, const Block *block, int64_t begin, int64_t e
 static bool may_change(const Cell *cell, const Type *type) {
     switch (cell->value.kind) {
     case VALUE_UNKNOWN:
-        return false;
+        return value_is_described(cell->value);
     case VALUE_UNSET:
         return true;
     case VALUE_NUMBER:
@@ -197,7 +197,7 @@ static bool may_change(const Cell *cell, const Type *type) {
     case VALUE_FUNCTION:
     case VALUE_TOKEN:
     case VALUE_CELLS:
-        return type && !type_is_number(type);
+        return value_is_described(cell->value) || (type && !type_is_number(type));
     }
     g_assert_not_reached();
 }
@@ -221,7 +221,7 @@ static void write_anywhere(Memory *memory, const Type *type) {
 }
 
 static bool is_number(const Cell *cell, G_GNUC_UNUSED const Type *type) {
-    return cell->value.kind == VALUE_NUMBER;
+    return cell->value.kind == VALUE_NUMBER || value_is_described(cell->value);
 }
 
 void memory_havoc_numbers(Memory *memory, const Block *block) {
@@ -255,6 +255,29 @@ void memory_store(Memory *memory, Value address, const Type *type, Value value) 
         character->run.text->bytes[character->run.start] == (char)value.number.u)
         value = *character;
     write_typed(memory, address, size, type, value_encode(type, value));
+}
+
+Value memory_name(Memory *memory, Value address, const Type *type, Value loaded) {
+    static _Atomic uint32_t last_symbol; // One model may hear from several machines.
+    if (loaded.symbol || !has_known_contents(address) || address.may_be_null || type->size < sizeof(int32_t))
+        return loaded;
+    // A read that straddles other values is unknown too, and must not displace them.
+    const Cells cells = state_cells(memory->state, address.pointer.block);
+    const int64_t offset = address.pointer.offset, size = (int64_t)type->size;
+    const unsigned first = first_after(cells, offset);
+    if (first < cells.count && cells.items[first].offset < offset + size &&
+        (cells.items[first].offset != offset || cells.items[first].size != size ||
+         cells.items[first].value.kind != loaded.kind))
+        return loaded;
+    loaded.symbol = ++last_symbol;
+    memory_store(memory, address, type, loaded);
+    return loaded;
+}
+
+Value memory_load_named(Memory *memory, Value address, const Type *type) {
+    const Value value = memory_load(memory, address, type);
+    return value.kind == VALUE_UNKNOWN && type_is_integer(type) ? memory_name(memory, address, type, value)
+                                                                : value;
 }
 
 Value memory_load_word(Memory *memory, Value address, int64_t index) {

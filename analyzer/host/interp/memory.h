@@ -92,6 +92,10 @@ void memory_close(Memory *memory, const Block *block);
 Value memory_allocate(Memory *memory, int64_t size, Value fill);
 
 Value memory_load(Memory *memory, Value address, const Type *type);
+// Gives `loaded`, an unknown integer that lies at `address`, a symbol if it has none, and keeps that there.
+Value memory_name(Memory *memory, Value address, const Type *type, Value loaded);
+// Loads, and does that for an unknown integer.
+Value memory_load_named(Memory *memory, Value address, const Type *type);
 void memory_store(Memory *memory, Value address, const Type *type, Value value);
 
 // The same for word `index` from `address` on.

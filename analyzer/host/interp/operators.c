@@ -45,6 +45,11 @@ Value value_convert(const Type *from, const Type *to, Value value) {
         status_mark_checked(value.status); // A cast to `void` says that it is meant.
     if (value.kind == VALUE_NUMBER)
         return value_unknown();
+    // Sizes are taken to fit an `int`, so a conversion among the wider integers keeps them.
+    if (value.kind == VALUE_UNKNOWN && value_is_described(value))
+        return type_is_integer(to) && to->size >= sizeof(int32_t)
+                   ? (Value){.symbol = value.symbol, .factor = value.factor}
+                   : value_unknown();
     // Fresh memory takes the type that it is first used as.
     if (value.kind == VALUE_POINTER && !value.pointer.pointee && to->kind == TYPE_POINTER &&
         to->element->size > 1)
@@ -98,7 +103,11 @@ static Value compute(BinaryOp op, const Type *type, Value lhs, Value rhs) {
     if (lhs.kind == VALUE_NUMBER && rhs.kind == VALUE_NUMBER && arithmetic_type(type) &&
         eval_binary(op, type, lhs.number, rhs.number, &result))
         return value_number(result);
-    return value_unknown();
+    if (!type_is_integer(type) || (lhs.kind == VALUE_NUMBER && rhs.kind == VALUE_NUMBER))
+        return value_unknown();
+    return (Value){.kind = VALUE_UNKNOWN,
+                   .factor = factor_of_result(op, lhs.kind == VALUE_NUMBER ? lhs.number.i : 0, lhs.factor,
+                                              rhs.kind == VALUE_NUMBER ? rhs.number.i : 0, rhs.factor)};
 }
 
 Value value_binary(BinaryOp op, const Type *type, Value lhs, Value rhs) {

@@ -53,7 +53,7 @@ static bool pointer_equal(const Pointer *a, const Pointer *b) {
 
 bool value_equal(Value a, Value b) {
     if (a.kind != b.kind || a.may_be_null != b.may_be_null || !location_equal(a.location, b.location) ||
-        !a.status != !b.status)
+        !a.status != !b.status || a.symbol != b.symbol || a.factor != b.factor)
         return false;
     switch (a.kind) {
     case VALUE_UNKNOWN:
@@ -103,6 +103,8 @@ Value value_join(Value a, Value b) {
 
     a.status = b.status = status_union(a.status, b.status);
     a.may_be_null = b.may_be_null = a.may_be_null || b.may_be_null;
+    a.symbol = b.symbol = a.symbol == b.symbol ? a.symbol : 0;
+    a.factor = b.factor = a.factor == b.factor ? a.factor : 0;
     if (!location_equal(a.location, b.location))
         a.location = b.location = (AbstractLocation){0};
     if (a.kind == VALUE_POINTER && b.kind == VALUE_POINTER && a.pointer.block == b.pointer.block) {
@@ -110,6 +112,20 @@ Value value_join(Value a, Value b) {
         return a;
     }
     return value_equal(a, b) ? a : value_unknown();
+}
+
+// Hosts round a size up with `(n + 63) / 64 * 64`, `(n + 63) >> 6 << 6` or `(n + 63) & ~63`.
+uint16_t factor_of_result(BinaryOp op, int64_t lhs, uint16_t lhs_factor, int64_t rhs, uint16_t rhs_factor) {
+    enum { FACTOR_BITS = 16 };
+    const uint64_t known = (uint64_t)(lhs ? lhs : rhs), unknown = MAX(MAX(lhs_factor, rhs_factor), 1);
+    uint64_t factor = 0;
+    if (op == BINARY_MUL)
+        factor = known && known <= UINT16_MAX ? known * unknown : unknown;
+    else if (op == BINARY_SHL && rhs > 0 && rhs < FACTOR_BITS)
+        factor = unknown << rhs;
+    else if (op == BINARY_AND && known > UINT16_MAX)
+        factor = known & -known;
+    return factor > 1 && factor <= UINT16_MAX ? (uint16_t)factor : 0;
 }
 
 const Type *arithmetic_type(const Type *type) {

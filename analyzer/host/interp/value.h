@@ -45,7 +45,7 @@ static inline bool location_equal(AbstractLocation a, AbstractLocation b) {
     return a.object == b.object && a.offset == b.offset;
 }
 
-typedef enum {
+typedef enum __attribute__((packed)) {
     VALUE_UNKNOWN,
     VALUE_UNSET,  // Not written yet: unknown, but no object.
     VALUE_NUMBER, // Also a null pointer.
@@ -67,7 +67,9 @@ typedef struct {
 
 typedef struct {
     ValueKind kind;
-    bool may_be_null;          // A pointer, handle or function is this one, or else none.
+    bool may_be_null; // A pointer, handle or function is this one, or else none.
+    uint16_t factor;  // These two are as in UnknownNumber.
+    uint32_t symbol;
     AbstractLocation location; // Where an address points. Even an unknown one may have it.
     CallStatus *status;        // The call whose outcome it tells, or NULL.
     union {
@@ -123,6 +125,15 @@ static inline Value value_token(const void *kind, const void *data) {
 static inline Value value_text(const Text *text) {
     return (Value){.kind = VALUE_TEXT, .run.text = text};
 }
+
+// Whether an integer that is not known has a symbol or a factor.
+static inline bool value_is_described(Value value) {
+    return value.symbol || value.factor;
+}
+
+// The factor of `lhs op rhs`, where either side may be a known number that is not 0. It is 0 if there is
+// none.
+uint16_t factor_of_result(BinaryOp op, int64_t lhs, uint16_t lhs_factor, int64_t rhs, uint16_t rhs_factor);
 
 static inline bool value_is_zero(Value value) {
     return value.kind == VALUE_NUMBER && value.number.u == 0;

@@ -19,7 +19,8 @@ struct HostModel {
     RegisteredWatcher memoized_watch;
     GHashTable *objects; // From Handle to HostObject, which it owns.
     uint64_t object_count;
-    uint64_t generation; // From 1; see memo.c.
+    GTree *shared_starts; // The handles of shared allocations, in order. Some may be gone.
+    uint64_t generation;  // From 1; see memo.c.
     bool is_faulty;
     bool is_cut_short, is_bypassed; // Those events have come.
 
@@ -37,6 +38,8 @@ struct HostModel {
 // As host_model_object and host_model_operand.
 HostObject *model_find(const HostModel *model, Handle handle, ObjectKind kind);
 HostObject *model_operand(const HostModel *model, const ApiEvent *event, Role role, ObjectKind kind);
+// The shared allocation in which `address` lies, or NULL.
+const HostObject *model_find_shared(const HostModel *model, uint64_t address);
 HostObject *model_add(HostModel *model, const ApiEvent *event, Handle handle, ObjectKind kind);
 
 // kernels.c
@@ -48,6 +51,9 @@ void model_choose(HostModel *model, const ApiEvent *event);
 void model_count_args(HostModel *model, const ApiEvent *event);
 void model_set_arg(HostModel *model, const ApiEvent *event);
 void model_use_args(HostModel *model, const ApiEvent *event);
+
+// launch.c
+
 bool model_may_have_offset(const ApiEvent *launch);
 
 // memo.c

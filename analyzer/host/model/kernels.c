@@ -153,6 +153,7 @@ static KernelArg arg_of_event(const ApiEvent *event) {
         arg.size = pointer->available;
     } else if (value) {
         arg.object = value->handle;
+        arg.symbol = value->symbol;
         arg.has_bytes = value->bytes && arg.size <= MAX_ARG_BYTES;
         if (arg.has_bytes)
             memcpy(arg.bytes, value->bytes, arg.size);
@@ -191,58 +192,4 @@ void model_use_args(HostModel *model, const ApiEvent *event) {
     object->kernel.is_miscounted = false;
     for (unsigned i = 0; i < object->kernel.args->len; i++)
         arg_slot(&object->kernel, i)->is_fresh = false;
-}
-
-bool model_may_have_offset(const ApiEvent *launch) {
-    const Operand *offsets = event_operand(launch, ROLE_GLOBAL_OFFSET);
-    if (offsets->kind != OPERAND_LIST)
-        return offsets->kind != OPERAND_NULL && event_has(launch, ROLE_GLOBAL_OFFSET);
-    uint64_t offset = 0;
-    for (unsigned d = 0; d < offsets->list.count; d++)
-        if (!event_item(launch, ROLE_GLOBAL_OFFSET, d, &offset) || offset > 0)
-            return true;
-    return false;
-}
-
-static void read_sizes(Launch *launch, const ApiEvent *event) {
-    const bool is_task = !event_has(event, ROLE_DIMENSIONS);
-    uint64_t dimensions = is_task ? 1 : 0;
-    event_number(event, ROLE_DIMENSIONS, &dimensions);
-    launch->dimensions = dimensions <= MAX_DIMENSIONS ? (unsigned)dimensions : 0;
-    for (unsigned d = 0; launch->dimensions > 0 && d < MAX_DIMENSIONS; d++) {
-        launch->local_size[d] = launch->global_size[d] = is_task || d >= dimensions ? 1 : 0;
-        event_item(event, ROLE_LOCAL_SIZE, d, &launch->local_size[d]);
-        if (!model_may_have_offset(event))
-            event_item(event, ROLE_GLOBAL_SIZE, d, &launch->global_size[d]);
-    }
-}
-
-static uint64_t bytes_behind(const HostModel *model, const KernelArg *arg) {
-    const HostObject *object = model_find(model, arg->object, OBJECT_NONE);
-    if (object && object->kind == OBJECT_MEM)
-        return object->mem.size;
-    return object && object->kind == OBJECT_SVM ? arg->size : 0;
-}
-
-Launch host_model_launch(Arena *arena, const HostModel *model, const ApiEvent *event,
-                         const Signature *signature) {
-    const HostObject *object = model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
-    const Function *kernel = signature->kernel;
-    Launch launch = {.args = ARENA_ARRAY(arena, LaunchArg, kernel->param_count),
-                     .arg_count = kernel->param_count};
-    read_sizes(&launch, event);
-    for (unsigned i = 0; i < kernel->param_count; i++) {
-        const KernelArg *arg = signature->is_stable[i] ? object_arg(object, i, event) : NULL;
-        const Type *type = kernel->variables[i]->type;
-        if (!arg)
-            continue;
-        if (type->kind == TYPE_POINTER && type->space == SPACE_LOCAL)
-            launch.args[i].size = arg->size;
-        else if (type->kind == TYPE_POINTER && !model_may_have_offset(event))
-            launch.args[i].size = bytes_behind(model, arg);
-        else if (type->kind != TYPE_POINTER && arg->has_bytes && arg->size == type->size)
-            launch.args[i] =
-                (LaunchArg){.value = arena_copy(arena, arg->bytes, 1, arg->size), .size = arg->size};
-    }
-    return launch;
 }

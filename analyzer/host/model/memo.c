@@ -53,7 +53,7 @@ bool model_repeat_arg(const ApiEvent *event) {
 }
 
 static bool spec_says_anything(const LaunchSpec *spec) {
-    return spec->assumption_count || spec->local_rank || spec->global_rank;
+    return spec->assumption_count || spec->local_rank || spec->global_rank || spec->offset_rank;
 }
 
 void model_memoize(HostModel *model, const ApiEvent *event) {

@@ -4,6 +4,9 @@
 #include "analyzer/host/constants.h"
 #include "analyzer/host/queries.h"
 
+// Stands for a size that is not known. An interpreter puts its allocations at least this far apart.
+#define LARGEST_ALLOCATION ((uint64_t)1 << 40)
+
 static void object_free(void *data) {
     HostObject *object = data;
     if (object->kind == OBJECT_PROGRAM) {
@@ -19,6 +22,10 @@ static void object_free(void *data) {
     g_free(object);
 }
 
+static int compare_keys(const void *a, const void *b) {
+    return (GPOINTER_TO_SIZE(a) > GPOINTER_TO_SIZE(b)) - (GPOINTER_TO_SIZE(a) < GPOINTER_TO_SIZE(b));
+}
+
 HostModel *host_model_new(Arena *arena, const HostOptions *options) {
     HostModel *model = ARENA_NEW(arena, HostModel);
     model->options = options;
@@ -29,6 +36,7 @@ HostModel *host_model_new(Arena *arena, const HostOptions *options) {
     model->watches = arena_array(arena, sizeof(RegisteredWatcher));
     model->objects = arena_own(arena, g_hash_table_new_full(NULL, NULL, NULL, object_free),
                                (GDestroyNotify)g_hash_table_unref);
+    model->shared_starts = arena_own(arena, g_tree_new(compare_keys), (GDestroyNotify)g_tree_unref);
     return model;
 }
 
@@ -78,6 +86,14 @@ static void *key_of(Handle handle) {
 HostObject *model_find(const HostModel *model, Handle handle, ObjectKind kind) {
     HostObject *object = handle ? g_hash_table_lookup(model->objects, key_of(handle)) : NULL;
     return object && (kind == OBJECT_NONE || object->kind == kind) ? object : NULL;
+}
+
+const HostObject *model_find_shared(const HostModel *model, uint64_t address) {
+    GTreeNode *after = g_tree_upper_bound(model->shared_starts, key_of(address));
+    GTreeNode *node = after ? g_tree_node_previous(after) : g_tree_node_last(model->shared_starts);
+    const HostObject *object =
+        model_find(model, node ? GPOINTER_TO_SIZE(g_tree_node_key(node)) : 0, OBJECT_SVM);
+    return object && address - object->handle < object->shared_size ? object : NULL;
 }
 
 HostObject *model_operand(const HostModel *model, const ApiEvent *event, Role role, ObjectKind kind) {
@@ -203,13 +219,20 @@ static void count_reference(HostModel *model, HostObject *object, const ApiEvent
 
 // A queue may free it unseen, so it never counts as leaked.
 static void apply_svm_alloc(HostModel *model, const ApiEvent *event) {
-    if (event->address)
-        model_add(model, event, event->address, OBJECT_SVM)->is_managed = true;
+    if (!event->address)
+        return;
+    HostObject *object = model_add(model, event, event->address, OBJECT_SVM);
+    object->is_managed = true;
+    object->shared_size = LARGEST_ALLOCATION;
+    event_number(event, ROLE_SIZE, &object->shared_size);
+    g_tree_insert(model->shared_starts, key_of(event->address), NULL);
 }
 
 static void apply_svm_free(HostModel *model, const ApiEvent *event) {
     const HostMemory *pointer = event_memory(event, ROLE_POINTER);
     count_reference(model, model_find(model, pointer ? pointer->address : 0, OBJECT_SVM), event);
+    if (pointer && event->is_certain)
+        g_tree_remove(model->shared_starts, key_of(pointer->address));
 }
 
 // What an object keeps alive can be had from it again, after the host has released its own reference.

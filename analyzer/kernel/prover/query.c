@@ -30,6 +30,12 @@ QueryContext *query_context_new(const Trace *trace) {
     const Geometry *g = &trace->geometry;
     context->items_differ = any_differs(context, g->local_id);
     context->groups_differ = any_differs(context, g->is_flat ? g->global_id : g->group_id);
+    // In a launch with a short last group, not every pair of ids is a work-item.
+    const Cond *exists = geometry_item_exists(logic, g);
+    context->items_differ = cond_and(logic, context->items_differ,
+                                     cond_and(logic, exists, rewrite_cond(context->in_group, exists)));
+    context->groups_differ = cond_and(logic, context->groups_differ,
+                                      cond_and(logic, exists, rewrite_cond(context->in_launch, exists)));
     if (g->sub_groups.size) {
         context->in_sub_group = mirror(logic, ON_LANE);
         context->share_sub_group =

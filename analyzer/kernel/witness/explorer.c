@@ -41,7 +41,7 @@ static gboolean plans_equal(const void *first, const void *second) {
            memcmp(a->presets, b->presets, sizeof a->presets) == 0 && a->scaled_floats == b->scaled_floats &&
            memcmp(a->groups, b->groups, sizeof a->groups) == 0 && a->reaches_model == b->reaches_model &&
            a->nests_strides == b->nests_strides && a->threshold_choice == b->threshold_choice &&
-           a->is_deep == b->is_deep;
+           a->is_deep == b->is_deep && a->has_far_offset == b->has_far_offset;
 }
 
 static Explorer *explorer_of(Arena *arena, const LaunchConstraints *constraints, RunChecks checks,
@@ -56,6 +56,8 @@ static Explorer *explorer_of(Arena *arena, const LaunchConstraints *constraints,
         .runs = arena_ptr_array(arena),
         .tried_plans = arena_hash_table(arena, hash_plan, plans_equal),
     };
+    if (constraints->args)
+        bytecode_share_buffers(explorer->bytecode, constraints->args);
     return explorer;
 }
 
@@ -84,6 +86,7 @@ static bool repeats_run(const RunInput *input, const Run *run) {
     const Launch *b = &run->input.launch;
     if (memcmp(a->local_size, b->local_size, sizeof a->local_size) != 0 ||
         memcmp(a->global_size, b->global_size, sizeof a->global_size) != 0 ||
+        memcmp(a->global_offset, b->global_offset, sizeof a->global_offset) != 0 ||
         a->sub_group_size != b->sub_group_size)
         return false;
     if (input->data.kind != run->input.data.kind && run_depends_on_data(run))
@@ -334,7 +337,7 @@ static void run_stage(Explorer *explorer, void (*explore)(Explorer *explorer, La
 
 bool run_is_proof(const LaunchConstraints *constraints, const Run *run) {
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
-        if (!constraints->local_size[d] || !constraints->group_count[d])
+        if (!constraints->local_size[d] || !constraints->group_count[d] || constraints->is_offset_open[d])
             return false;
     const bool had_choices = taint_arguments(run->steering) || (run->steering & TAINT_UNCERTAIN);
     const bool had_luck = run->has_atomic_stores && (run->steering & TAINT_SHARED);
@@ -469,10 +472,12 @@ static bool try_mixed_presets(const Refutation *refutation) {
 }
 
 static bool try_likely_refutations(const Refutation *refutation) {
-    LaunchPlan one_group = refutation->base;
+    LaunchPlan one_group = refutation->base, far_offset = refutation->base;
     one_group.is_one_group = true;
+    far_offset.has_far_offset = true;
     return try_common_presets(refutation, refutation->base, PRESET_TWO) ||
-           is_refuted_by(refutation, one_group) || try_layouts(refutation) ||
+           is_refuted_by(refutation, one_group) || is_refuted_by(refutation, far_offset) ||
+           try_layouts(refutation) ||
            try_single_arguments(refutation, refutation->base, refutation->addresses, PRESET_ONE) ||
            try_far_strides(refutation) || try_sizes(refutation);
 }

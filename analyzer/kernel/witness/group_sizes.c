@@ -126,6 +126,8 @@ static GArray *plain_sizes(Arena *arena, const LaunchConstraints *constraints) {
     for (size_t i = 0; i < G_N_ELEMENTS(small); i++)
         add_size(&list, small[i][0], small[i][1], false);
     add_size(&list, is_flat ? 64 : 8, 8, is_flat);
+    if (launch_driver_chooses_groups(constraints)) // Drivers of GPUs commonly choose this many.
+        add_size(&list, is_flat ? LARGEST_LIKELY_GROUP : 16, 16, true);
     add_hinted_sizes(&list, constraints->kernel);
     add_size(&list, is_flat ? 32 : 16, 16, false);
     return list.sizes;

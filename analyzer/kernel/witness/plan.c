@@ -22,7 +22,7 @@ static const double LARGEST_ROUNDED = 1e9; // That is rounded up to a multiple o
 
 // The solver has a variable of each of these kinds for each dimension, and then one for each parameter.
 static const LaunchVariableKind size_variables[] = {VARIABLE_GROUP_COUNT, VARIABLE_LOCAL_SIZE,
-                                                    VARIABLE_SUB_GROUP_SIZE};
+                                                    VARIABLE_SUB_GROUP_SIZE, VARIABLE_OFFSET};
 
 typedef struct {
     const LaunchConstraints *constraints;
@@ -217,16 +217,48 @@ static bool apply_given_size(const LaunchBuilder *builder, unsigned d) {
     if (!constraints->local_size[d] && is_local_given && !size_from(spec->local_size[d], launch, local))
         return false;
 
-    uint64_t global =
-        constraints->given && constraints->given->global_size[d] ? constraints->given->global_size[d] : 0;
+    uint64_t global = constraints->global_size[d];
     if (!global && d < spec->global_rank && !size_from(spec->global_size[d], launch, &global))
         return false;
     if (global && !is_local_given && constraints->group_count[d] == 1)
         *local = global;
     while (global && !is_local_given && global % *local)
         --*local;
-    launch->global_size[d] = global ? (global + *local - 1) / *local * *local : count * *local;
+    const uint64_t whole = global ? (global + *local - 1) / *local * *local : count * *local;
+    launch->global_size[d] = constraints->global_size[d] ? constraints->global_size[d] : whole;
     return true;
+}
+
+static bool choose_offset(const LaunchBuilder *builder, unsigned d) {
+    const LaunchConstraints *constraints = builder->constraints;
+    const LaunchSpec *spec = constraints->kernel->spec;
+    const FactSource source = constraints->sources[d].offset;
+    Launch *launch = &builder->input->launch;
+    Scalar directed = {.u = constraints->global_offset[d]};
+    double moved;
+    if (constraints->is_offset_open[d] && d < spec->offset_rank &&
+        (!eval_in_launch(spec->global_offset[d], launch, &directed) || directed.i < 0 ||
+         directed.i > INT32_MAX))
+        return false;
+    launch->global_offset[d] = directed.u;
+    if (source == FACT_UNSTATED && find_move(builder, VARIABLE_OFFSET, d, &moved))
+        launch->global_offset[d] = (uint64_t)CLAMP(moved, 0, INT32_MAX);
+    else if (builder->plan->has_far_offset && d < launch->dimensions &&
+             (source == FACT_UNSTATED || source == FACT_HOST_UNKNOWN || source == FACT_KERNEL))
+        launch->global_offset[d] = 2 * launch->global_size[d];
+    return true;
+}
+
+// The arguments for which the host passes a global size.
+static void follow_global_sizes(const LaunchBuilder *builder) {
+    const Function *kernel = builder->constraints->kernel;
+    for (unsigned i = 0; i < kernel->param_count; i++) {
+        const unsigned dimensions = launch_given_argument(builder->constraints, i)->equals_global_size;
+        if (dimensions)
+            scalar_store(kernel->variables[i]->type,
+                         (Scalar){.u = builder->input->launch.global_size[g_bit_nth_lsf(dimensions, -1)]},
+                         builder->values[i]);
+    }
 }
 
 static bool build_launch(const LaunchBuilder *builder) {
@@ -238,11 +270,12 @@ static bool build_launch(const LaunchBuilder *builder) {
     apply_arg_directives(builder);
     uint64_t group_size = 1;
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
-        if (!apply_given_size(builder, d))
+        if (!apply_given_size(builder, d) || !choose_offset(builder, d))
             return false;
         group_size *= MIN(builder->input->launch.local_size[d], MAX_GROUP_SIZE + 1);
     }
     apply_arg_directives(builder); // They may speak of the sizes, as the sizes may of them.
+    follow_global_sizes(builder);
     return group_size <= MAX_GROUP_SIZE;
 }
 

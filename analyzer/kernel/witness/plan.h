@@ -40,6 +40,7 @@ typedef struct {
     uint8_t threshold_choice; // Which of its constants an argument is put at.
     bool is_mixed;            // Its presets were drawn at random.
     bool is_deep;             // The run may take many times the usual steps.
+    bool has_far_offset;      // Where the global offset is not known. Otherwise it is 0 there.
     DataKind data;
     const Thresholds *thresholds;   // May be NULL.
     uint8_t presets[ARGUMENT_BITS]; // Of ArgumentPreset: one for each taint bit of an argument.

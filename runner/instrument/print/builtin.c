@@ -80,21 +80,21 @@ static const struct {
     const char *variable;
     unsigned beyond; // The value in a dimension that does not exist.
 } geometry[] = {
-    [OP_GLOBAL_ID] = {"global_id", 0}, [OP_GLOBAL_SIZE] = {"global_size", 1},
-    [OP_LOCAL_ID] = {"local_id", 0},   [OP_LOCAL_SIZE] = {"local_size", 1},
-    [OP_GROUP_ID] = {"group_id", 0},   [OP_NUM_GROUPS] = {"group_count", 1},
+    [OP_GLOBAL_ID] = {"global_id", 0},         [OP_GLOBAL_SIZE] = {"global_size", 1},
+    [OP_LOCAL_ID] = {"local_id", 0},           [OP_LOCAL_SIZE] = {"local_size", 1},
+    [OP_GROUP_ID] = {"group_id", 0},           [OP_NUM_GROUPS] = {"group_count", 1},
+    [OP_GLOBAL_OFFSET] = {"global_offset", 0},
 };
 
 static const char *geometry_text(Writer *w, const Expr *call, const Rvalue *args) {
     const BuiltinOp op = call->builtin.builtin->op;
     if (op == OP_WORK_DIM)
         return "dimensions";
-    if (op == OP_GLOBAL_OFFSET)
-        return "0";
     if (op == OP_LOCAL_LINEAR_ID)
         return "item";
     if (op == OP_GLOBAL_LINEAR_ID)
-        return "((global_id2 * global_size1 + global_id1) * global_size0 + global_id0)";
+        return "(((global_id2 - global_offset2) * global_size1 + global_id1 - global_offset1) * global_size0 + "
+               "global_id0 - global_offset0)";
     const Expr *dimension = call->builtin.args[0];
     Scalar known;
     if (eval_expr(dimension, NULL, NULL, &known) && known.u < MAX_DIMENSIONS)

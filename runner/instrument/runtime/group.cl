@@ -6,8 +6,8 @@ enum { FENCES_LOCAL = 1, FENCES_GLOBAL = 2, IS_BARRIER = 1 << 30, HAS_ENDED = 1 
 // The logical launch, as variables with a digit for the dimension.
 #define DECLARE_SIZES(d)                                                                                     \
     const ulong local_size##d = setup->local_size[d], group_count##d = setup->group_count[d],                \
-                global_size##d = local_size##d * group_count##d
-#define DECLARE_GLOBAL_ID(d) const ulong global_id##d = group_id##d * local_size##d + local_id##d
+                global_size##d = local_size##d * group_count##d, global_offset##d = setup->global_offset[d]
+#define DECLARE_GLOBAL_ID(d) const ulong global_id##d = global_offset##d + group_id##d * local_size##d + local_id##d
 #define IN_DIMENSION(name, d, beyond) (d == 0 ? name##0 : d == 1 ? name##1 : d == 2 ? name##2 : beyond)
 
 static global DeviceThread *start_thread(global RecordsHead *records, const global LaunchSetup *setup) {

@@ -86,7 +86,7 @@ typedef struct {
 // The setup is this, then an ObjectExtent for each shared object, then the program's own variables.
 typedef struct {
     CellFormat format;
-    u64 dimensions, local_size[3], group_count[3];
+    u64 dimensions, local_size[3], group_count[3], global_offset[3];
     u64 global_cell_count;
     // A thread's scratch memory: local cells, local data, then a frame for each work-item that may be
     // waiting.

@@ -17,7 +17,8 @@ static Value argument(const Invocation *invocation, Role role) {
 }
 
 static Operand number_operand(Value value) {
-    return value.kind == VALUE_NUMBER ? operand_of_number(value.number.u) : (Operand){0};
+    return value.kind == VALUE_NUMBER ? operand_of_number(value.number.u)
+                                      : (Operand){.unknown = {value.symbol, value.factor}};
 }
 
 // A handle that may be null is taken to be the object, since a call on nothing would not succeed.
@@ -64,7 +65,8 @@ static Operand words_operand(Machine *machine, Value array, int64_t count, Opera
     Operand *items = ARENA_ARRAY(machine->memory.arena, Operand, count);
     machine->memory.steps += (uint64_t)count;
     for (int64_t i = 0; i < count; i++)
-        items[i] = item(memory_load_word(&machine->memory, array, i));
+        items[i] = item((item == number_operand ? memory_load_named : memory_load)(
+            &machine->memory, value_word_at(array, i), type_word()));
     const int64_t room = (array.pointer.block->size - array.pointer.offset) / WORD_BYTES;
     return (Operand){.kind = OPERAND_LIST,
                      .list = {.items = items,
@@ -126,7 +128,10 @@ static void add_contents(const Invocation *invocation, Value address, HostMemory
     const int64_t size = value_count(argument(invocation, ROLE_SIZE));
     if (size != 1 && size != 2 && size != 4 && size != 8)
         return;
-    const Value contents = memory_load(&machine->memory, address, type_int((uint64_t)size, false));
+    const bool is_integer = memory->type && type_is_integer(memory->type);
+    const Value contents = (is_integer ? memory_load_named : memory_load)(&machine->memory, address,
+                                                                          type_int((uint64_t)size, false));
+    memory->symbol = contents.symbol;
     memory->holds_address = contents.kind == VALUE_POINTER;
     if (contents.kind == VALUE_HANDLE) {
         memory->handle = contents.handle;

@@ -42,7 +42,7 @@ CxxArgument cxx_argument(const CxxCall *cxx, unsigned position) {
 Value argument_value(Machine *machine, CxxArgument argument) {
     if (!argument.is_place || argument.type->kind == TYPE_ARRAY)
         return argument.value;
-    const Value value = memory_load(&machine->memory, argument.value, argument.type);
+    const Value value = memory_load_named(&machine->memory, argument.value, argument.type);
     const bool is_known = value.kind != VALUE_UNKNOWN && value.kind != VALUE_UNSET;
     return is_known || !argument.value.location.object
                ? value

@@ -12,6 +12,33 @@ PyItems py_limit_items(Python *python, PyItems items, unsigned room) {
     return (PyItems){items.items, room, true};
 }
 
+// Tuples of like items are one token, so that they survive a merge. The symbols and factors of this one's
+// items are found through the token's own symbol, which a merge drops.
+static Value plain_tuple(Python *python, PyItems items, const char *description) {
+    bool is_described = false;
+    for (unsigned i = 0; i < items.count; i++)
+        is_described |= value_is_described(items.items[i]);
+    PyObject tuple = {.sort = SORT_TUPLE, .items = items};
+    if (!is_described)
+        return py_intern(python, tuple, "tuple %s", description);
+
+    Value *bare = arena_copy(python->arena, items.items, items.count, sizeof(Value));
+    for (unsigned i = 0; i < items.count; i++)
+        bare[i].symbol = bare[i].factor = 0;
+    tuple.items.items = bare;
+    Value token = py_intern(python, tuple, "tuple %s", description);
+    g_ptr_array_add(python->described_items, (void *)items.items);
+    token.symbol = python->described_items->len;
+    return token;
+}
+
+static PyItems tuple_items(const Python *python, Value tuple) {
+    PyItems items = py_object(python, tuple)->items;
+    if (tuple.symbol)
+        items.items = python->described_items->pdata[tuple.symbol - 1];
+    return items;
+}
+
 Value py_tuple(Python *python, PyItems items) {
     items = py_limit_items(python, items, MAX_TUPLE_ITEMS);
     if (items.count > 0)
@@ -25,7 +52,7 @@ Value py_tuple(Python *python, PyItems items) {
                                items.items[i].may_be_null);
     }
     if (is_plain)
-        return py_intern(python, tuple, "tuple %s", description->str);
+        return plain_tuple(python, items, description->str);
     const Value made = py_with_slots(python, tuple);
     for (unsigned i = 0; i < items.count; i++)
         py_set_slot(python, made, i, items.items[i]);
@@ -113,7 +140,7 @@ PyItems py_items(Python *python, Value value) {
     const PyObject *object = py_object(python, value);
     if (object->sort == SORT_TUPLE) {
         memory_count_read(&python->machine->memory, object->items.count * sizeof(Value));
-        return object->items;
+        return tuple_items(python, value);
     }
     if (object->sort == SORT_FILE)
         return py_lines(python, py_text(python, value));
@@ -236,7 +263,8 @@ Value py_get_item(Python *python, Value value, Value key) {
     }
     if (index < 0)
         return any_item(python, value);
-    return object->sort == SORT_TUPLE ? object->items.items[index] : slot_item(python, value, index);
+    return object->sort == SORT_TUPLE ? tuple_items(python, value).items[index]
+                                      : slot_item(python, value, index);
 }
 
 void py_set_item(Python *python, Value target, Value key, Value value) {

@@ -148,6 +148,7 @@ static Python *new_python(Machine *machine) {
     *python = (Python){
         .machine = machine,
         .arena = arena,
+        .described_items = arena_ptr_array(arena),
         .tokens = arena_hash_table(arena, g_str_hash, g_str_equal),
         .handles = arena_hash_table(arena, NULL, NULL),
         .slots = arena_hash_table(arena, g_str_hash, g_str_equal),

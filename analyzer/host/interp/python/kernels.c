@@ -24,8 +24,9 @@ typedef struct {
 
 static const PackedArg unknown_argument = {.size = UNKNOWN_COUNT};
 
-static PackedArg by_value(Python *python, const Type *type, const PyObject *source) {
-    HostMemory memory = {.type = type, .available = type->size};
+static PackedArg by_value(Python *python, const Type *type, Value value) {
+    const PyObject *source = py_object(python, value);
+    HostMemory memory = {.type = type, .available = type->size, .symbol = value.symbol};
     if (source->has_number && type_is_number(type)) {
         uint8_t *bytes = ARENA_ARRAY(python->arena, uint8_t, sizeof(Scalar));
         scalar_store(type,
@@ -41,12 +42,13 @@ static PackedArg by_handle(Value value, ObjectKind kind) {
                        {.kind = OPERAND_MEMORY, .memory = {.holds = kind, .handle = value.handle}}};
 }
 
-static PackedArg of_array(Python *python, const PyObject *array) {
+static PackedArg of_array(Python *python, Value value) {
+    const PyObject *array = py_object(python, value);
     const int64_t count = array->is_cast ? 1 : shape_count(array->shape);
     if (!array->dtype || count <= 0)
         return unknown_argument;
     return by_value(python, count == 1 ? array->dtype : py_array_type(python, array->dtype, (uint64_t)count),
-                    array);
+                    value);
 }
 
 // What `Kernel.set_arg` makes of a value.
@@ -70,7 +72,7 @@ static PackedArg undeclared(Python *python, Value value) {
         return (PackedArg){sizeof(void *), {.kind = OPERAND_MEMORY, .memory.holds = OBJECT_MEM}};
     if (object->sort == SORT_LOCAL_MEMORY)
         return (PackedArg){object->size, {.kind = OPERAND_NULL}};
-    return object->sort == SORT_NUMPY ? of_array(python, object) : unknown_argument;
+    return object->sort == SORT_NUMPY ? of_array(python, value) : unknown_argument;
 }
 
 static PackedArg declared(Python *python, Value value, Value declaration) {
@@ -83,7 +85,7 @@ static PackedArg declared(Python *python, Value value, Value declaration) {
         return unknown_argument;
     }
     // A struct or a vector is passed as it is, whatever was declared.
-    return type_is_number(dtype) ? by_value(python, dtype, py_object(python, py_cast(python, dtype, value)))
+    return type_is_number(dtype) ? by_value(python, dtype, py_cast(python, dtype, value))
                                  : undeclared(python, value);
 }
 
@@ -143,14 +145,18 @@ static ArrayShape launch_shape(Python *python, Value value) {
     return py_shape(python, sort_is_sequence(sort) ? value : value_unknown());
 }
 
-static Operand size_list(Python *python, Value given, ArrayShape shape, int dimensions) {
+static Operand size_list(Python *python, Value given, ArrayShape shape, int dimensions, bool is_as_written) {
     if (!py_is_given(given))
         return (Operand){.kind = OPERAND_NULL};
     if (dimensions < 0 || shape.rank < 0 || shape.rank > dimensions)
         return (Operand){0};
     Operand *items = ARENA_ARRAY(python->arena, Operand, dimensions);
-    for (int i = 0; i < shape.rank; i++)
+    const PyItems written = py_items(python, given);
+    for (int i = 0; i < shape.rank; i++) {
         items[i] = py_count_operand(shape.extents[i]);
+        if (items[i].kind == OPERAND_UNKNOWN && is_as_written && (unsigned)i < written.count)
+            items[i].unknown = (UnknownNumber){written.items[i].symbol, written.items[i].factor};
+    }
     return (Operand){.kind = OPERAND_LIST, .list = {items, (unsigned)dimensions, (unsigned)shape.rank}};
 }
 
@@ -183,10 +189,11 @@ static Value launch(Python *python, PyLaunch request) {
     return ENQUEUE(python, "clEnqueueNDRangeKernel", request.queue, request.wait_for,
                    {ROLE_SUBJECT, py_handle_operand(request.kernel)},
                    {ROLE_DIMENSIONS, py_count_operand(dimensions)},
-                   {ROLE_GLOBAL_OFFSET,
-                    size_list(python, request.offset, launch_shape(python, request.offset), dimensions)},
-                   {ROLE_GLOBAL_SIZE, size_list(python, request.global, global, dimensions)},
-                   {ROLE_LOCAL_SIZE, size_list(python, request.local, local, dimensions)});
+                   {ROLE_GLOBAL_OFFSET, size_list(python, request.offset,
+                                                  launch_shape(python, request.offset), dimensions, true)},
+                   {ROLE_GLOBAL_SIZE,
+                    size_list(python, request.global, global, dimensions, counts_groups == TRUTH_FALSE)},
+                   {ROLE_LOCAL_SIZE, size_list(python, request.local, local, dimensions, true)});
 }
 
 Value py_call_kernel(Python *python, const PyArgs *args) {

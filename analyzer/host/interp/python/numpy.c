@@ -70,7 +70,7 @@ static Value scalar(Python *python, const Type *dtype, const PyObject *number) {
     return py_intern(python, made, "scalar %p %a", (const void *)dtype, made.real);
 }
 
-Value py_cast(Python *python, const Type *dtype, Value value) {
+static Value cast_object(Python *python, const Type *dtype, Value value) {
     const PyObject *object = py_exactly(python, value);
     const PyObject source = as_array(python, value, 0);
     py_host_access(python, object, &api_host_read);
@@ -82,6 +82,14 @@ Value py_cast(Python *python, const Type *dtype, Value value) {
     const PyObject cast = {
         .sort = SORT_NUMPY, .dtype = dtype, .shape = unknown_shape, .may_be_scalar = true, .is_cast = true};
     return py_intern(python, cast, "cast %p", (const void *)dtype);
+}
+
+Value py_cast(Python *python, const Type *dtype, Value value) {
+    Value cast = cast_object(python, dtype, value);
+    if (dtype && type_is_integer(dtype) && dtype->size >= sizeof(int32_t) &&
+        py_sort(python, value) != SORT_TUPLE)
+        cast.symbol = value.symbol;
+    return cast;
 }
 
 // In another order than C's, the address of a part is not known.

@@ -61,7 +61,11 @@ bool py_has_slots(Value value) {
 }
 
 Value py_get_slot(Python *python, Value object, unsigned slot) {
-    return memory_load_word(&python->machine->memory, object, slot);
+    Memory *memory = &python->machine->memory;
+    const Value value = memory_load_word(memory, object, slot);
+    const PyObject *held = py_exactly(python, value);
+    const bool may_be_size = value.kind == VALUE_UNKNOWN || (held->sort == SORT_INT && !held->has_number);
+    return may_be_size ? memory_name(memory, value_word_at(object, slot), type_word(), value) : value;
 }
 
 void py_set_slot(Python *python, Value object, unsigned slot, Value value) {

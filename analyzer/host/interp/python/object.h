@@ -127,19 +127,20 @@ typedef struct Python {
     const Call *call; // Of the intrinsic being run.
     Value scope;
 
-    GHashTable *tokens;      // From a description to its PyObject, so that equal ones stay equal at a merge.
-    GHashTable *handles;     // From a Handle to its PyObject.
-    GHashTable *slots;       // From a name to its slot in every scope, class and instance.
-    GHashTable *library;     // From a name to its PyRow.
-    GHashTable *modules;     // From a path to the Value of its module.
-    GPtrArray *star_imports; // The names of libraries.
-    GHashTable *changeable;  // The slots that a function other than `__init__` may assign from afar.
-    GArray *namespaces;      // Of Value: modules, classes and instances.
-    GArray *scopes;          // Of Value: those of the calls under way.
-    GArray *definitions;     // Of Value: the functions that have been defined.
-    GArray *programs;        // Of Value: those that were made from source.
-    GArray *watched;         // Of Value: the events and mappings that act when they are collected.
-    GHashTable *lent;        // The arrays' allocations that commands have been given.
+    GHashTable *tokens; // From a description to its PyObject, so that equal ones stay equal at a merge.
+    GPtrArray *described_items; // Of arrays of Value, by a tuple's symbol less 1.
+    GHashTable *handles;        // From a Handle to its PyObject.
+    GHashTable *slots;          // From a name to its slot in every scope, class and instance.
+    GHashTable *library;        // From a name to its PyRow.
+    GHashTable *modules;        // From a path to the Value of its module.
+    GPtrArray *star_imports;    // The names of libraries.
+    GHashTable *changeable;     // The slots that a function other than `__init__` may assign from afar.
+    GArray *namespaces;         // Of Value: modules, classes and instances.
+    GArray *scopes;             // Of Value: those of the calls under way.
+    GArray *definitions;        // Of Value: the functions that have been defined.
+    GArray *programs;           // Of Value: those that were made from source.
+    GArray *watched;            // Of Value: the events and mappings that act when they are collected.
+    GHashTable *lent;           // The arrays' allocations that commands have been given.
     uint64_t array_count;
     State *last_exit;  // The memory with which the program last ended.
     bool is_finishing; // The functions that it did not reach are being followed.

@@ -222,8 +222,8 @@ static bool is_numpy_with(const PyObject *array, const PyObject *other) {
            (sort_is_numeric(other->sort) || other->sort == SORT_UNKNOWN || other->sort == SORT_NONE);
 }
 
-Value py_binary(Python *python, const char *op_name, Value left, Value right) {
-    const PyOperator *op = find_operator(op_name);
+static Value apply_operator(Python *python, const char *op_name, const PyOperator *op, Value left,
+                            Value right) {
     const PyObject *a = py_object(python, left), *b = py_object(python, right);
     const bool is_negated = op->op == BINARY_NE;
     if (op->kind == KIND_IDENTITY)
@@ -240,6 +240,18 @@ Value py_binary(Python *python, const char *op_name, Value left, Value right) {
         return on_numpy(python, op_name, a, b);
     return op->kind == KIND_ORDER || op->kind == KIND_EQUALITY ? value_unknown()
                                                                : on_others(python, op, left, right);
+}
+
+Value py_binary(Python *python, const char *op_name, Value left, Value right) {
+    const PyOperator *op = find_operator(op_name);
+    Value result = apply_operator(python, op_name, op, left, right);
+    const PyObject *object = py_object(python, result);
+    int64_t a = 0, b = 0;
+    if (gives_number(op) && op->variant == AS_IN_C && !object->has_number &&
+        (result.kind == VALUE_UNKNOWN || object->sort == SORT_INT))
+        result.factor = factor_of_result(op->op, py_integer(python, left, &a) ? a : 0, left.factor,
+                                         py_integer(python, right, &b) ? b : 0, right.factor);
+    return result;
 }
 
 Value py_update(Python *python, const char *op_name, Value left, Value right) {

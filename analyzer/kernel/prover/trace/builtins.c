@@ -142,14 +142,20 @@ static const Term *linear_id(Logic *logic, Parts ids, Parts sizes) {
 static const Term *work_item_value(const TracedCall *call) {
     Logic *logic = call->tracer->logic;
     const Geometry *g = &call->tracer->trace->geometry;
+    const Term *global_ids[MAX_DIMENSIONS];
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+        global_ids[d] = term_add(logic, g->global_id[d], g->offset[d]);
+    const Parts local_sizes =
+        call->builtin->flags & BUILTIN_ENQUEUED || !call->tracer->is_in_kernel ? g->local_size : g->own_size;
     const struct {
         BuiltinOp op;
         Parts values;
         int64_t beyond; // For a dimension that does not exist.
     } queries[] = {
-        {OP_GLOBAL_ID, g->global_id, 0},   {OP_LOCAL_ID, g->local_id, 0},
-        {OP_GROUP_ID, g->group_id, 0},     {OP_GLOBAL_SIZE, g->global_size, 1},
-        {OP_LOCAL_SIZE, g->local_size, 1}, {OP_NUM_GROUPS, g->group_count, 1},
+        {OP_GLOBAL_ID, global_ids, 0},    {OP_LOCAL_ID, g->local_id, 0},
+        {OP_GROUP_ID, g->group_id, 0},    {OP_GLOBAL_SIZE, g->global_size, 1},
+        {OP_LOCAL_SIZE, local_sizes, 1},  {OP_NUM_GROUPS, g->group_count, 1},
+        {OP_GLOBAL_OFFSET, g->offset, 0},
     };
     const BuiltinOp op = call->builtin->op;
     for (size_t i = 0; i < G_N_ELEMENTS(queries); i++) {
@@ -162,11 +168,10 @@ static const Term *work_item_value(const TracedCall *call) {
         return value;
     }
     if (op == OP_LOCAL_LINEAR_ID)
-        return linear_id(logic, g->local_id, g->local_size);
+        return linear_id(logic, g->local_id, g->own_size);
     if (op == OP_GLOBAL_LINEAR_ID)
         return linear_id(logic, g->global_id, g->global_size);
-    return op == OP_GLOBAL_OFFSET ? call->tracer->zero
-                                  : opaque_new(call->tracer, ON_LAUNCH, (Interval){1, MAX_DIMENSIONS});
+    return opaque_new(call->tracer, ON_LAUNCH, (Interval){1, MAX_DIMENSIONS});
 }
 
 // ---- Synchronisation

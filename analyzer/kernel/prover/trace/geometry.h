@@ -17,7 +17,11 @@ typedef struct {
     bool is_flat;
     const Term *local_id[MAX_DIMENSIONS], *group_id[MAX_DIMENSIONS], *global_id[MAX_DIMENSIONS];
     const Term *local_size[MAX_DIMENSIONS], *group_count[MAX_DIMENSIONS], *global_size[MAX_DIMENSIONS];
-    const Term *item, *group; // Their identities.
+    const Term *offset[MAX_DIMENSIONS];       // `global_id` counts from it.
+    bool may_be_short[MAX_DIMENSIONS];        // The last group.
+    const Term *own_size[MAX_DIMENSIONS];     // Of the work-item's own group; otherwise it is `local_size`.
+    bool has_own_global_size[MAX_DIMENSIONS]; // It is not written as the product of the other two.
+    const Term *item, *group;                 // Their identities.
     SubGroups sub_groups;
 } Geometry;
 
@@ -25,5 +29,10 @@ Geometry geometry_new(Logic *logic, const LaunchConstraints *constraints, bool i
 
 // Replaces symbols in the sizes, and narrows the ids to match.
 void geometry_rewrite(Logic *logic, Geometry *geometry, Rewrite *rewrite);
+
+// How a global size that is not written as a product relates to the other two sizes.
+const Cond *geometry_sizes_agree(Logic *logic, const Geometry *geometry);
+// That a work-item lies within the launch, beyond what the ranges of its local and group ids say.
+const Cond *geometry_item_exists(Logic *logic, const Geometry *geometry);
 
 const Term *geometry_group_volume(Logic *logic, const Geometry *geometry);

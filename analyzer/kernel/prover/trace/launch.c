@@ -38,11 +38,41 @@ static void assume(Tracer *tracer, const Cond *cond) {
     tracer->trace->assumed = cond_and(tracer->logic, tracer->trace->assumed, cond);
 }
 
+static unsigned slot_of(const Tracer *tracer, unsigned param) {
+    return tracer->frame->objects[param].first_slot;
+}
+
+// A parameter that shares another's memory is a pointer into that one's object.
+static void share_buffer(Tracer *tracer, const Variable *parameter, const LaunchArg *given) {
+    const Term *start = path_get(&tracer->path, slot_of(tracer, given->shares_with - 1)), *offset = start;
+    SymbolicObject *object = object_at(tracer, &offset);
+    object->size = 0; // Each parameter has an end of its own.
+    if (parameter->type->space == SPACE_GLOBAL)
+        object->space = SPACE_GLOBAL;
+    const Term *origin = given->is_origin_unknown ? tracer_function(tracer, logic_fresh_tag(tracer->logic),
+                                                                    NULL, 0, ON_LAUNCH, INTERVAL_FROM(0))
+                                                  : term_constant(tracer->logic, (int64_t)given->origin);
+    path_set(&tracer->path, slot_of(tracer, parameter->index), term_add(tracer->logic, start, origin));
+}
+
+// What the host's code shows of sizes whose values are not known.
+static void assume_host_relations(Tracer *tracer, const Launch *given) {
+    Logic *logic = tracer->logic;
+    const Geometry *g = &tracer->trace->geometry;
+    for (unsigned d = 0; given && d < given->dimensions; d++)
+        for (unsigned i = 0; i < given->arg_count; i++)
+            if (given->args[i].equals_global_size & (1U << d))
+                assume(tracer,
+                       cond_eq(logic, path_get(&tracer->path, slot_of(tracer, i)), g->global_size[d]));
+}
+
 static void assume_sizes(Tracer *tracer, const LaunchSpec *spec) {
     Logic *logic = tracer->logic;
     const Geometry *g = &tracer->trace->geometry;
     for (unsigned d = 0; d < spec->local_rank; d++)
         assume(tracer, cond_eq(logic, g->local_size[d], trace_integer(tracer, spec->local_size[d])));
+    for (unsigned d = 0; d < spec->offset_rank; d++)
+        assume(tracer, cond_eq(logic, g->offset[d], trace_integer(tracer, spec->global_offset[d])));
     for (unsigned d = 0; d < spec->global_rank; d++) {
         const Term *asked = trace_integer(tracer, spec->global_size[d]);
         const Term *excess = term_sub(logic, g->global_size[d], asked);
@@ -142,13 +172,19 @@ void launch_begin(Tracer *tracer, const LaunchConstraints *constraints) {
         for (unsigned j = 0; j < parts_count(tracer, kernel->variables[i]->type); j++)
             path_set(&tracer->path, tracer->frame->objects[i].first_slot + j, opaque_name(tracer, value[j]));
     }
+    for (unsigned i = 0; i < kernel->param_count; i++)
+        if (launch_given_argument(constraints, i)->shares_with)
+            share_buffer(tracer, kernel->variables[i], launch_given_argument(constraints, i));
     trace->assumed = cond_true;
+    assume_host_relations(tracer, constraints->given);
     tracer_rely_on(tracer, ASSUMES_SMALL_INPUTS);
     assume_sizes(tracer, kernel->spec);
     for (unsigned i = 0; i < kernel->spec->assumption_count; i++)
         assume(tracer, trace_condition(tracer, kernel->spec->assumptions[i].condition));
     g_array_set_size(trace->events, 0);
     simplify_assumptions(tracer);
+    assume(tracer, geometry_sizes_agree(tracer->logic, &trace->geometry));
+    tracer->is_in_kernel = true;
 
     solver_set_budget(tracer->solver, TRACER_SOLVER_STEPS);
     const Cond *covered = sub_groups_cover_group(tracer->logic, &trace->geometry);
@@ -194,12 +230,13 @@ void launch_fit_groups(Tracer *tracer, const Term *index, uint64_t length) {
     }
 }
 
-void launch_end(Tracer *tracer) {
+void launch_end(Tracer *tracer, const LaunchConstraints *constraints) {
     Trace *trace = tracer->trace;
     const Cond *fits = trace->assumed;
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
         const Term *largest = term_constant(tracer->logic, tracer->largest_group[d]);
-        if (tracer->largest_group[d])
+        // This is a default, and a host has spoken even if its local size is not known.
+        if (tracer->largest_group[d] && !constraints->given)
             fits =
                 cond_and(tracer->logic, fits, cond_le(tracer->logic, trace->geometry.local_size[d], largest));
     }

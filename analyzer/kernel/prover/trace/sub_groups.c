@@ -27,7 +27,7 @@ const char *sub_group_symbol_name(const Symbol *symbol) {
 static const Term *linear_local_id(Logic *logic, const Geometry *g) {
     const Term *id = g->local_id[MAX_DIMENSIONS - 1];
     for (unsigned d = MAX_DIMENSIONS - 1; d-- > 0;)
-        id = term_add(logic, term_mul(logic, id, g->local_size[d]), g->local_id[d]);
+        id = term_add(logic, term_mul(logic, id, g->own_size[d]), g->local_id[d]);
     return id;
 }
 
@@ -129,7 +129,7 @@ static bool has_quotient_of_group_id(const SymbolSet *used) {
 // These follow from the places of the two work-items, but only by reasoning about products.
 static const Cond *lemmas_of_pair(Logic *logic, const Geometry *g, Rewrite *mirror, const SymbolSet *used) {
     const SubGroups *s = &g->sub_groups;
-    const Cond *same_shape = agree_on(logic, mirror, g->local_size, MAX_DIMENSIONS);
+    const Cond *same_shape = agree_on(logic, mirror, g->own_size, MAX_DIMENSIONS);
     const Cond *together = cond_and(logic, same_shape, agree_on(logic, mirror, &s->id, 1));
     const Cond *lemmas = cond_implies(logic, cond_and(logic, together, agree_on(logic, mirror, &s->lane, 1)),
                                       agree_on(logic, mirror, g->local_id, MAX_DIMENSIONS));
@@ -143,6 +143,8 @@ static const Cond *lemmas_of_pair(Logic *logic, const Geometry *g, Rewrite *mirr
     }
     const Symbol *rest_of_row = term_as_symbol(row_remainder(logic, g));
     if (rest_of_row && !symbol_set_has(used, rest_of_row))
+        return lemmas;
+    if (g->may_be_short[0])
         return lemmas;
     const Cond *divides = sub_groups_divide_rows(logic, g);
     const Cond *is_whole = cond_implies(logic, divides, cond_eq(logic, s->own_size, s->size));

@@ -87,7 +87,7 @@ static bool knows_group(const Summary *summary) {
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         knows |= summary_calls(summary, kinds[i]);
     for (BuiltinOp op = 0; op <= LAST_QUERY_OP; op++)
-        knows |= summary->asked[op] && op != OP_GLOBAL_ID && op != OP_GLOBAL_SIZE;
+        knows |= summary->asked[op] && op != OP_GLOBAL_ID && op != OP_GLOBAL_SIZE && op != OP_GLOBAL_OFFSET;
     return knows;
 }
 
@@ -137,7 +137,7 @@ static bool trace_once(Trace *trace, const LaunchConstraints *constraints, GHash
         trace->unawaited_copy = tracer.path.pending->site;
     path_clear(&tracer.path);
 
-    launch_end(&tracer);
+    launch_end(&tracer, constraints);
     resolve_objects(&tracer);
     const bool wraps_as_traced = wrapping_settle(&tracer);
     return trace->obstacle || (!find_unstable_buffers(&tracer) && wraps_as_traced);

@@ -57,6 +57,7 @@ typedef struct {
     GHashTable *loop_plans;                // See loop.c.
     GHashTable *unstable;                  // Of Variable: the buffers that are known to be written.
     int64_t largest_group[MAX_DIMENSIONS]; // That fits the local arrays; 0 where they set no limit.
+    bool is_in_kernel; // Past the directives, in which `get_local_size` is that of a whole group.
     bool skips_pure_calls;
     Depends indexing_loops;   // Those whose counters pick from a private table of indices.
     unsigned unrolled_rounds; // Of all loops, including those that were taken back.
@@ -185,7 +186,7 @@ void jumps_drop(Tracer *tracer, unsigned first);
 void launch_begin(Tracer *tracer, const LaunchConstraints *constraints);
 // Assumes that groups are small enough for `index` to stay within a local array of `length`.
 void launch_fit_groups(Tracer *tracer, const Term *index, uint64_t length);
-void launch_end(Tracer *tracer);
+void launch_end(Tracer *tracer, const LaunchConstraints *constraints);
 // Finds the objects of the accesses that were made through pointers that could lead to several,
 // and publishes the accesses and barriers.
 void resolve_objects(Tracer *tracer);

@@ -37,6 +37,18 @@ Bytecode *bytecode_new(Arena *arena, const Function *kernel, const Slice *slice)
     return bytecode;
 }
 
+void bytecode_share_buffers(Bytecode *bytecode, const LaunchArg *args) {
+    for (unsigned i = 0; i < bytecode->kernel->param_count; i++) {
+        const Allocation *own = bytecode_object(bytecode, bytecode_argument_address(i));
+        if (!args[i].shares_with || own->is_read_only)
+            continue;
+        Allocation *base =
+            bytecode->objects->pdata[address_object(bytecode_argument_address(args[i].shares_with - 1))];
+        base->is_read_only = false;
+        base->space = own->space;
+    }
+}
+
 const Routine *bytecode_routine(Bytecode *bytecode, const Function *function) {
     Routine *routine = g_hash_table_lookup(bytecode->routines, function);
     if (!routine) {

@@ -98,6 +98,8 @@ typedef struct {
 } Bytecode;
 
 Bytecode *bytecode_new(Arena *arena, const Function *kernel, const Slice *slice);
+// Prepares for runs in which some of `args` share memory. Their accesses all go to one parameter's object.
+void bytecode_share_buffers(Bytecode *bytecode, const LaunchArg *args);
 // `function` must have a body.
 const Routine *bytecode_routine(Bytecode *bytecode, const Function *function);
 

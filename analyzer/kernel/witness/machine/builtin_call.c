@@ -122,8 +122,8 @@ static TaintedScalar query_launch(const BuiltinCall *call) {
     };
     const BuiltinOp op = call->builtin->op;
     const TaintedScalar dimension = call->in->list.count ? *argument(call, 0) : (TaintedScalar){0};
-    const uint64_t value =
-        eval_work_item(op, &call->m->run->input.launch, &call->m->item->ids, dimension.value.u);
+    const WorkItem *item = call->builtin->flags & BUILTIN_ENQUEUED ? NULL : &call->m->item->ids;
+    const uint64_t value = eval_work_item(op, &call->m->run->input.launch, item, dimension.value.u);
     const bool may_vary = op < G_N_ELEMENTS(id_taints) && dimension.value.u < MAX_DIMENSIONS;
     Taint taint = may_vary ? id_taints[op] : 0;
     if (taint && call->in->list.count)

@@ -73,7 +73,7 @@ static void fold(const Participants *participants) {
 }
 
 static void broadcast(const Participants *participants) {
-    const uint64_t *sizes = participants->m->run->input.launch.local_size;
+    const uint64_t *sizes = participants->m->local_size;
     uint64_t source = 0;
     Taint taint = 0;
     for (unsigned index = MIN(participants->in->list.count - 1, MAX_DIMENSIONS); index > 0; index--) {

@@ -32,7 +32,9 @@ static CallFrame *enter_frame(WitnessMachine *m, CallFrame *caller, const Routin
 static void pass_kernel_argument(const RunInput *input, const Variable *param, TaintedScalar *cells) {
     const Type *lane = type_lane(param->type);
     if (!type_is_number(lane)) {
-        cells[0] = (TaintedScalar){{.u = bytecode_argument_address(param->index)},
+        const LaunchArg *arg = &input->launch.args[param->index];
+        const unsigned owner = arg->shares_with ? arg->shares_with - 1 : param->index;
+        cells[0] = (TaintedScalar){{.u = bytecode_argument_address(owner) + arg->origin},
                                    param->type->kind == TYPE_POINTER ? TAINT_ADDRESS : 0};
         return;
     }

@@ -94,6 +94,7 @@ struct WitnessMachine {
     const RunObserver *observer;
     Goal goal;
     Pages *pages;
+    uint64_t local_size[MAX_DIMENSIONS]; // Of the group that is running, which may be short. So is the next.
     uint32_t group_size, sub_group_size;
     uint64_t *reach;       // By parameter: how many bytes of its buffer are in use.
     Item *item;            // The one that is running.

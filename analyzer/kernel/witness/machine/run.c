@@ -1,3 +1,4 @@
+#include "analyzer/ir/eval.h"
 #include "analyzer/kernel/witness/machine/reduction_flow.h"
 
 #include <string.h>
@@ -40,7 +41,7 @@ static GArray *choose_groups(WitnessMachine *m) {
     uint64_t total = 1;
     GroupId last;
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
-        counts[d] = launch->global_size[d] / launch->local_size[d];
+        counts[d] = eval_work_item(OP_NUM_GROUPS, launch, NULL, d);
         total = MIN(total * counts[d], MAX_ITEMS_RUN + 1);
         last.id[d] = (uint32_t)counts[d] - 1;
     }
@@ -92,16 +93,24 @@ static void sample_items(WitnessMachine *m, Item **items) {
 }
 
 static Item **start_items(WitnessMachine *m, const GroupId *id, uint32_t serial) {
+    const Launch *launch = &m->run->input.launch;
+    const WorkItem first = {.group_id = {id->id[0], id->id[1], id->id[2]}};
+    uint32_t whole_size = m->group_size = 1;
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
+        m->local_size[d] = eval_work_item(OP_LOCAL_SIZE, launch, &first, d);
+        m->group_size *= (uint32_t)m->local_size[d];
+        whole_size *= (uint32_t)launch->local_size[d];
+    }
     Group *group = ARENA_NEW(m->arena, Group);
     Item **items = ARENA_ARRAY(m->arena, Item *, m->group_size);
     group->serial = m->pages->group = serial;
     for (uint32_t i = 0; i < m->group_size; i++) {
         Item *item = items[i] = ARENA_NEW(m->arena, Item);
-        item->serial = (serial - 1) * m->group_size + i + 1;
+        item->serial = (serial - 1) * whole_size + i + 1;
         item->linear_id = i;
         item->sub_group = i / m->sub_group_size;
         item->group = group;
-        unflatten(i, m->run->input.launch.local_size, item->ids.local_id);
+        unflatten(i, m->local_size, item->ids.local_id);
         for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
             item->ids.group_id[d] = id->id[d];
         item_start(m, item);

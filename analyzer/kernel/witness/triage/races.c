@@ -27,6 +27,15 @@ static bool test_follows_fault(const TriageCase *c) {
     return c->run->divergence->condition & (TAINT_UNSET | TAINT_RACY);
 }
 
+// Only work-items past the end of the work would leave, and the host may launch exactly as many as it needs.
+static bool needs_spare_items(const TriageCase *c) {
+    const Taint condition = c->divergence->condition;
+    const Site *branch = c->divergence->branch;
+    return branch && branch->stmt->kind != STMT_LOOP && (condition & TAINT_GROUP_ID) &&
+           !(condition & TAINT_UNCERTAIN) && taint_arguments(condition) &&
+           launch_may_be_unrounded(c->explorer->constraints);
+}
+
 // A test of an id against an argument, data or the end of the work can go either way at any size.
 static bool test_is_of_input(const TriageCase *c) {
     const Site *branch = c->divergence->branch;
@@ -42,6 +51,7 @@ const TriageRule divergence_triage[] = {
      "t[lid] = lid; if (t[size - 1 - lid] & 1) sync;"},
     {"diverging-run-overruns", TRIAGE_DROPS, run_overruns,
      "int p[2]; p[2] = 0; if (lid < 4) sync; a[gid] = p[0] * 0;"},
+    {"host-adds-no-spare-items", TRIAGE_DROPS, needs_spare_items, "/* null local size */ if (gid < n) sync;"},
     {"test-is-of-input", TRIAGE_KEEPS, test_is_of_input, "if (gid < n) sync;"},
     {0},
 };
@@ -348,6 +358,13 @@ static bool other_relates_sizes(const TriageCase *c) {
     return false;
 }
 
+// The host cannot count on the driver to choose the groups that have no race.
+static bool other_has_other_groups(const TriageCase *c) {
+    return launch_driver_chooses_groups(c->explorer->constraints) &&
+           memcmp(c->run->input.launch.local_size, c->other->input.launch.local_size,
+                  sizeof c->run->input.launch.local_size) != 0;
+}
+
 // With `other`: why a run without the race is not a sensible one.
 const TriageRule race_refutation_triage[] = {
     {"race-needs-its-data", TRIAGE_KEEPS, other_has_other_data, "if (b[gid] < 0) a[0] = gid;"},
@@ -367,6 +384,8 @@ const TriageRule race_refutation_triage[] = {
     {"reads-are-written", TRIAGE_KEEPS, other_reads_unwritten, "t[lid] = 1; a[gid] = t[lid ^ 4];"},
     {"rotation-moves", TRIAGE_KEEPS, other_rotates_by_nothing, "t[lid] = 1; a[gid] = t[(lid + n) % size];"},
     {"argument-is-positive", TRIAGE_KEEPS, other_has_idle_argument, "a[gid] = a[gid + (n != 0)];"},
+    {"driver-chooses-groups", TRIAGE_KEEPS, other_has_other_groups,
+     "/* null local size */ a[group * size + lid % 8] = lid;"},
     {"extent-is-covered", TRIAGE_KEEPS, other_misses_extent, "if (gid < n) a[gid] = a[n - 1 - gid];"},
     {"spare-items-exist", TRIAGE_KEEPS, other_has_no_spare_items,
      "if (gid <= w) a[get_global_id(1) * w + gid] += 1;"},
