@@ -99,10 +99,10 @@ static void weigh_operator(SubGroupHints *hints, BinaryOp op, const Expr *operan
 typedef struct {
     SubGroupHints hints;
     uint32_t furthest_lane; // That a shuffle or a broadcast names.
-} HintWalk;
+} ConstantWalk;
 
 static bool weigh_expr(const Expr *expr, void *data) {
-    HintWalk *walk = data;
+    ConstantWalk *walk = data;
     if (expr->kind == EXPR_BINARY) {
         weigh_operator(&walk->hints, expr->binary.op, expr->binary.lhs, expr->binary.rhs);
         weigh_operator(&walk->hints, expr->binary.op, expr->binary.rhs, expr->binary.lhs);
@@ -121,7 +121,7 @@ static bool weigh_expr(const Expr *expr, void *data) {
 
 SubGroupHints sub_group_hints(const Function *kernel) {
     g_autoptr(GPtrArray) functions = functions_reached(kernel);
-    HintWalk walk = {0};
+    ConstantWalk walk = {0};
     for (unsigned i = 0; i < functions->len; i++)
         walk_stmt(((const Function *)functions->pdata[i])->body,
                   &(Visitor){.expr = weigh_expr, .data = &walk});
