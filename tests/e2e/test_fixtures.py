@@ -7,7 +7,8 @@ A fixture is one source file, or the bad/ or good/ folder of a case. clcheck see
     // expect-verdict: safe  The verdict of the kernel that is declared on this line.
     // flags: -DN=4          More arguments for clcheck.
 
-Any other warning or error fails the fixture. In Python, `#` takes the place of `//`.
+Any other warning or error fails the fixture, and so does a condition that does not give `safe` when it is
+pasted into an `assume` line. In Python, `#` takes the place of `//`.
 """
 
 import re
@@ -21,7 +22,8 @@ from conftest import ROOT, Clcheck
 
 TESTDATA = ROOT / "testdata"
 OTHER_TESTS_DATA = {"dumps", "ir"}
-SOURCE_SUFFIXES = {".cl", ".ocl", ".clc", ".opencl", ".c", ".cpp", ".py"}
+KERNEL_SUFFIXES = {".cl", ".ocl", ".clc", ".opencl"}
+SOURCE_SUFFIXES = KERNEL_SUFFIXES | {".c", ".cpp", ".py"}
 MARKER = re.compile(rb"[ \t]*(?://|#) (expect[a-z-]*|flags): ((?:(?! //)[^\r\n])*)")
 
 
@@ -141,9 +143,36 @@ def report_of(request, tmp_path_factory):
     return report
 
 
+def conditions_that_do_not_prove(fixture, report, clcheck):
+    """Pastes the condition of each `conditional` kernel into an `assume` line, and checks it again."""
+    conditional = [
+        kernel
+        for kernel in report["kernels"]
+        if kernel["verdict"] == "conditional"
+        and kernel["file"] in fixture.files
+        and Path(kernel["file"]).suffix in KERNEL_SUFFIXES
+    ]
+    if not conditional or fixture.command[0] == "run":
+        return
+    files = {file: content.splitlines(keepends=True) for file, content in fixture.files.items()}
+    for kernel in sorted(conditional, key=lambda kernel: -kernel["line"]):
+        lines, at = files[kernel["file"]], kernel["line"] - 1
+        while at > 0 and re.match(rb"__attribute__|(__)?kernel[^{;]*$", lines[at - 1]):
+            at -= 1
+        lines.insert(at, f"// clcheck: assume {kernel['reason']}\n".encode())
+    for file, lines in files.items():
+        clcheck.write(file, b"".join(lines))
+    again = clcheck.json(*fixture.command, fixture.name)["kernels"]
+    for kernel in conditional:
+        same = [k for k in again if (k["file"], k["name"]) == (kernel["file"], kernel["name"])]
+        if {k["verdict"] for k in same} != {"safe"}:
+            yield f"pasted: {kernel['name']} under {kernel['reason']}: {[k['reason'] for k in same]}"
+
+
 @pytest.mark.parametrize("fixture", list(find_fixtures()), ids=lambda fixture: fixture.name)
-def test_fixture(fixture, report_of):
-    if mismatches := list(fixture.mismatches(report_of(fixture))):
+def test_fixture(fixture, report_of, clcheck):
+    report = report_of(fixture)
+    if mismatches := [*fixture.mismatches(report), *conditions_that_do_not_prove(fixture, report, clcheck)]:
         pytest.fail("\n".join(mismatches), pytrace=False)
 
 

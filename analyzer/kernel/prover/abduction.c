@@ -7,7 +7,9 @@
 #include <string.h>
 
 // Each stage of the search has a budget of its own, which grows with each success.
-enum { STAGE_STEPS = 100000, OBJECTION_STEPS = 400000 };
+enum { STAGE_STEPS = 100000 };
+// To trim or to judge a condition that works, which takes some dozens of short searches.
+enum { CHECKING_STEPS = 400000 };
 // Enough for the three or four arrays of a kernel to need strides of their own, with some to spare.
 enum { MAX_SETTLED = 12 };
 
@@ -59,7 +61,7 @@ static bool is_sensible(const Abduction *abduction, const Query *query, unsigned
     const Objection *objection = NULL;
     for (unsigned i = 0; i < abduction->chosen->len && !objection; i++)
         objection = objection_to_form(abduction->judge, chosen_at(abduction, i));
-    const uint64_t left = solver_set_budget(solver, OBJECTION_STEPS);
+    const uint64_t left = solver_set_budget(solver, CHECKING_STEPS);
     if (!objection)
         objection = objection_to_effect(abduction->judge, query);
     const bool is_judged = solver_set_budget(solver, left) > 0;
@@ -70,6 +72,7 @@ static bool is_sensible(const Abduction *abduction, const Query *query, unsigned
 
 // Drops those that the query does not need, strongest first. A layout needs all of its strides.
 static void drop_needless(Abduction *abduction) {
+    const uint64_t left = solver_set_budget(abduction->context->solver, CHECKING_STEPS);
     for (unsigned i = abduction->chosen->len; i-- > abduction->first;) {
         if (chosen_at(abduction, i)->kind == PRECONDITION_LAYOUT)
             continue;
@@ -78,6 +81,7 @@ static void drop_needless(Abduction *abduction) {
             !query_is_discharged(abduction->context, abduction->query))
             g_ptr_array_insert(abduction->chosen, (int)i, dropped);
     }
+    solver_set_budget(abduction->context->solver, left);
 }
 
 // Keeps what is chosen if it settles the query, and else takes back those from `trial` on.
@@ -110,9 +114,12 @@ static bool settles_with_layout(Abduction *abduction, unsigned trial) {
     if (count > abduction->first && settles(abduction, count))
         return true;
     const bool prefers_shifts = differ_by_a_stride(abduction->context, abduction->query);
-    const DigitReading readings[] = {READING_GUARDED, prefers_shifts ? READING_SHIFTS : READING_PLAIN,
-                                     prefers_shifts ? READING_PLAIN : READING_SHIFTS};
-    for (size_t i = 0; i < G_N_ELEMENTS(readings); i++) {
+    const DigitReading readings[] = {READING_IN_GROUP, prefers_shifts ? READING_SHIFTS : READING_PLAIN,
+                                     READING_GUARDED, prefers_shifts ? READING_PLAIN : READING_SHIFTS};
+    // Where the group has a part in the address, the query between groups will ask for the guard's bound
+    // anyway.
+    const Term *offset = abduction->query->events[0]->offset;
+    for (size_t i = offset && offset->depends & ON_GROUP ? 1 : 0; i < G_N_ELEMENTS(readings); i++) {
         choose_all(abduction, preconditions_of_layout(abduction->context, abduction->kernel, abduction->query,
                                                       readings[i]));
         if (abduction->chosen->len > count && settles(abduction, count))
@@ -125,6 +132,8 @@ static bool settles_with_layout(Abduction *abduction, unsigned trial) {
 static bool settles_with_one(Abduction *abduction, const GArray *list) {
     const unsigned trial = abduction->chosen->len;
     for (unsigned i = 0; i < list->len && !solver_is_exhausted(abduction->context->solver); i++) {
+        if (g_ptr_array_find(abduction->chosen, &g_array_index(list, Precondition, i), NULL))
+            continue;
         choose(abduction, list, i);
         if (settles(abduction, trial))
             return true;
@@ -231,13 +240,17 @@ static bool settle(Abduction *abduction) {
     begin_stage(abduction);
     if (settles_with_one(abduction, list) || settles_with_two(abduction, list))
         return true;
+
+    // The shapes are few, and worth a full search.
     begin_stage(abduction);
+    solver_set_shallow(abduction->context->solver, false);
     if (settles_with_shape(abduction))
         return true;
 
     // Many signs may have hidden a proof.
     g_ptr_array_set_size(abduction->chosen, (int)abduction->first);
     begin_stage(abduction);
+    solver_set_shallow(abduction->context->solver, true);
     return settles_with_sub_groups(abduction, list);
 }
 

@@ -316,6 +316,38 @@ static bool leaves_access_unreached(const ConditionJudge *judge, const Query *qu
     return !keeps_reachable(judge, query);
 }
 
+// An argument that shifts or scales an address does not mend it by being 0 or 1.
+static bool makes_argument_idle(const ConditionJudge *judge, const Query *query G_GNUC_UNUSED) {
+    g_autoptr(SymbolSet) used = symbol_set_new();
+    const GPtrArray *chosen = judge->context->preconditions;
+    for (unsigned i = 0; i < chosen->len; i++)
+        symbol_set_add_cond(used, ((const Precondition *)chosen->pdata[i])->cond);
+    for (unsigned i = 0; i < used->symbols->len; i++) {
+        const Symbol *symbol = used->symbols->pdata[i];
+        if (symbol->kind == SYMBOL_PARAMETER && is_ruled_out(judge, passes(judge, symbol->term, 1)))
+            return true;
+    }
+    return false;
+}
+
+// `i / w` and `i % w` unpack two axes, and each is a dimension that the kernel queries.
+static bool leaves_unpacked_axis_of_one(const ConditionJudge *judge, const Query *query) {
+    Logic *logic = judge->context->logic;
+    for (unsigned i = 0; i < 2; i++) {
+        g_autoptr(SymbolSet) used = symbol_set_new();
+        symbol_set_add_term(used, query->events[i]->offset);
+        for (unsigned j = 0; j < used->symbols->len; j++) {
+            const Symbol *symbol = used->symbols->pdata[j];
+            if ((symbol->kind == SYMBOL_QUOTIENT || symbol->kind == SYMBOL_REMAINDER) &&
+                varies(symbol->depends) &&
+                is_ruled_out(judge, cond_and(logic, cond_le(logic, symbol->args[1], symbol->args[0]),
+                                             query->events[i]->guard)))
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool rules_out_second_round(const ConditionJudge *judge, const Event *event, unsigned loop) {
     QueryContext *context = judge->context;
     return is_ruled_out(judge, cond_and(context->logic, passes(judge, event->counters[loop], 0),
@@ -381,6 +413,9 @@ const Objection objections[] = {
     {"one-sub-group", NULL, leaves_one_sub_group,
      "__attribute__((intel_reqd_sub_group_size(32)))\n t[lid] = 1; sub_group_barrier(CLK_LOCAL_MEM_FENCE); a[gid] = t[0];"},
     {"access-is-unreached", NULL, leaves_access_unreached, "if (n < 1) a[gid * n] = gid;"},
+    {"argument-is-idle", NULL, makes_argument_idle,
+     "// clcheck: assume n < w\n if (gid < w) a[row * w + gid] = a[row * w + gid + n];"},
+    {"unpacked-axis-of-one", NULL, leaves_unpacked_axis_of_one, "a[gid % w] = gid;"},
     {"one-round", NULL, leaves_one_round,
      "for (int i = 0; i < n; i += size) { t[lid] = b[i + lid]; sync; a[gid] += t[0]; }"},
     {"guard-is-idle", NULL, makes_guard_idle, "if (gid <= w) a[row * w + gid] = gid;"},

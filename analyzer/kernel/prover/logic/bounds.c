@@ -214,14 +214,14 @@ static const Term *upper_bound(const Bounder *bounder, const Term *term, unsigne
 }
 
 const Term *guess_upper_bound(Logic *logic, const GPtrArray *facts, const Term *term) {
-    // `id < n`, with an unsigned id and a signed n, comes as `id < n || n < 0`.
     g_autoptr(GPtrArray) likely = g_ptr_array_new();
     for (unsigned i = 0; i < facts->len; i++) {
-        const Cond *fact = facts->pdata[i];
+        const Cond *fact = facts->pdata[i], *premise = cond_true;
+        // `id < n`, with an unsigned id and a signed n, comes as `id < n || n < 0`.
         if (fact->kind == COND_OR && varies(fact->left->depends) != varies(fact->right->depends))
             cond_flatten(varies(fact->left->depends) ? fact->left : fact->right, COND_AND, likely);
-        else if (varies(fact->depends))
-            g_ptr_array_add(likely, (void *)fact);
+        else if (fact->kind == COND_NON_NEGATIVE && varies(fact->depends))
+            g_ptr_array_add(likely, (void *)cond_non_negative(logic, term_fold_divisions(logic, fact->term, &premise)));
     }
     return upper_bound(&(Bounder){logic, likely}, term, 0);
 }

@@ -3,9 +3,12 @@
 #include "analyzer/kernel/prover/logic/bounds.h"
 #include "analyzer/kernel/prover/logic/operations.h"
 #include "analyzer/kernel/prover/logic/rewrite.h"
+#include "analyzer/kernel/prover/logic/unpacking.h"
 
 // Few tensors have a higher rank, and the orders of more axes are too many to search.
 enum { MAX_AXES = 6 };
+// The tracer counts the versions of an argument from 0, and never gets this far.
+enum { SIGN_VERSION_BIT = 30 };
 
 typedef struct {
     const Monomial *unit; // The factor by which its addends were gathered.
@@ -18,8 +21,8 @@ typedef struct {
 // `0 <= inner.digit + axes[0].stride * axes[0].digit + ... <= width`
 typedef struct {
     Logic *logic;
-    GPtrArray *facts;    // Of Cond: the other conjuncts.
-    const Cond *rest;    // Those again.
+    GPtrArray *facts;    // Of Cond: the other conjuncts, to take bounds from.
+    const Cond *rest;    // All of those.
     const Cond *premise; // Under which the sum equals the one that was given.
     const Term *whole;
     int64_t width;
@@ -38,20 +41,25 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DigitSum, digit_sum_clear)
 
 // ---- Finding the sum
 
-// The factors of `monomial` that make a stride, or NULL. Sizes that ids and counters are made with belong to
-// the digit.
+// Sizes that ids and counters are made with belong to the digit, and so does the count of a loop's rounds.
+static bool is_of_stride(const DigitSum *sum, const Symbol *factor, Depends of_addend) {
+    if (varies(factor->depends) || (sum->guarded && symbol_set_has(sum->guarded, factor)))
+        return false;
+    if (factor->kind == SYMBOL_GLOBAL_SIZE)
+        return !(of_addend & ON_LOOPS);
+    if (factor->kind == SYMBOL_MINIMUM)
+        return varies(of_addend);
+    return factor->kind != SYMBOL_LOCAL_SIZE && factor->kind != SYMBOL_GROUP_COUNT &&
+           factor->kind != SYMBOL_SUB_GROUP;
+}
+
+// The factors of `monomial` that make a stride, or NULL.
 static const Monomial *unit_of(const DigitSum *sum, const Monomial *monomial) {
-    Logic *logic = sum->logic;
-    const Depends depends = term_monomial(logic, monomial)->depends;
-    const Term *unit = term_constant(logic, 1);
-    for (unsigned i = 0; i < monomial->degree; i++) {
-        const Symbol *factor = monomial->factors[i];
-        if (!varies(factor->depends) && factor->kind != SYMBOL_LOCAL_SIZE &&
-            factor->kind != SYMBOL_GROUP_COUNT && factor->kind != SYMBOL_SUB_GROUP &&
-            (factor->kind != SYMBOL_GLOBAL_SIZE || !(depends & ON_LOOPS)) &&
-            !(sum->guarded && symbol_set_has(sum->guarded, factor)))
-            unit = term_mul(logic, unit, factor->term);
-    }
+    const Depends depends = term_monomial(sum->logic, monomial)->depends;
+    const Term *unit = term_constant(sum->logic, 1);
+    for (unsigned i = 0; i < monomial->degree; i++)
+        if (is_of_stride(sum, monomial->factors[i], depends))
+            unit = term_mul(sum->logic, unit, monomial->factors[i]->term);
     return unit->count ? unit->addends[0].monomial : NULL;
 }
 
@@ -117,6 +125,13 @@ static bool divides(Logic *logic, const Monomial *factor, const Monomial *multip
 // False if the sum's reading is no other than the plain one.
 static bool begin_reading(DigitSum *sum) {
     Logic *logic = sum->logic;
+    if (sum->reading == READING_IN_GROUP) {
+        const unsigned count = sum->facts->len;
+        for (unsigned i = count; i-- > 0 && !(sum->whole->depends & ON_GROUP);)
+            if (((const Cond *)sum->facts->pdata[i])->depends & ON_GROUP)
+                g_ptr_array_remove_index(sum->facts, i);
+        return sum->facts->len < count;
+    }
     if (sum->reading != READING_GUARDED)
         return sum->reading == READING_PLAIN ||
                term_varying_part(logic, sum->whole)->count < sum->whole->count;
@@ -182,33 +197,30 @@ static void bound_axis(const DigitSum *sum, Axis *axis) {
 }
 
 // Lower for an axis that is likelier to be an inner one: authors give those to the first dimension, to the
-// work-items of a group, and to remainders.
-static unsigned outwardness(const Axis *axis) {
+// work-items of a group, and to the low digits of an unpacked index.
+static unsigned outwardness(Logic *logic, const Axis *axis) {
     if (!axis->bounds || !varies(axis->digit->depends))
         return axis->bounds ? UINT_MAX - 1 : UINT_MAX;
     g_autoptr(SymbolSet) used = symbol_set_new();
     symbol_set_add_term(used, axis->digit);
-    unsigned dimension = 0, quotients = 0;
+    unsigned dimension = 0;
     for (unsigned i = 0; i < used->symbols->len; i++) {
         const Symbol *symbol = used->symbols->pdata[i];
         if (symbol->kind == SYMBOL_LOCAL_ID || symbol->kind == SYMBOL_GROUP_ID ||
             symbol->kind == SYMBOL_GLOBAL_ID)
             dimension = MAX(dimension, symbol->tag);
     }
-    // In `x % a`, `x / a % b` and `x / a / b`, the count of quotients rises. In `x / (a * b)` and
-    // `x % (a * b) / a`, the degree of the divisor does.
-    const Symbol *lead = axis->digit->addends[axis->digit->count - 1].monomial->factors[0];
-    const Symbol *next = lead->kind == SYMBOL_REMAINDER ? term_as_symbol(lead->args[0]) : lead;
-    for (; next && next->kind == SYMBOL_QUOTIENT; next = term_as_symbol(next->args[0]))
-        quotients += next->args[1]->count ? next->args[1]->addends[0].monomial->degree : 1;
+    const Term *lead = term_monomial(logic, axis->digit->addends[axis->digit->count - 1].monomial);
+    const Term *start = unpacked_digit(logic, lead).start;
+    const unsigned place = start->count ? 1 + start->addends[0].monomial->degree : start->constant > 1;
     const bool is_of_groups = !(axis->digit->depends & (ON_ITEM | ON_LOOPS));
-    return (dimension * 2 + is_of_groups) * MAX_AXES * MAX_DEGREE + quotients;
+    return (dimension * 2 + is_of_groups) * (MAX_DEGREE + 2) + place;
 }
 
 static bool lies_within(Logic *logic, const Axis *a, const Axis *b) {
     if (divides(logic, a->unit, b->unit) || divides(logic, b->unit, a->unit))
         return a->unit->degree < b->unit->degree;
-    const unsigned first = outwardness(a), second = outwardness(b);
+    const unsigned first = outwardness(logic, a), second = outwardness(logic, b);
     return first != second ? first < second : a->unit->id < b->unit->id;
 }
 
@@ -383,7 +395,35 @@ static const Cond *split_sums(Logic *logic, const Cond *cond, DigitReading readi
     return split;
 }
 
+// `cond`, with the signs that it gives to arguments in their ranges. That makes C's divisions plain ones, and
+// spares each side condition a case for each of them.
+static const Cond *with_signs_in_ranges(Logic *logic, const Cond *cond) {
+    g_autoptr(GPtrArray) facts = g_ptr_array_new();
+    g_autoptr(Rewrite) narrowed = rewrite_new(logic);
+    cond_flatten(cond, COND_AND, facts);
+    for (int least = 0; least <= 1; least++) {
+        for (unsigned i = 0; i < facts->len; i++) {
+            const Cond *fact = facts->pdata[i];
+            const Symbol *symbol = fact->kind == COND_NON_NEGATIVE ? term_sole_symbol(fact->term) : NULL;
+            if (!symbol || symbol->kind != SYMBOL_PARAMETER ||
+                fact->term != term_offset(logic, symbol->term, -least))
+                continue;
+            Symbol narrower = *symbol;
+            narrower.version |= 1U << (SIGN_VERSION_BIT + least);
+            narrower.range = interval_meet(symbol->range, INTERVAL_FROM(least));
+            rewrite_bind(narrowed, symbol, term_symbol(logic, &narrower));
+        }
+    }
+    return rewrite_cond(narrowed, cond);
+}
+
 bool digits_refute(Logic *logic, const Cond *cond, Refutes refutes, void *data) {
+    g_auto(DigitSum) any = {.logic = logic};
+    if (!find_sum(&any, cond))
+        return false;
+    cond = with_signs_in_ranges(logic, cond);
+    if (cond == cond_false)
+        return true;
     for (DigitReading reading = 0; reading < READING_COUNT; reading++) {
         const Cond *split =
             split_sums(logic, cond, reading, (OrderSearch){.refutes = refutes, .data = data}, NULL);

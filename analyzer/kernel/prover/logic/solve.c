@@ -2,6 +2,7 @@
 
 #include "analyzer/kernel/prover/logic/digits.h"
 #include "analyzer/kernel/prover/logic/simplify.h"
+#include "analyzer/kernel/prover/logic/unpacking.h"
 
 enum {
     STEPS_PER_ATOM = 4,
@@ -84,6 +85,7 @@ static Answer solve(Solver *solver, const Cond *cond, bool may_use_z3, unsigned 
 
     SearchContext effort = effort_for(solver, &problem, STEPS_PER_QUESTION);
     separate_digits(&effort);
+    add_unpacking_lemmas(&problem);
     effort = effort_for(solver, &problem, STEPS_FOR_FIRST_TRY);
     Answer answer = search_problem(&effort);
     if (answer == ANSWER_UNSAT || (answer == ANSWER_SAT && !(cond->depends & ON_HARD)))
