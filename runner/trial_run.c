@@ -96,7 +96,9 @@ static void take_outcome(ChainRun *chain, const Trial *trial, const Execution *e
                               kernel->name, execution->unchecked));
     if (!execution->outcome)
         return;
-    KernelResult *result = report_kernel(unit_run->session.report, kernel->name, kernel->loc);
+    // A kernel that only follows this one has its own turn.
+    const Function *first = chain->run->kernel;
+    KernelResult *result = report_kernel(unit_run->session.report, first->name, first->loc);
     result->is_checked = !result->gap;
     for (unsigned i = 0; i < unit_run->unconfirmed->len; i++) {
         Finding *finding = unit_run->unconfirmed->pdata[i];

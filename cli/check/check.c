@@ -202,7 +202,7 @@ static void note_nothing_checked(const Options *options, Report *report) {
                           options->shard.count > 1 ? "this shard has no file with OpenCL in it"
                                                    : "no file with OpenCL in it was found");
     else if (counts->files > 0 && (counts->kernels > 0 || counts->host_calls_checked == 0) &&
-             options->format != FORMAT_TEXT && !has_not_checked(report))
+             (options->shows_diff || (options->format != FORMAT_TEXT && !has_not_checked(report))))
         report_add_notice(report, "", "no kernel was checked");
 }
 

@@ -156,7 +156,9 @@ void coverage_settle_findings(Report *report, Settings *settings, const Baseline
             continue;
         const char *file = finding->position.file;
         const Related *evidence = finding->related->len ? &g_array_index(finding->related, Related, 0) : NULL;
-        if (g_hash_table_contains(unchecked, file) && !is_refused(file, refused, baseline) &&
+        // A run that only saves a plan is not meant to check anything yet.
+        if (g_hash_table_contains(unchecked, file) && !settings_options(settings, file)->plan_folder &&
+            !is_refused(file, refused, baseline) &&
             !(evidence && is_refused(evidence->position.file, refused, baseline)))
             finding->severity = SEVERITY_WARNING;
         severity_configure(finding, settings);

@@ -172,8 +172,11 @@ void fixes_show(const Printer *printer, const Options *options, const GPtrArray 
     for (unsigned i = 0; i < fixes->len; i++)
         write_diff(printer, options, fixes->pdata[i], report);
     unsigned left = 0;
-    for (unsigned i = 0; i < report->findings->len; i++)
-        left += !((const Finding *)report->findings->pdata[i])->fix;
+    for (unsigned i = 0; i < report->findings->len; i++) {
+        const Finding *finding = report->findings->pdata[i];
+        left += !finding->fix &&
+                (finding->severity != SEVERITY_NOTE || !g_str_equal(finding->rule, rule_not_checked.id));
+    }
     if (left > 0)
         report_add_notice(report, "",
                           arena_printf(report->arena, "%u finding%s no fix; check without --diff to see",

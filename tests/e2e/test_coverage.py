@@ -213,7 +213,7 @@ def test_unproved_is_off_unless_selected(clcheck):
             "this host call and 1 more are not checked: `#ifdef GPU` is",
         ),
         (host("if (size == 0) {\n" + LAUNCH + "}"), "no path that the analysis follows"),
-        (host("status = clSetKernelArg(kernel, 0, sizeof(buffer.x), &buffer);"), "does not compile (member"),
+        (host("int 3 = clEnqueueTask(queue, kernel, 0, NULL, NULL);"), "does not compile (expected"),
         (
             host("app_clFinish(queue);", head="extern cl_int (*app_clFinish)(cl_command_queue);"),
             "through a pointer",

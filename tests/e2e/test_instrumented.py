@@ -71,7 +71,7 @@ def test_divergence_names_where_the_other_work_item_is(clcheck):
 def test_what_cannot_be_instrumented_is_said(clcheck):
     clcheck.write("k.cl", "int elsewhere(void);\nkernel void k(global int *out) { out[0] = elsewhere(); }")
     clcheck.write("k.sim", "k.cl k 1 1 1 1 1 1 <size=4 fill=0>")
-    assert "'elsewhere', whose body is not in sight" in clcheck("run", "k.sim", "--save-plan", "plan").stderr
+    assert "'elsewhere', whose body is not in sight" in clcheck("run", "k.sim", "--save-plan", "plan").stdout
 
 
 @pytest.fixture(scope="module")

@@ -81,7 +81,7 @@ def test_images_and_samplers_take_arguments(clcheck):
         int2 at = (int2)(get_global_id(0), get_global_id(1));
         write_imagef(out, at, convert_float4(read_imageui(in, sampler, at + (int2)(1, 0))) / 2);
     }"""
-    assert_clean(run(clcheck, text, "--save", "out=out.npy"))
+    assert_clean(run(clcheck, text, "--save", "out=out.npy", "--ignore", "not-checked"))
     assert np.load(clcheck.folder / "out.npy")[:, :, 0].tolist() == [[0.5, 1, 0], [2, 2.5, 0]]
 
 

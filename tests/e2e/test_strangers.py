@@ -71,8 +71,9 @@ def test_exec_shows_the_programs_name_as_text(clcheck):
 
 def test_sarif_has_no_link_of_the_users(clcheck):
     clcheck.write("k.cl", f"#error [here](https://example.invalid) {{0}} \u202e\n{FAULTY}")
-    (result,) = json.loads(clcheck("--format=sarif", "k.cl").stdout)["runs"][0]["results"]
-    assert "[here] (https: //example.invalid) {{0}} \\u{{202e}}" in result["message"]["text"]
+    error, note = json.loads(clcheck("--format=sarif", "k.cl").stdout)["runs"][0]["results"]
+    assert "[here] (https: //example.invalid) {{0}} \\u{{202e}}" in error["message"]["text"]
+    assert "https://" not in note["message"]["text"]
 
 
 def test_a_diff_with_escapes_applies_from_a_file(clcheck):
