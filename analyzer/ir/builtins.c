@@ -256,7 +256,7 @@ static const Builtin builtins[] = {
     ROW("get_sub_group_size", BUILTIN_SUB_GROUP, OP_SUB_GROUP_SIZE, 0),
     ROW("get_max_sub_group_size", BUILTIN_SUB_GROUP, OP_MAX_SUB_GROUP_SIZE, 0),
     ROW("get_num_sub_groups", BUILTIN_SUB_GROUP, OP_NUM_SUB_GROUPS, 0),
-    ROW("get_enqueued_num_sub_groups", BUILTIN_SUB_GROUP, OP_NUM_SUB_GROUPS, 0),
+    ROW("get_enqueued_num_sub_groups", BUILTIN_SUB_GROUP, OP_NUM_SUB_GROUPS, BUILTIN_ENQUEUED),
     COLLECTIVES("sub_group_", BUILTIN_SUB_GROUP, BASIC_OPERATIONS, 0),
     COLLECTIVES("sub_group_non_uniform_", BUILTIN_SUB_GROUP, ALL_OPERATIONS, BUILTIN_NON_UNIFORM),
     ALL_OPERATIONS("sub_group_clustered_reduce_", BUILTIN_SUB_GROUP, BUILTIN_NON_UNIFORM | BUILTIN_CLUSTERED),

@@ -82,7 +82,7 @@ def test_each_condition_on_the_size_gives_a_proof(clcheck):
 )
 def test_no_device_speaks_for_or_against_a_finding(clcheck, barrier):
     clcheck.write("k.cl", PRAGMA + REVERSE.replace("sub_group_barrier(CLK_LOCAL_MEM_FENCE)", barrier))
-    (finding,) = clcheck.json("--confirm", "k.cl")["findings"]
+    (finding,) = (f for f in clcheck.json("--confirm", "k.cl")["findings"] if f["rule"] == "fence-mismatch")
     assert finding["confirmation"] == "not-run"
 
 

@@ -170,6 +170,8 @@ static bool import_builtin(Importer *importer, Expr *copy) {
     const BuiltinOp op = builtin->op;
     const bool is_size = op == OP_LOCAL_SIZE || op == OP_GLOBAL_SIZE || op == OP_NUM_GROUPS ||
                          op == OP_GLOBAL_OFFSET || op == OP_WORK_DIM;
+    if (op == OP_NUM_SUB_GROUPS) // A short last group may have fewer.
+        copy->builtin.builtin = builtin_find("get_enqueued_num_sub_groups");
     if (op == OP_MAX_SUB_GROUP_SIZE || op == OP_NUM_SUB_GROUPS)
         return true;
     if (op != OP_OTHER && op <= LAST_QUERY_OP && !is_size)

@@ -51,7 +51,7 @@ static const char *symbol_text(const AssumeWriter *writer, const Symbol *symbol,
     Arena *arena = writer->logic->arena;
     if (symbol->kind == SYMBOL_QUOTIENT || symbol->kind == SYMBOL_REMAINDER)
         return division_text(writer, symbol, as_signed);
-    if (symbol->kind == SYMBOL_SUB_GROUP && !(symbol->depends & ON_ITEM))
+    if (symbol->kind == SYMBOL_SUB_GROUP && !(symbol->depends & (ON_ITEM | ON_GROUP)))
         return arena_printf(arena, "%s%s", as_signed ? "(int)" : "", sub_group_symbol_name(symbol));
     const char *query = symbol->kind == SYMBOL_LOCAL_SIZE    ? "get_local_size"
                         : symbol->kind == SYMBOL_GROUP_COUNT ? "get_num_groups"

@@ -7,8 +7,8 @@
 // See sub_groups.h. All are NULL for a kernel that has none.
 typedef struct {
     const Term *id, *lane;
-    const Term *size, *own_size; // Of a whole one, and of this one.
-    const Term *count;
+    const Term *size, *own_size;   // Of a whole one, and of this one.
+    const Term *count, *own_count; // In a whole group, and in this one.
 } SubGroups;
 
 typedef struct {

@@ -5,7 +5,10 @@
 
 // ---- Ids and sizes
 
-static const Term *leaf(Logic *logic, BuiltinOp query, Depends traits, int64_t low, int64_t high) {
+// A directive's `get_num_sub_groups()` is that of a whole group, so a short one's needs a tag of its own.
+enum { TAG_OF_OWN_COUNT = LAST_QUERY_OP + 1 };
+
+static const Term *leaf(Logic *logic, unsigned query, Depends traits, int64_t low, int64_t high) {
     const bool is_bounded = high < INT32_MAX;
     const Symbol symbol = {.kind = SYMBOL_SUB_GROUP,
                            .tag = query,
@@ -16,11 +19,10 @@ static const Term *leaf(Logic *logic, BuiltinOp query, Depends traits, int64_t l
 }
 
 const char *sub_group_symbol_name(const Symbol *symbol) {
-    static const char *const names[] = {[OP_SUB_GROUP_ID] = "get_sub_group_id()",
-                                        [OP_SUB_GROUP_LOCAL_ID] = "get_sub_group_local_id()",
-                                        [OP_SUB_GROUP_SIZE] = "get_sub_group_size()",
-                                        [OP_MAX_SUB_GROUP_SIZE] = "get_max_sub_group_size()",
-                                        [OP_NUM_SUB_GROUPS] = "get_num_sub_groups()"};
+    static const char *const names[] = {
+        [OP_SUB_GROUP_ID] = "get_sub_group_id()",     [OP_SUB_GROUP_LOCAL_ID] = "get_sub_group_local_id()",
+        [OP_SUB_GROUP_SIZE] = "get_sub_group_size()", [OP_MAX_SUB_GROUP_SIZE] = "get_max_sub_group_size()",
+        [OP_NUM_SUB_GROUPS] = "get_num_sub_groups()", [TAG_OF_OWN_COUNT] = "own_num_sub_groups"};
     return names[symbol->tag];
 }
 
@@ -31,9 +33,16 @@ static const Term *linear_local_id(Logic *logic, const Geometry *g) {
     return id;
 }
 
+static const Term *whole_volume(Logic *logic, const Geometry *g) {
+    return term_mul(logic, g->local_size[0], term_mul(logic, g->local_size[1], g->local_size[2]));
+}
+
 static void derive_ids(Logic *logic, Geometry *g) {
     SubGroups *s = &g->sub_groups;
     const Term *volume = geometry_group_volume(logic, g);
+    s->own_count = volume->depends & ON_GROUP
+                       ? leaf(logic, TAG_OF_OWN_COUNT, ON_GROUP, 1, s->count->range.high)
+                       : s->count;
     s->id = leaf(logic, OP_SUB_GROUP_ID, ON_SUB_GROUP, 0, s->count->range.high - 1);
     if (term_is_constant(s->id)) {
         s->lane = linear_local_id(logic, g);
@@ -52,11 +61,10 @@ void sub_groups_begin(Logic *logic, Geometry *g, const LaunchConstraints *constr
         return;
     SubGroups *s = &g->sub_groups;
     const int64_t size = constraints->sub_group_size;
-    const Term *volume = geometry_group_volume(logic, g);
+    const Term *volume = whole_volume(logic, g);
     s->size = leaf(logic, OP_MAX_SUB_GROUP_SIZE, ON_LAUNCH, MAX(size, 1), size ? size : INT64_MAX);
     const Interval last = quotient_range(ROUND_DOWN, term_offset(logic, volume, -1)->range, s->size->range);
-    s->count = leaf(logic, OP_NUM_SUB_GROUPS, ON_LAUNCH | (volume->depends & ON_GROUP), MAX(last.low, 0) + 1,
-                    MIN(last.high, INT32_MAX) + 1);
+    s->count = leaf(logic, OP_NUM_SUB_GROUPS, ON_LAUNCH, MAX(last.low, 0) + 1, MIN(last.high, INT32_MAX) + 1);
     derive_ids(logic, g);
 }
 
@@ -71,12 +79,19 @@ void sub_groups_rewrite(Logic *logic, Geometry *g, Rewrite *rewrite) {
 
 // ---- Facts
 
+static const Cond *just_covers(Logic *logic, const Term *count, const Term *size, const Term *volume) {
+    return cond_below(logic, term_sub(logic, term_mul(logic, count, size), volume), size);
+}
+
 const Cond *sub_groups_cover_group(Logic *logic, const Geometry *g) {
     const SubGroups *s = &g->sub_groups;
     if (!s->size)
         return cond_true;
-    return cond_below(
-        logic, term_sub(logic, term_mul(logic, s->count, s->size), geometry_group_volume(logic, g)), s->size);
+    const Cond *whole = just_covers(logic, s->count, s->size, whole_volume(logic, g));
+    if (!(geometry_group_volume(logic, g)->depends & ON_GROUP))
+        return whole;
+    const Cond *own = just_covers(logic, s->own_count, s->size, geometry_group_volume(logic, g));
+    return cond_and(logic, whole, cond_and(logic, own, cond_le(logic, s->own_count, s->count)));
 }
 
 static const Term *row_remainder(Logic *logic, const Geometry *g) {
@@ -100,7 +115,8 @@ const Cond *sub_groups_have_usual_size(Logic *logic, const Geometry *g) {
 static const Cond *place_in_group(Logic *logic, const Geometry *g, bool needs_own_size) {
     const SubGroups *s = &g->sub_groups;
     const Term *first = term_mul(logic, s->size, s->id);
-    const Cond *facts = cond_and(logic, cond_lt(logic, s->id, s->count), cond_lt(logic, s->lane, s->size));
+    const Cond *facts =
+        cond_and(logic, cond_lt(logic, s->id, s->own_count), cond_lt(logic, s->lane, s->size));
     facts =
         cond_and(logic, facts, cond_eq(logic, linear_local_id(logic, g), term_add(logic, first, s->lane)));
     if (!needs_own_size)
@@ -198,7 +214,7 @@ const Cond *with_sub_group_facts(Logic *logic, const Geometry *g, const Cond *co
         has_id |= symbol->kind == SYMBOL_SUB_GROUP && symbol->depends & ON_ITEM;
         has_own_size |= symbol->kind == SYMBOL_SUB_GROUP && symbol->tag == OP_SUB_GROUP_SIZE;
         has_other_item |= symbol->is_mirrored && symbol->depends & ON_ITEM;
-        has_other_group |= symbol->is_mirrored && symbol->depends & ON_GROUP;
+        has_other_group |= symbol->is_mirrored && (symbol->depends & (ON_GROUP | ON_ITEM)) == ON_GROUP;
     }
     // A count that is known bounds the local size.
     Rewrite *mirror = has_other_group ? in_launch : in_group;
@@ -246,7 +262,8 @@ Parts trace_sub_group(Tracer *tracer, const Expr *call, const Parts *args, Depen
                                    [OP_SUB_GROUP_LOCAL_ID] = s->lane,
                                    [OP_SUB_GROUP_SIZE] = s->own_size,
                                    [OP_MAX_SUB_GROUP_SIZE] = s->size,
-                                   [OP_NUM_SUB_GROUPS] = s->count};
+                                   [OP_NUM_SUB_GROUPS] =
+                                       builtin->flags & BUILTIN_ENQUEUED ? s->count : s->own_count};
     if (builtin->op != OP_OTHER && builtin->op <= LAST_QUERY_OP)
         return parts_single(tracer, queries[builtin->op]);
     const unsigned agreed = first_uniform_argument(call);

@@ -17,15 +17,17 @@ typedef struct {
 static const TaintedScalar UNDEFINED = {.taint = TAINT_UNSET};
 
 void sub_group_execute(WitnessMachine *m, const Instruction *in) {
-    const BuiltinOp op = in->site->expr->builtin.builtin->op;
+    const Builtin *builtin = in->site->expr->builtin.builtin;
+    const BuiltinOp op = builtin->op;
     m->run->rests_on_sub_group_size |= !m->run->input.is_sub_group_size_given;
     if (op == OP_OTHER || op > LAST_QUERY_OP) {
         m->item->state = ITEM_WAITS_FOR_SUB_GROUP;
         return;
     }
+    const WorkItem *item = builtin->flags & BUILTIN_ENQUEUED ? NULL : &m->item->ids;
     const bool is_id = op == OP_SUB_GROUP_ID || op == OP_SUB_GROUP_LOCAL_ID;
-    m->item->frame->cells[in->dst] = (TaintedScalar){
-        {.u = eval_sub_group(op, &m->run->input.launch, &m->item->ids)}, is_id ? TAINT_ITEM_ID : 0};
+    m->item->frame->cells[in->dst] =
+        (TaintedScalar){{.u = eval_sub_group(op, &m->run->input.launch, item)}, is_id ? TAINT_ITEM_ID : 0};
 }
 
 static uint32_t lane_of(const ActiveLanes *active, const Item *item) {
