@@ -30,6 +30,7 @@ ALWAYS_KEPT = {
     "a variable is set before it is read",
     "what a shuffle or broadcast takes from an absent work-item is not used",
     "a store to some lanes of a vector leaves the others alone",
+    "buffers that could not be followed in the host overlap no other",
     "an atomic counter does not wrap",
     "nothing else writes the buffers while the kernel runs",
     "work-items fill the sub-groups in the order of their linear local ids",
@@ -52,8 +53,8 @@ DEFAULTS = {
     "groups are 1 wide in a dimension whose local id is not used": lambda program: {
         f"local{d}": 1 for d in only_without(program, ["local_id"])
     },
-    "there is one group in a dimension whose group id and global id are not used": lambda program: {
-        f"groups{d}": 1 for d in only_without(program, ["group_id", "global_id"])
+    "there is one group in a dimension of which only the local id is used": lambda program: {
+        f"groups{d}": 1 for d in only_without(program, ["group_id", "global_id", "global_size", "num_groups"])
     },
     "the launch has no global offset": lambda _: {"offset0": 0, "offset1": 0},
     "all groups have one size": lambda _: {"short0": 0, "short1": 0},
