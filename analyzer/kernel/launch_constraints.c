@@ -308,7 +308,7 @@ static void constrain_buffers(LaunchInference *in) {
         if (!args[i].is_origin_unknown || !takes_default(in, ASSUMES_SEPARATE_BUFFERS, true, NULL))
             continue;
         c->obstacle =
-            arena_printf(in->arena, "where '%s' starts within '%s', which could not be followed",
+            arena_printf(in->arena, "where '%s' starts relative to '%s', which could not be followed",
                          c->kernel->variables[i]->name, c->kernel->variables[args[i].shares_with - 1]->name);
         args[i] = (LaunchArg){.size = args[i].size};
     }

@@ -26,6 +26,12 @@ kernel void copy_into_own_half(global const float *in, global float *out) { // e
 kernel void copy_into_lost_part(global const float *in, global float *out) { // expect-verdict: unknown
     out[get_global_id(0)] = in[get_global_id(0)];
 }
+kernel void copy_beside_lost_part(global const float *in, global float *out) { // expect-verdict: unknown
+    out[get_global_id(0)] = in[get_global_id(0)];
+}
+kernel void copy_between_wholes(global const float *in, global float *out) { // expect-verdict: safe
+    out[get_global_id(0)] = in[get_global_id(0)];
+}
 kernel void widen(global const ushort *in, global uint *out) { // expect-verdict: faulty
     out[get_global_id(0)] = in[get_global_id(0)] + 1; // expect: data-race
 }
@@ -60,6 +66,9 @@ program.copy_overlapping(queue, (256,), (64,), a.get_sub_region(0, 1024), a.get_
 program.copy_apart(queue, (256,), (64,), a.get_sub_region(0, 1024), a.get_sub_region(1024, 1024))
 program.copy_into_own_half(queue, (256,), (64,), a, a.get_sub_region(4096, 4096))
 program.copy_into_lost_part(queue, (256,), (64,), a, a.get_sub_region(int(sys.argv[1]), 1024))
+part = a.get_sub_region(int(sys.argv[1]), 1024)
+program.copy_beside_lost_part(queue, (256,), (64,), a.get_sub_region(0, 1024), part)
+program.copy_between_wholes(queue, (256,), (64,), b.get_sub_region(0, 1024), part)
 raw = cl.Buffer(ctx, cl.mem_flags.READ_WRITE, 1024)
 program.widen(queue, (256,), (64,), raw, raw)
 program.normalise(queue, (256,), (64,), a, a)

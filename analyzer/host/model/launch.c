@@ -50,7 +50,6 @@ typedef struct {
     Handle outer;    // The buffer of which `root` is a part that starts at an unknown place, or 0.
     uint64_t origin; // In `root`.
     uint64_t size;   // 0 if not known.
-    bool is_whole;   // It is `root` itself.
 } ArgMemory;
 
 static ArgMemory memory_behind(const HostModel *model, const KernelArg *arg) {
@@ -58,12 +57,10 @@ static ArgMemory memory_behind(const HostModel *model, const KernelArg *arg) {
     if (object && object->kind == OBJECT_MEM) {
         const MemObject *mem = &object->mem;
         const bool is_adrift = mem->is_sub_buffer && mem->root == object->handle;
-        return (ArgMemory){mem->root, is_adrift ? object->parent : 0, mem->origin, mem->size,
-                           !mem->is_sub_buffer};
+        return (ArgMemory){mem->root, is_adrift ? object->parent : 0, mem->origin, mem->size};
     }
     const HostObject *shared = model_find_shared(model, arg->object);
-    return shared ? (ArgMemory){shared->handle, 0, arg->object - shared->handle, arg->size, false}
-                  : (ArgMemory){0};
+    return shared ? (ArgMemory){shared->handle, 0, arg->object - shared->handle, arg->size} : (ArgMemory){0};
 }
 
 static ByteRange range_of(ArgMemory memory) {
@@ -105,8 +102,8 @@ static void share_memory(Launch *launch, const Function *kernel, const ArgMemory
         }
     }
 
-    // A part that starts at an unknown place lies somewhere in its whole buffer. Beside another part, it is
-    // like a handle that was not followed.
+    // A part that starts at an unknown place lies somewhere in its whole buffer, and so may overlap any
+    // other part of that.
     for (unsigned i = 0; i < count; i++) {
         for (unsigned k = 0; k < count && memories[i].outer; k++) {
             LaunchArg *part = &launch->args[i];
@@ -114,8 +111,7 @@ static void share_memory(Launch *launch, const Function *kernel, const ArgMemory
                 memories[k].root == memories[i].outer ||
                 (memories[k].outer == memories[i].outer && memories[k].root != memories[i].root);
             launch->has_lost_buffers |= is_in_same;
-            if (memories[k].is_whole && memories[k].root == memories[i].outer &&
-                !launch->args[k].shares_with && !overlaps_another(memories, count, i))
+            if (is_in_same && !launch->args[k].shares_with && !overlaps_another(memories, count, i))
                 *part = (LaunchArg){.size = part->size, .shares_with = k + 1, .is_origin_unknown = true};
         }
     }
