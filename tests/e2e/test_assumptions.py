@@ -33,5 +33,11 @@ def test_an_assumption_is_listed_only_where_it_is_used(clcheck, body, assumption
     assert assumption not in assumptions_of(clcheck, "a[i] = n;")
 
 
+def test_a_condition_may_leave_stores_of_one_value(clcheck):
+    """With any `n` above 0, rows may still overlap."""
+    body = "i += get_global_id(1) * n; a[i * n] = i;"
+    assert "work-items that store one and the same value do not race" in assumptions_of(clcheck, body)
+
+
 def test_a_fault_rests_on_none(clcheck):
     assert assumptions_of(clcheck, "a[0] = i;") == []

@@ -47,7 +47,7 @@ static void note_open(Prover *prover, const Query *query) {
 }
 
 static void note_same_value(Prover *prover, const Query *query) {
-    if (query->kind == QUERY_SAME_VALUE)
+    if (query->spares_equal_stores)
         prover->proofs.assumptions |= assumption_bit(ASSUMES_SAME_VALUE_IS_BENIGN);
 }
 

@@ -10,8 +10,9 @@
 typedef struct {
     QueryKind kind;
     const Event *events[2];
-    const Cond *reachable; // Both work-items get there.
-    const Cond *violation; // ...and that goes wrong.
+    const Cond *reachable;    // Both work-items get there.
+    const Cond *violation;    // ...and that goes wrong.
+    bool spares_equal_stores; // The violation leaves out two stores of one value.
 } Query;
 
 // See `precondition_rows`.

@@ -73,7 +73,7 @@ static void check_divergence(QueryPass *pass, const Event *barrier) {
     const Cond *disagrees = barrier->stored
                                 ? cond_ne(logic, barrier->stored, rewrite_term(mirror, barrier->stored))
                                 : cond_not(logic, rewrite_cond(mirror, barrier->guard));
-    ask(pass, (Query){QUERY_DIVERGENCE, {barrier, barrier}, reachable, disagrees});
+    ask(pass, (Query){QUERY_DIVERGENCE, {barrier, barrier}, reachable, .violation = disagrees});
 }
 
 // ---- Races
@@ -101,7 +101,7 @@ static Query pair_query(const QueryPass *pass, QueryKind kind, const Event *a, c
     QueryContext *context = pass->context;
     Logic *logic = pass->logic;
     Rewrite *mirror = kind == QUERY_RACE_BETWEEN_GROUPS ? context->in_launch : context->in_group;
-    Query query = {kind, {a, b}, cond_false, overlaps(logic, a, b, mirror)};
+    Query query = {kind, {a, b}, cond_false, .violation = overlaps(logic, a, b, mirror)};
     if (query.violation == cond_false || differ == cond_false ||
         (pass->is_crowded && query_is_unsat(context, cond_and(logic, query.violation, differ))))
         return query;
@@ -121,6 +121,7 @@ static void ask_about_race(QueryPass *pass, Query query, const Cond *stores_diff
         query.kind = QUERY_SAME_VALUE;
     else
         query = harmful;
+    query.spares_equal_stores = stores_differ != cond_true;
     leave_open(pass, &query);
 }
 
@@ -327,8 +328,10 @@ void ask_bounds_queries(QueryContext *context, OpenHandler handler, void *data) 
             query_is_unsat(context, cond_and(logic, passes, query_path_condition(context, event))))
             continue;
         g_hash_table_add(open_sites, (void *)event->site);
-        if (!handler(&(Query){QUERY_BOUNDS, {event, event}, query_path_condition(context, event), passes},
-                     data) ||
+        if (!handler(
+                &(Query){
+                    QUERY_BOUNDS, {event, event}, query_path_condition(context, event), .violation = passes},
+                data) ||
             is_spent)
             return;
     }
