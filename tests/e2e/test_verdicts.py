@@ -18,15 +18,7 @@ from oracle.launches import ANY_CONTENTS, UNDERSTOOD
 from oracle.shrink import shrink
 
 SEEDS = range(*map(int, os.environ.get("CLCHECK_SEEDS", "0:700").split(":")))
-PENDING = {
-    "aliases",
-    "offsets",
-    "short groups",
-    "null local size",
-    "unknown sizes",
-    "lists",
-    "host",
-}
+PENDING = {"lists"}
 
 
 @pytest.fixture(scope="module")

@@ -109,6 +109,7 @@ def read_launch(text, kernel):
         arguments=arguments,
         offset=numbers(sizes["global offset"]),
         sub_group_size=int(sizes.get("sub-group size", Launch.sub_group_size)),
+        local_contents=Contents(lambda _: 0),
     )
 
 

@@ -57,6 +57,7 @@ class Launch:
     arguments: dict  # An int or a Buffer for each parameter that is not local.
     offset: tuple = (0, 0, 0)
     sub_group_size: int = 8
+    local_contents: Contents = field(default=Contents(lambda offset: offset // 4 * 5 % 7), repr=False)
     local_bytes: int = field(default=UNBOUNDED, repr=False)  # Behind each local parameter.
 
     @property
@@ -240,7 +241,7 @@ class Run:
 
     def unset_value(self, offset):
         self.events.add(Event.UNSET)
-        return offset // 4 * 5 % 7
+        return self.launch.local_contents.at(offset)
 
     # Scheduling
 
@@ -336,4 +337,7 @@ class Run:
             for a, b in product(*sides):
                 if are_unordered(a, b) and (a[3] != b[3] or a[3] not in (READ, ATOMIC)):
                     found.add("race" if a[3] != b[3] else "same value")
+                    # Two updates may store one value, and still one of them is lost.
+                    if any(c[3] == READ and c[0][:2] in pair for c in accesses):
+                        found.add("race")
         return found

@@ -77,8 +77,7 @@ def judge_witness(kernel, witness):
     run, is_shown = run_witness(kernel, witness)
     if is_shown:
         return Ruling(runs=1)
-    # A witness does not say what unset local memory holds.
-    if Event.ENDLESS in run.events or (Event.UNSET in run.events and "data" in kernel.features):
+    if Event.ENDLESS in run.events:
         return Ruling()
     return Ruling(1, f"the run, with {[event.name for event in run.events]}, does not show {witness}")
 

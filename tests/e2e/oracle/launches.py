@@ -243,7 +243,7 @@ class LaunchSpace:
             arguments,
             sizes(host.offset or [], 0),
             settings["sub_group_size"],
-            LOCAL_BYTES,
+            local_bytes=LOCAL_BYTES,
         )
 
     def build(self, settings):
