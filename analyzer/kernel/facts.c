@@ -81,6 +81,11 @@ static void conclude_from_proofs(Arena *arena, KernelFacts *facts, const Proofs 
         conclude(facts, VERDICT_UNKNOWN, arena_printf(arena, "cannot follow %s", proofs->obstacle));
     else if (proofs->condition)
         conclude(facts, VERDICT_CONDITIONAL, arena_strdup(arena, proofs->condition));
+    else if (proofs->condition_on_driver)
+        conclude(facts, VERDICT_UNKNOWN,
+                 arena_printf(
+                     arena, "it depends on the local size, which the host leaves to the driver: it needs %s",
+                     proofs->condition_on_driver));
     else
         conclude(facts, VERDICT_UNKNOWN,
                  describe_query(arena, first_open_query(proofs), races->is_cut_short));

@@ -36,6 +36,8 @@ typedef struct {
 
     // With this `assume` expression, no race or divergence is left open. NULL if none is needed or known.
     const char *condition;
+    // What the open query needs of a local size that the driver chooses, or NULL.
+    const char *condition_on_driver;
 } Proofs;
 
 // Whether even stores of one value are ruled out, so that no run could show more than an overrun.

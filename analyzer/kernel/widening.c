@@ -2,8 +2,6 @@
 
 #include "analyzer/kernel/prove.h"
 
-#include <string.h>
-
 // Takes `facts` to the launches that keep only the defaults in `kept`, if its verdict holds there too.
 static bool widens_to(Arena *arena, KernelFacts *facts, AssumptionSet kept) {
     const LaunchConstraints *wider = launch_constraints_widen(arena, facts->constraints, ~kept);
@@ -48,12 +46,7 @@ void widen_verdict(Arena *arena, KernelFacts *facts) {
 
     const LaunchConstraints *constraints = facts->constraints;
     const bool has_condition = facts->verdict == VERDICT_CONDITIONAL;
-    if (has_condition && launch_driver_chooses_groups(constraints) &&
-        (strstr(facts->reason, "get_local_size(") || strstr(facts->reason, "get_num_groups("))) {
-        withhold(arena, facts,
-                 arena_printf(arena, "the local size, which the host leaves to the driver: it needs %s",
-                              facts->reason));
-    } else if (constraints->obstacle) {
+    if (constraints->obstacle) {
         withhold(arena, facts, constraints->obstacle);
     } else if (constraints->provisional) {
         facts->verdict = VERDICT_CONDITIONAL;

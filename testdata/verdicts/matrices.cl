@@ -13,7 +13,9 @@ kernel void padded_transpose(global const float *in, global float *out, int widt
         out[y * height + x] = tile[lx * (TILE + 1) + ly];
 }
 
-kernel void transpose_by_argument(global const float *in, global float *out, local float *tile, uint side) { // expect-verdict: conditional
+// Square groups are a relation between two sizes, which is never offered as a condition.
+// clcheck: assume side == get_local_size(0) && side == get_local_size(1)
+kernel void transpose_by_argument(global const float *in, global float *out, local float *tile, uint side) { // expect-verdict: safe
     const uint lx = get_local_id(0), ly = get_local_id(1);
     tile[ly * side + lx] = in[get_global_id(1) * get_global_size(0) + get_global_id(0)];
     SYNC;

@@ -39,7 +39,9 @@ static ExampleOutcome prove_example(Arena *arena, const char *assumption, const 
     assert_false(unit->has_errors);
     g_autoptr(GString) dump = g_string_new(NULL);
     dump_collect(1U << DUMP_QUERIES, dump);
-    Prover *prover = prover_new(arena, launch_constraints_infer(arena, unit->kernels->pdata[0], NULL));
+    const Launch host = {.dimensions = 1, .is_local_size_null = true};
+    const Launch *given = strstr(example, "The host passes no local size") ? &host : NULL;
+    Prover *prover = prover_new(arena, launch_constraints_infer(arena, unit->kernels->pdata[0], given));
     prover_try_harder(prover);
     dump_collect(0, NULL);
     return (ExampleOutcome){prover_proofs(prover), arena_strdup(arena, dump->str)};

@@ -21,6 +21,8 @@ struct Abduction {
     GArray *settled;      // Of Query: those that a condition was needed for.
     int64_t largest_size; // The common sizes above it have failed.
 
+    const char *wish; // See abduction_wish.
+
     const Query *query;
     unsigned first; // Those chosen from here on are for it.
 };
@@ -56,7 +58,7 @@ static void dump_objection(const Objection *objection, const char *text) {
 }
 
 // Whether no row objects to the chosen ones. A row that ran out of steps might have.
-static bool is_sensible(const Abduction *abduction, const Query *query, unsigned first) {
+static bool is_sensible(Abduction *abduction, const Query *query, unsigned first) {
     Solver *solver = abduction->context->solver;
     const Objection *objection = NULL;
     for (unsigned i = 0; i < abduction->chosen->len && !objection; i++)
@@ -67,6 +69,8 @@ static bool is_sensible(const Abduction *abduction, const Query *query, unsigned
     const bool is_judged = solver_set_budget(solver, left) > 0;
     if (objection)
         dump_objection(objection, text_from(abduction, first));
+    if (objection && objection->applies_to_effect == constrains_drivers_choice && !abduction->wish)
+        abduction->wish = text_from(abduction, 0);
     return is_judged && !objection;
 }
 
@@ -256,6 +260,7 @@ static bool settle(Abduction *abduction) {
 
 bool abduction_settle(Abduction *abduction, const Query *query) {
     abduction->query = query;
+    abduction->wish = NULL;
     abduction->first = abduction->chosen->len;
     solver_set_shallow(abduction->context->solver, true);
     const bool is_settled = abduction->settled->len < MAX_SETTLED && settle(abduction);
@@ -263,6 +268,10 @@ bool abduction_settle(Abduction *abduction, const Query *query) {
     if (is_settled)
         g_array_append_val(abduction->settled, *query);
     return is_settled;
+}
+
+const char *abduction_wish(const Abduction *abduction) {
+    return abduction->wish;
 }
 
 bool abduction_start_over(Abduction *abduction) {

@@ -13,6 +13,10 @@ Abduction *abduction_new(QueryContext *context, const LaunchConstraints *constra
 // the solver's budget.
 bool abduction_settle(Abduction *abduction, const Query *query);
 
+// After a failure: a condition that would have done if the host, and not the driver, chose the local size.
+// NULL if there is none.
+const char *abduction_wish(const Abduction *abduction);
+
 // After a failure: forgets all that was chosen, if that had a group size for which there is another to try.
 bool abduction_start_over(Abduction *abduction);
 

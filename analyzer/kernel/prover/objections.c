@@ -4,6 +4,8 @@
 #include "analyzer/kernel/prover/logic/bounds.h"
 #include "analyzer/kernel/prover/trace/sub_groups.h"
 
+#include <string.h>
+
 // No device prefers a smaller group, and few allow a larger one.
 enum { SMALLEST_USUAL_GROUP = 8, LARGEST_USUAL_GROUP = 1024 };
 // Unrolled code repeats its tests by the thousand, and the first few of them speak for the rest.
@@ -14,7 +16,7 @@ enum { MAX_ADDENDS_MEANT = 3 };
 
 enum { IS_EXTENT = 1 << MAX_DIMENSIONS };
 
-// A conjunct of some event's guard that depends on ids, and the conjuncts before it.
+// A conjunct of some event's guard that is meant to go both ways, and the conjuncts before it.
 typedef struct {
     const Cond *test, *before;
 } IdTest;
@@ -104,18 +106,20 @@ static bool mentions_kind(const Cond *cond, SymbolKind kind) {
     return false;
 }
 
-// Of IdTest. Code under a test of the local size is meant for some sizes only, so it has none.
-static GArray *id_tests_of(Logic *logic, const Cond *guard) {
+// Of IdTest. What follows a test of the local size is meant for some sizes only, and is left out.
+static GArray *id_tests_of(Logic *logic, const Event *event) {
     GArray *tests = g_array_new(FALSE, FALSE, sizeof(IdTest));
     g_autoptr(GPtrArray) conjuncts = g_ptr_array_new();
-    cond_flatten(guard, COND_AND, conjuncts);
+    cond_flatten(event->guard, COND_AND, conjuncts);
     const Cond *before = cond_true;
     for (unsigned i = 0; i < conjuncts->len; i++) {
         const Cond *test = conjuncts->pdata[i];
+        // A barrier that is skipped for some arguments or sizes must not be needed for those.
+        const bool guards_barrier = !event->offset && test->depends == ON_LAUNCH;
+        if (guards_barrier || (test->depends & (ON_ITEM | ON_GROUP) && !(test->depends & ON_DATA)))
+            g_array_append_val(tests, ((IdTest){test, before}));
         if (test->depends == ON_LAUNCH && mentions_kind(test, SYMBOL_LOCAL_SIZE))
             break;
-        if (test->depends & (ON_ITEM | ON_GROUP) && !(test->depends & ON_DATA))
-            g_array_append_val(tests, ((IdTest){test, before}));
         before = cond_and(logic, before, test);
     }
     return tests;
@@ -131,16 +135,18 @@ ConditionJudge *condition_judge_new(QueryContext *context, const LaunchConstrain
                          .quantities = arena_own(arena, symbol_set_new(), (GDestroyNotify)symbol_set_free),
                          .id_tests = arena_array(arena, sizeof(IdTest))};
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) guards = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) of_accesses = g_hash_table_new(NULL, NULL),
+                          of_barriers = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < context->trace->events->len; i++) {
         const Event *event = &g_array_index(context->trace->events, Event, i);
         const Term *const coordinates[] = {event->offset, event->size, event->row, event->layer};
         for (size_t j = 0; j < G_N_ELEMENTS(coordinates); j++)
             note_quantity(judge, coordinates[j], seen);
         note_test(judge, event->guard, seen);
-        if (judge->id_tests->len == MAX_TESTS || !g_hash_table_add(guards, (void *)event->guard))
+        if (judge->id_tests->len == MAX_TESTS ||
+            !g_hash_table_add(event->offset ? of_accesses : of_barriers, (void *)event->guard))
             continue;
-        g_autoptr(GArray) tests = id_tests_of(context->logic, event->guard);
+        g_autoptr(GArray) tests = id_tests_of(context->logic, event);
         for (unsigned j = 0; j < tests->len; j++)
             add_id_test(judge, g_array_index(tests, IdTest, j));
     }
@@ -316,6 +322,19 @@ static bool leaves_access_unreached(const ConditionJudge *judge, const Query *qu
     return !keeps_reachable(judge, query);
 }
 
+// One row would hide a slip in the index of a tile that has several.
+static bool makes_local_id_idle(const ConditionJudge *judge, const Query *query) {
+    const Geometry *g = &judge->context->trace->geometry;
+    for (unsigned i = 0; i < 2 * MAX_DIMENSIONS; i++) {
+        const Term *offset = query->events[i % 2]->offset;
+        const Symbol *id = term_as_symbol(g->local_id[i / 2]), *group = term_as_symbol(g->group_id[i / 2]);
+        if (offset && id && term_mentions(offset, id) && !(group && term_mentions(offset, group)) &&
+            is_ruled_out(judge, passes(judge, g->local_size[i / 2], 1)))
+            return true;
+    }
+    return false;
+}
+
 // An argument that shifts or scales an address does not mend it by being 0 or 1.
 static bool makes_argument_idle(const ConditionJudge *judge, const Query *query G_GNUC_UNUSED) {
     g_autoptr(SymbolSet) used = symbol_set_new();
@@ -383,14 +402,43 @@ static bool has_idle_test(const ConditionJudge *judge, const GArray *tests) {
     return false;
 }
 
+// `min(x, w - 1)` and `x < w ? x : 0` are guards too.
+static void add_tests_in_address(Logic *logic, const Event *event, GArray *tests) {
+    g_autoptr(SymbolSet) used = symbol_set_new();
+    symbol_set_add_term(used, event->offset);
+    for (unsigned i = 0; i < used->symbols->len; i++) {
+        const Symbol *symbol = used->symbols->pdata[i];
+        if (!(symbol->depends & (ON_ITEM | ON_GROUP)) || symbol->depends & ON_DATA)
+            continue;
+        if (symbol->kind == SYMBOL_CHOICE)
+            g_array_append_val(tests, ((IdTest){symbol->cond, event->guard}));
+        for (unsigned j = 0; symbol->kind == SYMBOL_MINIMUM && j < 2; j++)
+            g_array_append_val(
+                tests, ((IdTest){cond_lt(logic, symbol->args[j], symbol->args[1 - j]), event->guard}));
+    }
+}
+
 // A guard says that there are work-items on both sides of it.
 static bool makes_guard_idle(const ConditionJudge *judge, const Query *query) {
     for (unsigned i = 0; i < 2; i++) {
-        g_autoptr(GArray) own = id_tests_of(judge->context->logic, query->events[i]->guard);
+        g_autoptr(GArray) own = id_tests_of(judge->context->logic, query->events[i]);
+        add_tests_in_address(judge->context->logic, query->events[i], own);
         if (has_idle_test(judge, own))
             return true;
     }
     return has_idle_test(judge, judge->id_tests);
+}
+
+// It goes by the text, where a product of the two that is the host's to choose has its own name.
+bool constrains_drivers_choice(const ConditionJudge *judge, const Query *query G_GNUC_UNUSED) {
+    const GPtrArray *chosen = judge->context->preconditions;
+    for (unsigned i = 0; i < chosen->len && launch_driver_chooses_groups(judge->constraints); i++) {
+        const char *text = ((const Precondition *)chosen->pdata[i])->text;
+        if (strstr(text, "get_local_size(") || strstr(text, "get_num_groups(") ||
+            strstr(text, "get_num_sub_groups("))
+            return true;
+    }
+    return false;
 }
 
 // This row alone wants a model, where the others act on a refutation.
@@ -413,6 +461,7 @@ const Objection objections[] = {
     {"one-sub-group", NULL, leaves_one_sub_group,
      "__attribute__((intel_reqd_sub_group_size(32)))\n t[lid] = 1; sub_group_barrier(CLK_LOCAL_MEM_FENCE); a[gid] = t[0];"},
     {"access-is-unreached", NULL, leaves_access_unreached, "if (n < 1) a[gid * n] = gid;"},
+    {"local-id-is-idle", NULL, makes_local_id_idle, "t[lid * size + get_local_id(1)] = gid;"},
     {"argument-is-idle", NULL, makes_argument_idle,
      "// clcheck: assume n < w\n if (gid < w) a[row * w + gid] = a[row * w + gid + n];"},
     {"unpacked-axis-of-one", NULL, leaves_unpacked_axis_of_one, "a[gid % w] = gid;"},
@@ -420,6 +469,9 @@ const Objection objections[] = {
      "for (int i = 0; i < n; i += size) { t[lid] = b[i + lid]; sync; a[gid] += t[0]; }"},
     {"guard-is-idle", NULL, makes_guard_idle, "if (gid <= w) a[row * w + gid] = gid;"},
     {"one-group", NULL, leaves_one_group, "if (gid < n) a[lid] = gid;"},
+    // It is the last, so what it turns down is otherwise sensible, and worth telling the user.
+    {"driver-chooses-groups", NULL, constrains_drivers_choice,
+     "// The host passes no local size.\n a[group * 64 + lid] = lid;"},
     {0},
 };
 

@@ -27,5 +27,8 @@ ConditionJudge *condition_judge_new(QueryContext *context, const LaunchConstrain
 const Objection *objection_to_form(const ConditionJudge *judge, const Precondition *precondition);
 const Objection *objection_to_effect(const ConditionJudge *judge, const Query *query);
 
+// The row for a host that passes no local size.
+bool constrains_drivers_choice(const ConditionJudge *judge, const Query *query);
+
 // Whether the context's preconditions let several work-items get to the query's accesses.
 bool keeps_reachable(const ConditionJudge *judge, const Query *query);

@@ -161,4 +161,6 @@ void prover_try_harder(Prover *prover) {
     note_open(prover, &prover->last_open);
     if (outcome == PASS_COMPLETE)
         prover->proofs.condition = abduction_text(prover->abduction);
+    else
+        prover->proofs.condition_on_driver = abduction_wish(prover->abduction);
 }
