@@ -69,7 +69,8 @@ kernel void source_is_the_warp(global int *data) { // expect-verdict: conditiona
 
 kernel void wavefront_to_a_row(global int *out) { // expect-verdict: conditional
     local int sums[2 * 64];
-    const uint lane = get_sub_group_local_id(), row = get_local_id(1);
+    const ushort lane = get_sub_group_local_id();
+    const uint row = get_local_id(1);
     if (row == 1)
         sums[lane] = get_local_id(0);
     if (row == 2)

@@ -349,6 +349,12 @@ static bool makes_argument_idle(const ConditionJudge *judge, const Query *query 
     return false;
 }
 
+// `ushort lane = get_sub_group_local_id()` is a remainder that is not meant to come round.
+static bool narrows_lane(const ConditionJudge *judge, const Symbol *division) {
+    return division->args[0] == judge->context->trace->geometry.sub_groups.lane &&
+           division->args[1]->range.low > LARGEST_USUAL_SUB_GROUP;
+}
+
 // `i / w` and `i % w` unpack two axes, and each is a dimension that the kernel queries.
 static bool leaves_unpacked_axis_of_one(const ConditionJudge *judge, const Query *query) {
     Logic *logic = judge->context->logic;
@@ -358,7 +364,7 @@ static bool leaves_unpacked_axis_of_one(const ConditionJudge *judge, const Query
         for (unsigned j = 0; j < used->symbols->len; j++) {
             const Symbol *symbol = used->symbols->pdata[j];
             if ((symbol->kind == SYMBOL_QUOTIENT || symbol->kind == SYMBOL_REMAINDER) &&
-                varies(symbol->depends) &&
+                varies(symbol->depends) && !narrows_lane(judge, symbol) &&
                 is_ruled_out(judge, cond_and(logic, cond_le(logic, symbol->args[1], symbol->args[0]),
                                              query->events[i]->guard)))
                 return true;
