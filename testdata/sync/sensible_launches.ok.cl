@@ -77,6 +77,15 @@ kernel void loop_to_ninety_six(global float *rows)
     }
 }
 
+// The last group to arrive makes the counter ready for the next launch.
+kernel void counter_reset_by_the_last(global uint *arrived, global int *last)
+{
+    if (get_local_id(0) == 0 && atomic_inc(arrived) == get_num_groups(0) - 1) {
+        *arrived = 0;
+        *last = get_group_id(0);
+    }
+}
+
 kernel void reversed_rows(global float *table)
 {
     local float line[32];

@@ -68,7 +68,8 @@ Explorer *explorer_new(Arena *arena, const LaunchConstraints *constraints, RunCh
 }
 
 Explorer *explorer_new_sliced(const Explorer *whole, SliceCriterion criterion) {
-    criterion.buffers_may_overlap = whole->constraints->given;
+    for (unsigned i = 0; i < whole->constraints->kernel->param_count; i++)
+        criterion.buffers_may_overlap |= launch_given_argument(whole->constraints, i)->shares_with != 0;
     const Slice *slice = slice_kernel(whole->arena, whole->constraints->kernel, criterion);
     if (!slice)
         return NULL;
@@ -523,12 +524,12 @@ const Run *explorer_lay_out(Explorer *explorer, const PlannedRun *planned, Taint
 }
 
 const Run *explorer_replay(Explorer *explorer, const Run *run, const Race *race) {
+    const bool is_pair = slice_has_independent_items(explorer->bytecode->slice);
     RunInput input = run->input;
-    input.sampling = (Sampling){slice_has_independent_items(explorer->bytecode->slice) ? TAKES_FOCUS_ONLY
-                                                                                       : TAKES_WHOLE_GROUPS,
-                                {race->accesses[0].item, race->accesses[1].item},
-                                2};
-    return run_launch(explorer->bytecode, &input, &triage_observer, STEPS_OF_DEEP_RUN, (Goal){0});
+    input.sampling = (Sampling){
+        is_pair ? TAKES_FOCUS_ONLY : TAKES_WHOLE_GROUPS, {race->accesses[0].item, race->accesses[1].item}, 2};
+    return run_launch(explorer->bytecode, &input, &triage_observer,
+                      is_pair ? STEPS_OF_DEEP_RUN : 2 * MAX_STEPS_OF_RUN, (Goal){0});
 }
 
 void explorer_begin(Explorer *explorer) {

@@ -66,8 +66,8 @@ RefutationOutcome explorer_refute(Explorer *explorer, const PlannedRun *planned,
 // Runs `planned` again with strides that lay out a tensor, for the arguments in `addresses` that are no
 // extents. NULL if that shows nothing new.
 const Run *explorer_lay_out(Explorer *explorer, const PlannedRun *planned, Taint addresses);
-// Runs the launch of `run` for as long as it takes to come to `race`: only its two work-items, if they can
-// run alone.
+// Runs the launch of `run` again, for `race`. If its two work-items can run alone, they do so, and far
+// further.
 const Run *explorer_replay(Explorer *explorer, const Run *run, const Race *race);
 
 // The arguments that only choose between ways through the kernel.

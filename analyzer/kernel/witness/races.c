@@ -1,11 +1,12 @@
 #include "analyzer/kernel/witness/races.h"
 
+#include "analyzer/ir/summary.h"
 #include "analyzer/kernel/witness/group_sizes.h"
 #include "analyzer/kernel/witness/triage/triage.h"
 
 enum { MAX_FAULTS = 8, STEPS_TO_REFUTE_FAULTS = 12000000, STEPS_TO_REFUTE_NOTES = 200000 };
 enum {
-    MAX_REPLAYS = 2,               // Each may be a deep run.
+    STEPS_TO_REPLAY = 8000000,     // No replay begins after these.
     MAX_BYTES_OF_LAYOUT = 1 << 26, // Every device can allocate a buffer of this size, to confirm a witness.
 };
 
@@ -19,8 +20,8 @@ typedef struct {
     Arena *arena;
     Explorer *explorer;
     GPtrArray *faults;
-    GArray *causes;      // Of Cause.
-    GPtrArray *replayed; // Of RaceCandidate.
+    GArray *causes; // Of Cause.
+    uint64_t replay_steps;
 } RaceSearch;
 
 static Fault *add_fault(RaceSearch *search, FaultKind kind, const Run *run, WorkItem first, WorkItem second) {
@@ -122,15 +123,12 @@ static bool take_as_witness(TriageCase *c, const Run *run) {
 
 // Two stores race only if their values differ. So their work-items run again, on a slice that has the values.
 static bool stores_differ(RaceSearch *search, TriageCase *c) {
-    for (unsigned i = 0; i < search->replayed->len; i++)
-        if (have_same_accesses(search->replayed->pdata[i], c->race))
-            return false;
-    if (search->replayed->len == MAX_REPLAYS)
-        return false;
-    g_ptr_array_add(search->replayed, (void *)c->race);
+    const SliceCriterion criterion = {.stores = {c->sites[0], c->sites[1]}};
     Explorer *with_values =
-        explorer_new_sliced(search->explorer, (SliceCriterion){.stores = {c->sites[0], c->sites[1]}});
-    if (with_values && take_as_witness(c, explorer_replay(with_values, c->run, &c->race->race)))
+        search->replay_steps < STEPS_TO_REPLAY ? explorer_new_sliced(search->explorer, criterion) : NULL;
+    const Run *run = with_values ? explorer_replay(with_values, c->run, &c->race->race) : NULL;
+    search->replay_steps += run ? run->steps + c->run->kernel->summary->weight : STEPS_TO_REPLAY;
+    if (take_as_witness(c, run))
         return true;
     triage_log(c, "its stores were not seen to differ", NULL);
     return false;
@@ -224,8 +222,7 @@ RaceSearchResult search_races(Arena *arena, const LaunchConstraints *constraints
     g_autoptr(Arena) own = arena_new();
     Explorer *whole = explorer_new(own, constraints, (RunChecks){.races = true});
     whole->model = prover ? prover_model(own, prover, g_array_index(whole->sizes, GroupSize, 0).size) : NULL;
-    RaceSearch search = {own, whole, arena_ptr_array(arena), arena_array(own, sizeof(Cause)),
-                         arena_ptr_array(own)};
+    RaceSearch search = {own, whole, arena_ptr_array(arena), arena_array(own, sizeof(Cause)), 0};
     search_faults(&search);
     RaceSearchResult result = {
         .faults = search.faults,

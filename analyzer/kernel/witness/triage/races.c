@@ -137,6 +137,18 @@ static bool reads_back_same_value(const TriageCase *c) {
            (accesses[0].kind != ACTION_WRITE || accesses[1].kind != ACTION_WRITE);
 }
 
+// Groups, or sub-groups, that the kernel cannot tell apart do the same work. That is harmless, and says only
+// that its host launches one.
+static bool comes_of_replicas(const TriageCase *c) {
+    const Summary *code = c->run->kernel->summary;
+    if (c->race->harm != HARM_SAME_VALUE)
+        return false;
+    if (c->is_between_groups)
+        return code->used_local_ids && !code->asked[OP_GROUP_ID];
+    return code->asked[OP_SUB_GROUP_LOCAL_ID] && !code->asked[OP_SUB_GROUP_ID] && !code->used_local_ids &&
+           !code->asked[OP_GLOBAL_ID];
+}
+
 // The plain read that gives a compare-and-swap its first guess is checked by the swap itself.
 static bool starts_exchange(const TriageCase *c) {
     for (unsigned i = 0; i < 2; i++)
@@ -151,6 +163,7 @@ const TriageRule race_triage[] = {
     {"racing-run-overruns", TRIAGE_DROPS, run_overruns, "local int u[4]; u[lid + 4] = 0; a[lid / 2] = lid;"},
     {"data-was-equal", TRIAGE_DROPS, data_was_equal, "if (b[gid] == 0) a[0] = 1;"},
     {"reads-back-same-value", TRIAGE_DROPS, reads_back_same_value, "a[0] = 1; b[gid] = a[0];"},
+    {"comes-of-replicas", TRIAGE_DROPS, comes_of_replicas, "b[gid] = 0; if (lid == 0) a[0] = 1;"},
     {"starts-exchange", TRIAGE_DROPS, starts_exchange, "int old = *a; atomic_cmpxchg(a, old, old + gid);"},
     {0},
 };
@@ -287,6 +300,8 @@ static Taint plain_extents(const TriageCase *c) {
 
 // A guard says that spare work-items exist, and one of those that raced was such a one.
 static bool other_has_no_spare_items(const TriageCase *c) {
+    if (launch_may_be_unrounded(c->explorer->constraints))
+        return false;
     return plain_extents(c) & c->race->passed_extents & c->race->addresses & c->run->guards &
            ~c->other->roles.passed_extents;
 }
@@ -325,6 +340,9 @@ static bool other_has_other_option(const TriageCase *c) {
 
 // An extent in the addresses was below another dimension's. Now that dimension's ids all stay below it.
 static bool other_relates_extents(const TriageCase *c) {
+    if (c->explorer->constraints
+            ->given) // A host may well pass one value, that we could not follow, for both.
+        return false;
     const ArgumentRoles *roles = &c->explorer->roles;
     const IntegerArguments before = integer_arguments(c->run, plain_extents(c));
     const IntegerArguments after = integer_arguments(c->other, roles->extents);
@@ -346,7 +364,7 @@ static bool other_relates_extents(const TriageCase *c) {
 // Likewise a global size, where the launch had fewer groups in its dimension than in another. A kernel that
 // races in a square launch too has not mixed up two sizes: it is meant for some other shape.
 static bool other_relates_sizes(const TriageCase *c) {
-    if (reproduces_race(explorer_run_at(c->explorer, 0)->run, c))
+    if (c->explorer->constraints->given || reproduces_race(explorer_run_at(c->explorer, 0)->run, c))
         return false;
     const Launch *launch = &c->run->input.launch;
     const uint64_t *before = launch->global_size, *after = c->other->input.launch.global_size;
