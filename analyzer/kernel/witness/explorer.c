@@ -20,6 +20,8 @@ enum {
     STEPS_OF_VARIATIONS = 600000,
     STEPS_OF_UNLIKELY_REFUTATIONS = 1500000,
 
+    LARGE_GROUP = 128, // It takes more than the steps of a usual run to read a tile of its own size twice.
+
     MIXED_PLANS_TO_EXPLORE = 4,
     MIXED_PLANS_TO_REFUTE = 60,
 };
@@ -315,14 +317,28 @@ static void explore_at_model(Explorer *explorer, LaunchPlan base) {
         run_plan(explorer, plan_with_preset(with_size(base, explorer, 0), TAINT_ARGUMENTS, PRESET_MODEL));
 }
 
-// Nothing can be refuted at such a cost, so this is only for a kernel whose local size is given or of no
-// account.
+static bool has_long_loop(const Run *run) {
+    enum { MANY_PASSES = 250 }; // The rounds of a hash or a cipher are fewer.
+    for (unsigned i = 0; i < run->coverage->len; i++)
+        if (g_array_index(run->coverage, Coverage, i).last_pass >= MANY_PASSES)
+            return true;
+    return false;
+}
+
+// For a slice that still has a long loop. Little can be refuted at such a cost, so the local size must be
+// given, or of no account.
 static void explore_deeply(Explorer *explorer, LaunchPlan base) {
+    const Run *first = explorer_run_at(explorer, 0)->run;
     const uint64_t *size = explorer->constraints->local_size;
     const Summary *code = explorer->constraints->kernel->summary;
     const bool knows_groups = code->used_local_ids || code->uses_local_memory ||
                               summary_calls(code, BUILTIN_BARRIER) || summary_calls(code, BUILTIN_SUB_GROUP);
-    if (knows_groups && !(size[0] && size[1] && size[2]))
+    const bool is_given = size[0] && size[1] && size[2];
+    // Each work-item of a large group has too small a share of the steps to show how long its loop is.
+    const bool shares_tile =
+        is_given && summary_calls(code, BUILTIN_BARRIER) && size[0] * size[1] * size[2] >= LARGE_GROUP;
+    if (!first->is_out_of_steps || first->conflicts->len || (knows_groups && !is_given) ||
+        !(shares_tile || has_long_loop(first)))
         return;
     base.is_deep = true;
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
@@ -365,7 +381,7 @@ void explorer_explore(Explorer *explorer) {
     run_stage(explorer, explore_options, base);
     run_stage(explorer, explore_at_large_limits, base);
     run_stage(explorer, explore_at_model, base);
-    if (explorer->bytecode->slice && first && first->is_out_of_steps && !first->conflicts->len)
+    if (explorer->bytecode->slice && first)
         run_stage(explorer, explore_deeply, explorer_run_at(explorer, 0)->plan);
     explorer->explored = explorer->runs->len;
 }
@@ -507,10 +523,15 @@ RefutationOutcome explorer_refute(Explorer *explorer, const PlannedRun *planned,
     // A run that stops short of the candidate's accesses can refute nothing.
     explorer->run_steps = STEPS_OF_RUN + 2 * planned->run->steps;
     explorer->step_limit = explorer->last_step;
-    if (try_likely_refutations(&plain) || try_likely_refutations(&near) ||
-        (near.pinned && try_likely_refutations(&unpinned)))
+    // Where the plainest launch neither shows the candidate nor refutes it, those near it seldom do either.
+    const bool is_plain_telling =
+        !refuter->reproduces || refuter->reproduces(explorer_run_at(explorer, 0)->run, refuter->data);
+    if ((is_plain_telling && try_likely_refutations(&plain)) || try_likely_refutations(&near))
         return CANDIDATE_REFUTED;
     const bool is_unfinished = is_spent(explorer);
+    if ((!is_plain_telling && try_likely_refutations(&plain)) ||
+        (near.pinned && try_likely_refutations(&unpinned)))
+        return CANDIDATE_REFUTED;
     explorer->step_limit = MIN(explorer->last_step, explorer->steps + STEPS_OF_UNLIKELY_REFUTATIONS);
     if (try_unlikely_refutations(&plain) || try_unlikely_refutations(&near))
         return CANDIDATE_REFUTED;

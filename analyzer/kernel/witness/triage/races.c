@@ -144,7 +144,7 @@ static bool comes_of_replicas(const TriageCase *c) {
     if (c->race->harm != HARM_SAME_VALUE)
         return false;
     if (c->is_between_groups)
-        return code->used_local_ids && !code->asked[OP_GROUP_ID];
+        return (code->used_local_ids || code->asked[OP_LOCAL_SIZE]) && !code->asked[OP_GROUP_ID];
     return code->asked[OP_SUB_GROUP_LOCAL_ID] && !code->asked[OP_SUB_GROUP_ID] && !code->used_local_ids &&
            !code->asked[OP_GLOBAL_ID];
 }
