@@ -8,7 +8,7 @@ static Loc loc_between(const Source *source, const char *begin, const char *end)
 
 // Gives the arm that is open after the directive whose name is `name`.
 static ConditionalArm *follow_directive(Arena *arena, ConditionalArm *open, Token name, Loc line) {
-    const bool opens = lex_starts_with(name.begin, "if"), closes = token_is(name, "endif");
+    const bool opens = lex_starts_with(name.begin, "if"), closes = !opens && token_is(name, "endif");
     if (!opens && !(open && (closes || lex_starts_with(name.begin, "el"))))
         return open;
     if (!opens)

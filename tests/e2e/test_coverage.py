@@ -1,6 +1,7 @@
 """A run says what it did not check: `not-checked`, `unproved` and the counts."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -90,7 +91,8 @@ def test_every_format_has_the_counts(clcheck):
         (f"{PLAIN}#ifdef OLD\nkernel void declared(global int *p);\n#endif\n", 1, 1, None),
         (f"#define plain renamed\n#if 1\n{PLAIN}#endif\n", 1, 1, None),
         (
-            "#define N(x) x##_f\n#if 1\nkernel void N(a)(int n) {}\n#else\nkernel void N(a)(int n) {}\n#endif\n",
+            "#define N(x) x##_f\n#if 1\nkernel void N(a)(int n) {}\n"
+            "#else\nkernel void N(a)(int n) {}\n#endif\n",
             1,
             1,
             None,
@@ -239,7 +241,8 @@ def test_a_part_of_a_host_that_is_not_checked_is_one_note(clcheck, text, expecte
 def test_python_and_cxx_hosts_are_counted(clcheck):
     clcheck.write(
         "main.py",
-        "import sys\nimport pyopencl as cl\ncontext = cl.create_some_context()\nqueue = cl.CommandQueue(context)\n"
+        "import sys\nimport pyopencl as cl\ncontext = cl.create_some_context()\n"
+        "queue = cl.CommandQueue(context)\n"
         "kernel = cl.Kernel(cl.Program(context, sys.argv[1]).build(), 'k')\n"
         "cl.enqueue_nd_range_kernel(queue, kernel, (64,), None)\n",
     )
@@ -285,3 +288,48 @@ def test_a_run_counts_the_kernels_that_it_ran(clcheck):
     )
     assert counts(report, "kernels", "kernels_checked", "kernels_proved") == (2, 1, 0)
     assert [f["rule"] for f in report["findings"]] == ["not-checked"]
+
+
+BUILDER = r"""
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+int main(int argc, const char **argv) {
+    cl_context context = clCreateContextFromType(NULL, CL_DEVICE_TYPE_ALL, NULL, NULL, NULL);
+    for (int i = 1; i < argc; i++) {
+        cl_program program = clCreateProgramWithSource(context, 1, &argv[i], NULL, NULL);
+        clBuildProgram(program, 0, NULL, "", NULL, NULL);
+        clReleaseProgram(program);
+    }
+    return clReleaseContext(context);
+}
+"""
+
+
+def test_exec_counts_the_calls_that_were_made_and_takes_the_config(clcheck):
+    per_group = "kernel void per_group(global int *p) { p[get_group_id(0)] = get_local_id(0); }\n"
+    clcheck.write("main.c", BUILDER)
+    clcheck.write("a.cl", per_group)
+    subprocess.run(["cc", "main.c", "-o", "app", "-lOpenCL"], cwd=clcheck.folder, check=True)
+    # Only a compiler for the host's own processor has this macro.
+    native = "kernel void native(global int *p) {\n#ifdef __SPIR__\nno;\n#endif\n}\n"
+
+    def execute(config):
+        clcheck.write(".clcheck.yaml", config)
+        return clcheck("exec", "--format", "concise", "--", "./app", per_group, native)
+
+    result = execute("severity: {data-race: note}")
+    assert result.returncode == 0
+    assert "a.cl:1:40: note: " in result.stderr
+    assert "'native' is not checked: the code compiles only with its driver" in result.stderr
+    assert "[data-race]" not in execute("kernels: {match: '*', local-size: 1}").stderr
+    assert clcheck("exec", "--", "./app", per_group, native).stderr.endswith(
+        "1 finding in 1 file. 1 of 2 kernels checked, 1 proved. 8 of 8 host calls checked.\n"
+    )
+
+
+def test_a_host_that_cannot_be_read_for_a_named_kernel_is_a_note(clcheck):
+    clcheck.write("k.cl", PLAIN)
+    clcheck.write("main.c", '// clcheck: nonsense\n#include <CL/cl.h>\nconst char *path = "k.cl";\n')
+    report = clcheck.json("k.cl")
+    assert not report["failures"]
+    assert [(severity, "unknown directive" in text) for severity, text in gaps(report)] == [("note", True)]

@@ -9,5 +9,8 @@ files:
   - match: ["src/blas/*.cl"]
     local-size: 64
     variants: [[-DREAL=float], [-DREAL=double]]
+severity: {sync: warning, resource-leak: note}
+kernels:
+  - {match: ["row_*", "c[a-z]?"], files: src, assume: ["n > 0"], local-size: [64, 1], global-size: [64, rows]}
 wrappers:
   - {function: set_arg, as: clSetKernelArg, arguments: [2, 3, 4, 5]}
