@@ -21,7 +21,6 @@ typedef struct {
     Verdict verdict;
     const char *reason;
     uint64_t assumptions;
-    bool is_cut_short;
 } KernelAnalysis;
 
 static KernelResult *result_of(const KernelChecker *checker) {
@@ -34,8 +33,7 @@ static KernelAnalysis analyse(const KernelChecker *checker, const Launch *given)
     result_of(checker)->assumptions = 0;
     rules_check_kernel(checker->arena, checker->kernel, given, checker->filter, &aside);
     const KernelResult *result = result_of(checker);
-    return (KernelAnalysis){aside.findings, result->verdict, result->reason, result->assumptions,
-                            result->is_cut_short};
+    return (KernelAnalysis){aside.findings, result->verdict, result->reason, result->assumptions};
 }
 
 static bool is_same_start(const Position *a, const Position *b) {
@@ -102,45 +100,59 @@ static void take_new_findings(const KernelChecker *checker, KernelAnalysis *whol
     g_ptr_array_extend(whole->findings, part->findings, NULL, NULL);
 }
 
-// Sets `is_decided` to false if a launch was too costly to run, or was not analysed.
+// Sets `has_others` if it leaves launches out.
 static KernelAnalysis analyse_launches(const KernelChecker *checker, const LaunchedKernel *launched,
-                                       bool *is_decided) {
+                                       bool *has_others) {
     KernelAnalysis whole = {.findings = arena_ptr_array(checker->arena)};
     unsigned undecided = 0;
-    for (unsigned i = 0; i < launched->launches->len && undecided < MAX_UNDECIDED_LAUNCHES; i++) {
+    for (unsigned i = 0; i < launched->launches->len; i++) {
+        if (undecided == MAX_UNDECIDED_LAUNCHES) {
+            *has_others = true;
+            break;
+        }
         const HostLaunch *launch = launched->launches->pdata[i];
         KernelAnalysis part = analyse(checker, &launch->facts);
         part.reason = reason_with_launch(checker, &part, launched, launch);
         take_worse(&whole, &part);
         undecided += part.verdict == VERDICT_UNKNOWN;
-        *is_decided &= !(part.verdict == VERDICT_UNKNOWN && part.is_cut_short);
         take_new_findings(checker, &whole, &part, launch);
     }
-    *is_decided &= undecided < MAX_UNDECIDED_LAUNCHES;
     return whole;
 }
 
+static gboolean have_one_place(const void *left, const void *right) {
+    const Finding *a = left, *b = right;
+    return g_str_equal(a->rule, b->rule) && a->severity == b->severity &&
+           is_same_start(&a->position, &b->position);
+}
+
 // Of what holds with no host, keeps all if the host's launches are not all known, and else what they show.
-static void merge_plain_analysis(const KernelChecker *checker, KernelAnalysis *whole, bool has_others,
-                                 bool is_decided) {
+// A finding keeps the place that it has with no host, and takes the host's witness if that is there too.
+static void merge_plain_analysis(const KernelChecker *checker, KernelAnalysis *whole, bool has_others) {
     const KernelAnalysis plain = analyse(checker, NULL);
     GPtrArray *merged = arena_ptr_array(checker->arena);
-    for (unsigned i = 0; i < plain.findings->len; i++)
-        if (!is_decided || has_cause(whole->findings, plain.findings->pdata[i]))
-            g_ptr_array_add(merged, plain.findings->pdata[i]);
+    for (unsigned i = 0; i < plain.findings->len; i++) {
+        Finding *finding = plain.findings->pdata[i];
+        unsigned twin = 0;
+        if (!is_advice(finding) &&
+            g_ptr_array_find_with_equal_func(whole->findings, finding, have_one_place, &twin))
+            g_ptr_array_add(merged, whole->findings->pdata[twin]);
+        else if (has_others || has_cause(whole->findings, finding))
+            g_ptr_array_add(merged, finding);
+    }
     for (unsigned i = 0; i < whole->findings->len; i++)
         if (!has_cause(plain.findings, whole->findings->pdata[i]) && !is_advice(whole->findings->pdata[i]))
             g_ptr_array_add(merged, whole->findings->pdata[i]);
     whole->findings = merged;
-    if (has_others || (!is_decided && plain.verdict == VERDICT_FAULTY))
+    if (has_others)
         take_worse(whole, &plain);
 }
 
 static void check_launched(const KernelChecker *checker, const LaunchedKernel *launched) {
-    bool is_decided = !launched->has_others;
-    KernelAnalysis whole = analyse_launches(checker, launched, &is_decided);
-    if (!is_decided || whole.findings->len > 0)
-        merge_plain_analysis(checker, &whole, launched->has_others, is_decided);
+    bool has_others = launched->has_others;
+    KernelAnalysis whole = analyse_launches(checker, launched, &has_others);
+    if (has_others || whole.findings->len > 0)
+        merge_plain_analysis(checker, &whole, has_others);
     g_ptr_array_extend(checker->report->findings, whole.findings, NULL, NULL);
     KernelResult *result = result_of(checker);
     result->verdict = whole.verdict;

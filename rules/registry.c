@@ -29,7 +29,6 @@ void rules_check_kernel(Arena *arena, const Function *kernel, const Launch *give
     KernelResult *result = report_kernel(report, kernel->name, kernel->loc);
     result->verdict = facts->verdict;
     result->assumptions |= facts->assumptions;
-    result->is_cut_short = facts->is_cut_short;
     result->may_diverge |= facts->may_diverge;
     result->reason = arena_strdup(report->arena, facts->reason);
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {

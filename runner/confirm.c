@@ -38,7 +38,6 @@ static void try_witness(KernelRun *run, const Finding *finding) {
     // More room than the witness has would hide an access that is out of bounds.
     const bool keeps_sizes = !g_str_equal(rules_find(finding->rule)->group, "sync");
     const char *problem = kernel_obstacle(session->arena, run->kernel);
-    problem = problem ? problem : launch_obstacle(session->arena, run->kernel, &finding->witness->launch);
     Trial *trial = problem ? NULL
                            : trial_from_witness(session->arena, run->kernel, finding->witness, keeps_sizes,
                                                 session->options->seed, &run->limits, &problem);
@@ -53,7 +52,14 @@ static bool confirm_kernel(UnitRun *unit_run, const Function *kernel, GError **e
     const unsigned first = unit_run->unconfirmed->len;
     for (unsigned i = 0; i < session->report->findings->len; i++) {
         Finding *finding = session->report->findings->pdata[i];
-        if (lies_in(finding, kernel) && can_be_shown(finding))
+        if (!lies_in(finding, kernel) || !can_be_shown(finding))
+            continue;
+        const char *obstacle =
+            finding->witness ? launch_obstacle(session->arena, kernel, &finding->witness->launch) : NULL;
+        if (obstacle)
+            session_notice(session, "the launch of a finding in '%s' cannot be run: %s", kernel->name,
+                           obstacle);
+        else
             g_ptr_array_add(unit_run->unconfirmed, finding);
     }
     if (!unit_run_has_unconfirmed(unit_run, kernel))

@@ -64,7 +64,6 @@ typedef struct {
     const char *reason;
     uint64_t assumptions; // An AssumptionSet, over all its analyses. It bears only on a proof.
     unsigned launches;    // Runs made on a device.
-    bool is_cut_short;    // As in KernelFacts, for its latest analysis. It stays in this process.
     bool may_diverge; // The prover doubts that a whole group reaches each barrier. It stays in this process.
 } KernelResult;
 

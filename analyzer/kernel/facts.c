@@ -176,7 +176,6 @@ const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Laun
     const bool is_by_run = races.is_proof && !is_proved(proofs);
     facts->assumptions = facts->constraints->assumptions | (is_by_run ? of_run : proofs->assumptions);
     facts->may_diverge = may_diverge(facts->verdict, proofs);
-    facts->is_cut_short = races.is_cut_short;
     widen_verdict(arena, facts);
     GString *out = dump_stream(DUMP_QUERIES) ? dump_stream(DUMP_QUERIES) : dump_stream(DUMP_TRIAGE);
     if (out)

@@ -15,7 +15,6 @@ struct KernelFacts {
     Verdict verdict;
     const char *reason;        // For VERDICT_CONDITIONAL, just the condition, to be pasted after `assume`.
     AssumptionSet assumptions; // What a verdict of `safe` or `conditional` relies on.
-    bool is_cut_short;         // No run of the search for races ended within its budget.
     bool may_diverge;          // The prover stopped at a barrier, or could not follow the kernel at all.
 };
 

@@ -250,8 +250,8 @@ static void constrain_last_group(LaunchInference *in, unsigned d) {
             arena_printf(in->arena, "get_global_size(%u) %% get_local_size(%u) == 0", d, d);
         c->may_be_short[d] = !takes_default(in, ASSUMES_WHOLE_GROUPS, c->given || expects_short, condition);
         if (is_drivers && !c->may_be_short[d])
-            c->obstacle = "whether the driver makes the last group short; pass a local size, or build with "
-                          "-cl-uniform-work-group-size";
+            c->obstacle = "whether the driver makes the last group short, which a local size or "
+                          "-cl-uniform-work-group-size would settle";
         *source = !c->may_be_short[d] ? FACT_DEFAULT
                   : is_drivers        ? FACT_DRIVER
                   : c->given          ? FACT_HOST_UNKNOWN

@@ -1,0 +1,167 @@
+"""Offsets, shared buffers and short groups beyond the fixtures: in flags, verdicts, runs and `--confirm`."""
+
+import subprocess
+
+import pytest
+from test_run import assert_clean, only_finding, run
+
+SHIFT = """\
+kernel void shift(global int *a) {
+    a[get_global_id(0)] = 2 * a[get_global_id(0) - get_global_offset(0)];
+}
+"""
+NUMBERED = """\
+// clcheck: global-size=4x6 local-size=2x3 global-offset=first,5
+// clcheck: assume first >= 0
+// clcheck: arg out = zeros[24]
+// clcheck: ensure for i < 24: out[i] == 100 * (i / 4 + get_global_offset(1)) + i % 4 + first
+kernel void number(global int *out, int first) {
+    int x = get_global_id(0), y = get_global_id(1);
+    out[(y - get_global_offset(1)) * 4 + x - get_global_offset(0)] = 100 * y + x;
+}
+"""
+HOST = '''\
+import sys
+import pyopencl as cl
+ctx = cl.create_some_context()
+queue = cl.CommandQueue(ctx)
+program = cl.Program(ctx, """{kernel}""").build("-cl-std=CL2.0")
+a, b = cl.Buffer(ctx, 0, 4096), cl.Buffer(ctx, 0, 4096)
+n = int(sys.argv[1])
+program.k(queue, {launch})
+queue.finish()
+'''
+BY_GROUP = "kernel void k(global int *a) { a[get_group_id(0) * get_local_size(0) + get_local_id(0)] += 1; }"
+BY_LOCAL_ID = "kernel void k(global int *a) { a[get_local_id(0)] += 1; }"
+NEIGHBOUR = "kernel void k(global int *a, global int *b) { b[get_global_id(0)] = a[get_global_id(0) + 1]; }"
+OFFSET = SHIFT.replace("shift", "k")
+LIVE_HOST = r"""
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <stdlib.h>
+int main(int argc, char **argv) {
+    const char *source = "kernel void k(global const int *in, global int *out) {"
+                         "out[get_global_id(0)] = in[get_global_id(0) - get_global_offset(0)]; }";
+    cl_platform_id platform;
+    cl_device_id device;
+    clGetPlatformIDs(1, &platform, NULL);
+    clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL);
+    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    clBuildProgram(program, 1, &device, "", NULL, NULL);
+    cl_kernel kernel = clCreateKernel(program, "k", NULL);
+    cl_mem a = clCreateBuffer(context, 0, 4096, NULL, NULL);
+    clSetKernelArg(kernel, 0, sizeof a, &a);
+    clSetKernelArg(kernel, 1, sizeof a, &a);
+    for (int round = 0; round < 50; round++) {
+        size_t global = 64, offset = round < 49 ? 0 : (size_t)atoi(argv[argc - 1]);
+        clEnqueueNDRangeKernel(queue, kernel, 1, &offset, &global, NULL, 0, NULL, NULL);
+    }
+    return clFinish(queue);
+}
+"""
+
+
+def host(clcheck, kernel, launch):
+    return clcheck.write("host.py", HOST.format(kernel=kernel, launch=launch)).name
+
+
+def only_kernel(clcheck, *args):
+    (kernel,) = clcheck.json(*args)["kernels"]
+    return kernel
+
+
+@pytest.mark.parametrize(("offset", "verdict"), [("0", "safe"), ("63", "faulty"), ("0x40", "safe")])
+def test_the_offset_is_a_flag(clcheck, offset, verdict):
+    clcheck.write("k.cl", SHIFT)
+    assert only_kernel(clcheck, "k.cl", "--global-size=64", "--global-offset", offset)["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("flag", "complaint"),
+    [
+        ("--global-offset=-1", "an offset"),
+        ("--global-offset=1x2x3x4", "at most 3 dimensions"),
+        ("--local-size=4x0", "a size"),
+        ("--local-size=4x", "4x"),
+    ],
+)
+def test_bad_sizes_and_offsets_are_refused(clcheck, flag, complaint):
+    clcheck.write("k.cl", SHIFT)
+    result = clcheck("k.cl", flag)
+    assert result.returncode == 2 and complaint in result.stderr
+
+
+@pytest.mark.parametrize(("options", "verdict"), [((), "faulty"), (("-cl-uniform-work-group-size",), "safe")])
+def test_an_exact_global_size_has_a_short_group_where_the_build_allows(clcheck, options, verdict):
+    clcheck.write("k.cl", BY_GROUP)
+    flags = ("-cl-std=CL2.0", "--global-size=100", "--local-size=64", *options)
+    assert only_kernel(clcheck, "k.cl", *flags)["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("kernel", "launch"),
+    [
+        (BY_GROUP, "(n,), (64,), a"),
+        (BY_LOCAL_ID, "(n,), (64,), a"),
+        (BY_LOCAL_ID, "(n, n + 1, n + 2), (64, 1, 1), a"),
+        (OFFSET, "(64,), None, a, global_offset=(n,)"),
+        (BY_LOCAL_ID.replace("local", "global"), "tuple(map(int, sys.argv[1:])), None, a"),
+    ],
+)
+def test_a_value_that_was_not_followed_gives_a_condition_that_suffices(clcheck, kernel, launch):
+    first = only_kernel(clcheck, host(clcheck, kernel, launch))
+    assert first["verdict"] == "conditional"
+    stated = host(clcheck, f"// clcheck: assume {first['reason']}\n{kernel}", launch)
+    assert only_kernel(clcheck, stated)["verdict"] == "safe"
+
+
+def test_only_the_defaults_that_were_used_are_listed(clcheck):
+    def of_launch(kernel):
+        words = ("dimension", "offset", "overlap", "one size")
+        return [text for text in kernel["assumptions"] if any(word in text for word in words)]
+
+    clcheck.write("k.cl", NEIGHBOUR)
+    assert len(of_launch(only_kernel(clcheck, "k.cl"))) == 3
+    assert of_launch(only_kernel(clcheck, host(clcheck, NEIGHBOUR, "(64,), None, a, b"))) == []
+    (lost,) = of_launch(only_kernel(clcheck, host(clcheck, NEIGHBOUR, "(64,), None, a, sys.modules[n].b")))
+    assert "could not be followed" in lost
+
+
+def test_a_finding_shows_the_launch_that_the_host_makes(clcheck):
+    kernel = NEIGHBOUR.replace("= a[", "= b[")
+    finding = only_finding(clcheck.json(host(clcheck, kernel, "(96,), (32,), a, b")), "data-race")
+    assert any("local size 32, global size 96" in related["message"] for related in finding["related"])
+
+
+def test_a_run_has_its_offset(clcheck):
+    assert_clean(run(clcheck, NUMBERED))
+    finding = only_finding(run(clcheck, SHIFT, "--global-size=64", "--global-offset=16"), "data-race")
+    assert "--global-offset 16" in finding["command"]
+
+
+def test_a_witness_with_an_offset_is_confirmed(clcheck):
+    report = clcheck.json("--confirm", host(clcheck, OFFSET, "(64,), (16,), a, global_offset=(8,)"))
+    assert only_finding(report, "data-race")["confirmation"] == "confirmed"
+
+
+@pytest.mark.parametrize(
+    ("kernel", "launch", "obstacle"),
+    [
+        (NEIGHBOUR, "(64,), None, a, a", "are one buffer"),
+        (BY_GROUP, "(100,), (64,), a", "last group is short"),
+    ],
+)
+def test_a_witness_that_cannot_be_run_is_not_run_as_another(clcheck, kernel, launch, obstacle):
+    name = host(clcheck, kernel, launch)
+    assert only_finding(clcheck.json("--confirm", name), "data-race")["confirmation"] == "not-run"
+    assert obstacle in clcheck("--confirm", name).stderr
+
+
+@pytest.mark.parametrize(("offset", "races"), [("16", 1), ("64", 0)])
+def test_exec_sees_one_buffer_and_an_offset(clcheck, offset, races):
+    clcheck.write("host.c", LIVE_HOST)
+    subprocess.run(["cc", "-g", "host.c", "-o", "host", "-lOpenCL"], cwd=clcheck.folder, check=True)
+    result = clcheck("exec", "--select", "sync", "--format", "concise", "--", "./host", offset)
+    assert (result.stdout + result.stderr).count("[data-race]") == races
