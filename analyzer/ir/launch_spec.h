@@ -10,6 +10,13 @@ typedef struct {
     Loc loc;          // No place, if it came from a flag.
 } Assumption;
 
+// What an `assume` may say of the elements of a buffer that is only read.
+typedef enum { LIST_DISTINCT = 1, LIST_SORTED = 2 } ListProperty;
+
+static inline const char *list_property_name(ListProperty property) {
+    return property == LIST_DISTINCT ? "distinct" : "sorted";
+}
+
 typedef struct NpyArray NpyArray;
 
 typedef enum { ARG_VALUE, ARG_RANDOM, ARG_IOTA, ARG_ZEROS, ARG_FILL, ARG_FILE, ARG_LOCAL } ArgKind;
@@ -81,7 +88,8 @@ struct LaunchSpec {
 
     const Assumption *assumptions;
     unsigned assumption_count;
-    const ArgSpec *args; // At most one for a parameter.
+    const unsigned *list_properties; // ListProperty flags, by parameter. NULL if none has any.
+    const ArgSpec *args;             // At most one for a parameter.
     unsigned arg_count;
     const Ensure *ensures;
     unsigned ensure_count;
@@ -96,3 +104,7 @@ struct LaunchSpec {
     const Ensure *final_ensures;
     unsigned final_ensure_count;
 };
+
+static inline unsigned spec_list_properties(const LaunchSpec *spec, unsigned param) {
+    return spec->list_properties ? spec->list_properties[param] : 0;
+}

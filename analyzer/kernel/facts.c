@@ -8,16 +8,8 @@
 #include "analyzer/kernel/witness/races.h"
 #include "analyzer/kernel/witness/triage/triage.h"
 
-// The first query that bears on the verdict, or NULL.
-static const OpenQuery *first_open_query(const Proofs *proofs) {
-    for (unsigned i = 0; i < proofs->open->len; i++)
-        if (query_bears_on_verdict(g_array_index(proofs->open, OpenQuery, i).kind))
-            return &g_array_index(proofs->open, OpenQuery, i);
-    return NULL;
-}
-
 static bool is_proved(const Proofs *proofs) {
-    return !proofs->obstacle && !first_open_query(proofs);
+    return !proofs->obstacle && !proofs_first_open(proofs);
 }
 
 static const char *describe_query(Arena *arena, const OpenQuery *query, bool is_cut_short) {
@@ -88,7 +80,7 @@ static void conclude_from_proofs(Arena *arena, KernelFacts *facts, const Proofs 
                      proofs->condition_on_driver));
     else
         conclude(facts, VERDICT_UNKNOWN,
-                 describe_query(arena, first_open_query(proofs), races->is_cut_short));
+                 describe_query(arena, proofs_first_open(proofs), races->is_cut_short));
 }
 
 static void add_sure_read(Arena *arena, GPtrArray *faults, const MemoryFault *read) {
@@ -133,7 +125,7 @@ static const Fault *first_sync_fault(const GPtrArray *faults) {
 }
 
 static bool may_diverge(Verdict verdict, const Proofs *proofs) {
-    const OpenQuery *query = first_open_query(proofs);
+    const OpenQuery *query = proofs_first_open(proofs);
     return verdict != VERDICT_SAFE && (proofs->obstacle || (query && query->kind == QUERY_DIVERGENCE));
 }
 

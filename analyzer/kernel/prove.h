@@ -23,9 +23,10 @@ static inline bool query_bears_on_verdict(QueryKind kind) {
 
 typedef struct {
     QueryKind kind;
-    const Variable *array; // A pointer parameter of the kernel, or a variable. NULL for a barrier.
-    const Expr *sites[2];  // The places or built-in calls; one site is named twice.
-    bool depends_on_data;  // An address, or the way to a barrier, comes from memory.
+    const Variable *array;  // A pointer parameter of the kernel, or a variable. NULL for a barrier.
+    const Expr *sites[2];   // The places or built-in calls; one site is named twice.
+    bool depends_on_data;   // An address, or the way to a barrier, comes from memory.
+    const GPtrArray *lists; // Of Variable: the buffers that an address takes indices from. May be NULL.
 } OpenQuery;
 
 typedef struct {
@@ -39,6 +40,9 @@ typedef struct {
     // What the open query needs of a local size that the driver chooses, or NULL.
     const char *condition_on_driver;
 } Proofs;
+
+// The first query that bears on the verdict, or NULL.
+const OpenQuery *proofs_first_open(const Proofs *proofs);
 
 // Whether even stores of one value are ruled out, so that no run could show more than an overrun.
 bool proofs_leave_only_bounds(const Proofs *proofs);

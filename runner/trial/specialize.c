@@ -1,6 +1,7 @@
 #include "runner/trial/specialize.h"
 
 #include "analyzer/ir/eval.h"
+#include "runner/data/lists.h"
 #include "runner/data/memory_budget.h"
 
 #include <string.h>
@@ -211,10 +212,19 @@ Trial *trial_from_witness(Arena *arena, const Function *kernel, const Witness *w
             });
     }
     const GArray *patches = witness_patches(arena, kernel, witness, &launch);
+    // The filler gives way to the witness's own data, so lists are put right only after that.
+    specialized.spec->list_properties = NULL;
     Trial *trial = trial_new(arena, specialized.kernel, &launch, limits, problem);
     if (!trial || !trial_fill(trial, arena, seed, SIGNS_MIXED, problem) ||
         !trial_patch(trial, arena, (const BytePatch *)patches->data, patches->len, problem))
         return NULL;
+    for (unsigned i = 0; i < kernel->param_count; i++) {
+        const unsigned properties = spec_list_properties(kernel->spec, i);
+        const Type *element = properties ? param_element(kernel->variables[i]) : NULL;
+        if (properties)
+            list_repair(element, trial->launch.args[i].size / element->size, properties,
+                        (uint8_t *)trial->contents[i].before);
+    }
     trial->witness_data = patches;
     return trial;
 }

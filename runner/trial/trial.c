@@ -1,6 +1,7 @@
 #include "runner/trial/trial.h"
 
 #include "analyzer/ir/eval.h"
+#include "runner/data/lists.h"
 #include "runner/ensure/buffer_uses.h"
 #include "runner/trial/limits.h"
 
@@ -236,6 +237,25 @@ static bool fill_given(Trial *trial, const ArgSpec *arg, RandomSpec randomness, 
     g_assert_not_reached();
 }
 
+// Random data is made to fit `distinct` and `sorted`, and other data is held against them.
+static bool honour_list_properties(const Trial *trial, const Variable *param, RandomSpec randomness,
+                                   uint8_t *bytes) {
+    const unsigned properties = spec_list_properties(trial->kernel->spec, param->index);
+    const ArgSpec *arg = kernel_arg_spec(trial->kernel, param);
+    if (!properties)
+        return true;
+    const Type *element = param_element(param);
+    if (arg && arg->kind != ARG_RANDOM)
+        return list_has_properties(element, length_of(trial, param), properties, bytes);
+    // A list holds places, so it has no negative element unless its range says so.
+    randomness.signs = SIGNS_POSITIVE;
+    if (arg && arg->low)
+        eval_range(trial, arg, &randomness);
+    else
+        contents_fill_random(element, length_of(trial, param), &randomness, bytes);
+    return list_arrange(element, length_of(trial, param), properties, &randomness, bytes);
+}
+
 bool trial_fill(Trial *trial, Arena *arena, uint64_t seed, Signs signs, const char **problem) {
     trial->signs = signs;
     for (unsigned i = 0; i < trial->kernel->param_count; i++) {
@@ -254,6 +274,11 @@ bool trial_fill(Trial *trial, Arena *arena, uint64_t seed, Signs signs, const ch
             fill_inferred(trial, param, randomness, bytes);
         } else if (!fill_given(trial, arg, randomness, bytes)) {
             *problem = arena_printf(arena, "the `arg` line of '%s' gives no values that fit", param->name);
+            return false;
+        }
+        if (!honour_list_properties(trial, param, randomness, bytes)) {
+            *problem =
+                arena_printf(arena, "the data of '%s' cannot be as its `assume` line says", param->name);
             return false;
         }
     }

@@ -1,6 +1,7 @@
 #include "analyzer/frontend/directive/bind.h"
 
 #include "analyzer/frontend/directive/precedence.h"
+#include "analyzer/frontend/directive/lists.h"
 #include "analyzer/frontend/directive/spec.h"
 
 #include <fnmatch.h>
@@ -147,6 +148,16 @@ static bool bind_to_kernel(const Binder *binder, const Directive *directive, Fun
         if (!check_arg_kind(binder, directive, binding->param->type))
             return false;
     }
+    for (const ListClaim *claim = directive->lists; claim < directive->lists + directive->list_count;
+         claim++) {
+        const Variable *param = kernel_param_named(kernel, claim->name.text);
+        if (kernel->has_errors)
+            return true;
+        if (!param)
+            return fail_unknown_name(binder->error, claim->name, kernel, claim->name.text, "");
+        if (!list_claim_check(claim, kernel, param, binder->error))
+            return false;
+    }
     // Where there are errors, clang may have dropped a kernel or a parameter, and nothing can be run anyway.
     const bool is_chained = directive->kind == DIRECTIVE_REPEAT || directive->kind == DIRECTIVE_THEN;
     if ((is_chained || directive_uses_last(directive)) && binder->unit->has_errors)
@@ -204,6 +215,13 @@ bool flag_directive_is_for(const FlagDirective *directive, const char *kernel) {
     return !directive->kernels;
 }
 
+static bool lacks_named_param(const Function *kernel, const Directive *directive) {
+    for (unsigned i = 0; i < directive->list_count; i++)
+        if (!kernel_param_named(kernel, directive->lists[i].name.text))
+            return true;
+    return directive->kind == DIRECTIVE_ARG && !kernel_param_named(kernel, directive->param.text);
+}
+
 static bool bind_flag(const Binder *binder, const Directive *directive, const char *chosen) {
     Function *unfit = NULL;
     bool applies = false;
@@ -212,7 +230,7 @@ static bool bind_flag(const Binder *binder, const Directive *directive, const ch
         if ((chosen && !g_str_equal(kernel->name, chosen)) ||
             !flag_directive_is_for(directive->phrase.flag, kernel->name))
             continue;
-        if (directive->kind == DIRECTIVE_ARG && !kernel_param_named(kernel, directive->param.text))
+        if (lacks_named_param(kernel, directive))
             unfit = unfit ? unfit : kernel;
         else if (!(applies = bind_to_kernel(binder, directive, kernel)))
             return false;

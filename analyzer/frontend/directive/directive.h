@@ -51,11 +51,20 @@ typedef struct {
 
 enum { MAX_OPERANDS = 16 };
 
+// `distinct(name)` or `sorted(name)`
+typedef struct {
+    ListProperty property;
+    Phrase name;
+} ListClaim;
+
 typedef struct {
     DirectiveKind kind;
     Phrase phrase;                           // Its first word.
     DirectiveOperand operands[MAX_OPERANDS]; // In the order in which they are written.
     unsigned operand_count;
+
+    ListClaim lists[MAX_OPERANDS]; // DIRECTIVE_ASSUME, whose operands are its other conjuncts.
+    unsigned list_count;
 
     const char *version; // DIRECTIVE_STD: `CL2.0`.
 

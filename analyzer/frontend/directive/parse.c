@@ -1,7 +1,7 @@
 // analyzer/frontend/directive/parse.c: splits a directive into its words and expressions.
 #include "analyzer/core/error.h"
 #include "analyzer/core/spelling.h"
-#include "analyzer/frontend/directive/directive.h"
+#include "analyzer/frontend/directive/lists.h"
 #include "analyzer/ir/version.h"
 
 #include <stdarg.h>
@@ -144,7 +144,8 @@ static bool parse_sub_group_size(DirectiveParser *parser, Directive *directive) 
 }
 
 static bool parse_assume(DirectiveParser *parser, Directive *directive) {
-    return parse_operand(parser, directive, PURPOSE_ASSUMPTION, "");
+    return assume_split(parser->arena, take_until(parser, strchr(parser->at, '\0')), directive,
+                        parser->error);
 }
 
 static bool parse_ensure(DirectiveParser *parser, Directive *directive) {

@@ -54,7 +54,22 @@ typedef struct {
     const DirectiveBinding **args,
         **own_args; // By parameter. The second are the file's, whatever the flags say.
     GArray *assumptions, *ensures, *final_ensures;
+    unsigned *list_properties;
 } ChosenDirectives;
+
+static void add_assumptions(Arena *arena, ChosenDirectives *choices, const DirectiveBinding *binding) {
+    const Directive *directive = binding->directive;
+    for (unsigned i = 0; i < directive->operand_count; i++) {
+        const Phrase phrase = directive->operands[i].phrase;
+        g_array_append_vals(choices->assumptions,
+                            &(Assumption){binding->probes[i].expr, phrase.text, phrase.loc}, 1);
+    }
+    if (directive->list_count && !choices->list_properties)
+        choices->list_properties = ARENA_ARRAY(arena, unsigned, binding->kernel->param_count);
+    for (const ListClaim *claim = directive->lists; claim < directive->lists + directive->list_count; claim++)
+        choices->list_properties[kernel_param_named(binding->kernel, claim->name.text)->index] |=
+            claim->property;
+}
 
 static bool choose(Arena *arena, ChosenDirectives *choices, const DirectiveBinding *binding, GError **error) {
     const Probe *probe = &binding->probes[0];
@@ -79,7 +94,7 @@ static bool choose(Arena *arena, ChosenDirectives *choices, const DirectiveBindi
             choices->own_args[binding->param->index] = binding;
         return prefer(&choices->args[binding->param->index], binding, error);
     case DIRECTIVE_ASSUME:
-        g_array_append_vals(choices->assumptions, &(Assumption){probe->expr, phrase.text, phrase.loc}, 1);
+        add_assumptions(arena, choices, binding);
         return true;
     case DIRECTIVE_ENSURE: {
         const Loc loc = phrase.flag ? binding->kernel->loc : phrase.loc;
@@ -162,6 +177,7 @@ static const LaunchSpec *make_spec(Arena *arena, const Function *kernel, const C
     spec->is_global_size_exact = choices->global_size && is_from_command_line(choices->global_size);
     spec->assumptions = (const Assumption *)choices->assumptions->data;
     spec->assumption_count = choices->assumptions->len;
+    spec->list_properties = choices->list_properties;
     spec->ensures = (const Ensure *)choices->ensures->data;
     spec->ensure_count = choices->ensures->len;
 

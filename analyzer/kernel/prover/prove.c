@@ -4,6 +4,7 @@
 #include "analyzer/core/dump.h"
 #include "analyzer/kernel/prover/abduction.h"
 #include "analyzer/kernel/prover/model.h"
+#include "analyzer/kernel/prover/lists.h"
 #include "analyzer/kernel/prover/preconditions.h"
 #include "analyzer/kernel/prover/print.h"
 #include "analyzer/kernel/prover/race_queries.h"
@@ -25,6 +26,13 @@ struct Prover {
     uint64_t z3_steps;
 };
 
+const OpenQuery *proofs_first_open(const Proofs *proofs) {
+    for (unsigned i = 0; i < proofs->open->len; i++)
+        if (query_bears_on_verdict(g_array_index(proofs->open, OpenQuery, i).kind))
+            return &g_array_index(proofs->open, OpenQuery, i);
+    return NULL;
+}
+
 bool proofs_leave_only_bounds(const Proofs *proofs) {
     for (unsigned i = 0; i < proofs->open->len; i++)
         if (g_array_index(proofs->open, OpenQuery, i).kind != QUERY_BOUNDS)
@@ -41,8 +49,11 @@ static void note_open(Prover *prover, const Query *query) {
     const Event *a = query->events[0], *b = query->events[1];
     const SymbolicObject *object = a->object ? a->object : b->object;
     const Depends depends = a->offset ? a->offset->depends | b->offset->depends : a->guard->depends;
-    const OpenQuery open = {
-        query->kind, object ? object->variable : NULL, {a->site, b->site}, depends & ON_DATA};
+    const OpenQuery open = {query->kind,
+                            object ? object->variable : NULL,
+                            {a->site, b->site},
+                            depends & ON_DATA,
+                            lists_in_query(prover->context->trace, query)};
     g_array_append_val(prover->proofs.open, open);
 }
 

@@ -1,5 +1,7 @@
 #include "analyzer/kernel/prover/query.h"
 
+#include "analyzer/kernel/prover/lists.h"
+
 #include "analyzer/kernel/prover/trace/sub_groups.h"
 
 static const Cond *any_differs(QueryContext *context, const Term *const *ids) {
@@ -116,7 +118,7 @@ const Cond *query_within_launch(QueryContext *context, const Cond *cond) {
     const GPtrArray *preconditions = context->preconditions;
     for (unsigned i = 0; i < preconditions->len; i++)
         cond = cond_and(context->logic, cond, ((const Precondition *)preconditions->pdata[i])->cond);
-    cond = with_launch_facts(context, cond);
+    cond = with_launch_facts(context, with_list_facts(context->trace, cond));
     for (unsigned i = 0; i < preconditions->len; i++) {
         const Precondition *precondition = preconditions->pdata[i];
         if (precondition->value) {

@@ -26,7 +26,9 @@ static const Cond *define_remainder(Logic *logic, const Symbol *symbol) {
     const Term *quotient = term_quotient(logic, (Rounding)symbol->tag, dividend, divisor);
     const Cond *adds_up =
         cond_eq(logic, dividend, term_add(logic, term_mul(logic, divisor, quotient), symbol->term));
-    const Cond *divides = cond_non_zero(logic, divisor);
+    // A remainder by zero may be anything. Taken as the dividend, it spares a case, if its range allows that.
+    const bool is_total = symbol->tag == ROUND_TO_ZERO && interval_within(dividend->range, symbol->range);
+    const Cond *divides = is_total ? cond_true : cond_non_zero(logic, divisor);
     const Cond *facts = remainder_facts(logic, symbol, symbol->term);
     if (symbol->tag == ROUND_UNSIGNED) {
         divides = cond_non_negative(logic, term_offset(logic, divisor, -1));

@@ -39,7 +39,9 @@ static bool is_too_large(const Term *term) {
 
 // Reduces `term` modulo the number of values that `type` has.
 static const Term *wrap(Tracer *tracer, const Type *type, const Term *term) {
-    if (type->size > 4 || term->is_opaque || is_item_data(term) || is_too_large(term))
+    // Only of lists is enough known to make the exact result of data worth having.
+    const bool is_plain_data = is_item_data(term) && !(tracer->trace->reads_lists && type->size == 4);
+    if (type->size > 4 || term->is_opaque || is_plain_data || is_too_large(term))
         return opaque_new(tracer, term->depends, type_range(type));
     Logic *logic = tracer->logic;
     const int64_t count = INT64_C(1) << (8 * type->size), least = type->is_signed ? -count / 2 : 0;

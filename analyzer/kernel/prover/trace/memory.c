@@ -1,4 +1,5 @@
 // Loads and stores: private memory is kept in slots, and an access to anything else becomes an event.
+#include "analyzer/ir/launch_spec.h"
 #include "analyzer/kernel/prover/trace/tracer.h"
 
 const Term *object_start(Tracer *tracer, SymbolicObject *object) {
@@ -191,9 +192,14 @@ static Parts load_stable(Tracer *tracer, const Location *location) {
         object->contents_tag = tracer->logic->next_tag;
         tracer->logic->next_tag += CONTENTS_TAGS;
     }
-    const unsigned tag = object->contents_tag + 2 * (unsigned)type->size + type->is_signed;
-    return parts_single(tracer,
-                        tracer_function(tracer, tag, &location->offset, 1, ON_DATA, type_range(type)));
+    const bool is_param = object->variable->storage == STORAGE_PARAMETER;
+    object->properties = is_param ? spec_list_properties(tracer->kernel->spec, object->variable->index) : 0;
+    tracer->trace->reads_lists |= object->properties != 0;
+    // The order of a list's unsigned elements is that of their terms only if none is negative.
+    const bool is_natural = (object->properties & LIST_SORTED) && !type->is_signed;
+    const Interval range = interval_meet(type_range(type), is_natural ? INTERVAL_FROM(0) : INTERVAL_ALL);
+    return parts_single(tracer, tracer_function(tracer, object_contents_tag(object, type), &location->offset,
+                                                1, ON_DATA, range));
 }
 
 // If the kernel has no race, work-items that read one address at one point of it see one value.

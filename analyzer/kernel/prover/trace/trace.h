@@ -13,11 +13,16 @@ typedef struct {
     unsigned first_slot;      // In private memory: where the tracer keeps its value.
     const Term *const *value; // Of a small constant.
     unsigned contents_tag;    // Names the function from its addresses to its values.
+    unsigned properties;      // ListProperty flags, of a buffer.
     bool is_written, is_taken_as_stable;
 } SymbolicObject;
 
 // The contents of an object are one function for each width and sign.
 enum { CONTENTS_TAGS = 2 * sizeof(int64_t) + 2 };
+
+static inline unsigned object_contents_tag(const SymbolicObject *object, const Type *integer) {
+    return object->contents_tag + 2 * (unsigned)integer->size + integer->is_signed;
+}
 
 // Something known on the way here that is not a choice between ways, such as why a loop ended.
 typedef struct Fact {
@@ -97,6 +102,7 @@ typedef struct {
         *barriers;        // Of Event: the same, sorted by kind. This is the one list of a kernel's accesses.
     GPtrArray *objects;   // Of SymbolicObject, by the tag of its address.
     const char *obstacle; // Completes "cannot follow ..."; the rest then means nothing.
+    bool reads_lists;     // Of which something is stated.
     const Expr *unawaited_copy; // One that may outlast its round of a loop, or the kernel.
 } Trace;
 
