@@ -13,7 +13,7 @@ static bool lies_in(const Finding *finding, const Function *kernel) {
 
 static bool can_be_shown(const Finding *finding) {
     const RuleEntry *entry = rules_find(finding->rule);
-    return entry &&
+    return entry && (finding->witness || finding->severity != SEVERITY_NOTE) &&
            (g_str_equal(entry->group, "sync") || g_str_equal(entry->group, "memory") || finding->witness);
 }
 

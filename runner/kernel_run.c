@@ -1,5 +1,6 @@
 #include "runner/kernel_run.h"
 
+#include "analyzer/kernel/facts.h"
 #include "runner/execute.h"
 #include "runner/report/describe.h"
 #include "runner/sweep/sweep.h"
@@ -104,10 +105,25 @@ static void try_launch(KernelRun *run, const Function *kernel, const Sweep *swee
     }
 }
 
+// A race on made-up indices would say nothing of the kernel. Those of an `arg` line are the user's own.
+static const Function *with_sensible_lists(const RunSession *session, const Function *kernel) {
+    const Fault *odd_list = kernel_odd_list(session->arena, kernel);
+    if (!odd_list)
+        return kernel;
+    unsigned *properties = ARENA_ARRAY(session->arena, unsigned, kernel->param_count);
+    for (unsigned i = 0; i < kernel->param_count; i++)
+        properties[i] = kernel_arg_spec(kernel, kernel->variables[i]) ? spec_list_properties(kernel->spec, i)
+                                                                      : odd_list->list_properties[i];
+    const SpecializedKernel specialized = specialized_new(session->arena, kernel);
+    specialized.spec->list_properties = properties;
+    return specialized.kernel;
+}
+
 void kernel_run_sweep(KernelRun *run) {
     const RunSession *session = &run->unit_run->session;
     const char *problem = kernel_obstacle(session->arena, run->kernel);
     const Function *kernel = problem ? NULL : kernel_with_files(session->arena, run->kernel, &problem);
+    kernel = kernel ? with_sensible_lists(session, kernel) : NULL;
     const Sweep sweep = kernel ? sweep_plan(session->arena, kernel) : (Sweep){.problem = problem};
     if (!kernel || sweep.problem) {
         kernel_run_skip(run, sweep.problem);

@@ -2,14 +2,14 @@
 
 #include "analyzer/core/dump.h"
 #include "analyzer/kernel/definite_assignment.h"
-#include "analyzer/kernel/prove.h"
+#include "analyzer/kernel/list_conditions.h"
 #include "analyzer/kernel/widening.h"
 #include "analyzer/kernel/witness/memory_faults.h"
 #include "analyzer/kernel/witness/races.h"
 #include "analyzer/kernel/witness/triage/triage.h"
 
 static bool is_proved(const Proofs *proofs) {
-    return !proofs->obstacle && !proofs_first_open(proofs);
+    return !proofs->obstacle && !proofs->condition && !proofs_first_open(proofs);
 }
 
 static const char *describe_query(Arena *arena, const OpenQuery *query, bool is_cut_short) {
@@ -129,6 +129,22 @@ static bool may_diverge(Verdict verdict, const Proofs *proofs) {
     return verdict != VERDICT_SAFE && (proofs->obstacle || (query && query->kind == QUERY_DIVERGENCE));
 }
 
+// If the kernel is proved for lists that are distinct or sorted, `fault` becomes a note that says so.
+static const Proofs *blame_lists(Arena *arena, Arena *prover_arena, KernelFacts *facts, const Proofs *proofs,
+                                 Fault *fault) {
+    const Proofs *with_lists = prove_with_lists(prover_arena, facts->constraints, proofs);
+    if (!with_lists)
+        return proofs;
+    fault->condition = arena_strdup(arena, with_lists->condition);
+    fault->list_properties =
+        arena_copy(arena, with_lists->list_properties, facts->kernel->param_count, sizeof(unsigned));
+    g_ptr_array_add(facts->faults, fault);
+    facts->odd_list = fault;
+    const TriageCase c = fault_case(fault);
+    triage_log(&c, "reported", NULL);
+    return with_lists;
+}
+
 const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Launch *given) {
     KernelFacts *facts = ARENA_NEW(arena, KernelFacts);
     *facts = (KernelFacts){.kernel = kernel,
@@ -159,6 +175,8 @@ const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Laun
     } else {
         if (!is_proved(proofs))
             prover_try_harder(prover);
+        if (races.odd_list && !is_proved(proofs) && !proofs->condition)
+            proofs = blame_lists(arena, prover_arena, facts, proofs, races.odd_list);
         conclude_from_proofs(arena, facts, proofs, &races);
     }
     // A run is one reading of what the language leaves undefined.
@@ -174,4 +192,11 @@ const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Laun
         g_string_append_printf(out, "verdict of %s: %s: %s\n", kernel->name, verdict_name(facts->verdict),
                                facts->reason);
     return facts;
+}
+
+const Fault *kernel_odd_list(Arena *arena, const Function *kernel) {
+    g_autoptr(Arena) scratch = arena_new();
+    const OpenQuery *open = proofs_first_open(
+        prover_proofs(prover_new(scratch, launch_constraints_infer(scratch, kernel, NULL))));
+    return open && open->lists && open->lists->len ? kernel_facts(arena, kernel, NULL)->odd_list : NULL;
 }

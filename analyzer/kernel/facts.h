@@ -11,7 +11,8 @@ struct KernelFacts {
     const Function *kernel;
     const LaunchConstraints *constraints;
 
-    GPtrArray *faults; // Of Fault, one for each cause.
+    GPtrArray *faults;     // Of Fault, one for each cause.
+    const Fault *odd_list; // The one of them that is a FAULT_ODD_LIST, or NULL.
     Verdict verdict;
     const char *reason;        // For VERDICT_CONDITIONAL, just the condition, to be pasted after `assume`.
     AssumptionSet assumptions; // What a verdict of `safe` or `conditional` relies on.
@@ -20,3 +21,6 @@ struct KernelFacts {
 
 // `given` is what a host passes, or NULL.
 const KernelFacts *kernel_facts(Arena *arena, const Function *kernel, const Launch *given);
+
+// Its fault of the kind FAULT_ODD_LIST, or NULL. It costs little for a kernel that reads no list.
+const Fault *kernel_odd_list(Arena *arena, const Function *kernel);

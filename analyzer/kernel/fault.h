@@ -13,6 +13,7 @@ typedef enum {
     FAULT_FENCE_MISMATCH,
     FAULT_MISSING_BARRIER,
     FAULT_SAME_VALUE, // Work-items store one and the same value to one place. It is only a note.
+    FAULT_ODD_LIST,   // A race that needs repeats in a list of indices, or unsorted offsets. A note too.
     FAULT_OUT_OF_BOUNDS,
     FAULT_UNSET_LOCAL,
     FAULT_UNSET_PRIVATE,
@@ -72,16 +73,18 @@ typedef struct {
     FaultKind kind;
     union {
         Divergence divergence; // FAULT_DIVERGENCE
-        Race race;             // FAULT_DATA_RACE to FAULT_SAME_VALUE
+        Race race;             // FAULT_DATA_RACE to FAULT_ODD_LIST
         MemoryFault memory;    // Every other kind.
     };
     GPtrArray *related_races;  // Of Race: other pairs of accesses with the same cause.
     const Witness *witness;    // NULL only for a variable that is unset on every path.
     const bool *relevant_args; // By parameter: whether its value in the witness has a bearing on the fault.
+    const char *condition;     // FAULT_ODD_LIST: the `assume` expression that rules it out.
+    const unsigned *list_properties; // The same, by parameter.
 } Fault;
 
 static inline bool fault_is_race(FaultKind kind) {
-    return kind >= FAULT_DATA_RACE && kind <= FAULT_SAME_VALUE;
+    return kind >= FAULT_DATA_RACE && kind <= FAULT_ODD_LIST;
 }
 
 static inline bool fault_bears_on_verdict(FaultKind kind) {

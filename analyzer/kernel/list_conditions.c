@@ -24,8 +24,10 @@ static const LaunchConstraints *with_property(Arena *arena, const LaunchConstrai
     return narrower;
 }
 
-static const Proofs *with_condition(Arena *arena, const Proofs *proofs, const char *claim) {
+static const Proofs *with_condition(Arena *arena, const Proofs *proofs, const LaunchSpec *spec,
+                                    const char *claim) {
     Proofs *joined = arena_copy(arena, proofs, 1, sizeof *joined);
+    joined->list_properties = proofs->list_properties ? proofs->list_properties : spec->list_properties;
     joined->condition = proofs->condition ? arena_printf(arena, "%s && %s", claim, proofs->condition) : claim;
     return joined;
 }
@@ -58,7 +60,7 @@ static const Proofs *search_lists(ListSearch *search, const LaunchConstraints *c
             found = proofs;
         if (found)
             return with_condition(
-                search->arena, found,
+                search->arena, found, narrower->kernel->spec,
                 arena_printf(search->arena, "%s(%s)", list_property_name(property), list->name));
     }
     return NULL;

@@ -39,6 +39,7 @@ typedef struct {
     const char *condition;
     // What the open query needs of a local size that the driver chooses, or NULL.
     const char *condition_on_driver;
+    const unsigned *list_properties; // As in LaunchSpec, with those that `condition` adds; else NULL.
 } Proofs;
 
 // The first query that bears on the verdict, or NULL.

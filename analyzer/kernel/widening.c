@@ -1,6 +1,6 @@
 #include "analyzer/kernel/widening.h"
 
-#include "analyzer/kernel/prove.h"
+#include "analyzer/kernel/list_conditions.h"
 
 // Takes `facts` to the launches that keep only the defaults in `kept`, if its verdict holds there too.
 static bool widens_to(Arena *arena, KernelFacts *facts, AssumptionSet kept) {
@@ -10,10 +10,11 @@ static bool widens_to(Arena *arena, KernelFacts *facts, AssumptionSet kept) {
     Prover *prover = prover_new(scratch, wider);
     const Proofs *proofs = prover_proofs(prover);
     prover_try_harder(prover);
+    const Proofs *with_lists =
+        facts->odd_list && !proofs->condition ? prove_with_lists(scratch, wider, proofs) : NULL;
+    proofs = with_lists ? with_lists : proofs;
 
-    bool is_open = false;
-    for (unsigned i = 0; i < proofs->open->len; i++)
-        is_open |= query_bears_on_verdict(g_array_index(proofs->open, OpenQuery, i).kind);
+    const bool is_open = proofs->condition || proofs_first_open(proofs);
     if (proofs->obstacle || (is_open && !(proofs->condition && facts->verdict == VERDICT_CONDITIONAL)))
         return false;
     facts->constraints = wider;

@@ -34,8 +34,21 @@ static void report_same_value(RuleContext *ctx, const Fault *fault) {
     rule_help(ctx, finding, "this is a race by the letter of the specification; let only one store");
 }
 
-static const FaultReport faults[] = {
-    {FAULT_DATA_RACE, report_race}, {FAULT_SAME_VALUE, report_same_value}, {0}};
+static void report_odd_list(RuleContext *ctx, const Fault *fault) {
+    Finding *finding =
+        rule_report(ctx, fault->race.accesses[1].expr->loc,
+                    "with indices that repeat or are out of order, %s", race_sentence(ctx, fault));
+    finding->severity = SEVERITY_NOTE;
+    fault_relate_race(ctx, finding, fault);
+    finding->witness = NULL; // A device would only confirm that the made-up data races.
+    rule_help(ctx, finding, "if your data is never like that, put `// clcheck: assume %s` before the kernel",
+              fault->condition);
+}
+
+static const FaultReport faults[] = {{FAULT_DATA_RACE, report_race},
+                                     {FAULT_SAME_VALUE, report_same_value},
+                                     {FAULT_ODD_LIST, report_odd_list},
+                                     {0}};
 
 const Rule rule_data_race = {
     .id = "data-race",

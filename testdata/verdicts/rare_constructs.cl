@@ -106,10 +106,10 @@ kernel void unknown_target_is_the_slot(local int *t, global const int *in) { // 
     t[slot] = ID; // expect: data-race
 }
 
-kernel void unknown_source(local int *t, global const int *in) { // expect-verdict: unknown
+kernel void unknown_source(local int *t, global const int *in) {
     int slot = ID, other = 0;
     int *source = in[0] ? &other : &slot;
-    t[*source] = ID;
+    t[*source] = ID; // expect: data-race
 }
 
 // The failed exchange writes what it found into `expected`.

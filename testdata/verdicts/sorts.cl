@@ -116,6 +116,6 @@ kernel void byte_histogram(global const uchar *bytes, global uint *counts, local
 }
 
 // Only the offsets say that keys do not meet, and they are data.
-kernel void radix_scatter(global const uint *keys, global const uint *places, global uint *out) { // expect-verdict: unknown
+kernel void radix_scatter(global const uint *keys, global const uint *places, global uint *out) { // expect-verdict: conditional
     out[places[get_global_id(0)]] = keys[get_global_id(0)];
 }

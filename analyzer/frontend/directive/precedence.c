@@ -80,7 +80,8 @@ static void fix_values(GArray *values, const DirectiveBinding *binding) {
     const FlagDirective *flag = directive->phrase.flag;
     FixedValue argument = {.param = binding->param};
     if (directive->kind == DIRECTIVE_ASSUME)
-        fix_equalities(values, binding->probes[0].expr);
+        for (unsigned i = 0; i < directive->operand_count; i++)
+            fix_equalities(values, binding->probes[i].expr);
     else if (directive->kind == DIRECTIVE_LOCAL_SIZE)
         fix_queries(values, binding, OP_LOCAL_SIZE);
     else if (directive->kind == DIRECTIVE_GLOBAL_SIZE && flag && !flag->kernels) // Any other is rounded up.
@@ -94,10 +95,14 @@ static void fix_values(GArray *values, const DirectiveBinding *binding) {
 }
 
 static bool is_false(const DirectiveBinding *binding, GArray *values) {
-    const Expr *condition = binding->directive->kind == DIRECTIVE_ASSUME ? binding->probes[0].expr : NULL;
-    Scalar truth = {0};
-    return condition && eval_expr(condition, look_up, values, &truth) &&
-           !scalar_is_true(condition->type, truth);
+    const Directive *directive = binding->directive;
+    for (unsigned i = 0; directive->kind == DIRECTIVE_ASSUME && i < directive->operand_count; i++) {
+        const Expr *condition = binding->probes[i].expr;
+        Scalar truth = {0};
+        if (eval_expr(condition, look_up, values, &truth) && !scalar_is_true(condition->type, truth))
+            return true;
+    }
+    return false;
 }
 
 static bool is_from_config(const DirectiveBinding *binding) {

@@ -218,6 +218,24 @@ static bool ran_out_of_steps(const Explorer *explorer) {
     return false;
 }
 
+// It is not refuted by runs: it is reported only beside a proof that the list is to blame.
+static Fault *find_odd_list(Arena *arena, const Explorer *explorer) {
+    for (unsigned i = 0; i < explorer->explored; i++) {
+        const Run *run = explorer_run_at(explorer, i)->run;
+        for (unsigned k = 0; k < run->conflicts->len; k++) {
+            const RaceCandidate *race = run->conflicts->pdata[k];
+            if (race->harm != HARM_ODD_LIST)
+                continue;
+            const Action *accesses = race->race.accesses;
+            Fault *fault =
+                run_fault(arena, run, FAULT_ODD_LIST, run->steering, accesses[0].item, accesses[1].item);
+            fault->race = race->race;
+            return fault;
+        }
+    }
+    return NULL;
+}
+
 RaceSearchResult search_races(Arena *arena, const LaunchConstraints *constraints, Prover *prover) {
     g_autoptr(Arena) own = arena_new();
     Explorer *whole = explorer_new(own, constraints, (RunChecks){.races = true});
@@ -240,8 +258,10 @@ RaceSearchResult search_races(Arena *arena, const LaunchConstraints *constraints
     search.explorer = whole;
     whole->last_step = whole->steps + STEPS_TO_REFUTE_NOTES;
     if (search.faults->len == 0)
+        result.odd_list = find_odd_list(own, search.explorer);
+    if (search.faults->len == 0)
         consider_races(&search, FAULT_SAME_VALUE, true);
-    if (search.faults->len)
+    if (search.faults->len || result.odd_list)
         arena_own(arena, g_steal_pointer(&own), (GDestroyNotify)arena_free);
     return result;
 }

@@ -10,6 +10,7 @@ typedef struct {
     GPtrArray *faults; // Of Fault, one for each cause.
     bool is_proof;     // The facts allow one launch only, and all of it ran with nothing left to choose.
     bool is_cut_short; // No run came to its end.
+    Fault *odd_list;   // With no other race, one of FAULT_ODD_LIST that has no `condition` yet; or NULL.
 } RaceSearchResult;
 
 // `prover` says where to look as well. It may be NULL.

@@ -192,7 +192,7 @@ static Parts load_stable(Tracer *tracer, const Location *location) {
         object->contents_tag = tracer->logic->next_tag;
         tracer->logic->next_tag += CONTENTS_TAGS;
     }
-    const bool is_param = object->variable->storage == STORAGE_PARAMETER;
+    const bool is_param = object->variable->storage == STORAGE_PARAMETER && !object->is_aliased;
     object->properties = is_param ? spec_list_properties(tracer->kernel->spec, object->variable->index) : 0;
     tracer->trace->reads_lists |= object->properties != 0;
     // The order of a list's unsigned elements is that of their terms only if none is negative.

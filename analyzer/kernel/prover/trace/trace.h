@@ -14,6 +14,7 @@ typedef struct {
     const Term *const *value; // Of a small constant.
     unsigned contents_tag;    // Names the function from its addresses to its values.
     unsigned properties;      // ListProperty flags, of a buffer.
+    bool is_aliased;          // Several parameters lead into it, so what is said of one is not said of it.
     bool is_written, is_taken_as_stable;
 } SymbolicObject;
 

@@ -27,13 +27,17 @@ enum {
     TAINT_LAUNCH_SIZE = 1 << 15, // A global size, or a count of groups.
     FIRST_DIMENSION_BIT = 16,    // Three bits: the dimensions of the ids.
 
+    TAINT_OWN_PLACE = 1 << 19, // Data from a place that ids alone give.
+    TAINT_NARROWED = 1 << 20,  // Such data, once different elements may have come to one value.
+    TAINT_STATED = 1 << 21,    // Data that is all as a directive says, and so as good as real.
+
     TAINT_IDS = TAINT_ITEM_ID | TAINT_GROUP_ID,
     TAINT_DIMENSIONS = ((1 << MAX_DIMENSIONS) - 1) << FIRST_DIMENSION_BIT,
     // Another run of the same launch may have another value.
     TAINT_UNCERTAIN = TAINT_DATA | TAINT_UNSET | TAINT_INEXACT | TAINT_ATOMIC | TAINT_RACY,
 
     // These stand for the arguments whose values the search chose; see argument_taints.h.
-    FIRST_ARGUMENT_BIT = 20,
+    FIRST_ARGUMENT_BIT = 22,
     ARGUMENT_BITS = 32,
 
     // The top bits stand for the run's first memory candidates: the reads of unset memory that the value

@@ -116,8 +116,10 @@ static Taint check_sharing(WitnessMachine *m, const Allocation *object, const Me
 static Taint taint_from_address(const Allocation *object, Taint address) {
     const bool varies = address & (TAINT_IDS | TAINT_OWN_DATA);
     if (object->is_buffer && object->space != SPACE_LOCAL)
-        return (address & (TAINT_UNCERTAIN | TAINT_UNSET_READS)) | (varies ? TAINT_OWN_DATA : 0);
-    return address & ~(TAINT_IDS | TAINT_DIMENSIONS | TAINT_CURSOR | TAINT_ADDRESS);
+        return (address & (TAINT_UNCERTAIN | TAINT_UNSET_READS)) | (varies ? TAINT_OWN_DATA : 0) |
+               (varies && !(address & TAINT_DATA) ? TAINT_OWN_PLACE : 0);
+    return address &
+           ~(TAINT_IDS | TAINT_DIMENSIONS | TAINT_CURSOR | TAINT_ADDRESS | TAINT_OWN_PLACE | TAINT_STATED);
 }
 
 static Taint taint_of_store(const Allocation *object) {
@@ -146,7 +148,7 @@ void machine_load(WitnessMachine *m, MemoryAccess access, const Type *type, Tain
     for (unsigned i = 0; i < lanes; i++) {
         if (cells[i].taint & TAINT_UNDEF)
             cells[i].taint = note_undef_read(m, object, &access);
-        cells[i].taint |= taint;
+        cells[i].taint = taint_after_load(type, cells[i].taint | taint, access.address.taint);
     }
 }
 

@@ -216,6 +216,8 @@ static void binary(WitnessMachine *m, TaintedScalar *cells, const Instruction *i
         TaintedScalar result = {.taint = lhs.taint | rhs.taint};
         if (result.taint & (TAINT_UNBOUNDED | TAINT_UNSET_READS))
             result.taint = taint_after_binary(op, in->type, lhs, rhs);
+        if (result.taint & (TAINT_OWN_PLACE | TAINT_STATED))
+            result.taint = taint_of_list_operation(op, lhs.taint, rhs.taint, result.taint);
         if (!eval_binary(op, in->type, lhs.value, rhs.value, &result.value))
             result = (TaintedScalar){.taint = result.taint | TAINT_UNSET};
         if (op < BINARY_EQ)
@@ -233,7 +235,7 @@ static void binary(WitnessMachine *m, TaintedScalar *cells, const Instruction *i
 static void convert(TaintedScalar *cells, const Instruction *in) {
     for (unsigned i = 0; i < in->lanes; i++)
         cells[in->dst + i] = (TaintedScalar){eval_convert(in->type, in->result_type, cells[in->a + i].value),
-                                             cells[in->a + i].taint};
+                                             taint_in_type(in->result_type, cells[in->a + i].taint)};
 }
 
 static void reinterpret(TaintedScalar *cells, const Instruction *in) {

@@ -184,6 +184,10 @@ void note_test(WitnessMachine *m, const Site *site, Taint condition, bool is_tak
 
 // taint.c: what an operation leaves of its operands' taint. It may bound data, or discard an unset value.
 Taint taint_after_binary(BinaryOp op, const Type *type, TaintedScalar lhs, TaintedScalar rhs);
+// What `result`, made of these operands, or loaded from `address`, still has of a list's elements.
+Taint taint_of_list_operation(BinaryOp op, Taint lhs, Taint rhs, Taint result);
+Taint taint_after_load(const Type *type, Taint result, Taint address);
+Taint taint_in_type(const Type *type, Taint taint);
 Taint taint_after_builtin(const Expr *call, const TaintedScalar *args, unsigned count);
 
 // copies.c: asynchronous copies, for a group whose work-items all wait at the call.

@@ -2,6 +2,7 @@
 
 #include "analyzer/ir/eval.h"
 #include "analyzer/kernel/witness/machine/numbers.h"
+#include "analyzer/kernel/witness/machine/stated_data.h"
 
 #include <string.h>
 
@@ -124,14 +125,20 @@ static Taint first_contents(Pages *pages, const Allocation *object, Address addr
     }
     if (!holds_data(object))
         return TAINT_UNSET | TAINT_UNDEF;
-    scalar_store(type, data_choose(pages->data, type, address), bytes);
-    if (object && object->is_buffer && object->variable->type->kind == TYPE_POINTER &&
-        address_offset(address) >= 0) {
+    const bool is_element = object && object->is_buffer && object->variable->type->kind == TYPE_POINTER &&
+                            address_offset(address) >= 0;
+    Scalar value;
+    const ElementOrigin origin =
+        is_element ? stated_element(pages->bytecode->kernel, pages->launch, pages->data.kind,
+                                    object->variable, address_offset(address), type, &value)
+                   : ELEMENT_IS_FREE;
+    scalar_store(type, origin == ELEMENT_IS_FREE ? data_choose(pages->data, type, address) : value, bytes);
+    if (is_element) {
         WitnessDatum datum = {object->variable->index, address_offset(address), (unsigned)type->size, {0}};
         memcpy(datum.bytes, bytes, type->size);
         g_array_append_val(pages->chosen, datum);
     }
-    return TAINT_DATA | TAINT_UNBOUNDED;
+    return TAINT_DATA | TAINT_UNBOUNDED | (origin == ELEMENT_IS_STATED ? TAINT_STATED : 0);
 }
 
 static void fill_number(Pages *pages, Address address, const Type *type) {

@@ -66,6 +66,7 @@ typedef struct {
 
 typedef enum {
     HARM_UNKNOWN,    // Real data, or a real order, may keep the two apart.
+    HARM_ODD_LIST,   // They meet only if a list has repeats, or is out of order.
     HARM_SAME_VALUE, // Every time, both work-items stored the same.
     HARM_UNCOMPUTED, // Two stores meet, whose values the slice omits.
     HARM_REAL,

@@ -255,6 +255,7 @@ bool shadow_record(WitnessMachine *m, const Allocation *object, const MemoryAcce
         .counter = item->counter,
         .is_repeat = machine_cover(m, access->site),
         .has_acquired = item->has_acquired,
+        .is_in_data_loop = item->data_loop != 0,
     };
     const bool writes = action_writes(access->kind);
     const Address begin = access->address.value.u;

@@ -29,13 +29,39 @@ Taint taint_after_binary(BinaryOp op, const Type *type, TaintedScalar lhs, Taint
     return taint;
 }
 
+static Taint narrowed(Taint taint) {
+    return taint & TAINT_OWN_PLACE ? taint | TAINT_NARROWED : taint;
+}
+
+static bool is_chosen_data(Taint taint) {
+    return (taint & (TAINT_DATA | TAINT_STATED)) == TAINT_DATA;
+}
+
+Taint taint_of_list_operation(BinaryOp op, Taint lhs, Taint rhs, Taint result) {
+    if (is_chosen_data(lhs) || is_chosen_data(rhs))
+        result &= ~(Taint)TAINT_STATED;
+    const bool keeps_apart = op == BINARY_ADD || op == BINARY_SUB || op == BINARY_MUL || op == BINARY_SHL;
+    return keeps_apart ? result : narrowed(result);
+}
+
+Taint taint_in_type(const Type *type, Taint taint) {
+    return type->kind != TYPE_INT || type->size < 4 ? narrowed(taint) : taint;
+}
+
+Taint taint_after_load(const Type *type, Taint result, Taint address) {
+    return taint_in_type(type, is_chosen_data(address) ? result & ~(Taint)TAINT_STATED : result);
+}
+
 Taint taint_after_builtin(const Expr *call, const TaintedScalar *args, unsigned count) {
     Taint taint = 0;
+    const BuiltinOp op = call->builtin.builtin->op;
+    const bool keeps_apart = op == OP_MUL || op == OP_MAD || op == OP_CONVERT;
     for (unsigned i = 0; i < count; i++)
-        taint |= args[i].taint;
+        taint = taint_of_list_operation(keeps_apart ? BINARY_ADD : BINARY_AND, taint, args[i].taint,
+                                        taint | args[i].taint);
+    taint = taint_in_type(cell_type(call->type), taint);
     if (!(taint & (TAINT_UNBOUNDED | TAINT_UNSET_READS)))
         return taint;
-    const BuiltinOp op = call->builtin.builtin->op;
     const Type *type = cell_type(call->type);
     if (op == OP_MUL || op == OP_MAD)
         return taint_after_binary(BINARY_MUL, type, args[0], args[1]) | args[2].taint;

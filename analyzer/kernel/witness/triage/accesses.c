@@ -1,7 +1,7 @@
 // Triage while a run is under way: which conflicts and stray accesses become candidates at all. A search
 // chooses its own data, and these rows set aside what real data might never do.
 #include "analyzer/kernel/witness/machine/shadow.h"
-#include "analyzer/kernel/witness/triage/triage.h"
+#include "analyzer/kernel/witness/triage/lists.h"
 
 // ---- Two accesses that conflict: `pair`
 
@@ -118,9 +118,15 @@ const TriageRule pair_triage[] = {
     {"ordered-by-atomics", TRIAGE_DROPS, may_be_ordered_by_atomics,
      "while (atomic_xchg(b, 1) == 9) {} a[0] += gid; atomic_xchg(b, 0);"},
     {"slots-of-one-counter", TRIAGE_KEEPS, draws_from_one_counter, "a[atomic_inc(b) / 2] = gid;"},
+    {"data-is-stated", TRIAGE_KEEPS, meets_on_stated_data,
+     "/* clcheck: assume distinct(b) */ a[b[gid] / 2] = gid;"},
+    {"one-index-for-all", TRIAGE_KEEPS, shares_one_index, "a[b[0]] += gid;"},
+    {"list-of-offsets", TRIAGE_BLAMES_LIST, walks_from_listed_offset,
+     "for (int j = b[gid]; j < b[gid + 1]; j++) a[j] += gid;"},
+    {"list-of-indices", TRIAGE_BLAMES_LIST, uses_list_of_indices, "a[b[gid]] *= 2;"},
     {"own-slice", TRIAGE_DROPS, leaves_own_slice, "a[gid * 4 + b[gid]] += 1;"},
     {"read-at-data-offset", TRIAGE_DROPS, reads_at_data_offset, "a[gid] = a[b[0]];"},
-    {"plain-scatter", TRIAGE_DROPS, scatters, "a[b[gid]] = gid;"},
+    {"plain-scatter", TRIAGE_DROPS, scatters, "a[b[gid] & 7] = gid;"},
     {"same-value", TRIAGE_MAKES_NOTE, stores_same_value, "if (b[gid]) a[0] = 1;"},
     {"values-follow-race", TRIAGE_DROPS, values_follow_race, "t[lid] = 5; a[group] = t[size - 1 - lid];"},
     {0},
@@ -136,6 +142,8 @@ static Harm grade_pair(const Run *run, const AccessPair *pair) {
     const TriageAction action = triage(pair_triage, &c);
     if (action == TRIAGE_DROPS)
         return HARM_UNKNOWN;
+    if (action == TRIAGE_BLAMES_LIST)
+        return HARM_ODD_LIST;
     if (action == TRIAGE_MAKES_NOTE)
         return HARM_SAME_VALUE;
     return hangs_on_omitted_value(pair) ? HARM_UNCOMPUTED : HARM_REAL;

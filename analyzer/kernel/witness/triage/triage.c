@@ -13,8 +13,10 @@ const TriageRule *triage_match(const TriageRule *table, const TriageCase *c) {
 }
 
 TriageAction triage(const TriageRule *table, const TriageCase *c) {
-    static const char *const verbs[] = {
-        [TRIAGE_DROPS] = "dropped", [TRIAGE_KEEPS] = "kept", [TRIAGE_MAKES_NOTE] = "made a note"};
+    static const char *const verbs[] = {[TRIAGE_DROPS] = "dropped",
+                                        [TRIAGE_KEEPS] = "kept",
+                                        [TRIAGE_MAKES_NOTE] = "made a note",
+                                        [TRIAGE_BLAMES_LIST] = "put down to its list"};
     const TriageRule *rule = triage_match(table, c);
     if (rule && dump_stream(DUMP_TRIAGE)) {
         g_autofree char *outcome = g_strdup_printf("%s by %s%s", verbs[rule->action], rule->name,

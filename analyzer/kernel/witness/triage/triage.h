@@ -38,7 +38,13 @@ typedef struct {
 } TriageCase;
 
 // A candidate that passes a table goes on to the next step: the search for a refutation, or the report.
-typedef enum { TRIAGE_PASSES, TRIAGE_DROPS, TRIAGE_KEEPS, TRIAGE_MAKES_NOTE } TriageAction;
+typedef enum {
+    TRIAGE_PASSES,
+    TRIAGE_DROPS,
+    TRIAGE_KEEPS,
+    TRIAGE_MAKES_NOTE,
+    TRIAGE_BLAMES_LIST
+} TriageAction;
 
 typedef struct {
     const char *name;
