@@ -93,3 +93,33 @@ kernel void rank(global const int *keys, global int *counts, int n)
     }
     atomic_inc(&counts[below]);
 }
+
+kernel void halving_after_the_work(global float *sums)
+{
+    local float part[256];
+    int l = get_local_id(0);
+    float x = l;
+    for (int i = 0; i < 1000000; i++)
+        x = x * 0.5f + 1.0f;
+    part[l] = x;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (l < 128)
+        part[l] += part[l + 128];
+    if (l < 64)
+        part[l] += part[l + 64]; // expect: missing-barrier
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (l < 64)
+        sums[get_group_id(0) * 64 + l] = part[l];
+}
+
+// Iteration stops at a limit, whatever the data does.
+kernel void escape_counts(global const float2 *points, global int *total)
+{
+    float2 c = points[get_global_id(0)] * 0.001f, z = 0.0f;
+    int round = 0;
+    while (round < 2000000 && dot(z, z) < 4.0f) {
+        z = (float2)(z.x * z.x - z.y * z.y, 2.0f * z.x * z.y) + c;
+        round++;
+    }
+    *total += round; // expect: data-race
+}

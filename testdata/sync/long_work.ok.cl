@@ -64,3 +64,16 @@ kernel void place_from_a_neighbour(global float *out)
     barrier(CLK_LOCAL_MEM_FENCE);
     out[places[(l + 7) % 64]] += x;
 }
+
+// It is meant for groups of 64, and a few of their work-items would not fill the tile.
+kernel void large_groups_after_the_work(global float *out, local float *line)
+{
+    int l = get_local_id(0), size = get_local_size(0);
+    float x = l;
+    for (int i = 0; i < 1000000; i++)
+        x = x * 0.5f + 1.0f;
+    line[l] = x;
+    if (size > 32)
+        barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = line[size - 1 - l];
+}

@@ -99,3 +99,11 @@ kernel void loop_to_sixty(global float *rows)
         barrier(CLK_GLOBAL_MEM_FENCE); // expect: barrier-divergence
     }
 }
+
+// Of 128 groups, only some in the middle meet the first.
+// clcheck: local-size=64 global-size=8192
+kernel void ring_shorter_than_the_launch(global int *ring)
+{
+    size_t i = get_global_id(0);
+    ring[i >= 5000 && i < 5010 ? i - 5000 : i] += 1; // expect: data-race
+}

@@ -22,6 +22,8 @@ enum {
 
     LARGE_GROUP = 128, // It takes more than the steps of a usual run to read a tile of its own size twice.
 
+    LARGEST_SMALL_GROUP = 16, // It costs little more than a few of its work-items.
+
     MIXED_PLANS_TO_EXPLORE = 4,
     MIXED_PLANS_TO_REFUTE = 60,
 };
@@ -117,6 +119,24 @@ static bool is_spent(const Explorer *explorer) {
     return explorer->steps >= explorer->step_limit;
 }
 
+// Whole groups show more, so a few work-items stand for them only once they have proved too costly.
+static const Run *run_input(Explorer *explorer, RunInput *input, bool is_deep, Goal goal) {
+    const uint64_t *local = input->launch.local_size;
+    const uint64_t size = local[0] * local[1] * local[2];
+    const uint64_t usual = explorer->run_steps + STEPS_OF_ITEM * size * input->launch.dimensions;
+    const uint64_t budget = is_deep ? STEPS_OF_DEEP_RUN : MIN(usual, MAX_STEPS_OF_RUN);
+    const bool may_sample =
+        slice_has_independent_items(explorer->bytecode->slice) && size > LARGEST_SMALL_GROUP;
+    const bool is_costly = explorer->costly_group && size >= explorer->costly_group;
+    input->sampling.choice = may_sample && is_costly ? TAKES_FEW_ITEMS : TAKES_WHOLE_GROUPS;
+    const Run *run = run_launch(explorer->bytecode, input, &triage_observer, budget, goal);
+    explorer->steps += run->steps;
+    if (!may_sample || is_costly || !run->is_out_of_steps || run->conflicts->len)
+        return run;
+    explorer->costly_group = size;
+    return run_input(explorer, input, is_deep, goal);
+}
+
 // The run of `plan`, or NULL if it is impossible, would show nothing new, or is past the budget.
 static const Run *run_plan_until(Explorer *explorer, LaunchPlan plan, Goal goal) {
     if (is_spent(explorer) || g_hash_table_contains(explorer->tried_plans, &plan))
@@ -134,16 +154,8 @@ static const Run *run_plan_until(Explorer *explorer, LaunchPlan plan, Goal goal)
         return NULL;
 
     input.checks = explorer->checks;
-    if (slice_has_independent_items(explorer->bytecode->slice))
-        input.sampling.choice = TAKES_FEW_ITEMS;
-    const uint64_t *local = input.launch.local_size;
-    const uint64_t budget =
-        explorer->run_steps + STEPS_OF_ITEM * local[0] * local[1] * local[2] * input.launch.dimensions;
-    const Run *run = planned->run =
-        run_launch(explorer->bytecode, &input, &triage_observer,
-                   plan.is_deep ? STEPS_OF_DEEP_RUN : MIN(budget, MAX_STEPS_OF_RUN), goal);
+    const Run *run = planned->run = run_input(explorer, &input, plan.is_deep, goal);
     g_ptr_array_add(explorer->runs, planned);
-    explorer->steps += run->steps;
     explorer->steering |= run->steering;
     explorer->loop_tests |= run->loop_tests;
     explorer->addresses |= run->addresses;

@@ -26,6 +26,8 @@ typedef struct {
 
     uint64_t run_steps; // What a run of that stage may take, however small its groups.
 
+    uint64_t costly_group; // The least size at which whole groups ran out of steps, or 0.
+
     // As in Run, over all runs.
     Taint steering, loop_tests, addresses;
     ArgumentRoles roles;

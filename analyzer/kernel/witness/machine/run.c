@@ -232,7 +232,9 @@ static void run_group(WitnessMachine *m, const GroupId *id, uint32_t serial, uin
     copies_finish(m, has_ended);
     if (m->flow && has_ended)
         m->observer->sees_reductions(m);
-    for (unsigned i = 0; i < m->unset_reads->len; i++) {
+    // A work-item that was left out may be the one that writes.
+    for (unsigned i = 0; m->run->input.sampling.choice == TAKES_WHOLE_GROUPS && i < m->unset_reads->len;
+         i++) {
         const UnsetRead *read = &g_array_index(m->unset_reads, UnsetRead, i);
         machine_coverage(m, read->site)->reads_unwritten |= pages_is_unset(m->pages, read->address);
     }

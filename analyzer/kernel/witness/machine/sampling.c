@@ -2,14 +2,11 @@
 
 #include <string.h>
 
-// A group of this size costs little more than a few of its work-items.
-enum { LARGEST_SMALL_GROUP = 16 };
-
 bool sampling_takes_item(const Sampling *sampling, const uint64_t local_size[MAX_DIMENSIONS],
                          const WorkItem *item) {
     const bool takes_others = sampling->choice != TAKES_FOCUS_ONLY;
     const uint64_t size = local_size[0] * local_size[1] * local_size[2];
-    if (sampling->choice == TAKES_WHOLE_GROUPS || (takes_others && size <= LARGEST_SMALL_GROUP))
+    if (sampling->choice == TAKES_WHOLE_GROUPS)
         return true;
     for (unsigned i = 0; i < sampling->focus_count; i++)
         if (memcmp(sampling->focus[i].local_id, item->local_id, sizeof item->local_id) == 0 &&
