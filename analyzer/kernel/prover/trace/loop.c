@@ -8,7 +8,10 @@ enum {
     MAX_UNROLLED_EVENTS = 3000,
     MAX_UNROLLED_IN_KERNEL = 4000, // Rounds. Nested loops multiply them.
     MAX_CARRIED = 64,
-    SLOTS_PER_STEP = 8
+    SLOTS_PER_STEP = 8,
+    COSTLY_ROUND = 50000, // Steps. The budget has room for only a few such.
+    NO_THRESHOLD = 100    // Past the last.
+
 };
 
 // What a slot is known to do in a loop. It only grows, and is kept for the next time the loop is met.
@@ -103,7 +106,7 @@ static const Term *carried_value(const TracedLoop *loop, unsigned slot) {
 }
 
 // Returns whether the round did something that the plan had not allowed for.
-static bool widen_plan(TracedLoop *loop, unsigned slot) {
+static bool widen_plan(TracedLoop *loop, unsigned slot, bool is_costly) {
     const Term *value = loop->values[slot], *next = path_get(&loop->back, slot);
     if (next == value || !next)
         return false;
@@ -117,7 +120,8 @@ static bool widen_plan(TracedLoop *loop, unsigned slot) {
     const Term *start = start_of(loop->tracer, value);
     plan->moves_object |= start != loop->tracer->zero && start != start_of(loop->tracer, next);
     const bool leaves_bounds = old.changes && wrapping_bounds_fail(loop->tracer, value, next, &loop->back);
-    plan->threshold += leaves_bounds;
+    if (leaves_bounds)
+        plan->threshold = is_costly ? NO_THRESHOLD : plan->threshold + 1;
     return !old.changes || gained || leaves_bounds || plan->moves_object != old.moves_object;
 }
 
@@ -139,11 +143,12 @@ static bool trace_symbolic_round(TracedLoop *loop) {
     tracer->segment = logic_fresh_tag(tracer->logic);
     tracer->steps += loop->entry.slot_count / SLOTS_PER_STEP;
 
+    const uint64_t steps_before = tracer->steps;
     loop->test = trace_round(tracer, loop->stmt);
     loop->back = path_take(&tracer->path);
     bool is_stable = true;
     for (unsigned slot = 0; slot < loop->entry.slot_count; slot++)
-        is_stable &= !widen_plan(loop, slot);
+        is_stable &= !widen_plan(loop, slot, tracer->steps - steps_before > COSTLY_ROUND);
     return is_stable || tracer->trace->obstacle;
 }
 
