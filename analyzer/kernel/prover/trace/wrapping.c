@@ -3,6 +3,7 @@
 enum {
     NEAREST_GUARDS = 8,     // A value is nearly always bounded by its own loop or by a test just before.
     MODEST_VALUE = 1 << 16, // Ordinary launches have ids this large.
+    SMALL_GROUP = 8,        // No author counts on fewer work-items.
 };
 
 // A result that may wrap, at a site: one lane of an expression, in one chain of calls.
@@ -245,11 +246,30 @@ static bool overflows_for_modest_values(const Type *type, const Term *term) {
     return !interval_within(bounds, representable(type));
 }
 
+// Nor is an index taken not to wrap if it does so in the smallest launch, or in the one that is given.
+static bool surely_wraps(const Type *type, const Term *term) {
+    Interval bounds = {term->constant, term->constant};
+    for (unsigned i = 0; i < term->count; i++) {
+        const Addend addend = term->addends[i];
+        const Monomial *monomial = addend.monomial;
+        const bool is_given = monomial->degree == 1 && monomial->factors[0]->kind <= SYMBOL_GLOBAL_ID &&
+                              monomial->range.high != INT64_MAX;
+        const int64_t least = MAX(monomial->range.low, 0);
+        const Interval taken = {least, is_given ? monomial->range.high
+                                                : MAX(least, MIN(monomial->range.high, SMALL_GROUP - 1))};
+        bounds =
+            interval_add(bounds, interval_mul(taken, (Interval){addend.coefficient, addend.coefficient}));
+    }
+    return !interval_within(bounds, representable(type));
+}
+
 // For a result that bounds do not keep from wrapping.
-static bool is_modular(Tracer *tracer, const Term *exact, bool is_coordinate) {
+static bool is_modular(Tracer *tracer, const Type *type, const Term *exact, bool is_coordinate) {
     Wrapping *wrapping = tracer->wrapping;
     if (tracer->is_in_facts)
         return false;
+    if (surely_wraps(type, exact))
+        return true;
     const guint64 site = key_within(key_within(tracer->frame->path, (uintptr_t)tracer->site), tracer->lane);
     if (wrapping->index_sites && !g_hash_table_contains(wrapping->index_sites, &site))
         return true;
@@ -283,14 +303,14 @@ bool operation_wraps(Tracer *tracer, BinaryOp op, const Type *type, const Term *
     const Interval left = guarded_bounds(tracer, a, value_bounds(tracer, type, a));
     const Interval right = guarded_bounds(tracer, b, value_bounds(tracer, type, b));
     bounds = guarded_bounds(tracer, exact, interval_meet(bounds, combine_bounds(op, left, right)));
-    return !interval_within(bounds, limits) && is_modular(tracer, exact, false);
+    return !interval_within(bounds, limits) && is_modular(tracer, type, exact, false);
 }
 
 bool conversion_wraps(Tracer *tracer, const Type *from, const Type *to, const Term *value) {
     const Interval limits = representable(to), bounds = value_bounds(tracer, from, value);
     if (interval_within(bounds, limits) || interval_within(guarded_bounds(tracer, value, bounds), limits))
         return false;
-    return is_modular(tracer, value,
+    return is_modular(tracer, to, value,
                       to->is_signed && !(value->depends & ON_DATA) &&
                           !overflows_for_modest_values(to, value));
 }
