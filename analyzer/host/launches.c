@@ -17,7 +17,8 @@ struct Launches {
     GPtrArray *kernels;    // Of LaunchedKernel: those that have a launch.
     GHashTable *by_kernel; // From Function to LaunchedKernel, with or without one.
     GHashTable
-        *boundaries; // From the first HostLaunch of a shape that has no more room, to BoundaryLaunches.
+        *boundaries;   // From the first HostLaunch of a shape that has no more room, to BoundaryLaunches.
+    GHashTable *joins; // From the first HostLaunch of a form, to the one that covers those with no room.
     unsigned count;
 };
 
@@ -143,10 +144,12 @@ static bool has_room(const Launches *launches, const LaunchedKernel *entry, cons
     unsigned from_site = 0;
     for (unsigned i = 0; i < entry->launches->len; i++)
         from_site += is_same_place(((const HostLaunch *)entry->launches->pdata[i])->site, launch->site);
-    // A launch of a new form, such as the one step of a loop that works in place, has room of its own.
+    // A launch of a new form, such as the one step of a loop that works in place, has room of its own,
+    // however many others the host has made: no analysis without a host could stand in for it.
     const bool is_new_form = !g_ptr_array_find_with_equal_func(entry->launches, launch, have_one_form, NULL);
-    return (is_new_form ? entry->launches->len < 2 * MAX_PER_KERNEL
-                        : from_site < MAX_PER_SITE && entry->launches->len < MAX_PER_KERNEL) &&
+    if (is_new_form)
+        return entry->launches->len < 2 * MAX_PER_KERNEL;
+    return from_site < MAX_PER_SITE && entry->launches->len < MAX_PER_KERNEL &&
            launches->count < MAX_LAUNCHES;
 }
 
@@ -185,6 +188,37 @@ static void keep_if_boundary(Launches *launches, LaunchedKernel *entry, const Ho
     event->memo->boundaries = boundaries;
 }
 
+// Whether the analysis without a host, which stands in for the launches that have no room, leaves it out.
+static bool departs_from_defaults(const Launch *launch) {
+    bool departs = false;
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+        departs |= launch->global_offset[d] || launch->is_offset_unknown[d] || launch_is_short(launch, d);
+    for (unsigned i = 0; i < launch->arg_count; i++)
+        departs |= launch->args[i].shares_with != 0;
+    return departs;
+}
+
+// Makes unknown whatever differs in `other`, which has the same form.
+static void join_launch(Launch *join, const Launch *other) {
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
+        join->local_size[d] *= join->local_size[d] == other->local_size[d];
+        join->global_size[d] *= join->global_size[d] == other->global_size[d];
+        join->global_factor[d] *= join->global_factor[d] == other->global_factor[d];
+        join->is_one_group[d] &= other->is_one_group[d];
+        join->is_offset_unknown[d] |= join->global_offset[d] != other->global_offset[d];
+        join->global_offset[d] *= !join->is_offset_unknown[d];
+    }
+    join->has_lost_buffers |= other->has_lost_buffers;
+    for (unsigned i = 0; i < join->arg_count; i++) {
+        LaunchArg *arg = &join->args[i];
+        if (arg->size != other->args[i].size || !other->args[i].value || !values_equal(arg, &other->args[i]))
+            arg->value = NULL;
+        arg->size *= arg->size == other->args[i].size;
+        arg->is_origin_unknown |= arg->origin != other->args[i].origin;
+        arg->equals_global_size &= other->args[i].equals_global_size;
+    }
+}
+
 // False if the launch is not among those kept.
 static bool keep_launch(Launches *launches, const HostModel *model, const ApiEvent *event,
                         const HostObject *object, const Signature *signature) {
@@ -199,6 +233,17 @@ static bool keep_launch(Launches *launches, const HostModel *model, const ApiEve
                                            : !has_room(launches, entry, launch)) {
         entry->is_full = true;
         keep_if_boundary(launches, entry, launch, event, &object->kernel);
+        unsigned first = 0;
+        if (host_model_options(model)->is_live || !departs_from_defaults(&launch->facts) ||
+            !g_ptr_array_find_with_equal_func(entry->launches, launch, have_one_form, &first))
+            return false;
+        HostLaunch *join = g_hash_table_lookup(launches->joins, entry->launches->pdata[first]);
+        if (!join) {
+            join = read_launch(launches->arena, model, event, object, signature);
+            g_hash_table_insert(launches->joins, entry->launches->pdata[first], join);
+            g_ptr_array_add(entry->launches, join);
+        }
+        join_launch(&join->facts, &launch->facts);
         return false;
     }
     if (entry->launches->len == 0)
@@ -244,7 +289,8 @@ Launches *launches_watch(Arena *arena, HostModel *model) {
     *launches = (Launches){.arena = arena,
                            .kernels = arena_ptr_array(arena),
                            .by_kernel = arena_hash_table(arena, NULL, NULL),
-                           .boundaries = arena_hash_table(arena, NULL, NULL)};
+                           .boundaries = arena_hash_table(arena, NULL, NULL),
+                           .joins = arena_hash_table(arena, NULL, NULL)};
     host_model_watch(model, see_event, launches);
     host_model_watch_memoized(model, see_memoized, launches);
     return launches;

@@ -165,3 +165,35 @@ def test_exec_sees_one_buffer_and_an_offset(clcheck, offset, races):
     subprocess.run(["cc", "-g", "host.c", "-o", "host", "-lOpenCL"], cwd=clcheck.folder, check=True)
     result = clcheck("exec", "--select", "sync", "--format", "concise", "--", "./host", offset)
     assert (result.stdout + result.stderr).count("[data-race]") == races
+
+
+def verdicts_of_launches(clcheck, kernels, launches):
+    clcheck.write("main.py", HOST.replace("program.k(queue, {launch})", launches).format(kernel=kernels))
+    return [kernel["verdict"] for kernel in clcheck.json("main.py")["kernels"]]
+
+
+@pytest.mark.parametrize(
+    ("body", "launch"),
+    [
+        ("b[i] = a[i + step / 9] + i;", "(64,), (8,), a, a, np.int32(step)"),
+        (
+            "if (i >= get_global_size(0) + 8) b[0] += i;",
+            "(64,), (8,), a, b, np.int32(0), global_offset=(step + 1,)",
+        ),
+    ],
+)
+def test_a_launch_with_no_room_of_its_own_is_not_taken_for_a_plain_one(clcheck, body, launch):
+    """Only the last round of the loop races, and no launch that the defaults describe does."""
+    head = "kernel void k(global int *a, global int *b, int step) { int i = get_global_id(0);"
+    loop = f"import numpy as np\nfor step in range(10): program.k(queue, {launch})"
+    assert verdicts_of_launches(clcheck, f"{head} {body} }}", loop) != ["safe"]
+    assert verdicts_of_launches(clcheck, f"{head} b[i] = a[i] + step; }}", loop) == ["safe"]
+
+
+def test_the_last_of_many_kernels_is_judged_by_its_launch(clcheck):
+    names = [f"k{number}" for number in range(140)]
+    kernels = "".join(NEIGHBOUR.replace(" k(", f" {name}(") for name in names)
+    launches = [
+        f"program.{name}(queue, (64,), (8,), a, {'a' if name == names[-1] else 'b'})" for name in names
+    ]
+    assert sorted(verdicts_of_launches(clcheck, kernels, "\n".join(launches))) == ["faulty"] + ["safe"] * 139
