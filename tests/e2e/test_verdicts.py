@@ -18,12 +18,11 @@ from oracle.launches import ANY_CONTENTS, UNDERSTOOD
 from oracle.shrink import shrink
 
 SEEDS = range(*map(int, os.environ.get("CLCHECK_SEEDS", "0:700").split(":")))
-PENDING = {"lists"}
 
 
 @pytest.fixture(scope="module")
 def answered():
-    kernels = [kernel for kernel in map(make_kernel, SEEDS) if not kernel.features & PENDING]
+    kernels = [make_kernel(seed) for seed in SEEDS]
     answers = ask(Clcheck.path, kernels)
     return [(kernel, answers[kernel.name]) for kernel in kernels]
 
@@ -39,7 +38,7 @@ def test_no_verdict_is_wrong(judged):
         pytest.fail(f"{names}. The first shrinks to:\n{describe(*shrink(Clcheck.path, *wrong[0]))}", False)
 
 
-@pytest.mark.parametrize("family", [family for family in FAMILIES if family not in PENDING])
+@pytest.mark.parametrize("family", FAMILIES)
 def test_proofs_and_witnesses_of_each_family_are_really_run(judged, family):
     tried = {answer.verdict for kernel, answer, ruling in judged if family in kernel.features and ruling.runs}
     assert "faulty" in tried and tried & {"safe", "conditional"}

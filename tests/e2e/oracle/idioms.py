@@ -1,6 +1,10 @@
 """The statements that belong to one feature. Each is an idiom of real kernels, now and then with a slip."""
 
+from contextlib import nullcontext
+
 from oracle.statements import BOTH, GLOBAL, LOCAL, Writer
+
+ADDITIONS = [f"atomic_add(counter, {amount})" for amount in ("2", "n", "0", "n & 1", "-1")]
 
 
 class IdiomWriter(Writer):
@@ -53,7 +57,7 @@ class IdiomWriter(Writer):
         if place:
             self.declare(f"{place} & 3", is_shared)
         else:
-            self.indices.append(self.declare("atomic_inc(counter)"))
+            self.indices.append(self.declare(self.mostly("atomic_inc(counter)", *ADDITIONS)))
 
     def copy_between_buffers(self):
         index = "gid" if self.is_flat else "group * size + id"
@@ -106,7 +110,9 @@ class IdiomWriter(Writer):
                 f"({value} & 63)",
                 f"({value} / 4u)",
             ]
-            self.store(self.place(self.pick(shapes)))
+            guard = self.pick(["", "", f"{value} < n", f"{value} < 64u", f"{value} + 1u < 8u"])
+            with self.block(f"if ({guard})") if guard else nullcontext():
+                self.store(self.place(self.pick(shapes)))
             return
         test = self.pick([
             f"{value} >= 0x80000000u", f"{value} < {start}", f"{value} == 0", f"{value} + 1u < {value}",
@@ -156,7 +162,7 @@ class IdiomWriter(Writer):
     def use_tensor(self):
         i0, i1, i2 = (self.fresh("v") for _ in range(3))
         area = self.mostly("(w * rows)", "(w * w)", "rows")
-        self.emit("const int " + self.pick([
+        self.emit(f"const {self.pick(['int', 'int', 'uint', 'size_t'])} " + self.pick([
             f"{i0} = gid % w, {i1} = gid / w % {self.mostly('rows', 'w')}, {i2} = gid / {area};",
             f"{i0} = gid % w, {i1} = gid / {self.mostly('w', 'rows')}, {i2} = 0;",
             f"{i2} = gid / {area}, {i1} = (gid - {i2} * w * rows) / w, "
