@@ -57,10 +57,8 @@ def convert(value, to):
     (low, high), (own_low, own_high) = RANGES[to], RANGES[value.type]
     if (low <= own_low and own_high <= high) or (value.py.isdigit() and int(value.py) <= high):
         return replace(value, type=to, place="")
-    if low == 0:
-        return Value(to, f"({value.py} & {high})", f"({index_text(value)} & {high})", value.summands)
-    # What is narrowed to a signed type is not itself the index, so no buffer need hold it.
-    return Value(to, f"(({value.py} + {-low} & {high - low}) - {-low})")
+    wrap = (f"({{}} & {high})" if low == 0 else f"(({{}} + {-low} & {high - low}) - {-low})").format
+    return Value(to, wrap(value.py), wrap(index_text(value)), value.summands)
 
 
 def index_text(value):
