@@ -66,11 +66,12 @@ def run_mutants(file: KernelFile, source: str, reasons: dict[str, str]) -> dict[
     options = [*file.flags, f"-I{file.path.parent}"]
     source = f'#define MUTATED(e) (printf("{oclgrind.MARK}\\n"), (e))\n#line 1\n{source}'
     faults: dict[str, str] = {}
-    for arguments in ARGUMENTS:
-        launches = [allowed_launch(name, reasons[name], arguments) for name in reasons if name not in faults]
-        for launch, result in zip(launches, oclgrind.run(source, options, launches), strict=True):
-            if result.is_valid and result.is_marked:
-                faults[launch.kernel] = result.fault and f"{launch}\n{result.fault}"
+    with oclgrind.program(source, options) as run:
+        for name, reason in reasons.items():
+            for launch in (allowed_launch(name, reason, arguments) for arguments in ARGUMENTS):
+                if (result := run(launch)).is_valid and result.is_marked:
+                    faults[name] = result.fault and f"{launch}\n{result.fault}"
+                    break
     return faults
 
 
@@ -93,7 +94,7 @@ def judge_file(bench: Bench, file: KernelFile) -> list[Outcome]:
             name: before[name] for name, k in kernels.items() if k["verdict"] == "faulty" and name in before
         }
         reasons |= {name: k["reason"] for name, k in kernels.items() if k["verdict"] == "safe"}
-        faults = run_mutants(file, source, reasons)
+        faults = run_mutants(file, source, reasons) if reasons else {}
         for name, kernel in kernels.items():
             outcomes.append(
                 Outcome(chosen[name].kind, kernel["verdict"], name in faults, bool(faults.get(name)))

@@ -52,8 +52,8 @@ def judge_batch(clcheck: Path, seeds: range) -> list[Outcome]:
 def agreements_with_oclgrind() -> Iterator[bool]:
     """On whether a plain kernel races or diverges, for each whose run ends and stays in its buffers."""
     made = [kernels.make_kernel(seed, features=()) for seed in SEEDS[:CROSS_CHECKS]]
-    launches = [oclgrind.Launch(kernel.name, [8], [2], extent=3, integer=3) for kernel in made]
-    results = oclgrind.run("".join(kernel.text for kernel in made), [], launches)
+    with oclgrind.program("".join(kernel.text for kernel in made), []) as launch:
+        results = [launch(oclgrind.Launch(kernel.name, [8], [2], extent=3, integer=3)) for kernel in made]
     zeros = interpreter.Contents(lambda _: 0)
     arguments = {name: interpreter.Buffer(zeros, name) for name in ("g", "out", "counter")} | {"n": 3}
     for kernel, result in zip(made, results, strict=True):

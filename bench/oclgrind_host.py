@@ -1,4 +1,4 @@
-"""Launches any kernel on made-up arguments. oclgrind.py gives it a job on standard input.
+"""Launches any kernel on made-up arguments. oclgrind.py sends it a program and then launches, a line each.
 
 Oclgrind's own `.sim` files have no images, which most of the corpus uses.
 """
@@ -9,6 +9,7 @@ import os
 import re
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, TypeAlias
 
@@ -17,7 +18,7 @@ Untyped: TypeAlias = Any  # An object of theirs.
 
 BUFFER_BYTES, LOCAL_BYTES, IMAGE_SIDE = 1 << 15, 1 << 14, 32
 TABLE_BYTES = 1 << 18  # darktable's look-up tables have 65,536 floats.
-CPU_SECONDS = 5  # For a launch.
+CPU_SECONDS = 2  # For a launch.
 EXTENT = re.compile("width|height|size|pitch|stride|length|^[whn]$|wd$|ht$")
 NUMBER = re.compile(r"(u?char|u?short|u?int|u?long|float|double)(\d*)")
 NUMPY_TYPES = {"char": "i1", "short": "i2", "int": "i4", "long": "i8", "float": "f4", "double": "f8"}
@@ -63,28 +64,36 @@ def argument(kernel: Untyped, index: int, launch: dict[str, Any], source: str) -
     return numpy.full(4 if lanes == 3 else lanes, value, NUMPY_TYPES[kind])
 
 
+def run(program: Untyped, queue: Untyped, launch: dict[str, Any], source: str) -> None:
+    kernel = cl.Kernel(program, launch["kernel"])
+    arguments = [argument(kernel, index, launch, source) for index in range(kernel.num_args)]
+    for index, value in enumerate(arguments):
+        kernel.set_arg(index, value)
+    required = kernel.get_work_group_info(cl.kernel_work_group_info.COMPILE_WORK_GROUP_SIZE, queue.device)
+    local = required[: len(launch["groups"])] if any(required) else launch["local_size"]
+    whole = [size * count for size, count in zip(local, launch["groups"], strict=True)]
+    cl.enqueue_nd_range_kernel(queue, kernel, whole, local).wait()
+
+
 def main() -> None:
-    job = json.load(sys.stdin)
+    job = json.loads(input())
     context = cl.Context(cl.get_platforms()[0].get_devices())
     queue = cl.CommandQueue(context)
-    program = cl.Program(context, job["source"]).build(job["options"], cache_dir=False)
-    for launch in job["launches"]:
-        say("launching")
-        signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
-        try:
-            kernel = cl.Kernel(program, launch["kernel"])
-            arguments = [argument(kernel, index, launch, job["source"]) for index in range(kernel.num_args)]
-            for index, value in enumerate(arguments):
-                kernel.set_arg(index, value)
-            required = kernel.get_work_group_info(
-                cl.kernel_work_group_info.COMPILE_WORK_GROUP_SIZE, queue.device
-            )
-            local = required[: len(launch["groups"])] if any(required) else launch["local_size"]
-            whole = [size * count for size, count in zip(local, launch["groups"], strict=True)]
-            cl.enqueue_nd_range_kernel(queue, kernel, whole, local).wait()
-            say("ended")
-        except cl.Error as error:
-            say(str(error))
+    program = None  # If the build fails, no launch ends.
+    with suppress(cl.Error):
+        program = cl.Program(context, job["source"]).build(job["options"], cache_dir=False)
+    say("ready")
+    for line in sys.stdin:
+        # With a process of its own, a launch may crash or never end, and has its own count of errors.
+        if os.fork() == 0:
+            try:
+                signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
+                run(program, queue, json.loads(line), job["source"])
+                say("ended")
+            finally:
+                os._exit(0)
+        os.wait()
+        say("ready")
 
 
 if __name__ == "__main__":
