@@ -94,3 +94,32 @@ kernel void reversed_rows(global float *table)
     barrier(CLK_LOCAL_MEM_FENCE);
     table[row * 32 + column] = line[31 - column];
 }
+
+// The pitch is on both sides of the guard, and is no extent.
+kernel void bands_of_rows(global float *image, int pitch, int rows)
+{
+    int at = get_global_id(0) * 4 * pitch + get_global_id(1) * 4;
+    for (int row = 0; row < 4; row++, at += pitch)
+        if (at + 3 < pitch * rows)
+            vstore4((float4)(at + row), 0, image + at);
+}
+
+kernel void halving_in_one_group(global float *partials)
+{
+    for (uint gap = get_local_size(0) / 2; gap > 0; gap /= 2) {
+        if (get_local_id(0) < gap)
+            partials[get_global_id(0)] = partials[get_local_id(0)] + partials[get_local_id(0) + gap];
+        barrier(CLK_GLOBAL_MEM_FENCE);
+    }
+}
+
+kernel void total_after_all_have_arrived(global int *total, global uint *arrived, global int *copies)
+{
+    if (get_local_id(0) != 0)
+        return;
+    atomic_add(total, get_group_id(0));
+    atomic_inc(arrived);
+    while (atomic_add(arrived, 0) < get_num_groups(0))
+        ;
+    copies[get_group_id(0)] = *total;
+}

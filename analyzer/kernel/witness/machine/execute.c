@@ -120,6 +120,7 @@ static void decide(WitnessMachine *m, const Instruction *in, Taint condition, ui
         (BranchRecord){execution_index_at(item->position, in->site), outcome, condition, item->decision};
     item->decision = decision;
     item->has_acquired |= (condition & TAINT_ATOMIC) != 0;
+    item->has_spun |= (condition & TAINT_ATOMIC) && in->site->leaves_loop;
     item->tests |= condition;
     if (!(condition & (TAINT_IDS | TAINT_OWN_DATA)) && in->site->stmt->kind != STMT_LOOP)
         item->settings |= condition;

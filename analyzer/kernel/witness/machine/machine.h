@@ -77,6 +77,7 @@ typedef struct {
     bool kept_extreme;    // An input failed to beat the best so far, in a search for a minimum or maximum.
     const Site *failed_match; // Its latest test, if that asked whether an input equals something, and failed.
     bool is_copier;           // It stands for the whole group in an asynchronous copy.
+    bool has_spun;            // A loop of its own has tested the result of an atomic.
     bool has_acquired;        // It has branched on the result of an atomic.
 } Item;
 

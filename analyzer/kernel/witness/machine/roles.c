@@ -16,17 +16,19 @@ Taint roles_note_comparison(ArgumentRoles *roles, const Type *type, TaintedScala
     roles->limits |= taint_sole_argument(bound.taint);
     if (value.taint & TAINT_DATA)
         return 0;
-    roles->extents |= taint_arguments(bound.taint);
+    // In `y * pitch + x < pitch * rows`, the pitch is a stride.
+    const Taint extents = taint_arguments(bound.taint & ~value.taint);
+    roles->extents |= extents;
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
         if (value.taint & taint_of_dimension(d))
-            roles->extents_of[d] |= taint_sole_argument(bound.taint);
+            roles->extents_of[d] |= taint_sole_argument(bound.taint) & extents;
 
     Scalar is_past;
     if (!(value.taint & TAINT_GROUP_ID) ||
         !eval_binary(BINARY_GE, type, value.value, bound.value, &is_past) || !is_past.u)
         return 0;
-    roles->passed_extents |= taint_arguments(bound.taint);
-    return taint_arguments(bound.taint);
+    roles->passed_extents |= extents;
+    return extents;
 }
 
 void roles_add(ArgumentRoles *roles, const ArgumentRoles *more) {

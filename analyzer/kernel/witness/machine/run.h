@@ -88,6 +88,7 @@ typedef struct {
     bool is_repeat[2];    // The work-item had been at that site before.
     Spread spread;        // Of the two work-items.
     Taint addresses;      // Of both accesses.
+    Taint common;         // What their addresses have in common.
     const Site *opening;  // The barrier that began the interval, or NULL.
     const Site *loop;     // The two are in different passes of it. May be NULL.
     Taint passed_extents; // As in Item, of either work-item. So is the next.

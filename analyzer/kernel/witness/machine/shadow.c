@@ -121,6 +121,7 @@ static RaceCandidate describe_conflict(Arena *arena, const AccessPair *pair, Fau
         .is_repeat = {records[0]->is_repeat, records[1]->is_repeat},
         .spread = items_spread(&records[0]->item->ids, &records[1]->item->ids),
         .addresses = a->address.taint | b->address.taint,
+        .common = a->address.taint & b->address.taint,
         .opening = records[1]->barrier ? records[1]->barrier->position.site : NULL,
         .loop = parting.first->site == parting.second->site && parting.first->pass != parting.second->pass
                     ? parting.first->site
@@ -255,6 +256,7 @@ bool shadow_record(WitnessMachine *m, const Allocation *object, const MemoryAcce
         .counter = item->counter,
         .is_repeat = machine_cover(m, access->site),
         .has_acquired = item->has_acquired,
+        .has_spun = item->has_spun,
         .is_in_data_loop = item->data_loop != 0,
     };
     const bool writes = action_writes(access->kind);

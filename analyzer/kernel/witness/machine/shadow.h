@@ -13,7 +13,7 @@ typedef struct {
     uint32_t epoch, sub_epoch;
     uint64_t step;
     Address counter; // As in Item.
-    bool is_repeat, has_acquired, is_in_data_loop;
+    bool is_repeat, has_acquired, has_spun, is_in_data_loop;
     bool follows_own_read, follows_own_write; // Of the same bytes, since the last barrier.
 } ShadowAccess;
 

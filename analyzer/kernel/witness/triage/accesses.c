@@ -14,15 +14,20 @@ static bool address_follows_fault(const TriageCase *c) {
            (TAINT_UNSET | TAINT_RACY);
 }
 
+// A group resets a counter once it has seen that it is the last, or reads it once it has waited for the
+// others.
+static bool has_counter_to_itself(const ShadowAccess *record) {
+    return record->access.kind == ACTION_WRITE ? record->has_acquired
+                                               : record->access.kind == ACTION_READ && record->has_spun;
+}
+
 // The first work-item went on to an atomic store, and the second had branched on an atomic's result.
 static bool may_be_ordered_by_atomics(const TriageCase *c) {
     const ShadowAccess *earlier = c->pair->earlier, *later = c->pair->later;
     const Item *first = earlier->item;
     const bool is_other_group = first->group != later->item->group;
-    // A group resets a counter once it has seen that the others are done with it.
     if (action_is_atomic(earlier->access.kind) || action_is_atomic(later->access.kind))
-        return is_other_group && ((earlier->access.kind == ACTION_WRITE && earlier->has_acquired) ||
-                                  (later->access.kind == ACTION_WRITE && later->has_acquired));
+        return is_other_group && (has_counter_to_itself(earlier) || has_counter_to_itself(later));
     // Chosen data may have started a counter so that the group which should come last came first.
     if (is_other_group && earlier->has_acquired)
         return true;

@@ -149,6 +149,16 @@ static bool comes_of_replicas(const TriageCase *c) {
            !code->asked[OP_GLOBAL_ID];
 }
 
+// The kernel passes values through a buffer with barriers, and indexes it by its local and its global id
+// alike. Those are the same in the one group that it is written for.
+static bool interchanges_ids(const TriageCase *c) {
+    const LaunchConstraints *constraints = c->explorer->constraints;
+    const Summary *code = c->run->kernel->summary;
+    return c->is_between_groups && !constraints->given && !constraints->group_count[0] &&
+           (c->race->addresses & TAINT_IDS) == TAINT_IDS && (c->race->common & TAINT_IDS) == TAINT_ITEM_ID &&
+           summary_calls(code, BUILTIN_BARRIER) && !code->uses_local_memory && !code->asked[OP_GROUP_ID];
+}
+
 // The plain read that gives a compare-and-swap its first guess is checked by the swap itself.
 static bool starts_exchange(const TriageCase *c) {
     for (unsigned i = 0; i < 2; i++)
@@ -164,6 +174,7 @@ const TriageRule race_triage[] = {
     {"data-was-equal", TRIAGE_DROPS, data_was_equal, "if (b[gid] == 0) a[0] = 1;"},
     {"reads-back-same-value", TRIAGE_DROPS, reads_back_same_value, "a[0] = 1; b[gid] = a[0];"},
     {"comes-of-replicas", TRIAGE_DROPS, comes_of_replicas, "b[gid] = 0; if (lid == 0) a[0] = 1;"},
+    {"ids-are-interchanged", TRIAGE_DROPS, interchanges_ids, "int x = a[lid ^ 1]; sync; a[gid] = x;"},
     {"starts-exchange", TRIAGE_DROPS, starts_exchange, "int old = *a; atomic_cmpxchg(a, old, old + gid);"},
     {0},
 };
