@@ -53,7 +53,9 @@ def test_a_run_makes_data_that_fits(clcheck, text, condition, is_stated):
 
 def test_a_run_on_the_users_own_repeats_shows_the_race(clcheck):
     clcheck.write("k.cl", f"// clcheck: arg to = zeros[get_global_size(0)]\n{SCATTER}")
-    assert [(f["rule"], f["severity"]) for f in clcheck.json("run", "k.cl")["findings"]] == [("data-race", "error")]
+    assert [(f["rule"], f["severity"]) for f in clcheck.json("run", "k.cl")["findings"]] == [
+        ("data-race", "error")
+    ]
 
 
 def test_a_run_refuses_data_that_does_not_fit(clcheck):
