@@ -19,6 +19,9 @@ static const LaunchConstraints *with_property(Arena *arena, const LaunchConstrai
         properties[i] = spec_list_properties(spec, i) | (i == list->index ? property : 0);
     spec->list_properties = properties;
     kernel->spec = spec;
+    // Only the dumps show this name.
+    kernel->name =
+        arena_printf(arena, "%s, if %s(%s)", kernel->name, list_property_name(property), list->name);
     LaunchConstraints *narrower = arena_copy(arena, constraints, 1, sizeof *narrower);
     narrower->kernel = kernel;
     return narrower;
