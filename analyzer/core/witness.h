@@ -37,7 +37,8 @@ typedef struct {
     // Only in what a host gives.
     bool is_offset_unknown[MAX_DIMENSIONS];
     bool is_local_size_null;                // The driver chooses it.
-    uint64_t global_factor[MAX_DIMENSIONS]; // A global size that is not known is a multiple of this; or 0.
+    uint64_t global_factor[MAX_DIMENSIONS]; // A global size that is not known was rounded, to a multiple of
+                                            // this; or 0.
     bool is_one_group[MAX_DIMENSIONS];      // The two sizes are not known, but are equal.
     bool has_lost_buffers;                  // Some could not be followed, and may overlap others.
 } Launch;
@@ -45,6 +46,14 @@ typedef struct {
 // Whether the last group is known to be short in dimension `d`.
 static inline bool launch_is_short(const Launch *launch, unsigned d) {
     return launch->local_size[d] && launch->global_size[d] % launch->local_size[d] != 0;
+}
+
+// Whether parameter `param` and another stand for the same memory.
+static inline bool launch_shares(const Launch *launch, unsigned param) {
+    for (unsigned i = 0; i < launch->arg_count; i++)
+        if (launch->args[i].shares_with && (i == param || launch->args[i].shares_with == param + 1))
+            return true;
+    return false;
 }
 
 typedef struct {

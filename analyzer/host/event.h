@@ -36,7 +36,8 @@ const Branch *branch_new(Arena *arena, const Branch *parent);
 // What is known of an integer whose value is not.
 typedef struct {
     uint32_t symbol; // Integers with the same one are equal. 0 says nothing.
-    uint16_t factor; // It is a multiple of this. 0 says nothing.
+    uint16_t
+        factor; // It is a multiple of this, and 0 says nothing. 1 says that it may be made with a remainder.
 } UnknownNumber;
 
 // What a pointer into the host's memory leads to. A member that is zero is not known.

@@ -401,7 +401,7 @@ bool launch_may_be_unrounded(const LaunchConstraints *constraints) {
     for (unsigned d = 0; d < constraints->dimensions; d++) {
         if (constraints->sources[d].group_count != FACT_HOST_UNKNOWN || constraints->local_size[d] == 1)
             continue;
-        if (constraints->given->global_factor[d] > 1)
+        if (constraints->given->global_factor[d])
             return false;
         is_unknown = true;
     }

@@ -52,6 +52,22 @@ kernel void advance(global const float *in, global float *out, int step) { // ex
     int i = get_global_id(0);
     out[i] = in[i + 1] * step; // expect: data-race
 }
+kernel void sliced(global const float *in, global float *out) { // expect-verdict: faulty
+    out[get_global_id(0)] = in[get_global_id(0)]; // expect: data-race
+}
+constant sampler_t nearest = CLK_ADDRESS_CLAMP_TO_EDGE;
+kernel void shift_image(read_only image2d_t in, write_only image2d_t out) { // expect-verdict: faulty
+    int2 p = (int2)(get_global_id(0), get_global_id(1));
+    write_imagef(out, p, read_imagef(in, nearest, p + (int2)(1, 0))); // expect: data-race
+}
+kernel void dim_image(read_only image2d_t in, write_only image2d_t out) { // expect-verdict: safe
+    int2 p = (int2)(get_global_id(0), get_global_id(1));
+    write_imagef(out, p, read_imagef(in, p) / 2);
+}
+kernel void resample_image(read_only image2d_t in, write_only image2d_t out) { // expect-verdict: unknown
+    int2 p = (int2)(get_global_id(0), get_global_id(1));
+    write_imagef(out, p, read_imagef(in, nearest, convert_float2(p) / 2));
+}
 """
 
 ctx = cl.create_some_context(interactive=False)
@@ -76,4 +92,10 @@ program.transpose(queue, (32, 32), (8, 8), a, a, np.int32(32))
 program.reverse_groups(queue, (256,), (64,), a, a)
 for step in range(6):
     program.advance(queue, (256,), (64,), a, a if step == 5 else b, np.int32(step))
+program.sliced(queue, (128,), None, a[:512], a[256:768])
+grey = cl.ImageFormat(cl.channel_order.R, cl.channel_type.FLOAT)
+image = cl.Image(ctx, cl.mem_flags.READ_WRITE, grey, shape=(16, 16))
+program.shift_image(queue, (16, 16), (4, 4), image, image)
+program.dim_image(queue, (16, 16), (4, 4), image, image)
+program.resample_image(queue, (16, 16), (4, 4), image, image)
 queue.finish()

@@ -31,6 +31,12 @@ kernel void guard_unknown(global float *a, int n) { // expect-verdict: safe
     barrier(CLK_GLOBAL_MEM_FENCE);
     a[get_global_id(0)] += 1;
 }
+kernel void guard_rounded_by_remainder(global float *a, int n) { // expect-verdict: faulty
+    if (get_global_id(0) >= n)
+        return;
+    barrier(CLK_GLOBAL_MEM_FENCE); // expect: barrier-divergence
+    a[get_global_id(0)] += 1;
+}
 kernel void guard_beside_scatter(global float *a, global const int *to, int n) {
     if (get_global_id(0) >= n)
         return;
@@ -75,6 +81,7 @@ program.own_size_rounded(queue, (-(-n // 64) * 64,), (64,), a)
 program.own_size_left_open(queue, (n,), None, a)
 program.enqueued_size_unknown(queue, (n,), (64,), a)
 program.guard_unknown(queue, (n,), (64,), a, np.int32(n))
+program.guard_rounded_by_remainder(queue, (n + 64 - n % 64 if n % 64 else n,), (64,), a, np.int32(n))
 program.guard_beside_scatter(queue, (100,), (64,), a, places, np.int32(100))
 program.tree(queue, (n,), (64,), a, b, cl.LocalMemory(256))
 program.short_rows(queue, (16, 13), (8, 8), a)

@@ -180,7 +180,6 @@ kernel void constant_pitch(global float *out) {
     out[get_global_id(1) * 4 + get_global_id(0)] += get_global_id(0);
 }
 
-// clcheck: assume get_num_groups(0) == 1
 kernel void last_stage_in_one_group(global float *partials, local float *scratch) {
     size_t l = get_local_id(0);
     scratch[l] = partials[get_global_id(0)];

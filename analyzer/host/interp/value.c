@@ -104,7 +104,7 @@ Value value_join(Value a, Value b) {
     a.status = b.status = status_union(a.status, b.status);
     a.may_be_null = b.may_be_null = a.may_be_null || b.may_be_null;
     a.symbol = b.symbol = a.symbol == b.symbol ? a.symbol : 0;
-    a.factor = b.factor = a.factor == b.factor ? a.factor : 0;
+    a.factor = b.factor = a.factor == b.factor ? a.factor : 1;
     if (!location_equal(a.location, b.location))
         a.location = b.location = (AbstractLocation){0};
     if (a.kind == VALUE_POINTER && b.kind == VALUE_POINTER && a.pointer.block == b.pointer.block) {
@@ -114,10 +114,13 @@ Value value_join(Value a, Value b) {
     return value_equal(a, b) ? a : value_unknown();
 }
 
-// Hosts round a size up with `(n + 63) / 64 * 64`, `(n + 63) >> 6 << 6` or `(n + 63) & ~63`.
+// Hosts round a size up with `(n + 63) / 64 * 64`, `(n + 63) >> 6 << 6`, `(n + 63) & ~63` or `n + 64 - n %
+// 64`.
 uint16_t factor_of_result(BinaryOp op, int64_t lhs, uint16_t lhs_factor, int64_t rhs, uint16_t rhs_factor) {
     enum { FACTOR_BITS = 16 };
     const uint64_t known = (uint64_t)(lhs ? lhs : rhs), unknown = MAX(MAX(lhs_factor, rhs_factor), 1);
+    if (op == BINARY_REM || ((op == BINARY_ADD || op == BINARY_SUB) && (lhs_factor == 1 || rhs_factor == 1)))
+        return 1;
     uint64_t factor = 0;
     if (op == BINARY_MUL)
         factor = known && known <= UINT16_MAX ? known * unknown : unknown;

@@ -249,6 +249,8 @@ Value py_get_item(Python *python, Value value, Value key) {
         return py_lookup(python, value, key);
     if (object->sort == SORT_NUMPY)
         return py_array_item(python, object, key, &api_host_read);
+    if (object->sort == SORT_BUFFER && py_sort(python, key) == SORT_SLICE)
+        return py_buffer_slice(python, value, py_object(python, key));
     if (!sort_is_sequence(object->sort) && object->sort != SORT_RANGE)
         return give_up(python, value);
     if (py_sort(python, key) == SORT_SLICE)

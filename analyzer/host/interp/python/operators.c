@@ -247,7 +247,7 @@ Value py_binary(Python *python, const char *op_name, Value left, Value right) {
     Value result = apply_operator(python, op_name, op, left, right);
     const PyObject *object = py_object(python, result);
     int64_t a = 0, b = 0;
-    if (gives_number(op) && op->variant == AS_IN_C && !object->has_number &&
+    if (gives_number(op) && (op->variant == AS_IN_C || op->op == BINARY_REM) && !object->has_number &&
         (result.kind == VALUE_UNKNOWN || object->sort == SORT_INT))
         result.factor = factor_of_result(op->op, py_integer(python, left, &a) ? a : 0, left.factor,
                                          py_integer(python, right, &b) ? b : 0, right.factor);

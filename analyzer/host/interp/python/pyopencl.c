@@ -130,6 +130,14 @@ static Value sub_region(Python *python, const PyArgs *args) {
     return sized(python, buffer, py_count_of(python, size));
 }
 
+Value py_buffer_slice(Python *python, Value buffer, const PyObject *slice) {
+    int64_t start = 0, count = 0;
+    const bool is_known = py_slice_range(python, slice, py_object(python, buffer)->size, &start, &count);
+    const Value args[] = {buffer, py_count(python, is_known ? start : UNKNOWN_COUNT),
+                          py_count(python, is_known ? count : UNKNOWN_COUNT)};
+    return sub_region(python, &(PyArgs){.positional = {args, G_N_ELEMENTS(args), false}});
+}
+
 static Value new_image(Python *python, const PyArgs *args) {
     return EMIT(python, api_find("clCreateImage"), SORT_IMAGE, given_parent(args),
                 {ROLE_FLAGS, py_number_operand(python, py_arg(args, 1, "flags"), UNKNOWN_COUNT)},

@@ -172,6 +172,8 @@ void py_collect(Python *python);
 int64_t py_opencl_constant(const char *name);
 // Absent if it is a method, or not an attribute of PyOpenCL's.
 Value py_opencl_attribute(Python *python, Value value, const char *name);
+// `buffer[start:stop]`, which is a sub-buffer.
+Value py_buffer_slice(Python *python, Value buffer, const PyObject *slice);
 Value py_new_kernel(Python *python, Value program, const Text *name);
 Value py_call_kernel(Python *python, const PyArgs *args);
 // Whether a method of an object that is not known is given a queue, a global size and a local size.

@@ -354,7 +354,7 @@ static Location vector_location(const TracedCall *call, const Type *vector, unsi
 
 static void trace_image(const TracedCall *call, EventKind kind) {
     Tracer *tracer = call->tracer;
-    if (kind == EVENT_READ && arg_type(call, 0)->access != IMAGE_READ_WRITE)
+    if (kind == EVENT_READ && arg_type(call, 0)->access != IMAGE_READ_WRITE && !tracer->shares_images)
         return;
     tracer_rely_on(tracer, ASSUMES_IN_BOUNDS);
     Event *event = tracer_record(tracer, kind, call->expr);
@@ -363,14 +363,15 @@ static void trace_image(const TracedCall *call, EventKind kind) {
     event->space = SPACE_GLOBAL;
     event->size = term_constant(tracer->logic, 1);
 
-    const Type *type = arg_type(call, 1);
+    const unsigned at = arg_type(call, 1)->kind == TYPE_SAMPLER ? 2 : 1;
+    const Type *type = arg_type(call, at);
     const Term **coordinates[] = {&event->offset, &event->row, &event->layer};
     for (unsigned i = 0; i < G_N_ELEMENTS(coordinates); i++) {
         if (type_lane(type)->kind != TYPE_INT)
             *coordinates[i] = opaque_name(tracer, own_result(call)[0]);
         else
             *coordinates[i] =
-                i < type_lane_count(type) ? opaque_name(tracer, call->args[1][i]) : tracer->zero;
+                i < type_lane_count(type) ? opaque_name(tracer, call->args[at][i]) : tracer->zero;
         wrapping_note_index(tracer, *coordinates[i]);
     }
     const unsigned last = call->count - 1;
@@ -436,7 +437,7 @@ Parts trace_builtin(Tracer *tracer, const Expr *expr) {
         break;
     case BUILTIN_IMAGE_READ:
         trace_image(&call, EVENT_READ);
-        if (arg_type(&call, 0)->access == IMAGE_READ_WRITE)
+        if (arg_type(&call, 0)->access == IMAGE_READ_WRITE || call.tracer->shares_images)
             return own_result(&call);
         return unknown_result(&call, call.depends | ON_DATA);
     case BUILTIN_IMAGE_WRITE:

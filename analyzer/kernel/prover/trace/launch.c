@@ -47,6 +47,7 @@ static void share_buffer(Tracer *tracer, const Variable *parameter, const Launch
     const Term *start = path_get(&tracer->path, slot_of(tracer, given->shares_with - 1)), *offset = start;
     SymbolicObject *object = object_at(tracer, &offset);
     object->is_aliased = true;
+    tracer->shares_images |= parameter->type->kind == TYPE_IMAGE;
     object->size = 0; // Each parameter has an end of its own.
     if (parameter->type->space == SPACE_GLOBAL)
         object->space = SPACE_GLOBAL;

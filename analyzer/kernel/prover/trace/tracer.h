@@ -57,7 +57,8 @@ typedef struct {
     GHashTable *loop_plans;                // See loop.c.
     GHashTable *unstable;                  // Of Variable: the buffers that are known to be written.
     int64_t largest_group[MAX_DIMENSIONS]; // That fits the local arrays; 0 where they set no limit.
-    bool is_in_kernel; // Past the directives, in which `get_local_size` is that of a whole group.
+    bool shares_images; // One image is behind two parameters, so a read-only one may be written.
+    bool is_in_kernel;  // Past the directives, in which `get_local_size` is that of a whole group.
     bool skips_pure_calls;
     Depends indexing_loops;   // Those whose counters pick from a private table of indices.
     unsigned unrolled_rounds; // Of all loops, including those that were taken back.

@@ -229,11 +229,12 @@ static TaintedScalar shared_pixel_address(const BuiltinCall *call, bool has_leve
     WitnessMachine *m = call->m;
     int64_t place[MAX_DIMENSIONS + 1] = {0};
     TaintedScalar number = {0};
+    const unsigned at = argument_type(call, 1)->kind == TYPE_SAMPLER ? 2 : 1;
     for (unsigned d = 0; d <= MAX_DIMENSIONS; d++) {
         const bool is_level = d == MAX_DIMENSIONS;
-        if (is_level ? !has_level : d >= type_lane_count(argument_type(call, 1)))
+        if (is_level ? !has_level : d >= type_lane_count(argument_type(call, at)))
             continue;
-        const TaintedScalar lane = is_level ? *argument(call, 2) : argument(call, 1)[d];
+        const TaintedScalar lane = is_level ? *argument(call, at + 1) : argument(call, at)[d];
         place[d] = lane.value.i;
         number.taint |= lane.taint;
     }
@@ -252,13 +253,21 @@ static TaintedScalar shared_pixel_address(const BuiltinCall *call, bool has_leve
 
 static void read_image(const BuiltinCall *call) {
     const Type *type = call->in->type;
-    if (argument_type(call, 0)->access == IMAGE_READ_WRITE) {
+    const bool has_sampler = argument_type(call, 1)->kind == TYPE_SAMPLER;
+    // Another parameter may write a read-only image. Which pixels a floating coordinate reads is not
+    // followed.
+    const Allocation *image = bytecode_object(call->m->bytecode, argument(call, 0)->value.u);
+    const bool is_shared =
+        image && image->is_buffer && launch_shares(&call->m->run->input.launch, image->variable->index);
+    const bool is_exact = type_lane(argument_type(call, has_sampler ? 2 : 1))->kind == TYPE_INT &&
+                          call->in->list.count == (has_sampler ? 3 : 2);
+    call->m->run->is_approximate |= is_shared && !is_exact;
+    if (argument_type(call, 0)->access == IMAGE_READ_WRITE || (is_shared && is_exact)) {
         const TaintedScalar pixel = shared_pixel_address(call, false);
         machine_load(call->m, access_at(call, pixel, call->in->lanes * type->size, ACTION_READ), type,
                      call->result);
         return;
     }
-    const bool has_sampler = argument_type(call, 1)->kind == TYPE_SAMPLER;
     const TaintedScalar address = pixel_address(call, has_sampler ? 2 : 1);
     const bool varies = address.taint & (TAINT_IDS | TAINT_OWN_DATA);
     for (unsigned lane = 0; lane < call->in->lanes; lane++)

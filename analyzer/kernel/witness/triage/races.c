@@ -168,9 +168,40 @@ static bool starts_exchange(const TriageCase *c) {
     return false;
 }
 
+// Whether `race` is between the one work-item of each group that stores, and a read by a whole group.
+static bool leader_overwrites_input(const Run *run, const RaceCandidate *race) {
+    for (unsigned i = 0; i < 2; i++) {
+        const Spread writers = run_coverage(run, race->sites[i])->spread;
+        if (race->race.accesses[i].kind == ACTION_WRITE && race->race.accesses[1 - i].kind == ACTION_READ &&
+            !(writers & SPREAD_IN_GROUP) && (writers & SPREAD_ACROSS_GROUPS) &&
+            (run_coverage(run, race->sites[1 - i])->spread & SPREAD_IN_GROUP))
+            return true;
+    }
+    return false;
+}
+
+// The last stage of a reduction leaves its result at the start of its own input, and runs as one group.
+static bool is_last_stage(const TriageCase *c) {
+    const Summary *code = c->run->kernel->summary;
+    const FactSource groups = c->explorer->constraints->sources[0].group_count;
+    if (!c->is_between_groups || c->race->race.offset != 0 || c->race->race.is_update ||
+        !code->uses_local_memory || code->asked[OP_GROUP_ID] || code->asked[OP_NUM_GROUPS] ||
+        (groups != FACT_UNSTATED && groups != FACT_HOST_UNKNOWN) ||
+        launch_driver_chooses_groups(c->explorer->constraints))
+        return false;
+    for (unsigned i = 0; i < c->run->conflicts->len; i++) {
+        const RaceCandidate *other = c->run->conflicts->pdata[i];
+        if (other->race.array == c->race->race.array && leader_overwrites_input(c->run, other))
+            return true;
+    }
+    return false;
+}
+
 const TriageRule race_triage[] = {
     {"racing-run-diverges", TRIAGE_DROPS, run_diverges, "a[0] = gid; sync; if (lid == 1) sync;"},
     {"racing-run-overruns", TRIAGE_DROPS, run_overruns, "local int u[4]; u[lid + 4] = 0; a[lid / 2] = lid;"},
+    {"last-stage-works-in-place", TRIAGE_DROPS, is_last_stage,
+     "t[lid] = a[gid]; sync; if (lid == 0) a[0] = t[0] + t[1];"},
     {"data-was-equal", TRIAGE_DROPS, data_was_equal, "if (b[gid] == 0) a[0] = 1;"},
     {"reads-back-same-value", TRIAGE_DROPS, reads_back_same_value, "a[0] = 1; b[gid] = a[0];"},
     {"comes-of-replicas", TRIAGE_DROPS, comes_of_replicas, "b[gid] = 0; if (lid == 0) a[0] = 1;"},
