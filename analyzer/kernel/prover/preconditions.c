@@ -13,7 +13,7 @@ enum { MIN_GROUP_SIZE = 4, MAX_GROUP_SIZE = 4096 };
 enum { LARGEST_COMMON_SIZE = 256, SMALLEST_COMMON_SIZE = 32 };
 
 const PreconditionRow precondition_rows[] = {
-    [PRECONDITION_SIGN] = {"argument-is-positive", "a[gid / n * n + gid % n] = gid;"},
+    [PRECONDITION_SIGN] = {"argument-is-positive", "if (get_global_id(0) < w) a[row * w + gid] = gid;"},
     [PRECONDITION_LAYOUT] = {"strides-do-not-overlap", "if (gid < w && row < h) a[gid * n + row * m] = gid;"},
     [PRECONDITION_SIZE_IN_CODE] = {"size-fits-a-constant", "a[group * 64 + lid] = lid;"},
     [PRECONDITION_POWER_OF_TWO] = {"size-is-a-power-of-two", "a[group * size + (lid & (size - 1))] = gid;"},
