@@ -15,7 +15,7 @@ static bool is_proved(const Proofs *proofs) {
 static const char *describe_query(Arena *arena, const OpenQuery *query, bool is_cut_short) {
     static const char *const subjects[] = {
         [QUERY_RACE_IN_GROUP] = "a race within a group",
-        [QUERY_RACE_BETWEEN_GROUPS] = "a race between groups",
+        [QUERY_RACE_BETWEEN_GROUPS] = "a race", // Of any two work-items, if the kernel ignores groups.
         [QUERY_DIVERGENCE] = "barrier divergence",
         [QUERY_ASYNC_COPY] = "a race with an asynchronous copy",
     };
@@ -66,7 +66,6 @@ static void conclude_safe(Arena *arena, KernelFacts *facts, const Proofs *proofs
 
 static void conclude_from_proofs(Arena *arena, KernelFacts *facts, const Proofs *proofs,
                                  const RaceSearchResult *races) {
-
     if (is_proved(proofs))
         conclude_safe(arena, facts, proofs, "proved");
     else if (proofs->obstacle)

@@ -42,7 +42,11 @@ static const char *judge(Arena *arena, const char *params, const char *condition
         else
             args[i].value = given->after;
     }
-    const Launch launch = {1, {4, 1, 1}, {8, 1, 1}, args, kernel->param_count, NULL};
+    const Launch launch = {.dimensions = 1,
+                           .local_size = {4, 1, 1},
+                           .global_size = {8, 1, 1},
+                           .args = args,
+                           .arg_count = kernel->param_count};
     const char *detail = NULL;
     const EnsureOutcome outcome = ensure_check(arena, &kernel->spec->ensures[0], &launch, buffers, &detail);
     return outcome == ENSURE_HOLDS

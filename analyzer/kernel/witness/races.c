@@ -1,5 +1,6 @@
 #include "analyzer/kernel/witness/races.h"
 
+#include "analyzer/core/dump.h"
 #include "analyzer/ir/summary.h"
 #include "analyzer/kernel/witness/group_sizes.h"
 #include "analyzer/kernel/witness/triage/triage.h"
@@ -193,6 +194,9 @@ static void consider_races(RaceSearch *search, FaultKind kind, bool is_any_kind)
 static void search_faults(RaceSearch *search) {
     Explorer *explorer = search->explorer;
     explorer_explore(explorer);
+    if (dump_stream(DUMP_TRIAGE))
+        g_string_append_printf(dump_stream(DUMP_TRIAGE), "  launches run in search of races: %u\n",
+                               explorer->explored);
     explorer->last_step = explorer->steps + STEPS_TO_REFUTE_FAULTS;
     for (unsigned i = 0; i < explorer->explored; i++)
         if (explorer_run_at(explorer, i)->run->divergence && search->faults->len < MAX_FAULTS)

@@ -19,9 +19,10 @@ TriageAction triage(const TriageRule *table, const TriageCase *c) {
                                         [TRIAGE_BLAMES_LIST] = "put down to its list"};
     const TriageRule *rule = triage_match(table, c);
     if (rule && dump_stream(DUMP_TRIAGE)) {
-        g_autofree char *outcome = g_strdup_printf("%s by %s%s", verbs[rule->action], rule->name,
-                                                   c->other ? ", against a run without it at" : "");
-        triage_log(c, outcome, c->other);
+        const Run *under_way = c->pair || c->access ? c->run : NULL;
+        const char *link = c->other ? ", against a run without it at" : under_way ? ", in a run at" : "";
+        g_autofree char *outcome = g_strdup_printf("%s by %s%s", verbs[rule->action], rule->name, link);
+        triage_log(c, outcome, c->other ? c->other : under_way);
     }
     return rule ? rule->action : TRIAGE_PASSES;
 }
