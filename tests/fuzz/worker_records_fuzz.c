@@ -14,7 +14,11 @@ static const InstrumentedLaunch *instrumented_launch(void) {
                                {.value = (const uint8_t *)"\3\0\0", .size = 4},
                                {.value = (const uint8_t *)"\0\0\0", .size = 4},
                                {.value = (const uint8_t *)"\0\0\0", .size = 4}};
-    static const Launch logical = {1, {4, 1, 1}, {16, 1, 1}, args, G_N_ELEMENTS(args), NULL};
+    static const Launch logical = {.dimensions = 1,
+                                   .local_size = {4, 1, 1},
+                                   .global_size = {16, 1, 1},
+                                   .args = args,
+                                   .arg_count = G_N_ELEMENTS(args)};
     static Arena *arena;
     static const InstrumentedLaunch *launch;
     if (!launch) {
