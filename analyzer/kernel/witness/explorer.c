@@ -18,14 +18,12 @@ enum {
 
     STEPS_OF_STAGE = 60000,
     STEPS_OF_VARIATIONS = 600000,
-    STEPS_OF_UNLIKELY_REFUTATIONS = 1500000,
 
     LARGE_GROUP = 128, // It takes more than the steps of a usual run to read a tile of its own size twice.
 
     LARGEST_SMALL_GROUP = 16, // It costs little more than a few of its work-items.
 
     MIXED_PLANS_TO_EXPLORE = 4,
-    MIXED_PLANS_TO_REFUTE = 60,
 };
 
 static guint hash_plan(const void *key) {
@@ -115,7 +113,7 @@ static bool is_known_input(const Explorer *explorer, const RunInput *input, bool
     return false;
 }
 
-static bool is_spent(const Explorer *explorer) {
+bool explorer_is_spent(const Explorer *explorer) {
     return explorer->steps >= explorer->step_limit;
 }
 
@@ -137,9 +135,8 @@ static const Run *run_input(Explorer *explorer, RunInput *input, bool is_deep, G
     return run_input(explorer, input, is_deep, goal);
 }
 
-// The run of `plan`, or NULL if it is impossible, would show nothing new, or is past the budget.
-static const Run *run_plan_until(Explorer *explorer, LaunchPlan plan, Goal goal) {
-    if (is_spent(explorer) || g_hash_table_contains(explorer->tried_plans, &plan))
+const Run *explorer_run_until(Explorer *explorer, LaunchPlan plan, Goal goal) {
+    if (explorer_is_spent(explorer) || g_hash_table_contains(explorer->tried_plans, &plan))
         return NULL;
     PlannedRun *planned = ARENA_NEW(explorer->arena, PlannedRun);
     plan.model = explorer->model;
@@ -164,10 +161,10 @@ static const Run *run_plan_until(Explorer *explorer, LaunchPlan plan, Goal goal)
 }
 
 static const Run *run_plan(Explorer *explorer, LaunchPlan plan) {
-    return run_plan_until(explorer, plan, (Goal){0});
+    return explorer_run_until(explorer, plan, (Goal){0});
 }
 
-static LaunchPlan with_size(LaunchPlan plan, const Explorer *explorer, unsigned index) {
+LaunchPlan plan_with_size(LaunchPlan plan, const Explorer *explorer, unsigned index) {
     memcpy(plan.local_size, g_array_index(explorer->sizes, GroupSize, index).size, sizeof plan.local_size);
     plan.sub_group_size = g_array_index(explorer->sizes, GroupSize, index).sub_group_size;
     return plan;
@@ -178,20 +175,19 @@ static LaunchPlan with_data(LaunchPlan plan, DataKind data) {
     return plan;
 }
 
-// A loop that runs to a far bound would use up the run's steps.
-static LaunchPlan with_preset(LaunchPlan plan, const Explorer *explorer, Taint arguments,
-                              ArgumentPreset preset) {
+LaunchPlan plan_with_bounded_preset(LaunchPlan plan, const Explorer *explorer, Taint arguments,
+                                    ArgumentPreset preset) {
     return plan_with_preset(plan, preset == PRESET_FAR ? arguments & ~explorer->loop_tests : arguments,
                             preset);
 }
 
-// Each argument that steers gets a preset of its own, with the early presets the more likely.
-static LaunchPlan with_mixed_presets(LaunchPlan plan, const Explorer *explorer, unsigned seed) {
+LaunchPlan plan_with_mixed_presets(LaunchPlan plan, const Explorer *explorer, unsigned seed) {
     plan.is_mixed = true;
     for (unsigned i = 0; i < ARGUMENT_BITS; i++) {
         const uint64_t random = hash_mix(hash_mix(0, seed), i);
         const uint64_t preset = (random >> 8) % (random % 2 ? PRESET_TWICE_GLOBAL + 1 : PRESET_ZERO);
-        plan = with_preset(plan, explorer, explorer->steering & argument_bit(i), (ArgumentPreset)preset);
+        plan = plan_with_bounded_preset(plan, explorer, explorer->steering & argument_bit(i),
+                                        (ArgumentPreset)preset);
     }
     return plan;
 }
@@ -219,8 +215,14 @@ static void begin_stage(Explorer *explorer) {
     explorer->run_steps = explorer->runs->len ? STEPS_OF_RUN : STEPS_OF_FIRST_RUN;
 }
 
+// A run that stops short of the candidate's accesses can refute nothing.
+void explorer_budget_reruns(Explorer *explorer, const Run *run) {
+    explorer->run_steps = STEPS_OF_RUN + 2 * run->steps;
+    explorer->step_limit = explorer->last_step;
+}
+
 void explorer_sample(Explorer *explorer) {
-    const LaunchPlan plans[] = {with_size((LaunchPlan){.data = DATA_VARIED}, explorer, 0),
+    const LaunchPlan plans[] = {plan_with_size((LaunchPlan){.data = DATA_VARIED}, explorer, 0),
                                 {.local_size = {1, 1, 1}},
                                 {.local_size = {64, 4, 1}}};
     for (size_t i = 0; i < G_N_ELEMENTS(plans); i++) {
@@ -241,7 +243,7 @@ static void explore_at_thresholds(Explorer *explorer, LaunchPlan base) {
     base.passes_id_threshold = true;
     for (unsigned i = 0; i < explorer->sizes->len; i++)
         if (g_array_index(explorer->sizes, GroupSize, i).is_likely)
-            run_plan(explorer, with_size(base, explorer, i));
+            run_plan(explorer, plan_with_size(base, explorer, i));
 }
 
 static void explore_at_small_presets(Explorer *explorer, LaunchPlan base) {
@@ -249,7 +251,7 @@ static void explore_at_small_presets(Explorer *explorer, LaunchPlan base) {
     for (size_t i = 0; i < G_N_ELEMENTS(presets); i++)
         run_plan(explorer, plan_with_preset(base, TAINT_ARGUMENTS, presets[i]));
     for (unsigned i = 1; i < explorer->sizes->len && all_overrun(explorer); i++)
-        run_plan(explorer, with_size(base, explorer, i));
+        run_plan(explorer, plan_with_size(base, explorer, i));
 }
 
 static void explore_with_ragged_work(Explorer *explorer, LaunchPlan base) {
@@ -264,9 +266,9 @@ static void explore_in_other_data(Explorer *explorer, LaunchPlan base) {
 static void explore_at_other_sizes(Explorer *explorer, LaunchPlan base) {
     for (unsigned i = 1; i < explorer->sizes->len; i++)
         if (g_array_index(explorer->sizes, GroupSize, i).is_likely)
-            run_plan(explorer, with_size(base, explorer, i));
+            run_plan(explorer, plan_with_size(base, explorer, i));
     for (unsigned seed = 0; seed < MIXED_PLANS_TO_EXPLORE; seed++)
-        run_plan(explorer, with_mixed_presets(base, explorer, seed));
+        run_plan(explorer, plan_with_mixed_presets(base, explorer, seed));
 }
 
 Taint explorer_options(const Explorer *explorer) {
@@ -326,7 +328,8 @@ static void explore_in_other_shapes(Explorer *explorer, LaunchPlan base) {
 static void explore_at_model(Explorer *explorer, LaunchPlan base) {
     base.reaches_model = true;
     if (explorer->model)
-        run_plan(explorer, plan_with_preset(with_size(base, explorer, 0), TAINT_ARGUMENTS, PRESET_MODEL));
+        run_plan(explorer,
+                 plan_with_preset(plan_with_size(base, explorer, 0), TAINT_ARGUMENTS, PRESET_MODEL));
 }
 
 static bool has_long_loop(const Run *run) {
@@ -375,7 +378,7 @@ bool run_is_proof(const LaunchConstraints *constraints, const Run *run) {
 }
 
 void explorer_explore(Explorer *explorer) {
-    LaunchPlan base = with_size((LaunchPlan){0}, explorer, 0);
+    LaunchPlan base = plan_with_size((LaunchPlan){0}, explorer, 0);
     begin_stage(explorer);
     const Run *first = run_plan(explorer, base);
     explorer->explored = explorer->runs->len;
@@ -398,164 +401,6 @@ void explorer_explore(Explorer *explorer) {
     explorer->explored = explorer->runs->len;
 }
 
-typedef struct {
-    Explorer *explorer;
-    LaunchPlan base;
-    Taint addresses;
-    const Refuter *refuter;
-    Taint pinned; // These arguments stay as they are in `base`.
-} Refutation;
-
-static bool refutes(const Refuter *refuter, const Run *run) {
-    return !run->is_interrupted && refuter->refutes(run, refuter->data);
-}
-
-const PlannedRun *explorer_find_refutation(const Explorer *explorer, const Refuter *refuter) {
-    for (unsigned i = 0; i < explorer->runs->len; i++)
-        if (refutes(refuter, explorer_run_at(explorer, i)->run))
-            return explorer_run_at(explorer, i);
-    return NULL;
-}
-
-static bool is_refuted_by(const Refutation *refutation, LaunchPlan plan) {
-    const Refuter *refuter = refutation->refuter;
-    for (unsigned i = 0; i < ARGUMENT_BITS; i++)
-        if (refutation->pinned & argument_bit(i))
-            plan.presets[i] = refutation->base.presets[i];
-    const Run *run = run_plan_until(refutation->explorer, plan, (Goal){refuter->reproduces, refuter->data});
-    return run && refutes(refuter, run);
-}
-
-// All the arguments in the addresses at one preset, with the others as they were or at that preset too.
-static bool try_common_presets(const Refutation *refutation, LaunchPlan plan, ArgumentPreset last) {
-    const Explorer *explorer = refutation->explorer;
-    for (ArgumentPreset preset = PRESET_GLOBAL; preset <= last; preset++)
-        if (is_refuted_by(refutation, with_preset(plan, explorer, refutation->addresses, preset)) ||
-            is_refuted_by(refutation, with_preset(plan, explorer, explorer->steering, preset)))
-            return true;
-    return false;
-}
-
-static bool try_single_arguments(const Refutation *refutation, LaunchPlan plan, Taint arguments,
-                                 ArgumentPreset last) {
-    for (ArgumentPreset preset = PRESET_GLOBAL; preset <= last; preset++)
-        for (unsigned i = 0; i < ARGUMENT_BITS; i++)
-            if (is_refuted_by(refutation,
-                              with_preset(plan, refutation->explorer, arguments & argument_bit(i), preset)))
-                return true;
-    return false;
-}
-
-// An extent is an argument that a guard compares with an id. The others in an address are strides or offsets.
-static LaunchPlan with_far_strides(LaunchPlan plan, const Explorer *explorer, Taint addresses, bool nests) {
-    plan.nests_strides = nests;
-    return with_preset(plan, explorer, addresses & ~explorer->roles.extents, PRESET_FAR);
-}
-
-// Strides that do not overlap, beside the extents as they are and at whole groups that leave some to spare.
-static bool try_layouts(const Refutation *refutation) {
-    const Explorer *explorer = refutation->explorer;
-    const LaunchPlan plans[] = {
-        refutation->base, with_preset(refutation->base, explorer, explorer->roles.extents, PRESET_LOCAL)};
-    for (size_t i = 0; i < G_N_ELEMENTS(plans); i++)
-        if (is_refuted_by(refutation, with_far_strides(plans[i], explorer, refutation->addresses, false)) ||
-            is_refuted_by(refutation, with_far_strides(plans[i], explorer, refutation->addresses, true)))
-            return true;
-    return false;
-}
-
-// Far strides, which keep rows apart, beside loops and extents at each of the small presets.
-static bool try_far_strides(const Refutation *refutation) {
-    const Explorer *explorer = refutation->explorer;
-    for (ArgumentPreset preset = PRESET_GLOBAL; preset <= PRESET_TWICE_LOCAL; preset++) {
-        const LaunchPlan small = with_preset(refutation->base, explorer, explorer->steering, preset);
-        const LaunchPlan short_loops = with_preset(refutation->base, explorer, explorer->loop_tests, preset);
-        if (is_refuted_by(refutation, with_preset(small, explorer, refutation->addresses, PRESET_FAR)) ||
-            is_refuted_by(refutation, short_loops))
-            return true;
-    }
-    return false;
-}
-
-static bool try_sizes(const Refutation *refutation) {
-    const Explorer *explorer = refutation->explorer;
-    for (unsigned i = 0; i < explorer->sizes->len; i++) {
-        const LaunchPlan plan = with_size(refutation->base, explorer, i);
-        LaunchPlan one_group = plan;
-        one_group.is_one_group = true;
-        if (is_refuted_by(refutation, plan) ||
-            is_refuted_by(refutation, with_preset(plan, explorer, refutation->addresses, PRESET_FAR)) ||
-            is_refuted_by(refutation, with_far_strides(plan, explorer, refutation->addresses, false)) ||
-            (explorer->constraints->dimensions > 1 && is_refuted_by(refutation, one_group)) ||
-            is_refuted_by(refutation, with_preset(plan, explorer, explorer->steering, PRESET_GLOBAL)))
-            return true;
-    }
-    return false;
-}
-
-static bool try_mixed_presets(const Refutation *refutation) {
-    for (unsigned seed = 0; seed < MIXED_PLANS_TO_REFUTE; seed++)
-        if (is_refuted_by(refutation, with_mixed_presets(refutation->base, refutation->explorer, seed)))
-            return true;
-    return false;
-}
-
-static bool try_likely_refutations(const Refutation *refutation) {
-    LaunchPlan one_group = refutation->base, far_offset = refutation->base;
-    one_group.is_one_group = true;
-    far_offset.has_far_offset = true;
-    return try_common_presets(refutation, refutation->base, PRESET_TWO) ||
-           is_refuted_by(refutation, one_group) || is_refuted_by(refutation, far_offset) ||
-           try_layouts(refutation) ||
-           try_single_arguments(refutation, refutation->base, refutation->addresses, PRESET_ONE) ||
-           try_far_strides(refutation) || try_sizes(refutation);
-}
-
-static bool try_unlikely_refutations(const Refutation *refutation) {
-    const Explorer *explorer = refutation->explorer;
-    const LaunchPlan far = with_preset(refutation->base, explorer, refutation->addresses, PRESET_FAR);
-    return try_common_presets(refutation, refutation->base, PRESET_THREE) ||
-           try_single_arguments(refutation, refutation->base, refutation->addresses, PRESET_THREE) ||
-           try_single_arguments(refutation, far, refutation->addresses, PRESET_ONE) ||
-           try_single_arguments(refutation, refutation->base, explorer->steering, PRESET_ONE) ||
-           try_mixed_presets(refutation);
-}
-
-RefutationOutcome explorer_refute(Explorer *explorer, const PlannedRun *planned, Taint addresses,
-                                  const Refuter *refuter) {
-    Refutation near = {explorer, planned->plan, taint_arguments(addresses), refuter, refuter->options};
-    near.base.scaled_floats |= near.addresses;
-    // The candidate's launch may be odd in several ways at once, so the plainest is a second place to start
-    // from.
-    Refutation plain = near, unpinned = near;
-    plain.base = plan_with_preset(near.base, TAINT_ARGUMENTS & ~near.pinned, PRESET_GLOBAL);
-    unpinned.base = plan_with_preset(near.base, TAINT_ARGUMENTS, PRESET_GLOBAL);
-    unpinned.pinned = 0;
-
-    // A run that stops short of the candidate's accesses can refute nothing.
-    explorer->run_steps = STEPS_OF_RUN + 2 * planned->run->steps;
-    explorer->step_limit = explorer->last_step;
-    // Where the plainest launch neither shows the candidate nor refutes it, those near it seldom do either.
-    const bool is_plain_telling =
-        !refuter->reproduces || refuter->reproduces(explorer_run_at(explorer, 0)->run, refuter->data);
-    if ((is_plain_telling && try_likely_refutations(&plain)) || try_likely_refutations(&near))
-        return CANDIDATE_REFUTED;
-    const bool is_unfinished = is_spent(explorer);
-    if ((!is_plain_telling && try_likely_refutations(&plain)) ||
-        (near.pinned && try_likely_refutations(&unpinned)))
-        return CANDIDATE_REFUTED;
-    explorer->step_limit = MIN(explorer->last_step, explorer->steps + STEPS_OF_UNLIKELY_REFUTATIONS);
-    if (try_unlikely_refutations(&plain) || try_unlikely_refutations(&near))
-        return CANDIDATE_REFUTED;
-    return is_unfinished ? CANDIDATE_UNDECIDED : CANDIDATE_STANDS;
-}
-
-const Run *explorer_lay_out(Explorer *explorer, const PlannedRun *planned, Taint addresses) {
-    explorer->run_steps = STEPS_OF_RUN + 2 * planned->run->steps;
-    explorer->step_limit = explorer->last_step;
-    return run_plan(explorer, with_far_strides(planned->plan, explorer, addresses, true));
-}
-
 const Run *explorer_replay(Explorer *explorer, const Run *run, const Race *race) {
     const bool is_pair = slice_has_independent_items(explorer->bytecode->slice);
     RunInput input = run->input;
@@ -567,7 +412,7 @@ const Run *explorer_replay(Explorer *explorer, const Run *run, const Race *race)
 
 void explorer_begin(Explorer *explorer) {
     begin_stage(explorer);
-    LaunchPlan plan = with_size((LaunchPlan){0}, explorer, 0);
+    LaunchPlan plan = plan_with_size((LaunchPlan){0}, explorer, 0);
     if (!explorer->checks.reductions) { // Without local memory, a few work-items show all that there is.
         explorer->run_steps = STEPS_OF_RUN;
         plan = explorer->constraints->dimensions > 1 ? (LaunchPlan){.local_size = {2, 2, 2}} : plan;
@@ -599,20 +444,4 @@ void explorer_vary(Explorer *explorer, const PlannedRun *planned) {
     }
     base.passes_id_threshold = thresholds_pick(base.thresholds, TAINT_GROUP_ID, 0, &constant);
     run_plan(explorer, base);
-}
-
-RefutationOutcome explorer_resize(Explorer *explorer, const PlannedRun *planned, const Refuter *refuter) {
-    const GArray *sizes = sizes_that_may_fit(explorer->arena, explorer->constraints);
-    const Refutation refutation = {explorer, planned->plan, 0, refuter, 0};
-    explorer->run_steps = STEPS_OF_RUN + 2 * planned->run->steps;
-    explorer->step_limit = explorer->last_step;
-    for (unsigned i = 0; i < sizes->len; i++) {
-        const GroupSize *size = &g_array_index(sizes, GroupSize, i);
-        LaunchPlan plan = planned->plan;
-        memcpy(plan.local_size, size->size, sizeof plan.local_size);
-        if (is_refuted_by(&refutation, plan) ||
-            (size->is_likely && try_common_presets(&refutation, plan, PRESET_ONE)))
-            return CANDIDATE_REFUTED;
-    }
-    return is_spent(explorer) ? CANDIDATE_UNDECIDED : CANDIDATE_STANDS;
 }

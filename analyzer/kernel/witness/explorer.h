@@ -1,5 +1,5 @@
-// analyzer/kernel/witness/explorer.h: the runs made of one kernel, and the order in which launches are tried:
-// first to raise candidates, then to refute them. Budgets are in steps, so the outcome is always the same.
+// analyzer/kernel/witness/explorer.h: the runs made of one kernel, and the order in which launches are tried
+// to raise candidates. Budgets are in steps, so the outcome is always the same.
 #pragma once
 
 #include "analyzer/kernel/witness/plan.h"
@@ -47,27 +47,6 @@ bool run_is_proof(const LaunchConstraints *constraints, const Run *run);
 // Runs the launches in which faults are most likely to show.
 void explorer_explore(Explorer *explorer);
 
-typedef enum { CANDIDATE_REFUTED, CANDIDATE_STANDS, CANDIDATE_UNDECIDED } RefutationOutcome;
-// How a run bears on one candidate. Both functions are given `data`.
-typedef struct {
-    bool (*refutes)(const Run *run, const void *data);
-    bool (*reproduces)(const Run *run,
-                       const void *data); // Then the rest of the run cannot refute it. May be NULL.
-    const void *data;
-    Taint options; // The arguments that had best keep their values.
-} Refuter;
-
-// The first run so far that refutes the candidate, or NULL.
-const PlannedRun *explorer_find_refutation(const Explorer *explorer, const Refuter *refuter);
-
-// Runs launches near that of `planned` until one refutes the candidate. `addresses` are the arguments that
-// the candidate's accesses depend on.
-RefutationOutcome explorer_refute(Explorer *explorer, const PlannedRun *planned, Taint addresses,
-                                  const Refuter *refuter);
-
-// Runs `planned` again with strides that lay out a tensor, for the arguments in `addresses` that are no
-// extents. NULL if that shows nothing new.
-const Run *explorer_lay_out(Explorer *explorer, const PlannedRun *planned, Taint addresses);
 // Runs the launch of `run` again, for `race`. If its two work-items can run alone, they do so, and far
 // further.
 const Run *explorer_replay(Explorer *explorer, const Run *run, const Race *race);
@@ -80,8 +59,20 @@ void explorer_begin(Explorer *explorer);
 // Runs the launches like `plan` in which the author's own tests go the other way: on other data, and with
 // work that ends within a group.
 void explorer_vary(Explorer *explorer, const PlannedRun *planned);
-// Runs `planned` at every local size that may fit, until one refutes the candidate.
-RefutationOutcome explorer_resize(Explorer *explorer, const PlannedRun *planned, const Refuter *refuter);
+
+// ---- For the search for a refutation
+
+// Sets the budgets for launches near that of `run`.
+void explorer_budget_reruns(Explorer *explorer, const Run *run);
+bool explorer_is_spent(const Explorer *explorer);
+// The run of `plan`, or NULL if it is impossible, would show nothing new, or is past the budget.
+const Run *explorer_run_until(Explorer *explorer, LaunchPlan plan, Goal goal);
+LaunchPlan plan_with_size(LaunchPlan plan, const Explorer *explorer, unsigned index);
+// A loop that runs to a far bound would use up the run's steps.
+LaunchPlan plan_with_bounded_preset(LaunchPlan plan, const Explorer *explorer, Taint arguments,
+                                    ArgumentPreset preset);
+// Each argument that steers gets a preset of its own, with the early presets the more likely.
+LaunchPlan plan_with_mixed_presets(LaunchPlan plan, const Explorer *explorer, unsigned seed);
 
 static inline const PlannedRun *explorer_run_at(const Explorer *explorer, unsigned index) {
     return explorer->runs->pdata[index];

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "analyzer/kernel/definite_assignment.h"
-#include "analyzer/kernel/witness/explorer.h"
+#include "analyzer/kernel/witness/refutation.h"
 
 typedef struct SlotSet SlotSet;
 
