@@ -33,6 +33,7 @@ class Outcome:
     verdict: str
     runs: int
     is_wrong: bool
+    is_untied: bool
     is_refuted_as_safe: bool  # Tried only if it is faulty.
 
 
@@ -45,7 +46,11 @@ def judge_batch(clcheck: Path, seeds: range) -> list[Outcome]:
         if ruling.error:
             print(judge.describe(*shrink.shrink(clcheck, kernel, answer, ruling)), file=sys.stderr)
         is_refuted = answer.verdict == "faulty" and judge.refutes_as_safe(kernel)
-        outcomes.append(Outcome(kernel.features, answer.verdict, ruling.runs, bool(ruling.error), is_refuted))
+        outcomes.append(
+            Outcome(
+                kernel.features, answer.verdict, ruling.runs, bool(ruling.error), ruling.is_untied, is_refuted
+            )
+        )
     return outcomes
 
 
@@ -79,6 +84,8 @@ def figures(bench: Bench) -> Iterator[Count]:
         runs = [outcome.runs for outcome in outcomes if outcome.verdict == verdict]
         unit = f"kernels, in {sum(runs)} runs"
         yield Count(f"  {verdict}, and really run", len(runs) - runs.count(0), len(runs), unit, at_least=0.9)
+    untied = [outcome.is_untied for outcome in outcomes if outcome.verdict == "conditional"]
+    yield Count("  conditions that the host never meets", sum(untied), len(untied), "kernels")
     for feature in sorted(set().union(*(outcome.features for outcome in outcomes))):
         yield right(f"  {feature}", [outcome for outcome in outcomes if feature in outcome.features])
 

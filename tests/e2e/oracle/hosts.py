@@ -1,7 +1,7 @@
 """How a host launches a random kernel, and its text in Python or C, which clcheck reads and nobody runs."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from oracle.translator import translate
 
@@ -32,6 +32,12 @@ class Host:
     def inputs(self):
         numbers = [self.global_size, self.local_size, self.offset, self.scalars, self.shared]
         return sorted(INPUTS.keys() & re.findall(r"\w+", str(numbers)))
+
+    def untied(self):
+        """The same, but no argument or offset follows from an input that also gives a size."""
+        scalars = {name: text if text.isdigit() else "value" for name, text in self.scalars.items()}
+        offset = self.offset and [text if text.isdigit() else "value" for text in self.offset]
+        return replace(self, scalars=scalars, offset=offset)
 
 
 def choose_host(writer, text):

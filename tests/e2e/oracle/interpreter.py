@@ -105,26 +105,47 @@ def wrapped(value, low, high):
     return (value - low) % (high - low + 1) + low
 
 
-def quotient(a, b):
-    if b == 0:
-        raise Stop(Event.ZERO_DIVISOR)
-    return a // b if (a < 0) == (b < 0) else -(-a // b)
+class Arithmetic:
+    """The operations that may cause an Event. OpenCL C lets a kernel go on after each."""
 
+    def __init__(self):
+        self.events = set()
 
-def remainder(a, b):
-    return a - b * quotient(a, b)
+    def quotient(self, a, b):
+        if b == 0:
+            self.events.add(Event.ZERO_DIVISOR)
+            return 0
+        return a // b if (a < 0) == (b < 0) else -(-a // b)
+
+    def remainder(self, a, b):
+        return a - b * self.quotient(a, b) if b else self.quotient(a, b)
+
+    def overflow(self, value, low, high):
+        self.events.add(Event.OVERFLOW)
+        return wrapped(value, low, high)
+
+    def wrap_index(self, value, low, high):
+        self.events.add(Event.INDEX_WRAP)
+        return wrapped(value, low, high)
+
+    def shift_count(self, count, width):
+        if not 0 <= count < width:
+            self.events.add(Event.LONG_SHIFT)
+        return count % width
+
+    def factor(self, value, low):
+        if not low <= value < low + (1 << 24):
+            self.events.add(Event.WIDE_FACTOR)
+        return value
 
 
 def moved(pointer, distance):
     return pointer[0], pointer[1] + distance
 
 
-FUNCTIONS = {"quotient": quotient, "remainder": remainder, "moved": moved}
-
-
 @lru_cache(maxsize=64)
 def compiled(python):
-    scope = dict(FUNCTIONS)
+    scope = {"moved": moved}
     exec(python, scope)
     return scope["work_item"]
 
@@ -158,16 +179,16 @@ def are_unordered(a, b):
     return first.sub_group_id != second.sub_group_id or first_passed[1] == second_passed[1]
 
 
-class Run:
+class Run(Arithmetic):
     """One launch, run as it is made. With `groups`, only those run, and in that order.
 
     Memory is watched in whole ints, so a misaligned access stops the run, unless it is `by_bytes`.
     """
 
     def __init__(self, text, launch, max_rounds=4000, groups=None, by_bytes=False):
+        super().__init__()
         self.program, self.launch = translate(text), launch
         self.rounds_left, self.by_bytes = max_rounds, by_bytes
-        self.events = set()
         self.divergences = []  # Each maps the work-items of a group or sub-group to where they stopped.
         self.allocations = defaultdict(Memory)
         self.item = self.passed = None
@@ -178,24 +199,6 @@ class Run:
             self.events.add(stop.args[0])
 
     # What the kernel calls
-
-    def overflow(self, value, low, high):
-        self.events.add(Event.OVERFLOW)
-        return wrapped(value, low, high)
-
-    def wrap_index(self, value, low, high):
-        self.events.add(Event.INDEX_WRAP)
-        return wrapped(value, low, high)
-
-    def shift_count(self, count, width):
-        if not 0 <= count < width:
-            self.events.add(Event.LONG_SHIFT)
-        return count % width
-
-    def factor(self, value, low):
-        if not low <= value < low + (1 << 24):
-            self.events.add(Event.WIDE_FACTOR)
-        return value
 
     def rounds(self):
         count = 0

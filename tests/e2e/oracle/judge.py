@@ -1,6 +1,6 @@
 """Holds an answer of clcheck's against the interpreter."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from random import Random
 
@@ -19,6 +19,7 @@ MEANINGLESS = {Event.ZERO_DIVISOR, Event.UNDEFINED, Event.MISALIGNED}
 class Ruling:
     runs: int = 0  # That bore on the answer. With none, it is neither upheld nor wrong.
     error: str = ""
+    is_untied: bool = False  # The condition holds in no launch that the host really makes.
 
 
 def run_sample(kernel, launch):
@@ -33,6 +34,9 @@ def run_sample(kernel, launch):
 def judge_proof(kernel, answer):
     condition = answer.reason if answer.verdict == "conditional" else None
     launches = LaunchSpace(kernel, answer.assumptions, condition).sample(Random(kernel.name), LAUNCHES)
+    # clcheck does not follow every relation between a host's unknowns, so a condition need not keep to them.
+    if condition and not launches and kernel.host and kernel.host != kernel.host.untied():
+        return replace(judge_proof(replace(kernel, host=kernel.host.untied()), answer), is_untied=True)
     if condition and not any(prod(launch.global_size) > 1 for launch in launches):
         return Ruling(error="no launch of several work-items was found to meet the condition")
     excuses = MEANINGLESS | {event for text, event in EXCUSES.items() if text in answer.assumptions}
@@ -105,7 +109,8 @@ def judge(kernel, answer):
             rulings.append(Ruling(error="it has no witness"))
         if is_ruled_out_by_host(kernel):
             rulings.append(Ruling(1, "the host's only launch has no fault"))
-    return Ruling(sum(r.runs for r in rulings), "; ".join(r.error for r in rulings if r.error))
+    errors = "; ".join(r.error for r in rulings if r.error)
+    return Ruling(sum(r.runs for r in rulings), errors, any(r.is_untied for r in rulings))
 
 
 def refutes_as_safe(kernel):

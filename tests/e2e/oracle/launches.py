@@ -8,7 +8,7 @@ from functools import cache
 from math import prod
 
 from oracle.hosts import BUFFER_BYTES, INPUTS, LOCAL_BYTES
-from oracle.interpreter import FUNCTIONS, Buffer, Contents, Event, Launch, Stop, work_items, wrapped
+from oracle.interpreter import Arithmetic, Buffer, Contents, Event, Launch, work_items, wrapped
 from oracle.translator import RANGES, translate, translate_condition
 
 MAX_GROUP_SIZE = 512
@@ -41,6 +41,11 @@ def unqueried(program, functions=("local_id", "group_id", "global_id")):
     return {d for d in range(3) if not any((function, d) in program.queries for function in functions)}
 
 
+def uses_lanes(program):
+    """The ids of a sub-group stand for the first local id."""
+    return not program.queries.isdisjoint([("sub_group_id", None), ("sub_group_local_id", None)])
+
+
 def only_without(program, functions):
     return unqueried(program, functions) - unqueried(program)
 
@@ -51,7 +56,7 @@ DEFAULTS = {
         f"{setting}{d}": 1 for d in unqueried(program) for setting in ("local", "groups")
     },
     "groups are 1 wide in a dimension whose local id is not used": lambda program: {
-        f"local{d}": 1 for d in only_without(program, ["local_id"])
+        f"local{d}": 1 for d in only_without(program, ["local_id"]) if d or not uses_lanes(program)
     },
     "there is one group in a dimension of which only the local id is used": lambda program: {
         f"groups{d}": 1 for d in only_without(program, ["group_id", "global_id", "global_size", "num_groups"])
@@ -130,24 +135,15 @@ LARGE_GROUPS = [16, 17, 24, 32, 33, 64, 67, 128, 256]
 MANY_GROUPS = [5, 9, 17, 33]
 
 
-class ConditionRun:
-    """Stands for a Run while a clause is worked out. A clause that overflows is false."""
-
-    def overflow(self, *_):
-        raise Stop(Event.OVERFLOW)
-
-    def shift_count(self, count, width):
-        return count % width
-
-
 def evaluate(python, launch):
-    """None if it is undefined."""
+    """None if it is undefined. A condition speaks of a whole group, even where the only one is short."""
+    whole_group = (launch.local_size, launch.local_size, *launch.geometry[2:])
+    item = next(work_items(whole_group, (0, 0, 0)))
     scope = {f"{name}_": getattr(value, "contents", value) for name, value in launch.arguments.items()}
-    scope |= {"item": next(work_items(launch.geometry, (0, 0, 0))), "run": ConditionRun(), **FUNCTIONS}
-    try:
-        return eval(compiled(python), scope)
-    except Stop:
-        return None
+    scope["item"] = item._replace(global_size=launch.global_size, num_groups=launch.num_groups)
+    scope["run"] = arithmetic = Arithmetic()
+    value = eval(compiled(python), scope)
+    return None if arithmetic.events - {Event.LONG_SHIFT} else value
 
 
 @cache
@@ -289,6 +285,9 @@ class LaunchSpace:
                 # A stride stays a whole number of ints.
                 unit = 4 if self.pools[name] is STRIDES else 1
                 changes += [(name, (side // unit + more) * unit) for side in sides for more in (0, 0, 1, -1)]
+                changes += [(name, 2 * side // unit * unit) for side in sides]
+            if name == "sub_group_size":
+                changes += [(name, 64), (name, 128)]
             if name.startswith("groups"):
                 changes += [(name, side // launch.local_size[int(name[-1])]) for side in sides]
             changes += [(name, size) for size in LARGE_GROUPS if name.startswith("local")]

@@ -83,7 +83,7 @@ def arithmetic(a, op, b):
     if op in ("&", "|", "^"):
         return Value(kind, f"({a.py} {op} {b.py})")
     if op in ("/", "%"):
-        return Value(kind, f"{'quotient' if op == '/' else 'remainder'}({a.py}, {b.py})")
+        return Value(kind, f"run.{'quotient' if op == '/' else 'remainder'}({a.py}, {b.py})")
     if op in ("<<", ">>"):
         width = (high - low).bit_length()
         b = Value(kind, f"({b.py} % {width})" if b.py.isdigit() else f"run.shift_count({b.py}, {width})")
