@@ -197,3 +197,20 @@ def test_the_last_of_many_kernels_is_judged_by_its_launch(clcheck):
         f"program.{name}(queue, (64,), (8,), a, {'a' if name == names[-1] else 'b'})" for name in names
     ]
     assert sorted(verdicts_of_launches(clcheck, kernels, "\n".join(launches))) == ["faulty"] + ["safe"] * 139
+
+
+def test_a_condition_leaves_the_hosts_groups_whole(clcheck):
+    """The constants of its addresses suggest a global size of 2,045."""
+    kernel = """kernel void k(global int *g, int n) {
+        const int x = get_global_id(0), total = get_global_size(0) * get_global_size(1);
+        const uint i = (int)(get_global_id(1) * get_global_size(0) + x);
+        uint sum = 0;
+        g += 2048;
+        for (int k = 0; k < 3; k++) atomic_add(g + ((x ^ k) + 3 * (total - 1)), 1);
+        sum += g[(int)(i + n * total)];
+    }"""
+    sizes = "((n + 7) // 8 * 8, int(sys.argv[2]) * 2), (8, 2)"
+    launch = f"{sizes}, cl.Buffer(ctx, 0, 1 << 18), np.int32(sys.argv[3])"
+    clcheck.write("main.py", "import numpy as np\n" + HOST.format(kernel=kernel, launch=launch))
+    (result,) = clcheck.json("main.py")["kernels"]
+    assert result["verdict"] != "safe" and "2045" not in result["reason"]

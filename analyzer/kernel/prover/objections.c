@@ -447,9 +447,27 @@ bool constrains_drivers_choice(const ConditionJudge *judge, const Query *query G
     return false;
 }
 
+// The geometry of a kernel that uses no groups does not say that they are whole.
+static bool splits_a_group(const ConditionJudge *judge) {
+    const GPtrArray *chosen = judge->context->preconditions;
+    for (unsigned i = 0; i < chosen->len; i++) {
+        const Precondition *precondition = chosen->pdata[i];
+        const Term *size = precondition->value;
+        if (!size || !term_is_constant(size) || precondition->subject->kind != SYMBOL_GLOBAL_SIZE)
+            continue;
+        const unsigned d = precondition->subject->tag;
+        const uint64_t local_size = judge->constraints->local_size[d];
+        if (local_size && !judge->constraints->may_be_short[d] && (uint64_t)size->constant % local_size != 0)
+            return true;
+    }
+    return false;
+}
+
 // This row alone wants a model, where the others act on a refutation.
 static bool has_no_launch(const ConditionJudge *judge, const Query *query G_GNUC_UNUSED) {
     QueryContext *context = judge->context;
+    if (splits_a_group(judge))
+        return true;
     const Answer answer = solver_ask(context->solver, query_within_launch(context, cond_true));
     return answer == ANSWER_UNSAT ||
            (answer == ANSWER_UNKNOWN && solver_ask(context->solver, context->trace->assumed) == ANSWER_SAT);
