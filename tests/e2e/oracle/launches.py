@@ -254,11 +254,10 @@ class LaunchSpace:
         for name, kind in self.program.parameters.items():
             if kind in RANGES and name not in stated:
                 low, high = RANGES[kind]
-                if (
-                    not low
-                    <= launch.arguments[name]
-                    <= (RANGES["int"][1] if SMALL_INPUTS in self.assumptions else high)
-                ):
+                # A stride is drawn that large only where a clause asks for it, which lifts the assumption.
+                if SMALL_INPUTS in self.assumptions and kind == "uint":
+                    high = RANGES["int"][1]
+                if not low <= launch.arguments[name] <= high:
                     return None
         has_free_groups = not self.kernel.host and not any("local_size" in fact for fact in self.kernel.facts)
         room = min(filter(None, self.program.local_arrays.values()), default=MAX_GROUP_SIZE)
