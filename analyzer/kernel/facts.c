@@ -29,10 +29,11 @@ static const char *describe_query(Arena *arena, const OpenQuery *query, bool is_
         g_string_append_printf(text, " at line %u", first);
     else
         g_string_append_printf(text, " at lines %u and %u", MIN(first, second), MAX(first, second));
-    if (query->depends_on_data)
-        g_string_append(text, ": it depends on data");
-    else if (is_cut_short)
+    // The prover takes the result of a long helper for data too, so the budget is the surer cause.
+    if (is_cut_short)
         g_string_append(text, ": no run ended within the budget of steps");
+    else if (query->depends_on_data)
+        g_string_append(text, ": it depends on data");
     return arena_strdup(arena, text->str);
 }
 
