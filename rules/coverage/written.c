@@ -110,7 +110,9 @@ static const char *spell(Arena *arena, Loc line) {
         if (**part)
             g_string_append_printf(words, "%s%s", words->len > 0 ? " " : "", *part);
     if (g_utf8_strlen(words->str, -1) > MAX_CHARACTERS)
-        g_string_append(g_string_truncate(words, g_utf8_offset_to_pointer(words->str, MAX_CHARACTERS) - words->str), "...");
+        g_string_append(
+            g_string_truncate(words, g_utf8_offset_to_pointer(words->str, MAX_CHARACTERS) - words->str),
+            "...");
     return arena_strdup(arena, words->str);
 }
 

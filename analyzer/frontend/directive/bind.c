@@ -1,7 +1,7 @@
 #include "analyzer/frontend/directive/bind.h"
 
-#include "analyzer/frontend/directive/precedence.h"
 #include "analyzer/frontend/directive/lists.h"
+#include "analyzer/frontend/directive/precedence.h"
 #include "analyzer/frontend/directive/spec.h"
 
 #include <fnmatch.h>

@@ -30,8 +30,8 @@ bool defines_kernel(const Lowerer *lowerer, CXCursor declaration) {
 }
 
 // Reads the `count` arguments of the attribute called `name` into `sizes`.
-static void read_sizes(Lowerer *lowerer, Function *function, const char *text, const char *name, uint64_t *sizes,
-                       unsigned count) {
+static void read_sizes(Lowerer *lowerer, Function *function, const char *text, const char *name,
+                       uint64_t *sizes, unsigned count) {
     // `token` is the parenthesis or the comma before each argument.
     Token token = lex_next(find_token(text, name, NULL));
     for (unsigned i = 0; i < count && (token_is(token, "(") || token_is(token, ",")); i++) {
@@ -55,7 +55,8 @@ static void read_sizes(Lowerer *lowerer, Function *function, const char *text, c
 void lower_attributes(Lowerer *lowerer, CXCursor declaration, Function *function) {
     g_autofree char *text = print_attributes(lowerer, declaration);
     function->is_kernel = find_token(text, "kernel", "__kernel").kind != TOKEN_END;
-    read_sizes(lowerer, function, text, "reqd_work_group_size", function->required_local_size, MAX_DIMENSIONS);
+    read_sizes(lowerer, function, text, "reqd_work_group_size", function->required_local_size,
+               MAX_DIMENSIONS);
     read_sizes(lowerer, function, text, "intel_reqd_sub_group_size", &function->required_sub_group_size, 1);
 }
 

@@ -3,8 +3,8 @@
 
 #include "analyzer/core/dump.h"
 #include "analyzer/kernel/prover/abduction.h"
-#include "analyzer/kernel/prover/model.h"
 #include "analyzer/kernel/prover/lists.h"
+#include "analyzer/kernel/prover/model.h"
 #include "analyzer/kernel/prover/preconditions.h"
 #include "analyzer/kernel/prover/print.h"
 #include "analyzer/kernel/prover/race_queries.h"

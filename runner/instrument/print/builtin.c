@@ -1,6 +1,6 @@
 // Calls of built-in functions.
-#include "analyzer/ir/operands.h"
 #include "analyzer/ir/eval.h"
+#include "analyzer/ir/operands.h"
 #include "runner/instrument/print/writer.h"
 
 #include <inttypes.h>
@@ -170,7 +170,8 @@ Rvalue ocl_builtin(Writer *w, const Expr *call) {
     const Rvalue nothing = {.type = call->type, .text = "0"};
     if (w->obstacle)
         return nothing;
-    switch (has_sub_group_scope(call) ? BUILTIN_SUB_GROUP : call->builtin.builtin->kind) {
+    const BuiltinKind kind = has_sub_group_scope(call) ? BUILTIN_SUB_GROUP : call->builtin.builtin->kind;
+    switch (kind) {
     case BUILTIN_PURE:
         return pure_call(w, call, args);
     case BUILTIN_POINTER_RESULT:

@@ -221,7 +221,8 @@ const Term *guess_upper_bound(Logic *logic, const GPtrArray *facts, const Term *
         if (fact->kind == COND_OR && varies(fact->left->depends) != varies(fact->right->depends))
             cond_flatten(varies(fact->left->depends) ? fact->left : fact->right, COND_AND, likely);
         else if (fact->kind == COND_NON_NEGATIVE && varies(fact->depends))
-            g_ptr_array_add(likely, (void *)cond_non_negative(logic, term_fold_divisions(logic, fact->term, &premise)));
+            g_ptr_array_add(
+                likely, (void *)cond_non_negative(logic, term_fold_divisions(logic, fact->term, &premise)));
     }
     return upper_bound(&(Bounder){logic, likely}, term, 0);
 }

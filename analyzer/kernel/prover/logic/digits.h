@@ -9,11 +9,12 @@
 
 // The ways to tell strides from digits.
 typedef enum {
-    READING_PLAIN,   // An argument that multiplies an id is a stride.
-    READING_SHIFTS,  // So is one that stands alone, such as `n` between `a[i]` and `a[i + n]`.
-    READING_GUARDED, // What a guard bounds as a whole, such as `tile * size + x`, is first one digit.
-    READING_IN_GROUP, // As the first, but a local id is bounded by its group, and not by a guard on a global id.
-READING_COUNT
+    READING_PLAIN,    // An argument that multiplies an id is a stride.
+    READING_SHIFTS,   // So is one that stands alone, such as `n` between `a[i]` and `a[i + n]`.
+    READING_GUARDED,  // What a guard bounds as a whole, such as `tile * size + x`, is first one digit.
+    READING_IN_GROUP, // As the first, but a local id is bounded by its group, and not by a guard on a global
+                      // id.
+    READING_COUNT
 } DigitReading;
 
 // Whether `cond` has no solution. A side condition is worth only a short search.
