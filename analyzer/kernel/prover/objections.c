@@ -2,6 +2,7 @@
 
 #include "analyzer/ir/summary.h"
 #include "analyzer/kernel/prover/logic/bounds.h"
+#include "analyzer/kernel/prover/logic/operations.h"
 #include "analyzer/kernel/prover/trace/sub_groups.h"
 
 #include <string.h>
@@ -449,15 +450,15 @@ bool constrains_drivers_choice(const ConditionJudge *judge, const Query *query G
 
 // The geometry of a kernel that uses no groups does not say that they are whole.
 static bool splits_a_group(const ConditionJudge *judge) {
-    const GPtrArray *chosen = judge->context->preconditions;
-    for (unsigned i = 0; i < chosen->len; i++) {
-        const Precondition *precondition = chosen->pdata[i];
-        const Term *size = precondition->value;
-        if (!size || !term_is_constant(size) || precondition->subject->kind != SYMBOL_GLOBAL_SIZE)
-            continue;
-        const unsigned d = precondition->subject->tag;
+    Logic *logic = judge->context->logic;
+    const Geometry *g = &judge->context->trace->geometry;
+    for (unsigned d = 0; g->is_flat && d < MAX_DIMENSIONS; d++) {
         const uint64_t local_size = judge->constraints->local_size[d];
-        if (local_size && !judge->constraints->may_be_short[d] && (uint64_t)size->constant % local_size != 0)
+        if (local_size < 2 || judge->constraints->may_be_short[d])
+            continue;
+        const Term *rest =
+            term_remainder(logic, ROUND_DOWN, g->global_size[d], term_constant(logic, (int64_t)local_size));
+        if (is_ruled_out(judge, cond_eq(logic, rest, term_constant(logic, 0))))
             return true;
     }
     return false;
