@@ -15,6 +15,7 @@ enum {
     // Enough for a few work-items to go 100,000 times round a loop, or for a group of 256 to read a tile
     // twice.
     STEPS_OF_DEEP_RUN = 12000000,
+    BRIEF_RUN_DIVISOR = 10,
 
     STEPS_OF_STAGE = 60000,
     STEPS_OF_VARIATIONS = 600000,
@@ -107,7 +108,8 @@ static bool is_known_input(const Explorer *explorer, const RunInput *input, bool
         const bool goes_further =
             is_deep && run->is_out_of_steps && !explorer_run_at(explorer, i)->plan.is_deep;
         if (!goes_further && repeats_run(input, run) &&
-            (!run->is_interrupted || (goal.has_shown && goal.has_shown(run, goal.data))))
+            (!run->is_interrupted || (goal.milestone && run->missed_milestone == goal.milestone) ||
+             (goal.has_shown && goal.has_shown(run, goal.data))))
             return true;
     }
     return false;
@@ -115,6 +117,21 @@ static bool is_known_input(const Explorer *explorer, const RunInput *input, bool
 
 bool explorer_is_spent(const Explorer *explorer) {
     return explorer->steps >= explorer->step_limit;
+}
+
+// Iterative deepening. Each group may use up its share of the steps, though a candidate that stands shows
+// again as soon as the next group begins.
+static const Run *run_briefly_first(Explorer *explorer, const RunInput *input, uint64_t budget, Goal goal) {
+    if (goal.has_shown && explorer->reruns_are_long) {
+        const Run *brief =
+            run_launch(explorer->bytecode, input, &triage_observer, budget / BRIEF_RUN_DIVISOR, goal);
+        explorer->steps += brief->steps;
+        if (brief->is_interrupted || !brief->is_out_of_steps)
+            return brief;
+    }
+    const Run *run = run_launch(explorer->bytecode, input, &triage_observer, budget, goal);
+    explorer->steps += run->steps;
+    return run;
 }
 
 // Whole groups show more, so a few work-items stand for them only once they have proved too costly.
@@ -127,8 +144,7 @@ static const Run *run_input(Explorer *explorer, RunInput *input, bool is_deep, G
         slice_has_independent_items(explorer->bytecode->slice) && size > LARGEST_SMALL_GROUP;
     const bool is_costly = explorer->costly_group && size >= explorer->costly_group;
     input->sampling.choice = may_sample && is_costly ? TAKES_FEW_ITEMS : TAKES_WHOLE_GROUPS;
-    const Run *run = run_launch(explorer->bytecode, input, &triage_observer, budget, goal);
-    explorer->steps += run->steps;
+    const Run *run = run_briefly_first(explorer, input, budget, goal);
     if (!may_sample || is_costly || !run->is_out_of_steps || run->conflicts->len)
         return run;
     explorer->costly_group = size;
@@ -218,6 +234,7 @@ static void begin_stage(Explorer *explorer) {
 // A run that stops short of the candidate's accesses can refute nothing.
 void explorer_budget_reruns(Explorer *explorer, const Run *run) {
     explorer->run_steps = STEPS_OF_RUN + 2 * run->steps;
+    explorer->reruns_are_long = run->is_out_of_steps;
     explorer->step_limit = explorer->last_step;
 }
 

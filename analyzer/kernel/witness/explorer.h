@@ -24,7 +24,8 @@ typedef struct {
     uint64_t last_step;  // Of all refutations together. The caller sets it.
     uint64_t step_limit; // Of the stage that is under way.
 
-    uint64_t run_steps; // What a run of that stage may take, however small its groups.
+    uint64_t run_steps;   // What a run of that stage may take, however small its groups.
+    bool reruns_are_long; // The run of the candidate that is being refuted ran out of steps.
 
     uint64_t costly_group; // The least size at which whole groups ran out of steps, or 0.
 

@@ -30,8 +30,8 @@ static bool is_refuted_by(const Refutation *refutation, LaunchPlan plan) {
     for (unsigned i = 0; i < ARGUMENT_BITS; i++)
         if (refutation->pinned & argument_bit(i))
             plan.presets[i] = refutation->base.presets[i];
-    const Run *run =
-        explorer_run_until(refutation->explorer, plan, (Goal){refuter->reproduces, refuter->data});
+    const Run *run = explorer_run_until(refutation->explorer, plan,
+                                        (Goal){refuter->reproduces, refuter->data, refuter->milestone});
     return run && refutes(refuter, run);
 }
 

@@ -10,7 +10,8 @@ typedef struct {
     bool (*reproduces)(const Run *run,
                        const void *data); // Then the rest of the run cannot refute it. May be NULL.
     const void *data;
-    Taint options; // The arguments that had best keep their values.
+    Taint options;         // The arguments that had best keep their values.
+    const Site *milestone; // As in Goal.
 } Refuter;
 
 // The first run so far that refutes the candidate, or NULL.

@@ -6,7 +6,7 @@
 
 // Dropping a constraint can lose a refutation but never makes one up, so that is what passing a limit does.
 enum { MAX_LIVE_ROWS = 400, MAX_ROWS = 4000 };
-enum { COST_OF_INEXACTNESS = 64, USUAL_COLUMNS = 32 };
+enum { COST_OF_INEXACTNESS = 64, USUAL_COLUMNS = 32, SUPPORT_BITS = 2048 };
 #define MAX_MAGNITUDE (INT64_C(1) << 61)
 
 __extension__ typedef unsigned __int128 Columns;
@@ -47,6 +47,9 @@ struct LinearSystem {
     Elimination steps[MAX_ROWS];
     unsigned step_count;
 
+    // A Bloom filter of the columns that inequalities have used. Most rows are parallel to no other.
+    uint64_t supports[SUPPORT_BITS / 64];
+
     Reasons conflict;
     uint64_t work;
 };
@@ -73,6 +76,7 @@ void linear_reset(LinearSystem *system, unsigned columns) {
     system->columns = columns;
     system->row_count = system->live_count = system->step_count = 0;
     system->work = 0;
+    memset(system->supports, 0, sizeof system->supports);
 }
 
 // The last row is scratch space for what no longer fits.
@@ -167,6 +171,15 @@ static bool is_multiple(const Row *a, const Row *b, int64_t sign) {
     return true;
 }
 
+// Adds `used` to the filter. False if it surely was not there.
+static bool note_support(LinearSystem *system, Columns used) {
+    const uint64_t bit =
+        (((uint64_t)(used >> 64) ^ (uint64_t)used) * UINT64_C(0x9E3779B97F4A7C15) >> 48) % SUPPORT_BITS;
+    const bool was_there = system->supports[bit / 64] >> (bit % 64) & 1;
+    system->supports[bit / 64] |= UINT64_C(1) << (bit % 64);
+    return was_there;
+}
+
 // Holds a changed inequality against those parallel to it. ROW_TRUE means that another row now covers it.
 static RowState compare_with_parallels(LinearSystem *system, Row *row) {
     for (unsigned i = 0; i < system->live_count; i++) {
@@ -195,7 +208,7 @@ static bool tidy(LinearSystem *system) {
         if (row->is_normal)
             continue;
         RowState state = normalize(row);
-        if (state == ROW_OPEN && !row->is_equality)
+        if (state == ROW_OPEN && !row->is_equality && note_support(system, row->used))
             state = compare_with_parallels(system, row);
         row->is_normal = true;
         system->work++;

@@ -256,6 +256,12 @@ static void keep_witness(WitnessMachine *m) {
             launch->args[i].size = m->reach[i];
 }
 
+static bool misses_milestone(const WitnessMachine *m) {
+    enum { STEPS_OF_COSTLY_RUN = 5000 };
+    return m->goal.milestone && m->run->steps >= STEPS_OF_COSTLY_RUN && !m->run->divergence &&
+           !run_coverage(m->run, m->goal.milestone)->is_reached;
+}
+
 const Run *run_launch(Bytecode *bytecode, const RunInput *input, const RunObserver *observer,
                       uint64_t step_budget, Goal goal) {
     g_autoptr(Arena) arena = arena_new();
@@ -292,6 +298,11 @@ const Run *run_launch(Bytecode *bytecode, const RunInput *input, const RunObserv
         }
         run_group(&m, &g_array_index(groups, GroupId, i), i + 1,
                   share_of_steps(&m, step_budget, groups->len - i, groups->len));
+        if (i + 1 < groups->len && misses_milestone(&m)) {
+            run->missed_milestone = goal.milestone;
+            run->is_interrupted = true;
+            break;
+        }
     }
     run->is_cut_short |= run->is_interrupted;
     if (!run->is_interrupted && (run->conflicts->len || run->memory_candidates->len || run->divergence))

@@ -25,6 +25,8 @@ typedef struct WitnessMachine WitnessMachine;
 typedef struct {
     bool (*has_shown)(const Run *run, const void *data);
     const void *data;
+    const Site
+        *milestone; // A costly run is given up once a group has ended with this unreached. May be NULL.
 } Goal;
 
 typedef struct {
@@ -141,9 +143,10 @@ struct Run {
     ArgumentRoles roles;
     Thresholds thresholds;
 
-    bool is_cut_short;            // A work-item ran out of steps, or met what cannot be followed.
-    bool is_out_of_steps;         // It was the former.
-    bool is_interrupted;          // It met its goal, and says nothing else. It counts as cut short too.
+    bool is_cut_short;    // A work-item ran out of steps, or met what cannot be followed.
+    bool is_out_of_steps; // It was the former.
+    bool is_interrupted;  // It met its goal or gave it up, and says nothing else. It is cut short too.
+    const Site *missed_milestone; // Why it gave up, or NULL.
     bool is_sampled;              // Some work-items were left out.
     bool is_approximate;          // It did something that a device may do otherwise.
     bool overruns;                // An index that is not from data passed the end of an array or a sub-group.

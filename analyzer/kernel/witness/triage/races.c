@@ -535,6 +535,16 @@ static bool refutes_race(const Run *other, const void *data) {
     return !reproduces_race(other, data) && triage(race_refutation_triage, &c) != TRIAGE_KEEPS;
 }
 
+// The later of the two accesses that the first group made, or NULL. A run that misses it refutes nothing.
+static const Site *site_of_first_group(const RaceCandidate *race) {
+    for (unsigned i = 2; i-- > 0;) {
+        const WorkItem *item = &race->race.accesses[i].item;
+        if (!item->group_id[0] && !item->group_id[1] && !item->group_id[2])
+            return race->sites[i];
+    }
+    return NULL;
+}
+
 Refuter race_refuter(const TriageCase *c) {
-    return (Refuter){refutes_race, reproduces_race, c, options_of(c)};
+    return (Refuter){refutes_race, reproduces_race, c, options_of(c), site_of_first_group(c->race)};
 }
