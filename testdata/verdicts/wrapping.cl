@@ -105,7 +105,7 @@ kernel void chunks(global float *out, uint n, uint chunk) { // expect-verdict: s
 }
 
 kernel void index_with_large_stride(global char *out) { // expect-verdict: safe
-    out[(uint)get_global_id(0) * 0x2000000u] = get_global_id(0);
+    out[(uint)get_global_id(0) * 0x100000u] = get_global_id(0);
 }
 
 kernel void interleaved(global int *sums, local int *row) { // expect-verdict: safe
@@ -127,4 +127,28 @@ kernel void index_wraps_at_once(global int *out) {
 // clcheck: local-size=64 global-size=512
 kernel void index_wraps_in_its_launch(global char *out) {
     out[(uint)get_global_id(0) * 0x1000000u] = get_group_id(0); // expect: data-race
+}
+
+kernel void index_wraps_in_a_small_launch(global int *out, uint n) {
+    const uint v = (uint)get_global_id(0) * 0x10000000u;
+    if (v < n)
+        out[v] = get_global_id(0); // expect: data-race
+}
+
+kernel void product_is_sieved(global int *out, uint seed) { // expect-verdict: unknown
+    const uint v = (uint)get_global_id(0) * seed;
+    if (v < 64)
+        out[v] = get_global_id(0);
+}
+
+kernel void long_stride_is_sieved(global int *out) {
+    const uint v = (uint)get_global_id(0) * 0x10000u;
+    if (v < 64)
+        out[v] = get_global_id(0); // expect: data-race
+}
+
+kernel void short_stride_under_a_constant_limit(global int *out) { // expect-verdict: safe
+    const uint v = (uint)get_global_id(0) * 4;
+    if (v < 4096)
+        out[v] = get_global_id(0);
 }

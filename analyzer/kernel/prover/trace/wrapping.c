@@ -4,6 +4,7 @@ enum {
     NEAREST_GUARDS = 8,     // A value is nearly always bounded by its own loop or by a test just before.
     MODEST_VALUE = 1 << 16, // Ordinary launches have ids this large.
     SMALL_GROUP = 8,        // No author counts on fewer work-items.
+    SMALL_LAUNCH = 1024,    // It may be a single group.
 };
 
 // A result that may wrap, at a site: one lane of an expression, in one chain of calls.
@@ -246,7 +247,7 @@ static bool overflows_for_modest_values(const Type *type, const Term *term) {
     return !interval_within(bounds, representable(type));
 }
 
-// Nor is an index taken not to wrap if it does so in the smallest launch, or in the one that is given.
+// Nor is an index taken not to wrap if it does so in a small launch, or in the one that is given.
 static bool surely_wraps(const Type *type, const Term *term) {
     Interval bounds = {term->constant, term->constant};
     for (unsigned i = 0; i < term->count; i++) {
@@ -255,8 +256,11 @@ static bool surely_wraps(const Type *type, const Term *term) {
         const bool is_given = monomial->degree == 1 && monomial->factors[0]->kind <= SYMBOL_GLOBAL_ID &&
                               monomial->range.high != INT64_MAX;
         const int64_t least = MAX(monomial->range.low, 0);
+        const bool counts_items =
+            monomial->factors[0]->kind == SYMBOL_GLOBAL_ID || monomial->factors[0]->kind == SYMBOL_LOCAL_ID;
+        const int64_t most = (monomial->degree == 1 && counts_items ? SMALL_LAUNCH : SMALL_GROUP) - 1;
         const Interval taken = {least, is_given ? monomial->range.high
-                                                : MAX(least, MIN(monomial->range.high, SMALL_GROUP - 1))};
+                                                : MAX(least, MIN(monomial->range.high, most))};
         bounds =
             interval_add(bounds, interval_mul(taken, (Interval){addend.coefficient, addend.coefficient}));
     }
@@ -317,8 +321,28 @@ bool conversion_wraps(Tracer *tracer, const Type *from, const Type *to, const Te
 
 // ---- What the indices are made of
 
+static bool has_long_stride(const Term *index) {
+    for (unsigned i = 0; i < index->count; i++) {
+        const Monomial *monomial = index->addends[i].monomial;
+        bool is_long = ABS(index->addends[i].coefficient) >= MODEST_VALUE, is_of_groups = false;
+        for (unsigned j = 0; j < monomial->degree; j++) {
+            const SymbolKind kind = monomial->factors[j]->kind;
+            is_long |= kind == SYMBOL_PARAMETER;
+            is_of_groups |= kind == SYMBOL_GLOBAL_ID || kind == SYMBOL_GROUP_ID;
+        }
+        if (is_long && is_of_groups)
+            return true;
+    }
+    return false;
+}
+
+// As in `v = id * seed; if (v < 64) a[v]`. The guard keeps it within its buffer, however often it wraps.
+static bool is_sieved(Tracer *tracer, const Term *index) {
+    return has_long_stride(index) && guarded_bounds(tracer, index, INTERVAL_ALL).high < INT32_MAX / 2;
+}
+
 void wrapping_note_index(Tracer *tracer, const Term *index) {
-    if (index->count && !tracer->wrapping->index_sites)
+    if (index->count && !tracer->wrapping->index_sites && !is_sieved(tracer, index))
         g_ptr_array_add(tracer->wrapping->indices, (void *)index);
 }
 
