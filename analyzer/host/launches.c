@@ -140,20 +140,25 @@ static bool is_same_place(const CallSite *a, const CallSite *b) {
     return a == b;
 }
 
+// A launch of a new form, such as the one step of a loop that works in place, has room of its own, however
+// many others the host has made: no analysis without a host could stand in for it.
+static bool is_new_form(const LaunchedKernel *entry, const HostLaunch *launch) {
+    return !g_ptr_array_find_with_equal_func(entry->launches, launch, have_one_form, NULL);
+}
+
 static bool has_room(const Launches *launches, const LaunchedKernel *entry, const HostLaunch *launch) {
     unsigned from_site = 0;
     for (unsigned i = 0; i < entry->launches->len; i++)
         from_site += is_same_place(((const HostLaunch *)entry->launches->pdata[i])->site, launch->site);
-    // A launch of a new form, such as the one step of a loop that works in place, has room of its own,
-    // however many others the host has made: no analysis without a host could stand in for it.
-    const bool is_new_form = !g_ptr_array_find_with_equal_func(entry->launches, launch, have_one_form, NULL);
-    if (is_new_form)
+    if (is_new_form(entry, launch))
         return entry->launches->len < 2 * MAX_PER_KERNEL;
     return from_site < MAX_PER_SITE && entry->launches->len < MAX_PER_KERNEL &&
            launches->count < MAX_LAUNCHES;
 }
 
 static bool has_live_room(const Launches *launches, const LaunchedKernel *entry, const HostLaunch *launch) {
+    if (is_new_form(entry, launch))
+        return entry->launches->len < 2 * LIVE_PER_KERNEL;
     unsigned alike = 0;
     for (unsigned i = 0; i < entry->launches->len; i++)
         alike += shapes_equal(entry->launches->pdata[i], launch);

@@ -54,9 +54,10 @@ int main(int argc, char **argv) {
     cl_mem a = clCreateBuffer(context, 0, 4096, NULL, NULL);
     clSetKernelArg(kernel, 0, sizeof a, &a);
     clSetKernelArg(kernel, 1, sizeof a, &a);
-    for (int round = 0; round < 50; round++) {
-        size_t global = 64, offset = round < 49 ? 0 : (size_t)atoi(argv[argc - 1]);
-        clEnqueueNDRangeKernel(queue, kernel, 1, &offset, &global, NULL, 0, NULL, NULL);
+    for (size_t round = 600; round > 0; round--) { // More sizes than there is room for.
+        size_t global = round > 1 ? round : 64, offset = round > 1 ? 0 : (size_t)atoi(argv[argc - 1]);
+        size_t local = 1;
+        clEnqueueNDRangeKernel(queue, kernel, 1, &offset, &global, &local, 0, NULL, NULL);
     }
     return clFinish(queue);
 }
