@@ -138,7 +138,7 @@ static bool hangs_on_layout(const TriageCase *c) {
 // With `is_undecided`, when nothing has refuted it.
 const TriageRule last_memory_triage[] = {
     {"sizes-are-untried", TRIAGE_DROPS, sizes_are_untried,
-     "int p[2] = {0}; for (int j = 0; j < 9999; j++) a[gid] += p[n + 2] + p[m * n + 2];"},
+     "int p[2] = {0}; for (int j = 0; j < 9999; j++) a[gid] += j > 200 ? p[n + 2] + p[m * n + 2] : 0;"},
     {"arguments-lay-out-array", TRIAGE_DROPS, hangs_on_layout, "int p[4] = {0}; a[gid] = p[n * m + 99];"},
     {0},
 };
