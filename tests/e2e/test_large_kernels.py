@@ -60,7 +60,9 @@ PAST_BUDGET = {
         "out[i] = h20(x, t);",
         helpers(f"t[get_local_id(0)] = x; {SYNC} x += t[0]; {SYNC} return x;", "int x, local int *t", "x, t"),
     ),
-    "long work that gives an address": kernel("t[h20(l)] = x; out[i] = t[l + 1];", helpers("return 3 * x + 1;")),
+    "long work that gives an address": kernel(
+        "t[h20(l)] = x; out[i] = t[l + 1];", helpers("return 3 * x + 1;")
+    ),
     "a huge argument": """typedef struct { int a[1000000000]; } Huge;
         kernel void k(Huge huge, global int *out) { out[0] = huge.a[0] + get_global_id(0); }""",
     "a huge copy": """typedef struct { int a[1000000]; } Huge;
