@@ -257,6 +257,10 @@ bool loc_equal(Loc a, Loc b) {
     return a.source == b.source && a.begin == b.begin && a.end == b.end;
 }
 
+Loc loc_between(const Source *source, const char *begin, const char *end) {
+    return (Loc){source, (uint32_t)(begin - source->text), (uint32_t)(end - source->text)};
+}
+
 bool loc_contains(Loc outer, Loc inner) {
     return outer.source == inner.source && outer.begin <= inner.begin && inner.begin < outer.end;
 }

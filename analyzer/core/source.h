@@ -68,6 +68,8 @@ const char *source_line_text(const Source *source, uint32_t line, size_t *length
 Loc loc_origin(Loc loc);
 // The line in that file, or 0 for no place.
 uint32_t loc_line(Loc loc);
+// `begin` and `end` point into the text of `source`.
+Loc loc_between(const Source *source, const char *begin, const char *end);
 bool loc_equal(Loc a, Loc b);
 // Whether `inner` starts within `outer`.
 bool loc_contains(Loc outer, Loc inner);

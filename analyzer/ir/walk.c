@@ -122,6 +122,12 @@ void walk_stmt(const Stmt *stmt, const Visitor *visitor) {
     }
 }
 
+const Expr *expr_without_casts(const Expr *expr) {
+    while (expr->kind == EXPR_CAST)
+        expr = expr->operand;
+    return expr;
+}
+
 const Expr *expr_holder(const Expr *expr) {
     while (expr->kind == EXPR_FIELD || expr->kind == EXPR_SWIZZLE)
         expr = expr->kind == EXPR_FIELD ? expr->field.base : expr->swizzle.base;

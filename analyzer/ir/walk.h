@@ -14,6 +14,7 @@ typedef struct {
 void walk_stmt(const Stmt *stmt, const Visitor *visitor);
 void walk_expr(const Expr *expr, const Visitor *visitor);
 
+const Expr *expr_without_casts(const Expr *expr);
 // What holds `expr` as a field or a lane, at any depth; else `expr` itself.
 const Expr *expr_holder(const Expr *expr);
 bool expr_is_place(const Expr *expr);

@@ -86,7 +86,7 @@ static GivenSize given_global_size(const LaunchConstraints *constraints, unsigne
     return given_size(given, given ? given->global_size : NULL, spec->global_size, spec->global_rank, d);
 }
 
-static const Expr *without_casts(const Expr *expr) {
+static const Expr *without_wide_casts(const Expr *expr) {
     while (expr->kind == EXPR_CAST && type_is_integer(expr->type) && expr->type->size >= sizeof(uint32_t))
         expr = expr->operand;
     return expr;
@@ -94,7 +94,7 @@ static const Expr *without_casts(const Expr *expr) {
 
 static bool is_query(const Expr *expr, BuiltinOp op, unsigned d) {
     uint64_t dimension = 0;
-    expr = without_casts(expr);
+    expr = without_wide_casts(expr);
     return expr->kind == EXPR_BUILTIN && expr->builtin.builtin->op == op && expr->builtin.count == 1 &&
            evaluate(expr->builtin.args[0], NULL, &dimension) && dimension == d;
 }
@@ -106,10 +106,10 @@ typedef struct {
 } StatedSize;
 
 static void read_conjuncts(const Expr *condition, unsigned d, uint64_t local_size, StatedSize *stated) {
-    condition = without_casts(condition);
+    condition = without_wide_casts(condition);
     if (condition->kind != EXPR_BINARY)
         return;
-    const Expr *left = without_casts(condition->binary.lhs), *right = condition->binary.rhs;
+    const Expr *left = without_wide_casts(condition->binary.lhs), *right = condition->binary.rhs;
     if (condition->binary.op == BINARY_LOGICAL_AND) {
         read_conjuncts(left, d, local_size, stated);
         read_conjuncts(right, d, local_size, stated);

@@ -10,6 +10,9 @@
 #include "analyzer/kernel/assumptions.h"
 #include "analyzer/kernel/sub_group_sizes.h"
 
+// No device prefers a smaller one, so no author counts on it.
+enum { SMALLEST_USUAL_GROUP = 8 };
+
 typedef enum {
     FACT_UNSTATED,
     FACT_DEFAULT,

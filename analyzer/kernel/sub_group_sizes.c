@@ -3,15 +3,10 @@
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/launch_spec.h"
 #include "analyzer/ir/summary.h"
+#include "analyzer/ir/walk.h"
 
 // An id seldom passes through more variables on its way to a constant, and one may start from itself.
 enum { MAX_VARIABLES_FOLLOWED = 3 };
-
-static const Expr *without_casts(const Expr *expr) {
-    while (expr->kind == EXPR_CAST)
-        expr = expr->operand;
-    return expr;
-}
 
 // 0 unless it is a constant that could be a size.
 static uint32_t small_constant(const Expr *expr) {
@@ -111,7 +106,7 @@ static bool weigh_expr(const Expr *expr, void *data) {
     } else if (expr->kind == EXPR_BUILTIN && expr->builtin.builtin->kind == BUILTIN_SUB_GROUP &&
                expr->builtin.count > 1 && !(expr->builtin.builtin->flags & BUILTIN_CLUSTERED)) {
         // A butterfly starts from its widest step: `for (int step = 16; step; step /= 2)`.
-        const Expr *lane = without_casts(expr->builtin.args[expr->builtin.count - 1]);
+        const Expr *lane = expr_without_casts(expr->builtin.args[expr->builtin.count - 1]);
         if (lane->kind == EXPR_LOAD && lane->operand->kind == EXPR_VARIABLE)
             lane = lane->operand->variable->init;
         walk->furthest_lane = MAX(walk->furthest_lane, small_constant(lane));

@@ -2,10 +2,6 @@
 
 #include "analyzer/ir/walk.h"
 
-static Loc loc_between(const Source *source, const char *begin, const char *end) {
-    return (Loc){source, (uint32_t)(begin - source->text), (uint32_t)(end - source->text)};
-}
-
 // Gives the arm that is open after the directive whose name is `name`.
 static ConditionalArm *follow_directive(Arena *arena, ConditionalArm *open, Token name, Loc line) {
     const bool opens = lex_starts_with(name.begin, "if"), closes = !opens && token_is(name, "endif");

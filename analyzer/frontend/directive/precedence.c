@@ -1,6 +1,7 @@
 #include "analyzer/frontend/directive/precedence.h"
 
 #include "analyzer/ir/eval.h"
+#include "analyzer/ir/walk.h"
 
 // The value of a scalar parameter, or with no `param` of a query such as `get_local_size(0)`.
 typedef struct {
@@ -56,8 +57,7 @@ static void fix_side(GArray *values, const Expr *side, const Expr *other) {
 }
 
 static void fix_equalities(GArray *values, const Expr *condition) {
-    while (condition->kind == EXPR_CAST)
-        condition = condition->operand;
+    condition = expr_without_casts(condition);
     if (condition->kind == EXPR_BINARY && condition->binary.op == BINARY_LOGICAL_AND) {
         fix_equalities(values, condition->binary.lhs);
         fix_equalities(values, condition->binary.rhs);

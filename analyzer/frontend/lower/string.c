@@ -61,11 +61,6 @@ typedef struct {
     GArray *pieces;
 } OriginMap;
 
-static Loc loc_between(const OriginMap *map, const char *begin, const char *end) {
-    const char *text = map->source->text;
-    return (Loc){map->source, (uint32_t)(begin - text), (uint32_t)(end - text)};
-}
-
 static void place_bytes(OriginMap *map, size_t count, Loc origin) {
     if (count == 0)
         return;
@@ -84,7 +79,7 @@ static void map_literal(OriginMap *map, const char *quote) {
     place_bytes(map, found - rest, map->macro);
     for (const char *at = quote + 1; !ends_literal(*at);) {
         const char *end = decode_run(at, g_string_truncate(decoded, 0));
-        place_bytes(map, decoded->len, loc_between(map, at, end));
+        place_bytes(map, decoded->len, loc_between(map->source, at, end));
         at = end;
     }
 }
@@ -99,7 +94,7 @@ static void map_raw(OriginMap *map, const char *at, const char *end) {
         if (!found)
             return;
         place_bytes(map, found - rest, map->macro);
-        place_bytes(map, length, loc_between(map, at, at + length));
+        place_bytes(map, length, loc_between(map->source, at, at + length));
         at += length + 1;
     }
 }
@@ -112,7 +107,7 @@ static void map_stringified(OriginMap *map, const char *at, const char *end) {
         const char *rest = map->bytes->str + map->placed;
         if (strncmp(rest, at, length) == 0)
             place_bytes(map, length + (rest[length] == ' '),
-                        loc_between(map, at, token_end + (rest[length] == ' ')));
+                        loc_between(map->source, at, token_end + (rest[length] == ' ')));
         else
             return;
         at = lex_skip_blanks(token_end);
@@ -126,7 +121,7 @@ static const char *map_macro(OriginMap *map, const char *name) {
         end = lex_skip_group(open);
         map_stringified(map, open + 1, end - 1);
     }
-    map->macro = loc_between(map, name, end);
+    map->macro = loc_between(map->source, name, end);
     return end;
 }
 

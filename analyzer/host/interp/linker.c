@@ -99,8 +99,7 @@ static void add_call(Linker *linker, const Function *caller, const Function *cal
 static const Variable *array_to_fill(const Expr *argument) {
     if (argument->type->kind != TYPE_POINTER || argument->type->points_to_const)
         return NULL;
-    while (argument->kind == EXPR_CAST)
-        argument = argument->operand;
+    argument = expr_without_casts(argument);
     const Variable *root = argument->kind == EXPR_ADDRESS ? place_root(argument->operand) : NULL;
     return root && root->type->kind == TYPE_ARRAY && type_is_number(root->type->element) ? root : NULL;
 }

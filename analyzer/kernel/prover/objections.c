@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-// No device prefers a smaller group, and few allow a larger one.
-enum { SMALLEST_USUAL_GROUP = 8, LARGEST_USUAL_GROUP = 1024 };
+// Few devices allow a larger group.
+enum { LARGEST_USUAL_GROUP = 1024 };
 // Unrolled code repeats its tests by the thousand, and the first few of them speak for the rest.
 enum { MAX_TESTS = 48 };
 
@@ -68,8 +68,7 @@ static void note_test(ConditionJudge *judge, const Cond *test, GHashTable *seen)
     unsigned dimensions = IS_EXTENT;
     for (unsigned i = 0; i < used->symbols->len; i++) {
         const Symbol *symbol = used->symbols->pdata[i];
-        if (symbol->kind == SYMBOL_LOCAL_ID || symbol->kind == SYMBOL_GROUP_ID ||
-            symbol->kind == SYMBOL_GLOBAL_ID)
+        if (symbol_kind_is_id(symbol->kind))
             dimensions |= 1U << symbol->tag;
     }
     for (unsigned i = 0; i < limits->symbols->len; i++) {

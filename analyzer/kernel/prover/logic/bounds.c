@@ -85,13 +85,6 @@ typedef struct {
     bool is_relative; // The limit rises with another id or counter.
 } BoundingFact;
 
-static int64_t coefficient_of(const Term *term, const Monomial *monomial) {
-    for (unsigned i = 0; i < term->count; i++)
-        if (term->addends[i].monomial == monomial)
-            return term->addends[i].coefficient;
-    return 0;
-}
-
 static bool has_parameter(const Monomial *monomial) {
     for (unsigned i = 0; i < monomial->degree; i++)
         if (monomial->factors[i]->kind == SYMBOL_PARAMETER)
@@ -104,7 +97,7 @@ static bool read_fact(Logic *logic, const Term *non_negative, const Term *term, 
     bool is_needed = false;
     for (unsigned i = 0; i < non_negative->count; i++) {
         const Addend addend = non_negative->addends[i];
-        const int64_t own = coefficient_of(term, addend.monomial);
+        const int64_t own = term_monomial_coefficient(term, addend.monomial);
         if (own == 0 || (own < 0) == (addend.coefficient < 0) || !varies(addend_term(logic, addend)->depends))
             continue;
         shared = term_sub(logic, shared ? shared : term_constant(logic, 0), addend_term(logic, addend));
@@ -116,7 +109,7 @@ static bool read_fact(Logic *logic, const Term *non_negative, const Term *term, 
     fact->divisor = term_content(shared);
     fact->part = term_reduce(logic, shared, fact->divisor, 0);
     const Addend lead = fact->part->addends[0];
-    fact->multiple = coefficient_of(term, lead.monomial) / lead.coefficient;
+    fact->multiple = term_monomial_coefficient(term, lead.monomial) / lead.coefficient;
 
     // A limit on a whole index, as in `y * w + x < n`, says little of x.
     const Term *others = term_varying_part(logic, fact->limit);

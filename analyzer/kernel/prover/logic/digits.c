@@ -206,8 +206,7 @@ static unsigned outwardness(Logic *logic, const Axis *axis) {
     unsigned dimension = 0;
     for (unsigned i = 0; i < used->symbols->len; i++) {
         const Symbol *symbol = used->symbols->pdata[i];
-        if (symbol->kind == SYMBOL_LOCAL_ID || symbol->kind == SYMBOL_GROUP_ID ||
-            symbol->kind == SYMBOL_GLOBAL_ID)
+        if (symbol_kind_is_id(symbol->kind))
             dimension = MAX(dimension, symbol->tag);
     }
     const Term *lead = term_monomial(logic, axis->digit->addends[axis->digit->count - 1].monomial);

@@ -263,11 +263,15 @@ const Symbol *term_as_symbol(const Term *term) {
     return symbol && symbol->term == term ? symbol : NULL;
 }
 
-int64_t term_coefficient(const Term *term, const Symbol *symbol) {
+int64_t term_monomial_coefficient(const Term *term, const Monomial *monomial) {
     for (unsigned i = 0; i < term->count; i++)
-        if (term->addends[i].monomial == symbol_monomial(symbol))
+        if (term->addends[i].monomial == monomial)
             return term->addends[i].coefficient;
     return 0;
+}
+
+int64_t term_coefficient(const Term *term, const Symbol *symbol) {
+    return term_monomial_coefficient(term, symbol_monomial(symbol));
 }
 
 int64_t term_content(const Term *term) {

@@ -53,6 +53,10 @@ typedef enum {
     SYMBOL_CHOICE,
 } SymbolKind;
 
+static inline bool symbol_kind_is_id(SymbolKind kind) {
+    return kind == SYMBOL_LOCAL_ID || kind == SYMBOL_GROUP_ID || kind == SYMBOL_GLOBAL_ID;
+}
+
 typedef struct {
     SymbolKind kind;
     unsigned tag;
@@ -131,6 +135,7 @@ static inline bool term_is_constant(const Term *term) {
 const Symbol *term_sole_symbol(const Term *term);
 // The symbol that `term` is, or NULL.
 const Symbol *term_as_symbol(const Term *term);
+int64_t term_monomial_coefficient(const Term *term, const Monomial *monomial);
 // The coefficient of `symbol` where it stands alone.
 int64_t term_coefficient(const Term *term, const Symbol *symbol);
 // The greatest common divisor of the coefficients, leaving out the constant; 0 for a constant.

@@ -3,7 +3,6 @@
 enum {
     NEAREST_GUARDS = 8,     // A value is nearly always bounded by its own loop or by a test just before.
     MODEST_VALUE = 1 << 16, // Ordinary launches have ids this large.
-    SMALL_GROUP = 8,        // No author counts on fewer work-items.
     SMALL_LAUNCH = 1024,    // It may be a single group.
 };
 
@@ -103,13 +102,6 @@ static Interval symbol_bounds(Tracer *tracer, const Symbol *symbol) {
     return known->range;
 }
 
-static int64_t coefficient_of(const Term *term, const Monomial *monomial) {
-    for (unsigned i = 0; i < term->count; i++)
-        if (term->addends[i].monomial == monomial)
-            return term->addends[i].coefficient;
-    return 0;
-}
-
 // An id is below a size, so one more than an id is small too.
 static Interval small_bounds(const Term *small) {
     return close_ends(small->range, (Interval){0, INT32_MAX - !!(small->depends & (ON_ITEM | ON_GROUP))});
@@ -126,7 +118,7 @@ static Interval monomial_bounds(Tracer *tracer, const Monomial *monomial) {
     // No addend of an id, such as the group's id times its size, is larger than the id.
     for (unsigned i = 0; i < small_terms->len; i++) {
         const Term *small = small_terms->pdata[i];
-        const int64_t coefficient = coefficient_of(small, monomial);
+        const int64_t coefficient = term_monomial_coefficient(small, monomial);
         if (coefficient > 0 && small->range.low >= 0 && small->constant >= 0 && monomial->range.low >= 0 &&
             small_bounds(small).high != INT64_MAX)
             bounds.high = MIN(bounds.high, small_bounds(small).high / coefficient);
@@ -153,7 +145,7 @@ static Interval term_bounds(Tracer *tracer, const Term *term) {
     for (unsigned i = 0; i < small_terms->len && term->count > 1; i++) {
         const Term *small = small_terms->pdata[i];
         const int64_t times =
-            coefficient_of(term, small->addends[0].monomial) / small->addends[0].coefficient;
+            term_monomial_coefficient(term, small->addends[0].monomial) / small->addends[0].coefficient;
         if (small->count < 2 || times == 0)
             continue;
         const Term *rest = term_sub(tracer->logic, term, term_scale(tracer->logic, small, times));
@@ -193,8 +185,9 @@ static Interval bounds_where(Tracer *tracer, const Cond *cond, const Term *term,
     if (cond->kind == COND_AND && cond->size <= NEAREST_GUARDS)
         return bounds_where(tracer, cond->left, term, bounds_where(tracer, cond->right, term, bounds));
     const int64_t own = term->addends[0].coefficient;
-    const int64_t tested =
-        cond->kind == COND_NON_NEGATIVE ? coefficient_of(cond->term, term->addends[0].monomial) : 0;
+    const int64_t tested = cond->kind == COND_NON_NEGATIVE
+                               ? term_monomial_coefficient(cond->term, term->addends[0].monomial)
+                               : 0;
     if (tested == 0 || own % tested != 0)
         return bounds;
     const Interval limit = term_bounds(
@@ -253,12 +246,13 @@ static bool surely_wraps(const Type *type, const Term *term) {
     for (unsigned i = 0; i < term->count; i++) {
         const Addend addend = term->addends[i];
         const Monomial *monomial = addend.monomial;
-        const bool is_given = monomial->degree == 1 && monomial->factors[0]->kind <= SYMBOL_GLOBAL_ID &&
+        const bool is_given = monomial->degree == 1 && symbol_kind_is_id(monomial->factors[0]->kind) &&
                               monomial->range.high != INT64_MAX;
         const int64_t least = MAX(monomial->range.low, 0);
         const bool counts_items =
             monomial->factors[0]->kind == SYMBOL_GLOBAL_ID || monomial->factors[0]->kind == SYMBOL_LOCAL_ID;
-        const int64_t most = (monomial->degree == 1 && counts_items ? SMALL_LAUNCH : SMALL_GROUP) - 1;
+        const int64_t most =
+            (monomial->degree == 1 && counts_items ? SMALL_LAUNCH : SMALLEST_USUAL_GROUP) - 1;
         const Interval taken = {least, is_given ? monomial->range.high
                                                 : MAX(least, MIN(monomial->range.high, most))};
         bounds =

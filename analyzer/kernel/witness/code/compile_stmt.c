@@ -1,6 +1,8 @@
 // Compiles statements and whole functions.
 #include "analyzer/kernel/witness/code/compiler.h"
 
+#include "analyzer/ir/walk.h"
+
 static Label named_label(Compiler *c, const char *name) {
     const Label *known = g_hash_table_lookup(c->named_labels, name);
     if (known)
@@ -33,8 +35,7 @@ static void compile_declaration(Compiler *c, const Variable *variable) {
 }
 
 static bool is_replaced(const Compiler *c, const Expr *operand, const Fork *fork) {
-    while (operand->kind == EXPR_CAST)
-        operand = operand->operand;
+    operand = expr_without_casts(operand);
     if (operand->kind != EXPR_LOAD || operand->operand->kind != EXPR_VARIABLE ||
         !variable_is_in_cells(operand->operand->variable))
         return false;

@@ -59,14 +59,10 @@ bool walks_from_listed_offset(const TriageCase *c) {
     return is_listed(a) && is_listed(b) && (walks_on(a) || walks_on(b));
 }
 
-static const Expr *without_casts(const Expr *expr) {
-    return expr->kind == EXPR_CAST ? without_casts(expr->operand) : expr;
-}
-
 // What a count goes up by: an integer that is the same for all, or 1 in a floating type.
 static bool is_step(const Expr *amount) {
     Scalar value;
-    amount = without_casts(amount);
+    amount = expr_without_casts(amount);
     if (amount->kind == EXPR_LOAD)
         return amount->type->kind == TYPE_INT && amount->operand->kind == EXPR_VARIABLE &&
                amount->operand->variable->storage == STORAGE_PARAMETER;
@@ -83,13 +79,13 @@ static bool find_count(const Expr *expr, void *data) {
     CountSearch *search = data;
     if (expr->kind != EXPR_ASSIGN || expr->assign.target != search->place)
         return true;
-    const Expr *value = without_casts(expr->assign.value);
+    const Expr *value = expr_without_casts(expr->assign.value);
     if (expr->assign.is_update)
         search->counts = expr->assign.op <= BINARY_SUB && is_step(value);
     else if (value->kind == EXPR_BINARY && value->binary.op <= BINARY_SUB)
         search->counts =
-            (without_casts(value->binary.lhs)->kind == EXPR_LOAD && is_step(value->binary.rhs)) ||
-            (without_casts(value->binary.rhs)->kind == EXPR_LOAD && is_step(value->binary.lhs));
+            (expr_without_casts(value->binary.lhs)->kind == EXPR_LOAD && is_step(value->binary.rhs)) ||
+            (expr_without_casts(value->binary.rhs)->kind == EXPR_LOAD && is_step(value->binary.lhs));
     return false;
 }
 

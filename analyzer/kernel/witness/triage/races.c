@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-// No device prefers a smaller one, so no author counts on it.
-enum { SMALLEST_USUAL_GROUP = 8 };
 // Devices run work-items in batches of a multiple of this, and hosts size their groups to suit.
 enum { USUAL_FACTOR = 16 };
 
