@@ -6,8 +6,30 @@ const char *const *host_kernel_files(const HostOptions *options) {
 }
 
 const Unit *host_unit_defining(const HostOptions *options, const char *name) {
+    UnitSearch search = host_find_units(options, NAME_DEFINED, name);
+    return unit_search_next(&search);
+}
+
+bool host_may_reach_api(const HostOptions *options, const char *function) {
     const HostProject *project = &options->project;
-    return project->unit_defining ? project->unit_defining(name, project->data) : NULL;
+    return !project->may_reach_api || project->may_reach_api(function, project->data);
+}
+
+UnitSearch host_find_units(const HostOptions *options, NameUse use, const char *name) {
+    static const char *const none[] = {NULL};
+    const HostProject *project = &options->project;
+    return (UnitSearch){.project = project,
+                        .paths = project->find ? project->find(use, name, project->data) : none};
+}
+
+const Unit *unit_search_next(UnitSearch *search) {
+    while (*search->paths) {
+        const Unit *unit = search->project->load(*search->paths++, search->project->data);
+        if (unit)
+            return unit;
+        search->is_incomplete = true;
+    }
+    return NULL;
 }
 
 const GPtrArray *host_units_matching(const HostOptions *options, const char *pattern) {

@@ -3,11 +3,24 @@
 
 #include "analyzer/frontend/frontend.h"
 
+// What a file does with a name. The project's index goes by tokens, so all but the first err towards yes. In
+// C++, a name may be qualified.
+typedef enum {
+    NAME_DEFINED, // It is the one file that defines the function or variable.
+    NAME_CALLED,  // It calls the function, or takes its address. For a constructor, it names the class.
+    NAME_WRITTEN, // It assigns to the field or global or to a part of it, calls a method on it, or lends it.
+    NAME_MENTIONED, // Its code has the name anywhere.
+    NAME_QUOTED,    // One of its strings has the name as a word.
+} NameUse;
+
 // The other files of a host's project. Looking at them takes time, so they are asked for only when needed.
 // Each function may be NULL.
 typedef struct {
     const char *const *(*kernel_files)(void *data);
-    const Unit *(*unit_defining)(const char *name, void *data);
+    // The paths of the other files of the host's program, nearest first, ended by NULL. It parses nothing.
+    const char *const *(*find)(NameUse use, const char *name, void *data);
+    const Unit *(*load)(const char *path, void *data);
+    bool (*may_reach_api)(const char *function, void *data);
     const GPtrArray *(*units_matching)(const char *pattern, void *data);
     void *data;
 } HostProject;
@@ -36,6 +49,24 @@ const char *const *host_kernel_files(const HostOptions *options);
 // if it is not clear which. In C++, `name` may be qualified. A file always gives the same unit, which lasts
 // as long as the host's own.
 const Unit *host_unit_defining(const HostOptions *options, const char *name);
+// False if `function`, which another file defines, makes no call of the API, itself or through others. It
+// parses nothing. True if that is not known.
+bool host_may_reach_api(const HostOptions *options, const char *function);
+
+// The other files of the host's program that use a name, nearest first. Each is parsed when its turn comes,
+// so stop as soon as the answer is in.
+typedef struct {
+    const HostProject *project;
+    const char *const *paths; // Those still to come, ended by NULL.
+    // A file was passed over, because it cannot be parsed or the budget for parsing is spent. The project
+    // reports the latter as `not-checked`.
+    bool is_incomplete;
+} UnitSearch;
+
+UnitSearch host_find_units(const HostOptions *options, NameUse use, const char *name);
+// NULL after the last.
+const Unit *unit_search_next(UnitSearch *search);
+
 // Of Unit: the nearest few other files of the host's program whose text matches a GRegex. It may be NULL.
 const GPtrArray *host_units_matching(const HostOptions *options, const char *pattern);
 // NULL if the user has not described `function`.

@@ -1,7 +1,7 @@
 #include "cli/check/project_files.h"
 
 // Each helper file costs a parse.
-enum { MAX_HELPER_UNITS = 8, MAX_MATCHING_UNITS = 3 };
+enum { MAX_HELPER_UNITS = 32, MAX_MATCHING_UNITS = 3 };
 
 struct ProjectFiles {
     const Job *job;
@@ -10,7 +10,6 @@ struct ProjectFiles {
     GPtrArray *kernel_files, *headers; // Of paths, ended by NULL. These three are NULL until they are needed.
     GPtrArray *sources;                // Of Source: the nearest C and C++ files.
     GHashTable *units;                 // From a helper's Source to its Unit, or to NULL.
-    GHashTable *definitions;           // From a name to the Unit that defines it, or to NULL.
 };
 
 ProjectFiles *project_files_new(const Job *job) {
@@ -19,7 +18,6 @@ ProjectFiles *project_files_new(const Job *job) {
         .job = job,
         .root = arena_own(job->arena, input_project_root(job->input), g_free),
         .units = arena_hash_table(job->arena, NULL, NULL),
-        .definitions = arena_hash_table(job->arena, g_str_hash, g_str_equal),
     };
     return project;
 }
@@ -98,14 +96,36 @@ static const Unit *load_helper(ProjectFiles *project, const Source *source) {
     return unit;
 }
 
-static const Unit *unit_defining(const char *name, void *data) {
+static const char *const *find(NameUse use, const char *name, void *data) {
     ProjectFiles *project = data;
-    void *unit = NULL;
-    if (g_hash_table_lookup_extended(project->definitions, name, NULL, &unit))
-        return unit;
-    unit = (Unit *)load_helper(project, find_defining_file(host_sources(project), project->host, name));
-    g_hash_table_insert(project->definitions, arena_strdup(project->job->arena, name), unit);
-    return unit;
+    GPtrArray *paths = arena_ptr_array(project->job->arena);
+    const GPtrArray *sources = host_sources(project);
+    const Source *definer = use == NAME_DEFINED ? find_defining_file(sources, project->host, name) : NULL;
+    if (definer)
+        g_ptr_array_add(paths, (char *)definer->path);
+    const char *colon = strrchr(name, ':');
+    g_autofree char *word = g_regex_escape_string(colon ? colon + 1 : name, -1);
+    g_autofree char *pattern =
+        use == NAME_WRITTEN
+            ? g_strdup_printf("\\b%s\\b(\\[[^;\\n]*\\])*\\s*(=[^=]|\\.\\w+\\()|&[\\w.>(-]*\\b%s\\b", word,
+                              word)
+            : g_strdup_printf("\\b%s\\b", word);
+    for (unsigned i = 0; use != NAME_DEFINED && *word && i < sources->len; i++) {
+        const Source *source = sources->pdata[i];
+        if (g_regex_match_simple(pattern, source->text, G_REGEX_RAW, 0) &&
+            may_link_with_host(source, project->host))
+            g_ptr_array_add(paths, (char *)source->path);
+    }
+    g_ptr_array_add(paths, NULL);
+    return (const char *const *)paths->pdata;
+}
+
+static const Unit *load(const char *path, void *data) {
+    const GPtrArray *sources = host_sources(data);
+    for (unsigned i = 0; i < sources->len; i++)
+        if (g_str_equal(((const Source *)sources->pdata[i])->path, path))
+            return load_helper(data, sources->pdata[i]);
+    return NULL;
 }
 
 static const GPtrArray *units_matching(const char *pattern, void *data) {
@@ -129,7 +149,8 @@ HostProject project_files_for_host(ProjectFiles *project, const Unit *host) {
     const bool is_compiled = host->language != LANGUAGE_PYTHON;
     return (HostProject){
         .kernel_files = kernel_files,
-        .unit_defining = is_compiled ? unit_defining : NULL,
+        .find = is_compiled ? find : NULL,
+        .load = load,
         .units_matching = is_compiled ? units_matching : NULL,
         .data = project,
     };
