@@ -63,6 +63,8 @@ target_link_libraries(clcheck_lib PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgC
                                          LibClang::LibClang Z3::Headers ${CMAKE_DL_LIBS} m)
 # LLVM is to call the `open` of analyzer/frontend/parse/open_filter.c.
 target_link_options(clcheck_lib PUBLIC LINKER:--export-dynamic-symbol=open,--export-dynamic-symbol=open64)
+# The cache tells one build from another by this.
+target_link_options(clcheck_lib PUBLIC LINKER:--build-id)
 target_compile_definitions(clcheck_lib PUBLIC
   CLCHECK_VERSION="${PROJECT_VERSION}"
   CLCHECK_CLANG_RESOURCE_DIR="${LibClang_RESOURCE_DIR}"

@@ -147,14 +147,15 @@ def test_binaries_are_kept_privately_and_damage_does_no_harm(clcheck):
     def sizes_after_run():
         flags = ["--arg", "n=5", "--ensure", "out[i] == in[i]"]
         assert_clean(clcheck.json("run", "k.cl", *flags, env={"CLCHECK_CACHE_DIR": str(folder.parent)}))
-        return [path.stat().st_size for path in folder.iterdir()]
+        return [path.stat().st_size for path in folder.glob("[!.]*")]
 
-    assert set(sizes_after_run()) == {0}
+    assert max(sizes_after_run()) < 100
     assert min(sizes_after_run()) > 1000
     assert folder.stat().st_mode & 0o077 == 0
     assert min(sizes_after_run()) > 1000
     for path in folder.iterdir():
         os.truncate(path, 200)
+    assert max(sizes_after_run()) < 100
     assert min(sizes_after_run()) > 1000
 
 

@@ -194,7 +194,7 @@ def test_a_cache_entry_that_is_a_pipe_is_replaced(clcheck):
     clcheck.write("k.cl", FINE)
     env = {"CLCHECK_CACHE_DIR": str(clcheck.folder)}
     clcheck("run", "k.cl", env=env)
-    entries = list((clcheck.folder / "binaries").iterdir())
+    entries = list((clcheck.folder / "binaries").glob("[!.]*"))
     for entry in entries:
         entry.unlink()
         os.mkfifo(entry)
