@@ -4,6 +4,7 @@
 #include "analyzer/core/stack.h"
 #include "analyzer/frontend/diagnostics/diagnostics.h"
 #include "analyzer/frontend/lower/lower.h"
+#include "analyzer/frontend/parse/guards.h"
 #include "analyzer/frontend/parse/includes.h"
 #include "analyzer/frontend/parse/placeholders.h"
 #include "analyzer/frontend/python/python.h"
@@ -171,21 +172,21 @@ static Unit *compile_opencl(const Compilation *compilation) {
     return unit;
 }
 
-static Parse *parse_host(const Compilation *compilation, const GPtrArray *folders, const char *prelude,
+static Parse *parse_host(const Compilation *compilation, const HostIncludes *includes, const char *prelude,
                          GError **error) {
     GPtrArray *args = arena_ptr_array(compilation->arena);
     // With no warnings, clang also lets old code pass: implicit declarations, integers for pointers,
     // `register`.
-    ADD_ARGS(args, "-x", compilation->language == LANGUAGE_CXX ? "c++" : "c", "-Wno-everything", "-idirafter",
-             SUPPLIED_FOLDER);
+    ADD_ARGS(args, "-x", compilation->language == LANGUAGE_CXX ? "c++" : "c", "-Wno-everything", "-fdeclspec",
+             "-idirafter", SUPPLIED_FOLDER);
     // OpenCL's header would bring in the processor's intrinsics, which take longer to parse than all the
     // rest.
     if (!strstr(compilation->source->text, "intrin.h"))
         ADD_ARGS(args, "-U__MMX__", "-U__SSE__", "-U__SSE2__");
-    for (unsigned i = 0; i < folders->len; i++)
-        ADD_ARGS(args, "-idirafter", folders->pdata[i]);
+    for (unsigned i = 0; i < includes->folders->len; i++)
+        ADD_ARGS(args, "-idirafter", includes->folders->pdata[i]);
     add_forced_include(args, PRELUDE_PATH);
-    return parse_with(compilation, args, includes_supplied(compilation->arena, prelude), error);
+    return parse_with(compilation, args, includes_supplied(compilation->arena, includes, prelude), error);
 }
 
 static const char *first_error(Parse *parse) {
@@ -202,14 +203,20 @@ static const char *first_error(Parse *parse) {
 
 // What missing headers would have declared is made up, for as long as that leaves fewer errors.
 static Unit *compile_host(const Compilation *compilation) {
-    const GPtrArray *folders =
-        includes_find_folders(compilation->arena, compilation->source, compilation->options);
-    g_autoptr(Parse) parse = parse_host(compilation, folders, "", compilation->error);
+    const FrontendOptions *options = compilation->options;
+    g_autoptr(Arena) scratch = arena_new();
+    const HostIncludes *includes = includes_find(scratch, compilation->source, options);
+    if (!options->has_build_flags)
+        g_ptr_array_extend(compilation->user_args,
+                           (GPtrArray *)guards_choose(compilation->arena, includes->outline,
+                                                      compilation->language, options->flags),
+                           NULL, NULL);
+    g_autoptr(Parse) parse = parse_host(compilation, includes, "", compilation->error);
     if (!parse)
         return NULL;
     Placeholders *placeholders = placeholders_new(compilation->arena, compilation->language);
     for (unsigned i = 0; i < MAX_HOST_RETRIES && placeholders_extend(placeholders, parse); i++)
-        if (!prefer(&parse, parse_host(compilation, folders, placeholders_text(placeholders), NULL),
+        if (!prefer(&parse, parse_host(compilation, includes, placeholders_text(placeholders), NULL),
                     placeholders_error_limit(placeholders, error_count(parse))))
             break;
     watch_lowering(parse);

@@ -69,11 +69,13 @@ FrontendOptions project_files_frontend(ProjectFiles *project, const char *path) 
     if (file_kind(path) == FILE_PYTHON)
         return (FrontendOptions){0};
     GPtrArray *flags = arena_ptr_array(job->arena);
-    compile_commands_add_flags(job->context->commands, job->arena, path, flags);
+    const bool has_entry = compile_commands_add_flags(job->context->commands, job->arena, path, flags);
     g_ptr_array_extend(flags, job->options->host_flags, NULL, NULL);
     g_ptr_array_add(flags, NULL);
-    return (FrontendOptions){
-        .flags = (const char *const *)flags->pdata, .list_headers = project_headers, .headers_data = project};
+    return (FrontendOptions){.flags = (const char *const *)flags->pdata,
+                             .has_build_flags = has_entry,
+                             .list_headers = project_headers,
+                             .headers_data = project};
 }
 
 static const GPtrArray *host_sources(ProjectFiles *project) {

@@ -184,12 +184,12 @@ static void take(const FlagCollector *collector, const CompilerFlag *flag, const
     }
 }
 
-void compile_commands_add_flags(const CompileCommands *commands, Arena *arena, const char *path,
+bool compile_commands_add_flags(const CompileCommands *commands, Arena *arena, const char *path,
                                 GPtrArray *flags) {
     g_autofree char *real = real_path(path, ".");
     const json_t *entry = commands ? g_hash_table_lookup(commands->entries, real) : NULL;
     if (!entry)
-        return;
+        return false;
     const FlagCollector collector = {arena, member_text(entry, "directory"), file_kind(path), flags};
     g_auto(GStrv) words = words_of(entry);
     for (char **word = words; word && *word; word++) {
@@ -199,4 +199,5 @@ void compile_commands_add_flags(const CompileCommands *commands, Arena *arena, c
         const char *value = *word + strlen(flag->name);
         take(&collector, flag, !*value && word[1] ? *++word : value);
     }
+    return true;
 }

@@ -10,6 +10,7 @@ typedef struct CompileCommands CompileCommands;
 // What is wrong with it is a failure in `report` if it was asked for, and otherwise a notice.
 const CompileCommands *compile_commands_load(Arena *arena, const char *folder, Report *report);
 
-// Adds the flags of the file at `path`, as in FrontendOptions. `commands` may be NULL.
-void compile_commands_add_flags(const CompileCommands *commands, Arena *arena, const char *path,
+// Adds the flags of the file at `path`, as in FrontendOptions. `commands` may be NULL. False if it has no
+// entry.
+bool compile_commands_add_flags(const CompileCommands *commands, Arena *arena, const char *path,
                                 GPtrArray *flags);

@@ -211,7 +211,7 @@ def test_unproved_is_off_unless_selected(clcheck):
         ),
         (host(LAUNCH.replace("kernel,", "other(),"), head="cl_kernel other(void);"), "which kernel is meant"),
         (
-            host("#ifdef GPU\n" + LAUNCH + "#endif"),
+            host("#undef GPU\n#ifdef GPU\n" + LAUNCH + "#endif"),
             "this host call and 1 more are not checked: `#ifdef GPU` is",
         ),
         (host("if (size == 0) {\n" + LAUNCH + "}"), "no path that the analysis follows"),

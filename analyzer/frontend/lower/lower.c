@@ -27,6 +27,13 @@ static enum CXChildVisitResult collect_declaration(CXCursor cursor, CXCursor par
     return CXChildVisit_Continue;
 }
 
+// A definition that only one file of a program may hold, as those of a single-header library are.
+static bool is_exported(const Lowerer *lowerer, CXCursor function) {
+    return lowerer->unit->language != LANGUAGE_OPENCL && clang_isCursorDefinition(function) &&
+           clang_getCursorLinkage(function) == CXLinkage_External &&
+           !clang_Cursor_isFunctionInlined(function);
+}
+
 // The roots are the file's own functions, the kernels that it includes, and what host code offers other
 // files.
 static void reach_roots(Lowerer *lowerer, const GArray *declarations) {
@@ -36,7 +43,7 @@ static void reach_roots(Lowerer *lowerer, const GArray *declarations) {
         const Source *source = name_loc(lowerer, cursor).source;
         if (source && cursor_is_function(cursor)) {
             g_hash_table_add(lowerer->user_functions, declaration_key(lowerer, cursor));
-            if (source == unit->source || defines_kernel(lowerer, cursor))
+            if (source == unit->source || defines_kernel(lowerer, cursor) || is_exported(lowerer, cursor))
                 reach_function(lowerer, cursor);
         } else if (source == unit->source && unit->language != LANGUAGE_OPENCL) {
             reach_variable(lowerer, cursor);

@@ -1,7 +1,5 @@
 #include "analyzer/frontend/parse/includes.h"
 
-#include "analyzer/frontend/lexer.h"
-
 #include <string.h>
 
 // Old copies of the C++ bindings use macros that OpenCL's C headers no longer have.
@@ -52,11 +50,12 @@ static void supply(GArray *files, const char *path, const char *text) {
     g_array_append_val(files, file);
 }
 
-const GArray *includes_supplied(Arena *arena, const char *prelude) {
+const GArray *includes_supplied(Arena *arena, const HostIncludes *includes, const char *prelude) {
     GArray *files = arena_array(arena, sizeof(struct CXUnsavedFile));
     supply(files, PRELUDE_PATH, arena_printf(arena, "%s%s", retired_macros, prelude));
     for (size_t i = 0; i < G_N_ELEMENTS(forwarders); i++)
         supply(files, arena_printf(arena, SUPPLIED_FOLDER "/%s", forwarders[i].name), forwarders[i].text);
+    g_array_append_vals(files, includes->respellings->data, includes->respellings->len);
     return files;
 }
 
@@ -65,9 +64,11 @@ const GArray *includes_supplied(Arena *arena, const char *prelude) {
 typedef struct {
     Arena *arena;
     const FrontendOptions *options;
-    const char *const *headers; // NULL until one is needed.
-    GHashTable *visited;        // Of paths.
-    GPtrArray *folders;
+    GHashTable *by_name;   // From a file's name in lower case to the paths that end in it. NULL until needed.
+    GHashTable *outlines;  // From a path to its Outline, or to NULL if it cannot be read.
+    GHashTable *respelled; // The set of the names in `respellings`.
+    GPtrArray *unread;     // Of paths: those of `outlines` whose includes are still to be followed.
+    HostIncludes *includes;
 } HeaderSearch;
 
 static size_t shared_length(const char *a, const char *b) {
@@ -77,18 +78,38 @@ static size_t shared_length(const char *a, const char *b) {
     return length;
 }
 
+static const char *file_name_key(HeaderSearch *search, const char *path) {
+    const char *slash = strrchr(path, '/');
+    return arena_own(search->arena, g_ascii_strdown(slash ? slash + 1 : path, -1), g_free);
+}
+
+static const GPtrArray *headers_named_like(HeaderSearch *search, const char *name) {
+    if (!search->by_name) {
+        const FrontendOptions *options = search->options;
+        search->by_name = arena_hash_table(search->arena, g_str_hash, g_str_equal);
+        const char *const *header =
+            options->list_headers ? options->list_headers(options->headers_data) : NULL;
+        for (; header && *header; header++) {
+            const char *key = file_name_key(search, *header);
+            if (!g_hash_table_contains(search->by_name, key))
+                g_hash_table_insert(search->by_name, (char *)key, arena_ptr_array(search->arena));
+            g_ptr_array_add(g_hash_table_lookup(search->by_name, key), (char *)*header);
+        }
+    }
+    return g_hash_table_lookup(search->by_name, file_name_key(search, name));
+}
+
 // The header whose path ends in `name` and has most in common with `includer`; NULL if there is none.
-static const char *nearest_header(HeaderSearch *search, const char *includer, const char *name) {
-    if (!search->headers)
-        search->headers = search->options->list_headers(search->options->headers_data);
-    g_autofree char *suffix = g_strconcat("/", name, NULL);
+static const char *nearest_header(HeaderSearch *search, const char *includer, const char *name,
+                                  int (*compare)(const char *, const char *)) {
+    const GPtrArray *headers = headers_named_like(search, name);
     const char *nearest = NULL;
     size_t most_shared = 0;
-    for (const char *const *header = search->headers; header && *header; header++) {
-        if (!g_str_has_suffix(*header, suffix) && !g_str_equal(*header, name))
-            continue;
-        const char *path = arena_own(search->arena, g_canonicalize_filename(*header, NULL), g_free);
-        if (shared_length(path, includer) > most_shared) {
+    for (unsigned i = 0; headers && i < headers->len; i++) {
+        const char *path = arena_own(search->arena, g_canonicalize_filename(headers->pdata[i], NULL), g_free);
+        const char *tail = path + strlen(path) - MIN(strlen(name), strlen(path));
+        if ((tail == path || tail[-1] == '/') && compare(tail, name) == 0 &&
+            shared_length(path, includer) > most_shared) {
             nearest = path;
             most_shared = shared_length(path, includer);
         }
@@ -96,55 +117,106 @@ static const char *nearest_header(HeaderSearch *search, const char *includer, co
     return nearest;
 }
 
-static bool is_at_hand(const char *name) {
-    static const char *const folders[] = {"/usr/include", CLCHECK_CLANG_RESOURCE_DIR "/include"};
-    bool is_found = !strchr(name, '.') || g_str_has_prefix(name, "sys/");
+static const char *file_in(HeaderSearch *search, const char *folder, const char *name) {
+    g_autofree char *whole = g_canonicalize_filename(folder, NULL);
+    g_autofree char *path = g_canonicalize_filename(name, whole);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? arena_strdup(search->arena, path) : NULL;
+}
+
+static bool is_at_hand(HeaderSearch *search, const char *name) {
     for (size_t i = 0; i < G_N_ELEMENTS(forwarders); i++)
-        is_found |= g_str_equal(name, forwarders[i].name);
-    for (size_t i = 0; i < G_N_ELEMENTS(folders) && !is_found; i++) {
-        g_autofree char *path = g_build_filename(folders[i], name, NULL);
-        is_found = g_file_test(path, G_FILE_TEST_EXISTS);
-    }
-    return is_found;
+        if (g_str_equal(name, forwarders[i].name))
+            return true;
+    return !strchr(name, '.') || g_str_has_prefix(name, "sys/") || file_in(search, "/usr/include", name) ||
+           file_in(search, CLCHECK_CLANG_RESOURCE_DIR "/include", name);
 }
 
-static void search_text(HeaderSearch *search, const char *path, const char *text);
+// Where clang finds it by itself, or NULL.
+static const char *find_as_written(HeaderSearch *search, const char *folder, const OutlineItem *include) {
+    const char *path = include->is_quoted ? file_in(search, folder, include->name) : NULL;
+    for (const char *const *flag = search->options->flags; !path && flag && *flag; flag++)
+        if (g_str_has_prefix(*flag, "-I"))
+            path = file_in(search, *flag + strlen("-I"), include->name);
+    return path;
+}
 
-static void follow_include(HeaderSearch *search, const char *includer, const char *name, bool is_quoted) {
+// Has `#include <name>` bring in `target`.
+static void respell(HeaderSearch *search, const char *name, const char *target) {
+    if (!strpbrk(target, ">\r\n") && g_hash_table_add(search->respelled, (char *)name))
+        supply(search->includes->respellings, arena_printf(search->arena, SUPPLIED_FOLDER "/%s", name),
+               arena_printf(search->arena, "#include <%s>\n", target));
+}
+
+// A name as Windows reads it, with backslashes and in any case, or one that climbs from an include folder.
+static const char *find_respelled(HeaderSearch *search, const char *includer, const char *folder,
+                                  const char *written) {
+    const char *name = g_strdelimit(arena_strdup(search->arena, written), "\\", '/');
+    g_autofree char *beside = g_canonicalize_filename(name, folder);
+    const char *path = file_in(search, folder, name);
+    path = path ? path : nearest_header(search, includer, beside, g_ascii_strcasecmp);
+    name += strspn(name, "./");
+    path = path ? path : nearest_header(search, includer, name, g_ascii_strcasecmp);
+    if (path) {
+        respell(search, written, path);
+        return path;
+    }
+    char *lower = arena_own(search->arena, g_ascii_strdown(name, -1), g_free);
+    if (g_str_has_prefix(lower, "cl/"))
+        lower[0] = 'C', lower[1] = 'L';
+    if (*written != '.' && is_at_hand(search, lower))
+        respell(search, written, lower);
+    search->includes->asks_for_windows |= g_str_equal(lower, "windows.h");
+    return NULL;
+}
+
+// NULL unless it is one of the project's.
+static const char *find_header(HeaderSearch *search, const char *includer, const OutlineItem *include) {
+    const char *name = include->name;
     g_autofree char *folder = g_path_get_dirname(includer);
-    const char *path = arena_own(search->arena, g_canonicalize_filename(name, folder), g_free);
-    if (!is_quoted || !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        path = is_at_hand(name) ? NULL : nearest_header(search, includer, name);
-        if (!path || !g_str_has_suffix(path, name))
-            return;
-        char *base = arena_strndup(search->arena, path, strlen(path) - strlen(name));
-        if (!g_ptr_array_find_with_equal_func(search->folders, base, g_str_equal, NULL))
-            g_ptr_array_add(search->folders, base);
+    const char *path = find_as_written(search, folder, include);
+    if (path || is_at_hand(search, name))
+        return path;
+    path = nearest_header(search, includer, name, strcmp);
+    if (!path)
+        return find_respelled(search, includer, folder, name);
+    char *base = arena_strndup(search->arena, path, strlen(path) - strlen(name));
+    if (!g_ptr_array_find_with_equal_func(search->includes->folders, base, g_str_equal, NULL))
+        g_ptr_array_add(search->includes->folders, base);
+    return path;
+}
+
+static void follow_includes(HeaderSearch *search, const char *includer, Outline *outline) {
+    for (unsigned i = 0; i < outline->items->len; i++) {
+        OutlineItem *item = &g_array_index(outline->items, OutlineItem, i);
+        const char *path = item->kind == OUTLINE_INCLUDE ? find_header(search, includer, item) : NULL;
+        if (path && !g_hash_table_contains(search->outlines, path)) {
+            const Source *header = source_load(search->arena, path, NULL);
+            g_hash_table_insert(search->outlines, (char *)path,
+                                header ? outline_read(search->arena, header) : NULL);
+            if (header)
+                g_ptr_array_add(search->unread, (char *)path);
+        }
+        item->header = path ? g_hash_table_lookup(search->outlines, path) : NULL;
     }
-    if (!g_hash_table_add(search->visited, (char *)path))
-        return;
-    g_autoptr(Arena) scratch = arena_new();
-    const Source *header = source_load(scratch, path, NULL);
-    if (header)
-        search_text(search, path, header->text);
 }
 
-static void search_text(HeaderSearch *search, const char *path, const char *text) {
-    bool is_quoted = false;
-    Token token = lex_first(text, LANGUAGE_CXX);
-    for (char *name; (name = lex_find_include(&token, &is_quoted)); g_free(name))
-        follow_include(search, path, name, is_quoted);
-}
-
-const GPtrArray *includes_find_folders(Arena *arena, const Source *source, const FrontendOptions *options) {
-    GPtrArray *folders = arena_ptr_array(arena);
-    if (!options->list_headers)
-        return folders;
-    g_autofree char *path = g_canonicalize_filename(source->path, NULL);
+const HostIncludes *includes_find(Arena *arena, const Source *source, const FrontendOptions *options) {
+    HostIncludes *includes = ARENA_NEW(arena, HostIncludes);
+    Outline *outline = outline_read(arena, source);
+    *includes = (HostIncludes){.outline = outline,
+                               .folders = arena_ptr_array(arena),
+                               .respellings = arena_array(arena, sizeof(struct CXUnsavedFile))};
     HeaderSearch search = {.arena = arena,
                            .options = options,
-                           .visited = arena_hash_table(arena, g_str_hash, g_str_equal),
-                           .folders = folders};
-    search_text(&search, path, source->text);
-    return folders;
+                           .outlines = arena_hash_table(arena, g_str_hash, g_str_equal),
+                           .respelled = arena_hash_table(arena, g_str_hash, g_str_equal),
+                           .unread = arena_ptr_array(arena),
+                           .includes = includes};
+    char *path = arena_own(arena, g_canonicalize_filename(source->path, NULL), g_free);
+    g_hash_table_insert(search.outlines, path, outline);
+    g_ptr_array_add(search.unread, path);
+    for (unsigned i = 0; i < search.unread->len; i++)
+        follow_includes(&search, search.unread->pdata[i],
+                        g_hash_table_lookup(search.outlines, search.unread->pdata[i]));
+    return includes;
 }

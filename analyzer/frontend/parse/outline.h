@@ -1,0 +1,40 @@
+// analyzer/frontend/parse/outline.h: a host file as the preprocessor meets it, read from its text alone:
+// its directives, in every arm, and how much OpenCL lies between them.
+#pragma once
+
+#include "analyzer/frontend/lexer.h"
+
+typedef enum {
+    OUTLINE_CODE,
+    OUTLINE_IF,   // Also `#ifdef` and `#ifndef`.
+    OUTLINE_ELSE, // Also `#elif` and its kin.
+    OUTLINE_ENDIF,
+    OUTLINE_DEFINE,
+    OUTLINE_UNDEF,
+    OUTLINE_INCLUDE,
+    OUTLINE_ERROR,
+} OutlineKind;
+
+typedef struct Outline Outline;
+
+typedef struct {
+    OutlineKind kind;
+    Token directive;  // The word after the `#`.
+    const char *name; // Of the macro, or of the header.
+
+    // OUTLINE_CODE
+    unsigned tokens;
+    unsigned api_calls;
+    unsigned api_names; // Those of the calls, and also types and constants.
+
+    // OUTLINE_INCLUDE
+    bool is_quoted;
+    const Outline *header; // For the caller to set, if it is one of the project's.
+} OutlineItem;
+
+struct Outline {
+    const Source *source;
+    GArray *items; // Of OutlineItem.
+};
+
+Outline *outline_read(Arena *arena, const Source *source);
