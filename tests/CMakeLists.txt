@@ -22,6 +22,7 @@ foreach(name IN LISTS fuzz_targets)
 endforeach()
 
 find_package(OpenCL REQUIRED)
+target_compile_definitions(host_events_test PRIVATE OPENCL_HEADERS="${OpenCL_INCLUDE_DIR}")
 add_executable(example-sum ${PROJECT_SOURCE_DIR}/kernels/host/sum.c)
 target_link_libraries(example-sum PRIVATE OpenCL::OpenCL)
 # So that the benchmarks' hosts are linted like any other file.

@@ -3,6 +3,7 @@
 #include "analyzer/host/api_params.h"
 
 #include <glib.h>
+#include <string.h>
 
 #define NOT_A_CALL(word, what, ...)                                                                          \
     {                                                                                                        \
@@ -22,12 +23,16 @@ const ApiCall api_escape = NOT_A_CALL(escape, API_ESCAPE, ROLE_SUBJECT);
 const ApiCall api_escape_source = NOT_A_CALL(escape_source, API_ESCAPE_SOURCE, ROLE_SOURCE);
 const ApiCall api_choose = NOT_A_CALL(choose, API_CHOOSE, ROLE_CHOICES);
 const ApiCall api_out_of_budget = NOT_A_CALL(out_of_budget, API_OUT_OF_BUDGET, ROLE_END);
-const ApiCall api_bypass = NOT_A_CALL(bypass, API_BYPASS, ROLE_END);
+const ApiCall api_bypass = NOT_A_CALL(bypass, API_BYPASS, ROLE_FLAGS);
 
 static const ApiCall calls[] = {
 #define PARAM_ROLE(name, type, role) role
+#define PARAM_TYPE(name, type, role) #type
 #define API(result, function, fields, ...)                                                                   \
-    {.name = #function, UNPARENTHESIZED fields, .params = {FOR_EACH_PARAM(PARAM_ROLE, __VA_ARGS__)}},
+    {.name = #function,                                                                                      \
+     UNPARENTHESIZED fields,                                                                                 \
+     .params = {FOR_EACH_PARAM(PARAM_ROLE, __VA_ARGS__)},                                                    \
+     .types = {FOR_EACH_PARAM(PARAM_TYPE, __VA_ARGS__)}},
 #include "analyzer/host/api.def"
 };
 
@@ -41,6 +46,23 @@ const ApiCall *api_find(const char *name) {
 const ApiCall *api_all(size_t *count) {
     *count = G_N_ELEMENTS(calls);
     return calls;
+}
+
+ObjectKind api_param_kind(const ApiCall *call, unsigned position) {
+    static const char *const handle_types[] = {
+        [OBJECT_CONTEXT] = "cl_context", [OBJECT_QUEUE] = "cl_command_queue",
+        [OBJECT_PROGRAM] = "cl_program", [OBJECT_KERNEL] = "cl_kernel",
+        [OBJECT_MEM] = "cl_mem",         [OBJECT_SAMPLER] = "cl_sampler",
+        [OBJECT_EVENT] = "cl_event"};
+    const Role role = call->params[position];
+    if (role == ROLE_IMAGE_DESC)
+        return OBJECT_MEM;
+    if (!call->types[position] || (!role_is_handle(role) && role != ROLE_WAIT_LIST && role != ROLE_OBJECTS))
+        return OBJECT_NONE;
+    for (size_t kind = OBJECT_NONE + 1; kind < G_N_ELEMENTS(handle_types); kind++)
+        if (strstr(call->types[position], handle_types[kind]))
+            return (ObjectKind)kind;
+    return OBJECT_NONE;
 }
 
 static bool is_transfer(const ApiCall *call) {

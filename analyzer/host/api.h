@@ -43,7 +43,10 @@ typedef enum {
     API_CALLBACK, // The host will be told when the subject completes, or is destroyed.
     API_SVM_ALLOC,
     API_SVM_FREE,
-    API_OTHER, // It uses its handles, and changes nothing that is modelled.
+    API_QUEUED_FREE, // A command that frees shared allocations.
+    API_CONFIGURE,   // A queue's properties change.
+    API_LOOK_UP,     // It gives the address of an extension's function.
+    API_OTHER,       // It uses its handles, and changes nothing that is modelled.
 
     // These are not calls, but what the host's own code does. No rule needs them to be sent.
     //
@@ -67,6 +70,7 @@ typedef enum {
     API_OUT_OF_BUDGET, // Its budget ran out, so some calls were missed.
 
     // In a run: the program has a function that makes objects unseen, perhaps where released ones were.
+    // ROLE_FLAGS has a bit for each ObjectKind that it may make.
     API_BYPASS,
 } ApiAction;
 
@@ -93,6 +97,10 @@ typedef enum __attribute__((packed)) {
     ROLE_WAIT_COUNT,
     ROLE_SOURCE_COUNT,
     ROLE_OBJECT_COUNT,
+    ROLE_DEVICE_COUNT,
+    ROLE_CAPACITY, // How many items ROLE_ITEMS_OUT has room for.
+    ROLE_ADDRESSING,
+    ROLE_FILTER,
     ROLE_PATTERN_SIZE,
     ROLE_WIDTH,
     ROLE_HEIGHT,
@@ -101,7 +109,7 @@ typedef enum __attribute__((packed)) {
     ROLE_SLICE_PITCH,
     ROLE_TARGET_ROW_PITCH, // The target's, or that of the host's memory.
     ROLE_TARGET_SLICE_PITCH,
-    ROLE_EXECUTION_STATUS,
+    ROLE_EXECUTION_STATUS, // That which a user event is set to, or a callback waits for.
 
     // Strings.
     ROLE_NAME,
@@ -130,7 +138,11 @@ typedef enum __attribute__((packed)) {
     ROLE_POINTER,  // Mapped or shared memory, which the call only names.
     ROLE_HOST_IN,  // Read by the command.
     ROLE_HOST_OUT, // Written by the command or the query.
-    ROLE_OUT,      // Some other result.
+    ROLE_DEVICES,  // ROLE_DEVICE_COUNT of them.
+    ROLE_CALLBACK,
+    ROLE_USER_DATA,
+    ROLE_ITEMS_OUT, // The platforms, devices, kernels or formats that a call lists.
+    ROLE_OUT,       // Some other result.
     ROLE_STATUS_OUT,
     ROLE_EVENT_OUT,
 } Role;
@@ -151,8 +163,15 @@ typedef enum {
     IMAGE_DESC_ARRAY_SIZE,
     IMAGE_DESC_ROW_PITCH,
     IMAGE_DESC_SLICE_PITCH,
+    IMAGE_DESC_MIP_LEVELS,
+    IMAGE_DESC_MEMORY, // The handle of the buffer or image whose memory it uses.
     IMAGE_DESC_FIELD_COUNT,
 } ImageDescField;
+
+// Each of those fields starts a word. These fill only 32 bits of it.
+static inline bool image_desc_is_narrow(unsigned field) {
+    return field == IMAGE_DESC_TYPE || field == IMAGE_DESC_MIP_LEVELS;
+}
 
 typedef enum { MEM_UNKNOWN, MEM_BUFFER, MEM_IMAGE, MEM_PIPE } MemKind;
 
@@ -164,6 +183,7 @@ typedef struct {
     ObjectKind makes;        // What the call returns, if that is an object.
     MemKind subject, target; // What the memory objects must be; for a create, `subject` is what it makes.
     Role params[API_MAX_PARAMS];
+    const char *types[API_MAX_PARAMS]; // As C spells them. Only OpenCL's own functions have these.
 } ApiCall;
 
 extern const ApiCall api_enter, api_escape, api_escape_source, api_choose, api_out_of_budget, api_bypass;
@@ -189,6 +209,9 @@ static inline unsigned api_param_count(const ApiCall *call) {
     const int end = api_position(call, ROLE_END);
     return end < 0 ? API_MAX_PARAMS : (unsigned)end;
 }
+
+// The kind of object that a parameter is a handle of, or a list of handles of.
+ObjectKind api_param_kind(const ApiCall *call, unsigned position);
 
 // Whether it is one of OpenCL's own functions.
 static inline bool api_is_call(const ApiCall *call) {

@@ -51,6 +51,9 @@ typedef struct {
     const uint8_t *bytes;   // For ROLE_VALUE: as many as ROLE_SIZE says.
     uint32_t symbol;        // For ROLE_VALUE: as in UnknownNumber.
     const char *unpassable; // For ROLE_VALUE: what it is, if the binding refuses it: "a plain Python int".
+    bool is_unset;          // For a query's answer: nothing has been written to its first word.
+    bool is_exposed;        // For the host's own access: code out of sight has been given this memory.
+    bool is_inert;          // For ROLE_CALLBACK: the function has no way to tell the host that it has run.
 } HostMemory;
 
 typedef enum {
@@ -76,9 +79,11 @@ struct Operand {
         struct {
             const Operand *items;
             unsigned count;
-            unsigned room; // How many items its array has from there on; 0 if not known.
+            unsigned room;    // How many items its array has from there on; 0 if not known.
+            uint64_t address; // As in HostMemory.
         } list;
     };
+    bool overruns; // A string or a property list does not end within the memory that was written for it.
     // The call whose argument it was written as: the event's own, or one that helpers only passed it on from.
     // NULL means the event's own.
     const CallSite *written_in;
@@ -106,6 +111,7 @@ typedef struct ApiEvent {
     bool is_certain;
     const Branch *branch; // Where it is made. It may be NULL, and must be if calls may have been missed.
     bool is_managed;      // A binding owns the result and will release it, so it cannot leak.
+    bool is_stuck;        // In a run: the only thread that uses the API was killed inside this call.
     CallMemo *memo;       // Only for setting an argument, or a launch. It may be NULL.
 } ApiEvent;
 

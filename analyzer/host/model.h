@@ -37,6 +37,9 @@ const HostObject *host_model_object(const HostModel *model, Handle handle, Objec
 // The same for the handle that `event` has in `role`.
 const HostObject *host_model_operand(const HostModel *model, const ApiEvent *event, Role role,
                                      ObjectKind kind);
+// Whether it was released, and an extension's function may have put an object at its address that can be used
+// as a `kind`. OBJECT_NONE stands for a use as a kernel's argument.
+bool host_model_may_be_replaced(const HostModel *model, const HostObject *object, ObjectKind kind);
 // The memory object that is, or last was, mapped at `address`, with that mapping; or NULL.
 const HostObject *host_model_mapped_at(const HostModel *model, uint64_t address, const Mapping **mapping);
 // Live objects, and the released ones that are still remembered.

@@ -124,6 +124,35 @@ static bool check_dimensions(const LaunchCall *call) {
     return true;
 }
 
+// Work-items that differ only in a dimension which the kernel never asks for all do the same work.
+static bool check_surplus_dimensions(const LaunchCall *call) {
+    const Function *kernel = call->signature->kernel;
+    const Summary *code = kernel->summary;
+    const Dimensions asked = code->asked[OP_GLOBAL_ID] | code->asked[OP_LOCAL_ID] | code->asked[OP_GROUP_ID];
+    // These tell work-items apart in every dimension. A kernel that asks for no id is meant to be repeated.
+    if (!asked || code->asked[OP_GLOBAL_LINEAR_ID] || code->asked[OP_LOCAL_LINEAR_ID] ||
+        summary_uses_sub_groups(code) || summary_calls(code, BUILTIN_ATOMIC) ||
+        summary_calls(code, BUILTIN_GROUP))
+        return false;
+    // One that asks for a dimension's size was written with that dimension in mind.
+    const Dimensions known =
+        asked | code->asked[OP_GLOBAL_SIZE] | code->asked[OP_LOCAL_SIZE] | code->asked[OP_NUM_GROUPS];
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
+        uint64_t size = 0;
+        if (known & 1U << d || !event_item(call->event, ROLE_GLOBAL_SIZE, d, &size) || size <= 1)
+            continue;
+        rule_help(call->ctx,
+                  report(call, ROLE_GLOBAL_SIZE,
+                         "the global size is %" PRIu64
+                         " in dimension %u, but '%s' asks for no id there, so the same work is done %" PRIu64
+                         " times",
+                         size, d, kernel->name, size),
+                  "launch it only in the dimensions that it uses, with the number of elements as the size");
+        return true;
+    }
+    return false;
+}
+
 static void check_assumptions(const LaunchCall *call) {
     const LaunchSpec *spec = call->signature->kernel->spec;
     if (spec->assumption_count == 0)
@@ -152,7 +181,7 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
     const LaunchCall call = {ctx, model, event, object, signature && signature->is_fixed ? signature : NULL};
     if (check_form(&call) || (call.signature && check_required_size(&call)) || check_multiple(&call))
         return;
-    if (call.signature && !check_dimensions(&call))
+    if (call.signature && !check_dimensions(&call) && !check_surplus_dimensions(&call))
         check_assumptions(&call);
 }
 
@@ -170,7 +199,7 @@ const Rule rule_launch_size = {
     .check_host = check,
     .summary = "the sizes of a launch do not fit each other or the kernel",
     .explanation =
-        "Unless the program is built as OpenCL C 2.0 or later, and without -cl-uniform-work-group-size, the global size must be a multiple of the local size. The local size must equal the kernel's reqd_work_group_size in every dimension, and the launch must meet the kernel's `assume` lines. With fewer dimensions than the kernel uses, the missing ids are all 0, and most of the work is never done.",
+        "Unless the program is built as OpenCL C 2.0 or later, and without -cl-uniform-work-group-size, the global size must be a multiple of the local size. The local size must equal the kernel's reqd_work_group_size in every dimension, and the launch must meet the kernel's `assume` lines. With fewer dimensions than the kernel uses, the missing ids are all 0, and most of the work is never done. With more, the same work is done many times over.",
     .bad = EXAMPLE("1000"),
     .good = EXAMPLE("1024"),
     .example_language = LANGUAGE_C,

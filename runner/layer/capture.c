@@ -8,7 +8,6 @@
 
 enum {
     PAGE_BYTES = 4096,
-    LOWEST_MAPPING = 1 << 16,
     MAX_HANDLES = 1 << 16,
     MAX_DIMENSIONS = 3,
 };
@@ -50,7 +49,7 @@ static void record_source(CallRecord *record, const char *const *strings, const 
 
 static size_t property_count(const uint64_t *properties) {
     size_t count = 0;
-    while (properties && count < MAX_PROPERTIES && properties[count])
+    while ((ArgWord)properties >= LOWEST_MAPPING && count < MAX_PROPERTIES && properties[count])
         count += 2;
     return count;
 }
@@ -82,7 +81,7 @@ static void record_pointee(CallRecord *record, const CapturePlan *plan, const Po
                       pointee.length || count <= MAX_DIMENSIONS ? count * sizeof(size_t) : 0);
         break;
     case POINTEE_PROPERTIES:
-        record_blob(record, pointer, property_count(pointer) * sizeof(uint64_t));
+        record_memory(record, args[position], property_count(pointer) * sizeof(uint64_t));
         break;
     case POINTEE_FORMAT:
         record_memory(record, args[position], count * sizeof(uint32_t));

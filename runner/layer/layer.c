@@ -44,7 +44,8 @@ static void record_each_kernel(cl_program program, const cl_kernel *kernels, cl_
 
 static void record_result(const Hook *hook, const ArgWord *args, ArgWord value) {
     cl_int status = (cl_int)value;
-    if (hook->status_out >= 0 || hook->plan.call->action == API_SVM_ALLOC)
+    const ApiAction action = hook->plan.call->action;
+    if (hook->status_out >= 0 || action == API_SVM_ALLOC || action == API_LOOK_UP)
         status = value ? CL_SUCCESS : CL_INVALID_VALUE;
     const cl_event *event =
         hook->event_out >= 0 && status == CL_SUCCESS ? word_pointer(args[hook->event_out]) : NULL;
@@ -74,25 +75,15 @@ static void record_result(const Hook *hook, const ArgWord *args, ArgWord value) 
         next_table.function(FOR_EACH_PARAM(PARAM_NAME, __VA_ARGS__));                                        \
         capture_return(CL_SUCCESS, 0, 0);                                                                    \
     }
-#include "analyzer/host/api.def"
-
-static void *note_extension(const char *name, void *address) {
-    if (address) {
-        CallRecord record;
-        record_begin(&record, RECORD_EXTENSION, 0);
-        record_blob(&record, name, strlen(name));
-        record_send(&record);
+#define API_NULLARY(result, function, fields)                                                                \
+    static result CL_API_CALL wrap_##function(void) {                                                        \
+        capture_call(&hooks[HOOK_##function].plan, NULL);                                                    \
+        result value = next_table.function();                                                                \
+        capture_return(value, 0, 0);                                                                         \
+        return value;                                                                                        \
     }
-    return address;
-}
-
-static void *get_extension(const char *name) {
-    return note_extension(name, next_table.clGetExtensionFunctionAddress(name));
-}
-
-static void *get_platform_extension(cl_platform_id platform, const char *name) {
-    return note_extension(name, next_table.clGetExtensionFunctionAddressForPlatform(platform, name));
-}
+#define API_UNDISPATCHED(...)
+#include "analyzer/host/api.def"
 
 EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
                             cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret) {
@@ -116,9 +107,8 @@ EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_d
     }
     // Here the compiler checks each wrapper's prototype against that in CL/cl_icd.h.
 #define API(result, function, ...) own_table.function = next_table.function ? wrap_##function : NULL;
+#define API_UNDISPATCHED(...)
 #include "analyzer/host/api.def"
-    own_table.clGetExtensionFunctionAddress = get_extension;
-    own_table.clGetExtensionFunctionAddressForPlatform = get_platform_extension;
 
     *layer_dispatch_ret = &own_table;
     *num_entries_ret = (cl_uint)(table_size / sizeof(void *));

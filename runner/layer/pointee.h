@@ -4,6 +4,8 @@
 #include "analyzer/host/api.h"
 
 enum { MAX_VALUE_BYTES = 256, MAX_PROPERTIES = 32 };
+// Linux maps nothing below this, so a smaller pointer is a number that was passed by mistake.
+enum { LOWEST_MAPPING = 1 << 16 };
 
 typedef enum {
     POINTEE_NONE,

@@ -10,7 +10,7 @@
 #define RECORDING_FOLDER "CLCHECK_RECORDING"
 #define RING_SUFFIX ".ring"
 
-enum { RECORDING_VERSION = 1, RING_BYTES = 1 << 21, MAX_FRAMES = 24, MAX_RECORD_BYTES = 1 << 27 };
+enum { RECORDING_VERSION = 2, RING_BYTES = 1 << 21, MAX_FRAMES = 24, MAX_RECORD_BYTES = 1 << 27 };
 
 // A stream of records, each of a length that is a multiple of 8. One may be longer than the ring.
 typedef struct {
@@ -25,10 +25,9 @@ typedef struct {
 
 // A record is its header and then 64-bit words. A blob is a word with its length, and its padded bytes.
 typedef enum {
-    RECORD_MODULE,    // The start, the end and the bias of a loaded file, and its path as a blob.
-    RECORD_CALL,      // A blob of return addresses, the arguments, and a blob for each that has contents.
-    RECORD_RETURN,    // The thread's latest open call gave: a status, a value and an event.
-    RECORD_EXTENSION, // The program got a function that goes straight to the driver: its name as a blob.
+    RECORD_MODULE, // The start, the end and the bias of a loaded file, and its path as a blob.
+    RECORD_CALL,   // A blob of return addresses, the arguments, and a blob for each that has contents.
+    RECORD_RETURN, // The thread's latest open call gave: a status, a value and an event.
 } CallRecordKind;
 
 typedef struct {

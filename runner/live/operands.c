@@ -49,20 +49,21 @@ static Operand text_operand(OperandBuffer *operands, unsigned position, Blob blo
     return operand_of_text(&operands->texts[position]);
 }
 
-static Operand list_operand(OperandBuffer *operands, unsigned position, Role role, Blob blob) {
+static Operand list_operand(OperandBuffer *operands, unsigned position, Role role, uint64_t address,
+                            Blob blob) {
     const PointeeKind kind = pointee_of(role).kind;
     const size_t width = kind == POINTEE_FORMAT ? sizeof(uint32_t) : sizeof(uint64_t);
     GArray *items = g_array_set_size(operands->items[position], (unsigned)(blob.size / width));
     for (unsigned i = 0; i < items->len; i++) {
         uint64_t item = 0;
-        // An image's type is 32 bits wide, with padding after it.
-        memcpy(&item, blob.bytes + i * width,
-               role == ROLE_IMAGE_DESC && i == IMAGE_DESC_TYPE ? sizeof(uint32_t) : width);
-        g_array_index(items, Operand, i) =
-            kind == POINTEE_HANDLES ? operand_of_handle(item) : operand_of_number(item);
+        const bool is_desc = role == ROLE_IMAGE_DESC;
+        memcpy(&item, blob.bytes + i * width, is_desc && image_desc_is_narrow(i) ? sizeof(uint32_t) : width);
+        const bool is_handle = kind == POINTEE_HANDLES || (is_desc && i == IMAGE_DESC_MEMORY);
+        g_array_index(items, Operand, i) = is_handle ? operand_of_handle(item) : operand_of_number(item);
     }
-    return (Operand){.kind = OPERAND_LIST,
-                     .list = {.items = (const Operand *)(void *)items->data, .count = items->len}};
+    return (Operand){
+        .kind = OPERAND_LIST,
+        .list = {.items = (const Operand *)(void *)items->data, .count = items->len, .address = address}};
 }
 
 // Only the model can tell a handle from a number of the same width.
@@ -72,7 +73,10 @@ static const HostObject *object_held(const OperandBuffer *operands, Blob value) 
         return NULL;
     memcpy(&handle, value.bytes, sizeof handle);
     const HostObject *object = host_model_object(operands->model, handle, OBJECT_NONE);
-    return object && object->kind != OBJECT_SVM ? object : NULL;
+    return object && object->kind != OBJECT_SVM &&
+                   !host_model_may_be_replaced(operands->model, object, OBJECT_NONE)
+               ? object
+               : NULL;
 }
 
 static bool is_handle_itself(const OperandBuffer *operands) {
@@ -123,6 +127,8 @@ const Operand *operands_read(OperandBuffer *operands, const ApiCall *call, Recor
         Operand *operand = &operands->operands[i];
         if (kind == POINTEE_NONE || words[i] == 0)
             *operand = plain_operand(role, words[i]);
+        else if (kind == POINTEE_PROPERTIES && words[i] < LOWEST_MAPPING)
+            *operand = operand_of_number(words[i]);
         else if (!blob.bytes)
             *operand = (Operand){.kind = OPERAND_UNKNOWN};
         else if (kind == POINTEE_TEXT || kind == POINTEE_SOURCE)
@@ -130,7 +136,7 @@ const Operand *operands_read(OperandBuffer *operands, const ApiCall *call, Recor
         else if (kind == POINTEE_VALUE)
             read_value(operands, operand, blob);
         else
-            *operand = list_operand(operands, i, role, blob);
+            *operand = list_operand(operands, i, role, words[i], blob);
     }
     return operands->operands;
 }

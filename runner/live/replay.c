@@ -29,7 +29,8 @@ struct Replay {
     unsigned open_count;
     GPtrArray *extensions;
     uint64_t call_count, call_number;
-    bool is_broken, is_bypassed;
+    uint64_t first_thread;
+    bool is_broken, has_threads, was_killed;
 };
 
 Replay *replay_new(Arena *arena, const HostModel *model, ApiSink sink) {
@@ -47,6 +48,52 @@ Replay *replay_new(Arena *arena, const HostModel *model, ApiSink sink) {
     return replay;
 }
 
+static void send_pseudo_call(const Replay *replay, const ApiCall *call, Operand operand) {
+    static const CallSite nowhere = {.callee = "exit"};
+    replay->sink.take(
+        &(ApiEvent){
+            .call = call, .operands = &operand, .site = &nowhere, .is_certain = true, .branch = &only_path},
+        replay->sink.data);
+}
+
+// A bit for each kind of object that an extension's function may make. The first row that fits counts.
+static unsigned kinds_made_by(const char *name) {
+    static const struct {
+        const char *pattern;
+        unsigned kinds;
+    } makers[] = {
+        {"clEnqueue*", 1U << OBJECT_EVENT},
+        {"clCreateEvent*", 1U << OBJECT_EVENT},
+        {"clCreateCommandQueue*", 1U << OBJECT_QUEUE},
+        {"clCreateProgram*", 1U << OBJECT_PROGRAM},
+        // No function of the core API takes these.
+        {"clCreateCommandBuffer*", 0},
+        {"clCreateSemaphore*", 0},
+        {"clCreateSubDevices*", 0},
+        {"clCreateBuffer*", 1U << OBJECT_MEM},
+        {"clCreateImage*", 1U << OBJECT_MEM},
+        {"clCreateFrom*", 1U << OBJECT_MEM},
+        {"clImport*", 1U << OBJECT_MEM},
+        {"clCreate*", ~0U},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(makers); i++)
+        if (g_pattern_match_simple(makers[i].pattern, name))
+            return makers[i].kinds;
+    return 0;
+}
+
+// The program has a function that goes straight to the driver.
+static void note_extension(Replay *replay, const Operand *asked) {
+    if (asked->kind != OPERAND_TEXT)
+        return;
+    g_autofree char *name = g_utf8_make_valid(asked->text->bytes, -1);
+    if (kinds_made_by(name))
+        send_pseudo_call(replay, &api_bypass, operand_of_number(kinds_made_by(name)));
+    if (g_str_has_prefix(name, "clEnqueue") && replay->extensions->len < MAX_EXTENSIONS &&
+        !g_ptr_array_find_with_equal_func(replay->extensions, name, g_str_equal, NULL))
+        g_ptr_array_add(replay->extensions, arena_strdup(replay->arena, name));
+}
+
 // What a call that failed, or has not returned, has done is open.
 static void send_call(Replay *replay, OpenCall *open, bool is_certain, uint64_t value, Handle event) {
     if (open->is_sent)
@@ -60,10 +107,13 @@ static void send_call(Replay *replay, OpenCall *open, bool is_certain, uint64_t 
                      .result = call->makes != OBJECT_NONE ? value : event,
                      .address = returns_memory ? value : 0,
                      .is_certain = is_certain,
+                     .is_stuck = replay->was_killed && !replay->has_threads,
                      .branch = &only_path};
     call_cache_read(replay->cache, (RecordCursor){open->record->data, open->record->data + open->record->len},
                     &made);
     replay->sink.take(&made, replay->sink.data);
+    if (call->action == API_LOOK_UP && value)
+        note_extension(replay, event_operand(&made, ROLE_NAME));
 }
 
 static OpenCall *latest_call(const Replay *replay, uint64_t thread, unsigned *index) {
@@ -90,6 +140,9 @@ static bool take_call(Replay *replay, const CallRecordHeader *header, RecordCurs
     if (header->call >= count || !stack.bytes || stack.size > MAX_FRAMES * sizeof(uint64_t) ||
         replay->open_count == MAX_OPEN_CALLS)
         return false;
+    if (replay->call_count == 0)
+        replay->first_thread = header->thread;
+    replay->has_threads |= header->thread != replay->first_thread;
     // A call from within a call comes from a callback, such as the one that follows a build.
     unsigned index = 0;
     OpenCall *outer = latest_call(replay, header->thread, &index);
@@ -124,35 +177,12 @@ static void take_return(Replay *replay, const CallRecordHeader *header, RecordCu
         g_ptr_array_add(replay->calls, g_ptr_array_steal_index(replay->calls, index));
 }
 
-static char *blob_text(Blob blob) {
-    return blob.bytes ? g_utf8_make_valid((const char *)blob.bytes, (gssize)blob.size) : g_strdup("");
-}
-
 static void take_module(Replay *replay, RecordCursor *cursor) {
     const uint64_t start = cursor_word(cursor), end = cursor_word(cursor), bias = cursor_word(cursor);
     const Blob blob = cursor_blob(cursor);
     g_autofree char *path = blob.bytes ? g_strndup((const char *)blob.bytes, blob.size) : NULL;
     if (path && g_path_is_absolute(path))
         stacks_add_module(replay->stacks, path, start, end, bias);
-}
-
-static void send_pseudo_call(const Replay *replay, const ApiCall *call) {
-    static const CallSite nowhere = {.callee = "exit"};
-    replay->sink.take(&(ApiEvent){.call = call, .site = &nowhere, .is_certain = true, .branch = &only_path},
-                      replay->sink.data);
-}
-
-static void take_extension(Replay *replay, RecordCursor *cursor) {
-    g_autofree char *name = blob_text(cursor_blob(cursor));
-    const bool enqueues = g_str_has_prefix(name, "clEnqueue");
-    if (!replay->is_bypassed &&
-        (enqueues || g_str_has_prefix(name, "clCreate") || g_str_has_prefix(name, "clImport"))) {
-        replay->is_bypassed = true;
-        send_pseudo_call(replay, &api_bypass);
-    }
-    if (enqueues && replay->extensions->len < MAX_EXTENSIONS &&
-        !g_ptr_array_find_with_equal_func(replay->extensions, name, g_str_equal, NULL))
-        g_ptr_array_add(replay->extensions, arena_strdup(replay->arena, name));
 }
 
 static bool take_record(Replay *replay, const CallRecordHeader *header, RecordCursor cursor) {
@@ -164,9 +194,6 @@ static bool take_record(Replay *replay, const CallRecordHeader *header, RecordCu
         return take_call(replay, header, cursor);
     case RECORD_RETURN:
         take_return(replay, header, &cursor);
-        return true;
-    case RECORD_EXTENSION:
-        take_extension(replay, &cursor);
         return true;
     }
     return false;
@@ -194,11 +221,12 @@ bool replay_feed(Replay *replay, const uint8_t *bytes, size_t size) {
 }
 
 void replay_finish(Replay *replay, bool ended_normally) {
+    replay->was_killed = !ended_normally && !replay->is_broken;
     for (unsigned i = 0; i < replay->open_count; i++)
         send_call(replay, replay->calls->pdata[i], false, 0, 0);
     replay->call_number = 0;
     if (ended_normally && !replay->is_broken)
-        send_pseudo_call(replay, &api_end);
+        send_pseudo_call(replay, &api_end, (Operand){0});
 }
 
 uint64_t replay_call_number(const Replay *replay) {

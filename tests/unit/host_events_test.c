@@ -8,6 +8,7 @@
 
 static const Unit *compile(Arena *arena, const char *body) {
     const char *text = arena_printf(arena,
+                                    "#define CL_USE_DEPRECATED_OPENCL_1_0_APIS\n"
                                     "#define CL_TARGET_OPENCL_VERSION 300\n#include <CL/cl_gl.h>\n"
                                     "#include <stdlib.h>\n#include <string.h>\nvoid keep(cl_mem);\n"
                                     "#define BUFFER(size) clCreateBuffer(0, 0, size, 0, &status)\n"
@@ -176,7 +177,11 @@ static const char *const header_names[] = {
     [ROLE_DIMENSIONS] = "work_dim",
     [ROLE_WAIT_COUNT] = "num_events",
     [ROLE_SOURCE_COUNT] = "count",
-    [ROLE_OBJECT_COUNT] = "^num_(input_|mem_|objects)",
+    [ROLE_OBJECT_COUNT] = "^num_(input_|mem_|objects|svm_pointers)",
+    [ROLE_DEVICE_COUNT] = "num_devices",
+    [ROLE_CAPACITY] = "^num_",
+    [ROLE_ADDRESSING] = "addressing_mode",
+    [ROLE_FILTER] = "filter_mode",
     [ROLE_PATTERN_SIZE] = "pattern_size",
     [ROLE_WIDTH] = "width",
     [ROLE_HEIGHT] = "height",
@@ -185,8 +190,8 @@ static const char *const header_names[] = {
     [ROLE_SLICE_PITCH] = "(buffer|src|image)_slice_pitch",
     [ROLE_TARGET_ROW_PITCH] = "^(host_|dst_|input_)?row_pitch",
     [ROLE_TARGET_SLICE_PITCH] = "^(host_|dst_|input_)?slice_pitch",
-    [ROLE_EXECUTION_STATUS] = "execution_status",
-    [ROLE_NAME] = "kernel_name",
+    [ROLE_EXECUTION_STATUS] = "execution_status|callback_type",
+    [ROLE_NAME] = "(kernel|func)_name",
     [ROLE_OPTIONS] = "options",
     [ROLE_SOURCE] = "strings",
     [ROLE_SOURCE_LENGTHS] = "lengths",
@@ -194,7 +199,7 @@ static const char *const header_names[] = {
     [ROLE_GLOBAL_SIZE] = "global_work_size",
     [ROLE_LOCAL_SIZE] = "local_work_size",
     [ROLE_WAIT_LIST] = "^event_(wait_)?list",
-    [ROLE_OBJECTS] = "^input_|mem_(objects|list)",
+    [ROLE_OBJECTS] = "^input_|mem_(objects|list)|svm_pointers",
     [ROLE_PROPERTIES] = "properties",
     [ROLE_RANGE] = "buffer_create_info",
     [ROLE_FORMAT] = "image_format",
@@ -207,7 +212,11 @@ static const char *const header_names[] = {
     [ROLE_POINTER] = "mapped_ptr|svm_|arg_value",
     [ROLE_HOST_IN] = "ptr$",
     [ROLE_HOST_OUT] = "^(dst_|svm_)?ptr|param_value$",
-    [ROLE_OUT] = "_ret$|platforms|devices|binary_status|kernels|formats|_pitch",
+    [ROLE_DEVICES] = "^device(s|_list)",
+    [ROLE_CALLBACK] = "^pfn_",
+    [ROLE_USER_DATA] = "user_data",
+    [ROLE_ITEMS_OUT] = "^(platforms|(out_)?devices|kernels|(image|gl)_formats)",
+    [ROLE_OUT] = "_ret$|^num_|binary_status|_pitch|timestamp|^gl_object|old_properties",
     [ROLE_STATUS_OUT] = "errcode_ret",
     [ROLE_EVENT_OUT] = "^event$",
 };
@@ -243,6 +252,23 @@ static void test_the_table_agrees_with_the_headers(void **state) {
     assert_int_equal(checked, count);
 }
 
+static void test_every_call_of_the_headers_has_a_row(void **state) {
+    (void)state;
+    static const char *const headers[] = {OPENCL_HEADERS "/CL/cl.h", OPENCL_HEADERS "/CL/cl_gl.h"};
+    g_autoptr(GRegex) declaration = g_regex_new("CL_API_CALL\\s+(cl\\w+)\\s*\\(", 0, 0, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
+        g_autofree char *text = NULL;
+        g_autoptr(GMatchInfo) match = NULL;
+        assert_true(g_file_get_contents(headers[i], &text, NULL, NULL));
+        assert_true(g_regex_match(declaration, text, 0, &match));
+        for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+            g_autofree char *name = g_match_info_fetch(match, 1);
+            if (!api_find(name))
+                fail_msg("%s has no row", name);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_calls_succeed),
@@ -259,6 +285,7 @@ int main(void) {
         cmocka_unit_test(test_only_lent_memory_is_watched),
         cmocka_unit_test(test_branches_tell_what_has_surely_happened),
         cmocka_unit_test(test_the_table_agrees_with_the_headers),
+        cmocka_unit_test(test_every_call_of_the_headers_has_a_row),
     };
     return cmocka_run_group_tests(tests, arena_setup, arena_teardown);
 }

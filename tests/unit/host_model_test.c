@@ -178,14 +178,14 @@ static void test_a_released_context_can_be_had_from_its_queue(void **state) {
 }
 
 static void test_an_extension_may_make_an_object_at_an_old_address(void **state) {
-    for (unsigned is_bypassed = 0; is_bypassed < 2; is_bypassed++) {
+    for (unsigned kind = OBJECT_NONE; kind <= OBJECT_EVENT; kind++) {
         g_autoptr(Report) report = report_new();
         HostModel *model = running_model(*state, report);
-        if (is_bypassed)
-            host_model_apply(model, &(ApiEvent){.call = &api_bypass, .site = &site});
+        host_model_apply(
+            model, &(ApiEvent){.call = &api_bypass, .operands = OPERANDS(number(1U << kind)), .site = &site});
         send(model, "clReleaseMemObject", OPERANDS(handle(BUFFER)), 0, true);
         send(model, "clReleaseMemObject", OPERANDS(handle(BUFFER)), 0, true);
-        assert_int_equal(report->findings->len, !is_bypassed);
+        assert_int_equal(report->findings->len, kind != OBJECT_MEM);
     }
 }
 

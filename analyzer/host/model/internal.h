@@ -22,7 +22,8 @@ struct HostModel {
     GTree *shared_starts; // The handles of shared allocations, in order. Some may be gone.
     uint64_t generation;  // From 1; see memo.c.
     bool is_faulty;
-    bool is_cut_short, is_bypassed; // Those events have come.
+    bool is_cut_short;
+    uint64_t unseen_kinds; // A bit for each ObjectKind that the program can make out of sight.
 
     // Rings of the latest handles to be released, to be mapped, and to be made in the host's memory.
     Handle released[REMEMBERED_RELEASES];

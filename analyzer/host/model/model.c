@@ -182,18 +182,25 @@ static HostObject *parent_of(const HostModel *model, const HostObject *object) {
     return parent && parent->number < object->number ? parent : NULL;
 }
 
-static gboolean has_no_references(G_GNUC_UNUSED void *handle, void *object, G_GNUC_UNUSED void *data) {
-    return ((const HostObject *)object)->references == 0;
+bool host_model_may_be_replaced(const HostModel *model, const HostObject *object, ObjectKind kind) {
+    const uint64_t kinds = kind ? 1U << kind : 1U << OBJECT_MEM | 1U << OBJECT_SAMPLER | 1U << OBJECT_QUEUE;
+    return object->references == 0 && model->unseen_kinds & kinds;
+}
+
+static void forget_if_replaced(HostModel *model, const Operand *operand, ObjectKind kind) {
+    for (unsigned i = 0; operand->kind == OPERAND_LIST && i < operand->list.count; i++)
+        forget_if_replaced(model, &operand->list.items[i], kind);
+    const HostObject *object = model_find(model, operand_handle(operand), OBJECT_NONE);
+    if (object && kind && host_model_may_be_replaced(model, object, kind)) {
+        model->generation++;
+        g_hash_table_remove(model->objects, key_of(object->handle));
+    }
 }
 
 static void remember_release(HostModel *model, const HostObject *object) {
     HostObject *parent = parent_of(model, object);
     if (parent && parent->dependents > 0)
         parent->dependents--;
-    if (model->is_bypassed) {
-        g_hash_table_remove(model->objects, key_of(object->handle));
-        return;
-    }
 
     Handle *slot = &model->released[model->release_count++ % REMEMBERED_RELEASES];
     const HostObject *oldest = model_find(model, *slot, OBJECT_NONE);
@@ -251,17 +258,27 @@ static void apply_query(HostModel *model, const ApiEvent *event) {
         keep_ancestors_alive(model, model_operand(model, event, ROLE_SUBJECT, OBJECT_NONE), query);
 }
 
+// A callback is no wait, but the host may wait for what it does.
+static bool may_tell_completion(const ApiEvent *event) {
+    const HostMemory *callback = event_memory(event, ROLE_CALLBACK);
+    uint64_t status = OCL_COMPLETE;
+    event_number(event, ROLE_EXECUTION_STATUS, &status);
+    return status == OCL_COMPLETE && !(callback && callback->is_inert);
+}
+
 // For the actions that change one object that the model knows.
 static void apply_to_subject(HostModel *model, const ApiEvent *event) {
     HostObject *subject = model_operand(model, event, ROLE_SUBJECT, OBJECT_NONE);
     const ApiAction action = event->call->action;
     if (!subject)
         return;
-    subject->has_escaped |= action == API_ESCAPE;
+    // A queue whose properties change is not followed further.
+    subject->has_escaped |= action == API_ESCAPE || action == API_CONFIGURE;
     subject->is_lost |= action == API_LOSE;
     if (action == API_SIGNAL && subject->kind == OBJECT_EVENT)
         subject->event.signalled = event_point(event);
-    if (action == API_ESCAPE || action == API_CALLBACK)
+    if (action == API_ESCAPE || action == API_CONFIGURE ||
+        (action == API_CALLBACK && may_tell_completion(event)))
         model_may_know_complete(model, subject);
 }
 
@@ -293,6 +310,7 @@ static void apply(HostModel *model, const ApiEvent *event) {
     case API_MAP:
     case API_UNMAP:
     case API_MIGRATE:
+    case API_QUEUED_FREE:
     case API_MARKER:
     case API_BARRIER:
         model_move_data(model, event);
@@ -315,6 +333,7 @@ static void apply(HostModel *model, const ApiEvent *event) {
         apply_svm_free(model, event);
         break;
     case API_SIGNAL:
+    case API_CONFIGURE:
     case API_CALLBACK:
     case API_LOSE:
     case API_ESCAPE:
@@ -339,10 +358,10 @@ static void apply(HostModel *model, const ApiEvent *event) {
         model->is_cut_short = true;
         break;
     case API_BYPASS:
-        model->is_bypassed = true;
-        g_hash_table_foreach_remove(model->objects, has_no_references, NULL);
+        model->unseen_kinds |= event_operand(event, ROLE_FLAGS)->number;
         break;
     case API_FLUSH:
+    case API_LOOK_UP:
     case API_OTHER:
     case API_HOST_READ:
     case API_HOST_WRITE:
@@ -362,6 +381,8 @@ static void show_to_watchers(HostModel *model, const ApiEvent *event) {
 
 void host_model_apply(HostModel *model, const ApiEvent *event) {
     model->is_faulty = false;
+    for (unsigned i = 0; model->unseen_kinds && i < api_param_count(event->call); i++)
+        forget_if_replaced(model, &event->operands[i], api_param_kind(event->call, i));
     if (api_is_command(event->call))
         model_begin_command(model, event);
     if (!model_is_memoized(model, event))

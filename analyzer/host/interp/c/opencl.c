@@ -71,7 +71,8 @@ static Operand words_operand(Machine *machine, Value array, int64_t count, Opera
     return (Operand){.kind = OPERAND_LIST,
                      .list = {.items = items,
                               .count = (unsigned)count,
-                              .room = room <= MAX_LIST_ITEMS ? (unsigned)room : 0}};
+                              .room = room <= MAX_LIST_ITEMS ? (unsigned)room : 0,
+                              .address = value_event_address(array)}};
 }
 
 static Operand list_operand(const Invocation *invocation, Value array, Role count_role,
@@ -90,14 +91,27 @@ static Operand properties_operand(Machine *machine, Value array) {
     return (Operand){0};
 }
 
-// A struct that starts with `narrow` fields of 32 bits, and has words after those.
-static Operand fields_operand(Machine *machine, Value record, unsigned narrow, unsigned count) {
-    Operand operand = words_operand(machine, record, count, number_operand);
+static Operand narrow_field(Machine *machine, Value address) {
+    return number_operand(memory_load(&machine->memory, address, type_int(sizeof(uint32_t), false)));
+}
+
+static Operand format_operand(Machine *machine, Value format) {
+    Operand operand = words_operand(machine, format, 2, handle_operand);
+    for (unsigned i = 0; i < operand.list.count; i++)
+        ((Operand *)operand.list.items)[i] =
+            narrow_field(machine, value_advance(format, value_integer(i), sizeof(uint32_t)));
+    return operand;
+}
+
+static Operand image_desc_operand(Machine *machine, Value desc) {
+    Operand operand = words_operand(machine, desc, IMAGE_DESC_FIELD_COUNT, number_operand);
     Operand *items = (Operand *)operand.list.items;
-    for (unsigned i = 0; items && i < narrow; i++) {
-        const Value field = value_advance(record, value_integer(i), sizeof(uint32_t));
-        items[i] = number_operand(memory_load(&machine->memory, field, type_int(sizeof(uint32_t), false)));
-    }
+    for (unsigned i = 0; i < operand.list.count; i++)
+        if (image_desc_is_narrow(i))
+            items[i] = narrow_field(machine, value_word_at(desc, i));
+    if (items)
+        items[IMAGE_DESC_MEMORY] =
+            handle_operand(memory_load_word(&machine->memory, desc, IMAGE_DESC_MEMORY));
     return operand;
 }
 
@@ -170,6 +184,10 @@ static Operand operand_of(const Invocation *invocation, unsigned position) {
     case ROLE_WAIT_COUNT:
     case ROLE_SOURCE_COUNT:
     case ROLE_OBJECT_COUNT:
+    case ROLE_DEVICE_COUNT:
+    case ROLE_CAPACITY:
+    case ROLE_ADDRESSING:
+    case ROLE_FILTER:
     case ROLE_PATTERN_SIZE:
     case ROLE_WIDTH:
     case ROLE_HEIGHT:
@@ -201,9 +219,9 @@ static Operand operand_of(const Invocation *invocation, unsigned position) {
     case ROLE_RANGE:
         return words_operand(machine, value, 2, number_operand);
     case ROLE_FORMAT:
-        return fields_operand(machine, value, 2, 2);
+        return format_operand(machine, value);
     case ROLE_IMAGE_DESC:
-        return fields_operand(machine, value, 1, IMAGE_DESC_FIELD_COUNT);
+        return image_desc_operand(machine, value);
     case ROLE_ORIGIN:
     case ROLE_TARGET_ORIGIN:
     case ROLE_REGION:
@@ -219,6 +237,10 @@ static Operand operand_of(const Invocation *invocation, unsigned position) {
     case ROLE_POINTER:
     case ROLE_HOST_IN:
     case ROLE_HOST_OUT:
+    case ROLE_DEVICES:
+    case ROLE_CALLBACK:
+    case ROLE_USER_DATA:
+    case ROLE_ITEMS_OUT:
     case ROLE_OUT:
     case ROLE_STATUS_OUT:
     case ROLE_EVENT_OUT:
@@ -249,7 +271,7 @@ static void store_results(const Invocation *invocation, Handle made, Value succe
             memory_store(memory, address, type_word(), made ? value_handle(made) : value_unknown());
         else if (role == ROLE_HOST_OUT)
             memory_write(memory, address, value_count(argument(invocation, ROLE_SIZE)), value_unknown());
-        else if (role == ROLE_OUT)
+        else if (role == ROLE_OUT || role == ROLE_ITEMS_OUT)
             memory_write(memory, address, UNBOUNDED, value_unknown());
     }
 }
@@ -286,6 +308,8 @@ static void allow_for_callback(const Invocation *invocation) {
 
 static Value result_of(const Invocation *invocation, Handle made) {
     const ApiCall *row = invocation->row;
+    if (row->action == API_LOOK_UP)
+        return value_unknown();
     if (row->action != API_MAP && row->action != API_SVM_ALLOC)
         return row->makes ? value_handle(made) : value_integer(0);
     if (api_position(row, ROLE_POINTER) >= 0)
@@ -347,7 +371,9 @@ bool opencl_call(Machine *machine, const char *name, const Call *call, Value *re
 }
 
 static bool call_api(Machine *machine, const Function *function, const Call *call, Value *result) {
-    return opencl_call(machine, function->name, call, result);
+    // What a look-up gives is for other library models to say.
+    return opencl_call(machine, function->name, call, result) &&
+           api_find(function->name)->action != API_LOOK_UP;
 }
 
 static bool is_api(const Function *function) {
