@@ -22,6 +22,12 @@ const ApiCall api_enter = NOT_A_CALL(enter, API_ENTER, ROLE_END);
 const ApiCall api_escape = NOT_A_CALL(escape, API_ESCAPE, ROLE_SUBJECT);
 const ApiCall api_escape_source = NOT_A_CALL(escape_source, API_ESCAPE_SOURCE, ROLE_SOURCE);
 const ApiCall api_choose = NOT_A_CALL(choose, API_CHOOSE, ROLE_CHOICES);
+const ApiCall api_pick = NOT_A_CALL(pick, API_CHOOSE, ROLE_INDEX, ROLE_CHOICES);
+const ApiCall api_pick_source =
+    NOT_A_CALL(pick_source, API_PICK_SOURCE, ROLE_SUBJECT, ROLE_INDEX, ROLE_CHOICES);
+const ApiCall api_split = NOT_A_CALL(split, API_SPLIT, ROLE_INDEX);
+const ApiCall api_unseen_launch = NOT_A_CALL(unseen_launch, API_UNSEEN_LAUNCH, ROLE_SUBJECT);
+const ApiCall api_settle = NOT_A_CALL(settle, API_SETTLE, ROLE_SUBJECT);
 const ApiCall api_out_of_budget = NOT_A_CALL(out_of_budget, API_OUT_OF_BUDGET, ROLE_END);
 const ApiCall api_bypass = NOT_A_CALL(bypass, API_BYPASS, ROLE_FLAGS);
 

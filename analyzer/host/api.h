@@ -66,7 +66,13 @@ typedef enum {
     API_ENTER,         // An entry point is followed, which is called at some other time than those before it.
     API_ESCAPE,        // The subject went where it cannot be followed, so anything may be done to it unseen.
     API_ESCAPE_SOURCE, // The ROLE_SOURCE went where it cannot be followed, and may be built there.
-    API_CHOOSE,        // The result is one of the ROLE_CHOICES, in a state that is not known.
+    // The result is one of the ROLE_CHOICES, kernels or programs, in a state that is not known. In api_pick a
+    // condition picks it, so that each of them is the result at some time. ROLE_INDEX numbers the picks.
+    API_CHOOSE,
+    API_PICK_SOURCE, // As api_pick, for texts that the subject, a program, is made from. It makes no object.
+    API_SPLIT,       // The next calls are made under a condition that may go with picks up to ROLE_INDEX.
+    API_UNSEEN_LAUNCH, // Code out of sight launches the subject.
+    API_SETTLE,        // Every call that may set an argument of the subject has been seen.
     API_OUT_OF_BUDGET, // Its budget ran out, so some calls were missed.
 
     // In a run: the program has a function that makes objects unseen, perhaps where released ones were.
@@ -187,6 +193,7 @@ typedef struct {
 } ApiCall;
 
 extern const ApiCall api_enter, api_escape, api_escape_source, api_choose, api_out_of_budget, api_bypass;
+extern const ApiCall api_pick, api_pick_source, api_split, api_unseen_launch, api_settle;
 extern const ApiCall api_host_read, api_host_write, api_host_free;
 extern const ApiCall api_lose, api_end, api_drop_status, api_count_args, api_element_type;
 

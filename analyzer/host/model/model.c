@@ -367,6 +367,10 @@ static void apply(HostModel *model, const ApiEvent *event) {
     case API_HOST_WRITE:
     case API_END:
     case API_DROP_STATUS:
+    case API_PICK_SOURCE:
+    case API_SPLIT:
+    case API_UNSEEN_LAUNCH:
+    case API_SETTLE:
         break;
     }
 }
