@@ -17,6 +17,11 @@ bool event_number(const ApiEvent *event, Role role, uint64_t *number) {
     return true;
 }
 
+const SizeTerm *event_term(const ApiEvent *event, Role role) {
+    const Operand *operand = event_operand(event, role);
+    return operand->kind == OPERAND_UNKNOWN ? operand->unknown.term : NULL;
+}
+
 bool event_item(const ApiEvent *event, Role role, unsigned index, uint64_t *number) {
     const Operand *operand = event_operand(event, role);
     if (operand->kind != OPERAND_LIST || index >= operand->list.count ||

@@ -1,9 +1,10 @@
 // analyzer/host/event.h: one OpenCL call, as plain data, whether an interpreter foresaw it or a run made it.
-// Call sites, branches, types and the sources behind positions outlive the model. All else in an event is
-// valid only while it is being applied.
+// Call sites, branches, types, terms and the sources behind positions outlive the model. All else in an event
+// is valid only while it is being applied.
 #pragma once
 
 #include "analyzer/host/api.h"
+#include "analyzer/host/size_term.h"
 #include "analyzer/host/text.h"
 #include "analyzer/ir/type.h"
 
@@ -38,12 +39,15 @@ typedef struct {
     uint32_t symbol; // Integers with the same one are equal. 0 says nothing.
     uint16_t
         factor; // It is a multiple of this, and 0 says nothing. 1 says that it may be made with a remainder.
+    const SizeTerm *term; // How it was computed, or NULL.
 } UnknownNumber;
 
 // What a pointer into the host's memory leads to. A member that is zero is not known.
 typedef struct {
     uint64_t address;       // Good for telling overlap, and nothing else.
     uint64_t available;     // Bytes from there to the end of the variable or allocation.
+    const SizeTerm *room;   // The same, if that depends on the input.
+    bool is_zero;           // All that a transfer takes from there is zero bytes.
     const Type *type;       // What the host keeps there: a scalar, a struct, or an array of them.
     ObjectKind holds;       // The kind of handle that it keeps there.
     Handle handle;          // That handle.
@@ -154,7 +158,9 @@ static inline bool event_has(const ApiEvent *event, Role role) {
 const Operand *event_operand(const ApiEvent *event, Role role);
 // False if it is not known.
 bool event_number(const ApiEvent *event, Role role, uint64_t *number);
-// The same for one item of a list.
+// NULL unless it is not known, but is known to be computed from symbols.
+const SizeTerm *event_term(const ApiEvent *event, Role role);
+// As event_number, for one item of a list.
 bool event_item(const ApiEvent *event, Role role, unsigned index, uint64_t *number);
 // NULL if it is null or not known.
 const HostMemory *event_memory(const ApiEvent *event, Role role);

@@ -73,7 +73,8 @@ typedef struct {
 
 typedef struct {
     MemKind kind;
-    uint64_t size; // In bytes; 0 if not known, and for an image.
+    uint64_t size;             // In bytes; 0 if not known, and for an image.
+    const SizeTerm *size_term; // The same, if that depends on the input; or NULL.
     uint64_t flags;
     bool has_flags;
     bool is_sub_buffer;

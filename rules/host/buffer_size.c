@@ -25,6 +25,11 @@ static bool check_image(RuleContext *ctx, const ApiEvent *event, Role role, cons
     return false;
 }
 
+static void explain_buffer(RuleContext *ctx, Finding *finding, const HostObject *buffer) {
+    host_relate_creation(ctx, finding, buffer);
+    rule_help(ctx, finding, "sizes and offsets count bytes, both here and where the buffer is created");
+}
+
 static bool check_buffer(RuleContext *ctx, const ApiEvent *event, const HostObject *buffer, const char *what,
                          uint64_t end) {
     if (!buffer->mem.size || end <= buffer->mem.size)
@@ -32,18 +37,57 @@ static bool check_buffer(RuleContext *ctx, const ApiEvent *event, const HostObje
     Finding *finding = host_report(ctx, event, event_site_of(event, ROLE_SIZE), 0,
                                    "the %s ends at byte %" PRIu64 ", but the buffer has only %" PRIu64, what,
                                    end, buffer->mem.size);
-    host_relate_creation(ctx, finding, buffer);
-    rule_help(ctx, finding, "sizes and offsets count bytes, both here and where the buffer is created");
+    explain_buffer(ctx, finding, buffer);
     return true;
+}
+
+// NULL if nothing is known of it. A number is kept in `constant`.
+static const SizeTerm *term_of(const ApiEvent *event, Role role, SizeTerm *constant) {
+    uint64_t number = 0;
+    const bool is_known = event_number(event, role, &number) && number <= INT32_MAX;
+    *constant = size_term_constant((int64_t)number);
+    return is_known ? constant : event_term(event, role);
+}
+
+// Where a size depends on the input. `holder` has `room` bytes, or else `room_term`.
+static Finding *check_terms(RuleContext *ctx, const ApiEvent *event, Role offset_role, uint64_t room,
+                            const SizeTerm *room_term, const char *holder) {
+    const SizeTerm zero = size_term_constant(0),
+                   known_room = size_term_constant((int64_t)MIN(room, INT32_MAX));
+    SizeTerm known_offset, known_size;
+    const SizeTerm *offset = offset_role == ROLE_END ? NULL : term_of(event, offset_role, &known_offset);
+    const SizeTerm *size = term_of(event, ROLE_SIZE, &known_size);
+    room_term = room ? &known_room : room_term;
+    SizeWitness witness = {0};
+    if (!size || !room_term || !size_term_overruns(offset ? offset : &zero, size, room_term, &witness))
+        return NULL;
+
+    g_autofree char *values = witness.values;
+    g_autofree char *size_text = size_term_text(size), *room_text = size_term_text(room_term);
+    g_autofree char *start = offset && (offset->symbol || offset->constant) ? size_term_text(offset) : NULL;
+    return host_report(
+        ctx, event, event_site_of(event, ROLE_SIZE), 0,
+        "the transfer's size is '%s'%s%s%s, but that of %s is '%s': with %s, it ends at byte %" PRId64
+        " of %" PRId64,
+        size_text, start ? " at offset '" : "", start ? start : "", start ? "'" : "", holder, room_text,
+        values, witness.end, witness.room);
+}
+
+static bool check_buffer_terms(RuleContext *ctx, const ApiEvent *event, Role role, const HostObject *buffer) {
+    Finding *finding = check_terms(ctx, event, role == ROLE_TARGET ? ROLE_TARGET_OFFSET : ROLE_OFFSET,
+                                   buffer->mem.size, buffer->mem.size_term, "the buffer");
+    explain_buffer(ctx, finding, buffer);
+    return finding;
 }
 
 static bool check_object(RuleContext *ctx, const HostModel *model, const ApiEvent *event, Role role) {
     const HostObject *object = host_model_operand(model, event, role, OBJECT_MEM);
     if (!object || object->mem.kind != (role == ROLE_TARGET ? event->call->target : event->call->subject))
         return false;
-    return object->mem.kind == MEM_IMAGE ? check_image(ctx, event, role, object)
-                                         : check_buffer(ctx, event, object, "transfer",
-                                                        extent_in_object(event, role, &object->mem).end);
+    if (object->mem.kind == MEM_IMAGE)
+        return check_image(ctx, event, role, object);
+    return check_buffer(ctx, event, object, "transfer", extent_in_object(event, role, &object->mem).end) ||
+           check_buffer_terms(ctx, event, role, object);
 }
 
 static void check_host_memory(RuleContext *ctx, const ApiEvent *event, Role role, uint64_t needed) {
@@ -52,6 +96,8 @@ static void check_host_memory(RuleContext *ctx, const ApiEvent *event, Role role
         host_report(ctx, event, event_site_of(event, ROLE_SIZE), 0,
                     "this %s %" PRIu64 " bytes of the host's memory, but only %" PRIu64 " are there",
                     role == ROLE_HOST_OUT ? "writes" : "reads", needed, memory->available);
+    else if (memory)
+        check_terms(ctx, event, ROLE_END, memory->available, memory->room, "the host's memory");
 }
 
 static void check_creation(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {

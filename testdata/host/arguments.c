@@ -69,7 +69,7 @@ void floats_uploaded_for_ints(void) {
     cl_command_queue q = queue(0);
     cl_mem in = buffer(), out = buffer();
     cl_kernel k = copier(in, out);
-    float *data = calloc(64, sizeof *data);
+    float *data = malloc(64 * sizeof *data);
     clEnqueueWriteBuffer(q, in, CL_TRUE, 0, 256, data, NO_EVENTS); // expect: arg-type
     launch(q, k);
 }

@@ -54,7 +54,7 @@ kernel void guard_at_rounded_size(global float *a, int n) { // expect-verdict: f
     barrier(CLK_GLOBAL_MEM_FENCE); // expect: barrier-divergence
     a[get_global_id(0)] += 1;
 }
-kernel void guard_at_product(global float *a, int n) { // expect-verdict: unknown|conditional
+kernel void guard_at_product(global float *a, int n) { // expect-verdict: safe
     if (get_global_id(0) >= n)
         return;
     barrier(CLK_GLOBAL_MEM_FENCE);

@@ -55,6 +55,9 @@ static Value load(Machine *machine, const Expr *place) {
     // Sizes are kept in variables and fields. Naming each element of the data would only cost steps.
     const bool may_be_size = place->kind == EXPR_VARIABLE || place->kind == EXPR_FIELD;
     Value value = (may_be_size ? memory_load_named : memory_load)(&machine->memory, address, place->type);
+    if (may_be_size && value.kind == VALUE_UNKNOWN)
+        symbol_suggest_name(&machine->memory, value.symbol,
+                            place->kind == EXPR_FIELD ? place->field.field->name : place->variable->name);
     const bool is_known = value.kind != VALUE_UNKNOWN && value.kind != VALUE_UNSET;
     if (address.location.object && !is_known && handle_kind(place->type) == OBJECT_KERNEL)
         return points_to_load(machine, address.location, place->type);
@@ -71,7 +74,8 @@ static Value assign(Machine *machine, const Expr *expr) {
     if (expr->assign.is_update) {
         old = memory_load(&machine->memory, address, type);
         const Type *operation = expr->assign.operation_type;
-        value = value_binary(expr->assign.op, operation, value_convert(type, operation, old), value);
+        value =
+            machine_binary(machine, expr->assign.op, operation, value_convert(type, operation, old), value);
         value = value_convert(operation, type, value);
     }
     machine_host_access(machine, &api_host_write, address, (int64_t)type->size, expr->loc);
@@ -126,7 +130,7 @@ static Value binary(Machine *machine, const Expr *expr) {
     const bool is_distance = expr->binary.op == BINARY_SUB && expr->binary.rhs->type->kind == TYPE_POINTER;
     if (is_distance && rhs.kind != VALUE_POINTER)
         return value_unknown();
-    return value_binary(expr->binary.op, expr->binary.lhs->type, lhs, rhs);
+    return machine_binary(machine, expr->binary.op, expr->binary.lhs->type, lhs, rhs);
 }
 
 static Value choose(Machine *machine, const Expr *expr) {

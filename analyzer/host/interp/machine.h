@@ -141,6 +141,8 @@ Value value_convert(const Type *from, const Type *to, Value value);
 Value value_unary(UnaryOp op, const Type *type, Value operand);
 // `type` is that of the left operand.
 Value value_binary(BinaryOp op, const Type *type, Value lhs, Value rhs);
+// The same, but an integer that is computed from symbols has one too.
+Value machine_binary(Machine *machine, BinaryOp op, const Type *type, Value lhs, Value rhs);
 
 // opencl.c: false if the API has no such function.
 bool opencl_call(Machine *machine, const char *name, const Call *call, Value *result);

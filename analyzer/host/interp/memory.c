@@ -13,6 +13,7 @@ void memory_init(Memory *memory, Arena *arena, Arena *lasting) {
         .exposed = arena_ptr_array(arena),
         .scratch = arena_array(arena, sizeof(Cell)),
     };
+    symbols_init(memory);
 }
 
 Block *memory_new_block(Memory *memory, int64_t size) {
@@ -59,6 +60,12 @@ Value memory_allocate(Memory *memory, int64_t size, Value fill) {
     Block *block = memory_new_block(memory, size);
     memory_open(memory, block, fill);
     return value_start_of(block, NULL);
+}
+
+Value memory_allocate_computed(Memory *memory, Value size, Value fill) {
+    const Value address = memory_allocate(memory, value_count(size), fill);
+    address.pointer.block->size_symbol = size.symbol;
+    return address;
 }
 
 // Text that is read piece by piece stays one run.
@@ -165,6 +172,19 @@ Value memory_read(Memory *memory, Value address, int64_t size) {
                       size);
 }
 
+bool memory_is_zero(const Memory *memory, Value address, int64_t size) {
+    if (!has_known_contents(address))
+        return false;
+    const Cells cells = state_cells(memory->state, address.pointer.block);
+    int64_t at = address.pointer.offset;
+    const int64_t end = MIN(at + size, address.pointer.block->size);
+    for (unsigned i = first_after(cells, at);
+         i < cells.count && at < end && cells.items[i].offset <= at && value_is_zero(cells.items[i].value);
+         i++)
+        at = cells.items[i].offset + cells.items[i].size;
+    return at >= end;
+}
+
 static void replace(Memory *memory, const Block *block, int64_t begin, int64_t end, Value value) {
     if (!memory->state || begin >= end)
         return;
@@ -258,8 +278,7 @@ void memory_store(Memory *memory, Value address, const Type *type, Value value) 
 }
 
 Value memory_name(Memory *memory, Value address, const Type *type, Value loaded) {
-    static _Atomic uint32_t last_symbol; // One model may hear from several machines.
-    if (loaded.symbol || !has_known_contents(address) || address.may_be_null || type->size < sizeof(int32_t))
+    if (loaded.symbol || !has_known_contents(address) || type->size < sizeof(int32_t))
         return loaded;
     // A read that straddles other values is unknown too, and must not displace them.
     const Cells cells = state_cells(memory->state, address.pointer.block);
@@ -269,7 +288,7 @@ Value memory_name(Memory *memory, Value address, const Type *type, Value loaded)
         (cells.items[first].offset != offset || cells.items[first].size != size ||
          cells.items[first].value.kind != loaded.kind))
         return loaded;
-    loaded.symbol = ++last_symbol;
+    loaded.symbol = symbol_new(memory);
     memory_store(memory, address, type, loaded);
     return loaded;
 }

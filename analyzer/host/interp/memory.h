@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyzer/host/interp/value.h"
+#include "analyzer/host/size_term.h"
 
 // The interpreter's budget has two parts: steps, and bytes for the work that grows with a string or a list.
 // Bytes that are only read cost less than those that are kept.
@@ -30,10 +31,12 @@ typedef struct {
     void (*on_escape)(Handle handle, void *data);
     void *data;
 
-    GArray *displaced;    // Of Handle: a copy of each has been overwritten, or has ended.
-    Value last_character; // The text of the last character that was read from a file by itself.
-    GPtrArray *exposed;   // Of Block.
-    GArray *scratch;      // Of Cell.
+    GArray *displaced;      // Of Handle: a copy of each has been overwritten, or has ended.
+    Value last_character;   // The text of the last character that was read from a file by itself.
+    GPtrArray *exposed;     // Of Block.
+    GPtrArray *terms;       // Of SizeTerm: that of each symbol.
+    GHashTable *operations; // Those of them that are computed.
+    GArray *scratch;        // Of Cell.
     unsigned block_count, last_epoch, last_visit;
 } Memory;
 
@@ -81,6 +84,17 @@ Cells state_cells(const State *state, const Block *block);
 void state_set_cells(Memory *memory, State *state, unsigned block_id, Cells cells);
 void state_splice(Memory *memory, State *state, unsigned block_id, unsigned first, unsigned end, Cells cells);
 
+// symbols.c
+
+void symbols_init(Memory *memory);
+uint32_t symbol_new(Memory *memory);
+// Messages call a symbol by the first variable or field that it is read from.
+void symbol_suggest_name(Memory *memory, uint32_t symbol, const char *name);
+// NULL for the symbol 0.
+const SizeTerm *symbol_term(const Memory *memory, uint32_t symbol);
+// That of `lhs op rhs`, where each is a number or has a symbol; else 0.
+uint32_t symbol_of_operation(Memory *memory, BinaryOp op, Value lhs, Value rhs);
+
 // memory.c
 
 void memory_init(Memory *memory, Arena *arena, Arena *lasting);
@@ -90,6 +104,8 @@ void memory_open(Memory *memory, const Block *block, Value fill);
 void memory_close(Memory *memory, const Block *block);
 // The address of a new block, which has been opened.
 Value memory_allocate(Memory *memory, int64_t size, Value fill);
+// The same for a size that the host has computed.
+Value memory_allocate_computed(Memory *memory, Value size, Value fill);
 
 Value memory_load(Memory *memory, Value address, const Type *type);
 // Gives `loaded`, an unknown integer that lies at `address`, a symbol if it has none, and keeps that there.
@@ -105,6 +121,9 @@ void memory_store_word(Memory *memory, Value address, int64_t index, Value value
 // The same for `size` bytes. A read gives VALUE_CELLS. A write takes that, a run of text, zero or unknown.
 Value memory_read(Memory *memory, Value address, int64_t size);
 void memory_write(Memory *memory, Value address, int64_t size, Value value);
+
+// Whether the `size` bytes at `address`, or else all the rest of its block, are zero.
+bool memory_is_zero(const Memory *memory, Value address, int64_t size);
 
 // Appends the string at `address`, or its first `limit` bytes. It ends in a hole if the rest is not known.
 void memory_read_string(Memory *memory, Value address, int64_t limit, TextBuilder *builder);

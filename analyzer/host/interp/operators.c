@@ -121,3 +121,10 @@ Value value_binary(BinaryOp op, const Type *type, Value lhs, Value rhs) {
     }
     return result;
 }
+
+Value machine_binary(Machine *machine, BinaryOp op, const Type *type, Value lhs, Value rhs) {
+    Value result = value_binary(op, type, lhs, rhs);
+    if (result.kind == VALUE_UNKNOWN && type_is_integer(type))
+        result.symbol = symbol_of_operation(&machine->memory, op, lhs, rhs);
+    return result;
+}

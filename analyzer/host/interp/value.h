@@ -14,6 +14,7 @@ enum { WORD_BYTES = sizeof(void *) };
 typedef struct {
     unsigned id;
     int64_t size;
+    uint32_t size_symbol; // That of its size, if it is not known.
     bool is_constant;
     bool is_exposed; // A pointer that is not known may lead here.
     bool is_heap;

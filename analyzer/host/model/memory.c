@@ -7,7 +7,8 @@ enum { MAX_MAPPINGS = 64 };
 
 static BufferContent host_content(const ApiEvent *event) {
     const HostMemory *data = event_memory(event, ROLE_HOST_IN);
-    return (BufferContent){.type = data ? data->type : NULL, .stored = event_point(event)};
+    // Zero bytes mean zero in every type.
+    return (BufferContent){.type = data && !data->is_zero ? data->type : NULL, .stored = event_point(event)};
 }
 
 static void init_sub_buffer(MemObject *mem, HostObject *parent, const ApiEvent *event) {
@@ -43,6 +44,7 @@ void model_init_mem(HostModel *model, HostObject *object, const ApiEvent *event)
         return;
     mem->has_flags = event_number(event, ROLE_FLAGS, &mem->flags);
     event_number(event, ROLE_SIZE, &mem->size);
+    mem->size_term = event_term(event, ROLE_SIZE);
     if (event_has(event, ROLE_RANGE))
         init_sub_buffer(mem, model_operand(model, event, ROLE_PARENT, OBJECT_MEM), event);
     else if (mem->kind == MEM_IMAGE)

@@ -36,29 +36,29 @@ static void note_access(Machine *machine, const Call *call, const ApiCall *effec
     machine_host_access(machine, effect, call->args[position], size, call->site->loc);
 }
 
-static Value allocate(Machine *machine, int64_t size, Value fill) {
-    const Value fresh = memory_allocate(&machine->memory, size, fill);
+static Value allocate(Machine *machine, Value size, Value fill) {
+    const Value fresh = memory_allocate_computed(&machine->memory, size, fill);
     fresh.pointer.block->is_heap = true;
     return fresh;
 }
 
 static Value call_malloc(Machine *machine, const Call *call) {
-    return allocate(machine, value_count(call->args[0]), value_unset());
+    return allocate(machine, call->args[0], value_unset());
 }
 
 static Value call_aligned_alloc(Machine *machine, const Call *call) {
-    return allocate(machine, value_count(call->args[1]), value_unset());
+    return allocate(machine, call->args[1], value_unset());
 }
 
 static Value call_posix_memalign(Machine *machine, const Call *call) {
-    const Value fresh = allocate(machine, value_count(call->args[2]), value_unset());
+    const Value fresh = allocate(machine, call->args[2], value_unset());
     memory_store(&machine->memory, call->args[0], type_word(), fresh);
     return value_integer(0);
 }
 
 static Value call_calloc(Machine *machine, const Call *call) {
-    const Value size = value_binary(BINARY_MUL, type_word(), call->args[0], call->args[1]);
-    return allocate(machine, value_count(size), value_integer(0));
+    const Value size = machine_binary(machine, BINARY_MUL, type_word(), call->args[0], call->args[1]);
+    return allocate(machine, size, value_integer(0));
 }
 
 static Value call_free(Machine *machine, const Call *call) {
@@ -70,7 +70,7 @@ static Value call_free(Machine *machine, const Call *call) {
 }
 
 static Value call_realloc(Machine *machine, const Call *call) {
-    const Value fresh = allocate(machine, value_count(call->args[1]), value_unknown());
+    const Value fresh = allocate(machine, call->args[1], value_unknown());
     const int64_t size = MIN(fresh.pointer.block->size, UNBOUNDED - 1);
     memory_write(&machine->memory, fresh, size, memory_read(&machine->memory, call->args[0], size));
     call_free(machine, call);
@@ -134,7 +134,7 @@ static Value write_string(Machine *machine, Value address, const TextBuilder *bu
 
 Value libc_new_string(Machine *machine, const TextBuilder *builder) {
     const int64_t size = value_count(libc_length(builder)) + 1;
-    return write_string(machine, allocate(machine, size, value_unknown()), builder);
+    return write_string(machine, allocate(machine, value_integer(size), value_unknown()), builder);
 }
 
 static Value call_strlen(Machine *machine, const Call *call) {

@@ -17,8 +17,9 @@ static Value argument(const Invocation *invocation, Role role) {
 }
 
 static Operand number_operand(Value value) {
-    return value.kind == VALUE_NUMBER ? operand_of_number(value.number.u)
-                                      : (Operand){.unknown = {value.symbol, value.factor}};
+    return value.kind == VALUE_NUMBER
+               ? operand_of_number(value.number.u)
+               : (Operand){.unknown = {.symbol = value.symbol, .factor = value.factor}};
 }
 
 // A handle that may be null is taken to be the object, since a call on nothing would not succeed.
@@ -154,6 +155,18 @@ static void add_contents(const Invocation *invocation, Value address, HostMemory
     } else if (contents.kind == VALUE_NUMBER) {
         memory->bytes = arena_copy(machine->memory.arena, &contents.number, 1, sizeof(Scalar));
     }
+}
+
+// What is known of the sizes that depend on the input, and of the bytes that a transfer takes.
+static void add_symbolic_facts(const Invocation *invocation, Value value, Operand *operand) {
+    const Memory *memory = &invocation->machine->memory;
+    if (operand->kind == OPERAND_UNKNOWN)
+        operand->unknown.term = symbol_term(memory, operand->unknown.symbol);
+    if (operand->kind != OPERAND_MEMORY || !operand->memory.address)
+        return;
+    if (value.pointer.offset == 0)
+        operand->memory.room = symbol_term(memory, value.pointer.block->size_symbol);
+    operand->memory.is_zero = memory_is_zero(memory, value, value_count(argument(invocation, ROLE_SIZE)));
 }
 
 static Operand operand_of(const Invocation *invocation, unsigned position) {
@@ -343,6 +356,7 @@ bool opencl_call(Machine *machine, const char *name, const Call *call, Value *re
     Operand operands[API_MAX_PARAMS];
     for (unsigned i = 0; i < call->count; i++) {
         operands[i] = operand_of(&invocation, i);
+        add_symbolic_facts(&invocation, call->args[i], &operands[i]);
         operands[i].written_in = where_written(machine->frame, call, i);
     }
     const bool makes_object = row->makes || argument(&invocation, ROLE_EVENT_OUT).kind == VALUE_POINTER;

@@ -32,7 +32,10 @@ Value sequence_data(Machine *machine, CxxArgument sequence) {
 Value sequence_count(Machine *machine, CxxArgument sequence) {
     if (is_inline(sequence.type) && sequence.type->size > 0)
         return value_integer((int64_t)sequence.type->size / stride_of(sequence.type));
-    return is_class(sequence.type, SEQUENCES) ? word_get(machine, sequence.value, 1) : value_unknown();
+    if (!is_class(sequence.type, SEQUENCES))
+        return value_unknown();
+    const Value count = memory_load_named(&machine->memory, value_word_at(sequence.value, 1), type_word());
+    return count.kind == VALUE_UNSET ? value_unknown() : count;
 }
 
 static Value element_address(Machine *machine, CxxArgument sequence, Value index) {
@@ -74,20 +77,21 @@ static bool ask_sequence(const CxxCall *cxx, Value *result) {
 
 // Vectors
 
-static Value bytes_in(const Type *sequence, Value count) {
-    return word_arithmetic(BINARY_MUL, count, value_integer(stride_of(sequence)));
+static Value bytes_in(Machine *machine, const Type *sequence, Value count) {
+    return machine_binary(machine, BINARY_MUL, type_word(), count, value_integer(stride_of(sequence)));
 }
 
 // Moves the elements to memory of `size` bytes, whose rest is `fill`.
-static void reallocate(const CxxCall *cxx, int64_t size, Value fill) {
+static void reallocate(const CxxCall *cxx, Value size, Value fill) {
     Machine *machine = cxx->machine;
     const CxxArgument self = cxx->args[0];
     const Value old = word_get(machine, self.value, 0);
-    const int64_t used = value_count(bytes_in(self.type, sequence_count(machine, self)));
+    const int64_t used = value_count(bytes_in(machine, self.type, sequence_count(machine, self)));
     const Value data =
         allocate_elements(machine, size, used < UNBOUNDED ? fill : value_unknown(), element_of(self.type));
     if (used < UNBOUNDED)
-        memory_write(&machine->memory, data, MIN(used, size), memory_read(&machine->memory, old, used));
+        memory_write(&machine->memory, data, MIN(used, value_count(size)),
+                     memory_read(&machine->memory, old, used));
     else
         memory_expose(&machine->memory, old, EXPOSED_TO_READS);
     word_set(machine, self.value, 0, data);
@@ -96,8 +100,9 @@ static void reallocate(const CxxCall *cxx, int64_t size, Value fill) {
 // A vector that grows has room for any number of elements.
 static bool reserve(const CxxCall *cxx, Value *result) {
     const Value data = word_get(cxx->machine, cxx->args[0].value, 0);
-    if (value_is_zero(data) || (data.kind == VALUE_POINTER && data.pointer.block->size < UNBOUNDED))
-        reallocate(cxx, UNBOUNDED, value_unset());
+    const Block *block = data.kind == VALUE_POINTER ? data.pointer.block : NULL;
+    if (value_is_zero(data) || (block && (block->size < UNBOUNDED || block->size_symbol)))
+        reallocate(cxx, value_unknown(), value_unset());
     return give_unknown(cxx, result);
 }
 
@@ -110,8 +115,7 @@ static bool resize(const CxxCall *cxx, Value *result) {
     const bool is_zeroed = cxx->count == 2 ? arithmetic_type(element) || type_is_library_class(element)
                                            : value_is_zero(cxx_value(cxx, 2));
     if (old_count == UNBOUNDED || value_count(count) > old_count)
-        reallocate(cxx, value_count(bytes_in(self.type, count)),
-                   is_zeroed ? value_integer(0) : value_unknown());
+        reallocate(cxx, bytes_in(machine, self.type, count), is_zeroed ? value_integer(0) : value_unknown());
     word_set(machine, self.value, 1, count);
     if (cxx->count > 2 && !is_zeroed && value_count(count) > MAX_FILLED_ELEMENTS &&
         !is_class(cxx->args[2].type, STRINGS))
@@ -265,9 +269,10 @@ static bool pick(const CxxCall *cxx, Value *result) {
         return false;
     const Value takes_second = value_binary(is_member(cxx, "max") ? BINARY_LT : BINARY_GT, type,
                                             cxx_value(cxx, 0), cxx_value(cxx, 1));
-    *result = takes_second.kind == VALUE_NUMBER
-                  ? cxx->args[!value_is_zero(takes_second)].value
-                  : allocate_elements(cxx->machine, (int64_t)type->size, value_unknown(), type);
+    *result =
+        takes_second.kind == VALUE_NUMBER
+            ? cxx->args[!value_is_zero(takes_second)].value
+            : allocate_elements(cxx->machine, value_integer((int64_t)type->size), value_unknown(), type);
     return true;
 }
 
@@ -306,9 +311,9 @@ static bool make_pointer(const CxxCall *cxx, Value *result) {
     Machine *machine = cxx->machine;
     const Type *type = element_of(cxx->result);
     const bool is_array = type->kind == TYPE_ARRAY;
-    const Value size = is_array ? bytes_in(type, cxx_value(cxx, 0)) : value_integer((int64_t)type->size);
-    const Value object =
-        allocate_elements(machine, value_count(size), value_unknown(), is_array ? type->element : type);
+    const Value size =
+        is_array ? bytes_in(machine, type, cxx_value(cxx, 0)) : value_integer((int64_t)type->size);
+    const Value object = allocate_elements(machine, size, value_unknown(), is_array ? type->element : type);
     if (!is_array)
         construct(cxx, object, type, cxx->args, cxx->count);
     *result = result_of_word(cxx, object);

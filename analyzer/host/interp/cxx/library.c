@@ -70,8 +70,8 @@ Value word_arithmetic(BinaryOp op, Value lhs, Value rhs) {
     return value_binary(op, type_int(WORD_BYTES, true), lhs, rhs);
 }
 
-Value allocate_elements(Machine *machine, int64_t size, Value fill, const Type *element) {
-    Value data = memory_allocate(&machine->memory, size, fill);
+Value allocate_elements(Machine *machine, Value size, Value fill, const Type *element) {
+    Value data = memory_allocate_computed(&machine->memory, size, fill);
     data.pointer.pointee = element->size > 1 ? element : NULL;
     return data;
 }

@@ -54,7 +54,7 @@ Value word_get(Machine *machine, Value object, int64_t index);
 void word_set(Machine *machine, Value object, int64_t index, Value value);
 Value word_arithmetic(BinaryOp op, Value lhs, Value rhs);
 // As memory_allocate, for memory that is known to hold this type.
-Value allocate_elements(Machine *machine, int64_t size, Value fill, const Type *element);
+Value allocate_elements(Machine *machine, Value size, Value fill, const Type *element);
 // Room for a result of class type, and the value that has been put there.
 Value result_storage(const CxxCall *cxx);
 Value result_in(const CxxCall *cxx, Value storage);

@@ -61,7 +61,7 @@ void sequence_copy(const CxxCall *cxx, Value target, Value data, Value count, co
     }
     const int64_t size =
         value_count(word_arithmetic(BINARY_MUL, count, value_integer((int64_t)element->size)));
-    const Value copy = allocate_elements(machine, size, value_unknown(), element);
+    const Value copy = allocate_elements(machine, value_integer(size), value_unknown(), element);
     if (size < UNBOUNDED)
         memory_write(&machine->memory, copy, size, memory_read(&machine->memory, data, size));
     else

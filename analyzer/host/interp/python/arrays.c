@@ -5,15 +5,19 @@ ArrayShape py_shape(Python *python, Value value) {
     const PyObject *object = py_object(python, value);
     if (object->sort == SORT_INT ||
         (object->sort == SORT_NUMPY && (object->shape.rank == 0 || object->is_cast)))
-        return (ArrayShape){1, {py_count_of(python, value)}};
+        return (ArrayShape){1, {py_count_of(python, value)}, py_symbol(python, value)};
     if (!sort_is_sequence(object->sort))
         return unknown_shape;
     const PyItems items = py_items(python, value);
     if (items.is_open || items.count > MAX_RANK)
         return unknown_shape;
     ArrayShape shape = {.rank = (int)items.count};
-    for (unsigned i = 0; i < items.count; i++)
+    Value count = py_int(python, 1);
+    for (unsigned i = 0; i < items.count; i++) {
         shape.extents[i] = py_count_of(python, items.items[i]);
+        count = py_binary(python, "Mult", count, items.items[i]);
+    }
+    shape.count_symbol = py_symbol(python, count);
     return shape;
 }
 
@@ -39,6 +43,13 @@ int64_t py_byte_count(const PyObject *array) {
     return is_array ? multiply(shape_count(array->shape), item_size(array)) : UNKNOWN_COUNT;
 }
 
+uint32_t py_byte_symbol(Python *python, const PyObject *array) {
+    if ((array->sort != SORT_NUMPY && array->sort != SORT_DEVICE_ARRAY) || !array->dtype)
+        return 0;
+    return symbol_of_operation(&python->machine->memory, BINARY_MUL,
+                               (Value){.symbol = array->shape.count_symbol}, value_integer(item_size(array)));
+}
+
 Value py_array(Python *python, const Type *dtype, ArrayShape shape) {
     PyObject array = {.sort = SORT_NUMPY, .dtype = dtype, .shape = shape};
     if (shape.rank == 0)
@@ -58,15 +69,19 @@ Value py_array_attribute(Python *python, const PyObject *array, const char *name
     const struct {
         const char *name;
         int64_t count;
-    } counts[] = {{"nbytes", py_byte_count(array)},
-                  {"size", shape_count(array->shape)},
-                  {"itemsize", item_size(array)},
-                  {"ndim", array->shape.rank}};
+        uint32_t symbol;
+    } counts[] = {{"nbytes", py_byte_count(array), py_byte_symbol(python, array)},
+                  {"size", shape_count(array->shape), array->shape.count_symbol},
+                  {"itemsize", item_size(array), 0},
+                  {"ndim", array->shape.rank, 0}};
     // A device array computes its sizes with NumPy's types if its shape was given in them.
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        if (g_str_equal(name, counts[i].name))
-            return array->sort == SORT_NUMPY ? py_count(python, counts[i].count)
-                                             : py_cast(python, NULL, py_count(python, counts[i].count));
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+        if (!g_str_equal(name, counts[i].name))
+            continue;
+        Value count = py_count(python, counts[i].count);
+        count.symbol = counts[i].count < 0 ? counts[i].symbol : 0;
+        return array->sort == SORT_NUMPY ? count : py_cast(python, NULL, count);
+    }
     if (g_str_equal(name, "shape"))
         return shape_tuple(python, array->shape);
     if (g_str_equal(name, "dtype"))
@@ -103,6 +118,7 @@ static bool narrow(Python *python, PyObject *view, int *axis, Value key) {
         start = py_is_given(part->items.items[0]) || py_is_given(part->items.items[2]) ? UNKNOWN_COUNT : 0;
 
     shape->extents[*axis] = 1;
+    shape->count_symbol = 0;
     const int64_t offset = start == 0 ? 0 : multiply(start, py_byte_count(view));
     const bool is_contiguous = *axis == 0 || (count >= 0 && count == extent);
     view->address = view->address && offset >= 0 && is_contiguous ? view->address + (uint64_t)offset : 0;
@@ -148,6 +164,7 @@ static ArrayShape broadcast(ArrayShape a, ArrayShape b) {
         return unknown_shape;
     if (a.rank < b.rank)
         return broadcast(b, a);
+    a.count_symbol = b.rank == 0 ? a.count_symbol : 0;
     for (int i = 0; i < b.rank; i++) {
         int64_t *extent = &a.extents[a.rank - b.rank + i];
         if (*extent == 1 || b.extents[i] > 1)

@@ -7,12 +7,20 @@ Operand py_count_operand(int64_t count) {
     return count < 0 ? (Operand){0} : operand_of_number((uint64_t)count);
 }
 
+Operand py_size_operand(const Python *python, int64_t count, uint32_t symbol) {
+    if (count >= 0)
+        return py_count_operand(count);
+    return (Operand){.unknown = {.symbol = symbol, .term = symbol_term(&python->machine->memory, symbol)}};
+}
+
 Operand py_handle_operand(Value value) {
     return value.kind == VALUE_HANDLE ? operand_of_handle(value.handle) : (Operand){0};
 }
 
 Operand py_number_operand(const Python *python, Value value, int64_t preset) {
-    return py_count_operand(py_is_absent(value) ? preset : py_count_of(python, value));
+    return py_is_absent(value)
+               ? py_count_operand(preset)
+               : py_size_operand(python, py_count_of(python, value), py_symbol(python, value));
 }
 
 Operand py_memory_operand(const Python *python, Value value) {

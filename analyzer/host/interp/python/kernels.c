@@ -155,7 +155,8 @@ static Operand size_list(Python *python, Value given, ArrayShape shape, int dime
     for (int i = 0; i < shape.rank; i++) {
         items[i] = py_count_operand(shape.extents[i]);
         if (items[i].kind == OPERAND_UNKNOWN && is_as_written && (unsigned)i < written.count)
-            items[i].unknown = (UnknownNumber){written.items[i].symbol, written.items[i].factor};
+            items[i].unknown =
+                (UnknownNumber){.symbol = written.items[i].symbol, .factor = written.items[i].factor};
     }
     return (Operand){.kind = OPERAND_LIST, .list = {items, (unsigned)dimensions, (unsigned)shape.rank}};
 }
@@ -166,7 +167,7 @@ static void multiply_by_groups(ArrayShape *global, ArrayShape *local) {
     for (int i = 0; i < rank; i++) {
         local->extents[i] = i < local->rank ? local->extents[i] : 1;
         global->extents[i] =
-            shape_count((ArrayShape){2, {i < global->rank ? global->extents[i] : 1, local->extents[i]}});
+            shape_count((ArrayShape){2, {i < global->rank ? global->extents[i] : 1, local->extents[i]}, 0});
     }
     global->rank = local->rank = rank;
 }

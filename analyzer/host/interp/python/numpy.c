@@ -42,7 +42,7 @@ static PyObject as_array(Python *python, Value value, int depth) {
             py_promote(&array, &(PyObject){.sort = SORT_NUMPY, .dtype = other, .shape = unknown_shape});
     }
     if (row.shape.rank >= 0 && row.shape.rank < MAX_RANK) {
-        array.shape = (ArrayShape){row.shape.rank + 1, {items.count}};
+        array.shape = (ArrayShape){row.shape.rank + 1, {items.count}, 0};
         memcpy(&array.shape.extents[1], row.shape.extents, (size_t)row.shape.rank * sizeof(int64_t));
     }
     return array;
@@ -160,7 +160,8 @@ static Value copy(Python *python, const PyArgs *args) {
 static Value flatten(Python *python, const PyArgs *args) {
     const PyObject source = first_array(python, args);
     py_call_reader(python, args);
-    return py_array(python, source.dtype, (ArrayShape){1, {shape_count(source.shape)}});
+    return py_array(python, source.dtype,
+                    (ArrayShape){1, {shape_count(source.shape)}, source.shape.count_symbol});
 }
 
 static Value view_of(Python *python, const PyObject *source, const Type *dtype, ArrayShape shape) {
@@ -173,7 +174,8 @@ static Value view_of(Python *python, const PyObject *source, const Type *dtype, 
 
 static Value ravel(Python *python, const PyArgs *args) {
     const PyObject source = first_array(python, args);
-    return view_of(python, &source, source.dtype, (ArrayShape){1, {shape_count(source.shape)}});
+    return view_of(python, &source, source.dtype,
+                   (ArrayShape){1, {shape_count(source.shape)}, source.shape.count_symbol});
 }
 
 static Value reshape_to(Python *python, const PyArgs *args, Value extents) {
@@ -186,6 +188,7 @@ static Value reshape_to(Python *python, const PyArgs *args, Value extents) {
         const int64_t all = shape_count(source.shape), others = shape_count(shape);
         shape.extents[i] = all >= 0 && others > 0 ? all / others : UNKNOWN_COUNT;
     }
+    shape.count_symbol = source.shape.count_symbol;
     return view_of(python, &source, source.dtype, shape);
 }
 
@@ -206,6 +209,8 @@ static Value view(Python *python, const PyArgs *args) {
     if (dtype && source.dtype && shape.rank > 0 && shape.extents[shape.rank - 1] > 0)
         shape.extents[shape.rank - 1] =
             (int64_t)((uint64_t)shape.extents[shape.rank - 1] * source.dtype->size / dtype->size);
+    if (dtype && source.dtype && dtype->size != source.dtype->size)
+        shape.count_symbol = 0;
     return view_of(python, &source, dtype, shape);
 }
 
@@ -231,9 +236,9 @@ static Value arange(Python *python, const PyArgs *args) {
     }
     const Value dtype = py_arg(args, 3, "dtype");
     if (args->named.count > !py_is_absent(py_keyword(args, "dtype")))
-        return py_array(python, dtype_or(python, dtype, NULL), (ArrayShape){1, {UNKNOWN_COUNT}});
+        return py_array(python, dtype_or(python, dtype, NULL), (ArrayShape){1, {UNKNOWN_COUNT}, 0});
     const int64_t count = py_length(python, py_call(python, py_external(python, "builtins.range"), &bounds));
-    return py_array(python, dtype_or(python, dtype, preset), (ArrayShape){1, {count}});
+    return py_array(python, dtype_or(python, dtype, preset), (ArrayShape){1, {count}, 0});
 }
 
 // With ends that are not plain numbers, NumPy 1 and 2 may differ.
@@ -245,15 +250,15 @@ static Value linspace(Python *python, const PyArgs *args) {
     const Value count = py_arg(args, 2, "num");
     if (!py_is_absent(py_arg(args, 4, "retstep")))
         return value_unknown();
-    return py_array(python, dtype_or(python, py_arg(args, 5, "dtype"), is_plain ? default_real() : NULL),
-                    is_plain
-                        ? (ArrayShape){1, {py_is_absent(count) ? DEFAULT_COUNT : py_count_of(python, count)}}
-                        : unknown_shape);
+    return py_array(
+        python, dtype_or(python, py_arg(args, 5, "dtype"), is_plain ? default_real() : NULL),
+        is_plain ? (ArrayShape){1, {py_is_absent(count) ? DEFAULT_COUNT : py_count_of(python, count)}, 0}
+                 : unknown_shape);
 }
 
 static Value from_data(Python *python, const PyArgs *args) {
     return py_array(python, dtype_or(python, py_arg(args, 1, "dtype"), default_real()),
-                    (ArrayShape){1, {UNKNOWN_COUNT}});
+                    (ArrayShape){1, {UNKNOWN_COUNT}, symbol_new(&python->machine->memory)});
 }
 
 // With no size, it is one number, of Python's own type or not.

@@ -77,6 +77,7 @@ enum { MAX_ITEMS = 256, MAX_TUPLE_ITEMS = 1 << 15 };
 typedef struct {
     int rank;
     int64_t extents[MAX_RANK];
+    uint32_t count_symbol; // That of their product, if it is not known; or 0.
 } ArrayShape;
 
 static const ArrayShape unknown_shape = {.rank = UNKNOWN_COUNT};

@@ -242,6 +242,21 @@ static Value apply_operator(Python *python, const char *op_name, const PyOperato
                                                                : on_others(python, op, left, right);
 }
 
+uint32_t py_symbol(const Python *python, Value value) {
+    return sort_is_sequence(py_sort(python, value)) ? 0 : value.symbol; // A tuple's is of another kind.
+}
+
+static Value as_integer(const Python *python, Value value) {
+    int64_t number = 0;
+    return py_integer(python, value, &number) ? value_integer(number)
+                                              : (Value){.symbol = py_symbol(python, value)};
+}
+
+uint32_t py_operation_symbol(Python *python, BinaryOp op, Value left, Value right) {
+    return symbol_of_operation(&python->machine->memory, op, as_integer(python, left),
+                               as_integer(python, right));
+}
+
 Value py_binary(Python *python, const char *op_name, Value left, Value right) {
     const PyOperator *op = find_operator(op_name);
     Value result = apply_operator(python, op_name, op, left, right);
@@ -251,6 +266,10 @@ Value py_binary(Python *python, const char *op_name, Value left, Value right) {
         (result.kind == VALUE_UNKNOWN || object->sort == SORT_INT))
         result.factor = factor_of_result(op->op, py_integer(python, left, &a) ? a : 0, left.factor,
                                          py_integer(python, right, &b) ? b : 0, right.factor);
+    if (gives_number(op) &&
+        (op->variant == AS_IN_C || g_str_equal(op_name, "FloorDiv") || op->op == BINARY_REM) &&
+        !object->has_number && (result.kind == VALUE_UNKNOWN || object->sort == SORT_INT))
+        result.symbol = py_operation_symbol(python, op->op, left, right);
     return result;
 }
 

@@ -111,12 +111,15 @@ static Value sized(Python *python, Value buffer, int64_t size) {
 static Value new_buffer(Python *python, const PyArgs *args) {
     const Value given = py_arg(args, 2, "size"), host = py_arg(args, 3, "hostbuf");
     int64_t size = py_is_absent(given) ? 0 : py_count_of(python, given);
-    if (size == 0 && py_is_given(host))
+    uint32_t symbol = py_symbol(python, given);
+    if (size == 0 && py_is_given(host)) {
         size = py_byte_count(py_object(python, host));
-    const Value buffer =
-        EMIT(python, api_find("clCreateBuffer"), SORT_BUFFER, given_parent(args),
-             {ROLE_FLAGS, py_number_operand(python, py_arg(args, 1, "flags"), UNKNOWN_COUNT)},
-             {ROLE_SIZE, py_count_operand(size)}, {ROLE_HOST_IN, py_memory_operand(python, host)});
+        symbol = py_byte_symbol(python, py_object(python, host));
+    }
+    const Value buffer = EMIT(
+        python, api_find("clCreateBuffer"), SORT_BUFFER, given_parent(args),
+        {ROLE_FLAGS, py_number_operand(python, py_arg(args, 1, "flags"), UNKNOWN_COUNT)},
+        {ROLE_SIZE, py_size_operand(python, size, symbol)}, {ROLE_HOST_IN, py_memory_operand(python, host)});
     return sized(python, buffer, size);
 }
 

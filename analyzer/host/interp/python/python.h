@@ -122,6 +122,12 @@ const Type *py_promote(const PyObject *left, const PyObject *right);
 ArrayShape py_shape(Python *python, Value value);
 int64_t shape_count(ArrayShape shape);
 int64_t py_byte_count(const PyObject *array);
+// The symbol of that, if it is not known; or 0.
+uint32_t py_byte_symbol(Python *python, const PyObject *array);
+// That of `left op right`, for integers that are known or have symbols; else 0.
+uint32_t py_operation_symbol(Python *python, BinaryOp op, Value left, Value right);
+// That of an integer, or 0.
+uint32_t py_symbol(const Python *python, Value value);
 // A new array, or a scalar if the shape has rank 0.
 Value py_array(Python *python, const Type *dtype, ArrayShape shape);
 // Absent if arrays have no such attribute, or it is a method.
@@ -157,6 +163,8 @@ Value py_enqueue(Python *python, const char *function, Value queue, Value wait_f
     py_enqueue(python, function, queue, wait_for, (const RoleOperand[]){__VA_ARGS__, {0}})
 
 Operand py_count_operand(int64_t count);
+// For a count that may be known only by its symbol.
+Operand py_size_operand(const Python *python, int64_t count, uint32_t symbol);
 Operand py_handle_operand(Value value);
 // An argument that is a whole number, which is `preset` if it is absent.
 Operand py_number_operand(const Python *python, Value value, int64_t preset);

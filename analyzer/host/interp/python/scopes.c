@@ -48,6 +48,7 @@ void py_share(Python *python, const char *name, Intrinsic how) {
 Value py_load(Python *python, const char *name) {
     const unsigned slot = py_slot(python, name);
     const Value value = py_get_slot(python, find_binding(python, location_of(python, name), slot), slot);
+    symbol_suggest_name(&python->machine->memory, py_symbol(python, value), name);
     return py_is_absent(value) ? py_builtin(python, name) : value;
 }
 

@@ -26,12 +26,13 @@ static const char *function_of(const Python *python, const PyTransfer *transfer)
 
 static Value move_data(Python *python, PyTransfer transfer) {
     const Operand is_blocking = blocking(python, transfer.is_blocking);
+    const PyObject *host = py_object(python, transfer.host);
     py_collect(python);
     const Value event =
         ENQUEUE(python, function_of(python, &transfer), transfer.queue, transfer.wait_for,
                 {ROLE_SUBJECT, py_handle_operand(transfer.device)}, {ROLE_BLOCKING, is_blocking},
                 {ROLE_OFFSET, py_number_operand(python, transfer.offset, 0)},
-                {ROLE_SIZE, py_count_operand(py_byte_count(py_object(python, transfer.host)))},
+                {ROLE_SIZE, py_size_operand(python, py_byte_count(host), py_byte_symbol(python, host))},
                 {transfer.is_read ? ROLE_HOST_OUT : ROLE_HOST_IN, py_memory_operand(python, transfer.host)});
     // It is a NannyEvent, whose destructor waits.
     if (!is_blocking.number && event.kind == VALUE_HANDLE)

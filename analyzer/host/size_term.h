@@ -1,0 +1,44 @@
+// analyzer/host/size_term.h: an integer that depends on the input, as a term over symbols.
+// Nothing is known of a symbol's range, so a term is only ever compared with one over the same symbols.
+#pragma once
+
+#include "analyzer/ir/ir.h"
+
+enum { MAX_SIZE_TERM_NODES = 31 };
+
+typedef enum { SIZE_CONSTANT, SIZE_SYMBOL, SIZE_OPERATION } SizeTermKind;
+
+typedef struct SizeTerm SizeTerm;
+struct SizeTerm {
+    SizeTermKind kind;
+    uint32_t symbol;     // As in UnknownNumber; 0 for a constant.
+    unsigned node_count; // At most MAX_SIZE_TERM_NODES.
+    union {
+        int64_t constant;
+        const char *name; // Of the variable or field in which the symbol was first read, or NULL.
+        struct {
+            BinaryOp op;
+            const SizeTerm *lhs, *rhs;
+        } operation;
+    };
+};
+
+static inline SizeTerm size_term_constant(int64_t constant) {
+    return (SizeTerm){.kind = SIZE_CONSTANT, .node_count = 1, .constant = constant};
+}
+
+// Whether terms are made with `op`.
+bool size_term_has_operator(BinaryOp op);
+// As C would write it.
+char *size_term_text(const SizeTerm *term);
+
+// Values of the symbols under which a range passes the end of its memory.
+typedef struct {
+    char *values; // "n = 1, width = 2"
+    int64_t end, room;
+} SizeWitness;
+
+// Whether `size` bytes from `offset` pass the end of `room` bytes whatever the input is, or for all the sizes
+// that the host provides for by rounding up. The caller frees `witness->values`.
+bool size_term_overruns(const SizeTerm *offset, const SizeTerm *size, const SizeTerm *room,
+                        SizeWitness *witness);
