@@ -52,7 +52,7 @@ void loader_start_globals(Machine *machine) {
             g_hash_table_add(machine->looked_up, (Variable *)global))
             loader_add_unit(machine, host_unit_defining(machine->options, global->name));
     }
-    machine->memory.state = state_new(&machine->memory);
+    machine->memory.state = state_new(&machine->memory, NULL);
     start_globals_from(machine, 0);
 }
 

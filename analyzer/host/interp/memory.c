@@ -52,8 +52,7 @@ void memory_open(Memory *memory, const Block *block, Value fill) {
 
 void memory_close(Memory *memory, const Block *block) {
     displace(memory, block, 0, UNBOUNDED);
-    if (memory->state && block->id < memory->state->contents->len)
-        memory->state->contents->pdata[block->id] = NULL;
+    state_remove(memory, memory->state, block);
 }
 
 Value memory_allocate(Memory *memory, int64_t size, Value fill) {

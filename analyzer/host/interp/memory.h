@@ -9,13 +9,13 @@
 // Bytes that are only read cost less than those that are kept.
 enum { MAX_SPENT_BYTES = 256 << 20, BYTES_READ_PER_SPENT = 8 };
 
-typedef struct BlockContents BlockContents;
+typedef struct StatePage StatePage;
 
 // What each block holds on some set of paths. NULL stands for no path at all.
 typedef struct {
-    GPtrArray *contents; // Of BlockContents, by the block's id; NULL where the block does not exist.
+    StatePage **pages; // By the blocks' ids; NULL where none of them exists.
+    unsigned page_count;
     const Branch *branch;
-    unsigned epoch; // It may write in place to the contents that have this epoch.
 } State;
 
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
     GPtrArray *terms;       // Of SizeTerm: that of each symbol.
     GHashTable *operations; // Those of them that are computed.
     GArray *scratch;        // Of Cell.
-    unsigned block_count, last_epoch, last_visit;
+    unsigned block_count, last_visit;
 } Memory;
 
 static inline void memory_count_read(Memory *memory, size_t bytes) {
@@ -50,7 +50,10 @@ static inline bool memory_is_spent(const Memory *memory) {
 
 // state.c
 
-State *state_new(Memory *memory);
+// A path that starts with what `snapshot` holds, or with nothing if that is NULL.
+State *state_new(Memory *memory, const State *snapshot);
+// What the current path holds. It is no path itself.
+State *state_snapshot(Memory *memory);
 State *state_copy(Memory *memory, State *state);
 void state_free(Memory *memory, State *state);
 // Consumes `other`, so that `*into` covers the paths of both. True if `*into` knows less than it did.
@@ -79,7 +82,9 @@ bool state_holds(Memory *memory, Handle handle);
 void state_mark_statuses_checked(const State *state);
 
 bool state_has(const State *state, const Block *block);
+// They are valid until the block is next written, ended or joined.
 Cells state_cells(const State *state, const Block *block);
+void state_remove(Memory *memory, State *state, const Block *block);
 // Copies `cells` into the place of all of a block's cells, or of those from `first` up to `end`.
 void state_set_cells(Memory *memory, State *state, unsigned block_id, Cells cells);
 void state_splice(Memory *memory, State *state, unsigned block_id, unsigned first, unsigned end, Cells cells);

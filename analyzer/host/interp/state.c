@@ -1,14 +1,39 @@
 // States: how they share the contents of blocks, and how they are copied and joined.
+// A state is a table of pages, and a page a table of blocks. Both pages and the contents of blocks are
+// counted references that are copied on write, so a copy or a join costs little more than what has changed.
 #include "analyzer/host/interp/memory.h"
 
 #include <string.h>
 
-enum { BLOCKS_PER_STEP = 64, MOVED_CELLS_PER_STEP = 32 };
+enum { PAGE_BLOCKS = 64, PAGES_PER_STEP = 32, COPIED_CELLS_PER_STEP = 8, MOVED_CELLS_PER_STEP = 32 };
 
-struct BlockContents {
-    Cell *cells;
-    unsigned count, capacity, epoch;
+// `has_objects` is true if a handle or a status may be there. It spares the searches for them.
+typedef struct {
+    unsigned references, count, capacity;
+    bool has_objects;
+    Cell cells[];
+} BlockContents;
+
+struct StatePage {
+    unsigned references, used;
+    bool has_objects;
+    BlockContents *blocks[PAGE_BLOCKS]; // NULL where the block does not exist.
 };
+
+static void release_contents(Memory *memory, BlockContents *contents) {
+    if (!contents || --contents->references > 0)
+        return;
+    memory->spent_bytes -= contents->capacity * sizeof(Cell);
+    g_free(contents);
+}
+
+static void release_page(Memory *memory, StatePage *page) {
+    if (!page || --page->references > 0)
+        return;
+    for (unsigned i = 0; i < PAGE_BLOCKS; i++)
+        release_contents(memory, page->blocks[i]);
+    g_free(page);
+}
 
 static const Branch *branch_from(Memory *memory, const Branch *parent) {
     return branch_new(memory->lasting, parent);
@@ -24,35 +49,50 @@ static const Branch *common_ancestor(const Branch *a, const Branch *b) {
     return a == b ? a : NULL;
 }
 
-static State *adopt(Memory *memory, GPtrArray *contents, const Branch *parent) {
-    State *state = g_new(State, 1);
-    *state =
-        (State){.contents = contents, .branch = branch_from(memory, parent), .epoch = ++memory->last_epoch};
+// A new state with the pages of `original`, which may be NULL.
+static State *duplicate(Memory *memory, const State *original) {
+    State *state = g_new0(State, 1);
+    if (original) {
+        state->page_count = original->page_count;
+        state->pages = g_memdup2((const void *)original->pages, state->page_count * sizeof(StatePage *));
+    }
+    for (unsigned i = 0; i < state->page_count; i++)
+        if (state->pages[i])
+            state->pages[i]->references++;
+    memory->steps += state->page_count / PAGES_PER_STEP;
+    return state;
+}
+
+static State *make_live(Memory *memory, State *state, const Branch *parent) {
+    state->branch = branch_from(memory, parent);
     memory->live_states++;
     g_ptr_array_add(memory->states, state);
     return state;
 }
 
-State *state_new(Memory *memory) {
-    return adopt(memory, g_ptr_array_new(), NULL);
+State *state_new(Memory *memory, const State *snapshot) {
+    return make_live(memory, duplicate(memory, snapshot), NULL);
+}
+
+State *state_snapshot(Memory *memory) {
+    return duplicate(memory, memory->state);
 }
 
 State *state_copy(Memory *memory, State *state) {
     if (!state)
         return NULL;
-    memory->steps += state->contents->len / BLOCKS_PER_STEP;
-    state->epoch = ++memory->last_epoch;
     const Branch *fork = state->branch;
     state->branch = branch_from(memory, fork);
-    return adopt(memory, g_ptr_array_copy(state->contents, NULL, NULL), fork);
+    return make_live(memory, duplicate(memory, state), fork);
 }
 
 void state_free(Memory *memory, State *state) {
     if (!state)
         return;
-    memory->live_states--;
-    g_ptr_array_remove_fast(memory->states, state);
-    g_ptr_array_unref(state->contents);
+    memory->live_states -= g_ptr_array_remove_fast(memory->states, state);
+    for (unsigned i = 0; i < state->page_count; i++)
+        release_page(memory, state->pages[i]);
+    g_free((void *)state->pages);
     g_free(state);
 }
 
@@ -60,17 +100,63 @@ static Cells cells_of(const BlockContents *contents) {
     return contents ? (Cells){.items = contents->cells, .count = contents->count} : (Cells){0};
 }
 
+static BlockContents *contents_at(const State *state, unsigned id) {
+    const StatePage *page =
+        state && id / PAGE_BLOCKS < state->page_count ? state->pages[id / PAGE_BLOCKS] : NULL;
+    return page ? page->blocks[id % PAGE_BLOCKS] : NULL;
+}
+
 bool state_has(const State *state, const Block *block) {
-    return state && block->id < state->contents->len && state->contents->pdata[block->id];
+    return contents_at(state, block->id);
 }
 
 Cells state_cells(const State *state, const Block *block) {
-    return cells_of(state_has(state, block) ? state->contents->pdata[block->id] : NULL);
+    return cells_of(contents_at(state, block->id));
 }
 
-static void make_room(State *state, unsigned block_count) {
-    if (state->contents->len < block_count)
-        g_ptr_array_set_size(state->contents, (int)block_count);
+static void make_room(State *state, unsigned page_count) {
+    if (state->page_count >= page_count)
+        return;
+    state->pages = g_renew(StatePage *, (void *)state->pages, page_count);
+    while (state->page_count < page_count)
+        state->pages[state->page_count++] = NULL;
+}
+
+// The page of block `id`, which no other state shares.
+static StatePage *own_page(State *state, unsigned id) {
+    make_room(state, id / PAGE_BLOCKS + 1);
+    StatePage *old = state->pages[id / PAGE_BLOCKS];
+    if (old && old->references == 1)
+        return old;
+    StatePage *page = old ? g_memdup2(old, sizeof *old) : g_new0(StatePage, 1);
+    page->references = 1;
+    for (unsigned i = 0; old && i < PAGE_BLOCKS; i++)
+        if (page->blocks[i])
+            page->blocks[i]->references++;
+    if (old)
+        old->references--;
+    return state->pages[id / PAGE_BLOCKS] = page;
+}
+
+// `contents` may be NULL.
+static void put_contents(Memory *memory, State *state, unsigned id, BlockContents *contents) {
+    BlockContents *old = contents_at(state, id);
+    if (old == contents)
+        return;
+    StatePage *page = own_page(state, id);
+    if (contents) {
+        contents->references++;
+        page->has_objects |= contents->has_objects;
+    }
+    page->used += (contents != NULL) - (old != NULL);
+    page->blocks[id % PAGE_BLOCKS] = contents;
+    release_contents(memory, old);
+    if (page->used == 0)
+        g_free(g_steal_pointer(&state->pages[id / PAGE_BLOCKS]));
+}
+
+void state_remove(Memory *memory, State *state, const Block *block) {
+    put_contents(memory, state, block->id, NULL);
 }
 
 static void move_cells(Cell *to, unsigned at, Cells from, unsigned first, unsigned end) {
@@ -78,38 +164,39 @@ static void move_cells(Cell *to, unsigned at, Cells from, unsigned first, unsign
         memmove(to + at, from.items + first, (end - first) * sizeof(Cell));
 }
 
-// Contents that this state may write to, with room for `count` cells. They are new if the old ones won't do.
-static BlockContents *writable(Memory *memory, const State *state, BlockContents *old, unsigned count) {
-    const bool is_own = old && old->epoch == state->epoch;
+// Contents with room for `count` cells that may be written to. They are new if the old ones won't do.
+static BlockContents *writable(Memory *memory, BlockContents *old, unsigned count) {
+    const bool is_own = old && old->references == 1;
     if (is_own && old->capacity >= count)
         return old;
     const unsigned capacity = is_own ? 2 * count : count;
-    BlockContents *contents = ARENA_NEW(memory->arena, BlockContents);
-    *contents = (BlockContents){
-        .cells = ARENA_ARRAY(memory->arena, Cell, capacity), .capacity = capacity, .epoch = state->epoch};
-    memory->steps += capacity;
+    BlockContents *contents = g_malloc(sizeof *contents + capacity * sizeof(Cell));
+    *contents = (BlockContents){.capacity = capacity, .has_objects = old && old->has_objects};
+    memory->steps += 1 + capacity / COPIED_CELLS_PER_STEP;
     memory->spent_bytes += capacity * sizeof(Cell);
     return contents;
 }
 
 void state_splice(Memory *memory, State *state, unsigned block_id, unsigned first, unsigned end,
                   Cells cells) {
-    make_room(state, block_id + 1);
-    const Cells old = cells_of(state->contents->pdata[block_id]);
+    StatePage *page = own_page(state, block_id);
+    const Cells old = cells_of(contents_at(state, block_id));
     const unsigned count = first + cells.count + (old.count - end);
-    BlockContents *contents = writable(memory, state, state->contents->pdata[block_id], count);
+    BlockContents *contents = writable(memory, contents_at(state, block_id), count);
     move_cells(contents->cells, 0, old, 0, first);
     move_cells(contents->cells, first + cells.count, old, end, old.count);
     move_cells(contents->cells, first, cells, 0, cells.count);
     if (count != old.count)
         memory->steps += (old.count - end) / MOVED_CELLS_PER_STEP;
     contents->count = count;
-    state->contents->pdata[block_id] = contents;
+    for (unsigned i = 0; i < cells.count && !contents->has_objects; i++)
+        contents->has_objects = cells.items[i].value.kind == VALUE_HANDLE || cells.items[i].value.status;
+    page->has_objects |= contents->has_objects;
+    put_contents(memory, state, block_id, contents);
 }
 
 void state_set_cells(Memory *memory, State *state, unsigned block_id, Cells cells) {
-    make_room(state, block_id + 1);
-    state_splice(memory, state, block_id, 0, cells_of(state->contents->pdata[block_id]).count, cells);
+    state_splice(memory, state, block_id, 0, cells_of(contents_at(state, block_id)).count, cells);
 }
 
 void state_rebranch(Memory *memory, State *state, const Branch *parent) {
@@ -118,22 +205,31 @@ void state_rebranch(Memory *memory, State *state, const Branch *parent) {
 }
 
 void state_share(Memory *memory, unsigned first_id) {
-    const GPtrArray *contents = memory->state ? memory->state->contents : NULL;
-    for (unsigned i = 0; contents && i < memory->states->len; i++) {
-        State *state = memory->states->pdata[i];
-        state->epoch = ++memory->last_epoch;
-        make_room(state, contents->len);
-        for (unsigned id = first_id; id < contents->len; id++)
-            state->contents->pdata[id] = contents->pdata[id];
+    for (unsigned i = 0; memory->state && i < memory->states->len; i++)
+        for (unsigned id = first_id; id < memory->block_count; id++)
+            put_contents(memory, memory->states->pdata[i], id, contents_at(memory->state, id));
+}
+
+// The cells of the first block from `*id` on that may hold a handle or a status. False if there is none.
+static bool next_with_objects(const State *state, unsigned *id, Cells *cells) {
+    for (; state && *id / PAGE_BLOCKS < state->page_count; ++*id) {
+        const StatePage *page = state->pages[*id / PAGE_BLOCKS];
+        const BlockContents *contents = page ? page->blocks[*id % PAGE_BLOCKS] : NULL;
+        if (!page || !page->has_objects) {
+            *id |= PAGE_BLOCKS - 1;
+        } else if (contents && contents->has_objects) {
+            *cells = cells_of(contents);
+            return true;
+        }
     }
+    return false;
 }
 
 bool state_holds(Memory *memory, Handle handle) {
-    const GPtrArray *contents = memory->state->contents;
-    memory->steps += contents->len / BLOCKS_PER_STEP;
-    for (unsigned id = 0; id < contents->len; id++) {
-        const Cells cells = cells_of(contents->pdata[id]);
-        memory_count_read(memory, cells.count * sizeof(Value *));
+    memory->steps += memory->state->page_count / PAGES_PER_STEP;
+    Cells cells;
+    for (unsigned id = 0; next_with_objects(memory->state, &id, &cells); id++) {
+        memory->steps += cells.count / MOVED_CELLS_PER_STEP;
         for (unsigned i = 0; i < cells.count; i++)
             if (cells.items[i].value.kind == VALUE_HANDLE && cells.items[i].value.handle == handle)
                 return true;
@@ -142,11 +238,10 @@ bool state_holds(Memory *memory, Handle handle) {
 }
 
 void state_mark_statuses_checked(const State *state) {
-    for (unsigned id = 0; state && id < state->contents->len; id++) {
-        const Cells cells = cells_of(state->contents->pdata[id]);
+    Cells cells;
+    for (unsigned id = 0; next_with_objects(state, &id, &cells); id++)
         for (unsigned i = 0; i < cells.count; i++)
             status_mark_checked(cells.items[i].value.status);
-    }
 }
 
 static int64_t cell_end(const Cell *cell) {
@@ -204,6 +299,31 @@ static void expose_lost(Memory *memory, State *state, const GArray *lost) {
     memory->state = current;
 }
 
+// Cells that were copied are the same to the last byte. Others may be equal too, which a join finds out.
+static bool is_copy(const Cell *a, const Cell *b) {
+    return memcmp(a, b, sizeof *a) == 0; // NOLINT(bugprone-suspicious-memory-comparison)
+}
+
+// Joins the part in which the two differ. True if that changes `state`.
+static bool join_block(Memory *memory, State *state, unsigned id, Cells theirs, GArray *lost) {
+    Cells ours = cells_of(contents_at(state, id));
+    const unsigned shorter = MIN(ours.count, theirs.count);
+    unsigned before = 0, after = 0;
+    while (before < shorter && is_copy(&ours.items[before], &theirs.items[before]))
+        before++;
+    while (before + after < shorter &&
+           is_copy(&ours.items[ours.count - 1 - after], &theirs.items[theirs.count - 1 - after]))
+        after++;
+    memory->steps += (before + after) / COPIED_CELLS_PER_STEP;
+    ours = (Cells){.items = ours.items + before, .count = ours.count - before - after};
+    theirs = (Cells){.items = theirs.items + before, .count = theirs.count - before - after};
+    const Cells joined = join_cells(memory, ours, theirs, lost);
+    if (cells_equal(joined, ours))
+        return false;
+    state_splice(memory, state, id, before, before + ours.count, joined);
+    return true;
+}
+
 bool state_join(Memory *memory, State **into, State *other) {
     if (!other || !*into) {
         *into = other ? other : *into;
@@ -212,19 +332,20 @@ bool state_join(Memory *memory, State **into, State *other) {
     State *state = *into;
     g_autoptr(GArray) lost = g_array_new(FALSE, FALSE, sizeof(Value));
     bool has_changed = false;
-    make_room(state, other->contents->len);
-    memory->steps += other->contents->len / BLOCKS_PER_STEP;
-    for (unsigned id = 0; id < other->contents->len; id++) {
-        BlockContents *ours = state->contents->pdata[id];
-        BlockContents *theirs = other->contents->pdata[id];
-        if (!ours) {
-            state->contents->pdata[id] = theirs; // Only the other paths can lead to this block.
-        } else if (theirs && theirs != ours) {
-            const Cells joined = join_cells(memory, cells_of(ours), cells_of(theirs), lost);
-            if (!cells_equal(joined, cells_of(ours))) {
-                state_set_cells(memory, state, id, joined);
-                has_changed = true;
-            }
+    make_room(state, other->page_count);
+    memory->steps += other->page_count / PAGES_PER_STEP;
+    for (unsigned i = 0; i < other->page_count; i++) {
+        const StatePage *page = other->pages[i];
+        if (!page || page == state->pages[i])
+            continue;
+        memory->steps++;
+        for (unsigned id = i * PAGE_BLOCKS; id < (i + 1) * PAGE_BLOCKS; id++) {
+            BlockContents *theirs = page->blocks[id % PAGE_BLOCKS];
+            const BlockContents *ours = theirs ? contents_at(state, id) : NULL;
+            if (theirs && !ours)
+                put_contents(memory, state, id, theirs); // Only the other paths can lead to this block.
+            else if (theirs != ours)
+                has_changed |= join_block(memory, state, id, cells_of(theirs), lost);
         }
     }
     state->branch = branch_from(memory, common_ancestor(state->branch, other->branch));
