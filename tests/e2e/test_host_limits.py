@@ -33,6 +33,7 @@ PYTHON_HOST = """import numpy as np, pyopencl as cl
 ctx = cl.create_some_context()
 cl.Program(ctx, "kernel void fill(int n) {}").build().fill.set_arg(0, np.int64(1))
 """
+BUFFER_OF_NEW_SIZE = "static int n; clCreateBuffer(context, 0, ++n, NULL, NULL);"
 NOT_SOURCES = ["/dev/zero", "pipe.cl", "folder.cl", "huge.cl"]
 
 
@@ -56,13 +57,14 @@ def python_tree(first, step):
 
 
 CUT_SHORT = {
-    "helpers that each call two": c_tree("if (unknown()) clCreateBuffer(context, 0, 64, NULL, NULL);"),
-    "a string that doubles": c_tree("strcat(text, text); strdup(text);"),
+    "helpers that each call two": c_tree(BUFFER_OF_NEW_SIZE),
     "many builds": c_tree('static int n; sprintf(text, "-DN=%d", n++); make(fill, text);'),
     "a Python string that doubles": python_tree("'x'", "x.replace('x', 'xx') + x"),
     "a tuple that doubles": python_tree("(ctx,)", "(*x, *x)"),
 }
 FINISHED = {
+    "the same call a million times": c_tree("if (unknown()) clCreateBuffer(context, 0, 64, NULL, NULL);"),
+    "a string that doubles": c_tree("strcat(text, text); strdup(text);"),
     "endless loops": c_host("for (;;) while (unknown()) for (long i = 0;; i++) text[i] = 1;"),
     "recursion": c_host(
         "odd(9);",
@@ -105,7 +107,7 @@ def test_launches_that_were_not_reached_may_be_faulty(clcheck):
         cl_kernel k = make("{kernel}", NULL);
         clSetKernelArg(k, 0, 8, NULL);
         clEnqueueNDRangeKernel(NULL, k, 1, NULL, &one, &one, 0, NULL, NULL);"""
-    name, code = c_tree("")
+    name, code = c_tree(BUFFER_OF_NEW_SIZE)
     for rest, verdicts in ("", {"safe"}), ("f20();", {"safe", "faulty"}):
         clcheck.write(name, code.replace('strcpy(text, "x"); f20();', launch + rest))
         assert {kernel["verdict"] for kernel in clcheck.json(name)["kernels"]} == verdicts

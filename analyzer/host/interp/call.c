@@ -102,8 +102,14 @@ Value machine_invoke(Machine *machine, const Function *function, const Call *cal
         return result;
     if (function && !function->body)
         function = loader_find_function(machine, function, call);
-    return function && can_enter(machine, function) ? machine_enter(machine, function, call)
-                                                    : machine_call_opaque(machine, function, call);
+    if (function && can_enter(machine, function))
+        return budget_call(machine, function, call);
+    if (function && function->body && !linker_uses_api(machine->linker, function))
+        return summarize_call(machine, function, call);
+    result = machine_call_opaque(machine, function, call);
+    if (function && function->is_noreturn)
+        state_free(&machine->memory, state_take(&machine->memory));
+    return result;
 }
 
 static const Function *find_callee(Machine *machine, const Expr *expr) {

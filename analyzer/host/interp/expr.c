@@ -2,8 +2,9 @@
 #include "analyzer/host/interp/machine.h"
 #include "analyzer/ir/walk.h"
 
-// A longer list is data, which nothing here depends on.
-enum { MAX_INITIALIZERS = 4096 };
+// A longer list is data, which nothing here depends on. Sizes and counts come in far shorter lists than names
+// do.
+enum { MAX_INITIALIZERS = 4096, MAX_LISTED_NUMBERS = 256 };
 
 static Value field_address(Machine *machine, Value base, const Type *record, const Field *field) {
     Value address = value_narrow(value_advance(base, value_integer((int64_t)field->offset), 1), field->type);
@@ -160,11 +161,33 @@ static Value character_list(Machine *machine, const Expr *expr) {
     return cells_value(&machine->memory, cells);
 }
 
+// How many numbers an object of `type` holds; 0 if it holds anything else. Characters may be a string.
+static uint64_t count_numbers(const Type *type) {
+    if (type->kind == TYPE_ARRAY)
+        return type->element->size == 1 ? 0 : type->count * count_numbers(type->element);
+    if (type->kind != TYPE_RECORD)
+        return type_is_number(type_lane(type));
+    uint64_t count = 0;
+    for (unsigned i = 0; i < type->record->field_count; i++) {
+        const uint64_t in_field = count_numbers(type->record->fields[i].type);
+        if (in_field == 0)
+            return 0;
+        count += in_field;
+    }
+    return count;
+}
+
+static bool is_table_of_data(const Expr *list) {
+    return list->list.count > MAX_INITIALIZERS ||
+           (list->type->kind == TYPE_ARRAY && list->list.count > 1 &&
+            list->list.count * count_numbers(list->type->element) > MAX_LISTED_NUMBERS);
+}
+
 static Value aggregate(Machine *machine, const Expr *expr) {
     const Type *type = expr->type;
     if (type->kind == TYPE_ARRAY && type->element->size == 1 && type->element->kind == TYPE_INT)
         return character_list(machine, expr);
-    if (expr->list.count > MAX_INITIALIZERS || (type->kind != TYPE_ARRAY && type->kind != TYPE_RECORD))
+    if (is_table_of_data(expr) || (type->kind != TYPE_ARRAY && type->kind != TYPE_RECORD))
         return value_unknown();
 
     g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(Cell));

@@ -1,7 +1,5 @@
 #include "analyzer/host/interp/machine.h"
 
-enum { ENTRY_STEPS = 1 << 20, PROGRAM_STEPS = 1 << 22 };
-
 static bool is_main(const Function *function) {
     static const char *const names[] = {"main", "wmain", "_tmain", "WinMain", NULL};
     return g_strv_contains(names, function->name);
@@ -19,7 +17,7 @@ static Value unknown_argument(Machine *machine, const Type *type) {
 
 static void run_entry(Machine *machine, const Function *entry) {
     Memory *memory = &machine->memory;
-    machine->step_limit = MIN(memory->steps + ENTRY_STEPS, PROGRAM_STEPS + machine->step_credit);
+    budget_begin_entry(machine, entry);
     if (machine_is_spent(machine)) {
         machine->is_cut_short = true;
         return;
@@ -28,6 +26,7 @@ static void run_entry(Machine *machine, const Function *entry) {
     points_to_begin_entry(machine->points_to, entry);
     machine_emit(machine, &api_enter, NULL, 0, machine_site(machine, entry->name, entry->loc));
     loader_start_globals(machine);
+    budget_begin_entry(machine, entry); // It does not pay for the globals.
     g_autofree Value *args = g_new(Value, entry->param_count + 1);
     for (unsigned i = 0; i < entry->param_count; i++)
         args[i] = unknown_argument(machine, entry->variables[i]->type);
@@ -89,13 +88,16 @@ void host_interpret(Arena *arena, const Unit *unit, const HostOptions *options, 
         .linker = linker_new(scratch, options),
         .blocks = arena_hash_table(scratch, NULL, NULL),
         .reached = arena_hash_table(scratch, NULL, NULL),
-        .looked_up = arena_hash_table(scratch, NULL, NULL),
+        .opaque_writes = arena_hash_table(scratch, NULL, NULL),
+        .loader = loader_new(scratch),
+        .budget = budget_new(scratch),
         .statuses = arena_hash_table(scratch, NULL, NULL),
         .status_order = arena_ptr_array(scratch),
         .escaped = arena_hash_table(scratch, NULL, NULL),
         .files = arena_hash_table(scratch, g_str_hash, g_str_equal),
         .points_to = points_to_new(scratch),
     };
+    machine.side_effects = side_effect_table_new(scratch, machine.linker);
     memory_init(&machine.memory, scratch, arena);
     machine.memory.on_escape = report_escape;
     machine.memory.data = &machine;
@@ -104,8 +106,10 @@ void host_interpret(Arena *arena, const Unit *unit, const HostOptions *options, 
     run_entries(&machine, unit);
     follow_writers(&machine);
     const GPtrArray *askers = points_to_end_first_pass(machine.points_to);
+    budget_begin_pass(&machine);
     for (unsigned i = 0; i < askers->len; i++)
         run_entry(&machine, askers->pdata[i]);
+    loader_end(&machine);
     machine_report_statuses(&machine);
     if (machine.is_cut_short)
         machine_emit(&machine, &api_out_of_budget, NULL, 0, NULL);

@@ -189,3 +189,13 @@ static bool leads_to_handle(const Type *type, unsigned depth) {
 bool type_leads_to_handle(const Type *type) {
     return leads_to_handle(type, MAX_TYPE_DEPTH);
 }
+
+bool type_holds_text(const Type *type) {
+    if (type_is_library_class(type))
+        return g_str_equal(type->record->name, "std::basic_string") ||
+               (type->record->argument_count > 0 &&
+                (type->record->arguments[0]->size == 1 || type_holds_text(type->record->arguments[0])));
+    const bool is_indirect = type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY;
+    return is_indirect &&
+           ((type->element->kind == TYPE_INT && type->element->size == 1) || type_holds_text(type->element));
+}

@@ -27,3 +27,5 @@ bool linker_writes(const Linker *linker, const Variable *global);
 
 // Whether an object of `type` holds a handle, in itself or behind a pointer or two.
 bool type_leads_to_handle(const Type *type);
+// Whether it holds characters, or a list of strings.
+bool type_holds_text(const Type *type);

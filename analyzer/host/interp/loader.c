@@ -2,13 +2,34 @@
 #include "analyzer/host/interp/machine.h"
 #include "analyzer/ir/eval.h"
 
-// Characters, or a list of them.
-static bool holds_text(const Type *type) {
-    if (type_is_library_class(type))
-        return g_str_equal(type->record->name, "std::basic_string");
-    const bool is_indirect = type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY;
-    return is_indirect &&
-           ((type->element->kind == TYPE_INT && type->element->size == 1) || holds_text(type->element));
+enum { GLOBALS_PER_STEP = 16 };
+
+// A global that is not constant.
+typedef struct {
+    const Variable *variable;
+    const Block *block;
+    bool leads_to_handle;
+} ChangeableGlobal;
+
+struct Loader {
+    GHashTable *looked_up; // Of Function and Variable: those that other files were asked for.
+    State *start;          // The globals as any entry point but `main` finds them; NULL if not yet known.
+
+    // These cover the first `listed` of the linker's globals.
+    unsigned listed;
+    GArray *changeable;               // Of ChangeableGlobal.
+    bool shares_handles, shares_text; // In one that other files can name.
+};
+
+Loader *loader_new(Arena *arena) {
+    Loader *loader = ARENA_NEW(arena, Loader);
+    loader->looked_up = arena_hash_table(arena, NULL, NULL);
+    loader->changeable = arena_array(arena, sizeof(ChangeableGlobal));
+    return loader;
+}
+
+void loader_end(Machine *machine) {
+    state_free(&machine->memory, g_steal_pointer(&machine->loader->start));
 }
 
 // A zero that other files can name is there to be replaced.
@@ -45,15 +66,62 @@ static void start_globals_from(Machine *machine, unsigned first) {
 }
 
 void loader_start_globals(Machine *machine) {
+    Memory *memory = &machine->memory;
+    Loader *loader = machine->loader;
+    if (loader->start && !machine->is_in_main) {
+        memory->state = state_new(memory, loader->start);
+        memory_prune_exposed(memory);
+        return;
+    }
     const GPtrArray *globals = linker_globals(machine->linker);
     for (unsigned i = 0; i < globals->len; i++) {
         const Variable *global = linker_definition(machine->linker, globals->pdata[i]);
-        if (global->is_extern && global->loc.source && holds_text(global->type) &&
-            g_hash_table_add(machine->looked_up, (Variable *)global))
+        if (global->is_extern && global->loc.source && type_holds_text(global->type) &&
+            g_hash_table_add(machine->loader->looked_up, (Variable *)global))
             loader_add_unit(machine, host_unit_defining(machine->options, global->name));
     }
-    machine->memory.state = state_new(&machine->memory, NULL);
+    const unsigned global_count = globals->len;
+    const Handle last_handle = machine->last_handle;
+    memory->state = state_new(memory, NULL);
     start_globals_from(machine, 0);
+    memory_prune_exposed(memory);
+    // Each entry point needs objects of its own, if an initialiser makes any.
+    if (!machine->is_in_main && memory->state && machine->last_handle == last_handle &&
+        globals->len == global_count)
+        loader->start = state_snapshot(memory);
+}
+
+static void list_globals(Machine *machine) {
+    Loader *loader = machine->loader;
+    const GPtrArray *globals = linker_globals(machine->linker);
+    for (; loader->listed < globals->len; loader->listed++) {
+        const Variable *variable = globals->pdata[loader->listed];
+        const ChangeableGlobal global = {variable, machine_address(machine, variable).pointer.block,
+                                         type_leads_to_handle(variable->type)};
+        if (!variable->is_const || global.leads_to_handle)
+            g_array_append_val(loader->changeable, global);
+        loader->shares_handles |= variable->symbol && global.leads_to_handle;
+        loader->shares_text |= variable->symbol && !variable->is_const && type_holds_text(variable->type);
+    }
+}
+
+// Whether other files are meant to use a global, and not merely able to.
+static bool is_published(const Machine *machine, const Variable *global) {
+    return global->symbol && (global->is_extern || global->loc.source != machine->unit->source);
+}
+
+void loader_havoc_globals(Machine *machine, bool changes_all, bool uses_all) {
+    Memory *memory = &machine->memory;
+    list_globals(machine);
+    const GArray *globals = machine->loader->changeable;
+    memory->steps += globals->len / GLOBALS_PER_STEP;
+    for (unsigned i = 0; i < globals->len; i++) {
+        const ChangeableGlobal *global = &g_array_index(globals, ChangeableGlobal, i);
+        if ((changes_all || global->variable->symbol) && !global->variable->is_const)
+            memory_havoc_numbers(memory, global->block);
+        if (global->leads_to_handle && (uses_all || is_published(machine, global->variable)))
+            memory_expose(memory, machine_address(machine, global->variable), EXPOSED_TO_READS);
+    }
 }
 
 // A global that was only declared so far gets its first value, unless it has been set meanwhile.
@@ -68,6 +136,8 @@ bool loader_add_unit(Machine *machine, const Unit *unit) {
     const unsigned known_globals = linker_globals(machine->linker)->len;
     if (!unit || !linker_add(machine->linker, unit))
         return false;
+    side_effect_table_clear(machine->side_effects);
+    state_free(&machine->memory, g_steal_pointer(&machine->loader->start));
     if (!machine->memory.state)
         return true;
     const unsigned known_blocks = machine->memory.block_count;
@@ -81,33 +151,26 @@ bool loader_add_unit(Machine *machine, const Unit *unit) {
     return true;
 }
 
-static bool shares_handles(const Machine *machine) {
-    const GPtrArray *globals = linker_globals(machine->linker);
-    for (unsigned i = 0; i < globals->len; i++) {
-        const Variable *global = globals->pdata[i];
-        if (global->symbol && type_leads_to_handle(global->type))
-            return true;
-    }
-    return false;
-}
-
 // Each file costs a parse, which a function that only works on numbers does not repay.
-static bool may_matter(const Machine *machine, const Function *function, const Call *call) {
-    if (function->param_count == 0 || holds_text(function->result) || type_leads_to_handle(function->result))
+static bool may_matter(Machine *machine, const Function *function, const Call *call) {
+    list_globals(machine);
+    if (function->param_count == 0 || type_holds_text(function->result) ||
+        type_leads_to_handle(function->result))
         return true;
     for (unsigned i = 0; i < function->param_count; i++) {
         const Type *type = function->variables[i]->type;
-        if (type_leads_to_handle(type) || holds_text(type))
+        if (type_leads_to_handle(type) || type_holds_text(type))
             return true;
     }
     // With no call of the API so far, it may be the one that makes them all.
-    return call->count > function->param_count || machine->call_count == 0 || shares_handles(machine);
+    return call->count > function->param_count || machine->call_count == 0 || machine->loader->shares_handles;
 }
 
 const Function *loader_find_function(Machine *machine, const Function *function, const Call *call) {
     const Function *linked = linker_function(machine->linker, function);
     if (linked->body || !function->symbol || !function->loc.source ||
-        !g_hash_table_add(machine->looked_up, (Function *)function) || !may_matter(machine, function, call))
+        !g_hash_table_add(machine->loader->looked_up, (Function *)function) ||
+        !may_matter(machine, function, call))
         return linked;
     loader_add_unit(machine, host_unit_defining(machine->options, function->name));
     return linker_function(machine->linker, function);

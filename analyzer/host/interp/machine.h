@@ -4,6 +4,7 @@
 #include "analyzer/host/interp/interpret.h"
 #include "analyzer/host/interp/linker.h"
 #include "analyzer/host/interp/memory.h"
+#include "analyzer/host/interp/side_effects.h"
 
 enum { MAX_STEP_CREDIT = 1 << 23 };
 
@@ -32,33 +33,39 @@ struct Frame {
     GHashTable *labels;          // From a label to State; NULL until a `goto`.
 };
 
+typedef struct Budget Budget;
+typedef struct Loader Loader;
 typedef struct PointsTo PointsTo;
 
 typedef struct {
     Arena *arena;     // For what outlasts the interpreter. All else goes in `memory.arena`.
     const Unit *unit; // The one being checked.
     Linker *linker;
+    Loader *loader;
+    SideEffectTable *side_effects;
     const HostOptions *options;
     ApiSink sink;
 
     Memory memory;
     Frame *frame;
     bool is_in_main; // Rather than in another entry point.
-    uint64_t step_limit;
-    bool is_cut_short;        // The budget has ended some path.
+    Budget *budget;
+    uint64_t step_limit;      // Past it, all paths end.
+    bool is_cut_short;        // For want of budget, some calls of the API have not been followed.
     uint64_t step_credit;     // Steps that have been earned by reading a kernel.
     unsigned widening_loops;  // How many of the enclosing loops are no longer followed pass by pass.
     const Branch *widened_at; // Where the outermost of those was entered.
     uint64_t call_count;      // Of the API, so far.
     Handle last_handle;
 
-    GHashTable *blocks;      // From a Variable or a string literal to its Block. Recursion is not followed.
-    GHashTable *reached;     // Of Function.
-    GHashTable *looked_up;   // Of Function and Variable: those that other files were asked for.
-    GHashTable *statuses;    // From the Expr of a call to its CallStatus.
-    GPtrArray *status_order; // The same, as they were met.
-    GHashTable *escaped;     // Of Handle.
-    GHashTable *files;       // From a path to its Text, or to NULL if it cannot be read.
+    GHashTable *blocks;        // From a Variable or a string literal to its Block. Recursion is not followed.
+    GHashTable *reached;       // Of Function.
+    GHashTable *opaque_writes; // From a Stmt that did not compile to an array of the variables that it seems
+                               // to write.
+    GHashTable *statuses;      // From the Expr of a call to its CallStatus.
+    GPtrArray *status_order;   // The same, as they were met.
+    GHashTable *escaped;       // Of Handle.
+    GHashTable *files;         // From a path to its Text, or to NULL if it cannot be read.
     PointsTo *points_to;
     struct Python *python; // That library model's own.
 } Machine;
@@ -98,14 +105,46 @@ void machine_end_program(Machine *machine, Loc loc);
 CallStatus *machine_status(Machine *machine, const ApiCall *row, const Call *call);
 void machine_report_statuses(Machine *machine);
 
+// budget.c
+
+Budget *budget_new(Arena *arena);
+void budget_begin_entry(Machine *machine, const Function *entry);
+// What has been followed is worth following again, since more is known.
+void budget_begin_pass(Machine *machine);
+// Enters `function`, or else summarizes it.
+Value budget_call(Machine *machine, const Function *function, const Call *call);
+// False if the loop should be summarized. Either way budget_end_loop follows.
+bool budget_begin_loop(Machine *machine);
+void budget_end_loop(Machine *machine);
+
+// summarize.c: each `function` has a body.
+
+Value summarize_call(Machine *machine, const Function *function, const Call *call);
+// Makes the current state cover the start of every pass of `loop`. False if it cannot.
+bool summarize_loop(Machine *machine, const Stmt *loop);
+
+// All that a call can read: its arguments, the globals that it mentions, and what those lead to.
+typedef struct {
+    uint64_t hash;
+    bool has_handles;
+} CallInput;
+
+CallInput summarize_input(Machine *machine, const Function *function, const Call *call);
+
 // loader.c
 
+Loader *loader_new(Arena *arena);
+// Frees what is not in the arena.
+void loader_end(Machine *machine);
 // False if `unit` is NULL, or is a part of the program already.
 bool loader_add_unit(Machine *machine, const Unit *unit);
 // The definition of `function`, from another file if that is worth it; else itself.
 const Function *loader_find_function(Machine *machine, const Function *function, const Call *call);
 // Starts an entry point's first path.
 void loader_start_globals(Machine *machine);
+// Code out of sight may change the numbers in the globals that other files can name, and use the handles in
+// those that are meant for them. The flags say that it may do so with all globals.
+void loader_havoc_globals(Machine *machine, bool changes_all, bool uses_all);
 
 // paths.c: the file that the string at `path` names, or NULL.
 const Text *machine_file(Machine *machine, Value path);

@@ -393,9 +393,15 @@ static void expose(Memory *memory, Value value, Exposure exposure, GArray *pendi
     Block *block = pointer->block;
     if (pointer->low == 0 && pointer->high >= block->size)
         block->visit = memory->last_visit;
-    const Value inside =
-        cells_read(memory, state_cells(memory->state, block), pointer->low, pointer->high - pointer->low);
-    g_array_append_val(pending, inside);
+    const Cells cells = state_cells(memory->state, block);
+    const unsigned first = first_after(cells, pointer->low);
+    unsigned end = first;
+    for (; end < cells.count && cells.items[end].offset < pointer->high; end++) {
+        const Value *inside = &cells.items[end].value;
+        if (inside->status || inside->kind == VALUE_HANDLE || inside->kind == VALUE_POINTER)
+            g_array_append_vals(pending, inside, 1);
+    }
+    memory->steps += 1 + (end - first) / CELLS_PER_STEP;
     if (block->is_constant)
         return;
     if (!block->is_exposed)
@@ -418,5 +424,15 @@ void memory_expose(Memory *memory, Value value, Exposure exposure) {
         if (next.kind == VALUE_POINTER)
             next = value_start_of(next.pointer.block, NULL);
         expose(memory, next, exposure == EXPOSED_TO_READS ? EXPOSED_TO_READS : EXPOSED_TO_WRITES, pending);
+    }
+}
+
+void memory_prune_exposed(Memory *memory) {
+    for (unsigned i = memory->exposed->len; i-- > 0;) {
+        Block *block = memory->exposed->pdata[i];
+        if (!state_has(memory->state, block)) {
+            block->is_exposed = false;
+            g_ptr_array_remove_index_fast(memory->exposed, i);
+        }
     }
 }

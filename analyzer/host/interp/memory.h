@@ -145,6 +145,8 @@ void memory_havoc_numbers(Memory *memory, const Block *block);
 // Code out of sight may now use `value`, and all that it leads to.
 typedef enum { EXPOSED_TO_READS, EXPOSED_TO_WRITES_BEYOND, EXPOSED_TO_WRITES } Exposure;
 void memory_expose(Memory *memory, Value value, Exposure exposure);
+// At the start of an entry point: no pointer leads to the blocks that only earlier ones had.
+void memory_prune_exposed(Memory *memory);
 
 // Adds `value`, which fills `size` bytes at `offset`, to an array of Cell.
 void cells_append(GArray *cells, int64_t offset, int64_t size, Value value);

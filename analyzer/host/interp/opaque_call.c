@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { GLOBALS_PER_STEP = 8 };
-
 // A helper in another file may be what builds the host's kernels.
 static void escape_source(Machine *machine, Value string, const CallSite *site) {
     g_auto(TextBuilder) builder = text_builder();
@@ -20,11 +18,6 @@ static const Type *argument_type(const Call *call, unsigned position) {
     return expr && expr->call.count == call->count ? expr->call.args[position]->type : type_void();
 }
 
-// Whether other files are meant to use a global, and not merely able to.
-static bool is_published(const Machine *machine, const Variable *global) {
-    return global->symbol && (global->is_extern || global->loc.source != machine->unit->source);
-}
-
 // The user's own code may set the globals that it can name, and through a callback any code may set them all.
 static void havoc_globals(Machine *machine, const Function *function, const Call *call) {
     bool calls_back = !function || function->body;
@@ -35,17 +28,8 @@ static void havoc_globals(Machine *machine, const Function *function, const Call
             calls_api |= linker_uses_api(machine->linker, call->args[i].function);
         }
     }
-    if (!calls_back && !function->loc.source)
-        return;
-    const GPtrArray *globals = linker_globals(machine->linker);
-    machine->memory.steps += globals->len / GLOBALS_PER_STEP;
-    for (unsigned i = 0; i < globals->len; i++) {
-        const Variable *global = globals->pdata[i];
-        if ((calls_back || global->symbol) && !global->is_const)
-            memory_havoc_numbers(&machine->memory, machine_address(machine, global).pointer.block);
-        if ((calls_api || !function || is_published(machine, global)) && type_leads_to_handle(global->type))
-            memory_expose(&machine->memory, machine_address(machine, global), EXPOSED_TO_READS);
-    }
+    if (calls_back || function->loc.source)
+        loader_havoc_globals(machine, calls_back, calls_api || !function);
 }
 
 // A function out of sight may change all that its arguments lead to.

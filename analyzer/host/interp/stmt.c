@@ -6,6 +6,7 @@
 
 // A loop is followed pass by pass for this long. One that calls the API is worth more.
 enum { PLAIN_LOOP_STEPS = 2000, API_LOOP_STEPS = 50000, API_LOOP_PASSES = 64 };
+enum { VARIABLES_PER_STEP = 4 };
 
 // Sends the current path to wait at `target`.
 static void jump(Machine *machine, State **target) {
@@ -101,6 +102,17 @@ static void widen(Machine *machine, LoopState *loop) {
     state_rebranch(memory, memory->state, last_pass);
 }
 
+// The state covers the start of every pass, so one pass meets all the calls and all the ways out.
+static void run_any_pass(Machine *machine, LoopState *loop) {
+    if (machine->widening_loops++ == 0)
+        machine->widened_at = loop->entered_at;
+    loop->is_widening = true;
+    run_pass(machine, loop);
+    if (loop->stmt->loop.tests_last && loop->stmt->loop.condition)
+        state_join(&machine->memory, &loop->broken, machine_branch(machine, loop->stmt->loop.condition));
+    state_free(&machine->memory, state_take(&machine->memory));
+}
+
 static void run_loop(Machine *machine, const Stmt *stmt) {
     Frame *frame = machine->frame;
     machine_run(machine, stmt->loop.init);
@@ -116,11 +128,14 @@ static void run_loop(Machine *machine, const Stmt *stmt) {
     State **outer_continued = frame->continued;
     frame->broken = &loop.broken;
     frame->continued = &loop.continued;
+    if (!budget_begin_loop(machine) && summarize_loop(machine, stmt))
+        run_any_pass(machine, &loop);
     while (machine_step(machine)) {
         run_pass(machine, &loop);
         if (machine->memory.state && (loop.is_widening || !is_worth_unrolling(machine, &loop)))
             widen(machine, &loop);
     }
+    budget_end_loop(machine);
     frame->broken = outer_broken;
     frame->continued = outer_continued;
     machine->widening_loops -= loop.is_widening;
@@ -213,13 +228,24 @@ static bool seems_to_write(Loc loc, const Variable *variable) {
     return g_regex_match_simple(pattern, text, 0, 0);
 }
 
-static void havoc_if_written(Machine *machine, const Stmt *stmt, const Variable *variable) {
-    memory_count_read(&machine->memory, stmt->loc.end - stmt->loc.begin);
-    if (!seems_to_write(stmt->loc, variable))
-        return;
-    const Value address = machine_address(machine, variable);
-    points_to_store(machine, address.location, variable->type, value_unknown());
-    memory_expose(&machine->memory, address, EXPOSED_TO_WRITES);
+// Of Variable.
+static const GPtrArray *opaque_writes(Machine *machine, const Stmt *stmt) {
+    GPtrArray *written = g_hash_table_lookup(machine->opaque_writes, stmt);
+    if (written)
+        return written;
+    written = arena_ptr_array(machine->memory.arena);
+    g_hash_table_insert(machine->opaque_writes, (Stmt *)stmt, written);
+    const Function *function = machine->frame->function;
+    const GPtrArray *globals = linker_globals(machine->linker);
+    for (unsigned i = 0; i < function->variable_count + globals->len; i++) {
+        const Variable *variable = i < function->variable_count
+                                       ? function->variables[i]
+                                       : globals->pdata[i - function->variable_count];
+        memory_count_read(&machine->memory, stmt->loc.end - stmt->loc.begin);
+        if (seems_to_write(stmt->loc, variable))
+            g_ptr_array_add(written, (Variable *)variable);
+    }
+    return written;
 }
 
 // Most often a statement that did not compile, of which only the text is left. A macro in it may step any
@@ -229,14 +255,17 @@ static void run_opaque(Machine *machine, const Stmt *stmt) {
     const GPtrArray *globals = linker_globals(machine->linker);
     machine->frame->has_errors = true;
     state_mark_statuses_checked(machine->memory.state);
-    machine->memory.steps += function->variable_count + globals->len;
-    for (unsigned i = 0; i < function->variable_count; i++) {
+    machine->memory.steps += (function->variable_count + globals->len) / VARIABLES_PER_STEP;
+    for (unsigned i = 0; i < function->variable_count; i++)
         machine_havoc_number(machine, function->variables[i]);
-        havoc_if_written(machine, stmt, function->variables[i]);
-    }
-    for (unsigned i = 0; i < globals->len; i++) {
+    for (unsigned i = 0; i < globals->len; i++)
         machine_havoc_number(machine, globals->pdata[i]);
-        havoc_if_written(machine, stmt, globals->pdata[i]);
+    const GPtrArray *written = opaque_writes(machine, stmt);
+    for (unsigned i = 0; i < written->len; i++) {
+        const Variable *variable = written->pdata[i];
+        const Value address = machine_address(machine, variable);
+        points_to_store(machine, address.location, variable->type, value_unknown());
+        memory_expose(&machine->memory, address, EXPOSED_TO_WRITES);
     }
 }
 
