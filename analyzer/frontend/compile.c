@@ -214,11 +214,15 @@ static Unit *compile_host(const Compilation *compilation) {
     g_autoptr(Parse) parse = parse_host(compilation, includes, "", compilation->error);
     if (!parse)
         return NULL;
-    Placeholders *placeholders = placeholders_new(compilation->arena, compilation->language);
-    for (unsigned i = 0; i < MAX_HOST_RETRIES && placeholders_extend(placeholders, parse); i++)
-        if (!prefer(&parse, parse_host(compilation, includes, placeholders_text(placeholders), NULL),
-                    placeholders_error_limit(placeholders, error_count(parse))))
+    Placeholders *placeholders =
+        placeholders_new(scratch, compilation->source, compilation->language, includes->asks_for_windows);
+    for (unsigned i = 0; i < MAX_HOST_RETRIES && placeholders_extend(placeholders, parse); i++) {
+        g_autoptr(Parse) next = parse_host(compilation, includes, placeholders_text(placeholders), NULL);
+        if (!next || !placeholders_helped(placeholders, next, parse))
             break;
+        parse_free(parse);
+        parse = g_steal_pointer(&next);
+    }
     watch_lowering(parse);
     Unit *unit = lower_unit(parse, compilation->source, compilation->language);
     unit->first_error = first_error(parse);

@@ -174,7 +174,7 @@ static const Expr *lower_swizzle(Lowerer *lowerer, Node *node) {
     return expr;
 }
 
-static const Expr *lower_subscript(Lowerer *lowerer, Node *node) {
+const Expr *lower_subscript(Lowerer *lowerer, Node *node) {
     const Expr *left = lower_expr(lowerer, node->first);
     const Expr *right = lower_value(lowerer, node->last);
     left = left->type->kind == TYPE_VECTOR ? build_decay(lowerer, left) : build_value(lowerer, left);
@@ -196,7 +196,7 @@ static bool is_recovery_expr(const Lowerer *lowerer, Node *node) {
 
 static const Expr *lower_conversion(Lowerer *lowerer, Node *node) {
     if (is_recovery_expr(lowerer, node))
-        return lower_opaque(lowerer, node, NOT_COMPILED);
+        return lower_recovered(lowerer, node);
     const Expr *operand = lower_expr(lowerer, node->first);
     const Type *type = value_type(lowerer, node);
     if (lowers_cxx(lowerer)) {
@@ -304,8 +304,11 @@ static const Expr *lower_unexposed(Lowerer *lowerer, Node *node) {
     }
     if (node->count == 1 && node_kind(node->first) == CXCursor_StringLiteral) // `__func__`
         return lower_expr(lowerer, node->first);
-    return lower_constant(lowerer, node,
-                          lowerer->unit->has_errors ? NOT_COMPILED : "an extension of the compiler's");
+    const Expr *constant = try_constant(lowerer, node);
+    if (constant)
+        return constant;
+    return lowerer->unit->has_errors ? lower_recovered(lowerer, node)
+                                     : lower_opaque(lowerer, node, "an extension of the compiler's");
 }
 
 // Nodes that have at least one child.
@@ -344,7 +347,7 @@ static const Expr *lower_compound_expr(Lowerer *lowerer, Node *node) {
 static const Expr *lower_by_kind(Lowerer *lowerer, Node *node) {
     if (lowerer->unit->has_errors && node_kind(node) != CXCursor_ParenExpr &&
         node_canonical_type(node).kind == CXType_Dependent)
-        return lower_opaque(lowerer, node, NOT_COMPILED);
+        return lower_recovered(lowerer, node);
     const Expr *of_cxx = lowers_cxx(lowerer) ? cxx_try_expr(lowerer, node) : NULL;
     if (of_cxx)
         return of_cxx;

@@ -53,6 +53,8 @@ typedef struct {
     GHashTable *synthetic_functions; // From a name to its Function.
     GArray *reached;       // Of CXCursor: each function of `functions`, in the order in which it was met.
     GArray *pending_sizes; // Of PendingSize.
+    GArray *recovered;     // Of Loc: the expressions that hold an error, and have lost nothing else by it.
+    GArray *lost_calls;    // Of Loc: those where it is not known what is called.
 } Lowerer;
 
 // type.c
@@ -112,6 +114,7 @@ Expr *lower_unknown(Lowerer *lowerer, Node *node, const char *what);
 // For its effects alone.
 const Expr *lower_discarded(Lowerer *lowerer, Node *node);
 const Expr *lower_name(Lowerer *lowerer, Node *node);
+const Expr *lower_subscript(Lowerer *lowerer, Node *node);
 const Expr *lower_cast(Lowerer *lowerer, Node *node);
 // The field of `base`, through any anonymous members and bases. NULL if there is no such field.
 const Expr *reach_field(Lowerer *lowerer, Node *node, const Expr *base, CXCursor declaration);
@@ -123,6 +126,13 @@ const Type *value_type(Lowerer *lowerer, const Node *node);
 
 // call.c: in C and OpenCL C.
 const Expr *lower_call(Lowerer *lowerer, Node *node);
+
+// recovery.c
+
+// An expression that is, or holds, an error.
+const Expr *lower_recovered(Lowerer *lowerer, Node *node);
+// What an expression statement may do besides, if it is a macro whose header is missing. Else NULL.
+const Expr *lower_missing_macro_effect(Lowerer *lowerer, Node *statement);
 
 // operator.c
 

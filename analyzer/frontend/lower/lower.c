@@ -66,18 +66,35 @@ static void list_functions(Lowerer *lowerer, const GArray *declarations) {
         list_function(lowerer, g_array_index(declarations, CXCursor, i));
 }
 
-static void mark_functions_with_errors(const Lowerer *lowerer) {
-    const Unit *unit = lowerer->unit;
-    const GArray *errors = parse_errors(lowerer->parse);
-    bool has_stray_error = false;
-    for (unsigned i = 0; i < errors->len; i++) {
-        const Loc loc = g_array_index(errors, Loc, i);
+// False if one lies outside all functions.
+static bool mark_functions_at(const Unit *unit, const GArray *places) {
+    bool are_inside = true;
+    for (unsigned i = 0; i < places->len; i++) {
+        const Loc loc = g_array_index(places, Loc, i);
         Function *function = loc.source ? (Function *)unit_function_at(unit, loc) : NULL;
         if (function)
             function->has_errors = true;
-        else
-            has_stray_error = true;
+        are_inside &= function != NULL;
     }
+    return are_inside;
+}
+
+static bool is_recovered(const Lowerer *lowerer, Loc error) {
+    for (unsigned i = 0; i < lowerer->recovered->len; i++)
+        if (loc_contains(g_array_index(lowerer->recovered, Loc, i), error))
+            return true;
+    return false;
+}
+
+static void mark_functions_with_errors(const Lowerer *lowerer) {
+    const Unit *unit = lowerer->unit;
+    const GArray *errors = parse_errors(lowerer->parse);
+    g_autoptr(GArray) losses = g_array_copy(lowerer->lost_calls);
+    for (unsigned i = 0; i < errors->len; i++)
+        if (!is_recovered(lowerer, g_array_index(errors, Loc, i)))
+            g_array_append_val(losses, g_array_index(errors, Loc, i));
+    mark_functions_at(unit, parse_syntax_errors(lowerer->parse));
+    const bool has_stray_error = !mark_functions_at(unit, losses);
     // A broken type or global spoils its users without a word. Hosts have such errors as a matter of course.
     const bool spoils_all = has_stray_error && unit->language == LANGUAGE_OPENCL;
     for (unsigned i = 0; spoils_all && i < unit->functions->len; i++)
@@ -114,6 +131,8 @@ Unit *lower_unit(Parse *parse, const Source *source, Language language) {
         .synthetic_functions = arena_hash_table(scratch, g_str_hash, g_str_equal),
         .reached = arena_array(scratch, sizeof(CXCursor)),
         .pending_sizes = arena_array(scratch, sizeof(PendingSize)),
+        .recovered = arena_array(scratch, sizeof(Loc)),
+        .lost_calls = arena_array(scratch, sizeof(Loc)),
     };
     GArray *declarations = arena_array(scratch, sizeof(CXCursor));
     clang_visitChildren(clang_getTranslationUnitCursor(parse_translation_unit(parse)), collect_declaration,

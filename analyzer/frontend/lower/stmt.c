@@ -120,6 +120,7 @@ const Expr *lower_statement_expr(Lowerer *lowerer, Node *node) {
 
 static void append_expr(Lowerer *lowerer, Node *node, GPtrArray *list) {
     append_effect(lowerer, lower_discarded(lowerer, node), list);
+    append_effect(lowerer, lower_missing_macro_effect(lowerer, node), list);
 }
 
 const Variable *append_variable(Lowerer *lowerer, Node *declaration, GPtrArray *list) {

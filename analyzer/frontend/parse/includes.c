@@ -218,5 +218,7 @@ const HostIncludes *includes_find(Arena *arena, const Source *source, const Fron
     for (unsigned i = 0; i < search.unread->len; i++)
         follow_includes(&search, search.unread->pdata[i],
                         g_hash_table_lookup(search.outlines, search.unread->pdata[i]));
+    // Most builds search the host's own folder, and a name that a macro spells shows nowhere in the text.
+    g_ptr_array_add(includes->folders, arena_own(arena, g_path_get_dirname(path), g_free));
     return includes;
 }

@@ -21,6 +21,10 @@ const GArray *parse_errors(const Parse *parse) {
     return parse->errors;
 }
 
+const GArray *parse_syntax_errors(const Parse *parse) {
+    return parse->syntax_errors;
+}
+
 GPtrArray *parse_headers(const Parse *parse) {
     return parse->headers;
 }
@@ -70,6 +74,16 @@ static bool is_recovered(const Parse *parse, const char *message) {
     return parse->is_host && g_str_equal(message, "expected ';' after expression");
 }
 
+static bool is_syntax_error(Parse *parse, CXDiagnostic diagnostic, const char *message) {
+    static const char *const starts[] = {"use of undeclared",    "unknown type name", "no template named",
+                                         "unexpected type name", "no type named",     "redefinition",
+                                         "typedef redefinition", "conflicting types"};
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+        if (g_str_has_prefix(message, starts[i]))
+            return true;
+    return g_str_equal(parse_string(parse, clang_getDiagnosticCategoryText(diagnostic)), "Parse Issue");
+}
+
 static bool collect_errors(Parse *parse, GError **error) {
     CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(parse->clang);
     for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(diagnostics); i++) {
@@ -83,6 +97,8 @@ static bool collect_errors(Parse *parse, GError **error) {
             continue;
         const Loc loc = parse_token(parse, clang_getDiagnosticLocation(diagnostic));
         g_array_append_val(parse->errors, loc);
+        if (is_syntax_error(parse, diagnostic, message))
+            g_array_append_val(parse->syntax_errors, loc);
     }
     return true;
 }
@@ -171,6 +187,7 @@ Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, cons
         .source_of = g_hash_table_new(NULL, NULL),
         .headers = arena_ptr_array(arena),
         .errors = g_array_new(false, false, sizeof(Loc)),
+        .syntax_errors = g_array_new(false, false, sizeof(Loc)),
     };
     parse->main_path = source->path[0] == '-' ? arena_printf(arena, "./%s", source->path) : source->path;
     if (supplied)
@@ -236,5 +253,6 @@ void parse_free(Parse *parse) {
     g_ptr_array_unref(parse->included);
     g_hash_table_unref(parse->source_of);
     g_array_unref(parse->errors);
+    g_array_unref(parse->syntax_errors);
     g_free(parse);
 }

@@ -22,6 +22,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parse, parse_free)
 
 // Of Loc: where clang reported each error.
 const GArray *parse_errors(const Parse *parse);
+// Those of them after which clang passes over text: of syntax, or for a name that has no declaration or two.
+const GArray *parse_syntax_errors(const Parse *parse);
 // Of Source: the user's files that were included.
 GPtrArray *parse_headers(const Parse *parse);
 // Of Loc, in the arena: as in Unit.

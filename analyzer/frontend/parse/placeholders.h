@@ -9,12 +9,12 @@
 
 typedef struct Placeholders Placeholders;
 
-Placeholders *placeholders_new(Arena *arena, Language language);
-// Learns from the errors of `parse`. False if another parse would gain nothing.
+Placeholders *placeholders_new(Arena *arena, const Source *source, Language language, bool is_for_windows);
+// Learns from the errors and the text of `parse`. False if another parse would gain nothing.
 bool placeholders_extend(Placeholders *placeholders, Parse *parse);
 // What to include ahead of the host.
 const char *placeholders_text(const Placeholders *placeholders);
-// A parse with that text is better if it has fewer errors than this. The one before it had `errors`.
-unsigned placeholders_error_limit(const Placeholders *placeholders, unsigned errors);
+// Whether `parse`, which had that text, is better than the one `before` it.
+bool placeholders_helped(const Placeholders *placeholders, const Parse *parse, const Parse *before);
 
 bool placeholder_declares(CXCursor declaration);

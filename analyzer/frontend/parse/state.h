@@ -34,7 +34,7 @@ struct Parse {
     GPtrArray *included;   // Of CXFile.
     GHashTable *source_of; // CXFile to Source, for the user's files.
     GPtrArray *headers;
-    GArray *errors;
+    GArray *errors, *syntax_errors;
 
     // Answers that are kept for the next to ask.
     GHashTable *macro_names;
