@@ -1,4 +1,5 @@
 // Calls: finds what is called, enters its body, and joins the paths that return from it.
+#include "analyzer/host/interp/frameworks/helpers.h"
 #include "analyzer/host/interp/library_model.h"
 
 enum { MAX_CALL_DEPTH = 64 };
@@ -102,8 +103,11 @@ Value machine_invoke(Machine *machine, const Function *function, const Call *cal
         return result;
     if (function && !function->body)
         function = loader_find_function(machine, function, call);
-    if (function && can_enter(machine, function))
-        return budget_call(machine, function, call);
+    if (function && can_enter(machine, function)) {
+        // A loader's body may lose its kernels, in a cache or behind a library.
+        const KernelLoad *load = kernel_load_begin(machine, function, call, false);
+        return kernel_load_end(load, budget_call(machine, function, call));
+    }
     if (function && function->body && !linker_uses_api(machine->linker, function))
         return summarize_call(machine, function, call);
     result = machine_call_opaque(machine, function, call);

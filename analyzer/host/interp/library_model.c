@@ -1,6 +1,8 @@
 #include "analyzer/host/interp/library_model.h"
 
 #include "analyzer/host/interp/c/libc.h"
+#include "analyzer/host/interp/frameworks/helpers.h"
+
 static const LibraryModel *const library_models[] = {
     &python_model, &wrappers_model, &opencl_model, &cxx_model, &libc_model, &sdk_model,
 };
@@ -16,5 +18,5 @@ bool library_model_leads_to_api(const Function *function) {
     for (size_t i = 0; i < G_N_ELEMENTS(library_models); i++)
         if (library_models[i]->leads_to_api && library_models[i]->leads_to_api(function))
             return true;
-    return false;
+    return helper_leads_to_api(function);
 }

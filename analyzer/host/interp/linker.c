@@ -1,5 +1,6 @@
 #include "analyzer/host/interp/linker.h"
 
+#include "analyzer/host/interp/frameworks/mirrors.h"
 #include "analyzer/host/interp/library_model.h"
 #include "analyzer/ir/walk.h"
 
@@ -124,6 +125,7 @@ bool linker_add(Linker *linker, const Unit *unit) {
     if (g_ptr_array_find(linker->units, unit, NULL))
         return false;
     g_ptr_array_add(linker->units, (Unit *)unit);
+    mirrors_bind(unit);
     for (unsigned i = 0; i < unit->globals->len; i++)
         add_global(linker, unit->globals->pdata[i]);
     for (unsigned i = 0; i < unit->functions->len; i++)

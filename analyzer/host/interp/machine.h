@@ -67,7 +67,8 @@ typedef struct {
     GHashTable *escaped;       // Of Handle.
     GHashTable *files;         // From a path to its Text, or to NULL if it cannot be read.
     PointsTo *points_to;
-    struct Python *python; // That library model's own.
+    GHashTable *used_as_kernels; // See kernel_loaders.c.
+    struct Python *python;       // That library model's own.
 } Machine;
 
 // machine.c

@@ -117,13 +117,20 @@ static Value cells_read(Memory *memory, Cells cells, int64_t offset, int64_t siz
     return cells_value(memory, memory->scratch);
 }
 
+// A loader's result may have a type that a missing header hides, of which not even the size is known.
+static bool is_hidden_handle(const Type *type, Value value) {
+    return type->kind == TYPE_OPAQUE && type->size == 0 && value.kind == VALUE_HANDLE;
+}
+
 Value cells_load(Memory *memory, Cells cells, int64_t offset, const Type *type) {
     const int64_t size = (int64_t)MIN(type->size, (uint64_t)UNBOUNDED);
     if (type->kind == TYPE_RECORD || type->kind == TYPE_ARRAY)
         return cells_read(memory, cells, offset, size);
     const unsigned first = first_after(cells, offset);
-    if (first == cells.count || cells.items[first].offset > offset || size == 0)
+    if (first == cells.count || cells.items[first].offset > offset)
         return value_unknown();
+    if (size == 0)
+        return is_hidden_handle(type, cells.items[first].value) ? cells.items[first].value : value_unknown();
     const Cell part = cell_slice(&cells.items[first], offset, offset + size);
     if (part.value.kind == VALUE_TEXT)
         memory_count_read(memory, part.value.run.start);
@@ -267,6 +274,7 @@ static void write_typed(Memory *memory, Value address, int64_t size, const Type 
 }
 
 void memory_store(Memory *memory, Value address, const Type *type, Value value) {
+    type = is_hidden_handle(type, value) ? type_word() : type;
     const int64_t size = type->size > 0 && type->size < UNBOUNDED ? (int64_t)type->size : UNBOUNDED;
     const Value *character = &memory->last_character;
     // One that is copied straight from a file keeps its place in that file.

@@ -54,7 +54,8 @@ Value value_convert(const Type *from, const Type *to, Value value) {
     if (value.kind == VALUE_POINTER && !value.pointer.pointee && to->kind == TYPE_POINTER &&
         to->element->size > 1)
         value.pointer.pointee = to->element;
-    return from->size == to->size || value.kind == VALUE_FUNCTION ? value : value_unknown();
+    const bool is_revealed = value.kind == VALUE_HANDLE && from->size < WORD_BYTES; // Its type was hidden.
+    return from->size == to->size || value.kind == VALUE_FUNCTION || is_revealed ? value : value_unknown();
 }
 
 Value value_unary(UnaryOp op, const Type *type, Value operand) {
