@@ -259,14 +259,13 @@ const GPtrArray *builds_search(Builds *builds, const char *name) {
     if (found)
         return found;
     found = arena_ptr_array(builds->arena);
-    for (unsigned i = 0; i < builds->from_hosts->len; i++)
-        add_signature(builds, found, builds->from_hosts->pdata[i], name);
-    // That one program has a kernel of this name does not show that another has the same one.
-    const unsigned built = found->len;
     const bool is_complete = !builds_are_full(builds) && search(builds, project_files(builds), name, found) &&
                              search(builds, builds->escaped, name, found);
-    if (!is_complete || found->len == built)
+    if (!is_complete)
         g_ptr_array_set_size(found, 0);
+    // That one program has a kernel of this name does not show that another has the same one.
+    for (unsigned i = 0; found->len > 0 && i < builds->from_hosts->len; i++)
+        add_signature(builds, found, builds->from_hosts->pdata[i], name);
     g_hash_table_insert(builds->searches, arena_strdup(builds->arena, name), found);
     return found;
 }
