@@ -121,6 +121,10 @@ static Source *read_stream(Arena *arena, const char *path, FILE *stream, size_t 
                           : source_decode(arena, path, bytes, length, error);
 }
 
+bool source_is_from_stream(const char *path) {
+    return stand_in && g_str_equal(stand_in->path, path);
+}
+
 bool source_take_stream(Arena *arena, const char *path, FILE *stream, GError **error) {
     g_autofree char *shown = source_display_path(path);
     stand_in = read_stream(arena, shown, stream, SOURCE_MAX_BYTES + 1, error);

@@ -216,6 +216,11 @@ static void gather(const JobContext *context, const Outcome *outcomes, Results *
             drop_foreign(outcomes[i].report, subjects);
         if (input->is_dependent)
             drop_dependent_failure(context->options, input, outcomes[i].report);
+        if (input->host_cutoff)
+            not_checked_report(outcomes[i].report,
+                               (Loc){.source = source_without_lines(context->arena, input->path)},
+                               "name the hosts too, or check their folder",
+                               "some hosts that may use this file are not checked: %s", input->host_cutoff);
         retain_items(outcomes[i].report->findings, is_selected, (Selection *)selection);
         g_ptr_array_add(parts, outcomes[i].report);
         g_string_append(results->dump, outcomes[i].dump);

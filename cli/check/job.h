@@ -1,10 +1,10 @@
 // cli/check/job.h: all that is done to one file. It runs in a worker, and only its outcome comes back.
 #pragma once
 
-#include "cli/check/definition_search.h"
 #include "cli/check/outcome.h"
 #include "cli/config/compile_commands.h"
 #include "cli/config/settings.h"
+#include "cli/index/index.h"
 #include "cli/options/options.h"
 #include "cli/project/inputs.h"
 #include "rules/programs.h"
@@ -15,8 +15,7 @@ typedef struct {
     const Options *options;
     Settings *settings;
     const CompileCommands *commands; // May be NULL.
-    Tree *tree;
-    SourceCache *source_cache;
+    Indexes *indexes;
 
     const GPtrArray *inputs;
     GHashTable *asked;          // The paths of the inputs that are not dependents.

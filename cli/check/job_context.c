@@ -1,6 +1,6 @@
 #include "cli/check/job_context.h"
 
-#include "cli/project/dependents.h"
+#include "cli/index/dependents.h"
 #include "cli/project/shard.h"
 
 // A hook that names each changed file relies on `exclude` too, so it holds for named files.
@@ -22,9 +22,11 @@ static GPtrArray *admitted(const JobContext *context, const GPtrArray *inputs, R
     return kept;
 }
 
-static GPtrArray *choose_inputs(const JobContext *context, Report *report) {
+static GPtrArray *choose_inputs(JobContext *context, Report *report) {
     const Options *options = context->options;
-    const GPtrArray *asked = inputs_collect(context->arena, context->tree, options->operands, report);
+    Tree *tree = tree_new(context->arena);
+    const GPtrArray *asked = inputs_collect(context->arena, tree, options->operands, report);
+    context->indexes = indexes_new(context->arena, tree, asked);
     GPtrArray *inputs = admitted(context, asked, report);
     const GPtrArray *others = shard_split(context->arena, options->shard, inputs);
     for (unsigned i = 0; i < others->len; i++)
@@ -32,7 +34,7 @@ static GPtrArray *choose_inputs(const JobContext *context, Report *report) {
     if (options->command != COMMAND_CHECK || options_dump_only_ir(options))
         return inputs;
     shard_add_includers(context->arena, inputs, others);
-    dependents_add(context->arena, context->tree, inputs, others->len > 0);
+    dependents_add(context->arena, context->indexes, inputs, others->len > 0);
     return admitted(context, inputs, report);
 }
 
@@ -43,21 +45,19 @@ JobContext job_context_new(Arena *arena, const Options *options, Report *report)
         .settings = settings_new(arena, options, report),
         .asked = arena_hash_table(arena, g_str_hash, g_str_equal),
         .elsewhere = arena_hash_table(arena, g_str_hash, g_str_equal),
-        .tree = tree_new(arena),
-        .source_cache = source_cache_new(arena),
         .builds_by_path = arena_hash_table(arena, g_str_hash, g_str_equal),
         .builds = arena_array(arena, sizeof(FileBuild)),
     };
     context.inputs = choose_inputs(&context, report);
-    bool has_compiled_host = false;
     for (unsigned i = 0; i < context.inputs->len; i++) {
         const Input *input = context.inputs->pdata[i];
         if (!input->is_dependent)
             g_hash_table_add(context.asked, (char *)input->path);
-        has_compiled_host |= input->kind == FILE_C || input->kind == FILE_CXX;
     }
-    if (options->compile_commands || (has_compiled_host && options->command == COMMAND_CHECK))
+    if (options->compile_commands)
         context.commands = compile_commands_load(arena, options->compile_commands, report);
+    else if (options->command == COMMAND_CHECK)
+        context.commands = compile_commands_find(arena, context.inputs, report);
     return context;
 }
 

@@ -199,7 +199,7 @@ bool job_do_host(const Job *job, const Source *source, GError **error) {
         .wrappers = (const HostWrapper *)options->wrappers->data,
         .wrapper_count = options->wrappers->len,
         .project_root = project_files_root(project),
-        .project = project_files_for_host(project, unit),
+        .project = project_files_for_host(project),
     };
     const RuleFilter filter = selection_filter(&options->selection);
     HostModel *model = host_model_new(job->arena, &host);
@@ -217,6 +217,7 @@ bool job_do_host(const Job *job, const Source *source, GError **error) {
         not_checked_report(job->outcome->report, (Loc){.source = source},
                            "check the running program with `clcheck exec`",
                            "a part of this host is not checked: %s", cutoff_reason);
+    project_files_report_cutoff(project, source, job->outcome->report);
     if (!options->kernel)
         coverage_add_quoted_kernels(job->outcome->report, unit);
     return check_builds(job, model, incomplete, launches, error);

@@ -12,4 +12,6 @@ ProjectFiles *project_files_new(const Job *job);
 const char *project_files_root(const ProjectFiles *project);
 // How to read the host file at `path`.
 FrontendOptions project_files_frontend(ProjectFiles *project, const char *path);
-HostProject project_files_for_host(ProjectFiles *project, const Unit *host);
+HostProject project_files_for_host(ProjectFiles *project);
+// Adds a `not-checked` finding if a file that was asked for had to be left out.
+void project_files_report_cutoff(const ProjectFiles *project, const Source *host, Report *report);

@@ -1,7 +1,9 @@
 #include "cli/config/compile_commands.h"
 
-#include "cli/project/file_kind.h"
+#include "cli/project/inputs.h"
+#include "cli/project/project.h"
 
+#include <glob.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,34 +67,79 @@ static const char *read_entries(Arena *arena, CompileCommands *commands, const c
     return NULL;
 }
 
-static char *find_database(const char *folder) {
-    static const char *const usual_folders[] = {".", "build"};
-    if (folder)
-        return g_file_test(folder, G_FILE_TEST_IS_REGULAR) ? g_strdup(folder)
-                                                           : g_build_filename(folder, file_name, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(usual_folders); i++) {
-        g_autofree char *path = g_build_filename(usual_folders[i], file_name, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            return g_steal_pointer(&path);
-    }
+static CompileCommands *commands_new(Arena *arena) {
+    CompileCommands *commands = ARENA_NEW(arena, CompileCommands);
+    commands->entries = arena_hash_table(arena, g_str_hash, g_str_equal);
+    return commands;
+}
+
+const CompileCommands *compile_commands_load(Arena *arena, const char *path, Report *report) {
+    g_autofree char *file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_strdup(path) : g_build_filename(path, file_name, NULL);
+    CompileCommands *commands = commands_new(arena);
+    const char *fault = read_entries(arena, commands, file);
+    if (!fault)
+        return commands;
+    g_autofree char *shown = source_display_path(file);
+    report_add_failure(report, shown, fault);
     return NULL;
 }
 
-const CompileCommands *compile_commands_load(Arena *arena, const char *folder, Report *report) {
-    g_autofree char *path = find_database(folder);
-    if (!path)
-        return NULL;
-    CompileCommands *commands = ARENA_NEW(arena, CompileCommands);
-    commands->entries = arena_hash_table(arena, g_str_hash, g_str_equal);
-    const char *fault = read_entries(arena, commands, path);
-    if (!fault)
-        return commands;
-    g_autofree char *shown = source_display_path(path);
-    if (folder)
-        report_add_failure(report, shown, fault);
-    else
-        report_add_notice(report, shown, arena_printf(arena, "%s; host code is read without it", fault));
-    return NULL;
+// The first in `folder`, or in a build folder there as CMake, Meson and their IDEs name one. NULL if none is.
+static char *find_database(const char *folder) {
+    static const char *const places[] = {".",   "build",   "build*", "_build*",    "cmake-build-*",
+                                         "out", "build/*", "out/*",  "out/build/*"};
+    g_autoptr(GString) literal = g_string_new(NULL);
+    for (const char *at = folder; *at; at++)
+        g_string_append_printf(literal, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+    char *path = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(places) && !path; i++) {
+        g_autofree char *pattern = g_build_filename(literal->str, places[i], file_name, NULL);
+        glob_t matches = {0};
+        if (glob(pattern, 0, NULL, &matches) == 0)
+            path = source_display_path(matches.gl_pathv[0]);
+        globfree(&matches);
+    }
+    return path;
+}
+
+// `seen` has the folders that were looked in, and the files that were read.
+static void read_from(Arena *arena, CompileCommands *commands, const char *folder, GHashTable *seen,
+                      Report *report) {
+    g_autofree char *path = g_hash_table_add(seen, g_strdup(folder)) ? find_database(folder) : NULL;
+    if (!path || !g_hash_table_add(seen, real_path(path, ".")))
+        return;
+    CompileCommands *own = commands_new(arena);
+    const char *fault = read_entries(arena, own, path);
+    if (fault) {
+        report_add_notice(report, path, arena_printf(arena, "%s; host code is read without it", fault));
+        return;
+    }
+    GHashTableIter entries;
+    g_hash_table_iter_init(&entries, own->entries);
+    for (void *file = NULL, *entry = NULL; g_hash_table_iter_next(&entries, &file, &entry);)
+        if (!g_hash_table_contains(commands->entries, file))
+            g_hash_table_insert(commands->entries, file, entry);
+}
+
+const CompileCommands *compile_commands_find(Arena *arena, const GPtrArray *inputs, Report *report) {
+    CompileCommands *commands = commands_new(arena);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char *working_directory = project_absolute_path(".");
+    for (unsigned i = 0; i < inputs->len; i++) {
+        const Input *input = inputs->pdata[i];
+        if (input->kind != FILE_C && input->kind != FILE_CXX)
+            continue;
+        read_from(arena, commands, working_directory, seen, report);
+        g_autofree char *root = input_project_root(input), *top = project_absolute_path(root);
+        g_autofree char *folder = project_absolute_path(input->path);
+        for (char *slash; (slash = strrchr(folder, '/')) && (size_t)(slash - folder) >= strlen(top);) {
+            *slash = '\0';
+            read_from(arena, commands, folder, seen, report);
+        }
+        read_from(arena, commands, top, seen, report);
+    }
+    return commands;
 }
 
 static GStrv words_of(const json_t *entry) {

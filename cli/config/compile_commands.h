@@ -6,9 +6,13 @@
 
 typedef struct CompileCommands CompileCommands;
 
-// Reads the compile_commands.json in `folder`, or with no folder the one in `.` or `build`, if there is one.
-// What is wrong with it is a failure in `report` if it was asked for, and otherwise a notice.
-const CompileCommands *compile_commands_load(Arena *arena, const char *folder, Report *report);
+// Reads the file at `path`, or the compile_commands.json in that folder. What is wrong is a failure in
+// `report`.
+const CompileCommands *compile_commands_load(Arena *arena, const char *path, Report *report);
+// Reads those of the working directory, and of each folder from an input's up to the top of its project. One
+// may lie in a build folder there. Of two entries for a file, the first found counts. What is wrong is a
+// notice.
+const CompileCommands *compile_commands_find(Arena *arena, const GPtrArray *inputs, Report *report);
 
 // Adds the flags of the file at `path`, as in FrontendOptions. `commands` may be NULL. False if it has no
 // entry.

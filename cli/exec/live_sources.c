@@ -1,7 +1,6 @@
 #include "cli/exec/live_sources.h"
 
-#include "cli/project/project.h"
-#include "cli/project/tree.h"
+#include "cli/index/index.h"
 
 #include <glib/gstdio.h>
 
@@ -10,40 +9,40 @@ enum { SIZE_SLACK = 4 };
 
 struct LiveSources {
     Arena *arena;
+    Tree *tree;
     GHashTable *named;    // From the bytes to Text.
-    GHashTable *listings; // From a project's root, or a folder outside any, to its kernel files.
+    GHashTable *listings; // From a folder to the paths of its project's kernel files.
     unsigned unnamed_count;
 };
 
 LiveSources *live_sources_new(Arena *arena) {
     LiveSources *sources = ARENA_NEW(arena, LiveSources);
-    *sources = (LiveSources){arena, arena_hash_table(arena, g_str_hash, g_str_equal),
+    *sources = (LiveSources){arena, tree_new(arena), arena_hash_table(arena, g_str_hash, g_str_equal),
                              arena_hash_table(arena, g_str_hash, g_str_equal), 0};
     return sources;
 }
 
-static const GPtrArray *kernel_files_around(LiveSources *sources, const char *folder) {
-    g_autofree char *root = project_find_root(folder), *inside = g_build_filename(folder, "program", NULL);
-    const char *top = root ? root : folder;
-    GPtrArray *paths = g_hash_table_lookup(sources->listings, top);
+static const char *const *kernel_files_around(LiveSources *sources, const char *folder) {
+    Arena *arena = sources->arena;
+    const char *const *paths = g_hash_table_lookup(sources->listings, folder);
     if (!paths) {
-        paths =
-            tree_list_around(tree_new(sources->arena), sources->arena, inside, top, FILE_SET(FILE_KERNEL));
-        g_hash_table_insert(sources->listings, arena_strdup(sources->arena, top), paths);
+        const Input place = {.path = arena_printf(arena, "%s/program", folder), .folder = folder};
+        Indexes *indexes = indexes_new(arena, sources->tree, arena_ptr_array(arena));
+        paths = index_paths(indexes_find(indexes, &place), FILE_KERNEL);
+        g_hash_table_insert(sources->listings, arena_strdup(arena, folder), (void *)paths);
     }
     return paths;
 }
 
 static const Source *find_file(LiveSources *sources, const char *folder, const Source *wanted, size_t size) {
-    const GPtrArray *paths = kernel_files_around(sources, folder);
-    for (unsigned i = 0; i < paths->len; i++) {
+    for (const char *const *path = kernel_files_around(sources, folder); *path; path++) {
         GStatBuf status;
-        if (g_stat(paths->pdata[i], &status) != 0 || ABS(status.st_size - (off_t)size) > SIZE_SLACK)
+        if (g_stat(*path, &status) != 0 || ABS(status.st_size - (off_t)size) > SIZE_SLACK)
             continue;
         g_autoptr(Arena) scratch = arena_new();
-        const Source *file = source_load(scratch, paths->pdata[i], NULL);
+        const Source *file = source_load(scratch, *path, NULL);
         if (file && g_str_equal(file->text, wanted->text))
-            return source_load(sources->arena, paths->pdata[i], NULL);
+            return source_load(sources->arena, *path, NULL);
     }
     return NULL;
 }

@@ -30,6 +30,11 @@ Language file_language(FileKind kind) {
     return kind == FILE_CXX ? LANGUAGE_CXX : LANGUAGE_C;
 }
 
+// With the standard library and `opencl.hpp`, a C++ file takes a second or two, and a C file a tenth of that.
+unsigned file_parse_cost(FileKind kind) {
+    return kind == FILE_CXX ? 10 : 1;
+}
+
 bool file_may_be_opencl_c(const Source *source) {
     static const char *const lisp_openings[] = {"(", ";", "#|", "#!", "#+", "#-"};
     const char *opening = source->text + strspn(source->text, " \t\r\n\f");

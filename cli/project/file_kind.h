@@ -12,5 +12,7 @@ typedef enum { FILE_OTHER, FILE_KERNEL, FILE_C, FILE_CXX, FILE_PYTHON, FILE_HEAD
 FileKind file_kind(const char *path);
 bool file_is_host(FileKind kind);
 Language file_language(FileKind kind);
+// How long a host takes to parse, in C files.
+unsigned file_parse_cost(FileKind kind);
 // Whether a kernel file's text can be OpenCL C. Lisp and other languages use `.cl` too.
 bool file_may_be_opencl_c(const Source *source);

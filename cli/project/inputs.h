@@ -6,9 +6,10 @@
 typedef struct {
     const char *path; // As shown to the user.
     FileKind kind;
-    bool is_named;      // On the command line, rather than found in a folder.
-    bool is_dependent;  // A host that was not asked for, and is read only for its bearing on the others.
-    const char *folder; // The named folder that it was found in, or else its own.
+    bool is_named;           // On the command line, rather than found in a folder.
+    bool is_dependent;       // A host that was not asked for, and is read only for its bearing on the others.
+    const char *folder;      // The named folder that it was found in, or else its own.
+    const char *host_cutoff; // Why some of the hosts that it bears on are not read, or NULL.
 } Input;
 
 // Of Input, sorted by path. A file that is reached by several names is listed once.

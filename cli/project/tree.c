@@ -8,9 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// How many names a search around a file looks at.
-enum { MAX_SEARCHED_NAMES = 5000 };
-
 typedef struct {
     const char *name;
     FileKind kind;
@@ -148,9 +145,8 @@ static void read_folder(Tree *tree, Folder *folder) {
 
 typedef struct {
     Tree *tree;
-    const FileSearch *search;
+    FileSearch *search;
     Report *report; // May be NULL.
-    size_t names_left;
     GString *shown; // The path of what is being visited. It is empty for the working directory.
 } Walk;
 
@@ -173,16 +169,15 @@ static void report_faults(const Walk *walk, const Folder *folder) {
 
 static void visit_files(Walk *walk, const Folder *folder) {
     const size_t length = walk->shown->len;
-    for (unsigned i = 0; i < folder->files->len && i < walk->names_left; i++) {
+    for (unsigned i = 0; i < folder->files->len && i < walk->search->names_left; i++) {
         const TreeFile *file = &g_array_index(folder->files, TreeFile, i);
         if (!(walk->search->kinds & FILE_SET(file->kind)))
             continue;
         append_name(walk->shown, file->name);
-        if (!walk->search->visit(walk->shown->str, walk->search->data))
-            walk->names_left = 0;
+        walk->search->visit(walk->shown->str, walk->search->data);
         g_string_truncate(walk->shown, length);
     }
-    walk->names_left -= MIN(walk->names_left, folder->name_count);
+    walk->search->names_left -= MIN(walk->search->names_left, folder->name_count);
 }
 
 // A folder's own files come before those of its folders.
@@ -195,7 +190,7 @@ static void walk_folder(Walk *walk, Folder *folder) {
         report_faults(walk, folder);
     visit_files(walk, folder);
     const size_t length = walk->shown->len;
-    for (unsigned i = 0; i < folder->subfolders->len && walk->names_left > 0; i++) {
+    for (unsigned i = 0; i < folder->subfolders->len && walk->search->names_left > 0; i++) {
         Folder *subfolder = folder_named(walk->tree, folder, folder->subfolders->pdata[i]);
         append_name(walk->shown, subfolder->name);
         if (!subfolder->is_excluded)
@@ -212,13 +207,13 @@ static void walk_from(Walk *walk, Folder *folder, const char *path) {
     walk_folder(walk, folder);
 }
 
-void tree_search_around(Tree *tree, const char *path, const char *root, const FileSearch *search) {
-    Walk walk = {.tree = tree, .search = search, .names_left = MAX_SEARCHED_NAMES};
+void tree_search_around(Tree *tree, const char *path, const char *root, FileSearch *search) {
+    Walk walk = {.tree = tree, .search = search};
     g_autofree char *own_folder = g_path_get_dirname(path);
     g_autofree char *start = real_folder(own_folder);
     Folder *top = folder_at(tree, root);
     for (Folder *folder = folder_below(tree, top, start);
-         folder && folder != top->parent && walk.names_left > 0; folder = folder->parent)
+         folder && folder != top->parent && search->names_left > 0; folder = folder->parent)
         walk_from(&walk, folder, folder->path);
 }
 
@@ -227,24 +222,16 @@ typedef struct {
     GPtrArray *files;
 } FileList;
 
-static bool add_file(const char *path, void *data) {
+static void add_file(const char *path, void *data) {
     FileList *list = data;
     g_ptr_array_add(list->files, arena_strdup(list->arena, path));
-    return true;
 }
 
 GPtrArray *tree_list_files(Tree *tree, Arena *arena, const char *folder, unsigned kinds, Report *report) {
     FileList list = {arena, arena_ptr_array(arena)};
     g_autoptr(GHashTable) searched = g_hash_table_new(g_str_hash, g_str_equal);
-    const FileSearch search = {kinds, add_file, &list, searched};
-    Walk walk = {.tree = tree, .search = &search, .report = report, .names_left = SIZE_MAX};
+    FileSearch search = {kinds, add_file, &list, searched, SIZE_MAX};
+    Walk walk = {.tree = tree, .search = &search, .report = report};
     walk_from(&walk, folder_at(tree, folder), folder);
-    return list.files;
-}
-
-GPtrArray *tree_list_around(Tree *tree, Arena *arena, const char *path, const char *root, unsigned kinds) {
-    FileList list = {arena, arena_ptr_array(arena)};
-    g_autoptr(GHashTable) searched = g_hash_table_new(g_str_hash, g_str_equal);
-    tree_search_around(tree, path, root, &(FileSearch){kinds, add_file, &list, searched});
     return list.files;
 }

@@ -15,12 +15,11 @@ GPtrArray *tree_list_files(Tree *tree, Arena *arena, const char *folder, unsigne
 
 typedef struct {
     unsigned kinds;
-    bool (*visit)(const char *path, void *data); // False ends the search. The path lasts only for the call.
+    void (*visit)(const char *path, void *data); // The path lasts only for the call.
     void *data;
     GHashTable *searched; // A set of strings: folders that need not be entered again. The search adds to it.
+    size_t names_left;    // The search counts it down, and stops at 0.
 } FileSearch;
 
-// Visits the files below `root`, those nearest to the file at `path` first. In a huge tree it stops early.
-void tree_search_around(Tree *tree, const char *path, const char *root, const FileSearch *search);
-// Lists what such a search visits.
-GPtrArray *tree_list_around(Tree *tree, Arena *arena, const char *path, const char *root, unsigned kinds);
+// Visits the files below `root`, those nearest to the file at `path` first.
+void tree_search_around(Tree *tree, const char *path, const char *root, FileSearch *search);

@@ -1,0 +1,303 @@
+#include "cli/index/dependents.h"
+
+#include "analyzer/frontend/lexer.h"
+#include "analyzer/host/host.h"
+#include "cli/index/linkage.h"
+
+// What one input may spend on hosts that were not asked for, in the units of file_parse_cost.
+enum { HOST_BUDGET = 256 };
+
+// Why a file is taken for a host of the input, weakest first.
+typedef enum {
+    EVIDENCE_NONE,
+    EVIDENCE_STEM,   // It says "blur", for blur.cl.
+    EVIDENCE_HOLDER, // It uses a variable, field or macro in which another file keeps the kernel or its name.
+    EVIDENCE_KERNEL, // It names one of the kernels.
+    EVIDENCE_FILE,   // It says "blur.cl".
+} HostEvidence;
+
+typedef struct {
+    const IndexedFile *file;
+    HostEvidence evidence;
+    GArray *seeds; // Of NameHash: what stands for the input or its kernels in this file.
+} HostCandidate;
+
+// For one input.
+typedef struct {
+    Arena *arena;
+    Index *index;
+    const IndexedFile *subject;
+    GPtrArray *candidates; // Of HostCandidate.
+    GHashTable *by_file;
+} DependentSearch;
+
+static NameUses uses_in(const DependentSearch *search, const IndexedFile *file, NameHash name) {
+    return file_summary_uses(index_summary(search->index, file), name);
+}
+
+static void add_candidate(DependentSearch *search, const IndexedFile *file, HostEvidence evidence,
+                          NameHash seed) {
+    HostCandidate *candidate = g_hash_table_lookup(search->by_file, file);
+    if (!candidate) {
+        candidate = ARENA_NEW(search->arena, HostCandidate);
+        *candidate = (HostCandidate){.file = file, .seeds = arena_array(search->arena, sizeof(NameHash))};
+        g_hash_table_insert(search->by_file, (IndexedFile *)file, candidate);
+        g_ptr_array_add(search->candidates, candidate);
+    }
+    candidate->evidence = MAX(candidate->evidence, evidence);
+    g_array_append_val(candidate->seeds, seed);
+}
+
+// ---- Files that name the input or its kernels
+
+static const char *last_name(const IndexedFile *file) {
+    const char *slash = strrchr(file->path, '/');
+    return slash ? slash + 1 : file->path;
+}
+
+static bool names_file(const DependentSearch *search, const IndexedFile *host, const IndexedFile *file) {
+    return uses_in(search, host, name_hash_of(last_name(file))) & USE_NAMED;
+}
+
+static bool names_folder_of(const DependentSearch *search, const IndexedFile *host, const IndexedFile *file) {
+    g_autofree char *path = g_canonicalize_filename(file->path, NULL);
+    *strrchr(path, '/') = '\0';
+    const char *slash = strrchr(path, '/');
+    return slash && (uses_in(search, host, name_hash_of(slash + 1)) & USE_NAMED);
+}
+
+// Whether `host` rather means `rival`, which has the input's name or a kernel of the same name as one of its
+// own.
+static bool prefers(const DependentSearch *search, const IndexedFile *host, const IndexedFile *rival) {
+    const IndexedFile *subject = search->subject;
+    if (rival == subject)
+        return false;
+    if (names_file(search, host, rival) != names_file(search, host, subject))
+        return names_file(search, host, rival);
+    return index_shared_folders(search->index, host, rival) >
+               index_shared_folders(search->index, host, subject) &&
+           (names_folder_of(search, host, rival) || !names_folder_of(search, host, subject));
+}
+
+static bool prefers_any(const DependentSearch *search, const IndexedFile *host, const GPtrArray *rivals) {
+    for (unsigned i = 0; rivals && i < rivals->len; i++)
+        if (prefers(search, host, rivals->pdata[i]))
+            return true;
+    return false;
+}
+
+static void find_by_file_name(DependentSearch *search) {
+    const char *name = last_name(search->subject);
+    const char *word = name;
+    while (*word && !lex_is_word_char(*word))
+        word++;
+    const NameHash whole = name_hash_of(name), stem = name_hash(name, strrchr(name, '.'));
+    const GPtrArray *rivals = NULL;
+    g_autoptr(GPtrArray) files =
+        index_search(search->index, SEARCH_NAMED, name_hash(word, lex_skip_word(word)));
+    for (unsigned i = 0; i < files->len; i++) {
+        const IndexedFile *file = files->pdata[i];
+        const bool has_whole = uses_in(search, file, whole) & USE_NAMED;
+        // A stem is often a common word, so it counts only in a file that itself speaks of OpenCL.
+        if (!has_whole && !((uses_in(search, file, stem) & USE_NAMED) &&
+                            index_summary(search->index, file)->mentions_opencl))
+            continue;
+        rivals = rivals ? rivals : index_files_named(search->index, name);
+        if (!prefers_any(search, file, rivals))
+            add_candidate(search, file, has_whole ? EVIDENCE_FILE : EVIDENCE_STEM, has_whole ? whole : stem);
+    }
+}
+
+// Of NameHash. A macro may stand for `kernel`, so where nothing is called that, any `void` function may be
+// one.
+static GArray *kernels_in(Arena *arena, const IndexedFile *file) {
+    static GRegex *procedure;
+    if (!procedure)
+        procedure = g_regex_new("\\bvoid\\s+(?:__attribute__\\s*(\\((?:[^()]++|(?1))*\\))\\s*)*(\\w+)\\s*\\(",
+                                G_REGEX_RAW, 0, NULL);
+    g_autoptr(Arena) scratch = arena_new();
+    const Source *source = source_load(scratch, file->path, NULL);
+    const char *text = source ? source->text : "";
+    GArray *kernels = arena_array(arena, sizeof(NameHash)), *others = arena_array(arena, sizeof(NameHash));
+    g_autoptr(GMatchInfo) match = NULL;
+    int previous_end = 0;
+    for (g_regex_match(procedure, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        int begin = 0, end = 0;
+        g_match_info_fetch_pos(match, 2, &begin, &end);
+        bool is_kernel = false;
+        for (int at = begin - 1; at >= previous_end && !is_kernel && !strchr(";}", text[at]); at--)
+            is_kernel = g_ascii_strncasecmp(text + at, "kernel", strlen("kernel")) == 0;
+        const NameHash name = name_hash(text + begin, text + end);
+        g_array_append_val(is_kernel ? kernels : others, name);
+        previous_end = end;
+    }
+    return kernels->len > 0 ? kernels : others;
+}
+
+static bool has_name(const GArray *names, NameHash name) {
+    for (unsigned i = 0; i < names->len; i++)
+        if (g_array_index(names, NameHash, i) == name)
+            return true;
+    return false;
+}
+
+static bool means_another_kernel(const DependentSearch *search, const IndexedFile *host, NameHash kernel) {
+    if ((uses_in(search, host, kernel) & USE_EMBEDDED) && !names_file(search, host, search->subject))
+        return true;
+    g_autoptr(GPtrArray) rivals = index_search(search->index, SEARCH_KERNEL, kernel);
+    for (unsigned i = 0; i < rivals->len; i++)
+        if (prefers(search, host, rivals->pdata[i]) &&
+            has_name(kernels_in(search->arena, rivals->pdata[i]), kernel))
+            return true;
+    return false;
+}
+
+static void find_by_kernel_name(DependentSearch *search, NameHash kernel) {
+    g_autoptr(GPtrArray) files = index_search(search->index, SEARCH_NAMED, kernel);
+    for (unsigned i = 0; i < files->len; i++) {
+        const IndexedFile *file = files->pdata[i];
+        if ((uses_in(search, file, kernel) & USE_NAMED) && !means_another_kernel(search, file, kernel))
+            add_candidate(search, file, EVIDENCE_KERNEL, kernel);
+    }
+}
+
+// ---- Files that get them from those
+
+static bool holds_kernel(const DependentSearch *search, const IndexedFile *file, NameHash name) {
+    const GPtrArray *visible = index_visible(search->index, file);
+    for (unsigned i = 0; i < visible->len; i++)
+        if (uses_in(search, visible->pdata[i], name) & USE_HOLDS_KERNEL)
+            return true;
+    return false;
+}
+
+// A file that assigns to the holder keeps a kernel of its own there.
+static void add_users(DependentSearch *search, const IndexedFile *file, NameHash holder) {
+    g_autoptr(GPtrArray) users =
+        linkage_find_users(search->index, file, (LinkName){.word = holder}, USE_IN_BODY);
+    for (unsigned i = 0; i < users->len; i++)
+        if (!(uses_in(search, users->pdata[i], holder) & USE_ASSIGNED))
+            add_candidate(search, users->pdata[i], EVIDENCE_HOLDER, holder);
+}
+
+// Follows the seeds through the file's assignments, in any order, to the names that other files can use: a
+// holder of kernels, or the global or macro that a name or a source is first given to.
+static void follow_seeds(DependentSearch *search, const HostCandidate *candidate) {
+    const IndexedFile *file = candidate->file;
+    const FileSummary *summary = index_summary(search->index, file);
+    g_autoptr(GArray) reached = g_array_copy(candidate->seeds);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < reached->len; i++) {
+        const NamePairs flows = name_pairs_from(summary->flows, g_array_index(reached, NameHash, i));
+        for (size_t j = 0; j < flows.count; j++) {
+            const NameHash target = flows.items[j].to;
+            if (!g_hash_table_add(seen, GSIZE_TO_POINTER(target)))
+                continue;
+            g_array_append_val(reached, target);
+            const NameUses uses = file_summary_uses(summary, target);
+            const bool is_global = file->kind == FILE_HEADER ? uses & USE_DECLARED : uses & USE_SHARED_VALUE;
+            if ((is_global && i < candidate->seeds->len) || holds_kernel(search, file, target))
+                add_users(search, file, target);
+        }
+    }
+}
+
+// A host or a header bears on the users of the kernels that its strings define, and of those that it stores.
+static void find_for_host(DependentSearch *search) {
+    const IndexedFile *file = search->subject;
+    const FileSummary *summary = index_summary(search->index, file);
+    for (size_t i = 0; i < summary->uses.count; i++) {
+        const NamePair name = summary->uses.items[i];
+        if (name.to & USE_EMBEDDED) {
+            add_candidate(search, file, EVIDENCE_NONE, name.from);
+            if (!(name.to & USE_NAMED))
+                find_by_kernel_name(search, name.from);
+        }
+        if ((name.to & USE_ASSIGNED) && holds_kernel(search, file, name.from))
+            add_users(search, file, name.from);
+    }
+}
+
+static void find_candidates(DependentSearch *search) {
+    if (search->subject->kind == FILE_KERNEL) {
+        find_by_file_name(search);
+        const GArray *kernels =
+            index_has_any(search->index, SEARCH_NAMED) ? kernels_in(search->arena, search->subject) : NULL;
+        for (unsigned i = 0; kernels && i < kernels->len; i++)
+            find_by_kernel_name(search, g_array_index(kernels, NameHash, i));
+    } else {
+        find_for_host(search);
+    }
+    // Two steps lead from a file of names or sources, through the one that makes the kernels, to their
+    // launches.
+    for (unsigned step = 0, next = 0; step < 2; step++)
+        for (const unsigned count = search->candidates->len; next < count; next++)
+            follow_seeds(search, search->candidates->pdata[next]);
+}
+
+// ---- Choosing among them
+
+static int likeliest_first(const void *left, const void *right, void *data) {
+    const DependentSearch *search = data;
+    const HostCandidate *a = *(HostCandidate *const *)left, *b = *(HostCandidate *const *)right;
+    if (a->evidence != b->evidence)
+        return (int)b->evidence - (int)a->evidence;
+    const int lead = (int)index_distance(search->index, search->subject, a->file) -
+                     (int)index_distance(search->index, search->subject, b->file);
+    return lead ? lead : strcmp(a->file->path, b->file->path);
+}
+
+static bool may_use_opencl(const IndexedFile *file) {
+    g_autoptr(Arena) scratch = arena_new();
+    const Source *source = source_load(scratch, file->path, NULL);
+    return source &&
+           g_regex_match_simple("ernel|KERNEL|cl[_:\"']|pencl|penCL", source->text, G_REGEX_RAW, 0) &&
+           host_may_use_opencl(source, file_language(file->kind));
+}
+
+// `judged` has the paths of the inputs, and of the files that were found to be no hosts.
+static void add_hosts(Arena *arena, DependentSearch *search, Input *input, GPtrArray *inputs,
+                      GHashTable *judged) {
+    g_ptr_array_sort_with_data(search->candidates, likeliest_first, search);
+    unsigned spent = 0, left_out = 0;
+    const char *first_left_out = NULL;
+    for (unsigned i = 0; i < search->candidates->len; i++) {
+        const IndexedFile *file = ((const HostCandidate *)search->candidates->pdata[i])->file;
+        if (!file_is_host(file->kind) || g_hash_table_contains(judged, file->path))
+            continue;
+        if (may_use_opencl(file)) {
+            spent += file_parse_cost(file->kind);
+            if (spent > HOST_BUDGET) {
+                first_left_out = left_out++ ? first_left_out : file->path;
+                continue;
+            }
+            const Input dependent = {
+                .path = file->path, .kind = file->kind, .folder = input->folder, .is_dependent = true};
+            g_ptr_array_add(inputs, arena_copy(arena, &dependent, 1, sizeof dependent));
+        }
+        g_hash_table_add(judged, (char *)file->path);
+    }
+    input->host_cutoff = left_out
+                             ? arena_printf(arena, "the budget for parsing them leaves out %u, such as %s",
+                                            left_out, first_left_out)
+                             : index_cutoff_reason(search->index);
+}
+
+void dependents_add(Arena *arena, Indexes *indexes, GPtrArray *inputs, bool is_shard) {
+    g_autoptr(GHashTable) judged = g_hash_table_new(g_str_hash, g_str_equal);
+    const unsigned count = inputs->len;
+    for (unsigned i = 0; i < count; i++)
+        g_hash_table_add(judged, (char *)((const Input *)inputs->pdata[i])->path);
+    for (unsigned i = 0; i < count; i++) {
+        Input *input = inputs->pdata[i];
+        Index *index = indexes_find(indexes, input);
+        if (input->kind == FILE_OTHER || (index_is_all_asked(index) && !is_shard))
+            continue;
+        g_autoptr(Arena) scratch = arena_new();
+        DependentSearch search = {scratch, index, index_file(index, input->path), arena_ptr_array(scratch),
+                                  arena_hash_table(scratch, NULL, NULL)};
+        find_candidates(&search);
+        add_hosts(arena, &search, input, inputs, judged);
+    }
+}
