@@ -2,6 +2,7 @@
 
 #include "analyzer/core/dump.h"
 #include "analyzer/frontend/lexer.h"
+#include "analyzer/frontend/python/imports.h"
 #include "analyzer/host/event_dump.h"
 #include "analyzer/host/interp/interpret.h"
 
@@ -11,7 +12,7 @@
 static const char opencl_mention[] = "(?i:opencl)|\\bCL/|\\bcl(_[a-z]|[A-Z]|::|2?\\.h)";
 // What a host that has wrapped the API beyond recognition still shows.
 static const char kernel_mention[] = "(?i:kernel)|\\.cl\"";
-static const char python_mention[] = "(?i:opencl)|\\bcl\\.[A-Za-z]|\\bkernel\\s+void\\b|__kernel\\b";
+static const char python_mention[] = "(?i:opencl)|\\bcl\\.[A-Za-z]|\\bkernel\\s+void\\b|__kernel\\b|\\w\\.cl[\"']";
 
 static bool mentions(const Source *source, const char *pattern) {
     return g_regex_match_simple(pattern, source->text, G_REGEX_RAW, 0);
@@ -40,7 +41,7 @@ static bool leads_to_opencl(Arena *arena, const Source *source, GHashTable *seen
 
 bool host_may_use_opencl(const Source *source, Language language) {
     if (language == LANGUAGE_PYTHON)
-        return mentions(source, python_mention);
+        return mentions(source, python_mention) || python_leads_to_opencl(source);
     g_autoptr(Arena) scratch = arena_new();
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
     return leads_to_opencl(scratch, source, seen);

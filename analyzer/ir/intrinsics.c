@@ -47,6 +47,7 @@ static const Function functions[INTRINSIC_COUNT] = {
     ROW(FUNCTION, "function"),
     ROW(CLASS, "class"),
     ROW(IMPORT, "import"),
+    ROW(IMPORT_FROM, "import_from"),
     ROW(IMPORT_ALL, "import_all"),
 };
 

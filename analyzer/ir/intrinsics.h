@@ -49,7 +49,8 @@ typedef enum {
 
     INTRINSIC_FUNCTION,   // (body, parameters...)
     INTRINSIC_CLASS,      // (body, bases...)
-    INTRINSIC_IMPORT,     // (dotted name)
+    INTRINSIC_IMPORT,     // (dotted name): it starts with dots if it is relative
+    INTRINSIC_IMPORT_FROM, // (name, module)
     INTRINSIC_IMPORT_ALL, // (module)
 
     INTRINSIC_COUNT,

@@ -6,7 +6,10 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,7 +18,6 @@ enum { BASE_SECONDS = 10, TEXT_BYTES_PER_SECOND = 20 << 10 };
 
 static const unsigned char script[] = {
 #include "analyzer/frontend/python/syntax_tree.py.inc"
-#include <string.h>
     0};
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
@@ -45,57 +47,101 @@ static char *find_python(void) {
     return NULL;
 }
 
-// One run of the script.
+// The running script. Starting it takes longer than most modules take to parse.
 typedef struct {
-    int input; // A file in memory, so that no pipe has to be fed and drained at once.
-    unsigned most_seconds;
-    char *error_output;
+    const Arena *owner;
+    GPid process; // 0 once it has ended.
+    FILE *replies;
+    int errors; // A file in memory, so that only one stream has to be drained.
     int wait_status;
-} ParserProcess;
+} PythonParser;
 
-static void prepare_child(void *data) {
-    const ParserProcess *run = data;
-    dup2(run->input, STDIN_FILENO);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    setrlimit(RLIMIT_CPU, &(struct rlimit){run->most_seconds, run->most_seconds + 1});
+static PythonParser *running_parser;
+
+static void end_parser(PythonParser *parser) {
+    if (parser->process) {
+        fclose(parser->replies);
+        while (waitpid(parser->process, &parser->wait_status, 0) < 0 && errno == EINTR) {}
+    }
+    parser->process = 0;
+    if (running_parser == parser)
+        running_parser = NULL;
 }
 
-static bool spawn_python(const char *python, const Source *source, ParserProcess *run, char **output,
-                         GError **error) {
-    run->input = platform_open_memory_file("source");
+static void free_parser(void *data) {
+    PythonParser *parser = data;
+    end_parser(parser);
+    close(parser->errors);
+    g_free(parser);
+}
+
+static void forbid_core_dump(void *data G_GNUC_UNUSED) {
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+}
+
+static PythonParser *start_parser(Arena *arena, const Source *source, GError **error) {
+    g_autofree char *python = find_python();
+    int ends[2];
+    if (!python || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        fail_to_run(source, python ? g_strerror(errno) : "there is none in its absolute folders", error);
+        return NULL;
+    }
+    PythonParser *parser = arena_own(arena, g_new0(PythonParser, 1), free_parser);
+    *parser = (PythonParser){.owner = arena, .errors = platform_open_memory_file("errors")};
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "PWD", "/", true);
-    const char *saved_as =
-        source->has_bom ? "" : source->encoding; // A byte-order mark outranks a declaration.
     // Isolated mode keeps the user's folder and environment from supplying a module, and `-S` saves time.
-    const char *command[] = {python, "-I", "-S", "-c", (const char *)script, saved_as, NULL};
+    const char *command[] = {python, "-I", "-S", "-c", (const char *)script, NULL};
     g_autoptr(GError) failure = NULL;
     // It starts at the root, since a version manager's `python3` runs what a file in the working directory
     // names.
-    const bool has_run = pwrite(run->input, source->text, source->length, 0) == (ssize_t)source->length &&
-                         g_spawn_sync("/", (char **)command, environment, G_SPAWN_DEFAULT, prepare_child, run,
-                                      output, &run->error_output, &run->wait_status, &failure);
-    if (!has_run)
-        fail_to_run(source, failure ? failure->message : g_strerror(errno), error);
-    close(run->input);
-    return has_run;
+    const bool has_started =
+        g_spawn_async_with_fds("/", (char **)command, environment, G_SPAWN_DO_NOT_REAP_CHILD, forbid_core_dump,
+                               NULL, &parser->process, ends[1], ends[1], parser->errors, &failure);
+    close(ends[1]);
+    if (!has_started) {
+        close(ends[0]);
+        fail_to_run(source, failure->message, error);
+        return NULL;
+    }
+    parser->replies = fdopen(ends[0], "r");
+    return running_parser = parser;
 }
 
-static bool run_script(const Source *source, char **output, GError **error) {
-    g_autofree char *python = find_python();
-    if (!python)
-        return fail_to_run(source, "there is none in its absolute folders", error);
-    ParserProcess run = {.most_seconds = BASE_SECONDS + source->length / TEXT_BYTES_PER_SECOND};
-    if (!spawn_python(python, source, &run, output, error))
+static bool send_all(const PythonParser *parser, const char *bytes, size_t length) {
+    while (length > 0) {
+        const ssize_t sent = send(fileno(parser->replies), bytes, length, MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR)
+            return false;
+        bytes += MAX(sent, 0);
+        length -= (size_t)MAX(sent, 0);
+    }
+    return true;
+}
+
+static bool run_script(Arena *arena, const Source *source, char **output, GError **error) {
+    PythonParser *parser =
+        running_parser && running_parser->owner == arena ? running_parser : start_parser(arena, source, error);
+    if (!parser)
         return false;
-    g_autofree char *error_output = run.error_output;
-    if (WIFSIGNALED(run.wait_status) && WTERMSIG(run.wait_status) == SIGXCPU) {
+    const unsigned most_seconds = BASE_SECONDS + source->length / TEXT_BYTES_PER_SECOND;
+    // A byte-order mark outranks a declaration.
+    g_autofree char *request =
+        g_strdup_printf("%zu %u %s\n", (size_t)source->length, most_seconds, source->has_bom ? "" : source->encoding);
+    size_t room = 0;
+    if (send_all(parser, request, strlen(request)) && send_all(parser, source->text, source->length) &&
+        getline(output, &room, parser->replies) > 0)
+        return true;
+
+    end_parser(parser);
+    if (WIFSIGNALED(parser->wait_status) && WTERMSIG(parser->wait_status) == SIGXCPU) {
         g_set_error(error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT,
                     "%s: python3 takes more than the limit of %u seconds of processor time to parse it",
-                    source->path, run.most_seconds);
+                    source->path, most_seconds);
         return false;
     }
-    return run.wait_status == 0 ||
-           fail_to_run(source, *error_output ? last_line(error_output) : "it ended without a word", error);
+    g_autofree char *complaint = NULL;
+    g_file_get_contents(platform_descriptor_path(parser->errors).text, &complaint, NULL, NULL);
+    return fail_to_run(source, complaint && *complaint ? last_line(complaint) : "it ended without a word", error);
 }
 
 static void describe_syntax_error(const Source *source, PyNode *fault, GError **error) {
@@ -106,9 +152,9 @@ static void describe_syntax_error(const Source *source, PyNode *fault, GError **
                 source->path, place, syntax_text(fault, "error"));
 }
 
-static json_t *read_tree(const Source *source, GError **error) {
+static json_t *read_tree(Arena *arena, const Source *source, GError **error) {
     g_autofree char *output = NULL;
-    if (!run_script(source, &output, error))
+    if (!run_script(arena, source, &output, error))
         return NULL;
     json_error_t failure;
     g_autoptr(json_t) tree = json_loads(output, JSON_ALLOW_NUL, &failure);
@@ -122,7 +168,7 @@ static json_t *read_tree(const Source *source, GError **error) {
 }
 
 Unit *python_compile(Arena *arena, const Source *source, GError **error) {
-    g_autoptr(json_t) tree = read_tree(source, error);
+    g_autoptr(json_t) tree = read_tree(arena, source, error);
     if (!tree)
         return NULL;
     const char *declared = syntax_text(tree, "text");

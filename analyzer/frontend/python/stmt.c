@@ -155,8 +155,24 @@ static bool names_attribute_error(PyNode *type) {
     return g_strcmp0(syntax_text(type, "id"), "AttributeError") == 0;
 }
 
-// Hosts are followed on the path where calls succeed, which leads to no handler.
+// `sys._MEIPASS` is there only in a program that PyInstaller has packed.
+static bool needs_bundle(PyNode *node) {
+    if (g_strcmp0(syntax_text(node, "attr"), "_MEIPASS") == 0)
+        return true;
+    FOR_EACH_CHILD(argument, node, "args")
+        if (needs_bundle(argument))
+            return true;
+    return json_is_object(syntax_child(node, "value")) && needs_bundle(syntax_child(node, "value"));
+}
+
+// Hosts are followed from their sources, on the path where calls succeed. That leads to no other handler.
 static void lower_try(PyLowerer *lowerer, PyNode *node) {
+    PyNode *first_handler = json_array_get(syntax_child(node, "handlers"), 0);
+    if (first_handler && needs_bundle(json_array_get(syntax_child(node, "body"), 0))) {
+        add_statements(lowerer, first_handler, "body");
+        add_statements(lowerer, node, "finalbody");
+        return;
+    }
     const bool was_probing = lowerer->is_probing;
     FOR_EACH_CHILD(handler, node, "handlers")
         lowerer->is_probing |= names_attribute_error(syntax_child(handler, "type"));
@@ -218,18 +234,16 @@ static void lower_import(PyLowerer *lowerer, PyNode *node) {
 }
 
 static void lower_import_from(PyLowerer *lowerer, PyNode *node) {
-    const char *from = syntax_text(node, "module");
-    const bool is_in_sight = json_integer_value(syntax_child(node, "level")) <= 1;
+    g_autofree char *dots = g_strnfill((size_t)json_integer_value(syntax_child(node, "level")), '.');
+    g_autofree char *from = g_strconcat(dots, syntax_text(node, "module"), NULL);
     FOR_EACH_CHILD(alias, node, "names") {
         const char *name = syntax_text(alias, "name");
         const char *as = syntax_text(alias, "asname");
-        const Expr *module = is_in_sight ? IR_CALL(lowerer, IMPORT, ir_name(lowerer, from ? from : name))
-                                         : ir_unknown(lowerer);
+        const Expr *module = IR_CALL(lowerer, IMPORT, ir_name(lowerer, from));
         if (g_str_equal(name, "*"))
             ir_add_expr(lowerer, IR_CALL(lowerer, IMPORT_ALL, module));
         else
-            store(lowerer, as ? as : name,
-                  from ? IR_CALL(lowerer, GET_ATTRIBUTE, ir_name(lowerer, name), module) : module);
+            store(lowerer, as ? as : name, IR_CALL(lowerer, IMPORT_FROM, ir_name(lowerer, name), module));
     }
 }
 
@@ -327,9 +341,29 @@ static void lower_def(PyLowerer *lowerer, PyNode *node) {
     define(lowerer, node, pylower_function(lowerer, node));
 }
 
+// `__annotations__` holds only the names, which are the fields of a dataclass. It is not known if one of them
+// may be no parameter of `__init__`, as a `ClassVar[int]` or a `field(init=False)` is not.
+static void add_class_body(PyLowerer *lowerer, PyNode *node) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    bool is_plain = true;
+    FOR_EACH_CHILD(statement, node, "body") {
+        const char *name = syntax_text(syntax_child(statement, "target"), "id");
+        if (!syntax_is(statement, "AnnAssign") || !name)
+            continue;
+        g_ptr_array_add(names, (Expr *)IR_CALL(lowerer, STR, ir_name(lowerer, name)));
+        g_autofree char *text = json_dumps(statement, JSON_COMPACT);
+        is_plain &= text && !strstr(text, "ClassVar") && !strstr(text, "InitVar") &&
+                    !strstr(text, "\"init\"") && !strstr(text, "kw_only") && !g_str_equal(name, "_");
+    }
+    if (names->len > 0)
+        store(lowerer, "__annotations__",
+              is_plain ? ir_call_with(lowerer, INTRINSIC_TUPLE, names) : ir_unknown(lowerer));
+    add_body(lowerer, node);
+}
+
 static void lower_class(PyLowerer *lowerer, PyNode *node) {
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    g_ptr_array_add(parts, (Expr *)new_function(lowerer, name_of(node), node, add_body));
+    g_ptr_array_add(parts, (Expr *)new_function(lowerer, name_of(node), node, add_class_body));
     FOR_EACH_CHILD(base, node, "bases")
         g_ptr_array_add(parts, (Expr *)pylower_expr(lowerer, base));
     define(lowerer, node, ir_call_with(lowerer, INTRINSIC_CLASS, parts));

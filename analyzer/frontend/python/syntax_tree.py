@@ -1,8 +1,8 @@
-"""Prints, as JSON, the syntax tree of the Python source on standard input. It runs none of it.
+"""Prints, as a line of JSON, the syntax tree of each Python source on standard input. It runs none of them.
 
+A line comes before each source: its length, the most seconds that it may take, and how it was decoded to get the
+UTF-8 in which it comes. If it declares an encoding that gives other text, the tree is of that text, and has it in "text".
 A node is an object with its class in "node", its range of bytes in "begin" and "end", and its fields.
-The source comes as UTF-8, and the argument says how it was decoded to get that. If it declares an encoding
-that gives other text, the tree is of that text, and has it in "text".
 Source that cannot be parsed gives {"error": ..., "line": ..., "column": ...}.
 """
 
@@ -10,12 +10,16 @@ import ast
 import io
 import json
 import re
+import resource
 import sys
+import time
 import tokenize
 import warnings
 from itertools import accumulate
 
 MAX_DEPTH = 2000
+# A literal with more numbers is data, from which no size or argument is taken.
+MAX_NUMBERS = 1024
 
 # Python's own limits, in words that name them.
 LIMITS = {
@@ -82,6 +86,23 @@ def constant(value: object) -> object:
     return None if value is None else []
 
 
+def count_numbers(node: "ast.AST | None") -> int:
+    """Those in a literal that holds nothing but constants, or else -1."""
+    if isinstance(node, ast.Constant):
+        return int(isinstance(node.value, (int, float, complex)))
+    if isinstance(node, ast.UnaryOp):
+        return count_numbers(node.operand)
+    if not isinstance(node, (ast.List, ast.Tuple, ast.Set, ast.Dict)):
+        return -1
+    total = 0
+    for item in [*node.keys, *node.values] if isinstance(node, ast.Dict) else node.elts:
+        count = count_numbers(item)
+        if count < 0:
+            return -1
+        total += count
+    return total
+
+
 def as_declared(text: str, saved_as: str) -> str:
     """The text as CPython reads it. What declares nothing but UTF-8 stays as it was decoded."""
     if not re.match(r"(.*\n)?[ \t\f]*#.*coding[:=]", text):
@@ -105,6 +126,8 @@ def to_json(text: str, saved_as: str) -> str:
     starts = [ends[i] - len(line) for i, line in enumerate(parsed.encode().splitlines(keepends=True))]
 
     def describe(node: ast.AST) -> "dict[str, object]":
+        if isinstance(node, (ast.List, ast.Tuple, ast.Set, ast.Dict)) and count_numbers(node) > MAX_NUMBERS:
+            return {"node": "Table"}
         fields = dict(vars(node), node=type(node).__name__)
         fields.pop("ctx", None)
         if "lineno" in fields and "col_offset" in fields:
@@ -120,16 +143,26 @@ def to_json(text: str, saved_as: str) -> str:
     return json.dumps(tree, default=describe, check_circular=False, separators=(",", ":"))
 
 
+def answer(source: bytes, saved_as: str) -> str:
+    try:
+        return to_json(source.decode(), saved_as)
+    except SyntaxError as error:
+        message = LIMITS.get(error.msg, error.msg)
+        return json.dumps({"error": message, "line": error.lineno, "column": error.offset})
+    except (RecursionError, MemoryError):
+        return json.dumps({"error": "expressions nest too deeply for its limits on stack and memory"})
+
+
 def main() -> None:
     warnings.simplefilter("ignore")
     sys.setrecursionlimit(MAX_DEPTH)
-    try:
-        print(to_json(sys.stdin.buffer.read().decode(), sys.argv[1]))
-    except SyntaxError as error:
-        message = LIMITS.get(error.msg, error.msg)
-        print(json.dumps({"error": message, "line": error.lineno, "column": error.offset}))
-    except (RecursionError, MemoryError):
-        print(json.dumps({"error": "expressions nest too deeply for its limits on stack and memory"}))
+    _, ceiling = resource.getrlimit(resource.RLIMIT_CPU)
+    for request in sys.stdin.buffer:
+        length, seconds, saved_as = request.decode().rstrip("\n").split(" ", 2)
+        deadline = int(time.process_time()) + int(seconds)
+        if ceiling == resource.RLIM_INFINITY or deadline < ceiling:
+            resource.setrlimit(resource.RLIMIT_CPU, (deadline, ceiling))
+        print(answer(sys.stdin.buffer.read(int(length)), saved_as), flush=True)
 
 
 if __name__ == "__main__":

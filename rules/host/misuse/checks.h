@@ -13,6 +13,7 @@ void misuse_check_program(RuleContext *ctx, const HostModel *model, const ApiEve
 void misuse_check_user_event(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 
 // memory.c
+void misuse_check_host_array(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 void misuse_check_creation(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 void misuse_check_transfer(RuleContext *ctx, const HostModel *model, const ApiEvent *event);
 void misuse_check_backing(RuleContext *ctx, const HostModel *model, const ApiEvent *event);

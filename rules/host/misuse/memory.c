@@ -15,6 +15,19 @@ static bool is_zero(const ApiEvent *event, Role role) {
     return event_number(event, role, &number) && number == 0;
 }
 
+void misuse_check_host_array(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
+    (void)model;
+    const Role role = event_has(event, ROLE_HOST_OUT) ? ROLE_HOST_OUT : ROLE_HOST_IN;
+    const HostMemory *memory = api_is_call(event->call) ? event_memory(event, role) : NULL;
+    if (!memory || !memory->unpassable)
+        return;
+    Finding *finding = host_report(ctx, event, event_site_of(event, role), 0,
+                                   "PyOpenCL refuses this call, which is given %s", memory->unpassable);
+    rule_help(ctx, finding,
+              "give it a buffer on the device's side, and on the host's a contiguous array, as "
+              "numpy.ascontiguousarray makes");
+}
+
 void misuse_check_creation(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
     if (event->call->makes != OBJECT_MEM)
         return;

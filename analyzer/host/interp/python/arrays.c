@@ -132,6 +132,42 @@ static bool narrow(Python *python, PyObject *view, int *axis, Value key) {
     return true;
 }
 
+// How many elements a part of a subscript takes from an axis, and how far apart. False if that is not known.
+static bool taken_by(Python *python, Value key, int64_t extent, int64_t *count, int64_t *step) {
+    PyObject part = *py_object(python, key);
+    int64_t start = 0;
+    *count = *step = 1;
+    if (part.sort != SORT_SLICE)
+        return is_index(&part);
+    const Value *bounds = part.items.items;
+    if (py_is_given(bounds[2]) && (!py_integer(python, bounds[2], step) || *step == 0 || *step < -UNBOUNDED || *step > UNBOUNDED))
+        return false;
+    if (*step < 0 && (py_is_given(bounds[0]) || py_is_given(bounds[1])))
+        return false;
+    part.items.items = (Value[]){bounds[0], bounds[1], py_none()};
+    if (!py_slice_range(python, &part, extent, &start, count))
+        return false;
+    *count = (*count + ABS(*step) - 1) / ABS(*step);
+    return true;
+}
+
+// Whether the subscript surely leaves gaps in an array that has none, or reverses it.
+static bool leaves_gaps(Python *python, const PyObject *array, PyItems parts) {
+    const ArrayShape shape = array->shape;
+    if (!array->address || python->has_other_order || shape_count(shape) <= 0 || parts.is_open ||
+        parts.count > (unsigned)shape.rank)
+        return false;
+    bool has_gaps = false, is_whole_so_far = true;
+    for (int axis = shape.rank; axis-- > 0;) {
+        int64_t count = shape.extents[axis], step = 1;
+        if (((unsigned)axis < parts.count && !taken_by(python, parts.items[axis], count, &count, &step)) || count == 0)
+            return false;
+        has_gaps |= count > 1 && (step != 1 || !is_whole_so_far);
+        is_whole_so_far &= count == shape.extents[axis];
+    }
+    return has_gaps;
+}
+
 Value py_array_item(Python *python, const PyObject *array, Value key, const ApiCall *access) {
     const PyObject *subscript = py_object(python, key);
     const PyItems parts = subscript->sort == SORT_TUPLE ? subscript->items : (PyItems){&key, 1, false};
@@ -139,6 +175,7 @@ Value py_array_item(Python *python, const PyObject *array, Value key, const ApiC
                      .dtype = array->dtype,
                      .shape = array->shape,
                      .address = array->address,
+                     .is_strided = leaves_gaps(python, array, parts),
                      .mapping = array->mapping};
     int axis = 0;
     bool is_understood = !parts.is_open;

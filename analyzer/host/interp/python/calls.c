@@ -1,7 +1,15 @@
 // The user's functions and classes, and how arguments reach them.
 #include "analyzer/host/interp/python/python.h"
 
-enum { MAX_DEPTH = 48 };
+enum {
+    MAX_DEPTH = 48,
+    // A function that has taken this long without a call of OpenCL is out of sight from then on. Calls that
+    // take less than the second figure do not count, since passing over one costs about as much.
+    MAX_WASTED_STEPS = 1 << 14,
+    CHEAP_CALL_STEPS = 256,
+};
+// In `wasted_steps`, for a function that has used OpenCL.
+#define USEFUL G_MAXSIZE
 
 static PyItems finish_items(Python *python, const GArray *values, bool is_open) {
     return (PyItems){
@@ -23,11 +31,21 @@ static bool gather_named(Python *python, Value dict, GPtrArray *names, GArray *v
     return !keys.is_open;
 }
 
+// NULL unless `tuple` is the `*args` of a call that is under way.
+static const CallSite *origin_of(const Python *python, Value tuple) {
+    const PyObject *object = py_object(python, tuple);
+    const CallSite *site = object->sort == SORT_TUPLE && object->site ? python->call->site : NULL;
+    while (site && site != object->site)
+        site = site->caller;
+    return site;
+}
+
 PyArgs py_gather(Python *python, const Call *call, unsigned first) {
     g_autoptr(GArray) positional = g_array_new(FALSE, FALSE, sizeof(Value));
     g_autoptr(GArray) named = g_array_new(FALSE, FALSE, sizeof(Value));
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     bool has_more = false, has_more_named = false;
+    const CallSite *written_in = NULL;
     for (unsigned i = first; i < call->count; i++) {
         const Expr *expr = call->expr->call.args[i];
         const Intrinsic mark = intrinsic_called(expr);
@@ -44,12 +62,14 @@ PyArgs py_gather(Python *python, const Call *call, unsigned first) {
             const PyItems items = py_limit_items(python, given, MAX_TUPLE_ITEMS - positional->len);
             g_array_append_vals(positional, items.items, items.count);
             has_more = items.is_open;
+            written_in = mark == INTRINSIC_STAR ? origin_of(python, call->args[i]) : NULL;
         }
     }
     return (PyArgs){
         .positional = finish_items(python, positional, has_more),
         .names = names->len > 0 ? arena_copy(python->arena, names->pdata, names->len, sizeof(char *)) : NULL,
         .named = finish_items(python, named, has_more_named),
+        .written_in = written_in,
     };
 }
 
@@ -125,7 +145,7 @@ static void bind_arguments(Python *python, const PyObject *function, const PyArg
         const char *name = parameter_name(function, part);
         Value value = py_arg(&rest, 0, name);
         if (mark == INTRINSIC_STAR) {
-            value = py_tuple(python, rest.positional);
+            value = py_rest_tuple(python, rest.positional, args->written_in ? args->written_in : python->call->site);
             rest.positional = (PyItems){0};
         } else if (mark == INTRINSIC_DOUBLE_STAR) {
             value = other_keywords(python, function, args);
@@ -141,7 +161,22 @@ static bool can_follow(const Python *python, const Function *body) {
     for (const Frame *frame = python->machine->frame; frame; frame = frame->caller)
         if (frame->function == body || frame->depth >= MAX_DEPTH)
             return false;
-    return true;
+    const size_t wasted = GPOINTER_TO_SIZE(g_hash_table_lookup(python->wasted_steps, body));
+    return wasted < MAX_WASTED_STEPS || wasted == USEFUL;
+}
+
+static Value run_body(Python *python, Value scope, const Function *body) {
+    const Machine *machine = python->machine;
+    const uint64_t steps_before = machine->memory.steps - python->module_steps, calls_before = machine->call_count;
+    const Value result = py_run_in(python, scope, body);
+    const uint64_t steps = machine->memory.steps - python->module_steps - steps_before;
+    size_t wasted = GPOINTER_TO_SIZE(g_hash_table_lookup(python->wasted_steps, body));
+    if (machine->call_count > calls_before)
+        wasted = USEFUL;
+    else if (wasted != USEFUL && steps > CHEAP_CALL_STEPS)
+        wasted += steps;
+    g_hash_table_insert(python->wasted_steps, (Function *)body, GSIZE_TO_POINTER(wasted));
+    return result;
 }
 
 static Value call_function(Python *python, Value callee, const PyArgs *args) {
@@ -155,7 +190,9 @@ static Value call_function(Python *python, Value callee, const PyArgs *args) {
                                                          .owner = function->owner,
                                                          .receiver = py_first(args)});
     bind_arguments(python, function, args, scope);
-    const Value result = py_run_in(python, scope, py_body(function));
+    const Value result = run_body(python, scope, py_body(function));
+    if (function->is_memoized)
+        py_expose(python, result);
     if (py_object(python, scope)->is_captured)
         g_array_append_val(python->namespaces, scope);
     else
@@ -173,8 +210,31 @@ static Value instantiate(Python *python, Value class, const PyArgs *args) {
     return instance;
 }
 
+static PyItems joined(Python *python, PyItems first, PyItems second) {
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Value));
+    g_array_append_vals(all, first.items, first.count);
+    g_array_append_vals(all, second.items, second.count);
+    return finish_items(python, all, second.is_open);
+}
+
+// The call's own keywords come first, where they outrank those that were bound.
+static Value call_partial(Python *python, const PyObject *partial, const PyArgs *args) {
+    const PyArgs *bound = partial->bound;
+    const char **names = ARENA_ARRAY(python->arena, const char *, args->named.count + bound->named.count);
+    for (unsigned i = 0; i < args->named.count + bound->named.count; i++)
+        names[i] = i < args->named.count ? args->names[i] : bound->names[i - args->named.count];
+    if (args->named.is_open || !machine_step(python->machine))
+        return py_call_unknown(python, args);
+    return py_call(python, partial->receiver,
+                   &(PyArgs){joined(python, bound->positional, args->positional), names,
+                             joined(python, args->named, bound->named), args->written_in});
+}
+
 Value py_call(Python *python, Value callee, const PyArgs *args) {
+    callee = py_listed_kernel(python, callee);
     const PyObject *object = py_object(python, callee);
+    if (object->sort == SORT_PARTIAL)
+        return call_partial(python, object, args);
     if (object->sort == SORT_FUNCTION || object->sort == SORT_EXTERNAL) {
         const PyArgs all = with_receiver(python, object->receiver, args);
         return object->sort == SORT_FUNCTION ? call_function(python, callee, &all)
@@ -186,7 +246,7 @@ Value py_call(Python *python, Value callee, const PyArgs *args) {
         return py_cast(python, object->dtype, py_first(args));
     if (object->sort == SORT_INSTANCE || object->sort == SORT_KERNEL) {
         const Value method = py_get_attribute(python, callee, "__call__");
-        if (py_sort(python, method) != SORT_INSTANCE)
+        if (py_sort(python, method) != SORT_INSTANCE && py_sort(python, method) != SORT_PARTIAL)
             return py_call(python, method, args);
     }
     return py_call_unknown(python, args);

@@ -59,6 +59,20 @@ Value py_tuple(Python *python, PyItems items) {
     return made;
 }
 
+Value py_rest_tuple(Python *python, PyItems items, const CallSite *site) {
+    Value tuple = py_tuple(python, items);
+    if (py_has_slots(tuple)) {
+        py_object(python, tuple)->site = site;
+        return tuple;
+    }
+    PyObject own = *py_object(python, tuple);
+    own.site = site;
+    const uint32_t symbol = tuple.symbol;
+    tuple = py_token(python, own);
+    tuple.symbol = symbol;
+    return tuple;
+}
+
 static Value new_empty(Python *python, PySort sort) {
     const Value made = py_with_slots(python, (PyObject){.sort = sort});
     py_set_slot(python, made, 0, value_integer(0));
@@ -83,7 +97,8 @@ void py_append(Python *python, Value list, Value item) {
     const int64_t length = slots_used(python, list);
     if (length < 0 || length >= MAX_ITEMS) {
         py_expose(python, item);
-        py_expose(python, list);
+        if (!py_is_exposed(list))
+            py_expose(python, list);
         return;
     }
     py_set_slot(python, list, (unsigned)length + 1, item);
@@ -172,13 +187,41 @@ Value py_iterate(Python *python, Value value) {
 static int64_t find_key(Python *python, Value dict, Value key) {
     bool is_sure = slots_used(python, dict) >= 0;
     for (int64_t i = 0; i < MAX_ITEMS && !py_is_absent(slot_item(python, dict, i)); i += 2) {
-        const Truth is_same = py_equal(python, slot_item(python, dict, i), key);
+        // A key that only some paths have added counts, as in a cache that is filled on first use.
+        Value kept = slot_item(python, dict, i);
+        kept.may_be_null &= !py_is_lasting(python, slot_item(python, dict, i + 1));
+        const Truth is_same = py_equal(python, kept, key);
         python->machine->memory.steps++;
         if (is_same == TRUTH_TRUE)
             return i + 2;
         is_sure &= is_same == TRUTH_FALSE;
     }
     return is_sure ? 0 : UNKNOWN_COUNT;
+}
+
+// The kernel called `name`, in a dict of nothing but one program's kernels under their own names; or absent.
+static Value kernel_in_table(Python *python, Value dict, const char *name) {
+    const Value key = slot_item(python, dict, 0), item = slot_item(python, dict, 1);
+    const bool is_table = name && py_sort(python, key) == SORT_KERNEL_NAME && py_is_absent(slot_item(python, dict, 2));
+    if (!is_table)
+        return py_absent();
+    const Value kernel = py_kernel_under(python, key, item, name);
+    if (py_is_exposed(dict))
+        py_expose(python, kernel);
+    return kernel;
+}
+
+// A dict that is not known in full still keeps a handle that lasts, and the name under which it is put.
+static void keep_lasting(Python *python, Value dict, Value key, Value value) {
+    if (!py_is_lasting(python, value) || !py_chars(python, key))
+        return;
+    for (unsigned slot = 1; slot < MAX_ITEMS; slot += 2) {
+        if (py_is_absent(py_get_slot(python, dict, slot))) {
+            py_set_slot(python, dict, slot, key);
+            py_set_slot(python, dict, slot + 1, value);
+            return;
+        }
+    }
 }
 
 static Value trusted(Python *python, Value container, Value item) {
@@ -189,7 +232,12 @@ static Value trusted(Python *python, Value container, Value item) {
 }
 
 Value py_lookup(Python *python, Value dict, Value key) {
-    const int64_t slot = py_sort(python, dict) == SORT_DICT ? find_key(python, dict, key) : UNKNOWN_COUNT;
+    if (py_sort(python, dict) != SORT_DICT)
+        return give_up(python, dict);
+    const Value kernel = kernel_in_table(python, dict, py_chars(python, key));
+    if (!py_is_absent(kernel))
+        return kernel;
+    const int64_t slot = find_key(python, dict, key);
     if (slot <= 0)
         return slot == 0 ? py_absent() : give_up(python, dict);
     return trusted(python, dict, py_get_slot(python, dict, (unsigned)slot));
@@ -214,12 +262,23 @@ bool py_slice_range(const Python *python, const PyObject *slice, int64_t length,
     return true;
 }
 
+static PyItems reverse(Python *python, PyItems items) {
+    Value *reversed = ARENA_ARRAY(python->arena, Value, items.count);
+    for (unsigned i = 0; i < items.count; i++)
+        reversed[i] = items.items[items.count - 1 - i];
+    return (PyItems){reversed, items.count, false};
+}
+
 static Value take_slice(Python *python, Value sequence, const PyObject *slice) {
     const PyItems items = py_items(python, sequence);
-    int64_t start = 0, count = 0;
-    if (items.is_open || !py_slice_range(python, slice, items.count, &start, &count))
+    const Value *bounds = slice->items.items;
+    int64_t start = 0, count = 0, step = 0;
+    const bool is_reversal =
+        !py_is_given(bounds[0]) && !py_is_given(bounds[1]) && py_integer(python, bounds[2], &step) && step == -1;
+    if (items.is_open || !(is_reversal || py_slice_range(python, slice, items.count, &start, &count)))
         return give_up(python, sequence);
-    const PyItems part = {count > 0 ? items.items + start : NULL, (unsigned)count, false};
+    const PyItems part = is_reversal ? reverse(python, items)
+                                     : (PyItems){count > 0 ? items.items + start : NULL, (unsigned)count, false};
     return py_sort(python, sequence) == SORT_LIST ? py_list(python, part) : py_tuple(python, part);
 }
 
@@ -245,6 +304,9 @@ static Value any_item(Python *python, Value sequence) {
 
 Value py_get_item(Python *python, Value value, Value key) {
     const PyObject *object = py_object(python, value);
+    const Value method = py_class_member(python, value, "__getitem__");
+    if (py_sort(python, method) == SORT_FUNCTION)
+        return py_call(python, method, &(PyArgs){.positional = {&key, 1, false}});
     if (object->sort == SORT_DICT)
         return py_lookup(python, value, key);
     if (object->sort == SORT_NUMPY)
@@ -272,6 +334,12 @@ Value py_get_item(Python *python, Value value, Value key) {
 void py_set_item(Python *python, Value target, Value key, Value value) {
     const PyObject *object = py_object(python, target);
     int64_t slot = UNKNOWN_COUNT;
+    const Value owner = py_attributes_owner(python, target);
+    if (!py_is_absent(owner)) {
+        py_call(python, py_external(python, "builtins.setattr"),
+                &(PyArgs){.positional = {(Value[]){owner, key, value}, 3, false}});
+        return;
+    }
     if (object->sort == SORT_NUMPY) {
         py_host_access(python, py_object(python, value), &api_host_read);
         py_array_item(python, object, key, &api_host_write);
@@ -288,6 +356,8 @@ void py_set_item(Python *python, Value target, Value key, Value value) {
         py_append(python, target, key);
         py_append(python, target, value);
     } else {
+        if (object->sort == SORT_DICT)
+            keep_lasting(python, target, key, value);
         py_expose(python, value);
         py_expose(python, target);
     }
@@ -318,23 +388,58 @@ static Value make_tuple(Python *python, const PyArgs *args) {
 
 static Value dict_update(Python *python, const PyArgs *args) {
     const Value dict = py_first(args), other = py_arg(args, 1, NULL);
-    if (args->named.is_open || (!py_is_absent(other) && py_sort(python, other) != SORT_DICT))
+    if (args->named.is_open) {
+        py_set_item(python, dict, value_unknown(), value_unknown());
         return py_call_unknown(python, args);
+    }
     const PyItems keys = py_is_absent(other) ? (PyItems){0} : py_items(python, other);
-    for (unsigned i = 0; i < keys.count; i++)
-        py_set_item(python, dict, keys.items[i], py_get_item(python, other, keys.items[i]));
+    for (unsigned i = 0; i < keys.count; i++) {
+        // Anything but a dict gives pairs.
+        if (py_sort(python, other) == SORT_DICT)
+            py_set_item(python, dict, keys.items[i], py_get_item(python, other, keys.items[i]));
+        else
+            py_set_item(python, dict, py_get_item(python, keys.items[i], py_int(python, 0)),
+                        py_get_item(python, keys.items[i], py_int(python, 1)));
+    }
     for (unsigned i = 0; i < args->named.count; i++)
         py_set_item(python, dict, py_str(python, args->names[i]), args->named.items[i]);
-    return keys.is_open ? give_up(python, dict) : py_none();
+    if (keys.is_open)
+        py_set_item(python, dict, value_unknown(), value_unknown());
+    return py_none();
 }
 
 static Value make_dict(Python *python, const PyArgs *args) {
     const Value operands[] = {py_dict(python), py_first(args)};
-    dict_update(python, &(PyArgs){{operands, 2, false}, args->names, args->named});
+    dict_update(python, &(PyArgs){{operands, 2, false}, args->names, args->named, NULL});
     return operands[0];
 }
 
+static Value dict_set_default(Python *python, const PyArgs *args) {
+    const Value dict = py_first(args), key = py_arg(args, 1, NULL), given = py_arg(args, 2, NULL);
+    const Value found = py_lookup(python, dict, key), preset = py_is_absent(given) ? py_none() : given;
+    if (py_is_absent(found) || found.kind == VALUE_UNKNOWN)
+        py_set_item(python, dict, key, py_is_absent(found) ? preset : value_unknown());
+    if (found.kind == VALUE_UNKNOWN)
+        py_expose(python, preset);
+    return py_is_absent(found) ? preset : found;
+}
+
+static Value reversed(Python *python, const PyArgs *args) {
+    const PyItems items = items_of_first(python, args);
+    return items.is_open ? py_call_unknown(python, args) : py_tuple(python, reverse(python, items));
+}
+
+// How far an iterator has got is not kept, so this is known only for `next(x for x in ...)`.
+static Value next_item(Python *python, const PyArgs *args) {
+    const Expr *call = python->call->expr;
+    const bool is_fresh = call->call.count > 1 && call->call.args[1]->kind == EXPR_BLOCK;
+    if (!is_fresh || py_length(python, py_first(args)) <= 0)
+        return py_call_unknown(python, args);
+    return py_get_item(python, py_first(args), py_int(python, 0));
+}
+
 static Value dict_get(Python *python, const PyArgs *args) {
+    py_note_probe(python, py_chars(python, py_arg(args, 1, NULL)));
     const Value found = py_lookup(python, py_first(args), py_arg(args, 1, NULL));
     if (!py_is_absent(found))
         return found;
@@ -400,6 +505,10 @@ const PyRow container_rows[] = {
     {"builtins.", "list", make_list},
     {"builtins.", "tuple", make_tuple},
     {"builtins.", "dict", make_dict},
+    {"collections.", "OrderedDict", make_dict},
+    {"builtins.", "reversed", reversed},
+    {"builtins.", "next", next_item},
+    {"dict.", "setdefault", dict_set_default},
     {"builtins.", "range xrange", range},
     {"builtins.", "zip", zip},
     {"builtins.", "enumerate", enumerate},

@@ -35,7 +35,7 @@ static Value manage(Python *python, Value manager, const char *method) {
     const PySort sort = py_sort(python, manager);
     if (sort != SORT_INSTANCE && !g_str_equal(method, "__exit__"))
         return manager;
-    return sort == SORT_FILE ? py_none()
+    return sort == SORT_FILE || sort == SORT_PATH ? py_none()
                              : py_call(python, py_get_attribute(python, manager, method), &(PyArgs){0});
 }
 
@@ -133,6 +133,8 @@ static Value run_intrinsic(Python *python, Intrinsic intrinsic, const Call *call
         return py_define_class(python, args[0].function, py_gather(python, call, 1).positional);
     case INTRINSIC_IMPORT:
         return py_import(python, name_in(call));
+    case INTRINSIC_IMPORT_FROM:
+        return py_import_from(python, args[1], name_in(call));
     case INTRINSIC_IMPORT_ALL:
         py_import_all(python, args[0]);
         break;
@@ -153,9 +155,15 @@ static Python *new_python(Machine *machine) {
         .handles = arena_hash_table(arena, NULL, NULL),
         .slots = arena_hash_table(arena, g_str_hash, g_str_equal),
         .library = arena_hash_table(arena, g_str_hash, g_str_equal),
-        .modules = arena_hash_table(arena, g_str_hash, g_str_equal),
-        .star_imports = arena_ptr_array(arena),
+        .slot_names = arena_ptr_array(arena),
+        .patches = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .imports = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .modules = arena_array(arena, sizeof(Value)),
+        .assigned = arena_hash_table(arena, NULL, NULL),
+        .probed = arena_hash_table(arena, NULL, NULL),
+        .wasted_steps = arena_hash_table(arena, NULL, NULL),
         .changeable = arena_hash_table(arena, NULL, NULL),
+        .rebindable = arena_hash_table(arena, NULL, NULL),
         .namespaces = arena_array(arena, sizeof(Value)),
         .scopes = arena_array(arena, sizeof(Value)),
         .definitions = arena_array(arena, sizeof(Value)),

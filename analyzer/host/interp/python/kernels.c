@@ -5,8 +5,12 @@
 Value py_new_kernel(Python *python, Value program, const Text *name) {
     const Value kernel = EMIT(python, api_find("clCreateKernel"), SORT_KERNEL,
                               {ROLE_PARENT, py_handle_operand(program)}, {ROLE_NAME, operand_of_text(name)});
-    if (kernel.kind == VALUE_HANDLE)
-        py_object(python, kernel)->declarations = py_list(python, (PyItems){(Value[]){py_none()}, 1, false});
+    if (kernel.kind == VALUE_HANDLE) {
+        PyObject *object = py_object(python, kernel);
+        object->declarations = py_list(python, (PyItems){(Value[]){py_none()}, 1, false});
+        object->text = name;
+        object->buffers = arena_array(python->arena, sizeof(Value));
+    }
     return kernel;
 }
 
@@ -89,55 +93,124 @@ static PackedArg declared(Python *python, Value value, Value declaration) {
                                  : undeclared(python, value);
 }
 
-static void set_argument(Python *python, Value kernel, int64_t index, PackedArg argument) {
+static Operand written_in(const CallSite *site, Operand operand) {
+    operand.written_in = site;
+    return operand;
+}
+
+static void set_argument(Python *python, const PyArgs *args, int64_t index, PackedArg argument) {
+    const Value kernel = py_first(args);
     EMIT(python, api_find("clSetKernelArg"), SORT_NONE, {ROLE_SUBJECT, py_handle_operand(kernel)},
-         {ROLE_INDEX, py_count_operand(index)}, {ROLE_SIZE, py_count_operand(argument.size)},
-         {ROLE_VALUE, argument.value});
+         {ROLE_INDEX, written_in(args->written_in, py_count_operand(index))},
+         {ROLE_SIZE, written_in(args->written_in, py_count_operand(argument.size))},
+         {ROLE_VALUE, written_in(args->written_in, argument.value)});
+    GArray *buffers = py_object(python, kernel)->buffers;
+    if (buffers && argument.value.kind == OPERAND_MEMORY && argument.value.memory.holds == OBJECT_MEM &&
+        argument.value.memory.handle) {
+        const Value buffer = value_handle(argument.value.memory.handle);
+        py_object(python, buffer)->site = python->call->site;
+        g_array_append_val(buffers, buffer);
+    }
 }
 
-static void count_arguments(Python *python, Value kernel, unsigned count) {
-    EMIT(python, &api_count_args, SORT_NONE, {ROLE_SUBJECT, py_handle_operand(kernel)},
-         {ROLE_INDEX, py_count_operand(count)});
+static void count_arguments(Python *python, const PyArgs *args, int64_t count) {
+    EMIT(python, &api_count_args, SORT_NONE, {ROLE_SUBJECT, py_handle_operand(py_first(args))},
+         {ROLE_INDEX, written_in(args->written_in, py_count_operand(count))});
 }
 
-static void set_all(Python *python, Value kernel, PyItems values) {
-    const Value dtypes = declared_dtypes(python, kernel);
+// How many of the kernel's arguments the declarations stand for; UNKNOWN_COUNT if one is not understood.
+static int64_t declared_count(Python *python, PyItems declarations) {
+    int64_t count = 0;
+    for (unsigned i = 0; i < declarations.count; i++) {
+        const PyObject *object = py_exactly(python, declarations.items[i]);
+        if (object->sort != SORT_VECTOR_ARG && object->sort != SORT_NONE && !py_dtype(python, declarations.items[i]))
+            return UNKNOWN_COUNT;
+        count += object->sort == SORT_VECTOR_ARG ? object->integer : 1;
+    }
+    return declarations.is_open ? UNKNOWN_COUNT : count;
+}
+
+// Whether each value surely makes one argument. Only an array can make two, if it is declared as a VectorArg.
+static bool is_one_for_one(Python *python, PyItems values, Value dtypes) {
+    const PyObject *list = py_exactly(python, dtypes);
+    for (unsigned i = 0; i < values.count && list->sort != SORT_NONE; i++) {
+        const PySort sort = py_sort(python, values.items[i]);
+        const Value declaration = i < list->items.count ? list->items.items[i] : value_unknown();
+        const bool is_declared_plain = value_is_zero(declaration) || py_dtype(python, declaration);
+        const bool may_be_array = sort == SORT_DEVICE_ARRAY || (list->sort == SORT_TUPLE && (sort == SORT_UNKNOWN || sort == SORT_EXTERNAL));
+        if (may_be_array && !is_declared_plain && i < (list->sort == SORT_TUPLE ? list->items.count : values.count))
+            return false;
+    }
+    return true;
+}
+
+// The arguments of the kernel are those of `args` from `first` on.
+static void set_all(Python *python, const PyArgs *args, unsigned first) {
+    const Value kernel = py_first(args), dtypes = declared_dtypes(python, kernel);
+    const PyItems values = py_args_after(args, first).positional;
     const PyObject *list = py_exactly(python, dtypes);
     const bool is_declared = list->sort == SORT_TUPLE && list->items.count == values.count;
+    const int64_t count = is_declared ? declared_count(python, list->items) : UNKNOWN_COUNT;
+    if (count < 0 && !is_one_for_one(python, values, dtypes)) {
+        py_expose_items(python, args->positional);
+        return;
+    }
     if (values.is_open)
         py_expose(python, kernel);
     else
-        count_arguments(python, kernel, values.count);
-    for (unsigned i = 0; i < values.count; i++) {
+        count_arguments(python, args, count < 0 ? values.count : count);
+    for (unsigned i = 0, index = 0; i < values.count; i++) {
         const Value declaration = is_declared ? list->items.items[i] : value_unknown();
-        set_argument(python, kernel, i,
-                     declared(python, values.items[i], value_is_zero(dtypes) ? dtypes : declaration));
+        const PyObject *vector = py_object(python, declaration);
+        if (vector->sort != SORT_VECTOR_ARG) {
+            set_argument(python, args, index++,
+                         declared(python, values.items[i], value_is_zero(dtypes) ? dtypes : declaration));
+            continue;
+        }
+        set_argument(python, args, index++, undeclared(python, py_get_attribute(python, values.items[i], "base_data")));
+        if (vector->integer > 1)
+            set_argument(python, args, index++, by_value(python, type_int(sizeof(int64_t), true), value_unknown()));
     }
 }
 
 Value py_set_arg(Python *python, const PyArgs *args) {
-    set_argument(python, py_first(args), py_count_of(python, py_arg(args, 1, NULL)),
+    set_argument(python, args, py_count_of(python, py_arg(args, 1, NULL)),
                  undeclared(python, py_arg(args, 2, NULL)));
     return py_none();
 }
 
 Value py_set_args(Python *python, const PyArgs *args) {
-    set_all(python, py_first(args), py_args_after(args, 1).positional);
+    set_all(python, args, 1);
     return py_none();
 }
 
 Value py_set_arg_dtypes(Python *python, const PyArgs *args) {
-    const Value kernel = py_first(args);
     const PyItems dtypes = py_items(python, py_arg(args, 1, "arg_types"));
-    // What is not a dtype may stand for two arguments.
-    bool is_clear = !dtypes.is_open;
-    for (unsigned i = 0; i < dtypes.count; i++)
-        is_clear &= value_is_zero(dtypes.items[i]) || py_dtype(python, dtypes.items[i]);
-    if (is_clear)
-        count_arguments(python, kernel, dtypes.count);
-    py_set_item(python, py_object(python, kernel)->declarations, py_int(python, 0),
+    const int64_t count = declared_count(python, dtypes);
+    if (count >= 0)
+        count_arguments(python, args, count);
+    py_set_item(python, py_object(python, py_first(args))->declarations, py_int(python, 0),
                 dtypes.is_open ? value_unknown() : py_tuple(python, dtypes));
     return py_none();
+}
+
+// A kernel does not keep its arguments alive, so CPython has released each buffer to which nothing refers.
+static void collect_arguments(Python *python, Value kernel) {
+    GArray *buffers = py_object(python, kernel)->buffers;
+    Memory *memory = &python->machine->memory;
+    const Call *call = python->call;
+    for (unsigned i = 0; buffers && memory->state && i < buffers->len; i++) {
+        const Value buffer = g_array_index(buffers, Value, i);
+        const PyObject *object = py_object(python, buffer);
+        if (object->is_lost || machine_has_lost_track(python->machine, buffer.handle) ||
+            state_holds(memory, buffer.handle))
+            continue;
+        python->call = &(Call){.expr = call->expr, .site = object->site};
+        py_release(python, buffer);
+        python->call = call;
+    }
+    if (buffers)
+        g_array_set_size(buffers, 0);
 }
 
 static ArrayShape launch_shape(Python *python, Value value) {
@@ -176,24 +249,41 @@ typedef struct {
     Value queue, kernel, global, local, offset, wait_for, counts_groups, may_be_empty;
 } PyLaunch;
 
+static bool has_zero(ArrayShape shape) {
+    for (int i = 0; i < shape.rank; i++)
+        if (shape.extents[i] == 0)
+            return true;
+    return false;
+}
+
+static Truth option(Python *python, Value given) {
+    return py_is_absent(given) ? TRUTH_FALSE : py_truth(python, given);
+}
+
 static Value launch(Python *python, PyLaunch request) {
     ArrayShape global = launch_shape(python, request.global), local = launch_shape(python, request.local);
-    const Truth counts_groups = py_is_absent(request.counts_groups) || !py_is_given(request.local)
-                                    ? TRUTH_FALSE
-                                    : py_truth(python, request.counts_groups);
+    ArrayShape offset = launch_shape(python, request.offset);
+    const Truth counts_groups = py_is_given(request.local) ? option(python, request.counts_groups) : TRUTH_FALSE;
+    py_collect(python);
+    if (option(python, request.may_be_empty) != TRUTH_FALSE && (has_zero(global) || has_zero(local)))
+        return py_enqueue(python, "clEnqueueMarkerWithWaitList", request.queue, request.wait_for, &(RoleOperand){0});
     if (counts_groups == TRUTH_TRUE)
         multiply_by_groups(&global, &local);
-    if (counts_groups == TRUTH_UNKNOWN || (py_is_given(request.may_be_empty) && shape_count(global) == 0))
+    // The offset counts groups too.
+    for (int i = 0; counts_groups != TRUTH_FALSE && i < offset.rank; i++)
+        offset.extents[i] = counts_groups == TRUTH_TRUE && i < local.rank
+                                ? shape_count((ArrayShape){.rank = 2, .extents = {offset.extents[i], local.extents[i]}})
+                                : UNKNOWN_COUNT;
+    if (counts_groups == TRUTH_UNKNOWN)
         global.rank = UNKNOWN_COUNT;
-    const int dimensions = counts_groups == TRUTH_FALSE ? MAX(global.rank, local.rank) : global.rank;
-    py_collect(python);
+    // PyOpenCL refuses lists of different lengths, which shows here as one that is too short.
+    const bool is_as_written = counts_groups == TRUTH_FALSE;
+    const int dimensions = is_as_written ? MAX(MAX(global.rank, local.rank), offset.rank) : global.rank;
     return ENQUEUE(python, "clEnqueueNDRangeKernel", request.queue, request.wait_for,
                    {ROLE_SUBJECT, py_handle_operand(request.kernel)},
                    {ROLE_DIMENSIONS, py_count_operand(dimensions)},
-                   {ROLE_GLOBAL_OFFSET, size_list(python, request.offset,
-                                                  launch_shape(python, request.offset), dimensions, true)},
-                   {ROLE_GLOBAL_SIZE,
-                    size_list(python, request.global, global, dimensions, counts_groups == TRUTH_FALSE)},
+                   {ROLE_GLOBAL_OFFSET, size_list(python, request.offset, offset, dimensions, is_as_written)},
+                   {ROLE_GLOBAL_SIZE, size_list(python, request.global, global, dimensions, is_as_written)},
                    {ROLE_LOCAL_SIZE, size_list(python, request.local, local, dimensions, true)});
 }
 
@@ -201,7 +291,7 @@ Value py_call_kernel(Python *python, const PyArgs *args) {
     // Before 2011, the local size was a keyword that followed the arguments.
     const bool is_old =
         !args->named.is_open && !py_is_absent(py_keyword(args, "local_size")) && args->positional.count > 3;
-    set_all(python, py_first(args), py_args_after(args, is_old ? 3 : 4).positional);
+    set_all(python, args, is_old ? 3 : 4);
     return launch(python,
                   (PyLaunch){
                       .kernel = py_first(args),
@@ -250,6 +340,7 @@ Value py_launch_by_name(Python *python, const char *name, const PyArgs *args) {
 }
 
 Value py_enqueue_kernel(Python *python, const PyArgs *args) {
+    collect_arguments(python, py_arg(args, 1, "kernel"));
     return launch(python, (PyLaunch){
                               .queue = py_arg(args, 0, "queue"),
                               .kernel = py_arg(args, 1, "kernel"),

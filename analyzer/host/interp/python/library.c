@@ -17,11 +17,11 @@ static const char *const method_prefixes[SORT_COUNT] = {
 
 // Whatever else these offer keeps and changes none of the objects that it is given.
 static const char *const reading_prefixes[] = {"numpy.", "ndarray.", "str.",     "math.",
-                                               "time.",  "os.",      "logging.", "sys.std"};
+                                               "time.",  "os.",      "logging.", "sys.std", "warnings."};
 
 void py_load_library(Python *python) {
     const PyRow *const tables[] = {builtin_rows, container_rows, string_rows,
-                                   numpy_rows,   pyopencl_rows,  transfer_rows};
+                                   numpy_rows,   pyopencl_rows,  transfer_rows, class_rows};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         for (const PyRow *row = tables[i]; row->prefix; row++) {
             g_auto(GStrv) names = g_strsplit(row->names, " ", 0);
@@ -40,20 +40,22 @@ Value py_library_member(Python *python, const char *module, const char *name) {
         return py_int(python, constant);
     if (g_str_equal(path, "math.pi") || g_str_equal(path, "numpy.pi"))
         return py_float(python, G_PI);
+    if (g_str_equal(path, "os.sep") || g_str_equal(path, "os.path.sep"))
+        return py_str(python, "/");
+    if (g_str_equal(path, "os.linesep"))
+        return py_str(python, "\n");
+    // The package that brings `importlib.resources` to older Pythons.
+    if (g_str_equal(module, "importlib_resources"))
+        return py_library_member(python, "importlib.resources", name);
     return dtype ? py_dtype_value(python, dtype) : py_external(python, path);
 }
 
-Value py_builtin(Python *python, const char *name) {
-    for (unsigned i = python->star_imports->len; i-- > 0;) {
-        const char *module = python->star_imports->pdata[i];
-        g_autofree char *path = g_strconcat(module, ".", name, NULL);
-        const bool is_kept =
-            g_str_equal(name, "int") || g_str_equal(name, "float") || g_str_equal(name, "bool");
-        if (g_hash_table_contains(python->library, path) || g_str_equal(path, "pyopencl.mem_flags") ||
-            (py_dtype_named(python, path) && !is_kept))
-            return py_library_member(python, module, name);
-    }
-    return py_library_member(python, "builtins", name);
+Value py_library_export(Python *python, const char *module, const char *name) {
+    g_autofree char *path = g_strconcat(module, ".", name, NULL);
+    const bool is_kept = g_str_equal(name, "int") || g_str_equal(name, "float") || g_str_equal(name, "bool");
+    const bool is_known = g_hash_table_contains(python->library, path) ||
+                          g_str_equal(path, "pyopencl.mem_flags") || (py_dtype_named(python, path) && !is_kept);
+    return is_known ? py_library_member(python, module, name) : py_absent();
 }
 
 Value py_call_unknown(Python *python, const PyArgs *args) {
@@ -86,16 +88,48 @@ static bool is_method_name(const char *name) {
     return false;
 }
 
+// The objects of PyOpenCL's that the items stand for.
+static PyItems opencl_objects(Python *python, PyItems items) {
+    Value *objects = ARENA_ARRAY(python->arena, Value, items.count);
+    for (unsigned i = 0; i < items.count; i++)
+        objects[i] = py_listed_kernel(python, py_unwrap(python, items.items[i]));
+    return (PyItems){objects, items.count, items.is_open};
+}
+
+static Value call_opencl(Python *python, const PyRow *row, const PyArgs *args) {
+    PyArgs plain = *args;
+    plain.positional = opencl_objects(python, args->positional);
+    plain.named = opencl_objects(python, args->named);
+    const Value result = row->function(python, &plain);
+    // `Program.build` gives the object itself, whatever its class.
+    return result.kind == VALUE_HANDLE && value_equal(result, py_first(&plain)) ? py_first(args) : result;
+}
+
+// An attribute of something that is not known is not known either.
+static bool is_out_of_sight(const Python *python, Value value) {
+    const PyObject *object = py_object(python, value);
+    return value.kind == VALUE_UNKNOWN || (object->sort == SORT_EXTERNAL && !py_is_absent(object->receiver));
+}
+
 Value py_call_library(Python *python, const PyObject *callee, const PyArgs *args) {
     if (py_is_absent(callee->receiver) && is_method_name(callee->name))
         return py_call_unknown(python, args);
-    const char *prefix =
-        py_is_absent(callee->receiver) ? "" : method_prefixes[py_sort(python, callee->receiver)];
-    g_autofree char *name = g_strconcat(prefix ? prefix : "object.", callee->name, NULL);
+    // `pyopencl.Program.build(self)` names its receiver among the arguments.
+    const char *dot = py_is_absent(callee->receiver) ? strrchr(callee->name, '.') : NULL;
+    g_autofree char *class = dot ? g_strndup(callee->name, (size_t)(dot - callee->name)) : NULL;
+    const bool is_unbound = class && py_is_opencl_class(class) && args->positional.count > 0;
+    const Value receiver =
+        py_listed_kernel(python, py_unwrap(python, is_unbound ? py_first(args) : callee->receiver));
+    const PySort sort = py_sort(python, receiver);
+    const bool is_dict = !py_is_absent(py_attributes_owner(python, receiver)) && g_str_equal(callee->name, "update");
+    const char *prefix = py_is_absent(receiver) ? "" : method_prefixes[is_dict ? SORT_DICT : sort];
+    g_autofree char *name = g_strconcat(prefix ? prefix : "object.", is_unbound ? dot + 1 : callee->name, NULL);
     const PyRow *row = g_hash_table_lookup(python->library, name);
+    if (row && (sort_is_handle(sort) || sort == SORT_DEVICE_ARRAY || g_str_has_prefix(name, "pyopencl.")))
+        return call_opencl(python, row, args);
     if (row)
         return row->function(python, args);
-    if (callee->receiver.kind == VALUE_UNKNOWN && py_looks_like_launch(python, args))
+    if (is_out_of_sight(python, callee->receiver) && py_looks_like_launch(python, args))
         return py_launch_by_name(python, callee->name, args);
     const Type *vector = py_vector_made_by(python, name);
     if (vector)
@@ -176,16 +210,43 @@ static Value maximum(Python *python, const PyArgs *args) {
 }
 
 static Value get_attribute(Python *python, const PyArgs *args) {
+    const PyObject *object = py_object(python, py_first(args));
     const char *name = py_chars(python, py_arg(args, 1, NULL));
-    if (name && args->positional.count == 2)
+    const Value fallback = py_arg(args, 2, NULL);
+    if (!name)
+        return py_call_unknown(python, args);
+    if (py_is_absent(fallback))
         return py_get_attribute(python, py_first(args), name);
-    return py_call_unknown(python, args);
+    if (py_is_bundle_attribute(object, name))
+        return fallback;
+    py_note_probe(python, name);
+    // A `__getattr__` would end the path where it raises.
+    const bool may_raise = !py_is_absent(py_class_member(python, py_first(args), "__getattr__"));
+    const Value found = may_raise ? value_unknown() : py_get_attribute(python, py_first(args), name);
+    const PySort sort = py_exactly(python, found)->sort;
+    if (sort != SORT_UNKNOWN && sort != SORT_EXTERNAL)
+        return found;
+    py_expose_items(python, (PyItems){(Value[]){found, fallback}, 2, false});
+    return value_unknown();
+}
+
+static Value has_attribute(Python *python, const PyArgs *args) {
+    const char *name = py_chars(python, py_arg(args, 1, NULL));
+    py_note_probe(python, name);
+    const bool is_missing = name && py_is_bundle_attribute(py_object(python, py_first(args)), name);
+    return py_bool(python, is_missing ? TRUTH_FALSE : TRUTH_UNKNOWN);
 }
 
 // Any attribute may be meant if the name is not known.
 static Value set_attribute(Python *python, const PyArgs *args) {
     const char *name = py_chars(python, py_arg(args, 1, NULL));
-    if (name) {
+    const PyObject *key = py_object(python, py_arg(args, 1, NULL));
+    if (key->sort == SORT_KERNEL_NAME && py_sort(python, py_first(args)) == SORT_INSTANCE &&
+        value_equal(key->receiver, py_arg(args, 2, NULL))) {
+        // With the kernels of two programs, it is not known which has a name.
+        const bool is_first = py_is_absent(py_get_slot(python, py_first(args), py_slot(python, EVERY_KERNEL)));
+        py_set_attribute(python, py_first(args), EVERY_KERNEL, is_first ? key->receiver : value_unknown());
+    } else if (name) {
         py_set_attribute(python, py_first(args), name, py_arg(args, 2, NULL));
     } else {
         py_call_unknown(python, args);
@@ -203,14 +264,6 @@ static Value super(Python *python, const PyArgs *args) {
     return py_token(python, (PyObject){.sort = SORT_SUPER,
                                        .owner = class,
                                        .receiver = is_explicit ? py_arg(args, 1, NULL) : scope->receiver});
-}
-
-// `object.__init__` does nothing, but a base class out of sight may keep what it is given.
-static Value initialize_base(Python *python, const PyArgs *args) {
-    const PyArgs rest = py_args_after(args, 1);
-    if (rest.positional.count + rest.named.count > 0)
-        return py_call_unknown(python, args);
-    return py_none();
 }
 
 static Value rebind(Python *python, const PyArgs *args, MethodBinding binding) {
@@ -231,6 +284,39 @@ static Value class_method(Python *python, const PyArgs *args) {
 
 static Value property(Python *python, const PyArgs *args) {
     return rebind(python, args, BINDS_AS_PROPERTY);
+}
+
+// Its body is followed at each call. What that gives may have been given before, and changed since.
+static Value memoize(Python *python, const PyArgs *args) {
+    PyObject *function = py_object(python, py_first(args));
+    if (function->sort == SORT_FUNCTION) {
+        function->is_memoized = true;
+        return py_first(args);
+    }
+    const bool has_only_options = py_is_absent(py_first(args)) || function->sort == SORT_NONE || function->sort == SORT_INT;
+    return has_only_options ? py_external(python, "functools.cache") : py_call_unknown(python, args);
+}
+
+static Value cached_property(Python *python, const PyArgs *args) {
+    memoize(python, args);
+    return property(python, args);
+}
+
+// Memory does not see into the token, so what it holds is exposed.
+static Value partial(Python *python, const PyArgs *args) {
+    const PyArgs bound = py_args_after(args, 1);
+    py_expose_items(python, args->positional);
+    py_expose_items(python, args->named);
+    if (args->positional.is_open || args->named.is_open || py_sort(python, py_first(args)) == SORT_PARTIAL)
+        return value_unknown();
+    return py_token(python, (PyObject){.sort = SORT_PARTIAL,
+                                       .receiver = py_first(args),
+                                       .bound = arena_copy(python->arena, &bound, 1, sizeof bound)});
+}
+
+static Value import_module(Python *python, const PyArgs *args) {
+    const char *name = py_chars(python, py_arg(args, 0, "name"));
+    return name && *name != '.' && !strchr(name, '/') ? py_import(python, name) : value_unknown();
 }
 
 // `functools.wraps(f)` gives a decorator that changes no behaviour.
@@ -254,7 +340,7 @@ static Value local_names(Python *python, const PyArgs *args G_GNUC_UNUSED) {
     for (const GList *name = names; name; name = name->next) {
         const Value value = py_get_slot(python, python->scope, py_slot(python, name->data));
         if (!py_is_absent(value))
-            py_set_item(python, dict, py_str(python, name->data), value);
+            py_set_item(python, dict, py_str(python, name->data), py_sort(python, value) == SORT_IMPORTED ? value_unknown() : value);
     }
     return dict;
 }
@@ -275,8 +361,14 @@ const PyRow builtin_rows[] = {
     {"builtins.", "locals", local_names},
     {"builtins.", "exit quit", leave},
     {"builtins.", "print repr abs round sum all any", py_call_reader},
-    {"builtins.", "isinstance hasattr type id callable", py_call_no_effect},
-    {"object.", "__init__", initialize_base},
+    {"builtins.", "isinstance issubclass type id callable dir", py_call_no_effect},
+    {"builtins.", "hasattr", has_attribute},
+    {"functools.", "cache lru_cache", memoize},
+    {"pytools.", "memoize memoize_method", memoize},
+    {"functools.", "cached_property", cached_property},
+    {"functools.", "partial", partial},
+    {"importlib.", "import_module", import_module},
+    {"abc.", "abstractmethod", update_wrapper},
     {"functools.", "wraps", wraps},
     {"functools.", "update_wrapper", update_wrapper},
     {"sys.", "exit", leave},

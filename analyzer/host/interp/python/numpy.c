@@ -92,10 +92,19 @@ Value py_cast(Python *python, const Type *dtype, Value value) {
     return cast;
 }
 
+static bool names_order(Python *python, const PyArgs *args) {
+    const Value order = py_keyword(args, "order");
+    bool is_other = py_is_given(order) && g_strcmp0(py_chars(python, order), "C") != 0;
+    for (unsigned i = 1; i < args->positional.count; i++)
+        is_other |= g_strcmp0(py_chars(python, args->positional.items[i]), "F") == 0;
+    python->has_other_order |= is_other;
+    return is_other;
+}
+
 // In another order than C's, the address of a part is not known.
 static Value new_array(Python *python, const PyArgs *args, const Type *dtype, ArrayShape shape) {
     const Value array = py_array(python, dtype, shape);
-    if (py_is_given(py_keyword(args, "order")))
+    if (names_order(python, args))
         py_object(python, array)->address = 0;
     return array;
 }
@@ -144,7 +153,7 @@ static Value convert(Python *python, const PyArgs *args) {
 // It gives the array itself if that already has the dtype.
 static Value convert_if_needed(Python *python, const PyArgs *args) {
     const PyObject *source = py_object(python, py_first(args));
-    if (source->sort != SORT_NUMPY)
+    if (source->sort != SORT_NUMPY || source->is_strided || names_order(python, args))
         return convert(python, args);
     const Type *dtype = dtype_or(python, py_arg(args, 1, "dtype"), source->dtype);
     return dtype && source->dtype && type_equal(dtype, source->dtype)
@@ -189,6 +198,7 @@ static Value reshape_to(Python *python, const PyArgs *args, Value extents) {
         shape.extents[i] = all >= 0 && others > 0 ? all / others : UNKNOWN_COUNT;
     }
     shape.count_symbol = source.shape.count_symbol;
+    names_order(python, args);
     return view_of(python, &source, source.dtype, shape);
 }
 
@@ -324,7 +334,7 @@ const PyRow numpy_rows[] = {
     {"numpy.", "empty_like zeros_like ones_like", like},
     {"numpy.", "full_like", full_like},
     {"numpy.", "array", convert},
-    {"numpy.", "asarray ascontiguousarray", convert_if_needed},
+    {"numpy.", "asarray ascontiguousarray require", convert_if_needed},
     {"numpy.", "copy", copy},
     {"numpy.", "ravel", ravel},
     {"numpy.", "reshape", reshape},
@@ -335,9 +345,9 @@ const PyRow numpy_rows[] = {
     {"numpy.", "ceil", round_up},
     {"numpy.", "floor", round_down},
     {"numpy.", "copyto", overwrite},
-    {"numpy.", "shape size ndim result_type shares_memory may_share_memory", py_call_no_effect},
+    {"numpy.", "isscalar shape size ndim result_type shares_memory may_share_memory", py_call_no_effect},
     // These give views, and read no element.
-    {"numpy.", "transpose squeeze swapaxes moveaxis expand_dims broadcast_to flip require",
+    {"numpy.", "transpose squeeze swapaxes moveaxis expand_dims broadcast_to flip",
      py_call_no_effect},
     {"numpy.", "split array_split hsplit vsplit asanyarray atleast_1d atleast_2d atleast_3d",
      py_call_no_effect},

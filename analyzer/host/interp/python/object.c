@@ -161,7 +161,7 @@ Truth py_truth(Python *python, Value value) {
     const PyObject *object = py_exactly(python, value);
     if (object->has_number)
         return py_holds(object->real != 0);
-    if (object->sort == SORT_NONE || object->sort == SORT_FUNCTION || sort_is_handle(object->sort))
+    if (object->sort == SORT_NONE || object->sort == SORT_FUNCTION || object->sort == SORT_MODULE || sort_is_handle(object->sort))
         return py_holds(object->sort != SORT_NONE);
     const int64_t length =
         object->sort == SORT_NUMPY || value.may_be_null ? UNKNOWN_COUNT : py_length(python, value);
@@ -174,8 +174,12 @@ Truth py_equal(const Python *python, Value a, Value b) {
     if (left->has_number && right->has_number)
         return py_holds(is_whole(left) && is_whole(right) ? left->integer == right->integer
                                                           : left->real == right->real);
+    if (left->sort == SORT_DTYPE && right->sort == SORT_DTYPE && type_is_number(left->dtype))
+        return py_holds(type_equal(left->dtype, right->dtype));
     if (left_chars && right_chars)
         return py_holds(g_str_equal(left_chars, right_chars));
+    if (left->sort == SORT_KERNEL_NAME && left == right)
+        return TRUTH_TRUE;
     const bool left_is_plain = left_chars || left->has_number || left->sort == SORT_NONE;
     const bool right_is_plain = right_chars || right->has_number || right->sort == SORT_NONE;
     if (left_is_plain && right_is_plain)
@@ -212,6 +216,12 @@ static void expose_one(Python *python, Value value) {
     if (object->sort == SORT_FUNCTION)
         for (Value scope = object->parent; py_is_given(scope); scope = py_object(python, scope)->parent)
             memory_expose(&python->machine->memory, scope, EXPOSED_TO_READS);
+    if (object->sort == SORT_LISTED_KERNEL) {
+        object->is_lost = true;
+        py_expose(python, object->kernel);
+    }
+    if (object->sort == SORT_MODULE || object->sort == SORT_IMPORTED)
+        py_expose(python, py_host_module(python)); // That stands for all modules.
     if (object->sort == SORT_MAPPING)
         py_unmap(python, object, object->queue, py_none());
 }
@@ -235,7 +245,8 @@ bool py_is_exposed(Value object) {
     return py_has_slots(object) && object.pointer.block->is_exposed;
 }
 
-bool py_is_lasting(const Python *python, Value value) {
-    const PySort sort = py_sort(python, value);
-    return sort == SORT_CONTEXT || sort == SORT_QUEUE || sort == SORT_PROGRAM || sort == SORT_KERNEL;
+bool py_is_lasting(Python *python, Value value) {
+    const PySort sort = py_sort(python, py_unwrap(python, value));
+    return sort == SORT_CONTEXT || sort == SORT_QUEUE || sort == SORT_PROGRAM || sort == SORT_KERNEL ||
+           sort == SORT_LISTED_KERNEL || sort == SORT_MODULE;
 }

@@ -27,6 +27,12 @@ typedef enum {
     SORT_SUPER,
     SORT_LOCAL_MEMORY,
     SORT_MAPPING,
+    SORT_MODULE,        // One of the project's.
+    SORT_IMPORTED,      // Stands in a scope for `name` of `module`, which may not have been followed yet.
+    SORT_PARTIAL,       // `functools.partial` of `receiver`.
+    SORT_LISTED_KERNEL, // An item of `all_kernels()`, whose `receiver` is the program.
+    SORT_KERNEL_NAME,   // That of such an item, its `receiver`, which stands for all kernels.
+    SORT_VECTOR_ARG,    // `pyopencl.tools.VectorArg`, which stands for `integer` arguments.
 
     // Objects with slots.
     SORT_LIST,
@@ -90,6 +96,15 @@ typedef struct {
 
 typedef enum { BINDS_INSTANCE, BINDS_CLASS, BINDS_NOTHING, BINDS_AS_PROPERTY } MethodBinding;
 
+// The arguments of a call. A method's first is its receiver.
+typedef struct {
+    PyItems positional;
+    const char *const *names;
+    PyItems named;
+    const CallSite *written_in; // The call from which `*args` has brought the last of them, or NULL.
+} PyArgs;
+
+typedef struct PyModule PyModule;
 typedef struct PyObject PyObject;
 struct PyObject {
     PySort sort;
@@ -110,6 +125,7 @@ struct PyObject {
     bool may_be_scalar; // Its rank is not known, and may be 0.
     bool is_cast;       // It is `numpy.float32(x)` or the like, which a kernel is given only as a scalar.
     uint64_t address;   // As in HostMemory.
+    bool is_strided;    // Its elements surely do not lie side by side.
     PyObject *mapping;  // What keeps an array's memory mapped.
     bool is_mapped;     // Of a mapping.
 
@@ -120,6 +136,18 @@ struct PyObject {
     Value declarations; // Of a kernel: a list whose one item is its scalars' dtypes, or `None`.
     GHashTable *shared; // Of a scope: from each of its `global` and `nonlocal` names to the intrinsic.
     bool is_captured;   // Of a scope: a function or a class was defined in it.
+    bool is_memoized;   // Of a function: it may give what it gave before.
+    GPtrArray *stars;   // Of a module's scope: the PyObject of each module from which it imports `*`.
+    bool is_searched;   // A name is being looked for among those.
+    PyModule *module;
+    const PyArgs *bound;  // Of a partial function.
+    const CallSite *site; // The call that gave the items of `*args`; where a buffer was last made an argument.
+
+    Value kernel;         // Of a listed kernel, once it has been used.
+    bool is_identified;   // Of a listed kernel: the host knows which one it is.
+    bool is_lost;         // Of a listed kernel: code out of sight has it. Of a buffer: it has been released.
+    bool has_lost_kernel; // Of a program: one of its listed kernels was used, and it is not known which.
+    GArray *buffers;      // Of a kernel: the Value of each that has been made its argument.
 };
 
 typedef struct Python {
@@ -132,10 +160,16 @@ typedef struct Python {
     GPtrArray *described_items; // Of arrays of Value, by a tuple's symbol less 1.
     GHashTable *handles;        // From a Handle to its PyObject.
     GHashTable *slots;          // From a name to its slot in every scope, class and instance.
+    GPtrArray *slot_names;
     GHashTable *library;        // From a name to its PyRow.
-    GHashTable *modules;        // From a path to the Value of its module.
-    GPtrArray *star_imports;    // The names of libraries.
-    GHashTable *changeable;     // The slots that a function other than `__init__` may assign from afar.
+    GHashTable *patches;        // From the full name of what the program adds to PyOpenCL to its Value.
+    GHashTable *imports;        // From an importer and a name to the Value of the module.
+    GArray *modules;            // Of Value: the scopes of those that have been followed, the host's first.
+    GHashTable *assigned;       // The slots of the attributes that any code assigns.
+    GHashTable *probed;         // The slots of the names that the program tests for, and so may do without.
+    GHashTable *wasted_steps;   // From a function's body to those of its calls, while none has used OpenCL.
+    GHashTable *changeable;     // Those of them that a function other than `__init__` assigns.
+    GHashTable *rebindable;     // The slots that a function may assign in a scope other than its own.
     GArray *namespaces;         // Of Value: modules, classes and instances.
     GArray *scopes;             // Of Value: those of the calls under way.
     GArray *definitions;        // Of Value: the functions that have been defined.
@@ -143,16 +177,13 @@ typedef struct Python {
     GArray *watched;            // Of Value: the events and mappings that act when they are collected.
     GHashTable *lent;           // The arrays' allocations that commands have been given.
     uint64_t array_count;
+    bool has_other_order; // Some array may be in Fortran's order.
+    unsigned import_depth;
+    uint64_t module_steps;
+    size_t opencl_module_bytes, other_module_bytes;
     State *last_exit;  // The memory with which the program last ended.
     bool is_finishing; // The functions that it did not reach are being followed.
 } Python;
-
-// The arguments of a call. A method's first is its receiver.
-typedef struct {
-    PyItems positional;
-    const char *const *names;
-    PyItems named;
-} PyArgs;
 
 static inline Value py_none(void) {
     return value_integer(0);
@@ -232,5 +263,5 @@ PyArgs py_args_after(const PyArgs *args, unsigned count);
 void py_expose(Python *python, Value value);
 void py_expose_items(Python *python, PyItems items);
 bool py_is_exposed(Value object);
-// Whether it is a handle that stays of use however much else is forgotten.
-bool py_is_lasting(const Python *python, Value value);
+// Whether it is a handle, or the like, that stays of use however much else is forgotten.
+bool py_is_lasting(Python *python, Value value);

@@ -70,7 +70,10 @@ static Operand text_operand(const Python *python, Value value) {
 
 static Value new_program(Python *python, const PyArgs *args) {
     const Value source = py_arg(args, 1, "arg2");
-    if (args->positional.count != 2 || args->positional.is_open)
+    // With one argument, it wraps a program that is there already.
+    if (args->positional.count < 2 || args->positional.is_open)
+        return py_call_unknown(python, args);
+    if (args->positional.count + args->named.count > 2)
         return EMIT(python, api_find("clCreateProgramWithBinary"), SORT_PROGRAM, given_parent(args));
     const Value program =
         EMIT(python, api_find("clCreateProgramWithSource"), SORT_PROGRAM, given_parent(args),
@@ -156,8 +159,27 @@ static Value new_gl_buffer(Python *python, const PyArgs *args) {
                 {ROLE_FLAGS, py_number_operand(python, py_arg(args, 1, "flags"), UNKNOWN_COUNT)});
 }
 
+Value py_release(Python *python, Value buffer) {
+    py_object(python, buffer)->is_lost = true;
+    return EMIT(python, api_find("clReleaseMemObject"), SORT_NONE, {ROLE_SUBJECT, py_handle_operand(buffer)});
+}
+
 static Value release(Python *python, const PyArgs *args) {
-    return EMIT(python, api_find("clReleaseMemObject"), SORT_NONE, given_subject(args));
+    return py_release(python, py_first(args));
+}
+
+static Value vector_arg(Python *python, const PyArgs *args) {
+    const Value with_offset = py_arg(args, 2, "with_offset");
+    const Truth has_offset = py_is_absent(with_offset) ? TRUTH_FALSE : py_truth(python, with_offset);
+    if (has_offset == TRUTH_UNKNOWN)
+        return value_unknown();
+    const int count = has_offset == TRUTH_TRUE ? 2 : 1;
+    return py_intern(python, (PyObject){.sort = SORT_VECTOR_ARG, .integer = count}, "vector of %d", count);
+}
+
+// NumPy takes it for its `dtype`.
+static Value scalar_arg(Python *python, const PyArgs *args) {
+    return py_dtype_value(python, py_dtype(python, py_arg(args, 0, "dtype")));
 }
 
 static Value new_sampler(Python *python, const PyArgs *args) {
@@ -209,6 +231,8 @@ static Value program_attribute(Python *python, Value program, const char *name) 
     g_autofree char *word = g_strconcat(" ", name, " ", NULL);
     if (name[0] == '_' || strstr(own, word))
         return py_absent();
+    if (py_may_lack_kernel(python, program, name))
+        return value_unknown();
     return py_new_kernel(python, program, py_object(python, py_str(python, name))->text);
 }
 
@@ -216,6 +240,8 @@ Value py_opencl_attribute(Python *python, Value value, const char *name) {
     const PyObject *object = py_object(python, value);
     if (object->sort == SORT_PROGRAM)
         return program_attribute(python, value, name);
+    if (object->sort == SORT_KERNEL && g_str_equal(name, "function_name") && object->text)
+        return py_textual(python, SORT_STR, object->text);
     if (object->sort == SORT_BUFFER && g_str_equal(name, "size"))
         return py_count(python, object->size);
     if (object->sort == SORT_DEVICE_ARRAY && (g_str_equal(name, "data") || g_str_equal(name, "base_data")))
@@ -241,17 +267,21 @@ const PyRow pyopencl_rows[] = {
     {"pyopencl.", "Kernel", new_kernel},
     {"pyopencl.", "Buffer", new_buffer},
     {"pyopencl.", "GLBuffer", new_gl_buffer},
-    {"pyopencl.", "Image", new_image},
+    {"pyopencl.", "Image create_image", new_image},
     {"pyopencl.", "image_from_array", image_from_array},
     {"pyopencl.", "Sampler", new_sampler},
     {"pyopencl.", "LocalMemory", local_memory},
     {"pyopencl.", "UserEvent", new_user_event},
     {"pyopencl.", "wait_for_events", wait_for_all},
     {"pyopencl.", "enqueue_nd_range_kernel", py_enqueue_kernel},
+    {"pyopencl.tools.", "VectorArg", vector_arg},
+    {"pyopencl.tools.", "ScalarArg", scalar_arg},
+    {"pyopencl.", "get_platforms ImageFormat", py_call_no_effect},
     {"CommandQueue.", "finish __exit__", finish},
     {"CommandQueue.", "flush", flush},
     {"CommandQueue.", "get_info", py_call_no_effect},
     {"Program.", "build", build},
+    {"Program.", "all_kernels", py_all_kernels},
     {"Program.", "get_info get_build_info", py_call_no_effect},
     {"Kernel.", "__call__", py_call_kernel},
     {"Kernel.", "set_arg", py_set_arg},

@@ -15,13 +15,13 @@ typedef struct {
 } PyRow;
 
 extern const PyRow builtin_rows[], container_rows[], string_rows[], numpy_rows[], pyopencl_rows[],
-    transfer_rows[];
+    transfer_rows[], class_rows[];
 
 void py_load_library(Python *python);
 // The member `name` of a library's module or class.
 Value py_library_member(Python *python, const char *module, const char *name);
-// What a name means that the program has not bound.
-Value py_builtin(Python *python, const char *name);
+// What `from module import *` gives for `name`. Absent unless the model knows it.
+Value py_library_export(Python *python, const char *module, const char *name);
 Value py_call_library(Python *python, const PyObject *callee, const PyArgs *args);
 // Calls code that is out of sight.
 Value py_call_unknown(Python *python, const PyArgs *args);
@@ -32,17 +32,40 @@ Value py_call_no_effect(Python *python, const PyArgs *args);
 
 // scopes.c
 
+// The slot in which an instance keeps a listed kernel that was set under its own name, and stands for them all.
+#define EVERY_KERNEL "<every kernel>"
+
 unsigned py_slot(Python *python, const char *name);
+// Of unsigned: those that hold something known.
+GArray *py_bound_slots(Python *python, Value namespace);
 Value py_load(Python *python, const char *name);
 void py_store(Python *python, const char *name, Value value);
 void py_share(Python *python, const char *name, Intrinsic how);
 Value py_get_attribute(Python *python, Value value, const char *name);
+// What a member of `class` is when it is read through that, or through `instance` unless that is absent.
+Value py_bind(Python *python, Value member, Value class, Value instance);
+// Absent unless `instance` is one, and one of the program's classes gives it that member.
+Value py_class_member(Python *python, Value instance, const char *name);
 void py_set_attribute(Python *python, Value target, const char *name, Value value);
+// The instance of which `value` is the `__dict__`, or absent.
+Value py_attributes_owner(const Python *python, Value value);
 Value py_new_namespace(Python *python, PyObject object);
 // Runs `body` with its names in `scope`.
 Value py_run_in(Python *python, Value scope, const Function *body);
 // Forgets what the user's functions may have changed, if code out of sight has called them.
 void py_havoc_changeable(Python *python);
+
+// classes.c
+
+bool py_is_opencl_class(const char *name);
+// The object of PyOpenCL's that an instance of a subclass is. Any other value gives itself.
+Value py_unwrap(Python *python, Value value);
+// Whether code that was not followed may have given `instance` the attribute.
+bool py_may_have_attribute(Python *python, Value instance, const char *name);
+// Adds a member to one of PyOpenCL's classes. False if `target` is not one.
+bool py_patch(Python *python, Value target, const char *name, Value value);
+// Such a member, read through the class or one of its objects; or absent.
+Value py_patched_member(Python *python, Value value, const char *name);
 
 // calls.c
 
@@ -57,16 +80,37 @@ PyArgs py_gather(Python *python, const Call *call, unsigned first);
 // modules.c
 
 void py_run_program(Python *python, const Function *body);
-Value py_import(Python *python, const char *name);
-void py_import_all(Python *python, Value module);
+// Notes which attributes and outer names the functions of `unit` assign.
+void py_note_assignments(Python *python, const Unit *unit);
 // Ends the path being followed, as an exception or an exit does.
 void py_end_path(Python *python);
+
+// imports.c
+
+// The scope in which the body of `unit` is to run.
+Value py_open_module(Python *python, const Unit *unit);
+static inline Value py_host_module(const Python *python) {
+    return g_array_index(python->modules, Value, 0);
+}
+Value py_import(Python *python, const char *name);
+Value py_import_from(Python *python, Value module, const char *name);
+void py_import_all(Python *python, Value module);
+// What a value that was read from a scope stands for.
+Value py_resolve(Python *python, Value value);
+// Both are absent if there is no such name.
+Value py_module_member(Python *python, Value module, const char *name);
+Value py_starred_name(Python *python, Value scope, const char *name);
+Value py_module_scope(Python *python, Value module);
+// The path of a package's files, as a string. The package may be given by its name.
+Value py_package_folder(Python *python, Value package);
 
 // containers.c
 
 // The first `room` of `items`, which are about to be copied. Any others are exposed.
 PyItems py_limit_items(Python *python, PyItems items, unsigned room);
 Value py_tuple(Python *python, PyItems items);
+// The tuple of a function's `*args`, which were given at `site`.
+Value py_rest_tuple(Python *python, PyItems items, const CallSite *site);
 Value py_list(Python *python, PyItems items);
 Value py_dict(Python *python);
 // What iterating over `value` gives. If that is open, any item beyond those known has been exposed.
@@ -100,6 +144,8 @@ Value py_substitute(Python *python, const PyArgs *args);
 
 Value py_concatenate(Python *python, Value left, Value right);
 Value py_join(Python *python, Value separator, PyItems parts);
+// `sys.frozen` and its kin, which a program that runs from its sources lacks.
+bool py_is_bundle_attribute(const PyObject *object, const char *name);
 Value py_path_attribute(Python *python, Value path, const char *name);
 PyItems py_lines(Python *python, const Text *text);
 
@@ -174,6 +220,20 @@ Value py_unmap(Python *python, PyObject *mapping, Value queue, Value wait_for);
 // Does what CPython does when it collects the transfers' events and the mappings that nothing refers to.
 void py_collect(Python *python);
 
+// kernel_lists.c
+
+Value py_all_kernels(Python *python, const PyArgs *args);
+// The `function_name` of a listed kernel.
+Value py_listed_name(Python *python, PyObject *listed);
+// What is found under `name`, where `item` was kept under `name_token`, which is a SORT_KERNEL_NAME.
+Value py_kernel_under(Python *python, Value name_token, Value item, const char *name);
+// The handle of a listed kernel. Any other value gives itself.
+Value py_listed_kernel(Python *python, Value value);
+// The program tests whether something has `name`, which may be NULL.
+void py_note_probe(Python *python, const char *name);
+// Whether it has tested for a kernel that `program` may well lack, so that using it is no fault.
+bool py_may_lack_kernel(Python *python, Value program, const char *name);
+
 // pyopencl.c, kernels.c and transfers.c
 
 // The value of a constant such as `pyopencl.mem_flags.READ_ONLY`, or UNKNOWN_COUNT.
@@ -191,3 +251,4 @@ Value py_enqueue_kernel(Python *python, const PyArgs *args);
 Value py_set_arg(Python *python, const PyArgs *args);
 Value py_set_args(Python *python, const PyArgs *args);
 Value py_set_arg_dtypes(Python *python, const PyArgs *args);
+Value py_release(Python *python, Value buffer);

@@ -5,9 +5,24 @@ unsigned py_slot(Python *python, const char *name) {
     void *slot = NULL;
     if (!g_hash_table_lookup_extended(python->slots, name, NULL, &slot)) {
         slot = GUINT_TO_POINTER(g_hash_table_size(python->slots));
-        g_hash_table_insert(python->slots, arena_strdup(python->arena, name), slot);
+        char *kept = arena_strdup(python->arena, name);
+        g_hash_table_insert(python->slots, kept, slot);
+        g_ptr_array_add(python->slot_names, kept);
     }
     return GPOINTER_TO_UINT(slot);
+}
+
+GArray *py_bound_slots(Python *python, Value namespace) {
+    GArray *slots = g_array_new(FALSE, FALSE, sizeof(unsigned));
+    const Cells cells = state_cells(python->machine->memory.state, namespace.pointer.block);
+    for (const Cell *cell = cells.items; cell != cells.items + cells.count; cell++) {
+        if (cell->value.kind == VALUE_UNKNOWN || (py_is_absent(cell->value) && !cell->value.may_be_null))
+            continue;
+        const int64_t end = MIN((cell->offset + cell->size) / WORD_BYTES, (int64_t)python->slot_names->len);
+        for (unsigned slot = (unsigned)(cell->offset / WORD_BYTES); slot < end; slot++)
+            g_array_append_val(slots, slot);
+    }
+    return slots;
 }
 
 Value py_new_namespace(Python *python, PyObject object) {
@@ -47,9 +62,11 @@ void py_share(Python *python, const char *name, Intrinsic how) {
 
 Value py_load(Python *python, const char *name) {
     const unsigned slot = py_slot(python, name);
-    const Value value = py_get_slot(python, find_binding(python, location_of(python, name), slot), slot);
-    symbol_suggest_name(&python->machine->memory, py_symbol(python, value), name);
-    return py_is_absent(value) ? py_builtin(python, name) : value;
+    const Value scope = find_binding(python, location_of(python, name), slot);
+    Value value = py_get_slot(python, scope, slot);
+    if (py_is_absent(value))
+        value = py_starred_name(python, scope, name);
+    return py_is_absent(value) ? py_library_member(python, "builtins", name) : py_resolve(python, value);
 }
 
 void py_store(Python *python, const char *name, Value value) {
@@ -87,16 +104,55 @@ static Value find_in_class(Python *python, Value class, unsigned slot) {
     return py_is_absent(own) ? find_in_bases(python, class, slot) : own;
 }
 
-// What a class's member is when it is read through `object`, which is that class or an instance.
-static Value bind(Python *python, Value member, Value object) {
+Value py_bind(Python *python, Value member, Value class, Value instance) {
+    member = py_resolve(python, member);
     PyObject method = *py_object(python, member);
-    const bool is_instance = py_sort(python, object) == SORT_INSTANCE;
     if (method.sort != SORT_FUNCTION || method.binding == BINDS_NOTHING ||
-        (!is_instance && method.binding != BINDS_CLASS))
+        (py_is_absent(instance) && method.binding != BINDS_CLASS))
         return member;
-    method.receiver = is_instance && method.binding == BINDS_CLASS ? parent_of(python, object) : object;
+    method.receiver = method.binding == BINDS_CLASS ? class : instance;
     const Value bound = py_token(python, method);
     return method.binding == BINDS_AS_PROPERTY ? py_call(python, bound, &(PyArgs){0}) : bound;
+}
+
+// `object` is a class or an instance.
+static Value bind(Python *python, Value member, Value object) {
+    const bool is_instance = py_sort(python, object) == SORT_INSTANCE;
+    return py_bind(python, member, is_instance ? parent_of(python, object) : object,
+                   is_instance ? object : py_absent());
+}
+
+Value py_class_member(Python *python, Value instance, const char *name) {
+    if (py_sort(python, instance) != SORT_INSTANCE)
+        return py_absent();
+    return bind(python, find_in_class(python, parent_of(python, instance), py_slot(python, name)), instance);
+}
+
+// An attribute that the instance takes from a class of PyOpenCL's. A method is absent, as that of any object is.
+static Value inherited(Python *python, Value instance, const char *name) {
+    const Value wrapped = py_unwrap(python, instance);
+    if (py_sort(python, wrapped) == SORT_INSTANCE)
+        return py_absent();
+    // It would be taken for a kernel.
+    if (py_sort(python, wrapped) == SORT_PROGRAM && py_may_have_attribute(python, instance, name))
+        return py_absent();
+    const Value found = py_get_attribute(python, wrapped, name);
+    return py_sort(python, found) == SORT_EXTERNAL ? py_absent() : found;
+}
+
+// An attribute that neither the instance nor the program's classes have.
+static Value missing_member(Python *python, Value instance, const char *name) {
+    if (g_str_has_prefix(name, "__"))
+        return g_str_equal(name, "__class__") ? parent_of(python, instance) : py_absent();
+    const Value hook = py_class_member(python, instance, "__getattr__");
+    const Value listed = py_get_slot(python, instance, py_slot(python, EVERY_KERNEL));
+    if (py_sort(python, hook) != SORT_FUNCTION && py_sort(python, listed) != SORT_LISTED_KERNEL)
+        return inherited(python, instance, name);
+    if (py_may_have_attribute(python, instance, name) || py_sort(python, py_unwrap(python, instance)) != SORT_INSTANCE)
+        return py_absent();
+    if (py_sort(python, hook) == SORT_FUNCTION)
+        return py_call(python, hook, &(PyArgs){.positional = {(Value[]){py_str(python, name)}, 1, false}});
+    return py_kernel_under(python, py_listed_name(python, py_object(python, listed)), listed, name);
 }
 
 static Value member_of(Python *python, Value value, const char *name) {
@@ -106,18 +162,26 @@ static Value member_of(Python *python, Value value, const char *name) {
         return bind(python, find_in_bases(python, object->owner, slot), object->receiver);
     if (object->sort == SORT_CLASS)
         return bind(python, find_in_class(python, value, slot), value);
-    const Value own = py_get_slot(python, value, slot);
-    return py_is_absent(own) && object->sort == SORT_INSTANCE
-               ? bind(python, find_in_class(python, object->parent, slot), value)
-               : own;
+    Value found = py_get_slot(python, value, slot);
+    if (py_is_absent(found))
+        found = py_class_member(python, value, name);
+    return py_is_absent(found) && !found.may_be_null && object->sort == SORT_INSTANCE
+               ? missing_member(python, value, name)
+               : found;
 }
 
 Value py_get_attribute(Python *python, Value value, const char *name) {
+    if (py_sort(python, value) == SORT_LISTED_KERNEL && g_str_equal(name, "function_name"))
+        return py_listed_name(python, py_object(python, value));
     const PyObject *object = py_object(python, value);
     const PySort sort = object->sort;
-    Value found = py_absent();
+    Value found = py_patched_member(python, value, name);
+    if (!py_is_absent(found))
+        return found;
     if (sort_is_namespace(sort) || sort == SORT_SUPER)
         found = member_of(python, value, name);
+    else if (sort == SORT_MODULE)
+        found = py_module_member(python, value, name);
     else if (sort == SORT_EXTERNAL && py_is_absent(object->receiver))
         found = py_library_member(python, object->name, name);
     else if (sort == SORT_DTYPE && g_str_equal(name, "itemsize"))
@@ -135,33 +199,55 @@ Value py_get_attribute(Python *python, Value value, const char *name) {
 }
 
 void py_set_attribute(Python *python, Value target, const char *name, Value value) {
+    if (py_patch(python, target, name, value))
+        return;
+    if (py_sort(python, target) == SORT_MODULE)
+        target = py_module_scope(python, target);
     PyObject *object = py_object(python, target);
     if (sort_is_namespace(object->sort)) {
         py_set_slot(python, target, py_slot(python, name), value);
     } else if (object->sort == SORT_NUMPY) {
         object->shape.rank = UNKNOWN_COUNT;
         object->dtype = g_str_equal(name, "dtype") ? NULL : object->dtype;
+    } else if (sort_is_handle(object->sort)) {
+        // Its attributes are not kept. One of a program must not be taken for a kernel.
+        py_expose(python, value);
+        if (object->sort == SORT_PROGRAM)
+            py_note_probe(python, name);
     } else {
         py_expose(python, value);
         g_hash_table_add(python->changeable, GUINT_TO_POINTER(py_slot(python, name)));
+        g_hash_table_add(python->rebindable, GUINT_TO_POINTER(py_slot(python, name)));
         py_havoc_changeable(python);
     }
 }
 
+Value py_attributes_owner(const Python *python, Value value) {
+    const PyObject *object = py_object(python, value);
+    const bool is_view = object->sort == SORT_EXTERNAL && g_str_equal(object->name, "__dict__") &&
+                         py_sort(python, object->receiver) == SORT_INSTANCE;
+    return is_view ? object->receiver : py_absent();
+}
+
 static void havoc_in(Python *python, Value namespace) {
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, python->changeable);
     py_expose(python, namespace);
-    for (void *key = NULL; g_hash_table_iter_next(&iterator, &key, NULL);) {
-        const Value value = py_get_slot(python, namespace, GPOINTER_TO_UINT(key));
-        const PySort sort = py_sort(python, value);
+    GHashTable *changeable = py_sort(python, namespace) == SORT_SCOPE ? python->rebindable : python->changeable;
+    g_autoptr(GArray) slots = py_bound_slots(python, namespace);
+    for (unsigned i = 0; i < slots->len; i++) {
+        const unsigned slot = g_array_index(slots, unsigned, i);
+        if (!g_hash_table_contains(changeable, GUINT_TO_POINTER(slot)))
+            continue;
         python->machine->memory.steps++;
-        if (sort != SORT_UNKNOWN && !py_is_lasting(python, value))
-            py_set_slot(python, namespace, GPOINTER_TO_UINT(key), value_unknown());
+        if (!py_is_lasting(python, py_get_slot(python, namespace, slot)))
+            py_set_slot(python, namespace, slot, value_unknown());
     }
 }
 
 void py_havoc_changeable(Python *python) {
+    // Code that can reach the host's names can reach the modules that they stand for.
+    for (unsigned i = 1; i < python->modules->len && py_is_exposed(py_host_module(python)); i++)
+        if (!py_is_exposed(g_array_index(python->modules, Value, i)))
+            py_expose(python, g_array_index(python->modules, Value, i));
     memory_count_read(&python->machine->memory, python->namespaces->len * sizeof(Value));
     for (unsigned i = 0; i < python->namespaces->len; i++)
         if (py_is_exposed(g_array_index(python->namespaces, Value, i)))

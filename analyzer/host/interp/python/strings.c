@@ -92,9 +92,23 @@ static Value strip_end(Python *python, const PyArgs *args) {
     return strip_ends(python, args, false, true);
 }
 
+static Value split_at(Python *python, const Text *text, const char *separator) {
+    const Value parts = py_list(python, (PyItems){0});
+    size_t at = 0;
+    for (const char *end = NULL; (end = strstr(text->bytes + at, separator)) && !py_is_exposed(parts);
+         at = (size_t)(end - text->bytes) + strlen(separator))
+        py_append(python, parts, part_of(python, text, at, (size_t)(end - text->bytes) - at));
+    py_append(python, parts, part_of(python, text, at, text->length - at));
+    return parts;
+}
+
 static Value split(Python *python, const PyArgs *args) {
     const Text *text = first_text(python, args);
-    if (args->positional.count + args->named.count > 1 || !text_is_complete(text))
+    const char *separator = py_chars(python, py_arg(args, 1, "sep"));
+    const unsigned count = args->positional.count + args->named.count;
+    if (count == 2 && separator && *separator && text_is_complete(text))
+        return split_at(python, text, separator);
+    if (count > 1 || !text_is_complete(text))
         return value_unknown();
     const Value words = py_list(python, (PyItems){0});
     for (size_t at = strspn(text->bytes, BLANKS); text->bytes[at]; at += strspn(text->bytes + at, BLANKS)) {
@@ -105,6 +119,19 @@ static Value split(Python *python, const PyArgs *args) {
         at += length;
     }
     return words;
+}
+
+static Value has_end(Python *python, const PyArgs *args, gboolean (*test)(const char *, const char *)) {
+    const char *text = py_chars(python, py_first(args)), *end = py_chars(python, py_arg(args, 1, NULL));
+    return py_bool(python, text && end && args->positional.count == 2 ? py_holds(test(text, end)) : TRUTH_UNKNOWN);
+}
+
+static Value starts_with(Python *python, const PyArgs *args) {
+    return has_end(python, args, g_str_has_prefix);
+}
+
+static Value ends_with(Python *python, const PyArgs *args) {
+    return has_end(python, args, g_str_has_suffix);
 }
 
 static size_t line_length(const Text *text, size_t start) {
@@ -185,8 +212,70 @@ static Value with_suffix(Python *python, const PyArgs *args) {
     return as_path(python, py_concatenate(python, stem, py_arg(args, 1, "suffix")));
 }
 
+// The last part of a path, of which the start need not be known.
+static Value name_of(Python *python, Value path) {
+    const Text *text = text_of(python, path);
+    const char *slash = strrchr(text->bytes, '/');
+    const size_t start = slash ? (size_t)(slash + 1 - text->bytes) : 0;
+    return part_of(python, text, start, text->length - start);
+}
+
+static Value basename_of(Python *python, const PyArgs *args) {
+    return name_of(python, py_first(args));
+}
+
+static Value split_path(Python *python, const PyArgs *args) {
+    return py_tuple(python, (PyItems){(Value[]){dirname_of(python, args), basename_of(python, args)}, 2, false});
+}
+
+static Value split_suffix(Python *python, const PyArgs *args) {
+    const Text *text = first_text(python, args);
+    const char *dot = strrchr(text->bytes, '.');
+    if (!text_is_complete(text))
+        return value_unknown();
+    const bool has_suffix = dot && dot > text->bytes && dot[-1] != '/' && !strchr(dot, '/');
+    const size_t length = has_suffix ? (size_t)(dot - text->bytes) : text->length;
+    const Value parts[] = {part_of(python, text, 0, length), part_of(python, text, length, text->length - length)};
+    return py_tuple(python, (PyItems){parts, 2, false});
+}
+
 Value py_path_attribute(Python *python, Value path, const char *name) {
+    if (g_str_equal(name, "parents")) {
+        const Value parents = py_list(python, (PyItems){0});
+        for (Value folder = folder_of(python, path); py_length(python, folder) > 0 && !py_is_exposed(parents);
+             folder = folder_of(python, folder))
+            py_append(python, parents, as_path(python, folder));
+        return py_length(python, parents) > 0 ? parents : value_unknown();
+    }
+    if (g_str_equal(name, "name"))
+        return name_of(python, path);
     return g_str_equal(name, "parent") ? as_path(python, folder_of(python, path)) : py_absent();
+}
+
+bool py_is_bundle_attribute(const PyObject *object, const char *name) {
+    return object->sort == SORT_EXTERNAL && g_str_equal(object->name, "sys") &&
+           (g_str_equal(name, "frozen") || g_str_equal(name, "_MEIPASS"));
+}
+
+// A kernel file that can be found is there. Any other file may come and go.
+static Value exists(Python *python, const PyArgs *args) {
+    const Text *path = first_text(python, args);
+    const bool is_there = text_is_complete(path) && g_str_has_suffix(path->bytes, ".cl") &&
+                          machine_read_file(python->machine, path->bytes);
+    return py_bool(python, is_there ? TRUTH_TRUE : TRUTH_UNKNOWN);
+}
+
+// The path that a package and the names after it give.
+static Value resource_path(Python *python, const PyArgs *args) {
+    Value *parts = ARENA_ARRAY(python->arena, Value, 2);
+    const Value package = py_first(args);
+    parts[0] = py_package_folder(python, py_is_absent(package) ? py_str(python, "") : package);
+    parts[1] = py_arg(args, 1, "resource");
+    return make_path(python, &(PyArgs){.positional = {parts, py_is_absent(parts[1]) ? 1 : 2, false}});
+}
+
+static Value resource_name(Python *python, const PyArgs *args) {
+    return py_textual(python, SORT_STR, text_of(python, resource_path(python, args)));
 }
 
 static Value contents_as(Python *python, PySort sort, Value path) {
@@ -203,6 +292,14 @@ static Value open_file(Python *python, const PyArgs *args) {
 
 static Value read_path(Python *python, const PyArgs *args) {
     return contents_as(python, SORT_STR, py_first(args));
+}
+
+static Value open_resource(Python *python, const PyArgs *args) {
+    return contents_as(python, SORT_FILE, resource_path(python, args));
+}
+
+static Value read_resource(Python *python, const PyArgs *args) {
+    return contents_as(python, SORT_STR, resource_path(python, args));
 }
 
 // Once a file has been read in some other way, its position is not known.
@@ -231,6 +328,8 @@ const PyRow string_rows[] = {
     {"str.", "join", join},
     {"str.", "replace", replace},
     {"str.", "split", split},
+    {"str.", "startswith", starts_with},
+    {"str.", "endswith", ends_with},
     {"str.", "strip", strip},
     {"str.", "lstrip", strip_start},
     {"str.", "rstrip", strip_end},
@@ -240,7 +339,22 @@ const PyRow string_rows[] = {
     {"os.path.", "join", join_path},
     {"os.path.", "dirname", dirname_of},
     {"os.path.", "abspath realpath normpath", itself},
-    {"pathlib.", "Path", make_path},
+    {"os.path.", "basename", basename_of},
+    {"os.path.", "split", split_path},
+    {"os.path.", "splitext", split_suffix},
+    {"os.path.", "exists isfile", exists},
+    {"os.", "fspath", to_str},
+    {"importlib.resources.", "files path", resource_path},
+    {"importlib.resources.", "as_file", itself},
+    {"importlib.resources.", "open_text open_binary", open_resource},
+    {"importlib.resources.", "read_text read_binary", read_resource},
+    {"pkgutil.", "get_data", read_resource},
+    {"pkg_resources.", "resource_filename", resource_name},
+    {"pkg_resources.", "resource_stream", open_resource},
+    {"pkg_resources.", "resource_string", read_resource},
+    {"pathlib.", "Path PurePath PosixPath", make_path},
+    {"Path.", "exists is_file", exists},
+    {"Path.", "as_posix", to_str},
     {"Path.", "joinpath", make_path},
     {"Path.", "resolve absolute", itself},
     {"Path.", "with_name", with_name},
@@ -248,6 +362,7 @@ const PyRow string_rows[] = {
     {"Path.", "open", open_file},
     {"Path.", "read_text read_bytes", read_path},
     {"file.", "read", read_all},
+    {"file.", "close", py_call_no_effect},
     {"file.", "readlines", read_lines},
     {"file.", "readline seek next", read_part},
     {0},

@@ -46,7 +46,8 @@ static Value copy_on_device(Python *python, const PyArgs *args, Value target, Va
     const PyObject *to = py_object(python, target), *from = py_object(python, source);
     const bool is_rectangle =
         to->sort == SORT_BUFFER && from->sort == SORT_BUFFER && !py_is_absent(py_keyword(args, "src_origin"));
-    const int64_t shorter = MIN(to->size, from->size);
+    // The manual says that the default is the size of the shorter buffer, but the code measures the source twice.
+    const Value byte_count = py_keyword(args, "byte_count");
     // Between a buffer and an image, the one offset is the buffer's.
     const Value target_offset =
         from->sort == SORT_IMAGE ? py_keyword(args, "offset") : either(args, "dst_offset", "dest_offset");
@@ -58,7 +59,7 @@ static Value copy_on_device(Python *python, const PyArgs *args, Value target, Va
                    {ROLE_SUBJECT, py_handle_operand(source)}, {ROLE_TARGET, py_handle_operand(target)},
                    {ROLE_OFFSET, py_number_operand(python, either(args, "src_offset", "offset"), 0)},
                    {ROLE_TARGET_OFFSET, py_number_operand(python, target_offset, 0)},
-                   {ROLE_SIZE, py_number_operand(python, py_keyword(args, "byte_count"), shorter)});
+                   {ROLE_SIZE, py_number_operand(python, byte_count, from->size)});
 }
 
 static bool is_on_device(const Python *python, Value value) {
@@ -69,8 +70,11 @@ static Value enqueue_copy(Python *python, const PyArgs *args) {
     Value target = py_arg(args, 1, "dest"), source = py_arg(args, 2, "src");
     if (is_on_device(python, target) && is_on_device(python, source))
         return copy_on_device(python, args, target, source);
-    const bool is_read = py_sort(python, target) == SORT_NUMPY;
-    if ((!is_read && py_sort(python, source) != SORT_NUMPY) || args->named.is_open) {
+    // PyOpenCL takes a device array for the host's memory, and then refuses it.
+    const bool is_to_array = py_exactly(python, target)->sort == SORT_DEVICE_ARRAY;
+    const bool is_from_array = py_exactly(python, source)->sort == SORT_DEVICE_ARRAY;
+    const bool is_read = is_to_array || (py_sort(python, target) == SORT_NUMPY && !is_from_array);
+    if ((!is_read && !is_from_array && py_sort(python, source) != SORT_NUMPY) || args->named.is_open) {
         // Only its place in the queue is known.
         py_call_unknown(python, &(PyArgs){.positional = {(Value[]){target, source}, 2, false}});
         target = source = value_unknown();
@@ -109,14 +113,25 @@ static Value write_buffer(Python *python, const PyArgs *args) {
     return old_transfer(python, args, false);
 }
 
-static Value fill_buffer(Python *python, const PyArgs *args) {
+static Value fill_range(Python *python, const PyArgs *args, Value buffer, Operand offset, Value size) {
     py_collect(python);
     return ENQUEUE(
         python, "clEnqueueFillBuffer", py_arg(args, 0, "queue"), py_arg(args, 5, "wait_for"),
-        {ROLE_SUBJECT, py_handle_operand(py_arg(args, 1, "mem"))},
+        {ROLE_SUBJECT, py_handle_operand(buffer)},
         {ROLE_PATTERN_SIZE, py_count_operand(py_byte_count(py_object(python, py_arg(args, 2, "pattern"))))},
-        {ROLE_OFFSET, py_number_operand(python, py_arg(args, 3, "offset"), UNKNOWN_COUNT)},
-        {ROLE_SIZE, py_number_operand(python, py_arg(args, 4, "size"), UNKNOWN_COUNT)});
+        {ROLE_OFFSET, offset}, {ROLE_SIZE, py_number_operand(python, size, UNKNOWN_COUNT)});
+}
+
+static Value fill_buffer(Python *python, const PyArgs *args) {
+    return fill_range(python, args, py_arg(args, 1, "mem"),
+                      py_number_operand(python, py_arg(args, 3, "offset"), UNKNOWN_COUNT), py_arg(args, 4, "size"));
+}
+
+static Value fill(Python *python, const PyArgs *args) {
+    const Value buffer = py_arg(args, 1, "dest");
+    if (py_sort(python, buffer) != SORT_BUFFER)
+        return py_call_unknown(python, args);
+    return fill_range(python, args, buffer, py_number_operand(python, py_keyword(args, "offset"), 0), py_arg(args, 3, "size"));
 }
 
 static Value marker(Python *python, const PyArgs *args) {
@@ -164,7 +179,7 @@ static Value release_mapping(Python *python, const PyArgs *args) {
 
 // `allocator_position` is where the call may give an allocator, whose memory need not be a buffer.
 static Value device_array(Python *python, const PyArgs *args, PyObject array, unsigned allocator_position) {
-    if (py_is_given(py_arg(args, allocator_position, "allocator")) || py_is_given(py_keyword(args, "data")))
+    if (py_is_given(py_arg(args, allocator_position, "allocator")) || py_is_given(py_arg(args, 5, "data")))
         return py_call_unknown(python, args);
     PyObject made = {
         .sort = SORT_DEVICE_ARRAY, .dtype = array.dtype, .shape = array.shape, .queue = array.queue};
@@ -195,6 +210,30 @@ static Value array_like(Python *python, const PyArgs *args) {
     if (model->sort != SORT_DEVICE_ARRAY || args->positional.count + args->named.count > 1)
         return py_call_unknown(python, args);
     return device_array(python, args, *model, 2);
+}
+
+// A new array on the device with the shape of the first argument, which some kernel of PyOpenCL's fills from it.
+static Value derived_array(Python *python, const PyArgs *args, const Type *dtype) {
+    PyObject layout = *py_object(python, py_first(args));
+    layout.dtype = dtype;
+    py_call_unknown(python, args);
+    const Value array = device_array(python, &(PyArgs){0}, layout, 0);
+    py_expose(python, array);
+    return array;
+}
+
+static Value copy_array(Python *python, const PyArgs *args) {
+    return derived_array(python, args, py_object(python, py_first(args))->dtype);
+}
+
+static Value convert_array(Python *python, const PyArgs *args) {
+    return derived_array(python, args, py_dtype(python, py_arg(args, 1, "dtype")));
+}
+
+// It gives the array itself.
+static Value fill_array(Python *python, const PyArgs *args) {
+    py_call_unknown(python, args);
+    return py_first(args);
 }
 
 static Value move_array(Python *python, const PyObject *array, Value host, bool is_read) {
@@ -235,6 +274,7 @@ const PyRow transfer_rows[] = {
     {"pyopencl.", "enqueue_read_buffer", read_buffer},
     {"pyopencl.", "enqueue_write_buffer", write_buffer},
     {"pyopencl.", "enqueue_fill_buffer", fill_buffer},
+    {"pyopencl.", "enqueue_fill", fill},
     {"pyopencl.", "enqueue_marker", marker},
     {"pyopencl.", "enqueue_barrier", barrier},
     {"pyopencl.", "enqueue_map_buffer", map_buffer},
@@ -243,5 +283,8 @@ const PyRow transfer_rows[] = {
     {"pyopencl.array.", "empty_like zeros_like", array_like},
     {"pyopencl.array.", "to_device", to_device},
     {"Array.", "get", get_array},
+    {"Array.", "copy", copy_array},
+    {"Array.", "astype", convert_array},
+    {"Array.", "fill", fill_array},
     {0},
 };
