@@ -202,13 +202,20 @@ static int64_t find_key(Python *python, Value dict, Value key) {
 // The kernel called `name`, in a dict of nothing but one program's kernels under their own names; or absent.
 static Value kernel_in_table(Python *python, Value dict, const char *name) {
     const Value key = slot_item(python, dict, 0), item = slot_item(python, dict, 1);
-    const bool is_table = name && py_sort(python, key) == SORT_KERNEL_NAME && py_is_absent(slot_item(python, dict, 2));
+    const bool is_table =
+        name && py_sort(python, key) == SORT_KERNEL_NAME && py_is_absent(slot_item(python, dict, 2));
     if (!is_table)
         return py_absent();
     const Value kernel = py_kernel_under(python, key, item, name);
     if (py_is_exposed(dict))
         py_expose(python, kernel);
     return kernel;
+}
+
+void py_note_lookup(Python *python, Value container, Value key) {
+    if (py_sort(python, container) != SORT_DICT ||
+        py_sort(python, slot_item(python, container, 0)) == SORT_KERNEL_NAME)
+        py_note_probe(python, py_chars(python, key));
 }
 
 // A dict that is not known in full still keeps a handle that lasts, and the name under which it is put.
@@ -273,12 +280,13 @@ static Value take_slice(Python *python, Value sequence, const PyObject *slice) {
     const PyItems items = py_items(python, sequence);
     const Value *bounds = slice->items.items;
     int64_t start = 0, count = 0, step = 0;
-    const bool is_reversal =
-        !py_is_given(bounds[0]) && !py_is_given(bounds[1]) && py_integer(python, bounds[2], &step) && step == -1;
+    const bool is_reversal = !py_is_given(bounds[0]) && !py_is_given(bounds[1]) &&
+                             py_integer(python, bounds[2], &step) && step == -1;
     if (items.is_open || !(is_reversal || py_slice_range(python, slice, items.count, &start, &count)))
         return give_up(python, sequence);
-    const PyItems part = is_reversal ? reverse(python, items)
-                                     : (PyItems){count > 0 ? items.items + start : NULL, (unsigned)count, false};
+    const PyItems part = is_reversal
+                             ? reverse(python, items)
+                             : (PyItems){count > 0 ? items.items + start : NULL, (unsigned)count, false};
     return py_sort(python, sequence) == SORT_LIST ? py_list(python, part) : py_tuple(python, part);
 }
 
@@ -439,7 +447,7 @@ static Value next_item(Python *python, const PyArgs *args) {
 }
 
 static Value dict_get(Python *python, const PyArgs *args) {
-    py_note_probe(python, py_chars(python, py_arg(args, 1, NULL)));
+    py_note_lookup(python, py_first(args), py_arg(args, 1, NULL));
     const Value found = py_lookup(python, py_first(args), py_arg(args, 1, NULL));
     if (!py_is_absent(found))
         return found;

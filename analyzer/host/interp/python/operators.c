@@ -173,7 +173,7 @@ static Truth contains(Python *python, Value container, Value item) {
     const PySort sort = py_sort(python, container);
     if (py_chars(python, container) && py_chars(python, item))
         return py_holds(strstr(py_chars(python, container), py_chars(python, item)));
-    py_note_probe(python, py_chars(python, item));
+    py_note_lookup(python, container, item);
     if (!sort_is_sequence(sort) && sort != SORT_DICT)
         return TRUTH_UNKNOWN;
     const PyItems items = py_items(python, container);

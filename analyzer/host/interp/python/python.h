@@ -32,7 +32,8 @@ Value py_call_no_effect(Python *python, const PyArgs *args);
 
 // scopes.c
 
-// The slot in which an instance keeps a listed kernel that was set under its own name, and stands for them all.
+// The slot in which an instance keeps a listed kernel that was set under its own name, and stands for them
+// all.
 #define EVERY_KERNEL "<every kernel>"
 
 unsigned py_slot(Python *python, const char *name);
@@ -122,6 +123,8 @@ Value py_get_item(Python *python, Value value, Value key);
 void py_set_item(Python *python, Value target, Value key, Value value);
 // Absent if the dict surely lacks the key.
 Value py_lookup(Python *python, Value dict, Value key);
+// The program asks whether `container`, which may list the names of kernels, has `key`.
+void py_note_lookup(Python *python, Value container, Value key);
 // The start and the count of a slice with no step, in a sequence of `length`. False if they are not known.
 bool py_slice_range(const Python *python, const PyObject *slice, int64_t length, int64_t *start,
                     int64_t *count);
