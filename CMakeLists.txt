@@ -61,8 +61,10 @@ list(REMOVE_ITEM sources ${layer_sources} ${PROJECT_SOURCE_DIR}/cli/main.c ${wor
 add_library(clcheck_lib STATIC ${sources})
 target_link_libraries(clcheck_lib PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::YAML PkgConfig::LIBDW
                                          LibClang::LibClang Z3::Headers ${CMAKE_DL_LIBS} m)
-# LLVM is to call the `open` of analyzer/frontend/parse/open_filter.c.
-target_link_options(clcheck_lib PUBLIC LINKER:--export-dynamic-symbol=open,--export-dynamic-symbol=open64)
+# LLVM is to call the `open` of analyzer/frontend/parse/open_filter.c, and the functions of analyzer/core/file_trace.c.
+foreach(name open open64 stat stat64 lstat lstat64 access opendir)
+  target_link_options(clcheck_lib PUBLIC LINKER:--export-dynamic-symbol=${name})
+endforeach()
 # The cache tells one build from another by this.
 target_link_options(clcheck_lib PUBLIC LINKER:--build-id)
 target_compile_definitions(clcheck_lib PUBLIC

@@ -1,5 +1,5 @@
 // analyzer/core/platform.h: what clcheck needs that only Linux or glibc has. A port replaces platform.c,
-// and the stand-in for `open` in frontend/parse/open_filter.c.
+// and the stand-ins for libc's functions in file_trace.c and frontend/parse/open_filter.c.
 // Other files keep to POSIX, and to what the BSDs have too, such as flock and dl_iterate_phdr.
 // It needs only libc, since the worker and the layer use it too. Every descriptor is closed on exec.
 #pragma once

@@ -1,7 +1,7 @@
 #include "analyzer/core/source.h"
 
 #include "analyzer/core/error.h"
-
+#include "analyzer/core/file_trace.h"
 #include "analyzer/core/output_guard.h"
 #include <errno.h>
 #include <stdlib.h>
@@ -146,8 +146,11 @@ bool source_check_status(const char *path, const struct stat *status, GError **e
 
 Source *source_load(Arena *arena, const char *path, GError **error) {
     g_autofree char *shown = source_display_path(path);
-    if (stand_in && g_str_equal(shown, stand_in->path))
+    if (stand_in && g_str_equal(shown, stand_in->path)) {
+        file_trace_spoil();
         return arena_copy(arena, stand_in, 1, sizeof *stand_in);
+    }
+    file_trace_note(path, TRACED_CONTENTS);
 
     // Looking before opening keeps a pipe or a device from blocking us.
     struct stat status;

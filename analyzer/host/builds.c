@@ -10,6 +10,8 @@
 // Each build costs a parse, and then an analysis. A running program pays more than that for it, and has no
 // limit.
 enum { MAX_BUILDS = 128, MAX_BUILT_BYTES = SOURCE_MAX_BYTES };
+// Beyond that, each file still has room for this many, since checking it without its host costs a parse too.
+enum { BUILDS_PER_FILE = 8 };
 
 struct Builds {
     Arena *arena;
@@ -20,6 +22,7 @@ struct Builds {
     GPtrArray *escaped;     // Of Source.
     GHashTable *signatures; // From Function to Signature.
     GHashTable *searches;   // From a name to what builds_search gave.
+    GHashTable *file_uses;  // From a path to the number of builds that have text from it.
     size_t built_bytes;
     Build *left_out; // Stands for all that there was no room for; NULL until then.
 };
@@ -33,6 +36,7 @@ Builds *builds_new(Arena *arena, const HostOptions *options) {
         .from_hosts = arena_ptr_array(arena),
         .escaped = arena_ptr_array(arena),
         .signatures = arena_hash_table(arena, NULL, NULL),
+        .file_uses = arena_hash_table(arena, g_str_hash, g_str_equal),
         .searches = arena_hash_table(arena, g_str_hash, g_str_equal),
     };
     return builds;
@@ -112,9 +116,20 @@ static char *digest(const Text *text, const Text *options) {
     return g_strjoin("\n", sum, file ? file->path : "", options ? options->bytes : TEXT_HOLE, NULL);
 }
 
-static bool has_room(const Builds *builds) {
-    return builds->options->is_live ||
-           (g_hash_table_size(builds->by_content) < MAX_BUILDS && builds->built_bytes < MAX_BUILT_BYTES);
+// Counts the build against each of its files.
+static bool take_room(Builds *builds, const Text *text) {
+    bool has_room = builds->options->is_live || (g_hash_table_size(builds->by_content) < MAX_BUILDS &&
+                                                 builds->built_bytes < MAX_BUILT_BYTES);
+    g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; !builds->options->is_live && i < text->piece_count; i++) {
+        const Source *file = text->pieces[i].origin.source;
+        if (!file || !g_hash_table_add(counted, (Source *)file))
+            continue;
+        const unsigned uses = GPOINTER_TO_UINT(g_hash_table_lookup(builds->file_uses, file->path));
+        has_room |= uses < BUILDS_PER_FILE;
+        g_hash_table_insert(builds->file_uses, (char *)file->path, GUINT_TO_POINTER(uses + 1));
+    }
+    return has_room;
 }
 
 static const Build *leave_out(Builds *builds) {
@@ -132,7 +147,7 @@ static const Build *compile_once(Builds *builds, const Text *text, const Text *o
     Build *build = g_hash_table_lookup(builds->by_content, key);
     if (build)
         return build;
-    if (!has_room(builds))
+    if (!take_room(builds, text))
         return leave_out(builds);
     build = compile(builds, text, options, host);
     builds->built_bytes += text->length;

@@ -5,6 +5,8 @@
 #include "analyzer/frontend/python/imports.h"
 #include "analyzer/host/event_dump.h"
 #include "analyzer/host/interp/interpret.h"
+#include "analyzer/host/needed_programs.h"
+#include "analyzer/host/stand_ins.h"
 
 #include <stdlib.h>
 
@@ -48,22 +50,66 @@ bool host_may_use_opencl(const Source *source, Language language) {
 }
 
 typedef struct {
+    EventLog *log;
+    StandIns *stand_ins; // May be NULL.
+} EventRecorder;
+
+static void record(const ApiEvent *event, void *data) {
+    const EventRecorder *recorder = data;
+    g_autoptr(Arena) scratch = arena_new();
+    ApiEvent named = *event;
+    if (recorder->stand_ins)
+        stand_ins_to_names(recorder->stand_ins, scratch, &named);
+    event_log_add(recorder->log, &named);
+}
+
+static EventLog *record_with(Arena *arena, const Unit *unit, HostOptions options, StandIns *stand_ins) {
+    EventRecorder recorder = {event_log_new(arena, unit->source), stand_ins};
+    options.stand_ins = stand_ins;
+    host_interpret(arena, unit, &options, (ApiSink){record, &recorder});
+    return recorder.log;
+}
+
+const EventLog *host_record(Arena *arena, const Unit *unit, const HostOptions *options) {
+    // Python hosts commonly edit the text, and are quick to read.
+    if (unit->language == LANGUAGE_PYTHON)
+        return record_with(arena, unit, *options, NULL);
+    StandIns *stand_ins = stand_ins_new(arena);
+    EventLog *log = record_with(arena, unit, *options, stand_ins);
+    if (stand_ins_are_refuted(stand_ins))
+        return record_with(arena, unit, *options, NULL);
+    const GPtrArray *files = stand_ins_files(stand_ins);
+    for (unsigned i = 0; i < files->len; i++)
+        event_log_add_stand_in(log, files->pdata[i]);
+    return log;
+}
+
+typedef struct {
     HostModel *model;
-    EventDump *dump; // NULL unless it is wanted.
+    EventDump *dump;              // NULL unless it is wanted.
+    const NeededPrograms *needed; // NULL if all are.
 } EventReceivers;
+
+static void apply(const ApiEvent *event, void *model) {
+    host_model_apply(model, event);
+}
 
 static void receive(const ApiEvent *event, void *data) {
     const EventReceivers *receivers = data;
     if (receivers->dump)
         event_dump_add(receivers->dump, event);
-    host_model_apply(receivers->model, event);
+    if (receivers->needed)
+        needed_programs_filter(receivers->needed, event, (ApiSink){apply, receivers->model});
+    else
+        host_model_apply(receivers->model, event);
 }
 
-void host_analyze(Arena *arena, const Unit *unit, HostModel *model) {
-    EventReceivers receivers = {model,
-                                dump_stream(DUMP_EVENTS) ? event_dump_new(arena, unit->language) : NULL};
-    host_interpret(arena, unit, host_model_options(model), (ApiSink){.take = receive, .data = &receivers});
+void host_replay(Arena *arena, const EventLog *log, const Source *host, Language language, GHashTable *files,
+                 HostModel *model) {
+    EventReceivers receivers = {model, dump_stream(DUMP_EVENTS) ? event_dump_new(arena, language) : NULL,
+                                files ? needed_programs_find(arena, log, files) : NULL};
+    event_log_replay(log, arena, (ApiSink){receive, &receivers});
     // It is written whole, since the model may run other stages between two events.
     if (receivers.dump)
-        g_string_append(dump_section(DUMP_EVENTS, unit->source->path), event_dump_text(receivers.dump));
+        g_string_append(dump_section(DUMP_EVENTS, host->path), event_dump_text(receivers.dump));
 }

@@ -40,7 +40,8 @@ typedef struct {
     HostProject project;
     const HostWrapper *wrappers;
     unsigned wrapper_count;
-    bool is_live; // The events come from a running program.
+    struct StandIns *stand_ins; // What the interpreter reads in place of kernel files; or NULL.
+    bool is_live;               // The events come from a running program.
 } HostOptions;
 
 // The paths of the project's kernel files. The list ends with NULL.

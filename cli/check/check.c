@@ -1,6 +1,7 @@
 #include "cli/check/check.h"
 
 #include "analyzer/core/pool.h"
+#include "analyzer/core/store.h"
 #include "analyzer/core/transfer.h"
 #include "cli/check/filter.h"
 #include "cli/check/job_context.h"
@@ -10,6 +11,7 @@
 #include "cli/findings/retain.h"
 #include "cli/findings/severity.h"
 #include "cli/fix/fix.h"
+#include "cli/project/project.h"
 #include "rules/coverage/coverage.h"
 
 // The inputs that one set of workers shares out.
@@ -229,7 +231,19 @@ static void gather(const JobContext *context, const Outcome *outcomes, Results *
     collate(results->report, parts);
 }
 
+// $HOME or $XDG_CACHE_HOME may lie in the project, as it often does in a container.
+static void keep_cache_out_of_projects(const GPtrArray *paths) {
+    for (unsigned i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        g_autofree char *folder =
+            g_file_test(path, G_FILE_TEST_IS_DIR) ? g_strdup(path) : g_path_get_dirname(path);
+        g_autofree char *root = project_find_root(folder);
+        store_keep_out_of(root ? root : folder);
+    }
+}
+
 void check_files(const Options *options, Results *results) {
+    keep_cache_out_of_projects(options->operands);
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) error = NULL;
     const bool has_baseline = options->baseline && !options->new_baseline;

@@ -4,8 +4,7 @@
 #include "analyzer/host/host.h"
 #include "analyzer/host/macro_dependence.h"
 #include "analyzer/host/signature_stability.h"
-#include "cli/check/job.h"
-#include "cli/check/project_files.h"
+#include "cli/check/host_reading.h"
 #include "cli/findings/collate.h"
 #include "cli/findings/ignores.h"
 #include "rules/coverage/coverage.h"
@@ -179,6 +178,18 @@ static bool check_builds(const Job *job, const HostModel *model, Builds *incompl
     return is_done;
 }
 
+// The paths of the kernel files for whose sake alone the host is read; or NULL. Any call may bear on a host
+// file that was asked for, through a helper or a header that the two share.
+static GHashTable *files_of_interest(const Job *job) {
+    const GPtrArray *inputs = job->context->inputs;
+    for (unsigned i = 0; i < inputs->len; i++) {
+        const Input *input = inputs->pdata[i];
+        if (!input->is_dependent && input->kind != FILE_KERNEL)
+            return NULL;
+    }
+    return job->context->asked;
+}
+
 bool job_do_host(const Job *job, const Source *source, GError **error) {
     const Options *options = job->options;
     if (options->command == COMMAND_RUN)
@@ -187,20 +198,15 @@ bool job_do_host(const Job *job, const Source *source, GError **error) {
         !host_may_use_opencl(source, file_language(job->input->kind)))
         return job_pass_over(job, "it holds no OpenCL", error);
 
-    ProjectFiles *project = project_files_new(job);
-    const FrontendOptions frontend = project_files_frontend(project, source->path);
-    const Unit *unit = job_load(job, source, &frontend, error);
-    if (!unit || options_dump_only_ir(options))
-        return unit != NULL;
+    HostReading reading;
+    if (!host_read(job, source, &reading, error))
+        return false;
+    if (!reading.events)
+        return true;
 
-    const HostOptions host = {
-        .kernel_frontend = kernel_frontend,
-        .kernel_frontend_data = job,
-        .wrappers = (const HostWrapper *)options->wrappers->data,
-        .wrapper_count = options->wrappers->len,
-        .project_root = project_files_root(project),
-        .project = project_files_for_host(project),
-    };
+    HostOptions host = reading.options;
+    host.kernel_frontend = kernel_frontend;
+    host.kernel_frontend_data = job;
     const RuleFilter filter = selection_filter(&options->selection);
     HostModel *model = host_model_new(job->arena, &host);
     rules_watch_host(job->arena, model, &filter, job->outcome->report);
@@ -209,16 +215,14 @@ bool job_do_host(const Job *job, const Source *source, GError **error) {
     host_model_watch(model, see_incomplete_build, incomplete);
     const Launches *launches = launches_watch(job->arena, model);
     HostCoverage *coverage = host_coverage_watch(job->arena, model);
-    host_analyze(job->arena, unit, model);
-    host_coverage_report(coverage, unit, job->outcome->report);
+    host_replay(job->arena, reading.events, source, file_language(job->input->kind), files_of_interest(job),
+                model);
+    host_coverage_report(coverage, reading.unreached, job->outcome->report);
     const char *cutoff_reason = host_model_cutoff_reason(model);
     // A file is taken for a host on a mere mention of OpenCL.
     if (cutoff_reason && job->outcome->report->host_lines->len > 0)
         not_checked_report(job->outcome->report, (Loc){.source = source},
                            "check the running program with `clcheck exec`",
                            "a part of this host is not checked: %s", cutoff_reason);
-    project_files_report_cutoff(project, source, job->outcome->report);
-    if (!options->kernel)
-        coverage_add_quoted_kernels(job->outcome->report, unit);
     return check_builds(job, model, incomplete, launches, error);
 }

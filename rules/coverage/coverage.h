@@ -3,6 +3,7 @@
 // are made of the gaps that are left when all the jobs are done.
 #pragma once
 
+#include "analyzer/host/event_log.h"
 #include "rules/rule.h"
 
 // For what is neither a kernel nor a call. The message says what is not checked, and why.
@@ -26,5 +27,8 @@ typedef struct HostCoverage HostCoverage;
 
 // Notes which calls `model` is given from now on, and whether their kernels are known.
 HostCoverage *host_coverage_watch(Arena *arena, HostModel *model);
-// Lists those calls, and the others that are written in `host`.
-void host_coverage_report(HostCoverage *coverage, const Unit *host, Report *report);
+// Gives `unreached` a HostLine for each call that is written in `host` and is not among its events. That is
+// all that coverage needs of the unit, and it does not depend on the kernels.
+void host_coverage_survey(const EventLog *events, const Unit *host, Report *unreached);
+// Lists the calls that `model` was given, and those others. It takes `unreached` over.
+void host_coverage_report(HostCoverage *coverage, Report *unreached, Report *report);

@@ -53,12 +53,12 @@ typedef struct {
 
 struct HostCoverage {
     Arena *arena;
-    const HostModel *model;
     GPtrArray *calls;             // Of WrittenCall.
     GHashTable *by_place;         // The same.
     GHashTable *helpers;          // The names of the functions that have been followed to a call.
     GHashTable *unknown_programs; // The handles of the kernels whose programs have no known source.
-    bool has_kernel_by_name;      // One of those was found in the project's files all the same.
+    bool is_cut_short;
+    bool has_kernel_by_name; // One of those was found in the project's files all the same.
 };
 
 static unsigned hash_call(const void *call) {
@@ -101,18 +101,27 @@ static void see_kernel_use(HostCoverage *coverage, WrittenCall *call, const Host
     }
 }
 
-static void see_event(const HostModel *model, const ApiEvent *event, void *data) {
-    HostCoverage *coverage = data;
+// NULL if the event stands for nothing that is written.
+static WrittenCall *call_of(HostCoverage *coverage, const ApiEvent *event) {
     const ApiAction action = event->call->action;
+    coverage->is_cut_short |= action == API_OUT_OF_BUDGET;
     const bool is_direct = !event->is_managed && g_str_equal(event->site->callee, event->call->name);
     // A binding retains and releases where nothing is written.
     if (action > API_OTHER || !event->site->loc.source ||
         (!is_direct && (action == API_RETAIN || action == API_RELEASE)))
-        return;
+        return NULL;
     if (event->site->function)
         g_hash_table_add(coverage->helpers, (char *)event->site->function);
-    WrittenCall *call = intern(
-        coverage, (WrittenCall){event->site->loc, is_direct ? event->call : NULL, .standing = CALL_CHECKED});
+    return intern(coverage,
+                  (WrittenCall){event->site->loc, is_direct ? event->call : NULL, .standing = CALL_CHECKED});
+}
+
+static void see_event(const HostModel *model, const ApiEvent *event, void *data) {
+    HostCoverage *coverage = data;
+    const ApiAction action = event->call->action;
+    WrittenCall *call = call_of(coverage, event);
+    if (!call)
+        return;
     if (action == API_SET_ARG || action == API_SET_SVM_ARG || action == API_LAUNCH) {
         see_kernel_use(coverage, call, host_model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL));
     } else if (action == API_BUILD || action == API_COMPILE) {
@@ -127,16 +136,20 @@ static void see_event(const HostModel *model, const ApiEvent *event, void *data)
     }
 }
 
-HostCoverage *host_coverage_watch(Arena *arena, HostModel *model) {
+static HostCoverage *coverage_new(Arena *arena) {
     HostCoverage *coverage = ARENA_NEW(arena, HostCoverage);
     *coverage = (HostCoverage){
         .arena = arena,
-        .model = model,
         .calls = arena_ptr_array(arena),
         .by_place = arena_hash_table(arena, hash_call, are_same_call),
         .helpers = arena_hash_table(arena, g_str_hash, g_str_equal),
         .unknown_programs = arena_hash_table(arena, NULL, NULL),
     };
+    return coverage;
+}
+
+HostCoverage *host_coverage_watch(Arena *arena, HostModel *model) {
+    HostCoverage *coverage = coverage_new(arena);
     host_model_watch(model, see_event, coverage);
     return coverage;
 }
@@ -254,7 +267,7 @@ static CallStanding final_standing(const HostCoverage *coverage, const WrittenCa
         (call->standing == CALL_UNKNOWN_SOURCE && coverage->has_kernel_by_name && (is_build || !call->row)))
         return CALL_CHECKED;
     // Where the budget ran out, that has a finding of its own.
-    if (call->standing == CALL_UNREACHED && host_model_cutoff_reason(coverage->model))
+    if (call->standing == CALL_UNREACHED && coverage->is_cut_short)
         return CALL_MINOR;
     const bool is_off_path = call->standing == CALL_UNREACHED || call->standing == CALL_LEFT_OUT ||
                              call->standing == CALL_IN_TEMPLATE;
@@ -266,28 +279,66 @@ static const Gap *gap_of_call(Report *report, const Unit *host, const WrittenCal
     if (standing == CALL_LEFT_OUT)
         return gap_of_arm(report, call->arm);
     const char *cause = explanations[standing].cause;
-    if (standing == CALL_NOT_COMPILED && host->first_error)
+    if (standing == CALL_NOT_COMPILED && host && host->first_error)
         cause = arena_printf(report->arena, "%s (%s)", cause, host->first_error);
     return report_gap(report, cause, explanations[standing].help);
 }
 
-void host_coverage_report(HostCoverage *coverage, const Unit *host, Report *report) {
+// Gives each of the calls from `first` on a line of its own. Only those that are not reached need `host`.
+static void list_calls(const HostCoverage *coverage, unsigned first, const Unit *host, Report *report) {
+    for (unsigned i = first; i < coverage->calls->len; i++) {
+        const WrittenCall *call = coverage->calls->pdata[i];
+        const CallStanding standing = final_standing(coverage, call);
+        HostLine *line = report_add_host_line(report, call->loc);
+        line->calls = 1;
+        line->checked = standing == CALL_CHECKED;
+        line->gap = standing > CALL_MINOR ? gap_of_call(report, host, call, standing) : NULL;
+    }
+}
+
+static void note_reached(const ApiEvent *event, void *coverage) {
+    call_of(coverage, event);
+}
+
+void host_coverage_survey(const EventLog *events, const Unit *host, Report *unreached) {
+    g_autoptr(Arena) arena = arena_new();
+    HostCoverage *coverage = coverage_new(arena);
+    event_log_replay(events, arena, (ApiSink){note_reached, coverage});
+    const unsigned reached = coverage->calls->len;
     for (unsigned i = 0; i < host->functions->len; i++)
         walk_stmt(((const Function *)host->functions->pdata[i])->body,
                   &(Visitor){.expr = add_compiled_call, .data = coverage});
     add_written_calls(coverage, host);
-    g_ptr_array_sort(coverage->calls, compare_calls);
+    list_calls(coverage, reached, host, unreached);
+}
+
+static int compare_lines(const void *left, const void *right) {
+    const Position *a = &(*(const HostLine *const *)left)->position,
+                   *b = &(*(const HostLine *const *)right)->position;
+    const int order = strcmp(a->file, b->file);
+    if (order)
+        return order;
+    return a->line != b->line ? (a->line > b->line) - (a->line < b->line)
+                              : (a->column > b->column) - (a->column < b->column);
+}
+
+void host_coverage_report(HostCoverage *coverage, Report *unreached, Report *report) {
+    arena_own(report->arena, unreached, (GDestroyNotify)report_free);
+    list_calls(coverage, 0, NULL, unreached);
+    GPtrArray *calls = unreached->host_lines;
+    g_ptr_array_sort(calls, compare_lines);
 
     HostLine *line = NULL;
-    for (unsigned i = 0; i < coverage->calls->len; i++) {
-        const WrittenCall *call = coverage->calls->pdata[i];
-        if (!line || line->position.line != loc_line(call->loc) ||
-            !g_str_equal(line->position.file, call->loc.source->path))
-            line = report_add_host_line(report, call->loc);
-        const CallStanding standing = final_standing(coverage, call);
-        line->calls++;
-        line->checked += standing == CALL_CHECKED;
-        if (standing > CALL_MINOR && !line->gap)
-            line->gap = gap_of_call(report, host, call, standing);
+    for (unsigned i = 0; i < calls->len; i++) {
+        HostLine *call = calls->pdata[i];
+        if (!line || line->position.line != call->position.line ||
+            !g_str_equal(line->position.file, call->position.file)) {
+            line = call;
+            g_ptr_array_add(report->host_lines, line);
+        } else {
+            line->calls++;
+            line->checked += call->checked;
+            line->gap = line->gap ? line->gap : call->gap;
+        }
     }
 }

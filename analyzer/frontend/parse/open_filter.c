@@ -1,6 +1,7 @@
 #include "analyzer/frontend/parse/open_filter.h"
 
 #include "analyzer/core/error.h"
+#include "analyzer/core/file_trace.h"
 #include "analyzer/core/source.h"
 #include "analyzer/core/watchdog.h"
 
@@ -34,6 +35,8 @@ int filtered_open(const char *path, int flags, ...) {
     const bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
     const mode_t mode = creates ? va_arg(arguments, mode_t) : 0;
     va_end(arguments);
+    if ((flags & O_ACCMODE) == O_RDONLY)
+        file_trace_note(path, TRACED_CONTENTS);
     if (filter.is_on && !may_open(path)) {
         errno = EPERM;
         return -1;

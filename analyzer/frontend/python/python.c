@@ -1,6 +1,7 @@
 #include "analyzer/frontend/python/python.h"
 
 #include "analyzer/core/error.h"
+#include "analyzer/core/file_trace.h"
 #include "analyzer/core/platform.h"
 #include "analyzer/frontend/python/lower.h"
 
@@ -86,6 +87,7 @@ static PythonParser *start_parser(Arena *arena, const Source *source, GError **e
         fail_to_run(source, python ? g_strerror(errno) : "there is none in its absolute folders", error);
         return NULL;
     }
+    file_trace_note(python, TRACED_CONTENTS);
     PythonParser *parser = arena_own(arena, g_new0(PythonParser, 1), free_parser);
     *parser = (PythonParser){.owner = arena, .errors = platform_open_memory_file("errors")};
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "PWD", "/", true);
@@ -154,8 +156,10 @@ static void describe_syntax_error(const Source *source, PyNode *fault, GError **
 
 static json_t *read_tree(Arena *arena, const Source *source, GError **error) {
     g_autofree char *output = NULL;
-    if (!run_script(arena, source, &output, error))
+    if (!run_script(arena, source, &output, error)) {
+        file_trace_spoil(); // It may do better next time.
         return NULL;
+    }
     json_error_t failure;
     g_autoptr(json_t) tree = json_loads(output, JSON_ALLOW_NUL, &failure);
     if (!tree)

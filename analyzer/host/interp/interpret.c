@@ -99,6 +99,7 @@ void host_interpret(Arena *arena, const Unit *unit, const HostOptions *options, 
     };
     machine.side_effects = side_effect_table_new(scratch, machine.linker);
     memory_init(&machine.memory, scratch, arena);
+    machine.memory.stand_ins = options->stand_ins;
     machine.memory.on_escape = report_escape;
     machine.memory.data = &machine;
 

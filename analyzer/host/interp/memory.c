@@ -117,6 +117,16 @@ static Value cells_read(Memory *memory, Cells cells, int64_t offset, int64_t siz
     return cells_value(memory, memory->scratch);
 }
 
+void memory_refute_stand_ins(Memory *memory) {
+    stand_ins_refute(memory->stand_ins);
+    memory->spent_bytes += MAX_SPENT_BYTES;
+}
+
+void memory_examine(Memory *memory, const char *bytes, size_t length) {
+    if (memory->stand_ins && memchr(bytes, STAND_IN_BYTE, length))
+        memory_refute_stand_ins(memory);
+}
+
 // A loader's result may have a type that a missing header hides, of which not even the size is known.
 static bool is_hidden_handle(const Type *type, Value value) {
     return type->kind == TYPE_OPAQUE && type->size == 0 && value.kind == VALUE_HANDLE;
@@ -132,8 +142,10 @@ Value cells_load(Memory *memory, Cells cells, int64_t offset, const Type *type) 
     if (size == 0)
         return is_hidden_handle(type, cells.items[first].value) ? cells.items[first].value : value_unknown();
     const Cell part = cell_slice(&cells.items[first], offset, offset + size);
-    if (part.value.kind == VALUE_TEXT)
+    if (part.value.kind == VALUE_TEXT) {
         memory_count_read(memory, part.value.run.start);
+        memory_examine(memory, part.value.run.text->bytes + part.value.run.start, 1);
+    }
     return part.size == size ? value_decode(type, part.value) : value_unknown();
 }
 
@@ -352,6 +364,7 @@ static size_t size_of_text(const TextBuilder *builder) {
 const Text *memory_keep_text(Memory *memory, const TextBuilder *builder) {
     memory->steps += builder->bytes->len / TEXT_BYTES_PER_STEP;
     memory->spent_bytes += size_of_text(builder);
+    stand_ins_see_length(memory->stand_ins, builder->bytes->str, builder->bytes->len);
     return text_finish(memory->arena, builder);
 }
 
@@ -378,6 +391,7 @@ static void read_string(Memory *memory, Value address, int64_t limit, TextBuilde
 void memory_read_string(Memory *memory, Value address, int64_t limit, TextBuilder *builder) {
     const unsigned pieces_before = builder->pieces->len;
     read_string(memory, address, limit, builder);
+    stand_ins_see_length(memory->stand_ins, builder->bytes->str, builder->bytes->len);
     memory_count_read(memory, (builder->pieces->len - pieces_before) * sizeof(SourcePiece));
 }
 

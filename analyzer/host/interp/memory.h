@@ -4,6 +4,7 @@
 
 #include "analyzer/host/interp/value.h"
 #include "analyzer/host/size_term.h"
+#include "analyzer/host/stand_ins.h"
 
 // The interpreter's budget has two parts: steps, and bytes for the work that grows with a string or a list.
 // Bytes that are only read cost less than those that are kept.
@@ -26,6 +27,8 @@ typedef struct {
     GPtrArray *states; // All of those.
     uint64_t steps;    // Work done, as is the next.
     uint64_t spent_bytes;
+
+    StandIns *stand_ins; // As in HostOptions.
 
     // Told of each handle that goes where it cannot be followed.
     void (*on_escape)(Handle handle, void *data);
@@ -132,6 +135,10 @@ bool memory_is_zero(const Memory *memory, Value address, int64_t size);
 
 // Appends the string at `address`, or its first `limit` bytes. It ends in a hole if the rest is not known.
 void memory_read_string(Memory *memory, Value address, int64_t limit, TextBuilder *builder);
+// Whatever looks at the characters of a string, rather than only copying them, must say so here.
+void memory_examine(Memory *memory, const char *bytes, size_t length);
+// Ends the interpretation, which has come to depend on the text or the length of a stand-in.
+void memory_refute_stand_ins(Memory *memory);
 // A copy that lasts as long as the interpreter, and is paid for from its budget.
 const Text *memory_keep_text(Memory *memory, const TextBuilder *builder);
 // Writes `text` and its NUL.

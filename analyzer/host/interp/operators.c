@@ -124,6 +124,13 @@ Value value_binary(BinaryOp op, const Type *type, Value lhs, Value rhs) {
 }
 
 Value machine_binary(Machine *machine, BinaryOp op, const Type *type, Value lhs, Value rhs) {
+    // A comparison with what is not known is not known, whatever the length.
+    const bool is_judged =
+        !binary_is_comparison(op) || (lhs.kind == VALUE_NUMBER && rhs.kind == VALUE_NUMBER);
+    if (is_judged && type_is_integer(type) &&
+        !stand_ins_allow(machine->memory.stand_ins, op, lhs.kind == VALUE_NUMBER ? lhs.number.i : INT64_MIN,
+                         rhs.kind == VALUE_NUMBER ? rhs.number.i : INT64_MIN))
+        memory_refute_stand_ins(&machine->memory);
     Value result = value_binary(op, type, lhs, rhs);
     if (result.kind == VALUE_UNKNOWN && type_is_integer(type))
         result.symbol = symbol_of_operation(&machine->memory, op, lhs, rhs);

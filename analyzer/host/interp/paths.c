@@ -26,7 +26,7 @@ static bool is_inside(const char *path, const char *root) {
 static bool may_read(const char *path, const char *root) {
     g_autofree char *real = realpath(path, NULL);
     GStatBuf status;
-    return real && g_stat(real, &status) == 0 && S_ISREG(status.st_mode) &&
+    return g_stat(path, &status) == 0 && real && S_ISREG(status.st_mode) &&
            status.st_size <= MAX_FILE_BYTES && (is_inside(real, root) || g_str_has_suffix(real, ".cl"));
 }
 
@@ -91,7 +91,7 @@ const Text *machine_read_file(Machine *machine, const char *path) {
         return text;
     g_autofree char *found = find_file(machine, name);
     g_autofree char *shown = found ? source_display_path(found) : NULL;
-    const Source *source = shown ? source_load(machine->arena, shown, NULL) : NULL;
+    const Source *source = shown ? stand_ins_load(machine->options->stand_ins, machine->arena, shown) : NULL;
     machine->memory.steps += STEPS_PER_SEARCH;
     machine->memory.spent_bytes +=
         source ? source->length + source->line_count * sizeof *source->line_starts : 0;

@@ -151,6 +151,7 @@ Value libc_getc(Machine *machine, const Call *call) {
     }
     const Text *contents = contents_of(file);
     const size_t position = contents->length - (size_t)left;
+    memory_examine(&machine->memory, contents->bytes + position, 1);
     set_position(machine, file, value_integer((int64_t)position + 1));
     libc_credit_steps(machine, file, 0);
     machine->memory.last_character = value_text(contents);
@@ -164,6 +165,7 @@ static int64_t line_length(Machine *machine, Value file) {
     if (left <= 0)
         return left;
     const char *line = contents_of(file)->bytes + contents_of(file)->length - left;
+    memory_examine(&machine->memory, line, 1);
     return MIN(left, (int64_t)strcspn(line, "\n") + 1);
 }
 

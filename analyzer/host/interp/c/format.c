@@ -76,6 +76,7 @@ void libc_format(Machine *machine, const Call *call, unsigned position, TextBuil
     g_auto(TextBuilder) format_builder = text_builder();
     memory_read_string(&machine->memory, call->args[position++], UNBOUNDED, &format_builder);
     const Text format = text_view(&format_builder);
+    memory_examine(&machine->memory, format.bytes, format.length);
     for (const char *at = format.bytes; *at;) {
         const size_t plain = strcspn(at, "%" TEXT_HOLE);
         text_append(builder, &format, (size_t)(at - format.bytes), plain);

@@ -150,6 +150,8 @@ static Value call_strcmp(Machine *machine, const Call *call) {
     read_string(machine, call->args[1], &second);
     if (libc_length(&first).kind != VALUE_NUMBER || libc_length(&second).kind != VALUE_NUMBER)
         return value_unknown();
+    memory_examine(&machine->memory, first.bytes->str, first.bytes->len);
+    memory_examine(&machine->memory, second.bytes->str, second.bytes->len);
     return value_integer(strcmp(first.bytes->str, second.bytes->str));
 }
 

@@ -143,6 +143,8 @@ static bool get_line(const CxxCall *cxx, Value *result) {
         return forget(cxx, result);
     }
     const size_t length = strcspn(text.bytes, (char[]){(char)delimiter.number.u, '\0'});
+    // Up to a NUL is a way to read all of a file.
+    memory_examine(&machine->memory, text.bytes, value_is_zero(delimiter) ? 0 : length);
     g_auto(TextBuilder) line = text_builder();
     text_append(&line, &text, 0, length);
     string_set(machine, cxx->args[1].value, &line);

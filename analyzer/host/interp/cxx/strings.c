@@ -142,6 +142,8 @@ static bool compare(const CxxCall *cxx, Value *result) {
     string_read(cxx->machine, cxx->args[1], &second);
     if (libc_length(&first).kind != VALUE_NUMBER || libc_length(&second).kind != VALUE_NUMBER)
         return give_unknown(cxx, result);
+    memory_examine(&cxx->machine->memory, first.bytes->str, first.bytes->len);
+    memory_examine(&cxx->machine->memory, second.bytes->str, second.bytes->len);
     const int order = strcmp(first.bytes->str, second.bytes->str);
     *result = value_integer(is_member(cxx, "compare") ? order : (order == 0) == is_member(cxx, "operator=="));
     return true;
