@@ -4,6 +4,7 @@
 #include "analyzer/host/build_options.h"
 #include "analyzer/host/macro_dependence.h"
 #include "analyzer/host/signature_stability.h"
+#include "analyzer/host/wrapped_source.h"
 
 #include <string.h>
 
@@ -226,7 +227,7 @@ static const GPtrArray *project_files(Builds *builds) {
     for (const char *const *path = host_kernel_files(builds->options); *path; path++) {
         Source *file = source_load(builds->arena, *path, NULL);
         if (file)
-            g_ptr_array_add(builds->files, file);
+            g_ptr_array_add(builds->files, source_unwrap(builds->arena, file));
     }
     return builds->files;
 }

@@ -9,11 +9,12 @@ enum { HOST_BUDGET = 256 };
 
 // Why a file is taken for a host of the input, weakest first.
 typedef enum {
-    EVIDENCE_NONE,
-    EVIDENCE_STEM,   // It says "blur", for blur.cl.
-    EVIDENCE_HOLDER, // It uses a variable, field or macro in which another file keeps the kernel or its name.
-    EVIDENCE_KERNEL, // It names one of the kernels.
-    EVIDENCE_FILE,   // It says "blur.cl".
+    EVIDENCE_NONE = 0,
+    EVIDENCE_STEM = 1 << 0, // It says "blur", for blur.cl.
+    // It uses a variable, field or macro in which another file keeps the kernel or its name.
+    EVIDENCE_HOLDER = 1 << 1,
+    EVIDENCE_KERNEL = 1 << 2, // It names one of the kernels.
+    EVIDENCE_FILE = 1 << 3,   // It says "blur.cl".
 } HostEvidence;
 
 typedef struct {
@@ -44,7 +45,7 @@ static void add_candidate(DependentSearch *search, const IndexedFile *file, Host
         g_hash_table_insert(search->by_file, (IndexedFile *)file, candidate);
         g_ptr_array_add(search->candidates, candidate);
     }
-    candidate->evidence = MAX(candidate->evidence, evidence);
+    candidate->evidence |= evidence;
     g_array_append_val(candidate->seeds, seed);
 }
 
@@ -59,10 +60,11 @@ static bool names_file(const DependentSearch *search, const IndexedFile *host, c
     return uses_in(search, host, name_hash_of(last_name(file))) & USE_NAMED;
 }
 
-static bool names_folder_of(const DependentSearch *search, const IndexedFile *host, const IndexedFile *file) {
+// As "blur/kernel.cl" does.
+static bool names_with_folder(const DependentSearch *search, const IndexedFile *host,
+                              const IndexedFile *file) {
     g_autofree char *path = g_canonicalize_filename(file->path, NULL);
-    *strrchr(path, '/') = '\0';
-    const char *slash = strrchr(path, '/');
+    const char *slash = memrchr(path, '/', strrchr(path, '/') - path);
     return slash && (uses_in(search, host, name_hash_of(slash + 1)) & USE_NAMED);
 }
 
@@ -74,9 +76,10 @@ static bool prefers(const DependentSearch *search, const IndexedFile *host, cons
         return false;
     if (names_file(search, host, rival) != names_file(search, host, subject))
         return names_file(search, host, rival);
+    if (names_with_folder(search, host, subject) && !names_with_folder(search, host, rival))
+        return false;
     return index_shared_folders(search->index, host, rival) >
-               index_shared_folders(search->index, host, subject) &&
-           (names_folder_of(search, host, rival) || !names_folder_of(search, host, subject));
+           index_shared_folders(search->index, host, subject);
 }
 
 static bool prefers_any(const DependentSearch *search, const IndexedFile *host, const GPtrArray *rivals) {
@@ -248,35 +251,38 @@ static int likeliest_first(const void *left, const void *right, void *data) {
     return lead ? lead : strcmp(a->file->path, b->file->path);
 }
 
-static bool may_use_opencl(const IndexedFile *file) {
+// A kernel's name may be a common word, and a project's every file may include OpenCL's header.
+static bool may_use_opencl(const HostCandidate *candidate) {
     g_autoptr(Arena) scratch = arena_new();
-    const Source *source = source_load(scratch, file->path, NULL);
-    return source &&
-           g_regex_match_simple("ernel|KERNEL|cl[_:\"']|pencl|penCL", source->text, G_REGEX_RAW, 0) &&
-           host_may_use_opencl(source, file_language(file->kind));
+    const Source *source = source_load(scratch, candidate->file->path, NULL);
+    if (!source ||
+        (candidate->evidence == EVIDENCE_KERNEL &&
+         !g_regex_match_simple("ernel|KERNEL|cl[_:\"']|pencl|penCL", source->text, G_REGEX_RAW, 0)))
+        return false;
+    return host_may_use_opencl(source, file_language(candidate->file->kind));
 }
 
-// `judged` has the paths of the inputs, and of the files that were found to be no hosts.
+// `known` has the paths of the inputs.
 static void add_hosts(Arena *arena, DependentSearch *search, Input *input, GPtrArray *inputs,
-                      GHashTable *judged) {
+                      GHashTable *known) {
     g_ptr_array_sort_with_data(search->candidates, likeliest_first, search);
     unsigned spent = 0, left_out = 0;
     const char *first_left_out = NULL;
     for (unsigned i = 0; i < search->candidates->len; i++) {
-        const IndexedFile *file = ((const HostCandidate *)search->candidates->pdata[i])->file;
-        if (!file_is_host(file->kind) || g_hash_table_contains(judged, file->path))
+        const HostCandidate *candidate = search->candidates->pdata[i];
+        const IndexedFile *file = candidate->file;
+        if (!file_is_host(file->kind) || g_hash_table_contains(known, file->path) ||
+            !may_use_opencl(candidate))
             continue;
-        if (may_use_opencl(file)) {
-            spent += file_parse_cost(file->kind);
-            if (spent > HOST_BUDGET) {
-                first_left_out = left_out++ ? first_left_out : file->path;
-                continue;
-            }
-            const Input dependent = {
-                .path = file->path, .kind = file->kind, .folder = input->folder, .is_dependent = true};
-            g_ptr_array_add(inputs, arena_copy(arena, &dependent, 1, sizeof dependent));
+        spent += file_parse_cost(file->kind);
+        if (spent > HOST_BUDGET) {
+            first_left_out = left_out++ ? first_left_out : file->path;
+            continue;
         }
-        g_hash_table_add(judged, (char *)file->path);
+        const Input dependent = {
+            .path = file->path, .kind = file->kind, .folder = input->folder, .is_dependent = true};
+        g_ptr_array_add(inputs, arena_copy(arena, &dependent, 1, sizeof dependent));
+        g_hash_table_add(known, (char *)file->path);
     }
     input->host_cutoff = left_out
                              ? arena_printf(arena, "the budget for parsing them leaves out %u, such as %s",
@@ -285,10 +291,10 @@ static void add_hosts(Arena *arena, DependentSearch *search, Input *input, GPtrA
 }
 
 void dependents_add(Arena *arena, Indexes *indexes, GPtrArray *inputs, bool is_shard) {
-    g_autoptr(GHashTable) judged = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     const unsigned count = inputs->len;
     for (unsigned i = 0; i < count; i++)
-        g_hash_table_add(judged, (char *)((const Input *)inputs->pdata[i])->path);
+        g_hash_table_add(known, (char *)((const Input *)inputs->pdata[i])->path);
     for (unsigned i = 0; i < count; i++) {
         Input *input = inputs->pdata[i];
         Index *index = indexes_find(indexes, input);
@@ -298,6 +304,6 @@ void dependents_add(Arena *arena, Indexes *indexes, GPtrArray *inputs, bool is_s
         DependentSearch search = {scratch, index, index_file(index, input->path), arena_ptr_array(scratch),
                                   arena_hash_table(scratch, NULL, NULL)};
         find_candidates(&search);
-        add_hosts(arena, &search, input, inputs, judged);
+        add_hosts(arena, &search, input, inputs, known);
     }
 }

@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
     NameHash name, qualifier; // The latest name, and the one before its `::`.
     NameHash function, function_qualifier;
-    NameHash scope; // What follows `class` or `namespace`.
+    NameHash scope;  // What follows `class` or `namespace`.
+    int angle_depth; // In the arguments of a template.
     bool opens_class, opens_namespace, is_static, is_extern, has_kernel_type, has_bases, has_initialisers,
         has_value;
 } DeclarationHead;
@@ -102,11 +103,13 @@ static bool is_kernel_type(Token word, Token next) {
 
 // ---- Strings
 
-// `a/fill.cl.h` names `a`, `fill`, `fill.cl` and `fill.cl.h`. A sentence names nothing.
+// `a/fill.cl.h` names `a`, `fill`, `fill.cl`, `fill.cl.h` and `a/fill.cl.h`. A sentence names nothing.
 static void read_path_part(SummaryScan *scan, const char *begin, const char *end) {
     const char *stop = begin;
     while (stop < end && !strchr(" /\\\"'", *stop))
         stop++;
+    if (stop < end && *stop == '/')
+        add_use(scan, name_hash(begin, MIN(stop + 1 + strcspn(stop + 1, " /\\\"'\n"), end)), USE_NAMED);
     const char *word_end = lex_skip_word(begin);
     for (const char *at = word_end; at > begin && at <= stop; at++) {
         if (at == stop ? *at != ' ' || at > word_end : at == word_end || *at == '.') {
@@ -278,9 +281,17 @@ static void define(SummaryScan *scan, NameHash qualifier, NameHash name, NameUse
 static void read_declared_name(SummaryScan *scan, Token before, Token token, Token next) {
     DeclarationHead *head = &scan->place.head;
     const NameHash name = name_hash(token.begin, token.end);
+    add_use(scan, name, USE_DECLARED);
+    if (is_kernel_type(token, next))
+        head->has_kernel_type = true;
+    else if (head->has_kernel_type && IS_ONE_OF(next, ";", ",", "[", "=", "(", "{") &&
+             (!head->is_static || scan->place.scope_count > 0))
+        add_use(scan, name, USE_HOLDS_KERNEL);
+    if (head->angle_depth > 0)
+        return;
+
     head->qualifier = IS_ONE_OF(before, "::", "~") ? head->name : 0;
     head->name = name;
-    add_use(scan, name, USE_DECLARED);
     if (IS_ONE_OF(token, "class", "struct", "union", "enum", "namespace")) {
         head->opens_namespace = token_is(token, "namespace");
         head->opens_class = !head->opens_namespace;
@@ -291,16 +302,18 @@ static void read_declared_name(SummaryScan *scan, Token before, Token token, Tok
             head->function = name;
             head->function_qualifier = head->qualifier;
         }
+        // No parameter is a string, so this constructs a variable.
+        const TokenKind argument = lex_next(next).kind;
+        if ((argument == TOKEN_STRING || argument == TOKEN_RAW_STRING) &&
+            (before.kind == TOKEN_IDENTIFIER || head->qualifier)) {
+            define(scan, head->qualifier, name, USE_SHARED_VALUE);
+            g_array_append_val(scan->targets, name);
+        }
     } else if (!head->has_bases && !token_is(token, "final")) {
         head->scope = name;
     }
     head->is_static |= token_is(token, "static");
     head->is_extern |= token_is(token, "extern") && next.kind == TOKEN_STRING;
-    if (is_kernel_type(token, next))
-        head->has_kernel_type = true;
-    else if (head->has_kernel_type && IS_ONE_OF(next, ";", ",", "[", "=", "(", "{") &&
-             (!head->is_static || scan->place.scope_count > 0))
-        add_use(scan, name, USE_HOLDS_KERNEL);
 }
 
 static void open_brace(SummaryScan *scan, Token before) {
@@ -358,9 +371,13 @@ static void read_punctuator(SummaryScan *scan, Token before, Token token) {
         }
     } else if (!is_outermost || head->has_value) {
         return;
-    } else if (token_is(token, "=") && !token_is(before, "operator")) {
+    } else if (IS_ONE_OF(token, "<", ">", ">>") && !token_is(before, "operator")) {
+        head->angle_depth =
+            MAX(0, head->angle_depth + (*token.begin == '<' ? 1 : -(int)(token.end - token.begin)));
+    } else if (token_is(token, "=") && !token_is(before, "operator") && head->angle_depth == 0) {
         if (!token_is(before, ")")) // Not `= default`.
             define(scan, head->qualifier, head->name, USE_SHARED_VALUE);
+        g_array_append_val(scan->targets, head->name);
         head->has_value = true;
     } else if (token_is(token, ":") && IS_ONE_OF(before, "public", "protected", "private")) {
         *head = (DeclarationHead){0};
@@ -424,7 +441,8 @@ static Token read_directive(SummaryScan *scan, Token hash) {
     if (token_is(word, "include") && token_continues_line(operand) && strchr("\"<", *operand.begin)) {
         const char *name = operand.begin + 1, *end = name + strcspn(name, "\">\r\n");
         g_ptr_array_add(scan->includes, g_strdelimit(g_strndup(name, end - name), "\\", '/'));
-        read_string(scan, name, end);
+        if (*operand.begin == '"' || has_part(name, end, ".cl")) // <math.h> is not about math.cl.
+            read_string(scan, name, end);
         scan->mentions_opencl |= has_part(name, end, "CL/");
         if (!is_in_body(&scan->place))
             end_statement(scan);
