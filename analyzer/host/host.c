@@ -10,11 +10,12 @@
 
 #include <stdlib.h>
 
-// The headers and bindings, and the start of any call or type of the API.
-static const char opencl_mention[] = "(?i:opencl)|\\bCL/|\\bcl(_[a-z]|[A-Z]|::|2?\\.h)";
+// The headers and bindings, the start of any call or type of the API, and a kernel in a string.
+static const char opencl_mention[] = "(?i:opencl)|\\bCL/|\\bcl(_[a-z]|[A-Z]|::|2?\\.h)|kernel\\s+void\\b";
 // What a host that has wrapped the API beyond recognition still shows.
 static const char kernel_mention[] = "(?i:kernel)|\\.cl\"";
-static const char python_mention[] = "(?i:opencl)|\\bcl\\.[A-Za-z]|\\bkernel\\s+void\\b|__kernel\\b|\\w\\.cl[\"']";
+static const char python_mention[] =
+    "(?i:opencl)|\\bcl\\.[A-Za-z]|\\bkernel\\s+void\\b|__kernel\\b|\\w\\.cl[\"']";
 
 static bool mentions(const Source *source, const char *pattern) {
     return g_regex_match_simple(pattern, source->text, G_REGEX_RAW, 0);

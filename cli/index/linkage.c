@@ -121,17 +121,22 @@ static unsigned ties_to_host(const LinkQuery *query, const IndexedFile *file) {
 const IndexedFile *linkage_find_definer(Index *index, const IndexedFile *host, LinkName name) {
     g_auto(LinkQuery) query = link_query(index, host, name);
     g_autoptr(GPtrArray) files = index_search(index, SEARCH_CODE, name.word);
+    // A macro may open the namespace. That is not worth a summary of every file that has a word like
+    // `create`.
+    enum { FEW_FILES = 64 };
+    const bool needs_scope = name.scope && files->len > FEW_FILES;
     const IndexedFile *best = NULL;
     int64_t highest = 0;
     for (unsigned i = 0; i < files->len; i++) {
         const IndexedFile *file = files->pdata[i];
         if (!is_other_source(&query, file) ||
-            (name.scope && !index_may_have(index, SEARCH_CODE, file, name.scope)))
+            (needs_scope && !index_may_have(index, SEARCH_CODE, file, name.scope)))
             continue;
+        // A variable is asked for without its scope.
         const bool has_scope = name.scope && uses_in(index, file, name_hash_in(name.scope, name.word));
-        const unsigned ties = has_scope || (uses_in(index, file, name.word) & USE_EXPORTED)
-                                  ? ties_to_host(&query, file)
-                                  : TIE_NONE;
+        const bool defines =
+            has_scope || (uses_in(index, file, name.word) & (USE_EXPORTED | USE_SHARED_VALUE));
+        const unsigned ties = defines ? ties_to_host(&query, file) : TIE_NONE;
         if (ties == TIE_NONE)
             continue;
         const int64_t score =
