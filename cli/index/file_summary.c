@@ -237,10 +237,10 @@ static void read_chain(SummaryScan *scan, Token before, Token token, Token next)
     if (token.kind == TOKEN_IDENTIFIER) {
         if (!IS_ONE_OF(before, ".", "->", "::"))
             end_chain(scan, bracket, token);
-        if (bracket->length == 0 || token_is(before, "::"))
-            bracket->length = 0;
-        if (bracket->length == 0 && !token_is(before, "::"))
+        if (bracket->length == 0)
             bracket->before_chain = before;
+        if (token_is(before, "::")) // A scope is no part of the chain.
+            bracket->length = 0;
         bracket->length = MIN(bracket->length + 1, MAX_CHAIN);
         bracket->chain[bracket->length - 1] = name_hash(token.begin, token.end);
         if (is_in_body(&scan->place) &&

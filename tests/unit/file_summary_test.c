@@ -58,6 +58,7 @@ static void test_finds_what_may_change(void **state) {
         {"void f() { a[k] = 0; }", "k", false},
         {"void f() { g(&s->k, 1); }", "k", true},
         {"void f() { g(1, s->k); }", "k", true},
+        {"void f() { g(::a, &::k); ::k = 1; }", "k", true},
         {"void f() { k.push_back(x); }", "k", true},
         {"void f() { S s = {.k = x}; }", "k", true},
         {"A::A() : k(g()) {}", "k", true},
