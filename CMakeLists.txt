@@ -81,6 +81,8 @@ function(embed path)
 endfunction()
 target_include_directories(clcheck_lib PRIVATE ${PROJECT_BINARY_DIR}/embedded)
 embed(analyzer/frontend/python/syntax_tree.py)
+embed(analyzer/frontend/parse/libraries/opencv.hpp.in)
+embed(analyzer/frontend/parse/libraries/boost_compute.hpp.in)
 include(runner/instrument/runtime.cmake)
 
 add_executable(clcheck cli/main.c)

@@ -10,8 +10,10 @@
 
 #include <stdlib.h>
 
-// The headers and bindings, the start of any call or type of the API, and a kernel in a string.
-static const char opencl_mention[] = "(?i:opencl)|\\bCL/|\\bcl(_[a-z]|[A-Z]|::|2?\\.h)|kernel\\s+void\\b";
+// The headers and bindings, the start of any call or type of the API, and a kernel in a string; then the
+// libraries, and a call under a prefix.
+static const char opencl_mention[] = "(?i:opencl)|\\bCL/|\\bcl(_[a-z]|[A-Z]|::|2?\\.h)|kernel\\s+void\\b|"
+                                     "\\bocl::Kernel|boost(/|::)compute|cl(SetKernelArg|Enqueue)";
 // What a host that has wrapped the API beyond recognition still shows.
 static const char kernel_mention[] = "(?i:kernel)|\\.cl\"";
 static const char python_mention[] =

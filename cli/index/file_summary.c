@@ -92,7 +92,11 @@ static bool has_kernel_in_name(const char *begin, const char *end) {
 
 static bool is_api_name(Token word) {
     const char *at = word.begin + (*word.begin == 'o'); // As `oclLoadProgSource` and `ocl::`.
-    return at[0] == 'c' && at[1] == 'l' && (at[2] == '_' || at[2] == ':' || g_ascii_isupper(at[2]));
+    if (at[0] == 'c' && at[1] == 'l')
+        return at[2] == '_' || at[2] == ':' || g_ascii_isupper(at[2]);
+    const char *mirrored = memmem(word.begin, word.end - word.begin, "_cl", strlen("_cl"));
+    return (mirrored && g_ascii_isupper(mirrored[3])) ||
+           strncmp(word.begin, "compute::", strlen("compute::")) == 0;
 }
 
 // `cl_kernel`, `Kernel`, `KernelFunctor` and the like, but not a variable `kernel`.

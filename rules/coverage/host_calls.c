@@ -199,6 +199,9 @@ static bool is_callee(const HostCoverage *coverage, const Unit *host, const GArr
     if (is_member && (g_str_equal(name, "setArg") ||
                       (g_str_has_prefix(name, "enqueue") && g_ascii_isupper(name[strlen("enqueue")]))))
         return true;
+    if (is_member && ((g_str_equal(name, "args") && strstr(host->source->text, "ocl::Kernel")) ||
+                      (g_str_has_prefix(name, "set_arg") && strstr(host->source->text, "boost::compute"))))
+        return true;
     const bool is_declared = before.kind == TOKEN_IDENTIFIER && !token_is(before, "return") &&
                              !token_is(before, "else") && !token_is(before, "do");
     return !is_declared && (*row = api_named_by(coverage, host, name)) != NULL;
@@ -236,7 +239,8 @@ static void add_written_calls(HostCoverage *coverage, const Unit *host) {
     g_ptr_array_sort(known, compare_calls);
 
     const bool uses_binding =
-        strstr(host->source->text, host->language == LANGUAGE_PYTHON ? "pyopencl" : "cl::");
+        strstr(host->source->text, host->language == LANGUAGE_PYTHON ? "pyopencl" : "cl::") ||
+        strstr(host->source->text, "boost::compute");
     g_autoptr(GArray) tokens = written_tokens(coverage->arena, host, host->language);
     for (unsigned i = 0, first = 0; i < tokens->len; i++) {
         const WrittenToken *token = &g_array_index(tokens, WrittenToken, i);

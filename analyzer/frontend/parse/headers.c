@@ -1,6 +1,7 @@
 // The files of a parse: which are the user's, the text that clang gets for them, and the macros that they
 // define.
 #include "analyzer/frontend/lexer.h"
+#include "analyzer/frontend/parse/libraries.h"
 #include "analyzer/frontend/parse/state.h"
 
 static bool is_system_path(const char *path) {
@@ -69,7 +70,7 @@ bool parse_load_headers(Parse *parse, const char *main_path, GError **error) {
             source = load_header(parse, path, error);
             if (!source)
                 return false;
-            if (is_copy_of_bindings(source))
+            if (is_copy_of_bindings(source) || libraries_own(path))
                 continue;
             if (!g_ptr_array_find(parse->headers, source, NULL))
                 g_ptr_array_add(parse->headers, (void *)source);

@@ -1,5 +1,7 @@
 #include "analyzer/frontend/parse/includes.h"
 
+#include "analyzer/frontend/parse/libraries.h"
+
 #include <string.h>
 
 // Old copies of the C++ bindings use macros that OpenCL's C headers no longer have.
@@ -52,7 +54,8 @@ static void supply(GArray *files, const char *path, const char *text) {
 
 const GArray *includes_supplied(Arena *arena, const HostIncludes *includes, const char *prelude) {
     GArray *files = arena_array(arena, sizeof(struct CXUnsavedFile));
-    supply(files, PRELUDE_PATH, arena_printf(arena, "%s%s", retired_macros, prelude));
+    const char *libraries = libraries_supply(arena, includes->outline->source, files);
+    supply(files, PRELUDE_PATH, arena_printf(arena, "%s%s%s", retired_macros, libraries, prelude));
     for (size_t i = 0; i < G_N_ELEMENTS(forwarders); i++)
         supply(files, arena_printf(arena, SUPPLIED_FOLDER "/%s", forwarders[i].name), forwarders[i].text);
     g_array_append_vals(files, includes->respellings->data, includes->respellings->len);

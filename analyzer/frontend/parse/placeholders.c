@@ -144,6 +144,15 @@ static const char *undeclared_name(Parse *parse, CXDiagnostic diagnostic, NameKi
     if (g_str_has_suffix(message, "in namespace 'std'"))
         return "std";
     const char *at = loc.source->text + loc.begin;
+    // A namespace that is there may have more members in a header that is not.
+    const char *space = strstr(message, "' in namespace '");
+    if (space && lex_is_word_char(*at) && g_str_has_suffix(message, "'") && !strchr(space, ';') &&
+        !strstr(space, "'std::") && !strchr(space, '(')) {
+        space += strlen("' in namespace '");
+        *kind = g_str_has_prefix(message, "no type named") ? NAME_TYPE : kind_by_use(loc);
+        return arena_printf(parse_arena(parse), "%.*s::%.*s", (int)strlen(space) - 1, space,
+                            (int)(lex_skip_word(at) - at), at);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(messages) && lex_is_word_char(*at); i++) {
         if (!g_str_has_prefix(message, messages[i].message))
             continue;

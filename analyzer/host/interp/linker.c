@@ -1,5 +1,6 @@
 #include "analyzer/host/interp/linker.h"
 
+#include "analyzer/host/interp/frameworks/libraries.h"
 #include "analyzer/host/interp/frameworks/mirrors.h"
 #include "analyzer/host/interp/library_model.h"
 #include "analyzer/ir/walk.h"
@@ -175,7 +176,7 @@ static bool leads_to_handle(const Type *type, unsigned depth) {
     if (depth == 0)
         return false;
     if (type_is_library_class(type))
-        return g_str_has_prefix(type->record->name, "cl::") ||
+        return g_str_has_prefix(type->record->name, "cl::") || library_wrapper_kind(type) ||
                (type->record->argument_count > 0 &&
                 (leads_to_handle(type->record->arguments[0], depth - 1) ||
                  (type->record->argument_count > 1 &&

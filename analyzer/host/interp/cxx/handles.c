@@ -1,5 +1,6 @@
 // The bindings' wrappers around handles, and the way from them to the C API.
 #include "analyzer/host/interp/cxx/bindings.h"
+#include "analyzer/host/interp/frameworks/libraries.h"
 
 #define HANDLE_TYPE(tag)                                                                                     \
     {                                                                                                        \
@@ -40,7 +41,7 @@ ObjectKind wrapper_kind(const Type *type) {
     for (size_t kind = OBJECT_NONE + 1; kind < G_N_ELEMENTS(wrappers); kind++)
         if (is_class(type, wrappers[kind].classes))
             return (ObjectKind)kind;
-    return OBJECT_NONE;
+    return library_wrapper_kind(type);
 }
 
 const Type *wrapper_handle_type(ObjectKind kind) {

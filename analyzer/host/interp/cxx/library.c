@@ -1,11 +1,12 @@
 // Finds a call's row, and holds what the rows share.
 #include "analyzer/host/interp/cxx/library.h"
 
+#include "analyzer/host/interp/frameworks/libraries.h"
 #include "analyzer/ir/cxx_operations.h"
 
 #include <string.h>
 
-static bool list_has(const char *list, const char *name) {
+bool list_has(const char *list, const char *name) {
     for (const char *item = list; *item;) {
         const size_t length = strcspn(item, ",");
         const bool is_prefix = item[length - 1] == '*' && length > 1 && !g_str_has_prefix(item, "operator");
@@ -110,7 +111,7 @@ static bool run_row(const char *owner, const CxxCall *cxx, Value *result) {
         for (const CxxRow *row = tables[i]; row->run; row++)
             if (cxx->count >= row->least_args && list_has(row->owners, owner) && is_member(cxx, row->members))
                 return row->run(cxx, result);
-    return false;
+    return library_run(owner, cxx, result);
 }
 
 static void expose_all(const CxxCall *cxx, const CxxArgument *args, unsigned count) {
@@ -219,7 +220,7 @@ static bool call_library(Machine *machine, const Function *function, const Call 
 }
 
 static bool is_binding(const Function *function) {
-    return !function->loc.source && g_str_has_prefix(function->name, "cl::");
+    return (!function->loc.source && g_str_has_prefix(function->name, "cl::")) || library_has_call(function);
 }
 
 const LibraryModel cxx_model = {.call = call_library, .leads_to_api = is_binding};

@@ -40,6 +40,8 @@ extern const CxxRow cxx_container_rows[], cxx_string_rows[], cxx_stream_rows[], 
 
 // library.c
 
+// `list` is as in CxxRow.
+bool list_has(const char *list, const char *name);
 bool is_class(const Type *type, const char *names);
 bool is_member(const CxxCall *cxx, const char *names);
 // The template's first argument, or a type of no size.

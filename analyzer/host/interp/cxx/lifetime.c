@@ -1,5 +1,6 @@
 // Copies and destruction, for objects of any type. In doubt a reference is kept, or the handle escapes.
 #include "analyzer/host/interp/cxx/library.h"
+#include "analyzer/host/interp/frameworks/libraries.h"
 
 // Past this many, a sequence's elements are not visited one by one.
 enum { MAX_VISITED_ELEMENTS = 64 };
@@ -88,6 +89,9 @@ static void take_ownership(const CxxCall *cxx, Value address, const Type *type) 
     } else if (is_class(type, "std::vector")) {
         sequence_copy(cxx, address, word_get(machine, address, 0), word_get(machine, address, 1),
                       element_of(type));
+    } else if (library_argument_form(type) == FORM_CONTAINER) {
+        let_escape(cxx, address, type);
+        word_set(machine, address, 0, value_unknown());
     } else if (is_class(type, MAPS)) { // The two would share their entries.
         memory_expose(&machine->memory, word_get(machine, address, 0), EXPOSED_TO_WRITES);
         word_set(machine, address, 1, value_unknown());
