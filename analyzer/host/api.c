@@ -26,7 +26,6 @@ const ApiCall api_pick = NOT_A_CALL(pick, API_CHOOSE, ROLE_INDEX, ROLE_CHOICES);
 const ApiCall api_pick_source =
     NOT_A_CALL(pick_source, API_PICK_SOURCE, ROLE_SUBJECT, ROLE_INDEX, ROLE_CHOICES);
 const ApiCall api_split = NOT_A_CALL(split, API_SPLIT, ROLE_INDEX);
-const ApiCall api_unseen_launch = NOT_A_CALL(unseen_launch, API_UNSEEN_LAUNCH, ROLE_SUBJECT);
 const ApiCall api_settle = NOT_A_CALL(settle, API_SETTLE, ROLE_SUBJECT);
 const ApiCall api_out_of_budget = NOT_A_CALL(out_of_budget, API_OUT_OF_BUDGET, ROLE_END);
 const ApiCall api_bypass = NOT_A_CALL(bypass, API_BYPASS, ROLE_FLAGS);

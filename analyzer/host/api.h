@@ -71,7 +71,6 @@ typedef enum {
     API_CHOOSE,
     API_PICK_SOURCE, // As api_pick, for texts that the subject, a program, is made from. It makes no object.
     API_SPLIT,       // The next calls are made under a condition that may go with picks up to ROLE_INDEX.
-    API_UNSEEN_LAUNCH, // Code out of sight launches the subject.
     API_SETTLE,        // Every call that may set an argument of the subject has been seen.
     API_OUT_OF_BUDGET, // Its budget ran out, so some calls were missed.
 
@@ -193,7 +192,7 @@ typedef struct {
 } ApiCall;
 
 extern const ApiCall api_enter, api_escape, api_escape_source, api_choose, api_out_of_budget, api_bypass;
-extern const ApiCall api_pick, api_pick_source, api_split, api_unseen_launch, api_settle;
+extern const ApiCall api_pick, api_pick_source, api_split, api_settle;
 extern const ApiCall api_host_read, api_host_write, api_host_free;
 extern const ApiCall api_lose, api_end, api_drop_status, api_count_args, api_element_type;
 

@@ -159,7 +159,7 @@ static const Build *compile_once(Builds *builds, const Text *text, const Text *o
 // With options that are not known. `source` may itself be made of strings.
 static const Build *compile_alone(Builds *builds, const Source *source) {
     const Text strings = {source->text, source->length, source->pieces, source->piece_count};
-    return compile_once(builds, source->piece_count > 0 ? &strings : text_of_source(builds->arena, source),
+    return compile_once(builds, source->piece_count > 0 ? &strings : text_unwrapped(builds->arena, source),
                         NULL, NULL);
 }
 

@@ -143,7 +143,7 @@ static const char *noun_of_result(const ApiCall *call) {
     static const char *const memories[] = {
         [MEM_UNKNOWN] = "mem", [MEM_BUFFER] = "buffer", [MEM_IMAGE] = "image", [MEM_PIPE] = "pipe"};
     if (call->action == API_CHOOSE)
-        return objects[OBJECT_KERNEL];
+        return "choice";
     return call->makes == OBJECT_MEM ? memories[call->subject] : objects[call->makes];
 }
 
@@ -297,7 +297,9 @@ void event_dump_add(EventDump *dump, const ApiEvent *event) {
         put_operand(dump, event, role, &event->operands[i]);
         separator = ", ";
     }
-    g_string_append(out, event->is_certain || call->action == API_ENTER ? ")" : ") [maybe]");
+    g_string_append(out, event->is_certain || call->action == API_ENTER || call->action == API_SETTLE
+                             ? ")"
+                             : ") [maybe]");
 
     for (const CallSite *caller = event->site->caller; caller; caller = caller->caller) {
         if (dump->language == LANGUAGE_PYTHON && !caller->caller)

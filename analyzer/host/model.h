@@ -40,6 +40,11 @@ const HostObject *host_model_operand(const HostModel *model, const ApiEvent *eve
 // Whether it was released, and an extension's function may have put an object at its address that can be used
 // as a `kind`. OBJECT_NONE stands for a use as a kernel's argument.
 bool host_model_may_be_replaced(const HostModel *model, const HostObject *object, ObjectKind kind);
+// Gives, call by call, sets of Signature, and then NULL. The call being watched is at some time made on one of
+// each set, so it is wrong if it is for all of a set. A set may be empty. `*cursor` starts at 0.
+const GPtrArray *host_model_candidates(const HostModel *model, const HostObject *kernel, unsigned *cursor);
+// For a kernel that is being settled: whether no call in the program sets this argument of it.
+bool host_model_never_sets(const HostModel *model, const HostObject *kernel, unsigned index);
 // The memory object that is, or last was, mapped at `address`, with that mapping; or NULL.
 const HostObject *host_model_mapped_at(const HostModel *model, uint64_t address, const Mapping **mapping);
 // Live objects, and the released ones that are still remembered.

@@ -29,6 +29,10 @@ typedef struct {
     GPtrArray *builds;  // Of Build: it is one of these. None if it is not known to be built from source.
     bool may_be_built;
     bool has_unseen_build; // The last of `builds` stands for one that was made out of sight.
+    // Where `source` is not known:
+    GPtrArray *picked_builds; // Of Build: the sources that the pick with the next number picks from; or NULL.
+    uint64_t source_pick;
+    GArray *searched; // Of Handle: its kernels that were found by their names; or NULL.
 } ProgramObject;
 
 // An index that two calls set with no launch between them.
@@ -47,7 +51,16 @@ typedef struct KernelObject {
     bool has_faulty_call; // Some call that set its arguments was at fault, so more may look wrong.
     bool is_miscounted;   // Those that are being set for the next launch are too many or too few.
     bool has_unknown_index;
+    bool has_namesakes; // It was found by its name, which several kernels have.
+    // The first launch that may be its own, and where the kernel is written in that; NULL until then.
+    const CallSite *launched, *launched_in;
 } KernelObject;
+
+// What a handle stands for at some time, because a condition picks it.
+typedef struct {
+    const GPtrArray *candidates; // It is one of these: for a kernel Signatures, and for a program one Handle.
+    uint64_t pick;               // That pick's number.
+} Arrival;
 
 // From `begin` up to `end`.
 typedef struct {
@@ -118,6 +131,8 @@ typedef struct {
     bool has_escaped; // Calls on it may have been missed, so only what it was made with can be trusted.
     bool is_managed;  // As in ApiEvent.
     bool is_lost;
+    GArray *members;  // Of Handle: the objects of which it is a choice; NULL if it is an object itself.
+    GArray *arrivals; // Of Arrival, or NULL.
     union {
         ProgramObject program;
         KernelObject kernel;

@@ -1,5 +1,7 @@
 #include "analyzer/host/text.h"
 
+#include "analyzer/frontend/lexer.h"
+
 #include <string.h>
 
 bool text_is_complete(const Text *text) {
@@ -19,6 +21,29 @@ const Source *text_whole_source(const Text *text) {
     const bool is_copy =
         source && source->length == text->length && memcmp(source->text, text->bytes, text->length) == 0;
     return is_copy ? source : NULL;
+}
+
+const Text *text_unwrapped(Arena *arena, const Source *source) {
+    const Text *whole = text_of_source(arena, source);
+    const Token first = lex_first(source->text, LANGUAGE_OPENCL), second = lex_next(first);
+    const bool is_raw = g_str_has_prefix(first.begin, "R\"");
+    const char *open = strchr(first.begin, '('), *close = strrchr(source->text, ')');
+    if (!open || !close || close < open || (!is_raw && !(first.kind == TOKEN_IDENTIFIER && token_is(second, "("))))
+        return whole;
+    // A macro that only makes an attribute or a declaration closes before the file ends.
+    unsigned depth = 1;
+    for (Token token = second; !is_raw && depth > 0;) {
+        token = lex_next(token);
+        depth += token_is(token, "(") - token_is(token, ")");
+        close = token.begin;
+        if (token.kind == TOKEN_END ||
+            (depth == 0 && lex_next(token).kind != TOKEN_END && !token_is(lex_next(token), ";")))
+            return whole;
+    }
+    g_auto(TextBuilder) builder = text_builder();
+    text_append(&builder, whole, (size_t)(open + 1 - source->text), (size_t)(close - open - 1));
+    const Text inside = text_view(&builder);
+    return text_may_hold_kernel(&inside) ? text_finish(arena, &builder) : whole;
 }
 
 bool text_may_hold_kernel(const Text *text) {

@@ -16,6 +16,9 @@ typedef struct {
 bool text_is_complete(const Text *text);
 // All of a file, which must outlive the result.
 const Text *text_of_source(Arena *arena, const Source *source);
+// The same, but of a file that is written to be included as a string, in `NAME(...)` or `R"(...)"`, only what
+// lies inside.
+const Text *text_unwrapped(Arena *arena, const Source *source);
 // The file of which `text` is an exact copy, or NULL.
 const Source *text_whole_source(const Text *text);
 // Whether it may be the source of a program. It is quick, and errs towards yes.

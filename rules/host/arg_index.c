@@ -11,20 +11,29 @@ static bool is_other_count(uint64_t given, unsigned count) {
     return given != count;
 }
 
-// The first kernel that the handle may stand for, if the event's index is wrong for all of them.
-static const Function *refusing_kernel(const HostModel *model, const ApiEvent *event,
-                                       bool (*is_wrong)(uint64_t, unsigned)) {
-    const HostObject *object = host_model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
+// The first of the kernels, if the index is wrong for all of them.
+static const Function *first_if_all_refuse(const GPtrArray *signatures, uint64_t index,
+                                           bool (*is_wrong)(uint64_t, unsigned)) {
     const Signature *signature = NULL;
-    uint64_t index = 0;
-    if (!object || object->kernel.is_miscounted || !event_number(event, ROLE_INDEX, &index))
-        return NULL;
-    for (unsigned i = object->kernel.signatures->len; i-- > 0;) {
-        signature = object->kernel.signatures->pdata[i];
+    for (unsigned i = signatures->len; i-- > 0;) {
+        signature = signatures->pdata[i];
         if (!signature->has_stable_count || !is_wrong(index, signature->kernel->param_count))
             return NULL;
     }
     return signature ? signature->kernel : NULL;
+}
+
+static const Function *refusing_kernel(const HostModel *model, const ApiEvent *event,
+                                       bool (*is_wrong)(uint64_t, unsigned)) {
+    const HostObject *object = host_model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
+    uint64_t index = 0;
+    if (!object || object->kernel.is_miscounted || !event_number(event, ROLE_INDEX, &index))
+        return NULL;
+    const Function *kernel = NULL;
+    unsigned cursor = 0;
+    for (const GPtrArray *set = NULL; !kernel && (set = host_model_candidates(model, object, &cursor));)
+        kernel = first_if_all_refuse(set, index, is_wrong);
+    return kernel;
 }
 
 static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {

@@ -5,26 +5,30 @@ static bool is_unset(const KernelObject *kernel, unsigned index) {
     return index >= kernel->args->len || g_array_index(kernel->args, KernelArg, index).state == ARG_UNSET;
 }
 
-// The kernel with the fewest parameters that the handle may stand for; NULL if that is not known.
-static const Function *shortest(const KernelObject *kernel) {
-    const Function *found = NULL;
-    for (unsigned i = 0; i < kernel->signatures->len; i++) {
-        const Signature *signature = kernel->signatures->pdata[i];
-        if (!signature->has_stable_count)
-            return NULL;
-        if (!found || signature->kernel->param_count < found->param_count)
-            found = signature->kernel;
-    }
+// How many parameters it has at least, whatever the build options are.
+static unsigned sure_param_count(const Signature *signature) {
+    unsigned count = signature->kernel->param_count;
+    while (!signature->has_stable_count && count > 0 && !signature->is_stable[count - 1])
+        count--;
+    return count;
+}
+
+// The one with the fewest parameters; NULL if there is none.
+static const Signature *shortest(const GPtrArray *signatures) {
+    const Signature *found = NULL;
+    for (unsigned i = 0; i < signatures->len; i++)
+        if (!found || sure_param_count(signatures->pdata[i]) < sure_param_count(found))
+            found = signatures->pdata[i];
     return found;
 }
 
-static void report(RuleContext *ctx, const ApiEvent *event, const HostObject *object, const Function *kernel,
-                   unsigned index, unsigned others) {
+static void report(RuleContext *ctx, const CallSite *launch, const CallSite *site, const HostObject *object,
+                   const Function *kernel, unsigned index, unsigned others) {
     const RepeatedArg *repeated = &object->kernel.repeated;
     g_autofree char *more = others ? g_strdup_printf(", and %u more", others) : g_strdup("");
-    Finding *finding = host_report(ctx, event, event_site_of(event, ROLE_SUBJECT), (uintptr_t)kernel,
-                                   "'%s' is launched without argument %u, '%s'%s", kernel->name, index,
-                                   kernel->variables[index]->name, more);
+    Finding *finding = host_report_earlier(ctx, launch, site, (uintptr_t)kernel,
+                                           "'%s' is launched without argument %u, '%s'%s", kernel->name, index,
+                                           kernel->variables[index]->name, more);
     host_relate_param(ctx, finding, kernel, index);
     host_relate(ctx, finding, repeated->first, "argument %u is set here", repeated->index);
     host_relate(ctx, finding, repeated->second, "argument %u is set again here", repeated->index);
@@ -38,26 +42,35 @@ static void report(RuleContext *ctx, const ApiEvent *event, const HostObject *ob
     }
 }
 
+// At a launch, it goes by the calls so far on this object. Once the kernel is settled, it goes by all calls.
 static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
-    if (event->call->action != API_LAUNCH)
+    const bool is_settled = event->call->action == API_SETTLE;
+    if (event->call->action != API_LAUNCH && !is_settled)
         return;
     const HostObject *object = host_model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
-    const Function *kernel = object ? shortest(&object->kernel) : NULL;
-    if (!kernel || object->kernel.has_unknown_index || object->kernel.has_faulty_call)
+    if (!object || object->kernel.has_unknown_index || object->kernel.has_faulty_call ||
+        (is_settled && !object->kernel.launched))
         return;
-    unsigned first = 0;
-    unsigned count = 0;
-    for (unsigned i = kernel->param_count; i-- > 0;) {
-        if (is_unset(&object->kernel, i)) {
-            first = i;
-            count++;
+    unsigned cursor = 0;
+    for (const GPtrArray *set = NULL; (set = host_model_candidates(model, object, &cursor));) {
+        const Signature *signature = shortest(set);
+        unsigned first = 0, count = 0;
+        for (unsigned i = signature ? sure_param_count(signature) : 0; i-- > 0;) {
+            if (is_settled ? host_model_never_sets(model, object, i) : is_unset(&object->kernel, i)) {
+                first = i;
+                count++;
+            }
         }
+        // Code out of sight may set any argument, but not as the odd one out beside an index that is set twice.
+        const bool may_have_missed = !is_settled && (object->has_escaped || !event_is_traced(event));
+        const bool is_odd_one_out = count == 1 && object->kernel.repeated.first;
+        if (count == 0 || (may_have_missed && !is_odd_one_out))
+            continue;
+        report(ctx, is_settled ? object->kernel.launched : event->site,
+               is_settled ? object->kernel.launched_in : event_site_of(event, ROLE_SUBJECT), object,
+               signature->kernel, first, count - 1);
+        return;
     }
-    // Code out of sight may set any argument, but not as the odd one out beside an index that is set twice.
-    const bool may_have_missed = object->has_escaped || !event_is_traced(event);
-    const bool is_odd_one_out = count == 1 && object->kernel.repeated.first;
-    if (count > 0 && (!may_have_missed || is_odd_one_out))
-        report(ctx, event, object, kernel, first, count - 1);
 }
 
 // clang-format off

@@ -153,6 +153,20 @@ static ArgumentMatch pair(const HostModel *model, const ApiEvent *event, const S
     return argument;
 }
 
+// If so, `argument` is that of the first.
+static bool is_wrong_for_all(const HostModel *model, const ApiEvent *event, const GPtrArray *signatures,
+                             uint64_t index, ArgumentMatch *argument) {
+    for (unsigned i = signatures->len; i-- > 0;) {
+        const Signature *signature = signatures->pdata[i];
+        if (index >= signature->kernel->param_count || !signature->is_stable[index])
+            return false;
+        *argument = pair(model, event, signature, (unsigned)index);
+        if (fault_of(argument) == ARGUMENT_FITS)
+            return false;
+    }
+    return signatures->len > 0;
+}
+
 bool argument_has_fault(const HostModel *model, const ApiEvent *event, ArgumentFault fault,
                         ArgumentMatch *argument) {
     uint64_t index = 0;
@@ -163,16 +177,11 @@ bool argument_has_fault(const HostModel *model, const ApiEvent *event, ArgumentF
     if (!object || object->kernel.is_miscounted)
         return false;
 
-    const GPtrArray *signatures = object->kernel.signatures;
-    for (unsigned i = signatures->len; i-- > 0;) {
-        const Signature *signature = signatures->pdata[i];
-        if (index >= signature->kernel->param_count || !signature->is_stable[index])
-            return false;
-        *argument = pair(model, event, signature, (unsigned)index);
-        if (fault_of(argument) == ARGUMENT_FITS)
-            return false;
-    }
-    return signatures->len > 0 && fault_of(argument) == fault;
+    unsigned cursor = 0;
+    for (const GPtrArray *signatures = NULL; (signatures = host_model_candidates(model, object, &cursor));)
+        if (is_wrong_for_all(model, event, signatures, index, argument))
+            return fault_of(argument) == fault;
+    return false;
 }
 
 Finding *argument_report(RuleContext *ctx, const ArgumentMatch *argument, const char *format, ...) {

@@ -36,7 +36,7 @@ typedef struct {
     uint64_t size, wanted_size, available; // Given, and in the variable. Each is 0 if not known.
 } ArgumentMatch;
 
-// Whether `event` sets an argument that is wrong for every kernel that the handle may stand for, and has
+// Whether `event` sets an argument that is wrong for every kernel of some set of candidates, and has
 // `fault` for the first of them. If so, `argument` is that one's.
 bool argument_has_fault(const HostModel *model, const ApiEvent *event, ArgumentFault fault,
                         ArgumentMatch *argument);

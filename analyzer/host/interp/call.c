@@ -38,6 +38,7 @@ static void end_variables(Machine *machine, const Frame *frame) {
 void machine_leave_entry(Machine *machine, Value value, Loc loc) {
     Memory *memory = &machine->memory;
     memory_expose(memory, value, EXPOSED_TO_READS);
+    points_to_expose(machine, value);
     if (!machine->is_in_main) {
         const bool is_early_exit = memory->live_states > 1;
         const unsigned displaced = memory->displaced->len;
@@ -85,6 +86,7 @@ Value machine_enter(Machine *machine, const Function *function, const Call *call
     state_join(memory, &memory->state, frame.returned);
     if (frame.labels)
         drop_waiting_jumps(memory, frame.labels);
+    frame.result = points_to_leave(machine, function, frame.result);
     end_variables(machine, &frame);
     machine->frame = caller;
     return frame.result;

@@ -8,7 +8,7 @@ enum { MAX_INITIALIZERS = 4096, MAX_LISTED_NUMBERS = 256 };
 
 static Value field_address(Machine *machine, Value base, const Type *record, const Field *field) {
     Value address = value_narrow(value_advance(base, value_integer((int64_t)field->offset), 1), field->type);
-    address.location = location_of_field(machine->points_to, record, field);
+    address.location = location_of_field(machine->points_to, base.location, record, field);
     return address;
 }
 
@@ -60,8 +60,9 @@ static Value load(Machine *machine, const Expr *place) {
         symbol_suggest_name(&machine->memory, value.symbol,
                             place->kind == EXPR_FIELD ? place->field.field->name : place->variable->name);
     const bool is_known = value.kind != VALUE_UNKNOWN && value.kind != VALUE_UNSET;
-    if (address.location.object && !is_known && handle_kind(place->type) == OBJECT_KERNEL)
-        return points_to_load(machine, address.location, place->type);
+    const Value stored = is_known ? value : points_to_load(machine, address.location, place->type);
+    if (stored.kind == VALUE_HANDLE || (address.location.object && !is_known && handle_kind(place->type)))
+        return stored;
     if (!value.location.object && (value.kind == VALUE_POINTER || value.kind == VALUE_UNKNOWN))
         value.location = location_behind(address.location, place->type);
     return value;
@@ -81,6 +82,8 @@ static Value assign(Machine *machine, const Expr *expr) {
     }
     machine_host_access(machine, &api_host_write, address, (int64_t)type->size, expr->loc);
     points_to_store(machine, address.location, type, value);
+    if (address.kind != VALUE_POINTER && !address.location.object)
+        points_to_expose(machine, value);
     memory_store(&machine->memory, address, type, value);
     return expr->assign.yields_old_value ? old : value;
 }
@@ -203,7 +206,7 @@ static Value aggregate(Machine *machine, const Expr *expr) {
             return value_unknown(); // Bit-fields share their bytes.
         const Value value = machine_initial_value(machine, item, item_type);
         if (field)
-            points_to_store(machine, location_of_field(machine->points_to, type, field), item_type, value);
+            points_to_store(machine, location_of_field(machine->points_to, (AbstractLocation){0}, type, field), item_type, value);
         cells_append(cells, end, offset - end, value_integer(0));
         cells_append(cells, offset, (int64_t)item_type->size, value_encode(item_type, value));
         end = offset + (int64_t)item_type->size;

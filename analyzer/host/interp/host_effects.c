@@ -1,5 +1,5 @@
 // The events for the effects of the host's own code: on memory that it has lent, on handles and on statuses.
-#include "analyzer/host/interp/machine.h"
+#include "analyzer/host/interp/choices.h"
 
 #include <string.h>
 
@@ -36,6 +36,7 @@ void machine_find_losses(Machine *machine, unsigned first, Loc loc) {
 }
 
 void machine_end_program(Machine *machine, Loc loc) {
+    choices_end_path(machine);
     // While another path waits, this is an early way out.
     if (machine->is_in_main && machine->memory.state && machine->memory.live_states == 1)
         machine_emit(machine, &api_end, NULL, 0, machine_site(machine, api_end.name, loc));

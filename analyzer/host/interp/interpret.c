@@ -1,4 +1,4 @@
-#include "analyzer/host/interp/machine.h"
+#include "analyzer/host/interp/choices.h"
 
 static bool is_main(const Function *function) {
     static const char *const names[] = {"main", "wmain", "_tmain", "WinMain", NULL};
@@ -24,6 +24,7 @@ static void run_entry(Machine *machine, const Function *entry) {
     }
     machine->is_in_main = is_main(entry);
     points_to_begin_entry(machine->points_to, entry);
+    choices_begin_entry(machine->choices, entry);
     machine_emit(machine, &api_enter, NULL, 0, machine_site(machine, entry->name, entry->loc));
     loader_start_globals(machine);
     budget_begin_entry(machine, entry); // It does not pay for the globals.
@@ -62,14 +63,13 @@ static void run_entries(Machine *machine, const Unit *unit) {
     }
 }
 
-// Follows the files that may make the kernels which this one only uses.
-static void follow_writers(Machine *machine) {
-    g_autofree char *pattern = points_to_writers_pattern(machine->points_to);
-    const GPtrArray *units = pattern ? host_units_matching(machine->options, pattern) : NULL;
-    for (unsigned i = 0; units && i < units->len; i++)
-        loader_add_unit(machine, units->pdata[i]);
-    for (unsigned i = 0; units && i < units->len; i++)
-        run_entries(machine, units->pdata[i]);
+static void follow_sharers(Machine *machine) {
+    for (const GPtrArray *units = NULL; (units = points_to_next_units(machine));) {
+        for (unsigned i = 0; i < units->len; i++)
+            loader_add_unit(machine, units->pdata[i]);
+        for (unsigned i = 0; i < units->len; i++)
+            run_entries(machine, units->pdata[i]);
+    }
 }
 
 static void report_escape(Handle handle, void *data) {
@@ -102,14 +102,17 @@ void host_interpret(Arena *arena, const Unit *unit, const HostOptions *options, 
     machine.memory.stand_ins = options->stand_ins;
     machine.memory.on_escape = report_escape;
     machine.memory.data = &machine;
+    machine.choices = choices_new(&machine);
 
     loader_add_unit(&machine, unit);
     run_entries(&machine, unit);
-    follow_writers(&machine);
-    const GPtrArray *askers = points_to_end_first_pass(machine.points_to);
-    budget_begin_pass(&machine);
-    for (unsigned i = 0; i < askers->len; i++)
+    follow_sharers(&machine);
+    for (const GPtrArray *askers = NULL; (askers = points_to_next_pass(machine.points_to));) {
+        budget_begin_pass(&machine);
+        for (unsigned i = 0; i < askers->len; i++)
         run_entry(&machine, askers->pdata[i]);
+    }
+    points_to_settle(&machine);
     loader_end(&machine);
     machine_report_statuses(&machine);
     if (machine.is_cut_short)

@@ -4,7 +4,7 @@
 #include "analyzer/host/interp/frameworks/helpers.h"
 
 static const LibraryModel *const library_models[] = {
-    &python_model, &wrappers_model, &opencl_model, &cxx_model, &libc_model, &sdk_model,
+    &python_model, &wrappers_model, &opencl_model, &cxx_model, &libc_model, &hash_tables_model, &sdk_model,
 };
 
 bool library_model_call(Machine *machine, const Function *function, const Call *call, Value *result) {

@@ -14,6 +14,7 @@ typedef struct {
 } LibraryModel;
 
 extern const LibraryModel python_model, wrappers_model, opencl_model, cxx_model, libc_model, sdk_model;
+extern const LibraryModel hash_tables_model;
 
 // Each asks all the library models.
 bool library_model_call(Machine *machine, const Function *function, const Call *call, Value *result);

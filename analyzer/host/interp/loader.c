@@ -136,6 +136,7 @@ bool loader_add_unit(Machine *machine, const Unit *unit) {
     const unsigned known_globals = linker_globals(machine->linker)->len;
     if (!unit || !linker_add(machine->linker, unit))
         return false;
+    points_to_add_unit(machine->points_to, unit);
     side_effect_table_clear(machine->side_effects);
     state_free(&machine->memory, g_steal_pointer(&machine->loader->start));
     if (!machine->memory.state)

@@ -1,5 +1,5 @@
 // What all parts of the interpreter use: its budget, the memory of variables, and the sending of events.
-#include "analyzer/host/interp/machine.h"
+#include "analyzer/host/interp/choices.h"
 
 bool machine_is_spent(const Machine *machine) {
     return machine->memory.steps > machine->step_limit || memory_is_spent(&machine->memory);
@@ -65,11 +65,6 @@ void machine_declare(Machine *machine, const Variable *variable, Value fill) {
         return;
     const Value value = machine_initial_value(machine, variable->init, variable->type);
     points_to_store(machine, address.location, variable->type, value);
-    for (unsigned i = 0; address.location.object && value.kind == VALUE_CELLS &&
-                         variable->type->kind == TYPE_ARRAY && i < value.cells.count;
-         i++)
-        points_to_store(machine, (AbstractLocation){.object = address.location.object, .offset = ANY_OFFSET},
-                        variable->type->element, value.cells.items[i].value);
     memory_store(&machine->memory, address, variable->type, value);
 }
 
@@ -101,7 +96,9 @@ void machine_send(Machine *machine, ApiEvent event) {
     event.site = event.site ? event.site : &nowhere;
     event.is_certain = memory->live_states == 1 && !has_gaps;
     event.branch = memory->state && !has_gaps ? memory->state->branch : NULL;
+    choices_before_event(machine, &event);
     machine->sink.take(&event, machine->sink.data);
+    choices_after_event(machine, &event);
 }
 
 void machine_emit(Machine *machine, const ApiCall *call, const Operand *operands, Handle result,

@@ -35,6 +35,7 @@ struct Frame {
 
 typedef struct Budget Budget;
 typedef struct Loader Loader;
+typedef struct Choices Choices;
 typedef struct PointsTo PointsTo;
 
 typedef struct {
@@ -67,6 +68,7 @@ typedef struct {
     GHashTable *escaped;       // Of Handle.
     GHashTable *files;         // From a path to its Text, or to NULL if it cannot be read.
     PointsTo *points_to;
+    Choices *choices;
     GHashTable *used_as_kernels; // See kernel_loaders.c.
     struct Python *python;       // That library model's own.
 } Machine;
@@ -190,17 +192,37 @@ bool opencl_call(Machine *machine, const char *name, const Call *call, Value *re
 // points_to.c
 
 PointsTo *points_to_new(Arena *arena);
+void points_to_add_unit(PointsTo *points_to, const Unit *unit);
 void points_to_begin_entry(PointsTo *points_to, const Function *entry);
 AbstractLocation location_of_variable(PointsTo *points_to, const Variable *variable);
-AbstractLocation location_of_field(PointsTo *points_to, const Type *record, const Field *field);
-// The location of the array that a pointer of `type` leads to, when the pointer is kept at `location`.
+// `base` is that of the struct.
+AbstractLocation location_of_field(PointsTo *points_to, AbstractLocation base, const Type *record,
+                                   const Field *field);
+// The location of what a pointer of `type` leads to, when the pointer is kept at `location`.
 AbstractLocation location_behind(AbstractLocation location, const Type *type);
+// The location of a map's value.
+AbstractLocation location_under_key(AbstractLocation map, Value key);
 // A function's variable starts a new life.
 void points_to_kill(AbstractLocation location);
-// A GRegex for the code that may make the kernels which were asked for in vain; or NULL.
-char *points_to_writers_pattern(const PointsTo *points_to);
 void points_to_store(Machine *machine, AbstractLocation location, const Type *type, Value value);
+// Code out of sight gives an object of `type`, whose fields may hold any kernels.
+void points_to_fill_unseen(Machine *machine, const Type *type);
 // What a load of `type` gives, when memory does not know.
 Value points_to_load(Machine *machine, AbstractLocation location, const Type *type);
-// Of Function: the entry points with an unresolved load that can now be resolved.
-const GPtrArray *points_to_end_first_pass(PointsTo *points_to);
+// The current frame's function has been followed. Gives what stands for its `result`.
+Value points_to_leave(Machine *machine, const Function *function, Value result);
+// Of Function: the entry points with a load that can now be answered better. NULL when there are no more.
+const GPtrArray *points_to_next_pass(PointsTo *points_to);
+
+// sharers.c. Of Unit: more files that share kernels with those in sight. NULL when there are no more.
+const GPtrArray *points_to_next_units(Machine *machine);
+
+// settle.c
+
+// Code out of sight gets the kernels in `value`, or those that the arguments of `call` lead to.
+void points_to_expose(Machine *machine, Value value);
+void points_to_call_unseen(Machine *machine, const Call *call);
+// The statement is summarized, and not followed.
+void points_to_skip(Machine *machine, const Stmt *stmt);
+// After the last pass: tells the model of each kernel whose arguments no such code can set.
+void points_to_settle(Machine *machine);

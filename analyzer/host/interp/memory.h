@@ -17,6 +17,7 @@ typedef struct {
     StatePage **pages; // By the blocks' ids; NULL where none of them exists.
     unsigned page_count;
     const Branch *branch;
+    unsigned split; // How many picks had been made when it last split from another path.
 } State;
 
 typedef struct {
@@ -32,7 +33,13 @@ typedef struct {
 
     // Told of each handle that goes where it cannot be followed.
     void (*on_escape)(Handle handle, void *data);
+    // Gives what stands for either of two values, of which one is a handle, a pointer or a token; or an
+    // unknown value.
+    Value (*join_references)(Value a, Value b, void *data);
+    // Told of each string, pointer or token in `state` that a join forgets.
+    void (*on_lost)(const State *state, Value value, void *data);
     void *data;
+    unsigned pick_count; // See choices.h.
 
     GArray *displaced;      // Of Handle: a copy of each has been overwritten, or has ended.
     Value last_character;   // The text of the last character that was read from a file by itself.

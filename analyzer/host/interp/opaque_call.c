@@ -32,12 +32,13 @@ static void havoc_globals(Machine *machine, const Function *function, const Call
 
 // A function out of sight may change all that its arguments lead to.
 static void give_arguments(Machine *machine, const Call *call) {
+    points_to_call_unseen(machine, call);
     for (unsigned i = 0; i < call->count; i++) {
         const Type *type = argument_type(call, i);
         const bool is_read_only = type->kind == TYPE_POINTER && type->points_to_const;
         if (type->kind == TYPE_POINTER && type->element->size == 1)
             escape_source(machine, call->args[i], call->site);
-        if (type->kind == TYPE_POINTER && !is_read_only)
+        if (type->kind == TYPE_POINTER && !is_read_only && handle_kind(type->element))
             points_to_store(machine,
                             (AbstractLocation){.object = call->args[i].location.object, .offset = ANY_OFFSET},
                             type->element, value_unknown());
@@ -53,5 +54,7 @@ Value machine_call_opaque(Machine *machine, const Function *function, const Call
     const KernelLoad *load = kernel_load_begin(machine, function, call, true);
     give_arguments(machine, call);
     havoc_globals(machine, function, call);
+    if (!load && function && !function->body)
+        points_to_fill_unseen(machine, function->result);
     return kernel_load_end(load, result);
 }

@@ -54,8 +54,10 @@ Value value_convert(const Type *from, const Type *to, Value value) {
     if (value.kind == VALUE_POINTER && !value.pointer.pointee && to->kind == TYPE_POINTER &&
         to->element->size > 1)
         value.pointer.pointee = to->element;
-    const bool is_revealed = value.kind == VALUE_HANDLE && from->size < WORD_BYTES; // Its type was hidden.
-    return from->size == to->size || value.kind == VALUE_FUNCTION || is_revealed ? value : value_unknown();
+    // A handle is kept in an integer whose type was hidden, or stands for an index into a table of kernels.
+    const bool keeps_handle = value.kind == VALUE_HANDLE &&
+                              (from->size < WORD_BYTES || (from->kind == TYPE_INT && to->kind == TYPE_INT));
+    return from->size == to->size || value.kind == VALUE_FUNCTION || keeps_handle ? value : value_unknown();
 }
 
 Value value_unary(UnaryOp op, const Type *type, Value operand) {

@@ -1,44 +1,35 @@
-// A flow-insensitive, field-based points-to analysis of kernel handles, for the loads that memory cannot
-// answer. A kernel is often made in one entry point and used in another, through a global or a field; or
-// picked from several by an index or a condition that is not known. So each variable and field keeps the set
-// of kernels that were ever stored in it. Unlike Andersen's analysis it solves no constraints: the sets fill
-// as the interpreter runs, and the entry points that loaded too early are run once more.
-#include "analyzer/host/interp/machine.h"
+// A flow-insensitive, field-based points-to analysis of kernels and programs, for the loads that memory
+// cannot answer. A kernel is often made in one entry point and used in another, through a global or a field;
+// or taken from a table by an index that is not known. So each variable and field keeps the set of handles
+// that were ever stored in it. A short access path keeps a set of its own, which tells `a.blur.kernel` from
+// `a.sharpen.kernel`. Unlike Andersen's analysis it solves no constraints: the sets fill as the interpreter
+// runs, and the entry points that loaded too early are run again.
+#include "analyzer/host/interp/points_to.h"
 
 #include <string.h>
 
-enum { MAX_STORES = 256 };
-
-typedef struct {
-    int64_t offset;
-    Handle kernel; // 0 for something that is not known.
-} StoredKernel;
-
-// A load that memory could not answer.
-typedef struct {
-    int64_t offset;
-    const Function *entry;
-    Handle answer;          // It is given again, so that one run of an entry point sees one kernel.
-    unsigned run, revision; // When it was given.
-} UnresolvedLoad;
-
-// What is known of one variable or field.
-typedef struct {
-    const char *name; // NULL if no other file can name it.
-    bool is_local, is_parameter;
-    GArray *stores, *loads;
-    unsigned revision;
-} AbstractObject;
-
-struct PointsTo {
-    Arena *arena;
-    GHashTable *by_declaration; // From a Variable or a Field to its AbstractObject.
-    GHashTable *by_name;        // The same for fields, which each unit declares anew.
-    GPtrArray *objects;         // In the order in which they were met.
-    const Function *entry;
-    unsigned run;
-    bool is_second_pass;
+enum {
+    MAX_STORES = 1024,  // More than the kernels of any one table that we know of.
+    MAX_PATH_DEPTH = 3, // As in `context->stage.wrapper.handle`. It ends the paths into a linked list.
+    MAX_TYPE_DEPTH = 6, // The same, with room for arrays, containers and pointers between the fields.
+    MAX_PASSES = 4,     // The first; then programs, the kernels made from them, and copies of those.
 };
+
+typedef struct {
+    Handle kernel;
+    AbstractLocation place; // In a variable or a field, and not in a path.
+    unsigned depth;         // Of the frame that may return its index.
+} TabledKernel;
+
+static unsigned hash_path(const void *key) {
+    const AbstractObject *path = key;
+    return g_direct_hash(path->holder) * 31 + g_direct_hash(path->field) + (unsigned)path->holder_offset;
+}
+
+static gboolean are_same_path(const void *left, const void *right) {
+    const AbstractObject *a = left, *b = right;
+    return a->holder == b->holder && a->field == b->field && a->holder_offset == b->holder_offset;
+}
 
 PointsTo *points_to_new(Arena *arena) {
     PointsTo *points_to = ARENA_NEW(arena, PointsTo);
@@ -46,196 +37,552 @@ PointsTo *points_to_new(Arena *arena) {
         .arena = arena,
         .by_declaration = arena_hash_table(arena, NULL, NULL),
         .by_name = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .paths = arena_hash_table(arena, hash_path, are_same_path),
+        .holding_types = arena_hash_table(arena, NULL, NULL),
         .objects = arena_ptr_array(arena),
+        .tabled = arena_array(arena, sizeof(TabledKernel)),
+        .units = arena_ptr_array(arena),
+        .to_follow = arena_ptr_array(arena),
+        .followed = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .searches = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .completed = arena_hash_table(arena, NULL, NULL),
+        .skipped = arena_hash_table(arena, NULL, NULL),
+        .exposed = arena_hash_table(arena, NULL, NULL),
+        .unrecorded = arena_hash_table(arena, NULL, NULL),
     };
     return points_to;
 }
 
-void points_to_begin_entry(PointsTo *points_to, const Function *entry) {
-    points_to->entry = entry;
-    points_to->run++;
+void points_to_add_unit(PointsTo *points_to, const Unit *unit) {
+    g_ptr_array_add(points_to->units, (Unit *)unit);
 }
 
-static AbstractObject *add_object(PointsTo *points_to, const void *declaration, AbstractObject facts) {
+// ---- Types
+
+static bool is_followed(ObjectKind kind) {
+    return kind == OBJECT_KERNEL || kind == OBJECT_PROGRAM;
+}
+
+static bool is_users_record(const Type *type) {
+    return type->kind == TYPE_RECORD && !type_is_library_class(type);
+}
+
+static bool is_hash_table(const Type *type) {
+    return type->kind == TYPE_POINTER && type->element->spelling &&
+           g_str_has_suffix(type->element->spelling, "GHashTable");
+}
+
+// The user's structs are looked into only with `in_records`, and behind a pointer only with `behind` too.
+static bool holds(const Type *type, unsigned depth, bool in_records, bool behind) {
+    if (handle_kind(type) != OBJECT_NONE)
+        return is_followed(handle_kind(type));
+    if (depth == 0 || is_hash_table(type))
+        return depth > 0;
+    if (type->kind == TYPE_ARRAY || type->kind == TYPE_POINTER)
+        return (type->kind == TYPE_ARRAY || behind || !is_users_record(type->element)) &&
+               holds(type->element, depth - 1, in_records, behind);
+    if (type->kind != TYPE_RECORD)
+        return false;
+    const Record *record = type->record;
+    if (type_is_library_class(type)) {
+        // The second argument is a map's value, or a pair's.
+        for (unsigned i = 0; g_str_has_prefix(record->name, "std::") && i < MIN(record->argument_count, 2);
+             i++)
+            if (holds(record->arguments[i], depth - 1, in_records, behind))
+                return true;
+        return !g_str_has_prefix(record->name, "std::") &&
+               (strstr(record->name, "ernel") || strstr(record->name, "rogram"));
+    }
+    for (unsigned i = 0; in_records && i < record->field_count; i++)
+        if (holds(record->fields[i].type, depth - 1, in_records, behind && depth > MAX_TYPE_DEPTH / 2))
+            return true;
+    return g_str_equal(record->name, "_cl_kernel") || g_str_equal(record->name, "_cl_program");
+}
+
+typedef enum { HOLDS_NOT_ASKED, HOLDS_NOTHING, HOLDS_BEHIND_POINTER, HOLDS_IN_FIELDS, HOLDS_ITSELF } Holding;
+
+static Holding holding_of(PointsTo *points_to, const Type *type) {
+    if (type->kind != TYPE_POINTER && type->kind != TYPE_ARRAY && type->kind != TYPE_RECORD)
+        return HOLDS_NOTHING;
+    Holding holding = GPOINTER_TO_UINT(g_hash_table_lookup(points_to->holding_types, type));
+    if (holding != HOLDS_NOT_ASKED)
+        return holding;
+    holding = !holds(type, MAX_TYPE_DEPTH, true, true)    ? HOLDS_NOTHING
+              : holds(type, MAX_TYPE_DEPTH, false, false) ? HOLDS_ITSELF
+              : holds(type, MAX_TYPE_DEPTH, true, false)  ? HOLDS_IN_FIELDS
+                                                          : HOLDS_BEHIND_POINTER;
+    g_hash_table_insert(points_to->holding_types, (Type *)type, GUINT_TO_POINTER(holding));
+    return holding;
+}
+
+bool points_to_holds_handles(PointsTo *points_to, const Type *type) {
+    return holding_of(points_to, type) >= HOLDS_IN_FIELDS;
+}
+
+static bool may_hold_indices(const PointsTo *points_to, const Type *type) {
+    return points_to->has_indices &&
+           (type->kind == TYPE_ARRAY ? may_hold_indices(points_to, type->element) : type->kind == TYPE_INT);
+}
+
+// ---- Locations
+
+static AbstractObject *add_object(PointsTo *points_to, AbstractObject facts) {
     AbstractObject *object = arena_copy(points_to->arena, &facts, 1, sizeof facts);
-    object->stores = arena_array(points_to->arena, sizeof(StoredKernel));
+    object->stores = arena_array(points_to->arena, sizeof(StoredHandle));
     object->loads = arena_array(points_to->arena, sizeof(UnresolvedLoad));
     g_ptr_array_add(points_to->objects, object);
-    g_hash_table_insert(points_to->by_declaration, (void *)declaration, object);
     return object;
 }
 
-// A kernel, or an object that starts with one, as a wrapper in C++ does; or an array of either.
-static bool may_hold_kernels(const Type *type) {
-    if (handle_kind(type) != OBJECT_NONE)
-        return handle_kind(type) == OBJECT_KERNEL;
-    if (type->kind == TYPE_ARRAY || (type->kind == TYPE_POINTER && type->element->kind == TYPE_POINTER))
-        return may_hold_kernels(type->element);
-    if (type_is_library_class(type) && g_str_has_prefix(type->record->name, "std::") &&
-        type->record->argument_count > 0)
-        return may_hold_kernels(type->record->arguments[0]);
-    return type->kind == TYPE_RECORD && g_str_has_prefix(type->record->name, "cl::");
-}
-
 AbstractLocation location_of_variable(PointsTo *points_to, const Variable *variable) {
-    if (!may_hold_kernels(variable->type))
+    // A function's own structs come and go, and their fields stand for them.
+    const bool is_local = variable->storage != STORAGE_STATIC;
+    const Holding holding = holding_of(points_to, variable->type);
+    if (is_local ? holding != HOLDS_ITSELF
+                 : holding == HOLDS_NOTHING && !may_hold_indices(points_to, variable->type))
         return (AbstractLocation){0};
-    const AbstractObject *object = g_hash_table_lookup(points_to->by_declaration, variable);
-    const AbstractObject facts = {
-        .name = variable->symbol ? variable->name : NULL,
-        .is_local = variable->storage != STORAGE_STATIC,
-        .is_parameter = variable->storage == STORAGE_PARAMETER,
-    };
-    return (AbstractLocation){.object = object ? object : add_object(points_to, variable, facts)};
+    AbstractObject *object = g_hash_table_lookup(points_to->by_declaration, variable);
+    if (!object) {
+        object =
+            add_object(points_to, (AbstractObject){.name = variable->name,
+                                                   .is_public = variable->symbol,
+                                                   .is_local = is_local,
+                                                   .is_parameter = variable->storage == STORAGE_PARAMETER});
+        g_hash_table_insert(points_to->by_declaration, (Variable *)variable, object);
+    }
+    return (AbstractLocation){.object = object};
 }
 
-AbstractLocation location_of_field(PointsTo *points_to, const Type *record, const Field *field) {
-    if (!may_hold_kernels(field->type))
-        return (AbstractLocation){0};
+static bool is_in_header(const PointsTo *points_to, Loc loc) {
+    for (unsigned i = 0; i < points_to->units->len; i++) {
+        const Source *source = ((const Unit *)points_to->units->pdata[i])->source;
+        const char *suffix = strrchr(source->path, '.');
+        if (source == loc.source)
+            return suffix && suffix[1] == 'h';
+    }
+    return true;
+}
+
+static AbstractObject *object_of_field(PointsTo *points_to, const Type *record, const Field *field) {
     AbstractObject *object = g_hash_table_lookup(points_to->by_declaration, field);
     if (object)
-        return (AbstractLocation){.object = object};
+        return object;
+    // Two files may each have a struct of their own under one tag.
+    const bool is_public = is_in_header(points_to, field->loc);
     const char *tag = record->kind == TYPE_RECORD ? record->record->name : "";
-    char *name = arena_printf(points_to->arena, "%s.%s", tag, field->name);
-    object = *tag ? g_hash_table_lookup(points_to->by_name, name) : NULL;
+    char *key = *tag || !field->loc.source
+                    ? arena_printf(points_to->arena, "%s.%s", tag, field->name)
+                    : arena_printf(points_to->arena, "%u.%s", field->loc.begin, field->name);
+    object = is_public ? g_hash_table_lookup(points_to->by_name, key) : NULL;
     if (!object)
-        object = add_object(points_to, field, (AbstractObject){.name = field->name});
-    g_hash_table_insert(points_to->by_name, name, object);
+        object = add_object(points_to, (AbstractObject){.name = field->name, .is_public = is_public});
+    if (is_public)
+        g_hash_table_insert(points_to->by_name, key, object);
     g_hash_table_insert(points_to->by_declaration, (Field *)field, object);
-    return (AbstractLocation){.object = object};
+    return object;
+}
+
+AbstractLocation location_of_field(PointsTo *points_to, AbstractLocation base, const Type *record,
+                                   const Field *field) {
+    if (holding_of(points_to, field->type) == HOLDS_NOTHING && !may_hold_indices(points_to, field->type))
+        return (AbstractLocation){0};
+    // A base class lies where its object does, and so does the value of a map's entry.
+    if (!*field->name || (type_is_library_class(record) && g_str_equal(field->name, "second") && base.object))
+        return base;
+    AbstractObject *general = object_of_field(points_to, record, field);
+    AbstractObject *holder = (AbstractObject *)base.object;
+    if (holder && !location_has_offset(base))
+        return (AbstractLocation){.object = general, .offset = base.offset};
+    if (!holder || holder->is_local || holder->depth == MAX_PATH_DEPTH)
+        return (AbstractLocation){.object = general};
+    const AbstractObject key = {.name = general->name,
+                                .is_public = general->is_public,
+                                .holder = holder,
+                                .field = general,
+                                .holder_offset = base.offset,
+                                .depth = holder->depth + 1};
+    AbstractObject *path = g_hash_table_lookup(points_to->paths, &key);
+    if (!path) {
+        path = add_object(points_to, key);
+        g_hash_table_add(points_to->paths, path);
+    }
+    return (AbstractLocation){.object = path};
 }
 
 AbstractLocation location_behind(AbstractLocation location, const Type *type) {
     const AbstractObject *object = location.object;
-    const bool is_array = type->kind == TYPE_POINTER && handle_kind(type->element) == OBJECT_KERNEL;
-    return object && is_array && !object->is_parameter && location.offset == 0 ? location
-                                                                               : (AbstractLocation){0};
+    if (!object || object->is_parameter || type->kind != TYPE_POINTER || handle_kind(type) != OBJECT_NONE)
+        return (AbstractLocation){0};
+    // The offsets of an array's elements would be taken for those of the pointer's neighbours.
+    if (type->element->kind != TYPE_RECORD && location_has_offset(location) && location.offset != 0)
+        location.offset = ANY_OFFSET;
+    return location;
 }
+
+// Entries lie far enough apart for a value that is an array, and maps in a map far enough for those.
+AbstractLocation location_under_key(AbstractLocation map, Value key) {
+    enum { ENTRY_BITS = 20, INNER_MAP_FACTOR = 1000003 };
+    if (!map.object)
+        return map;
+    const uint64_t offset = (uint64_t)map.offset * INNER_MAP_FACTOR + ((key.number.u + 1) << ENTRY_BITS);
+    map.offset =
+        key.kind == VALUE_NUMBER && location_has_offset(map) ? (int64_t)(offset & INT64_MAX / 4) : ANY_OFFSET;
+    return map;
+}
+
+// ---- Stores
 
 void points_to_kill(AbstractLocation location) {
     AbstractObject *object = (AbstractObject *)location.object;
     if (object && object->is_local) {
         g_array_set_size(object->stores, 0);
+        object->is_exposed = false;
         object->revision++;
     }
 }
 
-void points_to_store(Machine *machine, AbstractLocation location, const Type *type, Value value) {
-    AbstractObject *object = (AbstractObject *)location.object;
-    if (!object || handle_kind(type) != OBJECT_KERNEL || value_is_zero(value) || value.kind == VALUE_UNSET ||
-        !machine->memory.state)
-        return;
-    object->revision++;
-    if ((machine->points_to->is_second_pass && !object->is_local) || object->stores->len > MAX_STORES)
-        return;
-    StoredKernel store = {.offset = location.offset, .kernel = value.kind == VALUE_HANDLE ? value.handle : 0};
-    if (object->stores->len == MAX_STORES)
-        store = (StoredKernel){.offset = ANY_OFFSET};
-    g_array_append_val(object->stores, store);
+void points_to_add_members(const Machine *machine, GHashTable *set, Handle handle) {
+    const GArray *members = choices_kind(machine->choices, handle) == OBJECT_KERNEL
+                                ? choices_members(machine->choices, handle)
+                                : NULL;
+    for (unsigned i = 0; members && i < members->len; i++)
+        g_hash_table_add(set, GSIZE_TO_POINTER(g_array_index(members, Handle, i)));
 }
 
-// Of Operand: the kernels that may be at `offset`. None if that is not known.
-static GArray *find_kernels(const AbstractObject *object, int64_t offset) {
-    GArray *kernels = g_array_new(FALSE, FALSE, sizeof(Operand));
+static void add_store(Machine *machine, AbstractObject *object, StoredHandle store) {
     for (unsigned i = 0; i < object->stores->len; i++) {
-        const StoredKernel *store = &g_array_index(object->stores, StoredKernel, i);
-        if (store->offset != offset && store->offset != ANY_OFFSET && offset != ANY_OFFSET)
-            continue;
-        if (!store->kernel)
-            return g_array_set_size(kernels, 0);
-        const Operand kernel = operand_of_handle(store->kernel);
-        g_array_append_val(kernels, kernel);
+        const StoredHandle *old = &g_array_index(object->stores, StoredHandle, i);
+        if (old->offset == store.offset && old->handle == store.handle && old->kind == store.kind &&
+            old->entry == store.entry && old->has_path == store.has_path)
+            return;
     }
-    return kernels;
+    if (object->stores->len >= MAX_STORES || object->is_exposed)
+        points_to_add_members(machine, machine->points_to->exposed, store.handle);
+    if (object->stores->len == MAX_STORES)
+        store = (StoredHandle){.offset = ANY_OFFSET, .kind = store.kind};
+    if (object->stores->len <= MAX_STORES)
+        g_array_append_val(object->stores, store);
+    object->revision++;
 }
 
-static UnresolvedLoad *find_load(const PointsTo *points_to, AbstractObject *object, int64_t offset) {
+static StoredHandle store_at(const Machine *machine, AbstractLocation location, Handle handle,
+                             ObjectKind kind) {
+    return (StoredHandle){.offset = location_has_offset(location) ? location.offset : ANY_OFFSET,
+                          .handle = handle,
+                          .kind = kind,
+                          .entry = machine->points_to->entry};
+}
+
+static void store_handle(Machine *machine, AbstractLocation location, Handle handle, ObjectKind kind) {
+    AbstractObject *object = (AbstractObject *)location.object;
+    StoredHandle store = store_at(machine, location, handle, kind);
+    add_store(machine, object, store);
+    if (!object->field)
+        return;
+    // A struct that is filled before it is put in its place is from then on reached by that path.
+    for (unsigned i = 0; handle && i < object->field->stores->len; i++) {
+        StoredHandle *earlier = &g_array_index(object->field->stores, StoredHandle, i);
+        earlier->has_path |= earlier->handle == handle;
+    }
+    store.has_path = true;
+    add_store(machine, object->field, store);
+}
+
+// Records `handle`, which lies `offset` bytes into an object of `type` that is copied to `location`.
+static void store_part(Machine *machine, AbstractLocation location, const Type *type, int64_t offset,
+                       Handle handle) {
+    const ObjectKind kind = choices_kind(machine->choices, handle);
+    if (!location.object) {
+        points_to_add_members(machine, machine->points_to->unrecorded, handle);
+    } else if (type->kind == TYPE_ARRAY && type->element->size > 0) {
+        const int64_t inside = offset % (int64_t)type->element->size;
+        if (location_has_offset(location))
+            location.offset += offset - inside;
+        store_part(machine, location, type->element, inside, handle);
+    } else if (is_users_record(type)) {
+        for (unsigned i = 0; i < type->record->field_count; i++) {
+            const Field *field = &type->record->fields[i];
+            if ((uint64_t)offset - field->offset < field->type->size)
+                store_part(machine, location_of_field(machine->points_to, location, type, field), field->type,
+                           offset - (int64_t)field->offset, handle);
+        }
+    } else {
+        if (location_has_offset(location))
+            location.offset += offset;
+        store_handle(machine, location, handle, kind);
+    }
+}
+
+// A struct or an array brings its handles along, and so does a pointer to one that has just been filled.
+static void store_aggregate(Machine *machine, AbstractLocation location, const Type *type, Value value) {
+    AbstractObject *object = (AbstractObject *)location.object;
+    const AbstractObject *source = value.location.object;
+    int64_t start = 0;
+    Cells cells = value.kind == VALUE_CELLS ? value.cells : (Cells){0};
+    const Type *pointee = type->kind == TYPE_POINTER ? type->element : NULL;
+    // A smart pointer and a vector start with a pointer to their first template argument.
+    if (type_is_library_class(type) && type->record->argument_count > 0 && cells.count > 0 &&
+        cells.items[0].offset == 0 && value_is_address(cells.items[0].value) &&
+        !strstr(type->record->name, "map")) {
+        pointee = type->record->arguments[0];
+        value = cells.items[0].value;
+    }
+    if (pointee && value_is_address(value)) {
+        cells = state_cells(machine->memory.state, value.pointer.block);
+        start = value.pointer.offset;
+        type = pointee;
+    }
+    object->is_mixed |= (source && source != object) || value.kind == VALUE_UNKNOWN;
+    const int64_t end = is_users_record(type) ? start + (int64_t)type->size : UNBOUNDED;
+    for (const Cell *cell = cells.items; cell != cells.items + cells.count; cell++)
+        if (cell->value.kind == VALUE_HANDLE && cell->offset >= start && cell->offset < end &&
+            choices_kind(machine->choices, cell->value.handle))
+            store_part(machine, location, type, cell->offset - start, cell->value.handle);
+    int64_t known_bytes = 0;
+    for (unsigned i = 0; i < cells.count; i++)
+        known_bytes += cells.items[i].value.kind != VALUE_UNKNOWN ? cells.items[i].size : 0;
+    if (type->kind == TYPE_ARRAY && is_followed(handle_kind(type->element)) &&
+        known_bytes < (int64_t)type->size)
+        store_handle(machine, (AbstractLocation){object, ANY_OFFSET}, 0, handle_kind(type->element));
+    for (unsigned i = 0; source && source != object && i < source->stores->len; i++) {
+        const StoredHandle store = g_array_index(source->stores, StoredHandle, i);
+        store_handle(machine,
+                     (AbstractLocation){object, value.location.offset == 0 ? store.offset : ANY_OFFSET},
+                     store.handle, store.kind);
+    }
+}
+
+void points_to_store(Machine *machine, AbstractLocation location, const Type *type, Value value) {
+    PointsTo *points_to = machine->points_to;
+    const AbstractObject *object = location.object;
+    const Handle handle =
+        value.kind == VALUE_HANDLE && choices_kind(machine->choices, value.handle) ? value.handle : 0;
+    if (!object && handle && type->kind != TYPE_INT)
+        points_to_add_members(machine, points_to->unrecorded, handle);
+    if (!object || value_is_zero(value) || value.kind == VALUE_UNSET || !machine->memory.state)
+        return;
+    if (type->kind == TYPE_INT) {
+        if (value.kind != VALUE_NUMBER || value.number.i > 0)
+            store_handle(machine, location, handle, OBJECT_KERNEL);
+    } else if (!is_followed(handle_kind(type))) {
+        store_aggregate(machine, location, type, value);
+    } else {
+        store_handle(machine, location, handle, handle_kind(type));
+        const TabledKernel tabled = {handle,
+                                     {object->field ? object->field : object, location.offset},
+                                     machine->frame ? machine->frame->depth : 0};
+        if (handle && handle_kind(type) == OBJECT_KERNEL && !object->is_local)
+            g_array_append_val(points_to->tabled, tabled);
+    }
+}
+
+void points_to_fill_unseen(Machine *machine, const Type *type) {
+    if (holding_of(machine->points_to, type) == HOLDS_NOTHING || handle_kind(type))
+        return;
+    if (type_is_library_class(type) && type->record->argument_count > 0)
+        type = type->record->arguments[0];
+    type = type->kind == TYPE_POINTER ? type->element : type;
+    for (unsigned i = 0; is_users_record(type) && i < type->record->field_count; i++) {
+        const Field *field = &type->record->fields[i];
+        if (holding_of(machine->points_to, field->type) == HOLDS_ITSELF)
+            store_handle(machine,
+                         (AbstractLocation){object_of_field(machine->points_to, type, field), ANY_OFFSET}, 0,
+                         OBJECT_KERNEL);
+    }
+}
+
+// A function that puts a kernel in a table and returns an integer gives that kernel's index. From here on
+// the kernel's handle stands for the integer.
+static Value index_or(Machine *machine, const Function *function, Value result) {
+    GArray *tabled = machine->points_to->tabled;
+    const unsigned depth = machine->frame->depth;
+    const bool may_be_index = function->result->kind == TYPE_INT && function->result->size > 1 &&
+                              !result.status && machine->memory.state && machine->frame->caller;
+    // Only `main` knows what a table holds from the start.
+    const bool is_known = result.kind == VALUE_NUMBER && !machine->is_in_main;
+    g_autoptr(GArray) kernels = g_array_new(FALSE, FALSE, sizeof(Handle));
+    const AbstractLocation last = g_array_index(tabled, TabledKernel, tabled->len - 1).place;
+    unsigned first = tabled->len;
+    for (; first > 0 && g_array_index(tabled, TabledKernel, first - 1).depth >= depth; first--) {
+        TabledKernel *entry = &g_array_index(tabled, TabledKernel, first - 1);
+        if (entry->place.object == last.object)
+            g_array_append_val(kernels, entry->kernel);
+        entry->depth = depth - 1;
+    }
+    // A search for a free slot may have been followed pass by pass, with a store in each.
+    const bool is_index =
+        is_known ? kernels->len == 1 && result.number.i > 0 && last.offset == result.number.i * WORD_BYTES
+                 : result.kind == VALUE_UNKNOWN && (kernels->len > 1 || !location_has_offset(last));
+    if (function->result->kind != TYPE_VOID || depth == 0)
+        g_array_set_size(tabled, first);
+    if (!may_be_index || !is_index || kernels->len == 0)
+        return result;
+    machine->points_to->has_indices = true;
+    result = value_handle(choices_one_of(machine, kernels));
+    result.may_be_null = true;
+    return result;
+}
+
+Value points_to_leave(Machine *machine, const Function *function, Value result) {
+    settle_leave(machine, function);
+    return machine->points_to->tabled->len > 0 ? index_or(machine, function, result) : result;
+}
+
+// ---- Loads
+
+// Of Handle: what may be at `offset`, with a 0 for what is not known.
+static GArray *find_handles(const AbstractObject *object, int64_t offset, ObjectKind kind) {
+    GArray *handles = g_array_new(FALSE, FALSE, sizeof(Handle));
+    bool is_whole = true;
+    for (const AbstractObject *holder = object->holder; holder; holder = holder->holder)
+        is_whole &= !holder->is_mixed;
+    for (unsigned i = 0; is_whole && i < object->stores->len; i++) {
+        const StoredHandle *store = &g_array_index(object->stores, StoredHandle, i);
+        if (store->kind == kind &&
+            (store->offset == offset || store->offset == ANY_OFFSET || offset == ANY_OFFSET))
+            g_array_append_val(handles, store->handle);
+    }
+    if (handles->len > 0 || !object->field)
+        return handles;
+    g_array_unref(handles);
+    return find_handles(object->field, offset, kind);
+}
+
+static AnswerQuality quality_of(const GArray *handles) {
+    unsigned known = 0;
+    for (unsigned i = 0; i < handles->len; i++)
+        known += g_array_index(handles, Handle, i) != 0;
+    return known == 0 ? ANSWER_NONE : known < handles->len ? ANSWER_OPEN : ANSWER_CLOSED;
+}
+
+AnswerQuality points_to_quality(const AbstractObject *object, const UnresolvedLoad *load) {
+    g_autoptr(GArray) handles = find_handles(object, load->offset, load->kind);
+    const AnswerQuality quality = quality_of(handles);
+    // An open choice serves only to tell whose arguments may be set.
+    return quality == ANSWER_OPEN && load->kind != OBJECT_KERNEL ? ANSWER_NONE : quality;
+}
+
+static UnresolvedLoad *find_load(const PointsTo *points_to, AbstractObject *object, int64_t offset,
+                                 ObjectKind kind) {
     for (unsigned i = object->loads->len; i-- > 0;) {
         UnresolvedLoad *load = &g_array_index(object->loads, UnresolvedLoad, i);
-        if (load->entry == points_to->entry && load->offset == offset)
+        if (load->entry == points_to->entry && load->offset == offset && load->kind == kind)
             return load;
     }
-    const UnresolvedLoad load = {.offset = offset, .entry = points_to->entry};
+    const UnresolvedLoad load = {.offset = offset, .kind = kind, .entry = points_to->entry};
     g_array_append_val(object->loads, load);
     return &g_array_index(object->loads, UnresolvedLoad, object->loads->len - 1);
 }
 
-// 0 if the object cannot tell.
-static Handle answer(Machine *machine, const AbstractObject *object, int64_t offset) {
-    g_autoptr(GArray) kernels = find_kernels(object, offset);
-    machine->memory.steps += object->stores->len;
-    if (kernels->len == 0)
-        return 0;
-    const Operand choices = {
-        .kind = OPERAND_LIST,
-        .list = {.items = &g_array_index(kernels, Operand, 0), .count = kernels->len},
-    };
-    const Handle kernel = ++machine->last_handle;
-    machine_emit(machine, &api_choose, &choices, kernel, NULL);
-    return kernel;
+// Whether `index` was made for a kernel of this table, and not for one of another that goes by its indices.
+static bool is_index_into(const Machine *machine, const AbstractObject *object, Handle index) {
+    if (choices_kind(machine->choices, index) != OBJECT_KERNEL)
+        return false;
+    const Handle first = g_array_index(choices_members(machine->choices, index), Handle, 0);
+    g_autoptr(GArray) handles = find_handles(object, ANY_OFFSET, OBJECT_KERNEL);
+    for (unsigned i = 0; i < handles->len; i++)
+        if (g_array_index(handles, Handle, i) == first)
+            return true;
+    return false;
+}
+
+static bool has_own_store(const PointsTo *points_to, const AbstractObject *object) {
+    for (unsigned i = 0; i < object->stores->len; i++)
+        if (g_array_index(object->stores, StoredHandle, i).entry == points_to->entry)
+            return true;
+    return false;
+}
+
+static Value answer_with(Handle handle) {
+    Value value = value_handle(handle);
+    value.may_be_null = true;
+    return handle ? value : value_unknown();
 }
 
 Value points_to_load(Machine *machine, AbstractLocation location, const Type *type) {
     PointsTo *points_to = machine->points_to;
     AbstractObject *object = (AbstractObject *)location.object;
-    if (!object || handle_kind(type) != OBJECT_KERNEL || !machine->memory.state)
+    const bool is_index = type->kind == TYPE_INT;
+    const ObjectKind kind = is_index ? OBJECT_KERNEL : handle_kind(type);
+    if (!object || !is_followed(kind) || !machine->memory.state)
         return value_unknown();
-    UnresolvedLoad *load = find_load(points_to, object, location.offset);
-    // Until all entry points have been seen, only `main` and a function's own variables have no past.
-    if (!points_to->is_second_pass && !machine->is_in_main && !object->is_local)
+    if (!is_index && kind == OBJECT_KERNEL && location_index(location) &&
+        is_index_into(machine, object, location_index(location)))
+        return answer_with(location_index(location));
+    const int64_t offset = location_has_offset(location) ? location.offset : ANY_OFFSET;
+    if (is_index &&
+        points_to_quality(object, &(UnresolvedLoad){.offset = offset, .kind = kind}) != ANSWER_CLOSED)
         return value_unknown();
-    if (!load->answer || load->run != points_to->run || load->revision != object->revision) {
-        load->answer = answer(machine, object, location.offset);
+
+    UnresolvedLoad *load = find_load(points_to, object, offset, kind);
+    // Until all entry points have been seen, only `main` and a function's own variables have no past. A
+    // program that this one has built will do too, which spares running again all that makes kernels.
+    if (points_to->pass == 0 && !machine->is_in_main && !object->is_local &&
+        !(kind == OBJECT_PROGRAM && has_own_store(points_to, object)))
+        return value_unknown();
+    const unsigned revision = object->revision + (object->field ? object->field->revision : 0);
+    if (load->run != points_to->run || load->revision != revision) {
+        g_autoptr(GArray) handles = find_handles(object, offset, kind);
+        machine->memory.steps += handles->len;
+        load->quality = points_to_quality(object, load);
+        load->answer = load->quality != ANSWER_NONE ? choices_one_of(machine, handles) : 0;
         load->run = points_to->run;
-        load->revision = object->revision;
+        load->revision = revision;
     }
-    Value kernel = value_handle(load->answer);
-    kernel.may_be_null = true;
-    return load->answer ? kernel : value_unknown();
+    return answer_with(load->answer);
 }
 
-static bool can_answer(const AbstractObject *object, const UnresolvedLoad *load) {
-    g_autoptr(GArray) kernels = find_kernels(object, load->offset);
-    return kernels->len > 0;
+// ---- Passes
+
+static bool is_stale(const AbstractObject *object, const UnresolvedLoad *load) {
+    return !object->is_local && points_to_quality(object, load) > load->quality;
 }
 
-static void add_alternative(GString *pattern, const char *before, const char *name, const char *after) {
-    const char *colon = strrchr(name, ':');
-    g_autofree char *word = g_regex_escape_string(colon ? colon + 1 : name, -1);
-    g_autofree char *alternative = g_strconcat(before, "\\b", word, "\\b", after, NULL);
-    if (*word && !strstr(pattern->str, alternative))
-        g_string_append_printf(pattern, "%s%s", pattern->len > 0 ? "|" : "", alternative);
-}
-
-char *points_to_writers_pattern(const PointsTo *points_to) {
-    GString *pattern = g_string_new(NULL);
+// What an entry point could not know before, it may know in this run. If that is a program, the kernels
+// that it made without it are made again.
+static void forget_stores(PointsTo *points_to, const Function *entry) {
+    bool learns_program = false;
     for (unsigned i = 0; i < points_to->objects->len; i++) {
         const AbstractObject *object = points_to->objects->pdata[i];
         for (unsigned j = 0; j < object->loads->len; j++) {
             const UnresolvedLoad *load = &g_array_index(object->loads, UnresolvedLoad, j);
-            if (load->answer || can_answer(object, load))
-                continue;
-            if (object->is_parameter && load->entry->symbol && strcmp(load->entry->name, "main") != 0) {
-                add_alternative(pattern, "", load->entry->name, "\\s*\\(");
-            } else if (object->name) {
-                add_alternative(pattern, "", object->name, "(?:\\[[^;\\n]*\\])?\\s*=[^=]");
-                add_alternative(pattern, "&[\\w.>(-]*", object->name, "");
+            learns_program |= load->entry == entry && load->kind == OBJECT_PROGRAM && is_stale(object, load);
+        }
+    }
+    for (unsigned i = 0; i < points_to->objects->len; i++) {
+        AbstractObject *object = points_to->objects->pdata[i];
+        for (unsigned j = object->stores->len; j-- > 0;) {
+            const StoredHandle *store = &g_array_index(object->stores, StoredHandle, j);
+            if (store->entry == entry && (!store->handle || (learns_program && store->kind == OBJECT_KERNEL)))
+                g_array_remove_index(object->stores, j);
+        }
+    }
+}
+
+void points_to_begin_entry(PointsTo *points_to, const Function *entry) {
+    points_to->entry = entry;
+    points_to->run++;
+    g_array_set_size(points_to->tabled, 0);
+    if (points_to->pass > 0)
+        forget_stores(points_to, entry);
+}
+
+const GPtrArray *points_to_next_pass(PointsTo *points_to) {
+    static const ObjectKind order[] = {OBJECT_PROGRAM, OBJECT_KERNEL};
+    if (++points_to->pass >= MAX_PASSES)
+        return NULL;
+    GPtrArray *entries = arena_ptr_array(points_to->arena);
+    for (size_t turn = points_to->pass == 1 ? 0 : 1; turn < G_N_ELEMENTS(order) && entries->len == 0;
+         turn++) {
+        for (unsigned i = 0; i < points_to->objects->len; i++) {
+            const AbstractObject *object = points_to->objects->pdata[i];
+            for (unsigned j = 0; j < object->loads->len; j++) {
+                const UnresolvedLoad *load = &g_array_index(object->loads, UnresolvedLoad, j);
+                if (load->kind == order[turn] && !g_ptr_array_find(entries, load->entry, NULL) &&
+                    is_stale(object, load))
+                    g_ptr_array_add(entries, (Function *)load->entry);
             }
         }
     }
-    return g_string_free(pattern, pattern->len == 0);
-}
-
-const GPtrArray *points_to_end_first_pass(PointsTo *points_to) {
-    GPtrArray *entries = arena_ptr_array(points_to->arena);
-    for (unsigned i = 0; i < points_to->objects->len; i++) {
-        const AbstractObject *object = points_to->objects->pdata[i];
-        for (unsigned j = 0; !object->is_local && j < object->loads->len; j++) {
-            const UnresolvedLoad *load = &g_array_index(object->loads, UnresolvedLoad, j);
-            if (!load->answer && can_answer(object, load) && !g_ptr_array_find(entries, load->entry, NULL))
-                g_ptr_array_add(entries, (Function *)load->entry);
-        }
-    }
-    points_to->is_second_pass = true;
-    return entries;
+    return entries->len > 0 ? entries : NULL;
 }

@@ -83,7 +83,9 @@ State *state_copy(Memory *memory, State *state) {
         return NULL;
     const Branch *fork = state->branch;
     state->branch = branch_from(memory, fork);
-    return make_live(memory, duplicate(memory, state), fork);
+    State *copy = make_live(memory, duplicate(memory, state), fork);
+    copy->split = state->split = memory->pick_count;
+    return copy;
 }
 
 void state_free(Memory *memory, State *state) {
@@ -251,14 +253,25 @@ static int64_t cell_end(const Cell *cell) {
 static void collect_lost(Cells before, Cells after, GArray *lost) {
     unsigned next = 0;
     for (const Cell *cell = before.items; cell != before.items + before.count; cell++) {
-        if (cell->value.kind != VALUE_POINTER && cell->value.kind != VALUE_HANDLE && !cell->value.status)
+        const Value *value = &cell->value;
+        if (value->kind != VALUE_POINTER && value->kind != VALUE_HANDLE && value->kind != VALUE_TOKEN &&
+            value->kind != VALUE_TEXT && !value->status)
             continue;
         while (next < after.count && after.items[next].offset < cell->offset)
             next++;
         if (next == after.count || after.items[next].offset != cell->offset ||
-            after.items[next].value.kind != cell->value.kind)
-            g_array_append_val(lost, cell->value);
+            after.items[next].value.kind != value->kind ||
+            (value->kind == VALUE_HANDLE && after.items[next].value.handle != value->handle))
+            g_array_append_val(lost, *value);
     }
+}
+
+static Value join_scalars(const Memory *memory, Value a, Value b) {
+    const Value joined = value_join(a, b);
+    const bool is_lost = joined.kind == VALUE_UNKNOWN && (a.kind == VALUE_HANDLE || b.kind == VALUE_HANDLE ||
+                                                          a.kind == VALUE_POINTER || a.kind == VALUE_TOKEN);
+    const Value either = is_lost && memory->join_references ? memory->join_references(a, b, memory->data) : joined;
+    return either.kind == VALUE_UNKNOWN ? joined : either;
 }
 
 // The result is in the scratch array. The pointers and handles that it lacks are added to `lost`.
@@ -272,7 +285,7 @@ static Cells join_cells(Memory *memory, Cells a, Cells b, GArray *lost) {
         const int64_t end = MIN(cell_end(left), cell_end(right));
         if (begin < end)
             cells_append(joined, begin, end - begin,
-                         value_join(cell_slice(left, begin, end).value, cell_slice(right, begin, end).value));
+                         join_scalars(memory, cell_slice(left, begin, end).value, cell_slice(right, begin, end).value));
         i += cell_end(left) == end;
         j += cell_end(right) == end;
     }
@@ -294,8 +307,11 @@ static bool cells_equal(Cells a, Cells b) {
 static void expose_lost(Memory *memory, State *state, const GArray *lost) {
     State *current = memory->state;
     memory->state = state;
-    for (unsigned i = 0; i < lost->len; i++)
+    for (unsigned i = 0; i < lost->len; i++) {
+        if (memory->on_lost)
+            memory->on_lost(state, g_array_index(lost, Value, i), memory->data);
         memory_expose(memory, g_array_index(lost, Value, i), EXPOSED_TO_READS);
+    }
     memory->state = current;
 }
 
@@ -349,6 +365,7 @@ bool state_join(Memory *memory, State **into, State *other) {
         }
     }
     state->branch = branch_from(memory, common_ancestor(state->branch, other->branch));
+    state->split = MAX(state->split, other->split);
     state_free(memory, other);
     expose_lost(memory, state, lost);
     return has_changed;
@@ -356,11 +373,11 @@ bool state_join(Memory *memory, State **into, State *other) {
 
 Value memory_join_values(Memory *memory, Value a, Value b) {
     g_autoptr(GArray) lost = g_array_new(FALSE, FALSE, sizeof(Value));
-    Value joined = value_join(a, b);
+    Value joined = join_scalars(memory, a, b);
     if (a.kind == VALUE_CELLS && b.kind == VALUE_CELLS) {
         join_cells(memory, a.cells, b.cells, lost);
         joined = cells_value(memory, memory->scratch);
-    } else if (joined.kind == VALUE_UNKNOWN) {
+    } else if (value_join(a, b).kind == VALUE_UNKNOWN) {
         g_array_append_val(lost, a);
         g_array_append_val(lost, b);
     }

@@ -168,6 +168,8 @@ Value summarize_call(Machine *machine, const Function *function, const Call *cal
                             (AbstractLocation){.object = call->args[i].location.object, .offset = ANY_OFFSET},
                             type->element, value_unknown());
     }
+    for (unsigned i = 0; linker_uses_api(machine->linker, function) && i < call->count; i++)
+        points_to_expose(machine, call->args[i]);
     apply(machine, effects, call);
     return value_unknown();
 }
@@ -177,6 +179,7 @@ bool summarize_loop(Machine *machine, const Stmt *loop) {
     // A statement that did not compile may write variables that it does not mention.
     if (!machine->memory.state || effects->may_do_anything)
         return false;
+    points_to_skip(machine, loop);
     apply(machine, effects, NULL);
     return true;
 }

@@ -18,8 +18,10 @@ Value value_advance(Value pointer, Value count, int64_t size) {
                           !__builtin_mul_overflow(count.number.i, size, &bytes) && bytes > -UNBOUNDED &&
                           bytes < UNBOUNDED;
     AbstractLocation *location = &pointer.location;
-    if (location->object)
-        location->offset = is_known && location->offset != ANY_OFFSET ? location->offset + bytes : ANY_OFFSET;
+    if (location->object && count.kind == VALUE_HANDLE)
+        location->offset = ANY_OFFSET + (int64_t)count.handle;
+    else if (location->object && location_has_offset(*location))
+        location->offset = is_known ? location->offset + bytes : ANY_OFFSET;
     if (pointer.kind != VALUE_POINTER)
         return (Value){.kind = VALUE_UNKNOWN, .location = pointer.location};
 

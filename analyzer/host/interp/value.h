@@ -42,6 +42,16 @@ typedef struct {
 
 #define ANY_OFFSET INT64_MIN
 
+// An offset just above ANY_OFFSET is that of the kernel whose index was added, by that kernel's handle.
+static inline bool location_has_offset(AbstractLocation location) {
+    return location.offset > ANY_OFFSET / 2;
+}
+
+// That kernel, or 0.
+static inline Handle location_index(AbstractLocation location) {
+    return location_has_offset(location) ? 0 : (Handle)(location.offset - ANY_OFFSET);
+}
+
 static inline bool location_equal(AbstractLocation a, AbstractLocation b) {
     return a.object == b.object && a.offset == b.offset;
 }

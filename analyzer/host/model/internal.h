@@ -10,7 +10,10 @@ typedef struct {
     void *data;
 } RegisteredWatcher;
 
+enum { MAX_ARGS = 1024 }; // No kernel takes more, since CL_DEVICE_MAX_PARAMETER_SIZE bounds their bytes.
+
 struct HostModel {
+    Arena *arena;
     const HostOptions *options;
     Builds *builds;
     CommandOrder *order;
@@ -21,6 +24,8 @@ struct HostModel {
     uint64_t object_count;
     GTree *shared_starts; // The handles of shared allocations, in order. Some may be gone.
     uint64_t generation;  // From 1; see memo.c.
+    GHashTable *histories; // By a kernel's name; see choices.c.
+    uint64_t split;        // As API_SPLIT last said.
     bool is_faulty;
     bool is_cut_short;
     uint64_t unseen_kinds; // A bit for each ObjectKind that the program can make out of sight.
@@ -42,13 +47,28 @@ HostObject *model_operand(const HostModel *model, const ApiEvent *event, Role ro
 // The shared allocation in which `address` lies, or NULL.
 const HostObject *model_find_shared(const HostModel *model, uint64_t address);
 HostObject *model_add(HostModel *model, const ApiEvent *event, Handle handle, ObjectKind kind);
+void model_show_to_watchers(HostModel *model, const ApiEvent *event);
+
+// choices.c
+
+void model_choose(HostModel *model, const ApiEvent *event);
+// Copies `candidates`.
+void model_add_arrival(HostModel *model, HostObject *object, const GPtrArray *candidates, uint64_t pick);
+// For each call that sets an argument, and each launch.
+void model_note_use(HostModel *model, const ApiEvent *event);
+// Shows the watchers the calls that are the only ones to set a parameter, as calls on that kernel alone.
+void model_settle(HostModel *model, const ApiEvent *event);
+
+// namesakes.c: keeps those of `signatures` that the kernel made at `site` most likely is. `siblings` are the
+// names of the kernels made from its program, or NULL.
+void namesakes_narrow(GPtrArray *signatures, const CallSite *site, const GPtrArray *siblings);
 
 // kernels.c
 
 void model_init_program(HostModel *model, HostObject *object, const ApiEvent *event);
 void model_build(HostModel *model, const ApiEvent *event);
 void model_init_kernel(HostModel *model, HostObject *object, const ApiEvent *event);
-void model_choose(HostModel *model, const ApiEvent *event);
+void model_pick_source(HostModel *model, const ApiEvent *event);
 void model_count_args(HostModel *model, const ApiEvent *event);
 void model_set_arg(HostModel *model, const ApiEvent *event);
 void model_use_args(HostModel *model, const ApiEvent *event);

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { MAX_ARGS = 1024 }; // No kernel takes more, since CL_DEVICE_MAX_PARAMETER_SIZE bounds their bytes.
-
 static void add_once(GPtrArray *set, const void *item) {
     if (!g_ptr_array_find(set, item, NULL))
         g_ptr_array_add(set, (void *)item);
@@ -49,10 +47,27 @@ static void build_program(HostModel *model, HostObject *object, const Text *opti
              builds_compile(model->builds, &source, options, event->site->loc.source));
 }
 
-void model_build(HostModel *model, const ApiEvent *event) {
+void model_pick_source(HostModel *model, const ApiEvent *event) {
     HostObject *object = model_operand(model, event, ROLE_SUBJECT, OBJECT_PROGRAM);
+    const Operand *sources = event_operand(event, ROLE_CHOICES);
     if (!object)
         return;
+    event_number(event, ROLE_INDEX, &object->program.source_pick);
+    object->program.picked_builds = arena_ptr_array(model->arena);
+    for (unsigned i = 0; i < sources->list.count; i++)
+        add_once(object->program.picked_builds,
+                 builds_compile(model->builds, sources->list.items[i].text, NULL, event->site->loc.source));
+}
+
+static void build_object(HostModel *model, HostObject *object, const ApiEvent *event) {
+    if (!object)
+        return;
+    // Not each member of a choice is surely built.
+    ApiEvent perhaps = *event;
+    perhaps.is_certain = false;
+    for (unsigned i = 0; object->members && i < object->members->len; i++)
+        build_object(model, model_find(model, g_array_index(object->members, Handle, i), OBJECT_PROGRAM),
+                     &perhaps);
     object->program.may_be_built = true;
     object->program.has_unseen_build = false;
     if (event->call->action == API_COMPILE && event_operand(event, ROLE_OBJECTS)->kind != OPERAND_NULL)
@@ -61,31 +76,104 @@ void model_build(HostModel *model, const ApiEvent *event) {
         build_program(model, object, event_options(event), event);
 }
 
-// A build that could not be loaded may have any kernel, so then none is known.
-static void bind_to_builds(HostModel *model, KernelObject *kernel, const GPtrArray *builds) {
-    for (unsigned i = 0; i < builds->len; i++) {
-        const Build *build = builds->pdata[i];
-        if (!build->unit) {
-            g_ptr_array_set_size(kernel->signatures, 0);
-            return;
-        }
-        const Signature *signature = builds_signature(model->builds, build, kernel->name);
-        if (signature)
-            add_once(kernel->signatures, signature);
-    }
+void model_build(HostModel *model, const ApiEvent *event) {
+    build_object(model, model_operand(model, event, ROLE_SUBJECT, OBJECT_PROGRAM), event);
 }
 
-static void bind_kernel(HostModel *model, KernelObject *kernel, const ApiEvent *event) {
-    HostObject *parent = model_operand(model, event, ROLE_PARENT, OBJECT_PROGRAM);
-    ProgramObject *program = parent ? &parent->program : NULL;
-    if (program && !program->has_unseen_build && (parent->has_escaped || program->builds->len == 0)) {
-        build_program(model, parent, NULL, event);
+// Adds the kernels called `name` that the builds have. False if one could not be loaded, and so may have any.
+static bool find_in_builds(HostModel *model, const GPtrArray *builds, const char *name, GPtrArray *found) {
+    for (unsigned i = 0; i < builds->len; i++) {
+        const Build *build = builds->pdata[i];
+        if (!build->unit)
+            return false;
+        const Signature *signature = builds_signature(model->builds, build, name);
+        if (signature)
+            add_once(found, signature);
+    }
+    return true;
+}
+
+// Each of the sources that a condition picks from arrives. Two of them leave no room for any other.
+static void bind_to_picked(HostModel *model, HostObject *object, const ProgramObject *program) {
+    g_autoptr(GPtrArray) picked = g_ptr_array_new();
+    if (!program->picked_builds || !find_in_builds(model, program->picked_builds, object->kernel.name, picked))
+        return;
+    for (unsigned i = 0; i < picked->len; i++) {
+        g_autoptr(GPtrArray) alone = g_ptr_array_new();
+        g_ptr_array_add(alone, picked->pdata[i]);
+        model_add_arrival(model, object, alone, program->source_pick);
+    }
+    if (picked->len > 1)
+        add_all(object->kernel.signatures, picked);
+}
+
+// Each new kernel of a program says more about which file the earlier ones come from.
+static void bind_by_name(HostModel *model, HostObject *object, HostObject *parent) {
+    if (parent && !parent->program.searched)
+        parent->program.searched = arena_array(model->arena, sizeof(Handle));
+    g_autoptr(GPtrArray) kernels = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (unsigned i = 0; parent && i < parent->program.searched->len; i++) {
+        HostObject *earlier = model_find(model, g_array_index(parent->program.searched, Handle, i), OBJECT_KERNEL);
+        if (earlier && (earlier->kernel.has_namesakes || builds_search(model->builds, object->kernel.name)->len > 1))
+            g_ptr_array_add(kernels, earlier);
+    }
+    g_ptr_array_add(kernels, object);
+    for (unsigned i = 0; i < kernels->len; i++)
+        g_ptr_array_add(names, ((HostObject *)kernels->pdata[i])->kernel.name);
+    for (unsigned i = 0; i < kernels->len; i++) {
+        HostObject *each = kernels->pdata[i];
+        GPtrArray *signatures = each->kernel.signatures;
+        g_ptr_array_set_size(signatures, 0);
+        add_all(signatures, builds_search(model->builds, each->kernel.name));
+        each->kernel.has_namesakes = signatures->len > 1;
+        if (!model->options->is_live && !each->arrivals)
+            namesakes_narrow(signatures, each->created.site, names);
+    }
+    if (parent)
+        g_array_append_val(parent->program.searched, object->handle);
+}
+
+// Adds the kernels called `name` that a program may give. False if that is not known.
+static bool find_in_program(HostModel *model, HostObject *object, const char *name, const ApiEvent *event,
+                            GPtrArray *found) {
+    if (!object)
+        return false;
+    for (unsigned i = 0; object->members && i < object->members->len; i++)
+        if (!find_in_program(model, model_find(model, g_array_index(object->members, Handle, i), OBJECT_PROGRAM),
+                             name, event, found))
+            return false;
+    ProgramObject *program = &object->program;
+    if (!program->has_unseen_build && (object->has_escaped || program->builds->len == 0)) {
+        build_program(model, object, NULL, event);
         program->has_unseen_build = true;
     }
-    if (program && program->builds->len > 0)
-        bind_to_builds(model, kernel, program->builds);
-    else if (!program || !strstr(program->source.bytes->str, kernel->name))
-        add_all(kernel->signatures, builds_search(model->builds, kernel->name));
+    return object->members || (program->builds->len > 0 && find_in_builds(model, program->builds, name, found));
+}
+
+static void bind_kernel(HostModel *model, HostObject *object, const ApiEvent *event) {
+    KernelObject *kernel = &object->kernel;
+    HostObject *parent = model_operand(model, event, ROLE_PARENT, OBJECT_PROGRAM);
+    // A choice of one program is that program.
+    if (parent && parent->members && parent->members->len == 1)
+        parent = model_find(model, g_array_index(parent->members, Handle, 0), OBJECT_PROGRAM);
+    for (unsigned i = 0; parent && parent->arrivals && i < parent->arrivals->len; i++) {
+        const Arrival *arrival = &g_array_index(parent->arrivals, Arrival, i);
+        HostObject *picked = model_find(model, GPOINTER_TO_SIZE(arrival->candidates->pdata[0]), OBJECT_PROGRAM);
+        g_autoptr(GPtrArray) found = g_ptr_array_new();
+        if (find_in_program(model, picked, kernel->name, event, found) && found->len > 0)
+            model_add_arrival(model, object, found, arrival->pick);
+    }
+    if (!find_in_program(model, parent, kernel->name, event, kernel->signatures))
+        g_ptr_array_set_size(kernel->signatures, 0);
+    if (parent)
+        bind_to_picked(model, object, &parent->program);
+    // A program that was taken from a field may be another one, which was not seen to be put there.
+    const bool is_exact = parent && !parent->members && parent->handle == event_handle(event, ROLE_PARENT);
+    const bool is_elsewhere = !parent || ((parent->program.builds->len == 0 || !is_exact) &&
+                                             !strstr(parent->program.source.bytes->str, kernel->name));
+    if (kernel->signatures->len == 0 && is_elsewhere)
+        bind_by_name(model, object, parent);
 }
 
 static void clone_kernel(HostObject *clone, const HostObject *original) {
@@ -106,31 +194,13 @@ void model_init_kernel(HostModel *model, HostObject *object, const ApiEvent *eve
         clone_kernel(object, original);
     } else if (name->kind == OPERAND_TEXT && text_is_complete(name->text)) {
         object->kernel.name = g_strdup(name->text->bytes);
-        bind_kernel(model, &object->kernel, event);
+        bind_kernel(model, object, event);
     }
 }
 
 static KernelArg *arg_slot(KernelObject *kernel, unsigned index) {
     g_array_set_size(kernel->args, MAX(kernel->args->len, index + 1));
     return &g_array_index(kernel->args, KernelArg, index);
-}
-
-void model_choose(HostModel *model, const ApiEvent *event) {
-    const Operand *choices = event_operand(event, ROLE_CHOICES);
-    HostObject *object = model_add(model, event, event->result, OBJECT_KERNEL);
-    object->has_escaped = true;
-    for (unsigned i = 0; i < choices->list.count; i++) {
-        HostObject *choice = model_find(model, choices->list.items[i].handle, OBJECT_KERNEL);
-        if (!choice || choice->kernel.signatures->len == 0) {
-            g_ptr_array_set_size(object->kernel.signatures, 0);
-            return;
-        }
-        choice->has_escaped = true;
-        add_all(object->kernel.signatures, choice->kernel.signatures);
-        for (unsigned index = 0; index < choice->kernel.args->len; index++)
-            if (arg_slot(&choice->kernel, index)->state != ARG_UNSET)
-                arg_slot(&object->kernel, index)->state = ARG_UNCERTAIN;
-    }
 }
 
 void model_count_args(HostModel *model, const ApiEvent *event) {
@@ -166,6 +236,7 @@ void model_set_arg(HostModel *model, const ApiEvent *event) {
     uint64_t index = 0;
     if (!object)
         return;
+    model_note_use(model, event);
     KernelObject *kernel = &object->kernel;
     const bool is_faulty = model->is_faulty || kernel->is_miscounted;
     kernel->has_faulty_call |= is_faulty;
@@ -188,6 +259,8 @@ void model_use_args(HostModel *model, const ApiEvent *event) {
     HostObject *object = model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
     if (!object)
         return;
+    if (event->call->action == API_LAUNCH)
+        model_note_use(model, event);
     object->kernel.repeated = (RepeatedArg){0};
     object->kernel.is_miscounted = false;
     for (unsigned i = 0; i < object->kernel.args->len; i++)

@@ -19,6 +19,8 @@ static void object_free(void *data) {
     } else if (object->kind == OBJECT_MEM) {
         g_array_unref(object->mem.mappings);
     }
+    g_clear_pointer(&object->members, g_array_unref);
+    g_clear_pointer(&object->arrivals, g_array_unref);
     g_free(object);
 }
 
@@ -28,7 +30,9 @@ static int compare_keys(const void *a, const void *b) {
 
 HostModel *host_model_new(Arena *arena, const HostOptions *options) {
     HostModel *model = ARENA_NEW(arena, HostModel);
+    model->arena = arena;
     model->options = options;
+    model->histories = arena_hash_table(arena, g_str_hash, g_str_equal);
     model->generation = 1;
     model->builds = builds_new(arena, options);
     model->order = order_new(arena);
@@ -354,6 +358,12 @@ static void apply(HostModel *model, const ApiEvent *event) {
     case API_CHOOSE:
         model_choose(model, event);
         break;
+    case API_PICK_SOURCE:
+        model_pick_source(model, event);
+        break;
+    case API_SPLIT:
+        event_number(event, ROLE_INDEX, &model->split);
+        break;
     case API_OUT_OF_BUDGET:
         model->is_cut_short = true;
         break;
@@ -367,15 +377,12 @@ static void apply(HostModel *model, const ApiEvent *event) {
     case API_HOST_WRITE:
     case API_END:
     case API_DROP_STATUS:
-    case API_PICK_SOURCE:
-    case API_SPLIT:
-    case API_UNSEEN_LAUNCH:
     case API_SETTLE:
         break;
     }
 }
 
-static void show_to_watchers(HostModel *model, const ApiEvent *event) {
+void model_show_to_watchers(HostModel *model, const ApiEvent *event) {
     for (unsigned i = 0; i < model->watches->len; i++) {
         const RegisteredWatcher *watch = &g_array_index(model->watches, RegisteredWatcher, i);
         watch->see(model, event, watch->data);
@@ -385,12 +392,14 @@ static void show_to_watchers(HostModel *model, const ApiEvent *event) {
 
 void host_model_apply(HostModel *model, const ApiEvent *event) {
     model->is_faulty = false;
+    if (event->call->action == API_SETTLE)
+        model_settle(model, event);
     for (unsigned i = 0; model->unseen_kinds && i < api_param_count(event->call); i++)
         forget_if_replaced(model, &event->operands[i], api_param_kind(event->call, i));
     if (api_is_command(event->call))
         model_begin_command(model, event);
     if (!model_is_memoized(model, event))
-        show_to_watchers(model, event);
+        model_show_to_watchers(model, event);
     else if (event->call->action == API_LAUNCH && model->memoized_watch.see)
         model->memoized_watch.see(model, event, model->memoized_watch.data);
     else if (event->call->action == API_SET_ARG && model_repeat_arg(event))

@@ -1,6 +1,7 @@
 // The C API as a library model: turns a call into an event by its row in the API's table, and lets it
 // succeed.
 #include "analyzer/host/constants.h"
+#include "analyzer/host/interp/choices.h"
 #include "analyzer/host/interp/library_model.h"
 
 enum { MAX_LIST_ITEMS = 4096 };
@@ -352,6 +353,8 @@ bool opencl_call(Machine *machine, const char *name, const Call *call, Value *re
     if (!row || call->count != api_param_count(row))
         return false;
 
+    if (choices_create_each(machine, row, call, result))
+        return true;
     const Invocation invocation = {.machine = machine, .row = row, .call = call};
     Operand operands[API_MAX_PARAMS];
     for (unsigned i = 0; i < call->count; i++) {

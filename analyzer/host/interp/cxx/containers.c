@@ -6,6 +6,7 @@ enum { MAX_FILLED_ELEMENTS = 16, MAX_ENTRIES = 256 };
 #define CONTAINERS SEQUENCES ",std::array"
 #define POINTERS "std::unique_ptr,std::shared_ptr,std::auto_ptr,std::__shared_ptr,std::__shared_ptr_access"
 #define ITERATORS "__gnu_cxx::__normal_iterator,__gnu_cxx,std::__wrap_iter"
+#define MAP_ITERATORS "std::_Rb_tree_*,std::__detail::_Node_*,std::__map_*,std::__hash_map_*"
 
 static bool is_inline(const Type *type) {
     return type->kind == TYPE_ARRAY || is_class(type, "std::array");
@@ -177,7 +178,7 @@ static Value key_of(const CxxCall *cxx, CxxArgument key) {
     return text_is_complete(&text) ? value_integer(g_quark_from_string(text.bytes)) : value_unknown();
 }
 
-static bool look_up(const CxxCall *cxx, Value *result) {
+static bool look_up_in_memory(const CxxCall *cxx, Value *result) {
     Machine *machine = cxx->machine;
     const Value self = cxx->args[0].value;
     const Type *type = cxx->result->element;
@@ -202,6 +203,63 @@ static bool look_up(const CxxCall *cxx, Value *result) {
         }
     }
     return true;
+}
+
+// A value that only points_to.c can follow. The map's entries may be changed through it.
+static Value unknown_entry(const CxxCall *cxx, Value key) {
+    const Value self = cxx->args[0].value;
+    memory_expose(&cxx->machine->memory, word_get(cxx->machine, self, 0), EXPOSED_TO_WRITES);
+    word_set(cxx->machine, self, 1, value_unknown());
+    return (Value){.kind = VALUE_UNKNOWN, .location = location_under_key(self.location, key)};
+}
+
+static bool look_up(const CxxCall *cxx, Value *result) {
+    const Value key = key_of(cxx, cxx->args[1]);
+    const AbstractLocation map = cxx->args[0].value.location;
+    if (look_up_in_memory(cxx, result))
+        result->location = location_under_key(map, key);
+    else if (map.object)
+        *result = unknown_entry(cxx, key);
+    else
+        return false;
+    return true;
+}
+
+// A map's iterator is one word, which leads to the entry's location.
+static bool find_entry(const CxxCall *cxx, Value *result) {
+    if (!cxx->args[0].value.location.object || cxx->result->size != WORD_BYTES)
+        return false;
+    *result = result_of_word(cxx, unknown_entry(cxx, cxx->count > 1 ? key_of(cxx, cxx->args[1]) : value_unknown()));
+    return true;
+}
+
+static bool follow_entry(const CxxCall *cxx, Value *result) {
+    *result = is_member(cxx, "operator++") ? cxx->args[0].value : word_get(cxx->machine, cxx->args[0].value, 0);
+    const AbstractLocation location = word_get(cxx->machine, cxx->args[0].value, 0).location;
+    return location.object && (!is_member(cxx, "operator++") || !location_has_offset(location));
+}
+
+// `emplace(key, value)` or `insert(pair)`.
+static bool add_entry(const CxxCall *cxx, Value *result) {
+    const Record *map = cxx->args[0].type->record;
+    CxxArgument parts[] = {cxx->args[1], cxx_argument(cxx, 2)};
+    const bool is_pair = cxx->count == 2 && parts[0].is_place && is_class(parts[0].type, "std::pair") &&
+                         parts[0].type->record->field_count == 2;
+    if (!cxx->args[0].value.location.object || map->argument_count < 2 ||
+        (!is_pair && (cxx->count != 3 || is_member(cxx, "insert"))))
+        return false;
+    for (unsigned i = 0; is_pair && i < G_N_ELEMENTS(parts); i++) {
+        const Field *field = &cxx->args[1].type->record->fields[i];
+        parts[i] = argument_at(value_field_at(cxx->args[1].value, field), field->type);
+    }
+    const Value value = argument_value(cxx->machine, parts[1]);
+    const Type *type = type_is_library_class(parts[1].type) && wrapper_kind(parts[1].type)
+                           ? wrapper_handle_type(wrapper_kind(parts[1].type))
+                           : parts[1].type;
+    points_to_store(cxx->machine, unknown_entry(cxx, key_of(cxx, parts[0])).location, type,
+                    type == parts[1].type ? value : wrapper_get(cxx->machine, parts[1]));
+    memory_expose(&cxx->machine->memory, value, EXPOSED_TO_WRITES);
+    return give_unknown(cxx, result);
 }
 
 // Pairs
@@ -288,10 +346,16 @@ static bool swap(const CxxCall *cxx, Value *result) {
 
 // Smart pointers hold one word. What they point to is never destroyed.
 
+static Type pointer_in(const Type *smart) {
+    return (Type){.kind = TYPE_POINTER, .size = WORD_BYTES, .spelling = "", .element = element_of(smart)};
+}
+
 static bool point_to(const CxxCall *cxx, Value *result) {
     const CxxArgument given = cxx_argument(cxx, 1);
     const Value pointer =
         is_class(given.type, POINTERS) ? word_get(cxx->machine, given.value, 0) : cxx_value(cxx, 1);
+    const Type type = pointer_in(cxx->args[0].type);
+    points_to_store(cxx->machine, cxx->args[0].value.location, &type, pointer);
     if (pointer.kind == VALUE_HANDLE) // A deleter will release it.
         memory_expose(&cxx->machine->memory, pointer, EXPOSED_TO_READS);
     word_set(cxx->machine, cxx->args[0].value, 0, pointer.kind == VALUE_CELLS ? value_unknown() : pointer);
@@ -300,6 +364,12 @@ static bool point_to(const CxxCall *cxx, Value *result) {
 
 static bool follow(const CxxCall *cxx, Value *result) {
     *result = word_get(cxx->machine, cxx->args[0].value, 0);
+    const Type type = pointer_in(cxx->args[0].type);
+    const AbstractLocation holder = cxx->args[0].value.location;
+    if (result->kind == VALUE_UNKNOWN && handle_kind(&type))
+        *result = points_to_load(cxx->machine, holder, &type);
+    else if (result->kind != VALUE_NUMBER && !result->location.object)
+        result->location = location_behind(holder, &type);
     if (is_member(cxx, "operator bool"))
         *result = value_convert(type_word(), type_bool(), *result);
     else if (is_member(cxx, "operator[]"))
@@ -331,7 +401,10 @@ const CxxRow cxx_container_rows[] = {
     {"std::vector," STRINGS, "clear", 1, clear},
     {"std,std::vector," STRINGS, "swap", 2, swap},
     {MAPS, "operator[],at", 2, look_up},
-    {MAPS, "size,empty,count", 1, give_unknown},
+    {MAPS, "size,empty,count,contains,end,cend", 1, give_unknown},
+    {MAPS, "find,begin,cbegin", 1, find_entry},
+    {MAPS, "emplace,try_emplace,insert,insert_or_assign", 2, add_entry},
+    {MAP_ITERATORS, "operator*,operator->,operator++", 1, follow_entry},
     {"std::pair", CONSTRUCTOR, 2, make_pair},
     {"std", "make_pair", 2, make_pair},
     {ITERATORS, "operator*,operator->,operator[],operator++,operator--,operator+=,operator-=", 1, operate},

@@ -45,7 +45,7 @@ Value argument_value(Machine *machine, CxxArgument argument) {
         return argument.value;
     const Value value = memory_load_named(&machine->memory, argument.value, argument.type);
     const bool is_known = value.kind != VALUE_UNKNOWN && value.kind != VALUE_UNSET;
-    return is_known || !argument.value.location.object
+    return is_known || !argument.value.location.object || !handle_kind(argument.type)
                ? value
                : points_to_load(machine, argument.value.location, argument.type);
 }

@@ -123,6 +123,7 @@ void object_copy(const CxxCall *cxx, Value target, Value source, const Type *typ
         take_ownership(cxx, target, type);
         make_ownership_uncertain(cxx, source, type);
     } else {
+        points_to_store(machine, target.location, type, argument_value(machine, argument_at(source, type)));
         let_escape(cxx, source, type);
     }
 }

@@ -333,8 +333,10 @@ static void make_kernels(const KernelLoad *load, Value address) {
                                          .result = kernel.handle,
                                          .site = load->call->site,
                                          .is_managed = true});
-        if (may_be_shared(load, load->names->pdata[i]))
+        if (may_be_shared(load, load->names->pdata[i])) {
             memory_expose(&machine->memory, kernel, EXPOSED_TO_READS);
+            points_to_expose(machine, kernel);
+        }
         const Value slot = value_word_at(address, i);
         points_to_store(machine, slot.location, wrapper_handle_type(OBJECT_KERNEL), kernel);
         word_set(machine, slot, 0, kernel);
@@ -364,7 +366,7 @@ static void fill(const KernelLoad *load, Value address, const Type *type) {
     } else if (!pointee && kernel_field(type, MAX_HOLDER_DEPTH)) {
         const Field *field = kernel_field(type, MAX_HOLDER_DEPTH);
         Value inner = value_field_at(address, field);
-        inner.location = location_of_field(machine->points_to, type, field);
+        inner.location = location_of_field(machine->points_to, address.location, type, field);
         fill(load, inner, field->type);
     }
 }

@@ -1,3 +1,4 @@
+#include "analyzer/host/interp/choices.h"
 #include "analyzer/host/interp/python/python.h"
 
 static const char token_kind;
@@ -21,6 +22,16 @@ PyObject *py_object(const Python *python, Value value) {
 
 PyObject *py_exactly(const Python *python, Value value) {
     return py_object(python, value.may_be_null ? value_unknown() : value);
+}
+
+const Text *python_text_of(const Machine *machine, Value value) {
+    return value.kind == VALUE_TOKEN ? py_object(machine->python, value)->text : NULL;
+}
+
+void python_pick(Machine *machine, Handle pick, Handle member) {
+    Python *python = machine->python;
+    const PyObject shared = {.sort = py_sort(python, value_handle(member)), .size = UNKNOWN_COUNT};
+    g_hash_table_insert(python->handles, GSIZE_TO_POINTER(pick), arena_copy(python->arena, &shared, 1, sizeof shared));
 }
 
 PySort py_sort(const Python *python, Value value) {
