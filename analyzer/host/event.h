@@ -56,7 +56,6 @@ typedef struct {
     uint32_t symbol;        // For ROLE_VALUE: as in UnknownNumber.
     const char *unpassable; // What it is, if the binding refuses it: "a plain Python int".
     bool is_unset;          // For a query's answer: nothing has been written to its first word.
-    bool is_exposed;        // For the host's own access: code out of sight has been given this memory.
     bool is_inert;          // For ROLE_CALLBACK: the function has no way to tell the host that it has run.
 } HostMemory;
 

@@ -160,11 +160,6 @@ static const char *name_object(EventDump *dump, Handle handle, const char *noun,
     return name;
 }
 
-static void put_handle(EventDump *dump, Handle handle) {
-    const char *name = g_hash_table_lookup(dump->names, GSIZE_TO_POINTER(handle));
-    g_string_append(dump->out, name ? name : name_object(dump, handle, "object", NULL));
-}
-
 // The inverse of value_event_address.
 static void put_address(EventDump *dump, uint64_t address) {
     const uint64_t block = (address + UNBOUNDED / 2) / UNBOUNDED;
@@ -176,6 +171,14 @@ static void put_address(EventDump *dump, uint64_t address) {
                            GPOINTER_TO_UINT(g_hash_table_lookup(dump->blocks, GSIZE_TO_POINTER(block))));
     if (offset != 0)
         g_string_append_printf(dump->out, "%+" PRId64, offset);
+}
+
+static void put_handle(EventDump *dump, Handle handle) {
+    const char *name = g_hash_table_lookup(dump->names, GSIZE_TO_POINTER(handle));
+    if (!name && handle >= UNBOUNDED) // Shared memory has its address for a handle.
+        put_address(dump, handle);
+    else
+        g_string_append(dump->out, name ? name : name_object(dump, handle, "object", NULL));
 }
 
 // A kernel's argument: `buffer1`, `(int)64`, or `(float4)?`.
@@ -293,8 +296,12 @@ void event_dump_add(EventDump *dump, const ApiEvent *event) {
         const Role role = call->params[i];
         if (role >= G_N_ELEMENTS(role_names) || !role_names[role])
             continue;
+        // Most calls are given no properties, and the bindings do not say.
+        if (role == ROLE_PROPERTIES && call->makes != OBJECT_QUEUE && event->operands[i].kind != OPERAND_LIST)
+            continue;
         g_string_append_printf(out, "%s%s=", separator, role_names[role]);
         put_operand(dump, event, role, &event->operands[i]);
+        g_string_append(out, event->operands[i].overruns ? " [unterminated]" : "");
         separator = ", ";
     }
     g_string_append(out, event->is_certain || call->action == API_ENTER || call->action == API_SETTLE

@@ -25,8 +25,14 @@ static bool read_triple(const ApiEvent *event, Role role, uint64_t *triple) {
     return true;
 }
 
-// `unit` is the number of bytes in one step along a row.
-static AccessExtent rectangle(const ApiEvent *event, const ExtentRoles *side, uint64_t unit) {
+// In bytes, but for the two counts.
+typedef struct {
+    uint64_t begin, width, row_pitch, slice_pitch, rows, slices;
+} Rectangle;
+
+// `unit` is the number of bytes in one step along a row. False if something is not known.
+static bool read_rectangle(const ApiEvent *event, const ExtentRoles *side, uint64_t unit,
+                           Rectangle *rectangle) {
     uint64_t origin[MAX_DIMENSIONS] = {0};
     uint64_t region[MAX_DIMENSIONS];
     uint64_t row = 0;
@@ -34,16 +40,57 @@ static AccessExtent rectangle(const ApiEvent *event, const ExtentRoles *side, ui
     if ((event_has(event, side->origin) && !read_triple(event, side->origin, origin)) ||
         !read_triple(event, ROLE_REGION, region) || !event_number(event, side->row_pitch, &row) ||
         !event_number(event, side->slice_pitch, &slice) || !unit || !region[0] || !region[1] || !region[2])
-        return (AccessExtent){0};
+        return false;
 
     const uint64_t width = multiply(region[0], unit);
     row = row ? row : width;
     slice = slice ? slice : multiply(region[1], row);
     const uint64_t begin =
         extent_add(origin[0], extent_add(multiply(origin[1], row), multiply(origin[2], slice)));
-    const uint64_t to_last_row = extent_add(multiply(region[1] - 1, row), multiply(region[2] - 1, slice));
-    const uint64_t first_end = extent_add(begin, width);
-    return (AccessExtent){.first = {begin, first_end}, .end = extent_add(first_end, to_last_row)};
+    *rectangle = (Rectangle){begin, width, row, slice, region[1], region[2]};
+    return true;
+}
+
+// Rows are counted through all the slices.
+static ByteRange row_of(const Rectangle *rectangle, uint64_t row) {
+    const uint64_t begin =
+        extent_add(rectangle->begin, extent_add(multiply(row % rectangle->rows, rectangle->row_pitch),
+                                                multiply(row / rectangle->rows, rectangle->slice_pitch)));
+    return (ByteRange){begin, extent_add(begin, rectangle->width)};
+}
+
+static uint64_t end_of(const Rectangle *rectangle) {
+    return row_of(rectangle, multiply(rectangle->rows, rectangle->slices) - 1).end;
+}
+
+static AccessExtent rectangle(const ApiEvent *event, const ExtentRoles *side, uint64_t unit) {
+    Rectangle read;
+    return read_rectangle(event, side, unit, &read) ? (AccessExtent){row_of(&read, 0), end_of(&read)}
+                                                    : (AccessExtent){0};
+}
+
+// It merges the two lists of rows, which both rise.
+bool extent_rectangles_overlap(const ApiEvent *event, uint64_t subject_start, uint64_t target_start) {
+    enum { MAX_COMPARED_ROWS = 1 << 16 }; // Under a millisecond, which such a copy takes itself.
+    Rectangle from;
+    Rectangle to;
+    if (!read_rectangle(event, &subject_side, 1, &from) || !read_rectangle(event, &target_side, 1, &to))
+        return false;
+    from.begin = extent_add(from.begin, subject_start);
+    to.begin = extent_add(to.begin, target_start);
+    if (end_of(&from) <= to.begin || end_of(&to) <= from.begin)
+        return false;
+    const uint64_t rows = MIN(multiply(from.rows, from.slices), MAX_COMPARED_ROWS);
+    for (uint64_t i = 0, k = 0; i < rows && k < rows;) {
+        const ByteRange a = row_of(&from, i), b = row_of(&to, k);
+        if (byte_ranges_overlap(a, b))
+            return true;
+        if (a.end <= b.begin)
+            i++;
+        else
+            k++;
+    }
+    return false;
 }
 
 // A size that is not known is taken to be at least one byte, since nobody means to move none.
@@ -79,17 +126,29 @@ AccessExtent extent_in_host(const ApiEvent *event, const MemObject *mem) {
     return pixels.end ? pixels : run_from(event, 0);
 }
 
+AccessExtent extent_of_pixels(const ApiEvent *event, Role role, uint64_t pixel_size) {
+    uint64_t offset = 0;
+    uint64_t region[MAX_DIMENSIONS];
+    const bool has_offset =
+        event_number(event, role == ROLE_TARGET ? ROLE_TARGET_OFFSET : ROLE_OFFSET, &offset);
+    // Each pixel has at least one byte, and at least one is copied.
+    const uint64_t pixels =
+        read_triple(event, ROLE_REGION, region) ? multiply(multiply(region[0], region[1]), region[2]) : 1;
+    const uint64_t end = extent_add(offset, multiply(pixels, MAX(pixel_size, 1)));
+    return (AccessExtent){.first = {offset, has_offset ? end : 0}, .end = end};
+}
+
 // 0 for a format that is rare or packed.
 static uint64_t pixel_size(uint64_t order, uint64_t type) {
-    enum { FIRST_ORDER = 0x10B0, FIRST_TYPE = 0x10D0 };
-    // CL_R, A, RG, RA, RGB, RGBA, BGRA, ARGB, INTENSITY and LUMINANCE.
-    static const uint8_t channels[] = {1, 1, 2, 2, 0, 4, 4, 4, 1, 1};
+    // CL_R, A, RG, RA, RGB, RGBA, BGRA, ARGB, INTENSITY, LUMINANCE, three with padding, DEPTH, DEPTH_STENCIL,
+    // sRGB, sRGBx, sRGBA, sBGRA and ABGR.
+    static const uint8_t channels[] = {1, 1, 2, 2, 0, 4, 4, 4, 1, 1, 0, 0, 0, 1, 0, 0, 0, 4, 4, 4};
     // CL_SNORM_INT8 and 16, UNORM likewise, three packed types, the signed and unsigned integers, half and
     // float.
     static const uint8_t bytes[] = {1, 2, 1, 2, 0, 0, 0, 1, 2, 4, 1, 2, 4, 2, 4};
-    if (order - FIRST_ORDER >= sizeof channels || type - FIRST_TYPE >= sizeof bytes)
+    if (order - OCL_R >= sizeof channels || type - OCL_SNORM_INT8 >= sizeof bytes)
         return 0;
-    return (uint64_t)channels[order - FIRST_ORDER] * bytes[type - FIRST_TYPE];
+    return (uint64_t)channels[order - OCL_R] * bytes[type - OCL_SNORM_INT8];
 }
 
 static void read_shape(const ApiEvent *event, MemObject *image) {
@@ -106,6 +165,8 @@ static void read_shape(const ApiEvent *event, MemObject *image) {
         {OCL_MEM_OBJECT_IMAGE3D, IMAGE_DESC_HEIGHT, IMAGE_DESC_DEPTH},
     };
     event_item(event, ROLE_IMAGE_DESC, IMAGE_DESC_TYPE, &image->image_type);
+    if (event_item(event, ROLE_IMAGE_DESC, IMAGE_DESC_MIP_LEVELS, &image->mip_levels))
+        image->mip_levels = MAX(image->mip_levels, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
         if (layouts[i].type != image->image_type)
             continue;
@@ -121,8 +182,10 @@ static void read_shape(const ApiEvent *event, MemObject *image) {
 void extent_describe_image(const ApiEvent *event, MemObject *image) {
     uint64_t order = 0;
     uint64_t type = 0;
-    if (event_item(event, ROLE_FORMAT, 0, &order) && event_item(event, ROLE_FORMAT, 1, &type))
+    if (event_item(event, ROLE_FORMAT, 0, &order) && event_item(event, ROLE_FORMAT, 1, &type)) {
         image->pixel_size = pixel_size(order, type);
+        image->format = order << 32 | type;
+    }
     if (!event_has(event, ROLE_WIDTH)) {
         read_shape(event, image);
         return;
@@ -130,12 +193,32 @@ void extent_describe_image(const ApiEvent *event, MemObject *image) {
     const bool is_flat = !event_has(event, ROLE_DEPTH);
     image->image_type = is_flat ? OCL_MEM_OBJECT_IMAGE2D : OCL_MEM_OBJECT_IMAGE3D;
     image->extent[2] = is_flat;
+    image->mip_levels = 1;
     event_number(event, ROLE_WIDTH, &image->extent[0]);
     event_number(event, ROLE_HEIGHT, &image->extent[1]);
     event_number(event, ROLE_DEPTH, &image->extent[2]);
 }
 
-uint64_t extent_of_image(const MemObject *image) {
-    return multiply(multiply(image->pixel_size, image->extent[0]),
-                    multiply(image->extent[1], image->extent[2]));
+bool extent_image_number(const ApiEvent *event, Role role, ImageDescField field, uint64_t *number) {
+    return event_number(event, role, number) || event_item(event, ROLE_IMAGE_DESC, field, number);
+}
+
+uint64_t extent_of_image(const ApiEvent *event, const MemObject *image) {
+    Rectangle all = {.width = multiply(image->pixel_size, image->extent[0]),
+                     .rows = image->extent[1],
+                     .slices = image->extent[2]};
+    if (!all.width || !all.rows || !all.slices)
+        return 0;
+    extent_image_number(event, ROLE_ROW_PITCH, IMAGE_DESC_ROW_PITCH, &all.row_pitch);
+    extent_image_number(event, ROLE_SLICE_PITCH, IMAGE_DESC_SLICE_PITCH, &all.slice_pitch);
+    all.row_pitch = MAX(all.row_pitch, all.width);
+    all.slice_pitch = MAX(all.slice_pitch, multiply(all.row_pitch, all.rows));
+    return end_of(&all);
+}
+
+unsigned extent_image_rank(const MemObject *image) {
+    const uint64_t type = image->image_type;
+    if (type == OCL_MEM_OBJECT_IMAGE1D || type == OCL_MEM_OBJECT_IMAGE1D_BUFFER)
+        return 1;
+    return type == OCL_MEM_OBJECT_IMAGE2D || type == OCL_MEM_OBJECT_IMAGE1D_ARRAY ? 2 : MAX_DIMENSIONS;
 }

@@ -16,7 +16,16 @@ AccessExtent extent_in_object(const ApiEvent *event, Role role, const MemObject 
 // From the host's pointer. `mem` is the event's subject, and may be NULL.
 AccessExtent extent_in_host(const ApiEvent *event, const MemObject *mem);
 
+// In the buffer that is the event's `role`, for a copy between that and an image. `pixel_size` may be 0.
+AccessExtent extent_of_pixels(const ApiEvent *event, Role role, uint64_t pixel_size);
+// Whether the two rectangles of a copy surely share a byte, where its buffers start at these places in one.
+bool extent_rectangles_overlap(const ApiEvent *event, uint64_t subject_start, uint64_t target_start);
+
 // Fills in what a call that makes an image says of its type, its pixels and its extent.
 void extent_describe_image(const ApiEvent *event, MemObject *image);
-// Bytes in all of an image's pixels, or 0.
-uint64_t extent_of_image(const MemObject *image);
+// A number that such a call takes as `role`, or else as `field` of its descriptor. False if it is not known.
+bool extent_image_number(const ApiEvent *event, Role role, ImageDescField field, uint64_t *number);
+// Bytes up to the last pixel of the image that it makes, at its pitches; or 0.
+uint64_t extent_of_image(const ApiEvent *event, const MemObject *image);
+// How many numbers of a region an image of this type uses. With mipmaps, the origin's next one is the level.
+unsigned extent_image_rank(const MemObject *image);

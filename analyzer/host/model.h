@@ -3,6 +3,7 @@
 // distinct builds, not the number of calls.
 #pragma once
 
+#include "analyzer/host/extent.h"
 #include "analyzer/host/kernel_usage.h"
 #include "analyzer/host/order.h"
 
@@ -47,6 +48,16 @@ const GPtrArray *host_model_candidates(const HostModel *model, const HostObject 
 bool host_model_never_sets(const HostModel *model, const HostObject *kernel, unsigned index);
 // The memory object that is, or last was, mapped at `address`, with that mapping; or NULL.
 const HostObject *host_model_mapped_at(const HostModel *model, uint64_t address, const Mapping **mapping);
+// The shared allocation in which `address` lies, or NULL.
+const HostObject *host_model_shared_at(const HostModel *model, uint64_t address);
+// Whether it is sure at `event` that a coarse-grained allocation is mapped, or that it is not.
+bool host_model_knows_mapping(const HostModel *model, const HostObject *shared, const ApiEvent *event);
+// The bytes that a command names in the memory object that it has in `role`, which must be known.
+AccessExtent host_model_extent(const HostModel *model, const ApiEvent *event, Role role);
+// The user event that has not been set, and without which `event` cannot return; or NULL.
+const HostObject *host_model_awaited_gate(const HostModel *model, const ApiEvent *event);
+// How many kernels a program surely has; 0 if that is not known.
+unsigned host_model_kernel_count(const HostObject *program);
 // Live objects, and the released ones that are still remembered.
 unsigned host_model_object_count(const HostModel *model);
 // Of HostObject: those, oldest first. The caller frees the array.

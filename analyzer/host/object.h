@@ -25,9 +25,10 @@ typedef struct {
 } KernelArg;
 
 typedef struct {
-    TextBuilder source; // It has a hole wherever it is not known.
-    GPtrArray *builds;  // Of Build: it is one of these. None if it is not known to be built from source.
-    bool may_be_built;
+    TextBuilder source;    // It has a hole wherever it is not known.
+    GPtrArray *builds;     // Of Build: it is one of these. None if it is not known to be built from source.
+    bool may_be_built;     // As an executable.
+    bool may_be_compiled;  // As an object or a library, which can be linked.
     bool has_unseen_build; // The last of `builds` stands for one that was made out of sight.
     // Where `source` is not known:
     GPtrArray *picked_builds; // Of Build: the sources that the pick with the next number picks from; or NULL.
@@ -98,9 +99,11 @@ typedef struct {
     ByteRange backing; // The host's memory that CL_MEM_USE_HOST_PTR makes it live in, if that is known.
     ProgramPoint backing_freed; // It has no site until then.
 
-    uint64_t image_type; // A CL_MEM_OBJECT_ constant. Like the next two, it is 0 if not known.
+    uint64_t image_type; // A CL_MEM_OBJECT_ constant. Like the next three, it is 0 if not known.
     uint64_t pixel_size;
+    uint64_t format;                 // Its channel order and its channel type, side by side.
     uint64_t extent[MAX_DIMENSIONS]; // In pixels, rows and slices, as a region counts them.
+    uint64_t mip_levels;             // 0 if not known.
 
     GArray *mappings;       // Of Mapping: those that have surely not been unmapped.
     Mapping unmapped;       // The last one to end, with the point at which it did.
@@ -115,8 +118,17 @@ typedef struct {
 typedef struct {
     uint64_t command;            // Its number in the order; 0 for a user event.
     ProgramPoint signalled;      // Of a user event; it has no site until then.
+    ProgramPoint awaited;        // Likewise: the host waits for it there, before anything has set it.
     const CallSite *plain_queue; // Where its queue was made, if that is known to keep no times.
 } EventObject;
+
+typedef struct {
+    uint64_t size; // In bytes.
+    // These say nothing unless it is coarse-grained, and all its maps have been seen.
+    bool follows_maps;
+    bool is_mapped;
+    Mapping mapping; // The last one. Once it has ended, or before there is any, `made` is since when.
+} SharedObject;
 
 typedef struct {
     ObjectKind kind;
@@ -133,13 +145,14 @@ typedef struct {
     bool is_lost;
     GArray *members;  // Of Handle: the objects of which it is a choice; NULL if it is an object itself.
     GArray *arrivals; // Of Arrival, or NULL.
+    bool was_queried; // The host has had it from an object that keeps it alive.
     union {
         ProgramObject program;
         KernelObject kernel;
         MemObject mem;
         QueueObject queue;
         EventObject event;
-        uint64_t shared_size; // Of OBJECT_SVM, in bytes.
+        SharedObject shared;
     };
 } HostObject;
 

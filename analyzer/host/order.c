@@ -153,3 +153,8 @@ const QueuedCommand *order_each_unordered(const CommandOrder *order, const Queue
                                           const ApiEvent *event) {
     return each_running(order, order->pending & ~order_next(order)->after, previous, event);
 }
+
+const QueuedCommand *order_each_running(const CommandOrder *order, const QueuedCommand *previous,
+                                        const ApiEvent *event) {
+    return each_running(order, order->pending, previous, event);
+}

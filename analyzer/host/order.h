@@ -15,6 +15,7 @@ typedef struct {
     // For a kernel, which uses some unknown part of `span`, and perhaps none.
     const Function *kernel;
     unsigned param;
+    bool is_shared; // The parameter is a pointer into shared virtual memory.
 } CommandAccess;
 
 // A set of commands, seen from a later one: bit 0 is the one just before it.
@@ -27,6 +28,7 @@ typedef struct {
     Handle queue;
     CommandSet after; // Those that end before it starts.
     bool is_gated;    // It waits for a user event, so the host decides when it starts.
+    Handle gate;      // One such that it surely waits for, and that had not been set; or 0.
     uint64_t digest;  // Of a launch: equal for the same work; 0 if that is not known.
     bool has_offset;  // Of a launch: it may have a global offset.
     GArray *accesses; // Of CommandAccess.
@@ -59,6 +61,9 @@ const QueuedCommand *order_running(const CommandOrder *order, uint64_t number, c
 // It gives NULL at the end.
 const QueuedCommand *order_each_host_memory_user(const CommandOrder *order, const QueuedCommand *previous,
                                                  const ApiEvent *event);
+// The same for all the running commands.
+const QueuedCommand *order_each_running(const CommandOrder *order, const QueuedCommand *previous,
+                                        const ApiEvent *event);
 // The same for the running commands that the one that has begun does not wait for.
 const QueuedCommand *order_each_unordered(const CommandOrder *order, const QueuedCommand *previous,
                                           const ApiEvent *event);

@@ -51,6 +51,9 @@ static Passed given_by(const ArgumentMatch *argument) {
         return argument->size == 0 || argument->size == sizeof(void *) ? PASSED_NULL : PASSED_LOCAL;
     if (value->kind != OPERAND_MEMORY)
         return value->kind == OPERAND_HANDLE ? PASSED_BARE_HANDLE : PASSED_UNKNOWN;
+    if ((argument->wanted == PASSED_IMAGE || argument->wanted == PASSED_SAMPLER) &&
+        is_null_word(argument, memory))
+        return PASSED_NULL;
     if (argument->object || memory->holds)
         return handle_given(argument->object ? argument->object->kind : memory->holds, argument->object);
     // An address that is kept in an integer or a struct is a value, which means something in shared memory.

@@ -73,6 +73,13 @@ static char *fault_of(const HostModel *model, const ApiEvent *event, uint64_t fl
     char *fault = contradiction(flags);
     if (fault)
         return fault;
+    if (event->call->action == API_SVM_ALLOC && flags & OCL_MEM_SVM_ATOMICS &&
+        !(flags & OCL_MEM_SVM_FINE_GRAIN_BUFFER))
+        return g_strdup("CL_MEM_SVM_ATOMICS needs CL_MEM_SVM_FINE_GRAIN_BUFFER");
+    if (event->call->action == API_SVM_ALLOC &&
+        flags & (HOST_DATA_FLAGS | OCL_MEM_ALLOC_HOST_PTR | HOST_ACCESS_FLAGS))
+        return g_strdup_printf("shared virtual memory cannot be given %s",
+                               name_of(flags & ~(uint64_t)KERNEL_ACCESS_FLAGS));
     return parent ? sub_buffer_fault(&parent->mem, flags) : pointer_fault(event, flags);
 }
 

@@ -6,17 +6,35 @@
 #include <inttypes.h>
 
 static bool check_image(RuleContext *ctx, const ApiEvent *event, Role role, const HostObject *image) {
+    const Role origins = role == ROLE_TARGET ? ROLE_TARGET_ORIGIN : ROLE_ORIGIN;
+    const unsigned rank = extent_image_rank(&image->mem);
+    const uint64_t levels = image->mem.mip_levels;
+    uint64_t level = 0;
+    if (levels > 1 && event_item(event, origins, rank, &level) && level >= levels) {
+        host_relate_creation(ctx,
+                             host_report(ctx, event, event_site_of(event, origins), 0,
+                                         "the origin names mip level %" PRIu64
+                                         ", but the image has only %" PRIu64,
+                                         level, levels),
+                             image);
+        return true;
+    }
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
         uint64_t origin = 0;
         uint64_t length = 0;
-        event_item(event, role == ROLE_TARGET ? ROLE_TARGET_ORIGIN : ROLE_ORIGIN, d, &origin);
+        if (d != rank || levels == 1)
+            event_item(event, origins, d, &origin);
         event_item(event, ROLE_REGION, d, &length);
         const uint64_t end = extent_add(origin, length);
-        if (image->mem.extent[d] && end > image->mem.extent[d]) {
+        // Each level has half the pixels of the one before, but as many images if it is an array.
+        const bool shrinks = d == 0 || image->mem.image_type == OCL_MEM_OBJECT_IMAGE2D;
+        const uint64_t extent =
+            shrinks ? MAX(image->mem.extent[d] >> MIN(level, 63), 1) : image->mem.extent[d];
+        if (image->mem.extent[d] && end > extent) {
             Finding *finding =
                 host_report(ctx, event, event_site_of(event, ROLE_REGION), 0,
                             "the region ends at %" PRIu64 " in dimension %u, but the image ends at %" PRIu64,
-                            end, d, image->mem.extent[d]);
+                            end, d, extent);
             host_relate_creation(ctx, finding, image);
             rule_help(ctx, finding, "an image's origin and region count pixels, not bytes");
             return true;
@@ -86,7 +104,7 @@ static bool check_object(RuleContext *ctx, const HostModel *model, const ApiEven
         return false;
     if (object->mem.kind == MEM_IMAGE)
         return check_image(ctx, event, role, object);
-    return check_buffer(ctx, event, object, "transfer", extent_in_object(event, role, &object->mem).end) ||
+    return check_buffer(ctx, event, object, "transfer", host_model_extent(model, event, role).end) ||
            check_buffer_terms(ctx, event, role, object);
 }
 
@@ -98,6 +116,18 @@ static void check_host_memory(RuleContext *ctx, const ApiEvent *event, Role role
                     role == ROLE_HOST_OUT ? "writes" : "reads", needed, memory->available);
     else if (memory)
         check_terms(ctx, event, ROLE_END, memory->available, memory->room, "the host's memory");
+}
+
+static void check_image_in_buffer(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
+    const Operand *desc = event_operand(event, ROLE_IMAGE_DESC);
+    if (desc->kind != OPERAND_LIST || desc->list.count <= IMAGE_DESC_MEMORY)
+        return;
+    const HostObject *buffer =
+        host_model_object(model, operand_handle(&desc->list.items[IMAGE_DESC_MEMORY]), OBJECT_MEM);
+    MemObject image = {0};
+    extent_describe_image(event, &image);
+    if (buffer)
+        check_buffer(ctx, event, buffer, "image", extent_of_image(event, &image));
 }
 
 static void check_creation(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
@@ -114,7 +144,9 @@ static void check_creation(RuleContext *ctx, const HostModel *model, const ApiEv
         MemObject image = {0};
         extent_describe_image(event, &image);
         check_host_memory(ctx, event, ROLE_HOST_IN,
-                          event_number(event, ROLE_SIZE, &size) ? size : extent_of_image(&image));
+                          event_number(event, ROLE_SIZE, &size) ? size : extent_of_image(event, &image));
+    } else {
+        check_image_in_buffer(ctx, model, event);
     }
 }
 

@@ -16,6 +16,13 @@ static char *item_fault(const Operand *list) {
     return NULL;
 }
 
+// The bindings give the driver a variable of their own for the new event.
+static bool returns_into_list(const ApiEvent *event, const Operand *list) {
+    const HostMemory *out = event_memory(event, ROLE_EVENT_OUT);
+    return out && out->address && list->list.address && !event->is_managed &&
+           out->address - list->list.address < list->list.count * sizeof(void *);
+}
+
 static char *fault_of(const ApiEvent *event, uint64_t count) {
     const Operand *list = event_operand(event, ROLE_WAIT_LIST);
     if (count == 0 && event->call->action == API_WAIT)
@@ -33,6 +40,12 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
     (void)model;
     uint64_t count = 0;
     g_autofree char *fault = event_number(event, ROLE_WAIT_COUNT, &count) ? fault_of(event, count) : NULL;
+    const Operand *list = event_operand(event, ROLE_WAIT_LIST);
+    if (!fault && list->kind == OPERAND_LIST && returns_into_list(event, list))
+        rule_help(ctx,
+                  host_report(ctx, event, event_site_of(event, ROLE_EVENT_OUT), 0,
+                              "the command's new event is stored into its own wait list"),
+                  "store it in another variable; then release the old event, and copy the new one over it");
     if (!fault)
         return;
     const CallSite *site =
@@ -57,7 +70,7 @@ const Rule rule_event_wait_list = {
     .check_host = check,
     .summary = "a wait list is malformed",
     .explanation =
-        "A wait list is either a count of 0 with a null pointer, or that many valid events. Anything else fails with CL_INVALID_EVENT_WAIT_LIST, so the command never runs, and an event that was never set can crash the driver. clWaitForEvents refuses an empty list.",
+        "A wait list is either a count of 0 with a null pointer, or that many valid events. Anything else fails with CL_INVALID_EVENT_WAIT_LIST, so the command never runs, and an event that was never set can crash the driver. clWaitForEvents refuses an empty list. A command must not return its event into its own wait list, since the driver may store that before it reads the list.",
     .bad = EXAMPLE("events"),
     .good = EXAMPLE("count ? events : NULL"),
     .example_language = LANGUAGE_C,

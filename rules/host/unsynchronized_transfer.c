@@ -20,13 +20,30 @@ static HostAccess access_at(const ApiEvent *event, Role role, Role size_role, bo
     return (HostAccess){{memory->address, extent_add(memory->address, size)}, changes, verb};
 }
 
-static HostAccess access_of(const ApiEvent *event) {
+static HostAccess whole_allocation(const HostModel *model, const ApiEvent *event) {
+    HostAccess access = access_at(event, ROLE_POINTER, ROLE_SIZE, true, "freed");
+    const HostObject *shared = host_model_object(model, access.span.begin, OBJECT_SVM);
+    if (shared)
+        access.span.end = extent_add(shared->handle, shared->shared.size);
+    return access;
+}
+
+// Kernels and the host may work in shared memory side by side, but it must outlast every kernel that is given
+// it.
+static MemoryUse use_beside(const HostModel *model, const ApiEvent *event, const CommandAccess *access) {
+    if (access->is_shared && event->call->action != API_SVM_FREE)
+        return USE_NONE;
+    const MemoryUse use = host_model_use(model, access);
+    return access->is_shared && use == USE_NONE ? USE_READ : use;
+}
+
+static HostAccess access_of(const HostModel *model, const ApiEvent *event) {
     const ApiAction action = event->call->action;
     uint64_t flags = 0;
     if (action == API_HOST_WRITE || action == API_HOST_FREE)
         return access_at(event, ROLE_HOST_IN, ROLE_SIZE, true, action == API_HOST_FREE ? "freed" : "changed");
     if (action == API_SVM_FREE)
-        return access_at(event, ROLE_POINTER, ROLE_SIZE, true, "freed");
+        return whole_allocation(model, event);
     if (action == API_SET_ARG)
         return access_at(event, ROLE_VALUE, ROLE_SIZE, false, "read");
     if (action == API_HOST_READ ||
@@ -52,14 +69,14 @@ static void report(RuleContext *ctx, const ApiEvent *event, const HostAccess *ac
 }
 
 static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
-    const HostAccess host = access_of(event);
+    const HostAccess host = access_of(model, event);
     const CommandOrder *order = host_model_order(model);
     for (const QueuedCommand *command = NULL;
          host.verb && (command = order_each_host_memory_user(order, command, event));) {
         for (unsigned i = 0; i < command->accesses->len && !command->is_gated; i++) {
             const CommandAccess *access = &g_array_index(command->accesses, CommandAccess, i);
             const bool overlaps = !access->root && byte_ranges_overlap(access->span, host.span);
-            const MemoryUse use = overlaps ? host_model_use(model, access) : USE_NONE;
+            const MemoryUse use = overlaps ? use_beside(model, event, access) : USE_NONE;
             if (use == USE_WRITE || (use == USE_READ && host.changes)) {
                 report(ctx, event, &host, command, use);
                 return;
@@ -84,7 +101,7 @@ const Rule rule_unsynchronized_transfer = {
     .check_host = check,
     .summary = "the host uses memory that a non-blocking command may still be using",
     .explanation =
-        "A non-blocking read, write or map returns before it has touched the data. Until it is complete, the host must not read memory that it fills, nor change or free memory that it uses; a local array is freed when its scope ends. Wait for its event, call clFinish, or follow it with a blocking command on the same in-order queue. clFlush only submits it.",
+        "A non-blocking read, write or map returns before it has touched the data. Until it is complete, the host must not read memory that it fills, nor change or free memory that it uses; a local array is freed when its scope ends. Wait for its event, call clFinish, or follow it with a blocking command on the same in-order queue. clFlush only submits it, and a callback on its event does not wait. clSVMFree does not wait either, for a kernel that was given the memory.",
     .bad = EXAMPLE("clFlush"),
     .good = EXAMPLE("clFinish"),
     .example_language = LANGUAGE_C,

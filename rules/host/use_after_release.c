@@ -7,11 +7,12 @@ static void check_object(RuleContext *ctx, const ApiEvent *event, const HostObje
     if (!object_is_released(object, event))
         return;
     // A query of a live object gives the handles that it keeps alive, and those may be retained.
-    if (event->call->action == API_RETAIN && object->dependents > 0)
+    const bool is_release = event->call->action == API_RELEASE || event->call->action == API_SVM_FREE ||
+                            event->call->action == API_QUEUED_FREE;
+    if (object->dependents > 0 && (event->call->action == API_RETAIN || (object->was_queried && !is_release)))
         return;
     if (!host_is_new_cause(ctx, object->counted.site))
         return;
-    const bool is_release = event->call->action == API_RELEASE || event->call->action == API_SVM_FREE;
     Finding *finding =
         host_report(ctx, event, site, 0, "the %s is %s after its last release", object_noun(object),
                     set_at       ? "used by this launch"

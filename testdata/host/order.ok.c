@@ -142,9 +142,9 @@ void event_never_asked_for(void) {
 
 void first_pass_has_no_previous(void) {
     cl_command_queue q = queue(0);
-    cl_event previous = NULL;
-    for (int pass = 0; pass < 3; pass++)
-        clEnqueueMarkerWithWaitList(q, pass > 0, pass ? &previous : NULL, &previous);
+    cl_event previous = NULL, done;
+    for (int pass = 0; pass < 3; pass++, previous = done)
+        clEnqueueMarkerWithWaitList(q, pass > 0, pass ? &previous : NULL, &done);
 }
 
 void plain_queue(void) {

@@ -242,6 +242,28 @@ static void test_constants_and_queries_agree_with_the_headers(void **state) {
         CONSTANT(QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
         CONSTANT(QUEUE_PROFILING_ENABLE),
         CONSTANT(QUEUE_PROPERTIES),
+        CONSTANT(QUEUE_ON_DEVICE),
+        CONSTANT(QUEUE_ON_DEVICE_DEFAULT),
+        CONSTANT(QUEUE_SIZE),
+        CONSTANT(QUEUE_THROTTLE_KHR),
+        CONSTANT(MEM_SVM_FINE_GRAIN_BUFFER),
+        CONSTANT(MEM_SVM_ATOMICS),
+        CONSTANT(MEM_FLAGS),
+        CONSTANT(CONTEXT_PLATFORM),
+        CONSTANT(CONTEXT_INTEROP_USER_SYNC),
+        CONSTANT(SAMPLER_NORMALIZED_COORDS),
+        CONSTANT(SAMPLER_ADDRESSING_MODE),
+        CONSTANT(SAMPLER_FILTER_MODE),
+        CONSTANT(SAMPLER_LOD_MAX),
+        CONSTANT(ADDRESS_NONE),
+        CONSTANT(ADDRESS_MIRRORED_REPEAT),
+        CONSTANT(FILTER_NEAREST),
+        CONSTANT(FILTER_LINEAR),
+        CONSTANT(PROGRAM_NUM_KERNELS),
+        CONSTANT(PROGRAM_KERNEL_NAMES),
+        CONSTANT(R),
+        CONSTANT(SNORM_INT8),
+        CONSTANT(SUBMITTED),
         CONSTANT(MEM_OBJECT_IMAGE2D),
         CONSTANT(MEM_OBJECT_IMAGE3D),
         CONSTANT(MEM_OBJECT_IMAGE2D_ARRAY),
@@ -252,7 +274,7 @@ static void test_constants_and_queries_agree_with_the_headers(void **state) {
         CONSTANT(PROFILING_COMMAND_QUEUED),
         CONSTANT(PROFILING_COMMAND_COMPLETE),
     };
-    g_autoptr(GString) code = g_string_new("#define CL_TARGET_OPENCL_VERSION 300\n#include <CL/cl.h>\n");
+    g_autoptr(GString) code = g_string_new("#define CL_TARGET_OPENCL_VERSION 300\n#include <CL/opencl.h>\n");
     for (size_t i = 0; i < G_N_ELEMENTS(constants); i++)
         g_string_append_printf(code, "_Static_assert(%s == %u, \"\");\n", constants[i].name,
                                constants[i].value);

@@ -67,6 +67,7 @@ typedef struct {
     GPtrArray *status_order;   // The same, as they were met.
     GHashTable *escaped;       // Of Handle.
     GHashTable *files;         // From a path to its Text, or to NULL if it cannot be read.
+    GHashTable *owners;        // See owners.c. It is NULL until an object is made.
     PointsTo *points_to;
     Choices *choices;
     GHashTable *used_as_kernels; // See kernel_loaders.c.

@@ -395,6 +395,42 @@ void memory_read_string(Memory *memory, Value address, int64_t limit, TextBuilde
     memory_count_read(memory, (builder->pieces->len - pieces_before) * sizeof(SourcePiece));
 }
 
+bool memory_is_unset(const Memory *memory, Value address, int64_t size) {
+    if (!has_known_contents(address) || address.may_be_null)
+        return false;
+    const Cells cells = state_cells(memory->state, address.pointer.block);
+    const int64_t begin = address.pointer.offset, end = MIN(begin + size, address.pointer.block->size);
+    const unsigned first = first_after(cells, begin);
+    const Cell *cell = first < cells.count ? &cells.items[first] : NULL;
+    return cell && cell->offset <= begin && cell->offset + cell->size >= end &&
+           cell->value.kind == VALUE_UNSET && !cell->value.may_be_null;
+}
+
+bool memory_string_overruns(const Memory *memory, Value address, int64_t limit) {
+    if (!has_known_contents(address))
+        return false;
+    const Block *block = address.pointer.block;
+    const int64_t begin = address.pointer.offset;
+    if (limit < UNBOUNDED && block->size < UNBOUNDED && begin + limit > block->size)
+        return true;
+    const Cells cells = state_cells(memory->state, block);
+    int64_t at = begin;
+    for (unsigned i = first_after(cells, at); i < cells.count && cells.items[i].offset <= at; i++) {
+        const Cell part = cell_slice(&cells.items[i], at, 2 * UNBOUNDED);
+        // A hole may stand for the NUL.
+        const bool goes_on =
+            part.value.kind == VALUE_TEXT
+                ? strcspn(part.value.run.text->bytes + part.value.run.start, TEXT_HOLE) >= (size_t)part.size
+                : part.value.kind == VALUE_NUMBER && part.size == 1 && !value_is_zero(part.value);
+        if (!goes_on)
+            break;
+        at += part.size;
+    }
+    address.pointer.offset = at;
+    address.may_be_null = false;
+    return at > begin && at - begin < limit && (at >= block->size || memory_is_unset(memory, address, 1));
+}
+
 void memory_write_string(Memory *memory, Value address, const Text *text) {
     // With a hole, the true end is not known, and nor is anything after it.
     if (!text_is_complete(text))
@@ -413,6 +449,8 @@ static void expose(Memory *memory, Value value, Exposure exposure, GArray *pendi
 
     const Pointer *pointer = &value.pointer;
     Block *block = pointer->block;
+    if (block->is_svm)
+        memory->on_escape(value_event_address(value_start_of(block, NULL)), memory->data);
     if (pointer->low == 0 && pointer->high >= block->size)
         block->visit = memory->last_visit;
     const Cells cells = state_cells(memory->state, block);

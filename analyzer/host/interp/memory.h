@@ -146,6 +146,10 @@ void memory_read_string(Memory *memory, Value address, int64_t limit, TextBuilde
 void memory_examine(Memory *memory, const char *bytes, size_t length);
 // Ends the interpretation, which has come to depend on the text or the length of a stand-in.
 void memory_refute_stand_ins(Memory *memory);
+// Whether that read surely goes on past the bytes that were written, or past the end of their block.
+bool memory_string_overruns(const Memory *memory, Value address, int64_t limit);
+// Whether nothing has been written to the `size` bytes at `address`, or to those that its block has of them.
+bool memory_is_unset(const Memory *memory, Value address, int64_t size);
 // A copy that lasts as long as the interpreter, and is paid for from its budget.
 const Text *memory_keep_text(Memory *memory, const TextBuilder *builder);
 // Writes `text` and its NUL.

@@ -19,6 +19,7 @@ typedef struct {
     bool is_exposed; // A pointer that is not known may lead here.
     bool is_heap;
     bool is_lent;        // A command has been given it, so what the host does to it is of interest.
+    bool is_svm;         // It came from clSVMAlloc, so its address is a handle.
     bool is_kernel_file; // An open file that seems to hold kernels.
     int64_t shared_low, shared_high; // Kernels may change these bytes in place, so no number there is known.
     unsigned visit;                  // Marks it during one walk over memory.

@@ -3,7 +3,9 @@
 #include "analyzer/host/extent.h"
 #include "analyzer/host/model/internal.h"
 
-void model_init_queue(HostObject *object, const ApiEvent *event) {
+void model_init_queue(const HostModel *model, HostObject *object, const ApiEvent *event) {
+    if (model->is_faulty)
+        return;
     QueueObject *queue = &object->queue;
     const Operand *list = event_operand(event, ROLE_PROPERTIES);
     queue->has_properties = event_number(event, ROLE_FLAGS, &queue->properties) ||
@@ -34,7 +36,7 @@ static void add_operand_access(const HostModel *model, QueuedCommand *command, c
     add_object_access(
         command, object,
         (CommandAccess){
-            .span = extent_in_object(event, role, &object->mem).first,
+            .span = host_model_extent(model, event, role).first,
             .writes = role == ROLE_TARGET || action == API_WRITE || action == API_FILL || maps_to_write,
         });
 }
@@ -69,6 +71,18 @@ static uint64_t mix_arg(uint64_t digest, const KernelArg *arg) {
     return mix(digest, arg->object);
 }
 
+static void add_shared_access(const HostModel *model, QueuedCommand *command, const KernelArg *arg,
+                              const Function *kernel, unsigned param) {
+    const HostObject *shared = host_model_shared_at(model, arg->object);
+    if (!shared)
+        return;
+    const CommandAccess access = {.span = {arg->object, extent_add(shared->handle, shared->shared.size)},
+                                  .kernel = kernel,
+                                  .param = param,
+                                  .is_shared = true};
+    g_array_append_val(command->accesses, access);
+}
+
 static void add_arg_accesses(const HostModel *model, QueuedCommand *command, const ApiEvent *event) {
     const HostObject *kernel = model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
     const Signature *signature = object_signature(kernel);
@@ -80,6 +94,8 @@ static void add_arg_accesses(const HostModel *model, QueuedCommand *command, con
         const KernelArg *arg = object_arg(kernel, i, event);
         const HostObject *object = arg ? model_find(model, arg->object, OBJECT_MEM) : NULL;
         command->digest = mix_arg(command->digest, arg);
+        if (arg && !object)
+            add_shared_access(model, command, arg, signature->kernel, i);
         if (!object)
             continue;
         CommandAccess access = {
@@ -129,6 +145,8 @@ void model_begin_command(HostModel *model, const ApiEvent *event) {
     if (!is_followed(queue))
         order_put_after_all(model->order);
 
+    command->gate = model_gate_of_command(model, event);
+
     if (action == API_LAUNCH)
         add_arg_accesses(model, command, event);
     add_operand_access(model, command, event, ROLE_SUBJECT);
@@ -136,6 +154,8 @@ void model_begin_command(HostModel *model, const ApiEvent *event) {
     add_host_access(model, command, event, address_of(event, ROLE_HOST_IN), false);
     add_host_access(model, command, event, address_of(event, ROLE_HOST_OUT), true);
     add_host_access(model, command, event, event->address, true);
+    if (action == API_MAP)
+        add_host_access(model, command, event, address_of(event, ROLE_POINTER), true);
 }
 
 static bool may_block(const ApiEvent *event) {

@@ -27,6 +27,8 @@ struct HostModel {
     GHashTable *histories; // By a kernel's name; see choices.c.
     uint64_t split;        // As API_SPLIT last said.
     bool is_faulty;
+    bool has_user_events;
+    bool has_lost_shared_maps; // Shared memory at an unknown address was mapped or unmapped.
     bool is_cut_short;
     uint64_t unseen_kinds; // A bit for each ObjectKind that the program can make out of sight.
 
@@ -39,13 +41,16 @@ struct HostModel {
     size_t backed_count;
 };
 
+static inline void *key_of(Handle handle) {
+    return GSIZE_TO_POINTER(handle); // NOLINT(performance-no-int-to-ptr): it is only compared.
+}
+
 // model.c
 
 // As host_model_object and host_model_operand.
 HostObject *model_find(const HostModel *model, Handle handle, ObjectKind kind);
 HostObject *model_operand(const HostModel *model, const ApiEvent *event, Role role, ObjectKind kind);
-// The shared allocation in which `address` lies, or NULL.
-const HostObject *model_find_shared(const HostModel *model, uint64_t address);
+void model_count_reference(HostModel *model, HostObject *object, const ApiEvent *event);
 HostObject *model_add(HostModel *model, const ApiEvent *event, Handle handle, ObjectKind kind);
 void model_show_to_watchers(HostModel *model, const ApiEvent *event);
 
@@ -94,9 +99,22 @@ void model_set_element_type(HostModel *model, const ApiEvent *event);
 // Follows what a command leaves in memory objects, and what it maps and unmaps.
 void model_move_data(HostModel *model, const ApiEvent *event);
 
+// shared.c
+
+void model_allocate_shared(HostModel *model, const ApiEvent *event);
+void model_free_shared(HostModel *model, const ApiEvent *event);
+// Follows what a command maps, unmaps or frees of shared memory.
+void model_use_shared(HostModel *model, const ApiEvent *event);
+
+// gates.c
+
+// The value for QueuedCommand's `gate`.
+Handle model_gate_of_command(const HostModel *model, const ApiEvent *event);
+void model_note_awaited_gate(HostModel *model, const ApiEvent *event);
+
 // commands.c
 
-void model_init_queue(HostObject *object, const ApiEvent *event);
+void model_init_queue(const HostModel *model, HostObject *object, const ApiEvent *event);
 void model_begin_command(HostModel *model, const ApiEvent *event);
 void model_commit_command(HostModel *model, const ApiEvent *event);
 void model_wait(HostModel *model, const ApiEvent *event);

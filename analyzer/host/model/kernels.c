@@ -13,7 +13,7 @@ static void add_all(GPtrArray *set, const GPtrArray *items) {
         add_once(set, items->pdata[i]);
 }
 
-static void link_programs(HostModel *model, ProgramObject *program, const Operand *inputs) {
+static void take_linked_builds(HostModel *model, ProgramObject *program, const Operand *inputs) {
     for (unsigned i = 0; i < inputs->list.count; i++) {
         const HostObject *input = model_find(model, operand_handle(&inputs->list.items[i]), OBJECT_PROGRAM);
         if (!input || input->has_escaped || input->program.builds->len == 0) {
@@ -28,13 +28,21 @@ void model_init_program(HostModel *model, HostObject *object, const ApiEvent *ev
     ProgramObject *program = &object->program;
     const Operand *source = event_operand(event, ROLE_SOURCE);
     const Operand *inputs = event_operand(event, ROLE_OBJECTS);
-    program->may_be_built = !event_has(event, ROLE_SOURCE);
+    const Text *options = event_options(event);
+    const bool is_linked = event_has(event, ROLE_OBJECTS);
+    const bool is_binary = g_str_has_suffix(event->call->name, "WithBinary");
+    const bool is_library = options && strstr(options->bytes, "-create-library");
+    program->may_be_compiled = is_linked || is_binary;
+    // A binary must be built too. But hosts for FPGAs, which use the bindings, never do that: their drivers
+    // allow it.
+    program->may_be_built = (is_linked && !is_library) || (is_binary && event->is_managed) ||
+                            g_str_has_suffix(event->call->name, "BuiltInKernels");
     if (source->kind == OPERAND_TEXT)
         text_append_all(&program->source, source->text);
     else
         text_append_hole(&program->source);
     if (inputs->kind == OPERAND_LIST)
-        link_programs(model, program, inputs);
+        take_linked_builds(model, program, inputs);
 }
 
 static void build_program(HostModel *model, HostObject *object, const Text *options, const ApiEvent *event) {
@@ -68,7 +76,8 @@ static void build_object(HostModel *model, HostObject *object, const ApiEvent *e
     for (unsigned i = 0; object->members && i < object->members->len; i++)
         build_object(model, model_find(model, g_array_index(object->members, Handle, i), OBJECT_PROGRAM),
                      &perhaps);
-    object->program.may_be_built = true;
+    object->program.may_be_compiled = true;
+    object->program.may_be_built |= event->call->action == API_BUILD;
     object->program.has_unseen_build = false;
     if (event->call->action == API_COMPILE && event_operand(event, ROLE_OBJECTS)->kind != OPERAND_NULL)
         text_append_hole(&object->program.source); // It includes other programs, which are not followed.
@@ -187,6 +196,27 @@ static void clone_kernel(HostObject *clone, const HostObject *original) {
         g_array_index(clone->kernel.args, KernelArg, i).is_fresh = false;
 }
 
+// The program's one build, if no option or device can change which kernels that has; else NULL.
+static const Build *sure_build(const HostObject *program) {
+    const Build *build = program && !program->has_escaped && program->program.builds->len == 1
+                             ? program->program.builds->pdata[0]
+                             : NULL;
+    return build && build->unit && build->is_fixed ? build : NULL;
+}
+
+unsigned host_model_kernel_count(const HostObject *program) {
+    return sure_build(program) ? sure_build(program)->unit->kernels->len : 0;
+}
+
+// Whatever name is asked for, a program with one kernel can give no other.
+static void bind_to_only_kernel(HostModel *model, KernelObject *kernel, const ApiEvent *event) {
+    const HostObject *program = model_operand(model, event, ROLE_PARENT, OBJECT_PROGRAM);
+    if (host_model_kernel_count(program) != 1)
+        return;
+    kernel->name = g_strdup(((const Function *)sure_build(program)->unit->kernels->pdata[0])->name);
+    find_in_builds(model, program->program.builds, kernel->name, kernel->signatures);
+}
+
 void model_init_kernel(HostModel *model, HostObject *object, const ApiEvent *event) {
     const HostObject *original = model_operand(model, event, ROLE_PARENT, OBJECT_KERNEL);
     const Operand *name = event_operand(event, ROLE_NAME);
@@ -195,6 +225,8 @@ void model_init_kernel(HostModel *model, HostObject *object, const ApiEvent *eve
     } else if (name->kind == OPERAND_TEXT && text_is_complete(name->text)) {
         object->kernel.name = g_strdup(name->text->bytes);
         bind_kernel(model, object, event);
+    } else {
+        bind_to_only_kernel(model, &object->kernel, event);
     }
 }
 

@@ -59,7 +59,7 @@ static ArgMemory memory_behind(const HostModel *model, const KernelArg *arg) {
         const bool is_adrift = mem->is_sub_buffer && mem->root == object->handle;
         return (ArgMemory){mem->root, is_adrift ? object->parent : 0, mem->origin, mem->size};
     }
-    const HostObject *shared = model_find_shared(model, arg->object);
+    const HostObject *shared = host_model_shared_at(model, arg->object);
     return shared ? (ArgMemory){shared->handle, 0, arg->object - shared->handle, arg->size} : (ArgMemory){0};
 }
 

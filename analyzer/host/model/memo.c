@@ -12,7 +12,7 @@ static bool ends_generation(const HostModel *model, const ApiEvent *event) {
     if (action == API_RETAIN || action == API_RELEASE)
         return !model_operand(model, event, ROLE_SUBJECT, OBJECT_EVENT);
     if (api_is_command(event->call))
-        return action == API_MAP || action == API_UNMAP;
+        return action == API_MAP || action == API_UNMAP || action == API_QUEUED_FREE;
     return action != API_SET_ARG && action != API_FLUSH && action != API_FINISH && action != API_WAIT &&
            action != API_QUERY;
 }

@@ -142,6 +142,16 @@ const HostObject *host_model_mapped_at(const HostModel *model, uint64_t address,
     return NULL;
 }
 
+AccessExtent host_model_extent(const HostModel *model, const ApiEvent *event, Role role) {
+    const HostObject *object = model_operand(model, event, role, OBJECT_MEM);
+    const bool is_target = role == ROLE_TARGET;
+    if (object->mem.kind != MEM_BUFFER ||
+        (is_target ? event->call->subject : event->call->target) != MEM_IMAGE)
+        return extent_in_object(event, role, &object->mem);
+    const HostObject *image = model_operand(model, event, is_target ? ROLE_SUBJECT : ROLE_TARGET, OBJECT_MEM);
+    return extent_of_pixels(event, role, image ? image->mem.pixel_size : 0);
+}
+
 static void move_data_of(HostModel *model, const ApiEvent *event, Role role) {
     HostObject *object = model_operand(model, event, role, OBJECT_MEM);
     const ApiAction action = event->call->action;

@@ -4,9 +4,6 @@
 #include "analyzer/host/constants.h"
 #include "analyzer/host/queries.h"
 
-// Stands for a size that is not known. An interpreter puts its allocations at least this far apart.
-#define LARGEST_ALLOCATION ((uint64_t)1 << 40)
-
 static void object_free(void *data) {
     HostObject *object = data;
     if (object->kind == OBJECT_PROGRAM) {
@@ -83,21 +80,9 @@ const char *host_model_cutoff_reason(const HostModel *model) {
     return builds_are_full(model->builds) ? "it builds too many different programs" : NULL;
 }
 
-static void *key_of(Handle handle) {
-    return GSIZE_TO_POINTER(handle); // NOLINT(performance-no-int-to-ptr): it is only compared.
-}
-
 HostObject *model_find(const HostModel *model, Handle handle, ObjectKind kind) {
     HostObject *object = handle ? g_hash_table_lookup(model->objects, key_of(handle)) : NULL;
     return object && (kind == OBJECT_NONE || object->kind == kind) ? object : NULL;
-}
-
-const HostObject *model_find_shared(const HostModel *model, uint64_t address) {
-    GTreeNode *after = g_tree_upper_bound(model->shared_starts, key_of(address));
-    GTreeNode *node = after ? g_tree_node_previous(after) : g_tree_node_last(model->shared_starts);
-    const HostObject *object =
-        model_find(model, node ? GPOINTER_TO_SIZE(g_tree_node_key(node)) : 0, OBJECT_SVM);
-    return object && address - object->handle < object->shared_size ? object : NULL;
 }
 
 HostObject *model_operand(const HostModel *model, const ApiEvent *event, Role role, ObjectKind kind) {
@@ -177,7 +162,8 @@ static void apply_create(HostModel *model, const ApiEvent *event) {
     else if (object->kind == OBJECT_MEM)
         model_init_mem(model, object, event);
     else if (object->kind == OBJECT_QUEUE)
-        model_init_queue(object, event);
+        model_init_queue(model, object, event);
+    model->has_user_events |= object->kind == OBJECT_EVENT;
 }
 
 // NULL if it is not known. A newer object may have been given the parent's handle.
@@ -213,7 +199,7 @@ static void remember_release(HostModel *model, const HostObject *object) {
     *slot = object->handle;
 }
 
-static void count_reference(HostModel *model, HostObject *object, const ApiEvent *event) {
+void model_count_reference(HostModel *model, HostObject *object, const ApiEvent *event) {
     if (!object)
         return;
     const bool is_retain = event->call->action == API_RETAIN;
@@ -228,28 +214,15 @@ static void count_reference(HostModel *model, HostObject *object, const ApiEvent
         remember_release(model, object);
 }
 
-// A queue may free it unseen, so it never counts as leaked.
-static void apply_svm_alloc(HostModel *model, const ApiEvent *event) {
-    if (!event->address)
-        return;
-    HostObject *object = model_add(model, event, event->address, OBJECT_SVM);
-    object->is_managed = true;
-    object->shared_size = LARGEST_ALLOCATION;
-    event_number(event, ROLE_SIZE, &object->shared_size);
-    g_tree_insert(model->shared_starts, key_of(event->address), NULL);
-}
-
-static void apply_svm_free(HostModel *model, const ApiEvent *event) {
-    const HostMemory *pointer = event_memory(event, ROLE_POINTER);
-    count_reference(model, model_find(model, pointer ? pointer->address : 0, OBJECT_SVM), event);
-    if (pointer && event->is_certain)
-        g_tree_remove(model->shared_starts, key_of(pointer->address));
-}
-
 // What an object keeps alive can be had from it again, after the host has released its own reference.
-static void keep_ancestors_alive(HostModel *model, const HostObject *object, uint64_t query) {
-    for (HostObject *ancestor = parent_of(model, object); ancestor; ancestor = parent_of(model, ancestor))
-        ancestor->count_is_uncertain |= ancestor->references == 0 && query_gives_handle(query);
+static void keep_ancestors_alive(HostModel *model, const HostObject *object, const InfoQuery *query) {
+    for (HostObject *ancestor = parent_of(model, object); query && ancestor;
+         ancestor = parent_of(model, ancestor)) {
+        if (ancestor->kind != query->gives)
+            continue;
+        ancestor->count_is_uncertain |= ancestor->references == 0;
+        ancestor->was_queried = true;
+    }
 }
 
 static void apply_query(HostModel *model, const ApiEvent *event) {
@@ -258,8 +231,9 @@ static void apply_query(HostModel *model, const ApiEvent *event) {
         return;
     if (query == OCL_EVENT_COMMAND_EXECUTION_STATUS)
         model_may_know_complete(model, model_operand(model, event, ROLE_SUBJECT, OBJECT_EVENT));
-    else if (model->options->is_live)
-        keep_ancestors_alive(model, model_operand(model, event, ROLE_SUBJECT, OBJECT_NONE), query);
+    else
+        keep_ancestors_alive(model, model_operand(model, event, ROLE_SUBJECT, OBJECT_NONE),
+                             query_find(query));
 }
 
 // A callback is no wait, but the host may wait for what it does.
@@ -276,6 +250,11 @@ static void apply_to_subject(HostModel *model, const ApiEvent *event) {
     const ApiAction action = event->call->action;
     if (!subject)
         return;
+    // Code out of sight may map shared memory, but is not taken to free it.
+    if (subject->kind == OBJECT_SVM) {
+        subject->shared.follows_maps = false;
+        return;
+    }
     // A queue whose properties change is not followed further.
     subject->has_escaped |= action == API_ESCAPE || action == API_CONFIGURE;
     subject->is_lost |= action == API_LOSE;
@@ -293,7 +272,7 @@ static void apply(HostModel *model, const ApiEvent *event) {
         break;
     case API_RETAIN:
     case API_RELEASE:
-        count_reference(model, model_operand(model, event, ROLE_SUBJECT, OBJECT_NONE), event);
+        model_count_reference(model, model_operand(model, event, ROLE_SUBJECT, OBJECT_NONE), event);
         break;
     case API_BUILD:
     case API_COMPILE:
@@ -319,6 +298,7 @@ static void apply(HostModel *model, const ApiEvent *event) {
     case API_BARRIER:
         model_move_data(model, event);
         model_use_args(model, event);
+        model_use_shared(model, event);
         model_commit_command(model, event);
         break;
     case API_FINISH:
@@ -331,10 +311,10 @@ static void apply(HostModel *model, const ApiEvent *event) {
         apply_query(model, event);
         break;
     case API_SVM_ALLOC:
-        apply_svm_alloc(model, event);
+        model_allocate_shared(model, event);
         break;
     case API_SVM_FREE:
-        apply_svm_free(model, event);
+        model_free_shared(model, event);
         break;
     case API_SIGNAL:
     case API_CONFIGURE:
@@ -404,5 +384,6 @@ void host_model_apply(HostModel *model, const ApiEvent *event) {
         model->memoized_watch.see(model, event, model->memoized_watch.data);
     else if (event->call->action == API_SET_ARG && model_repeat_arg(event))
         return;
+    model_note_awaited_gate(model, event);
     apply(model, event);
 }

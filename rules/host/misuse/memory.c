@@ -64,7 +64,10 @@ static const char *form_fault(const ApiEvent *event) {
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
         if (event_item(event, ROLE_REGION, d, &size) && size == 0)
             return "a region cannot be 0 in any dimension; one that is not used must be 1";
+    if (event->call->action == API_MAP && is_zero(event, ROLE_SIZE))
+        return "a map cannot have a size of 0";
     if (event_operand(event, ROLE_HOST_IN)->kind == OPERAND_NULL ||
+        event_operand(event, ROLE_POINTER)->kind == OPERAND_NULL ||
         event_operand(event, ROLE_HOST_OUT)->kind == OPERAND_NULL ||
         event_operand(event, ROLE_PATTERN)->kind == OPERAND_NULL)
         return "the transfer's host pointer is null";
@@ -95,7 +98,7 @@ static const char *object_fault(const ApiEvent *event, const HostObject *object,
 
 static bool copies_onto_itself(const QueuedCommand *copy) {
     const CommandAccess *accesses = (const CommandAccess *)(void *)copy->accesses->data;
-    return copy->call->action == API_COPY && copy->accesses->len == 2 &&
+    return copy->call->action == API_COPY && copy->accesses->len == 2 && copy->call->subject != MEM_IMAGE &&
            accesses[0].root == accesses[1].root && byte_ranges_overlap(accesses[0].span, accesses[1].span);
 }
 

@@ -1,8 +1,10 @@
 // The C API as a library model: turns a call into an event by its row in the API's table, and lets it
 // succeed.
+#include "analyzer/host/interp/c/opencl.h"
+
 #include "analyzer/host/constants.h"
 #include "analyzer/host/interp/choices.h"
-#include "analyzer/host/interp/library_model.h"
+#include "analyzer/host/queries.h"
 
 enum { MAX_LIST_ITEMS = 4096 };
 
@@ -32,6 +34,11 @@ static Operand handle_operand(Value value) {
     return (Operand){.kind = value_is_zero(value) ? OPERAND_NULL : OPERAND_UNKNOWN};
 }
 
+// Shared memory has its address for a handle.
+static Operand shared_operand(Value value) {
+    return value_is_address(value) ? operand_of_handle(value_event_address(value)) : (Operand){0};
+}
+
 static Operand text_operand(Machine *machine, const TextBuilder *builder) {
     return operand_of_text(memory_keep_text(&machine->memory, builder));
 }
@@ -43,7 +50,9 @@ static Operand string_operand(Machine *machine, Value value, bool may_be_incompl
         text_append_computed(&builder, " ", 1, (Loc){0});
         text_append_hole(&builder);
     }
-    return text_operand(machine, &builder);
+    Operand operand = text_operand(machine, &builder);
+    operand.overruns = memory_string_overruns(&machine->memory, value, UNBOUNDED);
+    return operand;
 }
 
 static Operand source_operand(const Invocation *invocation, Value strings) {
@@ -53,12 +62,18 @@ static Operand source_operand(const Invocation *invocation, Value strings) {
     if (count > MAX_LIST_ITEMS)
         return (Operand){0};
     g_auto(TextBuilder) builder = text_builder();
+    bool overruns = false;
     for (int64_t i = 0; i < count; i++) {
-        const int64_t length = value_count(memory_load_word(&machine->memory, lengths, i));
-        memory_read_string(&machine->memory, memory_load_word(&machine->memory, strings, i),
-                           length > 0 ? length : UNBOUNDED, &builder);
+        const Value string = memory_load_word(&machine->memory, strings, i);
+        const Value length =
+            value_is_zero(lengths) ? lengths : memory_load_word(&machine->memory, lengths, i);
+        const int64_t limit = value_is_zero(length) ? UNBOUNDED : value_count(length);
+        memory_read_string(&machine->memory, string, limit, &builder);
+        overruns |= length.kind == VALUE_NUMBER && memory_string_overruns(&machine->memory, string, limit);
     }
-    return text_operand(machine, &builder);
+    Operand operand = text_operand(machine, &builder);
+    operand.overruns = overruns;
+    return operand;
 }
 
 static Operand words_operand(Machine *machine, Value array, int64_t count, Operand (*item)(Value)) {
@@ -83,12 +98,21 @@ static Operand list_operand(const Invocation *invocation, Value array, Role coun
 }
 
 static Operand properties_operand(Machine *machine, Value array) {
+    if (!value_is_address(array))
+        return array.kind == VALUE_NUMBER ? number_operand(array) : (Operand){0};
     for (int64_t count = 0; count < MAX_LIST_ITEMS; count += 2) {
+        const Value place = value_word_at(array, count);
         const Value key = memory_load_word(&machine->memory, array, count);
+        const bool overruns =
+            count > 0 && (place.pointer.offset >= MIN(array.pointer.high, array.pointer.block->size) ||
+                          memory_is_unset(&machine->memory, place, WORD_BYTES));
+        if (overruns || value_is_zero(key)) {
+            Operand list = words_operand(machine, array, count, number_operand);
+            list.overruns = overruns;
+            return list;
+        }
         if (key.kind != VALUE_NUMBER)
             break;
-        if (value_is_zero(key))
-            return words_operand(machine, array, count, number_operand);
     }
     return (Operand){0};
 }
@@ -227,7 +251,8 @@ static Operand operand_of(const Invocation *invocation, unsigned position) {
     case ROLE_WAIT_LIST:
         return list_operand(invocation, value, ROLE_WAIT_COUNT, handle_operand);
     case ROLE_OBJECTS:
-        return list_operand(invocation, value, ROLE_OBJECT_COUNT, handle_operand);
+        return list_operand(invocation, value, ROLE_OBJECT_COUNT,
+                            invocation->row->action == API_QUEUED_FREE ? shared_operand : handle_operand);
     case ROLE_PROPERTIES:
         return properties_operand(machine, value);
     case ROLE_RANGE:
@@ -247,12 +272,17 @@ static Operand operand_of(const Invocation *invocation, unsigned position) {
         add_contents(invocation, value, &operand.memory);
         return operand;
     }
+    case ROLE_CALLBACK:
+        return (Operand){.kind = OPERAND_MEMORY, .memory.is_inert = callback_is_inert(machine, value)};
+    case ROLE_HOST_OUT: {
+        Operand operand = memory_operand(expr, value);
+        operand.memory.is_unset = memory_is_unset(&machine->memory, value, WORD_BYTES);
+        return operand;
+    }
     case ROLE_PATTERN:
     case ROLE_POINTER:
     case ROLE_HOST_IN:
-    case ROLE_HOST_OUT:
     case ROLE_DEVICES:
-    case ROLE_CALLBACK:
     case ROLE_USER_DATA:
     case ROLE_ITEMS_OUT:
     case ROLE_OUT:
@@ -273,6 +303,41 @@ static const CallSite *where_written(const Frame *frame, const Call *call, unsig
     return is_passed_on ? where_written(frame->caller, frame->call, expr->variable->index) : call->site;
 }
 
+static void store_answer(const Invocation *invocation, Value address) {
+    Machine *machine = invocation->machine;
+    const InfoQuery *query = invocation->row->action == API_QUERY
+                                 ? query_find((uint64_t)value_count(argument(invocation, ROLE_QUERY)))
+                                 : NULL;
+    if (query && query->form == ANSWER_POINTERS) {
+        memory_expose(&machine->memory, address, EXPOSED_TO_WRITES_BEYOND);
+        return;
+    }
+    const int64_t size = value_count(argument(invocation, ROLE_SIZE));
+    memory_write(&machine->memory, address, size, value_unknown());
+    if (query && query->gives && size >= WORD_BYTES && value_is_address(address))
+        memory_store(&machine->memory, address, type_word(),
+                     owners_find(machine, argument(invocation, ROLE_SUBJECT), query->gives));
+}
+
+// Of the kernels that clCreateKernelsInProgram lists, the first is sure to be made. Its name is not known.
+static void make_first_kernel(const Invocation *invocation) {
+    Machine *machine = invocation->machine;
+    const Value list = argument(invocation, ROLE_ITEMS_OUT), program = argument(invocation, ROLE_SUBJECT);
+    if (!g_str_equal(invocation->row->name, "clCreateKernelsInProgram") || !value_is_address(list))
+        return;
+    const Operand operands[API_MAX_PARAMS] = {handle_operand(program)};
+    const Handle made = ++machine->last_handle;
+    // The host releases several in a loop, whose length is not known.
+    const bool is_one_of_several = value_count(argument(invocation, ROLE_CAPACITY)) != 1;
+    machine_send(machine, (ApiEvent){.call = api_find("clCreateKernel"),
+                                     .operands = operands,
+                                     .result = made,
+                                     .site = invocation->call->site,
+                                     .is_managed = invocation->call->is_managed || is_one_of_several});
+    owners_add(machine, made, OBJECT_KERNEL, program);
+    memory_store_word(&machine->memory, list, 0, value_handle(made));
+}
+
 // Stores what a call that succeeds leaves behind its pointers.
 static void store_results(const Invocation *invocation, Handle made, Value success) {
     Memory *memory = &invocation->machine->memory;
@@ -284,7 +349,7 @@ static void store_results(const Invocation *invocation, Handle made, Value succe
         else if (role == ROLE_EVENT_OUT)
             memory_store(memory, address, type_word(), made ? value_handle(made) : value_unknown());
         else if (role == ROLE_HOST_OUT)
-            memory_write(memory, address, value_count(argument(invocation, ROLE_SIZE)), value_unknown());
+            store_answer(invocation, address);
         else if (role == ROLE_OUT || role == ROLE_ITEMS_OUT)
             memory_write(memory, address, UNBOUNDED, value_unknown());
     }
@@ -313,9 +378,19 @@ static bool shares_memory(const Invocation *invocation) {
 static void allow_for_callback(const Invocation *invocation) {
     Machine *machine = invocation->machine;
     const Call *call = invocation->call;
-    if (invocation->row->action == API_CALLBACK)
-        machine_call_opaque(machine, call->expr->call.function, call);
-    for (unsigned i = 0; i + 1 < call->count && invocation->row->makes != OBJECT_CONTEXT; i++)
+    if (invocation->row->makes == OBJECT_CONTEXT ||
+        callback_is_inert(machine, argument(invocation, ROLE_CALLBACK)))
+        return;
+    if (invocation->row->action == API_CALLBACK) {
+        // Only an event is still there when its callback runs.
+        g_autofree Value *args = g_memdup2(call->args, call->count * sizeof *args);
+        if (api_param_kind(invocation->row, 0) != OBJECT_EVENT)
+            args[0] = value_unknown();
+        machine_call_opaque(
+            machine, call->expr->call.function,
+            &(Call){.expr = call->expr, .site = call->site, .args = args, .count = call->count});
+    }
+    for (unsigned i = 0; i + 1 < call->count; i++)
         if (call->args[i].kind == VALUE_FUNCTION)
             memory_expose(&machine->memory, call->args[i + 1], EXPOSED_TO_WRITES); // Its data.
 }
@@ -331,6 +406,7 @@ static Value result_of(const Invocation *invocation, Handle made) {
     Block *block =
         memory_new_block(&invocation->machine->memory, value_count(argument(invocation, ROLE_SIZE)));
     block->is_lent = true;
+    block->is_svm = row->action == API_SVM_ALLOC;
     return value_start_of(block, NULL);
 }
 
@@ -374,6 +450,9 @@ bool opencl_call(Machine *machine, const char *name, const Call *call, Value *re
                               .site = call->site,
                               .is_managed = call->is_managed,
                           });
+    if (made)
+        owners_add(machine, made, row->makes ? row->makes : OBJECT_EVENT,
+                   argument(&invocation, row->makes ? ROLE_PARENT : ROLE_QUEUE));
     note_lent_memory(&invocation);
     if (shares_memory(&invocation))
         memory_share(row->action == API_SVM_ALLOC ? *result : argument(&invocation, ROLE_HOST_IN));
@@ -384,6 +463,7 @@ bool opencl_call(Machine *machine, const char *name, const Call *call, Value *re
     success.status = result->status =
         is_written_by_user(row, call) ? machine_status(machine, row, call) : NULL;
     store_results(&invocation, made, success);
+    make_first_kernel(&invocation);
     return true;
 }
 

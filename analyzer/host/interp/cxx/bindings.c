@@ -58,6 +58,8 @@ static bool make_queue(const CxxCall *cxx, Value *handle) {
 
 static bool make_buffer(const CxxCall *cxx, Value *handle) {
     const unsigned first = wrapper_kind(cxx->args[1].type) ? 2 : 1;
+    if (is_class(cxx_argument(cxx, first).type, "std::vector")) // Of properties.
+        return forward_call(cxx, "clCreateBuffer", context_of(cxx), first + 1, handle);
     if (!type_is_integer(cxx_argument(cxx, first).type))
         return make_buffer_of_range(cxx, handle);
     return forward_call(cxx, "clCreateBuffer", context_of(cxx), first, handle);
@@ -76,6 +78,9 @@ static Value build(const CxxCall *cxx, Value program, CxxArgument options) {
     BindingRequest request = request_new(cxx, "clBuildProgram");
     request_set(&request, ROLE_SUBJECT, program);
     request_set_argument(&request, ROLE_OPTIONS, options);
+    for (unsigned i = 1; is_member(cxx, "build") && i < cxx->count; i++)
+        if (cxx->args[i].expr == options.expr)
+            request_set_build_arguments(&request, i);
     request.is_checked |= is_member(cxx, CONSTRUCTOR); // Its status takes the place of the first.
     return request_send(&request);
 }
@@ -112,8 +117,12 @@ static bool make_program(const CxxCall *cxx, Value *handle) {
     const unsigned first = is_context(cxx->args[1].type) ? 2 : 1;
     const CxxArgument source = cxx_argument(cxx, first);
     const bool has_source = is_text(source.type) || is_sources(source.type);
-    BindingRequest request =
-        creation(cxx, has_source ? "clCreateProgramWithSource" : "clCreateProgramWithBinary");
+    const bool is_il = is_class(source.type, "std::vector") && element_of(source.type)->size == 1;
+    const bool is_built_in = is_class(cxx_argument(cxx, first + 1).type, STRINGS);
+    BindingRequest request = creation(cxx, has_source    ? "clCreateProgramWithSource"
+                                           : is_il       ? "clCreateProgramWithIL"
+                                           : is_built_in ? "clCreateProgramWithBuiltInKernels"
+                                                         : "clCreateProgramWithBinary");
     if (is_sources(source.type)) {
         set_sources(&request, sequence_data(machine, source), value_count(sequence_count(machine, source)),
                     (int64_t)element_of(source.type)->size);
@@ -154,7 +163,7 @@ static bool make_handle(const CxxCall *cxx, Value *handle) {
         if (is_class(cxx->args[0].type, makers[i].classes))
             return makers[i].make ? makers[i].make(cxx, handle)
                                   : forward_call(cxx, makers[i].call, context_of(cxx), 2, handle);
-    return false;
+    return is_class(cxx_argument(cxx, 3).type, "cl::ImageFormat") && make_described_image(cxx, handle);
 }
 
 // Wrapping a raw handle takes over its reference, unless the second argument asks for a new one.
@@ -215,7 +224,8 @@ static bool signal_event(const CxxCall *cxx, Value *result) {
 }
 
 static bool use_default_queue(const CxxCall *cxx, Value *result) {
-    if (cxx->count > 0 && wrapper_kind(cxx->args[0].type)) {
+    // Only the first to set or to ask for it has a say.
+    if (cxx->count > 0 && wrapper_kind(cxx->args[0].type) && !has_default_queue(cxx->machine)) {
         wrapper_retain(cxx, OBJECT_QUEUE, wrapper_get(cxx->machine, cxx->args[0]));
         set_default_queue(cxx->machine, wrapper_get(cxx->machine, cxx->args[0]));
     }
@@ -230,6 +240,7 @@ static bool query(const CxxCall *cxx, Value *result) {
     const CxxArgument last =
         cxx->count > cxx->is_method ? cxx->args[cxx->count - 1] : cxx_argument(cxx, cxx->count);
     const bool is_status = type_equal(cxx->result, type_status());
+    send_plain_query(cxx);
     if (last.type->kind == TYPE_POINTER && last.value.kind == VALUE_POINTER)
         memory_store(&cxx->machine->memory, last.value, last.type->element,
                      !is_status && is_status_pointer(last.type) ? value_integer(0) : value_unknown());
@@ -274,6 +285,11 @@ const CxxRow cxx_binding_rows[] = {
     {"cl::Kernel", "setArg", 3, set_kernel_argument},
     {FUNCTORS, "operator()", 2, call_functor},
     {"cl::Program", "build", 1, build_program},
+    {"cl::Program", "compile", 1, compile_program},
+    {"cl", "linkProgram", 1, link_programs},
+    {"cl::Program", "createKernels", 2, create_kernels},
+    {"cl::Kernel", "clone", 1, clone_kernel},
+    {"cl::*", "setCallback,setDestructorCallback,setReleaseCallback", 2, set_callback},
     {"cl::Buffer", "createSubBuffer", 1, make_sub_buffer},
     {"cl,cl::CommandQueue", "enqueue*,flush,finish", 0, enqueue_command},
     {"cl", "copy", 3, copy_range},

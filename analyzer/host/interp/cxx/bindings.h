@@ -23,6 +23,7 @@ Value request_send(const BindingRequest *request);
 Value argument_address(Machine *machine, CxxArgument argument);
 // The queue of the calls that name none.
 Value default_queue(const CxxCall *cxx);
+bool has_default_queue(Machine *machine);
 void set_default_queue(Machine *machine, Value queue);
 
 // commands.c
@@ -33,3 +34,13 @@ bool forward_call(const CxxCall *cxx, const char *name, Value owner, unsigned fi
 CxxHandler enqueue_command, wait_for_events, copy_range, make_buffer_of_range;
 CxxHandler make_range, ask_range, make_local_space, set_kernel_argument;
 CxxHandler make_enqueue_args, call_functor;
+
+// objects.c
+
+CxxHandler compile_program, link_programs, create_kernels, clone_kernel, set_callback;
+// An image that the C API makes from a descriptor. False if it is of no such class.
+bool make_described_image(const CxxCall *cxx, Value *handle);
+// Sends the C call behind a `getInfo(name, &number)`, if `cxx` is one.
+void send_plain_query(const CxxCall *cxx);
+// The arguments from `first` on are options, a callback and its data.
+void request_set_build_arguments(BindingRequest *request, unsigned first);

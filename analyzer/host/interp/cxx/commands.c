@@ -76,11 +76,47 @@ bool forward_call(const CxxCall *cxx, const char *name, Value owner, unsigned fi
     return true;
 }
 
+// The commands on shared memory have names and an order of their own. A pointer that is kept in a class is
+// not followed.
+static bool enqueue_on_shared(const CxxCall *cxx, Value queue, Value *result) {
+    static const struct {
+        const char *member, *call;
+        Role roles[API_MAX_PARAMS];
+    } rows[] = {
+        {"enqueueMapSVM",
+         "clEnqueueSVMMap",
+         {ROLE_POINTER, ROLE_BLOCKING, ROLE_FLAGS, ROLE_SIZE, ROLE_WAIT_LIST}},
+        {"enqueueUnmapSVM", "clEnqueueSVMUnmap", {ROLE_POINTER, ROLE_WAIT_LIST}},
+        {"enqueueMemcpySVM",
+         "clEnqueueSVMMemcpy",
+         {ROLE_HOST_OUT, ROLE_HOST_IN, ROLE_BLOCKING, ROLE_SIZE, ROLE_WAIT_LIST}},
+        {"enqueueMemFillSVM",
+         "clEnqueueSVMMemFill",
+         {ROLE_HOST_OUT, ROLE_PATTERN, ROLE_SIZE, ROLE_WAIT_LIST}},
+    };
+    unsigned next = cxx->is_method;
+    for (size_t i = 0; i < G_N_ELEMENTS(rows) && cxx_argument(cxx, next).type->kind == TYPE_POINTER; i++) {
+        if (!is_member(cxx, rows[i].member))
+            continue;
+        BindingRequest request = request_new(cxx, rows[i].call);
+        request_set(&request, ROLE_QUEUE, queue);
+        for (const Role *role = rows[i].roles; *role != ROLE_END; role++)
+            set_operand(&request, *role, cxx_argument(cxx, next++));
+        *result = send_with_event(&request, cxx_value(cxx, next));
+        return true;
+    }
+    return false;
+}
+
 // Their names are those of the C API.
 bool enqueue_command(const CxxCall *cxx, Value *result) {
+    // It takes a pair where the C call has two parameters, and runs the host's own code.
+    if (is_member(cxx, "enqueueNativeKernel"))
+        return false;
     g_autofree char *name = g_strdup_printf("cl%c%s", g_ascii_toupper(cxx->member[0]), cxx->member + 1);
     const Value queue = cxx->is_method ? wrapper_get(cxx->machine, cxx->args[0]) : default_queue(cxx);
-    return forward_call(cxx, name, queue, cxx->is_method, result);
+    return g_str_has_suffix(name, "SVM") ? enqueue_on_shared(cxx, queue, result)
+                                         : forward_call(cxx, name, queue, cxx->is_method, result);
 }
 
 // An event lies in memory as a list of one does.
@@ -189,6 +225,8 @@ static BindingRequest request_for_value(const CxxCall *cxx, CxxArgument value) {
     if (is_class(value.type, "cl::LocalSpaceArg")) {
         request_set(&request, ROLE_SIZE, word_get(machine, value.value, 0));
         request_set(&request, ROLE_VALUE, value_integer(0));
+    } else if (is_shared_memory(value.type) && value.type->kind == TYPE_POINTER) {
+        request_set(&request, ROLE_POINTER, argument_value(machine, value));
     } else if (value.type->size > 0) {
         const Type *type =
             wrapper_kind(value.type) ? wrapper_handle_type(wrapper_kind(value.type)) : value.type;
@@ -247,7 +285,11 @@ bool call_functor(const CxxCall *cxx, Value *result) {
     const Value kernel = wrapper_get(machine, cxx->args[0]);
     const Value launch = cxx->args[1].value;
     const Type *last = cxx->args[cxx->count - 1].type;
-    const bool gives_status = cxx->args[cxx->count - 1].is_place && type_is_integer(last);
+    // After the object and the EnqueueArgs comes one argument for each of the template's, and perhaps a
+    // status.
+    const Type *functor = cxx->args[0].type;
+    const bool gives_status =
+        is_class(functor, "cl::KernelFunctor") && cxx->count == functor->record->argument_count + 3;
     for (unsigned i = 2;
          i < cxx->count - gives_status && !is_class(cxx->args[i].type, "cl::detail::NullType"); i++) {
         BindingRequest request = request_for_value(cxx, cxx->args[i]);

@@ -170,6 +170,10 @@ static Value default_queue_address(Machine *machine) {
     return machine_address(machine, &queue);
 }
 
+bool has_default_queue(Machine *machine) {
+    return word_get(machine, default_queue_address(machine), 0).kind == VALUE_HANDLE;
+}
+
 void set_default_queue(Machine *machine, Value queue) {
     word_set(machine, default_queue_address(machine), 0, queue);
 }
