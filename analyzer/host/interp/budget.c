@@ -29,6 +29,7 @@ enum {
 typedef struct {
     int64_t total, most; // The steps of all its calls, and of the dearest.
     unsigned site_count;
+    bool has_returned;
     GHashTable *inputs; // Of uint64_t: the hashes of those that it has had; or NULL.
 } FunctionCost;
 
@@ -115,35 +116,35 @@ static bool has_own_share_left(const Machine *machine, const Function *function,
 static bool is_worth_repeating(Machine *machine, const Function *function, const Call *call,
                                FunctionCost *cost, bool is_new_site) {
     const bool has_share = clock_of(machine) < machine->budget->share_end;
-    CallInput input = {.has_handles = true};
-    bool is_new_input = true;
-    if (cost->total > REPEAT_SHARE) {
-        Arena *arena = machine->memory.arena;
-        input = summarize_input(machine, function, call);
-        cost->inputs = cost->inputs ? cost->inputs : arena_hash_table(arena, g_int64_hash, g_int64_equal);
-        is_new_input = !g_hash_table_contains(cost->inputs, &input.hash);
-        if (is_new_input && (has_share || is_new_site))
-            g_hash_table_add(cost->inputs, arena_copy(arena, &input.hash, 1, sizeof input.hash));
+    if (cost->total + first_share(function) < REPEAT_SHARE)
+        return true;
+    Arena *arena = machine->memory.arena;
+    const CallInput input = summarize_input(machine, function, call);
+    cost->inputs = cost->inputs ? cost->inputs : arena_hash_table(arena, g_int64_hash, g_int64_equal);
+    if (g_hash_table_contains(cost->inputs, &input.hash)) {
+        machine->is_cut_short |= input.has_handles && !has_share;
+        return has_share && (input.has_handles || type_leads_to_handle(function->result));
     }
-    if (!is_new_input && !input.has_handles)
+    if (!has_share && !is_new_site) {
+        machine->is_cut_short = true;
         return false;
-    const bool is_followed = has_share || (is_new_site && is_new_input);
-    machine->is_cut_short |= !is_followed;
-    return is_followed;
+    }
+    g_hash_table_add(cost->inputs, arena_copy(arena, &input.hash, 1, sizeof input.hash));
+    return true;
 }
 
 Value budget_call(Machine *machine, const Function *function, const Call *call) {
     Budget *budget = machine->budget;
     FunctionCost *cost = cost_of(machine, function);
     const bool is_related = linker_uses_api(machine->linker, function);
-    // A library model's calls, such as those of destructors, are written nowhere.
-    const void *site = call->expr && call->expr->loc.source
-                           ? call->expr->loc.source->text + call->expr->loc.begin
-                           : (const void *)function;
+    // A call is known by its place in the text, since a library model makes its expressions anew.
+    const Loc loc = call->expr ? call->expr->loc : (Loc){0};
+    const void *site = loc.source ? loc.source->text + loc.begin : (const void *)function;
     const bool is_new_site = !g_hash_table_contains(budget->sites, site) || cost->site_count == 0;
-    if (cost->most > CHEAP_CALL &&
-        !(is_related ? is_worth_repeating(machine, function, call, cost, is_new_site)
-                     : has_own_share_left(machine, function, cost)))
+    // A summary would go on past a function that ends the program.
+    const bool must_follow = cost->site_count > 0 && (cost->most <= CHEAP_CALL || !cost->has_returned);
+    if (!must_follow && !(is_related ? is_worth_repeating(machine, function, call, cost, is_new_site)
+                                     : has_own_share_left(machine, function, cost)))
         return summarize_call(machine, function, call);
 
     const int64_t start = clock_of(machine);
@@ -160,6 +161,7 @@ Value budget_call(Machine *machine, const Function *function, const Call *call) 
     if (machine_is_spent(machine)) // It can still be an entry point.
         g_hash_table_remove(machine->reached, function);
     const int64_t steps = MAX(clock_of(machine) - start, 0);
+    cost->has_returned |= machine->memory.state != NULL;
     cost->total += steps;
     cost->most = MAX(cost->most, steps);
     if (!is_related && --budget->unrelated_depth == 0 && steps > CHEAP_CALL) {

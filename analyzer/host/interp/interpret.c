@@ -105,6 +105,7 @@ void host_interpret(Arena *arena, const Unit *unit, const HostOptions *options, 
     machine.choices = choices_new(&machine);
 
     loader_add_unit(&machine, unit);
+    linker_look_ahead(machine.linker, unit);
     run_entries(&machine, unit);
     follow_sharers(&machine);
     for (const GPtrArray *askers = NULL; (askers = points_to_next_pass(machine.points_to));) {

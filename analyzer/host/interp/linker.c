@@ -22,6 +22,7 @@ struct Linker {
 typedef struct {
     Linker *linker;
     const Function *function;
+    GHashTable *asked; // Of Function: those that the project has been asked about.
 } UseScan;
 
 Linker *linker_new(Arena *arena, const HostOptions *options) {
@@ -120,6 +121,30 @@ static bool scan_expr(const Expr *expr, void *data) {
     if (expr->kind == EXPR_CALL && expr->call.function)
         add_call(scan->linker, scan->function, expr->call.function);
     return true;
+}
+
+// The project's index knows, with no parse, whether a function of another file leads to the API.
+static bool scan_for_other_files(const Expr *expr, void *data) {
+    const UseScan *scan = data;
+    Linker *linker = scan->linker;
+    const Function *callee = expr->kind == EXPR_CALL ? expr->call.function : NULL;
+    if (linker_uses_api(linker, scan->function))
+        return false;
+    if (callee && !callee->body && callee->symbol && callee->loc.source &&
+        g_hash_table_add(scan->asked, (Function *)callee) &&
+        *host_find_units(linker->options, NAME_DEFINED, callee->name).paths &&
+        host_may_reach_api(linker->options, callee->name))
+        mark_api_user(linker, key_of(linker, callee));
+    return true;
+}
+
+void linker_look_ahead(Linker *linker, const Unit *unit) {
+    g_autoptr(GHashTable) asked = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < unit->functions->len; i++) {
+        UseScan scan = {.linker = linker, .function = unit->functions->pdata[i], .asked = asked};
+        if (scan.function->loc.source == unit->source)
+            walk_stmt(scan.function->body, &(Visitor){.expr = scan_for_other_files, .data = &scan});
+    }
 }
 
 bool linker_add(Linker *linker, const Unit *unit) {

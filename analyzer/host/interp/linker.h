@@ -9,6 +9,8 @@ typedef struct Linker Linker;
 Linker *linker_new(Arena *arena, const HostOptions *options);
 // False if it was there already.
 bool linker_add(Linker *linker, const Unit *unit);
+// Counts as users of the API the functions of `unit` that reach it only through files that are not there yet.
+void linker_look_ahead(Linker *linker, const Unit *unit);
 
 // The function with a body that `function` stands for; itself if there is none.
 const Function *linker_function(const Linker *linker, const Function *function);

@@ -12,18 +12,19 @@ typedef struct {
 } ChangeableGlobal;
 
 struct Loader {
-    GHashTable *looked_up; // Of Function and Variable: those that other files were asked for.
-    State *start;          // The globals as any entry point but `main` finds them; NULL if not yet known.
+    GHashTable *looked_up;   // Of Function and Variable: those that other files were asked for.
+    GHashTable *passed_over; // The symbols of the functions that were called, and were not worth a parse.
+    State *start;            // The globals as any entry point but `main` finds them; NULL if not yet known.
 
     // These cover the first `listed` of the linker's globals.
     unsigned listed;
-    GArray *changeable;               // Of ChangeableGlobal.
-    bool shares_handles, shares_text; // In one that other files can name.
+    GArray *changeable; // Of ChangeableGlobal.
 };
 
 Loader *loader_new(Arena *arena) {
     Loader *loader = ARENA_NEW(arena, Loader);
     loader->looked_up = arena_hash_table(arena, NULL, NULL);
+    loader->passed_over = arena_hash_table(arena, g_str_hash, g_str_equal);
     loader->changeable = arena_array(arena, sizeof(ChangeableGlobal));
     return loader;
 }
@@ -100,8 +101,6 @@ static void list_globals(Machine *machine) {
                                          type_leads_to_handle(variable->type)};
         if (!variable->is_const || global.leads_to_handle)
             g_array_append_val(loader->changeable, global);
-        loader->shares_handles |= variable->symbol && global.leads_to_handle;
-        loader->shares_text |= variable->symbol && !variable->is_const && type_holds_text(variable->type);
     }
 }
 
@@ -132,6 +131,17 @@ static void start_late(Machine *machine, const Variable *global) {
         machine_declare(machine, global, value_unset());
 }
 
+// Whether some function of the unit has been called while it was out of sight.
+static bool has_run_unseen(const Loader *loader, const Unit *unit) {
+    for (unsigned i = 0; i < unit->functions->len; i++) {
+        const Function *function = unit->functions->pdata[i];
+        if (function->body && function->symbol &&
+            g_hash_table_contains(loader->passed_over, function->symbol))
+            return true;
+    }
+    return false;
+}
+
 bool loader_add_unit(Machine *machine, const Unit *unit) {
     const unsigned known_globals = linker_globals(machine->linker)->len;
     if (!unit || !linker_add(machine->linker, unit))
@@ -142,7 +152,10 @@ bool loader_add_unit(Machine *machine, const Unit *unit) {
     if (!machine->memory.state)
         return true;
     const unsigned known_blocks = machine->memory.block_count;
+    const bool is_in_main = machine->is_in_main;
+    machine->is_in_main &= !has_run_unseen(machine->loader, unit);
     start_globals_from(machine, known_globals);
+    machine->is_in_main = is_in_main;
     for (unsigned i = 0; i < unit->globals->len; i++) {
         const Variable *global = unit->globals->pdata[i];
         if (global->init && linker_variable(machine->linker, global) != global)
@@ -152,27 +165,39 @@ bool loader_add_unit(Machine *machine, const Unit *unit) {
     return true;
 }
 
-// Each file costs a parse, which a function that only works on numbers does not repay.
-static bool may_matter(Machine *machine, const Function *function, const Call *call) {
-    list_globals(machine);
-    if (function->param_count == 0 || type_holds_text(function->result) ||
-        type_leads_to_handle(function->result))
-        return true;
+// Each file costs a parse, which only the API's calls and their operands repay.
+static bool may_give_operands(const Machine *machine, const Function *function, const Call *call) {
+    bool is_given_text = false, knows_arguments = true;
     for (unsigned i = 0; i < function->param_count; i++) {
         const Type *type = function->variables[i]->type;
-        if (type_leads_to_handle(type) || type_holds_text(type))
+        const bool is_filled =
+            type->kind == TYPE_POINTER && (!type->points_to_const || type->element->kind == TYPE_POINTER);
+        if (type_leads_to_handle(type) || (is_filled && type_holds_text(type)))
             return true;
+        is_given_text |= type_holds_text(type);
+        knows_arguments &= i < call->count && call->args[i].kind != VALUE_UNKNOWN;
     }
-    // With no call of the API so far, it may be the one that makes them all.
-    return call->count > function->param_count || machine->call_count == 0 || machine->loader->shares_handles;
+    if (type_holds_text(function->result) || type_leads_to_handle(function->result))
+        return true;
+    // What takes a format, or never returns, is there to report. Any other may work out a setting, as
+    // `load("blur.cl")` does, or as all that runs before the first call of the API may.
+    return !function->is_variadic && !function->is_noreturn && knows_arguments &&
+           (function->param_count == 0 || is_given_text || machine->call_count == 0);
 }
 
 const Function *loader_find_function(Machine *machine, const Function *function, const Call *call) {
+    Loader *loader = machine->loader;
     const Function *linked = linker_function(machine->linker, function);
     if (linked->body || !function->symbol || !function->loc.source ||
-        !g_hash_table_add(machine->loader->looked_up, (Function *)function) ||
-        !may_matter(machine, function, call))
+        g_hash_table_contains(loader->looked_up, function))
         return linked;
+    if (!may_give_operands(machine, function, call) &&
+        (g_hash_table_contains(loader->passed_over, function->symbol) ||
+         !host_may_reach_api(machine->options, function->name))) {
+        g_hash_table_add(loader->passed_over, (char *)function->symbol);
+        return linked;
+    }
+    g_hash_table_add(loader->looked_up, (Function *)function);
     loader_add_unit(machine, host_unit_defining(machine->options, function->name));
     return linker_function(machine->linker, function);
 }

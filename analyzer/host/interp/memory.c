@@ -253,7 +253,7 @@ static void havoc_cells(Memory *memory, const Block *block, bool (*forgets)(cons
 }
 
 static void write_anywhere(Memory *memory, const Type *type) {
-    memory->steps += memory->exposed->len;
+    memory->steps += memory->exposed->len / CELLS_PER_STEP;
     for (unsigned i = 0; i < memory->exposed->len; i++)
         havoc_cells(memory, memory->exposed->pdata[i], may_change, type);
 }

@@ -2,7 +2,7 @@
 // the handles escape that it may keep or use.
 #include "analyzer/host/interp/machine.h"
 
-enum { CELLS_PER_STEP = 4 };
+enum { CELLS_PER_STEP = 8 };
 
 // A part of a block that the code can reach, and what it may write there.
 typedef struct {
@@ -45,20 +45,40 @@ static void add_value(Reach *reach, Value value) {
         add_value(reach, value.cells.items[i].value);
 }
 
-// `call` is NULL for a loop.
-static Reach find_reach(Machine *machine, const SideEffects *effects, const Call *call) {
+// A struct may have a `mutable` field, and a list of pointers leads to what may change.
+static bool is_read_only(const Type *param) {
+    if (param->kind != TYPE_POINTER || !param->points_to_const)
+        return false;
+    const Type *target = param->element;
+    return target->kind != TYPE_RECORD ||
+           (type_is_library_class(target) && g_str_equal(target->record->name, "std::basic_string"));
+}
+
+// A string's characters are as constant as the string.
+static void keep_characters(Machine *machine, Reach *reach, Value string) {
+    const Value characters =
+        value_is_address(string) ? memory_load_word(&machine->memory, string, 0) : value_unknown();
+    if (characters.kind == VALUE_POINTER && g_hash_table_add(reach->whole, characters.pointer.block))
+        add_part(reach, characters.pointer, WRITES_NOTHING);
+}
+
+// `function` and `call` are NULL for a loop.
+static Reach find_reach(Machine *machine, const SideEffects *effects, const Function *function,
+                        const Call *call) {
     Reach reach = {.through_pointers = effects->through_pointers,
                    .parts = g_array_new(FALSE, FALSE, sizeof(ReachablePart)),
                    .whole = g_hash_table_new(NULL, NULL),
                    .values = g_array_new(FALSE, FALSE, sizeof(Value))};
-    // Even a pointer to const may be written through, after a cast or in a `mutable` field.
     for (unsigned i = 0; call && i < call->count; i++) {
         if (call->args[i].kind != VALUE_POINTER) {
             add_value(&reach, call->args[i]);
             continue;
         }
         g_array_append_val(reach.values, call->args[i]);
-        add_part(&reach, call->args[i].pointer, effects->through_pointers);
+        const bool is_kept = i < function->param_count && is_read_only(function->variables[i]->type);
+        add_part(&reach, call->args[i].pointer, is_kept ? WRITES_NOTHING : effects->through_pointers);
+        if (is_kept && type_is_library_class(function->variables[i]->type->element))
+            keep_characters(machine, &reach, call->args[i]);
     }
     for (unsigned i = 0; i < effects->variables->len; i++) {
         const VariableUse *use = &g_array_index(effects->variables, VariableUse, i);
@@ -100,9 +120,15 @@ static bool is_forgotten(const Cell *cell, WriteLevel level) {
 // the cell goes to `lost`.
 static void forget_part(Memory *memory, const ReachablePart *part, GArray *lost) {
     const Cells cells = state_cells(memory->state, part->block);
+    memory->steps += cells.count / CELLS_PER_STEP;
+    unsigned first = 0;
+    while (first < cells.count &&
+           !(overlaps(&cells.items[first], part) && is_forgotten(&cells.items[first], part->level)))
+        first++;
+    if (first == cells.count)
+        return;
     GArray *kept = g_array_set_size(memory->scratch, 0);
-    const unsigned lost_before = lost->len;
-    for (const Cell *cell = cells.items; cell != cells.items + cells.count; cell++) {
+    for (const Cell *cell = cells.items + first; cell != cells.items + cells.count; cell++) {
         if (!overlaps(cell, part) || !is_forgotten(cell, part->level)) {
             g_array_append_val(kept, *cell);
             continue;
@@ -112,9 +138,7 @@ static void forget_part(Memory *memory, const ReachablePart *part, GArray *lost)
         for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
             cells_append(kept, ends[i].offset, ends[i].size, ends[i].value);
     }
-    memory->steps += cells.count / CELLS_PER_STEP;
-    if (lost->len > lost_before)
-        state_set_cells(memory, memory->state, part->block->id, cells_view(kept));
+    state_splice(memory, memory->state, part->block->id, first, cells.count, cells_view(kept));
 }
 
 static void expose_cells(Memory *memory, const GArray *cells) {
@@ -137,20 +161,49 @@ static void give_references(Machine *machine, const SideEffects *effects, const 
     expose_cells(memory, found);
 }
 
-// `call` is NULL for a loop.
-static void apply(Machine *machine, const SideEffects *effects, const Call *call) {
+static bool may_write_through(const Type *type) {
+    return type->kind == TYPE_POINTER && handle_kind(type) == OBJECT_NONE && !is_read_only(type);
+}
+
+// Whether the code starts from a pointer that may lead to any memory that has been exposed.
+static bool has_unknown_pointer(Machine *machine, const SideEffects *effects, const Function *function,
+                                const Call *call) {
+    for (unsigned i = 0; call && i < MIN(call->count, function->param_count); i++)
+        if (may_write_through(function->variables[i]->type) && call->args[i].kind == VALUE_UNKNOWN)
+            return true;
+    for (unsigned i = 0; i < effects->variables->len; i++) {
+        const Variable *variable = g_array_index(effects->variables, VariableUse, i).variable;
+        const Value address = machine_address(machine, variable);
+        if (may_write_through(variable->type) && variable->loc.source &&
+            state_has(machine->memory.state, address.pointer.block) &&
+            memory_load_word(&machine->memory, address, 0).kind == VALUE_UNKNOWN)
+            return true;
+    }
+    return false;
+}
+
+// `function` and `call` are NULL for a loop.
+static void apply(Machine *machine, const SideEffects *effects, const Function *function, const Call *call) {
     Memory *memory = &machine->memory;
-    g_auto(Reach) reach = find_reach(machine, effects, call);
+    g_auto(Reach) reach = find_reach(machine, effects, function, call);
     for (unsigned i = 0; i < reach.values->len; i++)
         status_mark_checked(g_array_index(reach.values, Value, i).status);
-    // Any of its pointers may be one that is not known.
-    for (unsigned i = 0; effects->through_pointers > WRITES_NOTHING && i < memory->exposed->len; i++)
-        add_part(&reach, value_start_of(memory->exposed->pdata[i], NULL).pointer, effects->through_pointers);
+    // A pointer that it finds further on may be unknown too. That costs the numbers, which are most often
+    // what such code writes, and spares a kernel's source that has been shown to a library.
+    const WriteLevel anywhere = has_unknown_pointer(machine, effects, function, call)
+                                    ? effects->through_pointers
+                                    : MIN(effects->through_pointers, WRITES_NUMBERS);
+    const unsigned exposed_count = anywhere > WRITES_NOTHING ? memory->exposed->len : 0;
     if (effects->gives_references)
         give_references(machine, effects, call);
 
     g_autoptr(GArray) lost = g_array_new(FALSE, FALSE, sizeof(Cell));
-    memory->steps += reach.parts->len / CELLS_PER_STEP;
+    memory->steps += exposed_count / CELLS_PER_STEP;
+    for (unsigned i = 0; i < exposed_count; i++) {
+        Block *block = memory->exposed->pdata[i];
+        if (state_cells(memory->state, block).count > 0)
+            forget_part(memory, &(ReachablePart){block, 0, block->size, anywhere}, lost);
+    }
     for (unsigned i = 0; i < reach.parts->len; i++)
         if (g_array_index(reach.parts, ReachablePart, i).level > WRITES_NOTHING)
             forget_part(memory, &g_array_index(reach.parts, ReachablePart, i), lost);
@@ -170,7 +223,7 @@ Value summarize_call(Machine *machine, const Function *function, const Call *cal
     }
     for (unsigned i = 0; linker_uses_api(machine->linker, function) && i < call->count; i++)
         points_to_expose(machine, call->args[i]);
-    apply(machine, effects, call);
+    apply(machine, effects, function, call);
     return value_unknown();
 }
 
@@ -180,7 +233,7 @@ bool summarize_loop(Machine *machine, const Stmt *loop) {
     if (!machine->memory.state || effects->may_do_anything)
         return false;
     points_to_skip(machine, loop);
-    apply(machine, effects, NULL);
+    apply(machine, effects, NULL, NULL);
     return true;
 }
 
@@ -214,7 +267,7 @@ static uint64_t hash_of_value(Value value) {
 
 CallInput summarize_input(Machine *machine, const Function *function, const Call *call) {
     g_auto(Reach) reach =
-        find_reach(machine, side_effects_of_function(machine->side_effects, function), call);
+        find_reach(machine, side_effects_of_function(machine->side_effects, function), function, call);
     CallInput input = {0};
     for (unsigned i = 0; i < reach.values->len; i++) {
         const Value value = g_array_index(reach.values, Value, i);
