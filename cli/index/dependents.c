@@ -30,6 +30,7 @@ typedef struct {
     const IndexedFile *subject;
     GPtrArray *candidates; // Of HostCandidate.
     GHashTable *by_file;
+    bool has_naming_host;
 } DependentSearch;
 
 static NameUses uses_in(const DependentSearch *search, const IndexedFile *file, NameHash name) {
@@ -145,6 +146,22 @@ static bool has_name(const GArray *names, NameHash name) {
     return false;
 }
 
+// Whether the file's own code has to do with kernels, and not just a header that all the project includes.
+// A kernel's name may be a common word, and a C++ file costs too much to be parsed on the chance.
+static bool works_with_kernels(const DependentSearch *search, const IndexedFile *file) {
+    const FileSummary *summary = index_summary(search->index, file);
+    bool has_call = summary->mentions_opencl;
+    for (size_t i = 0; i < summary->uses.count && !has_call; i++)
+        has_call = summary->uses.items[i].to & USE_CALLS_API;
+    if (!has_call || file->kind != FILE_CXX)
+        return has_call;
+    const GPtrArray *visible = index_visible(search->index, file);
+    for (unsigned i = 0; i < visible->len; i++)
+        if (index_summary(search->index, visible->pdata[i])->mentions_opencl)
+            return true;
+    return false;
+}
+
 static bool means_another_kernel(const DependentSearch *search, const IndexedFile *host, NameHash kernel) {
     if ((uses_in(search, host, kernel) & USE_EMBEDDED) && !names_file(search, host, search->subject))
         return true;
@@ -160,8 +177,10 @@ static void find_by_kernel_name(DependentSearch *search, NameHash kernel) {
     g_autoptr(GPtrArray) files = index_search(search->index, SEARCH_NAMED, kernel);
     for (unsigned i = 0; i < files->len; i++) {
         const IndexedFile *file = files->pdata[i];
-        if ((uses_in(search, file, kernel) & USE_NAMED) && !means_another_kernel(search, file, kernel))
-            add_candidate(search, file, EVIDENCE_KERNEL, kernel);
+        if (!(uses_in(search, file, kernel) & USE_NAMED) || means_another_kernel(search, file, kernel))
+            continue;
+        add_candidate(search, file, EVIDENCE_KERNEL, kernel);
+        search->has_naming_host |= file_is_host(file->kind) && works_with_kernels(search, file);
     }
 }
 
@@ -175,13 +194,33 @@ static bool holds_kernel(const DependentSearch *search, const IndexedFile *file,
     return false;
 }
 
-// A file that assigns to the holder keeps a kernel of its own there.
+// A file that assigns to the holder keeps a kernel of its own there. If many do, the holder is a slot for any
+// kernel, as in a base class of all operators, and its readers are no more about this one than the others.
 static void add_users(DependentSearch *search, const IndexedFile *file, NameHash holder) {
+    const bool is_kernel = holds_kernel(search, file, holder);
+    enum { MAX_OTHER_WRITERS = 8 };
     g_autoptr(GPtrArray) users =
         linkage_find_users(search->index, file, (LinkName){.word = holder}, USE_IN_BODY);
+    unsigned writers = 0;
     for (unsigned i = 0; i < users->len; i++)
-        if (!(uses_in(search, users->pdata[i], holder) & USE_ASSIGNED))
-            add_candidate(search, users->pdata[i], EVIDENCE_HOLDER, holder);
+        writers += (uses_in(search, users->pdata[i], holder) & USE_ASSIGNED) != 0;
+    for (unsigned i = 0; writers <= MAX_OTHER_WRITERS && i < users->len; i++) {
+        const IndexedFile *user = users->pdata[i];
+        const NameUses uses = uses_in(search, user, holder);
+        const bool has_namesake = (uses & USE_LOCAL) && !(uses & USE_MEMBER);
+        if (!(uses & USE_ASSIGNED) && !has_namesake && (!is_kernel || holds_kernel(search, user, holder)))
+            add_candidate(search, user, EVIDENCE_HOLDER, holder);
+    }
+}
+
+// Whether a name or a source that is given to something with these uses can reach the API in another file.
+static bool passes_on(const DependentSearch *search, const HostCandidate *candidate, NameUses uses) {
+    // Once a host names a kernel itself, a table that has the same word is most likely a list of everything.
+    if (search->has_naming_host && candidate->file != search->subject && candidate->evidence < EVIDENCE_FILE)
+        return (uses & USE_MACRO) && candidate->file->kind == FILE_HEADER;
+    if (candidate->file->kind != FILE_HEADER)
+        return uses & USE_SHARED_VALUE;
+    return uses & USE_HAS_BODY ? uses & (USE_MACRO | USE_CALLS_API) : uses & USE_DECLARED;
 }
 
 // Follows the seeds through the file's assignments, in any order, to the names that other files can use: a
@@ -199,8 +238,9 @@ static void follow_seeds(DependentSearch *search, const HostCandidate *candidate
                 continue;
             g_array_append_val(reached, target);
             const NameUses uses = file_summary_uses(summary, target);
-            const bool is_global = file->kind == FILE_HEADER ? uses & USE_DECLARED : uses & USE_SHARED_VALUE;
-            if ((is_global && i < candidate->seeds->len) || holds_kernel(search, file, target))
+            const bool is_holder =
+                uses & USE_HAS_BODY ? uses & USE_HOLDS_KERNEL : holds_kernel(search, file, target);
+            if (is_holder || (i < candidate->seeds->len && passes_on(search, candidate, uses)))
                 add_users(search, file, target);
         }
     }
@@ -251,15 +291,13 @@ static int likeliest_first(const void *left, const void *right, void *data) {
     return lead ? lead : strcmp(a->file->path, b->file->path);
 }
 
-// A kernel's name may be a common word, and a project's every file may include OpenCL's header.
-static bool may_use_opencl(const HostCandidate *candidate) {
-    g_autoptr(Arena) scratch = arena_new();
-    const Source *source = source_load(scratch, candidate->file->path, NULL);
-    if (!source ||
-        (candidate->evidence == EVIDENCE_KERNEL &&
-         !g_regex_match_simple("ernel|KERNEL|cl[_:\"']|pencl|penCL", source->text, G_REGEX_RAW, 0)))
+static bool may_use_opencl(const DependentSearch *search, const HostCandidate *candidate) {
+    const IndexedFile *file = candidate->file;
+    if (candidate->evidence == EVIDENCE_KERNEL && !works_with_kernels(search, file))
         return false;
-    return host_may_use_opencl(source, file_language(candidate->file->kind));
+    g_autoptr(Arena) scratch = arena_new();
+    const Source *source = source_load(scratch, file->path, NULL);
+    return source && host_may_use_opencl(source, file_language(file->kind));
 }
 
 // `known` has the paths of the inputs.
@@ -272,7 +310,7 @@ static void add_hosts(Arena *arena, DependentSearch *search, Input *input, GPtrA
         const HostCandidate *candidate = search->candidates->pdata[i];
         const IndexedFile *file = candidate->file;
         if (!file_is_host(file->kind) || g_hash_table_contains(known, file->path) ||
-            !may_use_opencl(candidate))
+            !may_use_opencl(search, candidate))
             continue;
         spent += file_parse_cost(file->kind);
         if (spent > HOST_BUDGET) {
@@ -301,8 +339,13 @@ void dependents_add(Arena *arena, Indexes *indexes, GPtrArray *inputs, bool is_s
         if (input->kind == FILE_OTHER || (index_is_all_asked(index) && !is_shard))
             continue;
         g_autoptr(Arena) scratch = arena_new();
-        DependentSearch search = {scratch, index, index_file(index, input->path), arena_ptr_array(scratch),
-                                  arena_hash_table(scratch, NULL, NULL)};
+        DependentSearch search = {
+            .arena = scratch,
+            .index = index,
+            .subject = index_file(index, input->path),
+            .candidates = arena_ptr_array(scratch),
+            .by_file = arena_hash_table(scratch, NULL, NULL),
+        };
         find_candidates(&search);
         add_hosts(arena, &search, input, inputs, known);
     }

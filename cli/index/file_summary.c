@@ -269,10 +269,13 @@ static void read_chain(SummaryScan *scan, Token before, Token token, Token next)
 
 // ---- Declarations
 
+static OpenScope current_scope(const ScanPlace *place) {
+    return place->scope_count ? place->scopes[MIN(place->scope_count, MAX_DEPTH) - 1] : (OpenScope){0};
+}
+
 static void define(SummaryScan *scan, NameHash qualifier, NameHash name, NameUses uses) {
     const ScanPlace *place = &scan->place;
-    const OpenScope scope =
-        place->scope_count ? place->scopes[MIN(place->scope_count, MAX_DEPTH) - 1] : (OpenScope){0};
+    const OpenScope scope = current_scope(place);
     if (!name || (place->head.is_static && !scope.is_class))
         return;
     add_use(scan, name, uses);
@@ -289,7 +292,7 @@ static void read_declared_name(SummaryScan *scan, Token before, Token token, Tok
     if (is_kernel_type(token, next))
         head->has_kernel_type = true;
     else if (head->has_kernel_type && IS_ONE_OF(next, ";", ",", "[", "=", "(", "{") &&
-             (!head->is_static || scan->place.scope_count > 0))
+             (scan->kind == FILE_HEADER || (!head->is_static && !current_scope(&scan->place).is_class)))
         add_use(scan, name, USE_HOLDS_KERNEL);
     if (head->angle_depth > 0)
         return;
@@ -399,7 +402,12 @@ static void read_token(SummaryScan *scan, Token before, Token token, Token next)
     read_chain(scan, before, token, next);
     if (token.kind == TOKEN_IDENTIFIER) {
         const bool is_used = is_in_body(place);
-        add_use(scan, name_hash(token.begin, token.end), USE_MENTIONED | (is_used ? USE_IN_BODY : 0));
+        const bool follows_type = (before.kind == TOKEN_IDENTIFIER && !IS_ONE_OF(before, "else", "return")) ||
+                                  (IS_ONE_OF(before, ">", "&", "*") && (!is_used || token_is(next, "=")));
+        add_use(scan, name_hash(token.begin, token.end),
+                USE_MENTIONED | (is_used ? USE_IN_BODY : 0) |
+                    (IS_ONE_OF(before, ".", "->") ? USE_MEMBER : 0) |
+                    (follows_type && (is_used || place->bracket_depth > 0) ? USE_LOCAL : 0));
         if (is_api_name(token)) {
             scan->mentions_opencl = true;
             add_use(scan, place->function ? place->function : place->head.function, USE_CALLS_API);
@@ -421,7 +429,7 @@ static void read_macro(SummaryScan *scan, Token name) {
     end_statement(scan);
     const ScanPlace outside = scan->place;
     const NameHash macro = name_hash(name.begin, name.end);
-    add_use(scan, macro, USE_MENTIONED | USE_DECLARED | USE_HAS_BODY);
+    add_use(scan, macro, USE_MENTIONED | USE_DECLARED | USE_HAS_BODY | USE_MACRO);
     scan->place =
         (ScanPlace){.function = macro, .body_depth = MAX_DEPTH, .bracket_depth = outside.bracket_depth + 1};
     innermost(scan)->length = 0;
@@ -447,7 +455,7 @@ static Token read_directive(SummaryScan *scan, Token hash) {
         g_ptr_array_add(scan->includes, g_strdelimit(g_strndup(name, end - name), "\\", '/'));
         if (*operand.begin == '"' || has_part(name, end, ".cl")) // <math.h> is not about math.cl.
             read_string(scan, name, end);
-        scan->mentions_opencl |= has_part(name, end, "CL/");
+        scan->mentions_opencl |= has_part(name, end, "CL/") || has_part(name, end, "opencl");
         if (!is_in_body(&scan->place))
             end_statement(scan);
     } else if (token_is(word, "define") && token_continues_line(operand)) {
@@ -483,6 +491,8 @@ static void read_python(SummaryScan *scan, const char *text) {
         if (token.kind == TOKEN_IDENTIFIER) {
             add_use(scan, name_hash(token.begin, token.end), USE_MENTIONED | (follows_dot ? USE_NAMED : 0));
             scan->mentions_opencl |= token_is(token, "pyopencl");
+            if (has_kernel_in_name(token.begin, token.end) && token_is(lex_next(token), "("))
+                add_use(scan, name_hash(token.begin, token.end), USE_CALLS_API);
         } else if (token.kind == TOKEN_STRING || token.kind == TOKEN_CHARACTER) {
             read_string(scan, token.begin + strcspn(token.begin, "\"'"), token.end);
         }

@@ -20,6 +20,9 @@ typedef enum {
     USE_NAMED = 1 << 10,    // A whole string or part of a path, up to any dot. In Python, an attribute too.
     USE_EMBEDDED = 1 << 11, // A kernel that is defined in a string.
     USE_SHARED_VALUE = 1 << 12, // A variable that is exported with a first value, in any scope.
+    USE_MACRO = 1 << 13,
+    USE_LOCAL = 1 << 14,  // A parameter or a local variable seems to have the name.
+    USE_MEMBER = 1 << 15, // It follows `.` or `->`.
 } NameUses;
 
 // These are sorted by `from`, and then by `to`.
