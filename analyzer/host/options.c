@@ -32,11 +32,6 @@ const Unit *unit_search_next(UnitSearch *search) {
     return NULL;
 }
 
-const GPtrArray *host_units_matching(const HostOptions *options, const char *pattern) {
-    const HostProject *project = &options->project;
-    return project->units_matching ? project->units_matching(pattern, project->data) : NULL;
-}
-
 const HostWrapper *host_wrapper_for(const HostOptions *options, const Function *function) {
     for (unsigned i = 0; i < options->wrapper_count; i++)
         if (g_str_equal(options->wrappers[i].function, function->name))

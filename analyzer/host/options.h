@@ -21,7 +21,6 @@ typedef struct {
     const char *const *(*find)(NameUse use, const char *name, void *data);
     const Unit *(*load)(const char *path, void *data);
     bool (*may_reach_api)(const char *function, void *data);
-    const GPtrArray *(*units_matching)(const char *pattern, void *data);
     void *data;
 } HostProject;
 
@@ -68,7 +67,5 @@ UnitSearch host_find_units(const HostOptions *options, NameUse use, const char *
 // NULL after the last.
 const Unit *unit_search_next(UnitSearch *search);
 
-// Of Unit: the nearest few other files of the host's program whose text matches a GRegex. It may be NULL.
-const GPtrArray *host_units_matching(const HostOptions *options, const char *pattern);
 // NULL if the user has not described `function`.
 const HostWrapper *host_wrapper_for(const HostOptions *options, const Function *function);

@@ -73,9 +73,12 @@ static const char *const *find(NameUse use, const char *name, void *data) {
         use == NAME_DEFINED ? linkage_find_definer(project->index, host, link_name(name)) : NULL;
     if (definer)
         g_ptr_array_add(files, (IndexedFile *)definer);
-    const char **paths = ARENA_ARRAY(project->job->arena, const char *, files->len + 1);
+    const char **paths = ARENA_ARRAY(project->job->arena, const char *, files->len + 2);
     for (unsigned i = 0; i < files->len; i++)
         paths[i] = ((const IndexedFile *)files->pdata[i])->path;
+    // The files that the index left out may mention anything. They count as one that cannot be read.
+    if (use == NAME_MENTIONED && index_cutoff_reason(project->index))
+        paths[files->len] = project->root;
     return paths;
 }
 
@@ -107,19 +110,6 @@ static bool may_reach_api(const char *function, void *data) {
            linkage_may_reach_api(project->index, host_file(project), link_name(function));
 }
 
-static const GPtrArray *units_matching(const char *pattern, void *data) {
-    ProjectFiles *project = data;
-    GPtrArray *units = arena_ptr_array(project->job->arena);
-    g_auto(GStrv) parts = g_strsplit(pattern, "\\b", -1);
-    for (unsigned i = 1; parts[i - 1] && parts[i]; i += 2) {
-        const char *const *paths = find(parts[i + 1][0] == '\\' ? NAME_CALLED : NAME_WRITTEN, parts[i], data);
-        for (; *paths && units->len < 3; paths++)
-            if (load(*paths, data) && !g_ptr_array_find(units, load(*paths, data), NULL))
-                g_ptr_array_add(units, (Unit *)load(*paths, data));
-    }
-    return units;
-}
-
 HostProject project_files_for_host(ProjectFiles *project) {
     const bool is_compiled = project->job->input->kind != FILE_PYTHON;
     return (HostProject){
@@ -127,7 +117,6 @@ HostProject project_files_for_host(ProjectFiles *project) {
         .find = is_compiled ? find : NULL,
         .load = load,
         .may_reach_api = is_compiled ? may_reach_api : NULL,
-        .units_matching = is_compiled ? units_matching : NULL,
         .data = project,
     };
 }

@@ -4,7 +4,7 @@
 
 #include <assert.h>
 
-static_assert(sizeof(HostProject) == 6 * sizeof(void *), "each of its functions needs a ProjectQuestionKind");
+static_assert(sizeof(HostProject) == 5 * sizeof(void *), "each of its functions needs a ProjectQuestionKind");
 static_assert(sizeof(FrontendOptions) == 64, "what a project puts in it belongs in the answer to ASK_FLAGS");
 
 typedef enum {
@@ -123,12 +123,6 @@ static const Unit *load(const char *path, void *data) {
     return questions->inner.load(path, questions->inner.data);
 }
 
-static const GPtrArray *units_matching(const char *pattern, void *data) {
-    const ProjectQuestions *questions = data;
-    file_trace_spoil();
-    return questions->inner.units_matching(pattern, questions->inner.data);
-}
-
 HostProject project_questions_for_host(ProjectQuestions *questions) {
     const HostProject inner = questions->inner;
     return (HostProject){
@@ -136,7 +130,6 @@ HostProject project_questions_for_host(ProjectQuestions *questions) {
         .find = inner.find ? find : NULL,
         .load = inner.load ? load : NULL,
         .may_reach_api = inner.may_reach_api ? may_reach_api : NULL,
-        .units_matching = inner.units_matching ? units_matching : NULL,
         .data = questions,
     };
 }

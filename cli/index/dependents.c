@@ -194,16 +194,17 @@ static bool holds_kernel(const DependentSearch *search, const IndexedFile *file,
     return false;
 }
 
-// A file that assigns to the holder keeps a kernel of its own there. If many do, the holder is a slot for any
-// kernel, as in a base class of all operators, and its readers are no more about this one than the others.
+// A file that assigns to the holder, or calls the function, has a kernel of its own there. If many do, it is
+// a slot or a loader for any kernel, and its users are no more about this one than about the others.
 static void add_users(DependentSearch *search, const IndexedFile *file, NameHash holder) {
+    const bool is_function = (uses_in(search, file, holder) & (USE_HAS_BODY | USE_MACRO)) == USE_HAS_BODY;
     const bool is_kernel = holds_kernel(search, file, holder);
     enum { MAX_OTHER_WRITERS = 8 };
     g_autoptr(GPtrArray) users =
         linkage_find_users(search->index, file, (LinkName){.word = holder}, USE_IN_BODY);
     unsigned writers = 0;
     for (unsigned i = 0; i < users->len; i++)
-        writers += (uses_in(search, users->pdata[i], holder) & USE_ASSIGNED) != 0;
+        writers += is_function || (uses_in(search, users->pdata[i], holder) & USE_ASSIGNED) != 0;
     for (unsigned i = 0; writers <= MAX_OTHER_WRITERS && i < users->len; i++) {
         const IndexedFile *user = users->pdata[i];
         const NameUses uses = uses_in(search, user, holder);

@@ -107,16 +107,20 @@ static bool is_kernel_type(Token word, Token next) {
 
 // ---- Strings
 
-// `a/fill.cl.h` names `a`, `fill`, `fill.cl`, `fill.cl.h` and `a/fill.cl.h`. A sentence names nothing.
+// What follows a word in a sentence or in code, but not in a name.
+#define SEPARATORS " =;([*"
+
+// `a/fill.cl.h` names `a`, `fill`, `fill.cl`, `fill.cl.h` and `a/fill.cl.h`.
 static void read_path_part(SummaryScan *scan, const char *begin, const char *end) {
     const char *stop = begin;
-    while (stop < end && !strchr(" /\\\"'", *stop))
+    while (stop < end && !strchr("/\\\"'" SEPARATORS, *stop))
         stop++;
     if (stop < end && *stop == '/')
         add_use(scan, name_hash(begin, MIN(stop + 1 + strcspn(stop + 1, " /\\\"'\n"), end)), USE_NAMED);
     const char *word_end = lex_skip_word(begin);
     for (const char *at = word_end; at > begin && at <= stop; at++) {
-        if (at == stop ? *at != ' ' || at > word_end : at == word_end || *at == '.') {
+        if (at == stop ? at == end || !strchr(SEPARATORS, *at) || at > word_end
+                       : at == word_end || *at == '.') {
             const NameHash name = name_hash(begin, at);
             add_use(scan, name, USE_NAMED);
             g_array_append_val(scan->sources, name);
@@ -208,8 +212,8 @@ static void end_chain(SummaryScan *scan, Bracket *bracket, Token next) {
             g_array_append_val(scan->targets, bracket->chain[0]);
         else
             write_chain(scan, bracket, length, !IS_ONE_OF(lex_next(next), "0", "NULL", "nullptr"));
-    } else if (is_in_body(&scan->place) && ends_argument && token_is(before, "&")) {
-        write_chain(scan, bracket, length, true);
+    } else if (is_in_body(&scan->place) && token_is(before, "&")) {
+        write_chain(scan, bracket, length, ends_argument);
     } else {
         if (is_in_body(&scan->place) && ends_argument && bracket->may_write_arguments &&
             IS_ONE_OF(before, "(", ","))
@@ -291,7 +295,8 @@ static void read_declared_name(SummaryScan *scan, Token before, Token token, Tok
     add_use(scan, name, USE_DECLARED);
     if (is_kernel_type(token, next))
         head->has_kernel_type = true;
-    else if (head->has_kernel_type && IS_ONE_OF(next, ";", ",", "[", "=", "(", "{") &&
+    else if (head->has_kernel_type && !token_is(before, ")") &&
+             IS_ONE_OF(next, ";", ",", "[", "=", "(", "{") &&
              (scan->kind == FILE_HEADER || (!head->is_static && !current_scope(&scan->place).is_class)))
         add_use(scan, name, USE_HOLDS_KERNEL);
     if (head->angle_depth > 0)

@@ -1,6 +1,5 @@
 // cli/index/file_summary.h: what one host file does with each name, read from its tokens.
-// No macro is expanded and every arm of an `#if` counts, so a summary depends on the file's text alone. It
-// only decides which files are parsed: no finding rests on it.
+// No macro is expanded and every arm of an `#if` counts, so a summary depends on the file's text alone.
 #pragma once
 
 #include "cli/index/word_set.h"

@@ -156,20 +156,54 @@ static int nearest_first(const void *left, const void *right, void *data) {
     return lead ? lead : strcmp(a->path, b->path);
 }
 
+static bool may_be_linked(const LinkQuery *query, const IndexedFile *file) {
+    Index *index = query->index;
+    const bool shares_any_header = query->declarers->len == 0 &&
+                                   !(has_main(index, file) && has_main(index, query->host)) &&
+                                   sees_any(index, file, index_includes(index, query->host));
+    return shares_any_header || ties_to_host(query, file) != TIE_NONE;
+}
+
+// The code of a header is that of the sources which include it, at any depth.
+static void add_includers(const LinkQuery *query, const IndexedFile *header, GHashTable *seen,
+                          GPtrArray *sources) {
+    const char *slash = strrchr(header->path, '/'), *word = slash ? slash + 1 : header->path;
+    while (!lex_is_word_char(*word))
+        word++;
+    g_autoptr(GPtrArray) files =
+        index_search(query->index, SEARCH_NAMED, name_hash(word, lex_skip_word(word)));
+    for (unsigned i = 0; i < files->len; i++) {
+        IndexedFile *file = files->pdata[i];
+        if (!g_ptr_array_find((GPtrArray *)index_includes(query->index, file), header, NULL) ||
+            !g_hash_table_add(seen, file))
+            continue;
+        if (file->kind == FILE_HEADER)
+            add_includers(query, file, seen, sources);
+        else if (file != query->host && may_be_linked(query, file))
+            g_ptr_array_add(sources, file);
+    }
+}
+
 GPtrArray *linkage_find_users(Index *index, const IndexedFile *host, LinkName name, NameUses uses) {
     // No header declares what a string says.
     g_auto(LinkQuery) query = uses == USE_QUOTED ? (LinkQuery){index, host, name, g_ptr_array_new()}
                                                  : link_query(index, host, name);
     g_autoptr(GPtrArray) files = index_search(index, SEARCH_CODE, name.word);
     GPtrArray *users = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    const GPtrArray *visible = index_visible(index, host);
+    for (unsigned i = 0; i < visible->len; i++)
+        g_hash_table_add(seen, visible->pdata[i]);
     for (unsigned i = 0; i < files->len; i++) {
         IndexedFile *file = files->pdata[i];
-        if (!is_other_source(&query, file) || !(uses_in(index, file, name.word) & uses))
+        const NameUses own = g_hash_table_contains(seen, file) ? 0 : uses_in(index, file, name.word);
+        if (!(own & uses) || (file->kind == FILE_HEADER && !(own & USE_IN_BODY)) ||
+            !may_be_linked(&query, file))
             continue;
-        const bool shares_any_header = query.declarers->len == 0 &&
-                                       !(has_main(index, file) && has_main(index, host)) &&
-                                       sees_any(index, file, index_includes(index, host));
-        if (shares_any_header || ties_to_host(&query, file) != TIE_NONE)
+        g_hash_table_add(seen, file);
+        if (file->kind == FILE_HEADER)
+            add_includers(&query, file, seen, users);
+        else
             g_ptr_array_add(users, file);
     }
     g_ptr_array_sort_with_data(users, nearest_first, &query);

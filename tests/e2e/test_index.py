@@ -117,6 +117,23 @@ def test_a_file_that_launches_what_another_makes_is_read(project, holder):
         assert hosts_read(project, "make/init.c") == ["make/init.c", "use/run.c"]
 
 
+def test_an_argument_that_is_set_in_another_files_header_counts_as_set(project):
+    setter = "static inline void tune(struct state *s) { int n = 1; SET(s->paint, 1, n); }"
+    files = {
+        "fill.cl": FILL,
+        "api.h": API,
+        "state.h": STATE,
+        "tune.h": f'#include "state.h"\n{setter}',
+        "menu.c": '#include "tune.h"\nvoid on_click(struct state *s) { tune(s); }',
+        "paint.c": f'#include "state.h"\nvoid init(struct state *s) {{ s->paint = {MAKE}; }}\n'
+        "void run(struct state *s) { give_buffer(s->paint, 0, 4); launch(s->paint, 1, 1); }",
+    }
+    write_all(project, files)
+    assert rules(project, "paint.c") == []
+    project.write("tune.h", '#include "state.h"\nstatic inline void tune(struct state *s) {}')
+    assert rules(project, "paint.c") == ["arg-unset"]
+
+
 def test_a_name_in_a_header_leads_to_the_hosts_that_use_it(project):
     write_all(project, {"fill.cl": FILL, "names.h": '#define PATH "fill.cl"\n#define NAME "fill"\n'})
     write_host(project, SET_WIDE.format("make(slurp(PATH), NULL, NAME)"), '#include "names.h"')

@@ -3,7 +3,7 @@
 #include "tests/support/support.h"
 
 static const FileSummary *summary_of(Arena *arena, const char *text) {
-    GVariant *packed = g_variant_ref_sink(file_summary_make(text, FILE_CXX));
+    GVariant *packed = g_variant_ref_sink(file_summary_make(text, FILE_HEADER));
     return file_summary_view(arena, arena_own(arena, packed, (GDestroyNotify)g_variant_unref));
 }
 
@@ -59,6 +59,7 @@ static void test_finds_what_may_change(void **state) {
         {"void f() { g(&s->k, 1); }", "k", true},
         {"void f() { g(1, s->k); }", "k", true},
         {"void f() { g(::a, &::k); ::k = 1; }", "k", true},
+        {"void f() { T *p = &s->k; }", "k", true},
         {"void f() { k.push_back(x); }", "k", true},
         {"void f() { S s = {.k = x}; }", "k", true},
         {"A::A() : k(g()) {}", "k", true},
@@ -76,7 +77,7 @@ static void test_finds_holders_of_kernels(void **state) {
         {"struct s { int n; cl_kernel j, k[4]; };", "k", true},
         {"struct s { cl_kernel k; int n; };", "n", false},
         {"class C { std::map<std::string, cl::Kernel> k; };", "k", true},
-        {"static cl_kernel k;", "k", false},
+        {"int kernel_size, k;", "k", false},
         {"void f(cl_kernel k);", "k", false},
     };
     expect_uses(*state, USE_HOLDS_KERNEL, examples, G_N_ELEMENTS(examples));
