@@ -189,16 +189,31 @@ static Parse *parse_host(const Compilation *compilation, const HostIncludes *inc
     return parse_with(compilation, args, includes_supplied(compilation->arena, includes, prelude), error);
 }
 
-static const char *first_error(Parse *parse) {
+// The first that matches `pattern`, or NULL.
+static const char *first_error(Parse *parse, const char *pattern) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     CXTranslationUnit clang = parse_translation_unit(parse);
     const char *message = NULL;
     for (unsigned i = 0, count = clang_getNumDiagnostics(clang); i < count && !message; i++) {
         CXDiagnostic diagnostic = clang_getDiagnostic(clang, i);
         if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
             message = parse_string(parse, clang_getDiagnosticSpelling(diagnostic));
+        if (message && !g_regex_match(regex, message, 0, NULL))
+            message = NULL;
         clang_disposeDiagnostic(diagnostic);
     }
     return message;
+}
+
+// Clang's default is C++17, which old code needs.
+static bool needs_cxx20(const Compilation *compilation, Parse *parse) {
+    static const char signs[] =
+        "'auto' not allowed in function prototype|unknown type name '(concept|consteval|constinit|requires|char8_t)'|"
+        "named '(span|jthread|ranges|numbers|format|bit_cast|source_location|integral|same_as)' in namespace 'std'";
+    for (unsigned i = 0; i < compilation->user_args->len; i++)
+        if (g_str_has_prefix(compilation->user_args->pdata[i], "-std="))
+            return false;
+    return compilation->language == LANGUAGE_CXX && first_error(parse, signs);
 }
 
 // What missing headers would have declared is made up, for as long as that leaves fewer errors.
@@ -212,6 +227,11 @@ static Unit *compile_host(const Compilation *compilation) {
                                                       compilation->language, options->flags),
                            NULL, NULL);
     g_autoptr(Parse) parse = parse_host(compilation, includes, "", compilation->error);
+    if (parse && needs_cxx20(compilation, parse)) {
+        ADD_ARGS(compilation->user_args, "-std=gnu++20");
+        parse_free(parse);
+        parse = parse_host(compilation, includes, "", compilation->error);
+    }
     if (!parse)
         return NULL;
     Placeholders *placeholders =
@@ -225,7 +245,7 @@ static Unit *compile_host(const Compilation *compilation) {
     }
     watch_lowering(parse);
     Unit *unit = lower_unit(parse, compilation->source, compilation->language);
-    unit->first_error = first_error(parse);
+    unit->first_error = first_error(parse, "");
     watchdog_stop();
     return unit;
 }

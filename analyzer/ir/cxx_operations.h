@@ -11,3 +11,5 @@
 #define CXX_DESTROY "__destroy"
 #define CXX_DELETE "__delete" // Takes a pointer.
 #define CXX_END "__end"       // The address past a range's last element.
+// The address in a slot of a closure's table. It takes the slot, and then the address of what was captured.
+#define CXX_CAPTURE "__capture"

@@ -255,6 +255,8 @@ struct Function {
     bool is_noreturn;
     bool is_method;  // Its first parameter is `this`. A constructor is called on storage that exists.
     bool has_errors; // Clang reported an error in it, so statements may be missing.
+    const Function
+        *callback; // Of a C++ library's template: the user's `operator()` or constructor that it calls.
     uint64_t required_local_size[MAX_DIMENSIONS]; // `reqd_work_group_size`, or zeros.
     uint64_t required_sub_group_size;             // `intel_reqd_sub_group_size`, or 0.
     bool allows_short_groups; // Its build lets the last group of a launch be smaller than the others.

@@ -39,8 +39,15 @@ static void add_arguments(Lowerer *lowerer, CXCursor callee, Node *argument, GPt
 
 static const Expr *finish_call(Lowerer *lowerer, const Function *function, const Expr *from,
                                const GPtrArray *args) {
-    return cxx_referent(lowerer, build_call(lowerer, function, function->result, from,
-                                            (const Expr *const *)args->pdata, args->len));
+    const Expr *call =
+        build_call(lowerer, function, function->result, from, (const Expr *const *)args->pdata, args->len);
+    if (!function->callback)
+        return cxx_referent(lowerer, call);
+    // Whatever follows the calls of the IR must find the callback too.
+    Expr *mention =
+        derive_expr(lowerer, EXPR_FUNCTION, pointer_type(lowerer, type_void(), SPACE_PRIVATE), from);
+    mention->function = function->callback;
+    return cxx_referent(lowerer, build_sequence(lowerer, mention, call));
 }
 
 // What the compiler or a library provides to copy or to move: `name` does the same for any type.
@@ -96,6 +103,22 @@ static const Expr *call_constructor(Lowerer *lowerer, const Expr *place, CXCurso
 
 const Expr *cxx_construct_by_default(Lowerer *lowerer, const Expr *place, CXCursor constructor) {
     return call_constructor(lowerer, place, constructor, NULL, place);
+}
+
+const Expr *cxx_construct_from_items(Lowerer *lowerer, const Type *type, Node *whole, Node *first,
+                                     int count) {
+    const CXCursor constructor = cxx_only_constructor(lowerer, type, first, count);
+    if (clang_Cursor_isNull(constructor))
+        return NULL;
+    const Expr *from = new_expr(lowerer, EXPR_OPAQUE, type_void(), whole);
+    const Expr *temporary = build_uninitialized_temporary(lowerer, type, from);
+    g_autofree Node *items = g_new(Node, count + 1); // The list must end after them.
+    for (int i = 0; i < count; i++, first = first->next) {
+        items[i] = *first;
+        items[i].next = i + 1 < count ? &items[i + 1] : NULL;
+    }
+    const Expr *effect = call_constructor(lowerer, temporary, constructor, count ? items : NULL, from);
+    return build_with_temporary(lowerer, temporary, cxx_constructed(lowerer, temporary, effect));
 }
 
 const Expr *cxx_construct(Lowerer *lowerer, const Expr *place, Node *construction) {
@@ -187,6 +210,10 @@ static const Expr *lower_provided_assignment(Lowerer *lowerer, const CallParts *
 
 static const Expr *lower_method_call(Lowerer *lowerer, const CallParts *parts, const Expr *from) {
     CXCursor method = parts->declaration;
+    if (method.kind == CXCursor_ConversionFunction &&
+        cursor_is_closure(clang_getCursorSemanticParent(method)))
+        return cxx_closure_as_function(lowerer, clang_getCursorSemanticParent(method),
+                                       value_type(lowerer, parts->node), from);
     const Expr *object = parts->operand ? cxx_materialize(lowerer, lower_expr(lowerer, parts->operand))
                                         : cxx_member_base(lowerer, parts->callee);
     if ((clang_CXXMethod_isCopyAssignmentOperator(method) ||
@@ -224,7 +251,7 @@ static const Expr *try_smart_pointer(Lowerer *lowerer, const CallParts *parts, c
     if (!g_strv_contains(names, function->name) || !record || record->argument_count == 0)
         return NULL;
     const Type *type = record->arguments[0];
-    const CXCursor constructor = cxx_only_constructor(lowerer, type, (int)function->param_count);
+    const CXCursor constructor = cxx_only_constructor(lowerer, type, parts->rest, (int)function->param_count);
     if (clang_Cursor_isNull(constructor) ||
         (parts->rest && type_equal(value_type(lowerer, parts->rest), type)))
         return NULL;

@@ -5,6 +5,7 @@
 
 typedef struct {
     bool has_constructors;
+    bool has_hidden_constructor;  // A template, whose instantiations libclang does not list.
     GArray *constructors;         // Of CXCursor: those that can be found, but for copies and moves.
     CXCursor default_constructor; // Null unless the user wrote it.
 } ClassFacts;
@@ -35,6 +36,10 @@ static bool name_starts_with(CXCursor declaration, const char *prefix) {
     const bool starts = g_str_has_prefix(clang_getCString(name), prefix);
     clang_disposeString(name);
     return starts;
+}
+
+bool cursor_is_call_operator(CXCursor function) {
+    return name_starts_with(function, "operator()");
 }
 
 bool cursor_is_closure(CXCursor declaration) {
@@ -161,6 +166,7 @@ void cxx_describe_class(Lowerer *lowerer, CXCursor declaration, Record *record) 
             continue;
         facts->has_constructors |= member.kind == CXCursor_Constructor ||
                                    clang_getTemplateCursorKind(member) == CXCursor_Constructor;
+        facts->has_hidden_constructor |= clang_getTemplateCursorKind(member) == CXCursor_Constructor;
         if (!are_templates && clang_CXXConstructor_isDefaultConstructor(member))
             facts->default_constructor = member;
         if (!are_templates && member.kind == CXCursor_Constructor && !cursor_copies_or_moves(member))
@@ -189,18 +195,30 @@ static bool accepts(CXCursor function, int count) {
                                                  clang_Cursor_getArgument(function, count))));
 }
 
-CXCursor cxx_only_constructor(Lowerer *lowerer, const Type *type, int count) {
+static bool takes_exactly(Lowerer *lowerer, CXCursor function, const Node *first, int count) {
+    for (int i = 0; i < count; i++, first = first->next) {
+        const CXType parameter =
+            clang_getNonReferenceType(clang_getCursorType(clang_Cursor_getArgument(function, i)));
+        if (!type_equal(lower_decayed_type(lowerer, parameter), value_type(lowerer, first)))
+            return false;
+    }
+    return true;
+}
+
+CXCursor cxx_only_constructor(Lowerer *lowerer, const Type *type, const Node *first, int count) {
     const ClassFacts *facts = g_hash_table_lookup(lowerer->classes, type->record);
     CXCursor found = clang_getNullCursor();
+    unsigned candidates = facts && facts->has_hidden_constructor;
     for (unsigned i = 0; facts && i < facts->constructors->len; i++) {
         const CXCursor constructor = g_array_index(facts->constructors, CXCursor, i);
         if (!accepts(constructor, count))
             continue;
-        if (!clang_Cursor_isNull(found))
-            return clang_getNullCursor();
+        if (takes_exactly(lowerer, constructor, first, count))
+            return constructor;
         found = constructor;
+        candidates++;
     }
-    return found;
+    return candidates == 1 ? found : clang_getNullCursor();
 }
 
 static const Expr *find_base(Lowerer *lowerer, const Expr *object, const Type *type) {

@@ -19,6 +19,7 @@ bool cursor_is_class(CXCursor cursor);
 // Whether it takes `this`.
 bool cursor_is_method(CXCursor cursor);
 bool cursor_copies_or_moves(CXCursor constructor);
+bool cursor_is_call_operator(CXCursor function);
 bool cursor_is_closure(CXCursor declaration);
 const char *cxx_qualified_name(Lowerer *lowerer, CXCursor declaration);
 // Whether this is the namespace of the bindings, with the exception that they have only when asked to.
@@ -37,8 +38,8 @@ CXCursor cxx_default_constructor(Lowerer *lowerer, const Type *type);
 const Expr *cxx_as_class(Lowerer *lowerer, const Expr *object, const Type *type);
 // How far a chain of fields leads into the object at its root.
 uint64_t cxx_offset_in_whole(const Expr *part);
-// The one constructor that the user wrote for `count` arguments, or a null cursor.
-CXCursor cxx_only_constructor(Lowerer *lowerer, const Type *type, int count);
+// The one constructor that the user wrote for `count` arguments from `first` on, or a null cursor.
+CXCursor cxx_only_constructor(Lowerer *lowerer, const Type *type, const Node *first, int count);
 // Notes which methods `method` overrides.
 void cxx_note_overrides(Lowerer *lowerer, CXCursor method);
 // The only method that a virtual call of `method` can reach, or a null cursor.
@@ -76,6 +77,9 @@ const Expr *cxx_call(Lowerer *lowerer, Node *node);
 // The call of a constructor that `node` amounts to, or NULL.
 Node *cxx_construction(Node *node);
 const Expr *cxx_construct(Lowerer *lowerer, const Expr *place, Node *construction);
+// An object of the user's class, from items in braces, whose constructor libclang does not show. NULL if it
+// is not plain how.
+const Expr *cxx_construct_from_items(Lowerer *lowerer, const Type *type, Node *whole, Node *first, int count);
 const Expr *cxx_construct_by_default(Lowerer *lowerer, const Expr *place, CXCursor constructor);
 
 // expr.c
@@ -87,14 +91,25 @@ const Expr *cxx_try_expr(Lowerer *lowerer, Node *node);
 const Expr *cxx_conversion(Lowerer *lowerer, const Expr *operand, const Type *type);
 // The object on the left of `.` or `->`, which may be an unwritten `this`, as a place.
 const Expr *cxx_member_base(Lowerer *lowerer, Node *member);
+// Takes note of the names, if `declaration`, that of `variable`, is a structured binding.
+void cxx_note_bindings(Lowerer *lowerer, const Node *declaration, const Variable *variable);
+// What such a name stands for.
+const Expr *cxx_binding(Lowerer *lowerer, Node *node);
 // Lowers the initialiser that is the last child of another declaration, as if it were written here.
 const Expr *cxx_borrowed_initializer(Lowerer *lowerer, CXCursor declaration, const Type *type);
 
 // lambda.c
 
 const Expr *cxx_lambda(Lowerer *lowerer, Node *node);
-// The copy that the lambda being lowered has made of `variable`, or else `variable`.
-const Variable *cxx_as_captured(const Lowerer *lowerer, const Variable *variable);
+// The place that `variable`, an EXPR_VARIABLE, stands for: in a lambda that may be what it has captured.
+const Expr *cxx_as_captured(Lowerer *lowerer, const Expr *variable);
+// What `this` points to in the lambda that is being lowered, or NULL.
+const Expr *cxx_captured_this(Lowerer *lowerer);
+// A pointer of `type` to a function that does what the closure does. `closure` is its class.
+const Expr *cxx_closure_as_function(Lowerer *lowerer, CXCursor closure, const Type *type, const Expr *from);
+
+// callback.c: what Function.callback holds for a library's function.
+const Function *cxx_find_callback(Lowerer *lowerer, CXCursor declaration, const Function *function);
 
 // stmt.c
 

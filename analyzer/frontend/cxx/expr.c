@@ -64,6 +64,37 @@ static const Expr *lower_data_member(Lowerer *lowerer, Node *node, CXCursor fiel
     return cxx_referent(lowerer, member);
 }
 
+// Structured bindings
+
+void cxx_note_bindings(Lowerer *lowerer, const Node *declaration, const Variable *variable) {
+    unsigned position = 0;
+    for (const Node *name = declaration->first; name && node_kind(name) == CXCursor_UnexposedDecl;
+         name = name->next, position++) {
+        const Expr *whole = cxx_referent(lowerer, build_variable(lowerer, variable));
+        const Record *record = whole->type->record;
+        const bool has_fields = record && (record->loc.source || g_str_equal(record->name, "std::pair"));
+        const Field *field = has_fields && position < record->field_count ? &record->fields[position] : NULL;
+        const Type *type = lower_type(lowerer, clang_getNonReferenceType(clang_getCursorType(name->cursor)));
+        const Expr *part = field && *field->name && !field->is_bit_field
+                               ? cxx_referent(lowerer, build_field(lowerer, whole, field))
+                               : NULL;
+        g_hash_table_insert(lowerer->bindings, declaration_key(lowerer, name->cursor),
+                            (void *)(part && type_equal(part->type, type)
+                                         ? part
+                                         : build_opaque(lowerer, type, "this binding", whole)));
+    }
+}
+
+const Expr *cxx_binding(Lowerer *lowerer, Node *node) {
+    const Expr *part = g_hash_table_lookup(lowerer->bindings,
+                                           declaration_key(lowerer, clang_getCursorReferenced(node->cursor)));
+    if (!part)
+        return lower_unknown(lowerer, node, "this binding");
+    Expr *use = arena_copy(lowerer->arena, part, 1, sizeof *use);
+    use->loc = parse_range(lowerer->parse, node_range(node));
+    return use;
+}
+
 // Conversions
 
 static const Expr *lower_initializer_list(Lowerer *lowerer, const Expr *array, const Type *type) {

@@ -91,6 +91,8 @@ const Variable *lower_local_variable(Lowerer *lowerer, Node *node) {
     Variable *variable = new_variable(lowerer, node->cursor, STORAGE_BLOCK);
     add_variable(lowerer, variable);
     lower_initial_value(lowerer, variable, node);
+    if (lowers_cxx(lowerer))
+        cxx_note_bindings(lowerer, node, variable);
     return variable;
 }
 
@@ -126,7 +128,6 @@ const Variable *reach_variable(Lowerer *lowerer, CXCursor declaration) {
 
 // Functions
 
-// `at` is at the parenthesis, and clang has worked the sizes out.
 static bool is_cxx_library(const Lowerer *lowerer, const Function *function) {
     return lowers_cxx(lowerer) && !function->loc.source && strstr(function->name, "::");
 }
@@ -203,6 +204,8 @@ const Function *reach_function(Lowerer *lowerer, CXCursor declaration) {
     if (placeholder_declares(declaration)) // It is the user's own, in a header that is missing.
         function->loc = (Loc){.source = lowerer->unit->source};
     g_array_append_val(lowerer->reached, declaration);
+    if (is_cxx_library(lowerer, function))
+        function->callback = cxx_find_callback(lowerer, declaration, function);
     return function;
 }
 
@@ -212,7 +215,7 @@ static const Expr *self_in(Lowerer *lowerer, CXCursor declaration) {
     if (!cursor_is_method(declaration))
         return NULL;
     if (cursor_is_closure(owner))
-        return self_in(lowerer, clang_getCursorSemanticParent(owner));
+        return cxx_captured_this(lowerer);
     return cxx_referent(lowerer, build_variable(lowerer, reach_function(lowerer, declaration)->variables[0]));
 }
 
@@ -227,7 +230,11 @@ void lower_body(Lowerer *lowerer, CXCursor declaration) {
         .tree = tree_read(lowerer->parse, declaration),
         .variables = variables,
         .result = function->result,
-        .captures = g_hash_table_lookup(lowerer->captures, function),
+        .captures =
+            function->is_method
+                ? g_hash_table_lookup(lowerer->captures,
+                                      declaration_key(lowerer, clang_getCursorSemanticParent(declaration)))
+                : NULL,
     };
 
     Node *body = lowerer->scope.tree.root->last;

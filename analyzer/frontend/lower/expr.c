@@ -111,15 +111,16 @@ const Expr *lower_name(Lowerer *lowerer, Node *node) {
         expr->function = reach_function(lowerer, declaration);
         return expr;
     }
+    if (declaration.kind == CXCursor_UnexposedDecl && lowers_cxx(lowerer))
+        return cxx_binding(lowerer, node);
     if (declaration.kind != CXCursor_VarDecl && declaration.kind != CXCursor_ParmDecl)
         return lower_constant(lowerer, node, NOT_COMPILED);
     const Variable *variable = reach_variable(lowerer, declaration);
     if (!variable)
         return lower_unknown(lowerer, node, NOT_COMPILED);
-    variable = cxx_as_captured(lowerer, variable);
     Expr *expr = new_expr(lowerer, EXPR_VARIABLE, variable->type, node);
     expr->variable = variable;
-    return cxx_referent(lowerer, expr);
+    return cxx_as_captured(lowerer, expr);
 }
 
 // The left side of `.` or `->`.

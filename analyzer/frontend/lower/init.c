@@ -182,6 +182,13 @@ static const Expr *initial_value(Lowerer *lowerer, const Expr *expr, const Type 
                                                                 : build_conversion(lowerer, expr, type);
 }
 
+// An item that one of the user's constructors converts. Else NULL.
+static const Expr *try_conversion(Lowerer *lowerer, Node *item, const Type *type) {
+    return is_constructed(lowerer, type) && value_type(lowerer, item)->kind != TYPE_RECORD
+               ? cxx_construct_from_items(lowerer, type, item, item, 1)
+               : NULL;
+}
+
 static bool place_item(InitializerState *state, Node *item) {
     Lowerer *lowerer = state->lowerer;
     if (node_kind(item) == CXCursor_UnexposedExpr && item->count >= 2 &&
@@ -200,7 +207,7 @@ static bool place_item(InitializerState *state, Node *item) {
     const Expr *value = NULL;
     if (node_kind(item) == CXCursor_InitListExpr) {
         value = lower_initializer(lowerer, item, member_type(innermost(state)));
-    } else {
+    } else if (!(value = try_conversion(lowerer, item, member_type(innermost(state))))) {
         value = lower_expr(lowerer, item);
         while (!is_whole(lowerer, value, member_type(innermost(state))))
             if (!descend(state) || is_full(innermost(state)))
@@ -228,9 +235,12 @@ static void add_omitted_fields(Lowerer *lowerer, Expr *aggregate) {
 
 // libclang does not show which constructor braces within braces call.
 static const Expr *lower_constructor_list(Lowerer *lowerer, Node *list, const Type *type) {
-    if (!type_is_library_class(type))
-        return build_opaque(lowerer, type, "this initialiser",
-                            lower_opaque(lowerer, list, "this initialiser"));
+    if (!type_is_library_class(type)) {
+        const Expr *object = cxx_construct_from_items(lowerer, type, list, list->first, (int)list->count);
+        return object ? object
+                      : build_opaque(lowerer, type, "this initialiser",
+                                     lower_opaque(lowerer, list, "this initialiser"));
+    }
     g_autoptr(GPtrArray) items = g_ptr_array_new();
     for (Node *item = list->first; item; item = item->next)
         g_ptr_array_add(items, (void *)lower_expr(lowerer, item));

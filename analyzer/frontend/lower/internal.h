@@ -10,6 +10,8 @@ enum { MAX_NESTING = 10000 };
 #define NOT_COMPILED "code that does not compile"
 #define TOO_DEEP "code that nests this deep"
 
+typedef struct Captures Captures;
+
 // The function, or the initialiser of a static variable, that is being lowered.
 typedef struct {
     CursorTree tree;
@@ -19,10 +21,10 @@ typedef struct {
     unsigned depth;
 
     // Only in C++.
-    const Expr *self;       // What `this` points to, or NULL.
-    GHashTable *captures;   // In a lambda: from a Variable around it to the one that it uses. Else NULL.
-    GPtrArray *objects;     // Of Expr: the variables that are destroyed with their block.
-    GPtrArray *temporaries; // Likewise, with their statement.
+    const Expr *self;                         // What `this` points to, or NULL.
+    const Captures *captures;                 // In a lambda; else NULL.
+    GPtrArray *objects;                       // Of Expr: the variables that are destroyed with their block.
+    GPtrArray *temporaries;                   // Likewise, with their statement.
     unsigned kept_by_break, kept_by_continue; // How many of `objects` outlive each jump.
 } FunctionScope;
 
@@ -49,7 +51,8 @@ typedef struct {
     GHashTable *overriders;          // To an array of CXCursor.
     GHashTable *classes;             // From a Record to what is known of its special members.
     GHashTable *field_cursors;       // From a Field to its CXCursor.
-    GHashTable *captures;            // From a lambda's Function to its FunctionScope's `captures`.
+    GHashTable *captures;            // From a closure's class to its Captures.
+    GHashTable *bindings;            // From a name of a structured binding to the place that it stands for.
     GHashTable *synthetic_functions; // From a name to its Function.
     GArray *reached;       // Of CXCursor: each function of `functions`, in the order in which it was met.
     GArray *pending_sizes; // Of PendingSize.

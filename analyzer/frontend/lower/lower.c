@@ -127,6 +127,7 @@ Unit *lower_unit(Parse *parse, const Source *source, Language language) {
         .overriders = arena_hash_table(scratch, NULL, NULL),
         .classes = arena_hash_table(scratch, NULL, NULL),
         .field_cursors = arena_hash_table(scratch, NULL, NULL),
+        .bindings = arena_hash_table(scratch, NULL, NULL),
         .captures = arena_hash_table(scratch, NULL, NULL),
         .synthetic_functions = arena_hash_table(scratch, g_str_hash, g_str_equal),
         .reached = arena_array(scratch, sizeof(CXCursor)),

@@ -73,8 +73,18 @@ static Node *find_parent_node(Node *entered, CXCursor parent) {
     return entered;
 }
 
+// libclang gives no kind to the variable behind a structured binding.
+static CXCursor with_true_kind(CXCursor cursor) {
+    if (cursor.kind == CXCursor_UnexposedDecl &&
+        !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(cursor)))
+        cursor.kind = CXCursor_VarDecl;
+    return cursor;
+}
+
 static enum CXChildVisitResult read_cursor(CXCursor cursor, CXCursor parent, CXClientData data) {
     TreeBuilder *builder = data;
+    cursor = with_true_kind(cursor);
+    parent = with_true_kind(parent);
     if (cursor.kind == CXCursor_TypeRef || cursor.kind == CXCursor_NamespaceRef ||
         cursor.kind == CXCursor_TemplateRef || clang_isAttribute(cursor.kind))
         return CXChildVisit_Continue;

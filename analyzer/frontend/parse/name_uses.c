@@ -451,9 +451,10 @@ static void add_call(NameReader *reader, Token callee) {
         for (unsigned i = 0; i < MAX_LOOK_AHEAD && token.kind != TOKEN_END && !is_any(token, ",);"); i++)
             token = token_nesting(token) > 0 ? after_group(token) : lex_next(token);
     }
-    // C declares a function by its call. In C++ one in lower case is most often a method or a local object.
-    if (type_arguments || (reader->language == LANGUAGE_CXX && is_upper_case(callee)))
-        add_use(reader, spelling_of(reader, callee), NAME_FUNCTION, type_arguments);
+    // C declares a function by its call. In C++ a word in lower case is most often a local object.
+    const char *name = spelling_of(reader, callee);
+    if (type_arguments || (reader->language == LANGUAGE_CXX && strpbrk(name, G_CSET_A_2_Z "_")))
+        add_use(reader, name, NAME_FUNCTION, type_arguments);
 }
 
 static enum CXChildVisitResult note_declared(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,

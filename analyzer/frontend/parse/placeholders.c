@@ -201,7 +201,7 @@ static bool is_foreign_to_libraries(NameUse use) {
         return use.kind >= NAME_STATEMENT;
     if (use.kind >= NAME_STATEMENT || use.type_arguments)
         return true;
-    if (g_ascii_isupper(name[0]))
+    if (strpbrk(name, G_CSET_A_2_Z))
         return !g_str_equal(name, "FILE");
     return use.kind == NAME_TYPE
                ? name[0] == 'g'

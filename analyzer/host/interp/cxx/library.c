@@ -106,7 +106,7 @@ bool give_unknown(const CxxCall *cxx, Value *result) {
 
 static bool run_row(const char *owner, const CxxCall *cxx, Value *result) {
     static const CxxRow *const tables[] = {cxx_binding_rows, cxx_string_rows, cxx_stream_rows,
-                                           cxx_container_rows};
+                                           cxx_container_rows, cxx_callable_rows};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         for (const CxxRow *row = tables[i]; row->run; row++)
             if (cxx->count >= row->least_args && list_has(row->owners, owner) && is_member(cxx, row->members))
@@ -136,6 +136,12 @@ void construct(const CxxCall *cxx, Value address, const Type *type, const CxxArg
     const bool starts_empty = type_is_library_class(type) || arithmetic_type(type);
     memory_write(memory, address, (int64_t)type->size, starts_empty ? value_integer(0) : value_unknown());
 
+    const Function *constructor = cxx_callback(cxx);
+    if (constructor && !g_str_has_suffix(constructor->name, "operator()") && type->kind == TYPE_RECORD &&
+        type_equal(constructor->variables[0]->type->element, type)) {
+        cxx_call_back(cxx, constructor, value_narrow(address, type), args, count);
+        return;
+    }
     g_autofree CxxArgument *all = g_new(CxxArgument, count + 1);
     all[0] = argument_at(address, type);
     for (unsigned i = 0; i < count; i++)
@@ -164,6 +170,8 @@ static bool run_intrinsic(const CxxCall *cxx, Value *result) {
         object_destroy(cxx, object.value, object.type);
     } else if (is_member(cxx, CXX_DELETE)) {
         object_delete(cxx, object);
+    } else if (is_member(cxx, CXX_CAPTURE)) {
+        *result = closure_capture(cxx);
     } else if (is_member(cxx, CXX_END)) {
         *result = sequence_end(cxx->machine, object);
     } else {

@@ -36,7 +36,8 @@ typedef struct {
     CxxHandler *run;
 } CxxRow;
 
-extern const CxxRow cxx_container_rows[], cxx_string_rows[], cxx_stream_rows[], cxx_binding_rows[];
+extern const CxxRow cxx_container_rows[], cxx_string_rows[], cxx_stream_rows[], cxx_binding_rows[],
+    cxx_callable_rows[];
 
 // library.c
 
@@ -67,6 +68,16 @@ void construct(const CxxCall *cxx, Value address, const Type *type, const CxxArg
 // Rows for calls that change nothing, and that give their first argument or nothing known.
 bool give_first(const CxxCall *cxx, Value *result);
 bool give_unknown(const CxxCall *cxx, Value *result);
+
+// callables.c
+
+// The user's function that the library's template calls, or NULL.
+const Function *cxx_callback(const CxxCall *cxx);
+// Calls it with `args`, converted. `object` is for a method. Parameters that are left over are unknown.
+Value cxx_call_back(const CxxCall *cxx, const Function *function, Value object, const CxxArgument *args,
+                    unsigned count);
+// Carries out CXX_CAPTURE.
+Value closure_capture(const CxxCall *cxx);
 
 // lifetime.c
 
