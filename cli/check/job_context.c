@@ -1,6 +1,7 @@
 #include "cli/check/job_context.h"
 
 #include "cli/index/dependents.h"
+#include "cli/index/header_hosts.h"
 #include "cli/project/shard.h"
 
 // A hook that names each changed file relies on `exclude` too, so it holds for named files.
@@ -25,8 +26,9 @@ static GPtrArray *admitted(const JobContext *context, const GPtrArray *inputs, R
 static GPtrArray *choose_inputs(JobContext *context, Report *report) {
     const Options *options = context->options;
     Tree *tree = tree_new(context->arena);
-    const GPtrArray *asked = inputs_collect(context->arena, tree, options->operands, report);
+    GPtrArray *asked = inputs_collect(context->arena, tree, options->operands, report);
     context->indexes = indexes_new(context->arena, tree, asked);
+    header_hosts_choose(context->indexes, asked);
     GPtrArray *inputs = admitted(context, asked, report);
     const GPtrArray *others = shard_split(context->arena, options->shard, inputs);
     for (unsigned i = 0; i < others->len; i++)

@@ -2,6 +2,7 @@
 
 #include "analyzer/frontend/lexer.h"
 #include "analyzer/host/host.h"
+#include "cli/index/header_hosts.h"
 #include "cli/index/linkage.h"
 
 // What one input may spend on hosts that were not asked for, in the units of file_parse_cost.
@@ -263,6 +264,15 @@ static void find_for_host(DependentSearch *search) {
     }
 }
 
+// What a header's host code is given shows in the files that include it.
+static void add_includers(DependentSearch *search, const IndexedFile *header, HostEvidence evidence) {
+    if (header->kind != FILE_HEADER || header_host_kind(header->path) == FILE_HEADER)
+        return;
+    g_autoptr(GPtrArray) includers = header_includers(search->index, header);
+    for (unsigned i = 0; i < includers->len; i++)
+        add_candidate(search, includers->pdata[i], evidence | EVIDENCE_HOLDER, 0);
+}
+
 static void find_candidates(DependentSearch *search) {
     if (search->subject->kind == FILE_KERNEL) {
         find_by_file_name(search);
@@ -278,6 +288,11 @@ static void find_candidates(DependentSearch *search) {
     for (unsigned step = 0, next = 0; step < 2; step++)
         for (const unsigned count = search->candidates->len; next < count; next++)
             follow_seeds(search, search->candidates->pdata[next]);
+    add_includers(search, search->subject, EVIDENCE_NONE);
+    for (unsigned i = 0, count = search->candidates->len; i < count; i++) {
+        const HostCandidate *candidate = search->candidates->pdata[i];
+        add_includers(search, candidate->file, candidate->evidence);
+    }
 }
 
 // ---- Choosing among them
@@ -310,16 +325,17 @@ static void add_hosts(Arena *arena, DependentSearch *search, Input *input, GPtrA
     for (unsigned i = 0; i < search->candidates->len; i++) {
         const HostCandidate *candidate = search->candidates->pdata[i];
         const IndexedFile *file = candidate->file;
-        if (!file_is_host(file->kind) || g_hash_table_contains(known, file->path) ||
+        const FileKind kind = file->kind == FILE_HEADER ? header_host_kind(file->path) : file->kind;
+        if (!file_is_host(kind) || g_hash_table_contains(known, file->path) ||
             !may_use_opencl(search, candidate))
             continue;
-        spent += file_parse_cost(file->kind);
+        spent += file_parse_cost(kind);
         if (spent > HOST_BUDGET) {
             first_left_out = left_out++ ? first_left_out : file->path;
             continue;
         }
         const Input dependent = {
-            .path = file->path, .kind = file->kind, .folder = input->folder, .is_dependent = true};
+            .path = file->path, .kind = kind, .folder = input->folder, .is_dependent = true};
         g_ptr_array_add(inputs, arena_copy(arena, &dependent, 1, sizeof dependent));
         g_hash_table_add(known, (char *)file->path);
     }

@@ -51,8 +51,8 @@ GPtrArray *inputs_collect(Arena *arena, Tree *tree, const GPtrArray *paths, Repo
             add_input(arena, inputs, (Input){.path = path, .is_named = true, .folder = folder});
             continue;
         }
-        const GPtrArray *files =
-            tree_list_files(tree, arena, path, FILE_SET(FILE_KERNEL) | HOST_FILES, report);
+        const GPtrArray *files = tree_list_files(
+            tree, arena, path, FILE_SET(FILE_KERNEL) | FILE_SET(FILE_HEADER) | HOST_FILES, report);
         for (unsigned j = 0; j < files->len; j++)
             add_input(arena, inputs, (Input){.path = files->pdata[j], .folder = path});
     }

@@ -144,21 +144,24 @@ const Expr *lower_recovered(Lowerer *lowerer, Node *node) {
     return expr ? expr : lower_opaque(lowerer, node, NOT_COMPILED);
 }
 
-static bool is_missing_macro(Lowerer *lowerer, CXCursor declaration, const char **name) {
-    if (clang_Cursor_isNull(declaration) || !clang_isDeclaration(declaration.kind) ||
-        (clang_getCursorType(declaration).kind != CXType_FunctionNoProto &&
-         !placeholder_declares(declaration)))
-        return false;
-    *name = parse_string(lowerer->parse, clang_getCursorSpelling(declaration));
-    return !strpbrk(*name, G_CSET_a_2_z);
+// The name of the macro that clang has taken for `declaration`, or NULL.
+static const char *missing_macro_name(Lowerer *lowerer, CXCursor declaration) {
+    const CXString spelling = clang_getCursorSpelling(declaration);
+    const char *name = clang_isDeclaration(declaration.kind) ? clang_getCString(spelling) : NULL;
+    const bool is_macro = name && !strpbrk(name, G_CSET_a_2_z) &&
+                          (clang_getCursorType(declaration).kind == CXType_FunctionNoProto ||
+                           placeholder_declares(declaration));
+    name = is_macro ? arena_strdup(lowerer->scratch, name) : NULL;
+    clang_disposeString(spelling);
+    return name;
 }
 
 const Expr *lower_missing_macro_effect(Lowerer *lowerer, Node *statement) {
-    if (lowerer->unit->language == LANGUAGE_OPENCL || !lowerer->unit->has_errors || !lowerer->scope.variables)
+    if (lowerer->unit->language == LANGUAGE_OPENCL || !lowerer->scope.variables)
         return NULL;
     Node *use = node_kind(statement) == CXCursor_CallExpr && statement->first ? statement->first : statement;
-    const char *name = NULL;
-    if (!is_missing_macro(lowerer, only_declaration(without_wrappers(use)), &name))
+    const char *name = missing_macro_name(lowerer, only_declaration(without_wrappers(use)));
+    if (!name)
         return NULL;
     // `CHECK_STATUS;` tests a variable that it does not name, and `NEXT_ARG(x);` uses such a kernel.
     const bool sets_argument = strstr(name, "ARG");

@@ -18,6 +18,13 @@ static bool names_api_function(Token word) {
     return (*word.begin == 's' || *word.begin == 'e') && starts_with_any(word.begin, methods);
 }
 
+bool outline_may_call_api(const char *text) {
+    for (const char *at = text; (at = strstr(at, "cl")); at++)
+        if (g_ascii_isupper(at[2]) || at[2] == ':')
+            return true;
+    return strstr(text, "compute::") != NULL;
+}
+
 static void count_token(OutlineItem *code, Token before, Token token) {
     static const char *const prefixes[] = {"cl_", "CL_", NULL};
     static const char *const namespaces[] = {"cl::", "ocl::", "compute::", NULL};
@@ -29,6 +36,12 @@ static void count_token(OutlineItem *code, Token before, Token token) {
     const bool is_declared = before.kind == TOKEN_IDENTIFIER && !before.starts_line &&
                              !token_is(before, "return") && !token_is(before, "else");
     code->api_calls += is_binding || (is_function && !is_declared);
+    // A declaration may also have a `*` or a line end before its name.
+    code->api_statements +=
+        is_function && !is_declared && token_is(lex_next(token), "(") &&
+        (before.kind == TOKEN_PUNCTUATOR
+             ? !token_is(before, "*")
+             : before.kind == TOKEN_IDENTIFIER && (token_is(before, "return") || token_is(before, "else")));
     code->api_names +=
         is_binding || is_function || (token.begin[2] == '_' && starts_with_any(token.begin, prefixes));
 }

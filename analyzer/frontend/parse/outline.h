@@ -24,8 +24,9 @@ typedef struct {
 
     // OUTLINE_CODE
     unsigned tokens;
-    unsigned api_calls;
-    unsigned api_names; // Those of the calls, and also types and constants.
+    unsigned api_calls;      // Of C's functions, and all uses of the bindings.
+    unsigned api_statements; // Those that are surely in a function's body.
+    unsigned api_names;      // Those of the calls, and also types and constants.
 
     // OUTLINE_INCLUDE
     bool is_quoted;
@@ -38,3 +39,5 @@ struct Outline {
 };
 
 Outline *outline_read(Arena *arena, const Source *source);
+// A quick test. False if the text names no function of the API and none of the bindings.
+bool outline_may_call_api(const char *text);
