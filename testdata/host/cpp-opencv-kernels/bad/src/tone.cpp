@@ -59,7 +59,7 @@ void with_global(UMat &dst)
 class Stage {
 public:
     void prepare() { member.create("count", ocl::photo::tone_oclsrc, "-D T=float"); }
-    void apply(size_t total) { member.set(2, total); }
+    void apply(size_t total) { member.set(2, total); } // expect: arg-size
 
 private:
     ocl::Kernel member;
