@@ -1,5 +1,6 @@
 #include "analyzer/host/interp/linker.h"
 
+#include "analyzer/host/interp/frameworks/helpers.h"
 #include "analyzer/host/interp/frameworks/libraries.h"
 #include "analyzer/host/interp/frameworks/mirrors.h"
 #include "analyzer/host/interp/library_model.h"
@@ -120,6 +121,8 @@ static bool scan_expr(const Expr *expr, void *data) {
         note_write(scan->linker, array_to_fill(expr->call.args[i]));
     if (expr->kind == EXPR_CALL && expr->call.function)
         add_call(scan->linker, scan->function, expr->call.function);
+    if (kernel_load_is_revealed_by(expr))
+        mark_api_user(scan->linker, key_of(scan->linker, scan->function));
     return true;
 }
 

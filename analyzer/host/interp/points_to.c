@@ -338,6 +338,17 @@ static void store_aggregate(Machine *machine, AbstractLocation location, const T
         if (cell->value.kind == VALUE_HANDLE && cell->offset >= start && cell->offset < end &&
             choices_kind(machine->choices, cell->value.handle))
             store_part(machine, location, type, cell->offset - start, cell->value.handle);
+    // Its kernels may lie in an array of their own.
+    for (unsigned i = 0; is_users_record(type) && i < type->record->field_count; i++) {
+        const Field *field = &type->record->fields[i];
+        if (field->type->kind != TYPE_POINTER || handle_kind(field->type->element) != OBJECT_KERNEL)
+            continue;
+        Value array = cells_load(&machine->memory, cells, start + (int64_t)field->offset, field->type);
+        array.location = (AbstractLocation){0};
+        if (value_is_address(array))
+            points_to_store(machine, location_of_field(machine->points_to, location, type, field),
+                            field->type, array);
+    }
     int64_t known_bytes = 0;
     for (unsigned i = 0; i < cells.count; i++)
         known_bytes += cells.items[i].value.kind != VALUE_UNKNOWN ? cells.items[i].size : 0;

@@ -30,6 +30,8 @@ KernelLoad *kernel_load_begin(Machine *machine, const Function *function, const 
                               bool is_out_of_sight);
 // Makes the kernels that the call has left unknown, and gives its result with them. `load` may be NULL.
 Value kernel_load_end(const KernelLoad *load, Value result);
+// Whether `expr` converts to a kernel what may be the result of a loader whose type is hidden.
+bool kernel_load_is_revealed_by(const Expr *expr);
 // For the conversion of a loader's result from a hidden type, in C++. False for any other call.
 bool kernel_load_convert(Machine *machine, const Call *call, Value *result);
 // Whether an object of `type` has one place for a kernel, or one list of them.

@@ -104,6 +104,12 @@ static const Expr *converted_to_kernel(const Expr *expr) {
     return given && given->is_reference && type_is_hidden(given->element) ? expr->call.args[0] : NULL;
 }
 
+bool kernel_load_is_revealed_by(const Expr *expr) {
+    const Expr *given = converted_to_kernel(expr);
+    return given && (expr->kind == EXPR_CALL || expr_without_casts(given)->kind == EXPR_CALL ||
+                     type_is_hidden(given->type));
+}
+
 static bool find_conversion(const Expr *expr, void *used) {
     walk_expr(converted_to_kernel(expr), &(Visitor){.expr = mark_sources, .data = used});
     return true;
