@@ -1,15 +1,7 @@
 // The user's functions and classes, and how arguments reach them.
 #include "analyzer/host/interp/python/python.h"
 
-enum {
-    MAX_DEPTH = 48,
-    // A function that has taken this long without a call of OpenCL is out of sight from then on. Calls that
-    // take less than the second figure do not count, since passing over one costs about as much.
-    MAX_WASTED_STEPS = 1 << 14,
-    CHEAP_CALL_STEPS = 256,
-};
-// In `wasted_steps`, for a function that has used OpenCL.
-#define USEFUL G_MAXSIZE
+enum { MAX_DEPTH = 48 };
 
 static PyItems finish_items(Python *python, const GArray *values, bool is_open) {
     return (PyItems){
@@ -145,7 +137,8 @@ static void bind_arguments(Python *python, const PyObject *function, const PyArg
         const char *name = parameter_name(function, part);
         Value value = py_arg(&rest, 0, name);
         if (mark == INTRINSIC_STAR) {
-            value = py_rest_tuple(python, rest.positional, args->written_in ? args->written_in : python->call->site);
+            value = py_rest_tuple(python, rest.positional,
+                                  args->written_in ? args->written_in : python->call->site);
             rest.positional = (PyItems){0};
         } else if (mark == INTRINSIC_DOUBLE_STAR) {
             value = other_keywords(python, function, args);
@@ -161,22 +154,7 @@ static bool can_follow(const Python *python, const Function *body) {
     for (const Frame *frame = python->machine->frame; frame; frame = frame->caller)
         if (frame->function == body || frame->depth >= MAX_DEPTH)
             return false;
-    const size_t wasted = GPOINTER_TO_SIZE(g_hash_table_lookup(python->wasted_steps, body));
-    return wasted < MAX_WASTED_STEPS || wasted == USEFUL;
-}
-
-static Value run_body(Python *python, Value scope, const Function *body) {
-    const Machine *machine = python->machine;
-    const uint64_t steps_before = machine->memory.steps - python->module_steps, calls_before = machine->call_count;
-    const Value result = py_run_in(python, scope, body);
-    const uint64_t steps = machine->memory.steps - python->module_steps - steps_before;
-    size_t wasted = GPOINTER_TO_SIZE(g_hash_table_lookup(python->wasted_steps, body));
-    if (machine->call_count > calls_before)
-        wasted = USEFUL;
-    else if (wasted != USEFUL && steps > CHEAP_CALL_STEPS)
-        wasted += steps;
-    g_hash_table_insert(python->wasted_steps, (Function *)body, GSIZE_TO_POINTER(wasted));
-    return result;
+    return py_is_worth_following(python, body);
 }
 
 static Value call_function(Python *python, Value callee, const PyArgs *args) {
@@ -190,14 +168,18 @@ static Value call_function(Python *python, Value callee, const PyArgs *args) {
                                                          .owner = function->owner,
                                                          .receiver = py_first(args)});
     bind_arguments(python, function, args, scope);
-    const Value result = run_body(python, scope, py_body(function));
+    const Value result = py_run_metered(python, scope, py_body(function));
+    if (py_is_absent(result)) {
+        py_expose(python, callee);
+        py_call_unknown(python, args);
+    }
     if (function->is_memoized)
         py_expose(python, result);
     if (py_object(python, scope)->is_captured)
         g_array_append_val(python->namespaces, scope);
     else
         memory_close(&python->machine->memory, scope.pointer.block);
-    return result;
+    return py_is_absent(result) ? value_unknown() : result;
 }
 
 static Value instantiate(Python *python, Value class, const PyArgs *args) {

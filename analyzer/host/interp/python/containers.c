@@ -212,6 +212,11 @@ static Value kernel_in_table(Python *python, Value dict, const char *name) {
     return kernel;
 }
 
+bool py_has_lasting(Python *python, Value dict, Value key) {
+    const int64_t slot = find_key(python, dict, key);
+    return slot > 0 && py_is_lasting(python, py_get_slot(python, dict, (unsigned)slot));
+}
+
 void py_note_lookup(Python *python, Value container, Value key) {
     if (py_sort(python, container) != SORT_DICT ||
         py_sort(python, slot_item(python, container, 0)) == SORT_KERNEL_NAME)
@@ -223,7 +228,9 @@ static void keep_lasting(Python *python, Value dict, Value key, Value value) {
     if (!py_is_lasting(python, value) || !py_chars(python, key))
         return;
     for (unsigned slot = 1; slot < MAX_ITEMS; slot += 2) {
-        if (py_is_absent(py_get_slot(python, dict, slot))) {
+        Value kept = py_get_slot(python, dict, slot);
+        kept.may_be_null = false;
+        if (py_is_absent(kept) || py_equal(python, kept, key) == TRUTH_TRUE) {
             py_set_slot(python, dict, slot, key);
             py_set_slot(python, dict, slot + 1, value);
             return;

@@ -8,7 +8,7 @@
 
 enum {
     STEPS_PER_IMPORT = 16,
-    MODULE_STEPS = 1 << 18, // For the definitions of one module, apart from the budget of whoever uses it.
+    MODULE_STEPS = 1 << 19, // For the definitions of one module, apart from the budget of whoever uses it.
     ALL_MODULE_STEPS = 1 << 22,
     // Parsing takes about a second for each megabyte. Modules with no sign of OpenCL give only sizes and
     // paths, so they get a small share.
@@ -65,7 +65,8 @@ static const Source *source_of(Python *python, PyModule *module) {
 static char *dotted_name(const char *stem, const char *file) {
     g_autofree char *top = python_top_folder(file);
     g_autofree char *marker = g_build_filename(top, "__init__.py", NULL);
-    const size_t root = g_file_test(marker, G_FILE_TEST_EXISTS) ? (size_t)(strrchr(top, '/') - top) : strlen(top);
+    const size_t root =
+        g_file_test(marker, G_FILE_TEST_EXISTS) ? (size_t)(strrchr(top, '/') - top) : strlen(top);
     return g_strdelimit(g_strdup(strlen(stem) > root ? stem + root + 1 : ""), "/", '.');
 }
 
@@ -81,6 +82,8 @@ Value py_open_module(Python *python, const Unit *unit) {
     *module = (PyModule){module->stem, unit->source, .is_tried = true, .scope = scope, .initial = scope};
     g_array_append_val(python->modules, scope);
     py_note_assignments(python, unit);
+    python->declares_dtypes |=
+        strstr(unit->source->text, "set_scalar_arg_dtypes") || strstr(unit->source->text, "set_arg_types");
     py_set_slot(python, scope, py_slot(python, "__name__"), py_str(python, name));
     py_set_slot(python, scope, py_slot(python, "__package__"), py_str(python, package));
     py_set_slot(python, scope, py_slot(python, "__file__"), py_str(python, file));
@@ -106,8 +109,8 @@ static void follow(Python *python, PyModule *module, const Unit *unit) {
     const uint64_t steps = memory->steps, limit = machine->step_limit, module_steps = python->module_steps;
     const unsigned first_block = memory->block_count, widening_loops = machine->widening_loops;
     const Branch *widened_at = machine->widened_at;
-    State *before = state_copy(memory, memory->state);
-    memory->live_states--; // It is no path that waits.
+    PyTrial *trial = g_steal_pointer(&python->trial);
+    State *before = py_keep_state(python);
     machine->step_limit = steps + MODULE_STEPS;
     machine->widening_loops = 0;
 
@@ -115,9 +118,9 @@ static void follow(Python *python, PyModule *module, const Unit *unit) {
     py_run_in(python, py_open_module(python, unit), unit->functions->pdata[PYTHON_MODULE_BODY]);
     python->import_depth--;
 
-    memory->live_states++;
-    if (memory->state) {
-        state_free(memory, before);
+    const bool has_ended = !memory->state;
+    py_end_keeping(python, before, has_ended);
+    if (!has_ended) {
         module->initial = py_with_slots(python, *py_object(python, module->scope));
         state_set_cells(memory, memory->state, module->initial.pointer.block->id,
                         state_cells(memory->state, module->scope.pointer.block));
@@ -125,11 +128,11 @@ static void follow(Python *python, PyModule *module, const Unit *unit) {
             py_havoc_changeable(python);
         state_share(memory, first_block);
     } else {
-        memory->state = before;
         module->scope = module->initial = py_none();
     }
     machine->widening_loops = widening_loops;
     machine->widened_at = widened_at;
+    python->trial = trial;
     machine->step_limit = limit + (memory->steps - steps);
     python->module_steps = module_steps + (memory->steps - steps);
 }
@@ -193,8 +196,9 @@ static Value find_name(Python *python, Value scope, const char *name) {
 }
 
 static Value member(Python *python, PyModule *module, const char *name, bool is_as_imported) {
-    const bool is_loaded = py_is_given(module->scope) ||
-                           ((may_bind(python, module, name) || g_str_has_prefix(name, "__")) && load(python, module));
+    const bool is_loaded =
+        py_is_given(module->scope) ||
+        ((may_bind(python, module, name) || g_str_has_prefix(name, "__")) && load(python, module));
     const Value found =
         is_loaded ? find_name(python, is_as_imported ? module->initial : module->scope, name) : py_absent();
     return py_is_absent(found) ? submodule(python, module, name) : py_resolve(python, found);
@@ -245,15 +249,17 @@ static Value exported(Python *python, PyModule *module, const char *name) {
         !may_bind(python, module, name) || !load(python, module))
         return py_absent();
     const Value list = py_get_slot(python, module->initial, py_slot(python, "__all__"));
-    const Truth is_listed = py_is_absent(list) ? py_holds(*name != '_')
-                                               : py_truth(python, py_binary(python, "In", py_str(python, name), list));
+    const Truth is_listed = py_is_absent(list)
+                                ? py_holds(*name != '_')
+                                : py_truth(python, py_binary(python, "In", py_str(python, name), list));
     if (is_listed == TRUTH_FALSE)
         return py_absent();
     python->import_depth++;
     const Value found = find_name(python, module->initial, name);
     python->import_depth--;
-    return py_is_absent(found) && is_listed == TRUTH_TRUE && !py_is_absent(list) ? submodule(python, module, name)
-                                                                                : found;
+    return py_is_absent(found) && is_listed == TRUTH_TRUE && !py_is_absent(list)
+               ? submodule(python, module, name)
+               : found;
 }
 
 Value py_starred_name(Python *python, Value scope, const char *name) {
@@ -279,7 +285,8 @@ void py_import_all(Python *python, Value module) {
         scope->stars = arena_ptr_array(python->arena);
     g_ptr_array_add(scope->stars, from);
 
-    // Only the names that it may replace are looked for at once, as with defaults that a settings file changes.
+    // Only the names that it may replace are looked for at once, as with defaults that a settings file
+    // changes.
     g_autoptr(GArray) slots = py_bound_slots(python, python->scope);
     for (unsigned i = 0; from->sort == SORT_MODULE && i < slots->len; i++) {
         const unsigned slot = g_array_index(slots, unsigned, i);
@@ -301,6 +308,7 @@ Value py_package_folder(Python *python, Value package) {
     if (object->sort != SORT_MODULE)
         return value_unknown();
     const char *stem = object->module->stem;
-    g_autofree char *folder = g_file_test(stem, G_FILE_TEST_IS_DIR) ? g_strdup(stem) : g_path_get_dirname(stem);
+    g_autofree char *folder =
+        g_file_test(stem, G_FILE_TEST_IS_DIR) ? g_strdup(stem) : g_path_get_dirname(stem);
     return py_str(python, folder);
 }

@@ -35,8 +35,9 @@ static Value manage(Python *python, Value manager, const char *method) {
     const PySort sort = py_sort(python, manager);
     if (sort != SORT_INSTANCE && !g_str_equal(method, "__exit__"))
         return manager;
-    return sort == SORT_FILE || sort == SORT_PATH ? py_none()
-                             : py_call(python, py_get_attribute(python, manager, method), &(PyArgs){0});
+    return sort == SORT_FILE || sort == SORT_PATH
+               ? py_none()
+               : py_call(python, py_get_attribute(python, manager, method), &(PyArgs){0});
 }
 
 static Value call_with_arguments(Python *python, const Call *call) {
@@ -161,7 +162,7 @@ static Python *new_python(Machine *machine) {
         .modules = arena_array(arena, sizeof(Value)),
         .assigned = arena_hash_table(arena, NULL, NULL),
         .probed = arena_hash_table(arena, NULL, NULL),
-        .wasted_steps = arena_hash_table(arena, NULL, NULL),
+        .costs = arena_hash_table(arena, NULL, NULL),
         .changeable = arena_hash_table(arena, NULL, NULL),
         .rebindable = arena_hash_table(arena, NULL, NULL),
         .namespaces = arena_array(arena, sizeof(Value)),
@@ -182,6 +183,10 @@ static bool call_intrinsic(Machine *machine, const Function *function, const Cal
     if (intrinsic == INTRINSIC_RUN)
         machine->python = new_python(machine);
     Python *python = machine->python;
+    py_meter(python);
+    *result = value_unknown();
+    if (!machine->memory.state)
+        return true;
     const Call *outer = python->call;
     python->call = call;
     *result = run_intrinsic(python, intrinsic, call);

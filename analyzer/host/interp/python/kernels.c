@@ -14,11 +14,16 @@ Value py_new_kernel(Python *python, Value program, const Text *name) {
     return kernel;
 }
 
-// `None` if there surely are none.
-static Value declared_dtypes(Python *python, Value kernel) {
+// `None` if there are none. Code out of sight is taken to have declared some only if there is a sign of that:
+// the program declares some itself, or gives plain numbers, which need them.
+static Value declared_dtypes(Python *python, Value kernel, PyItems values) {
     const Value dtypes = py_get_item(python, py_object(python, kernel)->declarations, py_int(python, 0));
-    return value_is_zero(dtypes) && machine_has_lost_track(python->machine, kernel.handle) ? value_unknown()
-                                                                                           : dtypes;
+    if (!value_is_zero(dtypes) || !machine_has_lost_track(python->machine, kernel.handle))
+        return dtypes;
+    bool may_be_declared = python->declares_dtypes;
+    for (unsigned i = 0; i < values.count; i++)
+        may_be_declared |= sort_is_plain_number(py_sort(python, values.items[i]));
+    return may_be_declared ? value_unknown() : dtypes;
 }
 
 typedef struct {
@@ -123,7 +128,8 @@ static int64_t declared_count(Python *python, PyItems declarations) {
     int64_t count = 0;
     for (unsigned i = 0; i < declarations.count; i++) {
         const PyObject *object = py_exactly(python, declarations.items[i]);
-        if (object->sort != SORT_VECTOR_ARG && object->sort != SORT_NONE && !py_dtype(python, declarations.items[i]))
+        if (object->sort != SORT_VECTOR_ARG && object->sort != SORT_NONE &&
+            !py_dtype(python, declarations.items[i]))
             return UNKNOWN_COUNT;
         count += object->sort == SORT_VECTOR_ARG ? object->integer : 1;
     }
@@ -137,8 +143,11 @@ static bool is_one_for_one(Python *python, PyItems values, Value dtypes) {
         const PySort sort = py_sort(python, values.items[i]);
         const Value declaration = i < list->items.count ? list->items.items[i] : value_unknown();
         const bool is_declared_plain = value_is_zero(declaration) || py_dtype(python, declaration);
-        const bool may_be_array = sort == SORT_DEVICE_ARRAY || (list->sort == SORT_TUPLE && (sort == SORT_UNKNOWN || sort == SORT_EXTERNAL));
-        if (may_be_array && !is_declared_plain && i < (list->sort == SORT_TUPLE ? list->items.count : values.count))
+        const bool may_be_array =
+            sort == SORT_DEVICE_ARRAY ||
+            (list->sort == SORT_TUPLE && (sort == SORT_UNKNOWN || sort == SORT_EXTERNAL));
+        if (may_be_array && !is_declared_plain &&
+            i < (list->sort == SORT_TUPLE ? list->items.count : values.count))
             return false;
     }
     return true;
@@ -146,8 +155,8 @@ static bool is_one_for_one(Python *python, PyItems values, Value dtypes) {
 
 // The arguments of the kernel are those of `args` from `first` on.
 static void set_all(Python *python, const PyArgs *args, unsigned first) {
-    const Value kernel = py_first(args), dtypes = declared_dtypes(python, kernel);
     const PyItems values = py_args_after(args, first).positional;
+    const Value kernel = py_first(args), dtypes = declared_dtypes(python, kernel, values);
     const PyObject *list = py_exactly(python, dtypes);
     const bool is_declared = list->sort == SORT_TUPLE && list->items.count == values.count;
     const int64_t count = is_declared ? declared_count(python, list->items) : UNKNOWN_COUNT;
@@ -167,9 +176,11 @@ static void set_all(Python *python, const PyArgs *args, unsigned first) {
                          declared(python, values.items[i], value_is_zero(dtypes) ? dtypes : declaration));
             continue;
         }
-        set_argument(python, args, index++, undeclared(python, py_get_attribute(python, values.items[i], "base_data")));
+        set_argument(python, args, index++,
+                     undeclared(python, py_get_attribute(python, values.items[i], "base_data")));
         if (vector->integer > 1)
-            set_argument(python, args, index++, by_value(python, type_int(sizeof(int64_t), true), value_unknown()));
+            set_argument(python, args, index++,
+                         by_value(python, type_int(sizeof(int64_t), true), value_unknown()));
     }
 }
 
@@ -263,17 +274,20 @@ static Truth option(Python *python, Value given) {
 static Value launch(Python *python, PyLaunch request) {
     ArrayShape global = launch_shape(python, request.global), local = launch_shape(python, request.local);
     ArrayShape offset = launch_shape(python, request.offset);
-    const Truth counts_groups = py_is_given(request.local) ? option(python, request.counts_groups) : TRUTH_FALSE;
+    const Truth counts_groups =
+        py_is_given(request.local) ? option(python, request.counts_groups) : TRUTH_FALSE;
     py_collect(python);
     if (option(python, request.may_be_empty) != TRUTH_FALSE && (has_zero(global) || has_zero(local)))
-        return py_enqueue(python, "clEnqueueMarkerWithWaitList", request.queue, request.wait_for, &(RoleOperand){0});
+        return py_enqueue(python, "clEnqueueMarkerWithWaitList", request.queue, request.wait_for,
+                          &(RoleOperand){0});
     if (counts_groups == TRUTH_TRUE)
         multiply_by_groups(&global, &local);
     // The offset counts groups too.
     for (int i = 0; counts_groups != TRUTH_FALSE && i < offset.rank; i++)
-        offset.extents[i] = counts_groups == TRUTH_TRUE && i < local.rank
-                                ? shape_count((ArrayShape){.rank = 2, .extents = {offset.extents[i], local.extents[i]}})
-                                : UNKNOWN_COUNT;
+        offset.extents[i] =
+            counts_groups == TRUTH_TRUE && i < local.rank
+                ? shape_count((ArrayShape){.rank = 2, .extents = {offset.extents[i], local.extents[i]}})
+                : UNKNOWN_COUNT;
     if (counts_groups == TRUTH_UNKNOWN)
         global.rank = UNKNOWN_COUNT;
     // PyOpenCL refuses lists of different lengths, which shows here as one that is too short.
@@ -305,14 +319,44 @@ Value py_call_kernel(Python *python, const PyArgs *args) {
                   });
 }
 
+// Whether the call's argument at `position`, counted from 1, is written with a word that matches `pattern`.
+static bool is_written_with(const Python *python, unsigned position, const char *pattern) {
+    const Expr *call = python->call->expr;
+    const Loc loc = position < call->call.count ? call->call.args[position]->loc : (Loc){0};
+    g_autofree char *text = loc.source ? g_strndup(loc.source->text + loc.begin, loc.end - loc.begin) : NULL;
+    return text && g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+// As `numpy.int32(n)`, a buffer and an array's `.data` are, which little but a kernel takes.
+static bool is_kernel_argument(const Python *python, Value value) {
+    const PyObject *object = py_object(python, value);
+    return object->sort == SORT_BUFFER || object->sort == SORT_IMAGE || object->sort == SORT_LOCAL_MEMORY ||
+           (object->sort == SORT_NUMPY && (object->is_cast || object->shape.rank == 0)) ||
+           (object->sort == SORT_EXTERNAL && g_str_equal(object->name, "data"));
+}
+
 bool py_looks_like_launch(const Python *python, const PyArgs *args) {
     const PySort queue = py_sort(python, py_arg(args, 1, NULL));
     const PySort global = py_sort(python, py_arg(args, 2, NULL));
     const PySort local = py_sort(python, py_arg(args, 3, NULL));
-    if (queue == SORT_QUEUE && local == SORT_NONE)
-        return global == SORT_TUPLE || global == SORT_EXTERNAL || global == SORT_UNKNOWN;
-    return (queue == SORT_QUEUE || queue == SORT_EXTERNAL || queue == SORT_UNKNOWN) && global == SORT_TUPLE &&
-           (local == SORT_NONE || local == SORT_TUPLE);
+    const bool is_global_unknown = global == SORT_EXTERNAL || global == SORT_UNKNOWN;
+    const bool is_local_unknown = local == SORT_EXTERNAL || local == SORT_UNKNOWN;
+    if ((queue != SORT_QUEUE && queue != SORT_EXTERNAL && queue != SORT_UNKNOWN) ||
+        !(sort_is_sequence(global) || is_global_unknown) ||
+        !(sort_is_sequence(local) || local == SORT_NONE || is_local_unknown))
+        return false;
+    if ((queue == SORT_QUEUE && local == SORT_NONE) ||
+        (global == SORT_TUPLE && (local == SORT_NONE || local == SORT_TUPLE)))
+        return true;
+
+    // With less to go by, the names must fit too, since a wrapper may have its kernel's name.
+    static const char size_words[] = "size|shape|range|global|local|grid|block|group|wg|[gl]ws";
+    bool has_kernel_argument = false;
+    for (unsigned i = 4; i < args->positional.count; i++)
+        has_kernel_argument |= is_kernel_argument(python, args->positional.items[i]);
+    return has_kernel_argument && (queue == SORT_QUEUE || is_written_with(python, 1, "queue")) &&
+           (!is_global_unknown || local == SORT_NONE || is_written_with(python, 2, size_words)) &&
+           (!is_local_unknown || is_written_with(python, 3, size_words));
 }
 
 // One of the programs that were lost from sight, if all of them that may have the kernel share one source.

@@ -16,12 +16,12 @@ static const char *const method_prefixes[SORT_COUNT] = {
 };
 
 // Whatever else these offer keeps and changes none of the objects that it is given.
-static const char *const reading_prefixes[] = {"numpy.", "ndarray.", "str.",     "math.",
-                                               "time.",  "os.",      "logging.", "sys.std", "warnings."};
+static const char *const reading_prefixes[] = {"numpy.", "ndarray.", "str.",    "math.",    "time.",
+                                               "os.",    "logging.", "sys.std", "warnings."};
 
 void py_load_library(Python *python) {
-    const PyRow *const tables[] = {builtin_rows, container_rows, string_rows,
-                                   numpy_rows,   pyopencl_rows,  transfer_rows, class_rows};
+    const PyRow *const tables[] = {builtin_rows,  container_rows, string_rows, numpy_rows,
+                                   pyopencl_rows, transfer_rows,  class_rows};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         for (const PyRow *row = tables[i]; row->prefix; row++) {
             g_auto(GStrv) names = g_strsplit(row->names, " ", 0);
@@ -54,7 +54,8 @@ Value py_library_export(Python *python, const char *module, const char *name) {
     g_autofree char *path = g_strconcat(module, ".", name, NULL);
     const bool is_kept = g_str_equal(name, "int") || g_str_equal(name, "float") || g_str_equal(name, "bool");
     const bool is_known = g_hash_table_contains(python->library, path) ||
-                          g_str_equal(path, "pyopencl.mem_flags") || (py_dtype_named(python, path) && !is_kept);
+                          g_str_equal(path, "pyopencl.mem_flags") ||
+                          (py_dtype_named(python, path) && !is_kept);
     return is_known ? py_library_member(python, module, name) : py_absent();
 }
 
@@ -121,9 +122,11 @@ Value py_call_library(Python *python, const PyObject *callee, const PyArgs *args
     const Value receiver =
         py_listed_kernel(python, py_unwrap(python, is_unbound ? py_first(args) : callee->receiver));
     const PySort sort = py_sort(python, receiver);
-    const bool is_dict = !py_is_absent(py_attributes_owner(python, receiver)) && g_str_equal(callee->name, "update");
+    const bool is_dict =
+        !py_is_absent(py_attributes_owner(python, receiver)) && g_str_equal(callee->name, "update");
     const char *prefix = py_is_absent(receiver) ? "" : method_prefixes[is_dict ? SORT_DICT : sort];
-    g_autofree char *name = g_strconcat(prefix ? prefix : "object.", is_unbound ? dot + 1 : callee->name, NULL);
+    g_autofree char *name =
+        g_strconcat(prefix ? prefix : "object.", is_unbound ? dot + 1 : callee->name, NULL);
     const PyRow *row = g_hash_table_lookup(python->library, name);
     if (row && (sort_is_handle(sort) || sort == SORT_DEVICE_ARRAY || g_str_has_prefix(name, "pyopencl.")))
         return call_opencl(python, row, args);
@@ -244,7 +247,8 @@ static Value set_attribute(Python *python, const PyArgs *args) {
     if (key->sort == SORT_KERNEL_NAME && py_sort(python, py_first(args)) == SORT_INSTANCE &&
         value_equal(key->receiver, py_arg(args, 2, NULL))) {
         // With the kernels of two programs, it is not known which has a name.
-        const bool is_first = py_is_absent(py_get_slot(python, py_first(args), py_slot(python, EVERY_KERNEL)));
+        const bool is_first =
+            py_is_absent(py_get_slot(python, py_first(args), py_slot(python, EVERY_KERNEL)));
         py_set_attribute(python, py_first(args), EVERY_KERNEL, is_first ? key->receiver : value_unknown());
     } else if (name) {
         py_set_attribute(python, py_first(args), name, py_arg(args, 2, NULL));
@@ -293,7 +297,8 @@ static Value memoize(Python *python, const PyArgs *args) {
         function->is_memoized = true;
         return py_first(args);
     }
-    const bool has_only_options = py_is_absent(py_first(args)) || function->sort == SORT_NONE || function->sort == SORT_INT;
+    const bool has_only_options =
+        py_is_absent(py_first(args)) || function->sort == SORT_NONE || function->sort == SORT_INT;
     return has_only_options ? py_external(python, "functools.cache") : py_call_unknown(python, args);
 }
 
@@ -340,7 +345,8 @@ static Value local_names(Python *python, const PyArgs *args G_GNUC_UNUSED) {
     for (const GList *name = names; name; name = name->next) {
         const Value value = py_get_slot(python, python->scope, py_slot(python, name->data));
         if (!py_is_absent(value))
-            py_set_item(python, dict, py_str(python, name->data), py_sort(python, value) == SORT_IMPORTED ? value_unknown() : value);
+            py_set_item(python, dict, py_str(python, name->data),
+                        py_sort(python, value) == SORT_IMPORTED ? value_unknown() : value);
     }
     return dict;
 }
@@ -354,6 +360,7 @@ const PyRow builtin_rows[] = {
     {"builtins.", "max", maximum},
     {"builtins.", "getattr", get_attribute},
     {"builtins.", "setattr", set_attribute},
+    {"object.", "__setattr__", set_attribute},
     {"builtins.", "super", super},
     {"builtins.", "staticmethod", static_method},
     {"builtins.", "classmethod", class_method},
@@ -361,7 +368,7 @@ const PyRow builtin_rows[] = {
     {"builtins.", "locals", local_names},
     {"builtins.", "exit quit", leave},
     {"builtins.", "print repr abs round sum all any", py_call_reader},
-    {"builtins.", "isinstance issubclass type id callable dir", py_call_no_effect},
+    {"builtins.", "issubclass type id callable dir", py_call_no_effect},
     {"builtins.", "hasattr", has_attribute},
     {"functools.", "cache lru_cache", memoize},
     {"pytools.", "memoize memoize_method", memoize},

@@ -2,7 +2,7 @@
 #include "analyzer/host/interp/python/python.h"
 #include "analyzer/ir/walk.h"
 
-enum { UNREACHED_STEPS = 1 << 17, ALL_UNREACHED_STEPS = 1 << 21 };
+enum { UNREACHED_STEPS = 1 << 18, ALL_UNREACHED_STEPS = 1 << 21 };
 
 typedef struct {
     Python *python;
@@ -10,14 +10,16 @@ typedef struct {
 } AssignmentScan;
 
 static bool may_be_module(const Expr *target) {
-    const char *name = intrinsic_called(target) == INTRINSIC_LOAD ? intrinsic_literal(target)->string.bytes : "";
+    const char *name =
+        intrinsic_called(target) == INTRINSIC_LOAD ? intrinsic_literal(target)->string.bytes : "";
     return !g_str_equal(name, "self") && !g_str_equal(name, "cls");
 }
 
 static bool note_changeable(const Expr *expr, void *data) {
     const AssignmentScan *scan = data;
     const Intrinsic intrinsic = intrinsic_called(expr);
-    if (intrinsic != INTRINSIC_GLOBAL && intrinsic != INTRINSIC_NONLOCAL && intrinsic != INTRINSIC_SET_ATTRIBUTE)
+    if (intrinsic != INTRINSIC_GLOBAL && intrinsic != INTRINSIC_NONLOCAL &&
+        intrinsic != INTRINSIC_SET_ATTRIBUTE)
         return true;
     const char *name = intrinsic_literal(expr)->string.bytes;
     void *slot = GUINT_TO_POINTER(py_slot(scan->python, name));
@@ -25,7 +27,8 @@ static bool note_changeable(const Expr *expr, void *data) {
         g_hash_table_add(scan->python->assigned, slot);
     if (intrinsic == INTRINSIC_SET_ATTRIBUTE && !scan->is_initializer)
         g_hash_table_add(scan->python->changeable, slot);
-    if (intrinsic != INTRINSIC_SET_ATTRIBUTE || (may_be_module(expr->call.args[1]) && !g_str_has_prefix(name, "__")))
+    if (intrinsic != INTRINSIC_SET_ATTRIBUTE ||
+        (may_be_module(expr->call.args[1]) && !g_str_has_prefix(name, "__")))
         g_hash_table_add(scan->python->rebindable, slot);
     return true;
 }
@@ -51,6 +54,22 @@ static void set_aside(Python *python, State *state) {
     python->last_exit = state;
 }
 
+State *py_keep_state(Python *python) {
+    Memory *memory = &python->machine->memory;
+    State *kept = state_copy(memory, memory->state);
+    memory->live_states -= kept != NULL;
+    return kept;
+}
+
+void py_end_keeping(Python *python, State *kept, bool goes_back) {
+    Memory *memory = &python->machine->memory;
+    memory->live_states += kept != NULL;
+    if (goes_back)
+        memory->state = kept;
+    else
+        state_free(memory, kept);
+}
+
 void py_end_path(Python *python) {
     State *state = state_take(&python->machine->memory);
     if (python->is_finishing || python->import_depth > 0)
@@ -64,10 +83,20 @@ static Value some_instance(Python *python, Value class, const PyArgs *anything) 
     for (unsigned i = python->namespaces->len; i-- > 0;) {
         const Value candidate = g_array_index(python->namespaces, Value, i);
         const PyObject *object = py_object(python, candidate);
-        if (object->sort == SORT_INSTANCE && py_object(python, object->parent) == py_object(python, class))
+        if (object->sort == SORT_INSTANCE && py_object(python, object->parent) == py_object(python, class) &&
+            state_has(python->machine->memory.state, candidate.pointer.block))
             return candidate;
     }
-    return py_call(python, class, anything);
+    // Its methods are worth following even if no path gets through `__init__`.
+    Memory *memory = &python->machine->memory;
+    State *before = py_keep_state(python);
+    const Value instance = py_call(python, class, anything);
+    const bool is_made = memory->state;
+    py_end_keeping(python, before, !is_made);
+    if (is_made)
+        return instance;
+    python->machine->step_limit = memory->steps + UNREACHED_STEPS;
+    return py_new_namespace(python, (PyObject){.sort = SORT_INSTANCE, .parent = class});
 }
 
 // Calls a function as another module or a callback might: with any arguments, after any other function.
@@ -104,13 +133,15 @@ static void run_all_unreached(Python *python, GHashTable *used, uint64_t last_st
         if (body->loc.source != machine->unit->source || g_hash_table_contains(machine->reached, body) ||
             g_hash_table_contains(used, body->name))
             continue;
-        if (memory->steps - python->module_steps >= last_step || memory_is_spent(memory)) {
+        if (py_charged_steps(python) >= last_step || memory_is_spent(memory)) {
             machine->is_cut_short = true;
             return;
         }
         machine->step_limit = memory->steps + UNREACHED_STEPS;
         memory->state = state_copy(memory, python->last_exit);
         run_unreached(python, *function);
+        if (g_str_equal(body->name, "__del__")) // No method runs after it.
+            state_free(memory, state_take(memory));
         set_aside(python, state_take(memory));
     }
 }
@@ -121,7 +152,7 @@ void py_run_program(Python *python, const Function *body) {
     set_aside(python, state_take(&machine->memory));
 
     python->is_finishing = true;
-    const uint64_t last_step = machine->memory.steps - python->module_steps + ALL_UNREACHED_STEPS;
+    const uint64_t last_step = py_charged_steps(python) + ALL_UNREACHED_STEPS;
     g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < machine->unit->functions->len; i++)
         walk_stmt(((const Function *)machine->unit->functions->pdata[i])->body,

@@ -74,6 +74,8 @@ bool py_has_slots(Value value) {
 Value py_get_slot(Python *python, Value object, unsigned slot) {
     Memory *memory = &python->machine->memory;
     const Value value = memory_load_word(memory, object, slot);
+    if (py_is_absent(value) && value.may_be_null)
+        return value_unknown();
     const PyObject *held = py_exactly(python, value);
     const bool may_be_size = value.kind == VALUE_UNKNOWN || (held->sort == SORT_INT && !held->has_number);
     return may_be_size ? memory_name(memory, value_word_at(object, slot), type_word(), value) : value;
@@ -81,6 +83,8 @@ Value py_get_slot(Python *python, Value object, unsigned slot) {
 
 void py_set_slot(Python *python, Value object, unsigned slot, Value value) {
     memory_store_word(&python->machine->memory, object, slot, value);
+    if (py_has_slots(object))
+        py_object(python, object)->havocked = (Cells){0};
 }
 
 Value py_some(Python *python, PySort sort) {
@@ -169,10 +173,12 @@ const char *py_chars(const Python *python, Value value) {
 }
 
 Truth py_truth(Python *python, Value value) {
+    value = py_assume_made(python, value);
     const PyObject *object = py_exactly(python, value);
     if (object->has_number)
         return py_holds(object->real != 0);
-    if (object->sort == SORT_NONE || object->sort == SORT_FUNCTION || object->sort == SORT_MODULE || sort_is_handle(object->sort))
+    if (object->sort == SORT_NONE || object->sort == SORT_FUNCTION || object->sort == SORT_MODULE ||
+        sort_is_handle(object->sort))
         return py_holds(object->sort != SORT_NONE);
     const int64_t length =
         object->sort == SORT_NUMPY || value.may_be_null ? UNKNOWN_COUNT : py_length(python, value);
@@ -256,8 +262,28 @@ bool py_is_exposed(Value object) {
     return py_has_slots(object) && object.pointer.block->is_exposed;
 }
 
-bool py_is_lasting(Python *python, Value value) {
-    const PySort sort = py_sort(python, py_unwrap(python, value));
+static bool is_lasting_sort(PySort sort) {
     return sort == SORT_CONTEXT || sort == SORT_QUEUE || sort == SORT_PROGRAM || sort == SORT_KERNEL ||
            sort == SORT_LISTED_KERNEL || sort == SORT_MODULE;
+}
+
+// An instance lasts if it wraps such a handle, as a device's or a program's class does, and holds no memory.
+bool py_is_lasting(Python *python, Value value) {
+    if (py_sort(python, value) != SORT_INSTANCE)
+        return is_lasting_sort(py_sort(python, value));
+    const Cells cells = state_cells(python->machine->memory.state, value.pointer.block);
+    bool has_handle = false;
+    memory_count_read(&python->machine->memory, cells.count * sizeof(Cell));
+    for (unsigned i = 0; i < cells.count; i++) {
+        const PySort sort = py_sort(python, cells.items[i].value);
+        if (sort == SORT_BUFFER || sort == SORT_IMAGE || sort == SORT_DEVICE_ARRAY || sort == SORT_NUMPY)
+            return false;
+        has_handle |= is_lasting_sort(sort);
+    }
+    return has_handle;
+}
+
+Value py_assume_made(Python *python, Value value) {
+    value.may_be_null = value.may_be_null && !py_is_lasting(python, value);
+    return value;
 }

@@ -105,6 +105,7 @@ typedef struct {
 } PyArgs;
 
 typedef struct PyModule PyModule;
+typedef struct PyTrial PyTrial;
 typedef struct PyObject PyObject;
 struct PyObject {
     PySort sort;
@@ -140,8 +141,13 @@ struct PyObject {
     GPtrArray *stars;   // Of a module's scope: the PyObject of each module from which it imports `*`.
     bool is_searched;   // A name is being looked for among those.
     PyModule *module;
-    const PyArgs *bound;  // Of a partial function.
-    const CallSite *site; // The call that gave the items of `*args`; where a buffer was last made an argument.
+    // Of a namespace: its cells when it was last havocked, unless it has been written since, and how many
+    // names could change then. While those stay, there is nothing more to forget.
+    Cells havocked;
+    unsigned changeable_count;
+    const PyArgs *bound; // Of a partial function.
+    const CallSite
+        *site; // The call that gave the items of `*args`; where a buffer was last made an argument.
 
     Value kernel;         // Of a listed kernel, once it has been used.
     bool is_identified;   // Of a listed kernel: the host knows which one it is.
@@ -161,25 +167,28 @@ typedef struct Python {
     GHashTable *handles;        // From a Handle to its PyObject.
     GHashTable *slots;          // From a name to its slot in every scope, class and instance.
     GPtrArray *slot_names;
-    GHashTable *library;        // From a name to its PyRow.
-    GHashTable *patches;        // From the full name of what the program adds to PyOpenCL to its Value.
-    GHashTable *imports;        // From an importer and a name to the Value of the module.
-    GArray *modules;            // Of Value: the scopes of those that have been followed, the host's first.
-    GHashTable *assigned;       // The slots of the attributes that any code assigns.
-    GHashTable *probed;         // The slots of the names that the program tests for, and so may do without.
-    GHashTable *wasted_steps;   // From a function's body to those of its calls, while none has used OpenCL.
-    GHashTable *changeable;     // Those of them that a function other than `__init__` assigns.
-    GHashTable *rebindable;     // The slots that a function may assign in a scope other than its own.
-    GArray *namespaces;         // Of Value: modules, classes and instances.
-    GArray *scopes;             // Of Value: those of the calls under way.
-    GArray *definitions;        // Of Value: the functions that have been defined.
-    GArray *programs;           // Of Value: those that were made from source.
-    GArray *watched;            // Of Value: the events and mappings that act when they are collected.
-    GHashTable *lent;           // The arrays' allocations that commands have been given.
+    GHashTable *library;    // From a name to its PyRow.
+    GHashTable *patches;    // From the full name of what the program adds to PyOpenCL to its Value.
+    GHashTable *imports;    // From an importer and a name to the Value of the module.
+    GArray *modules;        // Of Value: the scopes of those that have been followed, the host's first.
+    GHashTable *assigned;   // The slots of the attributes that any code assigns.
+    GHashTable *probed;     // The slots of the names that the program tests for, and so may do without.
+    GHashTable *costs;      // From a function's body to what its calls have cost.
+    GHashTable *changeable; // Those of them that a function other than `__init__` assigns.
+    GHashTable *rebindable; // The slots that a function may assign in a scope other than its own.
+    GArray *namespaces;     // Of Value: modules, classes and instances.
+    GArray *scopes;         // Of Value: those of the calls under way.
+    GArray *definitions;    // Of Value: the functions that have been defined.
+    GArray *programs;       // Of Value: those that were made from source.
+    GArray *watched;        // Of Value: the events and mappings that act when they are collected.
+    GHashTable *lent;       // The arrays' allocations that commands have been given.
     uint64_t array_count;
+    bool declares_dtypes; // Some module that has been followed does, for a kernel.
     bool has_other_order; // Some array may be in Fortran's order.
     unsigned import_depth;
-    uint64_t module_steps;
+    PyTrial *trial; // The innermost, or NULL.
+    uint64_t module_steps, refunded_steps;
+    uint64_t quiet_since, quiet_call_count; // The steps and the calls of the API at the start of a stretch.
     size_t opencl_module_bytes, other_module_bytes;
     State *last_exit;  // The memory with which the program last ended.
     bool is_finishing; // The functions that it did not reach are being followed.
@@ -265,3 +274,6 @@ void py_expose_items(Python *python, PyItems items);
 bool py_is_exposed(Value object);
 // Whether it is a handle, or the like, that stays of use however much else is forgotten.
 bool py_is_lasting(Python *python, Value value);
+// What lasts and is made on first use is taken to be there. Made again, it would be one of two, and not
+// known.
+Value py_assume_made(Python *python, Value value);

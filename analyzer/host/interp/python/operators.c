@@ -176,6 +176,8 @@ static Truth contains(Python *python, Value container, Value item) {
     py_note_lookup(python, container, item);
     if (!sort_is_sequence(sort) && sort != SORT_DICT)
         return TRUTH_UNKNOWN;
+    if (sort == SORT_DICT && py_has_lasting(python, container, item))
+        return TRUTH_TRUE;
     const PyItems items = py_items(python, container);
     Truth found = items.is_open ? TRUTH_UNKNOWN : TRUTH_FALSE;
     for (unsigned i = 0; i < items.count && found != TRUTH_TRUE; i++)
@@ -228,7 +230,7 @@ static Value apply_operator(Python *python, const char *op_name, const PyOperato
     const PyObject *a = py_object(python, left), *b = py_object(python, right);
     const bool is_negated = op->op == BINARY_NE;
     if (op->kind == KIND_IDENTITY)
-        return py_bool(python, negate_if(is_negated, is_same(python, left, right)));
+        return py_bool(python, negate_if(is_negated, is_same(python, py_assume_made(python, left), right)));
     if (op->kind == KIND_MEMBERSHIP)
         return py_bool(python, negate_if(is_negated, contains(python, right, left)));
     if (op->kind == KIND_EQUALITY && py_equal(python, left, right) != TRUTH_UNKNOWN)

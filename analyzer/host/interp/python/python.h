@@ -56,6 +56,17 @@ Value py_run_in(Python *python, Value scope, const Function *body);
 // Forgets what the user's functions may have changed, if code out of sight has called them.
 void py_havoc_changeable(Python *python);
 
+// budget.c
+
+// False if a call of `body` is to be taken for code out of sight.
+bool py_is_worth_following(const Python *python, const Function *body);
+// As py_run_in, and notes what that cost. Absent if it was undone, for running long without OpenCL.
+Value py_run_metered(Python *python, Value scope, const Function *body);
+// Comes before each intrinsic. It ends such a call, and gives back the steps of a stretch without OpenCL.
+void py_meter(Python *python);
+// The steps that count against a budget.
+uint64_t py_charged_steps(const Python *python);
+
 // classes.c
 
 bool py_is_opencl_class(const char *name);
@@ -83,6 +94,10 @@ PyArgs py_gather(Python *python, const Call *call, unsigned first);
 void py_run_program(Python *python, const Function *body);
 // Notes which attributes and outer names the functions of `unit` assign.
 void py_note_assignments(Python *python, const Unit *unit);
+// A copy of the path being followed, which makes no event uncertain as a path that waits would.
+State *py_keep_state(Python *python);
+// Frees that copy, or else goes on from it, for which no path may be left.
+void py_end_keeping(Python *python, State *kept, bool goes_back);
 // Ends the path being followed, as an exception or an exit does.
 void py_end_path(Python *python);
 
@@ -123,6 +138,8 @@ Value py_get_item(Python *python, Value value, Value key);
 void py_set_item(Python *python, Value target, Value key, Value value);
 // Absent if the dict surely lacks the key.
 Value py_lookup(Python *python, Value dict, Value key);
+// Whether a dict has `key` for a value that lasts, and is taken to be there as in py_assume_made.
+bool py_has_lasting(Python *python, Value dict, Value key);
 // The program asks whether `container`, which may list the names of kernels, has `key`.
 void py_note_lookup(Python *python, Value container, Value key);
 // The start and the count of a slice with no step, in a sequence of `length`. False if they are not known.

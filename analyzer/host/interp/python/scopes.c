@@ -16,7 +16,7 @@ GArray *py_bound_slots(Python *python, Value namespace) {
     GArray *slots = g_array_new(FALSE, FALSE, sizeof(unsigned));
     const Cells cells = state_cells(python->machine->memory.state, namespace.pointer.block);
     for (const Cell *cell = cells.items; cell != cells.items + cells.count; cell++) {
-        if (cell->value.kind == VALUE_UNKNOWN || (py_is_absent(cell->value) && !cell->value.may_be_null))
+        if (cell->value.kind == VALUE_UNKNOWN || py_is_absent(cell->value))
             continue;
         const int64_t end = MIN((cell->offset + cell->size) / WORD_BYTES, (int64_t)python->slot_names->len);
         for (unsigned slot = (unsigned)(cell->offset / WORD_BYTES); slot < end; slot++)
@@ -66,7 +66,13 @@ Value py_load(Python *python, const char *name) {
     Value value = py_get_slot(python, scope, slot);
     if (py_is_absent(value))
         value = py_starred_name(python, scope, name);
-    return py_is_absent(value) ? py_library_member(python, "builtins", name) : py_resolve(python, value);
+    if (py_is_absent(value))
+        return py_library_member(python, "builtins", name);
+    const Value resolved = py_resolve(python, value);
+    // It must equal the same library at a merge with a path that imports that itself.
+    if (py_sort(python, value) == SORT_IMPORTED && py_sort(python, resolved) == SORT_EXTERNAL)
+        py_set_slot(python, scope, slot, resolved);
+    return resolved;
 }
 
 void py_store(Python *python, const char *name, Value value) {
@@ -128,7 +134,8 @@ Value py_class_member(Python *python, Value instance, const char *name) {
     return bind(python, find_in_class(python, parent_of(python, instance), py_slot(python, name)), instance);
 }
 
-// An attribute that the instance takes from a class of PyOpenCL's. A method is absent, as that of any object is.
+// An attribute that the instance takes from a class of PyOpenCL's. A method is absent, as that of any object
+// is.
 static Value inherited(Python *python, Value instance, const char *name) {
     const Value wrapped = py_unwrap(python, instance);
     if (py_sort(python, wrapped) == SORT_INSTANCE)
@@ -148,7 +155,8 @@ static Value missing_member(Python *python, Value instance, const char *name) {
     const Value listed = py_get_slot(python, instance, py_slot(python, EVERY_KERNEL));
     if (py_sort(python, hook) != SORT_FUNCTION && py_sort(python, listed) != SORT_LISTED_KERNEL)
         return inherited(python, instance, name);
-    if (py_may_have_attribute(python, instance, name) || py_sort(python, py_unwrap(python, instance)) != SORT_INSTANCE)
+    if (py_may_have_attribute(python, instance, name) ||
+        py_sort(python, py_unwrap(python, instance)) != SORT_INSTANCE)
         return py_absent();
     if (py_sort(python, hook) == SORT_FUNCTION)
         return py_call(python, hook, &(PyArgs){.positional = {(Value[]){py_str(python, name)}, 1, false}});
@@ -165,9 +173,7 @@ static Value member_of(Python *python, Value value, const char *name) {
     Value found = py_get_slot(python, value, slot);
     if (py_is_absent(found))
         found = py_class_member(python, value, name);
-    return py_is_absent(found) && !found.may_be_null && object->sort == SORT_INSTANCE
-               ? missing_member(python, value, name)
-               : found;
+    return py_is_absent(found) && object->sort == SORT_INSTANCE ? missing_member(python, value, name) : found;
 }
 
 Value py_get_attribute(Python *python, Value value, const char *name) {
@@ -230,17 +236,28 @@ Value py_attributes_owner(const Python *python, Value value) {
 }
 
 static void havoc_in(Python *python, Value namespace) {
+    const Memory *memory = &python->machine->memory;
+    PyObject *object = py_object(python, namespace);
+    GHashTable *changeable = object->sort == SORT_SCOPE ? python->rebindable : python->changeable;
+    const Cells cells = state_cells(memory->state, namespace.pointer.block);
+    if (cells.count == 0 || (cells.items == object->havocked.items && cells.count == object->havocked.count &&
+                             g_hash_table_size(changeable) == object->changeable_count))
+        return;
     py_expose(python, namespace);
-    GHashTable *changeable = py_sort(python, namespace) == SORT_SCOPE ? python->rebindable : python->changeable;
     g_autoptr(GArray) slots = py_bound_slots(python, namespace);
     for (unsigned i = 0; i < slots->len; i++) {
         const unsigned slot = g_array_index(slots, unsigned, i);
         if (!g_hash_table_contains(changeable, GUINT_TO_POINTER(slot)))
             continue;
         python->machine->memory.steps++;
-        if (!py_is_lasting(python, py_get_slot(python, namespace, slot)))
-            py_set_slot(python, namespace, slot, value_unknown());
+        // What was `None` reads as unknown, but gives way at a merge to what is made on first use.
+        const Value value = py_get_slot(python, namespace, slot);
+        if (value.kind != VALUE_UNKNOWN && !py_is_lasting(python, value))
+            py_set_slot(python, namespace, slot,
+                        value_is_zero(value) ? value_null_or_unset() : value_unknown());
     }
+    object->havocked = state_cells(memory->state, namespace.pointer.block);
+    object->changeable_count = g_hash_table_size(changeable);
 }
 
 void py_havoc_changeable(Python *python) {
