@@ -32,7 +32,7 @@ typedef enum {
     INTRINSIC_NONLOCAL,      // (name)
     INTRINSIC_GET_ATTRIBUTE, // (name, object)
     INTRINSIC_SET_ATTRIBUTE, // (name, object, value)
-    INTRINSIC_GET_ITEM,      // (object, key)
+    INTRINSIC_GET_ITEM,      // (object, key): with a third argument if a handler expects the key to be missing
     INTRINSIC_SET_ITEM,      // (object, key, value)
 
     INTRINSIC_UNARY,   // (operator, value)

@@ -1,6 +1,7 @@
 """Hosts in Python: reading them, and following their values as Python and NumPy would."""
 
 import re
+import sys
 import textwrap
 from pathlib import Path
 
@@ -81,6 +82,10 @@ KNOWN = [
     "np.full_like(f4, 1, 'u2').nbytes, np.asarray(f4, 'f8').nbytes, np.ascontiguousarray(f4).nbytes",
     "np.random.randint(0, 9, 5).nbytes, np.random.uniform(0, 1, (2, 2)).nbytes, np.random.random(3).nbytes",
     "int(np.ceil(7 / 2)), int(np.floor(7 / 2)), math.floor(2.5), int(math.sqrt(17)), int(math.pi)",
+    "(1, 2, 3)[::-1][0], list(reversed([1, 2]))[0], dict([('a', 1)])['a'], {}.setdefault('k', 4)",
+    "'a/b'.split('/')[1], 'ab'.startswith('b'), os.path.basename('a/b.c'), os.path.splitext('a.b')[1]",
+    "isinstance(f4, np.ndarray), isinstance(1, (str, float)), isinstance(Derived(1), Base), f4.dtype == np.int8",
+    "isinstance(Base(1), Derived), next(k for k in (4, 5) if k > 4), Path('/a/b/c').parents[1].name",
     "float(3), bool(0), getattr(Base(2), 'n')",
 ]
 # NumPy 1 and 2 disagree on these, or only a run can tell.
@@ -157,6 +162,56 @@ def test_a_module_beside_the_host_is_followed(clcheck):
     host = OPENCL + "from sizes import *\nprg.fill(queue, (16,), None, buf, COUNT)\n"
     found = findings(clcheck, host, sizes="import numpy\nCOUNT = numpy.int64(16)\n")
     assert [(f["rule"], f["file"]) for f in found] == [("arg-size", "host.py")]
+
+
+FAULT = "import numpy\nprg.fill(queue, (16,), None, buf, numpy.int64(16))\n"
+CALL_TREE = "def f0(x):\n    return x + 1\n" + "".join(
+    f"def f{i}(x):\n    return f{i - 1}(x) + f{i - 1}(x + 1)\n" for i in range(1, 25)
+)
+UNRELATED = {
+    "list": f"TABLE = {[i + 0.5 for i in range(20000)]}\n",
+    "rows": f"TABLE = {[(i, -i) for i in range(10000)]}\n",
+    "dict": f"TABLE = { {f'k{i}': i for i in range(20000)} }\n",
+    "strings": f"TABLE = {[f'k{i}' for i in range(20000)]}\n",
+    "calls": CALL_TREE + "f24(0)\n",
+    "loops": "t = 0\n" + "for i in range(900):\n    t = (t + i) % 7\n" * 600,
+}
+
+
+@pytest.mark.parametrize("name", UNRELATED)
+def test_unrelated_code_leaves_the_budget_to_opencl(clcheck, name):
+    assert [f["rule"] for f in findings(clcheck, UNRELATED[name] + OPENCL + FAULT)] == ["arg-size"]
+
+
+def test_a_long_chain_of_modules_is_parsed_by_one_python(clcheck):
+    starts = clcheck.folder / "starts"
+    clcheck.write("bin/python3", f'#!/bin/sh\necho >> "{starts}"\nexec "{sys.executable}" "$@"\n')
+    (clcheck.folder / "bin/python3").chmod(0o755)
+    for i in range(20):
+        clcheck.write(f"pack/m{i}.py", f"from .m{i + 1} import COUNT\n")
+    clcheck.write("pack/m20.py", "import numpy\nCOUNT = numpy.int64(16)\n")
+    clcheck.write("pack/__init__.py", "from .unused import other\nfrom .m0 import COUNT\n")
+    clcheck.write("pack/unused.py", OPENCL + "other = prg.absent\n")
+    clcheck.write("host.py", OPENCL + "from pack import COUNT, other\nprg.fill(queue, (16,), None, buf, COUNT)\n")
+    result = clcheck("--format", "concise", "host.py", env={"PATH": str(clcheck.folder / "bin")})
+    assert re.findall(r"\[([a-z-]+)\]$", result.stdout, re.MULTILINE) == ["arg-size"]
+    assert starts.read_text() == "\n"
+
+
+def test_a_module_outside_the_project_is_not_read(clcheck):
+    clcheck.write("sizes.py", "import numpy\nCOUNT = numpy.int64(16)\n")
+    clcheck.write("project/.git/HEAD", "")
+    host = OPENCL + "from ..sizes import COUNT\nprg.fill(queue, (16,), None, buf, COUNT)\n"
+    clcheck.write("project/host.py", host)
+    assert clcheck.json("project/host.py")["findings"] == []
+
+
+def test_a_new_or_changed_module_is_seen_through_the_cache(clcheck):
+    host = OPENCL + "from sizes import COUNT\nprg.fill(queue, (16,), None, buf, COUNT)\n"
+    assert findings(clcheck, host) == []
+    for dtype, rules in ("int64", ["arg-size"]), ("int32", []):
+        found = findings(clcheck, host, sizes=f"import numpy\nCOUNT = numpy.{dtype}(16)\n")
+        assert [f["rule"] for f in found] == rules
 
 
 def test_python_2_is_read(clcheck):

@@ -40,7 +40,8 @@ static const Expr *lower_attribute(PyLowerer *lowerer, PyNode *node) {
 }
 
 static const Expr *lower_subscript(PyLowerer *lowerer, PyNode *node) {
-    return IR_CALL(lowerer, GET_ITEM, child(lowerer, node, "value"), child(lowerer, node, "slice"));
+    const Expr *parts[] = {child(lowerer, node, "value"), child(lowerer, node, "slice"), ir_none(lowerer)};
+    return ir_call(lowerer, INTRINSIC_GET_ITEM, parts, lowerer->expects_missing_key ? 3 : 2);
 }
 
 static const Expr *lower_slice(PyLowerer *lowerer, PyNode *node) {

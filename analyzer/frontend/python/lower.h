@@ -21,6 +21,7 @@ typedef struct {
     GPtrArray *variables; // The temporaries of the function being lowered.
     bool has_yield;       // In that function.
     bool is_probing; // Inside a `try` that expects an attribute to be missing, such as a program's kernel.
+    bool expects_missing_key; // The same for a key.
 } PyLowerer;
 
 // NULL where Python has `None`.

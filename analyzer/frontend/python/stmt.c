@@ -148,11 +148,11 @@ static void lower_raise(PyLowerer *lowerer, PyNode *node) {
     ir_add_expr(lowerer, ir_call(lowerer, INTRINSIC_RAISE, NULL, 0));
 }
 
-static bool names_attribute_error(PyNode *type) {
+static bool names_error(PyNode *type, const char *error) {
     FOR_EACH_CHILD(item, type, "elts")
-        if (names_attribute_error(item))
+        if (names_error(item, error))
             return true;
-    return g_strcmp0(syntax_text(type, "id"), "AttributeError") == 0;
+    return g_strcmp0(syntax_text(type, "id"), error) == 0;
 }
 
 // `sys._MEIPASS` is there only in a program that PyInstaller has packed.
@@ -173,11 +173,14 @@ static void lower_try(PyLowerer *lowerer, PyNode *node) {
         add_statements(lowerer, node, "finalbody");
         return;
     }
-    const bool was_probing = lowerer->is_probing;
-    FOR_EACH_CHILD(handler, node, "handlers")
-        lowerer->is_probing |= names_attribute_error(syntax_child(handler, "type"));
+    const bool was_probing = lowerer->is_probing, expected_missing_key = lowerer->expects_missing_key;
+    FOR_EACH_CHILD(handler, node, "handlers") {
+        lowerer->is_probing |= names_error(syntax_child(handler, "type"), "AttributeError");
+        lowerer->expects_missing_key |= names_error(syntax_child(handler, "type"), "KeyError");
+    }
     add_statements(lowerer, node, "body");
     lowerer->is_probing = was_probing;
+    lowerer->expects_missing_key = expected_missing_key;
     add_statements(lowerer, node, "orelse");
     add_statements(lowerer, node, "finalbody");
 }

@@ -206,10 +206,7 @@ static Value kernel_in_table(Python *python, Value dict, const char *name) {
         name && py_sort(python, key) == SORT_KERNEL_NAME && py_is_absent(slot_item(python, dict, 2));
     if (!is_table)
         return py_absent();
-    const Value kernel = py_kernel_under(python, key, item, name);
-    if (py_is_exposed(dict))
-        py_expose(python, kernel);
-    return kernel;
+    return py_kernel_under(python, key, item, name);
 }
 
 bool py_has_lasting(Python *python, Value dict, Value key) {
@@ -219,7 +216,7 @@ bool py_has_lasting(Python *python, Value dict, Value key) {
 
 void py_note_lookup(Python *python, Value container, Value key) {
     if (py_sort(python, container) != SORT_DICT ||
-        py_sort(python, slot_item(python, container, 0)) == SORT_KERNEL_NAME)
+        py_sort(python, slot_item(python, container, 1)) == SORT_LISTED_KERNEL)
         py_note_probe(python, py_chars(python, key));
 }
 
@@ -317,13 +314,30 @@ static Value any_item(Python *python, Value sequence) {
     return any;
 }
 
+// A key that a table of a program's kernels lacks names no kernel, which asking the program for it shows.
+static Value missing_kernel(Python *python, Value dict, Value key) {
+    const int64_t used = slots_used(python, dict);
+    const PyObject *first = py_object(python, slot_item(python, dict, 1));
+    bool is_table = used > 0 && py_chars(python, key);
+    for (int64_t i = 0; is_table && i < used; i += 2) {
+        const PyObject *listed = py_object(python, slot_item(python, dict, i + 1));
+        is_table = listed->sort == SORT_LISTED_KERNEL && listed->name && value_equal(listed->receiver, first->receiver) &&
+                   g_strcmp0(listed->name, py_chars(python, slot_item(python, dict, i))) == 0;
+    }
+    if (!is_table || py_may_lack_kernel(python, first->receiver, py_chars(python, key)))
+        return py_absent();
+    return py_new_kernel(python, first->receiver, py_text(python, key));
+}
+
 Value py_get_item(Python *python, Value value, Value key) {
     const PyObject *object = py_object(python, value);
     const Value method = py_class_member(python, value, "__getitem__");
     if (py_sort(python, method) == SORT_FUNCTION)
         return py_call(python, method, &(PyArgs){.positional = {&key, 1, false}});
-    if (object->sort == SORT_DICT)
-        return py_lookup(python, value, key);
+    if (object->sort == SORT_DICT) {
+        const Value found = py_lookup(python, value, key);
+        return py_is_absent(found) ? missing_kernel(python, value, key) : found;
+    }
     if (object->sort == SORT_NUMPY)
         return py_array_item(python, object, key, &api_host_read);
     if (object->sort == SORT_BUFFER && py_sort(python, key) == SORT_SLICE)

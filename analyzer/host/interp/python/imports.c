@@ -201,7 +201,13 @@ static Value member(Python *python, PyModule *module, const char *name, bool is_
         ((may_bind(python, module, name) || g_str_has_prefix(name, "__")) && load(python, module));
     const Value found =
         is_loaded ? find_name(python, is_as_imported ? module->initial : module->scope, name) : py_absent();
-    return py_is_absent(found) ? submodule(python, module, name) : py_resolve(python, found);
+    if (!py_is_absent(found))
+        return py_resolve(python, found);
+    const Value inner = submodule(python, module, name);
+    const Value hook = is_loaded ? py_get_slot(python, module->scope, py_slot(python, "__getattr__")) : py_absent();
+    if (!py_is_absent(inner) || py_sort(python, hook) != SORT_FUNCTION)
+        return inner;
+    return py_call(python, hook, &(PyArgs){.positional = {(Value[]){py_str(python, name)}, 1, false}});
 }
 
 Value py_module_member(Python *python, Value module, const char *name) {

@@ -100,6 +100,8 @@ static Value run_intrinsic(Python *python, Intrinsic intrinsic, const Call *call
         py_set_attribute(python, args[1], name_in(call), args[2]);
         break;
     case INTRINSIC_GET_ITEM:
+        if (call->count > 2)
+            py_note_lookup(python, args[0], args[1]);
         return py_get_item(python, args[0], args[1]);
     case INTRINSIC_SET_ITEM:
         py_set_item(python, args[0], args[1], args[2]);

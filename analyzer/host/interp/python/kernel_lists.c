@@ -69,12 +69,13 @@ Value py_kernel_under(Python *python, Value name_token, Value item, const char *
     const PyObject *listed = py_object(python, item);
     if (listed != py_object(python, py_object(python, name_token)->receiver))
         return value_unknown();
-    return py_intern(python,
-                     (PyObject){.sort = SORT_LISTED_KERNEL,
-                                .receiver = listed->receiver,
-                                .name = arena_strdup(python->arena, name),
-                                .is_identified = true},
-                     "kernel %s of %p", name, (const void *)listed);
+    const PyObject named = {.sort = SORT_LISTED_KERNEL,
+                            .receiver = listed->receiver,
+                            .name = arena_strdup(python->arena, name),
+                            .is_identified = true};
+    const Value kernel = py_intern(python, named, "kernel %s of %p", name, (const void *)listed);
+    py_object(python, kernel)->is_lost |= listed->is_lost;
+    return kernel;
 }
 
 void py_note_probe(Python *python, const char *name) {
@@ -103,8 +104,7 @@ Value py_listed_kernel(Python *python, Value value) {
     if (listed->kernel.kind != VALUE_HANDLE)
         listed->kernel =
             py_new_kernel(python, listed->receiver, py_object(python, py_str(python, listed->name))->text);
-    // Exposing a list or a dict does not reach through this token, so what was done to it is not known.
-    if (python->is_finishing || listed->is_lost || py_object(python, listed->receiver)->has_lost_kernel)
+    if (listed->is_lost || py_object(python, listed->receiver)->has_lost_kernel)
         py_expose(python, listed->kernel);
     return listed->kernel;
 }

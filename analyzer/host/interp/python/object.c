@@ -76,6 +76,9 @@ Value py_get_slot(Python *python, Value object, unsigned slot) {
     const Value value = memory_load_word(memory, object, slot);
     if (py_is_absent(value) && value.may_be_null)
         return value_unknown();
+    // Exposing memory does not reach through a token.
+    if (py_sort(python, value) == SORT_LISTED_KERNEL && py_is_exposed(object))
+        py_object(python, value)->is_lost = true;
     const PyObject *held = py_exactly(python, value);
     const bool may_be_size = value.kind == VALUE_UNKNOWN || (held->sort == SORT_INT && !held->has_number);
     return may_be_size ? memory_name(memory, value_word_at(object, slot), type_word(), value) : value;

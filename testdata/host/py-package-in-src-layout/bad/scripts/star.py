@@ -1,0 +1,4 @@
+import numpy as np
+from tone import *
+
+launch("tone_up", (64,), None, np.float64(2))  # expect: arg-size
