@@ -27,8 +27,8 @@ static void report(RuleContext *ctx, const CallSite *launch, const CallSite *sit
     const RepeatedArg *repeated = &object->kernel.repeated;
     g_autofree char *more = others ? g_strdup_printf(", and %u more", others) : g_strdup("");
     Finding *finding = host_report_earlier(ctx, launch, site, (uintptr_t)kernel,
-                                           "'%s' is launched without argument %u, '%s'%s", kernel->name, index,
-                                           kernel->variables[index]->name, more);
+                                           "'%s' is launched without argument %u, '%s'%s", kernel->name,
+                                           index, kernel->variables[index]->name, more);
     host_relate_param(ctx, finding, kernel, index);
     host_relate(ctx, finding, repeated->first, "argument %u is set here", repeated->index);
     host_relate(ctx, finding, repeated->second, "argument %u is set again here", repeated->index);
@@ -49,7 +49,7 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
         return;
     const HostObject *object = host_model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
     if (!object || object->kernel.has_unknown_index || object->kernel.has_faulty_call ||
-        (is_settled && !object->kernel.launched))
+        object->kernel.is_miscounted || (is_settled && !object->kernel.launched))
         return;
     unsigned cursor = 0;
     for (const GPtrArray *set = NULL; (set = host_model_candidates(model, object, &cursor));) {
@@ -61,7 +61,8 @@ static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *even
                 count++;
             }
         }
-        // Code out of sight may set any argument, but not as the odd one out beside an index that is set twice.
+        // Code out of sight may set any argument, but not as the odd one out beside an index that is set
+        // twice.
         const bool may_have_missed = !is_settled && (object->has_escaped || !event_is_traced(event));
         const bool is_odd_one_out = count == 1 && object->kernel.repeated.first;
         if (count == 0 || (may_have_missed && !is_odd_one_out))

@@ -18,6 +18,7 @@ typedef struct {
 // A call that is undone, and taken for code out of sight, if it runs too long before any call of OpenCL.
 struct PyTrial {
     uint64_t deadline, call_count;
+    bool is_self_contained; // It is given nothing, so its calls of OpenCL are for its own file's check.
     bool has_failed;
 };
 
@@ -42,10 +43,11 @@ bool py_is_worth_following(const Python *python, const Function *body) {
 }
 
 // Absent if the trial fails.
-static Value run_on_trial(Python *python, Value scope, const Function *body) {
+static Value run_on_trial(Python *python, Value scope, const Function *body, bool is_given_nothing) {
     Memory *memory = &python->machine->memory;
     const uint64_t start = own_steps(python);
-    PyTrial trial = {start + TRIAL_SHARE, python->machine->call_count, false}, *outer = python->trial;
+    PyTrial trial = {start + TRIAL_SHARE, python->machine->call_count, is_given_nothing, false},
+            *outer = python->trial;
     State *before = py_keep_state(python);
     python->trial = &trial;
     const Value result = py_run_in(python, scope, body);
@@ -58,12 +60,13 @@ static Value run_on_trial(Python *python, Value scope, const Function *body) {
     return trial.has_failed ? py_absent() : result;
 }
 
-Value py_run_metered(Python *python, Value scope, const Function *body) {
+Value py_run_metered(Python *python, Value scope, const Function *body, bool is_given_nothing) {
     const Machine *machine = python->machine;
     const uint64_t steps_before = own_steps(python), calls_before = machine->call_count;
     const bool is_on_trial =
         body->loc.source != machine->unit->source && !g_hash_table_contains(python->costs, body);
-    const Value result = is_on_trial ? run_on_trial(python, scope, body) : py_run_in(python, scope, body);
+    const Value result =
+        is_on_trial ? run_on_trial(python, scope, body, is_given_nothing) : py_run_in(python, scope, body);
     const uint64_t steps = own_steps(python) - steps_before;
     PyFunctionCost *cost = g_hash_table_lookup(python->costs, body);
     if (!cost) {
@@ -71,14 +74,15 @@ Value py_run_metered(Python *python, Value scope, const Function *body) {
         g_hash_table_insert(python->costs, (Function *)body, cost);
     }
     cost->steps += steps > CHEAP_CALL ? steps : 0;
-    cost->uses_opencl |= machine->call_count > calls_before;
+    cost->uses_opencl |= machine->call_count > calls_before && !py_is_absent(result);
     return result;
 }
 
 void py_meter(Python *python) {
     Machine *machine = python->machine;
     PyTrial *trial = python->trial;
-    if (trial && trial->call_count == machine->call_count && own_steps(python) > trial->deadline) {
+    if (trial && (trial->is_self_contained || trial->call_count == machine->call_count) &&
+        own_steps(python) > trial->deadline) {
         trial->has_failed = true;
         state_free(&machine->memory, state_take(&machine->memory));
     }

@@ -168,7 +168,9 @@ static Value call_function(Python *python, Value callee, const PyArgs *args) {
                                                          .owner = function->owner,
                                                          .receiver = py_first(args)});
     bind_arguments(python, function, args, scope);
-    const Value result = py_run_metered(python, scope, py_body(function));
+    const bool is_given_nothing =
+        args->positional.count + args->named.count == !py_is_absent(function->receiver);
+    const Value result = py_run_metered(python, scope, py_body(function), is_given_nothing);
     if (py_is_absent(result)) {
         py_expose(python, callee);
         py_call_unknown(python, args);

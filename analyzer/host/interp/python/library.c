@@ -132,8 +132,11 @@ Value py_call_library(Python *python, const PyObject *callee, const PyArgs *args
         return call_opencl(python, row, args);
     if (row)
         return row->function(python, args);
-    if (is_out_of_sight(python, callee->receiver) && py_looks_like_launch(python, args))
-        return py_launch_by_name(python, callee->name, args);
+    const Value launched = is_out_of_sight(python, callee->receiver)
+                               ? py_call_unseen_method(python, callee->name, args)
+                               : py_absent();
+    if (!py_is_absent(launched))
+        return launched;
     const Type *vector = py_vector_made_by(python, name);
     if (vector)
         return py_array(python, vector, (ArrayShape){0});

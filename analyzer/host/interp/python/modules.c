@@ -3,6 +3,8 @@
 #include "analyzer/ir/walk.h"
 
 enum { UNREACHED_STEPS = 1 << 18, ALL_UNREACHED_STEPS = 1 << 21 };
+// A longer file has more functions, and each may have to make its own instance.
+enum { STEPS_PER_BYTE = 32 };
 
 typedef struct {
     Python *python;
@@ -152,7 +154,8 @@ void py_run_program(Python *python, const Function *body) {
     set_aside(python, state_take(&machine->memory));
 
     python->is_finishing = true;
-    const uint64_t last_step = py_charged_steps(python) + ALL_UNREACHED_STEPS;
+    const uint64_t last_step = py_charged_steps(python) + ALL_UNREACHED_STEPS +
+                               (uint64_t)STEPS_PER_BYTE * machine->unit->source->length;
     g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < machine->unit->functions->len; i++)
         walk_stmt(((const Function *)machine->unit->functions->pdata[i])->body,

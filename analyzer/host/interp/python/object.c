@@ -31,7 +31,8 @@ const Text *python_text_of(const Machine *machine, Value value) {
 void python_pick(Machine *machine, Handle pick, Handle member) {
     Python *python = machine->python;
     const PyObject shared = {.sort = py_sort(python, value_handle(member)), .size = UNKNOWN_COUNT};
-    g_hash_table_insert(python->handles, GSIZE_TO_POINTER(pick), arena_copy(python->arena, &shared, 1, sizeof shared));
+    g_hash_table_insert(python->handles, GSIZE_TO_POINTER(pick),
+                        arena_copy(python->arena, &shared, 1, sizeof shared));
 }
 
 PySort py_sort(const Python *python, Value value) {
@@ -183,6 +184,10 @@ Truth py_truth(Python *python, Value value) {
     if (object->sort == SORT_NONE || object->sort == SORT_FUNCTION || object->sort == SORT_MODULE ||
         sort_is_handle(object->sort))
         return py_holds(object->sort != SORT_NONE);
+    if (object->sort == SORT_INSTANCE && py_is_lasting(python, value) &&
+        py_is_absent(py_class_member(python, value, "__len__")) &&
+        py_is_absent(py_class_member(python, value, "__bool__")))
+        return TRUTH_TRUE;
     const int64_t length =
         object->sort == SORT_NUMPY || value.may_be_null ? UNKNOWN_COUNT : py_length(python, value);
     return length < 0 ? TRUTH_UNKNOWN : py_holds(length > 0);

@@ -61,7 +61,7 @@ void py_havoc_changeable(Python *python);
 // False if a call of `body` is to be taken for code out of sight.
 bool py_is_worth_following(const Python *python, const Function *body);
 // As py_run_in, and notes what that cost. Absent if it was undone, for running long without OpenCL.
-Value py_run_metered(Python *python, Value scope, const Function *body);
+Value py_run_metered(Python *python, Value scope, const Function *body, bool is_given_nothing);
 // Comes before each intrinsic. It ends such a call, and gives back the steps of a stretch without OpenCL.
 void py_meter(Python *python);
 // The steps that count against a budget.
@@ -264,9 +264,9 @@ Value py_opencl_attribute(Python *python, Value value, const char *name);
 Value py_buffer_slice(Python *python, Value buffer, const PyObject *slice);
 Value py_new_kernel(Python *python, Value program, const Text *name);
 Value py_call_kernel(Python *python, const PyArgs *args);
-// Whether a method of an object that is not known is given a queue, a global size and a local size.
-bool py_looks_like_launch(const Python *python, const PyArgs *args);
-Value py_launch_by_name(Python *python, const char *name, const PyArgs *args);
+// The call of a method of an object that is not known, if that seems to be a launch or to give a kernel; or
+// else absent.
+Value py_call_unseen_method(Python *python, const char *name, const PyArgs *args);
 Value py_enqueue_kernel(Python *python, const PyArgs *args);
 Value py_set_arg(Python *python, const PyArgs *args);
 Value py_set_args(Python *python, const PyArgs *args);
