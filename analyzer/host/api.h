@@ -71,7 +71,7 @@ typedef enum {
     API_CHOOSE,
     API_PICK_SOURCE, // As api_pick, for texts that the subject, a program, is made from. It makes no object.
     API_SPLIT,       // The next calls are made under a condition that may go with picks up to ROLE_INDEX.
-    API_SETTLE,        // Every call that may set an argument of the subject has been seen.
+    API_SETTLE,      // Every call that may set an argument of the subject has been seen.
     API_OUT_OF_BUDGET, // Its budget ran out, so some calls were missed.
 
     // In a run: the program has a function that makes objects unseen, perhaps where released ones were.
@@ -119,7 +119,8 @@ typedef enum __attribute__((packed)) {
     // Strings.
     ROLE_NAME,
     ROLE_OPTIONS,
-    ROLE_SOURCE, // All of a program's strings, joined.
+    ROLE_HEADER_NAMES, // Those of the ROLE_OBJECTS, each followed by a newline.
+    ROLE_SOURCE,       // All of a program's strings, joined.
 
     // Lists.
     ROLE_SOURCE_LENGTHS,

@@ -43,6 +43,7 @@ static const char *const role_names[] = {
     [ROLE_EXECUTION_STATUS] = "execution_status",
     [ROLE_NAME] = "name",
     [ROLE_OPTIONS] = "options",
+    [ROLE_HEADER_NAMES] = "header_names",
     [ROLE_SOURCE] = "source",
     [ROLE_GLOBAL_OFFSET] = "global_offset",
     [ROLE_GLOBAL_SIZE] = "global_size",

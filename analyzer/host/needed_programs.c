@@ -103,8 +103,10 @@ static void see_event(const ApiEvent *event, void *data) {
     }
     if (options->kind == OPERAND_TEXT)
         root_of(owner)->is_needed |= may_hold_a_file(needed, options->text);
-    if (action == API_COMPILE && event_operand(event, ROLE_OBJECTS)->kind != OPERAND_NULL)
+    if (action == API_COMPILE && event_operand(event, ROLE_OBJECTS)->kind != OPERAND_NULL) {
         owner->has_whole_source = false;
+        unite_with_operands(needed, owner, event_operand(event, ROLE_OBJECTS), 1);
+    }
 
     const Operand *name = event_operand(event, ROLE_NAME);
     const HandleClass *program = class_of(needed, event_handle(event, ROLE_PARENT));

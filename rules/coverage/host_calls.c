@@ -110,6 +110,9 @@ static WrittenCall *call_of(HostCoverage *coverage, const ApiEvent *event) {
     if (action > API_OTHER || !event->site->loc.source ||
         (!is_direct && (action == API_RETAIN || action == API_RELEASE)))
         return NULL;
+    // Its own event counts for it, and not those of the kernels that it lists.
+    if (!is_direct && g_str_equal(event->site->callee, "clCreateKernelsInProgram"))
+        return NULL;
     if (event->site->function)
         g_hash_table_add(coverage->helpers, (char *)event->site->function);
     return intern(coverage,

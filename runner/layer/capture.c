@@ -47,6 +47,17 @@ static void record_source(CallRecord *record, const char *const *strings, const 
         space = mempcpy(space, strings[i], lengths && lengths[i] ? lengths[i] : strlen(strings[i]));
 }
 
+static void record_lines(CallRecord *record, const char *const *strings, size_t count) {
+    size_t total = 0;
+    for (size_t i = 0; strings && i < count && strings[i]; i++)
+        total += strlen(strings[i]) + 1;
+    uint8_t *space = record_reserve_blob(record, total);
+    for (size_t i = 0; space && strings && i < count && strings[i]; i++) {
+        space = mempcpy(space, strings[i], strlen(strings[i]));
+        *space++ = '\n';
+    }
+}
+
 static size_t property_count(const uint64_t *properties) {
     size_t count = 0;
     while ((ArgWord)properties >= LOWEST_MAPPING && count < MAX_PROPERTIES && properties[count])
@@ -69,6 +80,9 @@ static void record_pointee(CallRecord *record, const CapturePlan *plan, const Po
     case POINTEE_SOURCE:
         record_source(record, (const char *const *)pointer,
                       word_pointer(args[api_position(plan->call, ROLE_SOURCE_LENGTHS)]), count);
+        break;
+    case POINTEE_LINES:
+        record_lines(record, (const char *const *)pointer, count);
         break;
     case POINTEE_VALUE:
         record_memory(record, args[position], count <= MAX_VALUE_BYTES ? count : sizeof(ArgWord));

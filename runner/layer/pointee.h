@@ -11,6 +11,7 @@ typedef enum {
     POINTEE_NONE,
     POINTEE_TEXT,       // A string.
     POINTEE_SOURCE,     // All of a program's strings, joined.
+    POINTEE_LINES,      // As many strings as `count` says, each followed by a newline.
     POINTEE_VALUE,      // A kernel argument's bytes, if there are at most MAX_VALUE_BYTES.
     POINTEE_HANDLES,    // As many as `count` says.
     POINTEE_NUMBERS,    // 64-bit: as many as `count` says, or else `length`.
@@ -29,6 +30,7 @@ static inline Pointee pointee_of(Role role) {
         [ROLE_NAME] = {POINTEE_TEXT, ROLE_END, 0},
         [ROLE_OPTIONS] = {POINTEE_TEXT, ROLE_END, 0},
         [ROLE_SOURCE] = {POINTEE_SOURCE, ROLE_SOURCE_COUNT, 0},
+        [ROLE_HEADER_NAMES] = {POINTEE_LINES, ROLE_OBJECT_COUNT, 0},
         [ROLE_VALUE] = {POINTEE_VALUE, ROLE_SIZE, 0},
         [ROLE_WAIT_LIST] = {POINTEE_HANDLES, ROLE_WAIT_COUNT, 0},
         [ROLE_OBJECTS] = {POINTEE_HANDLES, ROLE_OBJECT_COUNT, 0},

@@ -131,7 +131,7 @@ const Operand *operands_read(OperandBuffer *operands, const ApiCall *call, Recor
             *operand = operand_of_number(words[i]);
         else if (!blob.bytes)
             *operand = (Operand){.kind = OPERAND_UNKNOWN};
-        else if (kind == POINTEE_TEXT || kind == POINTEE_SOURCE)
+        else if (kind == POINTEE_TEXT || kind == POINTEE_SOURCE || kind == POINTEE_LINES)
             *operand = text_operand(operands, i, blob);
         else if (kind == POINTEE_VALUE)
             read_value(operands, operand, blob);

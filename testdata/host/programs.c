@@ -39,6 +39,16 @@ void argument_of_a_linked_kernel(void) {
     SET(clCreateKernel(linked(compiled(BUMP), NULL), "k", NULL), 1, n); // expect: arg-size
 }
 
+void type_from_an_embedded_header(void) {
+    const char *names[] = {"lib/types.h", "lib/all.h"};
+    const cl_program headers[] = {from_source("#pragma once\ntypedef struct { long items; } Count;"),
+                                  from_source("#include <lib/types.h>")};
+    cl_program program = from_source("#include \"lib/all.h\"\n#include \"lib/types.h\"\nkernel void k(Count n) {}");
+    cl_int n = 64;
+    clCompileProgram(program, 0, NULL, NULL, 2, headers, names, NULL, NULL);
+    SET(clCreateKernel(linked(program, NULL), "k", NULL), 0, n); // expect: arg-size|struct-layout
+}
+
 void argument_of_the_only_kernel(cl_uint count) {
     cl_kernel *kernels = malloc(count * sizeof *kernels);
     cl_long n = 64;

@@ -24,7 +24,9 @@ static void query_of_another_call(int bad) {
 static void binary_with_no_pointer(int bad) {
     cl_program program = from_source();
     clBuildProgram(program, 0, NULL, NULL, NULL, NULL);
-    void *binary = malloc(1 << 24), *list = bad ? memset(binary, 0xAB, 8) : &binary;
+    size_t size;
+    clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
+    void *binary = malloc(size), *list = bad ? memset(binary, 0xAB, 8) : &binary;
     clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, list, NULL); // api-misuse
 }
 
@@ -43,6 +45,15 @@ static void compiled_only(int bad) {
     clCompileProgram(object, 0, NULL, "", 0, NULL, NULL, NULL, NULL);
     cl_program linked = clLinkProgram(context, 0, NULL, "", 1, &object, NULL, NULL, NULL);
     clCreateKernel(bad ? object : linked, "k", NULL); // api-misuse
+}
+
+static void embedded_header(int bad) {
+    const char *name = "count.h", *texts[] = {"typedef long T;", "#include <count.h>\nkernel void k(T n) {}"};
+    cl_program header = clCreateProgramWithSource(context, 1, &texts[0], NULL, NULL);
+    cl_program object = clCreateProgramWithSource(context, 1, &texts[1], NULL, NULL);
+    clCompileProgram(object, 0, NULL, "", 1, &header, &name, NULL, NULL);
+    cl_program linked = clLinkProgram(context, 0, NULL, "", 1, &object, NULL, NULL, NULL);
+    clSetKernelArg(clCreateKernel(linked, "k", NULL), 0, bad ? 4 : 8, bytes); // arg-size
 }
 
 static void context_with_a_destructor(int bad) {

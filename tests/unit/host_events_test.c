@@ -193,6 +193,7 @@ static const char *const header_names[] = {
     [ROLE_EXECUTION_STATUS] = "execution_status|callback_type",
     [ROLE_NAME] = "(kernel|func)_name",
     [ROLE_OPTIONS] = "options",
+    [ROLE_HEADER_NAMES] = "header_include_names",
     [ROLE_SOURCE] = "strings",
     [ROLE_SOURCE_LENGTHS] = "lengths",
     [ROLE_GLOBAL_OFFSET] = "global_work_offset",

@@ -22,8 +22,8 @@ struct HostModel {
     RegisteredWatcher memoized_watch;
     GHashTable *objects; // From Handle to HostObject, which it owns.
     uint64_t object_count;
-    GTree *shared_starts; // The handles of shared allocations, in order. Some may be gone.
-    uint64_t generation;  // From 1; see memo.c.
+    GTree *shared_starts;  // The handles of shared allocations, in order. Some may be gone.
+    uint64_t generation;   // From 1; see memo.c.
     GHashTable *histories; // By a kernel's name; see choices.c.
     uint64_t split;        // As API_SPLIT last said.
     bool is_faulty;
@@ -77,6 +77,12 @@ void model_pick_source(HostModel *model, const ApiEvent *event);
 void model_count_args(HostModel *model, const ApiEvent *event);
 void model_set_arg(HostModel *model, const ApiEvent *event);
 void model_use_args(HostModel *model, const ApiEvent *event);
+
+// headers.c
+
+// Appends `source`, with the programs that a clCompileProgram gives as headers in place of the lines that
+// include them. It leaves a hole for what is not known.
+void model_embed_headers(const HostModel *model, const ApiEvent *event, const Text *source, TextBuilder *out);
 
 // launch.c
 

@@ -46,7 +46,15 @@ void model_init_program(HostModel *model, HostObject *object, const ApiEvent *ev
 }
 
 static void build_program(HostModel *model, HostObject *object, const Text *options, const ApiEvent *event) {
-    const Text source = text_view(&object->program.source);
+    Text source = text_view(&object->program.source);
+    g_auto(TextBuilder) with_headers = text_builder();
+    if (event->call->action == API_COMPILE && event_operand(event, ROLE_OBJECTS)->kind != OPERAND_NULL) {
+        model_embed_headers(model, event, &source, &with_headers);
+        source = text_view(&with_headers);
+        // Without its headers it cannot be built later either.
+        if (!text_is_complete(&source))
+            text_append_hole(&object->program.source);
+    }
     if (!text_is_complete(&source))
         return;
     if (event->is_certain)
@@ -79,10 +87,7 @@ static void build_object(HostModel *model, HostObject *object, const ApiEvent *e
     object->program.may_be_compiled = true;
     object->program.may_be_built |= event->call->action == API_BUILD;
     object->program.has_unseen_build = false;
-    if (event->call->action == API_COMPILE && event_operand(event, ROLE_OBJECTS)->kind != OPERAND_NULL)
-        text_append_hole(&object->program.source); // It includes other programs, which are not followed.
-    else
-        build_program(model, object, event_options(event), event);
+    build_program(model, object, event_options(event), event);
 }
 
 void model_build(HostModel *model, const ApiEvent *event) {
@@ -105,7 +110,8 @@ static bool find_in_builds(HostModel *model, const GPtrArray *builds, const char
 // Each of the sources that a condition picks from arrives. Two of them leave no room for any other.
 static void bind_to_picked(HostModel *model, HostObject *object, const ProgramObject *program) {
     g_autoptr(GPtrArray) picked = g_ptr_array_new();
-    if (!program->picked_builds || !find_in_builds(model, program->picked_builds, object->kernel.name, picked))
+    if (!program->picked_builds ||
+        !find_in_builds(model, program->picked_builds, object->kernel.name, picked))
         return;
     for (unsigned i = 0; i < picked->len; i++) {
         g_autoptr(GPtrArray) alone = g_ptr_array_new();
@@ -123,8 +129,10 @@ static void bind_by_name(HostModel *model, HostObject *object, HostObject *paren
     g_autoptr(GPtrArray) kernels = g_ptr_array_new();
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (unsigned i = 0; parent && i < parent->program.searched->len; i++) {
-        HostObject *earlier = model_find(model, g_array_index(parent->program.searched, Handle, i), OBJECT_KERNEL);
-        if (earlier && (earlier->kernel.has_namesakes || builds_search(model->builds, object->kernel.name)->len > 1))
+        HostObject *earlier =
+            model_find(model, g_array_index(parent->program.searched, Handle, i), OBJECT_KERNEL);
+        if (earlier &&
+            (earlier->kernel.has_namesakes || builds_search(model->builds, object->kernel.name)->len > 1))
             g_ptr_array_add(kernels, earlier);
     }
     g_ptr_array_add(kernels, object);
@@ -149,7 +157,8 @@ static bool find_in_program(HostModel *model, HostObject *object, const char *na
     if (!object)
         return false;
     for (unsigned i = 0; object->members && i < object->members->len; i++)
-        if (!find_in_program(model, model_find(model, g_array_index(object->members, Handle, i), OBJECT_PROGRAM),
+        if (!find_in_program(model,
+                             model_find(model, g_array_index(object->members, Handle, i), OBJECT_PROGRAM),
                              name, event, found))
             return false;
     ProgramObject *program = &object->program;
@@ -157,7 +166,8 @@ static bool find_in_program(HostModel *model, HostObject *object, const char *na
         build_program(model, object, NULL, event);
         program->has_unseen_build = true;
     }
-    return object->members || (program->builds->len > 0 && find_in_builds(model, program->builds, name, found));
+    return object->members ||
+           (program->builds->len > 0 && find_in_builds(model, program->builds, name, found));
 }
 
 static void bind_kernel(HostModel *model, HostObject *object, const ApiEvent *event) {
@@ -168,7 +178,8 @@ static void bind_kernel(HostModel *model, HostObject *object, const ApiEvent *ev
         parent = model_find(model, g_array_index(parent->members, Handle, 0), OBJECT_PROGRAM);
     for (unsigned i = 0; parent && parent->arrivals && i < parent->arrivals->len; i++) {
         const Arrival *arrival = &g_array_index(parent->arrivals, Arrival, i);
-        HostObject *picked = model_find(model, GPOINTER_TO_SIZE(arrival->candidates->pdata[0]), OBJECT_PROGRAM);
+        HostObject *picked =
+            model_find(model, GPOINTER_TO_SIZE(arrival->candidates->pdata[0]), OBJECT_PROGRAM);
         g_autoptr(GPtrArray) found = g_ptr_array_new();
         if (find_in_program(model, picked, kernel->name, event, found) && found->len > 0)
             model_add_arrival(model, object, found, arrival->pick);
@@ -180,7 +191,7 @@ static void bind_kernel(HostModel *model, HostObject *object, const ApiEvent *ev
     // A program that was taken from a field may be another one, which was not seen to be put there.
     const bool is_exact = parent && !parent->members && parent->handle == event_handle(event, ROLE_PARENT);
     const bool is_elsewhere = !parent || ((parent->program.builds->len == 0 || !is_exact) &&
-                                             !strstr(parent->program.source.bytes->str, kernel->name));
+                                          !strstr(parent->program.source.bytes->str, kernel->name));
     if (kernel->signatures->len == 0 && is_elsewhere)
         bind_by_name(model, object, parent);
 }

@@ -76,6 +76,20 @@ static Operand source_operand(const Invocation *invocation, Value strings) {
     return operand;
 }
 
+static Operand header_names_operand(const Invocation *invocation, Value names) {
+    Machine *machine = invocation->machine;
+    const int64_t count = value_count(argument(invocation, ROLE_OBJECT_COUNT));
+    if (count > MAX_LIST_ITEMS)
+        return (Operand){0};
+    g_auto(TextBuilder) builder = text_builder();
+    for (int64_t i = 0; i < count; i++) {
+        memory_read_string(&machine->memory, memory_load_word(&machine->memory, names, i), UNBOUNDED,
+                           &builder);
+        text_append_computed(&builder, "\n", 1, (Loc){0});
+    }
+    return text_operand(machine, &builder);
+}
+
 static Operand words_operand(Machine *machine, Value array, int64_t count, Operand (*item)(Value)) {
     if (count > MAX_LIST_ITEMS || !value_is_address(array) || array.may_be_null)
         return (Operand){0};
@@ -240,6 +254,8 @@ static Operand operand_of(const Invocation *invocation, unsigned position) {
         return string_operand(machine, value, false);
     case ROLE_OPTIONS:
         return string_operand(machine, value, value.may_be_null || machine->frame->has_errors);
+    case ROLE_HEADER_NAMES:
+        return header_names_operand(invocation, value);
     case ROLE_SOURCE:
         return source_operand(invocation, value);
     case ROLE_SOURCE_LENGTHS:
