@@ -117,6 +117,10 @@ static bool scan_expr(const Expr *expr, void *data) {
     const UseScan *scan = data;
     if (expr->kind == EXPR_ASSIGN)
         note_write(scan->linker, place_root(expr->assign.target));
+    // Whatever gives it a kernel to keep, other functions will want to know.
+    if (expr->kind == EXPR_ASSIGN && handle_kind(expr->type) == OBJECT_KERNEL &&
+        expr_without_casts(expr->assign.value)->kind != EXPR_CONST)
+        mark_api_user(scan->linker, key_of(scan->linker, scan->function));
     for (unsigned i = 0; expr->kind == EXPR_CALL && i < expr->call.count; i++)
         note_write(scan->linker, array_to_fill(expr->call.args[i]));
     if (expr->kind == EXPR_CALL && expr->call.function)

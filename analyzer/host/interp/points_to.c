@@ -44,6 +44,7 @@ PointsTo *points_to_new(Arena *arena) {
         .units = arena_ptr_array(arena),
         .to_follow = arena_ptr_array(arena),
         .followed = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .own_entries = arena_hash_table(arena, NULL, NULL),
         .searches = arena_hash_table(arena, g_str_hash, g_str_equal),
         .completed = arena_hash_table(arena, NULL, NULL),
         .skipped = arena_hash_table(arena, NULL, NULL),
@@ -288,28 +289,33 @@ static void store_handle(Machine *machine, AbstractLocation location, Handle han
     add_store(machine, object->field, store);
 }
 
-// Records `handle`, which lies `offset` bytes into an object of `type` that is copied to `location`.
+static void store_aggregate(Machine *machine, AbstractLocation location, const Type *type, Value value);
+
+// Records a handle or a pointer that lies `offset` bytes into an object of `type`, which is copied to `location`.
 static void store_part(Machine *machine, AbstractLocation location, const Type *type, int64_t offset,
-                       Handle handle) {
-    const ObjectKind kind = choices_kind(machine->choices, handle);
+                       Value part) {
+    const Handle handle = part.kind == VALUE_HANDLE ? part.handle : 0;
     if (!location.object) {
         points_to_add_members(machine, machine->points_to->unrecorded, handle);
     } else if (type->kind == TYPE_ARRAY && type->element->size > 0) {
         const int64_t inside = offset % (int64_t)type->element->size;
         if (location_has_offset(location))
             location.offset += offset - inside;
-        store_part(machine, location, type->element, inside, handle);
+        store_part(machine, location, type->element, inside, part);
     } else if (is_users_record(type)) {
         for (unsigned i = 0; i < type->record->field_count; i++) {
             const Field *field = &type->record->fields[i];
             if ((uint64_t)offset - field->offset < field->type->size)
                 store_part(machine, location_of_field(machine->points_to, location, type, field), field->type,
-                           offset - (int64_t)field->offset, handle);
+                           offset - (int64_t)field->offset, part);
         }
-    } else {
+    } else if (handle) {
         if (location_has_offset(location))
             location.offset += offset;
-        store_handle(machine, location, handle, kind);
+        store_handle(machine, location, handle, choices_kind(machine->choices, handle));
+    } else if (type->kind == TYPE_POINTER && is_followed(handle_kind(type->element))) {
+        part.location = (AbstractLocation){0}; // That of the field itself, which stands for all structs.
+        store_aggregate(machine, location, type, part);
     }
 }
 
@@ -335,20 +341,10 @@ static void store_aggregate(Machine *machine, AbstractLocation location, const T
     object->is_mixed |= (source && source != object) || value.kind == VALUE_UNKNOWN;
     const int64_t end = is_users_record(type) ? start + (int64_t)type->size : UNBOUNDED;
     for (const Cell *cell = cells.items; cell != cells.items + cells.count; cell++)
-        if (cell->value.kind == VALUE_HANDLE && cell->offset >= start && cell->offset < end &&
-            choices_kind(machine->choices, cell->value.handle))
-            store_part(machine, location, type, cell->offset - start, cell->value.handle);
-    // Its kernels may lie in an array of their own.
-    for (unsigned i = 0; is_users_record(type) && i < type->record->field_count; i++) {
-        const Field *field = &type->record->fields[i];
-        if (field->type->kind != TYPE_POINTER || handle_kind(field->type->element) != OBJECT_KERNEL)
-            continue;
-        Value array = cells_load(&machine->memory, cells, start + (int64_t)field->offset, field->type);
-        array.location = (AbstractLocation){0};
-        if (value_is_address(array))
-            points_to_store(machine, location_of_field(machine->points_to, location, type, field),
-                            field->type, array);
-    }
+        if (cell->offset >= start && cell->offset < end &&
+            (cell->value.kind == VALUE_HANDLE ? choices_kind(machine->choices, cell->value.handle) != OBJECT_NONE
+                                              : value_is_address(cell->value) && is_users_record(type)))
+            store_part(machine, location, type, cell->offset - start, cell->value);
     int64_t known_bytes = 0;
     for (unsigned i = 0; i < cells.count; i++)
         known_bytes += cells.items[i].value.kind != VALUE_UNKNOWN ? cells.items[i].size : 0;
@@ -436,6 +432,8 @@ static Value index_or(Machine *machine, const Function *function, Value result) 
 
 Value points_to_leave(Machine *machine, const Function *function, Value result) {
     settle_leave(machine, function);
+    if (function->loc.source == machine->unit->source)
+        g_hash_table_add(machine->points_to->own_entries, (Function *)machine->points_to->entry);
     return machine->points_to->tabled->len > 0 ? index_or(machine, function, result) : result;
 }
 

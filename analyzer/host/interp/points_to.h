@@ -57,6 +57,7 @@ struct PointsTo {
     GPtrArray *units;       // Of Unit: all that are linked.
     GPtrArray *to_follow;   // Of Unit.
     GHashTable *followed;   // The paths of the files that have been looked at for that.
+    GHashTable *own_entries; // Of Function: the entry points that lead into the file being checked.
     GHashTable *searches;   // Of strings: what the project has been asked.
     GHashTable *completed;  // Of Function: those that have been followed to their end.
     GHashTable *skipped;    // Of Stmt: those that have been summarized.

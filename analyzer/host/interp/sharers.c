@@ -92,6 +92,8 @@ static bool queue_makers(Machine *machine, const AbstractObject *object) {
     for (unsigned i = 0; i < object->loads->len; i++) {
         const UnresolvedLoad *load = &g_array_index(object->loads, UnresolvedLoad, i);
         const Function *entry = load->entry;
+        if (!g_hash_table_contains(machine->points_to->own_entries, entry))
+            continue;
         if (!object->is_local) {
             if (points_to_quality(object, load) == ANSWER_NONE)
                 return queue(machine, sharers_of(machine, object, NAME_WRITTEN));
