@@ -5,7 +5,7 @@
 static const char builtin_type[] =
     "^((u?(char|short|int|long)|half|float|double)(2|3|4|8|16)?|(un)?signed|sampler_t|image\\w+_t)$";
 static const char qualifier[] =
-    "^(__)?(const|volatile|restrict|struct|private|global|local|constant|read_only|write_only|read_write)$";
+    "^(__)?(const|volatile|restrict|struct|private|global|local|constant|read_only|write_only|read_write)(__)?$";
 
 static bool matches(const char *pattern, const char *text) {
     return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
@@ -40,11 +40,51 @@ unsigned count_declarations(const Source *source, const char *name) {
     return count;
 }
 
+static bool is_under_condition(const char *text, const char *at) {
+    g_autoptr(GRegex) directive =
+        g_regex_new("^[ \\t]*#[ \\t]*(if|endif)", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int depth = 0;
+    for (g_regex_match_full(directive, text, at - text, 0, 0, &match, NULL); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *word = g_match_info_fetch(match, 1);
+        depth += g_str_equal(word, "if") ? 1 : -1;
+    }
+    return depth != 0;
+}
+
+// The one word that `name` stands for, by the text's only `typedef` or `#define` of it, which is under no
+// `#if`; or NULL. An option that defined it too would clash with that.
+static char *fixed_meaning(const char *text, const char *name) {
+    g_autofree char *word = g_regex_escape_string(name, -1);
+    g_autofree char *pattern = g_strdup_printf(
+        "\\btypedef\\s+([^;{]*?)\\s*\\b%s\\s*;|#[ \\t]*(?:define|undef)[ \\t]+%s\\b[ \\t]*(.*)", word, word);
+    g_autoptr(GRegex) definition = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start = 0;
+    if (!definition || !g_regex_match(definition, text, 0, &match) ||
+        !g_match_info_fetch_pos(match, 0, &start, NULL))
+        return NULL;
+    g_autofree char *meaning = g_match_info_fetch(match, text[start] == '#' ? 2 : 1);
+    if (!meaning || g_match_info_next(match, NULL) || is_under_condition(text, text + start))
+        return NULL;
+    return g_strdup(g_strstrip(meaning));
+}
+
 // The text from one parameter's name up to the next.
 typedef struct {
     unsigned separators, builtin_types, other_words;
     bool is_pointer, is_irregular;
 } Declaration;
+
+static void count_word(Declaration *declaration, const Source *source, const char *word) {
+    const bool is_plain = matches(builtin_type, word) || matches(qualifier, word);
+    g_autofree char *meaning = is_plain ? g_strdup(word) : fixed_meaning(source->text, word);
+    if (meaning && matches(builtin_type, meaning))
+        declaration->builtin_types++;
+    else if (!meaning || !matches(qualifier, meaning))
+        declaration->other_words++;
+}
 
 static Declaration read_declaration(Loc previous, Loc name) {
     if (!name.source || name.source != previous.source || name.begin < previous.end)
@@ -59,10 +99,8 @@ static Declaration read_declaration(Loc previous, Loc name) {
             declaration.is_irregular = true;
         else if (token_is(token, "*"))
             declaration.is_pointer = true;
-        else if (matches(builtin_type, token_spelling(token, word)))
-            declaration.builtin_types++;
-        else if (!matches(qualifier, word->str))
-            declaration.other_words++;
+        else
+            count_word(&declaration, name.source, token_spelling(token, word));
     }
     return declaration;
 }

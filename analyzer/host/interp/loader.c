@@ -191,7 +191,12 @@ const Function *loader_find_function(Machine *machine, const Function *function,
     if (linked->body || !function->symbol || !function->loc.source ||
         g_hash_table_contains(loader->looked_up, function))
         return linked;
-    if (!may_give_operands(machine, function, call) &&
+    // An entry point in another file is followed only for the kernels that it shares.
+    const Frame *entry = machine->frame;
+    while (entry->caller)
+        entry = entry->caller;
+    const bool is_sharer = points_to_is_sharer(machine->points_to, entry->function->loc.source);
+    if ((is_sharer || !may_give_operands(machine, function, call)) &&
         (g_hash_table_contains(loader->passed_over, function->symbol) ||
          !host_may_reach_api(machine->options, function->name))) {
         g_hash_table_add(loader->passed_over, (char *)function->symbol);

@@ -217,6 +217,8 @@ const GPtrArray *points_to_next_pass(PointsTo *points_to);
 
 // sharers.c. Of Unit: more files that share kernels with those in sight. NULL when there are no more.
 const GPtrArray *points_to_next_units(Machine *machine);
+// Whether `source`, which may be NULL, is one of those.
+bool points_to_is_sharer(const PointsTo *points_to, const Source *source);
 
 // settle.c
 

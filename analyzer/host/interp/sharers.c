@@ -32,6 +32,10 @@ UnitSearch sharers_of(const Machine *machine, const AbstractObject *object, Name
     return rarest;
 }
 
+bool points_to_is_sharer(const PointsTo *points_to, const Source *source) {
+    return source && g_hash_table_contains(points_to->followed, source->path);
+}
+
 static bool is_followed(const Machine *machine, const char *path) {
     return g_str_equal(path, machine->unit->source->path) ||
            g_hash_table_contains(machine->points_to->followed, path);
