@@ -150,11 +150,29 @@ static bool is_line_of_subject(const void *line, void *subjects) {
     return g_hash_table_contains(subjects, ((const HostLine *)line)->position.file);
 }
 
-// A host's analysis reaches into files that were not asked for.
-static void drop_foreign(Report *report, GHashTable *subjects) {
+static bool is_checked_or_in_subject(const void *kernel, void *subjects) {
+    return !((const KernelResult *)kernel)->gap || lies_in_subject(kernel, subjects);
+}
+
+static gboolean is_finding_in(const void *finding, const void *kernel) {
+    return g_strcmp0(((const Finding *)finding)->kernel, ((const KernelResult *)kernel)->name) == 0;
+}
+
+// A host's analysis reaches into files that were not asked for. The kernels that an asked host launches have
+// been checked for its sake, so they count.
+static void drop_foreign(Report *report, const Input *input, GHashTable *subjects) {
     retain_items(report->findings, involves_subject, subjects);
-    retain_items(report->kernels, lies_in_subject, subjects);
+    retain_items(report->kernels, input->is_dependent ? lies_in_subject : is_checked_or_in_subject, subjects);
     retain_items(report->host_lines, is_line_of_subject, subjects);
+    for (unsigned i = 0; i < report->kernels->len; i++) {
+        const KernelResult *kernel = report->kernels->pdata[i];
+        if (kernel->verdict == VERDICT_FAULTY && !lies_in_subject(kernel, subjects) &&
+            !g_ptr_array_find_with_equal_func(report->findings, kernel, is_finding_in, NULL))
+            report_add_notice(report, kernel->file,
+                              arena_printf(report->arena,
+                                           "%s: kernel '%s' has a fault of its own: name this file to see it",
+                                           kernel->file, kernel->name));
+    }
 }
 
 // A dependent that cannot be analysed leaves its kernels checked as they would be without it.
@@ -215,7 +233,7 @@ static void gather(const JobContext *context, const Outcome *outcomes, Results *
         const Input *input = context->inputs->pdata[i];
         const Selection *selection = &settings_options(context->settings, input->path)->selection;
         if (file_is_host(input->kind) || input->is_dependent)
-            drop_foreign(outcomes[i].report, subjects);
+            drop_foreign(outcomes[i].report, input, subjects);
         if (input->is_dependent)
             drop_dependent_failure(context->options, input, outcomes[i].report);
         if (input->host_cutoff)
