@@ -5,7 +5,8 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,18 @@ CLANG = ["clang-19", "-fsyntax-only", "-w"]
 CLANG_OPENCL = [*CLANG, "-x", "cl", "-cl-std=CL1.2", "-target", "spir64"]
 
 Command = Sequence[str | Path]
+
+
+@contextmanager
+def cache_in(folder: str) -> Iterator[None]:
+    """Moves clcheck's cache. An empty name turns it off, so that no round gains from the one before."""
+    environment = dict(os.environ)
+    os.environ["CLCHECK_CACHE_DIR"] = folder
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(environment)
 
 
 class BenchError(Exception):

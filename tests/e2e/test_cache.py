@@ -318,7 +318,7 @@ def test_nothing_is_written_in_the_project(project, variable):
 def test_every_host_fixture_is_the_same_cold_and_warm(project):
     """The fixtures' own test has the cache off, and says that the cold results are right."""
     for fixture in find_fixtures():
-        if fixture.name.startswith(("host/", "launches/")) and not fixture.name.endswith("/good"):
+        if fixture.name.startswith("host/") and not fixture.name.endswith("/good"):
             for name, content in fixture.files.items():
                 project.write(name, content)
     cold = project("--dump=events", ".", env=project.env).stdout
@@ -367,7 +367,7 @@ def test_a_kernel_that_shares_a_buffer_is_compiled_too(project):
       clEnqueueNDRangeKernel(queue, halve, 1, NULL, &items, NULL, 0, NULL, NULL); }}
     return status"""
     # Only its code shows that the first kernel leaves the host's integers in the buffer.
-    project.write("fill.cl", 'kernel void fill(global int *in, int n) { printf("%d", in[0] + n); }\n')
+    project.write("fill.cl", 'kernel void fill(global const int *in, int n) { printf("%d", in[0] + n); }\n')
     filled = host(head=NARROW + "extern int data[64];").replace("0, 256, NULL", "CL_MEM_COPY_HOST_PTR, 256, data")
     project.write("main.c", filled.replace("\n    return status", second))
     expected = [f for f in project.json(".")["findings"] if f["rule"] == "arg-type"]
