@@ -63,6 +63,11 @@ static char *stamp_of(const struct stat *status) {
                                  (intmax_t)status->st_ctime, status->st_ctim.tv_nsec);
 }
 
+// Its headers are many, and no checkout touches them. Clang finds the C++ library by way of GCC's folder.
+static bool is_systems(const char *path) {
+    return g_str_has_prefix(path, "/usr/") || (path[0] == '/' && strstr(path, "/lib/gcc/"));
+}
+
 // A text that changes whenever that aspect of the file does; NULL if none can be given.
 static char *state_of(const char *path, TracedAspect aspect) {
     struct stat status;
@@ -73,9 +78,8 @@ static char *state_of(const char *path, TracedAspect aspect) {
     const bool is_file = S_ISREG(status.st_mode);
     if (is_file && aspect == TRACED_CONTENTS)
         output_guard_note_input(&status);
-    // The system's headers are many, and a checkout does not touch them. A size may be why a file is refused.
-    if (is_file && (status.st_size > MAX_DIGESTED_BYTES || g_str_has_prefix(path, "/usr/")) &&
-        !(aspect == TRACED_KIND && status.st_size <= MAX_DIGESTED_BYTES))
+    // A size may be why a file is refused.
+    if (is_file && (status.st_size > MAX_DIGESTED_BYTES || (aspect == TRACED_CONTENTS && is_systems(path))))
         return stamp_of(&status);
     const bool is_opened =
         is_file ? aspect == TRACED_CONTENTS : S_ISDIR(status.st_mode) && aspect == TRACED_LISTING;
