@@ -176,6 +176,15 @@ def test_a_long_chain_of_helpers_is_followed(project):
     assert rules(project, "host.c") == ["arg-size"]
 
 
+def test_a_table_of_all_the_programs_is_not_read(project):
+    project.write("fill.cl", FILL)
+    names = [f"text{n}" for n in range(17)]
+    write_all(project, {f"{name}.cpp": f'const char *{name} = "{name}";' for name in names})
+    before = f"extern const char *{', *'.join(names)};\nconst char *table[] = {{{', '.join(names)}}};"
+    write_host(project, SET_WIDE.format('make(table[argc], NULL, "fill")'), before, name="host.cpp")
+    assert [f["rule"] for f in check(project, "host.cpp")["findings"]] == ["arg-size"]
+
+
 def test_helpers_past_the_budget_are_named(project):
     count = 20
     for n in range(count):

@@ -66,6 +66,27 @@ static void start_globals_from(Machine *machine, unsigned first) {
     machine->frame = caller;
 }
 
+// Brings in the files that define the strings which are only declared so far. False if there are none.
+static bool load_texts(Machine *machine) {
+    // More make a table of all the project's programs, a file each. Its kernels are found by name instead.
+    enum { MAX_TEXT_FILES = 16 };
+    const GPtrArray *globals = linker_globals(machine->linker);
+    g_autoptr(GArray) searches = g_array_new(false, false, sizeof(UnitSearch));
+    g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < globals->len; i++) {
+        const Variable *global = linker_definition(machine->linker, globals->pdata[i]);
+        if (!global->is_extern || !global->loc.source || !type_holds_text(global->type) ||
+            !g_hash_table_add(machine->loader->looked_up, (Variable *)global))
+            continue;
+        const UnitSearch search = host_find_units(machine->options, NAME_DEFINED, global->name);
+        if (*search.paths && g_hash_table_add(paths, (char *)*search.paths))
+            g_array_append_val(searches, search);
+    }
+    for (unsigned i = 0; searches->len <= MAX_TEXT_FILES && i < searches->len; i++)
+        loader_add_unit(machine, unit_search_next(&g_array_index(searches, UnitSearch, i)));
+    return searches->len > 0;
+}
+
 void loader_start_globals(Machine *machine) {
     Memory *memory = &machine->memory;
     Loader *loader = machine->loader;
@@ -75,12 +96,8 @@ void loader_start_globals(Machine *machine) {
         return;
     }
     const GPtrArray *globals = linker_globals(machine->linker);
-    for (unsigned i = 0; i < globals->len; i++) {
-        const Variable *global = linker_definition(machine->linker, globals->pdata[i]);
-        if (global->is_extern && global->loc.source && type_holds_text(global->type) &&
-            g_hash_table_add(machine->loader->looked_up, (Variable *)global))
-            loader_add_unit(machine, host_unit_defining(machine->options, global->name));
-    }
+    while (load_texts(machine))
+        continue;
     const unsigned global_count = globals->len;
     const Handle last_handle = machine->last_handle;
     memory->state = state_new(memory, NULL);
