@@ -303,9 +303,10 @@ static void read_declaration(NameReader *reader, Token start, BraceScope scope, 
 static void read_word(NameReader *reader, Token before, Token word, BraceScope scope, bool is_bracketed) {
     const Token next = lex_next(word);
     const bool follows_type = before.kind == TOKEN_IDENTIFIER || is_any(before, "*&}>,");
+    const bool is_result = token_is(next, "(") && token_is(lex_next(next), "*"); // `Type (*pointer)(...)`
     const bool is_declarator =
         is_bracketed ? token_is(before, "*") && token_is(next, ")") && token_is(lex_next(next), "(")
-                     : follows_type &&
+                     : follows_type && !is_result &&
                            (is_any(next, ";,=[({:") ||
                             (is_upper_case(next) && !is_upper_case(word) && token_is(lex_next(next), ";")));
     if (scope == SCOPE_ENUMERATORS ? is_any(before, "{,") : scope == SCOPE_DECLARATIONS && is_declarator) {
@@ -316,7 +317,9 @@ static void read_word(NameReader *reader, Token before, Token word, BraceScope s
         !is_undeclared(reader, word))
         return;
     // A short word in lower case is most often a local variable, or one of the C library's names.
-    if (token_is(next, "("))
+    if (is_result && scope == SCOPE_DECLARATIONS)
+        add_use(reader, spelling_of(reader, word), NAME_TYPE, 0);
+    else if (token_is(next, "("))
         g_array_append_val(reader->calls, word);
     else if ((g_ascii_isupper(*word.begin) || memchr(word.begin, '_', word.end - word.begin)) &&
              !token_is(next, "<") && scope == SCOPE_STATEMENTS)

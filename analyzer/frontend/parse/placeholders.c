@@ -203,9 +203,9 @@ static bool is_foreign_to_libraries(NameUse use) {
         return true;
     if (strpbrk(name, G_CSET_A_2_Z))
         return !g_str_equal(name, "FILE");
-    return use.kind == NAME_TYPE
-               ? name[0] == 'g'
-               : use.kind == NAME_VARIABLE && strchr(name, '_') && !g_str_has_suffix(name, "_t");
+    return use.kind == NAME_TYPE ? name[0] == 'g'
+                                 : use.kind == NAME_VARIABLE && strchr(name, '_') &&
+                                       !g_str_has_suffix(name, "_t") && !g_str_has_prefix(name, "va_");
 }
 
 // True if that is news. Those that are `declared`, which may be NULL, need no placeholder.
