@@ -125,6 +125,21 @@ void file_trace_spoil(void) {
         current->is_spoilt = true;
 }
 
+void file_trace_merge(FileTrace *trace, const FileTrace *part) {
+    trace->is_spoilt |= part->is_spoilt;
+    for (TracedAspect aspect = TRACED_KIND; aspect <= TRACED_LISTING; aspect++) {
+        GHashTableIter iterator;
+        g_hash_table_iter_init(&iterator, part->states[aspect]);
+        for (void *path = NULL, *state = NULL; g_hash_table_iter_next(&iterator, &path, &state);) {
+            const char *known = g_hash_table_lookup(trace->states[aspect], path);
+            trace->is_spoilt |= known && !g_str_equal(known, state);
+            if (!known)
+                g_hash_table_insert(trace->states[aspect], arena_strdup(trace->arena, path),
+                                    arena_strdup(trace->arena, state));
+        }
+    }
+}
+
 static bool is_unchanged(const char *path, TracedAspect aspect, const char *state) {
     g_autofree char *present = state_of(path, aspect);
     return g_strcmp0(present, state) == 0;

@@ -26,6 +26,8 @@ FileTrace *file_trace_swap(FileTrace *trace);
 void file_trace_note(const char *path, TracedAspect aspect);
 // Says that the computation depends on something that cannot be traced.
 void file_trace_spoil(void);
+// Adds the notes of `part`, as if that computation had been done again under `trace`.
+void file_trace_merge(FileTrace *trace, const FileTrace *part);
 
 // Floating; or NULL if the trace is spoilt, or some file has changed since it was noted.
 GVariant *file_trace_pack(const FileTrace *trace);

@@ -5,6 +5,7 @@
 #include "analyzer/core/transfer.h"
 #include "cli/check/filter.h"
 #include "cli/check/job_context.h"
+#include "cli/check/project_files.h"
 #include "cli/check/unused_entries.h"
 #include "cli/findings/collate.h"
 #include "cli/findings/coverage.h"
@@ -139,7 +140,7 @@ static bool involves_subject(const void *item, void *subjects) {
     for (unsigned i = 0; i < finding->related->len; i++)
         if (g_hash_table_contains(subjects, g_array_index(finding->related, Related, i).position.file))
             return true;
-    return g_hash_table_contains(subjects, finding->position.file);
+    return g_hash_table_contains(subjects, finding->position.file) || project_files_is_cutoff(finding);
 }
 
 static bool lies_in_subject(const void *kernel, void *subjects) {

@@ -168,6 +168,7 @@ void job_do(const JobContext *context, const Input *input, Outcome *outcome) {
     g_autoptr(GString) output = g_string_new(NULL);
     const Job job = {context, context->options, input, arena, outcome, output};
     g_autoptr(GError) error = NULL;
+    helper_cache_trim(context->helpers);
     dump_collect(context->options->dumps, output);
     if (!do_file(&job, &error))
         report_add_failure(outcome->report, input->path, error->message);

@@ -1,6 +1,7 @@
 // cli/check/job.h: all that is done to one file. It runs in a worker, and only its outcome comes back.
 #pragma once
 
+#include "cli/check/helper_cache.h"
 #include "cli/check/outcome.h"
 #include "cli/config/compile_commands.h"
 #include "cli/config/settings.h"
@@ -16,6 +17,7 @@ typedef struct {
     Settings *settings;
     const CompileCommands *commands; // May be NULL.
     Indexes *indexes;
+    HelperCache *helpers;
 
     const GPtrArray *inputs;
     GHashTable *asked;          // The paths of the inputs that are not dependents.

@@ -47,6 +47,7 @@ JobContext job_context_new(Arena *arena, const Options *options, Report *report)
         .settings = settings_new(arena, options, report),
         .asked = arena_hash_table(arena, g_str_hash, g_str_equal),
         .elsewhere = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .helpers = helper_cache_new(arena),
         .builds_by_path = arena_hash_table(arena, g_str_hash, g_str_equal),
         .builds = arena_array(arena, sizeof(FileBuild)),
     };

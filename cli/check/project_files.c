@@ -95,9 +95,8 @@ static const Unit *load(const char *path, void *data) {
         g_ptr_array_add(project->left_out, (char *)path);
     } else {
         project->spent += file_parse_cost(kind);
-        const Source *source = source_load(arena, path, NULL);
         const FrontendOptions frontend = project_files_frontend(project, path);
-        unit = source ? frontend_load(arena, source, file_language(kind), &frontend, NULL) : NULL;
+        unit = (Unit *)helper_cache_load(project->job->context->helpers, project->index, path, &frontend);
     }
     g_hash_table_insert(project->units, (char *)path, unit);
     return unit;
@@ -121,10 +120,17 @@ HostProject project_files_for_host(ProjectFiles *project) {
     };
 }
 
+static const char cutoff_help[] =
+    "name the files that matter too, or check the running program with `clcheck exec`";
+
+bool project_files_is_cutoff(const Finding *finding) {
+    return g_strcmp0(finding->help, cutoff_help) == 0;
+}
+
 void project_files_report_cutoff(const ProjectFiles *project, const Source *host, Report *report) {
     if (project->left_out->len > 0)
         not_checked_report(
-            report, (Loc){.source = host}, "check the running program with `clcheck exec`",
+            report, (Loc){.source = host}, cutoff_help,
             "a part of this host is not checked: the budget for parsing its helpers leaves out %u, such as %s",
             project->left_out->len, (const char *)project->left_out->pdata[0]);
 }

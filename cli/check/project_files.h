@@ -15,3 +15,5 @@ FrontendOptions project_files_frontend(ProjectFiles *project, const char *path);
 HostProject project_files_for_host(ProjectFiles *project);
 // Adds a `not-checked` finding if a file that was asked for had to be left out.
 void project_files_report_cutoff(const ProjectFiles *project, const Source *host, Report *report);
+// Whether it is such a finding, which bears on the host's kernels as much as on the host.
+bool project_files_is_cutoff(const Finding *finding);

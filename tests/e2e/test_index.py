@@ -191,11 +191,25 @@ def test_helpers_past_the_budget_are_named(project):
         project.write(f"text{n}.cpp", f'const char *text{n}(void) {{ return "{n}"; }}')
     write_host(
         project,
-        "".join(f'make(text{n}(), NULL, "k");' for n in range(count)),
+        "".join(f'make(text{n}(), "fill.cl", "k");' for n in range(count)),
         "".join(f"const char *text{n}(void);" for n in range(count)),
         name="host.cpp",
     )
-    assert any("its helpers leaves out" in note for note in notes(project, "host.cpp"))
+    project.write("fill.cl", FILL)
+    for path in "host.cpp", "fill.cl":
+        assert any("its helpers leaves out" in note for note in notes(project, path))
+
+
+def test_a_change_to_a_helper_that_hosts_share_reaches_them_all(project, tmp_path_factory):
+    env = {"CLCHECK_CACHE_DIR": str(tmp_path_factory.mktemp("cache"))}
+    project.write("set.c", '#include "api.h"\n#include "count.h"\nvoid set(cl_kernel k) { T n = 1; SET(k, 1, n); }')
+    for name in "ab":
+        project.write(f"{name}.cl", FILL.replace("fill", name))
+        write_host(project, f'set(make(slurp("{name}.cl"), NULL, "{name}"));', "void set(cl_kernel);", f"{name}.c")
+    for count, status in ("int", 0), ("long", 1):
+        project.write("count.h", f"typedef {count} T;")
+        for paths in ["a.c", "b.c"], ["b.c"]:
+            assert project("-j1", "--select=arg-size", *paths, env=env).returncode == status
 
 
 @pytest.mark.parametrize("wrapping", ["AS_TEXT(\n{})\n", '// A comment.\nR"cl({})cl";\n'])
