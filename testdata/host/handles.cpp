@@ -1,5 +1,5 @@
 // Kernels that one method keeps in a container, a wrapper or a smart pointer, and another uses.
-// flags: --select arg-index,arg-unset,arg-kind,arg-size,arg-type,unknown-kernel
+// flags: --select arg-index,arg-unset,arg-kind,arg-size,arg-type,unknown-kernel,use-after-release
 #include "harness.h"
 
 #include <map>

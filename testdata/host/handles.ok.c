@@ -1,5 +1,5 @@
 // Kernels that are made in one entry point and used in another, or picked by a condition.
-// flags: --select arg-index,arg-unset,arg-kind,arg-size,arg-type,unknown-kernel
+// flags: --select arg-index,arg-unset,arg-kind,arg-size,arg-type,unknown-kernel,use-after-release
 #include "harness.h"
 
 #define TAKES(name, params) "kernel void " name "(global int *a" params ") {}\n"
@@ -91,6 +91,14 @@ void picked_by_index(int way) {
     SET(tables[way], 0, a);
     SET(tables[way], 1, n);
     launch(q, tables[way]);
+}
+
+void picks_close(void) {
+    cl_kernel spare = named("rows");
+    SET(spare, 0, a);
+    SET(spare, 1, n);
+    launch(q, spare);
+    clReleaseKernel(spare);
 }
 
 void picked_by_name(int way) { SET(named(way ? "near" : "far"), 1, n); }

@@ -56,6 +56,11 @@ static void add_function(Linker *linker, Function *function) {
         g_hash_table_insert(linker->definitions, key, function);
 }
 
+// Each use of one takes its address, so the calls that it is given to must tell whether it changes.
+static bool is_string(const Type *type) {
+    return type_is_library_class(type) && g_str_equal(type->record->name, "std::basic_string");
+}
+
 // A variable's symbol is kept apart from a function's, in case two files disagree about what a name is.
 static void add_global(Linker *linker, Variable *global) {
     char *symbol = global->symbol ? arena_printf(linker->arena, "&%s", global->symbol) : NULL;
@@ -71,7 +76,7 @@ static void add_global(Linker *linker, Variable *global) {
             g_hash_table_insert(linker->symbols, symbol, global);
     }
     const TypeKind kind = global->type->kind;
-    if (global->is_address_taken && kind != TYPE_POINTER && kind != TYPE_ARRAY)
+    if (global->is_address_taken && kind != TYPE_POINTER && kind != TYPE_ARRAY && !is_string(global->type))
         g_hash_table_add(linker->written, first ? first : global);
 }
 
@@ -108,6 +113,25 @@ static const Variable *array_to_fill(const Expr *argument) {
     return root && root->type->kind == TYPE_ARRAY && type_is_number(root->type->element) ? root : NULL;
 }
 
+// The string that a call may change through its argument at `position`; or NULL.
+static const Variable *string_to_change(const Expr *call, unsigned position) {
+    const Function *callee = call->call.function;
+    const Expr *argument = expr_without_casts(call->call.args[position]);
+    if (argument->kind != EXPR_ADDRESS || argument->operand->kind != EXPR_VARIABLE ||
+        !is_string(argument->operand->type))
+        return NULL;
+    bool is_read = false;
+    if (callee && !callee->loc.source)
+        is_read =
+            position > 0
+                ? !g_regex_match_simple("(swap|getline|operator>>)$", callee->name, 0, 0)
+                : g_regex_match_simple("(c_str|data|size|length|empty|find|substr|operator(\\+|==|!=))$",
+                                       callee->name, 0, 0);
+    else if (callee && position < callee->param_count)
+        is_read = callee->variables[position]->type->points_to_const;
+    return is_read ? NULL : argument->operand->variable;
+}
+
 static void note_write(Linker *linker, const Variable *target) {
     if (target && target->storage == STORAGE_STATIC)
         g_hash_table_add(linker->written, (Variable *)linker_variable(linker, target));
@@ -121,8 +145,10 @@ static bool scan_expr(const Expr *expr, void *data) {
     if (expr->kind == EXPR_ASSIGN && handle_kind(expr->type) == OBJECT_KERNEL &&
         expr_without_casts(expr->assign.value)->kind != EXPR_CONST)
         mark_api_user(scan->linker, key_of(scan->linker, scan->function));
-    for (unsigned i = 0; expr->kind == EXPR_CALL && i < expr->call.count; i++)
+    for (unsigned i = 0; expr->kind == EXPR_CALL && i < expr->call.count; i++) {
         note_write(scan->linker, array_to_fill(expr->call.args[i]));
+        note_write(scan->linker, string_to_change(expr, i));
+    }
     if (expr->kind == EXPR_CALL && expr->call.function)
         add_call(scan->linker, scan->function, expr->call.function);
     if (kernel_load_is_revealed_by(expr))

@@ -116,7 +116,10 @@ static void list_globals(Machine *machine) {
         const Variable *variable = globals->pdata[loader->listed];
         const ChangeableGlobal global = {variable, machine_address(machine, variable).pointer.block,
                                          type_leads_to_handle(variable->type)};
-        if (!variable->is_const || global.leads_to_handle)
+        // A string's length is a number, but changes only with its characters.
+        const bool is_fixed_text = type_is_library_class(variable->type) && type_holds_text(variable->type) &&
+                                   !linker_writes(machine->linker, variable);
+        if ((!variable->is_const && !is_fixed_text) || global.leads_to_handle)
             g_array_append_val(loader->changeable, global);
     }
 }

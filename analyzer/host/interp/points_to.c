@@ -183,6 +183,23 @@ static AbstractObject *object_of_field(PointsTo *points_to, const Type *record, 
     return object;
 }
 
+static AbstractObject *path_to(PointsTo *points_to, AbstractObject *holder, int64_t offset,
+                               AbstractObject *field) {
+    AbstractObject key = {.name = field->name,
+                          .is_public = field->is_public,
+                          .holder = holder,
+                          .field = field,
+                          .holder_offset = offset,
+                          .depth = holder->depth + 1};
+    AbstractObject *path = g_hash_table_lookup(points_to->paths, &key);
+    if (!path) {
+        key.suffix = holder->suffix ? path_to(points_to, holder->suffix, offset, field) : field;
+        path = add_object(points_to, key);
+        g_hash_table_add(points_to->paths, path);
+    }
+    return path;
+}
+
 AbstractLocation location_of_field(PointsTo *points_to, AbstractLocation base, const Type *record,
                                    const Field *field) {
     if (holding_of(points_to, field->type) == HOLDS_NOTHING && !may_hold_indices(points_to, field->type))
@@ -194,20 +211,11 @@ AbstractLocation location_of_field(PointsTo *points_to, AbstractLocation base, c
     AbstractObject *holder = (AbstractObject *)base.object;
     if (holder && !location_has_offset(base))
         return (AbstractLocation){.object = general, .offset = base.offset};
-    if (!holder || holder->is_local || holder->depth == MAX_PATH_DEPTH)
+    if (!holder || holder->is_local)
         return (AbstractLocation){.object = general};
-    const AbstractObject key = {.name = general->name,
-                                .is_public = general->is_public,
-                                .holder = holder,
-                                .field = general,
-                                .holder_offset = base.offset,
-                                .depth = holder->depth + 1};
-    AbstractObject *path = g_hash_table_lookup(points_to->paths, &key);
-    if (!path) {
-        path = add_object(points_to, key);
-        g_hash_table_add(points_to->paths, path);
-    }
-    return (AbstractLocation){.object = path};
+    return (AbstractLocation){.object =
+                                  path_to(points_to, holder->depth < MAX_PATH_DEPTH ? holder : holder->suffix,
+                                          base.offset, general)};
 }
 
 AbstractLocation location_behind(AbstractLocation location, const Type *type) {
@@ -278,20 +286,21 @@ static void store_handle(Machine *machine, AbstractLocation location, Handle han
     AbstractObject *object = (AbstractObject *)location.object;
     StoredHandle store = store_at(machine, location, handle, kind);
     add_store(machine, object, store);
-    if (!object->field)
-        return;
-    // A struct that is filled before it is put in its place is from then on reached by that path.
-    for (unsigned i = 0; handle && i < object->field->stores->len; i++) {
-        StoredHandle *earlier = &g_array_index(object->field->stores, StoredHandle, i);
-        earlier->has_path |= earlier->handle == handle;
-    }
     store.has_path = true;
-    add_store(machine, object->field, store);
+    for (AbstractObject *suffix = object->suffix; suffix; suffix = suffix->suffix) {
+        // A struct that is filled before it is put in its place is from then on reached by that path.
+        for (unsigned i = 0; handle && i < suffix->stores->len; i++) {
+            StoredHandle *earlier = &g_array_index(suffix->stores, StoredHandle, i);
+            earlier->has_path |= earlier->handle == handle;
+        }
+        add_store(machine, suffix, store);
+    }
 }
 
 static void store_aggregate(Machine *machine, AbstractLocation location, const Type *type, Value value);
 
-// Records a handle or a pointer that lies `offset` bytes into an object of `type`, which is copied to `location`.
+// Records a handle or a pointer that lies `offset` bytes into an object of `type`, which is copied to
+// `location`.
 static void store_part(Machine *machine, AbstractLocation location, const Type *type, int64_t offset,
                        Value part) {
     const Handle handle = part.kind == VALUE_HANDLE ? part.handle : 0;
@@ -342,8 +351,9 @@ static void store_aggregate(Machine *machine, AbstractLocation location, const T
     const int64_t end = is_users_record(type) ? start + (int64_t)type->size : UNBOUNDED;
     for (const Cell *cell = cells.items; cell != cells.items + cells.count; cell++)
         if (cell->offset >= start && cell->offset < end &&
-            (cell->value.kind == VALUE_HANDLE ? choices_kind(machine->choices, cell->value.handle) != OBJECT_NONE
-                                              : value_is_address(cell->value) && is_users_record(type)))
+            (cell->value.kind == VALUE_HANDLE
+                 ? choices_kind(machine->choices, cell->value.handle) != OBJECT_NONE
+                 : value_is_address(cell->value) && is_users_record(type)))
             store_part(machine, location, type, cell->offset - start, cell->value);
     int64_t known_bytes = 0;
     for (unsigned i = 0; i < cells.count; i++)
@@ -454,7 +464,7 @@ static GArray *find_handles(const AbstractObject *object, int64_t offset, Object
     if (handles->len > 0 || !object->field)
         return handles;
     g_array_unref(handles);
-    return find_handles(object->field, offset, kind);
+    return find_handles(object->suffix, offset, kind);
 }
 
 static AnswerQuality quality_of(const GArray *handles) {

@@ -9,7 +9,7 @@ typedef struct {
     Handle handle; // 0 for something that is not known.
     ObjectKind kind;
     const Function *entry;
-    bool has_path; // In a field: it is in one of that field's paths too.
+    bool has_path; // It is in a longer path too.
 } StoredHandle;
 
 typedef enum { ANSWER_NONE, ANSWER_OPEN, ANSWER_CLOSED } AnswerQuality;
@@ -34,6 +34,7 @@ struct AbstractObject {
     bool is_exposed; // Code out of sight can reach what it holds.
 
     AbstractObject *holder, *field; // Of a path; else NULL.
+    AbstractObject *suffix;         // The same path without its first step, which covers more structs.
     int64_t holder_offset;
     unsigned depth; // Its number of holders.
 
@@ -54,15 +55,15 @@ struct PointsTo {
     GArray *tabled;   // Of TabledKernel: those whose index the functions being followed may yet return.
     bool has_indices; // An integer stands for a kernel.
 
-    GPtrArray *units;       // Of Unit: all that are linked.
-    GPtrArray *to_follow;   // Of Unit.
-    GHashTable *followed;   // The paths of the files that have been looked at for that.
+    GPtrArray *units;        // Of Unit: all that are linked.
+    GPtrArray *to_follow;    // Of Unit.
+    GHashTable *followed;    // The paths of the files that have been looked at for that.
     GHashTable *own_entries; // Of Function: the entry points that lead into the file being checked.
-    GHashTable *searches;   // Of strings: what the project has been asked.
-    GHashTable *completed;  // Of Function: those that have been followed to their end.
-    GHashTable *skipped;    // Of Stmt: those that have been summarized.
-    GHashTable *exposed;    // Of Handle: code out of sight may set its arguments.
-    GHashTable *unrecorded; // Of Handle: it is kept in a place that no abstract object stands for.
+    GHashTable *searches;    // Of strings: what the project has been asked.
+    GHashTable *completed;   // Of Function: those that have been followed to their end.
+    GHashTable *skipped;     // Of Stmt: those that have been summarized.
+    GHashTable *exposed;     // Of Handle: code out of sight may set its arguments.
+    GHashTable *unrecorded;  // Of Handle: it is kept in a place that no abstract object stands for.
 };
 
 // Whether an object of `type` holds kernels or programs, and not merely a pointer to a struct that does.

@@ -41,8 +41,8 @@ void points_to_call_unseen(Machine *machine, const Call *call) {
         }
         // Only code that knows a struct can look into it.
         for (unsigned j = 0; j < pointee->record->field_count; j++) {
-            AbstractObject *field = (AbstractObject *)location_of_field(points_to, (AbstractLocation){0}, pointee,
-                                                                        &pointee->record->fields[j])
+            AbstractObject *field = (AbstractObject *)location_of_field(points_to, (AbstractLocation){0},
+                                                                        pointee, &pointee->record->fields[j])
                                         .object;
             if (field && field->is_public)
                 expose_object(machine, field);
@@ -154,10 +154,13 @@ void points_to_skip(Machine *machine, const Stmt *stmt) {
 // ---- The verdict
 
 static bool is_open_to_others(const Machine *machine, const AbstractObject *object, GHashTable *names) {
-    for (const AbstractObject *step = object; step; step = step->holder)
-        if (step->is_exposed || (step->field && step->field->is_exposed) ||
-            g_hash_table_contains(names, step->name))
+    for (const AbstractObject *step = object; step; step = step->holder) {
+        for (const AbstractObject *suffix = step; suffix; suffix = suffix->suffix)
+            if (suffix->is_exposed)
+                return true;
+        if (g_hash_table_contains(names, step->name))
             return true;
+    }
     return !sharers_are_followed(machine, object);
 }
 
@@ -192,8 +195,10 @@ void points_to_settle(Machine *machine) {
         AbstractObject *object = points_to->objects->pdata[i];
         if (object->is_local)
             continue;
-        if (has_stale_load(object))
-            expose_object(machine, object->field && object->stores->len == 0 ? object->field : object);
+        const bool is_stale = has_stale_load(object);
+        for (AbstractObject *step = object; is_stale && step;
+             step = step->stores->len > 0 ? NULL : step->suffix)
+            expose_object(machine, step);
         Truth is_open = TRUTH_UNKNOWN;
         for (unsigned j = 0; j < object->stores->len; j++) {
             const StoredHandle *store = &g_array_index(object->stores, StoredHandle, j);

@@ -52,17 +52,29 @@ static bool is_own_definition(const Unit *unit, const Function *function) {
     return function->body && function->symbol && function->loc.source == unit->source;
 }
 
-// Two files that define the same function belong to different programs.
-static bool clashes_with_host(const Machine *machine, const Unit *unit) {
+// Two files that define the same function belong to different programs. Of a library's users, each has a
+// `main`.
+static bool clashes(const Unit *ours, const Unit *theirs, bool counts_main) {
     g_autoptr(GHashTable) defined = g_hash_table_new(g_str_hash, g_str_equal);
-    const GPtrArray *ours = machine->unit->functions;
-    for (unsigned i = 0; i < ours->len; i++)
-        if (is_own_definition(machine->unit, ours->pdata[i]))
-            g_hash_table_add(defined, (char *)((const Function *)ours->pdata[i])->symbol);
-    for (unsigned i = 0; i < unit->functions->len; i++)
-        if (is_own_definition(unit, unit->functions->pdata[i]) &&
-            g_hash_table_contains(defined, ((const Function *)unit->functions->pdata[i])->symbol))
+    for (unsigned i = 0; i < ours->functions->len; i++) {
+        const Function *function = ours->functions->pdata[i];
+        if (is_own_definition(ours, function) && (counts_main || !g_str_equal(function->name, "main")))
+            g_hash_table_add(defined, (char *)function->symbol);
+    }
+    for (unsigned i = 0; ours != theirs && i < theirs->functions->len; i++) {
+        const Function *function = theirs->functions->pdata[i];
+        if (is_own_definition(theirs, function) && g_hash_table_contains(defined, function->symbol))
             return true;
+    }
+    return false;
+}
+
+static bool clashes_with_host(const Machine *machine, const Unit *unit) {
+    const GPtrArray *lists[] = {machine->points_to->units, machine->points_to->to_follow};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (unsigned j = 0; j < lists[i]->len; j++)
+            if (clashes(lists[i]->pdata[j], unit, lists[i]->pdata[j] == machine->unit))
+                return true;
     return false;
 }
 

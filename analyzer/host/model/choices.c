@@ -7,7 +7,7 @@
 
 // The calls that may set one index.
 typedef struct {
-    ApiEvent first; // It has no `call` if there is none.
+    ApiEvent first;   // It has no `call` if there is none.
     bool is_unjudged; // No rule could hold it against one kernel alone.
     bool has_others;  // Some differ from it in more than their values.
 } ArgSetters;
@@ -141,6 +141,9 @@ static ApiEvent copy_event(Arena *arena, const ApiEvent *event) {
         memory->bytes = memory->bytes && event_number(event, ROLE_SIZE, &size)
                             ? arena_copy(arena, memory->bytes, 1, size)
                             : NULL;
+        // By the time that it is shown again, these two may have been released, or lent to a command.
+        memory->handle = 0;
+        memory->address = 0;
         memory->unpassable = memory->unpassable ? arena_strdup(arena, memory->unpassable) : NULL;
     }
     copy.operands = operands;
@@ -174,8 +177,9 @@ void model_note_use(HostModel *model, const ApiEvent *event) {
         return;
     const bool is_unjudged = object->arrivals || (object->members && object->members->len > 1);
     for (unsigned i = 0; i < (object->members ? object->members->len : 1); i++) {
-        HostObject *kernel = model_find(
-            model, object->members ? g_array_index(object->members, Handle, i) : object->handle, OBJECT_KERNEL);
+        HostObject *kernel =
+            model_find(model, object->members ? g_array_index(object->members, Handle, i) : object->handle,
+                       OBJECT_KERNEL);
         KernelHistory *history = history_of(model, kernel);
         if (!history)
             continue;
@@ -205,7 +209,7 @@ static bool all_have_param(const HostObject *kernel, unsigned index) {
 }
 
 void model_settle(HostModel *model, const ApiEvent *event) {
-    const HostObject *kernel = model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
+    HostObject *kernel = model_operand(model, event, ROLE_SUBJECT, OBJECT_KERNEL);
     KernelHistory *history = kernel && kernel->kernel.launched ? history_of(model, kernel) : NULL;
     model->split = 0;
     for (unsigned index = 0; history && !history->is_unsure && index < history->setters->len; index++) {
@@ -217,6 +221,7 @@ void model_settle(HostModel *model, const ApiEvent *event) {
         memcpy(operands, alone.operands, api_param_count(alone.call) * sizeof(Operand));
         operands[api_position(alone.call, ROLE_SUBJECT)].handle = kernel->handle;
         alone.operands = operands;
+        kernel->count_is_uncertain = true; // It may have been released since.
         model_show_to_watchers(model, &alone);
         history->is_unsure |= model->is_faulty;
     }
