@@ -108,7 +108,10 @@ def test_a_missing_macro_may_test_the_status(clcheck):
 
 def test_headers_that_are_spelt_for_windows_are_found(clcheck):
     head = '#include <Windows.h>\n#include <cl\\CL.h>\n#include "..\\Common\\Types.H"\n'
-    files = {"common/types.h": "typedef LONGLONG Count;\n", "src/host.c": head + run("DWORD WINAPI", count="Count")}
+    files = {
+        "common/types.h": "typedef LONGLONG Count;\n",
+        "src/host.c": head + run("DWORD WINAPI", count="Count"),
+    }
     assert rules(clcheck, files) == ["arg-size"]
 
 
@@ -139,5 +142,7 @@ def test_host_code_in_a_header_is_checked_once(clcheck, files, named):
 
 
 def test_a_header_of_declarations_is_no_host(clcheck):
-    clcheck.write("api.h", API + "extern cl_int\nclFinish(cl_command_queue);\nvoid *clSVMAlloc(cl_context);\n")
+    clcheck.write(
+        "api.h", API + "extern cl_int\nclFinish(cl_command_queue);\nvoid *clSVMAlloc(cl_context);\n"
+    )
     assert "read through the files that include it" in clcheck("api.h").stderr

@@ -112,7 +112,7 @@ const Expr *cxx_construct_from_items(Lowerer *lowerer, const Type *type, Node *w
         return NULL;
     const Expr *from = new_expr(lowerer, EXPR_OPAQUE, type_void(), whole);
     const Expr *temporary = build_uninitialized_temporary(lowerer, type, from);
-    g_autofree Node *items = g_new(Node, count + 1); // The list must end after them.
+    g_autofree Node *items = g_new0(Node, count + 1); // The list must end after them.
     for (int i = 0; i < count; i++, first = first->next) {
         items[i] = *first;
         items[i].next = i + 1 < count ? &items[i + 1] : NULL;

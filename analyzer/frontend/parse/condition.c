@@ -5,7 +5,7 @@ enum { MAX_DEPTH = 256 }; // Clang's own limit on brackets.
 
 typedef struct {
     Token token;
-    const MacroTable *macros;
+    const ConditionMacros *macros;
     unsigned depth;
     unsigned skipping; // How many operators around have no need of this operand.
 } ConditionReader;
@@ -120,12 +120,12 @@ static ConditionValue read_expression(ConditionReader *reader, int least_precede
     }
 }
 
-int64_t condition_value_after(Token token, const MacroTable *macros) {
+int64_t condition_value_after(Token token, const ConditionMacros *macros) {
     ConditionReader reader = {.token = lex_next(token), .macros = macros, .skipping = 1};
     return token_continues_line(reader.token) ? read_expression(&reader, 0).value : 1;
 }
 
-bool condition_holds(Token directive, const MacroTable *macros) {
+bool condition_holds(Token directive, const ConditionMacros *macros) {
     ConditionReader reader = {.token = lex_next(directive), .macros = macros};
     if (token_is(directive, "else"))
         return true;

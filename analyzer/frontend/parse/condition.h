@@ -10,9 +10,9 @@ typedef struct {
     // Told of each undefined macro that had a part in the result, with a value that may change it.
     void (*suggest)(const char *name, int64_t value, void *data);
     void *data;
-} MacroTable;
+} ConditionMacros;
 
 // `directive` is the word after the `#` of an `#if`, an `#else` or one of their kin.
-bool condition_holds(Token directive, const MacroTable *macros);
+bool condition_holds(Token directive, const ConditionMacros *macros);
 // The value of the rest of the line after `token`. It is 1 if there is nothing.
-int64_t condition_value_after(Token token, const MacroTable *macros);
+int64_t condition_value_after(Token token, const ConditionMacros *macros);

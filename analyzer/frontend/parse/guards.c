@@ -92,7 +92,7 @@ static bool is_include_guard(const Outline *outline, unsigned index) {
 }
 
 static void walk_outline(GuardSearch *search, const Outline *outline, unsigned depth) {
-    const MacroTable macros = {look_up_macro, suggest_macro, search};
+    const ConditionMacros macros = {look_up_macro, suggest_macro, search};
     GuardTrial *trial = search->trial;
     unsigned skipped_depth = 0; // How many `#if`s are open, from the one whose arm is being skipped.
     bool seeks_arm = false;     // That one has taken none yet.

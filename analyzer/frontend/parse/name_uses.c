@@ -41,11 +41,12 @@ typedef struct {
     Arena *arena;
     Parse *parse;
     Language language;
-    GHashTable *classes; // From a name to its WordClass.
-    GHashTable *aliases; // From a macro to the one word that it stands for.
-    GHashTable *types;   // The undeclared names that are used as types.
-    GArray *calls;       // Of Token: undeclared names before a bracket.
-    NameUses found;
+    GHashTable *classes;   // From a name to its WordClass.
+    GHashTable *aliases;   // From a macro to the one word that it stands for.
+    GHashTable *types;     // The undeclared names that are used as types.
+    GHashTable *variables; // Those that are used as values.
+    GArray *calls;         // Of Token: undeclared names before a bracket.
+    NameGuesses found;
 
     // Of the file in hand.
     GArray *errors; // Of pointers into its text, in order.
@@ -95,8 +96,10 @@ static bool is_any(Token token, const char *punctuators) {
 }
 
 static void add_use(NameReader *reader, const char *name, NameKind kind, uint8_t type_arguments) {
-    const NameUse use = {arena_strdup(reader->arena, name), kind, type_arguments};
+    const NameGuess use = {arena_strdup(reader->arena, name), kind, type_arguments};
     g_array_append_val(reader->found.uses, use);
+    if (kind == NAME_VARIABLE)
+        g_hash_table_add(reader->variables, (char *)use.name);
     // A macro's parameter may share its name with a variable, which must not be taken for a type.
     if (kind == NAME_TYPE && (g_ascii_isupper(*name) || *name == 'g' || g_str_has_suffix(name, "_t")))
         g_hash_table_add(reader->types, (char *)use.name);
@@ -205,7 +208,7 @@ typedef struct {
     bool has_tag;
     bool has_neighbours; // Two words with nothing between them, which no expression has.
     Token end;
-} DeclarationHead;
+} WordRun;
 
 static Token after_qualified_name(const NameReader *reader, Token token) {
     for (unsigned i = 0; i < MAX_WORDS; i++) {
@@ -221,8 +224,8 @@ static Token after_qualified_name(const NameReader *reader, Token token) {
     return token;
 }
 
-static DeclarationHead read_head(const NameReader *reader, Token token) {
-    DeclarationHead head = {0};
+static WordRun read_head(const NameReader *reader, Token token) {
+    WordRun head = {0};
     bool follows_word = false, follows_builtin = false, follows_tag = false;
     for (unsigned i = 0; i < 2 * MAX_WORDS && head.count < MAX_WORDS; i++) {
         const WordClass word_class = class_of(reader, token);
@@ -258,7 +261,7 @@ static void add_type(NameReader *reader, HeadWord word) {
 
 // `start` may begin a declaration, a parameter or a cast.
 static void read_declaration(NameReader *reader, Token start, BraceScope scope, bool is_bracketed) {
-    const DeclarationHead head = read_head(reader, start);
+    const WordRun head = read_head(reader, start);
     const HeadWord *words = head.words;
     if (head.count == 1 && (words[0].precedes_star || token_is(start, "const")) && is_any(head.end, "),"))
         add_type(reader, words[0]);
@@ -446,7 +449,7 @@ static void add_call(NameReader *reader, Token callee) {
     Token token = lex_next(callee);
     for (unsigned position = 0; position < CHAR_BIT && is_any(token, "(,"); position++) {
         token = lex_next(token);
-        const DeclarationHead head = read_head(reader, token);
+        const WordRun head = read_head(reader, token);
         if (head.count == 1 && is_any(head.end, ",)") &&
             ((head.words[0].is_type && (head.words[0].is_plain || head.has_tag)) ||
              g_hash_table_contains(reader->types, spelling_of(reader, head.words[0].token))))
@@ -456,7 +459,8 @@ static void add_call(NameReader *reader, Token callee) {
     }
     // C declares a function by its call. In C++ a word in lower case is most often a local object.
     const char *name = spelling_of(reader, callee);
-    if (type_arguments || (reader->language == LANGUAGE_CXX && strpbrk(name, G_CSET_A_2_Z "_")))
+    if (type_arguments || g_hash_table_contains(reader->variables, name) ||
+        (reader->language == LANGUAGE_CXX && strpbrk(name, G_CSET_A_2_Z "_")))
         add_use(reader, name, NAME_FUNCTION, type_arguments);
 }
 
@@ -488,7 +492,7 @@ static void add_keywords(NameReader *reader, const char *list, WordClass word_cl
         g_hash_table_insert(reader->classes, *words, GUINT_TO_POINTER(word_class));
 }
 
-NameUses name_uses_read(Arena *arena, Parse *parse, const Source *source, Language language) {
+NameGuesses name_uses_read(Arena *arena, Parse *parse, const Source *source, Language language) {
     g_autoptr(GString) word = g_string_new(NULL);
     NameReader reader = {
         .arena = arena,
@@ -497,8 +501,9 @@ NameUses name_uses_read(Arena *arena, Parse *parse, const Source *source, Langua
         .classes = arena_hash_table(arena, g_str_hash, g_str_equal),
         .aliases = arena_hash_table(arena, g_str_hash, g_str_equal),
         .types = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .variables = arena_hash_table(arena, g_str_hash, g_str_equal),
         .calls = arena_array(arena, sizeof(Token)),
-        .found = {arena_array(arena, sizeof(NameUse)), arena_hash_table(arena, g_str_hash, g_str_equal)},
+        .found = {arena_array(arena, sizeof(NameGuess)), arena_hash_table(arena, g_str_hash, g_str_equal)},
         .errors = arena_array(arena, sizeof(const char *)),
         .word = word,
     };

@@ -24,12 +24,12 @@ typedef struct {
     const char *name;
     NameKind kind;
     uint8_t type_arguments; // NAME_FUNCTION: a bit for each argument that is a type, as in `g_new(float, n)`.
-} NameUse;
+} NameGuess;
 
 typedef struct {
-    GArray *uses;         // Of NameUse: of names that nothing in `parse` declares.
+    GArray *uses;         // Of NameGuess: of names that nothing in `parse` declares.
     GHashTable *declared; // The names that the text declares outside functions, even where clang lost them.
-} NameUses;
+} NameGuesses;
 
 // Reads the user's files of `parse`. The result lies in `arena`.
-NameUses name_uses_read(Arena *arena, Parse *parse, const Source *source, Language language);
+NameGuesses name_uses_read(Arena *arena, Parse *parse, const Source *source, Language language);

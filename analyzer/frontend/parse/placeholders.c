@@ -13,7 +13,7 @@ struct Placeholders {
     bool has_read_text;
     unsigned libraries;   // A bit for each row of `libraries` that is included.
     bool has_new_library; // Since the last parse.
-    GHashTable *by_name;  // To its NameUse.
+    GHashTable *by_name;  // To its NameGuess.
     GPtrArray *uses;      // The same, in the order in which they were met.
 };
 
@@ -179,10 +179,10 @@ static bool ask_libraries(Placeholders *placeholders, const char *name) {
 }
 
 // True if that is news.
-static bool declare(Placeholders *placeholders, NameUse use) {
-    NameUse *known = g_hash_table_lookup(placeholders->by_name, use.name);
+static bool declare(Placeholders *placeholders, NameGuess use) {
+    NameGuess *known = g_hash_table_lookup(placeholders->by_name, use.name);
     if (!known) {
-        known = ARENA_NEW(placeholders->arena, NameUse);
+        known = ARENA_NEW(placeholders->arena, NameGuess);
         known->name = arena_strdup(placeholders->arena, use.name);
         g_hash_table_insert(placeholders->by_name, (char *)known->name, known);
         g_ptr_array_add(placeholders->uses, known);
@@ -194,7 +194,7 @@ static bool declare(Placeholders *placeholders, NameUse use) {
 }
 
 // Which names a library declares shows only in the next parse. These are surely none of them.
-static bool is_foreign_to_libraries(NameUse use) {
+static bool is_foreign_to_libraries(NameGuess use) {
     const char *name = use.name;
     if (g_str_has_prefix(name, "cl") || g_str_has_prefix(name, "CL_") || g_str_has_prefix(name, "std") ||
         name[0] == '_')
@@ -212,7 +212,7 @@ static bool is_foreign_to_libraries(NameUse use) {
 static bool declare_all(Placeholders *placeholders, const GArray *uses, GHashTable *declared) {
     bool has_news = false;
     for (unsigned i = 0; i < uses->len; i++) {
-        const NameUse use = g_array_index(uses, NameUse, i);
+        const NameGuess use = g_array_index(uses, NameGuess, i);
         const bool is_surely_macro = use.kind >= NAME_STATEMENT && !strpbrk(use.name, G_CSET_a_2_z);
         if ((is_surely_macro || !declared || !g_hash_table_contains(declared, use.name)) &&
             (!placeholders->has_new_library || is_foreign_to_libraries(use)))
@@ -224,18 +224,18 @@ static bool declare_all(Placeholders *placeholders, const GArray *uses, GHashTab
 bool placeholders_extend(Placeholders *placeholders, Parse *parse) {
     // The text is read once. In that first parse, clang also misses names whose declarations a macro spoils.
     g_autoptr(Arena) scratch = arena_new();
-    NameUses written = {0};
+    NameGuesses written = {0};
     if (!placeholders->has_read_text && parse_syntax_errors(parse)->len > 0) {
         written = name_uses_read(scratch, parse, placeholders->source,
                                  placeholders->is_cxx ? LANGUAGE_CXX : LANGUAGE_C);
         placeholders->has_read_text = true;
     }
 
-    GArray *uses = arena_array(scratch, sizeof(NameUse));
+    GArray *uses = arena_array(scratch, sizeof(NameGuess));
     CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(parse_translation_unit(parse));
     placeholders->has_new_library = false;
     for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(diagnostics); i++) {
-        NameUse use = {0};
+        NameGuess use = {0};
         use.name = undeclared_name(parse, clang_getDiagnosticInSet(diagnostics, i), &use.kind);
         if (!use.name)
             continue;
@@ -259,7 +259,7 @@ static const char *known_type(const Placeholders *placeholders, const char *name
 }
 
 // A macro that passes on all the arguments but the types.
-static void append_type_filter(NameUse use, GString *text) {
+static void append_type_filter(NameGuess use, GString *text) {
     g_autoptr(GString) kept = g_string_new("0");
     g_string_append_printf(text, "#define %s(", use.name);
     for (unsigned i = 0; use.type_arguments >> i; i++) {
@@ -270,19 +270,20 @@ static void append_type_filter(NameUse use, GString *text) {
     g_string_append_printf(text, "...) %s(%s, ##__VA_ARGS__)\n", use.name, kept->str);
 }
 
-static void append_declaration_of(const Placeholders *placeholders, NameUse use, GString *text) {
+static void append_declaration_of(const Placeholders *placeholders, NameGuess use, GString *text) {
     const char *name = use.name, *colon = strchr(name, ':');
     if (colon) {
         if (!placeholders->is_cxx)
             return;
         g_string_append_printf(text, "namespace %.*s {\n", (int)(colon - name), name);
-        append_declaration_of(placeholders, (NameUse){colon + 2, use.kind, 0}, text);
+        append_declaration_of(placeholders, (NameGuess){colon + 2, use.kind, 0}, text);
         g_string_append(text, "}\n");
         return;
     }
     const char *type = known_type(placeholders, name);
     g_string_append_printf(text, "#ifndef %s\n", name);
-    switch (type ? NAME_TYPE : use.kind) {
+    const NameKind kind = type ? NAME_TYPE : use.kind;
+    switch (kind) {
     case NAME_NONE:
         break;
     case NAME_VARIABLE:
@@ -332,7 +333,7 @@ const char *placeholders_text(const Placeholders *placeholders) {
             g_string_append(text, libraries[i].text);
     g_string_append(text, placeholders->is_cxx ? unknown_class : "typedef long " UNKNOWN_TYPE ";\n");
     for (unsigned i = 0; i < placeholders->uses->len; i++)
-        append_declaration_of(placeholders, *(const NameUse *)placeholders->uses->pdata[i], text);
+        append_declaration_of(placeholders, *(const NameGuess *)placeholders->uses->pdata[i], text);
     return arena_strdup(placeholders->arena, text->str);
 }
 
