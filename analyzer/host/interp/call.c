@@ -103,7 +103,7 @@ Value machine_invoke(Machine *machine, const Function *function, const Call *cal
     Value result = value_unknown();
     if (function && library_model_call(machine, function, call, &result))
         return result;
-    if (function && !function->body)
+    if (function && !function->body && !kernel_load_needs_no_body(machine, function, call))
         function = loader_find_function(machine, function, call);
     if (function && can_enter(machine, function)) {
         // A loader's body may lose its kernels, in a cache or behind a library.

@@ -1,4 +1,5 @@
 // Brings in the project's other files as they are needed, and gives the globals their first values.
+#include "analyzer/host/interp/frameworks/helpers.h"
 #include "analyzer/host/interp/machine.h"
 #include "analyzer/ir/eval.h"
 
@@ -205,11 +206,33 @@ static bool may_give_operands(const Machine *machine, const Function *function, 
            (function->param_count == 0 || is_given_text || machine->call_count == 0);
 }
 
+static bool is_call_of_other_file(const Call *call) {
+    return call->expr && call->expr->call.function && !call->expr->call.function->body;
+}
+
+// In a framework nearly every function leads to the API in the end. Outside `main`, a helper's helper is
+// followed further only where it hands on, or asks for, a handle or a text.
+static bool strays_too_far(const Machine *machine, const Function *function, const Call *call) {
+    enum { MAX_FILES_AWAY = 1 };
+    unsigned files = 0;
+    for (const Frame *frame = machine->frame; frame && frame->caller; frame = frame->caller)
+        files += is_call_of_other_file(frame->call);
+    if (machine->is_in_main || files <= MAX_FILES_AWAY || handle_kind(function->result) ||
+        type_holds_text(function->result) || type_holds_one_kernel(function->result))
+        return false;
+    for (unsigned i = 0; i < call->count; i++) {
+        const CxxArgument argument = written_argument(call, i);
+        if (handle_kind(argument.type) || wrapper_kind(argument.type) || type_holds_one_kernel(argument.type))
+            return false;
+    }
+    return true;
+}
+
 const Function *loader_find_function(Machine *machine, const Function *function, const Call *call) {
     Loader *loader = machine->loader;
     const Function *linked = linker_function(machine->linker, function);
     if (linked->body || !function->symbol || !function->loc.source ||
-        g_hash_table_contains(loader->looked_up, function))
+        g_hash_table_contains(loader->looked_up, function) || strays_too_far(machine, function, call))
         return linked;
     // An entry point in another file is followed only for the kernels that it shares.
     const Frame *entry = machine->frame;

@@ -28,6 +28,9 @@ typedef struct KernelLoad KernelLoad;
 // Reads the arguments, before the call changes them. NULL if the call is not that of a loader.
 KernelLoad *kernel_load_begin(Machine *machine, const Function *function, const Call *call,
                               bool is_out_of_sight);
+// Whether it is a loader of a list of names from a source that is not known, to which its body can add
+// nothing.
+bool kernel_load_needs_no_body(Machine *machine, const Function *function, const Call *call);
 // Makes the kernels that the call has left unknown, and gives its result with them. `load` may be NULL.
 Value kernel_load_end(const KernelLoad *load, Value result);
 // Whether `expr` converts to a kernel what may be the result of a loader whose type is hidden.

@@ -18,6 +18,7 @@ struct KernelLoad {
     const Call *call;
     GPtrArray *names; // Of Text.
     bool is_list;
+    bool has_unknown_string;
     const Text *program; // The source or the file that the loader is given, or NULL.
     int out;             // The argument that it fills, or -1 for its result.
     bool is_hidden;      // Its result has a hidden type, and is used as a kernel.
@@ -220,10 +221,13 @@ static bool read_strings(KernelLoad *load, const Function *function) {
         const CxxArgument argument = written_argument(load->call, i);
         if (load->names->len == 0 && read_names(machine, argument, load->names))
             load->is_list = true;
+        load->has_unknown_string |= type_is_hidden(argument.type) && function && i < function->param_count &&
+                                    is_string(function->variables[i]->type);
         if (!is_string(argument.type) ||
             (argument.type->kind == TYPE_POINTER && value_is_zero(argument_value(machine, argument))))
             continue;
         const Text *text = read_text(machine, argument);
+        load->has_unknown_string |= g_str_equal(text->bytes, TEXT_HOLE);
         const bool is_name = load->names->len == 0 && may_be_name(text) && is_called_kernel_name(function, i);
         g_ptr_array_add(is_name ? load->names : strings, (Text *)text);
     }
@@ -297,6 +301,11 @@ KernelLoad *kernel_load_begin(Machine *machine, const Function *function, const 
         (load.names->len > 1 && (load.is_hidden || !holds_list(holder))))
         return NULL;
     return arena_copy(machine->memory.arena, &load, 1, sizeof load);
+}
+
+bool kernel_load_needs_no_body(Machine *machine, const Function *function, const Call *call) {
+    const KernelLoad *load = kernel_load_begin(machine, function, call, false);
+    return load && load->is_list && !load->program && load->has_unknown_string;
 }
 
 // Kernels
