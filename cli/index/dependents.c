@@ -259,7 +259,9 @@ static void find_for_host(DependentSearch *search) {
             if (!(name.to & USE_NAMED))
                 find_by_kernel_name(search, name.from);
         }
-        if ((name.to & USE_ASSIGNED) && holds_kernel(search, file, name.from))
+        // A function's own variable may be called as a field is.
+        const bool is_stored = name.to & (name.to & USE_LOCAL ? USE_ASSIGNED_MEMBER : USE_ASSIGNED);
+        if (is_stored && holds_kernel(search, file, name.from))
             add_users(search, file, name.from);
     }
 }

@@ -192,7 +192,7 @@ static void write_chain(SummaryScan *scan, const Bracket *bracket, unsigned coun
     for (unsigned i = 0; i < count; i++)
         add_use(scan, bracket->chain[i], USE_MAY_CHANGE);
     if (is_assigned) {
-        add_use(scan, bracket->chain[count - 1], USE_ASSIGNED);
+        add_use(scan, bracket->chain[count - 1], USE_ASSIGNED | (count > 1 ? USE_ASSIGNED_MEMBER : 0));
         g_array_append_val(scan->targets, bracket->chain[count - 1]);
     }
 }

@@ -20,8 +20,9 @@ typedef enum {
     USE_EMBEDDED = 1 << 11, // A kernel that is defined in a string.
     USE_SHARED_VALUE = 1 << 12, // A variable that is exported with a first value, in any scope.
     USE_MACRO = 1 << 13,
-    USE_LOCAL = 1 << 14,  // A parameter or a local variable seems to have the name.
-    USE_MEMBER = 1 << 15, // It follows `.` or `->`.
+    USE_LOCAL = 1 << 14,           // A parameter or a local variable seems to have the name.
+    USE_MEMBER = 1 << 15,          // It follows `.` or `->`.
+    USE_ASSIGNED_MEMBER = 1 << 16, // As USE_ASSIGNED, after `.` or `->`.
 } NameUses;
 
 // These are sorted by `from`, and then by `to`.
