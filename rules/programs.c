@@ -184,14 +184,6 @@ static void withdraw_proof(KernelResult *result) {
     }
 }
 
-static bool reaches_error(const Function *kernel) {
-    g_autoptr(GPtrArray) reached = functions_reached(kernel);
-    for (unsigned i = 0; i < reached->len; i++)
-        if (((const Function *)reached->pdata[i])->has_errors)
-            return true;
-    return false;
-}
-
 const Unit *rules_check_program(Arena *arena, const ProgramCheck *check, const RuleFilter *filter,
                                 Report *report) {
     const Unit *independent =
@@ -216,7 +208,7 @@ const Unit *rules_check_program(Arena *arena, const ProgramCheck *check, const R
         KernelResult *result = result_of(&checker);
         if (independent->has_errors)
             withdraw_proof(result);
-        result->is_checked = !independent->has_errors || !reaches_error(checker.kernel);
+        result->is_checked = !independent->has_errors || !function_reaches_error(checker.kernel);
         if (!result->is_checked)
             result->gap = gap_of_errors(report, check->unit);
         g_ptr_array_add(checked->kernels, (Function *)checker.kernel);

@@ -1,6 +1,7 @@
 #include "analyzer/core/dump.h"
 
 const char *const dump_stage_names[] = {[DUMP_IR] = "ir",
+                                        [DUMP_BUILDS] = "builds",
                                         [DUMP_LAUNCHES] = "launches",
                                         [DUMP_ACCESSES] = "accesses",
                                         [DUMP_QUERIES] = "queries",

@@ -7,6 +7,7 @@
 
 typedef enum {
     DUMP_IR,
+    DUMP_BUILDS,
     DUMP_LAUNCHES,
     DUMP_ACCESSES,
     DUMP_QUERIES,

@@ -104,6 +104,16 @@ KernelResult *report_kernel(Report *report, const char *name, Loc loc) {
     return result;
 }
 
+void kernel_add_build(Arena *arena, KernelResult *kernel, BuildRecord build) {
+    kernel->builds = kernel->builds ? kernel->builds : arena_array(arena, sizeof(BuildRecord));
+    for (unsigned i = 0; i < kernel->builds->len; i++)
+        if (g_strv_equal(g_array_index(kernel->builds, BuildRecord, i).flags, build.flags))
+            return;
+    const BuildRecord copy = {arena_own(arena, g_strdupv((char **)build.flags), (GDestroyNotify)g_strfreev),
+                              arena_strdup(arena, build.origin)};
+    g_array_append_val(kernel->builds, copy);
+}
+
 HostLine *report_add_host_line(Report *report, Loc loc) {
     HostLine *line = ARENA_NEW(report->arena, HostLine);
     line->position = report_position(report, loc);

@@ -52,6 +52,14 @@ typedef struct {
     unsigned calls;         // How many calls of a host have that gap here.
 } Finding;
 
+// One way in which a kernel was compiled.
+typedef struct {
+    const char *const *flags; // Ends with NULL.
+    const char *origin;       // Where they came from.
+} BuildRecord;
+
+#define BUILD_GIVEN "given"
+
 typedef struct {
     const char *name, *file;
     uint32_t line;
@@ -63,6 +71,7 @@ typedef struct {
     Verdict verdict;
     const char *reason;
     uint64_t assumptions; // An AssumptionSet, over all its analyses. It bears only on a proof.
+    GArray *builds;       // Of BuildRecord; or NULL.
     unsigned launches;    // Runs made on a device.
     bool may_diverge; // The prover doubts that a whole group reaches each barrier. It stays in this process.
 } KernelResult;
@@ -110,6 +119,9 @@ void finding_set_help(Report *report, Finding *finding, const char *format, ...)
 
 // The entry of the kernel that is declared at `loc`, made on first use with the verdict `unknown`.
 KernelResult *report_kernel(Report *report, const char *name, Loc loc);
+
+// Copies `build`, unless the kernel has one with those flags.
+void kernel_add_build(Arena *arena, KernelResult *kernel, BuildRecord build);
 
 HostLine *report_add_host_line(Report *report, Loc loc);
 Gap *report_gap(Report *report, const char *cause, const char *help);

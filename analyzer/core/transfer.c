@@ -4,7 +4,7 @@
 #define RELATED_TYPE "(" POSITION_TYPE "ayb)"
 #define FINDING_TYPE "(ayuay" POSITION_TYPE "a" RELATED_TYPE "maymaymayu)"
 #define GAP_TYPE "(ayay" POSITION_TYPE "may)"
-#define KERNEL_TYPE "(ay" POSITION_TYPE "m" GAP_TYPE "bbbumayut)"
+#define KERNEL_TYPE "(ay" POSITION_TYPE "m" GAP_TYPE "bbbumayuta(aayay))"
 #define HOST_LINE_TYPE "(" POSITION_TYPE "uum" GAP_TYPE ")"
 #define REMARK_TYPE "(ayay)"
 
@@ -49,9 +49,15 @@ static GVariant *pack_host_line(const void *item) {
 
 static GVariant *pack_kernel(const void *item) {
     const KernelResult *k = item;
-    return g_variant_new("(^ay**bbbu*ut)", k->name, pack_position(&k->position), pack_gap(k->gap),
+    GVariantBuilder builds = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(aayay)"));
+    for (unsigned i = 0; k->builds && i < k->builds->len; i++) {
+        const BuildRecord *build = &g_array_index(k->builds, BuildRecord, i);
+        g_variant_builder_add(&builds, "(^aay^ay)", build->flags, build->origin);
+    }
+    return g_variant_new("(^ay**bbbu*ut*)", k->name, pack_position(&k->position), pack_gap(k->gap),
                          k->is_checked, k->is_checked_in_some_build, k->is_absent, k->verdict,
-                         pack_optional(k->reason), k->launches, k->assumptions);
+                         pack_optional(k->reason), k->launches, k->assumptions,
+                         g_variant_builder_end(&builds));
 }
 
 static GVariant *pack_remark(const void *item) {
@@ -128,9 +134,13 @@ static void *unpack_kernel(Arena *arena, GVariant *packed) {
     g_autoptr(GVariant) position = NULL;
     g_autoptr(GVariant) gap = NULL;
     gboolean is_checked = FALSE, is_checked_in_some_build = FALSE, is_absent = FALSE;
-    g_variant_get(packed, "(^&ay*m*bbbum^&ayut)", &k->name, &position, &gap, &is_checked,
+    g_autoptr(GVariantIter) builds = NULL;
+    g_variant_get(packed, "(^&ay*m*bbbum^&ayuta*)", &k->name, &position, &gap, &is_checked,
                   &is_checked_in_some_build, &is_absent, &k->verdict, &k->reason, &k->launches,
-                  &k->assumptions);
+                  &k->assumptions, &builds);
+    for (BuildRecord build = {0}; g_variant_iter_next(builds, "(^a&ay^&ay)", &build.flags, &build.origin);
+         g_free((void *)build.flags))
+        kernel_add_build(arena, k, build);
     k->position = unpack_position(position);
     k->file = k->position.file;
     k->line = k->position.line;

@@ -10,6 +10,7 @@
 #include "analyzer/frontend/python/python.h"
 #include "analyzer/ir/version.h"
 
+#include "analyzer/core/pool.h"
 #include <string.h>
 
 enum { DEFAULT_VERSION = OPENCL_1_2, MAX_HOST_RETRIES = 3 };
@@ -23,6 +24,7 @@ typedef struct {
     unsigned version;        // From `-cl-std`, or 0.
     bool has_uniform_groups; // From `-cl-uniform-work-group-size`.
     Unit *unit;
+    GArray *errors; // In place of the unit, if only they are wanted.
     GError **error;
 } Compilation;
 
@@ -158,7 +160,7 @@ static Unit *compile_opencl(const Compilation *compilation) {
         return NULL;
     unsigned version = asked;
     for (size_t i = 0; i < G_N_ELEMENTS(later_versions) && !compilation->version && error_count(parse); i++)
-        if (prefer(&parse, parse_opencl(compilation, later_versions[i], NULL), 1))
+        if (prefer(&parse, parse_opencl(compilation, later_versions[i], NULL), error_count(parse)))
             version = later_versions[i];
 
     watch_lowering(parse);
@@ -278,4 +280,54 @@ Unit *compile_unit(Arena *arena, const Source *source, Language language, const 
     if (read_flags(&compilation, options->flags))
         call_on_large_stack(run_compilation, &compilation);
     return compilation.unit;
+}
+
+#define ERRORS_TYPE "a(ayuuay)"
+
+static GVariant *list_errors(G_GNUC_UNUSED size_t job, void *data) {
+    const Compilation *compilation = data;
+    Parse *parse = parse_opencl(compilation, compilation->version ? compilation->version : OPENCL_2_0, NULL);
+    if (!parse)
+        return g_variant_new_maybe(G_VARIANT_TYPE(ERRORS_TYPE), NULL);
+    GVariantBuilder errors = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(ERRORS_TYPE));
+    CXDiagnosticSet all = clang_getDiagnosticSetFromTU(parse_translation_unit(parse));
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(all); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnosticInSet(all, i);
+        const Loc loc = parse_token(parse, clang_getDiagnosticLocation(diagnostic));
+        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+            g_variant_builder_add(&errors, "(^ayuu^ay)",
+                                  (loc.source ? loc.source : compilation->source)->path, loc.begin, loc.end,
+                                  parse_string(parse, clang_getDiagnosticSpelling(diagnostic)));
+    }
+    parse_free(parse);
+    return g_variant_new_maybe(NULL, g_variant_builder_end(&errors));
+}
+
+static void take_errors(G_GNUC_UNUSED size_t job, GVariant *result, void *data) {
+    Compilation *compilation = data;
+    g_autoptr(GVariant) errors = g_variant_get_maybe(result);
+    compilation->errors = errors ? arena_array(compilation->arena, sizeof(CompileError)) : NULL;
+    for (size_t i = 0; errors && i < g_variant_n_children(errors); i++) {
+        CompileError error = {0};
+        g_variant_get_child(errors, i, "(^&ayuu^&ay)", &error.path, &error.begin, &error.end, &error.message);
+        error.path = arena_strdup(compilation->arena, error.path);
+        error.message = arena_strdup(compilation->arena, error.message);
+        g_array_append_val(compilation->errors, error);
+    }
+}
+
+static void take_no_errors(G_GNUC_UNUSED size_t job, G_GNUC_UNUSED const char *cause,
+                           G_GNUC_UNUSED void *data) {}
+
+GArray *compile_for_errors(Arena *arena, const Source *source, const char *const *flags) {
+    Compilation compilation = {.arena = arena,
+                               .source = source,
+                               .language = LANGUAGE_OPENCL,
+                               .options = &(FrontendOptions){.flags = flags, .skips_warnings = true},
+                               .user_args = arena_ptr_array(arena)};
+    if (!read_flags(&compilation, flags))
+        return NULL;
+    ADD_ARGS(compilation.user_args, "-w", "-fno-spell-checking");
+    pool_run(&(PoolTask){list_errors, take_errors, take_no_errors, &compilation}, 1, 1);
+    return compilation.errors;
 }

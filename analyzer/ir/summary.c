@@ -195,3 +195,11 @@ GPtrArray *functions_reached(const Function *function) {
         g_ptr_array_add(reached, postorder->pdata[i]);
     return reached;
 }
+
+bool function_reaches_error(const Function *function) {
+    g_autoptr(GPtrArray) reached = functions_reached(function);
+    for (unsigned i = 0; i < reached->len; i++)
+        if (((const Function *)reached->pdata[i])->has_errors)
+            return true;
+    return false;
+}

@@ -49,3 +49,5 @@ static inline bool summary_uses_sub_groups(const Summary *summary) {
 // Of Function: `function` and all that it may call, each once. Callers come first, but for cycles.
 // The caller frees the array.
 GPtrArray *functions_reached(const Function *function);
+// Whether it, or one that it reaches, has errors.
+bool function_reaches_error(const Function *function);

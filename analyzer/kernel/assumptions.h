@@ -18,6 +18,7 @@
     ROW(ASSUMES_SEPARATE_BUFFERS, "buffers do not overlap one another") \
     ROW(ASSUMES_LOST_BUFFERS_DIFFER, "buffers that could not be followed in the host overlap no other") \
     ROW(ASSUMES_NO_OTHER_WRITER, "nothing else writes the buffers while the kernel runs") \
+    ROW(ASSUMES_GUESSED_MACROS, "macros whose values were guessed have those of the kernel's builds") \
     /* Of numbers */ \
     ROW(ASSUMES_SMALL_INPUTS, "ids, sizes and unsigned arguments are below 2^31") \
     ROW(ASSUMES_INDICES_FIT, "a sum or product that is itself an index does not wrap") \

@@ -1,6 +1,7 @@
 // cli/check/job.h: all that is done to one file. It runs in a worker, and only its outcome comes back.
 #pragma once
 
+#include "cli/builds/inference.h"
 #include "cli/check/helper_cache.h"
 #include "cli/check/outcome.h"
 #include "cli/config/compile_commands.h"
@@ -18,6 +19,7 @@ typedef struct {
     const CompileCommands *commands; // May be NULL.
     Indexes *indexes;
     HelperCache *helpers;
+    Inference *inference;
 
     const GPtrArray *inputs;
     GHashTable *asked;          // The paths of the inputs that are not dependents.
@@ -46,8 +48,11 @@ void job_do(const JobContext *context, const Input *input, Outcome *outcome);
 bool job_pass_over(const Job *job, const char *reason, GError **error);
 // Loads the input itself, and tells the outcome of it.
 const Unit *job_load(const Job *job, const Source *source, const FrontendOptions *options, GError **error);
-// Applies the kernel rules, and `--confirm`, to a unit that was compiled with `flags`.
-bool job_check_program(const Job *job, ProgramCheck check, const char *const *flags, Report *report,
-                       GError **error);
+// The same for one that is loaded already.
+void job_take_unit(const Job *job, const Unit *unit);
+// Adds one to `reports`, for one build.
+Report *job_new_report(const Job *job, GPtrArray *reports);
+// Applies the kernel rules, and `--confirm`, to a unit that was compiled as `build` says.
+bool job_check_program(const Job *job, ProgramCheck check, BuildRecord build, Report *report, GError **error);
 bool job_do_kernel_file(const Job *job, const Source *source, GError **error);
 bool job_do_host(const Job *job, const Source *source, GError **error);

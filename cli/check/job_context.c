@@ -52,6 +52,7 @@ JobContext job_context_new(Arena *arena, const Options *options, Report *report)
         .builds = arena_array(arena, sizeof(FileBuild)),
     };
     context.inputs = choose_inputs(&context, report);
+    context.inference = inference_new(arena, context.indexes);
     for (unsigned i = 0; i < context.inputs->len; i++) {
         const Input *input = context.inputs->pdata[i];
         if (!input->is_dependent)

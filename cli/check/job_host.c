@@ -155,7 +155,10 @@ static bool check_build(const Job *job, const Build *build, bool is_seen, const 
     ignores_note(takes_all ? job->context->ignores : NULL, build->unit);
     Job kernels_job = *job;
     kernels_job.options = options_of(job, build->source);
-    return job_check_program(&kernels_job, check, build->flags, report, error);
+    return job_check_program(
+        &kernels_job, check,
+        (BuildRecord){build->flags, arena_printf(job->arena, "traced in %s", job->input->path)}, report,
+        error);
 }
 
 static bool check_builds(const Job *job, const HostModel *model, Builds *incomplete, const Launches *launches,

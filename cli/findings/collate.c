@@ -117,7 +117,7 @@ static int compare_kernels(const void *left, const void *right) {
 }
 
 // Files may include one kernel under different macros. It is only as safe as the worst of them.
-static void merge_kernel(KernelResult *kept, const KernelResult *other) {
+static void merge_kernel(Arena *arena, KernelResult *kept, const KernelResult *other) {
     kept->is_checked_in_some_build |=
         kept->is_checked || other->is_checked || other->is_checked_in_some_build;
     kept->is_checked &= other->is_checked;
@@ -127,6 +127,8 @@ static void merge_kernel(KernelResult *kept, const KernelResult *other) {
         kept->reason = other->reason;
     }
     kept->assumptions |= other->assumptions;
+    for (unsigned i = 0; other->builds && i < other->builds->len; i++)
+        kernel_add_build(arena, kept, g_array_index(other->builds, BuildRecord, i));
     kept->may_diverge |= other->may_diverge;
     kept->launches += other->launches;
 }
@@ -146,7 +148,7 @@ static bool is_compiled_or_new(const void *kernel, void *seen) {
     return !((const KernelResult *)kernel)->is_absent || add_identity(seen, kernel);
 }
 
-static void collate_kernels(GPtrArray *kernels) {
+static void collate_kernels(Arena *arena, GPtrArray *kernels) {
     g_ptr_array_sort(kernels, compare_kernels);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < kernels->len; i++)
@@ -157,7 +159,7 @@ static void collate_kernels(GPtrArray *kernels) {
     unsigned kept = 0;
     for (unsigned i = 0; i < kernels->len; i++) {
         if (kept > 0 && compare_kernels(&kernels->pdata[kept - 1], &kernels->pdata[i]) == 0)
-            merge_kernel(kernels->pdata[kept - 1], kernels->pdata[i]);
+            merge_kernel(arena, kernels->pdata[kept - 1], kernels->pdata[i]);
         else
             kernels->pdata[kept++] = kernels->pdata[i];
     }
@@ -213,7 +215,7 @@ void collate(Report *report, const GPtrArray *parts) {
         g_ptr_array_extend(report->notices, part->notices, NULL, NULL);
     }
     collate_findings(report, parts);
-    collate_kernels(report->kernels);
+    collate_kernels(report->arena, report->kernels);
     collate_host_lines(report->host_lines);
     collate_remarks(report->failures);
     collate_remarks(report->notices);

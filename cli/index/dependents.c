@@ -355,7 +355,8 @@ void dependents_add(Arena *arena, Indexes *indexes, GPtrArray *inputs, bool is_s
     for (unsigned i = 0; i < count; i++) {
         Input *input = inputs->pdata[i];
         Index *index = indexes_find(indexes, input);
-        if (input->kind == FILE_OTHER || (index_is_all_asked(index) && !is_shard))
+        if (input->kind == FILE_OTHER || input->kind == FILE_BUILD ||
+            (index_is_all_asked(index) && !is_shard))
             continue;
         g_autoptr(Arena) scratch = arena_new();
         DependentSearch search = {

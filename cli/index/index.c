@@ -3,6 +3,7 @@
 #include "analyzer/core/store.h"
 #include "cli/project/project.h"
 
+#include "analyzer/builds/evidence.h"
 #include <fcntl.h>
 #include <string.h>
 #include <time.h>
@@ -24,6 +25,7 @@ static const struct {
 } searches[SEARCH_COUNT] = {
     [SEARCH_NAMED] = {HOST_FILES | FILE_SET(FILE_HEADER), WORDS_NAMED},
     [SEARCH_CODE] = {FILE_SET(FILE_C) | FILE_SET(FILE_CXX) | FILE_SET(FILE_HEADER), WORDS_ALL},
+    [SEARCH_BUILD_CLUES] = {HOST_FILES | FILE_SET(FILE_HEADER) | FILE_SET(FILE_BUILD), WORDS_ALL},
     [SEARCH_KERNEL] = {FILE_SET(FILE_KERNEL), WORDS_ALL},
 };
 
@@ -366,6 +368,8 @@ static void gather_words(Index *index, WordSearch search) {
         const StoredWords *stored = g_hash_table_lookup(known, GSIZE_TO_POINTER(state.stamp));
         if (!stored && !read_text(&entry->file, state.size, text))
             continue;
+        if (!stored && search == SEARCH_BUILD_CLUES)
+            g_string_assign(text, evidence_may_be_in(text->str) ? INDEX_CLUE : "");
         entry->words[search] =
             stored ? (WordSet){(const uint16_t *)(stored + 1), (uint32_t)stored->slot_count}
                    : word_set_of(index->arena, text->str, entry->file.kind, searches[search].choice);

@@ -30,11 +30,14 @@ const char *const *index_paths(Index *index, FileKind kind);
 const IndexedFile *index_file(Index *index, const char *path);
 
 typedef enum {
-    SEARCH_NAMED,  // WORDS_NAMED, in hosts and headers.
-    SEARCH_CODE,   // WORDS_ALL, in C, C++ and headers.
-    SEARCH_KERNEL, // WORDS_ALL, in kernel files.
+    SEARCH_NAMED,       // WORDS_NAMED, in hosts and headers.
+    SEARCH_CODE,        // WORDS_ALL, in C, C++ and headers.
+    SEARCH_KERNEL,      // WORDS_ALL, in kernel files.
+    SEARCH_BUILD_CLUES, // INDEX_CLUE alone, in the files that may show how a kernel file is built.
     SEARCH_COUNT,
 } WordSearch;
+
+#define INDEX_CLUE "clue"
 
 // Whether the search has any file to look at.
 bool index_has_any(Index *index, WordSearch search);

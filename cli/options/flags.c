@@ -253,10 +253,12 @@ static const Flag flags[] = {
      .help = "Write to FILE instead of standard output"},
     {.name = "--color", .value = "WHEN", .is_value_optional = true, .store = store_color, FIELD(color),
      .choices = colors, ANY_COMMAND, .help = "auto (the default), always or never"},
+    {.name = "--no-infer", .store = store_true, FIELD(skips_inference), ONLY_CHECK,
+     .help = "Use only the builds that are given, recorded or traced"},
     {.name = "--verdicts", .store = store_true, FIELD(shows_verdicts), WITH_EXEC,
      .help = "Print each kernel's verdict"},
     {.name = "--dump", .value = "STAGES", .store = store_dumps, .choices = dump_stage_names, ONLY_CHECK,
-     .help = "ir, launches, accesses, queries, triage, witnesses or events"},
+     .help = "ir, builds, launches, accesses, queries, triage, witnesses or events"},
     {.name = "--dump-ir", .store = store_dumps, .choices = dump_stage_names, ONLY_CHECK,
      .help = "Print the code as clcheck understands it, and check nothing"},
 

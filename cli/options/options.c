@@ -220,7 +220,7 @@ static bool check_standard_input(const OptionParser *parser) {
 
 // `-o *.cl` is a slip that would cost the first kernel file.
 static bool check_output_name(const OptionParser *parser, const char *flag, const char *path) {
-    return !path || file_kind(path) == FILE_OTHER ||
+    return !path || file_kind(path) == FILE_OTHER || file_kind(path) == FILE_BUILD ||
            refuse(parser, "%s: not written, since %s takes no name of a source file", path, flag);
 }
 

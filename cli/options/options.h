@@ -44,6 +44,7 @@ typedef struct {
     GArray *wrappers;       // Of HostWrapper. Only a config sets this and the next two.
     GHashTable *severities; // From a rule or a group to its Severity; or NULL.
     bool is_variant;
+    bool skips_inference;
 
     Selection selection;
     unsigned fail_on; // A Severity, or FAIL_ON_NEVER.

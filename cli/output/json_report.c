@@ -35,6 +35,19 @@ static json_t *finding_json(const void *item) {
     // clang-format on
 }
 
+static json_t *builds_json(const KernelResult *kernel) {
+    json_t *list = json_array();
+    for (unsigned i = 0; kernel->builds && i < kernel->builds->len; i++) {
+        const BuildRecord *build = &g_array_index(kernel->builds, BuildRecord, i);
+        json_t *flags = json_array();
+        for (const char *const *flag = build->flags; *flag; flag++)
+            json_array_append_new(flags, json_text(*flag));
+        json_array_append_new(list, json_pack("{so ss so}", "flags", flags, "target", "generic", "origin",
+                                              json_text(build->origin)));
+    }
+    return list;
+}
+
 static json_t *assumptions_json(const KernelResult *kernel) {
     const bool has_proof = kernel->verdict == VERDICT_SAFE || kernel->verdict == VERDICT_CONDITIONAL;
     json_t *list = json_array();
@@ -46,10 +59,11 @@ static json_t *assumptions_json(const KernelResult *kernel) {
 
 static json_t *kernel_json(const void *item) {
     const KernelResult *kernel = item;
-    return json_pack("{so so si sb ss so si so}", "name", json_text(kernel->name), "file",
+    return json_pack("{so so si sb ss so si so so}", "name", json_text(kernel->name), "file",
                      json_text(kernel->file), "line", kernel->line, "checked", kernel->is_checked, "verdict",
                      verdict_name(kernel->verdict), "reason", json_text(kernel->reason ? kernel->reason : ""),
-                     "launches", kernel->launches, "assumptions", assumptions_json(kernel));
+                     "launches", kernel->launches, "assumptions", assumptions_json(kernel), "builds",
+                     builds_json(kernel));
 }
 
 static json_t *failure_json(const void *item) {

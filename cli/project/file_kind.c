@@ -10,6 +10,8 @@ static const struct {
     {".c", FILE_C},        {".cc", FILE_CXX},     {".cpp", FILE_CXX},    {".cxx", FILE_CXX},
     {".c++", FILE_CXX},    {".py", FILE_PYTHON},  {".h", FILE_HEADER},   {".hh", FILE_HEADER},
     {".hpp", FILE_HEADER}, {".hxx", FILE_HEADER}, {".clh", FILE_HEADER}, {".inl", FILE_HEADER},
+    {".mk", FILE_BUILD},   {".mak", FILE_BUILD},  {".am", FILE_BUILD},   {".cmake", FILE_BUILD},
+    {".sh", FILE_BUILD},   {".bzl", FILE_BUILD},
 };
 
 FileKind file_kind(const char *path) {
@@ -17,7 +19,11 @@ FileKind file_kind(const char *path) {
     for (size_t i = 0; extension && i < G_N_ELEMENTS(extensions); i++)
         if (g_ascii_strcasecmp(extension, extensions[i].extension) == 0)
             return extensions[i].kind;
-    return FILE_OTHER;
+    static const char *const build_files[] = {"Makefile",       "makefile",    "GNUmakefile", "Makefile.in",
+                                              "CMakeLists.txt", "meson.build", "SConstruct",  "SConscript",
+                                              "BUILD.bazel",    NULL};
+    const char *slash = strrchr(path, '/');
+    return g_strv_contains(build_files, slash ? slash + 1 : path) ? FILE_BUILD : FILE_OTHER;
 }
 
 bool file_is_host(FileKind kind) {

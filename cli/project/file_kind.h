@@ -3,12 +3,12 @@
 
 #include "analyzer/ir/unit.h"
 
-typedef enum { FILE_OTHER, FILE_KERNEL, FILE_C, FILE_CXX, FILE_PYTHON, FILE_HEADER } FileKind;
+typedef enum { FILE_OTHER, FILE_KERNEL, FILE_C, FILE_CXX, FILE_PYTHON, FILE_BUILD, FILE_HEADER } FileKind;
 
 #define FILE_SET(kind) (1U << (kind))
 #define HOST_FILES (FILE_SET(FILE_C) | FILE_SET(FILE_CXX) | FILE_SET(FILE_PYTHON))
 
-// By its extension, in any case.
+// By its extension, in any case, or by the name that a build tool looks for.
 FileKind file_kind(const char *path);
 bool file_is_host(FileKind kind);
 Language file_language(FileKind kind);

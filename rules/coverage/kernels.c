@@ -72,12 +72,6 @@ void coverage_add_quoted_kernels(Report *report, const Unit *host) {
                                       "program with `clcheck exec`"));
 }
 
-static Gap *gap_of_string_file(Report *report) {
-    return report_gap(report, "the file is one string, and no host that builds it is in sight",
-                      "check it together with the host that includes it, or check the running program with "
-                      "`clcheck exec`");
-}
-
 // ---- Kernels in code
 
 static const WrittenToken *token_at(const GArray *tokens, unsigned index) {
@@ -129,20 +123,17 @@ typedef struct {
     const char *name;
     Loc loc;
     const WrittenToken *start;
-    bool is_macro_argument; // As in `STRINGIFY(kernel void ...)`.
 } WrittenKernel;
 
 static GArray *written_kernels(Arena *arena, const GArray *tokens) {
     GArray *kernels = arena_array(arena, sizeof(WrittenKernel));
-    const bool opens_with_macro = tokens->len > 1 && token_is(token_at(tokens, 1)->token, "(");
-    const unsigned macro_end = opens_with_macro ? skip_group(tokens, 1) : 0;
     for (unsigned i = 0; i < tokens->len;) {
         const unsigned start = i;
         const Loc loc = read_kernel(tokens, &i);
         if (!loc.source)
             continue;
         const WrittenKernel kernel = {arena_strndup(arena, loc.source->text + loc.begin, loc.end - loc.begin),
-                                      loc, token_at(tokens, start), start < macro_end};
+                                      loc, token_at(tokens, start)};
         g_array_append_val(kernels, kernel);
     }
     return kernels;
@@ -174,12 +165,7 @@ void coverage_add_absent_kernels(Report *report, const Unit *unit, const char *c
         return;
     g_autoptr(Arena) arena = arena_new();
     const unsigned known = report->kernels->len;
-    // Only C++ has the raw strings in which such files are mostly written.
-    g_autoptr(GArray) tokens = written_tokens(arena, unit, LANGUAGE_CXX);
-    const TokenKind opening = tokens->len > 0 ? token_at(tokens, 0)->token.kind : TOKEN_END;
-    if (opening == TOKEN_STRING || opening == TOKEN_RAW_STRING)
-        add_kernels_in_strings(report, tokens, gap_of_string_file(report));
-
+    g_autoptr(GArray) tokens = written_tokens(arena, unit, LANGUAGE_OPENCL);
     const Gap *broken =
         unknowns && *unknowns ? gap_of_unknowns(report, unknowns) : gap_of_errors(report, unit);
     const GArray *written = written_kernels(arena, tokens);
@@ -192,8 +178,7 @@ void coverage_add_absent_kernels(Report *report, const Unit *unit, const char *c
         if (arm)
             add_absent(report, kernel->name, kernel->loc, gap_of_arm(report, arm));
         else if (unit->has_errors)
-            add_absent(report, kernel->name, kernel->loc,
-                       kernel->is_macro_argument ? gap_of_string_file(report) : broken);
+            add_absent(report, kernel->name, kernel->loc, broken);
     }
 
     // A macro that is missing may be what spells `kernel`.

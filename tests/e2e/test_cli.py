@@ -241,6 +241,7 @@ def test_json_has_the_documented_keys(clcheck):
         "checked": True,
         "verdict": "faulty",
         "launches": 0,
+        "builds": [{"flags": [], "target": "generic", "origin": "given"}],
     }
 
 

@@ -8,7 +8,8 @@ import pytest
 PLAIN = "kernel void plain(global int *p) { p[get_global_id(0)] = 1; }\n"
 OPAQUE = "void elsewhere(global int *p);\nkernel void opaque(global int *p) { elsewhere(p); }\n"
 BROKEN = "kernel void broken(global int *p) { p[0] = missing; }\n"
-HIDDEN = "#ifdef WIDE\nkernel void wide(global long *p) { p[get_global_id(0)] = 1; }\n#endif\n"
+# No build of ours defines a macro that belongs to the compiler.
+HIDDEN = "#ifdef __WIDE\nkernel void wide(global long *p) { p[get_global_id(0)] = 1; }\n#endif\n"
 
 
 def gaps(report):
@@ -74,7 +75,7 @@ def test_every_format_has_the_counts(clcheck):
     places = [
         (p["line"], p["column"], p["end_line"], p["end_column"]) for p in (finding, *finding["related"])
     ]
-    assert places == [(5, 13, 5, 17), (4, 1, 4, 12)]
+    assert places == [(5, 13, 5, 17), (4, 1, 4, 14)]
     sarif = json.loads(clcheck(".", "--format", "sarif").stdout)
     assert sarif["runs"][0]["properties"]["summary"] == report["summary"]
 
@@ -82,8 +83,8 @@ def test_every_format_has_the_counts(clcheck):
 @pytest.mark.parametrize(
     ("source", "kernels", "checked", "expected"),
     [
-        (PLAIN + HIDDEN, 2, 1, ("note", "kernel 'wide' is not checked: `#ifdef WIDE` is false")),
-        (HIDDEN, 1, 0, ("warning", "`#ifdef WIDE` is false")),
+        (PLAIN + HIDDEN, 2, 1, ("note", "kernel 'wide' is not checked: `#ifdef __WIDE` is false")),
+        (HIDDEN, 1, 0, ("warning", "`#ifdef __WIDE` is false")),
         (HIDDEN + HIDDEN.replace("wide", "wider"), 2, 0, ("warning", "kernels 'wide' and 'wider' are not")),
         (f"#ifndef OLD\n{PLAIN}#else\n{BROKEN}#endif\n", 2, 1, ("note", "the `#else` of `#ifndef OLD`")),
         (f"#ifdef OLD\n{PLAIN}#else\n{PLAIN}#endif\n", 1, 1, None),
@@ -105,9 +106,9 @@ def test_every_format_has_the_counts(clcheck):
             ("note", "'user'"),
         ),
         (f"void open() {{\n{PLAIN}", 1, 0, ("note", "'plain' is not checked: the code does not compile")),
-        (f'R"(\n{PLAIN})"\n', 1, 0, ("note", "the file is one string")),
-        (f'"{PLAIN.strip()}\\n"\n', 1, 0, ("note", "the file is one string")),
-        (f"STRINGIFY(\n{PLAIN})\n", 1, 0, ("note", "the file is one string")),
+        (f'R"(\n{PLAIN})"\n', 1, 1, None),
+        (f'"{PLAIN.strip()}\\n"\n', 1, 1, None),
+        (f"STRINGIFY(\n{PLAIN})\n", 1, 1, None),
         ('#include "gone.h"\nENTRY(a) { }\n', 0, 0, ("note", "any kernels in this file are not checked")),
     ],
 )
@@ -123,8 +124,8 @@ def test_a_kernel_that_is_not_checked_is_named_with_its_cause(clcheck, source, k
 def test_a_kernel_that_some_variant_or_includer_compiles_is_checked(clcheck):
     clcheck.write("a.cl", HIDDEN)
     clcheck.write("b.cl", HIDDEN)
-    clcheck.write("c.cl", '#define WIDE\n#include "b.cl"\n')
-    clcheck.write(".clcheck.yaml", "files: {match: a.cl, variants: [[-DNARROW], [-DWIDE]]}")
+    clcheck.write("c.cl", '#define __WIDE\n#include "b.cl"\n')
+    clcheck.write(".clcheck.yaml", "files: {match: a.cl, variants: [[-DNARROW], [-D__WIDE]]}")
     report = clcheck.json(".")
     assert not report["findings"]
     assert counts(report, "kernels", "kernels_proved") == (2, 2)

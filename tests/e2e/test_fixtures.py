@@ -129,6 +129,8 @@ def report_of(request, tmp_path_factory):
     def copy(clcheck, fixture):
         for file, content in fixture.files.items():
             clcheck.write(file, content)
+        if fixture.name.startswith("builds/"):
+            (clcheck.folder / fixture.name / ".git").mkdir()  # Its evidence is for no other case.
         if fixture.command[0] == "run":
             return [file for file in fixture.files if file.endswith(".cl")]
         return [fixture.name]

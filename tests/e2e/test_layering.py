@@ -9,6 +9,7 @@ LAYERS = [
     "analyzer/core/",
     "analyzer/ir/",
     "analyzer/frontend/",
+    "analyzer/builds/",
     "analyzer/kernel/",
     "analyzer/host/",
     "rules/",

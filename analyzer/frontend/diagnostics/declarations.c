@@ -1,6 +1,7 @@
 // Finds the includes and declarations that OpenCL C forbids and clang lets pass.
 #include "analyzer/frontend/diagnostics/pending.h"
 
+#include "analyzer/frontend/compile.h"
 #include <string.h>
 
 static const struct {
@@ -23,6 +24,10 @@ static const char *help_for_header(const char *header) {
         if (word_is_one_of(header, host_headers[i].headers))
             return host_headers[i].help;
     return NULL;
+}
+
+bool header_is_hosts(const char *header) {
+    return help_for_header(header);
 }
 
 bool explain_standard_include(DiagnosticCollector *collector, PendingDiagnostic *pending,

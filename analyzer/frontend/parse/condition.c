@@ -1,6 +1,8 @@
 // Precedence climbing, over the operators that conditions use. Any other operator ends the expression.
 #include "analyzer/frontend/parse/condition.h"
 
+#include "analyzer/ir/eval.h"
+
 enum { MAX_DEPTH = 256 }; // Clang's own limit on brackets.
 
 typedef struct {
@@ -81,20 +83,18 @@ static ConditionValue read_operand(ConditionReader *reader) {
 }
 
 static ConditionValue read_expression(ConditionReader *reader, int least_precedence) {
-    enum { OR = 1, AND, EQUALITY, ORDER };
+    enum { OR = 1, AND, BITS, EQUALITY, ORDER, SHIFT, SUM, PRODUCT };
     static const struct {
         const char *spelling;
         int precedence;
-        bool if_less, if_equal, if_greater;
+        BinaryOp op;
     } operators[] = {
-        {"||", .precedence = OR},
-        {"&&", .precedence = AND},
-        {"==", EQUALITY, false, true, false},
-        {"!=", EQUALITY, true, false, true},
-        {"<", ORDER, true, false, false},
-        {"<=", ORDER, true, true, false},
-        {">", ORDER, false, false, true},
-        {">=", ORDER, false, true, true},
+        {"||", OR, BINARY_LOGICAL_OR}, {"&&", AND, BINARY_LOGICAL_AND}, {"|", BITS, BINARY_OR},
+        {"&", BITS, BINARY_AND},       {"==", EQUALITY, BINARY_EQ},     {"!=", EQUALITY, BINARY_NE},
+        {"<", ORDER, BINARY_LT},       {"<=", ORDER, BINARY_LE},        {">", ORDER, BINARY_GT},
+        {">=", ORDER, BINARY_GE},      {"<<", SHIFT, BINARY_SHL},       {">>", SHIFT, BINARY_SHR},
+        {"+", SUM, BINARY_ADD},        {"-", SUM, BINARY_SUB},          {"*", PRODUCT, BINARY_MUL},
+        {"/", PRODUCT, BINARY_DIV},    {"%", PRODUCT, BINARY_REM},
     };
     ConditionValue left = read_operand(reader);
     for (;;) {
@@ -113,10 +113,14 @@ static ConditionValue read_expression(ConditionReader *reader, int least_precede
             left = (ConditionValue){.value = (is_settled ? left.value : right) != 0};
             continue;
         }
-        suggest(reader, left.undefined, right + (!operators[i].if_equal && right < INT64_MAX));
-        left = (ConditionValue){.value = left.value < right    ? operators[i].if_less
-                                         : left.value == right ? operators[i].if_equal
-                                                               : operators[i].if_greater};
+        const BinaryOp op = operators[i].op;
+        const bool is_strict = op == BINARY_NE || op == BINARY_LT || op == BINARY_GT;
+        if (binary_is_comparison(op))
+            suggest(reader, left.undefined, right + (is_strict && right < INT64_MAX));
+        Scalar result = {0};
+        eval_binary(op, type_int(sizeof(int64_t), true), (Scalar){.i = left.value}, (Scalar){.i = right},
+                    &result);
+        left = (ConditionValue){.value = result.i};
     }
 }
 

@@ -3,6 +3,7 @@
 #include "analyzer/frontend/lexer.h"
 #include "analyzer/frontend/parse/libraries.h"
 #include "analyzer/frontend/parse/state.h"
+#include "analyzer/frontend/unwrap.h"
 
 static bool is_system_path(const char *path) {
     static const char *const folders[] = {CLCHECK_CLANG_RESOURCE_DIR "/", "/usr/include/",
@@ -14,8 +15,14 @@ static bool is_system_path(const char *path) {
     return path[0] == '/' && strstr(path, "/lib/gcc/");
 }
 
-static void give_text_to_clang(Parse *parse, const char *path, const Source *source) {
-    const struct CXUnsavedFile file = {path, source->text, source->length};
+// What clang is to compile of `source`.
+static const char *code_of(const Parse *parse, const Source *source) {
+    const char *unwrapped = parse->is_host ? NULL : unwrap_kernel_text(parse->arena, source);
+    return unwrapped ? unwrapped : source->text;
+}
+
+static void give_text_to_clang(Parse *parse, const char *path, const char *text, uint32_t length) {
+    const struct CXUnsavedFile file = {path, text, length};
     g_array_append_val(parse->unsaved, file);
     parse->needs_rerun = true;
 }
@@ -27,7 +34,7 @@ static void keep_record_for(Parse *parse, const Source *source) {
 }
 
 void parse_supply_file(Parse *parse, const char *path, const Source *source) {
-    give_text_to_clang(parse, path, source);
+    give_text_to_clang(parse, path, code_of(parse, source), source->length);
     keep_record_for(parse, source);
 }
 
@@ -40,10 +47,18 @@ static const Source *load_header(Parse *parse, const char *path, GError **error)
     if (!header)
         return NULL;
     g_hash_table_insert(parse->header_at, g_steal_pointer(&shown), header);
-    if (header->has_bom || g_ascii_strcasecmp(header->encoding, "UTF-8") != 0)
-        give_text_to_clang(parse, path, header);
+    const char *code = code_of(parse, header);
+    if (code != header->text || header->has_bom || g_ascii_strcasecmp(header->encoding, "UTF-8") != 0)
+        give_text_to_clang(parse, path, code, header->length);
     keep_record_for(parse, header);
     return header;
+}
+
+void parse_load_forced_includes(Parse *parse) {
+    const char *const *args = (const char *const *)parse->args->pdata;
+    for (unsigned i = 0; !parse->is_host && i + 2 < parse->args->len; i++)
+        if (g_str_equal(args[i], "-include"))
+            load_header(parse, args[i + 2], NULL);
 }
 
 static void note_inclusion(CXFile file, CXSourceLocation *stack G_GNUC_UNUSED, unsigned depth G_GNUC_UNUSED,

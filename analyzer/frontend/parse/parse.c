@@ -193,6 +193,7 @@ Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, cons
     if (supplied)
         g_array_append_vals(parse->unsaved, supplied->data, supplied->len);
     parse_supply_file(parse, parse->main_path, source);
+    parse_load_forced_includes(parse);
 
     // Only a run tells which headers there are. Another follows if one of them needs more than it got.
     while (parse->needs_rerun) {
@@ -225,18 +226,17 @@ static enum CXChildVisitResult read_value(CXCursor cursor, CXCursor parent G_GNU
 }
 
 void parse_evaluate(Parse *parse, const char *const *expressions, unsigned count, uint64_t *values) {
-    g_autoptr(GString) text = g_string_new_len(parse->source->text, parse->source->length);
+    g_autoptr(GArray) unsaved = g_array_copy(parse->unsaved);
+    struct CXUnsavedFile *main_file = &g_array_index(unsaved, struct CXUnsavedFile, 0);
+    while (main_file->Filename != parse->main_path)
+        main_file++;
+    g_autoptr(GString) text = g_string_new_len(main_file->Contents, (gssize)main_file->Length);
     g_string_append(text, "\n\n"); // The last line may end with a backslash.
     for (unsigned i = 0; i < count; i++) {
         g_string_append_printf(text, "enum { " VALUE_PREFIX "%u = %s };\n", i, expressions[i]);
         values[i] = 0;
     }
-    g_autoptr(GArray) unsaved = g_array_copy(parse->unsaved);
-    for (unsigned i = 0; i < unsaved->len; i++) {
-        struct CXUnsavedFile *file = &g_array_index(unsaved, struct CXUnsavedFile, i);
-        if (file->Contents == parse->source->text)
-            *file = (struct CXUnsavedFile){file->Filename, text->str, text->len};
-    }
+    *main_file = (struct CXUnsavedFile){main_file->Filename, text->str, text->len};
     CXTranslationUnit unit = call_clang(parse, unsaved, CXTranslationUnit_SkipFunctionBodies, NULL);
     if (unit) {
         clang_visitChildren(clang_getTranslationUnitCursor(unit), read_value,

@@ -47,5 +47,7 @@ struct Parse {
 
 // Has clang read `source` from us, not from the disk, in a run that it asks for.
 void parse_supply_file(Parse *parse, const char *path, const Source *source);
+// Spares a second run for those that clang cannot read as they are.
+void parse_load_forced_includes(Parse *parse);
 // Loads the user's files among those that the last run included. It may ask for another run.
 bool parse_load_headers(Parse *parse, const char *main_path, GError **error);

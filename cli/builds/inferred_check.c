@@ -1,0 +1,382 @@
+#include "cli/builds/inferred_check.h"
+
+#include "analyzer/builds/arms.h"
+#include "analyzer/host/macro_dependence.h"
+#include "analyzer/ir/dump.h"
+#include "analyzer/ir/summary.h"
+#include "analyzer/kernel/assumptions.h"
+#include "cli/findings/retain.h"
+#include "rules/coverage/coverage.h"
+
+typedef struct {
+    const InferredBuild *build;
+    ProgramText program;
+    TakenArms arms;
+    Report *report;
+    GHashTable *kernels; // From the name of each that compiles in it to the Report that has its analysis.
+} CheckedBuild;
+
+typedef struct {
+    const Job *job;
+    const Source *source;
+    GArray *checked;      // Of CheckedBuild.
+    GHashTable *analysed; // From the code of a kernel to the Report that has its analysis.
+} BuildChecker;
+
+static bool is_prelude(const InferredBuild *build, const Job *job, const char *path) {
+    for (const char *const *flag = build->flags + job->options->kernel_flags->len; *flag; flag++)
+        if (g_str_equal(*flag, "-include") && g_str_equal(flag[1], path))
+            return true;
+    return false;
+}
+
+// ---- Findings
+
+static bool is_same_fault(const Finding *a, const Finding *b) {
+    const RuleEntry *own = rules_find(a->rule), *other = rules_find(b->rule);
+    if (g_strcmp0(a->kernel, b->kernel) != 0 || own->group != other->group ||
+        (a->severity == SEVERITY_NOTE) != (b->severity == SEVERITY_NOTE))
+        return false;
+    // Another launch may meet a race from its other end.
+    for (unsigned i = 0; i <= b->related->len; i++) {
+        const Related *related = i < b->related->len ? &g_array_index(b->related, Related, i) : NULL;
+        const Position *position = related ? &related->position : &b->position;
+        if ((!related || related->is_access) && position->line == a->position.line &&
+            g_str_equal(position->file, a->position.file))
+            return true;
+    }
+    return false;
+}
+
+static bool has_fault(const Report *report, const Finding *finding) {
+    for (unsigned i = 0; i < report->findings->len; i++)
+        if (is_same_fault(finding, report->findings->pdata[i]))
+            return true;
+    return false;
+}
+
+static bool has_findings_in(const Report *report, const char *kernel) {
+    for (unsigned i = 0; i < report->findings->len; i++) {
+        const Finding *finding = report->findings->pdata[i];
+        if (g_strcmp0(finding->kernel, kernel) == 0 && finding->severity != SEVERITY_NOTE)
+            return true;
+    }
+    return false;
+}
+
+// The verdict of a kernel whose findings have all been dropped.
+static void withdraw_faults(Report *report, const char *reason) {
+    for (unsigned i = 0; i < report->kernels->len; i++) {
+        KernelResult *kernel = report->kernels->pdata[i];
+        if (kernel->verdict == VERDICT_FAULTY && !has_findings_in(report, kernel->name)) {
+            kernel->verdict = VERDICT_UNKNOWN;
+            kernel->reason = arena_strdup(report->arena, reason);
+        }
+    }
+}
+
+// No place if it is not in the program.
+static TextPlace place_of(const CheckedBuild *checked, const Position *position) {
+    for (unsigned i = 0; i < checked->program.files->len; i++) {
+        const KernelText *file = checked->program.files->pdata[i];
+        if (g_str_equal(file->source->path, position->file) && position->line > 0 &&
+            position->line <= file->source->line_count)
+            return (TextPlace){file, file->source->line_starts[position->line - 1] + position->column - 1};
+    }
+    return (TextPlace){0};
+}
+
+static bool compiles_lines_of(const CheckedBuild *checked, const Finding *finding) {
+    for (unsigned i = 0; i <= finding->related->len; i++) {
+        const TextPlace place = place_of(checked, i < finding->related->len
+                                                      ? &g_array_index(finding->related, Related, i).position
+                                                      : &finding->position);
+        if (!place.file || !arms_compile(&checked->arms, place))
+            return false;
+    }
+    return true;
+}
+
+static bool holds_in_all_builds(const void *item, void *data) {
+    const Finding *finding = item;
+    const GArray *all = data;
+    for (unsigned i = 0; i < all->len; i++) {
+        const CheckedBuild *other = &g_array_index(all, CheckedBuild, i);
+        const Report *report =
+            finding->kernel ? g_hash_table_lookup(other->kernels, finding->kernel) : other->report;
+        if (report && !g_str_equal(finding->rule, rule_not_checked.id) && compiles_lines_of(other, finding) &&
+            !has_fault(report, finding))
+            return false;
+    }
+    return true;
+}
+
+// ---- Guesses
+
+static bool line_uses_guess(const CheckedBuild *checked, const Position *position,
+                            const char *const *guesses) {
+    g_autoptr(GHashTable) names = names_new();
+    names_add_line(names, lex_first(position->line_text, LANGUAGE_OPENCL));
+    program_text_expand(&checked->program, names);
+    for (; *guesses; guesses++) {
+        const char *start = *guesses + (g_str_has_prefix(*guesses, "-D") ? 2 : 0);
+        g_autofree char *name = g_strndup(start, strcspn(start, "=("));
+        if (g_hash_table_contains(names, name))
+            return true;
+    }
+    return false;
+}
+
+static bool is_of_memory(const Finding *finding) {
+    return g_str_equal(rules_find(finding->rule)->group, "memory");
+}
+
+typedef struct {
+    const Job *job;
+    const CheckedBuild *checked;
+    const Unit *with_known_bodies;
+} FindingFilter;
+
+// What a prelude has in itself is for its own check to say.
+static bool is_free_of_guesses(const void *item, void *data) {
+    const Finding *finding = item;
+    const FindingFilter *filter = data;
+    const InferredBuild *build = filter->checked->build;
+    if (!finding->kernel || g_str_equal(rules_find(finding->rule)->group, "language"))
+        return strstr(finding->message, "is not declared") ||
+               (!is_prelude(build, filter->job, finding->position.file) &&
+                !line_uses_guess(filter->checked, &finding->position, build->guesses));
+    for (unsigned i = 0; is_of_memory(finding) && i <= finding->related->len; i++)
+        if (line_uses_guess(filter->checked,
+                            i < finding->related->len ? &g_array_index(finding->related, Related, i).position
+                                                      : &finding->position,
+                            build->guessed_numbers))
+            return false;
+    return functions_find(filter->with_known_bodies->kernels, finding->kernel);
+}
+
+// The `n`th guessed number is `first`, times `step` to the power of `n`, in a cycle of four. So each is
+// small, large, and above and below its neighbours in some row.
+typedef struct {
+    unsigned first;
+    double step;
+    bool is_for_memory; // With sizes of 1, nothing is left to race.
+} GuessValuation;
+
+static const GuessValuation valuations[] = {{2, 1, false},    {64, 1, false}, {4, 2, false},
+                                            {32, 0.5, false}, {1, 1, true},   {1024, 1, true}};
+
+static const char *const *flags_with_values(Arena *arena, const InferredBuild *build,
+                                            const GuessValuation *valuation) {
+    enum { CYCLE = 4 };
+    const unsigned count = g_strv_length((char **)build->flags);
+    const char **flags = arena_copy(arena, build->flags, count + 1, sizeof *flags);
+    double value = 0;
+    for (unsigned i = 0, changed = 0; i < count; i++) {
+        g_autofree char *name = g_strndup(flags[i] + 2, strcspn(flags[i] + 2, "="));
+        if (!g_str_has_prefix(flags[i], "-D") || !g_strv_contains(build->guessed_numbers, name) ||
+            strpbrk(flags[i], "{("))
+            continue;
+        value = changed++ % CYCLE == 0 ? valuation->first : value * valuation->step;
+        flags[i] = arena_printf(arena, "-D%s=%u", name, (unsigned)value);
+    }
+    return flags;
+}
+
+static BuildRecord record_of(Arena *arena, const InferredBuild *build, const char *const *flags) {
+    g_autofree char *reasons = g_strjoinv("; ", (char **)build->reasons);
+    return (BuildRecord){flags, *reasons ? arena_printf(arena, "inferred: %s", reasons) : BUILD_GIVEN};
+}
+
+static const Unit *load(const Job *job, const Source *source, const char *const *flags, GError **error) {
+    FrontendOptions frontend = options_frontend(job->options);
+    frontend.flags = flags;
+    frontend.kernel = job->options->kernel;
+    return job_load(job, source, &frontend, error);
+}
+
+typedef struct {
+    const char *kernel;
+    const Report *other;
+    bool is_for_memory;
+} ValuationFilter;
+
+static bool holds_for_valuation(const void *item, void *data) {
+    const Finding *finding = item;
+    const ValuationFilter *filter = data;
+    return g_strcmp0(finding->kernel, filter->kernel) != 0 ||
+           g_str_equal(rules_find(finding->rule)->group, "language") ||
+           (filter->is_for_memory && !is_of_memory(finding)) ||
+           (filter->other && has_fault(filter->other, finding));
+}
+
+static bool needs_valuation(const Report *report, const char *kernel, const GuessValuation *valuation) {
+    const ValuationFilter filter = {kernel, NULL, valuation->is_for_memory};
+    for (unsigned i = 0; i < report->findings->len; i++)
+        if (!holds_for_valuation(report->findings->pdata[i], (void *)&filter))
+            return true;
+    return false;
+}
+
+// A kernel that is free of faults for other values takes its verdict from those.
+static void try_valuation(const BuildChecker *checker, const CheckedBuild *checked, const GPtrArray *kernels,
+                          const GuessValuation *valuation, GHashTable *tried) {
+    Job job = *checker->job;
+    Options options = *job.options;
+    Outcome aside = outcome_new();
+    options.confirms = false;
+    job.options = &options;
+    job.outcome = &aside;
+    arena_own(job.arena, aside.report, (GDestroyNotify)report_free);
+    const char *const *flags = flags_with_values(job.arena, checked->build, valuation);
+    const Unit *unit = NULL;
+    for (unsigned i = 0; i < kernels->len; i++) {
+        const Function *original = kernels->pdata[i];
+        if (!needs_valuation(checked->report, original->name, valuation) ||
+            !(unit = unit ? unit : load(&job, checker->source, flags, NULL)))
+            continue;
+        const Function *kernel = functions_find(unit->kernels, original->name);
+        if (!kernel || function_reaches_error(kernel))
+            continue;
+        Report *other = arena_own(checked->report->arena, report_new(), (GDestroyNotify)report_free);
+        const ProgramCheck check = {.unit = unit, .kernels = arena_ptr_array(job.arena), .skips_text = true};
+        g_ptr_array_add((GPtrArray *)check.kernels, (Function *)kernel);
+        job_check_program(&job, check, record_of(job.arena, checked->build, flags), other, NULL);
+        g_hash_table_add(tried, (Function *)original);
+        retain_items(checked->report->findings, holds_for_valuation,
+                     &(ValuationFilter){kernel->name, other, valuation->is_for_memory});
+        KernelResult *result = report_kernel(checked->report, original->name, original->loc);
+        if (result->verdict == VERDICT_FAULTY && !has_findings_in(checked->report, kernel->name) &&
+            !has_findings_in(other, kernel->name))
+            *result = *report_kernel(other, kernel->name, kernel->loc);
+    }
+}
+
+static GPtrArray *dependent_kernels(Arena *arena, const Unit *unit, const GPtrArray *kernels,
+                                    const char *const *macros) {
+    const Unit *independent = unit_without_dependent_parts(arena, unit, NULL, macros);
+    GPtrArray *dependent = arena_ptr_array(arena);
+    for (unsigned i = 0; i < kernels->len; i++)
+        if (!g_ptr_array_find(independent->kernels, kernels->pdata[i], NULL))
+            g_ptr_array_add(dependent, kernels->pdata[i]);
+    return dependent;
+}
+
+static void discount_guesses(const BuildChecker *checker, const CheckedBuild *checked, const Unit *unit,
+                             const GPtrArray *kernels) {
+    Arena *arena = checker->job->arena;
+    const InferredBuild *build = checked->build;
+    Report *report = checked->report;
+    const GPtrArray *with_numbers = dependent_kernels(arena, unit, kernels, build->guessed_numbers);
+    g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(valuations); i++)
+        try_valuation(checker, checked, with_numbers, &valuations[i], tried);
+    for (unsigned i = 0; i < with_numbers->len; i++) {
+        const Function *kernel = with_numbers->pdata[i];
+        if (!g_hash_table_contains(tried, kernel))
+            retain_items(report->findings, holds_for_valuation,
+                         &(ValuationFilter){kernel->name, NULL, false});
+        report_kernel(report, kernel->name, kernel->loc)->assumptions |=
+            assumption_bit(ASSUMES_GUESSED_MACROS);
+    }
+
+    const Unit *with_known_bodies = unit_without_dependent_parts(arena, unit, NULL, build->guessed_bodies);
+    retain_items(report->findings, is_free_of_guesses,
+                 &(FindingFilter){checker->job, checked, with_known_bodies});
+    g_autofree char *numbers = g_strjoinv(" or ", (char **)build->guessed_numbers),
+                    *bodies = g_strjoinv(" or ", (char **)build->guessed_bodies);
+    withdraw_faults(
+        report,
+        arena_printf(arena, "it has a fault for some values of %s, which were guessed; give them with -D",
+                     numbers));
+    for (unsigned i = 0; i < kernels->len; i++) {
+        const Function *kernel = kernels->pdata[i];
+        KernelResult *result = report_kernel(report, kernel->name, kernel->loc);
+        if (!g_ptr_array_find(with_known_bodies->kernels, kernel, NULL)) {
+            result->verdict = VERDICT_UNKNOWN;
+            result->reason =
+                arena_printf(report->arena, "the body of %s is not known; give it with -D", bodies);
+        }
+    }
+}
+
+// ---- Builds
+
+// Two builds in which this is the same need only one analysis of the kernel.
+static char *code_of(const Unit *unit, const Function *kernel) {
+    g_autoptr(GPtrArray) reached = functions_reached(kernel);
+    g_autofree char *text = dump_unit(&(Unit){.functions = reached, .globals = unit->globals});
+    return g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
+}
+
+static bool is_checked_already(const BuildChecker *checker, const char *kernel) {
+    for (unsigned i = 0; i < checker->checked->len; i++)
+        if (g_hash_table_contains(g_array_index(checker->checked, CheckedBuild, i).kernels, kernel))
+            return true;
+    return false;
+}
+
+static bool check_build(BuildChecker *checker, const InferredBuild *build, const Unit *unit, Report *report,
+                        GError **error) {
+    const Job *job = checker->job;
+    unit = unit ? unit : load(job, checker->source, build->flags, error);
+    if (!unit)
+        return false;
+    KernelTexts *texts = inference_texts(job->context->inference);
+    CheckedBuild checked = {
+        .build = build,
+        .program =
+            program_text_new(job->arena, texts, kernel_texts_get(texts, job->input->path), build->flags),
+        .report = report,
+        .kernels = arena_hash_table(job->arena, g_str_hash, g_str_equal),
+    };
+    GPtrArray *kernels = arena_ptr_array(job->arena);
+    for (unsigned i = 0; i < unit->kernels->len; i++) {
+        Function *kernel = unit->kernels->pdata[i];
+        const bool compiles = !unit->has_errors || !function_reaches_error(kernel);
+        if (is_prelude(build, job, kernel->loc.source->path) ||
+            (!compiles && is_checked_already(checker, kernel->name)))
+            continue;
+        char *code = arena_own(job->arena, code_of(unit, kernel), g_free);
+        if (!g_hash_table_contains(checker->analysed, code)) {
+            g_hash_table_insert(checker->analysed, code, report);
+            g_ptr_array_add(kernels, kernel);
+        }
+        if (compiles)
+            g_hash_table_insert(checked.kernels, arena_strdup(job->arena, kernel->name),
+                                g_hash_table_lookup(checker->analysed, code));
+    }
+    if (!job_check_program(job, (ProgramCheck){.unit = unit, .kernels = kernels},
+                           record_of(job->arena, build, build->flags), report, error))
+        return false;
+    discount_guesses(checker, &checked, unit, kernels);
+    checked.arms = arms_take(&checked.program, build->flags);
+    g_array_append_val(checker->checked, checked);
+    return true;
+}
+
+bool inferred_check(const Job *job, const InferredCheck *check, GPtrArray *reports, GError **error) {
+    BuildChecker checker = {job, check->source, arena_array(job->arena, sizeof(CheckedBuild)),
+                            arena_hash_table(job->arena, g_str_hash, g_str_equal)};
+    bool is_done = true;
+    for (unsigned i = 0; is_done && i < check->builds->len; i++)
+        is_done = check_build(&checker, &g_array_index(check->builds, InferredBuild, i),
+                              i == 0 ? check->unit : NULL, job_new_report(job, reports), error);
+    // All are judged before any is dropped.
+    g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (unsigned i = 0; i < checker.checked->len; i++) {
+        g_ptr_array_add(
+            kept,
+            g_ptr_array_copy(g_array_index(checker.checked, CheckedBuild, i).report->findings, NULL, NULL));
+        retain_items(kept->pdata[i], holds_in_all_builds, checker.checked);
+    }
+    for (unsigned i = 0; i < checker.checked->len; i++) {
+        CheckedBuild *checked = &g_array_index(checker.checked, CheckedBuild, i);
+        g_ptr_array_set_size(checked->report->findings, 0);
+        g_ptr_array_extend(checked->report->findings, kept->pdata[i], NULL, NULL);
+        withdraw_faults(checked->report,
+                        "it has a fault in only some of the builds that were inferred; give its own with -D");
+        taken_arms_clear(&checked->arms);
+    }
+    return is_done;
+}
