@@ -15,7 +15,8 @@ uint64_t extent_add(uint64_t a, uint64_t b) {
 }
 
 static uint64_t multiply(uint64_t a, uint64_t b) {
-    return b && a > UINT64_MAX / b ? UINT64_MAX : a * b;
+    uint64_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
 static bool read_triple(const ApiEvent *event, Role role, uint64_t *triple) {

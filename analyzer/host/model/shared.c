@@ -46,7 +46,7 @@ void model_free_shared(HostModel *model, const ApiEvent *event) {
 }
 
 bool host_model_knows_mapping(const HostModel *model, const HostObject *shared, const ApiEvent *event) {
-    return shared && shared->shared.follows_maps && shared->references > 0 && !model->has_lost_shared_maps &&
+    return shared->shared.follows_maps && shared->references > 0 && !model->has_lost_shared_maps &&
            event_is_traced(event) && event_follows(event, shared->shared.mapping.made);
 }
 

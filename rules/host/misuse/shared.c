@@ -9,7 +9,7 @@ static const HostObject *allocation_in(const HostModel *model, const ApiEvent *e
 
 static void check_host_access(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
     const HostObject *object = allocation_in(model, event, ROLE_HOST_IN);
-    if (!host_model_knows_mapping(model, object, event))
+    if (!object || !host_model_knows_mapping(model, object, event))
         return;
     const SharedObject *shared = &object->shared;
     const bool writes = event->call->action == API_HOST_WRITE;
@@ -29,7 +29,7 @@ static void check_host_access(RuleContext *ctx, const HostModel *model, const Ap
 
 static void check_unmap(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {
     const HostObject *object = allocation_in(model, event, ROLE_POINTER);
-    if (!host_model_knows_mapping(model, object, event) || object->shared.is_mapped)
+    if (!object || !host_model_knows_mapping(model, object, event) || object->shared.is_mapped)
         return;
     Finding *finding = host_report(ctx, event, event_site_of(event, ROLE_POINTER), 0,
                                    "the shared allocation is unmapped, but is not mapped");
@@ -42,7 +42,7 @@ static void check_launch(RuleContext *ctx, const HostModel *model, const ApiEven
     for (unsigned i = 0; i < command->accesses->len && !command->is_gated; i++) {
         const CommandAccess *access = &g_array_index(command->accesses, CommandAccess, i);
         const HostObject *object = access->is_shared ? host_model_shared_at(model, access->span.begin) : NULL;
-        if (!host_model_knows_mapping(model, object, event) || !object->shared.is_mapped)
+        if (!object || !host_model_knows_mapping(model, object, event) || !object->shared.is_mapped)
             continue;
         const Mapping *mapping = &object->shared.mapping;
         const MemoryUse use = host_model_use(model, access);
