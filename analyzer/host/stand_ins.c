@@ -19,10 +19,11 @@ enum { SHAPE_SAYS_KERNEL = 1, SHAPE_HAS_BRACE = 2, SHAPE_FLAG_BITS = 2 };
 
 struct StandIns {
     Arena *arena;
-    GHashTable *files;  // From a stand-in to the Source that it stands for.
-    GPtrArray *covered; // Those Sources.
-    GHashTable *slack;  // From a number that stems from lengths to how much less it may really be.
-    bool is_refuted, has_named_file;
+    GHashTable *files;           // From a stand-in to the Source that it stands for.
+    GPtrArray *covered;          // Those Sources.
+    GHashTable *slack;           // From a number that stems from lengths to how much less it may really be.
+    GHashTable *named, *doubted; // Of those Sources.
+    bool is_refuted;
 };
 
 StandIns *stand_ins_new(Arena *arena) {
@@ -30,7 +31,9 @@ StandIns *stand_ins_new(Arena *arena) {
     *stand_ins = (StandIns){.arena = arena,
                             .files = arena_hash_table(arena, NULL, NULL),
                             .covered = arena_ptr_array(arena),
-                            .slack = arena_hash_table(arena, NULL, NULL)};
+                            .slack = arena_hash_table(arena, NULL, NULL),
+                            .named = arena_hash_table(arena, NULL, NULL),
+                            .doubted = arena_hash_table(arena, NULL, NULL)};
     return stand_ins;
 }
 
@@ -83,8 +86,18 @@ void stand_ins_refute(StandIns *stand_ins) {
     stand_ins->is_refuted = true;
 }
 
+void stand_ins_doubt(StandIns *stand_ins) {
+    if (stand_ins->covered->len > 0)
+        g_hash_table_add(stand_ins->doubted, stand_ins->covered->pdata[stand_ins->covered->len - 1]);
+}
+
 bool stand_ins_are_refuted(const StandIns *stand_ins) {
-    return stand_ins->is_refuted || (g_hash_table_size(stand_ins->files) > 0 && !stand_ins->has_named_file);
+    for (unsigned i = 0; i < stand_ins->covered->len; i++) {
+        const Source *file = stand_ins->covered->pdata[i];
+        if (g_hash_table_contains(stand_ins->doubted, file) && !g_hash_table_contains(stand_ins->named, file))
+            return true;
+    }
+    return stand_ins->is_refuted || (stand_ins->covered->len > 0 && g_hash_table_size(stand_ins->named) == 0);
 }
 
 // ---- Lengths
@@ -170,7 +183,7 @@ static const Text *with_names(StandIns *stand_ins, Arena *arena, const Text *tex
         if (file && piece->origin.begin == 0 && length == stand_in->length &&
             memcmp(text->bytes + piece->offset, stand_in->text, length) == 0) {
             text_append_computed(&builder, &(char){STAND_IN_BYTE}, 1, (Loc){.source = file});
-            stand_ins->has_named_file = true;
+            g_hash_table_add(stand_ins->named, (Source *)file);
         } else if (file || memchr(text->bytes + piece->offset, STAND_IN_BYTE, length)) {
             stand_ins->is_refuted = true;
         } else {

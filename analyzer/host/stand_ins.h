@@ -29,6 +29,9 @@ void stand_ins_see_length(StandIns *stand_ins, const char *bytes, size_t length)
 // being another length. INT64_MIN stands for an operand that is not known.
 bool stand_ins_allow(StandIns *stand_ins, BinaryOp op, int64_t lhs, int64_t rhs);
 
+// Something that the host computes from a stand-in, such as a hash, is left unknown. That refutes nothing, if
+// the file that was read last still reaches an event whole.
+void stand_ins_doubt(StandIns *stand_ins);
 void stand_ins_refute(StandIns *stand_ins);
 // Also if files were read and no event has named one: the host may have refused them for their length.
 bool stand_ins_are_refuted(const StandIns *stand_ins);

@@ -196,6 +196,22 @@ def test_a_host_that_looks_into_the_file_is_followed_again(project, reader):
     assert project.check(".") == ["unknown-kernel" if reader == "fixed buffer" else "buffer-size"]
 
 
+def test_a_helper_may_hash_the_text_but_not_edit_it(project):
+    helpers = """
+unsigned hash(const char *text, size_t size) { unsigned h = size * 8; while (*text) h = 31 * h + *text++; return h; }
+void widen(char *text) { if (text[0] == '/') memcpy(text, "#define int long\\n", 17); }
+"""
+    project.write("main.c", host(WHOLE_FILE + "printf(\"%u\", hash(text, size));", NARROW + helpers))
+    assert project.check() == []
+    project.write("fill.cl", WIDER)
+    assert (project.check(), project.has_stored) == (["arg-size"], False)
+    project.write("main.c", host(WHOLE_FILE + "widen(text);", NARROW + helpers))
+    project.write("fill.cl", KERNEL)
+    assert project.check("main.c") == []
+    project.write("fill.cl", "/" * 16 + "\n" + KERNEL)
+    assert "arg-size" in project.check("main.c")
+
+
 def test_a_file_that_outgrows_the_hosts_buffer_is_cut_short(project):
     project.write("main.c", host("static char text[4096]; size_t size = fread(text, 1, 4095, file);"))
     assert project.check(".") == []

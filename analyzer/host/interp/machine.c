@@ -5,7 +5,18 @@ bool machine_is_spent(const Machine *machine) {
     return machine->memory.steps > machine->step_limit || memory_is_spent(&machine->memory);
 }
 
+// A helper that hashes a kernel's text can do without it. Code that makes calls of the API may not.
+static void judge_use_of_stand_in(Machine *machine) {
+    machine->memory.has_used_stand_in = false;
+    if (machine->frame && linker_uses_api(machine->linker, machine->frame->function))
+        memory_refute_stand_ins(&machine->memory);
+    else
+        stand_ins_doubt(machine->memory.stand_ins);
+}
+
 bool machine_step(Machine *machine) {
+    if (machine->memory.has_used_stand_in)
+        judge_use_of_stand_in(machine);
     Memory *memory = &machine->memory;
     memory->steps++;
     if (memory->state && machine_is_spent(machine)) {

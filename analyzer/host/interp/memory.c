@@ -144,7 +144,10 @@ Value cells_load(Memory *memory, Cells cells, int64_t offset, const Type *type) 
     const Cell part = cell_slice(&cells.items[first], offset, offset + size);
     if (part.value.kind == VALUE_TEXT) {
         memory_count_read(memory, part.value.run.start);
-        memory_examine(memory, part.value.run.text->bytes + part.value.run.start, 1);
+        if (memory->stand_ins && part.value.run.text->bytes[part.value.run.start] == STAND_IN_BYTE) {
+            memory->has_used_stand_in = true;
+            return value_unknown();
+        }
     }
     return part.size == size ? value_decode(type, part.value) : value_unknown();
 }

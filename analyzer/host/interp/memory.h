@@ -29,7 +29,8 @@ typedef struct {
     uint64_t steps;    // Work done, as is the next.
     uint64_t spent_bytes;
 
-    StandIns *stand_ins; // As in HostOptions.
+    StandIns *stand_ins;    // As in HostOptions.
+    bool has_used_stand_in; // Since the last step, a value was left unknown because it depends on one.
 
     // Told of each handle that goes where it cannot be followed.
     void (*on_escape)(Handle handle, void *data);

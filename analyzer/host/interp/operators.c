@@ -131,8 +131,10 @@ Value machine_binary(Machine *machine, BinaryOp op, const Type *type, Value lhs,
         !binary_is_comparison(op) || (lhs.kind == VALUE_NUMBER && rhs.kind == VALUE_NUMBER);
     if (is_judged && type_is_integer(type) &&
         !stand_ins_allow(machine->memory.stand_ins, op, lhs.kind == VALUE_NUMBER ? lhs.number.i : INT64_MIN,
-                         rhs.kind == VALUE_NUMBER ? rhs.number.i : INT64_MIN))
-        memory_refute_stand_ins(&machine->memory);
+                         rhs.kind == VALUE_NUMBER ? rhs.number.i : INT64_MIN)) {
+        machine->memory.has_used_stand_in = true;
+        return value_unknown();
+    }
     Value result = value_binary(op, type, lhs, rhs);
     if (result.kind == VALUE_UNKNOWN && type_is_integer(type))
         result.symbol = symbol_of_operation(&machine->memory, op, lhs, rhs);
