@@ -176,11 +176,11 @@ static const char *describe_unknowns(Arena *arena, const char *const *unknowns) 
                         names);
 }
 
-// No driver builds half a program, and an error may hide what the kernel needs. Its faults still stand.
+// Clang's recovery silently drops statements, so a proof means nothing. The faults that were found stand.
 static void withdraw_proof(KernelResult *result) {
     if (result->verdict == VERDICT_SAFE || result->verdict == VERDICT_CONDITIONAL) {
         result->verdict = VERDICT_UNKNOWN;
-        result->reason = "the rest of its file does not compile";
+        result->reason = "code that it uses does not compile";
     }
 }
 
@@ -206,11 +206,11 @@ const Unit *rules_check_program(Arena *arena, const ProgramCheck *check, const R
         else
             rules_check_kernel(arena, checker.kernel, NULL, filter, report);
         KernelResult *result = result_of(&checker);
-        if (independent->has_errors)
-            withdraw_proof(result);
         result->is_checked = !independent->has_errors || !function_reaches_error(checker.kernel);
-        if (!result->is_checked)
+        if (!result->is_checked) {
             result->gap = gap_of_errors(report, check->unit);
+            withdraw_proof(result);
+        }
         g_ptr_array_add(checked->kernels, (Function *)checker.kernel);
     }
     return checked;

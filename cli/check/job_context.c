@@ -2,6 +2,7 @@
 
 #include "cli/index/dependents.h"
 #include "cli/index/header_hosts.h"
+#include "cli/index/includers.h"
 #include "cli/project/shard.h"
 
 // A hook that names each changed file relies on `exclude` too, so it holds for named files.
@@ -35,7 +36,7 @@ static GPtrArray *choose_inputs(JobContext *context, Report *report) {
         g_hash_table_add(context->elsewhere, (char *)((const Input *)others->pdata[i])->path);
     if (options->command != COMMAND_CHECK || options_dump_only_ir(options))
         return inputs;
-    shard_add_includers(context->arena, inputs, others);
+    includers_add(context->arena, context->indexes, inputs, others->len > 0);
     dependents_add(context->arena, context->indexes, inputs, others->len > 0);
     return admitted(context, inputs, report);
 }

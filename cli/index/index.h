@@ -33,6 +33,7 @@ typedef enum {
     SEARCH_NAMED,       // WORDS_NAMED, in hosts and headers.
     SEARCH_CODE,        // WORDS_ALL, in C, C++ and headers.
     SEARCH_KERNEL,      // WORDS_ALL, in kernel files.
+    SEARCH_INCLUDED,    // WORDS_NAMED, in kernel files.
     SEARCH_BUILD_CLUES, // INDEX_CLUE alone, in the files that may show how a kernel file is built.
     SEARCH_COUNT,
 } WordSearch;

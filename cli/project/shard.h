@@ -7,7 +7,3 @@
 
 // Takes the inputs of the other shards out of `inputs`, and gives them.
 GPtrArray *shard_split(Arena *arena, Shard shard, GPtrArray *inputs);
-
-// A kernel file may compile only as part of another. Appends those of `others` that include one of `inputs`,
-// at any depth, as dependents.
-void shard_add_includers(Arena *arena, GPtrArray *inputs, const GPtrArray *others);

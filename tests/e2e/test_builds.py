@@ -238,3 +238,35 @@ def test_cached_builds_follow_their_evidence(clcheck, tmp_path_factory):
         assert flags_of(
             check(clcheck, {"k.cl": (clcheck.folder / "k.cl").read_text()} | files, env=cache)
         ) == [flags]
+
+
+@pytest.mark.parametrize(
+    ("broken", "use"),
+    [
+        ("int helper(int x) { return y; }", "helper(1)"),
+        ("constant int table[2] = {1, nothing};", "table[1]"),
+        ("typedef nothing item;\ntypedef item alias;\n#define SIZE sizeof(alias)", "SIZE"),
+        ("struct pair { nothing a; int b; };\nconstant int size = sizeof(struct pair);", "size"),
+        ("enum { FIRST = nothing, SECOND };\n#define JOIN(a, b) a##b", "JOIN(SEC, OND)"),
+    ],
+)
+def test_an_error_costs_only_the_kernels_that_reach_it(clcheck, broken, use):
+    source = f"{broken}\n{FILL.format(name='user', value=use)}{FILL.format(name='other', value=1)}"
+    report = check(clcheck, {"k.cl": source})
+    assert [(k["checked"], k["verdict"]) for k in report["kernels"]] == [(False, "unknown"), (True, "safe")]
+
+
+@pytest.mark.parametrize("broken", ['#include "gone.h"', "#error no", "int helper(int x) return x; }"])
+def test_an_error_that_may_hide_anything_costs_all_kernels(clcheck, broken):
+    report = check(clcheck, {"k.cl": f"{broken}\n{FILL.format(name='other', value=1)}"})
+    assert [k["verdict"] for k in report["kernels"]] == ["unknown"]
+
+
+def test_a_file_that_is_named_alone_is_checked_where_it_is_included(clcheck):
+    files = {
+        "parts/body-1.cl": RACY,
+        "parts/all.cl": '#include "body-1.cl"\n',
+        "main.cl": '#define ITEM int\n#include "parts/all.cl"\n' + RACY.replace(" k(", " other("),
+    }
+    report = check(clcheck, files)
+    assert [(f["rule"], f["file"]) for f in report["findings"]] == [("data-race", "parts/body-1.cl")]

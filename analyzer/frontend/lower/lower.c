@@ -95,10 +95,9 @@ static void mark_functions_with_errors(const Lowerer *lowerer) {
             g_array_append_val(losses, g_array_index(errors, Loc, i));
     mark_functions_at(unit, parse_syntax_errors(lowerer->parse));
     const bool has_stray_error = !mark_functions_at(unit, losses);
-    // A broken type or global spoils its users without a word. Hosts have such errors as a matter of course.
-    const bool spoils_all = has_stray_error && unit->language == LANGUAGE_OPENCL;
-    for (unsigned i = 0; spoils_all && i < unit->functions->len; i++)
-        ((Function *)unit->functions->pdata[i])->has_errors = true;
+    // Hosts have such errors as a matter of course.
+    if (has_stray_error && unit->language == LANGUAGE_OPENCL)
+        mark_spoiled_functions(lowerer->parse, unit);
 }
 
 static Unit *new_unit(Parse *parse, const Source *source, Language language) {

@@ -5,3 +5,6 @@
 
 // Leaves `opencl_version` and `diagnostics` for the caller to fill.
 Unit *lower_unit(Parse *parse, const Source *source, Language language);
+
+// spoiled.c: sets `has_errors` for the functions that an error outside all functions may have changed.
+void mark_spoiled_functions(Parse *parse, const Unit *unit);

@@ -9,6 +9,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+const GPtrArray *parse_arguments(const Parse *parse) {
+    return parse->args;
+}
+
 Arena *parse_arena(const Parse *parse) {
     return parse->arena;
 }
@@ -78,7 +82,7 @@ static bool is_syntax_error(Parse *parse, CXDiagnostic diagnostic, const char *m
     static const char *const starts[] = {"use of undeclared",    "unknown type name", "no template named",
                                          "unexpected type name", "no type named",     "redefinition",
                                          "typedef redefinition", "conflicting types"};
-    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+    for (size_t i = 0; parse->is_host && i < G_N_ELEMENTS(starts); i++)
         if (g_str_has_prefix(message, starts[i]))
             return true;
     return g_str_equal(parse_string(parse, clang_getDiagnosticCategoryText(diagnostic)), "Parse Issue");

@@ -37,6 +37,7 @@ bool parse_may_be_macro(Parse *parse, const char *name);
 // This runs clang once more, under the caller's watchdog.
 void parse_evaluate(Parse *parse, const char *const *expressions, unsigned count, uint64_t *values);
 
+const GPtrArray *parse_arguments(const Parse *parse);
 Arena *parse_arena(const Parse *parse);
 CXTranslationUnit parse_translation_unit(const Parse *parse);
 
