@@ -2,6 +2,7 @@
 #include "analyzer/host/interp/frameworks/helpers.h"
 #include "analyzer/host/interp/machine.h"
 #include "analyzer/ir/eval.h"
+#include "analyzer/ir/walk.h"
 
 enum { GLOBALS_PER_STEP = 16 };
 
@@ -56,14 +57,41 @@ static void start_global(Machine *machine, const Variable *global) {
     machine_declare(machine, defined, is_zero ? value_integer(0) : value_null_or_unset());
 }
 
+typedef struct {
+    Machine *machine;
+    GHashTable *waiting; // Of Variable: those that are still to be started.
+} GlobalStart;
+
+// The linker has the globals in the order in which files first use them, which may be before those that their
+// initialisers read.
+static void start_after_its_inputs(GlobalStart *start, const Variable *global);
+
+static bool start_input(const Expr *expr, void *data) {
+    GlobalStart *start = data;
+    if (expr->kind == EXPR_VARIABLE)
+        start_after_its_inputs(start, linker_variable(start->machine->linker, expr->variable));
+    return expr->kind != EXPR_AGGREGATE; // A table only takes addresses, and may be long.
+}
+
+static void start_after_its_inputs(GlobalStart *start, const Variable *global) {
+    if (!g_hash_table_remove(start->waiting, global))
+        return;
+    walk_expr(linker_definition(start->machine->linker, global)->init,
+              &(Visitor){.expr = start_input, .data = start});
+    start_global(start->machine, global);
+}
+
 static void start_globals_from(Machine *machine, unsigned first) {
     static const Function initialiser = {.name = ""};
     Frame *caller = machine->frame;
     Frame frame = {.caller = caller, .function = &initialiser, .call = &(Call){0}};
     machine->frame = &frame;
     const GPtrArray *globals = linker_globals(machine->linker);
+    g_autoptr(GHashTable) waiting = g_hash_table_new(NULL, NULL);
+    for (unsigned i = first; i < globals->len; i++)
+        g_hash_table_add(waiting, globals->pdata[i]);
     for (unsigned i = first, count = globals->len; i < count; i++)
-        start_global(machine, globals->pdata[i]);
+        start_after_its_inputs(&(GlobalStart){machine, waiting}, globals->pdata[i]);
     machine->frame = caller;
 }
 

@@ -55,7 +55,7 @@ void points_to_call_unseen(Machine *machine, const Call *call) {
 typedef struct {
     PointsTo *points_to;
     GHashTable *names; // Of the variables and fields whose handles it may pass on.
-} UseScan;
+} HandleUseScan;
 
 static void add_words(GHashTable *names, Loc loc) {
     if (!loc.source)
@@ -68,19 +68,19 @@ static void add_words(GHashTable *names, Loc loc) {
 
 static bool scan_opaque_stmt(const Stmt *stmt, void *scan) {
     if (stmt->kind == STMT_OPAQUE)
-        add_words(((UseScan *)scan)->names, stmt->loc);
+        add_words(((HandleUseScan *)scan)->names, stmt->loc);
     return true;
 }
 
 static bool scan_opaque_expr(const Expr *expr, void *scan) {
     if (expr->kind == EXPR_OPAQUE)
-        add_words(((UseScan *)scan)->names, expr->loc);
+        add_words(((HandleUseScan *)scan)->names, expr->loc);
     return true;
 }
 
 // To overwrite a handle, or to compare it, passes nothing on.
 static bool scan_use(const Expr *expr, void *data) {
-    UseScan *scan = data;
+    HandleUseScan *scan = data;
     if (expr->kind == EXPR_ASSIGN) {
         walk_expr(expr->assign.value, &(Visitor){.expr = scan_use, .data = scan});
         return false;
@@ -102,7 +102,7 @@ static void *identity_of(const Function *function) {
     return function->symbol ? (char *)g_intern_string(function->symbol) : (void *)function;
 }
 
-static void scan_function(const Machine *machine, const Function *function, UseScan *scan) {
+static void scan_function(const Machine *machine, const Function *function, HandleUseScan *scan) {
     const bool is_complete = g_hash_table_contains(machine->points_to->completed, identity_of(function));
     // A class has methods that nothing calls.
     const bool may_run = !function->is_method || linker_calls(machine->linker, function) ||
@@ -128,7 +128,7 @@ void settle_leave(Machine *machine, const Function *function) {
         if (object && !is_scanned)
             walk_stmt(function->body, &(Visitor){.stmt = scan_opaque_stmt,
                                                  .expr = scan_opaque_expr,
-                                                 .data = &(UseScan){points_to, names}});
+                                                 .data = &(HandleUseScan){points_to, names}});
         is_scanned |= object != NULL;
         if (object && (is_cut || g_hash_table_contains(names, object->name)))
             expose_object(machine, object);
@@ -180,7 +180,7 @@ void points_to_settle(Machine *machine) {
     if (kernels->len == 0 || machine->python)
         return;
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    UseScan scan = {.points_to = points_to, .names = names};
+    HandleUseScan scan = {.points_to = points_to, .names = names};
     for (unsigned i = 0; i < points_to->units->len; i++) {
         const GPtrArray *functions = ((const Unit *)points_to->units->pdata[i])->functions;
         for (unsigned j = 0; j < functions->len; j++)

@@ -20,9 +20,11 @@ static unsigned count_paths(UnitSearch search) {
 
 UnitSearch sharers_of(const Machine *machine, const AbstractObject *object, NameUse use) {
     static const char *const none[] = {NULL};
-    for (const AbstractObject *step = object; step; step = step->holder)
-        if (!step->is_public && (step == object || !step->is_mixed))
-            return (UnitSearch){.paths = none};
+    bool is_public = object->is_public;
+    for (const AbstractObject *step = object->holder; step; step = step->holder)
+        is_public &= step->is_public || step->is_mixed;
+    if (!is_public)
+        return (UnitSearch){.paths = none};
     UnitSearch rarest = host_find_units(machine->options, use, last_word(object->name));
     for (const AbstractObject *step = object->holder; step && !step->is_mixed; step = step->holder) {
         const UnitSearch search = host_find_units(machine->options, use, last_word(step->name));
