@@ -58,7 +58,7 @@ static const IndexedFile *host_file(const ProjectFiles *project) {
 }
 
 static const char *const *find(NameUse use, const char *name, void *data) {
-    static const NameUses uses[] = {
+    static const UseFlags uses[] = {
         [NAME_CALLED] = USE_IN_BODY,
         [NAME_WRITTEN] = USE_MAY_CHANGE | USE_SHARED_VALUE,
         [NAME_MENTIONED] = USE_MENTIONED,

@@ -34,7 +34,7 @@ typedef struct {
     bool has_naming_host;
 } DependentSearch;
 
-static NameUses uses_in(const DependentSearch *search, const IndexedFile *file, NameHash name) {
+static UseFlags uses_in(const DependentSearch *search, const IndexedFile *file, NameHash name) {
     return file_summary_uses(index_summary(search->index, file), name);
 }
 
@@ -208,7 +208,7 @@ static void add_users(DependentSearch *search, const IndexedFile *file, NameHash
         writers += is_function || (uses_in(search, users->pdata[i], holder) & USE_ASSIGNED) != 0;
     for (unsigned i = 0; writers <= MAX_OTHER_WRITERS && i < users->len; i++) {
         const IndexedFile *user = users->pdata[i];
-        const NameUses uses = uses_in(search, user, holder);
+        const UseFlags uses = uses_in(search, user, holder);
         const bool has_namesake = (uses & USE_LOCAL) && !(uses & USE_MEMBER);
         if (!(uses & USE_ASSIGNED) && !has_namesake && (!is_kernel || holds_kernel(search, user, holder)))
             add_candidate(search, user, EVIDENCE_HOLDER, holder);
@@ -216,7 +216,7 @@ static void add_users(DependentSearch *search, const IndexedFile *file, NameHash
 }
 
 // Whether a name or a source that is given to something with these uses can reach the API in another file.
-static bool passes_on(const DependentSearch *search, const HostCandidate *candidate, NameUses uses) {
+static bool passes_on(const DependentSearch *search, const HostCandidate *candidate, UseFlags uses) {
     // Once a host names a kernel itself, a table that has the same word is most likely a list of everything.
     if (search->has_naming_host && candidate->file != search->subject && candidate->evidence < EVIDENCE_FILE)
         return (uses & USE_MACRO) && candidate->file->kind == FILE_HEADER;
@@ -239,7 +239,7 @@ static void follow_seeds(DependentSearch *search, const HostCandidate *candidate
             if (!g_hash_table_add(seen, GSIZE_TO_POINTER(target)))
                 continue;
             g_array_append_val(reached, target);
-            const NameUses uses = file_summary_uses(summary, target);
+            const UseFlags uses = file_summary_uses(summary, target);
             const bool is_holder =
                 uses & USE_HAS_BODY ? uses & USE_HOLDS_KERNEL : holds_kernel(search, file, target);
             if (is_holder || (i < candidate->seeds->len && passes_on(search, candidate, uses)))

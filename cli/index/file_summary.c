@@ -24,21 +24,21 @@ typedef struct {
     int angle_depth; // In the arguments of a template.
     bool opens_class, opens_namespace, is_static, is_extern, has_kernel_type, has_bases, has_initialisers,
         has_value;
-} DeclarationHead;
+} ScannedHead;
 
 typedef struct {
     NameHash name;
     bool is_class;
-} OpenScope;
+} ScannedScope;
 
 // Each arm of an `#if` starts where the first did, since their braces may only balance one at a time.
 typedef struct {
-    OpenScope scopes[MAX_DEPTH];
+    ScannedScope scopes[MAX_DEPTH];
     unsigned scope_count;
     unsigned body_depth;    // Of braces in a function or an initialiser.
     unsigned bracket_depth; // Of the other brackets.
     NameHash function;      // Whose body this is.
-    DeclarationHead head;
+    ScannedHead head;
 } ScanPlace;
 
 typedef struct {
@@ -55,7 +55,7 @@ typedef struct {
     bool follows_kernel_word;  // In a string, `kernel` has been seen and the name has not.
 } SummaryScan;
 
-static void add_use(SummaryScan *scan, NameHash name, NameUses uses) {
+static void add_use(SummaryScan *scan, NameHash name, UseFlags uses) {
     void *key = GSIZE_TO_POINTER(name);
     const size_t known = GPOINTER_TO_SIZE(g_hash_table_lookup(scan->uses, key));
     if (name && (known | uses) != known)
@@ -273,13 +273,13 @@ static void read_chain(SummaryScan *scan, Token before, Token token, Token next)
 
 // ---- Declarations
 
-static OpenScope current_scope(const ScanPlace *place) {
-    return place->scope_count ? place->scopes[MIN(place->scope_count, MAX_DEPTH) - 1] : (OpenScope){0};
+static ScannedScope current_scope(const ScanPlace *place) {
+    return place->scope_count ? place->scopes[MIN(place->scope_count, MAX_DEPTH) - 1] : (ScannedScope){0};
 }
 
-static void define(SummaryScan *scan, NameHash qualifier, NameHash name, NameUses uses) {
+static void define(SummaryScan *scan, NameHash qualifier, NameHash name, UseFlags uses) {
     const ScanPlace *place = &scan->place;
-    const OpenScope scope = current_scope(place);
+    const ScannedScope scope = current_scope(place);
     if (!name || (place->head.is_static && !scope.is_class))
         return;
     add_use(scan, name, uses);
@@ -290,7 +290,7 @@ static void define(SummaryScan *scan, NameHash qualifier, NameHash name, NameUse
 }
 
 static void read_declared_name(SummaryScan *scan, Token before, Token token, Token next) {
-    DeclarationHead *head = &scan->place.head;
+    ScannedHead *head = &scan->place.head;
     const NameHash name = name_hash(token.begin, token.end);
     add_use(scan, name, USE_DECLARED);
     if (is_kernel_type(token, next))
@@ -330,7 +330,7 @@ static void read_declared_name(SummaryScan *scan, Token before, Token token, Tok
 
 static void open_brace(SummaryScan *scan, Token before) {
     ScanPlace *place = &scan->place;
-    const DeclarationHead *head = &place->head;
+    const ScannedHead *head = &place->head;
     const bool is_members_value = head->has_initialisers && before.kind == TOKEN_IDENTIFIER;
     if (place->body_depth > 0 || head->has_value || is_members_value) {
         place->body_depth++;
@@ -338,13 +338,13 @@ static void open_brace(SummaryScan *scan, Token before) {
         define(scan, head->function_qualifier, head->function, 0);
         add_use(scan, head->function, USE_HAS_BODY);
         place->function = head->function;
-        place->head = (DeclarationHead){0};
+        place->head = (ScannedHead){0};
         place->body_depth++;
     } else if (head->opens_class || head->opens_namespace || head->is_extern) {
         place->scopes[MIN(place->scope_count, MAX_DEPTH - 1)] =
-            (OpenScope){head->is_extern ? 0 : head->scope, head->opens_class};
+            (ScannedScope){head->is_extern ? 0 : head->scope, head->opens_class};
         place->scope_count++;
-        place->head = (DeclarationHead){0};
+        place->head = (ScannedHead){0};
     } else {
         define(scan, head->qualifier, head->name, USE_SHARED_VALUE);
         g_array_append_val(scan->targets, head->name);
@@ -356,7 +356,7 @@ static void close_brace(SummaryScan *scan) {
     ScanPlace *place = &scan->place;
     if (place->body_depth == 0) {
         place->scope_count -= place->scope_count > 0;
-        place->head = (DeclarationHead){0};
+        place->head = (ScannedHead){0};
     } else if (--place->body_depth == 0 && !place->head.has_initialisers && !place->head.has_value) {
         end_statement(scan);
         place->function = 0;
@@ -366,7 +366,7 @@ static void close_brace(SummaryScan *scan) {
 
 static void read_punctuator(SummaryScan *scan, Token before, Token token) {
     ScanPlace *place = &scan->place;
-    DeclarationHead *head = &place->head;
+    ScannedHead *head = &place->head;
     const bool is_outermost = place->body_depth == 0 && place->bracket_depth == 0;
     if (*token.begin == '{' && (place->body_depth > 0 || is_outermost)) {
         if (token_is(before, ")"))
@@ -377,7 +377,7 @@ static void read_punctuator(SummaryScan *scan, Token before, Token token) {
     } else if (*token.begin == ';') {
         end_statement(scan);
         if (place->body_depth == 0) {
-            *head = (DeclarationHead){0};
+            *head = (ScannedHead){0};
             place->bracket_depth = 0;
             place->function = 0;
         }
@@ -392,7 +392,7 @@ static void read_punctuator(SummaryScan *scan, Token before, Token token) {
         g_array_append_val(scan->targets, head->name);
         head->has_value = true;
     } else if (token_is(token, ":") && IS_ONE_OF(before, "public", "protected", "private")) {
-        *head = (DeclarationHead){0};
+        *head = (ScannedHead){0};
     } else if (token_is(token, ":")) {
         head->has_bases = true;
         head->has_initialisers = head->function != 0;
@@ -590,7 +590,7 @@ NamePairs name_pairs_from(NamePairs pairs, NameHash from) {
     return end > low ? (NamePairs){pairs.items + low, end - low} : (NamePairs){0};
 }
 
-NameUses file_summary_uses(const FileSummary *summary, NameHash name) {
+UseFlags file_summary_uses(const FileSummary *summary, NameHash name) {
     const NamePairs found = name_pairs_from(summary->uses, name);
-    return found.count ? (NameUses)found.items->to : 0;
+    return found.count ? (UseFlags)found.items->to : 0;
 }

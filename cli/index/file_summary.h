@@ -23,7 +23,7 @@ typedef enum {
     USE_LOCAL = 1 << 14,           // A parameter or a local variable seems to have the name.
     USE_MEMBER = 1 << 15,          // It follows `.` or `->`.
     USE_ASSIGNED_MEMBER = 1 << 16, // As USE_ASSIGNED, after `.` or `->`.
-} NameUses;
+} UseFlags;
 
 // These are sorted by `from`, and then by `to`.
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
 } NamePairs;
 
 typedef struct {
-    NamePairs uses;  // From a name to its NameUses.
+    NamePairs uses;  // From a name to its UseFlags.
     NamePairs calls; // From a function or a macro to what it calls.
     // From a name or a string to what it is stored in, or to the function that returns it.
     NamePairs flows;
@@ -52,5 +52,5 @@ GVariant *file_summary_make(const char *text, FileKind kind);
 // The result points into `packed`.
 const FileSummary *file_summary_view(Arena *arena, GVariant *packed);
 
-NameUses file_summary_uses(const FileSummary *summary, NameHash name);
+UseFlags file_summary_uses(const FileSummary *summary, NameHash name);
 NamePairs name_pairs_from(NamePairs pairs, NameHash from);

@@ -18,7 +18,7 @@ LinkName link_name(const char *name) {
     return parts;
 }
 
-static NameUses uses_in(Index *index, const IndexedFile *file, NameHash name) {
+static UseFlags uses_in(Index *index, const IndexedFile *file, NameHash name) {
     return file_summary_uses(index_summary(index, file), name);
 }
 
@@ -184,7 +184,7 @@ static void add_includers(const LinkQuery *query, const IndexedFile *header, GHa
     }
 }
 
-GPtrArray *linkage_find_users(Index *index, const IndexedFile *host, LinkName name, NameUses uses) {
+GPtrArray *linkage_find_users(Index *index, const IndexedFile *host, LinkName name, UseFlags uses) {
     // No header declares what a string says.
     g_auto(LinkQuery) query = uses == USE_QUOTED ? (LinkQuery){index, host, name, g_ptr_array_new()}
                                                  : link_query(index, host, name);
@@ -196,7 +196,7 @@ GPtrArray *linkage_find_users(Index *index, const IndexedFile *host, LinkName na
         g_hash_table_add(seen, visible->pdata[i]);
     for (unsigned i = 0; i < files->len; i++) {
         IndexedFile *file = files->pdata[i];
-        const NameUses own = g_hash_table_contains(seen, file) ? 0 : uses_in(index, file, name.word);
+        const UseFlags own = g_hash_table_contains(seen, file) ? 0 : uses_in(index, file, name.word);
         if (!(own & uses) || (file->kind == FILE_HEADER && !(own & USE_IN_BODY)) ||
             !may_be_linked(&query, file))
             continue;
@@ -245,7 +245,7 @@ bool linkage_may_reach_api(Index *index, const IndexedFile *host, LinkName funct
     for (unsigned next = 0; next < targets->len; next++) {
         const CallTarget target = g_array_index(targets, CallTarget, next);
         const GPtrArray *visible = index_visible(index, target.source);
-        NameUses uses = 0;
+        UseFlags uses = 0;
         for (unsigned i = 0; i < visible->len; i++) {
             const FileSummary *summary = index_summary(index, visible->pdata[i]);
             uses |= file_summary_uses(summary, target.function);

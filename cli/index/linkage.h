@@ -17,6 +17,6 @@ LinkName link_name(const char *name);
 // The C or C++ source from which `host` most likely takes a function or a variable. NULL if none, or two.
 const IndexedFile *linkage_find_definer(Index *index, const IndexedFile *host, LinkName name);
 // Of IndexedFile: the other sources that have any of `uses` for the name, nearest first. The caller frees it.
-GPtrArray *linkage_find_users(Index *index, const IndexedFile *host, LinkName name, NameUses uses);
+GPtrArray *linkage_find_users(Index *index, const IndexedFile *host, LinkName name, UseFlags uses);
 // False if the function's definer is known, and no chain of calls leads from it to OpenCL.
 bool linkage_may_reach_api(Index *index, const IndexedFile *host, LinkName function);

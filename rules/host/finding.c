@@ -103,10 +103,27 @@ static Finding *report(RuleContext *ctx, const CallSite *call, const CallSite *s
     return finding;
 }
 
+// A kernel that comes from another file may be the wrong one, so a change there must show the finding too.
+static void relate_maker(RuleContext *ctx, Finding *finding, const ApiEvent *event) {
+    const HostObject *choice = host_model_operand(ctx->model, event, ROLE_SUBJECT, OBJECT_KERNEL);
+    if (!choice || !choice->members || choice->members->len != 1)
+        return;
+    const HostObject *kernel =
+        host_model_object(ctx->model, g_array_index(choice->members, Handle, 0), OBJECT_KERNEL);
+    const CallSite *made = kernel ? kernel->created.site : NULL;
+    while (made && made->caller)
+        made = made->caller;
+    if (made && has_line(made) && g_strcmp0(made->loc.source->path, finding->position.file) != 0)
+        host_relate_creation(ctx, finding, kernel);
+}
+
 Finding *host_report(RuleContext *ctx, const ApiEvent *event, const CallSite *site, uint64_t subject,
                      const char *format, ...) {
     FORMAT_MESSAGE(format);
-    return report(ctx, event->site, site, subject, message);
+    Finding *finding = report(ctx, event->site, site, subject, message);
+    if (finding && ctx->model)
+        relate_maker(ctx, finding, event);
+    return finding;
 }
 
 Finding *host_report_earlier(RuleContext *ctx, const CallSite *call, const CallSite *site, uint64_t subject,

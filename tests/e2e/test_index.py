@@ -114,7 +114,7 @@ def test_a_file_that_launches_what_another_makes_is_read(project, holder):
     assert hosts_read(project, "fill.cl") == ["make/init.c", "use/run.c"]
     assert found(project, "fill.cl") == [("arg-size", "use/run.c", 2)]
     if holder != "getter":
-        assert hosts_read(project, "make/init.c") == ["make/init.c", "use/run.c"]
+        assert found(project, "make/init.c") == [("arg-size", "use/run.c", 2)]
 
 
 def test_an_argument_that_is_set_in_another_files_header_counts_as_set(project):
@@ -170,7 +170,8 @@ def test_a_long_chain_of_helpers_is_followed(project):
         project.write(f"part{n}/step{n}.h", f'#include "api.h"\nvoid step{n}(cl_kernel k);\n')
         project.write(
             f"part{n}/body.c",
-            f'#include "step{n}.h"\n#include "step{min(n + 1, 11)}.h"\nvoid step{n}(cl_kernel k) {{ {body} }}',
+            f'#include "step{n}.h"\n#include "step{min(n + 1, 11)}.h"\n'
+            f"void step{n}(cl_kernel k) {{ {body} }}",
         )
     write_host(project, f"step0({MAKE});", '#include "step0.h"')
     assert rules(project, "host.c") == ["arg-size"]
@@ -202,10 +203,14 @@ def test_helpers_past_the_budget_are_named(project):
 
 def test_a_change_to_a_helper_that_hosts_share_reaches_them_all(project, tmp_path_factory):
     env = {"CLCHECK_CACHE_DIR": str(tmp_path_factory.mktemp("cache"))}
-    project.write("set.c", '#include "api.h"\n#include "count.h"\nvoid set(cl_kernel k) { T n = 1; SET(k, 1, n); }')
+    project.write(
+        "set.c", '#include "api.h"\n#include "count.h"\nvoid set(cl_kernel k) { T n = 1; SET(k, 1, n); }'
+    )
     for name in "ab":
         project.write(f"{name}.cl", FILL.replace("fill", name))
-        write_host(project, f'set(make(slurp("{name}.cl"), NULL, "{name}"));', "void set(cl_kernel);", f"{name}.c")
+        write_host(
+            project, f'set(make(slurp("{name}.cl"), NULL, "{name}"));', "void set(cl_kernel);", f"{name}.c"
+        )
     for count, status in ("int", 0), ("long", 1):
         project.write("count.h", f"typedef {count} T;")
         for paths in ["a.c", "b.c"], ["b.c"]:
@@ -216,7 +221,9 @@ def test_a_change_to_a_helper_that_hosts_share_reaches_them_all(project, tmp_pat
 def test_a_kernel_is_found_by_name_in_a_file_that_is_one_string(project, wrapping):
     project.write("fill.cl", wrapping.format(FILL))
     for count, expected in ("size_t", ["arg-size"]), ("int", []):
-        write_host(project, f'{count} n = 1; SET(clCreateKernel(p, "fill", 0), 1, n);', "extern cl_program p;")
+        write_host(
+            project, f'{count} n = 1; SET(clCreateKernel(p, "fill", 0), 1, n);', "extern cl_program p;"
+        )
         assert rules(project, "host.c") == expected
 
 

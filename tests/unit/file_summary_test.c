@@ -12,7 +12,7 @@ typedef struct {
     bool is_so;
 } UseExample;
 
-static void expect_uses(Arena *arena, NameUses use, const UseExample *examples, size_t count) {
+static void expect_uses(Arena *arena, UseFlags use, const UseExample *examples, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const LinkName name = link_name(examples[i].name);
         const NameHash hash = name.scope ? name_hash_in(name.scope, name.word) : name.word;
