@@ -4,7 +4,8 @@
 
 enum {
     MAX_FOLDERS_UP = 4, // Scripts, tests and examples lie a few folders below the package that they use.
-    // A host uses a launcher, which may use a wrapper of PyOpenCL. Code further off passes no kernel arguments.
+    // A host uses a launcher, which may use a wrapper of PyOpenCL. Code further off passes no kernel
+    // arguments.
     MAX_IMPORT_DISTANCE = 2,
 };
 
@@ -28,7 +29,8 @@ static void go_up(char **folder) {
 }
 
 char *python_module_file(const char *stem) {
-    char *file = is_package(stem) ? g_build_filename(stem, "__init__.py", NULL) : g_strconcat(stem, ".py", NULL);
+    char *file =
+        is_package(stem) ? g_build_filename(stem, "__init__.py", NULL) : g_strconcat(stem, ".py", NULL);
     if (!g_file_test(file, G_FILE_TEST_IS_REGULAR))
         g_clear_pointer(&file, g_free);
     return file;
@@ -72,8 +74,9 @@ static GPtrArray *search_path(const char *importer) {
     if (is_package(folder))
         go_up(&folder);
     for (unsigned level = 0; level <= MAX_FOLDERS_UP; level++) {
-        for (size_t i = 0; i < G_N_ELEMENTS(layouts) && !is_package(folder); i++)
-            g_ptr_array_add(roots, g_build_filename(folder, layouts[i], NULL));
+        for (size_t i = is_package(folder) ? G_N_ELEMENTS(layouts) : 0; i < G_N_ELEMENTS(layouts); i++)
+            if (i == 0 || has_entry(folder, layouts[i]))
+                g_ptr_array_add(roots, g_build_filename(folder, layouts[i], NULL));
         if (has_entry(folder, ".git"))
             break;
         go_up(&folder);
@@ -92,7 +95,8 @@ static bool is_well_known(const char *name) {
     return g_strv_contains(libraries, package);
 }
 
-char *python_find_module(const char *importer, const char *name) {
+// `*roots` is the importer's search path, which is worked out when it is first needed.
+static char *find_module(const char *importer, const char *name, GPtrArray **roots) {
     const size_t level = strspn(name, ".");
     if (level > 0) {
         g_autofree char *folder = folder_of(importer);
@@ -102,19 +106,31 @@ char *python_find_module(const char *importer, const char *name) {
     }
     if (!*name || is_well_known(name))
         return NULL;
+    if (!*roots)
+        *roots = search_path(importer);
     // As in Python, a namespace package gives way to a module anywhere on the path.
-    g_autoptr(GPtrArray) roots = search_path(importer);
+    const unsigned count = (*roots)->len;
     char *stem = NULL;
-    for (unsigned i = 0; i < 2 * roots->len && !stem; i++)
-        stem = find_in(roots->pdata[i % roots->len], name, i >= roots->len);
+    for (unsigned i = 0; i < 2 * count && !stem; i++)
+        stem = find_in((*roots)->pdata[i % count], name, i >= count);
     return stem;
+}
+
+char *python_find_module(const char *importer, const char *name) {
+    g_autoptr(GPtrArray) roots = NULL;
+    return find_module(importer, name, &roots);
 }
 
 typedef struct {
     Arena *arena;
-    GRegex *statement;
+    const Source *start;
+    GRegex *statement, *launch_words;
     GHashTable *asked; // The questions that have been put, so that a cycle of imports ends.
 } ImportSearch;
+
+// Code that hands a launch on shows one of these, or is not worth reading its imports for.
+static const char launch_words[] =
+    "(?i:kernel|queue|launch|program|gpu|device)|(?:int|float)(?:16|32|64)\\(|\\.cl\\b";
 
 static bool source_leads(ImportSearch *search, const Source *source, const char *wanted, unsigned distance);
 
@@ -132,14 +148,14 @@ static bool module_leads(ImportSearch *search, const char *stem, const char *wan
 }
 
 // `item` is one of those that a statement lists, as in `name as alias`. `from` is empty for a plain `import`.
-static bool item_leads(ImportSearch *search, const Source *source, const char *from, const char *item,
-                       const char *wanted, unsigned distance) {
+static bool item_leads(ImportSearch *search, const Source *source, GPtrArray **roots, const char *from,
+                       const char *item, const char *wanted, unsigned distance) {
     g_autofree char *name = g_strndup(item, strcspn(item, " "));
     const char *bound = strrchr(item, ' ') ? strrchr(item, ' ') + 1 : item;
     const bool is_star = g_str_equal(name, "*");
     if (!*name || (wanted && !is_star && !g_str_equal(bound, wanted)))
         return false;
-    g_autofree char *stem = python_find_module(source->path, *from ? from : name);
+    g_autofree char *stem = find_module(source->path, *from ? from : name, roots);
     g_autofree char *inner = stem && *from && !is_star ? python_find_submodule(stem, name) : NULL;
     return module_leads(search, inner, NULL, distance) ||
            module_leads(search, stem, is_star || !*from ? wanted : name, distance);
@@ -149,24 +165,33 @@ static bool source_leads(ImportSearch *search, const Source *source, const char 
     if (strstr(source->text, "import pyopencl") || strstr(source->text, "from pyopencl") ||
         strstr(source->text, "pyopencl.Program"))
         return true;
+    const bool is_always_read = source == search->start || g_str_has_suffix(source->path, "__init__.py");
+    if (distance >= MAX_IMPORT_DISTANCE ||
+        (!is_always_read && !g_regex_match(search->launch_words, source->text, 0, NULL)))
+        return false;
+    g_autoptr(GPtrArray) roots = NULL;
     g_autoptr(GMatchInfo) match = NULL;
     g_regex_match(search->statement, source->text, 0, &match);
-    for (; distance < MAX_IMPORT_DISTANCE && g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_autofree char *from = g_match_info_fetch(match, 1);
         g_autofree char *list = g_match_info_fetch(match, 2);
         g_auto(GStrv) items = g_strsplit_set(g_strdelimit(list, "()\\\t\r", ' '), ",\n", -1);
         for (char **item = items; *item; item++)
-            if (item_leads(search, source, from, g_strstrip(*item), wanted, distance))
+            if (item_leads(search, source, &roots, from, g_strstrip(*item), wanted, distance))
                 return true;
     }
     return false;
 }
 
 bool python_leads_to_opencl(const Source *source) {
+    static const char import_statement[] = "^[ \\t]*+(?:from[ \\t]+([\\w.]+)[ \\t]+)?import\\b[ \\t]*"
+                                           "(\\([^()]*+\\)|(?:[\\w., \\t*]++|\\\\\\r?\\n)*+)";
+    const GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE;
     g_autoptr(Arena) scratch = arena_new();
-    g_autoptr(GRegex) statement =
-        g_regex_new("^[ \\t]*+(?:from[ \\t]+([\\w.]+)[ \\t]+)?import\\b[ \\t]*(\\([^()]*+\\)|(?:[\\w., \\t*]++|\\\\\\r?\\n)*+)",
-                    G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    ImportSearch search = {scratch, statement, arena_hash_table(scratch, g_str_hash, g_str_equal)};
-    return source_leads(&search, source, NULL, 0);
+    g_autoptr(GRegex) statement = g_regex_new(import_statement, flags, 0, NULL);
+    g_autoptr(GRegex) words = g_regex_new(launch_words, flags, 0, NULL);
+    ImportSearch search = {scratch, source, statement, words,
+                           arena_hash_table(scratch, g_str_hash, g_str_equal)};
+    // A file with no sign of a launch gets only a look at what it imports itself.
+    return source_leads(&search, source, NULL, g_regex_match(words, source->text, 0, NULL) ? 0 : 1);
 }
