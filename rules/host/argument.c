@@ -105,7 +105,17 @@ static bool kind_fits(const ArgumentMatch *argument) {
     return given == wanted;
 }
 
+// `numpy.int32(pair)` fills an `int2`. A binding leaves the room open if it cannot tell that from one number.
+static bool may_fill_vector(const ArgumentMatch *argument) {
+    const HostMemory *value = event_memory(argument->event, ROLE_VALUE);
+    const Type *type = argument->param->type;
+    return argument->event->is_managed && value && value->type && argument->available == 0 &&
+           type->kind == TYPE_VECTOR && argument->size == type->element->size;
+}
+
 static bool size_fits(const ArgumentMatch *argument) {
+    if (may_fill_vector(argument))
+        return true;
     const bool has_size = event_operand(argument->event, ROLE_SIZE)->kind == OPERAND_NUMBER;
     if (!has_size || argument->wanted == PASSED_LOCAL)
         return !has_size || argument->size > 0;

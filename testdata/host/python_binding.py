@@ -31,3 +31,8 @@ def bind(kernel):
 fill = program.fill
 bind(fill)
 cl.enqueue_nd_range_kernel(queue, fill, (64,), None)  # expect: use-after-release
+
+
+def move(pair):
+    text = "kernel void move(global float *x, int4 to) { x[get_global_id(0)] = to.x; }"
+    cl.Program(context, text).build().move(queue, (64,), None, small, np.int64(pair))  # expect: arg-size

@@ -56,8 +56,11 @@ static PackedArg of_array(Python *python, Value value) {
     const int64_t count = array->is_cast ? 1 : shape_count(array->shape);
     if (!array->dtype || count <= 0)
         return unknown_argument;
-    return by_value(python, count == 1 ? array->dtype : py_array_type(python, array->dtype, (uint64_t)count),
-                    value);
+    PackedArg packed = by_value(
+        python, count == 1 ? array->dtype : py_array_type(python, array->dtype, (uint64_t)count), value);
+    if (array->is_cast) // It may have been made from a tuple.
+        packed.value.memory.available = 0;
+    return packed;
 }
 
 // What `Kernel.set_arg` makes of a value.
