@@ -84,8 +84,9 @@ KNOWN = [
     "int(np.ceil(7 / 2)), int(np.floor(7 / 2)), math.floor(2.5), int(math.sqrt(17)), int(math.pi)",
     "(1, 2, 3)[::-1][0], list(reversed([1, 2]))[0], dict([('a', 1)])['a'], {}.setdefault('k', 4)",
     "'a/b'.split('/')[1], 'ab'.startswith('b'), os.path.basename('a/b.c'), os.path.splitext('a.b')[1]",
-    "isinstance(f4, np.ndarray), isinstance(1, (str, float)), isinstance(Derived(1), Base), f4.dtype == np.int8",
+    "isinstance(f4, np.ndarray), isinstance(1, (str, float)), isinstance(Derived(1), Base)",
     "isinstance(Base(1), Derived), next(k for k in (4, 5) if k > 4), Path('/a/b/c').parents[1].name",
+    "f4.dtype == np.int8, f4.dtype.type == np.float32",
     "float(3), bool(0), getattr(Base(2), 'n')",
 ]
 # NumPy 1 and 2 disagree on these, or only a run can tell.
@@ -192,7 +193,9 @@ def test_a_long_chain_of_modules_is_parsed_by_one_python(clcheck):
     clcheck.write("pack/m20.py", "import numpy\nCOUNT = numpy.int64(16)\n")
     clcheck.write("pack/__init__.py", "from .unused import other\nfrom .m0 import COUNT\n")
     clcheck.write("pack/unused.py", OPENCL + "other = prg.absent\n")
-    clcheck.write("host.py", OPENCL + "from pack import COUNT, other\nprg.fill(queue, (16,), None, buf, COUNT)\n")
+    clcheck.write(
+        "host.py", OPENCL + "from pack import COUNT, other\nprg.fill(queue, (16,), None, buf, COUNT)\n"
+    )
     result = clcheck("--format", "concise", "host.py", env={"PATH": str(clcheck.folder / "bin")})
     assert re.findall(r"\[([a-z-]+)\]$", result.stdout, re.MULTILINE) == ["arg-size"]
     assert starts.read_text() == "\n"

@@ -1,7 +1,8 @@
 """Prints, as a line of JSON, the syntax tree of each Python source on standard input. It runs none of them.
 
-A line comes before each source: its length, the most seconds that it may take, and how it was decoded to get the
-UTF-8 in which it comes. If it declares an encoding that gives other text, the tree is of that text, and has it in "text".
+A line comes before each source: its length, the most seconds that it may take, and how it was decoded to get
+the UTF-8 in which it comes. If it declares an encoding that gives other text, the tree is of that text, and
+has it in "text".
 A node is an object with its class in "node", its range of bytes in "begin" and "end", and its fields.
 Source that cannot be parsed gives {"error": ..., "line": ..., "column": ...}.
 """
