@@ -59,10 +59,10 @@ def python_tree(first, step):
 CUT_SHORT = {
     "helpers that each call two": c_tree(BUFFER_OF_NEW_SIZE),
     "many builds": c_tree('static int n; sprintf(text, "-DN=%d", n++); make(fill, text);'),
-    "a Python string that doubles": python_tree("'x'", "x.replace('x', 'xx') + x"),
-    "a tuple that doubles": python_tree("(ctx,)", "(*x, *x)"),
 }
 FINISHED = {
+    "a Python string that doubles": python_tree("'x'", "x.replace('x', 'xx') + x"),
+    "a tuple that doubles": python_tree("(ctx,)", "(*x, *x)"),
     "the same call a million times": c_tree("if (unknown()) clCreateBuffer(context, 0, 64, NULL, NULL);"),
     "a string that doubles": c_tree("strcat(text, text); strdup(text);"),
     "endless loops": c_host("for (;;) while (unknown()) for (long i = 0;; i++) text[i] = 1;"),

@@ -87,16 +87,18 @@ def constant(value: object) -> object:
     return None if value is None else []
 
 
-def count_numbers(node: "ast.AST | None") -> int:
+def count_numbers(node: ast.AST) -> int:
     """Those in a literal that holds nothing but constants, or else -1."""
     if isinstance(node, ast.Constant):
         return int(isinstance(node.value, (int, float, complex)))
+    if isinstance(node, ast.Load):
+        return 0
     if isinstance(node, ast.UnaryOp):
         return count_numbers(node.operand)
     if not isinstance(node, (ast.List, ast.Tuple, ast.Set, ast.Dict)):
         return -1
     total = 0
-    for item in [*node.keys, *node.values] if isinstance(node, ast.Dict) else node.elts:
+    for item in ast.iter_child_nodes(node):
         count = count_numbers(item)
         if count < 0:
             return -1
