@@ -57,6 +57,7 @@ struct HostCoverage {
     GHashTable *by_place;         // The same.
     GHashTable *helpers;          // The names of the functions that have been followed to a call.
     GHashTable *unknown_programs; // The handles of the kernels whose programs have no known source.
+    GHashTable *cut_short;        // The names of the functions in which the budget ended a path.
     bool is_cut_short;
     bool has_kernel_by_name; // One of those was found in the project's files all the same.
 };
@@ -105,6 +106,9 @@ static void see_kernel_use(HostCoverage *coverage, WrittenCall *call, const Host
 static WrittenCall *call_of(HostCoverage *coverage, const ApiEvent *event) {
     const ApiAction action = event->call->action;
     coverage->is_cut_short |= action == API_OUT_OF_BUDGET;
+    for (const CallSite *site = event->site; action == API_OUT_OF_BUDGET && site && site->function;
+         site = site->caller)
+        g_hash_table_add(coverage->cut_short, (char *)site->function);
     const bool is_direct = !event->is_managed && g_str_equal(event->site->callee, event->call->name);
     // A binding retains and releases where nothing is written.
     if (action > API_OTHER || !event->site->loc.source ||
@@ -146,6 +150,7 @@ static HostCoverage *coverage_new(Arena *arena) {
         .calls = arena_ptr_array(arena),
         .by_place = arena_hash_table(arena, hash_call, are_same_call),
         .helpers = arena_hash_table(arena, g_str_hash, g_str_equal),
+        .cut_short = arena_hash_table(arena, g_str_hash, g_str_equal),
         .unknown_programs = arena_hash_table(arena, NULL, NULL),
     };
     return coverage;
@@ -268,13 +273,21 @@ static void add_written_calls(HostCoverage *coverage, const Unit *host) {
 
 // ---- The report
 
-static CallStanding final_standing(const HostCoverage *coverage, const WrittenCall *call) {
+// Python's functions share one budget, so any of them may have been left out.
+static bool is_past_budget(const HostCoverage *coverage, const Unit *host, const WrittenCall *call) {
+    if (!coverage->is_cut_short || host->language == LANGUAGE_PYTHON)
+        return coverage->is_cut_short;
+    const Function *function = unit_function_at(host, call->loc);
+    return function && g_hash_table_contains(coverage->cut_short, function->name);
+}
+
+static CallStanding final_standing(const HostCoverage *coverage, const Unit *host, const WrittenCall *call) {
     const bool is_build = call->row && (call->row->action == API_BUILD || call->row->action == API_COMPILE);
     if (call->has_known_kernel ||
         (call->standing == CALL_UNKNOWN_SOURCE && coverage->has_kernel_by_name && (is_build || !call->row)))
         return CALL_CHECKED;
     // Where the budget ran out, that has a finding of its own.
-    if (call->standing == CALL_UNREACHED && coverage->is_cut_short)
+    if (call->standing == CALL_UNREACHED && is_past_budget(coverage, host, call))
         return CALL_MINOR;
     const bool is_off_path = call->standing == CALL_UNREACHED || call->standing == CALL_LEFT_OUT ||
                              call->standing == CALL_IN_TEMPLATE;
@@ -295,7 +308,7 @@ static const Gap *gap_of_call(Report *report, const Unit *host, const WrittenCal
 static void list_calls(const HostCoverage *coverage, unsigned first, const Unit *host, Report *report) {
     for (unsigned i = first; i < coverage->calls->len; i++) {
         const WrittenCall *call = coverage->calls->pdata[i];
-        const CallStanding standing = final_standing(coverage, call);
+        const CallStanding standing = final_standing(coverage, host, call);
         HostLine *line = report_add_host_line(report, call->loc);
         line->calls = 1;
         line->checked = standing == CALL_CHECKED;

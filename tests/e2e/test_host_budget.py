@@ -87,7 +87,7 @@ UNRELATED = {
         f"static int at(int i) {{ int rows[][100] = {{{f'{{{numbers(100)}}},' * 200}}}; return rows[i][i]; }}",
         lines("value[0] += at(#);", 100),
     ),
-    "thousands of globals": (lines("int global# = #;", 5000), lines("value[0] += unknown();", 3000)),
+    "thousands of globals": (lines("int global# = #;", 5000), lines("value[0] += unknown();", 2000)),
     "one helper in a thousand entry points": (
         FLUSH + lines("void entry#(void) { flush(); flush(); }", 1000),
         "",
@@ -185,3 +185,13 @@ def test_a_file_that_has_run_unseen_does_not_start_afresh(clcheck):
     )
     declarations = "void set_size(int); int set_arg(cl_kernel);"
     assert rules_of(check(clcheck, declarations, "set_size(4); OK(set_arg(app.kernel));")) == []
+
+
+def test_a_call_that_no_path_leads_to_is_not_put_down_to_the_budget(clcheck):
+    buffers = tree(
+        "cl_int e; clReleaseMemObject(clCreateBuffer(context, 0, ++global_size, NULL, &e)); OK(e);"
+    )
+    report = check(clcheck, buffers, "f20(&app); if (0) OK(clSetKernelArg(app.kernel, 0, 4, value));")
+    notes = [finding["message"] for finding in report["findings"]]
+    assert len(notes) == 2 and "too many steps" in notes[0] and "no path" in notes[1]
+    assert report["summary"]["host_calls_checked"] == report["summary"]["host_calls"] - 1

@@ -8,7 +8,7 @@
 #include "analyzer/host/interp/machine.h"
 
 enum {
-    // A step takes about 50 ns.
+    // In steps. A million take about a tenth of a second, and cover the whole of most samples.
     ENTRY_SHARE = 1 << 20,
     PROGRAM_SHARE = 1 << 22, // Past this, an entry point has only the share of a new call.
     NEW_CALL_SHARE = 1 << 13,
@@ -112,25 +112,26 @@ static bool has_own_share_left(const Machine *machine, const Function *function,
                              SHARE_PER_CALL_SITE * (int64_t)cost->site_count;
 }
 
+typedef enum { CALL_IS_FOLLOWED, CALL_IS_REPEAT, CALL_IS_TOO_COSTLY } CallChoice;
+
 // With the same input it makes the same calls. Only on the caller's objects could they come out otherwise.
-static bool is_worth_repeating(Machine *machine, const Function *function, const Call *call,
-                               FunctionCost *cost, bool is_new_site) {
-    const bool has_share = clock_of(machine) < machine->budget->share_end;
+static CallChoice choose_for_related(Machine *machine, const Function *function, const Call *call,
+                                     FunctionCost *cost, bool is_new_site) {
     if (cost->total + first_share(function) < REPEAT_SHARE)
-        return true;
+        return CALL_IS_FOLLOWED;
     Arena *arena = machine->memory.arena;
+    const bool has_share = clock_of(machine) < machine->budget->share_end;
     const CallInput input = summarize_input(machine, function, call);
     cost->inputs = cost->inputs ? cost->inputs : arena_hash_table(arena, g_int64_hash, g_int64_equal);
     if (g_hash_table_contains(cost->inputs, &input.hash)) {
-        machine->is_cut_short |= input.has_handles && !has_share;
-        return has_share && (input.has_handles || type_leads_to_handle(function->result));
+        if (has_share && (input.has_handles || type_leads_to_handle(function->result)))
+            return CALL_IS_FOLLOWED;
+        return input.has_handles ? CALL_IS_TOO_COSTLY : CALL_IS_REPEAT;
     }
-    if (!has_share && !is_new_site) {
-        machine->is_cut_short = true;
-        return false;
-    }
+    if (!has_share && !is_new_site)
+        return CALL_IS_TOO_COSTLY;
     g_hash_table_add(cost->inputs, arena_copy(arena, &input.hash, 1, sizeof input.hash));
-    return true;
+    return CALL_IS_FOLLOWED;
 }
 
 Value budget_call(Machine *machine, const Function *function, const Call *call) {
@@ -143,9 +144,17 @@ Value budget_call(Machine *machine, const Function *function, const Call *call) 
     const bool is_new_site = !g_hash_table_contains(budget->sites, site) || cost->site_count == 0;
     // A summary would go on past a function that ends the program.
     const bool must_follow = cost->site_count > 0 && (cost->most <= CHEAP_CALL || !cost->has_returned);
-    if (!must_follow && !(is_related ? is_worth_repeating(machine, function, call, cost, is_new_site)
-                                     : has_own_share_left(machine, function, cost)))
+    CallChoice choice = CALL_IS_FOLLOWED;
+    if (!must_follow && is_related)
+        choice = choose_for_related(machine, function, call, cost, is_new_site);
+    else if (!must_follow && !has_own_share_left(machine, function, cost))
+        choice = CALL_IS_TOO_COSTLY;
+    if (choice == CALL_IS_REPEAT)
+        return summarize_repeat(machine, function, call);
+    if (choice == CALL_IS_TOO_COSTLY) {
+        machine->is_cut_short |= is_related;
         return summarize_call(machine, function, call);
+    }
 
     const int64_t start = clock_of(machine);
     if (is_new_site && is_related)

@@ -103,6 +103,13 @@ Value machine_invoke(Machine *machine, const Function *function, const Call *cal
     Value result = value_unknown();
     if (function && library_model_call(machine, function, call, &result))
         return result;
+    // What takes a format and never returns reports a failure, so its body has nothing to tell.
+    if (function && function->is_noreturn && function->is_variadic) {
+        for (unsigned i = 0; i < call->count; i++)
+            status_mark_checked(call->args[i].status);
+        state_free(&machine->memory, state_take(&machine->memory));
+        return result;
+    }
     if (function && !function->body && !kernel_load_needs_no_body(machine, function, call))
         function = loader_find_function(machine, function, call);
     if (function && can_enter(machine, function)) {

@@ -19,7 +19,7 @@ static void run_entry(Machine *machine, const Function *entry) {
     Memory *memory = &machine->memory;
     budget_begin_entry(machine, entry);
     if (machine_is_spent(machine)) {
-        machine->is_cut_short = true;
+        machine_cut_short(machine, entry);
         return;
     }
     machine->is_in_main = is_main(entry);
@@ -111,7 +111,7 @@ void host_interpret(Arena *arena, const Unit *unit, const HostOptions *options, 
     for (const GPtrArray *askers = NULL; (askers = points_to_next_pass(machine.points_to));) {
         budget_begin_pass(&machine);
         for (unsigned i = 0; i < askers->len; i++)
-        run_entry(&machine, askers->pdata[i]);
+            run_entry(&machine, askers->pdata[i]);
     }
     points_to_settle(&machine);
     loader_end(&machine);

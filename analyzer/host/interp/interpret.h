@@ -9,6 +9,7 @@
 #include "analyzer/ir/unit.h"
 
 // Starts at `main`, and then at each function that leads to the API and has not been reached.
-// Its budget counts steps and bytes, not time. If that runs out, the last event is an API_OUT_OF_BUDGET.
-// What the events refer to for longer than a call is put in `arena`.
+// Its budget counts steps and bytes, not time. If calls of the API are missed for want of it, the last event
+// is an API_OUT_OF_BUDGET. One that comes earlier has the site at which a path was ended. What the events
+// refer to for longer than a call is put in `arena`.
 void host_interpret(Arena *arena, const Unit *unit, const HostOptions *options, ApiSink sink);

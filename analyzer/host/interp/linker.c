@@ -97,6 +97,8 @@ static void add_call(Linker *linker, const Function *caller, const Function *cal
         callers = arena_ptr_array(linker->arena);
         g_hash_table_insert(linker->callers, key, callers);
     }
+    if (callers->len > 0 && callers->pdata[callers->len - 1] == key_of(linker, caller))
+        return;
     g_ptr_array_add(callers, key_of(linker, caller));
     if (!linker_uses_api(linker, caller) &&
         (linker_uses_api(linker, callee) || library_model_leads_to_api(callee) ||

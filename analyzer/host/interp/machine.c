@@ -14,13 +14,20 @@ static void judge_use_of_stand_in(Machine *machine) {
         stand_ins_doubt(machine->memory.stand_ins);
 }
 
+void machine_cut_short(Machine *machine, const Function *function) {
+    CallSite *site = machine_site(machine, "", function ? function->loc : (Loc){0});
+    site->function = function ? function->name : NULL;
+    machine->is_cut_short = true;
+    machine_emit(machine, &api_out_of_budget, NULL, 0, site);
+}
+
 bool machine_step(Machine *machine) {
     if (machine->memory.has_used_stand_in)
         judge_use_of_stand_in(machine);
     Memory *memory = &machine->memory;
     memory->steps++;
     if (memory->state && machine_is_spent(machine)) {
-        machine->is_cut_short = true;
+        machine_cut_short(machine, machine->frame ? machine->frame->function : NULL);
         state_free(memory, state_take(memory));
     }
     return memory->state;

@@ -77,6 +77,8 @@ typedef struct {
 // machine.c
 
 bool machine_is_spent(const Machine *machine);
+// Tells that the budget keeps the rest of `function`, which may be NULL, from being followed.
+void machine_cut_short(Machine *machine, const Function *function);
 // Counts a step. False if there is no path to follow, which is also how the budget ends a run.
 bool machine_step(Machine *machine);
 Value machine_address(Machine *machine, const Variable *variable);
@@ -124,6 +126,8 @@ void budget_end_loop(Machine *machine);
 // summarize.c: each `function` has a body.
 
 Value summarize_call(Machine *machine, const Function *function, const Call *call);
+// The same for a call that has been followed before, with the same input and no handle in it.
+Value summarize_repeat(Machine *machine, const Function *function, const Call *call);
 // Makes the current state cover the start of every pass of `loop`. False if it cannot.
 bool summarize_loop(Machine *machine, const Stmt *loop);
 

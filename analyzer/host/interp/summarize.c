@@ -227,6 +227,12 @@ Value summarize_call(Machine *machine, const Function *function, const Call *cal
     return value_unknown();
 }
 
+// The points-to sets have heard of all that it does with this input.
+Value summarize_repeat(Machine *machine, const Function *function, const Call *call) {
+    apply(machine, side_effects_of_function(machine->side_effects, function), function, call);
+    return value_unknown();
+}
+
 bool summarize_loop(Machine *machine, const Stmt *loop) {
     const SideEffects *effects = side_effects_of_loop(machine->side_effects, loop);
     // A statement that did not compile may write variables that it does not mention.
@@ -273,6 +279,9 @@ CallInput summarize_input(Machine *machine, const Function *function, const Call
         const Value value = g_array_index(reach.values, Value, i);
         if (value.kind != VALUE_UNKNOWN || i < call->count)
             input.hash = mix(mix(input.hash, value.kind + 1), hash_of_value(value));
+        if (value.location.object)
+            input.hash =
+                mix(mix(input.hash, (uintptr_t)value.location.object), (uint64_t)value.location.offset);
         input.has_handles |= value.kind == VALUE_HANDLE;
     }
     return input;

@@ -7,6 +7,9 @@
 #include <string.h>
 
 bool list_has(const char *list, const char *name) {
+    // Each call of a library meets a hundred lists, most of which these two searches rule out.
+    if (!strstr(list, name) && !strchr(list, '*'))
+        return false;
     for (const char *item = list; *item;) {
         const size_t length = strcspn(item, ",");
         const bool is_prefix = item[length - 1] == '*' && length > 1 && !g_str_has_prefix(item, "operator");
