@@ -41,11 +41,11 @@ int main(void) {
 """
 
 
-def tree(leaf, last=""):
-    """`f20(app)` does `leaf` a million times with no loop. `f10` ends with `last`."""
+def tree(leaf):
+    """`f20(app)` does `leaf` a million times with no loop."""
     text = f"static void f0(struct app *app) {{ {leaf} }}\n"
     for i in range(20):
-        text += f"static void f{i + 1}(struct app *app) {{ f{i}(app); f{i}(app); {last * (i == 9)} }}\n"
+        text += f"static void f{i + 1}(struct app *app) {{ f{i}(app); f{i}(app); }}\n"
     return text
 
 
@@ -195,3 +195,9 @@ def test_a_call_that_no_path_leads_to_is_not_put_down_to_the_budget(clcheck):
     notes = [finding["message"] for finding in report["findings"]]
     assert len(notes) == 2 and "too many steps" in notes[0] and "no path" in notes[1]
     assert report["summary"]["host_calls_checked"] == report["summary"]["host_calls"] - 1
+
+
+def test_a_summary_allows_for_what_a_function_object_does(clcheck):
+    definitions = "#include <functional>\nstatic std::function<void()> mend;\n" + tree(f"{LATE} mend();")
+    body = "global_size = 2; mend = [] { global_size = 4; }; f20(&app);"
+    assert rules_of(check(clcheck, definitions, body, "global_size", "host.cpp")) == []

@@ -30,7 +30,8 @@ typedef struct {
     int64_t total, most; // The steps of all its calls, and of the dearest.
     unsigned site_count;
     bool has_returned;
-    GHashTable *inputs; // Of uint64_t: the hashes of those that it has had; or NULL.
+    bool has_called_api; // Through a pointer, if the linker does not know of it.
+    GHashTable *inputs;  // Of uint64_t: the hashes of those that it has had; or NULL.
 } FunctionCost;
 
 struct Budget {
@@ -63,8 +64,8 @@ void budget_begin_pass(Machine *machine) {
     g_hash_table_remove_all(machine->budget->sites);
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, machine->budget->costs);
-    for (void *function = NULL; g_hash_table_iter_next(&iterator, &function, NULL);)
-        if (linker_uses_api(machine->linker, function))
+    for (void *data = NULL; g_hash_table_iter_next(&iterator, NULL, &data);)
+        if (((const FunctionCost *)data)->has_called_api)
             g_hash_table_iter_remove(&iterator);
 }
 
@@ -137,7 +138,7 @@ static CallChoice choose_for_related(Machine *machine, const Function *function,
 Value budget_call(Machine *machine, const Function *function, const Call *call) {
     Budget *budget = machine->budget;
     FunctionCost *cost = cost_of(machine, function);
-    const bool is_related = linker_uses_api(machine->linker, function);
+    const bool is_related = cost->has_called_api || linker_uses_api(machine->linker, function);
     // A call is known by its place in the text, since a library model makes its expressions anew.
     const Loc loc = call->expr ? call->expr->loc : (Loc){0};
     const void *site = loc.source ? loc.source->text + loc.begin : (const void *)function;
@@ -164,12 +165,14 @@ Value budget_call(Machine *machine, const Function *function, const Call *call) 
     cost->site_count += is_new_site;
     if (!is_related && budget->unrelated_depth++ == 0)
         budget->unrelated_since = start;
+    const uint64_t call_count = machine->call_count;
 
     const Value result = machine_enter(machine, function, call);
 
     if (machine_is_spent(machine)) // It can still be an entry point.
         g_hash_table_remove(machine->reached, function);
     const int64_t steps = MAX(clock_of(machine) - start, 0);
+    cost->has_called_api |= machine->call_count > call_count;
     cost->has_returned |= machine->memory.state != NULL;
     cost->total += steps;
     cost->most = MAX(cost->most, steps);

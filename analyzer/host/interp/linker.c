@@ -155,6 +155,8 @@ static bool scan_expr(const Expr *expr, void *data) {
         add_call(scan->linker, scan->function, expr->call.function);
     if (kernel_load_is_revealed_by(expr))
         mark_api_user(scan->linker, key_of(scan->linker, scan->function));
+    if (expr->kind == EXPR_CALL && expr->call.function && expr->call.function->callback)
+        add_call(scan->linker, scan->function, expr->call.function->callback);
     return true;
 }
 

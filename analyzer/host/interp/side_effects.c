@@ -139,6 +139,23 @@ static void note_given(EffectScan *scan, const Expr *argument) {
         note_store(scan, NULL, target->kind == TYPE_POINTER ? target->element : target);
 }
 
+// `function` may be NULL.
+static void note_callback(EffectScan *scan, const Function *function) {
+    function = function ? linker_function(scan->table->linker, function) : NULL;
+    if (function && function->body)
+        g_ptr_array_add(scan->callees, (Function *)function);
+}
+
+// Whether a library that is given `argument` can call code that the text does not name.
+static bool is_unnamed_callable(const Expr *argument) {
+    const Type *type = argument->type->is_reference ? argument->type->element : argument->type;
+    if (type_is_library_class(type))
+        return g_str_equal(type->record->name, "std::function");
+    const ExprKind kind = expr_without_casts(argument)->kind;
+    return type->kind == TYPE_POINTER && type->element->kind == TYPE_OPAQUE && kind != EXPR_FUNCTION &&
+           kind != EXPR_CONST;
+}
+
 static void note_call(EffectScan *scan, const Expr *call) {
     const Linker *linker = scan->table->linker;
     const Function *callee = call->call.function ? linker_function(linker, call->call.function) : NULL;
@@ -149,8 +166,10 @@ static void note_call(EffectScan *scan, const Expr *call) {
     }
     const bool is_users = !callee || callee->loc.source;
     scan->effects.calls_other_files |= is_users;
+    note_callback(scan, callee ? callee->callback : NULL);
     for (unsigned i = 0; i < call->call.count; i++) {
         note_given(scan, call->call.args[i]);
+        scan->effects.may_do_anything |= is_unnamed_callable(call->call.args[i]);
         scan->effects.gives_references |= is_users && may_hold_reference(call->call.args[i]->type);
     }
 }
@@ -174,9 +193,7 @@ static bool scan_expr(const Expr *expr, void *data) {
     } else if (expr->kind == EXPR_CALL) {
         note_call(scan, expr);
     } else if (expr->kind == EXPR_FUNCTION) { // Whoever is given it may call it.
-        const Function *callback = linker_function(scan->table->linker, expr->function);
-        if (callback->body)
-            g_ptr_array_add(scan->callees, (Function *)callback);
+        note_callback(scan, expr->function);
     } else if (expr->kind == EXPR_OPAQUE) {
         note_opaque_parts(scan, expr->opaque.parts, expr->opaque.count);
     } else if (expr->kind == EXPR_BUILTIN) {
