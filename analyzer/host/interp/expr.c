@@ -106,6 +106,18 @@ static State *branch_on_logical(Machine *machine, const Expr *condition) {
     return failed;
 }
 
+// Where a variable is found to be null it holds no handle, so `if (!p) p = create()` loses none.
+static void forget_null_handle(Machine *machine, State *state, const Expr *tested) {
+    tested = expr_without_casts(tested);
+    if (tested->kind != EXPR_LOAD || tested->operand->kind != EXPR_VARIABLE)
+        return;
+    const Block *block = machine_address(machine, tested->operand->variable).pointer.block;
+    const Cells cells = state_cells(state, block);
+    const Cell null = {.size = block->size, .value = value_null_or_unset()};
+    if (cells.count == 1 && cells.items[0].value.kind == VALUE_HANDLE)
+        state_set_cells(&machine->memory, state, block->id, (Cells){.items = &null, .count = 1});
+}
+
 State *machine_branch(Machine *machine, const Expr *condition) {
     Memory *memory = &machine->memory;
     if (is_logical(condition))
@@ -115,7 +127,18 @@ State *machine_branch(Machine *machine, const Expr *condition) {
     const Truth truth = value_truth(condition->type, machine_eval(machine, condition));
     if (truth == TRUTH_TRUE)
         return NULL;
-    return truth == TRUTH_FALSE ? state_take(memory) : state_copy(memory, memory->state);
+    if (truth == TRUTH_FALSE)
+        return state_take(memory);
+    State *failed = state_copy(memory, memory->state);
+    const Expr *test = expr_without_casts(condition);
+    const bool is_comparison =
+        test->kind == EXPR_BINARY && (test->binary.op == BINARY_EQ || test->binary.op == BINARY_NE);
+    const Expr *other = is_comparison ? expr_without_casts(test->binary.rhs) : NULL;
+    if (!other)
+        forget_null_handle(machine, failed, test);
+    else if (other->kind == EXPR_CONST && other->constant.u == 0)
+        forget_null_handle(machine, test->binary.op == BINARY_EQ ? memory->state : failed, test->binary.lhs);
+    return failed;
 }
 
 // Joins the current path, whose value is `ours`, with another.
@@ -206,7 +229,9 @@ static Value aggregate(Machine *machine, const Expr *expr) {
             return value_unknown(); // Bit-fields share their bytes.
         const Value value = machine_initial_value(machine, item, item_type);
         if (field)
-            points_to_store(machine, location_of_field(machine->points_to, (AbstractLocation){0}, type, field), item_type, value);
+            points_to_store(machine,
+                            location_of_field(machine->points_to, (AbstractLocation){0}, type, field),
+                            item_type, value);
         cells_append(cells, end, offset - end, value_integer(0));
         cells_append(cells, offset, (int64_t)item_type->size, value_encode(item_type, value));
         end = offset + (int64_t)item_type->size;
