@@ -1,10 +1,10 @@
-"""Generated projects: all their hosts against clang's syntax check, and ten times the files against the usual."""
+"""Generated projects: all their hosts against clang's syntax check, and against ten times as many."""
 
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import CLANG, Bench, Figure, cache_in
+from harness import CLANG, Bench, Command, Figure, cache_in
 
 USUAL, GROWTH = 12, 10
 KERNELS_PER_FILE = 2
@@ -91,8 +91,8 @@ def figures(bench: Bench) -> Iterator[Figure]:
         usual, large = Path(name, "usual"), Path(name, "large")
         hosts = generate(usual, USUAL)
         generate(large, GROWTH * USUAL)
-        clang = [[*CLANG, host] for host in hosts]
-        check = [bench.clcheck, "-j1"]
+        clang: list[Command] = [[*CLANG, host] for host in hosts]
+        check: Command = [bench.clcheck, "-j1"]
 
         label = f"{len(hosts)} hosts"
         ours, theirs = bench.compare([[*check, usual]], clang, rounds=3)

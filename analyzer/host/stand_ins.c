@@ -38,7 +38,7 @@ StandIns *stand_ins_new(Arena *arena) {
 }
 
 uint32_t stand_in_length(unsigned shape) {
-    return (uint32_t)SHORTEST_STAND_IN << ((shape >> SHAPE_FLAG_BITS) - 1);
+    return (uint32_t)SHORTEST_STAND_IN << (shape >> SHAPE_FLAG_BITS) >> 1;
 }
 
 unsigned stand_in_shape(const Source *file) {

@@ -145,8 +145,11 @@ CHANGES = {
         "arg-size",
     ),
     "wrapper": (
-        {"main.c": host(head=NARROW + "cl_mem get(cl_context, int, size_t, void *, int *);").replace(
-            "clCreateBuffer(context, 0, 256,", "get(context, 0, 128,")},
+        {
+            "main.c": host(head=NARROW + "cl_mem get(cl_context, int, size_t, void *, int *);").replace(
+                "clCreateBuffer(context, 0, 256,", "get(context, 0, 128,"
+            )
+        },
         {".clcheck.yaml": "wrappers:\n  - {function: get, as: clCreateBuffer, arguments: [1, 2, 3, 4, 5]}\n"},
         "buffer-size",
     ),
@@ -181,9 +184,15 @@ READERS = {
     "fixed buffer": ("char text[200] = {0}; size_t size = fread(text, 1, sizeof text - 1, file);", "256"),
     "limit": (WHOLE_FILE + "int is_long = size > 200;", "is_long ? 128 : 256"),
     "length as a size": (WHOLE_FILE, "size > 0 ? 400 - size : 0"),
-    "joined length": (WHOLE_FILE + 'char all[9000] = "\\n\\n"; strcat(all, text);', "strlen(all) > 200 ? 128 : 256"),
+    "joined length": (
+        WHOLE_FILE + 'char all[9000] = "\\n\\n"; strcat(all, text);',
+        "strlen(all) > 200 ? 128 : 256",
+    ),
     "first character": (WHOLE_FILE, "text[0] == '/' ? 128 : 256"),
-    "first line": ("char line[999]; fgets(line, sizeof line, file);" + WHOLE_FILE, "line[0] == '/' ? 128 : 256"),
+    "first line": (
+        "char line[999]; fgets(line, sizeof line, file);" + WHOLE_FILE,
+        "line[0] == '/' ? 128 : 256",
+    ),
 }
 
 
@@ -198,10 +207,14 @@ def test_a_host_that_looks_into_the_file_is_followed_again(project, reader):
 
 def test_a_helper_may_hash_the_text_but_not_edit_it(project):
     helpers = """
-unsigned hash(const char *text, size_t size) { unsigned h = size * 8; while (*text) h = 31 * h + *text++; return h; }
+unsigned hash(const char *text, size_t size) {
+    unsigned h = size * 8;
+    while (*text) h = 31 * h + *text++;
+    return h;
+}
 void widen(char *text) { if (text[0] == '/') memcpy(text, "#define int long\\n", 17); }
 """
-    project.write("main.c", host(WHOLE_FILE + "printf(\"%u\", hash(text, size));", NARROW + helpers))
+    project.write("main.c", host(WHOLE_FILE + 'printf("%u", hash(text, size));', NARROW + helpers))
     assert project.check() == []
     project.write("fill.cl", WIDER)
     assert (project.check(), project.has_stored) == (["arg-size"], False)
@@ -384,7 +397,9 @@ def test_a_kernel_that_shares_a_buffer_is_compiled_too(project):
     return status"""
     # Only its code shows that the first kernel leaves the host's integers in the buffer.
     project.write("fill.cl", 'kernel void fill(global const int *in, int n) { printf("%d", in[0] + n); }\n')
-    filled = host(head=NARROW + "extern int data[64];").replace("0, 256, NULL", "CL_MEM_COPY_HOST_PTR, 256, data")
+    filled = host(head=NARROW + "extern int data[64];").replace(
+        "0, 256, NULL", "CL_MEM_COPY_HOST_PTR, 256, data"
+    )
     project.write("main.c", filled.replace("\n    return status", second))
     expected = [f for f in project.json(".")["findings"] if f["rule"] == "arg-type"]
     assert expected
