@@ -84,5 +84,6 @@ def test_only_the_platform_module_uses_what_only_linux_has(sources):
     assert {file for file, text in sources.items() if LINUX_ONLY.search(text)} == {
         "analyzer/core/platform.c",
         # It stands in for glibc's `open`, so it takes the flags that that takes.
+        "analyzer/core/file_trace.c",
         "analyzer/frontend/parse/open_filter.c",
     }
