@@ -84,7 +84,7 @@ UNRELATED = {
     "a thousand loops": ("", lines("for (int i = 0; i < 9999; i++) value[0] += i * #;", 1000)),
     "tables": (lines(f"const int table#[] = {{{numbers(4000)}}};", 5), "value[0] = table1[7];"),
     "a table of rows": (
-        f"static int at(int i) {{ int rows[][100] = {{{f'{{{numbers(100)}}},' * 200}}}; return rows[i][i]; }}",
+        f"int at(int i) {{ int rows[][100] = {{{f'{{{numbers(100)}}},' * 200}}}; return rows[i][i]; }}",
         lines("value[0] += at(#);", 100),
     ),
     "thousands of globals": (lines("int global# = #;", 5000), lines("value[0] += unknown();", 2000)),
