@@ -83,7 +83,7 @@ def test_only_the_worker_and_the_layer_include_opencl(includes):
 def test_only_the_platform_module_uses_what_only_linux_has(sources):
     assert {file for file, text in sources.items() if LINUX_ONLY.search(text)} == {
         "analyzer/core/platform.c",
-        # It stands in for glibc's `open`, so it takes the flags that that takes.
+        # These stand in for glibc's own functions, so they take the flags and paths that those take.
         "analyzer/core/file_trace.c",
         "analyzer/frontend/parse/open_filter.c",
     }
