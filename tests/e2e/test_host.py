@@ -187,7 +187,8 @@ READERS = {
 
 # These are right, or may be, with COUNT as size_t.
 QUIET = {
-    "either source": main("SET(make(argc > 1 ? WIDE_SOURCE : SOURCE, NULL), 0, n);"),
+    "either source": main("""cl_kernel k = make(argc > 1 ? WIDE_SOURCE : SOURCE, NULL);
+        if (argc > 1) SET(k, 0, n);"""),
     "either kernel": main("""cl_kernel k = make(SOURCE, NULL);
         if (argc > 1) k = make(WIDE_SOURCE, NULL);
         if (argc > 1) SET(k, 0, n);"""),
@@ -223,7 +224,7 @@ QUIET = {
         *(argc ? &i : &j) = 1;
         SET(k, i, n);"""),
     "global set out of sight": main(
-        "configure();\nSET(make(is_wide ? WIDE_SOURCE : SOURCE, NULL), 0, n);",
+        "configure();\ncl_kernel k = make(is_wide ? WIDE_SOURCE : SOURCE, NULL);\nif (argc > 1) SET(k, 0, n);",
         "int is_wide = 0;\nvoid configure(void);",
     ),
     "branch that is never taken": main("if (sizeof n == 4) SET(make(SOURCE, NULL), 0, n);"),
