@@ -1,5 +1,7 @@
 #include "analyzer/builds/choices.h"
 
+#include "analyzer/builds/unknowns.h"
+
 // Each costs a parse, and the best few differ the most.
 enum { MAX_GROUPS_TRIED = 6, MAX_PRELUDES_TRIED = 4 };
 
@@ -17,7 +19,19 @@ const MacroGuess *search_macro(const BuildSearch *search, const char *name) {
     return NULL;
 }
 
+static bool is_unknown(const BuildSearch *search, const char *unknown) {
+    return search->scope->unknowns && g_strv_contains(search->scope->unknowns, unknown);
+}
+
+// Whether the build may have any option, beside those that are given.
+static bool is_open_ended(const BuildSearch *search) {
+    return !search->scope->unknowns || is_unknown(search, UNKNOWN_ANYTHING);
+}
+
+// Whether it is settled what the macro is, or that there is none.
 static bool is_given(const BuildSearch *search, const char *name) {
+    if (!is_open_ended(search) && !is_unknown(search, name))
+        return true;
     for (const char *const *flag = search->scope->given; *flag; flag++)
         if ((g_str_has_prefix(*flag, "-D") || g_str_has_prefix(*flag, "-U")) &&
             definition_is_of(*flag + 2, name))
@@ -43,7 +57,8 @@ static BuildChoice *new_choice(const BuildSearch *search, const char *reason) {
 }
 
 static const char *place_text(const BuildSearch *search, Loc loc) {
-    return arena_printf(search->scope->arena, "%s:%u", loc.source->path, loc_line(loc));
+    return arena_printf(search->scope->arena, "%s:%u",
+                        (loc_origin(loc).source ? loc_origin(loc) : loc).source->path, loc_line(loc));
 }
 
 static bool is_number(const char *value) {
@@ -90,13 +105,15 @@ static BuildChoice *take_options(const BuildSearch *search, const ProgramText *p
                    !is_always_defined(program, option->name))))
                 continue;
             is_taken[i] = true;
-            const MacroGuess macro = {arena_printf(search->scope->arena, "%s%s=%s", option->name,
-                                                   option->parameters, option->value),
-                                      // A number far away may be another program's.
-                                      ranked->nearness == NEARNESS_FAR && is_number(option->value) &&
-                                              !program_text_tests(program, option->name)
-                                          ? GUESS_NUMBER
-                                          : GUESS_NONE};
+            const MacroGuess macro = {
+                arena_printf(search->scope->arena, "%s%s=%s", option->name, option->parameters,
+                             option->value),
+                // A number far away may be another program's.
+                is_number(option->value) &&
+                        (is_unknown(search, option->name) ||
+                         (ranked->nearness == NEARNESS_FAR && !program_text_tests(program, option->name)))
+                    ? GUESS_NUMBER
+                    : GUESS_NONE};
             const MacroGuess *present = search_macro(search, option->name);
             if (present && present->kind <= GUESS_ARM && !g_str_equal(present->definition, macro.definition))
                 return NULL;
@@ -150,6 +167,8 @@ static const RankedGroup *group_naming(const BuildSearch *search, const char *na
 static const char *why_build_macro(const BuildSearch *search, const ProgramText *program, const char *name) {
     if (is_given(search, name) || is_reserved(name))
         return NULL;
+    if (is_unknown(search, name))
+        return "guessed; the host works out its value when it runs";
     const RankedGroup *ranked = group_naming(search, name);
     const Loc loc = ranked ? ranked->group->loc : evidence_of_helper(evidence_of(search), name);
     if (loc.source)
@@ -219,7 +238,8 @@ BuildChoice *choice_for_arm(const BuildSearch *search, const ProgramText *progra
         const bool is_open =
             !is_written && g_str_has_suffix(definition, "=1") && !is_compared_only(program, name);
         g_array_append_val(choice->macros, ((MacroGuess){definition, is_open ? GUESS_NUMBER : GUESS_ARM}));
-        choice->is_supposed |= !ranked && !evidence_of_helper(evidence_of(search), name).source;
+        choice->is_supposed |=
+            !ranked && !is_unknown(search, name) && !evidence_of_helper(evidence_of(search), name).source;
         if (ranked && i == 0)
             choice->reason = arena_printf(arena, "%s; %s names it", choice->reason,
                                           place_text(search, ranked->group->loc));
@@ -283,11 +303,22 @@ static const char *pasted_operand(const BuildSearch *search, const ProgramText *
     return NULL;
 }
 
+GPtrArray *choices_for_unknown(const BuildSearch *search, const ProgramText *program, const char *name) {
+    GPtrArray *choices = arena_ptr_array(search->scope->arena);
+    if (!search_macro(search, name))
+        add_guesses(search, program, name, NULL, choices);
+    return choices;
+}
+
 GPtrArray *choices_for_name(const BuildSearch *search, const ProgramText *program, const char *name) {
     GPtrArray *choices = arena_ptr_array(search->scope->arena);
-    if (is_given(search, name) || search_macro(search, name))
+    if ((is_open_ended(search) && is_given(search, name)) || search_macro(search, name))
         return choices;
+    if (is_unknown(search, name))
+        return choices_for_unknown(search, program, name);
     GArray *preludes = evidence_preludes(evidence_of(search), name);
+    if (!is_open_ended(search))
+        g_array_set_size(preludes, 0);
     // Another program's default for an option is no reason to join the two.
     for (unsigned i = group_naming(search, name) ? preludes->len : 0; i-- > 0;)
         if (g_array_index(preludes, Prelude, i).has_kernels)
@@ -317,7 +348,8 @@ GPtrArray *choices_for_name(const BuildSearch *search, const ProgramText *progra
 GPtrArray *choices_for_header(const BuildSearch *search, const char *header) {
     GPtrArray *choices = arena_ptr_array(search->scope->arena);
     const GPtrArray *folders = evidence_folders(evidence_of(search), header);
-    for (unsigned i = 0; i < folders->len && i < MAX_PRELUDES_TRIED; i++) {
+    const bool may_have_folder = is_open_ended(search) || is_unknown(search, UNKNOWN_FOLDER);
+    for (unsigned i = 0; may_have_folder && i < folders->len && i < MAX_PRELUDES_TRIED; i++) {
         BuildChoice *choice = new_choice(search, arena_printf(search->scope->arena, "it holds %s", header));
         choice->folder = folders->pdata[i];
         g_ptr_array_add(choices, choice);

@@ -5,6 +5,7 @@
 struct KernelTexts {
     Arena *arena;
     GHashTable *by_path;
+    KernelTexts *others; // Reads all that `by_path` lacks; or NULL.
 };
 
 // Where the reader is among the declarations. Each arm of an `#if` starts from the same place.
@@ -146,8 +147,16 @@ static const KernelText *read_text(Arena *arena, const Source *source) {
 }
 
 KernelTexts *kernel_texts_new(Arena *arena) {
-    const KernelTexts texts = {arena, arena_hash_table(arena, g_str_hash, g_str_equal)};
+    const KernelTexts texts = {arena, arena_hash_table(arena, g_str_hash, g_str_equal), NULL};
     return arena_copy(arena, &texts, 1, sizeof texts);
+}
+
+KernelTexts *kernel_texts_with(Arena *arena, KernelTexts *texts, const Source *joined) {
+    KernelTexts *own = kernel_texts_new(arena);
+    own->others = texts;
+    g_hash_table_insert(own->by_path, arena_own(arena, source_display_path(joined->path), g_free),
+                        (KernelText *)read_text(arena, joined));
+    return own;
 }
 
 const KernelText *kernel_texts_get(KernelTexts *texts, const char *path) {
@@ -155,6 +164,8 @@ const KernelText *kernel_texts_get(KernelTexts *texts, const char *path) {
     void *text = NULL;
     if (g_hash_table_lookup_extended(texts->by_path, shown, NULL, &text))
         return text;
+    if (texts->others)
+        return kernel_texts_get(texts->others, path);
     const Source *source = source_load(texts->arena, shown, NULL);
     text = source ? (void *)read_text(texts->arena, source) : NULL;
     g_hash_table_insert(texts->by_path, arena_strdup(texts->arena, shown), text);

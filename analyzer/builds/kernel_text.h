@@ -24,6 +24,8 @@ typedef struct {
 // Reads each file once.
 typedef struct KernelTexts KernelTexts;
 KernelTexts *kernel_texts_new(Arena *arena);
+// The same files, but with text that a host has joined in the place of the one whose path it has.
+KernelTexts *kernel_texts_with(Arena *arena, KernelTexts *texts, const Source *joined);
 // NULL if it cannot be read.
 const KernelText *kernel_texts_get(KernelTexts *texts, const char *path);
 

@@ -187,11 +187,13 @@ static InferredBuild describe(Arena *arena, const BuildSearch *search) {
 static void find_builds(FileResolver *file, const BuildRequest *request) {
     BuildSearch first = search_new(&file->scope);
     // What another file includes is judged there, with what that one defines.
-    if (!request->compiles && evidence_is_included(file_evidence(file))) {
+    if (!request->compiles && !request->joined && evidence_is_included(file_evidence(file))) {
         add_build(file, first);
         return;
     }
     if (!request->compiles)
+        search_mend(&first);
+    if (search_guess_unknowns(&first))
         search_mend(&first);
     if (request->chooses_arms)
         choose_among_alternatives(file, &first);
@@ -208,11 +210,13 @@ static void find_builds(FileResolver *file, const BuildRequest *request) {
 }
 
 Resolution resolver_resolve(Arena *arena, const Resolver *resolver, const BuildRequest *request) {
+    KernelTexts *texts =
+        request->joined ? kernel_texts_with(arena, resolver->texts, request->joined) : resolver->texts;
     FileResolver file = {
         .arena = arena,
         .resolver = resolver,
-        .scope = {arena, resolver->texts, kernel_texts_get(resolver->texts, request->path), request->flags,
-                  file_evidence, &file, 0},
+        .scope = {arena, texts, kernel_texts_get(texts, request->path), request->flags, file_evidence, &file,
+                  0, request->unknowns},
         .searches = arena_array(arena, sizeof(BuildSearch)),
         .compiled = arena_hash_table(arena, NULL, NULL),
         .kernels = arena_hash_table(arena, g_str_hash, g_str_equal),
@@ -226,12 +230,12 @@ Resolution resolver_resolve(Arena *arena, const Resolver *resolver, const BuildR
         const BuildSearch *search = &g_array_index(file.searches, BuildSearch, i);
         const InferredBuild build = describe(arena, search);
         g_array_append_val(resolution.builds, build);
-        const GPtrArray *texts = file.scope.file ? search_program(search).files : NULL;
-        for (unsigned j = 0; texts && j < texts->len; j++)
-            if (!g_ptr_array_find(resolution.files, ((const KernelText *)texts->pdata[j])->source->path,
+        const GPtrArray *files = file.scope.file ? search_program(search).files : NULL;
+        for (unsigned j = 0; files && j < files->len; j++)
+            if (!g_ptr_array_find(resolution.files, ((const KernelText *)files->pdata[j])->source->path,
                                   NULL))
                 g_ptr_array_add(resolution.files,
-                                (char *)((const KernelText *)texts->pdata[j])->source->path);
+                                (char *)((const KernelText *)files->pdata[j])->source->path);
     }
     resolution.parses = file.scope.parses;
     return resolution;

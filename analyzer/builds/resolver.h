@@ -21,7 +21,10 @@ typedef struct {
 
 typedef struct {
     const char *path;
+    const Source *joined; // The program, if a host puts it together; else NULL, for the file at `path`.
     const char *const *flags;
+    // What a host's options leave open, as in Build. Nothing else is inferred. NULL if no host gave them.
+    const char *const *unknowns;
     bool compiles;     // It is known to, with just those flags.
     bool chooses_arms; // The flags say nothing of which arms ship.
 } BuildRequest;

@@ -112,6 +112,15 @@ bool search_take_group(BuildSearch *search, const RankedGroup *group) {
     return decide_on(search, choice_of_group(search, &program, group));
 }
 
+bool search_guess_unknowns(BuildSearch *search) {
+    const ProgramText program = search_program(search);
+    bool has_decided = false;
+    for (const char *const *name = search->scope->unknowns; name && *name; name++)
+        if (program_text_has_word(&program, *name))
+            has_decided |= decide(search, choices_for_unknown(search, &program, *name), NULL);
+    return has_decided;
+}
+
 // ---- Errors
 
 static const GArray *compile(BuildSearch *search) {

@@ -29,6 +29,7 @@ typedef struct {
     FileEvidence *(*evidence)(void *data);
     void *data;
     unsigned parses;
+    const char *const *unknowns; // As in BuildRequest.
 } SearchScope;
 
 typedef struct {
@@ -51,5 +52,8 @@ ProgramText search_program(const BuildSearch *search);
 bool search_reach(BuildSearch *search, TextPlace place);
 // Decides on those options of `group` that the program uses and lacks. False if there are none.
 bool search_take_group(BuildSearch *search, const RankedGroup *group);
+// Decides on a value for each macro that the host is known to define, and that has none. False if none lacks
+// it.
+bool search_guess_unknowns(BuildSearch *search);
 // Compiles and decides until no error is left that a choice mends, or the file's parses are used up.
 void search_mend(BuildSearch *search);

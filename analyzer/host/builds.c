@@ -21,8 +21,9 @@ struct Builds {
     GPtrArray *from_hosts;  // Of Build.
     GPtrArray *files;       // Of Source: the project's kernel files; NULL until they are needed.
     GPtrArray *escaped;     // Of Source.
+    GHashTable *escapes;    // From each of those to the Loc at which it left.
     GHashTable *signatures; // From Function to Signature.
-    GHashTable *searches;   // From a name to what builds_search gave.
+    GHashTable *searches;   // From a name and options to what builds_search gave.
     GHashTable *file_uses;  // From a path to the number of builds that have text from it.
     size_t built_bytes;
     Build *left_out; // Stands for all that there was no room for; NULL until then.
@@ -36,6 +37,7 @@ Builds *builds_new(Arena *arena, const HostOptions *options) {
         .by_content = arena_hash_table(arena, g_str_hash, g_str_equal),
         .from_hosts = arena_ptr_array(arena),
         .escaped = arena_ptr_array(arena),
+        .escapes = arena_hash_table(arena, NULL, NULL),
         .signatures = arena_hash_table(arena, NULL, NULL),
         .file_uses = arena_hash_table(arena, g_str_hash, g_str_equal),
         .searches = arena_hash_table(arena, g_str_hash, g_str_equal),
@@ -86,8 +88,10 @@ static FrontendOptions users_frontend(const HostOptions *options, const Source *
                : (FrontendOptions){0};
 }
 
-static Build *compile(Builds *builds, const Text *text, const Text *options, const Source *host) {
+static Build *compile(Builds *builds, const Text *text, const Text *options, Loc site) {
+    const Source *host = site.source;
     Build *build = ARENA_NEW(builds->arena, Build);
+    build->site = site;
     BuildOptions read = build_options_read(builds->arena, options, host, builds->options->project_root);
     if (!text_is_complete(text))
         g_ptr_array_add(read.unknowns, (char *)UNKNOWN_TEXT);
@@ -143,28 +147,35 @@ bool builds_are_full(const Builds *builds) {
     return builds->left_out;
 }
 
-static const Build *compile_once(Builds *builds, const Text *text, const Text *options, const Source *host) {
+static const Build *compile_once(Builds *builds, const Text *text, const Text *options, Loc site) {
     g_autofree char *key = digest(text, options);
     Build *build = g_hash_table_lookup(builds->by_content, key);
     if (build)
         return build;
     if (!take_room(builds, text))
         return leave_out(builds);
-    build = compile(builds, text, options, host);
+    build = compile(builds, text, options, site);
     builds->built_bytes += text->length;
     g_hash_table_insert(builds->by_content, arena_strdup(builds->arena, key), build);
     return build;
 }
 
-// With options that are not known. `source` may itself be made of strings.
-static const Build *compile_alone(Builds *builds, const Source *source) {
+// With `options`, which may be NULL, and any others. `source` may itself be made of strings.
+static const Build *compile_alone(Builds *builds, const Source *source, const Text *options, Loc site) {
+    g_auto(TextBuilder) more = text_builder();
+    if (options && *options->bytes) {
+        text_append_all(&more, options);
+        text_append_computed(&more, " ", 1, site);
+    }
+    text_append_hole(&more);
+    const Text all = text_view(&more);
     const Text strings = {source->text, source->length, source->pieces, source->piece_count};
     return compile_once(builds, source->piece_count > 0 ? &strings : text_unwrapped(builds->arena, source),
-                        NULL, NULL);
+                        &all, site);
 }
 
-const Build *builds_compile(Builds *builds, const Text *source, const Text *options, const Source *host) {
-    const Build *build = compile_once(builds, source, options, host);
+const Build *builds_compile(Builds *builds, const Text *source, const Text *options, Loc site) {
+    const Build *build = compile_once(builds, source, options, site);
     if (build != builds->left_out && !g_ptr_array_find(builds->from_hosts, build, NULL)) {
         g_ptr_array_add(builds->from_hosts, (Build *)build);
         g_hash_table_remove_all(builds->searches);
@@ -184,7 +195,9 @@ const GPtrArray *builds_all(Builds *builds) {
         const Source *source = builds->escaped->pdata[i];
         if (source->piece_count > 0 && seems_to_hold_kernel(source->text) &&
             !g_ptr_array_find_with_equal_func(all, source->text, is_built_from, NULL))
-            g_ptr_array_add(all, (Build *)compile_alone(builds, source));
+            g_ptr_array_add(
+                all, (Build *)compile_alone(builds, source, NULL,
+                                            *(const Loc *)g_hash_table_lookup(builds->escapes, source)));
     }
     return all;
 }
@@ -199,7 +212,12 @@ static const Function *find_kernel(const Build *build, const char *name) {
 }
 
 const Signature *builds_signature(Builds *builds, const Build *build, const char *name) {
+    const HostOptions *options = builds->options;
     const Function *kernel = find_kernel(build, name);
+    if (build->unit && (!kernel || build->unit->has_errors) && options->infer_kernel) {
+        const Function *inferred = options->infer_kernel(build, name, options->kernel_frontend_data);
+        kernel = inferred ? inferred : kernel;
+    }
     if (!kernel)
         return NULL;
     Signature *signature = g_hash_table_lookup(builds->signatures, kernel);
@@ -236,7 +254,7 @@ static gboolean have_same_text(const void *source, const void *text) {
     return g_str_equal(((const Source *)source)->text, text);
 }
 
-void builds_add_escaped(Builds *builds, const Text *source, const Source *host) {
+void builds_add_escaped(Builds *builds, const Text *source, Loc site) {
     if (builds_are_full(builds) ||
         g_ptr_array_find_with_equal_func(builds->escaped, source->bytes, have_same_text, NULL))
         return;
@@ -244,9 +262,11 @@ void builds_add_escaped(Builds *builds, const Text *source, const Source *host) 
         leave_out(builds);
         return;
     }
-    const Source *escaped = source_of_text(builds->arena, source, host);
-    if (escaped)
-        g_ptr_array_add(builds->escaped, (Source *)escaped);
+    const Source *escaped = source_of_text(builds->arena, source, site.source);
+    if (!escaped)
+        return;
+    g_ptr_array_add(builds->escaped, (Source *)escaped);
+    g_hash_table_insert(builds->escapes, (Source *)escaped, arena_copy(builds->arena, &site, 1, sizeof site));
     g_hash_table_remove_all(builds->searches);
 }
 
@@ -257,31 +277,34 @@ static void add_signature(Builds *builds, GPtrArray *found, const Build *build, 
 }
 
 // False if a file may define the kernel under options that are not known, so that the search is not complete.
-static bool search(Builds *builds, const GPtrArray *files, const char *name, GPtrArray *found) {
+static bool search(Builds *builds, const GPtrArray *files, const char *name, const Text *options, Loc site,
+                   GPtrArray *found) {
     for (unsigned i = 0; i < files->len; i++) {
         const Source *file = files->pdata[i];
         if (count_declarations(file, name) == 0)
             continue;
-        const Build *build = compile_alone(builds, file);
-        if (!find_kernel(build, name))
+        const Build *build = compile_alone(builds, file, options, site);
+        if (!builds_signature(builds, build, name))
             return false;
         add_signature(builds, found, build, name);
     }
     return true;
 }
 
-const GPtrArray *builds_search(Builds *builds, const char *name) {
-    GPtrArray *found = g_hash_table_lookup(builds->searches, name);
+const GPtrArray *builds_search(Builds *builds, const char *name, const Text *options, Loc site) {
+    g_autofree char *key = g_strconcat(name, "\n", options ? options->bytes : NULL, NULL);
+    GPtrArray *found = g_hash_table_lookup(builds->searches, key);
     if (found)
         return found;
     found = arena_ptr_array(builds->arena);
-    const bool is_complete = !builds_are_full(builds) && search(builds, project_files(builds), name, found) &&
-                             search(builds, builds->escaped, name, found);
+    const bool is_complete = !builds_are_full(builds) &&
+                             search(builds, project_files(builds), name, options, site, found) &&
+                             search(builds, builds->escaped, name, options, site, found);
     if (!is_complete)
         g_ptr_array_set_size(found, 0);
     // That one program has a kernel of this name does not show that another has the same one.
     for (unsigned i = 0; found->len > 0 && i < builds->from_hosts->len; i++)
         add_signature(builds, found, builds->from_hosts->pdata[i], name);
-    g_hash_table_insert(builds->searches, arena_strdup(builds->arena, name), found);
+    g_hash_table_insert(builds->searches, arena_strdup(builds->arena, key), found);
     return found;
 }

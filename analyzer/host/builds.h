@@ -8,9 +8,10 @@
 
 typedef struct Builds Builds;
 
-typedef struct {
-    const Source *source;        // A file, or strings whose pieces lead back to the host's text.
-    const char *const *flags;    // As in FrontendOptions.
+typedef struct Build {
+    Loc site;                 // Where the host first builds it, or asks for one of its kernels; or no place.
+    const Source *source;     // A file, or strings whose pieces lead back to the host's text.
+    const char *const *flags; // As in FrontendOptions.
     const char *const *unknowns; // What is not known of the host's options; see macro_dependence.h.
     const Unit *unit;            // NULL if it could not be loaded.
     const GError *error;         // Why not, or NULL.
@@ -22,7 +23,7 @@ typedef struct {
 
 // A kernel that a handle may stand for.
 typedef struct {
-    const Function *kernel;
+    const Function *kernel; // It is not in the build's unit if it took inference to compile it.
     const Build *build;
     // What no option or device can change.
     const bool *is_stable;         // For each parameter: its place, its kind and its size.
@@ -33,8 +34,8 @@ typedef struct {
 
 Builds *builds_new(Arena *arena, const HostOptions *options);
 
-// `options` is NULL if it is not known. `host` is the file that asks, or NULL.
-const Build *builds_compile(Builds *builds, const Text *source, const Text *options, const Source *host);
+// `options` is NULL if it is not known. `site` may be no place.
+const Build *builds_compile(Builds *builds, const Text *source, const Text *options, Loc site);
 
 // Whether some source was left out for lack of room. Its Build has no source and no unit.
 bool builds_are_full(const Builds *builds);
@@ -46,6 +47,7 @@ const GPtrArray *builds_all(Builds *builds);
 // NULL if `build` has no such kernel.
 const Signature *builds_signature(Builds *builds, const Build *build, const char *name);
 // Adds `source` to those that builds_search looks in.
-void builds_add_escaped(Builds *builds, const Text *source, const Source *host);
+void builds_add_escaped(Builds *builds, const Text *source, Loc site);
 // Of Signature: every kernel of that name in the project's files and in the sources met so far.
-const GPtrArray *builds_search(Builds *builds, const char *name);
+// They are built with `options`, which may be NULL, and perhaps with more.
+const GPtrArray *builds_search(Builds *builds, const char *name, const Text *options, Loc site);

@@ -1,6 +1,7 @@
 #include "analyzer/host/launches.h"
 
 #include "analyzer/host/boundary_launches.h"
+#include "analyzer/host/signature_stability.h"
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/launch_spec.h"
 
@@ -303,6 +304,55 @@ Launches *launches_watch(Arena *arena, HostModel *model) {
 
 const GPtrArray *launches_kernels(const Launches *launches) {
     return launches->kernels;
+}
+
+// A launch says nothing of a parameter that options can change, so such a one may differ.
+static bool takes_same_arguments(const Function *kernel, const Function *other, const bool *is_stable) {
+    bool is_same = kernel->param_count == other->param_count;
+    for (unsigned i = 0; is_same && i < kernel->param_count; i++) {
+        const Type *a = kernel->variables[i]->type, *b = other->variables[i]->type;
+        is_same = g_strcmp0(kernel->variables[i]->name, other->variables[i]->name) == 0 &&
+                  (a->kind == TYPE_POINTER) == (b->kind == TYPE_POINTER) &&
+                  (a->kind == TYPE_POINTER ? a->space == b->space : !is_stable[i] || a->size == b->size);
+    }
+    return is_same;
+}
+
+const Launches *launches_for_unit(Arena *arena, const Launches *launches, const Build *build,
+                                  const Unit *unit, bool is_guessed) {
+    if (!launches)
+        return NULL;
+    Launches *mapped = ARENA_NEW(arena, Launches);
+    *mapped = (Launches){
+        .arena = arena, .kernels = arena_ptr_array(arena), .by_kernel = arena_hash_table(arena, NULL, NULL)};
+    for (unsigned i = 0; i < launches->kernels->len; i++) {
+        const LaunchedKernel *launched = launches->kernels->pdata[i];
+        const Function *kernel =
+            launched->build == build ? functions_find(unit->kernels, launched->kernel->name) : NULL;
+        const SignatureStability stability =
+            kernel ? signature_stability(arena, kernel, false) : (SignatureStability){0};
+        if (!kernel || !takes_same_arguments(kernel, launched->kernel, stability.is_stable))
+            continue;
+        LaunchedKernel *entry = entry_of(mapped, &(Signature){.kernel = kernel, .build = build});
+        entry->has_others |= launched->has_others;
+        g_ptr_array_add(mapped->kernels, entry);
+        for (unsigned j = 0; j < launched->launches->len; j++) {
+            HostLaunch *launch = arena_copy(arena, launched->launches->pdata[j], 1, sizeof *launch);
+            Launch *facts = &launch->facts;
+            facts->args = arena_copy(arena, facts->args, facts->arg_count, sizeof *facts->args);
+            for (unsigned k = 0; is_guessed && k < facts->arg_count; k++) {
+                if (stability.is_stable_element[k])
+                    continue;
+                facts->args[k].value = NULL;
+                facts->args[k].size = 0;
+            }
+            if (agrees_with_directives(kernel, facts))
+                g_ptr_array_add(entry->launches, launch);
+            else
+                entry->has_others = true;
+        }
+    }
+    return mapped;
 }
 
 const LaunchedKernel *launches_find(const Launches *launches, const Function *kernel) {

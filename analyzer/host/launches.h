@@ -30,5 +30,9 @@ Launches *launches_watch(Arena *arena, HostModel *model);
 
 // Of LaunchedKernel, in the order of their first launches.
 const GPtrArray *launches_kernels(const Launches *launches);
+// The launches of the kernels of `build`, for their namesakes in `unit`, which has the same text under other
+// options. With `is_guessed`, a buffer has no size if those could change its elements. NULL if `launches` is.
+const Launches *launches_for_unit(Arena *arena, const Launches *launches, const Build *build,
+                                  const Unit *unit, bool is_guessed);
 // NULL if no launch of `kernel` is known. `launches` may be NULL.
 const LaunchedKernel *launches_find(const Launches *launches, const Function *kernel);

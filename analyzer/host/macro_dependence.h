@@ -3,13 +3,8 @@
 // report.
 #pragma once
 
+#include "analyzer/builds/unknowns.h"
 #include "analyzer/ir/unit.h"
-
-// A list of unknowns names the macros whose values are not known, and may also hold these. It ends with NULL.
-#define UNKNOWN_ANYTHING "*"     // Any option at all.
-#define UNKNOWN_FOLDER "-I"      // A folder of headers.
-#define UNKNOWN_TEXT "$"         // Each of these in the source stands for text that is not known.
-#define UNKNOWN_DEVICE "-device" // The macros that a device's compiler defines.
 
 bool unknowns_are_macros(const char *const *unknowns);
 

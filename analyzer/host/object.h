@@ -31,6 +31,7 @@ typedef struct {
     bool may_be_compiled;  // As an object or a library, which can be linked.
     bool has_unseen_build; // The last of `builds` stands for one that was made out of sight.
     // Where `source` is not known:
+    const Text *options;      // Those of its last build; NULL if they are not known.
     GPtrArray *picked_builds; // Of Build: the sources that the pick with the next number picks from; or NULL.
     uint64_t source_pick;
     GArray *searched; // Of Handle: its kernels that were found by their names; or NULL.

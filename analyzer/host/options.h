@@ -31,11 +31,15 @@ typedef struct {
     unsigned argument_count;
 } HostWrapper;
 
+struct Build;
+
 typedef struct {
     // The user's build options and launch facts for one program. May be NULL.
     FrontendOptions (*kernel_frontend)(const Source *program, const void *data);
-    const void *kernel_frontend_data;
-    const char *project_root; // Files that the host reads are looked for here and beside it.
+    // The kernel of that name once what a build lacks has been inferred; or NULL. May itself be NULL.
+    const Function *(*infer_kernel)(const struct Build *build, const char *name, const void *data);
+    const void *kernel_frontend_data; // For both.
+    const char *project_root;         // Files that the host reads are looked for here and beside it.
     HostProject project;
     const HostWrapper *wrappers;
     unsigned wrapper_count;

@@ -1,5 +1,6 @@
 #include "cli/builds/inference.h"
 
+#include "analyzer/builds/unknowns.h"
 #include "analyzer/core/store.h"
 
 enum {
@@ -137,7 +138,11 @@ static StoreKey *key_of(Arena *arena, const BuildRequest *request) {
     g_autofree char *working_directory = g_get_current_dir(); // The paths in the flags start there.
     store_key_add_text(key, working_directory);
     store_key_add_text(key, request->path);
+    store_key_add_text(key, request->joined ? request->joined->text : NULL);
     store_key_add_texts(key, request->flags);
+    // With no host, any option may be missing.
+    store_key_add_texts(key, request->unknowns ? request->unknowns
+                                               : (const char *const[]){UNKNOWN_ANYTHING, NULL});
     store_key_add(key, &request->chooses_arms, sizeof request->chooses_arms);
     return key;
 }

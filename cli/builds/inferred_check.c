@@ -2,6 +2,7 @@
 
 #include "analyzer/builds/arms.h"
 #include "analyzer/host/macro_dependence.h"
+#include "analyzer/ir/diagnostic.h"
 #include "analyzer/ir/dump.h"
 #include "analyzer/ir/summary.h"
 #include "analyzer/kernel/assumptions.h"
@@ -18,14 +19,15 @@ typedef struct {
 
 typedef struct {
     const Job *job;
-    const Source *source;
+    const InferredCheck *check;
     GArray *checked;      // Of CheckedBuild.
     GHashTable *analysed; // From the code of a kernel to the Report that has its analysis.
 } BuildChecker;
 
-static bool is_prelude(const InferredBuild *build, const Job *job, const char *path) {
-    for (const char *const *flag = build->flags + job->options->kernel_flags->len; *flag; flag++)
-        if (g_str_equal(*flag, "-include") && g_str_equal(flag[1], path))
+static bool is_prelude(const InferredBuild *build, const char *path) {
+    g_autofree char *start = g_strdup_printf("-include %s: ", path);
+    for (const char *const *reason = build->reasons; *reason; reason++)
+        if (g_str_has_prefix(*reason, start))
             return true;
     return false;
 }
@@ -75,13 +77,29 @@ static void withdraw_faults(Report *report, const char *reason) {
     }
 }
 
+static bool find_offset(const Source *file, const Position *position, uint32_t *offset) {
+    if (!file || !g_str_equal(file->path, position->file) || position->line == 0 ||
+        position->line > file->line_count)
+        return false;
+    *offset = file->line_starts[position->line - 1] + position->column - 1;
+    return true;
+}
+
 // No place if it is not in the program.
 static TextPlace place_of(const CheckedBuild *checked, const Position *position) {
     for (unsigned i = 0; i < checked->program.files->len; i++) {
         const KernelText *file = checked->program.files->pdata[i];
-        if (g_str_equal(file->source->path, position->file) && position->line > 0 &&
-            position->line <= file->source->line_count)
-            return (TextPlace){file, file->source->line_starts[position->line - 1] + position->column - 1};
+        const Source *source = file->source;
+        uint32_t offset = 0;
+        if (source->piece_count == 0 && find_offset(source, position, &offset))
+            return (TextPlace){file, offset};
+        for (uint32_t j = 0; j < source->piece_count; j++) {
+            const SourcePiece *piece = &source->pieces[j];
+            const uint32_t end = j + 1 < source->piece_count ? piece[1].offset : source->length;
+            if (find_offset(piece->origin.source, position, &offset) && offset >= piece->origin.begin &&
+                offset - piece->origin.begin < end - piece->offset)
+                return (TextPlace){file, piece->offset + offset - piece->origin.begin};
+        }
     }
     return (TextPlace){0};
 }
@@ -113,10 +131,23 @@ static bool holds_in_all_builds(const void *item, void *data) {
 
 // ---- Guesses
 
-static bool line_uses_guess(const CheckedBuild *checked, const Position *position,
+// With `is_near`, only the token at `position` and the one before it count.
+static bool line_uses_guess(const CheckedBuild *checked, const Position *position, bool is_near,
                             const char *const *guesses) {
+    // In a host's file the line is a string, so the program's own is read.
+    const TextPlace place = place_of(checked, position);
+    const Source *source = place.file ? place.file->source : NULL;
+    size_t length = 0;
+    const char *line = source ? source_line_text(source, source_line_at(source, place.offset), &length)
+                              : position->line_text;
     g_autoptr(GHashTable) names = names_new();
-    names_add_line(names, lex_first(position->line_text, LANGUAGE_OPENCL));
+    Token token = lex_first(line, LANGUAGE_OPENCL);
+    if (!is_near || !source)
+        names_add_line(names, token);
+    for (; is_near && source && token.kind != TOKEN_END && token.begin <= source->text + place.offset;
+         token = lex_next(token))
+        if (lex_next(token).end > source->text + place.offset)
+            g_hash_table_add(names, g_strndup(token.begin, token.end - token.begin));
     program_text_expand(&checked->program, names);
     for (; *guesses; guesses++) {
         const char *start = *guesses + (g_str_has_prefix(*guesses, "-D") ? 2 : 0);
@@ -132,25 +163,27 @@ static bool is_of_memory(const Finding *finding) {
 }
 
 typedef struct {
-    const Job *job;
     const CheckedBuild *checked;
     const Unit *with_known_bodies;
 } FindingFilter;
 
-// What a prelude has in itself is for its own check to say.
+// What a prelude has in itself is for its own check to say. No value declares a name, or ends a statement
+// that goes on past it.
 static bool is_free_of_guesses(const void *item, void *data) {
     const Finding *finding = item;
     const FindingFilter *filter = data;
     const InferredBuild *build = filter->checked->build;
     if (!finding->kernel || g_str_equal(rules_find(finding->rule)->group, "language"))
         return strstr(finding->message, "is not declared") ||
-               (!is_prelude(build, filter->job, finding->position.file) &&
-                !line_uses_guess(filter->checked, &finding->position, build->guesses));
+               strstr(finding->message, "is not an OpenCL C built-in") ||
+               (!is_prelude(build, finding->position.file) &&
+                !line_uses_guess(filter->checked, &finding->position,
+                                 strstr(finding->message, "expected ';'"), build->guesses));
     for (unsigned i = 0; is_of_memory(finding) && i <= finding->related->len; i++)
         if (line_uses_guess(filter->checked,
                             i < finding->related->len ? &g_array_index(finding->related, Related, i).position
                                                       : &finding->position,
-                            build->guessed_numbers))
+                            false, build->guessed_numbers))
             return false;
     return functions_find(filter->with_known_bodies->kernels, finding->kernel);
 }
@@ -183,16 +216,34 @@ static const char *const *flags_with_values(Arena *arena, const InferredBuild *b
     return flags;
 }
 
-static BuildRecord record_of(Arena *arena, const InferredBuild *build, const char *const *flags) {
+static BuildRecord record_of(const BuildChecker *checker, const InferredBuild *build,
+                             const char *const *flags) {
+    const char *origin = checker->check->origin;
     g_autofree char *reasons = g_strjoinv("; ", (char **)build->reasons);
-    return (BuildRecord){flags, *reasons ? arena_printf(arena, "inferred: %s", reasons) : BUILD_GIVEN};
+    g_autofree char *start =
+        g_str_equal(origin, BUILD_GIVEN) ? g_strdup("") : g_strconcat(origin, ", and ", NULL);
+    return (BuildRecord){flags, *reasons ? arena_printf(checker->job->arena, "%sinferred: %s", start, reasons)
+                                         : origin};
 }
 
-static const Unit *load(const Job *job, const Source *source, const char *const *flags, GError **error) {
+const Unit *inferred_load(const Job *job, const Source *source, const char *const *flags, GError **error) {
     FrontendOptions frontend = options_frontend(job->options);
     frontend.flags = flags;
-    frontend.kernel = job->options->kernel;
-    return job_load(job, source, &frontend, error);
+    frontend.kernel = job->input->kind == FILE_KERNEL ? job->options->kernel : NULL;
+    return frontend_load(job->arena, source, LANGUAGE_OPENCL, &frontend, error);
+}
+
+static const Unit *unit_of(const Job *job, const InferredCheck *check, unsigned index, GError **error) {
+    if (!check->units[index])
+        check->units[index] = inferred_load(job, check->source,
+                                            g_array_index(check->builds, InferredBuild, index).flags, error);
+    return check->units[index];
+}
+
+static const Launches *launches_in(const BuildChecker *checker, const InferredBuild *build,
+                                   const Unit *unit) {
+    return launches_for_unit(checker->job->arena, checker->check->launches, checker->check->traced, unit,
+                             *build->reasons);
 }
 
 typedef struct {
@@ -233,15 +284,18 @@ static void try_valuation(const BuildChecker *checker, const CheckedBuild *check
     for (unsigned i = 0; i < kernels->len; i++) {
         const Function *original = kernels->pdata[i];
         if (!needs_valuation(checked->report, original->name, valuation) ||
-            !(unit = unit ? unit : load(&job, checker->source, flags, NULL)))
+            !(unit = unit ? unit : inferred_load(&job, checker->check->source, flags, NULL)))
             continue;
         const Function *kernel = functions_find(unit->kernels, original->name);
         if (!kernel || function_reaches_error(kernel))
             continue;
         Report *other = arena_own(checked->report->arena, report_new(), (GDestroyNotify)report_free);
-        const ProgramCheck check = {.unit = unit, .kernels = arena_ptr_array(job.arena), .skips_text = true};
+        const ProgramCheck check = {.unit = unit,
+                                    .launches = launches_in(checker, checked->build, unit),
+                                    .kernels = arena_ptr_array(job.arena),
+                                    .skips_text = true};
         g_ptr_array_add((GPtrArray *)check.kernels, (Function *)kernel);
-        job_check_program(&job, check, record_of(job.arena, checked->build, flags), other, NULL);
+        job_check_program(&job, check, record_of(checker, checked->build, flags), other, NULL);
         g_hash_table_add(tried, (Function *)original);
         retain_items(checked->report->findings, holds_for_valuation,
                      &(ValuationFilter){kernel->name, other, valuation->is_for_memory});
@@ -281,8 +335,7 @@ static void discount_guesses(const BuildChecker *checker, const CheckedBuild *ch
     }
 
     const Unit *with_known_bodies = unit_without_dependent_parts(arena, unit, NULL, build->guessed_bodies);
-    retain_items(report->findings, is_free_of_guesses,
-                 &(FindingFilter){checker->job, checked, with_known_bodies});
+    retain_items(report->findings, is_free_of_guesses, &(FindingFilter){checked, with_known_bodies});
     g_autofree char *numbers = g_strjoinv(" or ", (char **)build->guessed_numbers),
                     *bodies = g_strjoinv(" or ", (char **)build->guessed_bodies);
     withdraw_faults(
@@ -316,17 +369,75 @@ static bool is_checked_already(const BuildChecker *checker, const char *kernel) 
     return false;
 }
 
-static bool check_build(BuildChecker *checker, const InferredBuild *build, const Unit *unit, Report *report,
-                        GError **error) {
+static bool is_wanted(const Job *job, const InferredCheck *check, const Function *kernel) {
+    return (!check->only_kernels || g_strv_contains(check->only_kernels, kernel->name)) &&
+           (!check->checked_kernels || !g_strv_contains(check->checked_kernels, kernel->name)) &&
+           (!job->options->kernel || g_str_equal(job->options->kernel, kernel->name));
+}
+
+// With only the functions that the wanted kernels reach, and what the compiler says of those.
+static const Unit *wanted_part(const Job *job, const InferredCheck *check, const Unit *unit) {
+    Unit *part = arena_copy(job->arena, unit, 1, sizeof *unit);
+    part->kernels = arena_ptr_array(job->arena);
+    part->functions = arena_ptr_array(job->arena);
+    part->diagnostics = arena_ptr_array(job->arena);
+    for (unsigned i = 0; i < unit->kernels->len; i++) {
+        if (!is_wanted(job, check, unit->kernels->pdata[i]))
+            continue;
+        g_ptr_array_add(part->kernels, unit->kernels->pdata[i]);
+        g_autoptr(GPtrArray) reached = functions_reached(unit->kernels->pdata[i]);
+        for (unsigned j = 0; j < reached->len; j++)
+            if (!g_ptr_array_find(part->functions, reached->pdata[j], NULL))
+                g_ptr_array_add(part->functions, reached->pdata[j]);
+    }
+    for (unsigned i = 0; i < unit->diagnostics->len; i++) {
+        Diagnostic *diagnostic = unit->diagnostics->pdata[i];
+        if (g_ptr_array_find(part->functions, unit_function_at(unit, diagnostic->loc), NULL))
+            g_ptr_array_add(part->diagnostics, diagnostic);
+    }
+    return part;
+}
+
+const GArray *inferred_keep_builds_with_kernels(const Job *job, InferredCheck *check) {
+    GArray *kept = arena_array(job->arena, sizeof(InferredBuild));
+    for (unsigned i = 0; i < check->builds->len; i++) {
+        const Unit *unit = unit_of(job, check, i, NULL);
+        if (!unit || wanted_part(job, check, unit)->kernels->len == 0)
+            continue;
+        check->units[kept->len] = unit;
+        g_array_append_val(kept, g_array_index(check->builds, InferredBuild, i));
+    }
+    return check->builds = kept;
+}
+
+const Function *inferred_find_kernel(const Job *job, const InferredCheck *check, const char *name) {
+    for (unsigned i = 0; check->builds && i < check->builds->len; i++) {
+        const Unit *unit = unit_of(job, check, i, NULL);
+        const Function *kernel = unit ? functions_find(unit->kernels, name) : NULL;
+        if (kernel && (!unit->has_errors || !function_reaches_error(kernel)))
+            return kernel;
+    }
+    return NULL;
+}
+
+static bool check_build(BuildChecker *checker, unsigned index, Report *report, GError **error) {
     const Job *job = checker->job;
-    unit = unit ? unit : load(job, checker->source, build->flags, error);
+    const InferredCheck *check = checker->check;
+    const InferredBuild *build = &g_array_index(check->builds, InferredBuild, index);
+    const Unit *unit = unit_of(job, check, index, error);
     if (!unit)
         return false;
+    if (job->input->kind == FILE_KERNEL)
+        job_take_unit(job, unit);
+    if (check->only_kernels)
+        unit = wanted_part(job, check, unit);
     KernelTexts *texts = inference_texts(job->context->inference);
+    if (check->source->piece_count > 0)
+        texts = kernel_texts_with(job->arena, texts, check->source);
     CheckedBuild checked = {
         .build = build,
         .program =
-            program_text_new(job->arena, texts, kernel_texts_get(texts, job->input->path), build->flags),
+            program_text_new(job->arena, texts, kernel_texts_get(texts, check->source->path), build->flags),
         .report = report,
         .kernels = arena_hash_table(job->arena, g_str_hash, g_str_equal),
     };
@@ -334,7 +445,7 @@ static bool check_build(BuildChecker *checker, const InferredBuild *build, const
     for (unsigned i = 0; i < unit->kernels->len; i++) {
         Function *kernel = unit->kernels->pdata[i];
         const bool compiles = !unit->has_errors || !function_reaches_error(kernel);
-        if (is_prelude(build, job, kernel->loc.source->path) ||
+        if (!is_wanted(job, check, kernel) || is_prelude(build, kernel->loc.source->path) ||
             (!compiles && is_checked_already(checker, kernel->name)))
             continue;
         char *code = arena_own(job->arena, code_of(unit, kernel), g_free);
@@ -346,8 +457,11 @@ static bool check_build(BuildChecker *checker, const InferredBuild *build, const
             g_hash_table_insert(checked.kernels, arena_strdup(job->arena, kernel->name),
                                 g_hash_table_lookup(checker->analysed, code));
     }
-    if (!job_check_program(job, (ProgramCheck){.unit = unit, .kernels = kernels},
-                           record_of(job->arena, build, build->flags), report, error))
+    const ProgramCheck program = {.unit = unit,
+                                  .launches = launches_in(checker, build, unit),
+                                  .kernels = kernels,
+                                  .skips_text = check->skips_text};
+    if (!job_check_program(job, program, record_of(checker, build, build->flags), report, error))
         return false;
     discount_guesses(checker, &checked, unit, kernels);
     checked.arms = arms_take(&checked.program, build->flags);
@@ -356,12 +470,11 @@ static bool check_build(BuildChecker *checker, const InferredBuild *build, const
 }
 
 bool inferred_check(const Job *job, const InferredCheck *check, GPtrArray *reports, GError **error) {
-    BuildChecker checker = {job, check->source, arena_array(job->arena, sizeof(CheckedBuild)),
+    BuildChecker checker = {job, check, arena_array(job->arena, sizeof(CheckedBuild)),
                             arena_hash_table(job->arena, g_str_hash, g_str_equal)};
     bool is_done = true;
     for (unsigned i = 0; is_done && i < check->builds->len; i++)
-        is_done = check_build(&checker, &g_array_index(check->builds, InferredBuild, i),
-                              i == 0 ? check->unit : NULL, job_new_report(job, reports), error);
+        is_done = check_build(&checker, i, job_new_report(job, reports), error);
     // All are judged before any is dropped.
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (unsigned i = 0; i < checker.checked->len; i++) {

@@ -8,9 +8,24 @@
 
 typedef struct {
     const Source *source;
+    const char *origin;   // Of the flags that all the builds start from, as in BuildRecord.
     const GArray *builds; // Of InferredBuild.
-    const Unit *unit;     // The file as the first of them compiles it, if that is at hand.
+    const Unit **units;   // For each of them; NULL until it is loaded.
+    bool is_complete;     // The resolver has looked at what was not known, even if it added nothing.
+
+    // Each of these may be NULL, and the lists of names end with it.
+    const char *const *only_kernels;    // All the rest of the text is checked elsewhere.
+    const char *const *checked_kernels; // Another job has these.
+    const Launches *launches;           // Those that were made of the kernels of `traced` apply.
+    const Build *traced;
+    bool skips_text; // As in ProgramCheck.
 } InferredCheck;
+
+const Unit *inferred_load(const Job *job, const Source *source, const char *const *flags, GError **error);
+// As the first build in which it compiles has it; or NULL.
+const Function *inferred_find_kernel(const Job *job, const InferredCheck *check, const char *name);
+// Drops the builds that have none of `only_kernels`, and returns the others.
+const GArray *inferred_keep_builds_with_kernels(const Job *job, InferredCheck *check);
 
 // Adds a report for each build to `reports`.
 bool inferred_check(const Job *job, const InferredCheck *check, GPtrArray *reports, GError **error);

@@ -17,7 +17,7 @@ enum { MAX_STORE_BYTES = 256 << 20 };
 #define ENTRY_TYPE "(" FILE_TRACE_TYPE PROJECT_QUESTIONS_TYPE EVENT_LOG_TYPE "v)"
 enum { ENTRY_FILES, ENTRY_QUESTIONS, ENTRY_EVENTS, ENTRY_RESULTS };
 
-static_assert(sizeof(HostOptions) == sizeof(HostProject) + (7 * sizeof(void *)),
+static_assert(sizeof(HostOptions) == sizeof(HostProject) + (8 * sizeof(void *)),
               "a new option belongs in key_of");
 
 static HostOptions options_for(const Job *job, const ProjectFiles *project, HostProject answers) {

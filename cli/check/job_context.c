@@ -88,6 +88,7 @@ static GArray *builds_of_variants(const JobContext *context, const Input *input)
             .flags = (const char *const *)((const Options *)variants->pdata[i])->kernel_flags->pdata,
             .unknowns = none,
             .checked_kernels = none,
+            .origin = BUILD_GIVEN,
         };
         g_array_append_val(builds, build);
     }

@@ -4,6 +4,7 @@
 #include "analyzer/host/host.h"
 #include "analyzer/host/macro_dependence.h"
 #include "analyzer/host/signature_stability.h"
+#include "cli/builds/completion.h"
 #include "cli/check/host_reading.h"
 #include "cli/findings/collate.h"
 #include "cli/findings/ignores.h"
@@ -19,8 +20,50 @@ static const Options *options_of(const Job *job, const Source *source) {
                : settings_options(job->context->settings, source->path);
 }
 
-static FrontendOptions kernel_frontend(const Source *source, const void *job) {
-    return options_frontend(options_of(job, source));
+// The programs that one host builds.
+typedef struct {
+    const Job *job;
+    GHashTable *completions; // From a Build to its InferredCheck, once that is needed.
+    const Launches *launches;
+    GPtrArray *reports;
+} HostPrograms;
+
+static FrontendOptions kernel_frontend(const Source *source, const void *programs) {
+    return options_frontend(options_of(((const HostPrograms *)programs)->job, source));
+}
+
+static Job job_for_program(const Job *job, const Build *build) {
+    Job own = *job;
+    own.options = options_of(job, build->source);
+    return own;
+}
+
+static const char *origin_at(const Job *job, Loc site) {
+    return site.source ? arena_printf(job->arena, "traced at %s:%u", site.source->path, loc_line(site))
+                       : arena_printf(job->arena, "traced in %s", job->input->path);
+}
+
+static KnownBuild known_of(const Job *job, const Build *build) {
+    return (KnownBuild){build->source, build->flags, build->unknowns, origin_at(job, build->site),
+                        build->unit};
+}
+
+static const InferredCheck *completion_of(const HostPrograms *programs, const Build *build) {
+    InferredCheck *check = g_hash_table_lookup(programs->completions, build);
+    if (!check) {
+        const Job job = job_for_program(programs->job, build);
+        KnownBuild known = known_of(&job, build);
+        check = ARENA_NEW(job.arena, InferredCheck);
+        *check = completion_infer(&job, &known);
+        g_hash_table_insert(programs->completions, (Build *)build, check);
+    }
+    return check;
+}
+
+static const Function *infer_kernel(const Build *build, const char *name, const void *data) {
+    const HostPrograms *programs = data;
+    const Job job = job_for_program(programs->job, build);
+    return inferred_find_kernel(&job, completion_of(programs, build), name);
 }
 
 static void add_once(GPtrArray *set, const void *item) {
@@ -45,11 +88,13 @@ static void see_incomplete_source(G_GNUC_UNUSED const HostModel *model, const Ap
         return;
     const GPtrArray *origins = origins_of(job->arena, source->text->pieces, source->text->piece_count);
     for (unsigned i = 0; i < origins->len; i++)
-        outcome_add_build(job->outcome, &(FileBuild){
-                                            .path = ((const Source *)origins->pdata[i])->path,
-                                            .flags = kernel_frontend(origins->pdata[i], job).flags,
-                                            .unknowns = anything,
-                                        });
+        outcome_add_build(job->outcome,
+                          &(FileBuild){
+                              .path = ((const Source *)origins->pdata[i])->path,
+                              .flags = options_frontend(options_of(job, origins->pdata[i])).flags,
+                              .origin = origin_at(job, event->site->loc),
+                              .unknowns = anything,
+                          });
 }
 
 // The model binds no kernel to a source with holes, but what does not touch them can still be checked.
@@ -60,7 +105,7 @@ static void see_incomplete_build(const HostModel *model, const ApiEvent *event, 
     const Text source = text_view(&program->program.source);
     if (text_is_complete(&source) || !seems_to_hold_kernel(source.bytes))
         return;
-    builds_compile(incomplete, &source, event_options(event), event->site->loc.source);
+    builds_compile(incomplete, &source, event_options(event), event->site->loc);
 }
 
 static bool is_hosts_own(const Job *job, const Source *source) {
@@ -90,27 +135,39 @@ static bool note_parts(const Job *job, const Build *build) {
     return is_wanted;
 }
 
-static GPtrArray *kernels_to_check(const Job *job, const Unit *unit, const Launches *launches,
-                                   bool takes_all) {
+// The names of the build's kernels that the host launches. The list ends with NULL.
+static const char *const *launched_kernels(const HostPrograms *programs, const Build *build) {
+    const GPtrArray *all = launches_kernels(programs->launches);
+    GPtrArray *names = arena_ptr_array(programs->job->arena);
+    for (unsigned i = 0; i < all->len; i++) {
+        const LaunchedKernel *launched = all->pdata[i];
+        if (launched->build == build)
+            g_ptr_array_add(names, (char *)launched->kernel->name);
+    }
+    g_ptr_array_add(names, NULL);
+    return (const char *const *)names->pdata;
+}
+
+// `names` is NULL for all.
+static GPtrArray *kernels_to_check(const Job *job, const Unit *unit, const char *const *names) {
     GPtrArray *kernels = arena_ptr_array(job->arena);
     for (unsigned i = 0; i < unit->kernels->len; i++) {
         const Function *kernel = unit->kernels->pdata[i];
-        if ((takes_all || launches_find(launches, kernel)) &&
+        if ((!names || g_strv_contains(names, kernel->name)) &&
             (!job->options->kernel || g_str_equal(kernel->name, job->options->kernel)))
             g_ptr_array_add(kernels, (Function *)kernel);
     }
     return kernels;
 }
 
-static void note_file_build(const Job *job, const Build *build, const GPtrArray *checked) {
-    const char **names = ARENA_ARRAY(job->arena, const char *, checked->len + 1);
-    for (unsigned i = 0; i < checked->len; i++)
-        names[i] = ((const Function *)checked->pdata[i])->name;
+static void note_file_build(const Job *job, const Build *build, bool is_seen, const char *const *checked) {
     outcome_add_build(job->outcome, &(FileBuild){
                                         .path = build->source->path,
                                         .flags = build->flags,
                                         .unknowns = build->unknowns,
-                                        .checked_kernels = names,
+                                        .checked_kernels = checked,
+                                        .origin = origin_at(job, build->site),
+                                        .is_by_name = !is_seen,
                                     });
 }
 
@@ -119,7 +176,7 @@ static void report_unloaded(const Job *job, const Build *build) {
     const bool is_users_fault = g_error_matches(build->error, CLCHECK_ERROR, CLCHECK_ERROR_DIRECTIVE) ||
                                 g_error_matches(build->error, CLCHECK_ERROR, CLCHECK_ERROR_LIMIT);
     if (build->is_file)
-        note_file_build(job, build, arena_ptr_array(job->arena));
+        note_file_build(job, build, true, NULL);
     else if (is_users_fault)
         report_add_failure(job->outcome->report, job->input->path, build->error->message);
     else if (build->flags) // One that there was no room for has none, and the host's cutoff covers it.
@@ -133,8 +190,9 @@ static void report_unloaded(const Job *job, const Build *build) {
 }
 
 // `is_seen` is false for a file in which a kernel was found by its name alone.
-static bool check_build(const Job *job, const Build *build, bool is_seen, const Launches *launches,
-                        Report *report, GError **error) {
+static bool check_build(const HostPrograms *programs, const Build *build, bool is_seen, GPtrArray *joined,
+                        GError **error) {
+    const Job *job = programs->job;
     if (!build->unit) {
         report_unloaded(job, build);
         return true;
@@ -143,41 +201,64 @@ static bool check_build(const Job *job, const Build *build, bool is_seen, const 
     if (!is_wanted && job->input->is_dependent)
         return true;
     const bool takes_all = is_wanted && !build->is_file;
+    const char *const *only = takes_all ? NULL : launched_kernels(programs, build);
+    if (build->is_file)
+        note_file_build(job, build, is_seen, only);
+    if (only && !*only)
+        return true;
+
+    const Job own = job_for_program(job, build);
+    const KnownBuild known = known_of(job, build);
+    InferredCheck inferred = *completion_of(programs, build);
+    if (takes_all) {
+        ignores_note(job->context->ignores, build->unit);
+        completion_dump(&known, inferred.builds);
+        g_ptr_array_add(joined, (Build *)build);
+    }
+    if (inferred.builds) {
+        inferred.only_kernels = only;
+        inferred.launches = programs->launches;
+        inferred.traced = build;
+        inferred.skips_text = !takes_all;
+        return inferred_check(&own, &inferred, programs->reports, error);
+    }
     const ProgramCheck check = {
         .unit = build->unit,
-        .unknowns = build->unknowns,
-        .launches = launches,
-        .kernels = kernels_to_check(job, build->unit, launches, takes_all),
+        .unknowns = inferred.is_complete ? NULL : build->unknowns,
+        .launches = programs->launches,
+        .kernels = kernels_to_check(job, build->unit, only),
         .skips_text = !takes_all,
     };
-    if (build->is_file && is_seen)
-        note_file_build(job, build, check.kernels);
-    ignores_note(takes_all ? job->context->ignores : NULL, build->unit);
-    Job kernels_job = *job;
-    kernels_job.options = options_of(job, build->source);
-    return job_check_program(
-        &kernels_job, check,
-        (BuildRecord){build->flags, arena_printf(job->arena, "traced in %s", job->input->path)}, report,
-        error);
+    g_ptr_array_add(programs->reports, report_new());
+    return job_check_program(&own, check, (BuildRecord){build->flags, known.origin},
+                             programs->reports->pdata[programs->reports->len - 1], error);
 }
 
-static bool check_builds(const Job *job, const HostModel *model, Builds *incomplete, const Launches *launches,
+static bool check_builds(const HostPrograms *programs, const HostModel *model, Builds *incomplete,
                          GError **error) {
+    const Job *job = programs->job;
     GPtrArray *builds = arena_ptr_array(job->arena);
     g_ptr_array_extend(builds, (GPtrArray *)host_model_builds(model), NULL, NULL);
     g_ptr_array_extend(builds, (GPtrArray *)builds_all(incomplete), NULL, NULL);
     const unsigned seen_count = builds->len;
-    const GPtrArray *launched = launches_kernels(launches);
+    const GPtrArray *launched = launches_kernels(programs->launches);
     for (unsigned i = 0; i < launched->len; i++)
         add_once(builds, ((const LaunchedKernel *)launched->pdata[i])->build);
 
-    GPtrArray *reports = arena_ptr_array(job->arena);
+    GPtrArray *joined = arena_ptr_array(job->arena); // The builds whose text no other job checks.
     bool is_done = true;
-    for (unsigned i = 0; is_done && i < builds->len; i++) {
-        g_ptr_array_add(reports, report_new());
-        is_done = check_build(job, builds->pdata[i], i < seen_count, launches, reports->pdata[i], error);
+    for (unsigned i = 0; is_done && i < builds->len; i++)
+        is_done = check_build(programs, builds->pdata[i], i < seen_count, joined, error);
+    g_autoptr(GHashTable) texts = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; is_done && i < joined->len; i++) {
+        const Build *build = joined->pdata[i];
+        const Job own = job_for_program(job, build);
+        if (!g_strv_contains(build->unknowns, UNKNOWN_TEXT) &&
+            g_hash_table_add(texts, (char *)build->source->text))
+            is_done = completion_check_left_out(&own, known_of(job, build), (const char *const[]){NULL},
+                                                programs->reports, error);
     }
-    collate(job->outcome->report, reports);
+    collate(job->outcome->report, programs->reports);
     return is_done;
 }
 
@@ -207,16 +288,20 @@ bool job_do_host(const Job *job, const Source *source, GError **error) {
     if (!reading.events)
         return true;
 
+    HostPrograms programs = {.job = job,
+                             .completions = arena_hash_table(job->arena, NULL, NULL),
+                             .reports = arena_ptr_array(job->arena)};
     HostOptions host = reading.options;
     host.kernel_frontend = kernel_frontend;
-    host.kernel_frontend_data = job;
+    host.infer_kernel = infer_kernel;
+    host.kernel_frontend_data = &programs;
     const RuleFilter filter = selection_filter(&options->selection);
     HostModel *model = host_model_new(job->arena, &host);
     rules_watch_host(job->arena, model, &filter, job->outcome->report);
     host_model_watch(model, see_incomplete_source, (Job *)job);
     Builds *incomplete = builds_new(job->arena, &host);
     host_model_watch(model, see_incomplete_build, incomplete);
-    const Launches *launches = launches_watch(job->arena, model);
+    programs.launches = launches_watch(job->arena, model);
     HostCoverage *coverage = host_coverage_watch(job->arena, model);
     host_replay(job->arena, reading.events, source, file_language(job->input->kind), files_of_interest(job),
                 model);
@@ -227,5 +312,5 @@ bool job_do_host(const Job *job, const Source *source, GError **error) {
         not_checked_report(job->outcome->report, (Loc){.source = source},
                            "check the running program with `clcheck exec`",
                            "a part of this host is not checked: %s", cutoff_reason);
-    return check_builds(job, model, incomplete, launches, error);
+    return check_builds(&programs, model, incomplete, error);
 }

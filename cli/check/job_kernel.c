@@ -1,5 +1,5 @@
 // A kernel file: each way in which it is built, be that given, traced or inferred.
-#include "cli/builds/inferred_check.h"
+#include "cli/builds/completion.h"
 #include "cli/findings/collate.h"
 #include "cli/run.h"
 #include "rules/coverage/coverage.h"
@@ -10,62 +10,29 @@ static gboolean are_alike(const void *left, const void *right) {
            g_strv_equal(a->unknowns, b->unknowns);
 }
 
-// Those that no host has checked with their launches.
-static GPtrArray *remaining_kernels(const Job *job, const Unit *unit, const FileBuild *variant) {
-    GPtrArray *kernels = arena_ptr_array(job->arena);
-    g_ptr_array_extend(kernels, unit->kernels, NULL, NULL);
+// The names of those that hosts have checked with their launches: in `variant`, or with NULL in any.
+static const char *const *checked_by_hosts(const Job *job, const FileBuild *variant) {
+    GPtrArray *names = arena_ptr_array(job->arena);
     for (unsigned i = 0; i < job->context->builds->len; i++) {
         const FileBuild *build = &g_array_index(job->context->builds, FileBuild, i);
-        if (!are_alike(build, variant))
-            continue;
-        for (unsigned j = kernels->len; j-- > 0;)
-            if (g_strv_contains(build->checked_kernels, ((const Function *)kernels->pdata[j])->name))
-                g_ptr_array_remove_index(kernels, j);
+        for (const char *const *name = build->checked_kernels;
+             *name && (!variant || are_alike(build, variant)); name++)
+            g_ptr_array_add(names, (char *)*name);
     }
+    g_ptr_array_add(names, NULL);
+    return (const char *const *)names->pdata;
+}
+
+static GPtrArray *remaining_kernels(const Job *job, const Unit *unit, const char *const *checked) {
+    GPtrArray *kernels = arena_ptr_array(job->arena);
+    for (unsigned i = 0; i < unit->kernels->len; i++)
+        if (!g_strv_contains(checked, ((const Function *)unit->kernels->pdata[i])->name))
+            g_ptr_array_add(kernels, unit->kernels->pdata[i]);
     return kernels;
 }
 
 static bool is_traced(const Job *job) {
     return job->context->builds->len > 0 && !job->options->is_variant;
-}
-
-static void dump_builds(const Job *job, const GArray *builds) {
-    GString *out = dump_section(DUMP_BUILDS, job->input->path);
-    for (unsigned i = 0; out && i < builds->len; i++) {
-        const InferredBuild *build = &g_array_index(builds, InferredBuild, i);
-        g_autofree char *flags = g_strjoinv(" ", (char **)build->flags);
-        g_string_append_printf(out, "  %s: %s\n",
-                               *build->reasons  ? "inferred"
-                               : is_traced(job) ? "traced"
-                                                : BUILD_GIVEN,
-                               *flags ? flags : "no options");
-        for (const char *const *reason = build->reasons; *reason; reason++)
-            g_string_append_printf(out, "    %s\n", *reason);
-    }
-}
-
-static bool defines_macros(const char *const *flags) {
-    while (*flags && !g_str_has_prefix(*flags, "-D"))
-        flags++;
-    return *flags;
-}
-
-// Of InferredBuild; NULL if the variant's own flags are all that there is. Sets `unit` if it has loaded the
-// file with those.
-static const GArray *infer_builds(const Job *job, const Source *source, const FrontendOptions *frontend,
-                                  const Unit **unit) {
-    Inference *inference = job->context->inference;
-    BuildRequest request = {.path = job->input->path,
-                            .flags = frontend->flags,
-                            .chooses_arms = !job->options->is_variant && !defines_macros(frontend->flags)};
-    const GArray *builds = inference_recall(inference, job->arena, job->input, &request);
-    if (builds)
-        return builds;
-    *unit = frontend_load(job->arena, source, LANGUAGE_OPENCL, frontend, NULL);
-    request.compiles = *unit && !(*unit)->has_errors;
-    if (!*unit || (request.compiles && !strstr(source->text, "endif")))
-        return NULL;
-    return inference_resolve(inference, job->arena, job->input, &request);
 }
 
 static bool do_variant(const Job *job, const Source *source, const FileBuild *variant, GPtrArray *reports,
@@ -78,23 +45,17 @@ static bool do_variant(const Job *job, const Source *source, const FileBuild *va
     if (options->command == COMMAND_RUN)
         run.preload = runner_preload_device(job->arena, &run);
 
-    const Unit *unit = NULL;
-    const bool infers = options->command == COMMAND_CHECK && !options->skips_inference &&
-                        !options_dump_only_ir(options) && !is_traced(job);
-    const GArray *inferred = infers ? infer_builds(job, source, &frontend, &unit) : NULL;
-    const bool keeps_flags = !inferred || !*g_array_index(inferred, InferredBuild, 0).reasons;
-    if (unit && keeps_flags)
-        job_take_unit(job, unit);
-    if (inferred && (inferred->len > 1 || !keeps_flags)) {
-        dump_builds(job, inferred);
-        return inferred_check(job, &(InferredCheck){source, inferred, keeps_flags ? unit : NULL}, reports,
-                              error);
-    }
-    GArray *own = arena_array(job->arena, sizeof(InferredBuild));
-    dump_builds(job, g_array_append_val(own, ((InferredBuild){.flags = variant->flags,
-                                                              .reasons = (const char *const[]){NULL}})));
+    KnownBuild known = {source, variant->flags, is_traced(job) ? variant->unknowns : NULL, variant->origin,
+                        NULL};
+    InferredCheck inferred = completion_infer(job, &known);
+    inferred.checked_kernels = checked_by_hosts(job, variant);
+    completion_dump(&known, inferred.builds);
+    if (inferred.builds)
+        return inferred_check(job, &inferred, reports, error);
 
-    unit = unit ? unit : job_load(job, source, &frontend, error);
+    if (known.unit)
+        job_take_unit(job, known.unit);
+    const Unit *unit = known.unit ? known.unit : job_load(job, source, &frontend, error);
     if (!unit || options_dump_only_ir(options))
         return unit != NULL;
     Report *report = job_new_report(job, reports);
@@ -106,25 +67,30 @@ static bool do_variant(const Job *job, const Source *source, const FileBuild *va
     }
     const ProgramCheck check = {
         .unit = unit,
-        .unknowns = variant->unknowns,
-        .kernels = remaining_kernels(job, unit, variant),
+        .unknowns = inferred.is_complete ? NULL : variant->unknowns,
+        .kernels = remaining_kernels(job, unit, inferred.checked_kernels),
     };
-    return job_check_program(
-        job, check, (BuildRecord){variant->flags, is_traced(job) ? "traced" : BUILD_GIVEN}, report, error);
+    return job_check_program(job, check, (BuildRecord){variant->flags, variant->origin}, report, error);
 }
 
 // Of FileBuild: each way in which a host builds the file as it stands, or with no host the user's way.
 static GPtrArray *list_variants(const Job *job) {
     static const char *const none[] = {NULL};
     GPtrArray *variants = arena_ptr_array(job->arena);
+    const char *const *users_flags = (const char *const *)job->options->kernel_flags->pdata;
+    bool is_seen = false;
+    for (unsigned i = 0; i < job->context->builds->len; i++)
+        is_seen |= !g_array_index(job->context->builds, FileBuild, i).is_by_name;
     for (unsigned i = 0; i < job->context->builds->len; i++) {
         FileBuild *build = &g_array_index(job->context->builds, FileBuild, i);
-        if (!build->is_part && !g_ptr_array_find_with_equal_func(variants, build, are_alike, NULL))
+        // A name with no options adds nothing to a build that is in sight.
+        const bool says_nothing = is_seen && build->is_by_name && g_strv_equal(build->flags, users_flags);
+        if (!build->is_part && !says_nothing &&
+            !g_ptr_array_find_with_equal_func(variants, build, are_alike, NULL))
             g_ptr_array_add(variants, build);
     }
-    const FileBuild users = {.path = job->input->path,
-                             .flags = (const char *const *)job->options->kernel_flags->pdata,
-                             .unknowns = none};
+    const FileBuild users = {
+        .path = job->input->path, .flags = users_flags, .unknowns = none, .origin = BUILD_GIVEN};
     if (job->context->builds->len == 0)
         g_ptr_array_add(variants, arena_copy(job->arena, &users, 1, sizeof users));
     return variants;
@@ -145,6 +111,11 @@ bool job_do_kernel_file(const Job *job, const Source *source, GError **error) {
         variant.arena = arena;
         is_done = do_variant(&variant, source, variants->pdata[i], reports, error);
     }
+    const FileBuild *first = variants->len > 0 ? variants->pdata[0] : NULL;
+    if (is_done && first && is_traced(job))
+        is_done =
+            completion_check_left_out(job, (KnownBuild){source, first->flags, NULL, first->origin, NULL},
+                                      checked_by_hosts(job, NULL), reports, error);
     collate(job->outcome->report, reports);
     return is_done;
 }

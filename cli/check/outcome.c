@@ -37,6 +37,8 @@ void outcome_add_build(Outcome *outcome, const FileBuild *build) {
         .flags = copy_list(arena, build->flags),
         .unknowns = copy_list(arena, build->unknowns),
         .checked_kernels = copy_list(arena, build->checked_kernels),
+        .origin = arena_strdup(arena, build->origin ? build->origin : BUILD_GIVEN),
+        .is_by_name = build->is_by_name,
         .is_part = build->is_part,
     };
     g_array_append_val(outcome->builds, copy);
@@ -47,11 +49,11 @@ static GVariant *pack_paths(const GPtrArray *paths) {
 }
 
 GVariant *outcome_pack(const Outcome *outcome) {
-    GVariantBuilder builds = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayaayaayaayb)"));
+    GVariantBuilder builds = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayaayaayaayaybb)"));
     for (unsigned i = 0; i < outcome->builds->len; i++) {
         const FileBuild *build = &g_array_index(outcome->builds, FileBuild, i);
-        g_variant_builder_add(&builds, "(^ay^aay^aay^aayb)", build->path, build->flags, build->unknowns,
-                              build->checked_kernels, build->is_part);
+        g_variant_builder_add(&builds, "(^ay^aay^aay^aay^aybb)", build->path, build->flags, build->unknowns,
+                              build->checked_kernels, build->origin, build->is_by_name, build->is_part);
     }
     return g_variant_new("(*****^aybb)", report_pack(outcome->report), pack_paths(outcome->headers),
                          pack_paths(outcome->subjects), pack_paths(outcome->applied),
@@ -61,9 +63,11 @@ GVariant *outcome_pack(const Outcome *outcome) {
 
 static void unpack_builds(Outcome *outcome, GVariantIter *builds) {
     FileBuild build;
-    gboolean is_part = FALSE;
-    while (g_variant_iter_next(builds, "(^&ay^a&ay^a&ay^a&ayb)", &build.path, &build.flags, &build.unknowns,
-                               &build.checked_kernels, &is_part)) {
+    gboolean is_by_name = FALSE, is_part = FALSE;
+    while (g_variant_iter_next(builds, "(^&ay^a&ay^a&ay^a&ay^&aybb)", &build.path, &build.flags,
+                               &build.unknowns, &build.checked_kernels, &build.origin, &is_by_name,
+                               &is_part)) {
+        build.is_by_name = is_by_name;
         build.is_part = is_part;
         outcome_add_build(outcome, &build);
         g_free((void *)build.flags);

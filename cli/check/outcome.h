@@ -8,6 +8,8 @@ typedef struct {
     const char *path;
     const char *const *flags, *const *unknowns; // As in Build.
     const char *const *checked_kernels;         // The host's job has checked these, with their launches.
+    const char *origin;                         // As in BuildRecord.
+    bool is_by_name;                            // The host only asks for a kernel that the file has.
     bool is_part;                               // Of a larger text, all of which that job has checked.
 } FileBuild;
 

@@ -268,10 +268,11 @@ def test_a_kernel_that_depends_on_an_unknown_option_says_which(clcheck):
         "import sys\nimport pyopencl as cl\n"
         "cl.Program(cl.create_some_context(), open('k.cl').read()).build('-DVALUE=%d' % int(sys.argv[1]))\n",
     )
-    assert gaps(clcheck.json(".")) == [
+    assert gaps(clcheck.json(".", "--no-infer")) == [
         ("warning", "kernel 'k' is not checked: the host's value of VALUE is not known")
     ]
-    assert not gaps(clcheck.json(".", "-DVALUE=1"))
+    assert not gaps(clcheck.json(".", "--no-infer", "-DVALUE=1"))
+    assert not gaps(clcheck.json("."))
 
 
 def test_the_shards_counts_add_up(clcheck):

@@ -59,8 +59,7 @@ static void build_program(HostModel *model, HostObject *object, const Text *opti
         return;
     if (event->is_certain)
         g_ptr_array_set_size(object->program.builds, 0);
-    add_once(object->program.builds,
-             builds_compile(model->builds, &source, options, event->site->loc.source));
+    add_once(object->program.builds, builds_compile(model->builds, &source, options, event->site->loc));
 }
 
 void model_pick_source(HostModel *model, const ApiEvent *event) {
@@ -72,7 +71,7 @@ void model_pick_source(HostModel *model, const ApiEvent *event) {
     object->program.picked_builds = arena_ptr_array(model->arena);
     for (unsigned i = 0; i < sources->list.count; i++)
         add_once(object->program.picked_builds,
-                 builds_compile(model->builds, sources->list.items[i].text, NULL, event->site->loc.source));
+                 builds_compile(model->builds, sources->list.items[i].text, NULL, event->site->loc));
 }
 
 static void build_object(HostModel *model, HostObject *object, const ApiEvent *event) {
@@ -87,7 +86,13 @@ static void build_object(HostModel *model, HostObject *object, const ApiEvent *e
     object->program.may_be_compiled = true;
     object->program.may_be_built |= event->call->action == API_BUILD;
     object->program.has_unseen_build = false;
-    build_program(model, object, event_options(event), event);
+    const Text *options = event_options(event);
+    if (options && !model->options->is_live) {
+        g_auto(TextBuilder) copy = text_builder();
+        text_append_all(&copy, options);
+        object->program.options = text_finish(model->arena, &copy);
+    }
+    build_program(model, object, options, event);
 }
 
 void model_build(HostModel *model, const ApiEvent *event) {
@@ -124,6 +129,8 @@ static void bind_to_picked(HostModel *model, HostObject *object, const ProgramOb
 
 // Each new kernel of a program says more about which file the earlier ones come from.
 static void bind_by_name(HostModel *model, HostObject *object, HostObject *parent) {
+    const Text *options = parent ? parent->program.options : NULL;
+    const Loc site = object->created.site->loc;
     if (parent && !parent->program.searched)
         parent->program.searched = arena_array(model->arena, sizeof(Handle));
     g_autoptr(GPtrArray) kernels = g_ptr_array_new();
@@ -131,8 +138,8 @@ static void bind_by_name(HostModel *model, HostObject *object, HostObject *paren
     for (unsigned i = 0; parent && i < parent->program.searched->len; i++) {
         HostObject *earlier =
             model_find(model, g_array_index(parent->program.searched, Handle, i), OBJECT_KERNEL);
-        if (earlier &&
-            (earlier->kernel.has_namesakes || builds_search(model->builds, object->kernel.name)->len > 1))
+        if (earlier && (earlier->kernel.has_namesakes ||
+                        builds_search(model->builds, object->kernel.name, options, site)->len > 1))
             g_ptr_array_add(kernels, earlier);
     }
     g_ptr_array_add(kernels, object);
@@ -142,7 +149,7 @@ static void bind_by_name(HostModel *model, HostObject *object, HostObject *paren
         HostObject *each = kernels->pdata[i];
         GPtrArray *signatures = each->kernel.signatures;
         g_ptr_array_set_size(signatures, 0);
-        add_all(signatures, builds_search(model->builds, each->kernel.name));
+        add_all(signatures, builds_search(model->builds, each->kernel.name, options, site));
         each->kernel.has_namesakes = signatures->len > 1;
         if (!model->options->is_live && !each->arrivals)
             namesakes_narrow(signatures, each->created.site, names);

@@ -333,7 +333,7 @@ static void apply(HostModel *model, const ApiEvent *event) {
         order_complete_all(model->order);
         break;
     case API_ESCAPE_SOURCE:
-        builds_add_escaped(model->builds, event_operand(event, ROLE_SOURCE)->text, event->site->loc.source);
+        builds_add_escaped(model->builds, event_operand(event, ROLE_SOURCE)->text, event->site->loc);
         break;
     case API_CHOOSE:
         model_choose(model, event);

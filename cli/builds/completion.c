@@ -1,0 +1,105 @@
+#include "cli/builds/completion.h"
+
+#include "analyzer/builds/unknowns.h"
+
+static bool may_infer(const Options *options) {
+    return options->command == COMMAND_CHECK && !options->skips_inference && !options_dump_only_ir(options);
+}
+
+static bool defines_macros(const char *const *flags) {
+    while (*flags && !g_str_has_prefix(*flags, "-D"))
+        flags++;
+    return *flags;
+}
+
+InferredCheck completion_infer(const Job *job, KnownBuild *known) {
+    const char *const *unknowns = known->unknowns;
+    InferredCheck check = {.source = known->source, .origin = known->origin};
+    if (!may_infer(job->options) || (unknowns && (!*unknowns || g_strv_contains(unknowns, UNKNOWN_TEXT))))
+        return check;
+    Inference *inference = job->context->inference;
+    BuildRequest request = {
+        .path = known->source->path,
+        .joined = known->source->piece_count > 0 ? known->source : NULL,
+        .flags = known->flags,
+        .unknowns = unknowns,
+        .chooses_arms = !job->options->is_variant &&
+                        (unknowns ? !defines_macros((const char *const *)job->options->kernel_flags->pdata)
+                                  : !defines_macros(known->flags)),
+    };
+    const GArray *builds = inference_recall(inference, job->arena, job->input, &request);
+    if (!builds) {
+        known->unit = known->unit ? known->unit : inferred_load(job, known->source, known->flags, NULL);
+        request.compiles = known->unit && !known->unit->has_errors;
+        // A header may test a macro whose value is not known.
+        const bool has_no_arms = known->unit && !strstr(known->source->text, "endif") &&
+                                 (!unknowns || known->unit->headers->len == 0);
+        if (!known->unit || (request.compiles && has_no_arms))
+            return check;
+        builds = inference_resolve(inference, job->arena, job->input, &request);
+    }
+    const bool keeps_flags = !*g_array_index(builds, InferredBuild, 0).reasons;
+    check.builds = builds->len > 1 || !keeps_flags ? builds : NULL;
+    check.units = ARENA_ARRAY(job->arena, const Unit *, builds->len);
+    check.units[0] = keeps_flags ? known->unit : NULL;
+    check.is_complete = true;
+    return check;
+}
+
+void completion_dump(const KnownBuild *known, const GArray *builds) {
+    const InferredBuild own = {.flags = known->flags, .reasons = (const char *const[]){NULL}};
+    const bool is_given = g_str_equal(known->origin, BUILD_GIVEN);
+    GString *out = dump_section(DUMP_BUILDS, known->source->path);
+    for (unsigned i = 0; out && i < (builds ? builds->len : 1); i++) {
+        const InferredBuild *build = builds ? &g_array_index(builds, InferredBuild, i) : &own;
+        g_autofree char *flags = g_strjoinv(" ", (char **)build->flags);
+        g_string_append_printf(out, "  %s%s: %s\n", is_given && *build->reasons ? "inferred" : known->origin,
+                               !is_given && *build->reasons ? ", and inferred" : "",
+                               *flags ? flags : "no options");
+        for (const char *const *reason = build->reasons; *reason; reason++)
+            g_string_append_printf(out, "    %s\n", *reason);
+    }
+}
+
+// The names of the kernels that are written, but that none of the reports has compiled. It ends with NULL.
+static const char *const *left_out_kernels(Arena *arena, const GPtrArray *reports,
+                                           const char *const *checked) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *names = arena_ptr_array(arena);
+    for (int is_absent = 0; is_absent <= 1; is_absent++) {
+        for (unsigned i = 0; i < reports->len; i++) {
+            const GPtrArray *kernels = ((const Report *)reports->pdata[i])->kernels;
+            for (unsigned j = 0; j < kernels->len; j++) {
+                const KernelResult *kernel = kernels->pdata[j];
+                if (kernel->is_absent == is_absent && g_hash_table_add(seen, (char *)kernel->name) &&
+                    is_absent && !g_strv_contains(checked, kernel->name))
+                    g_ptr_array_add(names, (char *)kernel->name);
+            }
+        }
+    }
+    g_ptr_array_add(names, NULL);
+    return (const char *const *)names->pdata;
+}
+
+bool completion_check_left_out(const Job *job, KnownBuild traced, const char *const *checked,
+                               GPtrArray *reports, GError **error) {
+    static const char *const anything[] = {UNKNOWN_ANYTHING, NULL};
+    // The host's own options come first, but one of them may be what leaves a kernel out.
+    KnownBuild starts[] = {
+        {traced.source, traced.flags, anything, traced.origin, traced.unit},
+        {traced.source, (const char *const *)job->options->kernel_flags->pdata, NULL, BUILD_GIVEN, NULL},
+    };
+    const unsigned count = g_strv_equal(starts[0].flags, starts[1].flags) ? 1 : G_N_ELEMENTS(starts);
+    for (unsigned i = 0; i < count && strstr(traced.source->text, "endif"); i++) {
+        const char *const *names = left_out_kernels(job->arena, reports, checked);
+        InferredCheck check = *names ? completion_infer(job, &starts[i]) : (InferredCheck){0};
+        check.only_kernels = names;
+        const GArray *builds = check.builds ? inferred_keep_builds_with_kernels(job, &check) : NULL;
+        if (!builds || builds->len == 0)
+            continue;
+        completion_dump(&starts[i], builds);
+        if (!inferred_check(job, &check, reports, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,23 @@
+// cli/builds/completion.h: asks the resolver for what a program's known options leave open. The jobs of
+// kernel files and of hosts both go through it, so they agree on the builds.
+#pragma once
+
+#include "cli/builds/inferred_check.h"
+
+typedef struct {
+    const Source *source;
+    const char *const *flags;
+    const char *const *unknowns; // As in Build; NULL if no host gave the flags.
+    const char *origin;          // As in BuildRecord.
+    const Unit *unit;            // As those flags alone compile it, if that is at hand.
+} KnownBuild;
+
+// Its `builds` are NULL if the known one is all that there is. Sets `known->unit` if it loads that.
+InferredCheck completion_infer(const Job *job, KnownBuild *known);
+// Writes a section of `--dump=builds`. `builds` may be NULL.
+void completion_dump(const KnownBuild *known, const GArray *builds);
+
+// Gives builds of their own to the kernels that `reports` show an `#if` to have kept out of all the traced
+// ones, of which `traced` is one. `checked` has the names of those that another job has compiled.
+bool completion_check_left_out(const Job *job, KnownBuild traced, const char *const *checked,
+                               GPtrArray *reports, GError **error);
