@@ -3,6 +3,7 @@
 #include "analyzer/builds/arms.h"
 
 #include "analyzer/frontend/parse/condition.h"
+#include "analyzer/targets/target.h"
 
 enum {
     MAX_INCLUDE_DEPTH = 200, // Clang's.
@@ -17,6 +18,7 @@ typedef struct {
     GHashTable *macros; // From a name to the text of its body, which ends with its line.
     unsigned depth;     // Of expansion.
     TakenArms arms;
+    const Target *target;
 } ArmWalk;
 
 static const OutlineItem *item_at(const KernelText *file, unsigned index) {
@@ -30,14 +32,14 @@ static uint32_t offset_of(const KernelText *file, const OutlineItem *item) {
 static void suggest_nothing(G_GNUC_UNUSED const char *name, G_GNUC_UNUSED int64_t value,
                             G_GNUC_UNUSED void *data) {}
 
-static bool is_predefined(const char *name, int64_t *value) {
+static bool is_predefined(const Target *target, const char *name, int64_t *value) {
     if (g_str_has_prefix(name, "CL_VERSION_") && g_ascii_isdigit(name[strlen("CL_VERSION_")]))
         *value = g_ascii_digit_value(name[strlen("CL_VERSION_")]) * 100 +
                  g_ascii_digit_value(name[strlen(name) - 1]) * 10;
     else if (g_str_equal(name, "__OPENCL_VERSION__") || g_str_equal(name, "__OPENCL_C_VERSION__"))
         *value = 120;
     else
-        return g_str_has_prefix(name, "cl_khr_") || g_str_equal(name, "__ENDIAN_LITTLE__") ||
+        return target_defines(target, name) || g_str_equal(name, "__ENDIAN_LITTLE__") ||
                g_str_equal(name, "__IMAGE_SUPPORT__");
     return true;
 }
@@ -47,7 +49,7 @@ static bool look_up(const char *name, int64_t *value, void *data) {
     const char *before_body = g_hash_table_lookup(walk->macros, name);
     *value = 1;
     if (!before_body)
-        return is_predefined(name, value);
+        return is_predefined(walk->target, name, value);
     if (walk->depth++ < MAX_EXPANSION_DEPTH)
         *value = condition_value_after(lex_first(before_body, LANGUAGE_OPENCL),
                                        &(ConditionMacros){look_up, suggest_nothing, walk});
@@ -87,8 +89,12 @@ static void walk_file(ArmWalk *walk, const KernelText *file, unsigned depth) {
 
 TakenArms arms_take(const ProgramText *program, const char *const *flags) {
     g_autoptr(GHashTable) macros = names_new();
-    ArmWalk walk = {
-        program, macros, 0, {g_hash_table_new(NULL, NULL), g_array_new(FALSE, FALSE, sizeof(TextPlace))}};
+    const Target *target = target_in_flags(flags);
+    ArmWalk walk = {program,
+                    macros,
+                    0,
+                    {g_hash_table_new(NULL, NULL), g_array_new(FALSE, FALSE, sizeof(TextPlace))},
+                    target ? target : target_generic()};
     g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func(g_free);
     for (; *flags; flags++) {
         if (!g_str_has_prefix(*flags, "-D") && !g_str_has_prefix(*flags, "-U"))

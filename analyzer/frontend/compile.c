@@ -8,6 +8,7 @@
 #include "analyzer/frontend/parse/includes.h"
 #include "analyzer/frontend/parse/placeholders.h"
 #include "analyzer/frontend/python/python.h"
+#include "analyzer/frontend/target/preamble.h"
 #include "analyzer/ir/version.h"
 
 #include "analyzer/core/pool.h"
@@ -23,6 +24,8 @@ typedef struct {
     GPtrArray *user_args;
     unsigned version;        // From `-cl-std`, or 0.
     bool has_uniform_groups; // From `-cl-uniform-work-group-size`.
+    const Target *target;    // From `--target`, or NULL.
+    const ProgramWords *words;
     Unit *unit;
     GArray *errors; // In place of the unit, if only they are wanted.
     GError **error;
@@ -86,7 +89,9 @@ static bool read_joined_flag(Compilation *compilation, const char *flag) {
         ADD_ARGS(compilation->user_args, flag);
     } else if (g_str_has_prefix(flag, "-cl-")) {
         return read_opencl_flag(compilation, flag);
-    } else {
+    } else if (g_str_has_prefix(flag, TARGET_FLAG)) {
+        return (compilation->target = target_of_flag(flag, compilation->error)) != NULL;
+    } else if (!g_strv_contains((const char *const[]){"-w", "-Werror", "-g", NULL}, flag)) {
         return refuse_flag(compilation, flag, "is not one of -D, -U, -I, -include and -cl-*");
     }
     return true;
@@ -108,25 +113,33 @@ static bool read_flags(Compilation *compilation, const char *const *flags) {
 
 // Parses with `args`, then what every language needs, then the user's flags.
 static Parse *parse_with(const Compilation *compilation, GPtrArray *args, const GArray *supplied,
-                         GError **error) {
+                         const Dialect *dialect, GError **error) {
     static const char clang_headers[] = CLCHECK_CLANG_RESOURCE_DIR "/include";
     ADD_ARGS(args, "--no-default-config", "-isystem", clang_headers, "-ferror-limit=0", "-fbracket-depth=256",
              "-Xclang", "-disable-pragma-debug-crash");
     g_ptr_array_extend(args, compilation->user_args, NULL, NULL);
-    return parse_new(compilation->arena, compilation->source, args, supplied, error);
+    return parse_new(compilation->arena, compilation->source, args, supplied, dialect, error);
 }
 
-static Parse *parse_opencl(const Compilation *compilation, unsigned version, GError **error) {
-    GPtrArray *args = arena_ptr_array(compilation->arena);
-    ADD_ARGS(args, "-x", "cl", "-target", "spir64",
-             arena_printf(compilation->arena, "-cl-std=%s", opencl_version_name(version)),
-             arena_printf(compilation->arena, "-D__OPENCL_VERSION__=%u", version));
+static Parse *parse_opencl(const Compilation *compilation, const Target *target, unsigned version,
+                           GError **error) {
+    Arena *arena = compilation->arena;
+    GPtrArray *args = arena_ptr_array(arena);
+    ADD_ARGS(
+        args, "-x", "cl", "-target", "spir64",
+        arena_printf(arena, "-cl-std=%s", opencl_version_name(version == OPENCL_3_1 ? OPENCL_3_0 : version)),
+        arena_printf(arena, "-D__OPENCL_VERSION__=%u", version - opencl_version_is_cxx(version)));
     add_args(args, diagnostics_error_flags());
     if (!compilation->options->skips_warnings)
         add_args(args, diagnostics_warning_flags());
     if (compilation->source->is_generated)
         ADD_ARGS(args, "-Wno-misleading-indentation");
-    return parse_with(compilation, args, NULL, error);
+    const Dialect *dialect = arena_copy(arena, &(Dialect){target, compilation->words}, 1, sizeof *dialect);
+    const char *preamble = preamble_for(arena, dialect, version, compilation->options->flags, args);
+    const struct CXUnsavedFile header = {SUPPLIED_FOLDER "/target.h", preamble, strlen(preamble)};
+    add_forced_include(args, header.Filename);
+    return parse_with(compilation, args, g_array_append_vals(arena_array(arena, sizeof header), &header, 1),
+                      dialect, error);
 }
 
 static unsigned error_count(const Parse *parse) {
@@ -152,23 +165,45 @@ static void watch_lowering(const Parse *parse) {
     watchdog_start(budget);
 }
 
+// With no `--target`: for `generic`, or else for the vendor, of those that the text is written for, that
+// leaves the fewest errors.
+static Parse *parse_for_best_target(const Compilation *compilation, unsigned version, const Target **target,
+                                    GError **error) {
+    *target = compilation->target ? compilation->target : target_generic();
+    Parse *parse = parse_opencl(compilation, *target, version, error);
+    if (!parse || compilation->target || !error_count(parse))
+        return parse;
+    const GPtrArray *vendors = program_vendors(compilation->arena, compilation->words);
+    for (unsigned i = 0; i < vendors->len && error_count(parse); i++)
+        if (prefer(&parse, parse_opencl(compilation, vendors->pdata[i], version, NULL), error_count(parse)))
+            *target = vendors->pdata[i];
+    return parse;
+}
+
 static Unit *compile_opencl(const Compilation *compilation) {
     static const unsigned later_versions[] = {OPENCL_2_0, OPENCL_3_0};
+    const Target *target = NULL, *other = NULL;
     const unsigned asked = compilation->version ? compilation->version : DEFAULT_VERSION;
-    g_autoptr(Parse) parse = parse_opencl(compilation, asked, compilation->error);
+    g_autoptr(Parse) parse = parse_for_best_target(compilation, asked, &target, compilation->error);
     if (!parse)
         return NULL;
     unsigned version = asked;
     for (size_t i = 0; i < G_N_ELEMENTS(later_versions) && !compilation->version && error_count(parse); i++)
-        if (prefer(&parse, parse_opencl(compilation, later_versions[i], NULL), error_count(parse)))
+        if (prefer(&parse, parse_for_best_target(compilation, later_versions[i], &other, NULL),
+                   error_count(parse))) {
             version = later_versions[i];
+            target = other;
+        }
 
     watch_lowering(parse);
     Unit *unit = lower_unit(parse, compilation->source, LANGUAGE_OPENCL);
     unit->opencl_version = version;
-    for (unsigned i = 0; i < unit->kernels->len; i++)
-        ((Function *)unit->kernels->pdata[i])->allows_short_groups =
-            version >= OPENCL_2_0 && !compilation->has_uniform_groups;
+    unit->target = target;
+    for (unsigned i = 0; i < unit->kernels->len; i++) {
+        Function *kernel = unit->kernels->pdata[i];
+        kernel->allows_short_groups = version >= OPENCL_2_0 && !compilation->has_uniform_groups;
+        kernel->target = target;
+    }
     diagnostics_collect(parse, unit, asked);
     watchdog_stop();
     return unit;
@@ -188,7 +223,8 @@ static Parse *parse_host(const Compilation *compilation, const HostIncludes *inc
     for (unsigned i = 0; i < includes->folders->len; i++)
         ADD_ARGS(args, "-idirafter", includes->folders->pdata[i]);
     add_forced_include(args, PRELUDE_PATH);
-    return parse_with(compilation, args, includes_supplied(compilation->arena, includes, prelude), error);
+    return parse_with(compilation, args, includes_supplied(compilation->arena, includes, prelude), NULL,
+                      error);
 }
 
 // The first that matches `pattern`, or NULL.
@@ -256,6 +292,8 @@ static void *run_compilation(void *data) {
     Compilation *compilation = data;
     switch (compilation->language) {
     case LANGUAGE_OPENCL:
+        compilation->words =
+            program_words(compilation->arena, compilation->source, compilation->options->flags);
         compilation->unit = compile_opencl(compilation);
         break;
     case LANGUAGE_C:
@@ -285,8 +323,11 @@ Unit *compile_unit(Arena *arena, const Source *source, Language language, const 
 #define ERRORS_TYPE "a(ayuuay)"
 
 static GVariant *list_errors(G_GNUC_UNUSED size_t job, void *data) {
-    const Compilation *compilation = data;
-    Parse *parse = parse_opencl(compilation, compilation->version ? compilation->version : OPENCL_2_0, NULL);
+    Compilation *compilation = data;
+    compilation->words = program_words(compilation->arena, compilation->source, compilation->options->flags);
+    const Target *target = NULL;
+    Parse *parse = parse_for_best_target(
+        compilation, compilation->version ? compilation->version : OPENCL_2_0, &target, NULL);
     if (!parse)
         return g_variant_new_maybe(G_VARIANT_TYPE(ERRORS_TYPE), NULL);
     GVariantBuilder errors = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(ERRORS_TYPE));

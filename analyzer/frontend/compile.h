@@ -4,7 +4,8 @@
 #include "analyzer/frontend/frontend.h"
 
 // Quoted includes are looked for beside `source->path`. What a host leaves undeclared is unknown.
-// OpenCL C with no `-cl-std` is CL1.2, or else the later version in which it has fewer errors.
+// OpenCL C with no `-cl-std` is CL1.2, or else the later version in which it has fewer errors. With no
+// `--target` it is likewise for `generic`, or else for a vendor.
 Unit *compile_unit(Arena *arena, const Source *source, Language language, const FrontendOptions *options,
                    GError **error);
 

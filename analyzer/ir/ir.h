@@ -13,7 +13,7 @@ typedef struct LaunchSpec LaunchSpec;
 typedef struct Stmt Stmt;
 typedef struct Summary Summary;
 
-enum { MAX_LANES = 16 };
+enum { MAX_LANES = 32 }; // Qualcomm's. OpenCL C has 16.
 
 // An integer is extended to 64 bits as its type's sign asks. Every floating type is held as a double.
 typedef union {
@@ -259,6 +259,7 @@ struct Function {
         *callback; // Of a C++ library's template: the user's `operator()` or constructor that it calls.
     uint64_t required_local_size[MAX_DIMENSIONS]; // `reqd_work_group_size`, or zeros.
     uint64_t required_sub_group_size;             // `intel_reqd_sub_group_size`, or 0.
+    const struct Target *target;                  // Of a kernel: what it was compiled for.
     bool allows_short_groups; // Its build lets the last group of a launch be smaller than the others.
     const LaunchSpec *spec;   // Every kernel has one, which may be empty.
     const Summary *summary;   // In OpenCL C; see summary.h.

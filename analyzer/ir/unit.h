@@ -11,7 +11,8 @@ typedef struct Diagnostic Diagnostic;
 typedef struct {
     const Source *source;
     Language language;
-    unsigned opencl_version; // See version.h; 0 in host code.
+    unsigned opencl_version;     // See version.h; 0 in host code.
+    const struct Target *target; // NULL in host code.
 
     GPtrArray *functions; // Of Function, in source order: those of `source`, and all that they reach.
     GPtrArray *kernels;   // Of Function: those of `functions` that are kernels and have a body.

@@ -1,5 +1,7 @@
 #include "runner/device/program.h"
 
+#include "analyzer/ir/version.h"
+
 #include <string.h>
 
 // The user's folders are mirrored under this one, from the deepest folder that holds them all.
@@ -150,7 +152,7 @@ PlainProgram program_prepare(Device *device, Arena *arena, const Unit *unit, con
     ProgramBuilder program = {arena, arena_ptr_array(arena), source, options};
 
     const unsigned version = MAX(unit->opencl_version, 110); // No option names OpenCL C 1.0.
-    g_string_printf(options, "-cl-std=CL%u.%u -I .", version / 100, version / 10 % 10);
+    g_string_printf(options, "-cl-std=%s -I .", opencl_version_name(version));
     add_search_folder(&program, folder_of(arena, unit->source->path));
     add_flags(&program, flags);
     // Left out where they cannot matter, so that the driver's cache serves a file that has moved.

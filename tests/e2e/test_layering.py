@@ -7,6 +7,7 @@ from conftest import ROOT
 
 LAYERS = [
     "analyzer/core/",
+    "analyzer/targets/",
     "analyzer/ir/",
     "analyzer/frontend/",
     "analyzer/builds/",

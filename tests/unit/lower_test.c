@@ -146,7 +146,7 @@ static void test_a_required_size_is_any_constant(void **state) {
 static void test_constants_are_evaluated_at_the_end_of_the_file(void **state) {
     static const char text[] = "enum { WIDTH = 3 };\nvoid f(void) {} // \\";
     const Source *source = source_from_text(*state, "t.c", text, strlen(text));
-    g_autoptr(Parse) parse = parse_new(*state, source, arena_ptr_array(*state), NULL, NULL);
+    g_autoptr(Parse) parse = parse_new(*state, source, arena_ptr_array(*state), NULL, NULL, NULL);
     uint64_t values[3];
     parse_evaluate(parse, (const char *[]){"WIDTH * 2", "undeclared", "sizeof(char[5])"}, 3, values);
     assert_memory_equal(values, ((uint64_t[]){6, 0, 5}), sizeof values);

@@ -112,7 +112,8 @@ static void require(DiagnosticCollector *collector, const Extension *extension, 
     if (!extension || !loc.source)
         return;
     const bool is_core = extension->core_since && collector->unit->opencl_version >= extension->core_since;
-    if (is_core || is_enabled(collector, extension, loc))
+    if (is_core || (extension == &sub_groups && collector->unit->target->has_sub_groups_without_pragma) ||
+        is_enabled(collector, extension, loc))
         return;
     PendingDiagnostic *pending = pending_add(
         collector, DIAGNOSTIC_MISSING_EXTENSION, loc,

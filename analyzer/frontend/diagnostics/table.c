@@ -9,7 +9,6 @@ const char *const *diagnostics_error_flags(void) {
         "-Wno-everything",
 
         // Errors that clang lets a flag turn off, as the one above just did.
-        "-Werror=implicit-int",
         "-Werror=implicit-function-declaration",
         "-Werror=int-conversion",
         "-Werror=return-mismatch",
@@ -21,6 +20,10 @@ const char *const *diagnostics_error_flags(void) {
 // The warnings that point at bugs. Unset variables and array bounds have rules of their own.
 const char *const *diagnostics_warning_flags(void) {
     static const char *const flags[] = {
+        // Drivers take it, as C89 did.
+        "-Wimplicit-int",
+        "-Wno-error=implicit-int",
+
         "-Wparentheses",
         "-Wno-logical-op-parentheses",
         "-Wno-bitwise-op-parentheses",
@@ -189,6 +192,7 @@ static const MessageRow rows[] = {
      PENDING_MAY_FOLLOW},
     {"expected ';'*", DIAGNOSTIC_ERROR, "add the semicolon", NULL, NULL, 0},
 
+    {"type specifier missing*", DIAGNOSTIC_WARNING, "name the type", "no type is given, so this is an int", NULL, 0},
     {"comparisons like 'X<=Y<=Z'*", DIAGNOSTIC_WARNING, split_comparison, chained_comparison, NULL, 0},
     {"chained comparison 'X*", DIAGNOSTIC_WARNING, split_comparison, chained_comparison, NULL, 0},
     {"using the result of an assignment as a condition*", DIAGNOSTIC_WARNING,

@@ -18,7 +18,8 @@ static bool is_system_path(const char *path) {
 // What clang is to compile of `source`.
 static const char *code_of(const Parse *parse, const Source *source) {
     const char *unwrapped = parse->is_host ? NULL : unwrap_kernel_text(parse->arena, source);
-    return unwrapped ? unwrapped : source->text;
+    const char *code = unwrapped ? unwrapped : source->text;
+    return parse->dialect ? dialect_respell(parse->arena, parse->dialect, code, source->length) : code;
 }
 
 static void give_text_to_clang(Parse *parse, const char *path, const char *text, uint32_t length) {
@@ -57,7 +58,7 @@ static const Source *load_header(Parse *parse, const char *path, GError **error)
 void parse_load_forced_includes(Parse *parse) {
     const char *const *args = (const char *const *)parse->args->pdata;
     for (unsigned i = 0; !parse->is_host && i + 2 < parse->args->len; i++)
-        if (g_str_equal(args[i], "-include"))
+        if (g_str_equal(args[i], "-include") && !g_str_has_prefix(args[i + 2], SUPPLIED_FOLDER "/"))
             load_header(parse, args[i + 2], NULL);
 }
 

@@ -171,7 +171,7 @@ static bool run_clang(Parse *parse, GError **error) {
 }
 
 Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, const GArray *supplied,
-                 GError **error) {
+                 const Dialect *dialect, GError **error) {
     // `#if` may skip the text that passes a limit, so clang then gets a short time to show that it does.
     const char *excess = text_limits_check(arena, source);
     if (excess && !strstr(source->text, "endif")) {
@@ -184,7 +184,8 @@ Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, cons
         .source = source,
         .args = args,
         .budget = {source->path, source->length, excess},
-        .is_host = supplied != NULL,
+        .is_host = supplied && !dialect,
+        .dialect = dialect,
         .unsaved = g_array_new(false, false, sizeof(struct CXUnsavedFile)),
         .header_at = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .included = g_ptr_array_new(),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/core/watchdog.h"
-#include "analyzer/ir/unit.h"
+#include "analyzer/frontend/target/dialect.h"
 
 #include <clang-c/Index.h>
 
@@ -13,9 +13,9 @@ typedef struct Parse Parse;
 
 // Runs clang with `args`, an array of strings that must outlive the parse. Clang sees the decoded text of
 // every one of the user's files. Fails if one of them cannot be read, or if a limit is passed.
-// `supplied` holds the CXUnsavedFile of each header in SUPPLIED_FOLDER. It is NULL but for a host.
+// `supplied` holds the CXUnsavedFile of each header in SUPPLIED_FOLDER. `dialect` is NULL for a host.
 Parse *parse_new(Arena *arena, const Source *source, const GPtrArray *args, const GArray *supplied,
-                 GError **error);
+                 const Dialect *dialect, GError **error);
 // What was put in the arena stays.
 void parse_free(Parse *parse);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parse, parse_free)

@@ -25,6 +25,7 @@ struct Parse {
     GArray *unsaved;       // Of CXUnsavedFile: the files whose text clang takes from us.
     GHashTable *header_at; // Display path to Source.
     CompileBudget budget;
+    const Dialect *dialect; // NULL for a host.
     bool is_host;
     bool needs_rerun;
     bool keeps_record; // Of what the preprocessor did. It costs time.

@@ -217,7 +217,7 @@ static void declare_register(Writer *w, VariableStorage *binding, const Variable
     Register *reg = binding->reg = ocl_register(w, variable->type, variable);
     Rvalue value = ocl_constant(w, variable->type, (Scalar){0});
     if (!argument) {
-        const unsigned lanes = (1U << type_lane_count(variable->type)) - 1;
+        const unsigned lanes = (unsigned)((UINT64_C(1) << type_lane_count(variable->type)) - 1);
         value.unset = variable->init ? NULL : ocl_text(w, "%uUL", lanes);
         value = variable->init ? ocl_expr(w, variable->init) : value;
     } else {
