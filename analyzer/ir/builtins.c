@@ -98,14 +98,33 @@ DEFINE_BINARY(is_unordered, isnan(x) || isnan(y))
     operations(id "scan_inclusive_", row_kind, BUILTIN_SCANS | (row_flags)), \
     operations(id "scan_exclusive_", row_kind, BUILTIN_SCANS | BUILTIN_EXCLUSIVE | (row_flags))
 #define NON_UNIFORM(id, row_op, row_flags) ROW(id, BUILTIN_SUB_GROUP, row_op, BUILTIN_NON_UNIFORM | (row_flags))
-#define SHUFFLES(id) \
-    NON_UNIFORM(id, OP_SHUFFLE_FROM, BUILTIN_SCANS), \
-    NON_UNIFORM(id "_xor", OP_SHUFFLE_XOR, BUILTIN_SCANS), \
-    NON_UNIFORM(id "_up", OP_SHUFFLE_UP, BUILTIN_SCANS), \
-    NON_UNIFORM(id "_down", OP_SHUFFLE_DOWN, BUILTIN_SCANS)
+#define SHUFFLES(id, row_flags) \
+    NON_UNIFORM(id, OP_SHUFFLE_FROM, BUILTIN_SCANS | (row_flags)), \
+    NON_UNIFORM(id "_xor", OP_SHUFFLE_XOR, BUILTIN_SCANS | (row_flags)), \
+    NON_UNIFORM(id "_up", OP_SHUFFLE_UP, BUILTIN_SCANS | (row_flags)), \
+    NON_UNIFORM(id "_down", OP_SHUFFLE_DOWN, BUILTIN_SCANS | (row_flags))
+
+#define EXTENDED(id, row_kind, row_op, row_flags) ROW(id, row_kind, row_op, BUILTIN_EXTENDED | (row_flags))
+#define EXTENDED_PURE(id) EXTENDED(id, BUILTIN_PURE, OP_OTHER, 0)
+#define EXTENDED_MIXING(id) EXTENDED(id, BUILTIN_PURE, OP_OTHER, BUILTIN_MIXES_LANES)
+#define EXTENDED_INERT(id) EXTENDED(id, BUILTIN_INERT, OP_OTHER, 0)
+#define UNPREDICTABLE(id) EXTENDED(id, BUILTIN_UNPREDICTABLE, OP_OTHER, 0)
+#define CLOCKS(scope) UNPREDICTABLE("clock_read_" scope), UNPREDICTABLE("clock_read_hilo_" scope)
+#define BLOCKS(type) \
+    EXTENDED("intel_sub_group_block_read" type, BUILTIN_SUB_GROUP, OP_BLOCK_READ, BUILTIN_IS_FAMILY), \
+    EXTENDED("intel_sub_group_block_write" type, BUILTIN_SUB_GROUP, OP_BLOCK_WRITE, BUILTIN_IS_FAMILY), \
+    EXTENDED("intel_sub_group_block_prefetch" type, BUILTIN_INERT, OP_OTHER, BUILTIN_IS_FAMILY)
+#define MATRIX_MAD(id) EXTENDED("intel_sub_group_" id, BUILTIN_SUB_GROUP, OP_OTHER, BUILTIN_SCANS)
+#define INTEL_CONVERSIONS(width) \
+    EXTENDED_PURE("intel_convert_bfloat16" width "_as_ushort" width), \
+    EXTENDED_PURE("intel_convert_as_bfloat16" width "_float" width), \
+    EXTENDED_PURE("intel_convert_tfloat32" width "_as_float" width)
+#define QCOM_SHUFFLE(id, row_op) \
+    NON_UNIFORM("qcom_sub_group_" id, row_op, BUILTIN_EXTENDED | BUILTIN_SCANS | BUILTIN_HAS_FALLBACK)
+#define GCN(id) "__builtin_amdgcn_" id
 
 // The bounds are those of "Relative Error as ULPs" in the OpenCL C specification, for the full profile.
-// Pipes, device-side enqueue and clocks have no row, so calls to them are opaque.
+// Pipes, device-side enqueue, named and split barriers and 2D blocks have no row, so calls to them are opaque.
 static const Builtin builtins[] = {
     ROW("get_work_dim", BUILTIN_WORK_ITEM, OP_WORK_DIM, 0),
     ROW("get_global_id", BUILTIN_WORK_ITEM, OP_GLOBAL_ID, 0),
@@ -174,11 +193,9 @@ static const Builtin builtins[] = {
     PURE("mul24", OP_MUL),         PURE("mad24", OP_MAD),           PURE("rotate", OP_ROTATE),
     PURE("mul_hi", OP_MUL_HI),     PURE("mad_hi", OP_MAD_HI),       PURE("mad_sat", OP_MAD_SAT),
     PURE("add_sat", OP_ADD_SAT),   PURE("sub_sat", OP_SUB_SAT),     PURE("popcount", OP_POPCOUNT),
-    PURE("hadd", OP_HADD),         PURE("rhadd", OP_RHADD),         PURE("bit_reverse", OP_OTHER),
-    PURE("clz", OP_CLZ),           PURE("ctz", OP_CTZ),             PURE("bitfield_insert", OP_OTHER),
+    PURE("hadd", OP_HADD),         PURE("rhadd", OP_RHADD),
+    PURE("clz", OP_CLZ),           PURE("ctz", OP_CTZ),
     PURE("select", OP_SELECT),     PURE("bitselect", OP_BITSELECT),
-    PURE("bitfield_extract_signed", OP_OTHER),
-    PURE("bitfield_extract_unsigned", OP_OTHER),
     ROW("convert_", BUILTIN_PURE, OP_CONVERT, BUILTIN_IS_FAMILY),
 
     UNARY_TEST("isfinite", is_finite),         UNARY_TEST("isinf", is_infinite),
@@ -197,11 +214,6 @@ static const Builtin builtins[] = {
     ACROSS_LANES("normalize", OP_NORMALIZE, 2), ACROSS_LANES("fast_normalize", OP_NORMALIZE, HALF_ULPS),
     ACROSS_LANES("any", OP_ANY, 0),             ACROSS_LANES("all", OP_ALL, 0),
     ACROSS_LANES("shuffle", OP_SHUFFLE, 0),     ACROSS_LANES("shuffle2", OP_SHUFFLE, 0),
-    ACROSS_LANES("dot_acc_sat", OP_OTHER, 0),
-    PURE("dot_4x8packed_ss_int", OP_OTHER),  PURE("dot_acc_sat_4x8packed_ss_int", OP_OTHER),
-    PURE("dot_4x8packed_su_int", OP_OTHER),  PURE("dot_acc_sat_4x8packed_su_int", OP_OTHER),
-    PURE("dot_4x8packed_us_int", OP_OTHER),  PURE("dot_acc_sat_4x8packed_us_int", OP_OTHER),
-    PURE("dot_4x8packed_uu_uint", OP_OTHER), PURE("dot_acc_sat_4x8packed_uu_uint", OP_OTHER),
 
     FAMILY("vload", BUILTIN_VLOAD, 0),
     FAMILY("vload_half", BUILTIN_VLOAD, BUILTIN_HALF),
@@ -217,6 +229,7 @@ static const Builtin builtins[] = {
     KIND("__builtin_prefetch", BUILTIN_INERT),
     ROW("__builtin_assume", BUILTIN_INERT, OP_ASSUME, 0),
     ROW("__builtin_unreachable", BUILTIN_INERT, OP_ASSUME, 0),
+    ROW("__builtin_trap", BUILTIN_INERT, OP_ASSUME, 0),
     KIND("printf", BUILTIN_INERT),
     KIND("get_fence", BUILTIN_INERT),
     KIND("to_global", BUILTIN_ADDRESS_CAST),
@@ -276,15 +289,91 @@ static const Builtin builtins[] = {
     NON_UNIFORM("get_sub_group_gt_mask", OP_MASK_GT, BUILTIN_SCANS),
     NON_UNIFORM("get_sub_group_le_mask", OP_MASK_LE, BUILTIN_SCANS),
     NON_UNIFORM("get_sub_group_lt_mask", OP_MASK_LT, BUILTIN_SCANS),
-    SHUFFLES("sub_group_shuffle"),
+    SHUFFLES("sub_group_shuffle", 0),
     NON_UNIFORM("sub_group_rotate", OP_ROTATE, BUILTIN_SCANS),
     NON_UNIFORM("sub_group_clustered_rotate", OP_ROTATE, BUILTIN_SCANS | BUILTIN_CLUSTERED),
 
-    // Vendors' extensions that clang declares.
-    SHUFFLES("intel_sub_group_shuffle"),
-    PURE("amd_bfe", OP_OTHER),      PURE("amd_bfm", OP_OTHER),       PURE("amd_lerp", OP_OTHER),
-    PURE("amd_bitalign", OP_OTHER), PURE("amd_bytealign", OP_OTHER),
-    PURE("amd_min3", OP_OTHER),     PURE("amd_max3", OP_OTHER),      PURE("amd_median3", OP_OTHER),
+    // Khronos's optional extensions.
+    EXTENDED_PURE("bit_reverse"),     EXTENDED_PURE("bitfield_extract_signed"),
+    EXTENDED_PURE("bitfield_insert"), EXTENDED_PURE("bitfield_extract_unsigned"),
+    EXTENDED_MIXING("dot_acc_sat"),
+    EXTENDED_PURE("dot_4x8packed_ss_int"),  EXTENDED_PURE("dot_acc_sat_4x8packed_ss_int"),
+    EXTENDED_PURE("dot_4x8packed_su_int"),  EXTENDED_PURE("dot_acc_sat_4x8packed_su_int"),
+    EXTENDED_PURE("dot_4x8packed_us_int"),  EXTENDED_PURE("dot_acc_sat_4x8packed_us_int"),
+    EXTENDED_PURE("dot_4x8packed_uu_uint"), EXTENDED_PURE("dot_acc_sat_4x8packed_uu_uint"),
+    EXTENDED("async_work_group_copy_2D2D", BUILTIN_ASYNC_COPY, OP_OTHER, 0),
+    EXTENDED("async_work_group_copy_3D3D", BUILTIN_ASYNC_COPY, OP_OTHER, 0),
+    EXTENDED("async_work_group_copy_fence", BUILTIN_WAIT_EVENTS, OP_COPY_FENCE, 0),
+    CLOCKS("device"), CLOCKS("work_group"), CLOCKS("sub_group"),
+
+    // Intel.
+    SHUFFLES("intel_sub_group_shuffle", BUILTIN_EXTENDED),
+    COLLECTIVES("intel_sub_group_", BUILTIN_SUB_GROUP, BASIC_OPERATIONS, BUILTIN_EXTENDED),
+    BLOCKS(""), BLOCKS("_uc"), BLOCKS("_us"), BLOCKS("_ui"), BLOCKS("_ul"),
+    MATRIX_MAD("i8_i8_matrix_mad_k32"),   MATRIX_MAD("i8_u8_matrix_mad_k32"),
+    MATRIX_MAD("u8_i8_matrix_mad_k32"),   MATRIX_MAD("u8_u8_matrix_mad_k32"),
+    MATRIX_MAD("i4_i4_matrix_mad_k64"),   MATRIX_MAD("i4_u4_matrix_mad_k64"),
+    MATRIX_MAD("u4_i4_matrix_mad_k64"),   MATRIX_MAD("u4_u4_matrix_mad_k64"),
+    MATRIX_MAD("f16_f16_matrix_mad_k16"), MATRIX_MAD("bf16_bf16_matrix_mad_k16"),
+    MATRIX_MAD("tf32_tf32_matrix_mad_k8"),
+    INTEL_CONVERSIONS(""),  INTEL_CONVERSIONS("2"), INTEL_CONVERSIONS("3"),
+    INTEL_CONVERSIONS("4"), INTEL_CONVERSIONS("8"), INTEL_CONVERSIONS("16"),
+    UNPREDICTABLE("read_channel_intel"),  EXTENDED("read_channel_nb_intel", BUILTIN_UNPREDICTABLE, OP_POLL, 0),
+    UNPREDICTABLE("write_channel_intel"), UNPREDICTABLE("write_channel_nb_intel"),
+
+    // AMD.
+    EXTENDED_PURE("amd_bfe"),      EXTENDED_PURE("amd_bfm"),       EXTENDED_PURE("amd_lerp"),
+    EXTENDED_PURE("amd_bitalign"), EXTENDED_PURE("amd_bytealign"),
+    EXTENDED_PURE("amd_min3"),     EXTENDED_PURE("amd_max3"),      EXTENDED_PURE("amd_median3"),
+    EXTENDED_PURE("amd_sad"),      EXTENDED_PURE("amd_sadhi"),     EXTENDED_PURE("amd_sadw"),
+    EXTENDED_PURE("amd_sadd"),     EXTENDED_PURE("amd_msad"),      EXTENDED_PURE("amd_qsad"),
+    EXTENDED_PURE("amd_mqsad"),    EXTENDED_MIXING("amd_sad4"),    EXTENDED_MIXING("amd_pack"),
+    EXTENDED_PURE("amd_unpack0"),  EXTENDED_PURE("amd_unpack1"),
+    EXTENDED_PURE("amd_unpack2"),  EXTENDED_PURE("amd_unpack3"),
+    EXTENDED_PURE(GCN("alignbit")), EXTENDED_PURE(GCN("alignbyte")), EXTENDED_PURE(GCN("perm")),
+    EXTENDED_PURE(GCN("ubfe")),     EXTENDED_PURE(GCN("sbfe")),      EXTENDED_PURE(GCN("lerp")),
+    EXTENDED_PURE(GCN("sad_u8")),   EXTENDED_PURE(GCN("sad_hi_u8")), EXTENDED_PURE(GCN("sad_u16")),
+    EXTENDED_PURE(GCN("msad_u8")),  EXTENDED_PURE(GCN("fmed3f")),
+    EXTENDED_PURE(GCN("rcp")),      EXTENDED_PURE(GCN("rcpf")),      EXTENDED_PURE(GCN("sinf")),
+    EXTENDED_PURE(GCN("rsq")),      EXTENDED_PURE(GCN("rsqf")),      EXTENDED_PURE(GCN("cosf")),
+    EXTENDED_PURE(GCN("sqrt")),     EXTENDED_PURE(GCN("sqrtf")),     EXTENDED_PURE(GCN("exp2f")),
+    EXTENDED_PURE(GCN("fract")),    EXTENDED_PURE(GCN("fractf")),    EXTENDED_PURE(GCN("logf")),
+    EXTENDED_PURE(GCN("ldexp")),    EXTENDED_PURE(GCN("ldexpf")),
+    EXTENDED_PURE(GCN("sdot4")),    EXTENDED_PURE(GCN("udot4")),
+    EXTENDED_PURE(GCN("sdot8")),    EXTENDED_PURE(GCN("udot8")),
+    EXTENDED_MIXING(GCN("sdot2")),  EXTENDED_MIXING(GCN("udot2")),   EXTENDED_MIXING(GCN("fdot2")),
+    NON_UNIFORM(GCN("readfirstlane"), OP_BROADCAST_FIRST, BUILTIN_EXTENDED),
+    NON_UNIFORM(GCN("readlane"), OP_SHUFFLE_FROM, BUILTIN_EXTENDED | BUILTIN_SCANS),
+    // These move values between lanes by patterns that are not followed, and touch no memory.
+    UNPREDICTABLE(GCN("ds_swizzle")), UNPREDICTABLE(GCN("ds_permute")),  UNPREDICTABLE(GCN("ds_bpermute")),
+    UNPREDICTABLE(GCN("mov_dpp")),    UNPREDICTABLE(GCN("mov_dpp8")),    UNPREDICTABLE(GCN("update_dpp")),
+    UNPREDICTABLE(GCN("permlane16")), UNPREDICTABLE(GCN("permlanex16")), UNPREDICTABLE(GCN("permlane64")),
+    UNPREDICTABLE(GCN("mbcnt_lo")),   UNPREDICTABLE(GCN("mbcnt_hi")),    UNPREDICTABLE(GCN("read_exec")),
+    UNPREDICTABLE(GCN("ballot_w32")), UNPREDICTABLE(GCN("ballot_w64")),  UNPREDICTABLE(GCN("uicmp")),
+    UNPREDICTABLE(GCN("s_memtime")),  UNPREDICTABLE(GCN("s_memrealtime")),
+    UNPREDICTABLE(GCN("wavefrontsize")), UNPREDICTABLE("__builtin_readcyclecounter"),
+    EXTENDED_INERT(GCN("s_sleep")),   EXTENDED_INERT(GCN("s_setprio")),
+    EXTENDED_INERT(GCN("s_waitcnt")), EXTENDED_INERT(GCN("sched_barrier")),
+    // These two take no flags. What they order hangs on fences and on the device, so a proof counts on
+    // nothing and a witness on everything.
+    EXTENDED(GCN("s_barrier"), BUILTIN_BARRIER, OP_OTHER, 0),
+    EXTENDED(GCN("wave_barrier"), BUILTIN_SUB_GROUP_BARRIER, OP_OTHER, 0),
+    EXTENDED(GCN("fence"), BUILTIN_FENCE, OP_OTHER, 0),
+
+    // Qualcomm.
+    QCOM_SHUFFLE("shuffle_xor", OP_SHUFFLE_XOR),
+    QCOM_SHUFFLE("shuffle_up", OP_SHUFFLE_UP), QCOM_SHUFFLE("shuffle_down", OP_SHUFFLE_DOWN),
+    QCOM_SHUFFLE("shuffle_rotate_up", OP_OTHER), QCOM_SHUFFLE("shuffle_rotate_down", OP_OTHER),
+    EXTENDED_PURE("qcom_dot8_acc"), EXTENDED_PURE("qcom_udot8_acc"), EXTENDED_PURE("qcom_bitreverse"),
+    UNPREDICTABLE("qcom_get_physical_sub_group_id"),
+
+    // Arm and Imagination.
+    EXTENDED_MIXING("arm_dot"), EXTENDED_MIXING("arm_dot_acc"), EXTENDED_MIXING("arm_dot_acc_sat"),
+    UNPREDICTABLE("arm_get_core_id"),
+    EXTENDED_PURE("img_bit_interleave"), UNPREDICTABLE("img_swap_x"), UNPREDICTABLE("img_swap_y"),
+
+    // What an output of inline assembly is set to. No function can have this name.
+    UNPREDICTABLE(BUILTIN_NAME_OF_ASSEMBLY),
 };
 // clang-format on
 
@@ -308,14 +397,15 @@ static bool skip_one_of(const char **text, const char *const *words) {
 static bool completes_family(const Builtin *family, const char *rest) {
     static const char *const types[] = {"char", "uchar", "short", "ushort", "int",    "uint",
                                         "long", "ulong", "half",  "float",  "double", NULL};
-    static const char *const widths[] = {"2", "3", "4", "8", "16", NULL};
+    static const char *const widths[] = {"32", "2", "3", "4", "8", "16", NULL};
     static const char *const saturation[] = {"_sat", NULL};
     static const char *const roundings[] = {"_rte", "_rtz", "_rtp", "_rtn", NULL};
 
     const bool converts = family->op == OP_CONVERT, has_halves = family->flags & BUILTIN_HALF;
     if (converts && !skip_one_of(&rest, types))
         return false;
-    if (!skip_one_of(&rest, widths) && !converts && !has_halves)
+    const bool needs_width = (family->kind == BUILTIN_VLOAD || family->kind == BUILTIN_VSTORE) && !has_halves;
+    if (!skip_one_of(&rest, widths) && needs_width)
         return false;
     if (converts)
         skip_one_of(&rest, saturation);

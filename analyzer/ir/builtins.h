@@ -11,7 +11,7 @@ typedef enum {
     BUILTIN_PURE,              // The result depends on the arguments alone.
     BUILTIN_POINTER_RESULT,    // Pure, but stores a second result through its last argument: `sincos`.
     BUILTIN_WORK_ITEM,         // Ids and sizes of the launch; `op` says which.
-    BUILTIN_SUB_GROUP,         // Ids, sizes and collective functions of a sub-group.
+    BUILTIN_SUB_GROUP,         // Ids, sizes, collective functions and block transfers of a sub-group.
     BUILTIN_BARRIER,           // (flags[, scope])
     BUILTIN_SUB_GROUP_BARRIER, // (flags[, scope])
     BUILTIN_FENCE,             // (flags, ...). It makes no other work-item wait.
@@ -19,13 +19,14 @@ typedef enum {
     BUILTIN_ATOMIC,            // (pointer, ...); `op` says which.
     BUILTIN_VLOAD,             // (offset, pointer)
     BUILTIN_VSTORE,            // (value, offset, pointer)
-    BUILTIN_ASYNC_COPY,        // (destination, source, count[, stride], event)
-    BUILTIN_WAIT_EVENTS,       // (count, events)
+    BUILTIN_ASYNC_COPY,        // (destination, ..., event); see copy_operands.
+    BUILTIN_WAIT_EVENTS,       // (count, events), or with OP_COPY_FENCE (flags)
     BUILTIN_IMAGE_READ,        // (image[, sampler], coordinate, ...)
     BUILTIN_IMAGE_WRITE,       // (image, coordinate, ..., colour)
     BUILTIN_IMAGE_QUERY,       // (image)
     BUILTIN_ADDRESS_CAST,      // `to_global` and its kin.
     BUILTIN_INERT,             // Touches no memory of the kernel's: `printf`, `prefetch`.
+    BUILTIN_UNPREDICTABLE,     // Gives any value, each time and to each work-item: a clock, a channel.
 } BuiltinKind;
 
 // The built-ins that some analysis tells apart within their kind.
@@ -106,6 +107,8 @@ typedef enum {
     OP_MASK_GT,
     OP_MASK_LE,
     OP_MASK_LT,
+    OP_BLOCK_READ,  // (pointer) or (image, coordinate)
+    OP_BLOCK_WRITE, // The same, and then the value.
 
     OP_INC,
     OP_DEC,
@@ -118,23 +121,27 @@ typedef enum {
     OP_TEST_AND_SET,
     OP_CLEAR,
 
-    OP_ASSUME, // Promises that its argument holds, or with none that it is not reached.
+    OP_COPY_FENCE, // Orders the copies before it and those after it.
+    OP_POLL,       // Says whether it succeeded through its last argument.
+    OP_ASSUME,     // Promises that its argument holds, or with none that it is not reached.
 } BuiltinOp;
 
 // Those up to this one ask about the launch.
 #define LAST_QUERY_OP OP_NUM_SUB_GROUPS
 
 typedef enum {
-    BUILTIN_IS_FAMILY = 1 << 0,   // `name` is followed by a type, a width or a mode: `convert_`, `vload`.
-    BUILTIN_MIXES_LANES = 1 << 1, // A lane of the result depends on other lanes: `dot`, `shuffle`.
-    BUILTIN_SCANS = 1 << 2,       // A collective function whose result differs between work-items.
-    BUILTIN_EXCLUSIVE = 1 << 3,   // A scan that leaves out the work-item's own value.
-    BUILTIN_HALF = 1 << 4,        // Loads or stores `half` in memory.
-    BUILTIN_ALIGNED = 1 << 5,     // `vloada_half3` steps by 4 elements.
-    BUILTIN_IS_TEST = 1 << 6,     // Gives 1 for true on scalars and -1 in vectors: `isnan`.
-    BUILTIN_NON_UNIFORM = 1 << 7, // Part of a sub-group may call it.
-    BUILTIN_CLUSTERED = 1 << 8,   // It works within clusters, whose size is its last argument.
-    BUILTIN_ENQUEUED = 1 << 9,    // It gives the size of a whole group, even in a short one.
+    BUILTIN_IS_FAMILY = 1 << 0,     // `name` is followed by a type, a width or a mode: `convert_`, `vload`.
+    BUILTIN_MIXES_LANES = 1 << 1,   // A lane of the result depends on other lanes: `dot`, `shuffle`.
+    BUILTIN_SCANS = 1 << 2,         // A collective function whose result differs between work-items.
+    BUILTIN_EXCLUSIVE = 1 << 3,     // A scan that leaves out the work-item's own value.
+    BUILTIN_HALF = 1 << 4,          // Loads or stores `half` in memory.
+    BUILTIN_ALIGNED = 1 << 5,       // `vloada_half3` steps by 4 elements.
+    BUILTIN_IS_TEST = 1 << 6,       // Gives 1 for true on scalars and -1 in vectors: `isnan`.
+    BUILTIN_NON_UNIFORM = 1 << 7,   // Part of a sub-group may call it.
+    BUILTIN_CLUSTERED = 1 << 8,     // It works within clusters, whose size is its last argument.
+    BUILTIN_ENQUEUED = 1 << 9,      // It gives the size of a whole group, even in a short one.
+    BUILTIN_HAS_FALLBACK = 1 << 10, // A shuffle of (value, lane, width, value for an absent lane).
+    BUILTIN_EXTENDED = 1 << 11, // A vendor or an optional extension adds it, so a device may well lack it.
 } BuiltinFlag;
 
 struct Builtin {
@@ -148,6 +155,8 @@ struct Builtin {
     // The error that the specification allows in single precision; INFINITY where it sets no bound.
     double ulps;
 };
+
+#define BUILTIN_NAME_OF_ASSEMBLY "inline assembly"
 
 // NULL if `name` is not a built-in. `atom_add`, `atomic_fetch_add_explicit` and `native_sin` all have a row.
 const Builtin *builtin_find(const char *name);

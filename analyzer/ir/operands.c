@@ -36,12 +36,63 @@ bool switch_arm_takes(const SwitchArm *arm, const Type *type, Scalar value) {
     return false;
 }
 
-unsigned first_uniform_argument(const Expr *call) {
+bool argument_is_uniform(const Expr *call, unsigned index) {
     const Builtin *builtin = call->builtin.builtin;
-    if (builtin->kind == BUILTIN_BARRIER || builtin->kind == BUILTIN_SUB_GROUP_BARRIER)
-        return 0;
+    if (builtin->kind == BUILTIN_BARRIER || builtin->kind == BUILTIN_SUB_GROUP_BARRIER ||
+        builtin->op == OP_COPY_FENCE || builtin->op == OP_BLOCK_READ)
+        return true;
+    if (builtin->op == OP_BLOCK_WRITE)
+        return index + 1 < call->builtin.count;
     const bool rotates = builtin->kind == BUILTIN_SUB_GROUP && builtin->op == OP_ROTATE;
-    return builtin->op == OP_BROADCAST || rotates ? 1 : call->builtin.count;
+    return (builtin->op == OP_BROADCAST || rotates) && index > 0;
+}
+
+unsigned lane_argument(const Expr *call) {
+    const Builtin *builtin = call->builtin.builtin;
+    const BuiltinOp op = builtin->op;
+    if (builtin->kind != BUILTIN_SUB_GROUP ||
+        !(op == OP_BROADCAST || op == OP_ROTATE || (op >= OP_SHUFFLE_FROM && op <= OP_SHUFFLE_DOWN)))
+        return 0;
+    return op == OP_ROTATE || builtin->flags & BUILTIN_HAS_FALLBACK ? 1 : call->builtin.count - 1;
+}
+
+bool transfers_block(const Expr *call) {
+    return call->builtin.builtin->op == OP_BLOCK_READ || call->builtin.builtin->op == OP_BLOCK_WRITE;
+}
+
+bool transfers_image_block(const Expr *call) {
+    return transfers_block(call) && call->builtin.args[0]->type->kind == TYPE_IMAGE;
+}
+
+const Type *block_value_type(const Expr *call) {
+    return call->builtin.builtin->op == OP_BLOCK_READ ? call->type
+                                                      : call->builtin.args[call->builtin.count - 1]->type;
+}
+
+const Expr *builtin_store_target(const Expr *call) {
+    const Builtin *builtin = call->builtin.builtin;
+    if ((builtin->kind == BUILTIN_ATOMIC && builtin->op != OP_LOAD) || builtin->kind == BUILTIN_ASYNC_COPY ||
+        (builtin->op == OP_BLOCK_WRITE && !transfers_image_block(call)))
+        return call->builtin.args[0];
+    const bool stores =
+        builtin->kind == BUILTIN_VSTORE || builtin->kind == BUILTIN_POINTER_RESULT || builtin->op == OP_POLL;
+    return stores ? call->builtin.args[call->builtin.count - 1] : NULL;
+}
+
+CopyOperands copy_operands(const Expr *call) {
+    enum { ARGUMENTS_OF_STRIDED = 5, ARGUMENTS_OF_2D = 10, ARGUMENTS_OF_3D = 13 };
+    if (call->builtin.count == ARGUMENTS_OF_2D)
+        return (CopyOperands){{0, 1, {[COPY_LINES] = 8}}, {2, 3, {[COPY_LINES] = 7}}, 4, {5, 6}};
+    if (call->builtin.count == ARGUMENTS_OF_3D)
+        return (CopyOperands){{0, 1, {[COPY_LINES] = 10, 11}}, {2, 3, {[COPY_LINES] = 8, 9}}, 4, {5, 6, 7}};
+    // Each element of a strided copy is a line, and only those in global memory lie apart.
+    const bool is_strided = call->builtin.count == ARGUMENTS_OF_STRIDED;
+    CopyOperands operands = {.target.pointer = 0, .source.pointer = 1};
+    CopySideOperands *global =
+        call->builtin.args[0]->type->space == SPACE_LOCAL ? &operands.source : &operands.target;
+    operands.counts[is_strided ? COPY_LINES : COPY_ELEMENTS] = 2;
+    global->strides[COPY_LINES] = is_strided ? 3 : NO_OPERAND;
+    return operands;
 }
 
 uint64_t barrier_fences(const Function *kernel, uint64_t flags) {

@@ -47,7 +47,7 @@ static void add_builtin(const Summarizer *s, const Expr *call) {
     summary->has_effects |= !(without_effects & (1U << kind));
     if (has_sub_group_scope(call))
         summary->builtin_kinds |= 1U << BUILTIN_SUB_GROUP;
-    if (kind == BUILTIN_IMAGE_READ || kind == BUILTIN_IMAGE_WRITE)
+    if (kind == BUILTIN_IMAGE_READ || kind == BUILTIN_IMAGE_WRITE || transfers_image_block(call))
         add_image_access(s, call->builtin.args[0], call);
     if (op == OP_OTHER || op > LAST_QUERY_OP)
         return;

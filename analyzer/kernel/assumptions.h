@@ -32,6 +32,7 @@
     ROW(ASSUMES_VARIABLES_SET, "a variable is set before it is read") \
     ROW(ASSUMES_SEPARATE_LANES, "a store to some lanes of a vector leaves the others alone") \
     ROW(ASSUMES_ACTIVE_SOURCES, "what a shuffle or broadcast takes from an absent work-item is not used") \
+    ROW(ASSUMES_WHOLE_BLOCKS, "a sub-group that reads or writes a block is not a partial one") \
     ROW(ASSUMES_LOOPS_END, "loops end") \
     ROW(ASSUMES_SAME_VALUE_IS_BENIGN, "work-items that store one and the same value do not race")
 // clang-format on

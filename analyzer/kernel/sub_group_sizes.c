@@ -2,6 +2,7 @@
 
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/launch_spec.h"
+#include "analyzer/ir/operands.h"
 #include "analyzer/ir/summary.h"
 #include "analyzer/ir/walk.h"
 
@@ -103,10 +104,10 @@ static bool weigh_expr(const Expr *expr, void *data) {
         weigh_operator(&walk->hints, expr->binary.op, expr->binary.rhs, expr->binary.lhs);
     } else if (expr->kind == EXPR_ASSIGN && expr->assign.is_update) {
         weigh_operator(&walk->hints, expr->assign.op, expr->assign.target, expr->assign.value);
-    } else if (expr->kind == EXPR_BUILTIN && expr->builtin.builtin->kind == BUILTIN_SUB_GROUP &&
-               expr->builtin.count > 1 && !(expr->builtin.builtin->flags & BUILTIN_CLUSTERED)) {
+    } else if (expr->kind == EXPR_BUILTIN && lane_argument(expr) &&
+               !(expr->builtin.builtin->flags & BUILTIN_CLUSTERED)) {
         // A butterfly starts from its widest step: `for (int step = 16; step; step /= 2)`.
-        const Expr *lane = expr_without_casts(expr->builtin.args[expr->builtin.count - 1]);
+        const Expr *lane = expr_without_casts(expr->builtin.args[lane_argument(expr)]);
         if (lane->kind == EXPR_LOAD && lane->operand->kind == EXPR_VARIABLE)
             lane = lane->operand->variable->init;
         walk->furthest_lane = MAX(walk->furthest_lane, small_constant(lane));

@@ -1,4 +1,4 @@
-#include "analyzer/ir/builtins.h"
+#include "analyzer/ir/operands.h"
 #include "analyzer/ir/walk.h"
 #include "rules/faults.h"
 
@@ -43,13 +43,18 @@ static void report_argument(RuleContext *ctx, const Fault *fault) {
             divergence_is_in_sub_group(divergence)
                 ? "the whole sub-group must pass one value; to read from several work-items, use sub_group_shuffle"
                 : "all must name one work-item; to read from several, go through local memory";
+    } else if (transfers_block(call)) {
+        what = transfers_image_block(call) ? "coordinates" : "pointers";
+        help =
+            "the whole sub-group must pass the start of the block; the call adds each work-item's id itself";
     }
     const char *first = fault_item_name(ctx, fault, &divergence->wait.item);
     const char *second = fault_item_name(ctx, fault, &divergence->branch.item);
     Finding *finding = rule_report(ctx, call->loc, "%s and %s give this %s different %s", first, second,
                                    call->builtin.name, what);
     fault_relate_origin(ctx, finding, &divergence->wait);
-    rule_relate(ctx, finding, divergence->argument->loc, "this is %" PRIu64 " for %s, and %" PRIu64 " for %s",
+    rule_relate(ctx, finding, divergence->argument->loc, "this %s %" PRIu64 " for %s, and %" PRIu64 " for %s",
+                divergence->argument->type->kind == TYPE_POINTER ? "points to byte" : "is",
                 divergence->values[0], first, divergence->values[1], second);
     fault_relate_launch(ctx, finding, fault);
     rule_help(ctx, finding, "%s", help);

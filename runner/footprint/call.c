@@ -56,6 +56,8 @@ static void access_copy(const EstimateFrame *frame, const Expr *call, const Rang
 Range estimate_builtin(EstimateFrame *frame, const Expr *call) {
     const unsigned count = call->builtin.count;
     const BuiltinKind kind = call->builtin.builtin->kind;
+    if (call->builtin.builtin->flags & BUILTIN_EXTENDED)
+        return estimate_unknown(frame, call, call->builtin.args, count);
     Range args[MAX_PURE_ARGUMENTS] = {0};
     for (unsigned i = 0; i < count; i++) {
         const Range value = estimate_expr(frame, call->builtin.args[i]);

@@ -147,6 +147,8 @@ static const Extension *extension_of_atomic(BuiltinOp op, const Type *pointer) {
 
 static const Extension *extension_of_builtin(const Expr *call) {
     const Builtin *builtin = call->builtin.builtin;
+    if (builtin->flags & BUILTIN_EXTENDED)
+        return NULL;
     if (builtin->kind == BUILTIN_SUB_GROUP || builtin->kind == BUILTIN_SUB_GROUP_BARRIER)
         return &sub_groups;
     const Type *first = call->builtin.count ? call->builtin.args[0]->type : type_void();

@@ -150,7 +150,8 @@ static const char *nearest_function(const Unit *unit, const char *name) {
     size_t count = 0;
     const Builtin *builtins = builtins_all(&count);
     for (size_t i = 0; i < count; i++)
-        if (!(builtins[i].flags & BUILTIN_IS_FAMILY) && !g_str_equal(builtins[i].name, name))
+        if (!(builtins[i].flags & (BUILTIN_IS_FAMILY | BUILTIN_EXTENDED)) &&
+            !g_str_equal(builtins[i].name, name))
             g_ptr_array_add(names, (void *)builtins[i].name);
     return spelling_nearest(name, (const char *const *)names->pdata);
 }

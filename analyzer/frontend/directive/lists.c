@@ -1,6 +1,6 @@
 #include "analyzer/frontend/directive/lists.h"
 
-#include "analyzer/ir/builtins.h"
+#include "analyzer/ir/operands.h"
 #include "analyzer/ir/walk.h"
 
 #include <string.h>
@@ -94,11 +94,7 @@ static bool lies_in_buffer(const WriteSearch *search, const Expr *expr) {
 static const Expr *store_target(const Expr *expr) {
     if (expr->kind != EXPR_BUILTIN)
         return expr->kind == EXPR_ASSIGN ? expr->assign.target : NULL;
-    const Builtin *builtin = expr->builtin.builtin;
-    if ((builtin->kind == BUILTIN_ATOMIC && builtin->op != OP_LOAD) || builtin->kind == BUILTIN_ASYNC_COPY)
-        return expr->builtin.args[0];
-    const bool stores = builtin->kind == BUILTIN_VSTORE || builtin->kind == BUILTIN_POINTER_RESULT;
-    return stores ? expr->builtin.args[expr->builtin.count - 1] : NULL;
+    return builtin_store_target(expr);
 }
 
 static bool follow_declaration(const Stmt *stmt, void *data) {

@@ -79,6 +79,18 @@ static const Expr *try_compiler_call(Lowerer *lowerer, Node *node, const char *n
                                         "__builtin_unpredictable", "__builtin_assume_aligned", NULL};
     if (g_strv_contains(hints, name) && node->count > 1)
         return build_conversion(lowerer, lower_value(lowerer, node->first->next), value_type(lowerer, node));
+    // These only tell the cache how to treat a plain access.
+    const bool loads = g_str_equal(name, "__builtin_nontemporal_load") && node->count == 2;
+    if (loads || (g_str_equal(name, "__builtin_nontemporal_store") && node->count == 3)) {
+        const Expr *pointer = lower_value(lowerer, node->last);
+        if (pointer->type->kind != TYPE_POINTER)
+            return lower_unknown(lowerer, node, NOT_COMPILED);
+        const Expr *place = build_operation(lowerer, EXPR_DEREF, pointer->type->element, pointer);
+        return loads ? build_value(lowerer, place)
+                     : build_assignment(
+                           lowerer, place,
+                           build_conversion(lowerer, lower_value(lowerer, node->first->next), place->type));
+    }
     return try_constant(lowerer, node);
 }
 

@@ -130,6 +130,9 @@ const Type *value_type(Lowerer *lowerer, const Node *node);
 // call.c: in C and OpenCL C.
 const Expr *lower_call(Lowerer *lowerer, Node *node);
 
+// assembly.c: an `asm` statement of OpenCL C.
+void append_assembly(Lowerer *lowerer, Node *node, Loc loc, GPtrArray *list);
+
 // recovery.c
 
 // An expression that is, or holds, an error.

@@ -1,6 +1,6 @@
-// The lanes of a swizzle and the parts of a `for`, which libclang keeps to itself. Where macros hide them in
-// the source, they are read from clang's printing of the declaration, in which they come in the order of the
-// tree.
+// The lanes of a swizzle, the parts of a `for` and the text of an `asm`, which libclang keeps to itself.
+// Where macros hide them in the source, they are read from clang's printing of the declaration, in which they
+// come in the order of the tree.
 #include "analyzer/frontend/lexer.h"
 #include "analyzer/frontend/lower/tree.h"
 
@@ -40,8 +40,8 @@ static bool looks_like_accessor(const char *name) {
 
 // What the tree and the text each hold, in order. Fields with names such as `x` count as selections.
 typedef struct {
-    GPtrArray *selections, *loops; // Of Node.
-    GPtrArray *names;
+    GPtrArray *selections, *loops, *assemblies; // Of Node.
+    GPtrArray *names, *assembly_texts;
     GByteArray *parts;
 } Matches;
 
@@ -59,6 +59,8 @@ static void search_tree(Node *node, Matches *found) {
         node_kind(node) == CXCursor_UnexposedExpr ? node_unexposed_kind(node) : UNEXPOSED_OTHER;
     if (node_kind(node) == CXCursor_ForStmt || node_kind(node) == CXCursor_CXXForRangeStmt)
         g_ptr_array_add(found->loops, node);
+    if (node_kind(node) == CXCursor_GCCAsmStmt)
+        g_ptr_array_add(found->assemblies, node);
     Node *child = node_kind(node) == CXCursor_VarDecl ? node_initializer(node) : node->first;
     for (; child; child = child->next) {
         search_tree(child, found);
@@ -88,6 +90,9 @@ static void search_text(Arena *arena, const char *text, Matches *found) {
         if (token_is(token, "for") && token_is(next, "(")) {
             const uint8_t parts = read_for_parts(next.end);
             g_byte_array_append(found->parts, &parts, 1);
+        } else if (token_is(token, "asm") && (token_is(next, "(") || next.kind == TOKEN_IDENTIFIER)) {
+            const char *end = lex_skip_group(strchrnul(token.begin, '('));
+            g_ptr_array_add(found->assembly_texts, arena_strndup(arena, token.begin, end - token.begin));
         } else if ((token_is(token, ".") || token_is(token, "->")) && next.begin == token.end) {
             char *name = arena_strndup(arena, next.begin, next.end - next.begin);
             if (looks_like_accessor(name))
@@ -102,7 +107,7 @@ static void read_printed(CursorTree *tree) {
     tree->is_printed = true;
     g_autoptr(GByteArray) parts = g_byte_array_new();
     Matches found = {arena_ptr_array(tree->arena), arena_ptr_array(tree->arena), arena_ptr_array(tree->arena),
-                     parts};
+                     arena_ptr_array(tree->arena), arena_ptr_array(tree->arena), parts};
     g_autofree char *text = cursor_print(tree->root->cursor, true);
     search_tree(tree->root, &found);
     search_text(tree->arena, text, &found);
@@ -110,7 +115,10 @@ static void read_printed(CursorTree *tree) {
     // Where the two disagree, as `typeof` can make them, nothing is known.
     if (found.selections->len == found.names->len)
         for (unsigned i = 0; i < found.names->len; i++)
-            ((Node *)found.selections->pdata[i])->accessor = found.names->pdata[i];
+            ((Node *)found.selections->pdata[i])->printed = found.names->pdata[i];
+    if (found.assemblies->len == found.assembly_texts->len)
+        for (unsigned i = 0; i < found.assemblies->len; i++)
+            ((Node *)found.assemblies->pdata[i])->printed = found.assembly_texts->pdata[i];
     if (found.loops->len == parts->len)
         for (unsigned i = 0; i < parts->len; i++)
             ((Node *)found.loops->pdata[i])->for_parts = parts->data[i];
@@ -134,7 +142,7 @@ bool tree_swizzle_lanes(CursorTree *tree, Node *swizzle, unsigned width, uint8_t
     const char *name = written_accessor(tree, swizzle);
     if (!name) {
         read_printed(tree);
-        name = swizzle->accessor;
+        name = swizzle->printed;
     }
     const long long count = MAX(clang_getNumElements(node_canonical_type(swizzle)), 1);
     return name && width <= MAX_LANES && parse_accessor(name, width, lanes) == count;
@@ -149,4 +157,9 @@ bool tree_for_parts(CursorTree *tree, Node *loop, unsigned *parts) {
     read_printed(tree);
     *parts = loop->for_parts;
     return (unsigned)__builtin_popcount(*parts) == written;
+}
+
+const char *tree_assembly(CursorTree *tree, Node *statement) {
+    read_printed(tree);
+    return statement->printed;
 }

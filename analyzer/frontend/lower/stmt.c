@@ -420,7 +420,10 @@ static void append_by_kind(Lowerer *lowerer, Node *node, GPtrArray *list) {
         append_stmt(lowerer, node->last, list);
         break;
     default:
-        append_opaque(lowerer, loc_of(lowerer, node), describe(node), list);
+        if (node_kind(node) == CXCursor_GCCAsmStmt && lowerer->unit->language == LANGUAGE_OPENCL)
+            append_assembly(lowerer, node, loc_of(lowerer, node), list);
+        else
+            append_opaque(lowerer, loc_of(lowerer, node), describe(node), list);
     }
 }
 

@@ -13,9 +13,9 @@ struct Node {
     Node *first, *last, *next; // Its children, and its next sibling. Names of types are left out.
     unsigned count;
     bool has_range;
-    uint8_t for_parts;    // Of ForPart; read it through tree_for_parts.
-    const char *accessor; // Read it through tree_swizzle_lanes.
-    CXSourceRange range;  // Read it through node_range.
+    uint8_t for_parts;   // Of ForPart; read it through tree_for_parts.
+    const char *printed; // Read it through tree_swizzle_lanes or tree_assembly.
+    CXSourceRange range; // Read it through node_range.
 };
 
 typedef struct {
@@ -68,3 +68,5 @@ UnexposedKind node_unexposed_kind(Node *node);
 // Both return false if the answer cannot be found. `width` is the lane count of the swizzle's operand.
 bool tree_swizzle_lanes(CursorTree *tree, Node *swizzle, unsigned width, uint8_t lanes[MAX_LANES]);
 bool tree_for_parts(CursorTree *tree, Node *loop, unsigned *parts);
+// An `asm` statement as clang prints it, from its keyword on; NULL if that cannot be found.
+const char *tree_assembly(CursorTree *tree, Node *statement);

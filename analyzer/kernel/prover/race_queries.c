@@ -1,6 +1,7 @@
 #include "analyzer/kernel/prover/race_queries.h"
 
 #include "analyzer/core/dump.h"
+#include "analyzer/ir/builtins.h"
 #include "analyzer/kernel/prover/access_groups.h"
 #include "analyzer/kernel/prover/logic/operations.h"
 #include "analyzer/kernel/prover/print.h"
@@ -186,8 +187,9 @@ static void check_in_intervals(QueryPass *pass, QueryKind kind, const Event *a, 
 }
 
 static bool is_pending(const Event *copy, const Event *access) {
+    const unsigned fence = copy->space == SPACE_LOCAL ? FENCE_LOCAL : FENCE_GLOBAL;
     for (const PendingCopy *pending = access->pending; pending; pending = pending->next)
-        if (pending->site == copy->site)
+        if (pending->site == copy->site && !(access->is_copy && pending->fenced & fence))
             return true;
     return false;
 }

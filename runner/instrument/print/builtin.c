@@ -6,9 +6,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-// Pure functions that OpenCL C 1.2 lacks.
-static const char *const foreign_prefixes[] = {"amd_", "bit_reverse", "bitfield_", "dot_4x8", "dot_acc"};
-
 const char *ocl_call_text(Writer *w, const Expr *call, const Rvalue *args, unsigned count, const char *last) {
     g_autoptr(GString) list = g_string_new(NULL);
     for (unsigned i = 0; i < count; i++)
@@ -50,10 +47,6 @@ Rvalue ocl_select(Writer *w, Rvalue if_false, Rvalue if_true, Rvalue condition) 
 }
 
 static Rvalue pure_call(Writer *w, const Expr *call, const Rvalue *args) {
-    for (size_t i = 0; i < G_N_ELEMENTS(foreign_prefixes); i++)
-        if (g_str_has_prefix(call->builtin.name, foreign_prefixes[i]))
-            return ocl_refuse(w, ocl_text(w, "'%s', which OpenCL C 1.2 lacks", call->builtin.name),
-                              call->type);
     if (call->builtin.builtin->op == OP_SELECT)
         return ocl_select(w, args[0], args[1], args[2]);
     if (call->builtin.builtin->op != OP_CTZ)
@@ -170,6 +163,8 @@ Rvalue ocl_builtin(Writer *w, const Expr *call) {
     const Rvalue nothing = {.type = call->type, .text = "0"};
     if (w->obstacle)
         return nothing;
+    if (call->builtin.builtin->flags & BUILTIN_EXTENDED)
+        return ocl_refuse(w, ocl_text(w, "'%s', which OpenCL C 1.2 lacks", call->builtin.name), call->type);
     const BuiltinKind kind = has_sub_group_scope(call) ? BUILTIN_SUB_GROUP : call->builtin.builtin->kind;
     switch (kind) {
     case BUILTIN_PURE:
@@ -212,6 +207,8 @@ Rvalue ocl_builtin(Writer *w, const Expr *call) {
         return g_str_equal(call->builtin.name, "get_fence")
                    ? ocl_constant(w, call->type, (Scalar){.u = FENCE_LOCAL | FENCE_GLOBAL})
                    : nothing;
+    case BUILTIN_UNPREDICTABLE: // Each is of an extension.
+        break;
     }
     g_assert_not_reached();
 }

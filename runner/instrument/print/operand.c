@@ -21,6 +21,8 @@ const char *ocl_type(Writer *w, const Type *type) {
             break;
         return type_float(type->size)->spelling;
     case TYPE_VECTOR:
+        if (type->count == MAX_LANES) // Only a vendor has these.
+            break;
         return ocl_text(w, "%s%u", ocl_type(w, type->element), type_lane_count(type));
     case TYPE_POINTER:
     case TYPE_ARRAY:

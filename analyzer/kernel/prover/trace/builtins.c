@@ -179,13 +179,17 @@ static const Term *work_item_value(const TracedCall *call) {
 // Repeats the event at which work-items have just met, for each argument that they must agree on.
 static void require_agreement(const TracedCall *call) {
     GArray *events = call->tracer->trace->events;
-    for (unsigned i = first_uniform_argument(call->expr); i < call->count && events->len; i++) {
+    for (unsigned i = 0; i < call->count && events->len; i++) {
         Event meeting = g_array_index(events, Event, events->len - 1);
         if (meeting.site != call->expr || meeting.kind == EVENT_SUB_GROUP_CALL ||
-            !(call->args[i][0]->depends & ON_ITEM))
+            !argument_is_uniform(call->expr, i))
             continue;
-        meeting.stored = integer_arg(call, i);
-        g_array_append_val(events, meeting);
+        for (unsigned k = 0; k < parts_count(call->tracer, arg_type(call, i)); k++) {
+            if (!(call->args[i][k]->depends & ON_ITEM))
+                continue;
+            meeting.stored = opaque_name(call->tracer, call->args[i][k]);
+            g_array_append_val(events, meeting);
+        }
     }
 }
 
@@ -203,7 +207,8 @@ static void trace_barrier(const TracedCall *call) {
                                       .cond = cond_true};
     const BarrierInterval *intervals = intervals_add(tracer->logic, NULL, &interval, cond_true);
     // Flags that are not constant fence nothing that can be counted on, and nor does too narrow a scope.
-    const Term *fences = call->args[0][0], *scope = call->count > 1 ? call->args[1][0] : NULL;
+    const Term *fences = call->count ? call->args[0][0] : tracer->zero,
+               *scope = call->count > 1 ? call->args[1][0] : NULL;
     const bool covers_sub_group = !scope || (term_is_constant(scope) && scope->constant != SCOPE_WORK_ITEM);
     const bool covers_group = is_of_group && !(scope && scope->constant == SCOPE_SUB_GROUP);
     const uint64_t fenced = term_is_constant(fences) ? barrier_fences(tracer->kernel, fences->constant) : 0;
@@ -276,38 +281,53 @@ static Parts trace_atomic(const TracedCall *call) {
     return ticket ? parts_single(tracer, ticket) : own_result(call);
 }
 
-static void record_copy_side(const TracedCall *call, unsigned index, EventKind kind) {
+// Where lines or planes lie apart, the event stands for any one of them.
+static void record_copy_side(const TracedCall *call, const CopyOperands *copy,
+                             const CopySideOperands *operands, EventKind kind) {
     Tracer *tracer = call->tracer;
-    const Location side = pointer_arg(call, index);
-    const Term *count = integer_arg(call, 2);
-    // A strided copy is taken to cover its gaps too.
-    if (call->count > 4 && arg_type(call, index)->space != SPACE_LOCAL) {
-        const Term *gaps =
-            term_mul(tracer->logic, term_offset(tracer->logic, count, -1), integer_arg(call, 3));
-        count = term_offset(tracer->logic, gaps, 1);
+    Logic *logic = tracer->logic;
+    Location side = pointer_arg(call, operands->pointer);
+    const Term *element = copy->element_size ? integer_arg(call, copy->element_size)
+                                             : term_constant(logic, (int64_t)side.type->size);
+    const Term *first = operands->offset ? integer_arg(call, operands->offset) : tracer->zero;
+    const Term *size = element;
+    const Cond *is_copied = cond_true;
+    for (unsigned level = 0; level < COPY_LEVELS; level++) {
+        if (!copy->counts[level])
+            continue;
+        const Term *count = integer_arg(call, copy->counts[level]);
+        if (!operands->strides[level]) {
+            size = term_mul(logic, size, count);
+            continue;
+        }
+        const Interval range = {0, count->range.low < 0 ? INT64_MAX : MAX(count->range.high - 1, 0)};
+        const Term *line =
+            opaque_name(tracer, opaque_new(tracer, ON_ITEM | ON_GROUP | tracer_loops(tracer), range));
+        is_copied =
+            cond_and(logic, is_copied, lane_compare(tracer, BINARY_LT, type_int(8, false), line, count));
+        first = term_add(logic, first, term_mul(logic, line, integer_arg(call, operands->strides[level])));
     }
-    Event *event =
-        location_access(tracer, &side, kind, term_scale(tracer->logic, count, (int64_t)side.type->size));
-    if (event)
+    side.offset = term_add(logic, side.offset, term_mul(logic, first, element));
+    Event *event = location_access(tracer, &side, kind, size);
+    if (event) {
         event->is_copy = true;
+        event->guard = cond_and(logic, event->guard, is_copied);
+    }
 }
 
 static Parts trace_copy(const TracedCall *call) {
     Tracer *tracer = call->tracer;
-    if (call->count > 5) {
-        tracer_give_up(tracer, call->expr->loc, "a copy of several dimensions");
-        return own_result(call);
-    }
+    const CopyOperands copy = copy_operands(call->expr);
     tracer_record(tracer, EVENT_BARRIER, call->expr);
     if (call->depends & ON_ITEM)
         tracer->trace->unawaited_copy = call->expr;
-    record_copy_side(call, 1, EVENT_READ);
-    record_copy_side(call, 0, EVENT_WRITE);
+    record_copy_side(call, &copy, &copy.source, EVENT_READ);
+    record_copy_side(call, &copy, &copy.target, EVENT_WRITE);
     const Term *given = call->args[call->count - 1][0];
     const Term *event =
         given == tracer->zero ? term_constant(tracer->logic, logic_fresh_tag(tracer->logic)) : given;
-    tracer->path.pending = arena_copy(tracer->arena, &(PendingCopy){tracer->path.pending, call->expr, event},
-                                      1, sizeof(PendingCopy));
+    tracer->path.pending = arena_copy(
+        tracer->arena, &(PendingCopy){tracer->path.pending, call->expr, event, 0}, 1, sizeof(PendingCopy));
     return parts_single(tracer, event);
 }
 
@@ -317,14 +337,30 @@ static const PendingCopy *without_event(Tracer *tracer, const PendingCopy *copie
     const PendingCopy *rest = without_event(tracer, copies->next, event);
     if (copies->event == event && term_is_constant(event))
         return rest;
-    return rest == copies->next ? copies
-                                : arena_copy(tracer->arena, &(PendingCopy){rest, copies->site, copies->event},
-                                             1, sizeof(PendingCopy));
+    return rest == copies->next
+               ? copies
+               : arena_copy(tracer->arena, &(PendingCopy){rest, copies->site, copies->event, copies->fenced},
+                            1, sizeof(PendingCopy));
+}
+
+static const PendingCopy *with_fence(Tracer *tracer, const PendingCopy *copies, unsigned flags) {
+    if (!copies)
+        return NULL;
+    const PendingCopy fenced = {with_fence(tracer, copies->next, flags), copies->site, copies->event,
+                                copies->fenced | flags};
+    return arena_copy(tracer->arena, &fenced, 1, sizeof fenced);
 }
 
 static void trace_wait(const TracedCall *call) {
     Tracer *tracer = call->tracer;
     tracer_record(tracer, EVENT_BARRIER, call->expr);
+    if (call->builtin->op == OP_COPY_FENCE) {
+        require_agreement(call);
+        if (term_is_constant(call->args[0][0]))
+            tracer->path.pending =
+                with_fence(tracer, tracer->path.pending, (unsigned)call->args[0][0]->constant);
+        return;
+    }
     Location list = pointer_arg(call, 1);
     for (int64_t i = 0; i < MIN(call->args[0][0]->range.low, MAX_SLOTS_IN_VALUE); i++) {
         tracer->path.pending = without_event(tracer, tracer->path.pending, location_load(tracer, &list)[0]);
@@ -352,17 +388,35 @@ static Location vector_location(const TracedCall *call, const Type *vector, unsi
     return location;
 }
 
-static void trace_image(const TracedCall *call, EventKind kind) {
+static bool image_may_change(const TracedCall *call) {
+    return arg_type(call, 0)->access == IMAGE_READ_WRITE || call->tracer->shares_images;
+}
+
+// The caller fills in the coordinates. NULL if no other work-item is concerned.
+static Event *image_access(const TracedCall *call, EventKind kind) {
     Tracer *tracer = call->tracer;
-    if (kind == EVENT_READ && arg_type(call, 0)->access != IMAGE_READ_WRITE && !tracer->shares_images)
-        return;
+    if (kind == EVENT_READ && !image_may_change(call))
+        return NULL;
     tracer_rely_on(tracer, ASSUMES_IN_BOUNDS);
     Event *event = tracer_record(tracer, kind, call->expr);
     event->offset = integer_arg(call, 0);
     event->object = object_at(tracer, &event->offset);
     event->space = SPACE_GLOBAL;
     event->size = term_constant(tracer->logic, 1);
+    SymbolicObject *image = event->object;
+    if (image) {
+        *(transfers_block(call->expr) ? &image->has_block_access : &image->has_pixel_access) = true;
+        if (image->has_block_access && image->has_pixel_access)
+            tracer_give_up(tracer, call->expr->loc, "the use of one image both in blocks and in pixels");
+    }
+    return event;
+}
 
+static void trace_image(const TracedCall *call, EventKind kind) {
+    Tracer *tracer = call->tracer;
+    Event *event = image_access(call, kind);
+    if (!event)
+        return;
     const unsigned at = arg_type(call, 1)->kind == TYPE_SAMPLER ? 2 : 1;
     const Type *type = arg_type(call, at);
     const Term **coordinates[] = {&event->offset, &event->row, &event->layer};
@@ -377,6 +431,46 @@ static void trace_image(const TracedCall *call, EventKind kind) {
     const unsigned last = call->count - 1;
     if (kind == EVENT_WRITE)
         event->stored = parts_as_stored(tracer, arg_type(call, last), call->args[last]);
+}
+
+// Lane l moves the elements l + k * get_max_sub_group_size() of a buffer, or element l of row k of an image.
+static Parts trace_block(const TracedCall *call) {
+    Tracer *tracer = call->tracer;
+    Logic *logic = tracer->logic;
+    const SubGroups *s = &tracer->trace->geometry.sub_groups;
+    const Type *type = block_value_type(call->expr), *element = type_lane(type);
+    const EventKind kind = call->builtin->op == OP_BLOCK_READ ? EVENT_READ : EVENT_WRITE;
+    tracer_rely_on(tracer, ASSUMES_WHOLE_BLOCKS);
+    tracer_record(tracer, EVENT_SUB_GROUP_BARRIER, call->expr);
+    require_agreement(call);
+    const Term *own = term_scale(logic, s->lane, (int64_t)element->size);
+    for (unsigned k = 0; k < type_lane_count(type); k++) {
+        Event *event;
+        const Term *size = term_constant(logic, (int64_t)element->size);
+        if (!transfers_image_block(call->expr)) {
+            Location place = pointer_arg(call, 0);
+            const Term *row = term_scale(logic, s->size, (int64_t)(k * element->size));
+            place.offset = term_add(logic, place.offset, term_add(logic, row, own));
+            event = location_access(tracer, &place, kind, size);
+        } else if ((event = image_access(call, kind))) {
+            event->offset = term_add(logic, opaque_name(tracer, call->args[1][0]), own);
+            event->row = term_offset(logic, opaque_name(tracer, call->args[1][1]), k);
+            event->layer = tracer->zero;
+            event->size = size;
+        }
+        if (event && kind == EVENT_WRITE)
+            event->stored = parts_as_stored(tracer, element, &call->args[call->count - 1][k]);
+    }
+    return own_result(call);
+}
+
+static Parts trace_unpredictable(const TracedCall *call) {
+    if (call->builtin->op == OP_POLL) {
+        const Location flag = pointer_arg(call, call->count - 1);
+        location_store(call->tracer, &flag,
+                       parts_opaque(call->tracer, flag.type, ON_ITEM | ON_DATA | tracer_loops(call->tracer)));
+    }
+    return own_result(call);
 }
 
 static Parts trace_memory_builtin(const TracedCall *call) {
@@ -417,6 +511,8 @@ Parts trace_builtin(Tracer *tracer, const Expr *expr) {
     case BUILTIN_WORK_ITEM:
         return parts_single(tracer, work_item_value(&call));
     case BUILTIN_SUB_GROUP: {
+        if (transfers_block(expr))
+            return trace_block(&call);
         const Parts result = trace_sub_group(tracer, expr, call.args, call.depends);
         require_agreement(&call);
         return result;
@@ -437,7 +533,7 @@ Parts trace_builtin(Tracer *tracer, const Expr *expr) {
         break;
     case BUILTIN_IMAGE_READ:
         trace_image(&call, EVENT_READ);
-        if (arg_type(&call, 0)->access == IMAGE_READ_WRITE || call.tracer->shares_images)
+        if (image_may_change(&call))
             return own_result(&call);
         return unknown_result(&call, call.depends | ON_DATA);
     case BUILTIN_IMAGE_WRITE:
@@ -451,6 +547,8 @@ Parts trace_builtin(Tracer *tracer, const Expr *expr) {
         return parts_single(tracer, tracer_choose(tracer, lane_is_true(tracer, type_bool(), converts),
                                                   call.args[0][0], tracer->zero));
     }
+    case BUILTIN_UNPREDICTABLE:
+        return trace_unpredictable(&call);
     case BUILTIN_FENCE:
     case BUILTIN_INERT:
         break;

@@ -175,10 +175,12 @@ static const BarrierInterval *merge_intervals(Logic *logic, const BarrierInterva
 static const PendingCopy *merge_copies(Logic *logic, const PendingCopy *a, const PendingCopy *b) {
     for (const PendingCopy *copy = a == b ? NULL : b; copy; copy = copy->next) {
         const PendingCopy *twin = a;
-        while (twin && (twin->site != copy->site || twin->event != copy->event))
+        while (twin &&
+               (twin->site != copy->site || twin->event != copy->event || twin->fenced != copy->fenced))
             twin = twin->next;
         if (!twin)
-            a = arena_copy(logic->arena, &(PendingCopy){a, copy->site, copy->event}, 1, sizeof(PendingCopy));
+            a = arena_copy(logic->arena, &(PendingCopy){a, copy->site, copy->event, copy->fenced}, 1,
+                           sizeof(PendingCopy));
     }
     return a;
 }

@@ -266,10 +266,10 @@ Parts trace_sub_group(Tracer *tracer, const Expr *call, const Parts *args, Depen
                                        builtin->flags & BUILTIN_ENQUEUED ? s->count : s->own_count};
     if (builtin->op != OP_OTHER && builtin->op <= LAST_QUERY_OP)
         return parts_single(tracer, queries[builtin->op]);
-    const unsigned agreed = first_uniform_argument(call);
+    const unsigned agreed = lane_argument(call);
     if (!(builtin->flags & BUILTIN_NON_UNIFORM)) {
         tracer_record(tracer, EVENT_SUB_GROUP_BARRIER, call);
-    } else if (agreed < call->builtin.count && args[agreed][0]->depends & ON_LANE) {
+    } else if (argument_is_uniform(call, agreed) && args[agreed][0]->depends & ON_LANE) {
         const Term *value = opaque_name(tracer, args[agreed][0]);
         tracer_record(tracer, EVENT_SUB_GROUP_CALL, call)->stored = value;
     }

@@ -16,6 +16,7 @@ typedef struct {
     unsigned properties;      // ListProperty flags, of a buffer.
     bool is_aliased;          // Several parameters lead into it, so what is said of one is not said of it.
     bool is_written, is_taken_as_stable;
+    bool has_pixel_access, has_block_access; // Of an image, whose blocks have their columns in bytes.
 } SymbolicObject;
 
 // The contents of an object are one function for each width and sign.
@@ -53,6 +54,7 @@ typedef struct PendingCopy {
     const struct PendingCopy *next;
     const Expr *site;
     const Term *event;
+    unsigned fenced; // FENCE_ flags: where later copies come after it.
 } PendingCopy;
 
 typedef enum {

@@ -305,6 +305,10 @@ static bool slice_builtin(Slicer *s, const Expr *expr, bool is_needed) {
     case BUILTIN_INERT: // A launch that breaks a promise is no witness.
         is_performed |= expr->builtin.builtin->op == OP_ASSUME && keep_always(s, expr);
         break;
+    case BUILTIN_UNPREDICTABLE:
+        if (expr->builtin.builtin->op == OP_POLL)
+            is_performed |= write_memory(s, expr, args[count - 1]) != SLICE_OMITS;
+        break;
     case BUILTIN_BARRIER:
     case BUILTIN_FENCE:
         is_performed = keep_always(s, expr);
@@ -328,6 +332,13 @@ static bool slice_builtin(Slicer *s, const Expr *expr, bool is_needed) {
         s->slice->has_exchange = is_performed = keep_always(s, expr);
         operand = 0;
         needs_operand = is_needed;
+        if (expr->builtin.builtin->op == OP_BLOCK_READ) {
+            read_memory(s, args[0], is_needed);
+            operand = count;
+        } else if (expr->builtin.builtin->op == OP_BLOCK_WRITE) {
+            needs_operand = write_memory(s, expr, args[0]) == SLICE_COMPUTES;
+            operand = count - 1;
+        }
         break;
     case BUILTIN_ATOMIC:
         if (expr->builtin.builtin->op != OP_COMPARE_EXCHANGE_AT) {

@@ -225,10 +225,25 @@ static TaintedScalar pixel_address(const BuiltinCall *call, unsigned coordinate)
 }
 
 // Pixels that may be written lie in the order of their first use, so that no two have one address.
-static TaintedScalar shared_pixel_address(const BuiltinCall *call, bool has_level) {
+static TaintedScalar number_pixel(const BuiltinCall *call, const int64_t place[MAX_DIMENSIONS + 1],
+                                  Taint taint) {
     WitnessMachine *m = call->m;
+    if (!m->pixels)
+        m->pixels = arena_own(
+            m->arena, g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+            (GDestroyNotify)g_hash_table_unref);
+    g_autoptr(GBytes) key = g_bytes_new(place, (MAX_DIMENSIONS + 1) * sizeof *place);
+    TaintedScalar number = {{.u = GPOINTER_TO_UINT(g_hash_table_lookup(m->pixels, key))}, taint};
+    if (!number.value.u) {
+        number.value.u = g_hash_table_size(m->pixels) + 1;
+        g_hash_table_insert(m->pixels, g_steal_pointer(&key), GUINT_TO_POINTER(number.value.u));
+    }
+    return pointer_advance(*argument(call, 0), number, PIXEL_BYTES);
+}
+
+static TaintedScalar shared_pixel_address(const BuiltinCall *call, bool has_level) {
     int64_t place[MAX_DIMENSIONS + 1] = {0};
-    TaintedScalar number = {0};
+    Taint taint = 0;
     const unsigned at = argument_type(call, 1)->kind == TYPE_SAMPLER ? 2 : 1;
     for (unsigned d = 0; d <= MAX_DIMENSIONS; d++) {
         const bool is_level = d == MAX_DIMENSIONS;
@@ -236,19 +251,15 @@ static TaintedScalar shared_pixel_address(const BuiltinCall *call, bool has_leve
             continue;
         const TaintedScalar lane = is_level ? *argument(call, at + 1) : argument(call, at)[d];
         place[d] = lane.value.i;
-        number.taint |= lane.taint;
+        taint |= lane.taint;
     }
-    if (!m->pixels)
-        m->pixels = arena_own(
-            m->arena, g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
-            (GDestroyNotify)g_hash_table_unref);
-    g_autoptr(GBytes) key = g_bytes_new(place, sizeof place);
-    number.value.u = GPOINTER_TO_UINT(g_hash_table_lookup(m->pixels, key));
-    if (!number.value.u) {
-        number.value.u = g_hash_table_size(m->pixels) + 1;
-        g_hash_table_insert(m->pixels, g_steal_pointer(&key), GUINT_TO_POINTER(number.value.u));
-    }
-    return pointer_advance(*argument(call, 0), number, PIXEL_BYTES);
+    return number_pixel(call, place, taint);
+}
+
+static TaintedScalar constant_pixel(const BuiltinCall *call, TaintedScalar address, unsigned lane) {
+    const bool varies = address.taint & (TAINT_IDS | TAINT_OWN_DATA);
+    return (TaintedScalar){data_choose(call->m->run->input.data, call->in->type, address.value.u + lane),
+                           TAINT_DATA | TAINT_UNBOUNDED | (varies ? TAINT_OWN_DATA : 0)};
 }
 
 static void read_image(const BuiltinCall *call) {
@@ -269,11 +280,8 @@ static void read_image(const BuiltinCall *call) {
         return;
     }
     const TaintedScalar address = pixel_address(call, has_sampler ? 2 : 1);
-    const bool varies = address.taint & (TAINT_IDS | TAINT_OWN_DATA);
     for (unsigned lane = 0; lane < call->in->lanes; lane++)
-        call->result[lane] =
-            (TaintedScalar){data_choose(call->m->run->input.data, type, address.value.u + lane),
-                            TAINT_DATA | TAINT_UNBOUNDED | (varies ? TAINT_OWN_DATA : 0)};
+        call->result[lane] = constant_pixel(call, address, lane);
 }
 
 static void write_image(const BuiltinCall *call) {
@@ -310,10 +318,60 @@ static void keep_promise(const BuiltinCall *call) {
         call->m->item->state = ITEM_ABANDONED;
 }
 
+static BuiltinCall call_at(WitnessMachine *m, const Instruction *in) {
+    const Expr *expr = in->site->expr;
+    return (BuiltinCall){m, in, expr, expr->builtin.builtin, &m->item->frame->cells[in->dst]};
+}
+
+void builtin_set_opaque_result(WitnessMachine *m, const Instruction *in) {
+    const BuiltinCall call = call_at(m, in);
+    set_opaque_result(&call);
+    for (unsigned lane = 0; lane < in->lanes; lane++)
+        call.result[lane].taint |= TAINT_OWN_DATA;
+    m->run->is_approximate = true;
+}
+
+// Where row `k` of a block has the element of this lane.
+static TaintedScalar block_address(const BuiltinCall *call, const Type *element, uint32_t lane, unsigned k) {
+    if (!transfers_image_block(call->expr)) {
+        const TaintedScalar index = {{.u = lane + (uint64_t)k * call->m->sub_group_size},
+                                     TAINT_ITEM_ID | taint_of_dimension(0)};
+        return pointer_advance(*argument(call, 0), index, (int64_t)element->size);
+    }
+    // The columns are in bytes, so blocks get a level of their own, and are not seen to meet pixels.
+    const TaintedScalar *corner = argument(call, 1);
+    const int64_t place[] = {corner[0].value.i + (int64_t)(lane * element->size), corner[1].value.i + k, 0,
+                             -1};
+    call->m->run->is_approximate = true;
+    return number_pixel(call, place,
+                        corner[0].taint | corner[1].taint | TAINT_ITEM_ID | taint_of_dimension(0));
+}
+
+void builtin_transfer_block(WitnessMachine *m, const Instruction *in) {
+    const BuiltinCall call = call_at(m, in);
+    const Type *type = block_value_type(call.expr), *element = cell_type(type);
+    const uint32_t lane = m->item->linear_id % m->sub_group_size;
+    const bool reads = call.builtin->op == OP_BLOCK_READ;
+    const bool is_constant =
+        reads && transfers_image_block(call.expr) && argument_type(&call, 0)->access != IMAGE_READ_WRITE;
+    TaintedScalar loaded[MAX_LANES];
+    for (unsigned k = 0; k < type_lane_count(type); k++) {
+        const TaintedScalar address = block_address(&call, element, lane, k);
+        if (is_constant)
+            loaded[k] = constant_pixel(&call, address, 0);
+        else if (reads)
+            machine_load(m, access_at(&call, address, element->size, ACTION_READ), element, &loaded[k]);
+        else
+            machine_store(m, access_at(&call, address, element->size, ACTION_WRITE), element,
+                          &argument(&call, in->list.count - 1)[k]);
+    }
+    for (unsigned k = 0; reads && k < type_lane_count(type); k++)
+        call.result[k] = loaded[k];
+}
+
 void builtin_execute(WitnessMachine *m, const Instruction *in) {
     Item *item = m->item;
-    const Expr *expr = in->site->expr;
-    const BuiltinCall call = {m, in, expr, expr->builtin.builtin, &item->frame->cells[in->dst]};
+    const BuiltinCall call = call_at(m, in);
     switch (call.builtin->kind) {
     case BUILTIN_PURE:
         apply_pure(&call);
@@ -341,7 +399,7 @@ void builtin_execute(WitnessMachine *m, const Instruction *in) {
         apply_atomic(&call);
         break;
     case BUILTIN_VLOAD:
-        transfer_vector(&call, expr->type, 1);
+        transfer_vector(&call, call.expr->type, 1);
         break;
     case BUILTIN_VSTORE:
         transfer_vector(&call, argument_type(&call, 0), 2);
@@ -357,6 +415,11 @@ void builtin_execute(WitnessMachine *m, const Instruction *in) {
         break;
     case BUILTIN_ADDRESS_CAST:
         cast_address(&call);
+        break;
+    case BUILTIN_UNPREDICTABLE:
+        if (call.builtin->op == OP_POLL)
+            apply_with_pointer_result(&call);
+        builtin_set_opaque_result(m, in);
         break;
     case BUILTIN_INERT:
         if (call.builtin->op == OP_ASSUME)

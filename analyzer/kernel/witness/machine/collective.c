@@ -33,7 +33,9 @@ static void pass_barrier(const Participants *participants, bool is_of_group) {
         participants->in->list.count > 1 ? operand_of(participants, 0, 1).value.u : SCOPE_WORK_GROUP;
     const bool is_whole_group = is_of_group && scope != SCOPE_SUB_GROUP;
     uint64_t flags = scope == SCOPE_WORK_ITEM ? 0 : UINT64_MAX;
-    for (unsigned i = 0; i < participants->count; i++) {
+    // One without flags is taken to order everything.
+    participants->m->run->is_approximate |= !participants->in->list.count;
+    for (unsigned i = 0; participants->in->list.count && i < participants->count; i++) {
         flags &= operand_of(participants, i, 0).value.u;
         participants->m->run->steering |= operand_of(participants, i, 0).taint;
     }
@@ -103,29 +105,37 @@ static void share_values(const Participants *participants) {
                 result_of(participants, i)[lane] = (TaintedScalar){.taint = TAINT_UNSET};
 }
 
-void collective_check_arguments(WitnessMachine *m, Item *const *items, unsigned count) {
-    const Instruction *in = items[0]->frame->next - 1;
-    const Participants *participants = &(Participants){m, in, in->site->expr, items, count};
+static void check_argument(const Participants *participants, unsigned index, unsigned lane) {
     Run *run = participants->m->run;
     Arena *arena = participants->m->bytecode->arena;
-    for (unsigned k = first_uniform_argument(participants->expr); k < participants->in->list.count; k++) {
-        const TaintedScalar first = operand_of(participants, 0, k);
-        for (unsigned i = 0; i < participants->count && !run->divergence; i++) {
-            const TaintedScalar other = operand_of(participants, i, k);
-            run->steering |= other.taint;
-            if (other.value.u == first.value.u)
-                continue;
-            const Item *item = participants->items[0];
-            const ExecutionIndex place = execution_index_at(item->position, participants->in->site);
-            const DivergenceCandidate divergence = {
-                .where = {.wait = execution_index_action(arena, &place, &item->ids),
-                          .branch.item = participants->items[i]->ids,
-                          .argument = participants->expr->builtin.args[k],
-                          .values = {first.value.u, other.value.u}},
-                .condition = first.taint | other.taint};
-            run->divergence = arena_copy(arena, &divergence, 1, sizeof divergence);
-        }
+    const Expr *argument = participants->expr->builtin.args[index];
+    const Item *item = participants->items[0];
+    const TaintedScalar first = call_argument(item, participants->in, index)[lane];
+    for (unsigned i = 0; i < participants->count && !run->divergence; i++) {
+        const TaintedScalar other = call_argument(participants->items[i], participants->in, index)[lane];
+        run->steering |= other.taint;
+        if (other.value.u == first.value.u)
+            continue;
+        const ExecutionIndex place = execution_index_at(item->position, participants->in->site);
+        DivergenceCandidate divergence = {.where = {.wait = execution_index_action(arena, &place, &item->ids),
+                                                    .branch.item = participants->items[i]->ids,
+                                                    .argument = argument,
+                                                    .values = {first.value.u, other.value.u}},
+                                          .condition = first.taint | other.taint};
+        for (unsigned k = 0; argument->type->kind == TYPE_POINTER && k < 2; k++)
+            divergence.where.values[k] = (uint64_t)address_offset(divergence.where.values[k]);
+        run->divergence = arena_copy(arena, &divergence, 1, sizeof divergence);
     }
+}
+
+void collective_check_arguments(WitnessMachine *m, Item *const *items, unsigned count) {
+    const Instruction *in = items[0]->frame->next - 1;
+    const Participants participants = {m, in, in->site->expr, items, count};
+    for (unsigned k = 0; k < in->list.count; k++)
+        for (unsigned lane = 0; argument_is_uniform(participants.expr, k) &&
+                                lane < type_lane_count(participants.expr->builtin.args[k]->type);
+             lane++)
+            check_argument(&participants, k, lane);
 }
 
 void collective_complete(WitnessMachine *m, Item *const *items, unsigned count) {
@@ -136,6 +146,8 @@ void collective_complete(WitnessMachine *m, Item *const *items, unsigned count) 
         pass_barrier(&participants, kind == BUILTIN_BARRIER);
     else if (kind == BUILTIN_ASYNC_COPY)
         copies_start(m, items, in);
+    else if (participants.expr->builtin.builtin->op == OP_COPY_FENCE)
+        copies_fence(m, operand_of(&participants, 0, 0).value.u);
     else if (kind == BUILTIN_WAIT_EVENTS)
         copies_wait(m, items[0], in);
     else

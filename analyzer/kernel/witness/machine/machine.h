@@ -194,6 +194,7 @@ Taint taint_after_builtin(const Expr *call, const TaintedScalar *args, unsigned 
 // copies.c: asynchronous copies, for a group whose work-items all wait at the call.
 void copies_start(WitnessMachine *m, Item *const *items, const Instruction *in);
 void copies_wait(WitnessMachine *m, Item *item, const Instruction *in);
+void copies_fence(WitnessMachine *m, uint64_t flags);
 // Returns whether `access` meets a pending copy.
 bool copies_check(WitnessMachine *m, const Allocation *object, const MemoryAccess *access);
 // Forgets the group's copies. If it ran to its end, they were never waited for.
@@ -201,6 +202,10 @@ void copies_finish(WitnessMachine *m, bool has_ended);
 
 // builtin_call.c
 void builtin_execute(WitnessMachine *m, const Instruction *in);
+// The part of a block read or write that falls to `m->item`.
+void builtin_transfer_block(WitnessMachine *m, const Instruction *in);
+// For a function that is not modelled: results that depend on `m->item`'s arguments alone, and count as data.
+void builtin_set_opaque_result(WitnessMachine *m, const Instruction *in);
 // collective.c
 // Applies the operation of an atomic or a collective function.
 TaintedScalar combine_cells(BuiltinOp op, const Type *type, TaintedScalar a, TaintedScalar b);

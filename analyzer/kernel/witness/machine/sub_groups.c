@@ -1,5 +1,6 @@
 // What the work-items of a sub-group do together. A lane is a work-item's id within its sub-group.
 #include "analyzer/ir/eval.h"
+#include "analyzer/ir/operands.h"
 #include "analyzer/kernel/witness/machine/machine.h"
 
 enum { BALLOT_WORDS = 4, BITS_OF_WORD = 32, BALLOT_BITS = BALLOT_WORDS * BITS_OF_WORD };
@@ -70,9 +71,10 @@ static int64_t source_lane(const ActiveLanes *active, const Item *item, uint32_t
 static void take_from_lane(const ActiveLanes *active, const Item *item, TaintedScalar *result) {
     const Instruction *in = active->in;
     const BuiltinOp op = active->builtin->op;
+    const bool has_fallback = active->builtin->flags & BUILTIN_HAS_FALLBACK;
     TaintedScalar operand = {0};
     if (op != OP_BROADCAST_FIRST)
-        operand = op == OP_ROTATE ? *call_argument(item, in, 1) : last_argument(active, item);
+        operand = *call_argument(item, in, lane_argument(in->site->expr));
     int64_t source = source_lane(active, item, (uint32_t)operand.value.u);
 
     // Intel's shifts take two values, which lie side by side as if in a sub-group of twice the size.
@@ -82,7 +84,7 @@ static void take_from_lane(const ActiveLanes *active, const Item *item, TaintedS
         source += op == OP_SHUFFLE_UP ? size : 0;
         argument = source >= size;
         source -= argument * size;
-    } else if (op != OP_ROTATE) {
+    } else if (op != OP_ROTATE && !has_fallback) {
         require_lanes(active, operand.value.u + 1, operand.taint);
     }
 
@@ -91,7 +93,10 @@ static void take_from_lane(const ActiveLanes *active, const Item *item, TaintedS
         from = lane_of(active, active->items[i]) == source ? active->items[i] : NULL;
     for (unsigned i = 0; i < in->lanes; i++) {
         result[i] = from ? call_argument(from, in, argument)[i] : UNDEFINED;
-        result[i].taint |= operand.taint;
+        if (has_fallback && !from)
+            result[i] = call_argument(item, in, in->list.count - 1)[i];
+        // The width within which it shuffles is not followed.
+        result[i].taint |= operand.taint | (has_fallback ? TAINT_INEXACT : 0);
     }
 }
 
@@ -192,7 +197,28 @@ static void complete_clusters(const ActiveLanes *active) {
     }
 }
 
+// For a call in which each lane does its own part.
+static void complete_by_lane(const ActiveLanes *active, void (*part)(WitnessMachine *, const Instruction *)) {
+    for (unsigned i = 0; i < active->count; i++) {
+        active->m->item = active->items[i];
+        active->m->pages->item = active->items[i]->serial;
+        part(active->m, active->in);
+        active->items[i]->state = ITEM_READY;
+    }
+}
+
 static void complete(const ActiveLanes *active) {
+    if (transfers_block(active->in->site->expr)) {
+        // A partial sub-group leaves it undefined.
+        active->m->run->is_approximate |= active->count < active->m->sub_group_size;
+        complete_by_lane(active, builtin_transfer_block);
+        return;
+    }
+    if (active->builtin->op == OP_OTHER && active->builtin->kind == BUILTIN_SUB_GROUP &&
+        active->builtin->flags & BUILTIN_EXTENDED) {
+        complete_by_lane(active, builtin_set_opaque_result);
+        return;
+    }
     const unsigned width = MAX(active->in->lanes, 1);
     require_lanes(active, cluster_size(active), 0);
     // A result may take the place of an argument that a later lane still reads.
@@ -230,8 +256,6 @@ static bool release(WitnessMachine *m, Item *const *members, unsigned size) {
     }
     // A device need not bring together all that come this way.
     m->run->is_approximate |= count < size;
-    if (!(builtin->flags & BUILTIN_NON_UNIFORM))
-        collective_check_arguments(m, items, count);
     collective_check_arguments(m, items, count);
     complete(&(ActiveLanes){m, in, builtin, items, count});
     return true;
