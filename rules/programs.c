@@ -49,10 +49,12 @@ static bool names_access_at(const Finding *finding, const Position *position) {
     return false;
 }
 
-// Two launches may meet one fault from different ends.
+// Two launches may meet one fault from different ends. A race and a read past the end are two faults, even in
+// one access.
 static gboolean have_one_cause(const void *left, const void *right) {
     const Finding *a = left, *b = right;
-    if ((a->severity == SEVERITY_NOTE) != (b->severity == SEVERITY_NOTE))
+    if ((a->severity == SEVERITY_NOTE) != (b->severity == SEVERITY_NOTE) ||
+        !g_str_equal(rules_find(a->rule)->group, rules_find(b->rule)->group))
         return false;
     return is_same_start(&a->position, &b->position) ||
            (g_str_equal(a->rule, b->rule) &&
