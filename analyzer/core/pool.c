@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { KEPT_HEAP_BYTES = 64 << 20 };
+enum { KEPT_HEAP_BYTES = 64 << 20, WAIT_MILLISECONDS = 200 };
 
 typedef struct {
     pid_t pid; // 0 while there is no process. A process always has a job.
@@ -26,6 +26,7 @@ typedef struct {
     size_t next_job, job_count;
     Worker *workers;
     unsigned worker_count, running;
+    void (*on_wait)(void *data);
 } Pool;
 
 static bool send_all(int socket, const void *data, size_t size) {
@@ -198,16 +199,28 @@ static void collect_finished(Pool *pool) {
     for (unsigned i = 0; i < pool->worker_count; i++)
         watches[i] =
             (struct pollfd){.fd = pool->workers[i].pid ? pool->workers[i].socket : -1, .events = POLLIN};
-    const bool can_poll = poll(watches, pool->worker_count, -1) >= 0 || errno == EINTR;
+    if (pool->on_wait)
+        pool->on_wait(pool->task->data);
+    const int timeout = pool->on_wait ? WAIT_MILLISECONDS : -1;
+    const bool can_poll = poll(watches, pool->worker_count, timeout) >= 0 || errno == EINTR;
     for (unsigned i = 0; i < pool->worker_count; i++)
         if (pool->workers[i].pid && (watches[i].revents || !can_poll))
             collect(pool, &pool->workers[i]);
 }
 
 void pool_run(const PoolTask *task, size_t job_count, unsigned max_workers) {
+    pool_run_watched(task, job_count, max_workers, NULL);
+}
+
+void pool_run_watched(const PoolTask *task, size_t job_count, unsigned max_workers,
+                      void (*on_wait)(void *data)) {
     const unsigned worker_count = (unsigned)MIN(MAX(max_workers, 1), job_count);
     g_autofree Worker *workers = g_new0(Worker, worker_count);
-    Pool pool = {.task = task, .job_count = job_count, .workers = workers, .worker_count = worker_count};
+    Pool pool = {.task = task,
+                 .job_count = job_count,
+                 .workers = workers,
+                 .worker_count = worker_count,
+                 .on_wait = on_wait};
     while (pool.next_job < job_count || pool.running > 0) {
         start_workers(&pool);
         if (pool.running > 0)

@@ -18,3 +18,6 @@ typedef struct {
 
 // Does the jobs from 0 up to `job_count`. No worker outlives the call, or the calling process.
 void pool_run(const PoolTask *task, size_t job_count, unsigned max_workers);
+// The same, but `on_wait` runs in the caller several times a second. It may be NULL.
+void pool_run_watched(const PoolTask *task, size_t job_count, unsigned max_workers,
+                      void (*on_wait)(void *data));
