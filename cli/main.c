@@ -1,4 +1,5 @@
 // The program: does what the command line asks, prints what went wrong, and picks the exit status.
+#include "cli/config/init.h"
 #include "cli/exec/exec.h"
 #include "cli/fix/apply.h"
 #include "cli/fix/diff.h"
@@ -100,6 +101,8 @@ static bool do_command(const Printer *printer, const Options *options, Report *r
         *clean_status = exec_program(options, report);
         write_results(printer, options, &(Results){.report = report});
         return true;
+    case COMMAND_INIT:
+        return init_config(printer, options, report, error);
     case COMMAND_DEVICES:
         return info_devices(printer, options, error);
     case COMMAND_RULES:

@@ -5,9 +5,13 @@ bool rule_may_propose(const RuleContext *ctx, const Finding *finding) {
 }
 
 static void add_proposal(Arena *arena, Finding *finding, const Source *source, Proposal proposal) {
-    proposal.file = arena_strdup(arena, source->path);
-    for (unsigned i = 0; i < proposal.count; i++)
-        proposal.edits[i].text = arena_strdup(arena, proposal.edits[i].text);
+    for (unsigned i = 0; i < proposal.count; i++) {
+        const Loc written = loc_origin((Loc){source, proposal.edits[i].begin, proposal.edits[i].end});
+        if (!written.source || (i > 0 && !g_str_equal(proposal.file, written.source->path)))
+            return;
+        proposal.file = arena_strdup(arena, written.source->path);
+        proposal.edits[i] = (Edit){written.begin, written.end, arena_strdup(arena, proposal.edits[i].text)};
+    }
     if (!finding->proposals)
         finding->proposals = arena_array(arena, sizeof(Proposal));
     g_array_append_val(finding->proposals, proposal);

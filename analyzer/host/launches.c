@@ -290,13 +290,30 @@ static void see_memoized(const HostModel *model, const ApiEvent *event, void *da
         see_event(model, event, data);
 }
 
-Launches *launches_watch(Arena *arena, HostModel *model) {
+Launches *launches_new(Arena *arena) {
     Launches *launches = ARENA_NEW(arena, Launches);
     *launches = (Launches){.arena = arena,
                            .kernels = arena_ptr_array(arena),
                            .by_kernel = arena_hash_table(arena, NULL, NULL),
                            .boundaries = arena_hash_table(arena, NULL, NULL),
                            .joins = arena_hash_table(arena, NULL, NULL)};
+    return launches;
+}
+
+void launches_add(Launches *launches, const Signature *signature, HostLaunch *launch, bool has_others) {
+    LaunchedKernel *entry = entry_of(launches, signature);
+    const bool is_possible =
+        !is_refused(signature, &launch->facts) && agrees_with_directives(entry->kernel, &launch->facts);
+    entry->has_others |= has_others || !is_possible;
+    if (!is_possible || g_ptr_array_find_with_equal_func(entry->launches, launch, launches_equal, NULL))
+        return;
+    if (entry->launches->len == 0)
+        g_ptr_array_add(launches->kernels, entry);
+    g_ptr_array_add(entry->launches, launch);
+}
+
+Launches *launches_watch(Arena *arena, HostModel *model) {
+    Launches *launches = launches_new(arena);
     host_model_watch(model, see_event, launches);
     host_model_watch_memoized(model, see_memoized, launches);
     return launches;

@@ -28,6 +28,10 @@ typedef struct {
 // Collects from now on. Add it after the rules' watchers, so that a call with a finding gives no facts.
 Launches *launches_watch(Arena *arena, HostModel *model);
 
+// For launches that come from no model. One that the kernel's attributes or directives rule out is dropped.
+Launches *launches_new(Arena *arena);
+void launches_add(Launches *launches, const Signature *signature, HostLaunch *launch, bool has_others);
+
 // Of LaunchedKernel, in the order of their first launches.
 const GPtrArray *launches_kernels(const Launches *launches);
 // The launches of the kernels of `build`, for their namesakes in `unit`, which has the same text under other

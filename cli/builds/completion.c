@@ -1,6 +1,7 @@
 #include "cli/builds/completion.h"
 
 #include "analyzer/builds/unknowns.h"
+#include "cli/builds/listed_builds.h"
 
 static bool may_infer(const Options *options) {
     return options->command == COMMAND_CHECK && !options->skips_inference && !options_dump_only_ir(options);
@@ -46,12 +47,26 @@ InferredCheck completion_infer(const Job *job, KnownBuild *known) {
     return check;
 }
 
-void completion_dump(const KnownBuild *known, const GArray *builds) {
+InferredCheck completion_infer_variant(const Job *job, KnownBuild *known) {
+    known->unit = may_infer(job->options) ? inferred_load(job, known->source, known->flags, NULL) : NULL;
+    if (!known->unit || !known->unit->has_errors)
+        return (InferredCheck){.source = known->source, .origin = known->origin};
+    InferredCheck check = completion_infer(job, known);
+    if (check.builds)
+        check.builds =
+            g_array_append_vals(arena_array(job->arena, sizeof(InferredBuild)), check.builds->data, 1);
+    return check;
+}
+
+void completion_dump(const Job *job, const KnownBuild *known, const GArray *builds) {
     const InferredBuild own = {.flags = known->flags, .reasons = (const char *const[]){NULL}};
     const bool is_given = g_str_equal(known->origin, BUILD_GIVEN);
     GString *out = dump_section(DUMP_BUILDS, known->source->path);
-    for (unsigned i = 0; out && i < (builds ? builds->len : 1); i++) {
+    for (unsigned i = 0; i < (builds ? builds->len : 1); i++) {
         const InferredBuild *build = builds ? &g_array_index(builds, InferredBuild, i) : &own;
+        listed_build_add(job, known->source->path, build, !is_given);
+        if (!out)
+            continue;
         g_autofree char *flags = g_strjoinv(" ", (char **)build->flags);
         g_string_append_printf(out, "  %s%s: %s\n", is_given && *build->reasons ? "inferred" : known->origin,
                                !is_given && *build->reasons ? ", and inferred" : "",
@@ -89,15 +104,16 @@ bool completion_check_left_out(const Job *job, KnownBuild traced, const char *co
         {traced.source, traced.flags, anything, traced.origin, traced.unit},
         {traced.source, (const char *const *)job->options->kernel_flags->pdata, NULL, BUILD_GIVEN, NULL},
     };
-    const unsigned count = g_strv_equal(starts[0].flags, starts[1].flags) ? 1 : G_N_ELEMENTS(starts);
-    for (unsigned i = 0; i < count && strstr(traced.source->text, "endif"); i++) {
+    const unsigned first = job->options->is_variant ? 1 : 0;
+    const unsigned count = g_strv_equal(starts[0].flags, starts[1].flags) ? first + 1 : G_N_ELEMENTS(starts);
+    for (unsigned i = first; i < count && strstr(traced.source->text, "endif"); i++) {
         const char *const *names = left_out_kernels(job->arena, reports, checked);
         InferredCheck check = *names ? completion_infer(job, &starts[i]) : (InferredCheck){0};
         check.only_kernels = names;
         const GArray *builds = check.builds ? inferred_keep_builds_with_kernels(job, &check) : NULL;
         if (!builds || builds->len == 0)
             continue;
-        completion_dump(&starts[i], builds);
+        completion_dump(job, &starts[i], builds);
         if (!inferred_check(job, &check, reports, error))
             return false;
     }

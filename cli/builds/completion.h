@@ -14,10 +14,13 @@ typedef struct {
 
 // Its `builds` are NULL if the known one is all that there is. Sets `known->unit` if it loads that.
 InferredCheck completion_infer(const Job *job, KnownBuild *known);
-// Writes a section of `--dump=builds`. `builds` may be NULL.
-void completion_dump(const KnownBuild *known, const GArray *builds);
+// The same for one of a config's `variants`. It gains no build for the kernels that it lacks, which another
+// may have.
+InferredCheck completion_infer_variant(const Job *job, KnownBuild *known);
+// Writes a section of `--dump=builds`, or lists them for `init`. `builds` may be NULL.
+void completion_dump(const Job *job, const KnownBuild *known, const GArray *builds);
 
 // Gives builds of their own to the kernels that `reports` show an `#if` to have kept out of all the traced
-// ones, of which `traced` is one. `checked` has the names of those that another job has compiled.
+// ones or variants, of which `traced` is one. `checked` has the names of those that another job has compiled.
 bool completion_check_left_out(const Job *job, KnownBuild traced, const char *const *checked,
                                GPtrArray *reports, GError **error);

@@ -12,6 +12,7 @@
 #include "cli/findings/retain.h"
 #include "cli/findings/severity.h"
 #include "cli/fix/fix.h"
+#include "cli/output/progress.h"
 #include "cli/project/project.h"
 #include "rules/coverage/coverage.h"
 
@@ -21,6 +22,7 @@ typedef struct {
     Outcome *outcomes; // One for each input.
     GArray *indices;   // Of unsigned: the input of each job.
     Report *ignores;   // The notes of all the jobs.
+    unsigned done;     // Inputs, with those of the earlier phase.
 } Phase;
 
 static const Input *input_of(const Phase *phase, size_t job) {
@@ -47,35 +49,57 @@ static GVariant *work(size_t job, void *data) {
     Outcome outcome = outcome_new();
     g_autoptr(Report) ignores = report_new();
     do_input(&phase->context, input_of(phase, job), &outcome, ignores);
-    GVariant *packed = g_variant_new("(**)", outcome_pack(&outcome), report_pack(ignores));
+    GVariant *listed =
+        g_variant_new_tuple((GVariant **)outcome.listed_builds->pdata, outcome.listed_builds->len);
+    GVariant *packed = g_variant_new("(***)", outcome_pack(&outcome), report_pack(ignores), listed);
     report_free(outcome.report);
     return packed;
 }
 
 static void take_result(size_t job, GVariant *result, void *data) {
-    const Phase *phase = data;
+    Phase *phase = data;
+    phase->done++;
     g_autoptr(GVariant) outcome = g_variant_get_child_value(result, 0);
     g_autoptr(GVariant) ignores = g_variant_get_child_value(result, 1);
     outcome_unpack(outcome_of(phase, job), outcome);
     report_unpack(phase->ignores, ignores);
+    g_autoptr(GVariant) listed = g_variant_get_child_value(result, 2);
+    for (size_t i = 0; i < g_variant_n_children(listed); i++) {
+        g_autoptr(GVariant) build = g_variant_get_child_value(listed, i);
+        outcome_list_build(outcome_of(phase, job), build);
+    }
 }
 
 static void take_loss(size_t job, const char *cause, void *data) {
+    ((Phase *)data)->done++;
     const char *path = input_of(data, job)->path;
     g_autofree char *message = g_strdup_printf("%s: the analysis did not finish: %s", path, cause);
     report_add_failure(outcome_of(data, job)->report, path, message);
 }
 
+static void show_progress(void *data) {
+    const Phase *phase = data;
+    g_autofree char *text = g_strdup_printf("%u of %u files done", phase->done, phase->context.inputs->len);
+    progress_show(text);
+}
+
 // Each phase forks its own workers, so they see what the earlier one brought back.
 static void run_phase(const JobContext *context, Outcome *outcomes, Report *ignores, bool takes_kernels) {
-    Phase phase = {*context, outcomes, arena_array(context->arena, sizeof(unsigned)), ignores};
+    Phase phase = {*context, outcomes, arena_array(context->arena, sizeof(unsigned)), ignores, 0};
     for (unsigned i = 0; i < context->inputs->len; i++) {
         const Input *input = context->inputs->pdata[i];
         if ((input->kind == FILE_KERNEL) == takes_kernels)
             g_array_append_val(phase.indices, i);
     }
+    phase.done = takes_kernels ? context->inputs->len - phase.indices->len : 0;
+    // A job on a device draws its own line.
+    const bool shows_progress =
+        context->options->command == COMMAND_CHECK && !context->options->confirms && progress_is_visible();
     const PoolTask task = {.work = work, .on_result = take_result, .on_loss = take_loss, .data = &phase};
-    pool_run(&task, phase.indices->len, context->options->jobs);
+    pool_run_watched(&task, phase.indices->len, context->options->jobs,
+                     shows_progress ? show_progress : NULL);
+    if (takes_kernels)
+        progress_show(NULL);
 }
 
 static void mark_absent(KernelResult *kernel, Report *report) {
@@ -245,6 +269,8 @@ static void gather(const JobContext *context, const Outcome *outcomes, Results *
         retain_items(outcomes[i].report->findings, is_selected, (Selection *)selection);
         g_ptr_array_add(parts, outcomes[i].report);
         g_string_append(results->dump, outcomes[i].dump);
+        if (results->builds && !input->is_dependent)
+            g_ptr_array_extend(results->builds, outcomes[i].listed_builds, NULL, NULL);
         results->report->counts.files += outcomes[i].has_opencl && !input->is_dependent;
     }
     collate(results->report, parts);

@@ -6,8 +6,9 @@
 
 typedef struct {
     Report *report;
-    GString *dump;    // For `--dump`.
-    GPtrArray *fixes; // Of FileFix, if the options call for them.
+    GString *dump;     // For `--dump`.
+    GPtrArray *fixes;  // Of FileFix, if the options call for them.
+    GPtrArray *builds; // Gets what the outcomes list for `init`, which lasts as long as `report`; or NULL.
 } Results;
 
 // Checks, or runs, the files that the options name.

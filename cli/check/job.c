@@ -47,8 +47,11 @@ Report *job_new_report(const Job *job, GPtrArray *reports) {
 bool job_check_program(const Job *job, ProgramCheck check, BuildRecord build, Report *report,
                        GError **error) {
     check.users_flags = (const char *const *)job->options->kernel_flags->pdata;
+    ProgramCheck analysed = check;
+    if (job->options->lists_builds)
+        analysed.kernels = arena_ptr_array(job->arena);
     const RuleFilter filter = selection_filter(&job->options->selection);
-    const Unit *checked = rules_check_program(job->arena, &check, &filter, report);
+    const Unit *checked = rules_check_program(job->arena, &analysed, &filter, report);
     if (!check.skips_text && !job->options->kernel)
         coverage_add_absent_kernels(report, check.unit, check.unknowns);
     for (unsigned i = 0; i < check.unit->applied->len; i++)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/builds/inference.h"
+#include "cli/builds/recorded_builds.h"
 #include "cli/check/helper_cache.h"
 #include "cli/check/outcome.h"
 #include "cli/config/compile_commands.h"
@@ -20,6 +21,7 @@ typedef struct {
     Indexes *indexes;
     HelperCache *helpers;
     Inference *inference;
+    const RecordedBuilds *recorded;
 
     const GPtrArray *inputs;
     GHashTable *asked;          // The paths of the inputs that are not dependents.
@@ -27,8 +29,9 @@ typedef struct {
     GHashTable *builds_by_path; // To an array of FileBuild: those of all the hosts, once they are done.
 
     // These are for one input.
-    const GArray *builds; // Of FileBuild: the ways in which it is built.
-    Report *ignores;      // Where its job notes `ignore` directives, or NULL.
+    const GArray *builds;         // Of FileBuild: the ways in which it is built.
+    Report *ignores;              // Where its job notes `ignore` directives, or NULL.
+    const char *const *arm_flags; // What a search for fixes adds to a recorded build, or NULL.
 } JobContext;
 
 typedef struct {

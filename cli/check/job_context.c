@@ -53,6 +53,7 @@ JobContext job_context_new(Arena *arena, const Options *options, Report *report)
         .builds = arena_array(arena, sizeof(FileBuild)),
     };
     context.inputs = choose_inputs(&context, report);
+    context.recorded = recorded_builds_find(arena, options, context.inputs, report);
     context.inference = inference_new(arena, context.indexes);
     for (unsigned i = 0; i < context.inputs->len; i++) {
         const Input *input = context.inputs->pdata[i];
@@ -69,6 +70,8 @@ JobContext job_context_new(Arena *arena, const Options *options, Report *report)
 void job_context_add_builds(const JobContext *context, const GArray *builds) {
     for (unsigned i = 0; i < builds->len; i++) {
         const FileBuild *build = &g_array_index(builds, FileBuild, i);
+        if (*build->unknowns && recorded_builds_of(context->recorded, build->path))
+            continue; // A run has shown what the host's text leaves open.
         GArray *same_file = g_hash_table_lookup(context->builds_by_path, build->path);
         if (!same_file) {
             same_file = arena_array(context->arena, sizeof(FileBuild));

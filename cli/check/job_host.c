@@ -5,6 +5,7 @@
 #include "analyzer/host/macro_dependence.h"
 #include "analyzer/host/signature_stability.h"
 #include "cli/builds/completion.h"
+#include "cli/builds/recorded_check.h"
 #include "cli/check/host_reading.h"
 #include "cli/findings/collate.h"
 #include "cli/findings/ignores.h"
@@ -193,6 +194,8 @@ static void report_unloaded(const Job *job, const Build *build) {
 static bool check_build(const HostPrograms *programs, const Build *build, bool is_seen, GPtrArray *joined,
                         GError **error) {
     const Job *job = programs->job;
+    if (recorded_replaces(job->context, build))
+        return true;
     if (!build->unit) {
         report_unloaded(job, build);
         return true;
@@ -212,7 +215,7 @@ static bool check_build(const HostPrograms *programs, const Build *build, bool i
     InferredCheck inferred = *completion_of(programs, build);
     if (takes_all) {
         ignores_note(job->context->ignores, build->unit);
-        completion_dump(&known, inferred.builds);
+        completion_dump(&own, &known, inferred.builds);
         g_ptr_array_add(joined, (Build *)build);
     }
     if (inferred.builds) {

@@ -1,5 +1,6 @@
 // A kernel file: each way in which it is built, be that given, traced or inferred.
 #include "cli/builds/completion.h"
+#include "cli/builds/recorded_check.h"
 #include "cli/findings/collate.h"
 #include "cli/run.h"
 #include "rules/coverage/coverage.h"
@@ -47,9 +48,10 @@ static bool do_variant(const Job *job, const Source *source, const FileBuild *va
 
     KnownBuild known = {source, variant->flags, is_traced(job) ? variant->unknowns : NULL, variant->origin,
                         NULL};
-    InferredCheck inferred = completion_infer(job, &known);
+    InferredCheck inferred =
+        options->is_variant ? completion_infer_variant(job, &known) : completion_infer(job, &known);
     inferred.checked_kernels = checked_by_hosts(job, variant);
-    completion_dump(&known, inferred.builds);
+    completion_dump(job, &known, inferred.builds);
     if (inferred.builds)
         return inferred_check(job, &inferred, reports, error);
 
@@ -91,7 +93,7 @@ static GPtrArray *list_variants(const Job *job) {
     }
     const FileBuild users = {
         .path = job->input->path, .flags = users_flags, .unknowns = none, .origin = BUILD_GIVEN};
-    if (job->context->builds->len == 0)
+    if (job->context->builds->len == 0 && !recorded_builds_of(job->context->recorded, job->input->path))
         g_ptr_array_add(variants, arena_copy(job->arena, &users, 1, sizeof users));
     return variants;
 }
@@ -104,7 +106,7 @@ bool job_do_kernel_file(const Job *job, const Source *source, GError **error) {
     const GPtrArray *variants = list_variants(job);
     job->outcome->has_opencl = variants->len == 0; // Its host has checked it.
     GPtrArray *reports = arena_ptr_array(job->arena);
-    bool is_done = true;
+    bool is_done = recorded_check(job, source, reports, error);
     for (unsigned i = 0; is_done && i < variants->len; i++) {
         g_autoptr(Arena) arena = arena_new();
         Job variant = *job;
@@ -112,7 +114,7 @@ bool job_do_kernel_file(const Job *job, const Source *source, GError **error) {
         is_done = do_variant(&variant, source, variants->pdata[i], reports, error);
     }
     const FileBuild *first = variants->len > 0 ? variants->pdata[0] : NULL;
-    if (is_done && first && is_traced(job))
+    if (is_done && first && (is_traced(job) || job->options->is_variant))
         is_done =
             completion_check_left_out(job, (KnownBuild){source, first->flags, NULL, first->origin, NULL},
                                       checked_by_hosts(job, NULL), reports, error);

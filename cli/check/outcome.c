@@ -10,6 +10,7 @@ Outcome outcome_new(void) {
         .subjects = arena_ptr_array(report->arena),
         .applied = arena_ptr_array(report->arena),
         .builds = arena_array(report->arena, sizeof(FileBuild)),
+        .listed_builds = arena_ptr_array(report->arena),
         .dump = "",
     };
 }
@@ -42,6 +43,11 @@ void outcome_add_build(Outcome *outcome, const FileBuild *build) {
         .is_part = build->is_part,
     };
     g_array_append_val(outcome->builds, copy);
+}
+
+void outcome_list_build(Outcome *outcome, GVariant *build) {
+    g_ptr_array_add(outcome->listed_builds, arena_own(outcome->report->arena, g_variant_ref_sink(build),
+                                                      (GDestroyNotify)g_variant_unref));
 }
 
 static GVariant *pack_paths(const GPtrArray *paths) {

@@ -16,13 +16,14 @@ typedef struct {
 // The report's arena holds all of it.
 typedef struct {
     Report *report;
-    GPtrArray *headers;  // Paths of the user's files that it includes.
-    GPtrArray *subjects; // Paths of files, beside the inputs, whose findings are wanted.
-    GPtrArray *applied;  // As in Unit, for all the units that it has checked.
-    GArray *builds;      // Of FileBuild, if it is a host.
-    const char *dump;    // What `--dump` asks for, or a run shows beside findings.
-    bool has_opencl;     // False if it was passed over, or could not be read.
-    bool has_errors;     // It does not compile as it stands.
+    GPtrArray *headers;       // Paths of the user's files that it includes.
+    GPtrArray *subjects;      // Paths of files, beside the inputs, whose findings are wanted.
+    GPtrArray *applied;       // As in Unit, for all the units that it has checked.
+    GArray *builds;           // Of FileBuild, if it is a host.
+    GPtrArray *listed_builds; // Of GVariant, as in listed_builds.h. Only `init` asks for them.
+    const char *dump;         // What `--dump` asks for, or a run shows beside findings.
+    bool has_opencl;          // False if it was passed over, or could not be read.
+    bool has_errors;          // It does not compile as it stands.
 } Outcome;
 
 // The caller frees `report`.
@@ -33,6 +34,7 @@ void outcome_add_header(Outcome *outcome, const char *path);
 void outcome_add_subject(Outcome *outcome, const char *path);
 void outcome_add_applied(Outcome *outcome, const char *origin);
 void outcome_add_build(Outcome *outcome, const FileBuild *build);
+void outcome_list_build(Outcome *outcome, GVariant *build);
 
 GVariant *outcome_pack(const Outcome *outcome);
 void outcome_unpack(Outcome *outcome, GVariant *packed);

@@ -80,15 +80,26 @@ static bool read_rules(Yaml *yaml, const YamlNode *node, void *names) {
 }
 
 // `-D N=4` is two words, as on a command line. In `-DTYPE=unsigned int` the space belongs to the value.
-static bool read_words(Yaml *yaml, const YamlNode *node, void *words) {
-    const char *text = yaml_read_text(yaml, node, "a compiler flag, such as -DN=4");
-    if (!text)
-        return false;
+static GStrv split_words(const char *text) {
     static GRegex *gap;
     if (!gap)
         gap = g_regex_new("(?<!\\S)(-[DUI]|-include)\\s+|(?<!\\s)\\s++(?=-(?:[DUI]|include|cl-))",
                           G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
-    g_auto(GStrv) parts = g_regex_split(gap, text, 0);
+    return g_regex_split(gap, text, 0);
+}
+
+bool config_can_hold_flag(const char *flag) {
+    g_auto(GStrv) parts = split_words(flag);
+    // `-include` is split from the nothing before it, and from its file.
+    return g_utf8_validate(flag, -1, NULL) &&
+           g_strv_length(parts) == (g_str_has_prefix(flag, "-include ") ? 3 : 1);
+}
+
+static bool read_words(Yaml *yaml, const YamlNode *node, void *words) {
+    const char *text = yaml_read_text(yaml, node, "a compiler flag, such as -DN=4");
+    if (!text)
+        return false;
+    g_auto(GStrv) parts = split_words(text);
     for (char **part = parts; *part; part++)
         if (**part)
             g_ptr_array_add(words, arena_strdup(yaml_arena(yaml), *part));
@@ -330,6 +341,15 @@ static bool read_ignore(Yaml *yaml, const YamlNode *node, void *config) {
     return yaml_read_list(yaml, node, read_rules, ((Config *)config)->selection.ignored);
 }
 
+static bool read_infer(Yaml *yaml, const YamlNode *node, void *config) {
+    const char *value = yaml_read_text(yaml, node, "true or false");
+    if (!value)
+        return false;
+    ((Config *)config)->skips_inference = g_ascii_strcasecmp(value, "false") == 0;
+    return ((Config *)config)->skips_inference || g_ascii_strcasecmp(value, "true") == 0 ||
+           yaml_fail(yaml, node, "expected true or false, not '%s'", value);
+}
+
 static bool read_files(Yaml *yaml, const YamlNode *node, void *config) {
     return yaml_read_list(yaml, node, read_section, ((Config *)config)->sections);
 }
@@ -340,15 +360,11 @@ static bool read_wrappers(Yaml *yaml, const YamlNode *node, void *config) {
 
 const Config *config_load(Arena *arena, const char *path, GError **error) {
     static const YamlKey keys[] = {
-        {"version", read_version, false},
-        {"exclude", read_exclude, false},
-        {"select", read_select, false},
-        {"ignore", read_ignore, false},
-        {"severity", read_severities, false},
-        {"files", read_files, false},
-        {"kernels", read_kernels, false},
-        {"wrappers", read_wrappers, false},
-        {0},
+        {"version", read_version, false},     {"exclude", read_exclude, false},
+        {"select", read_select, false},       {"ignore", read_ignore, false},
+        {"severity", read_severities, false}, {"infer", read_infer, false},
+        {"files", read_files, false},         {"kernels", read_kernels, false},
+        {"wrappers", read_wrappers, false},   {0},
     };
     g_autofree char *absolute = project_absolute_path(path);
     Config *config = ARENA_NEW(arena, Config);

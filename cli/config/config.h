@@ -27,6 +27,7 @@ typedef struct {
     const char *folder;  // Absolute. Patterns and paths start here.
     GPtrArray *excludes; // Of patterns.
     Selection selection;
+    bool skips_inference;
     GPtrArray *sections;    // Of ConfigSection.
     GPtrArray *kernels;     // Of KernelEntry.
     GHashTable *severities; // As in Options.
@@ -41,6 +42,9 @@ bool config_excludes(const Config *config, const char *path);
 GPtrArray *config_sections_for(const Config *config, const char *path);
 // Appends the FlagDirectives of the entries of `kernels` that take in the file, in their order.
 void config_add_kernel_directives(const Config *config, const char *path, GArray *directives);
+
+// Whether an item of `flags` with this text is read back as just that flag.
+bool config_can_hold_flag(const char *flag);
 
 // Shared with wrapper.c. `wrappers` is as in Config.
 bool config_read_wrapper(Yaml *yaml, const YamlNode *node, void *wrappers);

@@ -148,6 +148,7 @@ static Options *combine(const Settings *settings, const Config *config, const ch
     options->selection.base = &config->selection;
     options->wrappers = config->wrappers;
     options->severities = config->severities;
+    options->skips_inference |= config->skips_inference && !options->lists_builds;
     options->is_variant = variant != NULL;
     options->kernel_flags = merge_flags(arena, layers, false);
     options->host_flags = merge_flags(arena, layers, true);

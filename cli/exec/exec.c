@@ -6,6 +6,7 @@
 #include "analyzer/core/transfer.h"
 #include "cli/config/settings.h"
 #include "cli/exec/live_sources.h"
+#include "cli/exec/recorder.h"
 #include "cli/findings/collate.h"
 #include "cli/findings/coverage.h"
 #include "cli/findings/ignores.h"
@@ -24,6 +25,7 @@ typedef struct {
     RuleFilter filter;
     HostOptions host;
     LiveSources *sources;
+    Recorder *recorder; // May be NULL.
     Report *report;     // Of the run as a whole.
     Report *ignores;    // The directives of its kernels.
     GPtrArray *reports; // Of its processes and their programs.
@@ -225,6 +227,8 @@ static void say_what_was_missed(const Process *process) {
 static void end_process(void *data, bool ended_normally) {
     const Process *process = data;
     replay_finish(process->replay, ended_normally);
+    if (process->exec->recorder)
+        recorder_add(process->exec->recorder, process->model, process->launches);
     check_programs(process);
     say_what_was_missed(process);
     CoverageCounts *counts = &process->exec->report->counts;
@@ -275,6 +279,7 @@ int exec_program(const Options *options, Report *report) {
     // The config that counts is that of the working directory.
     Settings *settings = settings_new(report->arena, options, report);
     const Options *configured = settings_options(settings, "program");
+    Recorder *recorder = options->builds_file ? recorder_new(options->builds_file, report) : NULL;
     if (report->failures->len > 0)
         return 0;
     g_autoptr(Report) ignores = report_new();
@@ -288,10 +293,13 @@ int exec_program(const Options *options, Report *report) {
                  .kernel_frontend = kernel_frontend,
                  .kernel_frontend_data = &exec},
         .sources = live_sources_new(report->arena),
+        .recorder = recorder,
         .report = report,
         .reports = arena_ptr_array(report->arena),
     };
     call_on_large_stack(watch, &exec);
+    if (recorder)
+        recorder_finish(recorder);
     collate(report, exec.reports);
     coverage_add_findings(report, settings);
     ignores_apply(ignores, NULL, report);

@@ -66,6 +66,7 @@ static Outcome analyse(const Job *job, const Source *source, const char *kernel,
     options.confirms = false;
     JobContext context = *job->context;
     context.options = &options;
+    context.arm_flags = arm ? arm->flags : NULL;
     context.builds = builds_with_nothing_checked(job, arm);
     Outcome outcome = outcome_new();
     outcome.report->wants_proposals = true;

@@ -213,6 +213,10 @@ static const Flag flags[] = {
      .is_build_option = true, .help = "CL1.0, CL1.1, CL1.2 (the default), CL2.0 or CL3.0"},
     {.name = "-cl-", .value = "OPTION", .store = store_build_option,
      .is_build_option = true, .help = "Any other build option of clBuildProgram"},
+    {.name = "--builds", .value = "FILE", .store = store_text, FIELD(builds_file), ONLY_CHECK,
+     .help = "Check the builds that FILE records, not .clcheck-builds.json's"},
+    {.name = "--save-builds", .value = "FILE", .store = store_text, FIELD(builds_file), .commands = 1U << COMMAND_EXEC,
+     .help = "In 'exec': add the program's builds and launches to FILE"},
     {.name = "-p", .letter = 'p', .value = "DIR", .store = store_text, FIELD(compile_commands), ONLY_CHECK,
      .help = "Read host code with the flags in DIR/compile_commands.json"},
 
@@ -248,7 +252,7 @@ static const Flag flags[] = {
 
     {.heading = "Output",
      .name = "--format", .value = "FORMAT", .store = store_choice, FIELD(format), .choices = formats,
-     .commands = ~(1U << COMMAND_EXPLAIN), .help = "text (the default), concise, json, sarif or github"},
+     .commands = ~(1U << COMMAND_EXPLAIN | 1U << COMMAND_INIT), .help = "text (the default), concise, json, sarif or github"},
     {.name = "--output", .letter = 'o', .value = "FILE", .store = store_text, FIELD(output), ANY_COMMAND,
      .help = "Write to FILE instead of standard output"},
     {.name = "--color", .value = "WHEN", .is_value_optional = true, .store = store_color, FIELD(color),
@@ -289,7 +293,8 @@ static const Flag flags[] = {
      .help = "Report from the records that clcheck-worker left"},
 
     {.heading = "Other",
-     .name = "--jobs", .letter = 'j', .value = "N", .store = store_jobs, WITH_EXEC,
+     .name = "--jobs", .letter = 'j', .value = "N", .store = store_jobs,
+     .commands = 1U << COMMAND_CHECK | 1U << COMMAND_RUN | 1U << COMMAND_EXEC | 1U << COMMAND_INIT,
      .help = "Files to work on at once (default: the number of cores)"},
     {.name = "--help", .letter = 'h', .store = store_true, FIELD(wants_help), ANY_COMMAND,
      .help = "Print this help"},

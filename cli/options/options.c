@@ -17,6 +17,7 @@ typedef struct {
     const char *name;
     const char *operands; // What it needs one or more of; NULL if it takes none.
     const char *help;
+    const char *optional; // What it may take one of instead.
 } CommandInfo;
 
 static const CommandInfo commands[] = {
@@ -24,6 +25,7 @@ static const CommandInfo commands[] = {
     [COMMAND_RUN] = {"run", "FILE", "Run a file's kernels, or a .sim file's launch, and check them"},
     [COMMAND_EXEC] = {"exec", "PROGRAM",
                       "Run the program and its arguments after '--', and check its OpenCL calls"},
+    [COMMAND_INIT] = {"init", NULL, "Write the builds that are inferred into a .clcheck.yaml", "DIR"},
     [COMMAND_DEVICES] = {"devices", NULL, "List the OpenCL devices"},
     [COMMAND_RULES] = {"rules", NULL, "List the rules"},
     [COMMAND_EXPLAIN] = {"explain", "RULE", "Describe a rule, with an example and its mend"},
@@ -224,18 +226,24 @@ static bool check_output_name(const OptionParser *parser, const char *flag, cons
            refuse(parser, "%s: not written, since %s takes no name of a source file", path, flag);
 }
 
+static bool check_apart_from_output(const OptionParser *parser, const char *flag, const char *path) {
+    const char *output = parser->options->output;
+    if (!path || !output || g_str_equal(output, "-"))
+        return true;
+    g_autofree char *own = source_display_path(path), *other = source_display_path(output);
+    return !g_str_equal(own, other) || refuse(parser, "%s: -o and %s cannot both write it", other, flag);
+}
+
 static bool check_outputs(const OptionParser *parser) {
     const Options *options = parser->options;
     if (options->new_baseline &&
         (options->shard.count > 1 || options->dumps || options->applies_fixes || options->shows_diff))
         return refuse(parser, "--write-baseline does not go with --shard, --fix, --diff or --dump");
-    if (options->new_baseline && options->output && !g_str_equal(options->output, "-")) {
-        g_autofree char *baseline = source_display_path(options->new_baseline);
-        g_autofree char *output = source_display_path(options->output);
-        if (g_str_equal(baseline, output))
-            return refuse(parser, "%s: -o and --write-baseline cannot both write it", output);
-    }
-    return check_output_name(parser, "--write-baseline", options->new_baseline) &&
+    const char *new_builds = options->command == COMMAND_EXEC ? options->builds_file : NULL;
+    return check_apart_from_output(parser, "--write-baseline", options->new_baseline) &&
+           check_apart_from_output(parser, "--save-builds", new_builds) &&
+           check_output_name(parser, "--save-builds", new_builds) &&
+           check_output_name(parser, "--write-baseline", options->new_baseline) &&
            check_output_name(parser, "-o", options->output);
 }
 
@@ -246,9 +254,10 @@ static bool check_operands(const OptionParser *parser) {
         return refuse(parser, "--save-plan does not go with --records");
     if (command->operands && options->operands->len == 0)
         return refuse(parser, "no %s given; see 'clcheck --help'", command->operands);
-    if (command->help && !command->operands && options->operands->len > 0)
+    const unsigned most = command->optional ? 1 : 0;
+    if (command->help && !command->operands && options->operands->len > most)
         return refuse(parser, "'clcheck %s' does not take '%s'", command->name,
-                      (const char *)options->operands->pdata[0]);
+                      (const char *)options->operands->pdata[most]);
     return true;
 }
 
@@ -327,9 +336,10 @@ void options_write_help(GString *out) {
     g_string_append(out, "clcheck finds faults in OpenCL kernels and in the host code that launches them.\n\n"
                          "Usage: clcheck [COMMAND] [FLAG...] PATH...\n\nCommands:\n");
     for (const CommandInfo *command = commands; command->help; command++) {
-        g_autofree char *form = command->operands
-                                    ? g_strdup_printf("%s %s...", command->name, command->operands)
-                                    : g_strdup(command->name);
+        g_autofree char *form =
+            command->operands   ? g_strdup_printf("%s %s...", command->name, command->operands)
+            : command->optional ? g_strdup_printf("%s [%s]", command->name, command->optional)
+                                : g_strdup(command->name);
         g_string_append_printf(out, "  %-*s%s\n", HELP_COLUMN, form, command->help);
     }
     size_t count = 0;

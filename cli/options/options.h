@@ -10,6 +10,7 @@ typedef enum {
     COMMAND_CHECK,
     COMMAND_RUN,
     COMMAND_EXEC,
+    COMMAND_INIT,
     COMMAND_DEVICES,
     COMMAND_RULES,
     COMMAND_EXPLAIN,
@@ -45,6 +46,8 @@ typedef struct {
     GHashTable *severities; // From a rule or a group to its Severity; or NULL.
     bool is_variant;
     bool skips_inference;
+    bool lists_builds;       // For `init`: a check that analyses no kernel.
+    const char *builds_file; // To read, or under `exec` to add to; or NULL.
 
     Selection selection;
     unsigned fail_on; // A Severity, or FAIL_ON_NEVER.

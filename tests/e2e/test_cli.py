@@ -1,11 +1,13 @@
 """The command line: flags, the files that it finds, bad input, exit statuses and where output goes."""
 
+import contextlib
 import json
 import os
 import pty
 import re
 import shlex
 import subprocess
+import sys
 
 import pytest
 
@@ -393,3 +395,32 @@ def test_an_update_that_adds_nothing_in_one_work_item_is_still_to_be_made_atomic
     clcheck.write("k.cl", "kernel void k(global int *total) { total[0] += get_global_id(0); }\n")
     [finding] = clcheck.json("k.cl")["findings"]
     assert finding["help"].startswith("make the update atomic")
+
+
+def test_a_long_check_shows_progress_on_a_terminal_and_clears_it(clcheck):
+    # The host's Python is held up until the line has been seen, however long that takes.
+    clcheck.write("host.py", "import pyopencl\n")
+    os.mkfifo(clcheck.folder / "gate")
+    clcheck.write(
+        "bin/python3", f'#!/bin/sh\nread go < {clcheck.folder}/gate\nexec {sys.executable} "$@"\n'
+    ).chmod(0o755)
+    clcheck.write("k.cl", CORRECT)
+    ours, theirs = pty.openpty()
+    environment = os.environ | {"PATH": f"{clcheck.folder}/bin:{os.environ['PATH']}", "TERM": "xterm"}
+    command = [clcheck.path, "host.py", "k.cl"]
+    gate = os.open(clcheck.folder / "gate", os.O_RDWR)
+    with subprocess.Popen(
+        command, cwd=clcheck.folder, env=environment, stdout=subprocess.PIPE, stderr=theirs
+    ) as process:
+        os.close(theirs)
+        shown = b""
+        while b"0 of 2 files done" not in shown:
+            shown += os.read(ours, 256)
+        os.write(gate, b"\n" * 8)
+        assert b"done" not in process.communicate()[0]
+    with contextlib.suppress(OSError):  # That is how a terminal ends.
+        while more := os.read(ours, 256):
+            shown += more
+    os.close(ours)
+    os.close(gate)
+    assert shown.endswith(b"\r\033[K") and b"\n" not in shown
