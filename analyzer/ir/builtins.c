@@ -318,8 +318,8 @@ static const Builtin builtins[] = {
     MATRIX_MAD("tf32_tf32_matrix_mad_k8"),
     INTEL_CONVERSIONS(""),  INTEL_CONVERSIONS("2"), INTEL_CONVERSIONS("3"),
     INTEL_CONVERSIONS("4"), INTEL_CONVERSIONS("8"), INTEL_CONVERSIONS("16"),
-    UNPREDICTABLE("read_channel_intel"),  EXTENDED("read_channel_nb_intel", BUILTIN_UNPREDICTABLE, OP_POLL, 0),
-    UNPREDICTABLE("write_channel_intel"), UNPREDICTABLE("write_channel_nb_intel"),
+    // The target's macros make these two of all the functions of channels.
+    EXTENDED("__read_channel", BUILTIN_UNPREDICTABLE, OP_RECEIVE, 0), UNPREDICTABLE("__write_channel"),
 
     // AMD.
     EXTENDED_PURE("amd_bfe"),      EXTENDED_PURE("amd_bfm"),       EXTENDED_PURE("amd_lerp"),

@@ -122,7 +122,7 @@ typedef enum {
     OP_CLEAR,
 
     OP_COPY_FENCE, // Orders the copies before it and those after it.
-    OP_POLL,       // Says whether it succeeded through its last argument.
+    OP_RECEIVE,    // (pointer): sets all that it points to, to any value.
     OP_ASSUME,     // Promises that its argument holds, or with none that it is not reached.
 } BuiltinOp;
 

@@ -1,6 +1,7 @@
 #include "analyzer/ir/operands.h"
 
 #include "analyzer/ir/eval.h"
+#include "analyzer/ir/walk.h"
 
 // The scope follows the pointer, the values and the memory orders.
 bool atomic_names_scope(const Expr *call) {
@@ -69,13 +70,18 @@ const Type *block_value_type(const Expr *call) {
                                                       : call->builtin.args[call->builtin.count - 1]->type;
 }
 
+const Type *written_pointee(const Expr *pointer) {
+    const Type *written = expr_without_casts(pointer)->type;
+    return written->kind == TYPE_POINTER ? written->element : pointer->type->element;
+}
+
 const Expr *builtin_store_target(const Expr *call) {
     const Builtin *builtin = call->builtin.builtin;
     if ((builtin->kind == BUILTIN_ATOMIC && builtin->op != OP_LOAD) || builtin->kind == BUILTIN_ASYNC_COPY ||
         (builtin->op == OP_BLOCK_WRITE && !transfers_image_block(call)))
         return call->builtin.args[0];
-    const bool stores =
-        builtin->kind == BUILTIN_VSTORE || builtin->kind == BUILTIN_POINTER_RESULT || builtin->op == OP_POLL;
+    const bool stores = builtin->kind == BUILTIN_VSTORE || builtin->kind == BUILTIN_POINTER_RESULT ||
+                        builtin->op == OP_RECEIVE;
     return stores ? call->builtin.args[call->builtin.count - 1] : NULL;
 }
 

@@ -28,6 +28,9 @@ bool transfers_image_block(const Expr *call);
 // What each work-item reads or writes in one.
 const Type *block_value_type(const Expr *call);
 
+// What a pointer that was passed as `void *` points to.
+const Type *written_pointee(const Expr *pointer);
+
 // The pointer through which `call` stores, or NULL.
 const Expr *builtin_store_target(const Expr *call);
 

@@ -33,7 +33,7 @@ static bool computes_in_registers(const char *name) {
 // What completes "inline assembly that ...", or NULL if the instructions can be followed.
 static const char *obstacle_in_template(Arena *arena, const char *template) {
     for (size_t i = 0; i < G_N_ELEMENTS(special_registers); i++)
-        if (lex_find_word(template, special_registers[i]))
+        if (*lex_find_word(template, special_registers[i]))
             return arena_printf(arena, "uses the register `%s`", special_registers[i]);
     // An instruction ends at a semicolon or with its line, and may have a predicate before it.
     g_autoptr(GRegex) instruction =

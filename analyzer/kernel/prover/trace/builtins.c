@@ -453,8 +453,12 @@ static Parts trace_block(const TracedCall *call) {
             place.offset = term_add(logic, place.offset, term_add(logic, row, own));
             event = location_access(tracer, &place, kind, size);
         } else if ((event = image_access(call, kind))) {
-            event->offset = term_add(logic, opaque_name(tracer, call->args[1][0]), own);
-            event->row = term_offset(logic, opaque_name(tracer, call->args[1][1]), k);
+            const Term *column = opaque_name(tracer, call->args[1][0]),
+                       *row = opaque_name(tracer, call->args[1][1]);
+            wrapping_note_index(tracer, column);
+            wrapping_note_index(tracer, row);
+            event->offset = term_add(logic, column, own);
+            event->row = term_offset(logic, row, k);
             event->layer = tracer->zero;
             event->size = size;
         }
@@ -465,10 +469,12 @@ static Parts trace_block(const TracedCall *call) {
 }
 
 static Parts trace_unpredictable(const TracedCall *call) {
-    if (call->builtin->op == OP_POLL) {
-        const Location flag = pointer_arg(call, call->count - 1);
-        location_store(call->tracer, &flag,
-                       parts_opaque(call->tracer, flag.type, ON_ITEM | ON_DATA | tracer_loops(call->tracer)));
+    if (call->builtin->op == OP_RECEIVE) {
+        Location target = pointer_arg(call, 0);
+        target.type = written_pointee(call->expr->builtin.args[0]);
+        location_store(
+            call->tracer, &target,
+            parts_opaque(call->tracer, target.type, ON_ITEM | ON_DATA | tracer_loops(call->tracer)));
     }
     return own_result(call);
 }

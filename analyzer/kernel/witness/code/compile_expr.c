@@ -378,8 +378,6 @@ static Reg compile_by_kind(Compiler *c, const Expr *expr) {
     case EXPR_CALL:
         return compile_call(c, expr);
     case EXPR_BUILTIN:
-        if (type_is_aggregate(expr->type)) // A struct from a channel.
-            return emit_stop(c, expr->type);
         c->stores += expr->builtin.builtin->kind == BUILTIN_ATOMIC;
         return emit_call(c, CODE_BUILTIN, expr, expr->builtin.args, expr->builtin.count);
     case EXPR_BLOCK:

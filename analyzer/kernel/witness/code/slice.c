@@ -306,7 +306,7 @@ static bool slice_builtin(Slicer *s, const Expr *expr, bool is_needed) {
         is_performed |= expr->builtin.builtin->op == OP_ASSUME && keep_always(s, expr);
         break;
     case BUILTIN_UNPREDICTABLE:
-        if (expr->builtin.builtin->op == OP_POLL)
+        if (expr->builtin.builtin->op == OP_RECEIVE)
             is_performed |= write_memory(s, expr, args[count - 1]) != SLICE_OMITS;
         break;
     case BUILTIN_BARRIER:

@@ -3,6 +3,7 @@
 #include "analyzer/ir/eval.h"
 #include "analyzer/ir/operands.h"
 #include "analyzer/kernel/witness/machine/machine.h"
+#include "analyzer/kernel/witness/machine/numbers.h"
 
 // The data of a read-only image repeats after this many pixels in each dimension.
 enum { IMAGE_SIDE = 4096, PIXEL_BYTES = 16 };
@@ -331,6 +332,14 @@ void builtin_set_opaque_result(WitnessMachine *m, const Instruction *in) {
     m->run->is_approximate = true;
 }
 
+static void receive_number(const Type *type, uint64_t offset, void *data) {
+    const BuiltinCall *call = data;
+    const TaintedScalar value = {data_choose((Data){.kind = DATA_VARIED}, type, call->m->run->steps + offset),
+                                 TAINT_INEXACT | TAINT_DATA | TAINT_OWN_DATA | TAINT_UNBOUNDED};
+    const TaintedScalar address = pointer_advance(*argument(call, 0), (TaintedScalar){.value.u = offset}, 1);
+    machine_store(call->m, access_at(call, address, type->size, ACTION_WRITE), type, &value);
+}
+
 // Where row `k` of a block has the element of this lane.
 static TaintedScalar block_address(const BuiltinCall *call, const Type *element, uint32_t lane, unsigned k) {
     if (!transfers_image_block(call->expr)) {
@@ -417,8 +426,8 @@ void builtin_execute(WitnessMachine *m, const Instruction *in) {
         cast_address(&call);
         break;
     case BUILTIN_UNPREDICTABLE:
-        if (call.builtin->op == OP_POLL)
-            apply_with_pointer_result(&call);
+        if (call.builtin->op == OP_RECEIVE)
+            visit_numbers(written_pointee(call.expr->builtin.args[0]), 0, receive_number, (void *)&call);
         builtin_set_opaque_result(m, in);
         break;
     case BUILTIN_INERT:

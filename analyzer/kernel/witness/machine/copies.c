@@ -1,7 +1,6 @@
 // An asynchronous copy is made at once, and stays pending until its event is waited for. It races with what
 // came before it like any work-item's access; after the wait, the whole group may use what it wrote.
 #include "analyzer/ir/operands.h"
-#include "analyzer/ir/walk.h"
 #include "analyzer/kernel/witness/machine/machine.h"
 
 enum { MAX_COPIED_BYTES = 1 << 17, MAX_PENDING_COPIES = 256, MAX_EVENTS = 64 };
@@ -67,8 +66,7 @@ static CopySide side_of(const IssuedCopy *copy, const CopySideOperands *operands
 
 // An untyped element has the type that its pointer had, so that the data which is chosen for it fits.
 static Type element_type(const Expr *pointer, uint64_t size) {
-    const Type *written = expr_without_casts(pointer)->type;
-    const Type *unit = written->kind == TYPE_POINTER ? written->element : type_void();
+    const Type *unit = written_pointee(pointer);
     if (unit->kind == TYPE_VOID || !unit->size || size % unit->size)
         unit = type_int(1, false);
     return (Type){.kind = TYPE_ARRAY, .element = unit, .count = size / unit->size, .size = size};
