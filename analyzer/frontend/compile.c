@@ -216,12 +216,19 @@ static Parse *parse_host(const Compilation *compilation, const HostIncludes *inc
     // `register`.
     ADD_ARGS(args, "-x", compilation->language == LANGUAGE_CXX ? "c++" : "c", "-Wno-everything", "-fdeclspec",
              "-idirafter", SUPPLIED_FOLDER);
+    // Together these spare a quarter of the time. A corrected name would be a wrong one, and the body of a
+    // template matters only where it is used.
+    ADD_ARGS(args, "-fno-spell-checking", "-fdelayed-template-parsing");
     // OpenCL's header would bring in the processor's intrinsics, which take longer to parse than all the
     // rest.
     if (!strstr(compilation->source->text, "intrin.h"))
         ADD_ARGS(args, "-U__MMX__", "-U__SSE__", "-U__SSE2__");
-    for (unsigned i = 0; i < includes->folders->len; i++)
-        ADD_ARGS(args, "-idirafter", includes->folders->pdata[i]);
+    for (unsigned i = 0; i < includes->folders->len; i++) {
+        // A project's own copy of OpenCL's headers does not mix with the system's.
+        g_autofree char *api = g_build_filename(includes->folders->pdata[i], "CL", "cl.h", NULL);
+        ADD_ARGS(args, g_file_test(api, G_FILE_TEST_IS_REGULAR) ? "-isystem" : "-idirafter",
+                 includes->folders->pdata[i]);
+    }
     add_forced_include(args, PRELUDE_PATH);
     return parse_with(compilation, args, includes_supplied(compilation->arena, includes, prelude), NULL,
                       error);

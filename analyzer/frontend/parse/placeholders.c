@@ -221,7 +221,27 @@ static bool declare_all(Placeholders *placeholders, const GArray *uses, GHashTab
     return has_news;
 }
 
+static bool is_assigned_in(const Source *source, const char *name) {
+    g_autofree char *assignment = g_strconcat(name, " = ", NULL);
+    const char *at = strstr(source->text, assignment);
+    return at && at > source->text && !lex_is_word_char(at[-1]);
+}
+
+// Whether each error is of a variable that the text sets. It is then declared in an arm that is not taken.
+static bool lacks_only_own_variables(const Placeholders *placeholders, Parse *parse) {
+    CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(parse_translation_unit(parse));
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(diagnostics); i++) {
+        NameKind kind = NAME_NONE;
+        const char *name = undeclared_name(parse, clang_getDiagnosticInSet(diagnostics, i), &kind);
+        if (!name || kind != NAME_VARIABLE || !is_assigned_in(placeholders->source, name))
+            return false;
+    }
+    return true;
+}
+
 bool placeholders_extend(Placeholders *placeholders, Parse *parse) {
+    if (lacks_only_own_variables(placeholders, parse))
+        return false;
     // The text is read once. In that first parse, clang also misses names whose declarations a macro spoils.
     g_autoptr(Arena) scratch = arena_new();
     NameGuesses written = {0};

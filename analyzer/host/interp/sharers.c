@@ -8,6 +8,8 @@
 
 // Each costs a parse. The search for a maker goes on past these for as long as it has found none.
 enum { NEAREST_SHARERS = 4 };
+// A field that more files write is a slot for any kernel, and theirs say nothing of the one that is here.
+enum { MAX_WRITERS = 16 };
 
 static const char *last_word(const char *name) {
     const char *colon = strrchr(name, ':');
@@ -113,8 +115,10 @@ static bool queue_makers(Machine *machine, const AbstractObject *object) {
         if (!g_hash_table_contains(machine->points_to->own_entries, entry))
             continue;
         if (!object->is_local) {
-            if (points_to_quality(object, load) == ANSWER_NONE)
-                return queue(machine, sharers_of(machine, object, NAME_WRITTEN));
+            if (points_to_quality(object, load) != ANSWER_NONE)
+                continue;
+            const UnitSearch writers = sharers_of(machine, object, NAME_WRITTEN);
+            return count_paths(writers) <= MAX_WRITERS && queue(machine, writers);
         } else if (object->is_parameter && load->quality == ANSWER_NONE && entry->symbol &&
                    is_parameter_of(machine->points_to, object, entry) &&
                    is_new_search(machine->points_to, entry, NAME_CALLED) &&
