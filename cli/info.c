@@ -109,12 +109,73 @@ bool info_explain(const Printer *printer, const Options *options, GError **error
     return true;
 }
 
+static json_t *words_json(const char *text) {
+    json_t *list = json_array();
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    for (char **word = words; *word; word++)
+        if (**word)
+            json_array_append_new(list, json_text(*word));
+    return list;
+}
+
+static json_t *target_json(const Target *target) {
+    json_t *macros = json_array(), *extensions = json_array(), *sizes = json_array();
+    for (unsigned i = 0; i < target->macros->len; i++)
+        json_array_append_new(macros, json_text(target->macros->pdata[i]));
+    for (unsigned i = 0; i < target->extensions->len; i++) {
+        const KnownExtension *extension = target->extensions->pdata[i];
+        if (extension->macros->len > 0)
+            json_array_append_new(extensions, json_text(extension->name));
+    }
+    for (uint32_t size = 1; size <= target->sub_group_sizes; size *= 2)
+        if (target->sub_group_sizes & size)
+            json_array_append_new(sizes, json_integer(size));
+    const TargetLimits *limits = &target->limits;
+    // clang-format off
+    return json_pack("{ss ss so so so sI sI sI sI}",
+                     "name", target->name,
+                     "description", target->description,
+                     "macros", macros,
+                     "extensions", extensions,
+                     "sub_group_sizes", sizes,
+                     "max_group_size", (json_int_t)limits->work_group_size,
+                     "local_memory_bytes", (json_int_t)limits->local_memory_bytes,
+                     "constant_buffer_bytes", (json_int_t)limits->constant_buffer_bytes,
+                     "parameter_bytes", (json_int_t)limits->parameter_bytes);
+    // clang-format on
+}
+
+static void write_target(const Printer *printer, const Target *target) {
+    printer_text(printer, STYLE_BOLD, "%-12s", target->name);
+    printer_text(printer, STYLE_PLAIN, "%s", target->description);
+    for (uint32_t size = 1; size <= target->sub_group_sizes; size *= 2)
+        if (target->sub_group_sizes & size)
+            printer_text(printer, STYLE_PLAIN, "%s%u",
+                         target->sub_group_sizes & (size - 1) ? ", " : "; sub-groups of ", size);
+    printer_end_line(printer);
+}
+
+bool info_targets(const Printer *printer, const Options *options, GError **error) {
+    if (!check_list_format(options, error))
+        return false;
+    json_t *list = options->format == FORMAT_JSON ? json_array() : NULL;
+    for (unsigned i = 0; i < targets_all()->len; i++) {
+        if (list)
+            json_array_append_new(list, target_json(targets_all()->pdata[i]));
+        else
+            write_target(printer, targets_all()->pdata[i]);
+    }
+    if (list)
+        json_write(printer->out, list);
+    return true;
+}
+
 static json_t *devices_json(const GPtrArray *devices) {
     json_t *list = json_array();
     for (unsigned i = 0; i < devices->len; i++) {
         const DeviceInfo *device = devices->pdata[i];
         // clang-format off
-        json_array_append_new(list, json_pack("{si so so so so sI sI sI}",
+        json_array_append_new(list, json_pack("{si so so so so sI sI sI so}",
                                               "number", i,
                                               "name", json_text(device->name),
                                               "platform", json_text(device->platform),
@@ -122,7 +183,8 @@ static json_t *devices_json(const GPtrArray *devices) {
                                               "version", json_text(device->version),
                                               "max_group_size", (json_int_t)device->max_group_size,
                                               "local_memory_bytes", (json_int_t)device->local_memory_bytes,
-                                              "global_memory_bytes", (json_int_t)device->global_memory_bytes));
+                                              "global_memory_bytes", (json_int_t)device->global_memory_bytes,
+                                              "extensions", words_json(device->extensions)));
         // clang-format on
     }
     return list;

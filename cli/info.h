@@ -1,4 +1,4 @@
-// cli/info.h: the commands that only inform: `rules`, `explain` and `devices`.
+// cli/info.h: the commands that only inform: `rules`, `explain`, `devices` and `targets`.
 #pragma once
 
 #include "cli/options/options.h"
@@ -6,6 +6,7 @@
 
 bool info_rules(const Printer *printer, const Options *options, GError **error);
 bool info_explain(const Printer *printer, const Options *options, GError **error);
+bool info_targets(const Printer *printer, const Options *options, GError **error);
 bool info_devices(const Printer *printer, const Options *options, GError **error);
 
 // The rule's explanation and its examples.

@@ -105,6 +105,8 @@ static bool do_command(const Printer *printer, const Options *options, Report *r
         return init_config(printer, options, report, error);
     case COMMAND_DEVICES:
         return info_devices(printer, options, error);
+    case COMMAND_TARGETS:
+        return info_targets(printer, options, error);
     case COMMAND_RULES:
         return info_rules(printer, options, error);
     case COMMAND_EXPLAIN:

@@ -59,6 +59,7 @@ bool runner_confirm(Arena *arena, const Unit *unit, const RunOptions *options, R
 
 typedef struct {
     const char *name, *platform, *type, *version;
+    const char *extensions; // With spaces between them.
     uint64_t max_group_size, local_memory_bytes, global_memory_bytes;
 } DeviceInfo;
 

@@ -1,6 +1,7 @@
 #include "analyzer/builds/choices.h"
 
 #include "analyzer/builds/unknowns.h"
+#include "analyzer/targets/target.h"
 
 // Each costs a parse, and the best few differ the most.
 enum { MAX_GROUPS_TRIED = 6, MAX_PRELUDES_TRIED = 4 };
@@ -41,7 +42,7 @@ static bool is_given(const BuildSearch *search, const char *name) {
 
 // These belong to the compiler and the device.
 static bool is_reserved(const char *name) {
-    return g_str_has_prefix(name, "__") || g_str_has_prefix(name, "cl_") ||
+    return g_str_has_prefix(name, "__") || g_str_has_prefix(name, "cl_") || targets_own_macro(name) ||
            g_str_has_prefix(name, "CL_VERSION_") || g_str_has_prefix(name, "FP_FAST_") ||
            (name[0] == '_' && g_ascii_isupper(name[1]));
 }

@@ -9,6 +9,8 @@
 #include "analyzer/frontend/parse/placeholders.h"
 #include "analyzer/frontend/python/python.h"
 #include "analyzer/frontend/target/preamble.h"
+#include "analyzer/frontend/target/pyopencl.h"
+#include "analyzer/ir/diagnostic.h"
 #include "analyzer/ir/version.h"
 
 #include "analyzer/core/pool.h"
@@ -138,8 +140,12 @@ static Parse *parse_opencl(const Compilation *compilation, const Target *target,
     const char *preamble = preamble_for(arena, dialect, version, compilation->options->flags, args);
     const struct CXUnsavedFile header = {SUPPLIED_FOLDER "/target.h", preamble, strlen(preamble)};
     add_forced_include(args, header.Filename);
-    return parse_with(compilation, args, g_array_append_vals(arena_array(arena, sizeof header), &header, 1),
-                      dialect, error);
+    GArray *supplied = g_array_append_vals(arena_array(arena, sizeof header), &header, 1);
+    if (compilation->words->includes_pyopencl) {
+        ADD_ARGS(args, "-idirafter", SUPPLIED_FOLDER);
+        pyopencl_supply_headers(arena, supplied);
+    }
+    return parse_with(compilation, args, supplied, dialect, error);
 }
 
 static unsigned error_count(const Parse *parse) {
@@ -180,6 +186,33 @@ static Parse *parse_for_best_target(const Compilation *compilation, unsigned ver
     return parse;
 }
 
+// Clang takes them in any version, but only 3.0 has them with no pragma.
+static bool uses_sub_groups_without_pragma(const Unit *unit) {
+    for (unsigned i = 0; i < unit->diagnostics->len; i++) {
+        const Diagnostic *diagnostic = unit->diagnostics->pdata[i];
+        if (diagnostic->kind == DIAGNOSTIC_MISSING_EXTENSION &&
+            g_str_has_suffix(diagnostic->message, "cl_khr_subgroups"))
+            return true;
+    }
+    return false;
+}
+
+static Unit *lower_opencl(const Compilation *compilation, Parse *parse, const Target *target,
+                          unsigned version) {
+    watch_lowering(parse);
+    Unit *unit = lower_unit(parse, compilation->source, LANGUAGE_OPENCL);
+    unit->opencl_version = version;
+    unit->target = target;
+    for (unsigned i = 0; i < unit->kernels->len; i++) {
+        Function *kernel = unit->kernels->pdata[i];
+        kernel->allows_short_groups = version >= OPENCL_2_0 && !compilation->has_uniform_groups;
+        kernel->target = target;
+    }
+    diagnostics_collect(parse, unit, compilation->version ? compilation->version : DEFAULT_VERSION);
+    watchdog_stop();
+    return unit;
+}
+
 static Unit *compile_opencl(const Compilation *compilation) {
     static const unsigned later_versions[] = {OPENCL_2_0, OPENCL_3_0};
     const Target *target = NULL, *other = NULL;
@@ -195,17 +228,10 @@ static Unit *compile_opencl(const Compilation *compilation) {
             target = other;
         }
 
-    watch_lowering(parse);
-    Unit *unit = lower_unit(parse, compilation->source, LANGUAGE_OPENCL);
-    unit->opencl_version = version;
-    unit->target = target;
-    for (unsigned i = 0; i < unit->kernels->len; i++) {
-        Function *kernel = unit->kernels->pdata[i];
-        kernel->allows_short_groups = version >= OPENCL_2_0 && !compilation->has_uniform_groups;
-        kernel->target = target;
-    }
-    diagnostics_collect(parse, unit, asked);
-    watchdog_stop();
+    Unit *unit = lower_opencl(compilation, parse, target, version);
+    if (!compilation->version && uses_sub_groups_without_pragma(unit) &&
+        prefer(&parse, parse_opencl(compilation, target, OPENCL_3_0, NULL), error_count(parse) + 1))
+        unit = lower_opencl(compilation, parse, target, OPENCL_3_0);
     return unit;
 }
 

@@ -372,6 +372,9 @@ static const Builtin builtins[] = {
     UNPREDICTABLE("arm_get_core_id"),
     EXTENDED_PURE("img_bit_interleave"), UNPREDICTABLE("img_swap_x"), UNPREDICTABLE("img_swap_y"),
 
+    // What the stand-ins for PyOpenCL's headers do not work out.
+    EXTENDED_PURE("__pyopencl_value"),
+
     // What an output of inline assembly is set to. No function can have this name.
     UNPREDICTABLE(BUILTIN_NAME_OF_ASSEMBLY),
 };

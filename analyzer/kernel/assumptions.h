@@ -15,6 +15,7 @@
     ROW(ASSUMES_NO_OFFSET, "the launch has no global offset") \
     ROW(ASSUMES_WHOLE_GROUPS, "all groups have one size") \
     ROW(ASSUMES_LINEAR_SUB_GROUPS, "work-items fill the sub-groups in the order of their linear local ids") \
+    ROW(ASSUMES_TARGETS_SUB_GROUPS, "sub-groups have a size that the target has") \
     ROW(ASSUMES_SEPARATE_BUFFERS, "buffers do not overlap one another") \
     ROW(ASSUMES_LOST_BUFFERS_DIFFER, "buffers that could not be followed in the host overlap no other") \
     ROW(ASSUMES_NO_OTHER_WRITER, "nothing else writes the buffers while the kernel runs") \

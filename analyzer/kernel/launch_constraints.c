@@ -5,6 +5,7 @@
 #include "analyzer/ir/launch_spec.h"
 #include "analyzer/ir/summary.h"
 #include "analyzer/kernel/launch_text.h"
+#include "analyzer/targets/target.h"
 #include <inttypes.h>
 
 // Few devices take a larger group.
@@ -329,6 +330,11 @@ static void constrain_sub_groups(LaunchConstraints *constraints, const Summary *
     if (!constraints->has_sub_groups)
         return;
     constraints->assumptions |= assumption_bit(ASSUMES_LINEAR_SUB_GROUPS);
+    const uint32_t choices = kernel->target ? kernel->target->sub_group_sizes : 0;
+    if (!constraints->sub_group_size && choices) {
+        constraints->assumptions |= assumption_bit(ASSUMES_TARGETS_SUB_GROUPS);
+        *(choices & (choices - 1) ? &constraints->sub_group_choices : &constraints->sub_group_size) = choices;
+    }
     if (!constraints->sub_group_size)
         constraints->sub_group_hints = sub_group_hints(kernel);
 }
@@ -430,6 +436,10 @@ static void dump_number(GString *out, const char *label, uint64_t number, bool i
 static void dump_sub_groups(GString *out, const LaunchConstraints *constraints) {
     if (constraints->sub_group_size) {
         g_string_append_printf(out, "  sub-groups: size %u\n", constraints->sub_group_size);
+    } else if (constraints->sub_group_choices) {
+        g_string_append_printf(out, "  sub-groups: size %u to %u, as the target has\n",
+                               sub_group_size_near(constraints->sub_group_choices, 1),
+                               sub_group_size_near(constraints->sub_group_choices, UINT32_MAX));
     } else if (constraints->has_sub_groups) {
         g_string_append(out, "  sub-groups: size any");
         for (uint32_t size = SMALLEST_USUAL_SUB_GROUP; size <= LARGEST_USUAL_SUB_GROUP; size *= 2)

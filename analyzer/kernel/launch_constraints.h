@@ -45,6 +45,7 @@ typedef struct {
     bool wants_wide_group[MAX_DIMENSIONS], wants_several_groups[MAX_DIMENSIONS];
     bool has_sub_groups;           // The kernel uses them, or a directive speaks of them.
     uint32_t sub_group_size;       // 0 where it may be any that a device has.
+    uint32_t sub_group_choices;    // If it is 0: the sizes that the target has, joined by `|`; or 0 for any.
     SubGroupHints sub_group_hints; // Empty if the size is known.
     const LaunchArg *args;         // By parameter, or NULL with no host. See launch_given_argument.
 

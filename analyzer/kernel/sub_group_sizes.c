@@ -40,6 +40,16 @@ uint32_t sub_group_size_declared(const Function *kernel) {
     return size;
 }
 
+uint32_t sub_group_size_near(uint32_t choices, uint32_t size) {
+    uint32_t near = size;
+    for (uint32_t choice = 1; choice <= choices; choice *= 2) {
+        near = choices & choice ? choice : near;
+        if (choices & choice && choice >= size)
+            break;
+    }
+    return near;
+}
+
 // ---- Hints
 
 // The ids that an expression is made of, through the initialisers of its variables.

@@ -10,6 +10,10 @@ enum { SMALLEST_USUAL_SUB_GROUP = 8, LARGEST_USUAL_SUB_GROUP = 128 };
 // By its attribute, a directive or flag, or `assume get_max_sub_group_size() == N`; else 0.
 uint32_t sub_group_size_declared(const Function *kernel);
 
+// The smallest of `choices`, powers of two joined by `|`, that is at least `size`, or else the largest. With
+// no choices it is `size`.
+uint32_t sub_group_size_near(uint32_t choices, uint32_t size);
+
 // Each is a set of usual sizes, joined by `|`. They are evidence, and no proof relies on them.
 typedef struct {
     uint32_t of_ids;      // Constants beside any id: `get_local_id(0) / 32`.

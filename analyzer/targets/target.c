@@ -105,7 +105,7 @@ static const char *read_target(Arena *arena, const json_t *object, Target *targe
     const struct {
         const char *key;
         uint64_t *value;
-    } limits[] = {{"max_work_group_size", &target->limits.work_group_size},
+    } limits[] = {{"max_group_size", &target->limits.work_group_size},
                   {"local_memory_bytes", &target->limits.local_memory_bytes},
                   {"constant_buffer_bytes", &target->limits.constant_buffer_bytes},
                   {"parameter_bytes", &target->limits.parameter_bytes}};
@@ -225,8 +225,10 @@ static void add_once(GPtrArray *targets, Target *target) {
 }
 
 bool targets_add_named(GPtrArray *targets, const char *name, GError **error) {
-    if (built_in_named(name)) {
-        add_once(targets, built_in_named(name));
+    // The command that repeats a finding names one device of a file, as its flag does.
+    g_autofree char *flag = g_strconcat(TARGET_FLAG, name, NULL);
+    if (target_of_flag(flag, NULL)) {
+        add_once(targets, (Target *)target_of_flag(flag, NULL));
         return true;
     }
     if (!strpbrk(name, "./") && !g_file_test(name, G_FILE_TEST_IS_REGULAR))

@@ -2,6 +2,7 @@
 
 #include "analyzer/builds/unknowns.h"
 #include "cli/builds/listed_builds.h"
+#include "cli/builds/target_builds.h"
 
 static bool may_infer(const Options *options) {
     return options->command == COMMAND_CHECK && !options->skips_inference && !options_dump_only_ir(options);
@@ -13,7 +14,7 @@ static bool defines_macros(const char *const *flags) {
     return *flags;
 }
 
-InferredCheck completion_infer(const Job *job, KnownBuild *known) {
+static InferredCheck complete_build(const Job *job, KnownBuild *known) {
     const char *const *unknowns = known->unknowns;
     InferredCheck check = {.source = known->source, .origin = known->origin};
     if (!may_infer(job->options) || (unknowns && (!*unknowns || g_strv_contains(unknowns, UNKNOWN_TEXT))))
@@ -47,15 +48,24 @@ InferredCheck completion_infer(const Job *job, KnownBuild *known) {
     return check;
 }
 
-InferredCheck completion_infer_variant(const Job *job, KnownBuild *known) {
-    known->unit = may_infer(job->options) ? inferred_load(job, known->source, known->flags, NULL) : NULL;
+static InferredCheck complete_variant(const Job *job, KnownBuild *known) {
+    if (!known->unit && may_infer(job->options))
+ known->unit = inferred_load(job, known->source, known->flags, NULL);
     if (!known->unit || !known->unit->has_errors)
         return (InferredCheck){.source = known->source, .origin = known->origin};
-    InferredCheck check = completion_infer(job, known);
+    InferredCheck check = complete_build(job, known);
     if (check.builds)
         check.builds =
             g_array_append_vals(arena_array(job->arena, sizeof(InferredBuild)), check.builds->data, 1);
     return check;
+}
+
+InferredCheck completion_infer(const Job *job, KnownBuild *known) {
+    return target_builds_complete(job, known, complete_build);
+}
+
+InferredCheck completion_infer_variant(const Job *job, KnownBuild *known) {
+    return target_builds_complete(job, known, complete_variant);
 }
 
 void completion_dump(const Job *job, const KnownBuild *known, const GArray *builds) {

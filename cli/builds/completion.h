@@ -13,6 +13,7 @@ typedef struct {
 } KnownBuild;
 
 // Its `builds` are NULL if the known one is all that there is. Sets `known->unit` if it loads that.
+// Where `generic` is not the only target, each build has its own among its flags.
 InferredCheck completion_infer(const Job *job, KnownBuild *known);
 // The same for one of a config's `variants`. It gains no build for the kernels that it lacks, which another
 // may have.

@@ -2,6 +2,7 @@
 
 #include "analyzer/builds/unknowns.h"
 #include "analyzer/core/store.h"
+#include "analyzer/targets/target.h"
 
 enum {
     STORE_MIB = 16,
@@ -140,6 +141,8 @@ static StoreKey *key_of(Arena *arena, const BuildRequest *request) {
     store_key_add_text(key, request->path);
     store_key_add_text(key, request->joined ? request->joined->text : NULL);
     store_key_add_texts(key, request->flags);
+    const Target *target = target_in_flags(request->flags);
+    store_key_add_text(key, target ? target->digest : "");
     // With no host, any option may be missing.
     store_key_add_texts(key, request->unknowns ? request->unknowns
                                                : (const char *const[]){UNKNOWN_ANYTHING, NULL});

@@ -6,11 +6,13 @@
 #include "analyzer/ir/dump.h"
 #include "analyzer/ir/summary.h"
 #include "analyzer/kernel/assumptions.h"
+#include "analyzer/targets/target.h"
 #include "cli/findings/retain.h"
 #include "rules/coverage/coverage.h"
 
 typedef struct {
     const InferredBuild *build;
+    const Target *target;
     ProgramText program;
     TakenArms arms;
     Report *report;
@@ -115,18 +117,43 @@ static bool compiles_lines_of(const CheckedBuild *checked, const Finding *findin
     return true;
 }
 
+typedef struct {
+    const GArray *checked; // Of CheckedBuild.
+    const Target *target;
+} BuildsOfTarget;
+
 static bool holds_in_all_builds(const void *item, void *data) {
     const Finding *finding = item;
-    const GArray *all = data;
+    const BuildsOfTarget *builds = data;
+    const GArray *all = builds->checked;
     for (unsigned i = 0; i < all->len; i++) {
         const CheckedBuild *other = &g_array_index(all, CheckedBuild, i);
         const Report *report =
             finding->kernel ? g_hash_table_lookup(other->kernels, finding->kernel) : other->report;
-        if (report && !g_str_equal(finding->rule, rule_not_checked.id) && compiles_lines_of(other, finding) &&
-            !has_fault(report, finding))
+        if (report && other->target == builds->target && !g_str_equal(finding->rule, rule_not_checked.id) &&
+            compiles_lines_of(other, finding) && !has_fault(report, finding))
             return false;
     }
     return true;
+}
+
+static void name_targets(const GArray *all, Report *report, Finding *finding) {
+    g_autoptr(GPtrArray) targets = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    for (unsigned i = 0; i < all->len; i++) {
+        const CheckedBuild *other = &g_array_index(all, CheckedBuild, i);
+        const Report *analysis =
+            finding->kernel ? g_hash_table_lookup(other->kernels, finding->kernel) : NULL;
+        if (!g_ptr_array_find(targets, other->target, NULL))
+            g_ptr_array_add(targets, (Target *)other->target);
+        if ((has_fault(other->report, finding) || (analysis && has_fault(analysis, finding))) &&
+            !g_ptr_array_find(names, other->target->name, NULL))
+            g_ptr_array_add(names, (char *)other->target->name);
+    }
+    g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
+    if (names->len < targets->len && !g_str_equal(finding->rule, rule_not_checked.id))
+        finding->message = arena_printf(report->arena, "%s (target%s: %s)", finding->message,
+                                        names->len > 1 ? "s" : "", list);
 }
 
 // ---- Guesses
@@ -359,13 +386,20 @@ static void discount_guesses(const BuildChecker *checker, const CheckedBuild *ch
 static char *code_of(const Unit *unit, const Function *kernel) {
     g_autoptr(GPtrArray) reached = functions_reached(kernel);
     g_autofree char *text = dump_unit(&(Unit){.functions = reached, .globals = unit->globals});
-    return g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
+    g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
+    const bool has_open_sub_groups =
+        summary_uses_sub_groups(kernel->summary) && !kernel->required_sub_group_size;
+    return g_strdup_printf("%s %u", sum,
+                           has_open_sub_groups ? unit->target->sub_group_sizes
+                                               : (unsigned)kernel->required_sub_group_size);
 }
 
-static bool is_checked_already(const BuildChecker *checker, const char *kernel) {
-    for (unsigned i = 0; i < checker->checked->len; i++)
-        if (g_hash_table_contains(g_array_index(checker->checked, CheckedBuild, i).kernels, kernel))
+static bool has_kernel_for(const BuildChecker *checker, const char *kernel, const Target *target) {
+    for (unsigned i = 0; i < checker->checked->len; i++) {
+        const CheckedBuild *checked = &g_array_index(checker->checked, CheckedBuild, i);
+        if (checked->target == target && g_hash_table_contains(checked->kernels, kernel))
             return true;
+    }
     return false;
 }
 
@@ -436,6 +470,7 @@ static bool check_build(BuildChecker *checker, unsigned index, Report *report, G
         texts = kernel_texts_with(job->arena, texts, check->source);
     CheckedBuild checked = {
         .build = build,
+        .target = unit->target,
         .program =
             program_text_new(job->arena, texts, kernel_texts_get(texts, check->source->path), build->flags),
         .report = report,
@@ -446,18 +481,23 @@ static bool check_build(BuildChecker *checker, unsigned index, Report *report, G
         Function *kernel = unit->kernels->pdata[i];
         const bool compiles = !unit->has_errors || !function_reaches_error(kernel);
         if (!is_wanted(job, check, kernel) || is_prelude(build, kernel->loc.source->path) ||
-            (!compiles && is_checked_already(checker, kernel->name)))
+            (!compiles && has_kernel_for(checker, kernel->name, unit->target)))
             continue;
         char *code = arena_own(job->arena, code_of(unit, kernel), g_free);
         if (!g_hash_table_contains(checker->analysed, code)) {
             g_hash_table_insert(checker->analysed, code, report);
             g_ptr_array_add(kernels, kernel);
+        } else if (!has_kernel_for(checker, kernel->name, unit->target)) {
+            Report *analysis = g_hash_table_lookup(checker->analysed, code);
+            kernel_add_build(analysis->arena, report_kernel(analysis, kernel->name, kernel->loc),
+                             record_of(checker, build, build->flags));
         }
         if (compiles)
             g_hash_table_insert(checked.kernels, arena_strdup(job->arena, kernel->name),
                                 g_hash_table_lookup(checker->analysed, code));
     }
     const ProgramCheck program = {.unit = unit,
+                                  .unknowns = check->unknowns,
                                   .launches = launches_in(checker, build, unit),
                                   .kernels = kernels,
                                   .skips_text = check->skips_text};
@@ -481,7 +521,9 @@ bool inferred_check(const Job *job, const InferredCheck *check, GPtrArray *repor
         g_ptr_array_add(
             kept,
             g_ptr_array_copy(g_array_index(checker.checked, CheckedBuild, i).report->findings, NULL, NULL));
-        retain_items(kept->pdata[i], holds_in_all_builds, checker.checked);
+        retain_items(
+            kept->pdata[i], holds_in_all_builds,
+            &(BuildsOfTarget){checker.checked, g_array_index(checker.checked, CheckedBuild, i).target});
     }
     for (unsigned i = 0; i < checker.checked->len; i++) {
         CheckedBuild *checked = &g_array_index(checker.checked, CheckedBuild, i);
@@ -490,6 +532,11 @@ bool inferred_check(const Job *job, const InferredCheck *check, GPtrArray *repor
         withdraw_faults(checked->report,
                         "it has a fault in only some of the builds that were inferred; give its own with -D");
         taken_arms_clear(&checked->arms);
+    }
+    for (unsigned i = 0; i < checker.checked->len; i++) {
+        Report *report = g_array_index(checker.checked, CheckedBuild, i).report;
+        for (unsigned j = 0; j < report->findings->len; j++)
+            name_targets(checker.checked, report, report->findings->pdata[j]);
     }
     return is_done;
 }

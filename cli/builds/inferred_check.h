@@ -1,6 +1,6 @@
 // cli/builds/inferred_check.h: checks a kernel file under builds that were inferred, and keeps only what does
 // not hang on the inference. A finding must hold in each build that compiles its lines, and for other values
-// of any number that was guessed.
+// of any number that was guessed. Each target is judged on its own.
 #pragma once
 
 #include "cli/builds/inference.h"
@@ -14,6 +14,7 @@ typedef struct {
     bool is_complete;     // The resolver has looked at what was not known, even if it added nothing.
 
     // Each of these may be NULL, and the lists of names end with it.
+    const char *const *unknowns;        // As in ProgramCheck.
     const char *const *only_kernels;    // All the rest of the text is checked elsewhere.
     const char *const *checked_kernels; // Another job has these.
     const Launches *launches;           // Those that were made of the kernels of `traced` apply.

@@ -132,10 +132,10 @@ static void dump_build(const Job *job, const ReplayedBuild *replayed, const char
     g_string_append_c(out, '\n');
 }
 
-static bool check_build(const Job *job, const Source *own, const ReplayedBuild *replayed, GPtrArray *reports,
+static bool check_build(const Job *job, const Source *own, const ReplayedBuild *replayed, const Target *target, GPtrArray *reports,
                         GError **error) {
     FrontendOptions frontend = options_frontend(job->options);
-    frontend.flags = flags_of(job, replayed);
+    frontend.flags = flags_with_target(job->arena, flags_of(job, replayed), target);
     frontend.kernel = job->options->kernel;
     dump_build(job, replayed, frontend.flags);
     // A search for fixes is of one file, whoever else has a job for the build.
@@ -163,7 +163,9 @@ bool recorded_check(const Job *job, const Source *source, GPtrArray *reports, GE
         g_autoptr(Arena) arena = arena_new();
         Job own = *job;
         own.arena = arena;
-        is_done = check_build(&own, source, builds->pdata[i], reports, error);
+        const GPtrArray *targets = job->options->targets;
+        for (unsigned j = 0; is_done && j < MAX(targets->len, 1); j++)
+            is_done = check_build(&own, source, builds->pdata[i], targets->len ? targets->pdata[j] : NULL, reports, error);
     }
     return is_done;
 }

@@ -40,9 +40,14 @@ static bool do_variant(const Job *job, const Source *source, const FileBuild *va
                        GError **error) {
     const Options *options = job->options;
     FrontendOptions frontend = options_frontend(options);
-    frontend.flags = variant->flags;
+    // A device runs one build, which is for the first target.
+    const bool takes_one_target =
+        options->targets->len > 0 && (options->command == COMMAND_RUN || options_dump_only_ir(options));
+    frontend.flags = takes_one_target
+                         ? flags_with_target(job->arena, variant->flags, options->targets->pdata[0])
+                         : variant->flags;
     frontend.kernel = options->kernel;
-    RunOptions run = run_options(options, variant->flags, job->output);
+    RunOptions run = run_options(options, frontend.flags, job->output);
     if (options->command == COMMAND_RUN)
         run.preload = runner_preload_device(job->arena, &run);
 

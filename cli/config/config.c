@@ -83,7 +83,7 @@ static bool read_rules(Yaml *yaml, const YamlNode *node, void *names) {
 static GStrv split_words(const char *text) {
     static GRegex *gap;
     if (!gap)
-        gap = g_regex_new("(?<!\\S)(-[DUI]|-include)\\s+|(?<!\\s)\\s++(?=-(?:[DUI]|include|cl-))",
+        gap = g_regex_new("(?<!\\S)(-[DUI]|-include)\\s+|(?<!\\s)\\s++(?=-(?:[DUI]|include|cl-|(?:w|g|Werror)(?!\\S)))",
                           G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
     return g_regex_split(gap, text, 0);
 }
@@ -153,6 +153,22 @@ static bool read_flags(Yaml *yaml, const YamlNode *node, void *section) {
     return (((ConfigSection *)section)->flags = read_build_options(yaml, node)) != NULL;
 }
 
+static bool read_target(Yaml *yaml, const YamlNode *node, void *targets) {
+    const char *name = yaml_read_text(yaml, node, "a target, such as intel");
+    g_autoptr(GError) error = NULL;
+    return name &&
+           (targets_add_named(targets, strpbrk(name, "./") ? beside_config(yaml, name) : name, &error) ||
+            yaml_fail(yaml, node, "%s", error->message));
+}
+
+static bool read_section_targets(Yaml *yaml, const YamlNode *node, void *section) {
+    return yaml_read_list(yaml, node, read_target, ((ConfigSection *)section)->targets);
+}
+
+static bool read_targets(Yaml *yaml, const YamlNode *node, void *config) {
+    return yaml_read_list(yaml, node, read_target, ((Config *)config)->targets);
+}
+
 static bool read_variant(Yaml *yaml, const YamlNode *node, void *variants) {
     if (((const GPtrArray *)variants)->len == MAX_VARIANTS)
         return yaml_fail(yaml, node, "past the limit of %d variants", MAX_VARIANTS);
@@ -215,11 +231,13 @@ static bool read_section(Yaml *yaml, const YamlNode *node, void *sections) {
         {"match", read_match, true},
         {"flags", read_flags, false},
         {"variants", read_variants, false},
+        {"targets", read_section_targets, false},
         {"local-size", read_local_size, false},
         {0},
     };
     ConfigSection *section = ARENA_NEW(yaml_arena(yaml), ConfigSection);
     section->patterns = arena_ptr_array(yaml_arena(yaml));
+    section->targets = arena_ptr_array(yaml_arena(yaml));
     section->variants = arena_ptr_array(yaml_arena(yaml));
     g_ptr_array_add(sections, section);
     return yaml_read_mapping(yaml, node, keys, section);
@@ -363,6 +381,7 @@ const Config *config_load(Arena *arena, const char *path, GError **error) {
         {"version", read_version, false},     {"exclude", read_exclude, false},
         {"select", read_select, false},       {"ignore", read_ignore, false},
         {"severity", read_severities, false}, {"infer", read_infer, false},
+{"targets", read_targets, false},
         {"files", read_files, false},         {"kernels", read_kernels, false},
         {"wrappers", read_wrappers, false},   {0},
     };
@@ -373,6 +392,7 @@ const Config *config_load(Arena *arena, const char *path, GError **error) {
         .folder = arena_own(arena, g_path_get_dirname(absolute), g_free),
         .excludes = arena_ptr_array(arena),
         .selection = {.selected = arena_ptr_array(arena), .ignored = arena_ptr_array(arena)},
+        .targets = arena_ptr_array(arena),
         .sections = arena_ptr_array(arena),
         .kernels = arena_ptr_array(arena),
         .severities = arena_hash_table(arena, g_str_hash, g_str_equal),

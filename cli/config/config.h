@@ -10,6 +10,7 @@
 typedef struct {
     GPtrArray *patterns;
     const Options *flags;     // May be NULL.
+    GPtrArray *targets;       // Of Target.
     GPtrArray *variants;      // Of Options.
     FlagDirective local_size; // Its text is NULL if there is none.
 } ConfigSection;
@@ -28,6 +29,7 @@ typedef struct {
     GPtrArray *excludes; // Of patterns.
     Selection selection;
     bool skips_inference;
+    GPtrArray *targets;     // Of Target.
     GPtrArray *sections;    // Of ConfigSection.
     GPtrArray *kernels;     // Of KernelEntry.
     GHashTable *severities; // As in Options.

@@ -130,6 +130,13 @@ static GArray *merge_directives(Arena *arena, const Config *config, const char *
     return g_array_append_vals(directives, from_flags->data, from_flags->len);
 }
 
+static GPtrArray *choose_targets(const Config *config, const GPtrArray *sections, GPtrArray *from_flags) {
+    GPtrArray *targets = from_flags;
+    for (unsigned i = sections->len; targets->len == 0 && i-- > 0;)
+        targets = ((const ConfigSection *)sections->pdata[i])->targets;
+    return targets->len > 0 ? targets : config->targets;
+}
+
 // `variant` may be NULL. It wins over the sections, and of two sections the later does.
 static Options *combine(const Settings *settings, const Config *config, const char *path,
                         const GPtrArray *sections, const Options *variant) {
@@ -150,6 +157,7 @@ static Options *combine(const Settings *settings, const Config *config, const ch
     options->severities = config->severities;
     options->skips_inference |= config->skips_inference && !options->lists_builds;
     options->is_variant = variant != NULL;
+    options->targets = choose_targets(config, sections, options->targets);
     options->kernel_flags = merge_flags(arena, layers, false);
     options->host_flags = merge_flags(arena, layers, true);
     options->directives = merge_directives(arena, config, path, sections, options->directives);

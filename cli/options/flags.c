@@ -76,6 +76,19 @@ static bool store_build_option(const FlagUse *use) {
     return true;
 }
 
+// It only steers a compiler's messages or its code.
+static bool store_nothing(G_GNUC_UNUSED const FlagUse *use) {
+    return true;
+}
+
+static bool store_targets(const FlagUse *use) {
+    g_auto(GStrv) names = g_strsplit(use->value, ",", -1);
+    for (char **name = names; *name; name++)
+        if (!targets_add_named(use->options->targets, *name, use->error))
+            return false;
+    return true;
+}
+
 // Host code is read with these too.
 static bool store_shared_option(const FlagUse *use) {
     g_ptr_array_add(use->options->host_flags,
@@ -210,9 +223,14 @@ static const Flag flags[] = {
     {.name = "-include", .value = "FILE", .store = store_include,
      .is_build_option = true, .help = "Read FILE before each kernel file"},
     {.name = "-cl-std=", .value = "VERSION", .store = store_standard, .choices = opencl_version_names,
-     .is_build_option = true, .help = "CL1.0, CL1.1, CL1.2 (the default), CL2.0 or CL3.0"},
+     .is_build_option = true, .help = "CL1.0 to CL3.1 (default: CL1.2), CLC++ or CLC++2021"},
     {.name = "-cl-", .value = "OPTION", .store = store_build_option,
      .is_build_option = true, .help = "Any other build option of clBuildProgram"},
+    {.name = "-w", .store = store_nothing, .is_build_option = true, .help = "Accepted, and changes nothing"},
+    {.name = "-Werror", .store = store_nothing, .is_build_option = true, .help = "Likewise"},
+    {.name = "-g", .store = store_nothing, .is_build_option = true, .help = "Likewise"},
+    {.name = "--target", .value = "NAME[,NAME]", .store = store_targets,
+     .help = "Names from 'clcheck targets', or a file of 'clcheck devices'"},
     {.name = "--builds", .value = "FILE", .store = store_text, FIELD(builds_file), ONLY_CHECK,
      .help = "Check the builds that FILE records, not .clcheck-builds.json's"},
     {.name = "--save-builds", .value = "FILE", .store = store_text, FIELD(builds_file), .commands = 1U << COMMAND_EXEC,

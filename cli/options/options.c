@@ -27,6 +27,7 @@ static const CommandInfo commands[] = {
                       "Run the program and its arguments after '--', and check its OpenCL calls"},
     [COMMAND_INIT] = {"init", NULL, "Write the builds that are inferred into a .clcheck.yaml", "DIR"},
     [COMMAND_DEVICES] = {"devices", NULL, "List the OpenCL devices"},
+    [COMMAND_TARGETS] = {"targets", NULL, "List the kinds of device that --target can name"},
     [COMMAND_RULES] = {"rules", NULL, "List the rules"},
     [COMMAND_EXPLAIN] = {"explain", "RULE", "Describe a rule, with an example and its mend"},
     [COMMAND_HELP] = {"help", NULL, NULL},
@@ -94,7 +95,8 @@ static const Flag *find_flag(const char *word, int letter) {
     const size_t length = strcspn(word, "=");
     size_t count = 0;
     for (const Flag *flag = flags_all(&count); count--; flag++) {
-        if (is_single_dash_word(flag) && g_str_has_prefix(word, flag->name))
+        if (is_single_dash_word(flag) &&
+            (flag->value ? g_str_has_prefix(word, flag->name) : g_str_equal(word, flag->name)))
             return flag;
         if (word[1] == '-' ? strlen(flag->name) == length && g_str_has_prefix(word, flag->name)
                            : flag->letter == letter)
@@ -118,6 +120,8 @@ static bool refuse_unknown(const OptionParser *parser, const char *word) {
 // Takes the values that getopt leaves: that of `-include FILE`, and of `--color never`.
 static const char *find_value(const OptionParser *parser, const Flag *flag, const char *word) {
     const char *next = optind < parser->argc ? parser->argv[optind] : NULL;
+    if (is_single_dash_word(flag) && !flag->value)
+        return NULL;
     if (is_single_dash_word(flag)) {
         const char *joined = word + strlen(flag->name);
         return *joined || !next ? joined : parser->argv[optind++];
@@ -273,6 +277,7 @@ static Options *default_options(Arena *arena) {
         .operands = arena_ptr_array(arena),
         .kernel_flags = options_new_flag_list(arena),
         .host_flags = options_new_flag_list(arena),
+        .targets = arena_ptr_array(arena),
         .repeat_flags = options_new_flag_list(arena),
         .saves = arena_array(arena, sizeof(SaveRequest)),
         .patches = arena_array(arena, sizeof(BytePatch)),

@@ -4,6 +4,7 @@
 
 #include "analyzer/core/dump.h"
 #include "analyzer/frontend/frontend.h"
+#include "analyzer/targets/target.h"
 #include "cli/options/selection.h"
 
 typedef enum {
@@ -12,6 +13,7 @@ typedef enum {
     COMMAND_EXEC,
     COMMAND_INIT,
     COMMAND_DEVICES,
+    COMMAND_TARGETS,
     COMMAND_RULES,
     COMMAND_EXPLAIN,
     COMMAND_HELP,
@@ -36,6 +38,7 @@ typedef struct {
 
     GPtrArray *kernel_flags;      // Build options, as in FrontendOptions.
     GPtrArray *host_flags;        // Those of them that also apply to host code.
+    GPtrArray *targets;           // Of Target: those that were named.
     const char *compile_commands; // Its folder, or NULL.
     GArray *directives;           // Of FlagDirective.
     const char *kernel;

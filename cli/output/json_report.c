@@ -1,3 +1,4 @@
+#include "analyzer/targets/target.h"
 #include "cli/output/format.h"
 
 #include "analyzer/kernel/assumptions.h"
@@ -40,9 +41,12 @@ static json_t *builds_json(const KernelResult *kernel) {
     for (unsigned i = 0; kernel->builds && i < kernel->builds->len; i++) {
         const BuildRecord *build = &g_array_index(kernel->builds, BuildRecord, i);
         json_t *flags = json_array();
+        const Target *target = target_in_flags(build->flags);
         for (const char *const *flag = build->flags; *flag; flag++)
-            json_array_append_new(flags, json_text(*flag));
-        json_array_append_new(list, json_pack("{so ss so}", "flags", flags, "target", "generic", "origin",
+            if (!g_str_has_prefix(*flag, TARGET_FLAG))
+                json_array_append_new(flags, json_text(*flag));
+        json_array_append_new(list, json_pack("{so so so}", "flags", flags, "target",
+                                              json_text((target ? target : target_generic())->name), "origin",
                                               json_text(build->origin)));
     }
     return list;

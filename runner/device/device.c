@@ -301,6 +301,7 @@ static DeviceInfo *device_info(Arena *arena, const Message *record) {
         .platform = record_text(arena, record, DEVICE_PLATFORM),
         .type = device_type_name(facts->type),
         .version = record_text(arena, record, DEVICE_VERSION),
+        .extensions = record_text(arena, record, DEVICE_EXTENSIONS),
         .max_group_size = facts->max_group_size,
         .local_memory_bytes = facts->local_memory_bytes,
         .global_memory_bytes = facts->global_memory_bytes,

@@ -20,10 +20,6 @@ const char *const *diagnostics_error_flags(void) {
 // The warnings that point at bugs. Unset variables and array bounds have rules of their own.
 const char *const *diagnostics_warning_flags(void) {
     static const char *const flags[] = {
-        // Drivers take it, as C89 did.
-        "-Wimplicit-int",
-        "-Wno-error=implicit-int",
-
         "-Wparentheses",
         "-Wno-logical-op-parentheses",
         "-Wno-bitwise-op-parentheses",
@@ -192,7 +188,6 @@ static const MessageRow rows[] = {
      PENDING_MAY_FOLLOW},
     {"expected ';'*", DIAGNOSTIC_ERROR, "add the semicolon", NULL, NULL, 0},
 
-    {"type specifier missing*", DIAGNOSTIC_WARNING, "name the type", "no type is given, so this is an int", NULL, 0},
     {"comparisons like 'X<=Y<=Z'*", DIAGNOSTIC_WARNING, split_comparison, chained_comparison, NULL, 0},
     {"chained comparison 'X*", DIAGNOSTIC_WARNING, split_comparison, chained_comparison, NULL, 0},
     {"using the result of an assignment as a condition*", DIAGNOSTIC_WARNING,

@@ -331,6 +331,8 @@ static const Expr *lower_compound_expr(Lowerer *lowerer, Node *node) {
     case CXCursor_CallExpr:
         return lower_call(lowerer, node);
     case CXCursor_CStyleCastExpr:
+    case CXCursor_CXXStaticCastExpr:
+    case CXCursor_CXXFunctionalCastExpr:
         return lower_cast(lowerer, node);
     case CXCursor_CompoundLiteralExpr:
         return lower_compound_literal(lowerer, node);

@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
     Arena *arena, *scratch;
     Parse *parse;
+    bool is_cxx_for_opencl;
     Unit *unit;
     FunctionScope scope;
     unsigned label_count; // Of those that the lowering made up.
@@ -191,3 +192,7 @@ void lower_body(Lowerer *lowerer, CXCursor declaration);
 const Variable *reach_variable(Lowerer *lowerer, CXCursor declaration);
 // NULL for a static variable, which is lowered when it is used.
 const Variable *lower_local_variable(Lowerer *lowerer, Node *node);
+
+// cxx_kernel.c
+
+const Stmt *lower_cxx_kernel_body(Lowerer *lowerer, Node *body);

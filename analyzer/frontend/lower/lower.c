@@ -15,7 +15,7 @@ static enum CXChildVisitResult collect_declaration(CXCursor cursor, CXCursor par
                             cursor.kind == CXCursor_UnexposedDecl || cursor_is_class(cursor);
     if (cursor.kind == CXCursor_Namespace && lowers_cxx(collector->lowerer))
         collector->lowerer->unit->throws_api_errors |= cxx_declares_api_error(cursor);
-    if (holds_more && lowers_cxx(collector->lowerer) && name_loc(collector->lowerer, cursor).source)
+    if (holds_more && (lowers_cxx(collector->lowerer) || (collector->lowerer->is_cxx_for_opencl && !cursor_is_class(cursor))) && name_loc(collector->lowerer, cursor).source)
         return CXChildVisit_Recurse;
     // The members of a class template are lowered only through its instantiations.
     const enum CXCursorKind owner = clang_getCursorSemanticParent(cursor).kind;
@@ -108,12 +108,21 @@ static Unit *new_unit(Parse *parse, const Source *source, Language language) {
     return unit;
 }
 
+static bool is_parsed_as_cxx(const Parse *parse) {
+    const GPtrArray *args = parse_arguments(parse);
+    for (unsigned i = 0; i < args->len; i++)
+        if (g_str_has_prefix(args->pdata[i], "-cl-std=CLC++"))
+            return true;
+    return false;
+}
+
 Unit *lower_unit(Parse *parse, const Source *source, Language language) {
     g_autoptr(Arena) scratch = arena_new();
     Lowerer lowerer = {
         .arena = parse_arena(parse),
         .scratch = scratch,
         .parse = parse,
+        .is_cxx_for_opencl = language == LANGUAGE_OPENCL && is_parsed_as_cxx(parse),
         .unit = new_unit(parse, source, language),
         .types = arena_hash_table(scratch, cxtype_hash, cxtype_equal),
         .declaration_keys = arena_hash_table(scratch, cursor_hash, cursor_equal),

@@ -55,6 +55,11 @@ bool dialect_may_declare(const DialectScan *scan) {
            scan->next.kind == TOKEN_PUNCTUATOR && strchr("(;,[=", *scan->next.begin);
 }
 
+bool dialect_is_bare_use(const DialectScan *scan) {
+    return !scan->is_in_directive && scan->braces == 0 && scan->brackets == 0 && scan->token.starts_line &&
+           g_ascii_isupper(*scan->token.begin) && (*scan->next.begin == '(' || *scan->next.begin == ';');
+}
+
 static bool is_high_lane(const DialectScan *scan, const ProgramWords *words) {
     const char *name = scan->token.begin;
     return scan->token.end - name == 2 && name[0] == 's' && name[1] >= 'g' && name[1] <= 'v' &&

@@ -23,6 +23,8 @@ const char *dialect_constraint(const DialectScan *scan);
 const char *dialect_keyword(const DialectScan *scan);
 // Whether the token may be the name of a macro, of a member, or of something at file scope.
 bool dialect_may_declare(const DialectScan *scan);
+// Whether it is in capitals, and starts a declaration at file scope that has no type.
+bool dialect_is_bare_use(const DialectScan *scan);
 
 typedef struct {
     const Target *target;

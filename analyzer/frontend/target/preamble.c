@@ -85,6 +85,10 @@ const char *preamble_for(Arena *arena, const Dialect *dialect, unsigned version,
 
     g_ptr_array_add(args, (char *)"-Xclang");
     g_ptr_array_add(args, arena_strdup(arena, lacking->str));
+    // Drivers take an implicit `int`, as C89 did. To clang, the use of a macro that is missing is one too.
+    g_ptr_array_add(args, (char *)"-Werror=implicit-int");
+    if (!dialect->words->may_lack_macro)
+        g_ptr_array_add(args, (char *)"-Wno-error=implicit-int");
     if (target->has_asm_keyword)
         g_ptr_array_add(args, (char *)"-fasm");
     for (unsigned i = 0; i < target->macros->len; i++)

@@ -7,8 +7,11 @@ typedef struct {
     Arena *arena;
     ProgramWords *words;
     const char *const *flags;
-    GHashTable *files; // The paths of those that were read.
+    GHashTable *files;         // The paths of those that were read.
+    GHashTable *bare, *macros; // The words that start a declaration with no type, and those that are defined.
     GString *spelling, *constraints;
+    GPtrArray *pending; // The words of the open conditions that have so far governed only pragmas.
+    GArray *open;       // For each open `#if`: how many of those came before it.
 } WordReader;
 
 static char *add_word(WordReader *reader, const char *word) {
@@ -16,7 +19,7 @@ static char *add_word(WordReader *reader, const char *word) {
     if (kept)
         return kept;
     g_hash_table_add(reader->words->all, kept = arena_strdup(reader->arena, word));
-    if (strpbrk(word, "_$") || g_str_equal(word, "popcnt"))
+    if (strpbrk(word, "_$"))
         g_ptr_array_add(reader->words->stemmed, kept);
     return kept;
 }
@@ -41,6 +44,7 @@ static void read_include(WordReader *reader, const char *folder, Token name) {
     const bool is_quoted = name.kind == TOKEN_STRING;
     g_autofree char *path = g_strndup(name.begin + 1, strcspn(name.begin + 1, "\">\n"));
     bool is_found = is_quoted && read_header(reader, folder, path);
+    reader->words->includes_pyopencl |= g_str_has_prefix(path, "pyopencl-");
     for (const char *const *flag = reader->flags; !is_found && *flag; flag++)
         is_found = g_str_has_prefix(*flag, "-I") && read_header(reader, *flag + 2, path);
 }
@@ -50,17 +54,54 @@ static bool names_header(Token token) {
            !memchr(token.begin, ' ', token.end - token.begin);
 }
 
+typedef enum { LINE_OF_CODE, LINE_OF_CONDITION, LINE_OF_PRAGMA } LineKind;
+
+// `token` starts the line.
+static LineKind start_line(WordReader *reader, Token token, Token name) {
+    GArray *open = reader->open;
+    if (token_starts_directive(token)) {
+        if (lex_starts_with(name.begin, "if"))
+            g_array_append_val(open, reader->pending->len);
+        if (lex_starts_with(name.begin, "if") || lex_starts_with(name.begin, "el"))
+            return LINE_OF_CONDITION;
+        if (token_is(name, "endif") && open->len > 0) {
+            g_ptr_array_set_size(reader->pending, (int)MIN(g_array_index(open, unsigned, open->len - 1),
+                                                           reader->pending->len));
+            g_array_set_size(open, open->len - 1);
+        }
+        if (token_is(name, "endif") || token_is(name, "pragma"))
+            return LINE_OF_PRAGMA;
+    }
+    while (reader->pending->len > 0)
+        g_hash_table_add(reader->words->deciding,
+                         g_ptr_array_steal_index(reader->pending, reader->pending->len - 1));
+    for (unsigned i = open->len; i-- > 0 && g_array_index(open, unsigned, i) > 0;)
+        g_array_index(open, unsigned, i) = 0;
+    return LINE_OF_CODE;
+}
+
 static void read_text(WordReader *reader, const char *folder, const char *text) {
     ProgramWords *words = reader->words;
+    LineKind line = LINE_OF_CODE;
     for (DialectScan scan = dialect_scan_start(text); scan.token.kind != TOKEN_END;
          dialect_scan_step(&scan)) {
         const Token token = scan.token;
         const char *constraint = dialect_constraint(&scan);
+        if (token.starts_line)
+            line = start_line(reader, token, scan.next);
         if (token.kind == TOKEN_IDENTIFIER) {
             const char *special = dialect_keyword(&scan);
             char *word = add_word(reader, special ? special : token_spelling(token, reader->spelling));
             if (dialect_may_declare(&scan))
                 g_hash_table_add(words->declared, word);
+            if (line == LINE_OF_CONDITION)
+                g_ptr_array_add(reader->pending, word);
+            else if (line == LINE_OF_CODE && scan.is_in_directive)
+                g_hash_table_add(words->deciding, word);
+            if (dialect_is_bare_use(&scan))
+                g_hash_table_add(reader->bare, word);
+            else if (scan.is_in_directive && token_is(scan.previous, "define"))
+                g_hash_table_add(reader->macros, word);
         } else if (constraint) {
             g_string_append_c(reader->constraints, *constraint);
         } else if (scan.is_in_directive &&
@@ -91,16 +132,30 @@ static bool uses_wide_vectors(const ProgramWords *words) {
     return is_used && program_has_word(words, "cl_qcom_extra_vector_types");
 }
 
+static gboolean is_not_among(void *word, G_GNUC_UNUSED void *value, void *set) {
+    return !g_hash_table_contains(set, word);
+}
+
 const ProgramWords *program_words(Arena *arena, const Source *source, const char *const *flags) {
     static const char *const none[] = {NULL};
     ProgramWords *words = ARENA_NEW(arena, ProgramWords);
     g_autoptr(GString) spelling = g_string_new(NULL);
     g_autoptr(GString) constraints = g_string_new(NULL);
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    *words =
-        (ProgramWords){arena_hash_table(arena, g_str_hash, g_str_equal),
-                       arena_hash_table(arena, g_str_hash, g_str_equal), arena_ptr_array(arena), NULL, false};
-    WordReader reader = {arena, words, flags ? flags : none, files, spelling, constraints};
+    *words = (ProgramWords){.all = arena_hash_table(arena, g_str_hash, g_str_equal),
+                            .declared = arena_hash_table(arena, g_str_hash, g_str_equal),
+                            .deciding = arena_hash_table(arena, NULL, NULL),
+                            .stemmed = arena_ptr_array(arena)};
+    WordReader reader = {arena,
+                         words,
+                         flags ? flags : none,
+                         files,
+                         arena_hash_table(arena, NULL, NULL),
+                         arena_hash_table(arena, NULL, NULL),
+                         spelling,
+                         constraints,
+                         arena_ptr_array(arena),
+                         arena_array(arena, sizeof(unsigned))};
     g_autofree char *folder = g_path_get_dirname(source->path);
     for (const char *const *flag = reader.flags; *flag; flag++) {
         if (g_str_equal(*flag, "-include") && flag[1]) {
@@ -113,6 +168,7 @@ const ProgramWords *program_words(Arena *arena, const Source *source, const char
     read_source(&reader, source);
     if (uses_wide_vectors(words))
         add_word(&reader, WORD_WIDE_VECTORS);
+    words->may_lack_macro = g_hash_table_find(reader.bare, is_not_among, reader.macros) != NULL;
     words->constraints = arena_strdup(arena, constraints->str);
     return words;
 }
@@ -156,7 +212,8 @@ static bool has_asm_for(const ProgramWords *words, const Target *vendor) {
 static bool is_written_for(const ProgramWords *words, const Target *vendor) {
     for (unsigned i = 0; i < words->stemmed->len; i++) {
         const char *word = words->stemmed->pdata[i];
-        if (target_defines(vendor, word) && !target_defines(target_generic(), word))
+        if (g_hash_table_contains(words->deciding, word) && target_defines(vendor, word) &&
+            !target_defines(target_generic(), word))
             return true;
     }
     for (unsigned i = 0; i < vendor->extensions->len; i++) {

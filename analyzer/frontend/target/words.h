@@ -12,10 +12,13 @@
 
 typedef struct {
     GHashTable *all;
-    GHashTable *declared;    // Those that it declares at file scope, or as members, or defines with -D.
-    GPtrArray *stemmed;      // Those of `all` that may start a declaration's stem.
+    GHashTable *declared; // Those that it declares at file scope, or as members, or defines with -D.
+    GPtrArray *stemmed;   // Those of `all` that may start a declaration's stem.
+    GHashTable *deciding; // Those in the bodies of macros, and in conditions that govern more than pragmas.
     const char *constraints; // The letters in the constraints of its `asm` statements.
-    bool pastes;             // It has a `##`.
+    bool may_lack_macro;     // A declaration starts as `NAME(` or is just `NAME;`, and NAME is no macro.
+    bool includes_pyopencl;
+    bool pastes; // It has a `##`.
 } ProgramWords;
 
 const ProgramWords *program_words(Arena *arena, const Source *source, const char *const *flags);

@@ -146,7 +146,8 @@ static void add_paired_size(SizeList *list, GroupSize size) {
 // A group of `count` sub-groups of `width`, as far as the open dimensions allow. No sub-group spans two rows.
 static void add_sub_groups(SizeList *list, const LaunchConstraints *constraints, uint32_t width,
                            uint32_t count, bool is_likely) {
-    width = constraints->sub_group_size ? constraints->sub_group_size : width;
+    width = constraints->sub_group_size ? constraints->sub_group_size
+                                        : sub_group_size_near(constraints->sub_group_choices, width);
     GroupSize size = {.size = {1, 1, 1}, .sub_group_size = width, .is_likely = is_likely};
     uint64_t volume = 1;
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)

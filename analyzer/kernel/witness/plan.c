@@ -143,7 +143,8 @@ static void choose_sub_group_size(const LaunchBuilder *builder) {
     builder->input->is_sub_group_size_given = constraints->sub_group_size;
     if (constraints->has_sub_groups)
         builder->input->launch.sub_group_size =
-            constraints->sub_group_size ? constraints->sub_group_size : chosen;
+            constraints->sub_group_size ? constraints->sub_group_size
+                                        : sub_group_size_near(constraints->sub_group_choices, chosen);
 }
 
 static double argument_value(const LaunchBuilder *builder, const Type *type, unsigned param, unsigned lane) {

@@ -87,13 +87,11 @@ static Value new_program(Python *python, const PyArgs *args) {
 }
 
 static Value build(Python *python, const PyArgs *args) {
-    const Text *source = py_object(python, py_first(args))->text;
     const Value given = py_arg(args, 1, "options");
     Value options = py_is_given(given) ? given : py_str(python, "");
     if (py_sort(python, options) != SORT_STR)
         options = py_join(python, py_str(python, " "), py_items(python, options));
-    // PyOpenCL adds the folder of its own headers, and where that is is not known.
-    if (given.may_be_null || (source && strstr(source->bytes, "pyopencl-")))
+    if (given.may_be_null)
         options =
             py_join(python, py_str(python, " "), (PyItems){(Value[]){options, value_unknown()}, 2, false});
     EMIT(python, api_find("clBuildProgram"), SORT_NONE, given_subject(args),

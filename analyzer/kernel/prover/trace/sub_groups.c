@@ -60,9 +60,11 @@ void sub_groups_begin(Logic *logic, Geometry *g, const LaunchConstraints *constr
     if (!constraints->has_sub_groups)
         return;
     SubGroups *s = &g->sub_groups;
-    const int64_t size = constraints->sub_group_size;
+    const uint32_t choices = constraints->sub_group_choices;
+    const int64_t least = choices ? sub_group_size_near(choices, 1) : constraints->sub_group_size,
+                  most = choices ? sub_group_size_near(choices, UINT32_MAX) : constraints->sub_group_size;
     const Term *volume = whole_volume(logic, g);
-    s->size = leaf(logic, OP_MAX_SUB_GROUP_SIZE, ON_LAUNCH, MAX(size, 1), size ? size : INT64_MAX);
+    s->size = leaf(logic, OP_MAX_SUB_GROUP_SIZE, ON_LAUNCH, MAX(least, 1), most ? most : INT64_MAX);
     const Interval last = quotient_range(ROUND_DOWN, term_offset(logic, volume, -1)->range, s->size->range);
     s->count = leaf(logic, OP_NUM_SUB_GROUPS, ON_LAUNCH, MAX(last.low, 0) + 1, MIN(last.high, INT32_MAX) + 1);
     derive_ids(logic, g);

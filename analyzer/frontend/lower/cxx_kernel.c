@@ -1,0 +1,91 @@
+// C++ for OpenCL is lowered as the OpenCL C that it extends. A function that does more than that can say,
+// even unseen as a destructor does, is opaque as a whole.
+#include "analyzer/frontend/lexer.h"
+#include "analyzer/frontend/lower/internal.h"
+
+static const char *construct_of_type(CXType type) {
+    while (type.kind == CXType_ConstantArray)
+        type = clang_getCanonicalType(clang_getArrayElementType(type));
+    if (type.kind == CXType_LValueReference || type.kind == CXType_RValueReference)
+        return "a reference of C++";
+    return type.kind == CXType_Record && !clang_isPODType(type) ? "a class of C++" : NULL;
+}
+
+// In C these give values, and in C++ places.
+static bool is_place_only_in_cxx(const Node *node) {
+    while (node_kind(node) == CXCursor_ParenExpr || node_kind(node) == CXCursor_MemberRefExpr) {
+        if (!node->first)
+            return false;
+        node = node->first;
+    }
+    const enum CXCursorKind kind = node_kind(node);
+    return kind == CXCursor_ConditionalOperator || kind == CXCursor_BinaryOperator ||
+           kind == CXCursor_CompoundAssignOperator ||
+           (kind == CXCursor_UnaryOperator &&
+            clang_getCursorUnaryOperatorKind(node->cursor) != CXUnaryOperator_Deref);
+}
+
+static bool needs_place(const Node *node) {
+    if (node_kind(node) == CXCursor_UnaryOperator)
+        return clang_getCursorUnaryOperatorKind(node->cursor) <= CXUnaryOperator_AddrOf;
+    return node_kind(node) == CXCursor_CompoundAssignOperator ||
+           (node_kind(node) == CXCursor_BinaryOperator &&
+            clang_getCursorBinaryOperatorKind(node->cursor) == CXBinaryOperator_Assign);
+}
+
+static const char *construct_of_call(const Node *call) {
+    const CXCursor callee = clang_getCursorReferenced(call->cursor);
+    if (callee.kind != CXCursor_FunctionDecl)
+        return "a constructor or a method of C++";
+    const CXString name = clang_getCursorSpelling(callee);
+    const bool is_operator = lex_starts_with_word(clang_getCString(name), "operator");
+    clang_disposeString(name);
+    if (is_operator)
+        return "an overloaded operator of C++";
+    const CXType type = clang_getCursorType(callee);
+    for (int i = 0; i < clang_getNumArgTypes(type); i++)
+        if (construct_of_type(clang_getCanonicalType(clang_getArgType(type, i))))
+            return construct_of_type(clang_getCanonicalType(clang_getArgType(type, i)));
+    for (const Node *argument = call->first; argument; argument = argument->next)
+        if (node_kind(argument) == CXCursor_UnexposedExpr && argument->count == 0)
+            return "a default argument of C++";
+    return construct_of_type(clang_getCanonicalType(clang_getResultType(type)));
+}
+
+static const char *construct_of_node(const Node *node) {
+    const enum CXCursorKind kind = node_kind(node);
+    if (kind == CXCursor_CallExpr)
+        return construct_of_call(node);
+    if (kind == CXCursor_CXXForRangeStmt)
+        return "a range-based `for` of C++";
+    if (kind == CXCursor_VarDecl && node_kind(node->parent) != CXCursor_DeclStmt)
+        return "a declaration in a condition of C++";
+    if (kind == CXCursor_DeclStmt &&
+        (node_kind(node->parent) == CXCursor_IfStmt || node_kind(node->parent) == CXCursor_SwitchStmt))
+        return "a declaration in a condition of C++";
+    if (node->first && needs_place(node) && is_place_only_in_cxx(node->first))
+        return "an assignment to the result of an operator, as C++ allows";
+    const bool is_name = kind == CXCursor_DeclRefExpr || kind == CXCursor_MemberRefExpr;
+    return construct_of_type(clang_getCanonicalType(
+        clang_getCursorType(is_name ? clang_getCursorReferenced(node->cursor) : node->cursor)));
+}
+
+const Stmt *lower_cxx_kernel_body(Lowerer *lowerer, Node *body) {
+    const Node *root = lowerer->scope.tree.root;
+    for (Node *node = root->first; node;) {
+        const char *construct = construct_of_node(node);
+        if (construct) {
+            g_autoptr(GPtrArray) list = g_ptr_array_new();
+            append_opaque(lowerer, parse_range(lowerer->parse, node_range(node)), construct, list);
+            return make_block(lowerer, parse_range(lowerer->parse, node_range(body)), list);
+        }
+        if (node->first) {
+            node = node->first;
+            continue;
+        }
+        while (!node->next && node->parent != root)
+            node = node->parent;
+        node = node->next;
+    }
+    return lower_stmt(lowerer, body);
+}
