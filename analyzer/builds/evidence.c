@@ -14,7 +14,7 @@ typedef struct {
     bool is_list;
 } EvidenceFile;
 
-struct Evidence {
+struct ProjectEvidence {
     Arena *arena;
     KernelTexts *texts;
     ProjectText project;
@@ -25,7 +25,7 @@ struct Evidence {
 
 struct FileEvidence {
     Arena *arena;
-    Evidence *all;
+    ProjectEvidence *all;
     const KernelText *file;
     GArray *groups;
     GPtrArray *namers; // Of EvidenceFile: those that name it or its kernels.
@@ -65,7 +65,7 @@ static void add_mentions(Arena *arena, EvidenceFile *file, const char *begin, co
     }
 }
 
-static EvidenceFile *read_file(const Evidence *evidence, EvidenceSource given) {
+static EvidenceFile *read_file(const ProjectEvidence *evidence, EvidenceSource given) {
     Arena *arena = evidence->arena;
     EvidenceFile *file = ARENA_NEW(arena, EvidenceFile);
     *file = (EvidenceFile){given.source, given.syntax, option_groups_read(arena, given.source, given.syntax),
@@ -87,10 +87,10 @@ static EvidenceFile *read_file(const Evidence *evidence, EvidenceSource given) {
     return file;
 }
 
-Evidence *evidence_new(Arena *arena, KernelTexts *texts, ProjectText project) {
-    Evidence *evidence = ARENA_NEW(arena, Evidence);
-    *evidence =
-        (Evidence){.arena = arena, .texts = texts, .project = project, .files = arena_ptr_array(arena)};
+ProjectEvidence *evidence_new(Arena *arena, KernelTexts *texts, ProjectText project) {
+    ProjectEvidence *evidence = ARENA_NEW(arena, ProjectEvidence);
+    *evidence = (ProjectEvidence){
+        .arena = arena, .texts = texts, .project = project, .files = arena_ptr_array(arena)};
     for (unsigned i = 0; i < project.sources->len; i++) {
         EvidenceFile *file = read_file(evidence, g_array_index(project.sources, EvidenceSource, i));
         g_ptr_array_add(evidence->files, file);
@@ -157,7 +157,7 @@ static GArray *lines_naming(const EvidenceFile *namer, const KernelText *file) {
     return all;
 }
 
-FileEvidence *evidence_for(Arena *arena, Evidence *evidence, const KernelText *file) {
+FileEvidence *evidence_for(Arena *arena, ProjectEvidence *evidence, const KernelText *file) {
     FileEvidence *own = ARENA_NEW(arena, FileEvidence);
     *own = (FileEvidence){arena, evidence, file, arena_array(arena, sizeof(RankedGroup)),
                           arena_ptr_array(arena)};
@@ -205,7 +205,7 @@ static Loc first_mention(const EvidenceFile *file, const char *word) {
 }
 
 Loc evidence_of_helper(const FileEvidence *evidence, const char *name) {
-    const Evidence *all = evidence->all;
+    const ProjectEvidence *all = evidence->all;
     for (unsigned i = 0; all->makes_options && i < all->files->len; i++) {
         EvidenceFile *file = all->files->pdata[i];
         if (file->options.arguments && g_hash_table_contains(file->options.arguments, name) &&
@@ -216,7 +216,7 @@ Loc evidence_of_helper(const FileEvidence *evidence, const char *name) {
     return (Loc){0};
 }
 
-static bool is_included(Evidence *evidence, const char *path) {
+static bool is_included(ProjectEvidence *evidence, const char *path) {
     if (!evidence->included) {
         evidence->included = arena_hash_table(evidence->arena, g_str_hash, g_str_equal);
         for (const char *const *includer = evidence->project.kernel_files; *includer; includer++) {
@@ -298,7 +298,7 @@ static int compare_preludes(const void *left, const void *right, void *own_path)
 // A file with kernels of its own, or one that others #include, is no prelude unless the project joins the
 // two: the name may as well have been deleted from this file, or its #include.
 static void consider_prelude(FileEvidence *evidence, const char *path, const char *name, GArray *preludes) {
-    Evidence *all = evidence->all;
+    ProjectEvidence *all = evidence->all;
     const KernelText *text = kernel_texts_get(all->texts, path);
     if (!text || text == evidence->file || !g_hash_table_contains(text->definitions, name))
         return;

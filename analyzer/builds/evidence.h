@@ -19,8 +19,8 @@ typedef struct {
 // yes.
 bool evidence_may_be_in(const char *text);
 
-typedef struct Evidence Evidence;
-Evidence *evidence_new(Arena *arena, KernelTexts *texts, ProjectText project);
+typedef struct ProjectEvidence ProjectEvidence;
+ProjectEvidence *evidence_new(Arena *arena, KernelTexts *texts, ProjectText project);
 
 typedef enum {
     NEARNESS_BESIDE,    // A host names the file or one of its kernels close by.
@@ -38,7 +38,7 @@ typedef struct {
 
 // What bears on one kernel file.
 typedef struct FileEvidence FileEvidence;
-FileEvidence *evidence_for(Arena *arena, Evidence *evidence, const KernelText *file);
+FileEvidence *evidence_for(Arena *arena, ProjectEvidence *evidence, const KernelText *file);
 
 // Of RankedGroup: all of them, the best first.
 const GArray *evidence_groups(const FileEvidence *evidence);

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     KernelTexts *texts;
-    Evidence *(*evidence)(void *data); // Called only if the file needs it.
+    ProjectEvidence *(*evidence)(void *data); // Called only if the file needs it.
     void *data;
 } Resolver;
 

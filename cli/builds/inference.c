@@ -15,15 +15,15 @@ enum {
 typedef struct {
     Inference *inference;
     ProjectText text;
-    Evidence *evidence; // NULL until it is needed, as is the next.
+    ProjectEvidence *evidence; // NULL until it is needed, as is the next.
     const char *digest;
-} ProjectEvidence;
+} KnownProject;
 
 struct Inference {
     Arena *arena;
     Indexes *indexes;
     KernelTexts *texts;
-    GHashTable *projects; // From an Index to its ProjectEvidence.
+    GHashTable *projects; // From an Index to its KnownProject.
     Store *store;
     bool is_store_open;
 };
@@ -44,9 +44,9 @@ static int compare_sources(const void *a, const void *b) {
     return strcmp(((const EvidenceSource *)a)->source->path, ((const EvidenceSource *)b)->source->path);
 }
 
-static ProjectEvidence *project_of(Inference *inference, const Input *input) {
+static KnownProject *project_of(Inference *inference, const Input *input) {
     Index *index = indexes_find(inference->indexes, input);
-    ProjectEvidence *project = g_hash_table_lookup(inference->projects, index);
+    KnownProject *project = g_hash_table_lookup(inference->projects, index);
     if (project)
         return project;
     Arena *arena = inference->arena;
@@ -62,10 +62,10 @@ static ProjectEvidence *project_of(Inference *inference, const Input *input) {
             g_array_append_val(sources, given);
     }
     g_array_sort(sources, compare_sources); // The index's order follows the inputs.
-    project = ARENA_NEW(arena, ProjectEvidence);
-    *project = (ProjectEvidence){
-        .inference = inference,
-        .text = {sources, index_paths(index, FILE_KERNEL), index_paths(index, FILE_HEADER)}};
+    project = ARENA_NEW(arena, KnownProject);
+    *project =
+        (KnownProject){.inference = inference,
+                       .text = {sources, index_paths(index, FILE_KERNEL), index_paths(index, FILE_HEADER)}};
     g_hash_table_insert(inference->projects, index, project);
     return project;
 }
@@ -75,9 +75,9 @@ typedef struct {
     const Input *input;
 } EvidenceRequest;
 
-static Evidence *evidence_of(void *data) {
+static ProjectEvidence *evidence_of(void *data) {
     const EvidenceRequest *request = data;
-    ProjectEvidence *project = project_of(request->inference, request->input);
+    KnownProject *project = project_of(request->inference, request->input);
     if (!project->evidence)
         project->evidence = evidence_new(request->inference->arena, request->inference->texts, project->text);
     return project->evidence;
@@ -97,7 +97,7 @@ static void digest_files(GChecksum *digest, const char *const *paths) {
 }
 
 // Any kernel file may become a prelude, and so may a header beside one.
-static const char *digest_of_project(ProjectEvidence *project) {
+static const char *digest_of_project(KnownProject *project) {
     if (project->digest)
         return project->digest;
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);

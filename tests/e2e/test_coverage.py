@@ -218,7 +218,7 @@ def test_unproved_is_off_unless_selected(clcheck):
         (host("if (size == 0) {\n" + LAUNCH + "}"), "no path that the analysis follows"),
         (host("int 3 = clEnqueueTask(queue, kernel, 0, NULL, NULL);"), "does not compile (expected"),
         (
-            host("app_clFinish(queue);", head="extern cl_int (*app_clFinish)(cl_command_queue);"),
+            host("app_clFinish(queue, 1);", head="extern cl_int (*app_clFinish)(cl_command_queue, int);"),
             "through a pointer",
         ),
         (

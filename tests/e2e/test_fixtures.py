@@ -111,7 +111,8 @@ def find_fixtures():
         if path.parent.name in OTHER_TESTS_DATA:
             continue
         if path.suffix in SOURCE_SUFFIXES:
-            yield read_fixture(path, [path, *path.parent.glob("*.h")], path.parent)
+            headers = [h for h in path.parent.glob("*.h") if h.name.encode() in path.read_bytes()]
+            yield read_fixture(path, [path, *headers], path.parent)
         for side in (path / "bad", path / "good"):
             if side.is_dir():
                 yield read_fixture(side, side.rglob("*"), side)

@@ -76,7 +76,7 @@ PROJECTS = {
         "while (!feof(f)) size += fread(source + size, 1, 16, f);",
         length="&size",
     ),
-    "no terminator": reader(OPEN + "char *source = malloc(4096); fread(source, 1, 4096, f);"),
+    "zeroed room": reader(OPEN + "char *source = calloc(4096, 1); fread(source, 1, 4096, f);"),
     "mmap": reader(
         'int fd = open("scale.cl", O_RDONLY); if (fd < 0) return 1; struct stat s; fstat(fd, &s);'
         "char *source = mmap(0, s.st_size, PROT_READ, MAP_PRIVATE, fd, 0);"

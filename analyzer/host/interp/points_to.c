@@ -100,12 +100,18 @@ static bool holds(const Type *type, unsigned depth, bool in_records, bool behind
     return g_str_equal(record->name, "_cl_kernel") || g_str_equal(record->name, "_cl_program");
 }
 
-typedef enum { HOLDS_NOT_ASKED, HOLDS_NOTHING, HOLDS_BEHIND_POINTER, HOLDS_IN_FIELDS, HOLDS_ITSELF } Holding;
+typedef enum {
+    HOLDS_NOT_ASKED,
+    HOLDS_NOTHING,
+    HOLDS_BEHIND_POINTER,
+    HOLDS_IN_FIELDS,
+    HOLDS_ITSELF
+} HandleHolding;
 
-static Holding holding_of(PointsTo *points_to, const Type *type) {
+static HandleHolding holding_of(PointsTo *points_to, const Type *type) {
     if (type->kind != TYPE_POINTER && type->kind != TYPE_ARRAY && type->kind != TYPE_RECORD)
         return HOLDS_NOTHING;
-    Holding holding = GPOINTER_TO_UINT(g_hash_table_lookup(points_to->holding_types, type));
+    HandleHolding holding = GPOINTER_TO_UINT(g_hash_table_lookup(points_to->holding_types, type));
     if (holding != HOLDS_NOT_ASKED)
         return holding;
     holding = !holds(type, MAX_TYPE_DEPTH, true, true)    ? HOLDS_NOTHING
@@ -138,7 +144,7 @@ static AbstractObject *add_object(PointsTo *points_to, AbstractObject facts) {
 AbstractLocation location_of_variable(PointsTo *points_to, const Variable *variable) {
     // A function's own structs come and go, and their fields stand for them.
     const bool is_local = variable->storage != STORAGE_STATIC;
-    const Holding holding = holding_of(points_to, variable->type);
+    const HandleHolding holding = holding_of(points_to, variable->type);
     if (is_local ? holding != HOLDS_ITSELF
                  : holding == HOLDS_NOTHING && !may_hold_indices(points_to, variable->type))
         return (AbstractLocation){0};

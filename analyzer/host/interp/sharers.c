@@ -136,7 +136,9 @@ static bool queue_users(Machine *machine, const AbstractObject *object) {
         const StoredHandle *store = &g_array_index(object->stores, StoredHandle, i);
         has_kernel |= store->handle && store->kind == OBJECT_KERNEL && !store->has_path;
     }
-    if (!has_kernel || !is_new_search(machine->points_to, object, NAME_MENTIONED))
+    // A field that only a helper names, as that of a wrapper class, is no way to this host's kernels.
+    if (!has_kernel || !strstr(machine->unit->source->text, last_word(object->name)) ||
+        !is_new_search(machine->points_to, object, NAME_MENTIONED))
         return false;
     const UnitSearch search = sharers_of(machine, object, NAME_MENTIONED);
     unsigned left = 0;

@@ -1,5 +1,6 @@
 // Tells apart the project's kernels of one name, for a program whose source is not known. Each kind of
-// evidence keeps the kernels that it speaks for, if there are any. What is left is only wrong if it is for all.
+// evidence keeps the kernels that it speaks for, if there are any. What is left is only wrong if it is for
+// all.
 #include "analyzer/frontend/lexer.h"
 #include "analyzer/host/model/internal.h"
 #include "analyzer/host/signature_stability.h"
@@ -12,7 +13,7 @@ typedef struct {
 } NamesakeQuery;
 
 // Higher is nearer, and 0 says nothing.
-typedef unsigned Evidence(const NamesakeQuery *query, const Source *file);
+typedef unsigned NamesakeEvidence(const NamesakeQuery *query, const Source *file);
 
 // How many of the last components of `path` some text spells, as `"audio/gain.cl"` spells two.
 static unsigned spelt_components(const char *text, size_t length, const char *path) {
@@ -74,7 +75,8 @@ static unsigned shared_folders(const NamesakeQuery *query, const Source *file) {
 }
 
 void namesakes_narrow(GPtrArray *signatures, const CallSite *site, const GPtrArray *siblings) {
-    static Evidence *const nearest_first[] = {is_named_in_call, has_siblings, is_named_in_host, shared_folders};
+    static NamesakeEvidence *const nearest_first[] = {is_named_in_call, has_siblings, is_named_in_host,
+                                                      shared_folders};
     const NamesakeQuery query = {.site = site, .siblings = siblings};
     g_autofree unsigned *scores = g_new(unsigned, signatures->len + 1);
     for (size_t kind = 0; kind < G_N_ELEMENTS(nearest_first) && signatures->len > 1; kind++) {
