@@ -220,22 +220,42 @@ static bool is_free_of_guesses(const void *item, void *data) {
 typedef struct {
     unsigned first;
     double step;
-    bool is_for_memory; // With sizes of 1, nothing is left to race.
+    bool is_for_memory;     // With sizes of 1, nothing is left to race.
+    bool keeps_group_sizes; // No group or local array is that large.
 } GuessValuation;
 
-static const GuessValuation valuations[] = {{2, 1, false},    {64, 1, false}, {4, 2, false},
-                                            {32, 0.5, false}, {1, 1, true},   {1024, 1, true}};
+// The first is above the launches of the witness search, as a stride that is the problem's size would be.
+static const GuessValuation valuations[] = {
+    {4096, 1, false, true},  {2, 1, false, false}, {64, 1, false, false},  {4, 2, false, false},
+    {32, 0.5, false, false}, {1, 1, true, false},  {1024, 1, true, false},
+};
 
-static const char *const *flags_with_values(Arena *arena, const InferredBuild *build,
+// Those in the declarations of local arrays and in attributes, with all that they expand to.
+static GHashTable *names_of_group_sizes(const ProgramText *program) {
+    GHashTable *names = names_new();
+    for (unsigned i = 0; i < program->files->len; i++) {
+        const char *text = ((const KernelText *)program->files->pdata[i])->source->text;
+        for (Token token = lex_first(text, LANGUAGE_OPENCL); token.kind != TOKEN_END; token = lex_next(token))
+            if (token_is(token, "local") || token_is(token, "__local") || token_is(token, "__attribute__"))
+                names_add_line(names, token);
+    }
+    program_text_expand(program, names);
+    return names;
+}
+
+static const char *const *flags_with_values(Arena *arena, const CheckedBuild *checked,
                                             const GuessValuation *valuation) {
     enum { CYCLE = 4 };
+    const InferredBuild *build = checked->build;
+    g_autoptr(GHashTable) kept =
+        valuation->keeps_group_sizes ? names_of_group_sizes(&checked->program) : names_new();
     const unsigned count = g_strv_length((char **)build->flags);
     const char **flags = arena_copy(arena, build->flags, count + 1, sizeof *flags);
     double value = 0;
     for (unsigned i = 0, changed = 0; i < count; i++) {
         g_autofree char *name = g_strndup(flags[i] + 2, strcspn(flags[i] + 2, "="));
         if (!g_str_has_prefix(flags[i], "-D") || !g_strv_contains(build->guessed_numbers, name) ||
-            strpbrk(flags[i], "{("))
+            strpbrk(flags[i], "{(") || g_hash_table_contains(kept, name))
             continue;
         value = changed++ % CYCLE == 0 ? valuation->first : value * valuation->step;
         flags[i] = arena_printf(arena, "-D%s=%u", name, (unsigned)value);
@@ -306,7 +326,7 @@ static void try_valuation(const BuildChecker *checker, const CheckedBuild *check
     job.options = &options;
     job.outcome = &aside;
     arena_own(job.arena, aside.report, (GDestroyNotify)report_free);
-    const char *const *flags = flags_with_values(job.arena, checked->build, valuation);
+    const char *const *flags = flags_with_values(job.arena, checked, valuation);
     const Unit *unit = NULL;
     for (unsigned i = 0; i < kernels->len; i++) {
         const Function *original = kernels->pdata[i];

@@ -114,6 +114,7 @@ def test_a_value_is_guessed_from_its_use(clcheck, use):
         ("int a[2] = {0}; for (int j = 0; j < N; j++)\na[j] = i;\np[i] = a[1];", []),
         ("for (int j = 0; j < N; j++)\np[4 * i + j] = i;", []),
         ("for (int j = 0; j < N; j++)\np[M * i + j] = i;", []),
+        ("p[i] = 1;\np[i + N] = 2;", []),
         ("p[i * N] = p[(i + 1) * N];", ["data-race"]),
         ("int a[2] = {N, N};\np[i] = a[2];", []),
     ],
