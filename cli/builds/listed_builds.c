@@ -1,5 +1,7 @@
 #include "cli/builds/listed_builds.h"
 
+#include "analyzer/targets/target.h"
+
 #include <string.h>
 
 // A reason is the names of its macros, or its one other flag, and then a colon and the evidence.
@@ -26,10 +28,12 @@ void listed_build_add(const Job *job, const char *path, const InferredBuild *bui
         g_autofree char *flag = g_str_equal(*word, "-include") && word[1]
                                     ? g_strconcat("-include ", *++word, NULL)
                                     : g_strdup(*word);
+        if (g_str_has_prefix(flag, TARGET_FLAG) && job->options->targets->len > 0)
+            continue;
         // A later `variants` takes the place of an earlier one, so it must repeat it.
         if (job->options->is_variant || !g_strv_contains(given, *word))
             g_variant_builder_add(&flags, "(^ay^ayb)", flag, evidence_of_flag(build, flag),
-                                  g_strv_contains(build->guesses, flag));
+                                  build->guesses && g_strv_contains(build->guesses, flag));
     }
     outcome_list_build(job->outcome,
                        g_variant_new("(^ayb*)", path, is_traced, g_variant_builder_end(&flags)));

@@ -3,6 +3,7 @@
 #include "analyzer/core/error.h"
 #include "analyzer/frontend/unwrap.h"
 #include "analyzer/host/build_options.h"
+#include "cli/builds/completion.h"
 #include "cli/findings/retain.h"
 #include "cli/project/file_kind.h"
 
@@ -76,12 +77,12 @@ static const Source *join_pieces(Arena *arena, const ReplayedBuild *replayed, co
     return source;
 }
 
-static const Launches *fit_launches(Arena *arena, const RecordedBuild *recorded, const Unit *unit) {
+static const Launches *fit_launches(Arena *arena, const RecordedBuild *recorded, const Build *build) {
     Launches *launches = launches_new(arena);
-    const Build *build = arena_copy(arena, &(Build){.unit = unit, .is_exact = true}, 1, sizeof(Build));
     for (const RecordedKernel *kernel = recorded->kernels;
          kernel < recorded->kernels + recorded->kernel_count; kernel++) {
-        const Signature signature = {.kernel = functions_find(unit->kernels, kernel->name), .build = build};
+        const Signature signature = {.kernel = functions_find(build->unit->kernels, kernel->name),
+                                     .build = build};
         for (unsigned i = 0; signature.kernel && i < kernel->launch_count; i++)
             launches_add(launches, &signature,
                          recorded_launch_fit(arena, &kernel->launches[i], signature.kernel),
@@ -132,27 +133,44 @@ static void dump_build(const Job *job, const ReplayedBuild *replayed, const char
     g_string_append_c(out, '\n');
 }
 
-static bool check_build(const Job *job, const Source *own, const ReplayedBuild *replayed, const Target *target, GPtrArray *reports,
+// The options are all known, so the only builds that can be added are those for other targets.
+static bool check_for_targets(const Job *job, KnownBuild *known, const RecordedBuild *recorded,
+                              GPtrArray *reports, GError **error) {
+    const Build build = {
+        .source = known->source, .flags = known->flags, .unit = known->unit, .is_exact = true};
+    const Launches *launches = fit_launches(job->arena, recorded, &build);
+    InferredCheck check = completion_infer(job, known);
+    if (check.builds) {
+        check.launches = launches;
+        check.traced = &build;
+        return inferred_check(job, &check, reports, error);
+    }
+    job_take_unit(job, build.unit);
+    const ProgramCheck program = {.unit = build.unit, .launches = launches, .kernels = build.unit->kernels};
+    return options_dump_only_ir(job->options) ||
+           job_check_program(job, program, (BuildRecord){build.flags, ORIGIN}, job_new_report(job, reports),
+                             error);
+}
+
+static bool check_build(const Job *job, const Source *own, const ReplayedBuild *replayed, GPtrArray *reports,
                         GError **error) {
-    FrontendOptions frontend = options_frontend(job->options);
-    frontend.flags = flags_with_target(job->arena, flags_of(job, replayed), target);
-    frontend.kernel = job->options->kernel;
-    dump_build(job, replayed, frontend.flags);
+    static const char *const none[] = {NULL};
+    KnownBuild known = {.flags = flags_of(job, replayed), .unknowns = none, .origin = ORIGIN};
+    dump_build(job, replayed, known.flags);
     // A search for fixes is of one file, whoever else has a job for the build.
     if (!g_str_equal(replayed->owner, own->path) && !job->outcome->report->wants_proposals)
         return true;
-    const Source *source = join_pieces(job->arena, replayed, own, error);
-    const Unit *unit = source ? job_load(job, source, &frontend, error) : NULL;
-    if (!unit || options_dump_only_ir(job->options))
-        return unit != NULL;
-    Report *report = job_new_report(job, reports);
-    const ProgramCheck check = {
-        .unit = unit, .launches = fit_launches(job->arena, replayed->build, unit), .kernels = unit->kernels};
-    if (!job_check_program(job, check, (BuildRecord){frontend.flags, ORIGIN}, report, error))
+    known.source = join_pieces(job->arena, replayed, own, error);
+    known.unit = known.source ? inferred_load(job, known.source, known.flags, error) : NULL;
+    const unsigned first = reports->len;
+    if (!known.unit || !check_for_targets(job, &known, replayed->build, reports, error))
         return false;
-    ReplayFilter filter = {job->context, replayed, report};
-    retain_items(report->kernels, keeps_kernel, &filter);
-    retain_items(report->findings, keeps_finding, &filter);
+    for (unsigned i = first; i < reports->len; i++) {
+        Report *report = reports->pdata[i];
+        ReplayFilter filter = {job->context, replayed, report};
+        retain_items(report->kernels, keeps_kernel, &filter);
+        retain_items(report->findings, keeps_finding, &filter);
+    }
     return true;
 }
 
@@ -163,9 +181,7 @@ bool recorded_check(const Job *job, const Source *source, GPtrArray *reports, GE
         g_autoptr(Arena) arena = arena_new();
         Job own = *job;
         own.arena = arena;
-        const GPtrArray *targets = job->options->targets;
-        for (unsigned j = 0; is_done && j < MAX(targets->len, 1); j++)
-            is_done = check_build(&own, source, builds->pdata[i], targets->len ? targets->pdata[j] : NULL, reports, error);
+        is_done = check_build(&own, source, builds->pdata[i], reports, error);
     }
     return is_done;
 }

@@ -139,6 +139,12 @@ static const char *read_arg(Arena *arena, json_t *json, RecordedArg *arg, Launch
                        "type", &arg->type, "value", &integer, "hex", &digits, "element_size", &element_size,
                        "bytes", &size, "in_argument", &base, "at_byte", &origin) != 0)
         return arena_strdup(arena, cause.text);
+    static GRegex *types;
+    if (!types)
+        types = g_regex_new("^(buffer|local|image|opaque|((u?int|float)\\d+|struct-[0-9a-f]{8})(x\\d+)*)\\z",
+                            0, 0, NULL);
+    if (!g_regex_match(types, arg->type, 0, NULL))
+        return arena_printf(arena, "'%s' is not a type such as buffer, local, image or int32", arg->type);
     if (element_size < 0 || size < 0 || base < 0 || base >= INT_MAX || origin < 0)
         return "a size or a place is out of range";
     arg->is_integer = json_object_get(json, "value");

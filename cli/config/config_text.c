@@ -1,10 +1,9 @@
 #include "cli/config/config_text.h"
 
+#include "analyzer/targets/target.h"
 #include "cli/config/config.h"
 
 #include <string.h>
-
-#define TARGET_FLAG "--target="
 
 // Files that share an entry may each have their own evidence for a flag. A few show where to look.
 enum { MAX_EVIDENCE = 3 };
@@ -64,6 +63,24 @@ static void append_key(GString *key, const ListedBuild *build, bool has_targets)
     g_string_append_c(key, ';');
 }
 
+// Of unsigned: the first of each set of builds that are the same.
+static GArray *distinct_builds(const ConfiguredFile *file, bool has_targets) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GArray *distinct = g_array_new(FALSE, FALSE, sizeof(unsigned));
+    for (unsigned i = 0; i < file->builds->len; i++) {
+        GString *key = g_string_new(NULL);
+        append_key(key, build_at(file, i), has_targets);
+        if (g_hash_table_add(seen, g_string_free(key, FALSE)))
+            g_array_append_val(distinct, i);
+    }
+    return distinct;
+}
+
+unsigned config_text_count_variants(const ConfiguredFile *file) {
+    g_autoptr(GArray) distinct = distinct_builds(file, false);
+    return distinct->len;
+}
+
 // `files` all have that flag at that place.
 static void write_flag(GString *out, const GPtrArray *files, unsigned build, unsigned index, int indent) {
     g_autoptr(GPtrArray) evidence = g_ptr_array_new_null_terminated(1, NULL, TRUE);
@@ -89,7 +106,8 @@ static void write_flag(GString *out, const GPtrArray *files, unsigned build, uns
     config_text_write_comment(out, comment);
 }
 
-static void write_targets(GString *out, const ConfiguredFile *file) {
+// Each variant is checked for each target that is named, so where that is too many the choice is left open.
+static void write_targets(GString *out, const ConfiguredFile *file, unsigned variants) {
     g_autoptr(GPtrArray) targets = g_ptr_array_new();
     for (unsigned i = 0; i < file->builds->len; i++) {
         const GArray *flags = build_at(file, i)->flags;
@@ -102,9 +120,13 @@ static void write_targets(GString *out, const ConfiguredFile *file) {
     }
     if (targets->len == 1 && g_str_equal(targets->pdata[0], "generic"))
         return;
+    g_autoptr(GArray) pairs = distinct_builds(file, true);
+    const bool suits_all = pairs->len == variants * targets->len;
+    g_string_append(out, suits_all ? "    targets: [" : "    # targets: [");
     for (unsigned i = 0; i < targets->len; i++)
-        append_quoted(g_string_append(out, i ? ", " : "    targets: ["), targets->pdata[i]);
-    g_string_append(out, "]  # the code has their features or tests their macros\n");
+        append_quoted(g_string_append(out, i ? ", " : ""), targets->pdata[i]);
+    g_string_append(out, suits_all ? "]  # the code uses their features or tests their macros\n"
+                                   : "]  # each suits only some of the variants\n");
 }
 
 static void write_entry(GString *out, const GPtrArray *files) {
@@ -115,25 +137,17 @@ static void write_entry(GString *out, const GPtrArray *files) {
     }
     g_string_append_c(out, '\n');
     const ConfiguredFile *first = files->pdata[0];
-    write_targets(out, first);
-
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GArray) distinct = g_array_new(FALSE, FALSE, sizeof(unsigned));
-    for (unsigned i = 0; i < first->builds->len; i++) {
-        GString *key = g_string_new(NULL);
-        append_key(key, build_at(first, i), false);
-        if (g_hash_table_add(seen, g_string_free(key, FALSE)))
-            g_array_append_val(distinct, i);
-    }
+    g_autoptr(GArray) distinct = distinct_builds(first, false);
+    write_targets(out, first, distinct->len);
     const bool has_variants = distinct->len > 1;
-    if (!has_variants && g_hash_table_contains(seen, ";"))
-        return;
     g_string_append(out, has_variants ? "    variants:\n" : "");
     for (unsigned i = 0; i < distinct->len; i++) {
         const unsigned build = g_array_index(distinct, unsigned, i);
         g_autoptr(GString) flags = g_string_new(NULL);
         for (unsigned j = 0; j < build_at(first, build)->flags->len; j++)
             write_flag(flags, files, build, j, has_variants ? 10 : 8);
+        if (!has_variants && flags->len == 0)
+            return;
         g_string_append(out, has_variants ? "      - [" : "    flags: [");
         if (flags->len > 0)
             g_string_append_printf(out, "\n%s%*s", flags->str, has_variants ? 8 : 6, "");

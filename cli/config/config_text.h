@@ -10,6 +10,8 @@ typedef struct {
     GArray *builds; // Of ListedBuild.
 } ConfiguredFile;
 
+// Builds that differ only in their targets are one variant.
+unsigned config_text_count_variants(const ConfiguredFile *file);
 // `files` is of ConfiguredFile. Those with the same builds share an entry.
 void config_text_write_files(GString *out, const GPtrArray *files);
 // One line, whatever `text` holds.

@@ -2,6 +2,7 @@
 
 #include "analyzer/core/atomic_file.h"
 #include "analyzer/core/error.h"
+#include "analyzer/targets/target.h"
 #include "cli/check/check.h"
 #include "cli/config/config_text.h"
 #include "cli/project/project.h"
@@ -48,10 +49,11 @@ static void add_file(const ConfigDraft *draft, ConfiguredFile *file) {
         for (unsigned j = build->flags->len; j-- > 0;) {
             const ListedFlag *flag = &g_array_index(build->flags, ListedFlag, j);
             g_autofree char *name = g_strndup(flag->flag + 2, strcspn(flag->flag + 2, "=("));
-            is_inferred |= *flag->evidence != '\0';
+            const bool is_target = g_str_has_prefix(flag->flag, TARGET_FLAG);
+            is_inferred |= *flag->evidence || (is_target && file_kind(file->path) == FILE_KERNEL);
             if (flag->is_guess && !g_ptr_array_find_with_equal_func(guesses, name, g_str_equal, NULL))
                 g_ptr_array_insert(guesses, 0, g_steal_pointer(&name));
-            if (build->is_traced && !*flag->evidence) // The host goes on giving it.
+            if (build->is_traced && !*flag->evidence && !is_target) // The host goes on giving it.
                 g_array_remove_index(build->flags, j);
         }
     }
@@ -61,17 +63,18 @@ static void add_file(const ConfigDraft *draft, ConfiguredFile *file) {
     if (*names)
         g_ptr_array_add(draft->missing,
                         arena_printf(draft->arena, "%s: the real value of %s", file->path, names));
+    const unsigned variants = config_text_count_variants(file);
     if (file_kind(file->path) != FILE_KERNEL) // Its `flags` would be those of the host's own code too.
         g_ptr_array_add(draft->missing,
                         arena_printf(draft->arena,
                                      "%s: the builds of the kernels in its strings, which stay inferred",
                                      file->path));
-    else if (is_traced && file->builds->len > 1) // `variants` would not get the host's launches.
+    else if (is_traced && variants > 1) // `variants` would not get the host's launches.
         g_ptr_array_add(
             draft->missing,
             arena_printf(draft->arena,
                          "%s: which of %u builds its host makes; 'clcheck exec --save-builds' records that",
-                         file->path, file->builds->len));
+                         file->path, variants));
     else
         g_ptr_array_add(draft->files, file);
 }

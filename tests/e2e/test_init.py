@@ -11,7 +11,7 @@ def init(clcheck, files, *args):
     for name, text in files.items():
         clcheck.write(name, text)
     result = clcheck("init", *args)
-    assert result.returncode == 0, result.stderr
+    assert result.returncode == 0 and "CRITICAL" not in result.stderr, result.stderr
     return result
 
 
@@ -48,6 +48,16 @@ def test_the_config_gives_what_inference_gave_and_lacks_nothing(clcheck):
     assert outcome(clcheck.json("project")) == before
     again = init(clcheck, {}, "project")
     assert again.stdout == "" and "lacks no build" in again.stderr
+
+
+def test_vendors_become_targets(clcheck):
+    clcheck.write("Makefile", "F = -DTEAM=8\n")
+    clcheck.write("k.cl", f"#ifdef cl_amd_media_ops\n#define STEP 2\n#endif\n{MIRROR}")
+    before = outcome(clcheck.json("."))
+    init(clcheck, {})
+    assert 'targets: ["amd", "generic"]' in config(clcheck) and "variants" not in config(clcheck)
+    assert outcome(clcheck.json("--no-infer", ".")) == before
+    assert init(clcheck, {}).stdout == ""
 
 
 def test_a_guess_stays_a_guess(clcheck):
@@ -104,3 +114,16 @@ def test_what_cannot_be_done_is_refused(clcheck, args, cause):
 def test_a_folder_with_the_commands_name(clcheck):
     clcheck.write("init/k.cl", FILL.format(name="k", value=0))
     assert [kernel["name"] for kernel in clcheck.json("./init")["kernels"]] == ["k"]
+
+
+def test_what_a_host_leaves_open_is_written_and_the_rest_is_left_to_it(clcheck):
+    host = """\
+import sys
+import pyopencl as cl
+context = cl.create_some_context()
+cl.Program(context, open("known.cl").read()).build(["-DTEAM=8"])
+cl.Program(context, open("open.cl").read()).build(["-DOTHER=1", f"-DTEAM={sys.argv[1]}"])
+"""
+    init(clcheck, {"host.py": host, "known.cl": MIRROR, "open.cl": MIRROR})
+    text = config(clcheck)
+    assert '"./open.cl"' in text and '# "-DTEAM=' in text and "known.cl" not in text and "OTHER" not in text

@@ -178,6 +178,17 @@ def test_version_1_still_opens_and_an_edit_keeps_the_facts_that_fit(clcheck, par
         assert "kept.json" in [related["file"] for related in finding["related"]]
 
 
+def test_recorded_launches_hold_for_each_target(clcheck):
+    shutil.copy(SAMPLE, clcheck.folder / BUILDS)
+    arms = "#ifdef cl_amd_media_ops\n#define STEP shift\n#else\n#define STEP 0\n#endif\n"
+    clcheck.write(
+        "src/k.cl", arms + "kernel void k(global int *out, int shift) { out[get_global_id(0) + STEP] = 0; }"
+    )
+    [finding] = clcheck.json("src")["findings"]
+    assert finding["rule"] == "buffer-size" and "target: amd" in finding["message"]
+    assert faults(clcheck.json("--target", "mali", "src")) == []
+
+
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
@@ -187,6 +198,7 @@ def test_version_1_still_opens_and_an_edit_keeps_the_facts_that_fit(clcheck, par
         ('"local_size": [16]', '"local_size": [0]', "kernel 'k': 'local_size'"),
         ('"in_argument": 0', '"in_argument": 9', "argument 1: 'in_argument'"),
         ('"local_size"', '"lokal_size"', "lokal_size"),
+        ('"int32"', '"Int32"', "'Int32' is not a type"),
         ("src/k.cl", "/src/k.cl", "not a path from the top"),
     ],
 )
