@@ -40,6 +40,7 @@ static const StoreKey *key_of(const Job *job, const ProjectFiles *project) {
     store_key_add_text(key, project_files_root(project));
     store_key_add_text(key, options->stdin_filename);
     store_key_add_text(key, options->kernel ? "one kernel" : NULL);
+    store_key_add_text(key, job->input->is_one_of_many ? "few helpers" : NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
         store_key_add_text(key, g_getenv(variables[i]));
     store_key_add_text(key, job->input->kind == FILE_PYTHON ? g_getenv("PATH") : NULL);

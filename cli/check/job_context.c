@@ -24,6 +24,18 @@ static GPtrArray *admitted(const JobContext *context, const GPtrArray *inputs, R
     return kept;
 }
 
+static bool wants_host_rules(const JobContext *context, const GPtrArray *inputs) {
+    size_t count = 0;
+    const RuleEntry *rules = rules_all(&count);
+    for (unsigned i = 0; i < inputs->len; i++) {
+        const Options *options = settings_options(context->settings, ((const Input *)inputs->pdata[i])->path);
+        for (size_t j = 0; j < count; j++)
+            if (rules[j].rule->check_host && selection_wants(&options->selection, &rules[j]))
+                return true;
+    }
+    return false;
+}
+
 static GPtrArray *choose_inputs(JobContext *context, Report *report) {
     const Options *options = context->options;
     Tree *tree = tree_new(context->arena);
@@ -37,7 +49,8 @@ static GPtrArray *choose_inputs(JobContext *context, Report *report) {
     if (options->command != COMMAND_CHECK || options_dump_only_ir(options))
         return inputs;
     includers_add(context->arena, context->indexes, inputs, others->len > 0);
-    dependents_add(context->arena, context->indexes, inputs, others->len > 0);
+    dependents_add(context->arena, context->indexes, inputs, others->len > 0,
+                   wants_host_rules(context, inputs));
     return admitted(context, inputs, report);
 }
 

@@ -5,6 +5,8 @@
 
 // What one host may spend on parsing other files, in the units of file_parse_cost.
 enum { HELPER_BUDGET = 128 };
+// The same where dozens of hosts are read unasked, and their helpers would cost more than all the rest.
+enum { SHARED_HELPER_BUDGET = 32 };
 
 struct ProjectFiles {
     const Job *job;
@@ -91,7 +93,8 @@ static const Unit *load(const char *path, void *data) {
         return unit;
     path = arena_strdup(arena, path);
     const FileKind kind = file_kind(path);
-    if (project->spent + file_parse_cost(kind) > HELPER_BUDGET) {
+    if (project->spent + file_parse_cost(kind) >
+        (project->job->input->is_one_of_many ? SHARED_HELPER_BUDGET : HELPER_BUDGET)) {
         g_ptr_array_add(project->left_out, (char *)path);
     } else {
         project->spent += file_parse_cost(kind);

@@ -5,7 +5,7 @@
 #include "cli/index/header_hosts.h"
 #include "cli/index/linkage.h"
 
-// What one input may spend on hosts that were not asked for, in the units of file_parse_cost.
+// What a run may spend on hosts that were not asked for, in the units of file_parse_cost.
 enum { HOST_BUDGET = 256 };
 
 // Why a file is taken for a host of the input, weakest first.
@@ -318,37 +318,83 @@ static bool may_use_opencl(const DependentSearch *search, const HostCandidate *c
     return source && host_may_use_opencl(source, file_language(file->kind));
 }
 
+// The hosts of one input that are not inputs themselves.
+typedef struct {
+    Input *input;
+    GPtrArray *hosts; // Of Input, the likeliest first.
+    unsigned left_out;
+    const char *first_left_out;
+} HostsOfInput;
+
 // `known` has the paths of the inputs.
-static void add_hosts(Arena *arena, DependentSearch *search, Input *input, GPtrArray *inputs,
-                      GHashTable *known) {
+static GPtrArray *list_hosts(Arena *arena, DependentSearch *search, const Input *input, GHashTable *known) {
     g_ptr_array_sort_with_data(search->candidates, likeliest_first, search);
-    unsigned spent = 0, left_out = 0;
-    const char *first_left_out = NULL;
+    GPtrArray *hosts = arena_ptr_array(arena);
     for (unsigned i = 0; i < search->candidates->len; i++) {
         const HostCandidate *candidate = search->candidates->pdata[i];
         const IndexedFile *file = candidate->file;
         const FileKind kind = file->kind == FILE_HEADER ? header_host_kind(file->path) : file->kind;
-        if (!file_is_host(kind) || g_hash_table_contains(known, file->path) ||
-            !may_use_opencl(search, candidate))
-            continue;
-        spent += file_parse_cost(kind);
-        if (spent > HOST_BUDGET) {
-            first_left_out = left_out++ ? first_left_out : file->path;
-            continue;
-        }
         const Input dependent = {
             .path = file->path, .kind = kind, .folder = input->folder, .is_dependent = true};
-        g_ptr_array_add(inputs, arena_copy(arena, &dependent, 1, sizeof dependent));
-        g_hash_table_add(known, (char *)file->path);
+        if (file_is_host(kind) && !g_hash_table_contains(known, file->path) &&
+            may_use_opencl(search, candidate))
+            g_ptr_array_add(hosts, arena_copy(arena, &dependent, 1, sizeof dependent));
     }
-    input->host_cutoff = left_out
-                             ? arena_printf(arena, "the budget for parsing them leaves out %u, such as %s",
-                                            left_out, first_left_out)
-                             : index_cutoff_reason(search->index);
+    return hosts;
 }
 
-void dependents_add(Arena *arena, Indexes *indexes, GPtrArray *inputs, bool is_shard) {
+static unsigned total_cost(const GArray *all) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    unsigned cost = 0;
+    for (unsigned i = 0; i < all->len; i++) {
+        const GPtrArray *hosts = g_array_index(all, HostsOfInput, i).hosts;
+        for (unsigned j = 0; j < hosts->len; j++) {
+            const Input *host = hosts->pdata[j];
+            cost += g_hash_table_add(seen, (char *)host->path) ? file_parse_cost(host->kind) : 0;
+        }
+    }
+    return cost;
+}
+
+// One that leaves both to a framework seldom shows a build or a launch, which is all that a kernel's own
+// rules take from it.
+static bool builds_or_launches(const Input *host) {
+    g_autoptr(Arena) scratch = arena_new();
+    const Source *source = source_load(scratch, host->path, NULL);
+    return source &&
+           g_regex_match_simple("NDRange *Kernel|BuildProgram|[.>]build *\\(", source->text, G_REGEX_RAW, 0);
+}
+
+// Each input gets its likeliest host before any gets its second.
+static void choose_hosts(GArray *all, GPtrArray *inputs, bool checks_hosts) {
+    const bool is_crowded = all->len > 1 && total_cost(all) > HOST_BUDGET;
+    g_autoptr(GHashTable) is_taken = g_hash_table_new(g_str_hash, g_str_equal);
+    unsigned spent = 0;
+    for (unsigned rank = 0, seen = 1; seen > 0; rank++) {
+        seen = 0;
+        for (unsigned i = 0; i < all->len; i++) {
+            HostsOfInput *of = &g_array_index(all, HostsOfInput, i);
+            Input *host = rank < of->hosts->len ? of->hosts->pdata[rank] : NULL;
+            seen += host != NULL;
+            if (host && !g_hash_table_contains(is_taken, host->path)) {
+                const bool repays =
+                    !is_crowded || checks_hosts || host->kind != FILE_CXX || builds_or_launches(host);
+                const bool takes = repays && spent + file_parse_cost(host->kind) <= HOST_BUDGET;
+                g_hash_table_insert(is_taken, (char *)host->path, GINT_TO_POINTER(takes));
+                host->is_one_of_many = is_crowded;
+                spent += takes ? file_parse_cost(host->kind) : 0;
+                if (takes)
+                    g_ptr_array_add(inputs, host);
+            }
+            if (host && !g_hash_table_lookup(is_taken, host->path) && of->left_out++ == 0)
+                of->first_left_out = host->path;
+        }
+    }
+}
+
+void dependents_add(Arena *arena, Indexes *indexes, GPtrArray *inputs, bool is_shard, bool checks_hosts) {
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(HostsOfInput));
     const unsigned count = inputs->len;
     for (unsigned i = 0; i < count; i++)
         g_hash_table_add(known, (char *)((const Input *)inputs->pdata[i])->path);
@@ -367,6 +413,16 @@ void dependents_add(Arena *arena, Indexes *indexes, GPtrArray *inputs, bool is_s
             .by_file = arena_hash_table(scratch, NULL, NULL),
         };
         find_candidates(&search);
-        add_hosts(arena, &search, input, inputs, known);
+        g_array_append_val(
+            all, ((HostsOfInput){.input = input, .hosts = list_hosts(arena, &search, input, known)}));
+        input->host_cutoff = index_cutoff_reason(index);
+    }
+    choose_hosts(all, inputs, checks_hosts);
+    for (unsigned i = 0; i < all->len; i++) {
+        const HostsOfInput *of = &g_array_index(all, HostsOfInput, i);
+        if (of->left_out > 0)
+            of->input->host_cutoff =
+                arena_printf(arena, "the budget for parsing them leaves out %u, such as %s", of->left_out,
+                             of->first_left_out);
     }
 }

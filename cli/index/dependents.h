@@ -6,5 +6,6 @@
 #include "cli/index/index.h"
 
 // Appends those that are not inputs already, with `is_dependent` set, and sets each input's `host_cutoff`.
-// `is_shard` says that the inputs are only some of the files in their folders.
-void dependents_add(Arena *arena, Indexes *indexes, GPtrArray *inputs, bool is_shard);
+// `is_shard` says that the inputs are only some of the files in their folders, and `checks_hosts` that
+// some rule for hosts is wanted.
+void dependents_add(Arena *arena, Indexes *indexes, GPtrArray *inputs, bool is_shard, bool checks_hosts);
