@@ -204,13 +204,22 @@ static Loc first_mention(const EvidenceFile *file, const char *word) {
     return line ? loc_between(file->source, line, line + length) : (Loc){0};
 }
 
+// A word that the file's own host replaces in it is as good as a macro.
+static bool may_replace_words(const FileEvidence *evidence, EvidenceFile *file) {
+    return (g_ptr_array_find(evidence->namers, file, NULL) ||
+            g_str_equal(file->source->path, evidence->file->source->path)) &&
+           g_regex_match_simple("(?i)replace\\w*\\s*\\(|\\.sub\\(", file->source->text, G_REGEX_RAW, 0);
+}
+
 Loc evidence_of_helper(const FileEvidence *evidence, const char *name) {
     const ProjectEvidence *all = evidence->all;
-    for (unsigned i = 0; all->makes_options && i < all->files->len; i++) {
+    for (unsigned i = 0; i < all->files->len; i++) {
         EvidenceFile *file = all->files->pdata[i];
         if (file->options.arguments && g_hash_table_contains(file->options.arguments, name) &&
             (file->options.makes_options ||
-             (!strpbrk(name, G_CSET_a_2_z) && g_ptr_array_find(evidence->namers, file, NULL))))
+             (!strpbrk(name, G_CSET_a_2_z) &&
+              ((all->makes_options && g_ptr_array_find(evidence->namers, file, NULL)) ||
+               may_replace_words(evidence, file)))))
             return first_mention(file, name);
     }
     return (Loc){0};

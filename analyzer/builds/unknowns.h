@@ -5,4 +5,6 @@
 #define UNKNOWN_ANYTHING "*"     // Any option at all.
 #define UNKNOWN_FOLDER "-I"      // A folder of headers.
 #define UNKNOWN_TEXT "$"         // Each of these in the source stands for text that is not known.
+#define UNKNOWN_PRELUDE "+"      // Text in front of the source, which may define macros, types and functions.
+#define UNKNOWN_EDITS "~"        // Changes to the source, which may mend any error.
 #define UNKNOWN_DEVICE "-device" // The macros that a device's compiler defines.

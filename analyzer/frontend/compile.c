@@ -3,6 +3,7 @@
 #include "analyzer/core/error.h"
 #include "analyzer/core/stack.h"
 #include "analyzer/frontend/diagnostics/diagnostics.h"
+#include "analyzer/frontend/driver.h"
 #include "analyzer/frontend/lower/lower.h"
 #include "analyzer/frontend/parse/guards.h"
 #include "analyzer/frontend/parse/includes.h"
@@ -213,6 +214,29 @@ static Unit *lower_opencl(const Compilation *compilation, Parse *parse, const Ta
     return unit;
 }
 
+// The first that matches `pattern`, or NULL.
+static const char *first_error(Parse *parse, const char *pattern) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    CXTranslationUnit clang = parse_translation_unit(parse);
+    const char *message = NULL;
+    for (unsigned i = 0, count = clang_getNumDiagnostics(clang); i < count && !message; i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(clang, i);
+        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+            message = parse_string(parse, clang_getDiagnosticSpelling(diagnostic));
+        if (message && !g_regex_match(regex, message, 0, NULL))
+            message = NULL;
+        clang_disposeDiagnostic(diagnostic);
+    }
+    return message;
+}
+
+// With no `-cl-std`, a driver builds as 1.2. But `__OPENCL_VERSION__` is then the device's, and most drivers
+// have their sub-group functions in every version.
+static bool keeps_default_version(const Compilation *compilation, Parse *parse) {
+    return compilation->options->driver_step != DRIVER_STEP_UNKNOWN &&
+           !strstr(compilation->source->text, "__OPENCL_VERSION__") && !first_error(parse, "sub_?group");
+}
+
 static Unit *compile_opencl(const Compilation *compilation) {
     static const unsigned later_versions[] = {OPENCL_2_0, OPENCL_3_0};
     const Target *target = NULL, *other = NULL;
@@ -220,18 +244,24 @@ static Unit *compile_opencl(const Compilation *compilation) {
     g_autoptr(Parse) parse = parse_for_best_target(compilation, asked, &target, compilation->error);
     if (!parse)
         return NULL;
-    unsigned version = asked;
-    for (size_t i = 0; i < G_N_ELEMENTS(later_versions) && !compilation->version && error_count(parse); i++)
-        if (prefer(&parse, parse_for_best_target(compilation, later_versions[i], &other, NULL),
-                   error_count(parse))) {
+    unsigned version = asked, suggested = 0;
+    for (size_t i = 0;
+         i < G_N_ELEMENTS(later_versions) && !compilation->version && !suggested && error_count(parse); i++) {
+        g_autoptr(Parse) later = parse_for_best_target(compilation, later_versions[i], &other, NULL);
+        if (version == asked && keeps_default_version(compilation, parse)) {
+            suggested = later && !error_count(later) ? later_versions[i] : 0;
+        } else if (prefer(&parse, g_steal_pointer(&later), error_count(parse))) {
             version = later_versions[i];
             target = other;
         }
+    }
 
     Unit *unit = lower_opencl(compilation, parse, target, version);
     if (!compilation->version && uses_sub_groups_without_pragma(unit) &&
         prefer(&parse, parse_opencl(compilation, target, OPENCL_3_0, NULL), error_count(parse) + 1))
         unit = lower_opencl(compilation, parse, target, OPENCL_3_0);
+    if (suggested)
+        driver_suggest_version(compilation->arena, unit, suggested);
     return unit;
 }
 
@@ -258,22 +288,6 @@ static Parse *parse_host(const Compilation *compilation, const HostIncludes *inc
     add_forced_include(args, PRELUDE_PATH);
     return parse_with(compilation, args, includes_supplied(compilation->arena, includes, prelude), NULL,
                       error);
-}
-
-// The first that matches `pattern`, or NULL.
-static const char *first_error(Parse *parse, const char *pattern) {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    CXTranslationUnit clang = parse_translation_unit(parse);
-    const char *message = NULL;
-    for (unsigned i = 0, count = clang_getNumDiagnostics(clang); i < count && !message; i++) {
-        CXDiagnostic diagnostic = clang_getDiagnostic(clang, i);
-        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
-            message = parse_string(parse, clang_getDiagnosticSpelling(diagnostic));
-        if (message && !g_regex_match(regex, message, 0, NULL))
-            message = NULL;
-        clang_disposeDiagnostic(diagnostic);
-    }
-    return message;
 }
 
 // Clang's default is C++17, which old code needs.

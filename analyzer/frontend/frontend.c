@@ -4,6 +4,7 @@
 #include "analyzer/core/pool.h"
 #include "analyzer/frontend/compile.h"
 #include "analyzer/frontend/directive/bind.h"
+#include "analyzer/frontend/driver.h"
 #include "analyzer/ir/summary.h"
 #include "analyzer/ir/version.h"
 
@@ -127,6 +128,8 @@ static Unit *load(Arena *arena, const Source *source, Language language, const F
         return NULL;
     if (language == LANGUAGE_OPENCL)
         summarize_functions(arena, unit->functions);
+    if (options->driver_step == DRIVER_STEP_BUILD && !unit->has_errors)
+        driver_link(arena, unit);
     if (options->kernel)
         keep_only(unit->kernels, options->kernel);
     return unit;

@@ -17,11 +17,16 @@ typedef struct {
 
 bool flag_directive_is_for(const FlagDirective *directive, const char *kernel);
 
+// What a host has its driver do with a program, where all the options are known but for some macros' values.
+// It is then judged as the driver would judge it.
+typedef enum { DRIVER_STEP_UNKNOWN, DRIVER_STEP_COMPILE, DRIVER_STEP_BUILD } DriverStep;
+
 typedef struct {
     // Build options in joined form (`-DN=4`, `-Idir`, `-cl-std=CL2.0`), but for `-include` and its file.
     // Host code also takes `-isystemDIR` and `-std=`.
     const char *const *flags; // Ends with NULL, or is NULL.
-    bool has_build_flags;     // They are those of the host's real build, so no macro is guessed.
+    DriverStep driver_step;
+    bool has_build_flags; // They are those of the host's real build, so no macro is guessed.
     // Lists the project's headers, likewise ended. Asked only if a host includes one that is not at hand.
     const char *const *(*list_headers)(void *data); // May be NULL.
     void *headers_data;

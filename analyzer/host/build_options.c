@@ -39,7 +39,8 @@ static bool changes_meaning(const char *flag) {
 }
 
 static void add_unknown(const OptionsReader *reader, const char *unknown) {
-    g_ptr_array_add(reader->options.unknowns, (char *)unknown);
+    if (!g_ptr_array_find_with_equal_func(reader->options.unknowns, unknown, g_str_equal, NULL))
+        g_ptr_array_add(reader->options.unknowns, (char *)unknown);
 }
 
 static void read_flag(const OptionsReader *reader, char *flag) {
@@ -53,13 +54,47 @@ static void read_flag(const OptionsReader *reader, char *flag) {
         g_ptr_array_add(reader->options.flags, flag);
 }
 
-BuildOptions build_options_read(Arena *arena, const Text *text, const Source *host, const char *root) {
+static size_t character_constant_length(const char *at) {
+    const size_t length = at[1] == '\\' && at[2] ? 3 + strspn(at + 3, G_CSET_DIGITS "abcdefABCDEF") : 2;
+    return *at == '\'' && at[1] && at[length] == '\'' ? length + 1 : 0;
+}
+
+// White space divides the options, and quotes hold a folder or a value together. Unlike a shell, a driver
+// leaves a character constant and a backslash as they are. NULL if a quote is not closed.
+static GStrv split_options(const char *text, bool keeps_strings) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_autoptr(GString) word = g_string_new(NULL);
+    char quote = 0;
+    bool is_kept = false;
+    for (const char *at = text; *at || word->len > 0; at += *at != '\0') {
+        const size_t constant = quote ? 0 : character_constant_length(at);
+        if (!*at || (!quote && g_ascii_isspace(*at))) {
+            if (word->len > 0)
+                g_strv_builder_add(words, word->str);
+            g_string_truncate(word, 0);
+        } else if (constant) {
+            g_string_append_len(word, at, (gssize)constant);
+            at += constant - 1;
+        } else if (*at == '\\' && (at[1] == '"' || at[1] == ' ')) {
+            g_string_append_c(word, *++at);
+        } else if (quote ? *at == quote : *at == '"' || *at == '\'') {
+            is_kept = quote ? is_kept : keeps_strings && *at == '"' && strchr(word->str, '=');
+            quote = quote ? '\0' : *at;
+            g_string_append_len(word, at, is_kept);
+        } else {
+            g_string_append_c(word, *at);
+        }
+    }
+    return quote ? NULL : g_strv_builder_end(words);
+}
+
+BuildOptions build_options_read(Arena *arena, const Text *text, const Source *host, const char *root,
+                                bool keeps_strings) {
     g_autofree char *beside_host = host ? g_path_get_dirname(host->path) : NULL;
     const OptionsReader reader = {
         arena, {beside_host, root}, {arena_ptr_array(arena), arena_ptr_array(arena)}};
-    const bool is_blank = text && text->bytes[strspn(text->bytes, " \t\r\n")] == '\0';
-    g_auto(GStrv) words = NULL;
-    if (!is_blank && !(text && g_shell_parse_argv(text->bytes, NULL, &words, NULL)))
+    g_auto(GStrv) words = text ? split_options(text->bytes, keeps_strings) : NULL;
+    if (!words)
         add_unknown(&reader, UNKNOWN_ANYTHING);
     for (char **word = words; word && *word; word++) {
         const char *flag = *word;

@@ -11,8 +11,10 @@ typedef struct {
 } BuildOptions;
 
 // `text` is NULL if it is not known. A relative folder of headers is tried beside `host` and in `root`,
-// either of which may be NULL.
-BuildOptions build_options_read(Arena *arena, const Text *text, const Source *host, const char *root);
+// either of which may be NULL. With `keeps_strings`, `-DNAME="a"` defines a string, as it does for some
+// drivers.
+BuildOptions build_options_read(Arena *arena, const Text *text, const Source *host, const char *root,
+                                bool keeps_strings);
 
 // The user's own options stand in for the host's unless those are exact. Folders to search always help.
 void build_options_add_users(BuildOptions *options, const char *const *users_flags, bool is_exact);

@@ -4,6 +4,7 @@
 #include "analyzer/host/build_options.h"
 #include "analyzer/host/macro_dependence.h"
 #include "analyzer/host/signature_stability.h"
+#include "analyzer/host/source_holes.h"
 #include "analyzer/host/wrapped_source.h"
 
 #include <string.h>
@@ -88,15 +89,32 @@ static FrontendOptions users_frontend(const HostOptions *options, const Source *
                : (FrontendOptions){0};
 }
 
-static Build *compile(Builds *builds, const Text *text, const Text *options, Loc site) {
-    const Source *host = site.source;
+// How a host asks for a build.
+typedef struct {
+    const Text *options; // NULL if they are not known.
+    Loc site;
+    DriverStep step;
+    bool may_add_prelude; // The builder is out of sight.
+} BuildCall;
+
+static Build *load(Builds *builds, const Text *text, const BuildCall *call, bool keeps_strings) {
+    const Source *host = call->site.source;
     Build *build = ARENA_NEW(builds->arena, Build);
-    build->site = site;
-    BuildOptions read = build_options_read(builds->arena, options, host, builds->options->project_root);
-    if (!text_is_complete(text))
+    build->site = call->site;
+    BuildOptions read =
+        build_options_read(builds->arena, call->options, host, builds->options->project_root, keeps_strings);
+    const Text *whole =
+        text_is_complete(text) ? text : source_holes_to_macros(builds->arena, text, read.unknowns);
+    if (!whole)
         g_ptr_array_add(read.unknowns, (char *)UNKNOWN_TEXT);
-    build->is_exact = options && text_is_complete(options) && read.unknowns->len == 0;
+    if (call->may_add_prelude)
+        g_ptr_array_add(read.unknowns, (char *)UNKNOWN_PRELUDE);
+    text = whole ? whole : text;
+    build->is_exact = call->options && text_is_complete(call->options) && read.unknowns->len == 0;
     build->unknowns = ended_list(read.unknowns);
+    // A running program's driver has judged it already.
+    if (!builds->options->is_live && unknowns_are_macros(build->unknowns))
+        build->driver_step = call->step;
     build->is_file = text_whole_source(text);
     build->source = source_of_text(builds->arena, text, host);
 
@@ -104,6 +122,7 @@ static Build *compile(Builds *builds, const Text *text, const Text *options, Loc
     build_options_add_users(&read, users.flags, build->is_exact);
     FrontendOptions frontend = users;
     frontend.tries_in_worker = builds->options->is_live;
+    frontend.driver_step = build->driver_step;
     frontend.flags = build->flags = ended_list(read.flags);
     GError *error = NULL;
     if (build->source)
@@ -114,11 +133,22 @@ static Build *compile(Builds *builds, const Text *text, const Text *options, Loc
     return build;
 }
 
-static char *digest(const Text *text, const Text *options) {
+// Drivers differ on whether the quotes of `-DNAME="a"` are a part of the value, so either reading may
+// compile.
+static Build *compile(Builds *builds, const Text *text, const BuildCall *call) {
+    Build *build = load(builds, text, call, false);
+    if (!build->unit || !build->unit->has_errors || !call->options || !strstr(call->options->bytes, "=\""))
+        return build;
+    Build *other = load(builds, text, call, true);
+    return other->unit && !other->unit->has_errors ? other : build;
+}
+
+static char *digest(const Text *text, const BuildCall *call) {
     const Source *file = text_whole_source(text);
     g_autofree char *sum =
         g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->bytes, (gssize)text->length);
-    return g_strjoin("\n", sum, file ? file->path : "", options ? options->bytes : TEXT_HOLE, NULL);
+    return g_strjoin("\n", sum, file ? file->path : "", call->options ? call->options->bytes : TEXT_HOLE,
+                     call->step == DRIVER_STEP_COMPILE ? "compiled" : NULL, NULL);
 }
 
 // Counts the build against each of its files.
@@ -147,14 +177,14 @@ bool builds_are_full(const Builds *builds) {
     return builds->left_out;
 }
 
-static const Build *compile_once(Builds *builds, const Text *text, const Text *options, Loc site) {
-    g_autofree char *key = digest(text, options);
+static const Build *compile_once(Builds *builds, const Text *text, const BuildCall *call) {
+    g_autofree char *key = digest(text, call);
     Build *build = g_hash_table_lookup(builds->by_content, key);
     if (build)
         return build;
     if (!take_room(builds, text))
         return leave_out(builds);
-    build = compile(builds, text, options, site);
+    build = compile(builds, text, call);
     builds->built_bytes += text->length;
     g_hash_table_insert(builds->by_content, arena_strdup(builds->arena, key), build);
     return build;
@@ -170,12 +200,14 @@ static const Build *compile_alone(Builds *builds, const Source *source, const Te
     text_append_hole(&more);
     const Text all = text_view(&more);
     const Text strings = {source->text, source->length, source->pieces, source->piece_count};
-    return compile_once(builds, source->piece_count > 0 ? &strings : text_unwrapped(builds->arena, source),
-                        &all, site);
+    return compile_once(
+        builds, source->piece_count > 0 ? &strings : text_unwrapped(builds->arena, source),
+        &(BuildCall){&all, site, DRIVER_STEP_UNKNOWN, g_hash_table_contains(builds->escapes, source)});
 }
 
-const Build *builds_compile(Builds *builds, const Text *source, const Text *options, Loc site) {
-    const Build *build = compile_once(builds, source, options, site);
+const Build *builds_compile(Builds *builds, const Text *source, const Text *options, Loc site,
+                            DriverStep step) {
+    const Build *build = compile_once(builds, source, &(BuildCall){options, site, step, false});
     if (build != builds->left_out && !g_ptr_array_find(builds->from_hosts, build, NULL)) {
         g_ptr_array_add(builds->from_hosts, (Build *)build);
         g_hash_table_remove_all(builds->searches);
@@ -188,12 +220,21 @@ static gboolean is_built_from(const void *build, const void *text) {
     return source && strstr(source->text, text);
 }
 
+// It has places that are yet to be filled in: `@N@`, `${N}`, `$N`, `%(n)d` or `{{n}}`.
+static bool is_template(const char *text) {
+    return g_regex_match_simple(
+        "(//.*|/\\*(?s:.*?)\\*/|\".*\")(*SKIP)(*FAIL)|@\\w+@|\\$[{\\w]|%\\(\\w+\\)[sdf]\\b|\\{\\{ *[A-Za-z_]\\w* *\\}\\}",
+        text, G_REGEX_RAW, 0);
+}
+
 const GPtrArray *builds_all(Builds *builds) {
     GPtrArray *all = arena_ptr_array(builds->arena);
     g_ptr_array_extend(all, builds->from_hosts, NULL, NULL);
     for (unsigned i = 0; i < builds->escaped->len && !builds_are_full(builds); i++) {
         const Source *source = builds->escaped->pdata[i];
-        if (source->piece_count > 0 && seems_to_hold_kernel(source->text) &&
+        // Metal has `kernel void` too, and its attributes tell it apart.
+        if (source->piece_count > 0 && seems_to_hold_kernel(source->text) && !is_template(source->text) &&
+            !strstr(source->text, "[[") &&
             !g_ptr_array_find_with_equal_func(all, source->text, is_built_from, NULL))
             g_ptr_array_add(
                 all, (Build *)compile_alone(builds, source, NULL,

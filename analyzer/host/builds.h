@@ -13,6 +13,7 @@ typedef struct Build {
     const Source *source;     // A file, or strings whose pieces lead back to the host's text.
     const char *const *flags; // As in FrontendOptions.
     const char *const *unknowns; // What is not known of the host's options; see macro_dependence.h.
+    DriverStep driver_step;      // As in FrontendOptions.
     const Unit *unit;            // NULL if it could not be loaded.
     const GError *error;         // Why not, or NULL.
     bool is_file;                // `source` is a whole file, and nothing else.
@@ -35,7 +36,8 @@ typedef struct {
 Builds *builds_new(Arena *arena, const HostOptions *options);
 
 // `options` is NULL if it is not known. `site` may be no place.
-const Build *builds_compile(Builds *builds, const Text *source, const Text *options, Loc site);
+const Build *builds_compile(Builds *builds, const Text *source, const Text *options, Loc site,
+                            DriverStep step);
 
 // Whether some source was left out for lack of room. Its Build has no source and no unit.
 bool builds_are_full(const Builds *builds);

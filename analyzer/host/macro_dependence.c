@@ -175,11 +175,21 @@ static GPtrArray *independent_functions(const DependenceScan *scan, const GPtrAr
     return independent;
 }
 
+static bool may_be_mended(const DependenceScan *scan, const Diagnostic *diagnostic) {
+    if (!g_strv_contains(scan->unknowns, UNKNOWN_PRELUDE) ||
+        g_strv_contains(scan->unknowns, UNKNOWN_ANYTHING))
+        return diagnostic->kind == DIAGNOSTIC_ERROR;
+    // A variable that is not declared is a slip, and so is a function with nearly a built-in's name.
+    return diagnostic->kind == DIAGNOSTIC_UNKNOWN_BUILTIN
+               ? !diagnostic->meant
+               : strstr(diagnostic->message, "' is not defined") != NULL;
+}
+
 // A macro or a header that is not known may mend an error, and what the compiler said beside it.
 static void mark_errors(DependenceScan *scan) {
     for (unsigned i = 0; i < scan->unit->diagnostics->len; i++) {
         const Diagnostic *diagnostic = scan->unit->diagnostics->pdata[i];
-        if (diagnostic->kind == DIAGNOSTIC_ERROR)
+        if (may_be_mended(scan, diagnostic))
             mark_code_at(scan, diagnostic->loc);
     }
     // Errors that only follow from a missing macro have no diagnostic of their own.

@@ -23,12 +23,19 @@ const Source *text_whole_source(const Text *text) {
     return is_copy ? source : NULL;
 }
 
+const Source *text_piece_file(const Text *text, uint32_t piece) {
+    const SourcePiece *own = &text->pieces[piece];
+    const size_t end = piece + 1 < text->piece_count ? own[1].offset : text->length;
+    return text_whole_source(&(Text){text->bytes + own->offset, end - own->offset, own, 1});
+}
+
 const Text *text_unwrapped(Arena *arena, const Source *source) {
     const Text *whole = text_of_source(arena, source);
     const Token first = lex_first(source->text, LANGUAGE_OPENCL), second = lex_next(first);
     const bool is_raw = g_str_has_prefix(first.begin, "R\"");
     const char *open = strchr(first.begin, '('), *close = strrchr(source->text, ')');
-    if (!open || !close || close < open || (!is_raw && !(first.kind == TOKEN_IDENTIFIER && token_is(second, "("))))
+    if (!open || !close || close < open ||
+        (!is_raw && !(first.kind == TOKEN_IDENTIFIER && token_is(second, "("))))
         return whole;
     // A macro that only makes an attribute or a declaration closes before the file ends.
     unsigned depth = 1;

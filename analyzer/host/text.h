@@ -21,6 +21,8 @@ const Text *text_of_source(Arena *arena, const Source *source);
 const Text *text_unwrapped(Arena *arena, const Source *source);
 // The file of which `text` is an exact copy, or NULL.
 const Source *text_whole_source(const Text *text);
+// The file of which a piece is an exact copy, or NULL.
+const Source *text_piece_file(const Text *text, uint32_t piece);
 // Whether it may be the source of a program. It is quick, and errs towards yes.
 bool text_may_hold_kernel(const Text *text);
 

@@ -14,11 +14,23 @@ static bool defines_macros(const char *const *flags) {
     return *flags;
 }
 
+// No option stands in for text that is not known, so the errors that it may mend are still not reported.
+static const char *const *beyond_inference(const char *const *unknowns) {
+    static const char *const edits[] = {UNKNOWN_EDITS, NULL}, *const prelude[] = {UNKNOWN_PRELUDE, NULL};
+    if (unknowns && g_strv_contains(unknowns, UNKNOWN_EDITS))
+        return edits;
+    return unknowns && g_strv_contains(unknowns, UNKNOWN_PRELUDE) ? prelude : NULL;
+}
+
 static InferredCheck complete_build(const Job *job, KnownBuild *known) {
     const char *const *unknowns = known->unknowns;
-    InferredCheck check = {.source = known->source, .origin = known->origin};
+    InferredCheck check = {.source = known->source,
+                           .origin = known->origin,
+                           .driver_step = known->driver_step,
+                           .unknowns = unknowns};
     if (!may_infer(job->options) || (unknowns && (!*unknowns || g_strv_contains(unknowns, UNKNOWN_TEXT))))
         return check;
+    check.unknowns = beyond_inference(unknowns);
     Inference *inference = job->context->inference;
     BuildRequest request = {
         .path = known->source->path,
@@ -31,7 +43,7 @@ static InferredCheck complete_build(const Job *job, KnownBuild *known) {
     };
     const GArray *builds = inference_recall(inference, job->arena, job->input, &request);
     if (!builds) {
-        known->unit = known->unit ? known->unit : inferred_load(job, known->source, known->flags, NULL);
+        known->unit = known->unit ? known->unit : inferred_load(job, &check, known->flags, NULL);
         request.compiles = known->unit && !known->unit->has_errors;
         // A header may test a macro whose value is not known.
         const bool has_no_arms = known->unit && !strstr(known->source->text, "endif") &&
@@ -44,15 +56,15 @@ static InferredCheck complete_build(const Job *job, KnownBuild *known) {
     check.builds = builds->len > 1 || !keeps_flags ? builds : NULL;
     check.units = ARENA_ARRAY(job->arena, const Unit *, builds->len);
     check.units[0] = keeps_flags ? known->unit : NULL;
-    check.is_complete = true;
     return check;
 }
 
 static InferredCheck complete_variant(const Job *job, KnownBuild *known) {
+    const InferredCheck given = {.source = known->source, .origin = known->origin};
     if (!known->unit && may_infer(job->options))
- known->unit = inferred_load(job, known->source, known->flags, NULL);
+        known->unit = inferred_load(job, &given, known->flags, NULL);
     if (!known->unit || !known->unit->has_errors)
-        return (InferredCheck){.source = known->source, .origin = known->origin};
+        return given;
     InferredCheck check = complete_build(job, known);
     if (check.builds)
         check.builds =
@@ -111,8 +123,10 @@ bool completion_check_left_out(const Job *job, KnownBuild traced, const char *co
     static const char *const anything[] = {UNKNOWN_ANYTHING, NULL};
     // The host's own options come first, but one of them may be what leaves a kernel out.
     KnownBuild starts[] = {
-        {traced.source, traced.flags, anything, traced.origin, traced.unit},
-        {traced.source, (const char *const *)job->options->kernel_flags->pdata, NULL, BUILD_GIVEN, NULL},
+        {traced.source, traced.flags, anything, traced.origin, traced.driver_step ? NULL : traced.unit,
+         DRIVER_STEP_UNKNOWN},
+        {traced.source, (const char *const *)job->options->kernel_flags->pdata, NULL, BUILD_GIVEN, NULL,
+         DRIVER_STEP_UNKNOWN},
     };
     const unsigned first = job->options->is_variant ? 1 : 0;
     const unsigned count = g_strv_equal(starts[0].flags, starts[1].flags) ? first + 1 : G_N_ELEMENTS(starts);

@@ -10,6 +10,7 @@ typedef struct {
     const char *const *unknowns; // As in Build; NULL if no host gave the flags.
     const char *origin;          // As in BuildRecord.
     const Unit *unit;            // As those flags alone compile it, if that is at hand.
+    DriverStep driver_step;
 } KnownBuild;
 
 // Its `builds` are NULL if the known one is all that there is. Sets `known->unit` if it loads that.

@@ -158,7 +158,7 @@ static void name_targets(const GArray *all, Report *report, Finding *finding) {
 
 // ---- Guesses
 
-// With `is_near`, only the token at `position` and the one before it count.
+// With `is_near`, only the token at `position` and the one after it count.
 static bool line_uses_guess(const CheckedBuild *checked, const Position *position, bool is_near,
                             const char *const *guesses) {
     // In a host's file the line is a string, so the program's own is read.
@@ -171,10 +171,10 @@ static bool line_uses_guess(const CheckedBuild *checked, const Position *positio
     Token token = lex_first(line, LANGUAGE_OPENCL);
     if (!is_near || !source)
         names_add_line(names, token);
-    for (; is_near && source && token.kind != TOKEN_END && token.begin <= source->text + place.offset;
-         token = lex_next(token))
-        if (lex_next(token).end > source->text + place.offset)
-            g_hash_table_add(names, g_strndup(token.begin, token.end - token.begin));
+    while (is_near && source && token.kind != TOKEN_END && token.end < source->text + place.offset)
+        token = lex_next(token);
+    for (unsigned i = 0; is_near && source && i < 2; i++, token = lex_next(token))
+        g_hash_table_add(names, g_strndup(token.begin, token.end - token.begin));
     program_text_expand(&checked->program, names);
     for (; *guesses; guesses++) {
         const char *start = *guesses + (g_str_has_prefix(*guesses, "-D") ? 2 : 0);
@@ -194,6 +194,15 @@ typedef struct {
     const Unit *with_known_bodies;
 } FindingFilter;
 
+// Whether it is about a name that is written on its line, and so is not one that `##` made of a guess.
+static bool is_missing_word(const Finding *finding) {
+    const char *message = finding->message;
+    if (!g_regex_match_simple("^'\\w+' is not (defined|an OpenCL C built-in)", message, 0, 0))
+        return false;
+    g_autofree char *name = g_strndup(message + 1, strcspn(message + 1, "'"));
+    return *lex_find_word(finding->position.line_text, name);
+}
+
 // What a prelude has in itself is for its own check to say. No value declares a name, or ends a statement
 // that goes on past it.
 static bool is_free_of_guesses(const void *item, void *data) {
@@ -201,8 +210,7 @@ static bool is_free_of_guesses(const void *item, void *data) {
     const FindingFilter *filter = data;
     const InferredBuild *build = filter->checked->build;
     if (!finding->kernel || g_str_equal(rules_find(finding->rule)->group, "language"))
-        return strstr(finding->message, "is not declared") ||
-               strstr(finding->message, "is not an OpenCL C built-in") ||
+        return strstr(finding->message, "is not declared") || is_missing_word(finding) ||
                (!is_prelude(build, finding->position.file) &&
                 !line_uses_guess(filter->checked, &finding->position,
                                  strstr(finding->message, "expected ';'"), build->guesses));
@@ -273,17 +281,19 @@ static BuildRecord record_of(const BuildChecker *checker, const InferredBuild *b
                                          : origin};
 }
 
-const Unit *inferred_load(const Job *job, const Source *source, const char *const *flags, GError **error) {
+const Unit *inferred_load(const Job *job, const InferredCheck *check, const char *const *flags,
+                          GError **error) {
     FrontendOptions frontend = options_frontend(job->options);
     frontend.flags = flags;
     frontend.kernel = job->input->kind == FILE_KERNEL ? job->options->kernel : NULL;
-    return frontend_load(job->arena, source, LANGUAGE_OPENCL, &frontend, error);
+    frontend.driver_step = check->driver_step;
+    return frontend_load(job->arena, check->source, LANGUAGE_OPENCL, &frontend, error);
 }
 
 static const Unit *unit_of(const Job *job, const InferredCheck *check, unsigned index, GError **error) {
     if (!check->units[index])
-        check->units[index] = inferred_load(job, check->source,
-                                            g_array_index(check->builds, InferredBuild, index).flags, error);
+        check->units[index] =
+            inferred_load(job, check, g_array_index(check->builds, InferredBuild, index).flags, error);
     return check->units[index];
 }
 
@@ -331,7 +341,7 @@ static void try_valuation(const BuildChecker *checker, const CheckedBuild *check
     for (unsigned i = 0; i < kernels->len; i++) {
         const Function *original = kernels->pdata[i];
         if (!needs_valuation(checked->report, original->name, valuation) ||
-            !(unit = unit ? unit : inferred_load(&job, checker->check->source, flags, NULL)))
+            !(unit = unit ? unit : inferred_load(&job, checker->check, flags, NULL)))
             continue;
         const Function *kernel = functions_find(unit->kernels, original->name);
         if (!kernel || function_reaches_error(kernel))

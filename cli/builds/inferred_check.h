@@ -8,13 +8,13 @@
 
 typedef struct {
     const Source *source;
-    const char *origin;   // Of the flags that all the builds start from, as in BuildRecord.
-    const GArray *builds; // Of InferredBuild.
-    const Unit **units;   // For each of them; NULL until it is loaded.
-    bool is_complete;     // The resolver has looked at what was not known, even if it added nothing.
+    const char *origin;          // Of the flags that all the builds start from, as in BuildRecord.
+    const GArray *builds;        // Of InferredBuild.
+    const Unit **units;          // For each of them; NULL until it is loaded.
+    const char *const *unknowns; // What the inference leaves open, as in ProgramCheck.
+    DriverStep driver_step;
 
     // Each of these may be NULL, and the lists of names end with it.
-    const char *const *unknowns;        // As in ProgramCheck.
     const char *const *only_kernels;    // All the rest of the text is checked elsewhere.
     const char *const *checked_kernels; // Another job has these.
     const Launches *launches;           // Those that were made of the kernels of `traced` apply.
@@ -22,7 +22,8 @@ typedef struct {
     bool skips_text; // As in ProgramCheck.
 } InferredCheck;
 
-const Unit *inferred_load(const Job *job, const Source *source, const char *const *flags, GError **error);
+const Unit *inferred_load(const Job *job, const InferredCheck *check, const char *const *flags,
+                          GError **error);
 // As the first build in which it compiles has it; or NULL.
 const Function *inferred_find_kernel(const Job *job, const InferredCheck *check, const char *name);
 // Drops the builds that have none of `only_kernels`, and returns the others.

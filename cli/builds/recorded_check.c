@@ -161,7 +161,9 @@ static bool check_build(const Job *job, const Source *own, const ReplayedBuild *
     if (!g_str_equal(replayed->owner, own->path) && !job->outcome->report->wants_proposals)
         return true;
     known.source = join_pieces(job->arena, replayed, own, error);
-    known.unit = known.source ? inferred_load(job, known.source, known.flags, error) : NULL;
+    known.unit = known.source
+                     ? inferred_load(job, &(InferredCheck){.source = known.source}, known.flags, error)
+                     : NULL;
     const unsigned first = reports->len;
     if (!known.unit || !check_for_targets(job, &known, replayed->build, reports, error))
         return false;

@@ -10,9 +10,9 @@ typedef struct {
     BuildCompleter *complete;
     const GPtrArray *targets;
     bool are_named;
-    GArray *builds;   // Of InferredBuild.
-    GPtrArray *units; // For each of them; NULL until it is loaded.
-    bool is_complete;
+    GArray *builds;      // Of InferredBuild.
+    GPtrArray *units;    // For each of them; NULL until it is loaded.
+    InferredCheck check; // What all the builds share.
 } TargetBuilder;
 
 // ---- Whether a program is for a target
@@ -93,7 +93,8 @@ static bool is_ruled_out(const TargetBuilder *builder, KnownBuild *known, const 
                is_for_other_targets(builder, g_array_index(builder->builds, InferredBuild, 0).flags, target);
     if (builder->targets->len == 2) // The only vendor.
         return false;
-    known->unit = known->unit ? known->unit : inferred_load(builder->job, known->source, known->flags, NULL);
+    known->unit =
+        known->unit ? known->unit : inferred_load(builder->job, &builder->check, known->flags, NULL);
     return known->unit && known->unit->has_errors && is_for_other_targets(builder, known->flags, target);
 }
 
@@ -106,7 +107,7 @@ static void add_builds_for(TargetBuilder *builder, const Target *target) {
     if (is_ruled_out(builder, &known, target))
         return;
     const InferredCheck check = builder->complete(job, &known);
-    builder->is_complete &= check.is_complete;
+    builder->check.unknowns = check.unknowns;
     for (unsigned i = 0; i < (check.builds ? check.builds->len : 1); i++) {
         const InferredBuild build = check.builds ? g_array_index(check.builds, InferredBuild, i)
                                                  : (InferredBuild){.flags = known.flags,
@@ -116,7 +117,7 @@ static void add_builds_for(TargetBuilder *builder, const Target *target) {
                                                                    .guesses = none};
         const Unit *unit = check.builds ? check.units[i] : known.unit;
         if (!builder->are_named) {
-            unit = unit ? unit : inferred_load(job, known.source, build.flags, NULL);
+            unit = unit ? unit : inferred_load(job, &builder->check, build.flags, NULL);
             const bool is_last_chance = target == target_generic() && builder->builds->len == 0;
             if (unit && unit->has_errors && !is_last_chance &&
                 is_for_other_targets(builder, build.flags, target))
@@ -131,12 +132,15 @@ InferredCheck target_builds_complete(const Job *job, KnownBuild *known, BuildCom
     const Options *options = job->options;
     if (options->command != COMMAND_CHECK || options_dump_only_ir(options) || target_in_flags(known->flags))
         return complete(job, known);
-    TargetBuilder builder = {job, known, complete,
-                             options->targets,
-                             options->targets->len > 0,
-                             arena_array(job->arena, sizeof(InferredBuild)),
-                             arena_ptr_array(job->arena),
-                             true};
+    TargetBuilder builder = {
+        job,
+        known,
+        complete,
+        options->targets,
+        options->targets->len > 0,
+        arena_array(job->arena, sizeof(InferredBuild)),
+        arena_ptr_array(job->arena),
+        {.source = known->source, .origin = known->origin, .driver_step = known->driver_step}};
     if (!builder.are_named) {
         GPtrArray *targets =
             program_vendors(job->arena, program_words(job->arena, known->source, known->flags));
@@ -147,10 +151,7 @@ InferredCheck target_builds_complete(const Job *job, KnownBuild *known, BuildCom
     }
     for (unsigned i = 0; i < builder.targets->len; i++)
         add_builds_for(&builder, builder.targets->pdata[i]);
-    return (InferredCheck){.source = known->source,
-                           .origin = known->origin,
-                           .builds = builder.builds,
-                           .units = (const Unit **)builder.units->pdata,
-                           .is_complete = builder.is_complete,
-                           .unknowns = builder.is_complete ? NULL : known->unknowns};
+    builder.check.builds = builder.builds;
+    builder.check.units = (const Unit **)builder.units->pdata;
+    return builder.check;
 }

@@ -1,9 +1,11 @@
 // A host file: its own calls, and then the kernels that it builds, with what it passes to them.
 // A kernel file among the inputs has its own job, which checks all that this one has no facts about.
 #include "analyzer/core/error.h"
+#include "analyzer/host/build_options.h"
 #include "analyzer/host/host.h"
 #include "analyzer/host/macro_dependence.h"
 #include "analyzer/host/signature_stability.h"
+#include "analyzer/host/source_holes.h"
 #include "cli/builds/completion.h"
 #include "cli/builds/recorded_check.h"
 #include "cli/check/host_reading.h"
@@ -25,6 +27,7 @@ static const Options *options_of(const Job *job, const Source *source) {
 typedef struct {
     const Job *job;
     GHashTable *completions; // From a Build to its InferredCheck, once that is needed.
+    Builds *incomplete;      // Of the sources with holes, which the model leaves out.
     const Launches *launches;
     GPtrArray *reports;
 } HostPrograms;
@@ -45,8 +48,8 @@ static const char *origin_at(const Job *job, Loc site) {
 }
 
 static KnownBuild known_of(const Job *job, const Build *build) {
-    return (KnownBuild){build->source, build->flags, build->unknowns, origin_at(job, build->site),
-                        build->unit};
+    return (KnownBuild){build->source, build->flags,      build->unknowns, origin_at(job, build->site),
+                        build->unit,   build->driver_step};
 }
 
 static const InferredCheck *completion_of(const HostPrograms *programs, const Build *build) {
@@ -80,33 +83,44 @@ static GPtrArray *origins_of(Arena *arena, const SourcePiece *pieces, uint32_t c
     return origins;
 }
 
-// Text that is not known may define anything for the kernel files that it is joined to.
-static void see_incomplete_source(G_GNUC_UNUSED const HostModel *model, const ApiEvent *event, void *data) {
-    static const char *const anything[] = {UNKNOWN_ANYTHING, NULL};
-    const Job *job = data;
-    const Operand *source = event_operand(event, ROLE_SOURCE);
-    if (event->call->action != API_CREATE || source->kind != OPERAND_TEXT || text_is_complete(source->text))
-        return;
-    const GPtrArray *origins = origins_of(job->arena, source->text->pieces, source->text->piece_count);
-    for (unsigned i = 0; i < origins->len; i++)
-        outcome_add_build(job->outcome,
-                          &(FileBuild){
-                              .path = ((const Source *)origins->pdata[i])->path,
-                              .flags = options_frontend(options_of(job, origins->pdata[i])).flags,
-                              .origin = origin_at(job, event->site->loc),
-                              .unknowns = anything,
-                          });
+// Text that is not known may define anything for the kernel files that it is joined to. Each is checked
+// alone, with the options that are known.
+static void note_incomplete_source(const Job *job, const Text *source, const Text *options, Loc site,
+                                   bool is_built) {
+    const GPtrArray *origins = origins_of(job->arena, source->pieces, source->piece_count);
+    for (unsigned i = 0; i < origins->len; i++) {
+        const Source *file = origins->pdata[i];
+        bool is_whole = false;
+        for (uint32_t j = 0; j < source->piece_count; j++)
+            is_whole |= text_piece_file(source, j) == file;
+        const char *const unknowns[] = {UNKNOWN_ANYTHING, is_whole ? UNKNOWN_PRELUDE : UNKNOWN_EDITS, NULL};
+        BuildOptions known = build_options_read(job->arena, options, site.source, NULL, false);
+        build_options_add_users(&known, options_frontend(options_of(job, file)).flags, false);
+        g_ptr_array_add(known.flags, NULL);
+        outcome_add_build(job->outcome, &(FileBuild){.path = file->path,
+                                                     .flags = (const char *const *)known.flags->pdata,
+                                                     .unknowns = unknowns,
+                                                     .origin = origin_at(job, site),
+                                                     .is_by_name = !is_built});
+    }
 }
 
 // The model binds no kernel to a source with holes, but what does not touch them can still be checked.
-static void see_incomplete_build(const HostModel *model, const ApiEvent *event, void *incomplete) {
+static void see_incomplete_source(const HostModel *model, const ApiEvent *event, void *data) {
+    const HostPrograms *programs = data;
+    const Operand *given = event_operand(event, ROLE_SOURCE);
+    if (event->call->action == API_CREATE && given->kind == OPERAND_TEXT && !source_is_buildable(given->text))
+        note_incomplete_source(programs->job, given->text, NULL, event->site->loc, false);
     const HostObject *program = host_model_object(model, event_handle(event, ROLE_SUBJECT), OBJECT_PROGRAM);
     if (event->call->action != API_BUILD || !program)
         return;
     const Text source = text_view(&program->program.source);
-    if (text_is_complete(&source) || !seems_to_hold_kernel(source.bytes))
+    if (source_is_buildable(&source))
         return;
-    builds_compile(incomplete, &source, event_options(event), event->site->loc);
+    note_incomplete_source(programs->job, &source, event_options(event), event->site->loc, true);
+    if (seems_to_hold_kernel(source.bytes))
+        builds_compile(programs->incomplete, &source, event_options(event), event->site->loc,
+                       DRIVER_STEP_UNKNOWN);
 }
 
 static bool is_hosts_own(const Job *job, const Source *source) {
@@ -149,11 +163,16 @@ static const char *const *launched_kernels(const HostPrograms *programs, const B
     return (const char *const *)names->pdata;
 }
 
-// `names` is NULL for all.
-static GPtrArray *kernels_to_check(const Job *job, const Unit *unit, const char *const *names) {
+// `names` is NULL for all. A kernel file in a text with holes is left to its own job, which can infer the
+// rest.
+static GPtrArray *kernels_to_check(const Job *job, const Build *build, const char *const *names) {
+    const Unit *unit = build->unit;
     GPtrArray *kernels = arena_ptr_array(job->arena);
     for (unsigned i = 0; i < unit->kernels->len; i++) {
         const Function *kernel = unit->kernels->pdata[i];
+        const Source *file = loc_origin(kernel->loc).source;
+        if (g_strv_contains(build->unknowns, UNKNOWN_TEXT) && file && file_kind(file->path) == FILE_KERNEL)
+            continue;
         if ((!names || g_strv_contains(names, kernel->name)) &&
             (!job->options->kernel || g_str_equal(kernel->name, job->options->kernel)))
             g_ptr_array_add(kernels, (Function *)kernel);
@@ -167,6 +186,7 @@ static void note_file_build(const Job *job, const Build *build, bool is_seen, co
                                         .flags = build->flags,
                                         .unknowns = build->unknowns,
                                         .checked_kernels = checked,
+                                        .driver_step = build->driver_step,
                                         .origin = origin_at(job, build->site),
                                         .is_by_name = !is_seen,
                                     });
@@ -227,9 +247,9 @@ static bool check_build(const HostPrograms *programs, const Build *build, bool i
     }
     const ProgramCheck check = {
         .unit = build->unit,
-        .unknowns = inferred.is_complete ? NULL : build->unknowns,
+        .unknowns = inferred.unknowns,
         .launches = programs->launches,
-        .kernels = kernels_to_check(job, build->unit, only),
+        .kernels = kernels_to_check(job, build, only),
         .skips_text = !takes_all,
     };
     g_ptr_array_add(programs->reports, report_new());
@@ -237,12 +257,11 @@ static bool check_build(const HostPrograms *programs, const Build *build, bool i
                              programs->reports->pdata[programs->reports->len - 1], error);
 }
 
-static bool check_builds(const HostPrograms *programs, const HostModel *model, Builds *incomplete,
-                         GError **error) {
+static bool check_builds(const HostPrograms *programs, const HostModel *model, GError **error) {
     const Job *job = programs->job;
     GPtrArray *builds = arena_ptr_array(job->arena);
     g_ptr_array_extend(builds, (GPtrArray *)host_model_builds(model), NULL, NULL);
-    g_ptr_array_extend(builds, (GPtrArray *)builds_all(incomplete), NULL, NULL);
+    g_ptr_array_extend(builds, (GPtrArray *)builds_all(programs->incomplete), NULL, NULL);
     const unsigned seen_count = builds->len;
     const GPtrArray *launched = launches_kernels(programs->launches);
     for (unsigned i = 0; i < launched->len; i++)
@@ -301,9 +320,8 @@ bool job_do_host(const Job *job, const Source *source, GError **error) {
     const RuleFilter filter = selection_filter(&options->selection);
     HostModel *model = host_model_new(job->arena, &host);
     rules_watch_host(job->arena, model, &filter, job->outcome->report);
-    host_model_watch(model, see_incomplete_source, (Job *)job);
-    Builds *incomplete = builds_new(job->arena, &host);
-    host_model_watch(model, see_incomplete_build, incomplete);
+    programs.incomplete = builds_new(job->arena, &host);
+    host_model_watch(model, see_incomplete_source, &programs);
     programs.launches = launches_watch(job->arena, model);
     HostCoverage *coverage = host_coverage_watch(job->arena, model);
     host_replay(job->arena, reading.events, source, file_language(job->input->kind), files_of_interest(job),
@@ -315,5 +333,5 @@ bool job_do_host(const Job *job, const Source *source, GError **error) {
         not_checked_report(job->outcome->report, (Loc){.source = source},
                            "check the running program with `clcheck exec`",
                            "a part of this host is not checked: %s", cutoff_reason);
-    return check_builds(&programs, model, incomplete, error);
+    return check_builds(&programs, model, error);
 }

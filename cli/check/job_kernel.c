@@ -1,4 +1,5 @@
 // A kernel file: each way in which it is built, be that given, traced or inferred.
+#include "analyzer/builds/unknowns.h"
 #include "cli/builds/completion.h"
 #include "cli/builds/recorded_check.h"
 #include "cli/findings/collate.h"
@@ -7,8 +8,10 @@
 
 static gboolean are_alike(const void *left, const void *right) {
     const FileBuild *a = left, *b = right;
-    return !a->is_part && !b->is_part && g_strv_equal(a->flags, b->flags) &&
-           g_strv_equal(a->unknowns, b->unknowns);
+    return !a->is_part && !b->is_part && a->driver_step == b->driver_step &&
+           g_strv_equal(a->flags, b->flags) &&
+           (g_strv_equal(a->unknowns, b->unknowns) || (g_strv_contains(a->unknowns, UNKNOWN_ANYTHING) &&
+                                                       g_strv_contains(b->unknowns, UNKNOWN_ANYTHING)));
 }
 
 // The names of those that hosts have checked with their launches: in `variant`, or with NULL in any.
@@ -46,13 +49,14 @@ static bool do_variant(const Job *job, const Source *source, const FileBuild *va
     frontend.flags = takes_one_target
                          ? flags_with_target(job->arena, variant->flags, options->targets->pdata[0])
                          : variant->flags;
+    frontend.driver_step = variant->driver_step;
     frontend.kernel = options->kernel;
     RunOptions run = run_options(options, frontend.flags, job->output);
     if (options->command == COMMAND_RUN)
         run.preload = runner_preload_device(job->arena, &run);
 
-    KnownBuild known = {source, variant->flags, is_traced(job) ? variant->unknowns : NULL, variant->origin,
-                        NULL};
+    KnownBuild known = {source,          variant->flags, is_traced(job) ? variant->unknowns : NULL,
+                        variant->origin, NULL,           variant->driver_step};
     InferredCheck inferred =
         options->is_variant ? completion_infer_variant(job, &known) : completion_infer(job, &known);
     inferred.checked_kernels = checked_by_hosts(job, variant);
@@ -74,7 +78,7 @@ static bool do_variant(const Job *job, const Source *source, const FileBuild *va
     }
     const ProgramCheck check = {
         .unit = unit,
-        .unknowns = inferred.is_complete ? NULL : variant->unknowns,
+        .unknowns = inferred.unknowns,
         .kernels = remaining_kernels(job, unit, inferred.checked_kernels),
     };
     return job_check_program(job, check, (BuildRecord){variant->flags, variant->origin}, report, error);
@@ -120,9 +124,9 @@ bool job_do_kernel_file(const Job *job, const Source *source, GError **error) {
     }
     const FileBuild *first = variants->len > 0 ? variants->pdata[0] : NULL;
     if (is_done && first && (is_traced(job) || job->options->is_variant))
-        is_done =
-            completion_check_left_out(job, (KnownBuild){source, first->flags, NULL, first->origin, NULL},
-                                      checked_by_hosts(job, NULL), reports, error);
+        is_done = completion_check_left_out(
+            job, (KnownBuild){.source = source, .flags = first->flags, .origin = first->origin},
+            checked_by_hosts(job, NULL), reports, error);
     collate(job->outcome->report, reports);
     return is_done;
 }

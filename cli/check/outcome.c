@@ -39,6 +39,7 @@ void outcome_add_build(Outcome *outcome, const FileBuild *build) {
         .unknowns = copy_list(arena, build->unknowns),
         .checked_kernels = copy_list(arena, build->checked_kernels),
         .origin = arena_strdup(arena, build->origin ? build->origin : BUILD_GIVEN),
+        .driver_step = build->driver_step,
         .is_by_name = build->is_by_name,
         .is_part = build->is_part,
     };
@@ -55,11 +56,12 @@ static GVariant *pack_paths(const GPtrArray *paths) {
 }
 
 GVariant *outcome_pack(const Outcome *outcome) {
-    GVariantBuilder builds = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayaayaayaayaybb)"));
+    GVariantBuilder builds = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayaayaayaayayubb)"));
     for (unsigned i = 0; i < outcome->builds->len; i++) {
         const FileBuild *build = &g_array_index(outcome->builds, FileBuild, i);
-        g_variant_builder_add(&builds, "(^ay^aay^aay^aay^aybb)", build->path, build->flags, build->unknowns,
-                              build->checked_kernels, build->origin, build->is_by_name, build->is_part);
+        g_variant_builder_add(&builds, "(^ay^aay^aay^aay^ayubb)", build->path, build->flags, build->unknowns,
+                              build->checked_kernels, build->origin, (guint32)build->driver_step,
+                              build->is_by_name, build->is_part);
     }
     return g_variant_new("(*****^aybb)", report_pack(outcome->report), pack_paths(outcome->headers),
                          pack_paths(outcome->subjects), pack_paths(outcome->applied),
@@ -69,10 +71,12 @@ GVariant *outcome_pack(const Outcome *outcome) {
 
 static void unpack_builds(Outcome *outcome, GVariantIter *builds) {
     FileBuild build;
+    guint32 step = 0;
     gboolean is_by_name = FALSE, is_part = FALSE;
-    while (g_variant_iter_next(builds, "(^&ay^a&ay^a&ay^a&ay^&aybb)", &build.path, &build.flags,
-                               &build.unknowns, &build.checked_kernels, &build.origin, &is_by_name,
+    while (g_variant_iter_next(builds, "(^&ay^a&ay^a&ay^a&ay^&ayubb)", &build.path, &build.flags,
+                               &build.unknowns, &build.checked_kernels, &build.origin, &step, &is_by_name,
                                &is_part)) {
+        build.driver_step = step;
         build.is_by_name = is_by_name;
         build.is_part = is_part;
         outcome_add_build(outcome, &build);

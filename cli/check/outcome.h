@@ -2,15 +2,17 @@
 #pragma once
 
 #include "analyzer/core/report.h"
+#include "analyzer/frontend/frontend.h"
 
 // A kernel file, and how a host builds it. The lists end with NULL; outcome_add_build takes NULL for none.
 typedef struct {
     const char *path;
     const char *const *flags, *const *unknowns; // As in Build.
     const char *const *checked_kernels;         // The host's job has checked these, with their launches.
+    DriverStep driver_step;                     // As in FrontendOptions.
     const char *origin;                         // As in BuildRecord.
-    bool is_by_name;                            // The host only asks for a kernel that the file has.
-    bool is_part;                               // Of a larger text, all of which that job has checked.
+    bool is_by_name; // The host only asks for one of its kernels, or builds it out of sight.
+    bool is_part;    // Of a larger text, all of which that job has checked.
 } FileBuild;
 
 // The report's arena holds all of it.

@@ -321,6 +321,7 @@ static bool may_use_opencl(const DependentSearch *search, const HostCandidate *c
 // The hosts of one input that are not inputs themselves.
 typedef struct {
     Input *input;
+    Index *index;
     GPtrArray *hosts; // Of Input, the likeliest first.
     unsigned left_out;
     const char *first_left_out;
@@ -356,13 +357,26 @@ static unsigned total_cost(const GArray *all) {
     return cost;
 }
 
-// One that leaves both to a framework seldom shows a build or a launch, which is all that a kernel's own
-// rules take from it.
-static bool builds_or_launches(const Input *host) {
+// One that leaves either to a framework seldom shows how a kernel is built and launched, which is all that
+// the kernel's own rules take from it.
+static bool builds_and_launches(const Input *host) {
     g_autoptr(Arena) scratch = arena_new();
     const Source *source = source_load(scratch, host->path, NULL);
-    return source &&
-           g_regex_match_simple("NDRange *Kernel|BuildProgram|[.>]build *\\(", source->text, G_REGEX_RAW, 0);
+    return source && g_regex_match_simple("NDRange *Kernel", source->text, G_REGEX_RAW, 0) &&
+           g_regex_match_simple("BuildProgram|[.>]build *\\(", source->text, G_REGEX_RAW, 0);
+}
+
+// A framework's own headers make each of its files several times as slow to parse as the standard ones do.
+static unsigned cost_with_headers(Index *index, const Input *host) {
+    enum { BYTES_PER_UNIT = 64 << 10 }; // Of C++, about what a file of C costs.
+    const GPtrArray *visible =
+        host->kind == FILE_CXX ? index_visible(index, index_file(index, host->path)) : NULL;
+    uint64_t bytes = 0;
+    struct stat status;
+    for (unsigned i = 0; visible && i < visible->len; i++)
+        if (stat(((const IndexedFile *)visible->pdata[i])->path, &status) == 0)
+            bytes += (uint64_t)status.st_size;
+    return file_parse_cost(host->kind) + (unsigned)MIN(bytes / BYTES_PER_UNIT, HOST_BUDGET / 2);
 }
 
 // Each input gets its likeliest host before any gets its second.
@@ -377,12 +391,14 @@ static void choose_hosts(GArray *all, GPtrArray *inputs, bool checks_hosts) {
             Input *host = rank < of->hosts->len ? of->hosts->pdata[rank] : NULL;
             seen += host != NULL;
             if (host && !g_hash_table_contains(is_taken, host->path)) {
+                const unsigned cost =
+                    is_crowded ? cost_with_headers(of->index, host) : file_parse_cost(host->kind);
                 const bool repays =
-                    !is_crowded || checks_hosts || host->kind != FILE_CXX || builds_or_launches(host);
-                const bool takes = repays && spent + file_parse_cost(host->kind) <= HOST_BUDGET;
+                    !is_crowded || checks_hosts || host->kind != FILE_CXX || builds_and_launches(host);
+                const bool takes = repays && spent + cost <= HOST_BUDGET;
                 g_hash_table_insert(is_taken, (char *)host->path, GINT_TO_POINTER(takes));
                 host->is_one_of_many = is_crowded;
-                spent += takes ? file_parse_cost(host->kind) : 0;
+                spent += takes ? cost : 0;
                 if (takes)
                     g_ptr_array_add(inputs, host);
             }
@@ -413,8 +429,9 @@ void dependents_add(Arena *arena, Indexes *indexes, GPtrArray *inputs, bool is_s
             .by_file = arena_hash_table(scratch, NULL, NULL),
         };
         find_candidates(&search);
-        g_array_append_val(
-            all, ((HostsOfInput){.input = input, .hosts = list_hosts(arena, &search, input, known)}));
+        g_array_append_val(all, ((HostsOfInput){.input = input,
+                                                .index = index,
+                                                .hosts = list_hosts(arena, &search, input, known)}));
         input->host_cutoff = index_cutoff_reason(index);
     }
     choose_hosts(all, inputs, checks_hosts);

@@ -2,6 +2,7 @@
 // A call is a place in the text, however often it is made. The events show those that were reached, the IR
 // those that were compiled, and only the tokens show the rest.
 #include "analyzer/host/model.h"
+#include "analyzer/host/source_holes.h"
 #include "analyzer/ir/walk.h"
 #include "rules/coverage/coverage.h"
 #include "rules/coverage/written.h"
@@ -86,7 +87,7 @@ static WrittenCall *intern(HostCoverage *coverage, WrittenCall call) {
 
 static bool has_unknown_source(const HostObject *program) {
     const Text source = program ? text_view(&program->program.source) : (Text){0};
-    return program && program->program.builds->len == 0 && !text_is_complete(&source);
+    return program && program->program.builds->len == 0 && !source_is_buildable(&source);
 }
 
 static void see_kernel_use(HostCoverage *coverage, WrittenCall *call, const HostObject *kernel) {

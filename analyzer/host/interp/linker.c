@@ -4,6 +4,7 @@
 #include "analyzer/host/interp/frameworks/libraries.h"
 #include "analyzer/host/interp/frameworks/mirrors.h"
 #include "analyzer/host/interp/library_model.h"
+#include "analyzer/host/signature_stability.h"
 #include "analyzer/ir/walk.h"
 
 enum { MAX_TYPE_DEPTH = 4 };
@@ -139,6 +140,32 @@ static void note_write(Linker *linker, const Variable *target) {
         g_hash_table_add(linker->written, (Variable *)linker_variable(linker, target));
 }
 
+typedef struct {
+    bool is_found;
+    bool is_in_variable;
+} SourceScan;
+
+static bool find_source(const Expr *expr, void *data) {
+    SourceScan *scan = data;
+    if (expr->kind == EXPR_STRING && strstr(expr->string.bytes, "kernel"))
+        scan->is_found |= seems_to_hold_kernel(expr->string.bytes);
+    if (expr->kind == EXPR_VARIABLE && !scan->is_in_variable && type_holds_text(expr->type)) {
+        scan->is_in_variable = true;
+        walk_expr(expr->variable->init, &(Visitor){.expr = find_source, .data = scan});
+        scan->is_in_variable = false;
+    }
+    return !scan->is_found;
+}
+
+// Whether the call gives the text of a kernel to a function of the user's that is out of sight.
+static bool may_build_source(const Expr *call) {
+    const Function *callee = call->kind == EXPR_CALL ? call->call.function : NULL;
+    SourceScan scan = {0};
+    for (unsigned i = 0; callee && !callee->body && callee->loc.source && i < call->call.count; i++)
+        walk_expr(call->call.args[i], &(Visitor){.expr = find_source, .data = &scan});
+    return scan.is_found;
+}
+
 static bool scan_expr(const Expr *expr, void *data) {
     const UseScan *scan = data;
     if (expr->kind == EXPR_ASSIGN)
@@ -153,7 +180,7 @@ static bool scan_expr(const Expr *expr, void *data) {
     }
     if (expr->kind == EXPR_CALL && expr->call.function)
         add_call(scan->linker, scan->function, expr->call.function);
-    if (kernel_load_is_revealed_by(expr))
+    if (kernel_load_is_revealed_by(expr) || may_build_source(expr))
         mark_api_user(scan->linker, key_of(scan->linker, scan->function));
     if (expr->kind == EXPR_CALL && expr->call.function && expr->call.function->callback)
         add_call(scan->linker, scan->function, expr->call.function->callback);

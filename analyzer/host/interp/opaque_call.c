@@ -2,9 +2,9 @@
 #include "analyzer/host/interp/frameworks/helpers.h"
 
 // A helper in another file may be what builds the host's kernels.
-static void escape_source(Machine *machine, Value string, const CallSite *site) {
+static void escape_source(Machine *machine, CxxArgument string, const CallSite *site) {
     g_auto(TextBuilder) builder = text_builder();
-    memory_read_string(&machine->memory, string, UNBOUNDED, &builder);
+    string_read(machine, string, &builder);
     const Text text = text_view(&builder);
     if (text_is_complete(&text) && text_may_hold_kernel(&text))
         machine_emit(machine, &api_escape_source, &(Operand){.kind = OPERAND_TEXT, .text = &text}, 0, site);
@@ -31,13 +31,17 @@ static void havoc_globals(Machine *machine, const Function *function, const Call
 }
 
 // A function out of sight may change all that its arguments lead to.
-static void give_arguments(Machine *machine, const Call *call) {
+static void give_arguments(Machine *machine, const Call *call, bool is_users) {
     points_to_call_unseen(machine, call);
     for (unsigned i = 0; i < call->count; i++) {
         const Type *type = argument_type(call, i);
         const bool is_read_only = type->kind == TYPE_POINTER && type->points_to_const;
+        const CxxArgument written = written_argument(call, i);
+        // One that may change a `std::string` is likelier to edit it than to build it.
         if (type->kind == TYPE_POINTER && type->element->size == 1)
-            escape_source(machine, call->args[i], call->site);
+            escape_source(machine, (CxxArgument){.value = call->args[i], .type = type}, call->site);
+        else if (is_users && is_class(written.type, STRINGS) && (is_read_only || type->kind != TYPE_POINTER))
+            escape_source(machine, written, call->site);
         if (type->kind == TYPE_POINTER && !is_read_only && handle_kind(type->element))
             points_to_store(machine,
                             (AbstractLocation){.object = call->args[i].location.object, .offset = ANY_OFFSET},
@@ -52,7 +56,7 @@ Value machine_call_opaque(Machine *machine, const Function *function, const Call
     if (helper_call(machine, function, call, &result))
         return result;
     const KernelLoad *load = kernel_load_begin(machine, function, call, true);
-    give_arguments(machine, call);
+    give_arguments(machine, call, function && function->loc.source);
     havoc_globals(machine, function, call);
     if (!load && function && !function->body)
         points_to_fill_unseen(machine, function->result);

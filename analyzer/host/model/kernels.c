@@ -1,6 +1,9 @@
 // The model's programs and kernels: what they are built from, and the arguments that they are given.
 #include "analyzer/host/model/internal.h"
 
+#include "analyzer/host/signature_stability.h"
+#include "analyzer/host/source_holes.h"
+
 #include <string.h>
 
 static void add_once(GPtrArray *set, const void *item) {
@@ -55,11 +58,13 @@ static void build_program(HostModel *model, HostObject *object, const Text *opti
         if (!text_is_complete(&source))
             text_append_hole(&object->program.source);
     }
-    if (!text_is_complete(&source))
+    if (!source_is_buildable(&source))
         return;
     if (event->is_certain)
         g_ptr_array_set_size(object->program.builds, 0);
-    add_once(object->program.builds, builds_compile(model->builds, &source, options, event->site->loc));
+    add_once(object->program.builds,
+             builds_compile(model->builds, &source, options, event->site->loc,
+                            event->call->action == API_COMPILE ? DRIVER_STEP_COMPILE : DRIVER_STEP_BUILD));
 }
 
 void model_pick_source(HostModel *model, const ApiEvent *event) {
@@ -70,8 +75,8 @@ void model_pick_source(HostModel *model, const ApiEvent *event) {
     event_number(event, ROLE_INDEX, &object->program.source_pick);
     object->program.picked_builds = arena_ptr_array(model->arena);
     for (unsigned i = 0; i < sources->list.count; i++)
-        add_once(object->program.picked_builds,
-                 builds_compile(model->builds, sources->list.items[i].text, NULL, event->site->loc));
+        add_once(object->program.picked_builds, builds_compile(model->builds, sources->list.items[i].text,
+                                                               NULL, event->site->loc, DRIVER_STEP_UNKNOWN));
 }
 
 static void build_object(HostModel *model, HostObject *object, const ApiEvent *event) {
@@ -177,6 +182,15 @@ static bool find_in_program(HostModel *model, HostObject *object, const char *na
            (program->builds->len > 0 && find_in_builds(model, program->builds, name, found));
 }
 
+// Whether a source with holes has all of a file that declares the kernel.
+static bool is_in_whole_file(const ProgramObject *program, const char *name) {
+    const Text source = text_view(&program->source);
+    for (uint32_t i = 0; program->builds->len == 0 && i < source.piece_count; i++)
+        if (text_piece_file(&source, i) && count_declarations(text_piece_file(&source, i), name) > 0)
+            return true;
+    return false;
+}
+
 static void bind_kernel(HostModel *model, HostObject *object, const ApiEvent *event) {
     KernelObject *kernel = &object->kernel;
     HostObject *parent = model_operand(model, event, ROLE_PARENT, OBJECT_PROGRAM);
@@ -198,7 +212,8 @@ static void bind_kernel(HostModel *model, HostObject *object, const ApiEvent *ev
     // A program that was taken from a field may be another one, which was not seen to be put there.
     const bool is_exact = parent && !parent->members && parent->handle == event_handle(event, ROLE_PARENT);
     const bool is_elsewhere = !parent || ((parent->program.builds->len == 0 || !is_exact) &&
-                                          !strstr(parent->program.source.bytes->str, kernel->name));
+                                          (!strstr(parent->program.source.bytes->str, kernel->name) ||
+                                           is_in_whole_file(&parent->program, kernel->name)));
     if (kernel->signatures->len == 0 && is_elsewhere)
         bind_by_name(model, object, parent);
 }

@@ -155,6 +155,21 @@ static Value call_strcmp(Machine *machine, const Call *call) {
     return value_integer(strcmp(first.bytes->str, second.bytes->str));
 }
 
+static Value call_strstr(Machine *machine, const Call *call) {
+    g_auto(TextBuilder) text = text_builder();
+    g_auto(TextBuilder) wanted = text_builder();
+    read_string(machine, call->args[0], &text);
+    read_string(machine, call->args[1], &wanted);
+    if (libc_length(&text).kind != VALUE_NUMBER || libc_length(&wanted).kind != VALUE_NUMBER) {
+        memory_expose(&machine->memory, call->args[0], EXPOSED_TO_READS);
+        return value_unknown();
+    }
+    memory_examine(&machine->memory, text.bytes->str, text.bytes->len);
+    memory_examine(&machine->memory, wanted.bytes->str, wanted.bytes->len);
+    const char *found = strstr(text.bytes->str, wanted.bytes->str);
+    return found ? value_advance(call->args[0], value_integer(found - text.bytes->str), 1) : value_integer(0);
+}
+
 static Value call_strdup(Machine *machine, const Call *call) {
     g_auto(TextBuilder) builder = text_builder();
     read_string(machine, call->args[0], &builder);
@@ -243,6 +258,7 @@ static const LibraryRow functions[] = {
     {"memset", 3, call_memset},
     {"strlen", 1, call_strlen},
     {"strcmp", 2, call_strcmp},
+    {"strstr", 2, call_strstr},
     {"strdup", 1, call_strdup},
     {"strcpy", 2, call_strcpy},
     {"strncpy", 3, call_strncpy},

@@ -108,8 +108,8 @@ bool give_unknown(const CxxCall *cxx, Value *result) {
 }
 
 static bool run_row(const char *owner, const CxxCall *cxx, Value *result) {
-    static const CxxRow *const tables[] = {cxx_binding_rows, cxx_string_rows, cxx_stream_rows,
-                                           cxx_container_rows, cxx_callable_rows};
+    static const CxxRow *const tables[] = {cxx_binding_rows, cxx_string_edit_rows, cxx_string_rows,
+                                           cxx_stream_rows,  cxx_container_rows,   cxx_callable_rows};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         for (const CxxRow *row = tables[i]; row->run; row++)
             if (cxx->count >= row->least_args && list_has(row->owners, owner) && is_member(cxx, row->members))

@@ -36,8 +36,8 @@ typedef struct {
     CxxHandler *run;
 } CxxRow;
 
-extern const CxxRow cxx_container_rows[], cxx_string_rows[], cxx_stream_rows[], cxx_binding_rows[],
-    cxx_callable_rows[];
+extern const CxxRow cxx_container_rows[], cxx_string_rows[], cxx_string_edit_rows[], cxx_stream_rows[],
+    cxx_binding_rows[], cxx_callable_rows[];
 
 // library.c
 
@@ -109,6 +109,8 @@ void sequence_copy(const CxxCall *cxx, Value target, Value data, Value count, co
 void string_read(Machine *machine, CxxArgument string, TextBuilder *builder);
 Value string_characters(Machine *machine, Value string);
 void string_set(Machine *machine, Value string, const TextBuilder *builder);
+// Makes it the call's result. False if that is no string.
+bool string_give(const CxxCall *cxx, const TextBuilder *builder, Value *result);
 // Appends a number as a stream prints it.
 void string_print_number(const CxxCall *cxx, CxxArgument number, TextBuilder *builder);
 CxxHandler stream_open_string;

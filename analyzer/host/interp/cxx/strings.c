@@ -101,7 +101,7 @@ static bool change(const CxxCall *cxx, Value *result) {
     return give_first(cxx, result);
 }
 
-static bool give_string(const CxxCall *cxx, const TextBuilder *builder, Value *result) {
+bool string_give(const CxxCall *cxx, const TextBuilder *builder, Value *result) {
     if (!is_class(cxx->result, STRINGS))
         return false;
     const Value storage = result_storage(cxx);
@@ -114,13 +114,13 @@ static bool concatenate(const CxxCall *cxx, Value *result) {
     g_auto(TextBuilder) builder = text_builder();
     for (unsigned i = 0; i < cxx->count; i++)
         string_read(cxx->machine, cxx->args[i], &builder);
-    return give_string(cxx, &builder, result);
+    return string_give(cxx, &builder, result);
 }
 
 static bool to_string(const CxxCall *cxx, Value *result) {
     g_auto(TextBuilder) builder = text_builder();
     string_print_number(cxx, cxx->args[0], &builder);
-    return give_string(cxx, &builder, result);
+    return string_give(cxx, &builder, result);
 }
 
 static bool stream_contents(const CxxCall *cxx, Value *result) {
@@ -130,7 +130,7 @@ static bool stream_contents(const CxxCall *cxx, Value *result) {
         return stream_open_string(cxx, result);
     read_counted(cxx->machine, word_get(cxx->machine, stream, 0), word_get(cxx->machine, stream, 1),
                  &builder);
-    return give_string(cxx, &builder, result);
+    return string_give(cxx, &builder, result);
 }
 
 static bool compare(const CxxCall *cxx, Value *result) {
@@ -168,7 +168,7 @@ const CxxRow cxx_string_rows[] = {
     {STRINGS, "c_str,data", 1, characters},
     {STRINGS, "operator basic_string_view", 1, concatenate},
     {STRINGS, "compare", 2, compare},
-    {STRINGS, "reserve,substr,find*,rfind", 1, give_unknown},
+    {STRINGS, "reserve,find*", 1, give_unknown},
     {"std", "operator==,operator!=", 2, compare},
     {"std", "operator+", 2, concatenate},
     {"std", "to_string", 1, to_string},

@@ -20,6 +20,7 @@ struct KernelLoad {
     bool is_list;
     bool has_unknown_string;
     const Text *program; // The source or the file that the loader is given, or NULL.
+    GString *options;    // Those that it is given, each with a space after it.
     int out;             // The argument that it fills, or -1 for its result.
     bool is_hidden;      // Its result has a hidden type, and is used as a kernel.
 };
@@ -213,6 +214,23 @@ static bool is_called_kernel_name(const Function *function, unsigned position) {
                                 function->variables[position]->name, G_REGEX_CASELESS, 0);
 }
 
+// Of a string, or of each in a list that is written out.
+static void read_options(const KernelLoad *load, CxxArgument argument) {
+    Machine *machine = load->machine;
+    const Type *item =
+        is_class(argument.type, "std::vector,std::initializer_list") ? element_of(argument.type) : NULL;
+    const int64_t count = item && is_string(item) ? value_count(sequence_count(machine, argument)) : 0;
+    for (int64_t i = 0; count <= MAX_NAMES && i < count; i++)
+        read_options(load, argument_at(value_advance(sequence_data(machine, argument), value_integer(i),
+                                                     (int64_t)item->size),
+                                       item));
+    g_auto(TextBuilder) text = text_builder();
+    if (is_string(argument.type))
+        string_read(machine, argument, &text);
+    if (g_regex_match_simple("^\\s*-(D|I|cl-)", text.bytes->str, G_REGEX_RAW, 0))
+        g_string_append_printf(load->options, "%s ", text.bytes->str);
+}
+
 // Sorts the strings into the names and the program. False if it is not plain which are the names.
 static bool read_strings(KernelLoad *load, const Function *function) {
     Machine *machine = load->machine;
@@ -223,8 +241,10 @@ static bool read_strings(KernelLoad *load, const Function *function) {
             load->is_list = true;
         load->has_unknown_string |= type_is_hidden(argument.type) && function && i < function->param_count &&
                                     is_string(function->variables[i]->type);
-        if (!is_string(argument.type) ||
-            (argument.type->kind == TYPE_POINTER && value_is_zero(argument_value(machine, argument))))
+        if (argument.type->kind == TYPE_POINTER && value_is_zero(argument_value(machine, argument)))
+            continue;
+        read_options(load, argument);
+        if (!is_string(argument.type))
             continue;
         const Text *text = read_text(machine, argument);
         load->has_unknown_string |= g_str_equal(text->bytes, TEXT_HOLE);
@@ -273,6 +293,10 @@ static bool fills_output(const KernelLoad *load) {
     return is_kernel(type->element) && value_is_zero(held);
 }
 
+static void free_string(void *string) {
+    g_string_free(string, TRUE);
+}
+
 KernelLoad *kernel_load_begin(Machine *machine, const Function *function, const Call *call,
                               bool is_out_of_sight) {
     if (!call->expr || !call->site || !machine->frame || machine->unit->language == LANGUAGE_PYTHON ||
@@ -297,6 +321,7 @@ KernelLoad *kernel_load_begin(Machine *machine, const Function *function, const 
         holder = load.is_hidden ? holder : call->expr->call.args[load.out]->type;
     }
     load.names = arena_ptr_array(machine->memory.arena);
+    load.options = arena_own(machine->memory.arena, g_string_new(NULL), free_string);
     if (!read_strings(&load, function) || (load.out >= 0 && !fills_output(&load)) ||
         (load.names->len > 1 && (load.is_hidden || !holds_list(holder))))
         return NULL;
@@ -320,15 +345,31 @@ static bool may_be_shared(const KernelLoad *load, const Text *name) {
     return !(load->program || load->is_list) || !next_line || strstr(next_line, literal);
 }
 
-// The loader builds it out of sight, with options of its own.
+// The loader builds it out of sight, and may add options of its own.
 static Handle make_program(const KernelLoad *load) {
     Machine *machine = load->machine;
     const ApiCall *row = api_find("clCreateProgramWithSource");
     Operand operands[API_MAX_PARAMS] = {0};
-    operands[api_position(row, ROLE_SOURCE)] = operand_of_text(load->program);
+    if (load->program)
+        operands[api_position(row, ROLE_SOURCE)] = operand_of_text(load->program);
     const Handle program = ++machine->last_handle;
-    machine_emit(machine, row, operands, program, load->call->site);
-    memory_expose(&machine->memory, value_handle(program), EXPOSED_TO_READS);
+    machine_send(machine, (ApiEvent){.call = row,
+                                     .operands = operands,
+                                     .result = program,
+                                     .site = load->call->site,
+                                     .is_managed = true});
+    if (load->options->len == 0)
+        return program;
+
+    g_auto(TextBuilder) options = text_builder();
+    text_append_computed(&options, load->options->str, load->options->len, load->call->site->loc);
+    text_append_hole(&options);
+    const ApiCall *build = api_find("clBuildProgram");
+    Operand given[API_MAX_PARAMS] = {0};
+    given[api_position(build, ROLE_SUBJECT)] = operand_of_handle(program);
+    given[api_position(build, ROLE_OPTIONS)] = operand_of_text(memory_keep_text(&machine->memory, &options));
+    machine_send(machine,
+                 (ApiEvent){.call = build, .operands = given, .site = load->call->site, .is_managed = true});
     return program;
 }
 
@@ -337,8 +378,12 @@ static void make_kernels(const KernelLoad *load, Value address) {
     Machine *machine = load->machine;
     const ApiCall *row = api_find("clCreateKernel");
     Operand operands[API_MAX_PARAMS] = {0};
-    if (load->program)
-        operands[api_position(row, ROLE_PARENT)] = operand_of_handle(make_program(load));
+    const Handle program = load->program || load->options->len > 0 ? make_program(load) : 0;
+    if (program)
+        operands[api_position(row, ROLE_PARENT)] = operand_of_handle(program);
+    // The model takes a program that is out of sight to have been built there, with any options.
+    if (program && load->options->len == 0)
+        memory_expose(&machine->memory, value_handle(program), EXPOSED_TO_READS);
     for (unsigned i = 0; i < load->names->len; i++) {
         operands[api_position(row, ROLE_NAME)] = operand_of_text(load->names->pdata[i]);
         Value kernel = value_handle(++machine->last_handle);
@@ -356,6 +401,8 @@ static void make_kernels(const KernelLoad *load, Value address) {
         points_to_store(machine, slot.location, wrapper_handle_type(OBJECT_KERNEL), kernel);
         word_set(machine, slot, 0, kernel);
     }
+    if (load->options->len > 0)
+        memory_expose(&machine->memory, value_handle(program), EXPOSED_TO_READS);
 }
 
 // Goes down to the kernels of the object at `address`, and makes what is not known on the way.

@@ -86,11 +86,22 @@ static Value new_program(Python *python, const PyArgs *args) {
     return program;
 }
 
+// PyOpenCL splits a string of options as a shell does, and joins the words again.
+static Value without_quotes(Python *python, Value options) {
+    const char *text = py_chars(python, options);
+    g_auto(GStrv) words = NULL;
+    if (!text || !strpbrk(text, "'\"\\") || !g_shell_parse_argv(text, NULL, &words, NULL))
+        return options;
+    return py_str(python, arena_own(python->machine->memory.arena, g_strjoinv(" ", words), g_free));
+}
+
 static Value build(Python *python, const PyArgs *args) {
     const Value given = py_arg(args, 1, "options");
     Value options = py_is_given(given) ? given : py_str(python, "");
     if (py_sort(python, options) != SORT_STR)
         options = py_join(python, py_str(python, " "), py_items(python, options));
+    else
+        options = without_quotes(python, options);
     if (given.may_be_null)
         options =
             py_join(python, py_str(python, " "), (PyItems){(Value[]){options, value_unknown()}, 2, false});

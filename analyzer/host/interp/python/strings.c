@@ -1,5 +1,6 @@
 // Strings, paths and the files that they name.
 #include "analyzer/host/interp/python/python.h"
+#include "analyzer/host/text_edit.h"
 
 #define BLANKS " \t\r\n\f\v"
 
@@ -67,6 +68,19 @@ static Value replace(Python *python, const PyArgs *args) {
     return py_built(python, &builder);
 }
 
+static Value substitute_matches(Python *python, const PyArgs *args) {
+    const char *pattern = py_chars(python, py_arg(args, 0, "pattern"));
+    const Value given = py_arg(args, 1, "repl");
+    const Text *replacement = text_of(python, given);
+    g_auto(TextBuilder) builder = text_builder();
+    if (!pattern || strchr(replacement->bytes, '\\') || !py_is_absent(py_arg(args, 3, "count")) ||
+        !py_is_absent(py_arg(args, 4, "flags")) ||
+        !text_append_replaced(&builder, text_of(python, py_arg(args, 2, "string")), pattern, replacement,
+                              false))
+        return value_unknown();
+    return py_built(python, &builder);
+}
+
 static Value strip_ends(Python *python, const PyArgs *args, bool strips_start, bool strips_end) {
     const Text *text = first_text(python, args);
     const char *unwanted =
@@ -123,7 +137,8 @@ static Value split(Python *python, const PyArgs *args) {
 
 static Value has_end(Python *python, const PyArgs *args, gboolean (*test)(const char *, const char *)) {
     const char *text = py_chars(python, py_first(args)), *end = py_chars(python, py_arg(args, 1, NULL));
-    return py_bool(python, text && end && args->positional.count == 2 ? py_holds(test(text, end)) : TRUTH_UNKNOWN);
+    return py_bool(python,
+                   text && end && args->positional.count == 2 ? py_holds(test(text, end)) : TRUTH_UNKNOWN);
 }
 
 static Value starts_with(Python *python, const PyArgs *args) {
@@ -225,7 +240,8 @@ static Value basename_of(Python *python, const PyArgs *args) {
 }
 
 static Value split_path(Python *python, const PyArgs *args) {
-    return py_tuple(python, (PyItems){(Value[]){dirname_of(python, args), basename_of(python, args)}, 2, false});
+    return py_tuple(python,
+                    (PyItems){(Value[]){dirname_of(python, args), basename_of(python, args)}, 2, false});
 }
 
 static Value split_suffix(Python *python, const PyArgs *args) {
@@ -235,7 +251,8 @@ static Value split_suffix(Python *python, const PyArgs *args) {
         return value_unknown();
     const bool has_suffix = dot && dot > text->bytes && dot[-1] != '/' && !strchr(dot, '/');
     const size_t length = has_suffix ? (size_t)(dot - text->bytes) : text->length;
-    const Value parts[] = {part_of(python, text, 0, length), part_of(python, text, length, text->length - length)};
+    const Value parts[] = {part_of(python, text, 0, length),
+                           part_of(python, text, length, text->length - length)};
     return py_tuple(python, (PyItems){parts, 2, false});
 }
 
@@ -333,6 +350,7 @@ const PyRow string_rows[] = {
     {"str.", "strip", strip},
     {"str.", "lstrip", strip_start},
     {"str.", "rstrip", strip_end},
+    {"re.", "sub", substitute_matches},
     {"textwrap.", "dedent", dedent},
     {"string.", "Template", make_template},
     {"Template.", "substitute safe_substitute", py_substitute},
