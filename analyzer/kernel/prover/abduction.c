@@ -64,8 +64,10 @@ static bool is_sensible(Abduction *abduction, const Query *query, unsigned first
     for (unsigned i = 0; i < abduction->chosen->len && !objection; i++)
         objection = objection_to_form(abduction->judge, chosen_at(abduction, i));
     const uint64_t left = solver_set_budget(solver, CHECKING_STEPS);
+    abduction->context->judged_option = query->option;
     if (!objection)
         objection = objection_to_effect(abduction->judge, query);
+    abduction->context->judged_option = NULL;
     const bool is_judged = solver_set_budget(solver, left) > 0;
     if (objection)
         dump_objection(objection, text_from(abduction, first));
@@ -119,7 +121,8 @@ static bool settles_with_layout(Abduction *abduction, unsigned trial) {
         return true;
     const bool prefers_shifts = differ_by_a_stride(abduction->context, abduction->query);
     const DigitReading readings[] = {READING_IN_GROUP, prefers_shifts ? READING_SHIFTS : READING_PLAIN,
-                                     READING_GUARDED, prefers_shifts ? READING_PLAIN : READING_SHIFTS};
+                                     READING_GUARDED, READING_TAILS,
+                                     prefers_shifts ? READING_PLAIN : READING_SHIFTS};
     // Where the group has a part in the address, the query between groups will ask for the guard's bound
     // anyway.
     const Term *offset = abduction->query->events[0]->offset;
@@ -289,9 +292,12 @@ bool abduction_start_over(Abduction *abduction) {
 
 // A later choice may have made an earlier one needless.
 static void drop_implied(Abduction *abduction) {
+    Logic *logic = abduction->context->logic;
     for (unsigned i = 0; i < abduction->chosen->len; i++) {
         Precondition *precondition = g_ptr_array_steal_index(abduction->chosen, i);
-        if (query_is_unsat(abduction->context, cond_not(abduction->context->logic, precondition->cond)))
+        const Cond *fails = cond_and(logic, precondition->option ? precondition->option : cond_true,
+                                     cond_not(logic, precondition->cond));
+        if (query_is_unsat(abduction->context, fails))
             i--;
         else
             g_ptr_array_insert(abduction->chosen, (int)i, precondition);

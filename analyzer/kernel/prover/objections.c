@@ -27,6 +27,8 @@ struct ConditionJudge {
     const LaunchConstraints *constraints;
     GHashTable
         *extents; // From each argument that a guard compares with ids to their Dimensions, and IS_EXTENT.
+    SymbolSet *strides;    // The arguments in addresses.
+    SymbolSet *limits;     // Those that a guard compares with more than a global id as it is.
     SymbolSet *quantities; // What addresses, ids or counters are computed or compared with.
     GArray *id_tests;      // Of IdTest.
 };
@@ -51,6 +53,13 @@ static void note_quantity(ConditionJudge *judge, const Term *term, GHashTable *s
     }
 }
 
+static bool is_global_id(const ConditionJudge *judge, const Term *term) {
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+        if (term == judge->context->trace->geometry.global_id[d])
+            return true;
+    return false;
+}
+
 static void note_test(ConditionJudge *judge, const Cond *test, GHashTable *seen) {
     if (!test || !varies(test->depends) || !g_hash_table_add(seen, (void *)test))
         return;
@@ -71,6 +80,8 @@ static void note_test(ConditionJudge *judge, const Cond *test, GHashTable *seen)
         if (symbol_kind_is_id(symbol->kind))
             dimensions |= 1U << symbol->tag;
     }
+    if (!is_global_id(judge, ids) && !is_global_id(judge, term_scale(logic, ids, -1)))
+        symbol_set_add_term(judge->limits, test->term);
     for (unsigned i = 0; i < limits->symbols->len; i++) {
         Symbol *symbol = limits->symbols->pdata[i];
         const unsigned known = GPOINTER_TO_UINT(g_hash_table_lookup(judge->extents, symbol));
@@ -132,6 +143,8 @@ ConditionJudge *condition_judge_new(QueryContext *context, const LaunchConstrain
         (ConditionJudge){.context = context,
                          .constraints = constraints,
                          .extents = arena_hash_table(arena, NULL, NULL),
+                         .strides = arena_own(arena, symbol_set_new(), (GDestroyNotify)symbol_set_free),
+                         .limits = arena_own(arena, symbol_set_new(), (GDestroyNotify)symbol_set_free),
                          .quantities = arena_own(arena, symbol_set_new(), (GDestroyNotify)symbol_set_free),
                          .id_tests = arena_array(arena, sizeof(IdTest))};
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -142,6 +155,8 @@ ConditionJudge *condition_judge_new(QueryContext *context, const LaunchConstrain
         const Term *const coordinates[] = {event->offset, event->size, event->row, event->layer};
         for (size_t j = 0; j < G_N_ELEMENTS(coordinates); j++)
             note_quantity(judge, coordinates[j], seen);
+        for (size_t j = 0; j < G_N_ELEMENTS(coordinates); j++)
+            symbol_set_add_term(judge->strides, coordinates[j]);
         note_test(judge, event->guard, seen);
         if (judge->id_tests->len == MAX_TESTS ||
             !g_hash_table_add(event->offset ? of_accesses : of_barriers, (void *)event->guard))
@@ -164,6 +179,8 @@ static bool is_size(const Symbol *symbol) {
 typedef struct {
     unsigned sizes, extents; // The dimensions of each.
     bool has_other_argument;
+    bool has_stride;
+    bool has_own_extent; // One that is more than the size of the launch before it was rounded up.
 } ComparedSide;
 
 static ComparedSide side_of(const ConditionJudge *judge, const Cond *cond, int sign) {
@@ -177,17 +194,22 @@ static ComparedSide side_of(const ConditionJudge *judge, const Cond *cond, int s
         const unsigned dimensions = GPOINTER_TO_UINT(g_hash_table_lookup(judge->extents, symbol));
         side.sizes |= is_size(symbol) ? 1U << symbol->tag : 0;
         side.extents |= dimensions;
+        side.has_stride |= dimensions && symbol_set_has(judge->strides, symbol);
+        side.has_own_extent |=
+            dimensions && (symbol_set_has(judge->strides, symbol) || symbol_set_has(judge->limits, symbol));
         side.has_other_argument |= symbol->kind == SYMBOL_PARAMETER && !dimensions;
     }
     return side;
 }
 
-// A launch covers an extent, so the size of another dimension stands for another extent.
+// A launch covers an extent, so the size of another dimension stands for another extent. Beside a stride, an
+// argument that only ends the launch in its own dimension stands for that size.
 static bool relates_extents(const ConditionJudge *judge, const Cond *cond) {
     for (int sign = 1; sign >= (cond->kind == COND_ZERO ? -1 : 1); sign -= 2) {
         const ComparedSide larger = side_of(judge, cond, sign), smaller = side_of(judge, cond, -sign);
+        const bool is_as_sizes = larger.has_stride && !smaller.has_own_extent;
         if (larger.extents && !larger.has_other_argument &&
-            (smaller.extents || smaller.sizes & ~larger.extents))
+            ((smaller.extents && !is_as_sizes) || (smaller.sizes | smaller.extents) & ~larger.extents))
             return true;
     }
     return false;

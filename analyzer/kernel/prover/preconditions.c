@@ -171,6 +171,18 @@ static bool solver_refutes(const Cond *cond, bool is_side_condition G_GNUC_UNUSE
     return solver_ask(solver, cond) == ANSWER_UNSAT;
 }
 
+// Each case of an option has a layout of its own.
+static void limit_to_option(Templates *templates, const Cond *option) {
+    const bool is_signed = assume_is_signed(&templates->writer, option->term);
+    const char *tested = assume_term(&templates->writer, option->term, is_signed);
+    for (unsigned i = 0; tested && i < templates->list->len; i++) {
+        Precondition *precondition = &g_array_index(templates->list, Precondition, i);
+        precondition->option = option;
+        precondition->text = arena_printf(templates->logic->arena, "(%s %s 0 || %s)", tested,
+                                          option->kind == COND_ZERO ? "!=" : "==", precondition->text);
+    }
+}
+
 GArray *preconditions_of_layout(QueryContext *context, const Function *kernel, const Query *query,
                                 DigitReading reading) {
     Logic *logic = context->logic;
@@ -193,6 +205,8 @@ GArray *preconditions_of_layout(QueryContext *context, const Function *kernel, c
                                            .cond = need,
                                            .kind = PRECONDITION_LAYOUT});
     }
+    if (query->option)
+        limit_to_option(&templates, query->option);
     return templates.list;
 }
 

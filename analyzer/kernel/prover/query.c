@@ -114,10 +114,27 @@ static const Cond *with_launch_facts(QueryContext *context, const Cond *cond) {
     return cond;
 }
 
+static bool has_conjunct(const Cond *cond, const Cond *conjunct) {
+    return cond == conjunct || (cond->kind == COND_AND && cond->size <= MAX_COND_SIZE &&
+                                (has_conjunct(cond->left, conjunct) || has_conjunct(cond->right, conjunct)));
+}
+
+// Bounds and signs are read from plain conjuncts, so an implication is resolved where `cond` allows that.
+static const Cond *what_is_required(Logic *logic, const Precondition *precondition, const Cond *cond) {
+    const Cond *option = precondition->option;
+    if (!option || has_conjunct(cond, option))
+        return precondition->cond;
+    return has_conjunct(cond, cond_not(logic, option)) ? cond_true
+                                                       : cond_implies(logic, option, precondition->cond);
+}
+
 const Cond *query_within_launch(QueryContext *context, const Cond *cond) {
     const GPtrArray *preconditions = context->preconditions;
+    if (context->judged_option)
+        cond = cond_and(context->logic, cond, context->judged_option);
     for (unsigned i = 0; i < preconditions->len; i++)
-        cond = cond_and(context->logic, cond, ((const Precondition *)preconditions->pdata[i])->cond);
+        cond =
+            cond_and(context->logic, cond, what_is_required(context->logic, preconditions->pdata[i], cond));
     cond = with_launch_facts(context, with_list_facts(context->trace, cond));
     for (unsigned i = 0; i < preconditions->len; i++) {
         const Precondition *precondition = preconditions->pdata[i];

@@ -13,6 +13,7 @@ typedef struct {
     const Cond *reachable;    // Both work-items get there.
     const Cond *violation;    // ...and that goes wrong.
     bool spares_equal_stores; // The violation leaves out two stores of one value.
+    const Cond *option; // The case of an option that it is limited to, or NULL. It is part of `reachable`.
 } Query;
 
 // See `precondition_rows`.
@@ -35,6 +36,7 @@ typedef struct {
     const Symbol *subject; // What it constrains, if that is one symbol.
     const Term *value;     // What can take the subject's place, or NULL.
     PreconditionKind kind;
+    const Cond *option; // `cond` is asked for only in this case of an option. NULL if in all.
 } Precondition;
 
 typedef struct {
@@ -47,8 +49,9 @@ typedef struct {
     // NULL without sub-groups: the view from the same one, in the same rounds; and that it is the same.
     Rewrite *in_sub_group;
     const Cond *share_sub_group;
-    GHashTable *reached;      // Event to Cond.
-    GPtrArray *preconditions; // Of Precondition.
+    GHashTable *reached;       // Event to Cond.
+    GPtrArray *preconditions;  // Of Precondition.
+    const Cond *judged_option; // While preconditions are judged: the case that they are for, or NULL.
 
     struct TracePrinter *printer; // NULL unless queries are dumped.
     bool is_second_tier;          // What the first discharged is not dumped again.

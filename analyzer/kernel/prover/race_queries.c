@@ -113,7 +113,7 @@ static Query pair_query(const QueryPass *pass, QueryKind kind, const Event *a, c
 }
 
 // Two stores of one value to one place are no race, though they are worth a note.
-static void ask_about_race(QueryPass *pass, Query query, const Cond *stores_differ) {
+static void ask_about_case(QueryPass *pass, Query query, const Cond *stores_differ) {
     if (!goes_on(pass) || is_discharged(pass, &query))
         return;
     Query harmful = query;
@@ -124,6 +124,54 @@ static void ask_about_race(QueryPass *pass, Query query, const Cond *stores_diff
         query = harmful;
     query.spares_equal_stores = stores_differ != cond_true;
     leave_open(pass, &query);
+}
+
+static bool has_product(const Term *term) {
+    for (unsigned i = 0; i < term->count; i++)
+        if (term->addends[i].monomial->degree > 1)
+            return true;
+    return false;
+}
+
+// The test of an argument that chooses between two layouts, as in `transposed ? x * ld + y : y * ld + x`.
+static const Cond *layout_option(const Term *offset) {
+    for (unsigned i = 0; i < offset->count; i++) {
+        const Symbol *choice = offset->addends[i].monomial->factors[0];
+        if (choice->kind != SYMBOL_CHOICE || !(choice->depends & (ON_ITEM | ON_GROUP)) ||
+            (choice->cond->kind != COND_ZERO && choice->cond->kind != COND_NON_ZERO))
+            continue;
+        const Symbol *tested = term_sole_symbol(choice->cond->term);
+        if (tested && tested->kind == SYMBOL_PARAMETER &&
+            (has_product(choice->args[0]) || has_product(choice->args[1])))
+            return choice->cond;
+    }
+    return NULL;
+}
+
+// A choice hides the strides of its arms, so each case of such an option is a query of its own.
+static void ask_about_race(QueryPass *pass, Query query, const Cond *stores_differ) {
+    Logic *logic = pass->logic;
+    const Cond *option = layout_option(query.events[0]->offset);
+    if (!option) {
+        ask_about_case(pass, query, stores_differ);
+        return;
+    }
+    g_autoptr(SymbolSet) used = symbol_set_new();
+    symbol_set_add_cond(used, query.violation);
+    for (unsigned side = 0; side < 2; side++, option = cond_not(logic, option)) {
+        g_autoptr(Rewrite) chosen = rewrite_new(logic);
+        for (unsigned i = 0; i < used->symbols->len; i++) {
+            const Symbol *symbol = used->symbols->pdata[i];
+            if (symbol->kind == SYMBOL_CHOICE &&
+                (symbol->cond == option || symbol->cond == cond_not(logic, option)))
+                rewrite_bind(chosen, symbol, symbol->args[symbol->cond != option]);
+        }
+        Query limited = query;
+        limited.option = option;
+        limited.reachable = cond_and(logic, query.reachable, option);
+        limited.violation = rewrite_cond(chosen, query.violation);
+        ask_about_case(pass, limited, rewrite_cond(chosen, stores_differ));
+    }
 }
 
 static const Cond *stores_differ(Logic *logic, const Event *a, const Event *b, Rewrite *mirror) {
@@ -226,6 +274,22 @@ static void check_in_group(QueryPass *pass, const Event *a, const Event *b) {
                            IN_SUB_GROUP);
 }
 
+// Two work-items of a flat launch that agree in all but its idle dimensions are in one group.
+static const Cond *stores_differ_in_launch(const QueryContext *context, const Event *a, const Event *b) {
+    Logic *logic = context->logic;
+    const Geometry *g = &context->trace->geometry;
+    const Cond *differ = stores_differ(logic, a, b, context->in_launch);
+    if (!g->idle || differ == cond_true)
+        return differ;
+    const Cond *may_differ = stores_differ(logic, a, b, context->in_group);
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
+        if (!(g->idle & 1U << d))
+            may_differ =
+                cond_or(logic, may_differ,
+                        cond_ne(logic, g->global_id[d], rewrite_term(context->in_launch, g->global_id[d])));
+    return cond_and(logic, differ, may_differ);
+}
+
 static void check_pair(QueryPass *pass, const Event *a, const Event *b) {
     QueryContext *context = pass->context;
     const bool both_atomic = a->is_atomic && b->is_atomic;
@@ -241,7 +305,7 @@ static void check_pair(QueryPass *pass, const Event *a, const Event *b) {
         return;
     const Query query = pair_query(pass, QUERY_RACE_BETWEEN_GROUPS, a, b, context->groups_differ);
     if (query.reachable != cond_false)
-        ask_about_race(pass, query, stores_differ(pass->logic, a, b, context->in_launch));
+        ask_about_race(pass, query, stores_differ_in_launch(context, a, b));
 }
 
 static bool may_share_memory(const Event *a, const Event *b) {

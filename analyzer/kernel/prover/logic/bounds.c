@@ -206,16 +206,29 @@ static const Term *upper_bound(const Bounder *bounder, const Term *term, unsigne
     return bound;
 }
 
+// Notes that `term` is not negative. What a minimum reaches, both of its operands do.
+static void add_likely(Logic *logic, const Term *term, GPtrArray *likely) {
+    const Cond *premise = cond_true;
+    g_ptr_array_add(likely, (void *)cond_non_negative(logic, term_fold_divisions(logic, term, &premise)));
+    const Symbol *least = term_sole_symbol(term);
+    for (unsigned i = 0; least && least->kind == SYMBOL_MINIMUM && term->addends[0].coefficient == 1 && i < 2;
+         i++)
+        add_likely(logic, term_offset(logic, least->args[i], term->constant), likely);
+}
+
 const Term *guess_upper_bound(Logic *logic, const GPtrArray *facts, const Term *term) {
     g_autoptr(GPtrArray) likely = g_ptr_array_new();
     for (unsigned i = 0; i < facts->len; i++) {
-        const Cond *fact = facts->pdata[i], *premise = cond_true;
+        const Cond *fact = facts->pdata[i];
         // `id < n`, with an unsigned id and a signed n, comes as `id < n || n < 0`.
         if (fact->kind == COND_OR && varies(fact->left->depends) != varies(fact->right->depends))
             cond_flatten(varies(fact->left->depends) ? fact->left : fact->right, COND_AND, likely);
         else if (fact->kind == COND_NON_NEGATIVE && varies(fact->depends))
-            g_ptr_array_add(
-                likely, (void *)cond_non_negative(logic, term_fold_divisions(logic, fact->term, &premise)));
+            add_likely(logic, fact->term, likely);
+        // `n - 4 * x == 3` picks a tail. An equation between ids alone bounds neither of them.
+        else if (fact->kind == COND_ZERO && varies(fact->depends) && fact->depends & ON_LAUNCH)
+            for (int sign = -1; sign <= 1; sign += 2)
+                add_likely(logic, term_scale(logic, fact->term, sign), likely);
     }
     return upper_bound(&(Bounder){logic, likely}, term, 0);
 }

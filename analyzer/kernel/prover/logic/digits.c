@@ -28,6 +28,7 @@ typedef struct {
     int64_t width;
     DigitReading reading;
     SymbolSet *guarded; // In READING_GUARDED: what the facts have in addends that vary.
+    bool has_tails;     // In READING_TAILS: the axes or their bounds may differ from the plain ones.
 
     Axis inner, axes[MAX_AXES];
     unsigned count;
@@ -122,9 +123,41 @@ static bool divides(Logic *logic, const Monomial *factor, const Monomial *multip
     return rest->count == 0;
 }
 
+// Whether `fact` bounds something that varies by an argument that is also a stride.
+static bool is_tail_test(const DigitSum *sum, const Cond *fact) {
+    if (!varies(fact->depends) || (fact->kind != COND_NON_NEGATIVE && fact->kind != COND_ZERO))
+        return false;
+    g_autoptr(SymbolSet) used = symbol_set_new();
+    symbol_set_add_term(used, fact->term);
+    for (unsigned i = 0; i < sum->whole->count; i++) {
+        const Monomial *unit = unit_of(sum, sum->whole->addends[i].monomial);
+        for (unsigned j = 0; unit && j < unit->degree; j++)
+            if (symbol_set_has(used, unit->factors[j]))
+                return true;
+    }
+    return false;
+}
+
+// Bounds come from the earliest fact that fits, but the tests of a tail follow that of the launch's size, and
+// each is stricter than the last.
+static bool put_tail_tests_first(DigitSum *sum) {
+    bool has_moved = false;
+    for (unsigned i = 1; i < sum->facts->len; i++) {
+        if (!is_tail_test(sum, sum->facts->pdata[i]))
+            continue;
+        has_moved = true;
+        g_ptr_array_insert(sum->facts, 0, g_ptr_array_steal_index(sum->facts, i));
+    }
+    return has_moved;
+}
+
 // False if the sum's reading is no other than the plain one.
 static bool begin_reading(DigitSum *sum) {
     Logic *logic = sum->logic;
+    if (sum->reading == READING_TAILS) {
+        sum->has_tails = put_tail_tests_first(sum);
+        return true;
+    }
     if (sum->reading == READING_IN_GROUP) {
         const unsigned count = sum->facts->len;
         for (unsigned i = count; i-- > 0 && !(sum->whole->depends & ON_GROUP);)
@@ -223,6 +256,19 @@ static bool lies_within(Logic *logic, const Axis *a, const Axis *b) {
     return first != second ? first < second : a->unit->id < b->unit->id;
 }
 
+static int64_t digit_content(const Axis *axis) {
+    return greatest_common_divisor(term_content(axis->digit), axis->digit->constant);
+}
+
+// The part of an axis's content that the strides made of its unit have too. The rest is the size of a block.
+static int64_t shared_content(const DigitSum *sum, const Axis *axis) {
+    int64_t content = digit_content(axis);
+    for (const Axis *outer = sum->axes; outer < sum->axes + sum->count; outer++)
+        if (divides(sum->logic, axis->unit, outer->unit))
+            content = greatest_common_divisor(content, digit_content(outer) * term_content(outer->stride));
+    return digit_content(axis) ? content : 0;
+}
+
 static bool split_into_axes(DigitSum *sum) {
     Logic *logic = sum->logic;
     sum->inner =
@@ -245,15 +291,19 @@ static bool split_into_axes(DigitSum *sum) {
     // Each stride takes all that it can, so that its digit moves in steps of one.
     for (unsigned i = 0; i < sum->count; i++) {
         Axis *axis = &sum->axes[i];
-        const int64_t content = greatest_common_divisor(term_content(axis->digit), axis->digit->constant);
+        const int64_t content =
+            sum->reading == READING_TAILS ? shared_content(sum, axis) : digit_content(axis);
         if (content == 0)
             continue;
+        sum->has_tails |= content != digit_content(axis);
         axis->digit = term_reduce(logic, axis->digit, content, axis->digit->constant / content);
         axis->stride = term_scale(logic, axis->stride, content);
         absorb(logic, axis, &sum->inner);
         for (unsigned j = i + 1; j < sum->count; j++)
             absorb(logic, axis, &sum->axes[j]);
     }
+    if (sum->reading == READING_TAILS && !sum->has_tails)
+        return false;
     for (unsigned i = sum->count; i-- > 0;) {
         if (sum->axes[i].digit == term_constant(logic, 0))
             sum->axes[i] = sum->axes[--sum->count];

@@ -14,6 +14,8 @@ typedef enum {
     READING_GUARDED,  // What a guard bounds as a whole, such as `tile * size + x`, is first one digit.
     READING_IN_GROUP, // As the first, but a local id is bounded by its group, and not by a guard on a global
                       // id.
+    READING_TAILS, // An axis is walked in blocks, of which the last may be short: `4 * y` is the digit, and a
+                   // test against a stride bounds it.
     READING_COUNT
 } DigitReading;
 

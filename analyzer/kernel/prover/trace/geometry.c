@@ -9,12 +9,13 @@ static const Term *size_term(Logic *logic, SymbolKind kind, unsigned dimension, 
         logic, &(Symbol){.kind = kind, .tag = dimension, .traits = ON_LAUNCH, .range = INTERVAL_FROM(1)});
 }
 
-static const Term *id_term(Logic *logic, SymbolKind kind, unsigned dimension, const Term *size) {
+static const Term *id_term(Logic *logic, SymbolKind kind, unsigned dimension, const Term *size,
+                           Depends traits) {
     const Symbol id = {
         .kind = kind,
         .tag = dimension,
         .version = (unsigned)MIN(size->range.high, UINT_MAX),
-        .traits = kind == SYMBOL_GROUP_ID ? ON_GROUP : ON_ITEM,
+        .traits = traits,
         .range = {0, size->range.high < UINT_MAX ? size->range.high - 1 : INT64_MAX},
     };
     return id.range.high == 0 ? term_constant(logic, 0) : term_symbol(logic, &id);
@@ -32,12 +33,14 @@ static const Term *fresh_symbol(Logic *logic, Depends traits, Interval range) {
 }
 
 static void derive_ids(Logic *logic, Geometry *g, unsigned d) {
-    g->local_id[d] = id_term(logic, SYMBOL_LOCAL_ID, d, g->local_size[d]);
-    g->group_id[d] = id_term(logic, SYMBOL_GROUP_ID, d, g->group_count[d]);
+    g->local_id[d] = id_term(logic, SYMBOL_LOCAL_ID, d, g->local_size[d], ON_ITEM);
+    g->group_id[d] = id_term(logic, SYMBOL_GROUP_ID, d, g->group_count[d], ON_GROUP);
     if (!g->may_be_short[d])
         g->own_size[d] = g->local_size[d];
     if (g->is_flat) {
-        g->global_id[d] = id_term(logic, SYMBOL_GLOBAL_ID, d, g->global_size[d]);
+        const bool names_group = g->idle && !(g->idle & 1U << d);
+        g->global_id[d] =
+            id_term(logic, SYMBOL_GLOBAL_ID, d, g->global_size[d], names_group ? ON_GROUP : ON_ITEM);
     } else {
         if (!g->has_own_global_size[d])
             g->global_size[d] = term_mul(logic, g->local_size[d], g->group_count[d]);
@@ -107,9 +110,11 @@ const Cond *geometry_item_exists(Logic *logic, const Geometry *g) {
     return facts;
 }
 
-Geometry geometry_new(Logic *logic, const LaunchConstraints *constraints, bool is_flat) {
-    Geometry geometry = {
-        .is_flat = is_flat, .item = identity(logic, ON_ITEM), .group = identity(logic, ON_GROUP)};
+Geometry geometry_new(Logic *logic, const LaunchConstraints *constraints, bool is_flat, Dimensions idle) {
+    Geometry geometry = {.is_flat = is_flat,
+                         .idle = idle,
+                         .item = identity(logic, ON_ITEM),
+                         .group = identity(logic, ON_GROUP)};
     for (unsigned d = 0; d < MAX_DIMENSIONS; d++)
         add_dimension(logic, &geometry, constraints, d);
     sub_groups_begin(logic, &geometry, constraints);

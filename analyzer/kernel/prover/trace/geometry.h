@@ -1,6 +1,7 @@
 // analyzer/kernel/prover/trace/geometry.h: a launch's ids and sizes as terms, and what is known of them.
 #pragma once
 
+#include "analyzer/ir/summary.h"
 #include "analyzer/kernel/launch_constraints.h"
 #include "analyzer/kernel/prover/logic/rewrite.h"
 
@@ -15,6 +16,9 @@ typedef struct {
     // The kernel cannot tell which group it is in. Global ids are then symbols of their own, which is
     // simpler.
     bool is_flat;
+    // In a flat launch, any work-items may be taken for a group. Those that differ only in these dimensions
+    // are, so that a value which does not depend on them is seen to be common. 0 takes the whole launch.
+    Dimensions idle;
     const Term *local_id[MAX_DIMENSIONS], *group_id[MAX_DIMENSIONS], *global_id[MAX_DIMENSIONS];
     const Term *local_size[MAX_DIMENSIONS], *group_count[MAX_DIMENSIONS], *global_size[MAX_DIMENSIONS];
     const Term *offset[MAX_DIMENSIONS];       // `global_id` counts from it.
@@ -25,7 +29,7 @@ typedef struct {
     SubGroups sub_groups;
 } Geometry;
 
-Geometry geometry_new(Logic *logic, const LaunchConstraints *constraints, bool is_flat);
+Geometry geometry_new(Logic *logic, const LaunchConstraints *constraints, bool is_flat, Dimensions idle);
 
 // Replaces symbols in the sizes, and narrows the ids to match.
 void geometry_rewrite(Logic *logic, Geometry *geometry, Rewrite *rewrite);

@@ -103,10 +103,10 @@ static void note_ids_and_sizes(Tracer *tracer) {
 
 // Returns whether the trace stands.
 static bool trace_once(Trace *trace, const LaunchConstraints *constraints, GHashTable *unstable,
-                       Wrapping *wrapping) {
+                       Wrapping *wrapping, Dimensions idle) {
     Arena *arena = trace->logic->arena;
     const Summary *summary = constraints->kernel->summary;
-    trace->geometry = geometry_new(trace->logic, constraints, !knows_group(summary));
+    trace->geometry = geometry_new(trace->logic, constraints, !knows_group(summary), idle);
     Tracer tracer = {
         .trace = trace,
         .kernel = constraints->kernel,
@@ -143,7 +143,27 @@ static bool trace_once(Trace *trace, const LaunchConstraints *constraints, GHash
     return trace->obstacle || (!find_unstable_buffers(&tracer) && wraps_as_traced);
 }
 
-const Trace *trace_kernel(Arena *arena, const LaunchConstraints *constraints) {
+// The dimensions of a flat launch that have no part in where it writes, if others have.
+static Dimensions idle_dimensions(const Trace *trace) {
+    if (!trace->geometry.is_flat || trace->obstacle)
+        return 0;
+    g_autoptr(SymbolSet) used = symbol_set_new();
+    for (unsigned i = 0; i < trace->accesses->len; i++) {
+        const Event *event = trace->accesses->pdata[i];
+        const Term *const coordinates[] = {event->offset, event->row, event->layer};
+        for (size_t j = 0; event->kind == EVENT_WRITE && j < G_N_ELEMENTS(coordinates); j++)
+            symbol_set_add_term(used, coordinates[j]);
+    }
+    Dimensions idle = 0, placing = 0;
+    for (unsigned d = 0; d < MAX_DIMENSIONS; d++) {
+        const Symbol *id = term_as_symbol(trace->geometry.global_id[d]);
+        if (id)
+            *(symbol_set_has(used, id) ? &placing : &idle) |= 1U << d;
+    }
+    return placing ? idle : 0;
+}
+
+static const Trace *trace_with(Arena *arena, const LaunchConstraints *constraints, Dimensions idle) {
     GHashTable *unstable = arena_hash_table(arena, NULL, NULL);
     Wrapping *wrapping = wrapping_new(arena);
     Trace *trace = ARENA_NEW(arena, Trace);
@@ -153,6 +173,12 @@ const Trace *trace_kernel(Arena *arena, const LaunchConstraints *constraints) {
                          .accesses = arena_ptr_array(arena),
                          .barriers = arena_ptr_array(arena),
                          .objects = arena_ptr_array(arena)};
-    } while (!trace_once(trace, constraints, unstable, wrapping));
+    } while (!trace_once(trace, constraints, unstable, wrapping, idle));
     return trace;
+}
+
+const Trace *trace_kernel(Arena *arena, const LaunchConstraints *constraints) {
+    const Trace *trace = trace_with(arena, constraints, 0);
+    const Dimensions idle = idle_dimensions(trace);
+    return idle ? trace_with(arena, constraints, idle) : trace;
 }
