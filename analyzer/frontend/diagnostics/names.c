@@ -217,8 +217,9 @@ static void explain_call(DiagnosticCollector *collector, PendingDiagnostic *pend
     if (nearest && functions_find(collector->unit->functions, nearest))
         explain_program(collector, pending, did_you_mean(collector->arena, nearest));
     else if (word_is_one_of(pending->name, "intel_* amd_* arm_* qcom_*"))
-        explain_program(collector, pending,
-                        "declare a vendor's function in a header, and pass that with -include");
+        explain_program(
+            collector, pending,
+            "choose a --target that has it, or declare a vendor's function in a header, and pass that with -include");
     else if (word_is_one_of(pending->name, "convert_* as_* vload* vstore*"))
         explain_builtin(collector, pending,
                         "check the type, width and suffixes in its name, as in "
