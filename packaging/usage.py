@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 ROW = re.compile(r"  (?P<form>\S.*?) {2,}(?P<help>\S.*)")
 FLAG = re.compile(r"(?:(?P<short>-\w), )?(?P<name>--?[a-zA-Z][a-z-]*)(?P<joint> |=|\[=|)(?P<value>.*)")
-CHOICES = re.compile(r"(?:[\w.-]+, )*[\w.-]+ or [\w.-]+")
+CHOICES = re.compile(r"(?:[\w.+-]+, )*[\w.+-]+ or [\w.+-]+")
 
 
 @dataclass

@@ -120,7 +120,7 @@ COMPLETIONS = {
     "--format sa": "--format sarif",
     "--format=js": "--format=json",
     "--color=ne": "--color=never",
-    "-cl-std=CL3": "-cl-std=CL3.0",
+    "-cl-std=CL2": "-cl-std=CL2.0",
     "--ignore sync,out-o": "--ignore sync,out-of-bounds",
     "explain missing-b": "explain missing-barrier",
     "blu": "blur.cl",

@@ -97,7 +97,9 @@ def test_macro_is_defined_if_and_only_if_functions_are_declared(clcheck, target,
     text = "#pragma OPENCL EXTENSION all : enable\n"
     for name, use in USES.items():
         text += f"#ifdef {name}\nkernel void has_{name}() {{}}\n#endif\n"
-        text += f"kernel void uses_{name}(global uint *g, local uint *l, constant uint *m, uint u) {{ {use}; }}\n"
+        text += (
+            f"kernel void uses_{name}(global uint *g, local uint *l, constant uint *m, uint u) {{ {use}; }}\n"
+        )
     clcheck.write("k.cl", text)
     report = clcheck.json("k.cl", "--no-infer", "--target", target, f"-cl-std={version}")
     compiled = {kernel["name"] for kernel in report["kernels"] if kernel["checked"]}
@@ -107,12 +109,16 @@ def test_macro_is_defined_if_and_only_if_functions_are_declared(clcheck, target,
 
 
 def test_plain_file_is_for_generic_alone(clcheck):
-    clcheck.write("k.cl", "#ifdef cl_amd_fp64\n#pragma OPENCL EXTENSION cl_amd_fp64 : enable\n#endif\n" + kernel(SOUND))
+    clcheck.write(
+        "k.cl", "#ifdef cl_amd_fp64\n#pragma OPENCL EXTENSION cl_amd_fp64 : enable\n#endif\n" + kernel(SOUND)
+    )
     assert targets_of(clcheck.json("k.cl")) == ["generic"]
 
 
 def test_finding_names_its_targets_unless_it_holds_for_all(clcheck):
-    clcheck.write("k.cl", arms(cl_intel_subgroups=RACE, __NV_CL_C_VERSION=SOUND, other=SOUND) + kernel(RACE, "all"))
+    clcheck.write(
+        "k.cl", arms(cl_intel_subgroups=RACE, __NV_CL_C_VERSION=SOUND, other=SOUND) + kernel(RACE, "all")
+    )
     report = clcheck.json("k.cl")
     assert targets_of(report) == ["generic", "intel", "nvidia"]
     some, every = (finding["message"] for finding in report["findings"])
@@ -134,7 +140,9 @@ def test_slip_in_one_targets_arm_is_reported(clcheck, slip):
 
 
 def test_vendor_that_lacks_what_the_file_needs_is_dropped(clcheck):
-    text = arms(cl_intel_subgroups=SOUND, other=SOUND) + kernel("out[get_global_id(0)] = amd_bfm(1u, 2u);", "b")
+    text = arms(cl_intel_subgroups=SOUND, other=SOUND) + kernel(
+        "out[get_global_id(0)] = amd_bfm(1u, 2u);", "b"
+    )
     clcheck.write("k.cl", text)
     report = clcheck.json("k.cl")
     assert (targets_of(report), rules_of(report)) == (["amd"], [])
@@ -142,7 +150,9 @@ def test_vendor_that_lacks_what_the_file_needs_is_dropped(clcheck):
 
 def test_each_target_gets_its_own_inference(clcheck):
     clcheck.write("Makefile", "OPTIONS = -DWIDE=2\nOTHERS = -DNARROW=0\n")
-    clcheck.write("k.cl", arms(__AMD__="out[get_global_id(0) * WIDE] = 1;", other="out[NARROW] = get_global_id(0);"))
+    clcheck.write(
+        "k.cl", arms(__AMD__="out[get_global_id(0) * WIDE] = 1;", other="out[NARROW] = get_global_id(0);")
+    )
     report = clcheck.json(".")
     assert {b["target"]: b["flags"] for b in report["kernels"][0]["builds"]} == {
         "amd": ["-DWIDE=2"],
@@ -165,7 +175,13 @@ def test_string_in_a_host_is_checked_for_each_arm(clcheck):
 @pytest.mark.parametrize(
     ("files", "flags"),
     [
-        ({"k.cl": '#include "v.h"\n' + kernel("out[0] = F(1u);"), "v.h": "#define F(x) amd_bfm(x, get_global_id(0))"}, []),
+        (
+            {
+                "k.cl": '#include "v.h"\n' + kernel("out[0] = F(1u);"),
+                "v.h": "#define F(x) amd_bfm(x, get_global_id(0))",
+            },
+            [],
+        ),
         ({"k.cl": kernel("out[0] = F(1u, get_global_id(0));")}, ["-DF=amd_bfm"]),
         ({"k.cl": "#define F(op) amd_##op\n" + kernel("out[0] = F(bfm)(1u, get_global_id(0));")}, []),
     ],
@@ -179,7 +195,8 @@ def test_vendors_function_is_found_wherever_it_is_named(clcheck, files, flags):
 
 
 def test_own_names_are_no_vendors(clcheck):
-    own = "typedef int channel;\nchannel amd_bfm(channel x) { return x; }\nint work_group_reduce_mul(int x) { return x; }\n"
+    own = "typedef int channel;\nchannel amd_bfm(channel x) { return x; }\n"
+    own += "int work_group_reduce_mul(int x) { return x; }\n"
     clcheck.write("k.cl", own + kernel("out[get_global_id(0)] = amd_bfm(1) + work_group_reduce_mul(2);"))
     assert targets_of(clcheck.json("k.cl")) == ["generic"]
     assert verdicts_of(clcheck.json("k.cl", "--target", ",".join(NAMES))) == {"k": "safe"}
@@ -189,27 +206,39 @@ def test_sub_group_sizes_are_the_targets(clcheck):
     body = "if (get_max_sub_group_size() > 32) out[0] = get_global_id(0);"
     clcheck.write("k.cl", "#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n" + kernel(body))
     (result,) = clcheck.json("k.cl", "--target", "intel")["kernels"]
-    assert result["verdict"] == "safe" and "sub-groups have a size that the target has" in result["assumptions"]
+    assert (
+        result["verdict"] == "safe" and "sub-groups have a size that the target has" in result["assumptions"]
+    )
     assert rules_of(clcheck.json("k.cl", "--target", "adreno")) == ["data-race"]
 
 
 def test_qualcomms_attribute_fixes_the_sub_group_size(clcheck):
-    clcheck.write("k.cl", '__attribute__((qcom_reqd_sub_group_size("half")))\n' + kernel("*out = get_sub_group_id();"))
+    clcheck.write(
+        "k.cl", '__attribute__((qcom_reqd_sub_group_size("half")))\n' + kernel("*out = get_sub_group_id();")
+    )
     assert "sub-groups: size 64\n" in clcheck("k.cl", "--dump=launches", "--target=adreno").stdout
 
 
 def test_config_names_targets_and_flags_win(clcheck):
-    clcheck.write(".clcheck.yaml", "targets: [mali, amd]\nfiles:\n  - match: b.cl\n    targets: nvidia\n    flags: -DN=1 -w\n")
+    clcheck.write(
+        ".clcheck.yaml",
+        "targets: [mali, amd]\nfiles:\n  - match: b.cl\n    targets: nvidia\n    flags: -DN=1 -w\n",
+    )
     for name in "ab":
         clcheck.write(f"{name}.cl", kernel(SOUND))
     assert targets_of(clcheck.json("a.cl")) == ["amd", "mali"]
-    assert clcheck.json("b.cl")["kernels"][0]["builds"] == [{"flags": ["-DN=1"], "target": "nvidia", "origin": "given"}]
+    assert clcheck.json("b.cl")["kernels"][0]["builds"] == [
+        {"flags": ["-DN=1"], "target": "nvidia", "origin": "given"}
+    ]
     assert targets_of(clcheck.json("b.cl", "--target=intel")) == ["intel"]
 
 
 def test_device_file_is_a_target(clcheck):
     clcheck.write("k.cl", arms(cl_khr_fp64=RACE, other=SOUND))
-    devices = [{"name": "Big", "extensions": ["cl_khr_fp64", "cl_new_thing"]}, {"name": "Small", "extensions": []}]
+    devices = [
+        {"name": "Big", "extensions": ["cl_khr_fp64", "cl_new_thing"]},
+        {"name": "Small", "extensions": []},
+    ]
     clcheck.write("sub/devices.json", json.dumps(devices))
     clcheck.write("sub/config.yaml", "targets: [devices.json]\n")
     for flags in ["--target=sub/devices.json", "--config=sub/config.yaml"]:
@@ -253,14 +282,21 @@ def test_unknown_target_is_refused(clcheck):
 @pytest.mark.parametrize(
     ("target", "text"),
     [
-        ("nvidia", kernel('ulong t; float f; asm("mov.u64 %0, 1; mov.f32 %1, 1;" : "=l"(t), "=f"(f));' + RACE)),
+        (
+            "nvidia",
+            kernel('ulong t; float f; asm("mov.u64 %0, 1; mov.f32 %1, 1;" : "=l"(t), "=f"(f));' + RACE),
+        ),
         ("amd", kernel('int t; __asm volatile("v_mov_b32 %0, 1" : "=v"(t));' + RACE)),
         (
             "adreno",
             "#pragma OPENCL EXTENSION cl_qcom_extra_vector_types : enable\n"
             + kernel("int32 v = (int32)(0); v.sv = get_global_id(0); v.lo.lo = 1; out[v.sg] = v.hi.sf;"),
         ),
-        ("intel-fpga", "channel float4 c[2] __attribute__((depth(4)));\n" + kernel("write_channel_intel(c[1], 1);" + RACE)),
+        (
+            "intel-fpga",
+            "channel float4 c[2] __attribute__((depth(4)));\n"
+            + kernel("write_channel_intel(c[1], 1);" + RACE),
+        ),
         ("intel-fpga", "pipe int p;\n" + kernel("int v; read_pipe(p, &v); write_pipe_block(p, &v);" + RACE)),
     ],
 )
@@ -311,7 +347,9 @@ def test_cxx_is_checked_as_far_as_it_is_lowered(clcheck, version):
         + "".join(kernel(body, name) for name, body in (followed | unfollowed).items()),
     )
     report = clcheck.json("k.cl", f"-cl-std={version}")
-    assert verdicts_of(report) == {"inner": "safe"} | dict.fromkeys(followed, "faulty") | dict.fromkeys(unfollowed, "unknown")
+    assert verdicts_of(report) == {"inner": "safe"} | dict.fromkeys(followed, "faulty") | dict.fromkeys(
+        unfollowed, "unknown"
+    )
     assert all("C++" in kernel["reason"] for kernel in report["kernels"] if kernel["name"] in unfollowed)
 
 
