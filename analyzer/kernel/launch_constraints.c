@@ -156,8 +156,9 @@ static void constrain_sizes(LaunchInference *in, unsigned d) {
     DimensionSources *sources = &c->sources[d];
     const Summary *code = c->kernel->summary;
     const Dimensions bit = 1U << d, *stated = in->stated.asked;
-    const Dimensions local_ids = EVERY_DIMENSION & (code->used_local_ids | code->asked[OP_LOCAL_LINEAR_ID] |
-                                                    summary_uses_sub_groups(code));
+    const Dimensions lanes = (Dimensions)summary_uses_sub_groups(code) << sub_group_dimension(c->kernel);
+    const Dimensions local_ids =
+        EVERY_DIMENSION & (code->used_local_ids | code->asked[OP_LOCAL_LINEAR_ID] | lanes);
     const Dimensions placed = code->asked[OP_GLOBAL_ID] | code->asked[OP_GLOBAL_LINEAR_ID] |
                               code->asked[OP_GROUP_ID] |
                               (local_ids & (code->asked[OP_GLOBAL_SIZE] | code->asked[OP_NUM_GROUPS]));

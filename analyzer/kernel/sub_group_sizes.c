@@ -54,7 +54,7 @@ uint32_t sub_group_size_near(uint32_t choices, uint32_t size) {
 
 // The ids that an expression is made of, through the initialisers of its variables.
 typedef struct {
-    bool has_lane, has_sub_group, has_item;
+    bool has_lane, has_sub_group, has_item, has_size;
     unsigned depth;
 } IdsFound;
 
@@ -64,6 +64,7 @@ static bool find_ids(const Expr *expr, void *data) {
         const BuiltinOp op = expr->builtin.builtin->op;
         ids->has_lane |= op == OP_SUB_GROUP_LOCAL_ID;
         ids->has_sub_group |= op == OP_SUB_GROUP_ID;
+        ids->has_size |= op == OP_MAX_SUB_GROUP_SIZE || op == OP_SUB_GROUP_SIZE || op == OP_LOCAL_SIZE;
         ids->has_item |= op == OP_LOCAL_ID || op == OP_GLOBAL_ID || op == OP_LOCAL_LINEAR_ID;
     } else if (expr->kind == EXPR_VARIABLE && ids->depth < MAX_VARIABLES_FOLLOWED) {
         ids->depth++;
@@ -138,4 +139,54 @@ SubGroupHints sub_group_hints(const Function *kernel) {
     walk.hints.of_ids &= ~(MAX(walk.hints.of_shuffles, 1) - 1);
     walk.hints.of_lanes &= walk.hints.of_ids;
     return walk.hints;
+}
+
+// ---- The dimension of the lanes
+
+typedef struct {
+    GHashTable *variables; // Those that were followed.
+    bool has_first_id;
+} PlaceWalk;
+
+// `x / 16`, `x & -size` and `x - lane` may be the same for a whole sub-group.
+static bool may_cancel_lanes(const Expr *expr) {
+    if (expr->kind != EXPR_BINARY)
+        return false;
+    const BinaryOp op = expr->binary.op;
+    IdsFound ids = {0};
+    if (op == BINARY_SUB || op == BINARY_DIV || op == BINARY_SHR || op == BINARY_AND)
+        walk_expr(expr->binary.rhs, &(Visitor){.expr = find_ids, .data = &ids});
+    if (op == BINARY_SUB)
+        return ids.has_lane || ids.has_item;
+    return op == BINARY_AND ||
+           ((op == BINARY_DIV || op == BINARY_SHR) && (ids.has_size || small_constant(expr->binary.rhs)));
+}
+
+static bool find_first_id(const Expr *expr, void *data) {
+    PlaceWalk *walk = data;
+    Scalar dimension;
+    if (expr->kind == EXPR_BUILTIN && expr->builtin.builtin->op == OP_GLOBAL_ID)
+        walk->has_first_id |= eval_expr(expr->builtin.args[0], NULL, NULL, &dimension) && dimension.u == 0;
+    else if (expr->kind == EXPR_VARIABLE && g_hash_table_add(walk->variables, (void *)expr->variable))
+        walk_expr(expr->variable->init, &(Visitor){.expr = find_first_id, .data = walk});
+    return !may_cancel_lanes(expr) &&
+           !(expr->kind == EXPR_BUILTIN && expr->builtin.builtin->kind == BUILTIN_SUB_GROUP);
+}
+
+static bool find_blocks(const Expr *expr, void *walk) {
+    for (unsigned i = 0; expr->kind == EXPR_BUILTIN && transfers_block(expr) && i < expr->builtin.count; i++)
+        if (argument_is_uniform(expr, i))
+            walk_expr(expr->builtin.args[i], &(Visitor){.expr = find_first_id, .data = walk});
+    return true;
+}
+
+unsigned sub_group_dimension(const Function *kernel) {
+    const Summary *code = kernel->summary;
+    const Dimensions groups = code->asked[OP_GROUP_ID] & EVERY_DIMENSION;
+    if (!summary_uses_sub_groups(code) || !groups || (groups | code->used_local_ids) & 1)
+        return 0;
+    g_autoptr(GHashTable) variables = g_hash_table_new(NULL, NULL);
+    PlaceWalk walk = {.variables = variables};
+    walk_stmt(kernel->body, &(Visitor){.expr = find_blocks, .data = &walk});
+    return walk.has_first_id ? (unsigned)__builtin_ctz(groups) : 0;
 }

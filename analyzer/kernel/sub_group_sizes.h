@@ -22,3 +22,7 @@ typedef struct {
 } SubGroupHints;
 
 SubGroupHints sub_group_hints(const Function *kernel);
+
+// The dimension along which the lanes of a sub-group lie. It is 0 unless the place of a block, which they all
+// share, differs with each global id in that dimension: then it is the next whose group id is asked for.
+unsigned sub_group_dimension(const Function *kernel);

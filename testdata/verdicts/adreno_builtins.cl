@@ -35,3 +35,11 @@ kernel void wide(global const uint *in, global int16 *out) { // expect-verdict: 
 kernel void unknown_load(constant float8 *from, constant float8 *to) { // expect-verdict: unknown
     qcom_sub_group_constant_load8(to, from, 0, 0, 32);
 }
+
+__attribute__((qcom_reqd_sub_group_size("half")))
+kernel void row_for_each_wave(global const float *in, global float *out) { // expect-verdict: conditional
+    const size_t row = get_group_id(0) + get_sub_group_id();
+    const float sum = sub_group_reduce_add(in[row * 64 + get_sub_group_local_id()]);
+    if (get_sub_group_local_id() == 0)
+        out[row] = sum;
+}

@@ -74,3 +74,18 @@ ONE_SUB_GROUP kernel void blocks_and_pixels(write_only image2d_t out) { // expec
     intel_sub_group_block_write(out, (int2)(get_group_id(0) * 64, 0), 1);
     write_imageui(out, (int2)(get_global_id(0), 1), (uint4)2);
 }
+
+// The lanes cannot lie along dimension 0, since each of its ids has a block of its own.
+// clcheck: assume get_num_groups(1) == 4
+__attribute__((intel_reqd_sub_group_size(16)))
+kernel void lanes_along_columns(global const uint *in, global uint *out) { // expect-verdict: conditional
+    const size_t pixel = get_global_id(0), first = (pixel * 4 + get_group_id(1)) * 16;
+    intel_sub_group_block_write(out + first, intel_sub_group_block_read(in + first));
+}
+
+// clcheck: assume get_num_groups(1) == 4
+__attribute__((intel_reqd_sub_group_size(16)))
+kernel void lanes_along_rows(global const uint *in, global uint *out) { // expect-verdict: conditional
+    const size_t first = get_global_id(0) / 16 * 16;
+    out[get_global_id(0) * 4 + get_group_id(1)] = intel_sub_group_block_read(in + first);
+}

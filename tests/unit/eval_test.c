@@ -152,7 +152,7 @@ static void test_all_that_clang_declares_has_a_row(void **state) {
     g_autoptr(GRegex) declaration =
         g_regex_new("__ovld(?: +__\\w+)* +([a-z]\\w*) *\\(", G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) left_out =
-        g_regex_new("^(intel_|amd_|arm_|clock_|ndrange_)|_event$|_event_|queue|reserve_id", 0, 0, NULL);
+        g_regex_new("^(intel_sub_group_(avc|ime)_|ndrange_)|_event$|_event_|queue|reserve_id", 0, 0, NULL);
     const Source *header = source_load(*state, CLCHECK_CLANG_RESOURCE_DIR "/include/opencl-c.h", NULL);
     assert_non_null(header);
     g_autoptr(GMatchInfo) match = NULL;

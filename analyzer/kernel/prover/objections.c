@@ -304,6 +304,14 @@ static bool leaves_one_sub_group(const ConditionJudge *judge, const Query *query
     const bool counts_sub_groups = code->asked[OP_SUB_GROUP_ID] || code->asked[OP_NUM_SUB_GROUPS];
     if (!summary_uses_sub_groups(code) || (query->kind == QUERY_RACE_BETWEEN_GROUPS && !counts_sub_groups))
         return false;
+    // A kernel that requires a size counts its sub-groups by a constant, which may well be 1. It is 1 if they
+    // cannot tell themselves apart.
+    const Function *kernel = judge->constraints->kernel;
+    const bool are_replicas = !counts_sub_groups && !code->used_local_ids &&
+                              !code->asked[OP_LOCAL_LINEAR_ID] &&
+                              !(code->asked[OP_GLOBAL_ID] & 1U << sub_group_dimension(kernel));
+    if (kernel->required_sub_group_size && (query->kind == QUERY_RACE_BETWEEN_GROUPS || are_replicas))
+        return false;
     const Term *volume = geometry_group_volume(logic, g);
     const bool is_named = term_is_constant(volume) && exact_log2(volume->constant) >= 0 &&
                           (volume->constant & judge->constraints->sub_group_hints.of_lanes);

@@ -255,8 +255,8 @@ GArray *preconditions_of_common_size(QueryContext *context, const Function *kern
         }
     }
     // With two, a square would hide that one size was written for the other.
-    for (int64_t value = LARGEST_COMMON_SIZE; size && free_sizes == 1 && value >= SMALLEST_COMMON_SIZE;
-         value /= 2)
+    const int64_t smallest = kernel->required_sub_group_size ? (int64_t)kernel->required_sub_group_size : SMALLEST_COMMON_SIZE;
+    for (int64_t value = LARGEST_COMMON_SIZE; size && free_sizes == 1 && value >= smallest; value /= 2)
         if (value <= largest)
             add_relation(&templates, size, EQUAL, term_constant(context->logic, value),
                          PRECONDITION_COMMON_SIZE);
@@ -342,6 +342,8 @@ static void add_for_sub_groups(Templates *templates, const Query *query) {
         if (count)
             add_fixed_sizes(templates, count, s->id, query->events[i]->offset, AT_MOST);
     }
+    if (!size && width) // A sub-group to a row.
+        add_relation(templates, width, EQUAL, s->size, PRECONDITION_SIZE_IN_CODE);
     if (!size)
         return;
     add_multiple(templates, size,
