@@ -123,7 +123,10 @@ static GVariant *read_stored(const Job *job, const Source *host, ProjectFiles *p
         !project_questions_hold(arena, project, child(arena, entry, ENTRY_QUESTIONS)))
         return NULL;
     *events = log;
-    return kept(arena, g_variant_get_variant(child(arena, entry, ENTRY_RESULTS)));
+    // The entry's bytes end with the job, and the reports that point into its results do not.
+    GVariant *results = kept(arena, g_variant_get_variant(child(arena, entry, ENTRY_RESULTS)));
+    g_autoptr(GBytes) copy = g_bytes_new(g_variant_get_data(results), g_variant_get_size(results));
+    return kept(arena, g_variant_new_from_bytes(g_variant_get_type(results), copy, true));
 }
 
 bool host_read(const Job *job, const Source *source, HostReading *reading, GError **error) {

@@ -97,6 +97,14 @@ def test_an_edited_kernel_is_checked_against_the_stored_events(project):
     assert "source=<fill.cl>" in dumps[0]
 
 
+def test_a_stored_note_outlives_its_job(project):
+    project.write("main.c", host() + "#ifdef LATER\nvoid f(cl_kernel k) { clSetKernelArg(k, 0, 0, 0); }\n#endif\n")
+    for _ in ("cold", "warm"):
+        # glibc then overwrites what is freed.
+        project.check("-j1", "main.c", env={"MALLOC_PERTURB_": "165"})
+    assert not project.has_stored
+
+
 def test_an_editors_text_is_checked_and_not_kept(project):
     project.check()
     assert project.check("--stdin-filename", "fill.cl", "-", input=WIDER) == ["arg-size"]
