@@ -34,6 +34,23 @@ static bool is_exported(const Lowerer *lowerer, CXCursor function) {
            !clang_Cursor_isFunctionInlined(function);
 }
 
+static void *class_key(const Lowerer *lowerer, CXCursor member) {
+    return declaration_key(lowerer, clang_getCursorSemanticParent(member));
+}
+
+// A constructor that is written in the header sets up what the methods in this file use.
+static void reach_own_constructors(Lowerer *lowerer, const GArray *declarations) {
+    g_autoptr(GHashTable) classes = g_hash_table_new(NULL, NULL);
+    for (unsigned i = declarations->len; i-- > 0;) {
+        const CXCursor cursor = g_array_index(declarations, CXCursor, i);
+        if (cursor.kind == CXCursor_CXXMethod && name_loc(lowerer, cursor).source == lowerer->unit->source)
+            g_hash_table_add(classes, class_key(lowerer, cursor));
+        else if (cursor.kind == CXCursor_Constructor && clang_isCursorDefinition(cursor) &&
+                 g_hash_table_contains(classes, class_key(lowerer, cursor)))
+            reach_function(lowerer, cursor);
+    }
+}
+
 // The roots are the file's own functions, the kernels that it includes, and what host code offers other
 // files.
 static void reach_roots(Lowerer *lowerer, const GArray *declarations) {
@@ -147,6 +164,7 @@ Unit *lower_unit(Parse *parse, const Source *source, Language language) {
     clang_visitChildren(clang_getTranslationUnitCursor(parse_translation_unit(parse)), collect_declaration,
                         &(DeclarationCollector){&lowerer, declarations});
     reach_roots(&lowerer, declarations);
+    reach_own_constructors(&lowerer, declarations);
     for (unsigned i = 0; i < lowerer.reached->len; i++)
         lower_body(&lowerer, g_array_index(lowerer.reached, CXCursor, i));
     list_functions(&lowerer, declarations);

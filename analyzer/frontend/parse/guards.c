@@ -211,8 +211,9 @@ static void search_from(GuardSearch *search, const GuardTrial *start, const Guar
 
 static void read_given(GuardSearch *search, Language language, const char *const *flags) {
     static const GuardMacro predefined[] = {
-        {"__GNUC__", 4}, {"__clang__", 1}, {"__linux__", 1}, {"__unix__", 1},
-        {"linux", 1},    {"__STDC__", 1},  {"true", 1},
+        {"__GNUC__", 4}, {"__clang__", 1}, {"__linux__", 1},     {"__unix__", 1},
+        {"linux", 1},    {"__STDC__", 1},  {"true", 1},          {"unix", 1},
+        {"__unix", 1},   {"__linux", 1},   {"__gnu_linux__", 1}, {"__clang_major__", 14},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(predefined); i++)
         set_macro(search, search->given, predefined[i].name, predefined[i].value);

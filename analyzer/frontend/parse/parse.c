@@ -107,15 +107,24 @@ static bool collect_errors(Parse *parse, GError **error) {
     return true;
 }
 
-static CXIndex shared_index(void) {
-    static CXIndex index;
-    if (!index) {
+// `template class Layer<float>;` offers other files functions that nothing in this one need call.
+static bool instantiates_explicitly(const Parse *parse) {
+    return parse->is_host && g_regex_match_simple("^[ \\t]*template\\s+\\w", parse->source->text,
+                                                  G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
+// An index that leaves out precompiled declarations lists a unit's children as clang emitted them. Only
+// that list has the instantiated functions, the standard library's thousands among them.
+static CXIndex shared_index(bool lists_instantiations) {
+    static CXIndex indexes[2];
+    CXIndex *index = &indexes[lists_instantiations];
+    if (!*index) {
         // Clang is to run on the caller's stack, which is larger than its own, and a crash is to be a crash.
         g_setenv("LIBCLANG_NOTHREADS", "1", true);
         g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", true);
-        index = clang_createIndex(false, false);
+        *index = clang_createIndex(lists_instantiations, false);
     }
-    return index;
+    return *index;
 }
 
 // `#pragma clang __debug` prints the user's text as it stands, and LLVM has words of its own for a lack of
@@ -141,7 +150,7 @@ static void restore_standard_error(int copy) {
 
 // NULL on failure.
 static CXTranslationUnit call_clang(const Parse *parse, GArray *unsaved, unsigned options, GError **error) {
-    CXIndex index = shared_index();
+    CXIndex index = shared_index(instantiates_explicitly(parse));
     CXTranslationUnit unit = NULL;
     const int standard_error = mute_standard_error();
     open_filter_start();
