@@ -29,6 +29,7 @@ typedef struct {
     GPtrArray *builds;     // Of Build: it is one of these. None if it is not known to be built from source.
     bool may_be_built;     // As an executable.
     bool may_be_compiled;  // As an object or a library, which can be linked.
+    bool is_binary;        // It was made from a binary.
     bool has_unseen_build; // The last of `builds` stands for one that was made out of sight.
     // Where `source` is not known:
     const Text *options;      // Those of its last build; NULL if they are not known.

@@ -15,6 +15,14 @@ bool seems_to_hold_kernel(const char *text) {
     return g_regex_match_simple("kernel\\s+(void|__attribute)", text, G_REGEX_RAW, 0);
 }
 
+// In a file that both compile, CUDA's form of a kernel stands beside OpenCL's.
+static bool follows_cuda_qualifier(const char *text, const char *at) {
+    static const char global[] = "__global__";
+    while (at > text && g_ascii_isspace(at[-1]))
+        at--;
+    return (size_t)(at - text) >= strlen(global) && g_str_has_prefix(at - strlen(global), global);
+}
+
 // A call starts a statement, and a declaration follows `void` or an attribute.
 static bool is_declaration(const char *text, const char *name, size_t length) {
     static const char blanks[] = " \t\r\n\f\v";
@@ -29,7 +37,8 @@ static bool is_declaration(const char *text, const char *name, size_t length) {
     if (before == name || (size_t)(before - text) < strlen(result))
         return false;
     const char *word = before - strlen(result);
-    return g_str_has_prefix(word, result) && (word == text || !lex_is_word_char(word[-1]));
+    return g_str_has_prefix(word, result) && (word == text || !lex_is_word_char(word[-1])) &&
+           (!follows_cuda_qualifier(text, word) || matches("#\\s*define\\s+__global__\\b", text));
 }
 
 unsigned count_declarations(const Source *source, const char *name) {

@@ -125,6 +125,16 @@ Value machine_invoke(Machine *machine, const Function *function, const Call *cal
     return result;
 }
 
+bool function_is_allocator(const Function *function) {
+    if (!function || function->param_count == 0 || function->result->kind != TYPE_POINTER ||
+        function->result->element->kind != TYPE_VOID)
+        return false;
+    for (unsigned i = 0; i < function->param_count; i++)
+        if (!type_equal(function->variables[i]->type, type_int(WORD_BYTES, false)))
+            return false;
+    return g_regex_match_simple("(?i)alloc|memory", function->name, G_REGEX_RAW, 0);
+}
+
 static const Function *find_callee(Machine *machine, const Expr *expr) {
     if (expr->call.function)
         return expr->call.function;
@@ -143,5 +153,11 @@ Value machine_call(Machine *machine, const Expr *expr) {
     CallSite *site = machine_site(machine, function ? function->name : "", expr->loc);
     site->macro = expr->macro;
     const Call call = {.expr = expr, .site = site, .args = args, .count = expr->call.count};
-    return machine_invoke(machine, function, &call);
+    const Value result = machine_invoke(machine, function, &call);
+    if (result.kind != VALUE_UNKNOWN || !machine->memory.state || !function_is_allocator(function))
+        return result;
+    // Its body was lost in a pool or behind a hook, which may keep the address.
+    const Value fresh = memory_allocate(&machine->memory, UNBOUNDED, value_unknown());
+    memory_expose(&machine->memory, fresh, EXPOSED_TO_READS);
+    return fresh;
 }

@@ -77,7 +77,9 @@ static void add_global(Linker *linker, Variable *global) {
             g_hash_table_insert(linker->symbols, symbol, global);
     }
     const TypeKind kind = global->type->kind;
-    if (global->is_address_taken && kind != TYPE_POINTER && kind != TYPE_ARRAY && !is_string(global->type))
+    // A source's address is taken only to hand it to the API. That of a function pointer goes to a loader.
+    const bool is_text = is_string(global->type) || (kind == TYPE_POINTER && type_holds_text(global->type));
+    if (global->is_address_taken && kind != TYPE_ARRAY && !is_text)
         g_hash_table_add(linker->written, first ? first : global);
 }
 
@@ -206,7 +208,8 @@ void linker_look_ahead(Linker *linker, const Unit *unit) {
     g_autoptr(GHashTable) asked = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < unit->functions->len; i++) {
         UseScan scan = {.linker = linker, .function = unit->functions->pdata[i], .asked = asked};
-        if (scan.function->loc.source == unit->source)
+        if (scan.function->loc.source == unit->source ||
+            (scan.function->is_method && !linker_calls(linker, scan.function)))
             walk_stmt(scan.function->body, &(Visitor){.expr = scan_for_other_files, .data = &scan});
     }
 }

@@ -256,11 +256,35 @@ static bool strays_too_far(const Machine *machine, const Function *function, con
     return true;
 }
 
+// An allocator's limits, locks and logs have nothing to do with OpenCL.
+static bool is_in_allocator(const Machine *machine) {
+    for (const Frame *frame = machine->frame; frame && frame->caller; frame = frame->caller)
+        if (function_is_allocator(frame->function))
+            return true;
+    return false;
+}
+
+// `log(level, "took %d ms", time)`. In a large program a logger's own set-up leads to all else, the API too.
+static bool is_logger(const Function *function, const Call *call) {
+    const Type *last =
+        function->param_count > 0 ? function->variables[function->param_count - 1]->type : NULL;
+    if (!function->is_variadic || !last || !last->points_to_const || !type_holds_text(last) ||
+        !g_regex_match_simple("(^|_|::)log|Log|Throw|(^|_)throw", function->name, G_REGEX_RAW, 0))
+        return false;
+    for (unsigned i = 0; i < call->count; i++)
+        if (handle_kind(written_argument(call, i).type))
+            return false;
+    return true;
+}
+
 const Function *loader_find_function(Machine *machine, const Function *function, const Call *call) {
     Loader *loader = machine->loader;
+    if (is_logger(function, call))
+        return function;
     const Function *linked = linker_function(machine->linker, function);
     if (linked->body || !function->symbol || !function->loc.source ||
-        g_hash_table_contains(loader->looked_up, function) || strays_too_far(machine, function, call))
+        g_hash_table_contains(loader->looked_up, function) || strays_too_far(machine, function, call) ||
+        (!function_is_allocator(function) && is_in_allocator(machine)))
         return linked;
     // An entry point in another file is followed only for the kernels that it shares.
     const Frame *entry = machine->frame;

@@ -178,6 +178,8 @@ void machine_run_open(Machine *machine, const Stmt *stmt);
 // Ends the current path, which returns `value` from an entry point.
 void machine_leave_entry(Machine *machine, Value value, Loc loc);
 Value machine_call(Machine *machine, const Expr *expr);
+// As `void *pool_alloc(size_t count, size_t size)`: it takes only sizes, and its name speaks of memory.
+bool function_is_allocator(const Function *function);
 // Calls `function` as the program would: through a library model, by its body, or as code out of sight.
 // It is NULL if it is not known.
 Value machine_invoke(Machine *machine, const Function *function, const Call *call);

@@ -210,6 +210,10 @@ AbstractLocation location_of_field(PointsTo *points_to, AbstractLocation base, c
                                    const Field *field) {
     if (holding_of(points_to, field->type) == HOLDS_NOTHING && !may_hold_indices(points_to, field->type))
         return (AbstractLocation){0};
+    // Each class that derives from a kernel's wrapper has a kernel of its own.
+    if (!*field->name && !base.object && is_users_record(record) && *record->record->name &&
+        is_users_record(field->type))
+        return (AbstractLocation){.object = object_of_field(points_to, record, field)};
     // A base class lies where its object does, and so does the value of a map's entry.
     if (!*field->name || (type_is_library_class(record) && g_str_equal(field->name, "second") && base.object))
         return base;

@@ -35,6 +35,7 @@ void model_init_program(HostModel *model, HostObject *object, const ApiEvent *ev
     const bool is_linked = event_has(event, ROLE_OBJECTS);
     const bool is_binary = g_str_has_suffix(event->call->name, "WithBinary");
     const bool is_library = options && strstr(options->bytes, "-create-library");
+    program->is_binary = is_binary;
     program->may_be_compiled = is_linked || is_binary;
     // A binary must be built too. But hosts for FPGAs, which use the bindings, never do that: their drivers
     // allow it.
@@ -168,11 +169,12 @@ static bool find_in_program(HostModel *model, HostObject *object, const char *na
                             GPtrArray *found) {
     if (!object)
         return false;
-    for (unsigned i = 0; object->members && i < object->members->len; i++)
-        if (!find_in_program(model,
-                             model_find(model, g_array_index(object->members, Handle, i), OBJECT_PROGRAM),
-                             name, event, found))
+    for (unsigned i = 0; object->members && i < object->members->len; i++) {
+        HostObject *member = model_find(model, g_array_index(object->members, Handle, i), OBJECT_PROGRAM);
+        // A binary that may take the place of a source is what an earlier run made of that source.
+        if (!(member && member->program.is_binary) && !find_in_program(model, member, name, event, found))
             return false;
+    }
     ProgramObject *program = &object->program;
     if (!program->has_unseen_build && (object->has_escaped || program->builds->len == 0)) {
         build_program(model, object, NULL, event);
