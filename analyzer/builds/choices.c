@@ -166,7 +166,7 @@ static const RankedGroup *group_naming(const BuildSearch *search, const char *na
 
 // Why `name` is taken for a macro of the build, or NULL.
 static const char *why_build_macro(const BuildSearch *search, const ProgramText *program, const char *name) {
-    if (is_given(search, name) || is_reserved(name))
+    if (is_given(search, name) || (is_reserved(name) && !is_unknown(search, name)))
         return NULL;
     if (is_unknown(search, name))
         return "guessed; the host works out its value when it runs";

@@ -1,6 +1,7 @@
 #include "analyzer/builds/resolver.h"
 
 #include "analyzer/builds/choices.h"
+#include "analyzer/builds/unknowns.h"
 
 enum {
     MAX_BUILDS = 24,
@@ -187,7 +188,9 @@ static InferredBuild describe(Arena *arena, const BuildSearch *search) {
 static void find_builds(FileResolver *file, const BuildRequest *request) {
     BuildSearch first = search_new(&file->scope);
     // What another file includes is judged there, with what that one defines.
-    if (!request->compiles && !request->joined && evidence_is_included(file_evidence(file))) {
+    const bool is_built_alone =
+        request->joined || (request->unknowns && !g_strv_contains(request->unknowns, UNKNOWN_ANYTHING));
+    if (!request->compiles && !is_built_alone && evidence_is_included(file_evidence(file))) {
         add_build(file, first);
         return;
     }

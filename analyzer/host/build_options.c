@@ -48,7 +48,8 @@ static void read_flag(const OptionsReader *reader, char *flag) {
         add_unknown(reader, unknown_of(reader->arena, flag));
     else if (g_str_has_prefix(flag, "-I"))
         add_include_folder(reader, flag + 2);
-    else if (g_str_equal(flag, "-include")) // A vendor's own option, with its own search.
+    // Vendors' own options, which bring in a header or a library, or change the language.
+    else if (g_strv_contains((const char *const[]){"-include", "-l", "-x", "-Xclang", NULL}, flag))
         add_unknown(reader, UNKNOWN_ANYTHING);
     else if (changes_meaning(flag))
         g_ptr_array_add(reader->options.flags, flag);

@@ -120,7 +120,13 @@ static const char *const *left_out_kernels(Arena *arena, const GPtrArray *report
 
 bool completion_check_left_out(const Job *job, KnownBuild traced, const char *const *checked,
                                GPtrArray *reports, GError **error) {
-    static const char *const anything[] = {UNKNOWN_ANYTHING, NULL};
+    GPtrArray *unknowns = arena_ptr_array(job->arena);
+    for (const char *const *unknown = traced.unknowns; unknown && *unknown; unknown++)
+        if (!g_str_equal(*unknown, UNKNOWN_ANYTHING))
+            g_ptr_array_add(unknowns, (char *)*unknown);
+    g_ptr_array_add(unknowns, (char *)UNKNOWN_ANYTHING);
+    g_ptr_array_add(unknowns, NULL);
+    const char *const *anything = (const char *const *)unknowns->pdata;
     // The host's own options come first, but one of them may be what leaves a kernel out.
     KnownBuild starts[] = {
         {traced.source, traced.flags, anything, traced.origin, traced.driver_step ? NULL : traced.unit,

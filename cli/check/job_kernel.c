@@ -124,9 +124,12 @@ bool job_do_kernel_file(const Job *job, const Source *source, GError **error) {
     }
     const FileBuild *first = variants->len > 0 ? variants->pdata[0] : NULL;
     if (is_done && first && (is_traced(job) || job->options->is_variant))
-        is_done = completion_check_left_out(
-            job, (KnownBuild){.source = source, .flags = first->flags, .origin = first->origin},
-            checked_by_hosts(job, NULL), reports, error);
+        is_done = completion_check_left_out(job,
+                                            (KnownBuild){.source = source,
+                                                         .flags = first->flags,
+                                                         .unknowns = first->unknowns,
+                                                         .origin = first->origin},
+                                            checked_by_hosts(job, NULL), reports, error);
     collate(job->outcome->report, reports);
     return is_done;
 }

@@ -41,7 +41,8 @@ void build(cl_context context, const std::string &given) {
                        "}\\n";
     EDIT
     const char *text = code.c_str();
-    clBuildProgram(clCreateProgramWithSource(context, 1, &text, nullptr, nullptr), 0, nullptr, "", nullptr, nullptr);
+    cl_program program = clCreateProgramWithSource(context, 1, &text, nullptr, nullptr);
+    clBuildProgram(program, 0, nullptr, "", nullptr, nullptr);
 }
 """
 # It races unless it has one work-item.
@@ -127,6 +128,13 @@ def test_a_guess_is_not_held_against_the_hosts_sizes(clcheck, kernel):
     assert report["summary"]["kernels_checked"] == 1
 
 
+def test_a_run_time_value_may_have_any_name_and_serves_the_kernels_that_are_left_out(clcheck):
+    extra = "#ifdef EXTRA\n" + FILL.replace(" k(", " extra(") + "#endif\n"
+    setup = 'sprintf(text, "-D%s=%d", "_VALUE", n); options = text;'
+    report = check(clcheck, (FILL + extra).replace("VALUE", "_VALUE"), setup)
+    assert (rules(report), verdicts(report)) == ([], {"k": "safe", "extra": "safe"})
+
+
 def test_text_that_is_not_known_may_declare_what_a_file_lacks(clcheck):
     setup = 'sprintf(text, "%s\\n%s", given, source); source = text;'
     assert rules(check(clcheck, FILL.replace("VALUE", "helper()"), setup)) == ["not-checked"]
@@ -146,6 +154,7 @@ def test_a_kernel_that_the_hosts_builds_leave_out_gets_its_own(clcheck, conditio
         (RUN_TIME_VALUE, ["address-space"]),
         ('options = "-cl-std=CL2.0";', []),
         ("options = given;", []),
+        ('options = "-Xclang -cl-ext=+all";', []),
     ],
 )
 def test_only_options_that_are_not_known_may_ask_for_a_later_version(clcheck, setup, expected):
@@ -166,7 +175,10 @@ def test_only_options_that_are_not_known_may_ask_for_a_later_version(clcheck, se
 )
 def test_options_are_split_as_a_driver_splits_them(clcheck, options, value):
     report = check(clcheck, FILL.replace("VALUE", value), f'options = "{options}";')
-    assert (rules(report), report["kernels"][0]["builds"][0]["origin"]) == ([], f"traced at main.c:{BUILD_LINE}")
+    assert (rules(report), report["kernels"][0]["builds"][0]["origin"]) == (
+        [],
+        f"traced at main.c:{BUILD_LINE}",
+    )
 
 
 def test_pyopencl_takes_the_quotes_from_a_string_of_options_but_not_from_a_list(clcheck):
@@ -179,7 +191,11 @@ def test_pyopencl_takes_the_quotes_from_a_string_of_options_but_not_from_a_list(
 @pytest.mark.parametrize(
     ("text", "is_linked", "expected"),
     [
-        ("int f(void);\nint g(void) { return f(); }\n" + FILL.replace("VALUE", "g()"), True, ["compile-error"]),
+        (
+            "int f(void);\nint g(void) { return f(); }\n" + FILL.replace("VALUE", "g()"),
+            True,
+            ["compile-error"],
+        ),
         ("int f(void);\n" + FILL.replace("VALUE", "f()"), False, []),
         ("int f(void);\n" + FILL.replace("VALUE", "f()") + "int f(void) { return 1; }\n", True, []),
         ("int f(void);\n" + FILL.replace("VALUE", "1; if (0) f()"), True, []),
@@ -187,7 +203,10 @@ def test_pyopencl_takes_the_quotes_from_a_string_of_options_but_not_from_a_list(
     ],
 )
 def test_a_function_that_is_never_defined_fails_the_link(clcheck, text, is_linked, expected):
-    compiles = HOST.replace("clBuildProgram(program, 0, NULL, options,", "clCompileProgram(program, 0, NULL, options, 0, NULL, NULL,")
+    compiles = HOST.replace(
+        "clBuildProgram(program, 0, NULL, options,",
+        "clCompileProgram(program, 0, NULL, options, 0, NULL, NULL,",
+    )
     report = check(clcheck, text, "", "--select", "language", host=HOST if is_linked else compiles)
     assert rules(report) == expected
 
@@ -231,14 +250,16 @@ def test_a_source_that_python_edits_is_checked_as_it_is_built(clcheck, source):
     clcheck.write(
         "main.py",
         "import re, sys\nimport pyopencl as cl\n"
-        "TEXT = '''kernel void k(global WORD *p) {\n    WORD x = (WORD)get_global_id(0);\n    p[0] += x;\n}'''\n"
+        "TEXT = '''kernel void k(global WORD *p) {\n"
+        "    WORD x = (WORD)get_global_id(0);\n    p[0] += x;\n}'''\n"
         f"cl.Program(cl.create_some_context(), {source}).build()\n",
     )
     assert [(f["rule"], f["line"]) for f in clcheck.json("main.py")["findings"]] == [("data-race", 5)]
 
 
 @pytest.mark.parametrize(
-    ("value", "expected"), [("STEP * get_global_id(0)", ["data-race"]), ("step", ["compile-error"]), ("OTHER", []), ("@STEP@", [])]
+    ("value", "expected"),
+    [("STEP * get_global_id(0)", ["data-race"]), ("step", ["compile-error"]), ("OTHER", []), ("@STEP@", [])],
 )
 def test_a_string_for_a_builder_out_of_sight_gets_inference(clcheck, value, expected):
     clcheck.write("Makefile", "CLFLAGS = -DSTEP=2\n")
@@ -262,7 +283,9 @@ def test_named_files_share_the_budget_for_their_hosts(clcheck):
     names = [f"k{i}.cl" for i in range(26)]
     for name in names:
         clcheck.write(name, FILL.replace("VALUE", "1").replace(" k(", f" {name[:-3]}("))
-        clcheck.write(f"{name}.cpp", f'#include <CL/cl.h>\ncl_kernel get(const char *);\nauto k = get("{name}");\n')
+        clcheck.write(
+            f"{name}.cpp", f'#include <CL/cl.h>\ncl_kernel get(const char *);\nauto k = get("{name}");\n'
+        )
     report = clcheck.json(*names, "--ignore", "host")
     assert sum("the budget for parsing them leaves out 1" in f["message"] for f in report["findings"]) == 26
     assert set(verdicts(report).values()) == {"safe"}
