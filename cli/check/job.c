@@ -46,6 +46,9 @@ Report *job_new_report(const Job *job, GPtrArray *reports) {
 
 bool job_check_program(const Job *job, ProgramCheck check, BuildRecord build, Report *report,
                        GError **error) {
+    // An option that was inferred may be all that names a vendor's function.
+    if (check.unit->target && check.unit->target != target_generic())
+        build.flags = flags_with_target(job->arena, build.flags, check.unit->target);
     check.users_flags = (const char *const *)job->options->kernel_flags->pdata;
     ProgramCheck analysed = check;
     if (job->options->lists_builds)

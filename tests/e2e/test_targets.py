@@ -183,9 +183,16 @@ def test_string_in_a_host_is_checked_for_each_arm(clcheck):
             [],
         ),
         ({"k.cl": kernel("out[0] = F(1u, get_global_id(0));")}, ["-DF=amd_bfm"]),
+        (
+            {
+                "k.cl": kernel("out[0] = MASK(1u, get_global_id(0));"),
+                "Makefile": "OPTIONS = -DMASK=amd_bfm\n",
+            },
+            [],
+        ),
         ({"k.cl": "#define F(op) amd_##op\n" + kernel("out[0] = F(bfm)(1u, get_global_id(0));")}, []),
     ],
-    ids=["header", "option", "pasted"],
+    ids=["header", "option", "inferred", "pasted"],
 )
 def test_vendors_function_is_found_wherever_it_is_named(clcheck, files, flags):
     for name, text in files.items():
