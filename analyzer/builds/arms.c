@@ -227,6 +227,22 @@ static void add_scales(const ArmSolver *solver, Token definition, GPtrArray *val
     }
 }
 
+static bool has_value(const ArmSolver *solver, const char *name) {
+    g_autofree char *start = g_strconcat("-D", name, "=", NULL);
+    for (const char *const *flag = solver->problem->flags; *flag; flag++)
+        if (g_str_has_prefix(*flag, start))
+            return true;
+    return false;
+}
+
+static bool compares_macros(Token condition) {
+    for (Token token = condition; token_continues_line(lex_next(token)); token = lex_next(token))
+        if (token.kind == TOKEN_PUNCTUATOR && strchr("<>", *token.begin) &&
+            lex_next(token).kind == TOKEN_IDENTIFIER)
+            return true;
+    return false;
+}
+
 static void add_candidates_around(ArmSolver *solver, TextPlace place);
 
 // `line` is `condition`, or the definition of a macro that it uses.
@@ -239,7 +255,10 @@ static void add_candidates(ArmSolver *solver, Token condition, Token line, bool 
         g_autoptr(GPtrArray) values = g_ptr_array_new();
         const bool is_ours = solver->problem->offer(name, values, solver->problem->data);
         add_compared_values(solver, condition, is_direct ? name : NULL, values);
-        g_ptr_array_add(values, (char *)"1");
+        if (!has_value(solver, name))
+            g_ptr_array_add(values, (char *)"1");
+        if (is_direct && compares_macros(condition))
+            g_ptr_array_add(values, (char *)"64"); // Above what sizes are guessed to be.
         if (!is_direct)
             add_scales(solver, line, values);
         const bool is_new = g_hash_table_add(solver->followed, name);

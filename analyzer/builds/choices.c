@@ -293,7 +293,9 @@ static void add_preludes(const BuildSearch *search, const ProgramText *program, 
 // The longest word of the program that is a part of `pasted`, and is the build's to define; or NULL.
 static const char *pasted_operand(const BuildSearch *search, const ProgramText *program, const char *pasted) {
     const size_t length = strlen(pasted);
-    for (size_t part = length - 1; part > 0 && !program_text_has_word(program, pasted); part--) {
+    // It may spell the macro that made it, as `REAL4` does after `#define REAL4 JOIN(REAL, 4)`.
+    const bool is_written = program_text_has_word(program, pasted) && !program_text_defines(program, pasted);
+    for (size_t part = length - 1; part > 0 && !is_written; part--) {
         for (size_t start = 0; start + part <= length; start++) {
             g_autofree char *word = g_strndup(pasted + start, part);
             if (program_text_has_word(program, word) && !search_macro(search, word) &&
@@ -343,6 +345,13 @@ GPtrArray *choices_for_name(const BuildSearch *search, const ProgramText *progra
         add_groups(search, program, operand, true, choices);
         add_guesses(search, program, operand, name, choices);
     }
+    return choices;
+}
+
+GPtrArray *choices_for_value(const BuildSearch *search, const ProgramText *program, const char *name) {
+    GPtrArray *choices = arena_ptr_array(search->scope->arena);
+    add_groups(search, program, name, false, choices);
+    add_guesses(search, program, name, NULL, choices);
     return choices;
 }
 

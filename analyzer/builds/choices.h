@@ -8,6 +8,8 @@
 GPtrArray *choices_for_name(const BuildSearch *search, const ProgramText *program, const char *name);
 // For a macro to which the host gives a value that is not known.
 GPtrArray *choices_for_unknown(const BuildSearch *search, const ProgramText *program, const char *name);
+// For a macro that a condition only needs to be defined.
+GPtrArray *choices_for_value(const BuildSearch *search, const ProgramText *program, const char *name);
 GPtrArray *choices_for_header(const BuildSearch *search, const char *header);
 
 // Macros under which `goal` holds; or NULL.

@@ -68,8 +68,10 @@ static void add_mentions(Arena *arena, EvidenceFile *file, const char *begin, co
 static EvidenceFile *read_file(const ProjectEvidence *evidence, EvidenceSource given) {
     Arena *arena = evidence->arena;
     EvidenceFile *file = ARENA_NEW(arena, EvidenceFile);
-    *file = (EvidenceFile){given.source, given.syntax, option_groups_read(arena, given.source, given.syntax),
-                           arena_hash_table(arena, g_str_hash, g_str_equal), false};
+    *file =
+        (EvidenceFile){given.source, given.syntax,
+                       option_groups_read(arena, given.source, given.syntax, evidence->project.option_macros),
+                       arena_hash_table(arena, g_str_hash, g_str_equal), false};
     const char *text = given.source->text;
     if (given.syntax == OPTIONS_IN_BUILD_FILE)
         add_mentions(arena, file, text, text + given.source->length);
@@ -316,6 +318,12 @@ static void consider_prelude(FileEvidence *evidence, const char *path, const cha
         g_array_append_val(preludes, prelude);
 }
 
+static bool is_shared_header(const ProjectEvidence *evidence, const char *path) {
+    const KernelText *text = kernel_texts_get(evidence->texts, path);
+    return text && (g_hash_table_contains(text->tested, "__OPENCL_VERSION__") ||
+                    g_hash_table_contains(text->tested, "__OPENCL_C_VERSION__"));
+}
+
 GArray *evidence_preludes(FileEvidence *evidence, const char *name) {
     const ProjectText *project = &evidence->all->project;
     GArray *preludes = arena_array(evidence->arena, sizeof(Prelude));
@@ -326,7 +334,8 @@ GArray *evidence_preludes(FileEvidence *evidence, const char *name) {
     for (const char *const *path = project->headers; *path; path++) {
         g_autofree char *folder = g_path_get_dirname(*path);
         if (g_str_equal(folder, own_folder) &&
-            (g_str_has_suffix(*path, ".clh") || find_join(evidence, *path).source))
+            (g_str_has_suffix(*path, ".clh") || is_shared_header(evidence->all, *path) ||
+             find_join(evidence, *path).source))
             consider_prelude(evidence, *path, name, preludes);
     }
     g_array_sort_with_data(preludes, compare_preludes, (char *)evidence->file->source->path);
@@ -339,6 +348,8 @@ static int compare_paths(const void *left, const void *right, void *own_path) {
 }
 
 GPtrArray *evidence_folders(const FileEvidence *evidence, const char *header) {
+    while (g_str_has_prefix(header, "./"))
+        header += strlen("./");
     const char *const *lists[] = {evidence->all->project.kernel_files, evidence->all->project.headers};
     g_autofree char *ending = g_strconcat("/", header, NULL);
     GPtrArray *folders = arena_ptr_array(evidence->arena);

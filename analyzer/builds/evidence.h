@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     const GArray *sources; // Of EvidenceSource: the hosts and build files for which evidence_may_be_in holds.
     const char *const *kernel_files, *const *headers;
+    GHashTable *option_macros; // As option_macros_add gives them. Their users are among the sources too.
 } ProjectText;
 
 // Whether a host or a build file with these bytes may have something to say. It is quick, and errs towards

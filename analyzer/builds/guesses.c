@@ -90,6 +90,9 @@ static void add_types(const GuessList *list) {
         digits--;
     if (g_strv_contains((const char *const[]){"2", "3", "4", "8", "16", NULL}, digits))
         add(list, "", arena_printf(list->arena, "float%s", digits), GUESS_TEXT);
+    // Most code would compile with a float index too, and mean something else.
+    if (g_regex_match_simple("(?i)index|idx|size|dim|count|offset|(^|_)u?int", list->name, G_REGEX_RAW, 0))
+        add(list, "", "int", GUESS_TEXT);
     add_words(list, TYPES, GUESS_TEXT);
 }
 

@@ -6,6 +6,7 @@ typedef struct {
     Arena *arena;
     const Source *source;
     OptionSyntax syntax;
+    GHashTable *option_macros;
     FileOptions found;
     OptionGroup *group; // That of the block in hand, or NULL.
 } OptionReader;
@@ -138,6 +139,16 @@ static void note_argument(OptionReader *reader, const char *text, Token before) 
         g_hash_table_add(reader->found.arguments, arena_strdup(reader->arena, text));
 }
 
+static void read_macro_use(OptionReader *reader, Token callee, Token name) {
+    g_autofree char *macro = g_strndup(callee.begin, callee.end - callee.begin);
+    if (!macro || !g_hash_table_contains(reader->option_macros, macro))
+        return;
+    g_autoptr(GArray) macros = g_array_new(FALSE, FALSE, sizeof(MacroOption));
+    g_array_append_val(
+        macros, ((MacroOption){arena_strndup(reader->arena, name.begin, name.end - name.begin), "", NULL}));
+    add_to_block(reader, macros, loc_between(reader->source, name.begin, name.end));
+}
+
 static size_t indentation(const Source *source, Token token) {
     size_t length = 0;
     return strspn(
@@ -151,7 +162,8 @@ static void read_host(OptionReader *reader) {
     g_autoptr(GPtrArray) outer_groups = g_ptr_array_new();
     g_autoptr(GString) text = g_string_new(NULL);
     size_t block_indentation = 0;
-    Token before = {0}, token = lex_first(source->text, is_python ? LANGUAGE_PYTHON : LANGUAGE_CXX);
+    Token callee = {0}, before = {0},
+          token = lex_first(source->text, is_python ? LANGUAGE_PYTHON : LANGUAGE_CXX);
     for (; token.kind != TOKEN_END; before = token, token = lex_next(token)) {
         if (is_python && token.starts_line && indentation(source, token) != block_indentation) {
             block_indentation = indentation(source, token);
@@ -165,6 +177,10 @@ static void read_host(OptionReader *reader) {
                    (!is_python && outer_groups->len == 0 && token_is(token, ";"))) {
             reader->group = NULL;
         }
+        if (token.kind == TOKEN_IDENTIFIER && token_is(before, "(") &&
+            g_hash_table_size(reader->option_macros) > 0)
+            read_macro_use(reader, callee, token);
+        callee = token.kind == TOKEN_IDENTIFIER ? token : token_is(token, "(") ? callee : (Token){0};
         if (!is_string(token))
             continue;
         const Token first = token;
@@ -178,11 +194,25 @@ static void read_host(OptionReader *reader) {
     }
 }
 
-FileOptions option_groups_read(Arena *arena, const Source *source, OptionSyntax syntax) {
+void option_macros_add(Arena *arena, const Source *source, GHashTable *names) {
+    static GRegex *definition;
+    if (!definition)
+        definition = g_regex_new(
+            "#\\s*define\\s+(\\w+)\\(\\s*(\\w+)(?:\\\\\\r?\\n|.)*?(?:-D|#define) ?\"[\\s+<]*#\\s*\\2\\b",
+            G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(definition, source->text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL))
+        g_hash_table_add(names, arena_own(arena, g_match_info_fetch(match, 1), g_free));
+}
+
+FileOptions option_groups_read(Arena *arena, const Source *source, OptionSyntax syntax,
+                               GHashTable *option_macros) {
     OptionReader reader = {
         .arena = arena,
         .source = source,
         .syntax = syntax,
+        .option_macros = option_macros,
         .found = {.groups = arena_ptr_array(arena),
                   .arguments = arena_hash_table(arena, g_str_hash, g_str_equal)},
     };

@@ -24,6 +24,9 @@ typedef struct {
     GHashTable *arguments; // The strings that could be such a name.
 } FileOptions;
 
-FileOptions option_groups_read(Arena *arena, const Source *source, OptionSyntax syntax);
+// Adds to a set the names of the macros that make an option of their first argument, as `"-D" #name` does.
+void option_macros_add(Arena *arena, const Source *source, GHashTable *names);
+FileOptions option_groups_read(Arena *arena, const Source *source, OptionSyntax syntax,
+                               GHashTable *option_macros);
 // NULL if it has none of that name.
 const MacroOption *option_group_find(const OptionGroup *group, const char *name);

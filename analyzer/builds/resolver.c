@@ -82,7 +82,10 @@ static void add_builds_for_kernels(FileResolver *file, const BuildSearch *first)
             if (!search_reach(&search, place))
                 continue;
         }
-        const bool is_supposed = search_choice(&search, search.decisions->len - 1)->is_supposed;
+        bool is_supposed = false;
+        for (unsigned j = search.kept->len > first->kept->len ? first->decisions->len : 0;
+             j < search.decisions->len; j++)
+            is_supposed |= search_choice(&search, j)->is_supposed;
         search_mend(&search);
         // Code that no build is known to have, and that does not compile, may well be dead.
         if (is_supposed && search.errors > first->errors)

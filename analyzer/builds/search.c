@@ -95,10 +95,27 @@ static bool decide_on(BuildSearch *search, BuildChoice *choice) {
     return decide(search, choices, NULL);
 }
 
+// `#ifndef TYPE` is content with 1, which the code may not be.
+static void choose_open_values(BuildSearch *search, const ProgramText *program, const BuildChoice *choice,
+                               ArmGoal goal) {
+    for (unsigned i = 0; i < choice->macros->len; i++) {
+        const MacroGuess *macro = &g_array_index(choice->macros, MacroGuess, i);
+        const char *name =
+            arena_strndup(search->scope->arena, macro->definition, strcspn(macro->definition, "="));
+        if (macro->kind != GUESS_NUMBER || !decide(search, choices_for_value(search, program, name), NULL))
+            continue;
+        g_auto(TakenArms) arms = arms_take(program, search_flags(search));
+        if (arms_compile(&arms, goal.place) != goal.is_compiled)
+            g_array_set_size(search->decisions, search->decisions->len - 1);
+    }
+}
+
 static bool meet(BuildSearch *search, ArmGoal goal) {
     const ProgramText program = search_program(search);
-    if (!decide_on(search, choice_for_arm(search, &program, goal)))
+    BuildChoice *choice = choice_for_arm(search, &program, goal);
+    if (!decide_on(search, choice))
         return false;
+    choose_open_values(search, &program, choice, goal);
     g_array_append_val(search->kept, goal);
     return true;
 }

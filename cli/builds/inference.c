@@ -44,6 +44,21 @@ static int compare_sources(const void *a, const void *b) {
     return strcmp(((const EvidenceSource *)a)->source->path, ((const EvidenceSource *)b)->source->path);
 }
 
+// Consumes `files`.
+static void add_sources(Arena *arena, GPtrArray *files, GHashTable *read, GArray *sources) {
+    for (unsigned i = 0; i < files->len; i++) {
+        const IndexedFile *file = files->pdata[i];
+        const EvidenceSource given = {
+            g_hash_table_add(read, (IndexedFile *)file) ? source_load(arena, file->path, NULL) : NULL,
+            file->kind == FILE_BUILD    ? OPTIONS_IN_BUILD_FILE
+            : file->kind == FILE_PYTHON ? OPTIONS_IN_PYTHON
+                                        : OPTIONS_IN_C};
+        if (given.source && given.source->length <= MAX_EVIDENCE_BYTES)
+            g_array_append_val(sources, given);
+    }
+    g_ptr_array_unref(files);
+}
+
 static KnownProject *project_of(Inference *inference, const Input *input) {
     Index *index = indexes_find(inference->indexes, input);
     KnownProject *project = g_hash_table_lookup(inference->projects, index);
@@ -51,21 +66,20 @@ static KnownProject *project_of(Inference *inference, const Input *input) {
         return project;
     Arena *arena = inference->arena;
     GArray *sources = arena_array(arena, sizeof(EvidenceSource));
-    g_autoptr(GPtrArray) files = index_search(index, SEARCH_BUILD_CLUES, name_hash_of(INDEX_CLUE));
-    for (unsigned i = 0; i < files->len; i++) {
-        const IndexedFile *file = files->pdata[i];
-        const EvidenceSource given = {source_load(arena, file->path, NULL),
-                                      file->kind == FILE_BUILD    ? OPTIONS_IN_BUILD_FILE
-                                      : file->kind == FILE_PYTHON ? OPTIONS_IN_PYTHON
-                                                                  : OPTIONS_IN_C};
-        if (given.source && given.source->length <= MAX_EVIDENCE_BYTES)
-            g_array_append_val(sources, given);
-    }
+    g_autoptr(GHashTable) read = g_hash_table_new(NULL, NULL);
+    add_sources(arena, index_search(index, SEARCH_BUILD_CLUES, name_hash_of(INDEX_CLUE)), read, sources);
+    GHashTable *option_macros = arena_hash_table(arena, g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < sources->len; i++)
+        if (g_array_index(sources, EvidenceSource, i).syntax == OPTIONS_IN_C)
+            option_macros_add(arena, g_array_index(sources, EvidenceSource, i).source, option_macros);
+    g_autofree const char **macros = (const char **)g_hash_table_get_keys_as_array(option_macros, NULL);
+    for (const char **macro = macros; *macro; macro++)
+        add_sources(arena, index_search(index, SEARCH_CODE, name_hash_of(*macro)), read, sources);
     g_array_sort(sources, compare_sources); // The index's order follows the inputs.
     project = ARENA_NEW(arena, KnownProject);
-    *project =
-        (KnownProject){.inference = inference,
-                       .text = {sources, index_paths(index, FILE_KERNEL), index_paths(index, FILE_HEADER)}};
+    *project = (KnownProject){
+        .inference = inference,
+        .text = {sources, index_paths(index, FILE_KERNEL), index_paths(index, FILE_HEADER), option_macros}};
     g_hash_table_insert(inference->projects, index, project);
     return project;
 }

@@ -271,3 +271,32 @@ def test_a_file_that_is_named_alone_is_checked_where_it_is_included(clcheck):
     }
     report = check(clcheck, files)
     assert [(f["rule"], f["file"]) for f in report["findings"]] == [("data-race", "parts/body-1.cl")]
+
+
+def test_a_macro_that_makes_options_names_them(clcheck):
+    files = {
+        "k.cl": RACY.replace("v[get_global_id(0)] =", "const PLACE i = 0; v[get_global_id(0) + i] ="),
+        "options.h": '#define OPTION(name, value) \\\n    " -D " #name "=" + text(value)\n',
+        "host.cpp": "auto options = OPTION(ITEM, type) + OPTION(PLACE, other);\n",
+    }
+    assert rules(check(clcheck, files)) == ["data-race"]
+
+
+def test_a_macro_that_an_error_asks_for_gets_a_value_that_fits(clcheck):
+    asks = "".join(f"#ifndef {name}\n#error\n#endif\n" for name in ("INDEX", "TEAM", "WAVE"))
+    source = (
+        asks
+        + "#if TEAM > WAVE\n#error\n#endif\n"
+        + MIRROR.replace("slot[get_local_id", "slot[(INDEX)get_local_id")
+    )
+    assert flags_of(check(clcheck, {"k.cl": source})) == ["-DINDEX=int -DTEAM=16 -DWAVE=64"]
+
+
+def test_a_pasted_name_may_spell_its_own_macro(clcheck):
+    head = '#include "./pasting.h"\n#define ITEM4 JOIN(ITEM, 4)\n'
+    files = {
+        "cl/k.cl": head + RACY.replace("ITEM", "ITEM4"),
+        "pasting.h": "#define J(a, b) a##b\n#define JOIN(a, b) J(a, b)\n",
+        "Makefile": "F = -DITEM=$(T)\n",
+    }
+    assert flags_of(check(clcheck, files)) == ["-I. -DITEM=float"]

@@ -178,8 +178,10 @@ def test_a_finding_in_a_header_is_reported_once(clcheck):
 def test_a_kernel_file_may_lean_on_the_file_that_includes_it(clcheck):
     clcheck.write("body.cl", CORRECT.replace("int", "REAL"))
     clcheck.write("main.cl", '#define REAL float\n#include "body.cl"\n')
-    assert clcheck("body.cl").returncode == 1
+    assert clcheck("body.cl").returncode == 0
     assert clcheck(".").returncode == 0
+    (clcheck.folder / "main.cl").unlink()
+    assert clcheck("body.cl").returncode == 1
 
 
 BUILDING_HOST = """\
