@@ -43,3 +43,14 @@ kernel void row_for_each_wave(global const float *in, global float *out) { // ex
     if (get_sub_group_local_id() == 0)
         out[row] = sum;
 }
+
+// Only a group of one wave fits the tile.
+kernel void tile_of_one_wave(global const float *in, global float *out, int count) {
+    local float tile[64];
+    const size_t lane = get_local_id(0);
+    for (int i = 0; i < count; i++) {
+        tile[lane % 4 * 16 + lane / 4] = in[get_global_id(0) * count + i]; // expect: missing-barrier
+        sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+        out[get_global_id(0)] += tile[0];
+    }
+}

@@ -20,6 +20,7 @@ GROUP kernel void first_lane(global const int *in, global int *out) { // expect-
 GROUP kernel void bare_barrier(global int *out) { // expect-verdict: unknown
     local int tile[64];
     tile[get_local_id(0)] = 1;
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
     __builtin_amdgcn_s_barrier();
     out[get_global_id(0)] = tile[63 - get_local_id(0)];
 }

@@ -54,3 +54,14 @@ def test_a_finding_stays_when_no_run_can_be_made(clcheck):
     clcheck.write("k.cl", HIDDEN.replace("int mode", "int mode, read_only image1d_buffer_t image"))
     assert only_finding(clcheck.json("--confirm", "k.cl"), "data-race")["confirmation"] == "not-run"
     assert "image1d_buffer_t" in clcheck("--confirm", "k.cl").stderr
+
+
+def test_a_kernel_with_assembly_is_not_instrumented(clcheck):
+    clcheck.write(
+        "k.cl",
+        'kernel void k(global uint *out) { uint x = 0; __asm__("" : "+r"(x)); out[0] = x + get_global_id(0); }',
+    )
+    report = clcheck.json("--confirm", "k.cl")
+    findings = {finding["rule"]: finding for finding in report["findings"]}
+    assert findings["data-race"]["confirmation"] == "not-run"
+    assert "inline assembly" in findings["not-checked"]["message"]

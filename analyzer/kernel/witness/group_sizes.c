@@ -182,6 +182,9 @@ static GArray *sizes_with_sub_groups(Arena *arena, const LaunchConstraints *cons
         for (uint32_t width = 1; width <= LARGEST_GROUP; width *= 2)
             if (named[i] & width)
                 add_sub_groups(&list, constraints, width, width > WARP ? 2 : SEVERAL_SUB_GROUPS, true);
+    // Where every sub-group is wide, one of them is a usual group.
+    if (sub_group_size_near(constraints->sub_group_choices, narrow) > WARP)
+        add_sub_groups(&list, constraints, narrow, 1, true);
     add_sub_groups(&list, constraints, 2 * WARP, 2, true);
     add_sub_groups(&list, constraints, narrow, 2 * SEVERAL_SUB_GROUPS, true);
     for (uint32_t count = SEVERAL_SUB_GROUPS; count > 0; count /= 2)
