@@ -36,7 +36,8 @@ const Expr *builtin_store_target(const Expr *call);
 
 // An asynchronous copy moves planes of lines of elements. These are the positions of its arguments, with
 // NO_OPERAND where it has none: a count is then 1, and one line or plane follows the last without a gap.
-enum { NO_OPERAND = 0, COPY_ELEMENTS = 0, COPY_LINES, COPY_PLANES, COPY_LEVELS };
+enum { NO_OPERAND };
+enum { COPY_ELEMENTS, COPY_LINES, COPY_PLANES, COPY_LEVELS };
 typedef struct {
     unsigned pointer, offset; // Offsets and strides count elements.
     unsigned strides[COPY_LEVELS];

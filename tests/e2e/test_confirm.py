@@ -59,7 +59,8 @@ def test_a_finding_stays_when_no_run_can_be_made(clcheck):
 def test_a_kernel_with_assembly_is_not_instrumented(clcheck):
     clcheck.write(
         "k.cl",
-        'kernel void k(global uint *out) { uint x = 0; __asm__("" : "+r"(x)); out[0] = x + get_global_id(0); }',
+        'kernel void k(global uint *out) { uint x = 0; __asm__("" : "+r"(x));'
+        "out[0] = x + get_global_id(0); }",
     )
     report = clcheck.json("--confirm", "k.cl")
     findings = {finding["rule"]: finding for finding in report["findings"]}
