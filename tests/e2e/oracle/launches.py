@@ -34,6 +34,10 @@ ALWAYS_KEPT = {
     "an atomic counter does not wrap",
     "nothing else writes the buffers while the kernel runs",
     "work-items fill the sub-groups in the order of their linear local ids",
+    # No generated kernel has blocks, guessed macros or a vendor's target.
+    "a sub-group that reads or writes a block is not a partial one",
+    "macros whose values were guessed have those of the kernel's builds",
+    "sub-groups have a size that the target has",
 }
 
 
