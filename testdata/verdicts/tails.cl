@@ -68,3 +68,17 @@ kernel void planes_overlap(global float *out, int size0, int size1, int size2, i
         return;
     first[4 * area] = y; // expect: data-race
 }
+
+kernel void planes_by_loop(global float *out, int w, int h, int planes) { // expect-verdict: conditional
+    const int x = get_global_id(0) % w, first = get_global_id(0) / w * 16;
+    const int y = get_global_id(1) % h, batch = get_global_id(1) / h;
+    for (int i = 0; i < min(planes - first, 16); i++)
+        out[((batch * planes + first + i) * h + y) * w + x] += 1;
+}
+
+kernel void loop_passes_its_block(global float *out, int w, int h, int planes) { // expect-verdict: unknown
+    const int x = get_global_id(0) % w, first = get_global_id(0) / w * 16;
+    const int y = get_global_id(1) % h, batch = get_global_id(1) / h;
+    for (int i = 0; i < min(planes - first, 17); i++)
+        out[((batch * planes + first + i) * h + y) * w + x] += 1;
+}

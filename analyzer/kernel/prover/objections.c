@@ -366,14 +366,19 @@ static bool makes_local_id_idle(const ConditionJudge *judge, const Query *query)
 }
 
 // An argument that shifts or scales an address does not mend it by being 0 or 1.
-static bool makes_argument_idle(const ConditionJudge *judge, const Query *query G_GNUC_UNUSED) {
+static bool makes_argument_idle(const ConditionJudge *judge, const Query *query) {
     g_autoptr(SymbolSet) used = symbol_set_new();
     const GPtrArray *chosen = judge->context->preconditions;
     for (unsigned i = 0; i < chosen->len; i++)
         symbol_set_add_cond(used, ((const Precondition *)chosen->pdata[i])->cond);
     for (unsigned i = 0; i < used->symbols->len; i++) {
         const Symbol *symbol = used->symbols->pdata[i];
-        if (symbol->kind == SYMBOL_PARAMETER && is_ruled_out(judge, passes(judge, symbol->term, 1)))
+        if (symbol->kind != SYMBOL_PARAMETER)
+            continue;
+        // `h * pad <= 0` allows any pad, but only where h lets no work-item through.
+        const Cond *is_used = passes(judge, symbol->term, 1);
+        if (is_ruled_out(judge, is_used) ||
+            is_ruled_out(judge, cond_and(judge->context->logic, is_used, query->events[0]->guard)))
             return true;
     }
     return false;

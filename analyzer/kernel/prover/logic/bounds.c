@@ -1,6 +1,7 @@
 #include "analyzer/kernel/prover/logic/bounds.h"
 
 #include "analyzer/kernel/prover/logic/operations.h"
+#include "analyzer/kernel/prover/logic/rewrite.h"
 
 // Facts may bound one another in a circle. A rank-5 index nests its divisions four deep.
 enum { MAX_NESTING = 6 };
@@ -44,6 +45,15 @@ static const Term *without_product(Logic *logic, const Term *term, const Symbol 
     return term_sub(logic, term, term_mul(logic, multiple, term_sub(logic, whole, x)));
 }
 
+// In `(w + pad) * (i / w) + i % w`, the two are better left as the digits that they are.
+static bool hides_remainder(Logic *logic, const Term *folded, const Symbol *quotient) {
+    const Symbol *remainder =
+        term_as_symbol(term_remainder(logic, (Rounding)quotient->tag, quotient->args[0], quotient->args[1]));
+    const Term *zero = term_constant(logic, 0);
+    return remainder && term_divide(logic, folded, symbol_monomial(quotient), NULL) != zero &&
+           !term_mentions(folded, remainder);
+}
+
 const Term *term_fold_divisions(Logic *logic, const Term *term, const Cond **premise) {
     // The last quotient of a chain has the others in its dividend, so it goes first.
     const Symbol *deepest = NULL;
@@ -55,7 +65,8 @@ const Term *term_fold_divisions(Logic *logic, const Term *term, const Cond **pre
                 (deepest && deepest->depth >= factor->depth))
                 continue;
             const Term *folded = without_product(logic, term, factor);
-            if (folded->count < term->count && folded->depth <= term->depth) {
+            if (folded->count < term->count && folded->depth <= term->depth &&
+                !hides_remainder(logic, folded, factor)) {
                 deepest = factor;
                 shorter = folded;
             }
@@ -207,13 +218,18 @@ static const Term *upper_bound(const Bounder *bounder, const Term *term, unsigne
 }
 
 // Notes that `term` is not negative. What a minimum reaches, both of its operands do.
-static void add_likely(Logic *logic, const Term *term, GPtrArray *likely) {
+static void add_likely(Logic *logic, const Term *term, GPtrArray *likely, unsigned nesting) {
     const Cond *premise = cond_true;
     g_ptr_array_add(likely, (void *)cond_non_negative(logic, term_fold_divisions(logic, term, &premise)));
-    const Symbol *least = term_sole_symbol(term);
-    for (unsigned i = 0; least && least->kind == SYMBOL_MINIMUM && term->addends[0].coefficient == 1 && i < 2;
-         i++)
-        add_likely(logic, term_offset(logic, least->args[i], term->constant), likely);
+    for (unsigned i = 0; i < term->count && nesting < MAX_NESTING; i++) {
+        const Symbol *least = term_as_symbol(addend_term(logic, term->addends[i]));
+        if (!least || least->kind != SYMBOL_MINIMUM || !varies(least->depends))
+            continue;
+        for (unsigned j = 0; j < 2; j++)
+            add_likely(logic, term_add(logic, term_sub(logic, term, least->term), least->args[j]), likely,
+                       nesting + 1);
+        return;
+    }
 }
 
 const Term *guess_upper_bound(Logic *logic, const GPtrArray *facts, const Term *term) {
@@ -224,11 +240,11 @@ const Term *guess_upper_bound(Logic *logic, const GPtrArray *facts, const Term *
         if (fact->kind == COND_OR && varies(fact->left->depends) != varies(fact->right->depends))
             cond_flatten(varies(fact->left->depends) ? fact->left : fact->right, COND_AND, likely);
         else if (fact->kind == COND_NON_NEGATIVE && varies(fact->depends))
-            add_likely(logic, fact->term, likely);
+            add_likely(logic, fact->term, likely, 0);
         // `n - 4 * x == 3` picks a tail. An equation between ids alone bounds neither of them.
         else if (fact->kind == COND_ZERO && varies(fact->depends) && fact->depends & ON_LAUNCH)
             for (int sign = -1; sign <= 1; sign += 2)
-                add_likely(logic, term_scale(logic, fact->term, sign), likely);
+                add_likely(logic, term_scale(logic, fact->term, sign), likely, 0);
     }
     return upper_bound(&(Bounder){logic, likely}, term, 0);
 }

@@ -7,6 +7,8 @@
 
 // Few tensors have a higher rank, and the orders of more axes are too many to search.
 enum { MAX_AXES = 6 };
+// A padded stride such as `left + w + right` is at first an axis for each addend.
+enum { MAX_UNITS = 3 * MAX_AXES };
 // The tracer counts the versions of an argument from 0, and never gets this far.
 enum { SIGN_VERSION_BIT = 30 };
 
@@ -30,7 +32,7 @@ typedef struct {
     SymbolSet *guarded; // In READING_GUARDED: what the facts have in addends that vary.
     bool has_tails;     // In READING_TAILS: the axes or their bounds may differ from the plain ones.
 
-    Axis inner, axes[MAX_AXES];
+    Axis inner, axes[MAX_UNITS];
     unsigned count;
 } DigitSum;
 
@@ -194,7 +196,7 @@ static Axis *axis_for(DigitSum *sum, Addend addend) {
             best = !best || axis->unit->degree > best->unit->degree ? axis : best;
     if (best || !unit || joins_an_axis)
         return best ? best : &sum->inner;
-    if (sum->count == MAX_AXES)
+    if (sum->count == MAX_UNITS)
         return NULL;
     sum->axes[sum->count] =
         (Axis){.unit = unit, .stride = term_monomial(logic, unit), .digit = term_constant(logic, 0)};
@@ -304,12 +306,13 @@ static bool split_into_axes(DigitSum *sum) {
     }
     if (sum->reading == READING_TAILS && !sum->has_tails)
         return false;
-    for (unsigned i = sum->count; i-- > 0;) {
+    for (unsigned i = sum->count; i-- > 0;)
         if (sum->axes[i].digit == term_constant(logic, 0))
             sum->axes[i] = sum->axes[--sum->count];
-        else
-            bound_axis(sum, &sum->axes[i]);
-    }
+    if (sum->count > MAX_AXES)
+        return false;
+    for (unsigned i = sum->count; i-- > 0;)
+        bound_axis(sum, &sum->axes[i]);
     bound_axis(sum, &sum->inner);
 
     for (unsigned i = 0; i < sum->count; i++) {
@@ -332,12 +335,13 @@ static const Cond *leaves_room(const DigitSum *sum, const Axis *axis, const Axis
     Logic *logic = sum->logic;
     const Term *stride = axis->stride, *outer_stride = outer->stride;
     // A stride that leaves room is positive, so it can be cancelled.
-    if (stride->count == 1 && stride->constant == 0 && stride->addends[0].coefficient > 0) {
-        const Term *rest = NULL,
-                   *ratio = term_divide(logic, outer_stride, stride->addends[0].monomial, &rest);
-        if (rest == term_constant(logic, 0)) {
+    const int64_t scale = greatest_common_divisor(term_content(stride), stride->constant);
+    for (unsigned i = 0; i < stride->count; i++) {
+        const Term *factor = term_reduce(logic, stride, scale, stride->constant / scale);
+        const Term *ratio = term_divide(logic, outer_stride, stride->addends[i].monomial, NULL);
+        if (term_mul(logic, factor, ratio) == outer_stride) {
             outer_stride = ratio;
-            stride = term_constant(logic, stride->addends[0].coefficient);
+            stride = term_constant(logic, scale);
         }
     }
     const Term *above = term_mul(logic, stride, axis->counts[0]);
