@@ -187,6 +187,10 @@ static void read_host(OptionReader *reader) {
         append_contents(g_string_truncate(text, 0), token);
         while (is_string(lex_next(token)))
             append_contents(text, token = lex_next(token));
+        // A list may have the option and its macro as two items.
+        if (g_str_equal(text->str, "-D") && token_is(lex_next(token), ",") &&
+            is_string(lex_next(lex_next(token))))
+            append_contents(text, token = lex_next(lex_next(token)));
         note_argument(reader, text->str, before);
         // What a program in a string defines is its own.
         if (!strstr(text->str, "get_global_id") && !strstr(text->str, "get_local_id"))

@@ -220,21 +220,14 @@ static gboolean is_built_from(const void *build, const void *text) {
     return source && strstr(source->text, text);
 }
 
-// It has places that are yet to be filled in: `@N@`, `${N}`, `$N`, `%(n)d` or `{{n}}`.
-static bool is_template(const char *text) {
-    return g_regex_match_simple(
-        "(//.*|/\\*(?s:.*?)\\*/|\".*\")(*SKIP)(*FAIL)|@\\w+@|\\$[{\\w]|%\\(\\w+\\)[sdf]\\b|\\{\\{ *[A-Za-z_]\\w* *\\}\\}",
-        text, G_REGEX_RAW, 0);
-}
-
 const GPtrArray *builds_all(Builds *builds) {
     GPtrArray *all = arena_ptr_array(builds->arena);
     g_ptr_array_extend(all, builds->from_hosts, NULL, NULL);
     for (unsigned i = 0; i < builds->escaped->len && !builds_are_full(builds); i++) {
         const Source *source = builds->escaped->pdata[i];
         // Metal has `kernel void` too, and its attributes tell it apart.
-        if (source->piece_count > 0 && seems_to_hold_kernel(source->text) && !is_template(source->text) &&
-            !strstr(source->text, "[[") &&
+        if (source->piece_count > 0 && seems_to_hold_kernel(source->text) &&
+            !source_is_template(source->text) && !strstr(source->text, "[[") &&
             !g_ptr_array_find_with_equal_func(all, source->text, is_built_from, NULL))
             g_ptr_array_add(
                 all, (Build *)compile_alone(builds, source, NULL,

@@ -56,3 +56,9 @@ bool source_is_buildable(const Text *text) {
     g_autoptr(Arena) scratch = arena_new();
     return source_holes_to_macros(scratch, text, arena_ptr_array(scratch));
 }
+
+bool source_is_template(const char *text) {
+    return g_regex_match_simple(
+        "(//.*|/\\*(?s:.*?)\\*/|\".*\"|=\\s*\\{\\{)(*SKIP)(*FAIL)|@\\w+@|\\$[{\\w]|%\\(\\w+\\)[sdf]\\b|\\{\\{ *[A-Za-z_]\\w* *\\}\\}",
+        text, G_REGEX_RAW, 0);
+}

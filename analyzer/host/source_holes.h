@@ -9,3 +9,5 @@
 const Text *source_holes_to_macros(Arena *arena, const Text *text, GPtrArray *macros);
 // Whether it has no holes, or only such ones.
 bool source_is_buildable(const Text *text);
+// Whether it has places that are yet to be filled in: `@N@`, `${N}`, `$N`, `%(n)d` or `{{n}}`.
+bool source_is_template(const char *text);

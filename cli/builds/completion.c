@@ -1,4 +1,5 @@
 #include "cli/builds/completion.h"
+#include "analyzer/host/source_holes.h"
 
 #include "analyzer/builds/unknowns.h"
 #include "cli/builds/listed_builds.h"
@@ -15,9 +16,9 @@ static bool defines_macros(const char *const *flags) {
 }
 
 // No option stands in for text that is not known, so the errors that it may mend are still not reported.
-static const char *const *beyond_inference(const char *const *unknowns) {
+static const char *const *beyond_inference(const Source *source, const char *const *unknowns) {
     static const char *const edits[] = {UNKNOWN_EDITS, NULL}, *const prelude[] = {UNKNOWN_PRELUDE, NULL};
-    if (unknowns && g_strv_contains(unknowns, UNKNOWN_EDITS))
+    if ((unknowns && g_strv_contains(unknowns, UNKNOWN_EDITS)) || source_is_template(source->text))
         return edits;
     return unknowns && g_strv_contains(unknowns, UNKNOWN_PRELUDE) ? prelude : NULL;
 }
@@ -30,7 +31,7 @@ static InferredCheck complete_build(const Job *job, KnownBuild *known) {
                            .unknowns = unknowns};
     if (!may_infer(job->options) || (unknowns && (!*unknowns || g_strv_contains(unknowns, UNKNOWN_TEXT))))
         return check;
-    check.unknowns = beyond_inference(unknowns);
+    check.unknowns = beyond_inference(known->source, unknowns);
     Inference *inference = job->context->inference;
     BuildRequest request = {
         .path = known->source->path,

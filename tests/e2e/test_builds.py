@@ -39,6 +39,7 @@ def flags_of(report):
         ("host.c", 'void f() { build("k.cl", "-DTEAM=32 -DUNUSED=1"); }', "-DTEAM=32"),
         ("host.c", 'void f() { load("k.cl", "#define TEAM 32\\n"); }', "-DTEAM=32"),
         ("host.c", 'void f(int n) { sprintf(o, "-DTEAM=%d", n); load("k.cl", o); }', "-DTEAM=16"),
+        ("host.py", "load('k.cl', ['-D', 'TEAM=32'])\n", "-DTEAM=32"),
         ("host.py", "load('k.cl', [f'-DTEAM={team}'])\n", "-DTEAM=16"),
         ("host.cpp", 'auto d(string k) { return "-D" + k + "=1"; }\nauto o = d("TEAM");', "-DTEAM=16"),
         ("sizes.cl", "#define TEAM 32\n", "-include sizes.cl"),

@@ -135,6 +135,14 @@ def test_a_run_time_value_may_have_any_name_and_serves_the_kernels_that_are_left
     assert (rules(report), verdicts(report)) == ([], {"k": "safe", "extra": "safe"})
 
 
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [("${N}", "not-checked"), ("@N@", "not-checked"), ("1; int a[1][1] = {{nil}}", "compile-error")],
+)
+def test_a_template_is_not_blamed_for_what_is_yet_to_be_filled_in(clcheck, value, expected):
+    assert rules(check(clcheck, FILL.replace("VALUE", value), "options = given;")) == [expected]
+
+
 def test_text_that_is_not_known_may_declare_what_a_file_lacks(clcheck):
     setup = 'sprintf(text, "%s\\n%s", given, source); source = text;'
     assert rules(check(clcheck, FILL.replace("VALUE", "helper()"), setup)) == ["not-checked"]
