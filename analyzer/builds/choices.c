@@ -1,6 +1,7 @@
 #include "analyzer/builds/choices.h"
 
 #include "analyzer/builds/unknowns.h"
+#include "analyzer/core/spelling.h"
 #include "analyzer/targets/target.h"
 
 // Each costs a parse, and the best few differ the most.
@@ -164,6 +165,24 @@ static const RankedGroup *group_naming(const BuildSearch *search, const char *na
     return NULL;
 }
 
+// Whether it is close to a name that the program defines, or that the project gives to a compiler.
+static bool seems_misspelt(const BuildSearch *search, const ProgramText *program, const char *name) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, true);
+    for (unsigned i = 0; i < program->files->len; i++) {
+        g_autofree void **defined =
+            g_hash_table_get_keys_as_array(((const KernelText *)program->files->pdata[i])->definitions, NULL);
+        for (void **other = defined; *other; other++)
+            g_ptr_array_add(names, *other);
+    }
+    const GArray *groups = evidence_groups(evidence_of(search));
+    for (unsigned i = 0; i < groups->len; i++) {
+        const GArray *options = g_array_index(groups, RankedGroup, i).group->options;
+        for (unsigned j = 0; j < options->len; j++)
+            g_ptr_array_add(names, (char *)g_array_index(options, MacroOption, j).name);
+    }
+    return spelling_nearest(name, (const char *const *)names->pdata);
+}
+
 // Why `name` is taken for a macro of the build, or NULL.
 static const char *why_build_macro(const BuildSearch *search, const ProgramText *program, const char *name) {
     if (is_given(search, name) || (is_reserved(name) && !is_unknown(search, name)))
@@ -175,8 +194,13 @@ static const char *why_build_macro(const BuildSearch *search, const ProgramText 
     if (loc.source)
         return arena_printf(search->scope->arena, "guessed; %s names it", place_text(search, loc));
     // What the text defines under a condition is for that condition to give.
-    return program_text_tests(program, name) && !program_text_defines(program, name)
-               ? "guessed; an `#if` tests it"
+    if (program_text_defines(program, name))
+        return NULL;
+    if (program_text_tests(program, name))
+        return "guessed; an `#if` tests it";
+    return is_unknown(search, UNKNOWN_ANYTHING) && !strpbrk(name, G_CSET_a_2_z) &&
+                   !seems_misspelt(search, program, name)
+               ? "guessed; the host's options are not known"
                : NULL;
 }
 

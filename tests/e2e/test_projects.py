@@ -136,8 +136,9 @@ def test_a_broken_directive_in_a_string_fails(clcheck):
 def test_nothing_rests_on_an_unknown_option(clcheck, options, default):
     clcheck.write("k.cl", RACY.replace("SIZE", "8").replace("flip", "fixed") + default + RACY)
     write_host(clcheck, f'char text[99], *options = text;\n{options}\nmake(slurp("k.cl"), options, "flip");')
-    assert found(clcheck, ".") == [("missing-barrier", "k.cl", 4)]
-    assert verdicts(clcheck, ".") == {"fixed": "faulty", "flip": "unknown"}
+    assert found(clcheck, ".", "--no-infer") == [("missing-barrier", "k.cl", 4)]
+    assert verdicts(clcheck, ".", "--no-infer") == {"fixed": "faulty", "flip": "unknown"}
+    assert {rule for rule, _, _ in found(clcheck, ".")} == {"missing-barrier"}
     assert verdicts(clcheck, ".", "-DSIZE=8") == {"fixed": "faulty", "flip": "faulty"}
 
 
