@@ -239,7 +239,7 @@ static bool keeps_default_version(const Compilation *compilation, Parse *parse) 
 
 static Unit *compile_opencl(const Compilation *compilation) {
     static const unsigned later_versions[] = {OPENCL_2_0, OPENCL_3_0};
-    const Target *target = NULL, *other = NULL;
+    const Target *target = NULL;
     const unsigned asked = compilation->version ? compilation->version : DEFAULT_VERSION;
     g_autoptr(Parse) parse = parse_for_best_target(compilation, asked, &target, compilation->error);
     if (!parse)
@@ -247,12 +247,11 @@ static Unit *compile_opencl(const Compilation *compilation) {
     unsigned version = asked, suggested = 0;
     for (size_t i = 0;
          i < G_N_ELEMENTS(later_versions) && !compilation->version && !suggested && error_count(parse); i++) {
-        g_autoptr(Parse) later = parse_for_best_target(compilation, later_versions[i], &other, NULL);
+        g_autoptr(Parse) later = parse_opencl(compilation, target, later_versions[i], NULL);
         if (version == asked && keeps_default_version(compilation, parse)) {
             suggested = later && !error_count(later) ? later_versions[i] : 0;
         } else if (prefer(&parse, g_steal_pointer(&later), error_count(parse))) {
             version = later_versions[i];
-            target = other;
         }
     }
 
