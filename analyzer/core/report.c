@@ -167,3 +167,22 @@ const char *verdict_name(Verdict verdict) {
                                         [VERDICT_FAULTY] = "faulty"};
     return names[verdict];
 }
+
+bool report_has_alarm_in(const Report *report, const char *kernel) {
+    for (unsigned i = 0; i < report->findings->len; i++) {
+        const Finding *finding = report->findings->pdata[i];
+        if (g_strcmp0(finding->kernel, kernel) == 0 && finding->severity != SEVERITY_NOTE)
+            return true;
+    }
+    return false;
+}
+
+void report_withdraw_faults(Report *report, const char *reason) {
+    for (unsigned i = 0; i < report->kernels->len; i++) {
+        KernelResult *kernel = report->kernels->pdata[i];
+        if (kernel->verdict == VERDICT_FAULTY && !report_has_alarm_in(report, kernel->name)) {
+            kernel->verdict = VERDICT_UNKNOWN;
+            kernel->reason = arena_strdup(report->arena, reason);
+        }
+    }
+}

@@ -46,7 +46,8 @@ typedef struct {
     Confirmation confirmation;
     uint64_t repeats;       // How often a host made the same fault again. It stays in this process.
     const Witness *witness; // NULL, or valid as long as the file's arena. It stays in this process.
-    GArray *proposals;      // Of Proposal, or NULL. These two stay in this process too.
+    unsigned chosen_args;   // How many numbers among its arguments bear on the fault.
+    GArray *proposals;      // Of Proposal, or NULL. These three stay in this process too.
     GArray *fix;            // Of Replacement: its share of the checked edits that mend its kernel; or NULL.
     const Gap *gap;         // Of a `not-checked` that is made when all the jobs are done; or NULL.
     unsigned calls;         // How many calls of a host have that gap here.
@@ -134,3 +135,8 @@ bool verdict_is_worse(Verdict verdict, Verdict than);
 const char *severity_name(Severity severity);
 const char *confirmation_name(Confirmation confirmation);
 const char *verdict_name(Verdict verdict);
+
+// Whether the kernel has a finding that is more than a note.
+bool report_has_alarm_in(const Report *report, const char *kernel);
+// Makes `unknown` each `faulty` kernel that has none left.
+void report_withdraw_faults(Report *report, const char *reason);

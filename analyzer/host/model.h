@@ -20,8 +20,8 @@ void host_model_watch(HostModel *model, HostWatcher watcher, void *data);
 void host_model_watch_memoized(HostModel *model, HostWatcher watcher, void *data);
 void host_model_apply(HostModel *model, const ApiEvent *event);
 
-// Says that the event being watched is at fault. It counts as made, but nothing more is concluded from it.
-void host_model_mark_faulty(HostModel *model);
+// An event that is at fault counts as made, but nothing more is concluded from it.
+void host_model_set_faulty(HostModel *model, bool is_faulty);
 // Whether an earlier watcher has said so.
 bool host_model_is_faulty(const HostModel *model);
 
@@ -41,8 +41,8 @@ const HostObject *host_model_operand(const HostModel *model, const ApiEvent *eve
 // Whether it was released, and an extension's function may have put an object at its address that can be used
 // as a `kind`. OBJECT_NONE stands for a use as a kernel's argument.
 bool host_model_may_be_replaced(const HostModel *model, const HostObject *object, ObjectKind kind);
-// Gives, call by call, sets of Signature, and then NULL. The call being watched is at some time made on one of
-// each set, so it is wrong if it is for all of a set. A set may be empty. `*cursor` starts at 0.
+// Gives, call by call, sets of Signature, and then NULL. The call being watched is at some time made on one
+// of each set, so it is wrong if it is for all of a set. A set may be empty. `*cursor` starts at 0.
 const GPtrArray *host_model_candidates(const HostModel *model, const HostObject *kernel, unsigned *cursor);
 // For a kernel that is being settled: whether no call in the program sets this argument of it.
 bool host_model_never_sets(const HostModel *model, const HostObject *kernel, unsigned index);

@@ -59,26 +59,6 @@ static bool has_fault(const Report *report, const Finding *finding) {
     return false;
 }
 
-static bool has_findings_in(const Report *report, const char *kernel) {
-    for (unsigned i = 0; i < report->findings->len; i++) {
-        const Finding *finding = report->findings->pdata[i];
-        if (g_strcmp0(finding->kernel, kernel) == 0 && finding->severity != SEVERITY_NOTE)
-            return true;
-    }
-    return false;
-}
-
-// The verdict of a kernel whose findings have all been dropped.
-static void withdraw_faults(Report *report, const char *reason) {
-    for (unsigned i = 0; i < report->kernels->len; i++) {
-        KernelResult *kernel = report->kernels->pdata[i];
-        if (kernel->verdict == VERDICT_FAULTY && !has_findings_in(report, kernel->name)) {
-            kernel->verdict = VERDICT_UNKNOWN;
-            kernel->reason = arena_strdup(report->arena, reason);
-        }
-    }
-}
-
 static bool find_offset(const Source *file, const Position *position, uint32_t *offset) {
     if (!file || !g_str_equal(file->path, position->file) || position->line == 0 ||
         position->line > file->line_count)
@@ -357,9 +337,42 @@ static void try_valuation(const BuildChecker *checker, const CheckedBuild *check
         retain_items(checked->report->findings, holds_for_valuation,
                      &(ValuationFilter){kernel->name, other, valuation->is_for_memory});
         KernelResult *result = report_kernel(checked->report, original->name, original->loc);
-        if (result->verdict == VERDICT_FAULTY && !has_findings_in(checked->report, kernel->name) &&
-            !has_findings_in(other, kernel->name))
+        if (result->verdict == VERDICT_FAULTY && !report_has_alarm_in(checked->report, kernel->name) &&
+            !report_has_alarm_in(other, kernel->name))
             *result = *report_kernel(other, kernel->name, kernel->loc);
+    }
+}
+
+// Such as a division by zero, where a constant is worked out from a guess.
+static bool is_warned_of_too(const void *item, void *data) {
+    const Finding *finding = item;
+    const Unit *unit = data;
+    if (!g_str_equal(finding->rule, "compiler-warning"))
+        return true;
+    g_autoptr(Report) scratch = report_new();
+    for (unsigned i = 0; i < unit->diagnostics->len; i++) {
+        const Position position = report_position(scratch, ((const Diagnostic *)unit->diagnostics->pdata[i])->loc);
+        if (position.line == finding->position.line && g_str_equal(position.file, finding->position.file))
+            return true;
+    }
+    return false;
+}
+
+static bool has_compiler_warning(const Report *report) {
+    for (unsigned i = 0; i < report->findings->len; i++)
+        if (g_str_equal(((const Finding *)report->findings->pdata[i])->rule, "compiler-warning"))
+            return true;
+    return false;
+}
+
+static void discount_warnings(const BuildChecker *checker, const CheckedBuild *checked) {
+    for (size_t i = 0; i < G_N_ELEMENTS(valuations) && *checked->build->guessed_numbers; i++) {
+        if (valuations[i].is_for_memory || !has_compiler_warning(checked->report))
+            continue;
+        const Unit *unit = inferred_load(checker->job, checker->check,
+                                         flags_with_values(checker->job->arena, checked, &valuations[i]), NULL);
+        if (unit && !unit->has_errors)
+            retain_items(checked->report->findings, is_warned_of_too, (Unit *)unit);
     }
 }
 
@@ -391,11 +404,13 @@ static void discount_guesses(const BuildChecker *checker, const CheckedBuild *ch
             assumption_bit(ASSUMES_GUESSED_MACROS);
     }
 
+    discount_warnings(checker, checked);
+
     const Unit *with_known_bodies = unit_without_dependent_parts(arena, unit, NULL, build->guessed_bodies);
     retain_items(report->findings, is_free_of_guesses, &(FindingFilter){checked, with_known_bodies});
     g_autofree char *numbers = g_strjoinv(" or ", (char **)build->guessed_numbers),
                     *bodies = g_strjoinv(" or ", (char **)build->guessed_bodies);
-    withdraw_faults(
+    report_withdraw_faults(
         report,
         arena_printf(arena, "it has a fault for some values of %s, which were guessed; give them with -D",
                      numbers));
@@ -559,7 +574,7 @@ bool inferred_check(const Job *job, const InferredCheck *check, GPtrArray *repor
         CheckedBuild *checked = &g_array_index(checker.checked, CheckedBuild, i);
         g_ptr_array_set_size(checked->report->findings, 0);
         g_ptr_array_extend(checked->report->findings, kept->pdata[i], NULL, NULL);
-        withdraw_faults(checked->report,
+        report_withdraw_faults(checked->report,
                         "it has a fault in only some of the builds that were inferred; give its own with -D");
         taken_arms_clear(&checked->arms);
     }

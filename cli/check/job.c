@@ -5,6 +5,7 @@
 #include "cli/findings/ignores.h"
 #include "cli/run.h"
 #include "rules/coverage/coverage.h"
+#include "cli/check/unread_hosts.h"
 
 bool job_pass_over(const Job *job, const char *reason, GError **error) {
     const char *path = job->input->path;
@@ -55,6 +56,8 @@ bool job_check_program(const Job *job, ProgramCheck check, BuildRecord build, Re
         analysed.kernels = arena_ptr_array(job->arena);
     const RuleFilter filter = selection_filter(&job->options->selection);
     const Unit *checked = rules_check_program(job->arena, &analysed, &filter, report);
+    if (job->input->host_cutoff && job->input->kind == FILE_KERNEL && !job->options->confirms)
+        unread_hosts_discount(report);
     if (!check.skips_text && !job->options->kernel)
         coverage_add_absent_kernels(report, check.unit, check.unknowns);
     for (unsigned i = 0; i < check.unit->applied->len; i++)

@@ -30,7 +30,7 @@ typedef struct Reported {
 // Consumes `key`. If the place is not new, it counts a repeat and gives NULL.
 static ReportedPlace *new_place(RuleContext *ctx, GByteArray *key) {
     if (ctx->model)
-        host_model_mark_faulty(ctx->model);
+        host_model_set_faulty(ctx->model, true);
     if (!ctx->reported) {
         GHashTable *places =
             g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);

@@ -141,6 +141,7 @@ static bool check_surplus_dimensions(const LaunchCall *call) {
         uint64_t size = 0;
         if (known & 1U << d || !event_item(call->event, ROLE_GLOBAL_SIZE, d, &size) || size <= 1)
             continue;
+        const bool was_faulty = host_model_is_faulty(call->model);
         rule_help(call->ctx,
                   report(call, ROLE_GLOBAL_SIZE,
                          "the global size is %" PRIu64
@@ -148,6 +149,8 @@ static bool check_surplus_dimensions(const LaunchCall *call) {
                          " times",
                          size, d, kernel->name, size),
                   "launch it only in the dimensions that it uses, with the number of elements as the size");
+        // The driver makes this launch, so no proof of the kernel may leave it out.
+        host_model_set_faulty(call->ctx->model, was_faulty);
         return true;
     }
     return false;

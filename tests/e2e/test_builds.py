@@ -131,6 +131,13 @@ def test_no_finding_rests_on_a_guessed_number(clcheck, body, found):
         assert "macros whose values were guessed have those of the kernel's builds" in kernel["assumptions"]
 
 
+@pytest.mark.parametrize(("divisor", "found"), [("N / 48", []), ("N - N", ["compiler-warning"])])
+def test_no_warning_rests_on_a_guessed_number(clcheck, divisor, found):
+    source = f"enum {{ PARTS = {divisor} }};\nkernel void k(global int *p) {{\np[get_global_id(0)] /= PARTS;\n}}\n"
+    report = check(clcheck, {"k.cl": source, "Makefile": "F = -DN=$(N)\n"}, "--select", "language")
+    assert rules(report) == found
+
+
 def test_a_guessed_body_gives_no_verdict(clcheck):
     source = "kernel void k(global int *p) { p[PLACE(0, get_global_id(0))] = get_global_id(0); }\n"
     report = check(

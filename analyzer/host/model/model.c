@@ -50,8 +50,8 @@ void host_model_watch_memoized(HostModel *model, HostWatcher watcher, void *data
     model->memoized_watch = (RegisteredWatcher){.see = watcher, .data = data};
 }
 
-void host_model_mark_faulty(HostModel *model) {
-    model->is_faulty = true;
+void host_model_set_faulty(HostModel *model, bool is_faulty) {
+    model->is_faulty = is_faulty;
 }
 
 bool host_model_is_faulty(const HostModel *model) {
