@@ -211,7 +211,8 @@ void fault_relate_launch(RuleContext *ctx, Finding *finding, const Fault *fault)
     rule_relate(ctx, finding, ctx->kernel->loc, "in a launch with %s", text->str);
     finding->witness = fault->witness;
     for (unsigned i = 0; fault->relevant_args && i < fault->witness->launch.arg_count; i++)
-        finding->chosen_args += fault->relevant_args[i] && type_is_number(type_lane(ctx->kernel->variables[i]->type));
+        finding->chosen_args +=
+            fault->relevant_args[i] && type_is_number(type_lane(ctx->kernel->variables[i]->type));
     witness_dump(ctx->kernel, fault, ctx->rule->id, text->str);
 }
 

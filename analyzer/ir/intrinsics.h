@@ -32,8 +32,8 @@ typedef enum {
     INTRINSIC_NONLOCAL,      // (name)
     INTRINSIC_GET_ATTRIBUTE, // (name, object)
     INTRINSIC_SET_ATTRIBUTE, // (name, object, value)
-    INTRINSIC_GET_ITEM,      // (object, key): with a third argument if a handler expects the key to be missing
-    INTRINSIC_SET_ITEM,      // (object, key, value)
+    INTRINSIC_GET_ITEM, // (object, key): with a third argument if a handler expects the key to be missing
+    INTRINSIC_SET_ITEM, // (object, key, value)
 
     INTRINSIC_UNARY,   // (operator, value)
     INTRINSIC_BINARY,  // (operator, left, right): comparisons too
@@ -47,11 +47,11 @@ typedef enum {
     INTRINSIC_ENTER,   // (manager): starts a `with`
     INTRINSIC_EXIT,    // (manager)
 
-    INTRINSIC_FUNCTION,   // (body, parameters...)
-    INTRINSIC_CLASS,      // (body, bases...)
-    INTRINSIC_IMPORT,     // (dotted name): it starts with dots if it is relative
+    INTRINSIC_FUNCTION,    // (body, parameters...)
+    INTRINSIC_CLASS,       // (body, bases...)
+    INTRINSIC_IMPORT,      // (dotted name): it starts with dots if it is relative
     INTRINSIC_IMPORT_FROM, // (name, module)
-    INTRINSIC_IMPORT_ALL, // (module)
+    INTRINSIC_IMPORT_ALL,  // (module)
 
     INTRINSIC_COUNT,
 } Intrinsic;

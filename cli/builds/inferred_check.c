@@ -351,7 +351,8 @@ static bool is_warned_of_too(const void *item, void *data) {
         return true;
     g_autoptr(Report) scratch = report_new();
     for (unsigned i = 0; i < unit->diagnostics->len; i++) {
-        const Position position = report_position(scratch, ((const Diagnostic *)unit->diagnostics->pdata[i])->loc);
+        const Position position =
+            report_position(scratch, ((const Diagnostic *)unit->diagnostics->pdata[i])->loc);
         if (position.line == finding->position.line && g_str_equal(position.file, finding->position.file))
             return true;
     }
@@ -369,8 +370,9 @@ static void discount_warnings(const BuildChecker *checker, const CheckedBuild *c
     for (size_t i = 0; i < G_N_ELEMENTS(valuations) && *checked->build->guessed_numbers; i++) {
         if (valuations[i].is_for_memory || !has_compiler_warning(checked->report))
             continue;
-        const Unit *unit = inferred_load(checker->job, checker->check,
-                                         flags_with_values(checker->job->arena, checked, &valuations[i]), NULL);
+        const Unit *unit =
+            inferred_load(checker->job, checker->check,
+                          flags_with_values(checker->job->arena, checked, &valuations[i]), NULL);
         if (unit && !unit->has_errors)
             retain_items(checked->report->findings, is_warned_of_too, (Unit *)unit);
     }
@@ -574,8 +576,9 @@ bool inferred_check(const Job *job, const InferredCheck *check, GPtrArray *repor
         CheckedBuild *checked = &g_array_index(checker.checked, CheckedBuild, i);
         g_ptr_array_set_size(checked->report->findings, 0);
         g_ptr_array_extend(checked->report->findings, kept->pdata[i], NULL, NULL);
-        report_withdraw_faults(checked->report,
-                        "it has a fault in only some of the builds that were inferred; give its own with -D");
+        report_withdraw_faults(
+            checked->report,
+            "it has a fault in only some of the builds that were inferred; give its own with -D");
         taken_arms_clear(&checked->arms);
     }
     for (unsigned i = 0; i < checker.checked->len; i++) {

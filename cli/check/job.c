@@ -2,10 +2,10 @@
 
 #include "analyzer/core/error.h"
 #include "analyzer/ir/dump.h"
+#include "cli/check/unread_hosts.h"
 #include "cli/findings/ignores.h"
 #include "cli/run.h"
 #include "rules/coverage/coverage.h"
-#include "cli/check/unread_hosts.h"
 
 bool job_pass_over(const Job *job, const char *reason, GError **error) {
     const char *path = job->input->path;

@@ -83,8 +83,9 @@ static bool read_rules(Yaml *yaml, const YamlNode *node, void *names) {
 static GStrv split_words(const char *text) {
     static GRegex *gap;
     if (!gap)
-        gap = g_regex_new("(?<!\\S)(-[DUI]|-include)\\s+|(?<!\\s)\\s++(?=-(?:[DUI]|include|cl-|(?:w|g|Werror)(?!\\S)))",
-                          G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+        gap = g_regex_new(
+            "(?<!\\S)(-[DUI]|-include)\\s+|(?<!\\s)\\s++(?=-(?:[DUI]|include|cl-|(?:w|g|Werror)(?!\\S)))",
+            G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
     return g_regex_split(gap, text, 0);
 }
 
@@ -378,12 +379,17 @@ static bool read_wrappers(Yaml *yaml, const YamlNode *node, void *config) {
 
 const Config *config_load(Arena *arena, const char *path, GError **error) {
     static const YamlKey keys[] = {
-        {"version", read_version, false},     {"exclude", read_exclude, false},
-        {"select", read_select, false},       {"ignore", read_ignore, false},
-        {"severity", read_severities, false}, {"infer", read_infer, false},
-{"targets", read_targets, false},
-        {"files", read_files, false},         {"kernels", read_kernels, false},
-        {"wrappers", read_wrappers, false},   {0},
+        {"version", read_version, false},
+        {"exclude", read_exclude, false},
+        {"select", read_select, false},
+        {"ignore", read_ignore, false},
+        {"severity", read_severities, false},
+        {"infer", read_infer, false},
+        {"targets", read_targets, false},
+        {"files", read_files, false},
+        {"kernels", read_kernels, false},
+        {"wrappers", read_wrappers, false},
+        {0},
     };
     g_autofree char *absolute = project_absolute_path(path);
     Config *config = ARENA_NEW(arena, Config);

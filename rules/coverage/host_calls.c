@@ -107,9 +107,11 @@ static void see_kernel_use(HostCoverage *coverage, WrittenCall *call, const Host
 static WrittenCall *call_of(HostCoverage *coverage, const ApiEvent *event) {
     const ApiAction action = event->call->action;
     coverage->is_cut_short |= action == API_OUT_OF_BUDGET;
-    for (const CallSite *site = event->site; action == API_OUT_OF_BUDGET && site && site->function;
-         site = site->caller)
-        g_hash_table_add(coverage->cut_short, (char *)site->function);
+    if (action == API_OUT_OF_BUDGET) {
+        for (const CallSite *site = event->site; site && site->function; site = site->caller)
+            g_hash_table_add(coverage->cut_short, (char *)site->function);
+        return NULL;
+    }
     const bool is_direct = !event->is_managed && g_str_equal(event->site->callee, event->call->name);
     // A binding retains and releases where nothing is written.
     if (action > API_OTHER || !event->site->loc.source ||
@@ -276,7 +278,7 @@ static void add_written_calls(HostCoverage *coverage, const Unit *host) {
 
 // Python's functions share one budget, so any of them may have been left out.
 static bool is_past_budget(const HostCoverage *coverage, const Unit *host, const WrittenCall *call) {
-    if (!coverage->is_cut_short || host->language == LANGUAGE_PYTHON)
+    if (!coverage->is_cut_short || !host || host->language == LANGUAGE_PYTHON)
         return coverage->is_cut_short;
     const Function *function = unit_function_at(host, call->loc);
     return function && g_hash_table_contains(coverage->cut_short, function->name);

@@ -17,18 +17,19 @@ const Rule rule_not_checked = {
     .is_always_selected = true,
     .summary = "a kernel, a program or a part of a host was not analysed",
     .explanation =
-        "A fault there would go unreported. The finding names the cause, such as an error, an `#ifdef` or a "
+        "A fault there would go unreported. The finding names the cause, such as an error, an `#if` or a "
         "build option that is not known, and the way to mend it. It is a warning when none of a kernel file's "
         "kernels was checked, and no finding that is shown or in the baseline says why. A baseline that holds "
         "the warning makes it a note. `--select` never hides it; `--ignore not-checked` and an `ignore` "
         "directive do.",
-    .bad = "#ifdef WITH_CLEAR\n"
+    .bad = "#define VERSION 1\n"
+           "#if VERSION > 1\n"
            "kernel void clear(global int *out) {\n"
            "    out[get_global_id(0)] = 0;\n"
            "}\n"
            "#endif\n",
-    .good = "#define WITH_CLEAR // Or give -DWITH_CLEAR.\n"
-            "#ifdef WITH_CLEAR\n"
+    .good = "#define VERSION 2\n"
+            "#if VERSION > 1\n"
             "kernel void clear(global int *out) {\n"
             "    out[get_global_id(0)] = 0;\n"
             "}\n"

@@ -2,10 +2,12 @@
 #include "rules/host/misuse/checks.h"
 
 static const MisuseCheck checks[] = {
-    misuse_check_handles,        misuse_check_lists,          misuse_check_properties, misuse_check_query,
-    misuse_check_contexts,       misuse_check_program,        misuse_check_user_event, misuse_check_creation,
-    misuse_check_image_creation, misuse_check_transfer,       misuse_check_region,     misuse_check_backing,
-    misuse_check_mapped_use,     misuse_check_mapped_pointer, misuse_check_shared, misuse_check_host_array,
+    misuse_check_handles,    misuse_check_lists,          misuse_check_properties,
+    misuse_check_query,      misuse_check_contexts,       misuse_check_program,
+    misuse_check_user_event, misuse_check_creation,       misuse_check_image_creation,
+    misuse_check_transfer,   misuse_check_region,         misuse_check_backing,
+    misuse_check_mapped_use, misuse_check_mapped_pointer, misuse_check_shared,
+    misuse_check_host_array,
 };
 
 static void check(RuleContext *ctx, const HostModel *model, const ApiEvent *event) {

@@ -103,7 +103,10 @@ def test_alternatives_are_not_mixed_and_no_kernel_is_renamed(clcheck):
     ],
 )
 def test_a_value_is_guessed_from_its_use(clcheck, use):
-    source = f"#define J(a, b) a##b\n#define JOIN(a, b) J(a, b)\nkernel void k(global int *p) {{ int i = get_global_id(0);\n{use}\n}}\n"
+    source = (
+        "#define J(a, b) a##b\n#define JOIN(a, b) J(a, b)\n"
+        f"kernel void k(global int *p) {{ int i = get_global_id(0);\n{use}\n}}\n"
+    )
     report = check(clcheck, {"k.cl": source, "Makefile": "F = -DGIVEN=$(A) -DOTHER=$(B)\n"})
     assert not rules(report) and report["kernels"][0]["checked"]
 
@@ -133,7 +136,9 @@ def test_no_finding_rests_on_a_guessed_number(clcheck, body, found):
 
 @pytest.mark.parametrize(("divisor", "found"), [("N / 48", []), ("N - N", ["compiler-warning"])])
 def test_no_warning_rests_on_a_guessed_number(clcheck, divisor, found):
-    source = f"enum {{ PARTS = {divisor} }};\nkernel void k(global int *p) {{\np[get_global_id(0)] /= PARTS;\n}}\n"
+    source = (
+        f"enum {{ PARTS = {divisor} }};\nkernel void k(global int *p) {{\np[get_global_id(0)] /= PARTS;\n}}\n"
+    )
     report = check(clcheck, {"k.cl": source, "Makefile": "F = -DN=$(N)\n"}, "--select", "language")
     assert rules(report) == found
 
@@ -187,7 +192,10 @@ def test_a_fault_must_be_in_each_inferred_build_that_has_its_lines(clcheck):
 
 
 def test_one_of_alternatives_with_no_else_is_chosen(clcheck):
-    source = "kernel void k(global int *p) { int v;\n#if MODE == 1\nv = 1;\n#elif MODE == 2\nv = 2;\n#endif\np[get_global_id(0)] = v; }\n"
+    source = (
+        "kernel void k(global int *p) { int v;\n"
+        "#if MODE == 1\nv = 1;\n#elif MODE == 2\nv = 2;\n#endif\np[get_global_id(0)] = v; }\n"
+    )
     report = check(clcheck, {"k.cl": source})
     assert (rules(report), flags_of(report)) == ([], ["-DMODE=1"])
 

@@ -98,7 +98,9 @@ def test_an_edited_kernel_is_checked_against_the_stored_events(project):
 
 
 def test_a_stored_note_outlives_its_job(project):
-    project.write("main.c", host() + "#ifdef LATER\nvoid f(cl_kernel k) { clSetKernelArg(k, 0, 0, 0); }\n#endif\n")
+    project.write(
+        "main.c", host() + "#ifdef LATER\nvoid f(cl_kernel k) { clSetKernelArg(k, 0, 0, 0); }\n#endif\n"
+    )
     for _ in ("cold", "warm"):
         # glibc then overwrites what is freed.
         project.check("-j1", "main.c", env={"MALLOC_PERTURB_": "165"})

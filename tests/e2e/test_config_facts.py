@@ -113,7 +113,8 @@ def test_what_applies_to_no_kernel_draws_a_notice_when_the_whole_project_is_chec
 def test_a_rules_severity_wins_over_its_groups(clcheck):
     clcheck.write("a.cl", FLIP + PER_GROUP + "#ifdef OLD\nkernel void old() {}\n#endif\n")
     clcheck.write(".clcheck.yaml", "severity: {data-race: warning, sync: note, not-checked: error}")
-    assert [(f["rule"], f["severity"]) for f in clcheck.json(".", "--local-size", 4)["findings"]] == [
+    report = clcheck.json(".", "--local-size", 4, "--no-infer")
+    assert [(f["rule"], f["severity"]) for f in report["findings"]] == [
         ("missing-barrier", "note"),
         ("data-race", "warning"),
         ("not-checked", "error"),

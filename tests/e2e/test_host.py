@@ -224,7 +224,8 @@ QUIET = {
         *(argc ? &i : &j) = 1;
         SET(k, i, n);"""),
     "global set out of sight": main(
-        "configure();\ncl_kernel k = make(is_wide ? WIDE_SOURCE : SOURCE, NULL);\nif (argc > 1) SET(k, 0, n);",
+        "configure();\ncl_kernel k = make(is_wide ? WIDE_SOURCE : SOURCE, NULL);\n"
+        "if (argc > 1) SET(k, 0, n);",
         "int is_wide = 0;\nvoid configure(void);",
     ),
     "branch that is never taken": main("if (sizeof n == 4) SET(make(SOURCE, NULL), 0, n);"),

@@ -201,3 +201,25 @@ def test_a_summary_allows_for_what_a_function_object_does(clcheck):
     definitions = "#include <functional>\nstatic std::function<void()> mend;\n" + tree(f"{LATE} mend();")
     body = "global_size = 2; mend = [] { global_size = 4; }; f20(&app);"
     assert rules_of(check(clcheck, definitions, body, "global_size", "host.cpp")) == []
+
+
+def test_a_loop_that_never_settles_is_summarized(clcheck):
+    definitions = """
+        #include <string>
+        #include <vector>
+        extern char **words;
+        struct Parser {
+            std::vector<std::string> rest;
+            void parse(int count) {
+                for (int n = 1; n < count; ++n) {
+                    std::string word(words[n]);
+                    if (word != "--")
+                        rest.push_back(word);
+                    else
+                        for (int m = n + 1; m < count; ++m)
+                            rest.emplace_back(words[m]);
+                }
+            }
+        };"""
+    report = check(clcheck, definitions, "Parser parser; parser.parse(unknown());", "2", "host.cpp")
+    assert rules_of(report) == ["arg-size"]

@@ -1,4 +1,4 @@
-"""Cuts, shuffles and deletes lines of kernels. Nothing may crash, and only what compiles may be proved.
+"""Cuts, shuffles and deletes lines of kernels. Nothing may crash, or be proved in spite of a silent error.
 
 CLCHECK_SEEDS=FIRST:LAST tries other mutants than the usual ones, and CLCHECK_MUTATE=FOLDER makes them of the
 kernels in another folder.
@@ -74,4 +74,6 @@ def test_mutants(clcheck):
     assert [failure for failure in report["failures"] if "did not finish" in failure["message"]] == []
     proved = {kernel["file"] for kernel in report["kernels"] if is_proved(kernel)} & homes.keys()
     assert proved and any(finding["rule"] == "compile-error" for finding in report["findings"])
-    assert [name for name in sorted(proved) if not compiles(clcheck.folder / name, homes[name])] == []
+    # An error costs only the kernels that reach it, so the others of a file that draws one may be proved.
+    silent = proved - {f["file"] for f in report["findings"] if f["severity"] == "error"}
+    assert [name for name in sorted(silent) if not compiles(clcheck.folder / name, homes[name])] == []

@@ -157,8 +157,8 @@ def test_a_file_is_checked_as_it_is_joined(clcheck):
     assert found(clcheck, ".") == found(clcheck, "flip.cl") == [("missing-barrier", "flip.cl", 4)]
     assert found(clcheck, "host.c") == []
     write_host(clcheck, 'make_joined(argv[1], slurp("flip.cl"), NULL, "flip");')
-    assert found(clcheck, ".") == [("not-checked", "flip.cl", 1)]
-    assert verdicts(clcheck, ".") == {"flip": "unknown"}
+    assert found(clcheck, ".", "--no-infer") == [("not-checked", "flip.cl", 1)]
+    assert verdicts(clcheck, ".", "--no-infer") == {"flip": "unknown"}
 
 
 def test_a_file_is_checked_as_it_is_included(clcheck):

@@ -299,21 +299,27 @@ def test_named_files_share_the_budget_for_their_hosts(clcheck):
     assert set(verdicts(report).values()) == {"safe"}
 
 
-@pytest.mark.parametrize(("bound", "severity", "verdict"), [("n", "note", "unknown"), ("3", "error", "faulty")])
+@pytest.mark.parametrize(
+    ("bound", "severity", "verdict"), [("n", "note", "unknown"), ("3", "error", "faulty")]
+)
 def test_a_fault_that_an_unread_host_may_rule_out_is_a_note(clcheck, bound, severity, verdict):
     (clcheck.folder / ".git").mkdir()
     names = [f"k{i}.cl" for i in range(26)]
     body = f"if (get_global_id(0) >= {bound}) return;\nbarrier(CLK_LOCAL_MEM_FENCE);"
     for name in names:
         clcheck.write(name, f"kernel void {name[:-3]}(int n) {{\n{body}\n}}\n")
-        clcheck.write(f"{name}.cpp", f'#include <CL/cl.h>\ncl_kernel get(const char *);\nauto k = get("{name}");\n')
+        clcheck.write(
+            f"{name}.cpp", f'#include <CL/cl.h>\ncl_kernel get(const char *);\nauto k = get("{name}");\n'
+        )
     report = clcheck.json(*names, "--ignore", "host")
     assert [f["severity"] for f in report["findings"] if f["rule"] == "barrier-divergence"] == [severity] * 26
     assert set(verdicts(report).values()) == {verdict}
 
 
 def test_a_launch_in_a_surplus_dimension_counts_for_the_kernel(clcheck):
-    host = HOST.replace("size = ITEMS", "size[] = {4, 2}").replace("1, NULL, &size, &size", "2, NULL, size, size")
+    host = HOST.replace("size = ITEMS", "size[] = {4, 2}").replace(
+        "1, NULL, &size, &size", "2, NULL, size, size"
+    )
     kernel = "kernel void k(global int *p) { p[get_global_id(0)] += 1; }\n"
     report = check(clcheck, kernel, "", "--select", "sync", host=host)
     assert (rules(report), verdicts(report)) == (["data-race"], {"k": "faulty"})

@@ -240,8 +240,9 @@ void lower_body(Lowerer *lowerer, CXCursor declaration) {
     Node *body = lowerer->scope.tree.root->last;
     lowerer->scope.self = self_in(lowerer, declaration);
     if (body && (node_kind(body) == CXCursor_CompoundStmt || node_kind(body) == CXCursor_CXXTryStmt))
-        function->body =
-            lowers_cxx(lowerer) ? cxx_function_body(lowerer, function, body) : lowerer->is_cxx_for_opencl ? lower_cxx_kernel_body(lowerer, body) : lower_stmt(lowerer, body);
+        function->body = lowers_cxx(lowerer)          ? cxx_function_body(lowerer, function, body)
+                         : lowerer->is_cxx_for_opencl ? lower_cxx_kernel_body(lowerer, body)
+                                                      : lower_stmt(lowerer, body);
     function->variables = arena_copy(lowerer->arena, variables->pdata, variables->len, sizeof(Variable *));
     function->variable_count = variables->len;
     tree_clear(&lowerer->scope.tree);

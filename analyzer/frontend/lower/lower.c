@@ -15,7 +15,10 @@ static enum CXChildVisitResult collect_declaration(CXCursor cursor, CXCursor par
                             cursor.kind == CXCursor_UnexposedDecl || cursor_is_class(cursor);
     if (cursor.kind == CXCursor_Namespace && lowers_cxx(collector->lowerer))
         collector->lowerer->unit->throws_api_errors |= cxx_declares_api_error(cursor);
-    if (holds_more && (lowers_cxx(collector->lowerer) || (collector->lowerer->is_cxx_for_opencl && !cursor_is_class(cursor))) && name_loc(collector->lowerer, cursor).source)
+    if (holds_more &&
+        (lowers_cxx(collector->lowerer) ||
+         (collector->lowerer->is_cxx_for_opencl && !cursor_is_class(cursor))) &&
+        name_loc(collector->lowerer, cursor).source)
         return CXChildVisit_Recurse;
     // The members of a class template are lowered only through its instantiations.
     const enum CXCursorKind owner = clang_getCursorSemanticParent(cursor).kind;

@@ -1,4 +1,4 @@
-// analyzer/frontend/python/imports.h: which file of the project an `import` means. Nothing is run to find out.
+// analyzer/frontend/python/imports.h: which file of the project an `import` means. Nothing is run.
 // A module is known by its stem: the absolute path of its package's folder, or of its file without `.py`.
 #pragma once
 

@@ -62,7 +62,8 @@ static PythonParser *running_parser;
 static void end_parser(PythonParser *parser) {
     if (parser->process) {
         fclose(parser->replies);
-        while (waitpid(parser->process, &parser->wait_status, 0) < 0 && errno == EINTR) {}
+        while (waitpid(parser->process, &parser->wait_status, 0) < 0 && errno == EINTR) {
+        }
     }
     parser->process = 0;
     if (running_parser == parser)
@@ -96,9 +97,9 @@ static PythonParser *start_parser(Arena *arena, const Source *source, GError **e
     g_autoptr(GError) failure = NULL;
     // It starts at the root, since a version manager's `python3` runs what a file in the working directory
     // names.
-    const bool has_started =
-        g_spawn_async_with_fds("/", (char **)command, environment, G_SPAWN_DO_NOT_REAP_CHILD, forbid_core_dump,
-                               NULL, &parser->process, ends[1], ends[1], parser->errors, &failure);
+    const bool has_started = g_spawn_async_with_fds(
+        "/", (char **)command, environment, G_SPAWN_DO_NOT_REAP_CHILD, forbid_core_dump, NULL,
+        &parser->process, ends[1], ends[1], parser->errors, &failure);
     close(ends[1]);
     if (!has_started) {
         close(ends[0]);
@@ -121,14 +122,15 @@ static bool send_all(const PythonParser *parser, const char *bytes, size_t lengt
 }
 
 static bool run_script(Arena *arena, const Source *source, char **output, GError **error) {
-    PythonParser *parser =
-        running_parser && running_parser->owner == arena ? running_parser : start_parser(arena, source, error);
+    PythonParser *parser = running_parser && running_parser->owner == arena
+                               ? running_parser
+                               : start_parser(arena, source, error);
     if (!parser)
         return false;
     const unsigned most_seconds = BASE_SECONDS + source->length / TEXT_BYTES_PER_SECOND;
     // A byte-order mark outranks a declaration.
-    g_autofree char *request =
-        g_strdup_printf("%zu %u %s\n", (size_t)source->length, most_seconds, source->has_bom ? "" : source->encoding);
+    g_autofree char *request = g_strdup_printf("%zu %u %s\n", (size_t)source->length, most_seconds,
+                                               source->has_bom ? "" : source->encoding);
     size_t room = 0;
     if (send_all(parser, request, strlen(request)) && send_all(parser, source->text, source->length) &&
         getline(output, &room, parser->replies) > 0)
@@ -143,7 +145,8 @@ static bool run_script(Arena *arena, const Source *source, char **output, GError
     }
     g_autofree char *complaint = NULL;
     g_file_get_contents(platform_descriptor_path(parser->errors).text, &complaint, NULL, NULL);
-    return fail_to_run(source, complaint && *complaint ? last_line(complaint) : "it ended without a word", error);
+    return fail_to_run(source, complaint && *complaint ? last_line(complaint) : "it ended without a word",
+                       error);
 }
 
 static void describe_syntax_error(const Source *source, PyNode *fault, GError **error) {

@@ -106,8 +106,7 @@ static Handle choose(Machine *machine, const Handle *handles, unsigned count, un
     machine->memory.steps += facts->members->len;
     const Operand list = {.kind = OPERAND_LIST, .list = {.items = items, .count = count}};
     if (pick)
-        machine_emit(machine, &api_pick, (Operand[]){operand_of_number(pick), list},
-                     choice, NULL);
+        machine_emit(machine, &api_pick, (Operand[]){operand_of_number(pick), list}, choice, NULL);
     else
         machine_emit(machine, &api_choose, &list, choice, NULL);
     return choice;
@@ -162,7 +161,8 @@ static bool is_name(Value value) {
     const Block *block = value_is_address(value) && value.pointer.offset == 0 ? value.pointer.block : NULL;
     return block ? block->is_constant && block->text && block->text->length > 0 &&
                        block->text->length <= MAX_NAME_LENGTH &&
-                       strspn(block->text->bytes, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_") == block->text->length
+                       strspn(block->text->bytes, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_") ==
+                           block->text->length
                  : name_pick_of(value) != NULL;
 }
 
@@ -222,7 +222,8 @@ bool choices_create_each(Machine *machine, const ApiCall *row, const Call *call,
     each.args = args;
     for (unsigned i = 0; i < names->literals->len; i++) {
         args[position] = g_array_index(names->literals, Value, i);
-        memory_open(&machine->memory, args[position].pointer.block, value_text(args[position].pointer.block->text));
+        memory_open(&machine->memory, args[position].pointer.block,
+                    value_text(args[position].pointer.block->text));
         opencl_call(machine, row->name, &each, result);
         kernels[i] = result->handle;
         memory_expose(&machine->memory, value_handle(kernels[i]), EXPOSED_TO_READS);

@@ -131,7 +131,7 @@ CallSite *machine_site(Machine *machine, const char *callee, Loc loc) {
         .callee = callee,
         .loc = loc,
         .caller = frame ? frame->call->site : NULL,
-        .function = frame ? frame->function->name : NULL,
+        .function = frame && frame->function ? frame->function->name : NULL,
     };
     return site;
 }

@@ -119,10 +119,11 @@ static bool queue_makers(Machine *machine, const AbstractObject *object) {
                 continue;
             const UnitSearch writers = sharers_of(machine, object, NAME_WRITTEN);
             return count_paths(writers) <= MAX_WRITERS && queue(machine, writers);
-        } else if (object->is_parameter && load->quality == ANSWER_NONE && entry->symbol &&
-                   is_parameter_of(machine->points_to, object, entry) &&
-                   is_new_search(machine->points_to, entry, NAME_CALLED) &&
-                   queue(machine, host_find_units(machine->options, NAME_CALLED, entry->name))) {
+        }
+        if (object->is_parameter && load->quality == ANSWER_NONE && entry->symbol &&
+            is_parameter_of(machine->points_to, object, entry) &&
+            is_new_search(machine->points_to, entry, NAME_CALLED) &&
+            queue(machine, host_find_units(machine->options, NAME_CALLED, entry->name))) {
             return true;
         }
     }

@@ -270,7 +270,8 @@ static Value join_scalars(const Memory *memory, Value a, Value b) {
     const Value joined = value_join(a, b);
     const bool is_lost = joined.kind == VALUE_UNKNOWN && (a.kind == VALUE_HANDLE || b.kind == VALUE_HANDLE ||
                                                           a.kind == VALUE_POINTER || a.kind == VALUE_TOKEN);
-    const Value either = is_lost && memory->join_references ? memory->join_references(a, b, memory->data) : joined;
+    const Value either =
+        is_lost && memory->join_references ? memory->join_references(a, b, memory->data) : joined;
     return either.kind == VALUE_UNKNOWN ? joined : either;
 }
 
@@ -285,7 +286,8 @@ static Cells join_cells(Memory *memory, Cells a, Cells b, GArray *lost) {
         const int64_t end = MIN(cell_end(left), cell_end(right));
         if (begin < end)
             cells_append(joined, begin, end - begin,
-                         join_scalars(memory, cell_slice(left, begin, end).value, cell_slice(right, begin, end).value));
+                         join_scalars(memory, cell_slice(left, begin, end).value,
+                                      cell_slice(right, begin, end).value));
         i += cell_end(left) == end;
         j += cell_end(right) == end;
     }

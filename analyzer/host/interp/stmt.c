@@ -104,7 +104,7 @@ static void widen(Machine *machine, LoopState *loop) {
 
 // The state covers the start of every pass, so one pass meets all the calls and all the ways out.
 static void run_any_pass(Machine *machine, LoopState *loop) {
-    if (machine->widening_loops++ == 0)
+    if (!loop->is_widening && machine->widening_loops++ == 0)
         machine->widened_at = loop->entered_at;
     loop->is_widening = true;
     run_pass(machine, loop);
@@ -112,6 +112,9 @@ static void run_any_pass(Machine *machine, LoopState *loop) {
         state_join(&machine->memory, &loop->broken, machine_branch(machine, loop->stmt->loop.condition));
     state_free(&machine->memory, state_take(&machine->memory));
 }
+
+// A loop that settles does so in a few passes. One that allocates in each may never.
+enum { MAX_WIDENINGS = 32 };
 
 static void run_loop(Machine *machine, const Stmt *stmt) {
     Frame *frame = machine->frame;
@@ -130,10 +133,13 @@ static void run_loop(Machine *machine, const Stmt *stmt) {
     frame->continued = &loop.continued;
     if (!budget_begin_loop(machine) && summarize_loop(machine, stmt))
         run_any_pass(machine, &loop);
-    while (machine_step(machine)) {
+    for (unsigned widenings = 0; machine_step(machine);) {
         run_pass(machine, &loop);
         if (machine->memory.state && (loop.is_widening || !is_worth_unrolling(machine, &loop)))
             widen(machine, &loop);
+        if (machine->memory.state && loop.is_widening && ++widenings == MAX_WIDENINGS &&
+            summarize_loop(machine, stmt))
+            run_any_pass(machine, &loop);
     }
     budget_end_loop(machine);
     frame->broken = outer_broken;

@@ -255,7 +255,8 @@ GArray *preconditions_of_common_size(QueryContext *context, const Function *kern
         }
     }
     // With two, a square would hide that one size was written for the other.
-    const int64_t smallest = kernel->required_sub_group_size ? (int64_t)kernel->required_sub_group_size : SMALLEST_COMMON_SIZE;
+    const int64_t smallest =
+        kernel->required_sub_group_size ? (int64_t)kernel->required_sub_group_size : SMALLEST_COMMON_SIZE;
     for (int64_t value = LARGEST_COMMON_SIZE; size && free_sizes == 1 && value >= smallest; value /= 2)
         if (value <= largest)
             add_relation(&templates, size, EQUAL, term_constant(context->logic, value),

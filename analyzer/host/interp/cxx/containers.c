@@ -229,12 +229,14 @@ static bool look_up(const CxxCall *cxx, Value *result) {
 static bool find_entry(const CxxCall *cxx, Value *result) {
     if (!cxx->args[0].value.location.object || cxx->result->size != WORD_BYTES)
         return false;
-    *result = result_of_word(cxx, unknown_entry(cxx, cxx->count > 1 ? key_of(cxx, cxx->args[1]) : value_unknown()));
+    *result =
+        result_of_word(cxx, unknown_entry(cxx, cxx->count > 1 ? key_of(cxx, cxx->args[1]) : value_unknown()));
     return true;
 }
 
 static bool follow_entry(const CxxCall *cxx, Value *result) {
-    *result = is_member(cxx, "operator++") ? cxx->args[0].value : word_get(cxx->machine, cxx->args[0].value, 0);
+    *result =
+        is_member(cxx, "operator++") ? cxx->args[0].value : word_get(cxx->machine, cxx->args[0].value, 0);
     const AbstractLocation location = word_get(cxx->machine, cxx->args[0].value, 0).location;
     return location.object && (!is_member(cxx, "operator++") || !location_has_offset(location));
 }

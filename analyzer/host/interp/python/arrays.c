@@ -140,7 +140,8 @@ static bool taken_by(Python *python, Value key, int64_t extent, int64_t *count, 
     if (part.sort != SORT_SLICE)
         return is_index(&part);
     const Value *bounds = part.items.items;
-    if (py_is_given(bounds[2]) && (!py_integer(python, bounds[2], step) || *step == 0 || *step < -UNBOUNDED || *step > UNBOUNDED))
+    if (py_is_given(bounds[2]) &&
+        (!py_integer(python, bounds[2], step) || *step == 0 || *step < -UNBOUNDED || *step > UNBOUNDED))
         return false;
     if (*step < 0 && (py_is_given(bounds[0]) || py_is_given(bounds[1])))
         return false;
@@ -160,7 +161,8 @@ static bool leaves_gaps(Python *python, const PyObject *array, PyItems parts) {
     bool has_gaps = false, is_whole_so_far = true;
     for (int axis = shape.rank; axis-- > 0;) {
         int64_t count = shape.extents[axis], step = 1;
-        if (((unsigned)axis < parts.count && !taken_by(python, parts.items[axis], count, &count, &step)) || count == 0)
+        if (((unsigned)axis < parts.count && !taken_by(python, parts.items[axis], count, &count, &step)) ||
+            count == 0)
             return false;
         has_gaps |= count > 1 && (step != 1 || !is_whole_so_far);
         is_whole_so_far &= count == shape.extents[axis];

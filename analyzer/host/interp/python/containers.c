@@ -321,7 +321,8 @@ static Value missing_kernel(Python *python, Value dict, Value key) {
     bool is_table = used > 0 && py_chars(python, key);
     for (int64_t i = 0; is_table && i < used; i += 2) {
         const PyObject *listed = py_object(python, slot_item(python, dict, i + 1));
-        is_table = listed->sort == SORT_LISTED_KERNEL && listed->name && value_equal(listed->receiver, first->receiver) &&
+        is_table = listed->sort == SORT_LISTED_KERNEL && listed->name &&
+                   value_equal(listed->receiver, first->receiver) &&
                    g_strcmp0(listed->name, py_chars(python, slot_item(python, dict, i))) == 0;
     }
     if (!is_table || py_may_lack_kernel(python, first->receiver, py_chars(python, key)))

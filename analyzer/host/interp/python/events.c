@@ -28,11 +28,13 @@ Operand py_memory_operand(const Python *python, Value value) {
     if (!py_is_given(value))
         return (Operand){.kind = OPERAND_NULL};
     if (array->sort == SORT_DEVICE_ARRAY)
-        return (Operand){.kind = OPERAND_MEMORY, .memory.unpassable = "a pyopencl.array.Array rather than its .data"};
+        return (Operand){.kind = OPERAND_MEMORY,
+                         .memory.unpassable = "a pyopencl.array.Array rather than its .data"};
     if (array->sort != SORT_NUMPY)
         return (Operand){0};
     if (array->is_strided)
-        return (Operand){.kind = OPERAND_MEMORY, .memory.unpassable = "a view whose elements are not contiguous"};
+        return (Operand){.kind = OPERAND_MEMORY,
+                         .memory.unpassable = "a view whose elements are not contiguous"};
     if (array->address)
         g_hash_table_add(python->lent, py_allocation(array->address));
     return (Operand){.kind = OPERAND_MEMORY,

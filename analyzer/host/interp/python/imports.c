@@ -204,7 +204,8 @@ static Value member(Python *python, PyModule *module, const char *name, bool is_
     if (!py_is_absent(found))
         return py_resolve(python, found);
     const Value inner = submodule(python, module, name);
-    const Value hook = is_loaded ? py_get_slot(python, module->scope, py_slot(python, "__getattr__")) : py_absent();
+    const Value hook =
+        is_loaded ? py_get_slot(python, module->scope, py_slot(python, "__getattr__")) : py_absent();
     if (!py_is_absent(inner) || py_sort(python, hook) != SORT_FUNCTION)
         return inner;
     return py_call(python, hook, &(PyArgs){.positional = {(Value[]){py_str(python, name)}, 1, false}});

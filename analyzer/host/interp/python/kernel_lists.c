@@ -1,6 +1,6 @@
-// `Program.all_kernels()`. The order of its list is the driver's choice, so an item is known only once the host
-// has asked for its name, or if it is the only one. Where the source's text does not settle which kernels
-// there are, one nameless item stands for them all, and takes the name under which it is looked up.
+// `Program.all_kernels()`. The order of its list is the driver's choice, so an item is known only once the
+// host has asked for its name, or if it is the only one. Where the source's text does not settle which
+// kernels there are, one nameless item stands for them all, and takes the name under which it is looked up.
 #include "analyzer/frontend/lexer.h"
 #include "analyzer/host/interp/python/python.h"
 
@@ -25,11 +25,13 @@ static GPtrArray *declared_kernels(Python *python, Value program) {
     GPtrArray *names = arena_ptr_array(python->arena);
     g_autoptr(GHashTable) macros = g_hash_table_new(g_str_hash, g_str_equal);
     bool is_in_directive = false;
-    for (Token token = lex_first(source->bytes, LANGUAGE_OPENCL); token.kind != TOKEN_END; token = lex_next(token)) {
+    for (Token token = lex_first(source->bytes, LANGUAGE_OPENCL); token.kind != TOKEN_END;
+         token = lex_next(token)) {
         is_in_directive = token_starts_directive(token) || (is_in_directive && !token.starts_line);
         if (token_starts_directive(token) && token_is(lex_next(token), "define")) {
             const Token macro = lex_next(lex_next(token));
-            g_hash_table_add(macros, arena_strndup(python->arena, macro.begin, (size_t)(macro.end - macro.begin)));
+            g_hash_table_add(macros,
+                             arena_strndup(python->arena, macro.begin, (size_t)(macro.end - macro.begin)));
         } else if (token_starts_directive(token) && !token_is(lex_next(token), "pragma")) {
             return NULL;
         }

@@ -347,8 +347,7 @@ const PyRow numpy_rows[] = {
     {"numpy.", "copyto", overwrite},
     {"numpy.", "isscalar shape size ndim result_type shares_memory may_share_memory", py_call_no_effect},
     // These give views, and read no element.
-    {"numpy.", "transpose squeeze swapaxes moveaxis expand_dims broadcast_to flip",
-     py_call_no_effect},
+    {"numpy.", "transpose squeeze swapaxes moveaxis expand_dims broadcast_to flip", py_call_no_effect},
     {"numpy.", "split array_split hsplit vsplit asanyarray atleast_1d atleast_2d atleast_3d",
      py_call_no_effect},
     {"numpy.random.", "rand randn", random_of_extents},

@@ -46,7 +46,8 @@ static Value copy_on_device(Python *python, const PyArgs *args, Value target, Va
     const PyObject *to = py_object(python, target), *from = py_object(python, source);
     const bool is_rectangle =
         to->sort == SORT_BUFFER && from->sort == SORT_BUFFER && !py_is_absent(py_keyword(args, "src_origin"));
-    // The manual says that the default is the size of the shorter buffer, but the code measures the source twice.
+    // The manual says that the default is the size of the shorter buffer, but the code measures the source
+    // twice.
     const Value byte_count = py_keyword(args, "byte_count");
     // Between a buffer and an image, the one offset is the buffer's.
     const Value target_offset =
@@ -124,14 +125,16 @@ static Value fill_range(Python *python, const PyArgs *args, Value buffer, Operan
 
 static Value fill_buffer(Python *python, const PyArgs *args) {
     return fill_range(python, args, py_arg(args, 1, "mem"),
-                      py_number_operand(python, py_arg(args, 3, "offset"), UNKNOWN_COUNT), py_arg(args, 4, "size"));
+                      py_number_operand(python, py_arg(args, 3, "offset"), UNKNOWN_COUNT),
+                      py_arg(args, 4, "size"));
 }
 
 static Value fill(Python *python, const PyArgs *args) {
     const Value buffer = py_arg(args, 1, "dest");
     if (py_sort(python, buffer) != SORT_BUFFER)
         return py_call_unknown(python, args);
-    return fill_range(python, args, buffer, py_number_operand(python, py_keyword(args, "offset"), 0), py_arg(args, 3, "size"));
+    return fill_range(python, args, buffer, py_number_operand(python, py_keyword(args, "offset"), 0),
+                      py_arg(args, 3, "size"));
 }
 
 static Value marker(Python *python, const PyArgs *args) {
@@ -212,7 +215,8 @@ static Value array_like(Python *python, const PyArgs *args) {
     return device_array(python, args, *model, 2);
 }
 
-// A new array on the device with the shape of the first argument, which some kernel of PyOpenCL's fills from it.
+// A new array on the device with the shape of the first argument, which some kernel of PyOpenCL's fills from
+// it.
 static Value derived_array(Python *python, const PyArgs *args, const Type *dtype) {
     PyObject layout = *py_object(python, py_first(args));
     layout.dtype = dtype;
