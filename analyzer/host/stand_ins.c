@@ -209,12 +209,15 @@ void stand_ins_to_names(StandIns *stand_ins, Arena *arena, ApiEvent *event) {
         return;
     uint64_t value_size = 0;
     event_number(event, ROLE_SIZE, &value_size);
+    // The analysis counts these itself, so a large host passes through every length.
+    const ApiAction action = event->call->action;
+    const bool numbers_picks = action == API_CHOOSE || action == API_PICK_SOURCE || action == API_SPLIT;
     for (unsigned i = 0, count = api_param_count(event->call); i < count; i++) {
         const Operand *operand = &event->operands[i];
         const Role role = event->call->params[i];
         if (has_stand_in_byte(operand) && role == ROLE_SOURCE)
             copy_operands(arena, event)[i].text = with_names(stand_ins, arena, operand->text);
-        else if (role != ROLE_SOURCE_LENGTHS)
+        else if (role != ROLE_SOURCE_LENGTHS && !(role == ROLE_INDEX && numbers_picks))
             stand_ins->is_refuted |=
                 has_stand_in_byte(operand) || shows_length(stand_ins, operand, value_size);
     }

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     GArray *setters; // Of ArgSetters, by index.
     bool is_unsure;  // A call had an index that is not known, or was at fault.
+    bool has_gaps;   // A call is in code of which statements were lost, as to an error.
 } KernelHistory;
 
 // ---- Choices
@@ -184,6 +185,7 @@ void model_note_use(HostModel *model, const ApiEvent *event) {
         if (!history)
             continue;
         history->is_unsure |= model->is_faulty || object->kernel.is_miscounted;
+        history->has_gaps |= !event_is_traced(event);
         if (event->call->action != API_LAUNCH) {
             note_setter(model, history, event, is_unjudged);
         } else if (!kernel->kernel.launched) {
@@ -196,7 +198,7 @@ void model_note_use(HostModel *model, const ApiEvent *event) {
 bool host_model_never_sets(const HostModel *model, const HostObject *kernel, unsigned index) {
     const KernelHistory *history = history_of(model, kernel);
     // With no argument set at all, it is more likely that the handle was mistaken.
-    return history && !history->is_unsure && history->setters->len > 0 &&
+    return history && !history->is_unsure && !history->has_gaps && history->setters->len > 0 &&
            (index >= history->setters->len || !g_array_index(history->setters, ArgSetters, index).first.call);
 }
 
