@@ -97,6 +97,15 @@ def test_an_edited_kernel_is_checked_against_the_stored_events(project):
     assert "source=<fill.cl>" in dumps[0]
 
 
+def test_a_host_with_more_picks_than_a_stand_in_has_bytes_is_stored(project):
+    picks = "clRetainKernel(rand() ? kernel : other);\n" * 1400
+    other = f'cl_kernel other = clCreateKernel(program, "fill", NULL);\n{picks}'
+    project.write("main.c", host().replace("Value value", other + "Value value"))
+    assert (project.check(), project.has_stored) == ([], True)
+    project.write("fill.cl", WIDER)
+    assert (project.check(), project.has_stored) == (["arg-size"], False)
+
+
 def test_a_stored_note_outlives_its_job(project):
     project.write(
         "main.c", host() + "#ifdef LATER\nvoid f(cl_kernel k) { clSetKernelArg(k, 0, 0, 0); }\n#endif\n"

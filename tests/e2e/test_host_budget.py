@@ -235,19 +235,19 @@ def test_an_argument_may_be_set_by_a_statement_that_does_not_compile(clcheck, se
         "stage.cpp",
         f"""#include <CL/cl.h>
         #define OK(e) do {{ cl_int status = (e); if (status) return; }} while (0)
-        static cl_kernel two;
-        void set_up(cl_context context) {{
+        struct App {{ cl_kernel two; }};
+        void set_up(App *app, cl_context context) {{
             const char *source = "kernel void two(global int *p, int n) {{}}";
             cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
             OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
-            two = clCreateKernel(program, "two", NULL);
+            app->two = clCreateKernel(program, "two", NULL);
         }}
-        static void launch(cl_command_queue queue, int n) {{
+        void launch(App *app, cl_command_queue queue, int n) {{
             size_t size = 1;
+            cl_kernel two = app->two;
             {setter}
             OK(clSetKernelArg(two, 1, sizeof n, &n));
             OK(clEnqueueNDRangeKernel(queue, two, 1, NULL, &size, NULL, 0, NULL, NULL));
-        }}
-        void step(cl_command_queue queue) {{ launch(queue, 4); }}""",
+        }}""",
     )
     assert rules_of(clcheck.json("stage.cpp", "--select", "arg-unset")) == found
