@@ -382,6 +382,8 @@ static unsigned cost_with_headers(Index *index, const Input *host) {
 // Each input gets its likeliest host before any gets its second.
 static void choose_hosts(GArray *all, GPtrArray *inputs, bool checks_hosts) {
     const bool is_crowded = all->len > 1 && total_cost(all) > HOST_BUDGET;
+    // The hosts of one framework each draw in its files, so that a few of them cost as much as many.
+    const bool shares_helpers = total_cost(all) > HOST_BUDGET / 6;
     g_autoptr(GHashTable) is_taken = g_hash_table_new(g_str_hash, g_str_equal);
     unsigned spent = 0;
     for (unsigned rank = 0, seen = 1; seen > 0; rank++) {
@@ -397,7 +399,7 @@ static void choose_hosts(GArray *all, GPtrArray *inputs, bool checks_hosts) {
                     !is_crowded || checks_hosts || host->kind != FILE_CXX || builds_and_launches(host);
                 const bool takes = repays && spent + cost <= HOST_BUDGET;
                 g_hash_table_insert(is_taken, (char *)host->path, GINT_TO_POINTER(takes));
-                host->is_one_of_many = is_crowded;
+                host->is_one_of_many = shares_helpers;
                 spent += takes ? cost : 0;
                 if (takes)
                     g_ptr_array_add(inputs, host);

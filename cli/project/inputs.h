@@ -8,7 +8,7 @@ typedef struct {
     FileKind kind;
     bool is_named;           // On the command line, rather than found in a folder.
     bool is_dependent;       // A host that was not asked for, and is read only for its bearing on the others.
-    bool is_one_of_many;     // The run has more such hosts than it can afford.
+    bool is_one_of_many;     // The run has so many such hosts that each may read few other files.
     const char *folder;      // The named folder that it was found in, or else its own.
     const char *host_cutoff; // Why some of the hosts that it bears on are not read, or NULL.
 } Input;
