@@ -453,7 +453,7 @@ static void add_call(NameReader *reader, Token callee) {
         if (head.count == 1 && is_any(head.end, ",)") &&
             ((head.words[0].is_type && (head.words[0].is_plain || head.has_tag)) ||
              g_hash_table_contains(reader->types, spelling_of(reader, head.words[0].token))))
-            type_arguments |= 1U << position;
+            type_arguments |= (uint8_t)(1U << position);
         for (unsigned i = 0; i < MAX_LOOK_AHEAD && token.kind != TOKEN_END && !is_any(token, ",);"); i++)
             token = token_nesting(token) > 0 ? after_group(token) : lex_next(token);
     }
