@@ -56,8 +56,10 @@ static void read_flag(const OptionsReader *reader, char *flag) {
 }
 
 static size_t character_constant_length(const char *at) {
+    if (*at != '\'' || !at[1])
+        return 0;
     const size_t length = at[1] == '\\' && at[2] ? 3 + strspn(at + 3, G_CSET_DIGITS "abcdefABCDEF") : 2;
-    return *at == '\'' && at[1] && at[length] == '\'' ? length + 1 : 0;
+    return at[length] == '\'' ? length + 1 : 0;
 }
 
 // White space divides the options, and quotes hold a folder or a value together. Unlike a shell, a driver
