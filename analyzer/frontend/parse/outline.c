@@ -43,7 +43,8 @@ static void count_token(OutlineItem *code, Token before, Token token) {
              ? !token_is(before, "*")
              : before.kind == TOKEN_IDENTIFIER && (token_is(before, "return") || token_is(before, "else")));
     code->api_names +=
-        is_binding || is_function || (token.begin[2] == '_' && starts_with_any(token.begin, prefixes));
+        is_binding || is_function ||
+        (token.end - token.begin > 2 && token.begin[2] == '_' && starts_with_any(token.begin, prefixes));
 }
 
 // OUTLINE_CODE for a directive that is of no interest.
