@@ -6,7 +6,7 @@ static const Operand absent = {.kind = OPERAND_UNKNOWN};
 
 const Operand *event_operand(const ApiEvent *event, Role role) {
     const int position = api_position(event->call, role);
-    return position < 0 ? &absent : &event->operands[position];
+    return position < 0 || role == ROLE_END ? &absent : &event->operands[position];
 }
 
 bool event_number(const ApiEvent *event, Role role, uint64_t *number) {
