@@ -48,6 +48,8 @@ if(CLCHECK_SANITIZE)
   list(REMOVE_ITEM modules test_kernels test_layering test_sarif_schema)
   # The random kernels are worth checking again, but their verdicts need no second judgement.
   set(test_verdicts_options -k pasted)
+  # It only takes the fixtures through the cache, whose own paths the module's other tests cover.
+  set(test_cache_options -k "not every_host_fixture")
 endif()
 set(test_fixtures_options -k "not run/")
 add_pytest(test_run_fixtures test_fixtures -k run/)
